@@ -1,0 +1,34 @@
+ACLOCAL_AMFLAGS = -I build-aux/m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)
+AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(WARNING_CFLAGS)
+
+# The libraries stay mapped once loaded: threads and exit handlers outlive a dlclose.
+LIBRARY_LINK = -Wl,-z,nodelete -Wl,-z,defs -Wl,-rpath,'$$ORIGIN'
+PLUGIN_LINK = -module -avoid-version -Wl,-z,defs -Wl,--exclude-libs,ALL
+
+plugindir = $(libdir)/mpiprof
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = mpiprof.pc
+
+# Each folder's Local.am adds to these.
+lib_LTLIBRARIES =
+plugin_LTLIBRARIES =
+noinst_LTLIBRARIES =
+bin_PROGRAMS =
+check_PROGRAMS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = LICENSE README.md docs
+
+include common/Local.am
+include libompprof/Local.am
+include libmpiprof/Local.am
+include report/Local.am
+include cli/Local.am
+include tests/Local.am
+
+# libtool relinks each plug-in against the installed core, so a parallel install needs an order.
+# Naming the target through a variable keeps automake's own rule for it.
+install_plugins = install-pluginLTLIBRARIES
+$(install_plugins): install-libLTLIBRARIES

@@ -1,0 +1,38 @@
+#include "common/base/plugin.h"
+
+#include "common/base/text.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
+
+bool plugin_path(const char *relative, char *path, size_t size)
+{
+    /* The loader made the origin absolute when it loaded us, so a later chdir does no harm.
+     * glibc's handles are its link maps. */
+    static const char anchor;
+    Dl_info info;
+    void *core = NULL;
+    char folder[PATH_MAX];
+    if (!dladdr1(&anchor, &info, &core, RTLD_DL_LINKMAP) ||
+        dlinfo(core, RTLD_DI_ORIGIN, folder) != 0)
+        return false;
+    path[0] = '\0';
+    return text_append(path, size, "%s/%s", folder, relative);
+}
+
+void *plugin_load(const char *name, const char *symbol, const char **problem)
+{
+    char relative[NAME_MAX] = "";
+    char path[PATH_MAX];
+    text_append(relative, sizeof relative, "mpiprof/%s.so", name);
+    if (!plugin_path(relative, path, sizeof path)) {
+        *problem = "the profiler's own folder is unknown";
+        return NULL;
+    }
+    void *plugin = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    void *address = plugin ? dlsym(plugin, symbol) : NULL;
+    if (!address)
+        *problem = dlerror();
+    return address;
+}

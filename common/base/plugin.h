@@ -1,0 +1,19 @@
+/* The parts of the profiler that are loaded only when needed, privately, so that their libraries
+ * cost other processes nothing. They are installed in mpiprof/, beside the core library. */
+#ifndef MPIPROF_BASE_PLUGIN_H
+#define MPIPROF_BASE_PLUGIN_H
+
+#include "common/base/compiler.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The absolute path of a file, given relative to the folder of the core library. */
+bool plugin_path(const char *relative, char *path, size_t size) CORE_SYMBOL(plugin_path);
+
+/* Loads mpiprof/NAME.so for good and returns a symbol of it. On failure returns NULL and sets
+ * *problem to the cause, which lasts until this thread's next call into the dynamic loader. */
+void *plugin_load(const char *name, const char *symbol, const char **problem)
+    CORE_SYMBOL(plugin_load);
+
+#endif

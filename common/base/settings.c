@@ -1,0 +1,148 @@
+#include "common/base/settings.h"
+
+#include "common/base/message.h"
+#include "common/base/text.h"
+
+#include <string.h>
+#include <strings.h>
+
+#define VARIABLE_PREFIX "MPIPROF_"
+
+const struct setting setting_table[SETTING_COUNT] = {
+    [SETTING_OUTPUT] = {"MPIPROF_OUTPUT", "output", 'o', SETTING_IS_PREFIX, "PREFIX", "",
+                        "Write PREFIX.txt and PREFIX.json. In PREFIX, %e is the program, %n the "
+                        "number of ranks, %j the batch job (else the process), %h the host, %p the "
+                        "process and %% a percent sign. A folder gets the default name, "
+                        "mpiprof-%e-%nr-%j."},
+    [SETTING_TIMING] = {"MPIPROF_TIMING", "timing", 0, SETTING_IS_CHOICE, "auto|exact", "auto",
+                        "With auto, a very hot site whose calls cannot block is timed at random "
+                        "intervals, and its time is marked as an estimate. With exact, every call "
+                        "is timed."},
+    [SETTING_SUMMARY] = {"MPIPROF_SUMMARY", "summary", 0, SETTING_IS_SWITCH, "on|off", "on",
+                         "Print the report's first screen on standard error."},
+    [SETTING_STATE_DIR] = {"MPIPROF_STATE_DIR", "state-dir", 0, SETTING_IS_PATH, "DIR", "",
+                           "Keep each process's counters in this node-local folder while the job "
+                           "runs, in place of /dev/shm/mpiprof-UID."},
+    [SETTING_RUN_STARTED] = {"MPIPROF_RUN_STARTED", NULL, 0, SETTING_IS_NUMBER, "NANOSECONDS", "",
+                             "When `mpiprof run` started, since the epoch. A report written after "
+                             "that is never replaced."},
+};
+
+static char loaded[SETTING_COUNT][SETTING_VALUE_BYTES];
+
+/* If the value is among the choices in any letter case, respells it as they do. */
+static bool match_choice(const char *choices, char *value)
+{
+    while (*choices) {
+        size_t length = strcspn(choices, "|");
+        if (strlen(value) == length && strncasecmp(choices, value, length) == 0) {
+            memcpy(value, choices, length);
+            return true;
+        }
+        choices += length + (choices[length] == '|');
+    }
+    return false;
+}
+
+static bool match_switch(char *value)
+{
+    bool on = match_choice("on|yes|true|1", value);
+    if (!on && !match_choice("off|no|false|0", value))
+        return false;
+    text_copy(value, SETTING_VALUE_BYTES, on ? "on" : "off");
+    return true;
+}
+
+static bool placeholders_are_known(const char *prefix)
+{
+    for (const char *mark = strchr(prefix, '%'); mark; mark = strchr(mark + 2, '%'))
+        if (!mark[1] || !strchr(PREFIX_PLACEHOLDERS, mark[1]))
+            return false;
+    return true;
+}
+
+/* NULL for a good value; otherwise what a good one would be. */
+static const char *check_value(const struct setting *setting, char *value)
+{
+    switch (setting->type) {
+    case SETTING_IS_PATH:
+        break;
+    case SETTING_IS_PREFIX:
+        return placeholders_are_known(value) ? NULL : "paths with only %e %h %j %n %p or %%";
+    case SETTING_IS_CHOICE:
+        return match_choice(setting->values, value) ? NULL : setting->values;
+    case SETTING_IS_SWITCH:
+        return match_switch(value) ? NULL : setting->values;
+    case SETTING_IS_NUMBER:
+        return value[strspn(value, "0123456789")] ? "whole numbers" : NULL;
+    }
+    return NULL;
+}
+
+bool setting_parse(enum setting_id id, const char *typed, char value[SETTING_VALUE_BYTES],
+                   char problem[SETTING_PROBLEM_BYTES])
+{
+    const struct setting *setting = &setting_table[id];
+    problem[0] = '\0';
+    if (strlen(typed) >= SETTING_VALUE_BYTES) {
+        text_append(problem, SETTING_PROBLEM_BYTES, "the value is longer than %d bytes",
+                    SETTING_VALUE_BYTES - 1);
+        return false;
+    }
+    text_copy_trimmed(value, SETTING_VALUE_BYTES, typed, SETTING_VALUE_BYTES);
+    if (!value[0]) {
+        text_copy(value, SETTING_VALUE_BYTES, setting->default_value);
+        return true;
+    }
+    const char *valid = check_value(setting, value);
+    if (valid)
+        text_append(problem, SETTING_PROBLEM_BYTES, "\"%.200s\" is not valid (valid values: %s)",
+                    value, valid);
+    return !valid;
+}
+
+static void warn_of_unknown_name(const char *name, size_t length)
+{
+    char names[SETTING_PROBLEM_BYTES] = "";
+    for (int id = 0; id < SETTING_COUNT; id++)
+        if (setting_table[id].option)
+            text_append(names, sizeof names, "%s%s", id ? ", " : "", setting_table[id].variable);
+    message_for_job("%.*s is not a setting, and is ignored. The settings are %s.", (int)length,
+                    name, names);
+}
+
+static void load_assignment(const char *assignment)
+{
+    size_t length = strcspn(assignment, "=");
+    for (int id = 0; id < SETTING_COUNT && assignment[length]; id++) {
+        const char *variable = setting_table[id].variable;
+        if (strlen(variable) != length || strncasecmp(variable, assignment, length) != 0)
+            continue;
+        char problem[SETTING_PROBLEM_BYTES];
+        if (!setting_parse(id, assignment + length + 1, loaded[id], problem)) {
+            loaded[id][0] = '\0';
+            message_for_job("%s: %s; using the default.", variable, problem);
+        }
+        return;
+    }
+    warn_of_unknown_name(assignment, length);
+}
+
+void settings_load(char *const *environment)
+{
+    for (int id = 0; id < SETTING_COUNT; id++)
+        loaded[id][0] = '\0';
+    for (; environment && *environment; environment++)
+        if (strncasecmp(*environment, VARIABLE_PREFIX, strlen(VARIABLE_PREFIX)) == 0)
+            load_assignment(*environment);
+}
+
+const char *setting_value(enum setting_id id)
+{
+    return loaded[id][0] ? loaded[id] : setting_table[id].default_value;
+}
+
+bool setting_is(enum setting_id id, const char *choice)
+{
+    return strcmp(setting_value(id), choice) == 0;
+}

@@ -1,0 +1,58 @@
+/* The settings. One table gives the environment variables, the options of `mpiprof run`, their
+ * help and the manual's list. */
+#ifndef MPIPROF_BASE_SETTINGS_H
+#define MPIPROF_BASE_SETTINGS_H
+
+#include "common/base/compiler.h"
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+enum setting_id {
+    SETTING_OUTPUT,
+    SETTING_TIMING,
+    SETTING_SUMMARY,
+    SETTING_STATE_DIR,
+    SETTING_RUN_STARTED,
+    SETTING_COUNT
+};
+
+enum setting_type {
+    SETTING_IS_PATH,
+    SETTING_IS_PREFIX, /* a path with placeholders */
+    SETTING_IS_CHOICE,
+    SETTING_IS_SWITCH, /* "on" or "off", also as yes, no, true, false, 1 or 0 */
+    SETTING_IS_NUMBER,
+};
+
+struct setting {
+    const char *variable;
+    const char *option; /* without its dashes; NULL if only `mpiprof run` sets the variable */
+    char letter;        /* of the short option, or 0 */
+    enum setting_type type;
+    const char *values; /* the choices, between '|', or a name for the value */
+    const char *default_value;
+    const char *help;
+};
+extern const struct setting setting_table[SETTING_COUNT] CORE_SYMBOL(setting_table);
+
+enum { SETTING_VALUE_BYTES = PATH_MAX, SETTING_PROBLEM_BYTES = 512 };
+
+/* The letters that may follow '%' in a prefix. */
+#define PREFIX_PLACEHOLDERS "ehjnp%"
+
+/* Puts a value as typed (any letter case, white space around it) into its plain form. An empty
+ * value means the default. Returns false for a bad one, and says in `problem` what is valid. */
+bool setting_parse(enum setting_id id, const char *typed, char value[SETTING_VALUE_BYTES],
+                   char problem[SETTING_PROBLEM_BYTES]) CORE_SYMBOL(setting_parse);
+
+/* Reads an environment. Each bad value or unknown MPIPROF_ name gets one warning for the job. */
+void settings_load(char *const *environment) CORE_SYMBOL(settings_load);
+
+/* The plain form of a loaded setting, or its default. Never NULL. */
+const char *setting_value(enum setting_id id) CORE_SYMBOL(setting_value);
+
+bool setting_is(enum setting_id id, const char *choice) CORE_SYMBOL(setting_is);
+
+#endif

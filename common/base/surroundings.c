@@ -1,0 +1,41 @@
+#include "common/base/surroundings.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+static const int write_signals[] = {SIGPIPE, SIGXFSZ};
+
+void surroundings_hold(struct surroundings *saved)
+{
+    saved->error_number = errno;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &saved->cancel_state);
+    saved->locale = uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
+
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (size_t index = 0; index < COUNT_OF(write_signals); index++)
+        sigaddset(&signals, write_signals[index]);
+    pthread_sigmask(SIG_BLOCK, &signals, &saved->blocked);
+    sigpending(&saved->pending);
+}
+
+static void discard_pending(int signal_number)
+{
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, signal_number);
+    sigtimedwait(&only, NULL, &(struct timespec){0});
+}
+
+void surroundings_restore(const struct surroundings *saved)
+{
+    for (size_t index = 0; index < COUNT_OF(write_signals); index++)
+        if (!sigismember(&saved->pending, write_signals[index]))
+            discard_pending(write_signals[index]);
+    pthread_sigmask(SIG_SETMASK, &saved->blocked, NULL);
+
+    /* glibc's C locale is one static object, so there is nothing to free. */
+    uselocale(saved->locale);
+    pthread_setcancelstate(saved->cancel_state, NULL);
+    errno = saved->error_number;
+}

@@ -1,0 +1,25 @@
+/* Shields the program from the profiler's slow work, and that work from the program's settings. */
+#ifndef MPIPROF_BASE_SURROUNDINGS_H
+#define MPIPROF_BASE_SURROUNDINGS_H
+
+#include "common/base/compiler.h"
+
+#include <locale.h>
+#include <signal.h>
+
+struct surroundings {
+    int error_number;
+    int cancel_state;
+    locale_t locale;
+    sigset_t blocked;
+    sigset_t pending;
+};
+
+/* Until the matching restore, this thread is in the C locale, cannot be cancelled, and gets an
+ * error in place of SIGPIPE or SIGXFSZ from a failed write. Calls may nest. */
+void surroundings_hold(struct surroundings *saved) CORE_SYMBOL(surroundings_hold);
+
+/* Also puts errno back. */
+void surroundings_restore(const struct surroundings *saved) CORE_SYMBOL(surroundings_restore);
+
+#endif

@@ -1,0 +1,67 @@
+/* A hash table from non-zero 64-bit keys to pointers, with a look-up that inlines into the hot
+ * path. It takes no lock. */
+#ifndef MPIPROF_BASE_TABLE_H
+#define MPIPROF_BASE_TABLE_H
+
+#include "common/base/compiler.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct table_entry {
+    uint64_t key; /* 0 in a free entry */
+    void *value;
+};
+
+struct table {
+    struct table_entry *entries;
+    uint32_t mask;
+    uint32_t count;
+};
+
+/* Makes an empty table, without allocating. */
+void table_init(struct table *table) CORE_SYMBOL(table_init);
+
+/* Empties the table. The values are the caller's. */
+void table_release(struct table *table) CORE_SYMBOL(table_release);
+
+/* Doubles the room. False when out of memory. Keeps errno. */
+bool table_grow(struct table *table) CORE_SYMBOL(table_grow);
+
+/* Frees an entry that is in use. Other entries may move. */
+void table_vacate(struct table *table, struct table_entry *entry) CORE_SYMBOL(table_vacate);
+
+ALWAYS_INLINE uint32_t table_hash(uint64_t key)
+{
+    /* Sites differ in their top bits too, which a product's middle bits would not see. */
+    return (uint32_t)(((key ^ (key >> 32)) * UINT64_C(0x9e3779b97f4a7c15)) >> 32);
+}
+
+/* The entry that holds the key, or the free one where it would go. */
+ALWAYS_INLINE struct table_entry *table_probe(const struct table *table, uint64_t key)
+{
+    for (uint32_t index = table_hash(key);; index++) {
+        struct table_entry *entry = &table->entries[index & table->mask];
+        if (LIKELY(entry->key == key) || entry->key == 0)
+            return entry;
+    }
+}
+
+/* NULL if the key is absent. */
+ALWAYS_INLINE void *table_find(const struct table *table, uint64_t key)
+{
+    return table_probe(table, key)->value;
+}
+
+/* The key's entry, added with a NULL value if it is absent. NULL when out of memory. */
+ALWAYS_INLINE struct table_entry *table_claim(struct table *table, uint64_t key)
+{
+    if (UNLIKELY(table->count >= table->mask / 2) && !table_grow(table))
+        return NULL;
+    struct table_entry *entry = table_probe(table, key);
+    table->count += entry->key == 0;
+    entry->key = key;
+    return entry;
+}
+
+#endif

@@ -1,0 +1,28 @@
+/* Strings in fixed buffers. Each function cuts what does not fit and leaves a terminator. */
+#ifndef MPIPROF_BASE_TEXT_H
+#define MPIPROF_BASE_TEXT_H
+
+#include "common/base/compiler.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+void text_copy(char *buffer, size_t size, const char *text) CORE_SYMBOL(text_copy);
+
+/* Adds to the string in the buffer. Returns whether all of it fitted. */
+bool text_append(char *buffer, size_t size, const char *format, ...) CORE_SYMBOL(text_append)
+    PRINTF_LIKE(3);
+
+/* Copies at most `length` bytes of text, less the white space around them. */
+void text_copy_trimmed(char *buffer, size_t size, const char *text, size_t length)
+    CORE_SYMBOL(text_copy_trimmed);
+
+/* Reads the start of a file. Returns its length in the buffer: 0 if it cannot be read. */
+size_t text_read_file(const char *path, char *buffer, size_t size) CORE_SYMBOL(text_read_file);
+
+/* What follows the last slash. */
+const char *text_base_name(const char *path) CORE_SYMBOL(text_base_name);
+
+bool text_starts_with(const char *text, const char *prefix) CORE_SYMBOL(text_starts_with);
+
+#endif

@@ -1,0 +1,96 @@
+#include "common/profile/invariants.h"
+
+#include "common/base/text.h"
+#include "common/profile/job_rows.h"
+#include "common/profile/mpi_rows.h"
+
+#include <string.h>
+
+static const struct column *column_named(const struct schema *schema, const char *name)
+{
+    for (size_t index = 0; index < schema->column_count; index++)
+        if (strcmp(schema->columns[index].name, name) == 0)
+            return &schema->columns[index];
+    return NULL;
+}
+
+static const struct column *first_bad_column(const struct schema *schema, const void *row)
+{
+    for (size_t index = 0; index < schema->column_count; index++) {
+        const struct column *column = &schema->columns[index];
+        if ((column->required && !column_is_known(column, row)) ||
+            (column->type == COLUMN_NUMBER && *column_number(column, row) < UNKNOWN))
+            return column;
+    }
+    return NULL;
+}
+
+static bool owner_exists(const struct profile *profile, const void *row, const struct column *rank,
+                         const struct column *thread)
+{
+    if (!rank)
+        return true;
+    if (!thread)
+        return profile_find(profile, ROWS_RANKS,
+                            &(struct rank_row){.rank = *column_number(rank, row)});
+    return profile_find(profile, ROWS_THREADS,
+                        &(struct thread_row){.rank = *column_number(rank, row),
+                                             .thread = *column_number(thread, row)});
+}
+
+static bool check_rows(const struct profile *profile, enum row_kind kind, char *problem,
+                       size_t size)
+{
+    const struct schema *schema = schema_of(kind);
+    const struct column *rank = column_named(schema, "rank");
+    const struct column *thread = kind == ROWS_THREADS ? NULL : column_named(schema, "thread");
+    for (size_t index = 0; index < profile->sets[kind].count; index++) {
+        const void *row = profile_row(profile, kind, index);
+        const struct column *bad = first_bad_column(schema, row);
+        if (bad) {
+            text_append(problem, size, "in a row of \"%s\", \"%s\" is missing or negative",
+                        schema->name, bad->name);
+            return false;
+        }
+        if (!owner_exists(profile, row, rank, thread)) {
+            text_append(problem, size, "a row of \"%s\" names a %s that is not listed",
+                        schema->name, thread ? "thread" : "rank");
+            return false;
+        }
+    }
+    return true;
+}
+
+static const char *first_contradiction(const struct profile *profile)
+{
+    if (profile->sets[ROWS_JOB].count != 1)
+        return "it does not describe a job";
+    if (profile->sets[ROWS_RANKS].count == 0)
+        return "it has no ranks";
+    const struct job_row *job = profile->sets[ROWS_JOB].rows;
+    FOR_EACH_ROW (rank_row, rank, profile, ROWS_RANKS)
+        if (rank->rank >= job->ranks)
+            return "a rank's number is not below the job's number of ranks";
+    FOR_EACH_ROW (mpi_pair_row, pair, profile, ROWS_MPI_PAIRS)
+        if (pair->from >= job->ranks || pair->to >= job->ranks)
+            return "a pair names a rank outside the job";
+    FOR_EACH_ROW (mpi_call_row, call, profile, ROWS_MPI_CALLS) {
+        if (call->timed_calls > call->calls)
+            return "an MPI site has more timed calls than calls";
+        if (call->min_ns > call->max_ns)
+            return "an MPI site's shortest call is longer than its longest";
+    }
+    return NULL;
+}
+
+bool profile_check(const struct profile *profile, char *problem, size_t size)
+{
+    problem[0] = '\0';
+    for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
+        if (!check_rows(profile, kind, problem, size))
+            return false;
+    const char *contradiction = first_contradiction(profile);
+    if (contradiction)
+        text_copy(problem, size, contradiction);
+    return !contradiction;
+}

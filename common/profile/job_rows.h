@@ -1,0 +1,76 @@
+/* The rows that describe a job, its ranks and threads, and places in its code. */
+#ifndef MPIPROF_PROFILE_JOB_ROWS_H
+#define MPIPROF_PROFILE_JOB_ROWS_H
+
+#include "common/profile/schema.h"
+
+/* A profile has exactly one. */
+struct job_row {
+    int64_t ranks;   /* in the job, whether or not each has a rank row; 1 without MPI */
+    const char *end; /* "finalize" or "exit" */
+    int64_t started_unix_s;
+    const char *mpi_library;
+};
+
+/* Whether a source of data ("mpi", "openmp", "topology", ...) has anything to say. */
+struct source_row {
+    const char *name;
+    const char *status; /* "measured", "off", "truncated" or "unavailable" */
+    const char *reason; /* a phrase with no full stop; NULL for a source that needs no remark */
+    int64_t ranks;      /* how many said so */
+};
+
+struct rank_row {
+    int64_t rank;
+    const char *host;
+    int64_t pid;
+    const char *command;
+    int64_t wall_ns; /* the measured time: from the end of MPI's init to the start of finalize */
+    int64_t init_ns;
+    int64_t finalize_ns; /* until the merge began */
+    int64_t peak_rss_bytes;
+    const char *cores; /* that any of its threads may run on: hwloc's logical numbers, "0-3,8" */
+    const char *numa_nodes;
+};
+
+struct thread_row {
+    int64_t rank;
+    int64_t thread;   /* in order of first appearance; 0 started the profiler */
+    const char *role; /* "main", "openmp" (a runtime's worker) or "application" */
+    /* The ledger. The states are exclusive, and their sum is the thread's measured time. */
+    int64_t useful_ns;
+    int64_t mpi_ns;
+    int64_t openmp_wait_ns;
+    int64_t openmp_overhead_ns;
+    int64_t idle_ns;
+    int64_t cpu_ns;
+    int64_t minor_faults;
+    int64_t major_faults;
+    int64_t voluntary_switches;
+    int64_t involuntary_switches;
+    const char *cpus; /* that it may run on, in the kernel's numbers */
+    const char *cores;
+    const char *numa_nodes;
+};
+
+/* A place in the code is a module and an offset, which are the same on every rank. The offset is
+ * the module's own (ELF) address of a byte inside the instruction, as addr2line takes it. Both
+ * are unknown for code outside any module, and for sites past the limit of a thread's table. */
+struct module_row {
+    const char *module; /* the build ID in hexadecimal; the absolute path if there is none */
+    const char *path;
+};
+
+/* Added by the report, once for each place that another row names. */
+struct location_row {
+    const char *module;
+    int64_t offset;
+    const char *function; /* demangled; the innermost, if functions were inlined */
+    const char *file;
+    int64_t line;
+};
+
+extern const struct schema job_schema, sources_schema, ranks_schema, threads_schema, modules_schema,
+    locations_schema;
+
+#endif

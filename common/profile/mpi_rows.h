@@ -1,0 +1,71 @@
+/* The rows that describe a job's use of MPI. */
+#ifndef MPIPROF_PROFILE_MPI_ROWS_H
+#define MPIPROF_PROFILE_MPI_ROWS_H
+
+#include "common/profile/schema.h"
+
+/* One thread's calls of one function from one place. A thread that only completed a receive
+ * posted by another has a row with bytes and no calls. */
+struct mpi_call_row {
+    const char *name; /* "MPI_Send" */
+    const char *module;
+    int64_t offset;
+    int64_t rank;
+    int64_t thread;
+    int64_t calls;
+    int64_t timed_calls; /* fewer than calls: time_ns is an estimate */
+    int64_t time_ns;
+    int64_t min_ns; /* of one timed call */
+    int64_t max_ns;
+    int64_t bytes_sent; /* or written to a file */
+    int64_t bytes_received;
+};
+
+/* One bar of a site's histogram of message sizes, over all ranks. A bar runs from least_bytes,
+ * which is 0 or a power of two, to just under the next power of two. */
+struct mpi_size_row {
+    const char *name;
+    const char *module;
+    int64_t offset;
+    int64_t least_bytes;
+    int64_t messages;
+};
+
+/* Point-to-point messages between two ranks of MPI_COMM_WORLD, as the sender counted them. */
+struct mpi_pair_row {
+    int64_t from;
+    int64_t to;
+    int64_t messages;
+    int64_t bytes;
+};
+
+/* One rank's communication on the communicators that share a name and a size. Those with no name
+ * are told apart by the place that created them, which is unknown for those that have one. */
+struct mpi_communicator_row {
+    const char *name;
+    int64_t size;
+    const char *module;
+    int64_t offset;
+    int64_t rank;
+    int64_t calls;
+    int64_t time_ns; /* with the waits and tests for its requests */
+    int64_t bytes_sent;
+    int64_t bytes_received;
+};
+
+/* One rank's MPI-IO on one file. */
+struct mpi_file_row {
+    const char *path; /* as given to MPI_File_open; unknown for files past the limit */
+    int64_t rank;
+    int64_t reads;
+    int64_t bytes_read;
+    int64_t read_ns; /* with the waits and tests for its requests */
+    int64_t writes;
+    int64_t bytes_written;
+    int64_t write_ns;
+};
+
+extern const struct schema mpi_calls_schema, mpi_sizes_schema, mpi_pairs_schema,
+    mpi_communicators_schema, mpi_files_schema;
+
+#endif

@@ -1,0 +1,24 @@
+#include "common/profile/schema.h"
+
+#include "common/profile/job_rows.h"
+#include "common/profile/mpi_rows.h"
+#include "common/profile/openmp_rows.h"
+
+const struct schema *schema_of(enum row_kind kind)
+{
+    static const struct schema *const schemas[ROW_KIND_COUNT] = {
+        [ROWS_JOB] = &job_schema,
+        [ROWS_SOURCES] = &sources_schema,
+        [ROWS_RANKS] = &ranks_schema,
+        [ROWS_THREADS] = &threads_schema,
+        [ROWS_MODULES] = &modules_schema,
+        [ROWS_LOCATIONS] = &locations_schema,
+        [ROWS_MPI_CALLS] = &mpi_calls_schema,
+        [ROWS_MPI_SIZES] = &mpi_sizes_schema,
+        [ROWS_MPI_PAIRS] = &mpi_pairs_schema,
+        [ROWS_MPI_COMMUNICATORS] = &mpi_communicators_schema,
+        [ROWS_MPI_FILES] = &mpi_files_schema,
+        [ROWS_CONSTRUCTS] = &openmp_constructs_schema,
+    };
+    return schemas[kind];
+}

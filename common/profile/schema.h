@@ -1,0 +1,95 @@
+/* How rows are described, so that one piece of code can sort, merge, encode and save them all.
+ * A row is a structure whose members are all int64_t or const char *. */
+#ifndef MPIPROF_PROFILE_SCHEMA_H
+#define MPIPROF_PROFILE_SCHEMA_H
+
+#include "common/base/compiler.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A number that was not measured. Other numbers are never negative. Unknown text is NULL. */
+#define UNKNOWN INT64_C(-1)
+
+enum column_type { COLUMN_NUMBER, COLUMN_TEXT };
+
+enum merge_rule {
+    MERGE_KEY, /* rows with equal keys become one; rows sort by their keys, in column order */
+    MERGE_SUM, /* unknown if either part is */
+    MERGE_MIN, /* of the known parts */
+    MERGE_MAX,
+};
+
+struct column {
+    const char *name; /* the member's name, and the field's in a saved profile */
+    size_t offset;
+    enum column_type type;
+    enum merge_rule rule;
+    bool required; /* never unknown; a column added after a release must not be */
+};
+
+struct schema {
+    const char *name; /* of the array in a saved profile */
+    size_t row_bytes;
+    const struct column *columns;
+    size_t column_count;
+};
+
+enum row_kind {
+    ROWS_JOB,
+    ROWS_SOURCES,
+    ROWS_RANKS,
+    ROWS_THREADS,
+    ROWS_MODULES,
+    ROWS_LOCATIONS,
+    ROWS_MPI_CALLS,
+    ROWS_MPI_SIZES,
+    ROWS_MPI_PAIRS,
+    ROWS_MPI_COMMUNICATORS,
+    ROWS_MPI_FILES,
+    ROWS_CONSTRUCTS,
+    ROW_KIND_COUNT
+};
+
+const struct schema *schema_of(enum row_kind kind) CORE_SYMBOL(schema_of);
+
+/* Room for a row of any kind. */
+union any_row {
+    int64_t numbers[32];
+    const char *texts[32];
+};
+
+static inline int64_t *column_number(const struct column *column, const void *row)
+{
+    return (int64_t *)((const char *)row + column->offset);
+}
+
+static inline const char **column_text(const struct column *column, const void *row)
+{
+    return (const char **)((const char *)row + column->offset);
+}
+
+static inline bool column_is_known(const struct column *column, const void *row)
+{
+    return column->type == COLUMN_TEXT ? *column_text(column, row) != NULL
+                                       : *column_number(column, row) != UNKNOWN;
+}
+
+/* For the files that define schemas. Each sets ROW to its structure first. */
+// clang-format off
+#define COLUMN_OF_ROW(member, rule, required)                                                      \
+    {#member, offsetof(ROW, member),                                                               \
+     _Generic(((ROW *)0)->member, int64_t: COLUMN_NUMBER, const char *: COLUMN_TEXT), rule,        \
+     required}
+// clang-format on
+#define REQUIRED(member, rule) COLUMN_OF_ROW(member, MERGE_##rule, true)
+#define OPTIONAL(member, rule) COLUMN_OF_ROW(member, MERGE_##rule, false)
+#define DEFINE_SCHEMA(name, ...)                                                                   \
+    static const struct column name##_columns[] = {__VA_ARGS__};                                   \
+    _Static_assert(COUNT_OF(name##_columns) * sizeof(int64_t) == sizeof(ROW),                      \
+                   "each member needs a column");                                                  \
+    _Static_assert(sizeof(ROW) <= sizeof(union any_row), "union any_row is too small");            \
+    const struct schema name##_schema = {#name, sizeof(ROW), name##_columns,                       \
+                                         COUNT_OF(name##_columns)}
+
+#endif

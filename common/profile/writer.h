@@ -1,0 +1,24 @@
+/* What the report plug-in offers the process that writes a job's report. */
+#ifndef MPIPROF_PROFILE_WRITER_H
+#define MPIPROF_PROFILE_WRITER_H
+
+#include "common/profile/profile.h"
+
+#include <stdio.h>
+
+#define PROFILE_WRITER_PLUGIN "report"
+#define PROFILE_WRITER_SYMBOL "mpiprof_profile_writer"
+
+/* The functions take a normalized profile that passes profile_check(), and run inside the user's
+ * program: they leave its floating-point environment as it was. False means that the stream or
+ * memory failed, and errno says which. `saved_as` is the path of the saved profile. */
+struct profile_writer {
+    /* Adds a location row for each place that the profile names. */
+    void (*locate)(struct profile *profile);
+    bool (*save)(const struct profile *profile, FILE *stream);
+    bool (*write_report)(const struct profile *profile, const char *saved_as, FILE *stream);
+    /* The report's first screen. */
+    bool (*write_summary)(const struct profile *profile, bool for_terminal, FILE *stream);
+};
+
+#endif
