@@ -19,7 +19,7 @@ bin_PROGRAMS =
 check_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md docs
+EXTRA_DIST = LICENSE README.md docs build-aux/setup.sh
 
 include common/Local.am
 include libompprof/Local.am

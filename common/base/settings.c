@@ -9,11 +9,12 @@
 #define VARIABLE_PREFIX "MPIPROF_"
 
 const struct setting setting_table[SETTING_COUNT] = {
-    [SETTING_OUTPUT] = {"MPIPROF_OUTPUT", "output", 'o', SETTING_IS_PREFIX, "PREFIX", "",
-                        "Write PREFIX.txt and PREFIX.json. In PREFIX, %e is the program, %n the "
-                        "number of ranks, %j the batch job (else the process), %h the host, %p the "
-                        "process and %% a percent sign. A folder gets the default name, "
-                        "mpiprof-%e-%nr-%j."},
+    [SETTING_OUTPUT] =
+        {"MPIPROF_OUTPUT", "output", 'o', SETTING_IS_PREFIX, "PREFIX", "",
+         "Write PREFIX.txt and PREFIX.json. In PREFIX, %e is the program, %n the "
+         "number of ranks, %j the batch job (else the process), %h the host, %p the "
+         "process and %% a percent sign. A PREFIX that ends in / gets the default name, "
+         "mpiprof-%e-%nr-%j."},
     [SETTING_TIMING] = {"MPIPROF_TIMING", "timing", 0, SETTING_IS_CHOICE, "auto|exact", "auto",
                         "With auto, a very hot site whose calls cannot block is timed at random "
                         "intervals, and its time is marked as an estimate. With exact, every call "

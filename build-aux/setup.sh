@@ -1,0 +1,51 @@
+# shellcheck shell=bash
+# What examples/demo, tests/run and .ci/run share: installing packages, and building a copy of
+# mpiprof under build/. Source it from the top of the tree.
+
+build_dir=$PWD/build/tree
+install_dir=$PWD/build/install
+
+# shellcheck disable=SC2034  # used by the scripts that source this
+build_packages=(build-essential autoconf automake libtool pkg-config python3 libhwloc-dev libdw-dev
+    libjansson-dev libiberty-dev libopenmpi-dev openmpi-bin clang libomp-dev)
+
+install_missing() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This is not Debian or Ubuntu, so make sure that you have the like of: $*"
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' ||
+            missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+
+    echo "Installing with apt-get: ${missing[*]}"
+    if [ "$(id -u)" != 0 ]; then
+        if ! command -v sudo >/dev/null; then
+            echo "That needs root or sudo. Ask an administrator to install them." >&2
+            return 1
+        fi
+        as_root=(sudo)
+    fi
+    "${as_root[@]}" apt-get update -qq ||
+        echo "Some package lists could not be updated; trying with the others." >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Shows the command's output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || { echo "$output" >&2; return 1; }
+}
+
+# Its arguments go to configure.
+build_and_install() {
+    echo "Building under ${build_dir%/*}"
+    [ -x configure ] || quietly autoreconf -i
+    mkdir -p "$build_dir"
+    (cd "$build_dir" && quietly ../../configure --prefix="$install_dir" "$@")
+    quietly make -C "$build_dir" -j "$(nproc)" install
+}

@@ -1,0 +1,108 @@
+/* Reads the records of the process, its modules and its threads. */
+#include "common/profile/job_rows.h"
+#include "common/profile/state_reader.h"
+
+static int64_t duration_if_any(const struct state_reader *reader, uint64_t ticks)
+{
+    return ticks ? reader_ns(reader, ticks) : UNKNOWN;
+}
+
+static uint64_t run_ticks(const struct process_record *process)
+{
+    return excess_u64(process->run_end_ticks, process->run_start_ticks);
+}
+
+void read_process(struct state_reader *reader, const void *record)
+{
+    const struct process_record *process = record;
+    struct job_row job = {
+        .ranks = process->ranks,
+        .end = process->end,
+        .started_unix_s = process->started_unix_s,
+        .mpi_library = known_text(process->mpi_library),
+    };
+    struct rank_row rank = {
+        .rank = process->rank,
+        .host = known_text(process->host),
+        .pid = process->pid,
+        .command = known_text(process->command),
+        .wall_ns = reader_ns(reader, run_ticks(process)),
+        .init_ns = duration_if_any(reader, process->init_ticks),
+        .finalize_ns = duration_if_any(reader, process->finalize_ticks),
+        .peak_rss_bytes = process->peak_rss_bytes,
+        .cores = known_text(process->cores),
+        .numa_nodes = known_text(process->numa_nodes),
+    };
+    profile_add(reader->profile, ROWS_JOB, &job);
+    profile_add(reader->profile, ROWS_RANKS, &rank);
+}
+
+void read_source(struct state_reader *reader, const void *record)
+{
+    const struct source_record *source = record;
+    profile_add(reader->profile, ROWS_SOURCES,
+                &(struct source_row){source->name, source->status, known_text(source->reason), 1});
+}
+
+static const char *module_key(const struct module_record *module)
+{
+    return module->build_id[0] ? module->build_id : module->path;
+}
+
+void read_module(struct state_reader *reader, const void *record)
+{
+    const struct module_record *module = record;
+    struct table_entry *entry =
+        module->number ? table_claim(&reader->modules, module->number) : NULL;
+    if (!entry)
+        return;
+    entry->value = (void *)module;
+    profile_add(reader->profile, ROWS_MODULES,
+                &(struct module_row){module_key(module), module->path});
+}
+
+void reader_resolve(const struct state_reader *reader, struct place place, const char **module,
+                    int64_t *offset)
+{
+    const struct module_record *known = table_find(&reader->modules, place.module);
+    *module = known ? module_key(known) : NULL;
+    *offset = known ? (int64_t)place.offset : UNKNOWN;
+}
+
+void read_thread(struct state_reader *reader, const void *record)
+{
+    static const char *const roles[ROLE_COUNT] = {
+        [ROLE_MAIN] = "main", [ROLE_APPLICATION] = "application", [ROLE_OPENMP] = "openmp"};
+    const struct thread_record *thread = record;
+
+    uint64_t ticks[THREAD_ABSENT];
+    uint64_t present_ticks = 0;
+    for (int state = 0; state < THREAD_ABSENT; state++) {
+        ticks[state] =
+            excess_u64(thread->at_run_end_ticks[state], thread->at_run_start_ticks[state]);
+        present_ticks += ticks[state];
+    }
+    /* A worker's core stands idle before the first region creates it, just as between regions. */
+    if (thread->role == ROLE_OPENMP)
+        ticks[THREAD_IDLE] += excess_u64(run_ticks(reader->process), present_ticks);
+
+    struct thread_row row = {
+        .rank = reader->process->rank,
+        .thread = thread->number,
+        .role = roles[thread->role % ROLE_COUNT],
+        .useful_ns = reader_ns(reader, ticks[THREAD_USEFUL]),
+        .mpi_ns = reader_ns(reader, ticks[THREAD_MPI]),
+        .openmp_wait_ns = reader_ns(reader, ticks[THREAD_OPENMP_WAIT]),
+        .openmp_overhead_ns = reader_ns(reader, ticks[THREAD_OPENMP_OVERHEAD]),
+        .idle_ns = reader_ns(reader, ticks[THREAD_IDLE]),
+        .cpu_ns = thread->usage[USAGE_CPU_NS],
+        .minor_faults = thread->usage[USAGE_MINOR_FAULTS],
+        .major_faults = thread->usage[USAGE_MAJOR_FAULTS],
+        .voluntary_switches = thread->usage[USAGE_VOLUNTARY_SWITCHES],
+        .involuntary_switches = thread->usage[USAGE_INVOLUNTARY_SWITCHES],
+        .cpus = known_text(thread->cpus),
+        .cores = known_text(thread->cores),
+        .numa_nodes = known_text(thread->numa_nodes),
+    };
+    profile_add(reader->profile, ROWS_THREADS, &row);
+}

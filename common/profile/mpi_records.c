@@ -1,0 +1,81 @@
+#include "common/profile/mpi_records.h"
+
+#include "common/profile/mpi_rows.h"
+#include "common/profile/state_reader.h"
+
+static void read_sizes(struct state_reader *reader, const struct mpi_site_record *site,
+                       const struct mpi_call_row *call)
+{
+    for (int bar = 0; bar < SIZE_BARS; bar++) {
+        struct mpi_size_row row = {call->name, call->module, call->offset,
+                                   bar ? INT64_C(1) << (bar - 1) : 0, (int64_t)site->messages[bar]};
+        if (row.messages)
+            profile_add(reader->profile, ROWS_MPI_SIZES, &row);
+    }
+}
+
+void read_mpi_site(struct state_reader *reader, const void *record)
+{
+    const struct mpi_site_record *site = record;
+    if (!site->label.name[0])
+        return;
+    /* One copy, and no trust in its order of updates: the owner may be in mid-call. */
+    struct timing timing = site->timing;
+    uint64_t timed_calls = min_u64(timing.timed_calls, timing.calls);
+    struct mpi_call_row row = {
+        .name = site->label.name,
+        .rank = reader->process->rank,
+        .thread = reader->thread,
+        .calls = (int64_t)timing.calls,
+        .timed_calls = (int64_t)timed_calls,
+        .time_ns = reader_ns(reader, timing.ticks),
+        .min_ns =
+            timed_calls ? reader_ns(reader, min_u64(timing.min_ticks, timing.max_ticks)) : UNKNOWN,
+        .max_ns = timed_calls ? reader_ns(reader, timing.max_ticks) : UNKNOWN,
+        .bytes_sent = (int64_t)site->bytes[SENT],
+        .bytes_received = (int64_t)site->bytes[RECEIVED],
+    };
+    reader_resolve(reader, site->label.place, &row.module, &row.offset);
+    profile_add(reader->profile, ROWS_MPI_CALLS, &row);
+    read_sizes(reader, site, &row);
+}
+
+void read_mpi_pair(struct state_reader *reader, const void *record)
+{
+    const struct mpi_pair_record *pair = record;
+    if (pair->messages)
+        profile_add(reader->profile, ROWS_MPI_PAIRS,
+                    &(struct mpi_pair_row){reader->process->rank, (int64_t)pair->world_rank,
+                                           (int64_t)pair->messages, (int64_t)pair->bytes});
+}
+
+void read_mpi_communicator(struct state_reader *reader, const void *record)
+{
+    const struct mpi_communicator_record *communicator = record;
+    struct mpi_communicator_row row = {
+        .name = known_text(communicator->name),
+        .size = communicator->size,
+        .rank = reader->process->rank,
+        .calls = (int64_t)communicator->traffic.calls,
+        .time_ns = reader_ns(reader, communicator->traffic.ticks),
+        .bytes_sent = (int64_t)communicator->traffic.bytes[SENT],
+        .bytes_received = (int64_t)communicator->traffic.bytes[RECEIVED],
+    };
+    reader_resolve(reader, communicator->created_at, &row.module, &row.offset);
+    profile_add(reader->profile, ROWS_MPI_COMMUNICATORS, &row);
+}
+
+void read_mpi_file(struct state_reader *reader, const void *record)
+{
+    const struct mpi_file_record *file = record;
+    struct mpi_file_row row = {
+        .path = known_text(file->path),
+        .rank = reader->process->rank,
+        .bytes_read = (int64_t)file->traffic.bytes[RECEIVED],
+        .bytes_written = (int64_t)file->traffic.bytes[SENT],
+    };
+    *(file->direction == SENT ? &row.writes : &row.reads) = (int64_t)file->traffic.calls;
+    *(file->direction == SENT ? &row.write_ns : &row.read_ns) =
+        reader_ns(reader, file->traffic.ticks);
+    profile_add(reader->profile, ROWS_MPI_FILES, &row);
+}

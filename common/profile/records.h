@@ -1,0 +1,143 @@
+/* The layout of a process's state: the counters that it updates while it runs. The state holds no
+ * pointers, so it means the same in the mapped file after the process has gone.
+ *
+ * The state is a sequence of blocks. Each holds records of one kind, and all but the process-wide
+ * kinds belong to one thread, which alone writes them. New records are all zeros. */
+#ifndef MPIPROF_PROFILE_RECORDS_H
+#define MPIPROF_PROFILE_RECORDS_H
+
+#include "common/base/clock.h"
+
+#include <stdalign.h>
+
+enum { STATE_BLOCK_BYTES = 4096, CACHE_LINE_BYTES = 64 };
+
+#define STATE_MAGIC "mpiprof state 1"
+
+enum record_kind {
+    RECORD_NONE, /* a block that is not in use */
+    RECORD_PROCESS,
+    RECORD_SOURCE,
+    RECORD_MODULE,
+    RECORD_THREAD,
+    RECORD_MPI_SITE,
+    RECORD_MPI_PAIR,
+    RECORD_MPI_COMMUNICATOR,
+    RECORD_MPI_FILE,
+    RECORD_CONSTRUCT,
+    RECORD_KIND_COUNT
+};
+
+struct block {
+    uint32_t kind;
+    uint32_t thread;
+    uint32_t record_bytes;
+    uint32_t record_count;
+    alignas(CACHE_LINE_BYTES) char records[STATE_BLOCK_BYTES - CACHE_LINE_BYTES];
+};
+
+/* The first record of the first block. */
+struct process_record {
+    char magic[16];
+    int64_t pid;
+    int64_t rank;
+    int64_t ranks;
+    int64_t started_unix_s;
+    struct clock_mark first_mark;
+    struct clock_mark last_mark;
+    uint64_t run_start_ticks; /* the measured time */
+    uint64_t run_end_ticks;
+    uint64_t init_ticks; /* durations; 0 without MPI */
+    uint64_t finalize_ticks;
+    int64_t peak_rss_bytes;
+    char end[16];
+    char host[128];
+    char mpi_library[128];
+    char cores[256];
+    char numa_nodes[128];
+    char command[2048];
+};
+
+struct source_record {
+    char name[32];
+    char status[16];
+    char reason[400];
+};
+
+struct module_record {
+    uint32_t number; /* from 1 */
+    char build_id[132];
+    char path[1880];
+};
+
+/* A place in the code. */
+struct place {
+    uint64_t offset;
+    uint32_t module; /* a module's number; 0 if the place is unknown */
+};
+
+/* How the record of an MPI site or of an OpenMP construct begins. */
+struct site_label {
+    char name[48];
+    struct place place;
+};
+
+/* The exclusive states that a thread's time is divided into. */
+enum thread_state {
+    THREAD_USEFUL,
+    THREAD_MPI,
+    THREAD_OPENMP_WAIT,
+    THREAD_OPENMP_OVERHEAD,
+    THREAD_IDLE,
+    THREAD_ABSENT, /* it has exited, and no new thread has taken over its record yet */
+    THREAD_STATE_COUNT
+};
+
+struct ledger {
+    uint64_t state;
+    uint64_t since_ticks;
+    uint64_t ticks[THREAD_STATE_COUNT];
+};
+
+enum thread_role { ROLE_MAIN, ROLE_APPLICATION, ROLE_OPENMP, ROLE_COUNT };
+
+enum usage_field {
+    USAGE_CPU_NS,
+    USAGE_MINOR_FAULTS,
+    USAGE_MAJOR_FAULTS,
+    USAGE_VOLUNTARY_SWITCHES,
+    USAGE_INVOLUNTARY_SWITCHES,
+    USAGE_FIELD_COUNT
+};
+
+struct thread_record {
+    alignas(CACHE_LINE_BYTES) struct ledger ledger;
+    uint64_t at_run_start_ticks[THREAD_STATE_COUNT]; /* the ledger's totals at those moments */
+    uint64_t at_run_end_ticks[THREAD_STATE_COUNT];
+    uint32_t number;
+    uint32_t role;
+    int64_t usage[USAGE_FIELD_COUNT]; /* within the measured time; UNKNOWN where unreadable */
+    char cpus[256];
+    char cores[256];
+    char numa_nodes[128];
+};
+
+/* The calls of a site, and their time. */
+struct timing {
+    uint64_t calls;
+    uint64_t calls_to_skip; /* before the next that is timed */
+    uint64_t timed_calls;
+    uint64_t ticks; /* with the estimate for calls that were not timed */
+    uint64_t min_ticks;
+    uint64_t max_ticks;
+};
+
+/* What decides which calls of a hot site are timed. */
+struct pacing {
+    uint64_t calls_accounted;
+    uint64_t credit_ticks;
+    uint64_t last_end_ticks;
+    uint64_t last_useful_ticks;
+};
+
+#endif

@@ -1,0 +1,39 @@
+/* What the readers of the different kinds of record share. */
+#ifndef MPIPROF_PROFILE_STATE_READER_H
+#define MPIPROF_PROFILE_STATE_READER_H
+
+#include "common/profile/profile.h"
+#include "common/profile/records.h"
+
+struct state_reader {
+    struct profile *profile;
+    const struct process_record *process;
+    struct table modules; /* module records, by number */
+    int64_t thread;       /* the owner of the record that is being read */
+};
+
+static inline int64_t reader_ns(const struct state_reader *reader, uint64_t ticks)
+{
+    return clock_ticks_to_ns(ticks, reader->process->first_mark, reader->process->last_mark);
+}
+
+/* A record's empty text is an unknown one. */
+static inline const char *known_text(const char *text)
+{
+    return text[0] ? text : NULL;
+}
+
+void reader_resolve(const struct state_reader *reader, struct place place, const char **module,
+                    int64_t *offset);
+
+void read_process(struct state_reader *reader, const void *record);
+void read_source(struct state_reader *reader, const void *record);
+void read_module(struct state_reader *reader, const void *record);
+void read_thread(struct state_reader *reader, const void *record);
+void read_mpi_site(struct state_reader *reader, const void *record);
+void read_mpi_pair(struct state_reader *reader, const void *record);
+void read_mpi_communicator(struct state_reader *reader, const void *record);
+void read_mpi_file(struct state_reader *reader, const void *record);
+void read_construct(struct state_reader *reader, const void *record);
+
+#endif

@@ -1,0 +1,74 @@
+#include "common/runtime/output/deliver.h"
+
+#include "common/base/message.h"
+#include "common/base/plugin.h"
+#include "common/base/settings.h"
+#include "common/profile/invariants.h"
+#include "common/runtime/output/publish.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void print_summary(const struct profile_writer *writer, const struct profile *profile)
+{
+    char *summary = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&summary, &length);
+    if (!stream)
+        return;
+    fputc('\n', stream);
+    bool written = writer->write_summary(profile, isatty(STDERR_FILENO), stream);
+    if (fclose(stream) == 0 && written)
+        message_write(summary, length);
+    free(summary);
+}
+
+static bool write_files(const struct profile_writer *writer, const struct profile *profile,
+                        const struct destination *destination)
+{
+    struct prefix asked, fallback;
+    char stem[PATH_MAX];
+    destination_prefix(destination, 0, &asked);
+    bool written = publish_report(&asked, writer, profile, stem);
+    const char *cause = written ? NULL : strerror(errno);
+    for (int choice = 1; choice < PREFIX_CHOICES && !written; choice++) {
+        destination_prefix(destination, choice, &fallback);
+        written = publish_report(&fallback, writer, profile, stem);
+    }
+
+    if (!written)
+        message_print("cannot write %.700s.txt (%s), nor in the working or temporary folder; there "
+                      "is no report. Set MPIPROF_OUTPUT to a writable path.",
+                      asked.path, cause);
+    else if (cause && !destination->warned)
+        message_print("cannot write %.700s.txt (%s); the report is in %.700s.txt. Set "
+                      "MPIPROF_OUTPUT to a writable path.",
+                      asked.path, cause, stem);
+    else if (cause || setting_is(SETTING_SUMMARY, "on"))
+        message_print("the report is in %s.txt", stem);
+    return written;
+}
+
+bool deliver_report(struct profile *profile, const struct destination *destination)
+{
+    char fault[256];
+    const char *problem = NULL;
+    const struct profile_writer *writer = NULL;
+    if (profile->out_of_memory)
+        problem = "memory ran out";
+    else if (!profile_check(profile, fault, sizeof fault))
+        problem = fault;
+    else
+        writer = plugin_load(PROFILE_WRITER_PLUGIN, PROFILE_WRITER_SYMBOL, &problem);
+    if (!writer) {
+        message_print("no report is written: %s.", problem);
+        return false;
+    }
+    writer->locate(profile);
+    profile_normalize(profile);
+    if (setting_is(SETTING_SUMMARY, "on"))
+        print_summary(writer, profile);
+    return write_files(writer, profile, destination);
+}

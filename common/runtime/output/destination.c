@@ -1,0 +1,132 @@
+#include "common/runtime/output/destination.h"
+
+#include "common/base/clock.h"
+#include "common/base/launcher.h"
+#include "common/base/message.h"
+#include "common/base/settings.h"
+#include "common/base/surroundings.h"
+#include "common/base/text.h"
+#include "common/runtime/output/publish.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define DEFAULT_NAME "mpiprof-%e-%nr-%j"
+
+/* Leaves room in a file's name for a number and the endings. */
+enum { LONGEST_FALLBACK_NAME = 200 };
+
+void destination_init(struct destination *destination)
+{
+    const char *run_started = setting_value(SETTING_RUN_STARTED);
+    memset(destination, 0, sizeof *destination);
+    text_copy(destination->pattern, sizeof destination->pattern, setting_value(SETTING_OUTPUT));
+    if (!getcwd(destination->start_folder, sizeof destination->start_folder))
+        text_copy(destination->start_folder, sizeof destination->start_folder, ".");
+    destination->run_started_unix_ns =
+        run_started[0] ? strtoull(run_started, NULL, 10) : clock_read_ns(CLOCK_REALTIME);
+    destination->ranks = 1;
+}
+
+static void append_placeholder(const struct destination *destination, char letter, char *path)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    if (letter == 'e')
+        text_append(path, PATH_MAX, "%.100s", program_invocation_short_name);
+    else if (letter == 'n')
+        text_append(path, PATH_MAX, "%d", destination->ranks);
+    else if (letter == 'h' && gethostname(host, HOST_NAME_MAX) == 0)
+        text_append(path, PATH_MAX, "%s", host);
+    else if (letter == 'j' && launcher_job_id())
+        text_append(path, PATH_MAX, "%s", text_base_name(launcher_job_id()));
+    else if (letter == 'j' || letter == 'p')
+        text_append(path, PATH_MAX, "%d", (int)getpid());
+    else if (letter == '%')
+        text_append(path, PATH_MAX, "%%");
+}
+
+static void append_pattern(const struct destination *destination, const char *pattern, char *path)
+{
+    for (; *pattern; pattern++)
+        if (pattern[0] == '%' && pattern[1])
+            append_placeholder(destination, *++pattern, path);
+        else
+            text_append(path, PATH_MAX, "%c", *pattern);
+}
+
+static bool ends_in_slash(const char *path)
+{
+    return text_base_name(path)[0] == '\0';
+}
+
+static void prefix_as_asked(const struct destination *destination, struct prefix *prefix)
+{
+    *prefix = (struct prefix){.replaces_before_unix_ns = destination->run_started_unix_ns};
+    if (destination->pattern[0] != '/')
+        text_append(prefix->path, PATH_MAX, "%s/", destination->start_folder);
+    append_pattern(destination, destination->pattern, prefix->path);
+
+    /* "out" may well name out.txt beside a folder "out"; ".", ".." and "out/" cannot. */
+    const char *name = text_base_name(prefix->path);
+    if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
+        text_append(prefix->path, PATH_MAX, "/");
+    if (ends_in_slash(prefix->path)) {
+        append_pattern(destination, DEFAULT_NAME, prefix->path);
+        prefix->replaces_before_unix_ns = 0;
+    } else if (destination->spawned) {
+        append_pattern(destination, ".spawned-%h-%p", prefix->path);
+    }
+}
+
+void destination_prefix(const struct destination *destination, int choice, struct prefix *prefix)
+{
+    prefix_as_asked(destination, prefix);
+    if (choice == 0)
+        return;
+    char name[LONGEST_FALLBACK_NAME];
+    text_copy(name, sizeof name, text_base_name(prefix->path));
+    const char *temporary = getenv("TMPDIR");
+    if (!temporary || temporary[0] != '/')
+        temporary = "/tmp";
+    *prefix = (struct prefix){.replaces_before_unix_ns = 0};
+    text_append(prefix->path, PATH_MAX, "%s/%s",
+                choice == 1 ? destination->start_folder : temporary, name);
+}
+
+static bool find_fallback(const struct destination *destination, char stem[PATH_MAX])
+{
+    struct prefix fallback;
+    for (int choice = 1; choice < PREFIX_CHOICES; choice++) {
+        destination_prefix(destination, choice, &fallback);
+        if (publish_rehearse(&fallback, stem))
+            return true;
+    }
+    return false;
+}
+
+void destination_check(struct destination *destination)
+{
+    if (destination->checked || !launcher_is_first_process())
+        return;
+    destination->checked = true;
+    struct surroundings saved;
+    surroundings_hold(&saved);
+    struct prefix asked;
+    char stem[PATH_MAX];
+    destination_prefix(destination, 0, &asked);
+    if (!publish_rehearse(&asked, stem)) {
+        const char *cause = strerror(errno);
+        destination->warned = true;
+        if (find_fallback(destination, stem))
+            message_print("cannot write %.700s.txt (%s); the report will be in %.700s.txt. Set "
+                          "MPIPROF_OUTPUT to a writable path.",
+                          asked.path, cause, stem);
+        else
+            message_print("cannot write %.700s.txt (%s), nor in the working or temporary folder; "
+                          "there will be no report. Set MPIPROF_OUTPUT to a writable path.",
+                          asked.path, cause);
+    }
+    surroundings_restore(&saved);
+}

@@ -1,0 +1,17 @@
+/* Puts a report's two files in place, each whole or not at all, under a name that is free. */
+#ifndef MPIPROF_RUNTIME_OUTPUT_PUBLISH_H
+#define MPIPROF_RUNTIME_OUTPUT_PUBLISH_H
+
+#include "common/profile/writer.h"
+#include "common/runtime/output/destination.h"
+
+/* Writes STEM.json and STEM.txt. The stem is the prefix, or PREFIX.2, PREFIX.3 and so on if files
+ * that may not be replaced are in the way. On failure, errno is the cause. */
+bool publish_report(const struct prefix *prefix, const struct profile_writer *writer,
+                    const struct profile *profile, char stem[PATH_MAX]) CORE_SYMBOL(publish_report);
+
+/* Tests that publish_report() could create its files, and gives the stem it would use now. */
+bool publish_rehearse(const struct prefix *prefix, char stem[PATH_MAX])
+    CORE_SYMBOL(publish_rehearse);
+
+#endif

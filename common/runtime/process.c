@@ -1,0 +1,219 @@
+#include "common/runtime/process.h"
+
+#include "common/base/message.h"
+#include "common/base/plugin.h"
+#include "common/base/settings.h"
+#include "common/base/surroundings.h"
+#include "common/base/text.h"
+#include "common/runtime/output/deliver.h"
+#include "common/runtime/source.h"
+#include "common/runtime/state_file.h"
+#include "common/runtime/timing.h"
+#include "common/runtime/topology.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum phase { PHASE_OFF, PHASE_RUNNING, PHASE_ENDED };
+
+static struct {
+    _Atomic enum phase phase;
+    struct process_record *record;
+    struct destination destination;
+    atomic_bool wants_exit_report;
+    bool uses_mpi;
+    void (*_Atomic settle)(uint64_t now_ticks);
+} process;
+
+static void read_command(char *command, size_t size)
+{
+    size_t length = text_read_file("/proc/self/cmdline", command, size);
+    for (size_t index = 0; index + 1 < length; index++)
+        if (!command[index])
+            command[index] = ' ';
+}
+
+static void describe_process(struct process_record *record)
+{
+    text_copy(record->magic, sizeof record->magic, STATE_MAGIC);
+    record->pid = getpid();
+    record->ranks = 1;
+    record->started_unix_s = time(NULL);
+    record->peak_rss_bytes = UNKNOWN;
+    gethostname(record->host, sizeof record->host - 1);
+    read_command(record->command, sizeof record->command);
+    record->first_mark = clock_mark_now();
+}
+
+static void leave_to_parent(void)
+{
+    int program_errno = errno;
+    process.phase = PHASE_OFF;
+    threads_detach_child();
+    state_file_detach();
+    errno = program_errno;
+}
+
+static void report_without_mpi(void)
+{
+    struct profile profile;
+    profile_init(&profile);
+    process_end_run();
+    process_take_profile(&profile);
+    process_finish(process_write_report(&profile));
+    profile_release(&profile);
+}
+
+static void handle_exit(void)
+{
+    if (process.phase != PHASE_RUNNING)
+        return;
+    if (process.uses_mpi)
+        message_print("rank %d is exiting without MPI_Finalize, so no report is written.",
+                      (int)process.record->rank);
+    else if (process.wants_exit_report)
+        report_without_mpi();
+    else
+        state_file_remove();
+}
+
+static void start_once(void)
+{
+    struct surroundings saved;
+    surroundings_hold(&saved);
+    settings_load(environ);
+    clock_start();
+    timing_set_exact(setting_is(SETTING_TIMING, "exact"));
+    destination_init(&process.destination);
+    state_file_open(setting_value(SETTING_STATE_DIR));
+    process.record =
+        state_file_add_record(&(struct block *){NULL}, RECORD_PROCESS, sizeof *process.record, 0);
+
+    if (process.record && pthread_atfork(NULL, NULL, leave_to_parent) == 0 &&
+        atexit(handle_exit) == 0 && threads_open()) {
+        describe_process(process.record);
+        source_note("mpi", SOURCE_OFF, "no call that starts MPI was seen");
+        source_note("openmp", SOURCE_UNAVAILABLE, "no OpenMP runtime started the profiler");
+        thread_attach(ROLE_APPLICATION);
+        process.record->run_start_ticks = clock_ticks();
+        threads_begin_run(process.record->run_start_ticks);
+        process.phase = PHASE_RUNNING;
+    } else {
+        message_print("cannot start, for lack of memory; this process runs unprofiled.");
+        state_file_remove();
+    }
+    surroundings_restore(&saved);
+}
+
+bool process_start(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_once);
+    return process.phase == PHASE_RUNNING;
+}
+
+void process_report_at_exit(void)
+{
+    if (process_start() && !atomic_exchange(&process.wants_exit_report, true) && !process.uses_mpi)
+        destination_check(&process.destination);
+}
+
+static uint64_t reach_boundary(void)
+{
+    uint64_t now_ticks = clock_ticks();
+    void (*settle)(uint64_t) = process.settle;
+    if (settle)
+        settle(now_ticks);
+    return now_ticks;
+}
+
+void process_begin_run(const struct mpi_start *start)
+{
+    if (process.phase != PHASE_RUNNING)
+        return;
+    struct surroundings saved;
+    surroundings_hold(&saved);
+    struct process_record *record = process.record;
+    process.uses_mpi = true;
+    record->rank = start->rank;
+    record->ranks = start->ranks;
+    record->init_ticks = start->init_ticks;
+    text_copy(record->mpi_library, sizeof record->mpi_library, start->library);
+    source_note("mpi", SOURCE_MEASURED, NULL);
+
+    process.destination.ranks = start->ranks;
+    process.destination.spawned = start->spawned;
+    if (start->rank == 0)
+        destination_check(&process.destination);
+
+    record->last_mark = clock_mark_now();
+    record->run_start_ticks = reach_boundary();
+    threads_begin_run(record->run_start_ticks);
+    surroundings_restore(&saved);
+}
+
+void process_end_run(void)
+{
+    if (!atomic_compare_exchange_strong(&process.phase, &(enum phase){PHASE_RUNNING}, PHASE_ENDED))
+        return;
+    struct surroundings saved;
+    surroundings_hold(&saved);
+    process.record->run_end_ticks = reach_boundary();
+    threads_end_run(process.record->run_end_ticks);
+    process.record->peak_rss_bytes = usage_peak_rss_bytes();
+    surroundings_restore(&saved);
+}
+
+static void place_threads(void)
+{
+    const char *problem = "hwloc cannot read this machine";
+    topology_place_function *place = plugin_load(TOPOLOGY_PLUGIN, TOPOLOGY_SYMBOL, &problem);
+    if (place && place(process.record, threads_first()))
+        source_note("topology", SOURCE_MEASURED, NULL);
+    else
+        source_note("topology", SOURCE_UNAVAILABLE, problem);
+}
+
+void process_take_profile(struct profile *profile)
+{
+    if (process.phase != PHASE_ENDED)
+        return;
+    struct surroundings saved;
+    surroundings_hold(&saved);
+    struct process_record *record = process.record;
+    if (process.uses_mpi)
+        record->finalize_ticks = clock_ticks() - record->run_end_ticks;
+    text_copy(record->end, sizeof record->end, process.uses_mpi ? "finalize" : "exit");
+    place_threads();
+    record->last_mark = clock_mark_now();
+    if (!state_file_read(profile))
+        profile->out_of_memory = true;
+    profile_normalize(profile);
+    surroundings_restore(&saved);
+}
+
+bool process_write_report(struct profile *profile)
+{
+    struct surroundings saved;
+    surroundings_hold(&saved);
+    bool written = deliver_report(profile, &process.destination);
+    surroundings_restore(&saved);
+    return written;
+}
+
+void process_finish(bool reported)
+{
+    int program_errno = errno;
+    if (reported && process.phase == PHASE_ENDED)
+        state_file_remove();
+    errno = program_errno;
+}
+
+void process_on_run_boundary(void (*settle)(uint64_t now_ticks))
+{
+    process.settle = settle;
+}

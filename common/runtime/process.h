@@ -1,0 +1,45 @@
+/* The profiler's life in one process. Every function keeps errno.
+ *
+ * With MPI:     start, begin_run, end_run, take_profile, a merge, write_report, finish.
+ * Without MPI:  start, report_at_exit; the rest happens at exit. */
+#ifndef MPIPROF_RUNTIME_PROCESS_H
+#define MPIPROF_RUNTIME_PROCESS_H
+
+#include "common/profile/profile.h"
+
+/* Starts the profiler if nothing has, and with it the measured time. Needs no MPI. Returns whether
+ * the process is recording: not after a failure, in the child of a fork, or after the run. */
+bool process_start(void) CORE_SYMBOL(process_start);
+
+/* Asks for a report at exit, unless MPI takes charge of it. */
+void process_report_at_exit(void) CORE_SYMBOL(process_report_at_exit);
+
+struct mpi_start {
+    int rank;
+    int ranks;
+    bool spawned; /* by another job, whose report this one's must not replace */
+    const char *library;
+    uint64_t init_ticks;
+};
+
+/* Restarts the measured time, at the end of MPI's init. The report is now MPI's to ask for. */
+void process_begin_run(const struct mpi_start *start) CORE_SYMBOL(process_begin_run);
+
+/* Ends the measured time. Threads that are already attached may still count calls. */
+void process_end_run(void) CORE_SYMBOL(process_end_run);
+
+/* Adds this process's rows, and normalizes. Adds none if the profiler did not start. */
+void process_take_profile(struct profile *profile) CORE_SYMBOL(process_take_profile);
+
+/* Writes the job's report from its merged profile. Returns whether that worked. */
+bool process_write_report(struct profile *profile) CORE_SYMBOL(process_write_report);
+
+/* Removes the state file if the counts in it were reported. */
+void process_finish(bool reported) CORE_SYMBOL(process_finish);
+
+/* Registers the one function that is called, on any thread, just before the ledgers are read at
+ * either end of the measured time. It may settle events that a runtime has yet to deliver. */
+void process_on_run_boundary(void (*settle)(uint64_t now_ticks))
+    CORE_SYMBOL(process_on_run_boundary);
+
+#endif

@@ -1,0 +1,195 @@
+#include "common/runtime/state_file.h"
+
+#include "common/base/message.h"
+#include "common/base/surroundings.h"
+#include "common/base/text.h"
+#include "common/profile/state.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A segment is as large as all before it, within these bounds. */
+enum { LEAST_SEGMENT_BLOCKS = 16, MOST_SEGMENT_BLOCKS = 256, MOST_SEGMENTS = 4096 };
+
+struct segment {
+    struct block *blocks;
+    size_t block_count;
+};
+
+static struct {
+    pthread_mutex_t lock;
+    char path[PATH_MAX];
+    bool file_can_grow;
+    bool detached;
+    size_t blocks_used;
+    size_t blocks_mapped;
+    size_t segment_count;
+    struct segment segments[MOST_SEGMENTS];
+} state;
+
+static void warn_of_file(const char *path)
+{
+    message_for_job("cannot keep counters in %s (%s); they are held in memory, and will be lost if "
+                    "the job dies. Set MPIPROF_STATE_DIR to a writable local folder.",
+                    path, strerror(errno));
+}
+
+/* Anyone can create a name in /dev/shm first, so the default folder must prove to be ours. */
+static bool is_private_folder(const char *folder)
+{
+    struct stat status;
+    if (lstat(folder, &status) != 0)
+        return false;
+    errno = EACCES;
+    return S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
+           !(status.st_mode & (S_IWGRP | S_IWOTH));
+}
+
+static bool create_file(const char *folder, bool must_be_private)
+{
+    char absolute[PATH_MAX];
+    if ((mkdir(folder, S_IRWXU) != 0 && errno != EEXIST) ||
+        (must_be_private && !is_private_folder(folder)) || !realpath(folder, absolute))
+        return false;
+    text_append(state.path, sizeof state.path, "%s/%d-XXXXXX.state", absolute, (int)getpid());
+    int file = mkostemps(state.path, (int)strlen(".state"), O_CLOEXEC);
+    return file >= 0 && close(file) == 0;
+}
+
+void state_file_open(const char *folder)
+{
+    char default_folder[64] = "";
+    text_append(default_folder, sizeof default_folder, "/dev/shm/mpiprof-%u", geteuid());
+    const char *chosen = folder[0] ? folder : default_folder;
+
+    pthread_mutex_init(&state.lock, NULL);
+    state.file_can_grow = create_file(chosen, chosen == default_folder);
+    if (!state.file_can_grow) {
+        warn_of_file(chosen);
+        state.path[0] = '\0';
+    }
+}
+
+/* The file is opened anew each time, because the program may close any descriptor. Its space is
+ * reserved first: a store to a hole on a full disk would raise SIGBUS. */
+static void *map_from_file(size_t bytes)
+{
+    int file = open(state.path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+    if (file < 0)
+        return MAP_FAILED;
+    off_t offset = (off_t)(state.blocks_mapped * STATE_BLOCK_BYTES);
+    void *memory = MAP_FAILED;
+    do
+        errno = posix_fallocate(file, offset, (off_t)bytes);
+    while (errno == EINTR);
+    if (errno == 0)
+        memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset);
+    close(file);
+    return memory;
+}
+
+static void *map_private(size_t bytes)
+{
+    return mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
+static bool add_segment(void)
+{
+    if (state.segment_count == MOST_SEGMENTS)
+        return false;
+    size_t blocks =
+        min_u64(max_u64(state.blocks_mapped, LEAST_SEGMENT_BLOCKS), MOST_SEGMENT_BLOCKS);
+    void *memory = state.file_can_grow ? map_from_file(blocks * STATE_BLOCK_BYTES) : MAP_FAILED;
+    if (memory == MAP_FAILED) {
+        if (state.file_can_grow)
+            warn_of_file(state.path);
+        state.file_can_grow = false;
+        memory = map_private(blocks * STATE_BLOCK_BYTES);
+    }
+    if (memory == MAP_FAILED)
+        return false;
+    state.segments[state.segment_count] = (struct segment){memory, blocks};
+    /* A fork on another thread reads the segments without the lock. */
+    __atomic_store_n(&state.segment_count, state.segment_count + 1, __ATOMIC_RELEASE);
+    state.blocks_mapped += blocks;
+    return true;
+}
+
+static struct block *add_block(enum record_kind kind, size_t record_bytes, uint32_t thread)
+{
+    if (state.detached)
+        return NULL;
+    struct surroundings saved;
+    surroundings_hold(&saved);
+    pthread_mutex_lock(&state.lock);
+    struct block *block = NULL;
+    if (state.blocks_used < state.blocks_mapped || add_segment()) {
+        const struct segment *last = &state.segments[state.segment_count - 1];
+        block = last->blocks + last->block_count - (state.blocks_mapped - state.blocks_used++);
+        block->thread = thread;
+        block->record_bytes = (uint32_t)record_bytes;
+        block->kind = kind;
+    }
+    pthread_mutex_unlock(&state.lock);
+    surroundings_restore(&saved);
+    return block;
+}
+
+void *state_file_add_record(struct block **block, enum record_kind kind, size_t record_bytes,
+                            uint32_t thread)
+{
+    if (!*block || ((*block)->record_count + 1) * record_bytes > sizeof((*block)->records))
+        *block = add_block(kind, record_bytes, thread);
+    return *block ? (*block)->records + (*block)->record_count++ * record_bytes : NULL;
+}
+
+bool state_file_read(struct profile *profile)
+{
+    pthread_mutex_lock(&state.lock);
+    const struct block **blocks = calloc(state.blocks_mapped, sizeof *blocks);
+    size_t count = 0;
+    for (size_t segment = 0; blocks && segment < state.segment_count; segment++)
+        for (size_t index = 0; index < state.segments[segment].block_count; index++)
+            blocks[count++] = &state.segments[segment].blocks[index];
+    bool read = profile_add_state(profile, blocks, min_u64(count, state.blocks_used));
+    pthread_mutex_unlock(&state.lock);
+    free(blocks);
+    return read;
+}
+
+const char *state_file_path(void)
+{
+    return state.path;
+}
+
+void state_file_remove(void)
+{
+    pthread_mutex_lock(&state.lock);
+    if (state.path[0])
+        unlink(state.path);
+    state.path[0] = '\0';
+    state.file_can_grow = false;
+    pthread_mutex_unlock(&state.lock);
+}
+
+void state_file_detach(void)
+{
+    state.detached = true;
+    state.path[0] = '\0';
+    for (size_t index = 0; index < state.segment_count; index++) {
+        const struct segment *segment = &state.segments[index];
+        size_t bytes = segment->block_count * STATE_BLOCK_BYTES;
+        void *copy = map_private(bytes);
+        if (copy != MAP_FAILED) {
+            memcpy(copy, segment->blocks, bytes);
+            mremap(copy, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, segment->blocks);
+        }
+    }
+}

@@ -1,0 +1,179 @@
+#include "common/runtime/thread.h"
+
+#include "common/base/surroundings.h"
+#include "common/base/text.h"
+#include "common/runtime/ledger.h"
+#include "common/runtime/source.h"
+#include "common/runtime/state_file.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+FAST_THREAD_LOCAL struct thread *this_thread;
+
+static struct {
+    pthread_mutex_t lock;
+    atomic_bool accepting;
+    pthread_key_t exit_key;
+    struct block *open_block;
+    struct thread *_Atomic first;
+    uint32_t count;
+} registry = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static void note_lack_of_memory(void)
+{
+    source_note("counters", SOURCE_TRUNCATED, "memory ran out, so some events were not counted");
+}
+
+/* Adds what the kernel has counted since the last time. */
+static void account_usage(struct thread *thread)
+{
+    struct usage now;
+    usage_read(thread->kernel, &now);
+    for (int field = 0; field < USAGE_FIELD_COUNT; field++) {
+        int64_t before = thread->usage_accounted.totals[field];
+        int64_t *total = &thread->record->usage[field];
+        bool known = *total != UNKNOWN && before != UNKNOWN && now.totals[field] >= before;
+        *total = known ? *total + (now.totals[field] - before) : UNKNOWN;
+    }
+    text_copy(thread->record->cpus, sizeof thread->record->cpus, now.cpus);
+    thread->usage_accounted = now;
+}
+
+static void retire_thread(void *exiting)
+{
+    struct thread *thread = exiting;
+    if (!registry.accepting)
+        return;
+    ledger_switch(&thread->record->ledger, THREAD_ABSENT, clock_ticks());
+    this_thread = NULL;
+    pthread_mutex_lock(&registry.lock);
+    if (registry.accepting)
+        account_usage(thread);
+    thread->alive = false;
+    pthread_mutex_unlock(&registry.lock);
+}
+
+static struct thread *create_thread(enum thread_role role)
+{
+    /* Whole cache lines, so that no two threads write to one. */
+    size_t bytes = (sizeof(struct thread) / CACHE_LINE_BYTES + 1) * CACHE_LINE_BYTES;
+    struct thread *thread = aligned_alloc(CACHE_LINE_BYTES, bytes);
+    struct thread_record *record =
+        thread ? state_file_add_record(&registry.open_block, RECORD_THREAD, sizeof *record, 0)
+               : NULL;
+    if (!record) {
+        free(thread);
+        note_lack_of_memory();
+        return NULL;
+    }
+    uint64_t now_ticks = clock_ticks();
+    record->number = registry.count++;
+    record->role = role;
+    record->ledger = (struct ledger){.state = THREAD_ABSENT, .since_ticks = now_ticks};
+    *thread = (struct thread){
+        .record = record, .random = now_ticks, .next = registry.first, .origin_ticks = now_ticks};
+    for (int kind = 0; kind < RECORD_KIND_COUNT; kind++)
+        table_init(&thread->records[kind]);
+    registry.first = thread;
+    return thread;
+}
+
+/* The lowest-numbered thread that has exited, else a new one. */
+static struct thread *take_thread(enum thread_role role)
+{
+    struct thread *retired = NULL;
+    for (struct thread *thread = registry.first; thread; thread = thread->next)
+        if (!thread->alive && thread->record->role == role)
+            retired = thread;
+    return retired ? retired : create_thread(role);
+}
+
+struct thread *thread_attach(enum thread_role role)
+{
+    if (this_thread || !registry.accepting)
+        return this_thread;
+    struct surroundings saved;
+    surroundings_hold(&saved);
+    struct kernel_thread kernel = usage_this_thread();
+    if (kernel.id == getpid())
+        role = ROLE_MAIN;
+    struct usage usage;
+    usage_read(kernel, &usage);
+
+    pthread_mutex_lock(&registry.lock);
+    struct thread *thread = registry.accepting ? take_thread(role) : NULL;
+    if (thread) {
+        thread->alive = true;
+        thread->kernel = kernel;
+        thread->usage_accounted = usage;
+        ledger_switch(&thread->record->ledger, role == ROLE_OPENMP ? THREAD_IDLE : THREAD_USEFUL,
+                      clock_ticks());
+        pthread_setspecific(registry.exit_key, thread);
+    }
+    pthread_mutex_unlock(&registry.lock);
+
+    surroundings_restore(&saved);
+    this_thread = thread;
+    return thread;
+}
+
+void *thread_add_record(struct thread *thread, enum record_kind kind, uint64_t key,
+                        size_t record_bytes)
+{
+    struct table_entry *entry = table_claim(&thread->records[kind], key);
+    if (entry)
+        entry->value = state_file_add_record(&thread->open_blocks[kind], kind, record_bytes,
+                                             thread->record->number);
+    if (entry && entry->value)
+        return entry->value;
+    note_lack_of_memory();
+    return NULL;
+}
+
+bool threads_open(void)
+{
+    registry.accepting = pthread_key_create(&registry.exit_key, retire_thread) == 0;
+    return registry.accepting;
+}
+
+void threads_begin_run(uint64_t now_ticks)
+{
+    pthread_mutex_lock(&registry.lock);
+    for (struct thread *thread = registry.first; thread; thread = thread->next)
+        ledger_totals(&thread->record->ledger, thread->origin_ticks, now_ticks,
+                      thread->record->at_run_start_ticks);
+    for (struct thread *thread = registry.first; thread; thread = thread->next) {
+        memset(thread->record->usage, 0, sizeof thread->record->usage);
+        if (thread->alive)
+            usage_read(thread->kernel, &thread->usage_accounted);
+    }
+    pthread_mutex_unlock(&registry.lock);
+}
+
+void threads_end_run(uint64_t now_ticks)
+{
+    pthread_mutex_lock(&registry.lock);
+    registry.accepting = false;
+    for (struct thread *thread = registry.first; thread; thread = thread->next)
+        ledger_totals(&thread->record->ledger, thread->origin_ticks, now_ticks,
+                      thread->record->at_run_end_ticks);
+    for (struct thread *thread = registry.first; thread; thread = thread->next)
+        if (thread->alive)
+            account_usage(thread);
+    pthread_mutex_unlock(&registry.lock);
+}
+
+void threads_detach_child(void)
+{
+    registry.accepting = false;
+    this_thread = NULL;
+}
+
+struct thread *threads_first(void)
+{
+    return registry.first;
+}

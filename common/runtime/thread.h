@@ -1,0 +1,48 @@
+/* The threads that the profiler knows, and the records that each keeps.
+ *
+ * A thread that exits leaves its records to the next new thread of the same role, so that memory
+ * follows the number of threads alive at once. */
+#ifndef MPIPROF_RUNTIME_THREAD_H
+#define MPIPROF_RUNTIME_THREAD_H
+
+#include "common/base/table.h"
+#include "common/runtime/usage.h"
+
+struct thread {
+    struct thread_record *record;
+    struct table records[RECORD_KIND_COUNT]; /* by a key of the caller's choice */
+    uint64_t random;
+    void *openmp; /* the OpenMP tool's own state */
+
+    /* The rest belongs to thread.c. */
+    struct block *open_blocks[RECORD_KIND_COUNT];
+    struct thread *next;
+    bool alive;
+    uint64_t origin_ticks;
+    struct kernel_thread kernel;
+    struct usage usage_accounted;
+};
+
+/* NULL until the thread is attached, and in the child of a fork. */
+extern FAST_THREAD_LOCAL struct thread *this_thread CORE_SYMBOL(this_thread);
+
+/* Returns this_thread, attaching the thread first if need be; a main thread gets ROLE_MAIN
+ * whatever is asked. An OpenMP worker starts idle, and any other in useful work. NULL if the
+ * process is not recording. Keeps errno. */
+struct thread *thread_attach(enum thread_role role) CORE_SYMBOL(thread_attach);
+
+/* Adds a zeroed record under a new, non-zero key. Owner only. NULL when out of memory, which the
+ * report then states. Keeps errno. */
+void *thread_add_record(struct thread *thread, enum record_kind kind, uint64_t key,
+                        size_t record_bytes) CORE_SYMBOL(thread_add_record);
+
+/* For the process's life cycle. */
+bool threads_open(void) CORE_SYMBOL(threads_open);
+void threads_begin_run(uint64_t now_ticks) CORE_SYMBOL(threads_begin_run);
+void threads_end_run(uint64_t now_ticks) CORE_SYMBOL(threads_end_run);
+void threads_detach_child(void) CORE_SYMBOL(threads_detach_child);
+
+/* The list of all threads, through `next`. It only ever grows at its head. */
+struct thread *threads_first(void) CORE_SYMBOL(threads_first);
+
+#endif

@@ -1,0 +1,67 @@
+#include "common/runtime/timing.h"
+
+/* A site earns credit as time passes, and pays for each timed call from it. */
+enum {
+    ELAPSED_PER_CREDIT = 128,
+    READS_PER_TIMED_CALL = 3, /* two reads, and about one more in bookkeeping */
+    MOST_CALLS_SAVED_UP = 1024,
+    LONG_CALL_READS = 1024,
+    MOST_SKIPPED = 127,
+};
+
+static bool every_call_is_timed;
+
+void timing_set_exact(bool exact)
+{
+    every_call_is_timed = exact;
+}
+
+static uint64_t next_random(uint64_t *random)
+{
+    *random = *random * UINT64_C(6364136223846793005) + 1;
+    return *random >> 33;
+}
+
+static uint64_t estimate_skipped(const struct timing *timing, const struct pacing *pacing,
+                                 uint64_t call_ticks, const struct ledger *ledger)
+{
+    uint64_t skipped = excess_u64(timing->calls, pacing->calls_accounted + 1);
+    /* A timed call includes one clock read, which the skipped ones did not make. */
+    uint64_t estimate = skipped * excess_u64(call_ticks, clock_traits.read_cost_ticks);
+    /* They ran in what the ledger took for useful work, so they cannot have taken longer than
+     * that. This keeps one interrupted call from being multiplied. */
+    return min_u64(estimate, excess_u64(ledger->ticks[THREAD_USEFUL], pacing->last_useful_ticks));
+}
+
+static bool can_afford_next_call(struct pacing *pacing, uint64_t call_ticks, uint64_t now_ticks)
+{
+    uint64_t price = READS_PER_TIMED_CALL * clock_traits.read_cost_ticks;
+    uint64_t earned = (now_ticks - pacing->last_end_ticks) / ELAPSED_PER_CREDIT;
+    pacing->credit_ticks +=
+        min_u64(earned, excess_u64(MOST_CALLS_SAVED_UP * price, pacing->credit_ticks));
+    /* A site that has had one long call may have more, which sampling would miss. */
+    if (call_ticks > LONG_CALL_READS * clock_traits.read_cost_ticks)
+        pacing->credit_ticks += call_ticks / 2;
+    pacing->last_end_ticks = now_ticks;
+
+    if (pacing->credit_ticks < price)
+        return false;
+    pacing->credit_ticks -= price;
+    return true;
+}
+
+uint64_t timing_pace(struct timing *timing, struct pacing *pacing, uint64_t call_ticks,
+                     struct ledger *ledger, enum thread_state state, uint64_t *random)
+{
+    if (every_call_is_timed)
+        return 0;
+    uint64_t estimate = estimate_skipped(timing, pacing, call_ticks, ledger);
+    timing->ticks += estimate;
+    ledger_move(ledger, THREAD_USEFUL, state, estimate);
+    pacing->calls_accounted = timing->calls;
+    pacing->last_useful_ticks = ledger->ticks[THREAD_USEFUL];
+
+    bool timed = can_afford_next_call(pacing, call_ticks, ledger->since_ticks);
+    timing->calls_to_skip = timed ? 0 : 1 + next_random(random) % MOST_SKIPPED;
+    return estimate;
+}

@@ -1,0 +1,40 @@
+/* Times the calls of a site. Calls that can block are all timed. Those that cannot are paced: all
+ * are timed while that costs under about 1% of the thread's time, and beyond that one in 64 on
+ * average, at random, each standing for the untimed calls before it. */
+#ifndef MPIPROF_RUNTIME_TIMING_H
+#define MPIPROF_RUNTIME_TIMING_H
+
+#include "common/runtime/ledger.h"
+
+/* Counts a call of a paced site. True if it need not be timed. */
+ALWAYS_INLINE bool timing_skips_call(struct timing *timing)
+{
+    if (UNLIKELY(timing->calls_to_skip == 0))
+        return false;
+    timing->calls_to_skip--;
+    timing->calls++;
+    return true;
+}
+
+/* Adds the duration of a call that was already counted. */
+ALWAYS_INLINE void timing_add(struct timing *timing, uint64_t ticks)
+{
+    if (UNLIKELY(ticks < timing->min_ticks || timing->timed_calls == 0))
+        timing->min_ticks = ticks;
+    if (UNLIKELY(ticks > timing->max_ticks))
+        timing->max_ticks = ticks;
+    timing->ticks += ticks;
+    timing->timed_calls++;
+}
+
+/* Follows timing_add() on a paced site, once the ledger has left the call's `state`. Estimates the
+ * calls skipped since the last timed one, moves their time from useful work to `state`, and sets
+ * how many to skip next. Returns the estimate. `random` is the thread's generator. */
+uint64_t timing_pace(struct timing *timing, struct pacing *pacing, uint64_t call_ticks,
+                     struct ledger *ledger, enum thread_state state, uint64_t *random)
+    CORE_SYMBOL(timing_pace);
+
+/* With true, timing_pace() never skips. */
+void timing_set_exact(bool exact) CORE_SYMBOL(timing_set_exact);
+
+#endif
