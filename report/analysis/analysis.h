@@ -1,0 +1,26 @@
+/* Everything that the output formats show, worked out once from a profile. */
+#ifndef MPIPROF_REPORT_ANALYSIS_ANALYSIS_H
+#define MPIPROF_REPORT_ANALYSIS_ANALYSIS_H
+
+#include "report/analysis/job.h"
+#include "report/analysis/mpi_calls.h"
+#include "report/analysis/mpi_traffic.h"
+#include "report/analysis/openmp.h"
+
+struct analysis {
+    const struct profile *profile;
+    struct job_summary job;
+    struct call_summaries functions;
+    struct call_summaries sites;
+    struct mpi_traffic traffic;
+    struct construct_summaries constructs;
+    struct arena arena;
+};
+
+/* The profile must be normalized, pass profile_check() and outlive the analysis. When out of
+ * memory, sets errno and returns false, and the analysis need not be released. */
+bool analysis_build(struct analysis *analysis, const struct profile *profile);
+
+void analysis_release(struct analysis *analysis);
+
+#endif

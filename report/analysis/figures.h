@@ -1,0 +1,42 @@
+/* Arithmetic and order for a profile's values, any of which may be unknown. */
+#ifndef MPIPROF_REPORT_ANALYSIS_FIGURES_H
+#define MPIPROF_REPORT_ANALYSIS_FIGURES_H
+
+#include "common/profile/schema.h"
+
+#include <string.h>
+
+/* The sum is unknown if either part is, and stops at the largest number. */
+static inline void figure_add(int64_t *sum, int64_t part)
+{
+    if (*sum == UNKNOWN || part == UNKNOWN)
+        *sum = UNKNOWN;
+    else if (__builtin_add_overflow(*sum, part, sum))
+        *sum = INT64_MAX;
+}
+
+/* Of those that are known. */
+static inline int64_t figure_min(int64_t a, int64_t b)
+{
+    return a == UNKNOWN || (b != UNKNOWN && b < a) ? b : a;
+}
+
+static inline int64_t figure_max(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+/* Unknown values come first. */
+static inline int figure_order(int64_t a, int64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static inline int name_order(const char *a, const char *b)
+{
+    if (a == b)
+        return 0;
+    return a && b ? strcmp(a, b) : (a ? 1 : -1);
+}
+
+#endif

@@ -1,0 +1,49 @@
+/* Gathers the rows of a profile that make one row of a report. */
+#ifndef MPIPROF_REPORT_ANALYSIS_GROUPS_H
+#define MPIPROF_REPORT_ANALYSIS_GROUPS_H
+
+#include "report/analysis/place.h"
+#include "report/arena.h"
+
+struct group_key {
+    const char *name;
+    int64_t number;
+    struct place place;
+};
+
+struct member {
+    const struct group_key *key;
+    int64_t rank; /* unknown for rows that have none */
+    int64_t thread;
+    const void *row;
+};
+
+struct group {
+    const struct group_key *key;
+    const struct member *members; /* at least one, by rank and thread */
+    size_t count;
+};
+
+struct groups {
+    struct group *items; /* by key */
+    size_t count;
+};
+
+/* Which of a kind's columns make the key. */
+struct grouping {
+    enum row_kind kind;
+    const char *name_column;
+    const char *number_column; /* or NULL */
+    bool by_place;
+};
+
+/* Empty if the arena runs out of memory. */
+struct groups groups_gather(const struct profile *profile, struct grouping grouping,
+                            struct arena *arena);
+
+/* NULL if there is none. */
+const struct group *groups_find(const struct groups *groups, const struct group_key *key);
+
+int group_key_order(const struct group_key *a, const struct group_key *b);
+
+#endif

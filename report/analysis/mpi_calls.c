@@ -1,0 +1,117 @@
+#include "report/analysis/mpi_calls.h"
+
+#include "common/profile/mpi_rows.h"
+#include "report/analysis/figures.h"
+
+#include <stdlib.h>
+
+static bool is_outside_run(const char *name)
+{
+    static const char *const names[] = {"MPI_Init", "MPI_Init_thread", "MPI_Finalize",
+                                        "MPI_Session_init", "MPI_Session_finalize"};
+    for (size_t index = 0; index < COUNT_OF(names); index++)
+        if (strcmp(name, names[index]) == 0)
+            return true;
+    return false;
+}
+
+static void add_row(struct call_summary *sum, const struct mpi_call_row *row)
+{
+    figure_add(&sum->calls, row->calls);
+    figure_add(&sum->timed_calls, row->timed_calls);
+    figure_add(&sum->time_ns, row->time_ns);
+    figure_add(&sum->bytes_sent, row->bytes_sent);
+    figure_add(&sum->bytes_received, row->bytes_received);
+    if (row->timed_calls > 0) {
+        sum->min_ns = figure_min(sum->min_ns, row->min_ns);
+        sum->max_ns = figure_max(sum->max_ns, row->max_ns);
+    }
+}
+
+static struct call_summary summarise(const struct profile *profile, const struct group *group)
+{
+    struct call_summary sum = {.key = group->key,
+                               .min_ns = UNKNOWN,
+                               .max_ns = UNKNOWN,
+                               .outside_run = is_outside_run(group->key->name)};
+    for (size_t index = 0; index < group->count; index++)
+        add_row(&sum, group->members[index].row);
+    sum.estimated = sum.timed_calls < sum.calls;
+    if (sum.estimated && sum.timed_calls == 0 && sum.time_ns == 0)
+        sum.time_ns = UNKNOWN;
+    else
+        sum.time = spread_of_group(profile, group, offsetof(struct mpi_call_row, time_ns));
+    return sum;
+}
+
+static int by_time(const void *left, const void *right)
+{
+    const struct call_summary *a = left, *b = right;
+    int order = a->outside_run - b->outside_run;
+    if (!order)
+        order = figure_order(b->time_ns, a->time_ns);
+    if (!order)
+        order = figure_order(b->calls, a->calls);
+    return order ? order : group_key_order(a->key, b->key);
+}
+
+static struct call_summaries summarise_all(const struct profile *profile, bool by_place,
+                                           struct arena *arena)
+{
+    struct groups groups =
+        groups_gather(profile, (struct grouping){ROWS_MPI_CALLS, "name", NULL, by_place}, arena);
+    struct call_summaries all = {.items = arena_array(arena, groups.count, sizeof *all.items)};
+    if (!all.items)
+        return all;
+    for (; all.count < groups.count; all.count++) {
+        all.items[all.count] = summarise(profile, &groups.items[all.count]);
+        all.count_in_run += !all.items[all.count].outside_run;
+    }
+    qsort(all.items, all.count, sizeof *all.items, by_time);
+    return all;
+}
+
+static int by_size(const void *left, const void *right)
+{
+    const struct size_bar *a = left, *b = right;
+    return figure_order(a->least_bytes, b->least_bytes);
+}
+
+static void add_sizes(struct call_summary *site, const struct group *group, struct arena *arena)
+{
+    struct size_bar *bars = arena_array(arena, group->count, sizeof *bars);
+    if (!bars)
+        return;
+    for (size_t index = 0; index < group->count; index++) {
+        const struct mpi_size_row *row = group->members[index].row;
+        bars[index] = (struct size_bar){row->least_bytes, row->messages};
+    }
+    qsort(bars, group->count, sizeof *bars, by_size);
+
+    size_t kept = 1;
+    for (size_t index = 1; index < group->count; index++)
+        if (bars[index].least_bytes == bars[kept - 1].least_bytes)
+            figure_add(&bars[kept - 1].messages, bars[index].messages);
+        else
+            bars[kept++] = bars[index];
+    site->sizes = bars;
+    site->size_count = kept;
+}
+
+struct call_summaries mpi_functions_analyse(const struct profile *profile, struct arena *arena)
+{
+    return summarise_all(profile, false, arena);
+}
+
+struct call_summaries mpi_sites_analyse(const struct profile *profile, struct arena *arena)
+{
+    struct call_summaries sites = summarise_all(profile, true, arena);
+    struct groups sizes =
+        groups_gather(profile, (struct grouping){ROWS_MPI_SIZES, "name", NULL, true}, arena);
+    for (size_t index = 0; index < sites.count; index++) {
+        const struct group *group = groups_find(&sizes, sites.items[index].key);
+        if (group)
+            add_sizes(&sites.items[index], group, arena);
+    }
+    return sites;
+}

@@ -1,0 +1,38 @@
+/* MPI calls, summed by function or by call site. */
+#ifndef MPIPROF_REPORT_ANALYSIS_MPI_CALLS_H
+#define MPIPROF_REPORT_ANALYSIS_MPI_CALLS_H
+
+#include "report/analysis/spread.h"
+
+struct size_bar {
+    int64_t least_bytes;
+    int64_t messages;
+};
+
+struct call_summary {
+    const struct group_key *key; /* a function has an unknown place */
+    int64_t calls;
+    int64_t timed_calls;
+    int64_t time_ns; /* unknown if the calls were only counted */
+    int64_t min_ns;  /* of one call */
+    int64_t max_ns;
+    int64_t bytes_sent;
+    int64_t bytes_received;
+    bool estimated;
+    bool outside_run;       /* MPI's init or finalize, which the measured time leaves out */
+    struct spread time;     /* covers no ranks if time_ns is unknown */
+    struct size_bar *sizes; /* of a site, smallest first */
+    size_t size_count;
+};
+
+/* Longest first, with those outside the run last. */
+struct call_summaries {
+    struct call_summary *items;
+    size_t count;
+    size_t count_in_run;
+};
+
+struct call_summaries mpi_functions_analyse(const struct profile *profile, struct arena *arena);
+struct call_summaries mpi_sites_analyse(const struct profile *profile, struct arena *arena);
+
+#endif

@@ -1,0 +1,39 @@
+#include "report/analysis/place.h"
+
+#include "common/base/text.h"
+#include "common/profile/job_rows.h"
+#include "report/analysis/figures.h"
+
+struct place place_of(const struct profile *profile, const char *module, int64_t offset)
+{
+    struct place place = UNKNOWN_PLACE;
+    if (!module || offset == UNKNOWN)
+        return place;
+    const struct location_row *location = profile_find(
+        profile, ROWS_LOCATIONS, &(struct location_row){.module = module, .offset = offset});
+    if (location)
+        place.function = location->function;
+    if (location && location->file && location->line > 0) {
+        place.file = location->file;
+        place.line = location->line;
+        return place;
+    }
+    const struct module_row *listed =
+        profile_find(profile, ROWS_MODULES, &(struct module_row){.module = module});
+    place.module = module;
+    place.module_name = text_base_name(listed ? listed->path : module);
+    place.offset = offset;
+    return place;
+}
+
+int place_order(const struct place *a, const struct place *b)
+{
+    int order = name_order(a->file, b->file);
+    if (!order)
+        order = figure_order(a->line, b->line);
+    if (!order)
+        order = name_order(a->function, b->function);
+    if (!order)
+        order = name_order(a->module, b->module);
+    return order ? order : figure_order(a->offset, b->offset);
+}

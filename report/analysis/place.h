@@ -1,0 +1,24 @@
+/* A place in the user's source. Addresses that share a file, line and function are one place; with
+ * no line, each address is its own. */
+#ifndef MPIPROF_REPORT_ANALYSIS_PLACE_H
+#define MPIPROF_REPORT_ANALYSIS_PLACE_H
+
+#include "common/profile/profile.h"
+
+struct place {
+    const char *function;
+    const char *file;
+    int64_t line;
+    /* These are unknown where the line is known. */
+    const char *module;
+    const char *module_name; /* its file's name, with no folder */
+    int64_t offset;
+};
+
+#define UNKNOWN_PLACE ((struct place){.line = UNKNOWN, .offset = UNKNOWN})
+
+struct place place_of(const struct profile *profile, const char *module, int64_t offset);
+
+int place_order(const struct place *a, const struct place *b);
+
+#endif

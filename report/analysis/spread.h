@@ -1,0 +1,26 @@
+/* How a figure differs between ranks. */
+#ifndef MPIPROF_REPORT_ANALYSIS_SPREAD_H
+#define MPIPROF_REPORT_ANALYSIS_SPREAD_H
+
+#include "report/analysis/groups.h"
+
+/* A zeroed structure covers no ranks. Of ranks that tie, the lowest is named. */
+struct spread {
+    int64_t min, min_rank;
+    int64_t max, max_rank;
+    int64_t sum;
+    int64_t ranks;
+};
+
+/* Leaves out a rank whose value is unknown. */
+void spread_add(struct spread *spread, int64_t rank, int64_t value);
+
+/* Unknown if the spread covers no ranks. */
+int64_t spread_mean(const struct spread *spread);
+
+/* Of the number at `field_offset` in the group's rows, summed over each rank's threads. A rank of
+ * the profile that has no row in the group counts as 0. */
+struct spread spread_of_group(const struct profile *profile, const struct group *group,
+                              size_t field_offset);
+
+#endif

@@ -1,0 +1,32 @@
+#include "report/arena.h"
+
+#include <stdlib.h>
+
+struct arena_block {
+    struct arena_block *older;
+    max_align_t items[];
+};
+
+void *arena_array(struct arena *arena, size_t count, size_t item_bytes)
+{
+    size_t bytes;
+    bool too_large = __builtin_mul_overflow(count, item_bytes, &bytes) ||
+                     __builtin_add_overflow(bytes, sizeof(struct arena_block), &bytes);
+    struct arena_block *block = too_large ? NULL : calloc(1, bytes);
+    if (!block) {
+        arena->out_of_memory = true;
+        return NULL;
+    }
+    block->older = arena->newest;
+    arena->newest = block;
+    return block->items;
+}
+
+void arena_release(struct arena *arena)
+{
+    while (arena->newest) {
+        struct arena_block *older = arena->newest->older;
+        free(arena->newest);
+        arena->newest = older;
+    }
+}

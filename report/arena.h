@@ -1,0 +1,18 @@
+/* Allocations that are all freed together. A zeroed structure is an empty arena. */
+#ifndef MPIPROF_REPORT_ARENA_H
+#define MPIPROF_REPORT_ARENA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct arena {
+    struct arena_block *newest;
+    bool out_of_memory; /* stays set */
+};
+
+/* A zeroed array, which may be empty. NULL when out of memory. */
+void *arena_array(struct arena *arena, size_t count, size_t item_bytes);
+
+void arena_release(struct arena *arena);
+
+#endif

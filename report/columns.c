@@ -1,0 +1,24 @@
+#include "report/columns.h"
+
+#include "common/base/text.h"
+
+#include <string.h>
+
+const struct column *column_find(const struct schema *schema, const char *name)
+{
+    for (size_t index = 0; index < schema->column_count; index++)
+        if (strcmp(schema->columns[index].name, name) == 0)
+            return &schema->columns[index];
+    return NULL;
+}
+
+const struct column *column_offset_for(const struct schema *schema, const struct column *module)
+{
+    const char *underscore = strrchr(module->name, '_');
+    const char *last_word = underscore ? underscore + 1 : module->name;
+    if (strcmp(last_word, "module") != 0)
+        return NULL;
+    char name[128] = "";
+    text_append(name, sizeof name, "%.*soffset", (int)(last_word - module->name), module->name);
+    return column_find(schema, name);
+}

@@ -1,0 +1,92 @@
+/* The job, its sources of data, its ranks and its threads. */
+#include "report/json/sections.h"
+
+/* A damaged profile can claim any number of ranks; missing_rank_count has no limit. */
+enum { LISTED_MISSING_RANKS = 1 << 20 };
+
+static json_t *missing_ranks(const struct job_summary *job)
+{
+    json_t *ranks = json_array();
+    for (size_t index = 0; index < job->missing_count; index++)
+        for (int64_t rank = job->missing[index].first;
+             ranks && rank <= job->missing[index].last &&
+             json_array_size(ranks) < LISTED_MISSING_RANKS;
+             rank++)
+            ranks = value_append(ranks, json_integer(rank));
+    return ranks;
+}
+
+static json_t *program_value(const void *item)
+{
+    const struct program *program = item;
+    return OBJECT({"command", value_text(program->command)},
+                  {"first_rank", value_number(program->first_rank)},
+                  {"ranks", value_number(program->ranks)});
+}
+
+static json_t *job_value(const struct job_summary *job)
+{
+    return OBJECT({"command", value_text(job->command)}, {"ranks", value_number(job->row->ranks)},
+                  {"wall_s", value_seconds(job->wall_ns)}, {"end", value_text(job->row->end)},
+                  {"started_unix_s", value_number(job->row->started_unix_s)},
+                  {"mpi_library", value_text(job->row->mpi_library)},
+                  {"programs", ARRAY(job->programs, job->program_count, program_value)},
+                  {"missing_rank_count", value_number(job->row->ranks - (int64_t)job->rank_count)},
+                  {"missing_ranks", missing_ranks(job)});
+}
+
+static json_t *source_value(const void *item)
+{
+    const struct source_row *source = item;
+    return OBJECT({"name", value_text(source->name)}, {"status", value_text(source->status)},
+                  {"reason", value_text(source->reason)}, {"ranks", value_number(source->ranks)});
+}
+
+static json_t *rank_value(const void *item)
+{
+    const struct rank_summary *rank = item;
+    const struct rank_row *row = rank->row;
+    return OBJECT(
+        {"rank", value_number(row->rank)}, {"host", value_text(row->host)},
+        {"pid", value_number(row->pid)}, {"command", value_text(row->command)},
+        {"wall_s", value_seconds(row->wall_ns)},
+        {"mpi_s", value_seconds(rank->time.state_ns[TIME_MPI])},
+        {"init_s", value_seconds(row->init_ns)}, {"finalize_s", value_seconds(row->finalize_ns)},
+        {"peak_rss_bytes", value_number(row->peak_rss_bytes)}, {"cores", value_text(row->cores)},
+        {"numa_nodes", value_text(row->numa_nodes)}, {"last_call", json_null()});
+}
+
+static json_t *thread_value(const void *item)
+{
+    const struct thread_row *row = item;
+    return OBJECT({"rank", value_number(row->rank)}, {"thread", value_number(row->thread)},
+                  {"role", value_text(row->role)}, {"useful_s", value_seconds(row->useful_ns)},
+                  {"mpi_s", value_seconds(row->mpi_ns)},
+                  {"openmp_wait_s", value_seconds(row->openmp_wait_ns)},
+                  {"openmp_overhead_s", value_seconds(row->openmp_overhead_ns)},
+                  {"idle_s", value_seconds(row->idle_ns)},
+                  {"measured_s", value_seconds(time_split_of(row).measured_ns)},
+                  {"cpu_s", value_seconds(row->cpu_ns)},
+                  {"minor_faults", value_number(row->minor_faults)},
+                  {"major_faults", value_number(row->major_faults)},
+                  {"voluntary_switches", value_number(row->voluntary_switches)},
+                  {"involuntary_switches", value_number(row->involuntary_switches)},
+                  {"cpus", value_text(row->cpus)}, {"cores", value_text(row->cores)},
+                  {"numa_nodes", value_text(row->numa_nodes)});
+}
+
+static json_t *rows_value(const struct profile *profile, enum row_kind kind,
+                          json_t *(*convert)(const void *item))
+{
+    return value_array(profile->sets[kind].rows, profile->sets[kind].count,
+                       schema_of(kind)->row_bytes, convert);
+}
+
+json_t *json_view_job(const struct analysis *analysis)
+{
+    const struct job_summary *job = &analysis->job;
+    return OBJECT({"job", job_value(job)},
+                  {"sources", rows_value(analysis->profile, ROWS_SOURCES, source_value)},
+                  {"ranks", ARRAY(job->ranks, job->rank_count, rank_value)},
+                  {"threads", rows_value(analysis->profile, ROWS_THREADS, thread_value)});
+}

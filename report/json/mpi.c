@@ -1,0 +1,79 @@
+/* The "mpi" object of the JSON view. */
+#include "report/json/sections.h"
+
+static json_t *function_value(const void *item)
+{
+    const struct call_summary *call = item;
+    return OBJECT({"name", value_text(call->key->name)}, {"calls", value_number(call->calls)},
+                  {"timed_calls", value_number(call->timed_calls)},
+                  {"time_s", value_seconds(call->time_ns)}, {"wait_s", json_null()},
+                  {"bytes_sent", value_number(call->bytes_sent)},
+                  {"bytes_received", value_number(call->bytes_received)},
+                  {"min_s", value_seconds(call->min_ns)}, {"max_s", value_seconds(call->max_ns)},
+                  {"estimated", json_boolean(call->estimated)},
+                  {"outside_run", json_boolean(call->outside_run)},
+                  {"over_ranks", value_time_spread(&call->time)});
+}
+
+static json_t *size_value(const void *item)
+{
+    const struct size_bar *bar = item;
+    return OBJECT({"least_bytes", value_number(bar->least_bytes)},
+                  {"messages", value_number(bar->messages)});
+}
+
+static json_t *site_value(const void *item)
+{
+    const struct call_summary *site = item;
+    return OBJECT({NULL, function_value(site)}, {NULL, value_place(&site->key->place)},
+                  {"sizes", ARRAY(site->sizes, site->size_count, size_value)});
+}
+
+static json_t *pair_value(const void *item)
+{
+    const struct mpi_pair_row *pair = item;
+    return OBJECT({"from", value_number(pair->from)}, {"to", value_number(pair->to)},
+                  {"messages", value_number(pair->messages)}, {"bytes", value_number(pair->bytes)});
+}
+
+static json_t *communicator_value(const void *item)
+{
+    const struct communicator_summary *sum = item;
+    return OBJECT({"name", value_text(sum->key->name)}, {"size", value_number(sum->key->number)},
+                  {NULL, value_place(&sum->key->place)}, {"calls", value_number(sum->calls)},
+                  {"time_s", value_seconds(sum->time_ns)},
+                  {"bytes_sent", value_number(sum->bytes_sent)},
+                  {"bytes_received", value_number(sum->bytes_received)});
+}
+
+static json_t *rate_value(const struct transfers *transfers)
+{
+    double rate = transfers_bytes_per_s(transfers);
+    return rate < 0 ? json_null() : json_real(rate);
+}
+
+static json_t *file_value(const void *item)
+{
+    const struct file_summary *file = item;
+    return OBJECT({"path", value_text(file->path)}, {"reads", value_number(file->reads.calls)},
+                  {"bytes_read", value_number(file->reads.bytes)},
+                  {"read_s", value_seconds(file->reads.time_ns)},
+                  {"read_bytes_per_s", rate_value(&file->reads)},
+                  {"writes", value_number(file->writes.calls)},
+                  {"bytes_written", value_number(file->writes.bytes)},
+                  {"write_s", value_seconds(file->writes.time_ns)},
+                  {"write_bytes_per_s", rate_value(&file->writes)});
+}
+
+json_t *json_view_mpi(const struct analysis *analysis)
+{
+    const struct mpi_traffic *traffic = &analysis->traffic;
+    const struct mpi_pair_row *pairs = analysis->profile->sets[ROWS_MPI_PAIRS].rows;
+    return OBJECT(
+        {"functions", ARRAY(analysis->functions.items, analysis->functions.count, function_value)},
+        {"sites", ARRAY(analysis->sites.items, analysis->sites.count, site_value)},
+        {"pairs", ARRAY(pairs, traffic->pair_count, pair_value)},
+        {"communicators",
+         ARRAY(traffic->communicators, traffic->communicator_count, communicator_value)},
+        {"files", ARRAY(traffic->files, traffic->file_count, file_value)});
+}

@@ -1,0 +1,14 @@
+/* The parts of the JSON view. Each returns a new object, or NULL when out of memory. */
+#ifndef MPIPROF_REPORT_JSON_SECTIONS_H
+#define MPIPROF_REPORT_JSON_SECTIONS_H
+
+#include "report/analysis/analysis.h"
+#include "report/json/values.h"
+
+/* Holds the top-level fields job, sources, ranks and threads. */
+json_t *json_view_job(const struct analysis *analysis);
+
+json_t *json_view_mpi(const struct analysis *analysis);
+json_t *json_view_openmp(const struct analysis *analysis);
+
+#endif

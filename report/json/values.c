@@ -1,0 +1,84 @@
+#include "report/json/values.h"
+
+#include "common/base/clock.h"
+#include "report/printable.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+json_t *value_text(const char *text)
+{
+    json_t *value = text ? json_string(text) : json_null();
+    if (value || !text)
+        return value;
+    size_t size = PRINTABLE_GROWTH * strlen(text) + 1;
+    char *spelled = malloc(size);
+    if (!spelled)
+        return NULL;
+    printable_copy(spelled, size, text);
+    value = json_string(spelled);
+    free(spelled);
+    return value;
+}
+
+json_t *value_number(int64_t number)
+{
+    return number == UNKNOWN ? json_null() : json_integer(number);
+}
+
+json_t *value_seconds(int64_t ns)
+{
+    return ns == UNKNOWN ? json_null() : json_real((double)ns / NS_PER_S);
+}
+
+json_t *value_place(const struct place *place)
+{
+    return OBJECT({"file", value_text(place->file)}, {"line", value_number(place->line)},
+                  {"function", value_text(place->function)},
+                  {"module", value_text(place->module_name)},
+                  {"offset", value_number(place->offset)});
+}
+
+json_t *value_time_spread(const struct spread *spread)
+{
+    if (spread->ranks == 0)
+        return json_null();
+    double mean_s = (double)spread->sum / (double)spread->ranks / NS_PER_S;
+    return OBJECT({"min_s", value_seconds(spread->min)},
+                  {"min_rank", value_number(spread->min_rank)}, {"mean_s", json_real(mean_s)},
+                  {"max_s", value_seconds(spread->max)},
+                  {"max_rank", value_number(spread->max_rank)});
+}
+
+json_t *value_object(const struct field *fields, size_t count)
+{
+    json_t *object = json_object();
+    bool failed = false;
+    for (size_t index = 0; index < count; index++) {
+        const struct field *field = &fields[index];
+        failed |= (field->name ? json_object_set(object, field->name, field->value)
+                               : json_object_update(object, field->value)) != 0;
+        json_decref(field->value);
+    }
+    if (!failed)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+json_t *value_append(json_t *array, json_t *item)
+{
+    if (json_array_append_new(array, item) == 0)
+        return array;
+    json_decref(array);
+    return NULL;
+}
+
+json_t *value_array(const void *items, size_t count, size_t item_bytes,
+                    json_t *(*convert)(const void *item))
+{
+    json_t *array = json_array();
+    for (size_t index = 0; array && index < count; index++)
+        array = value_append(array, convert((const char *)items + index * item_bytes));
+    return array;
+}

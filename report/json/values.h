@@ -1,0 +1,37 @@
+/* JSON values for a profile's figures and texts; unknown ones are null. Each function takes over
+ * the values that it is given and, like jansson, returns NULL when out of memory or given NULL. */
+#ifndef MPIPROF_REPORT_JSON_VALUES_H
+#define MPIPROF_REPORT_JSON_VALUES_H
+
+#include "report/analysis/spread.h"
+
+#include <jansson.h>
+
+/* Text that is not UTF-8 has its other bytes spelled as \xNN. */
+json_t *value_text(const char *text);
+json_t *value_number(int64_t number);
+json_t *value_seconds(int64_t ns);
+
+/* An object with file, line, function, module and offset. */
+json_t *value_place(const struct place *place);
+json_t *value_time_spread(const struct spread *spread);
+
+struct field {
+    const char *name;
+    json_t *value; /* with no name: an object whose fields are taken */
+};
+
+json_t *value_object(const struct field *fields, size_t count);
+
+/* OBJECT({"calls", value_number(calls)}, {NULL, value_place(place)}) */
+#define OBJECT(...)                                                                                \
+    value_object((struct field[]){__VA_ARGS__}, COUNT_OF(((struct field[]){__VA_ARGS__})))
+
+json_t *value_append(json_t *array, json_t *item);
+
+json_t *value_array(const void *items, size_t count, size_t item_bytes,
+                    json_t *(*convert)(const void *item));
+
+#define ARRAY(items, count, convert) value_array(items, count, sizeof *(items), convert)
+
+#endif

@@ -1,0 +1,61 @@
+/* The entry points of the plug-in that a job's first rank loads to write its report. */
+#include "common/profile/writer.h"
+#include "report/saved/saved.h"
+#include "report/symbols/locate.h"
+#include "report/text/report.h"
+
+#include <fenv.h>
+
+/* The program may trap on inexact results, or round in its own way. */
+static void hold_floating_point(fenv_t *saved)
+{
+    fegetenv(saved);
+    fesetenv(FE_DFL_ENV);
+}
+
+static void locate(struct profile *profile)
+{
+    fenv_t saved;
+    hold_floating_point(&saved);
+    symbols_locate(profile);
+    fesetenv(&saved);
+}
+
+static bool save(const struct profile *profile, FILE *stream)
+{
+    fenv_t saved;
+    hold_floating_point(&saved);
+    bool written = saved_write(profile, stream);
+    fesetenv(&saved);
+    return written;
+}
+
+static bool write_text(const struct profile *profile, struct text_options options, FILE *stream,
+                       bool (*write)(const struct analysis *, struct text_options, FILE *))
+{
+    fenv_t saved;
+    hold_floating_point(&saved);
+    struct analysis analysis;
+    bool written = analysis_build(&analysis, profile);
+    if (written) {
+        written = write(&analysis, options, stream);
+        analysis_release(&analysis);
+    }
+    fesetenv(&saved);
+    return written;
+}
+
+static bool write_report(const struct profile *profile, const char *saved_as, FILE *stream)
+{
+    return write_text(profile, (struct text_options){.saved_as = saved_as}, stream,
+                      text_report_write);
+}
+
+static bool write_summary(const struct profile *profile, bool for_terminal, FILE *stream)
+{
+    return write_text(profile, (struct text_options){.for_terminal = for_terminal}, stream,
+                      text_summary_write);
+}
+
+EXPORTED const struct profile_writer mpiprof_profile_writer = {locate, save, write_report,
+                                                               write_summary};

@@ -1,0 +1,19 @@
+/* The saved profile: JSON with one array of row objects for each schema. */
+#ifndef MPIPROF_REPORT_SAVED_SAVED_H
+#define MPIPROF_REPORT_SAVED_SAVED_H
+
+#include "common/profile/profile.h"
+
+#include <stdio.h>
+
+#define SAVED_FORMAT "mpiprof"
+enum { SAVED_VERSION = 1, SAVED_PROBLEM_BYTES = 512 };
+
+/* False if the stream or memory failed, and errno says which. */
+bool saved_write(const struct profile *profile, FILE *stream);
+
+/* Fills an empty profile, then normalizes and checks it. On failure, `problem` is a phrase that
+ * starts with "it" and the profile still needs releasing. */
+bool saved_read(FILE *stream, struct profile *profile, char problem[SAVED_PROBLEM_BYTES]);
+
+#endif

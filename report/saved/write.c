@@ -1,0 +1,55 @@
+/* Streams a profile out, one row a line, so that saving needs no memory of its own. */
+#include "report/saved/saved.h"
+
+#include "report/json/values.h"
+
+#include <inttypes.h>
+
+static bool write_text(const char *text, FILE *stream)
+{
+    json_t *value = value_text(text);
+    bool written = value && json_dumpf(value, stream, JSON_ENCODE_ANY | JSON_ENSURE_ASCII) == 0;
+    json_decref(value);
+    return written;
+}
+
+static bool write_cell(const struct column *column, const void *row, FILE *stream)
+{
+    if (!column_is_known(column, row))
+        return fputs("null", stream) != EOF;
+    if (column->type == COLUMN_TEXT)
+        return write_text(*column_text(column, row), stream);
+    return fprintf(stream, "%" PRId64, *column_number(column, row)) > 0;
+}
+
+static bool write_row(const struct schema *schema, const void *row, FILE *stream)
+{
+    for (size_t index = 0; index < schema->column_count; index++) {
+        fprintf(stream, "%s\"%s\": ", index ? ", " : "{", schema->columns[index].name);
+        if (!write_cell(&schema->columns[index], row, stream))
+            return false;
+    }
+    return fputc('}', stream) != EOF;
+}
+
+static bool write_rows(const struct profile *profile, enum row_kind kind, FILE *stream)
+{
+    const struct schema *schema = schema_of(kind);
+    fprintf(stream, ",\n\"%s\": [", schema->name);
+    for (size_t index = 0; index < profile->sets[kind].count; index++) {
+        fputs(index ? ",\n  " : "\n  ", stream);
+        if (!write_row(schema, profile_row(profile, kind, index), stream))
+            return false;
+    }
+    return fputc(']', stream) != EOF;
+}
+
+bool saved_write(const struct profile *profile, FILE *stream)
+{
+    fprintf(stream, "{\"format\": \"%s\", \"version\": %d", SAVED_FORMAT, SAVED_VERSION);
+    for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
+        if (!write_rows(profile, kind, stream))
+            return false;
+    fputs("}\n", stream);
+    return fflush(stream) == 0 && !ferror(stream);
+}

@@ -1,0 +1,19 @@
+/* Turns the linker's name for a function into the programmer's. */
+#ifndef MPIPROF_REPORT_SYMBOLS_DEMANGLE_H
+#define MPIPROF_REPORT_SYMBOLS_DEMANGLE_H
+
+#include <stdbool.h>
+
+enum { NAME_BYTES = 4096 };
+
+/* C++ names lose their parameters, Fortran module procedures read as module::name, and a clone or
+ * an outlined body reads as the function in its name. Other names are copied. */
+void demangle(const char *linked, char name[NAME_BYTES]);
+
+/* "grid<double, 3>::swap<int>" becomes "grid<>::swap<>". */
+void empty_template_arguments(char *name);
+
+/* Whether the compiler made this function from the body of an OpenMP construct. */
+bool is_outlined_name(const char *name);
+
+#endif

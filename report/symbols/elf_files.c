@@ -1,0 +1,135 @@
+#include "report/symbols/elf_files.h"
+
+#include "common/base/text.h"
+
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+#define DEBUG_ROOT "/usr/lib/debug"
+
+static void close_file(struct elf_file *file)
+{
+    if (!file->elf)
+        return;
+    elf_end(file->elf);
+    close(file->descriptor);
+    file->elf = NULL;
+}
+
+static bool open_file(struct elf_file *file, const char *path)
+{
+    /* Opening a FIFO would otherwise block. */
+    file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file->descriptor < 0)
+        return false;
+    file->elf = elf_begin(file->descriptor, ELF_C_READ_MMAP, NULL);
+    if (!file->elf)
+        close(file->descriptor);
+    else if (elf_kind(file->elf) != ELF_K_ELF)
+        close_file(file);
+    return file->elf;
+}
+
+static bool has_build_id(Elf *elf, const char *expected)
+{
+    const void *id;
+    ssize_t bytes = dwelf_elf_gnu_build_id(elf, &id);
+    char spelled[512] = "";
+    for (ssize_t index = 0; index < bytes; index++)
+        text_append(spelled, sizeof spelled, "%02x", ((const unsigned char *)id)[index]);
+    return strcmp(spelled, expected) == 0;
+}
+
+/* The CRC-32 that .gnu_debuglink holds. libelf does not export its own. */
+static bool has_checksum(Elf *elf, uint32_t expected)
+{
+    size_t bytes = 0;
+    const unsigned char *image = (const unsigned char *)elf_rawfile(elf, &bytes);
+    uint32_t sum = UINT32_MAX;
+    for (size_t index = 0; image && index < bytes; index++) {
+        sum ^= image[index];
+        for (int bit = 0; bit < CHAR_BIT; bit++)
+            sum = (sum >> 1) ^ (sum & 1 ? UINT32_C(0xedb88320) : 0);
+    }
+    return ~sum == expected;
+}
+
+static bool has_debug_info(Elf *elf)
+{
+    size_t names;
+    if (!elf || elf_getshdrstrndx(elf, &names) != 0)
+        return false;
+    for (Elf_Scn *section = elf_nextscn(elf, NULL); section; section = elf_nextscn(elf, section)) {
+        GElf_Shdr header;
+        const char *name =
+            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+        if (name && (strcmp(name, ".debug_info") == 0 || strcmp(name, ".zdebug_info") == 0))
+            return true;
+    }
+    return false;
+}
+
+static bool open_debug_file(struct elf_file *file, const char *path, const char *build_id,
+                            uint32_t checksum)
+{
+    if (!open_file(file, path))
+        return false;
+    if (!has_debug_info(file->elf) ||
+        !(build_id ? has_build_id(file->elf, build_id) : has_checksum(file->elf, checksum)))
+        close_file(file);
+    return file->elf;
+}
+
+static bool open_by_build_id(struct elf_file *file, const char *build_id)
+{
+    char path[PATH_MAX] = "";
+    return build_id && strlen(build_id) > 2 &&
+           text_append(path, sizeof path, DEBUG_ROOT "/.build-id/%.2s/%s.debug", build_id,
+                       build_id + 2) &&
+           open_debug_file(file, path, build_id, 0);
+}
+
+static void open_by_link(struct elf_files *files, const char *code_path, const char *build_id)
+{
+    static const struct {
+        const char *root, *subfolder;
+    } folders[] = {{"", ""}, {"", ".debug/"}, {DEBUG_ROOT, ""}};
+
+    GElf_Word checksum;
+    const char *name = dwelf_elf_gnu_debuglink(files->code.elf, &checksum);
+    int folder_length = (int)(text_base_name(code_path) - code_path);
+    for (size_t index = 0; name && index < COUNT_OF(folders); index++) {
+        char path[PATH_MAX] = "";
+        if (text_append(path, sizeof path, "%s%.*s%s%s", folders[index].root, folder_length,
+                        code_path, folders[index].subfolder, name) &&
+            open_debug_file(&files->debug, path, build_id, checksum))
+            return;
+    }
+}
+
+const char *elf_files_open(struct elf_files *files, const struct module_row *module)
+{
+    *files = (struct elf_files){0};
+    elf_version(EV_CURRENT);
+    const char *build_id = strchr(module->module, '/') ? NULL : module->module;
+    const char *problem = NULL;
+    if (!open_file(&files->code, module->path)) {
+        problem = "could not be read where the report was written";
+    } else if (build_id && !has_build_id(files->code.elf, build_id)) {
+        problem = "is no longer the build that ran";
+        close_file(&files->code);
+    }
+    if (!has_debug_info(files->code.elf) && !open_by_build_id(&files->debug, build_id) && !problem)
+        open_by_link(files, module->path, build_id);
+    return files->debug.elf ? NULL : problem;
+}
+
+void elf_files_close(struct elf_files *files)
+{
+    close_file(&files->code);
+    close_file(&files->debug);
+}

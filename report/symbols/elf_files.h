@@ -1,0 +1,26 @@
+/* Finds a module's file and its separate debug file, and proves that they are the ones that ran.
+ * libdwfl's own search is not used, because it asks debuginfod servers. */
+#ifndef MPIPROF_REPORT_SYMBOLS_ELF_FILES_H
+#define MPIPROF_REPORT_SYMBOLS_ELF_FILES_H
+
+#include "common/profile/job_rows.h"
+
+#include <libelf.h>
+
+struct elf_file {
+    Elf *elf; /* NULL if there is none */
+    int descriptor;
+};
+
+struct elf_files {
+    struct elf_file code;
+    struct elf_file debug; /* looked for only if `code` has no debug information */
+};
+
+/* Returns NULL if either was found, or else what is wrong with the module's path, as a predicate.
+ * The files need closing in both cases. */
+const char *elf_files_open(struct elf_files *files, const struct module_row *module);
+
+void elf_files_close(struct elf_files *files);
+
+#endif

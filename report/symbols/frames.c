@@ -1,0 +1,84 @@
+#include "report/symbols/frames.h"
+
+#include <dwarf.h>
+
+/* Bounds the stack that a damaged file can use. */
+enum { DEPTH_LIMIT = 256 };
+
+/* Listed newest first, which puts a frame before those that it was inlined into. */
+struct frame_span {
+    Dwarf_Addr low, high;
+    struct frame *frame;
+    struct frame_span *next;
+};
+
+/* NULL for a function with no code. */
+static struct frame *add_frame(struct frame_index *index, Dwarf_Die *die, struct frame *caller)
+{
+    struct frame *frame = NULL;
+    Dwarf_Addr base, low, high;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &low, &high)) > 0;) {
+        if (!range_was_linked(low))
+            continue;
+        if (!frame)
+            frame = arena_array(&index->arena, 1, sizeof *frame);
+        struct frame_span *span = arena_array(&index->arena, 1, sizeof *span);
+        if (!frame || !span)
+            return NULL;
+        *frame = (struct frame){.die = *die, .inlined_into = caller};
+        *span = (struct frame_span){low, high, frame, index->spans};
+        index->spans = span;
+    }
+    return frame;
+}
+
+static void add_children(struct frame_index *index, Dwarf_Die *parent, struct frame *current,
+                         int depth)
+{
+    Dwarf_Die die;
+    if (depth > DEPTH_LIMIT || dwarf_child(parent, &die) != 0)
+        return;
+    do {
+        switch (dwarf_tag(&die)) {
+        case DW_TAG_subprogram:
+            add_children(index, &die, add_frame(index, &die, NULL), depth + 1);
+            break;
+        case DW_TAG_inlined_subroutine:
+            if (current)
+                add_children(index, &die, add_frame(index, &die, current), depth + 1);
+            break;
+        case DW_TAG_lexical_block:
+        case DW_TAG_namespace:
+        case DW_TAG_module:
+        case DW_TAG_class_type:
+        case DW_TAG_structure_type:
+        case DW_TAG_union_type:
+            add_children(index, &die, current, depth + 1);
+            break;
+        default:
+            break;
+        }
+    } while (dwarf_siblingof(&die, &die) == 0);
+}
+
+void frame_index_build(struct frame_index *index, Dwarf_Die *unit)
+{
+    *index = (struct frame_index){.unit = *unit};
+    add_children(index, unit, NULL, 0);
+    if (index->arena.out_of_memory)
+        index->spans = NULL;
+}
+
+void frame_index_release(struct frame_index *index)
+{
+    arena_release(&index->arena);
+    index->spans = NULL;
+}
+
+struct frame *frame_at(const struct frame_index *index, Dwarf_Addr address)
+{
+    for (const struct frame_span *span = index->spans; span; span = span->next)
+        if (span->low <= address && address < span->high)
+            return span->frame;
+    return NULL;
+}

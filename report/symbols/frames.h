@@ -1,0 +1,36 @@
+/* Which function, inlined or not, each address of a compilation unit belongs to.
+ * dwarf_getscopes() would walk the unit again for each address, and it misses functions that are
+ * described inside another, as GCC's OpenMP bodies and Fortran's contained procedures are. */
+#ifndef MPIPROF_REPORT_SYMBOLS_FRAMES_H
+#define MPIPROF_REPORT_SYMBOLS_FRAMES_H
+
+#include "report/arena.h"
+
+#include <elfutils/libdw.h>
+
+struct frame {
+    Dwarf_Die die;
+    struct frame *inlined_into; /* NULL for a function with code of its own */
+    const char *name;           /* for the user of the index to cache */
+};
+
+struct frame_index {
+    Dwarf_Die unit;
+    struct frame_span *spans;
+    struct arena arena;
+};
+
+/* The index stays empty if memory runs out. */
+void frame_index_build(struct frame_index *index, Dwarf_Die *unit);
+void frame_index_release(struct frame_index *index);
+
+/* The innermost frame, or NULL. */
+struct frame *frame_at(const struct frame_index *index, Dwarf_Addr address);
+
+/* Linkers move the ranges of code that they discard to address 0 or 1. */
+static inline bool range_was_linked(Dwarf_Addr low)
+{
+    return low > 1;
+}
+
+#endif

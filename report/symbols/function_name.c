@@ -1,0 +1,115 @@
+#include "report/symbols/function_name.h"
+
+#include "common/base/text.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { REFERENCE_LIMIT = 16 };
+
+static const char *text_attribute(Dwarf_Die *die, unsigned int name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static const char *linkage_name(Dwarf_Die *die)
+{
+    const char *name = text_attribute(die, DW_AT_linkage_name);
+    return name ? name : text_attribute(die, DW_AT_MIPS_linkage_name);
+}
+
+static const char *plain_name(Dwarf_Die *die)
+{
+    const char *name = text_attribute(die, DW_AT_name);
+    return name ? name : linkage_name(die);
+}
+
+bool function_is_outlined(Dwarf_Die *function)
+{
+    const char *name = plain_name(function);
+    return name && is_outlined_name(name);
+}
+
+/* The entry that sits in the function's scope; copies of the function only refer to it. */
+static Dwarf_Die declaration_of(Dwarf_Die *function)
+{
+    Dwarf_Die die = *function;
+    for (int step = 0; step < REFERENCE_LIMIT; step++) {
+        Dwarf_Attribute reference;
+        Dwarf_Die target;
+        if ((!dwarf_attr(&die, DW_AT_abstract_origin, &reference) &&
+             !dwarf_attr(&die, DW_AT_specification, &reference)) ||
+            !dwarf_formref_die(&reference, &target))
+            break;
+        die = target;
+    }
+    return die;
+}
+
+/* NULL for a scope that is no part of a name. */
+static const char *qualifier(Dwarf_Die *scope)
+{
+    const char *name = text_attribute(scope, DW_AT_name);
+    switch (dwarf_tag(scope)) {
+    case DW_TAG_module:
+        return name;
+    case DW_TAG_namespace:
+        return name ? name : "(anonymous namespace)";
+    case DW_TAG_class_type:
+    case DW_TAG_structure_type:
+    case DW_TAG_union_type:
+        return name ? name : "{unnamed}";
+    default:
+        return NULL;
+    }
+}
+
+/* scopes[0] is the function, and the others enclose it. */
+static void qualify(Dwarf_Die *scopes, int count, char name[NAME_BYTES])
+{
+    /* A function qualifies the methods of its local classes, such as lambdas, and nothing else. */
+    bool is_method = count > 1 && qualifier(&scopes[1]);
+    for (int index = count - 1; index > 0; index--) {
+        Dwarf_Die *scope = &scopes[index];
+        bool is_owner =
+            is_method && dwarf_tag(scope) == DW_TAG_subprogram && !function_is_outlined(scope);
+        const char *part = is_owner ? plain_name(scope) : qualifier(scope);
+        if (part)
+            text_append(name, NAME_BYTES, "%s::", part);
+    }
+    text_append(name, NAME_BYTES, "%s", plain_name(&scopes[0]));
+}
+
+static Dwarf_Die *enclosing_function(Dwarf_Die *scopes, int count)
+{
+    for (int index = 1; index < count; index++)
+        if (dwarf_tag(&scopes[index]) == DW_TAG_subprogram && !function_is_outlined(&scopes[index]))
+            return &scopes[index];
+    return NULL;
+}
+
+void function_name(Dwarf_Die *function, char name[NAME_BYTES])
+{
+    name[0] = '\0';
+    const char *plain = plain_name(function), *linked = linkage_name(function);
+    if (!plain)
+        return;
+    bool outlined = is_outlined_name(plain);
+    if (!outlined && linked && text_starts_with(linked, "_Z")) {
+        demangle(linked, name);
+        return;
+    }
+
+    Dwarf_Die declaration = declaration_of(function), *scopes = NULL;
+    int count = dwarf_getscopes_die(&declaration, &scopes);
+    Dwarf_Die *enclosing = outlined ? enclosing_function(scopes, count) : NULL;
+    if (enclosing)
+        function_name(enclosing, name);
+    else if (outlined || count < 1)
+        demangle(plain, name);
+    else
+        qualify(scopes, count, name);
+    free(scopes);
+}

@@ -1,0 +1,15 @@
+/* The name that the programmer gave to a function that the debug information describes. */
+#ifndef MPIPROF_REPORT_SYMBOLS_FUNCTION_NAME_H
+#define MPIPROF_REPORT_SYMBOLS_FUNCTION_NAME_H
+
+#include "report/symbols/demangle.h"
+
+#include <elfutils/libdw.h>
+
+/* Qualified by its namespaces, classes or Fortran module. An outlined body reads as the function
+ * that it is described in, or named after. Empty if there is no name. */
+void function_name(Dwarf_Die *function, char name[NAME_BYTES]);
+
+bool function_is_outlined(Dwarf_Die *function);
+
+#endif

@@ -1,0 +1,83 @@
+#include "report/symbols/locate.h"
+
+#include "common/base/text.h"
+#include "report/columns.h"
+#include "report/symbols/debug_info.h"
+#include "report/symbols/elf_files.h"
+#include "report/symbols/symbol_table.h"
+
+#include <limits.h>
+
+static void want_places(const struct profile *profile, enum row_kind kind,
+                        const struct column *module, const struct column *offset,
+                        struct profile *wanted)
+{
+    struct location_row last = {0};
+    for (size_t index = 0; index < profile->sets[kind].count; index++) {
+        const void *row = profile_row(profile, kind, index);
+        struct location_row place = {.module = *column_text(module, row),
+                                     .offset = *column_number(offset, row),
+                                     .line = UNKNOWN};
+        /* The rows of a place's ranks and threads are neighbours. */
+        bool repeated = place.module == last.module && place.offset == last.offset;
+        if (place.module && place.offset != UNKNOWN && !repeated &&
+            !profile_find(profile, ROWS_LOCATIONS, &place))
+            profile_add(wanted, ROWS_LOCATIONS, &place);
+        last = place;
+    }
+}
+
+static void want_all_places(const struct profile *profile, struct profile *wanted)
+{
+    for (int kind = 0; kind < ROW_KIND_COUNT; kind++) {
+        const struct schema *schema = schema_of(kind);
+        for (size_t index = 0; index < schema->column_count; index++) {
+            const struct column *offset = column_offset_for(schema, &schema->columns[index]);
+            if (offset)
+                want_places(profile, kind, &schema->columns[index], offset, wanted);
+        }
+    }
+    profile_normalize(wanted);
+}
+
+static void note_unusable(struct profile *found, const char *path, const char *problem)
+{
+    char reason[PATH_MAX + 128] = "";
+    text_append(reason, sizeof reason, "%s %s, so places in it have no names", path, problem);
+    profile_add(found, ROWS_SOURCES, &(struct source_row){"symbols", "unavailable", reason, 1});
+}
+
+static void locate_in_module(const struct module_row *module, const struct queries *queries,
+                             struct profile *found)
+{
+    struct elf_files files;
+    const char *problem = elf_files_open(&files, module);
+    if (problem)
+        note_unusable(found, module->path, problem);
+    /* The debug information knows best, so it answers last. */
+    symbol_table_answer(files.code.elf, queries);
+    symbol_table_answer(files.debug.elf, queries);
+    debug_info_answer(files.debug.elf ? files.debug.elf : files.code.elf, queries);
+    elf_files_close(&files);
+}
+
+void symbols_locate(struct profile *profile)
+{
+    struct profile found;
+    profile_init(&found);
+    want_all_places(profile, &found);
+
+    struct location_row *locations = found.sets[ROWS_LOCATIONS].rows;
+    size_t count = found.sets[ROWS_LOCATIONS].count;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && locations[end].module == locations[first].module)
+            end++;
+        const struct module_row *module = profile_find(
+            profile, ROWS_MODULES, &(struct module_row){.module = locations[first].module});
+        if (module)
+            locate_in_module(
+                module, &(struct queries){locations + first, end - first, &found.strings}, &found);
+    }
+    profile_merge(profile, &found);
+    profile_release(&found);
+}

@@ -1,0 +1,11 @@
+/* Gives each place in a profile its function, file and line, from files on this machine. */
+#ifndef MPIPROF_REPORT_SYMBOLS_LOCATE_H
+#define MPIPROF_REPORT_SYMBOLS_LOCATE_H
+
+#include "common/profile/profile.h"
+
+/* Adds a location row for each place that has none, and leaves the profile normalized. What the
+ * files do not show stays unknown; a module that cannot be used gets a "symbols" source row. */
+void symbols_locate(struct profile *profile);
+
+#endif

@@ -1,0 +1,83 @@
+#include "report/symbols/outlined.h"
+
+#include "common/base/text.h"
+#include "report/symbols/function_name.h"
+
+#include <string.h>
+
+struct search {
+    const struct frame_index *index;
+    Dwarf_Lines *rows;
+    size_t row_count;
+    const char *file;
+};
+
+/* 0 for a row of another file. */
+static int line_of_row(const struct search *search, size_t position, Dwarf_Addr *address)
+{
+    Dwarf_Line *row = dwarf_onesrcline(search->rows, position);
+    const char *file = dwarf_linesrc(row, NULL, NULL);
+    int line;
+    bool is_end;
+    if (!file || strcmp(file, search->file) != 0 || dwarf_lineno(row, &line) != 0 ||
+        dwarf_lineaddr(row, address) != 0 || dwarf_lineendsequence(row, &is_end) != 0 || is_end)
+        return 0;
+    return line;
+}
+
+static int last_line_up_to(const struct search *search, int limit)
+{
+    int last = 0;
+    for (size_t position = 0; position < search->row_count; position++) {
+        Dwarf_Addr address;
+        int line = line_of_row(search, position, &address);
+        if (line <= limit && line > last)
+            last = line;
+    }
+    return last;
+}
+
+/* Leaves in `name` what it has in common with the other, if that is still one function's name. */
+static bool agree(char name[NAME_BYTES], char *other)
+{
+    if (!name[0])
+        text_copy(name, NAME_BYTES, other);
+    if (strcmp(name, other) == 0)
+        return true;
+    empty_template_arguments(name);
+    empty_template_arguments(other);
+    return strcmp(name, other) == 0;
+}
+
+/* Leaves `name` empty if only outlined bodies have code on the line. */
+static bool name_owner_of_line(const struct search *search, int line, char name[NAME_BYTES])
+{
+    for (size_t position = 0; position < search->row_count; position++) {
+        Dwarf_Addr address = 0;
+        if (line_of_row(search, position, &address) != line)
+            continue;
+        struct frame *frame = frame_at(search->index, address);
+        if (!frame || function_is_outlined(&frame->die))
+            continue;
+        char owner[NAME_BYTES];
+        function_name(&frame->die, owner);
+        if (!agree(name, owner))
+            return false;
+    }
+    return true;
+}
+
+bool outlined_origin(const struct frame_index *index, Dwarf_Die *lines, Dwarf_Die *body,
+                     char name[NAME_BYTES])
+{
+    struct search search = {.index = index, .file = dwarf_decl_file(body)};
+    int line;
+    if (!search.file || dwarf_decl_line(body, &line) != 0 ||
+        dwarf_getsrclines(lines, &search.rows, &search.row_count) != 0)
+        return false;
+    name[0] = '\0';
+    for (; !name[0] && (line = last_line_up_to(&search, line)) > 0; line--)
+        if (!name_owner_of_line(&search, line, name))
+            return false;
+    return name[0];
+}

@@ -1,0 +1,15 @@
+/* Finds the function that an OpenMP body came from when, as with clang up to 16, neither the body's
+ * name nor its scope tells. The line table does: the code that starts the construct stays behind,
+ * so the last line before the body that belongs to no outlined body is that function's. */
+#ifndef MPIPROF_REPORT_SYMBOLS_OUTLINED_H
+#define MPIPROF_REPORT_SYMBOLS_OUTLINED_H
+
+#include "report/symbols/demangle.h"
+#include "report/symbols/frames.h"
+
+/* `lines` is the unit that holds the line table. Instances of one template give the template's
+ * name. False if there is no such line, or if different functions share it. */
+bool outlined_origin(const struct frame_index *index, Dwarf_Die *lines, Dwarf_Die *body,
+                     char name[NAME_BYTES]);
+
+#endif

@@ -1,0 +1,17 @@
+/* The offsets to look up in one module, and the answers so far. */
+#ifndef MPIPROF_REPORT_SYMBOLS_QUERIES_H
+#define MPIPROF_REPORT_SYMBOLS_QUERIES_H
+
+#include "common/profile/job_rows.h"
+#include "common/profile/profile.h"
+
+struct queries {
+    struct location_row *locations; /* sorted by offset */
+    size_t count;
+    struct string_pool *strings; /* keeps the answers' texts */
+};
+
+/* The part whose offsets are from `low` up to, but not including, `high`. */
+struct queries queries_within(const struct queries *queries, uint64_t low, uint64_t high);
+
+#endif

@@ -1,0 +1,36 @@
+#include "report/symbols/symbol_table.h"
+
+#include "report/symbols/demangle.h"
+
+#include <gelf.h>
+
+static void answer_from_symbol(Elf *elf, size_t names, const GElf_Sym *symbol,
+                               const struct queries *queries)
+{
+    if (GELF_ST_TYPE(symbol->st_info) != STT_FUNC || symbol->st_shndx == SHN_UNDEF)
+        return;
+    struct queries inside =
+        queries_within(queries, symbol->st_value, symbol->st_value + symbol->st_size);
+    const char *linked = inside.count ? elf_strptr(elf, names, symbol->st_name) : NULL;
+    if (!linked || !linked[0])
+        return;
+    char name[NAME_BYTES];
+    demangle(linked, name);
+    for (size_t index = 0; index < inside.count; index++)
+        if (!inside.locations[index].function)
+            inside.locations[index].function = string_pool_intern(queries->strings, name);
+}
+
+void symbol_table_answer(Elf *elf, const struct queries *queries)
+{
+    for (Elf_Scn *section = elf_nextscn(elf, NULL); section; section = elf_nextscn(elf, section)) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header) ||
+            (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
+            continue;
+        Elf_Data *symbols = elf_getdata(section, NULL);
+        GElf_Sym symbol;
+        for (int index = 0; gelf_getsym(symbols, index, &symbol); index++)
+            answer_from_symbol(elf, header.sh_link, &symbol, queries);
+    }
+}

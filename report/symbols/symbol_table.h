@@ -1,0 +1,12 @@
+/* Function names from ELF symbol tables, for code that has no debug information. */
+#ifndef MPIPROF_REPORT_SYMBOLS_SYMBOL_TABLE_H
+#define MPIPROF_REPORT_SYMBOLS_SYMBOL_TABLE_H
+
+#include "report/symbols/queries.h"
+
+#include <libelf.h>
+
+/* Names the unnamed offsets that lie within a function symbol's size. `elf` may be NULL. */
+void symbol_table_answer(Elf *elf, const struct queries *queries);
+
+#endif

@@ -1,0 +1,37 @@
+/* The stream that a text report goes to, and how to set prose on it. */
+#ifndef MPIPROF_REPORT_TEXT_PAGE_H
+#define MPIPROF_REPORT_TEXT_PAGE_H
+
+#include "report/arena.h"
+#include "report/text/phrases.h"
+#include "report/text/report.h"
+
+enum { PAGE_COLUMNS = 100 };
+
+struct page {
+    FILE *stream;
+    struct text_options options;
+    bool block_characters;
+    bool colour;
+    struct arena arena; /* for the rows of tables */
+};
+
+/* On a terminal, takes the style from the environment. */
+struct page page_open(FILE *stream, struct text_options options);
+
+/* False if the stream or memory failed, and errno says which. */
+bool page_close(struct page *page);
+
+/* Wraps the text, after `lead` on the first line and under its end on the others. */
+void page_paragraph(struct page *page, const char *lead, const char *format, ...) PRINTF_LIKE(3);
+
+/* One line, bold on a terminal, after an empty one. */
+void page_heading(struct page *page, const char *title);
+
+/* The command that shows every row, on a line of its own and quoted for a shell. */
+void page_command_for_all(struct page *page);
+
+/* An ANSI graphic rendition such as "1" or "32", or "0" to end it. Nothing without colour. */
+void page_style(struct page *page, const char *rendition);
+
+#endif

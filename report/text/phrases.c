@@ -1,0 +1,144 @@
+#include "report/text/phrases.h"
+
+#include "common/base/text.h"
+#include "report/printable.h"
+#include "report/symbols/demangle.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#define ELLIPSIS "..."
+enum { LONG_NAME_COLUMNS = 40 };
+
+struct phrase phrase_format(const char *format, ...)
+{
+    struct phrase phrase;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
+    va_end(arguments);
+    return phrase;
+}
+
+struct phrase phrase_number(int64_t number)
+{
+    return number == UNKNOWN ? phrase_text(NULL) : phrase_format("%" PRId64, number);
+}
+
+struct phrase phrase_count(int64_t count)
+{
+    if (count < 1000)
+        return phrase_number(count);
+    return phrase_format("%s,%03d", phrase_count(count / 1000).text, (int)(count % 1000));
+}
+
+struct phrase phrase_count_of(int64_t count, const char *noun)
+{
+    return phrase_format("%s %s%s", phrase_count(count).text, noun, count == 1 ? "" : "s");
+}
+
+static struct phrase scaled(int64_t amount, double step, const char *const *units, size_t count)
+{
+    if (amount == UNKNOWN || amount == 0)
+        return phrase_number(amount);
+    double value = (double)amount;
+    size_t unit = 0;
+    for (; unit + 1 < count && value >= step - 0.5; unit++)
+        value /= step;
+    int decimals = unit == 0 || value >= 99.95 ? 0 : (value >= 9.995 ? 1 : 2);
+    return phrase_format("%.*f %s", decimals, value, units[unit]);
+}
+
+struct phrase phrase_time(int64_t ns)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    return scaled(ns, 1000, units, COUNT_OF(units));
+}
+
+struct phrase phrase_bytes(int64_t bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    return scaled(bytes, 1024, units, COUNT_OF(units));
+}
+
+struct phrase phrase_share(int64_t part, int64_t whole)
+{
+    if (part == UNKNOWN || whole <= 0)
+        return phrase_text(NULL);
+    double percent = 100 * (double)part / (double)whole;
+    if (part > 0 && percent < 0.1)
+        return phrase_text("<0.1%");
+    if (part < whole && percent > 99.9)
+        return phrase_text(">99.9%");
+    return phrase_format("%.1f%%", percent);
+}
+
+struct phrase phrase_estimate(struct phrase figure, bool estimated)
+{
+    if (!estimated || strcmp(figure.text, PHRASE_UNKNOWN) == 0)
+        return figure;
+    return phrase_format(ESTIMATE_MARK "%s", figure.text);
+}
+
+static struct phrase end_of(const char *text, size_t width)
+{
+    size_t length = strlen(text);
+    if (length <= width)
+        return phrase_format("%s", text);
+    return phrase_format(ELLIPSIS "%s", text + length - excess_u64(width, strlen(ELLIPSIS)));
+}
+
+struct phrase phrase_text(const char *text)
+{
+    if (!text)
+        return phrase_format(PHRASE_UNKNOWN);
+    char spelled[PRINTABLE_GROWTH * sizeof(struct phrase) + 1];
+    printable_copy(spelled, sizeof spelled, text + excess_u64(strlen(text), sizeof(struct phrase)));
+    return end_of(spelled, sizeof(struct phrase) - 1);
+}
+
+struct phrase phrase_keep_end(struct phrase phrase, size_t width)
+{
+    return end_of(phrase.text, width);
+}
+
+struct phrase phrase_keep_start(const char *text, size_t width)
+{
+    struct phrase phrase;
+    printable_copy(phrase.text, sizeof phrase.text, text);
+    if (strlen(phrase.text) <= width)
+        return phrase;
+    return phrase_format("%.*s" ELLIPSIS, (int)excess_u64(width, strlen(ELLIPSIS)), phrase.text);
+}
+
+struct phrase phrase_function(const struct place *place)
+{
+    if (!place->function || strlen(place->function) <= LONG_NAME_COLUMNS)
+        return phrase_text(place->function);
+    char name[NAME_BYTES];
+    text_copy(name, sizeof name, place->function);
+    empty_template_arguments(name);
+    return phrase_text(name);
+}
+
+struct phrase phrase_where(const struct place *place)
+{
+    const char *name = place->file ? text_base_name(place->file) : place->module_name;
+    struct phrase spelled = phrase_keep_end(phrase_text(name), sizeof(struct phrase) / 2);
+    if (place->file)
+        return phrase_format("%s:%" PRId64, spelled.text, place->line);
+    return name ? phrase_format("%s+0x%" PRIx64, spelled.text, place->offset) : spelled;
+}
+
+struct phrase phrase_place(const struct place *place)
+{
+    if (!place->file && !place->module_name)
+        return phrase_text("an unknown place");
+    struct phrase where = phrase_keep_end(phrase_where(place), LONG_NAME_COLUMNS);
+    if (!place->function)
+        return where;
+    return phrase_format("%s (%s)", phrase_keep_end(phrase_function(place), LONG_NAME_COLUMNS).text,
+                         where.text);
+}

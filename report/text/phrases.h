@@ -1,0 +1,43 @@
+/* Figures and names as the text report spells them. A phrase is printable ASCII, and an unknown
+ * value reads "-". Phrases are returned by value, so that they can be a printf's arguments. */
+#ifndef MPIPROF_REPORT_TEXT_PHRASES_H
+#define MPIPROF_REPORT_TEXT_PHRASES_H
+
+#include "report/analysis/place.h"
+
+#define PHRASE_UNKNOWN "-"
+#define ESTIMATE_MARK "~"
+
+struct phrase {
+    char text[256];
+};
+
+struct phrase phrase_format(const char *format, ...) PRINTF_LIKE(1);
+
+/* A rank, a thread or another number that names something: "4096". */
+struct phrase phrase_number(int64_t number);
+/* "1,234,567" */
+struct phrase phrase_count(int64_t count);
+/* "1 rank", "2 ranks" */
+struct phrase phrase_count_of(int64_t count, const char *noun);
+/* Three significant digits: "12.3 ms". */
+struct phrase phrase_time(int64_t ns);
+struct phrase phrase_bytes(int64_t bytes);
+/* "12.3%". Never rounds a part to none or to all. */
+struct phrase phrase_share(int64_t part, int64_t whole);
+/* Puts ESTIMATE_MARK before a known figure, if it is one. */
+struct phrase phrase_estimate(struct phrase figure, bool estimated);
+
+/* Users' text. What is too long loses its start, because paths and names end in what matters. */
+struct phrase phrase_text(const char *text);
+struct phrase phrase_keep_end(struct phrase phrase, size_t width);
+struct phrase phrase_keep_start(const char *text, size_t width);
+
+/* A long name loses its template arguments. */
+struct phrase phrase_function(const struct place *place);
+/* "halo.c:88", or "app+0x1a2b". */
+struct phrase phrase_where(const struct place *place);
+/* "exchange (halo.c:88)", short enough for a sentence. */
+struct phrase phrase_place(const struct place *place);
+
+#endif

@@ -1,0 +1,123 @@
+/* What the profile lacks, and what else a reader needs in order to trust the figures. */
+#include "common/base/text.h"
+#include "report/text/sections.h"
+
+#include <string.h>
+
+enum { FIRST_SCREEN_SOURCES = 2, LISTED_RANGES = 6, LISTED_PROGRAMS = 8 };
+
+static bool needs_remark(const struct source_row *source)
+{
+    return source->reason || strcmp(source->status, "measured") != 0;
+}
+
+static size_t count_source_remarks(const struct profile *profile)
+{
+    size_t count = 0;
+    FOR_EACH_ROW (source_row, source, profile, ROWS_SOURCES)
+        count += needs_remark(source);
+    return count;
+}
+
+static void write_source(struct page *page, const char *lead, const struct source_row *source,
+                         const struct job_summary *job)
+{
+    /* Symbols are looked up once, for every rank. */
+    struct phrase scope = {""};
+    if (source->ranks < (int64_t)job->rank_count && strcmp(source->name, "symbols") != 0)
+        scope = phrase_format(" on %s", phrase_count_of(source->ranks, "rank").text);
+    page_paragraph(page, lead, "%s %s%s%s%s.", source->name, source->status, scope.text,
+                   source->reason ? ": " : "", source->reason ? source->reason : "");
+}
+
+/* Of the sources that need a remark, writes those from `first` up to `end`. */
+static void write_sources(struct page *page, const char *lead, const struct analysis *analysis,
+                          size_t first, size_t end)
+{
+    size_t position = 0;
+    FOR_EACH_ROW (source_row, source, analysis->profile, ROWS_SOURCES) {
+        if (!needs_remark(source))
+            continue;
+        if (position >= first && position < end)
+            write_source(page, lead, source, &analysis->job);
+        position++;
+    }
+}
+
+static void write_missing_ranks(struct page *page, const struct job_summary *job)
+{
+    char list[512] = "";
+    for (size_t index = 0; index < min_u64(job->missing_count, LISTED_RANGES); index++) {
+        struct rank_range range = job->missing[index];
+        text_append(list, sizeof list, "%s%s", index ? ", " : "", phrase_number(range.first).text);
+        if (range.last > range.first)
+            text_append(list, sizeof list, "-%s", phrase_number(range.last).text);
+    }
+    int64_t count = job->row->ranks - (int64_t)job->rank_count;
+    page_paragraph(page, "Note: ", "%s %s missing, and in no figure: %s%s.",
+                   phrase_count_of(count, "rank").text, count == 1 ? "is" : "are", list,
+                   job->missing_count > LISTED_RANGES ? " and others" : "");
+}
+
+void text_first_remarks(struct page *page, const struct analysis *analysis)
+{
+    size_t sources = count_source_remarks(analysis->profile);
+    if (sources || analysis->job.missing_count)
+        fputc('\n', page->stream);
+    if (analysis->job.missing_count)
+        write_missing_ranks(page, &analysis->job);
+    write_sources(page, "Note: ", analysis, 0, FIRST_SCREEN_SOURCES);
+    if (sources > FIRST_SCREEN_SOURCES)
+        page_paragraph(page, "", "The report ends with %s on what was measured.",
+                       phrase_count_of((int64_t)sources - FIRST_SCREEN_SOURCES, "more note").text);
+}
+
+static bool lacks_line(const struct group_key *key)
+{
+    return key->place.module;
+}
+
+static bool any_place_lacks_line(const struct analysis *analysis)
+{
+    bool lacking = false;
+    for (size_t index = 0; index < analysis->sites.count; index++)
+        lacking |= lacks_line(analysis->sites.items[index].key);
+    for (size_t index = 0; index < analysis->constructs.count; index++)
+        lacking |= lacks_line(analysis->constructs.items[index].key);
+    return lacking;
+}
+
+static void write_programs(struct page *page, const struct job_summary *job)
+{
+    size_t shown =
+        page->options.all_rows ? job->program_count : min_u64(job->program_count, LISTED_PROGRAMS);
+    for (size_t index = 0; index < shown; index++) {
+        const struct program *program = &job->programs[index];
+        page_paragraph(page, "- ", "%s, from rank %s, ran: %s",
+                       phrase_count_of(program->ranks, "rank").text,
+                       phrase_number(program->first_rank).text, program->command);
+    }
+    if (shown < job->program_count) {
+        page_paragraph(page, "- ", "Left out: %s. To see every one:",
+                       phrase_count_of((int64_t)(job->program_count - shown), "more program").text);
+        page_command_for_all(page);
+    }
+}
+
+void text_other_remarks(struct page *page, const struct analysis *analysis)
+{
+    const struct job_summary *job = &analysis->job;
+    page_heading(page, "Notes");
+    write_sources(page, "- ", analysis, FIRST_SCREEN_SOURCES, SIZE_MAX);
+    if (any_place_lacks_line(analysis))
+        page_paragraph(page, "- ",
+                       "A place given as module+offset has no line in the debug "
+                       "information. Compile with -g, and do not strip, to get lines.");
+    write_programs(page, job);
+    if (job->row->mpi_library)
+        page_paragraph(page, "- ", "MPI library: %s", job->row->mpi_library);
+    page_paragraph(page, "- ",
+                   "Times, counts and bytes are summed over ranks and threads, and a "
+                   "share is of all thread time. A figure that was not measured "
+                   "reads \"" PHRASE_UNKNOWN "\".");
+}

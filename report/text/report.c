@@ -1,0 +1,23 @@
+#include "report/text/report.h"
+
+#include "report/text/sections.h"
+
+bool text_report_write(const struct analysis *analysis, struct text_options options, FILE *stream)
+{
+    struct page page = page_open(stream, options);
+    text_first_screen(&page, analysis);
+    text_mpi_calls(&page, analysis);
+    text_mpi_traffic(&page, analysis);
+    text_openmp(&page, analysis);
+    text_ranks(&page, analysis);
+    text_threads(&page, analysis);
+    text_other_remarks(&page, analysis);
+    return page_close(&page);
+}
+
+bool text_summary_write(const struct analysis *analysis, struct text_options options, FILE *stream)
+{
+    struct page page = page_open(stream, options);
+    text_first_screen(&page, analysis);
+    return page_close(&page);
+}

@@ -1,0 +1,22 @@
+/* The text report, 100 columns wide: one screen that says where the time went, then tables. */
+#ifndef MPIPROF_REPORT_TEXT_REPORT_H
+#define MPIPROF_REPORT_TEXT_REPORT_H
+
+#include "report/analysis/analysis.h"
+
+#include <stdio.h>
+
+/* Near the start of every text report. */
+#define TEXT_REPORT_LANDMARK "Useful work"
+
+struct text_options {
+    bool for_terminal;    /* otherwise the output is plain ASCII */
+    bool all_rows;        /* otherwise long tables are cut */
+    const char *saved_as; /* the profile's path, for the command that shows all rows */
+};
+
+/* Each returns false if the stream or memory failed, and errno says which. */
+bool text_report_write(const struct analysis *analysis, struct text_options options, FILE *stream);
+bool text_summary_write(const struct analysis *analysis, struct text_options options, FILE *stream);
+
+#endif

@@ -1,0 +1,30 @@
+/* The parts of the text report, and what they share. */
+#ifndef MPIPROF_REPORT_TEXT_SECTIONS_H
+#define MPIPROF_REPORT_TEXT_SECTIONS_H
+
+#include "report/text/grid.h"
+
+enum { TABLE_ROWS = 15, SHORT_TABLE_ROWS = 10 };
+
+void text_first_screen(struct page *page, const struct analysis *analysis);
+
+/* Says what was not measured. The first screen has room for only the first remarks. */
+void text_first_remarks(struct page *page, const struct analysis *analysis);
+void text_other_remarks(struct page *page, const struct analysis *analysis);
+
+void text_mpi_calls(struct page *page, const struct analysis *analysis);
+void text_mpi_traffic(struct page *page, const struct analysis *analysis);
+void text_openmp(struct page *page, const struct analysis *analysis);
+void text_ranks(struct page *page, const struct analysis *analysis);
+void text_threads(struct page *page, const struct analysis *analysis);
+
+/* The columns of a spread over ranks, and their cells. Returns the cell after them. */
+// clang-format off
+#define SPREAD_COLUMNS(starts_block)                                                               \
+    {"Rank min", GRID_FIGURE, starts_block}, {"on", GRID_FIGURE, false},                           \
+    {"Rank mean", GRID_FIGURE, false}, {"Rank max", GRID_FIGURE, false}, {"on", GRID_FIGURE, false}
+// clang-format on
+struct phrase *spread_cells(struct phrase *cell, const struct spread *spread,
+                            struct phrase (*spell)(int64_t), bool estimated);
+
+#endif
