@@ -1,0 +1,10 @@
+/* The subcommands. Each gets the arguments from its own name on, and returns the exit status. */
+#ifndef MPIPROF_CLI_COMMANDS_H
+#define MPIPROF_CLI_COMMANDS_H
+
+enum { EXIT_USAGE = 2 };
+
+int command_run(int argc, char **argv);
+int command_report(int argc, char **argv);
+
+#endif

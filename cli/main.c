@@ -1,0 +1,51 @@
+/* The mpiprof command: finds the subcommand. */
+#include "cli/commands.h"
+#include "cli/usage.h"
+#include "common/base/text.h"
+#include "config.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} commands[] = {
+    {"run", command_run, "Run a command, and profile the MPI and OpenMP programs in it"},
+    {"report", command_report, "Show a saved profile as text or JSON"},
+};
+
+static int print_help(void)
+{
+    puts("Usage: mpiprof COMMAND [ARGUMENT...]\n"
+         "       mpiprof --help | --version\n\n"
+         "Shows where an MPI or OpenMP job's time goes, with no recompiling.\n\n"
+         "Commands, each with its own --help:");
+    for (size_t index = 0; index < COUNT_OF(commands); index++)
+        printf("  %-8s %s\n", commands[index].name, commands[index].summary);
+    puts("\nExamples:\n"
+         "  mpiprof run -o first -- mpirun -np 4 ./app\n"
+         "  mpiprof report first.json --all");
+    return usage_finish_printing();
+}
+
+int main(int argc, char **argv)
+{
+    const char *word = argc > 1 ? argv[1] : "";
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
+        return print_help();
+    if (strcmp(word, "--version") == 0) {
+        puts(PACKAGE_STRING);
+        return usage_finish_printing();
+    }
+    char names[256] = "";
+    for (size_t index = 0; index < COUNT_OF(commands); index++) {
+        if (strcmp(word, commands[index].name) == 0)
+            return commands[index].run(argc - 1, argv + 1);
+        text_append(names, sizeof names, "%s%s", index ? ", " : "", commands[index].name);
+    }
+    if (argc < 2)
+        return usage_error("", "give a command (%s)", names);
+    return usage_error("", "\"%s\" is not a command (valid commands: %s)", word, names);
+}

@@ -1,0 +1,98 @@
+#include "cli/preload.h"
+
+#include "common/base/message.h"
+#include "common/base/plugin.h"
+#include "common/base/text.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define LIBRARY "libmpiprof.so"
+#define SEPARATORS " :"
+/* The loader also expands $LIB and the like. It has no way to quote any of these. */
+#define SPECIAL_CHARACTERS SEPARATORS "$"
+
+static bool make_folder(const char *path)
+{
+    return mkdir(path, S_IRWXU) == 0 || errno == EEXIST;
+}
+
+static bool make_cache_folder(char path[PATH_MAX])
+{
+    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    path[0] = '\0';
+    if (cache && cache[0] == '/')
+        text_append(path, PATH_MAX, "%s", cache);
+    else if (home && home[0] == '/')
+        text_append(path, PATH_MAX, "%s/.cache", home);
+    return path[0] && !strpbrk(path, SPECIAL_CHARACTERS) && make_folder(path) &&
+           text_append(path, PATH_MAX, "/mpiprof") && make_folder(path);
+}
+
+/* Replaces the library's path by one through a link in the user's cache folder, which a cluster's
+ * hosts usually share. The link is to the folder, as the library finds its parts beside itself. */
+static bool reach_through_link(char library[PATH_MAX])
+{
+    char folder[PATH_MAX], link[PATH_MAX];
+    text_copy(folder, (size_t)(text_base_name(library) - library), library);
+    if (!make_cache_folder(link))
+        return false;
+    text_append(link, sizeof link, "/");
+    for (const char *next = folder; *next; next++)
+        text_append(link, sizeof link, strchr(SPECIAL_CHARACTERS "/%", *next) ? "%%%02x" : "%c",
+                    *next);
+    if ((symlink(folder, link) != 0 && errno != EEXIST) ||
+        !text_append(link, sizeof link, "/" LIBRARY) || access(link, R_OK) != 0)
+        return false;
+    text_copy(library, PATH_MAX, link);
+    return true;
+}
+
+static bool list_holds(const char *list, const char *entry)
+{
+    while (*list) {
+        size_t length = strcspn(list, SEPARATORS);
+        if (length == strlen(entry) && strncmp(list, entry, length) == 0)
+            return true;
+        list += length + strspn(list + length, SEPARATORS);
+    }
+    return false;
+}
+
+static bool prepend(const char *library)
+{
+    const char *others = getenv("LD_PRELOAD");
+    if (!others || !others[0])
+        return setenv("LD_PRELOAD", library, true) == 0;
+    if (list_holds(others, library))
+        return true;
+    char *list;
+    if (asprintf(&list, "%s:%s", library, others) < 0)
+        return false;
+    bool set = setenv("LD_PRELOAD", list, true) == 0;
+    free(list);
+    return set;
+}
+
+void preload_profiler(void)
+{
+    char beside_core[PATH_MAX], folder[PATH_MAX], library[PATH_MAX] = "";
+    if (!plugin_path(".", beside_core, sizeof beside_core) || !realpath(beside_core, folder) ||
+        !text_append(library, sizeof library, "%s/" LIBRARY, folder) || access(library, R_OK) != 0)
+        message_for_job("cannot read %s (%s), so the command runs unprofiled. Install mpiprof "
+                        "again.",
+                        library[0] ? library : LIBRARY, strerror(errno));
+    else if (strpbrk(library, SPECIAL_CHARACTERS) && !reach_through_link(library))
+        message_for_job("LD_PRELOAD cannot hold the space, colon or $ in %s, and no link to it "
+                        "could be made, so the command runs unprofiled. Set XDG_CACHE_HOME to a "
+                        "writable folder whose path has none of those.",
+                        library);
+    else if (!prepend(library))
+        message_for_job("cannot set LD_PRELOAD (%s), so the command runs unprofiled.",
+                        strerror(errno));
+}

@@ -1,0 +1,171 @@
+/* mpiprof run: turns options into settings, preloads the library, and becomes the command. */
+#include "cli/commands.h"
+#include "cli/preload.h"
+#include "cli/static_programs.h"
+#include "cli/usage.h"
+#include "common/base/clock.h"
+#include "common/base/message.h"
+#include "common/base/settings.h"
+#include "common/base/text.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    EXIT_CANNOT_RUN = 126,
+    EXIT_NOT_FOUND = 127,
+    FIRST_SETTING_CODE = 256, /* getopt_long() returns this plus the setting, for a long option */
+};
+
+struct option_tables {
+    struct option options[SETTING_COUNT + 2];
+    char letters[2 * SETTING_COUNT + 4];
+};
+
+static void print_setting(const struct setting *setting)
+{
+    char spelling[256] = "", help[1024] = "";
+    if (setting->letter)
+        text_append(spelling, sizeof spelling, "-%c, ", setting->letter);
+    text_append(spelling, sizeof spelling,
+                setting->type == SETTING_IS_SWITCH ? "--%s[=%s]  (%s)" : "--%s %s  (%s)",
+                setting->option, setting->values, setting->variable);
+    text_append(help, sizeof help, "%s", setting->help);
+    if (setting->default_value[0])
+        text_append(help, sizeof help, " Default: %s.", setting->default_value);
+    usage_print_option(spelling, help);
+}
+
+static int print_help(void)
+{
+    puts("Usage: mpiprof run [OPTION...] [--] COMMAND...\n\n"
+         "Runs COMMAND with the profiler preloaded. The exit status is the command's.\n\n"
+         "Options, and the environment variables that they set:");
+    for (int id = 0; id < SETTING_COUNT; id++)
+        if (setting_table[id].option)
+            print_setting(&setting_table[id]);
+    puts("\nExamples:\n"
+         "  mpiprof run -- mpirun -np 4 ./app\n"
+         "  mpirun -np 4 mpiprof run -o results/%e-%j -- ./app\n"
+         "  mpiprof run ./openmp_app");
+    return usage_finish_printing();
+}
+
+static struct option_tables make_option_tables(void)
+{
+    /* The '+' leaves the command's own options alone. */
+    struct option_tables tables = {{{"help", no_argument, NULL, 'h'}}, "+:h"};
+    struct option *next = &tables.options[1];
+    for (int id = 0; id < SETTING_COUNT; id++) {
+        const struct setting *setting = &setting_table[id];
+        bool is_switch = setting->type == SETTING_IS_SWITCH;
+        if (setting->option)
+            *next++ =
+                (struct option){setting->option, is_switch ? optional_argument : required_argument,
+                                NULL, FIRST_SETTING_CODE + id};
+        if (setting->letter)
+            text_append(tables.letters, sizeof tables.letters, "%c%s", setting->letter,
+                        is_switch ? "" : ":");
+    }
+    return tables;
+}
+
+/* SETTING_COUNT if the code is no setting's. */
+static enum setting_id setting_of_code(int code)
+{
+    int id = 0;
+    while (id < SETTING_COUNT && code != FIRST_SETTING_CODE + id &&
+           code != setting_table[id].letter)
+        id++;
+    return id;
+}
+
+/* A switch alone means on. It takes a following "on" or "off", but not "true" or "yes", which are
+ * also commands. */
+static const char *take_switch_value(char **argv)
+{
+    const char *next = argv[optind];
+    return next && (strcmp(next, "on") == 0 || strcmp(next, "off") == 0) ? argv[optind++] : "on";
+}
+
+/* Complains of a bad value. */
+static bool apply_option(enum setting_id id, const char *typed)
+{
+    char value[SETTING_VALUE_BYTES], problem[SETTING_PROBLEM_BYTES];
+    if (!setting_parse(id, typed, value, problem)) {
+        usage_error("run", "--%s: %s", setting_table[id].option, problem);
+        return false;
+    }
+    setenv(setting_table[id].variable, value, true);
+    return true;
+}
+
+/* The launcher or a job script may start the ranks in another folder. */
+static void make_absolute(enum setting_id id, const char *folder)
+{
+    const struct setting *setting = &setting_table[id];
+    const char *typed = getenv(setting->variable);
+    char value[SETTING_VALUE_BYTES], problem[SETTING_PROBLEM_BYTES];
+    if (!typed || !setting_parse(id, typed, value, problem) || !value[0] || value[0] == '/')
+        return;
+    char path[SETTING_VALUE_BYTES] = "";
+    for (; *folder; folder++)
+        text_append(path, sizeof path,
+                    *folder == '%' && setting->type == SETTING_IS_PREFIX ? "%%%c" : "%c", *folder);
+    if (text_append(path, sizeof path, "/%s", value))
+        setenv(setting->variable, path, true);
+}
+
+static void make_paths_absolute(void)
+{
+    char folder[PATH_MAX];
+    if (!getcwd(folder, sizeof folder))
+        return;
+    for (int id = 0; id < SETTING_COUNT; id++)
+        if (setting_table[id].type == SETTING_IS_PATH ||
+            setting_table[id].type == SETTING_IS_PREFIX)
+            make_absolute(id, strcmp(folder, "/") == 0 ? "" : folder);
+}
+
+static void mark_start(void)
+{
+    const char *variable = setting_table[SETTING_RUN_STARTED].variable;
+    const char *outer = getenv(variable);
+    char now_ns[32] = "";
+    text_append(now_ns, sizeof now_ns, "%" PRIu64, clock_read_ns(CLOCK_REALTIME));
+    setenv(variable, now_ns, !outer || !outer[0]);
+}
+
+static int become(char **command)
+{
+    make_paths_absolute();
+    mark_start();
+    preload_profiler();
+    static_programs_warn(command);
+    execvp(command[0], command);
+    int cause = errno;
+    message_print("cannot run %s (%s).", command[0], strerror(cause));
+    return cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
+
+int command_run(int argc, char **argv)
+{
+    struct option_tables tables = make_option_tables();
+    for (int code; (code = getopt_long(argc, argv, tables.letters, tables.options, NULL)) != -1;) {
+        if (code == 'h')
+            return print_help();
+        enum setting_id id = setting_of_code(code);
+        if (id == SETTING_COUNT)
+            return usage_bad_option("run", code, argv);
+        if (!apply_option(id, optarg ? optarg : take_switch_value(argv)))
+            return EXIT_USAGE;
+    }
+    if (optind == argc)
+        return usage_error("run", "give a command to run");
+    return become(argv + optind);
+}

@@ -1,0 +1,48 @@
+#include "cli/usage.h"
+
+#include "cli/commands.h"
+#include "common/base/message.h"
+#include "common/base/text.h"
+#include "report/text/page.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+int usage_error(const char *subcommand, const char *format, ...)
+{
+    char complaint[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(complaint, sizeof complaint, format, arguments);
+    va_end(arguments);
+    message_print("%s. See `mpiprof %s%s--help`.", complaint, subcommand, *subcommand ? " " : "");
+    return EXIT_USAGE;
+}
+
+int usage_bad_option(const char *subcommand, int result, char **argv)
+{
+    const char *word = argv[optind - 1];
+    if (result == ':')
+        return usage_error(subcommand, "%s needs a value", word);
+    /* Within a cluster such as -np, optind has not moved on yet. */
+    if (optopt > ' ' && optopt <= '~' && !(text_starts_with(word, "--") && strchr(word, '=')))
+        return usage_error(subcommand, "-%c is not an option of `mpiprof %s`", optopt, subcommand);
+    return usage_error(subcommand, "%s is not an option of `mpiprof %s`", word, subcommand);
+}
+
+void usage_print_option(const char *spelling, const char *help)
+{
+    printf("  %s\n", spelling);
+    page_paragraph(&(struct page){.stream = stdout}, "      ", "%s", help);
+}
+
+int usage_finish_printing(void)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return EXIT_SUCCESS;
+    message_print("cannot write to standard output (%s).", strerror(errno));
+    return EXIT_FAILURE;
+}
