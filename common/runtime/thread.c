@@ -48,6 +48,8 @@ static void retire_thread(void *exiting)
     struct thread *thread = exiting;
     if (!registry.accepting)
         return;
+    if (thread->before_exit)
+        thread->before_exit(thread);
     ledger_switch(&thread->record->ledger, THREAD_ABSENT, clock_ticks());
     this_thread = NULL;
     pthread_mutex_lock(&registry.lock);

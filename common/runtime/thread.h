@@ -13,6 +13,8 @@ struct thread {
     struct table records[RECORD_KIND_COUNT]; /* by a key of the caller's choice */
     uint64_t random;
     void *openmp; /* the OpenMP tool's own state */
+    /* If set, called on the thread as it exits, while its ledger is still open. */
+    void (*before_exit)(struct thread *thread);
 
     /* The rest belongs to thread.c. */
     struct block *open_blocks[RECORD_KIND_COUNT];
