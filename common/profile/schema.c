@@ -19,6 +19,10 @@ const struct schema *schema_of(enum row_kind kind)
         [ROWS_MPI_COMMUNICATORS] = &mpi_communicators_schema,
         [ROWS_MPI_FILES] = &mpi_files_schema,
         [ROWS_CONSTRUCTS] = &openmp_constructs_schema,
+        [ROWS_OPENMP_REGIONS] = &openmp_regions_schema,
+        [ROWS_OPENMP_TASKS] = &openmp_tasks_schema,
+        [ROWS_OPENMP_HOLDERS] = &openmp_holders_schema,
+        [ROWS_OPENMP_THREADS] = &openmp_threads_schema,
     };
     return schemas[kind];
 }

@@ -14,6 +14,8 @@ static void (*const readers[RECORD_KIND_COUNT])(struct state_reader *, const voi
     [RECORD_MPI_COMMUNICATOR] = read_mpi_communicator,
     [RECORD_MPI_FILE] = read_mpi_file,
     [RECORD_CONSTRUCT] = read_construct,
+    [RECORD_OPENMP_HOLDER] = read_holder,
+    [RECORD_OPENMP_THREAD] = read_openmp_thread,
 };
 
 bool profile_add_state(struct profile *profile, const struct block *const *blocks, size_t count)

@@ -35,5 +35,7 @@ void read_mpi_pair(struct state_reader *reader, const void *record);
 void read_mpi_communicator(struct state_reader *reader, const void *record);
 void read_mpi_file(struct state_reader *reader, const void *record);
 void read_construct(struct state_reader *reader, const void *record);
+void read_holder(struct state_reader *reader, const void *record);
+void read_openmp_thread(struct state_reader *reader, const void *record);
 
 #endif
