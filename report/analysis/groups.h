@@ -8,7 +8,7 @@
 struct group_key {
     const char *name;
     int64_t number;
-    struct place place;
+    struct source_place place;
 };
 
 struct member {

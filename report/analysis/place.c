@@ -4,9 +4,9 @@
 #include "common/profile/job_rows.h"
 #include "report/analysis/figures.h"
 
-struct place place_of(const struct profile *profile, const char *module, int64_t offset)
+struct source_place place_of(const struct profile *profile, const char *module, int64_t offset)
 {
-    struct place place = UNKNOWN_PLACE;
+    struct source_place place = UNKNOWN_PLACE;
     if (!module || offset == UNKNOWN)
         return place;
     const struct location_row *location = profile_find(
@@ -26,7 +26,7 @@ struct place place_of(const struct profile *profile, const char *module, int64_t
     return place;
 }
 
-int place_order(const struct place *a, const struct place *b)
+int place_order(const struct source_place *a, const struct source_place *b)
 {
     int order = name_order(a->file, b->file);
     if (!order)

@@ -5,7 +5,7 @@
 
 #include "common/profile/profile.h"
 
-struct place {
+struct source_place {
     const char *function;
     const char *file;
     int64_t line;
@@ -15,10 +15,10 @@ struct place {
     int64_t offset;
 };
 
-#define UNKNOWN_PLACE ((struct place){.line = UNKNOWN, .offset = UNKNOWN})
+#define UNKNOWN_PLACE ((struct source_place){.line = UNKNOWN, .offset = UNKNOWN})
 
-struct place place_of(const struct profile *profile, const char *module, int64_t offset);
+struct source_place place_of(const struct profile *profile, const char *module, int64_t offset);
 
-int place_order(const struct place *a, const struct place *b);
+int place_order(const struct source_place *a, const struct source_place *b);
 
 #endif

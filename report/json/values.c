@@ -31,7 +31,7 @@ json_t *value_seconds(int64_t ns)
     return ns == UNKNOWN ? json_null() : json_real((double)ns / NS_PER_S);
 }
 
-json_t *value_place(const struct place *place)
+json_t *value_place(const struct source_place *place)
 {
     return OBJECT({"file", value_text(place->file)}, {"line", value_number(place->line)},
                   {"function", value_text(place->function)},

@@ -13,7 +13,7 @@ json_t *value_number(int64_t number);
 json_t *value_seconds(int64_t ns);
 
 /* An object with file, line, function, module and offset. */
-json_t *value_place(const struct place *place);
+json_t *value_place(const struct source_place *place);
 json_t *value_time_spread(const struct spread *spread);
 
 struct field {

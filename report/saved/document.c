@@ -15,6 +15,7 @@ struct input {
     char head[1024];
     size_t head_bytes;
     size_t served_bytes;
+    char last_served;
 };
 
 static size_t serve(void *buffer, size_t size, void *context)
@@ -29,6 +30,8 @@ static size_t serve(void *buffer, size_t size, void *context)
         size = fread(buffer, 1, size, input->stream);
     }
     input->served_bytes += size;
+    if (size > 0)
+        input->last_served = ((const char *)buffer)[size - 1];
     return size;
 }
 
@@ -54,9 +57,10 @@ static const char *problem_with_head(const struct input *input)
 static void describe_failure(const struct input *input, const json_error_t *error, char *problem)
 {
     enum json_error_code code = json_error_code(error);
-    if (code == json_error_premature_end_of_input ||
-        (code == json_error_invalid_syntax && feof(input->stream) &&
-         (size_t)error->position >= input->served_bytes))
+    bool ends_within_token = code == json_error_invalid_syntax && feof(input->stream) &&
+                             (size_t)error->position >= input->served_bytes &&
+                             input->last_served != '}';
+    if (code == json_error_premature_end_of_input || ends_within_token)
         text_append(problem, SAVED_PROBLEM_BYTES, "it is truncated: it ends within line %d",
                     error->line);
     else if (code == json_error_stack_overflow)

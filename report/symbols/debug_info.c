@@ -41,13 +41,11 @@ static struct source_line line_at(Dwarf_Die *lines, Dwarf_Addr address)
 static struct source_line line_of_call(struct unit *unit, Dwarf_Die *inlined)
 {
     Dwarf_Attribute attribute;
-    Dwarf_Word file, number;
-    Dwarf_Files *files;
-    if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &file) != 0 ||
-        dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &number) != 0 ||
-        dwarf_getsrcfiles(unit->lines, &files, NULL) != 0)
+    Dwarf_Word number;
+    if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &number) != 0)
         return (struct source_line){0};
-    return (struct source_line){dwarf_filesrc(files, file, NULL, NULL), (int)number};
+    return (struct source_line){file_in_attribute(unit->lines, inlined, DW_AT_call_file),
+                                (int)number};
 }
 
 static const char *full_path(struct unit *unit, const char *file)

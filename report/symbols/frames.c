@@ -82,3 +82,14 @@ struct frame *frame_at(const struct frame_index *index, Dwarf_Addr address)
             return span->frame;
     return NULL;
 }
+
+const char *file_in_attribute(Dwarf_Die *lines, Dwarf_Die *die, unsigned int name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number;
+    Dwarf_Files *files;
+    if (dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &number) != 0 ||
+        dwarf_getsrcfiles(lines, &files, NULL) != 0)
+        return NULL;
+    return dwarf_filesrc(files, number, NULL, NULL);
+}

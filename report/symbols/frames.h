@@ -27,6 +27,10 @@ void frame_index_release(struct frame_index *index);
 /* The innermost frame, or NULL. */
 struct frame *frame_at(const struct frame_index *index, Dwarf_Addr address);
 
+/* The file that an attribute names in the line table of the unit `lines`, or NULL. Unlike
+ * dwarf_decl_file() in elfutils 0.188, it accepts DWARF 5's file number 0, which clang uses. */
+const char *file_in_attribute(Dwarf_Die *lines, Dwarf_Die *die, unsigned int name);
+
 /* Linkers move the ranges of code that they discard to address 0 or 1. */
 static inline bool range_was_linked(Dwarf_Addr low)
 {

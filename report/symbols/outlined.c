@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "report/symbols/function_name.h"
 
+#include <dwarf.h>
 #include <string.h>
 
 struct search {
@@ -12,15 +13,16 @@ struct search {
     const char *file;
 };
 
-/* 0 for a row of another file. */
+/* 0 for a row of another file. Within one unit, clang spells a file's folder in several ways. */
 static int line_of_row(const struct search *search, size_t position, Dwarf_Addr *address)
 {
     Dwarf_Line *row = dwarf_onesrcline(search->rows, position);
     const char *file = dwarf_linesrc(row, NULL, NULL);
     int line;
     bool is_end;
-    if (!file || strcmp(file, search->file) != 0 || dwarf_lineno(row, &line) != 0 ||
-        dwarf_lineaddr(row, address) != 0 || dwarf_lineendsequence(row, &is_end) != 0 || is_end)
+    if (!file || strcmp(text_base_name(file), text_base_name(search->file)) != 0 ||
+        dwarf_lineno(row, &line) != 0 || dwarf_lineaddr(row, address) != 0 ||
+        dwarf_lineendsequence(row, &is_end) != 0 || is_end)
         return 0;
     return line;
 }
@@ -70,7 +72,8 @@ static bool name_owner_of_line(const struct search *search, int line, char name[
 bool outlined_origin(const struct frame_index *index, Dwarf_Die *lines, Dwarf_Die *body,
                      char name[NAME_BYTES])
 {
-    struct search search = {.index = index, .file = dwarf_decl_file(body)};
+    struct search search = {.index = index,
+                            .file = file_in_attribute(lines, body, DW_AT_decl_file)};
     int line;
     if (!search.file || dwarf_decl_line(body, &line) != 0 ||
         dwarf_getsrclines(lines, &search.rows, &search.row_count) != 0)

@@ -113,7 +113,7 @@ struct phrase phrase_keep_start(const char *text, size_t width)
     return phrase_format("%.*s" ELLIPSIS, (int)excess_u64(width, strlen(ELLIPSIS)), phrase.text);
 }
 
-struct phrase phrase_function(const struct place *place)
+struct phrase phrase_function(const struct source_place *place)
 {
     if (!place->function || strlen(place->function) <= LONG_NAME_COLUMNS)
         return phrase_text(place->function);
@@ -123,7 +123,7 @@ struct phrase phrase_function(const struct place *place)
     return phrase_text(name);
 }
 
-struct phrase phrase_where(const struct place *place)
+struct phrase phrase_where(const struct source_place *place)
 {
     const char *name = place->file ? text_base_name(place->file) : place->module_name;
     struct phrase spelled = phrase_keep_end(phrase_text(name), sizeof(struct phrase) / 2);
@@ -132,7 +132,7 @@ struct phrase phrase_where(const struct place *place)
     return name ? phrase_format("%s+0x%" PRIx64, spelled.text, place->offset) : spelled;
 }
 
-struct phrase phrase_place(const struct place *place)
+struct phrase phrase_place(const struct source_place *place)
 {
     if (!place->file && !place->module_name)
         return phrase_text("an unknown place");

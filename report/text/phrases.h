@@ -34,10 +34,10 @@ struct phrase phrase_keep_end(struct phrase phrase, size_t width);
 struct phrase phrase_keep_start(const char *text, size_t width);
 
 /* A long name loses its template arguments. */
-struct phrase phrase_function(const struct place *place);
+struct phrase phrase_function(const struct source_place *place);
 /* "halo.c:88", or "app+0x1a2b". */
-struct phrase phrase_where(const struct place *place);
+struct phrase phrase_where(const struct source_place *place);
 /* "exchange (halo.c:88)", short enough for a sentence. */
-struct phrase phrase_place(const struct place *place);
+struct phrase phrase_place(const struct source_place *place);
 
 #endif
