@@ -1,0 +1,170 @@
+#include "tests/unit/report/example.h"
+#include "tests/unit/unit.h"
+
+static struct profile profile;
+static struct analysis analysis;
+
+static void add_call(struct mpi_call_row call)
+{
+    profile_add(&profile, ROWS_MPI_CALLS, &call);
+}
+
+static void finish(void)
+{
+    analysis_release(&analysis);
+    profile_release(&profile);
+}
+
+TEST(the_ledger_is_summed_by_rank_and_for_the_job)
+{
+    example_init(&profile);
+    example_analyse(&analysis, &profile);
+    const struct job_summary *job = &analysis.job;
+    CU_ASSERT_EQUAL(job->time.measured_ns, 40 * SECOND);
+    CU_ASSERT_EQUAL(job->time.state_ns[TIME_USEFUL], 26 * SECOND);
+    CU_ASSERT_EQUAL(job->ranks[1].time.state_ns[TIME_MPI], 5 * SECOND);
+    CU_ASSERT_EQUAL(job->ranks[1].threads, 2);
+    CU_ASSERT_EQUAL(job->hosts, 2);
+    CU_ASSERT_EQUAL(job->missing_count, 0);
+    finish();
+}
+
+TEST(addresses_on_one_line_are_one_site_and_an_absent_rank_counts_as_zero)
+{
+    example_init(&profile);
+    example_analyse(&analysis, &profile);
+    REQUIRE(analysis.sites.count == 1);
+    const struct call_summary *site = analysis.sites.items;
+    CU_ASSERT(site->calls == 3 && site->time_ns == 6 * SECOND && !site->estimated);
+    CU_ASSERT(site->min_ns == SECOND && site->max_ns == 3 * SECOND);
+    CU_ASSERT(site->time.min == 0 && site->time.min_rank == 2);
+    CU_ASSERT(site->time.max == 5 * SECOND && site->time.max_rank == 1);
+    CU_ASSERT_EQUAL(spread_mean(&site->time), 2 * SECOND);
+    finish();
+}
+
+TEST(addresses_with_no_line_stay_apart_within_one_function)
+{
+    example_init(&profile);
+    for (int64_t offset = AT_NO_LINE; offset < AT_NO_LINE + 2; offset++) {
+        profile_add(&profile, ROWS_LOCATIONS,
+                    &(struct location_row){EXAMPLE_MODULE, offset, "solve", NULL, UNKNOWN});
+        add_call(example_call("MPI_Send", offset, 2, 5));
+    }
+    example_analyse(&analysis, &profile);
+    REQUIRE(analysis.sites.count == 3 && analysis.functions.count == 2);
+    const struct call_summary *site = &analysis.sites.items[2];
+    CU_ASSERT_STRING_EQUAL(site->key->place.module_name, "solver");
+    CU_ASSERT_EQUAL(site->key->place.offset, AT_NO_LINE + 1);
+    CU_ASSERT(site->time.min == 0 && site->time.min_rank == 0 && site->time.max_rank == 2);
+    CU_ASSERT_EQUAL(analysis.functions.items[1].calls, 2);
+    finish();
+}
+
+TEST(init_is_ranked_after_the_run_however_long_it_took)
+{
+    example_init(&profile);
+    add_call(example_call("MPI_Init_thread", AT_NO_LINE, 0, 99 * SECOND));
+    add_call(example_call("MPI_Initialized", AT_NO_LINE, 0, 1));
+    example_analyse(&analysis, &profile);
+    REQUIRE(analysis.functions.count == 3 && analysis.functions.count_in_run == 2);
+    CU_ASSERT_STRING_EQUAL(analysis.functions.items[2].key->name, "MPI_Init_thread");
+    CU_ASSERT(analysis.functions.items[2].outside_run);
+    finish();
+}
+
+TEST(calls_that_were_never_timed_have_no_time)
+{
+    example_init(&profile);
+    struct mpi_call_row query = example_call("MPI_Comm_rank", AT_HALO, 0, 0);
+    query.timed_calls = 0;
+    add_call(query);
+    example_analyse(&analysis, &profile);
+    const struct call_summary *site = &analysis.sites.items[1];
+    CU_ASSERT(site->time_ns == UNKNOWN && site->min_ns == UNKNOWN && site->time.ranks == 0);
+    finish();
+}
+
+TEST(a_sites_size_bars_are_united_over_its_addresses)
+{
+    example_init(&profile);
+    static const struct mpi_size_row sizes[] = {{"MPI_Recv", EXAMPLE_MODULE, AT_HALO, 64, 1},
+                                                {"MPI_Recv", EXAMPLE_MODULE, AT_HALO_AGAIN, 8, 2},
+                                                {"MPI_Recv", EXAMPLE_MODULE, AT_HALO_AGAIN, 64, 4}};
+    for (size_t index = 0; index < COUNT_OF(sizes); index++)
+        profile_add(&profile, ROWS_MPI_SIZES, &sizes[index]);
+    example_analyse(&analysis, &profile);
+    const struct call_summary *site = analysis.sites.items;
+    REQUIRE(site->size_count == 2);
+    CU_ASSERT(site->sizes[0].least_bytes == 8 && site->sizes[0].messages == 2);
+    CU_ASSERT(site->sizes[1].least_bytes == 64 && site->sizes[1].messages == 5);
+    finish();
+}
+
+TEST(missing_ranks_and_other_programs_are_found)
+{
+    example_init(&profile);
+    profile_add(&profile, ROWS_JOB, &(struct job_row){.ranks = 9, .end = "finalize"});
+    example_add_rank(&profile, 5, "./ocean b");
+    example_add_rank(&profile, 6, "./ocean a");
+    example_analyse(&analysis, &profile);
+    const struct job_summary *job = &analysis.job;
+    REQUIRE(job->missing_count == 2 && job->program_count == 2);
+    CU_ASSERT(job->missing[0].first == 3 && job->missing[0].last == 4);
+    CU_ASSERT(job->missing[1].first == 7 && job->missing[1].last == 8);
+    CU_ASSERT_STRING_EQUAL(job->command, "./solver -n 5");
+    CU_ASSERT_STRING_EQUAL(job->programs[1].command, "./ocean b");
+    CU_ASSERT(job->programs[1].first_rank == 5 && job->programs[1].ranks == 2);
+    CU_ASSERT_EQUAL(job->ranks[3].time.state_ns[TIME_MPI], UNKNOWN);
+    finish();
+}
+
+TEST(traffic_is_summed_over_ranks_and_ranked)
+{
+    example_init(&profile);
+    for (int64_t rank = 0; rank < 2; rank++) {
+        profile_add(&profile, ROWS_MPI_PAIRS, &(struct mpi_pair_row){rank, 2, 1, 10 + rank});
+        profile_add(&profile, ROWS_MPI_FILES,
+                    &(struct mpi_file_row){"out", rank, 0, 0, 0, 1, 3000, SECOND + rank * SECOND});
+        for (int64_t size = 2; size <= 3; size++)
+            profile_add(
+                &profile, ROWS_MPI_COMMUNICATORS,
+                &(struct mpi_communicator_row){"row", size, NULL, UNKNOWN, rank, 4, size, 7, 0});
+    }
+    example_analyse(&analysis, &profile);
+    const struct mpi_traffic *traffic = &analysis.traffic;
+    REQUIRE(traffic->communicator_count == 2 && traffic->file_count == 1);
+    CU_ASSERT_EQUAL(traffic->pairs[0]->from, 1);
+    CU_ASSERT(traffic->communicators[0].key->number == 3 && traffic->communicators[0].calls == 8);
+    CU_ASSERT_DOUBLE_EQUAL(transfers_bytes_per_s(&traffic->files[0].writes), 2000, 1e-9);
+    CU_ASSERT(transfers_bytes_per_s(&traffic->files[0].reads) < 0);
+    finish();
+}
+
+TEST(a_construct_is_summed_by_thread_over_its_addresses)
+{
+    example_init(&profile);
+    for (int64_t offset = AT_HALO; offset <= AT_HALO_AGAIN; offset += AT_HALO_AGAIN - AT_HALO)
+        profile_add(&profile, ROWS_CONSTRUCTS,
+                    &(struct construct_row){.kind = "barrier",
+                                            .module = EXAMPLE_MODULE,
+                                            .offset = offset,
+                                            .count = 2,
+                                            .wait_ns = 10});
+    example_analyse(&analysis, &profile);
+    REQUIRE(analysis.constructs.count == 2);
+    const struct construct_summary *region = analysis.constructs.items, *barrier = region + 1;
+    CU_ASSERT(region->total.count == 1 && region->total.work_ns == 4 * SECOND);
+    CU_ASSERT(region->thread_count == 2 && region->time.max_rank == 1);
+    CU_ASSERT(barrier->thread_count == 1 && barrier->threads[0].figures.wait_ns == 20);
+    finish();
+}
+
+TEST(huge_sums_stop_at_the_largest_number)
+{
+    example_init(&profile);
+    add_call(example_call("MPI_Recv", AT_HALO, 2, INT64_MAX));
+    example_analyse(&analysis, &profile);
+    CU_ASSERT_EQUAL(analysis.sites.items[0].time_ns, INT64_MAX);
+    finish();
+}

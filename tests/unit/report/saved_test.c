@@ -1,0 +1,140 @@
+#include "report/saved/saved.h"
+
+#include "common/base/text.h"
+#include "report/analysis/figures.h"
+#include "tests/unit/report/example.h"
+#include "tests/unit/unit.h"
+
+#define START "{\"format\": \"mpiprof\", \"version\": 1"
+#define JOB START ", \"job\": [{\"ranks\": 1, \"end\": \"exit\"}]"
+#define WITH_WALL(wall) JOB ", \"ranks\": [{\"rank\": 0, \"wall_ns\": " wall "}]}"
+
+static char problem[SAVED_PROBLEM_BYTES];
+
+/* The profile needs releasing in any case. */
+static bool read_bytes(const char *text, size_t bytes, struct profile *profile)
+{
+    profile_init(profile);
+    FILE *stream = fmemopen((void *)text, bytes, "r");
+    bool sound = saved_read(stream, profile, problem);
+    fclose(stream);
+    return sound;
+}
+
+static bool is_refused(const char *text, const char *cause)
+{
+    struct profile profile;
+    bool sound = read_bytes(text, strlen(text), &profile);
+    profile_release(&profile);
+    return !sound && strstr(problem, cause);
+}
+
+static const char *saved_text(const struct profile *profile)
+{
+    static char text[1 << 14];
+    FILE *stream = fmemopen(text, sizeof text, "w");
+    CU_ASSERT(saved_write(profile, stream));
+    fclose(stream);
+    return text;
+}
+
+static bool rows_are_equal(const struct schema *schema, const void *a, const void *b)
+{
+    for (size_t index = 0; index < schema->column_count; index++) {
+        const struct column *column = &schema->columns[index];
+        if (column->type == COLUMN_TEXT
+                ? name_order(*column_text(column, a), *column_text(column, b))
+                : figure_order(*column_number(column, a), *column_number(column, b)))
+            return false;
+    }
+    return true;
+}
+
+TEST(writing_then_reading_changes_nothing)
+{
+    struct profile written, read;
+    example_init(&written);
+    profile_add(&written, ROWS_MPI_PAIRS, &(struct mpi_pair_row){0, 1, 1, INT64_MAX});
+    profile_add(&written, ROWS_SOURCES,
+                &(struct source_row){"mpi", "off", "\"quoted\"\\\n\x1b gr\u00fcn", 3});
+    const char *text = saved_text(&written);
+    CU_ASSERT(text_starts_with(text, START));
+    REQUIRE(read_bytes(text, strlen(text), &read));
+    for (int kind = 0; kind < ROW_KIND_COUNT; kind++) {
+        REQUIRE(read.sets[kind].count == written.sets[kind].count);
+        for (size_t index = 0; index < read.sets[kind].count; index++)
+            CU_ASSERT(rows_are_equal(schema_of(kind), profile_row(&read, kind, index),
+                                     profile_row(&written, kind, index)));
+    }
+    profile_release(&written);
+    profile_release(&read);
+}
+
+TEST(bytes_that_are_not_utf8_are_spelled_out)
+{
+    struct profile profile;
+    example_init(&profile);
+    profile_add(&profile, ROWS_SOURCES, &(struct source_row){"mpi", "off", "gr\xfcn", 3});
+    const char *text = saved_text(&profile);
+    profile_release(&profile);
+    REQUIRE(read_bytes(text, strlen(text), &profile));
+    const struct source_row *source = profile_row(&profile, ROWS_SOURCES, 0);
+    CU_ASSERT_STRING_EQUAL(source->reason, "gr\\xfcn");
+    profile_release(&profile);
+}
+
+TEST(a_respelled_profile_opens)
+{
+    static const char text[] = "\xef\xbb\xbf\r\n{\"ranks\": [{\"wall_ns\": 2e3, \"rank\": 0.0, "
+                               "\"later\": [1]}],\r\n\"version\": 1.0, \"later\": {}, \"format\": "
+                               "\"mpiprof\", \"job\": [{\"end\": \"exit\", \"ranks\": 1}]}\r\n";
+    struct profile profile;
+    REQUIRE(read_bytes(text, strlen(text), &profile));
+    const struct rank_row *rank = profile_row(&profile, ROWS_RANKS, 0);
+    CU_ASSERT(rank->wall_ns == 2000 && rank->pid == UNKNOWN && !rank->host);
+    profile_release(&profile);
+}
+
+TEST(a_profile_cut_at_any_byte_is_called_truncated)
+{
+    struct profile profile;
+    example_init(&profile);
+    const char *text = saved_text(&profile);
+    profile_release(&profile);
+    size_t misjudged = 0;
+    for (size_t bytes = 1; bytes < strlen(text) - 1; bytes++) {
+        misjudged += read_bytes(text, bytes, &profile) || !strstr(problem, "truncated");
+        profile_release(&profile);
+    }
+    CU_ASSERT_EQUAL(misjudged, 0);
+}
+
+TEST(a_refusal_names_its_cause)
+{
+    CU_ASSERT(is_refused(" \n", "empty"));
+    CU_ASSERT(is_refused("rank,time\n", "not an mpiprof profile"));
+    CU_ASSERT(is_refused("{\"name\": \"x\"}", "not an mpiprof profile"));
+    CU_ASSERT(is_refused("{\"format\": \"mpiprof\", \"version\": 2}", "newer"));
+    CU_ASSERT(is_refused("{\"format\": \"mpiprof\"}", "\"version\""));
+    CU_ASSERT(is_refused(START ", }", "not valid JSON (line 1"));
+    CU_ASSERT(is_refused(START ", \"job\": 3}", "\"job\" is not an array"));
+    CU_ASSERT(is_refused(START ", \"job\": [3]}", "row 1 of \"job\""));
+    CU_ASSERT(is_refused(JOB "}", "no ranks"));
+}
+
+TEST(a_figure_must_be_a_whole_number)
+{
+    static const char *const texts[] = {WITH_WALL("-1"), WITH_WALL("1.5"), WITH_WALL("1e30"),
+                                        WITH_WALL("\"7\""), WITH_WALL("null")};
+    for (size_t index = 0; index < COUNT_OF(texts); index++)
+        CU_ASSERT(is_refused(texts[index], "\"wall_ns\""));
+}
+
+TEST(the_reports_are_told_from_the_profile)
+{
+    struct profile profile;
+    example_init(&profile);
+    CU_ASSERT(is_refused(example_report(&profile, (struct text_options){0}), "a text report"));
+    example_init(&profile);
+    CU_ASSERT(is_refused(example_json(&profile), "--format json"));
+}

@@ -1,0 +1,98 @@
+#include "report/columns.h"
+#include "report/symbols/demangle.h"
+#include "report/symbols/locate.h"
+#include "tests/unit/report/example.h"
+#include "tests/unit/unit.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#define THIS_PROGRAM "/proc/self/exe"
+
+static bool demangles(const char *linked, const char *expected)
+{
+    char name[NAME_BYTES];
+    demangle(linked, name);
+    return strcmp(name, expected) == 0;
+}
+
+TEST(names_read_as_the_programmer_wrote_them)
+{
+    CU_ASSERT(demangles("_ZN4mesh4Grid4swapEi", "mesh::Grid::swap"));
+    CU_ASSERT(demangles("_ZN4mesh4Grid4swapEi._omp_fn.3", "mesh::Grid::swap"));
+    CU_ASSERT(demangles("solve.constprop.0.cold", "solve"));
+    CU_ASSERT(demangles("__halo_MOD_exchange", "halo::exchange"));
+    CU_ASSERT(demangles("_Z9short", "_Z9short"));
+    CU_ASSERT(demangles(".omp_outlined..2", ".omp_outlined..2"));
+}
+
+TEST(template_arguments_are_told_from_operators)
+{
+    char name[] = "grid<pair<int, int>, 3>::operator<< <char>";
+    empty_template_arguments(name);
+    CU_ASSERT_STRING_EQUAL(name, "grid<>::operator<< <>");
+}
+
+TEST(any_module_and_offset_columns_make_a_place)
+{
+    static const struct column columns[] = {{.name = "holder_module"},
+                                            {.name = "offset"},
+                                            {.name = "holder_offset"},
+                                            {.name = "module"},
+                                            {.name = "submodule"}};
+    const struct schema schema = {.columns = columns, .column_count = COUNT_OF(columns)};
+    CU_ASSERT_PTR_EQUAL(column_offset_for(&schema, &columns[0]), &columns[2]);
+    CU_ASSERT_PTR_EQUAL(column_offset_for(&schema, &columns[3]), &columns[1]);
+    CU_ASSERT_PTR_NULL(column_offset_for(&schema, &columns[4]));
+}
+
+__attribute__((noinline)) static int64_t offset_of_call(void)
+{
+    char *inside = (char *)__builtin_return_address(0) - 1;
+    Dl_info info;
+    struct link_map *map = NULL;
+    dladdr1(inside, &info, (void **)&map, RTLD_DL_LINKMAP);
+    return map ? (int64_t)((uintptr_t)inside - map->l_addr) : UNKNOWN;
+}
+
+ALWAYS_INLINE struct location_row inlined_place(const char *module)
+{
+    return (struct location_row){module, offset_of_call(), __func__, __FILE__, __LINE__};
+}
+
+static const struct location_row *locate(struct profile *profile, const struct location_row *place)
+{
+    example_init(profile);
+    struct mpi_call_row call = example_call("MPI_Send", place->offset, 0, 1);
+    call.module = place->module;
+    profile_add(profile, ROWS_MPI_CALLS, &call);
+    profile_add(profile, ROWS_MODULES, &(struct module_row){place->module, THIS_PROGRAM});
+    profile_normalize(profile);
+    symbols_locate(profile);
+    return profile_find(profile, ROWS_LOCATIONS, place);
+}
+
+TEST(an_inlined_call_has_its_own_function_and_line)
+{
+    struct profile profile;
+    struct location_row expected = inlined_place(THIS_PROGRAM);
+    const struct location_row *found = locate(&profile, &expected);
+    REQUIRE(found && found->function && found->file);
+    CU_ASSERT_STRING_EQUAL(found->function, expected.function);
+    CU_ASSERT(says(found->file, "report/symbols_test.c"));
+    CU_ASSERT_EQUAL(found->line, expected.line);
+    CU_ASSERT_EQUAL(profile.sets[ROWS_SOURCES].count, 0);
+    profile_release(&profile);
+}
+
+TEST(a_file_of_another_build_names_nothing)
+{
+    struct profile profile;
+    struct location_row place = inlined_place("0123456789abcdef");
+    const struct location_row *found = locate(&profile, &place);
+    REQUIRE(found && profile.sets[ROWS_SOURCES].count == 1);
+    CU_ASSERT(!found->function && !found->file && found->line == UNKNOWN);
+    const struct source_row *source = profile_row(&profile, ROWS_SOURCES, 0);
+    CU_ASSERT(says(source->reason, "no longer the build that ran"));
+    profile_release(&profile);
+}
