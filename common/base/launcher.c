@@ -27,3 +27,9 @@ const char *launcher_job_id(void)
     static const char *const names[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID"};
     return first_set(names, COUNT_OF(names));
 }
+
+bool launcher_has_name_service(void)
+{
+    static const char *const names[] = {"OMPI_COMM_WORLD_SIZE", "MPI_LOCALNRANKS"};
+    return first_set(names, COUNT_OF(names)) != NULL;
+}

@@ -12,4 +12,7 @@ bool launcher_is_first_process(void) CORE_SYMBOL(launcher_is_first_process);
 /* NULL outside a batch job. */
 const char *launcher_job_id(void) CORE_SYMBOL(launcher_job_id);
 
+/* True under Open MPI's mpirun and MPICH's Hydra, which answer MPI_Publish_name themselves. */
+bool launcher_has_name_service(void) CORE_SYMBOL(launcher_has_name_service);
+
 #endif

@@ -131,3 +131,13 @@ struct place module_place_of(uintptr_t address)
     surroundings_restore(&saved);
     return place;
 }
+
+const char *module_path(uint32_t number)
+{
+    pthread_mutex_lock(&modules.lock);
+    const struct known_module *known = modules.first;
+    while (known && known->record->number != number)
+        known = known->next;
+    pthread_mutex_unlock(&modules.lock);
+    return known ? known->record->path : "";
+}

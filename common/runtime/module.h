@@ -8,4 +8,7 @@
  * loader's list. The process must have started. Keeps errno. */
 struct place module_place_of(uintptr_t address) CORE_SYMBOL(module_place_of);
 
+/* The path of a module that a place names. */
+const char *module_path(uint32_t number) CORE_SYMBOL(module_path);
+
 #endif

@@ -68,14 +68,12 @@ static void report_without_mpi(void)
     profile_release(&profile);
 }
 
+/* With MPI there is nothing to do: a later exit handler may still call MPI_Finalize. */
 static void handle_exit(void)
 {
-    if (process.phase != PHASE_RUNNING)
+    if (process.phase != PHASE_RUNNING || process.uses_mpi)
         return;
-    if (process.uses_mpi)
-        message_print("rank %d is exiting without MPI_Finalize, so no report is written.",
-                      (int)process.record->rank);
-    else if (process.wants_exit_report)
+    if (process.wants_exit_report)
         report_without_mpi();
     else
         state_file_remove();

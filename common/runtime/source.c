@@ -39,3 +39,8 @@ void source_note(const char *name, enum source_status status, const char *reason
     }
     pthread_mutex_unlock(&lock);
 }
+
+void source_note_lack_of_memory(void)
+{
+    source_note("counters", SOURCE_TRUNCATED, "memory ran out, so some events were not counted");
+}

@@ -23,11 +23,6 @@ static struct {
     uint32_t count;
 } registry = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static void note_lack_of_memory(void)
-{
-    source_note("counters", SOURCE_TRUNCATED, "memory ran out, so some events were not counted");
-}
-
 /* Adds what the kernel has counted since the last time. */
 static void account_usage(struct thread *thread)
 {
@@ -69,7 +64,7 @@ static struct thread *create_thread(enum thread_role role)
                : NULL;
     if (!record) {
         free(thread);
-        note_lack_of_memory();
+        source_note_lack_of_memory();
         return NULL;
     }
     uint64_t now_ticks = clock_ticks();
@@ -80,6 +75,7 @@ static struct thread *create_thread(enum thread_role role)
         .record = record, .random = now_ticks, .next = registry.first, .origin_ticks = now_ticks};
     for (int kind = 0; kind < RECORD_KIND_COUNT; kind++)
         table_init(&thread->records[kind]);
+    table_init(&thread->mpi_callers);
     registry.first = thread;
     return thread;
 }
@@ -132,7 +128,7 @@ void *thread_add_record(struct thread *thread, enum record_kind kind, uint64_t k
                                              thread->record->number);
     if (entry && entry->value)
         return entry->value;
-    note_lack_of_memory();
+    source_note_lack_of_memory();
     return NULL;
 }
 

@@ -12,7 +12,8 @@ struct thread {
     struct thread_record *record;
     struct table records[RECORD_KIND_COUNT]; /* by a key of the caller's choice */
     uint64_t random;
-    void *openmp; /* the OpenMP tool's own state */
+    struct table mpi_callers; /* the MPI back end's verdicts on return addresses */
+    void *openmp;             /* the OpenMP tool's own state */
     /* If set, called on the thread as it exits, while its ledger is still open. */
     void (*before_exit)(struct thread *thread);
 
