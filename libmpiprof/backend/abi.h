@@ -1,0 +1,93 @@
+/* The one MPI that a back end is built for: its mpi.h, and what that header does not promise.
+ * A back end links to no MPI. It calls the program's own, through REAL(). */
+#ifndef MPIPROF_BACKEND_ABI_H
+#define MPIPROF_BACKEND_ABI_H
+
+#include "libmpiprof/binding.h"
+
+#include <mpi.h>
+
+extern struct mpi_library mpi_library __attribute__((visibility("hidden")));
+
+/* The MPI's own PMPI_name, which no tool sees. */
+#define REAL(name) ((__typeof__(PMPI_##name) *)mpi_library.twins[FUNCTION_##name])
+
+/* Takes over the front library's findings. False if something needed is missing. */
+bool abi_open(const struct mpi_library *library);
+
+#if defined OPEN_MPI
+
+/* Open MPI's handles are the addresses of its variables, which are looked up at run time. */
+#define OPEN_MPI_VARIABLES(X)                                                                      \
+    X(ompi_mpi_comm_world)                                                                         \
+    X(ompi_mpi_comm_self)                                                                          \
+    X(ompi_mpi_comm_null)                                                                          \
+    X(ompi_mpi_byte)                                                                               \
+    X(ompi_mpi_int)                                                                                \
+    X(ompi_mpi_op_no_op)                                                                           \
+    X(ompi_mpi_info_null)                                                                          \
+    X(ompi_mpi_errors_return)                                                                      \
+    X(ompi_message_no_proc)                                                                        \
+    X(ompi_request_null)                                                                           \
+    X(ompi_request_empty)
+
+struct open_mpi_variables {
+#define DECLARE_VARIABLE(name) void *name;
+    OPEN_MPI_VARIABLES(DECLARE_VARIABLE)
+};
+extern struct open_mpi_variables open_mpi __attribute__((visibility("hidden")));
+
+#undef OMPI_PREDEFINED_GLOBAL
+#define OMPI_PREDEFINED_GLOBAL(type, global) ((type)open_mpi.global)
+
+typedef void *abi_session;
+
+/* The communicator whose attributes MPI_Finalize deletes last while MPI still works. */
+#define ABI_LAST_COMMUNICATOR MPI_COMM_SELF
+
+/* A status is read directly: MPI_Get_count would cost two more calls, and stops at 2 GiB. */
+ALWAYS_INLINE uint64_t abi_status_bytes(const MPI_Status *status)
+{
+    return status->_ucount;
+}
+
+ALWAYS_INLINE bool abi_status_cancelled(const MPI_Status *status)
+{
+    return status->_cancelled;
+}
+
+/* Whether this is the handle that all operations share which were complete from the start. */
+ALWAYS_INLINE bool abi_request_is_shared(MPI_Request request)
+{
+    return request == open_mpi.ompi_request_empty;
+}
+
+#else /* MPICH */
+
+typedef int abi_session;
+
+#define ABI_LAST_COMMUNICATOR MPI_COMM_WORLD
+
+ALWAYS_INLINE uint64_t abi_status_bytes(const MPI_Status *status)
+{
+    uint64_t high = (unsigned)status->count_hi_and_cancelled >> 1;
+    return high << 32 | (unsigned)status->count_lo;
+}
+
+ALWAYS_INLINE bool abi_status_cancelled(const MPI_Status *status)
+{
+    return status->count_hi_and_cancelled & 1;
+}
+
+/* A handle's top two bits say how its object is stored, and 1 means built in. */
+ALWAYS_INLINE bool abi_request_is_shared(MPI_Request request)
+{
+    return (unsigned)request >> 30 == 1;
+}
+
+#endif
+
+/* A handle of any kind as a table's key: a pointer in Open MPI, an int in MPICH. */
+#define HANDLE_KEY(handle) ((uint64_t)(uintptr_t)(handle))
+
+#endif

@@ -1,0 +1,137 @@
+/* The start and end of a wrapped call: whether it counts, at which site, and for how long. */
+#ifndef MPIPROF_BACKEND_CALL_H
+#define MPIPROF_BACKEND_CALL_H
+
+#include "common/profile/mpi_records.h"
+#include "common/runtime/site.h"
+#include "common/runtime/timing.h"
+#include "libmpiprof/backend/abi.h"
+
+#include <stdatomic.h>
+
+enum context_mode {
+    IN_MPI,
+    IN_MPI_WITH_CALLBACKS,
+    IN_FORTRAN_BINDING, /* which makes calls of its own around the one that the program asked for */
+};
+
+/* What this thread is in the middle of. All zeros outside MPI. */
+struct call_context {
+    const void *frame; /* on the stack of the innermost wrapper */
+    const void *fortran_return_address;
+    uint16_t awaited; /* the function that the binding stands for, plus one; 0 once it has come */
+    uint8_t mode;
+    bool by_twin; /* the call now being entered came as PMPI_X */
+};
+extern FAST_THREAD_LOCAL struct call_context call_context __attribute__((visibility("hidden")));
+
+/* A poll can move a large message, and one such call would escape timing at intervals. */
+extern atomic_long large_transfers_pending __attribute__((visibility("hidden")));
+
+struct channel;
+
+struct call {
+    void *target; /* the function to call */
+    struct thread *thread;
+    struct mpi_site_record *site;
+    uint64_t site_key;
+    uint64_t ticks; /* after call_leave(): its time, with that of the skipped calls before it */
+
+    /* For the rules. */
+    MPI_Request *request; /* that the call returns, or NULL */
+    bool persistent;
+    const struct channel *matched_on; /* where a probe matched the message to be received */
+    bool is_from_no_process;
+
+    /* For call.c. */
+    bool plain; /* untimed, and made from outside MPI */
+    bool timed;
+    enum thread_state outer_state;
+    uint64_t start_ticks;
+    uint64_t nested_ticks_before;
+    struct call_context outer;
+};
+
+ALWAYS_INLINE bool class_is_paced(enum call_class call_class)
+{
+    return call_class != CLASS_BLOCKING && call_class != CLASS_CALLBACKS;
+}
+
+ALWAYS_INLINE bool call_goes_untimed(struct mpi_site_record *site, enum call_class call_class)
+{
+    return class_is_paced(call_class) &&
+           !(call_class == CLASS_POLL &&
+             atomic_load_explicit(&large_transfers_pending, memory_order_relaxed)) &&
+           timing_skips_call(&site->timing);
+}
+
+ALWAYS_INLINE uint64_t mpi_site_key(enum mpi_function counted_as, const void *return_address)
+{
+    return site_key((uint16_t)(counted_as + 1), return_address);
+}
+
+void call_start_clock(struct call *call, enum call_class call_class);
+bool call_enter_slowly(struct call *call, enum mpi_function function, const void *return_address);
+void call_leave_slowly(struct call *call, enum call_class call_class);
+
+/* Sets call->target. Returns whether the call counts; only then must call_leave() follow. */
+ALWAYS_INLINE bool call_enter(struct call *call, enum mpi_function function,
+                              enum mpi_function counted_as, enum call_class call_class,
+                              const void *return_address)
+{
+    struct thread *thread = this_thread;
+    uint64_t key = mpi_site_key(counted_as, return_address);
+    struct mpi_site_record *site =
+        LIKELY(thread && !call_context.frame) ? site_find(thread, RECORD_MPI_SITE, key) : NULL;
+    if (UNLIKELY(!site))
+        return call_enter_slowly(call, function, return_address);
+
+    call->target = mpi_library.next[function];
+    call->thread = thread;
+    call->site = site;
+    call->site_key = key;
+    call_context.frame = call;
+    call->plain = call_goes_untimed(site, call_class);
+    if (!call->plain) {
+        call->outer = (struct call_context){0};
+        call_start_clock(call, call_class);
+    }
+    return true;
+}
+
+/* Only in the function that the program called. */
+#define CALL_ENTER(call, function, counted_as, call_class)                                         \
+    call_enter(call, FUNCTION_##function, FUNCTION_##counted_as, call_class,                       \
+               __builtin_return_address(0))
+
+ALWAYS_INLINE void call_leave(struct call *call, enum call_class call_class)
+{
+    if (class_is_paced(call_class) && LIKELY(call->plain)) {
+        call_context.frame = NULL;
+        call->ticks = 0;
+    } else {
+        call_leave_slowly(call, call_class);
+    }
+}
+
+/* Whether a call of PMPI_X is to be wrapped: when a Fortran binding makes it on the program's
+ * behalf, and when it starts or ends MPI with no wrapper of ours above it. */
+ALWAYS_INLINE bool call_claims_twin(enum mpi_function counted_as)
+{
+    bool lifecycle = counted_as == FUNCTION_Init || counted_as == FUNCTION_Init_thread ||
+                     counted_as == FUNCTION_Finalize;
+    if (call_context.awaited != counted_as + 1 && (!lifecycle || call_context.frame))
+        return false;
+    call_context.by_twin = true;
+    return true;
+}
+
+/* Forgets an outer call that an exception or a longjmp has left. `frame` is the new call's. */
+void call_drop_abandoned(const void *frame);
+
+/* The site with this key in this thread's records, added if need be. NULL when out of memory. */
+struct mpi_site_record *call_site(struct thread *thread, uint64_t key);
+
+enum mpi_function function_counted_as(enum mpi_function function);
+
+#endif

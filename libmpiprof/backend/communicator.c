@@ -1,0 +1,213 @@
+#include "libmpiprof/backend/communicator.h"
+
+#include "common/runtime/module.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { STORED_RANK_BIAS = 2 };
+
+struct communicator *_Atomic communicator_cache[COMMUNICATOR_CACHE_SLOTS];
+
+static struct {
+    bool open;
+    int keyval;
+    MPI_Group world;
+    pthread_mutex_t adding;
+    /* Apart from `adding`, because MPI holds locks of its own when it deletes an attribute. */
+    pthread_mutex_t unused_lock;
+    struct communicator *unused;
+} registry = {.adding = PTHREAD_MUTEX_INITIALIZER, .unused_lock = PTHREAD_MUTEX_INITIALIZER};
+
+int decline_attribute_copy(MPI_Comm handle, int keyval, void *state, void *value, void *copy,
+                           int *copied)
+{
+    (void)handle, (void)keyval, (void)state, (void)value, (void)copy;
+    *copied = 0;
+    return MPI_SUCCESS;
+}
+
+static int forget(MPI_Comm handle, int keyval, void *value, void *state)
+{
+    (void)handle, (void)keyval, (void)state;
+    struct communicator *communicator = value;
+    communicator->key = 0;
+    free((void *)atomic_exchange(&communicator->world_ranks, NULL));
+    free(atomic_exchange(&communicator->neighbours, NULL));
+    pthread_mutex_lock(&registry.unused_lock);
+    communicator->next_unused = registry.unused;
+    registry.unused = communicator;
+    pthread_mutex_unlock(&registry.unused_lock);
+    return MPI_SUCCESS;
+}
+
+void communicators_open(MPI_Group world)
+{
+    registry.world = world;
+    registry.open = REAL(Comm_create_keyval)(decline_attribute_copy, forget, &registry.keyval,
+                                             NULL) == MPI_SUCCESS;
+}
+
+static struct communicator *allocate(void)
+{
+    pthread_mutex_lock(&registry.unused_lock);
+    struct communicator *communicator = registry.unused;
+    if (communicator)
+        registry.unused = communicator->next_unused;
+    pthread_mutex_unlock(&registry.unused_lock);
+    return communicator ? communicator : calloc(1, sizeof *communicator);
+}
+
+static MPI_Group peer_group(const struct communicator *communicator)
+{
+    MPI_Group group;
+    (communicator->is_inter ? REAL(Comm_remote_group) : REAL(Comm_group))(communicator->handle,
+                                                                          &group);
+    return group;
+}
+
+static void describe(struct communicator *communicator, MPI_Comm handle, uintptr_t created_at)
+{
+    int is_inter = 0;
+    REAL(Comm_test_inter)(handle, &is_inter);
+    REAL(Comm_rank)(handle, &communicator->rank);
+    REAL(Comm_size)(handle, &communicator->size);
+    (is_inter ? REAL(Comm_remote_size) : REAL(Comm_size))(handle, &communicator->peers);
+    communicator->is_inter = is_inter;
+    communicator->handle = handle;
+    communicator->created_at = created_at;
+
+    MPI_Group peers = peer_group(communicator);
+    communicator->ranks_are_world_ranks = peers == registry.world;
+    REAL(Group_free)(&peers);
+}
+
+static void choose_channel(struct communicator *communicator)
+{
+    char name[MPI_MAX_OBJECT_NAME] = "";
+    REAL(Comm_get_name)(communicator->handle, name, &(int){0});
+    struct place created_at = {0};
+    if (communicator->created_at && !name[0])
+        created_at = module_place_of(communicator->created_at);
+    int processes = communicator->size + (communicator->is_inter ? communicator->peers : 0);
+    communicator->channel = channel_of_communicator(name, processes, created_at);
+}
+
+static struct communicator *attribute_of(MPI_Comm handle)
+{
+    void *value = NULL;
+    int found = 0;
+    REAL(Comm_get_attr)(handle, registry.keyval, &value, &found);
+    return found ? value : NULL;
+}
+
+static struct communicator *add(MPI_Comm handle, uintptr_t created_at)
+{
+    int program_errno = errno;
+    pthread_mutex_lock(&registry.adding);
+    struct communicator *communicator = attribute_of(handle);
+    if (!communicator && (communicator = allocate()) != NULL) {
+        describe(communicator, handle, created_at);
+        choose_channel(communicator);
+        communicator->key = HANDLE_KEY(handle);
+        REAL(Comm_set_attr)(handle, registry.keyval, communicator);
+    }
+    pthread_mutex_unlock(&registry.adding);
+    errno = program_errno;
+    return communicator;
+}
+
+struct communicator *communicator_look_up(MPI_Comm handle)
+{
+    if (!registry.open || handle == MPI_COMM_NULL)
+        return NULL;
+    struct communicator *communicator = attribute_of(handle);
+    if (!communicator)
+        communicator = add(handle, 0);
+    atomic_store_explicit(communicator_slot(handle), communicator, memory_order_release);
+    return communicator;
+}
+
+void communicator_created(MPI_Comm handle, uintptr_t address)
+{
+    if (registry.open && handle != MPI_COMM_NULL)
+        add(handle, address);
+}
+
+void communicator_renamed(MPI_Comm handle)
+{
+    int program_errno = errno;
+    struct communicator *communicator = communicator_of(handle);
+    if (communicator)
+        choose_channel(communicator);
+    errno = program_errno;
+}
+
+/* One rank at a time: translating a whole group costs the square of its size in Open MPI. */
+COLD static int translate_first_time(struct communicator *communicator, int peer)
+{
+    int program_errno = errno;
+    int world_rank = MPI_UNDEFINED;
+    MPI_Group peers = peer_group(communicator);
+    REAL(Group_translate_ranks)(peers, 1, &peer, registry.world, &world_rank);
+    REAL(Group_free)(&peers);
+    if (world_rank == MPI_UNDEFINED)
+        world_rank = NO_WORLD_RANK;
+
+    pthread_mutex_lock(&registry.adding);
+    if (!communicator->world_ranks)
+        communicator->world_ranks = calloc((size_t)communicator->peers, sizeof(atomic_int));
+    if (communicator->world_ranks)
+        communicator->world_ranks[peer] = world_rank + STORED_RANK_BIAS;
+    pthread_mutex_unlock(&registry.adding);
+    errno = program_errno;
+    return world_rank;
+}
+
+int communicator_translate(struct communicator *communicator, int peer)
+{
+    if (peer < 0 || peer >= communicator->peers)
+        return NO_WORLD_RANK;
+    atomic_int *world_ranks = communicator->world_ranks;
+    int stored = world_ranks ? world_ranks[peer] : 0;
+    return LIKELY(stored) ? stored - STORED_RANK_BIAS : translate_first_time(communicator, peer);
+}
+
+static struct neighbours *find_neighbours(const struct communicator *communicator)
+{
+    MPI_Comm handle = communicator->handle;
+    int topology = MPI_UNDEFINED, dimensions = 0;
+    REAL(Topo_test)(handle, &topology);
+    if (topology == MPI_CART)
+        REAL(Cartdim_get)(handle, &dimensions);
+    struct neighbours *neighbours = calloc(1, sizeof *neighbours + 2 * (size_t)dimensions);
+    if (!neighbours)
+        return NULL;
+
+    int *degree = neighbours->degree;
+    neighbours->is_cartesian = topology == MPI_CART;
+    for (int dimension = 0; dimension < dimensions; dimension++) {
+        int below, above;
+        REAL(Cart_shift)(handle, dimension, 1, &below, &above);
+        neighbours->absent[degree[SENT]++] = below == MPI_PROC_NULL;
+        neighbours->absent[degree[SENT]++] = above == MPI_PROC_NULL;
+    }
+    if (topology == MPI_GRAPH)
+        REAL(Graph_neighbors_count)(handle, communicator->rank, &degree[SENT]);
+    degree[RECEIVED] = degree[SENT];
+    if (topology == MPI_DIST_GRAPH)
+        REAL(Dist_graph_neighbors_count)(handle, &degree[RECEIVED], &degree[SENT], &(int){0});
+    return neighbours;
+}
+
+/* No lock: two threads may not start collectives on one communicator at once. */
+const struct neighbours *communicator_neighbours(struct communicator *communicator)
+{
+    if (!communicator->neighbours) {
+        int program_errno = errno;
+        communicator->neighbours = find_neighbours(communicator);
+        errno = program_errno;
+    }
+    return communicator->neighbours;
+}

@@ -1,0 +1,230 @@
+/* The wrappers of the calls that complete requests. MPI overwrites the handle of a request that it
+ * completes, and the caller may want no status, so both are taken care of before the call. */
+#include "common/runtime/source.h"
+#include "libmpiprof/backend/requests.h"
+#include "libmpiprof/backend/wrappers.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ON_STACK = 32 };
+
+struct watch {
+    int count;
+    uint64_t epoch;
+    const MPI_Request *now; /* the program's array */
+    MPI_Request *before;
+    MPI_Status *statuses; /* to pass to MPI */
+    void *allocated;
+    MPI_Request few_requests[ON_STACK];
+    MPI_Status few_statuses[ON_STACK];
+};
+
+/* Which requests a call completed: the nth is indices[n], or n, and has the nth status. */
+struct completed {
+    int count;
+    const int *indices;
+};
+
+COLD static void allocate_room(struct watch *watch, MPI_Status **statuses)
+{
+    int program_errno = errno;
+    size_t count = (size_t)watch->count;
+    watch->allocated = malloc(count * (sizeof(MPI_Request) + sizeof(MPI_Status)));
+    if (watch->allocated) {
+        watch->before = watch->allocated;
+        *statuses = (MPI_Status *)(watch->before + count);
+    } else {
+        source_note_lack_of_memory();
+        watch->count = 0;
+    }
+    errno = program_errno;
+}
+
+/* `ignored` is whether the caller asked for no statuses. */
+ALWAYS_INLINE void watch_begin(struct watch *watch, int count, const MPI_Request *requests,
+                               MPI_Status *statuses, bool ignored)
+{
+    MPI_Status *own_statuses = watch->few_statuses;
+    watch->count = requests && count > 0 ? count : 0;
+    watch->epoch = requests_epoch();
+    watch->now = requests;
+    watch->before = watch->few_requests;
+    watch->allocated = NULL;
+    if (UNLIKELY(watch->count > ON_STACK))
+        allocate_room(watch, &own_statuses);
+    /* Through volatile, or the compiler makes this short loop a slow string instruction. */
+    for (int index = 0; index < watch->count; index++)
+        watch->before[index] = ((const volatile MPI_Request *)requests)[index];
+    watch->statuses = ignored && watch->count ? own_statuses : statuses;
+}
+
+/* A poll that completed nothing is charged to the first request that it was for. */
+static void charge_first_pending(const struct call *call, const struct watch *watch)
+{
+    struct pending pending;
+    for (int index = 0; index < watch->count; index++)
+        if (watch->before[index] != MPI_REQUEST_NULL &&
+            requests_peek(HANDLE_KEY(watch->before[index]), watch->epoch, &pending) &&
+            pending.active) {
+            channel_charge(call->thread, pending.transfer.channel, call->ticks);
+            return;
+        }
+}
+
+static bool is_followed(MPI_Request request)
+{
+    return request != MPI_REQUEST_NULL && !abi_request_is_shared(request);
+}
+
+static int index_of(struct completed completed, int n)
+{
+    return completed.indices ? completed.indices[n] : n;
+}
+
+/* The call's time is shared equally among the requests that it completed. */
+static void settle(const struct call *call, const struct watch *watch, struct completed completed,
+                   bool errors_in_status)
+{
+    uint32_t sharers = 0;
+    for (int n = 0; n < completed.count; n++)
+        sharers += is_followed(watch->before[index_of(completed, n)]);
+    uint64_t share_ticks = sharers > 1 ? call->ticks / sharers : call->ticks;
+
+    for (int n = 0; n < completed.count; n++) {
+        int index = index_of(completed, n);
+        int error = errors_in_status ? watch->statuses[n].MPI_ERROR : MPI_SUCCESS;
+        struct pending was;
+        if (!is_followed(watch->before[index]) || error == MPI_ERR_PENDING ||
+            !requests_end(HANDLE_KEY(watch->before[index]), watch->epoch,
+                          watch->now[index] == MPI_REQUEST_NULL, &was))
+            continue;
+        channel_charge(call->thread, was.transfer.channel, share_ticks);
+        if (error == MPI_SUCCESS)
+            pending_arrived(call->thread, &was, &watch->statuses[n]);
+    }
+}
+
+/* After a failure, only the handles say what became of the requests. */
+COLD static void forget_freed(const struct watch *watch)
+{
+    for (int index = 0; index < watch->count; index++)
+        if (is_followed(watch->before[index]) && watch->now[index] == MPI_REQUEST_NULL)
+            requests_end(HANDLE_KEY(watch->before[index]), watch->epoch, true,
+                         &(struct pending){.active = false});
+}
+
+COLD static bool is_error_in_status(int result)
+{
+    int error_class = MPI_SUCCESS;
+    REAL(Error_class)(result, &error_class);
+    return error_class == MPI_ERR_IN_STATUS;
+}
+
+/* Whether the call has set its output arguments. */
+ALWAYS_INLINE bool has_outputs(int result)
+{
+    return LIKELY(result == MPI_SUCCESS) || is_error_in_status(result);
+}
+
+ALWAYS_INLINE int watch_end(struct watch *watch, const struct call *call, int result,
+                            struct completed completed)
+{
+    if (completed.count > 0 && watch->count > 0)
+        settle(call, watch, completed, result != MPI_SUCCESS);
+    else if (UNLIKELY(result != MPI_SUCCESS))
+        forget_freed(watch);
+    else if (UNLIKELY(call->ticks))
+        charge_first_pending(call, watch);
+    if (UNLIKELY(watch->allocated))
+        free(watch->allocated);
+    return result;
+}
+
+/* In each of these, `flag` is NULL for a call that waits. */
+ALWAYS_INLINE struct completed one_of(int result, const int *flag, const int *index)
+{
+    bool done = result == MPI_SUCCESS && (!flag || *flag) && (!index || *index != MPI_UNDEFINED);
+    return (struct completed){done, index};
+}
+
+ALWAYS_INLINE struct completed all_of(int result, const int *flag, int count)
+{
+    /* A test that fails with some requests still pending has completed the others. */
+    bool done = result == MPI_SUCCESS ? !flag || *flag : is_error_in_status(result);
+    return (struct completed){done ? count : 0, NULL};
+}
+
+ALWAYS_INLINE struct completed some_of(int result, const int *done, const int *indices)
+{
+    return (struct completed){has_outputs(result) && *done != MPI_UNDEFINED ? *done : 0, indices};
+}
+
+/* The parameters are named in the table. `arguments` is MPI's own list, with `statuses` in it. */
+#define WRAP_COMPLETION(name, call_class, count, ignore, arguments, completed)                     \
+    struct call call;                                                                              \
+    if (!CALL_ENTER(&call, name, name, call_class))                                                \
+        return TARGET(name, call.target) arguments;                                                \
+    struct watch watch;                                                                            \
+    watch_begin(&watch, count, requests, statuses, statuses == (ignore));                          \
+    statuses = watch.statuses;                                                                     \
+    int result = TARGET(name, call.target) arguments;                                              \
+    call_leave(&call, call_class);                                                                 \
+    return watch_end(&watch, &call, result, completed)
+
+int wrap_Wait(MPI_Request *requests, MPI_Status *statuses)
+{
+    WRAP_COMPLETION(Wait, CLASS_BLOCKING, 1, MPI_STATUS_IGNORE, (requests, statuses),
+                    one_of(result, NULL, NULL));
+}
+
+int wrap_Test(MPI_Request *requests, int *flag, MPI_Status *statuses)
+{
+    WRAP_COMPLETION(Test, CLASS_POLL, 1, MPI_STATUS_IGNORE, (requests, flag, statuses),
+                    one_of(result, flag, NULL));
+}
+
+int wrap_Waitany(int length, MPI_Request *requests, int *indices, MPI_Status *statuses)
+{
+    WRAP_COMPLETION(Waitany, CLASS_BLOCKING, length, MPI_STATUS_IGNORE,
+                    (length, requests, indices, statuses), one_of(result, NULL, indices));
+}
+
+int wrap_Testany(int length, MPI_Request *requests, int *indices, int *flag, MPI_Status *statuses)
+{
+    WRAP_COMPLETION(Testany, CLASS_POLL, length, MPI_STATUS_IGNORE,
+                    (length, requests, indices, flag, statuses), one_of(result, flag, indices));
+}
+
+int wrap_Waitall(int length, MPI_Request *requests, MPI_Status *statuses)
+{
+    WRAP_COMPLETION(Waitall, CLASS_BLOCKING, length, MPI_STATUSES_IGNORE,
+                    (length, requests, statuses), all_of(result, NULL, length));
+}
+
+int wrap_Testall(int length, MPI_Request *requests, int *flag, MPI_Status *statuses)
+{
+    WRAP_COMPLETION(Testall, CLASS_POLL, length, MPI_STATUSES_IGNORE,
+                    (length, requests, flag, statuses), all_of(result, flag, length));
+}
+
+int wrap_Waitsome(int length, MPI_Request *requests, int *done, int *indices, MPI_Status *statuses)
+{
+    WRAP_COMPLETION(Waitsome, CLASS_BLOCKING, length, MPI_STATUSES_IGNORE,
+                    (length, requests, done, indices, statuses), some_of(result, done, indices));
+}
+
+int wrap_Testsome(int length, MPI_Request *requests, int *done, int *indices, MPI_Status *statuses)
+{
+    WRAP_COMPLETION(Testsome, CLASS_POLL, length, MPI_STATUSES_IGNORE,
+                    (length, requests, done, indices, statuses), some_of(result, done, indices));
+}
+
+/* The request stays allocated, but is inactive from here on, so its bytes do not count again. */
+int wrap_Request_get_status(MPI_Request handle, int *flag, MPI_Status *statuses)
+{
+    const MPI_Request *requests = &handle;
+    WRAP_COMPLETION(Request_get_status, CLASS_POLL, 1, MPI_STATUS_IGNORE, (handle, flag, statuses),
+                    one_of(result, flag, NULL));
+}

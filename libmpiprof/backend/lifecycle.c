@@ -1,0 +1,198 @@
+/* The wrappers that start and end MPI, and with it the measured time. They do their part even on a
+ * rank whose profiler has failed, since the other ranks wait for it in the merge. */
+#include "common/base/text.h"
+#include "common/runtime/process.h"
+#include "common/runtime/source.h"
+#include "libmpiprof/backend/merge/gather.h"
+#include "libmpiprof/backend/merge/roll_call.h"
+#include "libmpiprof/backend/orphans.h"
+#include "libmpiprof/backend/requests.h"
+#include "libmpiprof/backend/wrappers.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* Not in the mpi.h of an MPI-3 library, which the back end may have been built with. */
+typedef int pset_group_function(abi_session, const char *, MPI_Group *);
+typedef int comm_from_group_function(MPI_Group, const char *, MPI_Info, MPI_Errhandler, MPI_Comm *);
+
+static struct {
+    atomic_bool begun;
+    bool has_world;
+    bool has_last_callback;
+    bool reported;
+    atomic_int sessions;
+    MPI_Group processes;
+    struct call *finalize; /* while it is being timed */
+} run;
+
+/* The first line of the library's description of itself, with single spaces. */
+static void name_library(char *name, size_t size)
+{
+    static char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    REAL(Get_library_version)(version, &(int){0});
+    version[strcspn(version, ",\n")] = '\0';
+    name[0] = '\0';
+    char *rest;
+    for (char *word = strtok_r(version, " \t", &rest); word; word = strtok_r(NULL, " \t", &rest))
+        text_append(name, size, "%s%s", name[0] ? " " : "", word);
+}
+
+static void begin_run(bool threads_may_overlap, bool spawned, uint64_t start_ticks)
+{
+    char library[128];
+    struct mpi_start start = {.spawned = spawned, .library = library};
+    name_library(library, sizeof library);
+    REAL(Group_rank)(run.processes, &start.rank);
+    REAL(Group_size)(run.processes, &start.ranks);
+    requests_open(threads_may_overlap);
+    communicators_open(run.processes);
+    start.init_ticks = clock_ticks() - start_ticks;
+    process_begin_run(&start);
+    if (mpi_library.hidden[0] && process_start())
+        source_note("mpi", SOURCE_TRUNCATED, mpi_library.hidden);
+}
+
+/* `comm` holds the ranks that take part, or is null if there is to be no report. */
+static void report(MPI_Comm comm)
+{
+    run.reported = true;
+    orphans_release();
+    if (run.finalize)
+        call_leave(run.finalize, CLASS_CALLBACKS);
+    run.finalize = NULL;
+    mpi_library.stand_aside();
+    REAL(Group_free)(&run.processes);
+    if (comm != MPI_COMM_NULL) {
+        gather_and_report(comm);
+        REAL(Comm_free)(&comm);
+    }
+}
+
+static void report_for_world(void)
+{
+    int program_errno = errno;
+    process_end_run();
+    report(roll_call_assemble());
+    errno = program_errno;
+}
+
+/* MPI deletes a communicator's attributes in the reverse order of their setting, so this runs
+ * after all the program's own finalize callbacks, and their calls count. */
+static int on_last_attribute(MPI_Comm comm, int keyval, void *value, void *state)
+{
+    (void)comm, (void)keyval, (void)value, (void)state;
+    if (!run.reported)
+        report_for_world();
+    return MPI_SUCCESS;
+}
+
+static void begin_world(uint64_t start_ticks)
+{
+    /* A tool beneath us may build one way of starting on the other. */
+    if (run.has_world)
+        return;
+    int program_errno = errno;
+    int keyval, thread_level = MPI_THREAD_MULTIPLE;
+    MPI_Comm parent = MPI_COMM_NULL;
+    run.has_world = true;
+    run.has_last_callback = REAL(Comm_create_keyval)(decline_attribute_copy, on_last_attribute,
+                                                     &keyval, NULL) == MPI_SUCCESS &&
+                            REAL(Comm_set_attr)(ABI_LAST_COMMUNICATOR, keyval, NULL) == MPI_SUCCESS;
+    REAL(Query_thread)(&thread_level);
+    REAL(Comm_get_parent)(&parent);
+    if (parent == MPI_COMM_NULL)
+        roll_call_sign();
+    if (!atomic_exchange(&run.begun, true)) {
+        REAL(Comm_group)(MPI_COMM_WORLD, &run.processes);
+        begin_run(thread_level == MPI_THREAD_MULTIPLE, parent != MPI_COMM_NULL, start_ticks);
+    }
+    errno = program_errno;
+}
+
+/* A session can ask for any level of threading, whatever MPI_Init was given. */
+static void begin_session(abi_session session, uint64_t start_ticks)
+{
+    int program_errno = errno;
+    pset_group_function *group_of = mpi_library.twins[FUNCTION_Group_from_session_pset];
+    run.sessions++;
+    if (atomic_exchange(&run.begun, true))
+        requests_expect_overlap();
+    else if (group_of(session, "mpi://WORLD", &run.processes) == MPI_SUCCESS)
+        begin_run(true, false, start_ticks);
+    else
+        mpi_library.stand_aside();
+    errno = program_errno;
+}
+
+static void report_for_sessions(void)
+{
+    int program_errno = errno;
+    comm_from_group_function *create = mpi_library.twins[FUNCTION_Comm_create_from_group];
+    MPI_Comm comm;
+    process_end_run();
+    if (create(run.processes, "mpiprof.merge", MPI_INFO_NULL, MPI_ERRORS_RETURN, &comm) !=
+        MPI_SUCCESS)
+        comm = MPI_COMM_NULL;
+    report(comm);
+    errno = program_errno;
+}
+
+#define WRAP_START(name, arguments, begin)                                                         \
+    struct call call;                                                                              \
+    bool counted = CALL_ENTER(&call, name, name, CLASS_BLOCKING);                                  \
+    uint64_t start_ticks = clock_ticks();                                                          \
+    int result = TARGET(name, call.target) arguments;                                              \
+    if (counted)                                                                                   \
+        call_leave(&call, CLASS_BLOCKING);                                                         \
+    if (result == MPI_SUCCESS)                                                                     \
+        (begin);                                                                                   \
+    return result
+
+int wrap_Init(mpi_word argc, mpi_word argv)
+{
+    WRAP_START(Init, (argc, argv), begin_world(start_ticks));
+}
+
+int wrap_Init_thread(mpi_word argc, mpi_word argv, mpi_word required, mpi_word provided)
+{
+    WRAP_START(Init_thread, (argc, argv, required, provided), begin_world(start_ticks));
+}
+
+int wrap_Session_init(mpi_word info, mpi_word handler, abi_session *session_out)
+{
+    WRAP_START(Session_init, (info, handler, session_out),
+               begin_session(*session_out, start_ticks));
+}
+
+int wrap_Finalize(void)
+{
+    struct call call;
+    bool counted = CALL_ENTER(&call, Finalize, Finalize, CLASS_CALLBACKS);
+    run.finalize = counted ? &call : NULL;
+    if (run.has_world && !run.reported) {
+        process_end_run();
+        if (!run.has_last_callback)
+            report_for_world();
+    }
+    int result = TARGET(Finalize, call.target)();
+    if (run.finalize)
+        call_leave(&call, CLASS_CALLBACKS);
+    run.finalize = NULL;
+    return result;
+}
+
+int wrap_Session_finalize(abi_session *session_out)
+{
+    struct call call;
+    bool counted = CALL_ENTER(&call, Session_finalize, Session_finalize, CLASS_CALLBACKS);
+    if (run.sessions > 0 && --run.sessions == 0 && !run.has_world) {
+        run.finalize = counted ? &call : NULL;
+        counted = false;
+        report_for_sessions();
+    }
+    int result = TARGET(Session_finalize, call.target)(session_out);
+    if (counted)
+        call_leave(&call, CLASS_CALLBACKS);
+    return result;
+}

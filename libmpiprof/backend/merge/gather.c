@@ -1,0 +1,23 @@
+#include "libmpiprof/backend/merge/gather.h"
+
+#include "common/runtime/process.h"
+#include "libmpiprof/backend/merge/patience.h"
+#include "libmpiprof/backend/merge/tree.h"
+
+void gather_and_report(MPI_Comm comm)
+{
+    struct profile profile;
+    profile_init(&profile);
+    process_take_profile(&profile);
+    tree_merge(&profile, comm);
+
+    int rank = 0;
+    REAL(Comm_rank)(comm, &rank);
+    int written = rank == 0 && process_write_report(&profile);
+    profile_release(&profile);
+
+    MPI_Request verdict;
+    if (REAL(Ibcast)(&written, 1, MPI_INT, 0, comm, &verdict) == MPI_SUCCESS)
+        wait_patiently(&verdict, FOREVER_NS);
+    process_finish(written);
+}

@@ -1,0 +1,11 @@
+/* The ranks' common last step: one profile, one report. */
+#ifndef MPIPROF_BACKEND_MERGE_GATHER_H
+#define MPIPROF_BACKEND_MERGE_GATHER_H
+
+#include "libmpiprof/backend/abi.h"
+
+/* Collective over a private communicator that returns its errors. Its rank 0 writes the report.
+ * If that works, each rank removes its state file. */
+void gather_and_report(MPI_Comm comm);
+
+#endif

@@ -1,0 +1,20 @@
+#include "libmpiprof/backend/merge/patience.h"
+
+#include "common/base/clock.h"
+
+/* Short, because MPI moves the program's last buffered messages only while it is being called. */
+enum { NAP_NS = 100 * 1000, TESTS_BETWEEN_NAPS = 16 };
+
+bool wait_patiently(MPI_Request *request, uint64_t limit_ns)
+{
+    uint64_t start_ns = clock_read_ns(CLOCK_MONOTONIC);
+    do {
+        for (int test = 0; test < TESTS_BETWEEN_NAPS; test++) {
+            int done = 0;
+            if (REAL(Test)(request, &done, MPI_STATUS_IGNORE) != MPI_SUCCESS || done)
+                return true;
+        }
+        nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
+    } while (clock_read_ns(CLOCK_MONOTONIC) - start_ns < limit_ns);
+    return false;
+}

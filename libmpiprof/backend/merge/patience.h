@@ -1,0 +1,12 @@
+/* Waiting for other ranks without taking a core from them, as MPI's own waits would. */
+#ifndef MPIPROF_BACKEND_MERGE_PATIENCE_H
+#define MPIPROF_BACKEND_MERGE_PATIENCE_H
+
+#include "libmpiprof/backend/abi.h"
+
+#define FOREVER_NS UINT64_MAX
+
+/* Returns whether the request completed, or failed, within the time. */
+bool wait_patiently(MPI_Request *request, uint64_t limit_ns);
+
+#endif

@@ -1,0 +1,48 @@
+/* Collectives. A rank sends what the standard says it reads from its send buffer, and receives
+ * what is written to its receive buffer. MPI_IN_PLACE counts as if there were two buffers. */
+#ifndef MPIPROF_BACKEND_RULES_COLLECTIVE_H
+#define MPIPROF_BACKEND_RULES_COLLECTIVE_H
+
+#include "libmpiprof/backend/requests.h"
+
+/* How a buffer is divided among peers. Describing it reads nothing. */
+struct parts {
+    enum { SAME_COUNT, INT_COUNTS, LARGE_COUNTS } shape;
+    MPI_Count count;
+    const void *counts;
+    MPI_Datatype type;
+    bool types_differ;
+    const MPI_Datatype *types;
+};
+
+#define SHAPE_OF(array) (sizeof *(array) == sizeof(int) ? INT_COUNTS : LARGE_COUNTS)
+#define EQUAL_PARTS(each, of) (&(struct parts){SAME_COUNT, .count = (each), .type = (of)})
+#define VARIED_PARTS(each, of) (&(struct parts){SHAPE_OF(each), .counts = (each), .type = (of)})
+#define MIXED_PARTS(each, of)                                                                      \
+    (&(struct parts){SHAPE_OF(each), .counts = (each), .types_differ = true, .types = (of)})
+
+void rule_broadcast(const struct call *call, MPI_Count count, MPI_Datatype type, int root,
+                    MPI_Comm comm);
+void rule_reduce(const struct call *call, MPI_Count count, MPI_Datatype type, int root,
+                 MPI_Comm comm);
+void rule_reduce_all(const struct call *call, MPI_Count count, MPI_Datatype type, MPI_Comm comm);
+void rule_scan_exclusive(const struct call *call, MPI_Count count, MPI_Datatype type,
+                         MPI_Comm comm);
+void rule_reduce_scatter(const struct call *call, const struct parts *results, MPI_Comm comm);
+
+void rule_gather(const struct call *call, const void *send_buffer, const struct parts *sent,
+                 const struct parts *received, int root, MPI_Comm comm);
+void rule_scatter(const struct call *call, const struct parts *sent, const void *receive_buffer,
+                  const struct parts *received, int root, MPI_Comm comm);
+void rule_gather_all(const struct call *call, const void *send_buffer, const struct parts *sent,
+                     const struct parts *received, MPI_Comm comm);
+void rule_exchange(const struct call *call, const void *send_buffer, const struct parts *sent,
+                   const struct parts *received, MPI_Comm comm);
+
+/* The part for a neighbour beyond the edge of a grid is neither read nor written. */
+void rule_neighbor_gather(const struct call *call, const struct parts *sent,
+                          const struct parts *received, MPI_Comm comm);
+void rule_neighbor_exchange(const struct call *call, const struct parts *sent,
+                            const struct parts *received, MPI_Comm comm);
+
+#endif

@@ -1,0 +1,123 @@
+#include "libmpiprof/backend/rules/file_io.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct open_file {
+    const struct channel *channels[DIRECTION_COUNT]; /* NULL until that direction is used */
+    struct pending split; /* a file has at most one split collective at a time */
+    char path[];
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct table open_files;
+
+static void lock_files(void)
+{
+    pthread_mutex_lock(&lock);
+    if (!open_files.entries)
+        table_init(&open_files);
+}
+
+void rule_opened(const struct call *call, const char *path, const MPI_File *file)
+{
+    (void)call;
+    int program_errno = errno;
+    size_t path_bytes = strlen(path) + 1;
+    lock_files();
+    struct table_entry *entry = table_claim(&open_files, HANDLE_KEY(*file));
+    if (entry) {
+        free(entry->value);
+        struct open_file *opened = entry->value = calloc(1, sizeof *opened + path_bytes);
+        if (opened)
+            memcpy(opened->path, path, path_bytes);
+    }
+    pthread_mutex_unlock(&lock);
+    errno = program_errno;
+}
+
+void rule_closing(const struct call *call, const MPI_File *file)
+{
+    (void)call;
+    lock_files();
+    struct table_entry *entry = table_probe(&open_files, file ? HANDLE_KEY(*file) : 0);
+    if (entry->key) {
+        free(entry->value);
+        table_vacate(&open_files, entry);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+/* NULL for a file whose opening we did not see. */
+static struct open_file *find_file(MPI_File handle)
+{
+    lock_files();
+    struct open_file *file = table_find(&open_files, HANDLE_KEY(handle));
+    pthread_mutex_unlock(&lock);
+    return file;
+}
+
+static const struct channel *channel_for(MPI_File handle, enum direction direction)
+{
+    int program_errno = errno;
+    lock_files();
+    struct open_file *file = table_find(&open_files, HANDLE_KEY(handle));
+    const struct channel *channel = file ? file->channels[direction] : NULL;
+    if (!channel)
+        channel = channel_of_file(file ? file->path : "", direction);
+    if (file)
+        file->channels[direction] = channel;
+    pthread_mutex_unlock(&lock);
+    errno = program_errno;
+    return channel;
+}
+
+static struct pending post(const struct call *call, enum direction direction, MPI_File file,
+                           MPI_Count count, MPI_Datatype type)
+{
+    struct transfer transfer = transfer_on(channel_for(file, direction));
+    transfer.bytes[direction] = bytes_of(count, type);
+    transfer.awaited = (uint8_t)(1 << direction);
+    transfer_post(call, &transfer);
+    return (struct pending){transfer, call->site_key, .active = true};
+}
+
+void rule_access(const struct call *call, enum direction direction, MPI_File file, MPI_Count count,
+                 MPI_Datatype type, const MPI_Status *status)
+{
+    struct pending access = post(call, direction, file, count, type);
+    pending_arrived(call->thread, &access, status);
+}
+
+void rule_post_access(const struct call *call, enum direction direction, MPI_File file,
+                      MPI_Count count, MPI_Datatype type)
+{
+    post(call, direction, file, count, type);
+}
+
+void rule_begin_access(const struct call *call, enum direction direction, MPI_File file,
+                       MPI_Count count, MPI_Datatype type)
+{
+    struct pending access = post(call, direction, file, count, type);
+    struct open_file *opened = find_file(file);
+    if (opened)
+        opened->split = access;
+}
+
+void rule_end_access(const struct call *call, enum direction direction, MPI_File file,
+                     const MPI_Status *status)
+{
+    channel_charge(call->thread, channel_for(file, direction), call->ticks);
+    struct open_file *opened = find_file(file);
+    if (opened) {
+        pending_arrived(call->thread, &opened->split, status);
+        opened->split.active = false;
+    }
+}
+
+void rule_flush(const struct call *call, MPI_File file)
+{
+    channel_charge(call->thread, channel_for(file, SENT), call->ticks);
+}

@@ -1,0 +1,36 @@
+/* The byte rules that table/functions.txt names. Each is applied only after its call succeeded,
+ * and reads only the arguments that the MPI standard makes significant on this rank. */
+#ifndef MPIPROF_BACKEND_RULES_H
+#define MPIPROF_BACKEND_RULES_H
+
+#include "libmpiprof/backend/rules/collective.h"
+#include "libmpiprof/backend/rules/file_io.h"
+#include "libmpiprof/backend/rules/one_sided.h"
+#include "libmpiprof/backend/rules/point_to_point.h"
+
+/* Time on a communicator, and no bytes. */
+ALWAYS_INLINE void rule_on(const struct call *call, MPI_Comm comm)
+{
+    struct transfer transfer = transfer_on(channel_or_none(communicator_of(comm)));
+    transfer_post(call, &transfer);
+}
+
+/* A request that moves nothing, and must not be taken for an earlier one with its handle. */
+ALWAYS_INLINE void rule_unrelated(const struct call *call)
+{
+    struct transfer transfer = transfer_on(NULL);
+    transfer_post(call, &transfer);
+}
+
+ALWAYS_INLINE void rule_created(const struct call *call, const MPI_Comm *comm)
+{
+    communicator_created(*comm, site_key_address(call->site_key) - 1);
+}
+
+ALWAYS_INLINE void rule_renamed(const struct call *call, MPI_Comm comm)
+{
+    (void)call;
+    communicator_renamed(comm);
+}
+
+#endif

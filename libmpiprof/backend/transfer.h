@@ -1,0 +1,92 @@
+/* What one call moves, and how that is counted. */
+#ifndef MPIPROF_BACKEND_TRANSFER_H
+#define MPIPROF_BACKEND_TRANSFER_H
+
+#include "libmpiprof/backend/call.h"
+#include "libmpiprof/backend/communicator.h"
+
+/* A set of directions. */
+enum { SENDING = 1 << SENT, RECEIVING = 1 << RECEIVED };
+
+struct transfer {
+    const struct channel *channel; /* NULL if there is none to charge */
+    uint64_t bytes[DIRECTION_COUNT];
+    int world_peer;  /* that a point-to-point message goes to, or NO_WORLD_RANK */
+    uint8_t sized;   /* the directions that count as a message in the site's histogram */
+    uint8_t awaited; /* the direction, if any, whose bytes are only a limit until a status comes */
+};
+
+ALWAYS_INLINE struct transfer transfer_on(const struct channel *channel)
+{
+    return (struct transfer){.channel = channel, .world_peer = NO_WORLD_RANK};
+}
+
+/* A call that is not one message each way enters the histogram once, with its larger buffer. */
+ALWAYS_INLINE uint8_t larger_direction(const struct transfer *transfer)
+{
+    return transfer->bytes[SENT] >= transfer->bytes[RECEIVED] ? SENDING : RECEIVING;
+}
+
+ALWAYS_INLINE const struct channel *channel_or_none(const struct communicator *communicator)
+{
+    return communicator ? communicator->channel : NULL;
+}
+
+/* Only for a type that a call has just accepted. With no elements the type may be null. Nothing
+ * is cached, so a handle that is freed and reused cannot mislead. */
+ALWAYS_INLINE uint64_t bytes_of(MPI_Count count, MPI_Datatype type)
+{
+    MPI_Count type_bytes = 0;
+    if (count > 0)
+        REAL(Type_size_x)(type, &type_bytes);
+    return type_bytes > 0 ? (uint64_t)count * (uint64_t)type_bytes : 0;
+}
+
+ALWAYS_INLINE int size_bar(uint64_t bytes)
+{
+    return bytes ? (int)min_u64((uint64_t)(64 - __builtin_clzll(bytes)), SIZE_BARS - 1) : 0;
+}
+
+/* Counts one direction of a transfer at a site. `traffic` may be NULL. */
+ALWAYS_INLINE void count_bytes(struct mpi_site_record *site, struct traffic *traffic,
+                               enum direction direction, uint64_t bytes, bool sized)
+{
+    site->bytes[direction] += bytes;
+    if (sized)
+        site->messages[size_bar(bytes)]++;
+    if (traffic)
+        traffic->bytes[direction] += bytes;
+}
+
+ALWAYS_INLINE void count_pair(struct thread *thread, int world_peer, uint64_t bytes)
+{
+    uint64_t key = (uint64_t)world_peer + 1;
+    struct mpi_pair_record *pair = table_find(&thread->records[RECORD_MPI_PAIR], key);
+    if (UNLIKELY(!pair)) {
+        pair = thread_add_record(thread, RECORD_MPI_PAIR, key, sizeof *pair);
+        if (!pair)
+            return;
+        pair->world_rank = (uint64_t)world_peer;
+    }
+    pair->messages++;
+    pair->bytes += bytes;
+}
+
+/* Counts all that is known when a transfer starts, and charges `ticks` to its channel. */
+ALWAYS_INLINE void transfer_count(const struct call *call, const struct transfer *transfer,
+                                  uint64_t ticks)
+{
+    struct traffic *traffic = channel_traffic(call->thread, transfer->channel);
+    if (traffic) {
+        traffic->calls++;
+        traffic->ticks += ticks;
+    }
+    for (int direction = 0; direction < DIRECTION_COUNT; direction++)
+        if (!(transfer->awaited & 1 << direction))
+            count_bytes(call->site, traffic, direction, transfer->bytes[direction],
+                        transfer->sized & 1 << direction);
+    if (transfer->world_peer != NO_WORLD_RANK)
+        count_pair(call->thread, transfer->world_peer, transfer->bytes[SENT]);
+}
+
+#endif

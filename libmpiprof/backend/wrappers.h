@@ -1,0 +1,16 @@
+/* What generated and handwritten wrappers share. */
+#ifndef MPIPROF_BACKEND_WRAPPERS_H
+#define MPIPROF_BACKEND_WRAPPERS_H
+
+#include "libmpiprof/backend/call.h"
+
+#include "generated/mpi_prototypes.def"
+
+/* An address, as a function with the signature of MPI_name. */
+#define TARGET(name, address) ((signature_##name *)(address))
+
+extern const struct wrapper_pair wrappers[FUNCTION_COUNT];
+
+fortran_entry wrap_fortran;
+
+#endif

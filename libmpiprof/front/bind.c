@@ -1,0 +1,123 @@
+/* Points each stub, at its first call, at the back end or straight at the MPI. */
+#include "common/base/message.h"
+#include "common/base/surroundings.h"
+#include "libmpiprof/front/attach.h"
+#include "libmpiprof/front/lookup.h"
+
+#include <pthread.h>
+
+struct symbol {
+    char name[53];
+    uint8_t entry;
+    uint16_t function;
+};
+
+static const struct symbol symbols[] = {
+#define MPI_SYMBOL(name, function, entry, shown_to_linker) {#name, entry, FUNCTION_##function},
+#include "generated/mpi_symbols.def"
+#undef MPI_SYMBOL
+};
+
+/* Shared with stubs.S. */
+void stub_unbound(void);
+void stub_fortran_gate(void);
+void *stub_bind(uint32_t number);
+fortran_entry *stub_fortran_entry;
+void *stub_targets[] = {
+#define MPI_SYMBOL(name, function, entry, shown_to_linker) (void *)stub_unbound,
+#include "generated/mpi_symbols.def"
+#undef MPI_SYMBOL
+};
+
+static struct {
+    pthread_once_t once;
+    const struct mpi_backend *_Atomic backend; /* NULL: calls go straight to the MPI */
+    _Atomic bool reported;
+    struct mpi_library library;
+    struct fortran_binding fortran[COUNT_OF(symbols)];
+} front;
+
+static void stand_aside(void)
+{
+    front.backend = NULL;
+    front.reported = true;
+    for (size_t number = 0; number < COUNT_OF(symbols); number++)
+        __atomic_store_n(&stub_targets[number], (void *)stub_unbound, __ATOMIC_RELEASE);
+}
+
+static void attach(void)
+{
+    front.library.fortran = front.fortran;
+    front.library.stand_aside = stand_aside;
+    const struct mpi_backend *backend =
+        attach_backend(&front.library, lookup_anywhere("PMPI_Finalize"));
+    stub_fortran_entry = backend ? backend->fortran : NULL;
+    front.backend = backend;
+}
+
+static int answer_no(int *flag)
+{
+    *flag = 0;
+    return 0;
+}
+
+static int fail(void)
+{
+    return 1;
+}
+
+/* Only a program that probes for MPI through weak symbols, and found ours, can get here. */
+static void *stand_in_for(const struct symbol *symbol)
+{
+    if (symbol->entry != ENTRY_FORTRAN &&
+        (symbol->function == FUNCTION_Initialized || symbol->function == FUNCTION_Finalized))
+        return (void *)answer_no;
+    message_print("%s was called, but no MPI library in this process has it; the call fails.",
+                  symbol->name);
+    return (void *)fail;
+}
+
+static bool starts_mpi(const struct symbol *symbol)
+{
+    return symbol->entry == ENTRY_C &&
+           (symbol->function == FUNCTION_Init || symbol->function == FUNCTION_Init_thread ||
+            symbol->function == FUNCTION_Session_init);
+}
+
+static void *choose_target(uint32_t number, void *next)
+{
+    const struct symbol *symbol = &symbols[number];
+    pthread_once(&front.once, attach);
+    const struct mpi_backend *backend = front.backend;
+    if (front.reported && starts_mpi(symbol))
+        message_for_job("%s came after the report was written, so the rest of the job runs "
+                        "unprofiled.",
+                        symbol->name);
+    if (!backend)
+        return next;
+    if (symbol->entry == ENTRY_FORTRAN) {
+        front.fortran[number].next = next;
+        front.fortran[number].function = symbol->function;
+        return (void *)stub_fortran_gate;
+    }
+    /* A library other than the MPI may supply a function, as MPI-IO libraries once did. */
+    if (!front.library.twins[symbol->function] || !front.library.next[symbol->function])
+        return next;
+    const struct wrapper_pair *pair = &backend->wrappers[symbol->function];
+    return symbol->entry == ENTRY_C ? pair->wrapper : pair->twin;
+}
+
+void *stub_bind(uint32_t number)
+{
+    struct surroundings saved;
+    surroundings_hold(&saved);
+    void *target = lookup_anywhere(symbols[number].name);
+    if (target) {
+        target = choose_target(number, target);
+        __atomic_store_n(&stub_targets[number], target, __ATOMIC_RELEASE);
+    } else {
+        target = stand_in_for(&symbols[number]);
+    }
+    surroundings_restore(&saved);
+    return target;
+}

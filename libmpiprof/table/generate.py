@@ -1,0 +1,126 @@
+"""Prints one of the sources that are made from the table of MPI functions."""
+
+import re
+import sys
+from typing import Callable, Dict, Iterator, List
+
+from table import UNREAD, Function, read_table
+
+# A linker run with --as-needed drops the MPI's libraries if the front library supplies all that
+# the program uses, and drops the front library if it supplies nothing. So every program must find
+# some of its symbols on each side. Those hidden from the linker still interpose at run time.
+C_HIDDEN_FROM_LINKER = ("Init", "Init_thread", "Session_init")
+FORTRAN_SHOWN_TO_LINKER = ("Finalize", "Session_finalize")
+
+
+def fortran_names(function: Function) -> List[str]:
+    if re.search(r"^T_|_(c2f|f2c|c2f08|f082c)$", function.name):
+        return []
+    endings = ["_f08_large_", "_f08ts_large_"] if function.is_large else ["_", "_f08_", "_f08ts_"]
+    if "cptr" in function.marks and not function.is_large:
+        endings.append("_cptr_")
+    return [f"mpi_{function.counted_as.lower()}{ending}" for ending in endings]
+
+
+def function_list(functions: List[Function]) -> Iterator[str]:
+    for function in functions:
+        yield (f"MPI_FUNCTION({function.name}, {function.counted_as}, "
+               f"CLASS_{function.call_class.upper()})")
+
+
+def symbol_list(functions: List[Function]) -> Iterator[str]:
+    def symbol(name: str, function: Function, entry: str, shown: bool) -> str:
+        return f"MPI_SYMBOL({name}, {function.name}, ENTRY_{entry}, {int(shown)})"
+
+    for function in functions:
+        shown = function.name not in C_HIDDEN_FROM_LINKER
+        yield symbol(f"MPI_{function.name}", function, "C", shown)
+        yield symbol(f"PMPI_{function.name}", function, "TWIN", shown)
+        for name in fortran_names(function):
+            yield symbol(name, function, "FORTRAN", function.name in FORTRAN_SHOWN_TO_LINKER)
+
+
+def result_type(function: Function) -> str:
+    if "real" in function.marks:
+        return "double"
+    return "int" if function.rule else UNREAD
+
+
+def signature(prefix: str, function: Function) -> str:
+    parameters = ", ".join(f"{c_type} {name}" for c_type, name in function.parameters)
+    return f"{result_type(function)} {prefix}_{function.name}({parameters or 'void'})"
+
+
+def arguments(function: Function) -> str:
+    return ", ".join(parameter.name for parameter in function.parameters)
+
+
+def forward(function: Function, target: str) -> str:
+    return f"TARGET({function.name}, {target})({arguments(function)})"
+
+
+def rule_call(rule: str) -> str:
+    name, _, rest = rule.strip().partition("(")
+    rest = re.sub(r"\b(equal|varied|mixed)\(", lambda shape: f"{shape[1].upper()}_PARTS(", rest)
+    return f"rule_{name}(&call{'' if rest == ')' else ', '}{rest};"
+
+
+def wrapper(function: Function) -> Iterator[str]:
+    before, _, after = function.rule.rpartition(";")
+    call_class = f"CLASS_{function.call_class.upper()}"
+    yield f"static {signature('wrap', function)}\n{{"
+    yield "    struct call call;"
+    yield f"    if (!CALL_ENTER(&call, {function.name}, {function.counted_as}, {call_class}))"
+    yield f"        return {forward(function, 'call.target')};"
+    if function.has("status"):
+        yield "    MPI_Status own_status;"
+        yield "    status = status == MPI_STATUS_IGNORE ? &own_status : status;"
+    if after:
+        yield f"    call.request = {'request' if function.has('request') else 'NULL'};"
+        yield f"    call.persistent = {'true' if function.call_class == 'persistent' else 'false'};"
+    if before:
+        yield f"    {rule_call(before)}"
+    yield f"    {result_type(function)} result = {forward(function, 'call.target')};"
+    yield f"    call_leave(&call, {call_class});"
+    if after:
+        yield f"    if (result == MPI_SUCCESS)\n        {rule_call(after)}"
+    yield "    return result;\n}\n"
+
+
+def twin(function: Function) -> Iterator[str]:
+    yield f"static {signature('twin', function)}\n{{"
+    yield f"    if (call_claims_twin(FUNCTION_{function.counted_as}))"
+    yield f"        return wrap_{function.name}({arguments(function)});"
+    yield f"    return {forward(function, f'mpi_library.twins[FUNCTION_{function.name}]')};\n}}\n"
+
+
+def prototypes(functions: List[Function]) -> Iterator[str]:
+    for function in functions:
+        yield f"typedef {signature('signature', function)};"
+        if function.rule == "by_hand":
+            yield f"{signature('wrap', function)};"
+
+
+def wrappers(functions: List[Function]) -> Iterator[str]:
+    yield '#include "libmpiprof/backend/wrappers.h"\n'
+    yield '#include "libmpiprof/backend/rules/rules.h"\n'
+    for function in functions:
+        if function.rule != "by_hand":
+            yield from wrapper(function)
+        yield from twin(function)
+    yield "const struct wrapper_pair wrappers[FUNCTION_COUNT] = {"
+    for function in functions:
+        yield f"    {{(void *)wrap_{function.name}, (void *)twin_{function.name}}},"
+    yield "};"
+
+
+OUTPUTS: Dict[str, Callable[[List[Function]], Iterator[str]]] = {
+    "mpi_functions.def": function_list,
+    "mpi_symbols.def": symbol_list,
+    "mpi_prototypes.def": prototypes,
+    "mpi_wrappers.c": wrappers,
+}
+
+if __name__ == "__main__":
+    print("/* Made from libmpiprof/table/functions.txt. Do not edit. */")
+    print("\n".join(OUTPUTS[sys.argv[1]](read_table())))
