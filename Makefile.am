@@ -19,7 +19,7 @@ bin_PROGRAMS =
 check_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md docs build-aux/setup.sh
+EXTRA_DIST = LICENSE README.md docs build-aux/setup.sh examples
 
 include common/Local.am
 include libompprof/Local.am
@@ -27,6 +27,7 @@ include libmpiprof/Local.am
 include report/Local.am
 include cli/Local.am
 include tests/Local.am
+include bench/Local.am
 
 # libtool relinks each plug-in against the installed core, so a parallel install needs an order.
 # Naming the target through a variable keeps automake's own rule for it.

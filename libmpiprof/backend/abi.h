@@ -42,9 +42,6 @@ extern struct open_mpi_variables open_mpi __attribute__((visibility("hidden")));
 
 typedef void *abi_session;
 
-/* The communicator whose attributes MPI_Finalize deletes last while MPI still works. */
-#define ABI_LAST_COMMUNICATOR MPI_COMM_SELF
-
 /* A status is read directly: MPI_Get_count would cost two more calls, and stops at 2 GiB. */
 ALWAYS_INLINE uint64_t abi_status_bytes(const MPI_Status *status)
 {
@@ -65,8 +62,6 @@ ALWAYS_INLINE bool abi_request_is_shared(MPI_Request request)
 #else /* MPICH */
 
 typedef int abi_session;
-
-#define ABI_LAST_COMMUNICATOR MPI_COMM_WORLD
 
 ALWAYS_INLINE uint64_t abi_status_bytes(const MPI_Status *status)
 {

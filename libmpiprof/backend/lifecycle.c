@@ -77,7 +77,7 @@ static void report_for_world(void)
     errno = program_errno;
 }
 
-/* MPI deletes a communicator's attributes in the reverse order of their setting, so this runs
+/* MPI_Finalize first deletes MPI_COMM_SELF's attributes, the last set first, so this runs
  * after all the program's own finalize callbacks, and their calls count. */
 static int on_last_attribute(MPI_Comm comm, int keyval, void *value, void *state)
 {
@@ -98,7 +98,7 @@ static void begin_world(uint64_t start_ticks)
     run.has_world = true;
     run.has_last_callback = REAL(Comm_create_keyval)(decline_attribute_copy, on_last_attribute,
                                                      &keyval, NULL) == MPI_SUCCESS &&
-                            REAL(Comm_set_attr)(ABI_LAST_COMMUNICATOR, keyval, NULL) == MPI_SUCCESS;
+                            REAL(Comm_set_attr)(MPI_COMM_SELF, keyval, NULL) == MPI_SUCCESS;
     REAL(Query_thread)(&thread_level);
     REAL(Comm_get_parent)(&parent);
     if (parent == MPI_COMM_NULL)

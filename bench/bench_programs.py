@@ -1,0 +1,50 @@
+"""The cost to real programs: HPC Challenge, which does little but poll, and LAMMPS."""
+
+import re
+import shutil
+import time
+from pathlib import Path
+from typing import Callable, Dict, List
+
+from measuring import BARE, Bench, Profiler, heading, show, under
+
+HPCC_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
+MELT_INPUT = Path("/usr/share/lammps/examples/melt/in.melt")
+LAUNCH = ["mpirun.openmpi", "-np", "2"]
+
+
+def random_access_s(bench: Bench, profiler: Profiler) -> float:
+    settings = HPCC_INPUT.read_text()
+    for name, value in (("Ns", 2000), ("Ps", 1), ("Qs", 2)):
+        settings = re.sub(rf"(?m)^\d+(?= +{name}$)", str(value), settings)
+    (bench.folder / "hpccinf.txt").write_text(settings)
+    bench.run([*LAUNCH, *under(profiler, "hpcc")])
+    results = (bench.folder / "hpccoutf.txt").read_text()
+    return float(re.findall(r"MPIRandomAccess_time=(\S+)", results)[-1])
+
+
+def melt_ms(bench: Bench, profiler: Profiler) -> float:
+    start_s = time.monotonic()
+    bench.run([*LAUNCH, *under(profiler, "lmp", "-in", MELT_INPUT, "-log", "none")])
+    return (time.monotonic() - start_s) * 1000
+
+
+def compare(bench: Bench, rounds: int, run: Callable[[Bench, Profiler], float],
+            against_bare: Callable[[float, float], float]) -> None:
+    figures: Dict[str, List[float]] = {}
+    for _ in range(rounds):
+        bare = run(bench, BARE)
+        for profiler in [bench.ours, *bench.peers]:
+            figures.setdefault(profiler.name, []).append(against_bare(run(bench, profiler), bare))
+    for name, values in figures.items():
+        show(name, values)
+
+
+def measure(bench: Bench) -> None:
+    if not (shutil.which("hpcc") and shutil.which("lmp") and MELT_INPUT.exists()):
+        print("\nSkipped the real programs: install hpcc, lammps and lammps-examples.")
+        return
+    heading("HPC Challenge RandomAccess, time over the bare run's")
+    compare(bench, bench.rounds, random_access_s, lambda profiled, bare: profiled / bare)
+    heading("LAMMPS melt on 2 ranks, ms added to the whole job")
+    compare(bench, 3 * bench.rounds, melt_ms, lambda profiled, bare: profiled - bare)
