@@ -1,15 +1,29 @@
 """Builds the programs in tests/programs, runs them as jobs, and reads their reports."""
 
+import functools
 import json
 import os
+import re
 import signal
 import subprocess
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 SOURCE_ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = SOURCE_ROOT / "tests" / "programs"
 TIMEOUT_S = 120
+
+
+def output_of(*command, **options):
+    return subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE, timeout=TIMEOUT_S,
+                          **options).stdout
+
+
+def exported_symbols(library):
+    """Without their versions."""
+    return {line.split()[-1].partition("@")[0]
+            for line in output_of("nm", "-D", "--defined-only", library).splitlines()}
 
 
 @dataclass(frozen=True)
@@ -25,7 +39,16 @@ class Mpi:
         return self.tool_pattern.format(name)
 
     def compiler_for(self, source):
-        return self.tool({".c": "mpicc", ".cc": "mpicxx"}.get(Path(source).suffix.lower(), "mpif90"))
+        return self.tool({".c": "mpicc", ".cc": "mpicxx"}.get(Path(source).suffix, "mpif90"))
+
+    @functools.lru_cache(maxsize=None)
+    def exported_functions(self):
+        """The names, less PMPI_, of the functions in the library that its programs load."""
+        with tempfile.TemporaryDirectory() as folder:
+            program = Path(folder) / "ring"
+            output_of(self.tool("mpicc"), PROGRAMS / "mpi/ring.c", "-o", program)
+            library = re.search(r"libmpi(ch)?\.so\S* => (\S+)", output_of("ldd", program))[2]
+        return {name[5:] for name in exported_symbols(library) if name.startswith("PMPI_")}
 
     def launch(self, ranks):
         options = ["--oversubscribe"] if self.is_open_mpi else []

@@ -1,0 +1,53 @@
+"""The directions in which folders may include each other, and what each library exports."""
+
+import re
+
+import pytest
+
+from harness import SOURCE_ROOT, exported_symbols, output_of
+
+MAY_INCLUDE = {
+    "common/base/": (),
+    "common/profile/": ("common/base/",),
+    "common/runtime/": ("common/base/", "common/profile/"),
+    "libmpiprof/": ("common/", "generated/"),
+    "libompprof/": ("common/",),
+    "report/": ("common/base/", "common/profile/"),
+    "cli/": ("common/base/", "common/profile/", "report/"),
+}
+ONLY_IN = {"mpi.h": "libmpiprof/backend/", "omp-tools.h": "libompprof/"}
+OPENMP_ENTRIES = r"ompt_start_tool|GOMP_\w+|omp_\w+|G?OMP_[\d.]+|MPIPROF_1"
+EXPORTS = {
+    "libmpiprof.so": rf"P?MPI_[A-Z]\w+|mpi_\w+_|{OPENMP_ENTRIES}",
+    "libompprof.so": OPENMP_ENTRIES,
+    "libmpiprof-core.so": r"mpiprof_core_\w+",
+    "mpiprof/*.so": r"mpiprof_\w+",
+}
+
+
+@pytest.mark.parametrize("folder", MAY_INCLUDE)
+def test_include_directions(folder):
+    sources = list((SOURCE_ROOT / folder).rglob("*.[chS]"))
+    assert sources
+    for source in sources:
+        name = str(source.relative_to(SOURCE_ROOT))
+        for quote, header in re.findall(r'#include ([<"])(.+)[>"]', source.read_text()):
+            assert name.startswith(ONLY_IN.get(header, "")), f"{name} includes {header}"
+            assert quote == "<" or header.startswith((folder, "config.h", *MAY_INCLUDE[folder])), \
+                f"{name} includes {header}"
+
+
+@pytest.mark.parametrize("pattern", EXPORTS)
+def test_exported_symbols(prefix, pattern):
+    libraries = list((prefix / "lib").glob(pattern))
+    assert libraries
+    for library in libraries:
+        names = exported_symbols(library)
+        assert names and [name for name in names if not re.fullmatch(EXPORTS[pattern], name)] == []
+
+
+@pytest.mark.parametrize("name", ["libmpiprof.so", "libompprof.so"])
+def test_front_libraries_load_only_the_core_and_libc(prefix, name):
+    loaded = set(re.findall(r"(lib[\w-]+?)(?:-[\d.]+)?\.so\S* =>",
+                            output_of("ldd", prefix / "lib" / name)))
+    assert loaded - {"libdl", "libpthread"} == {"libmpiprof-core", "libc"}

@@ -1,0 +1,139 @@
+"""The ways in, and jobs of unusual shape."""
+
+import pytest
+
+from expectations import pairs_of, profile_as_expected, require_function
+from harness import OPEN_MPI, by_name, line_of, only
+
+
+def assert_ring(report, ranks):
+    assert report["job"]["ranks"] == ranks and report["job"]["end"] == "finalize"
+    assert [rank["rank"] for rank in report["ranks"]] == list(range(ranks))
+    only(report["mpi"]["sites"], name="MPI_Send", line=line_of("mpi/ring.c", "send"),
+         function="main", calls=5 * ranks, bytes_sent=2000 * ranks)
+    assert pairs_of(report) == {(rank, (rank + 1) % ranks): (5, 2000) for rank in range(ranks)}
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("linking", ["-Wl,--as-needed", "-no-pie"])
+def test_relinked(job, build, mpi, compiler, linking):
+    program = build("mpi/ring.c", mpi, linking, f"-L{job.lib}", "-lmpiprof",
+                    f"-Wl,-rpath,{job.lib}", env={"OMPI_CC": compiler, "MPICH_CC": compiler})
+    outcome = job.run(*mpi.launch(2), program)
+    assert (outcome.stdout, outcome.warnings) == ("sum 1\n", [])
+    assert_ring(job.report(), 2)
+
+
+@pytest.mark.parametrize("ranks", [1, 7])
+def test_preloaded_under_the_launcher(job, build, mpi, ranks):
+    assert_ring(job.profile(*mpi.launch(ranks), build("mpi/ring.c", mpi)), ranks)
+    assert job.files() == ["profile.json", "profile.txt"]
+    assert job.state_files() == []
+
+
+def test_without_a_launcher(job, build, mpi):
+    assert_ring(job.profile(build("mpi/ring.c", mpi)), 1)
+
+
+def test_64_ranks(job, build):
+    assert_ring(job.profile(*OPEN_MPI.launch(64), build("mpi/ring.c", OPEN_MPI)), 64)
+
+
+def test_exit_status_is_the_program_s(job, build, mpi):
+    job.preloaded(*mpi.launch(2), build("mpi/ring.c", mpi), 7, status=7)
+    assert_ring(job.report(), 2)
+
+
+def test_a_shell_that_inherits_the_preload_is_unchanged(job):
+    script = "echo out; echo err >&2; ls | wc -l; grep -cE 'libmpi\\.|libdw|hwloc' /proc/$$/maps"
+    bare = job.run("sh", "-c", script, status=1)
+    assert job.preloaded("sh", "-c", script, status=1, MPIPROF_TYPO=1) == bare
+    assert job.files() == [] and not job.state_dir.exists()
+
+
+def test_two_programs_in_one_job(job, build, mpi):
+    first, second = (build("mpi/ring.c", mpi, name=name) for name in ("first", "second"))
+    job.run(job.mpiprof, "run", "--", *mpi.launch(1), first, ":", "-np", 2, second)
+    assert_ring(job.report(), 3)
+
+
+@pytest.mark.parametrize("profiled, missing", [((0,), [1, 2]), ((1, 2), [0])])
+def test_only_some_ranks_have_the_library(job, build, mpi, profiled, missing):
+    command = mpi.launch(1)
+    for rank in range(3):
+        preload = job.libmpiprof if rank in profiled else ""
+        command += ["env", f"LD_PRELOAD={preload}", build("mpi/ring.c", mpi), ":", "-np", "1"]
+    outcome = job.run(*command[:-3])
+    assert "sum 3\n" in outcome.stdout
+    assert len(outcome.warnings) == 1 and f"only {len(profiled)} of the 3" in outcome.warnings[0]
+    report = job.report()
+    assert report["job"]["missing_ranks"] == missing
+    assert by_name(report, "calls")["Send"] == 5 * len(profiled)
+
+
+def test_a_late_rank_is_not_taken_for_a_missing_one(job, build, mpi):
+    assert_ring(job.profile(*mpi.launch(2), build("mpi/ring.c", mpi), LINGER_S=7), 2)
+
+
+def test_spawned_job_gets_a_report_of_its_own(job, build, mpi):
+    command = (*mpi.launch(1), build("mpi/spawn.c", mpi))
+    if job.run(*command, status=None).status != 0:
+        pytest.skip(f"this build of {mpi.name} cannot spawn, even without the profiler")
+    parent = job.profile(*command)
+    (spawned,) = job.folder.glob("profile.spawned-*.json")
+    children = job.report(spawned)
+    assert (parent["job"]["ranks"], by_name(parent, "bytes_sent")) == (1, {"Send": 16})
+    assert (children["job"]["ranks"], by_name(children, "bytes_received")) == (2, {"Recv": 16})
+    assert pairs_of(parent) == {}
+
+
+def test_sessions_alone(job, build, mpi):
+    require_function(mpi, "Session_init")
+    report = profile_as_expected(job, build, mpi, "mpi/sessions.c", 2, "-DHAS_MPI_4")
+    assert pairs_of(report) == {(0, 1): (1, 4), (1, 0): (1, 4)}
+    assert by_name(report, "calls")["Session_finalize"] == 4
+
+
+def run_with_tool(job, build, mpi, first, *flags):
+    tool = build("tools/barrier_tool.c", mpi, "-shared", "-fPIC", *flags)
+    order = (job.libmpiprof, tool) if first == "mpiprof" else (tool, job.libmpiprof)
+    return job.run(*mpi.launch(2), "env", "LD_PRELOAD={}:{}".format(*order),
+                   build("mpi/ring.c", mpi))
+
+
+def test_ahead_of_another_tool_both_work(job, build, mpi):
+    outcome = run_with_tool(job, build, mpi, "mpiprof")
+    assert "tool saw 2 barriers" in outcome.stdout and outcome.warnings == []
+    calls = by_name(job.report(), "calls")
+    assert (calls["Barrier"], calls["Comm_rank"], calls.get("Allreduce")) == (2, 2, None)
+
+
+def test_behind_another_tool_one_warning_says_so(job, build, mpi):
+    outcome = run_with_tool(job, build, mpi, "tool")
+    (warning,) = outcome.warnings
+    assert "barrier_tool" in warning and "hidden" in warning
+    assert "tool saw 2 barriers" in outcome.stdout and job.files() == []
+
+
+def test_behind_a_tool_that_takes_one_function_the_report_says_so(job, build, mpi):
+    (warning,) = run_with_tool(job, build, mpi, "tool", "-DONLY_BARRIER").warnings
+    report = job.report()
+    assert_ring(report, 2)
+    assert "MPI_Barrier" in warning
+    assert "MPI_Barrier" in only(report["sources"], name="mpi", status="truncated")["reason"]
+
+
+def test_linked_after_the_mpi_one_warning_says_so(job, build):
+    program = build("mpi/ring.c", OPEN_MPI, "-lmpi", "-Wl,--no-as-needed", f"-L{job.lib}",
+                    "-lmpiprof", f"-Wl,-rpath,{job.lib}")
+    (warning,) = job.run(*OPEN_MPI.launch(2), program).warnings
+    assert "libmpi.so" in warning and "link line" in warning
+
+
+@pytest.mark.parametrize("kind", ["-DWITH_TWINS", "-DSERIAL_STUBS"])
+def test_an_unknown_mpi_runs_unprofiled(job, build, kind):
+    library = build("tools/foreign_mpi.c", "gcc", "-shared", "-fPIC", kind)
+    outcome = job.preloaded(build("tools/foreign_user.c", "gcc", library))
+    (warning,) = outcome.warnings
+    assert "runs unprofiled" in warning
+    assert outcome.stdout == "size 1\n" and job.files() == []

@@ -1,0 +1,69 @@
+"""Where time is charged: the ledger, planted waits, hot polls, nested calls and threads."""
+
+import pytest
+
+from expectations import assert_expectations, profile_as_expected
+from harness import by_name, line_of, only
+
+STATES = ("useful_s", "mpi_s", "openmp_wait_s", "openmp_overhead_s", "idle_s")
+
+
+def time_in_run_s(report):
+    return sum(row["time_s"] for row in report["mpi"]["functions"] if not row["outside_run"])
+
+
+def test_planted_wait_matches_the_program_s_own_clock(job, build, mpi):
+    outcome = job.preloaded(*mpi.launch(2), build("mpi/ring.c", mpi), LATE_MS=400)
+    waited_s = {int(line.split()[1]): float(line.split()[2])
+                for line in outcome.stdout.splitlines() if line.startswith("waited")}
+    report = job.report()
+    barrier = only(report["mpi"]["sites"], line=line_of("mpi/ring.c", "barrier"))
+    assert barrier["over_ranks"]["max_s"] == pytest.approx(waited_s[1], rel=0.1)
+    assert (barrier["over_ranks"]["min_rank"], barrier["over_ranks"]["max_rank"]) == (0, 1)
+    assert barrier["min_s"] + barrier["max_s"] == pytest.approx(barrier["time_s"], abs=1e-8)
+    assert only(report["threads"], rank=0)["useful_s"] >= 0.4
+    assert f"ring.c:{barrier['line']}" in outcome.stderr
+
+
+def test_ledger_sums_to_the_measured_time(job, build, mpi):
+    report = job.profile(*mpi.launch(2), build("mpi/ring.c", mpi), LATE_MS=50)
+    for rank in report["ranks"]:
+        thread = only(report["threads"], rank=rank["rank"], role="main")
+        assert sum(thread[state] for state in STATES) == pytest.approx(rank["wall_s"], abs=1e-7)
+        assert rank["init_s"] > 0 and rank["finalize_s"] > 0
+    assert sum(rank["mpi_s"] for rank in report["ranks"]) == pytest.approx(
+        time_in_run_s(report), rel=0.1)
+
+
+def test_hot_polls_are_counted_exactly_and_marked_as_estimates(job, build, mpi):
+    report = job.profile(*mpi.launch(1), build("mpi/polling.c", mpi))
+    only(report["mpi"]["functions"], name="MPI_Test", calls=2_000_000, estimated=True)
+    only(report["mpi"]["functions"], name="MPI_Testany", calls=100_000, estimated=False)
+    rank = report["ranks"][0]
+    assert 0 < rank["mpi_s"] <= rank["wall_s"]
+    assert rank["mpi_s"] == pytest.approx(time_in_run_s(report), rel=0.1)
+
+
+def test_exact_timing_estimates_nothing(job, build, mpi):
+    report = job.profile(*mpi.launch(1), build("mpi/polling.c", mpi), MPIPROF_TIMING=" Exact\r")
+    only(report["mpi"]["functions"], name="MPI_Test", calls=2_000_000, estimated=False)
+
+
+def test_calls_from_callbacks_work_and_count_once(job, build, mpi):
+    report = job.profile(*mpi.launch(2), build("mpi/callbacks.c", mpi))
+    assert_expectations(report, "mpi/callbacks.c")
+    only(report["mpi"]["functions"], name="MPI_Bcast", calls=2, bytes_sent=4, bytes_received=4)
+    time_s = by_name(report, "time_s")
+    # Rank 0 sleeps inside MPI_Comm_free; rank 1 spends that time in the barrier within it.
+    free = only(report["mpi"]["functions"], name="MPI_Comm_free")
+    assert free["over_ranks"]["min_s"] < time_s["Barrier"] / 2
+    for thread in report["threads"]:
+        assert thread["useful_s"] >= 0.3, "the time after an abandoned call is the program's"
+
+
+def test_threads_are_exact(job, build, mpi):
+    report = profile_as_expected(job, build, mpi, "mpi/threads.c", 1)
+    assert [thread["role"] for thread in report["threads"]] == ["main"] + 4 * ["application"]
+    for thread in report["threads"]:
+        assert 0 < thread["mpi_s"] < thread["measured_s"] <= report["job"]["wall_s"] + 1e-7
+        assert thread["cpu_s"] > 0

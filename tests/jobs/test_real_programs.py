@@ -1,0 +1,89 @@
+"""Unmodified programs from Debian, against answers known by other routes."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from expectations import pairs_of
+from harness import MPICH, OPEN_MPI, SOURCE_ROOT, by_name, only
+
+MELT = ["lmp", "-in", "/usr/share/lammps/examples/melt/in.melt", "-log", "none"]
+
+
+def thermodynamics(output):
+    return re.search(r"(?s) +Step .*?(?=Loop time)", output)[0]
+
+
+def test_lammps_counts_and_bytes(job):
+    bare = job.run(*OPEN_MPI.launch(2), *MELT)
+    profiled = job.run(job.mpiprof, "run", "--", *OPEN_MPI.launch(2), *MELT)
+    assert thermodynamics(profiled.stdout) == thermodynamics(bare.stdout)
+    report = job.report()
+    # mpiP, IPM, EZTrace and Caliper agree on these.
+    calls = {"Send": 2034, "Irecv": 2034, "Wait": 2034, "Sendrecv": 78, "Allreduce": 180,
+             "Bcast": 128, "Barrier": 10, "Reduce": 6, "Scan": 2}
+    sent = {"Send": 60_147_096, "Sendrecv": 312, "Allreduce": 1872, "Reduce": 48, "Scan": 16}
+    assert calls.items() <= by_name(report, "calls").items()
+    assert sent.items() <= by_name(report, "bytes_sent").items()
+    assert by_name(report, "bytes_received")["Irecv"] == sent["Send"]
+    assert pairs_of(report) == {(0, 1): (1056, 30_074_996), (1, 0): (1056, 30_072_412)}
+    only(report["mpi"]["sites"], name="MPI_Send", calls=1004, file=None,
+         function="LAMMPS_NS::CommBrick::reverse_comm")
+
+
+def test_lammps_matrix_equals_open_mpi_s_own_count(job):
+    # Counted in a bare run, since Open MPI would count the profiler's merge too.
+    job.run(*OPEN_MPI.launch(4), *MELT, OMPI_MCA_pml=None, OMPI_MCA_pml_monitoring_enable=2,
+            OMPI_MCA_pml_monitoring_enable_output=3, OMPI_MCA_pml_monitoring_filename="counted")
+    counted = {(int(sender), int(receiver)): (int(messages), int(size))
+               for path in job.folder.glob("counted.*.prof")
+               for sender, receiver, size, messages
+               in re.findall(r"(?m)^E\t(\d+)\t(\d+)\t(\d+) bytes\t(\d+) msgs", path.read_text())}
+    assert len(counted) >= 8
+    assert pairs_of(job.profile(*OPEN_MPI.launch(4), *MELT)) == counted
+
+
+def test_hpc_challenge_succeeds(job):
+    settings = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt").read_text()
+    for name, value in (("Ns", 2000), ("Ps", 1), ("Qs", 2)):
+        settings = re.sub(rf"(?m)^\d+(?= +{name}$)", str(value), settings)
+    (job.folder / "hpccinf.txt").write_text(settings)
+    report = job.profile(*OPEN_MPI.launch(2), "hpcc")
+    assert "\nSuccess=1\n" in job.text("hpccoutf.txt")
+    assert by_name(report, "calls")["Testany"] > 1_000_000
+    sent, received = by_name(report, "bytes_sent"), by_name(report, "bytes_received")
+    assert (sent["Send"] + sent["Isend"] + sent["Sendrecv"]
+            == received["Recv"] + received["Irecv"] + received["Sendrecv"]
+            == sum(size for _, size in pairs_of(report).values()))
+
+
+@pytest.mark.parametrize("debian_mpi", [OPEN_MPI, MPICH], ids=lambda mpi: mpi.name)
+def test_scalapack_lu_passes(job, debian_mpi):
+    (program,) = Path("/usr/lib").glob(f"*/scalapack/{debian_mpi.name}-tests/xdlu")
+    shutil.copy(program.with_name("LU.dat"), job.folder)
+    outcome = job.preloaded(*debian_mpi.launch(4), program)
+    assert "240 tests completed and passed residual checks" in outcome.stdout
+    assert " 0 tests completed and failed" in outcome.stdout and outcome.warnings == []
+    report = job.report()
+    sent, received = by_name(report, "bytes_sent"), by_name(report, "bytes_received")
+    assert (sum(sent.get(name, 0) for name in ("Send", "Isend", "Rsend"))
+            == sum(received.get(name, 0) for name in ("Recv", "Irecv")) > 0)
+
+
+@pytest.mark.parametrize("compiler", ["clang", "gcc"])
+def test_hybrid_example(job, build, mpi, compiler):
+    source = SOURCE_ROOT / "examples" / "heat.c"
+    program = build(source, mpi, "-fopenmp", "-lm", env={"OMPI_CC": compiler, "MPICH_CC": compiler})
+    command = [*mpi.launch(2), "-bind-to", "none", program, 50]
+    settings = {"OMP_NUM_THREADS": 2, "OMP_WAIT_POLICY": "passive"}
+    assert job.preloaded(*command, **settings).stdout == job.run(*command, **settings).stdout
+    report = job.report()
+    assert pairs_of(report) == {(0, 1): (50, 50 * 4096), (1, 0): (50, 50 * 4096)}
+    region = only(report["openmp"]["constructs"], kind="parallel", count=2 * 50)
+    assert "omp parallel" in source.read_text().splitlines()[region["line"] - 1]
+    assert [thread["role"] for thread in report["threads"]] == 2 * ["main", "openmp"]
+    for thread in report["threads"]:
+        wall_s = report["ranks"][thread["rank"]]["wall_s"]
+        assert thread["measured_s"] == pytest.approx(wall_s, abs=1e-4)
