@@ -1,0 +1,28 @@
+/* Where loaded code lies. These look-ups do not take the lock that dlopen holds, so a worker may
+ * use them while a library's constructor runs a parallel region. */
+#ifndef MPIPROF_OMPPROF_CODE_RANGE_H
+#define MPIPROF_OMPPROF_CODE_RANGE_H
+
+#include "common/base/compiler.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A zeroed structure is empty. */
+struct code_range {
+    uintptr_t start;
+    size_t bytes;
+};
+
+ALWAYS_INLINE bool range_holds(struct code_range range, const void *address)
+{
+    return (uintptr_t)address - range.start < range.bytes;
+}
+
+/* The readable segment of a module that holds the address; empty if there is none. */
+struct code_range range_around(const void *address);
+
+/* Whether so many bytes from an address lie in one such segment. */
+bool range_is_readable(const void *address, size_t bytes);
+
+#endif

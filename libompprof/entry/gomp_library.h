@@ -1,0 +1,21 @@
+/* Finds the library that a call of an OpenMP function would have reached without the profiler. The
+ * handles are dlopen's, and are never closed. */
+#ifndef MPIPROF_OMPPROF_ENTRY_GOMP_LIBRARY_H
+#define MPIPROF_OMPPROF_ENTRY_GOMP_LIBRARY_H
+
+#include <stdbool.h>
+
+/* NULL if no module holds the address. */
+void *library_holding(const void *address);
+
+/* The OpenMP runtime among a module's dependencies, or NULL. */
+void *library_runtime_of(void *module);
+
+/* Loads the libgomp that a linker dropped, under --as-needed, because the profiler's stand-ins gave
+ * a module all that it needed. `module` may be NULL. NULL on failure. */
+void *library_load_dropped_libgomp(void *module);
+
+/* Not LLVM's runtime, which has the same entries, sometimes under libgomp's file name. */
+bool library_is_libgomp(void *library);
+
+#endif

@@ -1,0 +1,57 @@
+/* The exported stand-ins for libgomp's functions. Each jumps through its slot of gomp_targets, so
+ * that the target sees the program's own arguments and return address. */
+#include "libompprof/gomp_entries.h"
+
+.macro stub name
+    .globl \name
+    .type \name, @function
+    .p2align 4
+\name:
+    .cfi_startproc
+    endbr64
+    movl $entry, %r11d
+    jmp *gomp_targets + 8 * entry(%rip)
+    .cfi_endproc
+    .size \name, . - \name
+    .set entry, entry + 1
+.endm
+
+#define STUB(name, shape, words) stub name;
+
+    .text
+    .set entry, 0
+GOMP_ENTRIES(STUB)
+
+/* The target of a slot that is not bound. The entry's number is in r11. */
+    .globl gomp_route_and_jump
+    .hidden gomp_route_and_jump
+    .type gomp_route_and_jump, @function
+    .p2align 4
+gomp_route_and_jump:
+    .cfi_startproc
+    endbr64
+    subq $56, %rsp
+    .cfi_adjust_cfa_offset 56
+    movq %rdi, 0(%rsp)
+    movq %rsi, 8(%rsp)
+    movq %rdx, 16(%rsp)
+    movq %rcx, 24(%rsp)
+    movq %r8, 32(%rsp)
+    movq %r9, 40(%rsp)
+    movq %rdi, %rdx
+    movq 56(%rsp), %rsi
+    movl %r11d, %edi
+    call gomp_route
+    movq 0(%rsp), %rdi
+    movq 8(%rsp), %rsi
+    movq 16(%rsp), %rdx
+    movq 24(%rsp), %rcx
+    movq 32(%rsp), %r8
+    movq 40(%rsp), %r9
+    addq $56, %rsp
+    .cfi_adjust_cfa_offset -56
+    jmp *%rax
+    .cfi_endproc
+    .size gomp_route_and_jump, . - gomp_route_and_jump
+
+    .section .note.GNU-stack, "", @progbits

@@ -1,0 +1,44 @@
+/* Wraps critical and ordered sections, the atomics that take a lock, and locks. */
+#include "libompprof/gomp/wrapper.h"
+#include "libompprof/model/mutex.h"
+
+/* Names for the mutexes that have no address. */
+enum { UNNAMED_CRITICAL = 1, ATOMIC_LOCK, ORDERED_ALONE };
+
+static word ordered_mutex(const struct recorder *self)
+{
+    const struct frame *frame = self->top;
+    while (frame->kind != FRAME_REGION && frame->kind != FRAME_ROOT)
+        frame--;
+    return frame->kind == FRAME_REGION ? (word)frame->region.team : ORDERED_ALONE;
+}
+
+#define REQUEST(kind, may_fail)                                                                    \
+    RECORD(mutex_request(self, kind, gomp_address(self, RETURN_ADDRESS), may_fail, clock_ticks()))
+#define WRAP_ENTRY(call, kind, mutex)                                                              \
+    REQUEST(kind, false);                                                                          \
+    call;                                                                                          \
+    RECORD(mutex_acquired(self, mutex, clock_ticks()))
+/* The books are kept after the release, so that others wait no longer for it. */
+#define WRAP_EXIT(call, mutex)                                                                     \
+    uint64_t released_ticks = clock_ticks();                                                       \
+    call;                                                                                          \
+    RECORD(mutex_released(self, mutex, released_ticks))
+
+#define WRAP_CRITICAL(call) WRAP_ENTRY(call, CONSTRUCT_CRITICAL, UNNAMED_CRITICAL)
+#define WRAP_CRITICAL_END(call) WRAP_EXIT(call, UNNAMED_CRITICAL)
+#define WRAP_NAMED_CRITICAL(call) WRAP_ENTRY(call, CONSTRUCT_CRITICAL, w0)
+#define WRAP_NAMED_CRITICAL_END(call) WRAP_EXIT(call, w0)
+#define WRAP_ATOMIC(call) WRAP_ENTRY(call, CONSTRUCT_ATOMIC, ATOMIC_LOCK)
+#define WRAP_ATOMIC_END(call) WRAP_EXIT(call, ATOMIC_LOCK)
+#define WRAP_ORDERED(call) WRAP_ENTRY(call, CONSTRUCT_ORDERED, ordered_mutex(self))
+#define WRAP_ORDERED_END(call) WRAP_EXIT(call, ordered_mutex(self))
+#define WRAP_LOCK(call) WRAP_ENTRY(call, CONSTRUCT_LOCK, w0)
+#define WRAP_LOCK_END(call) WRAP_EXIT(call, w0)
+#define WRAP_LOCK_TEST(call)                                                                       \
+    REQUEST(CONSTRUCT_LOCK, true);                                                                 \
+    call;                                                                                          \
+    if ((uint32_t)result)                                                                          \
+    RECORD(mutex_acquired(self, w0, clock_ticks()))
+
+GOMP_MUTEX_ENTRIES(DEFINE_WRAPPER)

@@ -1,0 +1,121 @@
+/* Wraps the creation of tasks, their bodies, and the waits for them. libgomp runs even an untied
+ * task in one piece. */
+#include "common/runtime/source.h"
+#include "libompprof/gomp/thunks.h"
+#include "libompprof/gomp/wrapper.h"
+#include "libompprof/model/task.h"
+
+/* Among the flags of GOMP_task and GOMP_taskloop. */
+enum { UNTIED = 1 << 0, HAS_DEPENDENCES = 1 << 3, IF_IS_TRUE = 1 << 10, DETACHED = 1 << 13 };
+
+static struct {
+    _Atomic word function; /* 0 while the thunk is free */
+    _Atomic uint32_t taskloop_flags;
+    atomic_bool of_taskloop;
+} bodies[THUNK_COUNT];
+
+enum { NO_THUNK = -1 };
+
+COLD static int note_lack_of_thunks(void)
+{
+    static atomic_bool noted;
+    if (!atomic_exchange(&noted, true))
+        source_note("openmp", SOURCE_TRUNCATED,
+                    "the program has too many task constructs, so not all were seen to run");
+    return NO_THUNK;
+}
+
+ALWAYS_INLINE int thunk_of(word function)
+{
+    enum { MOST_PROBES = 64 };
+    for (uint32_t probe = 0; probe < MOST_PROBES; probe++) {
+        uint32_t thunk = (table_hash(function) + probe) % THUNK_COUNT;
+        word owner = bodies[thunk].function;
+        if (LIKELY(owner == function))
+            return (int)thunk;
+        if (!owner && (atomic_compare_exchange_strong(&bodies[thunk].function, &owner, function) ||
+                       owner == function))
+            return (int)thunk;
+    }
+    return note_lack_of_thunks();
+}
+
+static word stand_in_for(word function, int thunk)
+{
+    return thunk == NO_THUNK ? function : (word)(gomp_thunks + (size_t)thunk * THUNK_BYTES);
+}
+
+void gomp_run_task(void *argument, unsigned thunk)
+{
+    const void *address = address_of_body(bodies[thunk].function);
+    RECORD({
+        /* libgomp does not tell how many tasks it makes of a taskloop. */
+        if (bodies[thunk].of_taskloop) {
+            uint32_t flags = bodies[thunk].taskloop_flags;
+            task_count(self, address, !(flags & IF_IS_TRUE), flags & UNTIED);
+        }
+        task_begin(self, address, address, NULL, clock_ticks());
+    });
+    body_at(address)(argument);
+    RECORD(task_end(self, address, clock_ticks()));
+}
+
+/* The list starts with its length, or with 0 and then its length. */
+static uint64_t count_dependences(const word *list)
+{
+    return list[0] ? list[0] : list[1];
+}
+
+ALWAYS_INLINE void begin_creation(struct recorder *self, word *body, bool deferred, uint32_t flags,
+                                  const word *dependences)
+{
+    const void *address = address_of_body(*body);
+    struct construct_record *task = task_count(self, address, !deferred, flags & UNTIED);
+    if (UNLIKELY(flags & (HAS_DEPENDENCES | DETACHED))) {
+        task->as_task.detached += (flags & DETACHED) != 0;
+        task->as_task.dependences += flags & HAS_DEPENDENCES ? count_dependences(dependences) : 0;
+    }
+    *body = stand_in_for(*body, thunk_of(*body));
+    /* An undeferred task waits for its dependences inside the call. */
+    if (UNLIKELY(!deferred && (flags & HAS_DEPENDENCES)))
+        wait_begin(self, CONSTRUCT_TASKWAIT, address, clock_ticks());
+    else
+        task_begin_creation(self, task, NULL, address, clock_ticks());
+}
+
+ALWAYS_INLINE void end_creation(struct recorder *self)
+{
+    if (UNLIKELY(self->top->kind == FRAME_WAIT))
+        wait_end(self, clock_ticks());
+    else
+        task_end_creation(self, clock_ticks());
+}
+
+/* One call creates the tasks and waits for them, so the two cannot be told apart. */
+static void begin_taskloop(struct recorder *self, word *body, uint32_t flags)
+{
+    int thunk = thunk_of(*body);
+    if (thunk != NO_THUNK) {
+        bodies[thunk].taskloop_flags = flags;
+        bodies[thunk].of_taskloop = true;
+    }
+    wait_begin(self, CONSTRUCT_TASKLOOP, address_of_body(*body), clock_ticks());
+    *body = stand_in_for(*body, thunk);
+}
+
+#define WRAP_TASK(call)                                                                            \
+    RECORD(begin_creation(self, &w0, (uint8_t)w5, (uint32_t)w6, (const word *)w7));                \
+    call;                                                                                          \
+    RECORD(end_creation(self))
+#define WRAP_TASKLOOP(call)                                                                        \
+    RECORD(begin_taskloop(self, &w0, (uint32_t)w5));                                               \
+    call;                                                                                          \
+    RECORD(wait_end(self, clock_ticks()))
+#define WRAP_WAIT(call, kind)                                                                      \
+    RECORD(wait_begin(self, kind, gomp_address(self, RETURN_ADDRESS), clock_ticks()));             \
+    call;                                                                                          \
+    RECORD(wait_end(self, clock_ticks()))
+#define WRAP_TASKWAIT(call) WRAP_WAIT(call, CONSTRUCT_TASKWAIT)
+#define WRAP_TASKGROUP(call) WRAP_WAIT(call, CONSTRUCT_TASKGROUP)
+
+GOMP_TASK_ENTRIES(DEFINE_WRAPPER)

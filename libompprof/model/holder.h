@@ -1,0 +1,21 @@
+/* Finds where a mutex was held while a thread waited for it. Holders write only to their own
+ * recorders. A waiter looks through all of those once it has waited about a hundred times as long
+ * as that takes, and shares that waiting among the holds that overlap its latest wait. */
+#ifndef MPIPROF_OMPPROF_MODEL_HOLDER_H
+#define MPIPROF_OMPPROF_MODEL_HOLDER_H
+
+#include "libompprof/model/recorder.h"
+
+void holders_charge_contended(struct recorder *self, struct construct_record *waiter,
+                              uintptr_t mutex, uint64_t wait_ticks);
+
+/* For a wait that ended at the ledger's last switch. */
+ALWAYS_INLINE void holders_charge(struct recorder *self, struct construct_record *waiter,
+                                  uintptr_t mutex, uint64_t wait_ticks)
+{
+    enum { MOST_READS_UNCONTENDED = 16 };
+    if (UNLIKELY(wait_ticks > MOST_READS_UNCONTENDED * clock_traits.read_cost_ticks))
+        holders_charge_contended(self, waiter, mutex, wait_ticks);
+}
+
+#endif

@@ -1,0 +1,153 @@
+/* One thread's OpenMP state. The modules of this folder know no runtime: the OMPT tool and the
+ * libgomp wrappers turn a runtime's events into calls of them, between recorder_enter() and
+ * recorder_leave(). None of them changes errno. */
+#ifndef MPIPROF_OMPPROF_MODEL_RECORDER_H
+#define MPIPROF_OMPPROF_MODEL_RECORDER_H
+
+#include "common/profile/openmp_records.h"
+#include "common/runtime/ledger.h"
+#include "common/runtime/thread.h"
+
+#include <stdatomic.h>
+
+struct frame;
+struct team;
+struct team_batch;
+struct untied_task;
+
+/* The innermost parallel region that a thread is in. */
+struct scope {
+    bool in_region;
+    uint32_t threads;
+    const void *address;
+    uint64_t salt; /* keeps the keys of its constructs apart from other regions' */
+};
+
+/* The worksharing construct that a barrier would close, if one came now. */
+struct last_work {
+    struct construct_record *record; /* NULL if there is none */
+    uint64_t end_ticks;
+    enum wait_class why;
+    bool is_single;
+};
+
+/* A thread's possession of a mutex, now or lately. Threads that waited for it read these. */
+struct hold {
+    _Atomic uintptr_t mutex;
+    struct construct_record *_Atomic record;
+    _Atomic uint64_t acquired_ticks;
+    _Atomic uint64_t released_ticks;
+    uint64_t useful_at_start_ticks;
+    uint32_t depth; /* 0 once released; above 1 for a nestable lock */
+};
+
+#define STILL_HELD UINT64_MAX
+
+enum { MOST_HOLDS = 8 };
+
+struct mutex_request {
+    struct construct_record *record; /* NULL if there is none */
+    uint64_t since_ticks;
+    enum thread_state outer_state;
+    bool blocks; /* the ledger is in THREAD_OPENMP_WAIT */
+};
+
+struct recorder {
+    atomic_bool busy;
+    bool broken; /* it ran out of memory, and records no more */
+    struct thread *thread;
+    struct ledger *ledger;
+    struct openmp_thread_record *record;
+    struct scope scope;
+
+    struct frame *top; /* the root frame, which is never popped, stands for no construct */
+    struct frame *root;
+    struct frame *last_frame;
+    uint64_t claimed_ticks; /* by all exclusive frames so far */
+    uint64_t claimed_work_ticks;
+
+    struct last_work last_work;
+    struct mutex_request request;
+    struct hold *latest_hold;
+    uint32_t open_holds;
+
+    struct team *_Atomic worker_of; /* which keeps that team from being reused */
+    struct team_batch *team_batches;
+    struct untied_task *spare_untied;
+    uint32_t spare_untied_count;
+    struct table tail_calls; /* places in the user's code, by the frame that jumped */
+
+    struct hold holds[MOST_HOLDS];
+    struct construct_record overflow; /* takes the counts for which no record could be had */
+    struct recorder *next;
+};
+
+/* The gate lets one thread stop all the others from recording, so as to settle their state. */
+enum gate { GATE_OPEN, GATE_PAUSED, GATE_CLOSED };
+extern _Atomic enum gate recorder_gate __attribute__((visibility("hidden")));
+
+struct recorder *recorder_enter_slowly(enum thread_role role);
+
+/* Only the compiler is fenced: see recorders_stop(). */
+ALWAYS_INLINE bool recorder_passes_gate(struct recorder *self)
+{
+    atomic_store_explicit(&self->busy, true, memory_order_relaxed);
+    atomic_signal_fence(memory_order_seq_cst);
+    return atomic_load_explicit(&recorder_gate, memory_order_acquire) == GATE_OPEN && !self->broken;
+}
+
+/* The calling thread's recorder, for one event. `role` is for a thread that is seen for the first
+ * time. NULL if nothing is to be recorded: in a forked child, or after the run. */
+ALWAYS_INLINE struct recorder *recorder_enter_as(enum thread_role role)
+{
+    struct thread *thread = this_thread;
+    struct recorder *self = thread ? thread->openmp : NULL;
+    return LIKELY(self && recorder_passes_gate(self)) ? self : recorder_enter_slowly(role);
+}
+
+ALWAYS_INLINE struct recorder *recorder_enter(void)
+{
+    return recorder_enter_as(ROLE_APPLICATION);
+}
+
+ALWAYS_INLINE void recorder_leave(struct recorder *self)
+{
+    atomic_store_explicit(&self->busy, false, memory_order_release);
+}
+
+/* Runs a statement, in which `self` is the thread's recorder, if the thread is recording. */
+#define RECORD(statement)                                                                          \
+    do {                                                                                           \
+        struct recorder *self = recorder_enter();                                                  \
+        if (LIKELY(self)) {                                                                        \
+            statement;                                                                             \
+            recorder_leave(self);                                                                  \
+        }                                                                                          \
+    } while (0)
+
+/* A time that another thread read may lie before this one's last event. */
+ALWAYS_INLINE uint64_t recorder_not_before_last(const struct recorder *self, uint64_t ticks)
+{
+    return max_u64(ticks, self->ledger->since_ticks);
+}
+
+ALWAYS_INLINE uint64_t recorder_useful_ticks(const struct recorder *self)
+{
+    return self->ledger->ticks[THREAD_USEFUL];
+}
+
+/* A recorder for a thread, on no list. NULL when out of memory. */
+struct recorder *recorder_create(struct thread *thread);
+
+/* Stops the thread's recording for good, and has the report say so. */
+void recorder_run_out_of_memory(struct recorder *self);
+
+/* The list of all recorders, through `next`. It only ever grows at its head. */
+struct recorder *recorders_first(void);
+uint32_t recorders_count(void);
+
+/* Shuts the gate, and waits a short while for events in progress. The state of each recorder that
+ * is not busy is then the caller's, until it sets the gate to GATE_OPEN. */
+void recorders_stop(enum gate gate);
+
+#endif

@@ -1,0 +1,138 @@
+#include "libompprof/model/region.h"
+
+#include "libompprof/model/wait.h"
+#include "libompprof/model/work.h"
+
+#include <string.h>
+
+static void add_classes(const struct recorder *self, const struct region_visit *visit,
+                        struct region_counts *counts)
+{
+    counts->mpi_ticks += self->ledger->ticks[THREAD_MPI] - visit->mpi_at_start_ticks;
+    for (int why = 0; why < WAIT_CLASS_COUNT; why++)
+        counts->waited_ticks[why] +=
+            self->record->totals.waited_ticks[why] - visit->waited_at_start_ticks[why];
+}
+
+static void finish_region(struct recorder *self, const struct frame *frame, struct span span)
+{
+    const struct region_visit *visit = &frame->region;
+    self->scope = visit->outer_scope;
+    self->last_work.record = NULL;
+    if (!construct_close_span(frame->record, span))
+        return;
+    add_classes(self, visit, &frame->record->as_region);
+    if (visit->opened_here)
+        frame->record->as_region.elapsed_ticks += span.ticks;
+    if (!visit->outer_scope.in_region && visit->opened_here)
+        self->record->totals.in_regions_ticks += span.ticks;
+}
+
+static void begin_visit(struct recorder *self, struct team *team, bool opened_here)
+{
+    struct construct_record *record = construct_at(self, team->kind, team->address);
+    record->count += opened_here;
+    record->open_frames++;
+    struct frame *frame = frame_push(self, FRAME_REGION, finish_region, record,
+                                     THREAD_OPENMP_OVERHEAD, team->begin_ticks);
+    /* A new worker's ledger is younger than the region that created it. */
+    frame->start.ticks = team->begin_ticks;
+    frame->address = team->address;
+    frame->region = (struct region_visit){.team = team,
+                                          .outer_scope = self->scope,
+                                          .opened_here = opened_here,
+                                          .mpi_at_start_ticks = self->ledger->ticks[THREAD_MPI]};
+    memcpy(frame->region.waited_at_start_ticks, self->record->totals.waited_ticks,
+           sizeof frame->region.waited_at_start_ticks);
+    self->last_work.record = NULL;
+}
+
+struct team *region_open(struct recorder *self, enum construct_kind kind, const void *address,
+                         uint64_t now_ticks)
+{
+    struct team *team = team_take(self);
+    if (!team)
+        return NULL;
+    *team = (struct team){.address = address,
+                          .outer_address = self->scope.address,
+                          .begin_ticks = now_ticks,
+                          .end_ticks = TEAM_RUNNING,
+                          .kind = kind,
+                          .nested = self->scope.in_region};
+    begin_visit(self, team, true);
+    return team;
+}
+
+void region_start_body(struct recorder *self, uint32_t threads, uint64_t now_ticks)
+{
+    struct frame *frame = self->top;
+    struct region_counts *counts = &frame->record->as_region;
+    now_ticks = recorder_not_before_last(self, now_ticks);
+    ledger_switch(self->ledger, THREAD_USEFUL, now_ticks);
+    counts->startup_ticks += now_ticks - frame->start.ticks;
+    if (threads < counts->least_threads || counts->least_threads == 0)
+        counts->least_threads = threads;
+    if (threads > counts->most_threads)
+        counts->most_threads = threads;
+    frame->region.in_body = true;
+    self->scope = scope_of_region(frame->address, threads);
+}
+
+void region_join(struct recorder *self, struct team *team, uint32_t threads, uint64_t now_ticks)
+{
+    region_leave_as_worker(self, team->begin_ticks);
+    atomic_store_explicit(&self->worker_of, team, memory_order_release);
+    self->scope = team->nested ? scope_of_region(team->outer_address, 1) : (struct scope){0};
+    begin_visit(self, team, false);
+    region_start_body(self, threads, now_ticks);
+}
+
+void region_arrive(struct recorder *self, uint64_t now_ticks)
+{
+    struct frame *region = frame_innermost(self, FRAME_REGION);
+    if (!region)
+        return;
+    frames_pop_above(self, region, now_ticks);
+    enum wait_class why =
+        work_has_just_ended(self, now_ticks) ? self->last_work.why : WAIT_IMBALANCE;
+    wait_begin_closing_team(self, region->record, region->region.team, why, now_ticks);
+}
+
+static void end_visit(struct recorder *self, struct frame *region, uint64_t end_ticks)
+{
+    /* With one thread there may be no closing barrier, and the body lasts to the end. */
+    uint64_t last_work_ticks =
+        atomic_load_explicit(&region->region.team->last_work_ticks, memory_order_relaxed);
+    bool arrived = self->top > region && region[1].kind == FRAME_WAIT && last_work_ticks;
+    frames_pop_above(self, region, arrived ? min_u64(last_work_ticks, end_ticks) : end_ticks);
+
+    uint64_t quiet_ticks = arrived ? self->ledger->since_ticks : end_ticks;
+    quiet_ticks = recorder_not_before_last(self, quiet_ticks);
+    ledger_switch(self->ledger, THREAD_OPENMP_OVERHEAD, quiet_ticks);
+    region->record->as_region.shutdown_ticks += excess_u64(end_ticks, quiet_ticks);
+    frame_pop_with(self, finish_region, end_ticks);
+}
+
+void region_close(struct recorder *self, uint64_t now_ticks)
+{
+    struct frame *region = frame_innermost(self, FRAME_REGION);
+    if (!region || !region->region.opened_here)
+        return;
+    struct team *team = region->region.team;
+    end_visit(self, region, now_ticks);
+    atomic_store_explicit(&team->end_ticks, now_ticks, memory_order_release);
+}
+
+void region_leave_as_worker(struct recorder *self, uint64_t now_ticks)
+{
+    struct team *team = atomic_load_explicit(&self->worker_of, memory_order_relaxed);
+    if (!team)
+        return;
+    struct frame *region = self->root + 1;
+    while (region <= self->top && region->kind != FRAME_REGION)
+        region++;
+    if (region <= self->top)
+        end_visit(self, region, min_u64(team->end_ticks, now_ticks));
+    self->scope = (struct scope){.threads = 1};
+    atomic_store_explicit(&self->worker_of, NULL, memory_order_release);
+}

@@ -1,0 +1,37 @@
+/* Parallel regions and leagues of teams. Every thread's visit runs from the moment the region is
+ * opened to the moment it is closed:
+ *
+ *     opened --start-up-- body --closing barrier-- last arrival --shut-down-- closed */
+#ifndef MPIPROF_OMPPROF_MODEL_REGION_H
+#define MPIPROF_OMPPROF_MODEL_REGION_H
+
+#include "libompprof/model/frame.h"
+#include "libompprof/model/team.h"
+
+/* On the thread that meets the construct. NULL when out of memory. */
+struct team *region_open(struct recorder *self, enum construct_kind kind, const void *address,
+                         uint64_t now_ticks);
+
+/* Whether the thread has opened a region, and has yet to start its body. */
+ALWAYS_INLINE bool region_is_starting(const struct recorder *self)
+{
+    return self->top->kind == FRAME_REGION && !self->top->region.in_body;
+}
+
+/* On the thread that opened the region. */
+void region_start_body(struct recorder *self, uint32_t threads, uint64_t now_ticks);
+
+/* On each other thread, as it starts the body. */
+void region_join(struct recorder *self, struct team *team, uint32_t threads, uint64_t now_ticks);
+
+/* On every thread, at the closing barrier. */
+void region_arrive(struct recorder *self, uint64_t now_ticks);
+
+/* On the thread that opened the region. */
+void region_close(struct recorder *self, uint64_t now_ticks);
+
+/* Ends a worker's visit, if it is on one, at the time when the region was closed: it has been idle
+ * since. No runtime tells a worker then. `now_ticks` serves if the region is still open. */
+void region_leave_as_worker(struct recorder *self, uint64_t now_ticks);
+
+#endif

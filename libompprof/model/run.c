@@ -1,0 +1,73 @@
+#include "libompprof/model/run.h"
+
+#include "common/runtime/process.h"
+#include "common/runtime/source.h"
+#include "libompprof/code/tail_call.h"
+#include "libompprof/model/mutex.h"
+#include "libompprof/model/region.h"
+
+#include <dlfcn.h>
+
+/* Such a worker sleeps in the runtime, so that nothing else writes its ledger. */
+static void release_if_region_ended(struct recorder *other, uint64_t now_ticks)
+{
+    const struct team *team = other->worker_of;
+    if (team && team->end_ticks != TEAM_RUNNING)
+        region_leave_as_worker(other, now_ticks);
+}
+
+static void restart_counts(struct recorder *other)
+{
+    other->record->at_run_start = other->record->totals;
+    constructs_retire(other);
+}
+
+/* After exit() or MPI_Finalize inside a region. The thread may be running, and its MPI calls go on
+ * writing its ledger, so its constructs are closed against a copy. */
+static void close_open_constructs(struct recorder *other, uint64_t now_ticks)
+{
+    struct ledger *live = other->ledger;
+    struct ledger copy = {.state = __atomic_load_n(&live->state, __ATOMIC_RELAXED),
+                          .since_ticks = other->thread->origin_ticks};
+    ledger_totals(live, other->thread->origin_ticks, now_ticks, copy.ticks);
+    for (int state = 0; state < THREAD_STATE_COUNT; state++)
+        copy.since_ticks += copy.ticks[state];
+    other->ledger = &copy;
+    mutexes_finish(other, now_ticks);
+    frames_pop_above(other, other->root, now_ticks);
+    other->ledger = live;
+}
+
+static void settle(uint64_t now_ticks)
+{
+    bool run_goes_on = process_start();
+    recorders_stop(run_goes_on ? GATE_PAUSED : GATE_CLOSED);
+    for (struct recorder *other = recorders_first(); other; other = other->next) {
+        if (other->busy || other->broken)
+            continue;
+        release_if_region_ended(other, now_ticks);
+        if (run_goes_on)
+            restart_counts(other);
+        else
+            close_open_constructs(other, now_ticks);
+    }
+    if (run_goes_on)
+        recorder_gate = GATE_OPEN;
+}
+
+bool run_start(struct code_range runtime, const char *blind_spots)
+{
+    static atomic_bool started;
+    if (!process_start())
+        return false;
+    bool is_first = !atomic_exchange(&started, true);
+    tail_call_add_runtime(runtime);
+    if (is_first)
+        tail_call_add_runtime(range_around(dlsym(RTLD_DEFAULT, "GOMP_parallel")));
+    /* With two runtimes in a process, the one that shows less has the last word. */
+    if (is_first || blind_spots)
+        source_note("openmp", SOURCE_MEASURED, blind_spots);
+    process_on_run_boundary(settle);
+    process_report_at_exit();
+    return true;
+}

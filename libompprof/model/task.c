@@ -1,0 +1,100 @@
+#include "libompprof/model/task.h"
+
+#include "libompprof/model/untied.h"
+
+static void add_sample(struct construct_record *task, uint64_t interval_ticks)
+{
+    task->estimated = true;
+    task->as_task.timed_creations++;
+    task->as_task.creation_ticks += interval_ticks;
+}
+
+void task_sample_creation(struct recorder *self, struct construct_record *task, uint64_t now_ticks)
+{
+    /* A longer interval holds the program's own work. */
+    enum { MOST_READS_BETWEEN = 256 };
+    struct frame *creator = self->top;
+    uint64_t own_ticks = now_ticks - self->claimed_ticks;
+    if (!creator->sampled_task) {
+        creator->sampled_task = task;
+        creator->sampled_since_ticks = own_ticks;
+        return;
+    }
+    uint64_t interval_ticks = own_ticks - creator->sampled_since_ticks;
+    if (interval_ticks < MOST_READS_BETWEEN * clock_traits.read_cost_ticks) {
+        add_sample(task, interval_ticks);
+        if (creator->sampled_task != task)
+            add_sample(creator->sampled_task, interval_ticks);
+    }
+    creator->sampled_task = NULL;
+}
+
+ALWAYS_INLINE void finish_creation(struct recorder *self, const struct frame *frame,
+                                   struct span span)
+{
+    frame->record->as_task.creation_ticks += frame_claim(self, frame, span).ticks;
+    if (frame->taskloop)
+        construct_close_span(frame->taskloop, span);
+    else
+        frame->record->as_task.timed_creations++;
+}
+
+void task_begin_creation(struct recorder *self, struct construct_record *task,
+                         struct construct_record *taskloop, const void *address, uint64_t now_ticks)
+{
+    if (taskloop) {
+        taskloop->count++;
+        taskloop->open_frames++;
+    }
+    struct frame *frame =
+        frame_push(self, FRAME_CREATION, finish_creation, task, THREAD_OPENMP_OVERHEAD, now_ticks);
+    frame->address = address;
+    frame->taskloop = taskloop;
+}
+
+void task_end_creation(struct recorder *self, uint64_t now_ticks)
+{
+    struct frame *frame = frame_innermost(self, FRAME_CREATION);
+    if (!frame)
+        return;
+    frames_pop_above(self, frame, now_ticks);
+    frame_pop_with(self, finish_creation, now_ticks);
+}
+
+ALWAYS_INLINE void finish_task(struct recorder *self, const struct frame *frame, struct span span)
+{
+    struct span own = frame_claim(self, frame, span);
+    if (UNLIKELY(frame->task.only_splits)) {
+        frame->record->as_task.creation_ticks += own.ticks;
+        ledger_move(self->ledger, THREAD_USEFUL, THREAD_OPENMP_OVERHEAD, own.work_ticks);
+        self->claimed_work_ticks -= own.work_ticks;
+        return;
+    }
+    construct_add_span(frame->record, own);
+    if (UNLIKELY(frame->task.untied))
+        untied_end_part(self, frame->task.untied, frame->record, own.ticks);
+    else
+        task_count_run(frame->record, own.ticks);
+}
+
+void task_begin(struct recorder *self, const void *address, const void *identity,
+                struct untied_task *untied, uint64_t now_ticks)
+{
+    struct frame *frame =
+        frame_push(self, FRAME_TASK, finish_task, construct_at(self, CONSTRUCT_TASK, address),
+                   THREAD_USEFUL, now_ticks);
+    frame->address = address;
+    frame->task = (struct task_visit){identity, untied, false};
+    if (untied)
+        untied_begin_part(untied);
+}
+
+void task_end(struct recorder *self, const void *identity, uint64_t now_ticks)
+{
+    struct frame *frame = frame_innermost(self, FRAME_TASK);
+    if (!frame || frame->task.identity != identity)
+        return;
+    frames_pop_above(self, frame, now_ticks);
+    frame_pop_with(self, finish_task, now_ticks);
+    wait_note_task_end(self, now_ticks);
+}

@@ -1,0 +1,56 @@
+/* Explicit tasks, counted by the place that creates them. A task's run time leaves out its waits
+ * for other tasks, and the tasks that its thread runs meanwhile. Nothing is kept for a task that
+ * is not running, unless it is untied and has begun. */
+#ifndef MPIPROF_OMPPROF_MODEL_TASK_H
+#define MPIPROF_OMPPROF_MODEL_TASK_H
+
+#include "libompprof/model/wait.h"
+
+/* Counts a new task, and returns the record for its other properties. */
+ALWAYS_INLINE struct construct_record *task_count(struct recorder *self, const void *address,
+                                                  bool undeferred, bool untied)
+{
+    struct construct_record *record = construct_at(self, CONSTRUCT_TASK, address);
+    record->count++;
+    record->as_task.undeferred += undeferred;
+    record->as_task.untied += untied;
+    return record;
+}
+
+/* For a runtime that shows only the moment of a creation: now and then takes the interval to the
+ * next creation, less the tasks run meanwhile, as an upper bound on the cost of one. */
+void task_sample_creation(struct recorder *self, struct construct_record *task, uint64_t now_ticks);
+
+ALWAYS_INLINE bool task_wants_sample(const struct recorder *self,
+                                     const struct construct_record *task)
+{
+    enum { TASKS_PER_SAMPLE = 16 };
+    return self->top->sampled_task || task->count % TASKS_PER_SAMPLE == 1;
+}
+
+/* Starts a stretch in which the runtime creates tasks from one place. `taskloop` is the record of
+ * that construct, whose tasks the caller adds to `timed_creations`; NULL for one task. */
+void task_begin_creation(struct recorder *self, struct construct_record *task,
+                         struct construct_record *taskloop, const void *address,
+                         uint64_t now_ticks);
+void task_end_creation(struct recorder *self, uint64_t now_ticks);
+
+/* Starts a task, or a part of an untied one. `untied` may be NULL. */
+void task_begin(struct recorder *self, const void *address, const void *identity,
+                struct untied_task *untied, uint64_t now_ticks);
+
+/* Ends the task, or the part, if the thread is running it. */
+void task_end(struct recorder *self, const void *identity, uint64_t now_ticks);
+
+/* Adds a finished task's run time to the extremes. */
+ALWAYS_INLINE void task_count_run(struct construct_record *record, uint64_t run_ticks)
+{
+    struct task_counts *counts = &record->as_task;
+    if (UNLIKELY(run_ticks < counts->least_run_ticks || counts->runs == 0))
+        counts->least_run_ticks = run_ticks;
+    if (UNLIKELY(run_ticks > counts->most_run_ticks))
+        counts->most_run_ticks = run_ticks;
+    counts->runs++;
+}
+
+#endif

@@ -1,0 +1,71 @@
+/* A thread takes its teams from batches, and looks for those that are free again only when it has
+ * none left. That spares the workers from handing a team back, which would be a shared write. */
+#include "libompprof/model/team.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+_Static_assert(sizeof(struct team) == CACHE_LINE_BYTES, "a team must fit in a cache line");
+
+enum { BATCH_TEAMS = 64 };
+
+struct team_batch {
+    struct team teams[BATCH_TEAMS];
+    uint64_t free; /* a bit for each team */
+    struct team_batch *next;
+};
+
+static void find_free_teams(struct team_batch *batch)
+{
+    for (int index = 0; index < BATCH_TEAMS; index++)
+        if (batch->teams[index].end_ticks != TEAM_RUNNING)
+            batch->free |= UINT64_C(1) << index;
+    for (const struct recorder *other = recorders_first(); other; other = other->next) {
+        uintptr_t index =
+            ((uintptr_t)other->worker_of - (uintptr_t)batch->teams) / sizeof(struct team);
+        if (index < BATCH_TEAMS)
+            batch->free &= ~(UINT64_C(1) << index);
+    }
+}
+
+static struct team_batch *add_batch(struct recorder *self)
+{
+    int program_errno = errno;
+    struct team_batch *batch = aligned_alloc(CACHE_LINE_BYTES, sizeof *batch);
+    errno = program_errno;
+    if (!batch) {
+        recorder_run_out_of_memory(self);
+        return NULL;
+    }
+    *batch = (struct team_batch){.free = UINT64_MAX, .next = self->team_batches};
+    self->team_batches = batch;
+    return batch;
+}
+
+static struct team_batch *batch_with_room(const struct recorder *self)
+{
+    struct team_batch *batch = self->team_batches;
+    while (batch && !batch->free)
+        batch = batch->next;
+    return batch;
+}
+
+COLD static struct team_batch *make_room(struct recorder *self)
+{
+    for (struct team_batch *batch = self->team_batches; batch; batch = batch->next)
+        find_free_teams(batch);
+    struct team_batch *batch = batch_with_room(self);
+    return batch ? batch : add_batch(self);
+}
+
+struct team *team_take(struct recorder *self)
+{
+    struct team_batch *batch = batch_with_room(self);
+    if (UNLIKELY(!batch))
+        batch = make_room(self);
+    if (!batch)
+        return NULL;
+    struct team *team = &batch->teams[__builtin_ctzll(batch->free)];
+    batch->free &= batch->free - 1;
+    return team;
+}

@@ -1,0 +1,53 @@
+#include "libompprof/model/wait.h"
+
+static void finish_wait(struct recorder *self, const struct frame *frame, struct span span)
+{
+    struct construct_record *record = frame->record;
+    uint64_t blocked_ticks = frame_claim(self, frame, span).ticks;
+    self->record->totals.waited_ticks[frame->wait.why] += blocked_ticks;
+    *(frame->wait.closes_construct ? &record->closing_wait_ticks : &record->entry_wait_ticks) +=
+        blocked_ticks;
+    construct_close_span(record, span);
+}
+
+static struct frame *push_wait(struct recorder *self, struct construct_record *record,
+                               struct wait_visit wait, uint64_t now_ticks)
+{
+    record->open_frames++;
+    struct frame *frame =
+        frame_push(self, FRAME_WAIT, finish_wait, record, THREAD_OPENMP_WAIT, now_ticks);
+    frame->wait = wait;
+    return frame;
+}
+
+void wait_begin(struct recorder *self, enum construct_kind kind, const void *address,
+                uint64_t now_ticks)
+{
+    struct construct_record *record = construct_at(self, kind, address);
+    record->count++;
+    enum wait_class why = kind == CONSTRUCT_BARRIER ? WAIT_IMBALANCE : WAIT_SYNCHRONISATION;
+    push_wait(self, record, (struct wait_visit){.why = why}, now_ticks)->address = address;
+}
+
+void wait_begin_closing_work(struct recorder *self, uint64_t now_ticks)
+{
+    push_wait(self, self->last_work.record,
+              (struct wait_visit){.why = self->last_work.why, .closes_construct = true}, now_ticks);
+}
+
+void wait_begin_closing_team(struct recorder *self, struct construct_record *region,
+                             struct team *team, enum wait_class why, uint64_t now_ticks)
+{
+    /* The last store wins, which needs no atomic maximum: its thread is the last to arrive. */
+    atomic_store_explicit(&team->last_work_ticks, now_ticks, memory_order_relaxed);
+    push_wait(self, region, (struct wait_visit){why, true, team, now_ticks}, now_ticks);
+}
+
+void wait_end(struct recorder *self, uint64_t now_ticks)
+{
+    struct frame *frame = frame_innermost(self, FRAME_WAIT);
+    if (!frame)
+        return;
+    frames_pop_above(self, frame, now_ticks);
+    frame_pop_with(self, finish_wait, now_ticks);
+}

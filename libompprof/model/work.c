@@ -1,0 +1,44 @@
+#include "libompprof/model/work.h"
+
+static bool is_worksharing(enum construct_kind kind)
+{
+    return kind == CONSTRUCT_LOOP || kind == CONSTRUCT_SECTIONS || kind == CONSTRUCT_SINGLE ||
+           kind == CONSTRUCT_WORKSHARE;
+}
+
+static void finish_work(struct recorder *self, const struct frame *frame, struct span span)
+{
+    construct_close_span(frame->record, span);
+    if (is_worksharing(frame->work.kind) || frame->work.kind == CONSTRUCT_SCOPE)
+        self->last_work = (struct last_work){frame->record, self->ledger->since_ticks,
+                                             frame->work.why, frame->work.kind == CONSTRUCT_SINGLE};
+    /* A large team reduces inside a barrier, and that is no waiting. */
+    if (self->top->kind == FRAME_WAIT)
+        frame_claim(self, frame, span);
+}
+
+void work_begin(struct recorder *self, enum construct_kind kind, const void *address,
+                uint64_t pieces, uint64_t now_ticks)
+{
+    /* These cannot nest, so the last one's end was not shown: it was cancelled, or a single. */
+    if (is_worksharing(kind) && self->top->kind == FRAME_WORK &&
+        is_worksharing(self->top->work.kind))
+        frame_pop_with(self, finish_work, now_ticks);
+
+    struct construct_record *record = construct_at(self, kind, address);
+    record->count++;
+    record->open_frames++;
+    struct frame *frame =
+        frame_push(self, FRAME_WORK, finish_work, record, THREAD_USEFUL, now_ticks);
+    bool too_few_pieces =
+        kind == CONSTRUCT_SINGLE || (kind == CONSTRUCT_SECTIONS && pieces < self->scope.threads);
+    frame->address = address;
+    frame->work = (struct work_visit){kind, too_few_pieces ? WAIT_LIMITED : WAIT_IMBALANCE};
+}
+
+void work_end(struct recorder *self, uint64_t now_ticks)
+{
+    struct frame *frame = frame_innermost(self, FRAME_WORK);
+    if (frame)
+        frames_pop_above(self, frame - 1, now_ticks);
+}

@@ -1,0 +1,60 @@
+/* Parallel regions and leagues. */
+#include "libompprof/model/region.h"
+#include "libompprof/ompt/address.h"
+#include "libompprof/ompt/callbacks.h"
+
+/* libomp runs each team of a league inside a region of its own making. */
+static bool is_runtimes_own(const struct recorder *self, const void *address)
+{
+    return !address && self->top->kind == FRAME_REGION &&
+           self->top->region.team->kind == CONSTRUCT_TEAMS;
+}
+
+static struct team *open_region(struct recorder *self, int flags, const void *address)
+{
+    if (is_runtimes_own(self, address))
+        return NULL;
+    enum construct_kind kind = flags & ompt_parallel_league ? CONSTRUCT_TEAMS : CONSTRUCT_PARALLEL;
+    const void *users = user_address(self, address);
+    struct team *team = region_open(self, kind, users, clock_ticks());
+    if (team)
+        team->runtime_address = address;
+    return team;
+}
+
+void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t *parallel,
+                       unsigned threads_asked, int flags, const void *address)
+{
+    (void)task, (void)frame, (void)threads_asked;
+    parallel->ptr = NULL;
+    RECORD(parallel->ptr = open_region(self, flags, address));
+}
+
+void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags, const void *address)
+{
+    (void)parallel, (void)task;
+    RECORD({
+        if ((flags & ompt_parallel_league) || !is_runtimes_own(self, address))
+            region_close(self, clock_ticks());
+    });
+}
+
+/* The ends of implicit tasks are of no use: a worker's comes only with its next region. */
+void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, ompt_data_t *task,
+                      unsigned threads, unsigned index, int flags)
+{
+    (void)flags;
+    if (endpoint != ompt_scope_begin)
+        return;
+    /* The runtime reuses an implicit task's data, and this tells it from an explicit task's. */
+    task->value = 0;
+    struct team *joined = index > 0 && parallel ? parallel->ptr : NULL;
+    struct recorder *self = recorder_enter_as(joined ? ROLE_OPENMP : ROLE_APPLICATION);
+    if (!self)
+        return;
+    if (region_is_starting(self))
+        region_start_body(self, threads, clock_ticks());
+    else if (joined)
+        region_join(self, joined, threads, clock_ticks());
+    recorder_leave(self);
+}

@@ -1,0 +1,92 @@
+/* Starts the OMPT tool. */
+#include "common/base/message.h"
+#include "common/base/text.h"
+#include "common/runtime/process.h"
+#include "libompprof/model/run.h"
+#include "libompprof/ompt/address.h"
+#include "libompprof/ompt/callbacks.h"
+#include "libompprof/plugin.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The conditional has the compiler check the function's type. */
+#define CALLBACK(event, type, function)                                                            \
+    {                                                                                              \
+        ompt_callback_##event, #event, (ompt_callback_t)(1 ? (function) : (type)NULL)              \
+    }
+
+static const struct {
+    ompt_callbacks_t event;
+    const char *name;
+    ompt_callback_t function;
+} callbacks[] = {
+    CALLBACK(parallel_begin, ompt_callback_parallel_begin_t, on_parallel_begin),
+    CALLBACK(parallel_end, ompt_callback_parallel_end_t, on_parallel_end),
+    CALLBACK(implicit_task, ompt_callback_implicit_task_t, on_implicit_task),
+    CALLBACK(work, ompt_callback_work_t, on_work),
+    CALLBACK(masked, ompt_callback_masked_t, on_masked),
+    CALLBACK(reduction, ompt_callback_sync_region_t, on_reduction),
+    CALLBACK(sync_region_wait, ompt_callback_sync_region_t, on_wait),
+    CALLBACK(mutex_acquire, ompt_callback_mutex_acquire_t, on_mutex_acquire),
+    CALLBACK(mutex_acquired, ompt_callback_mutex_t, on_mutex_acquired),
+    CALLBACK(mutex_released, ompt_callback_mutex_t, on_mutex_released),
+    CALLBACK(nest_lock, ompt_callback_nest_lock_t, on_nest_lock),
+    CALLBACK(task_create, ompt_callback_task_create_t, on_task_create),
+    CALLBACK(dependences, ompt_callback_dependences_t, on_dependences),
+    CALLBACK(task_schedule, ompt_callback_task_schedule_t, on_task_schedule),
+};
+
+static int initialize(ompt_function_lookup_t lookup, int device, ompt_data_t *tool_data)
+{
+    (void)device, (void)tool_data;
+    int program_errno = errno;
+    ompt_set_callback_t set_callback = (ompt_set_callback_t)lookup("ompt_set_callback");
+    char missing[256] = "";
+    for (size_t index = 0; set_callback && index < COUNT_OF(callbacks); index++)
+        if (set_callback(callbacks[index].event, callbacks[index].function) < ompt_set_sometimes)
+            text_append(missing, sizeof missing, "%s %s",
+                        missing[0] ? "," : "the OpenMP runtime does not give these events:",
+                        callbacks[index].name);
+    address_set_runtime((const void *)lookup);
+    bool recording =
+        set_callback && run_start(range_around((const void *)lookup), missing[0] ? missing : NULL);
+    errno = program_errno;
+    return recording;
+}
+
+/* Nothing is freed: workers' last events may come later still. */
+static void finalize(ompt_data_t *tool_data)
+{
+    (void)tool_data;
+}
+
+/* A runtime starts one tool, and asks a preloaded one before it reads OMP_TOOL_LIBRARIES. */
+static void warn_of_other_tools(const char *list)
+{
+    while (list && *list) {
+        size_t length = strcspn(list, ":");
+        char path[PATH_MAX];
+        text_copy_trimmed(path, sizeof path, list, length);
+        const char *name = text_base_name(path);
+        if (name[0] && !text_starts_with(name, "libompprof.") &&
+            !text_starts_with(name, "libmpiprof."))
+            message_for_job("%s, named in OMP_TOOL_LIBRARIES, will not run, as an OpenMP runtime "
+                            "starts only one tool. Run it without mpiprof.",
+                            path);
+        list += length + (list[length] == ':');
+    }
+}
+
+EXPORTED start_tool_function mpiprof_openmp_start_tool;
+
+ompt_start_tool_result_t *mpiprof_openmp_start_tool(void)
+{
+    static ompt_start_tool_result_t tool = {.initialize = initialize, .finalize = finalize};
+    if (!process_start())
+        return NULL;
+    warn_of_other_tools(getenv("OMP_TOOL_LIBRARIES"));
+    return &tool;
+}
