@@ -42,6 +42,8 @@ extern struct open_mpi_variables open_mpi __attribute__((visibility("hidden")));
 
 typedef void *abi_session;
 
+enum { ABI_ISENDRECV_SETS_STATUS = true };
+
 /* A status is read directly: MPI_Get_count would cost two more calls, and stops at 2 GiB. */
 ALWAYS_INLINE uint64_t abi_status_bytes(const MPI_Status *status)
 {
@@ -62,6 +64,9 @@ ALWAYS_INLINE bool abi_request_is_shared(MPI_Request request)
 #else /* MPICH */
 
 typedef int abi_session;
+
+/* MPICH 4.0 leaves in that status whatever an earlier request did. */
+enum { ABI_ISENDRECV_SETS_STATUS = false };
 
 ALWAYS_INLINE uint64_t abi_status_bytes(const MPI_Status *status)
 {

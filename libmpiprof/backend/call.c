@@ -91,8 +91,10 @@ static bool find_site(struct call *call, enum mpi_function function, const void 
     call->site = call->thread ? site_find(call->thread, RECORD_MPI_SITE, call->site_key) : NULL;
     if (call->site)
         return true;
-    if ((!call->thread && !process_start()) ||
-        (caller_is_mpi(this_thread, return_address) && !may_end_a_callback(function)))
+    if (!call->thread && !process_start())
+        return false;
+    enum caller caller = caller_at(this_thread, return_address);
+    if (caller != CALLER_PROGRAM && !(caller == CALLER_MPI && may_end_a_callback(function)))
         return false;
     call->thread = thread_attach(ROLE_APPLICATION);
     call->site = call->thread ? call_site(call->thread, call->site_key) : NULL;

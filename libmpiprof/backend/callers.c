@@ -8,7 +8,7 @@
 
 enum { MOST_MPI_MODULES = 8 };
 
-/* Those that hold the functions that we call. */
+/* Those that hold the functions that we call. The MPI's own comes first. */
 static uint32_t mpi_modules[MOST_MPI_MODULES];
 
 static void add_module_of(const void *function)
@@ -29,29 +29,28 @@ static void find_mpi_modules(void)
             add_module_of(mpi_library.next[function]);
 }
 
-static bool is_part_of_mpi(uint32_t module)
+static enum caller owner_of(uint32_t module)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, find_mpi_modules);
-    for (int index = 0; index < MOST_MPI_MODULES; index++)
+    for (int index = 0; module && index < MOST_MPI_MODULES; index++)
         if (mpi_modules[index] == module)
-            return true;
+            return index == 0 ? CALLER_MPI : CALLER_OTHER;
     const char *file = text_base_name(module_path(module));
-    return text_starts_with(file, "mca_") || text_starts_with(file, "libmca_");
+    bool is_component = text_starts_with(file, "mca_") || text_starts_with(file, "libmca_");
+    return is_component ? CALLER_OTHER : CALLER_PROGRAM;
 }
 
-bool caller_is_mpi(struct thread *thread, const void *return_address)
+enum caller caller_at(struct thread *thread, const void *return_address)
 {
-    static char yes, no;
     uint64_t key = (uintptr_t)return_address;
     const void *known = thread ? table_find(&thread->mpi_callers, key) : NULL;
     if (known)
-        return known == &yes;
+        return (enum caller)(uintptr_t)known;
 
-    uint32_t module = module_place_of(key - 1).module;
-    bool is_mpi = module && is_part_of_mpi(module);
+    enum caller caller = owner_of(module_place_of(key - 1).module);
     struct table_entry *entry = thread ? table_claim(&thread->mpi_callers, key) : NULL;
     if (entry)
-        entry->value = is_mpi ? &yes : &no;
-    return is_mpi;
+        entry->value = (void *)(uintptr_t)caller;
+    return caller;
 }

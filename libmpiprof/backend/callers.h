@@ -4,8 +4,13 @@
 
 #include "common/runtime/thread.h"
 
-/* Whether a call returns into the MPI, one of its components, or a PMPI tool beneath us. The
- * thread may be NULL. The process must have started. */
-bool caller_is_mpi(struct thread *thread, const void *return_address);
+enum caller {
+    CALLER_PROGRAM = 1,
+    CALLER_MPI,   /* the library that holds the MPI functions */
+    CALLER_OTHER, /* one of its components, or a PMPI tool beneath us */
+};
+
+/* Whose code a call returns to. The thread may be NULL. The process must have started. */
+enum caller caller_at(struct thread *thread, const void *return_address);
 
 #endif

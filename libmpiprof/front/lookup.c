@@ -90,12 +90,11 @@ static bool is_definition(const void *address)
 
 void *lookup_earlier(const char *name)
 {
-    /* Defined by the linker. This test spares a slow dladdr for each of our own symbols. */
-    extern const char __ehdr_start[] __attribute__((visibility("hidden")));
-    extern const char __etext[] __attribute__((visibility("hidden")));
+    /* In stubs.S. This test spares a slow dladdr for each of our own symbols. */
+    extern const char stubs_begin[], stubs_end[];
     char *address = dlsym(RTLD_DEFAULT, name);
     dlerror();
-    if (!address || (address >= __ehdr_start && address < __etext) || !is_definition(address))
+    if (!address || (address >= stubs_begin && address < stubs_end) || !is_definition(address))
         return NULL;
     const struct link_map *front = front_module();
     for (const struct link_map *module = module_of(address); module; module = module->l_next)

@@ -18,11 +18,6 @@
 	.set next_number, next_number + 1
 	.endm
 
-	.cfi_startproc
-#define MPI_SYMBOL(name, function, entry, shown_to_linker) stub name, shown_to_linker
-#include "generated/mpi_symbols.def"
-	.cfi_endproc
-
 	.macro hidden_function name
 	.balign 16
 	.globl \name
@@ -30,6 +25,13 @@
 	.type \name, @function
 \name:
 	.endm
+
+	hidden_function stubs_begin
+	.cfi_startproc
+#define MPI_SYMBOL(name, function, entry, shown_to_linker) stub name, shown_to_linker
+#include "generated/mpi_symbols.def"
+	.cfi_endproc
+	hidden_function stubs_end
 
 /* Every stub's first target. No MPI function takes a floating-point argument. */
 	hidden_function stub_unbound

@@ -2,7 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import MPICH, OPEN_MPI, Builder, Job, Mpi
+pytest.register_assert_rewrite("expectations")
+
+from harness import MPICH, OPEN_MPI, Builder, Job, Mpi  # noqa: E402
 
 
 def pytest_addoption(parser):

@@ -80,6 +80,7 @@ def test_partitioned_and_persistent_collective(job, build, mpi):
     require_function(mpi, "Psend_init")
     report = profile_as_expected(job, build, mpi, "mpi/mpi4.c", 2, "-DHAS_MPI_4")
     assert pairs_of(report) == {(0, 1): (4, 96 + 32), (1, 0): (2, 32)}
+    assert ("MPI_Isendrecv_replace, so" in " ".join(job.text().split())) != mpi.is_open_mpi
 
 
 def test_large_counts(job, build, mpi):

@@ -3,7 +3,7 @@
 import re
 import sys
 
-from harness import OPEN_MPI, SOURCE_ROOT, by_name, exported_symbols, output_of
+from harness import OPEN_MPI, PROGRAMS, SOURCE_ROOT, by_name, exported_symbols, output_of
 
 sys.path.insert(0, str(SOURCE_ROOT / "libmpiprof" / "table"))
 import table  # noqa: E402
@@ -14,8 +14,8 @@ LIFECYCLE = {"Init", "Init_thread", "Finalize", "Session_init", "Session_finaliz
 
 def declarations(mpi):
     """The result and parameter declarations of each function in mpi.h."""
-    header = output_of(mpi.tool("mpicc"), "-E", "-P", "-DOMPI_OMIT_MPI1_COMPAT_DECLS=0", "-xc", "-",
-                       input="#include <mpi.h>")
+    header = output_of(mpi.tool("mpicc"), "-E", "-P", "-DOMPI_OMIT_MPI1_COMPAT_DECLS=0",
+                       PROGRAMS / "mpi/check.h")
     return {name: (result, [] if words.strip() == "void" else " ".join(words.split()).split(","))
             for result, name, words in re.findall(r"(\w+)\s+PMPI_(\w+)\s*\(([^()]*)\)", header)}
 

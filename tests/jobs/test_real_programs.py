@@ -13,7 +13,7 @@ MELT = ["lmp", "-in", "/usr/share/lammps/examples/melt/in.melt", "-log", "none"]
 
 
 def thermodynamics(output):
-    return re.search(r"(?s) +Step .*?(?=Loop time)", output)[0]
+    return re.search(r"(?s)Step .*?(?=Loop time)", output)[0]
 
 
 def test_lammps_counts_and_bytes(job):
@@ -60,10 +60,11 @@ def test_hpc_challenge_succeeds(job):
 
 
 @pytest.mark.parametrize("debian_mpi", [OPEN_MPI, MPICH], ids=lambda mpi: mpi.name)
-def test_scalapack_lu_passes(job, debian_mpi):
+def test_scalapack_lu_passes(job, build, debian_mpi):
     (program,) = Path("/usr/lib").glob(f"*/scalapack/{debian_mpi.name}-tests/xdlu")
     shutil.copy(program.with_name("LU.dat"), job.folder)
-    outcome = job.preloaded(*debian_mpi.launch(4), program)
+    yielding = build("tools/yield_when_idle.c", "gcc", "-shared", "-fPIC")
+    outcome = job.run(*debian_mpi.launch(4), program, LD_PRELOAD=f"{job.libmpiprof}:{yielding}")
     assert "240 tests completed and passed residual checks" in outcome.stdout
     assert " 0 tests completed and failed" in outcome.stdout and outcome.warnings == []
     report = job.report()

@@ -1,5 +1,9 @@
 #include "libmpiprof/backend/rules/point_to_point.h"
 
+#include "common/runtime/source.h"
+
+#include <pthread.h>
+
 /* The transfer of a call that may send a message; with MPI_PROC_NULL, it sends none. */
 ALWAYS_INLINE struct transfer sending(MPI_Count count, MPI_Datatype type, int dest, MPI_Comm comm)
 {
@@ -67,13 +71,25 @@ void rule_send_receive(const struct call *call, MPI_Count count, MPI_Datatype ty
     transfer_count(call, &transfer, call->ticks);
 }
 
+static void note_missing_status(void)
+{
+    source_note("received bytes", SOURCE_MEASURED,
+                "MPICH gives no status for MPI_Isendrecv and MPI_Isendrecv_replace, so theirs are "
+                "an estimate: the sizes of the buffers");
+}
+
 void rule_post_send_receive(const struct call *call, MPI_Count count, MPI_Datatype type, int dest,
                             MPI_Count receive_count, MPI_Datatype receive_type, int source,
                             MPI_Comm comm)
 {
     struct transfer transfer = sending(count, type, dest, comm);
-    if (source != MPI_PROC_NULL)
+    if (source != MPI_PROC_NULL && ABI_ISENDRECV_SETS_STATUS) {
         add_awaited(&transfer, receive_count, receive_type);
+    } else if (source != MPI_PROC_NULL) {
+        static pthread_once_t once = PTHREAD_ONCE_INIT;
+        pthread_once(&once, note_missing_status);
+        add_received(&transfer, bytes_of(receive_count, receive_type));
+    }
     transfer_post(call, &transfer);
 }
 

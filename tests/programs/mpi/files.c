@@ -25,7 +25,7 @@ static void write_and_read(MPI_Offset start)
     /* expect 2 0 3000 */
     MPI_File_read_at(file, start, bytes, 4000, MPI_BYTE, &status);
     /* expect 2 0 80 */
-    MPI_File_iread_all(file, bytes, 10, MPI_INT, &request);
+    MPI_File_iread(file, bytes, 10, MPI_INT, &request);
     MPI_Waitall(1, &request, &status);
     /* expect 2 0 0 */
     MPI_File_read(file, bytes, 0, MPI_INT, &status);
