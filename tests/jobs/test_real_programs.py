@@ -77,7 +77,7 @@ def test_scalapack_lu_passes(job, build, debian_mpi):
 def test_hybrid_example(job, build, mpi, compiler):
     source = SOURCE_ROOT / "examples" / "heat.c"
     program = build(source, mpi, "-fopenmp", "-lm", env={"OMPI_CC": compiler, "MPICH_CC": compiler})
-    command = [*mpi.launch(2), "-bind-to", "none", program, 50]
+    command = [*mpi.launch(2), "--bind-to", "none", program, 50]
     settings = {"OMP_NUM_THREADS": 2, "OMP_WAIT_POLICY": "passive"}
     assert job.preloaded(*command, **settings).stdout == job.run(*command, **settings).stdout
     report = job.report()
