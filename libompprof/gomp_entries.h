@@ -108,7 +108,8 @@
     X(GOMP_taskloop_ull, TASKLOOP, 11)                                                             \
     X(GOMP_taskwait, TASKWAIT, 6)                                                                  \
     X(GOMP_taskwait_depend, TASKWAIT, 6)                                                           \
-    X(GOMP_taskgroup_end, TASKGROUP, 6)
+    X(GOMP_taskgroup_start, TASKGROUP, 6)                                                          \
+    X(GOMP_taskgroup_end, TASKGROUP_END, 6)
 
 #define GOMP_ENTRIES(X)                                                                            \
     GOMP_REGION_ENTRIES(X) GOMP_WORK_ENTRIES(X) GOMP_MUTEX_ENTRIES(X) GOMP_TASK_ENTRIES(X)

@@ -62,13 +62,15 @@ static void read_task(struct state_reader *reader, const struct construct_record
 void read_construct(struct state_reader *reader, const void *record)
 {
     const struct construct_record *construct = record;
-    if (!construct->label.name[0])
+    /* A lock that was only ever tested in vain was never entered. */
+    if (!construct->label.name[0] || (construct->count == 0 && construct->time_ticks == 0))
         return;
     bool is_region = construct->family == FAMILY_REGION;
     struct construct_row row = {
         .kind = construct->label.name,
         .rank = reader->process->rank,
         .thread = reader->thread,
+        .before_body = construct->before_body,
         .in_region = construct->in_region,
         .before_init = construct->before_init,
         .count = (int64_t)construct->count,

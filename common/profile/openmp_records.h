@@ -38,6 +38,7 @@ struct construct_record {
     uint8_t family;
     bool in_region;
     bool before_init;
+    bool before_body;
     bool estimated;       /* for a task, its creation cost; otherwise its time and work */
     uint32_t open_frames; /* more than 1 in a recursion, whose time must count once */
     uint64_t count;

@@ -4,10 +4,11 @@
 
 #define ROW struct construct_row
 DEFINE_SCHEMA(openmp_constructs, KIND_AND_PLACE, REQUIRED(rank, KEY), REQUIRED(thread, KEY),
-              OPTIONAL(in_region, KEY), OPTIONAL(region_module, KEY), OPTIONAL(region_offset, KEY),
-              OPTIONAL(before_init, KEY), REQUIRED(count, SUM), REQUIRED(time_ns, SUM),
-              REQUIRED(work_ns, SUM), REQUIRED(wait_ns, SUM), OPTIONAL(closing_wait_ns, SUM),
-              OPTIONAL(startup_ns, SUM), OPTIONAL(shutdown_ns, SUM), OPTIONAL(estimated, MAX));
+              OPTIONAL(before_body, MAX), OPTIONAL(in_region, KEY), OPTIONAL(region_module, KEY),
+              OPTIONAL(region_offset, KEY), OPTIONAL(before_init, KEY), REQUIRED(count, SUM),
+              REQUIRED(time_ns, SUM), REQUIRED(work_ns, SUM), REQUIRED(wait_ns, SUM),
+              OPTIONAL(closing_wait_ns, SUM), OPTIONAL(startup_ns, SUM), OPTIONAL(shutdown_ns, SUM),
+              OPTIONAL(estimated, MAX));
 #undef ROW
 
 #define ROW struct region_row

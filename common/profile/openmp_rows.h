@@ -11,7 +11,8 @@ struct construct_row {
     int64_t offset;
     int64_t rank;
     int64_t thread;
-    int64_t in_region; /* 1 inside a region: the innermost, whose place follows */
+    int64_t before_body; /* 1 if the place has no line of its own, and the next is the body's */
+    int64_t in_region;   /* 1 inside a region: the innermost, whose place follows */
     const char *region_module;
     int64_t region_offset;
     int64_t before_init;     /* 1 if it began before MPI's init ended, outside the measured time */

@@ -31,7 +31,10 @@ static word ordered_mutex(const struct recorder *self)
 #define WRAP_NAMED_CRITICAL_END(call) WRAP_EXIT(call, w0)
 #define WRAP_ATOMIC(call) WRAP_ENTRY(call, CONSTRUCT_ATOMIC, ATOMIC_LOCK)
 #define WRAP_ATOMIC_END(call) WRAP_EXIT(call, ATOMIC_LOCK)
-#define WRAP_ORDERED(call) WRAP_ENTRY(call, CONSTRUCT_ORDERED, ordered_mutex(self))
+#define WRAP_ORDERED(call)                                                                         \
+    RECORD(gomp_place_by_body(construct_at(self, CONSTRUCT_ORDERED, RETURN_ADDRESS),               \
+                              RETURN_ADDRESS));                                                    \
+    WRAP_ENTRY(call, CONSTRUCT_ORDERED, ordered_mutex(self))
 #define WRAP_ORDERED_END(call) WRAP_EXIT(call, ordered_mutex(self))
 #define WRAP_LOCK(call) WRAP_ENTRY(call, CONSTRUCT_LOCK, w0)
 #define WRAP_LOCK_END(call) WRAP_EXIT(call, w0)

@@ -73,7 +73,8 @@ ALWAYS_INLINE void begin_creation(struct recorder *self, word *body, bool deferr
     struct construct_record *task = task_count(self, address, !deferred, flags & UNTIED);
     if (UNLIKELY(flags & (HAS_DEPENDENCES | DETACHED))) {
         task->as_task.detached += (flags & DETACHED) != 0;
-        task->as_task.dependences += flags & HAS_DEPENDENCES ? count_dependences(dependences) : 0;
+        task->as_task.dependences +=
+            deferred && (flags & HAS_DEPENDENCES) ? count_dependences(dependences) : 0;
     }
     *body = stand_in_for(*body, thunk_of(*body));
     /* An undeferred task waits for its dependences inside the call. */
@@ -103,6 +104,22 @@ static void begin_taskloop(struct recorder *self, word *body, uint32_t flags)
     *body = stand_in_for(*body, thunk);
 }
 
+/* A taskgroup's wait is at its end, and its place at its start. */
+static void open_taskgroup(struct recorder *self, const void *return_address)
+{
+    if (self->taskgroup_depth < MOST_TASKGROUPS)
+        self->taskgroups[self->taskgroup_depth] = return_address;
+    self->taskgroup_depth++;
+}
+
+static void wait_for_taskgroup(struct recorder *self)
+{
+    uint32_t depth = --self->taskgroup_depth;
+    const void *address = depth < MOST_TASKGROUPS ? self->taskgroups[depth] : NULL;
+    wait_begin(self, CONSTRUCT_TASKGROUP, address, clock_ticks());
+    gomp_place_by_body(self->top->record, address);
+}
+
 #define WRAP_TASK(call)                                                                            \
     RECORD(begin_creation(self, &w0, (uint8_t)w5, (uint32_t)w6, (const word *)w7));                \
     call;                                                                                          \
@@ -111,11 +128,17 @@ static void begin_taskloop(struct recorder *self, word *body, uint32_t flags)
     RECORD(begin_taskloop(self, &w0, (uint32_t)w5));                                               \
     call;                                                                                          \
     RECORD(wait_end(self, clock_ticks()))
-#define WRAP_WAIT(call, kind)                                                                      \
-    RECORD(wait_begin(self, kind, gomp_address(self, RETURN_ADDRESS), clock_ticks()));             \
+#define WRAP_TASKWAIT(call)                                                                        \
+    RECORD(                                                                                        \
+        wait_begin(self, CONSTRUCT_TASKWAIT, gomp_address(self, RETURN_ADDRESS), clock_ticks()));  \
     call;                                                                                          \
     RECORD(wait_end(self, clock_ticks()))
-#define WRAP_TASKWAIT(call) WRAP_WAIT(call, CONSTRUCT_TASKWAIT)
-#define WRAP_TASKGROUP(call) WRAP_WAIT(call, CONSTRUCT_TASKGROUP)
+#define WRAP_TASKGROUP(call)                                                                       \
+    RECORD(open_taskgroup(self, RETURN_ADDRESS));                                                  \
+    call
+#define WRAP_TASKGROUP_END(call)                                                                   \
+    RECORD(wait_for_taskgroup(self));                                                              \
+    call;                                                                                          \
+    RECORD(wait_end(self, clock_ticks()))
 
 GOMP_TASK_ENTRIES(DEFINE_WRAPPER)

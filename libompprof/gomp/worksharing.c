@@ -5,8 +5,10 @@
 
 static void begin(enum construct_kind kind, const void *return_address, word sections)
 {
-    RECORD(work_begin(self, kind, gomp_address(self, return_address), (uint32_t)sections,
-                      clock_ticks()));
+    RECORD({
+        work_begin(self, kind, return_address, (uint32_t)sections, clock_ticks());
+        gomp_place_by_body(self->top->record, return_address);
+    });
 }
 
 /* Returns whether a wait began. */
@@ -31,11 +33,12 @@ static void leave_barrier(struct recorder *self)
 static void begin_single(struct recorder *self, const void *return_address, bool runs_body)
 {
     uint64_t now_ticks = clock_ticks();
-    work_begin(self, CONSTRUCT_SINGLE, gomp_address(self, return_address), 1, now_ticks);
+    work_begin(self, CONSTRUCT_SINGLE, return_address, 1, now_ticks);
+    gomp_place_by_body(self->top->record, return_address);
     if (runs_body)
         self->top->record->estimated = true;
     else
-        work_end(self, now_ticks);
+        work_end(self, clock_ticks());
 }
 
 /* With copyprivate, the other threads wait for the values, and then all meet at a plain barrier. */
@@ -50,7 +53,7 @@ static void wait_for_copy(struct recorder *self, uint64_t since_ticks)
 static void begin_copying_single(struct recorder *self, const void *return_address, bool runs_body,
                                  uint64_t since_ticks)
 {
-    work_begin(self, CONSTRUCT_SINGLE, gomp_address(self, return_address), 1, since_ticks);
+    work_begin(self, CONSTRUCT_SINGLE, return_address, 1, since_ticks);
     if (!runs_body)
         wait_for_copy(self, since_ticks);
 }

@@ -1,7 +1,9 @@
 #include "libompprof/gomp/wrapper.h"
 
+#include "common/runtime/module.h"
 #include "common/runtime/process.h"
 #include "common/runtime/source.h"
+#include "libompprof/code/branch.h"
 #include "libompprof/code/tail_call.h"
 #include "libompprof/model/run.h"
 
@@ -38,6 +40,13 @@ void *const *mpiprof_openmp_wrap_gomp(const struct gomp_functions *functions)
         source_note("openmp", SOURCE_TRUNCATED,
                     "the process has several copies of libgomp, and only the first is measured");
     return NULL;
+}
+
+COLD void gomp_move_to_body(struct construct_record *record, const void *return_address)
+{
+    if (record->label.place.module)
+        record->label.place = module_place_of((uintptr_t)branch_when_true(return_address));
+    record->before_body = true;
 }
 
 const void *gomp_tail_call_address(struct recorder *self)

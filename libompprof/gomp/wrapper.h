@@ -55,6 +55,16 @@ ALWAYS_INLINE gomp_body *body_at(const void *address)
     return (gomp_body *)((word)address - 1);
 }
 
+void gomp_move_to_body(struct construct_record *record, const void *return_address);
+
+/* GCC gives some calls no line, so that they seem to be on that of whatever code lies before them.
+ * Their constructs are placed by the code that follows. */
+ALWAYS_INLINE void gomp_place_by_body(struct construct_record *record, const void *return_address)
+{
+    if (UNLIKELY(!record->before_body))
+        gomp_move_to_body(record, return_address);
+}
+
 const void *gomp_tail_call_address(struct recorder *self);
 
 /* A body that ends in a tail call returns to the wrapper that ran it. */

@@ -43,7 +43,7 @@ struct hold {
 
 #define STILL_HELD UINT64_MAX
 
-enum { MOST_HOLDS = 8 };
+enum { MOST_HOLDS = 8, MOST_TASKGROUPS = 256 };
 
 struct mutex_request {
     struct construct_record *record; /* NULL if there is none */
@@ -78,7 +78,9 @@ struct recorder {
     struct table tail_calls; /* places in the user's code, by the frame that jumped */
 
     struct hold holds[MOST_HOLDS];
-    struct construct_record overflow; /* takes the counts for which no record could be had */
+    uint32_t taskgroup_depth;
+    const void *taskgroups[MOST_TASKGROUPS]; /* where libgomp's open ones began */
+    struct construct_record overflow;        /* takes the counts for which no record could be had */
     struct recorder *next;
 };
 

@@ -115,9 +115,12 @@ static void end_wait(struct recorder *self, int kind)
 {
     uint64_t now_ticks = clock_ticks();
     untied_end_silent_part(self, NULL, NULL, now_ticks);
+    bool closed_work = self->top->kind == FRAME_WAIT && self->top->wait.closes_construct;
     wait_end(self, now_ticks);
     if (kind != ompt_sync_region_barrier_implementation)
         self->last_work.record = NULL;
+    else if (closed_work)
+        self->last_work.end_ticks = now_ticks; /* a copyprivate has two barriers */
 }
 
 void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,

@@ -38,6 +38,43 @@ static struct source_line line_at(Dwarf_Die *lines, Dwarf_Addr address)
     return line;
 }
 
+static size_t first_row_from(Dwarf_Lines *rows, size_t count, Dwarf_Addr address)
+{
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        Dwarf_Addr start = 0;
+        bool is_end = false;
+        dwarf_lineaddr(dwarf_onesrcline(rows, middle), &start);
+        dwarf_lineendsequence(dwarf_onesrcline(rows, middle), &is_end);
+        if (start < address || (start == address && is_end))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* The first statement that starts at or after the address. */
+static struct source_line line_from(Dwarf_Die *lines, Dwarf_Addr address)
+{
+    Dwarf_Lines *rows;
+    size_t count = 0;
+    struct source_line line = {0};
+    if (dwarf_getsrclines(lines, &rows, &count) != 0)
+        return line;
+    for (size_t index = first_row_from(rows, count, address); index < count; index++) {
+        Dwarf_Line *row = dwarf_onesrcline(rows, index);
+        bool is_end = true, is_statement = false;
+        if (dwarf_lineendsequence(row, &is_end) != 0 || is_end)
+            break;
+        if (dwarf_linebeginstatement(row, &is_statement) == 0 && is_statement &&
+            dwarf_lineno(row, &line.number) == 0)
+            return (struct source_line){dwarf_linesrc(row, NULL, NULL), line.number};
+    }
+    return line;
+}
+
 static struct source_line line_of_call(struct unit *unit, Dwarf_Die *inlined)
 {
     Dwarf_Attribute attribute;
@@ -72,10 +109,29 @@ static const char *name_of(struct unit *unit, struct frame *frame)
     return frame->name;
 }
 
+static struct frame *outermost(struct frame *frame)
+{
+    while (frame && frame->inlined_into)
+        frame = frame->inlined_into;
+    return frame;
+}
+
+/* An OpenMP body may be placed by its first byte, where its first statements can start too. */
+static bool starts_function(const struct unit *unit, Dwarf_Addr address)
+{
+    return outermost(frame_at(&unit->frames, address)) !=
+           outermost(frame_at(&unit->frames, address - 1));
+}
+
 static void answer(struct unit *unit, struct location_row *location)
 {
     struct source_line line = line_at(unit->lines, (Dwarf_Addr)location->offset);
     struct frame *frame = frame_at(&unit->frames, (Dwarf_Addr)location->offset);
+    if (location->line == LINE_THAT_FOLLOWS ||
+        starts_function(unit, (Dwarf_Addr)location->offset)) {
+        line = line_from(unit->lines, (Dwarf_Addr)location->offset);
+        frame = outermost(frame);
+    }
     for (; frame && frame->inlined_into && is_library_header(line.file);
          frame = frame->inlined_into)
         line = line_of_call(unit, &frame->die);

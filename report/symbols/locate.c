@@ -1,6 +1,7 @@
 #include "report/symbols/locate.h"
 
 #include "common/base/text.h"
+#include "common/profile/openmp_rows.h"
 #include "report/columns.h"
 #include "report/symbols/debug_info.h"
 #include "report/symbols/elf_files.h"
@@ -27,6 +28,18 @@ static void want_places(const struct profile *profile, enum row_kind kind,
     }
 }
 
+static void want_bodies(const struct profile *profile, struct profile *wanted)
+{
+    FOR_EACH_ROW (construct_row, construct, profile, ROWS_CONSTRUCTS) {
+        struct location_row place = {.module = construct->module, .offset = construct->offset};
+        struct location_row *location = construct->before_body == 1
+                                            ? (void *)profile_find(wanted, ROWS_LOCATIONS, &place)
+                                            : NULL;
+        if (location)
+            location->line = LINE_THAT_FOLLOWS;
+    }
+}
+
 static void want_all_places(const struct profile *profile, struct profile *wanted)
 {
     for (int kind = 0; kind < ROW_KIND_COUNT; kind++) {
@@ -38,6 +51,7 @@ static void want_all_places(const struct profile *profile, struct profile *wante
         }
     }
     profile_normalize(wanted);
+    want_bodies(profile, wanted);
 }
 
 static void note_unusable(struct profile *found, const char *path, const char *problem)
@@ -78,6 +92,9 @@ void symbols_locate(struct profile *profile)
             locate_in_module(
                 module, &(struct queries){locations + first, end - first, &found.strings}, &found);
     }
+    for (size_t index = 0; index < count; index++)
+        if (locations[index].line == LINE_THAT_FOLLOWS)
+            locations[index].line = UNKNOWN;
     profile_merge(profile, &found);
     profile_release(&found);
 }

@@ -5,6 +5,10 @@
 #include "common/profile/job_rows.h"
 #include "common/profile/profile.h"
 
+/* As the line of a location that has no answer yet: asks for the first line that starts at or after
+ * its offset. */
+enum { LINE_THAT_FOLLOWS = 0 };
+
 struct queries {
     struct location_row *locations; /* sorted by offset */
     size_t count;
