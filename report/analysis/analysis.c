@@ -11,6 +11,10 @@ bool analysis_build(struct analysis *analysis, const struct profile *profile)
     analysis->sites = mpi_sites_analyse(profile, arena);
     mpi_traffic_analyse(&analysis->traffic, profile, arena);
     analysis->constructs = constructs_analyse(profile, arena);
+    analysis->nesting = nesting_analyse(profile, arena);
+    analysis->overheads = overheads_analyse(profile, &analysis->job, arena);
+    analysis->tasks = tasks_analyse(profile, arena);
+    analysis->holders = holders_analyse(profile, arena);
     if (!arena->out_of_memory)
         return true;
     analysis_release(analysis);

@@ -6,6 +6,10 @@
 #include "report/analysis/mpi_calls.h"
 #include "report/analysis/mpi_traffic.h"
 #include "report/analysis/openmp.h"
+#include "report/analysis/openmp_holders.h"
+#include "report/analysis/openmp_nesting.h"
+#include "report/analysis/openmp_overheads.h"
+#include "report/analysis/openmp_tasks.h"
 
 struct analysis {
     const struct profile *profile;
@@ -14,6 +18,10 @@ struct analysis {
     struct call_summaries sites;
     struct mpi_traffic traffic;
     struct construct_summaries constructs;
+    struct nesting nesting;
+    struct overhead_analysis overheads;
+    struct task_summaries tasks;
+    struct holder_summaries holders;
     struct arena arena;
 };
 

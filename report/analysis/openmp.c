@@ -1,16 +1,44 @@
 #include "report/analysis/openmp.h"
 
-#include "common/profile/openmp_rows.h"
 #include "report/analysis/figures.h"
 
 #include <stdlib.h>
 
-static void add_row(struct construct_figures *sum, const struct construct_row *row)
+void construct_figures_add(struct construct_figures *sum, const struct construct_row *row)
 {
     figure_add(&sum->count, row->count);
     figure_add(&sum->time_ns, row->time_ns);
     figure_add(&sum->work_ns, row->work_ns);
     figure_add(&sum->wait_ns, row->wait_ns);
+    figure_add(&sum->closing_wait_ns, row->closing_wait_ns);
+    figure_add(&sum->startup_ns, row->startup_ns);
+    figure_add(&sum->shutdown_ns, row->shutdown_ns);
+    figure_add(&sum->before_init_ns, row->before_init == 1 ? row->time_ns : 0);
+    sum->estimated |= row->estimated == 1;
+}
+
+/* An unknown part takes nothing away. */
+static int64_t less_ns(int64_t whole_ns, int64_t part_ns)
+{
+    return figure_max(whole_ns - figure_max(part_ns, 0), 0);
+}
+
+int64_t construct_body_ns(const struct construct_figures *figures)
+{
+    int64_t busy_ns = less_ns(figures->time_ns, figures->wait_ns);
+    return less_ns(less_ns(busy_ns, figures->startup_ns), figures->shutdown_ns);
+}
+
+int64_t construct_entry_wait_ns(const struct construct_figures *figures)
+{
+    return figures->closing_wait_ns == UNKNOWN
+               ? UNKNOWN
+               : less_ns(figures->wait_ns, figures->closing_wait_ns);
+}
+
+bool construct_is_region(const char *kind)
+{
+    return strcmp(kind, "parallel") == 0 || strcmp(kind, "teams") == 0;
 }
 
 static struct construct_summary summarise(const struct profile *profile, const struct group *group,
@@ -28,8 +56,9 @@ static struct construct_summary summarise(const struct profile *profile, const s
             thread = &sum.threads[sum.thread_count++];
             *thread = (struct construct_thread){.rank = row->rank, .thread = row->thread};
         }
-        add_row(&thread->figures, row);
-        add_row(&sum.total, row);
+        construct_figures_add(&thread->figures, row);
+        construct_figures_add(&sum.total, row);
+        figure_add(&sum.wait_in_run_ns, row->before_init == 1 ? 0 : row->wait_ns);
     }
     return sum;
 }

@@ -2,6 +2,7 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_OPENMP_H
 #define MPIPROF_REPORT_ANALYSIS_OPENMP_H
 
+#include "common/profile/openmp_rows.h"
 #include "report/analysis/spread.h"
 
 struct construct_figures {
@@ -9,7 +10,20 @@ struct construct_figures {
     int64_t time_ns;
     int64_t work_ns;
     int64_t wait_ns;
+    int64_t closing_wait_ns;
+    int64_t startup_ns; /* these two are unknown but for regions */
+    int64_t shutdown_ns;
+    int64_t before_init_ns; /* the part of time_ns that lies before the measured time */
+    bool estimated;         /* its time and work */
 };
+
+void construct_figures_add(struct construct_figures *sum, const struct construct_row *row);
+
+/* The time less the waits, the start-up and the shut-down. */
+int64_t construct_body_ns(const struct construct_figures *figures);
+int64_t construct_entry_wait_ns(const struct construct_figures *figures);
+
+bool construct_is_region(const char *kind);
 
 struct construct_thread {
     int64_t rank;
@@ -20,6 +34,7 @@ struct construct_thread {
 struct construct_summary {
     const struct group_key *key; /* its name is the kind */
     struct construct_figures total;
+    int64_t wait_in_run_ns;
     struct spread time;
     struct construct_thread *threads; /* those that took part, by rank and thread; at least one */
     size_t thread_count;

@@ -1,94 +1,7 @@
-/* OpenMP constructs, and the costs that they show. */
-#include "report/text/costs.h"
+/* The tables of OpenMP constructs: flat, by region, by thread, and who held the contended ones. */
 #include "report/text/sections.h"
 
-enum { THREAD_TABLE_ROWS = 32 };
-
-/* Below this many times the mean, a thread's work is not worth a sentence. */
-#define UNEVEN_WORK 1.1
-
-static struct phrase thread_name(const struct construct_thread *thread,
-                                 const struct analysis *analysis)
-{
-    struct phrase number = phrase_number(thread->thread);
-    if (analysis->job.row->ranks == 1)
-        return number;
-    return phrase_format("%s of rank %s", number.text, phrase_number(thread->rank).text);
-}
-
-/* Empty if the work is even. */
-static struct phrase work_facts(const struct construct_summary *construct,
-                                const struct analysis *analysis)
-{
-    const struct construct_thread *most = construct->threads;
-    for (size_t index = 1; index < construct->thread_count; index++)
-        if (construct->threads[index].figures.work_ns > most->figures.work_ns)
-            most = &construct->threads[index];
-    double mean_ns = (double)construct->total.work_ns / (double)construct->thread_count;
-    if ((double)most->figures.work_ns <= UNEVEN_WORK * mean_ns)
-        return phrase_text("");
-    return phrase_format(" Thread %s works most there (%s), %.1f times the mean of %s.",
-                         thread_name(most, analysis).text, phrase_time(most->figures.work_ns).text,
-                         (double)most->figures.work_ns / mean_ns,
-                         phrase_count_of((int64_t)construct->thread_count, "thread").text);
-}
-
-static struct phrase wait_facts(const struct construct_summary *construct,
-                                const struct analysis *analysis)
-{
-    const struct construct_thread *most = construct->threads, *least = most;
-    for (size_t index = 1; index < construct->thread_count; index++) {
-        const struct construct_thread *thread = &construct->threads[index];
-        if (thread->figures.wait_ns > most->figures.wait_ns)
-            most = thread;
-        if (thread->figures.wait_ns < least->figures.wait_ns)
-            least = thread;
-    }
-    if (most == least)
-        return phrase_text("");
-    return phrase_format(" Thread %s waits most (%s) and thread %s least (%s).",
-                         thread_name(most, analysis).text, phrase_time(most->figures.wait_ns).text,
-                         thread_name(least, analysis).text,
-                         phrase_time(least->figures.wait_ns).text);
-}
-
-static void tell_construct(struct page *page, const char *lead, const void *subject,
-                           const struct analysis *analysis)
-{
-    const struct construct_summary *construct = subject;
-    struct phrase facts = work_facts(construct, analysis);
-    if (!facts.text[0])
-        facts = wait_facts(construct, analysis);
-    page_paragraph(page, lead, "Threads wait %s at the OpenMP %s construct in %s.%s",
-                   cost_phrase(construct->total.wait_ns, false, analysis).text,
-                   construct->key->name, phrase_place(&construct->key->place).text, facts.text);
-}
-
-static void tell_idle(struct page *page, const char *lead, const void *subject,
-                      const struct analysis *analysis)
-{
-    page_paragraph(page, lead, "Threads are idle for %s, outside any parallel region.",
-                   cost_phrase(*(const int64_t *)subject, false, analysis).text);
-}
-
-static void tell_overhead(struct page *page, const char *lead, const void *subject,
-                          const struct analysis *analysis)
-{
-    page_paragraph(page, lead, "The OpenMP runtime takes %s to manage threads and tasks.",
-                   cost_phrase(*(const int64_t *)subject, false, analysis).text);
-}
-
-void costs_offer_openmp(struct costs *costs, const struct analysis *analysis)
-{
-    for (size_t index = 0; index < analysis->constructs.count; index++) {
-        const struct construct_summary *construct = &analysis->constructs.items[index];
-        costs_offer(costs, (struct cost){construct->total.wait_ns, construct, tell_construct});
-    }
-    const int64_t *idle_ns = &analysis->job.time.state_ns[TIME_IDLE];
-    const int64_t *overhead_ns = &analysis->job.time.state_ns[TIME_OPENMP_OVERHEAD];
-    costs_offer(costs, (struct cost){*idle_ns, idle_ns, tell_idle});
-    costs_offer(costs, (struct cost){*overhead_ns, overhead_ns, tell_overhead});
-}
+enum { LONG_TABLE_ROWS = 32 };
 
 // clang-format off
 #define KEY_COLUMNS {"Kind", GRID_LABEL, false}, {"Where", GRID_LABEL, false}
@@ -107,9 +20,26 @@ static struct phrase *key_cells(struct phrase *cell, const struct group_key *key
 static struct phrase *figure_cells(struct phrase *cell, const struct construct_figures *figures)
 {
     *cell++ = phrase_count(figures->count);
-    *cell++ = phrase_time(figures->time_ns);
-    *cell++ = phrase_time(figures->work_ns);
+    *cell++ = phrase_estimate(phrase_time(figures->time_ns), figures->estimated);
+    *cell++ = phrase_estimate(phrase_time(figures->work_ns), figures->estimated);
     *cell++ = phrase_time(figures->wait_ns);
+    return cell;
+}
+
+/* Left empty where there is none, so that a column with none is left out. */
+static struct phrase time_if_any(int64_t ns)
+{
+    return ns > 0 ? phrase_time(ns) : phrase_text("");
+}
+
+static struct phrase *part_cells(struct phrase *cell, const struct construct_figures *figures)
+{
+    *cell++ = phrase_estimate(phrase_time(construct_body_ns(figures)), figures->estimated);
+    *cell++ = phrase_time(construct_entry_wait_ns(figures));
+    *cell++ = phrase_time(figures->closing_wait_ns);
+    *cell++ = time_if_any(figures->startup_ns);
+    *cell++ = time_if_any(figures->shutdown_ns);
+    *cell++ = time_if_any(figures->before_init_ns);
     return cell;
 }
 
@@ -119,7 +49,8 @@ static void fill_construct(const void *row, const void *context, struct phrase *
     const struct construct_summary *construct = row;
     cell = figure_cells(key_cells(cell, construct->key), &construct->total);
     *cell++ = phrase_function(&construct->key->place);
-    spread_cells(cell, &construct->time, phrase_time, false);
+    cell = part_cells(cell, &construct->total);
+    spread_cells(cell, &construct->time, phrase_time, construct->total.estimated);
 }
 
 static int64_t construct_time_ns(const void *row)
@@ -129,8 +60,16 @@ static int64_t construct_time_ns(const void *row)
 
 static void write_constructs(struct page *page, const struct construct_summaries *constructs)
 {
-    static const struct grid_column columns[] = {
-        KEY_COLUMNS, FIGURE_COLUMNS, {"Function", GRID_NAME, false}, SPREAD_COLUMNS(true)};
+    static const struct grid_column columns[] = {KEY_COLUMNS,
+                                                 FIGURE_COLUMNS,
+                                                 {"Function", GRID_NAME, false},
+                                                 {"Body", GRID_FIGURE, true},
+                                                 {"Entry wait", GRID_FIGURE, false},
+                                                 {"End wait", GRID_FIGURE, false},
+                                                 {"Start-up", GRID_FIGURE, false},
+                                                 {"Shut-down", GRID_FIGURE, false},
+                                                 {"Before init", GRID_FIGURE, false},
+                                                 SPREAD_COLUMNS(true)};
     grid_write(page, &(struct grid){"OpenMP constructs", GRID_COLUMNS(columns), .key_columns = 2,
                                     GRID_ROWS(constructs->items, constructs->count),
                                     .row_limit = TABLE_ROWS, .fill = fill_construct,
@@ -171,12 +110,60 @@ static void write_shares(struct page *page, const struct analysis *analysis)
     }
     grid_write(page, &(struct grid){"OpenMP constructs by thread", GRID_COLUMNS(columns),
                                     .key_columns = 4, GRID_ROWS(shares, count),
-                                    .row_limit = THREAD_TABLE_ROWS, .fill = fill_share,
+                                    .row_limit = LONG_TABLE_ROWS, .fill = fill_share,
                                     .amount = share_time_ns, .spell_amount = phrase_time});
+}
+
+static void fill_nested(const void *row, const void *context, struct phrase *cell)
+{
+    enum { DEEPEST_INDENT = 8 };
+    (void)context;
+    const struct nested_construct *nested = row;
+    int indent = 2 * (int)min_u64(nested->depth, DEEPEST_INDENT);
+    *cell++ = phrase_format("%*s%s", indent, "", phrase_text(nested->key->name).text);
+    *cell++ = phrase_where(&nested->key->place);
+    cell = figure_cells(cell, &nested->figures);
+    *cell = phrase_text(nested->repeated ? "as above" : "");
+}
+
+static void write_nesting(struct page *page, const struct nesting *nesting)
+{
+    static const struct grid_column columns[] = {
+        KEY_COLUMNS, FIGURE_COLUMNS, {"Contents", GRID_LABEL, false}};
+    bool any_nested = false;
+    for (size_t index = 0; index < nesting->count; index++)
+        any_nested |= nesting->items[index].depth > 0;
+    if (any_nested)
+        grid_write(page, &(struct grid){"OpenMP constructs by region", GRID_COLUMNS(columns),
+                                        .key_columns = 2, GRID_ROWS(nesting->items, nesting->count),
+                                        .row_limit = LONG_TABLE_ROWS, .fill = fill_nested});
+}
+
+static void fill_holder(const void *row, const void *context, struct phrase *cell)
+{
+    (void)context;
+    const struct holder_summary *holder = row;
+    cell = key_cells(cell, holder->key);
+    *cell++ = phrase_estimate(phrase_time(holder->wait_ns), true);
+    *cell++ = phrase_where(&holder->held_at);
+    *cell = phrase_function(&holder->held_at);
+}
+
+static void write_holders(struct page *page, const struct holder_summaries *holders)
+{
+    static const struct grid_column columns[] = {KEY_COLUMNS,
+                                                 {"Wait", GRID_FIGURE, false},
+                                                 {"Held from", GRID_LABEL, false},
+                                                 {"In function", GRID_NAME, false}};
+    grid_write(page, &(struct grid){"OpenMP contention", GRID_COLUMNS(columns), .key_columns = 2,
+                                    GRID_ROWS(holders->items, holders->count),
+                                    .row_limit = SHORT_TABLE_ROWS, .fill = fill_holder});
 }
 
 void text_openmp(struct page *page, const struct analysis *analysis)
 {
     write_constructs(page, &analysis->constructs);
+    write_nesting(page, &analysis->nesting);
     write_shares(page, analysis);
+    write_holders(page, &analysis->holders);
 }

@@ -8,7 +8,9 @@ bool text_report_write(const struct analysis *analysis, struct text_options opti
     text_first_screen(&page, analysis);
     text_mpi_calls(&page, analysis);
     text_mpi_traffic(&page, analysis);
+    text_openmp_overheads(&page, analysis);
     text_openmp(&page, analysis);
+    text_openmp_tasks(&page, analysis);
     text_ranks(&page, analysis);
     text_threads(&page, analysis);
     text_other_remarks(&page, analysis);

@@ -14,7 +14,9 @@ void text_other_remarks(struct page *page, const struct analysis *analysis);
 
 void text_mpi_calls(struct page *page, const struct analysis *analysis);
 void text_mpi_traffic(struct page *page, const struct analysis *analysis);
+void text_openmp_overheads(struct page *page, const struct analysis *analysis);
 void text_openmp(struct page *page, const struct analysis *analysis);
+void text_openmp_tasks(struct page *page, const struct analysis *analysis);
 void text_ranks(struct page *page, const struct analysis *analysis);
 void text_threads(struct page *page, const struct analysis *analysis);
 

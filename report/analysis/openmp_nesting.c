@@ -1,0 +1,103 @@
+#include "report/analysis/openmp_nesting.h"
+
+#include "report/analysis/figures.h"
+
+#include <stdlib.h>
+
+/* Bounds the recursion for a profile that no program could have made. */
+enum { MOST_DEPTH = 256 };
+
+struct edge {
+    bool in_region;
+    struct source_place region;
+    struct nested_construct construct;
+    bool listed;
+};
+
+struct edges {
+    struct edge *items;
+    size_t count;
+};
+
+static int region_order(const struct edge *a, const struct edge *b)
+{
+    return a->in_region != b->in_region ? a->in_region - b->in_region
+                                        : place_order(&a->region, &b->region);
+}
+
+static int by_region_and_time(const void *left, const void *right)
+{
+    const struct edge *a = left, *b = right;
+    int order = region_order(a, b);
+    if (!order)
+        order = figure_order(b->construct.figures.time_ns, a->construct.figures.time_ns);
+    return order ? order : group_key_order(a->construct.key, b->construct.key);
+}
+
+static void add_edges(struct edges *edges, const struct profile *profile, const struct group *group)
+{
+    size_t first = edges->count;
+    for (size_t member = 0; member < group->count; member++) {
+        const struct construct_row *row = group->members[member].row;
+        struct edge edge = {row->in_region == 1, UNKNOWN_PLACE, {.key = group->key}, false};
+        if (edge.in_region)
+            edge.region = place_of(profile, row->region_module, row->region_offset);
+        size_t index = first;
+        while (index < edges->count && region_order(&edges->items[index], &edge) != 0)
+            index++;
+        if (index == edges->count)
+            edges->items[edges->count++] = edge;
+        construct_figures_add(&edges->items[index].construct.figures, row);
+    }
+}
+
+/* The first edge that is not before the region's. */
+static size_t first_edge_of(const struct edges *edges, const struct edge *region)
+{
+    size_t low = 0;
+    for (size_t high = edges->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (region_order(&edges->items[middle], region) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Returns false if the region's contents were listed before. */
+static bool list_contents(struct nesting *nesting, const struct edges *edges,
+                          const struct edge *region, size_t depth)
+{
+    for (size_t index = first_edge_of(edges, region);
+         index < edges->count && region_order(&edges->items[index], region) == 0; index++) {
+        struct edge *edge = &edges->items[index];
+        if (edge->listed)
+            return false;
+        edge->listed = true;
+        struct nested_construct *nested = &nesting->items[nesting->count++];
+        *nested = edge->construct;
+        nested->depth = depth;
+        if (construct_is_region(nested->key->name) && depth < MOST_DEPTH)
+            nested->repeated = !list_contents(
+                nesting, edges, &(struct edge){true, .region = nested->key->place}, depth + 1);
+    }
+    return true;
+}
+
+struct nesting nesting_analyse(const struct profile *profile, struct arena *arena)
+{
+    struct groups groups =
+        groups_gather(profile, (struct grouping){ROWS_CONSTRUCTS, "kind", NULL, true}, arena);
+    struct edges edges = {
+        arena_array(arena, profile->sets[ROWS_CONSTRUCTS].count, sizeof *edges.items), 0};
+    for (size_t index = 0; edges.items && index < groups.count; index++)
+        add_edges(&edges, profile, &groups.items[index]);
+
+    struct nesting nesting = {arena_array(arena, edges.count, sizeof *nesting.items), 0};
+    if (!edges.items || !nesting.items)
+        return nesting;
+    qsort(edges.items, edges.count, sizeof *edges.items, by_region_and_time);
+    list_contents(&nesting, &edges, &(struct edge){false, .region = UNKNOWN_PLACE}, 0);
+    return nesting;
+}

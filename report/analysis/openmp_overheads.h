@@ -1,0 +1,44 @@
+/* Divides threads' time into useful work and the classes of overhead, for each parallel region and
+ * for the program. */
+#ifndef MPIPROF_REPORT_ANALYSIS_OPENMP_OVERHEADS_H
+#define MPIPROF_REPORT_ANALYSIS_OPENMP_OVERHEADS_H
+
+#include "report/analysis/job.h"
+
+enum time_class {
+    CLASS_WORK,
+    CLASS_SYNCHRONISATION,
+    CLASS_IMBALANCE,
+    CLASS_LIMITED,
+    CLASS_MANAGEMENT,
+    CLASS_MPI,
+    CLASS_COUNT
+};
+
+struct time_classes {
+    int64_t class_ns[CLASS_COUNT];
+    int64_t total_ns;
+};
+
+struct region_summary {
+    const struct group_key *key;
+    int64_t count;
+    int64_t elapsed_ns;
+    int64_t least_threads;
+    int64_t most_threads;
+    struct time_classes time;
+};
+
+struct overhead_analysis {
+    bool measured;                  /* false if no thread used OpenMP; nothing else is set then */
+    struct time_classes program;    /* its limited parallelism includes workers' idle time */
+    int64_t wall_ns;                /* summed over ranks, and above 0 */
+    int64_t in_regions_ns;          /* the part of that inside parallel regions */
+    struct region_summary *regions; /* the most time lost first */
+    size_t region_count;
+};
+
+struct overhead_analysis overheads_analyse(const struct profile *profile,
+                                           const struct job_summary *job, struct arena *arena);
+
+#endif
