@@ -32,9 +32,10 @@ void task_sample_creation(struct recorder *self, struct construct_record *task, 
 ALWAYS_INLINE void finish_creation(struct recorder *self, const struct frame *frame,
                                    struct span span)
 {
-    frame->record->as_task.creation_ticks += frame_claim(self, frame, span).ticks;
+    uint64_t own_ticks = frame_claim(self, frame, span).ticks;
+    frame->record->as_task.creation_ticks += own_ticks;
     if (frame->taskloop)
-        construct_close_span(frame->taskloop, span);
+        frame->taskloop->time_ticks += own_ticks;
     else
         frame->record->as_task.timed_creations++;
 }
@@ -42,10 +43,8 @@ ALWAYS_INLINE void finish_creation(struct recorder *self, const struct frame *fr
 void task_begin_creation(struct recorder *self, struct construct_record *task,
                          struct construct_record *taskloop, const void *address, uint64_t now_ticks)
 {
-    if (taskloop) {
+    if (taskloop)
         taskloop->count++;
-        taskloop->open_frames++;
-    }
     struct frame *frame =
         frame_push(self, FRAME_CREATION, finish_creation, task, THREAD_OPENMP_OVERHEAD, now_ticks);
     frame->address = address;

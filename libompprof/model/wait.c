@@ -7,13 +7,17 @@ static void finish_wait(struct recorder *self, const struct frame *frame, struct
     self->record->totals.waited_ticks[frame->wait.why] += blocked_ticks;
     *(frame->wait.closes_construct ? &record->closing_wait_ticks : &record->entry_wait_ticks) +=
         blocked_ticks;
-    construct_close_span(record, span);
+    /* Waits for tasks nest without limit, so their time leaves out the tasks that they run. */
+    if (frame->wait.why == WAIT_SYNCHRONISATION)
+        record->time_ticks += blocked_ticks;
+    else
+        construct_close_span(record, span);
 }
 
 static struct frame *push_wait(struct recorder *self, struct construct_record *record,
                                struct wait_visit wait, uint64_t now_ticks)
 {
-    record->open_frames++;
+    record->open_frames += wait.why != WAIT_SYNCHRONISATION;
     struct frame *frame =
         frame_push(self, FRAME_WAIT, finish_wait, record, THREAD_OPENMP_WAIT, now_ticks);
     frame->wait = wait;
