@@ -5,12 +5,14 @@ import pytest
 pytest.register_assert_rewrite("expectations")
 
 from harness import MPICH, OPEN_MPI, Builder, Job, Mpi  # noqa: E402
+from openmp import RUNTIMES, OpenMp  # noqa: E402
 
 
 def pytest_addoption(parser):
     parser.addoption("--prefix", required=True, help="where mpiprof is installed")
     parser.addoption("--open-mpi", help="the prefix of another Open MPI, to test in place of "
                                         "Debian's Open MPI and MPICH")
+    parser.addoption("--libomp", help="a folder that holds a current libomp as libomp.so.5")
 
 
 def pytest_generate_tests(metafunc):
@@ -34,3 +36,14 @@ def build(tmp_path_factory):
 @pytest.fixture
 def job(prefix, tmp_path):
     return Job(prefix, tmp_path)
+
+
+@pytest.fixture(params=RUNTIMES)
+def omp(request, job, build):
+    """A test that takes `omp` runs once on each OpenMP runtime."""
+    folder = None
+    if request.param == "current-libomp":
+        folder = Path(request.config.getoption("--libomp") or "/nonexistent").resolve()
+        if not (folder / "libomp.so.5").exists():
+            pytest.skip("there is no current libomp: run tests/get-libomp DIR, give --libomp=DIR")
+    return OpenMp(request.param, job, build, folder)

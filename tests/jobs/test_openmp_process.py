@@ -1,0 +1,155 @@
+"""The ways into a process, and the ways in which it and its threads begin and end."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from harness import OPEN_MPI, only
+from openmp import near, on_libgomp, on_libomp
+
+
+def check_minimal(omp, *command, **variables):
+    run = omp.finish("minimal.c", omp.job.run(*command, **omp.variables, **variables))
+    assert run.printed == {"threads": 2}
+    region = run.construct("parallel", "region")
+    assert (region["count"], len(region["threads"])) == (1, 2)
+    assert run.outcome.stderr.count("the report is in") == 1
+    assert omp.job.files() == ["profile.json", "profile.txt"]
+    assert omp.job.state_files() == []
+
+
+@pytest.mark.parametrize("libraries", [["mpiprof"], ["ompprof"], ["mpiprof", "ompprof"],
+                                       ["ompprof", "mpiprof"]], ids="+".join)
+def test_preloading(omp, libraries):
+    check_minimal(omp, omp.program("minimal.c"),
+                  LD_PRELOAD=":".join(f"{omp.job.lib}/lib{name}.so" for name in libraries))
+
+
+def test_relinking(omp):
+    lib = omp.job.lib
+    check_minimal(omp, omp.program("minimal.c", f"-L{lib}", f"-Wl,-rpath,{lib}", "-lmpiprof"))
+
+
+def test_mpiprof_run(omp):
+    check_minimal(omp, omp.job.mpiprof, "run", "--", omp.program("minimal.c"))
+
+
+@on_libomp
+def test_naming_the_tool(omp):
+    check_minimal(omp, omp.program("minimal.c"), OMP_TOOL_LIBRARIES=omp.job.libompprof)
+
+
+def test_a_shell_that_inherits_the_preload_does_nothing(job):
+    outcome = job.run("sh", "-c", "echo hello", LD_PRELOAD=job.libompprof)
+    assert (outcome.stdout, outcome.stderr, job.files()) == ("hello\n", "", [])
+    assert not job.state_dir.exists()
+
+
+@on_libomp
+def test_another_tool_is_not_hidden_in_silence(omp):
+    outcome = omp.job.preloaded(omp.program("minimal.c"), **omp.variables,
+                                OMP_TOOL_LIBRARIES=f"/opt/libother.so:{omp.job.libompprof}")
+    (warning,) = outcome.warnings
+    assert "/opt/libother.so" in warning and "will not run" in warning
+
+
+@on_libomp
+def test_gcc_code_on_libomp_counts_once(omp):
+    libomp = subprocess.check_output(["clang", "-print-file-name=libomp.so.5"], text=True).strip()
+    run = omp.run("constructs.c", "every_kind", compiler="gcc", flags=[libomp])
+    assert only(run.openmp["constructs"], kind="parallel")["count"] == 4
+    assert only(run.openmp["constructs"], kind="critical")["count"] == 12
+    assert "libgomp" not in omp.job.text()
+
+
+@on_libgomp
+def test_code_from_an_old_gcc(omp):
+    run = omp.run("old_abi.c")
+    assert run.printed["sum"] == sum(range(100))
+    assert [(row["kind"], row["count"]) for row in run.openmp["nesting"]] == [
+        ("parallel", 1), ("loop", 2)]
+
+
+def load_privately(omp, *libraries):
+    script = ("import ctypes, sys\n"
+              "for path in sys.argv[1:]:\n"
+              "    print('sum', ctypes.CDLL(path).sum_of_thread_numbers())")
+    return omp.finish("extension.c",
+                      omp.job.preloaded(sys.executable, "-c", script, *libraries, **omp.variables))
+
+
+def test_a_runtime_that_is_loaded_privately(omp):
+    run = load_privately(omp, omp.program("extension.c", "-shared", "-fPIC"))
+    assert run.printed["sum"] == 3
+    assert run.construct("parallel", "extension_region")["count"] == 2
+    assert run.construct("critical", "extension_critical")["count"] == 6
+
+
+@on_libgomp
+def test_each_library_keeps_its_own_copy_of_libgomp(omp, tmp_path):
+    """As in Python's wheels, the copy has another name."""
+    first = omp.program("extension.c", "-shared", "-fPIC")
+    libgomp = subprocess.check_output(["gcc", "-print-file-name=libgomp.so.1"], text=True).strip()
+    for original, name in [(libgomp, "libgom2.so.1"), (first, "second.so")]:
+        copy = shutil.copyfile(original, tmp_path / name)
+        copy.write_bytes(copy.read_bytes().replace(b"libgomp.so.1\0", b"libgom2.so.1\0"))
+    omp.variables["LD_LIBRARY_PATH"] = tmp_path
+    run = load_privately(omp, first, tmp_path / "second.so")
+    assert run.printed["sum"] == 3 + 3
+    assert only(run.report["sources"], name="openmp")["status"] == "truncated"
+
+
+def test_a_program_without_openmp_says_unavailable(job, build):
+    report = job.profile(*OPEN_MPI.launch(1), build("openmp/no_openmp.c", OPEN_MPI))
+    assert only(report["sources"], name="openmp")["status"] == "unavailable"
+    assert report["openmp"]["program"] is None
+    assert "openmp unavailable" in job.text() and "OpenMP overheads" not in job.text()
+
+
+def test_several_application_threads_start_regions(omp):
+    run = omp.run("lives.c", "application_threads")
+    region = run.row("regions", "own_region")
+    assert region["count"] == 15
+    assert region["work_s"] == near(run.printed["work"])
+    assert region["thread_time_s"] == pytest.approx(2 * region["elapsed_s"], rel=1e-3)
+    assert run.openmp["program"]["parallel_share"] < 0.9
+
+
+@pytest.mark.parametrize("case", ["first_thread_exits", "worker_exits"])
+def test_exit_inside_a_region(omp, case):
+    run = omp.run("lives.c", case, status=7)
+    assert run.construct("barrier", "abandoned_barrier")["wait_s"] == near(run.printed["wait"])
+    assert run.row("regions", "abandoned_region")["thread_time_s"] >= 2 * 0.2
+    assert run.openmp["program"]["imbalance_s"] == near(run.printed["wait"])
+
+
+def test_a_forked_child_adds_nothing(omp):
+    run = omp.run("lives.c", "forks")
+    assert run.printed["child"] == 5
+    assert run.construct("parallel", "forking_region")["count"] == 3
+    assert run.outcome.stderr.count("the report is in") == 1
+
+
+def test_a_hybrid_job(omp):
+    """MPI inside a region counts once, and OpenMP outside MPI's life enters no share."""
+    program = omp.build("openmp/hybrid.c", OPEN_MPI, "-fopenmp", env={"OMPI_CC": omp.compiler})
+    outcome = omp.job.preloaded(*OPEN_MPI.launch(2), "--bind-to", "none", program, **omp.variables)
+    run = omp.finish("hybrid.c", outcome)
+    assert run.printed["threads"] == 2 * 3
+    assert outcome.stderr.count("the report is in") == 1
+
+    region = run.row("regions", "hybrid_region")
+    assert run.openmp["regions"] == [region]
+    assert region["mpi_s"] == near(run.printed["mpi"])
+    assert region["work_s"] == near(run.printed["work"])
+    assert region["imbalance_s"] == near(run.printed["work"] + run.printed["mpi"])
+    assert run.total("mpi_s") == near(run.printed["mpi"])
+    assert run.total("openmp_wait_s") == near(region["imbalance_s"])
+    assert run.total("idle_s") == near(run.printed["serial"], 0.05)
+
+    early = run.construct("parallel", "before_init")
+    assert early["count"] == 2
+    assert early["before_init_s"] == early["time_s"] >= 2 * 2 * 0.15
+    assert sum(row["kind"] == "parallel" for row in run.openmp["constructs"]) == 2
