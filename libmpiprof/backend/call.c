@@ -6,9 +6,6 @@
 FAST_THREAD_LOCAL struct call_context call_context;
 atomic_long large_transfers_pending;
 
-/* The time of all calls that this thread has made from inside other calls. */
-static FAST_THREAD_LOCAL uint64_t nested_ticks;
-
 static const struct {
     const char *name;
     enum mpi_function counted_as;
@@ -25,43 +22,29 @@ enum mpi_function function_counted_as(enum mpi_function function)
     return functions[function].counted_as;
 }
 
-struct mpi_site_record *call_site(struct thread *thread, uint64_t key)
+struct mpi_site_record *call_add_site(struct thread *thread, uint64_t key)
 {
-    struct mpi_site_record *site = site_find(thread, RECORD_MPI_SITE, key);
-    return site ? site
-                : site_add(thread, RECORD_MPI_SITE, key, functions[site_key_id(key) - 1].name,
-                           sizeof *site);
+    return site_add(thread, RECORD_MPI_SITE, key, functions[site_key_id(key) - 1].name,
+                    sizeof(struct mpi_site_record));
 }
 
-void call_start_clock(struct call *call, enum call_class call_class)
+void call_stop_clock(struct call *call, bool paced)
 {
-    if (call_class == CLASS_CALLBACKS)
-        call_context.mode = IN_MPI_WITH_CALLBACKS;
-    call->timed = true;
-    call->nested_ticks_before = nested_ticks;
-    call->site->timing.calls++;
-    call->start_ticks = clock_ticks();
-    call->outer_state = ledger_switch(&call->thread->record->ledger, THREAD_MPI, call->start_ticks);
-}
-
-void call_leave_slowly(struct call *call, enum call_class call_class)
-{
-    call->ticks = 0;
-    if (LIKELY(call->timed)) {
-        struct thread *thread = call->thread;
-        struct mpi_site_record *site = call->site;
-        uint64_t now_ticks = clock_ticks();
-        ledger_switch(&thread->record->ledger, call->outer_state, now_ticks);
-        uint64_t ticks = now_ticks - call->start_ticks - (nested_ticks - call->nested_ticks_before);
-        if (UNLIKELY(call->outer_state == THREAD_MPI))
-            nested_ticks += ticks;
-        timing_add(&site->timing, ticks);
-        if (class_is_paced(call_class))
-            ticks += timing_pace(&site->timing, &site->pacing, ticks, &thread->record->ledger,
-                                 THREAD_MPI, &thread->random);
-        call->ticks = ticks;
-    }
-    call_context = call->outer;
+    uint64_t now_ticks = clock_ticks();
+    struct thread *thread = call->thread;
+    struct mpi_site_record *site = call->site;
+    ledger_switch(&thread->record->ledger, call->outer_state, now_ticks);
+    uint64_t elapsed_ticks = now_ticks - call->start_ticks;
+    uint64_t ticks = excess_u64(elapsed_ticks, call_context.nested_ticks);
+    timing_add(&site->timing, ticks);
+    if (UNLIKELY(call->has_outer))
+        call_context_restore(&call->outer, elapsed_ticks);
+    else
+        call_context = (struct call_context){0};
+    call->ticks = ticks;
+    if (paced)
+        call->ticks += timing_pace(&site->timing, &site->pacing, ticks, &thread->record->ledger,
+                                   THREAD_MPI, &thread->random);
 }
 
 void call_drop_abandoned(const void *frame)
@@ -115,14 +98,11 @@ bool call_enter_slowly(struct call *call, enum mpi_function function, const void
     if (!find_site(call, function, return_address))
         return false;
 
+    call->has_outer = true;
     call->outer = call_context;
-    call_context = (struct call_context){.frame = call};
-    call->plain = false;
-    call->timed = false;
+    call_context = (struct call_context){0};
     /* Untimed calls are taken to run in useful work, which those inside another call do not. */
-    enum call_class call_class = functions[function].call_class;
-    if (call->thread->record->ledger.state == THREAD_MPI ||
-        !call_goes_untimed(call->site, call_class))
-        call_start_clock(call, call_class);
+    call_begin(call, functions[function].call_class,
+               call->thread->record->ledger.state == THREAD_MPI);
     return true;
 }

@@ -17,7 +17,8 @@ enum context_mode {
 
 /* What this thread is in the middle of. All zeros outside MPI. */
 struct call_context {
-    const void *frame; /* on the stack of the innermost wrapper */
+    const void *frame;     /* on the stack of the innermost wrapper */
+    uint64_t nested_ticks; /* spent in the calls that it has made in turn */
     const void *fortran_return_address;
     uint16_t awaited; /* the function that the binding stands for, plus one; 0 once it has come */
     uint8_t mode;
@@ -43,12 +44,11 @@ struct call {
     const struct channel *matched_on; /* where a probe matched the message to be received */
     bool is_from_no_process;
 
-    /* For call.c. */
-    bool plain; /* untimed, and made from outside MPI */
+    /* For entering and leaving. */
     bool timed;
+    bool has_outer;
     enum thread_state outer_state;
     uint64_t start_ticks;
-    uint64_t nested_ticks_before;
     struct call_context outer;
 };
 
@@ -70,9 +70,23 @@ ALWAYS_INLINE uint64_t mpi_site_key(enum mpi_function counted_as, const void *re
     return site_key((uint16_t)(counted_as + 1), return_address);
 }
 
-void call_start_clock(struct call *call, enum call_class call_class);
+/* Counts the call, and starts its clock if it is to be timed. */
+ALWAYS_INLINE void call_begin(struct call *call, enum call_class call_class, bool must_be_timed)
+{
+    call_context.frame = call;
+    if (call_class == CLASS_CALLBACKS)
+        call_context.mode = IN_MPI_WITH_CALLBACKS;
+    struct mpi_site_record *site = call->site;
+    call->timed = must_be_timed || !call_goes_untimed(site, call_class);
+    if (call->timed) {
+        struct ledger *ledger = &call->thread->record->ledger;
+        site->timing.calls++;
+        call->start_ticks = clock_ticks();
+        call->outer_state = ledger_switch(ledger, THREAD_MPI, call->start_ticks);
+    }
+}
+
 bool call_enter_slowly(struct call *call, enum mpi_function function, const void *return_address);
-void call_leave_slowly(struct call *call, enum call_class call_class);
 
 /* Sets call->target. Returns whether the call counts; only then must call_leave() follow. */
 ALWAYS_INLINE bool call_enter(struct call *call, enum mpi_function function,
@@ -90,12 +104,8 @@ ALWAYS_INLINE bool call_enter(struct call *call, enum mpi_function function,
     call->thread = thread;
     call->site = site;
     call->site_key = key;
-    call_context.frame = call;
-    call->plain = call_goes_untimed(site, call_class);
-    if (!call->plain) {
-        call->outer = (struct call_context){0};
-        call_start_clock(call, call_class);
-    }
+    call->has_outer = false;
+    call_begin(call, call_class, false);
     return true;
 }
 
@@ -104,14 +114,27 @@ ALWAYS_INLINE bool call_enter(struct call *call, enum mpi_function function,
     call_enter(call, FUNCTION_##function, FUNCTION_##counted_as, call_class,                       \
                __builtin_return_address(0))
 
+/* Goes back to the context that a call or a binding found, which is not charged for `ticks`. */
+ALWAYS_INLINE void call_context_restore(const struct call_context *outer, uint64_t ticks)
+{
+    call_context = *outer;
+    if (outer->frame)
+        call_context.nested_ticks += ticks;
+}
+
+void call_stop_clock(struct call *call, bool paced);
+
 ALWAYS_INLINE void call_leave(struct call *call, enum call_class call_class)
 {
-    if (class_is_paced(call_class) && LIKELY(call->plain)) {
-        call_context.frame = NULL;
-        call->ticks = 0;
-    } else {
-        call_leave_slowly(call, call_class);
+    if (!class_is_paced(call_class) || UNLIKELY(call->timed)) {
+        call_stop_clock(call, class_is_paced(call_class));
+        return;
     }
+    call->ticks = 0;
+    if (UNLIKELY(call->has_outer))
+        call_context = call->outer;
+    else
+        call_context = (struct call_context){0};
 }
 
 /* Whether a call of PMPI_X is to be wrapped: when a Fortran binding makes it on the program's
@@ -129,8 +152,14 @@ ALWAYS_INLINE bool call_claims_twin(enum mpi_function counted_as)
 /* Forgets an outer call that an exception or a longjmp has left. `frame` is the new call's. */
 void call_drop_abandoned(const void *frame);
 
+struct mpi_site_record *call_add_site(struct thread *thread, uint64_t key);
+
 /* The site with this key in this thread's records, added if need be. NULL when out of memory. */
-struct mpi_site_record *call_site(struct thread *thread, uint64_t key);
+ALWAYS_INLINE struct mpi_site_record *call_site(struct thread *thread, uint64_t key)
+{
+    struct mpi_site_record *site = site_find(thread, RECORD_MPI_SITE, key);
+    return LIKELY(site) ? site : call_add_site(thread, key);
+}
 
 enum mpi_function function_counted_as(enum mpi_function function);
 

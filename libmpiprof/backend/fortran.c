@@ -59,7 +59,7 @@ struct fortran_result wrap_fortran(mpi_word a0, mpi_word a1, mpi_word a2, mpi_wo
         next(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15);
 
     bool reaches_c = call_context.awaited == 0;
-    call_context = outer;
+    call_context_restore(&outer, call_context.nested_ticks);
     if (UNLIKELY(reaches_c != reached_c))
         __atomic_store_n(&binding->reaches_c, reaches_c, __ATOMIC_RELAXED);
     if (UNLIKELY(!reaches_c))

@@ -1,12 +1,21 @@
 /* The requests that the program holds, from the call that makes one to the call that ends it.
- * Any thread may end a request. Each operation takes constant time. */
+ * Any thread may end a request. Each operation takes constant time.
+ *
+ * Adding and ending are inline so that a request goes between registers and its entry directly.
+ * Passed through memory, its fields are stored narrow and loaded wide, which stalls the processor
+ * for about as long as a clock read. */
 #ifndef MPIPROF_BACKEND_REQUESTS_H
 #define MPIPROF_BACKEND_REQUESTS_H
 
+#include "common/runtime/source.h"
 #include "libmpiprof/backend/transfer.h"
+
+#include <sched.h>
 
 /* Polls are all timed while a transfer of this size is under way. */
 enum { LARGE_TRANSFER_BYTES = 64 * 1024 };
+
+enum { REQUEST_SHARDS = 64 };
 
 struct pending {
     struct transfer transfer;
@@ -15,15 +24,27 @@ struct pending {
     bool active;
 };
 
+struct request_entry {
+    struct pending pending;
+    uint64_t epoch;              /* from which it has its handle */
+    struct request_entry *older; /* with the same handle; in the list of spares, the next */
+};
+
+struct request_shard {
+    alignas(CACHE_LINE_BYTES) atomic_bool locked;
+    struct table entries;
+    struct request_entry *spares;
+};
+
 /* MPI frees a handle inside the call that ends it, and another thread may be given the same handle
  * before that call returns to us. So a wrapper notes the epoch before its call, and afterwards
  * sees only the request that had the handle then. */
-extern _Atomic uint64_t request_epoch __attribute__((visibility("hidden")));
-
-ALWAYS_INLINE uint64_t requests_epoch(void)
-{
-    return atomic_load_explicit(&request_epoch, memory_order_acquire);
-}
+struct request_table {
+    _Atomic uint64_t epoch;
+    bool is_shared;
+    struct request_shard shards[REQUEST_SHARDS];
+};
+extern struct request_table request_table __attribute__((visibility("hidden")));
 
 /* Call before any request is added. With false, no lock is taken. */
 void requests_open(bool threads_may_overlap);
@@ -31,13 +52,117 @@ void requests_open(bool threads_may_overlap);
 /* Takes locks from now on. No other thread may be in MPI, unless they already were taken. */
 void requests_expect_overlap(void);
 
-void requests_add(uint64_t key, const struct pending *pending);
-
 /* Each of these copies the request as it was into *was, or returns false if there is none. */
 bool requests_peek(uint64_t key, uint64_t epoch, struct pending *was);
 bool requests_start(uint64_t key, uint64_t site_key, struct pending *was);
-/* Makes it inactive, and with `freed` forgets it. */
-bool requests_end(uint64_t key, uint64_t epoch, bool freed, struct pending *was);
+
+/* For the inline functions below. */
+bool request_shard_add_spare(struct request_shard *shard);
+void request_shard_supersede(struct request_shard *shard, struct request_entry *entry);
+
+ALWAYS_INLINE uint64_t requests_epoch(void)
+{
+    return atomic_load_explicit(&request_table.epoch, memory_order_acquire);
+}
+
+ALWAYS_INLINE struct request_shard *request_shard_lock(uint64_t key)
+{
+    /* The hash's top bits, as the table uses its bottom ones. */
+    struct request_shard *shard =
+        &request_table.shards[table_hash(key) / (UINT32_MAX / REQUEST_SHARDS + 1)];
+    while (request_table.is_shared &&
+           UNLIKELY(atomic_exchange_explicit(&shard->locked, true, memory_order_acquire)))
+        sched_yield();
+    return shard;
+}
+
+ALWAYS_INLINE void request_shard_unlock(struct request_shard *shard)
+{
+    atomic_store_explicit(&shard->locked, false, memory_order_release);
+}
+
+ALWAYS_INLINE void request_shard_recycle(struct request_shard *shard, struct request_entry *entry)
+{
+    entry->older = shard->spares;
+    shard->spares = entry;
+}
+
+/* The newest entry of that epoch or earlier, and the one before it in the chain. */
+ALWAYS_INLINE struct request_entry *request_at(const struct table_entry *slot, uint64_t epoch,
+                                               struct request_entry **newer)
+{
+    struct request_entry *entry = slot->value;
+    for (*newer = NULL; entry && UNLIKELY(entry->epoch > epoch); entry = entry->older)
+        *newer = entry;
+    return entry;
+}
+
+ALWAYS_INLINE void pending_set_active(struct pending *pending, bool active)
+{
+    const uint64_t *bytes = pending->transfer.bytes;
+    if (UNLIKELY(bytes[SENT] + bytes[RECEIVED] >= LARGE_TRANSFER_BYTES))
+        atomic_fetch_add_explicit(&large_transfers_pending, active - pending->active,
+                                  memory_order_relaxed);
+    pending->active = active;
+}
+
+ALWAYS_INLINE void pending_copy(struct pending *to, const struct pending *from)
+{
+    to->transfer.channel = from->transfer.channel;
+    to->transfer.bytes[SENT] = from->transfer.bytes[SENT];
+    to->transfer.bytes[RECEIVED] = from->transfer.bytes[RECEIVED];
+    to->transfer.world_peer = from->transfer.world_peer;
+    to->transfer.sized = from->transfer.sized;
+    to->transfer.awaited = from->transfer.awaited;
+    to->site_key = from->site_key;
+    to->persistent = from->persistent;
+    to->active = from->active;
+}
+
+ALWAYS_INLINE void requests_add(uint64_t key, const struct pending *pending)
+{
+    struct request_shard *shard = request_shard_lock(key);
+    bool has_spare = LIKELY(shard->spares) || request_shard_add_spare(shard);
+    struct table_entry *slot = has_spare ? table_claim(&shard->entries, key) : NULL;
+    if (LIKELY(slot)) {
+        struct request_entry *entry = shard->spares;
+        shard->spares = entry->older;
+        pending_copy(&entry->pending, pending);
+        entry->pending.active = false;
+        pending_set_active(&entry->pending, pending->active);
+        entry->epoch = 0;
+        entry->older = slot->value;
+        slot->value = entry;
+        if (UNLIKELY(entry->older))
+            request_shard_supersede(shard, entry);
+    }
+    request_shard_unlock(shard);
+    if (UNLIKELY(!slot))
+        source_note_lack_of_memory();
+}
+
+/* Makes a request inactive, and with `freed` forgets it. Otherwise as requests_peek(). */
+ALWAYS_INLINE bool requests_end(uint64_t key, uint64_t epoch, bool freed, struct pending *was)
+{
+    struct request_shard *shard = request_shard_lock(key);
+    struct table_entry *slot = table_probe(&shard->entries, key);
+    struct request_entry *newer, *entry = request_at(slot, epoch, &newer);
+    if (entry) {
+        pending_copy(was, &entry->pending);
+        pending_set_active(&entry->pending, false);
+    }
+    if (entry && freed) {
+        if (UNLIKELY(newer))
+            newer->older = entry->older;
+        else if (UNLIKELY(entry->older))
+            slot->value = entry->older;
+        else
+            table_vacate(&shard->entries, slot);
+        request_shard_recycle(shard, entry);
+    }
+    request_shard_unlock(shard);
+    return entry != NULL;
+}
 
 /* The end of every rule: counts a transfer, or for a persistent request saves it for each start,
  * and follows the call's request if it has one. */
@@ -52,7 +177,22 @@ ALWAYS_INLINE void transfer_post(const struct call *call, const struct transfer 
 }
 
 /* Counts the bytes that an active request's status shows, at the site that posted it. */
-void pending_arrived(struct thread *thread, const struct pending *pending,
-                     const MPI_Status *status);
+ALWAYS_INLINE void pending_arrived(struct thread *thread, const struct pending *pending,
+                                   const MPI_Status *status)
+{
+    const struct transfer *transfer = &pending->transfer;
+    if (!pending->active || !transfer->awaited)
+        return;
+    /* MPI-IO sets a status's count and nothing else. */
+    bool is_file = transfer->channel && transfer->channel->kind == RECORD_MPI_FILE;
+    struct mpi_site_record *site =
+        is_file || !abi_status_cancelled(status) ? call_site(thread, pending->site_key) : NULL;
+    if (!site)
+        return;
+    bool wrote = transfer->awaited == SENDING;
+    uint64_t limit = wrote ? transfer->bytes[SENT] : transfer->bytes[RECEIVED];
+    count_bytes(site, channel_traffic(thread, transfer->channel), wrote ? SENT : RECEIVED,
+                min_u64(abi_status_bytes(status), limit), true);
+}
 
 #endif

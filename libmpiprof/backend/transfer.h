@@ -81,10 +81,11 @@ ALWAYS_INLINE void transfer_count(const struct call *call, const struct transfer
         traffic->calls++;
         traffic->ticks += ticks;
     }
-    for (int direction = 0; direction < DIRECTION_COUNT; direction++)
-        if (!(transfer->awaited & 1 << direction))
-            count_bytes(call->site, traffic, direction, transfer->bytes[direction],
-                        transfer->sized & 1 << direction);
+    if (transfer->awaited != SENDING)
+        count_bytes(call->site, traffic, SENT, transfer->bytes[SENT], transfer->sized & SENDING);
+    if (transfer->awaited != RECEIVING)
+        count_bytes(call->site, traffic, RECEIVED, transfer->bytes[RECEIVED],
+                    transfer->sized & RECEIVING);
     if (transfer->world_peer != NO_WORLD_RANK)
         count_pair(call->thread, transfer->world_peer, transfer->bytes[SENT]);
 }
