@@ -33,18 +33,18 @@ void table_vacate(struct table *table, struct table_entry *entry) CORE_SYMBOL(ta
 
 ALWAYS_INLINE uint32_t table_hash(uint64_t key)
 {
-    /* Sites differ in their top bits too, which a product's middle bits would not see. */
-    return (uint32_t)(((key ^ (key >> 32)) * UINT64_C(0x9e3779b97f4a7c15)) >> 32);
+    /* Only a product's top bits depend on all of the key, so they go to the bottom. */
+    return (uint32_t)__builtin_bswap64(key * UINT64_C(0x9e3779b97f4a7c15));
 }
 
 /* The entry that holds the key, or the free one where it would go. */
 ALWAYS_INLINE struct table_entry *table_probe(const struct table *table, uint64_t key)
 {
-    for (uint32_t index = table_hash(key);; index++) {
-        struct table_entry *entry = &table->entries[index & table->mask];
-        if (LIKELY(entry->key == key) || entry->key == 0)
-            return entry;
-    }
+    uint32_t index = table_hash(key);
+    struct table_entry *entry = &table->entries[index & table->mask];
+    while (UNLIKELY(entry->key != key) && entry->key != 0)
+        entry = &table->entries[++index & table->mask];
+    return entry;
 }
 
 /* NULL if the key is absent. */
@@ -59,7 +59,7 @@ ALWAYS_INLINE struct table_entry *table_claim(struct table *table, uint64_t key)
     if (UNLIKELY(table->count >= table->mask / 2) && !table_grow(table))
         return NULL;
     struct table_entry *entry = table_probe(table, key);
-    table->count += entry->key == 0;
+    table->count += entry->key != key;
     entry->key = key;
     return entry;
 }

@@ -11,6 +11,7 @@
 struct thread {
     struct thread_record *record;
     struct table records[RECORD_KIND_COUNT]; /* by a key of the caller's choice */
+    struct table_entry last_found[RECORD_KIND_COUNT];
     uint64_t random;
     struct table mpi_callers; /* the MPI back end's verdicts on return addresses */
     void *openmp;             /* the OpenMP tool's own state */
@@ -33,6 +34,15 @@ extern FAST_THREAD_LOCAL struct thread *this_thread CORE_SYMBOL(this_thread);
  * whatever is asked. An OpenMP worker starts idle, and any other in useful work. NULL if the
  * process is not recording. Keeps errno. */
 struct thread *thread_attach(enum thread_role role) CORE_SYMBOL(thread_attach);
+
+/* For keys that tend to repeat: the last that was found needs no probe. NULL if it is absent. */
+ALWAYS_INLINE void *thread_find_record(struct thread *thread, enum record_kind kind, uint64_t key)
+{
+    struct table_entry *last = &thread->last_found[kind];
+    if (UNLIKELY(last->key != key))
+        *last = *table_probe(&thread->records[kind], key);
+    return last->value;
+}
 
 /* Adds a zeroed record under a new, non-zero key. Owner only. NULL when out of memory, which the
  * report then states. Keeps errno. */

@@ -61,6 +61,13 @@ ALWAYS_INLINE bool abi_request_is_shared(MPI_Request request)
     return request == open_mpi.ompi_request_empty;
 }
 
+static inline bool abi_type_is_predefined(MPI_Datatype type)
+{
+    int integers, addresses, types, combiner = MPI_UNDEFINED;
+    REAL(Type_get_envelope)(type, &integers, &addresses, &types, &combiner);
+    return combiner == MPI_COMBINER_NAMED;
+}
+
 #else /* MPICH */
 
 typedef int abi_session;
@@ -79,10 +86,18 @@ ALWAYS_INLINE bool abi_status_cancelled(const MPI_Status *status)
     return status->count_hi_and_cancelled & 1;
 }
 
-/* A handle's top two bits say how its object is stored, and 1 means built in. */
+/* A handle's top two bits say how its object is stored. */
+#define IS_BUILT_IN(handle) ((unsigned)(handle) >> 30 == 1)
+
 ALWAYS_INLINE bool abi_request_is_shared(MPI_Request request)
 {
-    return (unsigned)request >> 30 == 1;
+    return IS_BUILT_IN(request);
+}
+
+/* Not MPI_Type_get_envelope, which raises an error for a type made with large counts. */
+static inline bool abi_type_is_predefined(MPI_Datatype type)
+{
+    return IS_BUILT_IN(type);
 }
 
 #endif

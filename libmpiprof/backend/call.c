@@ -37,10 +37,12 @@ void call_stop_clock(struct call *call, bool paced)
     uint64_t elapsed_ticks = now_ticks - call->start_ticks;
     uint64_t ticks = excess_u64(elapsed_ticks, call_context.nested_ticks);
     timing_add(&site->timing, ticks);
-    if (UNLIKELY(call->has_outer))
+    if (UNLIKELY(call->has_outer)) {
         call_context_restore(&call->outer, elapsed_ticks);
-    else
-        call_context = (struct call_context){0};
+    } else {
+        call_context.frame = NULL;
+        call_context.mode = IN_MPI;
+    }
     call->ticks = ticks;
     if (paced)
         call->ticks += timing_pace(&site->timing, &site->pacing, ticks, &thread->record->ledger,

@@ -15,7 +15,7 @@ enum context_mode {
     IN_FORTRAN_BINDING, /* which makes calls of its own around the one that the program asked for */
 };
 
-/* What this thread is in the middle of. All zeros outside MPI. */
+/* What this thread is in the middle of. Outside MPI, all but nested_ticks is zero. */
 struct call_context {
     const void *frame;     /* on the stack of the innermost wrapper */
     uint64_t nested_ticks; /* spent in the calls that it has made in turn */
@@ -81,6 +81,7 @@ ALWAYS_INLINE void call_begin(struct call *call, enum call_class call_class, boo
     if (call->timed) {
         struct ledger *ledger = &call->thread->record->ledger;
         site->timing.calls++;
+        call_context.nested_ticks = 0;
         call->start_ticks = clock_ticks();
         call->outer_state = ledger_switch(ledger, THREAD_MPI, call->start_ticks);
     }
@@ -118,8 +119,7 @@ ALWAYS_INLINE bool call_enter(struct call *call, enum mpi_function function,
 ALWAYS_INLINE void call_context_restore(const struct call_context *outer, uint64_t ticks)
 {
     call_context = *outer;
-    if (outer->frame)
-        call_context.nested_ticks += ticks;
+    call_context.nested_ticks += ticks;
 }
 
 void call_stop_clock(struct call *call, bool paced);
@@ -134,7 +134,7 @@ ALWAYS_INLINE void call_leave(struct call *call, enum call_class call_class)
     if (UNLIKELY(call->has_outer))
         call_context = call->outer;
     else
-        call_context = (struct call_context){0};
+        call_context.frame = NULL;
 }
 
 /* Whether a call of PMPI_X is to be wrapped: when a Fortran binding makes it on the program's
@@ -157,7 +157,7 @@ struct mpi_site_record *call_add_site(struct thread *thread, uint64_t key);
 /* The site with this key in this thread's records, added if need be. NULL when out of memory. */
 ALWAYS_INLINE struct mpi_site_record *call_site(struct thread *thread, uint64_t key)
 {
-    struct mpi_site_record *site = site_find(thread, RECORD_MPI_SITE, key);
+    struct mpi_site_record *site = thread_find_record(thread, RECORD_MPI_SITE, key);
     return LIKELY(site) ? site : call_add_site(thread, key);
 }
 

@@ -30,7 +30,7 @@ ALWAYS_INLINE struct traffic *channel_traffic(struct thread *thread, const struc
 {
     if (!channel)
         return NULL;
-    struct traffic *traffic = table_find(&thread->records[channel->kind], (uintptr_t)channel);
+    struct traffic *traffic = thread_find_record(thread, channel->kind, (uintptr_t)channel);
     return LIKELY(traffic) ? traffic : channel_add_traffic(thread, channel);
 }
 

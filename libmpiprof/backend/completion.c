@@ -27,19 +27,20 @@ struct completed {
     const int *indices;
 };
 
-COLD static void allocate_room(struct watch *watch, MPI_Status **statuses)
+/* Copies the requests, and returns room for their statuses. */
+static MPI_Status *allocate_room(struct watch *watch)
 {
     int program_errno = errno;
     size_t count = (size_t)watch->count;
     watch->allocated = malloc(count * (sizeof(MPI_Request) + sizeof(MPI_Status)));
-    if (watch->allocated) {
-        watch->before = watch->allocated;
-        *statuses = (MPI_Status *)(watch->before + count);
-    } else {
+    errno = program_errno;
+    if (!watch->allocated) {
         source_note_lack_of_memory();
         watch->count = 0;
+        return NULL;
     }
-    errno = program_errno;
+    watch->before = memcpy(watch->allocated, watch->now, count * sizeof(MPI_Request));
+    return (MPI_Status *)(watch->before + count);
 }
 
 /* `ignored` is whether the caller asked for no statuses. */
@@ -47,17 +48,21 @@ ALWAYS_INLINE void watch_begin(struct watch *watch, int count, const MPI_Request
                                MPI_Status *statuses, bool ignored)
 {
     MPI_Status *own_statuses = watch->few_statuses;
-    watch->count = requests && count > 0 ? count : 0;
+    count = requests && count > 0 ? count : 0;
+    watch->count = count;
     watch->epoch = requests_epoch();
     watch->now = requests;
     watch->before = watch->few_requests;
     watch->allocated = NULL;
-    if (UNLIKELY(watch->count > ON_STACK))
-        allocate_room(watch, &own_statuses);
-    /* Through volatile, or the compiler makes this short loop a slow string instruction. */
-    for (int index = 0; index < watch->count; index++)
-        watch->before[index] = ((const volatile MPI_Request *)requests)[index];
-    watch->statuses = ignored && watch->count ? own_statuses : statuses;
+    if (UNLIKELY(count > ON_STACK)) {
+        own_statuses = allocate_room(watch);
+        count = watch->count;
+    } else {
+        /* Through volatile, or the compiler makes this short loop a slow string instruction. */
+        for (int index = 0; index < count; index++)
+            watch->few_requests[index] = ((const volatile MPI_Request *)requests)[index];
+    }
+    watch->statuses = ignored && count ? own_statuses : statuses;
 }
 
 /* A poll that completed nothing is charged to the first request that it was for. */
@@ -84,13 +89,17 @@ static int index_of(struct completed completed, int n)
 }
 
 /* The call's time is shared equally among the requests that it completed. */
-static void settle(const struct call *call, const struct watch *watch, struct completed completed,
-                   bool errors_in_status)
+ALWAYS_INLINE void settle(const struct call *call, const struct watch *watch,
+                          struct completed completed, bool errors_in_status)
 {
-    uint32_t sharers = 0;
-    for (int n = 0; n < completed.count; n++)
-        sharers += is_followed(watch->before[index_of(completed, n)]);
-    uint64_t share_ticks = sharers > 1 ? call->ticks / sharers : call->ticks;
+    struct thread *thread = call->thread;
+    uint64_t share_ticks = call->ticks;
+    if (completed.count > 1) {
+        uint64_t sharers = 0;
+        for (int n = 0; n < completed.count; n++)
+            sharers += is_followed(watch->before[index_of(completed, n)]);
+        share_ticks /= max_u64(sharers, 1);
+    }
 
     for (int n = 0; n < completed.count; n++) {
         int index = index_of(completed, n);
@@ -100,10 +109,22 @@ static void settle(const struct call *call, const struct watch *watch, struct co
             !requests_end(HANDLE_KEY(watch->before[index]), watch->epoch,
                           watch->now[index] == MPI_REQUEST_NULL, &was))
             continue;
-        channel_charge(call->thread, was.transfer.channel, share_ticks);
+        channel_charge(thread, was.transfer.channel, share_ticks);
         if (error == MPI_SUCCESS)
-            pending_arrived(call->thread, &was, &watch->statuses[n]);
+            pending_arrived(thread, &was, &watch->statuses[n]);
     }
+}
+
+static void settle_successes(const struct call *call, const struct watch *watch,
+                             struct completed completed)
+{
+    settle(call, watch, completed, false);
+}
+
+COLD static void settle_with_errors(const struct call *call, const struct watch *watch,
+                                    struct completed completed)
+{
+    settle(call, watch, completed, true);
 }
 
 /* After a failure, only the handles say what became of the requests. */
@@ -132,7 +153,7 @@ ALWAYS_INLINE int watch_end(struct watch *watch, const struct call *call, int re
                             struct completed completed)
 {
     if (completed.count > 0 && watch->count > 0)
-        settle(call, watch, completed, result != MPI_SUCCESS);
+        (result == MPI_SUCCESS ? settle_successes : settle_with_errors)(call, watch, completed);
     else if (UNLIKELY(result != MPI_SUCCESS))
         forget_freed(watch);
     else if (UNLIKELY(call->ticks))

@@ -19,7 +19,21 @@ void requests_open(bool threads_may_overlap)
 
 void requests_expect_overlap(void)
 {
+    if (request_table.is_shared)
+        return;
+    /* Until now, all were in the first shard. */
+    struct table unshared = request_table.shards[0].entries;
+    table_init(&request_table.shards[0].entries);
     request_table.is_shared = true;
+    for (size_t index = 0; index <= unshared.mask; index++) {
+        struct request_entry *entry = unshared.entries[index].value;
+        if (!entry)
+            continue;
+        requests_add(unshared.entries[index].key, &entry->pending);
+        pending_set_active(&entry->pending, false);
+        free(entry);
+    }
+    table_release(&unshared);
 }
 
 COLD bool request_shard_add_spare(struct request_shard *shard)

@@ -67,12 +67,13 @@ ALWAYS_INLINE uint64_t requests_epoch(void)
 
 ALWAYS_INLINE struct request_shard *request_shard_lock(uint64_t key)
 {
-    /* The hash's top bits, as the table uses its bottom ones. */
-    struct request_shard *shard =
-        &request_table.shards[table_hash(key) / (UINT32_MAX / REQUEST_SHARDS + 1)];
-    while (request_table.is_shared &&
-           UNLIKELY(atomic_exchange_explicit(&shard->locked, true, memory_order_acquire)))
-        sched_yield();
+    struct request_shard *shard = request_table.shards;
+    if (request_table.is_shared) {
+        /* The hash's top bits, as the table uses its bottom ones. */
+        shard += table_hash(key) / (UINT32_MAX / REQUEST_SHARDS + 1);
+        while (UNLIKELY(atomic_exchange_explicit(&shard->locked, true, memory_order_acquire)))
+            sched_yield();
+    }
     return shard;
 }
 

@@ -4,6 +4,7 @@
 
 #include "libmpiprof/backend/call.h"
 #include "libmpiprof/backend/communicator.h"
+#include "libmpiprof/backend/datatype.h"
 
 /* A set of directions. */
 enum { SENDING = 1 << SENT, RECEIVING = 1 << RECEIVED };
@@ -32,16 +33,6 @@ ALWAYS_INLINE const struct channel *channel_or_none(const struct communicator *c
     return communicator ? communicator->channel : NULL;
 }
 
-/* Only for a type that a call has just accepted. With no elements the type may be null. Nothing
- * is cached, so a handle that is freed and reused cannot mislead. */
-ALWAYS_INLINE uint64_t bytes_of(MPI_Count count, MPI_Datatype type)
-{
-    MPI_Count type_bytes = 0;
-    if (count > 0)
-        REAL(Type_size_x)(type, &type_bytes);
-    return type_bytes > 0 ? (uint64_t)count * (uint64_t)type_bytes : 0;
-}
-
 ALWAYS_INLINE int size_bar(uint64_t bytes)
 {
     return bytes ? (int)min_u64((uint64_t)(64 - __builtin_clzll(bytes)), SIZE_BARS - 1) : 0;
@@ -61,7 +52,7 @@ ALWAYS_INLINE void count_bytes(struct mpi_site_record *site, struct traffic *tra
 ALWAYS_INLINE void count_pair(struct thread *thread, int world_peer, uint64_t bytes)
 {
     uint64_t key = (uint64_t)world_peer + 1;
-    struct mpi_pair_record *pair = table_find(&thread->records[RECORD_MPI_PAIR], key);
+    struct mpi_pair_record *pair = thread_find_record(thread, RECORD_MPI_PAIR, key);
     if (UNLIKELY(!pair)) {
         pair = thread_add_record(thread, RECORD_MPI_PAIR, key, sizeof *pair);
         if (!pair)
