@@ -1,0 +1,70 @@
+#include "common/runtime/ledger.h"
+#include "tests/unit/unit.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+TEST(mpi_inside_a_wait_counts_once)
+{
+    struct ledger ledger = {.state = THREAD_USEFUL, .since_ticks = 1000};
+    ledger_switch(&ledger, THREAD_OPENMP_WAIT, 1010);
+    enum thread_state outer = ledger_switch(&ledger, THREAD_MPI, 1030);
+    ledger_switch(&ledger, outer, 1330);
+    uint64_t totals[THREAD_STATE_COUNT], expected[THREAD_STATE_COUNT] = {10, 300, 20 + 70};
+    ledger_totals(&ledger, 1000, 1400, totals);
+    CU_ASSERT_EQUAL(memcmp(totals, expected, sizeof totals), 0);
+}
+
+TEST(a_move_takes_no_more_than_there_is)
+{
+    struct ledger ledger = {.ticks = {50, 5}};
+    ledger_move(&ledger, THREAD_USEFUL, THREAD_MPI, 80);
+    CU_ASSERT(ledger.ticks[THREAD_USEFUL] == 0 && ledger.ticks[THREAD_MPI] == 55);
+}
+
+TEST(an_owner_stopped_in_mid_switch_is_not_charged_twice)
+{
+    /* The 40 ticks since 100 are charged, but since_ticks has not moved yet. */
+    struct ledger ledger = {.state = THREAD_MPI, .since_ticks = 100, .ticks = {100, 40}};
+    uint64_t totals[THREAD_STATE_COUNT];
+    ledger_totals(&ledger, 0, 150, totals);
+    CU_ASSERT(totals[THREAD_USEFUL] == 100 && totals[THREAD_MPI] == 50);
+}
+
+TEST(a_reader_whose_clock_is_behind_adds_nothing)
+{
+    struct ledger ledger = {.state = THREAD_MPI, .since_ticks = 100, .ticks = {100}};
+    uint64_t totals[THREAD_STATE_COUNT];
+    ledger_totals(&ledger, 0, 90, totals);
+    CU_ASSERT(totals[THREAD_USEFUL] == 100 && totals[THREAD_MPI] == 0);
+}
+
+static atomic_bool stop;
+
+static void *keep_switching(void *ledger)
+{
+    for (uint64_t now = 1; !stop; now++)
+        ledger_switch(ledger, now % THREAD_STATE_COUNT, now);
+    return NULL;
+}
+
+TEST(totals_read_from_another_thread_sum_to_the_time)
+{
+    const uint64_t far_ahead = UINT64_C(1) << 50;
+    struct ledger ledger = {0};
+    pthread_t owner;
+    REQUIRE(pthread_create(&owner, NULL, keep_switching, &ledger) == 0);
+    while (!__atomic_load_n(&ledger.since_ticks, __ATOMIC_RELAXED))
+        sched_yield();
+    int wrong = 0;
+    for (int read = 0; read < 20000; read++) {
+        uint64_t totals[THREAD_STATE_COUNT], sum = 0;
+        ledger_totals(&ledger, 0, far_ahead, totals);
+        for (int state = 0; state < THREAD_STATE_COUNT; state++)
+            sum += totals[state];
+        wrong += sum != far_ahead;
+    }
+    stop = true;
+    pthread_join(owner, NULL);
+    CU_ASSERT_EQUAL(wrong, 0);
+}

@@ -1,0 +1,52 @@
+#include "common/profile/invariants.h"
+#include "common/profile/job_rows.h"
+#include "common/runtime/ledger.h"
+#include "common/runtime/process.h"
+#include "common/runtime/thread.h"
+#include "tests/unit/core/isolated.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+ISOLATED_TEST(a_ranks_ledger_covers_its_measured_time_and_no_more)
+{
+    errno = EDOM;
+    REQUIRE(process_start());
+    ledger_switch(&this_thread->record->ledger, THREAD_MPI, clock_ticks());
+    ledger_switch(&this_thread->record->ledger, THREAD_USEFUL, clock_ticks());
+    process_begin_run(&(struct mpi_start){.rank = 2, .ranks = 3, .library = "Some MPI"});
+    process_end_run();
+    struct profile profile;
+    profile_init(&profile);
+    process_take_profile(&profile);
+    CU_ASSERT_EQUAL(errno, EDOM);
+
+    char problem[256];
+    REQUIRE(profile_check(&profile, problem, sizeof problem));
+    const struct rank_row *rank = profile_row(&profile, ROWS_RANKS, 0);
+    const struct thread_row *thread = profile_row(&profile, ROWS_THREADS, 0);
+    CU_ASSERT(rank->rank == 2 && rank->pid == getpid());
+    CU_ASSERT(thread->mpi_ns == 0 && thread->useful_ns == rank->wall_ns);
+    profile_release(&profile);
+}
+
+ISOLATED_TEST(the_state_file_stays_until_its_counts_are_reported)
+{
+    REQUIRE(process_start());
+    process_end_run();
+    process_finish(false);
+    CU_ASSERT_EQUAL(count_entries("state"), 1);
+    process_finish(true);
+    CU_ASSERT_EQUAL(count_entries("state"), 0);
+}
+
+ISOLATED_TEST(a_forked_child_records_nothing_and_its_exit_removes_nothing)
+{
+    REQUIRE(process_start());
+    pid_t child = fork();
+    if (child == 0)
+        exit(this_thread || process_start() || thread_attach(ROLE_APPLICATION));
+    CU_ASSERT(child_succeeds(child));
+    CU_ASSERT_EQUAL(count_entries("state"), 1);
+}

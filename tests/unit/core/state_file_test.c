@@ -1,0 +1,113 @@
+#include "common/profile/mpi_records.h"
+#include "common/profile/mpi_rows.h"
+#include "common/runtime/state_file.h"
+#include "tests/unit/core/isolated.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* About 300 blocks, which take several segments. */
+enum { MANY = 50000 };
+
+static struct block *open_block;
+
+static struct process_record *open_state(const char *folder)
+{
+    state_file_open(folder);
+    struct process_record *process =
+        state_file_add_record(&(struct block *){NULL}, RECORD_PROCESS, sizeof *process, 0);
+    memcpy(process->magic, STATE_MAGIC, sizeof STATE_MAGIC);
+    return process;
+}
+
+static void add_pairs(void)
+{
+    for (uint64_t n = 0; n < MANY; n++) {
+        struct mpi_pair_record *pair =
+            state_file_add_record(&open_block, RECORD_MPI_PAIR, sizeof *pair, 0);
+        REQUIRE(pair && pair->messages == 0);
+        *pair = (struct mpi_pair_record){n, 1, 3 * n};
+    }
+}
+
+static void expect_all_pairs(void)
+{
+    struct profile profile;
+    profile_init(&profile);
+    CU_ASSERT(state_file_read(&profile));
+    int64_t n = 0;
+    FOR_EACH_ROW (mpi_pair_row, pair, &profile, ROWS_MPI_PAIRS)
+        n += pair->to == n && pair->bytes == 3 * n;
+    CU_ASSERT_EQUAL(n, MANY);
+    profile_release(&profile);
+}
+
+ISOLATED_TEST(the_file_holds_every_record_as_it_grows)
+{
+    open_state("state");
+    /* The program may change its folder. */
+    REQUIRE(chdir("state") == 0);
+    add_pairs();
+    expect_all_pairs();
+    FILE *file = fopen(state_file_path(), "r");
+    REQUIRE(file);
+    uint32_t pairs = 0;
+    for (struct block block; fread(&block, sizeof block, 1, file) == 1;)
+        pairs += block.kind == RECORD_MPI_PAIR ? block.record_count : 0;
+    fclose(file);
+    CU_ASSERT_EQUAL(pairs, MANY);
+}
+
+ISOLATED_TEST(records_outlive_the_files_removal)
+{
+    open_state("state");
+    CU_ASSERT_EQUAL(count_entries("state"), 1);
+    state_file_remove();
+    add_pairs();
+    expect_all_pairs();
+    CU_ASSERT_EQUAL(count_entries("state"), 0);
+}
+
+ISOLATED_TEST(an_unwritable_folder_costs_one_warning_and_no_record)
+{
+    /* Permissions would not stop root. */
+    write_file("plain", "");
+    capture_messages();
+    open_state("plain/state");
+    add_pairs();
+    expect_all_pairs();
+    CU_ASSERT_STRING_EQUAL(state_file_path(), "");
+    CU_ASSERT_EQUAL(count_lines(captured_messages()), 1);
+    CU_ASSERT(strstr(captured_messages(), "plain/state (Not a directory)") != NULL);
+}
+
+ISOLATED_TEST(a_file_that_cannot_grow_costs_one_warning_and_no_record)
+{
+    capture_messages();
+    open_state("state");
+    REQUIRE(setrlimit(RLIMIT_FSIZE, &(struct rlimit){200000, 200000}) == 0);
+    errno = EDOM;
+    add_pairs();
+    CU_ASSERT_EQUAL(errno, EDOM);
+    expect_all_pairs();
+    CU_ASSERT_EQUAL(count_lines(captured_messages()), 1);
+}
+
+ISOLATED_TEST(a_detached_child_leaves_the_parents_state_alone)
+{
+    struct process_record *process = open_state("state");
+    process->rank = 7;
+    pid_t child = fork();
+    if (child == 0) {
+        state_file_detach();
+        bool copied = process->rank++ == 7;
+        void *added = state_file_add_record(&open_block, RECORD_MPI_PAIR, 8, 0);
+        state_file_remove();
+        _exit(!copied || added);
+    }
+    CU_ASSERT(child_succeeds(child));
+    CU_ASSERT_EQUAL(process->rank, 7);
+    CU_ASSERT_EQUAL(count_entries("state"), 1);
+}

@@ -1,0 +1,130 @@
+#include "common/profile/job_rows.h"
+#include "common/profile/mpi_records.h"
+#include "common/profile/mpi_rows.h"
+#include "common/profile/state.h"
+#include "tests/unit/unit.h"
+
+enum { MOST_BLOCKS = 4, OWNER = 5 };
+
+static struct block blocks[MOST_BLOCKS];
+static const struct block *list[MOST_BLOCKS];
+static size_t block_count;
+static struct profile profile;
+
+static void add_block(enum record_kind kind, const void *records, size_t bytes, uint32_t count)
+{
+    struct block *block = &blocks[block_count];
+    *block = (struct block){kind, OWNER, (uint32_t)bytes, count, {0}};
+    memcpy(block->records, records, bytes * count);
+    list[block_count++] = block;
+}
+
+#define ADD_BLOCK(kind, records) add_block(kind, records, sizeof *(records), COUNT_OF(records))
+
+/* Rank 3 of 4, measured for 1,000 ticks of half a nanosecond. */
+static void begin_state(void)
+{
+    static const struct process_record process[] = {
+        {STATE_MAGIC, .rank = 3, .ranks = 4, .first_mark = {100, 7000}, .last_mark = {2100, 8000},
+         .run_start_ticks = 500, .run_end_ticks = 1500, .init_ticks = 80, .end = "finalize"}};
+    block_count = 0;
+    ADD_BLOCK(RECORD_PROCESS, process);
+}
+
+static const void *read_rows(enum row_kind kind, size_t expected)
+{
+    profile_init(&profile);
+    CU_ASSERT(profile_add_state(&profile, list, block_count));
+    profile_normalize(&profile);
+    return profile.sets[kind].count == expected ? profile.sets[kind].rows : NULL;
+}
+
+TEST(blocks_that_do_not_begin_with_a_process_are_refused)
+{
+    begin_state();
+    profile_init(&profile);
+    CU_ASSERT_FALSE(profile_add_state(&profile, list, 0));
+    blocks[0].records[0] = 'x';
+    CU_ASSERT_FALSE(profile_add_state(&profile, list, 1));
+    CU_ASSERT_EQUAL(profile.sets[ROWS_JOB].count, 0);
+}
+
+TEST(what_a_process_did_not_measure_is_unknown)
+{
+    begin_state();
+    const struct rank_row *rank = read_rows(ROWS_RANKS, 1);
+    REQUIRE(rank);
+    CU_ASSERT(rank->rank == 3 && rank->wall_ns == 500 && rank->init_ns == 40);
+    CU_ASSERT(rank->finalize_ns == UNKNOWN && !rank->host);
+    profile_release(&profile);
+}
+
+TEST(only_a_worker_is_idle_while_it_does_not_exist)
+{
+    static const struct thread_record threads[] = {
+        {.at_run_start_ticks = {300, 100}, .at_run_end_ticks = {900, 500}, .role = ROLE_MAIN},
+        {.at_run_end_ticks = {200, 0, 40, 20, 100, 300}, .number = 1, .role = ROLE_OPENMP},
+        {.at_run_end_ticks = {200, [THREAD_ABSENT] = 300}, .number = 2, .role = ROLE_APPLICATION},
+    };
+    begin_state();
+    ADD_BLOCK(RECORD_THREAD, threads);
+    const struct thread_row *row = read_rows(ROWS_THREADS, 3);
+    REQUIRE(row);
+    CU_ASSERT(row[0].useful_ns == 300 && row[0].mpi_ns == 200 && row[0].idle_ns == 0);
+    CU_ASSERT(row[1].openmp_wait_ns == 20 && row[1].openmp_overhead_ns == 10);
+    CU_ASSERT_EQUAL(row[1].idle_ns, 500 - 100 - 20 - 10);
+    CU_ASSERT(row[2].useful_ns == 100 && row[2].idle_ns == 0);
+    CU_ASSERT_STRING_EQUAL(row[1].role, "openmp");
+    profile_release(&profile);
+}
+
+TEST(sites_find_modules_in_later_blocks)
+{
+    static const struct mpi_site_record sites[] = {
+        {.label = {"MPI_A", {64, 1}}, .timing = {9, 0, 4, 200, 10, 60}, .bytes = {7, 11}},
+        {.label = {"MPI_B", {32, 2}}},
+        {.label = {"MPI_C", {16, 0}}},
+        {.timing = {.calls = 1}}, /* not labelled yet */
+    };
+    static const struct module_record modules[] = {{1, "ab12", "/app"}, {2, "", "/lib.so"}};
+    begin_state();
+    ADD_BLOCK(RECORD_MPI_SITE, sites);
+    ADD_BLOCK(RECORD_MODULE, modules);
+    const struct mpi_call_row *row = read_rows(ROWS_MPI_CALLS, 3);
+    REQUIRE(row);
+    CU_ASSERT_STRING_EQUAL(row->module, "ab12");
+    CU_ASSERT(row->offset == 64 && row->rank == 3 && row->thread == OWNER);
+    CU_ASSERT(row->calls == 9 && row->timed_calls == 4 && row->time_ns == 100);
+    CU_ASSERT(row->min_ns == 5 && row->max_ns == 30);
+    CU_ASSERT(row->bytes_sent == 7 && row->bytes_received == 11);
+    CU_ASSERT_STRING_EQUAL(row[1].module, "/lib.so");
+    CU_ASSERT(row[1].min_ns == UNKNOWN && row[1].max_ns == UNKNOWN);
+    CU_ASSERT(!row[2].module && row[2].offset == UNKNOWN);
+    profile_release(&profile);
+}
+
+TEST(each_bar_that_has_messages_gives_a_row)
+{
+    static const struct mpi_site_record sites[] = {
+        {.label = {.name = "MPI_Send"}, .messages = {2, 3, [11] = 4}}};
+    begin_state();
+    ADD_BLOCK(RECORD_MPI_SITE, sites);
+    const struct mpi_size_row *row = read_rows(ROWS_MPI_SIZES, 3);
+    REQUIRE(row);
+    CU_ASSERT(row[0].least_bytes == 0 && row[1].least_bytes == 1 && row[2].least_bytes == 1024);
+    CU_ASSERT(row[0].messages == 2 && row[1].messages == 3 && row[2].messages == 4);
+    profile_release(&profile);
+}
+
+TEST(a_files_two_directions_make_one_row)
+{
+    static const struct mpi_file_record files[] = {{{2, 100, {800, 0}}, SENT, "data"},
+                                                   {{3, 40, {0, 24}}, RECEIVED, "data"}};
+    begin_state();
+    ADD_BLOCK(RECORD_MPI_FILE, files);
+    const struct mpi_file_row *row = read_rows(ROWS_MPI_FILES, 1);
+    REQUIRE(row);
+    CU_ASSERT(row->writes == 2 && row->write_ns == 50 && row->bytes_written == 800);
+    CU_ASSERT(row->reads == 3 && row->read_ns == 20 && row->bytes_read == 24);
+    profile_release(&profile);
+}
