@@ -1,0 +1,144 @@
+#include "libmpiprof/backend/wrappers.h"
+#include "tests/unit/mpi/fake_mpi.h"
+
+#include <setjmp.h>
+
+/* As a wrapper, with a frame of its own. `inside` stands for the MPI, and may be NULL. */
+__attribute__((noinline)) static void
+make_call(enum mpi_function function, enum call_class call_class, int site, void (*inside)(void))
+{
+    struct call call;
+    bool counted =
+        call_enter(&call, function, function_counted_as(function), call_class, SITE(site));
+    if (inside)
+        inside();
+    if (counted)
+        call_leave(&call, call_class);
+}
+
+static struct timing timing_at(enum mpi_function function, int site)
+{
+    const struct mpi_site_record *record = site_at(function, SITE(site));
+    return record ? record->timing : (struct timing){0};
+}
+
+static bool is_outside_mpi(void)
+{
+    return !call_context.frame && this_thread->record->ledger.state == THREAD_USEFUL;
+}
+
+static void innermost(void)
+{
+    for (int n = 0; n < 100; n++)
+        make_call(FUNCTION_Comm_rank, CLASS_QUERY, 3, NULL);
+}
+
+static void callback(void)
+{
+    make_call(FUNCTION_Barrier, CLASS_BLOCKING, 2, innermost);
+    make_call(FUNCTION_Barrier, CLASS_BLOCKING, 2, NULL);
+}
+
+ISOLATED_TEST(nested_calls_share_out_the_ledgers_mpi_time)
+{
+    fake_start();
+    /* The second round finds its sites, and so takes the fast path. */
+    for (int round = 0; round < 2; round++)
+        make_call(FUNCTION_Comm_free, CLASS_CALLBACKS, 1, callback);
+    struct timing outer = timing_at(FUNCTION_Comm_free, 1), middle = timing_at(FUNCTION_Barrier, 2);
+    struct timing inner = timing_at(FUNCTION_Comm_rank, 3);
+    CU_ASSERT(outer.calls == 2 && middle.calls == 4);
+    CU_ASSERT(inner.calls == 200 && inner.timed_calls == 200);
+    CU_ASSERT_EQUAL(outer.ticks + middle.ticks + inner.ticks,
+                    this_thread->record->ledger.ticks[THREAD_MPI]);
+    CU_ASSERT(is_outside_mpi());
+}
+
+ISOLATED_TEST(a_large_count_call_counts_under_the_plain_name)
+{
+    fake_start();
+    make_call(FUNCTION_Send_c, CLASS_BLOCKING, 1, NULL);
+    const struct mpi_site_record *site = site_at(FUNCTION_Send, SITE(1));
+    REQUIRE(site);
+    CU_ASSERT_STRING_EQUAL(site->label.name, "MPI_Send");
+}
+
+ISOLATED_TEST(a_poll_is_not_skipped_during_a_large_transfer)
+{
+    fake_start();
+    make_call(FUNCTION_Iprobe, CLASS_POLL, 1, NULL);
+    struct mpi_site_record *site = site_at(FUNCTION_Iprobe, SITE(1));
+    REQUIRE(site);
+    site->timing.calls_to_skip = 5;
+    make_call(FUNCTION_Iprobe, CLASS_POLL, 1, NULL);
+    CU_ASSERT(site->timing.calls == 2 && site->timing.timed_calls == 1 && is_outside_mpi());
+    large_transfers_pending = 1;
+    make_call(FUNCTION_Iprobe, CLASS_POLL, 1, NULL);
+    CU_ASSERT(site->timing.calls == 3 && site->timing.timed_calls == 2);
+}
+
+static jmp_buf recovery;
+
+static void error_handler(void)
+{
+    longjmp(recovery, 1);
+}
+
+ISOLATED_TEST(a_call_that_a_longjmp_left_is_dropped_at_the_next)
+{
+    fake_start();
+    if (setjmp(recovery) == 0)
+        make_call(FUNCTION_Send, CLASS_BLOCKING, 1, error_handler);
+    make_call(FUNCTION_Barrier, CLASS_BLOCKING, 2, NULL);
+    CU_ASSERT(is_outside_mpi());
+    CU_ASSERT_EQUAL(timing_at(FUNCTION_Send, 1).calls, 1);
+    CU_ASSERT_EQUAL(this_thread->record->ledger.ticks[THREAD_MPI],
+                    timing_at(FUNCTION_Barrier, 2).ticks);
+}
+
+enum { IN_BINDING = 8, IN_PROGRAM = 9 };
+
+static void call_from_fortran(int symbol)
+{
+    wrap_fortran(0, 0, 0, 0, 0, 0, symbol, SITE(IN_PROGRAM), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+}
+
+static struct fortran_result binding_that_calls_c(void)
+{
+    make_call(FUNCTION_Comm_size, CLASS_QUERY, IN_BINDING, NULL);
+    CU_ASSERT_FALSE(call_claims_twin(FUNCTION_Comm_size));
+    CU_ASSERT(call_claims_twin(FUNCTION_Gatherv));
+    make_call(FUNCTION_Gatherv, CLASS_BLOCKING, IN_BINDING, NULL);
+    make_call(FUNCTION_Comm_size, CLASS_QUERY, IN_BINDING, NULL);
+    return (struct fortran_result){0};
+}
+
+static struct fortran_result binding_that_calls_a_binding(void)
+{
+    call_from_fortran(0);
+    return (struct fortran_result){0};
+}
+
+static struct fortran_result binding_that_needs_no_c(void)
+{
+    return (struct fortran_result){0};
+}
+
+ISOLATED_TEST(a_fortran_call_counts_once_at_the_programs_site_however_it_is_bound)
+{
+    static struct fortran_binding bindings[] = {
+        {(void *)binding_that_calls_c, FUNCTION_Gatherv, false},
+        {(void *)binding_that_calls_a_binding, FUNCTION_Gatherv, false},
+        {(void *)binding_that_needs_no_c, FUNCTION_Gatherv, false},
+    };
+    fake_start();
+    mpi_library.fortran = bindings;
+    for (int call = 0; call < 6; call++) {
+        call_from_fortran(call % 3);
+        CU_ASSERT_EQUAL(timing_at(FUNCTION_Gatherv, IN_PROGRAM).calls, (uint64_t)call + 1);
+        CU_ASSERT(is_outside_mpi());
+    }
+    CU_ASSERT_EQUAL(this_thread->records[RECORD_MPI_SITE].count, 1);
+    CU_ASSERT_EQUAL(timing_at(FUNCTION_Gatherv, IN_PROGRAM).ticks,
+                    this_thread->record->ledger.ticks[THREAD_MPI]);
+}
