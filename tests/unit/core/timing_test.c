@@ -40,7 +40,7 @@ TEST(the_first_call_sets_the_minimum)
 
 ISOLATED_TEST(calls_far_apart_are_all_timed)
 {
-    make_calls(5000, 10000, 40);
+    make_calls(5000, 100000, 40);
     CU_ASSERT(timing.timed_calls == 5000 && timing.ticks == 250000);
 }
 
