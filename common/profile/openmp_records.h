@@ -27,6 +27,8 @@ struct task_counts {
     uint64_t untied;
     uint64_t detached;
     uint64_t dependences;
+    struct timing creations; /* these two choose the creations to time, where they can be */
+    struct pacing creation_pacing;
 };
 
 enum construct_family { FAMILY_PLAIN, FAMILY_REGION, FAMILY_TASK };

@@ -56,7 +56,7 @@ struct task_row {
     int64_t most_run_ns;
     int64_t timed_creations;
     int64_t creation_ns;        /* of the timed ones */
-    int64_t creation_estimated; /* 1 if that is the interval between creations: an upper bound */
+    int64_t creation_estimated; /* 1 if that was sampled, or is an upper bound */
     int64_t undeferred;
     int64_t untied;
     int64_t detached;

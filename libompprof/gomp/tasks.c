@@ -66,7 +66,8 @@ static uint64_t count_dependences(const word *list)
     return list[0] ? list[0] : list[1];
 }
 
-ALWAYS_INLINE void begin_creation(struct recorder *self, word *body, bool deferred, uint32_t flags,
+/* Returns whether end_creation() must follow. */
+ALWAYS_INLINE bool begin_creation(struct recorder *self, word *body, bool deferred, uint32_t flags,
                                   const word *dependences)
 {
     const void *address = address_of_body(*body);
@@ -80,8 +81,11 @@ ALWAYS_INLINE void begin_creation(struct recorder *self, word *body, bool deferr
     /* An undeferred task waits for its dependences inside the call. */
     if (UNLIKELY(!deferred && (flags & HAS_DEPENDENCES)))
         wait_begin(self, CONSTRUCT_TASKWAIT, address, clock_ticks());
+    else if (task_skips_creation(task))
+        return false;
     else
         task_begin_creation(self, task, NULL, address, clock_ticks());
+    return true;
 }
 
 ALWAYS_INLINE void end_creation(struct recorder *self)
@@ -121,8 +125,10 @@ static void wait_for_taskgroup(struct recorder *self)
 }
 
 #define WRAP_TASK(call)                                                                            \
-    RECORD(begin_creation(self, &w0, (uint8_t)w5, (uint32_t)w6, (const word *)w7));                \
+    bool timed = false;                                                                            \
+    RECORD(timed = begin_creation(self, &w0, (uint8_t)w5, (uint32_t)w6, (const word *)w7));        \
     call;                                                                                          \
+    if (timed)                                                                                     \
     RECORD(end_creation(self))
 #define WRAP_TASKLOOP(call)                                                                        \
     RECORD(begin_taskloop(self, &w0, (uint32_t)w5));                                               \

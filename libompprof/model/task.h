@@ -4,6 +4,7 @@
 #ifndef MPIPROF_OMPPROF_MODEL_TASK_H
 #define MPIPROF_OMPPROF_MODEL_TASK_H
 
+#include "common/runtime/timing.h"
 #include "libompprof/model/wait.h"
 
 /* Counts a new task, and returns the record for its other properties. */
@@ -26,6 +27,12 @@ ALWAYS_INLINE bool task_wants_sample(const struct recorder *self,
 {
     enum { TASKS_PER_SAMPLE = 16 };
     return self->top->sampled_task || task->count % TASKS_PER_SAMPLE == 1;
+}
+
+/* For a runtime that shows all of a creation: whether this one of a very hot place goes untimed. */
+ALWAYS_INLINE bool task_skips_creation(struct construct_record *task)
+{
+    return timing_skips_call(&task->as_task.creations);
 }
 
 /* Starts a stretch in which the runtime creates tasks from one place. `taskloop` is the record of

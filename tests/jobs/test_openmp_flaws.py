@@ -55,7 +55,7 @@ def test_a_contended_critical_section_is_synchronisation(omp, source, compiler):
 
 
 def test_fine_tasks_are_counted_and_timed(omp, source, compiler):
-    run = omp.run(source, "fine_tasks", compiler=compiler)
+    run = omp.run(source, "fine_tasks", compiler=compiler, MPIPROF_TIMING="exact")
     tasks = run.row("tasks", "fine_task")
     assert (tasks["count"], tasks["not_run"]) == (10000, 0)
     assert tasks["run_s"] == near(run.printed["run"])

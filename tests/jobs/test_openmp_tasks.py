@@ -94,5 +94,7 @@ def test_memory_does_not_follow_the_number_of_tasks(omp):
     for count in (10_000, 10_000_000):
         run = omp.run(SOURCE, "many", count)
         assert run.row("tasks", "many")["count"] == count
+        assert run.row("tasks", "many")["creation_s"] > 0
         peaks.append(run.report["ranks"][0]["peak_rss_bytes"])
+    assert run.row("tasks", "many")["creation_estimated"]
     assert peaks[1] < peaks[0] + 2**20
