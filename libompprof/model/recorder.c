@@ -35,10 +35,15 @@ struct recorder *recorder_create(struct thread *thread)
         .latest_hold = self->holds,
     };
     table_init(&self->tail_calls);
-    if (self->record && frames_init(self))
-        return self;
-    free(self);
-    return NULL;
+    if (!self->record || !frames_init(self)) {
+        free(self);
+        return NULL;
+    }
+    self->next = first_recorder;
+    while (!atomic_compare_exchange_weak(&first_recorder, &self->next, self))
+        ;
+    recorder_count++;
+    return self;
 }
 
 /* The next new thread takes over the recorder, so it must be left with no construct open. */
@@ -61,10 +66,6 @@ static struct recorder *attach_recorder(struct thread *thread)
         recorder_run_out_of_memory(NULL);
         return NULL;
     }
-    self->next = first_recorder;
-    while (!atomic_compare_exchange_weak(&first_recorder, &self->next, self))
-        ;
-    recorder_count++;
     thread->openmp = self;
     thread->before_exit = finish_thread;
     return self;

@@ -138,7 +138,7 @@ ALWAYS_INLINE uint64_t recorder_useful_ticks(const struct recorder *self)
     return self->ledger->ticks[THREAD_USEFUL];
 }
 
-/* A recorder for a thread, on no list. NULL when out of memory. */
+/* Adds a recorder for a thread to the list. NULL when out of memory. */
 struct recorder *recorder_create(struct thread *thread);
 
 /* Stops the thread's recording for good, and has the report say so. */
