@@ -51,6 +51,11 @@ void *library_load_dropped_libgomp(void *module)
     return library ? library : dlopen(LIBGOMP, RTLD_LAZY | RTLD_GLOBAL);
 }
 
+bool library_program_has_runtime(void)
+{
+    return library_holding(dlsym(RTLD_DEFAULT, "GOMP_parallel")) == dlopen(NULL, RTLD_LAZY);
+}
+
 bool library_is_libgomp(void *library)
 {
     return library && library_holding(dlsym(library, "GOMP_PLUGIN_fatal")) == library;

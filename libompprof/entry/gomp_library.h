@@ -15,6 +15,9 @@ void *library_runtime_of(void *module);
  * a module all that it needed. `module` may be NULL. NULL on failure. */
 void *library_load_dropped_libgomp(void *module);
 
+/* Whether the linker took part of a static runtime, and our stand-ins for the rest. */
+bool library_program_has_runtime(void);
+
 /* Not LLVM's runtime, which has the same entries, sometimes under libgomp's file name. */
 bool library_is_libgomp(void *library);
 

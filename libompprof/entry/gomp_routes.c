@@ -118,6 +118,9 @@ static void *find_target(enum gomp_entry entry, const void *caller)
         runtime = latest_private_runtime;
     if (runtime)
         return route_privately(entry, caller, runtime);
+    /* A second runtime beside the program's own would know nothing of its teams. */
+    if (library_program_has_runtime())
+        return NULL;
     return library_load_dropped_libgomp(module) && bind_global_targets(entry) ? gomp_targets[entry]
                                                                               : NULL;
 }
@@ -135,8 +138,10 @@ void *gomp_route(enum gomp_entry entry, const void *return_address, const void *
     void *target = find_target(entry, caller);
     if (!target) {
         /* As the loader would have done. */
-        message_print("the program calls %s, which no OpenMP runtime here defines.",
-                      entry_names[entry]);
+        message_print(
+            "the program calls %s, which no shared OpenMP runtime defines, so it cannot go on. "
+            "Link it with a shared libgomp, or without -lmpiprof.",
+            entry_names[entry]);
         _exit(127);
     }
     dlerror();

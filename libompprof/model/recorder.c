@@ -97,13 +97,13 @@ uint32_t recorders_count(void)
     return recorder_count;
 }
 
-void recorders_stop(enum gate gate)
+void recorders_pause(void)
 {
     /* Events pay for no memory fence. In its place, the first pause outlasts by far the time that
      * a core can keep its store to `busy` from the others. The wait is bounded because a signal
      * handler may have called exit() in the middle of an event. */
     enum { PAUSE_NS = 50000, MOST_PAUSES = 2000 };
-    recorder_gate = gate;
+    recorder_gate = GATE_PAUSED;
     bool any_busy = true;
     for (int pause = 0; any_busy && pause < MOST_PAUSES; pause++) {
         nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);

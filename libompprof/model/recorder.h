@@ -90,9 +90,12 @@ extern _Atomic enum gate recorder_gate __attribute__((visibility("hidden")));
 
 struct recorder *recorder_enter_slowly(enum thread_role role);
 
-/* Only the compiler is fenced: see recorders_stop(). */
+/* Only the compiler is fenced: see recorders_pause(). */
 ALWAYS_INLINE bool recorder_passes_gate(struct recorder *self)
 {
+    /* A thread that is shut out must not keep looking busy. */
+    if (atomic_load_explicit(&recorder_gate, memory_order_relaxed) != GATE_OPEN)
+        return false;
     atomic_store_explicit(&self->busy, true, memory_order_relaxed);
     atomic_signal_fence(memory_order_seq_cst);
     return atomic_load_explicit(&recorder_gate, memory_order_acquire) == GATE_OPEN && !self->broken;
@@ -148,8 +151,8 @@ void recorder_run_out_of_memory(struct recorder *self);
 struct recorder *recorders_first(void);
 uint32_t recorders_count(void);
 
-/* Shuts the gate, and waits a short while for events in progress. The state of each recorder that
- * is not busy is then the caller's, until it sets the gate to GATE_OPEN. */
-void recorders_stop(enum gate gate);
+/* Holds up new events, and waits a short while for those in progress. The state of each recorder
+ * that is not busy is then the caller's, until it sets the gate to open or closed. */
+void recorders_pause(void);
 
 #endif

@@ -8,6 +8,22 @@
 
 #include <dlfcn.h>
 
+static _Atomic uint64_t runtime_lost_ns;
+
+void run_lose_runtime(void)
+{
+    runtime_lost_ns = clock_read_ns(CLOCK_MONOTONIC);
+}
+
+/* A runtime also shuts down when the process exits, perhaps just before the report. */
+static void note_lost_runtime(void)
+{
+    enum { MOST_EXIT_NS = NS_PER_S / 20 };
+    if (runtime_lost_ns && clock_read_ns(CLOCK_MONOTONIC) - runtime_lost_ns > MOST_EXIT_NS)
+        source_note("openmp", SOURCE_TRUNCATED,
+                    "the program shut its OpenMP runtime down, and no later construct was seen");
+}
+
 /* Such a worker sleeps in the runtime, so that nothing else writes its ledger. */
 static void release_if_region_ended(struct recorder *other, uint64_t now_ticks)
 {
@@ -41,7 +57,7 @@ static void close_open_constructs(struct recorder *other, uint64_t now_ticks)
 static void settle(uint64_t now_ticks)
 {
     bool run_goes_on = process_start();
-    recorders_stop(run_goes_on ? GATE_PAUSED : GATE_CLOSED);
+    recorders_pause();
     for (struct recorder *other = recorders_first(); other; other = other->next) {
         if (other->busy || other->broken)
             continue;
@@ -51,8 +67,9 @@ static void settle(uint64_t now_ticks)
         else
             close_open_constructs(other, now_ticks);
     }
-    if (run_goes_on)
-        recorder_gate = GATE_OPEN;
+    recorder_gate = run_goes_on ? GATE_OPEN : GATE_CLOSED;
+    if (!run_goes_on)
+        note_lost_runtime();
 }
 
 bool run_start(struct code_range runtime, const char *blind_spots)

@@ -8,4 +8,7 @@
  * does not show, or is NULL. Returns whether the process is recording. */
 bool run_start(struct code_range runtime, const char *blind_spots);
 
+/* For a runtime that has shut down, and tells of nothing after that even if it starts again. */
+void run_lose_runtime(void);
+
 #endif

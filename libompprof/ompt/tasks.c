@@ -113,9 +113,9 @@ static void start_task(struct recorder *self, ompt_data_t *task, uint64_t now_ti
 static bool ends_part(const struct recorder *self, const ompt_data_t *prior,
                       const ompt_data_t *next)
 {
-    const struct frame *frame = self->top;
-    if (!(data_of(prior) & IS_UNTIED) || !(frame = frame_innermost(self, FRAME_TASK)) ||
-        frame->task.identity != prior)
+    const struct frame *frame =
+        data_of(prior) & IS_UNTIED ? frame_innermost(self, FRAME_TASK) : NULL;
+    if (!frame || frame->task.identity != prior)
         return false;
     if (next == prior || !(data_of(next) & IS_EXPLICIT))
         return true;

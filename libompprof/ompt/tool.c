@@ -61,6 +61,7 @@ static int initialize(ompt_function_lookup_t lookup, int device, ompt_data_t *to
 static void finalize(ompt_data_t *tool_data)
 {
     (void)tool_data;
+    run_lose_runtime();
 }
 
 /* A runtime starts one tool, and asks a preloaded one before it reads OMP_TOOL_LIBRARIES. */

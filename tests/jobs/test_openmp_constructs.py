@@ -39,7 +39,7 @@ def test_the_report_says_once_what_libgomp_cannot_show(omp):
 def test_a_closing_barrier_belongs_to_its_construct(omp):
     run = omp.run(SOURCE, "closing_barriers")
     loop = run.construct("loop", "waiting_loop", omp.body_lines(3))
-    single = run.construct("single", "waiting_single", omp.body_lines(3))
+    single = run.construct("single", "waiting_single", omp.body_lines(1))
     barrier = run.construct("barrier", "waiting_barrier")
     assert loop["closing_wait_s"] == near(run.printed["loop"])
     assert single["closing_wait_s"] == near(run.printed["single"])

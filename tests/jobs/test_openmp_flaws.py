@@ -36,7 +36,8 @@ def test_serial_code_is_idle_time_and_no_imbalance(omp, source, compiler):
     assert program["limited_parallelism_s"] == near((THREADS - 1) * serial_s)
     assert program["imbalance_s"] < (THREADS - 1) * inside_s
     assert program["parallel_share"] == near(inside_s / (inside_s + serial_s), 0.05)
-    assert program["thread_time_s"] == pytest.approx(THREADS * run.report["job"]["wall_s"], rel=1e-3)
+    wall_s = run.report["job"]["wall_s"]
+    assert program["thread_time_s"] == pytest.approx(THREADS * wall_s, rel=1e-3)
     region = run.construct("parallel", "short_region")
     assert region["count"] == 2
     assert region["time_s"] <= THREADS * inside_s

@@ -32,6 +32,15 @@ def test_relinking(omp):
     check_minimal(omp, omp.program("minimal.c", f"-L{lib}", f"-Wl,-rpath,{lib}", "-lmpiprof"))
 
 
+@on_libgomp
+def test_a_static_libgomp_is_never_mixed_with_a_shared_one(omp):
+    lib = omp.job.lib
+    program = omp.program("constructs.c", f"-L{lib}", f"-Wl,-rpath,{lib}", "-lmpiprof",
+                          "-l:libgomp.a")
+    outcome = omp.job.run(program, "closing_barriers", status=127)
+    assert "Link it with a shared libgomp" in outcome.stderr
+
+
 def test_mpiprof_run(omp):
     check_minimal(omp, omp.job.mpiprof, "run", "--", omp.program("minimal.c"))
 
@@ -123,6 +132,19 @@ def test_exit_inside_a_region(omp, case):
     assert run.construct("barrier", "abandoned_barrier")["wait_s"] == near(run.printed["wait"])
     assert run.row("regions", "abandoned_region")["thread_time_s"] >= 2 * 0.2
     assert run.openmp["program"]["imbalance_s"] == near(run.printed["wait"])
+
+
+def test_exit_while_other_threads_are_busy(omp):
+    run = omp.run("lives.c", "exit_amid_events", status=7)
+    threads = run.construct("parallel", "busy_region")["threads"]
+    assert [thread["time_s"] >= 0.1 for thread in threads] == [True] * 3
+
+
+def test_what_follows_a_hard_pause_is_counted_or_said_to_be_missing(omp):
+    run = omp.run("lives.c", "hard_pause")
+    assert (run.construct("parallel", "paused_region")["count"],
+            only(run.report["sources"], name="openmp")["status"]) in [(2, "measured"),
+                                                                      (1, "truncated")]
 
 
 def test_a_forked_child_adds_nothing(omp):

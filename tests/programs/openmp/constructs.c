@@ -70,10 +70,7 @@ static void closing_barriers(void)
         add_ns(&loop_wait_ns, now_ns() - done_ns);
         done_ns = now_ns();
 #pragma omp single // @waiting_single
-        {
-            body_ns = sleep_ms(150);
-            done_ns = now_ns();
-        }
+        body_ns = sleep_ms(150);
         add_ns(&single_wait_ns, now_ns() - done_ns);
         sleep_ms(omp_get_thread_num() ? 1 : 90);
         done_ns = now_ns();
@@ -81,7 +78,7 @@ static void closing_barriers(void)
         add_ns(&barrier_wait_ns, now_ns() - done_ns);
     }
     print_ns("loop", loop_wait_ns);
-    print_ns("single", single_wait_ns);
+    print_ns("single", single_wait_ns - body_ns);
     print_ns("body", body_ns);
     print_ns("barrier", barrier_wait_ns);
 }

@@ -74,11 +74,40 @@ static void forks(void)
     printf("child %d\n", WEXITSTATUS(status));
 }
 
+/* Not inlined, or clang would keep the thread's number across the pause. */
+__attribute__((noinline)) static void run_region(void)
+{
+#pragma omp parallel num_threads(2) // @paused_region
+    sleep_ms(100);
+}
+
+static void hard_pause(void)
+{
+    run_region();
+    omp_pause_resource_all(omp_pause_hard);
+    run_region();
+}
+
+static void exit_amid_events(void)
+{
+#pragma omp parallel num_threads(3) // @busy_region
+    for (;;) {
+        if (omp_get_thread_num() == 0) {
+            sleep_ms(100);
+            exit(7);
+        }
+#pragma omp critical
+        work_ns++;
+    }
+}
+
 int main(int argc, char **argv)
 {
     CASE(application_threads);
     CASE(first_thread_exits);
     CASE(worker_exits);
+    CASE(exit_amid_events);
     CASE(forks);
+    CASE(hard_pause);
     return 0;
 }
