@@ -2,22 +2,18 @@
 
 #include "common/base/text.h"
 #include "report/symbols/function_name.h"
+#include "report/symbols/lost_lines.h"
 #include "report/symbols/outlined.h"
+#include "report/symbols/tail_calls.h"
 
 #include <dwarf.h>
-#include <limits.h>
 #include <setjmp.h>
 #include <string.h>
 
-struct unit {
-    Dwarf_Die *lines; /* with split DWARF, the skeleton */
-    struct frame_index frames;
+struct module {
+    struct units units;
     struct string_pool *strings;
-};
-
-struct source_line {
-    const char *file;
-    int number;
+    struct timespec built;
 };
 
 static bool is_library_header(const char *file)
@@ -81,31 +77,20 @@ static struct source_line line_of_call(struct unit *unit, Dwarf_Die *inlined)
     Dwarf_Word number;
     if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &number) != 0)
         return (struct source_line){0};
-    return (struct source_line){file_in_attribute(unit->lines, inlined, DW_AT_call_file),
+    return (struct source_line){file_in_attribute(&unit->lines, inlined, DW_AT_call_file),
                                 (int)number};
 }
 
-static const char *full_path(struct unit *unit, const char *file)
-{
-    Dwarf_Attribute attribute;
-    const char *folder = dwarf_formstring(dwarf_attr(unit->lines, DW_AT_comp_dir, &attribute));
-    char path[PATH_MAX] = "";
-    if (file[0] != '/' && folder && folder[0] == '/')
-        text_append(path, sizeof path, "%s/", folder);
-    text_append(path, sizeof path, "%s", file + (text_starts_with(file, "./") ? 2 : 0));
-    return string_pool_intern(unit->strings, path);
-}
-
-static const char *name_of(struct unit *unit, struct frame *frame)
+static const char *name_of(struct module *module, struct unit *unit, struct frame *frame)
 {
     if (frame->name)
         return frame->name;
     char name[NAME_BYTES], origin[NAME_BYTES];
     function_name(&frame->die, name);
-    if (is_outlined_name(name) && outlined_origin(&unit->frames, unit->lines, &frame->die, origin))
-        frame->name = string_pool_intern(unit->strings, origin);
+    if (is_outlined_name(name) && outlined_origin(&unit->frames, &unit->lines, &frame->die, origin))
+        frame->name = string_pool_intern(module->strings, origin);
     else if (name[0])
-        frame->name = string_pool_intern(unit->strings, name);
+        frame->name = string_pool_intern(module->strings, name);
     return frame->name;
 }
 
@@ -123,58 +108,91 @@ static bool starts_function(const struct unit *unit, Dwarf_Addr address)
            outermost(frame_at(&unit->frames, address - 1));
 }
 
-static void answer(struct unit *unit, struct location_row *location)
+static void answer(struct module *module, struct code_place place, struct mpi_site *site,
+                   struct location_row *location)
 {
-    struct source_line line = line_at(unit->lines, (Dwarf_Addr)location->offset);
-    struct frame *frame = frame_at(&unit->frames, (Dwarf_Addr)location->offset);
-    if (location->line == LINE_THAT_FOLLOWS ||
-        starts_function(unit, (Dwarf_Addr)location->offset)) {
-        line = line_from(unit->lines, (Dwarf_Addr)location->offset);
+    struct unit *unit = place.unit;
+    struct source_line line = line_at(&unit->lines, place.address);
+    struct frame *frame = frame_at(&unit->frames, place.address);
+    /* A jump to an MPI function can be the first byte of a function, and has a line of its own. */
+    if (!site && (location->line == LINE_THAT_FOLLOWS || starts_function(unit, place.address))) {
+        line = line_from(&unit->lines, place.address);
         frame = outermost(frame);
     }
     for (; frame && frame->inlined_into && is_library_header(line.file);
          frame = frame->inlined_into)
         line = line_of_call(unit, &frame->die);
 
-    const char *name = frame ? name_of(unit, frame) : NULL;
+    const char *name = frame ? name_of(module, unit, frame) : NULL;
     if (name)
         location->function = name;
     /* Line 0 marks code that the compiler merged from several lines. */
-    if (line.file && line.number > 0) {
-        location->file = full_path(unit, line.file);
+    if (!line.file || line.number <= 0)
+        return;
+    if (site && frame) {
+        line.number = true_line_of_call(place, frame, line, site->function, module->built);
+        site->line_lost = line.number == 0;
+    }
+    if (line.number > 0) {
+        char path[PATH_MAX];
+        unit_full_path(unit, line.file, path);
+        location->file = string_pool_intern(module->strings, path);
         location->line = location->file ? line.number : UNKNOWN;
     }
 }
 
-/* Goes by the unit's own ranges, because clang writes no .debug_aranges. */
-static void answer_in_unit(Dwarf_Die *lines, Dwarf_Die *entries, const struct queries *queries)
+static bool answer_with_tail_call(struct module *module, struct code_place place,
+                                  struct mpi_site *site, struct location_row *location)
 {
-    struct unit unit = {.lines = lines, .strings = queries->strings};
-    bool indexed = false;
-    Dwarf_Addr base, low, high;
-    for (ptrdiff_t next = 0; (next = dwarf_ranges(lines, next, &base, &low, &high)) > 0;) {
-        struct queries inside = queries_within(queries, low, high);
-        for (size_t index = 0; range_was_linked(low) && index < inside.count; index++) {
-            /* Every unit that uses an inline function may claim the one copy that was linked. */
-            if (inside.locations[index].file)
-                continue;
-            if (!indexed)
-                frame_index_build(&unit.frames, entries);
-            indexed = true;
-            answer(&unit, &inside.locations[index]);
-        }
-    }
-    frame_index_release(&unit.frames);
+    struct code_place jump = tail_call_behind(&module->units, place, site->function);
+    if (!jump.unit)
+        return false;
+    struct mpi_site attempt = *site;
+    struct location_row found = {0};
+    answer(module, jump, &attempt, &found);
+    if (!found.function || !found.file || is_library_header(found.file))
+        return false;
+    location->function = found.function;
+    location->file = found.file;
+    location->line = found.line;
+    return true;
 }
 
-static void answer_in_units(Dwarf *dwarf, const struct queries *queries)
+static void answer_place(struct module *module, struct code_place place, struct mpi_site *site,
+                         struct location_row *location)
 {
-    Dwarf_CU *unit = NULL;
-    Dwarf_Die die, split;
-    uint8_t type;
-    while (dwarf_get_units(dwarf, unit, &unit, NULL, &type, &die, &split) == 0)
-        if (type == DW_UT_compile || type == DW_UT_skeleton)
-            answer_in_unit(&die, split.addr ? &split : &die, queries);
+    if (site->function && !calls_a_helper(place, site->function))
+        answer(module, place, site, location);
+    else if (!site->function || !answer_with_tail_call(module, place, site, location))
+        answer(module, place, NULL, location);
+}
+
+/* Goes by the unit's own ranges, because clang writes no .debug_aranges. */
+static void answer_in_unit(struct module *module, struct unit *unit, const struct queries *queries)
+{
+    Dwarf_Addr base, low, high;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(&unit->lines, next, &base, &low, &high)) > 0;) {
+        struct queries inside = queries_within(queries, low, high);
+        for (size_t index = 0; range_was_linked(low) && index < inside.count; index++) {
+            struct location_row *location = &inside.locations[index];
+            /* Every unit that uses an inline function may claim the one copy that was linked. */
+            if (location->file)
+                continue;
+            unit_index(unit);
+            answer_place(module, (struct code_place){unit, (Dwarf_Addr)location->offset},
+                         &inside.sites[index], location);
+        }
+    }
+    unit_release(unit);
+}
+
+static void answer_in_units(Dwarf *dwarf, struct timespec built, const struct queries *queries)
+{
+    struct module module = {.strings = queries->strings, .built = built};
+    units_list(&module.units, dwarf);
+    for (struct unit *unit = module.units.first; unit; unit = unit->next)
+        answer_in_unit(&module, unit, queries);
+    units_release(&module.units);
 }
 
 static _Thread_local jmp_buf *out_of_memory;
@@ -185,7 +203,7 @@ __attribute__((noreturn)) static void give_up(void)
     longjmp(*out_of_memory, 1);
 }
 
-void debug_info_answer(Elf *elf, const struct queries *queries)
+void debug_info_answer(Elf *elf, const struct timespec *built, const struct queries *queries)
 {
     Dwarf *dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
     if (!dwarf)
@@ -195,7 +213,7 @@ void debug_info_answer(Elf *elf, const struct queries *queries)
     dwarf_new_oom_handler(dwarf, give_up);
     /* After an escape, libdw's state is not fit to be freed. */
     if (setjmp(escape) == 0) {
-        answer_in_units(dwarf, queries);
+        answer_in_units(dwarf, *built, queries);
         dwarf_end(dwarf);
     }
     out_of_memory = NULL;

@@ -5,8 +5,10 @@
 #include "report/symbols/queries.h"
 
 #include <libelf.h>
+#include <time.h>
 
-/* Replaces the answers for the offsets that the debug information covers. `elf` may be NULL. */
-void debug_info_answer(Elf *elf, const struct queries *queries);
+/* Replaces the answers for the offsets that the debug information covers. `elf` may be NULL.
+ * Source files that changed after `built` are not trusted. */
+void debug_info_answer(Elf *elf, const struct timespec *built, const struct queries *queries);
 
 #endif

@@ -7,6 +7,7 @@
 #include <gelf.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define DEBUG_ROOT "/usr/lib/debug"
@@ -126,6 +127,16 @@ const char *elf_files_open(struct elf_files *files, const struct module_row *mod
     if (!has_debug_info(files->code.elf) && !open_by_build_id(&files->debug, build_id) && !problem)
         open_by_link(files, module->path, build_id);
     return files->debug.elf ? NULL : problem;
+}
+
+struct timespec elf_files_built(const struct elf_files *files)
+{
+    struct stat code, debug;
+    bool has_code = files->code.elf && fstat(files->code.descriptor, &code) == 0;
+    bool has_debug = files->debug.elf && fstat(files->debug.descriptor, &debug) == 0;
+    if (has_debug && (!has_code || debug.st_mtim.tv_sec < code.st_mtim.tv_sec))
+        return debug.st_mtim;
+    return has_code ? code.st_mtim : (struct timespec){0};
 }
 
 void elf_files_close(struct elf_files *files)

@@ -6,6 +6,7 @@
 #include "common/profile/job_rows.h"
 
 #include <libelf.h>
+#include <time.h>
 
 struct elf_file {
     Elf *elf; /* NULL if there is none */
@@ -20,6 +21,9 @@ struct elf_files {
 /* Returns NULL if either was found, or else what is wrong with the module's path, as a predicate.
  * The files need closing in both cases. */
 const char *elf_files_open(struct elf_files *files, const struct module_row *module);
+
+/* When the older of the files was written. */
+struct timespec elf_files_built(const struct elf_files *files);
 
 void elf_files_close(struct elf_files *files);
 

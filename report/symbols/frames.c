@@ -1,6 +1,7 @@
 #include "report/symbols/frames.h"
 
 #include <dwarf.h>
+#include <stdlib.h>
 
 /* Bounds the stack that a damaged file can use. */
 enum { DEPTH_LIMIT = 256 };
@@ -32,6 +33,44 @@ static struct frame *add_frame(struct frame_index *index, Dwarf_Die *die, struct
     return frame;
 }
 
+static void add_call(struct frame_index *index, Dwarf_Die *die, const struct frame *frame)
+{
+    struct call *call = arena_array(&index->arena, 1, sizeof *call);
+    if (!call)
+        return;
+    while (frame->inlined_into)
+        frame = frame->inlined_into;
+    *call = (struct call){.die = *die, .function = frame, .next = index->calls};
+    call->is_tail =
+        dwarf_hasattr(die, DW_AT_call_tail_call) || dwarf_hasattr(die, DW_AT_GNU_tail_call);
+    Dwarf_Attribute attribute;
+    if (dwarf_formaddr(dwarf_attr(die, DW_AT_call_return_pc, &attribute), &call->address) == 0 ||
+        dwarf_lowpc(die, &call->address) == 0)
+        call->address--;
+    else
+        dwarf_formaddr(dwarf_attr(die, DW_AT_call_pc, &attribute), &call->address);
+    index->calls = call;
+    index->call_count++;
+}
+
+static int compare_calls(const void *left, const void *right)
+{
+    const struct call *a = *(struct call *const *)left, *b = *(struct call *const *)right;
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+static void sort_calls(struct frame_index *index)
+{
+    struct call **sorted = arena_array(&index->arena, index->call_count, sizeof *sorted);
+    if (!sorted)
+        return;
+    size_t count = 0;
+    for (struct call *call = index->calls; call; call = call->next)
+        sorted[count++] = call;
+    qsort(sorted, count, sizeof *sorted, compare_calls);
+    index->calls_by_address = sorted;
+}
+
 static void add_children(struct frame_index *index, Dwarf_Die *parent, struct frame *current,
                          int depth)
 {
@@ -46,6 +85,11 @@ static void add_children(struct frame_index *index, Dwarf_Die *parent, struct fr
         case DW_TAG_inlined_subroutine:
             if (current)
                 add_children(index, &die, add_frame(index, &die, current), depth + 1);
+            break;
+        case DW_TAG_call_site:
+        case DW_TAG_GNU_call_site:
+            if (current)
+                add_call(index, &die, current);
             break;
         case DW_TAG_lexical_block:
         case DW_TAG_namespace:
@@ -65,14 +109,15 @@ void frame_index_build(struct frame_index *index, Dwarf_Die *unit)
 {
     *index = (struct frame_index){.unit = *unit};
     add_children(index, unit, NULL, 0);
+    sort_calls(index);
     if (index->arena.out_of_memory)
-        index->spans = NULL;
+        frame_index_release(index);
 }
 
 void frame_index_release(struct frame_index *index)
 {
     arena_release(&index->arena);
-    index->spans = NULL;
+    *index = (struct frame_index){.unit = index->unit};
 }
 
 struct frame *frame_at(const struct frame_index *index, Dwarf_Addr address)
@@ -81,6 +126,16 @@ struct frame *frame_at(const struct frame_index *index, Dwarf_Addr address)
         if (span->low <= address && address < span->high)
             return span->frame;
     return NULL;
+}
+
+struct call *call_at(const struct frame_index *index, Dwarf_Addr address)
+{
+    const struct call *key = &(struct call){.address = address};
+    if (!index->call_count)
+        return NULL;
+    struct call **found =
+        bsearch(&key, index->calls_by_address, index->call_count, sizeof key, compare_calls);
+    return found ? *found : NULL;
 }
 
 const char *file_in_attribute(Dwarf_Die *lines, Dwarf_Die *die, unsigned int name)

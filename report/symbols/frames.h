@@ -14,9 +14,21 @@ struct frame {
     const char *name;           /* for the user of the index to cache */
 };
 
+/* Optimising compilers describe the calls that they emit. */
+struct call {
+    Dwarf_Die die;
+    Dwarf_Addr address; /* of a byte in the instruction: the last, unless it is a tail call */
+    bool is_tail;
+    const struct frame *function; /* the one with code of its own */
+    struct call *next;
+};
+
 struct frame_index {
     Dwarf_Die unit;
     struct frame_span *spans;
+    struct call *calls;
+    struct call **calls_by_address;
+    size_t call_count;
     struct arena arena;
 };
 
@@ -26,6 +38,9 @@ void frame_index_release(struct frame_index *index);
 
 /* The innermost frame, or NULL. */
 struct frame *frame_at(const struct frame_index *index, Dwarf_Addr address);
+
+/* The described call whose last byte is at the address, or NULL. */
+struct call *call_at(const struct frame_index *index, Dwarf_Addr address);
 
 /* The file that an attribute names in the line table of the unit `lines`, or NULL. Unlike
  * dwarf_decl_file() in elfutils 0.188, it accepts DWARF 5's file number 0, which clang uses. */

@@ -26,6 +26,12 @@ static const char *plain_name(Dwarf_Die *die)
     return name ? name : linkage_name(die);
 }
 
+const char *function_linked_name(Dwarf_Die *function)
+{
+    const char *name = linkage_name(function);
+    return name ? name : text_attribute(function, DW_AT_name);
+}
+
 bool function_is_outlined(Dwarf_Die *function)
 {
     const char *name = plain_name(function);

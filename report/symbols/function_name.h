@@ -10,6 +10,9 @@
  * that it is described in, or named after. Empty if there is no name. */
 void function_name(Dwarf_Die *function, char name[NAME_BYTES]);
 
+/* The name of its symbol, or NULL. */
+const char *function_linked_name(Dwarf_Die *function);
+
 bool function_is_outlined(Dwarf_Die *function);
 
 #endif

@@ -8,6 +8,7 @@
 #include "report/symbols/symbol_table.h"
 
 #include <limits.h>
+#include <stdlib.h>
 
 static void want_places(const struct profile *profile, enum row_kind kind,
                         const struct column *module, const struct column *offset,
@@ -68,11 +69,24 @@ static void locate_in_module(const struct module_row *module, const struct queri
     const char *problem = elf_files_open(&files, module);
     if (problem)
         note_unusable(found, module->path, problem);
+    struct timespec built = elf_files_built(&files);
     /* The debug information knows best, so it answers last. */
     symbol_table_answer(files.code.elf, queries);
     symbol_table_answer(files.debug.elf, queries);
-    debug_info_answer(files.debug.elf ? files.debug.elf : files.code.elf, queries);
+    debug_info_answer(files.debug.elf ? files.debug.elf : files.code.elf, &built, queries);
     elf_files_close(&files);
+}
+
+static void note_lost_lines(struct profile *found, const struct mpi_site *sites, size_t count)
+{
+    static const char reason[] =
+        "gfortran recorded no line for some MPI calls, and the source is missing, is newer than "
+        "the program or fits several lines, so they are given as module+offset";
+    bool lost = false;
+    for (size_t index = 0; sites && index < count; index++)
+        lost |= sites[index].line_lost;
+    if (lost)
+        profile_add(found, ROWS_SOURCES, &(struct source_row){"symbols", "truncated", reason, 1});
 }
 
 void symbols_locate(struct profile *profile)
@@ -82,19 +96,22 @@ void symbols_locate(struct profile *profile)
     want_all_places(profile, &found);
 
     struct location_row *locations = found.sets[ROWS_LOCATIONS].rows;
+    struct mpi_site *sites = mpi_sites_of(profile, &found);
     size_t count = found.sets[ROWS_LOCATIONS].count;
-    for (size_t first = 0, end = 0; first < count; first = end) {
+    for (size_t first = 0, end = 0; sites && first < count; first = end) {
         while (end < count && locations[end].module == locations[first].module)
             end++;
         const struct module_row *module = profile_find(
             profile, ROWS_MODULES, &(struct module_row){.module = locations[first].module});
+        struct queries queries = {locations + first, sites + first, end - first, &found.strings};
         if (module)
-            locate_in_module(
-                module, &(struct queries){locations + first, end - first, &found.strings}, &found);
+            locate_in_module(module, &queries, &found);
     }
     for (size_t index = 0; index < count; index++)
         if (locations[index].line == LINE_THAT_FOLLOWS)
             locations[index].line = UNKNOWN;
+    note_lost_lines(&found, sites, count);
+    free(sites);
     profile_merge(profile, &found);
     profile_release(&found);
 }

@@ -5,7 +5,8 @@
 #include "common/profile/profile.h"
 
 /* Adds a location row for each place that has none, and leaves the profile normalized. What the
- * files do not show stays unknown; a module that cannot be used gets a "symbols" source row. */
+ * files do not show stays unknown; a module that cannot be used, or a line that the
+ * compiler lost, gets a "symbols" source row. */
 void symbols_locate(struct profile *profile);
 
 #endif

@@ -16,6 +16,6 @@ static size_t count_below(const struct queries *queries, uint64_t offset)
 struct queries queries_within(const struct queries *queries, uint64_t low, uint64_t high)
 {
     size_t first = count_below(queries, low);
-    return (struct queries){queries->locations + first,
+    return (struct queries){queries->locations + first, queries->sites + first,
                             excess_u64(count_below(queries, high), first), queries->strings};
 }

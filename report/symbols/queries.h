@@ -4,6 +4,7 @@
 
 #include "common/profile/job_rows.h"
 #include "common/profile/profile.h"
+#include "report/symbols/mpi_sites.h"
 
 /* As the line of a location that has no answer yet: asks for the first line that starts at or after
  * its offset. */
@@ -11,6 +12,7 @@ enum { LINE_THAT_FOLLOWS = 0 };
 
 struct queries {
     struct location_row *locations; /* sorted by offset */
+    struct mpi_site *sites;         /* one for each location */
     size_t count;
     struct string_pool *strings; /* keeps the answers' texts */
 };

@@ -9,4 +9,8 @@
 /* Names the unnamed offsets that lie within a function symbol's size. `elf` may be NULL. */
 void symbol_table_answer(Elf *elf, const struct queries *queries);
 
+/* The address of the function with this symbol. 0 if there is none, or if namesakes or clones
+ * leave a doubt. */
+uint64_t symbol_table_address(Elf *elf, const char *name);
+
 #endif

@@ -1,5 +1,6 @@
 """Sites read as the user's function, file and line, or else as module+offset."""
 
+import os
 import shutil
 import socket
 
@@ -127,3 +128,103 @@ def test_fortran_names(job, build):
     assert_place(sites, "MPI_Barrier", "halo::exchange", source, "procedure")
     assert_place(sites, "MPI_Bcast", "ocean", source, "program")
     assert_place(sites, "MPI_Allreduce", "ocean", source, "region")
+
+
+TAIL_CALLS = "symbols/tail_calls.c"
+TAIL_HELPER = "symbols/tail_helper.c"
+
+
+@compilers
+@pytest.mark.parametrize("flags", ["-O0", "-O2 -gdwarf-4", "-O2 -gdwarf-5"])
+def test_a_call_that_ends_a_function_has_its_own_line_if_that_is_certain(job, build, env, flags):
+    program = build(TAIL_CALLS, OPEN_MPI, PROGRAMS / TAIL_HELPER, *flags.split(), env=env)
+    sites = sites_of(job, program)
+    assert assert_place(sites, "MPI_Barrier", "meet", TAIL_CALLS, "meet")["calls"] == 2
+    assert_place(sites, "MPI_Bcast", "share", TAIL_CALLS, "share")
+    assert_place(sites, "MPI_Allreduce", "total_elsewhere", TAIL_HELPER, "total")
+    if flags == "-O0":
+        assert_place(sites, "MPI_Comm_rank", "rank_or_size", TAIL_CALLS, "rank")
+        assert_place(sites, "MPI_Topo_test", "test_world", TAIL_CALLS, "world")
+    else:
+        assert_place(sites, "MPI_Comm_rank", "main", TAIL_CALLS, "two_functions")
+        assert_place(sites, "MPI_Comm_size", "main", TAIL_CALLS, "two_functions")
+        assert_place(sites, "MPI_Topo_test", "main", TAIL_CALLS, "two_jumps")
+
+
+LOST = "symbols/lost_lines.F90"
+levels = pytest.mark.parametrize("level", ["-O0", "-O2"])
+
+
+def lines_of(sites, name, function):
+    """One for each row, in order; 0 for a row that has only an offset."""
+    return sorted(site["line"] or 0 for site in sites
+                  if (site["name"], site["function"]) == (name, function))
+
+
+def lost_lines(*markers):
+    return [line_of(LOST, marker) for marker in markers]
+
+
+def build_copy(job, source, *flags, newline="\n"):
+    """Gives the copy of the source, and the program. Skips if the compiler loses no lines."""
+    copy = job.folder / os.path.basename(source)
+    copy.write_bytes((PROGRAMS / source).read_bytes().replace(b"\n", newline.encode()))
+    job.run(OPEN_MPI.tool("mpif90"), "-g", *flags, f"-I{PROGRAMS}/symbols", copy, "-o", "app")
+    if source == LOST:
+        rows = job.run("readelf", "--debug-dump=decodedline", "app").stdout.split()
+        if str(line_of(LOST, "first")) in rows:
+            pytest.skip("this compiler gives every call its line")
+    return copy, job.folder / "app"
+
+
+@levels
+@pytest.mark.parametrize("newline", ["\n", "\r\n"], ids=["lf", "crlf"])
+def test_lines_that_gfortran_loses_are_found_or_left_out(job, level, newline):
+    sites = sites_of(job, build_copy(job, LOST, level, newline=newline)[1])
+    assert lines_of(sites, "MPI_Barrier", "steps::alone") == lost_lines("alone")
+    assert lines_of(sites, "MPI_Comm_rank", "steps::bracketed") == lost_lines("first", "second")
+    assert lines_of(sites, "MPI_Barrier", "steps::created") == lost_lines("macro")
+    assert lines_of(sites, "MPI_Comm_test_inter", "steps::renamed") == lost_lines("renamed")
+    assert lines_of(sites, "MPI_Comm_size", "steps::ambiguous") == [0, 0]
+    assert lines_of(sites, "MPI_Comm_group", "steps::disguised") == [0]
+    early, late = lost_lines("early", "late")
+    looped = lines_of(sites, "MPI_Topo_test", "steps::looped")
+    assert looped == [early, late] or (level == "-O2" and looped in ([0, 0], [0, early], [0, late]))
+    only(job.report()["mpi"]["communicators"], line=line_of(LOST, "created"))
+    assert job.text().count("gfortran recorded no line") == 1
+
+
+@levels
+@pytest.mark.parametrize("newline", ["\n", "\r\n"], ids=["lf", "crlf"])
+def test_lost_lines_in_fixed_form(job, level, newline):
+    source = "symbols/lost_lines.f"
+    sites = sites_of(job, build_copy(job, source, level, newline=newline)[1])
+    assert lines_of(sites, "MPI_Barrier", "fixed") == [line_of(source, "barrier")]
+    included = only(sites, name="MPI_Bcast", line=line_of("symbols/lost_lines.inc", "bcast"))
+    assert included["file"].endswith("/lost_lines.inc")
+
+
+def spoil(source, how):
+    status, text = source.stat(), source.read_text()
+    source.unlink()
+    if how == "missing":
+        return
+    if how == "fifo":
+        os.mkfifo(source)
+    else:
+        source.write_text({"newer": text, "shifted": "\n" + text,
+                           "huge": text + "!" * (8 << 20)}[how])
+    if how != "newer":
+        os.utime(source, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+@levels
+@pytest.mark.parametrize("how", ["missing", "newer", "shifted", "fifo", "huge"])
+def test_a_lost_line_is_left_out_if_the_source_cannot_be_trusted(job, level, how):
+    source, program = build_copy(job, LOST, level)
+    spoil(source, how)
+    sites = sites_of(job, program)
+    assert lines_of(sites, "MPI_Barrier", "steps::alone") == [0]
+    assert lines_of(sites, "MPI_Comm_rank", "steps::bracketed") == [0, 0]
+    assert lines_of(sites, "MPI_Comm_test_inter", "steps::renamed") == lost_lines("renamed")
+    assert job.text().count("gfortran recorded no line") == 1

@@ -1,0 +1,1 @@
+      CALL MPI_BCAST(COMM, 1, MPI_INTEGER, 0, MPI_COMM_WORLD, E) ! @bcast
