@@ -137,6 +137,7 @@ struct timing {
 /* What decides which calls of a hot site are timed. */
 struct pacing {
     uint64_t calls_accounted;
+    uint64_t doubted_ticks; /* of a long call that does not yet stand for those before it */
     uint64_t credit_ticks;
     uint64_t last_end_ticks;
     uint64_t last_useful_ticks;

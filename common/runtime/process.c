@@ -46,7 +46,6 @@ static void describe_process(struct process_record *record)
     record->peak_rss_bytes = UNKNOWN;
     gethostname(record->host, sizeof record->host - 1);
     read_command(record->command, sizeof record->command);
-    record->first_mark = clock_mark_now();
 }
 
 static void leave_to_parent(void)
@@ -85,6 +84,7 @@ static void start_once(void)
     surroundings_hold(&saved);
     settings_load(environ);
     clock_start();
+    struct clock_mark first_mark = clock_mark_now();
     timing_set_exact(setting_is(SETTING_TIMING, "exact"));
     destination_init(&process.destination);
     state_file_open(setting_value(SETTING_STATE_DIR));
@@ -97,6 +97,8 @@ static void start_once(void)
         source_note("mpi", SOURCE_OFF, "no call that starts MPI was seen");
         source_note("openmp", SOURCE_UNAVAILABLE, "no OpenMP runtime started the profiler");
         thread_attach(ROLE_APPLICATION);
+        process.record->first_mark = first_mark;
+        process.record->last_mark = clock_mark_now();
         process.record->run_start_ticks = clock_ticks();
         threads_begin_run(process.record->run_start_ticks);
         process.phase = PHASE_RUNNING;

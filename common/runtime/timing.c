@@ -22,15 +22,40 @@ static uint64_t next_random(uint64_t *random)
     return *random >> 33;
 }
 
-static uint64_t estimate_skipped(const struct timing *timing, const struct pacing *pacing,
-                                 uint64_t call_ticks, const struct ledger *ledger)
+static bool is_long(uint64_t call_ticks)
 {
-    uint64_t skipped = excess_u64(timing->calls, pacing->calls_accounted + 1);
+    return call_ticks > LONG_CALL_READS * clock_traits.read_cost_ticks;
+}
+
+static uint64_t estimate_skipped(uint64_t skipped, uint64_t sample_ticks,
+                                 const struct pacing *pacing, const struct ledger *ledger)
+{
     /* A timed call includes one clock read, which the skipped ones did not make. */
-    uint64_t estimate = skipped * excess_u64(call_ticks, clock_traits.read_cost_ticks);
-    /* They ran in what the ledger took for useful work, so they cannot have taken longer than
-     * that. This keeps one interrupted call from being multiplied. */
+    uint64_t estimate = skipped * excess_u64(sample_ticks, clock_traits.read_cost_ticks);
+    /* They ran in what the ledger took for useful work, so they cannot have taken longer. */
     return min_u64(estimate, excess_u64(ledger->ticks[THREAD_USEFUL], pacing->last_useful_ticks));
+}
+
+/* Returns the estimate for the calls skipped so far, or 0 if it must wait for another call. */
+static uint64_t settle_skipped(struct timing *timing, struct pacing *pacing, uint64_t call_ticks,
+                               struct ledger *ledger, enum thread_state state)
+{
+    uint64_t skipped = excess_u64(timing->calls, ++pacing->calls_accounted);
+    /* One long call may have been interrupted, so it takes a second to show that the site is slow.
+     */
+    if (skipped && is_long(call_ticks) && !pacing->doubted_ticks) {
+        pacing->doubted_ticks = call_ticks;
+        return 0;
+    }
+    uint64_t sample_ticks =
+        pacing->doubted_ticks ? min_u64(pacing->doubted_ticks, call_ticks) : call_ticks;
+    uint64_t estimate = estimate_skipped(skipped, sample_ticks, pacing, ledger);
+    timing->ticks += estimate;
+    ledger_move(ledger, THREAD_USEFUL, state, estimate);
+    pacing->doubted_ticks = 0;
+    pacing->calls_accounted = timing->calls;
+    pacing->last_useful_ticks = ledger->ticks[THREAD_USEFUL];
+    return estimate;
 }
 
 static bool can_afford_next_call(struct pacing *pacing, uint64_t call_ticks, uint64_t now_ticks)
@@ -40,7 +65,7 @@ static bool can_afford_next_call(struct pacing *pacing, uint64_t call_ticks, uin
     pacing->credit_ticks +=
         min_u64(earned, excess_u64(MOST_CALLS_SAVED_UP * price, pacing->credit_ticks));
     /* A site that has had one long call may have more, which sampling would miss. */
-    if (call_ticks > LONG_CALL_READS * clock_traits.read_cost_ticks)
+    if (is_long(call_ticks))
         pacing->credit_ticks += call_ticks / 2;
     pacing->last_end_ticks = now_ticks;
 
@@ -55,12 +80,12 @@ uint64_t timing_pace(struct timing *timing, struct pacing *pacing, uint64_t call
 {
     if (every_call_is_timed)
         return 0;
-    uint64_t estimate = estimate_skipped(timing, pacing, call_ticks, ledger);
-    timing->ticks += estimate;
-    ledger_move(ledger, THREAD_USEFUL, state, estimate);
-    pacing->calls_accounted = timing->calls;
-    pacing->last_useful_ticks = ledger->ticks[THREAD_USEFUL];
-
+    /* A call that was timed out of turn is no sample of the others. */
+    if (timing->calls_to_skip) {
+        pacing->calls_accounted++;
+        return 0;
+    }
+    uint64_t estimate = settle_skipped(timing, pacing, call_ticks, ledger, state);
     bool timed = can_afford_next_call(pacing, call_ticks, ledger->since_ticks);
     timing->calls_to_skip = timed ? 0 : 1 + next_random(random) % MOST_SKIPPED;
     return estimate;

@@ -32,7 +32,7 @@ bool abi_open(const struct mpi_library *library);
     X(ompi_request_empty)
 
 struct open_mpi_variables {
-#define DECLARE_VARIABLE(name) void *name;
+#define DECLARE_VARIABLE(name) void *(name);
     OPEN_MPI_VARIABLES(DECLARE_VARIABLE)
 };
 extern struct open_mpi_variables open_mpi __attribute__((visibility("hidden")));

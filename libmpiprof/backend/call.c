@@ -49,10 +49,28 @@ void call_stop_clock(struct call *call, bool paced)
                                    THREAD_MPI, &thread->random);
 }
 
+/* Past the limit on sites, the record is one that all of the function's later sites share. */
+static const void *site_or_shared(const struct thread *thread, uint64_t key)
+{
+    const void *site = site_find(thread, RECORD_MPI_SITE, key);
+    return site ? site : site_find(thread, RECORD_MPI_SITE, site_key(site_key_id(key), NULL));
+}
+
+/* The stack grows down, so a call made from inside another has the lower frame. A deeper call after
+ * an abandoned one has that too, but the program has most likely written over the old frame. */
+static bool is_inside_outer_call(const void *frame)
+{
+    if ((uintptr_t)frame >= (uintptr_t)call_context.frame)
+        return false;
+    const struct call *outer = call_context.frame;
+    return call_context.mode == IN_FORTRAN_BINDING || !this_thread ||
+           (outer->thread == this_thread && outer->site &&
+            outer->site == site_or_shared(this_thread, outer->site_key));
+}
+
 void call_drop_abandoned(const void *frame)
 {
-    /* The stack grows down, so a call made from inside another has the lower frame. */
-    if (!call_context.frame || (uintptr_t)frame < (uintptr_t)call_context.frame)
+    if (!call_context.frame || is_inside_outer_call(frame))
         return;
     call_context = (struct call_context){0};
     /* When the call was left is unknown, so none of the time since its start is charged to it. */

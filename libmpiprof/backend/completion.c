@@ -182,6 +182,7 @@ ALWAYS_INLINE struct completed some_of(int result, const int *done, const int *i
     return (struct completed){has_outputs(result) && *done != MPI_UNDEFINED ? *done : 0, indices};
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `arguments` is a bracketed list already
 /* The parameters are named in the table. `arguments` is MPI's own list, with `statuses` in it. */
 #define WRAP_COMPLETION(name, call_class, count, ignore, arguments, completed)                     \
     struct call call;                                                                              \
@@ -193,6 +194,7 @@ ALWAYS_INLINE struct completed some_of(int result, const int *done, const int *i
     int result = TARGET(name, call.target) arguments;                                              \
     call_leave(&call, call_class);                                                                 \
     return watch_end(&watch, &call, result, completed)
+// NOLINTEND(bugprone-macro-parentheses)
 
 int wrap_Wait(MPI_Request *requests, MPI_Status *statuses)
 {

@@ -138,6 +138,7 @@ static void report_for_sessions(void)
     errno = program_errno;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `arguments` is a bracketed list already
 #define WRAP_START(name, arguments, begin)                                                         \
     struct call call;                                                                              \
     bool counted = CALL_ENTER(&call, name, name, CLASS_BLOCKING);                                  \
@@ -148,6 +149,7 @@ static void report_for_sessions(void)
     if (result == MPI_SUCCESS)                                                                     \
         (begin);                                                                                   \
     return result
+// NOLINTEND(bugprone-macro-parentheses)
 
 int wrap_Init(mpi_word argc, mpi_word argv)
 {

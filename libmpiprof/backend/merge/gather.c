@@ -11,13 +11,15 @@ void gather_and_report(MPI_Comm comm)
     process_take_profile(&profile);
     tree_merge(&profile, comm);
 
-    int rank = 0;
+    int rank = 0, size = 0;
     REAL(Comm_rank)(comm, &rank);
-    int written = rank == 0 && process_write_report(&profile);
+    REAL(Comm_size)(comm, &size);
+    int complete = rank == 0 && process_write_report(&profile) &&
+                   profile.sets[ROWS_RANKS].count == (size_t)size;
     profile_release(&profile);
 
     MPI_Request verdict;
-    if (REAL(Ibcast)(&written, 1, MPI_INT, 0, comm, &verdict) == MPI_SUCCESS)
+    if (REAL(Ibcast)(&complete, 1, MPI_INT, 0, comm, &verdict) == MPI_SUCCESS)
         wait_patiently(&verdict, FOREVER_NS);
-    process_finish(written);
+    process_finish(complete);
 }

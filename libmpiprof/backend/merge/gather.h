@@ -5,7 +5,7 @@
 #include "libmpiprof/backend/abi.h"
 
 /* Collective over a private communicator that returns its errors. Its rank 0 writes the report.
- * If that works, each rank removes its state file. */
+ * If that works and no rank is missing, each removes its state file. */
 void gather_and_report(MPI_Comm comm);
 
 #endif

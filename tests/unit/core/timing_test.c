@@ -56,15 +56,39 @@ ISOLATED_TEST(a_hot_site_is_counted_exactly_and_its_even_calls_estimated_exactly
     CU_ASSERT_EQUAL(ledger.ticks[THREAD_USEFUL], calls * 5);
 }
 
-ISOLATED_TEST(an_interrupted_call_is_not_multiplied)
+/* After one timed call of 25 ticks. Returns how many calls come before the next timed one. */
+static uint64_t start_skipping(void)
 {
     make_calls(1, 5, 15);
-    uint64_t skipped = timing.calls_to_skip;
-    REQUIRE(skipped > 0);
+    CU_ASSERT(timing.calls_to_skip > 1);
+    return timing.calls_to_skip;
+}
+
+ISOLATED_TEST(an_interrupted_call_is_not_multiplied)
+{
+    uint64_t skipped = start_skipping();
     make_calls((int)skipped, 5, 15);
-    make_calls(1, 5, 1000000);
-    /* The two timed calls, and at most all the time between them. */
-    CU_ASSERT_EQUAL(timing.ticks, 25 + 1000010 + skipped * 20 + 5);
+    make_calls(1, 50000000, 1000000);
+    make_calls(1, 5, 15);
+    CU_ASSERT_EQUAL(timing.ticks, 25 + skipped * 15 + 1000010 + 25);
+}
+
+ISOLATED_TEST(a_site_that_turns_slow_gets_its_skipped_calls_back)
+{
+    uint64_t skipped = start_skipping();
+    make_calls((int)skipped + 2, 5, 1000000);
+    CU_ASSERT_EQUAL(timing.ticks, 25 + (skipped + 2) * 1000000 + 20);
+}
+
+ISOLATED_TEST(a_call_timed_out_of_turn_stands_only_for_itself)
+{
+    start_skipping();
+    make_calls(1, 50000000, 15);
+    timing.calls++;
+    ledger_switch(&ledger, THREAD_USEFUL, now);
+    timing_add(&timing, 5000);
+    CU_ASSERT_EQUAL(timing_pace(&timing, &pacing, 5000, &ledger, THREAD_MPI, &generator), 0);
+    CU_ASSERT_EQUAL(timing.ticks, 25 + 5000);
 }
 
 ISOLATED_TEST(a_long_call_has_the_next_ones_timed)

@@ -96,6 +96,24 @@ ISOLATED_TEST(a_call_that_a_longjmp_left_is_dropped_at_the_next)
                     timing_at(FUNCTION_Barrier, 2).ticks);
 }
 
+__attribute__((noinline)) static void call_from_deeper_frame(void)
+{
+    volatile char locals[1024];
+    for (size_t index = 0; index < sizeof locals; index++)
+        locals[index] = 1;
+    make_call(FUNCTION_Barrier, CLASS_BLOCKING, 2, NULL);
+    CU_ASSERT_EQUAL(locals[0], 1);
+}
+
+ISOLATED_TEST(a_call_that_a_longjmp_left_is_dropped_at_a_deeper_one_too)
+{
+    fake_start();
+    if (setjmp(recovery) == 0)
+        make_call(FUNCTION_Send, CLASS_BLOCKING, 1, error_handler);
+    call_from_deeper_frame();
+    CU_ASSERT(is_outside_mpi());
+}
+
 enum { IN_BINDING = 8, IN_PROGRAM = 9 };
 
 static void call_from_fortran(int symbol)
