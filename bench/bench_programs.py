@@ -6,18 +6,15 @@ import time
 from pathlib import Path
 from typing import Callable, Dict, List
 
-from measuring import BARE, Bench, Profiler, heading, show, under
+from measuring import BARE, SOURCES, Bench, Profiler, heading, show, under
 
-HPCC_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
+HPCC_INPUT = SOURCES.parent / "tests" / "data" / "hpccinf.txt"
 MELT_INPUT = Path("/usr/share/lammps/examples/melt/in.melt")
 LAUNCH = ["mpirun.openmpi", "-np", "2"]
 
 
 def random_access_s(bench: Bench, profiler: Profiler) -> float:
-    settings = HPCC_INPUT.read_text()
-    for name, value in (("Ns", 2000), ("Ps", 1), ("Qs", 2)):
-        settings = re.sub(rf"(?m)^\d+(?= +{name}$)", str(value), settings)
-    (bench.folder / "hpccinf.txt").write_text(settings)
+    shutil.copyfile(HPCC_INPUT, bench.folder / "hpccinf.txt")
     bench.run([*LAUNCH, *under(profiler, "hpcc")])
     results = (bench.folder / "hpccoutf.txt").read_text()
     return float(re.findall(r"MPIRandomAccess_time=(\S+)", results)[-1])

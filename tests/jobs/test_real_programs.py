@@ -46,10 +46,7 @@ def test_lammps_matrix_equals_open_mpi_s_own_count(job):
 
 
 def test_hpc_challenge_succeeds(job):
-    settings = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt").read_text()
-    for name, value in (("Ns", 2000), ("Ps", 1), ("Qs", 2)):
-        settings = re.sub(rf"(?m)^\d+(?= +{name}$)", str(value), settings)
-    (job.folder / "hpccinf.txt").write_text(settings)
+    shutil.copy(SOURCE_ROOT / "tests" / "data" / "hpccinf.txt", job.folder)
     report = job.profile(*OPEN_MPI.launch(2), "hpcc")
     assert "\nSuccess=1\n" in job.text("hpccoutf.txt")
     assert by_name(report, "calls")["Testany"] > 1_000_000

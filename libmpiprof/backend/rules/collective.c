@@ -50,26 +50,31 @@ ALWAYS_INLINE void post(const struct call *call, const struct communicator *comm
     transfer_post(call, &transfer);
 }
 
-void rule_broadcast(const struct call *call, MPI_Count count, MPI_Datatype type, int root,
-                    MPI_Comm comm)
+/* A reduction's root also contributes a part, where a broadcast's root does not also receive. */
+static void broadcast_or_reduce(const struct call *call, bool is_reduction, MPI_Count count,
+                                MPI_Datatype type, int root, MPI_Comm comm)
 {
     const struct communicator *communicator = communicator_of(comm);
     if (!communicator)
         return;
     struct role role = role_in(communicator, root);
     uint64_t bytes = role.is_root || role.is_member ? bytes_of(count, type) : 0;
-    post(call, communicator, role.is_root ? bytes : 0, role.is_root ? 0 : bytes);
+    if (is_reduction)
+        post(call, communicator, role.is_member ? bytes : 0, role.is_root ? bytes : 0);
+    else
+        post(call, communicator, role.is_root ? bytes : 0, role.is_root ? 0 : bytes);
+}
+
+void rule_broadcast(const struct call *call, MPI_Count count, MPI_Datatype type, int root,
+                    MPI_Comm comm)
+{
+    broadcast_or_reduce(call, false, count, type, root, comm);
 }
 
 void rule_reduce(const struct call *call, MPI_Count count, MPI_Datatype type, int root,
                  MPI_Comm comm)
 {
-    const struct communicator *communicator = communicator_of(comm);
-    if (!communicator)
-        return;
-    struct role role = role_in(communicator, root);
-    uint64_t bytes = role.is_root || role.is_member ? bytes_of(count, type) : 0;
-    post(call, communicator, role.is_member ? bytes : 0, role.is_root ? bytes : 0);
+    broadcast_or_reduce(call, true, count, type, root, comm);
 }
 
 void rule_reduce_all(const struct call *call, MPI_Count count, MPI_Datatype type, MPI_Comm comm)
