@@ -101,24 +101,21 @@ ALWAYS_INLINE void settle(const struct call *call, const struct watch *watch,
         share_ticks /= max_u64(sharers, 1);
     }
 
-    for (int n = 0; n < completed.count; n++) {
+    const MPI_Request *before = watch->before, *now = watch->now;
+    const MPI_Status *status = watch->statuses;
+    uint64_t epoch = watch->epoch;
+    for (int n = 0; n < completed.count; n++, status++) {
         int index = index_of(completed, n);
-        int error = errors_in_status ? watch->statuses[n].MPI_ERROR : MPI_SUCCESS;
+        MPI_Request request = before[index];
+        int error = errors_in_status ? status->MPI_ERROR : MPI_SUCCESS;
         struct pending was;
-        if (!is_followed(watch->before[index]) || error == MPI_ERR_PENDING ||
-            !requests_end(HANDLE_KEY(watch->before[index]), watch->epoch,
-                          watch->now[index] == MPI_REQUEST_NULL, &was))
+        if (!is_followed(request) || error == MPI_ERR_PENDING ||
+            !requests_end(HANDLE_KEY(request), epoch, now[index] == MPI_REQUEST_NULL, &was))
             continue;
         channel_charge(thread, was.transfer.channel, share_ticks);
         if (error == MPI_SUCCESS)
-            pending_arrived(thread, &was, &watch->statuses[n]);
+            pending_arrived(thread, &was, status);
     }
-}
-
-static void settle_successes(const struct call *call, const struct watch *watch,
-                             struct completed completed)
-{
-    settle(call, watch, completed, false);
 }
 
 COLD static void settle_with_errors(const struct call *call, const struct watch *watch,
@@ -152,8 +149,11 @@ ALWAYS_INLINE bool has_outputs(int result)
 ALWAYS_INLINE int watch_end(struct watch *watch, const struct call *call, int result,
                             struct completed completed)
 {
-    if (completed.count > 0 && watch->count > 0)
-        (result == MPI_SUCCESS ? settle_successes : settle_with_errors)(call, watch, completed);
+    bool any = completed.count > 0 && watch->count > 0;
+    if (any && LIKELY(result == MPI_SUCCESS))
+        settle(call, watch, completed, false);
+    else if (any)
+        settle_with_errors(call, watch, completed);
     else if (UNLIKELY(result != MPI_SUCCESS))
         forget_freed(watch);
     else if (UNLIKELY(call->ticks))

@@ -75,14 +75,13 @@ def wrapper(function: Function) -> Iterator[str]:
     if function.has("status"):
         yield "    MPI_Status own_status;"
         yield "    status = status == MPI_STATUS_IGNORE ? &own_status : status;"
-    if after:
-        yield f"    call.request = {'request' if function.has('request') else 'NULL'};"
-        yield f"    call.persistent = {'true' if function.call_class == 'persistent' else 'false'};"
     if before:
         yield f"    {rule_call(before)}"
     yield f"    {result_type(function)} result = {forward(function, 'call.target')};"
     yield f"    call_leave(&call, {call_class});"
     if after:
+        yield f"    call.request = {'request' if function.has('request') else 'NULL'};"
+        yield f"    call.persistent = {'true' if function.call_class == 'persistent' else 'false'};"
         yield f"    if (result == MPI_SUCCESS)\n        {rule_call(after)}"
     yield "    return result;\n}\n"
 
