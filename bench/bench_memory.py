@@ -5,6 +5,7 @@ from typing import Dict
 from measuring import BARE, Bench, Profiler, figures_by_name, heading, show, under
 
 THREADS = 32
+STAGES = ("short", "long", "threads")
 
 
 def measure(bench: Bench) -> None:
@@ -14,7 +15,7 @@ def measure(bench: Bench) -> None:
         bare, profiled = (
             figures_by_name(bench.run(["mpirun.openmpi", "-np", "2", *under(each, program)]))
             for each in (BARE, profiler))
-        return {stage: profiled[stage][0] - bare[stage][0] for stage in ("short", "long", "threads")}
+        return {stage: profiled[stage][0] - bare[stage][0] for stage in STAGES}
 
     heading("Resident memory added while the job runs")
     runs = [added_kib(bench.ours) for _ in range(bench.rounds)]

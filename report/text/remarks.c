@@ -112,7 +112,8 @@ void text_other_remarks(struct page *page, const struct analysis *analysis)
     if (any_place_lacks_line(analysis))
         page_paragraph(page, "- ",
                        "A place given as module+offset has no line in the debug "
-                       "information. Compile with -g, and do not strip, to get lines.");
+                       "information, most often because its code was stripped or compiled "
+                       "without -g.");
     write_programs(page, job);
     if (job->row->mpi_library)
         page_paragraph(page, "- ", "MPI library: %s", job->row->mpi_library);
