@@ -3,6 +3,7 @@
 #include "common/profile/job_rows.h"
 #include "common/profile/mpi_rows.h"
 #include "common/profile/openmp_rows.h"
+#include "common/profile/sample_rows.h"
 
 const struct schema *schema_of(enum row_kind kind)
 {
@@ -23,6 +24,10 @@ const struct schema *schema_of(enum row_kind kind)
         [ROWS_OPENMP_TASKS] = &openmp_tasks_schema,
         [ROWS_OPENMP_HOLDERS] = &openmp_holders_schema,
         [ROWS_OPENMP_THREADS] = &openmp_threads_schema,
+        [ROWS_SAMPLING] = &sampling_schema,
+        [ROWS_STACKS] = &stacks_schema,
+        [ROWS_SAMPLES] = &samples_schema,
+        [ROWS_MPI_CALLERS] = &mpi_callers_schema,
     };
     return schemas[kind];
 }
