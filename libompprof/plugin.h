@@ -20,6 +20,7 @@ enum gomp_entry { GOMP_ENTRIES(GOMP_ENTRY_NUMBER) GOMP_ENTRY_COUNT };
 struct gomp_functions {
     void *entries[GOMP_ENTRY_COUNT]; /* NULL where an old libgomp lacks one */
     int (*get_num_threads)(void);
+    int (*get_thread_num)(void);
 };
 
 /* The wrappers for a libgomp, by entry; NULL if it is not to be measured. Any thread may ask, any

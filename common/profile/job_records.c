@@ -88,7 +88,7 @@ void read_thread(struct state_reader *reader, const void *record)
 
     struct thread_row row = {
         .rank = reader->process->rank,
-        .thread = thread->number,
+        .thread = thread_number_shown(&reader->numbers, thread->number),
         .role = roles[thread->role % ROLE_COUNT],
         .useful_ns = reader_ns(reader, ticks[THREAD_USEFUL]),
         .mpi_ns = reader_ns(reader, ticks[THREAD_MPI]),

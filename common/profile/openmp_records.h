@@ -69,6 +69,7 @@ struct openmp_totals {
 struct openmp_thread_record {
     struct openmp_totals totals;
     struct openmp_totals at_run_start;
+    uint32_t seat; /* orders the workers, by the first team that each joined; 0 for other threads */
 };
 
 #endif

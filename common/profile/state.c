@@ -2,6 +2,7 @@
 
 #include "common/profile/state_reader.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static void (*const readers[RECORD_KIND_COUNT])(struct state_reader *, const void *) = {
@@ -26,15 +27,17 @@ bool profile_add_state(struct profile *profile, const struct block *const *block
 
     struct state_reader reader = {.profile = profile, .process = (const void *)blocks[0]->records};
     table_init(&reader.modules);
+    reader.numbers = thread_numbers_read(blocks, count);
     /* Kind by kind, so that modules are known before the sites that name them. */
     for (uint32_t kind = RECORD_PROCESS; kind < RECORD_KIND_COUNT; kind++) {
         for (size_t index = 0; index < count; index++) {
             const struct block *block = blocks[index];
-            reader.thread = block->thread;
+            reader.thread = thread_number_shown(&reader.numbers, block->thread);
             for (size_t n = 0; block->kind == kind && n < block->record_count; n++)
                 readers[kind](&reader, block->records + n * block->record_bytes);
         }
     }
+    free(reader.numbers.shown);
     table_release(&reader.modules);
     return true;
 }

@@ -2,6 +2,7 @@
 #ifndef MPIPROF_PROFILE_STATE_READER_H
 #define MPIPROF_PROFILE_STATE_READER_H
 
+#include "common/profile/openmp_numbers.h"
 #include "common/profile/profile.h"
 #include "common/profile/records.h"
 
@@ -10,6 +11,7 @@ struct state_reader {
     const struct process_record *process;
     struct table modules; /* module records, by number */
     int64_t thread;       /* the owner of the record that is being read */
+    struct thread_numbers numbers;
 };
 
 static inline int64_t reader_ns(const struct state_reader *reader, uint64_t ticks)

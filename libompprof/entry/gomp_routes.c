@@ -54,7 +54,8 @@ static void wrap_targets(void *library, void *targets[GOMP_ENTRY_COUNT])
 {
     if (!library)
         return;
-    struct gomp_functions functions = {.get_num_threads = dlsym(library, "omp_get_num_threads")};
+    struct gomp_functions functions = {.get_num_threads = dlsym(library, "omp_get_num_threads"),
+                                       .get_thread_num = dlsym(library, "omp_get_thread_num")};
     for (int entry = 0; entry < GOMP_ENTRY_COUNT; entry++)
         functions.entries[entry] = dlsym(library, entry_names[entry]);
     void *const *wrappers = wrappers_for(library, &functions);

@@ -10,10 +10,13 @@ static void start_body(struct team *team)
         return;
     uint32_t threads = (uint32_t)libgomp.get_num_threads();
     uint64_t now_ticks = clock_ticks();
-    if (region_is_starting(self))
+    if (region_is_starting(self)) {
         region_start_body(self, threads, now_ticks);
-    else
+    } else {
+        if (UNLIKELY(!self->record->seat))
+            region_take_seat(self, team, (uint32_t)libgomp.get_thread_num());
         region_join(self, team, threads, now_ticks);
+    }
     if (team->combined_kind)
         work_begin(self, team->combined_kind, team->address, team->sections, now_ticks);
     recorder_leave(self);

@@ -115,6 +115,11 @@ def test_team_sizes_that_change(omp):
     assert region["thread_time_s"] == near(run.printed["thread_time"])
 
 
+def test_threads_have_their_openmp_numbers(omp):
+    threads = omp.run(SOURCE, "numbered_threads").construct("critical", "numbered")["threads"]
+    assert [(row["thread"], row["count"]) for row in threads] == [(n, n + 1) for n in range(8)]
+
+
 def test_constructs_that_are_reached_by_a_jump(omp):
     run = omp.run(SOURCE, "tail_calls")
     assert run.construct("parallel", "tail_region")["count"] == 2

@@ -175,6 +175,15 @@ static void changing_sizes(void)
     print_ns("thread_time", thread_ns);
 }
 
+static void numbered_threads(void)
+{
+#pragma omp parallel num_threads(8)
+    for (int entry = 0; entry <= omp_get_thread_num(); entry++) {
+#pragma omp critical // @numbered
+        sink = 1;
+    }
+}
+
 /* At -O2 each of these constructs is the last thing that its function does, and so a jump. */
 __attribute__((noinline)) static void ends_in_barrier(void)
 {
@@ -233,6 +242,7 @@ int main(int argc, char **argv)
     CASE(nested);
     CASE(teams);
     CASE(changing_sizes);
+    CASE(numbered_threads);
     CASE(tail_calls);
     CASE(keeps_errno);
     return 0;
