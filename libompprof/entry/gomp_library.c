@@ -9,6 +9,20 @@
 
 #define LIBGOMP "libgomp.so.1"
 
+static int read_unloads(struct dl_phdr_info *module, size_t size, void *unloads)
+{
+    (void)size;
+    *(uint64_t *)unloads = module->dlpi_subs;
+    return 1;
+}
+
+uint64_t library_unloads(void)
+{
+    uint64_t unloads = 0;
+    dl_iterate_phdr(read_unloads, &unloads);
+    return unloads;
+}
+
 void *library_holding(const void *address)
 {
     Dl_info info;

@@ -1,9 +1,13 @@
 /* Finds the library that a call of an OpenMP function would have reached without the profiler. The
- * handles are dlopen's, and are never closed. */
+ * handles are dlopen's. A runtime's is never closed, as the wrappers point into it. */
 #ifndef MPIPROF_OMPPROF_ENTRY_GOMP_LIBRARY_H
 #define MPIPROF_OMPPROF_ENTRY_GOMP_LIBRARY_H
 
 #include <stdbool.h>
+#include <stdint.h>
+
+/* How many modules the process has unloaded. */
+uint64_t library_unloads(void);
 
 /* NULL if no module holds the address. */
 void *library_holding(const void *address);

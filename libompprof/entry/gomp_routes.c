@@ -29,6 +29,7 @@ static const char *const entry_names[GOMP_ENTRY_COUNT] = {GOMP_ENTRIES(NAME)};
 
 struct route {
     struct code_range callers;
+    uint64_t unloads; /* of modules so far; after another, the range may hold a different one */
     void *targets[GOMP_ENTRY_COUNT];
     struct route *next;
 };
@@ -93,7 +94,7 @@ static void add_route(const struct route *model, const void *caller)
 
 static void *route_privately(enum gomp_entry wanted, const void *caller, void *runtime)
 {
-    struct route route;
+    struct route route = {.unloads = library_unloads()};
     for (int entry = 0; entry < GOMP_ENTRY_COUNT; entry++)
         route.targets[entry] = dlsym(runtime, entry_names[entry]);
     const void *runtime_code = route.targets[ENTRY_GOMP_parallel];
@@ -107,9 +108,8 @@ static void *route_privately(enum gomp_entry wanted, const void *caller, void *r
     return route.targets[wanted];
 }
 
-static void *find_target(enum gomp_entry entry, const void *caller)
+static void *find_target(enum gomp_entry entry, const void *caller, void *module)
 {
-    void *module = library_holding(caller);
     if (!routes && bind_global_targets(entry))
         return gomp_targets[entry];
     void *runtime = library_holding(dlsym(RTLD_NEXT, entry_names[entry]));
@@ -131,12 +131,19 @@ void *gomp_route(enum gomp_entry entry, const void *return_address, const void *
     /* A region's body names its module even when the region was started by a tail call. */
     bool has_body = entry <= ENTRY_GOMP_teams_reg && entry != ENTRY_GOMP_parallel_end;
     const void *caller = has_body ? first_argument : return_address;
-    for (const struct route *route = routes; route; route = route->next)
-        if (range_holds(route->callers, caller) && route->targets[entry])
-            return route->targets[entry];
+    const struct route *route = routes;
+    while (route && !(range_holds(route->callers, caller) && route->targets[entry]))
+        route = route->next;
+    /* Checking takes the loader's lock, so it is left to regions. A new route hides the old. */
+    if (route && (!has_body || route->unloads == library_unloads()))
+        return route->targets[entry];
 
     int program_errno = errno;
-    void *target = find_target(entry, caller);
+    void *module = library_holding(caller);
+    void *target = find_target(entry, caller, module);
+    /* The program must still be able to unload it. */
+    if (module)
+        dlclose(module);
     if (!target) {
         /* As the loader would have done. */
         message_print(

@@ -81,10 +81,13 @@ def test_code_from_an_old_gcc(omp):
         ("parallel", 1), ("loop", 2)]
 
 
-def load_privately(omp, *libraries):
-    script = ("import ctypes, sys\n"
+def load_privately(omp, *libraries, unload=False):
+    script = ("import _ctypes, ctypes, sys\n"
               "for path in sys.argv[1:]:\n"
-              "    print('sum', ctypes.CDLL(path).sum_of_thread_numbers())")
+              "    library = ctypes.CDLL(path)\n"
+              "    print('sum', library.sum_of_thread_numbers())\n"
+              f"    if {unload}: _ctypes.dlclose(library._handle)\n"
+              "    print('mapped', int(path in open('/proc/self/maps').read()))")
     return omp.finish("extension.c",
                       omp.job.preloaded(sys.executable, "-c", script, *libraries, **omp.variables))
 
@@ -97,16 +100,18 @@ def test_a_runtime_that_is_loaded_privately(omp):
 
 
 @on_libgomp
-def test_each_library_keeps_its_own_copy_of_libgomp(omp, tmp_path):
-    """As in Python's wheels, the copy has another name."""
+@pytest.mark.parametrize("unload", [False, True])
+def test_each_library_keeps_its_own_copy_of_libgomp(omp, tmp_path, unload):
+    """As in Python's wheels, the copy has another name. A library can take an unloaded one's
+    addresses."""
     first = omp.program("extension.c", "-shared", "-fPIC")
     libgomp = subprocess.check_output(["gcc", "-print-file-name=libgomp.so.1"], text=True).strip()
     for original, name in [(libgomp, "libgom2.so.1"), (first, "second.so")]:
         copy = shutil.copyfile(original, tmp_path / name)
         copy.write_bytes(copy.read_bytes().replace(b"libgomp.so.1\0", b"libgom2.so.1\0"))
     omp.variables["LD_LIBRARY_PATH"] = tmp_path
-    run = load_privately(omp, first, tmp_path / "second.so")
-    assert run.printed["sum"] == 3 + 3
+    run = load_privately(omp, first, tmp_path / "second.so", unload=unload)
+    assert run.printed == {"sum": 3 + 3, "mapped": 0 if unload else 2}
     assert only(run.report["sources"], name="openmp")["status"] == "truncated"
 
 
