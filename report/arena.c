@@ -1,6 +1,7 @@
 #include "report/arena.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct arena_block {
     struct arena_block *older;
@@ -20,6 +21,15 @@ void *arena_array(struct arena *arena, size_t count, size_t item_bytes)
     block->older = arena->newest;
     arena->newest = block;
     return block->items;
+}
+
+void *arena_extend(struct arena *arena, void *items, size_t count, size_t item_bytes)
+{
+    /* The room doubles, so the array is full only at a power of two. */
+    if (count & (count - 1))
+        return items;
+    void *larger = arena_array(arena, count ? 2 * count : 1, item_bytes);
+    return larger && count ? memcpy(larger, items, count * item_bytes) : larger;
 }
 
 void arena_release(struct arena *arena)

@@ -13,6 +13,10 @@ struct arena {
 /* A zeroed array, which may be empty. NULL when out of memory. */
 void *arena_array(struct arena *arena, size_t count, size_t item_bytes);
 
+/* Makes room for one more item after the `count` in an array that only this function has made, or
+ * NULL for none. Returns the array, which may have moved, or NULL when out of memory. */
+void *arena_extend(struct arena *arena, void *items, size_t count, size_t item_bytes);
+
 void arena_release(struct arena *arena);
 
 #endif

@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "common/profile/job_rows.h"
 #include "common/profile/mpi_rows.h"
+#include "common/profile/sample_invariants.h"
 
 #include <string.h>
 
@@ -80,7 +81,7 @@ static const char *first_contradiction(const struct profile *profile)
         if (call->min_ns > call->max_ns)
             return "an MPI site's shortest call is longer than its longest";
     }
-    return NULL;
+    return first_sample_fault(profile);
 }
 
 bool profile_check(const struct profile *profile, char *problem, size_t size)

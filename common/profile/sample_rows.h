@@ -2,7 +2,10 @@
 #ifndef MPIPROF_PROFILE_SAMPLE_ROWS_H
 #define MPIPROF_PROFILE_SAMPLE_ROWS_H
 
-#include "common/profile/schema.h"
+#include "common/profile/profile.h"
+
+/* The most frames in a stack, and the most calls inlined at one place. */
+enum { STACK_DEPTH_LIMIT = 2048, INLINE_DEPTH_LIMIT = 256 };
 
 /* How the samples were taken. */
 struct sampling_row {
@@ -56,6 +59,45 @@ struct mpi_caller_row {
     int64_t time_ns;
 };
 
-extern const struct schema sampling_schema, stacks_schema, samples_schema, mpi_callers_schema;
+/* Added by the report, for each place in a stack that the debug information covers: the function
+ * and line of the instruction, then those that it was inlined into. */
+struct frame_row {
+    const char *module;
+    int64_t offset;
+    int64_t depth; /* 0 for the innermost */
+    const char *function;
+    const char *function_file; /* that defines it, which tells it from its namesakes */
+    const char *file;
+    int64_t line;
+};
+
+enum sample_state {
+    SAMPLE_USEFUL,
+    SAMPLE_MPI,
+    SAMPLE_OPENMP_WAIT,
+    SAMPLE_OPENMP_OVERHEAD,
+    SAMPLE_IDLE,
+    SAMPLE_PROFILER,
+    SAMPLE_STATE_COUNT
+};
+
+/* As a sample row spells it. */
+const char *sample_state_name(enum sample_state state) CORE_SYMBOL(sample_state_name);
+
+/* SAMPLE_STATE_COUNT if there is none of that name. */
+enum sample_state sample_state_named(const char *name) CORE_SYMBOL(sample_state_named);
+
+/* NULL if the stack is unknown or not listed. */
+static inline const struct stack_row *stack_find(const struct profile *profile, int64_t stack)
+{
+    return profile_find(profile, ROWS_STACKS, &(struct stack_row){.stack = stack});
+}
+
+/* A place's frames, innermost first. */
+const struct frame_row *frames_find(const struct profile *profile, const char *module,
+                                    int64_t offset, size_t *count) CORE_SYMBOL(frames_find);
+
+extern const struct schema sampling_schema, stacks_schema, samples_schema, mpi_callers_schema,
+    frames_schema;
 
 #endif

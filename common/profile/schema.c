@@ -28,6 +28,7 @@ const struct schema *schema_of(enum row_kind kind)
         [ROWS_STACKS] = &stacks_schema,
         [ROWS_SAMPLES] = &samples_schema,
         [ROWS_MPI_CALLERS] = &mpi_callers_schema,
+        [ROWS_FRAMES] = &frames_schema,
     };
     return schemas[kind];
 }

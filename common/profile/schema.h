@@ -56,6 +56,7 @@ enum row_kind {
     ROWS_STACKS,
     ROWS_SAMPLES,
     ROWS_MPI_CALLERS,
+    ROWS_FRAMES,
     ROW_KIND_COUNT
 };
 

@@ -15,6 +15,7 @@ bool analysis_build(struct analysis *analysis, const struct profile *profile)
     analysis->overheads = overheads_analyse(profile, &analysis->job, arena);
     analysis->tasks = tasks_analyse(profile, arena);
     analysis->holders = holders_analyse(profile, arena);
+    samples_analyse(&analysis->samples, profile, &analysis->job, arena);
     if (!arena->out_of_memory)
         return true;
     analysis_release(analysis);

@@ -10,6 +10,7 @@
 #include "report/analysis/openmp_nesting.h"
 #include "report/analysis/openmp_overheads.h"
 #include "report/analysis/openmp_tasks.h"
+#include "report/analysis/samples/samples.h"
 
 struct analysis {
     const struct profile *profile;
@@ -22,6 +23,7 @@ struct analysis {
     struct overhead_analysis overheads;
     struct task_summaries tasks;
     struct holder_summaries holders;
+    struct sample_analysis samples;
     struct arena arena;
 };
 

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "report/symbols/function_name.h"
+#include "report/symbols/library_header.h"
 #include "report/symbols/lost_lines.h"
 #include "report/symbols/outlined.h"
 #include "report/symbols/tail_calls.h"
@@ -15,15 +16,6 @@ struct module {
     struct string_pool *strings;
     struct timespec built;
 };
-
-static bool is_library_header(const char *file)
-{
-    static const char *const marks[] = {"/usr/include/", "/mpi/cxx/", "/mpicxx.h", "/boost/mpi/"};
-    for (size_t index = 0; file && index < COUNT_OF(marks); index++)
-        if (strstr(file, marks[index]))
-            return true;
-    return false;
-}
 
 static struct source_line line_at(Dwarf_Die *lines, Dwarf_Addr address)
 {

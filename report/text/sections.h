@@ -12,6 +12,10 @@ void text_first_screen(struct page *page, const struct analysis *analysis);
 void text_first_remarks(struct page *page, const struct analysis *analysis);
 void text_other_remarks(struct page *page, const struct analysis *analysis);
 
+/* An empty line, a title, and a line for each of the hottest functions that takes 1% of the time.
+ * Nothing if none does. */
+void text_hot_summary(struct page *page, const struct analysis *analysis, size_t most_functions);
+
 void text_mpi_calls(struct page *page, const struct analysis *analysis);
 void text_mpi_traffic(struct page *page, const struct analysis *analysis);
 void text_openmp_overheads(struct page *page, const struct analysis *analysis);

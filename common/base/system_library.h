@@ -1,0 +1,17 @@
+/* The libraries that every program leans on, and whose time its author cannot tune: what matters
+ * is the line that called them. */
+#ifndef MPIPROF_BASE_SYSTEM_LIBRARY_H
+#define MPIPROF_BASE_SYSTEM_LIBRARY_H
+
+#include "common/base/compiler.h"
+
+#include <stdbool.h>
+
+/* The path of the module that the kernel maps into every process. */
+#define VDSO_PATH "[vdso]"
+
+/* The vDSO, the loader, and the C, C++, Fortran and mathematics run-time libraries. Goes by the
+ * file's name. Async-signal-safe. */
+bool is_system_library(const char *path) CORE_SYMBOL(is_system_library);
+
+#endif

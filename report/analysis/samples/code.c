@@ -1,0 +1,170 @@
+#include "report/analysis/samples/code.h"
+
+#include "common/base/system_library.h"
+#include "common/base/text.h"
+#include "common/profile/job_rows.h"
+#include "report/analysis/figures.h"
+#include "report/symbols/library_header.h"
+
+static const struct call_path *extend(struct code *code, const struct call_path *caller,
+                                      const struct code_function *function,
+                                      const struct frame_row *frame, bool inlined)
+{
+    struct code_line example = {catalogue_item(&code->functions, function), NULL, UNKNOWN};
+    if (frame && frame->file && frame->line > 0) {
+        example.file = frame->file;
+        example.number = frame->line;
+    }
+    const struct code_line *line = example.function ? catalogue_item(&code->lines, &example) : NULL;
+    if (!line)
+        return NULL;
+    bool at_start = !caller || caller->only_starts_up;
+    bool starts_up =
+        at_start && (function->is_library || name_order(function->name, "_start") == 0);
+    if (at_start && !starts_up && !function->is_wait)
+        caller = NULL;
+    return catalogue_item(&code->paths,
+                          &(struct call_path){caller, line, inlined && caller, starts_up});
+}
+
+static struct code_function unnamed_code_of(const struct profile *profile, const char *module)
+{
+    if (!module)
+        return (struct code_function){0};
+    const struct module_row *listed =
+        profile_find(profile, ROWS_MODULES, &(struct module_row){.module = module});
+    const char *path = listed ? listed->path : module;
+    return (struct code_function){.module = module,
+                                  .module_name = text_base_name(path),
+                                  .is_library = is_system_library(path)};
+}
+
+/* A place that the debug information does not cover has no frames, and may have a name. */
+static const struct call_path *add_place(struct code *code, const struct call_path *path,
+                                         const struct stack_row *stack)
+{
+    const struct profile *profile = code->profile;
+    struct code_function unnamed = unnamed_code_of(profile, stack->module);
+    size_t count = 0;
+    const struct frame_row *frames = frames_find(profile, stack->module, stack->offset, &count);
+    if (count == 0) {
+        struct source_place place = place_of(profile, stack->module, stack->offset);
+        unnamed.name = place.function;
+        return extend(code, path, &unnamed,
+                      &(struct frame_row){.file = place.file, .line = place.line}, false);
+    }
+    for (size_t depth = count; depth-- > 0;) {
+        struct code_function function = unnamed;
+        function.name = frames[depth].function;
+        function.file = frames[depth].function_file;
+        function.is_library |= is_library_header(function.file);
+        path = extend(code, path, &function, &frames[depth], depth + 1 < count);
+    }
+    return path;
+}
+
+/* `pending` has room for the deepest stack. */
+static void add_stack(struct code *code, const struct stack_row *stack,
+                      const struct stack_row **pending)
+{
+    const struct stack_row *first = code->profile->sets[ROWS_STACKS].rows;
+    size_t count = 0;
+    for (; stack && !code->stack_paths[stack - first];
+         stack = stack_find(code->profile, stack->caller))
+        pending[count++] = stack;
+    const struct call_path *path = stack ? code->stack_paths[stack - first] : NULL;
+    while (count-- > 0)
+        path = code->stack_paths[pending[count] - first] = add_place(code, path, pending[count]);
+}
+
+void code_open(struct code *code, const struct profile *profile, struct arena *arena)
+{
+    *code = (struct code){
+        .profile = profile,
+        .functions = CATALOGUE_OF(struct code_function, module_name, arena),
+        .lines = catalogue_open(sizeof(struct code_line), sizeof(struct code_line), arena),
+        .paths = CATALOGUE_OF(struct call_path, inlined, arena),
+        .stack_paths = arena_array(arena, profile->sets[ROWS_STACKS].count, sizeof(void *)),
+    };
+    const struct stack_row **pending = arena_array(arena, STACK_DEPTH_LIMIT, sizeof(void *));
+    FOR_EACH_ROW (stack_row, stack, profile, ROWS_STACKS)
+        if (pending && code->stack_paths)
+            add_stack(code, stack, pending);
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return code_function_order(a, b);
+}
+
+void code_close(struct code *code)
+{
+    catalogue_close(&code->functions, by_name);
+    catalogue_close(&code->lines, NULL);
+    catalogue_close(&code->paths, NULL);
+    for (size_t index = 1; index < code->functions.count; index++) {
+        struct code_function *a = code->functions.items[index - 1];
+        struct code_function *b = code->functions.items[index];
+        if (a->name && a->name == b->name)
+            a->has_namesake = b->has_namesake = true;
+    }
+}
+
+static const struct call_path *listed_path(const struct code *code, int64_t stack)
+{
+    const struct stack_row *first = code->profile->sets[ROWS_STACKS].rows;
+    const struct stack_row *row = stack_find(code->profile, stack);
+    return row && code->stack_paths ? code->stack_paths[row - first] : NULL;
+}
+
+const struct call_path *code_path_of(struct code *code, int64_t stack)
+{
+    const struct call_path *path = listed_path(code, stack);
+    return path ? path : extend(code, NULL, &(struct code_function){0}, NULL, false);
+}
+
+const struct call_path *code_wait_under(struct code *code, int64_t stack, const char *name)
+{
+    return extend(code, listed_path(code, stack),
+                  &(struct code_function){.name = name, .is_wait = true}, NULL, false);
+}
+
+const struct code_line *code_library_caller(const struct call_path *path)
+{
+    if (!path->line->function->is_library || path->only_starts_up)
+        return NULL;
+    while (path && path->line->function->is_library)
+        path = path->caller;
+    return path && path->line->function->module ? path->line : NULL;
+}
+
+struct source_place code_line_place(const struct code_line *line)
+{
+    const struct code_function *function = line->function;
+    return (struct source_place){.function = function->name,
+                                 .file = line->file,
+                                 .line = line->number,
+                                 .module = line->file ? NULL : function->module,
+                                 .module_name = line->file ? NULL : function->module_name,
+                                 .offset = UNKNOWN};
+}
+
+int code_function_order(const struct code_function *a, const struct code_function *b)
+{
+    if (!a || !b)
+        return !b - !a;
+    int order = name_order(a->name, b->name);
+    if (!order)
+        order = name_order(a->file, b->file);
+    return order ? order : name_order(a->module, b->module);
+}
+
+int code_line_order(const struct code_line *a, const struct code_line *b)
+{
+    if (!a || !b)
+        return !b - !a;
+    int order = name_order(a->file, b->file);
+    if (!order)
+        order = figure_order(a->number, b->number);
+    return order ? order : code_function_order(a->function, b->function);
+}

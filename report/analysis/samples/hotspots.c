@@ -1,0 +1,138 @@
+#include "report/analysis/samples/hotspots.h"
+
+#include "report/analysis/figures.h"
+
+enum detail { BY_FUNCTION, BY_LINE, BY_LINE_AND_CALLER };
+
+struct tally {
+    struct catalogue hotspots;
+    enum detail detail;
+    bool has_totals;
+};
+
+void hot_figures_add(struct hot_figures *sum, const struct hot_figures *part)
+{
+    sample_figures_add(&sum->self, &part->self);
+    figure_add(&sum->total_ns, part->total_ns);
+    figure_add(&sum->waiting_ns, part->waiting_ns);
+}
+
+/* Samples come by rank and thread, so a thread that has a part has the last one. */
+static struct hot_thread *part_of_thread(struct hotspot *hotspot, const struct sample_row *row,
+                                         struct arena *arena)
+{
+    size_t count = hotspot->thread_count;
+    struct hot_thread *threads = hotspot->threads;
+    if (count && threads[count - 1].rank == row->rank && threads[count - 1].thread == row->thread)
+        return &threads[count - 1];
+    threads = arena_extend(arena, threads, count, sizeof *threads);
+    if (!threads)
+        return NULL;
+    threads[count] = (struct hot_thread){.rank = row->rank, .thread = row->thread};
+    hotspot->threads = threads;
+    return &threads[hotspot->thread_count++];
+}
+
+static void count_step(struct tally *tally, const struct sample *sample,
+                       const struct call_path *step)
+{
+    struct hotspot *hotspot = catalogue_item(
+        &tally->hotspots,
+        &(struct hotspot){.function = step->line->function,
+                          .line = tally->detail == BY_FUNCTION ? NULL : step->line,
+                          .caller = tally->detail == BY_LINE_AND_CALLER ? code_library_caller(step)
+                                                                        : NULL});
+    if (!hotspot || hotspot->last_counted == sample)
+        return;
+    hotspot->last_counted = sample;
+    struct hot_figures part = {0};
+    if (step == sample->path)
+        part.self = sample->figures;
+    if (!tally->has_totals)
+        part.total_ns = part.waiting_ns = UNKNOWN;
+    else if (sample->state == SAMPLE_USEFUL)
+        part.total_ns = sample->figures.time_ns;
+    else
+        part.waiting_ns = sample->figures.time_ns;
+    hot_figures_add(&hotspot->figures, &part);
+    struct hot_thread *thread = part_of_thread(hotspot, sample->row, tally->hotspots.arena);
+    if (thread)
+        hot_figures_add(&thread->figures, &part);
+}
+
+static void count_sample(struct tally *tally, const struct sample *sample)
+{
+    if (sample->state == SAMPLE_USEFUL)
+        count_step(tally, sample, sample->path);
+    for (const struct call_path *step = sample->path->caller; tally->has_totals && step;
+         step = step->caller)
+        count_step(tally, sample, step);
+}
+
+struct hot_thread hotspot_next_rank(const struct hotspot *hotspot, size_t *next)
+{
+    struct hot_thread sum = {.rank = hotspot->threads[*next].rank, .thread = UNKNOWN};
+    for (; *next < hotspot->thread_count && hotspot->threads[*next].rank == sum.rank; ++*next)
+        hot_figures_add(&sum.figures, &hotspot->threads[*next].figures);
+    return sum;
+}
+
+static void spread_over_ranks(struct hotspot *hotspot, const struct hot_input *input)
+{
+    size_t first_absent = 0;
+    for (size_t next = 0; next < hotspot->thread_count;) {
+        struct hot_thread rank = hotspot_next_rank(hotspot, &next);
+        spread_add(&hotspot->time, rank.rank, rank.figures.self.time_ns);
+        first_absent += first_absent < input->rank_count && input->ranks[first_absent] == rank.rank;
+    }
+    if (first_absent < input->rank_count) {
+        spread_add(&hotspot->time, input->ranks[first_absent], 0);
+        hotspot->time.ranks = (int64_t)input->rank_count;
+    }
+}
+
+static int hottest_first(const void *left, const void *right)
+{
+    const struct hotspot *a = left, *b = right;
+    int order = sample_figures_order(&a->figures.self, &b->figures.self);
+    if (!order)
+        order = figure_order(b->figures.total_ns, a->figures.total_ns);
+    if (!order)
+        order = code_line_order(a->line, b->line);
+    if (!order)
+        order = code_function_order(a->function, b->function);
+    return order ? order : code_line_order(a->caller, b->caller);
+}
+
+static struct hotspots list_by(enum detail detail, const struct hot_input *input,
+                               struct arena *arena)
+{
+    struct tally tally = {CATALOGUE_OF(struct hotspot, figures, arena), detail,
+                          input->whole_stacks && detail != BY_LINE_AND_CALLER};
+    for (size_t index = 0; index < input->samples.count; index++)
+        count_sample(&tally, &input->samples.items[index]);
+    catalogue_close(&tally.hotspots, hottest_first);
+
+    struct hotspots list = {(struct hotspot **)tally.hotspots.items, tally.hotspots.count, 0};
+    for (size_t index = 0; index < list.count; index++) {
+        const struct sample_figures *self = &list.items[index]->figures.self;
+        list.count_sampled += self->time_ns > 0 || self->events > 0;
+        spread_over_ranks(list.items[index], input);
+    }
+    return list;
+}
+
+struct hotspots hot_functions(const struct hot_input *input, struct arena *arena)
+{
+    return list_by(BY_FUNCTION, input, arena);
+}
+
+struct hotspots hot_lines(const struct hot_input *input, struct arena *arena)
+{
+    return list_by(BY_LINE, input, arena);
+}
+
+struct hotspots hot_lines_by_caller(const struct hot_input *input, struct arena *arena)
+{
+    return list_by(BY_LINE_AND_CALLER, input, arena);
+}

@@ -1,0 +1,59 @@
+/* Flat profiles: useful time by function and by line, with each thread's part. */
+#ifndef MPIPROF_REPORT_ANALYSIS_SAMPLES_HOTSPOTS_H
+#define MPIPROF_REPORT_ANALYSIS_SAMPLES_HOTSPOTS_H
+
+#include "report/analysis/samples/sample.h"
+#include "report/analysis/spread.h"
+
+/* The last two count a sample once however often the code is on its stack, and are unknown unless
+ * stacks are whole. */
+struct hot_figures {
+    struct sample_figures self;
+    int64_t total_ns;   /* useful time in it and in all that it called */
+    int64_t waiting_ns; /* CPU time in the waits under it */
+};
+
+void hot_figures_add(struct hot_figures *sum, const struct hot_figures *part);
+
+struct hot_thread {
+    int64_t rank;
+    int64_t thread;
+    struct hot_figures figures;
+};
+
+struct hotspot {
+    const struct code_function *function;
+    const struct code_line *line;   /* NULL in a list of functions */
+    const struct code_line *caller; /* see hot_lines_by_caller() */
+    struct hot_figures figures;
+    struct spread time;         /* of self time; a sampled rank that never ran it counts as 0 */
+    struct hot_thread *threads; /* those that ran it, by rank and thread */
+    size_t thread_count;
+    const struct sample *last_counted;
+};
+
+/* Most self time first. */
+struct hotspots {
+    struct hotspot **items;
+    size_t count;
+    size_t count_sampled; /* those that follow only called others */
+};
+
+/* What the lists are made from. */
+struct hot_input {
+    struct samples samples;
+    bool whole_stacks;
+    const int64_t *ranks; /* those that have samples, in order */
+    size_t rank_count;
+};
+
+struct hotspots hot_functions(const struct hot_input *input, struct arena *arena);
+struct hotspots hot_lines(const struct hot_input *input, struct arena *arena);
+
+/* Self time only. A library's line is listed once for each line of the program that called it. */
+struct hotspots hot_lines_by_caller(const struct hot_input *input, struct arena *arena);
+
+/* Sums the threads of one rank, from *next on, and moves *next past them. */
+struct hot_thread hotspot_next_rank(const struct hotspot *hotspot, size_t *next);
+
+#endif

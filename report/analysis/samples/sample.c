@@ -1,0 +1,103 @@
+#include "report/analysis/samples/sample.h"
+
+#include "common/base/text.h"
+#include "report/analysis/figures.h"
+
+#include <stdlib.h>
+
+/* The one MPI function that a stack was seen to call. */
+struct stack_call {
+    int64_t stack;
+    const char *function; /* NULL if there were several */
+};
+
+struct wait_name {
+    const char *function;
+    char text[64];
+};
+
+struct wait_names {
+    struct catalogue calls, names;
+};
+
+void sample_figures_add(struct sample_figures *sum, const struct sample_figures *part)
+{
+    figure_add(&sum->samples, part->samples);
+    figure_add(&sum->time_ns, part->time_ns);
+    figure_add(&sum->event_samples, part->event_samples);
+    figure_add(&sum->events, part->events);
+}
+
+int sample_figures_order(const struct sample_figures *a, const struct sample_figures *b)
+{
+    int order = figure_order(b->time_ns, a->time_ns);
+    return order ? order : figure_order(b->events, a->events);
+}
+
+static void note_mpi_calls(struct catalogue *calls, const struct profile *profile)
+{
+    FOR_EACH_ROW (mpi_caller_row, row, profile, ROWS_MPI_CALLERS) {
+        struct stack_call *call =
+            catalogue_item(calls, &(struct stack_call){row->stack, row->name});
+        if (call && call->function != row->name)
+            call->function = NULL;
+    }
+}
+
+static const char *name_of_wait(struct wait_names *waits, enum sample_state state, int64_t stack)
+{
+    static const char *const names[SAMPLE_STATE_COUNT] = {
+        [SAMPLE_MPI] = "[MPI]",
+        [SAMPLE_OPENMP_WAIT] = "[OpenMP wait]",
+        [SAMPLE_OPENMP_OVERHEAD] = "[OpenMP overhead]",
+        [SAMPLE_IDLE] = "[OpenMP idle]",
+        [SAMPLE_PROFILER] = "[profiler]",
+    };
+    const struct stack_call *call =
+        state == SAMPLE_MPI ? catalogue_item(&waits->calls, &(struct stack_call){stack, NULL})
+                            : NULL;
+    struct wait_name *name =
+        call && call->function
+            ? catalogue_item(&waits->names, &(struct wait_name){call->function, ""})
+            : NULL;
+    if (name && !name->text[0])
+        text_append(name->text, sizeof name->text, "[%s]", name->function);
+    return name ? name->text : names[state];
+}
+
+static int by_thread(const void *left, const void *right)
+{
+    const struct sample_row *a = ((const struct sample *)left)->row;
+    const struct sample_row *b = ((const struct sample *)right)->row;
+    int order = figure_order(a->rank, b->rank);
+    if (!order)
+        order = figure_order(a->thread, b->thread);
+    return order ? order : (a > b) - (a < b);
+}
+
+struct samples samples_gather(struct code *code, struct arena *arena)
+{
+    const struct profile *profile = code->profile;
+    struct samples samples = {
+        arena_array(arena, profile->sets[ROWS_SAMPLES].count, sizeof *samples.items), 0};
+    if (!samples.items)
+        return samples;
+    struct wait_names waits = {CATALOGUE_OF(struct stack_call, function, arena),
+                               CATALOGUE_OF(struct wait_name, text, arena)};
+    note_mpi_calls(&waits.calls, profile);
+    FOR_EACH_ROW (sample_row, row, profile, ROWS_SAMPLES) {
+        enum sample_state state = sample_state_named(row->state);
+        const struct call_path *path =
+            state == SAMPLE_USEFUL
+                ? code_path_of(code, row->stack)
+                : code_wait_under(code, row->stack, name_of_wait(&waits, state, row->stack));
+        samples.items[samples.count++] = (struct sample){
+            row, state, path, {row->samples, row->time_ns, row->event_samples, row->events}};
+    }
+    catalogue_close(&waits.calls, NULL);
+    catalogue_close(&waits.names, NULL);
+    if (arena->out_of_memory)
+        samples.count = 0;
+    qsort(samples.items, samples.count, sizeof *samples.items, by_thread);
+    return samples;
+}

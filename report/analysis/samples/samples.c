@@ -1,0 +1,63 @@
+#include "report/analysis/samples/samples.h"
+
+#include "report/analysis/figures.h"
+
+static bool was_sampled(const struct profile *profile)
+{
+    FOR_EACH_ROW (source_row, source, profile, ROWS_SOURCES)
+        if (strcmp(source->name, "samples") == 0 &&
+            (strcmp(source->status, "measured") == 0 || strcmp(source->status, "truncated") == 0))
+            return true;
+    return profile->sets[ROWS_SAMPLES].count > 0;
+}
+
+static void sum_states(struct sample_analysis *analysis, const struct job_summary *job)
+{
+    for (size_t index = 0; index < analysis->samples.count; index++) {
+        const struct sample *sample = &analysis->samples.items[index];
+        sample_figures_add(&analysis->in_state[sample->state], &sample->figures);
+    }
+    analysis->unsampled_ns =
+        figure_max(0, job->time.state_ns[TIME_USEFUL] - analysis->in_state[SAMPLE_USEFUL].time_ns);
+}
+
+/* A rank with no samples at all may not have been sampled, so it is no zero in a spread. */
+static void list_ranks(struct hot_input *input, const struct job_summary *job, struct arena *arena)
+{
+    int64_t *ranks = arena_array(arena, job->rank_count, sizeof *ranks);
+    for (size_t index = 0; ranks && index < input->samples.count; index++) {
+        int64_t rank = input->samples.items[index].row->rank;
+        if (input->rank_count == 0 || ranks[input->rank_count - 1] != rank)
+            ranks[input->rank_count++] = rank;
+    }
+    input->ranks = ranks;
+}
+
+void samples_analyse(struct sample_analysis *analysis, const struct profile *profile,
+                     const struct job_summary *job, struct arena *arena)
+{
+    const struct sampling_row *method =
+        profile->sets[ROWS_SAMPLING].count ? profile->sets[ROWS_SAMPLING].rows : NULL;
+    *analysis = (struct sample_analysis){.measured = was_sampled(profile),
+                                         .method = method,
+                                         .whole_stacks = method && method->stacks == 1,
+                                         .has_events = method && method->event};
+    code_open(&analysis->code, profile, arena);
+    analysis->samples = samples_gather(&analysis->code, arena);
+    analysis->mpi_callers = mpi_callers_analyse(&analysis->code, arena);
+    code_close(&analysis->code);
+    if (arena->out_of_memory)
+        return;
+    sum_states(analysis, job);
+
+    struct hot_input input = {.samples = analysis->samples, .whole_stacks = analysis->whole_stacks};
+    list_ranks(&input, job, arena);
+    analysis->functions = hot_functions(&input, arena);
+    analysis->lines = hot_lines(&input, arena);
+    analysis->lines_by_caller = hot_lines_by_caller(&input, arena);
+    analysis->regions = hot_regions_analyse(profile, &input, arena);
+    if (analysis->whole_stacks) {
+        analysis->tree = call_tree_build(analysis->samples, arena);
+        analysis->graph = call_graph_build(&analysis->tree, &analysis->functions, arena);
+    }
+}

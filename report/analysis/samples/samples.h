@@ -1,0 +1,32 @@
+/* All that the samples say: which code ran, on which threads, and who called it. */
+#ifndef MPIPROF_REPORT_ANALYSIS_SAMPLES_SAMPLES_H
+#define MPIPROF_REPORT_ANALYSIS_SAMPLES_SAMPLES_H
+
+#include "report/analysis/job.h"
+#include "report/analysis/samples/call_graph.h"
+#include "report/analysis/samples/mpi_callers.h"
+#include "report/analysis/samples/regions.h"
+
+struct sample_analysis {
+    bool measured;                     /* otherwise sampling was off or unavailable */
+    const struct sampling_row *method; /* may be NULL */
+    bool whole_stacks;
+    bool has_events;
+    struct sample_figures in_state[SAMPLE_STATE_COUNT];
+    int64_t unsampled_ns; /* useful time that was off CPU, or not sampled */
+
+    struct code code;
+    struct samples samples;
+    struct hotspots functions, lines, lines_by_caller;
+    struct hot_regions regions;
+
+    /* These are empty unless stacks are whole. */
+    struct call_tree tree;
+    struct call_graph graph;
+    struct mpi_callers mpi_callers;
+};
+
+void samples_analyse(struct sample_analysis *analysis, const struct profile *profile,
+                     const struct job_summary *job, struct arena *arena);
+
+#endif

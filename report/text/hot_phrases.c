@@ -1,0 +1,47 @@
+#include "report/text/hot_phrases.h"
+
+#include "common/base/text.h"
+
+enum { HOME_COLUMNS = 30 };
+
+struct phrase phrase_code(const struct code_function *function)
+{
+    if (function->name)
+        return phrase_function(&(struct source_place){.function = function->name});
+    if (!function->module)
+        return phrase_text("[unknown code]");
+    return phrase_format("[unnamed code in %s]",
+                         phrase_keep_start(function->module_name, HOME_COLUMNS).text);
+}
+
+struct phrase phrase_code_home(const struct code_function *function)
+{
+    if (!function->file)
+        return phrase_text(function->module_name);
+    struct phrase file = phrase_keep_end(phrase_text(text_base_name(function->file)), HOME_COLUMNS);
+    if (!function->has_namesake)
+        return file;
+    return phrase_format("%s, %s", file.text,
+                         phrase_keep_start(function->module_name, HOME_COLUMNS).text);
+}
+
+struct phrase phrase_code_distinct(const struct code_function *function)
+{
+    if (!function->has_namesake || function->is_wait)
+        return phrase_code(function);
+    return phrase_format("%s (%s)", phrase_keep_end(phrase_code(function), 100).text,
+                         phrase_keep_end(phrase_code_home(function), HOME_COLUMNS).text);
+}
+
+struct phrase phrase_code_where(const struct code_line *line)
+{
+    struct source_place place = code_line_place(line);
+    return line->file ? phrase_where(&place) : phrase_text(place.module_name);
+}
+
+struct phrase phrase_code_caller(const struct code_line *line)
+{
+    if (!line)
+        return phrase_text("");
+    return line->file ? phrase_code_where(line) : phrase_code(line->function);
+}
