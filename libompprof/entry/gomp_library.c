@@ -67,7 +67,10 @@ void *library_load_dropped_libgomp(void *module)
 
 bool library_program_has_runtime(void)
 {
-    return library_holding(dlsym(RTLD_DEFAULT, "GOMP_parallel")) == dlopen(NULL, RTLD_LAZY);
+    /* Any part of a static libgomp that has state brings in the second, from GCC 9 on. */
+    void *program = dlopen(NULL, RTLD_LAZY);
+    return library_holding(dlsym(RTLD_DEFAULT, "GOMP_parallel")) == program ||
+           library_holding(dlsym(RTLD_DEFAULT, "GOMP_teams_reg")) == program;
 }
 
 bool library_is_libgomp(void *library)

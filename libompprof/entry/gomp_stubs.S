@@ -16,11 +16,27 @@
     .set entry, entry + 1
 .endm
 
+/* A symbol with no default version is hidden from the linker, but not from the loader. So a static
+ * libgomp supplies these functions itself, where a stand-in would have nothing to jump to.
+ * MPIPROF_1, as the first version, answers the callers that ask for none. */
+.macro hidden_stub name
+    stub \name
+    .irp version, GOMP_1.0, GOMP_2.0, GOMP_4.0, GOMP_4.5, GOMP_5.0, OMP_3.0
+    .globl \name\().\version
+    .set \name\().\version, \name
+    .symver \name\().\version, \name@\version, remove
+    .endr
+    .symver \name, \name@MPIPROF_1, remove
+.endm
+
 #define STUB(name, shape, words) stub name;
+#define HIDDEN_STUB(name, shape, words) hidden_stub name;
 
     .text
     .set entry, 0
-GOMP_ENTRIES(STUB)
+/* These stay in sight, or --as-needed would drop the profiler. */
+GOMP_REGION_ENTRIES(STUB)
+GOMP_OTHER_ENTRIES(HIDDEN_STUB)
 
 /* The target of a slot that is not bound. The entry's number is in r11. */
     .globl gomp_route_and_jump

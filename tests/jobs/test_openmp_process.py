@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from harness import OPEN_MPI, only
+from harness import OPEN_MPI, only, output_of
 from openmp import near, on_libgomp, on_libomp
 
 
@@ -27,18 +27,53 @@ def test_preloading(omp, libraries):
                   LD_PRELOAD=":".join(f"{omp.job.lib}/lib{name}.so" for name in libraries))
 
 
-def test_relinking(omp):
+def relinked(omp, name, *flags):
     lib = omp.job.lib
-    check_minimal(omp, omp.program("minimal.c", f"-L{lib}", f"-Wl,-rpath,{lib}", "-lmpiprof"))
+    return omp.program(name, f"-L{lib}", f"-Wl,-rpath,{lib}", "-lmpiprof", *flags)
+
+
+def test_relinking(omp):
+    check_minimal(omp, relinked(omp, "minimal.c"))
+
+
+@on_libgomp
+def test_relinking_shows_the_constructs_inside_a_region(omp):
+    run = omp.finish("only_a_barrier.c", omp.job.run(relinked(omp, "only_a_barrier.c")))
+    assert run.construct("barrier", "barrier")["count"] == 2
+
+
+@on_libgomp
+def test_a_relinked_program_with_a_static_libgomp_still_runs(omp):
+    outcome = omp.job.run(relinked(omp, "constructs.c", "-l:libgomp.a"), "every_kind")
+    assert outcome.stdout.split() == ["total", "276", "wide", "12"]
 
 
 @on_libgomp
 def test_a_static_libgomp_is_never_mixed_with_a_shared_one(omp):
-    lib = omp.job.lib
-    program = omp.program("constructs.c", f"-L{lib}", f"-Wl,-rpath,{lib}", "-lmpiprof",
-                          "-l:libgomp.a")
-    outcome = omp.job.run(program, "closing_barriers", status=127)
+    outcome = omp.job.run(relinked(omp, "only_a_barrier.c", "-l:libgomp.a"), status=127)
     assert "Link it with a shared libgomp" in outcome.stderr
+
+
+@on_libgomp
+def test_every_stand_in_has_the_version_that_libgomp_gives_it(omp):
+    def symbols(library):
+        return set(output_of("nm", "-D", "--defined-only", "-j", library).split())
+
+    libgomp = output_of("gcc", "-print-file-name=libgomp.so.1").strip()
+    current = dict(name.split("@@") for name in symbols(libgomp) if "@@" in name)
+    for ours in map(symbols, [omp.job.libompprof, omp.job.libmpiprof]):
+        hidden = {name.partition("@")[0] for name in ours if "@" in name} & current.keys()
+        assert "GOMP_barrier" in hidden
+        assert {f"{name}@{current[name]}" for name in hidden} <= ours
+
+
+@on_libgomp
+def test_a_library_that_was_linked_to_no_runtime(omp):
+    """Its calls ask for no version."""
+    library = omp.build("openmp/extension.c", "gcc", "-fopenmp", "-shared", "-fPIC", "-nostdlib")
+    run = omp.finish("extension.c", omp.job.run(
+        omp.program("minimal.c", "-Wl,--no-as-needed", library), LD_PRELOAD=omp.job.libompprof))
+    assert run.construct("critical", "extension_critical")["count"] == 3
 
 
 def test_mpiprof_run(omp):
