@@ -4,14 +4,6 @@
 
 #include <string.h>
 
-const struct column *column_find(const struct schema *schema, const char *name)
-{
-    for (size_t index = 0; index < schema->column_count; index++)
-        if (strcmp(schema->columns[index].name, name) == 0)
-            return &schema->columns[index];
-    return NULL;
-}
-
 const struct column *column_offset_for(const struct schema *schema, const struct column *module)
 {
     const char *underscore = strrchr(module->name, '_');

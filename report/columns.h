@@ -1,11 +1,8 @@
-/* Finds a schema's columns by name, for code that serves every kind of row. */
+/* Finds the columns that make a place, for code that serves every kind of row. */
 #ifndef MPIPROF_REPORT_COLUMNS_H
 #define MPIPROF_REPORT_COLUMNS_H
 
 #include "common/profile/schema.h"
-
-/* NULL if the schema has none of that name. */
-const struct column *column_find(const struct schema *schema, const char *name);
 
 /* For a column called "module" or "X_module", the "offset" or "X_offset" that makes a place with
  * it. NULL for any other column. */

@@ -24,6 +24,10 @@ const struct setting setting_table[SETTING_COUNT] = {
     [SETTING_STATE_DIR] = {"MPIPROF_STATE_DIR", "state-dir", 0, SETTING_IS_PATH, "DIR", "",
                            "Keep each process's counters in this node-local folder while the job "
                            "runs, in place of /dev/shm/mpiprof-UID."},
+    [SETTING_DETAIL_RANKS] = {"MPIPROF_DETAIL_RANKS", "detail-ranks", 0, SETTING_IS_NUMBER, "N",
+                              "256",
+                              "Keep every rank's own figures in a job of up to N ranks. A larger "
+                              "job keeps those of its outliers, and statistics of the rest."},
     [SETTING_RUN_STARTED] = {"MPIPROF_RUN_STARTED", NULL, 0, SETTING_IS_NUMBER, "NANOSECONDS", "",
                              "When `mpiprof run` started, since the epoch. A report written after "
                              "that is never replaced."},

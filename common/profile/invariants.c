@@ -1,19 +1,9 @@
 #include "common/profile/invariants.h"
 
 #include "common/base/text.h"
-#include "common/profile/job_rows.h"
+#include "common/profile/fold.h"
 #include "common/profile/mpi_rows.h"
 #include "common/profile/sample_invariants.h"
-
-#include <string.h>
-
-static const struct column *column_named(const struct schema *schema, const char *name)
-{
-    for (size_t index = 0; index < schema->column_count; index++)
-        if (strcmp(schema->columns[index].name, name) == 0)
-            return &schema->columns[index];
-    return NULL;
-}
 
 static const struct column *first_bad_column(const struct schema *schema, const void *row)
 {
@@ -43,8 +33,8 @@ static bool check_rows(const struct profile *profile, enum row_kind kind, char *
                        size_t size)
 {
     const struct schema *schema = schema_of(kind);
-    const struct column *rank = column_named(schema, "rank");
-    const struct column *thread = kind == ROWS_THREADS ? NULL : column_named(schema, "thread");
+    const struct column *rank = column_find(schema, "rank");
+    const struct column *thread = kind == ROWS_THREADS ? NULL : column_find(schema, "thread");
     for (size_t index = 0; index < profile->sets[kind].count; index++) {
         const void *row = profile_row(profile, kind, index);
         const struct column *bad = first_bad_column(schema, row);
@@ -62,6 +52,25 @@ static bool check_rows(const struct profile *profile, enum row_kind kind, char *
     return true;
 }
 
+static bool is_outside(const struct job_row *job, int64_t rank)
+{
+    return rank >= job->ranks && rank != OTHER_RANKS;
+}
+
+static const char *fault_in_folding(const struct profile *profile, const struct job_row *job)
+{
+    FOR_EACH_ROW (rank_row, rank, profile, ROWS_RANKS)
+        if (rank_weight(rank) < 1)
+            return "it does not say how many ranks are folded";
+    FOR_EACH_ROW (thread_row, thread, profile, ROWS_THREADS)
+        if (thread_weight(thread) < 1 ||
+            thread_weight(thread) > profile_rank_weight(profile, thread->rank))
+            return "a folded thread stands for no ranks, or for more than are folded";
+    if (profile_rank_count(profile) == profile_folded_ranks(profile))
+        return "all its ranks are folded";
+    return profile_rank_count(profile) > job->ranks ? "it holds more ranks than the job had" : NULL;
+}
+
 static const char *first_contradiction(const struct profile *profile)
 {
     if (profile->sets[ROWS_JOB].count != 1)
@@ -69,11 +78,13 @@ static const char *first_contradiction(const struct profile *profile)
     if (profile->sets[ROWS_RANKS].count == 0)
         return "it has no ranks";
     const struct job_row *job = profile->sets[ROWS_JOB].rows;
+    if (job->ranks > OTHER_RANKS)
+        return "it claims more ranks than any MPI can have";
     FOR_EACH_ROW (rank_row, rank, profile, ROWS_RANKS)
-        if (rank->rank >= job->ranks)
+        if (is_outside(job, rank->rank))
             return "a rank's number is not below the job's number of ranks";
     FOR_EACH_ROW (mpi_pair_row, pair, profile, ROWS_MPI_PAIRS)
-        if (pair->from >= job->ranks || pair->to >= job->ranks)
+        if (is_outside(job, pair->from) || is_outside(job, pair->to))
             return "a pair names a rank outside the job";
     FOR_EACH_ROW (mpi_call_row, call, profile, ROWS_MPI_CALLS) {
         if (call->timed_calls > call->calls)
@@ -81,7 +92,8 @@ static const char *first_contradiction(const struct profile *profile)
         if (call->min_ns > call->max_ns)
             return "an MPI site's shortest call is longer than its longest";
     }
-    return first_sample_fault(profile);
+    const char *fault = fault_in_folding(profile, job);
+    return fault ? fault : first_sample_fault(profile);
 }
 
 bool profile_check(const struct profile *profile, char *problem, size_t size)

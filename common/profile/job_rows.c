@@ -14,7 +14,7 @@ DEFINE_SCHEMA(sources, REQUIRED(name, KEY), REQUIRED(status, KEY), OPTIONAL(reas
 DEFINE_SCHEMA(ranks, REQUIRED(rank, KEY), OPTIONAL(host, MIN), OPTIONAL(pid, MIN),
               OPTIONAL(command, MIN), REQUIRED(wall_ns, SUM), OPTIONAL(init_ns, SUM),
               OPTIONAL(finalize_ns, SUM), OPTIONAL(peak_rss_bytes, MAX), OPTIONAL(cores, MIN),
-              OPTIONAL(numa_nodes, MIN));
+              OPTIONAL(numa_nodes, MIN), OPTIONAL(folded, SUM));
 #undef ROW
 
 #define ROW struct thread_row
@@ -23,7 +23,8 @@ DEFINE_SCHEMA(threads, REQUIRED(rank, KEY), REQUIRED(thread, KEY), REQUIRED(role
               REQUIRED(openmp_overhead_ns, SUM), REQUIRED(idle_ns, SUM), OPTIONAL(cpu_ns, SUM),
               OPTIONAL(minor_faults, SUM), OPTIONAL(major_faults, SUM),
               OPTIONAL(voluntary_switches, SUM), OPTIONAL(involuntary_switches, SUM),
-              OPTIONAL(cpus, MIN), OPTIONAL(cores, MIN), OPTIONAL(numa_nodes, MIN));
+              OPTIONAL(cpus, MIN), OPTIONAL(cores, MIN), OPTIONAL(numa_nodes, MIN),
+              OPTIONAL(folded, SUM));
 #undef ROW
 
 #define ROW struct module_row

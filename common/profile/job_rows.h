@@ -20,6 +20,9 @@ struct source_row {
     int64_t ranks;      /* how many said so */
 };
 
+/* Stands for all the folded ranks of a large job; see fold.h. No MPI has a rank this high. */
+#define OTHER_RANKS INT64_C(0x7fffffff)
+
 struct rank_row {
     int64_t rank;
     const char *host;
@@ -31,6 +34,7 @@ struct rank_row {
     int64_t peak_rss_bytes;
     const char *cores; /* that any of its threads may run on: hwloc's logical numbers, "0-3,8" */
     const char *numa_nodes;
+    int64_t folded; /* of OTHER_RANKS: how many ranks it stands for */
 };
 
 struct thread_row {
@@ -51,7 +55,18 @@ struct thread_row {
     const char *cpus; /* that it may run on, in the kernel's numbers */
     const char *cores;
     const char *numa_nodes;
+    int64_t folded; /* of OTHER_RANKS: how many of those ranks have a thread of this number */
 };
+
+static inline int64_t rank_weight(const struct rank_row *rank)
+{
+    return rank->rank == OTHER_RANKS ? rank->folded : 1;
+}
+
+static inline int64_t thread_weight(const struct thread_row *thread)
+{
+    return thread->rank == OTHER_RANKS ? thread->folded : 1;
+}
 
 /* A place in the code is a module and an offset, which are the same on every rank. The offset is
  * the module's own (ELF) address of a byte inside the instruction, as addr2line takes it. Both

@@ -78,25 +78,36 @@ static int compare_keys(const void *left, const void *right, void *context)
     return order;
 }
 
-static int64_t add_numbers(int64_t a, int64_t b)
+/* Negative if `other` has the better claim to be a column's extreme, and 0 on a tie. */
+static int compare_claims(const struct column *column, const void *other, const void *into)
 {
-    int64_t sum;
-    if (a == UNKNOWN || b == UNKNOWN)
-        return UNKNOWN;
-    return __builtin_add_overflow(a, b, &sum) ? INT64_MAX : sum;
+    bool other_known = column_is_known(column, other), into_known = column_is_known(column, into);
+    if (other_known != into_known)
+        return other_known ? -1 : 1;
+    int order = compare_cells(column, other, into);
+    return column->rule == MERGE_MAX ? -order : order;
 }
 
 static void merge_cell(const struct column *column, void *into, const void *other)
 {
+    if (column->rule == MERGE_KEY)
+        return;
     if (column->rule == MERGE_SUM) {
         int64_t *sum = column_number(column, into);
-        *sum = add_numbers(*sum, *column_number(column, other));
-    } else if (column->rule != MERGE_KEY && column_is_known(column, other)) {
-        int order = compare_cells(column, other, into);
-        if (!column_is_known(column, into) || (column->rule == MERGE_MIN ? order < 0 : order > 0))
-            memcpy((char *)into + column->offset, (const char *)other + column->offset,
-                   sizeof(int64_t));
+        *sum = numbers_sum(*sum, *column_number(column, other));
+        return;
     }
+    int order = column->rule == MERGE_WITNESS ? compare_claims(column - 1, other, into) : 0;
+    if ((order ? order : compare_claims(column, other, into)) < 0)
+        memcpy((char *)into + column->offset, (const char *)other + column->offset,
+               sizeof(int64_t));
+}
+
+/* From the last column, so that a witness is chosen before its extreme changes. */
+static void merge_row(const struct schema *schema, void *into, const void *other)
+{
+    for (size_t column = schema->column_count; column-- > 0;)
+        merge_cell(&schema->columns[column], into, other);
 }
 
 static void normalize_set(struct row_set *set, const struct schema *schema)
@@ -114,8 +125,7 @@ static void normalize_set(struct row_set *set, const struct schema *schema)
         if (compare_keys(last, row, (void *)schema) != 0)
             memmove(rows + kept++ * bytes, row, bytes);
         else
-            for (size_t column = 0; column < schema->column_count; column++)
-                merge_cell(&schema->columns[column], last, row);
+            merge_row(schema, last, row);
     }
     set->count = kept;
 }

@@ -1,9 +1,12 @@
 #include "common/profile/schema.h"
 
+#include "common/profile/fold_rows.h"
 #include "common/profile/job_rows.h"
 #include "common/profile/mpi_rows.h"
 #include "common/profile/openmp_rows.h"
 #include "common/profile/sample_rows.h"
+
+#include <string.h>
 
 const struct schema *schema_of(enum row_kind kind)
 {
@@ -29,6 +32,16 @@ const struct schema *schema_of(enum row_kind kind)
         [ROWS_SAMPLES] = &samples_schema,
         [ROWS_MPI_CALLERS] = &mpi_callers_schema,
         [ROWS_FRAMES] = &frames_schema,
+        [ROWS_FOLDED] = &folded_schema,
+        [ROWS_EXTREMES] = &extremes_schema,
     };
     return schemas[kind];
+}
+
+const struct column *column_find(const struct schema *schema, const char *name)
+{
+    for (size_t index = 0; index < schema->column_count; index++)
+        if (strcmp(schema->columns[index].name, name) == 0)
+            return &schema->columns[index];
+    return NULL;
 }

@@ -18,6 +18,7 @@ enum merge_rule {
     MERGE_SUM, /* unknown if either part is */
     MERGE_MIN, /* of the known parts */
     MERGE_MAX,
+    MERGE_WITNESS, /* goes with the minimum or maximum in the column before; the least on a tie */
 };
 
 struct column {
@@ -57,10 +58,25 @@ enum row_kind {
     ROWS_SAMPLES,
     ROWS_MPI_CALLERS,
     ROWS_FRAMES,
+    ROWS_FOLDED,
+    ROWS_EXTREMES,
     ROW_KIND_COUNT
 };
 
 const struct schema *schema_of(enum row_kind kind) CORE_SYMBOL(schema_of);
+
+/* NULL if the schema has none of that name. */
+const struct column *column_find(const struct schema *schema, const char *name)
+    CORE_SYMBOL(column_find);
+
+/* Unknown if either part is. Stops at the largest number. */
+static inline int64_t numbers_sum(int64_t a, int64_t b)
+{
+    int64_t sum;
+    if (a == UNKNOWN || b == UNKNOWN)
+        return UNKNOWN;
+    return __builtin_add_overflow(a, b, &sum) ? INT64_MAX : sum;
+}
 
 /* Room for a row of any kind. */
 union any_row {

@@ -9,10 +9,7 @@
 /* The sum is unknown if either part is, and stops at the largest number. */
 static inline void figure_add(int64_t *sum, int64_t part)
 {
-    if (*sum == UNKNOWN || part == UNKNOWN)
-        *sum = UNKNOWN;
-    else if (__builtin_add_overflow(*sum, part, sum))
-        *sum = INT64_MAX;
+    *sum = numbers_sum(*sum, part);
 }
 
 /* Of those that are known. */

@@ -1,7 +1,6 @@
 #include "report/analysis/groups.h"
 
 #include "report/analysis/figures.h"
-#include "report/columns.h"
 
 #include <stdlib.h>
 
@@ -110,7 +109,8 @@ struct groups groups_gather(const struct profile *profile, struct grouping group
     struct groups groups = {arena_array(arena, group_count, sizeof *groups.items), 0};
     for (size_t index = 0; groups.items && index < member_count; index++) {
         if (starts_group(members, index))
-            groups.items[groups.count++] = (struct group){members[index].key, &members[index], 0};
+            groups.items[groups.count++] =
+                (struct group){members[index].key, &members[index], 0, grouping};
         groups.items[groups.count - 1].count++;
     }
     return groups;

@@ -18,23 +18,24 @@ struct member {
     const void *row;
 };
 
-struct group {
-    const struct group_key *key;
-    const struct member *members; /* at least one, by rank and thread */
-    size_t count;
-};
-
-struct groups {
-    struct group *items; /* by key */
-    size_t count;
-};
-
 /* Which of a kind's columns make the key. */
 struct grouping {
     enum row_kind kind;
     const char *name_column;
     const char *number_column; /* or NULL */
     bool by_place;
+};
+
+struct group {
+    const struct group_key *key;
+    const struct member *members; /* at least one, by rank and thread */
+    size_t count;
+    struct grouping grouping;
+};
+
+struct groups {
+    struct group *items; /* by key */
+    size_t count;
 };
 
 /* Empty if the arena runs out of memory. */

@@ -1,5 +1,6 @@
 #include "report/analysis/job.h"
 
+#include "common/profile/fold_rows.h"
 #include "report/analysis/figures.h"
 
 #include <stdlib.h>
@@ -42,14 +43,15 @@ static void summarise_ranks(struct job_summary *job, const struct profile *profi
         rank->row = row;
         for (; next < profile->sets[ROWS_THREADS].count && threads[next].rank == row->rank;
              next++) {
-            rank->threads++;
+            figure_add(&rank->threads, thread_weight(&threads[next]));
             add_thread(&rank->time, &threads[next]);
             add_thread(&job->time, &threads[next]);
         }
         if (rank->threads == 0)
             mark_unknown(&rank->time);
-        spread_add(&job->threads, row->rank, rank->threads);
-        job->wall_ns = figure_max(job->wall_ns, row->wall_ns);
+        spread_add_rank_figure(&job->threads, row, rank->threads);
+        if (row->rank != OTHER_RANKS)
+            job->wall_ns = figure_max(job->wall_ns, row->wall_ns);
     }
 }
 
@@ -65,17 +67,39 @@ static void find_missing(struct job_summary *job, const struct profile *profile)
         job->missing[job->missing_count++] = (struct rank_range){expected, job->row->ranks - 1};
 }
 
-static int64_t count_hosts(const struct profile *profile, struct arena *arena)
+static int by_name(const void *left, const void *right)
 {
-    struct groups hosts =
-        groups_gather(profile, (struct grouping){.kind = ROWS_RANKS, .name_column = "host"}, arena);
-    return hosts.count && hosts.items[0].key->name ? (int64_t)hosts.count : UNKNOWN;
+    return name_order(*(const char *const *)left, *(const char *const *)right);
 }
 
-static bool same_program(const char *a, const char *b)
+static size_t most_origins(const struct profile *profile)
 {
-    size_t length = strcspn(a, " ");
-    return length == strcspn(b, " ") && strncmp(a, b, length) == 0;
+    return profile->sets[ROWS_RANKS].count + profile->sets[ROWS_FOLDED].count;
+}
+
+static int64_t count_hosts(const struct profile *profile, struct arena *arena)
+{
+    const char **hosts = arena_array(arena, most_origins(profile), sizeof *hosts);
+    if (!hosts)
+        return UNKNOWN;
+    size_t count = 0;
+    FOR_EACH_ROW (rank_row, rank, profile, ROWS_RANKS)
+        if (rank->rank != OTHER_RANKS)
+            hosts[count++] = rank->host;
+    FOR_EACH_ROW (folded_row, folded, profile, ROWS_FOLDED)
+        hosts[count++] = folded->host;
+    qsort(hosts, count, sizeof *hosts, by_name);
+    int64_t distinct = 1;
+    for (size_t index = 1; index < count; index++)
+        distinct += hosts[index] != hosts[index - 1];
+    return hosts[0] ? distinct : UNKNOWN;
+}
+
+static int first_word_order(const struct program *a, const struct program *b)
+{
+    size_t a_length = strcspn(a->command, " "), b_length = strcspn(b->command, " ");
+    int order = figure_order((int64_t)a_length, (int64_t)b_length);
+    return order ? order : strncmp(a->command, b->command, a_length);
 }
 
 static int by_first_rank(const void *left, const void *right)
@@ -84,28 +108,35 @@ static int by_first_rank(const void *left, const void *right)
     return figure_order(a->first_rank, b->first_rank);
 }
 
+static int by_program_and_rank(const void *left, const void *right)
+{
+    int order = first_word_order(left, right);
+    return order ? order : by_first_rank(left, right);
+}
+
 static void find_programs(struct job_summary *job, const struct profile *profile,
                           struct arena *arena)
 {
-    struct groups commands = groups_gather(
-        profile, (struct grouping){.kind = ROWS_RANKS, .name_column = "command"}, arena);
-    job->programs = arena_array(arena, commands.count, sizeof *job->programs);
-    if (!job->programs)
+    struct program *programs = arena_array(arena, most_origins(profile), sizeof *programs);
+    if (!programs)
         return;
-    struct program *program = NULL;
-    for (size_t index = 0; index < commands.count; index++) {
-        const struct group *group = &commands.items[index];
-        if (!group->key->name)
-            continue;
-        if (!program || !same_program(program->command, group->key->name))
-            program = &job->programs[job->program_count++];
-        if (!program->command || group->members[0].rank < program->first_rank) {
-            program->command = group->key->name;
-            program->first_rank = group->members[0].rank;
-        }
-        program->ranks += (int64_t)group->count;
-    }
-    qsort(job->programs, job->program_count, sizeof *job->programs, by_first_rank);
+    size_t count = 0, kept = 0;
+    FOR_EACH_ROW (rank_row, rank, profile, ROWS_RANKS)
+        if (rank->command)
+            programs[count++] = (struct program){rank->command, rank->rank, 1};
+    FOR_EACH_ROW (folded_row, folded, profile, ROWS_FOLDED)
+        if (folded->program)
+            programs[count++] =
+                (struct program){folded->program, folded->first_rank, folded->ranks};
+    qsort(programs, count, sizeof *programs, by_program_and_rank);
+    for (size_t index = 0; index < count; index++)
+        if (kept > 0 && first_word_order(&programs[kept - 1], &programs[index]) == 0)
+            figure_add(&programs[kept - 1].ranks, programs[index].ranks);
+        else
+            programs[kept++] = programs[index];
+    qsort(programs, kept, sizeof *programs, by_first_rank);
+    job->programs = programs;
+    job->program_count = kept;
 }
 
 void job_analyse(struct job_summary *job, const struct profile *profile, struct arena *arena)
@@ -115,12 +146,15 @@ void job_analyse(struct job_summary *job, const struct profile *profile, struct 
         .row = profile->sets[ROWS_JOB].rows,
         .command = ((const struct rank_row *)profile->sets[ROWS_RANKS].rows)->command,
         .hosts = count_hosts(profile, arena),
+        .present_ranks = profile_rank_count(profile),
+        .folded_ranks = profile_folded_ranks(profile),
         .ranks = arena_array(arena, ranks, sizeof *job->ranks),
         .missing = arena_array(arena, ranks + 1, sizeof *job->missing),
     };
     if (!job->ranks || !job->missing)
         return;
     summarise_ranks(job, profile);
-    find_missing(job, profile);
+    if (!job->folded_ranks)
+        find_missing(job, profile);
     find_programs(job, profile, arena);
 }

@@ -32,7 +32,7 @@ struct rank_range {
 
 /* The ranks whose commands start with the same word. */
 struct program {
-    const char *command; /* of the lowest of them */
+    const char *command; /* of the lowest of them; only its first word if that rank is folded */
     int64_t first_rank;
     int64_t ranks;
 };
@@ -44,9 +44,11 @@ struct job_summary {
     int64_t hosts;       /* unknown if any rank's host is */
     struct time_split time;
     struct spread threads;
-    struct rank_summary *ranks;
+    struct rank_summary *ranks; /* the last is OTHER_RANKS if any are folded */
     size_t rank_count;
-    struct rank_range *missing; /* the ranks that have no row */
+    int64_t present_ranks; /* that it has data of, the folded ones included */
+    int64_t folded_ranks;
+    struct rank_range *missing; /* the ranks that have no row; unnamed if any are folded */
     size_t missing_count;
     struct program *programs; /* by first rank */
     size_t program_count;

@@ -1,5 +1,6 @@
 #include "report/analysis/openmp_tasks.h"
 
+#include "common/profile/job_rows.h"
 #include "common/profile/openmp_rows.h"
 #include "report/analysis/figures.h"
 
@@ -18,6 +19,8 @@ static void add_constructs(struct task_summary *sum, const struct group *constru
             !last_runner || last_runner->rank != row->rank || last_runner->thread != row->thread;
         last_runner = row;
     }
+    if (last_runner && last_runner->rank == OTHER_RANKS)
+        sum->threads = UNKNOWN;
 }
 
 static int64_t scaled_ns(int64_t timed_ns, int64_t timed, int64_t count)

@@ -1,22 +1,65 @@
 #include "report/analysis/spread.h"
 
-#include "common/profile/job_rows.h"
 #include "report/analysis/figures.h"
+#include "report/analysis/folded_limits.h"
+
+static void lower_min(struct spread *spread, int64_t rank, int64_t value)
+{
+    if (value < spread->min ||
+        (value == spread->min && rank != UNKNOWN && rank < spread->min_rank)) {
+        spread->min = value;
+        spread->min_rank = rank;
+    }
+}
+
+static void raise_max(struct spread *spread, int64_t rank, int64_t value)
+{
+    if (value > spread->max || (value == spread->max && rank < spread->max_rank)) {
+        spread->max = value;
+        spread->max_rank = rank;
+    }
+}
 
 void spread_add(struct spread *spread, int64_t rank, int64_t value)
 {
     if (value == UNKNOWN)
         return;
-    bool first = spread->ranks++ == 0;
-    if (first || value < spread->min || (value == spread->min && rank < spread->min_rank)) {
-        spread->min = value;
-        spread->min_rank = rank;
-    }
-    if (first || value > spread->max || (value == spread->max && rank < spread->max_rank)) {
-        spread->max = value;
-        spread->max_rank = rank;
-    }
+    if (spread->ranks == 0)
+        *spread = (struct spread){.min = value, .min_rank = rank, .max = value, .max_rank = rank};
+    lower_min(spread, rank, value);
+    raise_max(spread, rank, value);
     figure_add(&spread->sum, value);
+    figure_add(&spread->ranks, 1);
+}
+
+static void add_folded(struct spread *spread, int64_t ranks, int64_t sum)
+{
+    if (sum == UNKNOWN)
+        return;
+    if (spread->ranks == 0)
+        spread->min = spread->min_rank = spread->max = spread->max_rank = UNKNOWN;
+    figure_add(&spread->sum, sum);
+    figure_add(&spread->ranks, ranks);
+}
+
+void spread_add_rank(struct spread *spread, const struct profile *profile, int64_t rank,
+                     int64_t value)
+{
+    if (rank != OTHER_RANKS) {
+        spread_add(spread, rank, value);
+        return;
+    }
+    add_folded(spread, profile_folded_ranks(profile), value);
+    spread->min_is_bound = spread->min != 0;
+    spread->max_is_bound = value == UNKNOWN || value > spread->max;
+}
+
+void spread_add_rank_figure(struct spread *spread, const struct rank_row *rank, int64_t value)
+{
+    if (rank->rank == OTHER_RANKS)
+        add_folded(spread, rank->folded, value);
+    else
+        spread_add(spread, rank->rank, value);
 }
 
 int64_t spread_mean(const struct spread *spread)
@@ -24,24 +67,47 @@ int64_t spread_mean(const struct spread *spread)
     return spread->ranks ? spread->sum / spread->ranks : UNKNOWN;
 }
 
+static void apply_limits(struct spread *spread, struct limits limits)
+{
+    if (limits.min.reached)
+        lower_min(spread, limits.min.rank, limits.min.value);
+    if (limits.max.reached)
+        raise_max(spread, limits.max.rank, limits.max.value);
+    spread->min_is_bound = limits.min.value < spread->min;
+    spread->max_is_bound = limits.max.value > spread->max;
+}
+
+/* Of the members from `*index` on that share a rank. Moves past them. */
+static int64_t sum_of_rank(const struct group *group, size_t *index, size_t field_offset)
+{
+    int64_t rank = group->members[*index].rank, sum = 0;
+    for (; *index < group->count && group->members[*index].rank == rank; ++*index)
+        figure_add(&sum,
+                   *(const int64_t *)((const char *)group->members[*index].row + field_offset));
+    return sum;
+}
+
 struct spread spread_of_group(const struct profile *profile, const struct group *group,
                               size_t field_offset)
 {
     const struct rank_row *ranks = profile->sets[ROWS_RANKS].rows;
-    size_t rank_count = profile->sets[ROWS_RANKS].count, first_absent = 0;
+    int64_t folded = profile_folded_ranks(profile);
+    size_t listed = profile->sets[ROWS_RANKS].count - (folded != 0), first_absent = 0, index = 0;
     struct spread spread = {0};
-    for (size_t index = 0; index < group->count;) {
-        int64_t rank = group->members[index].rank, sum = 0;
-        for (; index < group->count && group->members[index].rank == rank; index++)
-            figure_add(&sum,
-                       *(const int64_t *)((const char *)group->members[index].row + field_offset));
-        spread_add(&spread, rank, sum);
-        first_absent += first_absent < rank_count && ranks[first_absent].rank == rank;
+    while (index < group->count && group->members[index].rank != OTHER_RANKS) {
+        int64_t rank = group->members[index].rank;
+        spread_add(&spread, rank, sum_of_rank(group, &index, field_offset));
+        first_absent += first_absent < listed && ranks[first_absent].rank == rank;
     }
     /* One absent rank stands for them all, so that a site's cost follows its own rows. */
-    if (first_absent < rank_count) {
+    if (first_absent < listed) {
         spread_add(&spread, ranks[first_absent].rank, 0);
-        spread.ranks = (int64_t)rank_count;
+        spread.ranks = (int64_t)listed;
+    }
+    if (folded) {
+        add_folded(&spread, folded,
+                   index < group->count ? sum_of_rank(group, &index, field_offset) : 0);
+        apply_limits(&spread, folded_limits(profile, group, field_offset));
     }
     return spread;
 }

@@ -2,18 +2,28 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_SPREAD_H
 #define MPIPROF_REPORT_ANALYSIS_SPREAD_H
 
+#include "common/profile/fold.h"
 #include "report/analysis/groups.h"
 
 /* A zeroed structure covers no ranks. Of ranks that tie, the lowest is named. */
 struct spread {
-    int64_t min, min_rank;
+    int64_t min, min_rank; /* the rank is unknown for a 0 that only folded ranks have */
     int64_t max, max_rank;
     int64_t sum;
     int64_t ranks;
+    /* The figure is the named rank's, but a folded rank may lie beyond it. */
+    bool min_is_bound, max_is_bound;
 };
 
-/* Leaves out a rank whose value is unknown. */
+/* Adds one listed rank. Leaves out a rank whose value is unknown. */
 void spread_add(struct spread *spread, int64_t rank, int64_t value);
+
+/* The same for any rank of the profile. OTHER_RANKS comes last, and turns min and max to bounds. */
+void spread_add_rank(struct spread *spread, const struct profile *profile, int64_t rank,
+                     int64_t value);
+
+/* The same for one of enum outlier_figure, whose extremes are always among the listed ranks. */
+void spread_add_rank_figure(struct spread *spread, const struct rank_row *rank, int64_t value);
 
 /* Unknown if the spread covers no ranks. */
 int64_t spread_mean(const struct spread *spread);

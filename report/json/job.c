@@ -31,7 +31,8 @@ static json_t *job_value(const struct job_summary *job)
                   {"started_unix_s", value_number(job->row->started_unix_s)},
                   {"mpi_library", value_text(job->row->mpi_library)},
                   {"programs", ARRAY(job->programs, job->program_count, program_value)},
-                  {"missing_rank_count", value_number(job->row->ranks - (int64_t)job->rank_count)},
+                  {"missing_rank_count", value_number(job->row->ranks - job->present_ranks)},
+                  {"folded_rank_count", value_number(job->folded_ranks)},
                   {"missing_ranks", missing_ranks(job)});
 }
 
@@ -47,9 +48,9 @@ static json_t *rank_value(const void *item)
     const struct rank_summary *rank = item;
     const struct rank_row *row = rank->row;
     return OBJECT(
-        {"rank", value_number(row->rank)}, {"host", value_text(row->host)},
-        {"pid", value_number(row->pid)}, {"command", value_text(row->command)},
-        {"wall_s", value_seconds(row->wall_ns)},
+        {"rank", value_rank(row->rank)}, {"stands_for", value_number(rank_weight(row))},
+        {"host", value_text(row->host)}, {"pid", value_number(row->pid)},
+        {"command", value_text(row->command)}, {"wall_s", value_seconds(row->wall_ns)},
         {"mpi_s", value_seconds(rank->time.state_ns[TIME_MPI])},
         {"init_s", value_seconds(row->init_ns)}, {"finalize_s", value_seconds(row->finalize_ns)},
         {"peak_rss_bytes", value_number(row->peak_rss_bytes)}, {"cores", value_text(row->cores)},
@@ -59,20 +60,20 @@ static json_t *rank_value(const void *item)
 static json_t *thread_value(const void *item)
 {
     const struct thread_row *row = item;
-    return OBJECT({"rank", value_number(row->rank)}, {"thread", value_number(row->thread)},
-                  {"role", value_text(row->role)}, {"useful_s", value_seconds(row->useful_ns)},
-                  {"mpi_s", value_seconds(row->mpi_ns)},
-                  {"openmp_wait_s", value_seconds(row->openmp_wait_ns)},
-                  {"openmp_overhead_s", value_seconds(row->openmp_overhead_ns)},
-                  {"idle_s", value_seconds(row->idle_ns)},
-                  {"measured_s", value_seconds(time_split_of(row).measured_ns)},
-                  {"cpu_s", value_seconds(row->cpu_ns)},
-                  {"minor_faults", value_number(row->minor_faults)},
-                  {"major_faults", value_number(row->major_faults)},
-                  {"voluntary_switches", value_number(row->voluntary_switches)},
-                  {"involuntary_switches", value_number(row->involuntary_switches)},
-                  {"cpus", value_text(row->cpus)}, {"cores", value_text(row->cores)},
-                  {"numa_nodes", value_text(row->numa_nodes)});
+    return OBJECT(
+        {"rank", value_rank(row->rank)}, {"thread", value_number(row->thread)},
+        {"stands_for", value_number(thread_weight(row))}, {"role", value_text(row->role)},
+        {"useful_s", value_seconds(row->useful_ns)}, {"mpi_s", value_seconds(row->mpi_ns)},
+        {"openmp_wait_s", value_seconds(row->openmp_wait_ns)},
+        {"openmp_overhead_s", value_seconds(row->openmp_overhead_ns)},
+        {"idle_s", value_seconds(row->idle_ns)},
+        {"measured_s", value_seconds(time_split_of(row).measured_ns)},
+        {"cpu_s", value_seconds(row->cpu_ns)}, {"minor_faults", value_number(row->minor_faults)},
+        {"major_faults", value_number(row->major_faults)},
+        {"voluntary_switches", value_number(row->voluntary_switches)},
+        {"involuntary_switches", value_number(row->involuntary_switches)},
+        {"cpus", value_text(row->cpus)}, {"cores", value_text(row->cores)},
+        {"numa_nodes", value_text(row->numa_nodes)});
 }
 
 static json_t *rows_value(const struct profile *profile, enum row_kind kind,

@@ -32,7 +32,7 @@ static json_t *site_value(const void *item)
 static json_t *pair_value(const void *item)
 {
     const struct mpi_pair_row *pair = item;
-    return OBJECT({"from", value_number(pair->from)}, {"to", value_number(pair->to)},
+    return OBJECT({"from", value_rank(pair->from)}, {"to", value_rank(pair->to)},
                   {"messages", value_number(pair->messages)}, {"bytes", value_number(pair->bytes)});
 }
 

@@ -23,7 +23,7 @@ static json_t *figures_value(const struct construct_figures *figures)
 static json_t *thread_value(const void *item)
 {
     const struct construct_thread *thread = item;
-    return OBJECT({"rank", value_number(thread->rank)}, {"thread", value_number(thread->thread)},
+    return OBJECT({"rank", value_rank(thread->rank)}, {"thread", value_number(thread->thread)},
                   {NULL, figures_value(&thread->figures)});
 }
 

@@ -26,6 +26,11 @@ json_t *value_number(int64_t number)
     return number == UNKNOWN ? json_null() : json_integer(number);
 }
 
+json_t *value_rank(int64_t rank)
+{
+    return value_number(rank == OTHER_RANKS ? UNKNOWN : rank);
+}
+
 json_t *value_seconds(int64_t ns)
 {
     return ns == UNKNOWN ? json_null() : json_real((double)ns / NS_PER_S);
@@ -44,10 +49,12 @@ json_t *value_time_spread(const struct spread *spread)
     if (spread->ranks == 0)
         return json_null();
     double mean_s = (double)spread->sum / (double)spread->ranks / NS_PER_S;
-    return OBJECT({"min_s", value_seconds(spread->min)},
-                  {"min_rank", value_number(spread->min_rank)}, {"mean_s", json_real(mean_s)},
-                  {"max_s", value_seconds(spread->max)},
-                  {"max_rank", value_number(spread->max_rank)});
+    bool has_min = !spread->min_is_bound, has_max = !spread->max_is_bound;
+    return OBJECT({"min_s", value_seconds(has_min ? spread->min : UNKNOWN)},
+                  {"min_rank", value_number(has_min ? spread->min_rank : UNKNOWN)},
+                  {"mean_s", json_real(mean_s)},
+                  {"max_s", value_seconds(has_max ? spread->max : UNKNOWN)},
+                  {"max_rank", value_number(has_max ? spread->max_rank : UNKNOWN)});
 }
 
 json_t *value_object(const struct field *fields, size_t count)

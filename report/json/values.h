@@ -10,6 +10,8 @@
 /* Text that is not UTF-8 has its other bytes spelled as \xNN. */
 json_t *value_text(const char *text);
 json_t *value_number(int64_t number);
+/* Null for the folded ranks. */
+json_t *value_rank(int64_t rank);
 json_t *value_seconds(int64_t ns);
 
 /* An object with file, line, function, module and offset. */

@@ -9,9 +9,9 @@ enum { BAR_COLUMNS = 40 };
 static struct phrase shape_of(const struct job_summary *job, const char *times)
 {
     struct phrase ranks = phrase_count_of(job->row->ranks, "rank");
-    if ((int64_t)job->rank_count < job->row->ranks)
-        return phrase_format("%s of %s, %s", phrase_count((int64_t)job->rank_count).text,
-                             ranks.text, phrase_count_of(job->threads.sum, "thread").text);
+    if (job->present_ranks < job->row->ranks)
+        return phrase_format("%s of %s, %s", phrase_count(job->present_ranks).text, ranks.text,
+                             phrase_count_of(job->threads.sum, "thread").text);
     if (job->threads.min != job->threads.max)
         return phrase_format("%s, %s", ranks.text,
                              phrase_count_of(job->threads.sum, "thread").text);

@@ -8,7 +8,8 @@ static void tell_site(struct page *page, const char *lead, const void *subject,
     const struct call_summary *site = subject;
     const struct spread *time = &site->time;
     struct phrase ranks = {""};
-    if (time->min < time->max)
+    if (time->min < time->max && time->min_rank != UNKNOWN && !time->min_is_bound &&
+        !time->max_is_bound)
         ranks = phrase_format(" Rank %s spends most there (%s) and rank %s least (%s).",
                               phrase_number(time->max_rank).text, phrase_time(time->max).text,
                               phrase_number(time->min_rank).text, phrase_time(time->min).text);

@@ -70,8 +70,8 @@ static void fill_pair(const void *row, const void *context, struct phrase *cell)
 {
     (void)context;
     const struct mpi_pair_row *pair = *(const struct mpi_pair_row *const *)row;
-    *cell++ = phrase_number(pair->from);
-    *cell++ = phrase_number(pair->to);
+    *cell++ = phrase_rank(pair->from);
+    *cell++ = phrase_rank(pair->to);
     *cell++ = phrase_bytes(pair->bytes);
     *cell = phrase_count(pair->messages);
 }

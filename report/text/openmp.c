@@ -86,7 +86,7 @@ static void fill_share(const void *row, const void *context, struct phrase *cell
     (void)context;
     const struct thread_share *share = row;
     cell = key_cells(cell, share->construct);
-    *cell++ = phrase_number(share->thread->rank);
+    *cell++ = phrase_rank(share->thread->rank);
     *cell++ = phrase_number(share->thread->thread);
     figure_cells(cell, &share->thread->figures);
 }

@@ -68,9 +68,11 @@ static void tell_construct(struct page *page, const char *lead, const void *subj
 {
     const struct construct_summary *construct = subject;
     struct phrase facts = holder_facts(construct, analysis);
-    if (!facts.text[0])
+    /* Among folded ranks, no one thread can be named. */
+    bool by_thread = construct->threads[construct->thread_count - 1].rank != OTHER_RANKS;
+    if (!facts.text[0] && by_thread)
         facts = work_facts(construct, analysis);
-    if (!facts.text[0])
+    if (!facts.text[0] && by_thread)
         facts = wait_facts(construct, analysis);
     page_paragraph(page, lead, "Threads wait %s at the OpenMP %s construct in %s.%s",
                    cost_phrase(construct->wait_in_run_ns, false, analysis).text,

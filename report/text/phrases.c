@@ -1,6 +1,7 @@
 #include "report/text/phrases.h"
 
 #include "common/base/text.h"
+#include "common/profile/job_rows.h"
 #include "report/printable.h"
 #include "report/symbols/demangle.h"
 
@@ -25,6 +26,11 @@ struct phrase phrase_format(const char *format, ...)
 struct phrase phrase_number(int64_t number)
 {
     return number == UNKNOWN ? phrase_text(NULL) : phrase_format("%" PRId64, number);
+}
+
+struct phrase phrase_rank(int64_t rank)
+{
+    return rank == OTHER_RANKS ? phrase_text("other") : phrase_number(rank);
 }
 
 struct phrase phrase_count(int64_t count)

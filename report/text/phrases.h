@@ -16,6 +16,8 @@ struct phrase phrase_format(const char *format, ...) PRINTF_LIKE(1);
 
 /* A rank, a thread or another number that names something: "4096". */
 struct phrase phrase_number(int64_t number);
+/* The same, or "other" for the folded ranks. */
+struct phrase phrase_rank(int64_t rank);
 /* "1,234,567" */
 struct phrase phrase_count(int64_t count);
 /* "1 rank", "2 ranks" */

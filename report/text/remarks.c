@@ -24,7 +24,7 @@ static void write_source(struct page *page, const char *lead, const struct sourc
 {
     /* Symbols are looked up once, for every rank. */
     struct phrase scope = {""};
-    if (source->ranks < (int64_t)job->rank_count && strcmp(source->name, "symbols") != 0)
+    if (source->ranks < job->present_ranks && strcmp(source->name, "symbols") != 0)
         scope = phrase_format(" on %s", phrase_count_of(source->ranks, "rank").text);
     page_paragraph(page, lead, "%s %s%s%s%s.", source->name, source->status, scope.text,
                    source->reason ? ": " : "", source->reason ? source->reason : "");
@@ -53,18 +53,20 @@ static void write_missing_ranks(struct page *page, const struct job_summary *job
         if (range.last > range.first)
             text_append(list, sizeof list, "-%s", phrase_number(range.last).text);
     }
-    int64_t count = job->row->ranks - (int64_t)job->rank_count;
-    page_paragraph(page, "Note: ", "%s %s missing, and in no figure: %s%s.",
-                   phrase_count_of(count, "rank").text, count == 1 ? "is" : "are", list,
+    int64_t count = job->row->ranks - job->present_ranks;
+    page_paragraph(page, "Note: ", "%s %s missing, and in no figure%s%s%s.",
+                   phrase_count_of(count, "rank").text, count == 1 ? "is" : "are",
+                   list[0] ? ": " : "", list,
                    job->missing_count > LISTED_RANGES ? " and others" : "");
 }
 
 void text_first_remarks(struct page *page, const struct analysis *analysis)
 {
     size_t sources = count_source_remarks(analysis->profile);
-    if (sources || analysis->job.missing_count)
+    bool any_missing = analysis->job.present_ranks < analysis->job.row->ranks;
+    if (sources || any_missing)
         fputc('\n', page->stream);
-    if (analysis->job.missing_count)
+    if (any_missing)
         write_missing_ranks(page, &analysis->job);
     write_sources(page, "Note: ", analysis, 0, FIRST_SCREEN_SOURCES);
     if (sources > FIRST_SCREEN_SOURCES)

@@ -8,7 +8,7 @@ static void fill_thread(const void *row, const void *context, struct phrase *cel
     const struct thread_row *thread = row;
     const struct time_split *job_time = context;
     struct time_split time = time_split_of(thread);
-    *cell++ = phrase_number(thread->rank);
+    *cell++ = phrase_rank(thread->rank);
     *cell++ = phrase_number(thread->thread);
     *cell++ = phrase_text(thread->role);
     *cell++ = phrase_time(time.measured_ns);

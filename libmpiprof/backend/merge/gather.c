@@ -1,21 +1,25 @@
 #include "libmpiprof/backend/merge/gather.h"
 
+#include "common/base/settings.h"
+#include "common/profile/fold.h"
 #include "common/runtime/process.h"
 #include "libmpiprof/backend/merge/patience.h"
 #include "libmpiprof/backend/merge/tree.h"
+
+#include <stdlib.h>
 
 void gather_and_report(MPI_Comm comm)
 {
     struct profile profile;
     profile_init(&profile);
     process_take_profile(&profile);
-    tree_merge(&profile, comm);
+    tree_merge_job(&profile, strtoll(setting_value(SETTING_DETAIL_RANKS), NULL, 10), comm);
 
     int rank = 0, size = 0;
     REAL(Comm_rank)(comm, &rank);
     REAL(Comm_size)(comm, &size);
-    int complete = rank == 0 && process_write_report(&profile) &&
-                   profile.sets[ROWS_RANKS].count == (size_t)size;
+    int complete =
+        rank == 0 && process_write_report(&profile) && profile_rank_count(&profile) == size;
     profile_release(&profile);
 
     MPI_Request verdict;

@@ -1,5 +1,6 @@
 #include "libmpiprof/backend/merge/tree.h"
 
+#include "common/profile/fold.h"
 #include "common/profile/wire.h"
 
 #include <limits.h>
@@ -8,8 +9,9 @@
 enum { MERGE_TAG = 1 };
 
 /* Something is always sent, since the parent waits for it. */
-static void send_to_parent(const struct profile *profile, int parent, MPI_Comm comm)
+static void send_profile(void *part, int parent, MPI_Comm comm)
 {
+    const struct profile *profile = part;
     size_t bytes = 0;
     char *encoded = profile->out_of_memory ? NULL : profile_encode(profile, &bytes);
     int count = encoded && bytes <= INT_MAX ? (int)bytes : 0;
@@ -18,8 +20,9 @@ static void send_to_parent(const struct profile *profile, int parent, MPI_Comm c
 }
 
 /* With no room, the message is still received, cut short, so that the child can go on. */
-static void add_from_child(struct profile *profile, int child, MPI_Comm comm)
+static void add_profile(void *part, int child, MPI_Comm comm)
 {
+    struct profile *profile = part;
     MPI_Status status;
     int bytes = 0;
     if (REAL(Probe)(child, MERGE_TAG, comm, &status) == MPI_SUCCESS)
@@ -32,17 +35,54 @@ static void add_from_child(struct profile *profile, int child, MPI_Comm comm)
     free(encoded);
 }
 
-void tree_merge(struct profile *profile, MPI_Comm comm)
+static void send_outliers(void *part, int parent, MPI_Comm comm)
+{
+    REAL(Send)(part, sizeof(struct outliers), MPI_BYTE, parent, MERGE_TAG, comm);
+}
+
+static void add_outliers(void *part, int child, MPI_Comm comm)
+{
+    struct outliers theirs = {0};
+    MPI_Status status;
+    if (REAL(Recv)(&theirs, sizeof theirs, MPI_BYTE, child, MERGE_TAG, comm, &status) ==
+        MPI_SUCCESS)
+        outliers_merge(part, &theirs);
+}
+
+typedef void exchange_function(void *part, int neighbour, MPI_Comm comm);
+
+static void climb(void *part, exchange_function *add, exchange_function *send, MPI_Comm comm)
 {
     int rank = 0, size = 1;
     REAL(Comm_rank)(comm, &rank);
     REAL(Comm_size)(comm, &size);
     for (long step = 1; step < size; step *= 2) {
         if (rank & step) {
-            send_to_parent(profile, (int)(rank - step), comm);
+            send(part, (int)(rank - step), comm);
             return;
         }
         if (rank + step < size)
-            add_from_child(profile, (int)(rank + step), comm);
+            add(part, (int)(rank + step), comm);
     }
+}
+
+void tree_merge_outliers(struct outliers *outliers, MPI_Comm comm)
+{
+    climb(outliers, add_outliers, send_outliers, comm);
+}
+
+void tree_merge(struct profile *profile, MPI_Comm comm)
+{
+    climb(profile, add_profile, send_profile, comm);
+}
+
+void tree_merge_job(struct profile *profile, int64_t detail_ranks, MPI_Comm comm)
+{
+    struct outliers outliers = {0};
+    outliers_add(&outliers, profile);
+    tree_merge_outliers(&outliers, comm);
+    struct listed_ranks listed = outliers_list(&outliers, detail_ranks);
+    if (REAL(Bcast)(&listed, sizeof listed, MPI_BYTE, 0, comm) == MPI_SUCCESS)
+        profile_fold_unlisted(profile, &listed);
+    tree_merge(profile, comm);
 }

@@ -1,0 +1,39 @@
+/* Keeps a large job's profile small. The listed ranks keep their rows, and all others become one,
+ * OTHER_RANKS. Folding commutes with merging, so each rank folds its own part before the merge.
+ *
+ * A column holds a rank if it is called "rank", "from", "to", "peer" or "X_rank". The first such
+ * column of a table says whose row it is. */
+#ifndef MPIPROF_PROFILE_FOLD_H
+#define MPIPROF_PROFILE_FOLD_H
+
+#include "common/profile/job_rows.h"
+#include "common/profile/outliers.h"
+
+/* Takes a normalized profile that is not folded, and leaves it normalized. */
+void profile_fold_unlisted(struct profile *profile, const struct listed_ranks *listed)
+    CORE_SYMBOL(profile_fold_unlisted);
+
+/* The same for a whole job's profile, with the ranks that outliers_list() chooses. */
+void profile_fold(struct profile *profile, int64_t detail_ranks) CORE_SYMBOL(profile_fold);
+
+/* How many ranks of a normalized profile are folded. */
+static inline int64_t profile_folded_ranks(const struct profile *profile)
+{
+    size_t count = profile->sets[ROWS_RANKS].count;
+    const struct rank_row *last = count ? profile_row(profile, ROWS_RANKS, count - 1) : NULL;
+    return last && last->rank == OTHER_RANKS ? last->folded : 0;
+}
+
+/* How many ranks it has data of, listed or folded. */
+static inline int64_t profile_rank_count(const struct profile *profile)
+{
+    int64_t folded = profile_folded_ranks(profile);
+    return numbers_sum((int64_t)profile->sets[ROWS_RANKS].count - (folded != 0), folded);
+}
+
+static inline int64_t profile_rank_weight(const struct profile *profile, int64_t rank)
+{
+    return rank == OTHER_RANKS ? profile_folded_ranks(profile) : 1;
+}
+
+#endif

@@ -1,0 +1,85 @@
+#include "common/profile/outliers.h"
+
+#include "common/profile/job_rows.h"
+
+static bool leads(struct outlier a, struct outlier b)
+{
+    return a.score != b.score ? a.score < b.score : a.rank < b.rank;
+}
+
+static void offer(struct outlier_end *end, struct outlier candidate)
+{
+    for (int64_t place = 0; place < end->count; place++) {
+        struct outlier holder = end->leaders[place];
+        if (leads(candidate, holder)) {
+            end->leaders[place] = candidate;
+            candidate = holder;
+        }
+    }
+    if (end->count < OUTLIERS_PER_END)
+        end->leaders[end->count++] = candidate;
+}
+
+static void add_thread(int64_t figures[OUTLIER_FIGURE_COUNT], const struct thread_row *thread)
+{
+    figures[BY_THREADS]++;
+    figures[BY_USEFUL] = numbers_sum(figures[BY_USEFUL], thread->useful_ns);
+    figures[BY_MPI] = numbers_sum(figures[BY_MPI], thread->mpi_ns);
+    figures[BY_OPENMP_WAIT] = numbers_sum(figures[BY_OPENMP_WAIT], thread->openmp_wait_ns);
+    figures[BY_IDLE] = numbers_sum(figures[BY_IDLE], thread->idle_ns);
+    if (thread->thread == 0)
+        figures[BY_OUTSIDE_MPI] = (int64_t)excess_u64(figures[BY_WALL], thread->mpi_ns);
+}
+
+void outliers_add(struct outliers *outliers, const struct profile *profile)
+{
+    const struct thread_row *threads = profile->sets[ROWS_THREADS].rows;
+    size_t next = 0, thread_count = profile->sets[ROWS_THREADS].count;
+    FOR_EACH_ROW (rank_row, row, profile, ROWS_RANKS) {
+        int64_t figures[OUTLIER_FIGURE_COUNT] = {[BY_RANK_NUMBER] = row->rank,
+                                                 [BY_WALL] = row->wall_ns,
+                                                 [BY_PEAK_MEMORY] = row->peak_rss_bytes,
+                                                 [BY_OUTSIDE_MPI] = UNKNOWN};
+        for (; next < thread_count && threads[next].rank == row->rank; next++)
+            add_thread(figures, &threads[next]);
+        for (size_t figure = 0; figure < OUTLIER_FIGURE_COUNT; figure++) {
+            if (figures[figure] == UNKNOWN)
+                continue;
+            offer(&outliers->ends[2 * figure], (struct outlier){figures[figure], row->rank});
+            offer(&outliers->ends[2 * figure + 1], (struct outlier){-figures[figure], row->rank});
+        }
+        outliers->ranks++;
+    }
+}
+
+void outliers_merge(struct outliers *into, const struct outliers *other)
+{
+    into->ranks += other->ranks;
+    for (int end = 0; end < OUTLIER_ENDS; end++)
+        for (int64_t place = 0; place < other->ends[end].count; place++)
+            offer(&into->ends[end], other->ends[end].leaders[place]);
+}
+
+struct listed_ranks outliers_list(const struct outliers *outliers, int64_t detail_ranks)
+{
+    struct listed_ranks listed = {0};
+    if (outliers->ranks <= detail_ranks)
+        return listed;
+    for (int place = 0; place < OUTLIERS_PER_END; place++)
+        for (int end = 0; end < OUTLIER_ENDS && (place == 0 || listed.count < detail_ranks);
+             end++) {
+            int64_t rank = outliers->ends[end].leaders[place].rank;
+            if (place < outliers->ends[end].count &&
+                (listed.count == 0 || !rank_is_listed(&listed, rank)))
+                listed.ranks[listed.count++] = rank;
+        }
+    return listed;
+}
+
+bool rank_is_listed(const struct listed_ranks *listed, int64_t rank)
+{
+    for (int64_t index = 0; index < listed->count; index++)
+        if (listed->ranks[index] == rank)
+            return true;
+    return listed->count == 0;
+}
