@@ -1,5 +1,6 @@
 #include "libmpiprof/backend/orphans.h"
 
+#include "libmpiprof/backend/errors.h"
 #include "libmpiprof/backend/requests.h"
 #include "libmpiprof/backend/wrappers.h"
 
@@ -19,11 +20,13 @@ struct orphan {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static STAILQ_HEAD(, orphan) queue = STAILQ_HEAD_INITIALIZER(queue);
+static atomic_int queued;
 
 static void put_last(struct orphan *orphan)
 {
     pthread_mutex_lock(&lock);
     STAILQ_INSERT_TAIL(&queue, orphan, link);
+    queued++;
     pthread_mutex_unlock(&lock);
 }
 
@@ -31,46 +34,100 @@ static struct orphan *take_first(void)
 {
     pthread_mutex_lock(&lock);
     struct orphan *orphan = STAILQ_FIRST(&queue);
-    if (orphan)
+    if (orphan) {
         STAILQ_REMOVE_HEAD(&queue, link);
+        queued--;
+    }
     pthread_mutex_unlock(&lock);
     return orphan;
 }
 
-static void check(struct orphan *orphan, bool last_chance)
+/* Returns whether the request has ended. */
+static bool check(struct orphan *orphan, bool last_chance)
 {
     int done = 0;
     MPI_Status status;
     bool failed = REAL(Request_get_status)(orphan->request, &done, &status) != MPI_SUCCESS;
     if (!done && !failed && !last_chance) {
         put_last(orphan);
-        return;
+        return false;
     }
     if (done && !failed && this_thread)
         pending_arrived(this_thread, &orphan->pending, &status);
     REAL(Request_free)(&orphan->request);
     free(orphan);
+    return done || failed;
+}
+
+/* Returns whether all that it checked had ended. */
+static bool check_oldest(int count, bool last_chance)
+{
+    if (!queued)
+        return true;
+    int program_errno = errno;
+    /* Asking would raise an error, such as truncation, that the program never sees. But the
+     * handlers are not ours to change under other threads, and a session has no world. */
+    bool silenced = !request_table.is_shared;
+    struct error_handlers handlers = silenced ? errors_silence() : (struct error_handlers){0};
+    bool all_ended = true;
+    for (struct orphan *orphan; count-- > 0 && (orphan = take_first()) != NULL;)
+        all_ended &= check(orphan, last_chance);
+    if (silenced)
+        errors_restore(handlers);
+    errno = program_errno;
+    return all_ended;
 }
 
 void orphans_release(void)
 {
-    for (struct orphan *orphan; (orphan = take_first()) != NULL;)
-        check(orphan, true);
+    check_oldest(queued, true);
 }
 
-static bool adopt(MPI_Request request, const struct pending *pending)
+void rule_freeing(const struct call *call)
 {
+    (void)call;
+    check_oldest(queued, false);
+}
+
+void rule_disconnecting(const struct call *call)
+{
+    (void)call;
+    if (!check_oldest(queued, true))
+        source_note(
+            "freed receives", SOURCE_TRUNCATED,
+            "some were still pending at an MPI_Comm_disconnect, and their bytes are left out");
+}
+
+/* A file's request must not outlast the file, so it counts as much as it asked for. */
+static void count_as_posted(struct thread *thread, const struct pending *pending)
+{
+    const struct transfer *transfer = &pending->transfer;
+    enum direction direction = transfer->channel->direction;
+    struct mpi_site_record *site = call_site(thread, pending->site_key);
+    if (site)
+        count_bytes(site, channel_traffic(thread, transfer->channel), direction,
+                    transfer->bytes[direction], true);
+}
+
+/* Returns whether the request is now ours to free. */
+static bool adopt(struct thread *thread, MPI_Request request, const struct pending *pending)
+{
+    const struct channel *channel = pending->transfer.channel;
+    if (channel && channel->kind == RECORD_MPI_FILE) {
+        count_as_posted(thread, pending);
+        return false;
+    }
     int program_errno = errno;
     struct orphan *orphan = malloc(sizeof *orphan);
-    bool adopted = orphan != NULL;
-    if (adopted) {
-        *orphan = (struct orphan){.request = request, .pending = *pending};
-        put_last(orphan);
-    }
-    for (int round = 0; round < CHECKS_PER_ADOPTION && (orphan = take_first()) != NULL; round++)
-        check(orphan, false);
     errno = program_errno;
-    return adopted;
+    if (!orphan) {
+        source_note_lack_of_memory();
+        return false;
+    }
+    *orphan = (struct orphan){.request = request, .pending = *pending};
+    put_last(orphan);
+    check_oldest(CHECKS_PER_ADOPTION, false);
+    return true;
 }
 
 int wrap_Request_free(MPI_Request *requests)
@@ -81,7 +138,7 @@ int wrap_Request_free(MPI_Request *requests)
     struct pending was;
     int result = MPI_SUCCESS;
     if (requests && requests_end(HANDLE_KEY(*requests), requests_epoch(), true, &was) &&
-        was.active && was.transfer.awaited && adopt(*requests, &was))
+        was.active && was.transfer.awaited && adopt(call.thread, *requests, &was))
         *requests = MPI_REQUEST_NULL;
     else
         result = TARGET(Request_free, call.target)(requests);

@@ -3,7 +3,14 @@
 #ifndef MPIPROF_BACKEND_ORPHANS_H
 #define MPIPROF_BACKEND_ORPHANS_H
 
+#include "libmpiprof/backend/call.h"
+
 /* Counts those that have completed by now, and frees them all. */
 void orphans_release(void);
+
+/* These run before their calls. In MPICH a request keeps its communicator alive, so one that we
+ * held would put off the delete callbacks, and MPI_Comm_disconnect would wait for it for ever. */
+void rule_freeing(const struct call *call);
+void rule_disconnecting(const struct call *call);
 
 #endif

@@ -102,6 +102,7 @@ def prototypes(functions: List[Function]) -> Iterator[str]:
 
 def wrappers(functions: List[Function]) -> Iterator[str]:
     yield '#include "libmpiprof/backend/wrappers.h"\n'
+    yield '#include "libmpiprof/backend/orphans.h"'
     yield '#include "libmpiprof/backend/rules/rules.h"\n'
     for function in functions:
         if function.rule != "by_hand":

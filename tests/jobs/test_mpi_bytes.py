@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from expectations import pairs_of, profile_as_expected, require_function
-from harness import by_name, line_of, only
+from harness import MPICH, by_name, line_of, only
 
 
 def test_collectives(job, build, mpi):
@@ -17,6 +17,15 @@ def test_every_way_to_end_a_receive(job, build, mpi):
     report = profile_as_expected(job, build, mpi, "mpi/receives.c", 1)
     sent = sum(by_name(report, "bytes_sent").values())
     assert sent == sum(by_name(report, "bytes_received").values()) == pairs_of(report)[0, 0][1]
+
+
+def test_freed_requests_hold_nothing_up(job, build, mpi):
+    report = profile_as_expected(job, build, mpi, "mpi/freed_requests.c", 2)
+    only(report["sources"], name="freed receives", status="truncated")
+
+
+def test_a_freed_receive_s_error_stays_unraised(job, build):
+    profile_as_expected(job, build, MPICH, "mpi/freed_requests.c", 2, TRUNCATE=1)
 
 
 def test_histogram_counts_what_arrived(job, build, mpi):

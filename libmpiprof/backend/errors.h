@@ -1,0 +1,16 @@
+/* Keeps the errors of the profiler's own MPI calls from the program's handlers, which by default
+ * end the job. Only between MPI_Init and MPI_Finalize, and with no other thread in MPI. */
+#ifndef MPIPROF_BACKEND_ERRORS_H
+#define MPIPROF_BACKEND_ERRORS_H
+
+#include "libmpiprof/backend/abi.h"
+
+/* Errors that concern no communicator are raised on the world in MPI-3, and on self in MPI-4. */
+struct error_handlers {
+    MPI_Errhandler world, self;
+};
+
+struct error_handlers errors_silence(void);
+void errors_restore(struct error_handlers handlers);
+
+#endif
