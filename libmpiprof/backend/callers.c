@@ -2,8 +2,9 @@
 
 #include "common/base/text.h"
 #include "common/runtime/module.h"
-#include "libmpiprof/backend/abi.h"
+#include "libmpiprof/backend/call.h"
 
+#include <fnmatch.h>
 #include <pthread.h>
 
 enum { MOST_MPI_MODULES = 8 };
@@ -29,19 +30,23 @@ static void find_mpi_modules(void)
             add_module_of(mpi_library.next[function]);
 }
 
+/* Open MPI's are named mca_FRAMEWORK_NAME.so, and share code in libmca_common_NAME.so. */
+static bool is_component(const char *file)
+{
+    return fnmatch("mca_*_*.so", file, 0) == 0 || text_starts_with(file, "libmca_common_");
+}
+
 static enum caller owner_of(uint32_t module)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, find_mpi_modules);
     for (int index = 0; module && index < MOST_MPI_MODULES; index++)
         if (mpi_modules[index] == module)
-            return index == 0 ? CALLER_MPI : CALLER_OTHER;
-    const char *file = text_base_name(module_path(module));
-    bool is_component = text_starts_with(file, "mca_") || text_starts_with(file, "libmca_");
-    return is_component ? CALLER_OTHER : CALLER_PROGRAM;
+            return index == 0 ? CALLER_MPI : CALLER_TOOL;
+    return is_component(text_base_name(module_path(module))) ? CALLER_COMPONENT : CALLER_PROGRAM;
 }
 
-enum caller caller_at(struct thread *thread, const void *return_address)
+static enum caller owner_at(struct thread *thread, const void *return_address)
 {
     uint64_t key = (uintptr_t)return_address;
     const void *known = thread ? table_find(&thread->mpi_callers, key) : NULL;
@@ -53,4 +58,13 @@ enum caller caller_at(struct thread *thread, const void *return_address)
     if (entry)
         entry->value = (void *)(uintptr_t)caller;
     return caller;
+}
+
+/* A library of the program's may define an MPI function too. It acts as a tool only while it
+ * serves one of the program's calls. */
+enum caller caller_at(struct thread *thread, const void *return_address)
+{
+    enum caller caller = owner_at(thread, return_address);
+    bool serves_a_call = call_context.frame && call_context.mode != IN_FORTRAN_BINDING;
+    return caller == CALLER_TOOL && !serves_a_call ? CALLER_PROGRAM : caller;
 }

@@ -6,8 +6,9 @@
 
 enum caller {
     CALLER_PROGRAM = 1,
-    CALLER_MPI,   /* the library that holds the MPI functions */
-    CALLER_OTHER, /* one of its components, or a PMPI tool beneath us */
+    CALLER_MPI,       /* the library that holds the MPI functions */
+    CALLER_COMPONENT, /* a plug-in of that library */
+    CALLER_TOOL,      /* a PMPI tool beneath us */
 };
 
 /* Whose code a call returns to. The thread may be NULL. The process must have started. */

@@ -4,7 +4,11 @@
 #include "libmpiprof/front/attach.h"
 #include "libmpiprof/front/lookup.h"
 
+#include <errno.h>
 #include <pthread.h>
+#include <stdlib.h>
+
+enum { EXIT_SYMBOL_MISSING = 127 };
 
 struct symbol {
     char name[53];
@@ -66,12 +70,25 @@ static int fail(void)
     return 1;
 }
 
-/* Only a program that probes for MPI through weak symbols, and found ours, can get here. */
+/* The linker took our stubs and so left a static MPI's functions out. To go on with calls that do
+ * nothing would give wrong results; the loader too ends a program whose function is missing. */
+_Noreturn static void refuse_static_mpi(const struct symbol *symbol)
+{
+    message_print(
+        "%s was linked with -lmpiprof but with no shared MPI library, so it has no %s and "
+        "cannot run. Link with the shared MPI, or without -lmpiprof.",
+        program_invocation_short_name, symbol->name);
+    exit(EXIT_SYMBOL_MISSING);
+}
+
+/* For a program that probes for MPI through weak symbols, and found ours. */
 static void *stand_in_for(const struct symbol *symbol)
 {
     if (symbol->entry != ENTRY_FORTRAN &&
         (symbol->function == FUNCTION_Initialized || symbol->function == FUNCTION_Finalized))
         return (void *)answer_no;
+    if (lookup_is_relinked() && !lookup_anywhere("PMPI_Finalize"))
+        refuse_static_mpi(symbol);
     message_print("%s was called, but no MPI library in this process has it; the call fails.",
                   symbol->name);
     return (void *)fail;

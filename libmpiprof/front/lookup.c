@@ -102,3 +102,20 @@ void *lookup_earlier(const char *name)
             return address;
     return NULL;
 }
+
+bool lookup_is_relinked(void)
+{
+    const struct link_map *program = front_module();
+    while (program->l_prev)
+        program = program->l_prev;
+    const ElfW(Dyn) *entries = program->l_ld;
+    const char *strings = NULL;
+    for (const ElfW(Dyn) *entry = entries; entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_STRTAB)
+            strings = (const char *)entry->d_un.d_ptr;
+    for (const ElfW(Dyn) *entry = entries; strings && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_NEEDED &&
+            text_starts_with(text_base_name(strings + entry->d_un.d_val), "libmpiprof.so"))
+            return true;
+    return false;
+}

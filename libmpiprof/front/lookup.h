@@ -2,6 +2,8 @@
 #ifndef MPIPROF_FRONT_LOOKUP_H
 #define MPIPROF_FRONT_LOOKUP_H
 
+#include <stdbool.h>
+
 /* The next definition of a symbol after ours, or else the one in `library`, a handle or NULL. */
 void *lookup_next(const char *name, void *library);
 
@@ -16,5 +18,8 @@ const char *lookup_file_of(const void *address);
 
 /* A definition that the program reaches in place of ours; NULL if there is none. */
 void *lookup_earlier(const char *name);
+
+/* Whether the program itself was linked with the front library. */
+bool lookup_is_relinked(void);
 
 #endif

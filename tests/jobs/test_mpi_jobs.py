@@ -3,7 +3,7 @@
 import pytest
 
 from expectations import pairs_of, profile_as_expected, require_function
-from harness import OPEN_MPI, by_name, line_of, only
+from harness import OPEN_MPI, PROGRAMS, by_name, line_of, only
 
 
 def assert_ring(report, ranks):
@@ -108,6 +108,18 @@ def test_ahead_of_another_tool_both_work(job, build, mpi):
     assert (calls["Barrier"], calls["Comm_rank"], calls.get("Allreduce")) == (2, 2, None)
 
 
+def test_a_library_that_defines_an_mpi_function_is_still_the_program_s(job, build, mpi):
+    """The library holds main() itself."""
+    library = build("mpi/ring.c", mpi, "-shared", "-fPIC", "-DONLY_BARRIER",
+                    PROGRAMS / "tools/barrier_tool.c")
+    job.run(mpi.tool("mpicc"), library, "-o", "program")
+    assert_ring(job.profile(*mpi.launch(2), "./program"), 2)
+
+
+def test_a_program_named_like_a_component_of_open_mpi(job, build, mpi):
+    assert_ring(job.profile(*mpi.launch(2), build("mpi/ring.c", mpi, name="mca_heat_2d")), 2)
+
+
 def test_behind_another_tool_one_warning_says_so(job, build, mpi):
     outcome = run_with_tool(job, build, mpi, "tool")
     (warning,) = outcome.warnings
@@ -137,3 +149,19 @@ def test_an_unknown_mpi_runs_unprofiled(job, build, kind):
     (warning,) = outcome.warnings
     assert "runs unprofiled" in warning
     assert outcome.stdout == "size 1\n" and job.files() == []
+
+
+def test_relinked_with_a_static_mpi_stops_and_says_why(job, build):
+    """As in a real archive, MPI_Init is apart from the functions that the stubs replace."""
+    (job.folder / "init.c").write_text("int MPI_Init(void) { return 0; }")
+    program = build("tools/foreign_user.c", "gcc", f"-L{job.lib}", "-lmpiprof",
+                    f"-Wl,-rpath,{job.lib}", job.folder / "init.c")
+    outcome = job.run(program, status=127)
+    (warning,) = outcome.warnings
+    assert "no shared MPI library" in warning and outcome.stdout == ""
+
+
+def test_a_program_that_probes_for_mpi_in_vain_runs_on(job, build):
+    outcome = job.preloaded(build("mpi/weak_probe.c", "gcc"))
+    (warning,) = outcome.warnings
+    assert "MPI_Comm_size" in warning and outcome.stdout == "started 0 size 1\n"
