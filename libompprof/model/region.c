@@ -28,10 +28,25 @@ static void finish_region(struct recorder *self, const struct frame *frame, stru
         self->record->totals.in_regions_ticks += span.ticks;
 }
 
+/* A region inside itself adds to the record of the thread's outer visit, so that the time counts
+ * once. The addresses may differ, as after a tail call, where the places do not. */
+COLD static struct construct_record *record_in_recursion(const struct recorder *self,
+                                                         struct construct_record *own)
+{
+    struct place place = own->label.place;
+    for (const struct frame *frame = self->top; place.module && frame > self->root; frame--)
+        if (frame->kind == FRAME_REGION && frame->record->label.place.module == place.module &&
+            frame->record->label.place.offset == place.offset)
+            return frame->record;
+    return own;
+}
+
 static void begin_visit(struct recorder *self, struct team *team, bool opened_here)
 {
     struct construct_record *record = construct_at(self, team->kind, team->address);
     record->count += opened_here;
+    if (UNLIKELY(team->nested))
+        record = record_in_recursion(self, record);
     record->open_frames++;
     struct frame *frame = frame_push(self, FRAME_REGION, finish_region, record,
                                      THREAD_OPENMP_OVERHEAD, team->begin_ticks);

@@ -100,6 +100,14 @@ def test_nested_regions(omp):
     assert "\n    critical " in omp.job.text()
 
 
+def test_a_region_inside_itself_counts_its_time_once(omp):
+    run = omp.run(SOURCE, "recursive")
+    region = run.row("regions", "recursive")
+    assert region["count"] == 1 + 2 + 4
+    assert region["work_s"] == near(run.printed["work"])
+    assert region["elapsed_s"] <= run.report["job"]["wall_s"]
+
+
 def test_teams(omp):
     run = omp.run(SOURCE, "teams")
     assert [(row["depth"], row["kind"], row["line"], row["count"])

@@ -152,6 +152,23 @@ static void nested(void)
     print_ns("work", work_ns);
 }
 
+__attribute__((noinline)) static void descend(int depth, long *work_ns)
+{
+#pragma omp parallel num_threads(2) // @recursive
+    if (depth > 1)
+        descend(depth - 1, work_ns);
+    else
+        add_ns(work_ns, sleep_ms(40));
+}
+
+static void recursive(void)
+{
+    omp_set_max_active_levels(2);
+    long work_ns = 0;
+    descend(3, &work_ns);
+    print_ns("work", work_ns);
+}
+
 static void teams(void)
 {
 #pragma omp teams num_teams(2) // @teams
@@ -240,6 +257,7 @@ int main(int argc, char **argv)
     CASE(nestable_lock);
     CASE(reduction);
     CASE(nested);
+    CASE(recursive);
     CASE(teams);
     CASE(changing_sizes);
     CASE(numbered_threads);
