@@ -17,13 +17,17 @@ static void finish_work(struct recorder *self, const struct frame *frame, struct
         frame_claim(self, frame, span);
 }
 
+void work_end_unfinished(struct recorder *self, uint64_t now_ticks)
+{
+    if (self->top->kind == FRAME_WORK && is_worksharing(self->top->work.kind))
+        frame_pop_with(self, finish_work, now_ticks);
+}
+
 void work_begin(struct recorder *self, enum construct_kind kind, const void *address,
                 uint64_t pieces, uint64_t now_ticks)
 {
-    /* These cannot nest, so the last one's end was not shown: it was cancelled, or a single. */
-    if (is_worksharing(kind) && self->top->kind == FRAME_WORK &&
-        is_worksharing(self->top->work.kind))
-        frame_pop_with(self, finish_work, now_ticks);
+    if (is_worksharing(kind))
+        work_end_unfinished(self, now_ticks);
 
     struct construct_record *record = construct_at(self, kind, address);
     record->count++;

@@ -11,6 +11,10 @@ void work_begin(struct recorder *self, enum construct_kind kind, const void *add
 /* Ends the innermost. */
 void work_end(struct recorder *self, uint64_t now_ticks);
 
+/* At a barrier or a worksharing construct, which cannot lie inside another: ends one whose end was
+ * not shown, because it was cancelled or is a single. */
+void work_end_unfinished(struct recorder *self, uint64_t now_ticks);
+
 ALWAYS_INLINE bool work_is_open(const struct recorder *self, enum construct_kind kind)
 {
     return self->top->kind == FRAME_WORK && self->top->work.kind == kind;

@@ -100,7 +100,11 @@ static void begin_wait(struct recorder *self, int kind, const void *address)
         wait_begin(self,
                    kind == ompt_sync_region_taskwait ? CONSTRUCT_TASKWAIT : CONSTRUCT_TASKGROUP,
                    user_address(self, address), now_ticks);
-    } else if (closes_region(self, kind, address)) {
+        return;
+    }
+    if (UNLIKELY(self->top->kind == FRAME_WORK))
+        work_end_unfinished(self, now_ticks);
+    if (closes_region(self, kind, address)) {
         region_arrive(self, now_ticks);
     } else if (closes_work(self, kind, now_ticks)) {
         wait_begin_closing_work(self, now_ticks);

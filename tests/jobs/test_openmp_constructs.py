@@ -53,6 +53,13 @@ def test_a_closing_barrier_belongs_to_its_construct(omp):
     assert run.construct("parallel", "barriers_region")["shutdown_s"] > 0
 
 
+def test_a_cancelled_loop_ends_at_its_barrier(omp):
+    run = omp.run(SOURCE, "cancelled_loop", OMP_CANCELLATION="true")
+    loop = only(run.openmp["constructs"], kind="loop")
+    assert loop["time_s"] == near(run.printed["inside"])
+    assert loop["closing_wait_s"] == near(run.openmp["program"]["imbalance_s"], 0.05)
+
+
 def test_a_wait_for_a_lock_names_the_holder(omp):
     run = omp.run(SOURCE, "held_lock")
     assert run.construct("lock", "holder")["body_s"] == near(run.printed["held"])

@@ -83,6 +83,23 @@ static void closing_barriers(void)
     print_ns("barrier", barrier_wait_ns);
 }
 
+static void cancelled_loop(void)
+{
+    long inside_ns = 0;
+#pragma omp parallel num_threads(THREADS)
+    {
+        long start_ns = now_ns();
+#pragma omp for schedule(dynamic)
+        for (int index = 0; index < ITERATIONS; index++) {
+            sleep_ms(index ? 20 : 100);
+#pragma omp cancel for
+        }
+        add_ns(&inside_ns, now_ns() - start_ns);
+        sleep_ms(100);
+    }
+    print_ns("inside", inside_ns);
+}
+
 static void held_lock(void)
 {
     omp_lock_t lock;
@@ -253,6 +270,7 @@ int main(int argc, char **argv)
 {
     CASE(every_kind);
     CASE(closing_barriers);
+    CASE(cancelled_loop);
     CASE(held_lock);
     CASE(nestable_lock);
     CASE(reduction);
