@@ -42,6 +42,7 @@ struct construct_record {
     bool before_init;
     bool before_body;
     bool estimated;       /* for a task, its creation cost; otherwise its time and work */
+    uint8_t lock_call;    /* the OMPT tool's verdict on a lock's call; 0 until it has one */
     uint32_t open_frames; /* more than 1 in a recursion, whose time must count once */
     uint64_t count;
     uint64_t time_ticks;

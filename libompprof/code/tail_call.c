@@ -118,6 +118,15 @@ const void *tail_call_behind(const void *return_address)
     return jump_end ? jump_end : return_address;
 }
 
+const void *tail_call_target(const void *return_address)
+{
+    const unsigned char *end = tail_call_behind(return_address);
+    if (!range_is_readable(end - DIRECT_BYTES, DIRECT_BYTES))
+        return NULL;
+    return end[-DIRECT_BYTES] == CALL || end[-DIRECT_BYTES] == JUMP ? follow_plt(target_of(end))
+                                                                    : NULL;
+}
+
 int tail_call_register(const void *return_address)
 {
     enum { CALL_INDIRECT = 0xff, THROUGH_FIRST = 0xd0, HIGH_REGISTERS = 0x41 };

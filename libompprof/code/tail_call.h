@@ -17,6 +17,10 @@ const void *tail_call_in(const void *function);
  * result of tail_call_in() for that. Otherwise the address as it is. */
 const void *tail_call_behind(const void *return_address);
 
+/* The function that the call which returns to this address led to, through such a jump too. NULL
+ * unless the call is a direct one. */
+const void *tail_call_target(const void *return_address);
+
 /* The DWARF number of the register through which the call that returns to this address was made,
  * if that register outlives a call. Otherwise -1. The three bytes before must be readable. */
 int tail_call_register(const void *return_address);

@@ -1,7 +1,47 @@
 /* Critical and ordered sections, the atomics that take a lock, and locks. */
+#include "libompprof/code/tail_call.h"
 #include "libompprof/model/mutex.h"
 #include "libompprof/ompt/address.h"
 #include "libompprof/ompt/callbacks.h"
+
+#include <dlfcn.h>
+
+enum { CALL_BLOCKS = 1, CALL_MAY_FAIL };
+
+static const char *const setter_names[] = {"omp_set_lock", "omp_set_nest_lock", "omp_set_lock_",
+                                           "omp_set_nest_lock_"};
+static const void *setters[COUNT_OF(setter_names)];
+
+void locks_set_runtime(const void *runtime_function)
+{
+    Dl_info info;
+    void *runtime =
+        dladdr(runtime_function, &info) ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    for (size_t index = 0; runtime && index < COUNT_OF(setters); index++)
+        setters[index] = dlsym(runtime, setter_names[index]);
+    if (runtime)
+        dlclose(runtime);
+    dlerror();
+}
+
+COLD static uint8_t judge_call(const struct construct_record *record, const void *return_address)
+{
+    /* A record with no place may stand for many calls. */
+    const void *target = record->label.place.module ? tail_call_target(return_address) : NULL;
+    for (size_t index = 0; target && index < COUNT_OF(setters); index++)
+        if (target == setters[index])
+            return CALL_BLOCKS;
+    return CALL_MAY_FAIL;
+}
+
+/* libomp 14 reports omp_test_lock as it does omp_set_lock, so the call itself has to tell. */
+static void request_lock(struct recorder *self, const void *address)
+{
+    struct construct_record *record = construct_at(self, CONSTRUCT_LOCK, address);
+    if (UNLIKELY(!record->lock_call))
+        record->lock_call = judge_call(record, address);
+    mutex_request(self, CONSTRUCT_LOCK, address, record->lock_call == CALL_MAY_FAIL, clock_ticks());
+}
 
 static enum construct_kind kind_of_mutex(ompt_mutex_t kind)
 {
@@ -22,9 +62,10 @@ void on_mutex_acquire(ompt_mutex_t kind, unsigned hint, unsigned implementation,
 {
     (void)hint, (void)implementation, (void)mutex;
     enum construct_kind construct = kind_of_mutex(kind);
-    /* libomp 14 reports omp_test_lock as it does omp_set_lock, so any lock may be a mere test. */
-    RECORD(mutex_request(self, construct, user_address(self, address), construct == CONSTRUCT_LOCK,
-                         clock_ticks()));
+    if (construct == CONSTRUCT_LOCK)
+        RECORD(request_lock(self, user_address(self, address)));
+    else
+        RECORD(mutex_request(self, construct, user_address(self, address), false, clock_ticks()));
 }
 
 void on_mutex_acquired(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *address)

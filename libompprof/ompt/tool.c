@@ -51,6 +51,7 @@ static int initialize(ompt_function_lookup_t lookup, int device, ompt_data_t *to
                         missing[0] ? "," : "the OpenMP runtime does not give these events:",
                         callbacks[index].name);
     address_set_runtime((const void *)lookup);
+    locks_set_runtime((const void *)lookup);
     bool recording =
         set_callback && run_start(range_around((const void *)lookup), missing[0] ? missing : NULL);
     errno = program_errno;

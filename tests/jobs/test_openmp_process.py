@@ -174,6 +174,12 @@ def test_exit_inside_a_region(omp, case):
     assert run.openmp["program"]["imbalance_s"] == near(run.printed["wait"])
 
 
+def test_a_wait_for_a_lock_that_never_ends_is_no_work(omp):
+    run = omp.run("lives.c", "exit_with_a_lock_held", status=7)
+    assert run.construct("lock", "abandoned_lock")["wait_s"] == near(run.printed["wait"])
+    assert run.openmp["program"]["synchronisation_s"] == near(run.printed["wait"])
+
+
 def test_exit_while_other_threads_are_busy(omp):
     run = omp.run("lives.c", "exit_amid_events", status=7)
     threads = run.construct("parallel", "busy_region")["threads"]

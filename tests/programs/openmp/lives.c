@@ -57,6 +57,28 @@ static void worker_exits(void)
     exit_on(1);
 }
 
+static void exit_with_a_lock_held(void)
+{
+    omp_lock_t lock;
+    omp_init_lock(&lock);
+    omp_set_lock(&lock);
+    int arrived = 0;
+    long arrived_ns = 0;
+#pragma omp parallel num_threads(2)
+    {
+        if (omp_get_thread_num() == 0) {
+            wait_for(&arrived);
+            sleep_ms(200);
+            print_ns("wait", now_ns() - arrived_ns);
+            exit(7);
+        }
+        add_ns(&arrived_ns, now_ns());
+        raise_flag(&arrived);
+        omp_set_lock(&lock); // @abandoned_lock
+        abort();
+    }
+}
+
 /* One thread only, as libgomp cannot start a team again in a child. */
 static void forks(void)
 {
@@ -107,6 +129,7 @@ int main(int argc, char **argv)
     CASE(first_thread_exits);
     CASE(worker_exits);
     CASE(exit_amid_events);
+    CASE(exit_with_a_lock_held);
     CASE(forks);
     CASE(hard_pause);
     return 0;
