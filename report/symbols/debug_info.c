@@ -1,121 +1,41 @@
 #include "report/symbols/debug_info.h"
 
-#include "common/base/text.h"
-#include "report/symbols/function_name.h"
+#include "report/symbols/inlined.h"
 #include "report/symbols/library_header.h"
+#include "report/symbols/lines.h"
 #include "report/symbols/lost_lines.h"
-#include "report/symbols/outlined.h"
 #include "report/symbols/tail_calls.h"
 
-#include <dwarf.h>
 #include <setjmp.h>
-#include <string.h>
 
 struct module {
     struct units units;
-    struct string_pool *strings;
+    struct names names;
     struct timespec built;
 };
-
-static struct source_line line_at(Dwarf_Die *lines, Dwarf_Addr address)
-{
-    Dwarf_Line *row = dwarf_getsrc_die(lines, address);
-    struct source_line line = {0};
-    if (row && dwarf_lineno(row, &line.number) == 0)
-        line.file = dwarf_linesrc(row, NULL, NULL);
-    return line;
-}
-
-static size_t first_row_from(Dwarf_Lines *rows, size_t count, Dwarf_Addr address)
-{
-    size_t low = 0;
-    for (size_t high = count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        Dwarf_Addr start = 0;
-        bool is_end = false;
-        dwarf_lineaddr(dwarf_onesrcline(rows, middle), &start);
-        dwarf_lineendsequence(dwarf_onesrcline(rows, middle), &is_end);
-        if (start < address || (start == address && is_end))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-/* The first statement that starts at or after the address. */
-static struct source_line line_from(Dwarf_Die *lines, Dwarf_Addr address)
-{
-    Dwarf_Lines *rows;
-    size_t count = 0;
-    struct source_line line = {0};
-    if (dwarf_getsrclines(lines, &rows, &count) != 0)
-        return line;
-    for (size_t index = first_row_from(rows, count, address); index < count; index++) {
-        Dwarf_Line *row = dwarf_onesrcline(rows, index);
-        bool is_end = true, is_statement = false;
-        if (dwarf_lineendsequence(row, &is_end) != 0 || is_end)
-            break;
-        if (dwarf_linebeginstatement(row, &is_statement) == 0 && is_statement &&
-            dwarf_lineno(row, &line.number) == 0)
-            return (struct source_line){dwarf_linesrc(row, NULL, NULL), line.number};
-    }
-    return line;
-}
-
-static struct source_line line_of_call(struct unit *unit, Dwarf_Die *inlined)
-{
-    Dwarf_Attribute attribute;
-    Dwarf_Word number;
-    if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &number) != 0)
-        return (struct source_line){0};
-    return (struct source_line){file_in_attribute(&unit->lines, inlined, DW_AT_call_file),
-                                (int)number};
-}
-
-static const char *name_of(struct module *module, struct unit *unit, struct frame *frame)
-{
-    if (frame->name)
-        return frame->name;
-    char name[NAME_BYTES], origin[NAME_BYTES];
-    function_name(&frame->die, name);
-    if (is_outlined_name(name) && outlined_origin(&unit->frames, &unit->lines, &frame->die, origin))
-        frame->name = string_pool_intern(module->strings, origin);
-    else if (name[0])
-        frame->name = string_pool_intern(module->strings, name);
-    return frame->name;
-}
-
-static struct frame *outermost(struct frame *frame)
-{
-    while (frame && frame->inlined_into)
-        frame = frame->inlined_into;
-    return frame;
-}
 
 /* An OpenMP body may be placed by its first byte, where its first statements can start too. */
 static bool starts_function(const struct unit *unit, Dwarf_Addr address)
 {
-    return outermost(frame_at(&unit->frames, address)) !=
-           outermost(frame_at(&unit->frames, address - 1));
+    return function_at(&unit->frames, address) != function_at(&unit->frames, address - 1);
 }
 
 static void answer(struct module *module, struct code_place place, struct mpi_site *site,
                    struct location_row *location)
 {
     struct unit *unit = place.unit;
-    struct source_line line = line_at(&unit->lines, place.address);
+    struct source_line line = line_at(unit, place.address);
     struct frame *frame = frame_at(&unit->frames, place.address);
     /* A jump to an MPI function can be the first byte of a function, and has a line of its own. */
     if (!site && (location->line == LINE_THAT_FOLLOWS || starts_function(unit, place.address))) {
-        line = line_from(&unit->lines, place.address);
-        frame = outermost(frame);
+        line = line_from(unit, place.address);
+        frame = function_at(&unit->frames, place.address);
     }
     for (; frame && frame->inlined_into && is_library_header(line.file);
          frame = frame->inlined_into)
-        line = line_of_call(unit, &frame->die);
+        line = line_of_inlined_call(unit, frame);
 
-    const char *name = frame ? name_of(module, unit, frame) : NULL;
+    const char *name = frame ? name_of_function(&module->names, unit, frame) : NULL;
     if (name)
         location->function = name;
     /* Line 0 marks code that the compiler merged from several lines. */
@@ -126,9 +46,7 @@ static void answer(struct module *module, struct code_place place, struct mpi_si
         site->line_lost = line.number == 0;
     }
     if (line.number > 0) {
-        char path[PATH_MAX];
-        unit_full_path(unit, line.file, path);
-        location->file = string_pool_intern(module->strings, path);
+        location->file = path_of_file(&module->names, unit, line.file);
         location->line = location->file ? line.number : UNKNOWN;
     }
 }
@@ -173,6 +91,9 @@ static void answer_in_unit(struct module *module, struct unit *unit, const struc
             unit_index(unit);
             answer_place(module, (struct code_place){unit, (Dwarf_Addr)location->offset},
                          &inside.sites[index], location);
+            if (inside.wants_frames[index])
+                inside.wants_frames[index] = !inlined_add_frames(
+                    queries->found, &module->names, unit, location, &inside.sites[index]);
         }
     }
     unit_release(unit);
@@ -180,11 +101,13 @@ static void answer_in_unit(struct module *module, struct unit *unit, const struc
 
 static void answer_in_units(Dwarf *dwarf, struct timespec built, const struct queries *queries)
 {
-    struct module module = {.strings = queries->strings, .built = built};
+    struct module module = {.built = built};
+    names_init(&module.names, &queries->found->strings);
     units_list(&module.units, dwarf);
     for (struct unit *unit = module.units.first; unit; unit = unit->next)
         answer_in_unit(&module, unit, queries);
     units_release(&module.units);
+    names_release(&module.names);
 }
 
 static _Thread_local jmp_buf *out_of_memory;

@@ -7,8 +7,8 @@
 #include <libelf.h>
 #include <time.h>
 
-/* Replaces the answers for the offsets that the debug information covers. `elf` may be NULL.
- * Source files that changed after `built` are not trusted. */
+/* Replaces the answers for the offsets that the debug information covers, and adds their frames.
+ * `elf` may be NULL. Source files that changed after `built` are not trusted. */
 void debug_info_answer(Elf *elf, const struct timespec *built, const struct queries *queries);
 
 #endif

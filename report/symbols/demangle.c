@@ -30,8 +30,9 @@ static void respell_module_procedure(char name[NAME_BYTES])
 
 void demangle(const char *linked, char name[NAME_BYTES])
 {
-    /* No source language has a dot in a name: what follows one is a compiler's suffix. */
-    size_t length = linked[0] == '.' ? strlen(linked) : strcspn(linked, ".");
+    /* No source language has a dot or an @ in a name: they start a compiler's suffix or a version.
+     */
+    size_t length = linked[0] == '.' ? strlen(linked) : strcspn(linked, ".@");
     text_copy(name, min_u64(NAME_BYTES, length + 1), linked);
 
     char *demangled = cplus_demangle_v3(name, DMGL_NO_OPTS);

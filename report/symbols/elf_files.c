@@ -1,5 +1,6 @@
 #include "report/symbols/elf_files.h"
 
+#include "common/base/system_library.h"
 #include "common/base/text.h"
 
 #include <elfutils/libdwelf.h>
@@ -7,6 +8,7 @@
 #include <gelf.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,7 +19,8 @@ static void close_file(struct elf_file *file)
     if (!file->elf)
         return;
     elf_end(file->elf);
-    close(file->descriptor);
+    if (file->descriptor >= 0)
+        close(file->descriptor);
     file->elf = NULL;
 }
 
@@ -112,11 +115,28 @@ static void open_by_link(struct elf_files *files, const char *code_path, const c
     }
 }
 
+/* It has no file, but this process has it too if it runs on the same kernel. */
+static void open_vdso(struct elf_file *file, const char *build_id)
+{
+    Elf64_Ehdr *header =
+        (Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR); // NOLINT(performance-no-int-to-ptr)
+    if (!header || !build_id)
+        return;
+    size_t bytes = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
+    *file = (struct elf_file){elf_memory((char *)header, bytes), -1};
+    if (file->elf && !has_build_id(file->elf, build_id))
+        close_file(file);
+}
+
 const char *elf_files_open(struct elf_files *files, const struct module_row *module)
 {
     *files = (struct elf_files){0};
     elf_version(EV_CURRENT);
     const char *build_id = strchr(module->module, '/') ? NULL : module->module;
+    if (strcmp(module->path, VDSO_PATH) == 0) {
+        open_vdso(&files->code, build_id);
+        return NULL;
+    }
     const char *problem = NULL;
     if (!open_file(&files->code, module->path)) {
         problem = "could not be read where the report was written";

@@ -19,7 +19,7 @@ struct elf_files {
 };
 
 /* Returns NULL if either was found, or else what is wrong with the module's path, as a predicate.
- * The files need closing in both cases. */
+ * Nothing is ever wrong with the vDSO. The files need closing in both cases. */
 const char *elf_files_open(struct elf_files *files, const struct module_row *module);
 
 /* When the older of the files was written. */

@@ -1,16 +1,18 @@
 #include "report/symbols/frames.h"
 
+#include "common/base/compiler.h"
+
 #include <dwarf.h>
 #include <stdlib.h>
 
 /* Bounds the stack that a damaged file can use. */
 enum { DEPTH_LIMIT = 256 };
 
-/* Listed newest first, which puts a frame before those that it was inlined into. */
 struct frame_span {
     Dwarf_Addr low, high;
     struct frame *frame;
-    struct frame_span *next;
+    size_t serial;    /* a frame's is above those of the frames that it was inlined into */
+    Dwarf_Addr reach; /* the highest end of this span and those that start before it */
 };
 
 /* NULL for a function with no code. */
@@ -23,12 +25,14 @@ static struct frame *add_frame(struct frame_index *index, Dwarf_Die *die, struct
             continue;
         if (!frame)
             frame = arena_array(&index->arena, 1, sizeof *frame);
-        struct frame_span *span = arena_array(&index->arena, 1, sizeof *span);
-        if (!frame || !span)
+        struct frame_span *spans =
+            arena_extend(&index->arena, index->spans, index->span_count, sizeof *spans);
+        if (!frame || !spans)
             return NULL;
         *frame = (struct frame){.die = *die, .inlined_into = caller};
-        *span = (struct frame_span){low, high, frame, index->spans};
-        index->spans = span;
+        spans[index->span_count] = (struct frame_span){low, high, frame, index->span_count, high};
+        index->spans = spans;
+        index->span_count++;
     }
     return frame;
 }
@@ -71,6 +75,22 @@ static void sort_calls(struct frame_index *index)
     index->calls_by_address = sorted;
 }
 
+static int compare_spans(const void *left, const void *right)
+{
+    const struct frame_span *a = left, *b = right;
+    return (a->low > b->low) - (a->low < b->low);
+}
+
+static void sort_spans(struct frame_index *index)
+{
+    struct frame_span *spans = index->spans;
+    if (!spans)
+        return;
+    qsort(spans, index->span_count, sizeof *spans, compare_spans);
+    for (size_t next = 1; next < index->span_count; next++)
+        spans[next].reach = max_u64(spans[next].high, spans[next - 1].reach);
+}
+
 static void add_children(struct frame_index *index, Dwarf_Die *parent, struct frame *current,
                          int depth)
 {
@@ -109,6 +129,7 @@ void frame_index_build(struct frame_index *index, Dwarf_Die *unit)
 {
     *index = (struct frame_index){.unit = *unit};
     add_children(index, unit, NULL, 0);
+    sort_spans(index);
     sort_calls(index);
     if (index->arena.out_of_memory)
         frame_index_release(index);
@@ -122,10 +143,29 @@ void frame_index_release(struct frame_index *index)
 
 struct frame *frame_at(const struct frame_index *index, Dwarf_Addr address)
 {
-    for (const struct frame_span *span = index->spans; span; span = span->next)
-        if (span->low <= address && address < span->high)
-            return span->frame;
-    return NULL;
+    size_t started = 0;
+    for (size_t end = index->span_count; started < end;) {
+        size_t middle = started + (end - started) / 2;
+        if (index->spans[middle].low <= address)
+            started = middle + 1;
+        else
+            end = middle;
+    }
+    const struct frame_span *innermost = NULL;
+    while (started > 0 && index->spans[--started].reach > address) {
+        const struct frame_span *span = &index->spans[started];
+        if (address < span->high && (!innermost || span->serial > innermost->serial))
+            innermost = span;
+    }
+    return innermost ? innermost->frame : NULL;
+}
+
+struct frame *function_at(const struct frame_index *index, Dwarf_Addr address)
+{
+    struct frame *frame = frame_at(index, address);
+    while (frame && frame->inlined_into)
+        frame = frame->inlined_into;
+    return frame;
 }
 
 struct call *call_at(const struct frame_index *index, Dwarf_Addr address)

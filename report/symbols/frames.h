@@ -11,7 +11,6 @@
 struct frame {
     Dwarf_Die die;
     struct frame *inlined_into; /* NULL for a function with code of its own */
-    const char *name;           /* for the user of the index to cache */
 };
 
 /* Optimising compilers describe the calls that they emit. */
@@ -25,7 +24,8 @@ struct call {
 
 struct frame_index {
     Dwarf_Die unit;
-    struct frame_span *spans;
+    struct frame_span *spans; /* by their start */
+    size_t span_count;
     struct call *calls;
     struct call **calls_by_address;
     size_t call_count;
@@ -38,6 +38,9 @@ void frame_index_release(struct frame_index *index);
 
 /* The innermost frame, or NULL. */
 struct frame *frame_at(const struct frame_index *index, Dwarf_Addr address);
+
+/* The outermost frame, which has code of its own, or NULL. */
+struct frame *function_at(const struct frame_index *index, Dwarf_Addr address);
 
 /* The described call whose last byte is at the address, or NULL. */
 struct call *call_at(const struct frame_index *index, Dwarf_Addr address);

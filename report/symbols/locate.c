@@ -1,7 +1,9 @@
 #include "report/symbols/locate.h"
 
+#include "common/base/system_library.h"
 #include "common/base/text.h"
 #include "common/profile/openmp_rows.h"
+#include "common/profile/sample_rows.h"
 #include "report/columns.h"
 #include "report/symbols/debug_info.h"
 #include "report/symbols/elf_files.h"
@@ -55,6 +57,21 @@ static void want_all_places(const struct profile *profile, struct profile *wante
     want_bodies(profile, wanted);
 }
 
+/* One for each location row of `wanted`, to be freed; NULL when out of memory. */
+static bool *mark_places_in_stacks(const struct profile *profile, const struct profile *wanted)
+{
+    const struct location_row *first = wanted->sets[ROWS_LOCATIONS].rows;
+    bool *marks = calloc(wanted->sets[ROWS_LOCATIONS].count + 1, sizeof *marks);
+    FOR_EACH_ROW (stack_row, stack, profile, ROWS_STACKS) {
+        const struct location_row *location =
+            profile_find(wanted, ROWS_LOCATIONS,
+                         &(struct location_row){.module = stack->module, .offset = stack->offset});
+        if (marks && location)
+            marks[location - first] = true;
+    }
+    return marks;
+}
+
 static void note_unusable(struct profile *found, const char *path, const char *problem)
 {
     char reason[PATH_MAX + 128] = "";
@@ -62,18 +79,19 @@ static void note_unusable(struct profile *found, const char *path, const char *p
     profile_add(found, ROWS_SOURCES, &(struct source_row){"symbols", "unavailable", reason, 1});
 }
 
-static void locate_in_module(const struct module_row *module, const struct queries *queries,
-                             struct profile *found)
+static void locate_in_module(const struct module_row *module, const struct queries *queries)
 {
     struct elf_files files;
     const char *problem = elf_files_open(&files, module);
     if (problem)
-        note_unusable(found, module->path, problem);
+        note_unusable(queries->found, module->path, problem);
     struct timespec built = elf_files_built(&files);
-    /* The debug information knows best, so it answers last. */
     symbol_table_answer(files.code.elf, queries);
     symbol_table_answer(files.debug.elf, queries);
-    debug_info_answer(files.debug.elf ? files.debug.elf : files.code.elf, &built, queries);
+    /* The debug information knows best, so it answers last. A system library's is slow to unpack,
+     * and its lines are none that the user can change. */
+    if (!is_system_library(module->path))
+        debug_info_answer(files.debug.elf ? files.debug.elf : files.code.elf, &built, queries);
     elf_files_close(&files);
 }
 
@@ -97,20 +115,23 @@ void symbols_locate(struct profile *profile)
 
     struct location_row *locations = found.sets[ROWS_LOCATIONS].rows;
     struct mpi_site *sites = mpi_sites_of(profile, &found);
+    bool *in_stacks = mark_places_in_stacks(profile, &found);
     size_t count = found.sets[ROWS_LOCATIONS].count;
-    for (size_t first = 0, end = 0; sites && first < count; first = end) {
+    for (size_t first = 0, end = 0; sites && in_stacks && first < count; first = end) {
         while (end < count && locations[end].module == locations[first].module)
             end++;
         const struct module_row *module = profile_find(
             profile, ROWS_MODULES, &(struct module_row){.module = locations[first].module});
-        struct queries queries = {locations + first, sites + first, end - first, &found.strings};
+        struct queries queries = {locations + first, sites + first, in_stacks + first, end - first,
+                                  &found};
         if (module)
-            locate_in_module(module, &queries, &found);
+            locate_in_module(module, &queries);
     }
     for (size_t index = 0; index < count; index++)
         if (locations[index].line == LINE_THAT_FOLLOWS)
             locations[index].line = UNKNOWN;
     note_lost_lines(&found, sites, count);
+    free(in_stacks);
     free(sites);
     profile_merge(profile, &found);
     profile_release(&found);

@@ -4,9 +4,9 @@
 
 #include "common/profile/profile.h"
 
-/* Adds a location row for each place that has none, and leaves the profile normalized. What the
- * files do not show stays unknown; a module that cannot be used, or a line that the
- * compiler lost, gets a "symbols" source row. */
+/* Adds a location row for each place that has none, with frame rows if it is in a stack, and leaves
+ * the profile normalized. What the files do not show stays unknown; a module that cannot be used,
+ * or a line that the compiler lost, gets a "symbols" source row. */
 void symbols_locate(struct profile *profile);
 
 #endif

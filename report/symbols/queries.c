@@ -17,5 +17,6 @@ struct queries queries_within(const struct queries *queries, uint64_t low, uint6
 {
     size_t first = count_below(queries, low);
     return (struct queries){queries->locations + first, queries->sites + first,
-                            excess_u64(count_below(queries, high), first), queries->strings};
+                            queries->wants_frames + first,
+                            excess_u64(count_below(queries, high), first), queries->found};
 }

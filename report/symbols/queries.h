@@ -13,8 +13,9 @@ enum { LINE_THAT_FOLLOWS = 0 };
 struct queries {
     struct location_row *locations; /* sorted by offset */
     struct mpi_site *sites;         /* one for each location */
+    bool *wants_frames;             /* likewise: it is in a stack, and has no frame rows yet */
     size_t count;
-    struct string_pool *strings; /* keeps the answers' texts */
+    struct profile *found; /* keeps the answers' texts, and takes the frame rows */
 };
 
 /* The part whose offsets are from `low` up to, but not including, `high`. */

@@ -5,6 +5,12 @@
 #include <gelf.h>
 #include <string.h>
 
+/* Of the names for one piece of code, the public one has the fewest leading underscores. */
+static bool is_better_name(const char *name, const char *known)
+{
+    return !known || strspn(name, "_") < strspn(known, "_");
+}
+
 static void answer_from_symbol(Elf *elf, size_t names, const GElf_Sym *symbol,
                                const struct queries *queries)
 {
@@ -18,8 +24,8 @@ static void answer_from_symbol(Elf *elf, size_t names, const GElf_Sym *symbol,
     char name[NAME_BYTES];
     demangle(linked, name);
     for (size_t index = 0; index < inside.count; index++)
-        if (!inside.locations[index].function)
-            inside.locations[index].function = string_pool_intern(queries->strings, name);
+        if (is_better_name(name, inside.locations[index].function))
+            inside.locations[index].function = string_pool_intern(&queries->found->strings, name);
 }
 
 void symbol_table_answer(Elf *elf, const struct queries *queries)
