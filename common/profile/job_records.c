@@ -105,4 +105,5 @@ void read_thread(struct state_reader *reader, const void *record)
         .numa_nodes = known_text(thread->numa_nodes),
     };
     profile_add(reader->profile, ROWS_THREADS, &row);
+    read_last_call(reader, thread, row.thread);
 }

@@ -7,7 +7,7 @@
 /* A profile has exactly one. */
 struct job_row {
     int64_t ranks;   /* in the job, whether or not each has a rank row; 1 without MPI */
-    const char *end; /* "finalize" or "exit" */
+    const char *end; /* "finalize", "exit" or "incomplete" */
     int64_t started_unix_s;
     const char *mpi_library;
 };

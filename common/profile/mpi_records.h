@@ -15,6 +15,7 @@ struct mpi_site_record {
     uint64_t bytes[DIRECTION_COUNT];
     struct pacing pacing;
     uint64_t messages[SIZE_BARS];
+    uint64_t identity; /* the address that the record has in its process */
 };
 
 struct mpi_pair_record {
@@ -35,6 +36,12 @@ struct mpi_communicator_record {
     int64_t size;
     struct place created_at;
     char name[128];
+};
+
+struct membership_record {
+    uint64_t communicator; /* as a partner; 0 once it is freed */
+    int64_t size;
+    uint64_t collectives; /* begun on it */
 };
 
 struct mpi_file_record {

@@ -7,16 +7,19 @@
 #define MPIPROF_PROFILE_RECORDS_H
 
 #include "common/base/clock.h"
+#include "common/base/life.h"
 
 #include <stdalign.h>
 
 enum { STATE_BLOCK_BYTES = 4096, CACHE_LINE_BYTES = 64 };
 
-#define STATE_MAGIC "mpiprof state 1"
+#define STATE_MAGIC_STEM "mpiprof state "
+#define STATE_MAGIC STATE_MAGIC_STEM "2"
 
 enum record_kind {
     RECORD_NONE, /* a block that is not in use */
     RECORD_PROCESS,
+    RECORD_LAUNCH,
     RECORD_SOURCE,
     RECORD_MODULE,
     RECORD_THREAD,
@@ -24,6 +27,7 @@ enum record_kind {
     RECORD_MPI_PAIR,
     RECORD_MPI_COMMUNICATOR,
     RECORD_MPI_FILE,
+    RECORD_MEMBERSHIP,
     RECORD_CONSTRUCT,
     RECORD_OPENMP_HOLDER,
     RECORD_OPENMP_THREAD,
@@ -58,6 +62,25 @@ struct process_record {
     char cores[256];
     char numa_nodes[128];
     char command[2048];
+    uint64_t file_bytes;   /* the least that a whole copy of the file has */
+    uint64_t seen_ticks;   /* a time when it was alive; `mpiprof run` also writes this */
+    uint8_t outgrew_file;  /* its later blocks are only in its memory */
+    uint8_t run_is_closed; /* its threads' totals at the end of the run are set */
+    uint8_t report_failed; /* and the user was told */
+};
+
+/* Which job a process belongs to, and where that job's report was to go. */
+struct launch_record {
+    struct life life;
+    uint64_t run_started_unix_ns;
+    int64_t supervisor; /* the id of the `mpiprof run` that waits for the job, or 0 */
+    uint8_t has_report; /* it used MPI or OpenMP */
+    uint8_t spawned;
+    char job[128]; /* the launcher's name for it; "" if there is none */
+    char program[104];
+    char batch_job[64];
+    char output[1792]; /* these two are "" if they do not fit */
+    char start_folder[1792];
 };
 
 struct source_record {
@@ -112,8 +135,40 @@ enum usage_field {
     USAGE_FIELD_COUNT
 };
 
+/* What a call waits for. A communicator stands for the members that have yet to join in. */
+enum { PARTNER_NONE, PARTNER_ANY, PARTNER_UNKNOWN, PARTNER_FIRST_RANK };
+#define PARTNER_FIRST_COMMUNICATOR (UINT64_C(1) << 32)
+
+enum { MOST_PARTNERS = 32 };
+
+/* A thread's latest call that could wait, or its latest run of polls that found nothing. */
+struct wait_record {
+    uint64_t site;                /* its identity */
+    uint64_t polling_since_ticks; /* 0 if it is not polling */
+    uint64_t partner_count;
+    uint64_t partners[MOST_PARTNERS];
+    uint64_t polled_ticks;   /* the start of the latest timed poll */
+    uint64_t poll_gap_ticks; /* from the one before; 0 after the first */
+};
+
+enum stance { STANCE_AFTER, STANCE_INSIDE, STANCE_POLLING, STANCE_COUNT };
+
+struct last_call {
+    struct site_label label;
+    uint64_t stance;
+    uint64_t elapsed_ticks; /* 0 if unknown */
+};
+
+#define CALL_HAS_RETURNED UINT64_C(1)
+
 struct thread_record {
     alignas(CACHE_LINE_BYTES) struct ledger ledger;
+    uint64_t call; /* the site of its latest MPI call but for queries; perhaps CALL_HAS_RETURNED */
+    uint64_t returned_ticks; /* from the latest such call that was timed */
+    struct wait_record wait;
+    struct last_call last_call; /* worked out from those by the reader of an unfinished state */
+    uint64_t origin_ticks;      /* when the ledger began */
+    uint64_t seen_ticks;        /* its latest sample, which shows that it was alive */
     uint64_t at_run_start_ticks[THREAD_STATE_COUNT]; /* the ledger's totals at those moments */
     uint64_t at_run_end_ticks[THREAD_STATE_COUNT];
     uint32_t number;

@@ -5,6 +5,7 @@
 #include "common/profile/mpi_rows.h"
 #include "common/profile/openmp_rows.h"
 #include "common/profile/sample_rows.h"
+#include "common/profile/unfinished_rows.h"
 
 #include <string.h>
 
@@ -22,6 +23,9 @@ const struct schema *schema_of(enum row_kind kind)
         [ROWS_MPI_PAIRS] = &mpi_pairs_schema,
         [ROWS_MPI_COMMUNICATORS] = &mpi_communicators_schema,
         [ROWS_MPI_FILES] = &mpi_files_schema,
+        [ROWS_LAST_CALLS] = &last_calls_schema,
+        [ROWS_AWAITED] = &awaited_schema,
+        [ROWS_MEMBERSHIPS] = &memberships_schema,
         [ROWS_CONSTRUCTS] = &openmp_constructs_schema,
         [ROWS_OPENMP_REGIONS] = &openmp_regions_schema,
         [ROWS_OPENMP_TASKS] = &openmp_tasks_schema,

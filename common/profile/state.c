@@ -1,23 +1,38 @@
 #include "common/profile/state.h"
 
+#include "common/profile/mpi_records.h"
+#include "common/profile/openmp_records.h"
 #include "common/profile/state_reader.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static void (*const readers[RECORD_KIND_COUNT])(struct state_reader *, const void *) = {
-    [RECORD_PROCESS] = read_process,
-    [RECORD_SOURCE] = read_source,
-    [RECORD_MODULE] = read_module,
-    [RECORD_THREAD] = read_thread,
-    [RECORD_MPI_SITE] = read_mpi_site,
-    [RECORD_MPI_PAIR] = read_mpi_pair,
-    [RECORD_MPI_COMMUNICATOR] = read_mpi_communicator,
-    [RECORD_MPI_FILE] = read_mpi_file,
-    [RECORD_CONSTRUCT] = read_construct,
-    [RECORD_OPENMP_HOLDER] = read_holder,
-    [RECORD_OPENMP_THREAD] = read_openmp_thread,
+/* A reader may rely on a whole, aligned record whose texts end, but on none of its values. */
+static const struct {
+    void (*read)(struct state_reader *, const void *);
+    size_t record_bytes;
+} kinds[RECORD_KIND_COUNT] = {
+    [RECORD_PROCESS] = {read_process, sizeof(struct process_record)},
+    [RECORD_LAUNCH] = {NULL, sizeof(struct launch_record)},
+    [RECORD_SOURCE] = {read_source, sizeof(struct source_record)},
+    [RECORD_MODULE] = {read_module, sizeof(struct module_record)},
+    [RECORD_THREAD] = {read_thread, sizeof(struct thread_record)},
+    [RECORD_MPI_SITE] = {read_mpi_site, sizeof(struct mpi_site_record)},
+    [RECORD_MPI_PAIR] = {read_mpi_pair, sizeof(struct mpi_pair_record)},
+    [RECORD_MPI_COMMUNICATOR] = {read_mpi_communicator, sizeof(struct mpi_communicator_record)},
+    [RECORD_MPI_FILE] = {read_mpi_file, sizeof(struct mpi_file_record)},
+    [RECORD_MEMBERSHIP] = {read_membership, sizeof(struct membership_record)},
+    [RECORD_CONSTRUCT] = {read_construct, sizeof(struct construct_record)},
+    [RECORD_OPENMP_HOLDER] = {read_holder, sizeof(struct holder_record)},
+    [RECORD_OPENMP_THREAD] = {read_openmp_thread, sizeof(struct openmp_thread_record)},
 };
+
+bool state_block_is_sound(const struct block *block)
+{
+    return block->kind < RECORD_KIND_COUNT && block->record_bytes > 0 &&
+           block->record_bytes == kinds[block->kind].record_bytes &&
+           block->record_count <= sizeof block->records / block->record_bytes;
+}
 
 bool profile_add_state(struct profile *profile, const struct block *const *blocks, size_t count)
 {
@@ -30,11 +45,11 @@ bool profile_add_state(struct profile *profile, const struct block *const *block
     reader.numbers = thread_numbers_read(blocks, count);
     /* Kind by kind, so that modules are known before the sites that name them. */
     for (uint32_t kind = RECORD_PROCESS; kind < RECORD_KIND_COUNT; kind++) {
-        for (size_t index = 0; index < count; index++) {
+        for (size_t index = 0; kinds[kind].read && index < count; index++) {
             const struct block *block = blocks[index];
             reader.thread = thread_number_shown(&reader.numbers, block->thread);
             for (size_t n = 0; block->kind == kind && n < block->record_count; n++)
-                readers[kind](&reader, block->records + n * block->record_bytes);
+                kinds[kind].read(&reader, block->records + n * block->record_bytes);
         }
     }
     free(reader.numbers.shown);

@@ -28,6 +28,9 @@ static inline const char *known_text(const char *text)
 void reader_resolve(const struct state_reader *reader, struct place place, const char **module,
                     int64_t *offset);
 
+void read_last_call(struct state_reader *reader, const struct thread_record *thread,
+                    int64_t number);
+
 void read_process(struct state_reader *reader, const void *record);
 void read_source(struct state_reader *reader, const void *record);
 void read_module(struct state_reader *reader, const void *record);
@@ -36,6 +39,7 @@ void read_mpi_site(struct state_reader *reader, const void *record);
 void read_mpi_pair(struct state_reader *reader, const void *record);
 void read_mpi_communicator(struct state_reader *reader, const void *record);
 void read_mpi_file(struct state_reader *reader, const void *record);
+void read_membership(struct state_reader *reader, const void *record);
 void read_construct(struct state_reader *reader, const void *record);
 void read_holder(struct state_reader *reader, const void *record);
 void read_openmp_thread(struct state_reader *reader, const void *record);

@@ -164,6 +164,7 @@ void process_end_run(void)
     surroundings_hold(&saved);
     process.record->run_end_ticks = reach_boundary();
     threads_end_run(process.record->run_end_ticks);
+    process.record->run_is_closed = true;
     process.record->peak_rss_bytes = usage_peak_rss_bytes();
     surroundings_restore(&saved);
 }

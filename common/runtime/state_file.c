@@ -100,6 +100,29 @@ static void *map_private(size_t bytes)
     return mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
+static void forget_file(void)
+{
+    if (state.path[0])
+        unlink(state.path);
+    state.path[0] = '\0';
+    state.file_can_grow = false;
+}
+
+/* The first record is the process's. */
+static struct process_record *file_header(void)
+{
+    return (struct process_record *)state.segments[0].blocks->records;
+}
+
+static void give_up_on_file(void)
+{
+    warn_of_file(state.path);
+    if (state.segment_count)
+        file_header()->outgrew_file = true;
+    else
+        forget_file();
+}
+
 static bool add_segment(void)
 {
     if (state.segment_count == MOST_SEGMENTS)
@@ -109,7 +132,7 @@ static bool add_segment(void)
     void *memory = state.file_can_grow ? map_from_file(blocks * STATE_BLOCK_BYTES) : MAP_FAILED;
     if (memory == MAP_FAILED) {
         if (state.file_can_grow)
-            warn_of_file(state.path);
+            give_up_on_file();
         state.file_can_grow = false;
         memory = map_private(blocks * STATE_BLOCK_BYTES);
     }
@@ -119,6 +142,8 @@ static bool add_segment(void)
     /* A fork on another thread reads the segments without the lock. */
     __atomic_store_n(&state.segment_count, state.segment_count + 1, __ATOMIC_RELEASE);
     state.blocks_mapped += blocks;
+    if (state.file_can_grow)
+        file_header()->file_bytes = state.blocks_mapped * STATE_BLOCK_BYTES;
     return true;
 }
 
@@ -150,16 +175,29 @@ void *state_file_add_record(struct block **block, enum record_kind kind, size_t 
     return *block ? (*block)->records + (*block)->record_count++ * record_bytes : NULL;
 }
 
+/* A signal handler may add blocks, so the lock is never held around an allocation. */
+static const struct block **list_blocks(size_t *count)
+{
+    struct surroundings saved;
+    surroundings_hold(&saved);
+    pthread_mutex_lock(&state.lock);
+    size_t used = state.blocks_used;
+    pthread_mutex_unlock(&state.lock);
+    surroundings_restore(&saved);
+
+    const struct block **blocks = calloc(used, sizeof *blocks);
+    *count = 0;
+    for (const struct segment *segment = state.segments; blocks && *count < used; segment++)
+        for (size_t index = 0; index < segment->block_count && *count < used; index++)
+            blocks[(*count)++] = &segment->blocks[index];
+    return blocks;
+}
+
 bool state_file_read(struct profile *profile)
 {
-    pthread_mutex_lock(&state.lock);
-    const struct block **blocks = calloc(state.blocks_mapped, sizeof *blocks);
-    size_t count = 0;
-    for (size_t segment = 0; blocks && segment < state.segment_count; segment++)
-        for (size_t index = 0; index < state.segments[segment].block_count; index++)
-            blocks[count++] = &state.segments[segment].blocks[index];
-    bool read = profile_add_state(profile, blocks, min_u64(count, state.blocks_used));
-    pthread_mutex_unlock(&state.lock);
+    size_t count;
+    const struct block **blocks = list_blocks(&count);
+    bool read = profile_add_state(profile, blocks, count);
     free(blocks);
     return read;
 }
@@ -171,12 +209,12 @@ const char *state_file_path(void)
 
 void state_file_remove(void)
 {
+    struct surroundings saved;
+    surroundings_hold(&saved);
     pthread_mutex_lock(&state.lock);
-    if (state.path[0])
-        unlink(state.path);
-    state.path[0] = '\0';
-    state.file_can_grow = false;
+    forget_file();
     pthread_mutex_unlock(&state.lock);
+    surroundings_restore(&saved);
 }
 
 void state_file_detach(void)

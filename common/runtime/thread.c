@@ -70,6 +70,7 @@ static struct thread *create_thread(enum thread_role role)
     uint64_t now_ticks = clock_ticks();
     record->number = registry.count++;
     record->role = role;
+    record->origin_ticks = now_ticks;
     record->ledger = (struct ledger){.state = THREAD_ABSENT, .since_ticks = now_ticks};
     *thread = (struct thread){
         .record = record, .random = now_ticks, .next = registry.first, .origin_ticks = now_ticks};

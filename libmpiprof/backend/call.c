@@ -24,8 +24,11 @@ enum mpi_function function_counted_as(enum mpi_function function)
 
 struct mpi_site_record *call_add_site(struct thread *thread, uint64_t key)
 {
-    return site_add(thread, RECORD_MPI_SITE, key, functions[site_key_id(key) - 1].name,
-                    sizeof(struct mpi_site_record));
+    struct mpi_site_record *site =
+        site_add(thread, RECORD_MPI_SITE, key, functions[site_key_id(key) - 1].name, sizeof *site);
+    if (site)
+        site->identity = (uintptr_t)site;
+    return site;
 }
 
 void call_stop_clock(struct call *call, bool paced)
@@ -73,6 +76,8 @@ void call_drop_abandoned(const void *frame)
     if (!call_context.frame || is_inside_outer_call(frame))
         return;
     call_context = (struct call_context){0};
+    if (this_thread)
+        this_thread->record->call |= CALL_HAS_RETURNED;
     /* When the call was left is unknown, so none of the time since its start is charged to it. */
     if (this_thread && this_thread->record->ledger.state == THREAD_MPI)
         ledger_store(&this_thread->record->ledger.state, THREAD_USEFUL);
@@ -120,6 +125,8 @@ bool call_enter_slowly(struct call *call, enum mpi_function function, const void
 
     call->has_outer = true;
     call->outer = call_context;
+    uint64_t latest = call->thread->record->call;
+    call->outer_call = latest & CALL_HAS_RETURNED ? 0 : latest;
     call_context = (struct call_context){0};
     /* Untimed calls are taken to run in useful work, which those inside another call do not. */
     call_begin(call, functions[function].call_class,

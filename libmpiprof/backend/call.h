@@ -43,6 +43,7 @@ struct call {
     bool persistent;
     const struct channel *matched_on; /* where a probe matched the message to be received */
     bool is_from_no_process;
+    uint64_t partner; /* that the request will wait for, unless it is a send's */
 
     /* For entering and leaving. */
     bool timed;
@@ -50,6 +51,7 @@ struct call {
     enum thread_state outer_state;
     uint64_t start_ticks;
     struct call_context outer;
+    uint64_t outer_call; /* the site of the call that it is inside, or 0 */
 };
 
 ALWAYS_INLINE bool class_is_paced(enum call_class call_class)
@@ -78,6 +80,8 @@ ALWAYS_INLINE void call_begin(struct call *call, enum call_class call_class, boo
         call_context.mode = IN_MPI_WITH_CALLBACKS;
     struct mpi_site_record *site = call->site;
     call->timed = must_be_timed || !call_goes_untimed(site, call_class);
+    if (call_class != CLASS_QUERY)
+        call->thread->record->call = (uintptr_t)site;
     if (call->timed) {
         struct ledger *ledger = &call->thread->record->ledger;
         site->timing.calls++;
@@ -126,8 +130,14 @@ void call_stop_clock(struct call *call, bool paced);
 
 ALWAYS_INLINE void call_leave(struct call *call, enum call_class call_class)
 {
+    if (call_class != CLASS_QUERY)
+        call->thread->record->call = UNLIKELY(call->has_outer && call->outer_call)
+                                         ? call->outer_call
+                                         : (uintptr_t)call->site | CALL_HAS_RETURNED;
     if (!class_is_paced(call_class) || UNLIKELY(call->timed)) {
         call_stop_clock(call, class_is_paced(call_class));
+        if (call_class != CLASS_QUERY)
+            call->thread->record->returned_ticks = call->thread->record->ledger.since_ticks;
         return;
     }
     call->ticks = 0;

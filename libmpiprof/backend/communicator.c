@@ -1,6 +1,7 @@
 #include "libmpiprof/backend/communicator.h"
 
 #include "common/runtime/module.h"
+#include "libmpiprof/backend/membership.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -33,6 +34,8 @@ static int forget(MPI_Comm handle, int keyval, void *value, void *state)
     (void)handle, (void)keyval, (void)state;
     struct communicator *communicator = value;
     communicator->key = 0;
+    if (communicator->membership)
+        communicator->membership->communicator = 0;
     free((void *)atomic_exchange(&communicator->world_ranks, NULL));
     free(atomic_exchange(&communicator->neighbours, NULL));
     pthread_mutex_lock(&registry.unused_lock);
@@ -132,7 +135,7 @@ struct communicator *communicator_look_up(MPI_Comm handle)
 void communicator_created(MPI_Comm handle, uintptr_t address)
 {
     if (registry.open && handle != MPI_COMM_NULL)
-        add(handle, address);
+        membership_begin(add(handle, address));
 }
 
 void communicator_renamed(MPI_Comm handle)

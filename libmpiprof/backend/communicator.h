@@ -25,6 +25,7 @@ struct communicator {
     int peers; /* the size of the group that ranks in its calls refer to */
     bool is_inter;
     bool ranks_are_world_ranks;
+    struct membership_record *membership; /* or NULL */
 
     /* The rest belongs to communicator.c. */
     MPI_Comm handle;

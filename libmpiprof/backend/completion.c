@@ -1,7 +1,7 @@
 /* The wrappers of the calls that complete requests. MPI overwrites the handle of a request that it
  * completes, and the caller may want no status, so both are taken care of before the call. */
 #include "common/runtime/source.h"
-#include "libmpiprof/backend/requests.h"
+#include "libmpiprof/backend/partners.h"
 #include "libmpiprof/backend/wrappers.h"
 
 #include <errno.h>
@@ -112,6 +112,7 @@ ALWAYS_INLINE void settle(const struct call *call, const struct watch *watch,
         if (!is_followed(request) || error == MPI_ERR_PENDING ||
             !requests_end(HANDLE_KEY(request), epoch, now[index] == MPI_REQUEST_NULL, &was))
             continue;
+        polling_ends(call);
         channel_charge(thread, was.transfer.channel, share_ticks);
         if (error == MPI_SUCCESS)
             pending_arrived(thread, &was, status);
@@ -150,6 +151,8 @@ ALWAYS_INLINE int watch_end(struct watch *watch, const struct call *call, int re
                             struct completed completed)
 {
     bool any = completed.count > 0 && watch->count > 0;
+    if (!any && UNLIKELY(call->timed))
+        polled_requests_in_vain(call, watch->count, watch->before);
     if (any && LIKELY(result == MPI_SUCCESS))
         settle(call, watch, completed, false);
     else if (any)
@@ -190,6 +193,8 @@ ALWAYS_INLINE struct completed some_of(int result, const int *done, const int *i
         return TARGET(name, call.target) arguments;                                                \
     struct watch watch;                                                                            \
     watch_begin(&watch, count, requests, statuses, statuses == (ignore));                          \
+    if ((call_class) == CLASS_BLOCKING)                                                            \
+        await_requests(&call, count, requests);                                                    \
     statuses = watch.statuses;                                                                     \
     int result = TARGET(name, call.target) arguments;                                              \
     call_leave(&call, call_class);                                                                 \

@@ -107,6 +107,7 @@ static void begin_world(uint64_t start_ticks)
         REAL(Comm_group)(MPI_COMM_WORLD, &run.processes);
         begin_run(thread_level == MPI_THREAD_MULTIPLE, parent != MPI_COMM_NULL, start_ticks);
     }
+    communicator_created(MPI_COMM_WORLD, 0);
     errno = program_errno;
 }
 

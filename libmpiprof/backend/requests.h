@@ -22,6 +22,7 @@ struct pending {
     uint64_t site_key; /* of the call that posted or last started it */
     bool persistent;
     bool active;
+    uint64_t partner;
 };
 
 struct request_entry {
@@ -118,6 +119,7 @@ ALWAYS_INLINE void pending_copy(struct pending *to, const struct pending *from)
     to->site_key = from->site_key;
     to->persistent = from->persistent;
     to->active = from->active;
+    to->partner = from->partner;
 }
 
 ALWAYS_INLINE void requests_add(uint64_t key, const struct pending *pending)
@@ -174,7 +176,7 @@ ALWAYS_INLINE void transfer_post(const struct call *call, const struct transfer 
     if (call->request && !abi_request_is_shared(*call->request))
         requests_add(HANDLE_KEY(*call->request),
                      &(struct pending){*transfer, call->site_key, call->persistent,
-                                       .active = !call->persistent});
+                                       .active = !call->persistent, .partner = call->partner});
 }
 
 /* Counts the bytes that an active request's status shows, at the site that posted it. */

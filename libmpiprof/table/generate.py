@@ -65,6 +65,26 @@ def rule_call(rule: str) -> str:
     return f"rule_{name}(&call{'' if rest == ')' else ', '}{rest};"
 
 
+def partners(function: Function) -> List[str]:
+    """C expressions for whom the call, or its request, may wait for."""
+    peers = [peer for peer in ("source", "dest") if function.has(peer)]
+    if peers:
+        return [f"partner_of_peer(comm, {peer})" for peer in peers]
+    is_collective = (function.has("comm") and function.call_class not in ("local", "persistent")
+                     and "neighbor" not in function.name.lower())
+    return ["partner_of_collective(comm)"] if is_collective else []
+
+
+def note_partners(function: Function) -> Iterator[str]:
+    awaited = partners(function)
+    if function.has("request"):
+        # A send's rule finds its peer anyway.
+        is_named = awaited and (function.has("source") or not function.has("dest"))
+        yield f"    call.partner = {awaited[0] if is_named else 'PARTNER_UNKNOWN'};"
+    elif awaited and function.call_class != "poll":
+        yield f"    await_partner{'s' * (len(awaited) > 1)}(&call, {', '.join(awaited)});"
+
+
 def wrapper(function: Function) -> Iterator[str]:
     before, _, after = function.rule.rpartition(";")
     call_class = f"CLASS_{function.call_class.upper()}"
@@ -75,10 +95,13 @@ def wrapper(function: Function) -> Iterator[str]:
     if function.has("status"):
         yield "    MPI_Status own_status;"
         yield "    status = status == MPI_STATUS_IGNORE ? &own_status : status;"
+    yield from note_partners(function)
     if before:
         yield f"    {rule_call(before)}"
     yield f"    {result_type(function)} result = {forward(function, 'call.target')};"
     yield f"    call_leave(&call, {call_class});"
+    if function.call_class == "poll" and function.has("source"):
+        yield "    probed(&call, result != MPI_SUCCESS || *flag, comm, source);"
     if after:
         yield f"    call.request = {'request' if function.has('request') else 'NULL'};"
         yield f"    call.persistent = {'true' if function.call_class == 'persistent' else 'false'};"
@@ -103,6 +126,7 @@ def prototypes(functions: List[Function]) -> Iterator[str]:
 def wrappers(functions: List[Function]) -> Iterator[str]:
     yield '#include "libmpiprof/backend/wrappers.h"\n'
     yield '#include "libmpiprof/backend/orphans.h"'
+    yield '#include "libmpiprof/backend/partners.h"'
     yield '#include "libmpiprof/backend/rules/rules.h"\n'
     for function in functions:
         if function.rule != "by_hand":

@@ -1,0 +1,45 @@
+#include "common/base/life.h"
+
+#include "common/base/text.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* 0 if there is no such process, or only its zombie. */
+static uint64_t start_time_of(int64_t pid)
+{
+    char path[64] = "", text[1024], state;
+    text_append(path, sizeof path, "/proc/%" PRId64 "/stat", pid);
+    /* Fields 3, 20 and 22. The name in field 2 may itself hold spaces and brackets. */
+    const char *after_name = memrchr(text, ')', text_read_file(path, text, sizeof text));
+    uint64_t threads, start_time;
+    if (!after_name || sscanf(after_name,
+                              ") %c %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s "
+                              "%*s %" SCNu64 " %*s %" SCNu64,
+                              &state, &threads, &start_time) != 3)
+        return 0;
+    /* A main thread that has left the others running also shows as a zombie. */
+    return (state == 'Z' || state == 'X') && threads <= 1 ? 0 : start_time;
+}
+
+struct life life_of_this_process(void)
+{
+    struct life life = {.pid = getpid(), .start_time = start_time_of(getpid())};
+    struct stat pid_namespace;
+    if (!life.start_time || stat("/proc/self/ns/pid", &pid_namespace) != 0)
+        return (struct life){0};
+    life.pid_namespace = pid_namespace.st_ino;
+    text_read_file("/proc/sys/kernel/random/boot_id", life.boot, sizeof life.boot);
+    return life;
+}
+
+enum life_status life_status_of(const struct life *life, const struct life *observer)
+{
+    if (!life->boot[0] || strncmp(life->boot, observer->boot, sizeof life->boot) != 0 ||
+        life->pid_namespace != observer->pid_namespace)
+        return LIFE_UNKNOWN;
+    return start_time_of(life->pid) == life->start_time ? LIFE_RUNNING : LIFE_ENDED;
+}

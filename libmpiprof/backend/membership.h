@@ -1,0 +1,14 @@
+/* Gives a communicator a number that all its members arrive at without a message: a hash of its
+ * size, of four of its members, and of how many such communicators came before it. */
+#ifndef MPIPROF_BACKEND_MEMBERSHIP_H
+#define MPIPROF_BACKEND_MEMBERSHIP_H
+
+#include "libmpiprof/backend/communicator.h"
+
+/* Call as soon as the communicator is made, which its members do in one order. Keeps errno. */
+void membership_begin(struct communicator *communicator);
+
+/* The communicator, if membership_begin() has had it and it is not yet freed. Asks MPI nothing. */
+struct communicator *membership_find(MPI_Comm handle);
+
+#endif

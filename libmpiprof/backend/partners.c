@@ -1,0 +1,42 @@
+#include "libmpiprof/backend/partners.h"
+
+static struct wait_record *go_on_polling(const struct call *call)
+{
+    struct wait_record *wait = &call->thread->record->wait;
+    if (wait->polling_since_ticks) {
+        wait->poll_gap_ticks = call->start_ticks - wait->polled_ticks;
+    } else {
+        wait->polling_since_ticks = call->start_ticks;
+        wait->poll_gap_ticks = 0;
+        wait->partner_count = 0;
+    }
+    wait->site = (uintptr_t)call->site;
+    wait->polled_ticks = call->start_ticks;
+    return wait;
+}
+
+static void add_partner(struct wait_record *wait, uint64_t partner)
+{
+    for (size_t index = 0; index < wait->partner_count; index++)
+        if (wait->partners[index] == partner)
+            return;
+    if (wait->partner_count == MOST_PARTNERS)
+        wait->partners[MOST_PARTNERS - 1] = PARTNER_UNKNOWN;
+    else if (partner != PARTNER_NONE)
+        wait->partners[wait->partner_count++] = partner;
+}
+
+void polled_partner_in_vain(const struct call *call, uint64_t partner)
+{
+    add_partner(go_on_polling(call), partner);
+}
+
+void polled_requests_in_vain(const struct call *call, int count, const MPI_Request *requests)
+{
+    struct wait_record *wait = go_on_polling(call);
+    int looked_up = 0;
+    for (int index = 0; index < count && looked_up <= MOST_PARTNERS; index++)
+        if (requests[index] != MPI_REQUEST_NULL)
+            add_partner(wait, ++looked_up > MOST_PARTNERS ? PARTNER_UNKNOWN
+                                                          : partner_of_request(requests[index]));
+}

@@ -1,0 +1,117 @@
+/* Notes whom a call is about to wait for, so that a job that hangs or dies can be explained.
+ * These run before MPI has checked the arguments, so they pass none of them to MPI. */
+#ifndef MPIPROF_BACKEND_PARTNERS_H
+#define MPIPROF_BACKEND_PARTNERS_H
+
+#include "libmpiprof/backend/membership.h"
+#include "libmpiprof/backend/requests.h"
+
+/* NULL for a handle that no call has accepted yet. */
+ALWAYS_INLINE struct communicator *communicator_if_known(MPI_Comm handle)
+{
+    struct communicator *cached = *communicator_slot(handle);
+    return LIKELY(cached && cached->key == HANDLE_KEY(handle)) ? cached : membership_find(handle);
+}
+
+ALWAYS_INLINE uint64_t partner_of_rank(int world_rank)
+{
+    _Static_assert(PARTNER_FIRST_RANK + NO_WORLD_RANK == PARTNER_UNKNOWN, "they must correspond");
+    return PARTNER_FIRST_RANK + (uint64_t)world_rank;
+}
+
+ALWAYS_INLINE uint64_t partner_of_peer(MPI_Comm comm, int peer)
+{
+    struct communicator *communicator = communicator_if_known(comm);
+    if (LIKELY(communicator && (unsigned)peer < (unsigned)communicator->peers))
+        return partner_of_rank(communicator_world_rank(communicator, peer));
+    if (peer == MPI_PROC_NULL)
+        return PARTNER_NONE;
+    return peer == MPI_ANY_SOURCE ? PARTNER_ANY : PARTNER_UNKNOWN;
+}
+
+/* Counts the collective, by which the members that have yet to begin it are told apart. */
+ALWAYS_INLINE uint64_t partner_of_collective(MPI_Comm comm)
+{
+    struct communicator *communicator = communicator_if_known(comm);
+    struct membership_record *membership = communicator ? communicator->membership : NULL;
+    if (UNLIKELY(!membership || !membership->communicator))
+        return PARTNER_UNKNOWN;
+    membership->collectives++;
+    return membership->communicator;
+}
+
+ALWAYS_INLINE struct wait_record *wait_begin(const struct call *call)
+{
+    struct wait_record *wait = &call->thread->record->wait;
+    wait->site = (uintptr_t)call->site;
+    wait->polling_since_ticks = 0;
+    return wait;
+}
+
+ALWAYS_INLINE void await_partner(const struct call *call, uint64_t partner)
+{
+    struct wait_record *wait = wait_begin(call);
+    wait->partners[0] = partner;
+    wait->partner_count = partner != PARTNER_NONE;
+}
+
+ALWAYS_INLINE void await_partners(const struct call *call, uint64_t first, uint64_t second)
+{
+    struct wait_record *wait = wait_begin(call);
+    wait->partners[0] = first;
+    wait->partners[first != PARTNER_NONE] = second;
+    wait->partner_count = (first != PARTNER_NONE) + (second != PARTNER_NONE);
+}
+
+ALWAYS_INLINE uint64_t partner_of_pending(const struct pending *pending)
+{
+    return pending->partner == PARTNER_UNKNOWN ? partner_of_rank(pending->transfer.world_peer)
+                                               : pending->partner;
+}
+
+ALWAYS_INLINE uint64_t partner_of_request(MPI_Request request)
+{
+    if (request == MPI_REQUEST_NULL || abi_request_is_shared(request))
+        return PARTNER_NONE;
+    struct request_shard *shard = request_shard_lock(HANDLE_KEY(request));
+    const struct request_entry *entry = table_find(&shard->entries, HANDLE_KEY(request));
+    uint64_t partner = PARTNER_UNKNOWN;
+    if (LIKELY(entry))
+        partner = entry->pending.active ? partner_of_pending(&entry->pending) : PARTNER_NONE;
+    request_shard_unlock(shard);
+    return partner;
+}
+
+ALWAYS_INLINE void await_requests(const struct call *call, int count, const MPI_Request *requests)
+{
+    struct wait_record *wait = wait_begin(call);
+    size_t listed = 0;
+    int index = 0;
+    count = requests ? count : 0;
+    for (; index < count && listed < MOST_PARTNERS; index++) {
+        wait->partners[listed] = partner_of_request(requests[index]);
+        listed += wait->partners[listed] != PARTNER_NONE;
+    }
+    if (UNLIKELY(index < count))
+        wait->partners[MOST_PARTNERS - 1] = PARTNER_UNKNOWN;
+    wait->partner_count = listed;
+}
+
+/* For a timed poll that found nothing. The partners of a run of such polls add up. */
+void polled_partner_in_vain(const struct call *call, uint64_t partner);
+void polled_requests_in_vain(const struct call *call, int count, const MPI_Request *requests);
+
+ALWAYS_INLINE void polling_ends(const struct call *call)
+{
+    call->thread->record->wait.polling_since_ticks = 0;
+}
+
+ALWAYS_INLINE void probed(const struct call *call, bool found, MPI_Comm comm, int source)
+{
+    if (found)
+        polling_ends(call);
+    else if (UNLIKELY(call->timed))
+        polled_partner_in_vain(call, partner_of_peer(comm, source));
+}
+
+#endif
