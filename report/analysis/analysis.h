@@ -2,6 +2,7 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_ANALYSIS_H
 #define MPIPROF_REPORT_ANALYSIS_ANALYSIS_H
 
+#include "report/analysis/comparison.h"
 #include "report/analysis/job.h"
 #include "report/analysis/mpi_calls.h"
 #include "report/analysis/mpi_traffic.h"
@@ -24,8 +25,15 @@ struct analysis {
     struct task_summaries tasks;
     struct holder_summaries holders;
     struct sample_analysis samples;
+    struct comparison comparison;
     struct arena arena;
 };
+
+/* For what only the whole job can tell, when the analysis is of one rank or thread. */
+static inline const struct analysis *analysis_of_job(const struct analysis *analysis)
+{
+    return analysis->comparison.whole ? analysis->comparison.whole : analysis;
+}
 
 /* The profile must be normalized, pass profile_check() and outlive the analysis. When out of
  * memory, sets errno and returns false, and the analysis need not be released. */

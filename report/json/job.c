@@ -86,7 +86,7 @@ static json_t *rows_value(const struct profile *profile, enum row_kind kind,
 json_t *json_view_job(const struct analysis *analysis)
 {
     const struct job_summary *job = &analysis->job;
-    return OBJECT({"job", job_value(job)},
+    return OBJECT({"job", job_value(&analysis_of_job(analysis)->job)},
                   {"sources", rows_value(analysis->profile, ROWS_SOURCES, source_value)},
                   {"ranks", ARRAY(job->ranks, job->rank_count, rank_value)},
                   {"threads", rows_value(analysis->profile, ROWS_THREADS, thread_value)});

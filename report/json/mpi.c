@@ -72,6 +72,7 @@ json_t *json_view_mpi(const struct analysis *analysis)
     return OBJECT(
         {"functions", ARRAY(analysis->functions.items, analysis->functions.count, function_value)},
         {"sites", ARRAY(analysis->sites.items, analysis->sites.count, site_value)},
+        {"callers", json_view_mpi_callers(analysis)},
         {"pairs", ARRAY(pairs, traffic->pair_count, pair_value)},
         {"communicators",
          ARRAY(traffic->communicators, traffic->communicator_count, communicator_value)},

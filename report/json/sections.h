@@ -9,6 +9,9 @@
 json_t *json_view_job(const struct analysis *analysis);
 
 json_t *json_view_mpi(const struct analysis *analysis);
+json_t *json_view_mpi_callers(const struct analysis *analysis);
+json_t *json_view_samples(const struct analysis *analysis);
+json_t *json_view_selection(const struct analysis *analysis);
 json_t *json_view_openmp(const struct analysis *analysis);
 
 #endif

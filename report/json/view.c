@@ -9,11 +9,12 @@ enum { VIEW_VERSION = 1, SIGNIFICANT_DIGITS = 15 };
 
 bool json_view_write(const struct analysis *analysis, FILE *stream)
 {
-    json_t *view = OBJECT(
-        {"format", value_text(JSON_VIEW_FORMAT)}, {"version", value_number(VIEW_VERSION)},
-        {NULL, json_view_job(analysis)}, {"mpi", json_view_mpi(analysis)},
-        {"openmp", json_view_openmp(analysis)}, {"regions", json_null()}, {"samples", json_null()},
-        {"memory", json_null()}, {"efficiency", json_null()}, {"findings", json_null()});
+    json_t *view =
+        OBJECT({"format", value_text(JSON_VIEW_FORMAT)}, {"version", value_number(VIEW_VERSION)},
+               {"selection", json_view_selection(analysis)}, {NULL, json_view_job(analysis)},
+               {"mpi", json_view_mpi(analysis)}, {"openmp", json_view_openmp(analysis)},
+               {"regions", json_null()}, {"samples", json_view_samples(analysis)},
+               {"memory", json_null()}, {"efficiency", json_null()}, {"findings", json_null()});
     if (!view) {
         errno = ENOMEM;
         return false;

@@ -2,7 +2,7 @@
 
 #include "common/base/text.h"
 
-enum { HOME_COLUMNS = 30 };
+enum { HOME_COLUMNS = 30, EVENT_COLUMNS = 24, NAMESAKE_COLUMNS = 60 };
 
 struct phrase phrase_code(const struct code_function *function)
 {
@@ -29,7 +29,7 @@ struct phrase phrase_code_distinct(const struct code_function *function)
 {
     if (!function->has_namesake || function->is_wait)
         return phrase_code(function);
-    return phrase_format("%s (%s)", phrase_keep_end(phrase_code(function), 100).text,
+    return phrase_format("%s (%s)", phrase_keep_end(phrase_code(function), NAMESAKE_COLUMNS).text,
                          phrase_keep_end(phrase_code_home(function), HOME_COLUMNS).text);
 }
 
@@ -44,4 +44,20 @@ struct phrase phrase_code_caller(const struct code_line *line)
     if (!line)
         return phrase_text("");
     return line->file ? phrase_code_where(line) : phrase_code(line->function);
+}
+
+struct phrase phrase_event(const struct sample_analysis *samples)
+{
+    return phrase_keep_start(samples->has_events ? samples->method->event : "", EVENT_COLUMNS);
+}
+
+struct phrase *sample_cells(struct phrase *cell, const struct sample_figures *figures,
+                            int64_t whole_ns, const struct sample_analysis *samples)
+{
+    *cell++ = phrase_time(figures->time_ns);
+    *cell++ = phrase_share(figures->time_ns, whole_ns);
+    *cell++ = phrase_count(figures->samples);
+    *cell++ = phrase_estimate(phrase_count(samples->has_events ? figures->events : UNKNOWN),
+                              figures->events != figures->event_samples);
+    return cell;
 }

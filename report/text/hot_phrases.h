@@ -1,9 +1,9 @@
-/* Sampled code, as the text report spells it. */
+/* Sampled code and its figures, as the text report spells them. */
 #ifndef MPIPROF_REPORT_TEXT_HOT_PHRASES_H
 #define MPIPROF_REPORT_TEXT_HOT_PHRASES_H
 
-#include "report/analysis/samples/code.h"
-#include "report/text/phrases.h"
+#include "report/analysis/samples/samples.h"
+#include "report/text/grid.h"
 
 /* "solve", or "[unnamed code in app]". */
 struct phrase phrase_code(const struct code_function *function);
@@ -20,5 +20,17 @@ struct phrase phrase_code_where(const struct code_line *line);
 
 /* "halo.c:88", or the function. Empty for NULL. */
 struct phrase phrase_code_caller(const struct code_line *line);
+
+/* The event that was sampled, or nothing. */
+struct phrase phrase_event(const struct sample_analysis *samples);
+
+/* The columns of sampled figures, and their cells. Returns the cell after them. */
+// clang-format off
+#define SAMPLE_COLUMNS(time, share, event)                                                         \
+    {time, GRID_FIGURE, false}, {share, GRID_FIGURE, false}, {"Samples", GRID_FIGURE, false},      \
+    {event, GRID_FIGURE, false}
+// clang-format on
+struct phrase *sample_cells(struct phrase *cell, const struct sample_figures *figures,
+                            int64_t whole_ns, const struct sample_analysis *samples);
 
 #endif

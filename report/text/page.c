@@ -116,5 +116,5 @@ void page_command_for_all(struct page *page)
     const char *path = page->options.saved_as;
     fprintf(page->stream, "  mpiprof report %s", path && path[0] == '-' ? "./" : "");
     write_shell_word(page->stream, path ? path : "PROFILE");
-    fputs(" --all\n", page->stream);
+    fprintf(page->stream, "%s --all\n", page->options.selected ? page->options.selected : "");
 }

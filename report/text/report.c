@@ -5,15 +5,22 @@
 bool text_report_write(const struct analysis *analysis, struct text_options options, FILE *stream)
 {
     struct page page = page_open(stream, options);
-    text_first_screen(&page, analysis);
+    if (analysis->comparison.whole)
+        text_comparison(&page, analysis);
+    else
+        text_first_screen(&page, analysis);
+    text_sampling(&page, analysis);
+    text_hotspots(&page, analysis);
     text_mpi_calls(&page, analysis);
+    text_mpi_callers(&page, analysis);
     text_mpi_traffic(&page, analysis);
     text_openmp_overheads(&page, analysis);
     text_openmp(&page, analysis);
     text_openmp_tasks(&page, analysis);
+    text_call_stacks(&page, analysis);
     text_ranks(&page, analysis);
     text_threads(&page, analysis);
-    text_other_remarks(&page, analysis);
+    text_other_remarks(&page, analysis_of_job(analysis));
     return page_close(&page);
 }
 

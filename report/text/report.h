@@ -13,6 +13,7 @@ struct text_options {
     bool for_terminal;    /* otherwise the output is plain ASCII */
     bool all_rows;        /* otherwise long tables are cut */
     const char *saved_as; /* the profile's path, for the command that shows all rows */
+    const char *selected; /* the options that this command repeats, as " --rank 3"; or NULL */
 };
 
 /* Each returns false if the stream or memory failed, and errno says which. */

@@ -16,6 +16,13 @@ void text_other_remarks(struct page *page, const struct analysis *analysis);
  * Nothing if none does. */
 void text_hot_summary(struct page *page, const struct analysis *analysis, size_t most_functions);
 
+/* In place of the first screen, in a report on one rank or thread. */
+void text_comparison(struct page *page, const struct analysis *analysis);
+
+void text_sampling(struct page *page, const struct analysis *analysis);
+void text_hotspots(struct page *page, const struct analysis *analysis);
+void text_call_stacks(struct page *page, const struct analysis *analysis);
+void text_mpi_callers(struct page *page, const struct analysis *analysis);
 void text_mpi_calls(struct page *page, const struct analysis *analysis);
 void text_mpi_traffic(struct page *page, const struct analysis *analysis);
 void text_openmp_overheads(struct page *page, const struct analysis *analysis);

@@ -80,18 +80,24 @@ struct hot_thread hotspot_next_rank(const struct hotspot *hotspot, size_t *next)
 static void spread_over_ranks(struct hotspot *hotspot, const struct hot_input *input)
 {
     size_t first_absent = 0;
+    int64_t folded_ns = 0;
     for (size_t next = 0; next < hotspot->thread_count;) {
         struct hot_thread rank = hotspot_next_rank(hotspot, &next);
-        spread_add(&hotspot->time, rank.rank, rank.figures.self.time_ns);
+        if (rank.rank == OTHER_RANKS)
+            folded_ns = rank.figures.self.time_ns;
+        else
+            spread_add(&hotspot->time, rank.rank, rank.figures.self.time_ns);
         first_absent += first_absent < input->rank_count && input->ranks[first_absent] == rank.rank;
     }
     if (first_absent < input->rank_count) {
         spread_add(&hotspot->time, input->ranks[first_absent], 0);
         hotspot->time.ranks = (int64_t)input->rank_count;
     }
+    if (input->has_folded_ranks)
+        spread_add_rank(&hotspot->time, input->profile, OTHER_RANKS, folded_ns);
 }
 
-static int hottest_first(const void *left, const void *right)
+int hotspot_order(const void *left, const void *right)
 {
     const struct hotspot *a = left, *b = right;
     int order = sample_figures_order(&a->figures.self, &b->figures.self);
@@ -111,7 +117,7 @@ static struct hotspots list_by(enum detail detail, const struct hot_input *input
                           input->whole_stacks && detail != BY_LINE_AND_CALLER};
     for (size_t index = 0; index < input->samples.count; index++)
         count_sample(&tally, &input->samples.items[index]);
-    catalogue_close(&tally.hotspots, hottest_first);
+    catalogue_close(&tally.hotspots, hotspot_order);
 
     struct hotspots list = {(struct hotspot **)tally.hotspots.items, tally.hotspots.count, 0};
     for (size_t index = 0; index < list.count; index++) {

@@ -41,10 +41,12 @@ struct hotspots {
 
 /* What the lists are made from. */
 struct hot_input {
+    const struct profile *profile;
     struct samples samples;
     bool whole_stacks;
-    const int64_t *ranks; /* those that have samples, in order */
+    const int64_t *ranks; /* the listed ones that have samples, in order */
     size_t rank_count;
+    bool has_folded_ranks; /* with samples */
 };
 
 struct hotspots hot_functions(const struct hot_input *input, struct arena *arena);
@@ -52,6 +54,9 @@ struct hotspots hot_lines(const struct hot_input *input, struct arena *arena);
 
 /* Self time only. A library's line is listed once for each line of the program that called it. */
 struct hotspots hot_lines_by_caller(const struct hot_input *input, struct arena *arena);
+
+/* The order of the lists, for two hotspots. */
+int hotspot_order(const void *left, const void *right);
 
 /* Sums the threads of one rank, from *next on, and moves *next past them. */
 struct hot_thread hotspot_next_rank(const struct hotspot *hotspot, size_t *next);

@@ -23,14 +23,13 @@ static int hottest_first(const void *left, const void *right)
     return order ? order : place_order(&a->place, &b->place);
 }
 
-struct hot_regions hot_regions_analyse(const struct profile *profile, const struct hot_input *input,
-                                       struct arena *arena)
+struct hot_regions hot_regions_analyse(const struct hot_input *input, struct arena *arena)
 {
     struct catalogue regions = CATALOGUE_OF(struct hot_region, useful, arena);
     for (size_t index = 0; index < input->samples.count; index++) {
         const struct sample *sample = &input->samples.items[index];
         if (sample->state == SAMPLE_USEFUL && sample->row->region_module)
-            add_sample(&regions, profile, sample);
+            add_sample(&regions, input->profile, sample);
     }
     catalogue_close(&regions, hottest_first);
     for (size_t index = 0; index < regions.count; index++) {

@@ -18,7 +18,6 @@ struct hot_regions {
     size_t count;
 };
 
-struct hot_regions hot_regions_analyse(const struct profile *profile, const struct hot_input *input,
-                                       struct arena *arena);
+struct hot_regions hot_regions_analyse(const struct hot_input *input, struct arena *arena);
 
 #endif

@@ -27,7 +27,9 @@ static void list_ranks(struct hot_input *input, const struct job_summary *job, s
     int64_t *ranks = arena_array(arena, job->rank_count, sizeof *ranks);
     for (size_t index = 0; ranks && index < input->samples.count; index++) {
         int64_t rank = input->samples.items[index].row->rank;
-        if (input->rank_count == 0 || ranks[input->rank_count - 1] != rank)
+        if (rank == OTHER_RANKS)
+            input->has_folded_ranks = true;
+        else if (input->rank_count == 0 || ranks[input->rank_count - 1] != rank)
             ranks[input->rank_count++] = rank;
     }
     input->ranks = ranks;
@@ -50,12 +52,13 @@ void samples_analyse(struct sample_analysis *analysis, const struct profile *pro
         return;
     sum_states(analysis, job);
 
-    struct hot_input input = {.samples = analysis->samples, .whole_stacks = analysis->whole_stacks};
+    struct hot_input input = {
+        .profile = profile, .samples = analysis->samples, .whole_stacks = analysis->whole_stacks};
     list_ranks(&input, job, arena);
     analysis->functions = hot_functions(&input, arena);
     analysis->lines = hot_lines(&input, arena);
     analysis->lines_by_caller = hot_lines_by_caller(&input, arena);
-    analysis->regions = hot_regions_analyse(profile, &input, arena);
+    analysis->regions = hot_regions_analyse(&input, arena);
     if (analysis->whole_stacks) {
         analysis->tree = call_tree_build(analysis->samples, arena);
         analysis->graph = call_graph_build(&analysis->tree, &analysis->functions, arena);

@@ -1,0 +1,96 @@
+#include "report/analysis/selection.h"
+
+#include "common/base/text.h"
+#include "common/profile/fold.h"
+#include "common/profile/mpi_rows.h"
+
+#include <inttypes.h>
+
+static bool selects(int64_t wanted, int64_t number)
+{
+    return wanted == UNKNOWN || wanted == number;
+}
+
+static void explain_missing_rank(const struct profile *profile, int64_t rank, char *problem,
+                                 size_t size)
+{
+    const struct job_row *job = profile->sets[ROWS_JOB].rows;
+    if (rank >= job->ranks)
+        text_append(problem, size, "the job's highest rank is %" PRId64, job->ranks - 1);
+    else if (profile_folded_ranks(profile))
+        text_append(problem, size,
+                    "the job is large, so only the ranks in the report's table of ranks have "
+                    "figures of their own. Set MPIPROF_DETAIL_RANKS to keep more");
+    else
+        text_append(problem, size, "that rank did not report");
+}
+
+bool selection_check(const struct profile *profile, struct selection selection, char *problem,
+                     size_t size)
+{
+    problem[0] = '\0';
+    if (selection.rank != UNKNOWN &&
+        (selection.rank == OTHER_RANKS ||
+         !profile_find(profile, ROWS_RANKS, &(struct rank_row){.rank = selection.rank}))) {
+        explain_missing_rank(profile, selection.rank, problem, size);
+        return false;
+    }
+    bool found = false;
+    FOR_EACH_ROW (thread_row, thread, profile, ROWS_THREADS)
+        found |= selects(selection.rank, thread->rank) && selects(selection.thread, thread->thread);
+    if (!found && selection.thread == UNKNOWN)
+        text_append(problem, size, "nothing was measured on that rank");
+    else if (!found)
+        text_append(problem, size, "%s thread of that number; see the report's table of threads",
+                    selection.rank == UNKNOWN ? "no rank has a" : "that rank has no");
+    return found;
+}
+
+static bool describes_all(enum row_kind kind)
+{
+    return kind == ROWS_JOB || kind == ROWS_SOURCES || kind == ROWS_MODULES ||
+           kind == ROWS_LOCATIONS || kind == ROWS_SAMPLING || kind == ROWS_STACKS ||
+           kind == ROWS_FRAMES;
+}
+
+static bool column_selects(int64_t wanted, const struct column *column, const void *row)
+{
+    return selects(wanted, column ? *column_number(column, row) : UNKNOWN);
+}
+
+static void copy_rows(struct profile *part, const struct profile *whole, enum row_kind kind,
+                      struct selection selection)
+{
+    const struct column *rank = column_find(schema_of(kind), "rank");
+    const struct column *thread = column_find(schema_of(kind), "thread");
+    for (size_t index = 0; index < whole->sets[kind].count; index++) {
+        const void *row = profile_row(whole, kind, index);
+        if (describes_all(kind) || (column_selects(selection.rank, rank, row) &&
+                                    column_selects(selection.thread, thread, row)))
+            profile_add(part, kind, row);
+    }
+}
+
+static void copy_ranks(struct profile *part, const struct profile *whole,
+                       struct selection selection)
+{
+    FOR_EACH_ROW (rank_row, rank, whole, ROWS_RANKS) {
+        struct thread_row thread = {.rank = rank->rank, .thread = selection.thread};
+        if (selects(selection.rank, rank->rank) &&
+            (selection.thread == UNKNOWN || profile_find(whole, ROWS_THREADS, &thread)))
+            profile_add(part, ROWS_RANKS, rank);
+    }
+}
+
+void selection_copy(struct profile *part, const struct profile *whole, struct selection selection)
+{
+    for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
+        if (kind == ROWS_RANKS)
+            copy_ranks(part, whole, selection);
+        else
+            copy_rows(part, whole, kind, selection);
+    FOR_EACH_ROW (mpi_pair_row, pair, whole, ROWS_MPI_PAIRS)
+        if (selection.thread == UNKNOWN &&
+            (pair->from == selection.rank || pair->to == selection.rank))
+            profile_add(part, ROWS_MPI_PAIRS, pair);
+}
