@@ -1,83 +1,82 @@
 #include "common/profile/extremes.h"
 
 #include "common/profile/fold_rows.h"
+#include "common/profile/job_rows.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+/* Equal texts of one profile share a pointer, so equal keys have equal bytes. */
 struct share {
-    int64_t rank;
-    const char *name;
-    const char *module;
-    int64_t offset;
+    struct share_key {
+        int64_t rank;
+        const char *name;
+        struct location_row place; /* a line, or else an address */
+    } key;
     const void *row;
 };
 
-static int order_of(uintptr_t a, uintptr_t b)
+const struct column *extremes_name_column(const struct schema *schema)
 {
-    return (a > b) - (a < b);
+    const struct column *name = column_find(schema, "name");
+    if (!column_find(schema, "rank") || !column_find(schema, "module"))
+        return NULL;
+    return name ? name : column_find(schema, "kind");
 }
 
-/* Any order does that makes equal ones neighbours, and a profile's equal texts share a pointer. */
-static int by_rank_and_name(const struct share *a, const struct share *b)
+static struct location_row line_or_address(const struct profile *located, const char *module,
+                                           int64_t offset)
 {
-    int order = order_of(a->rank, b->rank);
-    return order ? order : order_of((uintptr_t)a->name, (uintptr_t)b->name);
+    struct location_row address = {module, offset, .line = UNKNOWN};
+    const struct location_row *found = profile_find(located, ROWS_LOCATIONS, &address);
+    if (!location_has_line(found))
+        return address;
+    return (struct location_row){NULL, UNKNOWN, found->function, found->file, found->line};
 }
 
-static int by_rank_name_and_place(const void *left, const void *right)
+static int by_key(const void *left, const void *right)
 {
-    const struct share *a = left, *b = right;
-    int order = by_rank_and_name(a, b);
-    if (!order)
-        order = order_of((uintptr_t)a->module, (uintptr_t)b->module);
-    return order ? order : order_of(a->offset, b->offset);
-}
-
-static bool in_one_sum(const struct share *a, const struct share *b, bool by_place)
-{
-    return (by_place ? by_rank_name_and_place(a, b) : by_rank_and_name(a, b)) == 0;
-}
-
-/* `extreme` has its table, column and by_place set. */
-static void add_sums(struct profile *profile, struct extreme_row extreme,
-                     const struct column *column, const struct share *shares, size_t count)
-{
-    for (size_t next = 0; next < count;) {
-        const struct share *first = &shares[next];
-        int64_t sum = 0;
-        for (; next < count && in_one_sum(first, &shares[next], extreme.by_place); next++)
-            sum = numbers_sum(sum, *column_number(column, shares[next].row));
-        extreme.name = first->name;
-        extreme.module = extreme.by_place ? first->module : NULL;
-        extreme.offset = extreme.by_place ? first->offset : UNKNOWN;
-        extreme.ranks = 1;
-        extreme.min = extreme.max = sum;
-        extreme.min_rank = extreme.max_rank = first->rank;
-        if (sum != UNKNOWN)
-            profile_add(profile, ROWS_EXTREMES, &extreme);
-    }
+    return memcmp(left, right, sizeof(struct share_key));
 }
 
 static size_t collect_shares(const struct profile *profile, enum row_kind kind,
-                             const struct listed_ranks *listed, struct share *shares)
+                             const struct listed_ranks *listed, const struct profile *located,
+                             struct share *shares)
 {
     const struct schema *schema = schema_of(kind);
     const struct column *rank = column_find(schema, "rank"), *name = extremes_name_column(schema);
     const struct column *module = column_find(schema, "module");
     const struct column *offset = column_find(schema, "offset");
-    if (!rank || !name || !module || !offset)
-        return 0;
     size_t count = 0;
     for (size_t index = 0; index < profile->sets[kind].count; index++) {
         const void *row = profile_row(profile, kind, index);
         if (!rank_is_listed(listed, *column_number(rank, row)))
-            shares[count++] =
-                (struct share){*column_number(rank, row), *column_text(name, row),
-                               *column_text(module, row), *column_number(offset, row), row};
+            shares[count++] = (struct share){
+                {*column_number(rank, row), *column_text(name, row),
+                 line_or_address(located, *column_text(module, row), *column_number(offset, row))},
+                row};
     }
-    qsort(shares, count, sizeof *shares, by_rank_name_and_place);
+    qsort(shares, count, sizeof *shares, by_key);
     return count;
+}
+
+static void add_sums(struct profile *profile, const char *table, const struct column *column,
+                     bool by_place, const struct share *shares, size_t count)
+{
+    static const struct location_row anywhere = {.offset = UNKNOWN, .line = UNKNOWN};
+    size_t key_bytes = by_place ? sizeof(struct share_key) : offsetof(struct share_key, place);
+    for (size_t next = 0; next < count;) {
+        const struct share_key *key = &shares[next].key;
+        const struct location_row *place = by_place ? &key->place : &anywhere;
+        int64_t sum = 0;
+        for (; next < count && memcmp(key, &shares[next].key, key_bytes) == 0; next++)
+            sum = numbers_sum(sum, *column_number(column, shares[next].row));
+        if (sum != UNKNOWN)
+            profile_add(profile, ROWS_EXTREMES,
+                        &(struct extreme_row){table, column->name, by_place, key->name, place->line,
+                                              place->file, place->function, place->module,
+                                              place->offset, 1, sum, key->rank, sum, key->rank});
+    }
 }
 
 static bool sums_time(const struct column *column)
@@ -86,23 +85,20 @@ static bool sums_time(const struct column *column)
     return column->rule == MERGE_SUM && unit && strcmp(unit, "_ns") == 0;
 }
 
-void extremes_add(struct profile *profile, enum row_kind kind, const struct listed_ranks *listed)
+void extremes_add(struct profile *profile, enum row_kind kind, const struct listed_ranks *listed,
+                  const struct profile *located)
 {
-    if (profile->sets[kind].count == 0)
+    const struct schema *schema = schema_of(kind);
+    if (profile->sets[kind].count == 0 || !extremes_name_column(schema))
         return;
     struct share *shares = calloc(profile->sets[kind].count, sizeof *shares);
     if (!shares) {
         profile->out_of_memory = true;
         return;
     }
-    size_t count = collect_shares(profile, kind, listed, shares);
-    const struct schema *schema = schema_of(kind);
-    for (size_t index = 0; index < schema->column_count; index++) {
-        const struct column *column = &schema->columns[index];
-        for (int by_place = 0; by_place <= 1 && sums_time(column); by_place++)
-            add_sums(profile,
-                     (struct extreme_row){schema->name, column->name, .by_place = by_place}, column,
-                     shares, count);
-    }
+    size_t count = collect_shares(profile, kind, listed, located, shares);
+    for (size_t index = 0; index < schema->column_count; index++)
+        for (int by_place = 0; by_place <= 1 && sums_time(&schema->columns[index]); by_place++)
+            add_sums(profile, schema->name, &schema->columns[index], by_place, shares, count);
     free(shares);
 }

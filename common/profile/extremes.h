@@ -1,11 +1,17 @@
-/* Notes the least and the most time of the ranks that are about to be folded. */
+/* Notes the least and the most time of the ranks that are about to be folded. That is done for each
+ * sum whose name ends in "_ns", in each table whose rows have a rank, a name or kind, and a place.
+ */
 #ifndef MPIPROF_PROFILE_EXTREMES_H
 #define MPIPROF_PROFILE_EXTREMES_H
 
 #include "common/profile/outliers.h"
 
-/* If the kind's rows have a rank, a place and a "name" or "kind", adds extreme rows for each of its
- * sums whose name ends in "_ns". They are not normalized. */
-void extremes_add(struct profile *profile, enum row_kind kind, const struct listed_ranks *listed);
+/* The column that gives an extreme row its name. NULL for a table that has no extremes. */
+const struct column *extremes_name_column(const struct schema *schema)
+    CORE_SYMBOL(extremes_name_column);
+
+/* Adds rows that are not normalized. The locations in `located` say which places share a line. */
+void extremes_add(struct profile *profile, enum row_kind kind, const struct listed_ranks *listed,
+                  const struct profile *located);
 
 #endif

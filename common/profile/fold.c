@@ -73,7 +73,20 @@ static void rename_ranks(struct profile *profile, enum row_kind kind,
     }
 }
 
-void profile_fold_unlisted(struct profile *profile, const struct listed_ranks *listed)
+void profile_add_places(struct profile *places, const struct profile *profile)
+{
+    static const struct listed_ranks nobody = {1, {OTHER_RANKS}};
+    for (int kind = 0; kind < ROW_KIND_COUNT; kind++) {
+        if (kind != ROWS_MODULES && !extremes_name_column(schema_of(kind)))
+            continue;
+        profile_add_all(places, kind, profile);
+        rename_ranks(places, kind, &nobody);
+    }
+    profile_normalize(places);
+}
+
+void profile_fold_unlisted(struct profile *profile, const struct listed_ranks *listed,
+                           const struct profile *located)
 {
     if (listed->count == 0)
         return;
@@ -81,7 +94,7 @@ void profile_fold_unlisted(struct profile *profile, const struct listed_ranks *l
     for (int kind = 0; kind < ROW_KIND_COUNT; kind++) {
         if (kind == ROWS_FOLDED || kind == ROWS_EXTREMES)
             continue;
-        extremes_add(profile, kind, listed);
+        extremes_add(profile, kind, listed, located);
         rename_ranks(profile, kind, listed);
     }
     profile_normalize(profile);
@@ -92,5 +105,5 @@ void profile_fold(struct profile *profile, int64_t detail_ranks)
     struct outliers outliers = {0};
     outliers_add(&outliers, profile);
     struct listed_ranks listed = outliers_list(&outliers, detail_ranks);
-    profile_fold_unlisted(profile, &listed);
+    profile_fold_unlisted(profile, &listed, profile);
 }

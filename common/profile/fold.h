@@ -9,11 +9,17 @@
 #include "common/profile/job_rows.h"
 #include "common/profile/outliers.h"
 
-/* Takes a normalized profile that is not folded, and leaves it normalized. */
-void profile_fold_unlisted(struct profile *profile, const struct listed_ranks *listed)
-    CORE_SYMBOL(profile_fold_unlisted);
+/* Adds to `places` the modules, and the rows whose lines folding needs to know. Those belong to
+ * OTHER_RANKS, so that a whole job's merge into few. Leaves `places` normalized. */
+void profile_add_places(struct profile *places, const struct profile *profile)
+    CORE_SYMBOL(profile_add_places);
 
-/* The same for a whole job's profile, with the ranks that outliers_list() chooses. */
+/* Takes a normalized profile that is not folded, and leaves it normalized. `located` has the
+ * locations of its places, and is the same for every part of a job. */
+void profile_fold_unlisted(struct profile *profile, const struct listed_ranks *listed,
+                           const struct profile *located) CORE_SYMBOL(profile_fold_unlisted);
+
+/* The same for a whole job's profile with its locations, and the ranks of outliers_list(). */
 void profile_fold(struct profile *profile, int64_t detail_ranks) CORE_SYMBOL(profile_fold);
 
 /* How many ranks of a normalized profile are folded. */

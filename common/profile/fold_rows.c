@@ -7,7 +7,8 @@ DEFINE_SCHEMA(folded, OPTIONAL(host, KEY), OPTIONAL(program, KEY), REQUIRED(firs
 
 #define ROW struct extreme_row
 DEFINE_SCHEMA(extremes, REQUIRED(table, KEY), REQUIRED(column, KEY), REQUIRED(by_place, KEY),
-              OPTIONAL(name, KEY), OPTIONAL(module, KEY), OPTIONAL(offset, KEY),
+              OPTIONAL(name, KEY), OPTIONAL(line, KEY), OPTIONAL(file, KEY),
+              OPTIONAL(function, KEY), OPTIONAL(module, KEY), OPTIONAL(offset, KEY),
               REQUIRED(ranks, SUM), REQUIRED(min, MIN), REQUIRED(min_rank, WITNESS),
               REQUIRED(max, MAX), REQUIRED(max_rank, WITNESS));
 #undef ROW

@@ -20,7 +20,10 @@ struct extreme_row {
     const char *column;
     int64_t by_place; /* 1 or 0 */
     const char *name;
-    const char *module;
+    int64_t line;
+    const char *file;
+    const char *function;
+    const char *module; /* of a place that has no line */
     int64_t offset;
     int64_t ranks; /* that have such rows; the others enter neither figure */
     int64_t min;
@@ -28,13 +31,6 @@ struct extreme_row {
     int64_t max;
     int64_t max_rank;
 };
-
-/* The column whose text an extreme row's name is, or NULL. */
-static inline const struct column *extremes_name_column(const struct schema *schema)
-{
-    const struct column *name = column_find(schema, "name");
-    return name ? name : column_find(schema, "kind");
-}
 
 extern const struct schema folded_schema, extremes_schema;
 

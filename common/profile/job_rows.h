@@ -85,6 +85,12 @@ struct location_row {
     int64_t line;
 };
 
+/* The location may be NULL. */
+static inline bool location_has_line(const struct location_row *location)
+{
+    return location && location->file && location->line > 0;
+}
+
 extern const struct schema job_schema, sources_schema, ranks_schema, threads_schema, modules_schema,
     locations_schema;
 

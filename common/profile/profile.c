@@ -56,6 +56,13 @@ void profile_add(struct profile *profile, enum row_kind kind, const void *row)
         profile->out_of_memory = true;
 }
 
+void profile_add_all(struct profile *into, enum row_kind kind, const struct profile *other)
+{
+    for (size_t index = 0; index < other->sets[kind].count; index++)
+        profile_add(into, kind, profile_row(other, kind, index));
+    into->out_of_memory |= other->out_of_memory;
+}
+
 static int compare_cells(const struct column *column, const void *left, const void *right)
 {
     if (column->type == COLUMN_NUMBER) {
@@ -139,9 +146,7 @@ void profile_normalize(struct profile *profile)
 void profile_merge(struct profile *into, const struct profile *other)
 {
     for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
-        for (size_t index = 0; index < other->sets[kind].count; index++)
-            profile_add(into, kind, profile_row(other, kind, index));
-    into->out_of_memory |= other->out_of_memory;
+        profile_add_all(into, kind, other);
     profile_normalize(into);
 }
 

@@ -25,6 +25,10 @@ void profile_release(struct profile *profile) CORE_SYMBOL(profile_release);
 void profile_add(struct profile *profile, enum row_kind kind, const void *row)
     CORE_SYMBOL(profile_add);
 
+/* Appends another profile's rows of one kind. */
+void profile_add_all(struct profile *into, enum row_kind kind, const struct profile *other)
+    CORE_SYMBOL(profile_add_all);
+
 /* Sorts the rows by their keys, unknown ones first, and merges those whose keys are equal. */
 void profile_normalize(struct profile *profile) CORE_SYMBOL(profile_normalize);
 

@@ -13,7 +13,7 @@
  * program: they leave its floating-point environment as it was. False means that the stream or
  * memory failed, and errno says which. `saved_as` is the path of the saved profile. */
 struct profile_writer {
-    /* Adds a location row for each place that the profile names. */
+    /* Adds a location row for each place that the profile names. The profile may be partial. */
     void (*locate)(struct profile *profile);
     bool (*save)(const struct profile *profile, FILE *stream);
     bool (*write_report)(const struct profile *profile, const char *saved_as, FILE *stream);

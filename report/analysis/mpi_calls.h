@@ -18,6 +18,7 @@ struct call_summary {
     int64_t max_ns;
     int64_t bytes_sent;
     int64_t bytes_received;
+    bool is_site;
     bool estimated;
     bool outside_run;       /* MPI's init or finalize, which the measured time leaves out */
     struct spread time;     /* covers no ranks if time_ns is unknown */

@@ -13,7 +13,7 @@ struct source_place place_of(const struct profile *profile, const char *module, 
         profile, ROWS_LOCATIONS, &(struct location_row){.module = module, .offset = offset});
     if (location)
         place.function = location->function;
-    if (location && location->file && location->line > 0) {
+    if (location_has_line(location)) {
         place.file = location->file;
         place.line = location->line;
         return place;

@@ -19,6 +19,12 @@ struct source_place {
 
 struct source_place place_of(const struct profile *profile, const char *module, int64_t offset);
 
+/* Sites and constructs past a thread's limit share this place, with code outside any module. */
+static inline bool place_is_unknown(const struct source_place *place)
+{
+    return !place->file && !place->module_name;
+}
+
 int place_order(const struct source_place *a, const struct source_place *b);
 
 #endif

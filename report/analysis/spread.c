@@ -1,7 +1,8 @@
 #include "report/analysis/spread.h"
 
+#include "common/profile/extremes.h"
+#include "common/profile/fold_rows.h"
 #include "report/analysis/figures.h"
-#include "report/analysis/folded_limits.h"
 
 static void lower_min(struct spread *spread, int64_t rank, int64_t value)
 {
@@ -67,14 +68,40 @@ int64_t spread_mean(const struct spread *spread)
     return spread->ranks ? spread->sum / spread->ranks : UNKNOWN;
 }
 
-static void apply_limits(struct spread *spread, struct limits limits)
+/* NULL if none was kept. */
+static const struct extreme_row *extreme_of(const struct profile *profile,
+                                            const struct group *group, size_t field_offset)
 {
-    if (limits.min.reached)
-        lower_min(spread, limits.min.rank, limits.min.value);
-    if (limits.max.reached)
-        raise_max(spread, limits.max.rank, limits.max.value);
-    spread->min_is_bound = limits.min.value < spread->min;
-    spread->max_is_bound = limits.max.value > spread->max;
+    const struct grouping *grouping = &group->grouping;
+    const struct schema *schema = schema_of(grouping->kind);
+    const struct column *name = extremes_name_column(schema);
+    if (!name || grouping->number_column || strcmp(name->name, grouping->name_column) != 0)
+        return NULL;
+    const struct source_place *place = &group->key->place;
+    struct extreme_row keys = {
+        schema->name, .by_place = grouping->by_place,       group->key->name, place->line,
+        place->file,  place->file ? place->function : NULL, place->module,    place->offset};
+    for (size_t index = 0; index < schema->column_count; index++)
+        if (schema->columns[index].offset == field_offset)
+            keys.column = schema->columns[index].name;
+    return profile_find(profile, ROWS_EXTREMES, &keys);
+}
+
+static void add_folded_share(struct spread *spread, const struct profile *profile,
+                             const struct extreme_row *extreme, int64_t sum)
+{
+    int64_t folded = profile_folded_ranks(profile);
+    if (sum == UNKNOWN || (sum > 0 && !extreme)) {
+        spread_add_rank(spread, profile, OTHER_RANKS, sum);
+        return;
+    }
+    add_folded(spread, folded, sum);
+    if (!extreme || extreme->ranks < folded)
+        lower_min(spread, UNKNOWN, 0);
+    if (extreme) {
+        lower_min(spread, extreme->min_rank, extreme->min);
+        raise_max(spread, extreme->max_rank, extreme->max);
+    }
 }
 
 /* Of the members from `*index` on that share a rank. Moves past them. */
@@ -104,10 +131,8 @@ struct spread spread_of_group(const struct profile *profile, const struct group 
         spread_add(&spread, ranks[first_absent].rank, 0);
         spread.ranks = (int64_t)listed;
     }
-    if (folded) {
-        add_folded(&spread, folded,
-                   index < group->count ? sum_of_rank(group, &index, field_offset) : 0);
-        apply_limits(&spread, folded_limits(profile, group, field_offset));
-    }
+    if (folded)
+        add_folded_share(&spread, profile, extreme_of(profile, group, field_offset),
+                         index < group->count ? sum_of_rank(group, &index, field_offset) : 0);
     return spread;
 }

@@ -26,6 +26,7 @@ static json_t *site_value(const void *item)
 {
     const struct call_summary *site = item;
     return OBJECT({NULL, function_value(site)}, {NULL, value_place(&site->key->place)},
+                  {"other", json_boolean(place_is_unknown(&site->key->place))},
                   {"sizes", ARRAY(site->sizes, site->size_count, size_value)});
 }
 
@@ -40,8 +41,9 @@ static json_t *communicator_value(const void *item)
 {
     const struct communicator_summary *sum = item;
     return OBJECT({"name", value_text(sum->key->name)}, {"size", value_number(sum->key->number)},
-                  {NULL, value_place(&sum->key->place)}, {"calls", value_number(sum->calls)},
-                  {"time_s", value_seconds(sum->time_ns)},
+                  {NULL, value_place(&sum->key->place)},
+                  {"other", json_boolean(sum->key->number == UNKNOWN)},
+                  {"calls", value_number(sum->calls)}, {"time_s", value_seconds(sum->time_ns)},
                   {"bytes_sent", value_number(sum->bytes_sent)},
                   {"bytes_received", value_number(sum->bytes_received)});
 }
@@ -55,7 +57,8 @@ static json_t *rate_value(const struct transfers *transfers)
 static json_t *file_value(const void *item)
 {
     const struct file_summary *file = item;
-    return OBJECT({"path", value_text(file->path)}, {"reads", value_number(file->reads.calls)},
+    return OBJECT({"path", value_text(file->path)}, {"other", json_boolean(!file->path)},
+                  {"reads", value_number(file->reads.calls)},
                   {"bytes_read", value_number(file->reads.bytes)},
                   {"read_s", value_seconds(file->reads.time_ns)},
                   {"read_bytes_per_s", rate_value(&file->reads)},

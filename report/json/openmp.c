@@ -3,7 +3,8 @@
 
 static json_t *key_value(const struct group_key *key)
 {
-    return OBJECT({"kind", value_text(key->name)}, {NULL, value_place(&key->place)});
+    return OBJECT({"kind", value_text(key->name)}, {NULL, value_place(&key->place)},
+                  {"other", json_boolean(place_is_unknown(&key->place))});
 }
 
 static json_t *figures_value(const struct construct_figures *figures)

@@ -8,8 +8,7 @@ static void tell_site(struct page *page, const char *lead, const void *subject,
     const struct call_summary *site = subject;
     const struct spread *time = &site->time;
     struct phrase ranks = {""};
-    if (time->min < time->max && time->min_rank != UNKNOWN && !time->min_is_bound &&
-        !time->max_is_bound)
+    if (time->min < time->max && time->min_rank != UNKNOWN)
         ranks = phrase_format(" Rank %s spends most there (%s) and rank %s least (%s).",
                               phrase_number(time->max_rank).text, phrase_time(time->max).text,
                               phrase_number(time->min_rank).text, phrase_time(time->min).text);
@@ -43,7 +42,7 @@ static void fill_call(const void *row, const void *context, struct phrase *cell)
     const struct call_summary *call = row;
     const struct job_summary *job = context;
     *cell++ = phrase_text(call->key->name);
-    *cell++ = phrase_where(&call->key->place);
+    *cell++ = call->is_site ? phrase_site(&call->key->place) : phrase_text(NULL);
     *cell++ = time_cell(call);
     *cell++ = phrase_share(call->time_ns, job->time.measured_ns);
     *cell++ = phrase_count(call->calls);

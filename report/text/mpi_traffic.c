@@ -25,7 +25,7 @@ static void fill_size(const void *row, const void *context, struct phrase *cell)
     int64_t end_bytes = figure_max(1, size->bar.least_bytes);
     figure_add(&end_bytes, size->bar.least_bytes);
     *cell++ = phrase_text(size->site->name);
-    *cell++ = phrase_where(&size->site->place);
+    *cell++ = phrase_site(&size->site->place);
     *cell++ = phrase_bytes(size->bar.least_bytes);
     *cell++ = phrase_bytes(end_bytes);
     *cell++ = phrase_count(size->bar.messages);
@@ -100,7 +100,8 @@ static void fill_communicator(const void *row, const void *context, struct phras
 {
     (void)context;
     const struct communicator_summary *sum = row;
-    *cell++ = phrase_text(sum->key->name ? sum->key->name : "(unnamed)");
+    const char *nameless = sum->key->number == UNKNOWN ? "(other communicators)" : "(unnamed)";
+    *cell++ = phrase_text(sum->key->name ? sum->key->name : nameless);
     *cell++ = phrase_where(&sum->key->place);
     *cell++ = phrase_count(sum->key->number);
     *cell++ = phrase_time(sum->time_ns);

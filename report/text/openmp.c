@@ -13,7 +13,7 @@ enum { LONG_TABLE_ROWS = 32 };
 static struct phrase *key_cells(struct phrase *cell, const struct group_key *key)
 {
     *cell++ = phrase_text(key->name);
-    *cell++ = phrase_where(&key->place);
+    *cell++ = phrase_site(&key->place);
     return cell;
 }
 

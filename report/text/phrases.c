@@ -138,9 +138,14 @@ struct phrase phrase_where(const struct source_place *place)
     return name ? phrase_format("%s+0x%" PRIx64, spelled.text, place->offset) : spelled;
 }
 
+struct phrase phrase_site(const struct source_place *place)
+{
+    return place_is_unknown(place) ? phrase_text("(other)") : phrase_where(place);
+}
+
 struct phrase phrase_place(const struct source_place *place)
 {
-    if (!place->file && !place->module_name)
+    if (place_is_unknown(place))
         return phrase_text("an unknown place");
     struct phrase where = phrase_keep_end(phrase_where(place), LONG_NAME_COLUMNS);
     if (!place->function)

@@ -39,6 +39,8 @@ struct phrase phrase_keep_start(const char *text, size_t width);
 struct phrase phrase_function(const struct source_place *place);
 /* "halo.c:88", or "app+0x1a2b". */
 struct phrase phrase_where(const struct source_place *place);
+/* The same, or "(other)" for the row that the sites with no place share. */
+struct phrase phrase_site(const struct source_place *place);
 /* "exchange (halo.c:88)", short enough for a sentence. */
 struct phrase phrase_place(const struct source_place *place);
 

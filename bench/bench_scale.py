@@ -1,0 +1,68 @@
+"""Rank 0's part in the merge of a huge job, and how a rank's cost grows with what it uses."""
+
+import time
+from typing import List
+
+from measuring import BARE, SOURCES, Bench, Word, figures_by_name, heading, show, under
+
+ROOT = SOURCES.parent
+PROGRAMS = ROOT / "tests" / "programs" / "scale"
+SITES = 500
+GROWTH = [("sites", 400), ("threads", 102), ("communicators", 100), ("communicators", 1000),
+          ("requests", 10_000)]
+
+
+def merging_flags(bench: Bench) -> List[str]:
+    sources = [PROGRAMS / "driver.c", PROGRAMS / "constructed.c",
+               ROOT / "libmpiprof" / "backend" / "merge" / "tree.c"]
+    return ["-D_GNU_SOURCE", f"-I{ROOT}", f"-include{PROGRAMS / 'plain_abi.h'}", *map(str, sources),
+            f"-L{bench.prefix / 'lib'}", "-lmpiprof-core"]
+
+
+def measure_constructed(bench: Bench) -> None:
+    program = bench.compile("mpicc.mpich", str(PROGRAMS / "sequential.c"), *merging_flags(bench))
+    heading(f"Rank 0's part in merging and reporting {SITES} sites (one run each)")
+    for ranks, detail_ranks in ((256, 256), (4096, 4096), (10_000, 256), (100_000, 256)):
+        figures = figures_by_name(bench.run([program, str(ranks), "1", str(SITES)],
+                                            MPIPROF_DETAIL_RANKS=str(detail_ranks)))
+        name = f"{ranks:,} ranks{', folded' if ranks > detail_ranks else ''}"
+        is_default = detail_ranks == 256
+        show(f"{name}: CPU s", figures["cpu_s"], 5 if is_default else None)
+        show(f"{name}: MiB", figures["peak_mib"], 256 if is_default else None)
+        show(f"{name}: MiB saved", [(bench.folder / "profile.json").stat().st_size / 2**20])
+
+
+def measure_simulated(bench: Bench) -> None:
+    program = bench.compile("smpicc", str(PROGRAMS / "simulated.c"), *merging_flags(bench))
+    heading(f"The merge of 4,096 ranks and {SITES} sites under SMPI (one run)")
+    start_s = time.monotonic()
+    bench.run(["smpirun", "-np", "4096", "-platform", PROGRAMS / "cluster.xml",
+               "--cfg=smpi/privatization:no", "--cfg=smpi/simulate-computation:no",
+               program, "1", str(SITES)])
+    show("s to simulate all ranks", [time.monotonic() - start_s])
+
+
+def measure_growth(bench: Bench) -> None:
+    program = bench.compile("mpicc.openmpi", str(PROGRAMS / "growth.c"), "-O0", "-pthread",
+                            f"-I{ROOT}")
+
+    def added(kind: str, count: int) -> List[float]:
+        launch: List[Word] = ["mpirun.openmpi", "-np", "1", "--bind-to", "none"]
+        bare, profiled = (
+            figures_by_name(bench.run([*launch, *under(each, program, kind, str(count))]))
+            for each in (BARE, bench.ours))
+        return [profiled["cpu_ms"][0] - bare["cpu_ms"][0],
+                (profiled["peak_kib"][0] - bare["peak_kib"][0]) / 1024]
+
+    heading("CPU time and peak memory added to one rank, with its report")
+    for kind, count in GROWTH:
+        for size in (count, 10 * count):
+            cpu_ms, peak_mib = zip(*(added(kind, size) for _ in range(bench.rounds)))
+            show(f"{size:,} {kind}: ms", cpu_ms)
+            show(f"{size:,} {kind}: MiB", peak_mib)
+
+
+def measure(bench: Bench) -> None:
+    measure_growth(bench)
+    measure_simulated(bench)
+    measure_constructed(bench)

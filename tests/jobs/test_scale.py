@@ -1,0 +1,139 @@
+"""Jobs with many ranks, and ranks with many sites, threads, communicators or requests."""
+
+import re
+from collections import defaultdict
+
+import pytest
+
+from harness import MPICH, OPEN_MPI, PROGRAMS, SOURCE_ROOT, by_name, line_of, only
+
+SCALE = PROGRAMS / "scale"
+FUNCTIONS = ["MPI_Send", "MPI_Recv", "MPI_Waitall", "MPI_Allreduce", "MPI_Barrier", "MPI_Bcast",
+             "MPI_Isend", "MPI_Alltoall"]
+
+
+def merging_program(job, build, source, compiler):
+    return build(f"scale/{source}", compiler, f"-include{SCALE / 'plain_abi.h'}", SCALE / "driver.c",
+                 SCALE / "constructed.c", SOURCE_ROOT / "libmpiprof/backend/merge/tree.c",
+                 f"-L{job.lib}", "-lmpiprof-core", f"-Wl,-rpath,{job.lib}")
+
+
+def constructed_ns(ranks, sites):
+    """Each rank's time by function and by line, from the formulas in constructed.h."""
+    times = defaultdict(lambda: [0] * ranks)
+    for site in range(sites):
+        name, line = FUNCTIONS[site // 2 % 8], 1 + site - (site % 16 == 15)
+        for rank in range(0, ranks, 2 if site % 10 == 9 else 1):
+            ns = ((rank + 1) * (rank + 7 * site + 13) * (site + 1) % 10007 + 10007) * (
+                10 if rank == ranks * 2 // 3 else 1000)
+            times[name, None][rank] += ns
+            times[name, line][rank] += ns
+    return times
+
+
+def assert_constructed(job, ranks, sites):
+    report = job.report()
+    rows = {(row["name"], row.get("line")): row
+            for row in report["mpi"]["functions"] + report["mpi"]["sites"]}
+    expected = constructed_ns(ranks, sites)
+    assert rows.keys() == expected.keys()
+    for key, times in expected.items():
+        spread = rows[key]["over_ranks"]
+        assert round(rows[key]["time_s"] * 1e9) == sum(times)
+        assert spread["mean_s"] * 1e9 == pytest.approx(sum(times) / ranks)
+        assert (round(spread["min_s"] * 1e9), spread["min_rank"]) == (min(times),
+                                                                      times.index(min(times)))
+        assert (round(spread["max_s"] * 1e9), spread["max_rank"]) == (max(times),
+                                                                      times.index(max(times)))
+    assert sum(rank["stands_for"] for rank in report["ranks"]) == report["job"]["ranks"] == ranks
+    assert report["job"]["missing_rank_count"] == 0
+    assert report["job"]["programs"] == [{"command": "./solver input", "first_rank": 0,
+                                          "ranks": ranks}]
+    assert sum(pair["messages"] for pair in report["mpi"]["pairs"]) == 60 * ranks
+
+    text = job.text()
+    assert f"{ranks:,} ranks x 2 threads on {-(-ranks // 32):,} hosts" in text
+    assert re.fullmatch(r"([ -~]{0,100}\n){1,400}", text)
+    assert re.search(rf"mean useful time first\n.*\n *{ranks * 2 // 3} ", text)
+    return report
+
+
+def test_4096_ranks_under_smpi(job, build):
+    job.run("smpirun", "-np", 4096, "-platform", SCALE / "cluster.xml",
+            "--cfg=smpi/privatization:no", "--cfg=smpi/simulate-computation:no",
+            merging_program(job, build, "simulated.c", "smpicc"), 2, 20)
+    assert len(assert_constructed(job, 4096, 20)["ranks"]) <= 73
+
+
+def test_100000_constructed_ranks(job, build):
+    job.run(merging_program(job, build, "sequential.c", MPICH), 100_000, 2, 10)
+    assert len(assert_constructed(job, 100_000, 10)["ranks"]) <= 73
+    assert "MPIPROF_DETAIL_RANKS=100000" in job.text()
+
+
+@pytest.mark.parametrize("ranks, setting, folded", [(256, None, False), (257, None, True),
+                                                    (300, " 300 ", False), (300, "9" * 30, False)])
+def test_the_setting_says_how_many_ranks_keep_their_rows(job, build, ranks, setting, folded):
+    job.run(merging_program(job, build, "sequential.c", MPICH), ranks, 2, 20,
+            MPIPROF_DETAIL_RANKS=setting)
+    report = assert_constructed(job, ranks, 20)
+    assert (report["job"]["folded_rank_count"] > 0) == folded
+    assert folded or [rank["rank"] for rank in report["ranks"]] == list(range(ranks))
+
+
+def test_real_ranks_fold(job, build, mpi):
+    """Open MPI is slow to start 64 ranks, which test_mpi_jobs.py makes it do."""
+    ranks = 24 if mpi.is_open_mpi else 64
+    yielding = build("tools/yield_when_idle.c", "gcc", "-shared", "-fPIC")
+    outcome = job.run(*mpi.launch(ranks), build("mpi/ring.c", mpi), MPIPROF_DETAIL_RANKS=16,
+                      LD_PRELOAD=f"{job.libmpiprof}:{yielding}")
+    assert outcome.warnings == [] and job.state_files() == []
+    report = job.report()
+    other = only(report["ranks"], rank=None)
+    assert other["stands_for"] == report["job"]["folded_rank_count"]
+    assert len(report["ranks"]) - 1 == ranks - other["stands_for"] <= 18
+    only(report["mpi"]["sites"], name="MPI_Send", line=line_of("mpi/ring.c", "send"),
+         calls=5 * ranks, bytes_sent=2000 * ranks)
+    assert sum(pair["bytes"] for pair in report["mpi"]["pairs"]) == 2000 * ranks
+    assert job.run(job.mpiprof, "report", job.folder / "profile.json").stdout == job.text()
+
+
+@pytest.fixture
+def grown(job, build):
+    program = build("scale/growth.c", OPEN_MPI, "-O0", "-pthread")
+    return lambda kind, count: job.profile(*OPEN_MPI.launch(1), program, kind, count)
+
+
+def all_rows(job):
+    return job.run(job.mpiprof, "report", "profile.json", "--all").stdout
+
+
+def test_sites_past_the_cap_share_a_marked_row(job, grown):
+    report = grown("sites", 5000)
+    placed = only(report["mpi"]["sites"], name="MPI_Barrier", other=False,
+                  line=line_of("scale/growth.c", "sites"))
+    other = only(report["mpi"]["sites"], name="MPI_Barrier", other=True, line=None)
+    assert 4090 <= placed["calls"] <= 4096 and placed["calls"] + other["calls"] == 5000
+    only(report["sources"], name="sites", status="truncated")
+    assert re.search(rf"MPI_Barrier +\(other\) .* {other['calls']}\b", all_rows(job))
+
+
+def test_communicators_past_the_cap_share_a_marked_row(job, grown):
+    report = grown("communicators", 1500)
+    parts = [row for row in report["mpi"]["communicators"] if (row["name"] or "").startswith("part")]
+    other = only(report["mpi"]["communicators"], other=True)
+    assert 1020 <= len(parts) <= 1024
+    assert sum(row["calls"] for row in parts) + other["calls"] == 1500
+    only(report["sources"], name="communicators", status="truncated")
+    assert re.search(r"^\(other communicators\) ", all_rows(job), re.MULTILINE)
+
+
+def test_1024_threads(job, grown):
+    report = grown("threads", 1024)
+    assert sum(thread["mpi_s"] > 0 for thread in report["threads"]) == 1024
+    assert by_name(report, "calls")["Barrier"] == 1024
+    assert len(job.text().splitlines()) < 300
+
+
+def test_100000_pending_requests(grown):
+    assert by_name(grown("requests", 100_000), "bytes_received") == {"Irecv": 400_000}

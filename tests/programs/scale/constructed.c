@@ -1,0 +1,98 @@
+#include "tests/programs/scale/constructed.h"
+
+#include "common/profile/job_rows.h"
+#include "common/profile/mpi_rows.h"
+#include "common/profile/openmp_rows.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define MODULE "0123456789abcdef0123456789abcdef01234567"
+enum { RANKS_PER_HOST = 32, CALLS = 10, SITE_BYTES = 16, AT_REGION = 8, MOST_SITE_NS = 20014000 };
+
+static int64_t varied(const struct shape *shape, int64_t rank, int64_t site)
+{
+    return (rank + 1 + shape->seed) * (rank + 7 * site + 13) * (site + 1) % 10007 + 10007;
+}
+
+static int64_t wall_ns(const struct shape *shape)
+{
+    return (shape->sites + 2) * MOST_SITE_NS;
+}
+
+static int64_t offset_of(int64_t site)
+{
+    return (site + 1) * SITE_BYTES;
+}
+
+/* Returns the time in them. */
+static int64_t add_sites(struct profile *profile, const struct shape *shape, int64_t rank)
+{
+    static const char *const names[] = {"MPI_Send",    "MPI_Recv",  "MPI_Waitall", "MPI_Allreduce",
+                                        "MPI_Barrier", "MPI_Bcast", "MPI_Isend",   "MPI_Alltoall"};
+    int64_t mpi_ns = 0;
+    for (int64_t site = 0; site < shape->sites; site++) {
+        if (site % 10 == 9 && rank % 2 == 1)
+            continue;
+        const char *name = names[site / 2 % COUNT_OF(names)];
+        int64_t ns = varied(shape, rank, site) * (rank == shape->ranks * 2 / 3 ? 10 : 1000);
+        profile_add(profile, ROWS_MPI_CALLS,
+                    &(struct mpi_call_row){name, MODULE, offset_of(site), rank, 0, CALLS, CALLS, ns,
+                                           ns / CALLS, ns / CALLS, 80, 80});
+        profile_add(profile, ROWS_MPI_SIZES,
+                    &(struct mpi_size_row){name, MODULE, offset_of(site), 8, CALLS});
+        mpi_ns += ns;
+    }
+    return mpi_ns;
+}
+
+static void add_thread(struct profile *profile, const struct shape *shape, int64_t rank,
+                       int64_t thread, int64_t mpi_ns)
+{
+    int64_t wait_ns = 1000 * varied(shape, rank, shape->sites + thread);
+    int64_t idle_ns = thread == 0 ? 0 : mpi_ns;
+    int64_t useful_ns = wall_ns(shape) - mpi_ns - wait_ns;
+    profile_add(profile, ROWS_THREADS,
+                &(struct thread_row){rank, thread, thread == 0 ? "main" : "openmp", useful_ns,
+                                     .mpi_ns = mpi_ns - idle_ns, .openmp_wait_ns = wait_ns,
+                                     .idle_ns = idle_ns, .cpu_ns = useful_ns, .cores = "0-3"});
+    profile_add(profile, ROWS_CONSTRUCTS,
+                &(struct construct_row){"parallel", MODULE, AT_REGION, rank, thread,
+                                        .region_offset = UNKNOWN, .count = thread == 0,
+                                        .time_ns = useful_ns + wait_ns, .work_ns = useful_ns,
+                                        .wait_ns = wait_ns, .closing_wait_ns = wait_ns});
+    profile_add(profile, ROWS_OPENMP_THREADS,
+                &(struct openmp_thread_row){rank, thread, .imbalance_ns = wait_ns,
+                                            .in_regions_ns = thread ? 0 : useful_ns + wait_ns});
+}
+
+void constructed_add_locations(struct profile *profile, const struct shape *shape)
+{
+    profile_add(profile, ROWS_LOCATIONS,
+                &(struct location_row){MODULE, AT_REGION, "compute", "/src/compute.c", 1});
+    for (int64_t site = 0; site < shape->sites; site++)
+        profile_add(profile, ROWS_LOCATIONS,
+                    &(struct location_row){MODULE, offset_of(site), "exchange", "/src/exchange.c",
+                                           1 + site - (site % 16 == 15)});
+}
+
+void constructed_add_rank(struct profile *profile, const struct shape *shape, int64_t rank)
+{
+    char host[32];
+    snprintf(host, sizeof host, "node%" PRId64, rank / RANKS_PER_HOST);
+    profile_add(profile, ROWS_JOB, &(struct job_row){.ranks = shape->ranks, .end = "finalize"});
+    profile_add(profile, ROWS_SOURCES, &(struct source_row){"mpi", "measured", NULL, 1});
+    profile_add(profile, ROWS_MODULES, &(struct module_row){MODULE, "/bin/solver"});
+    profile_add(profile, ROWS_RANKS,
+                &(struct rank_row){rank, host, 1000 + rank, "./solver input", wall_ns(shape),
+                                   .peak_rss_bytes = varied(shape, rank, 0) << 20});
+    int64_t mpi_ns = add_sites(profile, shape, rank);
+    for (int64_t thread = 0; thread < shape->threads; thread++)
+        add_thread(profile, shape, rank, thread, mpi_ns);
+    for (int64_t step = 1; step <= 6; step++)
+        profile_add(profile, ROWS_MPI_PAIRS,
+                    &(struct mpi_pair_row){rank, (rank + step * step) % shape->ranks, CALLS, 80});
+    profile_add(profile, ROWS_MPI_COMMUNICATORS,
+                &(struct mpi_communicator_row){"MPI_COMM_WORLD", shape->ranks, NULL, UNKNOWN, rank,
+                                               CALLS, mpi_ns, 80, 80});
+}

@@ -1,0 +1,22 @@
+/* The profile of a job that never ran, rank by rank, from formulas that test_scale.py repeats.
+ *
+ * Site S calls function S / 2 modulo 8, on line 1 + S; each sixteenth site shares the line of the
+ * one before. Odd ranks never reach a tenth of the sites. The rank two thirds of the way up is a
+ * straggler, which spends a hundredth of the others' time in MPI. Thread 0 makes the MPI calls, and
+ * every thread takes part in one parallel region. */
+#ifndef MPIPROF_TESTS_CONSTRUCTED_H
+#define MPIPROF_TESTS_CONSTRUCTED_H
+
+#include "common/profile/profile.h"
+
+struct shape {
+    int64_t ranks, threads, sites;
+    int64_t seed;
+};
+
+/* Adds a rank's rows, not normalized. */
+void constructed_add_rank(struct profile *profile, const struct shape *shape, int64_t rank);
+
+void constructed_add_locations(struct profile *profile, const struct shape *shape);
+
+#endif

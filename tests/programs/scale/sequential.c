@@ -1,0 +1,144 @@
+/* Merges a constructed job of any size in one process, and prints what rank 0's part cost. The
+ * ranks run one after another, from the last, so each child has sent before its parent asks. The
+ * arguments are RANKS THREADS SITES. */
+#include "tests/programs/scale/plain_abi.h"
+
+#include "common/base/clock.h"
+#include "common/profile/fold.h"
+#include "libmpiprof/backend/merge/tree.h"
+#include "tests/programs/scale/driver.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+/* A parent takes its children's letters in the reverse of the order in which they were sent. */
+static struct letter {
+    int bytes;
+    void *contents;
+} letters[64];
+static int waiting, running, ranks;
+
+// NOLINTBEGIN(misc-unused-parameters,clang-diagnostic-unused-parameter,readability-inconsistent-*)
+int PMPI_Comm_rank(MPI_Comm comm, int *rank)
+{
+    *rank = running;
+    return MPI_SUCCESS;
+}
+
+int PMPI_Comm_size(MPI_Comm comm, int *size)
+{
+    *size = ranks;
+    return MPI_SUCCESS;
+}
+
+int PMPI_Send(const void *data, int bytes, MPI_Datatype type, int to, int tag, MPI_Comm comm)
+{
+    letters[waiting++] = (struct letter){bytes, memcpy(malloc(bytes), data, bytes)};
+    return MPI_SUCCESS;
+}
+
+int PMPI_Probe(int from, int tag, MPI_Comm comm, MPI_Status *status)
+{
+    return MPI_SUCCESS;
+}
+
+int PMPI_Get_count(const MPI_Status *status, MPI_Datatype type, int *bytes)
+{
+    *bytes = letters[waiting - 1].bytes;
+    return MPI_SUCCESS;
+}
+
+int PMPI_Recv(void *data, int bytes, MPI_Datatype type, int from, int tag, MPI_Comm comm,
+              MPI_Status *status)
+{
+    memcpy(data, letters[--waiting].contents, bytes);
+    free(letters[waiting].contents);
+    return MPI_SUCCESS;
+}
+
+/* Only tree_merge_job() broadcasts, and ranks that take turns cannot run that. */
+int PMPI_Bcast(void *data, int bytes, MPI_Datatype type, int root, MPI_Comm comm)
+{
+    abort();
+}
+// NOLINTEND(misc-unused-parameters,clang-diagnostic-unused-parameter,readability-inconsistent-*)
+
+static uint64_t cpu_ns(void)
+{
+    return clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+/* Rank 0 runs last, so this is left at the start of its turn. */
+static uint64_t turn_start_ns;
+
+static void take_turn(struct profile *profile)
+{
+    driver_take_profile(profile, running);
+    turn_start_ns = cpu_ns();
+}
+
+static struct listed_ranks list_ranks(void)
+{
+    struct outliers outliers = {0};
+    for (running = ranks - 1; running >= 0; running--) {
+        struct profile profile;
+        take_turn(&profile);
+        outliers = (struct outliers){0};
+        outliers_add(&outliers, &profile);
+        tree_merge_outliers(&outliers, MPI_COMM_WORLD);
+        profile_release(&profile);
+    }
+    return outliers_list(&outliers, driver_detail_ranks());
+}
+
+/* Rank 0 sends the locations, and the others read its copy. */
+static void share_locations(struct profile *located)
+{
+    for (running = ranks - 1; running >= 0; running--) {
+        struct profile profile, places;
+        take_turn(&profile);
+        profile_init(&places);
+        profile_add_places(&places, &profile);
+        tree_merge(&places, MPI_COMM_WORLD);
+        profile_release(&places);
+        profile_release(&profile);
+    }
+    running = 0;
+    driver_locate(located);
+    tree_broadcast(located, MPI_COMM_WORLD);
+    while (waiting > 0)
+        free(letters[--waiting].contents);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 4)
+        return EXIT_FAILURE;
+    ranks = (int)strtol(argv[1], NULL, 10);
+    driver_start(ranks, argv + 2);
+    struct listed_ranks listed = list_ranks();
+    uint64_t spent_ns = cpu_ns() - turn_start_ns;
+
+    struct profile profile, located;
+    profile_init(&located);
+    share_locations(&located);
+    spent_ns += cpu_ns() - turn_start_ns;
+
+    profile_init(&profile);
+    for (running = ranks - 1; running >= 0; running--) {
+        profile_release(&profile);
+        take_turn(&profile);
+        profile_fold_unlisted(&profile, &listed, &located);
+        tree_merge(&profile, MPI_COMM_WORLD);
+    }
+    int status = driver_report(&profile);
+    spent_ns += cpu_ns() - turn_start_ns;
+
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    printf("cpu_s %.3f\npeak_mib %.1f\n", (double)spent_ns / NS_PER_S,
+           (double)usage.ru_maxrss / 1024);
+    return status;
+}
