@@ -14,7 +14,7 @@ FORTRAN_SHOWN_TO_LINKER = ("Finalize", "Session_finalize")
 
 
 def fortran_names(function: Function) -> List[str]:
-    if re.search(r"^T_|_(c2f|f2c|c2f08|f082c)$", function.name):
+    if re.search(r"^T_|_(c2f|f2c|c2f08|f082c|toint|fromint)$", function.name):
         return []
     endings = ["_f08_large_", "_f08ts_large_"] if function.is_large else ["_", "_f08_", "_f08ts_"]
     if "cptr" in function.marks and not function.is_large:
