@@ -5,6 +5,7 @@
 
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #define VARIABLE_PREFIX "MPIPROF_"
 
@@ -28,6 +29,14 @@ const struct setting setting_table[SETTING_COUNT] = {
                               "256",
                               "Keep every rank's own figures in a job of up to N ranks. A larger "
                               "job keeps those of its outliers, and statistics of the rest."},
+    [SETTING_CALLS] =
+        {"MPIPROF_CALLS", "calls", 0, SETTING_IS_SWITCH, "on|off", "off",
+         "Count and time every call in code that was built with -finstrument-functions."},
+    [SETTING_COVERAGE] = {"MPIPROF_COVERAGE", "coverage", 0, SETTING_IS_SWITCH, "on|off", "off",
+                          "Count how often each line runs in code that GCC built with --coverage."},
+    [SETTING_GCOV] = {"MPIPROF_GCOV", "gcov", 0, SETTING_IS_PATH, "FILE", "",
+                      "The path of the gcov that reads those counters, in place of gcov-VERSION or "
+                      "gcov from PATH."},
     [SETTING_RUN_STARTED] = {"MPIPROF_RUN_STARTED", NULL, 0, SETTING_IS_NUMBER, "NANOSECONDS", "",
                              "When `mpiprof run` started, since the epoch. A report written after "
                              "that is never replaced."},
@@ -145,6 +154,18 @@ void settings_load(char *const *environment)
 const char *setting_value(enum setting_id id)
 {
     return loaded[id][0] ? loaded[id] : setting_table[id].default_value;
+}
+
+bool setting_is_on_early(enum setting_id id)
+{
+    const char *variable = setting_table[id].variable;
+    size_t length = strlen(variable);
+    char value[SETTING_VALUE_BYTES], problem[SETTING_PROBLEM_BYTES];
+    bool on = false;
+    for (char *const *entry = environ; entry && *entry; entry++)
+        if (strncasecmp(*entry, variable, length) == 0 && (*entry)[length] == '=')
+            on = setting_parse(id, *entry + length + 1, value, problem) && strcmp(value, "on") == 0;
+    return on;
 }
 
 bool setting_is(enum setting_id id, const char *choice)

@@ -15,6 +15,9 @@ enum setting_id {
     SETTING_SUMMARY,
     SETTING_STATE_DIR,
     SETTING_DETAIL_RANKS,
+    SETTING_CALLS,
+    SETTING_COVERAGE,
+    SETTING_GCOV,
     SETTING_RUN_STARTED,
     SETTING_COUNT
 };
@@ -53,6 +56,9 @@ void settings_load(char *const *environment) CORE_SYMBOL(settings_load);
 
 /* The plain form of a loaded setting, or its default. Never NULL. */
 const char *setting_value(enum setting_id id) CORE_SYMBOL(setting_value);
+
+/* Reads a switch from the environment, with no warning, for code that runs before the load. */
+bool setting_is_on_early(enum setting_id id) CORE_SYMBOL(setting_is_on_early);
 
 bool setting_is(enum setting_id id, const char *choice) CORE_SYMBOL(setting_is);
 

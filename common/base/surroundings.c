@@ -3,10 +3,13 @@
 #include <errno.h>
 #include <pthread.h>
 
+FAST_THREAD_LOCAL unsigned surroundings_depth;
+
 static const int write_signals[] = {SIGPIPE, SIGXFSZ};
 
 void surroundings_hold(struct surroundings *saved)
 {
+    surroundings_depth++;
     saved->error_number = errno;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &saved->cancel_state);
     saved->locale = uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
@@ -38,4 +41,5 @@ void surroundings_restore(const struct surroundings *saved)
     uselocale(saved->locale);
     pthread_setcancelstate(saved->cancel_state, NULL);
     errno = saved->error_number;
+    surroundings_depth--;
 }

@@ -15,6 +15,9 @@ struct surroundings {
     sigset_t pending;
 };
 
+/* Of the holds on this thread. Above 0, any of the program's code runs for the profiler. */
+extern FAST_THREAD_LOCAL unsigned surroundings_depth CORE_SYMBOL(surroundings_depth);
+
 /* Until the matching restore, this thread is in the C locale, cannot be cancelled, and gets an
  * error in place of SIGPIPE or SIGXFSZ from a failed write. Calls may nest. */
 void surroundings_hold(struct surroundings *saved) CORE_SYMBOL(surroundings_hold);

@@ -1,5 +1,6 @@
 #include "common/profile/schema.h"
 
+#include "common/profile/count_rows.h"
 #include "common/profile/fold_rows.h"
 #include "common/profile/job_rows.h"
 #include "common/profile/mpi_rows.h"
@@ -38,6 +39,10 @@ const struct schema *schema_of(enum row_kind kind)
         [ROWS_FRAMES] = &frames_schema,
         [ROWS_FOLDED] = &folded_schema,
         [ROWS_EXTREMES] = &extremes_schema,
+        [ROWS_CALL_ARCS] = &call_arcs_schema,
+        [ROWS_COUNTED_LINES] = &counted_lines_schema,
+        [ROWS_LINE_COUNTS] = &line_counts_schema,
+        [ROWS_SOURCE_FILES] = &source_files_schema,
     };
     return schemas[kind];
 }

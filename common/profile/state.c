@@ -1,5 +1,6 @@
 #include "common/profile/state.h"
 
+#include "common/profile/call_records.h"
 #include "common/profile/mpi_records.h"
 #include "common/profile/openmp_records.h"
 #include "common/profile/state_reader.h"
@@ -25,6 +26,7 @@ static const struct {
     [RECORD_CONSTRUCT] = {read_construct, sizeof(struct construct_record)},
     [RECORD_OPENMP_HOLDER] = {read_holder, sizeof(struct holder_record)},
     [RECORD_OPENMP_THREAD] = {read_openmp_thread, sizeof(struct openmp_thread_record)},
+    [RECORD_CALL_ARC] = {read_call_arc, sizeof(struct call_arc_record)},
 };
 
 bool state_block_is_sound(const struct block *block)

@@ -40,6 +40,7 @@ void read_mpi_pair(struct state_reader *reader, const void *record);
 void read_mpi_communicator(struct state_reader *reader, const void *record);
 void read_mpi_file(struct state_reader *reader, const void *record);
 void read_membership(struct state_reader *reader, const void *record);
+void read_call_arc(struct state_reader *reader, const void *record);
 void read_construct(struct state_reader *reader, const void *record);
 void read_holder(struct state_reader *reader, const void *record);
 void read_openmp_thread(struct state_reader *reader, const void *record);

@@ -5,6 +5,9 @@
 #include "common/base/settings.h"
 #include "common/base/surroundings.h"
 #include "common/base/text.h"
+#include "common/runtime/calls/calls.h"
+#include "common/runtime/coverage/coverage.h"
+#include "common/runtime/gmon.h"
 #include "common/runtime/output/deliver.h"
 #include "common/runtime/source.h"
 #include "common/runtime/state_file.h"
@@ -96,6 +99,8 @@ static void start_once(void)
         describe_process(process.record);
         source_note("mpi", SOURCE_OFF, "no call that starts MPI was seen");
         source_note("openmp", SOURCE_UNAVAILABLE, "no OpenMP runtime started the profiler");
+        calls_expect();
+        coverage_expect();
         thread_attach(ROLE_APPLICATION);
         process.record->first_mark = first_mark;
         process.record->last_mark = clock_mark_now();
@@ -144,6 +149,7 @@ void process_begin_run(const struct mpi_start *start)
     record->init_ticks = start->init_ticks;
     text_copy(record->mpi_library, sizeof record->mpi_library, start->library);
     source_note("mpi", SOURCE_MEASURED, NULL);
+    gmon_name_for_rank(start->rank, start->ranks);
 
     process.destination.ranks = start->ranks;
     process.destination.spawned = start->spawned;
@@ -191,6 +197,7 @@ void process_take_profile(struct profile *profile)
     text_copy(record->end, sizeof record->end, process.uses_mpi ? "finalize" : "exit");
     place_threads();
     record->last_mark = clock_mark_now();
+    coverage_take(profile, record->rank);
     if (!state_file_read(profile))
         profile->out_of_memory = true;
     profile_normalize(profile);

@@ -16,6 +16,8 @@ bool analysis_build(struct analysis *analysis, const struct profile *profile)
     analysis->tasks = tasks_analyse(profile, arena);
     analysis->holders = holders_analyse(profile, arena);
     samples_analyse(&analysis->samples, profile, &analysis->job, arena);
+    analysis->calls = exact_calls_analyse(profile, arena);
+    analysis->line_counts = line_counts_analyse(profile, arena);
     if (!arena->out_of_memory)
         return true;
     analysis_release(analysis);

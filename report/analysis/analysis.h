@@ -2,8 +2,10 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_ANALYSIS_H
 #define MPIPROF_REPORT_ANALYSIS_ANALYSIS_H
 
+#include "report/analysis/calls.h"
 #include "report/analysis/comparison.h"
 #include "report/analysis/job.h"
+#include "report/analysis/line_counts.h"
 #include "report/analysis/mpi_calls.h"
 #include "report/analysis/mpi_traffic.h"
 #include "report/analysis/openmp.h"
@@ -26,6 +28,8 @@ struct analysis {
     struct holder_summaries holders;
     struct sample_analysis samples;
     struct comparison comparison;
+    struct exact_calls calls;
+    struct line_counts line_counts;
     struct arena arena;
 };
 

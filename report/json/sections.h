@@ -14,4 +14,8 @@ json_t *json_view_samples(const struct analysis *analysis);
 json_t *json_view_selection(const struct analysis *analysis);
 json_t *json_view_openmp(const struct analysis *analysis);
 
+/* Each is null if nothing was counted. */
+json_t *json_view_calls(const struct analysis *analysis);
+json_t *json_view_coverage(const struct analysis *analysis);
+
 #endif

@@ -14,6 +14,7 @@ bool json_view_write(const struct analysis *analysis, FILE *stream)
                {"selection", json_view_selection(analysis)}, {NULL, json_view_job(analysis)},
                {"mpi", json_view_mpi(analysis)}, {"openmp", json_view_openmp(analysis)},
                {"regions", json_null()}, {"samples", json_view_samples(analysis)},
+               {"calls", json_view_calls(analysis)}, {"coverage", json_view_coverage(analysis)},
                {"memory", json_null()}, {"efficiency", json_null()}, {"findings", json_null()});
     if (!view) {
         errno = ENOMEM;

@@ -17,9 +17,10 @@ MAY_INCLUDE = {
 }
 ONLY_IN = {"mpi.h": "libmpiprof/backend/", "omp-tools.h": "libompprof/"}
 OPENMP_ENTRIES = r"ompt_start_tool|GOMP_\w+|omp_\w+|G?OMP_[\d.]+|MPIPROF_1"
+FUNCTION_HOOKS = r"__cyg_profile_func_(enter|exit)"
 EXPORTS = {
-    "libmpiprof.so": rf"P?MPI_[A-Z]\w+|mpi_\w+_|{OPENMP_ENTRIES}",
-    "libompprof.so": OPENMP_ENTRIES,
+    "libmpiprof.so": rf"P?MPI_[A-Z]\w+|mpi_\w+_|{OPENMP_ENTRIES}|{FUNCTION_HOOKS}",
+    "libompprof.so": rf"{OPENMP_ENTRIES}|{FUNCTION_HOOKS}",
     "libmpiprof-core.so": r"mpiprof_core_\w+",
     "mpiprof/*.so": r"mpiprof_\w+",
 }

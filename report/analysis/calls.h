@@ -1,0 +1,37 @@
+/* The exact calls of instrumented functions, summed over ranks. */
+#ifndef MPIPROF_REPORT_ANALYSIS_CALLS_H
+#define MPIPROF_REPORT_ANALYSIS_CALLS_H
+
+#include "report/analysis/spread.h"
+
+/* As in a call_arc_row. */
+struct call_figures {
+    int64_t calls;
+    int64_t self_ns;
+    int64_t total_ns;
+};
+
+struct called_function {
+    const struct source_place *place;
+    struct call_figures figures;
+    struct spread calls;
+    struct spread self;
+};
+
+struct exact_arc {
+    struct source_place caller; /* unknown for a thread's outermost calls */
+    const struct source_place *callee;
+    struct call_figures figures;
+};
+
+struct exact_calls {
+    struct called_function *functions; /* most self time first */
+    size_t function_count;
+    struct exact_arc *arcs; /* most total time first */
+    size_t arc_count;
+    int64_t self_ns; /* of all functions */
+};
+
+struct exact_calls exact_calls_analyse(const struct profile *profile, struct arena *arena);
+
+#endif
