@@ -3,6 +3,7 @@
 #include "common/base/message.h"
 #include "common/base/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
@@ -16,6 +17,20 @@ const struct setting setting_table[SETTING_COUNT] = {
          "number of ranks, %j the batch job (else the process), %h the host, %p the "
          "process and %% a percent sign. A PREFIX that ends in / gets the default name, "
          "mpiprof-%e-%nr-%j."},
+    [SETTING_STACKS] = {"MPIPROF_STACKS", "stacks", 0, SETTING_IS_SWITCH, "on|off", "off",
+                        "Take the whole call stack of each sample and MPI call, for a call graph."},
+    [SETTING_SAMPLE_RATE] = {"MPIPROF_SAMPLE_RATE", "sample-rate", 0, SETTING_IS_NUMBER, "0..10000",
+                             "250",
+                             "Sample each thread this many times in a second of its CPU time. With "
+                             "0, take no samples."},
+    [SETTING_SAMPLE_EVENT] = {"MPIPROF_SAMPLE_EVENT", "sample-event", 0, SETTING_IS_CHOICE,
+                              "page-faults|major-faults|cycles|instructions|cache-misses|"
+                              "branch-misses|stalled-cycles-frontend|stalled-cycles-backend",
+                              "", "Sample on this event as well as on time."},
+    [SETTING_SAMPLE_PERIOD] = {"MPIPROF_SAMPLE_PERIOD", "sample-period", 0, SETTING_IS_NUMBER,
+                               "1..1000000000000", "",
+                               "Take one sample in this many events, in place of the event's own "
+                               "period."},
     [SETTING_TIMING] = {"MPIPROF_TIMING", "timing", 0, SETTING_IS_CHOICE, "auto|exact", "auto",
                         "With auto, a very hot site whose calls cannot block is timed at random "
                         "intervals, and its time is marked as an estimate. With exact, every call "
@@ -75,6 +90,18 @@ static bool placeholders_are_known(const char *prefix)
     return true;
 }
 
+static const char *check_number(const struct setting *setting, const char *value)
+{
+    bool is_whole = !value[strspn(value, "0123456789")];
+    const char *dots = strstr(setting->values, "..");
+    if (!dots)
+        return is_whole ? NULL : "whole numbers";
+    uint64_t number = strtoull(value, NULL, 10);
+    bool is_in_range =
+        number >= strtoull(setting->values, NULL, 10) && number <= strtoull(dots + 2, NULL, 10);
+    return is_whole && is_in_range ? NULL : setting->values;
+}
+
 /* NULL for a good value; otherwise what a good one would be. */
 static const char *check_value(const struct setting *setting, char *value)
 {
@@ -88,7 +115,7 @@ static const char *check_value(const struct setting *setting, char *value)
     case SETTING_IS_SWITCH:
         return match_switch(value) ? NULL : setting->values;
     case SETTING_IS_NUMBER:
-        return value[strspn(value, "0123456789")] ? "whole numbers" : NULL;
+        return check_number(setting, value);
     }
     return NULL;
 }
@@ -166,6 +193,11 @@ bool setting_is_on_early(enum setting_id id)
         if (strncasecmp(*entry, variable, length) == 0 && (*entry)[length] == '=')
             on = setting_parse(id, *entry + length + 1, value, problem) && strcmp(value, "on") == 0;
     return on;
+}
+
+uint64_t setting_number(enum setting_id id)
+{
+    return strtoull(setting_value(id), NULL, 10);
 }
 
 bool setting_is(enum setting_id id, const char *choice)

@@ -11,6 +11,10 @@
 
 enum setting_id {
     SETTING_OUTPUT,
+    SETTING_STACKS,
+    SETTING_SAMPLE_RATE,
+    SETTING_SAMPLE_EVENT,
+    SETTING_SAMPLE_PERIOD,
     SETTING_TIMING,
     SETTING_SUMMARY,
     SETTING_STATE_DIR,
@@ -35,7 +39,7 @@ struct setting {
     const char *option; /* without its dashes; NULL if only `mpiprof run` sets the variable */
     char letter;        /* of the short option, or 0 */
     enum setting_type type;
-    const char *values; /* the choices, between '|', or a name for the value */
+    const char *values; /* the choices, between '|'; a range, as 0..9; or a name for the value */
     const char *default_value;
     const char *help;
 };
@@ -59,6 +63,9 @@ const char *setting_value(enum setting_id id) CORE_SYMBOL(setting_value);
 
 /* Reads a switch from the environment, with no warning, for code that runs before the load. */
 bool setting_is_on_early(enum setting_id id) CORE_SYMBOL(setting_is_on_early);
+
+/* 0 if it is not set. */
+uint64_t setting_number(enum setting_id id) CORE_SYMBOL(setting_number);
 
 bool setting_is(enum setting_id id, const char *choice) CORE_SYMBOL(setting_is);
 

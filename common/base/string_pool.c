@@ -1,5 +1,7 @@
 #include "common/base/string_pool.h"
 
+#include "common/base/hash.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,15 +9,6 @@ struct pooled_string {
     struct pooled_string *same_hash;
     char text[];
 };
-
-/* FNV-1a, made non-zero to serve as a key. */
-static uint64_t hash_text(const char *text)
-{
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
-    return hash | 1;
-}
 
 void string_pool_init(struct string_pool *pool)
 {
@@ -37,7 +30,7 @@ void string_pool_release(struct string_pool *pool)
 
 const char *string_pool_intern(struct string_pool *pool, const char *text)
 {
-    struct table_entry *entry = table_claim(&pool->by_hash, hash_text(text));
+    struct table_entry *entry = table_claim(&pool->by_hash, hash_bytes(text, strlen(text)) | 1);
     if (!entry)
         return NULL;
     for (struct pooled_string *known = entry->value; known; known = known->same_hash)

@@ -18,6 +18,7 @@ void surroundings_hold(struct surroundings *saved)
     sigemptyset(&signals);
     for (size_t index = 0; index < COUNT_OF(write_signals); index++)
         sigaddset(&signals, write_signals[index]);
+    sigaddset(&signals, SAMPLE_SIGNAL);
     pthread_sigmask(SIG_BLOCK, &signals, &saved->blocked);
     sigpending(&saved->pending);
 }

@@ -7,6 +7,9 @@
 #include <locale.h>
 #include <signal.h>
 
+/* Few programs use it, debuggers pass it silently, and one that strays does nothing by default. */
+#define SAMPLE_SIGNAL SIGURG
+
 struct surroundings {
     int error_number;
     int cancel_state;
@@ -18,8 +21,8 @@ struct surroundings {
 /* Of the holds on this thread. Above 0, any of the program's code runs for the profiler. */
 extern FAST_THREAD_LOCAL unsigned surroundings_depth CORE_SYMBOL(surroundings_depth);
 
-/* Until the matching restore, this thread is in the C locale, cannot be cancelled, and gets an
- * error in place of SIGPIPE or SIGXFSZ from a failed write. Calls may nest. */
+/* Until the matching restore, this thread is in the C locale, cannot be cancelled, is not
+ * sampled, and gets an error in place of SIGPIPE or SIGXFSZ from a failed write. Calls may nest. */
 void surroundings_hold(struct surroundings *saved) CORE_SYMBOL(surroundings_hold);
 
 /* Also puts errno back. */

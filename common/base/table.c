@@ -20,23 +20,30 @@ void table_release(struct table *table)
     table_init(table);
 }
 
+struct table table_copy_into(const struct table *table, struct table_entry *entries,
+                             size_t capacity)
+{
+    struct table copy = {entries, (uint32_t)(capacity - 1), table->count};
+    for (size_t index = 0; index <= table->mask; index++)
+        if (table->entries[index].key)
+            *table_probe(&copy, table->entries[index].key) = table->entries[index];
+    return copy;
+}
+
 bool table_grow(struct table *table)
 {
     if (table->mask > UINT32_MAX / 2)
         return false;
     int program_errno = errno;
     size_t capacity = max_u64(FIRST_CAPACITY, 2 * ((size_t)table->mask + 1));
-    struct table grown = {calloc(capacity, sizeof *grown.entries), (uint32_t)(capacity - 1),
-                          table->count};
-    if (grown.entries) {
-        for (size_t index = 0; index <= table->mask; index++)
-            if (table->entries[index].key)
-                *table_probe(&grown, table->entries[index].key) = table->entries[index];
+    struct table_entry *entries = calloc(capacity, sizeof *entries);
+    if (entries) {
+        struct table grown = table_copy_into(table, entries, capacity);
         table_release(table);
         *table = grown;
     }
     errno = program_errno;
-    return grown.entries != NULL;
+    return entries != NULL;
 }
 
 void table_vacate(struct table *table, struct table_entry *entry)

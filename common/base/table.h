@@ -28,6 +28,11 @@ void table_release(struct table *table) CORE_SYMBOL(table_release);
 /* Doubles the room. False when out of memory. Keeps errno. */
 bool table_grow(struct table *table) CORE_SYMBOL(table_grow);
 
+/* For a table whose caller allocates: the same keys, in zeroed entries whose number is a power of
+ * two. While it is not full, nothing else allocates. */
+struct table table_copy_into(const struct table *table, struct table_entry *entries,
+                             size_t capacity) CORE_SYMBOL(table_copy_into);
+
 /* Frees an entry that is in use. Other entries may move. */
 void table_vacate(struct table *table, struct table_entry *entry) CORE_SYMBOL(table_vacate);
 
@@ -53,10 +58,15 @@ ALWAYS_INLINE void *table_find(const struct table *table, uint64_t key)
     return table_probe(table, key)->value;
 }
 
+ALWAYS_INLINE bool table_is_full(const struct table *table)
+{
+    return table->count >= table->mask / 2;
+}
+
 /* The key's entry, added with a NULL value if it is absent. NULL when out of memory. */
 ALWAYS_INLINE struct table_entry *table_claim(struct table *table, uint64_t key)
 {
-    if (UNLIKELY(table->count >= table->mask / 2) && !table_grow(table))
+    if (UNLIKELY(table_is_full(table)) && !table_grow(table))
         return NULL;
     struct table_entry *entry = table_probe(table, key);
     table->count += entry->key != key;

@@ -14,6 +14,7 @@ struct mpi_site_record {
     struct timing timing;
     uint64_t bytes[DIRECTION_COUNT];
     struct pacing pacing;
+    uint64_t calls_with_stack; /* that have been put with the stack they came by */
     uint64_t messages[SIZE_BARS];
     uint64_t identity; /* the address that the record has in its process */
 };

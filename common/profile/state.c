@@ -3,6 +3,7 @@
 #include "common/profile/call_records.h"
 #include "common/profile/mpi_records.h"
 #include "common/profile/openmp_records.h"
+#include "common/profile/sample_records.h"
 #include "common/profile/state_reader.h"
 
 #include <stdlib.h>
@@ -27,6 +28,11 @@ static const struct {
     [RECORD_OPENMP_HOLDER] = {read_holder, sizeof(struct holder_record)},
     [RECORD_OPENMP_THREAD] = {read_openmp_thread, sizeof(struct openmp_thread_record)},
     [RECORD_CALL_ARC] = {read_call_arc, sizeof(struct call_arc_record)},
+    [RECORD_SAMPLING] = {read_sampling, sizeof(struct sampling_record)},
+    [RECORD_OTHER_THREAD] = {read_other_thread, sizeof(struct other_thread_record)},
+    [RECORD_FRAME] = {read_frame, sizeof(struct frame_record)},
+    [RECORD_SAMPLE] = {read_sample, sizeof(struct sample_record)},
+    [RECORD_MPI_CALLER] = {read_mpi_caller, sizeof(struct mpi_caller_record)},
 };
 
 bool state_block_is_sound(const struct block *block)
@@ -44,6 +50,7 @@ bool profile_add_state(struct profile *profile, const struct block *const *block
 
     struct state_reader reader = {.profile = profile, .process = (const void *)blocks[0]->records};
     table_init(&reader.modules);
+    table_init(&reader.other_threads);
     reader.numbers = thread_numbers_read(blocks, count);
     /* Kind by kind, so that modules are known before the sites that name them. */
     for (uint32_t kind = RECORD_PROCESS; kind < RECORD_KIND_COUNT; kind++) {
@@ -56,5 +63,6 @@ bool profile_add_state(struct profile *profile, const struct block *const *block
     }
     free(reader.numbers.shown);
     table_release(&reader.modules);
+    table_release(&reader.other_threads);
     return true;
 }

@@ -12,6 +12,8 @@ struct state_reader {
     struct table modules; /* module records, by number */
     int64_t thread;       /* the owner of the record that is being read */
     struct thread_numbers numbers;
+    struct table other_threads; /* the numbers that they are shown under, plus one */
+    uint32_t sample_epoch;
 };
 
 static inline int64_t reader_ns(const struct state_reader *reader, uint64_t ticks)
@@ -44,5 +46,10 @@ void read_call_arc(struct state_reader *reader, const void *record);
 void read_construct(struct state_reader *reader, const void *record);
 void read_holder(struct state_reader *reader, const void *record);
 void read_openmp_thread(struct state_reader *reader, const void *record);
+void read_sampling(struct state_reader *reader, const void *record);
+void read_other_thread(struct state_reader *reader, const void *record);
+void read_frame(struct state_reader *reader, const void *record);
+void read_sample(struct state_reader *reader, const void *record);
+void read_mpi_caller(struct state_reader *reader, const void *record);
 
 #endif

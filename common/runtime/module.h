@@ -3,6 +3,7 @@
 #define MPIPROF_RUNTIME_MODULE_H
 
 #include "common/profile/records.h"
+#include "common/runtime/code/image.h"
 
 /* The place of an address, with module 0 if no loaded module holds it. Slow: it walks the
  * loader's list. The process must have started. Keeps errno. */
@@ -10,5 +11,17 @@ struct place module_place_of(uintptr_t address) CORE_SYMBOL(module_place_of);
 
 /* The path of a module that a place names. */
 const char *module_path(uint32_t number) CORE_SYMBOL(module_path);
+
+struct module_search {
+    const struct module_record *record; /* NULL if the address is no module's code */
+    struct image image;
+    uintptr_t mapping_start, mapping_end; /* around the address; empty if nothing is mapped */
+};
+
+/* For the handler of a sample, which may not ask the loader. Slower still. Keeps errno. */
+struct module_search module_search_mappings(uintptr_t address);
+
+/* In the child of a fork that is to start afresh. */
+void modules_forget(void);
 
 #endif

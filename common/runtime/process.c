@@ -9,6 +9,7 @@
 #include "common/runtime/coverage/coverage.h"
 #include "common/runtime/gmon.h"
 #include "common/runtime/output/deliver.h"
+#include "common/runtime/sampler/sampler.h"
 #include "common/runtime/source.h"
 #include "common/runtime/state_file.h"
 #include "common/runtime/timing.h"
@@ -55,6 +56,7 @@ static void leave_to_parent(void)
 {
     int program_errno = errno;
     process.phase = PHASE_OFF;
+    sampler_detach_child();
     threads_detach_child();
     state_file_detach();
     errno = program_errno;
@@ -75,10 +77,12 @@ static void handle_exit(void)
 {
     if (process.phase != PHASE_RUNNING || process.uses_mpi)
         return;
-    if (process.wants_exit_report)
+    if (process.wants_exit_report) {
         report_without_mpi();
-    else
+    } else {
+        sampler_stop();
         state_file_remove();
+    }
 }
 
 static void start_once(void)
@@ -112,6 +116,8 @@ static void start_once(void)
         state_file_remove();
     }
     surroundings_restore(&saved);
+    if (process.phase == PHASE_RUNNING)
+        sampler_start();
 }
 
 bool process_start(void)
@@ -159,6 +165,7 @@ void process_begin_run(const struct mpi_start *start)
     record->last_mark = clock_mark_now();
     record->run_start_ticks = reach_boundary();
     threads_begin_run(record->run_start_ticks);
+    sampler_begin_run();
     surroundings_restore(&saved);
 }
 
@@ -168,6 +175,7 @@ void process_end_run(void)
         return;
     struct surroundings saved;
     surroundings_hold(&saved);
+    sampler_stop();
     process.record->run_end_ticks = reach_boundary();
     threads_end_run(process.record->run_end_ticks);
     process.record->run_is_closed = true;

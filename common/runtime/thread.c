@@ -3,6 +3,7 @@
 #include "common/base/surroundings.h"
 #include "common/base/text.h"
 #include "common/runtime/ledger.h"
+#include "common/runtime/sampler/sampler.h"
 #include "common/runtime/source.h"
 #include "common/runtime/state_file.h"
 
@@ -117,6 +118,7 @@ struct thread *thread_attach(enum thread_role role)
 
     surroundings_restore(&saved);
     this_thread = thread;
+    sampler_adopt_thread();
     return thread;
 }
 

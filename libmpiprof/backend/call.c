@@ -1,6 +1,8 @@
 #include "libmpiprof/backend/call.h"
 
 #include "common/runtime/process.h"
+#include "common/runtime/sampler/sampler.h"
+#include "libmpiprof/backend/call_stacks.h"
 #include "libmpiprof/backend/callers.h"
 
 FAST_THREAD_LOCAL struct call_context call_context;
@@ -50,6 +52,8 @@ void call_stop_clock(struct call *call, bool paced)
     if (paced)
         call->ticks += timing_pace(&site->timing, &site->pacing, ticks, &thread->record->ledger,
                                    THREAD_MPI, &thread->random);
+    if (UNLIKELY(sampler_takes_stacks))
+        call_stacks_add(call);
 }
 
 /* Past the limit on sites, the record is one that all of the function's later sites share. */

@@ -1,5 +1,6 @@
 #include "libompprof/model/region.h"
 
+#include "common/runtime/sampler/sampler.h"
 #include "libompprof/model/wait.h"
 #include "libompprof/model/work.h"
 
@@ -74,6 +75,8 @@ struct team *region_open(struct recorder *self, enum construct_kind kind, const 
                           .end_ticks = TEAM_RUNNING,
                           .kind = kind,
                           .nested = self->scope.in_region};
+    if (UNLIKELY(sampler_takes_stacks))
+        *team_opened_by(team) = sampler_stack_of_call(false);
     begin_visit(self, team, true);
     return team;
 }

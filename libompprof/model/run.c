@@ -5,6 +5,7 @@
 #include "libompprof/code/tail_call.h"
 #include "libompprof/model/mutex.h"
 #include "libompprof/model/region.h"
+#include "libompprof/model/witness.h"
 
 #include <dlfcn.h>
 
@@ -84,6 +85,7 @@ bool run_start(struct code_range runtime, const char *blind_spots)
     /* With two runtimes in a process, the one that shows less has the last word. */
     if (is_first || blind_spots)
         source_note("openmp", SOURCE_MEASURED, blind_spots);
+    sample_witnesses.openmp = witness_describe;
     process_on_run_boundary(settle);
     process_report_at_exit();
     return true;

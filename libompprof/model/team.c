@@ -4,13 +4,16 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 _Static_assert(sizeof(struct team) == CACHE_LINE_BYTES, "a team must fit in a cache line");
 
-enum { BATCH_TEAMS = 64 };
+enum { BATCH_TEAMS = 64, BATCH_ALIGNMENT = BATCH_TEAMS * sizeof(struct team) };
 
+/* Aligned so that a team's address gives its batch's. */
 struct team_batch {
-    struct team teams[BATCH_TEAMS];
+    alignas(BATCH_ALIGNMENT) struct team teams[BATCH_TEAMS];
+    struct frame_record opened_by[BATCH_TEAMS];
     uint64_t free; /* a bit for each team */
     struct team_batch *next;
 };
@@ -31,13 +34,15 @@ static void find_free_teams(struct team_batch *batch)
 static struct team_batch *add_batch(struct recorder *self)
 {
     int program_errno = errno;
-    struct team_batch *batch = aligned_alloc(CACHE_LINE_BYTES, sizeof *batch);
+    struct team_batch *batch = aligned_alloc(BATCH_ALIGNMENT, sizeof *batch);
     errno = program_errno;
     if (!batch) {
         recorder_run_out_of_memory(self);
         return NULL;
     }
-    *batch = (struct team_batch){.free = UINT64_MAX, .next = self->team_batches};
+    memset(batch, 0, sizeof *batch);
+    batch->free = UINT64_MAX;
+    batch->next = self->team_batches;
     self->team_batches = batch;
     return batch;
 }
@@ -68,4 +73,10 @@ struct team *team_take(struct recorder *self)
     struct team *team = &batch->teams[__builtin_ctzll(batch->free)];
     batch->free &= batch->free - 1;
     return team;
+}
+
+struct frame_record *team_opened_by(struct team *team)
+{
+    size_t index = (uintptr_t)team % BATCH_ALIGNMENT / sizeof *team;
+    return &((struct team_batch *)(team - index))->opened_by[index];
 }

@@ -3,6 +3,7 @@
 #ifndef MPIPROF_OMPPROF_MODEL_TEAM_H
 #define MPIPROF_OMPPROF_MODEL_TEAM_H
 
+#include "common/profile/sample_records.h"
 #include "libompprof/model/recorder.h"
 
 /* One cache line, which is all that a worker fetches. */
@@ -30,5 +31,8 @@ struct team {
 
 /* A team that no thread uses, for the caller to fill in. NULL when out of memory. */
 struct team *team_take(struct recorder *self);
+
+/* The stack of the call that opened the region, for its workers' samples to hang under. */
+struct frame_record *team_opened_by(struct team *team);
 
 #endif

@@ -10,6 +10,7 @@ MAY_INCLUDE = {
     "common/base/": (),
     "common/profile/": ("common/base/",),
     "common/runtime/": ("common/base/", "common/profile/"),
+    "common/entry/": ("common/base/", "common/profile/", "common/runtime/"),
     "libmpiprof/": ("common/", "generated/"),
     "libompprof/": ("common/",),
     "report/": ("common/base/", "common/profile/"),
@@ -17,10 +18,10 @@ MAY_INCLUDE = {
 }
 ONLY_IN = {"mpi.h": "libmpiprof/backend/", "omp-tools.h": "libompprof/"}
 OPENMP_ENTRIES = r"ompt_start_tool|GOMP_\w+|omp_\w+|G?OMP_[\d.]+|MPIPROF_1"
-FUNCTION_HOOKS = r"__cyg_profile_func_(enter|exit)"
+COMMON_ENTRIES = r"pthread_create|sigaction|(__sysv_)?signal|__cyg_profile_func_(enter|exit)"
 EXPORTS = {
-    "libmpiprof.so": rf"P?MPI_[A-Z]\w+|mpi_\w+_|{OPENMP_ENTRIES}|{FUNCTION_HOOKS}",
-    "libompprof.so": rf"{OPENMP_ENTRIES}|{FUNCTION_HOOKS}",
+    "libmpiprof.so": rf"P?MPI_[A-Z]\w+|mpi_\w+_|{OPENMP_ENTRIES}|{COMMON_ENTRIES}",
+    "libompprof.so": rf"{OPENMP_ENTRIES}|{COMMON_ENTRIES}",
     "libmpiprof-core.so": r"mpiprof_core_\w+",
     "mpiprof/*.so": r"mpiprof_\w+",
 }

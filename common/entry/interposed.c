@@ -1,0 +1,63 @@
+/* The functions of libc that the sampler must see called. Both front libraries export them. */
+#include "common/base/surroundings.h"
+#include "common/runtime/sampler/sampler.h"
+#include "common/runtime/sampler/signal_claim.h"
+
+#include <dlfcn.h>
+
+typedef int action_setter(int, const struct sigaction *, struct sigaction *);
+typedef sighandler_t handler_setter(int, sighandler_t);
+
+enum function { PTHREAD_CREATE, SIGACTION, SIGNAL, SYSV_SIGNAL, FUNCTION_COUNT };
+
+static void *next_definition(enum function function)
+{
+    static const char names[FUNCTION_COUNT][16] = {"pthread_create", "sigaction", "signal",
+                                                   "__sysv_signal"};
+    static void *_Atomic definitions[FUNCTION_COUNT];
+    if (!definitions[function])
+        definitions[function] = dlsym(RTLD_NEXT, names[function]);
+    return definitions[function];
+}
+
+/* A signal handler may call these, and dlsym() is not safe there. */
+__attribute__((constructor)) static void find_definitions(void)
+{
+    for (int function = 0; function < FUNCTION_COUNT; function++)
+        next_definition(function);
+}
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved
+EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+                            void *(*routine)(void *), void *argument)
+{
+    return sampler_create_thread(next_definition(PTHREAD_CREATE), thread, attributes, routine,
+                                 argument);
+}
+
+EXPORTED int sigaction(int number, const struct sigaction *wanted, struct sigaction *old)
+{
+    if (number == SAMPLE_SIGNAL && signal_claim_answers(wanted, old))
+        return 0;
+    return ((action_setter *)next_definition(SIGACTION))(number, wanted, old);
+}
+
+static sighandler_t set_handler(enum function function, int number, sighandler_t handler)
+{
+    struct sigaction wanted = {.sa_handler = handler}, old;
+    if (number == SAMPLE_SIGNAL && signal_claim_answers(&wanted, &old))
+        return old.sa_handler;
+    return ((handler_setter *)next_definition(function))(number, handler);
+}
+
+EXPORTED sighandler_t signal(int number, sighandler_t handler)
+{
+    return set_handler(SIGNAL, number, handler);
+}
+
+/* What signal() becomes in a program compiled as strict ISO C. */
+EXPORTED sighandler_t __sysv_signal(int number, sighandler_t handler)
+{
+    return set_handler(SYSV_SIGNAL, number, handler);
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

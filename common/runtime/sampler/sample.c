@@ -1,0 +1,190 @@
+#include "common/runtime/sampler/sample.h"
+
+#include "common/profile/sample_rows.h"
+#include "common/runtime/sampler/sampler.h"
+#include "common/runtime/sampler/seat.h"
+#include "common/runtime/thread.h"
+
+#include <errno.h>
+
+_Static_assert((int)SAMPLE_IDLE == THREAD_IDLE && (int)SAMPLE_PROFILER == THREAD_ABSENT,
+               "a ledger's state must read as a sample's");
+
+_Atomic uint16_t sample_epoch;
+struct sample_witnesses sample_witnesses;
+bool sampler_takes_stacks;
+
+void call_on_stack(void *argument, void (*function)(void *), void *stack_top);
+
+struct interruption {
+    const ucontext_t *context;
+    struct seat *seat;
+    struct sample_weight weight;
+};
+
+static struct openmp_context ask_openmp(void)
+{
+    struct openmp_context context = {0};
+    void (*ask)(struct openmp_context *) = sample_witnesses.openmp;
+    if (ask)
+        ask(&context);
+    return context;
+}
+
+/* The ledger does not know of a call that is not timed. A frame below the stack pointer is that of
+ * a call which an exception has left. */
+static bool is_in_mpi(const struct registers *registers)
+{
+    const void *(*ask)(void) = sample_witnesses.mpi_frame;
+    return ask && (uintptr_t)ask() >= registers->values[REGISTER_SP];
+}
+
+static enum sample_state state_by_ledger(const struct openmp_context *openmp,
+                                         const struct registers *registers)
+{
+    if (openmp->is_recording)
+        return SAMPLE_PROFILER;
+    if (openmp->is_idle)
+        return SAMPLE_IDLE;
+    enum sample_state state =
+        this_thread ? (enum sample_state)this_thread->record->ledger.state : SAMPLE_USEFUL;
+    return state == SAMPLE_USEFUL && is_in_mpi(registers) ? SAMPLE_MPI : state;
+}
+
+static enum sample_state state_by_code(enum sample_state state, const struct call_stack *stack)
+{
+    enum code_owner owner = call_stack_owner(stack);
+    if (owner == OWNER_PROFILER || owner == OWNER_MPI_WRAPPERS)
+        return SAMPLE_PROFILER;
+    /* What the runtime calls for the program, as omp_get_wtime() does, stays the program's. */
+    bool is_for_program = this_thread && call_stack_leaf_owner(stack) == OWNER_SYSTEM;
+    return state == SAMPLE_USEFUL && owner == OWNER_OPENMP && !is_for_program
+               ? SAMPLE_OPENMP_OVERHEAD
+               : state;
+}
+
+static enum walk_reach reach_in(enum sample_state state)
+{
+    if (state == SAMPLE_IDLE || state == SAMPLE_PROFILER)
+        return REACH_ONE_FRAME;
+    if (sampler_takes_stacks)
+        return REACH_THREAD_START;
+    return state == SAMPLE_USEFUL ? REACH_PROGRAM : REACH_ONE_FRAME;
+}
+
+static struct frame_record store_whole_stack(struct seat *seat, enum sample_state state,
+                                             struct frame_record opened_by)
+{
+    if (state != SAMPLE_USEFUL)
+        call_stack_end_at_call(&seat->stack, state == SAMPLE_MPI);
+    call_stack_drop_start(&seat->stack);
+    return call_stack_store(&seat->stack, opened_by, &seat->store);
+}
+
+static struct frame_record store_stack(struct seat *seat, enum sample_state state,
+                                       struct frame_record opened_by)
+{
+    switch (reach_in(state)) {
+    case REACH_THREAD_START:
+        return store_whole_stack(seat, state, opened_by);
+    case REACH_PROGRAM:
+        call_stack_flatten(&seat->stack);
+        return call_stack_store(&seat->stack, (struct frame_record){0}, &seat->store);
+    default:
+        return (struct frame_record){0};
+    }
+}
+
+/* A signal that the thread had blocked arrives as rt_sigprocmask() returns, with time that was
+ * spent elsewhere. That call's number is gone, but its arguments are still in their registers. */
+static bool was_held_back(const struct walk *walk)
+{
+    enum { REGISTER_RDI = 5, REGISTER_R10 = 10, REGISTER_RCX = 2, KERNEL_SIGSET_BYTES = 8 };
+    const uint64_t *values = walk->registers.values;
+    bool follows_system_call = values[REGISTER_RCX] == values[REGISTER_PC];
+    return follows_system_call && values[REGISTER_R10] == KERNEL_SIGSET_BYTES &&
+           (uint32_t)values[REGISTER_RDI] <= SIG_SETMASK;
+}
+
+static void keep(struct seat *seat, struct sample_record sample)
+{
+    struct thread *thread = this_thread;
+    sample.thread = thread ? thread->record->number : OTHER_THREAD | seat->number;
+    sample.epoch = sample_epoch;
+    __atomic_store_n(&(thread ? thread : threads_first())->record->seen_ticks, clock_ticks(),
+                     __ATOMIC_RELAXED);
+    if (thread || sample.state == SAMPLE_USEFUL)
+        store_sample(&seat->store, &sample);
+}
+
+static void take_sample(void *argument)
+{
+    const struct interruption *interruption = argument;
+    struct seat *seat = interruption->seat;
+    struct openmp_context openmp = ask_openmp();
+    struct walk walk;
+    registers_from_signal(&walk.registers, interruption->context);
+    enum sample_state state = state_by_ledger(&openmp, &walk.registers);
+    bool has_place = !was_held_back(&walk);
+    walk_begin(&walk, &seat->cache);
+    call_stack_collect(&seat->stack, &walk, reach_in(state));
+
+    struct sample_record sample = {.region = openmp.region, .weight = interruption->weight};
+    sample.state = (uint16_t)state_by_code(state, &seat->stack);
+    if (has_place)
+        sample.frame = store_stack(seat, sample.state, openmp.opened_by);
+    keep(seat, sample);
+
+    if (seat->missed.time_ns || seat->missed.events)
+        keep(seat, (struct sample_record){.state = SAMPLE_PROFILER, .weight = seat->missed});
+    seat->missed = (struct sample_weight){0};
+}
+
+/* The stack that the kernel chose may be the program's, with little room left. */
+static void take_sample_on_own_stack(struct interruption *interruption)
+{
+    uintptr_t depth = (uintptr_t)interruption->seat - (uintptr_t)__builtin_frame_address(0);
+    if (depth < HANDLER_STACK_BYTES)
+        take_sample(interruption);
+    else
+        call_on_stack(interruption, take_sample, interruption->seat);
+}
+
+void sample_handle_signal(int number, siginfo_t *signal, void *context)
+{
+    (void)number;
+    int program_errno = errno;
+    struct seat *seat = this_seat ? this_seat : seat_given_to_this_thread();
+    struct interruption interruption = {context, seat, {0}};
+    if (seat && seats_are_open())
+        interruption.weight = triggers_weigh(&seat->triggers, signal);
+    if (!interruption.weight.samples && !interruption.weight.event_samples) {
+        /* The signal came from elsewhere. */
+    } else if (atomic_exchange(&seat->busy, true)) {
+        sample_weight_add(&seat->missed, interruption.weight);
+    } else {
+        if (seats_are_open())
+            take_sample_on_own_stack(&interruption);
+        seat->busy = false;
+    }
+    errno = program_errno;
+}
+
+struct frame_record sampler_stack_of_call(bool of_mpi)
+{
+    struct seat *seat = this_seat;
+    if (!seat || atomic_exchange(&seat->busy, true))
+        return (struct frame_record){0};
+    int program_errno = errno;
+    struct walk walk;
+    registers_from_here(&walk.registers);
+    walk_begin(&walk, &seat->cache);
+    call_stack_collect(&seat->stack, &walk, REACH_THREAD_START);
+    struct frame_record frame = store_whole_stack(
+        seat, of_mpi ? SAMPLE_MPI : SAMPLE_OPENMP_OVERHEAD, ask_openmp().opened_by);
+    if (frame.stack != NO_STACK && !store_frame(&seat->store, &frame))
+        frame = (struct frame_record){0};
+    errno = program_errno;
+    seat->busy = false;
+    return frame;
+}

@@ -1,0 +1,16 @@
+/* Takes one sample: works out the thread's state and stack, and adds them to its records. */
+#ifndef MPIPROF_RUNTIME_SAMPLER_SAMPLE_H
+#define MPIPROF_RUNTIME_SAMPLER_SAMPLE_H
+
+#include "common/profile/sample_records.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+
+/* That new samples are given. */
+extern _Atomic uint16_t sample_epoch __attribute__((visibility("hidden")));
+
+/* The handler of the sample signal. Every signal must be blocked while it runs. */
+void sample_handle_signal(int number, siginfo_t *signal, void *context);
+
+#endif

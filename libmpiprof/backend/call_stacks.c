@@ -1,0 +1,39 @@
+#include "libmpiprof/backend/call_stacks.h"
+
+#include "common/base/hash.h"
+#include "common/runtime/sampler/sampler.h"
+
+enum { MOST_CALLERS = 16384 };
+
+static const void *frame_of_wrapper(void)
+{
+    return call_context.frame;
+}
+
+__attribute__((constructor)) static void offer_witness(void)
+{
+    sample_witnesses.mpi_frame = frame_of_wrapper;
+}
+
+void call_stacks_add(const struct call *call)
+{
+    struct mpi_site_record *site = call->site;
+    uint64_t calls = site->timing.calls - site->calls_with_stack;
+    site->calls_with_stack = site->timing.calls;
+    uint64_t stack = sampler_stack_of_call(true).stack;
+    if (stack == NO_STACK)
+        return;
+    struct table *records = &call->thread->records[RECORD_MPI_CALLER];
+    uint64_t key = hash_add(stack, (uintptr_t)site) | 1;
+    struct mpi_caller_record *caller = table_find(records, key);
+    if (!caller && records->count < MOST_CALLERS) {
+        caller = thread_add_record(call->thread, RECORD_MPI_CALLER, key, sizeof *caller);
+        if (caller)
+            *caller = (struct mpi_caller_record){.label = site->label, .stack = stack};
+    }
+    if (!caller)
+        return;
+    caller->calls += calls;
+    caller->timed_calls++;
+    caller->ticks += call->ticks;
+}

@@ -1,0 +1,231 @@
+/* What sampling profilers have been known to break. The argument names a case; each exits with 0
+ * only if the program saw nothing amiss. */
+#include "tests/programs/sampling/burn.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/time.h>
+#include <sys/timerfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define EXPECT(condition)                                                                          \
+    do {                                                                                           \
+        if (!(condition)) {                                                                        \
+            fprintf(stderr, "line %d: %s (errno %d)\n", __LINE__, #condition, errno);              \
+            exit(1);                                                                               \
+        }                                                                                          \
+    } while (0)
+
+static char *program;
+static volatile sig_atomic_t signals_seen;
+
+static void count_signal(int number)
+{
+    (void)number;
+    signals_seen = signals_seen + 1;
+}
+
+static void system_calls(void)
+{
+    struct timespec brief = {.tv_nsec = 1000};
+    int timer = timerfd_create(CLOCK_MONOTONIC, 0);
+    for (double end = cpu_seconds() + 0.2; cpu_seconds() < end;) {
+        unsigned long long expiries;
+        EXPECT(nanosleep(&brief, NULL) == 0);
+        timerfd_settime(timer, 0, &(struct itimerspec){.it_value = brief}, NULL);
+        EXPECT(poll(&(struct pollfd){timer, POLLIN, 0}, 1, -1) == 1);
+        EXPECT(read(timer, &expiries, sizeof expiries) == sizeof expiries);
+        errno = EDOM;
+        for (volatile int step = 0; step < 20000; step++)
+            EXPECT(errno == EDOM);
+    }
+}
+
+static void expect_success(pid_t child)
+{
+    int status;
+    EXPECT(waitpid(child, &status, 0) == child && status == 0);
+}
+
+static void children(void)
+{
+    size_t bytes = (size_t)256 << 20;
+    void *large = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    madvise(large, bytes, MADV_NOHUGEPAGE);
+    memset(large, 1, bytes);
+    char *arguments[] = {program, "burn", NULL};
+    for (int round = 0; round < 2; round++) {
+        pid_t child = fork();
+        if (child == 0) {
+            BURN(0.05) // @child
+            if (round)
+                execv(program, arguments);
+            exit(0);
+        }
+        expect_success(child);
+    }
+    pid_t child;
+    EXPECT(posix_spawn(&child, program, NULL, NULL, arguments, environ) == 0);
+    expect_success(child);
+}
+
+static void own_timer(void)
+{
+    struct timeval period = {.tv_usec = 10000};
+    signal(SIGPROF, count_signal);
+    setitimer(ITIMER_PROF, &(struct itimerval){period, period}, NULL);
+    BURN(0.2)
+    setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
+    EXPECT(signals_seen >= 5 && signals_seen <= 30);
+}
+
+static void catch_every_signal(void)
+{
+    BURN(0.05)
+    for (int number = 1; number < SIGSYS; number++)
+        EXPECT(signal(number, count_signal) == SIG_DFL || number != SIGURG);
+    BURN(0.05)
+    EXPECT(signals_seen == 0);
+    raise(SIGURG);
+    EXPECT(signals_seen == 1);
+}
+
+static void reset_every_signal(void)
+{
+    for (int number = 1; number < SIGSYS; number++)
+        sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    BURN(0.1)
+}
+
+static void block_signals(void)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    BURN(0.1)
+    sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
+/* Leaves less than the kernel needs for a signal's frame. */
+static void *fill_stack(void *stack_bottom)
+{
+    enum { SPARE_BYTES = 768 };
+    cpu_seconds();
+    volatile char *rest = alloca((size_t)((char *)&rest - (char *)stack_bottom) - SPARE_BYTES);
+    rest[0] = 0;
+    BURN(0.1) // @small
+    return NULL;
+}
+
+static void small_stack(void)
+{
+    enum { STACK_BYTES = 64 * 1024, GUARD_BYTES = 4096 };
+    char *guard = mmap(NULL, GUARD_BYTES + STACK_BYTES, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(guard, GUARD_BYTES, PROT_NONE);
+    pthread_t thread;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstack(&attributes, guard + GUARD_BYTES, STACK_BYTES);
+    EXPECT(pthread_create(&thread, &attributes, fill_stack, guard + GUARD_BYTES) == 0);
+    pthread_join(thread, NULL);
+}
+
+static void own_signal_stack(void)
+{
+    size_t bytes = (size_t)sysconf(_SC_MINSIGSTKSZ) + 1024, guard_bytes = 4096;
+    char *guard =
+        mmap(NULL, guard_bytes + bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(guard, guard_bytes, PROT_NONE);
+    EXPECT(sigaltstack(&(stack_t){.ss_sp = guard + guard_bytes, .ss_size = bytes}, NULL) == 0);
+    BURN(0.1)
+}
+
+static int count_lines(const char *path)
+{
+    int lines = 0;
+    FILE *file = fopen(path, "r");
+    for (int letter; file && (letter = fgetc(file)) != EOF;)
+        lines += letter == '\n';
+    if (file)
+        fclose(file);
+    return lines;
+}
+
+static int count_holdings(void)
+{
+    int descriptor = dup(0);
+    close(descriptor);
+    return descriptor + count_lines("/proc/self/timers") + count_lines("/proc/self/maps");
+}
+
+static void *brief_work(void *unused)
+{
+    BURN(0.0001) // @brief
+    return unused;
+}
+
+static void many_threads(void)
+{
+    int before = 0;
+    for (int round = 0; round < 3000; round++) {
+        pthread_t thread;
+        EXPECT(pthread_create(&thread, NULL, brief_work, NULL) == 0);
+        pthread_join(thread, NULL);
+        before = round == 10 ? count_holdings() : before;
+    }
+    EXPECT(count_holdings() < before + 10);
+}
+
+static void *outlive_main(void *unused)
+{
+    BURN(0.1)
+    return unused;
+}
+
+static void main_exits(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, outlive_main, NULL);
+    pthread_exit(NULL);
+}
+
+static void burn(void)
+{
+    BURN(0.05) // @burn
+}
+
+static void become_another(void)
+{
+    BURN(0.05)
+    execv(program, (char *[]){program, "burn", NULL});
+    EXPECT(!"exec returned");
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } cases[] = {
+#define CASE(function) {#function, function}
+        CASE(system_calls),       CASE(children),      CASE(own_timer),   CASE(catch_every_signal),
+        CASE(reset_every_signal), CASE(block_signals), CASE(small_stack), CASE(own_signal_stack),
+        CASE(many_threads),       CASE(main_exits),    CASE(burn),        CASE(become_another),
+    };
+    program = argv[0];
+    for (size_t index = 0; argc == 2 && index < sizeof cases / sizeof *cases; index++)
+        if (strcmp(argv[1], cases[index].name) == 0) {
+            cases[index].run();
+            return 0;
+        }
+    return 2;
+}
