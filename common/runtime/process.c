@@ -85,6 +85,32 @@ static void handle_exit(void)
     }
 }
 
+static struct {
+    pid_t pid;
+    uint64_t counter;
+    uint64_t monotonic_ns;
+} loaded;
+
+/* On both scales, as the clock is not chosen yet. */
+__attribute__((constructor)) static void note_load(void)
+{
+    loaded.pid = getpid();
+    loaded.counter = __builtin_ia32_rdtsc();
+    loaded.monotonic_ns = clock_read_ns(CLOCK_MONOTONIC);
+}
+
+/* The serial code before a program's first parallel region is part of its run. */
+static void count_from_load(struct thread *thread)
+{
+    if (!thread || thread->record->role != ROLE_MAIN || loaded.pid != getpid())
+        return;
+    uint64_t loaded_ticks = clock_traits.uses_counter ? loaded.counter : loaded.monotonic_ns;
+    uint64_t earlier_ticks = excess_u64(process.record->run_start_ticks, loaded_ticks);
+    process.record->run_start_ticks -= earlier_ticks;
+    thread->origin_ticks -= earlier_ticks;
+    thread->record->ledger.ticks[THREAD_USEFUL] += earlier_ticks;
+}
+
 static void start_once(void)
 {
     struct surroundings saved;
@@ -110,6 +136,7 @@ static void start_once(void)
         process.record->last_mark = clock_mark_now();
         process.record->run_start_ticks = clock_ticks();
         threads_begin_run(process.record->run_start_ticks);
+        count_from_load(this_thread);
         process.phase = PHASE_RUNNING;
     } else {
         message_print("cannot start, for lack of memory; this process runs unprofiled.");

@@ -157,6 +157,12 @@ def test_a_program_without_openmp_says_unavailable(job, build):
     assert "openmp unavailable" in job.text() and "OpenMP overheads" not in job.text()
 
 
+def test_serial_code_before_the_first_region_is_part_of_the_run(omp):
+    run = omp.run("flaws.c", "serial_start")
+    assert run.report["job"]["wall_s"] > run.printed["serial"]
+    assert run.openmp["program"]["limited_parallelism_s"] >= 2 * run.printed["serial"]
+
+
 def test_several_application_threads_start_regions(omp):
     run = omp.run("lives.c", "application_threads")
     region = run.row("regions", "own_region")

@@ -33,6 +33,13 @@ static void serial_part(void)
     print_ns("serial", serial_ns);
 }
 
+static void serial_start(void)
+{
+    print_ns("serial", sleep_ms(300));
+#pragma omp parallel num_threads(THREADS)
+    sleep_ms(40);
+}
+
 static void contended_critical(void)
 {
     long wait_ns = 0, held_ns = 0;
@@ -70,6 +77,7 @@ int main(int argc, char **argv)
 {
     CASE(uneven_loop);
     CASE(serial_part);
+    CASE(serial_start);
     CASE(contended_critical);
     CASE(fine_tasks);
     return 0;
