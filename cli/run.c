@@ -1,9 +1,12 @@
-/* mpiprof run: turns options into settings, preloads the library, and becomes the command. */
+/* mpiprof run: turns options into settings, preloads the library, and starts the command. */
 #include "cli/commands.h"
+#include "cli/launcher_line.h"
 #include "cli/preload.h"
 #include "cli/static_programs.h"
+#include "cli/supervisor/supervisor.h"
 #include "cli/usage.h"
 #include "common/base/clock.h"
+#include "common/base/launcher.h"
 #include "common/base/message.h"
 #include "common/base/settings.h"
 #include "common/base/text.h"
@@ -44,7 +47,8 @@ static void print_setting(const struct setting *setting)
 static int print_help(void)
 {
     puts("Usage: mpiprof run [OPTION...] [--] COMMAND...\n\n"
-         "Runs COMMAND with the profiler preloaded. The exit status is the command's.\n\n"
+         "Runs COMMAND with the profiler preloaded. The exit status is the command's.\n"
+         "Outside the launcher, it also writes the report of a job that dies.\n\n"
          "Options, and the environment variables that they set:");
     for (int id = 0; id < SETTING_COUNT; id++)
         if (setting_table[id].option)
@@ -141,10 +145,13 @@ static void mark_start(void)
     setenv(variable, now_ns, !outer || !outer[0]);
 }
 
-static int become(char **command)
+/* Inside a launcher, a process for each rank would be one too many. */
+static int become(char **command, char **arguments)
 {
     make_paths_absolute();
     mark_start();
+    if (is_launcher(command[0]) || !launcher_started_this_process())
+        supervisor_start(arguments);
     preload_profiler();
     static_programs_warn(command);
     execvp(command[0], command);
@@ -167,5 +174,5 @@ int command_run(int argc, char **argv)
     }
     if (optind == argc)
         return usage_error("run", "give a command to run");
-    return become(argv + optind);
+    return become(argv + optind, argv - 1);
 }

@@ -1,7 +1,10 @@
 #include "common/base/launcher.h"
 
+#include "common/base/text.h"
+
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 
 static const char *first_set(const char *const *names, size_t count)
 {
@@ -13,13 +16,64 @@ static const char *first_set(const char *const *names, size_t count)
     return NULL;
 }
 
+/* Slurm's comes last: ranks that mpirun starts inherit the batch script's. */
+static const char *const rank_names[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK",
+                                         "SLURM_PROCID"};
+
 bool launcher_is_first_process(void)
 {
-    /* Slurm's comes last: ranks that mpirun starts inherit the batch script's. */
-    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK",
-                                        "SLURM_PROCID"};
-    const char *rank = first_set(names, COUNT_OF(names));
+    const char *rank = first_set(rank_names, COUNT_OF(rank_names));
     return !rank || strcmp(rank, "0") == 0;
+}
+
+bool launcher_started_this_process(void)
+{
+    /* Slurm gives a batch script no step, and an interactive shell a step with a huge number. */
+    const char *step = getenv("SLURM_STEP_ID");
+    return first_set(rank_names, COUNT_OF(rank_names) - 1) ||
+           (step && strtoull(step, NULL, 10) < INT32_MAX);
+}
+
+bool launcher_rank(int *rank, int *ranks)
+{
+    static const char *const size_names[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE",
+                                             "SLURM_STEP_NUM_TASKS"};
+    const char *rank_text = first_set(rank_names, COUNT_OF(rank_names));
+    const char *size_text = first_set(size_names, COUNT_OF(size_names));
+    *rank = rank_text ? (int)strtol(rank_text, NULL, 10) : -1;
+    *ranks = size_text ? (int)strtol(size_text, NULL, 10) : 0;
+    return *rank >= 0 && *rank < *ranks;
+}
+
+/* Hydra puts no name in the environment. But each host's proxy, which made the rank's PMI socket,
+ * has the launcher's address and the number of the job on its command line. */
+static void append_hydra_job(char *name, size_t size)
+{
+    const char *descriptor = getenv("PMI_FD");
+    struct ucred proxy;
+    if (!descriptor || getsockopt((int)strtol(descriptor, NULL, 10), SOL_SOCKET, SO_PEERCRED,
+                                  &proxy, &(socklen_t){sizeof proxy}) != 0)
+        return;
+    char path[64] = "", words[1024];
+    text_append(path, sizeof path, "/proc/%d/cmdline", (int)proxy.pid);
+    const char *end = words + text_read_file(path, words, sizeof words), *previous = "";
+    for (const char *word = words; word < end; previous = word, word += strlen(word) + 1)
+        if (strcmp(previous, "--control-port") == 0 || strcmp(previous, "--pgid") == 0)
+            text_append(name, size, "%s ", word);
+}
+
+void launcher_name_job(char *name, size_t size)
+{
+    /* The second is random, where Open MPI 4's namespace has only 16 bits for the launcher. */
+    static const char *const names[] = {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"};
+    name[0] = '\0';
+    append_hydra_job(name, size);
+    for (size_t index = 0; index < COUNT_OF(names); index++)
+        if (getenv(names[index]))
+            text_append(name, size, "%s ", getenv(names[index]));
+    if (!name[0] && launcher_job_id())
+        text_append(name, size, "%s.%s", launcher_job_id(),
+                    getenv("SLURM_STEP_ID") ? getenv("SLURM_STEP_ID") : "");
 }
 
 const char *launcher_job_id(void)

@@ -5,9 +5,20 @@
 #include "common/base/compiler.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* True in rank 0, and in a process that no launcher started. */
 bool launcher_is_first_process(void) CORE_SYMBOL(launcher_is_first_process);
+
+/* False in a batch script, which is not a rank. */
+bool launcher_started_this_process(void) CORE_SYMBOL(launcher_started_this_process);
+
+/* Sets both, or returns false if the launcher does not give both. */
+bool launcher_rank(int *rank, int *ranks) CORE_SYMBOL(launcher_rank);
+
+/* A name that the ranks of one MPI job share on all hosts, and that jobs running at the same time
+ * do not; "" under an unknown launcher. */
+void launcher_name_job(char *name, size_t size) CORE_SYMBOL(launcher_name_job);
 
 /* NULL outside a batch job. */
 const char *launcher_job_id(void) CORE_SYMBOL(launcher_job_id);

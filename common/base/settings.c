@@ -52,6 +52,12 @@ const struct setting setting_table[SETTING_COUNT] = {
     [SETTING_GCOV] = {"MPIPROF_GCOV", "gcov", 0, SETTING_IS_PATH, "FILE", "",
                       "The path of the gcov that reads those counters, in place of gcov-VERSION or "
                       "gcov from PATH."},
+    [SETTING_REPORT_AFTER] =
+        {"MPIPROF_REPORT_AFTER", "report-after", 0, SETTING_IS_NUMBER, "SECONDS", "",
+         "Also write PREFIX.early.txt and .json if the job still runs after this time, as just "
+         "before a batch time limit. Needs mpiprof run outside the launcher."},
+    [SETTING_SUPERVISOR] = {"MPIPROF_SUPERVISOR", NULL, 0, SETTING_IS_NUMBER, "PID", "",
+                            "The `mpiprof run` that writes the report if the job dies."},
     [SETTING_RUN_STARTED] = {"MPIPROF_RUN_STARTED", NULL, 0, SETTING_IS_NUMBER, "NANOSECONDS", "",
                              "When `mpiprof run` started, since the epoch. A report written after "
                              "that is never replaced."},
@@ -152,7 +158,7 @@ static void warn_of_unknown_name(const char *name, size_t length)
                     name, names);
 }
 
-static void load_assignment(const char *assignment)
+static void load_assignment(const char *assignment, bool may_warn)
 {
     size_t length = strcspn(assignment, "=");
     for (int id = 0; id < SETTING_COUNT && assignment[length]; id++) {
@@ -162,20 +168,32 @@ static void load_assignment(const char *assignment)
         char problem[SETTING_PROBLEM_BYTES];
         if (!setting_parse(id, assignment + length + 1, loaded[id], problem)) {
             loaded[id][0] = '\0';
-            message_for_job("%s: %s; using the default.", variable, problem);
+            if (may_warn)
+                message_for_job("%s: %s; using the default.", variable, problem);
         }
         return;
     }
-    warn_of_unknown_name(assignment, length);
+    if (may_warn)
+        warn_of_unknown_name(assignment, length);
 }
 
-void settings_load(char *const *environment)
+static void load(char *const *environment, bool may_warn)
 {
     for (int id = 0; id < SETTING_COUNT; id++)
         loaded[id][0] = '\0';
     for (; environment && *environment; environment++)
         if (strncasecmp(*environment, VARIABLE_PREFIX, strlen(VARIABLE_PREFIX)) == 0)
-            load_assignment(*environment);
+            load_assignment(*environment, may_warn);
+}
+
+void settings_load(char *const *environment)
+{
+    load(environment, true);
+}
+
+void settings_load_quietly(char *const *environment)
+{
+    load(environment, false);
 }
 
 const char *setting_value(enum setting_id id)

@@ -22,7 +22,9 @@ enum setting_id {
     SETTING_CALLS,
     SETTING_COVERAGE,
     SETTING_GCOV,
+    SETTING_REPORT_AFTER,
     SETTING_RUN_STARTED,
+    SETTING_SUPERVISOR,
     SETTING_COUNT
 };
 
@@ -57,6 +59,9 @@ bool setting_parse(enum setting_id id, const char *typed, char value[SETTING_VAL
 
 /* Reads an environment. Each bad value or unknown MPIPROF_ name gets one warning for the job. */
 void settings_load(char *const *environment) CORE_SYMBOL(settings_load);
+
+/* The same with no warnings, which are left to the job's own processes. */
+void settings_load_quietly(char *const *environment) CORE_SYMBOL(settings_load_quietly);
 
 /* The plain form of a loaded setting, or its default. Never NULL. */
 const char *setting_value(enum setting_id id) CORE_SYMBOL(setting_value);

@@ -12,6 +12,7 @@
 #include <stdalign.h>
 
 enum { STATE_BLOCK_BYTES = 4096, CACHE_LINE_BYTES = 64 };
+enum { STATE_GROWTH_BYTES = 1 << 20 }; /* the most that a file grows by at once */
 
 #define STATE_MAGIC_STEM "mpiprof state "
 #define STATE_MAGIC STATE_MAGIC_STEM "2"
@@ -72,7 +73,6 @@ struct process_record {
     uint64_t seen_ticks;   /* a time when it was alive; `mpiprof run` also writes this */
     uint8_t outgrew_file;  /* its later blocks are only in its memory */
     uint8_t run_is_closed; /* its threads' totals at the end of the run are set */
-    uint8_t report_failed; /* and the user was told */
 };
 
 /* Which job a process belongs to, and where that job's report was to go. */

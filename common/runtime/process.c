@@ -1,14 +1,17 @@
 #include "common/runtime/process.h"
 
+#include "common/base/launcher.h"
 #include "common/base/message.h"
 #include "common/base/plugin.h"
 #include "common/base/settings.h"
 #include "common/base/surroundings.h"
 #include "common/base/text.h"
+#include "common/runtime/aside.h"
 #include "common/runtime/calls/calls.h"
 #include "common/runtime/coverage/coverage.h"
 #include "common/runtime/gmon.h"
 #include "common/runtime/output/deliver.h"
+#include "common/runtime/recovery.h"
 #include "common/runtime/sampler/sampler.h"
 #include "common/runtime/source.h"
 #include "common/runtime/state_file.h"
@@ -62,8 +65,9 @@ static void leave_to_parent(void)
     errno = program_errno;
 }
 
-static void report_without_mpi(void)
+static void report_without_mpi(void *unused)
 {
+    (void)unused;
     struct profile profile;
     profile_init(&profile);
     process_end_run();
@@ -78,7 +82,7 @@ static void handle_exit(void)
     if (process.phase != PHASE_RUNNING || process.uses_mpi)
         return;
     if (process.wants_exit_report) {
-        report_without_mpi();
+        aside_run(report_without_mpi, NULL);
     } else {
         sampler_stop();
         state_file_remove();
@@ -111,6 +115,23 @@ static void count_from_load(struct thread *thread)
     thread->record->ledger.ticks[THREAD_USEFUL] += earlier_ticks;
 }
 
+static void handle_exit_without_finalize(int status, void *unused)
+{
+    (void)status, (void)unused;
+    if (process.phase != PHASE_RUNNING)
+        return;
+    process_end_run();
+    process.record->seen_ticks = clock_ticks();
+    recovery_advise("exited without MPI_Finalize");
+}
+
+/* A handler that is registered this late runs after all other handlers and destructors. */
+__attribute__((destructor)) static void await_last_chance_of_finalize(void)
+{
+    if (process.phase == PHASE_RUNNING && process.uses_mpi)
+        on_exit(handle_exit_without_finalize, NULL);
+}
+
 static void start_once(void)
 {
     struct surroundings saved;
@@ -124,8 +145,9 @@ static void start_once(void)
     process.record =
         state_file_add_record(&(struct block *){NULL}, RECORD_PROCESS, sizeof *process.record, 0);
 
-    if (process.record && pthread_atfork(NULL, NULL, leave_to_parent) == 0 &&
-        atexit(handle_exit) == 0 && threads_open()) {
+    if (process.record && recovery_open(process.record, &process.destination) &&
+        pthread_atfork(NULL, NULL, leave_to_parent) == 0 && atexit(handle_exit) == 0 &&
+        threads_open()) {
         describe_process(process.record);
         source_note("mpi", SOURCE_OFF, "no call that starts MPI was seen");
         source_note("openmp", SOURCE_UNAVAILABLE, "no OpenMP runtime started the profiler");
@@ -156,8 +178,24 @@ bool process_start(void)
 
 void process_report_at_exit(void)
 {
-    if (process_start() && !atomic_exchange(&process.wants_exit_report, true) && !process.uses_mpi)
+    if (process_start() && !atomic_exchange(&process.wants_exit_report, true) &&
+        !process.uses_mpi) {
         destination_check(&process.destination);
+        recovery_expect_report(&process.destination);
+    }
+}
+
+void process_expect_mpi(void)
+{
+    int program_errno = errno, rank, ranks;
+    if (process.phase == PHASE_RUNNING && !process.uses_mpi) {
+        if (launcher_rank(&rank, &ranks)) {
+            process.record->ranks = process.destination.ranks = ranks;
+            process.record->rank = rank;
+        }
+        recovery_expect_report(&process.destination);
+    }
+    errno = program_errno;
 }
 
 static uint64_t reach_boundary(void)
@@ -188,6 +226,7 @@ void process_begin_run(const struct mpi_start *start)
     process.destination.spawned = start->spawned;
     if (start->rank == 0)
         destination_check(&process.destination);
+    recovery_expect_report(&process.destination);
 
     record->last_mark = clock_mark_now();
     record->run_start_ticks = reach_boundary();
@@ -220,12 +259,9 @@ static void place_threads(void)
         source_note("topology", SOURCE_UNAVAILABLE, problem);
 }
 
-void process_take_profile(struct profile *profile)
+static void take_profile(void *argument)
 {
-    if (process.phase != PHASE_ENDED)
-        return;
-    struct surroundings saved;
-    surroundings_hold(&saved);
+    struct profile *profile = argument;
     struct process_record *record = process.record;
     if (process.uses_mpi)
         record->finalize_ticks = clock_ticks() - record->run_end_ticks;
@@ -236,23 +272,40 @@ void process_take_profile(struct profile *profile)
     if (!state_file_read(profile))
         profile->out_of_memory = true;
     profile_normalize(profile);
-    surroundings_restore(&saved);
+}
+
+void process_take_profile(struct profile *profile)
+{
+    if (process.phase == PHASE_ENDED)
+        aside_run(take_profile, profile);
+}
+
+struct delivery {
+    struct profile *profile;
+    bool written;
+};
+
+static void deliver(void *argument)
+{
+    struct delivery *delivery = argument;
+    delivery->written = deliver_report(delivery->profile, &process.destination);
 }
 
 bool process_write_report(struct profile *profile)
 {
-    struct surroundings saved;
-    surroundings_hold(&saved);
-    bool written = deliver_report(profile, &process.destination);
-    surroundings_restore(&saved);
-    return written;
+    struct delivery delivery = {profile, false};
+    aside_run(deliver, &delivery);
+    return delivery.written;
 }
 
 void process_finish(bool reported)
 {
     int program_errno = errno;
-    if (reported && process.phase == PHASE_ENDED)
-        state_file_remove();
+    if (process.phase == PHASE_ENDED) {
+        recovery_close(reported);
+        if (reported)
+            state_file_remove();
+    }
     errno = program_errno;
 }
 

@@ -1,6 +1,6 @@
 /* The profiler's life in one process. Every function keeps errno.
  *
- * With MPI:     start, begin_run, end_run, take_profile, a merge, write_report, finish.
+ * With MPI:     start, expect_mpi, begin_run, end_run, take_profile, a merge, write_report, finish.
  * Without MPI:  start, report_at_exit; the rest happens at exit. */
 #ifndef MPIPROF_RUNTIME_PROCESS_H
 #define MPIPROF_RUNTIME_PROCESS_H
@@ -13,6 +13,9 @@ bool process_start(void) CORE_SYMBOL(process_start);
 
 /* Asks for a report at exit, unless MPI takes charge of it. */
 void process_report_at_exit(void) CORE_SYMBOL(process_report_at_exit);
+
+/* Call before MPI's init, so that a process that never leaves it is known for a rank. */
+void process_expect_mpi(void) CORE_SYMBOL(process_expect_mpi);
 
 struct mpi_start {
     int rank;

@@ -1,6 +1,7 @@
 #include "common/runtime/state_file.h"
 
 #include "common/base/message.h"
+#include "common/base/state_folder.h"
 #include "common/base/surroundings.h"
 #include "common/base/text.h"
 #include "common/profile/state.h"
@@ -12,11 +13,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* A segment is as large as all before it, within these bounds. */
-enum { LEAST_SEGMENT_BLOCKS = 16, MOST_SEGMENT_BLOCKS = 256, MOST_SEGMENTS = 4096 };
+enum {
+    LEAST_SEGMENT_BLOCKS = 16,
+    MOST_SEGMENT_BLOCKS = STATE_GROWTH_BYTES / STATE_BLOCK_BYTES,
+    MOST_SEGMENTS = 4096
+};
 
 struct segment {
     struct block *blocks;
@@ -41,36 +45,22 @@ static void warn_of_file(const char *path)
                     path, strerror(errno));
 }
 
-/* Anyone can create a name in /dev/shm first, so the default folder must prove to be ours. */
-static bool is_private_folder(const char *folder)
-{
-    struct stat status;
-    if (lstat(folder, &status) != 0)
-        return false;
-    errno = EACCES;
-    return S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
-           !(status.st_mode & (S_IWGRP | S_IWOTH));
-}
-
-static bool create_file(const char *folder, bool must_be_private)
+static bool create_file(const char *folder)
 {
     char absolute[PATH_MAX];
-    if ((mkdir(folder, S_IRWXU) != 0 && errno != EEXIST) ||
-        (must_be_private && !is_private_folder(folder)) || !realpath(folder, absolute))
+    if (!realpath(folder, absolute))
         return false;
-    text_append(state.path, sizeof state.path, "%s/%d-XXXXXX.state", absolute, (int)getpid());
-    int file = mkostemps(state.path, (int)strlen(".state"), O_CLOEXEC);
+    text_append(state.path, sizeof state.path, "%s/%d-XXXXXX" STATE_FILE_ENDING, absolute,
+                (int)getpid());
+    int file = mkostemps(state.path, (int)strlen(STATE_FILE_ENDING), O_CLOEXEC);
     return file >= 0 && close(file) == 0;
 }
 
 void state_file_open(const char *folder)
 {
-    char default_folder[64] = "";
-    text_append(default_folder, sizeof default_folder, "/dev/shm/mpiprof-%u", geteuid());
-    const char *chosen = folder[0] ? folder : default_folder;
-
+    char chosen[PATH_MAX];
     pthread_mutex_init(&state.lock, NULL);
-    state.file_can_grow = create_file(chosen, chosen == default_folder);
+    state.file_can_grow = state_folder_make(folder, chosen) && create_file(chosen);
     if (!state.file_can_grow) {
         warn_of_file(chosen);
         state.path[0] = '\0';

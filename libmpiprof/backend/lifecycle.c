@@ -53,7 +53,7 @@ static void begin_run(bool threads_may_overlap, bool spawned, uint64_t start_tic
         source_note("mpi", SOURCE_TRUNCATED, mpi_library.hidden);
 }
 
-/* `comm` holds the ranks that take part, or is null if there is to be no report. */
+/* `comm` holds the ranks that take part, or is null if they cannot meet. */
 static void report(MPI_Comm comm)
 {
     run.reported = true;
@@ -63,15 +63,17 @@ static void report(MPI_Comm comm)
     run.finalize = NULL;
     mpi_library.stand_aside();
     REAL(Group_free)(&run.processes);
-    if (comm != MPI_COMM_NULL) {
-        gather_and_report(comm);
+    gather_and_report(comm);
+    if (comm != MPI_COMM_NULL)
         REAL(Comm_free)(&comm);
-    }
 }
 
 static void report_for_world(void)
 {
     int program_errno = errno;
+    if (run.sessions > 0 && this_thread)
+        source_note("sessions", SOURCE_TRUNCATED,
+                    "one was still open at MPI_Finalize, and its later calls are left out");
     process_end_run();
     report(roll_call_assemble());
     errno = program_errno;
@@ -143,6 +145,7 @@ static void report_for_sessions(void)
 #define WRAP_START(name, arguments, begin)                                                         \
     struct call call;                                                                              \
     bool counted = CALL_ENTER(&call, name, name, CLASS_BLOCKING);                                  \
+    process_expect_mpi();                                                                          \
     uint64_t start_ticks = clock_ticks();                                                          \
     int result = TARGET(name, call.target) arguments;                                              \
     if (counted)                                                                                   \

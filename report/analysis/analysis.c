@@ -18,6 +18,7 @@ bool analysis_build(struct analysis *analysis, const struct profile *profile)
     samples_analyse(&analysis->samples, profile, &analysis->job, arena);
     analysis->calls = exact_calls_analyse(profile, arena);
     analysis->line_counts = line_counts_analyse(profile, arena);
+    analysis->whereabouts = whereabouts_analyse(profile, &analysis->job, arena);
     if (!arena->out_of_memory)
         return true;
     analysis_release(analysis);

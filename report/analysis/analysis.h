@@ -14,6 +14,7 @@
 #include "report/analysis/openmp_overheads.h"
 #include "report/analysis/openmp_tasks.h"
 #include "report/analysis/samples/samples.h"
+#include "report/analysis/whereabouts.h"
 
 struct analysis {
     const struct profile *profile;
@@ -30,6 +31,7 @@ struct analysis {
     struct comparison comparison;
     struct exact_calls calls;
     struct line_counts line_counts;
+    struct job_whereabouts whereabouts;
     struct arena arena;
 };
 

@@ -1,8 +1,11 @@
 /* The job, its sources of data, its ranks and its threads. */
 #include "report/json/sections.h"
 
+#include <string.h>
+
 /* A damaged profile can claim any number of ranks; missing_rank_count has no limit. */
 enum { LISTED_MISSING_RANKS = 1 << 20 };
+enum { LISTED_PARTNERS = 64 };
 
 static json_t *missing_ranks(const struct job_summary *job)
 {
@@ -57,6 +60,47 @@ static json_t *rank_value(const void *item)
         {"numa_nodes", value_text(row->numa_nodes)}, {"last_call", json_null()});
 }
 
+static json_t *number_value(const void *item)
+{
+    return value_number(*(const int64_t *)item);
+}
+
+static json_t *last_call_value(const struct whereabouts *rank)
+{
+    const struct awaited_ranks *awaited = rank->awaited;
+    bool has_one_peer = awaited->count == 1 && !awaited->is_collective && !awaited->any_source &&
+                        !awaited->has_unnamed;
+    return OBJECT({"name", value_text(rank->call->name)}, {NULL, value_place(&rank->place)},
+                  {"peer", value_number(has_one_peer ? awaited->ranks[0] : UNKNOWN)},
+                  {"thread", value_number(rank->call->thread)},
+                  {"elapsed_s", value_seconds(rank->call->elapsed_ns)},
+                  {"polling", json_boolean(strcmp(rank->call->stance, "polling") == 0)},
+                  {"waits_for",
+                   ARRAY(awaited->ranks, min_u64(awaited->count, LISTED_PARTNERS), number_value)},
+                  {"any_source", json_boolean(awaited->any_source)},
+                  {"deadlocked", json_boolean(rank->is_stuck)});
+}
+
+static json_t *ranks_value(const struct analysis *analysis)
+{
+    json_t *ranks = ARRAY(analysis->job.ranks, analysis->job.rank_count, rank_value);
+    for (size_t index = 0; ranks && index < analysis->whereabouts.count; index++) {
+        const struct whereabouts *rank = &analysis->whereabouts.ranks[index];
+        if (rank->awaited && json_object_set_new(json_array_get(ranks, index), "last_call",
+                                                 last_call_value(rank)) != 0) {
+            json_decref(ranks);
+            ranks = NULL;
+        }
+    }
+    return ranks;
+}
+
+static json_t *cycle_value(const void *item)
+{
+    const struct wait_cycle *cycle = item;
+    return ARRAY(cycle->ranks, cycle->count, number_value);
+}
+
 static json_t *thread_value(const void *item)
 {
     const struct thread_row *row = item;
@@ -85,9 +129,10 @@ static json_t *rows_value(const struct profile *profile, enum row_kind kind,
 
 json_t *json_view_job(const struct analysis *analysis)
 {
-    const struct job_summary *job = &analysis->job;
     return OBJECT({"job", job_value(&analysis_of_job(analysis)->job)},
                   {"sources", rows_value(analysis->profile, ROWS_SOURCES, source_value)},
-                  {"ranks", ARRAY(job->ranks, job->rank_count, rank_value)},
+                  {"ranks", ranks_value(analysis)},
+                  {"cycles", ARRAY(analysis->whereabouts.cycles, analysis->whereabouts.cycle_count,
+                                   cycle_value)},
                   {"threads", rows_value(analysis->profile, ROWS_THREADS, thread_value)});
 }

@@ -68,6 +68,7 @@ void text_first_screen(struct page *page, const struct analysis *analysis)
 {
     const struct time_split *time = &analysis->job.time;
     write_header(page, &analysis->job);
+    text_incomplete(page, analysis);
     fprintf(page->stream, "\nTime summed over all threads: %s\n",
             phrase_time(time->measured_ns).text);
     /* A state with no time may be one that nothing could measure, so it gets no bar. */

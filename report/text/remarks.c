@@ -1,10 +1,10 @@
 /* What the profile lacks, and what else a reader needs in order to trust the figures. */
-#include "common/base/text.h"
+#include "report/text/rank_list.h"
 #include "report/text/sections.h"
 
 #include <string.h>
 
-enum { FIRST_SCREEN_SOURCES = 2, LISTED_RANGES = 6, LISTED_PROGRAMS = 8 };
+enum { FIRST_SCREEN_SOURCES = 2, LISTED_PROGRAMS = 8 };
 
 static bool needs_remark(const struct source_row *source)
 {
@@ -46,18 +46,11 @@ static void write_sources(struct page *page, const char *lead, const struct anal
 
 static void write_missing_ranks(struct page *page, const struct job_summary *job)
 {
-    char list[512] = "";
-    for (size_t index = 0; index < min_u64(job->missing_count, LISTED_RANGES); index++) {
-        struct rank_range range = job->missing[index];
-        text_append(list, sizeof list, "%s%s", index ? ", " : "", phrase_number(range.first).text);
-        if (range.last > range.first)
-            text_append(list, sizeof list, "-%s", phrase_number(range.last).text);
-    }
+    struct phrase list = rank_ranges_phrase(job->missing, job->missing_count);
     int64_t count = job->row->ranks - job->present_ranks;
-    page_paragraph(page, "Note: ", "%s %s missing, and in no figure%s%s%s.",
+    page_paragraph(page, "Note: ", "%s %s missing, and in no figure%s%s.",
                    phrase_count_of(count, "rank").text, count == 1 ? "is" : "are",
-                   list[0] ? ": " : "", list,
-                   job->missing_count > LISTED_RANGES ? " and others" : "");
+                   list.text[0] ? ": " : "", list.text);
 }
 
 void text_first_remarks(struct page *page, const struct analysis *analysis)

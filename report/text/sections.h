@@ -23,6 +23,10 @@ void text_sampling(struct page *page, const struct analysis *analysis);
 void text_hotspots(struct page *page, const struct analysis *analysis);
 void text_call_stacks(struct page *page, const struct analysis *analysis);
 void text_mpi_callers(struct page *page, const struct analysis *analysis);
+/* These write nothing for a job that finished. The first says that it did not, and is short. */
+void text_incomplete(struct page *page, const struct analysis *analysis);
+void text_whereabouts(struct page *page, const struct analysis *analysis, size_t most_lines);
+
 void text_mpi_calls(struct page *page, const struct analysis *analysis);
 void text_mpi_traffic(struct page *page, const struct analysis *analysis);
 void text_openmp_overheads(struct page *page, const struct analysis *analysis);

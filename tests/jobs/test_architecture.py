@@ -14,7 +14,7 @@ MAY_INCLUDE = {
     "libmpiprof/": ("common/", "generated/"),
     "libompprof/": ("common/",),
     "report/": ("common/base/", "common/profile/"),
-    "cli/": ("common/base/", "common/profile/", "report/"),
+    "cli/": ("common/base/", "common/profile/", "common/runtime/output/", "report/"),
 }
 ONLY_IN = {"mpi.h": "libmpiprof/backend/", "omp-tools.h": "libompprof/"}
 OPENMP_ENTRIES = r"ompt_start_tool|GOMP_\w+|omp_\w+|G?OMP_[\d.]+|MPIPROF_1"

@@ -71,7 +71,7 @@ def test_a_limit_on_file_size_does_not_kill_the_job(job, ring):
     ("MPIPROF_SUMMARY", "maybe", r"on\|off"),
     ("MPIPROF_OUTPUT", "run-%q", "%e %h %j %n %p"),
     ("MPIPROF_OUTPUT", "x" * 5000, "longer than 4095"),
-    ("MPIPROF_OUTPTU", "run", "MPIPROF_OUTPUT, MPIPROF_TIMING"),
+    ("MPIPROF_OUTPTU", "run", "MPIPROF_OUTPUT, .*MPIPROF_TIMING"),
     ("MPIPROF_STATE_DIR", "/proc/none", "held in memory"),
 ], ids=lambda text: text[:20])
 def test_a_bad_setting_gets_one_warning(job, ring, name, value, hint):

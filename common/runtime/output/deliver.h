@@ -6,6 +6,7 @@
 #include "common/runtime/output/destination.h"
 
 /* Returns whether the files were written. Any failure gets one message. */
-bool deliver_report(struct profile *profile, const struct destination *destination);
+bool deliver_report(struct profile *profile, const struct destination *destination)
+    CORE_SYMBOL(deliver_report);
 
 #endif

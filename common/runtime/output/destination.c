@@ -18,31 +18,79 @@
 /* Leaves room in a file's name for a number and the endings. */
 enum { LONGEST_FALLBACK_NAME = 200 };
 
+static void start_here(struct destination *destination, const char *pattern)
+{
+    text_copy(destination->pattern, sizeof destination->pattern, pattern);
+    if (!getcwd(destination->start_folder, sizeof destination->start_folder))
+        text_copy(destination->start_folder, sizeof destination->start_folder, ".");
+}
+
 void destination_init(struct destination *destination)
 {
     const char *run_started = setting_value(SETTING_RUN_STARTED);
     memset(destination, 0, sizeof *destination);
-    text_copy(destination->pattern, sizeof destination->pattern, setting_value(SETTING_OUTPUT));
-    if (!getcwd(destination->start_folder, sizeof destination->start_folder))
-        text_copy(destination->start_folder, sizeof destination->start_folder, ".");
+    start_here(destination, setting_value(SETTING_OUTPUT));
     destination->run_started_unix_ns =
         run_started[0] ? strtoull(run_started, NULL, 10) : clock_read_ns(CLOCK_REALTIME);
+    text_append(destination->program, sizeof destination->program, "%.100s",
+                program_invocation_short_name);
+    if (launcher_job_id())
+        text_copy(destination->batch_job, sizeof destination->batch_job,
+                  text_base_name(launcher_job_id()));
+    gethostname(destination->host, HOST_NAME_MAX);
+    destination->pid = getpid();
     destination->ranks = 1;
+}
+
+#define COPY(to, from) text_copy(to, sizeof(to), from)
+
+void destination_save(const struct destination *destination, struct launch_record *launch)
+{
+    launch->run_started_unix_ns = destination->run_started_unix_ns;
+    COPY(launch->program, destination->program);
+    COPY(launch->batch_job, destination->batch_job);
+    if (strlen(destination->pattern) < sizeof launch->output &&
+        strlen(destination->start_folder) < sizeof launch->start_folder) {
+        COPY(launch->output, destination->pattern);
+        COPY(launch->start_folder, destination->start_folder);
+    }
+}
+
+void destination_restore(struct destination *destination, const struct process_record *process,
+                         const struct launch_record *launch)
+{
+    *destination = (struct destination){.run_started_unix_ns = launch->run_started_unix_ns,
+                                        .pid = (int)process->pid,
+                                        .ranks = (int)process->ranks,
+                                        .spawned = launch->spawned};
+    COPY(destination->pattern, launch->output);
+    COPY(destination->start_folder, launch->start_folder[0] ? launch->start_folder : ".");
+    COPY(destination->program, text_base_name(launch->program));
+    COPY(destination->batch_job, text_base_name(launch->batch_job));
+    COPY(destination->host, text_base_name(process->host));
+}
+
+void destination_redirect(struct destination *destination, const char *pattern)
+{
+    static uint64_t first_call_unix_ns;
+    if (!first_call_unix_ns)
+        first_call_unix_ns = clock_read_ns(CLOCK_REALTIME);
+    destination->run_started_unix_ns = first_call_unix_ns;
+    start_here(destination, pattern);
 }
 
 static void append_placeholder(const struct destination *destination, char letter, char *path)
 {
-    char host[HOST_NAME_MAX + 1] = "";
     if (letter == 'e')
-        text_append(path, PATH_MAX, "%.100s", program_invocation_short_name);
+        text_append(path, PATH_MAX, "%s", destination->program);
     else if (letter == 'n')
         text_append(path, PATH_MAX, "%d", destination->ranks);
-    else if (letter == 'h' && gethostname(host, HOST_NAME_MAX) == 0)
-        text_append(path, PATH_MAX, "%s", host);
-    else if (letter == 'j' && launcher_job_id())
-        text_append(path, PATH_MAX, "%s", text_base_name(launcher_job_id()));
+    else if (letter == 'h')
+        text_append(path, PATH_MAX, "%s", destination->host);
+    else if (letter == 'j' && destination->batch_job[0])
+        text_append(path, PATH_MAX, "%s", destination->batch_job);
     else if (letter == 'j' || letter == 'p')
-        text_append(path, PATH_MAX, "%d", (int)getpid());
+        text_append(path, PATH_MAX, "%d", destination->pid);
     else if (letter == '%')
         text_append(path, PATH_MAX, "%%");
 }
@@ -78,6 +126,8 @@ static void prefix_as_asked(const struct destination *destination, struct prefix
     } else if (destination->spawned) {
         append_pattern(destination, ".spawned-%h-%p", prefix->path);
     }
+    if (destination->is_early)
+        text_append(prefix->path, PATH_MAX, ".early");
 }
 
 void destination_prefix(const struct destination *destination, int choice, struct prefix *prefix)

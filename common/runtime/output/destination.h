@@ -2,7 +2,7 @@
 #ifndef MPIPROF_RUNTIME_OUTPUT_DESTINATION_H
 #define MPIPROF_RUNTIME_OUTPUT_DESTINATION_H
 
-#include "common/base/compiler.h"
+#include "common/profile/records.h"
 
 #include <limits.h>
 #include <stdbool.h>
@@ -13,8 +13,13 @@ struct destination {
     char pattern[PATH_MAX];
     char start_folder[PATH_MAX]; /* the program may change its folder later */
     uint64_t run_started_unix_ns;
+    char program[sizeof((struct launch_record *)0)->program];
+    char batch_job[sizeof((struct launch_record *)0)->batch_job]; /* "" outside one */
+    char host[HOST_NAME_MAX + 1];
+    int pid;
     int ranks;
     bool spawned;
+    bool is_early; /* the job is still running, and its own report will follow */
     bool checked;
     bool warned;
 };
@@ -27,6 +32,16 @@ struct prefix {
 
 /* Reads the settings and the working folder. */
 void destination_init(struct destination *destination) CORE_SYMBOL(destination_init);
+
+/* Keep a destination in a state, and take it from there. */
+void destination_save(const struct destination *destination, struct launch_record *launch);
+void destination_restore(struct destination *destination, const struct process_record *process,
+                         const struct launch_record *launch) CORE_SYMBOL(destination_restore);
+
+/* Takes another pattern, from this process's working folder. It replaces what was written before
+ * the first such call. */
+void destination_redirect(struct destination *destination, const char *pattern)
+    CORE_SYMBOL(destination_redirect);
 
 /* Choice 0 is what was asked for. */
 void destination_prefix(const struct destination *destination, int choice, struct prefix *prefix)

@@ -2,9 +2,9 @@
 
 #include "common/base/plugin.h"
 #include "common/base/settings.h"
-#include "common/base/surroundings.h"
 #include "common/profile/fold.h"
 #include "common/profile/writer.h"
+#include "common/runtime/aside.h"
 #include "common/runtime/process.h"
 #include "libmpiprof/backend/merge/patience.h"
 #include "libmpiprof/backend/merge/tree.h"
@@ -12,16 +12,18 @@
 #include <stdlib.h>
 
 /* If the plug-in is missing, the writing of the report says so. */
-static void locate(struct profile *places)
+static void locate_aside(void *places)
 {
-    struct surroundings saved;
-    surroundings_hold(&saved);
     const char *problem;
     const struct profile_writer *writer =
         plugin_load(PROFILE_WRITER_PLUGIN, PROFILE_WRITER_SYMBOL, &problem);
     if (writer)
         writer->locate(places);
-    surroundings_restore(&saved);
+}
+
+static void locate(struct profile *places)
+{
+    aside_run(locate_aside, places);
 }
 
 void gather_and_report(MPI_Comm comm)
@@ -29,6 +31,11 @@ void gather_and_report(MPI_Comm comm)
     struct profile profile;
     profile_init(&profile);
     process_take_profile(&profile);
+    if (comm == MPI_COMM_NULL) {
+        profile_release(&profile);
+        process_finish(false);
+        return;
+    }
     tree_merge_job(&profile, strtoll(setting_value(SETTING_DETAIL_RANKS), NULL, 10), locate, comm);
 
     int rank = 0, size = 0;

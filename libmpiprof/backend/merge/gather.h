@@ -5,7 +5,8 @@
 #include "libmpiprof/backend/abi.h"
 
 /* Collective over a private communicator that returns its errors. Its rank 0 writes the report.
- * If that works and no rank is missing, each removes its state file. */
+ * If that works and no rank is missing, each removes its state file. With MPI_COMM_NULL, the
+ * state files are only made ready for `mpiprof recover`. */
 void gather_and_report(MPI_Comm comm);
 
 #endif

@@ -148,7 +148,8 @@ MPI_Comm roll_call_assemble(void)
     if (result == MPI_SUCCESS && comm != MPI_COMM_NULL) {
         REAL(Comm_set_errhandler)(comm, MPI_ERRORS_RETURN);
     } else {
-        message_for_job("MPI could not make a communicator for the merge, so there is no report.");
+        message_for_job(
+            "MPI could not make a communicator for the merge, so the job writes no report itself.");
         comm = MPI_COMM_NULL;
     }
     REAL(Group_free)(&world);

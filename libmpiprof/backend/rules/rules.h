@@ -3,6 +3,7 @@
 #ifndef MPIPROF_BACKEND_RULES_H
 #define MPIPROF_BACKEND_RULES_H
 
+#include "common/runtime/recovery.h"
 #include "libmpiprof/backend/rules/collective.h"
 #include "libmpiprof/backend/rules/file_io.h"
 #include "libmpiprof/backend/rules/one_sided.h"
@@ -20,6 +21,12 @@ ALWAYS_INLINE void rule_unrelated(const struct call *call)
 {
     struct transfer transfer = transfer_on(NULL);
     transfer_post(call, &transfer);
+}
+
+ALWAYS_INLINE void rule_aborting(const struct call *call)
+{
+    (void)call;
+    recovery_advise("called MPI_Abort");
 }
 
 ALWAYS_INLINE void rule_created(const struct call *call, const MPI_Comm *comm)

@@ -6,13 +6,18 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static struct destination destination = {
-    .start_folder = "/start", .run_started_unix_ns = 99, .ranks = 8};
+static struct destination destination;
+static bool spawned;
 static struct prefix prefix;
 
 static const char *path_for(const char *pattern, int choice)
 {
     program_invocation_short_name = "app";
+    destination_init(&destination);
+    snprintf(destination.start_folder, sizeof destination.start_folder, "/start");
+    destination.run_started_unix_ns = 99;
+    destination.ranks = 8;
+    destination.spawned = spawned;
     snprintf(destination.pattern, sizeof destination.pattern, "%s", pattern);
     destination_prefix(&destination, choice, &prefix);
     return prefix.path;
@@ -39,7 +44,7 @@ ISOLATED_TEST(the_process_names_a_job_with_no_number_and_a_spawned_one)
 {
     char host[256] = "", expected[512];
     gethostname(host, sizeof host - 1);
-    destination.spawned = true;
+    spawned = true;
     snprintf(expected, sizeof expected, "/%d.spawned-%s-%d", getpid(), host, getpid());
     CU_ASSERT_STRING_EQUAL(path_for("/%j", 0), expected);
 }

@@ -1,0 +1,83 @@
+/* mpiprof clean: removes the state files of processes that have ended. */
+#include "cli/commands.h"
+#include "cli/states/recovered.h"
+#include "cli/states/request.h"
+#include "cli/usage.h"
+#include "common/base/message.h"
+#include "common/base/text.h"
+#include "report/text/phrases.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <getopt.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static size_t unreadable_removed;
+
+static int print_help(void)
+{
+    puts("Usage: mpiprof clean [STATE_DIR...] [--other-hosts]\n\n"
+         "Removes the state files of jobs that died, which can then not be recovered. Those of\n"
+         "running jobs are kept.\n\n"
+         "Options:");
+    usage_print_option("--other-hosts", "Also remove files that were written on other hosts or in "
+                                        "other containers. Be sure that their jobs have ended.");
+    return usage_finish_printing();
+}
+
+/* Only its name says that such a file is a state, and whose. */
+static void remove_unreadable(const char *path)
+{
+    const char *name = text_base_name(path);
+    if (fnmatch("[1-9]*-??????.state", name, 0) == 0 &&
+        kill((pid_t)strtol(name, NULL, 10), 0) != 0 && errno == ESRCH && unlink(path) == 0)
+        unreadable_removed++;
+}
+
+static bool remove_state(const struct found_state *state)
+{
+    bool removed = state_remove(state);
+    if (!removed)
+        message_print("cannot remove %s (%s).", state->path, strerror(errno));
+    return removed;
+}
+
+static bool clean(const struct survey *survey, bool other_hosts)
+{
+    size_t removed = 0, failed = 0;
+    /* The first rank of a running job to end is the one that its report most needs. */
+    for (const struct found_job *job = survey->jobs; job < survey->jobs + survey->job_count; job++)
+        for (size_t index = 0; !job->running && index < job->count; index++)
+            if (job->states[index].status == LIFE_ENDED || other_hosts)
+                ++*(remove_state(&job->states[index]) ? &removed : &failed);
+    printf("Removed %s, and kept %zu.\n",
+           phrase_count_of((int64_t)(removed + unreadable_removed), "state file").text,
+           survey->state_count - removed);
+    return failed == 0 && survey->refused == unreadable_removed;
+}
+
+int command_clean(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"other-hosts", no_argument, NULL, 'a'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    bool other_hosts = false;
+    for (int letter; (letter = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+        if (letter == 'h')
+            return print_help();
+        if (letter != 'a')
+            return usage_bad_option("clean", letter, argv);
+        other_hosts = true;
+    }
+    struct survey survey = {.on_refusal = remove_unreadable, .counts_launchers = true};
+    request_survey(&survey, argv + optind);
+    bool done = clean(&survey, other_hosts);
+    survey_release(&survey);
+    return done ? usage_finish_printing() : EXIT_FAILURE;
+}

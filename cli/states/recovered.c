@@ -1,0 +1,80 @@
+#include "cli/states/recovered.h"
+
+#include "common/base/message.h"
+#include "common/base/text.h"
+#include "common/profile/unfinished_rows.h"
+#include "common/runtime/output/deliver.h"
+#include "common/runtime/output/notice.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool add_state(struct recovered *recovered, const struct found_state *state, bool is_first,
+                      bool job_finished)
+{
+    struct state_image image;
+    const char *problem = state_load(state->path, MOST_STATE_BYTES, &image);
+    if (problem) {
+        message_print("cannot use %s: %s.", state->path, problem);
+        return false;
+    }
+    if (is_first)
+        destination_restore(&recovered->destination, image.process, image.launch);
+    /* Another user's file does not choose where this one writes. */
+    if (is_first && !state->is_ours)
+        destination_redirect(&recovered->destination, "");
+    uint64_t end_ticks = state_image_seen_ticks(&image);
+    if (state->status == LIFE_RUNNING)
+        end_ticks = max_u64(end_ticks, clock_ticks());
+    const char *end = strcmp(image.process->end, "exit") == 0 ? "exit" : "finalize";
+    state_image_add_to(&image, end_ticks, job_finished ? end : END_INCOMPLETE, &recovered->profile);
+    state_image_release(&image);
+    return true;
+}
+
+bool recovered_read(struct recovered *recovered, const struct found_job *job)
+{
+    bool any = false, finished = (int64_t)job->count == job->states->ranks;
+    for (size_t index = 0; index < job->count; index++)
+        finished &= job->states[index].has_finished;
+    clock_start();
+    profile_init(&recovered->profile);
+    for (size_t index = 0; index < job->count; index++)
+        if (add_state(recovered, &job->states[index], !any, finished))
+            any = true;
+        else
+            job->states[index].path[0] = '\0';
+    profile_normalize(&recovered->profile);
+    return any;
+}
+
+bool state_remove(const struct found_state *state)
+{
+    struct state_image image;
+    if (state->rank == 0 && state->is_ours &&
+        !state_load(state->path, STATE_HEADER_BYTES, &image)) {
+        struct destination destination;
+        destination_restore(&destination, image.process, image.launch);
+        notice_withdraw(&destination);
+        state_image_release(&image);
+    }
+    return unlink(state->path) == 0;
+}
+
+bool recovered_report(const struct found_job *job, const char *output, bool may_remove)
+{
+    struct recovered recovered;
+    bool reported = recovered_read(&recovered, job);
+    if (reported) {
+        if (output)
+            destination_redirect(&recovered.destination, output);
+        recovered.destination.is_early = job->running && !output;
+        reported = deliver_report(&recovered.profile, &recovered.destination);
+    }
+    profile_release(&recovered.profile);
+    for (size_t index = 0; reported && may_remove && !job->running && index < job->count; index++)
+        if (job->states[index].status == LIFE_ENDED)
+            state_remove(&job->states[index]);
+    return reported;
+}

@@ -1,0 +1,24 @@
+/* The profile of a job that is dead or still running, from its state files. */
+#ifndef MPIPROF_CLI_STATES_RECOVERED_H
+#define MPIPROF_CLI_STATES_RECOVERED_H
+
+#include "cli/states/survey.h"
+#include "common/runtime/output/destination.h"
+
+struct recovered {
+    struct profile profile;         /* normalized, with no locations yet */
+    struct destination destination; /* the job's own */
+};
+
+/* Complains of each file that cannot be read, and clears its path. False if none can. The profile
+ * is to be released either way. Does nothing to the processes. */
+bool recovered_read(struct recovered *recovered, const struct found_job *job);
+
+/* Writes the report to `output`, or for NULL where the job would have; that of a running job then
+ * gets ".early" after its prefix. With `may_remove`, a job known to have ended loses its files. */
+bool recovered_report(const struct found_job *job, const char *output, bool may_remove);
+
+/* Removes the file of a process that has ended, and the notice that it left. */
+bool state_remove(const struct found_state *state);
+
+#endif

@@ -1,0 +1,154 @@
+#include "cli/states/survey.h"
+
+#include "common/base/message.h"
+#include "common/base/settings.h"
+#include "common/base/state_folder.h"
+#include "common/base/text.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Not mapped, as a file that shrank would raise SIGBUS. A running process may be adding to it, so
+ * its length is taken after its header has been read. */
+static const char *read_image(int file, size_t limit, struct state_image *image)
+{
+    struct stat status;
+    if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode))
+        return "it is not a regular file";
+    size_t wanted = min_u64(limit, (size_t)status.st_size + STATE_GROWTH_BYTES);
+    char *bytes = malloc(wanted);
+    ssize_t size = bytes ? pread(file, bytes, wanted, 0) : -1;
+    const char *problem =
+        size < 0 || fstat(file, &status) != 0
+            ? strerror(errno)
+            : state_image_open(image, bytes, (size_t)size, (size_t)status.st_size);
+    free(bytes);
+    return problem;
+}
+
+const char *state_load(const char *path, size_t limit, struct state_image *image)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return strerror(errno);
+    const char *problem = read_image(file, limit, image);
+    close(file);
+    return problem;
+}
+
+static void refuse(struct survey *survey, const char *path, const char *problem)
+{
+    survey->refused++;
+    if (!survey->is_quiet)
+        message_print("cannot use %s: %s.", path, problem);
+}
+
+static enum life_status status_of(const struct state_image *image)
+{
+    static struct life observer;
+    if (!observer.pid)
+        observer = life_of_this_process();
+    char host[sizeof image->process->host] = "";
+    gethostname(host, sizeof host - 1);
+    const struct life *life = &image->launch->life;
+    bool has_rebooted = life->boot[0] && observer.boot[0] &&
+                        strcmp(life->boot, observer.boot) != 0 &&
+                        strcmp(image->process->host, host) == 0;
+    return has_rebooted ? LIFE_ENDED : life_status_of(life, &observer);
+}
+
+static struct found_state describe(const char *path, const struct state_image *image)
+{
+    struct stat status;
+    struct found_state state = {
+        .path = strdup(path),
+        .status = status_of(image),
+        .is_ours = lstat(path, &status) == 0 && status.st_uid == geteuid(),
+        .has_report = image->launch->has_report,
+        .has_finished = image->process->end[0],
+        .pid = image->process->pid,
+        .rank = image->process->rank,
+        .ranks = image->process->ranks,
+        .started_unix_s = image->process->started_unix_s,
+        .supervisor = image->launch->supervisor,
+        .run_started_unix_ns = image->launch->run_started_unix_ns,
+    };
+    text_copy(state.job, sizeof state.job, image->launch->job);
+    return state;
+}
+
+static void add_file(struct survey *survey, const char *path)
+{
+    struct state_image image;
+    const char *problem = state_load(path, STATE_HEADER_BYTES, &image);
+    if (problem) {
+        refuse(survey, path, problem);
+        if (survey->on_refusal)
+            survey->on_refusal(path);
+        return;
+    }
+    struct found_state state = describe(path, &image);
+    state_image_release(&image);
+    struct found_state *states =
+        state.path ? reallocarray(survey->states, survey->state_count + 1, sizeof state) : NULL;
+    if (!states) {
+        free(state.path);
+        refuse(survey, path, strerror(ENOMEM));
+        return;
+    }
+    survey->states = states;
+    states[survey->state_count++] = state;
+}
+
+static void add_folder(struct survey *survey, DIR *folder, const char *folder_path)
+{
+    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
+        const char *ending = strrchr(entry->d_name, '.');
+        char path[PATH_MAX] = "";
+        if (ending && strcmp(ending, STATE_FILE_ENDING) == 0 &&
+            text_append(path, sizeof path, "%s/%s", folder_path, entry->d_name))
+            add_file(survey, path);
+    }
+}
+
+void survey_add(struct survey *survey, const char *path)
+{
+    char usual[PATH_MAX];
+    bool is_named = path[0];
+    bool may_open = is_named || state_folder_find(setting_value(SETTING_STATE_DIR), usual);
+    path = is_named ? path : usual;
+    DIR *folder = may_open ? opendir(path) : NULL;
+    if (folder) {
+        add_folder(survey, folder, path);
+        closedir(folder);
+    } else if (is_named && errno == ENOTDIR) {
+        add_file(survey, path);
+    } else if (is_named || errno != ENOENT) {
+        refuse(survey, path, strerror(errno));
+    }
+}
+
+void survey_keep(struct survey *survey, bool (*wanted)(const struct found_state *state))
+{
+    size_t kept = 0;
+    for (size_t index = 0; index < survey->state_count; index++)
+        if (wanted(&survey->states[index]))
+            survey->states[kept++] = survey->states[index];
+        else
+            free(survey->states[index].path);
+    survey->state_count = kept;
+}
+
+void survey_release(struct survey *survey)
+{
+    for (size_t index = 0; index < survey->state_count; index++)
+        free(survey->states[index].path);
+    free(survey->states);
+    free(survey->jobs);
+}

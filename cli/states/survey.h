@@ -1,0 +1,58 @@
+/* Finds state files, and sorts them into jobs. */
+#ifndef MPIPROF_CLI_STATES_SURVEY_H
+#define MPIPROF_CLI_STATES_SURVEY_H
+
+#include "common/profile/state_image.h"
+
+struct found_state {
+    char *path;
+    enum life_status status;
+    bool is_ours; /* the file is this user's */
+    bool has_report;
+    bool has_finished; /* it got as far as its part in the report */
+    int64_t pid;
+    int64_t rank;
+    int64_t ranks;
+    int64_t started_unix_s;
+    int64_t supervisor;
+    uint64_t run_started_unix_ns;
+    char job[sizeof((struct launch_record *)0)->job];
+};
+
+struct found_job {
+    struct found_state *states; /* by rank; the first one's pid names the job */
+    size_t count;
+    size_t running;
+    size_t unknown; /* whose processes cannot be seen from here */
+};
+
+struct survey {
+    bool is_quiet;         /* no message for a file or folder that cannot be used */
+    bool counts_launchers; /* as jobs of their own */
+    struct found_state *states;
+    size_t state_count;
+    struct found_job *jobs; /* the newest first */
+    size_t job_count;
+    size_t refused; /* files and folders */
+    /* If set, is given each state file that is refused. */
+    void (*on_refusal)(const char *path);
+};
+
+/* Adds a state file, or those in a folder; "" is the folder that the settings name. */
+void survey_add(struct survey *survey, const char *path);
+
+/* Keeps only the states for which `wanted` is true. Call before survey_find_jobs(). */
+void survey_keep(struct survey *survey, bool (*wanted)(const struct found_state *state));
+
+/* A process that used neither MPI nor OpenMP is a job only if its run has no other. */
+void survey_find_jobs(struct survey *survey);
+
+/* Removes the files of the other such processes, if they have ended. */
+void survey_remove_launchers(const struct survey *survey);
+
+void survey_release(struct survey *survey);
+
+/* Reads at most `limit` bytes of a state file. Returns NULL, or the problem. */
+const char *state_load(const char *path, size_t limit, struct state_image *image);
+
+#endif

@@ -1,0 +1,19 @@
+/* The supervisor's dealings with the state files of the jobs that its command starts. */
+#ifndef MPIPROF_CLI_SUPERVISOR_RESCUE_H
+#define MPIPROF_CLI_SUPERVISOR_RESCUE_H
+
+#include <stdint.h>
+
+/* Sets the variable by which those jobs will be known. Call in the supervisor, before it forks. */
+void rescue_prepare(void);
+
+/* When it is time, notes which processes are still alive, or writes the early report. Returns
+ * the time until the next such thing. */
+uint64_t rescue_keep_watch(void);
+
+/* Each reports the jobs that died. A command that failed may have left ranks that are about to be
+ * killed, and they are waited for; one that succeeded may have left a job in the background. */
+void rescue_after_success(void);
+void rescue_after_failure(void);
+
+#endif

@@ -1,0 +1,134 @@
+#include "cli/supervisor/supervisor.h"
+
+#include "cli/supervisor/rescue.h"
+#include "cli/supervisor/witness.h"
+#include "common/base/clock.h"
+#include "common/base/message.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+struct supervisor {
+    pid_t command;
+    struct witness witness;
+    int stop_request; /* the signal by which job control asked for a stop, until a SIGCONT */
+    bool command_is_stopped;
+};
+
+/* Has the signal's default effect on this process. */
+static void undergo(int number)
+{
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    signal(number, SIG_DFL);
+    raise(number);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    sigprocmask(SIG_BLOCK, &only, NULL);
+}
+
+_Noreturn static void end_as_command_did(int status)
+{
+    if (WIFSIGNALED(status)) {
+        /* A core of this process would replace the command's. */
+        prctl(PR_SET_DUMPABLE, 0);
+        undergo(WTERMSIG(status));
+    }
+    _exit(WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status));
+}
+
+/* A launcher takes a second interrupt as an order to quit at once, so none may come twice. */
+static void pass_on(struct supervisor *self, const siginfo_t *info)
+{
+    int number = info->si_signo;
+    bool reached_command =
+        witness_also_got(&self->witness, number) && getpgid(self->command) == getpgrp();
+    bool is_from_command = info->si_code == SI_USER && info->si_pid == self->command;
+    if (!reached_command && !is_from_command)
+        kill(self->command, number);
+    if (number == SIGTSTP || number == SIGTTIN || number == SIGTTOU)
+        self->stop_request = number;
+    if (number == SIGCONT)
+        self->stop_request = 0;
+}
+
+static bool has_ended(struct supervisor *self, int *status)
+{
+    while (waitpid(self->command, status, WNOHANG | WUNTRACED | WCONTINUED) > 0) {
+        if (WIFEXITED(*status) || WIFSIGNALED(*status))
+            return true;
+        self->command_is_stopped = WIFSTOPPED(*status);
+    }
+    return false;
+}
+
+static int await_command(struct supervisor *self, const sigset_t *signals)
+{
+    int status;
+    while (!has_ended(self, &status)) {
+        if (self->command_is_stopped && self->stop_request) {
+            undergo(self->stop_request);
+            self->stop_request = 0;
+        }
+        uint64_t nap_ns = rescue_keep_watch();
+        struct timespec nap = {(time_t)(nap_ns / NS_PER_S), (long)(nap_ns % NS_PER_S)};
+        siginfo_t info;
+        if (sigtimedwait(signals, &info, &nap) > 0 && info.si_signo != SIGCHLD)
+            pass_on(self, &info);
+    }
+    return status;
+}
+
+/* The other end of a pipe must see it close when the command closes it. */
+static void let_go_of_streams(void)
+{
+    int nothing = open("/dev/null", O_RDWR);
+    dup2(nothing, STDIN_FILENO);
+    dup2(nothing, STDOUT_FILENO);
+    closefrom(STDERR_FILENO + 1);
+}
+
+_Noreturn static void supervise(pid_t command, const sigset_t *signals, char **arguments)
+{
+    let_go_of_streams();
+    struct supervisor self = {command, witness_start(arguments, rescue_after_failure), 0, false};
+    int status = await_command(&self, signals);
+    witness_dismiss(&self.witness);
+    if (status == 0)
+        rescue_after_success();
+    else
+        rescue_after_failure();
+    end_as_command_did(status);
+}
+
+void supervisor_start(char **arguments)
+{
+    sigset_t all, program_mask;
+    struct sigaction on_child;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &program_mask);
+    /* If SIGCHLD were ignored, the command's status would be lost. */
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &on_child);
+    rescue_prepare();
+
+    pid_t supervisor = getpid(), command = fork();
+    if (command > 0)
+        supervise(command, &all, arguments);
+    if (command < 0) {
+        message_print("cannot stay behind the command (%s). If it dies, `mpiprof recover` writes "
+                      "its report.",
+                      strerror(errno));
+    } else {
+        /* The one signal that cannot be passed on. */
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        if (getppid() != supervisor)
+            raise(SIGKILL);
+    }
+    sigaction(SIGCHLD, &on_child, NULL);
+    sigprocmask(SIG_SETMASK, &program_mask, NULL);
+}

@@ -1,0 +1,13 @@
+/* A small file beside the coming report, which says how to get it if the job dies. A process that
+ * is killed can print nothing, and this is where its user will look. */
+#ifndef MPIPROF_RUNTIME_OUTPUT_NOTICE_H
+#define MPIPROF_RUNTIME_OUTPUT_NOTICE_H
+
+#include "common/runtime/output/destination.h"
+
+/* Writes PREFIX.PID.unfinished, if it can. */
+void notice_post(const struct destination *destination, const char *state_folder);
+
+void notice_withdraw(const struct destination *destination) CORE_SYMBOL(notice_withdraw);
+
+#endif

@@ -1,0 +1,81 @@
+#include "common/runtime/recovery.h"
+
+#include "common/base/launcher.h"
+#include "common/base/message.h"
+#include "common/base/settings.h"
+#include "common/base/surroundings.h"
+#include "common/base/text.h"
+#include "common/runtime/output/notice.h"
+#include "common/runtime/state_file.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+static struct {
+    const struct process_record *process;
+    struct launch_record *launch;
+    char folder[PATH_MAX];
+    struct destination noticed;
+    bool has_notice;
+    atomic_bool advised;
+} recovery;
+
+bool recovery_open(const struct process_record *process, const struct destination *destination)
+{
+    struct launch_record *launch =
+        state_file_add_record(&(struct block *){NULL}, RECORD_LAUNCH, sizeof *launch, 0);
+    if (!launch)
+        return false;
+    launch->life = life_of_this_process();
+    launch->supervisor = strtoll(setting_value(SETTING_SUPERVISOR), NULL, 10);
+    launcher_name_job(launch->job, sizeof launch->job);
+    destination_save(destination, launch);
+    const char *path = state_file_path();
+    text_copy(recovery.folder, max_u64(1, (size_t)(text_base_name(path) - path)), path);
+    recovery.process = process;
+    recovery.launch = launch;
+    recovery.has_notice = false;
+    return true;
+}
+
+static void withdraw_notice(void)
+{
+    if (recovery.has_notice)
+        notice_withdraw(&recovery.noticed);
+    recovery.has_notice = false;
+}
+
+void recovery_expect_report(const struct destination *destination)
+{
+    struct surroundings saved;
+    surroundings_hold(&saved);
+    recovery.launch->has_report = true;
+    recovery.launch->spawned = destination->spawned;
+    withdraw_notice();
+    if (recovery.folder[0] && recovery.process->rank == 0 && launcher_is_first_process()) {
+        recovery.noticed = *destination;
+        recovery.has_notice = true;
+        notice_post(destination, recovery.folder);
+    }
+    surroundings_restore(&saved);
+}
+
+void recovery_advise(const char *did)
+{
+    if (state_file_path()[0] && !recovery.launch->supervisor &&
+        !atomic_exchange(&recovery.advised, true))
+        message_print("rank %d %s, so the job writes no report. To get one, run `mpiprof recover "
+                      "%s` on %s.",
+                      (int)recovery.process->rank, did, recovery.folder, recovery.process->host);
+}
+
+void recovery_close(bool reported)
+{
+    if (!reported && recovery.has_notice && !recovery.launch->supervisor)
+        message_print("the counts are kept: `mpiprof recover %s -o PREFIX` on %s reports them.",
+                      recovery.folder, recovery.process->host);
+    struct surroundings saved;
+    surroundings_hold(&saved);
+    withdraw_notice();
+    surroundings_restore(&saved);
+}
