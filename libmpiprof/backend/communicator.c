@@ -177,31 +177,64 @@ int communicator_translate(struct communicator *communicator, int peer)
     return LIKELY(stored) ? stored - STORED_RANK_BIAS : translate_first_time(communicator, peer);
 }
 
+static struct neighbours *neighbours_of_degree(int destinations, int sources)
+{
+    struct neighbours *neighbours =
+        calloc(1, sizeof *neighbours + (size_t)destinations + (size_t)sources);
+    if (neighbours) {
+        neighbours->degree[SENT] = destinations;
+        neighbours->degree[RECEIVED] = sources;
+    }
+    return neighbours;
+}
+
+static struct neighbours *neighbours_in_grid(MPI_Comm handle)
+{
+    int dimensions = 0;
+    REAL(Cartdim_get)(handle, &dimensions);
+    int degree = 2 * dimensions;
+    struct neighbours *neighbours = neighbours_of_degree(degree, degree);
+    for (int index = 0; neighbours && index < degree; index += 2) {
+        int below, above;
+        REAL(Cart_shift)(handle, index / 2, 1, &below, &above);
+        bool *absent = neighbours->absent + index;
+        absent[0] = absent[degree] = below == MPI_PROC_NULL;
+        absent[1] = absent[degree + 1] = above == MPI_PROC_NULL;
+    }
+    return neighbours;
+}
+
+static struct neighbours *neighbours_in_distributed_graph(MPI_Comm handle)
+{
+    int sources = 0, destinations = 0;
+    REAL(Dist_graph_neighbors_count)(handle, &sources, &destinations, &(int){0});
+    size_t count = (size_t)destinations + (size_t)sources;
+    int *ranks = calloc(2 * count + 1, sizeof *ranks);
+    struct neighbours *neighbours = ranks ? neighbours_of_degree(destinations, sources) : NULL;
+    if (neighbours) {
+        int *weights = ranks + count;
+        REAL(Dist_graph_neighbors)
+        (handle, sources, ranks + destinations, weights + destinations, destinations, ranks,
+         weights);
+        for (size_t index = 0; index < count; index++)
+            neighbours->absent[index] = ranks[index] == MPI_PROC_NULL;
+    }
+    free(ranks);
+    return neighbours;
+}
+
 static struct neighbours *find_neighbours(const struct communicator *communicator)
 {
     MPI_Comm handle = communicator->handle;
-    int topology = MPI_UNDEFINED, dimensions = 0;
+    int topology = MPI_UNDEFINED, degree = 0;
     REAL(Topo_test)(handle, &topology);
     if (topology == MPI_CART)
-        REAL(Cartdim_get)(handle, &dimensions);
-    struct neighbours *neighbours = calloc(1, sizeof *neighbours + 2 * (size_t)dimensions);
-    if (!neighbours)
-        return NULL;
-
-    int *degree = neighbours->degree;
-    neighbours->is_cartesian = topology == MPI_CART;
-    for (int dimension = 0; dimension < dimensions; dimension++) {
-        int below, above;
-        REAL(Cart_shift)(handle, dimension, 1, &below, &above);
-        neighbours->absent[degree[SENT]++] = below == MPI_PROC_NULL;
-        neighbours->absent[degree[SENT]++] = above == MPI_PROC_NULL;
-    }
-    if (topology == MPI_GRAPH)
-        REAL(Graph_neighbors_count)(handle, communicator->rank, &degree[SENT]);
-    degree[RECEIVED] = degree[SENT];
+        return neighbours_in_grid(handle);
     if (topology == MPI_DIST_GRAPH)
-        REAL(Dist_graph_neighbors_count)(handle, &degree[RECEIVED], &degree[SENT], &(int){0});
-    return neighbours;
+        return neighbours_in_distributed_graph(handle);
+    if (topology == MPI_GRAPH)
+        REAL(Graph_neighbors_count)(handle, communicator->rank, &degree);
+    return neighbours_of_degree(degree, degree);
 }
 
 /* No lock: two threads may not start collectives on one communicator at once. */

@@ -13,9 +13,14 @@ enum { NO_WORLD_RANK = -1, COMMUNICATOR_CACHE_SLOTS = 1024 };
 /* The neighbours of a rank in a communicator's topology, in the order of its buffers. */
 struct neighbours {
     int degree[DIRECTION_COUNT];
-    bool is_cartesian;
-    bool absent[]; /* only if Cartesian: where the grid ends */
+    bool absent[]; /* those that are MPI_PROC_NULL: the destinations, then the sources */
 };
+
+static inline const bool *neighbours_absent(const struct neighbours *neighbours,
+                                            enum direction direction)
+{
+    return neighbours->absent + (direction == SENT ? 0 : neighbours->degree[SENT]);
+}
 
 struct communicator {
     _Atomic uint64_t key; /* of its handle; 0 once it is freed */

@@ -188,14 +188,18 @@ ALWAYS_INLINE void pending_arrived(struct thread *thread, const struct pending *
         return;
     /* MPI-IO sets a status's count and nothing else. */
     bool is_file = transfer->channel && transfer->channel->kind == RECORD_MPI_FILE;
-    struct mpi_site_record *site =
-        is_file || !abi_status_cancelled(status) ? call_site(thread, pending->site_key) : NULL;
-    if (!site)
-        return;
     bool wrote = transfer->awaited == SENDING;
     uint64_t limit = wrote ? transfer->bytes[SENT] : transfer->bytes[RECEIVED];
-    count_bytes(site, channel_traffic(thread, transfer->channel), wrote ? SENT : RECEIVED,
-                min_u64(abi_status_bytes(status), limit), true);
+    uint64_t bytes = abi_status_bytes(status);
+    /* Open MPI 4 may show that a persistent receive was truncated only by its size. MPICH reports
+     * the failure, and gives the next wait for that request an empty status. */
+    if (!is_file && UNLIKELY(abi_status_cancelled(status) || bytes > limit ||
+                             status->MPI_SOURCE == MPI_ANY_SOURCE))
+        return;
+    struct mpi_site_record *site = call_site(thread, pending->site_key);
+    if (site)
+        count_bytes(site, channel_traffic(thread, transfer->channel), wrote ? SENT : RECEIVED,
+                    min_u64(bytes, limit), true);
 }
 
 #endif

@@ -44,6 +44,14 @@ def test_failed_calls_and_null_peers_move_nothing(job, build, mpi):
     assert by_name(report, "calls")["Send"] == 2 * 5 + 3
 
 
+def test_truncated_persistent_receives_and_absent_neighbours_bring_nothing(job, build, mpi):
+    report = job.profile(*mpi.launch(2), build("mpi/nothing_arrives.c", mpi))
+    among_neighbours = {} if mpi.is_open_mpi else {"Neighbor_alltoallv": 8}
+    assert by_name(report, "bytes_sent") == {"Send": 24, **among_neighbours}
+    assert by_name(report, "bytes_received") == among_neighbours
+    assert only(report["mpi"]["sites"], name="MPI_Start")["sizes"] == []
+
+
 def test_sizes_past_2_gib(job, build, mpi):
     report = profile_as_expected(job, build, mpi, "mpi/huge.c", 2)
     assert pairs_of(report) == {(0, 1): (2, 8 << 30)}

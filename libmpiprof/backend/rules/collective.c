@@ -157,13 +157,13 @@ static uint64_t neighbours_parts(const struct parts *parts, const struct neighbo
                                  enum direction direction)
 {
     return all_parts(parts, neighbours->degree[direction],
-                     neighbours->is_cartesian ? neighbours->absent : NULL);
+                     neighbours_absent(neighbours, direction));
 }
 
 static bool sends_to_anyone(const struct neighbours *neighbours)
 {
     for (int index = 0; index < neighbours->degree[SENT]; index++)
-        if (!neighbours->is_cartesian || !neighbours->absent[index])
+        if (!neighbours_absent(neighbours, SENT)[index])
             return true;
     return false;
 }

@@ -149,6 +149,19 @@ static int fake_Dist_graph_neighbors_count(MPI_Comm comm, int *sources, int *des
     return answer(weighted, 0);
 }
 
+static int fake_Dist_graph_neighbors(MPI_Comm comm, int most_sources, int *sources,
+                                     int *source_weights, int most_destinations, int *destinations,
+                                     int *destination_weights)
+{
+    CU_ASSERT(most_sources == comm_of(comm)->sources &&
+              most_destinations == comm_of(comm)->destinations);
+    for (int index = 0; index < most_sources; index++)
+        sources[index] = source_weights[index] = 1;
+    for (int index = 0; index < most_destinations; index++)
+        destinations[index] = destination_weights[index] = 1;
+    return MPI_SUCCESS;
+}
+
 /* Open MPI's predefined handles need only be distinct. */
 static void *find_data(const char *name)
 {
@@ -184,6 +197,7 @@ void fake_start(void)
     SUPPLY(Topo_test);
     SUPPLY(Cartdim_get);
     SUPPLY(Cart_shift);
+    SUPPLY(Dist_graph_neighbors);
     SUPPLY(Dist_graph_neighbors_count);
     CU_ASSERT(process_start());
     requests_open(false);
