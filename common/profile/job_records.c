@@ -32,6 +32,7 @@ void read_process(struct state_reader *reader, const void *record)
         .peak_rss_bytes = process->peak_rss_bytes,
         .cores = known_text(process->cores),
         .numa_nodes = known_text(process->numa_nodes),
+        .host_cpus = process->host_cpus > 0 ? process->host_cpus : UNKNOWN,
     };
     profile_add(reader->profile, ROWS_JOB, &job);
     profile_add(reader->profile, ROWS_RANKS, &rank);

@@ -34,7 +34,8 @@ struct rank_row {
     int64_t peak_rss_bytes;
     const char *cores; /* that any of its threads may run on: hwloc's logical numbers, "0-3,8" */
     const char *numa_nodes;
-    int64_t folded; /* of OTHER_RANKS: how many ranks it stands for */
+    int64_t folded;    /* of OTHER_RANKS: how many ranks it stands for */
+    int64_t host_cpus; /* that the job may use on the rank's host, whatever its binding */
 };
 
 struct thread_row {

@@ -13,10 +13,39 @@ struct mpi_site_record {
     alignas(CACHE_LINE_BYTES) struct site_label label;
     struct timing timing;
     uint64_t bytes[DIRECTION_COUNT];
+    uint64_t long_call_ticks; /* from which a call gets a wait record */
+    uint64_t calls_at_miss;   /* at the last timed poll that found nothing; 0 if there was none */
     struct pacing pacing;
     uint64_t calls_with_stack; /* that have been put with the stack they came by */
     uint64_t messages[SIZE_BARS];
     uint64_t identity; /* the address that the record has in its process */
+};
+
+/* What a call needs of other ranks. An exchange both sends and receives. */
+enum wait_role {
+    WAITS_FOR_NONE,
+    WAITS_TO_SEND,
+    WAITS_TO_EXCHANGE,
+    WAITS_TO_RECEIVE,
+    WAITS_FOR_ALL,
+    WAIT_ROLE_COUNT
+};
+
+enum wait_manner { WAIT_BLOCKED, WAIT_SPUN, WAIT_POLLED, WAIT_MANNER_COUNT };
+
+/* See struct mpi_wait_row. */
+struct mpi_wait_record {
+    struct site_label label;
+    int32_t world_peer; /* negative if unknown */
+    int32_t ranks;      /* 0 if unknown */
+    uint8_t role;
+    uint8_t manner;
+    uint8_t size_bar;
+    uint64_t calls;
+    uint64_t ticks;
+    uint64_t min_ticks;
+    uint64_t between_ticks;
+    uint64_t bytes;
 };
 
 struct mpi_pair_record {

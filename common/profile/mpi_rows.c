@@ -12,6 +12,14 @@ DEFINE_SCHEMA(mpi_sizes, REQUIRED(name, KEY), OPTIONAL(module, KEY), OPTIONAL(of
               REQUIRED(least_bytes, KEY), REQUIRED(messages, SUM));
 #undef ROW
 
+#define ROW struct mpi_wait_row
+DEFINE_SCHEMA(mpi_waits, REQUIRED(name, KEY), OPTIONAL(module, KEY), OPTIONAL(offset, KEY),
+              REQUIRED(rank, KEY), REQUIRED(role, KEY), REQUIRED(manner, KEY), OPTIONAL(peer, KEY),
+              OPTIONAL(size, KEY), REQUIRED(least_bytes, KEY), REQUIRED(calls, SUM),
+              REQUIRED(time_ns, SUM), OPTIONAL(min_ns, MIN), REQUIRED(between_ns, SUM),
+              REQUIRED(bytes, SUM));
+#undef ROW
+
 #define ROW struct mpi_pair_row
 DEFINE_SCHEMA(mpi_pairs, REQUIRED(from, KEY), REQUIRED(to, KEY), REQUIRED(messages, SUM),
               REQUIRED(bytes, SUM));

@@ -31,6 +31,27 @@ struct mpi_size_row {
     int64_t messages;
 };
 
+/* One rank's calls at a site that were long enough to have waited, with one partner and of one
+ * size. A call that ended several requests is divided among them. A row with no calls and no time
+ * says only that the rank took part. */
+struct mpi_wait_row {
+    const char *name;
+    const char *module;
+    int64_t offset;
+    int64_t rank;
+    const char *role; /* "send", "receive" or "collective" */
+    /* "blocked", "spun" (polls in vain, with no work between them) or "polled" (any other poll) */
+    const char *manner;
+    int64_t peer;        /* for a collective, the first rank of its communicator */
+    int64_t size;        /* of a collective's communicator */
+    int64_t least_bytes; /* as in mpi_size_row, of the larger direction */
+    int64_t calls;       /* that ended an operation */
+    int64_t time_ns;
+    int64_t min_ns;     /* of one blocked call */
+    int64_t between_ns; /* between spinning polls, which the ledger has as useful work */
+    int64_t bytes;
+};
+
 /* Point-to-point messages between two ranks of MPI_COMM_WORLD, as the sender counted them. */
 struct mpi_pair_row {
     int64_t from;
@@ -65,7 +86,7 @@ struct mpi_file_row {
     int64_t write_ns;
 };
 
-extern const struct schema mpi_calls_schema, mpi_sizes_schema, mpi_pairs_schema,
+extern const struct schema mpi_calls_schema, mpi_sizes_schema, mpi_waits_schema, mpi_pairs_schema,
     mpi_communicators_schema, mpi_files_schema;
 
 #endif

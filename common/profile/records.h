@@ -25,6 +25,7 @@ enum record_kind {
     RECORD_MODULE,
     RECORD_THREAD,
     RECORD_MPI_SITE,
+    RECORD_MPI_WAIT,
     RECORD_MPI_PAIR,
     RECORD_MPI_COMMUNICATOR,
     RECORD_MPI_FILE,
@@ -63,6 +64,7 @@ struct process_record {
     uint64_t init_ticks; /* durations; 0 without MPI */
     uint64_t finalize_ticks;
     int64_t peak_rss_bytes;
+    int64_t host_cpus;
     char end[16];
     char host[128];
     char mpi_library[128];

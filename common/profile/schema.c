@@ -21,6 +21,7 @@ const struct schema *schema_of(enum row_kind kind)
         [ROWS_LOCATIONS] = &locations_schema,
         [ROWS_MPI_CALLS] = &mpi_calls_schema,
         [ROWS_MPI_SIZES] = &mpi_sizes_schema,
+        [ROWS_MPI_WAITS] = &mpi_waits_schema,
         [ROWS_MPI_PAIRS] = &mpi_pairs_schema,
         [ROWS_MPI_COMMUNICATORS] = &mpi_communicators_schema,
         [ROWS_MPI_FILES] = &mpi_files_schema,

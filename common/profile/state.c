@@ -20,6 +20,7 @@ static const struct {
     [RECORD_MODULE] = {read_module, sizeof(struct module_record)},
     [RECORD_THREAD] = {read_thread, sizeof(struct thread_record)},
     [RECORD_MPI_SITE] = {read_mpi_site, sizeof(struct mpi_site_record)},
+    [RECORD_MPI_WAIT] = {read_mpi_wait, sizeof(struct mpi_wait_record)},
     [RECORD_MPI_PAIR] = {read_mpi_pair, sizeof(struct mpi_pair_record)},
     [RECORD_MPI_COMMUNICATOR] = {read_mpi_communicator, sizeof(struct mpi_communicator_record)},
     [RECORD_MPI_FILE] = {read_mpi_file, sizeof(struct mpi_file_record)},

@@ -38,6 +38,7 @@ void read_source(struct state_reader *reader, const void *record);
 void read_module(struct state_reader *reader, const void *record);
 void read_thread(struct state_reader *reader, const void *record);
 void read_mpi_site(struct state_reader *reader, const void *record);
+void read_mpi_wait(struct state_reader *reader, const void *record);
 void read_mpi_pair(struct state_reader *reader, const void *record);
 void read_mpi_communicator(struct state_reader *reader, const void *record);
 void read_mpi_file(struct state_reader *reader, const void *record);

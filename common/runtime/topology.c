@@ -49,6 +49,7 @@ bool mpiprof_topology_place(struct process_record *process, struct thread *first
                      sizeof record->numa_nodes);
     }
     if (loaded) {
+        process->host_cpus = hwloc_bitmap_weight(hwloc_topology_get_allowed_cpuset(topology));
         list_objects(topology, HWLOC_OBJ_CORE, all_cpus, process->cores, sizeof process->cores);
         list_objects(topology, HWLOC_OBJ_NUMANODE, all_cpus, process->numa_nodes,
                      sizeof process->numa_nodes);

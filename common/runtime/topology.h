@@ -8,7 +8,7 @@
 #define TOPOLOGY_SYMBOL "mpiprof_topology_place"
 
 /* Fills in `cores` and `numa_nodes` of each thread in the list from its `cpus`, and those of the
- * process from them all. False if hwloc cannot read the machine. */
+ * process from them all, and `host_cpus`. False if hwloc cannot read the machine. */
 typedef bool topology_place_function(struct process_record *process, struct thread *first);
 
 EXPORTED topology_place_function mpiprof_topology_place;

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ON_STACK = 32 };
+enum { ON_STACK = 32, MOST_MEETINGS = 64 };
 
 struct watch {
     int count;
@@ -65,19 +65,6 @@ ALWAYS_INLINE void watch_begin(struct watch *watch, int count, const MPI_Request
     watch->statuses = ignored && count ? own_statuses : statuses;
 }
 
-/* A poll that completed nothing is charged to the first request that it was for. */
-static void charge_first_pending(const struct call *call, const struct watch *watch)
-{
-    struct pending pending;
-    for (int index = 0; index < watch->count; index++)
-        if (watch->before[index] != MPI_REQUEST_NULL &&
-            requests_peek(HANDLE_KEY(watch->before[index]), watch->epoch, &pending) &&
-            pending.active) {
-            channel_charge(call->thread, pending.transfer.channel, call->ticks);
-            return;
-        }
-}
-
 static bool is_followed(MPI_Request request)
 {
     return request != MPI_REQUEST_NULL && !abi_request_is_shared(request);
@@ -88,11 +75,56 @@ static int index_of(struct completed completed, int n)
     return completed.indices ? completed.indices[n] : n;
 }
 
+static bool peek_active(const struct watch *watch, int index, struct pending *pending)
+{
+    return is_followed(watch->before[index]) &&
+           requests_peek(HANDLE_KEY(watch->before[index]), watch->epoch, pending) &&
+           pending->active;
+}
+
+/* Polls that completed nothing are charged to the requests that they were for, in turn. */
+static void charge_miss(const struct call *call, const struct watch *watch)
+{
+    struct pending pending;
+    for (int tried = 0; tried < watch->count; tried++) {
+        uint64_t turn = call->site->timing.timed_calls - 1 + (uint64_t)tried;
+        if (peek_active(watch, (int)(turn % (uint64_t)watch->count), &pending)) {
+            channel_charge(call->thread, pending.transfer.channel, call->ticks);
+            waits_note_miss(call, meeting_of(&pending.transfer));
+            return;
+        }
+    }
+}
+
+/* Partners past the limit go unnamed, and their bytes are put with the last one's. */
+static void note_wait(const struct call *call, const struct watch *watch,
+                      struct completed completed)
+{
+    struct meeting meetings[MOST_MEETINGS];
+    int count = 0;
+    for (int n = 0; n < completed.count; n++) {
+        struct pending pending;
+        if (!peek_active(watch, index_of(completed, n), &pending))
+            continue;
+        uint64_t *bytes = pending.transfer.bytes;
+        if (pending.transfer.awaited == RECEIVING)
+            bytes[RECEIVED] = min_u64(bytes[RECEIVED], abi_status_bytes(&watch->statuses[n]));
+        struct meeting meeting = meeting_of(&pending.transfer);
+        if (count < MOST_MEETINGS)
+            meetings[count++] = meeting;
+        else
+            meetings[count - 1].bytes += meeting.bytes;
+    }
+    waits_note(call, meetings, count);
+}
+
 /* The call's time is shared equally among the requests that it completed. */
 ALWAYS_INLINE void settle(const struct call *call, const struct watch *watch,
                           struct completed completed, bool errors_in_status)
 {
     struct thread *thread = call->thread;
+    if (!errors_in_status && call_may_have_waited(call))
+        note_wait(call, watch, completed);
     uint64_t share_ticks = call->ticks;
     if (completed.count > 1) {
         uint64_t sharers = 0;
@@ -160,7 +192,7 @@ ALWAYS_INLINE int watch_end(struct watch *watch, const struct call *call, int re
     else if (UNLIKELY(result != MPI_SUCCESS))
         forget_freed(watch);
     else if (UNLIKELY(call->ticks))
-        charge_first_pending(call, watch);
+        charge_miss(call, watch);
     if (UNLIKELY(watch->allocated))
         free(watch->allocated);
     return result;

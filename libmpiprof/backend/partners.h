@@ -65,8 +65,8 @@ ALWAYS_INLINE void await_partners(const struct call *call, uint64_t first, uint6
 
 ALWAYS_INLINE uint64_t partner_of_pending(const struct pending *pending)
 {
-    return pending->partner == PARTNER_UNKNOWN ? partner_of_rank(pending->transfer.world_peer)
-                                               : pending->partner;
+    bool has_peer = pending->partner == PARTNER_UNKNOWN && pending->transfer.role != WAITS_FOR_ALL;
+    return has_peer ? partner_of_rank(pending->transfer.world_peer) : pending->partner;
 }
 
 ALWAYS_INLINE uint64_t partner_of_request(MPI_Request request)

@@ -8,7 +8,7 @@
 #define MPIPROF_BACKEND_REQUESTS_H
 
 #include "common/runtime/source.h"
-#include "libmpiprof/backend/transfer.h"
+#include "libmpiprof/backend/waits.h"
 
 #include <sched.h>
 
@@ -114,6 +114,7 @@ ALWAYS_INLINE void pending_copy(struct pending *to, const struct pending *from)
     to->transfer.bytes[SENT] = from->transfer.bytes[SENT];
     to->transfer.bytes[RECEIVED] = from->transfer.bytes[RECEIVED];
     to->transfer.world_peer = from->transfer.world_peer;
+    to->transfer.role = from->transfer.role;
     to->transfer.sized = from->transfer.sized;
     to->transfer.awaited = from->transfer.awaited;
     to->site_key = from->site_key;
@@ -173,6 +174,10 @@ ALWAYS_INLINE void transfer_post(const struct call *call, const struct transfer 
 {
     if (!call->persistent)
         transfer_count(call, transfer, call->ticks);
+    if (!call->request && call_may_have_waited(call)) {
+        struct meeting meeting = meeting_of(transfer);
+        waits_note(call, &meeting, 1);
+    }
     if (call->request && !abi_request_is_shared(*call->request))
         requests_add(HANDLE_KEY(*call->request),
                      &(struct pending){*transfer, call->site_key, call->persistent,

@@ -12,7 +12,8 @@ enum { SENDING = 1 << SENT, RECEIVING = 1 << RECEIVED };
 struct transfer {
     const struct channel *channel; /* NULL if there is none to charge */
     uint64_t bytes[DIRECTION_COUNT];
-    int world_peer;  /* that a point-to-point message goes to, or NO_WORLD_RANK */
+    int world_peer; /* as in struct meeting; for an exchange, where its message goes */
+    uint8_t role;
     uint8_t sized;   /* the directions that count as a message in the site's histogram */
     uint8_t awaited; /* the direction, if any, whose bytes are only a limit until a status comes */
 };
@@ -77,7 +78,8 @@ ALWAYS_INLINE void transfer_count(const struct call *call, const struct transfer
     if (transfer->awaited != RECEIVING)
         count_bytes(call->site, traffic, RECEIVED, transfer->bytes[RECEIVED],
                     transfer->sized & RECEIVING);
-    if (transfer->world_peer != NO_WORLD_RANK)
+    bool sends = transfer->role == WAITS_TO_SEND || transfer->role == WAITS_TO_EXCHANGE;
+    if (sends && transfer->world_peer != NO_WORLD_RANK)
         count_pair(call->thread, transfer->world_peer, transfer->bytes[SENT]);
 }
 

@@ -40,10 +40,10 @@ static uint64_t all_parts(const struct parts *parts, int count, const bool *abse
     return parts->types_differ ? sum : bytes_of((MPI_Count)sum, parts->type);
 }
 
-ALWAYS_INLINE void post(const struct call *call, const struct communicator *communicator,
-                        uint64_t sent, uint64_t received)
+ALWAYS_INLINE void post(const struct call *call, struct communicator *communicator, uint64_t sent,
+                        uint64_t received)
 {
-    struct transfer transfer = transfer_on(channel_or_none(communicator));
+    struct transfer transfer = collective_on(call, communicator);
     transfer.bytes[SENT] = sent;
     transfer.bytes[RECEIVED] = received;
     transfer.sized = larger_direction(&transfer);
@@ -54,7 +54,7 @@ ALWAYS_INLINE void post(const struct call *call, const struct communicator *comm
 static void broadcast_or_reduce(const struct call *call, bool is_reduction, MPI_Count count,
                                 MPI_Datatype type, int root, MPI_Comm comm)
 {
-    const struct communicator *communicator = communicator_of(comm);
+    struct communicator *communicator = communicator_of(comm);
     if (!communicator)
         return;
     struct role role = role_in(communicator, root);
@@ -85,7 +85,7 @@ void rule_reduce_all(const struct call *call, MPI_Count count, MPI_Datatype type
 
 void rule_scan_exclusive(const struct call *call, MPI_Count count, MPI_Datatype type, MPI_Comm comm)
 {
-    const struct communicator *communicator = communicator_of(comm);
+    struct communicator *communicator = communicator_of(comm);
     uint64_t bytes = bytes_of(count, type);
     if (communicator)
         post(call, communicator, bytes, communicator->rank == 0 ? 0 : bytes);
@@ -94,7 +94,7 @@ void rule_scan_exclusive(const struct call *call, MPI_Count count, MPI_Datatype 
 /* Even in an intercommunicator, the counts are those of the caller's own group. */
 void rule_reduce_scatter(const struct call *call, const struct parts *results, MPI_Comm comm)
 {
-    const struct communicator *communicator = communicator_of(comm);
+    struct communicator *communicator = communicator_of(comm);
     if (communicator)
         post(call, communicator, all_parts(results, communicator->size, NULL),
              one_part(results, communicator->rank));
@@ -105,7 +105,7 @@ static void gather_or_scatter(const struct call *call, enum direction of_members
                               const void *own_buffer, const struct parts *own,
                               const struct parts *at_root, int root, MPI_Comm comm)
 {
-    const struct communicator *communicator = communicator_of(comm);
+    struct communicator *communicator = communicator_of(comm);
     if (!communicator)
         return;
     struct role role = role_in(communicator, root);
@@ -134,7 +134,7 @@ void rule_scatter(const struct call *call, const struct parts *sent, const void 
 void rule_gather_all(const struct call *call, const void *send_buffer, const struct parts *sent,
                      const struct parts *received, MPI_Comm comm)
 {
-    const struct communicator *communicator = communicator_of(comm);
+    struct communicator *communicator = communicator_of(comm);
     if (communicator)
         post(call, communicator,
              send_buffer == MPI_IN_PLACE ? one_part(received, communicator->rank)
@@ -145,7 +145,7 @@ void rule_gather_all(const struct call *call, const void *send_buffer, const str
 void rule_exchange(const struct call *call, const void *send_buffer, const struct parts *sent,
                    const struct parts *received, MPI_Comm comm)
 {
-    const struct communicator *communicator = communicator_of(comm);
+    struct communicator *communicator = communicator_of(comm);
     if (!communicator)
         return;
     uint64_t bytes = all_parts(received, communicator->peers, NULL);

@@ -21,6 +21,17 @@ struct parts {
 #define MIXED_PARTS(each, of)                                                                      \
     (&(struct parts){SHAPE_OF(each), .counts = (each), .types_differ = true, .types = (of)})
 
+/* `communicator` may be NULL. */
+ALWAYS_INLINE struct transfer collective_on(const struct call *call,
+                                            struct communicator *communicator)
+{
+    struct transfer transfer = transfer_on(channel_or_none(communicator));
+    transfer.role = WAITS_FOR_ALL;
+    if ((call->request || call_may_have_waited(call)) && communicator && !communicator->is_inter)
+        transfer.world_peer = communicator_world_rank(communicator, 0);
+    return transfer;
+}
+
 void rule_broadcast(const struct call *call, MPI_Count count, MPI_Datatype type, int root,
                     MPI_Comm comm);
 void rule_reduce(const struct call *call, MPI_Count count, MPI_Datatype type, int root,

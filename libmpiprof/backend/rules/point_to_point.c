@@ -4,12 +4,27 @@
 
 #include <pthread.h>
 
+void note_receive(const struct call *call, uint64_t bytes, int source, MPI_Comm comm)
+{
+    struct transfer transfer = receiving(source, comm);
+    struct meeting meeting = meeting_of(&transfer);
+    meeting.bytes = bytes;
+    waits_note(call, &meeting, 1);
+}
+
 void rule_send_receive(const struct call *call, MPI_Count count, MPI_Datatype type, int dest,
                        const MPI_Status *status, MPI_Comm comm)
 {
     struct transfer transfer = sending(count, type, dest, comm);
     add_arrived(&transfer, status);
     transfer_count(call, &transfer, call->ticks);
+    if (!call_may_have_waited(call))
+        return;
+    struct meeting meeting = meeting_of(&transfer);
+    if (status->MPI_SOURCE == MPI_PROC_NULL)
+        waits_note(call, &meeting, 1);
+    else
+        note_receive(call, meeting.bytes, status->MPI_SOURCE, comm);
 }
 
 static void note_missing_status(void)
@@ -24,6 +39,8 @@ void rule_post_send_receive(const struct call *call, MPI_Count count, MPI_Dataty
                             MPI_Comm comm)
 {
     struct transfer transfer = sending(count, type, dest, comm);
+    if (source != MPI_PROC_NULL)
+        transfer.role = WAITS_TO_EXCHANGE;
     if (source != MPI_PROC_NULL && ABI_ISENDRECV_SETS_STATUS) {
         add_awaited(&transfer, receive_count, receive_type);
     } else if (source != MPI_PROC_NULL) {
@@ -43,7 +60,7 @@ void rule_send_parts(const struct call *call, int parts, MPI_Count count, MPI_Da
 void rule_receive_parts(const struct call *call, int parts, MPI_Count count, MPI_Datatype type,
                         int source, MPI_Comm comm)
 {
-    struct transfer transfer = not_sending(comm);
+    struct transfer transfer = receiving(source, comm);
     if (source != MPI_PROC_NULL)
         add_received(&transfer, bytes_of(parts * count, type));
     transfer_post(call, &transfer);
@@ -56,13 +73,12 @@ static uint64_t message_key(MPI_Message message)
     return HANDLE_KEY(message) ^ UINT64_C(1) << 62;
 }
 
-void rule_match(const struct call *call, const int *found, const MPI_Message *message,
-                MPI_Comm comm)
+void rule_match(const struct call *call, const int *found, int source, const MPI_Message *message,
+                const MPI_Status *status, MPI_Comm comm)
 {
-    struct transfer transfer = not_sending(comm);
-    transfer_count(call, &transfer, call->ticks);
+    rule_probe(call, found, source, status, comm);
     if ((!found || *found) && *message != MPI_MESSAGE_NO_PROC)
-        requests_add(message_key(*message), &(struct pending){.transfer = transfer});
+        requests_add(message_key(*message), &(struct pending){.transfer = not_sending(comm)});
 }
 
 void rule_take_message(struct call *call, const MPI_Message *message)

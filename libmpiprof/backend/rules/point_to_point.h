@@ -13,6 +13,7 @@ ALWAYS_INLINE struct transfer sending(MPI_Count count, MPI_Datatype type, int de
     if (dest != MPI_PROC_NULL) {
         transfer.bytes[SENT] = bytes_of(count, type);
         transfer.sized = SENDING;
+        transfer.role = WAITS_TO_SEND;
         if (communicator)
             transfer.world_peer = communicator_world_rank(communicator, dest);
     }
@@ -22,6 +23,18 @@ ALWAYS_INLINE struct transfer sending(MPI_Count count, MPI_Datatype type, int de
 ALWAYS_INLINE struct transfer not_sending(MPI_Comm comm)
 {
     return transfer_on(channel_or_none(communicator_of(comm)));
+}
+
+ALWAYS_INLINE struct transfer receiving(int source, MPI_Comm comm)
+{
+    struct communicator *communicator = communicator_of(comm);
+    struct transfer transfer = transfer_on(channel_or_none(communicator));
+    if (source != MPI_PROC_NULL) {
+        transfer.role = WAITS_TO_RECEIVE;
+        if (communicator)
+            transfer.world_peer = communicator_world_rank(communicator, source);
+    }
+    return transfer;
 }
 
 ALWAYS_INLINE void add_received(struct transfer *transfer, uint64_t bytes)
@@ -42,6 +55,9 @@ ALWAYS_INLINE void add_awaited(struct transfer *transfer, MPI_Count count, MPI_D
     transfer->awaited = RECEIVING;
 }
 
+/* For a blocking call that has received, and may have waited. */
+void note_receive(const struct call *call, uint64_t bytes, int source, MPI_Comm comm);
+
 /* These three are inline because they are the hottest. */
 ALWAYS_INLINE void rule_send(const struct call *call, MPI_Count count, MPI_Datatype type, int dest,
                              MPI_Comm comm)
@@ -55,12 +71,14 @@ ALWAYS_INLINE void rule_receive(const struct call *call, const MPI_Status *statu
     struct transfer transfer = not_sending(comm);
     add_arrived(&transfer, status);
     transfer_count(call, &transfer, call->ticks);
+    if (call_may_have_waited(call) && status->MPI_SOURCE != MPI_PROC_NULL)
+        note_receive(call, transfer.bytes[RECEIVED], status->MPI_SOURCE, comm);
 }
 
 ALWAYS_INLINE void rule_post_receive(const struct call *call, MPI_Count count, MPI_Datatype type,
                                      int source, MPI_Comm comm)
 {
-    struct transfer transfer = not_sending(comm);
+    struct transfer transfer = receiving(source, comm);
     if (source != MPI_PROC_NULL)
         add_awaited(&transfer, count, type);
     transfer_post(call, &transfer);
@@ -78,9 +96,25 @@ void rule_send_parts(const struct call *call, int parts, MPI_Count count, MPI_Da
 void rule_receive_parts(const struct call *call, int parts, MPI_Count count, MPI_Datatype type,
                         int source, MPI_Comm comm);
 
-/* Matched probes. `found` is NULL for the probe that waits. take_message runs before its call. */
-void rule_match(const struct call *call, const int *found, const MPI_Message *message,
-                MPI_Comm comm);
+/* `found` is NULL for a probe that waits. */
+ALWAYS_INLINE void rule_probe(const struct call *call, const int *found, int source,
+                              const MPI_Status *status, MPI_Comm comm)
+{
+    struct transfer transfer = not_sending(comm);
+    transfer_count(call, &transfer, call->ticks);
+    if (!call->timed || source == MPI_PROC_NULL)
+        return;
+    if (found && !*found) {
+        transfer = receiving(source, comm);
+        waits_note_miss(call, meeting_of(&transfer));
+    } else if (call_may_have_waited(call)) {
+        note_receive(call, 0, status->MPI_SOURCE, comm);
+    }
+}
+
+/* Matched probes. take_message runs before its call. */
+void rule_match(const struct call *call, const int *found, int source, const MPI_Message *message,
+                const MPI_Status *status, MPI_Comm comm);
 void rule_take_message(struct call *call, const MPI_Message *message);
 void rule_receive_matched(const struct call *call, const MPI_Status *status);
 void rule_post_matched(const struct call *call, MPI_Count count, MPI_Datatype type);

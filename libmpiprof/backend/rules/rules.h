@@ -9,10 +9,17 @@
 #include "libmpiprof/backend/rules/one_sided.h"
 #include "libmpiprof/backend/rules/point_to_point.h"
 
-/* Time on a communicator, and no bytes. */
+/* A collective that moves no bytes. */
 ALWAYS_INLINE void rule_on(const struct call *call, MPI_Comm comm)
 {
-    struct transfer transfer = transfer_on(channel_or_none(communicator_of(comm)));
+    struct transfer transfer = collective_on(call, communicator_of(comm));
+    transfer_post(call, &transfer);
+}
+
+/* A collective whose communicator is not at hand. */
+ALWAYS_INLINE void rule_together(const struct call *call)
+{
+    struct transfer transfer = collective_on(call, NULL);
     transfer_post(call, &transfer);
 }
 
@@ -32,6 +39,7 @@ ALWAYS_INLINE void rule_aborting(const struct call *call)
 ALWAYS_INLINE void rule_created(const struct call *call, const MPI_Comm *comm)
 {
     communicator_created(*comm, site_key_address(call->site_key) - 1);
+    rule_together(call);
 }
 
 ALWAYS_INLINE void rule_renamed(const struct call *call, MPI_Comm comm)

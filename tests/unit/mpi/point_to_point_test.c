@@ -100,7 +100,7 @@ ISOLATED_TEST(a_matched_message_passes_on_its_communicator)
     start();
     /* MPICH gives a message the handle that its request will have. */
     MPI_Message message = HANDLE(MPI_Message, HANDLE_KEY(request));
-    rule_match(fresh_call(), NULL, &message, comm);
+    rule_match(fresh_call(), NULL, 0, &message, &(MPI_Status){0}, comm);
     struct call *call = posting_call(false);
     rule_take_message(call, &message);
     rule_post_matched(call, 5, TYPE(4));

@@ -1,0 +1,131 @@
+#include "libmpiprof/backend/waits.h"
+
+/* In clock reads, which are about 10 ns. */
+enum { LONG_CALL_READS = 256, READS_BETWEEN_SPINS = 4, READS_AROUND_TIMED_POLL = 32 };
+
+/* Faster than any copy, so a call that beats it found its data moved already. */
+enum { MOST_BYTES_PER_TICK = 32 };
+
+/* A thread that has spun for this long, and pauses with its wait unfinished, has lost its CPU. */
+enum { STEADY_SPIN_READS = 20000, MOST_PAUSE_PER_SPIN = 64 };
+
+/* At the thread's last timed poll that found nothing. */
+static FAST_THREAD_LOCAL struct {
+    uint64_t useful_ticks;
+    uint64_t polling_since_ticks;
+    uint64_t spun_ticks; /* since its last pause */
+} last_miss;
+
+/* A 64-bit hash, as the parts do not fit in a key. */
+static uint64_t key_of(const struct call *call, const struct meeting *meeting,
+                       enum wait_manner manner)
+{
+    uint64_t parts[] = {(uint64_t)(uint32_t)meeting->world_peer << 32 | (uint32_t)meeting->ranks,
+                        (uint64_t)size_bar(meeting->bytes) << 16 | (uint64_t)meeting->role << 8 |
+                            manner};
+    uint64_t key = (uintptr_t)call->site;
+    for (size_t index = 0; index < COUNT_OF(parts); index++) {
+        key *= UINT64_C(0x9e3779b97f4a7c15);
+        key ^= key >> 29 ^ parts[index];
+    }
+    return key | UINT64_C(1) << 63;
+}
+
+/* NULL when out of memory. */
+static struct mpi_wait_record *record_of(const struct call *call, struct meeting meeting,
+                                         enum wait_manner manner)
+{
+    struct thread *thread = call->thread;
+    uint64_t key = key_of(call, &meeting, manner);
+    struct mpi_wait_record *record = thread_find_record(thread, RECORD_MPI_WAIT, key);
+    if (!record && thread->records[RECORD_MPI_WAIT].count >= MOST_WAIT_RECORDS) {
+        meeting.world_peer = NO_WORLD_RANK;
+        key = key_of(call, &meeting, manner);
+        record = thread_find_record(thread, RECORD_MPI_WAIT, key);
+    }
+    if (record)
+        return record;
+    record = thread_add_record(thread, RECORD_MPI_WAIT, key, sizeof *record);
+    if (record)
+        *record = (struct mpi_wait_record){.label = call->site->label,
+                                           .world_peer = meeting.world_peer,
+                                           .ranks = meeting.ranks,
+                                           .role = (uint8_t)meeting.role,
+                                           .manner = (uint8_t)manner,
+                                           .size_bar = (uint8_t)size_bar(meeting.bytes)};
+    return record;
+}
+
+static void note_share(const struct call *call, struct meeting meeting, uint64_t ticks)
+{
+    /* The poll that succeeds is the end of a transfer that the others may have begun. */
+    bool polled = call->site->calls_at_miss != 0;
+    struct mpi_wait_record *record = record_of(call, meeting, polled ? WAIT_POLLED : WAIT_BLOCKED);
+    if (!record || (!polled && ticks < meeting.bytes / MOST_BYTES_PER_TICK))
+        return;
+    if (record->calls == 0 || ticks < record->min_ticks)
+        record->min_ticks = ticks;
+    record->calls++;
+    record->ticks += ticks;
+    record->bytes += meeting.bytes;
+}
+
+void waits_note(const struct call *call, const struct meeting *meetings, int count)
+{
+    /* Any timed poll may end a transfer. */
+    call->site->long_call_ticks =
+        call->site->calls_at_miss ? 1 : LONG_CALL_READS * clock_traits.read_cost_ticks;
+
+    uint64_t counts[WAIT_ROLE_COUNT] = {0}, bytes[WAIT_ROLE_COUNT] = {0}, most_bytes = 0;
+    for (int index = 0; index < count; index++) {
+        counts[meetings[index].role]++;
+        bytes[meetings[index].role] += meetings[index].bytes;
+        most_bytes = max_u64(most_bytes, bytes[meetings[index].role]);
+    }
+    enum wait_role role = counts[WAITS_TO_RECEIVE] ? WAITS_TO_RECEIVE
+                          : counts[WAITS_FOR_ALL]  ? WAITS_FOR_ALL
+                                                   : WAITS_TO_SEND;
+    uint64_t sharers = max_u64(counts[role], 1);
+    for (int index = 0; index < count; index++) {
+        struct meeting meeting = meetings[index];
+        meeting.bytes = most_bytes / sharers;
+        if (meeting.role == role)
+            note_share(call, meeting, call->ticks / sharers);
+    }
+}
+
+static bool is_spinning(const struct call *call, uint64_t between_ticks)
+{
+    uint64_t read_ticks = clock_traits.read_cost_ticks;
+    uint64_t polls = call->site->timing.calls - call->site->calls_at_miss;
+    uint64_t since_ticks = call->thread->record->wait.polling_since_ticks;
+    uint64_t spun_ticks = since_ticks == last_miss.polling_since_ticks ? last_miss.spun_ticks : 0;
+    bool tight =
+        between_ticks <= (READS_BETWEEN_SPINS * polls + READS_AROUND_TIMED_POLL) * read_ticks;
+    last_miss.polling_since_ticks = since_ticks;
+    last_miss.spun_ticks = spun_ticks + call->ticks + between_ticks;
+    if (tight)
+        return true;
+    bool preempted = spun_ticks >= STEADY_SPIN_READS * read_ticks &&
+                     between_ticks <= MOST_PAUSE_PER_SPIN * spun_ticks;
+    /* An interrupt does not end a spin, and work does. */
+    last_miss.spun_ticks = preempted ? excess_u64(spun_ticks, between_ticks) : 0;
+    return preempted;
+}
+
+void waits_note_miss(const struct call *call, struct meeting meeting)
+{
+    uint64_t useful_ticks = call->thread->record->ledger.ticks[THREAD_USEFUL];
+    uint64_t between_ticks = excess_u64(useful_ticks, last_miss.useful_ticks);
+    bool spun = is_spinning(call, between_ticks);
+    last_miss.useful_ticks = useful_ticks;
+    call->site->calls_at_miss = call->site->timing.calls;
+    call->site->long_call_ticks = 1;
+    if (meeting.role == WAITS_FOR_NONE)
+        return;
+    struct mpi_wait_record *record = record_of(call, meeting, spun ? WAIT_SPUN : WAIT_POLLED);
+    if (!record)
+        return;
+    record->ticks += call->ticks;
+    record->between_ticks += spun ? between_ticks : 0;
+}
