@@ -51,12 +51,23 @@ static bool agree(char name[NAME_BYTES], char *other)
     return strcmp(name, other) == 0;
 }
 
+/* Such a row has no code: what is at its address belongs to a later row, and may be inlined. */
+static bool shares_address_with_next(const struct search *search, size_t position,
+                                     Dwarf_Addr address)
+{
+    Dwarf_Addr next;
+    return position + 1 < search->row_count &&
+           dwarf_lineaddr(dwarf_onesrcline(search->rows, position + 1), &next) == 0 &&
+           next == address;
+}
+
 /* Leaves `name` empty if only outlined bodies have code on the line. */
 static bool name_owner_of_line(const struct search *search, int line, char name[NAME_BYTES])
 {
     for (size_t position = 0; position < search->row_count; position++) {
         Dwarf_Addr address = 0;
-        if (line_of_row(search, position, &address) != line)
+        if (line_of_row(search, position, &address) != line ||
+            shares_address_with_next(search, position, address))
             continue;
         struct frame *frame = frame_at(search->index, address);
         if (!frame || function_is_outlined(&frame->die))

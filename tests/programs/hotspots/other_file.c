@@ -2,7 +2,8 @@
 
 OWN_FRAME static void namesake(void)
 {
-    BURN(0.1);
+    /* Unlike its namesake, or link-time optimisation would keep only one of them. */
+    BURN(0.101);
 }
 
 void other_file(void);
