@@ -33,6 +33,19 @@ int usage_bad_option(const char *subcommand, int result, char **argv)
     return usage_error(subcommand, "%s is not an option of `mpiprof %s`", word, subcommand);
 }
 
+bool usage_read_number(const char *subcommand, const char *option, const char *text,
+                       int64_t *number)
+{
+    char trimmed[64], *end;
+    text_copy_trimmed(trimmed, sizeof trimmed, text, strlen(text));
+    errno = 0;
+    *number = strtoll(trimmed, &end, 10);
+    if (end != trimmed && !*end && errno == 0 && *number >= 0)
+        return true;
+    usage_error(subcommand, "%s takes one number, from 0 up, not \"%s\"", option, text);
+    return false;
+}
+
 void usage_print_option(const char *spelling, const char *help)
 {
     printf("  %s\n", spelling);

@@ -4,11 +4,17 @@
 
 #include "common/base/compiler.h"
 
+#include <stdbool.h>
+
 /* Prints the complaint and where to find help. Returns EXIT_USAGE. */
 int usage_error(const char *subcommand, const char *format, ...) PRINTF_LIKE(2);
 
 /* For the '?' or ':' that getopt_long() has just returned. */
 int usage_bad_option(const char *subcommand, int result, char **argv);
+
+/* Complains unless the text is a whole number from 0 up. */
+bool usage_read_number(const char *subcommand, const char *option, const char *text,
+                       int64_t *number);
 
 /* Prints an option's spelling, with its help wrapped below it. */
 void usage_print_option(const char *spelling, const char *help);

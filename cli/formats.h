@@ -1,0 +1,24 @@
+/* The formats that `mpiprof report` writes. */
+#ifndef MPIPROF_CLI_FORMATS_H
+#define MPIPROF_CLI_FORMATS_H
+
+#include "report/text/report.h"
+
+struct format {
+    const char *name;
+    const char *summary; /* for the help */
+    /* False if the stream or memory failed, and errno says which. */
+    bool (*write)(const struct analysis *analysis, struct text_options options, FILE *stream);
+    bool is_binary; /* so not for a terminal */
+    /* Optional. Why the profile cannot be put in this format, as a clause; or NULL if it can. */
+    const char *(*obstacle)(const struct analysis *analysis);
+};
+
+const struct format *format_default(void);
+
+/* Complains if there is none of that name. */
+const struct format *format_find(const char *name);
+
+void format_print_option(void);
+
+#endif

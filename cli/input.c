@@ -1,0 +1,81 @@
+#include "cli/input.h"
+
+#include "common/base/message.h"
+#include "common/base/text.h"
+#include "report/saved/saved.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void resolve_prefix(const char *given, char path[PATH_MAX])
+{
+    struct stat status;
+    bool is_file = stat(given, &status) == 0 && !S_ISDIR(status.st_mode);
+    if (is_file || !text_append(path, PATH_MAX, "%s.json", given) || access(path, F_OK) != 0)
+        text_copy(path, PATH_MAX, given);
+}
+
+bool input_open(struct input *input, const char *given)
+{
+    *input = (struct input){.analysis = NULL};
+    profile_init(&input->profile);
+    profile_init(&input->part);
+    resolve_prefix(given, input->path);
+    FILE *stream = fopen(input->path, "re");
+    if (!stream) {
+        message_print("cannot open %s (%s). Give the .json file that the job wrote.", input->path,
+                      strerror(errno));
+        return false;
+    }
+    char problem[SAVED_PROBLEM_BYTES];
+    bool loaded = saved_read(stream, &input->profile, problem);
+    fclose(stream);
+    if (!loaded)
+        message_print("cannot use %s: %s.", input->path, problem);
+    return loaded;
+}
+
+static void spell_selection(struct input *input, struct selection selection)
+{
+    if (selection.rank != UNKNOWN)
+        text_append(input->selected, sizeof input->selected, " --rank %" PRId64, selection.rank);
+    if (selection.thread != UNKNOWN)
+        text_append(input->selected, sizeof input->selected, " --thread %" PRId64,
+                    selection.thread);
+}
+
+static bool analyse_part(struct input *input, struct selection selection)
+{
+    selection_copy(&input->part, &input->profile, selection);
+    return !input->part.out_of_memory && analysis_build(&input->of_part, &input->part) &&
+           comparison_make(&input->of_part, &input->of_whole, selection);
+}
+
+bool input_analyse(struct input *input, struct selection selection)
+{
+    char problem[256];
+    spell_selection(input, selection);
+    bool selects = input->selected[0];
+    if (selects && !selection_check(&input->profile, selection, problem, sizeof problem)) {
+        message_print("cannot show%s of %s: %s.", input->selected, input->path, problem);
+        return false;
+    }
+    if (!analysis_build(&input->of_whole, &input->profile) ||
+        (selects && !analyse_part(input, selection))) {
+        message_print("cannot use %s: it does not fit in memory.", input->path);
+        return false;
+    }
+    input->analysis = selects ? &input->of_part : &input->of_whole;
+    return true;
+}
+
+void input_close(struct input *input)
+{
+    analysis_release(&input->of_part);
+    analysis_release(&input->of_whole);
+    profile_release(&input->part);
+    profile_release(&input->profile);
+}
