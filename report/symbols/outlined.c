@@ -61,6 +61,15 @@ static bool shares_address_with_next(const struct search *search, size_t positio
            next == address;
 }
 
+/* A function's first row is its own, even where inlined code was moved up to that address. */
+static struct frame *frame_of_row(const struct search *search, Dwarf_Addr address)
+{
+    struct frame *function = function_at(search->index, address);
+    Dwarf_Addr entry;
+    bool is_first = function && dwarf_lowpc(&function->die, &entry) == 0 && entry == address;
+    return is_first ? function : frame_at(search->index, address);
+}
+
 /* Leaves `name` empty if only outlined bodies have code on the line. */
 static bool name_owner_of_line(const struct search *search, int line, char name[NAME_BYTES])
 {
@@ -69,7 +78,7 @@ static bool name_owner_of_line(const struct search *search, int line, char name[
         if (line_of_row(search, position, &address) != line ||
             shares_address_with_next(search, position, address))
             continue;
-        struct frame *frame = frame_at(search->index, address);
+        struct frame *frame = frame_of_row(search, address);
         if (!frame || function_is_outlined(&frame->die))
             continue;
         char owner[NAME_BYTES];

@@ -96,10 +96,12 @@ def test_openmp_bodies_read_as_their_functions(omp: Any) -> None:
     program = omp.build(REGIONS, "g++" if omp.is_libgomp else "clang++", "-fopenmp")
     report = omp.job.profile(program, MPIPROF_STACKS=1, **omp.variables)
     samples = report["samples"]
-    for marker, function, seconds in [("relax", "mesh::Grid::relax", 0.2), ("smooth", "smooth", 0.1)]:
+    for marker, function, seconds in [("relax", "mesh::Grid::relax", 0.2),
+                                      ("smooth", "smooth", 0.1)]:
         assert only(samples["functions"], function=function)["self_s"] == planted(seconds)
         node = only(samples["tree"], function=function)
         assert path_to(samples["tree"], node) == ["main", function]
         hottest = only(samples["regions"], line=line_of(REGIONS, marker))["lines"][0]
-        assert (hottest["function"], hottest["line"]) == (function, line_of(REGIONS, f"{marker}_line"))
+        assert hottest["function"] == function
+        assert hottest["line"] == line_of(REGIONS, f"{marker}_line")
     assert only(report["openmp"]["constructs"], kind="loop")["file"] == str(PROGRAMS / REGIONS)
