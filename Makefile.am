@@ -7,6 +7,9 @@ AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(WARNING_CFLAGS)
 LIBRARY_LINK = -Wl,-z,nodelete -Wl,-z,defs -Wl,-rpath,'$$ORIGIN'
 PLUGIN_LINK = -module -avoid-version -Wl,-z,defs -Wl,--exclude-libs,ALL
 
+# The tarball is checked for missing files, which needs no optimiser.
+AM_DISTCHECK_CONFIGURE_FLAGS = CFLAGS=-O0
+
 plugindir = $(libdir)/mpiprof
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = mpiprof.pc

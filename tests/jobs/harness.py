@@ -147,6 +147,7 @@ class Job:
             "MPIPROF_STATE_DIR": str(self.state_dir),
             "OMPI_ALLOW_RUN_AS_ROOT": "1",
             "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+            "OMPI_MCA_mpi_yield_when_idle": "1",  # another test's job shares the cores
             "OMPI_MCA_pml": "ob1",  # probing for networks would add 0.3 s to every job
             "OMPI_MCA_btl_tcp_if_include": "lo",  # spawned jobs talk to their parents by TCP
             "OPENBLAS_NUM_THREADS": "1",

@@ -5,6 +5,8 @@ import pytest
 from expectations import assert_expectations, profile_as_expected
 from harness import by_name, line_of, only
 
+pytestmark = pytest.mark.alone
+
 STATES = ("useful_s", "mpi_s", "openmp_wait_s", "openmp_overhead_s", "idle_s")
 
 

@@ -23,7 +23,8 @@ def test_tasks_run_in_a_barrier_are_work(omp):
 
 
 def test_taskwait_and_taskgroup(omp):
-    run = omp.run(SOURCE, "waits")
+    # The program waits for a worker to take a task, which a sleeping one need not do.
+    run = omp.run(SOURCE, "waits", KMP_BLOCKTIME="infinite")
     assert run.construct("taskwait", "taskwait")["wait_s"] == near(run.printed["taskwait"])
     assert run.construct("taskgroup", "taskgroup", 4)["wait_s"] == near(run.printed["taskgroup"])
 

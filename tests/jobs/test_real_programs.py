@@ -9,6 +9,9 @@ import pytest
 from expectations import pairs_of
 from harness import MPICH, OPEN_MPI, SOURCE_ROOT, by_name, only
 
+# Their ranks trade many messages, which is slow on cores that are shared.
+pytestmark = pytest.mark.alone
+
 MELT = ["lmp", "-in", "/usr/share/lammps/examples/melt/in.melt", "-log", "none"]
 
 

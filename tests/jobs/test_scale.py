@@ -53,7 +53,7 @@ def assert_constructed(job, ranks, sites):
 
     text = job.text()
     assert f"{ranks:,} ranks x 2 threads on {-(-ranks // 32):,} hosts" in text
-    assert re.fullmatch(r"([ -~]{0,100}\n){1,400}", text)
+    assert re.fullmatch(r"([ -~]{0,100}\n){1,400}", text.replace(f"{job.folder}/", ""))
     assert re.search(rf"mean useful time first\n.*\n *{ranks * 2 // 3} ", text)
     return report
 
