@@ -4,6 +4,8 @@
 #include "cli/states/request.h"
 #include "cli/usage.h"
 #include "common/base/message.h"
+#include "common/base/run_marker.h"
+#include "common/base/state_folder.h"
 #include "common/base/text.h"
 #include "report/text/phrases.h"
 
@@ -29,13 +31,22 @@ static int print_help(void)
     return usage_finish_printing();
 }
 
-/* Only its name says that such a file is a state, and whose. */
-static void remove_unreadable(const char *path)
+/* Only its name says that such a file is ours, and which process's. */
+static bool remove_if_abandoned(const char *path, const char *pattern)
 {
     const char *name = text_base_name(path);
-    if (fnmatch("[1-9]*-??????.state", name, 0) == 0 &&
-        kill((pid_t)strtol(name, NULL, 10), 0) != 0 && errno == ESRCH && unlink(path) == 0)
-        unreadable_removed++;
+    return fnmatch(pattern, name, 0) == 0 && kill((pid_t)strtol(name, NULL, 10), 0) != 0 &&
+           errno == ESRCH && unlink(path) == 0;
+}
+
+static void remove_unreadable(const char *path)
+{
+    unreadable_removed += remove_if_abandoned(path, "[1-9]*-??????" STATE_FILE_ENDING);
+}
+
+static void remove_marker(const char *path)
+{
+    remove_if_abandoned(path, "[1-9]*-[1-9]*" RUN_MARKER_ENDING);
 }
 
 static bool remove_state(const struct found_state *state)
@@ -75,7 +86,8 @@ int command_clean(int argc, char **argv)
             return usage_bad_option("clean", letter, argv);
         other_hosts = true;
     }
-    struct survey survey = {.on_refusal = remove_unreadable, .counts_launchers = true};
+    struct survey survey = {
+        .on_refusal = remove_unreadable, .on_marker = remove_marker, .counts_launchers = true};
     request_survey(&survey, argv + optind);
     bool done = clean(&survey, other_hosts);
     survey_release(&survey);

@@ -26,30 +26,14 @@ static const struct launcher launchers[] = {
       ""}},
 };
 
-static bool words_hold(const char *words, const char *word, size_t length)
-{
-    while (*words) {
-        size_t listed = strcspn(words, " ");
-        if (listed == length && strncmp(words, word, length) == 0)
-            return true;
-        words += listed + (words[listed] == ' ');
-    }
-    return false;
-}
-
 /* Distributions add suffixes, as in mpirun.mpich. */
 static const struct launcher *find_launcher(const char *program)
 {
     const char *name = text_base_name(program);
     for (size_t index = 0; index < COUNT_OF(launchers); index++)
-        if (words_hold(launchers[index].names, name, strcspn(name, ".")))
+        if (text_has_word(launchers[index].names, name, strcspn(name, ".")))
             return &launchers[index];
     return NULL;
-}
-
-bool is_launcher(const char *program)
-{
-    return find_launcher(program);
 }
 
 /* How many of the following words belong to the option. */
@@ -58,7 +42,7 @@ static int count_values(const struct launcher *launcher, const char *option)
     const char *name = option + strspn(option, "-");
     size_t length = strcspn(name, "=0123456789");
     for (int values = 0; values <= MOST_VALUES; values++)
-        if (words_hold(launcher->options_by_values[values], name, length))
+        if (text_has_word(launcher->options_by_values[values], name, length))
             return name[length] ? (values == 1 ? 0 : UNKNOWN_OPTION) : values;
     return UNKNOWN_OPTION;
 }

@@ -2,10 +2,6 @@
 #ifndef MPIPROF_CLI_LAUNCHER_LINE_H
 #define MPIPROF_CLI_LAUNCHER_LINE_H
 
-#include <stdbool.h>
-
-bool is_launcher(const char *program);
-
 /* Calls `visit` with each program that a launcher's command starts. A program that follows an
  * unknown option is passed over, since it might be that option's value. */
 void launcher_line_visit(char *const *command, void (*visit)(const char *program));

@@ -1,6 +1,5 @@
 /* mpiprof run: turns options into settings, preloads the library, and starts the command. */
 #include "cli/commands.h"
-#include "cli/launcher_line.h"
 #include "cli/preload.h"
 #include "cli/static_programs.h"
 #include "cli/supervisor/supervisor.h"
@@ -8,6 +7,7 @@
 #include "common/base/clock.h"
 #include "common/base/launcher.h"
 #include "common/base/message.h"
+#include "common/base/run_marker.h"
 #include "common/base/settings.h"
 #include "common/base/text.h"
 
@@ -150,12 +150,17 @@ static int become(char **command, char **arguments)
 {
     make_paths_absolute();
     mark_start();
-    if (is_launcher(command[0]) || !launcher_started_this_process())
+    settings_load_quietly(environ);
+    bool is_launcher = launcher_is_called(command[0]);
+    if (is_launcher || !launcher_started_this_process())
         supervisor_start(arguments);
+    if (!is_launcher)
+        run_marker_place();
     preload_profiler();
     static_programs_warn(command);
     execvp(command[0], command);
     int cause = errno;
+    run_marker_remove(getpid());
     message_print("cannot run %s (%s).", command[0], strerror(cause));
     return cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }

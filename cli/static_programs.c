@@ -1,6 +1,7 @@
 #include "cli/static_programs.h"
 
 #include "cli/launcher_line.h"
+#include "common/base/launcher.h"
 #include "common/base/message.h"
 #include "common/base/text.h"
 
@@ -86,7 +87,7 @@ static void warn_if_static(const char *program)
 void static_programs_warn(char *const *command)
 {
     elf_version(EV_CURRENT);
-    if (is_launcher(command[0]))
+    if (launcher_is_called(command[0]))
         launcher_line_visit(command, warn_if_static);
     else
         warn_if_static(command[0]);

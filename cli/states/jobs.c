@@ -57,16 +57,6 @@ static struct found_job take_job(struct found_state *states, size_t most)
     return job;
 }
 
-/* As a launcher or a job script is. */
-static bool only_started_others(const struct survey *survey, const struct found_state *state)
-{
-    for (size_t index = 0; !state->has_report && index < survey->state_count; index++)
-        if (survey->states[index].has_report &&
-            survey->states[index].run_started_unix_ns == state->run_started_unix_ns)
-            return true;
-    return false;
-}
-
 void survey_find_jobs(struct survey *survey)
 {
     if (survey->state_count == 0)
@@ -81,7 +71,7 @@ void survey_find_jobs(struct survey *survey)
     for (size_t next = 0; next < survey->state_count;) {
         struct found_job job = take_job(&survey->states[next], survey->state_count - next);
         next += job.count;
-        if (survey->counts_launchers || !only_started_others(survey, job.states))
+        if (survey->counts_launchers || job.states->has_report)
             survey->jobs[survey->job_count++] = job;
     }
     qsort(survey->jobs, survey->job_count, sizeof *survey->jobs, newest_first);
@@ -90,7 +80,6 @@ void survey_find_jobs(struct survey *survey)
 void survey_remove_launchers(const struct survey *survey)
 {
     for (size_t index = 0; index < survey->state_count; index++)
-        if (survey->states[index].status == LIFE_ENDED &&
-            only_started_others(survey, &survey->states[index]))
+        if (survey->states[index].status == LIFE_ENDED && !survey->states[index].has_report)
             unlink(survey->states[index].path);
 }

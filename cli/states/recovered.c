@@ -59,6 +59,9 @@ bool state_remove(const struct found_state *state)
         notice_withdraw(&destination);
         state_image_release(&image);
     }
+    char marker[PATH_MAX];
+    if (state->is_provisional && state_marker_path(state, marker))
+        unlink(marker);
     return unlink(state->path) == 0;
 }
 

@@ -18,7 +18,7 @@ bool recovered_read(struct recovered *recovered, const struct found_job *job);
  * gets ".early" after its prefix. With `may_remove`, a job known to have ended loses its files. */
 bool recovered_report(const struct found_job *job, const char *output, bool may_remove);
 
-/* Removes the file of a process that has ended, and the notice that it left. */
+/* Removes the file of a process that has ended, and the notice or marker that it left. */
 bool state_remove(const struct found_state *state);
 
 #endif

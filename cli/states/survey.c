@@ -1,6 +1,7 @@
 #include "cli/states/survey.h"
 
 #include "common/base/message.h"
+#include "common/base/run_marker.h"
 #include "common/base/settings.h"
 #include "common/base/state_folder.h"
 #include "common/base/text.h"
@@ -8,6 +9,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -63,6 +65,13 @@ static enum life_status status_of(const struct state_image *image)
     return has_rebooted ? LIFE_ENDED : life_status_of(life, &observer);
 }
 
+bool state_marker_path(const struct found_state *state, char path[PATH_MAX])
+{
+    char folder[PATH_MAX];
+    text_copy(folder, sizeof folder, state->path);
+    return run_marker_path(dirname(folder), state->pid, state->run_started_unix_ns, path);
+}
+
 static struct found_state describe(const char *path, const struct state_image *image)
 {
     struct stat status;
@@ -80,6 +89,10 @@ static struct found_state describe(const char *path, const struct state_image *i
         .run_started_unix_ns = image->launch->run_started_unix_ns,
     };
     text_copy(state.job, sizeof state.job, image->launch->job);
+    char marker[PATH_MAX];
+    state.is_provisional = !state.has_report && state.path && state_marker_path(&state, marker) &&
+                           access(marker, F_OK) == 0;
+    state.has_report |= state.is_provisional;
     return state;
 }
 
@@ -111,9 +124,12 @@ static void add_folder(struct survey *survey, DIR *folder, const char *folder_pa
     for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
         const char *ending = strrchr(entry->d_name, '.');
         char path[PATH_MAX] = "";
-        if (ending && strcmp(ending, STATE_FILE_ENDING) == 0 &&
-            text_append(path, sizeof path, "%s/%s", folder_path, entry->d_name))
+        if (!ending || !text_append(path, sizeof path, "%s/%s", folder_path, entry->d_name))
+            continue;
+        if (strcmp(ending, STATE_FILE_ENDING) == 0)
             add_file(survey, path);
+        else if (strcmp(ending, RUN_MARKER_ENDING) == 0 && survey->on_marker)
+            survey->on_marker(path);
     }
 }
 

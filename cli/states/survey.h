@@ -4,12 +4,15 @@
 
 #include "common/profile/state_image.h"
 
+#include <limits.h>
+
 struct found_state {
     char *path;
     enum life_status status;
     bool is_ours; /* the file is this user's */
     bool has_report;
-    bool has_finished; /* it got as far as its part in the report */
+    bool is_provisional; /* it has one only as the command of an `mpiprof run` */
+    bool has_finished;   /* it got as far as its part in the report */
     int64_t pid;
     int64_t rank;
     int64_t ranks;
@@ -36,6 +39,8 @@ struct survey {
     size_t refused; /* files and folders */
     /* If set, is given each state file that is refused. */
     void (*on_refusal)(const char *path);
+    /* If set, is given each marker of an `mpiprof run` in the folders. */
+    void (*on_marker)(const char *path);
 };
 
 /* Adds a state file, or those in a folder; "" is the folder that the settings name. */
@@ -44,15 +49,18 @@ void survey_add(struct survey *survey, const char *path);
 /* Keeps only the states for which `wanted` is true. Call before survey_find_jobs(). */
 void survey_keep(struct survey *survey, bool (*wanted)(const struct found_state *state));
 
-/* A process that used neither MPI nor OpenMP is a job only if its run has no other. */
+/* A process with no report of its own, such as a job script, is no job. */
 void survey_find_jobs(struct survey *survey);
 
-/* Removes the files of the other such processes, if they have ended. */
+/* Removes the files of such processes, if they have ended. */
 void survey_remove_launchers(const struct survey *survey);
 
 void survey_release(struct survey *survey);
 
 /* Reads at most `limit` bytes of a state file. Returns NULL, or the problem. */
 const char *state_load(const char *path, size_t limit, struct state_image *image);
+
+/* Where the marker would be if the process were the command of an `mpiprof run`. */
+bool state_marker_path(const struct found_state *state, char path[PATH_MAX]);
 
 #endif

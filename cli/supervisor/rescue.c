@@ -2,6 +2,7 @@
 
 #include "cli/states/recovered.h"
 #include "common/base/message.h"
+#include "common/base/run_marker.h"
 #include "common/base/settings.h"
 #include "common/base/text.h"
 
@@ -16,7 +17,7 @@ enum { LOOKS_PER_RUN = 100, LEAST_GAP_MS = 50, MOST_GAP_MS = 5000 };
 enum { DYING_TIME_MS = 5000 };
 
 static struct {
-    pid_t supervisor;
+    pid_t supervisor, command;
     uint64_t run_started_unix_ns;
     uint64_t start_ns;
     uint64_t next_look_ns;
@@ -29,13 +30,17 @@ void rescue_prepare(void)
     run.supervisor = getpid();
     text_append(pid, sizeof pid, "%d", (int)run.supervisor);
     setenv(setting_table[SETTING_SUPERVISOR].variable, pid, true);
-    settings_load_quietly(environ);
-    run.run_started_unix_ns = strtoull(setting_value(SETTING_RUN_STARTED), NULL, 10);
+    run.run_started_unix_ns = setting_number(SETTING_RUN_STARTED);
     run.start_ns = clock_read_ns(CLOCK_MONOTONIC);
     run.next_look_ns = run.start_ns + MS(LEAST_GAP_MS);
-    uint64_t after_s = min_u64(strtoull(setting_value(SETTING_REPORT_AFTER), NULL, 10), INT32_MAX);
+    uint64_t after_s = min_u64(setting_number(SETTING_REPORT_AFTER), INT32_MAX);
     run.early_report_ns = after_s ? run.start_ns + after_s * NS_PER_S : UINT64_MAX;
     clock_start();
+}
+
+void rescue_watch(pid_t command)
+{
+    run.command = command;
 }
 
 static bool is_of_this_run(const struct found_state *state)
@@ -95,7 +100,20 @@ uint64_t rescue_keep_watch(void)
     return min_u64(run.next_look_ns, run.early_report_ns) - now_ns;
 }
 
-static void rescue(uint64_t patience_ns)
+/* A wrapper leaves such a state when it execs a program that the preload cannot reach. */
+static bool was_never_sampled(const struct found_state *state)
+{
+    struct state_image image;
+    if (state_load(state->path, MOST_STATE_BYTES, &image))
+        return false;
+    bool sampled = false;
+    FOR_EACH_RECORD (thread_record, thread, &image, RECORD_THREAD)
+        sampled |= thread->seen_ticks != 0;
+    state_image_release(&image);
+    return !sampled;
+}
+
+static void rescue(uint64_t patience_ns, bool was_killed)
 {
     uint64_t deadline_ns = clock_read_ns(CLOCK_MONOTONIC) + patience_ns;
     size_t running;
@@ -108,19 +126,22 @@ static void rescue(uint64_t patience_ns)
     /* The oldest first, as they would have been written. */
     for (size_t index = survey.job_count; index-- > 0;) {
         const struct found_job *job = &survey.jobs[index];
-        if (!job->running || patience_ns)
+        if (job->states->is_provisional && !was_killed && was_never_sampled(job->states))
+            state_remove(job->states);
+        else if (!job->running || patience_ns)
             report_job(job);
     }
     survey_remove_launchers(&survey);
     survey_release(&survey);
+    run_marker_remove(run.command);
 }
 
-void rescue_after_success(void)
+void rescue_after_exit(int status)
 {
-    rescue(0);
+    rescue(status ? MS(DYING_TIME_MS) : 0, false);
 }
 
-void rescue_after_failure(void)
+void rescue_after_signal(void)
 {
-    rescue(MS(DYING_TIME_MS));
+    rescue(MS(DYING_TIME_MS), true);
 }

@@ -3,9 +3,13 @@
 #define MPIPROF_CLI_SUPERVISOR_RESCUE_H
 
 #include <stdint.h>
+#include <sys/types.h>
 
 /* Sets the variable by which those jobs will be known. Call in the supervisor, before it forks. */
 void rescue_prepare(void);
+
+/* Call in the supervisor, after it has forked. */
+void rescue_watch(pid_t command);
 
 /* When it is time, notes which processes are still alive, or writes the early report. Returns
  * the time until the next such thing. */
@@ -13,7 +17,7 @@ uint64_t rescue_keep_watch(void);
 
 /* Each reports the jobs that died. A command that failed may have left ranks that are about to be
  * killed, and they are waited for; one that succeeded may have left a job in the background. */
-void rescue_after_success(void);
-void rescue_after_failure(void);
+void rescue_after_exit(int status);
+void rescue_after_signal(void);
 
 #endif

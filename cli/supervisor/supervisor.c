@@ -96,13 +96,14 @@ static void let_go_of_streams(void)
 _Noreturn static void supervise(pid_t command, const sigset_t *signals, char **arguments)
 {
     let_go_of_streams();
-    struct supervisor self = {command, witness_start(arguments, rescue_after_failure), 0, false};
+    rescue_watch(command);
+    struct supervisor self = {command, witness_start(arguments, rescue_after_signal), 0, false};
     int status = await_command(&self, signals);
     witness_dismiss(&self.witness);
-    if (status == 0)
-        rescue_after_success();
+    if (WIFEXITED(status))
+        rescue_after_exit(WEXITSTATUS(status));
     else
-        rescue_after_failure();
+        rescue_after_signal();
     end_as_command_did(status);
 }
 

@@ -6,6 +6,14 @@
 #include <string.h>
 #include <sys/socket.h>
 
+/* Distributions add suffixes, as in mpirun.mpich. */
+bool launcher_is_called(const char *program)
+{
+    const char *name = text_base_name(program);
+    return text_has_word("mpirun mpiexec orterun prterun srun aprun jsrun ibrun flux", name,
+                         strcspn(name, "."));
+}
+
 static const char *first_set(const char *const *names, size_t count)
 {
     for (size_t index = 0; index < count; index++) {

@@ -7,6 +7,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* Whether a program's name or path is that of a known launcher. */
+bool launcher_is_called(const char *program) CORE_SYMBOL(launcher_is_called);
+
 /* True in rank 0, and in a process that no launcher started. */
 bool launcher_is_first_process(void) CORE_SYMBOL(launcher_is_first_process);
 

@@ -58,6 +58,10 @@ const struct setting setting_table[SETTING_COUNT] = {
          "before a batch time limit. Needs mpiprof run outside the launcher."},
     [SETTING_SUPERVISOR] = {"MPIPROF_SUPERVISOR", NULL, 0, SETTING_IS_NUMBER, "PID", "",
                             "The `mpiprof run` that writes the report if the job dies."},
+    [SETTING_RUN_PID] = {"MPIPROF_RUN_PID", NULL, 0, SETTING_IS_NUMBER, "PID", "",
+                         "The command that `mpiprof run` started."},
+    [SETTING_RUN_MARKER] = {"MPIPROF_RUN_MARKER", NULL, 0, SETTING_IS_PATH, "FILE", "",
+                            "Exists until something under that command starts profiling."},
     [SETTING_RUN_STARTED] = {"MPIPROF_RUN_STARTED", NULL, 0, SETTING_IS_NUMBER, "NANOSECONDS", "",
                              "When `mpiprof run` started, since the epoch. A report written after "
                              "that is never replaced."},

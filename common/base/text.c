@@ -58,3 +58,14 @@ bool text_starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
+
+bool text_has_word(const char *words, const char *word, size_t length)
+{
+    while (*words) {
+        size_t listed = strcspn(words, " ");
+        if (listed == length && strncmp(words, word, length) == 0)
+            return true;
+        words += listed + (words[listed] == ' ');
+    }
+    return false;
+}

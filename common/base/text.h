@@ -25,4 +25,7 @@ const char *text_base_name(const char *path) CORE_SYMBOL(text_base_name);
 
 bool text_starts_with(const char *text, const char *prefix) CORE_SYMBOL(text_starts_with);
 
+/* Whether the first `length` bytes of `word` are one of `words`, which single spaces divide. */
+bool text_has_word(const char *words, const char *word, size_t length) CORE_SYMBOL(text_has_word);
+
 #endif

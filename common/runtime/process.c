@@ -8,9 +8,12 @@
 #include "common/base/text.h"
 #include "common/runtime/aside.h"
 #include "common/runtime/calls/calls.h"
+#include "common/runtime/code/code_map.h"
 #include "common/runtime/coverage/coverage.h"
 #include "common/runtime/gmon.h"
+#include "common/runtime/module.h"
 #include "common/runtime/output/deliver.h"
+#include "common/runtime/provisional.h"
 #include "common/runtime/recovery.h"
 #include "common/runtime/sampler/sampler.h"
 #include "common/runtime/source.h"
@@ -32,9 +35,12 @@ static struct {
     struct process_record *record;
     struct destination destination;
     atomic_bool wants_exit_report;
+    atomic_bool is_provisional; /* it runs only as the command of an `mpiprof run` */
+    bool has_parents_records;
+    pthread_once_t first_call;
     bool uses_mpi;
     void (*_Atomic settle)(uint64_t now_ticks);
-} process;
+} process = {.first_call = PTHREAD_ONCE_INIT};
 
 static void read_command(char *command, size_t size)
 {
@@ -59,10 +65,25 @@ static void leave_to_parent(void)
 {
     int program_errno = errno;
     process.phase = PHASE_OFF;
+    /* Such a parent has no MPI or OpenMP to hand down, and its child may yet start one. */
+    if (atomic_exchange(&process.is_provisional, false)) {
+        process.first_call = (pthread_once_t)PTHREAD_ONCE_INIT;
+        process.has_parents_records = true;
+    }
     sampler_detach_child();
     threads_detach_child();
     state_file_detach();
     errno = program_errno;
+}
+
+static void forget_parents_records(void)
+{
+    process.has_parents_records = false;
+    state_file_forget();
+    threads_forget();
+    sources_forget();
+    modules_forget();
+    code_map_forget();
 }
 
 static void report_without_mpi(void *unused)
@@ -81,7 +102,7 @@ static void handle_exit(void)
 {
     if (process.phase != PHASE_RUNNING || process.uses_mpi)
         return;
-    if (process.wants_exit_report) {
+    if (process.wants_exit_report || (process.is_provisional && provisional_end())) {
         aside_run(report_without_mpi, NULL);
     } else {
         sampler_stop();
@@ -94,14 +115,6 @@ static struct {
     uint64_t counter;
     uint64_t monotonic_ns;
 } loaded;
-
-/* On both scales, as the clock is not chosen yet. */
-__attribute__((constructor)) static void note_load(void)
-{
-    loaded.pid = getpid();
-    loaded.counter = __builtin_ia32_rdtsc();
-    loaded.monotonic_ns = clock_read_ns(CLOCK_MONOTONIC);
-}
 
 /* The serial code before a program's first parallel region is part of its run. */
 static void count_from_load(struct thread *thread)
@@ -132,7 +145,15 @@ __attribute__((destructor)) static void await_last_chance_of_finalize(void)
         on_exit(handle_exit_without_finalize, NULL);
 }
 
-static void start_once(void)
+/* The child of a fork inherits these. */
+static bool register_handlers(void)
+{
+    static bool guards_fork;
+    guards_fork = guards_fork || pthread_atfork(NULL, NULL, leave_to_parent) == 0;
+    return guards_fork && atexit(handle_exit) == 0;
+}
+
+static void start(void)
 {
     struct surroundings saved;
     surroundings_hold(&saved);
@@ -146,8 +167,7 @@ static void start_once(void)
         state_file_add_record(&(struct block *){NULL}, RECORD_PROCESS, sizeof *process.record, 0);
 
     if (process.record && recovery_open(process.record, &process.destination) &&
-        pthread_atfork(NULL, NULL, leave_to_parent) == 0 && atexit(handle_exit) == 0 &&
-        threads_open()) {
+        register_handlers() && threads_open()) {
         describe_process(process.record);
         source_note("mpi", SOURCE_OFF, "no call that starts MPI was seen");
         source_note("openmp", SOURCE_UNAVAILABLE, "no OpenMP runtime started the profiler");
@@ -169,11 +189,60 @@ static void start_once(void)
         sampler_start();
 }
 
+__attribute__((constructor)) static void handle_load(void)
+{
+    /* On both scales, as the clock is not chosen yet. */
+    loaded.pid = getpid();
+    loaded.counter = __builtin_ia32_rdtsc();
+    loaded.monotonic_ns = clock_read_ns(CLOCK_MONOTONIC);
+
+    /* The constructor of one of the program's libraries may have made the first call already. */
+    int program_errno = errno;
+    if (provisional_is_wanted() && !process.wants_exit_report && !process.uses_mpi) {
+        if (!process.record)
+            start();
+        process.is_provisional = process.phase == PHASE_RUNNING;
+    }
+    if (process.is_provisional) {
+        provisional_begin(state_file_path());
+        /* A rank's prefix may depend on what MPI has yet to say. */
+        if (!launcher_started_this_process())
+            destination_check(&process.destination);
+    } else if (process.wants_exit_report || process.uses_mpi) {
+        provisional_cancel();
+    }
+    errno = program_errno;
+}
+
+static void handle_first_call(void)
+{
+    if (process.has_parents_records)
+        forget_parents_records();
+    /* Registered again, the exit handler runs before those of the runtimes that are now loaded. */
+    if (process.is_provisional)
+        register_handlers();
+    else
+        start();
+}
+
 bool process_start(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_once);
+    pthread_once(&process.first_call, handle_first_call);
+    return process_is_recording();
+}
+
+bool process_is_recording(void)
+{
     return process.phase == PHASE_RUNNING;
+}
+
+static void expect_report(void)
+{
+    int program_errno = errno;
+    process.is_provisional = false;
+    provisional_cancel();
+    recovery_expect_report(&process.destination);
+    errno = program_errno;
 }
 
 void process_report_at_exit(void)
@@ -181,7 +250,7 @@ void process_report_at_exit(void)
     if (process_start() && !atomic_exchange(&process.wants_exit_report, true) &&
         !process.uses_mpi) {
         destination_check(&process.destination);
-        recovery_expect_report(&process.destination);
+        expect_report();
     }
 }
 
@@ -193,7 +262,7 @@ void process_expect_mpi(void)
             process.record->ranks = process.destination.ranks = ranks;
             process.record->rank = rank;
         }
-        recovery_expect_report(&process.destination);
+        expect_report();
     }
     errno = program_errno;
 }
@@ -226,7 +295,7 @@ void process_begin_run(const struct mpi_start *start)
     process.destination.spawned = start->spawned;
     if (start->rank == 0)
         destination_check(&process.destination);
-    recovery_expect_report(&process.destination);
+    expect_report();
 
     record->last_mark = clock_mark_now();
     record->run_start_ticks = reach_boundary();

@@ -1,7 +1,8 @@
 /* The profiler's life in one process. Every function keeps errno.
  *
  * With MPI:     start, expect_mpi, begin_run, end_run, take_profile, a merge, write_report, finish.
- * Without MPI:  start, report_at_exit; the rest happens at exit. */
+ * Without MPI:  start, report_at_exit; the rest happens at exit.
+ * With neither, the command of an `mpiprof run` starts as it is loaded: see provisional.h. */
 #ifndef MPIPROF_RUNTIME_PROCESS_H
 #define MPIPROF_RUNTIME_PROCESS_H
 
@@ -10,6 +11,9 @@
 /* Starts the profiler if nothing has, and with it the measured time. Needs no MPI. Returns whether
  * the process is recording: not after a failure, in the child of a fork, or after the run. */
 bool process_start(void) CORE_SYMBOL(process_start);
+
+/* The same answer, but it starts nothing. */
+bool process_is_recording(void) CORE_SYMBOL(process_is_recording);
 
 /* Asks for a report at exit, unless MPI takes charge of it. */
 void process_report_at_exit(void) CORE_SYMBOL(process_report_at_exit);

@@ -44,3 +44,10 @@ void source_note_lack_of_memory(void)
 {
     source_note("counters", SOURCE_TRUNCATED, "memory ran out, so some events were not counted");
 }
+
+void sources_forget(void)
+{
+    pthread_mutex_init(&lock, NULL);
+    open_block = NULL;
+    memset(sources, 0, sizeof sources);
+}

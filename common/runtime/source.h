@@ -14,4 +14,7 @@ void source_note(const char *name, enum source_status status, const char *reason
 /* Says that events were lost because an allocation failed. */
 void source_note_lack_of_memory(void) CORE_SYMBOL(source_note_lack_of_memory);
 
+/* In the child of a fork that starts afresh. */
+void sources_forget(void);
+
 #endif

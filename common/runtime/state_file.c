@@ -90,7 +90,7 @@ static void *map_private(size_t bytes)
     return mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
-static void forget_file(void)
+static void unlink_file(void)
 {
     if (state.path[0])
         unlink(state.path);
@@ -110,7 +110,7 @@ static void give_up_on_file(void)
     if (state.segment_count)
         file_header()->outgrew_file = true;
     else
-        forget_file();
+        unlink_file();
 }
 
 static bool add_segment(void)
@@ -202,7 +202,7 @@ void state_file_remove(void)
     struct surroundings saved;
     surroundings_hold(&saved);
     pthread_mutex_lock(&state.lock);
-    forget_file();
+    unlink_file();
     pthread_mutex_unlock(&state.lock);
     surroundings_restore(&saved);
 }
@@ -220,4 +220,10 @@ void state_file_detach(void)
             mremap(copy, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, segment->blocks);
         }
     }
+}
+
+void state_file_forget(void)
+{
+    state.detached = false;
+    state.blocks_used = state.blocks_mapped = state.segment_count = 0;
 }

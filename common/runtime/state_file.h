@@ -26,4 +26,7 @@ void state_file_remove(void) CORE_SYMBOL(state_file_remove);
 /* In the child of a fork: turns the records into a private copy, and stops adding blocks. */
 void state_file_detach(void) CORE_SYMBOL(state_file_detach);
 
+/* After that, makes ready to be opened again, with no records. The old ones stay mapped. */
+void state_file_forget(void);
+
 #endif

@@ -174,6 +174,15 @@ void threads_detach_child(void)
     this_thread = NULL;
 }
 
+void threads_forget(void)
+{
+    pthread_mutex_init(&registry.lock, NULL);
+    pthread_key_delete(registry.exit_key);
+    registry.open_block = NULL;
+    registry.first = NULL;
+    registry.count = 0;
+}
+
 struct thread *threads_first(void)
 {
     return registry.first;

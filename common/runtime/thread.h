@@ -58,4 +58,7 @@ void threads_detach_child(void) CORE_SYMBOL(threads_detach_child);
 /* The list of all threads, through `next`. It only ever grows at its head. */
 struct thread *threads_first(void) CORE_SYMBOL(threads_first);
 
+/* In the child of a fork that starts afresh. */
+void threads_forget(void);
+
 #endif

@@ -36,7 +36,7 @@ static void read_as_exit_begins(void *unused)
     (void)unused;
     struct surroundings saved;
     surroundings_hold(&saved);
-    if (process_start())
+    if (process_is_recording())
         read_counts();
     surroundings_restore(&saved);
 }

@@ -1,0 +1,99 @@
+#include "common/runtime/provisional.h"
+
+#include "common/base/launcher.h"
+#include "common/base/run_marker.h"
+#include "common/base/settings.h"
+#include "common/base/state_folder.h"
+#include "common/base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* An interpreter needs more than the first just to start. */
+enum { IDLE_CPU_US = 20000, SCRIPT_CPU_US = 200000 };
+
+/* Programs that only start another. One of them may still exec the real command. */
+static const char starters[] = "sh bash dash ash ksh mksh zsh csh tcsh fish busybox env time "
+                               "timeout nice ionice chrt nohup setsid stdbuf taskset numactl "
+                               "hwloc-bind setarch prlimit unshare xargs make";
+
+static struct {
+    char marker[PATH_MAX]; /* "" if there is none; copied, as the program may clear its variables */
+    int64_t own_cpu_us, children_cpu_us; /* at the start, since both outlast an exec */
+} run;
+
+static bool ends_with(const char *path, const char *ending)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcmp(dot, ending) == 0;
+}
+
+static void remove_earlier_state(void)
+{
+    char path[PATH_MAX];
+    if (text_read_file(run.marker, path, sizeof path) && ends_with(path, STATE_FILE_ENDING))
+        unlink(path);
+}
+
+bool provisional_is_wanted(void)
+{
+    const char *name = program_invocation_short_name;
+    const char *pid = getenv(setting_table[SETTING_RUN_PID].variable);
+    const char *marker = getenv(setting_table[SETTING_RUN_MARKER].variable);
+    bool is_command = pid && strtol(pid, NULL, 10) == getpid();
+    if (marker && ends_with(marker, RUN_MARKER_ENDING))
+        text_copy(run.marker, sizeof run.marker, marker);
+    if (is_command)
+        remove_earlier_state();
+    if (launcher_is_called(name) || strcmp(name, "mpiprof") == 0) {
+        provisional_cancel();
+        return false;
+    }
+    return is_command && !text_has_word(starters, name, strlen(name)) &&
+           (!run.marker[0] || access(run.marker, F_OK) == 0);
+}
+
+static int64_t cpu_us(int whose)
+{
+    struct rusage usage = {0};
+    getrusage(whose, &usage);
+    return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000 + usage.ru_utime.tv_usec +
+           usage.ru_stime.tv_usec;
+}
+
+void provisional_begin(const char *state_path)
+{
+    run.own_cpu_us = cpu_us(RUSAGE_SELF);
+    run.children_cpu_us = cpu_us(RUSAGE_CHILDREN);
+    int file = open(run.marker, O_WRONLY | O_TRUNC | O_NOFOLLOW | O_CLOEXEC);
+    if (file < 0)
+        return;
+    /* On a full disk, an exec leaves that file to `mpiprof run` or `mpiprof clean`. */
+    (void)!write(file, state_path, strlen(state_path));
+    close(file);
+}
+
+void provisional_cancel(void)
+{
+    if (run.marker[0])
+        unlink(run.marker);
+}
+
+static bool did_work_of_its_own(void)
+{
+    int64_t own_us = cpu_us(RUSAGE_SELF) - run.own_cpu_us;
+    int64_t children_us = cpu_us(RUSAGE_CHILDREN) - run.children_cpu_us;
+    /* Ranks that only print their usage, and never start MPI, would otherwise write one each. */
+    if (own_us < IDLE_CPU_US)
+        return children_us == 0 && launcher_is_first_process();
+    return own_us >= SCRIPT_CPU_US || own_us > children_us;
+}
+
+bool provisional_end(void)
+{
+    return (!run.marker[0] || unlink(run.marker) == 0) && did_work_of_its_own();
+}
