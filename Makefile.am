@@ -29,6 +29,7 @@ include libompprof/Local.am
 include libmpiprof/Local.am
 include report/Local.am
 include cli/Local.am
+include report/annotate/Local.am
 include tests/Local.am
 include bench/Local.am
 

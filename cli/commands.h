@@ -6,6 +6,7 @@ enum { EXIT_USAGE = 2 };
 
 int command_run(int argc, char **argv);
 int command_report(int argc, char **argv);
+int command_annotate(int argc, char **argv);
 int command_status(int argc, char **argv);
 int command_recover(int argc, char **argv);
 int command_clean(int argc, char **argv);

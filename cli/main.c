@@ -14,6 +14,7 @@ static const struct {
 } commands[] = {
     {"run", command_run, "Run a command, and profile the MPI and OpenMP programs in it"},
     {"report", command_report, "Show a saved profile as text or JSON"},
+    {"annotate", command_annotate, "Show source files with the figures of each line"},
     {"status", command_status, "Show where a running job's ranks are, and who waits for whom"},
     {"recover", command_recover, "Write the report of a job that died, or is still running"},
     {"clean", command_clean, "Remove the state files that dead jobs left"},

@@ -32,6 +32,13 @@ void *arena_extend(struct arena *arena, void *items, size_t count, size_t item_b
     return larger && count ? memcpy(larger, items, count * item_bytes) : larger;
 }
 
+const char *arena_copy_text(struct arena *arena, const char *text)
+{
+    size_t bytes = strlen(text) + 1;
+    char *copy = arena_array(arena, bytes, 1);
+    return copy ? memcpy(copy, text, bytes) : NULL;
+}
+
 void arena_release(struct arena *arena)
 {
     while (arena->newest) {

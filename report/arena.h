@@ -17,6 +17,9 @@ void *arena_array(struct arena *arena, size_t count, size_t item_bytes);
  * NULL for none. Returns the array, which may have moved, or NULL when out of memory. */
 void *arena_extend(struct arena *arena, void *items, size_t count, size_t item_bytes);
 
+/* NULL when out of memory. */
+const char *arena_copy_text(struct arena *arena, const char *text);
+
 void arena_release(struct arena *arena);
 
 #endif

@@ -93,4 +93,7 @@ void selection_copy(struct profile *part, const struct profile *whole, struct se
         if (selection.thread == UNKNOWN &&
             (pair->from == selection.rank || pair->to == selection.rank))
             profile_add(part, ROWS_MPI_PAIRS, pair);
+    /* Without the rank's own counts, every line would read as never run. */
+    if (part->sets[ROWS_LINE_COUNTS].count)
+        profile_add_all(part, ROWS_COUNTED_LINES, whole);
 }

@@ -132,7 +132,7 @@ const char *elf_files_open(struct elf_files *files, const struct module_row *mod
 {
     *files = (struct elf_files){0};
     elf_version(EV_CURRENT);
-    const char *build_id = strchr(module->module, '/') ? NULL : module->module;
+    const char *build_id = module_has_build_id(module->module) ? module->module : NULL;
     if (strcmp(module->path, VDSO_PATH) == 0) {
         open_vdso(&files->code, build_id);
         return NULL;

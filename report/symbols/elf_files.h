@@ -6,6 +6,7 @@
 #include "common/profile/job_rows.h"
 
 #include <libelf.h>
+#include <string.h>
 #include <time.h>
 
 struct elf_file {
@@ -21,6 +22,12 @@ struct elf_files {
 /* Returns NULL if either was found, or else what is wrong with the module's path, as a predicate.
  * Nothing is ever wrong with the vDSO. The files need closing in both cases. */
 const char *elf_files_open(struct elf_files *files, const struct module_row *module);
+
+/* A module with none is known by its path. */
+static inline bool module_has_build_id(const char *module)
+{
+    return !strchr(module, '/');
+}
 
 /* When the older of the files was written. */
 struct timespec elf_files_built(const struct elf_files *files);

@@ -7,6 +7,7 @@
 #include "report/columns.h"
 #include "report/symbols/debug_info.h"
 #include "report/symbols/elf_files.h"
+#include "report/symbols/stamps.h"
 #include "report/symbols/symbol_table.h"
 
 #include <limits.h>
@@ -135,4 +136,5 @@ void symbols_locate(struct profile *profile)
     free(sites);
     profile_merge(profile, &found);
     profile_release(&found);
+    stamps_add(profile);
 }

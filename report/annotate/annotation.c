@@ -1,0 +1,215 @@
+#include "report/annotate/annotation.h"
+
+#include "report/analysis/figures.h"
+#include "report/annotate/paths.h"
+
+#include <stdlib.h>
+
+/* The debug information and gcov may spell one file's path in several ways. */
+struct spelling {
+    const char *path;
+    struct annotated_file *file;
+};
+
+struct builder {
+    struct annotation *annotation;
+    struct catalogue spellings, files, lines;
+};
+
+static struct line_figures no_figures(void)
+{
+    struct line_figures figures = {0};
+    for (int figure = 0; figure < LINE_FIGURE_COUNT; figure++)
+        figures.of[figure] = UNKNOWN;
+    return figures;
+}
+
+static void add(struct line_figures *figures, enum line_figure figure, int64_t amount)
+{
+    if (amount != UNKNOWN)
+        figures->of[figure] = numbers_sum(figure_max(figures->of[figure], 0), amount);
+}
+
+static struct annotated_file *file_at(struct builder *builder, const char *path)
+{
+    struct spelling *spelling = catalogue_item(&builder->spellings, &(struct spelling){path, NULL});
+    if (!spelling || spelling->file)
+        return spelling ? spelling->file : NULL;
+    const char *tidied = path_tidied(path, &builder->annotation->arena);
+    const char *key = tidied ? string_pool_intern(&builder->annotation->paths, tidied) : NULL;
+    builder->annotation->arena.out_of_memory |= !key;
+    if (key)
+        spelling->file =
+            catalogue_item(&builder->files, &(struct annotated_file){key, .sum = no_figures()});
+    return spelling->file;
+}
+
+/* NULL for a place with no line. */
+static struct annotated_line *line_at(struct builder *builder, const struct source_place *place)
+{
+    struct annotated_file *file =
+        place->file && place->line > 0 ? file_at(builder, place->file) : NULL;
+    struct annotated_line *line =
+        file ? catalogue_item(&builder->lines,
+                              &(struct annotated_line){file, place->line, .figures = no_figures()})
+             : NULL;
+    if (line && !line->function)
+        line->function = place->function;
+    return line;
+}
+
+static struct line_figures *figures_at(struct builder *builder, struct source_place place)
+{
+    struct annotated_line *line = line_at(builder, &place);
+    return line ? &line->figures : &builder->annotation->unplaced;
+}
+
+static void add_total(struct builder *builder, const struct sample *sample)
+{
+    for (const struct call_path *step = sample->path; step; step = step->caller) {
+        if (step->line->function->is_library)
+            continue;
+        struct source_place place = code_line_place(step->line);
+        struct annotated_line *line = line_at(builder, &place);
+        if (line && line->last_counted != sample) {
+            line->last_counted = sample;
+            add(&line->figures, LINE_TOTAL_NS, sample->figures.time_ns);
+        }
+    }
+}
+
+static void add_samples(struct builder *builder, const struct sample_analysis *samples)
+{
+    for (size_t index = 0; index < samples->samples.count; index++) {
+        const struct sample *sample = &samples->samples.items[index];
+        if (sample->state != SAMPLE_USEFUL)
+            continue;
+        const struct code_line *caller = code_library_caller(sample->path);
+        struct line_figures *figures =
+            figures_at(builder, code_line_place(caller ? caller : sample->path->line));
+        add(figures, LINE_SELF_NS, sample->figures.time_ns);
+        add(figures, LINE_SAMPLES, sample->figures.samples);
+        add(figures, LINE_EVENTS, samples->has_events ? sample->figures.events : UNKNOWN);
+        if (samples->whole_stacks)
+            add_total(builder, sample);
+    }
+}
+
+static void add_sites(struct builder *builder, const struct analysis *analysis)
+{
+    for (size_t index = 0; index < analysis->sites.count_in_run; index++) {
+        const struct call_summary *site = &analysis->sites.items[index];
+        struct line_figures *figures = figures_at(builder, site->key->place);
+        add(figures, LINE_MPI_NS, site->time_ns);
+        add(figures, LINE_MPI_CALLS, site->calls);
+        figures->mpi_estimated |= site->estimated && site->time_ns != UNKNOWN;
+    }
+    for (size_t index = 0; index < analysis->constructs.count; index++) {
+        const struct construct_summary *construct = &analysis->constructs.items[index];
+        add(figures_at(builder, construct->key->place), LINE_OPENMP_WAIT_NS,
+            construct->wait_in_run_ns);
+    }
+}
+
+static void add_counts(struct builder *builder, const struct analysis *analysis)
+{
+    for (size_t index = 0; index < analysis->calls.function_count; index++) {
+        const struct called_function *function = &analysis->calls.functions[index];
+        add(figures_at(builder, *function->place), LINE_CALLS, function->figures.calls);
+    }
+    for (size_t index = 0; index < analysis->line_counts.count; index++) {
+        const struct line_count *line = &analysis->line_counts.items[index];
+        struct line_figures *figures = figures_at(builder, line->place);
+        add(figures, LINE_EXECUTIONS, line->count);
+        figures->executions_lost |= line->count == UNKNOWN;
+        if (figures->executions_lost)
+            figures->of[LINE_EXECUTIONS] = UNKNOWN;
+    }
+}
+
+static void add_stamps(struct builder *builder, const struct profile *profile)
+{
+    FOR_EACH_ROW (source_file_row, row, profile, ROWS_SOURCE_FILES) {
+        struct annotated_file *file = file_at(builder, row->file);
+        const struct source_file_row **stamps =
+            file ? arena_extend(builder->files.arena, file->stamps, file->stamp_count,
+                                sizeof *stamps)
+                 : NULL;
+        if (!stamps)
+            return;
+        stamps[file->stamp_count++] = row;
+        file->stamps = stamps;
+    }
+}
+
+static void give_to_file(struct annotated_line *line, struct arena *arena)
+{
+    struct annotated_file *file = (struct annotated_file *)line->file;
+    struct annotated_line **lines =
+        arena_extend(arena, file->lines, file->line_count, sizeof *lines);
+    if (!lines)
+        return;
+    lines[file->line_count++] = line;
+    file->lines = lines;
+    for (int figure = 0; figure <= LINE_OPENMP_WAIT_NS; figure++)
+        if (figure != LINE_TOTAL_NS)
+            add(&file->sum, figure, line->figures.of[figure]);
+    file->sum.mpi_estimated |= line->figures.mpi_estimated;
+}
+
+int64_t line_figures_cost_ns(const struct line_figures *figures)
+{
+    int64_t cost_ns = figure_max(figures->of[LINE_SELF_NS], 0);
+    figure_add(&cost_ns, figure_max(figures->of[LINE_MPI_NS], 0));
+    figure_add(&cost_ns, figure_max(figures->of[LINE_OPENMP_WAIT_NS], 0));
+    return cost_ns;
+}
+
+static int by_number(const void *a, const void *b)
+{
+    return figure_order(((const struct annotated_line *)a)->number,
+                        ((const struct annotated_line *)b)->number);
+}
+
+static int costliest_first(const void *left, const void *right)
+{
+    const struct annotated_file *a = left, *b = right;
+    int order = figure_order(line_figures_cost_ns(&b->sum), line_figures_cost_ns(&a->sum));
+    return order ? order : name_order(a->path, b->path);
+}
+
+static void list_files(struct builder *builder)
+{
+    struct annotation *annotation = builder->annotation;
+    catalogue_close(&builder->spellings, NULL);
+    catalogue_close(&builder->lines, by_number);
+    for (size_t index = 0; index < builder->lines.count; index++)
+        give_to_file(builder->lines.items[index], &annotation->arena);
+    catalogue_close(&builder->files, costliest_first);
+    annotation->files = (struct annotated_file **)builder->files.items;
+    for (size_t index = 0; index < builder->files.count; index++)
+        if (annotation->files[index]->line_count)
+            annotation->files[annotation->file_count++] = annotation->files[index];
+}
+
+bool annotation_build(struct annotation *annotation, const struct analysis *analysis)
+{
+    *annotation = (struct annotation){analysis, .unplaced = no_figures()};
+    string_pool_init(&annotation->paths);
+    struct arena *arena = &annotation->arena;
+    struct builder builder = {annotation, CATALOGUE_OF(struct spelling, file, arena),
+                              CATALOGUE_OF(struct annotated_file, lines, arena),
+                              CATALOGUE_OF(struct annotated_line, function, arena)};
+    add_samples(&builder, &analysis->samples);
+    add_sites(&builder, analysis);
+    add_counts(&builder, analysis);
+    add_stamps(&builder, analysis_of_job(analysis)->profile);
+    list_files(&builder);
+    return !arena->out_of_memory;
+}
+
+void annotation_release(struct annotation *annotation)
+{
+    string_pool_release(&annotation->paths);
+    arena_release(&annotation->arena);
+}

@@ -1,0 +1,84 @@
+/* A job's figures by source file and line, with the files' text. It knows no output format. */
+#ifndef MPIPROF_REPORT_ANNOTATE_ANNOTATION_H
+#define MPIPROF_REPORT_ANNOTATE_ANNOTATION_H
+
+#include "report/analysis/analysis.h"
+#include "report/source_text.h"
+
+enum line_figure {
+    LINE_SELF_NS, /* sampled useful time, with that of the libraries that the line called */
+    LINE_SAMPLES,
+    LINE_EVENTS,
+    LINE_TOTAL_NS, /* with all that the line called; needs whole stacks */
+    LINE_MPI_NS,
+    LINE_MPI_CALLS,
+    LINE_OPENMP_WAIT_NS,
+    LINE_CALLS,      /* of the instrumented function that starts there */
+    LINE_EXECUTIONS, /* from gcov */
+    LINE_FIGURE_COUNT
+};
+
+struct line_figures {
+    int64_t of[LINE_FIGURE_COUNT]; /* unknown if nothing of that kind was recorded there */
+    bool mpi_estimated;
+    bool executions_lost; /* racing threads spoiled the counter */
+};
+
+struct annotated_line {
+    const struct annotated_file *file;
+    int64_t number;
+    const char *function; /* one of those with code there, or NULL */
+    struct line_figures figures;
+    const struct sample *last_counted;
+};
+
+enum source_state {
+    SOURCE_CURRENT,
+    SOURCE_UNCHECKED, /* the job could not read it */
+    SOURCE_NEWER,     /* as at the run, but written after the program was built */
+    SOURCE_CHANGED,
+    SOURCE_MISSING,
+};
+
+struct annotated_file {
+    const char *path;              /* as the profile has it, less any "." and ".." */
+    struct annotated_line **lines; /* those with figures, in order */
+    size_t line_count;
+    struct line_figures sum; /* of self time, samples, events, MPI and OpenMP */
+    const struct source_file_row **stamps;
+    size_t stamp_count;
+
+    /* From the functions in sources.h. */
+    bool chosen;
+    bool named; /* by the user, and not just by its folder */
+    const char *read_from;
+    struct source_text text; /* empty if missing */
+    enum source_state state;
+    const char *problem; /* why it is missing */
+};
+
+struct stale_module {
+    const char *path;
+    const char *problem; /* a predicate: "is missing" */
+};
+
+struct annotation {
+    const struct analysis *analysis;
+    struct annotated_file **files; /* costliest first */
+    size_t file_count;
+    struct line_figures unplaced;       /* the sum of what has no line */
+    struct stale_module *stale_modules; /* of the chosen files */
+    size_t stale_module_count;
+    struct string_pool paths;
+    struct arena arena;
+};
+
+/* Reads no file and chooses none. False when out of memory. Needs releasing in both cases. */
+bool annotation_build(struct annotation *annotation, const struct analysis *analysis);
+
+void annotation_release(struct annotation *annotation);
+
+/* Sampled time, MPI and OpenMP waits together. */
+int64_t line_figures_cost_ns(const struct line_figures *figures);
+
+#endif

@@ -1,0 +1,16 @@
+/* Paths of source files, compared as text: the files may be on another machine. */
+#ifndef MPIPROF_REPORT_ANNOTATE_PATHS_H
+#define MPIPROF_REPORT_ANNOTATE_PATHS_H
+
+#include "report/arena.h"
+
+/* A copy without ".", "folder/.." or doubled slashes. NULL when out of memory. */
+const char *path_tidied(const char *path, struct arena *arena);
+
+/* How many whole names two paths end in alike. */
+size_t path_common_end(const char *a, const char *b);
+
+/* Whether the last names of `path` are all of `end`. */
+bool path_ends_in(const char *path, const char *end);
+
+#endif

@@ -1,0 +1,103 @@
+/* What stands around the listings: the files' costs, and how far the figures can be trusted. */
+#include "report/annotate/forms.h"
+#include "report/annotate/listing.h"
+#include "report/legible.h"
+#include "report/text/sections.h"
+
+#include <string.h>
+
+static void fill_file(const void *row, const void *context, struct phrase *cell)
+{
+    const struct annotated_file *file = *(const struct annotated_file *const *)row;
+    const struct analysis *analysis = context;
+    *cell++ = phrase_text(file->path);
+    *cell++ = phrase_share(line_figures_cost_ns(&file->sum), analysis->job.time.measured_ns);
+    *cell++ = phrase_time(file->sum.of[LINE_SELF_NS]);
+    *cell++ = phrase_estimate(phrase_time(file->sum.of[LINE_MPI_NS]), file->sum.mpi_estimated);
+    *cell = phrase_time(file->sum.of[LINE_OPENMP_WAIT_NS]);
+}
+
+static void write_files(struct page *page, const struct annotation *annotation)
+{
+    static const struct grid_column columns[] = {
+        {"File", GRID_NAME, false},          {"Share", GRID_FIGURE, false},
+        {"Time", GRID_FIGURE, false},        {"MPI", GRID_FIGURE, false},
+        {"OpenMP wait", GRID_FIGURE, false},
+    };
+    const struct annotated_file **chosen =
+        arena_array(&page->arena, annotation->file_count, sizeof *chosen);
+    size_t count = 0;
+    for (size_t index = 0; chosen && index < annotation->file_count; index++)
+        if (annotation->files[index]->chosen)
+            chosen[count++] = annotation->files[index];
+    if (count > 1)
+        grid_write(page, &(struct grid){"Source files", GRID_COLUMNS(columns), .key_columns = 1,
+                                        GRID_ROWS(chosen, count), .row_limit = SIZE_MAX,
+                                        .fill = fill_file, .context = annotation->analysis});
+}
+
+static void write_remarks(struct page *page, const struct annotation *annotation)
+{
+    const struct analysis *analysis = annotation->analysis;
+    int64_t unplaced_ns = line_figures_cost_ns(&annotation->unplaced);
+    if (unplaced_ns > 0)
+        page_paragraph(page, "", "%s (%s) is in code with no line, such as that built without -g.",
+                       phrase_time(unplaced_ns).text,
+                       phrase_share(unplaced_ns, analysis->job.time.measured_ns).text);
+    if (!analysis->samples.measured)
+        page_paragraph(page, "", "The job was not sampled, so lines have no time of their own.");
+    text_first_remarks(page, analysis_of_job(analysis));
+    for (size_t index = 0; index < annotation->stale_module_count; index++)
+        page_paragraph(page, "Note: ", "the binary %s %s. The figures are of the build that ran.",
+                       annotation->stale_modules[index].path,
+                       annotation->stale_modules[index].problem);
+}
+
+static void write_file_heading(struct page *page, const struct annotated_file *file)
+{
+    static const char *const warnings[] = {
+        [SOURCE_UNCHECKED] = "the job could not read this source, so a change cannot be ruled out.",
+        [SOURCE_NEWER] = "this source is newer than the binary that ran. If it was changed, "
+                         "figures may stand beside the wrong lines.",
+        [SOURCE_CHANGED] = "this source has changed since the run, so figures may stand beside the "
+                           "wrong lines.",
+    };
+    fputc('\n', page->stream);
+    page_style(page, "1");
+    legible_write(page->stream, file->path, "");
+    page_style(page, "0");
+    if (strcmp(file->read_from, file->path) != 0) {
+        fputs(", read from ", page->stream);
+        legible_write(page->stream, file->read_from, "");
+    }
+    fputc('\n', page->stream);
+    if (file->state == SOURCE_MISSING)
+        page_paragraph(page, "Warning: ",
+                       "this source is missing (%s). If it has moved, give its path or folder "
+                       "after the profile.",
+                       file->problem);
+    else if (file->state != SOURCE_CURRENT)
+        page_paragraph(page, "Warning: ", "%s", warnings[file->state]);
+}
+
+bool annotation_write_text(const struct annotation *annotation, struct text_options options,
+                           FILE *stream)
+{
+    const struct analysis *analysis = annotation->analysis;
+    struct page page = page_open(stream, options);
+    const char *command = analysis->job.command ? analysis->job.command : "(unknown command)";
+    fprintf(stream, "%s\n", phrase_keep_start(command, PAGE_COLUMNS).text);
+    bool selects = options.selected && options.selected[0];
+    page_paragraph(&page, "", "Figures are summed over %s%s. A share is of their %s.",
+                   selects ? "the threads of" : "all ranks and threads",
+                   selects ? options.selected : "",
+                   phrase_time(analysis->job.time.measured_ns).text);
+    write_remarks(&page, annotation);
+    write_files(&page, annotation);
+    for (size_t index = 0; index < annotation->file_count; index++)
+        if (annotation->files[index]->chosen) {
+            write_file_heading(&page, annotation->files[index]);
+            listing_write(&page, annotation->files[index], analysis);
+        }
+    return page_close(&page);
+}
