@@ -1,19 +1,23 @@
 #include "libmpiprof/backend/waits.h"
 
+#include <sys/resource.h>
+
 /* In clock reads, which are about 10 ns. */
 enum { LONG_CALL_READS = 256, READS_BETWEEN_SPINS = 4, READS_AROUND_TIMED_POLL = 32 };
 
 /* Faster than any copy, so a call that beats it found its data moved already. */
 enum { MOST_BYTES_PER_TICK = 32 };
 
-/* A thread that has spun for this long, and pauses with its wait unfinished, has lost its CPU. */
-enum { STEADY_SPIN_READS = 20000, MOST_PAUSE_PER_SPIN = 64 };
+/* Longer than a round of polls between pieces of work, and than an interrupt. */
+enum { STEADY_SPIN_READS = 20000, INTERRUPT_READS = 4000 };
 
-/* At the thread's last timed poll that found nothing. */
+/* At the thread's last timed poll that found nothing. A run of polls ends when one succeeds. */
 static FAST_THREAD_LOCAL struct {
     uint64_t useful_ticks;
-    uint64_t polling_since_ticks;
-    uint64_t spun_ticks; /* since its last pause */
+    uint64_t run_start_ticks;
+    uint64_t spun_ticks; /* since the run began, or last paused for work */
+    uint32_t preemptions;
+    bool has_worked; /* during the run */
 } last_miss;
 
 /* A 64-bit hash, as the parts do not fit in a key. */
@@ -94,38 +98,77 @@ void waits_note(const struct call *call, const struct meeting *meetings, int cou
     }
 }
 
-static bool is_spinning(const struct call *call, uint64_t between_ticks)
+/* Since it was last asked. */
+static bool has_lost_cpu(void)
 {
+    struct rusage usage = {0};
+    getrusage(RUSAGE_THREAD, &usage);
+    uint32_t before = last_miss.preemptions;
+    last_miss.preemptions = (uint32_t)usage.ru_nivcsw;
+    return last_miss.preemptions != before;
+}
+
+/* What lay between two timed polls. */
+enum interval { INTERVAL_SPIN, INTERVAL_PREEMPTED, INTERVAL_WORK };
+
+static enum interval classify_interval(const struct call *call, uint64_t between_ticks)
+{
+    uint64_t run_start_ticks = call->thread->record->wait.polling_since_ticks;
+    bool starts_run = run_start_ticks != last_miss.run_start_ticks;
+    if (starts_run) {
+        last_miss.run_start_ticks = run_start_ticks;
+        last_miss.spun_ticks = 0;
+        last_miss.has_worked = false;
+    }
     uint64_t read_ticks = clock_traits.read_cost_ticks;
     uint64_t polls = call->site->timing.calls - call->site->calls_at_miss;
-    uint64_t since_ticks = call->thread->record->wait.polling_since_ticks;
-    uint64_t spun_ticks = since_ticks == last_miss.polling_since_ticks ? last_miss.spun_ticks : 0;
-    bool tight =
-        between_ticks <= (READS_BETWEEN_SPINS * polls + READS_AROUND_TIMED_POLL) * read_ticks;
-    last_miss.polling_since_ticks = since_ticks;
-    last_miss.spun_ticks = spun_ticks + call->ticks + between_ticks;
-    if (tight)
-        return true;
-    bool preempted = spun_ticks >= STEADY_SPIN_READS * read_ticks &&
-                     between_ticks <= MOST_PAUSE_PER_SPIN * spun_ticks;
-    /* An interrupt does not end a spin, and work does. */
-    last_miss.spun_ticks = preempted ? excess_u64(spun_ticks, between_ticks) : 0;
-    return preempted;
+    bool steady = last_miss.spun_ticks >= STEADY_SPIN_READS * read_ticks;
+    if (between_ticks <= (READS_BETWEEN_SPINS * polls + READS_AROUND_TIMED_POLL) * read_ticks) {
+        last_miss.spun_ticks += call->ticks + between_ticks;
+        return steady || !last_miss.has_worked ? INTERVAL_SPIN : INTERVAL_WORK;
+    }
+    if (steady && between_ticks <= INTERRUPT_READS * read_ticks) {
+        last_miss.spun_ticks -= between_ticks;
+        return INTERVAL_SPIN;
+    }
+    if (steady && has_lost_cpu()) {
+        last_miss.spun_ticks = 2 * read_ticks * STEADY_SPIN_READS;
+        return INTERVAL_PREEMPTED;
+    }
+    last_miss.spun_ticks = 0;
+    last_miss.has_worked = !starts_run;
+    return INTERVAL_WORK;
+}
+
+/* Timing at intervals misses the one poll in which the thread lost its CPU. */
+static void charge_to_skipped_polls(const struct call *call, uint64_t ticks)
+{
+    struct ledger *ledger = &call->thread->record->ledger;
+    ledger_move(ledger, THREAD_USEFUL, THREAD_MPI, ticks);
+    call->site->timing.ticks += ticks;
+    call->site->pacing.last_useful_ticks = ledger->ticks[THREAD_USEFUL];
 }
 
 void waits_note_miss(const struct call *call, struct meeting meeting)
 {
-    uint64_t useful_ticks = call->thread->record->ledger.ticks[THREAD_USEFUL];
-    uint64_t between_ticks = excess_u64(useful_ticks, last_miss.useful_ticks);
-    bool spun = is_spinning(call, between_ticks);
-    last_miss.useful_ticks = useful_ticks;
-    call->site->calls_at_miss = call->site->timing.calls;
-    call->site->long_call_ticks = 1;
+    struct mpi_site_record *site = call->site;
+    const uint64_t *useful_ticks = &call->thread->record->ledger.ticks[THREAD_USEFUL];
+    uint64_t ticks = call->ticks, between_ticks = excess_u64(*useful_ticks, last_miss.useful_ticks);
+    enum interval interval = classify_interval(call, between_ticks);
+    if (interval == INTERVAL_PREEMPTED && site->timing.calls - site->calls_at_miss > 1) {
+        charge_to_skipped_polls(call, between_ticks);
+        ticks += between_ticks;
+        between_ticks = 0;
+    }
+    last_miss.useful_ticks = *useful_ticks;
+    site->calls_at_miss = site->timing.calls;
+    site->long_call_ticks = 1;
     if (meeting.role == WAITS_FOR_NONE)
         return;
+    bool spun = interval != INTERVAL_WORK;
     struct mpi_wait_record *record = record_of(call, meeting, spun ? WAIT_SPUN : WAIT_POLLED);
     if (!record)
         return;
-    record->ticks += call->ticks;
+    record->ticks += ticks;
     record->between_ticks += spun ? between_ticks : 0;
 }
