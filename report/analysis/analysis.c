@@ -2,6 +2,17 @@
 
 #include <errno.h>
 
+static void analyse_waits(struct analysis *analysis)
+{
+    analysis->loads = loads_analyse(analysis->profile, &analysis->arena);
+    analysis->waits = mpi_waits_analyse(analysis->profile, &analysis->loads, &analysis->arena);
+    analysis->mpi_wait_ns = UNKNOWN;
+    if (!mpi_waits_are_known(analysis->profile))
+        return;
+    mpi_waits_total(&analysis->waits, UNKNOWN, &analysis->functions);
+    analysis->mpi_wait_ns = mpi_waits_total(&analysis->waits, UNKNOWN, &analysis->sites);
+}
+
 bool analysis_build(struct analysis *analysis, const struct profile *profile)
 {
     *analysis = (struct analysis){.profile = profile};
@@ -10,6 +21,7 @@ bool analysis_build(struct analysis *analysis, const struct profile *profile)
     analysis->functions = mpi_functions_analyse(profile, arena);
     analysis->sites = mpi_sites_analyse(profile, arena);
     mpi_traffic_analyse(&analysis->traffic, profile, arena);
+    analyse_waits(analysis);
     analysis->constructs = constructs_analyse(profile, arena);
     analysis->nesting = nesting_analyse(profile, arena);
     analysis->overheads = overheads_analyse(profile, &analysis->job, arena);
@@ -19,6 +31,11 @@ bool analysis_build(struct analysis *analysis, const struct profile *profile)
     analysis->calls = exact_calls_analyse(profile, arena);
     analysis->line_counts = line_counts_analyse(profile, arena);
     analysis->whereabouts = whereabouts_analyse(profile, &analysis->job, arena);
+    analysis->efficiency =
+        efficiency_of(profile->sets[ROWS_RANKS].rows, profile->sets[ROWS_RANKS].count,
+                      profile->sets[ROWS_THREADS].rows, profile->sets[ROWS_THREADS].count, arena);
+    if (!arena->out_of_memory)
+        analysis->findings = findings_analyse(analysis, arena);
     if (!arena->out_of_memory)
         return true;
     analysis_release(analysis);

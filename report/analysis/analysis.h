@@ -4,10 +4,12 @@
 
 #include "report/analysis/calls.h"
 #include "report/analysis/comparison.h"
+#include "report/analysis/efficiency.h"
 #include "report/analysis/job.h"
 #include "report/analysis/line_counts.h"
 #include "report/analysis/mpi_calls.h"
 #include "report/analysis/mpi_traffic.h"
+#include "report/analysis/mpi_waits.h"
 #include "report/analysis/openmp.h"
 #include "report/analysis/openmp_holders.h"
 #include "report/analysis/openmp_nesting.h"
@@ -15,6 +17,7 @@
 #include "report/analysis/openmp_tasks.h"
 #include "report/analysis/samples/samples.h"
 #include "report/analysis/whereabouts.h"
+#include "report/findings/findings.h"
 
 struct analysis {
     const struct profile *profile;
@@ -22,6 +25,9 @@ struct analysis {
     struct call_summaries functions;
     struct call_summaries sites;
     struct mpi_traffic traffic;
+    struct loads loads;
+    struct waits waits;
+    int64_t mpi_wait_ns; /* an estimate; may be unknown */
     struct construct_summaries constructs;
     struct nesting nesting;
     struct overhead_analysis overheads;
@@ -32,6 +38,8 @@ struct analysis {
     struct exact_calls calls;
     struct line_counts line_counts;
     struct job_whereabouts whereabouts;
+    struct efficiency efficiency;
+    struct findings findings;
     struct arena arena;
 };
 

@@ -103,5 +103,10 @@ bool comparison_make(struct analysis *part, const struct analysis *whole,
         comparison->functions = compare(part, list_functions, fraction);
     comparison->sites = compare(part, list_sites, fraction);
     comparison->waits = compare(part, list_waits, fraction);
+    /* Waiting shows only beside the other ranks' calls. */
+    if (whole->mpi_wait_ns != UNKNOWN) {
+        mpi_waits_total(&whole->waits, selection.rank, &part->functions);
+        part->mpi_wait_ns = mpi_waits_total(&whole->waits, selection.rank, &part->sites);
+    }
     return !part->arena.out_of_memory;
 }

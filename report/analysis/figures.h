@@ -12,6 +12,12 @@ static inline void figure_add(int64_t *sum, int64_t part)
     *sum = numbers_sum(*sum, part);
 }
 
+/* The nearest figure to a computed value, within the range of figures. */
+static inline int64_t figure_of(double value)
+{
+    return value >= (double)INT64_MAX ? INT64_MAX : value > 0 ? (int64_t)(value + 0.5) : 0;
+}
+
 /* Of those that are known. */
 static inline int64_t figure_min(int64_t a, int64_t b)
 {

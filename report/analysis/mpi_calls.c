@@ -31,6 +31,8 @@ static void add_row(struct call_summary *sum, const struct mpi_call_row *row)
 static struct call_summary summarise(const struct profile *profile, const struct group *group)
 {
     struct call_summary sum = {.key = group->key,
+                               .rows = group,
+                               .wait_ns = UNKNOWN,
                                .is_site = group->grouping.by_place,
                                .min_ns = UNKNOWN,
                                .max_ns = UNKNOWN,

@@ -11,9 +11,11 @@ struct size_bar {
 
 struct call_summary {
     const struct group_key *key; /* a function has an unknown place */
+    const struct group *rows;
     int64_t calls;
     int64_t timed_calls;
     int64_t time_ns; /* unknown if the calls were only counted */
+    int64_t wait_ns; /* the estimated part of that; see mpi_waits_total() */
     int64_t min_ns;  /* of one call */
     int64_t max_ns;
     int64_t bytes_sent;

@@ -4,15 +4,15 @@
 static json_t *function_value(const void *item)
 {
     const struct call_summary *call = item;
-    return OBJECT({"name", value_text(call->key->name)}, {"calls", value_number(call->calls)},
-                  {"timed_calls", value_number(call->timed_calls)},
-                  {"time_s", value_seconds(call->time_ns)}, {"wait_s", json_null()},
-                  {"bytes_sent", value_number(call->bytes_sent)},
-                  {"bytes_received", value_number(call->bytes_received)},
-                  {"min_s", value_seconds(call->min_ns)}, {"max_s", value_seconds(call->max_ns)},
-                  {"estimated", json_boolean(call->estimated)},
-                  {"outside_run", json_boolean(call->outside_run)},
-                  {"over_ranks", value_time_spread(&call->time)});
+    return OBJECT(
+        {"name", value_text(call->key->name)}, {"calls", value_number(call->calls)},
+        {"timed_calls", value_number(call->timed_calls)}, {"time_s", value_seconds(call->time_ns)},
+        {"wait_s", value_seconds(call->wait_ns)}, {"bytes_sent", value_number(call->bytes_sent)},
+        {"bytes_received", value_number(call->bytes_received)},
+        {"min_s", value_seconds(call->min_ns)}, {"max_s", value_seconds(call->max_ns)},
+        {"estimated", json_boolean(call->estimated)},
+        {"outside_run", json_boolean(call->outside_run)},
+        {"over_ranks", value_time_spread(&call->time)});
 }
 
 static json_t *size_value(const void *item)

@@ -14,6 +14,10 @@ json_t *json_view_samples(const struct analysis *analysis);
 json_t *json_view_selection(const struct analysis *analysis);
 json_t *json_view_openmp(const struct analysis *analysis);
 
+/* Holds the top-level fields efficiency, findings and findings_withheld. */
+json_t *json_view_findings(const struct analysis *analysis);
+json_t *json_view_efficiency(const struct efficiency *efficiency);
+
 /* Each is null if nothing was counted. */
 json_t *json_view_calls(const struct analysis *analysis);
 json_t *json_view_coverage(const struct analysis *analysis);

@@ -1,10 +1,10 @@
-/* The job in one line, where its threads' time went, and the largest costs. */
-#include "report/text/costs.h"
+/* The job in one line, where its threads' time went, and the findings. */
+#include "report/analysis/figures.h"
 #include "report/text/sections.h"
 
 #include <string.h>
 
-enum { BAR_COLUMNS = 40 };
+enum { BAR_COLUMNS = 40, LINES_FOR_FINDINGS_AND_CODE = 10, HOT_FUNCTIONS = 3 };
 
 static struct phrase shape_of(const struct job_summary *job, const char *times)
 {
@@ -37,23 +37,20 @@ static void write_header(struct page *page, const struct job_summary *job)
     fprintf(page->stream, "%s\n", facts.text);
 }
 
-static void write_bar(struct page *page, enum time_state state, const struct time_split *time)
+struct bar {
+    const char *label, *colour;
+    int64_t ns;
+    bool estimated;
+};
+
+static void write_bar(struct page *page, const struct bar *bar, const struct time_split *time)
 {
-    static const struct {
-        const char *label, *colour;
-    } looks[TIME_STATE_COUNT] = {
-        [TIME_USEFUL] = {TEXT_REPORT_LANDMARK, "32"},
-        [TIME_MPI] = {"MPI", "34"},
-        [TIME_OPENMP_WAIT] = {"OpenMP wait", "33"},
-        [TIME_OPENMP_OVERHEAD] = {"OpenMP overhead", "35"},
-        [TIME_IDLE] = {"Idle", "36"},
-    };
-    int64_t ns = time->state_ns[state];
+    int64_t ns = bar->ns;
     double share = time->measured_ns > 0 ? (double)ns / (double)time->measured_ns : 0;
     int filled = (int)((2 * BAR_COLUMNS * share + 1) / 2);
 
-    fprintf(page->stream, "%-17s", looks[state].label);
-    page_style(page, looks[state].colour);
+    fprintf(page->stream, "%-17s", bar->label);
+    page_style(page, bar->colour);
     for (int column = 0; column < BAR_COLUMNS; column++)
         if (column < filled)
             fputs(page->block_characters ? "\u2588" : "#", page->stream);
@@ -61,20 +58,39 @@ static void write_bar(struct page *page, enum time_state state, const struct tim
             fputs(page->block_characters ? "\u2591" : ".", page->stream);
     page_style(page, "0");
     fprintf(page->stream, "  %6s  %8s\n", phrase_share(ns, time->measured_ns).text,
-            phrase_time(ns).text);
+            phrase_estimate(phrase_time(ns), bar->estimated).text);
+}
+
+static void write_bars(struct page *page, const struct analysis *analysis)
+{
+    const int64_t *ns = analysis->job.time.state_ns;
+    int64_t wait_ns = figure_min(figure_max(analysis->mpi_wait_ns, 0), ns[TIME_MPI]);
+    const struct bar bars[] = {
+        {TEXT_REPORT_LANDMARK, "32", ns[TIME_USEFUL], false},
+        {"MPI waiting", "31", wait_ns, true},
+        {wait_ns ? "MPI transfer" : "MPI", "34", ns[TIME_MPI] - wait_ns, wait_ns > 0},
+        {"OpenMP wait", "33", ns[TIME_OPENMP_WAIT], false},
+        {"OpenMP overhead", "35", ns[TIME_OPENMP_OVERHEAD], false},
+        {"Idle", "36", ns[TIME_IDLE], false},
+    };
+    /* A state with no time may be one that nothing could measure, so it gets no bar. */
+    for (size_t index = 0; index < COUNT_OF(bars); index++)
+        if (index == 0 || bars[index].ns > 0)
+            write_bar(page, &bars[index], &analysis->job.time);
 }
 
 void text_first_screen(struct page *page, const struct analysis *analysis)
 {
-    const struct time_split *time = &analysis->job.time;
     write_header(page, &analysis->job);
     text_incomplete(page, analysis);
     fprintf(page->stream, "\nTime summed over all threads: %s\n",
-            phrase_time(time->measured_ns).text);
-    /* A state with no time may be one that nothing could measure, so it gets no bar. */
-    for (int state = 0; state < TIME_STATE_COUNT; state++)
-        if (state == TIME_USEFUL || time->state_ns[state] > 0)
-            write_bar(page, state, time);
-    costs_write(page, analysis);
+            phrase_time(analysis->job.time.measured_ns).text);
+    write_bars(page, analysis);
+    text_efficiency(page, analysis);
+    fputc('\n', page->stream);
+    size_t lines = text_first_findings(page, analysis);
+    /* The hot functions have an empty line and a title above them. */
+    text_hot_summary(page, analysis,
+                     min_u64(excess_u64(LINES_FOR_FINDINGS_AND_CODE, lines + 2), HOT_FUNCTIONS));
     text_first_remarks(page, analysis);
 }

@@ -1,30 +1,5 @@
 /* MPI functions and call sites. */
-#include "report/text/costs.h"
 #include "report/text/sections.h"
-
-static void tell_site(struct page *page, const char *lead, const void *subject,
-                      const struct analysis *analysis)
-{
-    const struct call_summary *site = subject;
-    const struct spread *time = &site->time;
-    struct phrase ranks = {""};
-    if (time->min < time->max && time->min_rank != UNKNOWN)
-        ranks = phrase_format(" Rank %s spends most there (%s) and rank %s least (%s).",
-                              phrase_number(time->max_rank).text, phrase_time(time->max).text,
-                              phrase_number(time->min_rank).text, phrase_time(time->min).text);
-    page_paragraph(page, lead, "%s in %s takes %s over %s.%s", site->key->name,
-                   phrase_place(&site->key->place).text,
-                   cost_phrase(site->time_ns, site->estimated, analysis).text,
-                   phrase_count_of(site->calls, "call").text, ranks.text);
-}
-
-void costs_offer_mpi(struct costs *costs, const struct analysis *analysis)
-{
-    for (size_t index = 0; index < analysis->sites.count_in_run; index++) {
-        const struct call_summary *site = &analysis->sites.items[index];
-        costs_offer(costs, (struct cost){site->time_ns, site, tell_site});
-    }
-}
 
 static struct phrase time_cell(const struct call_summary *call)
 {
@@ -45,6 +20,7 @@ static void fill_call(const void *row, const void *context, struct phrase *cell)
     *cell++ = call->is_site ? phrase_site(&call->key->place) : phrase_text(NULL);
     *cell++ = time_cell(call);
     *cell++ = phrase_share(call->time_ns, job->time.measured_ns);
+    *cell++ = call->wait_ns ? phrase_estimate(phrase_time(call->wait_ns), true) : phrase_text("");
     *cell++ = phrase_count(call->calls);
     *cell++ = phrase_function(&call->key->place);
     cell = spread_cells(cell, &call->time, phrase_time, call->estimated);
@@ -63,17 +39,12 @@ static void write_calls(struct page *page, const char *title, const struct call_
                         const struct job_summary *job, bool by_place)
 {
     const struct grid_column columns[] = {
-        {"Call", GRID_LABEL, false},
-        {"Where", GRID_LABEL, false},
-        {"Time", GRID_FIGURE, false},
-        {"Share", GRID_FIGURE, false},
-        {"Calls", GRID_FIGURE, false},
-        {"Function", GRID_NAME, false},
-        SPREAD_COLUMNS(by_place),
-        {"Sent", GRID_FIGURE, true},
-        {"Received", GRID_FIGURE, false},
-        {"Shortest call", GRID_FIGURE, false},
-        {"Longest call", GRID_FIGURE, false},
+        {"Call", GRID_LABEL, false},           {"Where", GRID_LABEL, false},
+        {"Time", GRID_FIGURE, false},          {"Share", GRID_FIGURE, false},
+        {"Waiting", GRID_FIGURE, false},       {"Calls", GRID_FIGURE, false},
+        {"Function", GRID_NAME, false},        SPREAD_COLUMNS(by_place),
+        {"Sent", GRID_FIGURE, true},           {"Received", GRID_FIGURE, false},
+        {"Shortest call", GRID_FIGURE, false}, {"Longest call", GRID_FIGURE, false},
     };
     grid_write(page, &(struct grid){title, GRID_COLUMNS(columns), .key_columns = 2,
                                     GRID_ROWS(calls->items, calls->count_in_run),
@@ -83,8 +54,9 @@ static void write_calls(struct page *page, const char *title, const struct call_
 
 static void write_footnotes(struct page *page, const struct call_summaries *sites)
 {
-    bool estimated = false, untimed = false;
+    bool estimated = false, waited = false, untimed = false;
     for (size_t index = 0; index < sites->count_in_run; index++) {
+        waited |= sites->items[index].wait_ns > 0;
         untimed |= sites->items[index].time_ns == UNKNOWN;
         estimated |= sites->items[index].estimated && sites->items[index].time_ns != UNKNOWN;
     }
@@ -92,6 +64,10 @@ static void write_footnotes(struct page *page, const struct call_summaries *site
         page_paragraph(page, ESTIMATE_MARK " ",
                        "An estimate, as only some of the calls were timed. "
                        "Counts and bytes are exact.");
+    if (waited)
+        page_paragraph(
+            page, ESTIMATE_MARK " ",
+            "Waiting is an estimate: the time beyond what like calls took at their fastest.");
     if (untimed)
         page_paragraph(page, PHRASE_UNKNOWN " ", "These calls were counted, and not timed.");
 }

@@ -5,10 +5,12 @@
 bool text_report_write(const struct analysis *analysis, struct text_options options, FILE *stream)
 {
     struct page page = page_open(stream, options);
-    if (analysis->comparison.whole)
+    if (analysis->comparison.whole) {
         text_comparison(&page, analysis);
-    else
+    } else {
         text_first_screen(&page, analysis);
+        text_other_findings(&page, analysis);
+    }
     text_sampling(&page, analysis);
     text_hotspots(&page, analysis);
     text_mpi_calls(&page, analysis);

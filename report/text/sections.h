@@ -8,6 +8,17 @@ enum { TABLE_ROWS = 15, SHORT_TABLE_ROWS = 10 };
 
 void text_first_screen(struct page *page, const struct analysis *analysis);
 
+/* The findings that fit on the first screen, or a line that says there are none. Returns about how
+ * many lines that took. The others come later, with the efficiency's parts. */
+size_t text_first_findings(struct page *page, const struct analysis *analysis);
+void text_other_findings(struct page *page, const struct analysis *analysis);
+
+/* One line, if it is known. */
+void text_efficiency(struct page *page, const struct analysis *analysis);
+
+/* Of the efficiency model: "87.5%". */
+struct phrase phrase_factor(double factor);
+
 /* Says what was not measured. The first screen has room for only the first remarks. */
 void text_first_remarks(struct page *page, const struct analysis *analysis);
 void text_other_remarks(struct page *page, const struct analysis *analysis);

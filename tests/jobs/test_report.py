@@ -32,8 +32,8 @@ def test_the_first_screen_names_the_wait_and_the_ranks(job, build):
     first_screen = job.text().split("\nSamples\n")[0]
     assert first_screen in outcome.stderr
     assert len(first_screen.splitlines()) <= 24
-    assert re.search(rf"1\. MPI_Allreduce in main \(many_sites.c:{line_of(MANY_SITES, 'late')}\) "
-                     r"takes .* Rank 0 spends most there .* and rank 1 least",
+    assert re.search(r"1\. Imbalance before a collective, .* Rank 0 waits .* in MPI_Allreduce "
+                     rf"\(many_sites.c:{line_of(MANY_SITES, 'late')}\) for rank 1,",
                      " ".join(first_screen.split()))
     assert job.run(job.mpiprof, "report", job.folder / "profile.json").stdout == job.text()
     assert only(job.report()["mpi"]["sites"], name="MPI_Barrier")["calls"] == 40

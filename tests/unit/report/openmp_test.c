@@ -130,5 +130,5 @@ TEST(a_wait_before_the_run_is_no_cost_of_it)
     early.before_init = 1;
     add_construct(early);
     const char *report = example_report(&profile, (struct text_options){0});
-    CU_ASSERT(strstr(report, "Before init") && !says(report, "at the OpenMP ordered construct"));
+    CU_ASSERT(strstr(report, "Before init") && !says(report, "at the ordered construct"));
 }

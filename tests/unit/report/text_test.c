@@ -26,11 +26,8 @@ TEST(the_first_screen_says_where_the_time_went)
     const char *text = example_summary(&profile, plain);
     CU_ASSERT(says(text, "./solver -n 5 | 3 ranks, 4 threads on 2 hosts | 10.0 s"));
     CU_ASSERT(says(text, "Useful work ##########################.............. 65.0% 26.0 s"));
-    CU_ASSERT(says(text, "1. Threads are idle for 7.00 s (17.5%)"));
-    CU_ASSERT(says(text, "2. MPI_Recv in exchange (halo.c:88) takes 6.00 s (15.0%) over 3 calls. "
-                         "Rank 1 spends most there (5.00 s) and rank 2 least (0)."));
-    CU_ASSERT(says(text, "flux (flux.c:52). Thread 1 of rank 1 works most there (3.00 s), "
-                         "1.5 times the mean of 2 threads."));
+    CU_ASSERT(says(text, "Parallel efficiency 65.0% = MPI load balance 72.5% x communication "
+                         "100.0% x OpenMP 89.7%"));
     CU_ASSERT(!says(text, "OpenMP overhead"));
 }
 
@@ -60,7 +57,6 @@ TEST(an_estimate_is_marked)
     poll.calls = 1000;
     add_call(poll);
     const char *text = example_report(&profile, plain);
-    CU_ASSERT(says(text, "takes an estimated 4.00 s"));
     CU_ASSERT(says(text, "MPI_Test flux.c:52 ~4.00 s"));
     CU_ASSERT_EQUAL(count_of_text(text, "\n~ An estimate"), 1);
 }
@@ -98,7 +94,7 @@ TEST(long_and_hostile_names_neither_overflow_nor_hide_the_line)
     profile_add(&profile, ROWS_MPI_FILES, &(struct mpi_file_row){.path = name, .reads = INT64_MAX});
     profile_add(&profile, ROWS_RANKS, &(struct rank_row){.command = "!\x07", .host = "\x1b[2J"});
     const char *text = example_report(&profile, plain);
-    CU_ASSERT(says(text, "::go<> (mesh.cc:214)"));
+    CU_ASSERT(says(text, "::go<>"));
     CU_ASSERT(says(text, "MPI_Reduce_scatter_block mesh.cc:214 9.00 s"));
     CU_ASSERT(says(text, "9,223,372,036,854,775,807"));
     CU_ASSERT(longest_line(text) <= 100);

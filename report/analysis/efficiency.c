@@ -1,0 +1,136 @@
+#include "report/analysis/efficiency.h"
+
+#include "report/analysis/figures.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* One rank's time, or the sum of several. Each is at most the one before. */
+struct capacity {
+    const char *host;
+    double threads;
+    double outside_mpi_ns; /* times the threads, as are the rest */
+    double in_parallel_ns;
+    double not_waiting_ns;
+    double useful_ns;
+};
+
+struct extremes {
+    double elapsed_ns;
+    double rank_outside_mpi_ns;
+};
+
+static struct capacity capacity_of_rank(const struct rank_row *row, const struct thread_row *first,
+                                        const struct thread_row *end, struct extremes *longest)
+{
+    struct capacity rank = {.host = row->host};
+    double elapsed_ns = 0, most_mpi_ns = 0, most_useful_ns = 0, wait_ns = 0, overhead_ns = 0;
+    for (const struct thread_row *thread = first; thread < end; thread++) {
+        if (!thread_has_ledger(thread))
+            continue;
+        struct time_split time = time_split_of(thread);
+        const int64_t *ns = time.state_ns;
+        double threads = fmax((double)thread_weight(thread), 1);
+        rank.threads += threads;
+        rank.useful_ns += (double)ns[TIME_USEFUL];
+        wait_ns += (double)ns[TIME_OPENMP_WAIT];
+        overhead_ns += (double)ns[TIME_OPENMP_OVERHEAD];
+        elapsed_ns = fmax(elapsed_ns, (double)time.measured_ns / threads);
+        most_mpi_ns = fmax(most_mpi_ns, (double)ns[TIME_MPI] / threads);
+        most_useful_ns = fmax(most_useful_ns, (double)ns[TIME_USEFUL] / threads);
+    }
+    /* A rank is not held up by MPI while one of its threads works. */
+    double outside_mpi_ns = fmax(elapsed_ns - most_mpi_ns, most_useful_ns);
+    rank.outside_mpi_ns = rank.threads * outside_mpi_ns;
+    rank.not_waiting_ns = fmin(rank.useful_ns + overhead_ns, rank.outside_mpi_ns);
+    rank.in_parallel_ns = fmin(rank.not_waiting_ns + wait_ns, rank.outside_mpi_ns);
+    longest->elapsed_ns = fmax(longest->elapsed_ns, elapsed_ns);
+    longest->rank_outside_mpi_ns = fmax(longest->rank_outside_mpi_ns, outside_mpi_ns);
+    return rank;
+}
+
+static struct capacity sum_of(const struct capacity *ranks, size_t count)
+{
+    struct capacity sum = {0};
+    for (const struct capacity *rank = ranks; rank < ranks + count; rank++) {
+        sum.threads += rank->threads;
+        sum.outside_mpi_ns += rank->outside_mpi_ns;
+        sum.in_parallel_ns += rank->in_parallel_ns;
+        sum.not_waiting_ns += rank->not_waiting_ns;
+        sum.useful_ns += rank->useful_ns;
+    }
+    return sum;
+}
+
+static int by_host(const void *left, const void *right)
+{
+    return name_order(((const struct capacity *)left)->host,
+                      ((const struct capacity *)right)->host);
+}
+
+/* The largest of the hosts' means. Negative if a rank's host is unknown. */
+static double host_outside_mpi_ns(struct capacity *ranks, size_t count)
+{
+    qsort(ranks, count, sizeof *ranks, by_host);
+    double longest_ns = 0;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && by_host(&ranks[first], &ranks[end]) == 0)
+            end++;
+        struct capacity host = sum_of(ranks + first, end - first);
+        longest_ns = fmax(longest_ns, host.outside_mpi_ns / host.threads);
+    }
+    return ranks[0].host ? longest_ns : -1;
+}
+
+/* Where there was no time to lose, none was lost. */
+static double ratio(double part, double whole)
+{
+    if (part < 0 || whole < 0)
+        return -1;
+    return whole > 0 ? fmin(part / whole, 1) : 1;
+}
+
+struct efficiency efficiency_of(const struct rank_row *ranks, size_t rank_count,
+                                const struct thread_row *threads, size_t thread_count,
+                                struct arena *arena)
+{
+    struct capacity *capacities = arena_array(arena, rank_count, sizeof *capacities);
+    struct extremes longest = {0};
+    size_t count = 0;
+    for (size_t index = 0, end = 0; capacities && index < rank_count; index++) {
+        size_t first = end;
+        while (end < thread_count && threads[end].rank == ranks[index].rank)
+            end++;
+        if (end > first)
+            capacities[count] =
+                capacity_of_rank(&ranks[index], threads + first, threads + end, &longest);
+        count += capacities[count].threads > 0;
+    }
+    if (count == 0 || longest.elapsed_ns <= 0) {
+        struct efficiency unknown;
+        for (int factor = 0; factor < EFFICIENCY_FACTOR_COUNT; factor++)
+            unknown.factors[factor] = -1;
+        return unknown;
+    }
+
+    struct capacity all = sum_of(capacities, count);
+    double mean_ns = all.outside_mpi_ns / all.threads;
+    double host_ns = host_outside_mpi_ns(capacities, count);
+    return (struct efficiency){{
+        [EFFICIENCY_PARALLEL] = ratio(all.useful_ns / all.threads, longest.elapsed_ns),
+        [EFFICIENCY_MPI] = ratio(mean_ns, longest.elapsed_ns),
+        [EFFICIENCY_MPI_LOAD_BALANCE] = ratio(mean_ns, longest.rank_outside_mpi_ns),
+        [EFFICIENCY_BETWEEN_HOSTS] = ratio(mean_ns, host_ns),
+        [EFFICIENCY_WITHIN_HOSTS] = ratio(host_ns, longest.rank_outside_mpi_ns),
+        [EFFICIENCY_MPI_COMMUNICATION] = ratio(longest.rank_outside_mpi_ns, longest.elapsed_ns),
+        [EFFICIENCY_OPENMP] = ratio(all.useful_ns, all.outside_mpi_ns),
+        [EFFICIENCY_OPENMP_SERIAL] = ratio(all.in_parallel_ns, all.outside_mpi_ns),
+        [EFFICIENCY_OPENMP_LOAD_BALANCE] = ratio(all.not_waiting_ns, all.in_parallel_ns),
+        [EFFICIENCY_OPENMP_SCHEDULING] = ratio(all.useful_ns, all.not_waiting_ns),
+    }};
+}
+
+bool thread_has_ledger(const struct thread_row *thread)
+{
+    return strcmp(thread->role, "other") != 0;
+}

@@ -1,0 +1,37 @@
+/* The POP hybrid efficiency model, as a function of threads' ledgers over any stretch of a run.
+ * docs/findings.md gives the formulas. */
+#ifndef MPIPROF_REPORT_ANALYSIS_EFFICIENCY_H
+#define MPIPROF_REPORT_ANALYSIS_EFFICIENCY_H
+
+#include "report/analysis/job.h"
+
+/* Each is from 0 to 1, and is the product of those indented under it. */
+// clang-format off
+enum efficiency_factor {
+    EFFICIENCY_PARALLEL,
+        EFFICIENCY_MPI,
+            EFFICIENCY_MPI_LOAD_BALANCE,
+                EFFICIENCY_BETWEEN_HOSTS,
+                EFFICIENCY_WITHIN_HOSTS,
+            EFFICIENCY_MPI_COMMUNICATION,
+        EFFICIENCY_OPENMP,
+            EFFICIENCY_OPENMP_SERIAL,
+            EFFICIENCY_OPENMP_LOAD_BALANCE,
+            EFFICIENCY_OPENMP_SCHEDULING,
+    EFFICIENCY_FACTOR_COUNT
+};
+// clang-format on
+
+struct efficiency {
+    double factors[EFFICIENCY_FACTOR_COUNT]; /* negative if unknown */
+};
+
+/* Both lists are sorted by rank. Nothing is known if the threads have no time. */
+struct efficiency efficiency_of(const struct rank_row *ranks, size_t rank_count,
+                                const struct thread_row *threads, size_t thread_count,
+                                struct arena *arena);
+
+/* Threads that were only sampled have no ledger, and enter no efficiency or finding. */
+bool thread_has_ledger(const struct thread_row *thread);
+
+#endif

@@ -1,0 +1,125 @@
+#include "report/analysis/mpi_waits.h"
+
+#include "common/profile/fold.h"
+#include "report/analysis/figures.h"
+#include "report/analysis/transfer_times.h"
+
+#include <math.h>
+
+static struct waits list_waits(const struct profile *profile, const struct loads *loads,
+                               struct arena *arena)
+{
+    struct groups sites =
+        groups_gather(profile, (struct grouping){ROWS_MPI_WAITS, "name", NULL, true}, arena);
+    struct waits waits = {
+        arena_array(arena, profile->sets[ROWS_MPI_WAITS].count, sizeof *waits.items), 0};
+    for (size_t index = 0; waits.items && loads->count && index < sites.count; index++) {
+        const struct group *site = &sites.items[index];
+        for (size_t member = 0; member < site->count; member++) {
+            const struct mpi_wait_row *row = site->members[member].row;
+            waits.items[waits.count++] = (struct wait){row,
+                                                       site->key,
+                                                       loads_find(loads, row->rank),
+                                                       loads_find(loads, row->peer),
+                                                       strcmp(row->role, "collective") == 0,
+                                                       0};
+        }
+    }
+    return waits;
+}
+
+/* A rank can wait only while some other is doing something else. That keeps the time that two
+ * ranks spend on a slow transfer, or on messages in flight, from reading as waiting. */
+static void cap_by_time_elsewhere(const struct waits *waits, const struct loads *loads,
+                                  struct arena *arena)
+{
+    struct {
+        double meeting_ns, wait_ns, elsewhere_ns;
+    } *ranks = arena_array(arena, loads->count, sizeof *ranks);
+    if (!ranks)
+        return;
+    for (const struct wait *wait = waits->items; wait < waits->items + waits->count; wait++) {
+        const struct load *load = wait->load;
+        ranks[load - loads->items].meeting_ns += (double)wait->row->time_ns / load->ranks;
+        ranks[load - loads->items].wait_ns += load_wall_of_mpi_ns(load, wait->wait_ns);
+    }
+    double elsewhere_ns = 0;
+    for (size_t index = 0; index < loads->count; index++) {
+        const struct load *load = &loads->items[index];
+        ranks[index].elsewhere_ns =
+            fmax(load->wall_ns - ranks[index].meeting_ns / load->threads, 0);
+        elsewhere_ns += load->ranks * ranks[index].elsewhere_ns;
+    }
+    for (struct wait *wait = waits->items; wait < waits->items + waits->count; wait++) {
+        size_t index = (size_t)(wait->load - loads->items);
+        double limit_ns = fmax(elsewhere_ns - ranks[index].elsewhere_ns, 0);
+        if (ranks[index].wait_ns > limit_ns)
+            wait->wait_ns *= limit_ns / ranks[index].wait_ns;
+    }
+}
+
+struct waits mpi_waits_analyse(const struct profile *profile, const struct loads *loads,
+                               struct arena *arena)
+{
+    struct waits waits = list_waits(profile, loads, arena);
+    if (waits.count == 0)
+        return waits;
+    transfer_times_subtract(&waits, profile, arena);
+    const struct job_row *job = profile->sets[ROWS_JOB].rows;
+    if (profile_rank_count(profile) == job->ranks)
+        cap_by_time_elsewhere(&waits, loads, arena);
+    for (const struct wait *wait = waits.items; wait < waits.items + waits.count; wait++) {
+        struct load *load = wait->load;
+        if (!wait_is_amid_work(wait))
+            load->wait_ns =
+                fmin(load->wait_ns + load_wall_of_mpi_ns(load, wait_lost_ns(wait)), load->wall_ns);
+    }
+    return waits;
+}
+
+struct waits waits_at(const struct waits *waits, const struct group_key *site)
+{
+    size_t first = 0;
+    for (size_t end = waits->count; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (group_key_order(waits->items[middle].site, site) < 0)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    size_t count = 0;
+    while (first + count < waits->count &&
+           group_key_order(waits->items[first + count].site, site) == 0)
+        count++;
+    return (struct waits){count ? waits->items + first : waits->items, count};
+}
+
+bool mpi_waits_are_known(const struct profile *profile)
+{
+    bool any_bytes = false;
+    FOR_EACH_ROW (mpi_call_row, call, profile, ROWS_MPI_CALLS)
+        any_bytes |= call->bytes_sent > 0 || call->bytes_received > 0;
+    return profile->sets[ROWS_MPI_WAITS].count > 0 || !any_bytes;
+}
+
+int64_t mpi_waits_total(const struct waits *waits, int64_t rank, struct call_summaries *calls)
+{
+    int64_t total_ns = 0;
+    for (struct call_summary *call = calls->items; call < calls->items + calls->count; call++) {
+        struct waits own = call->is_site ? waits_at(waits, call->key) : *waits;
+        double ns = 0;
+        for (const struct wait *wait = own.items; wait < own.items + own.count; wait++)
+            if (name_order(wait->site->name, call->key->name) == 0 &&
+                (rank == UNKNOWN || wait->row->rank == rank))
+                ns += wait->wait_ns;
+        call->wait_ns =
+            call->time_ns == UNKNOWN ? UNKNOWN : figure_min(figure_of(ns), call->time_ns);
+        figure_add(&total_ns, figure_max(call->wait_ns, 0));
+    }
+    return total_ns;
+}
+
+bool wait_is_amid_work(const struct wait *wait)
+{
+    return strcmp(wait->row->manner, "polled") == 0;
+}

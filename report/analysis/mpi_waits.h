@@ -1,0 +1,48 @@
+/* Estimates how much of the time in MPI was waiting for other ranks, by comparing calls that moved
+ * as much data. docs/findings.md gives the method, and where it fails. */
+#ifndef MPIPROF_REPORT_ANALYSIS_MPI_WAITS_H
+#define MPIPROF_REPORT_ANALYSIS_MPI_WAITS_H
+
+#include "common/profile/mpi_rows.h"
+#include "report/analysis/loads.h"
+#include "report/analysis/mpi_calls.h"
+
+struct wait {
+    const struct mpi_wait_row *row;
+    const struct group_key *site;
+    struct load *load;
+    const struct load *peer; /* NULL if unknown */
+    bool is_collective;
+    double wait_ns; /* the part of the row's time */
+};
+
+/* By site and rank. */
+struct waits {
+    struct wait *items;
+    size_t count;
+};
+
+/* Also sets each load's wait_ns. */
+struct waits mpi_waits_analyse(const struct profile *profile, const struct loads *loads,
+                               struct arena *arena);
+
+/* False if the profile shows that data moved, but has no record of which calls were long. */
+bool mpi_waits_are_known(const struct profile *profile);
+
+/* Sets the wait_ns of each function or site, from the waits of one rank or, with UNKNOWN, of all.
+ * Returns their sum. */
+int64_t mpi_waits_total(const struct waits *waits, int64_t rank, struct call_summaries *calls);
+
+/* Those of one site. */
+struct waits waits_at(const struct waits *waits, const struct group_key *site);
+
+/* Polls with work between them hold the rank up only for their own time. */
+bool wait_is_amid_work(const struct wait *wait);
+
+/* With the time between spinning polls. */
+static inline double wait_lost_ns(const struct wait *wait)
+{
+    return wait->wait_ns + (double)wait->row->between_ns;
+}
+
+#endif

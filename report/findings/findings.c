@@ -1,0 +1,180 @@
+#include "report/findings/findings.h"
+
+#include "report/findings/late_ranks.h"
+
+#include <stdlib.h>
+
+enum { HIGH_PERCENT = 20, MEDIUM_PERCENT = 5 };
+
+/* The condition for each is in the step that books it. */
+static const struct rule {
+    const char *kind, *title;
+    const char *gain_is; /* "up to" if a fix must remove work, "about" if it only moves it */
+    explanation *explain;
+} rules[FINDING_KIND_COUNT] = {
+    [LATE_SENDER] = {"late_sender", "Late sender", "up to", explain_late_sender},
+    [LATE_RECEIVER] = {"late_receiver", "Late receiver", "up to", explain_late_receiver},
+    [COLLECTIVE_IMBALANCE] = {"collective_imbalance", "Imbalance before a collective", "about",
+                              explain_collective_imbalance},
+    [TINY_MESSAGES] = {"tiny_messages", "Many tiny messages", "up to", explain_tiny_messages},
+    [BUSY_POLLING] = {"busy_polling", "Busy polling", "up to", explain_busy_polling},
+    [TINY_IO] = {"tiny_io", "Tiny I/O", "up to", explain_tiny_io},
+    [SLOW_IO] = {"slow_io", "Slow I/O", "up to", explain_slow_io},
+    [SERIAL_CODE] = {"serial_code", "Serial code", "about", explain_serial_code},
+    [OPENMP_IMBALANCE] = {"openmp_imbalance", "Uneven threads", "about", explain_openmp_imbalance},
+    [SMALL_REGIONS] = {"small_regions", "Too little work per region", "up to",
+                       explain_small_regions},
+    [LOCK_CONTENTION] = {"lock_contention", "Contention", "up to", explain_lock_contention},
+    [FINE_TASKS] = {"fine_tasks", "Tasks too fine", "about", explain_fine_tasks},
+    [FEW_TASKS] = {"few_tasks", "Too few tasks", "about", explain_few_tasks},
+    [IDLE_DURING_MPI] = {"idle_during_mpi", "Threads idle during MPI", "up to",
+                         explain_idle_during_mpi},
+    [SHARED_CORES] = {"shared_cores", "Shared cores", "about", explain_shared_cores},
+    [OVERSUBSCRIPTION] = {"oversubscription", "Oversubscription", "about",
+                          explain_oversubscription},
+    [SLOW_HOST] = {"slow_host", "Slow host", "about", explain_slow_host},
+    [NUMA_SPREAD] = {"numa_spread", "A team across NUMA nodes", NULL, explain_numa_spread},
+};
+
+/* Calls or constructs that share a line are one place. */
+static int by_loss(const void *left, const void *right)
+{
+    const struct booking *a = left, *b = right;
+    int order = figure_order(a->kind, b->kind);
+    return order ? order : place_order(&a->key.place, &b->key.place);
+}
+
+static int by_loss_and_cost(const void *left, const void *right)
+{
+    const struct booking *a = left, *b = right;
+    double a_ns = a->cost_ns / a->load->ranks, b_ns = b->cost_ns / b->load->ranks;
+    int order = by_loss(a, b);
+    if (!order)
+        order = (a_ns < b_ns) - (a_ns > b_ns);
+    return order ? order : figure_order(a->load->row->rank, b->load->row->rank);
+}
+
+/* The job lasts as long as its busiest rank, which may be another one after the fix. */
+static double gain_ns(const struct inquiry *inquiry, const struct loss *loss)
+{
+    const struct loads *loads = inquiry->loads;
+    double *saved_ns = arena_array(inquiry->arena, loads->count, sizeof *saved_ns);
+    double before_ns = 0, after_ns = 0;
+    for (size_t index = 0; saved_ns && index < loss->count; index++)
+        saved_ns[loss->bookings[index].load - loads->items] += loss->bookings[index].saving_ns;
+    for (size_t index = 0; saved_ns && index < loads->count; index++) {
+        before_ns = fmax(before_ns, load_busy_ns(&loads->items[index]));
+        after_ns = fmax(after_ns, load_busy_ns(&loads->items[index]) - saved_ns[index]);
+    }
+    return before_ns - after_ns;
+}
+
+static const char *severity_of(const struct inquiry *inquiry, double cost_ns)
+{
+    double percent = 100 * cost_ns / fmax((double)inquiry->analysis->job.time.measured_ns, 1);
+    return percent >= HIGH_PERCENT ? "high" : percent >= MEDIUM_PERCENT ? "medium" : "low";
+}
+
+static struct phrase headline(const struct rule *rule, const struct finding *finding)
+{
+    if (finding->gain_ns == UNKNOWN)
+        return phrase_format("%s.", rule->title);
+    if (finding->gain_ns < LEAST_FINDING_NS / 5)
+        return phrase_format("%s, with nothing to gain until busier ranks are faster.",
+                             rule->title);
+    return phrase_format("%s, %s %s to gain.", rule->title, rule->gain_is,
+                         phrase_time(finding->gain_ns).text);
+}
+
+static struct finding finding_of(const struct inquiry *inquiry, const struct loss *loss)
+{
+    const struct rule *rule = &rules[loss->largest->kind];
+    bool has_cost = rule->gain_is != NULL;
+    struct finding finding = {
+        .kind = rule->kind,
+        .title = rule->title,
+        .severity = has_cost ? severity_of(inquiry, loss->cost_ns) : "note",
+        .cost_ns = has_cost ? figure_of(loss->cost_ns) : UNKNOWN,
+        .gain_ns = has_cost ? figure_of(gain_ns(inquiry, loss)) : UNKNOWN,
+        .place = loss->largest->key.place,
+        .cause_rank = load_rank(loss->largest->load),
+        .cause_thread = UNKNOWN,
+        .cause_place = loss->largest->key.place,
+    };
+    rule->explain(inquiry, loss, &finding);
+    char explained[sizeof finding.text];
+    text_copy(explained, sizeof explained, finding.text);
+    finding.text[0] = '\0';
+    SAY(&finding, "%s %s", headline(rule, &finding).text, explained);
+    return finding;
+}
+
+static int costliest_first(const void *left, const void *right)
+{
+    const struct finding *a = left, *b = right;
+    int order = figure_order(b->cost_ns, a->cost_ns);
+    return order ? order : strcmp(a->text, b->text);
+}
+
+static void explain_losses(const struct inquiry *inquiry, struct findings *findings)
+{
+    const struct booking *end = inquiry->bookings + inquiry->booking_count;
+    for (const struct booking *next = inquiry->bookings; next < end;) {
+        struct loss loss = {next, 0, next, 0};
+        for (; next < end && by_loss(loss.bookings, next) == 0; next++, loss.count++)
+            loss.cost_ns += next->cost_ns;
+        if (loss.cost_ns < inquiry->least_cost_ns && rules[loss.largest->kind].gain_is)
+            continue;
+        struct finding *items =
+            arena_extend(inquiry->arena, findings->items, findings->count, sizeof *items);
+        if (!items)
+            return;
+        items[findings->count++] = finding_of(inquiry, &loss);
+        findings->items = items;
+    }
+    if (findings->count)
+        qsort(findings->items, findings->count, sizeof *findings->items, costliest_first);
+}
+
+struct findings findings_analyse(const struct analysis *analysis, struct arena *arena)
+{
+    const struct job_summary *job = &analysis->job;
+    struct findings findings = {0};
+    /* Ranks that wait for one that has died or hung would be taken for slow, and it for busy. */
+    if (strcmp(job->row->end, "incomplete") == 0) {
+        findings.withheld = "The job did not finish, so no cause of slowness is looked for.";
+        return findings;
+    }
+    struct inquiry inquiry = {
+        .analysis = analysis,
+        .loads = &analysis->loads,
+        .accounts = arena_array(arena, analysis->loads.count, sizeof *inquiry.accounts),
+        .is_booked = arena_array(arena, analysis->waits.count, sizeof(bool)),
+        .least_cost_ns =
+            fmax((double)job->time.measured_ns * LEAST_FINDING_PERCENT / 100, LEAST_FINDING_NS),
+        .arena = arena,
+    };
+    if (arena->out_of_memory)
+        return findings;
+    inquiry.typical_busy_ns = median_busy_ns(&inquiry, NULL);
+    late_ranks_trace(&inquiry);
+
+    if (job->present_ranks < job->row->ranks)
+        findings.withheld = "Without every rank, the causes of waiting in MPI are not looked for.";
+    else if (analysis->mpi_wait_ns == UNKNOWN)
+        findings.withheld = "This profile does not tell waiting in MPI from transfer.";
+    book_crowding(&inquiry);
+    book_numa_spread(&inquiry);
+    if (!findings.withheld)
+        book_slow_host(&inquiry);
+    book_openmp(&inquiry);
+    book_mpi_overheads(&inquiry);
+    if (!findings.withheld)
+        book_mpi_waits(&inquiry);
+
+    if (inquiry.booking_count) {
+        qsort(inquiry.bookings, inquiry.booking_count, sizeof *inquiry.bookings, by_loss_and_cost);
+        explain_losses(&inquiry, &findings);
+    }
+    return findings;
+}

@@ -1,0 +1,85 @@
+/* A host that is slower than the others, and teams that straddle NUMA nodes. */
+#include "report/findings/inquiry.h"
+
+#define SLOWER 1.15
+
+/* The busiest rank's host, if it has several ranks, and each of them is clearly busier than every
+ * rank elsewhere. One such rank alone may simply have more work. */
+static const struct load *least_busy_on_slow_host(const struct loads *loads)
+{
+    const struct load *end = loads->items + loads->count, *busiest = loads->items, *least = NULL;
+    for (const struct load *load = loads->items; load < end; load++)
+        if (load_busy_ns(load) > load_busy_ns(busiest))
+            busiest = load;
+    double on_host = 0, elsewhere_ns = 0;
+    for (const struct load *load = loads->items; busiest->row->host && load < end; load++) {
+        if (load->row->host != busiest->row->host) {
+            elsewhere_ns = fmax(elsewhere_ns, load_busy_ns(load));
+            continue;
+        }
+        on_host++;
+        if (!least || load_busy_ns(load) < load_busy_ns(least))
+            least = load;
+    }
+    if (!least || on_host < 2 || elsewhere_ns <= 0)
+        return NULL;
+    return load_busy_ns(least) >= SLOWER * elsewhere_ns ? least : NULL;
+}
+
+void book_slow_host(struct inquiry *inquiry)
+{
+    const struct loads *loads = inquiry->loads;
+    const struct load *slow = least_busy_on_slow_host(loads);
+    for (size_t index = 0; slow && index < loads->count; index++) {
+        const struct load *load = &loads->items[index];
+        if (load->row->host == slow->row->host || load->wait_ns <= 0)
+            continue;
+        double waited_ns = fmin(load_busy_ns(slow) - load_busy_ns(load), load->wait_ns);
+        account_of(inquiry, load)->host_share = waited_ns / load->wait_ns;
+        inquiry_book(inquiry, (struct booking){SLOW_HOST, NOWHERE, load,
+                                               waited_ns * load->threads * load->ranks, 0, slow});
+    }
+}
+
+void explain_slow_host(const struct inquiry *inquiry, const struct loss *loss,
+                       struct finding *finding)
+{
+    const struct load *slow = loss->largest->subject;
+    double others_ns = median_busy_ns(inquiry, slow->row->host);
+    struct phrase host = phrase_keep_start(slow->row->host, 64);
+    finding->cause_rank = load_rank(slow);
+    finding->gain_ns = figure_of(load_busy_ns(slow) - others_ns);
+    SAY(finding,
+        "Every rank on %s is busy for at least %.1f times as long as the typical rank elsewhere, "
+        "which waits. Unless they have more work, check that host, or leave it out of the host "
+        "file "
+        "(srun --exclude=%s).",
+        host.text, load_busy_ns(slow) / fmax(others_ns, 1), host.text);
+}
+
+/* A program of one process has no choice but to span the machine. */
+void book_numa_spread(struct inquiry *inquiry)
+{
+    for (size_t index = 0; index < inquiry->loads->count; index++) {
+        const struct load *load = &inquiry->loads->items[index];
+        const char *nodes = load->row->numa_nodes;
+        if (inquiry->analysis->job.row->mpi_library && load->threads > 1 && nodes &&
+            strpbrk(nodes, ",-"))
+            inquiry_book(inquiry, (struct booking){NUMA_SPREAD, NOWHERE, load, 0, 0, NULL});
+    }
+}
+
+void explain_numa_spread(const struct inquiry *inquiry, const struct loss *loss,
+                         struct finding *finding)
+{
+    const struct load *load = loss->largest->load;
+    struct phrase option = phrase_text("mpiexec -bind-to numa");
+    if (strstr(inquiry->analysis->job.row->mpi_library, "Open MPI"))
+        option = phrase_format("mpirun --map-by numa:PE=%s",
+                               phrase_number(figure_of(load->threads)).text);
+    SAY(finding,
+        "The threads of %s, such as rank %s, may run on several (%s). What that costs is not "
+        "measured. Try at least one rank for each node, with %s.",
+        phrase_count_of((int64_t)loss->count, "rank").text, phrase_rank(load->row->rank).text,
+        phrase_keep_start(load->row->numa_nodes, 24).text, option.text);
+}

@@ -1,0 +1,25 @@
+/* Finds the code in which some threads spent more time than others, from the samples. */
+#ifndef MPIPROF_REPORT_FINDINGS_LATE_CODE_H
+#define MPIPROF_REPORT_FINDINGS_LATE_CODE_H
+
+#include "report/findings/inquiry.h"
+
+/* How much a sample counts: 1 for the suspects', negative for those that they are compared with. */
+typedef double sample_weight(const struct sample_row *row, const void *context);
+
+struct late_code {
+    const struct code_line *line; /* the function's, with the most excess; NULL if there is none */
+    double function_ns;           /* the excess in that function */
+    double others_ns;             /* the time in it of those compared with */
+    double sampled_ns;            /* the excess in all useful work */
+};
+
+/* Time in a library is put with the program's line that called it. Where the others run the same
+ * function, a caller that only the suspects come by is named in its place. */
+struct late_code late_code_find(const struct inquiry *inquiry, sample_weight *weight,
+                                const void *context);
+
+/* "solve (flux.c:52)" */
+struct phrase phrase_late_code(const struct late_code *code);
+
+#endif

@@ -1,0 +1,27 @@
+/* Follows the waiting at an MPI site to the rank that was late, through any that only passed the
+ * delay on. The work is linear in the wait rows, and in the ranks for each site that matters. */
+#ifndef MPIPROF_REPORT_FINDINGS_LATE_RANKS_H
+#define MPIPROF_REPORT_FINDINGS_LATE_RANKS_H
+
+#include "report/findings/inquiry.h"
+
+/* Sets the root and the next rank of every account. */
+void late_ranks_trace(struct inquiry *inquiry);
+
+struct lateness {
+    const struct load *culprit; /* NULL if no rank can be blamed */
+    const struct load
+        *awaited;  /* by the waiters themselves: the culprit, or the first of a chain */
+    double share;  /* of the site's waiting, that the culprit caused */
+    bool *waiters; /* one for each load: those that lose most, waiting for it */
+    double waiter_count;
+    double wait_ns;   /* their mean wall time */
+    double excess_ns; /* that the culprit is busy for longer than they are, over the whole run */
+};
+
+struct lateness late_ranks_at(const struct inquiry *inquiry, const struct waits *site);
+
+/* Whether the site's waiting is for a rank that spends longer outside MPI. */
+bool late_ranks_work_more(const struct inquiry *inquiry, const struct waits *site);
+
+#endif

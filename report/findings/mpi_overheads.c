@@ -1,0 +1,183 @@
+/* Time in MPI that is not waiting: tiny messages, polling, I/O, and the threads idle meanwhile. */
+#include "report/findings/late_ranks.h"
+
+enum { TINY_MESSAGE_BYTES = 1024, TINY_ACCESS_BYTES = 64 * 1024, MANY_CALLS = 1000 };
+
+/* Up to this long a message, waiting that no rank's work explains is the messages' own latency. */
+#define LATENCY_NS 100e3
+
+static bool is_io(const struct call_summary *site)
+{
+    return text_starts_with(site->key->name, "MPI_File_");
+}
+
+static double messages_at(const struct call_summary *site)
+{
+    double messages = 0;
+    for (size_t index = 0; index < site->size_count; index++)
+        messages += (double)site->sizes[index].messages;
+    return messages;
+}
+
+static double bytes_at(const struct call_summary *site)
+{
+    return (double)site->bytes_sent + (double)site->bytes_received;
+}
+
+static bool has_tiny(const struct call_summary *site, double tiny_bytes)
+{
+    return messages_at(site) >= MANY_CALLS && bytes_at(site) < tiny_bytes * messages_at(site);
+}
+
+static double transfer_ns(const struct call_summary *site)
+{
+    return fmax((double)site->time_ns - (double)figure_max(site->wait_ns, 0), 0);
+}
+
+/* Books each rank's time at a site, with or without its waiting, under the key of `subject`. */
+static void book_site(struct inquiry *inquiry, enum finding_kind kind,
+                      const struct call_summary *site, const struct call_summary *subject,
+                      bool with_waits)
+{
+    struct waits waits = waits_at(&inquiry->analysis->waits, site->key);
+    size_t next_wait = 0;
+    for (size_t next = 0; next < site->rows->count;) {
+        const struct load *load = loads_find(inquiry->loads, site->rows->members[next].rank);
+        double ns = 0;
+        for (; next < site->rows->count && site->rows->members[next].rank == load->row->rank;
+             next++)
+            ns += (double)((const struct mpi_call_row *)site->rows->members[next].row)->time_ns;
+        for (; next_wait < waits.count && waits.items[next_wait].load <= load; next_wait++)
+            ns -= with_waits ? 0 : waits.items[next_wait].wait_ns;
+        inquiry_book(inquiry, (struct booking){kind, *subject->key, load, ns,
+                                               load_wall_of_mpi_ns(load, ns), subject});
+    }
+}
+
+static bool completes_requests(const struct call_summary *site)
+{
+    return text_starts_with(site->key->name, "MPI_Wait");
+}
+
+static bool has_tiny_messages(const struct call_summary *site)
+{
+    return !is_io(site) && has_tiny(site, TINY_MESSAGE_BYTES);
+}
+
+/* A message costs time where it is sent, received and waited for, so they are all one finding. */
+static void book_tiny_messages(struct inquiry *inquiry, const struct call_summaries *sites)
+{
+    const struct call_summary *end = sites->items + sites->count_in_run, *worst = NULL;
+    double tiny = 0, others = 0;
+    for (const struct call_summary *site = sites->items; site < end; site++) {
+        bool is_tiny = has_tiny_messages(site);
+        /* By volume, so that a few large messages outweigh many tiny ones. */
+        *(is_tiny ? &tiny : &others) += messages_at(site) * TINY_MESSAGE_BYTES + bytes_at(site);
+        bool sends = site->bytes_sent > 0, worst_sends = worst && worst->bytes_sent > 0;
+        if (is_tiny && (!worst || sends > worst_sends ||
+                        (sends == worst_sends && transfer_ns(site) > transfer_ns(worst))))
+            worst = site;
+    }
+    for (const struct call_summary *site = sites->items; worst && site < end; site++) {
+        if (completes_requests(site) ? tiny <= 10 * others : !has_tiny_messages(site))
+            continue;
+        struct waits waits = waits_at(&inquiry->analysis->waits, site->key);
+        double messages = completes_requests(site) ? messages_at(worst) : messages_at(site);
+        bool with_waits = (double)site->time_ns < LATENCY_NS * messages && waits.count &&
+                          !late_ranks_work_more(inquiry, &waits);
+        if (with_waits)
+            inquiry->is_booked[waits.items - inquiry->analysis->waits.items] = true;
+        book_site(inquiry, TINY_MESSAGES, site, worst, with_waits);
+    }
+}
+
+/* The threads that stand still during waits are booked with those waits. */
+static void book_idle_threads(struct inquiry *inquiry, const struct call_summaries *sites)
+{
+    const struct call_summary *longest = NULL;
+    for (size_t index = 0; index < sites->count_in_run; index++)
+        if (!longest || transfer_ns(&sites->items[index]) > transfer_ns(longest))
+            longest = &sites->items[index];
+    for (size_t index = 0; longest && index < inquiry->loads->count; index++) {
+        const struct load *load = &inquiry->loads->items[index];
+        double share = 1 - fmin(load->wait_ns * load->callers / fmax(load->mpi_ns, 1), 1);
+        double ns = share * account_of(inquiry, load)->held_ns;
+        inquiry_book(inquiry, (struct booking){IDLE_DURING_MPI, *longest->key, load,
+                                               ns * load->ranks, ns / load->threads, longest});
+    }
+}
+
+void book_mpi_overheads(struct inquiry *inquiry)
+{
+    const struct call_summaries *sites = &inquiry->analysis->sites;
+    book_tiny_messages(inquiry, sites);
+    book_idle_threads(inquiry, sites);
+    for (const struct call_summary *site = sites->items; site < sites->items + sites->count_in_run;
+         site++)
+        if (is_io(site) && (double)site->time_ns >= inquiry->least_cost_ns)
+            book_site(inquiry, has_tiny(site, TINY_ACCESS_BYTES) ? TINY_IO : SLOW_IO, site, site,
+                      false);
+}
+
+static void say_sizes(const struct call_summary *site, const char *verb, const char *noun,
+                      struct finding *finding)
+{
+    SAY(finding, "%s (%s) %s %s of %s on average", site->key->name,
+        phrase_where(&site->key->place).text, verb,
+        phrase_count_of(figure_of(messages_at(site)), noun).text,
+        phrase_bytes(figure_of(bytes_at(site) / messages_at(site))).text);
+}
+
+void explain_tiny_messages(const struct inquiry *inquiry, const struct loss *loss,
+                           struct finding *finding)
+{
+    (void)inquiry;
+    const struct call_summary *site = loss->largest->subject;
+    finding->cause_rank = site->time.max_rank == OTHER_RANKS ? UNKNOWN : site->time.max_rank;
+    say_sizes(site, "moves", "message", finding);
+    SAY(finding, ", and such messages take %s in all. Try packing them into fewer, larger ones.",
+        phrase_span(loss->cost_ns).text);
+}
+
+void explain_busy_polling(const struct inquiry *inquiry, const struct loss *loss,
+                          struct finding *finding)
+{
+    (void)inquiry;
+    const struct group_key *key = &loss->largest->key;
+    SAY(finding,
+        "Polls that find nothing take %s in %s (%s), between other work. Try polling less often.",
+        phrase_span(loss->cost_ns).text, key->name, phrase_where(&key->place).text);
+}
+
+void explain_tiny_io(const struct inquiry *inquiry, const struct loss *loss,
+                     struct finding *finding)
+{
+    (void)inquiry;
+    say_sizes(loss->largest->subject, "makes", "call", finding);
+    SAY(finding, ", in %s. Try gathering them into a few large ones, or a collective call.",
+        phrase_span(loss->cost_ns).text);
+}
+
+void explain_slow_io(const struct inquiry *inquiry, const struct loss *loss,
+                     struct finding *finding)
+{
+    (void)inquiry;
+    const struct call_summary *site = loss->largest->subject;
+    SAY(finding, "%s (%s) takes %s over %s", site->key->name, phrase_where(&site->key->place).text,
+        phrase_span(loss->cost_ns).text, phrase_count_of(site->calls, "call").text);
+    if (bytes_at(site) > 0)
+        SAY(finding, ", at %s/s for each rank",
+            phrase_bytes(figure_of(1e9 * bytes_at(site) / (double)site->time_ns)).text);
+    SAY(finding, ". Try doing it less often, with nonblocking calls, or on a faster file system.");
+}
+
+void explain_idle_during_mpi(const struct inquiry *inquiry, const struct loss *loss,
+                             struct finding *finding)
+{
+    (void)inquiry;
+    const struct group_key *key = &loss->largest->key;
+    SAY(finding,
+        "Threads stand still for %s while one moves data, most of all in %s (%s). Try giving them "
+        "work that needs no message meanwhile, or more ranks of fewer threads.",
+        phrase_span(loss->cost_ns).text, key->name, phrase_where(&key->place).text);
+}

@@ -1,0 +1,283 @@
+/* Late senders, late receivers and imbalance before collectives. */
+#include "report/findings/late_code.h"
+#include "report/findings/late_ranks.h"
+
+enum { NAMED_RANGES = 3 };
+
+/* The threads that stand still while one waits in MPI lose that time too. */
+static double thread_cost_ns(const struct inquiry *inquiry, const struct wait *wait)
+{
+    const struct account *account = account_of(inquiry, wait->load);
+    double held_ns = account->held_ns * wait->wait_ns / fmax(wait->load->mpi_ns, 1);
+    double between_ns = (double)wait->row->between_ns;
+    return (wait->wait_ns + held_ns + between_ns) * (1 - account->host_share);
+}
+
+/* A site has one kind. Where it both sends and receives, sends often wait only as receives do. */
+static enum finding_kind kind_at(const struct waits *site)
+{
+    double collective_ns = 0, send_ns = 0, receive_ns = 0;
+    for (const struct wait *wait = site->items; wait < site->items + site->count; wait++)
+        *(wait->is_collective                    ? &collective_ns
+          : strcmp(wait->row->role, "send") == 0 ? &send_ns
+                                                 : &receive_ns) += wait_lost_ns(wait);
+    if (collective_ns > send_ns + receive_ns)
+        return COLLECTIVE_IMBALANCE;
+    return send_ns > 2 * receive_ns ? LATE_RECEIVER : LATE_SENDER;
+}
+
+static bool is_busier(const struct lateness *lateness)
+{
+    return lateness->excess_ns >= lateness->wait_ns / 4;
+}
+
+/* Whether a collective's last rank is late only because it waited for a message from those that
+ * now wait for it. That delay has a finding where it arose, and one fix ends both. */
+static bool is_echo(const struct inquiry *inquiry, const struct waits *site)
+{
+    struct lateness lateness = late_ranks_at(inquiry, site);
+    if (!lateness.culprit || is_busier(&lateness))
+        return false;
+    const struct waits *all = &inquiry->analysis->waits;
+    double waited_ns = 0;
+    for (const struct wait *wait = all->items; wait < all->items + all->count; wait++)
+        if (wait->load == lateness.culprit && !wait->is_collective && wait->peer &&
+            lateness.waiters[wait->peer - inquiry->loads->items])
+            waited_ns += load_wall_of_mpi_ns(wait->load, wait_lost_ns(wait));
+    return waited_ns >= 0.8 * lateness.wait_ns;
+}
+
+static void book_site(struct inquiry *inquiry, const struct waits *site)
+{
+    const struct wait *end = site->items + site->count;
+    double cost_ns = 0;
+    for (const struct wait *wait = site->items; wait < end; wait++)
+        cost_ns += thread_cost_ns(inquiry, wait);
+    enum finding_kind kind = kind_at(site);
+    if (cost_ns < inquiry->least_cost_ns ||
+        (kind == COLLECTIVE_IMBALANCE && is_echo(inquiry, site)))
+        return;
+    for (const struct wait *wait = site->items; wait < end; wait++) {
+        if (wait_is_amid_work(wait))
+            inquiry_book(inquiry,
+                         (struct booking){BUSY_POLLING, *wait->site, wait->load, wait->wait_ns,
+                                          load_wall_of_mpi_ns(wait->load, wait->wait_ns), NULL});
+        else
+            inquiry_book(inquiry, (struct booking){kind, *wait->site, wait->load,
+                                                   thread_cost_ns(inquiry, wait), 0, NULL});
+    }
+}
+
+void book_mpi_waits(struct inquiry *inquiry)
+{
+    const struct waits *all = &inquiry->analysis->waits;
+    for (size_t next = 0; next < all->count;) {
+        struct waits site = waits_at(all, all->items[next].site);
+        if (!inquiry->is_booked[next])
+            book_site(inquiry, &site);
+        next += site.count;
+    }
+}
+
+/* "Rank 3", "Ranks 0-2, 5" or "1,023 ranks" */
+static struct phrase phrase_waiters(const struct loads *loads, const struct lateness *lateness)
+{
+    char list[128] = "";
+    size_t ranges = 0;
+    for (size_t first = 0, last = 0; first < loads->count; first = ++last) {
+        if (!lateness->waiters[first])
+            continue;
+        int64_t rank = loads->items[first].row->rank;
+        while (last + 1 < loads->count && lateness->waiters[last + 1] &&
+               loads->items[last + 1].row->rank == loads->items[last].row->rank + 1)
+            last++;
+        if (++ranges > NAMED_RANGES || rank == OTHER_RANKS)
+            return phrase_count_of(figure_of(lateness->waiter_count), "rank");
+        text_append(list, sizeof list, "%s%s", ranges > 1 ? ", " : "", phrase_number(rank).text);
+        if (last > first)
+            text_append(list, sizeof list, "-%s", phrase_number(loads->items[last].row->rank).text);
+    }
+    return phrase_format("Rank%s %s", lateness->waiter_count > 1 ? "s" : "", list);
+}
+
+static struct phrase phrase_load(const struct load *load)
+{
+    if (load_rank(load) == UNKNOWN)
+        return phrase_text("a rank that is not listed");
+    return phrase_format("rank %s", phrase_number(load_rank(load)).text);
+}
+
+static void say_chain(const struct inquiry *inquiry, const struct lateness *lateness,
+                      struct finding *finding)
+{
+    SAY(finding, "%s for %s", lateness->share < 0.75 ? ", above all" : "",
+        phrase_load(lateness->awaited).text);
+    if (lateness->awaited == lateness->culprit)
+        return;
+    int64_t between = 0;
+    for (const struct load *load = account_of(inquiry, lateness->awaited)->next;
+         load != lateness->culprit; load = account_of(inquiry, load)->next)
+        between++;
+    SAY(finding, ", which waits");
+    if (between)
+        SAY(finding, " through %s", phrase_count_of(between, "more rank").text);
+    SAY(finding, " for %s", phrase_load(lateness->culprit).text);
+}
+
+struct contrast {
+    const struct loads *loads;
+    const struct lateness *lateness;
+    bool with_waiters;
+};
+
+static double weight_of_rank(const struct contrast *contrast, int64_t rank)
+{
+    const struct lateness *lateness = contrast->lateness;
+    const struct load *load = loads_find(contrast->loads, rank);
+    if (load == lateness->culprit)
+        return 1 / load->ranks;
+    bool compared = contrast->with_waiters && lateness->waiters[load - contrast->loads->items];
+    return compared ? -1 / lateness->waiter_count : 0;
+}
+
+static double weight_of_sample(const struct sample_row *row, const void *context)
+{
+    return weight_of_rank(context, row->rank);
+}
+
+/* The MPI site at which the culprit spends most, without waiting, beyond what the waiters do. */
+static const struct call_summary *busiest_site(const struct inquiry *inquiry,
+                                               const struct lateness *lateness, double *excess_ns)
+{
+    const struct call_summaries *sites = &inquiry->analysis->sites;
+    const struct call_summary *busiest = NULL;
+    for (const struct call_summary *site = sites->items; site < sites->items + sites->count_in_run;
+         site++) {
+        double ns = (double)(site->time.max - spread_mean(&site->time));
+        if (site->time.max_rank == lateness->culprit->row->rank && ns > *excess_ns &&
+            site->wait_ns < site->time_ns / 2) {
+            busiest = site;
+            *excess_ns = ns;
+        }
+    }
+    return busiest;
+}
+
+static void say_extra_work(const struct inquiry *inquiry, const struct lateness *lateness,
+                           struct finding *finding)
+{
+    struct late_code code = late_code_find(inquiry, weight_of_sample,
+                                           &(struct contrast){inquiry->loads, lateness, true});
+    const char *they = lateness->waiter_count > 1 ? "they do" : "it does";
+    double in_mpi_ns = fmax(code.function_ns, lateness->wait_ns / 4);
+    const struct call_summary *site = busiest_site(inquiry, lateness, &in_mpi_ns);
+    bool sampled = inquiry->analysis->samples.measured;
+    bool on_cpu =
+        code.sampled_ns >= telling_cpu_ns(inquiry, lateness->culprit, lateness->excess_ns);
+    double least_ns = telling_cpu_ns(inquiry, lateness->culprit, lateness->wait_ns);
+    if (code.line && code.function_ns >= least_ns && !(site && in_mpi_ns > 2 * code.function_ns)) {
+        finding->cause_place = code_line_place(code.line);
+        SAY(finding, ", which spends %s more than %s in %s.", phrase_span(code.function_ns).text,
+            they, phrase_late_code(&code).text);
+    } else if (site) {
+        finding->cause_place = site->key->place;
+        SAY(finding, ", which spends %s in %s (%s).", phrase_time(site->time.max).text,
+            site->key->name, phrase_where(&site->key->place).text);
+    } else if (!is_busier(lateness)) {
+        SAY(finding, ", which is no busier over the whole run: the ranks take turns to be late.");
+        code = late_code_find(inquiry, weight_of_sample,
+                              &(struct contrast){inquiry->loads, lateness, false});
+        if (code.line && code.function_ns >= least_ns) {
+            finding->cause_place = code_line_place(code.line);
+            SAY(finding, " It spends most in %s.", phrase_late_code(&code).text);
+        }
+    } else {
+        SAY(finding, ", which is busy for %s longer", phrase_span(lateness->excess_ns).text);
+        if (sampled && on_cpu && code.line) {
+            finding->cause_place = code_line_place(code.line);
+            SAY(finding, ", most of all in %s.", phrase_late_code(&code).text);
+        } else {
+            SAY(finding, sampled ? ", off the CPU: asleep, in I/O or without a core."
+                                 : "; without samples, its code is unknown.");
+        }
+    }
+}
+
+struct gains {
+    double by_sharing_ns, by_removing_ns;
+};
+
+/* Sharing the work out brings every rank to the mean. Removing it ends the waiters' wait, but
+ * cannot make the job shorter than its typical rank is busy for. */
+static struct gains gains_of(const struct inquiry *inquiry, const struct loss *loss,
+                             const struct lateness *lateness, const struct waits *site)
+{
+    const struct job_summary *job = &inquiry->analysis->job;
+    double waited_ns = 0, whole_cost_ns = 0;
+    for (const struct wait *wait = site->items; wait < site->items + site->count; wait++) {
+        if (wait_is_amid_work(wait))
+            continue;
+        waited_ns += wait_lost_ns(wait) / wait->load->callers;
+        whole_cost_ns += thread_cost_ns(inquiry, wait) /
+                         fmax(1 - account_of(inquiry, wait->load)->host_share, 1e-9);
+    }
+    /* The rest is booked to the job's placement. */
+    double share = fmin(loss->cost_ns / fmax(whole_cost_ns, 1), 1);
+    double sharing_ns = waited_ns / (double)job->present_ranks;
+    double removing_ns = fmin(lateness->wait_ns, (double)job->wall_ns - inquiry->typical_busy_ns);
+    return (struct gains){share * sharing_ns, share * fmax(sharing_ns, removing_ns)};
+}
+
+static struct gains explain_wait(const struct inquiry *inquiry, const struct loss *loss,
+                                 struct finding *finding)
+{
+    const struct group_key *key = &loss->largest->key;
+    struct waits site = waits_at(&inquiry->analysis->waits, key);
+    struct lateness lateness = late_ranks_at(inquiry, &site);
+    finding->cause_rank = lateness.culprit ? load_rank(lateness.culprit) : UNKNOWN;
+    finding->cause_place = UNKNOWN_PLACE;
+    if (!lateness.culprit) {
+        SAY(finding, "Ranks wait in %s (%s), for no one rank.", key->name,
+            phrase_where(&key->place).text);
+        return gains_of(inquiry, loss, &lateness, &site);
+    }
+    bool spins = false;
+    for (size_t index = 0; index < site.count; index++)
+        spins |= site.items[index].row->between_ns > 0;
+    SAY(finding, "%s wait%s %s%s in %s (%s)", phrase_waiters(inquiry->loads, &lateness).text,
+        lateness.waiter_count > 1 ? "" : "s", phrase_span(lateness.wait_ns).text,
+        spins ? ", polling," : "", key->name, phrase_where(&key->place).text);
+    say_chain(inquiry, &lateness, finding);
+    say_extra_work(inquiry, &lateness, finding);
+    return gains_of(inquiry, loss, &lateness, &site);
+}
+
+static void explain_late_partner(const struct inquiry *inquiry, const struct loss *loss,
+                                 struct finding *finding, const char *remedy)
+{
+    struct gains gains = explain_wait(inquiry, loss, finding);
+    finding->gain_ns = figure_of(gains.by_removing_ns);
+    SAY(finding, " Try to %s, or to share that work out (%s).", remedy,
+        phrase_span(gains.by_sharing_ns).text);
+}
+
+void explain_late_sender(const struct inquiry *inquiry, const struct loss *loss,
+                         struct finding *finding)
+{
+    explain_late_partner(inquiry, loss, finding, "send earlier");
+}
+
+void explain_late_receiver(const struct inquiry *inquiry, const struct loss *loss,
+                           struct finding *finding)
+{
+    explain_late_partner(inquiry, loss, finding, "receive earlier or wait for the send later");
+}
+
+void explain_collective_imbalance(const struct inquiry *inquiry, const struct loss *loss,
+                                  struct finding *finding)
+{
+    struct gains gains = explain_wait(inquiry, loss, finding);
+    finding->gain_ns = figure_of(gains.by_sharing_ns);
+    SAY(finding, " Try to share that work out, or to remove it (%s).",
+        phrase_span(gains.by_removing_ns).text);
+}

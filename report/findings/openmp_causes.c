@@ -1,0 +1,170 @@
+/* Explains the losses that openmp_losses.c books. */
+#include "report/findings/late_code.h"
+#include "report/findings/openmp_teams.h"
+
+/* " of rank 3", in a job of several. */
+static struct phrase of_rank(const struct inquiry *inquiry, const struct load *load)
+{
+    if (inquiry->analysis->job.row->ranks == 1 || load_rank(load) == UNKNOWN)
+        return phrase_text("");
+    return phrase_format(" of rank %s", phrase_number(load_rank(load)).text);
+}
+
+static void name_code(const struct late_code *code, double least_ns, const char *lead,
+                      struct finding *finding)
+{
+    if (!code->line || code->function_ns < least_ns)
+        return;
+    finding->cause_place = code_line_place(code->line);
+    SAY(finding, "%s %s", lead, phrase_late_code(code).text);
+}
+
+static double weight_outside_regions(const struct sample_row *row, const void *context)
+{
+    const struct load *load = context;
+    return row->rank == load->row->rank && row->thread == 0 && !row->region_module;
+}
+
+void explain_serial_code(const struct inquiry *inquiry, const struct loss *loss,
+                         struct finding *finding)
+{
+    const struct booking *largest = loss->largest;
+    if (largest->subject) {
+        SAY(finding, "Threads wait %s while one runs the single construct in %s",
+            phrase_span(loss->cost_ns).text, phrase_place(&largest->key.place).text);
+        SAY(finding, ". Try sharing that work among them, or nowait.");
+        return;
+    }
+    finding->cause_thread = 0;
+    SAY(finding, "Workers are idle for %s while thread 0%s runs outside parallel regions",
+        phrase_span(loss->cost_ns).text, of_rank(inquiry, largest->load).text);
+    struct late_code code = late_code_find(inquiry, weight_outside_regions, largest->load);
+    bool on_cpu = code.sampled_ns >= telling_cpu_ns(inquiry, largest->load, largest->saving_ns);
+    if (on_cpu)
+        name_code(&code, 0, ", most of all in", finding);
+    else if (inquiry->analysis->samples.measured)
+        SAY(finding, ", mostly off the CPU: asleep, in I/O or without a core");
+    finding->place = finding->cause_place;
+    SAY(finding, ". Try making that code parallel.");
+}
+
+struct laggard {
+    const struct team *team;
+    const struct construct_row *row; /* of the thread that waits least */
+    double work_ratio;               /* its work there over the mean; 0 if that is unknown */
+};
+
+static struct laggard laggard_at(const struct inquiry *inquiry, const struct booking *booking)
+{
+    struct laggard laggard = {booking->subject, NULL, 0};
+    double work_ns = 0, threads = 0;
+    for (size_t index = 0; index < laggard.team->count; index++) {
+        const struct construct_row *row = laggard.team->rows[index];
+        struct source_place place = place_of(inquiry->analysis->profile, row->module, row->offset);
+        if (row->kind != booking->key.name || place_order(&place, &booking->key.place) != 0)
+            continue;
+        work_ns += (double)row->work_ns;
+        threads++;
+        if (!laggard.row || row->wait_ns < laggard.row->wait_ns)
+            laggard.row = row;
+    }
+    if (laggard.row && work_ns > 0)
+        laggard.work_ratio = (double)laggard.row->work_ns * threads / work_ns;
+    return laggard;
+}
+
+static double weight_in_team(const struct sample_row *row, const void *context)
+{
+    const struct laggard *laggard = context;
+    const struct region_row *region = laggard->team->region;
+    if (row->rank != region->rank || row->region_module != region->module ||
+        row->region_offset != region->offset)
+        return 0;
+    return row->thread == laggard->row->thread ? 1 : -1 / fmax(laggard->team->threads - 1, 1);
+}
+
+static const char *remedy_for_uneven(const char *kind)
+{
+    if (strcmp(kind, "sections") == 0)
+        return "Try sections of equal length, or tasks.";
+    return "Try schedule(dynamic) on its loop, or another division of the work.";
+}
+
+void explain_openmp_imbalance(const struct inquiry *inquiry, const struct loss *loss,
+                              struct finding *finding)
+{
+    const struct booking *largest = loss->largest;
+    struct laggard laggard = laggard_at(inquiry, largest);
+    SAY(finding, "Threads wait %s at the %s construct in %s", phrase_span(loss->cost_ns).text,
+        largest->key.name, phrase_place(&largest->key.place).text);
+    double wait_ns = largest->cost_ns;
+    if (!laggard.row || (double)laggard.row->wait_ns > 0.75 * wait_ns) {
+        SAY(finding, ", and take turns to be last");
+    } else {
+        finding->cause_thread = laggard.row->thread;
+        SAY(finding, " for thread %s%s", phrase_number(laggard.row->thread).text,
+            of_rank(inquiry, largest->load).text);
+        if (laggard.work_ratio >= 1.05)
+            SAY(finding, ", which works %.1f times the mean", laggard.work_ratio);
+        struct late_code code = late_code_find(inquiry, weight_in_team, &laggard);
+        name_code(&code, telling_cpu_ns(inquiry, largest->load, wait_ns), ", above all in",
+                  finding);
+    }
+    SAY(finding, ". %s", remedy_for_uneven(largest->key.name));
+}
+
+void explain_small_regions(const struct inquiry *inquiry, const struct loss *loss,
+                           struct finding *finding)
+{
+    (void)inquiry;
+    const struct team *team = loss->largest->subject;
+    SAY(finding,
+        "In the region in %s, a thread works for %s between barriers, and starting and joining "
+        "take %s. Try making an outer loop parallel, or an if clause.",
+        phrase_place(&finding->place).text,
+        phrase_span((double)team->region->work_ns / team->barriers / team->threads).text,
+        phrase_span(loss->cost_ns).text);
+}
+
+void explain_lock_contention(const struct inquiry *inquiry, const struct loss *loss,
+                             struct finding *finding)
+{
+    const struct group_key *key = &loss->largest->key;
+    SAY(finding, "Threads lose %s taking turns at the %s construct in %s",
+        phrase_span(loss->cost_ns).text, key->name, phrase_place(&key->place).text);
+    const struct holder_summaries *holders = &inquiry->analysis->holders;
+    for (const struct holder_summary *holder = holders->items;
+         holder < holders->items + holders->count; holder++) {
+        if (group_key_order(holder->key, key) != 0)
+            continue;
+        if (place_order(&holder->held_at, &key->place) != 0)
+            SAY(finding, ", mostly while it is held in %s", phrase_place(&holder->held_at).text);
+        finding->cause_place = holder->held_at;
+        break;
+    }
+    SAY(finding, ". Try moving work out of it, a reduction, or a lock for each item.");
+}
+
+void explain_fine_tasks(const struct inquiry *inquiry, const struct loss *loss,
+                        struct finding *finding)
+{
+    (void)inquiry;
+    const struct team *team = loss->largest->subject;
+    SAY(finding,
+        "Tasks from %s run for %s on average, and threads lose %s making and awaiting them. Try a "
+        "cut-off with final or if, or a larger grainsize.",
+        phrase_place(&finding->place).text, phrase_span(team->task_run_ns / team->tasks).text,
+        phrase_span(loss->cost_ns).text);
+}
+
+void explain_few_tasks(const struct inquiry *inquiry, const struct loss *loss,
+                       struct finding *finding)
+{
+    (void)inquiry;
+    const struct team *team = loss->largest->subject;
+    SAY(finding,
+        "Threads have no task to run for %s. Those from %s run for %s on average. Try more and "
+        "smaller ones, or fewer dependences.",
+        phrase_span(loss->cost_ns).text, phrase_place(&finding->place).text,
+        phrase_span(team->task_run_ns / team->tasks).text);
+}

@@ -1,0 +1,118 @@
+/* Books the time that OpenMP threads lose. A barrier shows the effects of many causes, so each
+ * cause takes its part of a team's waiting in turn, and only the rest is uneven work. */
+#include "report/findings/openmp_teams.h"
+
+/* Below these, the runtime's own time for a task or a barrier is no longer small beside it. */
+#define FINE_TASK_NS 10e3
+#define SMALL_STEP_NS 20e3
+enum { MANY = 100 };
+
+static void book_row(struct inquiry *inquiry, enum finding_kind kind, const struct team *team,
+                     const char *name, const char *module, int64_t offset, double cost_ns)
+{
+    if (cost_ns <= 0)
+        return;
+    struct group_key key = {name, UNKNOWN, place_of(inquiry->analysis->profile, module, offset)};
+    inquiry_book(inquiry, (struct booking){kind, key, team->load, cost_ns,
+                                           cost_ns / team->threads / team->load->ranks, team});
+}
+
+/* Divides `cost_ns` among the team's mutexes, or its other constructs, as they waited. */
+static void book_waits(struct inquiry *inquiry, const struct team *team, bool mutexes,
+                       double cost_ns)
+{
+    double share = cost_ns / fmax(mutexes ? team->mutex_wait_ns : team->other_wait_ns, 1);
+    for (size_t index = 0; index < team->count; index++) {
+        const struct construct_row *row = team->rows[index];
+        enum finding_kind kind = mutexes                            ? LOCK_CONTENTION
+                                 : strcmp(row->kind, "single") == 0 ? SERIAL_CODE
+                                                                    : OPENMP_IMBALANCE;
+        if (construct_is_mutex(row) == mutexes)
+            book_row(inquiry, kind, team, row->kind, row->module, row->offset,
+                     share * (double)row->wait_ns);
+    }
+}
+
+static bool has_fine_tasks(const struct team *team)
+{
+    return team->tasks >= MANY && team->task_run_ns < FINE_TASK_NS * team->tasks &&
+           (double)team->region->elapsed_ns < FINE_TASK_NS * team->tasks;
+}
+
+static bool is_mostly_tasks(const struct team *team)
+{
+    return team->tasks > 0 && team->task_run_ns >= (double)team->region->work_ns / 2;
+}
+
+static bool has_small_steps(const struct team *team, double wait_ns)
+{
+    double work_ns = (double)team->region->work_ns;
+    double management_ns = (double)team->region->management_ns;
+    return team->barriers >= MANY * team->load->ranks &&
+           (work_ns < SMALL_STEP_NS * team->barriers * team->threads ||
+            management_ns > fmax(wait_ns, work_ns / 4));
+}
+
+static void book_team(struct inquiry *inquiry, const struct team *team)
+{
+    const struct region_row *region = team->region;
+    if (!region) {
+        book_waits(inquiry, team, true, team->mutex_wait_ns);
+        return;
+    }
+    const struct load *load = team->load;
+    double left_ns = team->other_wait_ns;
+    double held_ns = fmin(left_ns, (double)region->mpi_ns * fmax(team->threads - load->callers, 0) /
+                                       load->callers);
+    account_of(inquiry, load)->held_ns += held_ns / load->ranks;
+    left_ns -= held_ns;
+
+    /* Threads that pass a mutex in turn also reach the next barrier in turn. */
+    double in_turn_ns = fmin(fmax(left_ns - team->uneven_work_ns, 0), team->mutex_wait_ns);
+    book_waits(inquiry, team, true, team->mutex_wait_ns + in_turn_ns);
+    left_ns -= in_turn_ns;
+
+    const struct construct_row *task = team->longest_task;
+    double with_management_ns = left_ns + (double)region->management_ns;
+    if (task && has_fine_tasks(team))
+        book_row(inquiry, FINE_TASKS, team, task->kind, task->module, task->offset,
+                 with_management_ns);
+    else if (task && is_mostly_tasks(team))
+        book_row(inquiry, FEW_TASKS, team, task->kind, task->module, task->offset, left_ns);
+    else if (has_small_steps(team, left_ns))
+        book_row(inquiry, SMALL_REGIONS, team, region->kind, region->module, region->offset,
+                 with_management_ns);
+    else
+        book_waits(inquiry, team, false, left_ns);
+}
+
+/* Workers are idle while the first thread is outside regions: in MPI, or in serial code. */
+static void book_idle(struct inquiry *inquiry, const struct load *load, double mpi_in_regions_ns)
+{
+    const struct openmp_thread_row *first =
+        profile_find(inquiry->analysis->profile, ROWS_OPENMP_THREADS,
+                     &(struct openmp_thread_row){.rank = load->row->rank});
+    double outside_ns = load->wall_ns - (first ? (double)first->in_regions_ns / load->ranks : 0);
+    double mpi_outside_ns = fmax(load->mpi_ns - mpi_in_regions_ns / load->ranks, 0) / load->callers;
+    double held_ns = load->idle_ns * fmin(mpi_outside_ns / fmax(outside_ns, 1), 1);
+    account_of(inquiry, load)->held_ns += held_ns;
+    double serial_ns = load->idle_ns - held_ns;
+    inquiry_book(inquiry, (struct booking){SERIAL_CODE, NOWHERE, load, serial_ns * load->ranks,
+                                           serial_ns / load->threads, NULL});
+}
+
+void book_openmp(struct inquiry *inquiry)
+{
+    struct teams teams = teams_gather(inquiry);
+    size_t next = 0;
+    for (size_t index = 0; index < inquiry->loads->count; index++) {
+        const struct load *load = &inquiry->loads->items[index];
+        double mpi_in_regions_ns = 0;
+        for (; next < teams.count && teams.items[next].load == load; next++) {
+            const struct team *team = &teams.items[next];
+            book_team(inquiry, team);
+            mpi_in_regions_ns += team->region ? (double)team->region->mpi_ns : 0;
+        }
+        book_idle(inquiry, load, mpi_in_regions_ns);
+    }
+}

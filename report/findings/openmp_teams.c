@@ -1,0 +1,98 @@
+#include "report/findings/openmp_teams.h"
+
+#include <stdlib.h>
+
+static bool is_kind(const struct construct_row *row, const char *const *kinds, size_t count)
+{
+    for (size_t index = 0; index < count; index++)
+        if (strcmp(row->kind, kinds[index]) == 0)
+            return true;
+    return false;
+}
+
+bool construct_is_mutex(const struct construct_row *row)
+{
+    static const char *const kinds[] = {"critical", "lock", "atomic", "ordered"};
+    return is_kind(row, kinds, COUNT_OF(kinds));
+}
+
+static bool is_task(const struct construct_row *row)
+{
+    return strcmp(row->kind, "task") == 0;
+}
+
+static bool ends_in_barrier(const struct construct_row *row)
+{
+    return strcmp(row->kind, "barrier") == 0 || row->closing_wait_ns > 0;
+}
+
+static struct location_row region_of(const struct construct_row *row)
+{
+    if (construct_is_region(row->kind))
+        return (struct location_row){.module = row->module, .offset = row->offset};
+    return (struct location_row){.module = row->region_module, .offset = row->region_offset};
+}
+
+static int by_team(const void *left, const void *right)
+{
+    const struct construct_row *a = *(const struct construct_row *const *)left;
+    const struct construct_row *b = *(const struct construct_row *const *)right;
+    int order = figure_order(a->rank, b->rank);
+    if (!order)
+        order = name_order(region_of(a).module, region_of(b).module);
+    return order ? order : figure_order(region_of(a).offset, region_of(b).offset);
+}
+
+static void sum_rows(struct team *team, const struct profile *profile)
+{
+    double most_work_ns = 0, work_ns = 0, members = 0, entries = 0, executions = 0;
+    for (size_t index = 0; index < team->count; index++) {
+        const struct construct_row *row = team->rows[index];
+        *(construct_is_mutex(row) ? &team->mutex_wait_ns : &team->other_wait_ns) +=
+            (double)row->wait_ns;
+        if (construct_is_region(row->kind)) {
+            team->region = profile_find(
+                profile, ROWS_OPENMP_REGIONS,
+                &(struct region_row){row->kind, row->module, row->offset, .rank = row->rank});
+            most_work_ns = fmax(most_work_ns, (double)row->work_ns);
+            work_ns += (double)row->work_ns;
+            members++;
+            executions += (double)row->count;
+        } else if (is_task(row)) {
+            team->tasks += (double)row->count;
+            team->task_run_ns += (double)row->time_ns;
+            if (!team->longest_task || row->time_ns > team->longest_task->time_ns)
+                team->longest_task = row;
+        } else if (ends_in_barrier(row)) {
+            entries += (double)row->count;
+        }
+    }
+    team->threads = team->region && team->region->most_threads > 0
+                        ? (double)team->region->most_threads
+                        : team->load->threads;
+    team->uneven_work_ns = members * most_work_ns - work_ns;
+    team->barriers = executions + entries / team->threads;
+}
+
+struct teams teams_gather(const struct inquiry *inquiry)
+{
+    const struct profile *profile = inquiry->analysis->profile;
+    size_t count = 0, most = profile->sets[ROWS_CONSTRUCTS].count;
+    const struct construct_row **rows = arena_array(inquiry->arena, most, sizeof(void *));
+    struct teams teams = {arena_array(inquiry->arena, most, sizeof *teams.items), 0};
+    if (!rows || !teams.items)
+        return teams;
+    FOR_EACH_ROW (construct_row, row, profile, ROWS_CONSTRUCTS)
+        if (row->before_init != 1)
+            rows[count++] = row;
+    qsort((void *)rows, count, sizeof(void *), by_team);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && by_team(&rows[first], &rows[end]) == 0)
+            end++;
+        struct team *team = &teams.items[teams.count++];
+        *team = (struct team){rows + first, end - first,
+                              .load = loads_find(inquiry->loads, rows[first]->rank)};
+        sum_rows(team, profile);
+    }
+    return teams;
+}

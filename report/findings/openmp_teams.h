@@ -1,0 +1,33 @@
+/* What one rank's threads did in one parallel region. */
+#ifndef MPIPROF_REPORT_FINDINGS_OPENMP_TEAMS_H
+#define MPIPROF_REPORT_FINDINGS_OPENMP_TEAMS_H
+
+#include "report/findings/inquiry.h"
+
+struct team {
+    const struct construct_row **rows; /* the region's own, and those directly in it */
+    size_t count;
+    const struct load *load;
+    const struct region_row *region; /* NULL for constructs outside any */
+    double threads;
+
+    double mutex_wait_ns;
+    double other_wait_ns;
+    double uneven_work_ns; /* the wait that the threads' totals of work explain */
+    double barriers;       /* passed by each thread, the closing ones included */
+    double tasks;
+    double task_run_ns;
+    const struct construct_row *longest_task; /* NULL if there are no tasks */
+};
+
+struct teams {
+    struct team *items;
+    size_t count;
+};
+
+/* Of the constructs within the measured time. */
+struct teams teams_gather(const struct inquiry *inquiry);
+
+bool construct_is_mutex(const struct construct_row *row);
+
+#endif

@@ -1,0 +1,192 @@
+#include "tests/unit/report/constructed.h"
+
+#include "common/profile/sample_rows.h"
+
+#include <math.h>
+#include <string.h>
+
+struct constructed built;
+
+static struct analysis analysis;
+static bool is_analysed;
+
+static int64_t ns_of(double seconds)
+{
+    return llround(seconds * 1e9);
+}
+
+static void add_line(int line)
+{
+    char function[16];
+    snprintf(function, sizeof function, "f%d", line);
+    profile_add(&built.profile, ROWS_LOCATIONS,
+                &(struct location_row){EXAMPLE_MODULE, line, function, "/src/job.c", line});
+}
+
+void build_job(int ranks, int threads)
+{
+    if (is_analysed) {
+        analysis_release(&analysis);
+        profile_release(&built.profile);
+    }
+    is_analysed = false;
+    built = (struct constructed){
+        .job = {.ranks = ranks, .end = "finalize", .mpi_library = "Open MPI v4"},
+        .thread_count = threads};
+    profile_init(&built.profile);
+    profile_add(&built.profile, ROWS_MODULES, &(struct module_row){EXAMPLE_MODULE, "/opt/job"});
+    for (int rank = 0; rank < ranks; rank++) {
+        built.ranks[rank] =
+            (struct rank_row){.rank = rank, .host = "ash", .wall_ns = 10 * SECOND, .host_cpus = 64};
+        for (int thread = 0; thread < threads; thread++)
+            built.threads[rank][thread] = (struct thread_row){.rank = rank,
+                                                              .thread = thread,
+                                                              .role = thread ? "openmp" : "main",
+                                                              .useful_ns = 10 * SECOND,
+                                                              .cpu_ns = 10 * SECOND,
+                                                              .cpus = "0-63"};
+    }
+}
+
+static void spend(struct thread_row *thread, int64_t *state_ns, int64_t ns)
+{
+    thread->useful_ns -= ns;
+    *state_ns += ns;
+}
+
+void build_calls(struct calls calls)
+{
+    int64_t count = calls.count ? calls.count : 10, bytes = calls.bytes ? calls.bytes : 8;
+    int64_t ns = ns_of(calls.seconds), least_bytes = INT64_C(1) << ilogb((double)bytes);
+    bool sends = strstr(calls.name, "send") || strstr(calls.name, "Send");
+    const char *manner = calls.manner ? calls.manner : "blocked";
+    bool blocked = strcmp(manner, "blocked") == 0;
+    add_line(calls.line);
+    struct thread_row *thread = &built.threads[calls.rank][0];
+    spend(thread, &thread->mpi_ns, ns);
+
+    struct mpi_call_row call = example_call(calls.name, calls.line, calls.rank, ns);
+    call.calls = call.timed_calls = count;
+    call.min_ns = call.max_ns = ns / count;
+    bool is_short = strcmp(manner, "short") == 0;
+    if (blocked || is_short) {
+        *(sends ? &call.bytes_sent : &call.bytes_received) = count * bytes;
+        profile_add(
+            &built.profile, ROWS_MPI_SIZES,
+            &(struct mpi_size_row){calls.name, EXAMPLE_MODULE, calls.line, least_bytes, count});
+    }
+    profile_add(&built.profile, ROWS_MPI_CALLS, &call);
+    if (is_short)
+        return;
+    bool of_all = calls.peer == ALL;
+    const char *role = sends ? "send" : "receive";
+    profile_add(&built.profile, ROWS_MPI_WAITS,
+                &(struct mpi_wait_row){
+                    calls.name, EXAMPLE_MODULE, calls.line, calls.rank,
+                    .role = of_all ? "collective" : role, .manner = manner,
+                    .peer = of_all ? 0 : calls.peer, .size = of_all ? built.job.ranks : UNKNOWN,
+                    .least_bytes = least_bytes, .calls = blocked ? count : 0, .time_ns = ns,
+                    .min_ns = blocked ? ns / count : UNKNOWN, .between_ns = ns_of(calls.between_s),
+                    .bytes = blocked ? count * bytes : 0});
+}
+
+void build_work(int line, int called_from, int rank, int thread, double seconds)
+{
+    int64_t stack = 1000 * called_from + line;
+    add_line(line);
+    if (called_from) {
+        add_line(called_from);
+        profile_add(&built.profile, ROWS_STACKS,
+                    &(struct stack_row){called_from, UNKNOWN, EXAMPLE_MODULE, called_from});
+    }
+    profile_add(&built.profile, ROWS_SAMPLING,
+                &(struct sampling_row){SECOND / 100, "cpu", 0, NULL, UNKNOWN});
+    profile_add(
+        &built.profile, ROWS_STACKS,
+        &(struct stack_row){stack, called_from ? called_from : UNKNOWN, EXAMPLE_MODULE, line});
+    bool in_region = line > REGION_LINE;
+    profile_add(&built.profile, ROWS_SAMPLES,
+                &(struct sample_row){stack, "useful", in_region ? EXAMPLE_MODULE : NULL,
+                                     in_region ? REGION_LINE : UNKNOWN, rank, thread,
+                                     .samples = llround(100 * seconds), .time_ns = ns_of(seconds)});
+}
+
+void build_construct(const char *kind, int line, int thread, int64_t count, double work_s,
+                     double wait_s)
+{
+    bool inside = line != REGION_LINE;
+    add_line(line);
+    struct thread_row *row = &built.threads[0][thread];
+    spend(row, &row->openmp_wait_ns, ns_of(wait_s));
+    profile_add(&built.profile, ROWS_CONSTRUCTS,
+                &(struct construct_row){kind, EXAMPLE_MODULE, line, 0, thread, .in_region = inside,
+                                        .region_module = inside ? EXAMPLE_MODULE : NULL,
+                                        .region_offset = inside ? REGION_LINE : UNKNOWN,
+                                        .count = count, .time_ns = ns_of(work_s) + ns_of(wait_s),
+                                        .work_ns = ns_of(work_s), .wait_ns = ns_of(wait_s)});
+}
+
+void build_region(int64_t count, double elapsed_s, double management_s)
+{
+    struct region_row region = {
+        "parallel", EXAMPLE_MODULE,   REGION_LINE,        0,
+        count,      ns_of(elapsed_s), built.thread_count, .most_threads = built.thread_count};
+    for (int thread = 0; thread < built.thread_count; thread++) {
+        struct thread_row *row = &built.threads[0][thread];
+        spend(row, &row->idle_ns, thread ? 10 * SECOND - region.elapsed_ns : 0);
+        spend(row, &row->openmp_overhead_ns, ns_of(management_s));
+        int64_t work_ns = region.elapsed_ns - row->openmp_wait_ns - row->openmp_overhead_ns;
+        region.work_ns += work_ns;
+        region.imbalance_ns += row->openmp_wait_ns;
+        region.management_ns += row->openmp_overhead_ns;
+        build_construct("parallel", REGION_LINE, thread, thread ? 0 : count, (double)work_ns / 1e9,
+                        0);
+        profile_add(&built.profile, ROWS_OPENMP_THREADS,
+                    &(struct openmp_thread_row){.thread = thread,
+                                                .imbalance_ns = row->openmp_wait_ns,
+                                                .in_regions_ns = thread ? 0 : region.elapsed_ns});
+    }
+    profile_add(&built.profile, ROWS_OPENMP_REGIONS, &region);
+}
+
+const struct analysis *built_analysis(void)
+{
+    if (is_analysed)
+        return &analysis;
+    profile_add(&built.profile, ROWS_JOB, &built.job);
+    for (int rank = 0; rank < MOST_RANKS && built.ranks[rank].wall_ns; rank++) {
+        profile_add(&built.profile, ROWS_RANKS, &built.ranks[rank]);
+        for (int thread = 0; thread < built.thread_count; thread++)
+            profile_add(&built.profile, ROWS_THREADS, &built.threads[rank][thread]);
+    }
+    example_analyse(&analysis, &built.profile);
+    is_analysed = true;
+    return &analysis;
+}
+
+bool is_near(int64_t ns, double seconds)
+{
+    return fabs((double)ns / 1e9 - seconds) <= seconds / 100;
+}
+
+static bool is_as_expected(const struct finding *finding, const struct expected *expected)
+{
+    bool priced = expected->cost_s > 0 ? is_near(finding->cost_ns, expected->cost_s) &&
+                                             is_near(finding->gain_ns, expected->gain_s)
+                                       : finding->cost_ns == UNKNOWN && finding->gain_ns == UNKNOWN;
+    return priced && strcmp(finding->kind, expected->kind) == 0 &&
+           finding->place.line == expected->line && finding->cause_rank == expected->rank &&
+           (!expected->words || says(finding->text, expected->words));
+}
+
+bool finds(size_t index, size_t count, struct expected expected)
+{
+    const struct findings *findings = &built_analysis()->findings;
+    if (findings->count == count && is_as_expected(&findings->items[index], &expected))
+        return true;
+    printf("\nFound, where %s was expected:\n", expected.kind);
+    for (const struct finding *each = findings->items; each < findings->items + findings->count;
+         each++)
+        printf("  %s, costing %g s: %s\n", each->kind, (double)each->cost_ns / 1e9, each->text);
+    return false;
+}

@@ -1,0 +1,158 @@
+#include "common/profile/fold.h"
+#include "tests/unit/report/constructed.h"
+#include "tests/unit/unit.h"
+
+#define PROMPT_S 1e-5
+
+enum { MIB = 1 << 20 };
+
+static void build_message(int from, int to, double wait_s)
+{
+    build_calls((struct calls){"MPI_Send", 10, from, PROMPT_S, .peer = to});
+    build_calls((struct calls){"MPI_Recv", 12, to, wait_s, .peer = from});
+}
+
+static void build_barrier(const double *wait_s)
+{
+    for (int rank = 0; rank < built.job.ranks; rank++)
+        build_calls((struct calls){"MPI_Barrier", 20, rank, wait_s[rank] + PROMPT_S, .peer = ALL});
+}
+
+static const char *summary(void)
+{
+    static char text[4096];
+    FILE *stream = fmemopen(text, sizeof text, "w");
+    CU_ASSERT(text_summary_write(built_analysis(), (struct text_options){0}, stream));
+    fclose(stream);
+    return text;
+}
+
+TEST(a_healthy_job_gets_one_line)
+{
+    build_job(2, 1);
+    build_message(0, 1, 0.2);
+    CU_ASSERT(built_analysis()->findings.count == 0 && says(summary(), "This job looks healthy"));
+}
+
+TEST(a_late_sender_is_found_though_every_receive_waits)
+{
+    build_job(2, 1);
+    build_message(0, 1, 4);
+    build_work(30, 0, 0, 0, 6);
+    build_work(30, 0, 1, 0, 6);
+    build_work(31, 0, 0, 0, 4);
+    CU_ASSERT(finds(0, 1,
+                    (struct expected){"late_sender", 12, 0, 4, 4,
+                                      "Rank 1 waits 4.00 s in MPI_Recv (job.c:12) for rank 0, "
+                                      "which spends 4.00 s more than it does in f31 (job.c:31)."}));
+    CU_ASSERT(is_near(built_analysis()->sites.items->wait_ns, 4));
+    CU_ASSERT(
+        says(summary(), "MPI waiting ########................................ 20.0% ~4.00 s"));
+}
+
+TEST(a_function_that_all_run_yields_to_the_caller_that_only_the_late_rank_comes_by)
+{
+    build_job(2, 1);
+    build_message(0, 1, 4);
+    build_work(30, 40, 0, 0, 6);
+    build_work(30, 40, 1, 0, 6);
+    build_work(30, 41, 0, 0, 4);
+    CU_ASSERT(finds(0, 1, (struct expected){"late_sender", 12, 0, 4, 4, "in f41 (job.c:41)"}));
+}
+
+TEST(a_wait_is_followed_through_a_chain)
+{
+    build_job(4, 1);
+    build_message(3, 2, 2);
+    build_message(2, 1, 2);
+    build_calls((struct calls){"MPI_Recv", 14, 0, 3, .peer = 1});
+    build_calls((struct calls){"MPI_Send", 10, 1, PROMPT_S, .peer = 0});
+    CU_ASSERT(finds(0, 2, (struct expected){"late_sender", 12, 3, 4, 2, "Ranks 1-2 wait"}));
+    CU_ASSERT(finds(1, 2,
+                    (struct expected){"late_sender", 14, 3, 3, 2,
+                                      "for rank 1, which waits through 1 more rank for rank 3"}));
+}
+
+TEST(a_large_transfer_is_not_waiting)
+{
+    build_job(2, 1);
+    build_calls((struct calls){"MPI_Send", 10, 0, 5, .peer = 1, .bytes = MIB});
+    build_calls((struct calls){"MPI_Recv", 12, 1, 5, .peer = 0, .bytes = MIB});
+    CU_ASSERT(built_analysis()->findings.count == 0 && built_analysis()->mpi_wait_ns < 1000);
+    CU_ASSERT(says(summary(), "No flaw was found. The costliest MPI call is"));
+}
+
+TEST(a_late_receiver_costs_the_send_less_its_transfer)
+{
+    build_job(2, 1);
+    build_calls((struct calls){"MPI_Send", 10, 0, 4, .peer = 1, .bytes = MIB});
+    build_calls((struct calls){"MPI_Recv", 12, 1, 1, .peer = 0, .bytes = MIB});
+    CU_ASSERT(finds(0, 1, (struct expected){"late_receiver", 10, 1, 3, 3, NULL}));
+}
+
+TEST(sharing_out_the_work_before_a_collective_gains_the_mean_wait)
+{
+    build_job(4, 1);
+    build_barrier((double[]){4, 4, 0, 4});
+    CU_ASSERT(finds(
+        0, 1, (struct expected){"collective_imbalance", 20, 2, 12, 3, "Ranks 0-1, 3 wait 4.00 s"}));
+    CU_ASSERT_STRING_EQUAL(built_analysis()->findings.items->severity, "high");
+}
+
+TEST(folded_ranks_cost_what_they_would_if_listed)
+{
+    build_job(8, 1);
+    build_barrier((double[]){4, 4, 4, 4, 4, 0, 4, 4});
+    built_analysis();
+    profile_fold(&built.profile, 2);
+    struct analysis folded;
+    example_analyse(&folded, &built.profile);
+    const struct finding *finding = folded.findings.items;
+    CU_ASSERT(folded.job.folded_ranks > 0 && folded.findings.count == 1 &&
+              finding->cause_rank == 5 && is_near(finding->cost_ns, 28) &&
+              is_near(finding->gain_ns, 3.5));
+    analysis_release(&folded);
+}
+
+TEST(spinning_is_waiting_and_polling_amid_work_is_overhead)
+{
+    build_job(2, 1);
+    build_calls((struct calls){"MPI_Test", 12, 1, 3, .manner = "spun", .between_s = 1});
+    CU_ASSERT(finds(0, 1, (struct expected){"late_sender", 12, 0, 4, 4, "polling"}));
+    build_job(2, 1);
+    for (int rank = 0; rank < 2; rank++)
+        build_calls((struct calls){"MPI_Test", 12, rank, 2, 1 - rank, .manner = "polled"});
+    CU_ASSERT(finds(0, 1, (struct expected){"busy_polling", 12, 0, 4, 2, NULL}));
+}
+
+TEST(tiny_messages_are_one_finding_with_their_latency)
+{
+    build_job(2, 1);
+    for (int rank = 0; rank < 2; rank++) {
+        build_calls((struct calls){"MPI_Send", 10, rank, 1, .count = 100000, .manner = "short"});
+        build_calls((struct calls){"MPI_Recv", 12, rank, 3, 1 - rank, .count = 100000});
+    }
+    CU_ASSERT(
+        finds(0, 1, (struct expected){"tiny_messages", 10, 0, 8, 4, "200,000 messages of 8 B"}));
+}
+
+TEST(io_is_tiny_or_slow)
+{
+    build_job(1, 1);
+    build_calls((struct calls){"MPI_File_read", 10, 0, 3, .count = 5000, .manner = "short"});
+    build_calls((struct calls){"MPI_File_read", 12, 0, 2, .bytes = MIB, .manner = "short"});
+    CU_ASSERT(finds(0, 2, (struct expected){"tiny_io", 10, 0, 3, 3, NULL}));
+    CU_ASSERT(finds(1, 2, (struct expected){"slow_io", 12, 0, 2, 2, "5.00 MiB/s"}));
+}
+
+TEST(no_cause_is_named_with_a_rank_missing_or_the_job_unfinished)
+{
+    build_job(2, 1);
+    build_message(0, 1, 4);
+    built.job.ranks = 3;
+    CU_ASSERT(built_analysis()->findings.count == 0 && says(summary(), "Without every rank"));
+    build_job(2, 1);
+    build_message(0, 1, 4);
+    built.job.end = "incomplete";
+    CU_ASSERT(built_analysis()->findings.count == 0 && !says(summary(), "healthy"));
+}

@@ -1,0 +1,74 @@
+#include "tests/unit/report/constructed.h"
+#include "tests/unit/unit.h"
+
+TEST(serial_code_is_placed_by_its_samples)
+{
+    build_job(1, 4);
+    build_work(30, 0, 0, 0, 4);
+    build_work(60, 0, 0, 0, 6);
+    build_region(1, 6, 0);
+    CU_ASSERT(finds(0, 1, (struct expected){"serial_code", 30, 0, 12, 3, "most of all in f30"}));
+}
+
+TEST(an_uneven_loop_names_its_thread_and_code)
+{
+    build_job(1, 4);
+    for (int thread = 0; thread < 4; thread++) {
+        build_construct("loop", 52, thread, 1, thread == 2 ? 10 : 6, thread == 2 ? 0 : 4);
+        build_work(60, 0, 0, thread, 6);
+    }
+    build_work(61, 0, 0, 2, 4);
+    build_region(1, 10, 0);
+    CU_ASSERT(
+        finds(0, 1,
+              (struct expected){
+                  "openmp_imbalance", 52, 0, 12, 3,
+                  "for thread 2, which works 1.4 times the mean, above all in f61 (job.c:61)"}));
+}
+
+TEST(the_barrier_after_a_contended_lock_is_part_of_its_cost)
+{
+    build_job(1, 2);
+    build_construct("critical", 52, 1, 1, 5, 5);
+    build_construct("parallel", REGION_LINE, 0, 0, 0, 5);
+    build_region(1, 10, 0);
+    CU_ASSERT(finds(0, 1, (struct expected){"lock_contention", 52, 0, 10, 5, NULL}));
+}
+
+TEST(small_regions_cost_their_management_and_their_waits)
+{
+    build_job(1, 2);
+    build_construct("parallel", REGION_LINE, 1, 0, 0, 2);
+    build_region(1000000, 10, 3);
+    CU_ASSERT(finds(0, 1, (struct expected){"small_regions", REGION_LINE, 0, 8, 4, NULL}));
+}
+
+TEST(tasks_are_too_fine_or_too_few)
+{
+    build_job(1, 2);
+    build_construct("task", 52, 0, 5000000, 4, 0);
+    build_region(1, 10, 3);
+    CU_ASSERT(finds(0, 1, (struct expected){"fine_tasks", 52, 0, 6, 3, "800 ns on average"}));
+    build_job(1, 2);
+    build_construct("task", 52, 0, 1, 10, 0);
+    build_construct("single", 51, 1, 1, 0, 10);
+    build_region(1, 10, 0);
+    CU_ASSERT(finds(0, 1, (struct expected){"few_tasks", 52, 0, 10, 5, NULL}));
+}
+
+TEST(idle_time_is_divided_between_serial_code_and_mpi_and_counted_once)
+{
+    build_job(1, 4);
+    build_calls((struct calls){"MPI_Alltoall", 12, 0, 4, .peer = ALL, .bytes = 1 << 30});
+    build_region(1, 4, 0);
+    CU_ASSERT(finds(0, 2, (struct expected){"idle_during_mpi", 12, 0, 12, 3, NULL}));
+    CU_ASSERT(finds(1, 2, (struct expected){"serial_code", UNKNOWN, 0, 6, 1.5, NULL}));
+}
+
+TEST(threads_that_stand_still_for_a_late_rank_are_part_of_that_wait)
+{
+    build_job(2, 2);
+    build_calls((struct calls){"MPI_Recv", 12, 0, 4, .peer = 1});
+    build_region(1, 6, 0);
+    CU_ASSERT(finds(0, 1, (struct expected){"late_sender", 12, 1, 8, 4, NULL}));
+}
