@@ -1,0 +1,89 @@
+"""Programs with a planted flaw each. A busy machine adds waits of its own, so these tests check
+what is named, and times only within wide bounds; `make bench` has the accuracy."""
+
+import csv
+import json
+from pathlib import Path
+
+import pytest
+
+from harness import MPICH, OPEN_MPI, PROGRAMS, line_of, only
+
+pytestmark = pytest.mark.alone
+
+FLAWS = {flaw["case"]: flaw for flaw in
+         csv.DictReader((PROGRAMS / "findings" / "flaws.csv").read_text().splitlines())}
+STEPS = 12
+
+
+def cases_in(*sources):
+    return [case for case, flaw in FLAWS.items() if flaw["source"] in sources]
+
+
+def run_on_mpi(job, build, mpi, case, form="flawed", binding="none"):
+    flaw = FLAWS.get(case, {"source": "mpi.c", "ranks": 2, "threads": 1})
+    flags = ["-fopenmp"] if flaw["source"] == "hybrid.c" else []
+    program = build(f"findings/{flaw['source']}", mpi, *flags)
+    return job.profile(*mpi.launch(flaw["ranks"]), "--bind-to", binding, program, case, form, STEPS,
+                       OMP_NUM_THREADS=flaw["threads"], OMP_WAIT_POLICY="passive")
+
+
+def check(report, flaw):
+    finding = next(each for each in report["findings"] if each["kind"] == flaw["kind"])
+    assert finding["cost_s"] >= report["findings"][0]["cost_s"] / 2
+    for name in ("rank", "thread", "function"):
+        assert flaw[name] in ("", str(finding["cause"][name])), finding
+    if flaw["kind"] != "shared_cores":
+        source = f"findings/{Path(finding['file']).name}"
+        assert 0 <= finding["line"] - line_of(source, flaw["case"]) <= 1
+    if flaw["planted_ms_per_step"]:
+        assert finding["cost_s"] >= STEPS * int(flaw["planted_ms_per_step"]) / 1000 / 3
+    assert 0 < finding["gain_s"] < report["job"]["wall_s"]
+
+    costs = [each["cost_s"] for each in report["findings"] if each["cost_s"]]
+    assert costs == sorted(costs, reverse=True)
+    assert sum(costs) < sum(thread["measured_s"] for thread in report["threads"])
+    factors = report["efficiency"]
+    assert factors["parallel"] == pytest.approx(
+        factors["mpi_load_balance"] * factors["mpi_communication"] * factors["openmp"])
+
+
+@pytest.mark.parametrize("case", cases_in("mpi.c", "hybrid.c"))
+def test_flaw_on_open_mpi(job, build, case):
+    binding = "core" if case == "shared_core" else "none"
+    check(run_on_mpi(job, build, OPEN_MPI, case, binding=binding), FLAWS[case])
+
+
+@pytest.mark.parametrize("case", ["late_poll", "late_large_receive", "uneven_reduction"])
+def test_flaw_on_mpich(job, build, case):
+    check(run_on_mpi(job, build, MPICH, case), FLAWS[case])
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("case", cases_in("openmp.c"))
+def test_openmp_flaw(job, build, case, compiler):
+    steps = 2 if case == "small_regions" else STEPS
+    report = job.profile(build("findings/openmp.c", compiler, "-fopenmp"), case, "flawed", steps,
+                         OMP_NUM_THREADS=FLAWS[case]["threads"], OMP_WAIT_POLICY="passive")
+    check(report, FLAWS[case])
+
+
+@pytest.mark.parametrize("case", ["late_chain", "uneven_root"])
+def test_a_twin_loses_far_less(job, build, case):
+    flawed, fixed = (run_on_mpi(job, build, OPEN_MPI, case, form) for form in ("flawed", "fixed"))
+    assert sum(each["cost_s"] for each in fixed["findings"]) < flawed["findings"][0]["cost_s"] / 2
+
+
+def test_a_large_transfer_is_not_called_waiting(job, build, mpi):
+    report = run_on_mpi(job, build, mpi, "large_transfers")
+    calls = [only(report["mpi"]["functions"], name=name) for name in ("MPI_Send", "MPI_Recv")]
+    assert sum(call["wait_s"] for call in calls) < sum(call["time_s"] for call in calls) / 2
+
+
+def test_one_rank_s_report_has_the_waiting_that_the_whole_job_shows(job, build):
+    whole = run_on_mpi(job, build, OPEN_MPI, "late_large_receive")
+    part = json.loads(job.run(job.mpiprof, "report", "profile.json", "--format", "json",
+                              "--rank", 1).stdout)
+    assert (only(part["mpi"]["sites"], name="MPI_Wait")["wait_s"]
+            == only(whole["mpi"]["sites"], name="MPI_Wait")["wait_s"] > 0)
+    assert part["findings"] == whole["findings"]
