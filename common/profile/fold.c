@@ -100,7 +100,7 @@ void profile_fold_unlisted(struct profile *profile, const struct listed_ranks *l
     profile_normalize(profile);
 }
 
-void profile_fold(struct profile *profile, int64_t detail_ranks)
+void profile_fold(struct profile *profile, uint64_t detail_ranks)
 {
     struct outliers outliers = {0};
     outliers_add(&outliers, profile);

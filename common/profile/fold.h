@@ -20,7 +20,7 @@ void profile_fold_unlisted(struct profile *profile, const struct listed_ranks *l
                            const struct profile *located) CORE_SYMBOL(profile_fold_unlisted);
 
 /* The same for a whole job's profile with its locations, and the ranks of outliers_list(). */
-void profile_fold(struct profile *profile, int64_t detail_ranks) CORE_SYMBOL(profile_fold);
+void profile_fold(struct profile *profile, uint64_t detail_ranks) CORE_SYMBOL(profile_fold);
 
 /* How many ranks of a normalized profile are folded. */
 static inline int64_t profile_folded_ranks(const struct profile *profile)

@@ -60,13 +60,13 @@ void outliers_merge(struct outliers *into, const struct outliers *other)
             offer(&into->ends[end], other->ends[end].leaders[place]);
 }
 
-struct listed_ranks outliers_list(const struct outliers *outliers, int64_t detail_ranks)
+struct listed_ranks outliers_list(const struct outliers *outliers, uint64_t detail_ranks)
 {
     struct listed_ranks listed = {0};
-    if (outliers->ranks <= detail_ranks)
+    if ((uint64_t)outliers->ranks <= detail_ranks)
         return listed;
     for (int place = 0; place < OUTLIERS_PER_END; place++)
-        for (int end = 0; end < OUTLIER_ENDS && (place == 0 || listed.count < detail_ranks);
+        for (int end = 0; end < OUTLIER_ENDS && (place == 0 || (uint64_t)listed.count < detail_ranks);
              end++) {
             int64_t rank = outliers->ends[end].leaders[place].rank;
             if (place < outliers->ends[end].count &&

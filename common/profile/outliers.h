@@ -49,7 +49,7 @@ void outliers_merge(struct outliers *into, const struct outliers *other)
 
 /* Every rank, if there are at most `detail_ranks`. Otherwise the leader of each end, so that the
  * figures' extremes stay exact, and as many runners-up as `detail_ranks` leaves room for. */
-struct listed_ranks outliers_list(const struct outliers *outliers, int64_t detail_ranks)
+struct listed_ranks outliers_list(const struct outliers *outliers, uint64_t detail_ranks)
     CORE_SYMBOL(outliers_list);
 
 bool rank_is_listed(const struct listed_ranks *listed, int64_t rank) CORE_SYMBOL(rank_is_listed);

@@ -9,8 +9,6 @@
 #include "libmpiprof/backend/merge/patience.h"
 #include "libmpiprof/backend/merge/tree.h"
 
-#include <stdlib.h>
-
 /* If the plug-in is missing, the writing of the report says so. */
 static void locate_aside(void *places)
 {
@@ -36,7 +34,7 @@ void gather_and_report(MPI_Comm comm)
         process_finish(false);
         return;
     }
-    tree_merge_job(&profile, strtoll(setting_value(SETTING_DETAIL_RANKS), NULL, 10), locate, comm);
+    tree_merge_job(&profile, setting_number(SETTING_DETAIL_RANKS), locate, comm);
 
     int rank = 0, size = 0;
     REAL(Comm_rank)(comm, &rank);

@@ -4,6 +4,7 @@
 #include "common/base/launcher.h"
 #include "common/base/message.h"
 #include "common/base/text.h"
+#include "libmpiprof/backend/errors.h"
 #include "libmpiprof/backend/merge/patience.h"
 
 enum {
@@ -20,32 +21,6 @@ static struct {
     int rank;
     int size;
 } roll;
-
-/* Errors that concern no communicator are raised on the world in MPI-3, and on self in MPI-4. */
-struct handlers {
-    MPI_Errhandler world, self;
-};
-
-static MPI_Errhandler silence(MPI_Comm comm)
-{
-    MPI_Errhandler handler;
-    REAL(Comm_get_errhandler)(comm, &handler);
-    REAL(Comm_set_errhandler)(comm, MPI_ERRORS_RETURN);
-    return handler;
-}
-
-static struct handlers silence_errors(void)
-{
-    return (struct handlers){silence(MPI_COMM_WORLD), silence(MPI_COMM_SELF)};
-}
-
-static void restore_errors(struct handlers handlers)
-{
-    REAL(Comm_set_errhandler)(MPI_COMM_WORLD, handlers.world);
-    REAL(Comm_set_errhandler)(MPI_COMM_SELF, handlers.self);
-    REAL(Errhandler_free)(&handlers.world);
-    REAL(Errhandler_free)(&handlers.self);
-}
 
 struct name {
     char text[48];
@@ -75,10 +50,10 @@ void roll_call_sign(void)
     REAL(Comm_size)(MPI_COMM_WORLD, &roll.size);
     if (roll.size == 1 || roll.size > MOST_RANKS || !launcher_has_name_service())
         return;
-    struct handlers handlers = silence_errors();
+    struct error_handlers handlers = errors_silence();
     roll.signed_in = announce("present", roll.rank);
     roll.signed_ns = clock_read_ns(CLOCK_MONOTONIC);
-    restore_errors(handlers);
+    errors_restore(handlers);
 }
 
 /* Each rank looks only for the next one. If any is absent, one of those present will notice. */
@@ -135,7 +110,7 @@ static int assemble_those_present(MPI_Request *barrier, MPI_Group world, MPI_Com
 
 MPI_Comm roll_call_assemble(void)
 {
-    struct handlers handlers = silence_errors();
+    struct error_handlers handlers = errors_silence();
     MPI_Group world;
     MPI_Request barrier;
     MPI_Comm comm = MPI_COMM_NULL;
@@ -153,6 +128,6 @@ MPI_Comm roll_call_assemble(void)
         comm = MPI_COMM_NULL;
     }
     REAL(Group_free)(&world);
-    restore_errors(handlers);
+    errors_restore(handlers);
     return comm;
 }

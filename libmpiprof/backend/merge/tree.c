@@ -116,7 +116,7 @@ static void share_locations(struct profile *located, const struct profile *profi
     tree_broadcast(located, comm);
 }
 
-void tree_merge_job(struct profile *profile, int64_t detail_ranks, void (*locate)(struct profile *),
+void tree_merge_job(struct profile *profile, uint64_t detail_ranks, void (*locate)(struct profile *),
                     MPI_Comm comm)
 {
     struct outliers outliers = {0};

@@ -28,9 +28,9 @@ void driver_locate(struct profile *profile)
     profile_normalize(profile);
 }
 
-int64_t driver_detail_ranks(void)
+uint64_t driver_detail_ranks(void)
 {
-    return strtoll(setting_value(SETTING_DETAIL_RANKS), NULL, 10);
+    return setting_number(SETTING_DETAIL_RANKS);
 }
 
 int driver_report(struct profile *profile)

@@ -14,7 +14,7 @@ void driver_take_profile(struct profile *profile, int64_t rank);
 void driver_locate(struct profile *profile);
 
 /* As the environment sets it. */
-int64_t driver_detail_ranks(void);
+uint64_t driver_detail_ranks(void);
 
 /* Writes the report as a job's rank 0 does. Returns an exit status. */
 int driver_report(struct profile *profile);

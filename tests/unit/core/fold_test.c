@@ -44,7 +44,7 @@ TEST(parts_folded_apart_and_merged_in_any_order_equal_the_whole_folded)
     for (uint64_t run = 0; run < 12; run++) {
         uint64_t seed = run;
         struct shape shape = {40 + seeded_below(&seed, MOST_RANKS - 40), 2, 17, (int64_t)run};
-        int64_t detail_ranks = seeded_below(&seed, 40);
+        uint64_t detail_ranks = seeded_below(&seed, 40);
         struct profile whole, parts[MOST_RANKS];
         static struct outliers outliers[MOST_RANKS];
         memset(outliers, 0, sizeof outliers);
