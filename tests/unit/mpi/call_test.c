@@ -96,7 +96,8 @@ ISOLATED_TEST(a_call_that_a_longjmp_left_is_dropped_at_the_next)
                     timing_at(FUNCTION_Barrier, 2).ticks);
 }
 
-__attribute__((noinline)) static void call_from_deeper_frame(void)
+/* AddressSanitizer would pad the array, and leave the old frame whole. */
+__attribute__((noinline, no_sanitize_address)) static void call_from_deeper_frame(void)
 {
     volatile char locals[1024];
     for (size_t index = 0; index < sizeof locals; index++)
