@@ -1,7 +1,7 @@
 """Jobs with many ranks, and ranks with many sites, threads, communicators or requests."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import pytest
 
@@ -50,6 +50,9 @@ def assert_constructed(job, ranks, sites):
     assert report["job"]["programs"] == [{"command": "./solver input", "first_rank": 0,
                                           "ranks": ranks}]
     assert sum(pair["messages"] for pair in report["mpi"]["pairs"]) == 60 * ranks
+    sampled = Counter(2 + (rank + step) % sites // 4
+                      for rank in range(ranks) for step in range(sites // 2))
+    assert {row["line"]: round(row["self_s"] * 1000) for row in report["samples"]["lines"]} == sampled
 
     text = job.text()
     assert f"{ranks:,} ranks x 2 threads on {-(-ranks // 32):,} hosts" in text

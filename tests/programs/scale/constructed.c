@@ -3,12 +3,15 @@
 #include "common/profile/job_rows.h"
 #include "common/profile/mpi_rows.h"
 #include "common/profile/openmp_rows.h"
+#include "common/profile/sample_rows.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #define MODULE "0123456789abcdef0123456789abcdef01234567"
 enum { RANKS_PER_HOST = 32, CALLS = 10, SITE_BYTES = 16, AT_REGION = 8, MOST_SITE_NS = 20014000 };
+enum { SAMPLE_NS = 1000000 };
 
 static int64_t varied(const struct shape *shape, int64_t rank, int64_t site)
 {
@@ -25,25 +28,68 @@ static int64_t offset_of(int64_t site)
     return (site + 1) * SITE_BYTES;
 }
 
-/* Returns the time in them. */
-static int64_t add_sites(struct profile *profile, const struct shape *shape, int64_t rank)
+/* 0 at a site that the rank never reaches. */
+static int64_t site_ns(const struct shape *shape, int64_t rank, int64_t site)
 {
-    static const char *const names[] = {"MPI_Send",    "MPI_Recv",  "MPI_Waitall", "MPI_Allreduce",
-                                        "MPI_Barrier", "MPI_Bcast", "MPI_Isend",   "MPI_Alltoall"};
-    int64_t mpi_ns = 0;
-    for (int64_t site = 0; site < shape->sites; site++) {
-        if (site % 10 == 9 && rank % 2 == 1)
-            continue;
-        const char *name = names[site / 2 % COUNT_OF(names)];
-        int64_t ns = varied(shape, rank, site) * (rank == shape->ranks * 2 / 3 ? 10 : 1000);
-        profile_add(profile, ROWS_MPI_CALLS,
-                    &(struct mpi_call_row){name, MODULE, offset_of(site), rank, 0, CALLS, CALLS, ns,
-                                           ns / CALLS, ns / CALLS, 80, 80});
-        profile_add(profile, ROWS_MPI_SIZES,
-                    &(struct mpi_size_row){name, MODULE, offset_of(site), 8, CALLS});
-        mpi_ns += ns;
+    if (site % 10 == 9 && rank % 2 == 1)
+        return 0;
+    return varied(shape, rank, site) * (rank == shape->ranks * 2 / 3 ? 10 : 1000);
+}
+
+static int64_t all_sites_ns(const struct shape *shape, int64_t rank)
+{
+    int64_t ns = 0;
+    for (int64_t site = 0; site < shape->sites; site++)
+        ns += site_ns(shape, rank, site);
+    return ns;
+}
+
+static void add_site(struct profile *profile, const struct shape *shape, int64_t rank, int64_t site)
+{
+    static const struct {
+        const char *name, *role;
+    } functions[] = {{"MPI_Send", "send"},          {"MPI_Recv", "receive"},
+                     {"MPI_Waitall", "receive"},    {"MPI_Allreduce", "collective"},
+                     {"MPI_Barrier", "collective"}, {"MPI_Bcast", "collective"},
+                     {"MPI_Isend", NULL},           {"MPI_Alltoall", "collective"}};
+    const char *name = functions[site / 2 % COUNT_OF(functions)].name;
+    const char *role = functions[site / 2 % COUNT_OF(functions)].role;
+    int64_t ns = site_ns(shape, rank, site);
+    if (ns == 0)
+        return;
+    profile_add(profile, ROWS_MPI_CALLS,
+                &(struct mpi_call_row){name, MODULE, offset_of(site), rank, 0, CALLS, CALLS, ns,
+                                       ns / CALLS, ns / CALLS, 80, 80});
+    profile_add(profile, ROWS_MPI_SIZES,
+                &(struct mpi_size_row){name, MODULE, offset_of(site), 8, CALLS});
+    if (!role)
+        return;
+    bool is_collective = strcmp(role, "collective") == 0;
+    profile_add(profile, ROWS_MPI_WAITS,
+                &(struct mpi_wait_row){name, MODULE, offset_of(site), rank, role, "blocked",
+                                       is_collective ? 0 : (rank + 1) % shape->ranks,
+                                       is_collective ? shape->ranks : UNKNOWN, 8, CALLS, ns,
+                                       ns / CALLS, 0, 80});
+}
+
+static int64_t hot_offset(const struct shape *shape, int64_t instruction)
+{
+    return offset_of(shape->sites) + instruction;
+}
+
+/* Thread 0 is sampled at half of the hot instructions, which differ from rank to rank. */
+static void add_samples(struct profile *profile, const struct shape *shape, int64_t rank)
+{
+    profile_add(profile, ROWS_SAMPLING,
+                &(struct sampling_row){SAMPLE_NS, "cpu", 0, NULL, UNKNOWN});
+    for (int64_t step = 0; step < shape->sites / 2; step++) {
+        int64_t instruction = (rank + step) % shape->sites, stack = 1 + instruction;
+        profile_add(profile, ROWS_STACKS,
+                    &(struct stack_row){stack, UNKNOWN, MODULE, hot_offset(shape, instruction)});
+        profile_add(
+            profile, ROWS_SAMPLES,
+            &(struct sample_row){stack, "useful", MODULE, AT_REGION, rank, 0, 1, SAMPLE_NS, 0, 0});
     }
-    return mpi_ns;
 }
 
 static void add_thread(struct profile *profile, const struct shape *shape, int64_t rank,
@@ -76,23 +122,39 @@ void constructed_add_locations(struct profile *profile, const struct shape *shap
                                            1 + site - (site % 16 == 15)});
 }
 
-void constructed_add_rank(struct profile *profile, const struct shape *shape, int64_t rank)
+void constructed_add_frames(struct profile *profile, const struct shape *shape)
+{
+    for (int64_t instruction = 0; instruction < shape->sites; instruction++)
+        profile_add(profile, ROWS_FRAMES,
+                    &(struct frame_row){MODULE, hot_offset(shape, instruction), 0, "compute",
+                                        "/src/compute.c", "/src/compute.c", 2 + instruction / 4});
+}
+
+void constructed_add_threads(struct profile *profile, const struct shape *shape, int64_t rank)
 {
     char host[32];
     snprintf(host, sizeof host, "node%" PRId64, rank / RANKS_PER_HOST);
-    profile_add(profile, ROWS_JOB, &(struct job_row){.ranks = shape->ranks, .end = "finalize"});
-    profile_add(profile, ROWS_SOURCES, &(struct source_row){"mpi", "measured", NULL, 1});
-    profile_add(profile, ROWS_MODULES, &(struct module_row){MODULE, "/bin/solver"});
     profile_add(profile, ROWS_RANKS,
                 &(struct rank_row){rank, host, 1000 + rank, "./solver input", wall_ns(shape),
                                    .peak_rss_bytes = varied(shape, rank, 0) << 20});
-    int64_t mpi_ns = add_sites(profile, shape, rank);
+    int64_t mpi_ns = all_sites_ns(shape, rank);
     for (int64_t thread = 0; thread < shape->threads; thread++)
         add_thread(profile, shape, rank, thread, mpi_ns);
+}
+
+void constructed_add_rank(struct profile *profile, const struct shape *shape, int64_t rank)
+{
+    profile_add(profile, ROWS_JOB, &(struct job_row){.ranks = shape->ranks, .end = "finalize"});
+    profile_add(profile, ROWS_SOURCES, &(struct source_row){"mpi", "measured", NULL, 1});
+    profile_add(profile, ROWS_MODULES, &(struct module_row){MODULE, "/bin/solver"});
+    constructed_add_threads(profile, shape, rank);
+    for (int64_t site = 0; site < shape->sites; site++)
+        add_site(profile, shape, rank, site);
+    add_samples(profile, shape, rank);
     for (int64_t step = 1; step <= 6; step++)
         profile_add(profile, ROWS_MPI_PAIRS,
                     &(struct mpi_pair_row){rank, (rank + step * step) % shape->ranks, CALLS, 80});
     profile_add(profile, ROWS_MPI_COMMUNICATORS,
                 &(struct mpi_communicator_row){"MPI_COMM_WORLD", shape->ranks, NULL, UNKNOWN, rank,
-                                               CALLS, mpi_ns, 80, 80});
+                                               CALLS, all_sites_ns(shape, rank), 80, 80});
 }

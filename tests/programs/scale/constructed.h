@@ -3,7 +3,8 @@
  * Site S calls function S / 2 modulo 8, on line 1 + S; each sixteenth site shares the line of the
  * one before. Odd ranks never reach a tenth of the sites. The rank two thirds of the way up is a
  * straggler, which spends a hundredth of the others' time in MPI. Thread 0 makes the MPI calls, and
- * every thread takes part in one parallel region. */
+ * every thread takes part in one parallel region. There are as many hot instructions as sites, four
+ * to a line. */
 #ifndef MPIPROF_TESTS_CONSTRUCTED_H
 #define MPIPROF_TESTS_CONSTRUCTED_H
 
@@ -17,6 +18,11 @@ struct shape {
 /* Adds a rank's rows, not normalized. */
 void constructed_add_rank(struct profile *profile, const struct shape *shape, int64_t rank);
 
+/* Only the rows that say whether a rank is an outlier. */
+void constructed_add_threads(struct profile *profile, const struct shape *shape, int64_t rank);
+
+/* What the look-up of symbols would add, for the sites and for the samples. */
 void constructed_add_locations(struct profile *profile, const struct shape *shape);
+void constructed_add_frames(struct profile *profile, const struct shape *shape);
 
 #endif

@@ -22,6 +22,13 @@ void driver_take_profile(struct profile *profile, int64_t rank)
     profile_normalize(profile);
 }
 
+void driver_take_threads(struct profile *profile, int64_t rank)
+{
+    profile_init(profile);
+    constructed_add_threads(profile, &shape, rank);
+    profile_normalize(profile);
+}
+
 void driver_locate(struct profile *profile)
 {
     constructed_add_locations(profile, &shape);
@@ -35,6 +42,7 @@ uint64_t driver_detail_ranks(void)
 
 int driver_report(struct profile *profile)
 {
+    constructed_add_frames(profile, &shape);
     driver_locate(profile);
     return process_start() && process_write_report(profile) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -73,9 +73,9 @@ static uint64_t cpu_ns(void)
 /* Rank 0 runs last, so this is left at the start of its turn. */
 static uint64_t turn_start_ns;
 
-static void take_turn(struct profile *profile)
+static void take_turn(struct profile *profile, bool needs_every_row)
 {
-    driver_take_profile(profile, running);
+    (needs_every_row ? driver_take_profile : driver_take_threads)(profile, running);
     turn_start_ns = cpu_ns();
 }
 
@@ -84,7 +84,7 @@ static struct listed_ranks list_ranks(void)
     struct outliers outliers = {0};
     for (running = ranks - 1; running >= 0; running--) {
         struct profile profile;
-        take_turn(&profile);
+        take_turn(&profile, false);
         outliers = (struct outliers){0};
         outliers_add(&outliers, &profile);
         tree_merge_outliers(&outliers, MPI_COMM_WORLD);
@@ -93,12 +93,13 @@ static struct listed_ranks list_ranks(void)
     return outliers_list(&outliers, driver_detail_ranks());
 }
 
-/* Rank 0 sends the locations, and the others read its copy. */
+/* Rank 0 sends the locations, and the others read its copy. Its children, the powers of two, have
+ * every place that their own children could add. */
 static void share_locations(struct profile *located)
 {
     for (running = ranks - 1; running >= 0; running--) {
         struct profile profile, places;
-        take_turn(&profile);
+        take_turn(&profile, (running & (running - 1)) == 0);
         profile_init(&places);
         profile_add_places(&places, &profile);
         tree_merge(&places, MPI_COMM_WORLD);
@@ -129,7 +130,7 @@ int main(int argc, char **argv)
     profile_init(&profile);
     for (running = ranks - 1; running >= 0; running--) {
         profile_release(&profile);
-        take_turn(&profile);
+        take_turn(&profile, true);
         profile_fold_unlisted(&profile, &listed, &located);
         tree_merge(&profile, MPI_COMM_WORLD);
     }
