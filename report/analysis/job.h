@@ -54,6 +54,12 @@ struct job_summary {
     size_t program_count;
 };
 
+/* Sums stop at 2^63 ns, which is 292 years of thread time. */
+static inline bool job_time_overflows(const struct job_summary *job)
+{
+    return job->time.measured_ns == INT64_MAX;
+}
+
 struct time_split time_split_of(const struct thread_row *thread);
 
 void job_analyse(struct job_summary *job, const struct profile *profile, struct arena *arena);

@@ -35,6 +35,7 @@ static json_t *job_value(const struct job_summary *job)
                   {"mpi_library", value_text(job->row->mpi_library)},
                   {"programs", ARRAY(job->programs, job->program_count, program_value)},
                   {"missing_rank_count", value_number(job->row->ranks - job->present_ranks)},
+                  {"time_overflows", json_boolean(job_time_overflows(job))},
                   {"folded_rank_count", value_number(job->folded_ranks)},
                   {"missing_ranks", missing_ranks(job)});
 }

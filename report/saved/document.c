@@ -4,47 +4,163 @@
 #include "report/text/report.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define WHITE_SPACE " \t\r\n"
+#define FILE_LIMIT_BYTES (INT64_C(16) << 30)
+enum { PART_LIMIT_BYTES = 4 << 20 };
 
 /* The head is read first, to know a foreign file at once. The stream may be a pipe. */
 struct input {
     FILE *stream;
     char head[1024];
     size_t head_bytes;
-    size_t served_bytes;
-    char last_served;
+    uint64_t taken_bytes;
+    uint64_t part_start; /* in bytes */
+    uint64_t line;       /* of the last byte */
+    int last_byte;
+    bool repeats_last;
+    bool has_ended;
+    bool is_refused; /* by the caller, who says why */
+    json_error_t error;
+
+    bool (*take)(void *context, const struct document_part *part);
+    void *context;
 };
 
-static size_t serve(void *buffer, size_t size, void *context)
+static bool part_is_too_large(const struct input *input)
 {
-    struct input *input = context;
-    if (input->served_bytes > DOCUMENT_LIMIT_BYTES)
-        return (size_t)-1;
-    if (input->served_bytes < input->head_bytes) {
-        size = min_u64(size, input->head_bytes - input->served_bytes);
-        memcpy(buffer, input->head + input->served_bytes, size);
-    } else {
-        size = fread(buffer, 1, size, input->stream);
+    return input->taken_bytes - input->part_start > PART_LIMIT_BYTES;
+}
+
+/* EOF past a limit too. */
+static int take_byte(struct input *input)
+{
+    if (input->repeats_last) {
+        input->repeats_last = false;
+        return input->last_byte;
     }
-    input->served_bytes += size;
-    if (size > 0)
-        input->last_served = ((const char *)buffer)[size - 1];
-    return size;
+    if (input->taken_bytes > FILE_LIMIT_BYTES || part_is_too_large(input))
+        return EOF;
+    int byte = input->taken_bytes < input->head_bytes
+                   ? (unsigned char)input->head[input->taken_bytes]
+                   : getc_unlocked(input->stream);
+    input->has_ended = byte == EOF;
+    if (input->has_ended)
+        return EOF;
+    input->taken_bytes++;
+    input->line += input->last_byte == '\n';
+    return input->last_byte = byte;
+}
+
+/* The next byte that is not white space. It is left to be taken. */
+static int peek(struct input *input)
+{
+    int byte;
+    do
+        byte = take_byte(input);
+    while (byte > 0 && strchr(WHITE_SPACE, byte));
+    input->repeats_last = byte != EOF;
+    return byte;
+}
+
+static bool accept_mark(struct input *input, char mark)
+{
+    return peek(input) == mark && take_byte(input);
+}
+
+static bool fail(struct input *input, const char *expectation)
+{
+    text_copy(input->error.text, sizeof input->error.text - 1, expectation);
+    return false;
+}
+
+/* Singly, or jansson would keep bytes that lie past its value. */
+static size_t serve_byte(void *buffer, size_t size, void *input)
+{
+    (void)size;
+    int byte = take_byte(input);
+    *(char *)buffer = (char)byte;
+    return byte != EOF;
+}
+
+static json_t *take_value(struct input *input)
+{
+    input->part_start = input->taken_bytes - input->repeats_last;
+    json_error_t error = {0};
+    json_t *value = json_load_callback(
+        serve_byte, input, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &error);
+    if (!value)
+        input->error = error;
+    /* A number or a word ends only at the byte after it. */
+    input->repeats_last = value && input->taken_bytes - input->part_start > (uint64_t)error.position;
+    return value;
+}
+
+static bool walk_part(struct input *input, struct document_part part)
+{
+    json_t *value = take_value(input);
+    if (!value)
+        return false;
+    part.value = value;
+    part.bytes_read = input->taken_bytes;
+    input->is_refused = !input->take(input->context, &part);
+    json_decref(value);
+    return !input->is_refused;
+}
+
+static bool walk_member(struct input *input, const char *key)
+{
+    if (!accept_mark(input, ':'))
+        return fail(input, "':' expected");
+    if (!accept_mark(input, '['))
+        return walk_part(input, (struct document_part){.key = key});
+    if (accept_mark(input, ']'))
+        return true;
+    size_t position = 0;
+    do {
+        if (!walk_part(input, (struct document_part){key, true, .position = position++}))
+            return false;
+    } while (accept_mark(input, ','));
+    return accept_mark(input, ']') || fail(input, "',' or ']' expected");
+}
+
+static bool walk_members(struct input *input)
+{
+    do {
+        if (peek(input) != '"')
+            return fail(input, "a name in quotes expected");
+        json_t *key = take_value(input);
+        bool walked = key && walk_member(input, json_string_value(key));
+        json_decref(key);
+        if (!walked)
+            return false;
+    } while (accept_mark(input, ','));
+    return accept_mark(input, '}') || fail(input, "',' or '}' expected");
+}
+
+static bool walk_object(struct input *input)
+{
+    if (!accept_mark(input, '{'))
+        return fail(input, "'{' expected");
+    if (!accept_mark(input, '}') && !walk_members(input))
+        return false;
+    return (peek(input) == EOF && input->has_ended) || fail(input, "end of file expected");
 }
 
 static bool is_too_large(const struct input *input)
 {
     struct stat status;
-    return input->served_bytes > DOCUMENT_LIMIT_BYTES ||
-           (fstat(fileno(input->stream), &status) == 0 && status.st_size > DOCUMENT_LIMIT_BYTES);
+    return input->taken_bytes > FILE_LIMIT_BYTES ||
+           (fstat(fileno(input->stream), &status) == 0 && status.st_size > FILE_LIMIT_BYTES);
 }
 
 static const char *problem_with_head(const struct input *input)
 {
-    const char *start = input->head + strspn(input->head, " \t\r\n");
+    const char *start = input->head + strspn(input->head, WHITE_SPACE);
     if (*start == '{')
         return NULL;
     if (start == input->head + input->head_bytes)
@@ -54,27 +170,30 @@ static const char *problem_with_head(const struct input *input)
     return "it is not an mpiprof profile, which is a JSON object in UTF-8";
 }
 
-static void describe_failure(const struct input *input, const json_error_t *error, char *problem)
+static void describe_failure(const struct input *input, char *problem)
 {
-    enum json_error_code code = json_error_code(error);
-    bool ends_within_token = code == json_error_invalid_syntax && feof(input->stream) &&
-                             (size_t)error->position >= input->served_bytes &&
-                             input->last_served != '}';
-    if (code == json_error_premature_end_of_input || ends_within_token)
-        text_append(problem, SAVED_PROBLEM_BYTES, "it is truncated: it ends within line %d",
-                    error->line);
+    enum json_error_code code = json_error_code(&input->error);
+    if (input->has_ended)
+        text_append(problem, SAVED_PROBLEM_BYTES, "it is truncated: it ends within line %" PRIu64,
+                    input->line);
+    else if (part_is_too_large(input))
+        text_append(problem, SAVED_PROBLEM_BYTES,
+                    "it is not an mpiprof profile: line %" PRIu64
+                    " is in a value of over 4 MiB, the limit for a row",
+                    input->line);
     else if (code == json_error_stack_overflow)
         text_copy(problem, SAVED_PROBLEM_BYTES, "it is nested too deeply to be a profile");
-    else if (code == json_error_out_of_memory || !error->text[0])
+    else if (code == json_error_out_of_memory || !input->error.text[0])
         text_copy(problem, SAVED_PROBLEM_BYTES, "it does not fit in memory");
     else
-        text_append(problem, SAVED_PROBLEM_BYTES, "it is not valid JSON (line %d: %s)", error->line,
-                    error->text);
+        text_append(problem, SAVED_PROBLEM_BYTES, "it is not valid JSON (line %" PRIu64 ": %s)",
+                    input->line, input->error.text);
 }
 
-json_t *document_load(FILE *stream, char problem[SAVED_PROBLEM_BYTES])
+bool document_walk(FILE *stream, bool (*take)(void *context, const struct document_part *part),
+                   void *context, char problem[SAVED_PROBLEM_BYTES])
 {
-    struct input input = {.stream = stream};
+    struct input input = {.stream = stream, .line = 1, .take = take, .context = context};
     input.head_bytes = fread(input.head, 1, sizeof input.head - 1, stream);
     if (text_starts_with(input.head, BYTE_ORDER_MARK)) {
         input.head_bytes -= strlen(BYTE_ORDER_MARK);
@@ -82,21 +201,19 @@ json_t *document_load(FILE *stream, char problem[SAVED_PROBLEM_BYTES])
     }
 
     const char *foreign = problem_with_head(&input);
-    json_error_t error = {0};
-    if (!foreign && !is_too_large(&input)) {
-        json_t *document = json_load_callback(serve, &input, JSON_REJECT_DUPLICATES, &error);
-        if (document)
-            return document;
-    }
+    if (!foreign && !is_too_large(&input) && walk_object(&input))
+        return true;
+    if (input.is_refused)
+        return false;
 
     problem[0] = '\0';
     if (ferror(stream))
         text_append(problem, SAVED_PROBLEM_BYTES, "it cannot be read (%s)", strerror(errno));
     else if (is_too_large(&input))
-        text_copy(problem, SAVED_PROBLEM_BYTES, "it is larger than 1 GiB, the limit for a profile");
+        text_copy(problem, SAVED_PROBLEM_BYTES, "it is larger than 16 GiB, the limit for a profile");
     else if (foreign)
         text_copy(problem, SAVED_PROBLEM_BYTES, foreign);
     else
-        describe_failure(&input, &error, problem);
-    return NULL;
+        describe_failure(&input, problem);
+    return false;
 }

@@ -1,4 +1,5 @@
-/* Turns a file that may be a saved profile into a JSON document, or says why it is none. */
+/* Walks a file that may be a saved profile, one row at a time, or says why it is none. jansson parses
+ * each row. As one tree, a large job's profile would take many times its size in memory. */
 #ifndef MPIPROF_REPORT_SAVED_DOCUMENT_H
 #define MPIPROF_REPORT_SAVED_DOCUMENT_H
 
@@ -6,9 +7,17 @@
 
 #include <jansson.h>
 
-enum { DOCUMENT_LIMIT_BYTES = 1 << 30 };
+/* A member of the outermost object or, if that member is an array, one of its items. */
+struct document_part {
+    const char *key;
+    bool is_item;
+    size_t position; /* of an item, from 0 */
+    const json_t *value;
+    uint64_t bytes_read; /* of the file, so far */
+};
 
-/* An object for the caller to release, or NULL after describing the problem. */
-json_t *document_load(FILE *stream, char problem[SAVED_PROBLEM_BYTES]);
+/* Stops with false, leaving `problem` as it is, if `take` returns false. */
+bool document_walk(FILE *stream, bool (*take)(void *context, const struct document_part *part),
+                   void *context, char problem[SAVED_PROBLEM_BYTES]);
 
 #endif

@@ -9,6 +9,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* So much JSON with no format and no table of ours is another program's. */
+enum { MOST_FOREIGN_BYTES = 16 << 20 };
+
 #define COMPLAIN(problem, ...) (text_append(problem, SAVED_PROBLEM_BYTES, __VA_ARGS__), false)
 
 /* Other tools may respell 1000 as 1e3 or 1000.0. */
@@ -36,50 +39,67 @@ static bool read_cell(const struct column *column, const json_t *value, void *ro
     return absent || read_whole_number(value, column_number(column, row));
 }
 
-static bool read_row(const json_t *rows, size_t position, const struct schema *schema, void *row,
+static bool read_row(const struct document_part *part, const struct schema *schema, void *row,
                      char *problem)
 {
-    const json_t *object = json_array_get(rows, position);
-    if (!json_is_object(object))
-        return COMPLAIN(problem, "it is damaged: row %zu of \"%s\" is not an object", position + 1,
-                        schema->name);
+    if (!json_is_object(part->value))
+        return COMPLAIN(problem, "it is damaged: row %zu of \"%s\" is not an object",
+                        part->position + 1, schema->name);
     for (size_t index = 0; index < schema->column_count; index++) {
         const struct column *column = &schema->columns[index];
-        if (!read_cell(column, json_object_get(object, column->name), row))
-            return COMPLAIN(problem, "it is damaged: in row %zu of \"%s\", \"%s\" is not %s",
-                            position + 1, schema->name, column->name,
-                            column->type == COLUMN_TEXT ? "a string" : "a whole number from 0 up");
+        const char *fault = NULL;
+        if (!read_cell(column, json_object_get(part->value, column->name), row))
+            fault = column->type == COLUMN_TEXT ? "not a string" : "not a whole number from 0 up";
+        else if (column->required && !column_is_known(column, row))
+            fault = "missing";
+        if (fault)
+            return COMPLAIN(problem, "it is damaged: in row %zu of \"%s\", \"%s\" is %s",
+                            part->position + 1, schema->name, column->name, fault);
     }
     return true;
 }
 
-static bool read_rows(const json_t *document, enum row_kind kind, struct profile *profile,
+struct reading {
+    struct profile *profile;
+    char *problem;
+    bool has_format, has_version;
+    bool has_any_table;
+    /* With sorted keys the version comes last, and a newer one is the better explanation. */
+    char damage[SAVED_PROBLEM_BYTES];
+};
+
+static bool read_rows(const struct document_part *part, enum row_kind kind, struct profile *profile,
                       char *problem)
 {
     const struct schema *schema = schema_of(kind);
-    const json_t *rows = json_object_get(document, schema->name);
-    if (rows && !json_is_null(rows) && !json_is_array(rows))
-        return COMPLAIN(problem, "it is damaged: \"%s\" is not an array", schema->name);
-    for (size_t position = 0; position < json_array_size(rows); position++) {
-        union any_row row;
-        if (!read_row(rows, position, schema, &row, problem))
-            return false;
-        profile_add(profile, kind, &row);
-    }
-    return true;
+    if (!part->is_item)
+        return json_is_null(part->value) ||
+               COMPLAIN(problem, "it is damaged: \"%s\" is not an array", schema->name);
+    if (part->position != profile->sets[kind].count)
+        return COMPLAIN(problem, "it is damaged: it has \"%s\" twice", schema->name);
+    union any_row row;
+    if (!read_row(part, schema, &row, problem))
+        return false;
+    profile_add(profile, kind, &row);
+    return !profile->out_of_memory || COMPLAIN(problem, "it does not fit in memory");
 }
 
-static bool check_identity(const json_t *document, char *problem)
+static bool check_format(const json_t *value, char *problem)
 {
-    const char *format = json_string_value(json_object_get(document, "format"));
+    const char *format = json_string_value(value);
     if (format && strcmp(format, JSON_VIEW_FORMAT) == 0)
         return COMPLAIN(problem, "it is the output of `mpiprof report --format json`. Give the "
                                  "profile, which is the .json file that the job wrote");
     if (!format || strcmp(format, SAVED_FORMAT) != 0)
         return COMPLAIN(problem, "it is not an mpiprof profile: it lacks \"format\": \"%s\"",
                         SAVED_FORMAT);
+    return true;
+}
+
+static bool check_version(const json_t *value, char *problem)
+{
     int64_t version;
-    if (!read_whole_number(json_object_get(document, "version"), &version) || version == 0)
+    if (!read_whole_number(value, &version) || version == 0)
         return COMPLAIN(problem, "it is damaged: \"version\" is not a whole number from 1 up");
     if (version > SAVED_VERSION)
         return COMPLAIN(problem,
@@ -89,27 +109,52 @@ static bool check_identity(const json_t *document, char *problem)
     return true;
 }
 
-static bool read_document(const json_t *document, struct profile *profile, char *problem)
+static enum row_kind kind_named(const char *name)
 {
-    if (!check_identity(document, problem))
-        return false;
-    for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
-        if (!read_rows(document, kind, profile, problem))
+    enum row_kind kind = 0;
+    while (kind < ROW_KIND_COUNT && strcmp(name, schema_of(kind)->name) != 0)
+        kind++;
+    return kind;
+}
+
+static bool take_part(void *context, const struct document_part *part)
+{
+    struct reading *reading = context;
+    const json_t *single = part->is_item ? NULL : part->value;
+    enum row_kind kind = kind_named(part->key);
+    if (kind < ROW_KIND_COUNT) {
+        reading->has_any_table = true;
+        if (!reading->damage[0])
+            read_rows(part, kind, reading->profile, reading->damage);
+    } else if (strcmp(part->key, "format") == 0) {
+        reading->has_format = check_format(single, reading->problem);
+        if (!reading->has_format)
             return false;
-    if (profile->out_of_memory)
-        return COMPLAIN(problem, "it does not fit in memory");
-    profile_normalize(profile);
-    char fault[SAVED_PROBLEM_BYTES];
-    if (!profile_check(profile, fault, sizeof fault))
-        return COMPLAIN(problem, "it is damaged: %s", fault);
-    return true;
+    } else if (strcmp(part->key, "version") == 0) {
+        reading->has_version = true;
+        char problem[SAVED_PROBLEM_BYTES] = "";
+        if (!check_version(single, problem))
+            text_copy(reading->damage, sizeof reading->damage, problem);
+    }
+    if (!reading->has_format)
+        return reading->has_any_table || part->bytes_read < MOST_FOREIGN_BYTES ||
+               check_format(NULL, reading->problem);
+    return !reading->has_version || !reading->damage[0] ||
+           COMPLAIN(reading->problem, "%s", reading->damage);
 }
 
 bool saved_read(FILE *stream, struct profile *profile, char problem[SAVED_PROBLEM_BYTES])
 {
     problem[0] = '\0';
-    json_t *document = document_load(stream, problem);
-    bool sound = document && read_document(document, profile, problem);
-    json_decref(document);
-    return sound;
+    struct reading reading = {.profile = profile, .problem = problem};
+    if (!document_walk(stream, take_part, &reading, problem))
+        return false;
+    if (!reading.has_format)
+        return check_format(NULL, problem);
+    if (!reading.has_version)
+        return check_version(NULL, problem);
+    profile_normalize(profile);
+    char fault[SAVED_PROBLEM_BYTES];
+    return profile_check(profile, fault, sizeof fault) ||
+           COMPLAIN(problem, "it is damaged: %s", fault);
 }

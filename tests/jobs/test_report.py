@@ -110,8 +110,8 @@ def test_files_that_are_no_profile(job, stored):
     for name in ("text", "json"):
         job.run(job.mpiprof, "report", stored, "--format", name, "-o", name)
         assert "Give the profile, which is the .json file" in refusal(job, name)
-    os.truncate(stored, 2**31)
-    assert "larger than 1 GiB" in refusal(job, stored)
+    os.truncate(stored, 2**35)
+    assert "larger than 16 GiB" in refusal(job, stored)
 
 
 def test_usage_errors(job, stored):

@@ -1,5 +1,5 @@
 #include "common/runtime/ledger.h"
-#include "tests/unit/unit.h"
+#include "tests/unit/core/isolated.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -37,6 +37,35 @@ TEST(a_reader_whose_clock_is_behind_adds_nothing)
     uint64_t totals[THREAD_STATE_COUNT];
     ledger_totals(&ledger, 0, 90, totals);
     CU_ASSERT(totals[THREAD_USEFUL] == 100 && totals[THREAD_MPI] == 0);
+}
+
+TEST(seeded_switches_and_moves_agree_with_a_tally_and_sum_to_the_time)
+{
+    for (uint64_t run = 0; run < 50; run++) {
+        uint64_t seed = run, start = seeded_below(&seed, 1000), now = start, sum = 0;
+        uint64_t tally[THREAD_STATE_COUNT] = {0}, totals[THREAD_STATE_COUNT];
+        struct ledger ledger = {.state = THREAD_USEFUL, .since_ticks = start};
+        enum thread_state state = THREAD_USEFUL;
+        for (int step = 0; step < 200; step++) {
+            uint64_t ticks = seeded_below(&seed, 5000);
+            enum thread_state next = seeded_below(&seed, THREAD_STATE_COUNT);
+            if (seeded_below(&seed, 4) == 0) {
+                ledger_move(&ledger, state, next, ticks);
+                ticks = min_u64(ticks, tally[state]);
+                tally[state] -= ticks;
+                tally[next] += ticks;
+            } else {
+                ledger_switch(&ledger, next, now += ticks);
+                tally[state] += ticks;
+                state = next;
+            }
+        }
+        tally[state] += 7;
+        ledger_totals(&ledger, start, now + 7, totals);
+        for (int each = 0; each < THREAD_STATE_COUNT; each++)
+            sum += totals[each];
+        CU_ASSERT(sum == now + 7 - start && memcmp(totals, tally, sizeof totals) == 0);
+    }
 }
 
 static atomic_bool stop;

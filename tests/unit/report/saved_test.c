@@ -1,9 +1,13 @@
 #include "report/saved/saved.h"
 
 #include "common/base/text.h"
-#include "report/analysis/figures.h"
+#include "common/profile/fold.h"
+#include "tests/programs/scale/constructed.h"
+#include "tests/unit/core/seeded_profile.h"
 #include "tests/unit/report/example.h"
 #include "tests/unit/unit.h"
+
+#include <stdlib.h>
 
 #define START "{\"format\": \"mpiprof\", \"version\": 1"
 #define JOB START ", \"job\": [{\"ranks\": 1, \"end\": \"exit\"}]"
@@ -38,18 +42,6 @@ static const char *saved_text(const struct profile *profile)
     return text;
 }
 
-static bool rows_are_equal(const struct schema *schema, const void *a, const void *b)
-{
-    for (size_t index = 0; index < schema->column_count; index++) {
-        const struct column *column = &schema->columns[index];
-        if (column->type == COLUMN_TEXT
-                ? name_order(*column_text(column, a), *column_text(column, b))
-                : figure_order(*column_number(column, a), *column_number(column, b)))
-            return false;
-    }
-    return true;
-}
-
 TEST(writing_then_reading_changes_nothing)
 {
     struct profile written, read;
@@ -60,14 +52,69 @@ TEST(writing_then_reading_changes_nothing)
     const char *text = saved_text(&written);
     CU_ASSERT(text_starts_with(text, START));
     REQUIRE(read_bytes(text, strlen(text), &read));
-    for (int kind = 0; kind < ROW_KIND_COUNT; kind++) {
-        REQUIRE(read.sets[kind].count == written.sets[kind].count);
-        for (size_t index = 0; index < read.sets[kind].count; index++)
-            CU_ASSERT(rows_are_equal(schema_of(kind), profile_row(&read, kind, index),
-                                     profile_row(&written, kind, index)));
-    }
+    CU_ASSERT(profiles_are_equal(&read, &written));
     profile_release(&written);
     profile_release(&read);
+}
+
+/* Releases the profile. Returns whether the reader took it as sound. */
+static bool check_round_trip(struct profile *written)
+{
+    char *text = NULL;
+    size_t bytes = 0;
+    FILE *stream = open_memstream(&text, &bytes);
+    CU_ASSERT(saved_write(written, stream));
+    fclose(stream);
+    struct profile read;
+    bool sound = read_bytes(text, bytes, &read);
+    CU_ASSERT(profiles_are_equal(&read, written));
+    free(text);
+    profile_release(&read);
+    profile_release(written);
+    return sound;
+}
+
+static void fill_required_cells(struct profile *profile)
+{
+    for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
+        for (size_t index = 0; index < schema_of(kind)->column_count; index++)
+            for (size_t position = 0; position < profile->sets[kind].count; position++) {
+                const struct column *column = &schema_of(kind)->columns[index];
+                const void *row = profile_row(profile, kind, position);
+                if (!column->required || column_is_known(column, row))
+                    continue;
+                if (column->type == COLUMN_TEXT)
+                    *column_text(column, row) = "known";
+                else
+                    *column_number(column, row) = 5;
+            }
+    profile_normalize(profile);
+}
+
+/* Such rows describe no job, which the reader finds only after it has taken them all. */
+TEST(seeded_rows_of_every_table_are_read_as_they_were_written)
+{
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        struct profile written;
+        seeded_profile(&written, seed);
+        fill_required_cells(&written);
+        check_round_trip(&written);
+    }
+}
+
+TEST(seeded_jobs_are_read_as_they_were_written_whether_folded_or_not)
+{
+    for (int64_t seed = 0; seed < 8; seed++) {
+        struct shape shape = {1 + 5 * seed, 1 + seed % 3, 2 + seed, seed};
+        struct profile written;
+        profile_init(&written);
+        for (int64_t rank = 0; rank < shape.ranks; rank++)
+            constructed_add_rank(&written, &shape, rank);
+        constructed_add_locations(&written, &shape);
+        profile_normalize(&written);
+        profile_fold(&written, 20);
+        CU_ASSERT(check_round_trip(&written));
+    }
 }
 
 TEST(bytes_that_are_not_utf8_are_spelled_out)
@@ -120,6 +167,12 @@ TEST(a_refusal_names_its_cause)
     CU_ASSERT(is_refused(START ", \"job\": 3}", "\"job\" is not an array"));
     CU_ASSERT(is_refused(START ", \"job\": [3]}", "row 1 of \"job\""));
     CU_ASSERT(is_refused(JOB "}", "no ranks"));
+    CU_ASSERT(is_refused(JOB ", \"job\": [{}]}", "\"job\" twice"));
+    CU_ASSERT(is_refused(WITH_WALL("1") "\n\n{}", "(line 3: end of file expected"));
+    CU_ASSERT(is_refused(START ",\n\"later\": [1\n2]}", "(line 3: ',' or ']' expected"));
+    CU_ASSERT(is_refused(START ",\n\"later\": [nul\n]}", "(line 2: invalid token"));
+    CU_ASSERT(is_refused("{\"format\": \"mpiprof\", \"job\": 3, \"version\": 2}", "newer"));
+    CU_ASSERT(is_refused("{\"version\": \"1.2.0\", \"name\": \"x\"}", "not an mpiprof profile"));
 }
 
 TEST(a_figure_must_be_a_whole_number)

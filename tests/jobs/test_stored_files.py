@@ -1,0 +1,85 @@
+"""Profiles that this release wrote must open in every later one, and files that are none are refused
+quickly. The stored profiles are of programs/fuzz/killed.c; never write them again."""
+
+import json
+import os
+import signal
+
+import pytest
+
+from harness import MPICH, SOURCE_ROOT, by_name, only
+
+STORED = SOURCE_ROOT / "tests" / "data"
+
+
+def test_a_stored_profile_of_a_killed_job(job):
+    report = job.report(STORED / "version1_incomplete.json")
+    assert report["job"]["end"] == "incomplete"
+    waiting, killed = (rank["last_call"] for rank in report["ranks"])
+    assert (waiting["name"], waiting["line"], waiting["waits_for"], killed) == (
+        "MPI_Barrier", 38, [1], None)
+    only(report["openmp"]["constructs"], kind="critical", line=22, count=4)
+    only(report["calls"]["functions"], function="compute", calls=8)
+
+
+def test_a_stored_profile_of_a_folded_job(job):
+    path = STORED / "version1_folded.json"
+    report = job.report(path)
+    assert sum(rank["stands_for"] for rank in report["ranks"]) == 16 > len(report["ranks"])
+    assert by_name(report, "bytes_received")["Sendrecv_replace"] == 16 * 4
+    only(report["mpi"]["files"], path="data", writes=16, bytes_written=16)
+    only(report["openmp"]["constructs"], kind="task", count=32)
+    useful_ns = sum(row["time_ns"] for row in json.loads(path.read_text())["samples"]
+                    if row["state"] == "useful")
+    assert sum(row["self_s"] for row in report["samples"]["functions"]) * 1e9 == pytest.approx(
+        useful_ns)
+
+
+@pytest.mark.parametrize("name", ["incomplete", "folded"])
+@pytest.mark.parametrize("options", [
+    ["--sort-keys", "."], ["-c", 'map_values(if type == "array" then reverse else . end)']])
+def test_jq_changes_no_report(job, name, options):
+    path = STORED / f"version1_{name}.json"
+    (job.folder / "again.json").write_text(job.run("jq", *options, path).stdout)
+    assert job.report("again.json") == job.report(path)
+
+
+@pytest.mark.parametrize("start, repeated, cause", [
+    ('{"traceEvents": [', '{"name": "step", "ts": 1},', "not an mpiprof profile"),
+    ('{"format": "mpiprof", "version": 1, "ranks": [', "{},", '"rank" is missing'),
+    ('{"format": "mpiprof", "version": 2, "ranks": [', "0,", "newer mpiprof"),
+    ('{"format": "mpiprof", "version": 1, "ranks": [{"rank": [', "0,", "over 4 MiB"),
+    ("{", " ", "over 4 MiB"),
+])
+def test_an_endless_file_is_refused_in_little_memory(job, start, repeated, cause):
+    script = 'ulimit -v 400000; { echo "$1"; yes "$2"; } | "$0" report /dev/stdin'
+    assert cause in job.run("sh", "-c", script, job.mpiprof, start, repeated, status=1).stderr
+
+
+def test_sums_that_overflow_are_marked(job):
+    profile = json.loads((STORED / "version1.json").read_text())
+    assert not job.report(STORED / "version1.json")["job"]["time_overflows"]
+    for thread in profile["threads"]:
+        thread["useful_ns"] = 2**62
+    (job.folder / "profile.json").write_text(json.dumps(profile))
+    assert job.report()["job"]["time_overflows"]
+    assert "passes 292 years" in job.run(job.mpiprof, "report", "profile.json").stdout
+
+
+def test_a_bad_state_file_is_refused_with_the_cause(job, build):
+    job.preloaded(build("fuzz/killed_alone.c", MPICH), status=-signal.SIGKILL)
+    (state,) = job.state_files()
+    sound = state.read_bytes()
+    version = sound.index(b"\0", sound.index(b"mpiprof")) - 1
+
+    def refusal():
+        return job.run(job.mpiprof, "recover", state, status=1).stderr
+
+    for contents, cause in [(b"", "empty"), (sound[:5000], "truncated"),
+                            (b"text\n" * 2000, "not an mpiprof state file"),
+                            (sound[:version] + b"9" + sound[version + 1:], "newer mpiprof")]:
+        state.write_bytes(contents)
+        assert cause in refusal()
+    state.write_bytes(sound)
+    os.truncate(state, 2**35)
+    assert "larger than 1 GiB" in refusal()
