@@ -1,7 +1,8 @@
 """Rank 0's part in the merge of a huge job, and how a rank's cost grows with what it uses."""
 
+import os
 import time
-from typing import List
+from typing import List, Tuple
 
 from measuring import BARE, SOURCES, Bench, Word, figures_by_name, heading, show, under
 
@@ -19,10 +20,20 @@ def merging_flags(bench: Bench) -> List[str]:
             f"-L{bench.prefix / 'lib'}", "-lmpiprof-core"]
 
 
+def cost_of_reading(bench: Bench) -> Tuple[float, float]:
+    """The CPU seconds and peak MiB of `mpiprof report`."""
+    command = [str(bench.prefix / "bin" / "mpiprof"), "report", str(bench.folder / "profile.json"),
+               "-o", os.devnull]
+    _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ), 0)
+    if status != 0:
+        raise SystemExit(f"{' '.join(command)} failed")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
 def measure_constructed(bench: Bench) -> None:
     program = bench.compile("mpicc.mpich", str(PROGRAMS / "sequential.c"), *merging_flags(bench))
     heading(f"Rank 0's part in merging and reporting {SITES} sites (one run each)")
-    for ranks, detail_ranks in ((256, 256), (4096, 4096), (10_000, 256), (100_000, 256)):
+    for ranks, detail_ranks in ((256, 256), (1024, 1024), (10_000, 256), (100_000, 256)):
         figures = figures_by_name(bench.run([program, str(ranks), "1", str(SITES)],
                                             MPIPROF_DETAIL_RANKS=str(detail_ranks)))
         name = f"{ranks:,} ranks{', folded' if ranks > detail_ranks else ''}"
@@ -30,6 +41,9 @@ def measure_constructed(bench: Bench) -> None:
         show(f"{name}: CPU s", figures["cpu_s"], 5 if is_default else None)
         show(f"{name}: MiB", figures["peak_mib"], 256 if is_default else None)
         show(f"{name}: MiB saved", [(bench.folder / "profile.json").stat().st_size / 2**20])
+        cpu_s, peak_mib = cost_of_reading(bench)
+        show(f"{name}: s to reopen", [cpu_s])
+        show(f"{name}: MiB then", [peak_mib])
 
 
 def measure_simulated(bench: Bench) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Dict, List, NamedTuple, Optional, Sequence, Union
 
 SOURCES = Path(__file__).resolve().parent
-TIMEOUT_S = 300
+TIMEOUT_S = 1800
 
 Word = Union[str, Path]
 

@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "common/profile/extremes.h"
 #include "common/profile/fold_rows.h"
+#include "common/profile/name_cap.h"
 
 #include <limits.h>
 #include <string.h>
@@ -64,10 +65,8 @@ static void rename_ranks(struct profile *profile, enum row_kind kind,
         for (size_t index = 0; index < profile->sets[kind].count; index++) {
             const void *row = profile_row(profile, kind, index);
             int64_t *rank = column_number(column, row);
-            if (column->rule != MERGE_KEY && *column_number(owner, row) == OTHER_RANKS)
-                *rank = OTHER_RANKS;
-            else if (column->rule == MERGE_KEY && *rank != UNKNOWN &&
-                     !rank_is_listed(listed, *rank))
+            if (column->rule == MERGE_KEY ? *rank != UNKNOWN && !rank_is_listed(listed, *rank)
+                                          : *column_number(owner, row) == OTHER_RANKS)
                 *rank = OTHER_RANKS;
         }
     }
@@ -106,4 +105,5 @@ void profile_fold(struct profile *profile, uint64_t detail_ranks)
     outliers_add(&outliers, profile);
     struct listed_ranks listed = outliers_list(&outliers, detail_ranks);
     profile_fold_unlisted(profile, &listed, profile);
+    profile_cap_names(profile);
 }

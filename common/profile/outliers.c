@@ -66,8 +66,8 @@ struct listed_ranks outliers_list(const struct outliers *outliers, uint64_t deta
     if ((uint64_t)outliers->ranks <= detail_ranks)
         return listed;
     for (int place = 0; place < OUTLIERS_PER_END; place++)
-        for (int end = 0; end < OUTLIER_ENDS && (place == 0 || (uint64_t)listed.count < detail_ranks);
-             end++) {
+        for (int end = 0;
+             end < OUTLIER_ENDS && (place == 0 || (uint64_t)listed.count < detail_ranks); end++) {
             int64_t rank = outliers->ends[end].leaders[place].rank;
             if (place < outliers->ends[end].count &&
                 (listed.count == 0 || !rank_is_listed(&listed, rank)))

@@ -53,7 +53,8 @@ static void await_peers(struct finder *finder, struct whereabouts *rank,
                         const struct awaited_row *rows, size_t count)
 {
     struct awaited_ranks *awaited = rank->awaited = new_awaited(finder->arena, count);
-    for (const struct awaited_row *row = rows; awaited && row < rows + count; row++) {
+    for (size_t index = 0; awaited && index < count; index++) {
+        const struct awaited_row *row = &rows[index];
         if (row->peer != UNKNOWN)
             awaited->ranks[awaited->count++] = row->peer;
         awaited->any_source |= row->any_source != 0;

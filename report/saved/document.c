@@ -92,11 +92,13 @@ static json_t *take_value(struct input *input)
     input->part_start = input->taken_bytes - input->repeats_last;
     json_error_t error = {0};
     json_t *value = json_load_callback(
-        serve_byte, input, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &error);
+        serve_byte, input, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES,
+        &error);
     if (!value)
         input->error = error;
     /* A number or a word ends only at the byte after it. */
-    input->repeats_last = value && input->taken_bytes - input->part_start > (uint64_t)error.position;
+    input->repeats_last =
+        value && input->taken_bytes - input->part_start > (uint64_t)error.position;
     return value;
 }
 
@@ -210,7 +212,8 @@ bool document_walk(FILE *stream, bool (*take)(void *context, const struct docume
     if (ferror(stream))
         text_append(problem, SAVED_PROBLEM_BYTES, "it cannot be read (%s)", strerror(errno));
     else if (is_too_large(&input))
-        text_copy(problem, SAVED_PROBLEM_BYTES, "it is larger than 16 GiB, the limit for a profile");
+        text_copy(problem, SAVED_PROBLEM_BYTES,
+                  "it is larger than 16 GiB, the limit for a profile");
     else if (foreign)
         text_copy(problem, SAVED_PROBLEM_BYTES, foreign);
     else

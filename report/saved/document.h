@@ -1,5 +1,5 @@
-/* Walks a file that may be a saved profile, one row at a time, or says why it is none. jansson parses
- * each row. As one tree, a large job's profile would take many times its size in memory. */
+/* Walks a file that may be a saved profile, one row at a time, or says why it is none. jansson
+ * parses each row. As one tree, a large job's profile would take many times its size in memory. */
 #ifndef MPIPROF_REPORT_SAVED_DOCUMENT_H
 #define MPIPROF_REPORT_SAVED_DOCUMENT_H
 

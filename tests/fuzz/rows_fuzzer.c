@@ -1,5 +1,5 @@
-/* Edits to a stored profile's rows. Most pass the reader, where edits to its bytes would not, and so
- * reach the analysis and the formats. */
+/* Edits to a stored profile's rows. Most pass the reader, where edits to its bytes would not, and
+ * so reach the analysis and the formats. */
 #include "tests/fuzz/fuzzer.h"
 #include "tests/fuzz/profiles.h"
 
@@ -15,8 +15,8 @@ static void set_cell(const struct column *column, void *row, uint8_t value)
 {
     static const char *const texts[] = {NULL,       "",     "\x1b[2J%n\xff", "incomplete", "useful",
                                         "parallel", "task", "MPI_Recv",      "MPI_Init",   "/"};
-    static const int64_t numbers[] = {UNKNOWN,   0,        1,        2,            3, 1000,
-                                      INT32_MAX, 1L << 40, 1L << 62, INT64_MAX};
+    static const int64_t numbers[] = {UNKNOWN, 0,         1,        2,        3,
+                                      1000,    INT32_MAX, 1L << 40, 1L << 62, INT64_MAX};
     if (column->type == COLUMN_TEXT)
         *column_text(column, row) = texts[value % COUNT_OF(texts)];
     else

@@ -1,5 +1,6 @@
-/* Any bytes as a function's unwind entry, and as a DWARF expression. The unwinder trusts the lengths
- * and offsets that the linker wrote, as the C++ runtime does, so those are made right here. */
+/* Any bytes as a function's unwind entry, and as a DWARF expression. The unwinder trusts the
+ * lengths and offsets that the linker wrote, as the C++ runtime does, so those are made right here.
+ */
 #include "common/runtime/unwind/expression.h"
 #include "common/runtime/unwind/frame_rule.h"
 #include "tests/fuzz/fuzzer.h"
@@ -29,9 +30,9 @@ static void read_entries(struct cursor input)
         malloc(sizeof(struct index) + 2UL * HEADER_BYTES + (size_t)(input.end - common.at));
     uint8_t *first = tables + sizeof(struct index), *second = put_entry(first, 0, common);
     put_entry(second, (uint32_t)(second + LENGTH_BYTES - first), input);
-    *(struct index *)tables =
-        (struct index){1, DW_EH_PE_sdata4, DW_EH_PE_udata4, DW_EH_PE_datarel | DW_EH_PE_sdata4, 0, 1,
-                       0, (int32_t)(second - tables)};
+    *(struct index *)tables = (struct index){
+        1, DW_EH_PE_sdata4,           DW_EH_PE_udata4, DW_EH_PE_datarel | DW_EH_PE_sdata4, 0, 1,
+        0, (int32_t)(second - tables)};
     struct frame_entry entry;
     struct frame_rule rule;
     if (eh_frame_find(tables, (uintptr_t)tables + address, &entry))

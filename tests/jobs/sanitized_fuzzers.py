@@ -47,7 +47,7 @@ TARGETS = {
 
 
 def test_every_target_is_run():
-    assert {path.name for path in FUZZ.glob("*_fuzzer.c")} == {f"{name}_fuzzer.c" for name in TARGETS}
+    assert {path.stem for path in FUZZ.glob("*_fuzzer.c")} == {f"{key}_fuzzer" for key in TARGETS}
 
 
 def states_of_a_killed_job(job, build):

@@ -1,5 +1,6 @@
 """Jobs with many ranks, and ranks with many sites, threads, communicators or requests."""
 
+import json
 import re
 from collections import Counter, defaultdict
 
@@ -13,8 +14,9 @@ FUNCTIONS = ["MPI_Send", "MPI_Recv", "MPI_Waitall", "MPI_Allreduce", "MPI_Barrie
 
 
 def merging_program(job, build, source, compiler):
-    return build(f"scale/{source}", compiler, f"-include{SCALE / 'plain_abi.h'}", SCALE / "driver.c",
-                 SCALE / "constructed.c", SOURCE_ROOT / "libmpiprof/backend/merge/tree.c",
+    return build(f"scale/{source}", compiler, f"-include{SCALE / 'plain_abi.h'}",
+                 SCALE / "driver.c", SCALE / "constructed.c",
+                 SOURCE_ROOT / "libmpiprof/backend/merge/tree.c",
                  f"-L{job.lib}", "-lmpiprof-core", f"-Wl,-rpath,{job.lib}")
 
 
@@ -50,9 +52,15 @@ def assert_constructed(job, ranks, sites):
     assert report["job"]["programs"] == [{"command": "./solver input", "first_rank": 0,
                                           "ranks": ranks}]
     assert sum(pair["messages"] for pair in report["mpi"]["pairs"]) == 60 * ranks
+    for table, count in (("files", "writes"), ("communicators", "calls")):
+        other = sum(row[count] for row in report["mpi"][table] if row["other"])
+        named = sum(row[count] for row in report["mpi"][table] if not row["other"])
+        world_calls, own_names = (0, 65_536) if table == "files" else (10 * ranks, 65_535)
+        assert (named - world_calls, other) == (min(ranks, own_names), max(0, ranks - own_names))
     sampled = Counter(2 + (rank + step) % sites // 4
                       for rank in range(ranks) for step in range(sites // 2))
-    assert {row["line"]: round(row["self_s"] * 1000) for row in report["samples"]["lines"]} == sampled
+    assert sampled == {row["line"]: round(row["self_s"] * 1000)
+                       for row in report["samples"]["lines"]}
 
     text = job.text()
     assert f"{ranks:,} ranks x 2 threads on {-(-ranks // 32):,} hosts" in text
@@ -123,7 +131,8 @@ def test_sites_past_the_cap_share_a_marked_row(job, grown):
 
 def test_communicators_past_the_cap_share_a_marked_row(job, grown):
     report = grown("communicators", 1500)
-    parts = [row for row in report["mpi"]["communicators"] if (row["name"] or "").startswith("part")]
+    parts = [row for row in report["mpi"]["communicators"]
+             if (row["name"] or "").startswith("part")]
     other = only(report["mpi"]["communicators"], other=True)
     assert 1020 <= len(parts) <= 1024
     assert sum(row["calls"] for row in parts) + other["calls"] == 1500
@@ -133,7 +142,9 @@ def test_communicators_past_the_cap_share_a_marked_row(job, grown):
 
 def test_1024_threads(job, grown):
     report = grown("threads", 1024)
-    assert sum(thread["mpi_s"] > 0 for thread in report["threads"]) == 1024
+    calls = json.loads(job.text("profile.json"))["mpi_calls"]
+    assert len({row["thread"] for row in calls if row["name"] == "MPI_Barrier"}) == 1024
+    assert len(report["threads"]) == 1024
     assert by_name(report, "calls")["Barrier"] == 1024
     assert len(job.text().splitlines()) < 300
 

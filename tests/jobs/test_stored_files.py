@@ -1,5 +1,5 @@
-"""Profiles that this release wrote must open in every later one, and files that are none are refused
-quickly. The stored profiles are of programs/fuzz/killed.c; never write them again."""
+"""Profiles that this release wrote must open in every later one, and files that are none are
+refused quickly. The stored profiles are of programs/fuzz/killed.c; never write them again."""
 
 import json
 import os

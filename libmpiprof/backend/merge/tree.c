@@ -1,6 +1,7 @@
 #include "libmpiprof/backend/merge/tree.h"
 
 #include "common/profile/fold.h"
+#include "common/profile/name_cap.h"
 #include "common/profile/wire.h"
 
 #include <limits.h>
@@ -39,6 +40,7 @@ static bool receive_profile(struct profile *profile, int from, MPI_Comm comm)
 static void add_profile(void *part, int child, MPI_Comm comm)
 {
     receive_profile(part, child, comm);
+    profile_cap_names(part);
 }
 
 static void send_outliers(void *part, int parent, MPI_Comm comm)
@@ -116,8 +118,8 @@ static void share_locations(struct profile *located, const struct profile *profi
     tree_broadcast(located, comm);
 }
 
-void tree_merge_job(struct profile *profile, uint64_t detail_ranks, void (*locate)(struct profile *),
-                    MPI_Comm comm)
+void tree_merge_job(struct profile *profile, uint64_t detail_ranks,
+                    void (*locate)(struct profile *), MPI_Comm comm)
 {
     struct outliers outliers = {0};
     outliers_add(&outliers, profile);

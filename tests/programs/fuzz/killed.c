@@ -1,5 +1,5 @@
-/* Leaves state files with records of many kinds: rank 1 is killed while rank 0 waits for it. With an
- * argument, the job ends well. */
+/* Leaves state files with records of many kinds: rank 1 is killed while rank 0 waits for it. With
+ * an argument, the job ends well. */
 #include "tests/programs/mpi/check.h"
 
 #include <signal.h>

@@ -80,8 +80,7 @@ static int64_t hot_offset(const struct shape *shape, int64_t instruction)
 /* Thread 0 is sampled at half of the hot instructions, which differ from rank to rank. */
 static void add_samples(struct profile *profile, const struct shape *shape, int64_t rank)
 {
-    profile_add(profile, ROWS_SAMPLING,
-                &(struct sampling_row){SAMPLE_NS, "cpu", 0, NULL, UNKNOWN});
+    profile_add(profile, ROWS_SAMPLING, &(struct sampling_row){SAMPLE_NS, "cpu", 0, NULL, UNKNOWN});
     for (int64_t step = 0; step < shape->sites / 2; step++) {
         int64_t instruction = (rank + step) % shape->sites, stack = 1 + instruction;
         profile_add(profile, ROWS_STACKS,
@@ -157,4 +156,9 @@ void constructed_add_rank(struct profile *profile, const struct shape *shape, in
     profile_add(profile, ROWS_MPI_COMMUNICATORS,
                 &(struct mpi_communicator_row){"MPI_COMM_WORLD", shape->ranks, NULL, UNKNOWN, rank,
                                                CALLS, all_sites_ns(shape, rank), 80, 80});
+    char own[32];
+    snprintf(own, sizeof own, "part.%06" PRId64, rank);
+    profile_add(profile, ROWS_MPI_FILES, &(struct mpi_file_row){own, rank, 0, 0, 0, 1, 80, 1000});
+    profile_add(profile, ROWS_MPI_COMMUNICATORS,
+                &(struct mpi_communicator_row){own, 1, NULL, UNKNOWN, rank, 1, 0, 0, 0});
 }

@@ -4,7 +4,7 @@
  * one before. Odd ranks never reach a tenth of the sites. The rank two thirds of the way up is a
  * straggler, which spends a hundredth of the others' time in MPI. Thread 0 makes the MPI calls, and
  * every thread takes part in one parallel region. There are as many hot instructions as sites, four
- * to a line. */
+ * to a line. Each rank has a file and a communicator of its own. */
 #ifndef MPIPROF_TESTS_CONSTRUCTED_H
 #define MPIPROF_TESTS_CONSTRUCTED_H
 

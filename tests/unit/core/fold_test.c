@@ -64,7 +64,8 @@ TEST(parts_folded_apart_and_merged_in_any_order_equal_the_whole_folded)
         profile_fold(&whole, detail_ranks);
         char problem[256];
         CU_ASSERT(profile_check(&whole, problem, sizeof problem));
-        CU_ASSERT(listed.count > 0 && (uint64_t)listed.count <= max_u64(detail_ranks, OUTLIER_ENDS));
+        CU_ASSERT(listed.count > 0 &&
+                  (uint64_t)listed.count <= max_u64(detail_ranks, OUTLIER_ENDS));
         CU_ASSERT_EQUAL(profile_folded_ranks(&whole), shape.ranks - listed.count);
         CU_ASSERT(profiles_are_equal(&whole, &parts[0]));
         profile_release(&whole);
