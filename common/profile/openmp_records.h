@@ -38,10 +38,11 @@ struct construct_record {
     struct site_label label;
     struct place region;
     uint8_t family;
-    bool in_region;
-    bool before_init;
-    bool before_body;
-    bool estimated;       /* for a task, its creation cost; otherwise its time and work */
+    /* Not bool, for which most bytes of a damaged file would be undefined. */
+    uint8_t in_region;
+    uint8_t before_init;
+    uint8_t before_body;
+    uint8_t estimated;    /* for a task, its creation cost; otherwise its time and work */
     uint8_t lock_call;    /* the OMPT tool's verdict on a lock's call; 0 until it has one */
     uint32_t open_frames; /* more than 1 in a recursion, whose time must count once */
     uint64_t count;

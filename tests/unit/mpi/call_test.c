@@ -99,7 +99,7 @@ ISOLATED_TEST(a_call_that_a_longjmp_left_is_dropped_at_the_next)
 /* AddressSanitizer would pad the array, and leave the old frame whole. */
 __attribute__((noinline, no_sanitize_address)) static void call_from_deeper_frame(void)
 {
-    volatile char locals[1024];
+    volatile char locals[16384];
     for (size_t index = 0; index < sizeof locals; index++)
         locals[index] = 1;
     make_call(FUNCTION_Barrier, CLASS_BLOCKING, 2, NULL);
