@@ -3,7 +3,7 @@
 
 enum { TINY_MESSAGE_BYTES = 1024, TINY_ACCESS_BYTES = 64 * 1024, MANY_CALLS = 1000 };
 
-/* Up to this long a message, waiting that no rank's work explains is the messages' own latency. */
+/* A tiny message that takes longer was held up by something else, such as a rank with no CPU. */
 #define LATENCY_NS 100e3
 
 static bool is_io(const struct call_summary *site)
@@ -61,7 +61,8 @@ static bool completes_requests(const struct call_summary *site)
 
 static bool has_tiny_messages(const struct call_summary *site)
 {
-    return !is_io(site) && has_tiny(site, TINY_MESSAGE_BYTES);
+    return !is_io(site) && has_tiny(site, TINY_MESSAGE_BYTES) &&
+           transfer_ns(site) < LATENCY_NS * messages_at(site);
 }
 
 /* A message costs time where it is sent, received and waited for, so they are all one finding. */
@@ -83,6 +84,7 @@ static void book_tiny_messages(struct inquiry *inquiry, const struct call_summar
             continue;
         struct waits waits = waits_at(&inquiry->analysis->waits, site->key);
         double messages = completes_requests(site) ? messages_at(worst) : messages_at(site);
+        /* Short waits that no rank's work explains are the messages' own latency. */
         bool with_waits = (double)site->time_ns < LATENCY_NS * messages && waits.count &&
                           !late_ranks_work_more(inquiry, &waits);
         if (with_waits)

@@ -48,6 +48,20 @@ def test_lammps_matrix_equals_open_mpi_s_own_count(job):
     assert pairs_of(job.profile(*OPEN_MPI.launch(4), *MELT)) == counted
 
 
+def test_lammps_imbalance_agrees_with_its_own_timing_table(job):
+    script = Path("/usr/share/lammps/examples/balance/in.balance").read_text()
+    script = re.sub(r"(?m)^(fix +10|thermo_style).*", "", script).replace("10000", "300")
+    (job.folder / "in.uneven").write_text(script)
+    outcome = job.preloaded(*OPEN_MPI.launch(2), "lmp", "-in", "in.uneven", "-log", "none",
+                            "-var", "x", 200, "-var", "y", 100, "-var", "d", 80)
+    sections = re.findall(r"(?m)^(?:Pair|Neigh|Modify) +\| (\S+) +\| \S+ +\| (\S+)", outcome.stdout)
+    uneven_s = sum(float(most) - float(least) for least, most in sections)
+    findings = [each for each in job.report()["findings"] if each["cause"]["rank"] == 0]
+    assert findings[0]["kind"] == "collective_imbalance"
+    assert re.search("PairLJCut::compute|NPair", findings[0]["cause"]["function"])
+    assert uneven_s / 2 < sum(each["cost_s"] for each in findings) < uneven_s * 2
+
+
 def test_hpc_challenge_succeeds(job):
     shutil.copy(SOURCE_ROOT / "tests" / "data" / "hpccinf.txt", job.folder)
     report = job.profile(*OPEN_MPI.launch(2), "hpcc")

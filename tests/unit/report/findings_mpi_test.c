@@ -136,6 +136,13 @@ TEST(tiny_messages_are_one_finding_with_their_latency)
         finds(0, 1, (struct expected){"tiny_messages", 10, 0, 8, 4, "200,000 messages of 8 B"}));
 }
 
+TEST(tiny_messages_that_take_long_are_slow_for_another_reason)
+{
+    build_job(1, 1);
+    build_calls((struct calls){"MPI_Send", 10, 0, 3, .count = 1000, .manner = "short"});
+    CU_ASSERT_EQUAL(built_analysis()->findings.count, 0);
+}
+
 TEST(io_is_tiny_or_slow)
 {
     build_job(1, 1);
