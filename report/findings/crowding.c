@@ -16,7 +16,8 @@ struct runner {
 struct crowd {
     const char *cpus;
     double cpu_count;
-    double threads; /* those that work at least half as much as the busiest, as do the sums */
+    double least_ns; /* of work, for a thread to count */
+    double threads;  /* those that count, as in the sums */
     double most_ns, working_cpu_ns, cpu_ns, useful_ns, measured_ns;
 };
 
@@ -72,14 +73,17 @@ static size_t list_runners(const struct inquiry *inquiry, struct runner *runners
 
 static bool is_working(const struct crowd *crowd, const struct runner *runner)
 {
-    return runner->working_cpu_ns >= crowd->most_ns / 2;
+    return runner->working_cpu_ns >= crowd->least_ns;
 }
 
-static struct crowd crowd_of(const struct runner *first, const struct runner *end)
+static struct crowd crowd_of(const struct runner *first, const struct runner *end,
+                             enum finding_kind kind)
 {
     struct crowd crowd = {first->row->cpus, .cpu_count = count_cpus(first->row->cpus)};
     for (const struct runner *runner = first; runner < end; runner++)
         crowd.most_ns = fmax(crowd.most_ns, runner->working_cpu_ns);
+    /* A CPU that stands idle could take any work. One that must be bought should get much. */
+    crowd.least_ns = crowd.most_ns / (kind == SHARED_CORES ? 10 : 2);
     for (const struct runner *runner = first; runner < end; runner++) {
         if (!is_working(&crowd, runner))
             continue;
@@ -116,10 +120,10 @@ static void book_crowd(struct inquiry *inquiry, const struct runner *first,
     struct crowd *crowd = arena_array(inquiry->arena, 1, sizeof *crowd);
     if (!crowd)
         return;
-    *crowd = crowd_of(first, end);
     double host_cpus = (double)first->load->row->host_cpus;
-    bool others_idle = crowd->cpu_count < host_cpus && host_threads <= host_cpus;
+    bool others_idle = count_cpus(first->row->cpus) < host_cpus && host_threads <= host_cpus;
     enum finding_kind kind = others_idle ? SHARED_CORES : OVERSUBSCRIPTION;
+    *crowd = crowd_of(first, end, kind);
     double lost_ns = delay_of(crowd, kind);
     if (lost_ns * 100 < first->load->wall_ns * LEAST_FINDING_PERCENT)
         return;
@@ -151,7 +155,7 @@ void book_crowding(struct inquiry *inquiry)
         for (const struct runner *runner = host; runner < host_end; runner++)
             account_of(inquiry, runner->load)->stretch =
                 (double)(host_end - host) / fmax((double)host->load->row->host_cpus, 1);
-        double host_threads = crowd_of(host, host_end).threads;
+        double host_threads = crowd_of(host, host_end, SHARED_CORES).threads;
         for (const struct runner *first = host, *end = first; first < host_end; first = end) {
             while (end < host_end && by_crowd(first, end) == 0)
                 end++;

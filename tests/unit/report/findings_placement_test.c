@@ -25,6 +25,20 @@ TEST(a_team_bound_to_one_core_gets_its_launcher_s_option)
         0, 1, (struct expected){"shared_cores", UNKNOWN, 0, 30, 7.5, "mpiexec -bind-to core:4"}));
 }
 
+TEST(a_shared_core_takes_its_part_out_of_an_uneven_team_s_wait)
+{
+    build_job(1, 2);
+    run_all_on("0", 2, 8 * SECOND);
+    built.threads[0][1].cpu_ns = 2 * SECOND;
+    build_construct("loop", 52, 0, 1, 8, 2);
+    build_construct("loop", 52, 1, 1, 2, 8);
+    build_work(60, 0, 0, 0, 8);
+    build_work(60, 0, 0, 1, 2);
+    build_region(1, 10, 0);
+    CU_ASSERT(finds(0, 2, (struct expected){"openmp_imbalance", 52, 0, 6, 3, NULL}));
+    CU_ASSERT(finds(1, 2, (struct expected){"shared_cores", UNKNOWN, 0, 4, 2, NULL}));
+}
+
 TEST(ranks_that_share_a_core_are_found_too)
 {
     build_job(2, 1);
