@@ -34,7 +34,8 @@ def measure(bench: Bench) -> None:
         for name, value in {
             "uneven work by LAMMPS, s": uneven_s,
             "cost of the waits over that": sum(each["cost_s"] for each in waits) / uneven_s,
-            "top finding's gain, s": before["findings"][0]["gain_s"],
+            "gain by sharing out their work, s": sum(each["cost_s"] for each in waits) / 2,
+            "top finding's gain at most, s": before["findings"][0]["gain_s"],
             "measured gain, s": before["job"]["wall_s"] - after["job"]["wall_s"],
             "load balance, uneven": before["efficiency"]["mpi_load_balance"],
             "load balance, balanced": after["efficiency"]["mpi_load_balance"],

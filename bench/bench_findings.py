@@ -11,6 +11,7 @@ from measuring import SOURCES, Bench, Word, under
 FLAWS = SOURCES.parent / "tests" / "programs" / "findings"
 STEPS = 30
 COST_PERCENT, GAIN_PERCENT, TWIN_PERCENT = 10, 15, 5
+GIVING_WAY = {"OMP_WAIT_POLICY": "passive", "OMPI_MCA_mpi_yield_when_idle": "1"}
 
 Flaw = Dict[str, str]
 
@@ -25,7 +26,7 @@ def report_of(bench: Bench, flaw: Flaw, program: Path, form: str) -> Any:
         command = ["mpirun.openmpi", "--oversubscribe", "--bind-to", binding, "-np", str(ranks),
                    *command]
     bench.run(command, OMP_NUM_THREADS=str(threads), OMPI_MCA_pml="ob1",
-              **({"OMP_WAIT_POLICY": "passive"} if crowded else {}))
+              **(GIVING_WAY if crowded else {}))
     return bench.last_report()
 
 

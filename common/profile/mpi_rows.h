@@ -48,7 +48,7 @@ struct mpi_wait_row {
     int64_t calls;       /* that ended an operation */
     int64_t time_ns;
     int64_t min_ns;     /* of one blocked call */
-    int64_t between_ns; /* between spinning polls, which the ledger has as useful work */
+    int64_t between_ns; /* between back-to-back polls, which the ledger has as useful work */
     int64_t bytes;
 };
 

@@ -108,8 +108,8 @@ static bool has_lost_cpu(void)
     return last_miss.preemptions != before;
 }
 
-/* What lay between two timed polls. */
-enum interval { INTERVAL_SPIN, INTERVAL_PREEMPTED, INTERVAL_WORK };
+/* What lay between two timed polls. A burst is a short spin between pieces of work. */
+enum interval { INTERVAL_SPIN, INTERVAL_PREEMPTED, INTERVAL_BURST, INTERVAL_WORK };
 
 static enum interval classify_interval(const struct call *call, uint64_t between_ticks)
 {
@@ -125,7 +125,7 @@ static enum interval classify_interval(const struct call *call, uint64_t between
     bool steady = last_miss.spun_ticks >= STEADY_SPIN_READS * read_ticks;
     if (between_ticks <= (READS_BETWEEN_SPINS * polls + READS_AROUND_TIMED_POLL) * read_ticks) {
         last_miss.spun_ticks += call->ticks + between_ticks;
-        return steady || !last_miss.has_worked ? INTERVAL_SPIN : INTERVAL_WORK;
+        return steady || !last_miss.has_worked ? INTERVAL_SPIN : INTERVAL_BURST;
     }
     if (steady && between_ticks <= INTERRUPT_READS * read_ticks) {
         last_miss.spun_ticks -= between_ticks;
@@ -165,10 +165,10 @@ void waits_note_miss(const struct call *call, struct meeting meeting)
     site->long_call_ticks = 1;
     if (meeting.role == WAITS_FOR_NONE)
         return;
-    bool spun = interval != INTERVAL_WORK;
+    bool spun = interval == INTERVAL_SPIN || interval == INTERVAL_PREEMPTED;
     struct mpi_wait_record *record = record_of(call, meeting, spun ? WAIT_SPUN : WAIT_POLLED);
     if (!record)
         return;
     record->ticks += ticks;
-    record->between_ticks += spun ? between_ticks : 0;
+    record->between_ticks += interval == INTERVAL_WORK ? 0 : between_ticks;
 }

@@ -39,7 +39,7 @@ struct waits waits_at(const struct waits *waits, const struct group_key *site);
 /* Polls with work between them hold the rank up only for their own time. */
 bool wait_is_amid_work(const struct wait *wait);
 
-/* With the time between spinning polls. */
+/* With the time between back-to-back polls. */
 static inline double wait_lost_ns(const struct wait *wait)
 {
     return wait->wait_ns + (double)wait->row->between_ns;

@@ -59,9 +59,9 @@ static void book_site(struct inquiry *inquiry, const struct waits *site)
         return;
     for (const struct wait *wait = site->items; wait < end; wait++) {
         if (wait_is_amid_work(wait))
-            inquiry_book(inquiry,
-                         (struct booking){BUSY_POLLING, *wait->site, wait->load, wait->wait_ns,
-                                          load_wall_of_mpi_ns(wait->load, wait->wait_ns), NULL});
+            inquiry_book(inquiry, (struct booking){
+                                      BUSY_POLLING, *wait->site, wait->load, wait_lost_ns(wait),
+                                      load_wall_of_mpi_ns(wait->load, wait_lost_ns(wait)), NULL});
         else
             inquiry_book(inquiry, (struct booking){kind, *wait->site, wait->load,
                                                    thread_cost_ns(inquiry, wait), 0, NULL});
@@ -243,7 +243,7 @@ static struct gains explain_wait(const struct inquiry *inquiry, const struct los
     }
     bool spins = false;
     for (size_t index = 0; index < site.count; index++)
-        spins |= site.items[index].row->between_ns > 0;
+        spins |= strcmp(site.items[index].row->manner, "spun") == 0;
     SAY(finding, "%s wait%s %s%s in %s (%s)", phrase_waiters(inquiry->loads, &lateness).text,
         lateness.waiter_count > 1 ? "" : "s", phrase_span(lateness.wait_ns).text,
         spins ? ", polling," : "", key->name, phrase_where(&key->place).text);

@@ -73,12 +73,15 @@ static struct laggard laggard_at(const struct inquiry *inquiry, const struct boo
     return laggard;
 }
 
+static double weight_of_team(const struct sample_row *row, const void *context)
+{
+    return team_has_sample(context, row);
+}
+
 static double weight_in_team(const struct sample_row *row, const void *context)
 {
     const struct laggard *laggard = context;
-    const struct region_row *region = laggard->team->region;
-    if (row->rank != region->rank || row->region_module != region->module ||
-        row->region_offset != region->offset)
+    if (!team_has_sample(laggard->team, row))
         return 0;
     return row->thread == laggard->row->thread ? 1 : -1 / fmax(laggard->team->threads - 1, 1);
 }
@@ -100,6 +103,9 @@ void explain_openmp_imbalance(const struct inquiry *inquiry, const struct loss *
     double wait_ns = largest->cost_ns;
     if (!laggard.row || (double)laggard.row->wait_ns > 0.75 * wait_ns) {
         SAY(finding, ", and take turns to be last");
+        struct late_code code = late_code_find(inquiry, weight_of_team, laggard.team);
+        name_code(&code, telling_cpu_ns(inquiry, largest->load, wait_ns), ". They spend most in",
+                  finding);
     } else {
         finding->cause_thread = laggard.row->thread;
         SAY(finding, " for thread %s%s", phrase_number(laggard.row->thread).text,

@@ -7,6 +7,9 @@
 #define SMALL_STEP_NS 20e3
 enum { MANY = 100 };
 
+/* At most, of the time between two regions, which is the runtime's and no serial code. */
+#define REOPENING_NS 1e3
+
 static void book_row(struct inquiry *inquiry, enum finding_kind kind, const struct team *team,
                      const char *name, const char *module, int64_t offset, double cost_ns)
 {
@@ -53,7 +56,25 @@ static bool has_small_steps(const struct team *team, double wait_ns)
             management_ns > fmax(wait_ns, work_ns / 4));
 }
 
-static void book_team(struct inquiry *inquiry, const struct team *team)
+/* A runtime announces only part of its time. Samples show the rest, which the ledger has as work.
+ */
+static double unannounced_ns(const struct inquiry *inquiry, const struct team *team)
+{
+    const struct samples *samples = &inquiry->analysis->samples.samples;
+    double work_ns = 0, overhead_ns = 0;
+    for (const struct sample *sample = samples->items; sample < samples->items + samples->count;
+         sample++) {
+        double ns = team_has_sample(team, sample->row) ? (double)sample->figures.time_ns : 0;
+        if (sample->state == SAMPLE_USEFUL)
+            work_ns += ns;
+        else if (sample->state == SAMPLE_OPENMP_OVERHEAD || sample->state == SAMPLE_PROFILER)
+            overhead_ns += ns;
+    }
+    return fmin(fmax((double)team->region->work_ns - work_ns, 0), overhead_ns);
+}
+
+/* Takes what it books of the workers' idle time out of *idle_ns. */
+static void book_team(struct inquiry *inquiry, const struct team *team, double *idle_ns)
 {
     const struct region_row *region = team->region;
     if (!region) {
@@ -74,29 +95,34 @@ static void book_team(struct inquiry *inquiry, const struct team *team)
 
     const struct construct_row *task = team->longest_task;
     double with_management_ns = left_ns + (double)region->management_ns;
-    if (task && has_fine_tasks(team))
+    if (task && has_fine_tasks(team)) {
         book_row(inquiry, FINE_TASKS, team, task->kind, task->module, task->offset,
-                 with_management_ns);
-    else if (task && is_mostly_tasks(team))
+                 with_management_ns + unannounced_ns(inquiry, team));
+    } else if (task && is_mostly_tasks(team)) {
         book_row(inquiry, FEW_TASKS, team, task->kind, task->module, task->offset, left_ns);
-    else if (has_small_steps(team, left_ns))
+    } else if (has_small_steps(team, left_ns)) {
+        double between_ns =
+            fmin(*idle_ns, REOPENING_NS * (double)region->count * (team->threads - 1));
+        *idle_ns -= between_ns;
         book_row(inquiry, SMALL_REGIONS, team, region->kind, region->module, region->offset,
-                 with_management_ns);
-    else
+                 with_management_ns + unannounced_ns(inquiry, team) + between_ns);
+    } else {
         book_waits(inquiry, team, false, left_ns);
+    }
 }
 
 /* Workers are idle while the first thread is outside regions: in MPI, or in serial code. */
-static void book_idle(struct inquiry *inquiry, const struct load *load, double mpi_in_regions_ns)
+static void book_idle(struct inquiry *inquiry, const struct load *load, double idle_ns,
+                      double mpi_in_regions_ns)
 {
     const struct openmp_thread_row *first =
         profile_find(inquiry->analysis->profile, ROWS_OPENMP_THREADS,
                      &(struct openmp_thread_row){.rank = load->row->rank});
     double outside_ns = load->wall_ns - (first ? (double)first->in_regions_ns / load->ranks : 0);
     double mpi_outside_ns = fmax(load->mpi_ns - mpi_in_regions_ns / load->ranks, 0) / load->callers;
-    double held_ns = load->idle_ns * fmin(mpi_outside_ns / fmax(outside_ns, 1), 1);
+    double held_ns = fmin(load->idle_ns * mpi_outside_ns / fmax(outside_ns, 1), idle_ns);
     account_of(inquiry, load)->held_ns += held_ns;
-    double serial_ns = load->idle_ns - held_ns;
+    double serial_ns = idle_ns - held_ns;
     inquiry_book(inquiry, (struct booking){SERIAL_CODE, NOWHERE, load, serial_ns * load->ranks,
                                            serial_ns / load->threads, NULL});
 }
@@ -107,12 +133,12 @@ void book_openmp(struct inquiry *inquiry)
     size_t next = 0;
     for (size_t index = 0; index < inquiry->loads->count; index++) {
         const struct load *load = &inquiry->loads->items[index];
-        double mpi_in_regions_ns = 0;
+        double mpi_in_regions_ns = 0, idle_ns = load->idle_ns * load->ranks;
         for (; next < teams.count && teams.items[next].load == load; next++) {
             const struct team *team = &teams.items[next];
-            book_team(inquiry, team);
+            book_team(inquiry, team, &idle_ns);
             mpi_in_regions_ns += team->region ? (double)team->region->mpi_ns : 0;
         }
-        book_idle(inquiry, load, mpi_in_regions_ns);
+        book_idle(inquiry, load, idle_ns / load->ranks, mpi_in_regions_ns);
     }
 }

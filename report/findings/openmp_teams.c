@@ -16,6 +16,13 @@ bool construct_is_mutex(const struct construct_row *row)
     return is_kind(row, kinds, COUNT_OF(kinds));
 }
 
+bool team_has_sample(const struct team *team, const struct sample_row *row)
+{
+    const struct region_row *region = team->region;
+    return row->rank == region->rank && row->region_module == region->module &&
+           row->region_offset == region->offset;
+}
+
 static bool is_task(const struct construct_row *row)
 {
     return strcmp(row->kind, "task") == 0;

@@ -28,6 +28,9 @@ struct teams {
 /* Of the constructs within the measured time. */
 struct teams teams_gather(const struct inquiry *inquiry);
 
+/* Whether the sample was taken directly in the team's region, which it must have. */
+bool team_has_sample(const struct team *team, const struct sample_row *row);
+
 bool construct_is_mutex(const struct construct_row *row);
 
 #endif

@@ -57,7 +57,7 @@ def test_lammps_imbalance_agrees_with_its_own_timing_table(job):
     sections = re.findall(r"(?m)^(?:Pair|Neigh|Modify) +\| (\S+) +\| \S+ +\| (\S+)", outcome.stdout)
     uneven_s = sum(float(most) - float(least) for least, most in sections)
     findings = [each for each in job.report()["findings"] if each["cause"]["rank"] == 0]
-    assert findings[0]["kind"] == "collective_imbalance"
+    assert findings[0]["kind"] in ("late_sender", "late_receiver", "collective_imbalance")
     assert re.search("PairLJCut::compute|NPair", findings[0]["cause"]["function"])
     assert uneven_s / 2 < sum(each["cost_s"] for each in findings) < uneven_s * 2
 

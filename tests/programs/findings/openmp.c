@@ -94,7 +94,7 @@ static void crowded_lock(void)
 
 static void small_regions(void)
 {
-    enum { TERMS = 2000000 };
+    enum { TERMS = 10000000 };
     int regions = flawed ? 10000 : 1;
     EACH_STEP
     {

@@ -90,7 +90,7 @@ ISOLATED_TEST(polls_are_spinning_until_work_comes_between_them)
     CU_ASSERT(record_with(1, WAIT_SPUN).ticks == 200 &&
               record_with(1, WAIT_SPUN).between_ticks == 11);
     CU_ASSERT(record_with(1, WAIT_POLLED).ticks == 300 &&
-              record_with(1, WAIT_POLLED).between_ticks == 0);
+              record_with(1, WAIT_POLLED).between_ticks == 7);
 }
 
 ISOLATED_TEST(past_the_limit_a_wait_keeps_its_time_and_loses_its_partner)

@@ -43,6 +43,13 @@ TEST(small_regions_cost_their_management_and_their_waits)
     CU_ASSERT(finds(0, 1, (struct expected){"small_regions", REGION_LINE, 0, 8, 4, NULL}));
 }
 
+TEST(the_moments_between_small_regions_are_no_serial_code)
+{
+    build_job(1, 2);
+    build_region(1000000, 9, 3);
+    CU_ASSERT(finds(0, 1, (struct expected){"small_regions", REGION_LINE, 0, 7, 3.5, NULL}));
+}
+
 TEST(tasks_are_too_fine_or_too_few)
 {
     build_job(1, 2);
