@@ -9,7 +9,7 @@
 
 struct source_text {
     const char **lines; /* without their line ends; line 1 is lines[0] */
-    size_t line_count; /* less any blank lines at the end */
+    size_t line_count;  /* less any blank lines at the end */
     struct timespec written;
     /* Leaves out white space, line ends and a byte order mark, as they move no line. */
     int64_t checksum;

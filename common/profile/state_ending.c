@@ -86,16 +86,14 @@ void state_end_run(struct state_image *image, uint64_t end_ticks, struct profile
     struct process_record *process = image->process;
     struct ending ending = {.process = process, .ticks = end_ticks};
     table_init(&ending.sites);
-    FOR_EACH_RECORD(mpi_site_record, site, image, RECORD_MPI_SITE)
-    {
+    FOR_EACH_RECORD (mpi_site_record, site, image, RECORD_MPI_SITE) {
         struct table_entry *entry =
             site->identity ? table_claim(&ending.sites, site->identity) : NULL;
         if (entry)
             entry->value = site;
         notes->out_of_memory |= site->identity && !entry;
     }
-    FOR_EACH_RECORD(thread_record, thread, image, RECORD_THREAD)
-    {
+    FOR_EACH_RECORD (thread_record, thread, image, RECORD_THREAD) {
         uint64_t open_ticks =
             thread->origin_ticks ? excess_u64(end_ticks, last_switch_ticks(thread)) : 0;
         find_last_call(&ending, thread, open_ticks);

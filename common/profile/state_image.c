@@ -76,8 +76,8 @@ static void find_process(struct state_image *image, struct fenced_block *spare)
 {
     struct process_record *process = (void *)image->blocks[0]->records;
     struct launch_record *launch = memset(spare, 0, sizeof *spare);
-    FOR_EACH_RECORD(launch_record, found, image, RECORD_LAUNCH)
-    launch = found;
+    FOR_EACH_RECORD (launch_record, found, image, RECORD_LAUNCH)
+        launch = found;
     TERMINATE(process->end);
     TERMINATE(process->host);
     TERMINATE(process->command);
@@ -122,8 +122,8 @@ uint64_t state_image_seen_ticks(const struct state_image *image)
 {
     const struct process_record *process = image->process;
     uint64_t ticks = max_u64(process->seen_ticks, process->last_mark.ticks);
-    FOR_EACH_RECORD(thread_record, thread, image, RECORD_THREAD)
-    ticks = max_u64(ticks, max_u64(thread->seen_ticks, thread->ledger.since_ticks));
+    FOR_EACH_RECORD (thread_record, thread, image, RECORD_THREAD)
+        ticks = max_u64(ticks, max_u64(thread->seen_ticks, thread->ledger.since_ticks));
     return ticks;
 }
 
