@@ -58,6 +58,7 @@ static enum life_status status_of(const struct state_image *image)
         observer = life_of_this_process();
     char host[sizeof image->process->host] = "";
     gethostname(host, sizeof host - 1);
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): it takes strerror() to give NULL
     const struct life *life = &image->launch->life;
     bool has_rebooted = life->boot[0] && observer.boot[0] &&
                         strcmp(life->boot, observer.boot) != 0 &&

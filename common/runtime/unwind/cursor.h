@@ -36,7 +36,7 @@ static inline uint64_t cursor_unsigned(struct cursor *cursor, unsigned bytes)
 
 static inline int64_t sign_extend(uint64_t value, unsigned bits)
 {
-    return bits < 64 ? (int64_t)(value << (64 - bits)) >> (64 - bits) : (int64_t)value;
+    return bits > 0 && bits < 64 ? (int64_t)(value << (64 - bits)) >> (64 - bits) : (int64_t)value;
 }
 
 static inline int64_t cursor_signed(struct cursor *cursor, unsigned bytes)
