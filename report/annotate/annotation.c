@@ -101,6 +101,7 @@ static void add_sites(struct builder *builder, const struct analysis *analysis)
         const struct call_summary *site = &analysis->sites.items[index];
         struct line_figures *figures = figures_at(builder, site->key->place);
         add(figures, LINE_MPI_NS, site->time_ns);
+        add(figures, LINE_MPI_WAIT_NS, site->wait_ns);
         add(figures, LINE_MPI_CALLS, site->calls);
         figures->mpi_estimated |= site->estimated && site->time_ns != UNKNOWN;
     }

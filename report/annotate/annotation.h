@@ -11,6 +11,7 @@ enum line_figure {
     LINE_EVENTS,
     LINE_TOTAL_NS, /* with all that the line called; needs whole stacks */
     LINE_MPI_NS,
+    LINE_MPI_WAIT_NS, /* the estimated part of that */
     LINE_MPI_CALLS,
     LINE_OPENMP_WAIT_NS,
     LINE_CALLS,      /* of the instrumented function that starts there */

@@ -8,6 +8,7 @@ static json_t *figures_value(const struct line_figures *figures)
         {"self_s", value_seconds(of[LINE_SELF_NS])}, {"samples", value_number(of[LINE_SAMPLES])},
         {"events", value_number(of[LINE_EVENTS])}, {"mpi_s", value_seconds(of[LINE_MPI_NS])},
         {"mpi_estimated", json_boolean(figures->mpi_estimated)},
+        {"mpi_wait_s", value_seconds(of[LINE_MPI_WAIT_NS])},
         {"mpi_calls", value_number(of[LINE_MPI_CALLS])},
         {"openmp_wait_s", value_seconds(of[LINE_OPENMP_WAIT_NS])});
 }

@@ -21,6 +21,7 @@ static const struct {
     {LINE_EVENTS, NULL, phrase_count},
     {LINE_TOTAL_NS, "Total", phrase_time},
     {LINE_MPI_NS, "MPI", phrase_time},
+    {LINE_MPI_WAIT_NS, "MPI wait", phrase_time},
     {LINE_MPI_CALLS, "MPI calls", phrase_count},
     {LINE_OPENMP_WAIT_NS, "OpenMP wait", phrase_time},
     {LINE_CALLS, "Calls", phrase_count},
@@ -48,12 +49,14 @@ static struct phrase cell_of(const struct listing *listing, const struct line_fi
     int64_t amount = figure == SHARE_COLUMN ? line_figures_cost_ns(figures) : figures->of[figure];
     if (figure == LINE_EXECUTIONS && figures->executions_lost)
         return phrase_text("?");
-    if (amount == UNKNOWN || (figure == SHARE_COLUMN && amount == 0))
+    if (amount == UNKNOWN ||
+        (amount == 0 && (figure == SHARE_COLUMN || figure == LINE_MPI_WAIT_NS)))
         return phrase_text("");
     if (figure == SHARE_COLUMN)
         return phrase_share(amount, listing->analysis->job.time.measured_ns);
     return phrase_estimate(columns[column].spell(amount),
-                           figure == LINE_MPI_NS && figures->mpi_estimated);
+                           figure == LINE_MPI_WAIT_NS ||
+                               (figure == LINE_MPI_NS && figures->mpi_estimated));
 }
 
 static void measure_columns(struct listing *listing)

@@ -81,6 +81,15 @@ def test_each_kind_of_figure_stands_beside_its_line(ran):
     assert "Warning" not in shown and "binary" not in shown
 
 
+def test_the_wait_for_a_late_rank(job, build):
+    source = "symbols/many_sites.c"
+    site = only(job.profile(*OPEN_MPI.launch(2), build(source, OPEN_MPI))["mpi"]["sites"],
+                line=line_of(source, "late"))
+    files = json.loads(annotate(job, "many_sites.c", "--format", "json").stdout)["files"]
+    assert only(files[0]["lines"], line=site["line"])["mpi_wait_s"] == site["wait_s"] > 0
+    assert re.search(rf"~[\d.]+ m?s +\d+ +{site['line']} \|", annotate(job).stdout)
+
+
 def test_no_sampled_time_is_lost_or_counted_twice(ran):
     everything = json.loads(annotate(ran, "--format", "JSON ").stdout)
     parts = [*everything["files"], everything["without_line"]]
