@@ -30,6 +30,8 @@ include libmpiprof/Local.am
 include report/Local.am
 include cli/Local.am
 include report/annotate/Local.am
+include report/compare/Local.am
+include report/export/Local.am
 include tests/Local.am
 include bench/Local.am
 

@@ -26,6 +26,7 @@ AC_SUBST([WARNING_CFLAGS])
 MPIPROF_REQUIRE([HWLOC], [hwloc >= 2.1], [libhwloc-dev])
 MPIPROF_REQUIRE([LIBDW], [libdw], [libdw-dev])
 MPIPROF_REQUIRE([JANSSON], [jansson >= 2.11], [libjansson-dev])
+MPIPROF_REQUIRE([ZLIB], [zlib >= 1.2.9], [zlib1g-dev])
 MPIPROF_DEMANGLER
 MPIPROF_MPI
 MPIPROF_OMPT

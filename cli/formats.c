@@ -2,6 +2,7 @@
 
 #include "cli/usage.h"
 #include "common/base/text.h"
+#include "report/export/exports.h"
 #include "report/json/view.h"
 
 #include <string.h>
@@ -15,6 +16,11 @@ static bool write_json(const struct analysis *analysis, struct text_options opti
 static const struct format formats[] = {
     {"text", "a report to read, and the default", .write = text_report_write},
     {"json", "the same figures for scripts", .write = write_json},
+    {"csv", "the main tables, for spreadsheets", .write = csv_write},
+    {"callgrind", "for KCachegrind and callgrind_annotate", .write = callgrind_write,
+     .obstacle = cost_tree_obstacle},
+    {"pprof", "for pprof", .write = pprof_write, .is_binary = true, .obstacle = cost_tree_obstacle},
+    {"folded", "stacks for flame graphs", .write = folded_write, .obstacle = folded_obstacle},
 };
 
 const struct format *format_default(void)

@@ -1,19 +1,22 @@
 #include "cli/input.h"
 
+#include "cli/commands.h"
+#include "cli/output.h"
 #include "common/base/message.h"
 #include "common/base/text.h"
 #include "report/saved/saved.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+/* A prefix is often the program's own name, so PREFIX.json comes before a file of that name. */
 static void resolve_prefix(const char *given, char path[PATH_MAX])
 {
-    struct stat status;
-    bool is_file = stat(given, &status) == 0 && !S_ISDIR(status.st_mode);
+    const char *ending = strrchr(given, '.');
+    bool is_file = ending && strcmp(ending, ".json") == 0 && access(given, F_OK) == 0;
     if (is_file || !text_append(path, PATH_MAX, "%s.json", given) || access(path, F_OK) != 0)
         text_copy(path, PATH_MAX, given);
 }
@@ -78,4 +81,33 @@ void input_close(struct input *input)
     analysis_release(&input->of_whole);
     profile_release(&input->part);
     profile_release(&input->profile);
+}
+
+static int load(struct input *input, const char *given, const char *subcommand,
+                const char *output_path)
+{
+    if (!input_open(input, given))
+        return EXIT_FAILURE;
+    if (!output_spares(subcommand, output_path, input->path, "one of the profiles"))
+        return EXIT_USAGE;
+    return input_analyse(input, WHOLE_JOB) ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int inputs_load(struct input *inputs, char **given, size_t count, const char *subcommand,
+                const char *output_path)
+{
+    for (size_t index = 0; index < count; index++) {
+        int status = load(&inputs[index], given[index], subcommand, output_path);
+        if (status != EXIT_SUCCESS) {
+            inputs_close(inputs, index + 1);
+            return status;
+        }
+    }
+    return EXIT_SUCCESS;
+}
+
+void inputs_close(struct input *inputs, size_t count)
+{
+    for (size_t index = 0; index < count; index++)
+        input_close(&inputs[index]);
 }

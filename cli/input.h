@@ -25,4 +25,11 @@ bool input_analyse(struct input *input, struct selection selection);
 
 void input_close(struct input *input);
 
+/* Opens and analyses whole jobs, none of which may be the subcommand's output. Returns an exit
+ * status, and the inputs need closing only after success. */
+int inputs_load(struct input *inputs, char **given, size_t count, const char *subcommand,
+                const char *output_path);
+
+void inputs_close(struct input *inputs, size_t count);
+
 #endif

@@ -13,8 +13,11 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"run", command_run, "Run a command, and profile the MPI and OpenMP programs in it"},
-    {"report", command_report, "Show a saved profile as text or JSON"},
+    {"report", command_report, "Show a saved profile as text or JSON, or export it"},
     {"annotate", command_annotate, "Show source files with the figures of each line"},
+    {"diff", command_diff, "Show what changed between two profiles"},
+    {"scaling", command_scaling, "Show how runs on more ranks or threads speed up"},
+    {"merge", command_merge, "Write the sum of several profiles"},
     {"status", command_status, "Show where a running job's ranks are, and who waits for whom"},
     {"recover", command_recover, "Write the report of a job that died, or is still running"},
     {"clean", command_clean, "Remove the state files that dead jobs left"},

@@ -20,6 +20,7 @@ void read_process(struct state_reader *reader, const void *record)
         .end = process->end,
         .started_unix_s = process->started_unix_s,
         .mpi_library = known_text(process->mpi_library),
+        .runs = 1,
     };
     struct rank_row rank = {
         .rank = process->rank,

@@ -2,7 +2,7 @@
 
 #define ROW struct job_row
 DEFINE_SCHEMA(job, REQUIRED(ranks, MAX), REQUIRED(end, MAX), OPTIONAL(started_unix_s, MIN),
-              OPTIONAL(mpi_library, MIN));
+              OPTIONAL(mpi_library, MIN), OPTIONAL(runs, MAX));
 #undef ROW
 
 #define ROW struct source_row

@@ -10,7 +10,13 @@ struct job_row {
     const char *end; /* "finalize", "exit" or "incomplete" */
     int64_t started_unix_s;
     const char *mpi_library;
+    int64_t runs; /* the most that `mpiprof merge` has summed on one rank; see job_runs() */
 };
+
+static inline int64_t job_runs(const struct job_row *job)
+{
+    return job->runs > 1 ? job->runs : 1;
+}
 
 /* Whether a source of data ("mpi", "openmp", "topology", ...) has anything to say. */
 struct source_row {

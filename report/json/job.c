@@ -33,6 +33,7 @@ static json_t *job_value(const struct job_summary *job)
                   {"wall_s", value_seconds(job->wall_ns)}, {"end", value_text(job->row->end)},
                   {"started_unix_s", value_number(job->row->started_unix_s)},
                   {"mpi_library", value_text(job->row->mpi_library)},
+                  {"runs", value_number(job_runs(job->row))},
                   {"programs", ARRAY(job->programs, job->program_count, program_value)},
                   {"missing_rank_count", value_number(job->row->ranks - job->present_ranks)},
                   {"time_overflows", json_boolean(job_time_overflows(job))},

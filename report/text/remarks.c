@@ -57,12 +57,15 @@ void text_first_remarks(struct page *page, const struct analysis *analysis)
 {
     size_t sources = count_source_remarks(analysis->profile);
     bool any_missing = analysis->job.present_ranks < analysis->job.row->ranks;
-    if (sources || any_missing || job_time_overflows(&analysis->job))
+    int64_t runs = job_runs(analysis->job.row);
+    if (sources || any_missing || runs > 1 || job_time_overflows(&analysis->job))
         fputc('\n', page->stream);
     if (job_time_overflows(&analysis->job))
         page_paragraph(page, "Note: ",
                        "the job's thread time passes 292 years, where sums stop. Its totals, means "
                        "and shares are wrong; a listed rank's own figures (--rank) are right.");
+    if (runs > 1)
+        page_paragraph(page, "Note: ", "this is the sum of %s.", phrase_count_of(runs, "run").text);
     if (any_missing)
         write_missing_ranks(page, &analysis->job);
     write_sources(page, "Note: ", analysis, 0, FIRST_SCREEN_SOURCES);

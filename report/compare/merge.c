@@ -1,0 +1,191 @@
+#include "report/compare/merge.h"
+
+#include "common/base/hash.h"
+#include "common/profile/fold.h"
+#include "common/profile/sample_rows.h"
+#include "report/analysis/figures.h"
+#include "report/compare/merge_folded.h"
+#include "report/symbols/elf_files.h"
+
+struct merged_rank {
+    int64_t rank;
+    int64_t runs;
+    int64_t workers; /* of OpenMP */
+};
+
+struct merged_process {
+    uint64_t identity;
+    const char *profile_name;
+};
+
+void merger_init(struct merger *merger)
+{
+    *merger = (struct merger){
+        .ranks = CATALOGUE_OF(struct merged_rank, runs, &merger->arena),
+        .processes = CATALOGUE_OF(struct merged_process, profile_name, &merger->arena)};
+    profile_init(&merger->sum);
+    profile_init(&merger->unidentified);
+}
+
+void merger_release(struct merger *merger)
+{
+    catalogue_close(&merger->ranks, NULL);
+    catalogue_close(&merger->processes, NULL);
+    profile_release(&merger->unidentified);
+    profile_release(&merger->sum);
+    arena_release(&merger->arena);
+}
+
+static bool events_differ(const struct profile *a, const struct profile *b)
+{
+    const struct sampling_row *first = a->sets[ROWS_SAMPLING].rows;
+    const struct sampling_row *second = b->sets[ROWS_SAMPLING].rows;
+    return a->sets[ROWS_SAMPLING].count && b->sets[ROWS_SAMPLING].count &&
+           name_order(first->event, second->event) != 0;
+}
+
+static bool places_conflict(const struct merger *merger, const struct profile *profile)
+{
+    FOR_EACH_ROW (location_row, place, profile, ROWS_LOCATIONS) {
+        const struct location_row *known =
+            profile_find(&merger->unidentified, ROWS_LOCATIONS, place);
+        if (location_has_line(known) && location_has_line(place) &&
+            (known->line != place->line || strcmp(known->file, place->file) != 0))
+            return true;
+    }
+    return false;
+}
+
+static bool any_is_folded(const struct merger *merger, const struct profile *profile)
+{
+    return merger->sum.sets[ROWS_JOB].count &&
+           (profile_folded_ranks(profile) || merger->sum.sets[ROWS_FOLDED].count);
+}
+
+const char *merger_obstacle(struct merger *merger, const struct profile *profile)
+{
+    if (events_differ(&merger->sum, profile))
+        return "it was not sampled on the same event";
+    if (places_conflict(merger, profile))
+        return "it is of another build, and with no build ID the two cannot be told apart";
+    if (!any_is_folded(merger, profile))
+        return NULL;
+    profile_normalize(&merger->sum);
+    return folded_obstacle_to_sum(&merger->sum, profile);
+}
+
+static int64_t count_workers(const struct profile *profile, int64_t rank, size_t *next)
+{
+    const struct thread_row *threads = profile->sets[ROWS_THREADS].rows;
+    int64_t count = 0;
+    for (; *next < profile->sets[ROWS_THREADS].count && threads[*next].rank == rank; ++*next)
+        count += strcmp(threads[*next].role, "openmp") == 0;
+    return count;
+}
+
+static void note_ranks(struct merger *merger, const struct profile *profile)
+{
+    const struct job_row *job = profile->sets[ROWS_JOB].rows;
+    merger->sizes_differ |= merger->job_ranks && merger->job_ranks != job->ranks;
+    merger->job_ranks = job->ranks;
+    size_t next_thread = 0;
+    FOR_EACH_ROW (rank_row, row, profile, ROWS_RANKS) {
+        int64_t workers = count_workers(profile, row->rank, &next_thread);
+        struct merged_rank *rank =
+            catalogue_item(&merger->ranks, &(struct merged_rank){row->rank, 0, workers});
+        if (!rank || row->rank == OTHER_RANKS)
+            continue;
+        figure_add(&rank->runs, job_runs(job));
+        merger->sizes_differ |= rank->workers != workers;
+    }
+}
+
+static const char *note_processes(struct merger *merger, const struct profile *profile,
+                                  const char *name)
+{
+    const struct job_row *job = profile->sets[ROWS_JOB].rows;
+    const char *earlier = NULL;
+    FOR_EACH_ROW (rank_row, rank, profile, ROWS_RANKS) {
+        if (!rank->host || rank->pid == UNKNOWN)
+            continue;
+        uint64_t identity = hash_add(hash_bytes(rank->host, strlen(rank->host)), rank->pid);
+        identity = hash_add(hash_add(identity, rank->rank), job->started_unix_s);
+        const struct merged_process *process =
+            catalogue_item(&merger->processes, &(struct merged_process){identity, name});
+        if (process && process->profile_name != name)
+            earlier = process->profile_name;
+    }
+    return earlier;
+}
+
+static size_t count_rows(const struct profile *profile)
+{
+    size_t count = 0;
+    for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
+        count += profile->sets[kind].count;
+    return count;
+}
+
+/* Sorting after each of a job's thousands of ranks would take quadratic time. */
+static void add_rows(struct merger *merger, const struct profile *profile)
+{
+    for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
+        profile_add_all(&merger->sum, kind, profile);
+    if (count_rows(&merger->sum) > 2 * merger->normalized_rows) {
+        profile_normalize(&merger->sum);
+        merger->normalized_rows = count_rows(&merger->sum);
+    }
+}
+
+const char *merger_add(struct merger *merger, struct profile *profile, const char *name)
+{
+    note_ranks(merger, profile);
+    const char *earlier = note_processes(merger, profile, name);
+    FOR_EACH_ROW (location_row, place, profile, ROWS_LOCATIONS)
+        if (!module_has_build_id(place->module))
+            profile_add(&merger->unidentified, ROWS_LOCATIONS, place);
+    profile_normalize(&merger->unidentified);
+    if (any_is_folded(merger, profile))
+        folded_sum(&merger->sum, profile);
+    else
+        add_rows(merger, profile);
+    return earlier;
+}
+
+/* Returns whether every rank has as many runs. */
+static bool count_runs(struct merger *merger, struct job_row *job)
+{
+    int64_t least = UNKNOWN;
+    job->runs = 1;
+    FOR_EACH_ROW (rank_row, row, &merger->sum, ROWS_RANKS) {
+        const struct merged_rank *rank =
+            catalogue_item(&merger->ranks, &(struct merged_rank){.rank = row->rank});
+        if (rank && row->rank != OTHER_RANKS) {
+            job->runs = figure_max(job->runs, rank->runs);
+            least = figure_min(least, rank->runs);
+        }
+    }
+    return least == job->runs;
+}
+
+bool merger_finish(struct merger *merger)
+{
+    static const char uneven[] = "the merged runs differ in their ranks or threads, so spreads, "
+                                 "efficiencies and findings compare unlike things";
+    struct profile *sum = &merger->sum;
+    profile_normalize(sum);
+    if (sum->out_of_memory)
+        return false;
+    struct job_row *job = sum->sets[ROWS_JOB].rows;
+    if (!count_runs(merger, job) || merger->sizes_differ)
+        profile_add(
+            sum, ROWS_SOURCES,
+            &(struct source_row){"balance", "unavailable", uneven, profile_rank_count(sum)});
+    /* Where the ranks of several runs stood at their ends is no state that a job was ever in. */
+    if (job->runs > 1)
+        sum->sets[ROWS_LAST_CALLS].count = sum->sets[ROWS_AWAITED].count =
+            sum->sets[ROWS_MEMBERSHIPS].count = 0;
+    profile_normalize(sum);
+    return !sum->out_of_memory && !merger->unidentified.out_of_memory &&
+           !merger->arena.out_of_memory;
+}

@@ -1,0 +1,60 @@
+/* Sampled and measured costs on one tree of source lines, as other profilers' formats hold them. */
+#ifndef MPIPROF_REPORT_EXPORT_COST_TREE_H
+#define MPIPROF_REPORT_EXPORT_COST_TREE_H
+
+#include "report/analysis/analysis.h"
+
+#include <stdio.h>
+
+enum metric {
+    METRIC_CPU_NS, /* sampled; a wait is a leaf of its own */
+    METRIC_SAMPLES,
+    METRIC_EVENTS,
+    METRIC_MPI_NS,
+    METRIC_MPI_CALLS,
+    METRIC_OPENMP_WAIT_NS,
+    METRIC_COUNT
+};
+
+struct metric_name {
+    enum metric metric;
+    const char *name; /* letters, digits and underscores */
+    bool is_time;
+};
+
+/* Functions and lines are numbered from 1, in the order of their lists. */
+struct cost_function {
+    const char *name;
+    const char *file;        /* NULL if unknown */
+    const char *module_name; /* only where the file is unknown */
+    size_t number;
+};
+
+struct cost_line {
+    const struct cost_function *function;
+    int64_t line; /* 0 if unknown */
+    size_t number;
+};
+
+struct cost_node {
+    struct cost_node *caller; /* NULL at a root */
+    const struct cost_line *line;
+    int64_t self[METRIC_COUNT];
+    int64_t total[METRIC_COUNT];
+    bool has_self;
+};
+
+struct cost_tree {
+    struct metric_name metrics[METRIC_COUNT]; /* those that the profile has */
+    size_t metric_count;
+    struct catalogue functions, lines, nodes; /* a node comes after its caller */
+    struct arena arena;
+};
+
+/* If this runs out of memory, the tree is empty and cost_tree_finish() fails. */
+void cost_tree_build(struct cost_tree *tree, const struct analysis *analysis);
+
+/* Releases the tree and flushes the stream. False if either failed, and errno says which. */
+bool cost_tree_finish(struct cost_tree *tree, FILE *stream);
+
+#endif

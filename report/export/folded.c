@@ -1,0 +1,57 @@
+/* Folded stacks, for flame graphs: "main;solve;flux 1200", in microseconds of sampled CPU time. */
+#include "report/export/exports.h"
+#include "report/legible.h"
+#include "report/text/hot_phrases.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum { NS_PER_MICROSECOND = 1000 };
+
+/* Readers would take the end of "step 2" for a count, and a line that starts with # for a comment.
+ */
+static void write_name(FILE *stream, const char *name)
+{
+    const char *space = strrchr(name, ' ');
+    bool ends_in_number = space && space[1 + strspn(space + 1, "0123456789.")] == '\0';
+    legible_write(stream, name, ends_in_number ? "; " : (name[0] == '#' ? ";#" : ";"));
+}
+
+static void write_function(FILE *stream, const struct code_function *function)
+{
+    write_name(stream, function->name ? function->name : phrase_code(function).text);
+    if (function->has_namesake)
+        write_name(stream, phrase_format(" (%s)", phrase_code_home(function).text).text);
+}
+
+const char *folded_obstacle(const struct analysis *analysis)
+{
+    if (analysis->samples.samples.count)
+        return NULL;
+    return analysis->samples.measured ? "it has no samples, as the run was too short"
+                                      : "the job was not sampled";
+}
+
+bool folded_write(const struct analysis *analysis, struct text_options options, FILE *stream)
+{
+    (void)options;
+    struct arena arena = {0};
+    struct call_tree tree = call_tree_build(analysis->samples.samples, &arena);
+    const struct call_node **stack = arena_array(&arena, tree.count, sizeof *stack);
+    for (size_t index = 0; !arena.out_of_memory && index < tree.count; index++) {
+        const struct call_node *node = stack[tree.nodes[index]->depth] = tree.nodes[index];
+        int64_t microseconds = node->figures.self.time_ns / NS_PER_MICROSECOND;
+        for (size_t depth = 0; microseconds > 0 && depth <= node->depth; depth++) {
+            write_function(stream, stack[depth]->function);
+            if (depth < node->depth)
+                fputc(';', stream);
+            else
+                fprintf(stream, " %" PRId64 "\n", microseconds);
+        }
+    }
+    arena_release(&arena);
+    if (arena.out_of_memory)
+        errno = ENOMEM;
+    return !arena.out_of_memory && fflush(stream) == 0 && !ferror(stream);
+}
