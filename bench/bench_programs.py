@@ -3,13 +3,11 @@
 import re
 import shutil
 import time
-from pathlib import Path
 from typing import Callable, Dict, List
 
-from measuring import BARE, SOURCES, Bench, Profiler, heading, show, under
+from measuring import BARE, MELT_INPUT, SOURCES, Bench, Profiler, heading, show, under
 
 HPCC_INPUT = SOURCES.parent / "tests" / "data" / "hpccinf.txt"
-MELT_INPUT = Path("/usr/share/lammps/examples/melt/in.melt")
 LAUNCH = ["mpirun.openmpi", "-np", "2"]
 
 

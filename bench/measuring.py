@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Dict, List, NamedTuple, Optional, Sequence, Union
 
 SOURCES = Path(__file__).resolve().parent
+MELT_INPUT = Path("/usr/share/lammps/examples/melt/in.melt")
 TIMEOUT_S = 1800
 
 Word = Union[str, Path]

@@ -1,0 +1,45 @@
+/* The share of a busy thread's time that interruptions take, 20 frames deep. Whole runs vary by
+ * more than a sampler costs, so this watches the clock and adds up the gaps. */
+#include <stdint.h>
+#include <stdio.h>
+#include <time.h>
+
+enum {
+    DEPTH = 20,
+    RUN_NS = 500000000,
+    SHORTEST_GAP_NS = 300,
+    LONGEST_GAP_NS = 200000, /* past this, another process had the core */
+};
+
+static int64_t now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static double interrupted_share(void)
+{
+    int64_t running_ns = 0, interrupted_ns = 0;
+    for (int64_t before_ns = now_ns(); running_ns < RUN_NS;) {
+        int64_t gap_ns = now_ns() - before_ns;
+        before_ns += gap_ns;
+        if (gap_ns < SHORTEST_GAP_NS)
+            running_ns += gap_ns;
+        else if (gap_ns < LONGEST_GAP_NS)
+            interrupted_ns += gap_ns;
+    }
+    return (double)interrupted_ns / (double)running_ns;
+}
+
+__attribute__((noinline)) static double descend(int depth) // NOLINT(misc-no-recursion)
+{
+    volatile double share = depth ? descend(depth - 1) : interrupted_share();
+    return share;
+}
+
+int main(void)
+{
+    printf("percent %.4f\n", 100 * descend(DEPTH));
+    return 0;
+}

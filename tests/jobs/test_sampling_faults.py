@@ -1,0 +1,77 @@
+"""Sampling does not change or break the program."""
+
+import pytest
+
+from harness import line_of, only
+
+FAULTS = "sampling/faults.c"
+
+# The two clocks that raise the signal, with the longest handler on the faster one.
+MODES = pytest.mark.parametrize("settings", [{}, {"MPIPROF_STACKS": 1, "MPIPROF_SAMPLE_RATE": 5000}],
+                                ids=["default", "stacks"])
+
+
+def sampled(job, *command, **settings):
+    job.run(job.mpiprof, "run", *command, **settings)
+    assert job.files() == ["profile.json", "profile.txt"]
+    assert job.state_files() == []
+    return job.report()
+
+
+def fault(job, build, case, **settings):
+    return sampled(job, build(FAULTS, "gcc", "-pthread"), case, **settings)
+
+
+def useful_s(report):
+    return only(report["samples"]["states"], state="useful")["self_s"]
+
+
+def seconds_at(report, marker):
+    return sum(row["self_s"] for row in report["samples"]["lines"]
+               if row["line"] == line_of(FAULTS, marker) and row["file"].endswith(FAULTS))
+
+
+@MODES
+@pytest.mark.parametrize("case", ["system_calls", "own_timer", "reset_every_signal", "small_stack",
+                                  "own_signal_stack", "main_exits", "many_threads"])
+def test_the_program_notices_nothing_and_is_sampled(job, build, case, settings):
+    report = fault(job, build, case, **settings)
+    assert useful_s(report) > 0.03
+    assert only(report["sources"], name="samples")["state"] == "measured"
+
+
+@MODES
+def test_children_survive_and_add_nothing(job, build, settings):
+    report = fault(job, build, "children", **settings)
+    assert "children" in report["job"]["command"]
+    assert seconds_at(report, "child") == seconds_at(report, "burn") == 0
+
+
+@MODES
+def test_the_program_that_a_command_becomes_is_the_one_reported(job, build, settings):
+    report = fault(job, build, "become_another", **settings)
+    assert seconds_at(report, "burn") == pytest.approx(0.05, rel=0.3)
+    assert useful_s(report) < 0.08
+
+
+def test_a_program_that_wants_the_signal_gets_it(job, build):
+    source = only(fault(job, build, "catch_every_signal")["sources"], name="samples")
+    assert source["state"] == "truncated" and "SIGURG" in source["reason"]
+
+
+def test_time_with_signals_blocked_is_given_to_no_line(job, build):
+    report = fault(job, build, "block_signals")
+    unplaced = only(report["samples"]["functions"], function=None, module=None)
+    assert unplaced["self_s"] == pytest.approx(0.1, rel=0.2)
+
+
+def test_samples_in_dlopen_malloc_throw_and_fork(job, build):
+    plugins = [build("sampling/plugin.c", "gcc", "-shared", "-fPIC", f"-DFUNCTION={name}",
+                     name=f"{name}.so") for name in ("first", "second")]
+    report = sampled(job, build("sampling/stress.cc", "g++", "-pthread"), *plugins,
+                     MPIPROF_STACKS=1, MPIPROF_SAMPLE_RATE=10000)
+    functions = report["samples"]["functions"]
+    # The two libraries are loaded in turn at one address.
+    first, second = (only(functions, function=name)["self_s"] for name in ("first", "second"))
+    assert first / (first + second) == pytest.approx(0.75, abs=0.1)
+    assert only(functions, function="throw_and_catch")["total_s"] > 0.1
