@@ -125,7 +125,7 @@ def test_the_rate_sets_the_count_and_not_the_time(job, build, perf_events, rate)
 
 def test_a_rate_of_zero_is_off_and_not_zero(job, build):
     assert stacks_case(job, build, "plain", MPIPROF_SAMPLE_RATE=0) is None
-    assert only(job.report()["sources"], name="samples")["state"] == "off"
+    assert only(job.report()["sources"], name="samples")["status"] == "off"
 
 
 def test_an_old_kernel_is_sampled_by_a_perf_event(job, build, perf_events):
@@ -150,7 +150,7 @@ def test_a_hardware_event_is_sampled_or_said_to_be_missing(job, build, perf_even
     if "<not supported>" in job.run("perf", "stat", "-e", "cycles:u", "true").stderr:
         assert leaf["events"] is None
         assert ["cycles cannot be sampled" in line for line in outcome.warnings] == [True]
-        assert only(report["sources"], name="sample event")["state"] == "unavailable"
+        assert only(report["sources"], name="sample event")["status"] == "unavailable"
     else:
         assert leaf["events"] > 1e7
 

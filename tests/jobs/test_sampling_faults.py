@@ -37,7 +37,7 @@ def seconds_at(report, marker):
 def test_the_program_notices_nothing_and_is_sampled(job, build, case, settings):
     report = fault(job, build, case, **settings)
     assert useful_s(report) > 0.03
-    assert only(report["sources"], name="samples")["state"] == "measured"
+    assert only(report["sources"], name="samples")["status"] == "measured"
 
 
 @MODES
@@ -56,7 +56,7 @@ def test_the_program_that_a_command_becomes_is_the_one_reported(job, build, sett
 
 def test_a_program_that_wants_the_signal_gets_it(job, build):
     source = only(fault(job, build, "catch_every_signal")["sources"], name="samples")
-    assert source["state"] == "truncated" and "SIGURG" in source["reason"]
+    assert source["status"] == "truncated" and "SIGURG" in source["reason"]
 
 
 def test_time_with_signals_blocked_is_given_to_no_line(job, build):
