@@ -1,6 +1,6 @@
 /* The functions of libgomp that the profiler stands in for: X(name, shape, words). The shape says
  * what a wrapper does, and `words` how many arguments it passes on. All of those are integers or
- * pointers, and the first six travel in registers, so no entry is listed with fewer.
+ * pointers, and the first six travel in registers, so an entry may be listed with more than it has.
  *
  * Assembly files include this too. */
 #ifndef MPIPROF_OMPPROF_GOMP_ENTRIES_H
@@ -77,30 +77,30 @@
     X(GOMP_single_start, SINGLE, 6)                                                                \
     X(GOMP_single_copy_start, SINGLE_COPY, 6)                                                      \
     X(GOMP_single_copy_end, SINGLE_COPY_END, 6)                                                    \
-    X(GOMP_barrier, BARRIER, 6)                                                                    \
-    X(GOMP_barrier_cancel, BARRIER, 6)
+    X(GOMP_barrier, BARRIER, 1)                                                                    \
+    X(GOMP_barrier_cancel, BARRIER, 1)
 
 #define GOMP_MUTEX_ENTRIES(X)                                                                      \
-    X(GOMP_critical_start, CRITICAL, 6)                                                            \
-    X(GOMP_critical_end, CRITICAL_END, 6)                                                          \
-    X(GOMP_critical_name_start, NAMED_CRITICAL, 6)                                                 \
-    X(GOMP_critical_name_end, NAMED_CRITICAL_END, 6)                                               \
-    X(GOMP_atomic_start, ATOMIC, 6)                                                                \
-    X(GOMP_atomic_end, ATOMIC_END, 6)                                                              \
-    X(GOMP_ordered_start, ORDERED, 6)                                                              \
-    X(GOMP_ordered_end, ORDERED_END, 6)                                                            \
-    X(omp_set_lock, LOCK, 6)                                                                       \
-    X(omp_set_lock_, LOCK, 6)                                                                      \
-    X(omp_set_nest_lock, LOCK, 6)                                                                  \
-    X(omp_set_nest_lock_, LOCK, 6)                                                                 \
-    X(omp_test_lock, LOCK_TEST, 6)                                                                 \
-    X(omp_test_lock_, LOCK_TEST, 6)                                                                \
-    X(omp_test_nest_lock, LOCK_TEST, 6)                                                            \
-    X(omp_test_nest_lock_, LOCK_TEST, 6)                                                           \
-    X(omp_unset_lock, LOCK_END, 6)                                                                 \
-    X(omp_unset_lock_, LOCK_END, 6)                                                                \
-    X(omp_unset_nest_lock, LOCK_END, 6)                                                            \
-    X(omp_unset_nest_lock_, LOCK_END, 6)
+    X(GOMP_critical_start, CRITICAL, 1)                                                            \
+    X(GOMP_critical_end, CRITICAL_END, 1)                                                          \
+    X(GOMP_critical_name_start, NAMED_CRITICAL, 1)                                                 \
+    X(GOMP_critical_name_end, NAMED_CRITICAL_END, 1)                                               \
+    X(GOMP_atomic_start, ATOMIC, 1)                                                                \
+    X(GOMP_atomic_end, ATOMIC_END, 1)                                                              \
+    X(GOMP_ordered_start, ORDERED, 1)                                                              \
+    X(GOMP_ordered_end, ORDERED_END, 1)                                                            \
+    X(omp_set_lock, LOCK, 1)                                                                       \
+    X(omp_set_lock_, LOCK, 1)                                                                      \
+    X(omp_set_nest_lock, LOCK, 1)                                                                  \
+    X(omp_set_nest_lock_, LOCK, 1)                                                                 \
+    X(omp_test_lock, LOCK_TEST, 1)                                                                 \
+    X(omp_test_lock_, LOCK_TEST, 1)                                                                \
+    X(omp_test_nest_lock, LOCK_TEST, 1)                                                            \
+    X(omp_test_nest_lock_, LOCK_TEST, 1)                                                           \
+    X(omp_unset_lock, LOCK_END, 1)                                                                 \
+    X(omp_unset_lock_, LOCK_END, 1)                                                                \
+    X(omp_unset_nest_lock, LOCK_END, 1)                                                            \
+    X(omp_unset_nest_lock_, LOCK_END, 1)
 
 #define GOMP_TASK_ENTRIES(X)                                                                       \
     X(GOMP_task, TASK, 10)                                                                         \

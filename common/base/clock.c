@@ -68,3 +68,8 @@ int64_t clock_ticks_to_ns(uint64_t ticks, struct clock_mark first, struct clock_
               max_u64(last.ticks - first.ticks, 1);
     return ns > INT64_MAX ? INT64_MAX : (int64_t)ns;
 }
+
+uint64_t clock_ticks_from_kernel(void)
+{
+    return clock_read_ns(CLOCK_MONOTONIC);
+}

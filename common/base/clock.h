@@ -32,13 +32,16 @@ int64_t clock_ticks_to_ns(uint64_t ticks, struct clock_mark first, struct clock_
 
 uint64_t clock_read_ns(clockid_t clock) CORE_SYMBOL(clock_read_ns);
 
+/* Cold, so that callers keep no registers free for it. */
+COLD uint64_t clock_ticks_from_kernel(void) CORE_SYMBOL(clock_ticks_from_kernel);
+
 ALWAYS_INLINE uint64_t clock_ticks(void)
 {
 #if defined(__x86_64__)
     if (LIKELY(clock_traits.uses_counter))
         return __builtin_ia32_rdtsc();
 #endif
-    return clock_read_ns(CLOCK_MONOTONIC);
+    return clock_ticks_from_kernel();
 }
 
 #endif

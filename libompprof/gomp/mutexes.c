@@ -15,10 +15,13 @@ static word ordered_mutex(const struct recorder *self)
 
 #define REQUEST(kind, may_fail)                                                                    \
     RECORD(mutex_request(self, kind, gomp_address(self, RETURN_ADDRESS), may_fail, clock_ticks()))
+#define ACQUIRED(kind, mutex)                                                                      \
+    RECORD(mutex_acquired(self, mutex,                                                             \
+                          mutex_acquisition_ticks(self, (kind) == CONSTRUCT_ORDERED, mutex)))
 #define WRAP_ENTRY(call, kind, mutex)                                                              \
     REQUEST(kind, false);                                                                          \
     call;                                                                                          \
-    RECORD(mutex_acquired(self, mutex, clock_ticks()))
+    ACQUIRED(kind, mutex)
 /* The books are kept after the release, so that others wait no longer for it. */
 #define WRAP_EXIT(call, mutex)                                                                     \
     uint64_t released_ticks = clock_ticks();                                                       \
@@ -42,6 +45,6 @@ static word ordered_mutex(const struct recorder *self)
     REQUEST(CONSTRUCT_LOCK, true);                                                                 \
     call;                                                                                          \
     if ((uint32_t)result)                                                                          \
-    RECORD(mutex_acquired(self, w0, clock_ticks()))
+    ACQUIRED(CONSTRUCT_LOCK, w0)
 
 GOMP_MUTEX_ENTRIES(DEFINE_WRAPPER)

@@ -16,13 +16,15 @@ typedef void gomp_body(void *argument);
 extern struct gomp_functions libgomp __attribute__((visibility("hidden")));
 extern struct code_range wrappers_code __attribute__((visibility("hidden")));
 
-#define PARAMETERS_6 word w0, word w1, word w2, word w3, word w4, word w5
+#define PARAMETERS_1 word w0
+#define PARAMETERS_6 PARAMETERS_1, word w1, word w2, word w3, word w4, word w5
 #define PARAMETERS_7 PARAMETERS_6, word w6
 #define PARAMETERS_8 PARAMETERS_7, word w7
 #define PARAMETERS_9 PARAMETERS_8, word w8
 #define PARAMETERS_10 PARAMETERS_9, word w9
 #define PARAMETERS_11 PARAMETERS_10, word w10
-#define ARGUMENTS_6 w0, w1, w2, w3, w4, w5
+#define ARGUMENTS_1 w0
+#define ARGUMENTS_6 ARGUMENTS_1, w1, w2, w3, w4, w5
 #define ARGUMENTS_7 ARGUMENTS_6, w6
 #define ARGUMENTS_8 ARGUMENTS_7, w7
 #define ARGUMENTS_9 ARGUMENTS_8, w8
@@ -65,7 +67,7 @@ ALWAYS_INLINE void gomp_place_by_body(struct construct_record *record, const voi
         gomp_move_to_body(record, return_address);
 }
 
-const void *gomp_tail_call_address(struct recorder *self);
+COLD const void *gomp_tail_call_address(struct recorder *self);
 
 /* A body that ends in a tail call returns to the wrapper that ran it. */
 ALWAYS_INLINE const void *gomp_address(struct recorder *self, const void *return_address)

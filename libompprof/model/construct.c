@@ -77,4 +77,5 @@ void constructs_retire(struct recorder *self)
             record->before_init = true;
     }
     table_release(table);
+    self->repeated.key = 0;
 }

@@ -43,8 +43,8 @@ ALWAYS_INLINE struct scope scope_of_region(const void *address, uint32_t threads
     return (struct scope){true, threads, address, salt};
 }
 
-struct construct_record *construct_add(struct recorder *self, enum construct_kind kind,
-                                       const void *address);
+COLD struct construct_record *construct_add(struct recorder *self, enum construct_kind kind,
+                                            const void *address);
 
 /* Never NULL. */
 ALWAYS_INLINE struct construct_record *construct_at(struct recorder *self, enum construct_kind kind,
@@ -53,6 +53,16 @@ ALWAYS_INLINE struct construct_record *construct_at(struct recorder *self, enum 
     struct construct_record *record =
         site_find(self->thread, RECORD_CONSTRUCT, construct_key(self, kind, address));
     return LIKELY(record) ? record : construct_add(self, kind, address);
+}
+
+/* The same, but quicker for a construct that comes many times in a row, and slower otherwise. */
+ALWAYS_INLINE struct construct_record *
+construct_again(struct recorder *self, enum construct_kind kind, const void *address)
+{
+    uint64_t key = construct_key(self, kind, address);
+    if (UNLIKELY(self->repeated.key != key))
+        self->repeated = (struct table_entry){key, construct_at(self, kind, address)};
+    return self->repeated.value;
 }
 
 /* Marks the thread's records as lying before the measured time. Later events get new ones. */

@@ -76,7 +76,7 @@ bool frames_init(struct recorder *self);
 
 /* Makes room above the top frame; frames may move. If memory has run out it drops the top frame
  * instead, and the recorder is broken. */
-void frames_grow(struct recorder *self);
+COLD void frames_grow(struct recorder *self);
 
 /* The caller fills in the frame's member of the union. */
 ALWAYS_INLINE struct frame *frame_push(struct recorder *self, enum frame_kind kind,

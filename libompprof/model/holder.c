@@ -58,8 +58,8 @@ static void charge(struct recorder *self, const struct construct_record *waiter,
     record->wait_ticks += wait_ticks;
 }
 
-void holders_charge_contended(struct recorder *self, struct construct_record *waiter,
-                              uintptr_t mutex, uint64_t wait_ticks)
+void holders_charge(struct recorder *self, struct construct_record *waiter, uintptr_t mutex,
+                    uint64_t wait_ticks)
 {
     waiter->unblamed_ticks += wait_ticks;
     if (waiter->unblamed_ticks <

@@ -6,16 +6,14 @@
 
 #include "libompprof/model/recorder.h"
 
-void holders_charge_contended(struct recorder *self, struct construct_record *waiter,
-                              uintptr_t mutex, uint64_t wait_ticks);
-
-/* For a wait that ended at the ledger's last switch. */
-ALWAYS_INLINE void holders_charge(struct recorder *self, struct construct_record *waiter,
-                                  uintptr_t mutex, uint64_t wait_ticks)
+ALWAYS_INLINE bool wait_is_contended(uint64_t wait_ticks)
 {
     enum { MOST_READS_UNCONTENDED = 16 };
-    if (UNLIKELY(wait_ticks > MOST_READS_UNCONTENDED * clock_traits.read_cost_ticks))
-        holders_charge_contended(self, waiter, mutex, wait_ticks);
+    return wait_ticks > MOST_READS_UNCONTENDED * clock_traits.read_cost_ticks;
 }
+
+/* For a contended wait that ended at the ledger's last switch. */
+void holders_charge(struct recorder *self, struct construct_record *waiter, uintptr_t mutex,
+                    uint64_t wait_ticks);
 
 #endif

@@ -59,6 +59,7 @@ struct recorder {
     struct ledger *ledger;
     struct openmp_thread_record *record;
     struct scope scope;
+    struct table_entry repeated; /* the construct that construct_again() gave last */
 
     struct frame *top; /* the root frame, which is never popped, stands for no construct */
     struct frame *root;
@@ -88,7 +89,7 @@ struct recorder {
 enum gate { GATE_OPEN, GATE_PAUSED, GATE_CLOSED };
 extern _Atomic enum gate recorder_gate __attribute__((visibility("hidden")));
 
-struct recorder *recorder_enter_slowly(enum thread_role role);
+COLD struct recorder *recorder_enter_slowly(enum thread_role role);
 
 /* Only the compiler is fenced: see recorders_pause(). */
 ALWAYS_INLINE bool recorder_passes_gate(struct recorder *self)

@@ -6,8 +6,8 @@
 
 #include <string.h>
 
-static void add_classes(const struct recorder *self, const struct region_visit *visit,
-                        struct region_counts *counts)
+ALWAYS_INLINE void add_classes(const struct recorder *self, const struct region_visit *visit,
+                               struct region_counts *counts)
 {
     counts->mpi_ticks += self->ledger->ticks[THREAD_MPI] - visit->mpi_at_start_ticks;
     for (int why = 0; why < WAIT_CLASS_COUNT; why++)
@@ -15,7 +15,7 @@ static void add_classes(const struct recorder *self, const struct region_visit *
             self->record->totals.waited_ticks[why] - visit->waited_at_start_ticks[why];
 }
 
-static void finish_region(struct recorder *self, const struct frame *frame, struct span span)
+ALWAYS_INLINE void finish_region(struct recorder *self, const struct frame *frame, struct span span)
 {
     const struct region_visit *visit = &frame->region;
     self->scope = visit->outer_scope;
@@ -113,7 +113,17 @@ void region_arrive(struct recorder *self, uint64_t now_ticks)
     frames_pop_above(self, region, now_ticks);
     enum wait_class why =
         work_has_just_ended(self, now_ticks) ? self->last_work.why : WAIT_IMBALANCE;
+    /* The last store wins, which needs no atomic maximum: its thread is the last to arrive. The
+     * opener leaves the line to the workers until it closes the region. */
+    if (!region->region.opened_here)
+        atomic_store_explicit(&region->region.team->last_work_ticks, now_ticks,
+                              memory_order_relaxed);
     wait_begin_closing_team(self, region->record, region->region.team, why, now_ticks);
+}
+
+static bool has_arrived(const struct recorder *self, const struct frame *region)
+{
+    return self->top > region && region[1].kind == FRAME_WAIT && region[1].wait.closes_team;
 }
 
 static void end_visit(struct recorder *self, struct frame *region, uint64_t end_ticks)
@@ -121,7 +131,7 @@ static void end_visit(struct recorder *self, struct frame *region, uint64_t end_
     /* With one thread there may be no closing barrier, and the body lasts to the end. */
     uint64_t last_work_ticks =
         atomic_load_explicit(&region->region.team->last_work_ticks, memory_order_relaxed);
-    bool arrived = self->top > region && region[1].kind == FRAME_WAIT && last_work_ticks;
+    bool arrived = has_arrived(self, region) && last_work_ticks;
     frames_pop_above(self, region, arrived ? min_u64(last_work_ticks, end_ticks) : end_ticks);
 
     uint64_t quiet_ticks = arrived ? self->ledger->since_ticks : end_ticks;
@@ -137,6 +147,8 @@ void region_close(struct recorder *self, uint64_t now_ticks)
     if (!region || !region->region.opened_here)
         return;
     struct team *team = region->region.team;
+    if (has_arrived(self, region) && region[1].start.ticks > team->last_work_ticks)
+        atomic_store_explicit(&team->last_work_ticks, region[1].start.ticks, memory_order_relaxed);
     end_visit(self, region, now_ticks);
     atomic_store_explicit(&team->end_ticks, now_ticks, memory_order_release);
 }

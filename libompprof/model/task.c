@@ -1,7 +1,5 @@
 #include "libompprof/model/task.h"
 
-#include "libompprof/model/untied.h"
-
 static void add_sample(struct construct_record *task, uint64_t interval_ticks)
 {
     task->estimated = true;
@@ -72,40 +70,26 @@ void task_end_creation(struct recorder *self, uint64_t now_ticks)
     frame_pop_with(self, finish_creation, now_ticks);
 }
 
-ALWAYS_INLINE void finish_task(struct recorder *self, const struct frame *frame, struct span span)
+void task_finish(struct recorder *self, const struct frame *frame, struct span span)
 {
     struct span own = frame_claim(self, frame, span);
-    if (UNLIKELY(frame->task.only_splits)) {
+    if (frame->task.only_splits) {
         frame->record->as_task.creation_ticks += own.ticks;
         ledger_move(self->ledger, THREAD_USEFUL, THREAD_OPENMP_OVERHEAD, own.work_ticks);
         self->claimed_work_ticks -= own.work_ticks;
-        return;
-    }
-    construct_add_span(frame->record, own);
-    if (UNLIKELY(frame->task.untied))
+    } else if (frame->task.untied) {
+        construct_add_span(frame->record, own);
         untied_end_part(self, frame->task.untied, frame->record, own.ticks);
-    else
-        task_count_run(frame->record, own.ticks);
+    } else {
+        task_add_run(frame->record, own);
+    }
 }
 
-void task_begin(struct recorder *self, const void *address, const void *identity,
-                struct untied_task *untied, uint64_t now_ticks)
-{
-    struct frame *frame =
-        frame_push(self, FRAME_TASK, finish_task, construct_at(self, CONSTRUCT_TASK, address),
-                   THREAD_USEFUL, now_ticks);
-    frame->address = address;
-    frame->task = (struct task_visit){identity, untied, false};
-    if (untied)
-        untied_begin_part(untied);
-}
-
-void task_end(struct recorder *self, const void *identity, uint64_t now_ticks)
+void task_end_slowly(struct recorder *self, const void *identity, uint64_t now_ticks)
 {
     struct frame *frame = frame_innermost(self, FRAME_TASK);
     if (!frame || frame->task.identity != identity)
         return;
-    frames_pop_above(self, frame, now_ticks);
-    frame_pop_with(self, finish_task, now_ticks);
+    frames_pop_above(self, frame - 1, now_ticks);
     wait_note_task_end(self, now_ticks);
 }

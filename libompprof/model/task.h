@@ -5,13 +5,14 @@
 #define MPIPROF_OMPPROF_MODEL_TASK_H
 
 #include "common/runtime/timing.h"
+#include "libompprof/model/untied.h"
 #include "libompprof/model/wait.h"
 
 /* Counts a new task, and returns the record for its other properties. */
 ALWAYS_INLINE struct construct_record *task_count(struct recorder *self, const void *address,
                                                   bool undeferred, bool untied)
 {
-    struct construct_record *record = construct_at(self, CONSTRUCT_TASK, address);
+    struct construct_record *record = construct_again(self, CONSTRUCT_TASK, address);
     record->count++;
     record->as_task.undeferred += undeferred;
     record->as_task.untied += untied;
@@ -42,13 +43,6 @@ void task_begin_creation(struct recorder *self, struct construct_record *task,
                          uint64_t now_ticks);
 void task_end_creation(struct recorder *self, uint64_t now_ticks);
 
-/* Starts a task, or a part of an untied one. `untied` may be NULL. */
-void task_begin(struct recorder *self, const void *address, const void *identity,
-                struct untied_task *untied, uint64_t now_ticks);
-
-/* Ends the task, or the part, if the thread is running it. */
-void task_end(struct recorder *self, const void *identity, uint64_t now_ticks);
-
 /* Adds a finished task's run time to the extremes. */
 ALWAYS_INLINE void task_count_run(struct construct_record *record, uint64_t run_ticks)
 {
@@ -58,6 +52,48 @@ ALWAYS_INLINE void task_count_run(struct construct_record *record, uint64_t run_
     if (UNLIKELY(run_ticks > counts->most_run_ticks))
         counts->most_run_ticks = run_ticks;
     counts->runs++;
+}
+
+ALWAYS_INLINE void task_add_run(struct construct_record *record, struct span own)
+{
+    construct_add_span(record, own);
+    task_count_run(record, own.ticks);
+}
+
+/* For the functions below. */
+frame_finisher task_finish;
+void task_end_slowly(struct recorder *self, const void *identity, uint64_t now_ticks);
+
+ALWAYS_INLINE void task_finish_plain(struct recorder *self, const struct frame *frame,
+                                     struct span span)
+{
+    task_add_run(frame->record, frame_claim(self, frame, span));
+}
+
+/* Starts a task, or a part of an untied one. `untied` may be NULL. */
+ALWAYS_INLINE void task_begin(struct recorder *self, const void *address, const void *identity,
+                              struct untied_task *untied, uint64_t now_ticks)
+{
+    struct frame *frame =
+        frame_push(self, FRAME_TASK, task_finish, construct_again(self, CONSTRUCT_TASK, address),
+                   THREAD_USEFUL, now_ticks);
+    frame->address = address;
+    frame->task = (struct task_visit){identity, untied, false};
+    if (UNLIKELY(untied))
+        untied_begin_part(untied);
+}
+
+/* Ends the task, or the part, if the thread is running it. */
+ALWAYS_INLINE void task_end(struct recorder *self, const void *identity, uint64_t now_ticks)
+{
+    const struct frame *top = self->top;
+    if (UNLIKELY(top->kind != FRAME_TASK || top->task.identity != identity || top->task.untied ||
+                 top->task.only_splits)) {
+        task_end_slowly(self, identity, now_ticks);
+        return;
+    }
+    frame_pop_with(self, task_finish_plain, now_ticks);
+    wait_note_task_end(self, now_ticks);
 }
 
 #endif

@@ -1,6 +1,6 @@
 #include "libompprof/model/wait.h"
 
-static void finish_wait(struct recorder *self, const struct frame *frame, struct span span)
+ALWAYS_INLINE void finish_wait(struct recorder *self, const struct frame *frame, struct span span)
 {
     struct construct_record *record = frame->record;
     uint64_t blocked_ticks = frame_claim(self, frame, span).ticks;
@@ -14,8 +14,8 @@ static void finish_wait(struct recorder *self, const struct frame *frame, struct
         construct_close_span(record, span);
 }
 
-static struct frame *push_wait(struct recorder *self, struct construct_record *record,
-                               struct wait_visit wait, uint64_t now_ticks)
+ALWAYS_INLINE struct frame *push_wait(struct recorder *self, struct construct_record *record,
+                                      struct wait_visit wait, uint64_t now_ticks)
 {
     record->open_frames += wait.why != WAIT_SYNCHRONISATION;
     struct frame *frame =
@@ -42,8 +42,6 @@ void wait_begin_closing_work(struct recorder *self, uint64_t now_ticks)
 void wait_begin_closing_team(struct recorder *self, struct construct_record *region,
                              struct team *team, enum wait_class why, uint64_t now_ticks)
 {
-    /* The last store wins, which needs no atomic maximum: its thread is the last to arrive. */
-    atomic_store_explicit(&team->last_work_ticks, now_ticks, memory_order_relaxed);
     push_wait(self, region, (struct wait_visit){why, true, team, now_ticks}, now_ticks);
 }
 

@@ -16,7 +16,7 @@ ALWAYS_INLINE bool address_is_users(const void *given)
     return given && !range_holds(runtime_code, given);
 }
 
-const void *address_from_stack(struct recorder *self, const void *given);
+COLD const void *address_from_stack(struct recorder *self, const void *given);
 
 /* The address in the user's code of the event that is being delivered; NULL if none is found. */
 ALWAYS_INLINE const void *user_address(struct recorder *self, const void *given)

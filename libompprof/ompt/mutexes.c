@@ -37,7 +37,7 @@ COLD static uint8_t judge_call(const struct construct_record *record, const void
 /* libomp 14 reports omp_test_lock as it does omp_set_lock, so the call itself has to tell. */
 static void request_lock(struct recorder *self, const void *address)
 {
-    struct construct_record *record = construct_at(self, CONSTRUCT_LOCK, address);
+    struct construct_record *record = construct_again(self, CONSTRUCT_LOCK, address);
     if (UNLIKELY(!record->lock_call))
         record->lock_call = judge_call(record, address);
     mutex_request(self, CONSTRUCT_LOCK, address, record->lock_call == CALL_MAY_FAIL, clock_ticks());
@@ -70,8 +70,9 @@ void on_mutex_acquire(ompt_mutex_t kind, unsigned hint, unsigned implementation,
 
 void on_mutex_acquired(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *address)
 {
-    (void)kind, (void)address;
-    RECORD(mutex_acquired(self, mutex, clock_ticks()));
+    (void)address;
+    bool is_ordered = kind == ompt_mutex_ordered;
+    RECORD(mutex_acquired(self, mutex, mutex_acquisition_ticks(self, is_ordered, mutex)));
 }
 
 void on_mutex_released(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *address)

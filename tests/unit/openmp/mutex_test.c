@@ -78,3 +78,17 @@ TEST(a_wait_is_shared_among_those_who_held_the_mutex)
             CU_ASSERT_EQUAL(charge->wait_ticks, charge->holder.offset * unit);
     }
 }
+
+TEST(an_acquisition_is_timed_once_another_thread_has_held_the_mutex)
+{
+    enum { MUTEX = 91, ASKED_TICKS = 5 };
+    struct recorder *first = fixture_recorder(THREAD_USEFUL);
+    struct recorder *second = fixture_recorder(THREAD_USEFUL);
+    mutex_request(first, CONSTRUCT_LOCK, HERE, false, ASKED_TICKS);
+    CU_ASSERT(mutex_acquisition_ticks(first, false, MUTEX) > ASKED_TICKS);
+    CU_ASSERT(mutex_acquisition_ticks(first, false, MUTEX) == ASKED_TICKS);
+    CU_ASSERT(mutex_acquisition_ticks(first, true, MUTEX) > ASKED_TICKS);
+    CU_ASSERT(mutex_acquisition_ticks(second, false, MUTEX) > ASKED_TICKS);
+    for (int round = 0; round < 3; round++)
+        CU_ASSERT(mutex_acquisition_ticks(first, false, MUTEX) > ASKED_TICKS);
+}
