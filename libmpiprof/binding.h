@@ -31,9 +31,9 @@ typedef uintptr_t mpi_word;
 
 /* A Fortran binding that the program has called. */
 struct fortran_binding {
-    void *next; /* the definition that ours hides */
-    uint16_t function;
-    bool reaches_c; /* its last call came through to the C function */
+    void *next;        /* the definition that ours hides */
+    uint16_t function; /* that it counts as */
+    bool reaches_c;    /* its last call came through to the C function */
 };
 
 /* A Fortran function's result, of whichever type: the two travel in different registers. */
@@ -62,7 +62,7 @@ struct mpi_library {
 
 struct wrapper_pair {
     void *wrapper; /* for MPI_X */
-    void *twin;    /* for PMPI_X */
+    void *twin;    /* for PMPI_X; NULL if no Fortran binding stands for the function */
 };
 
 struct mpi_backend {

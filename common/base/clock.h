@@ -32,16 +32,18 @@ int64_t clock_ticks_to_ns(uint64_t ticks, struct clock_mark first, struct clock_
 
 uint64_t clock_read_ns(clockid_t clock) CORE_SYMBOL(clock_read_ns);
 
+/* The cycle counter itself. It is the clock only if clock_traits says so. */
+ALWAYS_INLINE uint64_t clock_counter(void)
+{
+    return __builtin_ia32_rdtsc();
+}
+
 /* Cold, so that callers keep no registers free for it. */
 COLD uint64_t clock_ticks_from_kernel(void) CORE_SYMBOL(clock_ticks_from_kernel);
 
 ALWAYS_INLINE uint64_t clock_ticks(void)
 {
-#if defined(__x86_64__)
-    if (LIKELY(clock_traits.uses_counter))
-        return __builtin_ia32_rdtsc();
-#endif
-    return clock_ticks_from_kernel();
+    return LIKELY(clock_traits.uses_counter) ? clock_counter() : clock_ticks_from_kernel();
 }
 
 #endif

@@ -47,7 +47,9 @@ ALWAYS_INLINE struct table_entry *table_probe(const struct table *table, uint64_
 {
     uint32_t index = table_hash(key);
     struct table_entry *entry = &table->entries[index & table->mask];
-    while (UNLIKELY(entry->key != key) && entry->key != 0)
+    if (LIKELY(entry->key == key))
+        return entry;
+    while (entry->key != key && entry->key != 0)
         entry = &table->entries[++index & table->mask];
     return entry;
 }

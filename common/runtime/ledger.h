@@ -10,16 +10,23 @@ ALWAYS_INLINE void ledger_store(uint64_t *field, uint64_t value)
     __atomic_store_n(field, value, __ATOMIC_RELAXED);
 }
 
+/* ledger_switch(), for a caller that knows the current state. */
+ALWAYS_INLINE void ledger_switch_from(struct ledger *ledger, enum thread_state current,
+                                      enum thread_state next, uint64_t now_ticks)
+{
+    ledger_store(&ledger->ticks[current],
+                 ledger->ticks[current] + (now_ticks - ledger->since_ticks));
+    ledger_store(&ledger->since_ticks, now_ticks);
+    ledger_store(&ledger->state, next);
+}
+
 /* Charges the time since the last switch to the current state. Returns that state, for the caller
  * to restore. `now_ticks` must not be before the last switch. Async-signal-safe. */
 ALWAYS_INLINE enum thread_state ledger_switch(struct ledger *ledger, enum thread_state next,
                                               uint64_t now_ticks)
 {
     enum thread_state previous = ledger->state;
-    ledger_store(&ledger->ticks[previous],
-                 ledger->ticks[previous] + (now_ticks - ledger->since_ticks));
-    ledger_store(&ledger->since_ticks, now_ticks);
-    ledger_store(&ledger->state, next);
+    ledger_switch_from(ledger, previous, next, now_ticks);
     return previous;
 }
 

@@ -193,7 +193,7 @@ __attribute__((constructor)) static void handle_load(void)
 {
     /* On both scales, as the clock is not chosen yet. */
     loaded.pid = getpid();
-    loaded.counter = __builtin_ia32_rdtsc();
+    loaded.counter = clock_counter();
     loaded.monotonic_ns = clock_read_ns(CLOCK_MONOTONIC);
 
     /* The constructor of one of the program's libraries may have made the first call already. */

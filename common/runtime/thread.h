@@ -46,8 +46,8 @@ ALWAYS_INLINE void *thread_find_record(struct thread *thread, enum record_kind k
 
 /* Adds a zeroed record under a new, non-zero key. Owner only. NULL when out of memory, which the
  * report then states. Keeps errno. */
-void *thread_add_record(struct thread *thread, enum record_kind kind, uint64_t key,
-                        size_t record_bytes) CORE_SYMBOL(thread_add_record);
+COLD void *thread_add_record(struct thread *thread, enum record_kind kind, uint64_t key,
+                             size_t record_bytes) CORE_SYMBOL(thread_add_record);
 
 /* For the process's life cycle. */
 bool threads_open(void) CORE_SYMBOL(threads_open);

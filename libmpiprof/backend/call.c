@@ -4,9 +4,11 @@
 #include "common/runtime/sampler/sampler.h"
 #include "libmpiprof/backend/call_stacks.h"
 #include "libmpiprof/backend/callers.h"
+#include "libmpiprof/backend/quick_call.h"
 
 FAST_THREAD_LOCAL struct call_context call_context;
 atomic_long large_transfers_pending;
+atomic_bool calls_may_be_quick;
 
 static const struct {
     const char *name;
@@ -19,11 +21,6 @@ static const struct {
 #undef MPI_FUNCTION
 };
 
-enum mpi_function function_counted_as(enum mpi_function function)
-{
-    return functions[function].counted_as;
-}
-
 struct mpi_site_record *call_add_site(struct thread *thread, uint64_t key)
 {
     struct mpi_site_record *site =
@@ -33,49 +30,15 @@ struct mpi_site_record *call_add_site(struct thread *thread, uint64_t key)
     return site;
 }
 
-void call_stop_clock(struct call *call, bool paced)
-{
-    uint64_t now_ticks = clock_ticks();
-    struct thread *thread = call->thread;
-    struct mpi_site_record *site = call->site;
-    ledger_switch(&thread->record->ledger, call->outer_state, now_ticks);
-    uint64_t elapsed_ticks = now_ticks - call->start_ticks;
-    uint64_t ticks = excess_u64(elapsed_ticks, call_context.nested_ticks);
-    timing_add(&site->timing, ticks);
-    if (UNLIKELY(call->has_outer)) {
-        call_context_restore(&call->outer, elapsed_ticks);
-    } else {
-        call_context.frame = NULL;
-        call_context.mode = IN_MPI;
-    }
-    call->ticks = ticks;
-    if (paced)
-        call->ticks += timing_pace(&site->timing, &site->pacing, ticks, &thread->record->ledger,
-                                   THREAD_MPI, &thread->random);
-    if (UNLIKELY(sampler_takes_stacks))
-        call_stacks_add(call);
-}
-
-/* Past the limit on sites, the record is one that all of the function's later sites share. */
-static const void *site_or_shared(const struct thread *thread, uint64_t key)
-{
-    const void *site = site_find(thread, RECORD_MPI_SITE, key);
-    return site ? site : site_find(thread, RECORD_MPI_SITE, site_key(site_key_id(key), NULL));
-}
-
 /* The stack grows down, so a call made from inside another has the lower frame. A deeper call after
  * an abandoned one has that too, but the program has most likely written over the old frame. */
-static bool is_inside_outer_call(const void *frame)
+static bool is_inside_outer_call(const struct call_frame *frame)
 {
-    if ((uintptr_t)frame >= (uintptr_t)call_context.frame)
-        return false;
-    const struct call *outer = call_context.frame;
-    return call_context.mode == IN_FORTRAN_BINDING || !this_thread ||
-           (outer->thread == this_thread && outer->site &&
-            outer->site == site_or_shared(this_thread, outer->site_key));
+    const struct call_frame *outer = call_context.frame;
+    return (uintptr_t)frame < (uintptr_t)outer && outer->self == outer;
 }
 
-void call_drop_abandoned(const void *frame)
+void call_drop_abandoned(struct call_frame *frame)
 {
     if (!call_context.frame || is_inside_outer_call(frame))
         return;
@@ -92,8 +55,7 @@ void call_drop_abandoned(const void *frame)
 static bool may_end_a_callback(enum mpi_function function)
 {
     enum call_class call_class = functions[function].call_class;
-    return call_context.mode == IN_MPI_WITH_CALLBACKS && call_class != CLASS_LOCAL &&
-           call_class != CLASS_QUERY;
+    return call_context.runs_callbacks && call_class != CLASS_LOCAL && call_class != CLASS_QUERY;
 }
 
 static bool find_site(struct call *call, enum mpi_function function, const void *return_address)
@@ -113,12 +75,17 @@ static bool find_site(struct call *call, enum mpi_function function, const void 
     return call->site != NULL;
 }
 
-bool call_enter_slowly(struct call *call, enum mpi_function function, const void *return_address)
+static void allow_quick_calls(void)
 {
-    call->target = call_context.by_twin ? mpi_library.twins[function] : mpi_library.next[function];
-    call_context.by_twin = false;
-    call_drop_abandoned(call);
-    if (call_context.mode == IN_FORTRAN_BINDING) {
+    if (!calls_may_be_quick && clock_traits.uses_counter && !sampler_takes_stacks)
+        calls_may_be_quick = true;
+}
+
+bool call_enter(struct call *call, enum mpi_function function, const void *return_address)
+{
+    call->target = call_take_target(function);
+    call_drop_abandoned(&call->frame);
+    if (call_context_is_in_binding()) {
         if (call_context.awaited != functions[function].counted_as + 1)
             return false;
         call_context.awaited = 0;
@@ -126,14 +93,51 @@ bool call_enter_slowly(struct call *call, enum mpi_function function, const void
     }
     if (!find_site(call, function, return_address))
         return false;
+    allow_quick_calls();
 
-    call->has_outer = true;
+    struct thread_record *record = call->thread->record;
+    call->call_class = functions[function].call_class;
     call->outer = call_context;
-    uint64_t latest = call->thread->record->call;
-    call->outer_call = latest & CALL_HAS_RETURNED ? 0 : latest;
-    call_context = (struct call_context){0};
+    call->outer_call = record->call & CALL_HAS_RETURNED ? 0 : record->call;
+    call_context = (struct call_context){.runs_callbacks = call->call_class == CLASS_CALLBACKS};
+    call_frame_push(&call->frame);
+    if (call->call_class != CLASS_QUERY)
+        record->call = (uintptr_t)call->site;
     /* Untimed calls are taken to run in useful work, which those inside another call do not. */
-    call_begin(call, functions[function].call_class,
-               call->thread->record->ledger.state == THREAD_MPI);
+    call->timed =
+        record->ledger.state == THREAD_MPI || !call_goes_untimed(call->site, call->call_class);
+    if (call->timed) {
+        call_start_clock(call, clock_ticks());
+        call->outer_state = ledger_switch(&record->ledger, THREAD_MPI, call->start_ticks);
+    }
     return true;
+}
+
+static void leave_timed(struct call *call)
+{
+    uint64_t now_ticks = clock_ticks();
+    struct thread *thread = call->thread;
+    ledger_switch(&thread->record->ledger, call->outer_state, now_ticks);
+    call->ticks = excess_u64(now_ticks - call->start_ticks, call_context.nested_ticks);
+    timing_add(&call->site->timing, call->ticks);
+    call_context_restore(&call->outer, now_ticks - call->start_ticks);
+    if (call->call_class != CLASS_QUERY)
+        thread->record->returned_ticks = now_ticks;
+    if (class_is_paced(call->call_class))
+        call->ticks += timing_pace(&call->site->timing, &call->site->pacing, call->ticks,
+                                   &thread->record->ledger, THREAD_MPI, &thread->random);
+    if (sampler_takes_stacks)
+        call_stacks_add(call);
+}
+
+void call_leave(struct call *call)
+{
+    if (call->call_class != CLASS_QUERY)
+        call->thread->record->call =
+            call->outer_call ? call->outer_call : (uintptr_t)call->site | CALL_HAS_RETURNED;
+    call->ticks = 0;
+    if (call->timed)
+        leave_timed(call);
+    else
+        call_context = call->outer;
 }

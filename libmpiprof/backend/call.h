@@ -1,4 +1,5 @@
-/* The start and end of a wrapped call: whether it counts, at which site, and for how long. */
+/* The start and end of a wrapped call: whether it counts, at which site, and for how long. This is
+ * the general way, which serves any call. quick_call.h has a short cut for the usual ones. */
 #ifndef MPIPROF_BACKEND_CALL_H
 #define MPIPROF_BACKEND_CALL_H
 
@@ -9,20 +10,23 @@
 
 #include <stdatomic.h>
 
-enum context_mode {
-    IN_MPI,
-    IN_MPI_WITH_CALLBACKS,
-    IN_FORTRAN_BINDING, /* which makes calls of its own around the one that the program asked for */
+/* Lies on a wrapper's stack and points to itself, until the program writes over it. */
+struct call_frame {
+    const struct call_frame *self;
 };
 
-/* What this thread is in the middle of. Outside MPI, all but nested_ticks is zero. */
+/* What this thread is in the middle of. */
 struct call_context {
-    const void *frame;     /* on the stack of the innermost wrapper */
-    uint64_t nested_ticks; /* spent in the calls that it has made in turn */
-    const void *fortran_return_address;
-    uint16_t awaited; /* the function that the binding stands for, plus one; 0 once it has come */
-    uint8_t mode;
+    const struct call_frame *frame; /* of the innermost wrapper; NULL outside MPI */
+    uint64_t nested_ticks;          /* spent in the calls that it has made in turn */
+    bool runs_callbacks;
     bool by_twin; /* the call now being entered came as PMPI_X */
+
+    /* A Fortran binding makes calls of its own around the one that the program asked for. */
+    bool binding_is_nested;
+    uint16_t awaited; /* the function that the binding stands for, plus one; 0 once it has come */
+    const struct call_frame *binding_frame;
+    const void *fortran_return_address;
 };
 extern FAST_THREAD_LOCAL struct call_context call_context __attribute__((visibility("hidden")));
 
@@ -36,7 +40,8 @@ struct call {
     struct thread *thread;
     struct mpi_site_record *site;
     uint64_t site_key;
-    uint64_t ticks; /* after call_leave(): its time, with that of the skipped calls before it */
+    uint64_t ticks; /* once it is left: its time, with that of the skipped calls before it */
+    bool timed;
 
     /* For the rules. */
     MPI_Request *request; /* that the call returns, or NULL */
@@ -45,25 +50,31 @@ struct call {
     bool is_from_no_process;
     uint64_t partner; /* that the request will wait for, unless it is a send's */
 
-    /* For entering and leaving. */
-    bool timed;
-    bool has_outer;
+    /* For leaving. */
+    enum call_class call_class;
     enum thread_state outer_state;
     uint64_t start_ticks;
     struct call_context outer;
     uint64_t outer_call; /* the site of the call that it is inside, or 0 */
+    struct call_frame frame;
 };
+
+/* What a rare path needs of a call that has returned. To pass the call itself would take all of it
+ * out of registers, on every path. */
+#define CALL_IN_BRIEF(call)                                                                        \
+    (&(struct call){.thread = (call)->thread, .site = (call)->site, .ticks = (call)->ticks})
 
 ALWAYS_INLINE bool class_is_paced(enum call_class call_class)
 {
     return call_class != CLASS_BLOCKING && call_class != CLASS_CALLBACKS;
 }
 
+/* If so, it has been counted. */
 ALWAYS_INLINE bool call_goes_untimed(struct mpi_site_record *site, enum call_class call_class)
 {
     return class_is_paced(call_class) &&
-           !(call_class == CLASS_POLL &&
-             atomic_load_explicit(&large_transfers_pending, memory_order_relaxed)) &&
+           LIKELY(!(call_class == CLASS_POLL &&
+                    atomic_load_explicit(&large_transfers_pending, memory_order_relaxed))) &&
            timing_skips_call(&site->timing);
 }
 
@@ -72,79 +83,37 @@ ALWAYS_INLINE uint64_t mpi_site_key(enum mpi_function counted_as, const void *re
     return site_key((uint16_t)(counted_as + 1), return_address);
 }
 
-/* Counts the call, and starts its clock if it is to be timed. */
-ALWAYS_INLINE void call_begin(struct call *call, enum call_class call_class, bool must_be_timed)
+ALWAYS_INLINE void call_frame_push(struct call_frame *frame)
 {
-    call_context.frame = call;
-    if (call_class == CLASS_CALLBACKS)
-        call_context.mode = IN_MPI_WITH_CALLBACKS;
-    struct mpi_site_record *site = call->site;
-    call->timed = must_be_timed || !call_goes_untimed(site, call_class);
-    if (call_class != CLASS_QUERY)
-        call->thread->record->call = (uintptr_t)site;
-    if (call->timed) {
-        struct ledger *ledger = &call->thread->record->ledger;
-        site->timing.calls++;
-        call_context.nested_ticks = 0;
-        call->start_ticks = clock_ticks();
-        call->outer_state = ledger_switch(ledger, THREAD_MPI, call->start_ticks);
-    }
+    frame->self = frame;
+    call_context.frame = frame;
 }
 
-bool call_enter_slowly(struct call *call, enum mpi_function function, const void *return_address);
+ALWAYS_INLINE bool call_context_is_in_binding(void)
+{
+    return call_context.frame && call_context.frame == call_context.binding_frame;
+}
+
+/* Counts a call that is to be timed. */
+ALWAYS_INLINE void call_start_clock(struct call *call, uint64_t now_ticks)
+{
+    call->site->timing.calls++;
+    call_context.nested_ticks = 0;
+    call->start_ticks = now_ticks;
+}
 
 /* Sets call->target. Returns whether the call counts; only then must call_leave() follow. */
-ALWAYS_INLINE bool call_enter(struct call *call, enum mpi_function function,
-                              enum mpi_function counted_as, enum call_class call_class,
-                              const void *return_address)
-{
-    struct thread *thread = this_thread;
-    uint64_t key = mpi_site_key(counted_as, return_address);
-    struct mpi_site_record *site =
-        LIKELY(thread && !call_context.frame) ? site_find(thread, RECORD_MPI_SITE, key) : NULL;
-    if (UNLIKELY(!site))
-        return call_enter_slowly(call, function, return_address);
-
-    call->target = mpi_library.next[function];
-    call->thread = thread;
-    call->site = site;
-    call->site_key = key;
-    call->has_outer = false;
-    call_begin(call, call_class, false);
-    return true;
-}
+bool call_enter(struct call *call, enum mpi_function function, const void *return_address);
+void call_leave(struct call *call);
 
 /* Only in the function that the program called. */
-#define CALL_ENTER(call, function, counted_as, call_class)                                         \
-    call_enter(call, FUNCTION_##function, FUNCTION_##counted_as, call_class,                       \
-               __builtin_return_address(0))
+#define RETURN_ADDRESS __builtin_return_address(0)
 
 /* Goes back to the context that a call or a binding found, which is not charged for `ticks`. */
 ALWAYS_INLINE void call_context_restore(const struct call_context *outer, uint64_t ticks)
 {
     call_context = *outer;
     call_context.nested_ticks += ticks;
-}
-
-void call_stop_clock(struct call *call, bool paced);
-
-ALWAYS_INLINE void call_leave(struct call *call, enum call_class call_class)
-{
-    if (call_class != CLASS_QUERY)
-        call->thread->record->call = UNLIKELY(call->has_outer && call->outer_call)
-                                         ? call->outer_call
-                                         : (uintptr_t)call->site | CALL_HAS_RETURNED;
-    if (!class_is_paced(call_class) || UNLIKELY(call->timed)) {
-        call_stop_clock(call, class_is_paced(call_class));
-        if (call_class != CLASS_QUERY)
-            call->thread->record->returned_ticks = call->thread->record->ledger.since_ticks;
-        return;
-    }
-    call->ticks = 0;
-    if (UNLIKELY(call->has_outer))
-        call_context = call->outer;
-    else
-        call_context.frame = NULL;
 }
 
 /* Whether a call of PMPI_X is to be wrapped: when a Fortran binding makes it on the program's
@@ -159,18 +128,24 @@ ALWAYS_INLINE bool call_claims_twin(enum mpi_function counted_as)
     return true;
 }
 
-/* Forgets an outer call that an exception or a longjmp has left. `frame` is the new call's. */
-void call_drop_abandoned(const void *frame);
+/* Where the call now being entered goes. */
+ALWAYS_INLINE void *call_take_target(enum mpi_function function)
+{
+    void *const *targets = call_context.by_twin ? mpi_library.twins : mpi_library.next;
+    call_context.by_twin = false;
+    return targets[function];
+}
 
-struct mpi_site_record *call_add_site(struct thread *thread, uint64_t key);
+/* Forgets an outer call that an exception or a longjmp has left. `frame` is the new call's. */
+void call_drop_abandoned(struct call_frame *frame);
+
+COLD struct mpi_site_record *call_add_site(struct thread *thread, uint64_t key);
 
 /* The site with this key in this thread's records, added if need be. NULL when out of memory. */
 ALWAYS_INLINE struct mpi_site_record *call_site(struct thread *thread, uint64_t key)
 {
-    struct mpi_site_record *site = thread_find_record(thread, RECORD_MPI_SITE, key);
+    struct mpi_site_record *site = site_find(thread, RECORD_MPI_SITE, key);
     return LIKELY(site) ? site : call_add_site(thread, key);
 }
-
-enum mpi_function function_counted_as(enum mpi_function function);
 
 #endif

@@ -65,6 +65,6 @@ static enum caller owner_at(struct thread *thread, const void *return_address)
 enum caller caller_at(struct thread *thread, const void *return_address)
 {
     enum caller caller = owner_at(thread, return_address);
-    bool serves_a_call = call_context.frame && call_context.mode != IN_FORTRAN_BINDING;
+    bool serves_a_call = call_context.frame && !call_context_is_in_binding();
     return caller == CALLER_TOOL && !serves_a_call ? CALLER_PROGRAM : caller;
 }

@@ -23,7 +23,7 @@ const struct channel *channel_of_communicator(const char *name, int size, struct
 
 const struct channel *channel_of_file(const char *path, enum direction direction);
 
-struct traffic *channel_add_traffic(struct thread *thread, const struct channel *channel);
+COLD struct traffic *channel_add_traffic(struct thread *thread, const struct channel *channel);
 
 /* This thread's counters for a channel. NULL if the channel is, or when out of memory. */
 ALWAYS_INLINE struct traffic *channel_traffic(struct thread *thread, const struct channel *channel)

@@ -47,7 +47,7 @@ extern struct communicator *_Atomic communicator_cache[COMMUNICATOR_CACHE_SLOTS]
 /* `world` holds the processes whose ranks the profile uses, and must stay valid. */
 void communicators_open(MPI_Group world);
 
-struct communicator *communicator_look_up(MPI_Comm handle);
+COLD struct communicator *communicator_look_up(MPI_Comm handle);
 int communicator_translate(struct communicator *communicator, int peer);
 
 ALWAYS_INLINE struct communicator *_Atomic *communicator_slot(MPI_Comm handle)

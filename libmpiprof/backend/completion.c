@@ -17,9 +17,15 @@ struct watch {
     MPI_Request *before;
     MPI_Status *statuses; /* to pass to MPI */
     void *allocated;
-    MPI_Request few_requests[ON_STACK];
-    MPI_Status few_statuses[ON_STACK];
 };
+
+/* Apart from the watch, which can then stay in registers. */
+struct room {
+    MPI_Request requests[ON_STACK];
+    MPI_Status statuses[ON_STACK];
+};
+
+#define COPY_OF(watch) ((struct watch[]){*(watch)})
 
 /* Which requests a call completed: the nth is indices[n], or n, and has the nth status. */
 struct completed {
@@ -27,45 +33,42 @@ struct completed {
     const int *indices;
 };
 
-/* Copies the requests, and returns room for their statuses. */
-static MPI_Status *allocate_room(struct watch *watch)
+/* `ignored` is whether the caller asked for no statuses. The count is from 1 to ON_STACK. */
+ALWAYS_INLINE struct watch watch_few(struct room *room, int count, const MPI_Request *requests,
+                                     MPI_Status *statuses, bool ignored)
 {
+    /* Through volatile, or the compiler makes this short loop a slow string instruction. */
+    for (int index = 0; index < count; index++)
+        room->requests[index] = ((const volatile MPI_Request *)requests)[index];
+    return (struct watch){count, requests_epoch(), requests, room->requests,
+                          .statuses = ignored ? room->statuses : statuses};
+}
+
+static struct watch watch_any(struct room *room, int count, const MPI_Request *requests,
+                              MPI_Status *statuses, bool ignored)
+{
+    struct watch none = {.statuses = statuses};
+    if (!requests || count <= 0)
+        return none;
+    if (count <= ON_STACK)
+        return watch_few(room, count, requests, statuses, ignored);
     int program_errno = errno;
-    size_t count = (size_t)watch->count;
-    watch->allocated = malloc(count * (sizeof(MPI_Request) + sizeof(MPI_Status)));
+    MPI_Request *before = malloc((size_t)count * (sizeof(MPI_Request) + sizeof(MPI_Status)));
     errno = program_errno;
-    if (!watch->allocated) {
+    if (!before) {
         source_note_lack_of_memory();
-        watch->count = 0;
-        return NULL;
+        return none;
     }
-    watch->before = memcpy(watch->allocated, watch->now, count * sizeof(MPI_Request));
-    return (MPI_Status *)(watch->before + count);
+    memcpy(before, requests, (size_t)count * sizeof(MPI_Request));
+    return (struct watch){count,
+                          requests_epoch(),
+                          requests,
+                          before,
+                          ignored ? (MPI_Status *)(before + count) : statuses,
+                          .allocated = before};
 }
 
-/* `ignored` is whether the caller asked for no statuses. */
-ALWAYS_INLINE void watch_begin(struct watch *watch, int count, const MPI_Request *requests,
-                               MPI_Status *statuses, bool ignored)
-{
-    MPI_Status *own_statuses = watch->few_statuses;
-    count = requests && count > 0 ? count : 0;
-    watch->count = count;
-    watch->epoch = requests_epoch();
-    watch->now = requests;
-    watch->before = watch->few_requests;
-    watch->allocated = NULL;
-    if (UNLIKELY(count > ON_STACK)) {
-        own_statuses = allocate_room(watch);
-        count = watch->count;
-    } else {
-        /* Through volatile, or the compiler makes this short loop a slow string instruction. */
-        for (int index = 0; index < count; index++)
-            watch->few_requests[index] = ((const volatile MPI_Request *)requests)[index];
-    }
-    watch->statuses = ignored && count ? own_statuses : statuses;
-}
-
-static bool is_followed(MPI_Request request)
+ALWAYS_INLINE bool is_followed(MPI_Request request)
 {
     return request != MPI_REQUEST_NULL && !abi_request_is_shared(request);
 }
@@ -124,9 +127,9 @@ ALWAYS_INLINE void settle(const struct call *call, const struct watch *watch,
 {
     struct thread *thread = call->thread;
     if (!errors_in_status && call_may_have_waited(call))
-        note_wait(call, watch, completed);
+        note_wait(CALL_IN_BRIEF(call), COPY_OF(watch), completed);
     uint64_t share_ticks = call->ticks;
-    if (completed.count > 1) {
+    if (call->ticks && completed.count > 1) {
         uint64_t sharers = 0;
         for (int n = 0; n < completed.count; n++)
             sharers += is_followed(watch->before[index_of(completed, n)]);
@@ -179,19 +182,19 @@ ALWAYS_INLINE bool has_outputs(int result)
     return LIKELY(result == MPI_SUCCESS) || is_error_in_status(result);
 }
 
-ALWAYS_INLINE int watch_end(struct watch *watch, const struct call *call, int result,
-                            struct completed completed)
+ALWAYS_INLINE int watch_end(const struct watch *watch, const struct call *call, bool is_timed_poll,
+                            int result, struct completed completed)
 {
     bool any = completed.count > 0 && watch->count > 0;
-    if (!any && UNLIKELY(call->timed))
+    if (!any && is_timed_poll)
         polled_requests_in_vain(call, watch->count, watch->before);
     if (any && LIKELY(result == MPI_SUCCESS))
         settle(call, watch, completed, false);
     else if (any)
-        settle_with_errors(call, watch, completed);
+        settle_with_errors(CALL_IN_BRIEF(call), COPY_OF(watch), completed);
     else if (UNLIKELY(result != MPI_SUCCESS))
-        forget_freed(watch);
-    else if (UNLIKELY(call->ticks))
+        forget_freed(COPY_OF(watch));
+    else if (is_timed_poll && call->ticks)
         charge_miss(call, watch);
     if (UNLIKELY(watch->allocated))
         free(watch->allocated);
@@ -217,74 +220,90 @@ ALWAYS_INLINE struct completed some_of(int result, const int *done, const int *i
     return (struct completed){has_outputs(result) && *done != MPI_UNDEFINED ? *done : 0, indices};
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): `arguments` is a bracketed list already
-/* The parameters are named in the table. `arguments` is MPI's own list, with `statuses` in it. */
-#define WRAP_COMPLETION(name, call_class, count, ignore, arguments, completed)                     \
-    struct call call;                                                                              \
-    if (!CALL_ENTER(&call, name, name, call_class))                                                \
-        return TARGET(name, call.target) arguments;                                                \
-    struct watch watch;                                                                            \
-    watch_begin(&watch, count, requests, statuses, statuses == (ignore));                          \
+#define LISTED(...) __VA_ARGS__
+
+#define WATCH_GENERAL watch_any
+#define LEAVE_GENERAL(call_class) call_leave(&call)
+#define WATCH_QUICK watch_few
+#define LEAVE_QUICK(call_class) quick_call_leave(&call, call_class)
+enum { MAY_TIME_POLL_GENERAL = true, MAY_TIME_POLL_QUICK = false };
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `parameters` and `arguments` are bracketed lists already
+#define COUNTED_CALL(name, call_class, arguments, count, ignore, completed, way)                   \
+    struct room room;                                                                              \
+    const struct watch watch =                                                                     \
+        WATCH_##way(&room, count, requests, statuses, statuses == (ignore));                       \
     if ((call_class) == CLASS_BLOCKING)                                                            \
         await_requests(&call, count, requests);                                                    \
     statuses = watch.statuses;                                                                     \
     int result = TARGET(name, call.target) arguments;                                              \
-    call_leave(&call, call_class);                                                                 \
-    return watch_end(&watch, &call, result, completed)
+    LEAVE_##way(call_class);                                                                       \
+    return watch_end(&watch, &call,                                                                \
+                     (call_class) == CLASS_POLL && MAY_TIME_POLL_##way && call.timed, result,      \
+                     completed)
+
+/* The general and the quick wrapper. The parameters are named as in the table. */
+#define COMPLETION(name, call_class, parameters, arguments, count, ignore, completed)              \
+    NOT_INLINE static int general_##name(LISTED parameters, const void *from)                      \
+    {                                                                                              \
+        struct call call;                                                                          \
+        if (!call_enter(&call, FUNCTION_##name, from))                                             \
+            return TARGET(name, call.target) arguments;                                            \
+        COUNTED_CALL(name, call_class, arguments, count, ignore, completed, GENERAL);              \
+    }                                                                                              \
+    int wrap_##name parameters                                                                     \
+    {                                                                                              \
+        struct call call;                                                                          \
+        struct call_frame frame;                                                                   \
+        if (UNLIKELY(                                                                              \
+                !requests || (count) < 1 || (count) > ON_STACK ||                                  \
+                !quick_call_enter(&call, &frame, FUNCTION_##name, call_class, RETURN_ADDRESS)))    \
+            return general_##name(LISTED arguments, RETURN_ADDRESS);                               \
+        COUNTED_CALL(name, call_class, arguments, count, ignore, completed, QUICK);                \
+    }
 // NOLINTEND(bugprone-macro-parentheses)
 
-int wrap_Wait(MPI_Request *requests, MPI_Status *statuses)
-{
-    WRAP_COMPLETION(Wait, CLASS_BLOCKING, 1, MPI_STATUS_IGNORE, (requests, statuses),
-                    one_of(result, NULL, NULL));
-}
+COMPLETION(Wait, CLASS_BLOCKING, (MPI_Request * requests, MPI_Status *statuses),
+           (requests, statuses), 1, MPI_STATUS_IGNORE, one_of(result, NULL, NULL))
 
-int wrap_Test(MPI_Request *requests, int *flag, MPI_Status *statuses)
-{
-    WRAP_COMPLETION(Test, CLASS_POLL, 1, MPI_STATUS_IGNORE, (requests, flag, statuses),
-                    one_of(result, flag, NULL));
-}
+COMPLETION(Test, CLASS_POLL, (MPI_Request * requests, int *flag, MPI_Status *statuses),
+           (requests, flag, statuses), 1, MPI_STATUS_IGNORE, one_of(result, flag, NULL))
 
-int wrap_Waitany(int length, MPI_Request *requests, int *indices, MPI_Status *statuses)
-{
-    WRAP_COMPLETION(Waitany, CLASS_BLOCKING, length, MPI_STATUS_IGNORE,
-                    (length, requests, indices, statuses), one_of(result, NULL, indices));
-}
+COMPLETION(Waitany, CLASS_BLOCKING,
+           (int length, MPI_Request *requests, int *indices, MPI_Status *statuses),
+           (length, requests, indices, statuses), length, MPI_STATUS_IGNORE,
+           one_of(result, NULL, indices))
 
-int wrap_Testany(int length, MPI_Request *requests, int *indices, int *flag, MPI_Status *statuses)
-{
-    WRAP_COMPLETION(Testany, CLASS_POLL, length, MPI_STATUS_IGNORE,
-                    (length, requests, indices, flag, statuses), one_of(result, flag, indices));
-}
+COMPLETION(Testany, CLASS_POLL,
+           (int length, MPI_Request *requests, int *indices, int *flag, MPI_Status *statuses),
+           (length, requests, indices, flag, statuses), length, MPI_STATUS_IGNORE,
+           one_of(result, flag, indices))
 
-int wrap_Waitall(int length, MPI_Request *requests, MPI_Status *statuses)
-{
-    WRAP_COMPLETION(Waitall, CLASS_BLOCKING, length, MPI_STATUSES_IGNORE,
-                    (length, requests, statuses), all_of(result, NULL, length));
-}
+COMPLETION(Waitall, CLASS_BLOCKING, (int length, MPI_Request *requests, MPI_Status *statuses),
+           (length, requests, statuses), length, MPI_STATUSES_IGNORE, all_of(result, NULL, length))
 
-int wrap_Testall(int length, MPI_Request *requests, int *flag, MPI_Status *statuses)
-{
-    WRAP_COMPLETION(Testall, CLASS_POLL, length, MPI_STATUSES_IGNORE,
-                    (length, requests, flag, statuses), all_of(result, flag, length));
-}
+COMPLETION(Testall, CLASS_POLL,
+           (int length, MPI_Request *requests, int *flag, MPI_Status *statuses),
+           (length, requests, flag, statuses), length, MPI_STATUSES_IGNORE,
+           all_of(result, flag, length))
 
-int wrap_Waitsome(int length, MPI_Request *requests, int *done, int *indices, MPI_Status *statuses)
-{
-    WRAP_COMPLETION(Waitsome, CLASS_BLOCKING, length, MPI_STATUSES_IGNORE,
-                    (length, requests, done, indices, statuses), some_of(result, done, indices));
-}
+COMPLETION(Waitsome, CLASS_BLOCKING,
+           (int length, MPI_Request *requests, int *done, int *indices, MPI_Status *statuses),
+           (length, requests, done, indices, statuses), length, MPI_STATUSES_IGNORE,
+           some_of(result, done, indices))
 
-int wrap_Testsome(int length, MPI_Request *requests, int *done, int *indices, MPI_Status *statuses)
-{
-    WRAP_COMPLETION(Testsome, CLASS_POLL, length, MPI_STATUSES_IGNORE,
-                    (length, requests, done, indices, statuses), some_of(result, done, indices));
-}
+COMPLETION(Testsome, CLASS_POLL,
+           (int length, MPI_Request *requests, int *done, int *indices, MPI_Status *statuses),
+           (length, requests, done, indices, statuses), length, MPI_STATUSES_IGNORE,
+           some_of(result, done, indices))
 
 /* The request stays allocated, but is inactive from here on, so its bytes do not count again. */
 int wrap_Request_get_status(MPI_Request handle, int *flag, MPI_Status *statuses)
 {
     const MPI_Request *requests = &handle;
-    WRAP_COMPLETION(Request_get_status, CLASS_POLL, 1, MPI_STATUS_IGNORE, (handle, flag, statuses),
-                    one_of(result, flag, NULL));
+    struct call call;
+    if (!call_enter(&call, FUNCTION_Request_get_status, RETURN_ADDRESS))
+        return TARGET(Request_get_status, call.target)(handle, flag, statuses);
+    COUNTED_CALL(Request_get_status, CLASS_POLL, (handle, flag, statuses), 1, MPI_STATUS_IGNORE,
+                 one_of(result, flag, NULL), GENERAL);
 }

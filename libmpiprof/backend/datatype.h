@@ -13,7 +13,7 @@ enum { TYPE_CACHE_SLOTS = 256, TYPE_SIZE_BITS = 16 };
 /* Each word is a handle above a size, so that threads can share it. A derived type has size 0. */
 extern _Atomic uint64_t type_cache[TYPE_CACHE_SLOTS] __attribute__((visibility("hidden")));
 
-uint64_t datatype_ask_size(MPI_Datatype type);
+COLD uint64_t datatype_ask_size(MPI_Datatype type);
 
 ALWAYS_INLINE _Atomic uint64_t *datatype_slot(MPI_Datatype type)
 {

@@ -29,40 +29,68 @@ COLD static void count_directly(uint64_t key, uint64_t start_ticks)
     timing_add(&site->timing, end_ticks - start_ticks);
 }
 
-struct fortran_result wrap_fortran(mpi_word a0, mpi_word a1, mpi_word a2, mpi_word a3, mpi_word a4,
-                                   mpi_word a5, mpi_word symbol, const void *return_address,
-                                   mpi_word a6, mpi_word a7, mpi_word a8, mpi_word a9, mpi_word a10,
-                                   mpi_word a11, mpi_word a12, mpi_word a13, mpi_word a14,
-                                   mpi_word a15)
+#define PARAMETERS                                                                                 \
+    mpi_word a0, mpi_word a1, mpi_word a2, mpi_word a3, mpi_word a4, mpi_word a5, mpi_word symbol, \
+        const void *return_address, mpi_word a6, mpi_word a7, mpi_word a8, mpi_word a9,            \
+        mpi_word a10, mpi_word a11, mpi_word a12, mpi_word a13, mpi_word a14, mpi_word a15
+#define CALL_BINDING(binding)                                                                      \
+    ((binding_function *)(binding)->next)(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12,   \
+                                          a13, a14, a15)
+
+ALWAYS_INLINE void note_binding(struct call_frame *frame, const struct fortran_binding *binding,
+                                const void *return_address)
+{
+    call_frame_push(frame);
+    call_context.binding_frame = frame;
+    call_context.awaited = (uint16_t)(binding->function + 1);
+    call_context.fortran_return_address = return_address;
+}
+
+NOT_INLINE static struct fortran_result wrap_generally(PARAMETERS)
 {
     struct fortran_binding *binding = &mpi_library.fortran[symbol];
-    enum mpi_function counted_as = function_counted_as(binding->function);
-    binding_function *next = (binding_function *)binding->next;
-    struct call_context outer;
-    if (UNLIKELY(call_context.frame)) {
-        call_drop_abandoned(&outer);
-        /* One binding may call another, as mpi_f08's call those of mpif.h. */
-        if (call_context.awaited == counted_as + 1)
-            return next(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15);
-    }
-    if (UNLIKELY(!this_thread) && process_start())
+    struct call_frame frame;
+    call_drop_abandoned(&frame);
+    if (!this_thread && process_start())
         thread_attach(ROLE_APPLICATION);
 
-    outer = call_context;
-    call_context = (struct call_context){.frame = &outer,
-                                         .fortran_return_address = return_address,
-                                         .awaited = (uint16_t)(counted_as + 1),
-                                         .mode = IN_FORTRAN_BINDING};
-    bool reached_c = __atomic_load_n(&binding->reaches_c, __ATOMIC_RELAXED);
-    uint64_t start_ticks = LIKELY(reached_c) ? 0 : clock_ticks();
-    struct fortran_result result =
-        next(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15);
+    struct call_context outer = call_context;
+    call_context = (struct call_context){.binding_is_nested = outer.frame != NULL};
+    note_binding(&frame, binding, return_address);
+    uint64_t start_ticks = clock_ticks();
+    struct fortran_result result = CALL_BINDING(binding);
 
     bool reaches_c = call_context.awaited == 0;
     call_context_restore(&outer, call_context.nested_ticks);
-    if (UNLIKELY(reaches_c != reached_c))
+    if (reaches_c != __atomic_load_n(&binding->reaches_c, __ATOMIC_RELAXED))
         __atomic_store_n(&binding->reaches_c, reaches_c, __ATOMIC_RELAXED);
-    if (UNLIKELY(!reaches_c))
-        count_directly(mpi_site_key(counted_as, return_address), start_ticks);
+    if (!reaches_c)
+        count_directly(mpi_site_key(binding->function, return_address), start_ticks);
+    return result;
+}
+
+COLD static void count_surprise(void)
+{
+    uint64_t key = mpi_site_key(call_context.awaited - 1, call_context.fortran_return_address);
+    call_context.awaited = 0;
+    count_directly(key, 0);
+}
+
+struct fortran_result wrap_fortran(PARAMETERS)
+{
+    const struct fortran_binding *binding = &mpi_library.fortran[symbol];
+    /* One binding may call another, as mpi_f08's call those of mpif.h. */
+    if (UNLIKELY(call_context.frame) && call_context.awaited == binding->function + 1)
+        return CALL_BINDING(binding);
+    if (UNLIKELY(call_context.frame || !this_thread ||
+                 !__atomic_load_n(&binding->reaches_c, __ATOMIC_RELAXED)))
+        return wrap_generally(a0, a1, a2, a3, a4, a5, symbol, return_address, a6, a7, a8, a9, a10,
+                              a11, a12, a13, a14, a15);
+    struct call_frame frame;
+    note_binding(&frame, binding, return_address);
+    struct fortran_result result = CALL_BINDING(binding);
+    call_context.frame = call_context.binding_frame = NULL;
+    if (UNLIKELY(call_context.awaited))
+        count_surprise();
     return result;
 }

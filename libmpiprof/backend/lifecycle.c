@@ -59,7 +59,7 @@ static void report(MPI_Comm comm)
     run.reported = true;
     orphans_release();
     if (run.finalize)
-        call_leave(run.finalize, CLASS_CALLBACKS);
+        call_leave(run.finalize);
     run.finalize = NULL;
     mpi_library.stand_aside();
     REAL(Group_free)(&run.processes);
@@ -144,12 +144,12 @@ static void report_for_sessions(void)
 // NOLINTBEGIN(bugprone-macro-parentheses): `arguments` is a bracketed list already
 #define WRAP_START(name, arguments, begin)                                                         \
     struct call call;                                                                              \
-    bool counted = CALL_ENTER(&call, name, name, CLASS_BLOCKING);                                  \
+    bool counted = call_enter(&call, FUNCTION_##name, RETURN_ADDRESS);                             \
     process_expect_mpi();                                                                          \
     uint64_t start_ticks = clock_ticks();                                                          \
     int result = TARGET(name, call.target) arguments;                                              \
     if (counted)                                                                                   \
-        call_leave(&call, CLASS_BLOCKING);                                                         \
+        call_leave(&call);                                                                         \
     if (result == MPI_SUCCESS)                                                                     \
         (begin);                                                                                   \
     return result
@@ -174,7 +174,7 @@ int wrap_Session_init(mpi_word info, mpi_word handler, abi_session *session_out)
 int wrap_Finalize(void)
 {
     struct call call;
-    bool counted = CALL_ENTER(&call, Finalize, Finalize, CLASS_CALLBACKS);
+    bool counted = call_enter(&call, FUNCTION_Finalize, RETURN_ADDRESS);
     run.finalize = counted ? &call : NULL;
     if (run.has_world && !run.reported) {
         process_end_run();
@@ -183,7 +183,7 @@ int wrap_Finalize(void)
     }
     int result = TARGET(Finalize, call.target)();
     if (run.finalize)
-        call_leave(&call, CLASS_CALLBACKS);
+        call_leave(&call);
     run.finalize = NULL;
     return result;
 }
@@ -191,7 +191,7 @@ int wrap_Finalize(void)
 int wrap_Session_finalize(abi_session *session_out)
 {
     struct call call;
-    bool counted = CALL_ENTER(&call, Session_finalize, Session_finalize, CLASS_CALLBACKS);
+    bool counted = call_enter(&call, FUNCTION_Session_finalize, RETURN_ADDRESS);
     if (run.sessions > 0 && --run.sessions == 0 && !run.has_world) {
         run.finalize = counted ? &call : NULL;
         counted = false;
@@ -199,6 +199,6 @@ int wrap_Session_finalize(abi_session *session_out)
     }
     int result = TARGET(Session_finalize, call.target)(session_out);
     if (counted)
-        call_leave(&call, CLASS_CALLBACKS);
+        call_leave(&call);
     return result;
 }

@@ -9,6 +9,6 @@
 void membership_begin(struct communicator *communicator);
 
 /* The communicator, if membership_begin() has had it and it is not yet freed. Asks MPI nothing. */
-struct communicator *membership_find(MPI_Comm handle);
+COLD struct communicator *membership_find(MPI_Comm handle);
 
 #endif

@@ -133,7 +133,7 @@ static bool adopt(struct thread *thread, MPI_Request request, const struct pendi
 int wrap_Request_free(MPI_Request *requests)
 {
     struct call call;
-    if (!CALL_ENTER(&call, Request_free, Request_free, CLASS_LOCAL))
+    if (!call_enter(&call, FUNCTION_Request_free, RETURN_ADDRESS))
         return TARGET(Request_free, call.target)(requests);
     struct pending was;
     int result = MPI_SUCCESS;
@@ -142,6 +142,6 @@ int wrap_Request_free(MPI_Request *requests)
         *requests = MPI_REQUEST_NULL;
     else
         result = TARGET(Request_free, call.target)(requests);
-    call_leave(&call, CLASS_LOCAL);
+    call_leave(&call);
     return result;
 }

@@ -36,7 +36,7 @@ void requests_expect_overlap(void)
     table_release(&unshared);
 }
 
-COLD bool request_shard_add_spare(struct request_shard *shard)
+static bool add_spare(struct request_shard *shard)
 {
     int program_errno = errno;
     struct request_entry *entry = malloc(sizeof *entry);
@@ -44,6 +44,24 @@ COLD bool request_shard_add_spare(struct request_shard *shard)
         request_shard_recycle(shard, entry);
     errno = program_errno;
     return entry != NULL;
+}
+
+/* Grows the table too unless that frees much of it, so that sweeps are rare. */
+static void drop_unused_keys(struct table *entries)
+{
+    for (size_t index = 0; index <= entries->mask; index++)
+        while (entries->entries[index].key && !entries->entries[index].value)
+            table_vacate(entries, &entries->entries[index]);
+    if (entries->count > entries->mask / 4)
+        table_grow(entries);
+}
+
+/* The key's slot, and a spare entry. NULL when out of memory. */
+struct table_entry *request_shard_make_room(struct request_shard *shard, uint64_t key)
+{
+    if (table_is_full(&shard->entries))
+        drop_unused_keys(&shard->entries);
+    return shard->spares || add_spare(shard) ? table_claim(&shard->entries, key) : NULL;
 }
 
 /* With one thread in MPI at a time, a handle that comes again was ended where we could not see. */

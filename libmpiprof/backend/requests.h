@@ -33,7 +33,7 @@ struct request_entry {
 
 struct request_shard {
     alignas(CACHE_LINE_BYTES) atomic_bool locked;
-    struct table entries;
+    struct table entries; /* MPI reuses handles, so a key stays for a while, with no value */
     struct request_entry *spares;
 };
 
@@ -58,8 +58,8 @@ bool requests_peek(uint64_t key, uint64_t epoch, struct pending *was);
 bool requests_start(uint64_t key, uint64_t site_key, struct pending *was);
 
 /* For the inline functions below. */
-bool request_shard_add_spare(struct request_shard *shard);
-void request_shard_supersede(struct request_shard *shard, struct request_entry *entry);
+COLD struct table_entry *request_shard_make_room(struct request_shard *shard, uint64_t key);
+COLD void request_shard_supersede(struct request_shard *shard, struct request_entry *entry);
 
 ALWAYS_INLINE uint64_t requests_epoch(void)
 {
@@ -69,7 +69,7 @@ ALWAYS_INLINE uint64_t requests_epoch(void)
 ALWAYS_INLINE struct request_shard *request_shard_lock(uint64_t key)
 {
     struct request_shard *shard = request_table.shards;
-    if (request_table.is_shared) {
+    if (UNLIKELY(request_table.is_shared)) {
         /* The hash's top bits, as the table uses its bottom ones. */
         shard += table_hash(key) / (UINT32_MAX / REQUEST_SHARDS + 1);
         while (UNLIKELY(atomic_exchange_explicit(&shard->locked, true, memory_order_acquire)))
@@ -126,8 +126,9 @@ ALWAYS_INLINE void pending_copy(struct pending *to, const struct pending *from)
 ALWAYS_INLINE void requests_add(uint64_t key, const struct pending *pending)
 {
     struct request_shard *shard = request_shard_lock(key);
-    bool has_spare = LIKELY(shard->spares) || request_shard_add_spare(shard);
-    struct table_entry *slot = has_spare ? table_claim(&shard->entries, key) : NULL;
+    struct table_entry *slot = table_probe(&shard->entries, key);
+    if (UNLIKELY(!slot->key || !shard->spares))
+        slot = request_shard_make_room(shard, key);
     if (LIKELY(slot)) {
         struct request_entry *entry = shard->spares;
         shard->spares = entry->older;
@@ -158,10 +159,8 @@ ALWAYS_INLINE bool requests_end(uint64_t key, uint64_t epoch, bool freed, struct
     if (entry && freed) {
         if (UNLIKELY(newer))
             newer->older = entry->older;
-        else if (UNLIKELY(entry->older))
-            slot->value = entry->older;
         else
-            table_vacate(&shard->entries, slot);
+            slot->value = entry->older;
         request_shard_recycle(shard, entry);
     }
     request_shard_unlock(shard);
@@ -176,7 +175,7 @@ ALWAYS_INLINE void transfer_post(const struct call *call, const struct transfer 
         transfer_count(call, transfer, call->ticks);
     if (!call->request && call_may_have_waited(call)) {
         struct meeting meeting = meeting_of(transfer);
-        waits_note(call, &meeting, 1);
+        waits_note(CALL_IN_BRIEF(call), &meeting, 1);
     }
     if (call->request && !abi_request_is_shared(*call->request))
         requests_add(HANDLE_KEY(*call->request),

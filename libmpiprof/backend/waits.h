@@ -19,7 +19,7 @@ struct meeting {
 /* A site's first call passes, so that every rank that takes part is known. */
 ALWAYS_INLINE bool call_may_have_waited(const struct call *call)
 {
-    return UNLIKELY(call->ticks >= call->site->long_call_ticks);
+    return call->timed && UNLIKELY(call->ticks >= call->site->long_call_ticks);
 }
 
 ALWAYS_INLINE struct meeting meeting_of(const struct transfer *transfer)

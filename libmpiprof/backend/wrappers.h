@@ -2,7 +2,7 @@
 #ifndef MPIPROF_BACKEND_WRAPPERS_H
 #define MPIPROF_BACKEND_WRAPPERS_H
 
-#include "libmpiprof/backend/call.h"
+#include "libmpiprof/backend/quick_call.h"
 
 #include "generated/mpi_prototypes.def"
 

@@ -121,7 +121,9 @@ static void *choose_target(uint32_t number, void *next)
     if (!front.library.twins[symbol->function] || !front.library.next[symbol->function])
         return next;
     const struct wrapper_pair *pair = &backend->wrappers[symbol->function];
-    return symbol->entry == ENTRY_C ? pair->wrapper : pair->twin;
+    if (symbol->entry == ENTRY_C)
+        return pair->wrapper;
+    return pair->twin ? pair->twin : next;
 }
 
 void *stub_bind(uint32_t number)

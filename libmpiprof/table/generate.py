@@ -29,15 +29,16 @@ def function_list(functions: List[Function]) -> Iterator[str]:
 
 
 def symbol_list(functions: List[Function]) -> Iterator[str]:
-    def symbol(name: str, function: Function, entry: str, shown: bool) -> str:
-        return f"MPI_SYMBOL({name}, {function.name}, ENTRY_{entry}, {int(shown)})"
+    def symbol(name: str, function: str, entry: str, shown: bool) -> str:
+        return f"MPI_SYMBOL({name}, {function}, ENTRY_{entry}, {int(shown)})"
 
     for function in functions:
         shown = function.name not in C_HIDDEN_FROM_LINKER
-        yield symbol(f"MPI_{function.name}", function, "C", shown)
-        yield symbol(f"PMPI_{function.name}", function, "TWIN", shown)
+        yield symbol(f"MPI_{function.name}", function.name, "C", shown)
+        yield symbol(f"PMPI_{function.name}", function.name, "TWIN", shown)
         for name in fortran_names(function):
-            yield symbol(name, function, "FORTRAN", function.name in FORTRAN_SHOWN_TO_LINKER)
+            yield symbol(name, function.counted_as, "FORTRAN",
+                         function.name in FORTRAN_SHOWN_TO_LINKER)
 
 
 def result_type(function: Function) -> str:
@@ -46,13 +47,13 @@ def result_type(function: Function) -> str:
     return "int" if function.rule else UNREAD
 
 
-def signature(prefix: str, function: Function) -> str:
-    parameters = ", ".join(f"{c_type} {name}" for c_type, name in function.parameters)
+def signature(prefix: str, function: Function, *more: str) -> str:
+    parameters = ", ".join([*(f"{c_type} {name}" for c_type, name in function.parameters), *more])
     return f"{result_type(function)} {prefix}_{function.name}({parameters or 'void'})"
 
 
-def arguments(function: Function) -> str:
-    return ", ".join(parameter.name for parameter in function.parameters)
+def arguments(function: Function, *more: str) -> str:
+    return ", ".join([*(parameter.name for parameter in function.parameters), *more])
 
 
 def forward(function: Function, target: str) -> str:
@@ -85,13 +86,9 @@ def note_partners(function: Function) -> Iterator[str]:
         yield f"    await_partner{'s' * (len(awaited) > 1)}(&call, {', '.join(awaited)});"
 
 
-def wrapper(function: Function) -> Iterator[str]:
+def counted_call(function: Function, leave: str) -> Iterator[str]:
+    """What follows the entry, to the end of the wrapper."""
     before, _, after = function.rule.rpartition(";")
-    call_class = f"CLASS_{function.call_class.upper()}"
-    yield f"static {signature('wrap', function)}\n{{"
-    yield "    struct call call;"
-    yield f"    if (!CALL_ENTER(&call, {function.name}, {function.counted_as}, {call_class}))"
-    yield f"        return {forward(function, 'call.target')};"
     if function.has("status"):
         yield "    MPI_Status own_status;"
         yield "    status = status == MPI_STATUS_IGNORE ? &own_status : status;"
@@ -99,7 +96,7 @@ def wrapper(function: Function) -> Iterator[str]:
     if before:
         yield f"    {rule_call(before)}"
     yield f"    {result_type(function)} result = {forward(function, 'call.target')};"
-    yield f"    call_leave(&call, {call_class});"
+    yield f"    {leave};"
     if function.call_class == "poll" and function.has("source"):
         yield "    probed(&call, result != MPI_SUCCESS || *flag, comm, source);"
     if after:
@@ -107,6 +104,33 @@ def wrapper(function: Function) -> Iterator[str]:
         yield f"    call.persistent = {'true' if function.call_class == 'persistent' else 'false'};"
         yield f"    if (result == MPI_SUCCESS)\n        {rule_call(after)}"
     yield "    return result;\n}\n"
+
+
+def general_wrapper(function: Function, head: str, return_address: str) -> Iterator[str]:
+    yield f"NOT_INLINE static {head}\n{{"
+    yield "    struct call call;"
+    yield f"    if (!call_enter(&call, FUNCTION_{function.name}, {return_address}))"
+    yield f"        return {forward(function, 'call.target')};"
+    yield from counted_call(function, "call_leave(&call)")
+
+
+def can_be_hot(function: Function) -> bool:
+    return (function.call_class in ("blocking", "nonblocking", "poll", "query")
+            and not function.is_large and not function.name.startswith(("File_", "T_")))
+
+
+def wrapper(function: Function) -> Iterator[str]:
+    if not can_be_hot(function):
+        yield from general_wrapper(function, signature("wrap", function), "RETURN_ADDRESS")
+        return
+    yield from general_wrapper(function, signature("general", function, "const void *from"), "from")
+    call_class = f"CLASS_{function.call_class.upper()}"
+    yield f"NOT_INLINE static {signature('wrap', function)}\n{{"
+    yield "    struct call call;\n    struct call_frame frame;"
+    yield (f"    if (UNLIKELY(!quick_call_enter(&call, &frame, FUNCTION_{function.name}, "
+           f"{call_class}, RETURN_ADDRESS)))")
+    yield f"        return general_{function.name}({arguments(function, 'RETURN_ADDRESS')});"
+    yield from counted_call(function, f"quick_call_leave(&call, {call_class})")
 
 
 def twin(function: Function) -> Iterator[str]:
@@ -131,10 +155,12 @@ def wrappers(functions: List[Function]) -> Iterator[str]:
     for function in functions:
         if function.rule != "by_hand":
             yield from wrapper(function)
-        yield from twin(function)
+        if fortran_names(function):
+            yield from twin(function)
     yield "const struct wrapper_pair wrappers[FUNCTION_COUNT] = {"
     for function in functions:
-        yield f"    {{(void *)wrap_{function.name}, (void *)twin_{function.name}}},"
+        own_twin = f"twin_{function.name}" if fortran_names(function) else "NULL"
+        yield f"    {{(void *)wrap_{function.name}, (void *){own_twin}}},"
     yield "};"
 
 

@@ -7,8 +7,8 @@ from harness import line_of, only
 FAULTS = "sampling/faults.c"
 
 # The two clocks that raise the signal, with the longest handler on the faster one.
-MODES = pytest.mark.parametrize("settings", [{}, {"MPIPROF_STACKS": 1, "MPIPROF_SAMPLE_RATE": 5000}],
-                                ids=["default", "stacks"])
+MODES = pytest.mark.parametrize(
+    "settings", [{}, {"MPIPROF_STACKS": 1, "MPIPROF_SAMPLE_RATE": 5000}], ids=["default", "stacks"])
 
 
 def sampled(job, *command, **settings):

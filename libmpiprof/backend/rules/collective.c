@@ -40,16 +40,6 @@ static uint64_t all_parts(const struct parts *parts, int count, const bool *abse
     return parts->types_differ ? sum : bytes_of((MPI_Count)sum, parts->type);
 }
 
-ALWAYS_INLINE void post(const struct call *call, struct communicator *communicator, uint64_t sent,
-                        uint64_t received)
-{
-    struct transfer transfer = collective_on(call, communicator);
-    transfer.bytes[SENT] = sent;
-    transfer.bytes[RECEIVED] = received;
-    transfer.sized = larger_direction(&transfer);
-    transfer_post(call, &transfer);
-}
-
 /* A reduction's root also contributes a part, where a broadcast's root does not also receive. */
 static void broadcast_or_reduce(const struct call *call, bool is_reduction, MPI_Count count,
                                 MPI_Datatype type, int root, MPI_Comm comm)
@@ -60,9 +50,9 @@ static void broadcast_or_reduce(const struct call *call, bool is_reduction, MPI_
     struct role role = role_in(communicator, root);
     uint64_t bytes = role.is_root || role.is_member ? bytes_of(count, type) : 0;
     if (is_reduction)
-        post(call, communicator, role.is_member ? bytes : 0, role.is_root ? bytes : 0);
+        collective_post(call, communicator, role.is_member ? bytes : 0, role.is_root ? bytes : 0);
     else
-        post(call, communicator, role.is_root ? bytes : 0, role.is_root ? 0 : bytes);
+        collective_post(call, communicator, role.is_root ? bytes : 0, role.is_root ? 0 : bytes);
 }
 
 void rule_broadcast(const struct call *call, MPI_Count count, MPI_Datatype type, int root,
@@ -77,18 +67,12 @@ void rule_reduce(const struct call *call, MPI_Count count, MPI_Datatype type, in
     broadcast_or_reduce(call, true, count, type, root, comm);
 }
 
-void rule_reduce_all(const struct call *call, MPI_Count count, MPI_Datatype type, MPI_Comm comm)
-{
-    uint64_t bytes = bytes_of(count, type);
-    post(call, communicator_of(comm), bytes, bytes);
-}
-
 void rule_scan_exclusive(const struct call *call, MPI_Count count, MPI_Datatype type, MPI_Comm comm)
 {
     struct communicator *communicator = communicator_of(comm);
     uint64_t bytes = bytes_of(count, type);
     if (communicator)
-        post(call, communicator, bytes, communicator->rank == 0 ? 0 : bytes);
+        collective_post(call, communicator, bytes, communicator->rank == 0 ? 0 : bytes);
 }
 
 /* Even in an intercommunicator, the counts are those of the caller's own group. */
@@ -96,8 +80,8 @@ void rule_reduce_scatter(const struct call *call, const struct parts *results, M
 {
     struct communicator *communicator = communicator_of(comm);
     if (communicator)
-        post(call, communicator, all_parts(results, communicator->size, NULL),
-             one_part(results, communicator->rank));
+        collective_post(call, communicator, all_parts(results, communicator->size, NULL),
+                        one_part(results, communicator->rank));
 }
 
 /* A gather and a scatter mirror each other. */
@@ -115,8 +99,8 @@ static void gather_or_scatter(const struct call *call, enum direction of_members
                         ? one_part(at_root, communicator->rank)
                         : one_part(own, 0);
     uint64_t root_bytes = role.is_root ? all_parts(at_root, communicator->peers, NULL) : 0;
-    post(call, communicator, of_members == SENT ? own_bytes : root_bytes,
-         of_members == SENT ? root_bytes : own_bytes);
+    collective_post(call, communicator, of_members == SENT ? own_bytes : root_bytes,
+                    of_members == SENT ? root_bytes : own_bytes);
 }
 
 void rule_gather(const struct call *call, const void *send_buffer, const struct parts *sent,
@@ -136,10 +120,10 @@ void rule_gather_all(const struct call *call, const void *send_buffer, const str
 {
     struct communicator *communicator = communicator_of(comm);
     if (communicator)
-        post(call, communicator,
-             send_buffer == MPI_IN_PLACE ? one_part(received, communicator->rank)
-                                         : one_part(sent, 0),
-             all_parts(received, communicator->peers, NULL));
+        collective_post(call, communicator,
+                        send_buffer == MPI_IN_PLACE ? one_part(received, communicator->rank)
+                                                    : one_part(sent, 0),
+                        all_parts(received, communicator->peers, NULL));
 }
 
 void rule_exchange(const struct call *call, const void *send_buffer, const struct parts *sent,
@@ -149,8 +133,9 @@ void rule_exchange(const struct call *call, const void *send_buffer, const struc
     if (!communicator)
         return;
     uint64_t bytes = all_parts(received, communicator->peers, NULL);
-    post(call, communicator,
-         send_buffer == MPI_IN_PLACE ? bytes : all_parts(sent, communicator->peers, NULL), bytes);
+    collective_post(
+        call, communicator,
+        send_buffer == MPI_IN_PLACE ? bytes : all_parts(sent, communicator->peers, NULL), bytes);
 }
 
 static uint64_t neighbours_parts(const struct parts *parts, const struct neighbours *neighbours,
@@ -180,7 +165,8 @@ static void among_neighbours(const struct call *call, bool one_part_for_all,
     if (sends_to_anyone(neighbours))
         sent_bytes =
             one_part_for_all ? one_part(sent, 0) : neighbours_parts(sent, neighbours, SENT);
-    post(call, communicator, sent_bytes, neighbours_parts(received, neighbours, RECEIVED));
+    collective_post(call, communicator, sent_bytes,
+                    neighbours_parts(received, neighbours, RECEIVED));
 }
 
 void rule_neighbor_gather(const struct call *call, const struct parts *sent,

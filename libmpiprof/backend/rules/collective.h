@@ -32,11 +32,28 @@ ALWAYS_INLINE struct transfer collective_on(const struct call *call,
     return transfer;
 }
 
+ALWAYS_INLINE void collective_post(const struct call *call, struct communicator *communicator,
+                                   uint64_t sent, uint64_t received)
+{
+    struct transfer transfer = collective_on(call, communicator);
+    transfer.bytes[SENT] = sent;
+    transfer.bytes[RECEIVED] = received;
+    transfer.sized = larger_direction(&transfer);
+    transfer_post(call, &transfer);
+}
+
+/* Inline because it is the hottest. */
+ALWAYS_INLINE void rule_reduce_all(const struct call *call, MPI_Count count, MPI_Datatype type,
+                                   MPI_Comm comm)
+{
+    uint64_t bytes = bytes_of(count, type);
+    collective_post(call, communicator_of(comm), bytes, bytes);
+}
+
 void rule_broadcast(const struct call *call, MPI_Count count, MPI_Datatype type, int root,
                     MPI_Comm comm);
 void rule_reduce(const struct call *call, MPI_Count count, MPI_Datatype type, int root,
                  MPI_Comm comm);
-void rule_reduce_all(const struct call *call, MPI_Count count, MPI_Datatype type, MPI_Comm comm);
 void rule_scan_exclusive(const struct call *call, MPI_Count count, MPI_Datatype type,
                          MPI_Comm comm);
 void rule_reduce_scatter(const struct call *call, const struct parts *results, MPI_Comm comm);

@@ -72,7 +72,7 @@ ALWAYS_INLINE void rule_receive(const struct call *call, const MPI_Status *statu
     add_arrived(&transfer, status);
     transfer_count(call, &transfer, call->ticks);
     if (call_may_have_waited(call) && status->MPI_SOURCE != MPI_PROC_NULL)
-        note_receive(call, transfer.bytes[RECEIVED], status->MPI_SOURCE, comm);
+        note_receive(CALL_IN_BRIEF(call), transfer.bytes[RECEIVED], status->MPI_SOURCE, comm);
 }
 
 ALWAYS_INLINE void rule_post_receive(const struct call *call, MPI_Count count, MPI_Datatype type,
@@ -108,7 +108,7 @@ ALWAYS_INLINE void rule_probe(const struct call *call, const int *found, int sou
         transfer = receiving(source, comm);
         waits_note_miss(call, meeting_of(&transfer));
     } else if (call_may_have_waited(call)) {
-        note_receive(call, 0, status->MPI_SOURCE, comm);
+        note_receive(CALL_IN_BRIEF(call), 0, status->MPI_SOURCE, comm);
     }
 }
 

@@ -42,7 +42,7 @@ static int compare_inside_library(const void *left, const void *right)
 static void compare_inside_handler(int number)
 {
     (void)number;
-    compare_with_backtrace(); // NOLINT(bugprone-signal-handler)
+    compare_with_backtrace();
 }
 
 ISOLATED_TEST(a_walk_agrees_with_backtrace_through_a_library)
@@ -55,7 +55,7 @@ ISOLATED_TEST(a_walk_agrees_with_backtrace_through_a_library)
 ISOLATED_TEST(a_walk_agrees_with_backtrace_through_a_signal_frame)
 {
     REQUIRE(process_start());
-    signal(SIGUSR1, compare_inside_handler);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = compare_inside_handler}, NULL);
     raise(SIGUSR1);
 }
 

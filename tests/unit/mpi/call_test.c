@@ -8,12 +8,16 @@ __attribute__((noinline)) static void
 make_call(enum mpi_function function, enum call_class call_class, int site, void (*inside)(void))
 {
     struct call call;
-    bool counted =
-        call_enter(&call, function, function_counted_as(function), call_class, SITE(site));
+    struct call_frame frame;
+    bool is_quick = call_class != CLASS_CALLBACKS &&
+                    quick_call_enter(&call, &frame, function, call_class, SITE(site));
+    bool counted = is_quick || call_enter(&call, function, SITE(site));
     if (inside)
         inside();
-    if (counted)
-        call_leave(&call, call_class);
+    if (is_quick)
+        quick_call_leave(&call, call_class);
+    else if (counted)
+        call_leave(&call);
 }
 
 static struct timing timing_at(enum mpi_function function, int site)

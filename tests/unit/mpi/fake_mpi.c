@@ -239,9 +239,9 @@ struct call *fresh_call(void)
 {
     static int calls;
     latest = (struct call){0};
-    if (!call_enter(&latest, FUNCTION_Barrier, FUNCTION_Barrier, CLASS_BLOCKING, SITE(++calls)))
+    if (!call_enter(&latest, FUNCTION_Barrier, SITE(++calls)))
         abort();
-    call_leave(&latest, CLASS_BLOCKING);
+    call_leave(&latest);
     return &latest;
 }
 

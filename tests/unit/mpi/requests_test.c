@@ -82,6 +82,18 @@ ISOLATED_TEST(a_hundred_thousand_may_be_pending)
     CU_ASSERT_EQUAL(large_transfers_pending, 0);
 }
 
+ISOLATED_TEST(handles_that_never_come_again_do_not_pile_up)
+{
+    requests_open(false);
+    add(KEY, 1, 0);
+    for (uint64_t n = 1; n <= 100000; n++) {
+        add(KEY + n, 2, 0);
+        end(KEY + n, requests_epoch());
+    }
+    CU_ASSERT(request_table.shards[0].entries.mask < 256);
+    CU_ASSERT_EQUAL(end(KEY, requests_epoch()), 1);
+}
+
 /* An MPI with one handle, which is free again before the wait that ended it returns. */
 static pthread_mutex_t handle = PTHREAD_MUTEX_INITIALIZER;
 static atomic_int mistaken;
