@@ -121,6 +121,7 @@ static void note_wait(const struct call *call, const struct watch *watch,
     waits_note(call, meetings, count);
 }
 
+// NOLINTBEGIN(clang-analyzer-core.*): it cannot know that MPI's indices lie within the count
 /* The call's time is shared equally among the requests that it completed. */
 ALWAYS_INLINE void settle(const struct call *call, const struct watch *watch,
                           struct completed completed, bool errors_in_status)
@@ -153,6 +154,7 @@ ALWAYS_INLINE void settle(const struct call *call, const struct watch *watch,
             pending_arrived(thread, &was, status);
     }
 }
+// NOLINTEND(clang-analyzer-core.*)
 
 COLD static void settle_with_errors(const struct call *call, const struct watch *watch,
                                     struct completed completed)

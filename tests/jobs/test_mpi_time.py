@@ -38,7 +38,8 @@ def test_ledger_sums_to_the_measured_time(job, build, mpi):
 
 
 def test_hot_polls_are_counted_exactly_and_marked_as_estimates(job, build, mpi):
-    report = job.profile(*mpi.launch(1), build("mpi/polling.c", mpi))
+    report = job.profile(*mpi.launch(1), build("mpi/polling.c", mpi),
+                         OMPI_MCA_mpi_yield_when_idle=0)
     only(report["mpi"]["functions"], name="MPI_Test", calls=2_000_000, estimated=True)
     only(report["mpi"]["functions"], name="MPI_Testany", calls=100_000, estimated=False)
     rank = report["ranks"][0]
