@@ -38,11 +38,8 @@ static bool recover_jobs(const struct survey *survey, const char *output)
             message_print("job %d is still running, and is left out. For a report of it so far, "
                           "give --job %d.",
                           (int)job->states->pid, (int)job->states->pid);
-        else if (!recovered_report(job, output, true))
+        else if (!recovered_report(job, output))
             done = false;
-        else if (job->unknown)
-            message_print("the state files from other hosts are kept, as they may still be in use. "
-                          "`mpiprof clean --other-hosts` removes them.");
     }
     survey_remove_launchers(survey);
     return done;

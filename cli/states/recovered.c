@@ -65,7 +65,21 @@ bool state_remove(const struct found_state *state)
     return unlink(state->path) == 0;
 }
 
-bool recovered_report(const struct found_job *job, const char *output, bool may_remove)
+static void clear_away(const struct found_job *job)
+{
+    if ((int64_t)job->count < job->states->ranks)
+        message_print("some ranks have no state file here, so the others' are kept. For a report "
+                      "of them all, copy the hosts' state files into one folder, and run `mpiprof "
+                      "recover` on it. `mpiprof clean` discards them.");
+    else if (job->unknown)
+        message_print("the state files are kept, as those from other hosts may still be in use. "
+                      "`mpiprof clean --other-hosts` removes them.");
+    else
+        for (size_t index = 0; index < job->count; index++)
+            state_remove(&job->states[index]);
+}
+
+bool recovered_report(const struct found_job *job, const char *output)
 {
     struct recovered recovered;
     bool reported = recovered_read(&recovered, job);
@@ -76,8 +90,7 @@ bool recovered_report(const struct found_job *job, const char *output, bool may_
         reported = deliver_report(&recovered.profile, &recovered.destination);
     }
     profile_release(&recovered.profile);
-    for (size_t index = 0; reported && may_remove && !job->running && index < job->count; index++)
-        if (job->states[index].status == LIFE_ENDED)
-            state_remove(&job->states[index]);
+    if (reported && !job->running)
+        clear_away(job);
     return reported;
 }

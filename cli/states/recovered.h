@@ -15,8 +15,8 @@ struct recovered {
 bool recovered_read(struct recovered *recovered, const struct found_job *job);
 
 /* Writes the report to `output`, or for NULL where the job would have; that of a running job then
- * gets ".early" after its prefix. With `may_remove`, a job known to have ended loses its files. */
-bool recovered_report(const struct found_job *job, const char *output, bool may_remove);
+ * gets ".early" after its prefix. A job that is whole, and known to have ended, loses its files. */
+bool recovered_report(const struct found_job *job, const char *output);
 
 /* Removes the file of a process that has ended, and the notice or marker that it left. */
 bool state_remove(const struct found_state *state);

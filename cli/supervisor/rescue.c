@@ -1,7 +1,6 @@
 #include "cli/supervisor/rescue.h"
 
 #include "cli/states/recovered.h"
-#include "common/base/message.h"
 #include "common/base/run_marker.h"
 #include "common/base/settings.h"
 #include "common/base/text.h"
@@ -26,10 +25,11 @@ static struct {
 
 void rescue_prepare(void)
 {
-    char pid[32] = "";
+    char host[HOST_NAME_MAX + 1] = "", name[HOST_NAME_MAX + 32] = "";
+    gethostname(host, HOST_NAME_MAX);
     run.supervisor = getpid();
-    text_append(pid, sizeof pid, "%d", (int)run.supervisor);
-    setenv(setting_table[SETTING_SUPERVISOR].variable, pid, true);
+    text_append(name, sizeof name, "%d@%s", (int)run.supervisor, host);
+    setenv(setting_table[SETTING_SUPERVISOR].variable, name, true);
     run.run_started_unix_ns = setting_number(SETTING_RUN_STARTED);
     run.start_ns = clock_read_ns(CLOCK_MONOTONIC);
     run.next_look_ns = run.start_ns + MS(LEAST_GAP_MS);
@@ -74,15 +74,6 @@ static struct survey look(size_t *running)
     return survey;
 }
 
-/* The files of a job with ranks on other hosts are still needed. */
-static void report_job(const struct found_job *job)
-{
-    bool is_whole = (int64_t)job->count == job->states->ranks;
-    if (recovered_report(job, NULL, is_whole) && !is_whole && !job->running)
-        message_print("some ranks have no state file on this host. For a report of them all, copy "
-                      "the hosts' state files into one folder, and run `mpiprof recover` on it.");
-}
-
 uint64_t rescue_keep_watch(void)
 {
     uint64_t now_ns = clock_read_ns(CLOCK_MONOTONIC);
@@ -90,7 +81,7 @@ uint64_t rescue_keep_watch(void)
         struct survey survey = look(&(size_t){0});
         for (size_t index = 0; now_ns >= run.early_report_ns && index < survey.job_count; index++)
             if (survey.jobs[index].running)
-                report_job(&survey.jobs[index]);
+                recovered_report(&survey.jobs[index], NULL);
         survey_release(&survey);
         if (now_ns >= run.early_report_ns)
             run.early_report_ns = UINT64_MAX;
@@ -129,7 +120,7 @@ static void rescue(uint64_t patience_ns, bool was_killed)
         if (job->states->is_provisional && !was_killed && was_never_sampled(job->states))
             state_remove(job->states);
         else if (!job->running || patience_ns)
-            report_job(job);
+            recovered_report(job, NULL);
     }
     survey_remove_launchers(&survey);
     survey_release(&survey);

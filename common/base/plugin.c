@@ -21,7 +21,7 @@ bool plugin_path(const char *relative, char *path, size_t size)
     return text_append(path, size, "%s/%s", folder, relative);
 }
 
-void *plugin_load(const char *name, const char *symbol, const char **problem)
+static void *load(const char *name, const char *symbol, int flags, const char **problem)
 {
     char relative[NAME_MAX] = "";
     char path[PATH_MAX];
@@ -30,9 +30,22 @@ void *plugin_load(const char *name, const char *symbol, const char **problem)
         *problem = "the profiler's own folder is unknown";
         return NULL;
     }
-    void *plugin = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    void *plugin = dlopen(path, RTLD_NOW | RTLD_LOCAL | flags);
     void *address = plugin ? dlsym(plugin, symbol) : NULL;
     if (!address)
         *problem = dlerror();
     return address;
+}
+
+void *plugin_load(const char *name, const char *symbol, const char **problem)
+{
+    return load(name, symbol, 0, problem);
+}
+
+void *plugin_load_apart(const char *name, const char *symbol, const char **problem)
+{
+    /* The sanitizers end a program that binds in this way. */
+    bool is_sanitized = dlsym(RTLD_DEFAULT, "__sanitizer_set_report_path");
+    dlerror();
+    return load(name, symbol, is_sanitized ? 0 : RTLD_DEEPBIND, problem);
 }

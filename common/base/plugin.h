@@ -16,4 +16,9 @@ bool plugin_path(const char *relative, char *path, size_t size) CORE_SYMBOL(plug
 void *plugin_load(const char *name, const char *symbol, const char **problem)
     CORE_SYMBOL(plugin_load);
 
+/* The same, but the plug-in and its libraries find each other's symbols before the program's, which
+ * may have other things of those names. It must link plugin_allocator.c, and not name `environ`. */
+void *plugin_load_apart(const char *name, const char *symbol, const char **problem)
+    CORE_SYMBOL(plugin_load_apart);
+
 #endif

@@ -56,7 +56,7 @@ const struct setting setting_table[SETTING_COUNT] = {
         {"MPIPROF_REPORT_AFTER", "report-after", 0, SETTING_IS_NUMBER, "SECONDS", "",
          "Also write PREFIX.early.txt and .json if the job still runs after this time, as just "
          "before a batch time limit. Needs mpiprof run outside the launcher."},
-    [SETTING_SUPERVISOR] = {"MPIPROF_SUPERVISOR", NULL, 0, SETTING_IS_NUMBER, "PID", "",
+    [SETTING_SUPERVISOR] = {"MPIPROF_SUPERVISOR", NULL, 0, SETTING_IS_PATH, "PID@HOST", "",
                             "The `mpiprof run` that writes the report if the job dies."},
     [SETTING_RUN_PID] = {"MPIPROF_RUN_PID", NULL, 0, SETTING_IS_NUMBER, "PID", "",
                          "The command that `mpiprof run` started."},

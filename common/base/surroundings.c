@@ -5,12 +5,17 @@
 
 FAST_THREAD_LOCAL unsigned surroundings_depth;
 
+/* No traps and no flags, rounding to nearest. */
+enum { DEFAULT_MXCSR = 0x1f80 };
+
 static const int write_signals[] = {SIGPIPE, SIGXFSZ};
 
 void surroundings_hold(struct surroundings *saved)
 {
     surroundings_depth++;
     saved->error_number = errno;
+    saved->floating_point = __builtin_ia32_stmxcsr();
+    __builtin_ia32_ldmxcsr(DEFAULT_MXCSR);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &saved->cancel_state);
     saved->locale = uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
 
@@ -41,6 +46,7 @@ void surroundings_restore(const struct surroundings *saved)
     /* glibc's C locale is one static object, so there is nothing to free. */
     uselocale(saved->locale);
     pthread_setcancelstate(saved->cancel_state, NULL);
+    __builtin_ia32_ldmxcsr(saved->floating_point);
     errno = saved->error_number;
     surroundings_depth--;
 }

@@ -12,6 +12,7 @@
 
 struct surroundings {
     int error_number;
+    unsigned floating_point;
     int cancel_state;
     locale_t locale;
     sigset_t blocked;
@@ -22,7 +23,8 @@ struct surroundings {
 extern FAST_THREAD_LOCAL unsigned surroundings_depth CORE_SYMBOL(surroundings_depth);
 
 /* Until the matching restore, this thread is in the C locale, cannot be cancelled, is not
- * sampled, and gets an error in place of SIGPIPE or SIGXFSZ from a failed write. Calls may nest. */
+ * sampled, has no traps on floats or doubles, and gets an error in place of SIGPIPE or SIGXFSZ from
+ * a failed write. Calls may nest. */
 void surroundings_hold(struct surroundings *saved) CORE_SYMBOL(surroundings_hold);
 
 /* Also puts errno back. */

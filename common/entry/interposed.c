@@ -1,19 +1,20 @@
-/* The functions of libc that the sampler must see called. Both front libraries export them. */
+/* The functions of libc that the profiler must see called. Both front libraries export them. */
 #include "common/base/surroundings.h"
 #include "common/runtime/sampler/sampler.h"
 #include "common/runtime/sampler/signal_claim.h"
+#include "common/runtime/unloading.h"
 
 #include <dlfcn.h>
 
 typedef int action_setter(int, const struct sigaction *, struct sigaction *);
 typedef sighandler_t handler_setter(int, sighandler_t);
 
-enum function { PTHREAD_CREATE, SIGACTION, SIGNAL, SYSV_SIGNAL, FUNCTION_COUNT };
+enum function { PTHREAD_CREATE, SIGACTION, SIGNAL, SYSV_SIGNAL, DLCLOSE, FUNCTION_COUNT };
 
 static void *next_definition(enum function function)
 {
     static const char names[FUNCTION_COUNT][16] = {"pthread_create", "sigaction", "signal",
-                                                   "__sysv_signal"};
+                                                   "__sysv_signal", "dlclose"};
     static void *_Atomic definitions[FUNCTION_COUNT];
     if (!definitions[function])
         definitions[function] = dlsym(RTLD_NEXT, names[function]);
@@ -59,5 +60,12 @@ EXPORTED sighandler_t signal(int number, sighandler_t handler)
 EXPORTED sighandler_t __sysv_signal(int number, sighandler_t handler)
 {
     return set_handler(SYSV_SIGNAL, number, handler);
+}
+
+EXPORTED int dlclose(void *library)
+{
+    int result = ((int (*)(void *))next_definition(DLCLOSE))(library);
+    unloading_reserve_addresses();
+    return result;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -4,6 +4,7 @@
 #include "common/base/surroundings.h"
 #include "common/base/text.h"
 #include "common/runtime/state_file.h"
+#include "common/runtime/unloading.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -92,6 +93,8 @@ struct place module_place_of(uintptr_t address)
             record = add_record(
                 &search.image, mapping_find(address, &modules.mapping) ? modules.mapping.path : "");
         pthread_mutex_unlock(&modules.lock);
+        const ElfW(Phdr) *segment = image_segment_at(&search.image, address);
+        unloading_watch(search.image.bias + segment->p_vaddr, segment->p_memsz);
         place = (struct place){address - search.image.bias, record ? record->number : 0};
     }
     surroundings_restore(&saved);

@@ -10,6 +10,7 @@
 #include "common/runtime/calls/calls.h"
 #include "common/runtime/code/code_map.h"
 #include "common/runtime/coverage/coverage.h"
+#include "common/runtime/forwarding.h"
 #include "common/runtime/gmon.h"
 #include "common/runtime/module.h"
 #include "common/runtime/output/deliver.h"
@@ -20,6 +21,7 @@
 #include "common/runtime/state_file.h"
 #include "common/runtime/timing.h"
 #include "common/runtime/topology.h"
+#include "common/runtime/unloading.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -73,6 +75,7 @@ static void leave_to_parent(void)
     sampler_detach_child();
     threads_detach_child();
     state_file_detach();
+    unloading_forget();
     errno = program_errno;
 }
 
@@ -196,8 +199,9 @@ __attribute__((constructor)) static void handle_load(void)
     loaded.counter = clock_counter();
     loaded.monotonic_ns = clock_read_ns(CLOCK_MONOTONIC);
 
-    /* The constructor of one of the program's libraries may have made the first call already. */
     int program_errno = errno;
+    forwarding_arrange();
+    /* The constructor of one of the program's libraries may have made the first call already. */
     if (provisional_is_wanted() && !process.wants_exit_report && !process.uses_mpi) {
         if (!process.record)
             start();
@@ -321,7 +325,7 @@ void process_end_run(void)
 static void place_threads(void)
 {
     const char *problem = "hwloc cannot read this machine";
-    topology_place_function *place = plugin_load(TOPOLOGY_PLUGIN, TOPOLOGY_SYMBOL, &problem);
+    topology_place_function *place = plugin_load_apart(TOPOLOGY_PLUGIN, TOPOLOGY_SYMBOL, &problem);
     if (place && place(process.record, threads_first()))
         source_note("topology", SOURCE_MEASURED, NULL);
     else

@@ -10,6 +10,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 static struct {
     const struct process_record *process;
@@ -20,6 +21,14 @@ static struct {
     atomic_bool advised;
 } recovery;
 
+/* It sees only the state files of its own host. */
+static int64_t supervisor_on(const char *host)
+{
+    char *rest;
+    int64_t pid = strtoll(setting_value(SETTING_SUPERVISOR), &rest, 10);
+    return rest[0] == '@' && strcmp(rest + 1, host) == 0 ? pid : 0;
+}
+
 bool recovery_open(const struct process_record *process, const struct destination *destination)
 {
     struct launch_record *launch =
@@ -27,7 +36,7 @@ bool recovery_open(const struct process_record *process, const struct destinatio
     if (!launch)
         return false;
     launch->life = life_of_this_process();
-    launch->supervisor = strtoll(setting_value(SETTING_SUPERVISOR), NULL, 10);
+    launch->supervisor = supervisor_on(destination->host);
     launcher_name_job(launch->job, sizeof launch->job);
     destination_save(destination, launch);
     const char *path = state_file_path();

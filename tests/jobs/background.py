@@ -26,13 +26,13 @@ def flowed(text):
     return " ".join(text.split())
 
 
-def status_with(job, *patterns, folders=()):
+def status_with(job, *patterns, through=()):
     """What `mpiprof status` says, once it matches all the patterns."""
     shown = ""
 
     def matches():
         nonlocal shown
-        shown = flowed(job.run(job.mpiprof, "status", *folders, status=None).stdout)
+        shown = flowed(job.run(*through, job.mpiprof, "status", status=None).stdout)
         return all(re.search(pattern, shown) for pattern in patterns)
 
     try:

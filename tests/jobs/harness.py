@@ -1,5 +1,6 @@
 """Builds the programs in tests/programs, runs them as jobs, and reads their reports."""
 
+import contextlib
 import functools
 import json
 import os
@@ -100,6 +101,9 @@ def run_command(command, folder, environment):
         except subprocess.TimeoutExpired:
             # A launcher ends its ranks on SIGTERM; SIGKILL would orphan them.
             os.killpg(process.pid, signal.SIGTERM)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(timeout=5)
+            process.kill()
             raise
     return Outcome(process.returncode, stdout, stderr)
 

@@ -18,12 +18,13 @@ MAY_INCLUDE = {
 }
 ONLY_IN = {"mpi.h": "libmpiprof/backend/", "omp-tools.h": "libompprof/"}
 OPENMP_ENTRIES = r"ompt_start_tool|GOMP_\w+|omp_\w+|G?OMP_[\d.]+|MPIPROF_1"
-COMMON_ENTRIES = r"pthread_create|sigaction|(__sysv_)?signal|__cyg_profile_func_(enter|exit)"
+COMMON_ENTRIES = (r"dlclose|pthread_create|sigaction|(__sysv_)?signal|"
+                  r"__cyg_profile_func_(enter|exit)")
 EXPORTS = {
     "libmpiprof.so": rf"P?MPI_[A-Z]\w+|mpi_\w+_|{OPENMP_ENTRIES}|{COMMON_ENTRIES}",
     "libompprof.so": rf"{OPENMP_ENTRIES}|{COMMON_ENTRIES}",
     "libmpiprof-core.so": r"mpiprof_core_\w+",
-    "mpiprof/*.so": r"mpiprof_\w+",
+    "mpiprof/*.so": r"mpiprof_\w+|(m|c|re|aligned_)alloc|(posix_)?memalign|free|malloc_usable_size",
 }
 
 

@@ -1,14 +1,18 @@
 """Each way in which a job dies, and the report that is to be had of it."""
 
+import contextlib
+import os
 import re
 import signal
+import struct
 
 import pytest
 
-from background import eventually, flowed, started, status_with
+from background import flowed, started, status_with
 from harness import by_name, line_of, only
 
 ENDINGS = "rescue/endings.c"
+BLOCK_BYTES, BLOCK_HEADER_BYTES = 4096, 64
 WAITING = (r"rank 0: inside MPI_Recv for (\d\d\d ms|[\d.]+ s)", "rank 2: inside MPI_Barrier",
            "rank 1: outside")
 
@@ -59,7 +63,12 @@ def test_a_rank_dies(job, build, mpi, ending, open_mpi_status, mpich_statuses):
 def test_the_job_gets_a_signal(job, build, mpi, number):
     with started(job, job.mpiprof, "run", *mpi.launch(3), build(ENDINGS, mpi), "finish") as run:
         status_with(job, *WAITING)
+        ranks = [int(path.name.partition("-")[0]) for path in job.state_files()]
         run.send_signal(number)
+        # Open MPI 5's ranks outlive a launcher that is killed.
+        for pid in ranks if number == signal.SIGKILL else []:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, number)
         assert "INCOMPLETE" in run.outcome().stderr
     check_report(job)
     assert leftovers(job) == []
@@ -106,4 +115,30 @@ def test_a_missing_rank_is_named(job, build, mpi):
     assert re.search(rf"{state}: it is truncated", job.run(job.mpiprof, "recover").stderr)
     assert job.report()["job"]["missing_ranks"] == [1]
     assert "1 rank is missing, and in no figure: 1." in flowed(job.text())
-    eventually(lambda: job.run(job.mpiprof, "clean") and leftovers(job) == [])
+    assert len(job.state_files()) == 3
+    assert "Removed 3 state files" in job.run(job.mpiprof, "clean").stdout
+    assert leftovers(job) == []
+
+
+def begin_a_record(state, written_bytes):
+    """Adds to the block of MPI sites a record whose writer got only so far with a copy of one."""
+    image = bytearray(state.read_bytes())
+    block = image.index(b"MPI_Sendrecv_replace") // BLOCK_BYTES * BLOCK_BYTES
+    size, count = struct.unpack_from("II", image, block + 8)
+    struct.pack_into("I", image, block + 12, count + 1)
+    first = block + BLOCK_HEADER_BYTES
+    added = first + count * size
+    image[added:added + written_bytes] = image[first:first + written_bytes]
+    state.write_bytes(image)
+
+
+def test_a_record_that_was_cut_off_does_not_spoil_the_rest(job, build, mpi):
+    with started(job, *mpi.launch(3), job.mpiprof, "run", build(ENDINGS, mpi), "kill") as run:
+        status_with(job, *WAITING)
+        go(job)
+        run.outcome()
+    status_with(job, "died after")
+    for state, written_bytes in zip(job.state_files(), (0, 8, 20)):
+        begin_a_record(state, written_bytes)
+    job.run(job.mpiprof, "recover")
+    check_report(job)

@@ -23,7 +23,8 @@ static void read_counts(void)
     counts_are_read = true;
     profile_init(&counts);
     const char *problem = NULL;
-    coverage_read_function *read_all = plugin_load(COVERAGE_PLUGIN, COVERAGE_SYMBOL, &problem);
+    coverage_read_function *read_all =
+        plugin_load_apart(COVERAGE_PLUGIN, COVERAGE_SYMBOL, &problem);
     if (read_all)
         read_all(&counts);
     else

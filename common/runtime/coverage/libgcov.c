@@ -1,5 +1,6 @@
 #include "common/runtime/coverage/libgcov.h"
 
+#include "common/base/program_symbols.h"
 #include "common/base/text.h"
 #include "common/runtime/module.h"
 
@@ -106,11 +107,12 @@ bool libgcov_dump(struct reading *reading, const struct libgcov *libgcov)
     static char assignment[PATH_MAX + 16];
     text_copy(assignment, sizeof assignment, "GCOV_PREFIX=");
     text_append(assignment, sizeof assignment, "%s", reading->folder);
-    char **programs = environ, **ours = environment_with(assignment, "GCOV_PREFIX");
+    char **programs = *program_symbols.environment,
+         **ours = environment_with(assignment, "GCOV_PREFIX");
     if (!ours)
         return reading_fail(reading, "memory ran out");
-    environ = ours;
+    *program_symbols.environment = ours;
     libgcov->dump(&(struct gcov_root){.units = libgcov->root->units});
-    environ = programs;
+    *program_symbols.environment = programs;
     return true;
 }

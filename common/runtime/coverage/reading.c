@@ -1,5 +1,6 @@
 #include "common/runtime/coverage/reading.h"
 
+#include "common/base/program_symbols.h"
 #include "common/base/text.h"
 
 #include <stdarg.h>
@@ -19,15 +20,16 @@ bool reading_fail(struct reading *reading, const char *format, ...)
 
 char **environment_with(char *assignment, const char *dropped)
 {
+    char **inherited = *program_symbols.environment;
     size_t count = 0, kept = 0;
-    while (environ && environ[count])
+    while (inherited && inherited[count])
         count++;
     char **copy = calloc(count + 2, sizeof *copy);
     if (!copy)
         return NULL;
     copy[kept++] = assignment;
     for (size_t index = 0; index < count; index++)
-        if (!text_starts_with(environ[index], dropped))
-            copy[kept++] = environ[index];
+        if (!text_starts_with(inherited[index], dropped))
+            copy[kept++] = inherited[index];
     return copy;
 }

@@ -61,7 +61,7 @@ bool deliver_report(struct profile *profile, const struct destination *destinati
     else if (!profile_check(profile, fault, sizeof fault))
         problem = fault;
     else
-        writer = plugin_load(PROFILE_WRITER_PLUGIN, PROFILE_WRITER_SYMBOL, &problem);
+        writer = plugin_load_apart(PROFILE_WRITER_PLUGIN, PROFILE_WRITER_SYMBOL, &problem);
     if (!writer) {
         message_print("no report is written: %s.", problem);
         return false;

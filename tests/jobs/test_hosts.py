@@ -1,0 +1,81 @@
+"""Jobs over two hosts that are reached by ssh, and that share no state folder."""
+
+import os
+import re
+
+import pytest
+
+from background import flowed, started, status_with
+from harness import OPEN_MPI, SOURCE_ROOT, by_name
+from hosts import two_hosts
+from test_dying import ENDINGS, check_report, go
+
+
+@pytest.fixture
+def on_first(job, tmp_path):
+    """The words that run a command on the first host."""
+    tools = tmp_path / "tools"
+    tools.mkdir()
+    del job.environment["MPIPROF_STATE_DIR"]
+    job.environment.update(PATH=f"{tools}:{job.mpiprof.parent}:{os.environ['PATH']}",
+                           OMPI_MCA_btl_tcp_if_include="eth0", UCX_TLS="tcp,self",
+                           TMPDIR="/dev/shm")
+    with two_hosts(tools) as enter:
+        yield [*enter, "env", f"--chdir={job.folder}"]
+
+
+def launch(mpi, hosts, *program, options=()):
+    """One rank for each of the hosts, in their order."""
+    if not mpi.is_open_mpi:
+        return [*mpi.launch(len(hosts)), "-launcher", "ssh", "-host", ",".join(hosts), *program]
+    parts = [word for host in hosts for word in (":", "-np", 1, "-host", host, *program)]
+    return [mpi.tool("mpirun"), "--oversubscribe", *options, *parts[1:]]
+
+
+def states_on(job, on_first, host):
+    return job.run(*on_first, "ssh", host, "find /dev/shm -name '*.state'").stdout.split()
+
+
+def test_run_reaches_the_other_host_through_a_script(job, build, mpi, on_first):
+    outcome = job.run(*on_first, "mpiprof", "run", "-o", "both", "sh", "-c", '"$@"; true', "sh",
+                      *launch(mpi, ["second", "first"], build("mpi/ring.c", mpi)))
+    assert (outcome.warnings, outcome.stdout) == ([], "sum 1\n")
+    report = job.report("both")
+    assert [rank["host"] for rank in report["ranks"]] == ["second", "first"]
+    assert by_name(report, "bytes_received")["Irecv"] == 4000
+    assert states_on(job, on_first, "first") == states_on(job, on_first, "second") == []
+
+
+@pytest.mark.parametrize("options, variables, file, expected", [
+    (["-x", "OWN"], {}, "", "1 exact"),
+    ([], {"OMPI_MCA_mca_base_env_list": "OWN"}, "", "1 exact"),
+    (["--mca", "mca_base_env_list", "OWN"], {}, "", "1"),
+    ([], {}, "mca_base_env_list = OWN\n", "1"),
+    (["--tune", ".openmpi/mca-params.conf"], {}, "-x OWN\n", "1"),
+], ids=["x", "variable", "option", "file", "tune"])
+def test_open_mpi_still_passes_on_the_user_s_variables(job, on_first, options, variables, file,
+                                                       expected):
+    (job.folder / ".openmpi").mkdir()
+    (job.folder / ".openmpi/mca-params.conf").write_text(file)
+    command = launch(OPEN_MPI, ["second"], "sh", "-c", "echo $OWN $MPIPROF_TIMING", options=options)
+    outcome = job.run(*on_first, "mpiprof", "run", "--timing=exact", *command, OWN=1,
+                      HOME=job.folder, **variables)
+    assert (outcome.stdout, outcome.stderr) == (expected + "\n", "")
+
+
+def test_the_manual_s_recipe_recovers_a_job_that_died(job, build, mpi, on_first):
+    manual = (SOURCE_ROOT / "docs/rescue.md").read_text()
+    (recipe,) = re.findall(r"^    mkdir states\n(?:    .*\n)+", manual, re.MULTILINE)
+    command = launch(mpi, ["first", "second", "second"], build(ENDINGS, mpi), "abort")
+    with started(job, *on_first, "mpiprof", "run", *command) as run:
+        for host, call in ("first", r"Recv for (\d\d\d ms|[\d.]+ s)"), ("second", "Barrier"):
+            status_with(job, f"inside MPI_{call}", through=[*on_first, "ssh", host])
+        go(job)
+        assert "copy the hosts' state files" in run.outcome().stderr
+    assert job.report()["job"]["missing_ranks"] == [1, 2]
+    assert "2 ranks are missing" in flowed(job.text())
+    status_with(job, "died after", through=[*on_first, "ssh", "second"])
+
+    job.run(*on_first, "sh", "-ec", recipe, hosts="first second")
+    check_report(job, "abort", "whole")
+    assert states_on(job, on_first, "first") == states_on(job, on_first, "second") == []
