@@ -26,17 +26,15 @@ const char *folded_obstacle_to_sum(const struct profile *sum, const struct profi
 }
 
 /* The folded ranks are the same ranks in both, so they count once. */
-static void count_folded_once(const struct profile *sum, struct profile *other)
+static void count_folded_once(const struct profile *sum, struct profile *other, enum row_kind kind)
 {
-    struct rank_row *ranks = other->sets[ROWS_RANKS].rows;
-    ranks[other->sets[ROWS_RANKS].count - 1].folded = 0;
-    struct thread_row *threads = other->sets[ROWS_THREADS].rows;
-    for (size_t index = 0; index < other->sets[ROWS_THREADS].count; index++) {
-        const struct thread_row *same = profile_find(sum, ROWS_THREADS, &threads[index]);
-        if (same && same->rank == OTHER_RANKS)
-            threads[index].folded = (int64_t)excess_u64(threads[index].folded, same->folded);
+    const struct column *folded = column_find(schema_of(kind), "folded");
+    for (size_t index = 0; folded && index < other->sets[kind].count; index++) {
+        const void *row = profile_row(other, kind, index), *same = profile_find(sum, kind, row);
+        int64_t *ranks = column_number(folded, row);
+        if (same && *ranks > 0 && *column_number(folded, same) > 0)
+            *ranks = (int64_t)excess_u64(*ranks, *column_number(folded, same));
     }
-    other->sets[ROWS_FOLDED].count = 0;
 }
 
 void folded_sum(struct profile *sum, struct profile *other)
@@ -47,7 +45,9 @@ void folded_sum(struct profile *sum, struct profile *other)
     struct listed_ranks listed = listed_in_both(sum, other);
     profile_fold_unlisted(sum, &listed, sum);
     profile_fold_unlisted(other, &listed, other);
-    count_folded_once(sum, other);
+    for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
+        count_folded_once(sum, other, kind);
+    other->sets[ROWS_FOLDED].count = 0;
     /* The extremes of a sum do not follow from those of its parts. */
     sum->sets[ROWS_EXTREMES].count = other->sets[ROWS_EXTREMES].count = 0;
     profile_add(other, ROWS_SOURCES,
