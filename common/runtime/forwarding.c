@@ -18,7 +18,7 @@
 static void extend(const char *variable, const char *if_unset, const char *separator,
                    const char *names)
 {
-    const char *before = getenv(variable) ? getenv(variable) : if_unset;
+    const char *value = getenv(variable), *before = value ? value : if_unset;
     char *list;
     if (strstr(before, "MPIPROF_") ||
         asprintf(&list, "%s%s%s", names, before[0] ? separator : "", before) < 0)
