@@ -24,9 +24,11 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = LICENSE README.md docs build-aux/setup.sh examples
 
+include include/Local.am
 include common/Local.am
 include libompprof/Local.am
 include libmpiprof/Local.am
+include libmpiprof-dummy/Local.am
 include report/Local.am
 include cli/Local.am
 include report/annotate/Local.am

@@ -30,6 +30,7 @@ MPIPROF_REQUIRE([ZLIB], [zlib >= 1.2.9], [zlib1g-dev])
 MPIPROF_DEMANGLER
 MPIPROF_MPI
 MPIPROF_OMPT
+MPIPROF_FORTRAN
 
 PKG_CHECK_MODULES([CUNIT], [cunit], [unit_tests=on], [unit_tests="off (CUnit was not found)"])
 AM_CONDITIONAL([HAVE_CUNIT], [test "$unit_tests" = on])
@@ -43,5 +44,6 @@ mpiprof $PACKAGE_VERSION will be installed under $prefix
   Open MPI back end   $openmpi_summary
   MPICH back end      $mpich_summary
   OpenMP (OMPT)       $ompt_summary
+  Fortran module      $fortran_summary
   Unit tests          $unit_tests
 SUMMARY

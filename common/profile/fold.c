@@ -4,6 +4,7 @@
 #include "common/profile/extremes.h"
 #include "common/profile/fold_rows.h"
 #include "common/profile/name_cap.h"
+#include "common/profile/named_region_rows.h"
 
 #include <limits.h>
 #include <string.h>
@@ -40,6 +41,10 @@ static void make_anonymous(struct profile *profile, const struct listed_ranks *l
         thread->cpus = thread->cores = thread->numa_nodes = NULL;
         thread->folded = 1;
     }
+    struct named_region_thread_row *regions = profile->sets[ROWS_NAMED_REGION_THREADS].rows;
+    for (size_t index = 0; index < profile->sets[ROWS_NAMED_REGION_THREADS].count; index++)
+        if (!rank_is_listed(listed, regions[index].rank))
+            regions[index].folded = 1;
 }
 
 static bool holds_rank(const struct column *column)

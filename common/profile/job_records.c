@@ -107,5 +107,8 @@ void read_thread(struct state_reader *reader, const void *record)
         .numa_nodes = known_text(thread->numa_nodes),
     };
     profile_add(reader->profile, ROWS_THREADS, &row);
+    struct table_entry *entry = table_claim(&reader->threads, (uint64_t)row.thread + 1);
+    if (entry)
+        entry->value = (void *)thread;
     read_last_call(reader, thread, row.thread);
 }

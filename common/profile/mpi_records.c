@@ -1,6 +1,7 @@
 #include "common/profile/mpi_records.h"
 
 #include "common/profile/mpi_rows.h"
+#include "common/profile/named_region_rows.h"
 #include "common/profile/state_reader.h"
 
 static int64_t least_bytes_of(int bar)
@@ -43,6 +44,12 @@ void read_mpi_site(struct state_reader *reader, const void *record)
     reader_resolve(reader, site->label.place, &row.module, &row.offset);
     profile_add(reader->profile, ROWS_MPI_CALLS, &row);
     read_sizes(reader, site, &row);
+    if (site->named_region)
+        profile_add(reader->profile, ROWS_NAMED_REGION_CALLS,
+                    &(struct named_region_call_row){(int64_t)site->named_region, row.name,
+                                                    row.module, row.offset, row.rank, row.thread,
+                                                    row.calls, row.timed_calls, row.time_ns,
+                                                    row.bytes_sent, row.bytes_received});
 }
 
 void read_mpi_wait(struct state_reader *reader, const void *record)

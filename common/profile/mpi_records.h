@@ -18,6 +18,7 @@ struct mpi_site_record {
     struct pacing pacing;
     uint64_t calls_with_stack; /* that have been put with the stack they came by */
     uint64_t messages[SIZE_BARS];
+    uint64_t named_region;
     uint64_t identity; /* the address that the record has in its process */
 };
 

@@ -1,5 +1,6 @@
 #include "common/profile/openmp_records.h"
 
+#include "common/profile/named_region_rows.h"
 #include "common/profile/openmp_rows.h"
 #include "common/profile/state_reader.h"
 
@@ -85,6 +86,11 @@ void read_construct(struct state_reader *reader, const void *record)
     reader_resolve(reader, construct->label.place, &row.module, &row.offset);
     reader_resolve(reader, construct->region, &row.region_module, &row.region_offset);
     profile_add(reader->profile, ROWS_CONSTRUCTS, &row);
+    if (construct->named_region && !construct->before_init)
+        profile_add(reader->profile, ROWS_NAMED_REGION_CONSTRUCTS,
+                    &(struct named_region_construct_row){
+                        (int64_t)construct->named_region, row.kind, row.module, row.offset,
+                        row.rank, row.thread, row.count, row.time_ns, row.wait_ns, row.estimated});
     if (is_region && !construct->before_init)
         read_region(reader, &construct->as_region, &row);
     if (construct->family == FAMILY_TASK)

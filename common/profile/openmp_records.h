@@ -55,6 +55,7 @@ struct construct_record {
         struct task_counts as_task;
         uint64_t unblamed_ticks; /* of a mutex: waiting that no holder is charged with yet */
     };
+    uint64_t named_region;
 };
 
 struct holder_record {

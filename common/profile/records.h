@@ -39,6 +39,8 @@ enum record_kind {
     RECORD_FRAME,
     RECORD_SAMPLE,
     RECORD_MPI_CALLER,
+    RECORD_NAMED_PATH,
+    RECORD_NAMED_REGION,
     RECORD_KIND_COUNT
 };
 
@@ -181,6 +183,7 @@ struct thread_record {
     uint64_t at_run_end_ticks[THREAD_STATE_COUNT];
     uint32_t number;
     uint32_t role;
+    uint32_t run;                     /* how often at_run_start_ticks has been set */
     int64_t usage[USAGE_FIELD_COUNT]; /* within the measured time; UNKNOWN where unreadable */
     char cpus[256];
     char cores[256];

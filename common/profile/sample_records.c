@@ -1,6 +1,7 @@
 #include "common/profile/sample_records.h"
 
 #include "common/profile/job_rows.h"
+#include "common/profile/named_region_rows.h"
 #include "common/profile/sample_rows.h"
 #include "common/profile/state_reader.h"
 
@@ -81,6 +82,11 @@ void read_sample(struct state_reader *reader, const void *record)
     };
     reader_resolve(reader, sample->region, &row.region_module, &row.region_offset);
     profile_add(reader->profile, ROWS_SAMPLES, &row);
+    if (sample->named_region && sample->state == SAMPLE_USEFUL && row.time_ns)
+        profile_add(reader->profile, ROWS_NAMED_REGION_SAMPLES,
+                    &(struct named_region_sample_row){(int64_t)sample->named_region, row.stack,
+                                                      row.rank, row.thread, row.samples,
+                                                      row.time_ns});
     read_frame(reader, &sample->frame);
 }
 

@@ -43,6 +43,7 @@ static inline void sample_weight_add(struct sample_weight *sum, struct sample_we
 struct sample_record {
     struct frame_record frame; /* the innermost */
     struct place region;
+    uint64_t named_region;
     uint32_t thread;
     uint16_t state; /* an enum sample_state */
     uint16_t epoch;

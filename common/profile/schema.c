@@ -4,6 +4,7 @@
 #include "common/profile/fold_rows.h"
 #include "common/profile/job_rows.h"
 #include "common/profile/mpi_rows.h"
+#include "common/profile/named_region_rows.h"
 #include "common/profile/openmp_rows.h"
 #include "common/profile/sample_rows.h"
 #include "common/profile/unfinished_rows.h"
@@ -38,6 +39,11 @@ const struct schema *schema_of(enum row_kind kind)
         [ROWS_SAMPLES] = &samples_schema,
         [ROWS_MPI_CALLERS] = &mpi_callers_schema,
         [ROWS_FRAMES] = &frames_schema,
+        [ROWS_NAMED_REGIONS] = &named_regions_schema,
+        [ROWS_NAMED_REGION_THREADS] = &named_region_threads_schema,
+        [ROWS_NAMED_REGION_CALLS] = &named_region_calls_schema,
+        [ROWS_NAMED_REGION_CONSTRUCTS] = &named_region_constructs_schema,
+        [ROWS_NAMED_REGION_SAMPLES] = &named_region_samples_schema,
         [ROWS_FOLDED] = &folded_schema,
         [ROWS_EXTREMES] = &extremes_schema,
         [ROWS_CALL_ARCS] = &call_arcs_schema,

@@ -2,6 +2,7 @@
 
 #include "common/profile/call_records.h"
 #include "common/profile/mpi_records.h"
+#include "common/profile/named_region_records.h"
 #include "common/profile/openmp_records.h"
 #include "common/profile/sample_records.h"
 #include "common/profile/state_reader.h"
@@ -34,6 +35,8 @@ static const struct {
     [RECORD_FRAME] = {read_frame, sizeof(struct frame_record)},
     [RECORD_SAMPLE] = {read_sample, sizeof(struct sample_record)},
     [RECORD_MPI_CALLER] = {read_mpi_caller, sizeof(struct mpi_caller_record)},
+    [RECORD_NAMED_PATH] = {read_named_path, sizeof(struct named_path_record)},
+    [RECORD_NAMED_REGION] = {read_named_region, sizeof(struct named_region_record)},
 };
 
 bool state_block_is_sound(const struct block *block)
@@ -51,6 +54,7 @@ bool profile_add_state(struct profile *profile, const struct block *const *block
 
     struct state_reader reader = {.profile = profile, .process = (const void *)blocks[0]->records};
     table_init(&reader.modules);
+    table_init(&reader.threads);
     table_init(&reader.other_threads);
     reader.numbers = thread_numbers_read(blocks, count);
     /* Kind by kind, so that modules are known before the sites that name them. */
@@ -64,6 +68,7 @@ bool profile_add_state(struct profile *profile, const struct block *const *block
     }
     free(reader.numbers.shown);
     table_release(&reader.modules);
+    table_release(&reader.threads);
     table_release(&reader.other_threads);
     return true;
 }

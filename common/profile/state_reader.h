@@ -10,6 +10,7 @@ struct state_reader {
     struct profile *profile;
     const struct process_record *process;
     struct table modules; /* module records, by number */
+    struct table threads; /* thread records, by the numbers that they are shown under, plus one */
     int64_t thread;       /* the owner of the record that is being read */
     struct thread_numbers numbers;
     struct table other_threads; /* the numbers that they are shown under, plus one */
@@ -19,6 +20,12 @@ struct state_reader {
 static inline int64_t reader_ns(const struct state_reader *reader, uint64_t ticks)
 {
     return clock_ticks_to_ns(ticks, reader->process->first_mark, reader->process->last_mark);
+}
+
+/* Of the record that is being read. NULL if the state lacks it. */
+static inline const struct thread_record *reader_thread_record(const struct state_reader *reader)
+{
+    return table_find(&reader->threads, (uint64_t)reader->thread + 1);
 }
 
 /* A record's empty text is an unknown one. */
@@ -52,5 +59,7 @@ void read_other_thread(struct state_reader *reader, const void *record);
 void read_frame(struct state_reader *reader, const void *record);
 void read_sample(struct state_reader *reader, const void *record);
 void read_mpi_caller(struct state_reader *reader, const void *record);
+void read_named_path(struct state_reader *reader, const void *record);
+void read_named_region(struct state_reader *reader, const void *record);
 
 #endif

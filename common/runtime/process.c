@@ -240,6 +240,11 @@ bool process_is_recording(void)
     return process.phase == PHASE_RUNNING;
 }
 
+struct clock_mark process_first_mark(void)
+{
+    return process.record->first_mark;
+}
+
 static void expect_report(void)
 {
     int program_errno = errno;

@@ -6,6 +6,7 @@
 #ifndef MPIPROF_RUNTIME_PROCESS_H
 #define MPIPROF_RUNTIME_PROCESS_H
 
+#include "common/base/clock.h"
 #include "common/profile/profile.h"
 
 /* Starts the profiler if nothing has, and with it the measured time. Needs no MPI. Returns whether
@@ -14,6 +15,9 @@ bool process_start(void) CORE_SYMBOL(process_start);
 
 /* The same answer, but it starts nothing. */
 bool process_is_recording(void) CORE_SYMBOL(process_is_recording);
+
+/* Taken as it started, which it must have. */
+struct clock_mark process_first_mark(void);
 
 /* Asks for a report at exit, unless MPI takes charge of it. */
 void process_report_at_exit(void) CORE_SYMBOL(process_report_at_exit);

@@ -3,6 +3,7 @@
 #include "common/base/surroundings.h"
 #include "common/base/text.h"
 #include "common/runtime/ledger.h"
+#include "common/runtime/named/region.h"
 #include "common/runtime/sampler/sampler.h"
 #include "common/runtime/source.h"
 #include "common/runtime/state_file.h"
@@ -47,6 +48,9 @@ static void retire_thread(void *exiting)
     if (thread->before_exit)
         thread->before_exit(thread);
     ledger_switch(&thread->record->ledger, THREAD_ABSENT, clock_ticks());
+    named_region_serve(thread, NULL);
+    if (thread->after_region_switch)
+        thread->after_region_switch();
     this_thread = NULL;
     pthread_mutex_lock(&registry.lock);
     if (registry.accepting)
@@ -144,9 +148,11 @@ bool threads_open(void)
 void threads_begin_run(uint64_t now_ticks)
 {
     pthread_mutex_lock(&registry.lock);
-    for (struct thread *thread = registry.first; thread; thread = thread->next)
+    for (struct thread *thread = registry.first; thread; thread = thread->next) {
         ledger_totals(&thread->record->ledger, thread->origin_ticks, now_ticks,
                       thread->record->at_run_start_ticks);
+        __atomic_store_n(&thread->record->run, thread->record->run + 1, __ATOMIC_RELEASE);
+    }
     for (struct thread *thread = registry.first; thread; thread = thread->next) {
         memset(thread->record->usage, 0, sizeof thread->record->usage);
         if (thread->alive)

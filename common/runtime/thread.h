@@ -17,6 +17,9 @@ struct thread {
     void *openmp;             /* the OpenMP tool's own state */
     /* If set, called on the thread as it exits, while its ledger is still open. */
     void (*before_exit)(struct thread *thread);
+    struct named_thread *named;        /* NULL until it has been in a named region */
+    uint64_t named_region;             /* the id of the one that it is in, or 0 */
+    void (*after_region_switch)(void); /* if set, called on the thread */
 
     /* The rest belongs to thread.c. */
     struct block *open_blocks[RECORD_KIND_COUNT];

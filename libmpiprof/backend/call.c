@@ -25,8 +25,10 @@ struct mpi_site_record *call_add_site(struct thread *thread, uint64_t key)
 {
     struct mpi_site_record *site =
         site_add(thread, RECORD_MPI_SITE, key, functions[site_key_id(key) - 1].name, sizeof *site);
-    if (site)
+    if (site) {
+        site->named_region = thread->named_region;
         site->identity = (uintptr_t)site;
+    }
     return site;
 }
 

@@ -47,6 +47,7 @@ static struct construct_record *add_record(struct recorder *self, enum construct
     record->label.place = place_of_call(address);
     record->region = place_of_call(region);
     record->in_region = self->scope.in_region;
+    record->named_region = self->named_region;
     record->family = kinds[kind].family;
     text_copy(record->label.name, sizeof record->label.name, kinds[kind].name);
     return record;
@@ -68,14 +69,22 @@ COLD struct construct_record *construct_add(struct recorder *self, enum construc
     return add_record(self, kind, key, NULL, NULL);
 }
 
-void constructs_retire(struct recorder *self)
+static void retire_table(struct table *table)
 {
-    struct table *table = &self->thread->records[RECORD_CONSTRUCT];
     for (size_t index = 0; index <= table->mask; index++) {
         struct construct_record *record = table->entries[index].value;
         if (record)
             record->before_init = true;
     }
     table_release(table);
+}
+
+void constructs_retire(struct recorder *self)
+{
+    const struct table *shelves = &self->shelved_constructs;
+    for (size_t index = 0; index <= shelves->mask; index++)
+        if (shelves->entries[index].value)
+            retire_table(shelves->entries[index].value);
+    retire_table(&self->thread->records[RECORD_CONSTRUCT]);
     self->repeated.key = 0;
 }

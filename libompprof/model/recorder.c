@@ -2,6 +2,7 @@
 
 #include "common/runtime/source.h"
 #include "libompprof/model/frame.h"
+#include "libompprof/model/named.h"
 #include "libompprof/model/region.h"
 
 #include <errno.h>
@@ -39,6 +40,7 @@ struct recorder *recorder_create(struct thread *thread)
         free(self);
         return NULL;
     }
+    named_init(self);
     self->next = first_recorder;
     while (!atomic_compare_exchange_weak(&first_recorder, &self->next, self))
         ;

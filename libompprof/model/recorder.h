@@ -78,6 +78,9 @@ struct recorder {
     uint32_t spare_untied_count;
     struct table tail_calls; /* places in the user's code, by the frame that jumped */
 
+    uint64_t named_region;           /* whose constructs the thread's table holds */
+    struct table shelved_constructs; /* the other named regions' tables, by id plus one */
+
     struct hold holds[MOST_HOLDS];
     uint32_t taskgroup_depth;
     const void *taskgroups[MOST_TASKGROUPS]; /* where libgomp's open ones began */

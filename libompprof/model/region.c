@@ -1,6 +1,7 @@
 #include "libompprof/model/region.h"
 
 #include "common/runtime/sampler/sampler.h"
+#include "libompprof/model/named.h"
 #include "libompprof/model/wait.h"
 #include "libompprof/model/work.h"
 
@@ -77,6 +78,8 @@ struct team *region_open(struct recorder *self, enum construct_kind kind, const 
                           .nested = self->scope.in_region};
     if (UNLIKELY(sampler_takes_stacks))
         *team_opened_by(team) = sampler_stack_of_call(false);
+    if (UNLIKELY(self->named_region))
+        named_offer(self, team);
     begin_visit(self, team, true);
     return team;
 }
@@ -99,6 +102,8 @@ void region_start_body(struct recorder *self, uint32_t threads, uint64_t now_tic
 void region_join(struct recorder *self, struct team *team, uint32_t threads, uint64_t now_ticks)
 {
     region_leave_as_worker(self, team->begin_ticks);
+    if (UNLIKELY(self->named_region | team->is_in_named_region))
+        named_serve(self, team);
     atomic_store_explicit(&self->worker_of, team, memory_order_release);
     self->scope = team->nested ? scope_of_region(team->outer_address, 1) : (struct scope){0};
     begin_visit(self, team, false);

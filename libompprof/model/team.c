@@ -14,6 +14,7 @@ enum { BATCH_TEAMS = 64, BATCH_ALIGNMENT = BATCH_TEAMS * sizeof(struct team) };
 struct team_batch {
     alignas(BATCH_ALIGNMENT) struct team teams[BATCH_TEAMS];
     struct frame_record opened_by[BATCH_TEAMS];
+    const struct named_path *named_paths[BATCH_TEAMS];
     uint64_t free; /* a bit for each team */
     struct team_batch *next;
 };
@@ -75,8 +76,19 @@ struct team *team_take(struct recorder *self)
     return team;
 }
 
+static struct team_batch *batch_of(struct team *team)
+{
+    return (struct team_batch *)(team - (uintptr_t)team % BATCH_ALIGNMENT / sizeof *team);
+}
+
 struct frame_record *team_opened_by(struct team *team)
 {
-    size_t index = (uintptr_t)team % BATCH_ALIGNMENT / sizeof *team;
-    return &((struct team_batch *)(team - index))->opened_by[index];
+    struct team_batch *batch = batch_of(team);
+    return &batch->opened_by[team - batch->teams];
+}
+
+const struct named_path **team_named_path(struct team *team)
+{
+    struct team_batch *batch = batch_of(team);
+    return &batch->named_paths[team - batch->teams];
 }

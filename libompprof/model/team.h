@@ -25,6 +25,7 @@ struct team {
     uint8_t combined_kind;            /* or 0 */
     uint8_t kind;
     bool nested;
+    bool is_in_named_region;
 };
 
 #define TEAM_RUNNING UINT64_MAX
@@ -34,5 +35,8 @@ struct team *team_take(struct recorder *self);
 
 /* The stack of the call that opened the region, for its workers' samples to hang under. */
 struct frame_record *team_opened_by(struct team *team);
+
+/* The named region that the opener was in, if it was in one. */
+const struct named_path **team_named_path(struct team *team);
 
 #endif

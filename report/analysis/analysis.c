@@ -28,6 +28,7 @@ bool analysis_build(struct analysis *analysis, const struct profile *profile)
     analysis->tasks = tasks_analyse(profile, arena);
     analysis->holders = holders_analyse(profile, arena);
     samples_analyse(&analysis->samples, profile, &analysis->job, arena);
+    analysis->named_regions = named_regions_analyse(profile, &analysis->samples.code, arena);
     analysis->calls = exact_calls_analyse(profile, arena);
     analysis->line_counts = line_counts_analyse(profile, arena);
     analysis->whereabouts = whereabouts_analyse(profile, &analysis->job, arena);

@@ -10,6 +10,7 @@
 #include "report/analysis/mpi_calls.h"
 #include "report/analysis/mpi_traffic.h"
 #include "report/analysis/mpi_waits.h"
+#include "report/analysis/named/regions.h"
 #include "report/analysis/openmp.h"
 #include "report/analysis/openmp_holders.h"
 #include "report/analysis/openmp_nesting.h"
@@ -34,6 +35,7 @@ struct analysis {
     struct task_summaries tasks;
     struct holder_summaries holders;
     struct sample_analysis samples;
+    struct named_regions named_regions;
     struct comparison comparison;
     struct exact_calls calls;
     struct line_counts line_counts;

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-static bool is_outside_run(const char *name)
+bool mpi_function_is_outside_run(const char *name)
 {
     static const char *const names[] = {"MPI_Init", "MPI_Init_thread", "MPI_Finalize",
                                         "MPI_Session_init", "MPI_Session_finalize"};
@@ -36,7 +36,7 @@ static struct call_summary summarise(const struct profile *profile, const struct
                                .is_site = group->grouping.by_place,
                                .min_ns = UNKNOWN,
                                .max_ns = UNKNOWN,
-                               .outside_run = is_outside_run(group->key->name)};
+                               .outside_run = mpi_function_is_outside_run(group->key->name)};
     for (size_t index = 0; index < group->count; index++)
         add_row(&sum, group->members[index].row);
     sum.estimated = sum.timed_calls < sum.calls;

@@ -35,6 +35,8 @@ struct call_summaries {
     size_t count_in_run;
 };
 
+bool mpi_function_is_outside_run(const char *name);
+
 struct call_summaries mpi_functions_analyse(const struct profile *profile, struct arena *arena);
 struct call_summaries mpi_sites_analyse(const struct profile *profile, struct arena *arena);
 

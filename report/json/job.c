@@ -103,23 +103,29 @@ static json_t *cycle_value(const void *item)
     return ARRAY(cycle->ranks, cycle->count, number_value);
 }
 
+json_t *json_view_time_split(struct time_split time)
+{
+    return OBJECT({"useful_s", value_seconds(time.state_ns[TIME_USEFUL])},
+                  {"mpi_s", value_seconds(time.state_ns[TIME_MPI])},
+                  {"openmp_wait_s", value_seconds(time.state_ns[TIME_OPENMP_WAIT])},
+                  {"openmp_overhead_s", value_seconds(time.state_ns[TIME_OPENMP_OVERHEAD])},
+                  {"idle_s", value_seconds(time.state_ns[TIME_IDLE])},
+                  {"measured_s", value_seconds(time.measured_ns)});
+}
+
 static json_t *thread_value(const void *item)
 {
     const struct thread_row *row = item;
-    return OBJECT(
-        {"rank", value_rank(row->rank)}, {"thread", value_number(row->thread)},
-        {"stands_for", value_number(thread_weight(row))}, {"role", value_text(row->role)},
-        {"useful_s", value_seconds(row->useful_ns)}, {"mpi_s", value_seconds(row->mpi_ns)},
-        {"openmp_wait_s", value_seconds(row->openmp_wait_ns)},
-        {"openmp_overhead_s", value_seconds(row->openmp_overhead_ns)},
-        {"idle_s", value_seconds(row->idle_ns)},
-        {"measured_s", value_seconds(time_split_of(row).measured_ns)},
-        {"cpu_s", value_seconds(row->cpu_ns)}, {"minor_faults", value_number(row->minor_faults)},
-        {"major_faults", value_number(row->major_faults)},
-        {"voluntary_switches", value_number(row->voluntary_switches)},
-        {"involuntary_switches", value_number(row->involuntary_switches)},
-        {"cpus", value_text(row->cpus)}, {"cores", value_text(row->cores)},
-        {"numa_nodes", value_text(row->numa_nodes)});
+    return OBJECT({"rank", value_rank(row->rank)}, {"thread", value_number(row->thread)},
+                  {"stands_for", value_number(thread_weight(row))}, {"role", value_text(row->role)},
+                  {NULL, json_view_time_split(time_split_of(row))},
+                  {"cpu_s", value_seconds(row->cpu_ns)},
+                  {"minor_faults", value_number(row->minor_faults)},
+                  {"major_faults", value_number(row->major_faults)},
+                  {"voluntary_switches", value_number(row->voluntary_switches)},
+                  {"involuntary_switches", value_number(row->involuntary_switches)},
+                  {"cpus", value_text(row->cpus)}, {"cores", value_text(row->cores)},
+                  {"numa_nodes", value_text(row->numa_nodes)});
 }
 
 static json_t *rows_value(const struct profile *profile, enum row_kind kind,

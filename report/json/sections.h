@@ -7,6 +7,7 @@
 
 /* Holds the top-level fields job, sources, ranks and threads. */
 json_t *json_view_job(const struct analysis *analysis);
+json_t *json_view_time_split(struct time_split time);
 
 json_t *json_view_mpi(const struct analysis *analysis);
 json_t *json_view_mpi_callers(const struct analysis *analysis);
@@ -17,6 +18,9 @@ json_t *json_view_openmp(const struct analysis *analysis);
 /* Holds the top-level fields efficiency, findings and findings_withheld. */
 json_t *json_view_findings(const struct analysis *analysis);
 json_t *json_view_efficiency(const struct efficiency *efficiency);
+
+/* Holds the top-level fields regions and region_tree. */
+json_t *json_view_named_regions(const struct analysis *analysis);
 
 /* Each is null if nothing was counted. */
 json_t *json_view_calls(const struct analysis *analysis);

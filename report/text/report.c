@@ -11,6 +11,7 @@ bool text_report_write(const struct analysis *analysis, struct text_options opti
         text_first_screen(&page, analysis);
         text_other_findings(&page, analysis);
     }
+    text_named_regions(&page, analysis);
     text_sampling(&page, analysis);
     text_hotspots(&page, analysis);
     text_mpi_calls(&page, analysis);

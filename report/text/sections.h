@@ -34,6 +34,7 @@ void text_sampling(struct page *page, const struct analysis *analysis);
 void text_hotspots(struct page *page, const struct analysis *analysis);
 void text_call_stacks(struct page *page, const struct analysis *analysis);
 void text_mpi_callers(struct page *page, const struct analysis *analysis);
+void text_named_regions(struct page *page, const struct analysis *analysis);
 /* These write nothing for a job that finished. The first says that it did not, and is short. */
 void text_incomplete(struct page *page, const struct analysis *analysis);
 void text_whereabouts(struct page *page, const struct analysis *analysis, size_t most_lines);

@@ -7,23 +7,26 @@ import pytest
 from harness import SOURCE_ROOT, exported_symbols, output_of
 
 MAY_INCLUDE = {
-    "common/base/": (),
+    "common/base/": ("include/",),
     "common/profile/": ("common/base/",),
     "common/runtime/": ("common/base/", "common/profile/"),
     "common/entry/": ("common/base/", "common/profile/", "common/runtime/"),
     "libmpiprof/": ("common/", "generated/"),
+    "libmpiprof-dummy/": ("common/base/api.h",),
     "libompprof/": ("common/",),
     "report/": ("common/base/", "common/profile/"),
     "cli/": ("common/base/", "common/profile/", "common/runtime/output/", "report/"),
 }
 ONLY_IN = {"mpi.h": "libmpiprof/backend/", "omp-tools.h": "libompprof/"}
 OPENMP_ENTRIES = r"ompt_start_tool|GOMP_\w+|omp_\w+|G?OMP_[\d.]+|MPIPROF_1"
+USER_API = r"mpiprof_(?!core_)\w+"
 COMMON_ENTRIES = (r"dlclose|pthread_create|sigaction|(__sysv_)?signal|"
-                  r"__cyg_profile_func_(enter|exit)")
+                  r"__cyg_profile_func_(enter|exit)|" + USER_API)
 EXPORTS = {
     "libmpiprof.so": rf"P?MPI_[A-Z]\w+|mpi_\w+_|{OPENMP_ENTRIES}|{COMMON_ENTRIES}",
     "libompprof.so": rf"{OPENMP_ENTRIES}|{COMMON_ENTRIES}",
     "libmpiprof-core.so": r"mpiprof_core_\w+",
+    "libmpiprof-dummy.so": USER_API,
     "mpiprof/*.so": r"mpiprof_\w+|(m|c|re|aligned_)alloc|(posix_)?memalign|free|malloc_usable_size",
 }
 

@@ -111,6 +111,7 @@ static void keep(struct seat *seat, struct sample_record sample)
     struct thread *thread = this_thread;
     sample.thread = thread ? thread->record->number : OTHER_THREAD | seat->number;
     sample.epoch = sample_epoch;
+    sample.named_region = thread ? thread->named_region : 0;
     __atomic_store_n(&(thread ? thread : threads_first())->record->seen_ticks, clock_ticks(),
                      __ATOMIC_RELAXED);
     if (thread || sample.state == SAMPLE_USEFUL)

@@ -62,6 +62,7 @@ static uint64_t key_of_thread(const struct sample_record *sample)
 static bool add_to_record(struct sample_store *store, struct sample_record sample, uint32_t limit)
 {
     uint64_t key = hash_add(hash_add(key_of_thread(&sample), sample.frame.stack), sample.state);
+    key = hash_add(key, sample.named_region);
     key = hash_add(hash_add(key, sample.region.module), sample.region.offset) | 1;
     struct sample_record *record =
         find_or_add(&store->samples, key, RECORD_SAMPLE, sizeof *record, limit);

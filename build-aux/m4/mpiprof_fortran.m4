@@ -1,0 +1,9 @@
+# Only the user API's module is Fortran, and nothing links to it. AC_PROG_FC would set libtool up
+# for the language too.
+AC_DEFUN([MPIPROF_FORTRAN], [
+AC_ARG_VAR([FC], [the Fortran compiler that builds mpiprof.mod, or "no"])
+AC_CHECK_PROGS([FC], [gfortran ifx flang-new nvfortran], [no])
+AS_IF([test "$FC" = no],
+      [fortran_summary="source only (no Fortran compiler)"], [fortran_summary="on ($FC)"])
+AM_CONDITIONAL([HAVE_FORTRAN], [test "$FC" != no])
+])

@@ -1,0 +1,76 @@
+/* The rows of the regions that a program names through the user API.
+ *
+ * A region is a path of nested names, and a thread is in at most one at a time. All figures are
+ * exclusive: they leave out the regions within. */
+#ifndef MPIPROF_PROFILE_NAMED_REGION_ROWS_H
+#define MPIPROF_PROFILE_NAMED_REGION_ROWS_H
+
+#include "common/profile/schema.h"
+
+enum { NAMED_REGION_DEPTH_LIMIT = 64 };
+
+struct named_region_row {
+    int64_t region; /* a 53-bit hash of the path, so the same on every rank */
+    int64_t parent; /* unknown for an outermost one */
+    const char *name;
+};
+
+/* An OpenMP worker serves the region that its team's opener was in. */
+struct named_region_thread_row {
+    int64_t region;
+    int64_t served; /* the part of the path that the thread did not begin itself; unknown if none */
+    int64_t rank;
+    int64_t thread;
+    int64_t calls;
+    int64_t useful_ns;
+    int64_t mpi_ns;
+    int64_t openmp_wait_ns;
+    int64_t openmp_overhead_ns;
+    int64_t before_init_ns; /* before MPI's init ended, and so in none of the times above */
+    int64_t serial;         /* 1 if the main thread began it outside any parallel region */
+    int64_t folded;         /* of OTHER_RANKS: how many of those ranks have this row */
+};
+
+/* The rest divide other tables' figures among the regions. */
+
+struct named_region_call_row {
+    int64_t region;
+    const char *function; /* "MPI_Send" */
+    const char *module;
+    int64_t offset;
+    int64_t rank;
+    int64_t thread;
+    int64_t calls;
+    int64_t timed_calls;
+    int64_t time_ns;
+    int64_t bytes_sent;
+    int64_t bytes_received;
+};
+
+struct named_region_construct_row {
+    int64_t region;
+    const char *construct; /* its kind */
+    const char *module;
+    int64_t offset;
+    int64_t rank;
+    int64_t thread;
+    int64_t count;
+    int64_t time_ns;
+    int64_t wait_ns;
+    int64_t estimated;
+};
+
+/* Of useful work only. */
+struct named_region_sample_row {
+    int64_t region;
+    int64_t stack;
+    int64_t rank;
+    int64_t thread;
+    int64_t samples;
+    int64_t time_ns;
+};
+
+extern const struct schema named_regions_schema, named_region_threads_schema,
+    named_region_calls_schema, named_region_constructs_schema, named_region_samples_schema;
+
+#endif

@@ -1,0 +1,102 @@
+#include "common/runtime/named/region.h"
+
+#include "common/base/hash.h"
+#include "common/runtime/source.h"
+#include "common/runtime/state_file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct named_region_hooks named_region_hooks;
+
+/* Whole cache lines, so that no two threads write to one. */
+static void *allocate(size_t bytes)
+{
+    int program_errno = errno;
+    void *memory =
+        aligned_alloc(CACHE_LINE_BYTES, (bytes / CACHE_LINE_BYTES + 1) * CACHE_LINE_BYTES);
+    errno = program_errno;
+    if (!memory)
+        source_note_lack_of_memory();
+    return memory;
+}
+
+bool named_thread_open(struct thread *thread)
+{
+    if (thread->named)
+        return true;
+    struct named_thread *named = allocate(sizeof *named);
+    if (!named)
+        return false;
+    *named = (struct named_thread){0};
+    table_init(&named->regions);
+    table_init(&named->steps);
+    thread->named = named;
+    return true;
+}
+
+struct named_region *named_region_of(struct thread *thread, const struct named_path *path,
+                                     const struct named_path *served)
+{
+    uint64_t served_id = served ? served->id : NO_NAMED_REGION;
+    struct table_entry *entry =
+        table_claim(&thread->named->regions, hash_add(hash_add(0, path->id), served_id) | 1);
+    if (entry && entry->value)
+        return entry->value;
+    struct named_region *region = entry ? allocate(sizeof *region) : NULL;
+    struct named_region_record *record =
+        region ? state_file_add_record(&thread->open_blocks[RECORD_NAMED_REGION],
+                                       RECORD_NAMED_REGION, sizeof *record, thread->record->number)
+               : NULL;
+    if (!record) {
+        free(region);
+        source_note_lack_of_memory();
+        return NULL;
+    }
+    *record = (struct named_region_record){path->id, served_id, .run = thread->record->run};
+    *region = (struct named_region){.record = record, .path = path, .served = served};
+    table_init(&region->mpi_sites);
+    entry->value = region;
+    return region;
+}
+
+static struct table *mpi_sites_of(struct named_thread *named, struct named_region *region)
+{
+    return region ? &region->mpi_sites : &named->outside_mpi_sites;
+}
+
+void named_region_switch(struct thread *thread, struct named_region *next)
+{
+    struct named_thread *named = thread->named;
+    struct named_region *left = named->current;
+    const uint64_t *ledger_ticks = thread->record->ledger.ticks;
+    void (*switched)(struct thread *, struct named_region *) = named_region_hooks.switched;
+    if (switched)
+        switched(thread, left);
+    if (left) {
+        named_region_catch_up(left->record, thread->record);
+        named_region_charge(left->record, ledger_ticks);
+        left->record->is_open = false;
+    }
+    if (next) {
+        named_region_catch_up(next->record, thread->record);
+        memcpy(next->record->charged_ticks, ledger_ticks, sizeof next->record->charged_ticks);
+        next->record->is_open = true;
+    }
+    *mpi_sites_of(named, left) = thread->records[RECORD_MPI_SITE];
+    thread->records[RECORD_MPI_SITE] = *mpi_sites_of(named, next);
+    thread->last_found[RECORD_MPI_SITE] = (struct table_entry){0};
+    thread->named_region = next ? next->path->id : NO_NAMED_REGION;
+    named->current = next;
+}
+
+void named_region_serve(struct thread *thread, const struct named_path *path)
+{
+    if (!thread->named && !(path && named_thread_open(thread)))
+        return;
+    const struct named_region *current = thread->named->current;
+    thread->named->visit_count = thread->named->unkept_visits = 0;
+    if (current ? current->path != path || current->served != path : path != NULL)
+        named_region_switch(thread, path ? named_region_of(thread, path, path) : NULL);
+}

@@ -1,0 +1,14 @@
+/* Keeps a thread's constructs apart by named region, and passes a team's region to its workers. */
+#ifndef MPIPROF_OMPPROF_MODEL_NAMED_H
+#define MPIPROF_OMPPROF_MODEL_NAMED_H
+
+#include "common/runtime/named/region.h"
+#include "libompprof/model/team.h"
+
+void named_init(struct recorder *self);
+
+/* On a thread that opens a team inside a named region, and on each worker that joins it. */
+void named_offer(const struct recorder *self, struct team *team);
+void named_serve(struct recorder *self, struct team *team);
+
+#endif
