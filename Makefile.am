@@ -34,6 +34,7 @@ include cli/Local.am
 include report/annotate/Local.am
 include report/compare/Local.am
 include report/export/Local.am
+include report/html/Local.am
 include tests/Local.am
 include bench/Local.am
 

@@ -2,10 +2,9 @@
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/output_request.h"
+#include "cli/source_request.h"
 #include "cli/usage.h"
-#include "common/base/message.h"
 #include "report/annotate/forms.h"
-#include "report/annotate/sources.h"
 #include "report/json/document.h"
 
 #include <getopt.h>
@@ -34,35 +33,9 @@ static int print_help(void)
     return usage_finish_printing();
 }
 
-static bool choose_sources(struct annotation *annotation, char **sources, const char *profile_path)
-{
-    if (annotation->file_count == 0) {
-        message_print("cannot annotate %s: it has no figures for any source line. Build the "
-                      "program with -g, and keep the binary until the job has ended.",
-                      profile_path);
-        return false;
-    }
-    if (!*sources)
-        sources_choose_all(annotation);
-    for (char problem[1024]; *sources; sources++)
-        if (!sources_choose(annotation, *sources, problem, sizeof problem)) {
-            message_print("cannot annotate %s: %s. With no SOURCE, every file is shown.", *sources,
-                          problem);
-            return false;
-        }
-    sources_check_modules(annotation);
-    return true;
-}
-
 static int write_annotation(struct request *request, const struct annotation *annotation)
 {
     const char *path = request->output.path;
-    for (size_t index = 0; index < annotation->file_count; index++) {
-        const struct annotated_file *file = annotation->files[index];
-        if (!output_spares("annotate", path, file->path, "a source file") ||
-            (file->chosen && !output_spares("annotate", path, file->read_from, "a source file")))
-            return EXIT_USAGE;
-    }
     FILE *stream = output_start(&request->output);
     if (!stream)
         return EXIT_FAILURE;
@@ -81,12 +54,9 @@ static int annotate(struct request *request, struct input *input)
         return EXIT_FAILURE;
     request->output.options.selected = input->selected;
     struct annotation annotation;
-    bool chosen = annotation_build(&annotation, input->analysis) &&
-                  choose_sources(&annotation, request->sources, input->path);
-    int status = EXIT_FAILURE;
-    if (annotation.arena.out_of_memory)
-        message_print("cannot annotate %s: it does not fit in memory.", input->path);
-    else if (chosen)
+    int status = source_request_annotate(&annotation, input, request->sources, "annotate",
+                                         request->output.path);
+    if (status == EXIT_SUCCESS)
         status = write_annotation(request, &annotation);
     annotation_release(&annotation);
     return status;

@@ -3,6 +3,7 @@
 #include "cli/usage.h"
 #include "common/base/text.h"
 #include "report/export/exports.h"
+#include "report/html/html.h"
 #include "report/json/view.h"
 
 #include <string.h>
@@ -16,6 +17,8 @@ static bool write_json(const struct analysis *analysis, struct text_options opti
 static const struct format formats[] = {
     {"text", "a report to read, and the default", .write = text_report_write},
     {"json", "the same figures for scripts", .write = write_json},
+    {"html", "one file for a browser, which works offline", .write = html_write,
+     .write_annotated = html_write_annotated},
     {"csv", "the main tables, for spreadsheets", .write = csv_write},
     {"callgrind", "for KCachegrind and callgrind_annotate", .write = callgrind_write,
      .obstacle = cost_tree_obstacle},

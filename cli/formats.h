@@ -2,6 +2,7 @@
 #ifndef MPIPROF_CLI_FORMATS_H
 #define MPIPROF_CLI_FORMATS_H
 
+#include "report/annotate/annotation.h"
 #include "report/text/report.h"
 
 struct format {
@@ -9,6 +10,9 @@ struct format {
     const char *summary; /* for the help */
     /* False if the stream or memory failed, and errno says which. */
     bool (*write)(const struct analysis *analysis, struct text_options options, FILE *stream);
+    /* Optional. The same, with source files. */
+    bool (*write_annotated)(const struct annotation *annotation, struct text_options options,
+                            FILE *stream);
     bool is_binary; /* so not for a terminal */
     /* Optional. Why the profile cannot be put in this format, as a clause; or NULL if it can. */
     const char *(*obstacle)(const struct analysis *analysis);

@@ -3,6 +3,7 @@
 #include "cli/formats.h"
 #include "cli/input.h"
 #include "cli/output.h"
+#include "cli/source_request.h"
 #include "cli/usage.h"
 #include "common/base/message.h"
 
@@ -15,12 +16,14 @@ struct request {
     const struct format *format;
     struct text_options options;
     struct selection selection;
+    bool annotates;
+    char **sources; /* ends in NULL */
 };
 
 static int print_help(void)
 {
     puts("Usage: mpiprof report PROFILE [--format FORMAT] [--rank N] [--thread N] [--all]\n"
-         "                      [-o FILE]\n\n"
+         "                      [--annotate [SOURCE...]] [-o FILE]\n\n"
          "Shows PROFILE, which is the PREFIX.json that a job wrote, or just PREFIX.\n\n"
          "Options:");
     format_print_option();
@@ -28,12 +31,30 @@ static int print_help(void)
     usage_print_option(
         "--thread N",
         "Show only thread N: of one rank with --rank, or else summed over all ranks.");
-    usage_print_option("--all", "Cut no table of the text report.");
+    usage_print_option("--all", "Cut no table of the text or HTML report.");
+    usage_print_option("--annotate", "Put annotated source into the HTML report: the SOURCE files "
+                                     "or folders, or else every file that has figures.");
     usage_print_option("-o, --output FILE", "Write to FILE, in place of standard output.");
     puts("\nExamples:\n"
          "  mpiprof report run.json --rank 3\n"
+         "  mpiprof report run.json --format html --annotate -o run.html\n"
          "  mpiprof report run.json --format json -o figures.json");
     return usage_finish_printing();
+}
+
+static int write_report(struct request *request, const struct input *input,
+                        const struct annotation *annotation)
+{
+    FILE *stream = output_open(request->output_path);
+    if (!stream)
+        return EXIT_FAILURE;
+    request->options.for_terminal = isatty(fileno(stream));
+    request->options.saved_as = input->path;
+    request->options.selected = input->selected;
+    const struct format *format = request->format;
+    return output_close(stream, request->output_path,
+                        annotation ? format->write_annotated(annotation, request->options, stream)
+                                   : format->write(input->analysis, request->options, stream));
 }
 
 static int show(struct request *request, struct input *input)
@@ -50,14 +71,15 @@ static int show(struct request *request, struct input *input)
         message_print("cannot show %s as %s: %s.", input->path, format->name, obstacle);
         return EXIT_FAILURE;
     }
-    FILE *stream = output_open(request->output_path);
-    if (!stream)
-        return EXIT_FAILURE;
-    request->options.for_terminal = isatty(fileno(stream));
-    request->options.saved_as = input->path;
-    request->options.selected = input->selected;
-    return output_close(stream, request->output_path,
-                        format->write(input->analysis, request->options, stream));
+    if (!request->annotates)
+        return write_report(request, input, NULL);
+    struct annotation annotation;
+    int status = source_request_annotate(&annotation, input, request->sources, "report",
+                                         request->output_path);
+    if (status == EXIT_SUCCESS)
+        status = write_report(request, input, &annotation);
+    annotation_release(&annotation);
+    return status;
 }
 
 int command_report(int argc, char **argv)
@@ -67,6 +89,7 @@ int command_report(int argc, char **argv)
         {"rank", required_argument, NULL, 'r'},
         {"thread", required_argument, NULL, 't'},
         {"all", no_argument, NULL, 'a'},
+        {"annotate", no_argument, NULL, 's'},
         {"output", required_argument, NULL, 'o'},
         {"help", no_argument, NULL, 'h'},
         {0},
@@ -78,6 +101,8 @@ int command_report(int argc, char **argv)
         bool understood = true;
         if (letter == 'a')
             request.options.all_rows = true;
+        else if (letter == 's')
+            request.annotates = true;
         else if (letter == 'o')
             request.output_path = optarg;
         else if (letter == 'f')
@@ -91,8 +116,12 @@ int command_report(int argc, char **argv)
         if (!understood || !request.format)
             return EXIT_USAGE;
     }
-    if (argc - optind != 1)
+    if (request.annotates && !request.format->write_annotated)
+        return usage_error("report", "--annotate needs --format html; for text, there is "
+                                     "`mpiprof annotate`");
+    if (optind == argc || (argc - optind > 1 && !request.annotates))
         return usage_error("report", "give one profile, the .json file that a job wrote");
+    request.sources = argv + optind + 1;
     struct input input;
     int status = input_open(&input, argv[optind]) ? show(&request, &input) : EXIT_FAILURE;
     input_close(&input);

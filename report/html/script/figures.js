@@ -1,0 +1,69 @@
+// Figures and places, spelled as in the text report. What was not measured reads "-".
+
+/** @typedef {import("./data.js").Row} Row */
+
+const grouped = new Intl.NumberFormat("en-US");
+
+/** @param {number | null} value */
+export function count(value) {
+  return value === null ? "-" : grouped.format(value);
+}
+
+/**
+ * @param {number} value
+ * @param {string} noun
+ */
+export function countOf(value, noun) {
+  return `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
+}
+
+/**
+ * @param {number} amount
+ * @param {number} step
+ * @param {string[]} units
+ */
+function scaled(amount, step, units) {
+  if (amount === 0) return "0";
+  let value = amount;
+  let unit = 0;
+  for (; unit + 1 < units.length && value >= step - 0.5; unit++) value /= step;
+  const decimals = unit === 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
+  return `${value.toFixed(decimals)} ${units[unit]}`;
+}
+
+/** @param {number | null} seconds */
+export function time(seconds) {
+  return seconds === null ? "-" : scaled(seconds * 1e9, 1000, ["ns", "\u00b5s", "ms", "s"]);
+}
+
+/** @param {number | null} amount */
+export function bytes(amount) {
+  const units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
+  return amount === null ? "-" : scaled(amount, 1024, units);
+}
+
+/**
+ * Never rounds a part to none or to all.
+ * @param {number | null} fraction
+ */
+export function percent(fraction) {
+  if (fraction === null || !Number.isFinite(fraction)) return "-";
+  if (fraction > 0 && fraction < 0.001) return "<0.1%";
+  if (fraction < 1 && fraction > 0.999) return ">99.9%";
+  return `${(100 * fraction).toFixed(1)}%`;
+}
+
+/** @param {number | null} rank */
+export function rankName(rank) {
+  return rank === null ? "other" : String(rank);
+}
+
+/**
+ * "halo.c:88", or "app+0x1a2b".
+ * @param {Row} place
+ */
+export function where(place) {
+  if (place.file) return place.file.replace(/^.*\//s, "") + (place.line ? `:${place.line}` : "");
+  if (!place.module) return "(other)";
+  return place.module + (place.offset === null ? "" : `+0x${place.offset.toString(16)}`);
+}

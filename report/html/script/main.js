@@ -1,0 +1,55 @@
+// Puts the page together.
+import { byId, data } from "./data.js";
+import { element, legible, prose } from "./dom.js";
+import { flameBlock } from "./flame.js";
+import { heatMapBlock } from "./heat_map.js";
+import { codeTables, memoryTable, mpiTables, openmpTables, regionTable, selectionTables } from "./listings.js";
+import { rankBlocks } from "./ranks.js";
+import { sizesBlock } from "./sizes.js";
+import { sourceBlocks } from "./source.js";
+import { findingBlocks, heading, overviewBlocks } from "./summary.js";
+
+/** @typedef {import("./dom.js").Child} Child */
+
+/** @param {[string, Child[]]} part A title and blocks. With no blocks, there is no section. */
+function addSection([title, blocks]) {
+  if (!blocks.some(Boolean)) return;
+  const section = element("section", "", [element("h2", "", [title]), ...blocks]);
+  section.id = `${title.toLowerCase().replace(/\W+/g, "-")}-section`;
+  const link = element("a", "", [title]);
+  link.href = `#${section.id}`;
+  byId("report").append(section);
+  byId("links").append(link);
+}
+
+function followTheme() {
+  const classes = document.documentElement.classList;
+  const dark = matchMedia("(prefers-color-scheme: dark)");
+  classes.toggle("dark", dark.matches);
+  dark.addEventListener("change", () => classes.toggle("dark", dark.matches));
+  byId("theme").addEventListener("click", () => classes.toggle("dark"));
+}
+
+function drawReport() {
+  const charts = [heatMapBlock(), sizesBlock()];
+  /** @type {[string, Child[]][]} */
+  const details = [
+    ["Overview", overviewBlocks()],
+    ["Selection", selectionTables()],
+    ["Ranks and threads", rankBlocks()],
+    ["Regions", [regionTable()]],
+    ["Code", [flameBlock(), ...codeTables()]],
+    ["MPI", [charts.some(Boolean) && element("div", "block halves", charts), ...mpiTables()]],
+    ["OpenMP", openmpTables()],
+    ["Memory", [memoryTable()]],
+    ["Source", sourceBlocks()],
+    ["Notes", [prose(data.notes.replace(/^\s*Notes\n/, ""))]],
+  ];
+  document.title = legible(`${data.job.command || "Report"} \u00b7 mpiprof`);
+  byId("report").append(heading());
+  addSection(["Findings", findingBlocks()]);
+  details.forEach(addSection);
+}
+
+followTheme();
+drawReport();

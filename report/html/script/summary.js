@@ -1,0 +1,123 @@
+// What the page opens with: the job, the findings, where the time went, and the efficiency.
+import { data } from "./data.js";
+import { block, button, element, prose, remark } from "./dom.js";
+import { countOf, percent, time, where } from "./figures.js";
+import { sourceLink } from "./source.js";
+import { gauge, states } from "./states.js";
+import { wayToRow } from "./table.js";
+
+/** @typedef {import("./data.js").Row} Row */
+
+/** @type {[number, string, string][]} Depth, field and title. */
+const FACTORS = [
+  [0, "parallel", "Parallel efficiency"],
+  [1, "mpi", "MPI"],
+  [2, "mpi_load_balance", "Load balance"],
+  [3, "mpi_load_balance_between_hosts", "Between hosts"],
+  [3, "mpi_load_balance_within_hosts", "Within hosts"],
+  [2, "mpi_communication", "Communication"],
+  [1, "openmp", "OpenMP"],
+  [2, "openmp_serial", "Serial code"],
+  [2, "openmp_load_balance", "Load balance"],
+  [2, "openmp_scheduling", "Scheduling"],
+];
+
+export function heading() {
+  const job = data.job;
+  const started = new Date(job.started_unix_s === null ? NaN : 1000 * job.started_unix_s);
+  const facts = [
+    countOf(job.ranks, "rank"),
+    countOf(job.threads, "thread"),
+    job.hosts !== null && countOf(job.hosts, "host"),
+    time(job.wall_s),
+    !Number.isNaN(started.getTime()) && `${started.toISOString().slice(0, 16).replace("T", " ")} UTC`,
+  ];
+  return element("header", "", [
+    element("h1", "", [job.command || "(unknown command)"]),
+    remark(facts.filter(Boolean).join(" \u00b7 ")),
+    data.selected && element("p", "warning", [
+      `Figures are of${data.selected} alone. Findings and efficiency are the whole job's.`]),
+    prose(data.warnings, "warning"),
+  ]);
+}
+
+/**
+ * @param {Row} a
+ * @param {Row} b
+ */
+function isSamePlace(a, b) {
+  return ["file", "line", "module", "offset"].every((field) => a[field] === b[field]);
+}
+
+/** @param {Row} finding */
+function linksOf(finding) {
+  const cause = finding.cause;
+  /**
+   * @param {string} label
+   * @param {(() => void) | null} way
+   */
+  const link = (label, way) => way && button(label, way);
+  const sites = ["MPI call sites", "OpenMP constructs", "Hot lines"];
+  return [
+    (finding.file || finding.module) &&
+      link(`Site ${where(finding)}`, wayToRow(sites, (row) => isSamePlace(row, finding))),
+    sourceLink(finding, `Source ${where(finding)}`),
+    cause.rank !== null && link(`Rank ${cause.rank}`, wayToRow(["Ranks"], (row) => row.rank === cause.rank)),
+    cause.thread !== null && link(`Thread ${cause.thread}`, wayToRow(["Threads"], (row) =>
+      row.thread === cause.thread && (cause.rank === null || row.rank === cause.rank))),
+    sourceLink(cause, `Cause ${where(cause)}`) || (cause.function &&
+      link(`Cause ${cause.function}`, wayToRow(["Hot functions"], (row) => row.function === cause.function))),
+  ];
+}
+
+/** @param {Row} finding */
+function findingCard(finding) {
+  const figures = [
+    finding.cost_s !== null &&
+      `costs ${time(finding.cost_s)} of thread time`,
+    finding.gain_s !== null && `predicted gain ${time(finding.gain_s)} of ${time(data.job.wall_s)}`,
+  ];
+  return element("article", `finding ${finding.severity}`, [
+    element("div", "tools", [
+      element("h3", "", [finding.title]),
+      element("span", "severity", [finding.severity]),
+      element("span", "quiet", [figures.filter(Boolean).join(" \u00b7 ")]),
+    ]),
+    element("p", "", [finding.text]),
+    element("div", "tools", linksOf(finding)),
+  ]);
+}
+
+/** The tables must be made first, for the links to find their rows. */
+export function findingBlocks() {
+  return [...data.findings.map(findingCard), prose(data.verdict)];
+}
+
+function timeBlock() {
+  const waited = data.mpi_wait_s;
+  const parts = states.flatMap((state) => (state.field === "mpi_s" && waited > 0
+    ? [{ title: "MPI waiting", className: "mpi-wait", seconds: waited, sign: "~" },
+      { title: "MPI transfer", className: "mpi", seconds: data.time.mpi_s - waited, sign: "~" }]
+    : [{ ...state, seconds: data.time[state.field], sign: "" }]));
+  const whole = data.time.measured_s;
+  return block("Where the time went", [], [
+    ...parts.map(({ title, className, seconds, sign }) =>
+      gauge(title, className, seconds / whole, [percent(seconds / whole), sign + time(seconds)])),
+    remark(`Of ${time(whole)}, summed over threads. ~ marks an estimate.`),
+  ]);
+}
+
+function efficiencyBlock() {
+  const lines = FACTORS.map(([depth, field, title]) => {
+    const factor = data.efficiency[field];
+    const label = element("span", "", [title]);
+    label.style.paddingLeft = `${1.2 * depth}em`;
+    return factor !== null && gauge(label, "plain", factor, [percent(factor)]);
+  });
+  return lines.some(Boolean) && block("Efficiency", [],
+    [...lines, remark("Each factor is the product of those indented under it.")]);
+}
+
+export function overviewBlocks() {
+  return [element("div", "halves", [timeBlock(), efficiencyBlock()])];
+}
