@@ -13,7 +13,7 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"run", command_run, "Run a command, and profile the MPI and OpenMP programs in it"},
-    {"report", command_report, "Show a saved profile as text or JSON, or export it"},
+    {"report", command_report, "Show a saved profile as text, HTML or JSON, or export it"},
     {"annotate", command_annotate, "Show source files with the figures of each line"},
     {"diff", command_diff, "Show what changed between two profiles"},
     {"scaling", command_scaling, "Show how runs on more ranks or threads speed up"},

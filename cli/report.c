@@ -85,14 +85,10 @@ static int show(struct request *request, struct input *input)
 int command_report(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"format", required_argument, NULL, 'f'},
-        {"rank", required_argument, NULL, 'r'},
-        {"thread", required_argument, NULL, 't'},
-        {"all", no_argument, NULL, 'a'},
-        {"annotate", no_argument, NULL, 's'},
-        {"output", required_argument, NULL, 'o'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"format", required_argument, NULL, 'f'}, {"rank", required_argument, NULL, 'r'},
+        {"thread", required_argument, NULL, 't'}, {"all", no_argument, NULL, 'a'},
+        {"annotate", no_argument, NULL, 's'},     {"output", required_argument, NULL, 'o'},
+        {"help", no_argument, NULL, 'h'},         {0},
     };
     struct request request = {.format = format_default(), .selection = WHOLE_JOB};
     for (int letter; (letter = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {

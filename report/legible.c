@@ -1,5 +1,7 @@
 #include "report/legible.h"
 
+#include "common/base/direction.h"
+
 #include <locale.h>
 #include <stdbool.h>
 #include <string.h>
@@ -7,13 +9,6 @@
 #include <wctype.h>
 
 enum { TAB_COLUMNS = 8 };
-
-/* These would reorder the text around them. */
-static bool sets_direction(wchar_t character)
-{
-    return (character >= 0x202a && character <= 0x202e) ||
-           (character >= 0x2066 && character <= 0x2069);
-}
 
 /* Of the character that the text starts with; 0 if it is not printable. */
 static size_t printable_bytes(const char *text)

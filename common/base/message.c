@@ -1,5 +1,6 @@
 #include "common/base/message.h"
 
+#include "common/base/direction.h"
 #include "common/base/launcher.h"
 #include "common/base/surroundings.h"
 
@@ -25,15 +26,35 @@ void message_write(const char *text, size_t length)
     surroundings_restore(&saved);
 }
 
+/* Of the UTF-8 character that the text starts with; 0 if it is none, or would command a terminal or
+ * reorder the line. A locale could tell, but loading one is not safe everywhere in a job. */
+static size_t harmless_bytes(const unsigned char *text)
+{
+    static const uint32_t least_of_length[] = {[2] = 0xa0, 0x800, 0x10000};
+    if (*text < 0xc0 || *text > 0xf4)
+        return *text >= ' ' && *text <= '~';
+    size_t length = 2 + (*text >= 0xe0) + (*text >= 0xf0);
+    uint32_t character = *text & (0x7f >> length);
+    for (size_t index = 1; index < length; index++) {
+        if ((text[index] & 0xc0) != 0x80)
+            return 0;
+        character = character << 6 | (text[index] & 0x3f);
+    }
+    return character < least_of_length[length] || sets_direction(character) ? 0 : length;
+}
+
 /* One write, so that lines from several ranks do not mix. */
 __attribute__((format(printf, 1, 0))) static void print_line(const char *format, va_list arguments)
 {
     char line[2048] = "mpiprof: ";
     size_t length = strlen(line);
     vsnprintf(line + length, sizeof line - length, format, arguments);
-    for (; line[length]; length++)
-        if ((unsigned char)line[length] < ' ' || line[length] == '\x7f')
-            line[length] = '?';
+    while (line[length]) {
+        size_t bytes = harmless_bytes((unsigned char *)line + length);
+        if (!bytes)
+            line[length++] = '?';
+        length += bytes;
+    }
     line[length] = '\n';
     message_write(line, length + 1);
 }

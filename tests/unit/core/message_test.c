@@ -13,6 +13,13 @@ ISOLATED_TEST(a_message_is_one_line_whatever_it_quotes)
     CU_ASSERT_STRING_EQUAL(captured_messages(), "mpiprof: no a?b?c?é.\n");
 }
 
+ISOLATED_TEST(a_message_keeps_only_utf8_that_is_text)
+{
+    capture_messages();
+    message_print("%s", "\u20ac\U0001f600 \302\233 \233 \300\233 \342\200 \377");
+    CU_ASSERT_STRING_EQUAL(captured_messages(), "mpiprof: \u20ac\U0001f600 ?? ? ?? ?? ?\n");
+}
+
 ISOLATED_TEST(a_message_that_is_cut_still_ends_its_line)
 {
     capture_messages();

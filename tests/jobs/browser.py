@@ -1,0 +1,86 @@
+"""Opens HTML reports in headless Chromium."""
+
+import os
+import shutil
+
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync",
+           "--disable-quic", "--no-first-run", "--host-resolver-rules=MAP * ~NOTFOUND"]
+
+
+class Browser:
+    def __init__(self):
+        options = webdriver.ChromeOptions()
+        options.binary_location = shutil.which("chromium")
+        for flag in ["--headless", "--disable-gpu", "--disable-dev-shm-usage",
+                     "--window-size=1280,1000", *OFFLINE, *["--no-sandbox"] * (os.geteuid() == 0)]:
+            options.add_argument(flag)
+        options.set_capability("goog:loggingPrefs", {"browser": "WARNING"})
+        self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")),
+                                       options=options)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.driver.quit()
+
+    def open_report(self, job, *arguments):
+        job.run(job.mpiprof, "report", "profile", "--format", "html", "-o", "report.html",
+                *arguments)
+        self.driver.get((job.folder / "report.html").as_uri())
+        assert self.complaints() == []
+
+    def complaints(self):
+        """Script errors, and whatever the page's policy refused to load or run."""
+        return [entry["message"] for entry in self.driver.get_log("browser")]
+
+    def find(self, selector):
+        return self.driver.find_element(By.CSS_SELECTOR, selector)
+
+    def each(self, selector, expression):
+        return self.driver.execute_script(
+            f"return [...document.querySelectorAll(arguments[0])].map((e) => {expression})",
+            selector)
+
+    def texts(self, selector):
+        return self.each(selector, "e.textContent")
+
+    def widths(self, selector):
+        return self.each(selector, "e.getBoundingClientRect().width")
+
+    def rows(self, selector):
+        """The cells of table rows, by the titles of their columns."""
+        return self.each(selector, """Object.fromEntries([...e.cells].map((cell, index) =>
+            [e.closest("table").rows[0].cells[index].textContent, cell.textContent]))""")
+
+    def column(self, table, title):
+        return [row[title] for row in self.rows(f"#{table} tbody tr")]
+
+    def centred(self, element):
+        self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
+        return element
+
+    def click(self, selector, text):
+        index = self.texts(selector).index(text)
+        self.centred(self.driver.find_elements(By.CSS_SELECTOR, selector)[index]).click()
+
+    def point_at(self, selector, across, down):
+        """The position is in fractions of the element's size."""
+        element = self.centred(self.find(selector))
+        size = element.size
+        webdriver.ActionChains(self.driver, duration=0).move_to_element_with_offset(
+            element, (across - 0.5) * size["width"], (down - 0.5) * size["height"]).perform()
+
+    def marked(self):
+        """The row that a link led to, which must be in view."""
+        assert self.each(".marked", "e.getBoundingClientRect().top > 0 && "
+                                    "e.getBoundingClientRect().bottom < innerHeight") == [True]
+        return self.rows(".marked")[0]
+
+    def prefer(self, scheme):
+        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {
+            "features": [{"name": "prefers-color-scheme", "value": scheme}]})

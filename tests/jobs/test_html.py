@@ -1,0 +1,247 @@
+"""The HTML report, as a reader meets it in a browser."""
+
+import re
+
+import pytest
+
+from browser import Browser
+from harness import MPICH, OPEN_MPI, PROGRAMS, SOURCE_ROOT, line_of, only
+from hostile import CLOSING, run_hostile_job
+from test_scale import merging_program
+from written import Written, ns
+
+MOST_BYTES = 5_000_000
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with Browser() as opened:
+        yield opened
+
+
+@pytest.fixture
+def page(browser):
+    yield browser
+    assert browser.complaints() == []
+
+
+def two_ranks():
+    """Of 10 s, rank 0 works for 8 and rank 1 for 4."""
+    written = Written(10, ranks=2, useful_s=[8, 4])
+    for line in range(1, 41):
+        written.site("MPI_Send", f"step{line}", line, line / 1000, calls=100 - line)
+    written.stack(3, "main", "solve", "kernel").stack(1, "main", "solve").stack(2, "main", "output")
+    return written
+
+
+def test_a_finding_leads_to_its_site_line_and_cause(job, build, page):
+    source = "findings/mpi.c"
+    report = job.profile(*OPEN_MPI.launch(2), build(source, OPEN_MPI), "late_send", "flawed", 30)
+    finding = only(report["findings"], kind="late_sender")
+    line = finding["line"]
+    assert 0 <= line - line_of(source, "late_send") <= 1
+
+    page.open_report(job, "--annotate", "mpi.c")
+    assert page.texts("h2")[0] == "Findings"
+    assert page.texts(".finding p") == [each["text"] for each in report["findings"]]
+    page.click(".finding button", f"Site mpi.c:{line}")
+    assert (page.marked()["Call"], page.marked()["Calls"]) == ("MPI_Recv", "30")
+    page.click(".marked button", f"mpi.c:{line}")
+    assert page.marked()[""] == (PROGRAMS / source).read_text().splitlines()[line - 1]
+    page.click(".finding button", "Rank 1")
+    assert page.marked()["Rank"] == "1"
+    page.click(".finding button", f"Source mpi.c:{line}")
+    assert page.marked()["Line"] == str(line)
+
+    page.open_report(job)
+    assert "Source" not in page.texts("h2") and "#include" not in job.text("report.html")
+
+
+def test_bars_and_efficiency(job, page):
+    two_ranks().save(job)
+    page.open_report(job)
+    assert page.texts("#where-the-time-went .gauge") == ["Useful work60.0%12.0 s", "MPI40.0%8.00 s"]
+    assert {"Parallel efficiency60.0%", "Load balance75.0%", "Communication80.0%"} <= set(
+        page.texts("#efficiency .gauge"))
+    for table in ("ranks", "threads"):
+        whole = page.widths(f"#{table} .stack")[0]
+        assert [width / whole for width in page.widths(f"#{table} .stack span")] == pytest.approx(
+            [0.8, 0.2, 0.4, 0.6], abs=0.01)
+
+    page.open_report(job, "--rank", 1)
+    assert page.column("ranks", "Useful work") == ["4.00 s"]
+    assert page.column("functions-beside-the-mean", "Function")[0] == "kernel"
+
+
+def test_tables_sort_search_and_grow(job, page):
+    two_ranks().save(job)
+    page.open_report(job)
+    sites = "mpi-call-sites"
+    assert page.column(sites, "Time")[:2] == ["80.0 ms", "78.0 ms"]
+    page.click(f"#{sites} th button", "Calls")
+    assert page.column(sites, "Calls")[:2] == ["198", "196"]
+    page.click(f"#{sites} th button", "Calls")
+    assert page.column(sites, "Calls")[:2] == ["120", "122"]
+    page.click(f"#{sites} th button", "Where")
+    assert len(page.column(sites, "Where")) == 16
+    page.click(f"#{sites} p button", "Show more")
+    assert page.column(sites, "Where") == [f"app.c:{line}" for line in range(1, 41)]
+    page.find(f"#{sites} input").send_keys(" STEP4 send")
+    assert page.column(sites, "Function") == ["step4", "step40"]
+
+
+def test_the_flame_graph_zooms(job, page):
+    def frames():
+        widths = page.widths(".flame button")
+        return {name: round(6 * width / widths[0], 1)
+                for name, width in zip(page.texts(".flame button"), widths)}
+
+    two_ranks().save(job)
+    page.open_report(job)
+    whole = {"all": 6, "main": 6, "solve": 4, "kernel": 3, "output": 2}
+    assert frames() == whole
+    page.click(".flame button", "solve")
+    assert frames() == {"all": 6, "main": 6, "solve": 6, "kernel": 4.5}
+    page.click(".flame button", "all")
+    assert frames() == whole
+    page.find("#flame-graph input").send_keys("Kern")
+    assert page.texts(".flame .found") == ["kernel"]
+
+
+def test_heat_map_and_message_sizes(job, page):
+    written = two_ranks().add("mpi_pairs", **{"from": 0, "to": 1}, messages=4, bytes=3072)
+    for offset, least_bytes, messages in ((1, 512, 3), (2, 1024, 1)):
+        written.add("mpi_sizes", name="MPI_Send", module="b1", offset=offset,
+                    least_bytes=least_bytes, messages=messages)
+    written.save(job)
+    page.open_report(job)
+    assert page.each("canvas", "[...e.getContext('2d').getImageData(0, 0, 2, 2).data]"
+                     )[0][3::4] == [0, 255, 0, 0]
+    page.point_at("canvas", 0.75, 0.25)
+    assert page.texts("#rank-to-rank .readout") == ["From rank 0 to rank 1: 4 messages, 3.00 KiB"]
+    assert page.texts("#message-sizes .gauge") == ["512 B or more75.0%3", "1.00 KiB or more25.0%1"]
+    page.click("#message-sizes option", "MPI_Send at app.c:2")
+    assert page.texts("#message-sizes .gauge") == ["1.00 KiB or more100.0%1"]
+
+
+def luminance(colour):
+    channels = [int(value) / 255 for value in re.findall(r"\d+", colour)[:3]]
+    return sum(weight * ((value + 0.055) / 1.055) ** 2.4
+               for weight, value in zip((0.2126, 0.7152, 0.0722), channels))
+
+
+@pytest.mark.parametrize("scheme", ["dark", "light"])
+def test_light_and_dark(job, page, scheme):
+    def is_dark():
+        paper = luminance(page.each("section", "getComputedStyle(e).backgroundColor")[0])
+        for colour in set(page.each("h2, th, a, .quiet", "getComputedStyle(e).color")):
+            darker, lighter = sorted([paper, luminance(colour)])
+            assert (lighter + 0.05) / (darker + 0.05) >= 4.5
+        return paper < 0.5
+
+    written = two_ranks()
+    written.tables["threads"][0].update(useful_ns=ns(5), openmp_wait_ns=ns(1), idle_ns=ns(1),
+                                        openmp_overhead_ns=ns(1))
+    written.save(job)
+    page.prefer(scheme)
+    page.open_report(job)
+    assert is_dark() == (scheme == "dark")
+    page.find("#theme").click()
+    assert is_dark() != (scheme == "dark")
+    assert len(set(page.each(".swatch", "getComputedStyle(e).backgroundImage"))) == 5
+
+
+def test_4096_ranks_with_every_row(job, page):
+    ranks, late = 4096, 2731
+    written = Written(10, ranks=ranks, useful_s=[9 if rank == late else 5 for rank in range(ranks)])
+    for rank in range(ranks):
+        written.add("mpi_pairs", **{"from": rank, "to": (rank + 1) % ranks}, messages=1, bytes=rank)
+    written.save(job)
+    page.open_report(job)
+    assert (job.folder / "report.html").stat().st_size < MOST_BYTES
+    assert len(page.each("body *", "0")) < 3000
+    heights = page.each(".skyline .useful", "e.getBoundingClientRect().height")
+    page.centred(page.find(f".skyline .stack:nth-child({heights.index(max(heights)) + 1})")).click()
+    assert (page.marked()["Rank"], page.marked()["Useful work"]) == (str(late), "9.00 s")
+    page.point_at("canvas", 0.5, 0.5)
+    assert re.fullmatch(r"From ranks 20(32-2047|48-2063) to ranks 20\d\d-20\d\d: .*",
+                        page.texts("#rank-to-rank .readout")[0])
+    assert page.driver.execute_script("""return JSON.parse(document.getElementById("data")
+        .textContent).heat_map.bytes.reduce((a, b) => a + b)""") == sum(range(ranks))
+    assert page.column("rank-pairs", "From")[0] == "4095"
+
+
+def test_4096_folded_ranks(job, build, page):
+    job.run(merging_program(job, build, "sequential.c", MPICH), 4096, 2, 20)
+    folded = job.report()["job"]["folded_rank_count"]
+    page.open_report(job)
+    assert f'Rank "other" sums {folded:,} ranks' in page.find("#ranks-and-threads-section").text
+    page.point_at("canvas", 0.995, 0.995)
+    assert "From the other ranks to the other ranks" in page.texts("#rank-to-rank .readout")[0]
+
+
+def test_long_tables_keep_their_costliest_rows(job, page):
+    written = Written(100, useful_s=[50])
+    for line in range(1, 3001):
+        written.site("MPI_Send", "f<" * 500, line, line / 1e5).stack(line / 1e5, f"{line}" * 300)
+    written.save(job)
+    page.open_report(job)
+    assert (job.folder / "report.html").stat().st_size < MOST_BYTES
+    assert page.column("mpi-call-sites", "Where")[0] == "app.c:3000"
+    shown, left_out = re.search(r"of (\d+)\..*leaves out ([\d,]+) rows",
+                                page.texts("#mpi-call-sites p")[0]).groups()
+    assert int(shown) + int(left_out.replace(",", "")) == 3000
+    page.open_report(job, "--all")
+    assert page.texts("#mpi-call-sites p") == ["Rows 1 to 16 of 3,000.Show more"]
+
+
+def test_long_sources_are_folded_and_missing_ones_say_so(job, page):
+    (job.folder / "app.c").write_text("".join(f"\tline {n}\n" for n in range(1, 1001)))
+    written = Written(10, useful_s=[5], folder=f"{job.folder}/./x/..")
+    written.site("MPI_Send", "main", 100, 5).stack(1, "lost", file="gone.c").save(job)
+    page.open_report(job, "--annotate")
+    page.click("#mpi-call-sites button", "app.c:100")
+    assert (page.marked()["Share"], page.marked()[""]) == ("50.0%", "\tline 100")
+    page.click(".fold button", "\u22ef 95 lines")
+    assert page.texts(".listing .quiet") == [str(line) for line in range(1, 105)]
+    page.click("#hot-lines button", "gone.c:1")
+    assert page.texts("#annotated-source .warning") == ["This source is missing."]
+
+
+def test_users_text_stays_text(job, page):
+    run_hostile_job(job)
+    page.open_report(job, "--annotate")
+    spelled = r"""=<!--<script>"'&amp;\x1b[31m\x07\xc2\x9b\xe2\x80\xae"""
+    assert spelled in page.column("communicators", "Name")
+    assert page.column("mpi-files", "File") == [spelled]
+    assert all(place.startswith(f"{spelled}.c:") for place in page.column("mpi-call-sites", "Where"))
+    assert page.texts(".listing .code")[-1] == f"// {CLOSING.decode()}{spelled}"
+    assert CLOSING.decode() in page.texts("h1")[0] and CLOSING.decode() in page.driver.title
+    assert page.each("script, img", "e.tagName") == ["SCRIPT", "SCRIPT"]
+
+    name = CLOSING.decode()
+    Written(9, useful_s=[5]).site("MPI_Recv", name, 1, 4).stack(5, name).save(job)
+    page.open_report(job)
+    assert page.texts(".flame button") == ["all", name]
+    assert page.column("hot-functions", "Function") == [name]
+
+
+def test_a_job_that_did_not_finish(job, page):
+    (job.folder / "profile.json").write_bytes(
+        (SOURCE_ROOT / "tests/data/version1_incomplete.json").read_bytes())
+    page.open_report(job)
+    assert page.texts("header .warning")[0].startswith("INCOMPLETE")
+
+
+def test_refusals(job):
+    (job.folder / "app.c").write_text("kept\n")
+    Written(10, useful_s=[5], folder=job.folder).site("MPI_Send", "main", 1, 5).save(job)
+    for arguments, status, complaint in (
+            (["--annotate"], 2, "needs --format html"),
+            (["--format", "html", "app.c"], 2, "give one profile"),
+            (["--format", "html", "--annotate", "other.c"], 1, "cannot annotate other.c"),
+            (["--format", "html", "--annotate", "-o", "app.c"], 2, "destroy a source file"),
+            (["--format", "html", "-o", "/dev/full"], 1, "No space left")):
+        assert complaint in job.run(job.mpiprof, "report", "profile", *arguments,
+                                    status=status).stderr
+    assert job.text("app.c") == "kept\n"
