@@ -34,7 +34,7 @@ static const struct list lists[] = {
     {"openmp.contention", 30, .fields = "kind wait_s holder" PLACE},
     {"samples.functions", 180, .fields = "function file module self_s total_s samples" SPREAD},
     {"samples.lines", 200, .fields = "self_s samples" SPREAD PLACE},
-    {"samples.tree", 400, "depth function wait total_s waiting_s", "total_s waiting_s"},
+    {"samples.tree", 400, "depth function module wait total_s waiting_s", "total_s waiting_s"},
     {"regions", 60,
      .fields = "name calls time_s self_s efficiency.parallel efficiency_estimated counters" SPREAD},
     {"memory.sites", 60, "peak_bytes" PLACE, "peak_bytes"},

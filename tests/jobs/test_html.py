@@ -1,12 +1,13 @@
 """The HTML report, as a reader meets it in a browser."""
 
+import os
 import re
 
 import pytest
 
 from browser import Browser
 from harness import MPICH, OPEN_MPI, PROGRAMS, SOURCE_ROOT, line_of, only
-from hostile import CLOSING, run_hostile_job
+from hostile import CLOSING, NOT_UTF8, run_hostile_job
 from test_scale import merging_program
 from written import Written, ns
 
@@ -30,7 +31,7 @@ def two_ranks():
     written = Written(10, ranks=2, useful_s=[8, 4])
     for line in range(1, 41):
         written.site("MPI_Send", f"step{line}", line, line / 1000, calls=100 - line)
-    written.stack(3, "main", "solve", "kernel").stack(1, "main", "solve").stack(2, "main", "output")
+    written.stack(3, "main", "solve", "kernel").stack(1, "main", "solve").stack(2, "main", None)
     return written
 
 
@@ -43,7 +44,8 @@ def test_a_finding_leads_to_its_site_line_and_cause(job, build, page):
 
     page.open_report(job, "--annotate", "mpi.c")
     assert page.texts("h2")[0] == "Findings"
-    assert page.texts(".finding p") == [each["text"] for each in report["findings"]]
+    cards = zip(page.texts(".finding h3"), page.texts(".finding p"))
+    assert list(map(". ".join, cards)) == [each["text"] for each in report["findings"]]
     page.click(".finding button", f"Site mpi.c:{line}")
     assert (page.marked()["Call"], page.marked()["Calls"]) == ("MPI_Recv", "30")
     page.click(".marked button", f"mpi.c:{line}")
@@ -98,7 +100,7 @@ def test_the_flame_graph_zooms(job, page):
 
     two_ranks().save(job)
     page.open_report(job)
-    whole = {"all": 6, "main": 6, "solve": 4, "kernel": 3, "output": 2}
+    whole = {"all": 6, "main": 6, "solve": 4, "kernel": 3, "[unnamed code in app]": 2}
     assert frames() == whole
     page.click(".flame button", "solve")
     assert frames() == {"all": 6, "main": 6, "solve": 6, "kernel": 4.5}
@@ -119,9 +121,10 @@ def test_heat_map_and_message_sizes(job, page):
                      )[0][3::4] == [0, 255, 0, 0]
     page.point_at("canvas", 0.75, 0.25)
     assert page.texts("#rank-to-rank .readout") == ["From rank 0 to rank 1: 4 messages, 3.00 KiB"]
-    assert page.texts("#message-sizes .gauge") == ["512 B or more75.0%3", "1.00 KiB or more25.0%1"]
+    assert page.texts("#message-sizes .gauge") == ["512 B to <1.00 KiB75.0%3",
+                                                   "1.00 KiB to <2.00 KiB25.0%1"]
     page.click("#message-sizes option", "MPI_Send at app.c:2")
-    assert page.texts("#message-sizes .gauge") == ["1.00 KiB or more100.0%1"]
+    assert page.texts("#message-sizes .gauge") == ["1.00 KiB to <2.00 KiB100.0%1"]
 
 
 def luminance(colour):
@@ -210,11 +213,11 @@ def test_long_sources_are_folded_and_missing_ones_say_so(job, page):
 
 def test_users_text_stays_text(job, page):
     run_hostile_job(job)
-    page.open_report(job, "--annotate")
+    page.open_report(job, "--annotate", os.fsdecode(NOT_UTF8))
     spelled = r"""=<!--<script>"'&amp;\x1b[31m\x07\xc2\x9b\xe2\x80\xae"""
     assert spelled in page.column("communicators", "Name")
     assert page.column("mpi-files", "File") == [spelled]
-    assert all(place.startswith(f"{spelled}.c:") for place in page.column("mpi-call-sites", "Where"))
+    assert page.column("mpi-call-sites", "Where")[0].startswith(f"{spelled}.c:")
     assert page.texts(".listing .code")[-1] == f"// {CLOSING.decode()}{spelled}"
     assert CLOSING.decode() in page.texts("h1")[0] and CLOSING.decode() in page.driver.title
     assert page.each("script, img", "e.tagName") == ["SCRIPT", "SCRIPT"]

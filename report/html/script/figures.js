@@ -58,6 +58,11 @@ export function rankName(rank) {
   return rank === null ? "other" : String(rank);
 }
 
+/** @param {Row} code Sampled code, which may have no symbol. */
+export function functionName(code) {
+  return code.function || (code.module ? `[unnamed code in ${code.module}]` : "[unknown code]");
+}
+
 /**
  * "halo.c:88", or "app+0x1a2b".
  * @param {Row} place

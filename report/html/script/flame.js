@@ -1,7 +1,7 @@
 // The flame graph, with callers above their callees. Only frames wide enough to see are elements.
 import { list, sum } from "./data.js";
 import { block, button, element, fill, legible, remark, searchBox } from "./dom.js";
-import { countOf, percent, time, where } from "./figures.js";
+import { countOf, functionName, percent, time, where } from "./figures.js";
 
 /**
  * @typedef {object} Frame
@@ -35,7 +35,7 @@ function addStacks(root, nodes) {
   const path = [root];
   for (const node of nodes) {
     path.length = node.depth + 1;
-    path.push(addFrame(path[node.depth], node.function, node.total_s + node.waiting_s, node.wait));
+    path.push(addFrame(path[node.depth], functionName(node), node.total_s + node.waiting_s, node.wait));
   }
 }
 
@@ -46,7 +46,7 @@ function addFunctionsAndLines(root) {
   /** @type {Map<string, Frame>} */
   const functions = new Map();
   for (const row of list("samples.functions").rows) {
-    const frame = functions.get(keyOf(row)) || addFrame(root, row.function, 0);
+    const frame = functions.get(keyOf(row)) || addFrame(root, functionName(row), 0);
     frame.seconds += row.self_s;
     functions.set(keyOf(row), frame);
   }

@@ -1,6 +1,6 @@
 // The columns of each table.
 import { list } from "./data.js";
-import { bytes, count, percent, rankName, time } from "./figures.js";
+import { bytes, count, functionName, percent, rankName, time } from "./figures.js";
 import { figureColumn, nameColumn, placeColumn, shareColumn, table } from "./table.js";
 
 /** @typedef {import("./data.js").Row} Row */
@@ -15,6 +15,7 @@ const countColumn = (title, field) => figureColumn(title, field, count);
 const bytesColumn = (title, field) => figureColumn(title, field, bytes);
 
 const PLACE = [placeColumn(), nameColumn("Function", "function")];
+const SAMPLED_FUNCTION = { ...PLACE[1], value: functionName, text: functionName };
 const TRAFFIC = [bytesColumn("Sent", "bytes_sent"), bytesColumn("Received", "bytes_received")];
 const SPREAD = [
   timeColumn("Rank mean", "over_ranks.mean_s"),
@@ -39,10 +40,10 @@ export function codeTables() {
   coverage.rows.sort((a, b) => b.count - a.count);
   return [
     table("Hot functions", list("samples.functions"), [
-      PLACE[1], nameColumn("Module", "module"), ...self, timeColumn("With callees", "total_s"),
+      SAMPLED_FUNCTION, nameColumn("Module", "module"), ...self, timeColumn("With callees", "total_s"),
       countColumn("Samples", "samples"), ...SPREAD]),
     table("Hot lines", list("samples.lines"),
-      [...PLACE, ...self, countColumn("Samples", "samples"), ...SPREAD]),
+      [PLACE[0], SAMPLED_FUNCTION, ...self, countColumn("Samples", "samples"), ...SPREAD]),
     table("Exact calls", list("calls.functions"), [
       ...PLACE, countColumn("Calls", "calls"), timeColumn("Self", "self_s"),
       timeColumn("With callees", "total_s")]),

@@ -13,7 +13,7 @@ function sizeGauges(sites) {
   }
   const all = sum([...classes.values()]);
   return [...classes].sort(([a], [b]) => a - b).map(([least, messages]) =>
-    gauge(least ? `${bytes(least)} or more` : "Empty", "plain", messages / all,
+    gauge(least ? `${bytes(least)} to <${bytes(2 * least)}` : "Empty", "plain", messages / all,
       [percent(messages / all), count(messages)]));
 }
 
@@ -26,6 +26,5 @@ export function sizesBlock() {
     ...sites.map((site) => `${site.name} at ${where(site)}`)];
   const menu = chooser("Site", choices,
     (index) => fill(pane, sizeGauges(index ? [sites[index - 1]] : sites)));
-  return block("Message sizes", [menu], [pane,
-    element("p", "quiet", ["Calls by size, in classes that each end at twice their start."])]);
+  return block("Message sizes", [menu], [pane]);
 }

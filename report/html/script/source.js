@@ -23,14 +23,14 @@ const LINE_FIGURES = [
   ["With callees", "total_s", time],
   ["Events", "events", count],
   ["MPI", "mpi_s", (value, line) => (line.mpi_estimated ? "~" : "") + time(value)],
-  ["MPI waiting", "mpi_wait_s", (value) => `~${time(value)}`],
+  ["MPI waiting", "mpi_wait_s", (value) => (value ? `~${time(value)}` : "")],
   ["OpenMP wait", "openmp_wait_s", time],
   ["Calls", "calls", count],
   ["Executions", "count", count],
 ];
 
 const sourceFiles = data.source ? data.source.files : [];
-const sourcePane = element("div", "scroller");
+const sourcePane = element("div", "scroller source");
 const sourceMenu = chooser("File", sourceFiles.map((file) => file.file),
   (index) => showFile(sourceFiles[index], 0));
 

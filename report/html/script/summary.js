@@ -72,18 +72,14 @@ function linksOf(finding) {
 
 /** @param {Row} finding */
 function findingCard(finding) {
-  const figures = [
-    finding.cost_s !== null &&
-      `costs ${time(finding.cost_s)} of thread time`,
-    finding.gain_s !== null && `predicted gain ${time(finding.gain_s)} of ${time(data.job.wall_s)}`,
-  ];
+  const [headline, ...sentences] = finding.text.split(". ");
   return element("article", `finding ${finding.severity}`, [
     element("div", "tools", [
-      element("h3", "", [finding.title]),
+      element("h3", "", [headline]),
       element("span", "severity", [finding.severity]),
-      element("span", "quiet", [figures.filter(Boolean).join(" \u00b7 ")]),
+      finding.cost_s !== null && element("span", "quiet", [`costs ${time(finding.cost_s)} of thread time`]),
     ]),
-    element("p", "", [finding.text]),
+    element("p", "", [sentences.join(". ")]),
     element("div", "tools", linksOf(finding)),
   ]);
 }
