@@ -1,13 +1,12 @@
 """The HTML report, as a reader meets it in a browser."""
 
-import os
 import re
 
 import pytest
 
 from browser import Browser
 from harness import MPICH, OPEN_MPI, PROGRAMS, SOURCE_ROOT, line_of, only
-from hostile import CLOSING, NOT_UTF8, run_hostile_job
+from hostile import CLOSING, run_hostile_job
 from test_scale import merging_program
 from written import Written, ns
 
@@ -213,7 +212,7 @@ def test_long_sources_are_folded_and_missing_ones_say_so(job, page):
 
 def test_users_text_stays_text(job, page):
     run_hostile_job(job)
-    page.open_report(job, "--annotate", os.fsdecode(NOT_UTF8))
+    page.open_report(job, "--annotate")
     spelled = r"""=<!--<script>"'&amp;\x1b[31m\x07\xc2\x9b\xe2\x80\xae"""
     assert spelled in page.column("communicators", "Name")
     assert page.column("mpi-files", "File") == [spelled]

@@ -8,6 +8,8 @@ import { wayToRow } from "./table.js";
 
 /** @typedef {import("./data.js").Row} Row */
 
+const FIRST_FINDINGS = 5;
+
 /** @type {[number, string, string][]} Depth, field and title. */
 const FACTORS = [
   [0, "parallel", "Parallel efficiency"],
@@ -86,7 +88,10 @@ function findingCard(finding) {
 
 /** The tables must be made first, for the links to find their rows. */
 export function findingBlocks() {
-  return [...data.findings.map(findingCard), prose(data.verdict)];
+  const cards = data.findings.map(findingCard);
+  const rest = cards.splice(FIRST_FINDINGS);
+  const more = element("details", "", [element("summary", "", [countOf(rest.length, "more finding")]), ...rest]);
+  return [...cards, rest.length > 0 && more, prose(data.verdict)];
 }
 
 function timeBlock() {
