@@ -169,12 +169,12 @@ static void say_extra_work(const struct inquiry *inquiry, const struct lateness 
     struct late_code code = late_code_find(inquiry, weight_of_sample,
                                            &(struct contrast){inquiry->loads, lateness, true});
     const char *they = lateness->waiter_count > 1 ? "they do" : "it does";
-    double in_mpi_ns = fmax(code.function_ns, lateness->wait_ns / 4);
+    double least_ns = telling_cpu_ns(inquiry, lateness->culprit, lateness->wait_ns);
+    double in_mpi_ns = fmax(code.function_ns, least_ns / 2);
     const struct call_summary *site = busiest_site(inquiry, lateness, &in_mpi_ns);
     bool sampled = inquiry->analysis->samples.measured;
     bool on_cpu =
         code.sampled_ns >= telling_cpu_ns(inquiry, lateness->culprit, lateness->excess_ns);
-    double least_ns = telling_cpu_ns(inquiry, lateness->culprit, lateness->wait_ns);
     if (code.line && code.function_ns >= least_ns && !(site && in_mpi_ns > 2 * code.function_ns)) {
         finding->cause_place = code_line_place(code.line);
         SAY(finding, ", which spends %s more than %s in %s.", phrase_span(code.function_ns).text,
@@ -185,6 +185,8 @@ static void say_extra_work(const struct inquiry *inquiry, const struct lateness 
             site->key->name, phrase_where(&site->key->place).text);
     } else if (!is_busier(lateness)) {
         SAY(finding, ", which is no busier over the whole run: the ranks take turns to be late.");
+        if (account_of(inquiry, lateness->culprit)->stretch > 1)
+            SAY(finding, " Its host has more threads than CPUs, which may be why.");
         code = late_code_find(inquiry, weight_of_sample,
                               &(struct contrast){inquiry->loads, lateness, false});
         if (code.line && code.function_ns >= least_ns) {

@@ -42,6 +42,23 @@ static void late_send(void)
     }
 }
 
+__attribute__((noinline)) static void watch_clock(double seconds)
+{
+    for (double end_s = MPI_Wtime() + seconds; MPI_Wtime() < end_s;)
+        ;
+}
+
+static void late_clock(void)
+{
+    EACH_STEP
+    {
+        usual_work(5);
+        if (rank == 0)
+            watch_clock(flawed ? 0.01 : 0);
+        SWAP(&token, 1, MPI_INT, 1 - rank, 0, 1 - rank, 0, WORLD, NO_STATUS); /* @late_clock */
+    }
+}
+
 static void late_halo(void)
 {
     int left = (rank + ranks - 1) % ranks, right = (rank + 1) % ranks, in[2];
@@ -247,6 +264,7 @@ int main(int argc, char **argv)
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &ranks);
     CASE(late_send);
+    CASE(late_clock);
     CASE(late_halo);
     CASE(late_poll);
     CASE(late_any_source);
