@@ -2,7 +2,7 @@
 #include "report/findings/late_code.h"
 #include "report/findings/late_ranks.h"
 
-enum { NAMED_RANGES = 3 };
+enum { NAMED_RANGES = 3, MOST_POOLED_SITES = 1000 };
 
 /* The threads that stand still while one waits in MPI lose that time too. */
 static double thread_cost_ns(const struct inquiry *inquiry, const struct wait *wait)
@@ -47,36 +47,85 @@ static bool is_echo(const struct inquiry *inquiry, const struct waits *site)
     return waited_ns >= 0.8 * lateness.wait_ns;
 }
 
-static void book_site(struct inquiry *inquiry, const struct waits *site)
+static double cost_at(const struct inquiry *inquiry, const struct waits *site)
 {
-    const struct wait *end = site->items + site->count;
     double cost_ns = 0;
-    for (const struct wait *wait = site->items; wait < end; wait++)
+    for (const struct wait *wait = site->items; wait < site->items + site->count; wait++)
         cost_ns += thread_cost_ns(inquiry, wait);
-    enum finding_kind kind = kind_at(site);
-    if (cost_ns < inquiry->least_cost_ns ||
-        (kind == COLLECTIVE_IMBALANCE && is_echo(inquiry, site)))
-        return;
-    for (const struct wait *wait = site->items; wait < end; wait++) {
+    return cost_ns;
+}
+
+/* Books a site's waiting as the kind and place of `leader`, which may be the same site. */
+static void book_site(struct inquiry *inquiry, const struct waits *site, const struct waits *leader)
+{
+    enum finding_kind kind = kind_at(leader);
+    const void *pooled = leader->items == site->items ? NULL : leader;
+    for (const struct wait *wait = site->items; wait < site->items + site->count; wait++) {
+        double lost_ns = wait_lost_ns(wait);
         if (wait_is_amid_work(wait))
-            inquiry_book(inquiry, (struct booking){
-                                      BUSY_POLLING, *wait->site, wait->load, wait_lost_ns(wait),
-                                      load_wall_of_mpi_ns(wait->load, wait_lost_ns(wait)), NULL});
+            inquiry_book(inquiry, (struct booking){BUSY_POLLING, *wait->site, wait->load, lost_ns,
+                                                   load_wall_of_mpi_ns(wait->load, lost_ns), NULL});
         else
-            inquiry_book(inquiry, (struct booking){kind, *wait->site, wait->load,
-                                                   thread_cost_ns(inquiry, wait), 0, NULL});
+            inquiry_book(inquiry, (struct booking){kind, *leader->items->site, wait->load,
+                                                   thread_cost_ns(inquiry, wait), 0, pooled});
     }
+}
+
+/* The sites that wait for one busier rank, each too little for a finding of its own. */
+struct pool {
+    struct waits *sites;
+    size_t count, costliest;
+    double most_ns, wait_ns, excess_ns;
+};
+
+static void add_to_pool(const struct inquiry *inquiry, struct pool *pools, const struct waits *site,
+                        double cost_ns)
+{
+    struct lateness lateness = late_ranks_at(inquiry, site);
+    if (!lateness.culprit)
+        return;
+    struct pool *pool = &pools[lateness.culprit - inquiry->loads->items];
+    struct waits *sites = arena_extend(inquiry->arena, pool->sites, pool->count, sizeof *sites);
+    if (!sites)
+        return;
+    if (cost_ns > pool->most_ns) {
+        pool->most_ns = cost_ns;
+        pool->costliest = pool->count;
+        pool->excess_ns = lateness.excess_ns;
+    }
+    pool->wait_ns += lateness.wait_ns;
+    pool->sites = sites;
+    sites[pool->count++] = *site;
 }
 
 void book_mpi_waits(struct inquiry *inquiry)
 {
     const struct waits *all = &inquiry->analysis->waits;
-    for (size_t next = 0; next < all->count;) {
+    struct pool *pools = arena_array(inquiry->arena, inquiry->loads->count, sizeof *pools);
+    for (size_t next = 0; pools && next < all->count;) {
         struct waits site = waits_at(all, all->items[next].site);
-        if (!inquiry->is_booked[next])
-            book_site(inquiry, &site);
+        double cost_ns = inquiry->is_booked[next] ? 0 : cost_at(inquiry, &site);
         next += site.count;
+        if (cost_ns < inquiry->least_cost_ns / MOST_POOLED_SITES)
+            continue;
+        if (cost_ns < inquiry->least_cost_ns)
+            add_to_pool(inquiry, pools, &site, cost_ns);
+        else if (kind_at(&site) != COLLECTIVE_IMBALANCE || !is_echo(inquiry, &site))
+            book_site(inquiry, &site, &site);
     }
+    for (size_t rank = 0; pools && rank < inquiry->loads->count; rank++) {
+        const struct pool *pool = &pools[rank];
+        for (size_t index = 0; pool->excess_ns >= pool->wait_ns / 2 && index < pool->count; index++)
+            book_site(inquiry, &pool->sites[index], &pool->sites[pool->costliest]);
+    }
+}
+
+static bool is_pooled(const struct loss *loss)
+{
+    bool pooled = false;
+    for (size_t index = 0; index < loss->count; index++)
+        pooled |= loss->bookings[index].subject != NULL;
+    return pooled;
 }
 
 /* "Rank 3", "Ranks 0-2, 5" or "1,023 ranks" */
@@ -223,11 +272,13 @@ static struct gains gains_of(const struct inquiry *inquiry, const struct loss *l
         whole_cost_ns += thread_cost_ns(inquiry, wait) /
                          fmax(1 - account_of(inquiry, wait->load)->host_share, 1e-9);
     }
-    /* The rest is booked to the job's placement. */
-    double share = fmin(loss->cost_ns / fmax(whole_cost_ns, 1), 1);
-    double sharing_ns = waited_ns / (double)job->present_ranks;
-    double removing_ns = fmin(lateness->wait_ns, (double)job->wall_ns - inquiry->typical_busy_ns);
-    return (struct gains){share * sharing_ns, share * fmax(sharing_ns, removing_ns)};
+    /* Less is booked where placement has a part, and more where other sites are pooled. */
+    double share = loss->cost_ns / fmax(whole_cost_ns, 1);
+    share = is_pooled(loss) ? share : fmin(share, 1);
+    double sharing_ns = share * waited_ns / (double)job->present_ranks;
+    double removing_ns = fmin(share * lateness->wait_ns,
+                              fmin(share, 1) * ((double)job->wall_ns - inquiry->typical_busy_ns));
+    return (struct gains){sharing_ns, fmax(sharing_ns, removing_ns)};
 }
 
 static struct gains explain_wait(const struct inquiry *inquiry, const struct loss *loss,
@@ -251,6 +302,9 @@ static struct gains explain_wait(const struct inquiry *inquiry, const struct los
         spins ? ", polling," : "", key->name, phrase_where(&key->place).text);
     say_chain(inquiry, &lateness, finding);
     say_extra_work(inquiry, &lateness, finding);
+    if (is_pooled(loss))
+        SAY(finding, " With shorter waits for it at other sites, that costs %s.",
+            phrase_span(loss->cost_ns).text);
     return gains_of(inquiry, loss, &lateness, &site);
 }
 

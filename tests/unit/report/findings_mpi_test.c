@@ -99,6 +99,18 @@ TEST(sharing_out_the_work_before_a_collective_gains_the_mean_wait)
     CU_ASSERT_STRING_EQUAL(built_analysis()->findings.items->severity, "high");
 }
 
+TEST(short_waits_for_one_rank_at_many_sites_are_one_finding)
+{
+    build_job(2, 1);
+    for (int line = 1; line <= 40; line++) {
+        build_calls((struct calls){"MPI_Barrier", line, 0, line == 7 ? 0.3 : 0.1, .peer = ALL});
+        build_calls((struct calls){"MPI_Barrier", line, 1, PROMPT_S, .peer = ALL});
+    }
+    CU_ASSERT(finds(0, 1,
+                    (struct expected){"collective_imbalance", 7, 1, 4.2, 2.1,
+                                      "at other sites, that costs 4.20 s"}));
+}
+
 TEST(folded_ranks_cost_what_they_would_if_listed)
 {
     build_job(8, 1);
