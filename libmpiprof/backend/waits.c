@@ -127,11 +127,13 @@ static enum interval classify_interval(const struct call *call, uint64_t between
         last_miss.spun_ticks += call->ticks + between_ticks;
         return steady || !last_miss.has_worked ? INTERVAL_SPIN : INTERVAL_BURST;
     }
-    if (steady && between_ticks <= INTERRUPT_READS * read_ticks) {
+    /* A spin that has only begun is interrupted as often as any. */
+    bool young = !last_miss.has_worked && last_miss.spun_ticks >= INTERRUPT_READS * read_ticks;
+    if ((steady || young) && between_ticks <= INTERRUPT_READS * read_ticks) {
         last_miss.spun_ticks -= between_ticks;
         return INTERVAL_SPIN;
     }
-    if (steady && has_lost_cpu()) {
+    if ((steady || young) && has_lost_cpu()) {
         last_miss.spun_ticks = 2 * read_ticks * STEADY_SPIN_READS;
         return INTERVAL_PREEMPTED;
     }
