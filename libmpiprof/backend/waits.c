@@ -11,6 +11,9 @@ enum { MOST_BYTES_PER_TICK = 32 };
 /* Longer than a round of polls between pieces of work, and than an interrupt. */
 enum { STEADY_SPIN_READS = 20000, INTERRUPT_READS = 4000 };
 
+/* Short pauses that take more than this part of a spin are work. */
+enum { SPIN_PER_INTERRUPT = 8 };
+
 /* At the thread's last timed poll that found nothing. A run of polls ends when one succeeds. */
 static FAST_THREAD_LOCAL struct {
     uint64_t useful_ticks;
@@ -130,7 +133,7 @@ static enum interval classify_interval(const struct call *call, uint64_t between
     /* A spin that has only begun is interrupted as often as any. */
     bool young = !last_miss.has_worked && last_miss.spun_ticks >= INTERRUPT_READS * read_ticks;
     if ((steady || young) && between_ticks <= INTERRUPT_READS * read_ticks) {
-        last_miss.spun_ticks -= between_ticks;
+        last_miss.spun_ticks = excess_u64(last_miss.spun_ticks, SPIN_PER_INTERRUPT * between_ticks);
         return INTERVAL_SPIN;
     }
     if ((steady || young) && has_lost_cpu()) {

@@ -202,7 +202,10 @@ static const struct call_summary *busiest_site(const struct inquiry *inquiry,
     const struct call_summary *busiest = NULL;
     for (const struct call_summary *site = sites->items; site < sites->items + sites->count_in_run;
          site++) {
-        double ns = (double)(site->time.max - spread_mean(&site->time));
+        double ranks = fmax((double)inquiry->analysis->job.present_ranks, 2);
+        double ns = (double)(site->time.max - spread_mean(&site->time)) * ranks / (ranks - 1);
+        /* Calls too hot to be all timed come from a loop, which takes as long again. */
+        ns *= site->estimated ? 2 : 1;
         if (site->time.max_rank == lateness->culprit->row->rank && ns > *excess_ns &&
             site->wait_ns < site->time_ns / 2) {
             busiest = site;
