@@ -19,6 +19,8 @@ static FAST_THREAD_LOCAL struct {
     uint64_t useful_ticks;
     uint64_t run_start_ticks;
     uint64_t spun_ticks; /* since the run began, or last paused for work */
+    uint64_t poll_ticks;
+    struct mpi_wait_record *opener; /* has that poll as work's, if it began its run; or NULL */
     uint32_t preemptions;
     bool has_worked; /* during the run */
 } last_miss;
@@ -67,7 +69,9 @@ static void note_share(const struct call *call, struct meeting meeting, uint64_t
 {
     /* The poll that succeeds is the end of a transfer that the others may have begun. */
     bool polled = call->site->calls_at_miss != 0;
-    struct mpi_wait_record *record = record_of(call, meeting, polled ? WAIT_POLLED : WAIT_BLOCKED);
+    enum wait_manner manner =
+        last_miss.spun_ticks && !last_miss.has_worked ? WAIT_SPUN : WAIT_POLLED;
+    struct mpi_wait_record *record = record_of(call, meeting, polled ? manner : WAIT_BLOCKED);
     if (!record || (!polled && ticks < meeting.bytes / MOST_BYTES_PER_TICK))
         return;
     if (record->calls == 0 || ticks < record->min_ticks)
@@ -126,7 +130,10 @@ static enum interval classify_interval(const struct call *call, uint64_t between
     uint64_t read_ticks = clock_traits.read_cost_ticks;
     uint64_t polls = call->site->timing.calls - call->site->calls_at_miss;
     bool steady = last_miss.spun_ticks >= STEADY_SPIN_READS * read_ticks;
-    if (between_ticks <= (READS_BETWEEN_SPINS * polls + READS_AROUND_TIMED_POLL) * read_ticks) {
+    /* A poll that yields the CPU comes back to cold caches. */
+    uint64_t cold_ticks = min_u64(last_miss.poll_ticks / 16, INTERRUPT_READS * read_ticks);
+    if (between_ticks <=
+        (READS_BETWEEN_SPINS * polls + READS_AROUND_TIMED_POLL) * read_ticks + cold_ticks) {
         last_miss.spun_ticks += call->ticks + between_ticks;
         return steady || !last_miss.has_worked ? INTERVAL_SPIN : INTERVAL_BURST;
     }
@@ -168,12 +175,23 @@ void waits_note_miss(const struct call *call, struct meeting meeting)
     last_miss.useful_ticks = *useful_ticks;
     site->calls_at_miss = site->timing.calls;
     site->long_call_ticks = 1;
+    struct mpi_wait_record *opener = last_miss.opener;
+    uint64_t opener_ticks = last_miss.poll_ticks;
+    last_miss.opener = NULL;
+    last_miss.poll_ticks = call->ticks;
     if (meeting.role == WAITS_FOR_NONE)
         return;
     bool spun = interval == INTERVAL_SPIN || interval == INTERVAL_PREEMPTED;
     struct mpi_wait_record *record = record_of(call, meeting, spun ? WAIT_SPUN : WAIT_POLLED);
     if (!record)
         return;
+    /* Only the second poll of a run shows that the first began a spin. */
+    if (spun && opener && opener->ticks >= opener_ticks) {
+        opener->ticks -= opener_ticks;
+        ticks += opener_ticks;
+    }
+    if (interval == INTERVAL_WORK && !last_miss.has_worked)
+        last_miss.opener = record;
     record->ticks += ticks;
     record->between_ticks += interval == INTERVAL_WORK ? 0 : between_ticks;
 }

@@ -25,7 +25,8 @@ def run_on_mpi(job, build, mpi, case, form="flawed", binding="none"):
     flags = ["-fopenmp"] if flaw["source"] == "hybrid.c" else []
     program = build(f"findings/{flaw['source']}", mpi, *flags)
     return job.profile(*mpi.launch(flaw["ranks"]), "--bind-to", binding, program, case, form, STEPS,
-                       OMP_NUM_THREADS=flaw["threads"], OMP_WAIT_POLICY="passive")
+                       OMP_NUM_THREADS=flaw["threads"], OMP_WAIT_POLICY="passive",
+                       OMPI_MCA_mpi_yield_when_idle=int(case != "needless_polls"))
 
 
 def check(report, flaw):

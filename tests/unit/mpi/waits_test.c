@@ -87,9 +87,9 @@ ISOLATED_TEST(polls_are_spinning_until_work_comes_between_them)
         call->site->timing.calls++;
         waits_note_miss(call, (struct meeting){WAITS_TO_RECEIVE, 1, 0, 8});
     }
-    CU_ASSERT(record_with(1, WAIT_SPUN).ticks == 200 &&
+    CU_ASSERT(record_with(1, WAIT_SPUN).ticks == 300 &&
               record_with(1, WAIT_SPUN).between_ticks == 11);
-    CU_ASSERT(record_with(1, WAIT_POLLED).ticks == 300 &&
+    CU_ASSERT(record_with(1, WAIT_POLLED).ticks == 200 &&
               record_with(1, WAIT_POLLED).between_ticks == 7);
 }
 
