@@ -15,8 +15,8 @@ PKG_PROG_PKG_CONFIG
 AM_PATH_PYTHON([3.6])
 
 AC_CANONICAL_HOST
-AS_CASE([$host], [x86_64-*linux*], [],
-        [AC_MSG_ERROR([mpiprof runs on x86-64 Linux, and this is $host.])])
+AS_CASE([$host], [x86_64-*linux* | aarch64-*linux*], [],
+        [AC_MSG_ERROR([mpiprof runs on x86-64 and aarch64 Linux, and this is $host.])])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla"

@@ -44,11 +44,19 @@ struct fortran_result {
 
 /* No binding has more than 16 arguments, hidden string lengths included. The gate in stubs.S puts
  * two of its own between those that come in registers and those on the stack. */
-typedef struct fortran_result fortran_entry(mpi_word a0, mpi_word a1, mpi_word a2, mpi_word a3,
-                                            mpi_word a4, mpi_word a5, mpi_word symbol,
-                                            const void *return_address, mpi_word a6, mpi_word a7,
-                                            mpi_word a8, mpi_word a9, mpi_word a10, mpi_word a11,
-                                            mpi_word a12, mpi_word a13, mpi_word a14, mpi_word a15);
+#if defined(__x86_64__)
+#define FORTRAN_LIST(word, ...)                                                                    \
+    word(0), word(1), word(2), word(3), word(4), word(5), __VA_ARGS__, word(6), word(7), word(8),  \
+        word(9), word(10), word(11), word(12), word(13), word(14), word(15)
+#else
+#define FORTRAN_LIST(word, ...)                                                                    \
+    word(0), word(1), word(2), word(3), word(4), word(5), word(6), word(7), __VA_ARGS__, word(8),  \
+        word(9), word(10), word(11), word(12), word(13), word(14), word(15)
+#endif
+#define FORTRAN_PARAMETER(number) mpi_word a##number
+#define FORTRAN_PARAMETERS                                                                         \
+    FORTRAN_LIST(FORTRAN_PARAMETER, mpi_word symbol, const void *return_address)
+typedef struct fortran_result fortran_entry(FORTRAN_PARAMETERS);
 
 /* The program's MPI, as the front library found it. Functions that it lacks are NULL. */
 struct mpi_library {

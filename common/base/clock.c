@@ -13,6 +13,7 @@ uint64_t clock_read_ns(clockid_t clock)
     return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
 }
 
+#if defined(__x86_64__)
 /* The kernel keeps "tsc" only while the counter is constant in rate and equal on all cores. */
 static bool kernel_trusts_counter(void)
 {
@@ -21,6 +22,13 @@ static bool kernel_trusts_counter(void)
                           source, sizeof source) > 0 &&
            strcmp(source, "tsc\n") == 0;
 }
+#else
+/* The architecture promises that of its generic timer. */
+static bool kernel_trusts_counter(void)
+{
+    return true;
+}
+#endif
 
 static uint64_t measure_read_cost(void)
 {

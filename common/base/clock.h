@@ -35,7 +35,13 @@ uint64_t clock_read_ns(clockid_t clock) CORE_SYMBOL(clock_read_ns);
 /* The cycle counter itself. It is the clock only if clock_traits says so. */
 ALWAYS_INLINE uint64_t clock_counter(void)
 {
+#if defined(__x86_64__)
     return __builtin_ia32_rdtsc();
+#else
+    uint64_t ticks;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+#endif
 }
 
 /* Cold, so that callers keep no registers free for it. */

@@ -29,13 +29,28 @@ COLD static void count_directly(uint64_t key, uint64_t start_ticks)
     timing_add(&site->timing, end_ticks - start_ticks);
 }
 
-#define PARAMETERS                                                                                 \
-    mpi_word a0, mpi_word a1, mpi_word a2, mpi_word a3, mpi_word a4, mpi_word a5, mpi_word symbol, \
-        const void *return_address, mpi_word a6, mpi_word a7, mpi_word a8, mpi_word a9,            \
-        mpi_word a10, mpi_word a11, mpi_word a12, mpi_word a13, mpi_word a14, mpi_word a15
-#define CALL_BINDING(binding)                                                                      \
-    ((binding_function *)(binding)->next)(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12,   \
-                                          a13, a14, a15)
+#define ARGUMENT(number) a##number
+#define ARGUMENTS FORTRAN_LIST(ARGUMENT, symbol, return_address)
+
+/* A tail call would reuse the stack arguments, among which is the program's return address. */
+ALWAYS_INLINE struct fortran_result without_tail_call(struct fortran_result result)
+{
+    __asm__ volatile("" ::: "memory");
+    return result;
+}
+
+ALWAYS_INLINE struct fortran_result call_binding(const struct fortran_binding *binding,
+                                                 FORTRAN_PARAMETERS)
+{
+    (void)symbol, (void)return_address;
+#if defined(__aarch64__)
+    /* Such a struct comes back in two integer registers there. */
+    if (binding->function == FUNCTION_Wtime || binding->function == FUNCTION_Wtick)
+        return (struct fortran_result){.real = ((double (*)(void))binding->next)()};
+#endif
+    return without_tail_call(((binding_function *)binding->next)(a0, a1, a2, a3, a4, a5, a6, a7, a8,
+                                                                 a9, a10, a11, a12, a13, a14, a15));
+}
 
 ALWAYS_INLINE void note_binding(struct call_frame *frame, const struct fortran_binding *binding,
                                 const void *return_address)
@@ -46,7 +61,7 @@ ALWAYS_INLINE void note_binding(struct call_frame *frame, const struct fortran_b
     call_context.fortran_return_address = return_address;
 }
 
-NOT_INLINE static struct fortran_result wrap_generally(PARAMETERS)
+NOT_INLINE static struct fortran_result wrap_generally(FORTRAN_PARAMETERS)
 {
     struct fortran_binding *binding = &mpi_library.fortran[symbol];
     struct call_frame frame;
@@ -58,7 +73,7 @@ NOT_INLINE static struct fortran_result wrap_generally(PARAMETERS)
     call_context = (struct call_context){.binding_is_nested = outer.frame != NULL};
     note_binding(&frame, binding, return_address);
     uint64_t start_ticks = clock_ticks();
-    struct fortran_result result = CALL_BINDING(binding);
+    struct fortran_result result = call_binding(binding, ARGUMENTS);
 
     bool reaches_c = call_context.awaited == 0;
     call_context_restore(&outer, call_context.nested_ticks);
@@ -76,19 +91,18 @@ COLD static void count_surprise(void)
     count_directly(key, 0);
 }
 
-struct fortran_result wrap_fortran(PARAMETERS)
+struct fortran_result wrap_fortran(FORTRAN_PARAMETERS)
 {
     const struct fortran_binding *binding = &mpi_library.fortran[symbol];
     /* One binding may call another, as mpi_f08's call those of mpif.h. */
     if (UNLIKELY(call_context.frame) && call_context.awaited == binding->function + 1)
-        return CALL_BINDING(binding);
+        return call_binding(binding, ARGUMENTS);
     if (UNLIKELY(call_context.frame || !this_thread ||
                  !__atomic_load_n(&binding->reaches_c, __ATOMIC_RELAXED)))
-        return wrap_generally(a0, a1, a2, a3, a4, a5, symbol, return_address, a6, a7, a8, a9, a10,
-                              a11, a12, a13, a14, a15);
+        return without_tail_call(wrap_generally(ARGUMENTS));
     struct call_frame frame;
     note_binding(&frame, binding, return_address);
-    struct fortran_result result = CALL_BINDING(binding);
+    struct fortran_result result = call_binding(binding, ARGUMENTS);
     call_context.frame = call_context.binding_frame = NULL;
     if (UNLIKELY(call_context.awaited))
         count_surprise();

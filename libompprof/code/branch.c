@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#if defined(__x86_64__)
+
 enum { MOST_BYTES_READ = 16 };
 
 /* A conditional jump with an 8-bit distance; with a 32-bit one, it is FAR_PREFIX and FAR more. */
@@ -41,3 +43,12 @@ const void *branch_when_true(const void *return_address)
     bool jumps_when_true = (condition == IF_ZERO) == compares_with_one;
     return jumps_when_true ? next + distance : next;
 }
+
+#else
+
+const void *branch_when_true(const void *return_address)
+{
+    return return_address;
+}
+
+#endif

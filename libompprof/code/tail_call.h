@@ -1,5 +1,5 @@
 /* A compiler ends a function with a jump into the OpenMP runtime where it can, and the return
- * address then names that function's caller. This reads x86-64 code to find the jump. It is slow,
+ * address then names that function's caller. This reads the code to find the jump. It is slow,
  * and reads only what a module has mapped. */
 #ifndef MPIPROF_OMPPROF_CODE_TAIL_CALL_H
 #define MPIPROF_OMPPROF_CODE_TAIL_CALL_H
@@ -20,9 +20,5 @@ const void *tail_call_behind(const void *return_address);
 /* The function that the call which returns to this address led to, through such a jump too. NULL
  * unless the call is a direct one. */
 const void *tail_call_target(const void *return_address);
-
-/* The DWARF number of the register through which the call that returns to this address was made,
- * if that register outlives a call. Otherwise -1. The three bytes before must be readable. */
-int tail_call_register(const void *return_address);
 
 #endif

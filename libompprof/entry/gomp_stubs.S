@@ -8,9 +8,17 @@
     .p2align 4
 \name:
     .cfi_startproc
+#if defined(__x86_64__)
     endbr64
     movl $entry, %r11d
     jmp *gomp_targets + 8 * entry(%rip)
+#else
+    mov w17, entry
+    adrp x16, gomp_targets + 8 * entry
+    add x16, x16, :lo12:gomp_targets + 8 * entry
+    ldar x16, [x16]
+    br x16
+#endif
     .cfi_endproc
     .size \name, . - \name
     .set entry, entry + 1
@@ -38,13 +46,14 @@
 GOMP_REGION_ENTRIES(STUB)
 GOMP_OTHER_ENTRIES(HIDDEN_STUB)
 
-/* The target of a slot that is not bound. The entry's number is in r11. */
+/* The target of a slot that is not bound. The entry's number is in r11, or x17. */
     .globl gomp_route_and_jump
     .hidden gomp_route_and_jump
     .type gomp_route_and_jump, @function
     .p2align 4
 gomp_route_and_jump:
     .cfi_startproc
+#if defined(__x86_64__)
     endbr64
     subq $56, %rsp
     .cfi_adjust_cfa_offset 56
@@ -67,6 +76,28 @@ gomp_route_and_jump:
     addq $56, %rsp
     .cfi_adjust_cfa_offset -56
     jmp *%rax
+#else
+    stp x17, x30, [sp, -80]!
+    .cfi_def_cfa_offset 80
+    .cfi_offset x30, -72
+    stp x0, x1, [sp, 16]
+    stp x2, x3, [sp, 32]
+    stp x4, x5, [sp, 48]
+    stp x6, x7, [sp, 64]
+    mov x2, x0
+    mov x1, x30
+    mov w0, w17
+    bl gomp_route
+    mov x16, x0
+    ldp x0, x1, [sp, 16]
+    ldp x2, x3, [sp, 32]
+    ldp x4, x5, [sp, 48]
+    ldp x6, x7, [sp, 64]
+    ldp x17, x30, [sp], 80
+    .cfi_def_cfa_offset 0
+    .cfi_restore x30
+    br x16
+#endif
     .cfi_endproc
     .size gomp_route_and_jump, . - gomp_route_and_jump
 

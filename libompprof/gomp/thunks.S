@@ -9,9 +9,14 @@ gomp_thunks:
     .cfi_startproc
     .set thunk, 0
     .rept THUNK_COUNT
+#if defined(__x86_64__)
     endbr64
     movl $thunk, %esi
     jmp gomp_run_task
+#else
+    mov w1, thunk
+    b gomp_run_task
+#endif
     .balign THUNK_BYTES
     .set thunk, thunk + 1
     .endr

@@ -1,5 +1,6 @@
 #include "libompprof/ompt/address.h"
 
+#include "libompprof/code/instructions.h"
 #include "libompprof/code/tail_call.h"
 #include "libompprof/model/frame.h"
 
@@ -30,7 +31,7 @@ struct walk {
  * the function is still in the register that it was called through. */
 static const void *function_called_by(struct _Unwind_Context *frame, const void *return_address)
 {
-    int number = tail_call_register(return_address);
+    int number = instruction_call_register(return_address);
     const void *function = number < 0 ? NULL : (const void *)_Unwind_GetGR(frame, number);
     return address_is_users(function) && !range_holds(libc_code, function) ? function : NULL;
 }
@@ -63,7 +64,7 @@ static const void *walk_stack(void)
 const void *address_from_stack(struct recorder *self, const void *given)
 {
     /* A body's tail call is the same each time, so the stack is walked once for it. */
-    bool is_tail_call = given && self->top->address && tail_call_register(given) >= 0;
+    bool is_tail_call = given && self->top->address && instruction_call_register(given) >= 0;
     struct table_entry *known =
         is_tail_call ? table_claim(&self->tail_calls, (uintptr_t)self->top->address) : NULL;
     if (!known)

@@ -55,14 +55,20 @@ static bool find_in(int file, uintptr_t address, struct mapping *found)
     return false;
 }
 
-bool mapping_find(uintptr_t address, struct mapping *found)
+static bool find_in_list(const char *path, uintptr_t address, struct mapping *found)
 {
-    /* The process's own list is empty once its main thread has exited. */
-    int file = open("/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return false;
     found->inode = found->file_start = 0;
     bool is_mapped = find_in(file, address, found);
     close(file);
     return is_mapped;
+}
+
+bool mapping_find(uintptr_t address, struct mapping *found)
+{
+    /* Emulators translate only the first, which is empty once the main thread has exited. */
+    return find_in_list("/proc/self/maps", address, found) ||
+           find_in_list("/proc/thread-self/maps", address, found);
 }

@@ -95,17 +95,6 @@ static struct frame_record store_stack(struct seat *seat, enum sample_state stat
     }
 }
 
-/* A signal that the thread had blocked arrives as rt_sigprocmask() returns, with time that was
- * spent elsewhere. That call's number is gone, but its arguments are still in their registers. */
-static bool was_held_back(const struct walk *walk)
-{
-    enum { REGISTER_RDI = 5, REGISTER_R10 = 10, REGISTER_RCX = 2, KERNEL_SIGSET_BYTES = 8 };
-    const uint64_t *values = walk->registers.values;
-    bool follows_system_call = values[REGISTER_RCX] == values[REGISTER_PC];
-    return follows_system_call && values[REGISTER_R10] == KERNEL_SIGSET_BYTES &&
-           (uint32_t)values[REGISTER_RDI] <= SIG_SETMASK;
-}
-
 static void keep(struct seat *seat, struct sample_record sample)
 {
     struct thread *thread = this_thread;
@@ -126,7 +115,8 @@ static void take_sample(void *argument)
     struct walk walk;
     registers_from_signal(&walk.registers, interruption->context);
     enum sample_state state = state_by_ledger(&openmp, &walk.registers);
-    bool has_place = !was_held_back(&walk);
+    /* A signal that the thread had blocked arrives then, with time that was spent elsewhere. */
+    bool has_place = !registers_follow_sigprocmask(&walk.registers);
     walk_begin(&walk, &seat->cache);
     call_stack_collect(&seat->stack, &walk, reach_in(state));
 

@@ -57,7 +57,7 @@ static bool read_augmentation(const char *letters, struct cursor data, unsigned 
             read_pointer(&data, (unsigned)cursor_unsigned(&data, 1));
         else if (*letters == 'S')
             entry->is_signal_frame = true;
-        else
+        else if (*letters != 'B') /* aarch64's other key for signing */
             return false;
     }
     return true;

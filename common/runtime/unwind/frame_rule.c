@@ -122,6 +122,7 @@ static bool run_instruction(struct interpreter *state)
     unsigned opcode = (unsigned)cursor_unsigned(&state->code, 1), operand = opcode & OPERAND_BITS;
     switch (opcode > OPERAND_BITS ? opcode - operand : opcode) {
     case DW_CFA_nop:
+    case DW_CFA_GNU_window_save: /* on aarch64: the return address is signed, or is no longer */
         return true;
     case DW_CFA_advance_loc:
         return advance(state, operand);

@@ -4,10 +4,18 @@
 
 #include "common/base/compiler.h"
 
+#include <signal.h>
 #include <stdbool.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 
+#if defined(__x86_64__)
 enum { REGISTER_SP = 7, REGISTER_RETURN = 16, REGISTER_PC = 16, REGISTER_COUNT = 17 };
+#else
+enum { REGISTER_RETURN = 30, REGISTER_SP = 31, REGISTER_PC = 32, REGISTER_COUNT = 33 };
+#endif
+
+enum { KERNEL_SIGSET_BYTES = 8 };
 
 struct registers {
     uint64_t known; /* a bit for each */
@@ -18,6 +26,8 @@ static inline bool register_is_known(const struct registers *registers, uint64_t
 {
     return number < REGISTER_COUNT && (registers->known >> number & 1);
 }
+
+#if defined(__x86_64__)
 
 static inline void registers_from_signal(struct registers *registers, const ucontext_t *context)
 {
@@ -40,5 +50,49 @@ ALWAYS_INLINE void registers_from_here(struct registers *registers)
                      : "rax", "memory");
     registers->known = 0x1f0c8;
 }
+
+/* Whether rt_sigprocmask() has just returned. Its number is gone, but its arguments remain. */
+static inline bool registers_follow_sigprocmask(const struct registers *registers)
+{
+    enum { RDI = 5, R10 = 10, RCX = 2 };
+    const uint64_t *values = registers->values;
+    bool follows_system_call = values[RCX] == values[REGISTER_PC];
+    return follows_system_call && values[R10] == KERNEL_SIGSET_BYTES &&
+           (uint32_t)values[RDI] <= SIG_SETMASK;
+}
+
+#else /* The same three for aarch64. */
+
+static inline void registers_from_signal(struct registers *registers, const ucontext_t *context)
+{
+    for (int number = 0; number < REGISTER_SP; number++)
+        registers->values[number] = context->uc_mcontext.regs[number];
+    registers->values[REGISTER_SP] = context->uc_mcontext.sp;
+    registers->values[REGISTER_PC] = context->uc_mcontext.pc;
+    registers->known = (UINT64_C(1) << REGISTER_COUNT) - 1;
+}
+
+ALWAYS_INLINE void registers_from_here(struct registers *registers)
+{
+    __asm__ volatile("stp x19, x20, [%0, 152]; stp x21, x22, [%0, 168]; stp x23, x24, [%0, 184];"
+                     "stp x25, x26, [%0, 200]; stp x27, x28, [%0, 216]; stp x29, x30, [%0, 232];"
+                     "mov x16, sp; adr x17, .; stp x16, x17, [%0, 248]"
+                     :
+                     : "r"(registers->values)
+                     : "x16", "x17", "memory");
+    registers->known = UINT64_C(0x1fff80000);
+}
+
+static inline bool registers_follow_sigprocmask(const struct registers *registers)
+{
+    enum { SMALLEST_PAGE = 4096 };
+    const uint32_t system_call = 0xd4000001;
+    const uint64_t *values = registers->values;
+    return values[8] == SYS_rt_sigprocmask && values[3] == KERNEL_SIGSET_BYTES &&
+           values[REGISTER_PC] % SMALLEST_PAGE != 0 &&
+           ((const uint32_t *)values[REGISTER_PC])[-1] == system_call;
+}
+
+#endif
 
 #endif

@@ -3,6 +3,9 @@
 #include "common/base/table.h"
 #include "common/runtime/unwind/expression.h"
 
+/* aarch64 may sign a return address in the bits above. */
+#define ADDRESS_BITS ((UINT64_C(1) << 48) - 1)
+
 static const struct frame_rule *rule_for(struct walk *walk)
 {
     struct walk_frame frame = walk->frame;
@@ -74,10 +77,14 @@ static bool find_caller(struct walk *walk, const struct frame_rule *rule, struct
         bool known = recover(walk, rule, number, cfa, &caller->values[number]);
         caller->known = known ? caller->known | bit : caller->known & ~bit;
     }
-    /* Only a signal's handler may run on another stack than the code before it. */
+    caller->values[REGISTER_PC] = caller->values[REGISTER_RETURN] & ADDRESS_BITS;
+    /* Only a signal's handler may run on another stack than the code before it, and only a function
+     * that keeps its return address in a register may use none. */
+    bool may_use_no_stack = caller->values[REGISTER_PC] != walk->registers.values[REGISTER_PC] &&
+                            rule->rules[REGISTER_RETURN] == RULE_UNCHANGED;
     return register_is_known(caller, REGISTER_RETURN) && register_is_known(caller, REGISTER_SP) &&
            (rule->is_signal_frame ||
-            caller->values[REGISTER_SP] > walk->registers.values[REGISTER_SP]);
+            caller->values[REGISTER_SP] + may_use_no_stack > walk->registers.values[REGISTER_SP]);
 }
 
 static void enter_frame(struct walk *walk, uintptr_t address)
@@ -106,6 +113,6 @@ bool walk_next(struct walk *walk)
         return false;
     walk->registers = caller;
     /* A return address may lie past the function's end; an interrupted instruction does not. */
-    enter_frame(walk, caller.values[REGISTER_RETURN] - !rule->is_signal_frame);
+    enter_frame(walk, caller.values[REGISTER_PC] - !rule->is_signal_frame);
     return true;
 }

@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <link.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 static void expect_place(const void *address, const char *file)
 {
@@ -16,7 +17,10 @@ static void expect_place(const void *address, const char *file)
     REQUIRE(realpath(file ? file : info.dli_fname, path));
     struct place place = module_place_of((uintptr_t)address);
     CU_ASSERT_EQUAL(place.offset, (uintptr_t)address - map->l_addr);
-    CU_ASSERT_STRING_EQUAL(module_path(place.module), path);
+    /* Not by name, which an emulator with a root of its own changes. */
+    struct stat named, expected;
+    REQUIRE(lstat(module_path(place.module), &named) == 0 && stat(path, &expected) == 0);
+    CU_ASSERT(module_path(place.module)[0] == '/' && named.st_ino == expected.st_ino);
     CU_ASSERT_EQUAL(module_place_of((uintptr_t)address + 1).module, place.module);
 }
 

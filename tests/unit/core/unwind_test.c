@@ -39,17 +39,19 @@ static int compare_inside_library(const void *left, const void *right)
     return *(const int *)left - *(const int *)right;
 }
 
-static void compare_inside_handler(int number)
-{
-    (void)number;
-    compare_with_backtrace();
-}
-
 ISOLATED_TEST(a_walk_agrees_with_backtrace_through_a_library)
 {
     int values[] = {3, 1, 2};
     REQUIRE(process_start());
     qsort(values, COUNT_OF(values), sizeof *values, compare_inside_library);
+}
+
+/* On aarch64 a signal's frame has no unwind table, so a walk ends there. */
+#if defined(__x86_64__)
+static void compare_inside_handler(int number)
+{
+    (void)number;
+    compare_with_backtrace();
 }
 
 ISOLATED_TEST(a_walk_agrees_with_backtrace_through_a_signal_frame)
@@ -58,6 +60,7 @@ ISOLATED_TEST(a_walk_agrees_with_backtrace_through_a_signal_frame)
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = compare_inside_handler}, NULL);
     raise(SIGUSR1);
 }
+#endif
 
 ISOLATED_TEST(a_walk_on_a_stack_that_cannot_be_read_ends_incomplete)
 {

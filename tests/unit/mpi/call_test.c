@@ -123,7 +123,7 @@ enum { IN_BINDING = 8, IN_PROGRAM = 9 };
 
 static void call_from_fortran(int symbol)
 {
-    wrap_fortran(0, 0, 0, 0, 0, 0, symbol, SITE(IN_PROGRAM), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+    wrap_fortran(FORTRAN_LIST((mpi_word), symbol, SITE(IN_PROGRAM)));
 }
 
 static struct fortran_result binding_that_calls_c(void)

@@ -1,0 +1,22 @@
+/* Reads the few machine instructions that finding a call's place needs. There is a source file for
+ * each machine. Only what a module has mapped is read. */
+#ifndef MPIPROF_OMPPROF_CODE_INSTRUCTIONS_H
+#define MPIPROF_OMPPROF_CODE_INSTRUCTIONS_H
+
+#include "libompprof/code/range.h"
+
+/* Where the direct call that ends at this address leads, through a PLT entry too. NULL if there is
+ * none. With `or_jump`, a direct jump will do. */
+const unsigned char *instruction_target_before(const void *end, bool or_jump);
+
+/* The end of the jump that may start at this byte of a segment, or NULL if none does. */
+const unsigned char *instruction_jump_end(const unsigned char *code, struct code_range segment);
+
+/* Where that jump leads, through a PLT entry too. NULL if that is unknown. */
+const unsigned char *instruction_jump_target(const unsigned char *code);
+
+/* The DWARF number of the register through which the call that returns to this address was made,
+ * if that register outlives a call. Otherwise -1. The four bytes before must be readable. */
+int instruction_call_register(const void *return_address);
+
+#endif

@@ -1,0 +1,78 @@
+#include "libompprof/code/instructions.h"
+
+#include <string.h>
+
+#if defined(__x86_64__)
+
+/* Instructions that end in a 32-bit distance from their own end, and their lengths. */
+enum { CALL = 0xe8, JUMP = 0xe9, DIRECT_BYTES = 5 };
+static const unsigned char jump_through_slot[] = {0xff, 0x25};
+enum { THROUGH_SLOT_BYTES = 6 };
+
+/* What a linker may put before the jump in a PLT entry. */
+static const unsigned char branch_target_mark[] = {0xf3, 0x0f, 0x1e, 0xfa};
+enum { BOUNDS_PREFIX = 0xf2, PLT_ENTRY_BYTES = 11 };
+
+static const unsigned char *target_of(const unsigned char *instruction_end)
+{
+    int32_t distance;
+    memcpy(&distance, instruction_end - sizeof distance, sizeof distance);
+    return (const unsigned char *)((uintptr_t)instruction_end + (uintptr_t)(intptr_t)distance);
+}
+
+/* NULL if the instruction is no jump through a readable slot. */
+static const unsigned char *follow_slot(const unsigned char *code)
+{
+    if (memcmp(code, jump_through_slot, sizeof jump_through_slot) != 0)
+        return NULL;
+    const unsigned char *slot = target_of(code + THROUGH_SLOT_BYTES), *target = NULL;
+    if (range_is_readable(slot, sizeof target))
+        memcpy(&target, slot, sizeof target);
+    return target;
+}
+
+/* Where a PLT entry leads; any other address as it is. */
+static const unsigned char *follow_plt(const unsigned char *callee)
+{
+    if (!range_is_readable(callee, PLT_ENTRY_BYTES))
+        return callee;
+    const unsigned char *code = callee;
+    if (memcmp(code, branch_target_mark, sizeof branch_target_mark) == 0)
+        code += sizeof branch_target_mark;
+    const unsigned char *target = follow_slot(code + (*code == BOUNDS_PREFIX));
+    return target ? target : callee;
+}
+
+const unsigned char *instruction_target_before(const void *end, bool or_jump)
+{
+    const unsigned char *code = (const unsigned char *)end - DIRECT_BYTES;
+    bool is_direct =
+        range_is_readable(code, DIRECT_BYTES) && (*code == CALL || (or_jump && *code == JUMP));
+    return is_direct ? follow_plt(target_of(end)) : NULL;
+}
+
+const unsigned char *instruction_jump_end(const unsigned char *code, struct code_range segment)
+{
+    const unsigned char *end = code + (*code == JUMP ? DIRECT_BYTES : THROUGH_SLOT_BYTES);
+    return (*code == JUMP || *code == jump_through_slot[0]) && range_holds(segment, end - 1) ? end
+                                                                                             : NULL;
+}
+
+const unsigned char *instruction_jump_target(const unsigned char *code)
+{
+    return *code == JUMP ? follow_plt(target_of(code + DIRECT_BYTES)) : follow_slot(code);
+}
+
+int instruction_call_register(const void *return_address)
+{
+    enum { CALL_INDIRECT = 0xff, THROUGH_FIRST = 0xd0, HIGH_REGISTERS = 0x41 };
+    enum { RBX = 3, R8 = 8, R12 = 12, R15 = 15 };
+    const unsigned char *end = return_address;
+    int number = end[-1] - THROUGH_FIRST;
+    if (end[-2] != CALL_INDIRECT || number < 0 || number >= R8)
+        return -1;
+    number += end[-3] == HIGH_REGISTERS ? R8 : 0;
+    return number == RBX || (number >= R12 && number <= R15) ? number : -1;
+}
+
+#endif
