@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -24,6 +25,10 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--only", choices=parts, action="append")
     options = parser.parse_args()
+    if shutil.which("eztrace"):
+        options.peer.append(Profiler("EZTrace", None, ["eztrace", "-t", "openmpi"]))
+    else:
+        print("Skipped EZTrace: install eztrace.")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(options.prefix.resolve(), Path(folder), options.peer, options.rounds)
         for part in options.only or parts:

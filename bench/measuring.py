@@ -1,7 +1,9 @@
 """What the benchmarks share: building and running programs, and printing figures."""
 
 import json
+import math
 import os
+import shutil
 import statistics
 import subprocess
 from pathlib import Path
@@ -17,6 +19,7 @@ Word = Union[str, Path]
 class Profiler(NamedTuple):
     name: str
     library: Optional[Path]  # to preload
+    launcher: Sequence[str] = ()  # to run the program through
 
 
 BARE = Profiler("bare", None)
@@ -45,6 +48,9 @@ class Bench:
         }
         done = subprocess.run(command, cwd=self.folder, env=environment, timeout=TIMEOUT_S,
                               stdin=subprocess.DEVNULL, capture_output=True, text=True)
+        # EZTrace will not write over a trace.
+        for trace in self.folder.glob("*_trace"):
+            shutil.rmtree(trace)
         if done.returncode != 0:
             raise SystemExit(f"{' '.join(map(str, command))} failed:\n{done.stdout}{done.stderr}")
         return done.stdout
@@ -61,7 +67,7 @@ class Bench:
 
 def under(profiler: Profiler, *command: Word) -> List[Word]:
     """The command with the profiler preloaded into it, and not into a launcher before it."""
-    return ["env", f"LD_PRELOAD={profiler.library or ''}", *command]
+    return ["env", f"LD_PRELOAD={profiler.library or ''}", *profiler.launcher, *command]
 
 
 def figures_by_name(output: str) -> Dict[str, List[float]]:
@@ -77,9 +83,11 @@ def heading(title: str) -> None:
     print(f"\n{title}\n  {'':34}{'median':>8}  {'range':<18}target", flush=True)
 
 
-def show(name: str, values: Sequence[float], target: Optional[float] = None) -> None:
+def show(name: str, values: Sequence[float], target: Optional[float] = None,
+         least: float = -math.inf) -> None:
     """Prints a figure with its spread over the rounds, beside its upper limit."""
     median = statistics.median(values)
     spread = f"{min(values):.2f} to {max(values):.2f}"
-    verdict = "" if target is None else f"{target:<6g}{'met' if median <= target else 'MISSED'}"
+    verdict = "" if target is None else (
+        f"{target:<6g}{'met' if least <= median <= target else 'MISSED'}")
     print(f"  {name:34}{median:8.2f}  {spread:<18}{verdict}".rstrip(), flush=True)
