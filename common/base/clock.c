@@ -5,6 +5,10 @@
 #include <string.h>
 
 struct clock_traits clock_traits = {.read_cost_ticks = 1};
+static struct clock_mark start_mark;
+
+/* Integers only: the program may have floating-point traps on. */
+__extension__ typedef unsigned __int128 wide;
 
 uint64_t clock_read_ns(clockid_t clock)
 {
@@ -48,6 +52,7 @@ void clock_start(void)
 {
     clock_traits.uses_counter = kernel_trusts_counter();
     clock_traits.read_cost_ticks = measure_read_cost();
+    start_mark = clock_mark_now();
 }
 
 struct clock_mark clock_mark_now(void)
@@ -70,11 +75,16 @@ struct clock_mark clock_mark_now(void)
 
 int64_t clock_ticks_to_ns(uint64_t ticks, struct clock_mark first, struct clock_mark last)
 {
-    /* Integers only: the program may have floating-point traps on. */
-    __extension__ typedef unsigned __int128 wide;
     wide ns = (wide)ticks * (last.monotonic_ns - first.monotonic_ns) /
               max_u64(last.ticks - first.ticks, 1);
     return ns > INT64_MAX ? INT64_MAX : (int64_t)ns;
+}
+
+uint64_t clock_ns_to_ticks(uint64_t ns)
+{
+    struct clock_mark now = clock_mark_now();
+    return (uint64_t)((wide)ns * (now.ticks - start_mark.ticks) /
+                      max_u64(now.monotonic_ns - start_mark.monotonic_ns, 1));
 }
 
 uint64_t clock_ticks_from_kernel(void)

@@ -30,6 +30,9 @@ struct clock_mark clock_mark_now(void) CORE_SYMBOL(clock_mark_now);
 int64_t clock_ticks_to_ns(uint64_t ticks, struct clock_mark first, struct clock_mark last)
     CORE_SYMBOL(clock_ticks_to_ns);
 
+/* At the rate seen since clock_start(). */
+uint64_t clock_ns_to_ticks(uint64_t ns) CORE_SYMBOL(clock_ns_to_ticks);
+
 uint64_t clock_read_ns(clockid_t clock) CORE_SYMBOL(clock_read_ns);
 
 /* The cycle counter itself. It is the clock only if clock_traits says so. */

@@ -90,3 +90,14 @@ uint64_t timing_pace(struct timing *timing, struct pacing *pacing, uint64_t call
     timing->calls_to_skip = timed ? 0 : 1 + next_random(random) % MOST_SKIPPED;
     return estimate;
 }
+
+void timing_add_sampled(struct timing *timing, uint64_t since_ticks, uint64_t sampled_ticks,
+                        struct ledger *ledger, enum thread_state state)
+{
+    if (!is_long(since_ticks))
+        return;
+    ledger_switch(ledger, ledger->state, clock_ticks());
+    uint64_t estimate = min_u64(sampled_ticks, ledger->ticks[THREAD_USEFUL]);
+    timing->ticks += estimate;
+    ledger_move(ledger, THREAD_USEFUL, state, estimate);
+}

@@ -132,14 +132,25 @@ static void leave_timed(struct call *call)
         call_stacks_add(call);
 }
 
+void call_count_samples(struct thread *thread, struct mpi_site_record *site)
+{
+    timing_add_sampled(&site->timing, clock_ticks() - call_context.sampled_ticks,
+                       clock_ns_to_ticks(call_context.sampled_ns), &thread->record->ledger,
+                       THREAD_MPI);
+    call_context.sampled_ns = 0;
+}
+
 void call_leave(struct call *call)
 {
     if (call->call_class != CLASS_QUERY)
         call->thread->record->call =
             call->outer_call ? call->outer_call : (uintptr_t)call->site | CALL_HAS_RETURNED;
     call->ticks = 0;
-    if (call->timed)
+    if (call->timed) {
         leave_timed(call);
-    else
-        call_context = call->outer;
+        return;
+    }
+    if (call_context.sampled_ns)
+        call_count_samples(call->thread, call->site);
+    call_context = call->outer;
 }

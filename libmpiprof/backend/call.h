@@ -19,6 +19,8 @@ struct call_frame {
 struct call_context {
     const struct call_frame *frame; /* of the innermost wrapper; NULL outside MPI */
     uint64_t nested_ticks;          /* spent in the calls that it has made in turn */
+    uint64_t sampled_ns;            /* that the samples in it stand for, if it is not timed */
+    uint64_t sampled_ticks;         /* when the first of them came */
     bool runs_callbacks;
     bool by_twin; /* the call now being entered came as PMPI_X */
 
@@ -105,6 +107,9 @@ ALWAYS_INLINE void call_start_clock(struct call *call, uint64_t now_ticks)
 /* Sets call->target. Returns whether the call counts; only then must call_leave() follow. */
 bool call_enter(struct call *call, enum mpi_function function, const void *return_address);
 void call_leave(struct call *call);
+
+/* For an untimed call that a sample has landed in, once its frame is off the context. */
+COLD void call_count_samples(struct thread *thread, struct mpi_site_record *site);
 
 /* Only in the function that the program called. */
 #define RETURN_ADDRESS __builtin_return_address(0)

@@ -10,9 +10,19 @@ static const void *frame_of_wrapper(void)
     return call_context.frame;
 }
 
+static void note_untimed_sample(uint64_t sample_ns)
+{
+    if (call_context_is_in_binding())
+        return;
+    if (!call_context.sampled_ns)
+        call_context.sampled_ticks = clock_ticks();
+    call_context.sampled_ns += sample_ns;
+}
+
 __attribute__((constructor)) static void offer_witness(void)
 {
     sample_witnesses.mpi_frame = frame_of_wrapper;
+    sample_witnesses.mpi_untimed = note_untimed_sample;
 }
 
 void call_stacks_add(const struct call *call)

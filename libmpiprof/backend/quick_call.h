@@ -66,6 +66,9 @@ ALWAYS_INLINE void quick_call_leave(struct call *call, enum call_class call_clas
     if (call_class != CLASS_QUERY)
         record->call = (uintptr_t)call->site | CALL_HAS_RETURNED;
     call_context.frame = call_context.binding_frame;
+    atomic_signal_fence(memory_order_seq_cst);
+    if (!call->timed && UNLIKELY(call_context.sampled_ns))
+        call_count_samples(call->thread, call->site);
 }
 
 #endif

@@ -27,12 +27,14 @@ static json_t *program_value(const void *item)
                   {"ranks", value_number(program->ranks)});
 }
 
-static json_t *job_value(const struct job_summary *job)
+static json_t *job_value(const struct analysis *analysis)
 {
+    const struct job_summary *job = &analysis->job;
     return OBJECT({"command", value_text(job->command)}, {"ranks", value_number(job->row->ranks)},
                   {"wall_s", value_seconds(job->wall_ns)}, {"end", value_text(job->row->end)},
                   {"started_unix_s", value_number(job->row->started_unix_s)},
                   {"mpi_library", value_text(job->row->mpi_library)},
+                  {"profiler_cost_s", value_seconds(analysis->samples.profiler_ns)},
                   {"runs", value_number(job_runs(job->row))},
                   {"programs", ARRAY(job->programs, job->program_count, program_value)},
                   {"missing_rank_count", value_number(job->row->ranks - job->present_ranks)},
@@ -137,7 +139,7 @@ static json_t *rows_value(const struct profile *profile, enum row_kind kind,
 
 json_t *json_view_job(const struct analysis *analysis)
 {
-    return OBJECT({"job", job_value(&analysis_of_job(analysis)->job)},
+    return OBJECT({"job", job_value(analysis_of_job(analysis))},
                   {"sources", rows_value(analysis->profile, ROWS_SOURCES, source_value)},
                   {"ranks", ranks_value(analysis)},
                   {"cycles", ARRAY(analysis->whereabouts.cycles, analysis->whereabouts.cycle_count,

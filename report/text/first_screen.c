@@ -37,6 +37,17 @@ static void write_header(struct page *page, const struct job_summary *job)
     fprintf(page->stream, "%s\n", facts.text);
 }
 
+static void write_total(struct page *page, const struct analysis *analysis)
+{
+    int64_t total_ns = analysis->job.time.measured_ns;
+    fprintf(page->stream, "\nTime summed over all threads: %s", phrase_time(total_ns).text);
+    struct phrase share = phrase_share(analysis->samples.profiler_ns, total_ns);
+    if (analysis->samples.profiler_ns > 0 && total_ns > 0)
+        fprintf(page->stream, " (profiler cost %s%s)", share.text[0] == '<' ? "" : "about ",
+                share.text);
+    fputc('\n', page->stream);
+}
+
 struct bar {
     const char *label, *colour;
     int64_t ns;
@@ -83,8 +94,7 @@ void text_first_screen(struct page *page, const struct analysis *analysis)
 {
     write_header(page, &analysis->job);
     text_incomplete(page, analysis);
-    fprintf(page->stream, "\nTime summed over all threads: %s\n",
-            phrase_time(analysis->job.time.measured_ns).text);
+    write_total(page, analysis);
     write_bars(page, analysis);
     text_efficiency(page, analysis);
     fputc('\n', page->stream);

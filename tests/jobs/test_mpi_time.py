@@ -37,6 +37,19 @@ def test_ledger_sums_to_the_measured_time(job, build, mpi):
         time_in_run_s(report), rel=0.1)
 
 
+def test_rare_long_polls_at_a_hot_site_are_found(job, build, mpi):
+    outcome = job.preloaded(*mpi.launch(2), build("mpi/rare_long_polls.c", mpi), 30,
+                            OMPI_MCA_mpi_yield_when_idle=0)
+    report = job.report()
+    only(report["mpi"]["functions"], name="MPI_Iprobe", estimated=True)
+    useful_s = only(report["threads"], rank=0)["useful_s"]
+    sampled_s = sum(part["self_s"] for row in report["samples"]["functions"]
+                    for part in row["ranks"] if part["rank"] == 0)
+    # On a busy machine, time off the core may count as useful too.
+    off_core_s = report["ranks"][0]["wall_s"] - only(report["threads"], rank=0)["cpu_s"]
+    assert useful_s - sampled_s - off_core_s < float(outcome.stdout) / 2
+
+
 def test_hot_polls_are_counted_exactly_and_marked_as_estimates(job, build, mpi):
     report = job.profile(*mpi.launch(1), build("mpi/polling.c", mpi),
                          OMPI_MCA_mpi_yield_when_idle=0)

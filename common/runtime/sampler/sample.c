@@ -129,6 +129,11 @@ static void take_sample(void *argument)
     if (seat->missed.time_ns || seat->missed.events)
         keep(seat, (struct sample_record){.state = SAMPLE_PROFILER, .weight = seat->missed});
     seat->missed = (struct sample_weight){0};
+
+    bool is_untimed = sample.state == SAMPLE_MPI && this_thread &&
+                      this_thread->record->ledger.state == THREAD_USEFUL;
+    if (is_untimed && sample_witnesses.mpi_untimed)
+        sample_witnesses.mpi_untimed(sample.weight.time_ns);
 }
 
 /* The stack that the kernel chose may be the program's, with little room left. */

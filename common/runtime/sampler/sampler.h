@@ -34,6 +34,7 @@ struct openmp_context {
  * signal handler. */
 struct sample_witnesses {
     const void *(*_Atomic mpi_frame)(void); /* on the stack of the wrapper it is in, or NULL */
+    void (*_Atomic mpi_untimed)(uint64_t sample_ns); /* told of a sample in a call with no clock */
     void (*_Atomic openmp)(struct openmp_context *context);
 };
 extern struct sample_witnesses sample_witnesses CORE_SYMBOL(sample_witnesses);

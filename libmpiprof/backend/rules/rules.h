@@ -36,6 +36,15 @@ ALWAYS_INLINE void rule_aborting(const struct call *call)
     recovery_advise("called MPI_Abort");
 }
 
+/* Polls for it run the program's callbacks, so they are timed as those for a large transfer are. */
+ALWAYS_INLINE void rule_generalized(const struct call *call)
+{
+    struct pending pending = {transfer_on(NULL), call->site_key, .active = true,
+                              .partner = call->partner};
+    pending.transfer.bytes[SENT] = LARGE_TRANSFER_BYTES;
+    requests_add(HANDLE_KEY(*call->request), &pending);
+}
+
 ALWAYS_INLINE void rule_created(const struct call *call, const MPI_Comm *comm)
 {
     communicator_created(*comm, site_key_address(call->site_key) - 1);

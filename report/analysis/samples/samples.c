@@ -21,6 +21,19 @@ static void sum_states(struct sample_analysis *analysis, const struct job_summar
         figure_max(0, job->time.state_ns[TIME_USEFUL] - analysis->in_state[SAMPLE_USEFUL].time_ns);
 }
 
+/* Samples find the profiler's code like any other, but not the taking of samples. */
+static int64_t profiler_cost_ns(const struct sample_analysis *analysis)
+{
+    enum { NS_PER_SAMPLE = 4000 };
+    int64_t cost_ns = analysis->in_state[SAMPLE_PROFILER].time_ns;
+    for (int state = 0; state < SAMPLE_STATE_COUNT; state++) {
+        const struct sample_figures *figures = &analysis->in_state[state];
+        double samples = (double)figures->samples + (double)figure_max(figures->event_samples, 0);
+        figure_add(&cost_ns, figure_of(samples * NS_PER_SAMPLE));
+    }
+    return analysis->measured ? cost_ns : UNKNOWN;
+}
+
 /* A rank with no samples at all may not have been sampled, so it is no zero in a spread. */
 static void list_ranks(struct hot_input *input, const struct job_summary *job, struct arena *arena)
 {
@@ -51,6 +64,7 @@ void samples_analyse(struct sample_analysis *analysis, const struct profile *pro
     if (arena->out_of_memory)
         return;
     sum_states(analysis, job);
+    analysis->profiler_ns = profiler_cost_ns(analysis);
 
     struct hot_input input = {
         .profile = profile, .samples = analysis->samples, .whole_stacks = analysis->whole_stacks};
