@@ -6,7 +6,7 @@ enum {
     READS_PER_TIMED_CALL = 5, /* two reads, the bookkeeping, and its mispredicted branches */
     MOST_CALLS_SAVED_UP = 1024,
     LONG_CALL_READS = 1024,
-    MOST_SKIPPED = 127,
+    MOST_SKIPPED = 255,
 };
 
 static bool every_call_is_timed;

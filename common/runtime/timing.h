@@ -1,5 +1,5 @@
 /* Times the calls of a site. Calls that can block are all timed. Those that cannot are paced: all
- * are timed while that costs under about 0.5% of the thread's time, and beyond that one in 64 on
+ * are timed while that costs under about 0.5% of the thread's time, and beyond that one in 128 on
  * average, at random, each standing for the untimed calls before it. */
 #ifndef MPIPROF_RUNTIME_TIMING_H
 #define MPIPROF_RUNTIME_TIMING_H
