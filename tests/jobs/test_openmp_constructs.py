@@ -1,5 +1,8 @@
 """Each kind of construct has its count, its times and its line."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from harness import line_of, only
@@ -70,8 +73,8 @@ def test_a_wait_for_a_lock_names_the_holder(omp):
     contention = run.row("contention", "waiter")
     assert contention["holder"]["line"] == line_of(run.source, "holder")
     assert contention["wait_s"] == near(run.printed["wait"])
-    assert f"holds it from {SOURCE}:{contention['holder']['line']}" in \
-        " ".join(omp.job.text().split())
+    assert re.search(rf"while it is held in .*?{Path(SOURCE).name}:{contention['holder']['line']}\b",
+                     " ".join(omp.job.text().split()))
 
 
 def test_a_nestable_lock_is_held_until_its_last_release(omp):

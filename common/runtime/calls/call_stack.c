@@ -2,6 +2,7 @@
 
 #include "common/runtime/process.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -102,6 +103,20 @@ __attribute__((no_sanitize_address)) static bool returns_below(const struct open
     return false;
 }
 
+/* That search may find a stale copy of the address. The unwinder knows, but is slow. */
+COLD static bool is_unwound_past(struct call_stack *stack, const struct hook_call *call)
+{
+    int program_errno = errno;
+    struct walk walk;
+    registers_from_here(&walk.registers);
+    walk_begin(&walk, &stack->walk_cache);
+    const uint64_t *stack_pointer = &walk.registers.values[REGISTER_SP];
+    while (*stack_pointer <= call->stack && walk_next(&walk))
+        ;
+    errno = program_errno;
+    return *stack_pointer > stack->top->stack;
+}
+
 /* Closes the calls that the new one cannot be inside. Its arc is NULL if that is new. */
 ALWAYS_INLINE struct open_call place_call(struct call_stack *stack, const struct hook_call *call,
                                           uint64_t now_ticks)
@@ -117,7 +132,8 @@ ALWAYS_INLINE struct open_call place_call(struct call_stack *stack, const struct
         open.arc = arcs_find(&stack->arcs, stack->top->arc->callee, call->function);
         bool as_before = open.arc && call->stack < stack->top->stack &&
                          open.arc->step_bytes == stack->top->stack - call->stack;
-        if (inlined || as_before || stack->top == stack->base || returns_below(stack->top, call))
+        if (inlined || as_before || stack->top == stack->base ||
+            (returns_below(stack->top, call) && (open.arc || !is_unwound_past(stack, call))))
             return open;
     }
 }

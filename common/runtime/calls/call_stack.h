@@ -5,6 +5,7 @@
 
 #include "common/runtime/calls/arcs.h"
 #include "common/runtime/calls/calls.h"
+#include "common/runtime/unwind/walk.h"
 
 struct open_call {
     struct arc *arc;
@@ -22,6 +23,7 @@ struct call_stack {
     struct arc base_arc;
     struct call_arc_record base_record;
     struct arcs arcs;
+    struct walk_cache walk_cache;
 };
 
 /* Readies a zeroed structure. False when out of memory. */
