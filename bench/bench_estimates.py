@@ -30,6 +30,7 @@ def show_paced(bench: Bench, name: str, command: Sequence[Word], clock_ns: float
 def measure(bench: Bench) -> None:
     calls = bench.compile("mpicc.openmpi", "mpi_call_cost.c", "-pthread")
     sampled = bench.compile("gcc", "sampling_cost.c")
+    under_run: List[Word] = [bench.prefix / "bin" / "mpiprof", "run", sampled]
     of_calls: List[float] = []
     of_samples: List[float] = []
     for _ in range(bench.rounds):
@@ -38,8 +39,8 @@ def measure(bench: Bench) -> None:
                                           for case, count in CALLS_IN_STEP.items())
         of_calls.append(bench.last_report()["job"]["profiler_cost_s"] * 1e9 / measured_ns)
 
-        bare, profiled = (figures_by_name(bench.run([*words, sampled]))["percent"][0]
-                          for words in ([], [str(bench.prefix / "bin" / "mpiprof"), "run"]))
+        bare, = figures_by_name(bench.run([sampled]))["percent"]
+        profiled, = figures_by_name(bench.run(under_run))["percent"]
         job = bench.last_report()["job"]
         of_samples.append(100 * job["profiler_cost_s"] / job["wall_s"] / (profiled - bare))
     heading("The cost that the report states, over the measured cost")

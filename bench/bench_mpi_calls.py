@@ -54,8 +54,8 @@ def measure_on(bench: Bench, mpi: str, peers: List[Profiler], allowed: float) ->
 
 
 def measure(bench: Bench) -> None:
-    for mpi, peers, allowed in [("openmpi", bench.peers, 0.0), ("mpich", [], ALLOWED_ELSEWHERE)]:
+    for mpi, allowed in [("openmpi", 0.0), ("mpich", ALLOWED_ELSEWHERE)]:
         if shutil.which(f"mpicc.{mpi}"):
-            measure_on(bench, mpi, peers, allowed)
+            measure_on(bench, mpi, bench.peers if mpi == "openmpi" else [], allowed)
         else:
             print(f"\nSkipped on {mpi}: mpicc.{mpi} is not installed.")

@@ -1,7 +1,6 @@
 """Each kind of construct has its count, its times and its line."""
 
 import re
-from pathlib import Path
 
 import pytest
 
@@ -73,7 +72,7 @@ def test_a_wait_for_a_lock_names_the_holder(omp):
     contention = run.row("contention", "waiter")
     assert contention["holder"]["line"] == line_of(run.source, "holder")
     assert contention["wait_s"] == near(run.printed["wait"])
-    assert re.search(rf"while it is held in .*?{Path(SOURCE).name}:{contention['holder']['line']}\b",
+    assert re.search(rf"while it is held in .*?{SOURCE}:{contention['holder']['line']}\b",
                      " ".join(omp.job.text().split()))
 
 

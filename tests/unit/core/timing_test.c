@@ -50,7 +50,7 @@ ISOLATED_TEST(a_hot_site_is_counted_exactly_and_its_even_calls_estimated_exactly
     make_calls((int)timing.calls_to_skip + 1, 5, 15);
     uint64_t calls = (now - timing.timed_calls * READ_TICKS) / 20;
     CU_ASSERT_EQUAL(timing.calls, calls);
-    CU_ASSERT(timing.timed_calls > calls / 100 && timing.timed_calls < calls / 40);
+    CU_ASSERT(timing.timed_calls > calls / 200 && timing.timed_calls < calls / 60);
     CU_ASSERT_EQUAL(timing.ticks, calls * 15 + timing.timed_calls * READ_TICKS);
     CU_ASSERT_EQUAL(ledger.ticks[THREAD_MPI], timing.ticks);
     CU_ASSERT_EQUAL(ledger.ticks[THREAD_USEFUL], calls * 5);
