@@ -27,6 +27,7 @@ EXTRA_DIST = LICENSE README.md docs build-aux/setup.sh examples
 include include/Local.am
 include common/Local.am
 include libompprof/Local.am
+include libmpiprof-heap/Local.am
 include libmpiprof/Local.am
 include libmpiprof-dummy/Local.am
 include report/Local.am

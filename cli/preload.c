@@ -2,6 +2,7 @@
 
 #include "common/base/message.h"
 #include "common/base/plugin.h"
+#include "common/base/settings.h"
 #include "common/base/text.h"
 
 #include <errno.h>
@@ -13,6 +14,7 @@
 #include <unistd.h>
 
 #define LIBRARY "libmpiprof.so"
+#define HEAP_LIBRARY "libmpiprof-heap.so"
 #define SEPARATORS " :"
 /* The loader also expands $LIB and the like. It has no way to quote any of these. */
 #define SPECIAL_CHARACTERS SEPARATORS "$"
@@ -79,6 +81,15 @@ static bool prepend(const char *library)
     return set;
 }
 
+/* It lies beside the main library, and must come before any allocator in the list. */
+static bool prepend_heap_library(const char *main_library)
+{
+    char library[PATH_MAX] = "";
+    text_append(library, sizeof library, "%.*s" HEAP_LIBRARY,
+                (int)(text_base_name(main_library) - main_library), main_library);
+    return prepend(library);
+}
+
 void preload_profiler(void)
 {
     char beside_core[PATH_MAX], folder[PATH_MAX], library[PATH_MAX] = "";
@@ -92,7 +103,8 @@ void preload_profiler(void)
                         "could be made, so the command runs unprofiled. Set XDG_CACHE_HOME to a "
                         "writable folder whose path has none of those.",
                         library);
-    else if (!prepend(library))
+    else if ((setting_is(SETTING_MEMORY, "on") && !prepend_heap_library(library)) ||
+             !prepend(library))
         message_for_job("cannot set LD_PRELOAD (%s), so the command runs unprofiled.",
                         strerror(errno));
 }

@@ -1,4 +1,4 @@
-/* Puts the installed libmpiprof.so in LD_PRELOAD. */
+/* Puts the installed libmpiprof.so in LD_PRELOAD, and libmpiprof-heap.so if the settings ask. */
 #ifndef MPIPROF_CLI_PRELOAD_H
 #define MPIPROF_CLI_PRELOAD_H
 

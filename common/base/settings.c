@@ -52,6 +52,13 @@ const struct setting setting_table[SETTING_COUNT] = {
     [SETTING_GCOV] = {"MPIPROF_GCOV", "gcov", 0, SETTING_IS_PATH, "FILE", "",
                       "The path of the gcov that reads those counters, in place of gcov-VERSION or "
                       "gcov from PATH."},
+    [SETTING_MEMORY] = {"MPIPROF_MEMORY", "memory", 0, SETTING_IS_SWITCH, "on|off", "",
+                        "Track the heap by allocating line, and list the largest variables. On if "
+                        "libmpiprof-heap.so is preloaded, which this option does."},
+    [SETTING_MEMORY_EXACT] = {"MPIPROF_MEMORY_EXACT", "memory-exact", 0, SETTING_IS_NUMBER,
+                              "1..1073741824", "16384",
+                              "Track every block of this many bytes or more, and sample smaller "
+                              "ones once in this many bytes."},
     [SETTING_REPORT_AFTER] =
         {"MPIPROF_REPORT_AFTER", "report-after", 0, SETTING_IS_NUMBER, "SECONDS", "",
          "Also write PREFIX.early.txt and .json if the job still runs after this time, as just "
@@ -205,16 +212,23 @@ const char *setting_value(enum setting_id id)
     return loaded[id][0] ? loaded[id] : setting_table[id].default_value;
 }
 
-bool setting_is_on_early(enum setting_id id)
+void setting_read_early(enum setting_id id, char value[SETTING_VALUE_BYTES])
 {
-    const char *variable = setting_table[id].variable;
+    const char *variable = setting_table[id].variable, *typed = "";
     size_t length = strlen(variable);
-    char value[SETTING_VALUE_BYTES], problem[SETTING_PROBLEM_BYTES];
-    bool on = false;
     for (char *const *entry = environ; entry && *entry; entry++)
         if (strncasecmp(*entry, variable, length) == 0 && (*entry)[length] == '=')
-            on = setting_parse(id, *entry + length + 1, value, problem) && strcmp(value, "on") == 0;
-    return on;
+            typed = *entry + length + 1;
+    char problem[SETTING_PROBLEM_BYTES];
+    if (!setting_parse(id, typed, value, problem))
+        text_copy(value, SETTING_VALUE_BYTES, setting_table[id].default_value);
+}
+
+bool setting_is_on_early(enum setting_id id)
+{
+    char value[SETTING_VALUE_BYTES];
+    setting_read_early(id, value);
+    return strcmp(value, "on") == 0;
 }
 
 uint64_t setting_number(enum setting_id id)

@@ -22,6 +22,8 @@ enum setting_id {
     SETTING_CALLS,
     SETTING_COVERAGE,
     SETTING_GCOV,
+    SETTING_MEMORY,
+    SETTING_MEMORY_EXACT,
     SETTING_REPORT_AFTER,
     SETTING_RUN_STARTED,
     SETTING_SUPERVISOR,
@@ -68,7 +70,9 @@ void settings_load_quietly(char *const *environment) CORE_SYMBOL(settings_load_q
 /* The plain form of a loaded setting, or its default. Never NULL. */
 const char *setting_value(enum setting_id id) CORE_SYMBOL(setting_value);
 
-/* Reads a switch from the environment, with no warning, for code that runs before the load. */
+/* These read the environment, with no warning, for code that runs before the load. */
+void setting_read_early(enum setting_id id, char value[SETTING_VALUE_BYTES])
+    CORE_SYMBOL(setting_read_early);
 bool setting_is_on_early(enum setting_id id) CORE_SYMBOL(setting_is_on_early);
 
 /* 0 if it is not set. */

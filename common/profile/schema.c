@@ -2,6 +2,7 @@
 
 #include "common/profile/count_rows.h"
 #include "common/profile/fold_rows.h"
+#include "common/profile/heap_rows.h"
 #include "common/profile/job_rows.h"
 #include "common/profile/mpi_rows.h"
 #include "common/profile/named_region_rows.h"
@@ -46,6 +47,11 @@ const struct schema *schema_of(enum row_kind kind)
         [ROWS_NAMED_REGION_SAMPLES] = &named_region_samples_schema,
         [ROWS_FOLDED] = &folded_schema,
         [ROWS_EXTREMES] = &extremes_schema,
+        [ROWS_HEAPS] = &heaps_schema,
+        [ROWS_HEAP_FRAMES] = &heap_frames_schema,
+        [ROWS_HEAP_SITES] = &heap_sites_schema,
+        [ROWS_STATIC_DATA] = &static_data_schema,
+        [ROWS_VARIABLES] = &variables_schema,
         [ROWS_CALL_ARCS] = &call_arcs_schema,
         [ROWS_COUNTED_LINES] = &counted_lines_schema,
         [ROWS_LINE_COUNTS] = &line_counts_schema,

@@ -1,6 +1,7 @@
 #include "common/profile/state.h"
 
 #include "common/profile/call_records.h"
+#include "common/profile/heap_records.h"
 #include "common/profile/mpi_records.h"
 #include "common/profile/named_region_records.h"
 #include "common/profile/openmp_records.h"
@@ -30,6 +31,9 @@ static const struct {
     [RECORD_OPENMP_HOLDER] = {read_holder, sizeof(struct holder_record)},
     [RECORD_OPENMP_THREAD] = {read_openmp_thread, sizeof(struct openmp_thread_record)},
     [RECORD_CALL_ARC] = {read_call_arc, sizeof(struct call_arc_record)},
+    [RECORD_HEAP] = {read_heap, sizeof(struct heap_record)},
+    [RECORD_HEAP_SITE] = {read_heap_site, sizeof(struct heap_site_record)},
+    [RECORD_STATIC_DATA] = {read_static_data, sizeof(struct static_data_record)},
     [RECORD_SAMPLING] = {read_sampling, sizeof(struct sampling_record)},
     [RECORD_OTHER_THREAD] = {read_other_thread, sizeof(struct other_thread_record)},
     [RECORD_FRAME] = {read_frame, sizeof(struct frame_record)},

@@ -9,6 +9,7 @@
 struct state_reader {
     struct profile *profile;
     const struct process_record *process;
+    const struct heap_record *heap;
     struct table modules; /* module records, by number */
     struct table threads; /* thread records, by the numbers that they are shown under, plus one */
     int64_t thread;       /* the owner of the record that is being read */

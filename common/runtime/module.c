@@ -9,8 +9,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
-
-enum { MOST_MODULES = 4096 };
+#include <sys/mman.h>
 
 struct known_module {
     uint64_t identity;
@@ -21,6 +20,7 @@ struct known_module {
 static struct {
     pthread_mutex_t lock;
     struct block *open_block;
+    bool are_private;
     _Atomic uint32_t count;
     struct mapping mapping; /* too large for a small stack */
     struct known_module known[MOST_MODULES];
@@ -44,15 +44,21 @@ static const struct module_record *find_record(const struct image *image)
     return NULL;
 }
 
+static struct module_record *new_record(void)
+{
+    size_t bytes = sizeof(struct module_record);
+    if (!modules.are_private)
+        return state_file_add_record(&modules.open_block, RECORD_MODULE, bytes, 0);
+    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
 /* `path` is the kernel's name for the file. The loader's is empty for the program, and may be
  * relative to a folder that the program has left. */
 static const struct module_record *add_record(const struct image *image, const char *path)
 {
     static const char digits[] = "0123456789abcdef";
-    struct module_record *record =
-        modules.count < MOST_MODULES
-            ? state_file_add_record(&modules.open_block, RECORD_MODULE, sizeof *record, 0)
-            : NULL;
+    struct module_record *record = modules.count < MOST_MODULES ? new_record() : NULL;
     if (!record)
         return NULL;
     struct byte_span id = image_build_id(image);
@@ -124,6 +130,24 @@ struct module_search module_search_mappings(uintptr_t address)
 const char *module_path(uint32_t number)
 {
     return number && number <= modules.count ? modules.known[number - 1].record->path : "";
+}
+
+void modules_keep_private(void)
+{
+    modules.are_private = true;
+}
+
+void modules_publish(void)
+{
+    pthread_mutex_lock(&modules.lock);
+    uint32_t count = modules.are_private ? modules.count : 0;
+    modules.are_private = false;
+    for (uint32_t index = 0; index < count; index++) {
+        struct module_record *record = new_record();
+        if (record)
+            *record = *modules.known[index].record;
+    }
+    pthread_mutex_unlock(&modules.lock);
 }
 
 void modules_forget(void)

@@ -5,6 +5,8 @@
 #include "common/profile/records.h"
 #include "common/runtime/code/image.h"
 
+enum { MOST_MODULES = 4096 };
+
 /* The place of an address, with module 0 if no loaded module holds it. Slow: it walks the
  * loader's list. The process must have started. Keeps errno. */
 struct place module_place_of(uintptr_t address) CORE_SYMBOL(module_place_of);
@@ -20,6 +22,11 @@ struct module_search {
 
 /* For the handler of a sample, which may not ask the loader. Slower still. Keeps errno. */
 struct module_search module_search_mappings(uintptr_t address);
+
+/* Lets modules be found before the process has started. Their records stay out of the state until
+ * the second call, which is made inside surroundings_hold(). */
+void modules_keep_private(void);
+void modules_publish(void);
 
 /* In the child of a fork that is to start afresh. */
 void modules_forget(void);

@@ -12,6 +12,7 @@
 #include "common/runtime/coverage/coverage.h"
 #include "common/runtime/forwarding.h"
 #include "common/runtime/gmon.h"
+#include "common/runtime/heap/heap.h"
 #include "common/runtime/module.h"
 #include "common/runtime/output/deliver.h"
 #include "common/runtime/provisional.h"
@@ -176,6 +177,7 @@ static void start(void)
         source_note("openmp", SOURCE_UNAVAILABLE, "no OpenMP runtime started the profiler");
         calls_expect();
         coverage_expect();
+        heap_start();
         thread_attach(ROLE_APPLICATION);
         process.record->first_mark = first_mark;
         process.record->last_mark = clock_mark_now();
@@ -323,6 +325,7 @@ void process_end_run(void)
     process.record->run_end_ticks = reach_boundary();
     threads_end_run(process.record->run_end_ticks);
     process.record->run_is_closed = true;
+    heap_stop();
     process.record->peak_rss_bytes = usage_peak_rss_bytes();
     surroundings_restore(&saved);
 }

@@ -31,6 +31,7 @@ bool analysis_build(struct analysis *analysis, const struct profile *profile)
     analysis->named_regions = named_regions_analyse(profile, &analysis->samples.code, arena);
     analysis->calls = exact_calls_analyse(profile, arena);
     analysis->line_counts = line_counts_analyse(profile, arena);
+    analysis->memory = memory_analyse(profile, arena);
     analysis->whereabouts = whereabouts_analyse(profile, &analysis->job, arena);
     analysis->efficiency =
         efficiency_of(profile->sets[ROWS_RANKS].rows, profile->sets[ROWS_RANKS].count,

@@ -7,6 +7,7 @@
 #include "report/analysis/efficiency.h"
 #include "report/analysis/job.h"
 #include "report/analysis/line_counts.h"
+#include "report/analysis/memory.h"
 #include "report/analysis/mpi_calls.h"
 #include "report/analysis/mpi_traffic.h"
 #include "report/analysis/mpi_waits.h"
@@ -39,6 +40,7 @@ struct analysis {
     struct comparison comparison;
     struct exact_calls calls;
     struct line_counts line_counts;
+    struct memory_analysis memory;
     struct job_whereabouts whereabouts;
     struct efficiency efficiency;
     struct findings findings;

@@ -50,7 +50,8 @@ static bool describes_all(enum row_kind kind)
 {
     return kind == ROWS_JOB || kind == ROWS_SOURCES || kind == ROWS_MODULES ||
            kind == ROWS_LOCATIONS || kind == ROWS_SAMPLING || kind == ROWS_STACKS ||
-           kind == ROWS_FRAMES || kind == ROWS_NAMED_REGIONS;
+           kind == ROWS_FRAMES || kind == ROWS_HEAP_FRAMES || kind == ROWS_STATIC_DATA ||
+           kind == ROWS_VARIABLES || kind == ROWS_NAMED_REGIONS;
 }
 
 static bool column_selects(int64_t wanted, const struct column *column, const void *row)

@@ -25,5 +25,6 @@ json_t *json_view_named_regions(const struct analysis *analysis);
 /* Each is null if nothing was counted. */
 json_t *json_view_calls(const struct analysis *analysis);
 json_t *json_view_coverage(const struct analysis *analysis);
+json_t *json_view_memory(const struct analysis *analysis);
 
 #endif

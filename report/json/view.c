@@ -9,7 +9,8 @@ json_t *json_view_fields(const struct analysis *analysis)
                   {"mpi", json_view_mpi(analysis)}, {"openmp", json_view_openmp(analysis)},
                   {NULL, json_view_named_regions(analysis)},
                   {"samples", json_view_samples(analysis)}, {"calls", json_view_calls(analysis)},
-                  {"coverage", json_view_coverage(analysis)}, {"memory", json_null()},
+                  {"coverage", json_view_coverage(analysis)},
+                  {"memory", json_view_memory(analysis)},
                   {NULL, json_view_findings(analysis_of_job(analysis))});
 }
 

@@ -2,6 +2,7 @@
 
 #include "common/base/system_library.h"
 #include "common/base/text.h"
+#include "common/profile/heap_rows.h"
 #include "common/profile/openmp_rows.h"
 #include "common/profile/sample_rows.h"
 #include "report/columns.h"
@@ -9,6 +10,7 @@
 #include "report/symbols/elf_files.h"
 #include "report/symbols/stamps.h"
 #include "report/symbols/symbol_table.h"
+#include "report/symbols/variables.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -58,18 +60,24 @@ static void want_all_places(const struct profile *profile, struct profile *wante
     want_bodies(profile, wanted);
 }
 
+static void mark_place(bool *marks, const struct profile *wanted, const char *module,
+                       int64_t offset)
+{
+    const struct location_row *first = wanted->sets[ROWS_LOCATIONS].rows;
+    const struct location_row *location = profile_find(
+        wanted, ROWS_LOCATIONS, &(struct location_row){.module = module, .offset = offset});
+    if (marks && location)
+        marks[location - first] = true;
+}
+
 /* One for each location row of `wanted`, to be freed; NULL when out of memory. */
 static bool *mark_places_in_stacks(const struct profile *profile, const struct profile *wanted)
 {
-    const struct location_row *first = wanted->sets[ROWS_LOCATIONS].rows;
     bool *marks = calloc(wanted->sets[ROWS_LOCATIONS].count + 1, sizeof *marks);
-    FOR_EACH_ROW (stack_row, stack, profile, ROWS_STACKS) {
-        const struct location_row *location =
-            profile_find(wanted, ROWS_LOCATIONS,
-                         &(struct location_row){.module = stack->module, .offset = stack->offset});
-        if (marks && location)
-            marks[location - first] = true;
-    }
+    FOR_EACH_ROW (stack_row, stack, profile, ROWS_STACKS)
+        mark_place(marks, wanted, stack->module, stack->offset);
+    FOR_EACH_ROW (heap_frame_row, frame, profile, ROWS_HEAP_FRAMES)
+        mark_place(marks, wanted, frame->module, frame->offset);
     return marks;
 }
 
@@ -134,6 +142,7 @@ void symbols_locate(struct profile *profile)
     note_lost_lines(&found, sites, count);
     free(in_stacks);
     free(sites);
+    variables_find(profile, &found);
     profile_merge(profile, &found);
     profile_release(&found);
     stamps_add(profile);

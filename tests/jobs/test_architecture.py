@@ -14,6 +14,7 @@ MAY_INCLUDE = {
     "libmpiprof/": ("common/", "generated/"),
     "libmpiprof-dummy/": ("common/base/api.h",),
     "libompprof/": ("common/",),
+    "libmpiprof-heap/": ("common/",),
     "report/": ("common/base/", "common/profile/"),
     "cli/": ("common/base/", "common/profile/", "common/runtime/output/", "report/"),
 }
@@ -25,6 +26,7 @@ COMMON_ENTRIES = (r"dlclose|pthread_create|sigaction|(__sysv_)?signal|"
 EXPORTS = {
     "libmpiprof.so": rf"P?MPI_[A-Z]\w+|mpi_\w+_|{OPENMP_ENTRIES}|{COMMON_ENTRIES}",
     "libompprof.so": rf"{OPENMP_ENTRIES}|{COMMON_ENTRIES}",
+    "libmpiprof-heap.so": r"(m|c|re|aligned_|p?v)alloc|(posix_)?memalign|free|_Z(n[wa]|d[la])\w+",
     "libmpiprof-core.so": r"mpiprof_core_\w+",
     "libmpiprof-dummy.so": USER_API,
     "mpiprof/*.so": r"mpiprof_\w+|(m|c|re|aligned_)alloc|(posix_)?memalign|free|malloc_usable_size",

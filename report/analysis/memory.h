@@ -1,0 +1,58 @@
+/* What occupied the job's memory: the heap by allocating line and by rank, and static variables. */
+#ifndef MPIPROF_REPORT_ANALYSIS_MEMORY_H
+#define MPIPROF_REPORT_ANALYSIS_MEMORY_H
+
+#include "common/profile/heap_rows.h"
+#include "report/analysis/spread.h"
+
+/* As in a heap_site_row, but of a whole line. */
+struct heap_figures {
+    int64_t peak_bytes;
+    int64_t at_peak_bytes;
+    int64_t live_bytes;
+    int64_t allocated_bytes;
+    int64_t blocks;
+    bool estimated; /* small blocks were sampled */
+    /* The line allocates at several addresses, whose peaks did not all coincide. */
+    bool peak_is_lower_bound;
+};
+
+struct heap_line {
+    struct source_place place;
+    struct heap_figures figures; /* summed over ranks */
+    struct spread peaks;
+};
+
+/* One line on one rank. */
+struct heap_share {
+    const struct heap_line *line;
+    int64_t rank;
+    struct heap_figures figures;
+};
+
+struct rank_heap {
+    const struct heap_row *row;
+    const struct heap_share *shares; /* that were live at its peak, the largest first */
+    size_t share_count;
+};
+
+/* A variable, or with no name all of a module's writable data. */
+struct static_item {
+    const char *name;
+    const char *module_name;
+    int64_t bytes;
+};
+
+struct memory_analysis {
+    struct heap_row total;   /* over ranks */
+    struct rank_heap *ranks; /* none if memory was not tracked */
+    size_t rank_count;
+    struct heap_line **lines; /* the highest peak first */
+    size_t line_count;
+    struct static_item *variables, *modules; /* the largest first */
+    size_t variable_count, module_count;
+};
+
+struct memory_analysis memory_analyse(const struct profile *profile, struct arena *arena);
+
+#endif
