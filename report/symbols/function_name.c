@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { REFERENCE_LIMIT = 16 };
+enum { REFERENCE_LIMIT = 16, BLOCK_DEPTH_LIMIT = 64 };
 
 static const char *text_attribute(Dwarf_Die *die, unsigned int name)
 {
@@ -54,6 +54,8 @@ static Dwarf_Die declaration_of(Dwarf_Die *function)
     return die;
 }
 
+static const char unnamed[] = "{unnamed}";
+
 /* NULL for a scope that is no part of a name. */
 static const char *qualifier(Dwarf_Die *scope)
 {
@@ -66,10 +68,33 @@ static const char *qualifier(Dwarf_Die *scope)
     case DW_TAG_class_type:
     case DW_TAG_structure_type:
     case DW_TAG_union_type:
-        return name ? name : "{unnamed}";
+        return name ? name : unnamed;
     default:
         return NULL;
     }
+}
+
+/* Counts the unnamed classes in a scope and its blocks, up to the one at `last`. */
+static int count_unnamed(Dwarf_Die *scope, Dwarf_Off last, int depth)
+{
+    int count = 0;
+    Dwarf_Die child;
+    for (int end = dwarf_child(scope, &child); !end && dwarf_dieoffset(&child) <= last;
+         end = dwarf_siblingof(&child, &child))
+        if (dwarf_tag(&child) == DW_TAG_lexical_block && depth < BLOCK_DEPTH_LIMIT)
+            count += count_unnamed(&child, last, depth + 1);
+        else
+            count += qualifier(&child) == unnamed;
+    return count;
+}
+
+/* Tells the lambdas of one function apart. scopes[0] is the class. */
+static int number_of_unnamed(Dwarf_Die *scopes, int count)
+{
+    int owner = 1;
+    while (owner < count && dwarf_tag(&scopes[owner]) == DW_TAG_lexical_block)
+        owner++;
+    return owner < count ? count_unnamed(&scopes[owner], dwarf_dieoffset(scopes), 0) : 1;
 }
 
 /* scopes[0] is the function, and the others enclose it. */
@@ -82,7 +107,10 @@ static void qualify(Dwarf_Die *scopes, int count, char name[NAME_BYTES])
         bool is_owner =
             is_method && dwarf_tag(scope) == DW_TAG_subprogram && !function_is_outlined(scope);
         const char *part = is_owner ? plain_name(scope) : qualifier(scope);
-        if (part)
+        if (part == unnamed)
+            text_append(name, NAME_BYTES,
+                        "{unnamed#%d}::", number_of_unnamed(scope, count - index));
+        else if (part)
             text_append(name, NAME_BYTES, "%s::", part);
     }
     text_append(name, NAME_BYTES, "%s", plain_name(&scopes[0]));

@@ -105,3 +105,10 @@ def test_openmp_bodies_read_as_their_functions(omp: Any) -> None:
         assert hottest["function"] == function
         assert hottest["line"] == line_of(REGIONS, f"{marker}_line")
     assert only(report["openmp"]["constructs"], kind="loop")["file"] == str(PROGRAMS / REGIONS)
+
+
+def test_each_lambda_has_a_row(job: Job, build: Builder) -> None:
+    job.run(job.mpiprof, "run", build("hotspots/lambdas.cc", "g++", "-pthread"))
+    longer, shorter = (row["self_s"] for row in job.report()["samples"]["functions"]
+                       if row["function"].startswith("main::"))
+    assert (longer, shorter) == pytest.approx((0.15, 0.05), abs=0.03)
