@@ -33,7 +33,8 @@ def seconds_at(report, marker):
 
 @MODES
 @pytest.mark.parametrize("case", ["system_calls", "own_timer", "reset_every_signal", "small_stack",
-                                  "own_signal_stack", "main_exits", "many_threads"])
+                                  "own_signal_stack", "main_exits", "many_threads",
+                                  "wait_for_any_signal", "c11_thread"])
 def test_the_program_notices_nothing_and_is_sampled(job, build, case, settings):
     report = fault(job, build, case, **settings)
     assert useful_s(report) > 0.03

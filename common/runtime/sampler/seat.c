@@ -30,6 +30,7 @@ static void lock_seats(struct held_lock *held)
 {
     sigset_t all;
     sigfillset(&all);
+    sigdelset(&all, SIGKILL); /* or signal_claim_spares() would let samples in */
     pthread_sigmask(SIG_BLOCK, &all, &held->blocked);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &held->cancel_state);
     pthread_mutex_lock(&seats.lock);

@@ -58,3 +58,9 @@ bool signal_claim_answers(const struct sigaction *wanted, struct sigaction *old)
         *old = before;
     return true;
 }
+
+/* Only a set that was filled wholesale holds SIGKILL. Any other names our signal on purpose. */
+bool signal_claim_spares(const sigset_t *wanted)
+{
+    return claim.holder && sigismember(wanted, SIGKILL) == 1;
+}

@@ -11,9 +11,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/signalfd.h>
 #include <sys/time.h>
 #include <sys/timerfd.h>
 #include <sys/wait.h>
+#include <threads.h>
 #include <unistd.h>
 
 #define EXPECT(condition)                                                                          \
@@ -61,6 +63,8 @@ static void children(void)
     void *large = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     madvise(large, bytes, MADV_NOHUGEPAGE);
     memset(large, 1, bytes);
+    /* Or it might pass for a script that only waits for its children. */
+    BURN(0.2)
     char *arguments[] = {program, "burn", NULL};
     for (int round = 0; round < 2; round++) {
         pid_t child = fork();
@@ -107,11 +111,46 @@ static void reset_every_signal(void)
 
 static void block_signals(void)
 {
-    sigset_t all, before;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
+    sigset_t urgent, before;
+    sigemptyset(&urgent);
+    sigaddset(&urgent, SIGURG);
+    sigprocmask(SIG_BLOCK, &urgent, &before);
     BURN(0.1)
     sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
+static void wait_for_any_signal(void)
+{
+    sigset_t all, none;
+    sigfillset(&all);
+    sigemptyset(&none);
+    const struct timespec moment = {.tv_nsec = 1000000};
+    EXPECT(sigprocmask(SIG_BLOCK, &all, NULL) == 0);
+    BURN(0.03)
+    EXPECT(sigtimedwait(&all, NULL, &moment) == -1 && errno == EAGAIN);
+    EXPECT(pthread_sigmask(SIG_SETMASK, &all, NULL) == 0);
+    BURN(0.03)
+    EXPECT(ppoll(NULL, 0, &moment, &none) == 0);
+    int signals = signalfd(-1, &all, 0);
+    BURN(0.03)
+    struct signalfd_siginfo first;
+    EXPECT(raise(SIGRTMIN) == 0 && read(signals, &first, sizeof first) == sizeof first);
+    EXPECT((int)first.ssi_signo == SIGRTMIN);
+}
+
+static int burn_and_fail(void *unused)
+{
+    (void)unused;
+    BURN(0.1)
+    return -7;
+}
+
+static void c11_thread(void)
+{
+    thrd_t thread;
+    int result;
+    EXPECT(thrd_create(&thread, burn_and_fail, NULL) == thrd_success);
+    EXPECT(thrd_join(thread, &result) == thrd_success && result == -7);
 }
 
 /* Leaves less than the kernel needs for a signal's frame. */
@@ -217,9 +256,10 @@ int main(int argc, char **argv)
         void (*run)(void);
     } cases[] = {
 #define CASE(function) {#function, function}
-        CASE(system_calls),       CASE(children),      CASE(own_timer),   CASE(catch_every_signal),
-        CASE(reset_every_signal), CASE(block_signals), CASE(small_stack), CASE(own_signal_stack),
-        CASE(many_threads),       CASE(main_exits),    CASE(burn),        CASE(become_another),
+        CASE(system_calls),        CASE(children),      CASE(own_timer),   CASE(catch_every_signal),
+        CASE(reset_every_signal),  CASE(block_signals), CASE(small_stack), CASE(own_signal_stack),
+        CASE(many_threads),        CASE(main_exits),    CASE(burn),        CASE(become_another),
+        CASE(wait_for_any_signal), CASE(c11_thread),
     };
     program = argv[0];
     for (size_t index = 0; argc == 2 && index < sizeof cases / sizeof *cases; index++)
