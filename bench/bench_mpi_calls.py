@@ -4,7 +4,7 @@ import shutil
 import statistics
 from typing import Dict, List, Sequence
 
-from measuring import Bench, Profiler, Word, figures_by_name, heading, show, under
+from measuring import Bench, Word, figures_by_name, heading, show, under
 
 TARGET_READS = {"query": 0.3, "poll": 0.4, "collective": 1.8, "halo": 1.5, "pingpong": 2.2,
                 "crowded": 1.5}
@@ -29,33 +29,36 @@ def show_reads(title: str, added: Figures, clock_ns: float, targets: Dict[str, f
             show(case, [value / clock_ns for value in values], targets.get(case))
 
 
-def measure_on(bench: Bench, mpi: str, peers: List[Profiler], allowed: float) -> None:
-    def targets(extra: float) -> Dict[str, float]:
-        return {case: reads + extra for case, reads in TARGET_READS.items()}
+def targets(extra: float) -> Dict[str, float]:
+    return {case: reads + extra for case, reads in TARGET_READS.items()}
 
-    two_ranks = [f"mpirun.{mpi}", "-np", "2", "-bind-to", "core"]
-    one_rank = [f"mpirun.{mpi}", "-np", "1", "-bind-to", "none"]
-    program = bench.compile(f"mpicc.{mpi}", "mpi_call_cost.c", "-pthread")
-    added = added_ns(bench, [*two_ranks, *under(bench.ours, program)], bench.rounds)
-    clock_ns = statistics.median(added["clock"])
-    show_reads(f"mpiprof on {mpi}", added, clock_ns, targets(allowed))
-    added = added_ns(bench, [*one_rank, *under(bench.ours, program, "threads")], bench.rounds)
-    show_reads(f"mpiprof on {mpi}, two threads", added, clock_ns, targets(ALLOWED_ELSEWHERE))
-    if shutil.which("gfortran"):
-        fortran = bench.compile(f"mpif90.{mpi}", "mpi_call_cost.F90", "-ffree-line-length-none")
-        added = added_ns(bench, [*two_ranks, *under(bench.ours, fortran)], bench.rounds)
-        show_reads(f"mpiprof on {mpi}, Fortran", added, clock_ns, targets(ALLOWED_ELSEWHERE))
-    else:
-        print("\nSkipped Fortran: gfortran is not installed.")
-    # One round, as a tracer writes gigabytes here.
-    for peer in peers:
-        added = added_ns(bench, [*two_ranks, *under(peer, program)], 1)
-        show_reads(f"{peer.name} on {mpi}", added, clock_ns, {})
+
+def two_ranks(mpi: str) -> List[str]:
+    return [f"mpirun.{mpi}", "-np", "2", "-bind-to", "core"]
 
 
 def measure(bench: Bench) -> None:
-    for mpi, allowed in [("openmpi", 0.0), ("mpich", ALLOWED_ELSEWHERE)]:
-        if shutil.which(f"mpicc.{mpi}"):
-            measure_on(bench, mpi, bench.peers if mpi == "openmpi" else [], allowed)
+    program = bench.compile("mpicc.openmpi", "mpi_call_cost.c", "-pthread")
+    added = added_ns(bench, [*two_ranks("openmpi"), *under(bench.ours, program)], bench.rounds)
+    clock_ns = statistics.median(added["clock"])
+    show_reads("Open MPI", added, clock_ns, targets(0))
+
+    variants: Dict[str, List[Word]] = {
+        "two threads": ["mpirun.openmpi", "-np", "1", "-bind-to", "none",
+                        *under(bench.ours, program, "threads")]}
+    for name, mpi, compiler, source, flag in [
+            ("MPICH", "mpich", "mpicc", "mpi_call_cost.c", "-pthread"),
+            ("Fortran", "openmpi", "mpif90", "mpi_call_cost.F90", "-ffree-line-length-none")]:
+        if shutil.which(f"{compiler}.{mpi}") and shutil.which("gfortran"):
+            variants[name] = [*two_ranks(mpi),
+                              *under(bench.ours, bench.compile(f"{compiler}.{mpi}", source, flag))]
         else:
-            print(f"\nSkipped on {mpi}: mpicc.{mpi} is not installed.")
+            print(f"\nSkipped {name}: it needs {compiler}.{mpi} and gfortran.")
+    for name, command in variants.items():
+        show_reads(name, added_ns(bench, command, bench.rounds), clock_ns,
+                   targets(ALLOWED_ELSEWHERE))
+
+    # One round, as a tracer writes gigabytes here.
+    for peer in bench.peers:
+        show_reads(peer.name, added_ns(bench, [*two_ranks("openmpi"), *under(peer, program)], 1),
+                   clock_ns, {})

@@ -1,22 +1,10 @@
 ! The cases of mpi_call_cost.c through Fortran's bindings, with the same output less the clock's
 ! line. The bare side calls the PMPI bindings, whose own calls of C still pass the profiler's stubs.
-program mpi_call_cost
+module cases
   use mpi
   implicit none
   integer, parameter :: batches = 41, calls = 20000
   integer :: rank, error, pending, token, sent = 0
-
-  call MPI_Init(error)
-  call MPI_Comm_rank(MPI_COMM_WORLD, rank, error)
-  call MPI_Irecv(token, 1, MPI_INTEGER, rank, 99, MPI_COMM_WORLD, pending, error)
-  call compare('query', query, 1)
-  call compare('poll', poll, 1)
-  call MPI_Send(sent, 1, MPI_INTEGER, rank, 99, MPI_COMM_WORLD, error)
-  call MPI_Wait(pending, MPI_STATUS_IGNORE, error)
-  call compare('collective', collective, 1)
-  call compare('halo', halo, 3)
-  call compare('pingpong', pingpong, 2)
-  call MPI_Finalize(error)
 contains
 #define EITHER(name, arguments) if (wrapped) then; call MPI_/**/name arguments; else; call PMPI_/**/name arguments; endif
   subroutine query(wrapped)
@@ -86,4 +74,21 @@ contains
     end do
     if (rank == 0) print '(a, 3f10.1)', name, median(bare), median(profiled), median(profiled - bare)
   end subroutine
+end module
+
+program mpi_call_cost
+  use cases
+  implicit none
+
+  call MPI_Init(error)
+  call MPI_Comm_rank(MPI_COMM_WORLD, rank, error)
+  call MPI_Irecv(token, 1, MPI_INTEGER, rank, 99, MPI_COMM_WORLD, pending, error)
+  call compare('query', query, 1)
+  call compare('poll', poll, 1)
+  call MPI_Send(sent, 1, MPI_INTEGER, rank, 99, MPI_COMM_WORLD, error)
+  call MPI_Wait(pending, MPI_STATUS_IGNORE, error)
+  call compare('collective', collective, 1)
+  call compare('halo', halo, 3)
+  call compare('pingpong', pingpong, 2)
+  call MPI_Finalize(error)
 end program

@@ -34,6 +34,12 @@ uint64_t timing_pace(struct timing *timing, struct pacing *pacing, uint64_t call
                      struct ledger *ledger, enum thread_state state, uint64_t *random)
     CORE_SYMBOL(timing_pace);
 
+/* For what a timed call cost beyond its timing, so that fewer are timed. */
+ALWAYS_INLINE void timing_pay(struct pacing *pacing, uint64_t cost_ticks)
+{
+    pacing->credit_ticks = excess_u64(pacing->credit_ticks, cost_ticks);
+}
+
 /* For a skipped call that samples landed in, the first of them `since_ticks` before its end. Pacing
  * would miss a rare long call, so such a one gets the time that its samples stand for. */
 void timing_add_sampled(struct timing *timing, uint64_t since_ticks, uint64_t sampled_ticks,

@@ -101,7 +101,8 @@ bool call_enter(struct call *call, enum mpi_function function, const void *retur
     call->call_class = functions[function].call_class;
     call->outer = call_context;
     call->outer_call = record->call & CALL_HAS_RETURNED ? 0 : record->call;
-    call_context = (struct call_context){.runs_callbacks = call->call_class == CLASS_CALLBACKS};
+    call_context = (struct call_context){.runs_callbacks = call->call_class == CLASS_CALLBACKS,
+                                         .is_programs_work = function_is_programs_work(function)};
     call_frame_push(&call->frame);
     if (call->call_class != CLASS_QUERY)
         record->call = (uintptr_t)call->site;
@@ -110,7 +111,8 @@ bool call_enter(struct call *call, enum mpi_function function, const void *retur
         record->ledger.state == THREAD_MPI || !call_goes_untimed(call->site, call->call_class);
     if (call->timed) {
         call_start_clock(call, clock_ticks());
-        call->outer_state = ledger_switch(&record->ledger, THREAD_MPI, call->start_ticks);
+        call->state = function_is_programs_work(function) ? record->ledger.state : THREAD_MPI;
+        call->outer_state = ledger_switch(&record->ledger, call->state, call->start_ticks);
     }
     return true;
 }
@@ -127,9 +129,11 @@ static void leave_timed(struct call *call)
         thread->record->returned_ticks = now_ticks;
     if (class_is_paced(call->call_class))
         call->ticks += timing_pace(&call->site->timing, &call->site->pacing, call->ticks,
-                                   &thread->record->ledger, THREAD_MPI, &thread->random);
-    if (sampler_takes_stacks)
+                                   &thread->record->ledger, call->state, &thread->random);
+    if (sampler_takes_stacks) {
         call_stacks_add(call);
+        timing_pay(&call->site->pacing, clock_ticks() - now_ticks);
+    }
 }
 
 void call_count_samples(struct thread *thread, struct mpi_site_record *site)

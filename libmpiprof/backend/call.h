@@ -22,6 +22,7 @@ struct call_context {
     uint64_t sampled_ns;            /* that the samples in it stand for, if it is not timed */
     uint64_t sampled_ticks;         /* when the first of them came */
     bool runs_callbacks;
+    bool is_programs_work;
     bool by_twin; /* the call now being entered came as PMPI_X */
 
     /* A Fortran binding makes calls of its own around the one that the program asked for. */
@@ -54,7 +55,8 @@ struct call {
 
     /* For leaving. */
     enum call_class call_class;
-    enum thread_state outer_state;
+    enum thread_state state, outer_state;
+    enum mpi_function function;
     uint64_t start_ticks;
     struct call_context outer;
     uint64_t outer_call; /* the site of the call that it is inside, or 0 */
@@ -69,6 +71,13 @@ struct call {
 ALWAYS_INLINE bool class_is_paced(enum call_class call_class)
 {
     return call_class != CLASS_BLOCKING && call_class != CLASS_CALLBACKS;
+}
+
+/* A loop that watches the clock waits for no rank, so the ledger and the sampler take it for work.
+ */
+ALWAYS_INLINE bool function_is_programs_work(enum mpi_function function)
+{
+    return function == FUNCTION_Wtime;
 }
 
 /* If so, it has been counted. */

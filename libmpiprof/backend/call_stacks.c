@@ -10,6 +10,11 @@ static const void *frame_of_wrapper(void)
     return call_context.frame;
 }
 
+static bool is_programs_work(void)
+{
+    return call_context.is_programs_work;
+}
+
 static void note_untimed_sample(uint64_t sample_ns)
 {
     if (call_context_is_in_binding())
@@ -22,6 +27,7 @@ static void note_untimed_sample(uint64_t sample_ns)
 __attribute__((constructor)) static void offer_witness(void)
 {
     sample_witnesses.mpi_frame = frame_of_wrapper;
+    sample_witnesses.mpi_is_work = is_programs_work;
     sample_witnesses.mpi_untimed = note_untimed_sample;
 }
 

@@ -38,6 +38,9 @@ ALWAYS_INLINE bool quick_call_enter(struct call *call, struct call_frame *frame,
         call->target = call_take_target(function);
         call_context.awaited = 0;
     }
+    call->function = function;
+    if (function_is_programs_work(function))
+        call_context.is_programs_work = true;
     call_frame_push(frame);
     if (call_class != CLASS_QUERY)
         record->call = (uintptr_t)call->site;
@@ -66,6 +69,8 @@ ALWAYS_INLINE void quick_call_leave(struct call *call, enum call_class call_clas
     if (call_class != CLASS_QUERY)
         record->call = (uintptr_t)call->site | CALL_HAS_RETURNED;
     call_context.frame = call_context.binding_frame;
+    if (function_is_programs_work(call->function))
+        call_context.is_programs_work = false;
     atomic_signal_fence(memory_order_seq_cst);
     if (!call->timed && UNLIKELY(call_context.sampled_ns))
         call_count_samples(call->thread, call->site);

@@ -37,6 +37,15 @@ def test_ledger_sums_to_the_measured_time(job, build, mpi):
         time_in_run_s(report), rel=0.1)
 
 
+@pytest.mark.parametrize("stacks", ["off", "on"])
+def test_watching_the_clock_is_work(job, build, mpi, stacks):
+    source = "mpi/clock_watch.c"
+    report = job.profile(*mpi.launch(1), build(source, mpi), MPIPROF_STACKS=stacks)
+    assert report["ranks"][0]["mpi_s"] < 0.03
+    assert only(report["mpi"]["functions"], name="MPI_Wtime")["time_s"] > 0
+    assert report["samples"]["lines"][0]["line"] == line_of(source, "watch")
+
+
 def test_rare_long_polls_at_a_hot_site_are_found(job, build, mpi):
     outcome = job.preloaded(*mpi.launch(2), build("mpi/rare_long_polls.c", mpi), 30,
                             OMPI_MCA_mpi_yield_when_idle=0)

@@ -107,6 +107,22 @@ static void keep(struct seat *seat, struct sample_record sample)
         store_sample(&seat->store, &sample);
 }
 
+/* Puts the sample on the program's line that made the call. */
+static struct frame_record store_as_callers_work(struct seat *seat, struct walk *walk,
+                                                 struct frame_record opened_by)
+{
+    struct call_stack *stack = &seat->stack;
+    call_stack_collect(stack, walk, REACH_THREAD_START);
+    call_stack_end_at_call(stack, true);
+    if (sampler_takes_stacks) {
+        call_stack_drop_start(stack);
+    } else {
+        stack->outer = min_u64(stack->outer, stack->inner + 1);
+        stack->is_complete = true;
+    }
+    return call_stack_store(stack, opened_by, &seat->store);
+}
+
 static void take_sample(void *argument)
 {
     const struct interruption *interruption = argument;
@@ -118,12 +134,17 @@ static void take_sample(void *argument)
     /* A signal that the thread had blocked arrives then, with time that was spent elsewhere. */
     bool has_place = !registers_follow_sigprocmask(&walk.registers);
     walk_begin(&walk, &seat->cache);
-    call_stack_collect(&seat->stack, &walk, reach_in(state));
-
     struct sample_record sample = {.region = openmp.region, .weight = interruption->weight};
-    sample.state = (uint16_t)state_by_code(state, &seat->stack);
-    if (has_place)
-        sample.frame = store_stack(seat, sample.state, openmp.opened_by);
+    bool (*is_work)(void) = sample_witnesses.mpi_is_work;
+    if (state == SAMPLE_MPI && is_work && is_work()) {
+        sample.state = SAMPLE_USEFUL;
+        sample.frame = store_as_callers_work(seat, &walk, openmp.opened_by);
+    } else {
+        call_stack_collect(&seat->stack, &walk, reach_in(state));
+        sample.state = (uint16_t)state_by_code(state, &seat->stack);
+        if (has_place)
+            sample.frame = store_stack(seat, sample.state, openmp.opened_by);
+    }
     keep(seat, sample);
 
     if (seat->missed.time_ns || seat->missed.events)

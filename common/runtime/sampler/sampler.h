@@ -34,6 +34,7 @@ struct openmp_context {
  * signal handler. */
 struct sample_witnesses {
     const void *(*_Atomic mpi_frame)(void); /* on the stack of the wrapper it is in, or NULL */
+    bool (*_Atomic mpi_is_work)(void);      /* that call counts as the program's own work */
     void (*_Atomic mpi_untimed)(uint64_t sample_ns); /* told of a sample in a call with no clock */
     void (*_Atomic openmp)(struct openmp_context *context);
 };
