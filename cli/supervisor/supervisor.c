@@ -5,6 +5,7 @@
 #include "common/base/clock.h"
 #include "common/base/message.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -84,13 +85,20 @@ static int await_command(struct supervisor *self, const sigset_t *signals)
     return status;
 }
 
-/* The other end of a pipe must see it close when the command closes it. */
+/* The other end of a pipe must see it close when the command closes it. A library that the user
+ * preloads may have descriptors of its own here, so no number is freed for another use. */
 static void let_go_of_streams(void)
 {
-    int nothing = open("/dev/null", O_RDWR);
-    dup2(nothing, STDIN_FILENO);
-    dup2(nothing, STDOUT_FILENO);
-    closefrom(STDERR_FILENO + 1);
+    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    DIR *folder = opendir("/proc/self/fd");
+    for (const struct dirent *entry; folder && (entry = readdir(folder)) != NULL;) {
+        int number = (int)strtol(entry->d_name, NULL, 10);
+        bool is_inherited = !(fcntl(number, F_GETFD) & FD_CLOEXEC);
+        if (is_inherited && number != STDERR_FILENO)
+            dup2(nothing, number);
+    }
+    if (folder)
+        closedir(folder);
 }
 
 _Noreturn static void supervise(pid_t command, const sigset_t *signals, char **arguments)

@@ -39,6 +39,14 @@ def test_the_command_keeps_its_streams_mask_and_ignored_signals(job):
     assert alone.startswith("in\nSigBlk") and under == alone
 
 
+def test_it_lets_go_of_streams_but_not_of_a_preloaded_library_s_file(job, build):
+    library = build("rescue/keeps_a_file.c", "gcc", "-shared", "-fPIC")
+    script = "until ls -l /proc/$PPID/fd | grep -q socket; do :; done; ls -l /proc/$PPID/fd"
+    held = job.run("sh", "-c", 'exec "$@" 9>inherited', "sh", "env", f"LD_PRELOAD={library}",
+                   job.mpiprof, "run", "sh", "-c", script).stdout
+    assert "/dev/zero" in held and "inherited" not in held and held.count("pipe:") == 1
+
+
 def test_the_core_dump_is_the_command_s(job):
     if not Path("/proc/sys/kernel/core_pattern").read_text().startswith("core"):
         pytest.skip("this machine does not put core dumps in the working folder")
