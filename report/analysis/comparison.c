@@ -88,6 +88,12 @@ static struct compared_times compare(struct analysis *part, lister *list, double
     return (struct compared_times){items, count};
 }
 
+static void forget_waits(struct call_summaries *calls)
+{
+    for (size_t index = 0; index < calls->count; index++)
+        calls->items[index].wait_ns = UNKNOWN;
+}
+
 bool comparison_make(struct analysis *part, const struct analysis *whole,
                      struct selection selection)
 {
@@ -107,6 +113,10 @@ bool comparison_make(struct analysis *part, const struct analysis *whole,
     if (whole->mpi_wait_ns != UNKNOWN) {
         mpi_waits_total(&whole->waits, selection.rank, &part->functions);
         part->mpi_wait_ns = mpi_waits_total(&whole->waits, selection.rank, &part->sites);
+    } else {
+        forget_waits(&part->functions);
+        forget_waits(&part->sites);
+        part->mpi_wait_ns = UNKNOWN;
     }
     return !part->arena.out_of_memory;
 }

@@ -1,6 +1,7 @@
 #include "report/analysis/mpi_waits.h"
 
 #include "common/profile/fold.h"
+#include "common/profile/unfinished_rows.h"
 #include "report/analysis/figures.h"
 #include "report/analysis/transfer_times.h"
 
@@ -94,8 +95,23 @@ struct waits waits_at(const struct waits *waits, const struct group_key *site)
     return (struct waits){count ? waits->items + first : waits->items, count};
 }
 
+/* Only a call that has ended shows what it moved, and so how long it waited. */
+static bool much_is_in_progress(const struct profile *profile)
+{
+    enum { MUCH_IS_ONE_IN = 20 };
+    int64_t open_ns = 0, mpi_ns = 0;
+    FOR_EACH_ROW (last_call_row, call, profile, ROWS_LAST_CALLS)
+        if (strcmp(call->stance, "after") != 0 && strcmp(call->name, "MPI_Finalize") != 0)
+            figure_add(&open_ns, figure_max(call->elapsed_ns, 0));
+    FOR_EACH_ROW (thread_row, thread, profile, ROWS_THREADS)
+        figure_add(&mpi_ns, figure_max(thread->mpi_ns, 0));
+    return open_ns > mpi_ns / MUCH_IS_ONE_IN;
+}
+
 bool mpi_waits_are_known(const struct profile *profile)
 {
+    if (much_is_in_progress(profile))
+        return false;
     bool any_bytes = false;
     FOR_EACH_ROW (mpi_call_row, call, profile, ROWS_MPI_CALLS)
         any_bytes |= call->bytes_sent > 0 || call->bytes_received > 0;

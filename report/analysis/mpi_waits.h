@@ -26,7 +26,8 @@ struct waits {
 struct waits mpi_waits_analyse(const struct profile *profile, const struct loads *loads,
                                struct arena *arena);
 
-/* False if the profile shows that data moved, but has no record of which calls were long. */
+/* False if the profile shows that data moved, but has no record of which calls were long; or if
+ * calls that had not ended hold much of the time. */
 bool mpi_waits_are_known(const struct profile *profile);
 
 /* Sets the wait_ns of each function or site, from the waits of one rank or, with UNKNOWN, of all.

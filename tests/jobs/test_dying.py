@@ -34,6 +34,9 @@ def check_report(job, ending=None, profile="profile"):
     waited_s = only(report["mpi"]["functions"], name="MPI_Recv")["time_s"]
     assert 0 < waited_s == pytest.approx(receive["elapsed_s"])
     assert "INCOMPLETE" in job.text(profile + ".txt")
+    if waited_s > sum(rank["mpi_s"] for rank in report["ranks"]) / 10:
+        assert only(report["mpi"]["functions"], name="MPI_Recv")["wait_s"] is None
+        assert "MPI transfer" not in job.text(profile + ".txt")
 
 
 def go(job):
