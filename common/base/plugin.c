@@ -42,10 +42,16 @@ void *plugin_load(const char *name, const char *symbol, const char **problem)
     return load(name, symbol, 0, problem);
 }
 
+static const void *library_defining(const char *function)
+{
+    Dl_info info;
+    return dladdr(dlsym(RTLD_DEFAULT, function), &info) ? info.dli_fbase : NULL;
+}
+
 void *plugin_load_apart(const char *name, const char *symbol, const char **problem)
 {
-    /* The sanitizers end a program that binds in this way. */
-    bool is_sanitized = dlsym(RTLD_DEFAULT, "__sanitizer_set_report_path");
-    dlerror();
-    return load(name, symbol, is_sanitized ? 0 : RTLD_DEEPBIND, problem);
+    /* A sanitizer's dlopen ends a program that binds in this way. One that is linked statically
+     * exports no name of its own to know it by. */
+    bool is_wrapped = library_defining("dlopen") != library_defining("dlinfo");
+    return load(name, symbol, is_wrapped ? 0 : RTLD_DEEPBIND, problem);
 }

@@ -36,6 +36,7 @@ void *stub_targets[] = {
 static struct {
     pthread_once_t once;
     const struct mpi_backend *_Atomic backend; /* NULL: calls go straight to the MPI */
+    _Atomic bool attached;
     _Atomic bool reported;
     struct mpi_library library;
     struct fortran_binding fortran[COUNT_OF(symbols)];
@@ -57,6 +58,7 @@ static void attach(void)
         attach_backend(&front.library, lookup_anywhere("PMPI_Finalize"));
     stub_fortran_entry = backend ? backend->fortran : NULL;
     front.backend = backend;
+    front.attached = true;
 }
 
 static int answer_no(int *flag)
@@ -126,11 +128,21 @@ static void *choose_target(uint32_t number, void *next)
     return pair->twin ? pair->twin : next;
 }
 
+/* The loader is asked only when it must be: each question erases what dlerror() has to tell the
+ * program, and waits for any thread that is inside dlopen(). */
+static void *find_next(const struct symbol *symbol)
+{
+    void **known = symbol->entry == ENTRY_C ? front.library.next : front.library.twins;
+    if (front.attached && symbol->entry != ENTRY_FORTRAN && known[symbol->function])
+        return known[symbol->function];
+    return lookup_anywhere(symbol->name);
+}
+
 void *stub_bind(uint32_t number)
 {
     struct surroundings saved;
     surroundings_hold(&saved);
-    void *target = lookup_anywhere(symbols[number].name);
+    void *target = find_next(&symbols[number]);
     if (target) {
         target = choose_target(number, target);
         __atomic_store_n(&stub_targets[number], target, __ATOMIC_RELEASE);

@@ -26,7 +26,8 @@ def profile(job, build, mpi, *arguments, **variables):
     return check_counts(job)
 
 
-@pytest.mark.parametrize("habit", ["signal-handlers", "floating-point", "descriptors"])
+@pytest.mark.parametrize("habit", ["signal-handlers", "floating-point", "descriptors",
+                                   "loader-errors"])
 def test_habit(job, build, mpi, habit):
     profile(job, build, mpi, habit, MPIPROF_SAMPLE_RATE=2000)  # a rate that needs descriptors
     assert "mpiprof: " not in job.text()
@@ -68,6 +69,12 @@ def test_its_own_allocator_and_names_of_our_libraries(job, build, mpi):
     report = job.profile(*mpi.launch(2), build(source, mpi, "-rdynamic", "-fno-builtin"))
     only(report["mpi"]["sites"], name="MPI_Barrier", calls=2, line=line_of(source, "barrier"))
     assert only(report["sources"], name="topology")["status"] == "measured"
+
+
+def test_a_sanitizer_that_is_linked_statically(job, build):
+    program = build("mpi/ring.c", MPICH, "-fsanitize=address", "-static-libasan")
+    report = job.profile(*MPICH.launch(2), program, ASAN_OPTIONS="detect_leaks=0")
+    assert by_name(report, "calls")["Send"] == 10
 
 
 def test_a_job_that_uses_up_mpich_s_communicators(job, build):

@@ -134,6 +134,17 @@ static void libraries(void)
     MPI_Finalize();
 }
 
+/* As in a program that names its rank in an error message. */
+static void loader_errors(void)
+{
+    MPI_Init(NULL, NULL);
+    CHECK(!dlopen("/no/such/library", RTLD_NOW));
+    communicate();
+    const char *message = dlerror();
+    CHECK(message && strstr(message, "/no/such/library"));
+    MPI_Finalize();
+}
+
 static void all_communicators(void)
 {
     MPI_Comm copy;
@@ -151,13 +162,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } habits[] = {{"signal-handlers", signal_handlers},
-                  {"locale", locale},
-                  {"floating-point", floating_point},
-                  {"descriptors", descriptors},
-                  {"small-stack", small_stack},
-                  {"libraries", libraries},
-                  {"all-communicators", all_communicators}};
+    } habits[] = {{"signal-handlers", signal_handlers}, {"locale", locale},
+                  {"floating-point", floating_point},   {"descriptors", descriptors},
+                  {"small-stack", small_stack},         {"libraries", libraries},
+                  {"loader-errors", loader_errors},     {"all-communicators", all_communicators}};
     CHECK(argc > 1);
     arguments = argv + 2;
     for (size_t index = 0; index < sizeof habits / sizeof *habits; index++)
