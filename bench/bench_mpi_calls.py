@@ -9,6 +9,7 @@ from measuring import Bench, Word, figures_by_name, heading, show, under
 TARGET_READS = {"query": 0.3, "poll": 0.4, "collective": 1.8, "halo": 1.5, "pingpong": 2.2,
                 "crowded": 1.5}
 ALLOWED_ELSEWHERE = 0.5
+STOPPED_READS = 0.3
 
 Figures = Dict[str, List[float]]
 
@@ -42,6 +43,10 @@ def measure(bench: Bench) -> None:
     added = added_ns(bench, [*two_ranks("openmpi"), *under(bench.ours, program)], bench.rounds)
     clock_ns = statistics.median(added["clock"])
     show_reads("Open MPI", added, clock_ns, targets(0))
+    paused: List[Word] = [*two_ranks("openmpi"), "env", "MPIPROF_PAUSED=on",
+                          *under(bench.ours, program)]
+    show_reads("profile stopped", added_ns(bench, paused, bench.rounds), clock_ns,
+               dict.fromkeys(TARGET_READS, STOPPED_READS))
 
     variants: Dict[str, List[Word]] = {
         "two threads": ["mpirun.openmpi", "-np", "1", "-bind-to", "none",

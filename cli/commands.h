@@ -11,6 +11,7 @@ int command_diff(int argc, char **argv);
 int command_merge(int argc, char **argv);
 int command_scaling(int argc, char **argv);
 int command_status(int argc, char **argv);
+int command_control(int argc, char **argv);
 int command_recover(int argc, char **argv);
 int command_clean(int argc, char **argv);
 

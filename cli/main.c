@@ -19,6 +19,7 @@ static const struct {
     {"scaling", command_scaling, "Show how runs on more ranks or threads speed up"},
     {"merge", command_merge, "Write the sum of several profiles"},
     {"status", command_status, "Show where a running job's ranks are, and who waits for whom"},
+    {"control", command_control, "Start, stop, reset or dump the profile of a running job"},
     {"recover", command_recover, "Write the report of a job that died, or is still running"},
     {"clean", command_clean, "Remove the state files that dead jobs left"},
 };

@@ -36,6 +36,17 @@ static void write_ranks_with(struct page *page, const struct found_job *job,
         page_paragraph(page, "", "%s: %s.", remark, rank_list_phrase(&list).text);
 }
 
+static void write_stopped_ranks(struct page *page, const struct found_job *job)
+{
+    struct rank_list list = {0};
+    for (size_t index = 0; index < job->count; index++)
+        if (job->states[index].is_stopped)
+            rank_list_add(&list, job->states[index].rank);
+    if (list.count)
+        page_paragraph(page, "", "With the profile stopped, so that MPI calls are not seen: %s.",
+                       rank_list_phrase(&list).text);
+}
+
 static void write_job(struct page *page, const struct found_job *job,
                       const struct analysis *analysis)
 {
@@ -45,13 +56,14 @@ static void write_job(struct page *page, const struct found_job *job,
                    job->running   ? "running for"
                    : job->unknown ? "last seen after"
                                   : "died after",
-                   phrase_time(summary->wall_ns).text, phrase_text(summary->command).text);
+                   phrase_time(summary->run_ns).text, phrase_text(summary->command).text);
     if (job->running)
         write_ranks_with(page, job, LIFE_ENDED, "Ended already");
     write_ranks_with(page, job, LIFE_UNKNOWN, "On other hosts, and shown as last seen");
     if (summary->missing_count)
         page_paragraph(page, "", "With no state file here: %s.",
                        rank_ranges_phrase(summary->missing, summary->missing_count).text);
+    write_stopped_ranks(page, job);
     text_whereabouts(page, analysis, STATUS_LINES);
     if (!job->running && !job->unknown)
         fputs("\n`mpiprof recover` writes its report, and `mpiprof clean` discards it.\n",

@@ -29,5 +29,17 @@ module mpiprof
             character(len=*), intent(in) :: name, counter
             integer(c_int64_t) :: total
         end function
+
+        subroutine mpiprof_start()
+        end subroutine
+
+        subroutine mpiprof_stop()
+        end subroutine
+
+        subroutine mpiprof_reset()
+        end subroutine
+
+        subroutine mpiprof_dump()
+        end subroutine
     end interface
 end module

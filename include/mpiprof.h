@@ -25,6 +25,12 @@ int64_t mpiprof_region_calls(const char *name);
 /* The same for one of the events that --counters names. -1 if that is not being counted. */
 int64_t mpiprof_region_counter(const char *name, const char *counter);
 
+/* These act on the whole process, and need nothing of other ranks. */
+void mpiprof_start(void);
+void mpiprof_stop(void);
+void mpiprof_reset(void); /* discards what has been measured */
+void mpiprof_dump(void);  /* writes a numbered report of it */
+
 #ifdef __cplusplus
 }
 #endif
@@ -37,6 +43,10 @@ int64_t mpiprof_region_counter(const char *name, const char *counter);
 #define mpiprof_region_seconds(name) ((void)(0 && (name)[0]), 0.0)
 #define mpiprof_region_calls(name) ((void)(0 && (name)[0]), (int64_t)0)
 #define mpiprof_region_counter(name, counter) ((void)(0 && (name)[0] && (counter)[0]), (int64_t)-1)
+#define mpiprof_start() ((void)0)
+#define mpiprof_stop() ((void)0)
+#define mpiprof_reset() ((void)0)
+#define mpiprof_dump() ((void)0)
 
 #endif
 

@@ -46,3 +46,21 @@ int64_t mpiprof_region_counter_(UNUSED const char *name, UNUSED const char *coun
 {
     return -1;
 }
+
+void mpiprof_start(void)
+{
+}
+
+void mpiprof_stop(void)
+{
+}
+
+void mpiprof_reset(void)
+{
+}
+
+void mpiprof_dump(void)
+{
+}
+
+FORTRAN_NAMES_OF_CONTROLS

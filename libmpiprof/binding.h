@@ -58,6 +58,13 @@ struct fortran_result {
     FORTRAN_LIST(FORTRAN_PARAMETER, mpi_word symbol, const void *return_address)
 typedef struct fortran_result fortran_entry(FORTRAN_PARAMETERS);
 
+/* Which calls are wrapped. At each step, fewer are. */
+enum routing {
+    ROUTING_PROFILED,
+    ROUTING_DRAINING, /* the profile is stopped, but requests from before are still under way */
+    ROUTING_STOPPED,
+};
+
 /* The program's MPI, as the front library found it. Functions that it lacks are NULL. */
 struct mpi_library {
     void *next[FUNCTION_COUNT];      /* MPI_X: the MPI's, or that of a PMPI tool loaded after us */
@@ -65,12 +72,14 @@ struct mpi_library {
     struct fortran_binding *fortran; /* by symbol number */
     void *(*find_data)(const char *name);
     void (*stand_aside)(void); /* sends all later calls straight to the MPI */
-    char hidden[300];          /* says which calls cannot be seen; "" if all can */
+    void (*reroute)(enum routing from, enum routing to); /* does nothing unless it is `from` */
+    char hidden[300]; /* says which calls cannot be seen; "" if all can */
 };
 
 struct wrapper_pair {
     void *wrapper; /* for MPI_X */
     void *twin;    /* for PMPI_X; NULL if no Fortran binding stands for the function */
+    enum routing last_wrapped;
 };
 
 struct mpi_backend {

@@ -3,6 +3,7 @@
 #include "common/base/message.h"
 #include "common/base/text.h"
 #include "common/profile/unfinished_rows.h"
+#include "common/profile/window.h"
 #include "common/runtime/output/deliver.h"
 #include "common/runtime/output/notice.h"
 
@@ -11,7 +12,7 @@
 #include <unistd.h>
 
 static bool add_state(struct recovered *recovered, const struct found_state *state, bool is_first,
-                      bool job_finished)
+                      bool job_finished, const char *unfinished_end)
 {
     struct state_image image;
     const char *problem = state_load(state->path, MOST_STATE_BYTES, &image);
@@ -28,12 +29,13 @@ static bool add_state(struct recovered *recovered, const struct found_state *sta
     if (state->status == LIFE_RUNNING)
         end_ticks = max_u64(end_ticks, clock_ticks());
     const char *end = strcmp(image.process->end, "exit") == 0 ? "exit" : "finalize";
-    state_image_add_to(&image, end_ticks, job_finished ? end : END_INCOMPLETE, &recovered->profile);
+    state_image_add_to(&image, end_ticks, job_finished ? end : unfinished_end, &recovered->profile);
     state_image_release(&image);
     return true;
 }
 
-bool recovered_read(struct recovered *recovered, const struct found_job *job)
+static bool read_job(struct recovered *recovered, const struct found_job *job,
+                     const char *unfinished_end)
 {
     bool any = false, finished = (int64_t)job->count == job->states->ranks;
     for (size_t index = 0; index < job->count; index++)
@@ -41,12 +43,27 @@ bool recovered_read(struct recovered *recovered, const struct found_job *job)
     clock_start();
     profile_init(&recovered->profile);
     for (size_t index = 0; index < job->count; index++)
-        if (add_state(recovered, &job->states[index], !any, finished))
+        if (add_state(recovered, &job->states[index], !any, finished, unfinished_end))
             any = true;
         else
             job->states[index].path[0] = '\0';
     profile_normalize(&recovered->profile);
     return any;
+}
+
+bool recovered_read(struct recovered *recovered, const struct found_job *job)
+{
+    return read_job(recovered, job, END_INCOMPLETE);
+}
+
+bool recovered_dump(const struct found_job *job, int number)
+{
+    struct recovered recovered;
+    bool written = read_job(&recovered, job, END_DUMP);
+    recovered.destination.dump = number;
+    written = written && deliver_report(&recovered.profile, &recovered.destination);
+    profile_release(&recovered.profile);
+    return written;
 }
 
 bool state_remove(const struct found_state *state)

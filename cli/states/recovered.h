@@ -18,6 +18,9 @@ bool recovered_read(struct recovered *recovered, const struct found_job *job);
  * gets ".early" after its prefix. A job that is whole, and known to have ended, loses its files. */
 bool recovered_report(const struct found_job *job, const char *output);
 
+/* Writes a numbered report of a running job, beside where its own will be. */
+bool recovered_dump(const struct found_job *job, int number);
+
 /* Removes the file of a process that has ended, and the notice or marker that it left. */
 bool state_remove(const struct found_state *state);
 

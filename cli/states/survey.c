@@ -82,6 +82,7 @@ static struct found_state describe(const char *path, const struct state_image *i
         .is_ours = lstat(path, &status) == 0 && status.st_uid == geteuid(),
         .has_report = image->launch->has_report,
         .has_finished = image->process->end[0],
+        .is_stopped = image->process->is_stopped,
         .pid = image->process->pid,
         .rank = image->process->rank,
         .ranks = image->process->ranks,

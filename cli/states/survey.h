@@ -13,6 +13,7 @@ struct found_state {
     bool has_report;
     bool is_provisional; /* it has one only as the command of an `mpiprof run` */
     bool has_finished;   /* it got as far as its part in the report */
+    bool is_stopped;     /* its profile is */
     int64_t pid;
     int64_t rank;
     int64_t ranks;

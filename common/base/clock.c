@@ -51,6 +51,7 @@ static uint64_t measure_read_cost(void)
 void clock_start(void)
 {
     clock_traits.uses_counter = kernel_trusts_counter();
+    clock_forget_halts();
     clock_traits.read_cost_ticks = measure_read_cost();
     start_mark = clock_mark_now();
 }
@@ -62,9 +63,9 @@ struct clock_mark clock_mark_now(void)
     struct clock_mark best = {0};
     uint64_t tightest = UINT64_MAX;
     for (int attempt = 0; attempt < TRIES; attempt++) {
-        uint64_t before = clock_ticks();
+        uint64_t before = clock_real_ticks();
         uint64_t ns = clock_read_ns(CLOCK_MONOTONIC);
-        uint64_t span = clock_ticks() - before;
+        uint64_t span = clock_real_ticks() - before;
         if (span < tightest) {
             tightest = span;
             best = (struct clock_mark){before + span / 2, ns};
@@ -87,7 +88,54 @@ uint64_t clock_ns_to_ticks(uint64_t ns)
                       max_u64(now.monotonic_ns - start_mark.monotonic_ns, 1));
 }
 
-uint64_t clock_ticks_from_kernel(void)
+uint64_t clock_real_ticks(void)
 {
-    return clock_read_ns(CLOCK_MONOTONIC);
+    return clock_traits.uses_counter ? clock_counter() : clock_read_ns(CLOCK_MONOTONIC);
+}
+
+uint64_t clock_ticks_slowly(uint64_t counter)
+{
+    return clock_less_halts(clock_traits.uses_counter ? counter : clock_read_ns(CLOCK_MONOTONIC));
+}
+
+/* Returns a real time that is later than any which a reader took before it was held up. */
+static uint64_t hold_up_readers(void)
+{
+    /* A processor may read the counter a little after a load that follows it. */
+    enum { READS_TO_OUTLAST_THAT = 32 };
+    __atomic_store_n(&clock_traits.is_plain_counter, false, __ATOMIC_SEQ_CST);
+    __atomic_fetch_add(&clock_traits.halts_version, 1, __ATOMIC_SEQ_CST);
+    for (int read = 0; read < READS_TO_OUTLAST_THAT; read++)
+        clock_real_ticks();
+    return clock_real_ticks();
+}
+
+static struct clock_halts release_readers(struct clock_halts halts)
+{
+    __atomic_store_n(&clock_traits.halts.lost_ticks, halts.lost_ticks, __ATOMIC_RELEASE);
+    __atomic_store_n(&clock_traits.halts.resumed_at_ticks, halts.resumed_at_ticks,
+                     __ATOMIC_RELEASE);
+    __atomic_store_n(&clock_traits.halts.halted_at_ticks, halts.halted_at_ticks, __ATOMIC_RELEASE);
+    __atomic_fetch_add(&clock_traits.halts_version, 1, __ATOMIC_SEQ_CST);
+    return halts;
+}
+
+struct clock_halts clock_halt(void)
+{
+    struct clock_halts halts = clock_traits.halts;
+    halts.halted_at_ticks = hold_up_readers() - halts.lost_ticks;
+    return release_readers(halts);
+}
+
+struct clock_halts clock_resume(void)
+{
+    uint64_t stood_ticks = clock_traits.halts.halted_at_ticks;
+    return release_readers((struct clock_halts){hold_up_readers() - stood_ticks, stood_ticks, 0});
+}
+
+void clock_forget_halts(void)
+{
+    clock_traits.halts = (struct clock_halts){0};
+    clock_traits.halts_version = 0;
+    clock_traits.is_plain_counter = clock_traits.uses_counter;
 }

@@ -1,4 +1,5 @@
-/* The profiler's clock: the cycle counter where the kernel trusts it, else CLOCK_MONOTONIC. */
+/* The profiler's clock: the cycle counter where the kernel trusts it, else CLOCK_MONOTONIC. It
+ * can be halted, and then goes on from where it stood. */
 #ifndef MPIPROF_BASE_CLOCK_H
 #define MPIPROF_BASE_CLOCK_H
 
@@ -9,8 +10,17 @@
 
 enum { NS_PER_S = 1000000000 };
 
+struct clock_halts {
+    uint64_t lost_ticks;       /* in those that have ended */
+    uint64_t resumed_at_ticks; /* these two as the clock read; 0 if there is none */
+    uint64_t halted_at_ticks;
+};
+
 struct clock_traits {
     bool uses_counter;
+    bool is_plain_counter;  /* and has never been halted */
+    uint32_t halts_version; /* odd while they change */
+    struct clock_halts halts;
     uint64_t read_cost_ticks; /* of one clock_ticks(); at least 1 */
 };
 extern struct clock_traits clock_traits CORE_SYMBOL(clock_traits);
@@ -35,6 +45,14 @@ uint64_t clock_ns_to_ticks(uint64_t ns) CORE_SYMBOL(clock_ns_to_ticks);
 
 uint64_t clock_read_ns(clockid_t clock) CORE_SYMBOL(clock_read_ns);
 
+/* One thread at a time, with its signals blocked. Each returns the new state. */
+struct clock_halts clock_halt(void);
+struct clock_halts clock_resume(void);
+void clock_forget_halts(void);
+
+/* The same source, never halted. Marks are of this. */
+uint64_t clock_real_ticks(void) CORE_SYMBOL(clock_real_ticks);
+
 /* The cycle counter itself. It is the clock only if clock_traits says so. */
 ALWAYS_INLINE uint64_t clock_counter(void)
 {
@@ -47,12 +65,41 @@ ALWAYS_INLINE uint64_t clock_counter(void)
 #endif
 }
 
+/* The source must be read first. The result then never goes back, however late this comes. */
+ALWAYS_INLINE uint64_t clock_less_halts(uint64_t real_ticks)
+{
+    const struct clock_halts *halts = &clock_traits.halts;
+    for (;;) {
+        uint32_t version = __atomic_load_n(&clock_traits.halts_version, __ATOMIC_ACQUIRE);
+        uint64_t ticks = __atomic_load_n(&halts->halted_at_ticks, __ATOMIC_ACQUIRE);
+        if (!ticks)
+            ticks = max_u64(real_ticks - __atomic_load_n(&halts->lost_ticks, __ATOMIC_ACQUIRE),
+                            __atomic_load_n(&halts->resumed_at_ticks, __ATOMIC_ACQUIRE));
+        if ((version & ~1U) == __atomic_load_n(&clock_traits.halts_version, __ATOMIC_RELAXED))
+            return ticks;
+    }
+}
+
+ALWAYS_INLINE bool clock_is_plain(void)
+{
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    return __atomic_load_n(&clock_traits.is_plain_counter, __ATOMIC_RELAXED);
+}
+
+/* clock_ticks() for code that knows the source to be the counter, and can afford no call. */
+ALWAYS_INLINE uint64_t clock_ticks_from_counter(void)
+{
+    uint64_t counter = clock_counter();
+    return LIKELY(clock_is_plain()) ? counter : clock_less_halts(counter);
+}
+
 /* Cold, so that callers keep no registers free for it. */
-COLD uint64_t clock_ticks_from_kernel(void) CORE_SYMBOL(clock_ticks_from_kernel);
+COLD uint64_t clock_ticks_slowly(uint64_t counter) CORE_SYMBOL(clock_ticks_slowly);
 
 ALWAYS_INLINE uint64_t clock_ticks(void)
 {
-    return LIKELY(clock_traits.uses_counter) ? clock_counter() : clock_ticks_from_kernel();
+    uint64_t counter = clock_counter();
+    return LIKELY(clock_is_plain()) ? counter : clock_ticks_slowly(counter);
 }
 
 #endif

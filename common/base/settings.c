@@ -1,5 +1,6 @@
 #include "common/base/settings.h"
 
+#include "common/base/clock.h"
 #include "common/base/message.h"
 #include "common/base/text.h"
 
@@ -63,6 +64,14 @@ const struct setting setting_table[SETTING_COUNT] = {
         {"MPIPROF_REPORT_AFTER", "report-after", 0, SETTING_IS_NUMBER, "SECONDS", "",
          "Also write PREFIX.early.txt and .json if the job still runs after this time, as just "
          "before a batch time limit. Needs mpiprof run outside the launcher."},
+    [SETTING_PAUSED] = {"MPIPROF_PAUSED", "paused", 0, SETTING_IS_SWITCH, "on|off", "off",
+                        "Profile nothing until the program or mpiprof control start asks for it."},
+    [SETTING_START_AFTER] = {"MPIPROF_START_AFTER", "start-after", 0, SETTING_IS_SECONDS, "SECONDS",
+                             "",
+                             "Start profiling only at this time after MPI's init, or after the "
+                             "start of a program with no MPI."},
+    [SETTING_STOP_AFTER] = {"MPIPROF_STOP_AFTER", "stop-after", 0, SETTING_IS_SECONDS, "SECONDS",
+                            "", "Stop profiling at this time, counted from the same moment."},
     [SETTING_SUPERVISOR] = {"MPIPROF_SUPERVISOR", NULL, 0, SETTING_IS_PATH, "PID@HOST", "",
                             "The `mpiprof run` that writes the report if the job dies."},
     [SETTING_RUN_PID] = {"MPIPROF_RUN_PID", NULL, 0, SETTING_IS_NUMBER, "PID", "",
@@ -119,6 +128,19 @@ static const char *check_number(const struct setting *setting, const char *value
     return is_whole && is_in_range ? NULL : setting->values;
 }
 
+/* With no floating point, which would follow the program's locale and traps. */
+static bool parse_seconds(const char *text, uint64_t *ns)
+{
+    enum { MOST_WHOLE_DIGITS = 9 };
+    size_t whole = strspn(text, "0123456789");
+    const char *fraction = text + whole + (text[whole] == '.');
+    size_t digits = strspn(fraction, "0123456789");
+    *ns = whole ? strtoull(text, NULL, 10) * NS_PER_S : 0;
+    for (uint64_t index = 0, unit_ns = NS_PER_S / 10; index < digits; index++, unit_ns /= 10)
+        *ns += (uint64_t)(fraction[index] - '0') * unit_ns;
+    return whole + digits > 0 && whole <= MOST_WHOLE_DIGITS && !fraction[digits];
+}
+
 /* NULL for a good value; otherwise what a good one would be. */
 static const char *check_value(const struct setting *setting, char *value)
 {
@@ -133,6 +155,8 @@ static const char *check_value(const struct setting *setting, char *value)
         return match_switch(value) ? NULL : setting->values;
     case SETTING_IS_NUMBER:
         return check_number(setting, value);
+    case SETTING_IS_SECONDS:
+        return parse_seconds(value, &(uint64_t){0}) ? NULL : "seconds, such as 90 or 0.5";
     }
     return NULL;
 }
@@ -234,6 +258,12 @@ bool setting_is_on_early(enum setting_id id)
 uint64_t setting_number(enum setting_id id)
 {
     return strtoull(setting_value(id), NULL, 10);
+}
+
+uint64_t setting_ns(enum setting_id id)
+{
+    uint64_t ns;
+    return parse_seconds(setting_value(id), &ns) ? ns : 0;
 }
 
 bool setting_is(enum setting_id id, const char *choice)

@@ -25,6 +25,9 @@ enum setting_id {
     SETTING_MEMORY,
     SETTING_MEMORY_EXACT,
     SETTING_REPORT_AFTER,
+    SETTING_PAUSED,
+    SETTING_START_AFTER,
+    SETTING_STOP_AFTER,
     SETTING_RUN_STARTED,
     SETTING_SUPERVISOR,
     SETTING_RUN_PID,
@@ -38,6 +41,7 @@ enum setting_type {
     SETTING_IS_CHOICE,
     SETTING_IS_SWITCH, /* "on" or "off", also as yes, no, true, false, 1 or 0 */
     SETTING_IS_NUMBER,
+    SETTING_IS_SECONDS, /* with or without a fraction */
 };
 
 struct setting {
@@ -77,6 +81,9 @@ bool setting_is_on_early(enum setting_id id) CORE_SYMBOL(setting_is_on_early);
 
 /* 0 if it is not set. */
 uint64_t setting_number(enum setting_id id) CORE_SYMBOL(setting_number);
+
+/* A setting of seconds, in nanoseconds. 0 if it is not set. */
+uint64_t setting_ns(enum setting_id id);
 
 bool setting_is(enum setting_id id, const char *choice) CORE_SYMBOL(setting_is);
 

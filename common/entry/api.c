@@ -4,6 +4,8 @@
 #include "common/base/text.h"
 #include "common/runtime/named/totals.h"
 #include "common/runtime/named/visits.h"
+#include "common/runtime/window/openmp_control.h"
+#include "common/runtime/window/window.h"
 
 #include <string.h>
 
@@ -74,4 +76,35 @@ int64_t mpiprof_region_counter_(const char *name, const char *counter, uint32_t 
                                 uint32_t counter_length)
 {
     return count_in(fortran_name(name, length), fortran_name(counter, counter_length));
+}
+
+void mpiprof_start(void)
+{
+    window_obey(WINDOW_START);
+}
+
+void mpiprof_stop(void)
+{
+    window_obey(WINDOW_STOP);
+}
+
+void mpiprof_reset(void)
+{
+    window_obey(WINDOW_RESET);
+}
+
+void mpiprof_dump(void)
+{
+    window_obey(WINDOW_DUMP);
+}
+
+FORTRAN_NAMES_OF_CONTROLS
+
+/* libgomp lacks this, and libomp drops a call that comes before its first construct. */
+EXPORTED int omp_control_tool(int command, int modifier, void *argument);
+
+int omp_control_tool(int command, int modifier, void *argument)
+{
+    (void)modifier, (void)argument;
+    return openmp_control((uint64_t)command);
 }

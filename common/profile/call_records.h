@@ -16,6 +16,12 @@ struct call_arc_record {
     uint64_t calls;
     struct stopwatch self;
     struct stopwatch total;
+    struct {
+        uint64_t calls, self_ticks, total_ticks;
+    } at_reset;
 };
+
+/* Any thread may call it. */
+uint64_t stopwatch_ticks(const struct stopwatch *watch, uint64_t now_ticks);
 
 #endif

@@ -34,6 +34,9 @@ void read_process(struct state_reader *reader, const void *record)
         .cores = known_text(process->cores),
         .numa_nodes = known_text(process->numa_nodes),
         .host_cpus = process->host_cpus > 0 ? process->host_cpus : UNKNOWN,
+        .unprofiled_ns = reader_ns(
+            reader, excess_u64(excess_u64(process->real_end_ticks, process->real_start_ticks),
+                               run_ticks(process))),
     };
     profile_add(reader->profile, ROWS_JOB, &job);
     profile_add(reader->profile, ROWS_RANKS, &rank);

@@ -14,7 +14,8 @@ DEFINE_SCHEMA(sources, REQUIRED(name, KEY), REQUIRED(status, KEY), OPTIONAL(reas
 DEFINE_SCHEMA(ranks, REQUIRED(rank, KEY), OPTIONAL(host, MIN), OPTIONAL(pid, MIN),
               OPTIONAL(command, MIN), REQUIRED(wall_ns, SUM), OPTIONAL(init_ns, SUM),
               OPTIONAL(finalize_ns, SUM), OPTIONAL(peak_rss_bytes, MAX), OPTIONAL(cores, MIN),
-              OPTIONAL(numa_nodes, MIN), OPTIONAL(folded, SUM), OPTIONAL(host_cpus, MIN));
+              OPTIONAL(numa_nodes, MIN), OPTIONAL(folded, SUM), OPTIONAL(host_cpus, MIN),
+              OPTIONAL(unprofiled_ns, SUM));
 #undef ROW
 
 #define ROW struct thread_row

@@ -7,7 +7,7 @@
 /* A profile has exactly one. */
 struct job_row {
     int64_t ranks;   /* in the job, whether or not each has a rank row; 1 without MPI */
-    const char *end; /* "finalize", "exit" or "incomplete" */
+    const char *end; /* "finalize", "exit", "dump" or "incomplete" */
     int64_t started_unix_s;
     const char *mpi_library;
     int64_t runs; /* the most that `mpiprof merge` has summed on one rank; see job_runs() */
@@ -40,8 +40,9 @@ struct rank_row {
     int64_t peak_rss_bytes;
     const char *cores; /* that any of its threads may run on: hwloc's logical numbers, "0-3,8" */
     const char *numa_nodes;
-    int64_t folded;    /* of OTHER_RANKS: how many ranks it stands for */
-    int64_t host_cpus; /* that the job may use on the rank's host, whatever its binding */
+    int64_t folded;        /* of OTHER_RANKS: how many ranks it stands for */
+    int64_t host_cpus;     /* that the job may use on the rank's host, whatever its binding */
+    int64_t unprofiled_ns; /* of the run, but not in wall_ns: stopped, or before a reset */
 };
 
 struct thread_row {

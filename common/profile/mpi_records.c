@@ -23,10 +23,12 @@ static void read_sizes(struct state_reader *reader, const struct mpi_site_record
 void read_mpi_site(struct state_reader *reader, const void *record)
 {
     const struct mpi_site_record *site = record;
-    if (!site->label.name[0])
+    if (!site->label.name[0] || !(site->timing.calls || site->bytes[SENT] || site->bytes[RECEIVED]))
         return;
     /* One copy, and no trust in its order of updates: the owner may be in mid-call. */
     struct timing timing = site->timing;
+    /* A call that was open at a reset may not have ended. */
+    timing.ticks = (int64_t)timing.ticks < 0 ? 0 : timing.ticks;
     uint64_t timed_calls = min_u64(timing.timed_calls, timing.calls);
     struct mpi_call_row row = {
         .name = site->label.name,
@@ -88,6 +90,12 @@ void read_mpi_pair(struct state_reader *reader, const void *record)
                                            (int64_t)pair->messages, (int64_t)pair->bytes});
 }
 
+/* Not after a reset. */
+static bool has_traffic(const struct traffic *traffic)
+{
+    return traffic->calls || traffic->ticks || traffic->bytes[SENT] || traffic->bytes[RECEIVED];
+}
+
 void read_mpi_communicator(struct state_reader *reader, const void *record)
 {
     const struct mpi_communicator_record *communicator = record;
@@ -101,7 +109,8 @@ void read_mpi_communicator(struct state_reader *reader, const void *record)
         .bytes_received = (int64_t)communicator->traffic.bytes[RECEIVED],
     };
     reader_resolve(reader, communicator->created_at, &row.module, &row.offset);
-    profile_add(reader->profile, ROWS_MPI_COMMUNICATORS, &row);
+    if (has_traffic(&communicator->traffic))
+        profile_add(reader->profile, ROWS_MPI_COMMUNICATORS, &row);
 }
 
 void read_mpi_file(struct state_reader *reader, const void *record)
@@ -116,5 +125,6 @@ void read_mpi_file(struct state_reader *reader, const void *record)
     *(file->direction == SENT ? &row.writes : &row.reads) = (int64_t)file->traffic.calls;
     *(file->direction == SENT ? &row.write_ns : &row.read_ns) =
         reader_ns(reader, file->traffic.ticks);
-    profile_add(reader->profile, ROWS_MPI_FILES, &row);
+    if (has_traffic(&file->traffic))
+        profile_add(reader->profile, ROWS_MPI_FILES, &row);
 }

@@ -14,6 +14,11 @@ void named_region_catch_up(struct named_region_record *record, const struct thre
         named_region_charge(record, thread->at_run_start_ticks);
     record->before_init_ticks += named_region_ticks(record);
     memset(record->ticks, 0, sizeof record->ticks);
+    if (record->run < thread->reset_run) {
+        record->calls = record->before_init_ticks = 0;
+        record->uncounted_visits = record->open_visits;
+        record->uncounted_since_ticks = thread->reset_ticks;
+    }
     record->run = run;
 }
 
@@ -56,6 +61,7 @@ void read_named_region(struct state_reader *reader, const void *record)
     if (!thread || region.region == NO_NAMED_REGION)
         return;
     named_region_catch_up(&region, thread);
+    named_region_count_visits(&region, reader->process->run_end_ticks);
     if (region.is_open)
         named_region_charge(&region, thread->at_run_end_ticks);
     struct named_region_thread_row row = {
@@ -69,5 +75,6 @@ void read_named_region(struct state_reader *reader, const void *record)
         .folded = UNKNOWN,
     };
     divide_time(reader, &region, &row);
-    profile_add(reader->profile, ROWS_NAMED_REGION_THREADS, &row);
+    if (region.calls || region.before_init_ticks || named_region_ticks(&region))
+        profile_add(reader->profile, ROWS_NAMED_REGION_THREADS, &row);
 }

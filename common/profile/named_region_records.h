@@ -19,6 +19,11 @@ struct named_region_record {
     uint64_t region;
     uint64_t served;
     uint64_t calls;
+    uint64_t open_visits;
+    /* The innermost of those, begun while the profile was stopped or before a reset. They count as
+     * calls once any of their time is profiled. */
+    uint64_t uncounted_visits;
+    uint64_t uncounted_since_ticks;
     /* Useful time can fall, and even below 0: the estimate for untimed calls is taken out of it. */
     int64_t ticks[REGION_STATE_COUNT];
     uint64_t before_init_ticks;
@@ -45,6 +50,14 @@ static inline void named_region_charge(struct named_region_record *record,
         record->ticks[state] = (int64_t)((uint64_t)record->ticks[state] + ledger_ticks[state] -
                                          record->charged_ticks[state]);
         record->charged_ticks[state] = ledger_ticks[state];
+    }
+}
+
+static inline void named_region_count_visits(struct named_region_record *record, uint64_t now_ticks)
+{
+    if (UNLIKELY(record->uncounted_visits) && now_ticks > record->uncounted_since_ticks) {
+        record->calls += record->uncounted_visits;
+        record->uncounted_visits = 0;
     }
 }
 

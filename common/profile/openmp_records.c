@@ -62,7 +62,9 @@ static void read_task(struct state_reader *reader, const struct construct_record
 
 void read_construct(struct state_reader *reader, const void *record)
 {
-    const struct construct_record *construct = record;
+    struct construct_record copy = *(const struct construct_record *)record, *construct = &copy;
+    if (reader->process->is_stopped)
+        construct_restore_counts(construct);
     /* A lock that was only ever tested in vain was never entered. */
     if (!construct->label.name[0] || (construct->count == 0 && construct->time_ticks == 0))
         return;
@@ -100,7 +102,7 @@ void read_construct(struct state_reader *reader, const void *record)
 void read_holder(struct state_reader *reader, const void *record)
 {
     const struct holder_record *holder = record;
-    if (!holder->waiter.name[0])
+    if (!holder->waiter.name[0] || !holder->wait_ticks)
         return;
     struct holder_row row = {.kind = holder->waiter.name,
                              .wait_ns = reader_ns(reader, holder->wait_ticks)};

@@ -56,7 +56,22 @@ struct construct_record {
         uint64_t unblamed_ticks; /* of a mutex: waiting that no holder is charged with yet */
     };
     uint64_t named_region;
+    uint64_t count_at_stop; /* these two are put back when the profile starts again */
+    struct task_counts task_at_stop;
 };
+
+static inline void construct_keep_counts(struct construct_record *record)
+{
+    record->count_at_stop = record->count;
+    record->task_at_stop = record->as_task;
+}
+
+static inline void construct_restore_counts(struct construct_record *record)
+{
+    record->count = record->count_at_stop;
+    if (record->family == FAMILY_TASK)
+        record->as_task = record->task_at_stop;
+}
 
 struct holder_record {
     struct site_label waiter;

@@ -80,6 +80,16 @@ struct process_record {
     uint64_t seen_ticks;   /* a time when it was alive; `mpiprof run` also writes this */
     uint8_t outgrew_file;  /* its later blocks are only in its memory */
     uint8_t run_is_closed; /* its threads' totals at the end of the run are set */
+
+    /* Selective profiling; see window.h. */
+    uint8_t is_stopped;
+    uint8_t was_stopped;
+    uint8_t takes_requests;
+    uint32_t request; /* `mpiprof control` also writes this */
+    uint32_t dumps;
+    struct clock_halts halts;
+    uint64_t real_start_ticks; /* of the run, whatever was reset since */
+    uint64_t real_end_ticks;
 };
 
 /* Which job a process belongs to, and where that job's report was to go. */
@@ -186,7 +196,9 @@ struct thread_record {
     uint64_t at_run_end_ticks[THREAD_STATE_COUNT];
     uint32_t number;
     uint32_t role;
-    uint32_t run;                     /* how often at_run_start_ticks has been set */
+    uint32_t run;       /* how often at_run_start_ticks has been set */
+    uint32_t reset_run; /* the latest run that a reset began, or 0 */
+    uint64_t reset_ticks;
     int64_t usage[USAGE_FIELD_COUNT]; /* within the measured time; UNKNOWN where unreadable */
     char cpus[256];
     char cores[256];

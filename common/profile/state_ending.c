@@ -2,6 +2,7 @@
 
 #include "common/profile/mpi_records.h"
 #include "common/profile/schema.h"
+#include "common/profile/window.h"
 
 /* A thread that has not polled for this long, and for several of its usual gaps, has moved on. */
 enum { POLLING_LAPSES_NS = NS_PER_S, POLLING_LAPSES_GAPS = 3 };
@@ -58,7 +59,8 @@ static void find_last_call(const struct ending *ending, struct thread_record *th
     const struct mpi_site_record *poll = table_find(&ending->sites, wait->site);
     bool is_inside = !(thread->call & CALL_HAS_RETURNED);
     bool is_timed = thread->ledger.state == THREAD_MPI;
-    if (!site || thread->ledger.state == THREAD_ABSENT)
+    if (!site || thread->ledger.state == THREAD_ABSENT ||
+        (ending->process->is_stopped && !is_inside))
         return;
     if (is_inside && is_timed)
         charge_open_call(&site->timing, open_ticks);
@@ -81,9 +83,10 @@ static void find_last_call(const struct ending *ending, struct thread_record *th
         wait->partner_count = 0;
 }
 
-void state_end_run(struct state_image *image, uint64_t end_ticks, struct profile *notes)
+void state_end_run(struct state_image *image, uint64_t real_end_ticks, struct profile *notes)
 {
     struct process_record *process = image->process;
+    uint64_t end_ticks = profiled_ticks_at(process, real_end_ticks);
     struct ending ending = {.process = process, .ticks = end_ticks};
     table_init(&ending.sites);
     FOR_EACH_RECORD (mpi_site_record, site, image, RECORD_MPI_SITE) {
@@ -100,7 +103,9 @@ void state_end_run(struct state_image *image, uint64_t end_ticks, struct profile
         if (!process->run_is_closed)
             close_ledger(thread, open_ticks);
     }
-    if (!process->run_is_closed)
+    if (!process->run_is_closed) {
         process->run_end_ticks = end_ticks;
+        process->real_end_ticks = real_end_ticks;
+    }
     table_release(&ending.sites);
 }

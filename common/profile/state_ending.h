@@ -6,6 +6,6 @@
 
 /* Closes each ledger at `end_ticks`, charges the calls in progress to their sites, and fills in
  * each thread's last call. What cannot be closed gets a source row in `notes`. */
-void state_end_run(struct state_image *image, uint64_t end_ticks, struct profile *notes);
+void state_end_run(struct state_image *image, uint64_t real_end_ticks, struct profile *notes);
 
 #endif

@@ -123,7 +123,8 @@ uint64_t state_image_seen_ticks(const struct state_image *image)
     const struct process_record *process = image->process;
     uint64_t ticks = max_u64(process->seen_ticks, process->last_mark.ticks);
     FOR_EACH_RECORD (thread_record, thread, image, RECORD_THREAD)
-        ticks = max_u64(ticks, max_u64(thread->seen_ticks, thread->ledger.since_ticks));
+        ticks = max_u64(ticks, max_u64(thread->seen_ticks, thread->ledger.since_ticks) +
+                                   process->halts.lost_ticks);
     return ticks;
 }
 

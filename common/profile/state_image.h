@@ -27,11 +27,11 @@ const char *state_image_open(struct state_image *image, const void *bytes, size_
 
 void state_image_release(struct state_image *image) CORE_SYMBOL(state_image_release);
 
-/* The latest time at which the process is known to have been alive. */
+/* The latest real time at which the process is known to have been alive. */
 uint64_t state_image_seen_ticks(const struct state_image *image)
     CORE_SYMBOL(state_image_seen_ticks);
 
-/* Ends the measured time at `end_ticks`, with the calls then in progress, and adds the process's
+/* Ends the measured time at a real time, with the calls then in progress, and adds the process's
  * rows, not normalized. Rows that make no sense are left out, and a source row says so. `end`
  * becomes the job's. Once for each image. */
 void state_image_add_to(struct state_image *image, uint64_t end_ticks, const char *end,

@@ -40,7 +40,9 @@ void read_last_call(struct state_reader *reader, const struct thread_record *thr
 void read_membership(struct state_reader *reader, const void *record)
 {
     const struct membership_record *member = record;
-    if (member->communicator && strcmp(reader->process->end, END_INCOMPLETE) == 0)
+    /* Collectives are not counted while the profile is stopped. */
+    if (member->communicator && !reader->process->was_stopped &&
+        strcmp(reader->process->end, END_INCOMPLETE) == 0)
         profile_add(reader->profile, ROWS_MEMBERSHIPS,
                     &(struct membership_row){(int64_t)member->communicator, reader->process->rank,
                                              member->size, (int64_t)member->collectives});

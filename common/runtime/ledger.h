@@ -30,6 +30,13 @@ ALWAYS_INLINE enum thread_state ledger_switch(struct ledger *ledger, enum thread
     return previous;
 }
 
+/* Charges the time so far, and stays in the same state. Returns the time. */
+ALWAYS_INLINE uint64_t ledger_bring_to_now(struct ledger *ledger)
+{
+    ledger_switch(ledger, ledger->state, max_u64(clock_ticks(), ledger->since_ticks));
+    return ledger->since_ticks;
+}
+
 /* Reassigns time that was already charged: at most what `from` holds. */
 ALWAYS_INLINE void ledger_move(struct ledger *ledger, enum thread_state from, enum thread_state to,
                                uint64_t ticks)

@@ -23,6 +23,8 @@
 #include "common/runtime/timing.h"
 #include "common/runtime/topology.h"
 #include "common/runtime/unloading.h"
+#include "common/runtime/window/attendant.h"
+#include "common/runtime/window/window.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -75,6 +77,7 @@ static void leave_to_parent(void)
     }
     sampler_detach_child();
     threads_detach_child();
+    window_detach_child();
     state_file_detach();
     unloading_forget();
     errno = program_errno;
@@ -129,6 +132,7 @@ static void count_from_load(struct thread *thread)
     uint64_t earlier_ticks = excess_u64(process.record->run_start_ticks, loaded_ticks);
     process.record->run_start_ticks -= earlier_ticks;
     thread->origin_ticks -= earlier_ticks;
+    thread->record->origin_ticks -= earlier_ticks;
     thread->record->ledger.ticks[THREAD_USEFUL] += earlier_ticks;
 }
 
@@ -138,7 +142,7 @@ static void handle_exit_without_finalize(int status, void *unused)
     if (process.phase != PHASE_RUNNING)
         return;
     process_end_run();
-    process.record->seen_ticks = clock_ticks();
+    process.record->seen_ticks = clock_real_ticks();
     recovery_advise("exited without MPI_Finalize");
 }
 
@@ -182,16 +186,20 @@ static void start(void)
         process.record->first_mark = first_mark;
         process.record->last_mark = clock_mark_now();
         process.record->run_start_ticks = clock_ticks();
-        threads_begin_run(process.record->run_start_ticks);
+        threads_begin_run(process.record->run_start_ticks, false);
         count_from_load(this_thread);
+        process.record->real_start_ticks = process.record->run_start_ticks;
+        window_open(process.record, &process.destination);
         process.phase = PHASE_RUNNING;
     } else {
         message_print("cannot start, for lack of memory; this process runs unprofiled.");
         state_file_remove();
     }
     surroundings_restore(&saved);
-    if (process.phase == PHASE_RUNNING)
-        sampler_start();
+    if (process.phase != PHASE_RUNNING)
+        return;
+    attendant_open(process.record);
+    sampler_start();
 }
 
 __attribute__((constructor)) static void handle_load(void)
@@ -278,9 +286,10 @@ void process_expect_mpi(void)
     errno = program_errno;
 }
 
-static uint64_t reach_boundary(void)
+static uint64_t reach_boundary(uint64_t *real_ticks)
 {
-    uint64_t now_ticks = clock_ticks();
+    *real_ticks = clock_real_ticks();
+    uint64_t now_ticks = clock_less_halts(*real_ticks);
     void (*settle)(uint64_t) = process.settle;
     if (settle)
         settle(now_ticks);
@@ -291,8 +300,8 @@ void process_begin_run(const struct mpi_start *start)
 {
     if (process.phase != PHASE_RUNNING)
         return;
-    struct surroundings saved;
-    surroundings_hold(&saved);
+    struct window_hold hold;
+    window_hold(&hold);
     struct process_record *record = process.record;
     process.uses_mpi = true;
     record->rank = start->rank;
@@ -308,26 +317,28 @@ void process_begin_run(const struct mpi_start *start)
         destination_check(&process.destination);
     expect_report();
 
+    attendant_begin_run();
     record->last_mark = clock_mark_now();
-    record->run_start_ticks = reach_boundary();
-    threads_begin_run(record->run_start_ticks);
+    record->run_start_ticks = reach_boundary(&record->real_start_ticks);
+    threads_begin_run(record->run_start_ticks, false);
     sampler_begin_run();
-    surroundings_restore(&saved);
+    window_release(&hold);
 }
 
 void process_end_run(void)
 {
     if (!atomic_compare_exchange_strong(&process.phase, &(enum phase){PHASE_RUNNING}, PHASE_ENDED))
         return;
-    struct surroundings saved;
-    surroundings_hold(&saved);
+    struct window_hold hold;
+    window_hold(&hold);
     sampler_stop();
-    process.record->run_end_ticks = reach_boundary();
+    process.record->run_end_ticks = reach_boundary(&process.record->real_end_ticks);
     threads_end_run(process.record->run_end_ticks);
     process.record->run_is_closed = true;
     heap_stop();
+    attendant_wake();
     process.record->peak_rss_bytes = usage_peak_rss_bytes();
-    surroundings_restore(&saved);
+    window_release(&hold);
 }
 
 static void place_threads(void)
@@ -345,7 +356,7 @@ static void take_profile(void *argument)
     struct profile *profile = argument;
     struct process_record *record = process.record;
     if (process.uses_mpi)
-        record->finalize_ticks = clock_ticks() - record->run_end_ticks;
+        record->finalize_ticks = clock_real_ticks() - record->real_end_ticks;
     text_copy(record->end, sizeof record->end, process.uses_mpi ? "finalize" : "exit");
     place_threads();
     record->last_mark = clock_mark_now();

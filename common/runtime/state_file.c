@@ -165,8 +165,8 @@ void *state_file_add_record(struct block **block, enum record_kind kind, size_t 
     return *block ? (*block)->records + (*block)->record_count++ * record_bytes : NULL;
 }
 
-/* A signal handler may add blocks, so the lock is never held around an allocation. */
-static const struct block **list_blocks(size_t *count)
+/* A signal handler may add blocks, so the lock is never held around other work. */
+static size_t count_blocks(void)
 {
     struct surroundings saved;
     surroundings_hold(&saved);
@@ -174,22 +174,41 @@ static const struct block **list_blocks(size_t *count)
     size_t used = state.blocks_used;
     pthread_mutex_unlock(&state.lock);
     surroundings_restore(&saved);
+    return used;
+}
 
-    const struct block **blocks = calloc(used, sizeof *blocks);
-    *count = 0;
-    for (const struct segment *segment = state.segments; blocks && *count < used; segment++)
-        for (size_t index = 0; index < segment->block_count && *count < used; index++)
-            blocks[(*count)++] = &segment->blocks[index];
-    return blocks;
+static struct block *block_at(size_t index)
+{
+    const struct segment *segment = state.segments;
+    for (; index >= segment->block_count; segment++)
+        index -= segment->block_count;
+    return &segment->blocks[index];
 }
 
 bool state_file_read(struct profile *profile)
 {
-    size_t count;
-    const struct block **blocks = list_blocks(&count);
-    bool read = profile_add_state(profile, blocks, count);
+    size_t count = count_blocks();
+    const struct block **blocks = calloc(count, sizeof *blocks);
+    for (size_t index = 0; blocks && index < count; index++)
+        blocks[index] = block_at(index);
+    bool read = profile_add_state(profile, blocks, blocks ? count : 0);
     free(blocks);
     return read;
+}
+
+void state_file_visit(void (*visit)(struct block *block))
+{
+    for (size_t index = 0, count = count_blocks(); index < count; index++)
+        visit(block_at(index));
+}
+
+void *state_file_copy(size_t *bytes)
+{
+    *bytes = count_blocks() * STATE_BLOCK_BYTES;
+    char *copy = malloc(*bytes);
+    for (size_t offset = 0; copy && offset < *bytes; offset += STATE_BLOCK_BYTES)
+        memcpy(copy + offset, block_at(offset / STATE_BLOCK_BYTES), STATE_BLOCK_BYTES);
+    return copy;
 }
 
 const char *state_file_path(void)

@@ -19,6 +19,7 @@ FAST_THREAD_LOCAL struct thread *this_thread;
 static struct {
     pthread_mutex_t lock;
     atomic_bool accepting;
+    bool ignores_usage;
     pthread_key_t exit_key;
     struct block *open_block;
     struct thread *_Atomic first;
@@ -30,7 +31,7 @@ static void account_usage(struct thread *thread)
 {
     struct usage now;
     usage_read(thread->kernel, &now);
-    for (int field = 0; field < USAGE_FIELD_COUNT; field++) {
+    for (int field = 0; field < USAGE_FIELD_COUNT && !registry.ignores_usage; field++) {
         int64_t before = thread->usage_accounted.totals[field];
         int64_t *total = &thread->record->usage[field];
         bool known = *total != UNKNOWN && before != UNKNOWN && now.totals[field] >= before;
@@ -141,16 +142,21 @@ void *thread_add_record(struct thread *thread, enum record_kind kind, uint64_t k
 
 bool threads_open(void)
 {
+    registry.ignores_usage = false;
     registry.accepting = pthread_key_create(&registry.exit_key, retire_thread) == 0;
     return registry.accepting;
 }
 
-void threads_begin_run(uint64_t now_ticks)
+void threads_begin_run(uint64_t now_ticks, bool is_reset)
 {
     pthread_mutex_lock(&registry.lock);
     for (struct thread *thread = registry.first; thread; thread = thread->next) {
         ledger_totals(&thread->record->ledger, thread->origin_ticks, now_ticks,
                       thread->record->at_run_start_ticks);
+        if (is_reset) {
+            thread->record->reset_run = thread->record->run + 1;
+            thread->record->reset_ticks = now_ticks;
+        }
         __atomic_store_n(&thread->record->run, thread->record->run + 1, __ATOMIC_RELEASE);
     }
     for (struct thread *thread = registry.first; thread; thread = thread->next) {
@@ -158,6 +164,16 @@ void threads_begin_run(uint64_t now_ticks)
         if (thread->alive)
             usage_read(thread->kernel, &thread->usage_accounted);
     }
+    pthread_mutex_unlock(&registry.lock);
+}
+
+void threads_count_usage(bool counts)
+{
+    pthread_mutex_lock(&registry.lock);
+    for (struct thread *thread = registry.first; thread; thread = thread->next)
+        if (thread->alive)
+            account_usage(thread);
+    registry.ignores_usage = !counts;
     pthread_mutex_unlock(&registry.lock);
 }
 

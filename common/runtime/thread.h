@@ -54,9 +54,12 @@ COLD void *thread_add_record(struct thread *thread, enum record_kind kind, uint6
 
 /* For the process's life cycle. */
 bool threads_open(void) CORE_SYMBOL(threads_open);
-void threads_begin_run(uint64_t now_ticks) CORE_SYMBOL(threads_begin_run);
+void threads_begin_run(uint64_t now_ticks, bool is_reset) CORE_SYMBOL(threads_begin_run);
 void threads_end_run(uint64_t now_ticks) CORE_SYMBOL(threads_end_run);
 void threads_detach_child(void) CORE_SYMBOL(threads_detach_child);
+
+/* Whether what the kernel counts from now on is added to the threads' usage. */
+void threads_count_usage(bool counts);
 
 /* The list of all threads, through `next`. It only ever grows at its head. */
 struct thread *threads_first(void) CORE_SYMBOL(threads_first);

@@ -5,6 +5,7 @@
 #include "libmpiprof/backend/call_stacks.h"
 #include "libmpiprof/backend/callers.h"
 #include "libmpiprof/backend/quick_call.h"
+#include "libmpiprof/backend/stopped.h"
 
 FAST_THREAD_LOCAL struct call_context call_context;
 atomic_long large_transfers_pending;
@@ -79,8 +80,13 @@ static bool find_site(struct call *call, enum mpi_function function, const void 
 
 static void allow_quick_calls(void)
 {
-    if (!calls_may_be_quick && clock_traits.uses_counter && !sampler_takes_stacks)
-        calls_may_be_quick = true;
+    if (calls_may_be_quick || !clock_traits.uses_counter || sampler_takes_stacks ||
+        window_is_stopped)
+        return;
+    calls_may_be_quick = true;
+    /* A stop may have come in between. */
+    if (window_is_stopped)
+        calls_may_be_quick = false;
 }
 
 bool call_enter(struct call *call, enum mpi_function function, const void *return_address)
@@ -96,6 +102,11 @@ bool call_enter(struct call *call, enum mpi_function function, const void *retur
     if (!find_site(call, function, return_address))
         return false;
     allow_quick_calls();
+    /* The report of the job will have to say where it aborted. */
+    if (window_is_stopped && function != FUNCTION_Abort)
+        call->site = stopped_call_site(call->thread);
+    if (!call->site)
+        return false;
 
     struct thread_record *record = call->thread->record;
     call->call_class = functions[function].call_class;

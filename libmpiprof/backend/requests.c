@@ -77,6 +77,29 @@ COLD void request_shard_supersede(struct request_shard *shard, struct request_en
     }
 }
 
+static bool holds_active(const struct table *entries)
+{
+    for (size_t index = 0; index <= entries->mask; index++)
+        for (const struct request_entry *entry = entries->entries[index].value; entry;
+             entry = entry->older)
+            if (entry->pending.active)
+                return true;
+    return false;
+}
+
+bool requests_any_active(void)
+{
+    bool found = false;
+    for (int index = 0; index < REQUEST_SHARDS && !found; index++) {
+        struct request_shard *shard = &request_table.shards[index];
+        while (atomic_exchange_explicit(&shard->locked, true, memory_order_acquire))
+            sched_yield();
+        found = holds_active(&shard->entries);
+        request_shard_unlock(shard);
+    }
+    return found;
+}
+
 bool requests_peek(uint64_t key, uint64_t epoch, struct pending *was)
 {
     struct request_shard *shard = request_shard_lock(key);

@@ -53,6 +53,9 @@ void requests_open(bool threads_may_overlap);
 /* Takes locks from now on. No other thread may be in MPI, unless they already were taken. */
 void requests_expect_overlap(void);
 
+/* Takes as long as there are requests. */
+bool requests_any_active(void);
+
 /* Each of these copies the request as it was into *was, or returns false if there is none. */
 bool requests_peek(uint64_t key, uint64_t epoch, struct pending *was);
 bool requests_start(uint64_t key, uint64_t site_key, struct pending *was);

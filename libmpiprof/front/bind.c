@@ -42,6 +42,36 @@ static struct {
     struct fortran_binding fortran[COUNT_OF(symbols)];
 } front;
 
+/* Guards the stores to stub_targets. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static enum routing routing;
+static struct ways {
+    void *next; /* NULL until the stub is bound */
+    void *wrapped;
+} ways[COUNT_OF(symbols)];
+
+static void *point_stub(size_t number)
+{
+    const struct mpi_backend *backend = front.backend;
+    bool is_wrapped =
+        backend && routing <= backend->wrappers[symbols[number].function].last_wrapped;
+    void *target = is_wrapped ? ways[number].wrapped : ways[number].next;
+    __atomic_store_n(&stub_targets[number], target, __ATOMIC_RELEASE);
+    return target;
+}
+
+static void reroute(enum routing from, enum routing to)
+{
+    pthread_mutex_lock(&lock);
+    if (routing == from) {
+        routing = to;
+        for (size_t number = 0; number < COUNT_OF(symbols); number++)
+            if (ways[number].next)
+                point_stub(number);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
 static void stand_aside(void)
 {
     front.backend = NULL;
@@ -54,6 +84,7 @@ static void attach(void)
 {
     front.library.fortran = front.fortran;
     front.library.stand_aside = stand_aside;
+    front.library.reroute = reroute;
     const struct mpi_backend *backend =
         attach_backend(&front.library, lookup_anywhere("PMPI_Finalize"));
     stub_fortran_entry = backend ? backend->fortran : NULL;
@@ -144,8 +175,11 @@ void *stub_bind(uint32_t number)
     surroundings_hold(&saved);
     void *target = find_next(&symbols[number]);
     if (target) {
-        target = choose_target(number, target);
-        __atomic_store_n(&stub_targets[number], target, __ATOMIC_RELEASE);
+        struct ways found = {target, choose_target(number, target)};
+        pthread_mutex_lock(&lock);
+        ways[number] = found;
+        target = point_stub(number);
+        pthread_mutex_unlock(&lock);
     } else {
         target = stand_in_for(&symbols[number]);
     }

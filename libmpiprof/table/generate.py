@@ -12,6 +12,10 @@ from table import UNREAD, Function, read_table
 C_HIDDEN_FROM_LINKER = ("Init", "Init_thread", "Session_init")
 FORTRAN_SHOWN_TO_LINKER = ("Finalize", "Session_finalize")
 
+# Later calls rely on what these note, so they run even while the profile is stopped.
+BOOKKEEPING_RULES = ("created", "renamed", "freeing", "disconnecting", "opened", "closing",
+                     "end_access", "aborting")
+
 
 def fortran_names(function: Function) -> List[str]:
     if re.search(r"^T_|_(c2f|f2c|c2f08|f082c|toint|fromint)$", function.name):
@@ -147,6 +151,16 @@ def prototypes(functions: List[Function]) -> Iterator[str]:
             yield f"{signature('wrap', function)};"
 
 
+def last_wrapped(function: Function) -> str:
+    """How far a stop of the profile may go before the function's calls bypass its wrapper."""
+    rules = re.findall(r"(\w+)\(", function.rule)
+    if function.rule == "by_hand" and (function.has("status") or function.has("statuses")):
+        return "ROUTING_DRAINING"
+    keeps_books = (function.rule == "by_hand" or function.call_class == "persistent"
+                   or any(rule in BOOKKEEPING_RULES for rule in rules))
+    return "ROUTING_STOPPED" if keeps_books else "ROUTING_PROFILED"
+
+
 def wrappers(functions: List[Function]) -> Iterator[str]:
     yield '#include "libmpiprof/backend/wrappers.h"\n'
     yield '#include "libmpiprof/backend/orphans.h"'
@@ -160,7 +174,7 @@ def wrappers(functions: List[Function]) -> Iterator[str]:
     yield "const struct wrapper_pair wrappers[FUNCTION_COUNT] = {"
     for function in functions:
         own_twin = f"twin_{function.name}" if fortran_names(function) else "NULL"
-        yield f"    {{(void *)wrap_{function.name}, (void *){own_twin}}},"
+        yield f"    {{(void *)wrap_{function.name}, (void *){own_twin}, {last_wrapped(function)}}},"
     yield "};"
 
 

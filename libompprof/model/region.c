@@ -171,3 +171,10 @@ void region_leave_as_worker(struct recorder *self, uint64_t now_ticks)
     self->scope = (struct scope){.threads = 1};
     atomic_store_explicit(&self->worker_of, NULL, memory_order_release);
 }
+
+void region_release_if_ended(struct recorder *other, uint64_t now_ticks)
+{
+    const struct team *team = other->worker_of;
+    if (team && team->end_ticks != TEAM_RUNNING)
+        region_leave_as_worker(other, now_ticks);
+}

@@ -41,4 +41,8 @@ void region_close(struct recorder *self, uint64_t now_ticks);
  * since. No runtime tells a worker then. `now_ticks` serves if the region is still open. */
 void region_leave_as_worker(struct recorder *self, uint64_t now_ticks);
 
+/* The same for another thread, under recorders_pause(), if its region has ended. It then sleeps in
+ * the runtime, so that nothing else writes its ledger. */
+void region_release_if_ended(struct recorder *other, uint64_t now_ticks);
+
 #endif

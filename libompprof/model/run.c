@@ -2,9 +2,11 @@
 
 #include "common/runtime/process.h"
 #include "common/runtime/source.h"
+#include "common/runtime/window/attendant.h"
 #include "libompprof/code/tail_call.h"
 #include "libompprof/model/mutex.h"
 #include "libompprof/model/region.h"
+#include "libompprof/model/window.h"
 #include "libompprof/model/witness.h"
 
 #include <dlfcn.h>
@@ -23,14 +25,6 @@ static void note_lost_runtime(void)
     if (runtime_lost_ns && clock_read_ns(CLOCK_MONOTONIC) - runtime_lost_ns > MOST_EXIT_NS)
         source_note("openmp", SOURCE_TRUNCATED,
                     "the program shut its OpenMP runtime down, and no later construct was seen");
-}
-
-/* Such a worker sleeps in the runtime, so that nothing else writes its ledger. */
-static void release_if_region_ended(struct recorder *other, uint64_t now_ticks)
-{
-    const struct team *team = other->worker_of;
-    if (team && team->end_ticks != TEAM_RUNNING)
-        region_leave_as_worker(other, now_ticks);
 }
 
 static void restart_counts(struct recorder *other)
@@ -62,7 +56,7 @@ static void settle(uint64_t now_ticks)
     for (struct recorder *other = recorders_first(); other; other = other->next) {
         if (other->busy || other->broken)
             continue;
-        release_if_region_ended(other, now_ticks);
+        region_release_if_ended(other, now_ticks);
         if (run_goes_on)
             restart_counts(other);
         else
@@ -88,5 +82,7 @@ bool run_start(struct code_range runtime, const char *blind_spots)
     sample_witnesses.openmp = witness_describe;
     process_on_run_boundary(settle);
     process_report_at_exit();
+    window_listen(recorders_follow_window);
+    attendant_start();
     return true;
 }

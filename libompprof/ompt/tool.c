@@ -2,6 +2,7 @@
 #include "common/base/message.h"
 #include "common/base/text.h"
 #include "common/runtime/process.h"
+#include "common/runtime/window/openmp_control.h"
 #include "libompprof/model/run.h"
 #include "libompprof/ompt/address.h"
 #include "libompprof/ompt/callbacks.h"
@@ -11,6 +12,12 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+
+static int on_control(uint64_t command, uint64_t modifier, void *argument, const void *address)
+{
+    (void)modifier, (void)argument, (void)address;
+    return openmp_control(command);
+}
 
 /* The conditional has the compiler check the function's type. */
 #define CALLBACK(event, type, function)                                                            \
@@ -37,6 +44,7 @@ static const struct {
     CALLBACK(task_create, ompt_callback_task_create_t, on_task_create),
     CALLBACK(dependences, ompt_callback_dependences_t, on_dependences),
     CALLBACK(task_schedule, ompt_callback_task_schedule_t, on_task_schedule),
+    CALLBACK(control_tool, ompt_callback_control_tool_t, on_control),
 };
 
 static int initialize(ompt_function_lookup_t lookup, int device, ompt_data_t *tool_data)

@@ -55,6 +55,21 @@ static void summarise_ranks(struct job_summary *job, const struct profile *profi
     }
 }
 
+static void find_window(struct job_summary *job, const struct profile *profile)
+{
+    enum { MOST_DIFFERENCE_PERCENT = 10 };
+    int64_t least_ns = INT64_MAX, most_ns = 0;
+    FOR_EACH_ROW (rank_row, row, profile, ROWS_RANKS) {
+        int64_t unprofiled_ns = figure_max(row->unprofiled_ns, 0);
+        if (row->rank == OTHER_RANKS)
+            continue;
+        job->run_ns = figure_max(job->run_ns, numbers_sum(row->wall_ns, unprofiled_ns));
+        least_ns = figure_min(least_ns, unprofiled_ns);
+        most_ns = figure_max(most_ns, unprofiled_ns);
+    }
+    job->windows_differ = most_ns - least_ns > job->wall_ns / 100 * MOST_DIFFERENCE_PERCENT;
+}
+
 static void find_missing(struct job_summary *job, const struct profile *profile)
 {
     int64_t expected = 0;
@@ -157,4 +172,5 @@ void job_analyse(struct job_summary *job, const struct profile *profile, struct 
     if (!job->folded_ranks)
         find_missing(job, profile);
     find_programs(job, profile, arena);
+    find_window(job, profile);
 }

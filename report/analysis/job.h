@@ -41,6 +41,8 @@ struct job_summary {
     const struct job_row *row;
     const char *command; /* the lowest rank's */
     int64_t wall_ns;     /* the longest rank's */
+    int64_t run_ns;      /* the same, with the time that was not profiled */
+    bool windows_differ; /* the ranks were profiled for times too different to compare */
     int64_t hosts;       /* unknown if any rank's host is */
     struct time_split time;
     struct spread threads;

@@ -161,6 +161,9 @@ struct findings findings_analyse(const struct analysis *analysis, struct arena *
 
     if (job->present_ranks < job->row->ranks)
         findings.withheld = "Without every rank, the causes of waiting in MPI are not looked for.";
+    else if (job->windows_differ)
+        findings.withheld = "The ranks were profiled for different times, so the causes of waiting "
+                            "in MPI are not looked for.";
     else if (analysis->mpi_wait_ns == UNKNOWN)
         findings.withheld = "This profile does not tell waiting in MPI from transfer.";
     book_crowding(&inquiry);

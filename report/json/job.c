@@ -58,6 +58,7 @@ static json_t *rank_value(const void *item)
         {"rank", value_rank(row->rank)}, {"stands_for", value_number(rank_weight(row))},
         {"host", value_text(row->host)}, {"pid", value_number(row->pid)},
         {"command", value_text(row->command)}, {"wall_s", value_seconds(row->wall_ns)},
+        {"unprofiled_s", value_seconds(row->unprofiled_ns)},
         {"mpi_s", value_seconds(rank->time.state_ns[TIME_MPI])},
         {"init_s", value_seconds(row->init_ns)}, {"finalize_s", value_seconds(row->finalize_ns)},
         {"peak_rss_bytes", value_number(row->peak_rss_bytes)}, {"cores", value_text(row->cores)},

@@ -1,4 +1,5 @@
 /* The job in one line, where its threads' time went, and the findings. */
+#include "common/profile/window.h"
 #include "report/analysis/figures.h"
 #include "report/text/sections.h"
 
@@ -48,6 +49,17 @@ static void write_total(struct page *page, const struct analysis *analysis)
     fputc('\n', page->stream);
 }
 
+static void write_window(struct page *page, const struct job_summary *job)
+{
+    if (strcmp(job->row->end, END_DUMP) == 0)
+        fputs("This is a dump, of the run so far.\n", page->stream);
+    if (job->run_ns > job->wall_ns || job->windows_differ)
+        page_paragraph(page, "",
+                       "Only %s%s of the run's %s was profiled, and the figures are of that.",
+                       job->windows_differ ? "up to " : "", phrase_time(job->wall_ns).text,
+                       phrase_time(job->run_ns).text);
+}
+
 struct bar {
     const char *label, *colour;
     int64_t ns;
@@ -94,6 +106,7 @@ void text_first_screen(struct page *page, const struct analysis *analysis)
 {
     write_header(page, &analysis->job);
     text_incomplete(page, analysis);
+    write_window(page, &analysis->job);
     write_total(page, analysis);
     write_bars(page, analysis);
     text_efficiency(page, analysis);

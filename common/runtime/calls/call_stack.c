@@ -1,8 +1,10 @@
 #include "common/runtime/calls/call_stack.h"
 
 #include "common/runtime/process.h"
+#include "common/runtime/window/window.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -25,7 +27,7 @@ ALWAYS_INLINE void push(struct call_stack *stack, struct open_call call, uint64_
     struct call_arc_record *record = call.arc->record;
     stop_watch(&stack->top->arc->record->self, now_ticks);
     *++stack->top = call;
-    record->calls++;
+    record->calls += !atomic_load_explicit(&window_is_stopped, memory_order_relaxed);
     if (call.arc->first_into_callee->open_calls++ == 0)
         start_watch(&record->total, now_ticks);
     start_watch(&record->self, now_ticks);

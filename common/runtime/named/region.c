@@ -91,12 +91,27 @@ void named_region_switch(struct thread *thread, struct named_region *next)
     named->current = next;
 }
 
+void named_visits_drop(struct thread *thread, size_t kept_count)
+{
+    struct named_thread *named = thread->named;
+    while (named->visit_count > kept_count) {
+        const struct named_region *region = named->visits[--named->visit_count].entered;
+        if (!region)
+            continue;
+        named_region_catch_up(region->record, thread->record);
+        named_region_count_visits(region->record, thread->record->ledger.since_ticks);
+        region->record->open_visits--;
+        region->record->uncounted_visits -= region->record->uncounted_visits > 0;
+    }
+}
+
 void named_region_serve(struct thread *thread, const struct named_path *path)
 {
     if (!thread->named && !(path && named_thread_open(thread)))
         return;
     const struct named_region *current = thread->named->current;
-    thread->named->visit_count = thread->named->unkept_visits = 0;
+    named_visits_drop(thread, 0);
+    thread->named->unkept_visits = 0;
     if (current ? current->path != path || current->served != path : path != NULL)
         named_region_switch(thread, path ? named_region_of(thread, path, path) : NULL);
 }

@@ -21,6 +21,7 @@ struct named_region {
 struct named_visit {
     uint64_t name_hash;
     struct named_region *outer;
+    struct named_region *entered; /* NULL past a limit */
 };
 
 struct named_thread {
@@ -60,6 +61,9 @@ struct named_region *named_region_of(struct thread *thread, const struct named_p
 
 /* As of the ledger's last switch. `next` may be NULL, or the current one. */
 void named_region_switch(struct thread *thread, struct named_region *next);
+
+/* Drops the innermost visits, as of the ledger's last switch. The caller then switches. */
+void named_visits_drop(struct thread *thread, size_t kept_count);
 
 /* Ends all the thread's visits, and has it serve a path, or none. The ledger must be idle or
  * absent, and the caller takes care of thread->after_region_switch. */

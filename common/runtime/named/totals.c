@@ -19,6 +19,7 @@ static void add_region(struct totals *totals, const struct named_region *region,
     if (!begun)
         return;
     named_region_catch_up(region->record, this_thread->record);
+    named_region_count_visits(region->record, this_thread->record->ledger.since_ticks);
     if (region->path->name_hash == name_hash)
         totals->calls += region->record->calls;
     if (region->served && begun->depth <= region->served->depth)
@@ -35,8 +36,7 @@ static struct totals totals_of(struct region_name name, const char *counter)
     struct thread *thread = this_thread;
     if (!thread || !thread->named)
         return totals;
-    struct ledger *ledger = &thread->record->ledger;
-    ledger_switch(ledger, ledger->state, max_u64(clock_ticks(), ledger->since_ticks));
+    ledger_bring_to_now(&thread->record->ledger);
     named_region_switch(thread, thread->named->current);
 
     uint64_t name_hash = region_name_tidy(&name);

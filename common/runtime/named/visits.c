@@ -8,6 +8,7 @@
 #include "common/runtime/process.h"
 #include "common/runtime/sampler/sampler.h"
 #include "common/runtime/source.h"
+#include "common/runtime/window/window.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -56,10 +57,20 @@ static COLD void warn_of_mismatch(struct region_name name, const struct named_re
     errno = program_errno;
 }
 
-static void switch_now(struct thread *thread, struct named_region *next)
+static void count_visit(struct named_region_record *record, uint64_t now_ticks)
 {
-    struct ledger *ledger = &thread->record->ledger;
-    ledger_switch(ledger, ledger->state, max_u64(clock_ticks(), ledger->since_ticks));
+    named_region_count_visits(record, now_ticks);
+    record->open_visits++;
+    if (LIKELY(!window_is_stopped)) {
+        record->calls++;
+    } else {
+        record->uncounted_visits++;
+        record->uncounted_since_ticks = now_ticks;
+    }
+}
+
+static void switch_to(struct thread *thread, struct named_region *next)
+{
     named_region_switch(thread, next);
     if (thread->after_region_switch)
         thread->after_region_switch();
@@ -124,18 +135,18 @@ void named_region_begin(struct region_name name)
         named->unkept_visits++;
         return;
     }
-    named->visits[named->visit_count++] = (struct named_visit){name_hash, named->current};
-
     uint64_t key = hash_add((uintptr_t)named->current, name_hash) | 1;
     struct named_region *region = table_find(&named->steps, key);
     if (UNLIKELY(!region))
         region = add_step(thread, key, name, name_hash);
+    named->visits[named->visit_count++] = (struct named_visit){name_hash, named->current, region};
     if (UNLIKELY(!region))
         return;
     if (!region->record->is_serial)
         region->record->is_serial = runs_serial_code(thread);
-    switch_now(thread, region);
-    region->record->calls++;
+    uint64_t now_ticks = ledger_bring_to_now(&thread->record->ledger);
+    switch_to(thread, region);
+    count_visit(region->record, now_ticks);
 }
 
 void named_region_end(struct region_name name)
@@ -161,6 +172,7 @@ void named_region_end(struct region_name name)
         if (count == 0)
             return;
     }
-    named->visit_count = count - 1;
-    switch_now(thread, named->visits[count - 1].outer);
+    ledger_bring_to_now(&thread->record->ledger);
+    named_visits_drop(thread, count - 1);
+    switch_to(thread, named->visits[count - 1].outer);
 }

@@ -68,7 +68,7 @@ bool deliver_report(struct profile *profile, const struct destination *destinati
     }
     writer->locate(profile);
     profile_normalize(profile);
-    if (setting_is(SETTING_SUMMARY, "on"))
+    if (setting_is(SETTING_SUMMARY, "on") && !destination->dump)
         print_summary(writer, profile);
     return write_files(writer, profile, destination);
 }

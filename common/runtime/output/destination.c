@@ -128,6 +128,10 @@ static void prefix_as_asked(const struct destination *destination, struct prefix
     }
     if (destination->is_early)
         text_append(prefix->path, PATH_MAX, ".early");
+    if (destination->dump)
+        text_append(prefix->path, PATH_MAX, ".dump%d", destination->dump);
+    if (destination->dumps_one_rank)
+        text_append(prefix->path, PATH_MAX, ".rank%d", destination->rank);
 }
 
 void destination_prefix(const struct destination *destination, int choice, struct prefix *prefix)

@@ -19,7 +19,10 @@ struct destination {
     int pid;
     int ranks;
     bool spawned;
-    bool is_early; /* the job is still running, and its own report will follow */
+    bool is_early;       /* the job is still running, and its own report will follow */
+    int dump;            /* its number, from 1, if the report is one */
+    bool dumps_one_rank; /* of several */
+    int rank;
     bool checked;
     bool warned;
 };

@@ -84,6 +84,11 @@ void sampler_begin_run(void)
         sampling->epoch = ++sample_epoch;
 }
 
+void sampler_pause(bool paused)
+{
+    seats_pause(paused);
+}
+
 /* Bounded, since a signal handler may have called exit() in the middle of a walk. */
 static void wait_until_free(const struct seat *seat)
 {
@@ -154,7 +159,9 @@ int sampler_create_thread(thread_creator *create, pthread_t *thread,
     /* With both front libraries loaded, the call comes by twice. */
     int program_errno = errno;
     struct seat *seat =
-        seats_are_open() && routine != start_thread && !is_inside_mpi() ? seat_reserve() : NULL;
+        seats_are_open() && routine != start_thread && !is_inside_mpi() && !surroundings_depth
+            ? seat_reserve()
+            : NULL;
     errno = program_errno;
     if (!seat)
         return create(thread, attributes, routine, argument);

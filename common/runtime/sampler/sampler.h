@@ -9,6 +9,7 @@
 /* For the process's life cycle. Starting reads the settings, and covers the threads that exist. */
 void sampler_start(void);
 void sampler_begin_run(void);
+void sampler_pause(bool paused); /* may come before the start */
 void sampler_stop(void);
 void sampler_detach_child(void);
 
@@ -17,7 +18,7 @@ void sampler_adopt_thread(void);
 
 typedef int thread_creator(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
 
-/* Starts a thread through `create`, and samples it unless it is the MPI's own. */
+/* Starts a thread through `create`, and samples it unless it is the MPI's own or ours. */
 int sampler_create_thread(thread_creator *create, pthread_t *thread,
                           const pthread_attr_t *attributes, void *(*routine)(void *),
                           void *argument) CORE_SYMBOL(sampler_create_thread);

@@ -16,6 +16,7 @@ static struct {
     pthread_mutex_t lock;
     atomic_bool open;
     atomic_bool ran_short;
+    bool paused;
     pthread_key_t exit_key;
     struct seat *_Atomic first;
 } seats;
@@ -87,12 +88,18 @@ static struct seat *seat_of(pid_t thread)
     return seat;
 }
 
+static void arm_triggers(struct seat *seat, pid_t thread)
+{
+    /* A thread that was seen from outside may have gone. */
+    if (seats.open && !seats.paused && !triggers_arm(&seat->triggers, thread) && errno != ESRCH &&
+        errno != EINVAL)
+        seats.ran_short = true;
+}
+
 static void arm(struct seat *seat, pid_t thread)
 {
     seat->thread = thread;
-    /* A thread that was seen from outside may have gone. */
-    if (seats.open && !triggers_arm(&seat->triggers, thread) && errno != ESRCH && errno != EINVAL)
-        seats.ran_short = true;
+    arm_triggers(seat, thread);
 }
 
 static void vacate(struct seat *seat)
@@ -199,6 +206,20 @@ void seats_close(void)
     unlock_seats(&held);
 }
 
+void seats_pause(bool paused)
+{
+    struct held_lock held;
+    lock_seats(&held);
+    seats.paused = paused;
+    for (struct seat *seat = seats.first; seat; seat = seat->next) {
+        pid_t thread = seat->thread;
+        triggers_disarm(&seat->triggers);
+        if (thread)
+            arm_triggers(seat, thread);
+    }
+    unlock_seats(&held);
+}
+
 bool seats_are_open(void)
 {
     return seats.open;
@@ -207,7 +228,7 @@ bool seats_are_open(void)
 void seats_forget(void)
 {
     pthread_mutex_init(&seats.lock, NULL);
-    seats.open = seats.ran_short = false;
+    seats.open = seats.ran_short = seats.paused = false;
     seats.first = this_seat = NULL;
 }
 

@@ -36,6 +36,9 @@ bool seats_open(void);
 void seats_close(void);
 bool seats_are_open(void);
 
+/* Disarms every seat, and those to come, or arms them again. */
+void seats_pause(bool paused);
+
 /* In the child of a fork, which has none of the triggers. */
 void seats_forget(void);
 

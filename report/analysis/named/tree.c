@@ -48,6 +48,8 @@ static void add_times(const struct region_tree *tree, const struct named_region_
     struct region_node *own = region_tree_find(tree, row->region);
     if (own)
         figure_add(&own->times.calls, row->calls);
+    for (struct region_node *node = own; node; node = node->parent)
+        node->was_profiled = true;
     for (struct region_node *node = own; node && region_was_begun_by(tree, node, row);
          node = node->parent) {
         figure_add(&node->times.time_ns, region_row_ns(row));
@@ -85,13 +87,13 @@ struct region_tree region_tree_build(const struct profile *profile, struct arena
     for (size_t index = 0; index < count; index++)
         tree.by_row[index] =
             (struct region_node){.row = &rows[index], .parent = node_of(&tree, rows[index].parent)};
-    for (struct region_node *node = tree.by_row; node < tree.by_row + count; node++) {
-        find_depth(node);
-        if (node->depth)
-            tree.nodes[tree.count++] = node;
-    }
+    for (size_t index = 0; index < count; index++)
+        find_depth(&tree.by_row[index]);
     FOR_EACH_ROW (named_region_thread_row, row, profile, ROWS_NAMED_REGION_THREADS)
         add_times(&tree, row);
+    for (struct region_node *node = tree.by_row; node < tree.by_row + count; node++)
+        if (node->was_profiled)
+            tree.nodes[tree.count++] = node;
     qsort(tree.nodes, tree.count, sizeof(struct region_node *), depth_first);
     return tree;
 }

@@ -17,8 +17,9 @@ struct region_times {
 struct region_node {
     const struct named_region_row *row;
     struct region_node *parent;
-    int64_t depth; /* from 1; 0 if its parents lead nowhere */
-    bool repeats;  /* its name is also further out */
+    int64_t depth;     /* from 1; 0 if its parents lead nowhere */
+    bool repeats;      /* its name is also further out */
+    bool was_profiled; /* otherwise it is not listed, and has no summary */
     struct region_times times;
     struct named_summary *summary; /* of its name */
 };
@@ -46,7 +47,7 @@ int64_t region_row_ns(const struct named_region_thread_row *row);
 #define FOR_EACH_NAME_AROUND(node, tree, region)                                                   \
     for (const struct region_node *node = region_tree_find(tree, region); node;                    \
          node = node->parent)                                                                      \
-        if (!node->repeats)
+        if (!node->repeats && node->summary)
 // NOLINTEND(bugprone-macro-parentheses)
 
 #endif

@@ -82,8 +82,9 @@ TEST(sites_find_modules_in_later_blocks)
 {
     static const struct mpi_site_record sites[] = {
         {.label = {"MPI_A", {64, 1}}, .timing = {9, 0, 4, 200, 10, 60}, .bytes = {7, 11}},
-        {.label = {"MPI_B", {32, 2}}},
-        {.label = {"MPI_C", {16, 0}}},
+        {.label = {"MPI_B", {32, 2}}, .timing = {.calls = 1}},
+        {.label = {"MPI_C", {16, 0}}, .bytes = {0, 1}},
+        {.label = {"MPI_D", {8, 1}}}, /* reset, or called only while the profile was stopped */
         {.timing = {.calls = 1}}, /* not labelled yet */
     };
     static const struct module_record modules[] = {{1, "ab12", "/app"}, {2, "", "/lib.so"}};
@@ -106,7 +107,7 @@ TEST(sites_find_modules_in_later_blocks)
 TEST(each_bar_that_has_messages_gives_a_row)
 {
     static const struct mpi_site_record sites[] = {
-        {.label = {.name = "MPI_Send"}, .messages = {2, 3, [11] = 4}}};
+        {.label = {.name = "MPI_Send"}, .timing = {.calls = 9}, .messages = {2, 3, [11] = 4}}};
     begin_state();
     ADD_BLOCK(RECORD_MPI_SITE, sites);
     const struct mpi_size_row *row = read_rows(ROWS_MPI_SIZES, 3);

@@ -1,0 +1,189 @@
+#include "common/runtime/window/attendant.h"
+
+#include "common/base/message.h"
+#include "common/base/settings.h"
+#include "common/profile/window.h"
+#include "common/runtime/process.h"
+#include "common/runtime/window/window.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { STACK_BYTES = 1 << 20, LONGEST_SLEEP_NS = NS_PER_S };
+
+#define NEVER UINT64_MAX
+
+/* Under window_hold(). The times are monotonic. */
+static struct {
+    struct process_record *process;
+    bool was_started;
+    bool has_stopped; /* on its schedule */
+    uint64_t start_ns;
+    uint64_t stop_ns;
+} attendant;
+
+static bool is_set(enum setting_id id)
+{
+    return setting_value(id)[0] != '\0';
+}
+
+static bool stop_comes_too_early(void)
+{
+    return is_set(SETTING_START_AFTER) && is_set(SETTING_STOP_AFTER) &&
+           setting_ns(SETTING_STOP_AFTER) <= setting_ns(SETTING_START_AFTER);
+}
+
+static void set_schedule(void)
+{
+    uint64_t now_ns = clock_read_ns(CLOCK_MONOTONIC);
+    bool starts = setting_ns(SETTING_START_AFTER) > 0;
+    bool stops = is_set(SETTING_STOP_AFTER) && !stop_comes_too_early();
+    attendant.start_ns = starts ? now_ns + setting_ns(SETTING_START_AFTER) : NEVER;
+    attendant.stop_ns = stops ? now_ns + setting_ns(SETTING_STOP_AFTER) : NEVER;
+    if (starts)
+        window_change(WINDOW_STOP);
+    else if (attendant.has_stopped && !setting_is(SETTING_PAUSED, "on"))
+        window_change(WINDOW_START);
+    attendant.has_stopped = false;
+}
+
+/* Returns how long it may sleep. */
+static uint64_t follow_schedule(void)
+{
+    struct window_hold hold;
+    window_hold(&hold);
+    uint64_t now_ns = clock_read_ns(CLOCK_MONOTONIC);
+    if (now_ns >= attendant.start_ns) {
+        attendant.start_ns = NEVER;
+        window_change(WINDOW_START);
+    }
+    if (now_ns >= attendant.stop_ns) {
+        attendant.stop_ns = NEVER;
+        attendant.has_stopped = true;
+        window_change(WINDOW_STOP);
+    }
+    uint64_t next_ns = min_u64(attendant.start_ns, attendant.stop_ns);
+    window_release(&hold);
+    return min_u64(next_ns - now_ns, LONGEST_SLEEP_NS);
+}
+
+static void serve(uint32_t *request)
+{
+    uint32_t asked = __atomic_load_n(request, __ATOMIC_ACQUIRE);
+    if (asked == REQUEST_STOP)
+        window_change(WINDOW_STOP);
+    else if (asked == REQUEST_START)
+        window_change(WINDOW_START);
+    else if (asked == REQUEST_RESET)
+        window_change(WINDOW_RESET);
+    else if (asked == REQUEST_DUMP)
+        window_expect_dump();
+    __atomic_compare_exchange_n(request, &asked, REQUEST_NONE, false, __ATOMIC_RELEASE,
+                                __ATOMIC_RELAXED);
+}
+
+/* A program whose main thread has called pthread_exit() ends with its last thread. The folder has a
+ * link for each thread, the dead main one included, and two of its own. */
+static bool is_last_thread(void)
+{
+    struct stat tasks;
+    return stat("/proc/self/task", &tasks) != 0 ||
+           (tasks.st_nlink <= 4 && readlink("/proc/self/exe", (char[1]){0}, 1) < 0);
+}
+
+static void *attend(void *argument)
+{
+    struct process_record *process = argument;
+    pthread_setname_np(pthread_self(), "mpiprof");
+    while (process_is_recording() && !is_last_thread()) {
+        uint64_t sleep_ns = follow_schedule();
+        syscall(SYS_futex, &process->request, FUTEX_WAIT, REQUEST_NONE,
+                &(struct timespec){(time_t)(sleep_ns / NS_PER_S), (long)(sleep_ns % NS_PER_S)});
+        serve(&process->request);
+    }
+    process->takes_requests = false;
+    return NULL;
+}
+
+/* The thread inherits the hold's blocked signals. Returns an error number. */
+static int create_thread(size_t stack_bytes)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    if (stack_bytes)
+        pthread_attr_setstacksize(&attributes, stack_bytes);
+    int failure = pthread_create(&(pthread_t){0}, &attributes, attend, attendant.process);
+    pthread_attr_destroy(&attributes);
+    return failure;
+}
+
+static bool is_wanted_by_settings(void)
+{
+    return setting_is(SETTING_PAUSED, "on") || is_set(SETTING_START_AFTER) ||
+           is_set(SETTING_STOP_AFTER);
+}
+
+void attendant_start(void)
+{
+    struct window_hold hold;
+    window_hold(&hold);
+    if (process_is_recording() && !attendant.was_started) {
+        attendant.was_started = true;
+        attendant.process->takes_requests = true;
+        /* A program's large thread-local arrays do not fit, and are copied only if it is needed. */
+        int failure = create_thread(STACK_BYTES);
+        if (failure && is_wanted_by_settings())
+            failure = create_thread(0);
+        if (failure)
+            attendant.process->takes_requests = false;
+        if (failure && is_wanted_by_settings())
+            message_for_job("cannot start a thread (%s), so only the program itself can start or "
+                            "stop the profile.",
+                            strerror(failure));
+    }
+    window_release(&hold);
+}
+
+void attendant_open(struct process_record *process)
+{
+    attendant.process = process;
+    attendant.was_started = attendant.has_stopped = false;
+    if (stop_comes_too_early())
+        message_for_job("MPIPROF_STOP_AFTER is not later than MPIPROF_START_AFTER, and is ignored. "
+                        "Both count from the start of the run.");
+    if (setting_is(SETTING_PAUSED, "on") && !is_set(SETTING_START_AFTER))
+        window_change(WINDOW_STOP);
+    set_schedule();
+    /* The time since the program was loaded has been counted. */
+    if (window_is_stopped)
+        window_change(WINDOW_RESET);
+    if (is_wanted_by_settings())
+        attendant_start();
+}
+
+void attendant_wake(void)
+{
+    int program_errno = errno;
+    uint32_t *request = &attendant.process->request;
+    __atomic_compare_exchange_n(request, &(uint32_t){REQUEST_NONE}, REQUEST_LOOK, false,
+                                __ATOMIC_RELEASE, __ATOMIC_RELAXED);
+    syscall(SYS_futex, request, FUTEX_WAKE, 1);
+    errno = program_errno;
+}
+
+void attendant_begin_run(void)
+{
+    struct window_hold hold;
+    window_hold(&hold);
+    set_schedule();
+    attendant_start();
+    attendant_wake();
+    window_release(&hold);
+}

@@ -1,0 +1,62 @@
+#include "libmpiprof/backend/stopped.h"
+
+#include "libmpiprof/backend/quick_call.h"
+#include "libmpiprof/backend/requests.h"
+#include "libmpiprof/backend/wrappers.h"
+
+enum { CALLS_PER_LOOK = 64 };
+
+/* No function has this number. */
+#define STOPPED_SITE_KEY site_key(UINT16_MAX, NULL)
+
+static atomic_bool is_draining;
+
+static void follow_window(enum window_event event)
+{
+    if (event == WINDOW_STOP) {
+        calls_may_be_quick = false;
+        is_draining = true;
+        mpi_library.reroute(ROUTING_PROFILED, ROUTING_DRAINING);
+    } else if (event == WINDOW_START) {
+        is_draining = false;
+        mpi_library.reroute(ROUTING_DRAINING, ROUTING_PROFILED);
+        mpi_library.reroute(ROUTING_STOPPED, ROUTING_PROFILED);
+    }
+}
+
+void stopped_calls_expect(void)
+{
+    window_listen(follow_window);
+    if (window_is_stopped)
+        follow_window(WINDOW_STOP);
+}
+
+struct mpi_site_record *stopped_call_site(struct thread *thread)
+{
+    struct mpi_site_record *site = site_find(thread, RECORD_MPI_SITE, STOPPED_SITE_KEY);
+    if (!site)
+        site = thread_add_record(thread, RECORD_MPI_SITE, STOPPED_SITE_KEY, sizeof *site);
+    if (!site)
+        return NULL;
+    site->long_call_ticks = UINT64_MAX;
+    /* The table may have no locks, so only a thread that is calling MPI can look at it. */
+    if (is_draining && site->timing.calls % CALLS_PER_LOOK == 0 && !requests_any_active()) {
+        is_draining = false;
+        mpi_library.reroute(ROUTING_DRAINING, ROUTING_STOPPED);
+    }
+    return site;
+}
+
+int wrap_Pcontrol(mpi_word level, mpi_word a1, mpi_word a2, mpi_word a3, mpi_word a4, mpi_word a5)
+{
+    static const enum window_event by_level[] = {WINDOW_STOP, WINDOW_START, WINDOW_RESET,
+                                                 WINDOW_DUMP, WINDOW_DUMP};
+    struct call call;
+    bool counted = call_enter(&call, FUNCTION_Pcontrol, RETURN_ADDRESS);
+    int result = TARGET(Pcontrol, call.target)(level, a1, a2, a3, a4, a5);
+    if (counted)
+        call_leave(&call);
+    if ((uint32_t)level < COUNT_OF(by_level))
+        window_change(by_level[(uint32_t)level]);
+    return result;
+}

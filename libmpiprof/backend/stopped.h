@@ -1,0 +1,16 @@
+/* Follows selective profiling. While that is stopped, most stubs jump straight to the MPI. The
+ * calls that still come keep the books of communicators, files and requests, and count at no site.
+ */
+#ifndef MPIPROF_BACKEND_STOPPED_H
+#define MPIPROF_BACKEND_STOPPED_H
+
+#include "common/runtime/window/window.h"
+#include "libmpiprof/backend/call.h"
+
+/* Once, as the back end opens. */
+void stopped_calls_expect(void);
+
+/* Takes the place of a call's own site. The report leaves it out. NULL when out of memory. */
+struct mpi_site_record *stopped_call_site(struct thread *thread);
+
+#endif
