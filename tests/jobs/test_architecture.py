@@ -21,7 +21,7 @@ MAY_INCLUDE = {
 ONLY_IN = {"mpi.h": "libmpiprof/backend/", "omp-tools.h": "libompprof/"}
 OPENMP_ENTRIES = r"ompt_start_tool|GOMP_\w+|omp_\w+|G?OMP_[\d.]+|MPIPROF_1"
 USER_API = r"mpiprof_(?!core_)\w+"
-COMMON_ENTRIES = (r"dlclose|(pthread|thrd)_create|sigprocmask|pthread_sigmask|"
+COMMON_ENTRIES = (r"__asan_default_options|dlclose|(pthread|thrd)_create|(pthread_sig|sigproc)mask|"
                   r"sigaction|(__sysv_)?signal|"
                   r"__cyg_profile_func_(enter|exit)|" + USER_API)
 EXPORTS = {

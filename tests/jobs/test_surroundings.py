@@ -71,8 +71,9 @@ def test_its_own_allocator_and_names_of_our_libraries(job, build, mpi):
     assert only(report["sources"], name="topology")["status"] == "measured"
 
 
-def test_a_sanitizer_that_is_linked_statically(job, build):
-    program = build("mpi/ring.c", MPICH, "-fsanitize=address", "-static-libasan")
+@pytest.mark.parametrize("flags", [[], ["-static-libasan"]], ids=["shared", "static"])
+def test_address_sanitizer(job, build, flags):
+    program = build("mpi/ring.c", MPICH, "-fsanitize=address", *flags)
     report = job.profile(*MPICH.launch(2), program, ASAN_OPTIONS="detect_leaks=0")
     assert by_name(report, "calls")["Send"] == 10
 
