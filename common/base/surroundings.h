@@ -12,7 +12,7 @@
 
 struct surroundings {
     int error_number;
-    unsigned floating_point;
+    uint64_t floating_point;
     int cancel_state;
     locale_t locale;
     sigset_t blocked;
