@@ -115,6 +115,7 @@ def test_time_in_a_library_names_the_programs_line(job, build):
     assert hottest["caller"]["line"] == line_of(STACKS, "copy")
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize("rate", [50, 2000])
 def test_the_rate_sets_the_count_and_not_the_time(job, build, perf_events, rate):
     samples = stacks_case(job, build, "plain", MPIPROF_SAMPLE_RATE=rate)
@@ -128,6 +129,7 @@ def test_a_rate_of_zero_is_off_and_not_zero(job, build):
     assert only(job.report()["sources"], name="samples")["status"] == "off"
 
 
+@pytest.mark.alone
 def test_an_old_kernel_is_sampled_by_a_perf_event(job, build, perf_events):
     samples = stacks_case(job, build, "plain", "setarch", "--uname-2.6")
     assert samples["clock"] == "user"

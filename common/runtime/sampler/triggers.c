@@ -109,6 +109,7 @@ static bool arm_timer(struct triggers *triggers, pid_t thread)
     clockid_t clock = (clockid_t)(~(unsigned)thread << 3 | PER_THREAD_SCHEDULER_CLOCK);
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL};
     event._sigev_un._tid = thread;
+    event.sigev_value.sival_ptr = triggers;
     triggers->has_timer = syscall(SYS_timer_create, clock, &event, &triggers->timer) == 0;
 
     /* The kernel looks at the timer once a tick. With this first delay, even a thread that lives
@@ -171,7 +172,7 @@ static bool comes_from(const struct perf_trigger *trigger, const siginfo_t *sign
 
 struct sample_weight triggers_weigh(const struct triggers *triggers, const siginfo_t *signal)
 {
-    if (triggers->has_timer && signal->si_code == SI_TIMER && signal->si_timerid == triggers->timer)
+    if (triggers->has_timer && signal->si_code == SI_TIMER && signal->si_ptr == triggers)
         return (struct sample_weight){
             .samples = 1, .time_ns = plan.period_ns * (1 + (uint64_t)signal->si_overrun)};
     if (comes_from(&triggers->clock, signal))

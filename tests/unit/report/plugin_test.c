@@ -15,9 +15,10 @@ TEST(floating_point_traps_neither_fire_nor_change)
     REQUIRE(stream);
     feclearexcept(FE_ALL_EXCEPT);
     feenableexcept(FE_ALL_EXCEPT);
+    int enabled = fegetexcept(); /* none, on most aarch64 machines */
     bool written = mpiprof_profile_writer.write_report(&profile, "run.json", stream);
     int traps = fedisableexcept(FE_ALL_EXCEPT), raised = fetestexcept(FE_ALL_EXCEPT);
-    CU_ASSERT(written && traps == FE_ALL_EXCEPT && raised == 0);
+    CU_ASSERT(written && traps == enabled && raised == 0);
     fclose(stream);
     profile_release(&profile);
 }
