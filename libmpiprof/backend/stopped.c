@@ -47,16 +47,18 @@ struct mpi_site_record *stopped_call_site(struct thread *thread)
     return site;
 }
 
-int wrap_Pcontrol(mpi_word level, mpi_word a1, mpi_word a2, mpi_word a3, mpi_word a4, mpi_word a5)
+int wrap_Pcontrol(mpi_word word0, mpi_word word1, mpi_word word2, mpi_word word3, mpi_word word4,
+                  mpi_word word5)
 {
     static const enum window_event by_level[] = {WINDOW_STOP, WINDOW_START, WINDOW_RESET,
                                                  WINDOW_DUMP, WINDOW_DUMP};
+    uint32_t level = (uint32_t)word0;
     struct call call;
     bool counted = call_enter(&call, FUNCTION_Pcontrol, RETURN_ADDRESS);
-    int result = TARGET(Pcontrol, call.target)(level, a1, a2, a3, a4, a5);
+    int result = TARGET(Pcontrol, call.target)(word0, word1, word2, word3, word4, word5);
     if (counted)
         call_leave(&call);
-    if ((uint32_t)level < COUNT_OF(by_level))
-        window_change(by_level[(uint32_t)level]);
+    if (level < COUNT_OF(by_level))
+        window_change(by_level[level]);
     return result;
 }

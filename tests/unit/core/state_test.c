@@ -85,7 +85,7 @@ TEST(sites_find_modules_in_later_blocks)
         {.label = {"MPI_B", {32, 2}}, .timing = {.calls = 1}},
         {.label = {"MPI_C", {16, 0}}, .bytes = {0, 1}},
         {.label = {"MPI_D", {8, 1}}}, /* reset, or called only while the profile was stopped */
-        {.timing = {.calls = 1}}, /* not labelled yet */
+        {.timing = {.calls = 1}},     /* not labelled yet */
     };
     static const struct module_record modules[] = {{1, "ab12", "/app"}, {2, "", "/lib.so"}};
     begin_state();
