@@ -57,6 +57,16 @@ def test_one_rank_s_useless_folder_does_not_hold_up_the_merge(job, build, mpi):
     assert by_name(job.report(), "calls")["Send"] == 10 and leftovers(job) == []
 
 
+@pytest.mark.parametrize("paused", [0, 1])
+def test_a_rank_that_is_switched_off_does_not_hold_up_the_merge(job, build, mpi, paused):
+    first, second = (["env", f"MPIPROF_PAUSED={'on' if rank == paused else 'off'}",
+                      build(RING, mpi)] for rank in range(2))
+    job.preloaded(*mpi.launch(1), *first, ":", "-np", 1, *second)
+    report = job.report()
+    assert (report["job"]["end"], report["job"]["missing_ranks"]) == ("finalize", [])
+    assert by_name(report, "calls")["Send"] == 5 and leftovers(job) == []
+
+
 @pytest.mark.parametrize("planted", ["mkdir -m 777", "ln -s $PWD"], ids=["open", "link"])
 def test_a_default_folder_that_others_could_use_is_refused(job, build, planted):
     outcome = with_mounts(job, f"mount -t tmpfs tmpfs /dev/shm; {planted} /dev/shm/mpiprof-0",
