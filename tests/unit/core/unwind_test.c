@@ -57,6 +57,7 @@ static void compare_inside_handler(int number)
 ISOLATED_TEST(a_walk_agrees_with_backtrace_through_a_signal_frame)
 {
     REQUIRE(process_start());
+    backtrace(&(void *){NULL}, 1); /* which loads a library the first time */
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = compare_inside_handler}, NULL);
     raise(SIGUSR1);
 }
