@@ -5,6 +5,9 @@
 /* How far a cause is followed out of a function that the others run too. */
 enum { MOST_CALLERS = 4 };
 
+/* Less may be chance: ten samples at the usual rate. */
+#define LEAST_NOTABLE_NS 40e6
+
 struct excess {
     const struct code_function *function;
     const struct code_line *line; /* NULL for the whole function */
@@ -131,4 +134,13 @@ struct phrase phrase_late_code(const struct late_code *code)
 {
     struct source_place place = code_line_place(code->line);
     return place.file ? phrase_place(&place) : phrase_code(code->line->function);
+}
+
+void say_code_on_cpu(const struct late_code *code, double delay_ns, struct finding *finding)
+{
+    if (!code->line || code->function_ns < fmax(delay_ns / 25, LEAST_NOTABLE_NS))
+        return;
+    finding->cause_place = code_line_place(code->line);
+    SAY(finding, " Samples put %s of the delay in %s.", phrase_span(code->function_ns).text,
+        phrase_late_code(code).text);
 }

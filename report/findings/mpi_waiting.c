@@ -216,13 +216,14 @@ static const struct call_summary *busiest_site(const struct inquiry *inquiry,
 }
 
 static void say_extra_work(const struct inquiry *inquiry, const struct lateness *lateness,
-                           struct finding *finding)
+                           double delay_ns, struct finding *finding)
 {
     struct late_code code = late_code_find(inquiry, weight_of_sample,
                                            &(struct contrast){inquiry->loads, lateness, true});
     const char *they = lateness->waiter_count > 1 ? "they do" : "it does";
-    double least_ns = telling_cpu_ns(inquiry, lateness->culprit, lateness->wait_ns);
-    double in_mpi_ns = fmax(code.function_ns, least_ns / 2);
+    double least_ns = telling_cpu_ns(inquiry, lateness->culprit, delay_ns);
+    /* A site's time is wall time, so a lack of CPUs does not excuse a small one. */
+    double in_mpi_ns = fmax(code.function_ns, fmax(lateness->wait_ns, lateness->excess_ns) / 4);
     const struct call_summary *site = busiest_site(inquiry, lateness, &in_mpi_ns);
     bool sampled = inquiry->analysis->samples.measured;
     bool on_cpu =
@@ -251,14 +252,16 @@ static void say_extra_work(const struct inquiry *inquiry, const struct lateness 
             finding->cause_place = code_line_place(code.line);
             SAY(finding, ", most of all in %s.", phrase_late_code(&code).text);
         } else {
-            SAY(finding, sampled ? ", off the CPU: asleep, in I/O or without a core."
+            SAY(finding, sampled ? ", mostly off the CPU: asleep, in I/O or without a core."
                                  : "; without samples, its code is unknown.");
+            say_code_on_cpu(&code, lateness->excess_ns, finding);
         }
     }
 }
 
 struct gains {
     double by_sharing_ns, by_removing_ns;
+    bool in_turns; /* no rank has more work in all, so there is none to hand over */
 };
 
 /* Sharing the work out brings every rank to the mean. Removing it ends the waiters' wait, but
@@ -281,7 +284,7 @@ static struct gains gains_of(const struct inquiry *inquiry, const struct loss *l
     double sharing_ns = share * waited_ns / (double)job->present_ranks;
     double removing_ns = fmin(share * lateness->wait_ns,
                               fmin(share, 1) * ((double)job->wall_ns - inquiry->typical_busy_ns));
-    return (struct gains){sharing_ns, fmax(sharing_ns, removing_ns)};
+    return (struct gains){sharing_ns, fmax(sharing_ns, removing_ns), !is_busier(lateness)};
 }
 
 static struct gains explain_wait(const struct inquiry *inquiry, const struct loss *loss,
@@ -304,7 +307,9 @@ static struct gains explain_wait(const struct inquiry *inquiry, const struct los
         lateness.waiter_count > 1 ? "" : "s", phrase_span(lateness.wait_ns).text,
         spins ? ", polling," : "", key->name, phrase_where(&key->place).text);
     say_chain(inquiry, &lateness, finding);
-    say_extra_work(inquiry, &lateness, finding);
+    say_extra_work(inquiry, &lateness,
+                   is_pooled(loss) ? fmax(lateness.wait_ns, lateness.excess_ns) : lateness.wait_ns,
+                   finding);
     if (is_pooled(loss))
         SAY(finding, " With shorter waits for it at other sites, that costs %s.",
             phrase_span(loss->cost_ns).text);
@@ -316,7 +321,8 @@ static void explain_late_partner(const struct inquiry *inquiry, const struct los
 {
     struct gains gains = explain_wait(inquiry, loss, finding);
     finding->gain_ns = figure_of(gains.by_removing_ns);
-    SAY(finding, " Try to %s, or to share that work out (%s).", remedy,
+    SAY(finding, " Try to %s, or to %s (%s).", remedy,
+        gains.in_turns ? "even out each step's work" : "share that work out",
         phrase_span(gains.by_sharing_ns).text);
 }
 
@@ -337,6 +343,9 @@ void explain_collective_imbalance(const struct inquiry *inquiry, const struct lo
 {
     struct gains gains = explain_wait(inquiry, loss, finding);
     finding->gain_ns = figure_of(gains.by_sharing_ns);
-    SAY(finding, " Try to share that work out, or to remove it (%s).",
-        phrase_span(gains.by_removing_ns).text);
+    if (gains.in_turns)
+        SAY(finding, " Try to even out each step's work, or to synchronise less often.");
+    else
+        SAY(finding, " Try to share that work out, or to remove it (%s).",
+            phrase_span(gains.by_removing_ns).text);
 }

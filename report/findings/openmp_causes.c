@@ -25,10 +25,28 @@ static double weight_outside_regions(const struct sample_row *row, const void *c
     return row->rank == load->row->rank && row->thread == 0 && !row->region_module;
 }
 
+static void explain_narrow_team(const struct inquiry *inquiry, const struct loss *loss,
+                                struct finding *finding)
+{
+    const struct team *team = loss->largest->subject;
+    SAY(finding,
+        "Workers are idle for %s while the region in %s runs on %s%s of the %s%s. Try giving it "
+        "all of them: see its num_threads and if clauses.",
+        phrase_span(loss->cost_ns).text, phrase_place(&finding->place).text,
+        team->region->least_threads < team->region->most_threads ? "as few as " : "",
+        phrase_count(team->region->least_threads).text,
+        phrase_count_of(figure_of(team->load->threads), "thread").text,
+        of_rank(inquiry, team->load).text);
+}
+
 void explain_serial_code(const struct inquiry *inquiry, const struct loss *loss,
                          struct finding *finding)
 {
     const struct booking *largest = loss->largest;
+    if (largest->subject && construct_is_region(largest->key.name)) {
+        explain_narrow_team(inquiry, loss, finding);
+        return;
+    }
     if (largest->subject) {
         SAY(finding, "Threads wait %s while one runs the single construct in %s",
             phrase_span(loss->cost_ns).text, phrase_place(&largest->key.place).text);
@@ -44,8 +62,11 @@ void explain_serial_code(const struct inquiry *inquiry, const struct loss *loss,
         name_code(&code, 0, ", most of all in", finding);
     else if (inquiry->analysis->samples.measured)
         SAY(finding, ", mostly off the CPU: asleep, in I/O or without a core");
+    SAY(finding, ".");
+    if (!on_cpu)
+        say_code_on_cpu(&code, largest->saving_ns, finding);
     finding->place = finding->cause_place;
-    SAY(finding, ". Try making that code parallel.");
+    SAY(finding, " Try making that code parallel.");
 }
 
 struct laggard {
@@ -86,10 +107,22 @@ static double weight_in_team(const struct sample_row *row, const void *context)
     return row->thread == laggard->row->thread ? 1 : -1 / fmax(laggard->team->threads - 1, 1);
 }
 
-static const char *remedy_for_uneven(const char *kind)
+static bool team_has(const struct team *team, const char *kind)
 {
-    if (strcmp(kind, "sections") == 0)
+    for (size_t index = 0; index < team->count; index++)
+        if (strcmp(team->rows[index]->kind, kind) == 0)
+            return true;
+    return false;
+}
+
+/* The waiting at the end of a combined construct is its region's. */
+static const char *remedy_for_uneven(const struct team *team, const char *kind)
+{
+    if (strcmp(kind, "sections") == 0 ||
+        (construct_is_region(kind) && team_has(team, "sections") && !team_has(team, "loop")))
         return "Try sections of equal length, or tasks.";
+    if (strcmp(kind, "barrier") == 0)
+        return "Try sharing out the work before it, or schedule(dynamic) if that is a loop.";
     return "Try schedule(dynamic) on its loop, or another division of the work.";
 }
 
@@ -106,6 +139,7 @@ void explain_openmp_imbalance(const struct inquiry *inquiry, const struct loss *
         struct late_code code = late_code_find(inquiry, weight_of_team, laggard.team);
         name_code(&code, telling_cpu_ns(inquiry, largest->load, wait_ns), ". They spend most in",
                   finding);
+        SAY(finding, ".");
     } else {
         finding->cause_thread = laggard.row->thread;
         SAY(finding, " for thread %s%s", phrase_number(laggard.row->thread).text,
@@ -113,10 +147,13 @@ void explain_openmp_imbalance(const struct inquiry *inquiry, const struct loss *
         if (laggard.work_ratio >= 1.05)
             SAY(finding, ", which works %.1f times the mean", laggard.work_ratio);
         struct late_code code = late_code_find(inquiry, weight_in_team, &laggard);
-        name_code(&code, telling_cpu_ns(inquiry, largest->load, wait_ns), ", above all in",
-                  finding);
+        double least_ns = telling_cpu_ns(inquiry, largest->load, wait_ns);
+        name_code(&code, least_ns, ", above all in", finding);
+        SAY(finding, ".");
+        if (code.function_ns < least_ns)
+            say_code_on_cpu(&code, wait_ns, finding);
     }
-    SAY(finding, ". %s", remedy_for_uneven(largest->key.name));
+    SAY(finding, " %s", remedy_for_uneven(laggard.team, largest->key.name));
 }
 
 void explain_small_regions(const struct inquiry *inquiry, const struct loss *loss,

@@ -111,16 +111,57 @@ static void book_team(struct inquiry *inquiry, const struct team *team, double *
     }
 }
 
-/* Workers are idle while the first thread is outside regions: in MPI, or in serial code. */
-static void book_idle(struct inquiry *inquiry, const struct load *load, double idle_ns,
-                      double mpi_in_regions_ns)
+/* The time of the rank's threads that the team's region ran without. */
+static double left_out_ns(const struct team *team)
+{
+    const struct region_row *region = team->region;
+    if (!region || region->least_threads < 1 ||
+        (double)region->least_threads >= team->load->threads)
+        return 0;
+    double used_ns = (double)region->work_ns + (double)region->synchronisation_ns +
+                     (double)region->imbalance_ns + (double)region->limited_ns +
+                     (double)region->management_ns + (double)region->mpi_ns;
+    return fmax(team->load->threads * (double)region->elapsed_ns - used_ns, 0);
+}
+
+/* Divides up to `idle_ns` among one load's regions as they left threads out. Returns how much. */
+static double book_narrow_teams(struct inquiry *inquiry, const struct teams *teams, double idle_ns)
+{
+    const struct team *end = teams->items + teams->count;
+    double all_ns = 0;
+    for (const struct team *team = teams->items; team < end; team++)
+        all_ns += left_out_ns(team);
+    double share = fmin(fmax(idle_ns, 0) / fmax(all_ns, 1), 1);
+    for (const struct team *team = teams->items; team < end; team++) {
+        double cost_ns = share * left_out_ns(team);
+        if (cost_ns <= 0)
+            continue;
+        const struct region_row *region = team->region;
+        struct group_key key = {
+            region->kind, UNKNOWN,
+            place_of(inquiry->analysis->profile, region->module, region->offset)};
+        inquiry_book(inquiry,
+                     (struct booking){SERIAL_CODE, key, team->load, cost_ns,
+                                      cost_ns / team->load->threads / team->load->ranks, team});
+    }
+    return share * all_ns;
+}
+
+/* Workers are idle while the first thread is outside regions, in MPI or in serial code. Any more
+ * idleness is in regions that do not use them. */
+static void book_idle(struct inquiry *inquiry, const struct load *load, const struct teams *teams,
+                      double idle_ns, double mpi_in_regions_ns)
 {
     const struct openmp_thread_row *first =
         profile_find(inquiry->analysis->profile, ROWS_OPENMP_THREADS,
                      &(struct openmp_thread_row){.rank = load->row->rank});
     double outside_ns = load->wall_ns - (first ? (double)first->in_regions_ns / load->ranks : 0);
     double mpi_outside_ns = fmax(load->mpi_ns - mpi_in_regions_ns / load->ranks, 0) / load->callers;
-    double held_ns = fmin(load->idle_ns * mpi_outside_ns / fmax(outside_ns, 1), idle_ns);
+    double inside_ns = fmin(load->idle_ns - (load->threads - 1) * outside_ns, idle_ns);
+    double narrow_ns = book_narrow_teams(inquiry, teams, inside_ns * load->ranks) / load->ranks;
+    idle_ns -= narrow_ns;
+    double held_ns =
+        fmin((load->idle_ns - narrow_ns) * mpi_outside_ns / fmax(outside_ns, 1), idle_ns);
     account_of(inquiry, load)->held_ns += held_ns;
     double serial_ns = idle_ns - held_ns;
     inquiry_book(inquiry, (struct booking){SERIAL_CODE, NOWHERE, load, serial_ns * load->ranks,
@@ -131,14 +172,15 @@ void book_openmp(struct inquiry *inquiry)
 {
     struct teams teams = teams_gather(inquiry);
     size_t next = 0;
-    for (size_t index = 0; index < inquiry->loads->count; index++) {
+    for (size_t index = 0; teams.items && index < inquiry->loads->count; index++) {
         const struct load *load = &inquiry->loads->items[index];
         double mpi_in_regions_ns = 0, idle_ns = load->idle_ns * load->ranks;
-        for (; next < teams.count && teams.items[next].load == load; next++) {
+        struct teams own = {teams.items + next, 0};
+        for (; next < teams.count && teams.items[next].load == load; next++, own.count++) {
             const struct team *team = &teams.items[next];
             book_team(inquiry, team, &idle_ns);
             mpi_in_regions_ns += team->region ? (double)team->region->mpi_ns : 0;
         }
-        book_idle(inquiry, load, idle_ns / load->ranks, mpi_in_regions_ns);
+        book_idle(inquiry, load, &own, idle_ns / load->ranks, mpi_in_regions_ns);
     }
 }

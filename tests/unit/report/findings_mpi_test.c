@@ -60,6 +60,40 @@ TEST(a_function_that_all_run_yields_to_the_caller_that_only_the_late_rank_comes_
     CU_ASSERT(finds(0, 1, (struct expected){"late_sender", 12, 0, 4, 4, "in f41 (job.c:41)"}));
 }
 
+TEST(a_late_rank_that_seldom_gets_a_cpu_still_has_its_code_named)
+{
+    build_job(2, 1);
+    build_message(0, 1, 4);
+    build_work(31, 0, 0, 0, 0.5);
+    CU_ASSERT(finds(0, 1,
+                    (struct expected){"late_sender", 12, 0, 4, 4,
+                                      "without a core. Samples put 500 ms of the delay in f31"}));
+}
+
+TEST(an_mpi_call_is_the_cause_only_if_it_explains_much_of_the_delay)
+{
+    for (int long_call = 0; long_call < 2; long_call++) {
+        build_job(2, 1);
+        build_message(0, 1, 4);
+        build_calls((struct calls){"MPI_Pack", 14, 0, long_call ? 3 : 0.6, .manner = "short"});
+        build_calls((struct calls){"MPI_Pack", 14, 1, PROMPT_S, .manner = "short"});
+        CU_ASSERT(finds(0, 1,
+                        (struct expected){"late_sender", 12, 0, 4, 4,
+                                          long_call ? "3.00 s in MPI_Pack" : "is busy for"}));
+    }
+}
+
+TEST(ranks_that_take_turns_to_be_late_have_no_work_to_hand_over)
+{
+    build_job(2, 1);
+    build_barrier((double[]){3, 0});
+    build_calls((struct calls){"MPI_Barrier", 22, 0, PROMPT_S, .peer = ALL});
+    build_calls((struct calls){"MPI_Barrier", 22, 1, 3, .peer = ALL});
+    CU_ASSERT(finds(
+        0, 2,
+        (struct expected){"collective_imbalance", 20, 1, 3, 1.5, "even out each step's work"}));
+}
+
 TEST(a_wait_is_followed_through_a_chain)
 {
     build_job(4, 1);
@@ -109,6 +143,17 @@ TEST(short_waits_for_one_rank_at_many_sites_are_one_finding)
     CU_ASSERT(finds(0, 1,
                     (struct expected){"collective_imbalance", 7, 1, 4.2, 2.1,
                                       "at other sites, that costs 4.20 s"}));
+}
+
+TEST(a_few_samples_do_not_explain_the_waits_at_many_sites)
+{
+    build_job(2, 1);
+    for (int line = 1; line <= 40; line++) {
+        build_calls((struct calls){"MPI_Barrier", line, 0, line == 7 ? 0.11 : 0.1, .peer = ALL});
+        build_calls((struct calls){"MPI_Barrier", line, 1, PROMPT_S, .peer = ALL});
+    }
+    build_work(45, 0, 1, 0, 0.03);
+    CU_ASSERT(finds(0, 1, (struct expected){"collective_imbalance", 7, 1, 4, 2, "off the CPU"}));
 }
 
 TEST(folded_ranks_cost_what_they_would_if_listed)

@@ -26,6 +26,54 @@ TEST(an_uneven_loop_names_its_thread_and_code)
                   "for thread 2, which works 1.4 times the mean, above all in f61 (job.c:61)"}));
 }
 
+TEST(a_thread_that_seldom_gets_a_cpu_still_has_its_code_named)
+{
+    build_job(1, 2);
+    build_construct("loop", 52, 0, 1, 6, 4);
+    build_construct("loop", 52, 1, 1, 10, 0);
+    build_work(61, 0, 0, 1, 0.5);
+    build_region(1, 10, 0);
+    CU_ASSERT(finds(
+        0, 1, (struct expected){"openmp_imbalance", 52, 0, 4, 2, "500 ms of the delay in f61"}));
+    build_job(1, 2);
+    build_work(30, 0, 0, 0, 0.2);
+    build_region(1, 6, 0);
+    CU_ASSERT(
+        finds(0, 1, (struct expected){"serial_code", 30, 0, 4, 2, "200 ms of the delay in f30"}));
+}
+
+TEST(the_remedy_for_uneven_threads_fits_the_construct)
+{
+    build_job(1, 2);
+    build_construct("barrier", 52, 1, 1, 0, 4);
+    build_region(1, 10, 0);
+    CU_ASSERT(
+        finds(0, 1, (struct expected){"openmp_imbalance", 52, 0, 4, 2, "the work before it"}));
+    build_job(1, 2);
+    build_construct("sections", 52, 1, 1, 6, 0);
+    build_construct("parallel", REGION_LINE, 1, 0, 0, 4);
+    build_region(1, 10, 0);
+    CU_ASSERT(
+        finds(0, 1, (struct expected){"openmp_imbalance", REGION_LINE, 0, 4, 2, "Try sections"}));
+}
+
+TEST(workers_that_a_region_leaves_out_are_idle_at_that_region)
+{
+    build_job(1, 4);
+    built.thread_count = 2;
+    build_region(1, 8, 0);
+    for (; built.thread_count < 4; built.thread_count++) {
+        struct thread_row *row = &built.threads[0][built.thread_count];
+        row->idle_ns = row->useful_ns;
+        row->useful_ns = 0;
+    }
+    CU_ASSERT(finds(
+        0, 2,
+        (struct expected){"serial_code", REGION_LINE, 0, 16, 4, "runs on 2 of the 4 threads"}));
+    CU_ASSERT(finds(
+        1, 2, (struct expected){"serial_code", UNKNOWN, 0, 6, 1.5, "outside parallel regions"}));
+}
+
 TEST(the_barrier_after_a_contended_lock_is_part_of_its_cost)
 {
     build_job(1, 2);
