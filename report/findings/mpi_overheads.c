@@ -160,6 +160,19 @@ void explain_tiny_io(const struct inquiry *inquiry, const struct loss *loss,
         phrase_span(loss->cost_ns).text);
 }
 
+/* Waiting in MPI-IO is not measured, but a collective call that one rank gets through far sooner
+ * than another suggests it. */
+static bool may_be_waiting(const struct call_summary *site)
+{
+    static const char *const collectives[] = {"_all",  "_ordered",  "_open",    "_close",
+                                              "_sync", "_set_view", "_set_size"};
+    bool is_collective = false;
+    for (size_t index = 0; index < COUNT_OF(collectives); index++)
+        is_collective |= strstr(site->key->name, collectives[index]) != NULL;
+    return is_collective && site->time.min > 0 && site->time.min < site->time.max / 2 &&
+           site->time.min_rank != OTHER_RANKS;
+}
+
 void explain_slow_io(const struct inquiry *inquiry, const struct loss *loss,
                      struct finding *finding)
 {
@@ -170,7 +183,14 @@ void explain_slow_io(const struct inquiry *inquiry, const struct loss *loss,
     if (bytes_at(site) > 0)
         SAY(finding, ", at %s/s for each rank",
             phrase_bytes(figure_of(1e9 * bytes_at(site) / (double)site->time_ns)).text);
-    SAY(finding, ". Try doing it less often, with nonblocking calls, or on a faster file system.");
+    if (may_be_waiting(site))
+        SAY(finding,
+            ". Much of that may be waiting for rank %s, which spends only %s there. Try to get it "
+            "there sooner.",
+            phrase_number(site->time.min_rank).text, phrase_time(site->time.min).text);
+    else
+        SAY(finding,
+            ". Try doing it less often, with nonblocking calls, or on a faster file system.");
 }
 
 void explain_idle_during_mpi(const struct inquiry *inquiry, const struct loss *loss,

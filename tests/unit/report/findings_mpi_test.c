@@ -209,6 +209,20 @@ TEST(io_is_tiny_or_slow)
     CU_ASSERT(finds(1, 2, (struct expected){"slow_io", 12, 0, 2, 2, "5.00 MiB/s"}));
 }
 
+TEST(collective_io_that_one_rank_gets_through_quickly_may_be_waiting)
+{
+    const char *names[] = {"MPI_File_write", "MPI_File_write_all", "MPI_File_close"};
+    for (size_t index = 0; index < COUNT_OF(names); index++) {
+        build_job(2, 1);
+        build_calls((struct calls){names[index], 12, 0, 4, .manner = "short"});
+        build_calls((struct calls){names[index], 12, 1, 1, .manner = "short"});
+        const struct findings *findings = &built_analysis()->findings;
+        CU_ASSERT(findings->count == 1 &&
+                  (strstr(findings->items->text, "may be waiting for rank 1") != NULL) ==
+                      (index > 0));
+    }
+}
+
 TEST(no_cause_is_named_with_a_rank_missing_or_the_job_unfinished)
 {
     build_job(2, 1);
