@@ -28,6 +28,9 @@ static int print_help(void)
          "Options:");
     usage_print_option("--other-hosts", "Also remove files that were written on other hosts or in "
                                         "other containers. Be sure that their jobs have ended.");
+    puts("\nExamples:\n"
+         "  mpiprof clean\n"
+         "  mpiprof clean states --other-hosts");
     return usage_finish_printing();
 }
 

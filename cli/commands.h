@@ -14,5 +14,6 @@ int command_status(int argc, char **argv);
 int command_control(int argc, char **argv);
 int command_recover(int argc, char **argv);
 int command_clean(int argc, char **argv);
+int command_doctor(int argc, char **argv);
 
 #endif

@@ -22,6 +22,7 @@ static const struct {
     {"control", command_control, "Start, stop, reset or dump the profile of a running job"},
     {"recover", command_recover, "Write the report of a job that died, or is still running"},
     {"clean", command_clean, "Remove the state files that dead jobs left"},
+    {"doctor", command_doctor, "Say what will work on this machine, or for a program"},
 };
 
 static int print_help(void)

@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/output.h"
+#include "cli/progress.h"
 #include "cli/usage.h"
 #include "common/base/message.h"
 #include "common/base/plugin.h"
@@ -58,6 +59,7 @@ static int add_input(struct merger *merger, struct input *input, const char *giv
 
 static bool write_sum(struct merger *merger, const struct prefix *prefix)
 {
+    progress_say("writing the report");
     char fault[256], stem[PATH_MAX];
     const char *problem = fault;
     const struct profile_writer *writer = NULL;
@@ -70,6 +72,7 @@ static bool write_sum(struct merger *merger, const struct prefix *prefix)
         return false;
     }
     bool written = publish_report(prefix, writer, &merger->sum, stem);
+    progress_clear();
     if (written)
         message_print("the report is in %s.txt", stem);
     else
@@ -77,18 +80,20 @@ static bool write_sum(struct merger *merger, const struct prefix *prefix)
     return written;
 }
 
-static int merge(char **profiles, const struct prefix *prefix)
+static int merge(char **profiles, size_t count, const struct prefix *prefix)
 {
     struct merger merger;
     merger_init(&merger);
     int status = EXIT_SUCCESS;
-    for (; *profiles && status == EXIT_SUCCESS; profiles++) {
+    for (size_t index = 0; index < count && status == EXIT_SUCCESS; index++) {
+        progress_show("profile", index, count);
         struct input input;
-        status = add_input(&merger, &input, *profiles, prefix);
+        status = add_input(&merger, &input, profiles[index], prefix);
         input_close(&input);
     }
     if (status == EXIT_SUCCESS && !write_sum(&merger, prefix))
         status = EXIT_FAILURE;
+    progress_clear();
     merger_release(&merger);
     return status;
 }
@@ -115,5 +120,5 @@ int command_merge(int argc, char **argv)
         return usage_error("merge", "give -o PREFIX, the name of the files to write");
     if (optind == argc)
         return usage_error("merge", "give the profiles, the .json files that the jobs wrote");
-    return merge(argv + optind, &prefix);
+    return merge(argv + optind, (size_t)(argc - optind), &prefix);
 }

@@ -20,6 +20,9 @@ static int print_help(void)
                        "Write PREFIX.txt and PREFIX.json, in place of the job's own names. "
                        "Older jobs get PREFIX.2 and so on.");
     usage_print_option("--job NUMBER", JOB_OPTION_HELP);
+    puts("\nExamples:\n"
+         "  mpiprof recover\n"
+         "  mpiprof recover states -o died");
     return usage_finish_printing();
 }
 

@@ -22,6 +22,9 @@ static int print_help(void)
          "Options:");
     usage_print_option("--job NUMBER", JOB_OPTION_HELP);
     usage_print_option("--all", "Cut no list.");
+    puts("\nExamples:\n"
+         "  mpiprof status\n"
+         "  ssh node7 mpiprof status --all");
     return usage_finish_printing();
 }
 

@@ -1,5 +1,6 @@
 #include "cli/states/recovered.h"
 
+#include "cli/progress.h"
 #include "common/base/message.h"
 #include "common/base/text.h"
 #include "common/profile/unfinished_rows.h"
@@ -42,12 +43,17 @@ static bool read_job(struct recovered *recovered, const struct found_job *job,
         finished &= job->states[index].has_finished;
     clock_start();
     profile_init(&recovered->profile);
-    for (size_t index = 0; index < job->count; index++)
+    for (size_t index = 0; index < job->count; index++) {
+        /* A running job may be writing to the terminal. */
+        if (!job->running)
+            progress_show("state file", index, job->count);
         if (add_state(recovered, &job->states[index], !any, finished, unfinished_end))
             any = true;
         else
             job->states[index].path[0] = '\0';
+    }
     profile_normalize(&recovered->profile);
+    progress_clear();
     return any;
 }
 

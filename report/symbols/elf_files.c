@@ -38,13 +38,22 @@ static bool open_file(struct elf_file *file, const char *path)
     return file->elf;
 }
 
-static bool has_build_id(Elf *elf, const char *expected)
+enum { BUILD_ID_BYTES = 512 };
+
+/* Empty if it has none. */
+static void spell_build_id(Elf *elf, char spelled[BUILD_ID_BYTES])
 {
     const void *id;
     ssize_t bytes = dwelf_elf_gnu_build_id(elf, &id);
-    char spelled[512] = "";
+    spelled[0] = '\0';
     for (ssize_t index = 0; index < bytes; index++)
-        text_append(spelled, sizeof spelled, "%02x", ((const unsigned char *)id)[index]);
+        text_append(spelled, BUILD_ID_BYTES, "%02x", ((const unsigned char *)id)[index]);
+}
+
+static bool has_build_id(Elf *elf, const char *expected)
+{
+    char spelled[BUILD_ID_BYTES];
+    spell_build_id(elf, spelled);
     return strcmp(spelled, expected) == 0;
 }
 
@@ -147,6 +156,18 @@ const char *elf_files_open(struct elf_files *files, const struct module_row *mod
     if (!has_debug_info(files->code.elf) && !open_by_build_id(&files->debug, build_id) && !problem)
         open_by_link(files, module->path, build_id);
     return files->debug.elf ? NULL : problem;
+}
+
+bool elf_files_find_debug_info(Elf *elf, const char *path)
+{
+    char build_id[BUILD_ID_BYTES];
+    spell_build_id(elf, build_id);
+    struct elf_files files;
+    elf_files_open(&files,
+                   &(struct module_row){.module = build_id[0] ? build_id : path, .path = path});
+    bool found = has_debug_info(elf) || files.debug.elf;
+    elf_files_close(&files);
+    return found;
 }
 
 struct timespec elf_files_built(const struct elf_files *files)

@@ -29,6 +29,9 @@ static inline bool module_has_build_id(const char *module)
     return !strchr(module, '/');
 }
 
+/* Whether the file at this absolute path has debug information, in itself or apart. */
+bool elf_files_find_debug_info(Elf *elf, const char *path);
+
 /* When the older of the files was written. */
 struct timespec elf_files_built(const struct elf_files *files);
 

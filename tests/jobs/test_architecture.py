@@ -16,7 +16,8 @@ MAY_INCLUDE = {
     "libompprof/": ("common/",),
     "libmpiprof-heap/": ("common/",),
     "report/": ("common/base/", "common/profile/"),
-    "cli/": ("common/base/", "common/profile/", "common/runtime/output/", "report/"),
+    "cli/": ("common/base/", "common/profile/", "common/runtime/output/",
+             "common/runtime/kernel_events.h", "report/"),
 }
 ONLY_IN = {"mpi.h": "libmpiprof/backend/", "omp-tools.h": "libompprof/"}
 OPENMP_ENTRIES = r"ompt_start_tool|GOMP_\w+|omp_\w+|G?OMP_[\d.]+|MPIPROF_1"

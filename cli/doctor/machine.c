@@ -1,0 +1,158 @@
+/* The installation, the kernel and the environment. */
+#include "cli/doctor/checks.h"
+#include "cli/executable.h"
+#include "common/base/clock.h"
+#include "common/base/plugin.h"
+#include "common/base/settings.h"
+#include "common/base/state_folder.h"
+#include "common/base/text.h"
+#include "common/runtime/kernel_events.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+enum { LEAST_STATE_ROOM_MIB = 64 };
+
+const struct runtime runtimes[RUNTIME_COUNT] = {
+    {"MPI", "Open MPI", "ompi_mpi_comm_world", "mpi-openmpi", "mpiprof_backend_open",
+     "Build mpiprof again, with --with-mpicc= naming Open MPI's mpicc."},
+    {"MPI", "MPICH", "MPIR_Dup_fn", "mpi-mpich", "mpiprof_backend_open",
+     "Build mpiprof again, with --with-mpicc= naming MPICH's mpicc."},
+    {"OpenMP", "LLVM's libomp", "__kmpc_fork_call", "openmp", "mpiprof_openmp_start_tool",
+     "Build mpiprof again, with --with-omp-tools= naming the folder of omp-tools.h."},
+    {"OpenMP", "GCC's libgomp", "GOMP_parallel", "openmp", "mpiprof_openmp_wrap_gomp",
+     "Install mpiprof again."},
+};
+
+bool runtime_is_supported(const struct runtime *runtime)
+{
+    const char *problem;
+    return plugin_load(runtime->plugin, runtime->plugin_symbol, &problem);
+}
+
+/* A front library would start to profile this process, so it is only looked for. */
+static const char *problem_with_part(const char *part, char path[PATH_MAX])
+{
+    if (!plugin_path(part, path, PATH_MAX) || access(path, R_OK) != 0)
+        return strerror(errno);
+    return !strchr(part, '/') || dlopen(path, RTLD_NOW | RTLD_LOCAL) ? NULL : dlerror();
+}
+
+static void check_installation(void)
+{
+    static const char *const parts[] = {"libmpiprof.so", "libompprof.so", "mpiprof/report.so",
+                                        "mpiprof/topology.so", "mpiprof/coverage.so"};
+    char path[PATH_MAX] = "", folder[PATH_MAX];
+    bool whole = true;
+    for (size_t index = 0; index < COUNT_OF(parts); index++) {
+        const char *problem = problem_with_part(parts[index], path);
+        if (problem)
+            diagnose(VERDICT_FAULT, "Installation",
+                     "%s cannot be loaded (%s). Install mpiprof again, or the library that this "
+                     "host lacks.",
+                     parts[index], problem);
+        whole &= !problem;
+    }
+    if (whole && plugin_path(".", path, sizeof path) && realpath(path, folder))
+        diagnose(VERDICT_OK, "Installation", "The libraries are in %s.", folder);
+
+    for (const struct runtime *runtime = runtimes; runtime < runtimes + RUNTIME_COUNT; runtime++)
+        if (runtime_is_supported(runtime))
+            diagnose(VERDICT_OK, runtime->topic, "Programs on %s can be profiled.", runtime->name);
+        else
+            diagnose(VERDICT_LIMIT, runtime->topic, "Support for %s is left out. %s", runtime->name,
+                     runtime->remedy);
+}
+
+static void check_state_folder(void)
+{
+    char folder[PATH_MAX];
+    struct statvfs space;
+    if (!state_folder_make(setting_value(SETTING_STATE_DIR), folder) ||
+        access(folder, W_OK | X_OK) != 0 || statvfs(folder, &space) != 0) {
+        diagnose(VERDICT_LIMIT, "State files",
+                 "%s cannot be used (%s), so a job that dies leaves no report. Set "
+                 "MPIPROF_STATE_DIR to a writable folder on a local disk.",
+                 folder, strerror(errno));
+        return;
+    }
+    uint64_t free_mib = (uint64_t)space.f_bavail * space.f_frsize >> 20;
+    bool has_room = free_mib >= LEAST_STATE_ROOM_MIB;
+    diagnose(has_room ? VERDICT_OK : VERDICT_LIMIT, "State files", "%s has %llu MiB free.%s",
+             folder, (unsigned long long)free_mib,
+             has_room ? "" : " Run `mpiprof clean`, or set MPIPROF_STATE_DIR to another folder.");
+}
+
+static void check_output(void)
+{
+    if (!setting_value(SETTING_OUTPUT)[0] && access(".", W_OK) != 0)
+        diagnose(VERDICT_LIMIT, "Reports",
+                 "This folder cannot be written (%s), so reports go to a temporary one. Give "
+                 "`mpiprof run` -o PREFIX.",
+                 strerror(errno));
+}
+
+static void check_clock(void)
+{
+    clock_start();
+    if (clock_traits.uses_counter)
+        diagnose(VERDICT_OK, "Clock", "Calls are timed with the cycle counter.");
+    else
+        diagnose(VERDICT_LIMIT, "Clock",
+                 "The kernel's clock source is not the cycle counter, so timing a call costs "
+                 "more. An administrator can choose tsc, if the hardware keeps it steady.");
+}
+
+static void check_event(const char *topic, const char *event, const char *use, const char *remedy)
+{
+    int descriptor = kernel_event_open(kernel_event_named(event), (struct perf_event_attr){0}, 0);
+    if (descriptor < 0) {
+        diagnose(VERDICT_LIMIT, topic, "%s will not work: %s. %s", use, kernel_event_problem(errno),
+                 errno == EACCES || errno == EPERM ? "Have it set to 2 or less." : remedy);
+        return;
+    }
+    close(descriptor);
+    diagnose(VERDICT_OK, topic, "%s will work.", use);
+}
+
+static void check_gcov(void)
+{
+    char path[PATH_MAX];
+    const char *chosen = setting_value(SETTING_GCOV), *gcov = chosen[0] ? chosen : "gcov";
+    if (executable_find(gcov, path))
+        diagnose(VERDICT_OK, "Line counts", "--coverage has %s.", path);
+    else
+        diagnose(VERDICT_LIMIT, "Line counts",
+                 "%s was not found. For --coverage, give --gcov the one of the program's GCC.",
+                 gcov);
+}
+
+static void check_environment(void)
+{
+    const char *tool = getenv("OMP_TOOL"), *preload = getenv("LD_PRELOAD");
+    if (tool && strcasestr(tool, "disabled"))
+        diagnose(VERDICT_FAULT, "Environment",
+                 "OMP_TOOL=disabled hides LLVM's OpenMP runtime from every tool. Unset it.");
+    if (preload && preload[0] && !text_starts_with(text_base_name(preload), "libmpiprof.so"))
+        diagnose(VERDICT_OK, "Environment",
+                 "LD_PRELOAD holds %s. `mpiprof run` keeps that, after its own library.", preload);
+}
+
+void check_machine(void)
+{
+    settings_load(environ);
+    check_installation();
+    check_state_folder();
+    check_output();
+    check_clock();
+    check_event("Perf events", "page-faults", "Fast sampling and events such as page faults",
+                "Ordinary sampling needs none.");
+    check_event("Hardware", "instructions", "Events such as cycles and cache misses",
+                "A virtual machine needs its host to pass them through.");
+    check_gcov();
+    check_environment();
+}
