@@ -35,6 +35,8 @@ MPIPROF_FORTRAN
 PKG_CHECK_MODULES([CUNIT], [cunit], [unit_tests=on], [unit_tests="off (CUnit was not found)"])
 AM_CONDITIONAL([HAVE_CUNIT], [test "$unit_tests" = on])
 
+AM_CONDITIONAL([CAN_RUN_PROGRAMS], [test "$cross_compiling" != yes])
+
 AC_CONFIG_FILES([Makefile mpiprof.pc:build-aux/mpiprof.pc.in])
 AC_OUTPUT
 

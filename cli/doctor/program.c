@@ -51,7 +51,7 @@ static void check_library_file(Elf *elf, const char *path, struct found_runtimes
             check_runtime(runtime, path);
             return;
         }
-    if (!found->mpi && defines(elf, "PMPI_Init")) {
+    if (!found->mpi && defines(elf, "PMPI_Finalize")) {
         found->mpi = true;
         diagnose(VERDICT_FAULT, "MPI",
                  "It uses %s, which is not of the Open MPI or the MPICH family. Build it with one "
@@ -121,7 +121,7 @@ static void check_runtimes(Elf *elf, const char *path)
                  path);
         return;
     }
-    if (!found.mpi && defines(elf, "PMPI_Init"))
+    if (!found.mpi && defines(elf, "PMPI_Finalize"))
         diagnose(VERDICT_FAULT, "MPI", "Its MPI is linked statically. Link it with a shared one.");
     else if (!found.mpi)
         diagnose(VERDICT_OK, "MPI", "It links none. One that it loads later is profiled too.");

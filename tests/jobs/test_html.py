@@ -215,6 +215,8 @@ def test_users_text_stays_text(job, page):
     page.open_report(job, "--annotate")
     spelled = r"""=<!--<script>"'&amp;\x1b[31m\x07\xc2\x9b\xe2\x80\xae"""
     assert spelled in page.column("communicators", "Name")
+    assert [(row["Region"], row["Calls"]) for row in page.rows("#named-regions tbody tr")] == [
+        (spelled, "1")]
     assert page.column("mpi-files", "File") == [spelled]
     assert page.column("mpi-call-sites", "Where")[0].startswith(f"{spelled}.c:")
     assert page.texts(".listing .code")[-1] == f"// {CLOSING.decode()}{spelled}"

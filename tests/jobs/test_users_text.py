@@ -44,6 +44,7 @@ def test_text_and_json(hostile, command):
 def test_json_keeps_utf8_and_spells_the_rest(hostile):
     report = hostile.report()
     only(report["mpi"]["communicators"], name=NAME.decode())
+    only(report["regions"], name=NAME.decode())
     only(report["mpi"]["files"], path=NAME.decode())
     assert r"/\xff\x9b/=<!--" in report["job"]["command"]
     assert_harmless(hostile.text() + hostile.text("profile.json"))

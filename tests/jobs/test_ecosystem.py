@@ -1,0 +1,104 @@
+"""The installed files that other tools read, each through that tool; and help and progress."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+from harness import MPICH, PROGRAMS, by_name
+from user_api import EXAMPLES, regions_of
+from written import Written
+
+
+def helps(job):
+    commands = re.findall(r"^  (\w+) +[A-Z]", job.run(job.mpiprof, "--help").stdout, re.MULTILINE)
+    assert {"run", "doctor"} < set(commands)
+    return {command: job.run(job.mpiprof, command, "--help").stdout for command in commands}
+
+
+def test_each_help_has_usage_and_examples(job):
+    for command, text in helps(job).items():
+        assert text.startswith(f"Usage: mpiprof {command} ")
+        assert f"mpiprof {command}" in text.partition("\n\nExamples:\n")[2]
+
+
+def test_the_man_page_has_every_help(job, prefix):
+    outcome = job.run("man", "--warnings", "-M", prefix / "share/man", "mpiprof", LC_ALL="C",
+                      MANWIDTH=80)
+    assert outcome.stderr == ""
+    page = "".join(outcome.stdout.split())
+    for text in helps(job).values():
+        for line in re.sub(r"(?m)^(Usage:|Options.*)", "", text).splitlines():
+            assert "".join(line.split()) in page
+    assert (prefix / "share/doc/mpiprof/command.md").is_file()
+
+
+@pytest.mark.parametrize("words, offered", [
+    (["re"], ["report", "recover"]),
+    (["report", "--f"], ["--format"]),
+    (["report", "--format", "c"], ["csv", "callgrind"]),
+    (["report", "--format", "=", "h"], ["html"]),
+    (["report", "-o", ""], []),
+    (["run", "--ti"], ["--timing"]),
+    (["run", "--stacks", "="], ["on", "off"]),
+    (["run", "--stacks", ""], []),
+    (["run", "--", "mpirun.mpi"], ["mpirun.mpich"]),
+    (["run", "./app", "--ti"], []),
+])
+def test_completion(job, prefix, words, offered):
+    script = ('source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); last=${COMP_WORDS[-1]}; '
+              '_mpiprof "$1" "${last#=}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}"')
+    outcome = job.run("bash", "-c", script, prefix / "share/bash-completion/completions/mpiprof",
+                      job.mpiprof, *words)
+    assert (set(outcome.stdout.split()), outcome.stderr) == (set(offered), "")
+
+
+def test_pkg_config(job, build):
+    for package, reports in (("mpiprof-dummy", False), ("mpiprof", True)):
+        flags = job.run("pkg-config", "--cflags", "--libs", package,
+                        PKG_CONFIG_PATH=job.lib / "pkgconfig").stdout.split()
+        job.run(build(EXAMPLES / "regions.c", MPICH, *flags))
+        assert bool(job.files()) == reports
+    assert regions_of(job.report())
+
+
+def test_cmake_through_the_module_file(job, prefix):
+    shutil.copy(EXAMPLES / "regions.c", job.folder)
+    (job.folder / "CMakeLists.txt").write_text(f"""
+        cmake_minimum_required(VERSION 3.13)
+        project(user C)
+        find_package(mpiprof 99 QUIET)
+        if(mpiprof_FOUND)
+          message(FATAL_ERROR "There is no such version")
+        endif()
+        find_package(mpiprof 0.1 REQUIRED)
+        find_package(MPI REQUIRED)
+        add_executable(ring {PROGRAMS}/mpi/ring.c)
+        target_link_libraries(ring MPI::MPI_C mpiprof::mpiprof)
+        add_executable(quiet regions.c)
+        target_link_libraries(quiet MPI::MPI_C mpiprof::dummy)""")
+    job.run("bash", "-ec", f"""
+        source /usr/share/modules/init/bash
+        module use {prefix}/share/modulefiles
+        module load mpiprof
+        test "$(command -v mpiprof)" = {job.mpiprof}
+        man -w mpiprof && man -w ls && pkg-config --exists mpiprof
+        cmake -B built -DMPI_C_COMPILER={MPICH.tool("mpicc")}
+        module unload mpiprof
+        cmake --build built""", HOME=job.folder)
+    job.run("built/quiet")
+    assert "profile.json" not in job.files()
+    assert job.run(*MPICH.launch(2), "built/ring").warnings == []
+    assert by_name(job.report(), "calls")["Send"] == 10
+
+
+def test_a_merge_shows_progress_only_on_a_terminal(job):
+    command = [str(job.mpiprof), "merge", "-o", "sum", *(Written(1).save(job, n) for n in "abc")]
+    assert job.run(*command).stderr == "mpiprof: the report is in sum.txt\n"
+    # Each carriage return is read as a line end.
+    *shown, erased, last = job.run("script", "-qec", shlex.join(command),
+                                   "/dev/null").stdout.splitlines()
+    assert (shown[0], shown[-1]) == ("mpiprof: reading profile 1 of 3",
+                                     "mpiprof: writing the report")
+    assert erased == " " * len(shown[-1]) and last.startswith("mpiprof: the report is in")
