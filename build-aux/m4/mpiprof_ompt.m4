@@ -19,5 +19,7 @@ AC_DEFUN([MPIPROF_OMPT],
    AC_MSG_RESULT([$ompt_summary])
    AS_IF([test -z "$OMPT_CPPFLAGS" && test "$with_omp_tools" != yes && test "$with_omp_tools" != no],
      [AC_MSG_ERROR([$with_omp_tools holds no omp-tools.h.])])
+   AS_IF([test -n "$OMPT_CPPFLAGS"], [have_ompt=1], [have_ompt=0])
+   AC_DEFINE_UNQUOTED([HAVE_OMPT], [$have_ompt], [1 if the OMPT tool is built, or else 0.])
    AC_SUBST([OMPT_CPPFLAGS])
    AM_CONDITIONAL([HAVE_OMPT], [test -n "$OMPT_CPPFLAGS"])])

@@ -21,6 +21,7 @@ struct runtime {
     const char *marker; /* a symbol that its library defines, and those listed later do not */
     const char *plugin, *plugin_symbol;
     const char *remedy;
+    bool is_in_plugin; /* the plug-in may have been built without it */
 };
 
 enum { RUNTIME_COUNT = 4 };

@@ -7,6 +7,7 @@
 #include "common/base/state_folder.h"
 #include "common/base/text.h"
 #include "common/runtime/kernel_events.h"
+#include "config.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -19,19 +20,19 @@ enum { LEAST_STATE_ROOM_MIB = 64 };
 
 const struct runtime runtimes[RUNTIME_COUNT] = {
     {"MPI", "Open MPI", "ompi_mpi_comm_world", "mpi-openmpi", "mpiprof_backend_open",
-     "Build mpiprof again, with --with-mpicc= naming Open MPI's mpicc."},
+     "Build mpiprof again, with --with-mpicc= naming Open MPI's mpicc.", true},
     {"MPI", "MPICH", "MPIR_Dup_fn", "mpi-mpich", "mpiprof_backend_open",
-     "Build mpiprof again, with --with-mpicc= naming MPICH's mpicc."},
+     "Build mpiprof again, with --with-mpicc= naming MPICH's mpicc.", true},
     {"OpenMP", "LLVM's libomp", "__kmpc_fork_call", "openmp", "mpiprof_openmp_start_tool",
-     "Build mpiprof again, with --with-omp-tools= naming the folder of omp-tools.h."},
+     "Build mpiprof again, with --with-omp-tools= naming the folder of omp-tools.h.", HAVE_OMPT},
     {"OpenMP", "GCC's libgomp", "GOMP_parallel", "openmp", "mpiprof_openmp_wrap_gomp",
-     "Install mpiprof again."},
+     "Install mpiprof again.", true},
 };
 
 bool runtime_is_supported(const struct runtime *runtime)
 {
     const char *problem;
-    return plugin_load(runtime->plugin, runtime->plugin_symbol, &problem);
+    return runtime->is_in_plugin && plugin_load(runtime->plugin, runtime->plugin_symbol, &problem);
 }
 
 /* A front library would start to profile this process, so it is only looked for. */

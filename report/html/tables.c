@@ -37,7 +37,10 @@ static const struct list lists[] = {
     {"samples.tree", 400, "depth function module wait total_s waiting_s", "total_s waiting_s"},
     {"regions", 60,
      .fields = "name calls time_s self_s efficiency.parallel efficiency_estimated counters" SPREAD},
-    {"memory.sites", 60, "peak_bytes" PLACE, "peak_bytes"},
+    {"memory.sites", 60,
+     "peak_bytes at_peak_bytes live_bytes allocated_bytes blocks estimated "
+     "peak_is_lower_bound" PLACE,
+     "peak_bytes"},
     {"calls.functions", 60, .fields = "calls self_s total_s" PLACE},
     {"coverage.lines", 40, "file line count", "count"},
     {"selection.functions", 30, .fields = COMPARED},

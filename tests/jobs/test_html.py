@@ -230,6 +230,15 @@ def test_users_text_stays_text(job, page):
     assert page.column("hot-functions", "Function") == [name]
 
 
+def test_allocation_sites(job, build, page):
+    source = "memory/planted.c"
+    job.run(job.mpiprof, "run", "--memory", build(source, "gcc", "-pthread"))
+    page.open_report(job)
+    summit = only(page.rows("#allocation-sites tbody tr"),
+                  Where=f"planted.c:{line_of(source, 'summit')}")
+    assert (summit["Peak"], summit["Live at the end"]) == ("38.1 MiB", "0")
+
+
 def test_a_job_that_did_not_finish(job, page):
     (job.folder / "profile.json").write_bytes(
         (SOURCE_ROOT / "tests/data/version1_incomplete.json").read_bytes())

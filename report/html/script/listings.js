@@ -112,5 +112,12 @@ export function regionTable() {
 }
 
 export function memoryTable() {
-  return table("Allocation sites", list("memory.sites"), [...PLACE, bytesColumn("Peak", "peak_bytes")]);
+  /** @type {typeof timeColumn} */
+  const heapColumn = (title, field) => figureColumn(title, field, bytes, isEstimated);
+  const peak = heapColumn("Peak", "peak_bytes");
+  return table("Allocation sites", list("memory.sites"), [
+    ...PLACE,
+    { ...peak, text: (row) => (row.peak_is_lower_bound ? "\u2265" : "") + peak.text(row) },
+    heapColumn("At the heap's peak", "at_peak_bytes"), heapColumn("Live at the end", "live_bytes"),
+    heapColumn("Allocated", "allocated_bytes"), figureColumn("Blocks", "blocks", count, isEstimated)]);
 }
