@@ -20,7 +20,7 @@ plugin_LTLIBRARIES =
 noinst_LTLIBRARIES =
 bin_PROGRAMS =
 check_PROGRAMS =
-BUILT_SOURCES =
+BUILT_SOURCES = config.h
 CLEANFILES =
 EXTRA_DIST = LICENSE README.md docs build-aux/setup.sh examples
 
