@@ -5,6 +5,7 @@
 #include "common/profile/sample_rows.h"
 #include "report/analysis/figures.h"
 #include "report/compare/merge_folded.h"
+#include "report/compare/merge_heaps.h"
 #include "report/symbols/elf_files.h"
 
 struct merged_rank {
@@ -83,21 +84,25 @@ static int64_t count_workers(const struct profile *profile, int64_t rank, size_t
     return count;
 }
 
-static void note_ranks(struct merger *merger, const struct profile *profile)
+/* Returns whether an earlier profile has one of them. */
+static bool note_ranks(struct merger *merger, const struct profile *profile)
 {
     const struct job_row *job = profile->sets[ROWS_JOB].rows;
     merger->sizes_differ |= merger->job_ranks && merger->job_ranks != job->ranks;
     merger->job_ranks = job->ranks;
     size_t next_thread = 0;
+    bool any_repeats = false;
     FOR_EACH_ROW (rank_row, row, profile, ROWS_RANKS) {
         int64_t workers = count_workers(profile, row->rank, &next_thread);
         struct merged_rank *rank =
             catalogue_item(&merger->ranks, &(struct merged_rank){row->rank, 0, workers});
         if (!rank || row->rank == OTHER_RANKS)
             continue;
+        any_repeats |= rank->runs > 0;
         figure_add(&rank->runs, job_runs(job));
         merger->sizes_differ |= rank->workers != workers;
     }
+    return any_repeats;
 }
 
 static const char *note_processes(struct merger *merger, const struct profile *profile,
@@ -139,16 +144,21 @@ static void add_rows(struct merger *merger, const struct profile *profile)
 
 const char *merger_add(struct merger *merger, struct profile *profile, const char *name)
 {
-    note_ranks(merger, profile);
+    bool ranks_repeat = note_ranks(merger, profile);
     const char *earlier = note_processes(merger, profile, name);
     FOR_EACH_ROW (location_row, place, profile, ROWS_LOCATIONS)
         if (!module_has_build_id(place->module))
             profile_add(&merger->unidentified, ROWS_LOCATIONS, place);
     profile_normalize(&merger->unidentified);
-    if (any_is_folded(merger, profile))
+    if (any_is_folded(merger, profile)) {
         folded_sum(&merger->sum, profile);
-    else
-        add_rows(merger, profile);
+        return earlier;
+    }
+    if (ranks_repeat && profile->sets[ROWS_HEAPS].count) {
+        profile_normalize(&merger->sum);
+        heaps_keep_higher(&merger->sum, profile);
+    }
+    add_rows(merger, profile);
     return earlier;
 }
 

@@ -23,8 +23,8 @@ void merger_release(struct merger *merger);
 /* Why the profile cannot be added to those so far, as a clause; or NULL. */
 const char *merger_obstacle(struct merger *merger, const struct profile *profile);
 
-/* May fold the profile further. `name` must last. Returns the name of an earlier profile that holds
- * one of the same processes, or NULL. */
+/* May fold the profile further, or remove rows from it. `name` must last. Returns the name of an
+ * earlier profile that holds one of the same processes, or NULL. */
 const char *merger_add(struct merger *merger, struct profile *profile, const char *name);
 
 /* Leaves the sum normalized. False when out of memory. */

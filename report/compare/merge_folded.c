@@ -1,6 +1,7 @@
 #include "report/compare/merge_folded.h"
 
 #include "common/profile/fold.h"
+#include "report/compare/merge_heaps.h"
 
 /* OTHER_RANKS comes last, so that folding leaves its rows as they are. */
 static struct listed_ranks listed_in_both(const struct profile *a, const struct profile *b)
@@ -45,6 +46,7 @@ void folded_sum(struct profile *sum, struct profile *other)
     struct listed_ranks listed = listed_in_both(sum, other);
     profile_fold_unlisted(sum, &listed, sum);
     profile_fold_unlisted(other, &listed, other);
+    heaps_keep_higher(sum, other);
     for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
         count_folded_once(sum, other, kind);
     other->sets[ROWS_FOLDED].count = 0;

@@ -58,6 +58,25 @@ def test_runs_of_different_sizes_get_a_note(job):
     assert "differ in their ranks" in only(total["sources"], name="balance")["reason"]
 
 
+def with_heap(job, name, peaks):
+    profile = Written(1, ranks=len(peaks))
+    profile.add("heap_frames", site=1, depth=0, **profile.place("main", 7))
+    for rank, peak in enumerate(peaks):
+        held = {"rank": rank, "peak_bytes": peak, "live_bytes": peak // 2, "sampled_bytes": 0}
+        profile.add("heaps", **held, exact_bytes=1)
+        profile.add("heap_sites", **held, site=1, peak_from_step=1, peak_until_step=2,
+                    at_peak_bytes=peak, allocated_bytes=peak, blocks=1)
+    return profile.save(job, name)
+
+
+def test_heap_peaks_of_runs_are_not_added(job):
+    merge(job, with_heap(job, "a", [100, 40, 6]), with_heap(job, "b", [80, 60, 6]))
+    memory = job.report("sum")["memory"]
+    assert [rank["peak_bytes"] for rank in memory["ranks"]] == [100, 60, 6]
+    site = only(memory["sites"], line=7)
+    assert (site["peak_bytes"], site["live_bytes"], site["max_peak_bytes"]) == (166, 83, 100)
+
+
 def test_folded_runs_keep_their_number_of_ranks(job, build):
     for name, detail in [("a", 1), ("b", 1), ("whole", 64)]:
         job.preloaded(*OPEN_MPI.launch(12), build(SITES, OPEN_MPI), MPIPROF_OUTPUT=name,
