@@ -31,6 +31,9 @@ static const struct {
     {"rank_min_s", "over_ranks", "min_s"},
     {"rank_mean_s", "over_ranks", "mean_s"},
     {"rank_max_s", "over_ranks", "max_s"},
+    {.name = "stands_for"},
+    {.name = "outside_run"},
+    {.name = "peak_is_lower_bound"},
 };
 
 static const struct list {

@@ -29,8 +29,9 @@ const char *folded_obstacle(const struct analysis *analysis)
 {
     if (analysis->samples.samples.count)
         return NULL;
-    return analysis->samples.measured ? "it has no samples, as the run was too short"
-                                      : "the job was not sampled";
+    return analysis->samples.measured
+               ? "it has no samples, as what it covers used too little CPU time"
+               : "the job was not sampled";
 }
 
 bool folded_write(const struct analysis *analysis, struct text_options options, FILE *stream)

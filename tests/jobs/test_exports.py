@@ -126,6 +126,30 @@ def test_csv(ran):
     assert only(csv_rows(ran, "--rank", "1"), kind="mpi_site", name="MPI_Barrier")["calls"] == "8"
 
 
+def test_csv_of_regions_and_memory(job):
+    profile = Written(10).site("MPI_Init", "main", 1, 1).site("MPI_Send", "main", 2, 1)
+    profile.add("heaps", rank=0, peak_bytes=900, live_bytes=0, sampled_bytes=0, exact_bytes=1)
+    for site, (line, step) in enumerate([(7, 1), (8, 2), (8, 3)], 1):
+        profile.add("heap_frames", site=site, depth=0, **profile.place("main", line))
+        profile.add("heap_sites", site=site, rank=0, peak_bytes=100 * site, peak_from_step=step,
+                    peak_until_step=step, at_peak_bytes=0, live_bytes=0, allocated_bytes=100 * site,
+                    sampled_bytes=0, blocks=1)
+    profile.add("named_regions", region=1, name='=a,"b"\nc')
+    profile.add("named_region_threads", region=1, rank=0, thread=0, calls=3, useful_ns=2 * SECOND,
+                mpi_ns=0, openmp_wait_ns=0, openmp_overhead_ns=0, before_init_ns=0, serial=1)
+    profile.save(job)
+    rows = csv_rows(job)
+    assert {row["location"]: (row["peak_bytes"], row["peak_is_lower_bound"])
+            for row in rows if row["kind"] == "memory_site"} == \
+        {"/src/app.c:7": ("100", "false"), "/src/app.c:8": ("300", "true")}
+    region = only(rows, kind="region")
+    assert region["name"] == "'" + r'=a,"b"\x0ac'
+    assert (region["calls"], float(region["time_s"])) == ("3", 2)
+    assert {row["name"]: row["outside_run"] for row in rows if row["kind"] == "mpi_site"} == \
+        {"MPI_Init": "true", "MPI_Send": "false"}
+    assert only(rows, kind="rank")["stands_for"] == "1"
+
+
 def test_recursion_counts_once(job):
     Written(10).stack(3, "main", "even", "odd", "even").stack(1, "main", "even").save(job)
     assert by_callgrind_annotate(job, "cpu_ns", "--inclusive=yes")["/src/app.c:even"] == 4 * SECOND
