@@ -6,7 +6,7 @@ enum { TREE_ROWS = 40, NAME_COLUMNS = 32, MOST_INDENTS = 10, PARTS_OF_EACH_KIND 
 
 static struct phrase short_name(const char *name)
 {
-    return phrase_keep_start(name, NAME_COLUMNS);
+    return phrase_keep_ends(name, NAME_COLUMNS);
 }
 
 static struct phrase time_if_any(int64_t ns)

@@ -119,6 +119,16 @@ struct phrase phrase_keep_start(const char *text, size_t width)
     return phrase_format("%.*s" ELLIPSIS, (int)excess_u64(width, strlen(ELLIPSIS)), phrase.text);
 }
 
+struct phrase phrase_keep_ends(const char *text, size_t width)
+{
+    struct phrase whole = phrase_text(text);
+    size_t length = strlen(whole.text), end = width / 2;
+    if (length <= width)
+        return whole;
+    return phrase_format("%s%s", phrase_keep_start(text, width - end).text,
+                         whole.text + length - end);
+}
+
 struct phrase phrase_function(const struct source_place *place)
 {
     if (!place->function || strlen(place->function) <= LONG_NAME_COLUMNS)

@@ -34,6 +34,8 @@ struct phrase phrase_estimate(struct phrase figure, bool estimated);
 struct phrase phrase_text(const char *text);
 struct phrase phrase_keep_end(struct phrase phrase, size_t width);
 struct phrase phrase_keep_start(const char *text, size_t width);
+/* For names that may differ at either end. */
+struct phrase phrase_keep_ends(const char *text, size_t width);
 
 /* A long name loses its template arguments. */
 struct phrase phrase_function(const struct source_place *place);

@@ -37,4 +37,6 @@ TEST(users_text_is_made_printable_and_shortened)
     READS(phrase_text("a\x1b[2J\xff"), "a\\x1b[2J\\xff");
     READS(phrase_keep_end(phrase_text("0123456789"), 7), "...6789");
     READS(phrase_keep_start("0123456789", 7), "0123...");
+    READS(phrase_keep_ends("0123456789", 9), "01...6789");
+    READS(phrase_keep_ends("0123456789", 10), "0123456789");
 }
