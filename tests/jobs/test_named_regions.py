@@ -70,9 +70,9 @@ def test_a_mistake_gets_one_warning(job, serial, steps, names, tree):
 
 
 def test_any_name_stays_text(job, serial):
-    names = ['"q" \\ <b>%s%n', "\x1b[2Jé", "x" * 1000]
+    names = ['"q" \\ <b>%s%n', "\x1b[2Jé", "x" * 1000, "é" * 200]
     _, report = quietly(job, serial, *[sign + name for name in names for sign in "+-"])
-    assert set(regions_of(report)) == {name[:255] for name in names}
+    assert set(regions_of(report)) == {*names[:2], "x" * 255, "é" * 127}
     assert "\x1b" not in job.text()
 
 

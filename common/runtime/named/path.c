@@ -22,11 +22,22 @@ static bool is_blank(char character)
     return character == ' ' || (character >= '\t' && character <= '\r');
 }
 
+/* Half a character would have all of the name spelled as \xNN, being no longer UTF-8. */
+static size_t cut_length(const char *text)
+{
+    enum { MOST_CONTINUATION_BYTES = 3, MOST_BYTES = REGION_NAME_BYTES - 1 };
+    size_t length = MOST_BYTES;
+    while (length > MOST_BYTES - MOST_CONTINUATION_BYTES && (text[length] & 0xc0) == 0x80)
+        length--;
+    return length;
+}
+
 uint64_t region_name_tidy(struct region_name *name)
 {
     while (name->length && is_blank(name->text[0]))
         name->text++, name->length--;
-    name->length = min_u64(name->length, REGION_NAME_BYTES - 1);
+    if (name->length >= REGION_NAME_BYTES)
+        name->length = cut_length(name->text);
     while (name->length && is_blank(name->text[name->length - 1]))
         name->length--;
     return hash_bytes(name->text, name->length);
