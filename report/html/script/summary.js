@@ -38,7 +38,7 @@ export function heading() {
     element("h1", "", [job.command || "(unknown command)"]),
     remark(facts.filter(Boolean).join(" \u00b7 ")),
     data.selected && element("p", "warning", [
-      `Figures are of${data.selected} alone. Findings and efficiency are the whole job's.`]),
+      `Figures are of${data.selected} alone. Findings and the efficiency tree are the whole job's.`]),
     prose(data.warnings, "warning"),
   ]);
 }
