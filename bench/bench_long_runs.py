@@ -8,7 +8,7 @@ from typing import List
 from measuring import BARE, MELT_INPUT, Bench, Profiler, Word, heading, show, under
 
 TARGET_RATIO = 1.01
-MELT_STEPS, HEAT_STEPS = 13000, 4000
+MELT_STEPS, HEAT_STEPS = 14000, 7000
 
 
 def compare(bench: Bench, name: str, launch: List[str], command: List[Word],

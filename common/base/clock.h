@@ -86,13 +86,6 @@ ALWAYS_INLINE bool clock_is_plain(void)
     return __atomic_load_n(&clock_traits.is_plain_counter, __ATOMIC_RELAXED);
 }
 
-/* clock_ticks() for code that knows the source to be the counter, and can afford no call. */
-ALWAYS_INLINE uint64_t clock_ticks_from_counter(void)
-{
-    uint64_t counter = clock_counter();
-    return LIKELY(clock_is_plain()) ? counter : clock_less_halts(counter);
-}
-
 /* Cold, so that callers keep no registers free for it. */
 COLD uint64_t clock_ticks_slowly(uint64_t counter) CORE_SYMBOL(clock_ticks_slowly);
 

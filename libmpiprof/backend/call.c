@@ -80,8 +80,7 @@ static bool find_site(struct call *call, enum mpi_function function, const void 
 
 static void allow_quick_calls(void)
 {
-    if (calls_may_be_quick || !clock_traits.uses_counter || sampler_takes_stacks ||
-        window_is_stopped)
+    if (calls_may_be_quick || sampler_takes_stacks || window_is_stopped)
         return;
     calls_may_be_quick = true;
     /* A stop may have come in between. */

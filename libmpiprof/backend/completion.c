@@ -171,7 +171,8 @@ COLD static void forget_freed(const struct watch *watch)
                          &(struct pending){.active = false});
 }
 
-COLD static bool is_error_in_status(int result)
+/* Marked cold, it makes GCC take all of MPI_Waitall's wrapper after the call for cold. */
+NOT_INLINE static bool is_error_in_status(int result)
 {
     int error_class = MPI_SUCCESS;
     REAL(Error_class)(result, &error_class);

@@ -6,7 +6,7 @@
 
 #include "libmpiprof/backend/call.h"
 
-/* Once the profiler has started, if its clock is the cycle counter and it takes no stacks. */
+/* Once the profiler has started, if it takes no stacks and is not stopped. */
 extern atomic_bool calls_may_be_quick __attribute__((visibility("hidden")));
 
 /* As call_enter(), but false means that nothing was done. */
@@ -45,7 +45,7 @@ ALWAYS_INLINE bool quick_call_enter(struct call *call, struct call_frame *frame,
     if (call_class != CLASS_QUERY)
         record->call = (uintptr_t)call->site;
     if (call->timed) {
-        call_start_clock(call, clock_ticks_from_counter());
+        call_start_clock(call, clock_ticks());
         ledger_switch_from(&record->ledger, THREAD_USEFUL, THREAD_MPI, call->start_ticks);
     }
     return true;
@@ -55,7 +55,7 @@ ALWAYS_INLINE void quick_call_leave(struct call *call, enum call_class call_clas
 {
     struct thread_record *record = call->thread->record;
     if (call->timed) {
-        uint64_t now_ticks = clock_ticks_from_counter();
+        uint64_t now_ticks = clock_ticks();
         call->ticks = now_ticks - call->start_ticks;
         if (LIKELY(record->ledger.since_ticks == call->start_ticks)) {
             ledger_switch_from(&record->ledger, THREAD_MPI, THREAD_USEFUL, now_ticks);
