@@ -70,8 +70,8 @@ static void advance(struct question *question, enum window_request request, bool
     } else if (!process->takes_requests || process->run_is_closed) {
         give_up(question, process->run_is_closed
                               ? "its run has ended"
-                              : "it takes no requests. A program with neither MPI nor OpenMP takes "
-                                "them only if it is run with --paused");
+                              : "it takes no requests. Any program takes them if it is run with "
+                                "--paused, until its main thread ends");
     } else if (is_late) {
         if (question->stage == STAGE_POSTED)
             replace_request(question, request, REQUEST_NONE);

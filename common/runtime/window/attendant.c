@@ -7,15 +7,15 @@
 #include "common/runtime/window/window.h"
 
 #include <errno.h>
+#include <link.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { STACK_BYTES = 1 << 20, LONGEST_SLEEP_NS = NS_PER_S };
+enum { STACK_BYTES = 1 << 20, LARGE_LOCALS_BYTES = 1 << 20, LONGEST_SLEEP_NS = NS_PER_S };
 
 #define NEVER UINT64_MAX
 
@@ -26,6 +26,10 @@ static struct {
     bool has_stopped; /* on its schedule */
     uint64_t start_ns;
     uint64_t stop_ns;
+    pthread_t thread;
+    atomic_bool is_joinable;
+    atomic_bool is_dismissed;
+    pthread_key_t host_key;
 } attendant;
 
 static bool is_set(enum setting_id id)
@@ -88,27 +92,70 @@ static void serve(uint32_t *request)
                                 __ATOMIC_RELAXED);
 }
 
-/* A program whose main thread has called pthread_exit() ends with its last thread. The folder has a
- * link for each thread, the dead main one included, and two of its own. */
-static bool is_last_thread(void)
-{
-    struct stat tasks;
-    return stat("/proc/self/task", &tasks) != 0 ||
-           (tasks.st_nlink <= 4 && readlink("/proc/self/exe", (char[1]){0}, 1) < 0);
-}
-
 static void *attend(void *argument)
 {
     struct process_record *process = argument;
     pthread_setname_np(pthread_self(), "mpiprof");
-    while (process_is_recording() && !is_last_thread()) {
+    while (process_is_recording() && !attendant.is_dismissed) {
         uint64_t sleep_ns = follow_schedule();
         syscall(SYS_futex, &process->request, FUTEX_WAIT, REQUEST_NONE,
                 &(struct timespec){(time_t)(sleep_ns / NS_PER_S), (long)(sleep_ns % NS_PER_S)});
         serve(&process->request);
     }
     process->takes_requests = false;
+    if (atomic_exchange(&attendant.is_joinable, false))
+        pthread_detach(pthread_self());
     return NULL;
+}
+
+/* After pthread_exit() in main(), the last thread ends the program and runs its exit handlers. That
+ * must be one of the program's, so the attendant does not outlive its host, the main thread. */
+static void dismiss(void *unused)
+{
+    (void)unused;
+    struct window_hold hold;
+    window_hold(&hold);
+    attendant.is_dismissed = true;
+    bool joins = atomic_exchange(&attendant.is_joinable, false);
+    if (joins && (attendant.start_ns != NEVER || attendant.stop_ns != NEVER))
+        message_for_job("the main thread has ended, so the profile is not started or stopped at the "
+                        "set time. Use mpiprof_start() and mpiprof_stop().");
+    window_release(&hold);
+    if (joins) {
+        attendant_wake();
+        pthread_join(attendant.thread, NULL);
+    }
+}
+
+static void become_host(void)
+{
+    attendant.is_dismissed = pthread_setspecific(attendant.host_key, &attendant) != 0;
+}
+
+static void become_host_in_child(void)
+{
+    attendant.is_joinable = false;
+    become_host();
+}
+
+__attribute__((constructor)) static void find_host(void)
+{
+    int program_errno = errno;
+    if (pthread_key_create(&attendant.host_key, dismiss) == 0 &&
+        pthread_atfork(NULL, NULL, become_host_in_child) == 0)
+        become_host();
+    else
+        attendant.is_dismissed = true;
+    errno = program_errno;
+}
+
+static int add_thread_locals(struct dl_phdr_info *module, size_t size, void *bytes)
+{
+    (void)size;
+    for (int index = 0; index < module->dlpi_phnum; index++)
+        if (module->dlpi_phdr[index].p_type == PT_TLS)
+            *(size_t *)bytes += module->dlpi_phdr[index].p_memsz + module->dlpi_phdr[index].p_align;
+    return 0;
 }
 
 /* The thread inherits the hold's blocked signals. Returns an error number. */
@@ -116,10 +163,14 @@ static int create_thread(size_t stack_bytes)
 {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    if (stack_bytes)
-        pthread_attr_setstacksize(&attributes, stack_bytes);
-    int failure = pthread_create(&(pthread_t){0}, &attributes, attend, attendant.process);
+    pthread_attr_setstacksize(&attributes, stack_bytes);
+    attendant.is_joinable = true;
+    attendant.process->takes_requests = true;
+    int failure = pthread_create(&attendant.thread, &attributes, attend, attendant.process);
+    if (failure) {
+        attendant.is_joinable = false;
+        attendant.process->takes_requests = false;
+    }
     pthread_attr_destroy(&attributes);
     return failure;
 }
@@ -134,15 +185,14 @@ void attendant_start(void)
 {
     struct window_hold hold;
     window_hold(&hold);
-    if (process_is_recording() && !attendant.was_started) {
+    if (process_is_recording() && !attendant.was_started && !attendant.is_dismissed) {
         attendant.was_started = true;
-        attendant.process->takes_requests = true;
-        /* A program's large thread-local arrays do not fit, and are copied only if it is needed. */
-        int failure = create_thread(STACK_BYTES);
-        if (failure && is_wanted_by_settings())
-            failure = create_thread(0);
-        if (failure)
-            attendant.process->takes_requests = false;
+        /* The program's thread-local arrays come out of the stack. Large ones are copied only if
+         * the thread is asked for. */
+        size_t locals_bytes = 0;
+        dl_iterate_phdr(add_thread_locals, &locals_bytes);
+        bool is_worthwhile = locals_bytes < LARGE_LOCALS_BYTES || is_wanted_by_settings();
+        int failure = is_worthwhile ? create_thread(STACK_BYTES + locals_bytes) : 0;
         if (failure && is_wanted_by_settings())
             message_for_job("cannot start a thread (%s), so only the program itself can start or "
                             "stop the profile.",
