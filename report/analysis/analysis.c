@@ -13,6 +13,20 @@ static void analyse_waits(struct analysis *analysis)
     analysis->mpi_wait_ns = mpi_waits_total(&analysis->waits, UNKNOWN, &analysis->sites);
 }
 
+static void analyse_efficiency(struct analysis *analysis)
+{
+    const struct row_set *sets = analysis->profile->sets;
+    analysis->efficiency =
+        efficiency_of(sets[ROWS_RANKS].rows, sets[ROWS_RANKS].count, sets[ROWS_THREADS].rows,
+                      sets[ROWS_THREADS].count, &analysis->arena);
+    if (!analysis->job.windows_differ)
+        return;
+    /* A rank that was profiled for less time would seem to have less work. */
+    efficiency_keep_openmp(&analysis->efficiency);
+    for (size_t index = 0; index < analysis->named_regions.count; index++)
+        efficiency_keep_openmp(&analysis->named_regions.items[index]->efficiency);
+}
+
 bool analysis_build(struct analysis *analysis, const struct profile *profile)
 {
     *analysis = (struct analysis){.profile = profile};
@@ -33,9 +47,7 @@ bool analysis_build(struct analysis *analysis, const struct profile *profile)
     analysis->line_counts = line_counts_analyse(profile, arena);
     analysis->memory = memory_analyse(profile, arena);
     analysis->whereabouts = whereabouts_analyse(profile, &analysis->job, arena);
-    analysis->efficiency =
-        efficiency_of(profile->sets[ROWS_RANKS].rows, profile->sets[ROWS_RANKS].count,
-                      profile->sets[ROWS_THREADS].rows, profile->sets[ROWS_THREADS].count, arena);
+    analyse_efficiency(analysis);
     if (!arena->out_of_memory)
         analysis->findings = findings_analyse(analysis, arena);
     if (!arena->out_of_memory)

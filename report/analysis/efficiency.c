@@ -130,6 +130,12 @@ struct efficiency efficiency_of(const struct rank_row *ranks, size_t rank_count,
     }};
 }
 
+void efficiency_keep_openmp(struct efficiency *efficiency)
+{
+    for (int factor = 0; factor < EFFICIENCY_OPENMP; factor++)
+        efficiency->factors[factor] = -1;
+}
+
 bool thread_has_ledger(const struct thread_row *thread)
 {
     return strcmp(thread->role, "other") != 0;

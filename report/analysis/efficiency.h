@@ -31,6 +31,9 @@ struct efficiency efficiency_of(const struct rank_row *ranks, size_t rank_count,
                                 const struct thread_row *threads, size_t thread_count,
                                 struct arena *arena);
 
+/* Leaves only the factors that do not compare ranks. */
+void efficiency_keep_openmp(struct efficiency *efficiency);
+
 /* Threads that were only sampled have no ledger, and enter no efficiency or finding. */
 bool thread_has_ledger(const struct thread_row *thread);
 

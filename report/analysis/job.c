@@ -1,6 +1,7 @@
 #include "report/analysis/job.h"
 
 #include "common/profile/fold_rows.h"
+#include "common/profile/window.h"
 #include "report/analysis/figures.h"
 
 #include <stdlib.h>
@@ -55,19 +56,25 @@ static void summarise_ranks(struct job_summary *job, const struct profile *profi
     }
 }
 
+/* Folded ranks take part with their mean. */
 static void find_window(struct job_summary *job, const struct profile *profile)
 {
     enum { MOST_DIFFERENCE_PERCENT = 10 };
     int64_t least_ns = INT64_MAX, most_ns = 0;
+    job->least_wall_ns = job->wall_ns;
     FOR_EACH_ROW (rank_row, row, profile, ROWS_RANKS) {
-        int64_t unprofiled_ns = figure_max(row->unprofiled_ns, 0);
-        if (row->rank == OTHER_RANKS)
-            continue;
-        job->run_ns = figure_max(job->run_ns, numbers_sum(row->wall_ns, unprofiled_ns));
+        int64_t ranks = row->rank == OTHER_RANKS ? figure_max(row->folded, 1) : 1;
+        int64_t unprofiled_ns = figure_max(row->unprofiled_ns, 0) / ranks;
+        if (row->rank != OTHER_RANKS)
+            job->run_ns = figure_max(job->run_ns, numbers_sum(row->wall_ns, unprofiled_ns));
+        job->least_wall_ns = figure_min(job->least_wall_ns, row->wall_ns / ranks);
         least_ns = figure_min(least_ns, unprofiled_ns);
         most_ns = figure_max(most_ns, unprofiled_ns);
     }
-    job->windows_differ = most_ns - least_ns > job->wall_ns / 100 * MOST_DIFFERENCE_PERCENT;
+    /* A short time is otherwise that of a rank which finished early. */
+    int64_t tolerance_ns = job->wall_ns / 100 * MOST_DIFFERENCE_PERCENT;
+    bool may_be_cut = most_ns - least_ns > tolerance_ns || strcmp(job->row->end, END_DUMP) == 0;
+    job->windows_differ = may_be_cut && job->wall_ns - job->least_wall_ns > tolerance_ns;
 }
 
 static void find_missing(struct job_summary *job, const struct profile *profile)

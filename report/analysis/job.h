@@ -42,6 +42,7 @@ struct job_summary {
     const char *command; /* the lowest rank's */
     int64_t wall_ns;     /* the longest rank's */
     int64_t run_ns;      /* the same, with the time that was not profiled */
+    int64_t least_wall_ns;
     bool windows_differ; /* the ranks were profiled for times too different to compare */
     int64_t hosts;       /* unknown if any rank's host is */
     struct time_split time;

@@ -53,11 +53,16 @@ static void write_window(struct page *page, const struct job_summary *job)
 {
     if (strcmp(job->row->end, END_DUMP) == 0)
         fputs("This is a dump, of the run so far.\n", page->stream);
-    if (job->run_ns > job->wall_ns || job->windows_differ)
+    struct phrase wall = phrase_time(job->wall_ns), run = phrase_time(job->run_ns);
+    if (job->windows_differ)
         page_paragraph(page, "",
-                       "Only %s%s of the run's %s was profiled, and the figures are of that.",
-                       job->windows_differ ? "up to " : "", phrase_time(job->wall_ns).text,
-                       phrase_time(job->run_ns).text);
+                       "Only %s to %s of the run's %s was profiled, by rank, so there is no "
+                       "parallel efficiency.",
+                       phrase_time(job->least_wall_ns).text, wall.text, run.text);
+    else if (job->run_ns > job->wall_ns && strcmp(wall.text, run.text) != 0)
+        page_paragraph(page, "",
+                       "Only %s of the run's %s was profiled, and the figures are of that.",
+                       wall.text, run.text);
 }
 
 struct bar {

@@ -136,6 +136,10 @@ void text_memory(struct page *page, const struct analysis *analysis)
     if (memory->rank_count == 0)
         return;
     write_lines(page, memory);
+    if (analysis->job.run_ns > analysis->job.wall_ns || analysis->job.windows_differ)
+        page_paragraph(page, "", "The heap's figures cover the whole run, profiled or not.");
+    if (job_runs(analysis->job.row) > 1)
+        page_paragraph(page, "", "Each rank's figures are those of its run with the highest peak.");
     write_ranks(page, memory);
     write_statics(page, "Largest global and static variables", memory->variables,
                   memory->variable_count);

@@ -112,7 +112,24 @@ def test_one_rank_dumps_alone(job, build, mpi):
 
 
 def test_ranks_with_different_windows_are_not_compared(job, build):
-    assert "different times" in profile(job, build, "Xzw")["findings_withheld"]
+    report = profile(job, build, "Xzw")
+    assert "different times" in report["findings_withheld"]
+    for efficiency in (report["efficiency"], regions_of(report)["all"]["efficiency"]):
+        assert efficiency["parallel"] is None and efficiency["mpi_load_balance"] is None
+        assert efficiency["openmp"] is not None
+    assert "Parallel efficiency" not in job.text()
+
+
+def test_dumps_of_different_moments_are_not_compared(job, build):
+    profile(job, build, "Dzzd")
+    job.run(job.mpiprof, "merge", "profile.dump1.rank0", "profile.dump1.rank1", "-o", "united")
+    assert job.report("united.json")["efficiency"]["mpi_load_balance"] is None
+
+
+def test_exit_handlers_run_on_a_thread_of_the_program(job, build):
+    outcome = job.run(job.mpiprof, "run", "--", build("regions/last_thread.c", "gcc", "-fopenmp"))
+    assert outcome.stdout == "goodbye\n" * 2
+    assert job.report()["job"]["end"] == "exit"
 
 
 def test_a_job_that_dies_while_stopped(job, build):

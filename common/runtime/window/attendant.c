@@ -118,8 +118,9 @@ static void dismiss(void *unused)
     attendant.is_dismissed = true;
     bool joins = atomic_exchange(&attendant.is_joinable, false);
     if (joins && (attendant.start_ns != NEVER || attendant.stop_ns != NEVER))
-        message_for_job("the main thread has ended, so the profile is not started or stopped at the "
-                        "set time. Use mpiprof_start() and mpiprof_stop().");
+        message_for_job(
+            "the main thread has ended, so the profile is not started or stopped at the "
+            "set time. Use mpiprof_start() and mpiprof_stop().");
     window_release(&hold);
     if (joins) {
         attendant_wake();
