@@ -1,6 +1,7 @@
 /* Any bytes as x86-64 code. The input stands in for the one loaded segment and the one function, so
  * that AddressSanitizer sees any read outside it. */
 #include "libompprof/code/branch.h"
+#include "libompprof/code/instructions.h"
 #include "libompprof/code/tail_call.h"
 #include "tests/fuzz/fuzzer.h"
 
@@ -33,7 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         branch_when_true(data + offset);
         tail_call_target(data + offset);
         if (offset >= 3)
-            tail_call_register(data + offset);
+            instruction_call_register(data + offset);
     }
     return 0;
 }

@@ -34,7 +34,8 @@ TARGETS = {
                                    for name in ("eh_frame", "expression", "frame_rule")],
                      [b"\0\0\x0e\x01zR\0\x01\x78\x10\x01\x1b\x0c\x07\x08\x90\x01"
                       b"\0\xff\xff\xff\0\0\x01\0\0\x41\x0e\x10\x86\x02"]),
-    "code": Target(20_000, 64, ["libompprof/code/branch.c", "libompprof/code/tail_call.c"],
+    "code": Target(20_000, 64, [f"libompprof/code/{name}.c"
+                                for name in ("branch", "instructions_x86_64", "tail_call")],
                    [b"\xe9\0\0\0\0\xe8\xf6\xff\xff\xff\x84\xc0\x74\x02\xff\x25" + bytes(16)]),
     "fortran": Target(2000, 4096, seeds=sorted(PROGRAMS.glob("symbols/*.[fF]*"))),
     "source": Target(3000, 200, seeds=[b"\xef\xbb\xbfint a;\r\n\r\tb\n \n"]),
