@@ -30,6 +30,7 @@ MPIPROF_REQUIRE([ZLIB], [zlib >= 1.2.9], [zlib1g-dev])
 MPIPROF_DEMANGLER
 MPIPROF_MPI
 MPIPROF_OMPT
+MPIPROF_PAPI
 MPIPROF_FORTRAN
 
 PKG_CHECK_MODULES([CUNIT], [cunit], [unit_tests=on], [unit_tests="off (CUnit was not found)"])
@@ -46,6 +47,7 @@ mpiprof $PACKAGE_VERSION will be installed under $prefix
   Open MPI back end   $openmpi_summary
   MPICH back end      $mpich_summary
   OpenMP (OMPT)       $ompt_summary
+  PAPI counters       $papi_summary
   Fortran module      $fortran_summary
   Unit tests          $unit_tests
 SUMMARY

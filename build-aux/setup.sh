@@ -7,7 +7,7 @@ install_dir=$PWD/build/install
 
 # shellcheck disable=SC2034  # used by the scripts that source this
 build_packages=(build-essential autoconf automake libtool pkg-config python3 libhwloc-dev libdw-dev
-    libjansson-dev libiberty-dev libopenmpi-dev openmpi-bin clang libomp-dev zlib1g-dev)
+    libjansson-dev libiberty-dev libopenmpi-dev openmpi-bin clang libomp-dev libpapi-dev zlib1g-dev)
 
 install_missing() {
     if ! command -v apt-get >/dev/null; then

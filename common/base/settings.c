@@ -60,6 +60,9 @@ const struct setting setting_table[SETTING_COUNT] = {
                               "1..1073741824", "16384",
                               "Track every block of this many bytes or more, and sample smaller "
                               "ones once in this many bytes."},
+    [SETTING_COUNTERS] = {"MPIPROF_COUNTERS", "counters", 0, SETTING_IS_LIST, "LIST", "",
+                          "Count these events of the kernel or of PAPI, such as "
+                          "cycles,instructions, for each thread and region."},
     [SETTING_REPORT_AFTER] =
         {"MPIPROF_REPORT_AFTER", "report-after", 0, SETTING_IS_NUMBER, "SECONDS", "",
          "Also write PREFIX.early.txt and .json if the job still runs after this time, as just "
@@ -146,6 +149,7 @@ static const char *check_value(const struct setting *setting, char *value)
 {
     switch (setting->type) {
     case SETTING_IS_PATH:
+    case SETTING_IS_LIST:
         break;
     case SETTING_IS_PREFIX:
         return placeholders_are_known(value) ? NULL : "paths with only %e %h %j %n %p or %%";

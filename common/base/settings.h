@@ -24,6 +24,7 @@ enum setting_id {
     SETTING_GCOV,
     SETTING_MEMORY,
     SETTING_MEMORY_EXACT,
+    SETTING_COUNTERS,
     SETTING_REPORT_AFTER,
     SETTING_PAUSED,
     SETTING_START_AFTER,
@@ -38,6 +39,7 @@ enum setting_id {
 enum setting_type {
     SETTING_IS_PATH,
     SETTING_IS_PREFIX, /* a path with placeholders */
+    SETTING_IS_LIST,   /* of names, which only their user can check */
     SETTING_IS_CHOICE,
     SETTING_IS_SWITCH, /* "on" or "off", also as yes, no, true, false, 1 or 0 */
     SETTING_IS_NUMBER,

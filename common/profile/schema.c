@@ -1,6 +1,7 @@
 #include "common/profile/schema.h"
 
 #include "common/profile/count_rows.h"
+#include "common/profile/counter_rows.h"
 #include "common/profile/fold_rows.h"
 #include "common/profile/heap_rows.h"
 #include "common/profile/job_rows.h"
@@ -52,6 +53,7 @@ const struct schema *schema_of(enum row_kind kind)
         [ROWS_HEAP_SITES] = &heap_sites_schema,
         [ROWS_STATIC_DATA] = &static_data_schema,
         [ROWS_VARIABLES] = &variables_schema,
+        [ROWS_COUNTERS] = &counters_schema,
         [ROWS_CALL_ARCS] = &call_arcs_schema,
         [ROWS_COUNTED_LINES] = &counted_lines_schema,
         [ROWS_LINE_COUNTS] = &line_counts_schema,

@@ -1,6 +1,7 @@
 #include "common/profile/state.h"
 
 #include "common/profile/call_records.h"
+#include "common/profile/counter_records.h"
 #include "common/profile/heap_records.h"
 #include "common/profile/mpi_records.h"
 #include "common/profile/named_region_records.h"
@@ -34,6 +35,8 @@ static const struct {
     [RECORD_HEAP] = {read_heap, sizeof(struct heap_record)},
     [RECORD_HEAP_SITE] = {read_heap_site, sizeof(struct heap_site_record)},
     [RECORD_STATIC_DATA] = {read_static_data, sizeof(struct static_data_record)},
+    [RECORD_COUNTER] = {read_counter, sizeof(struct counter_record)},
+    [RECORD_COUNT] = {read_count, sizeof(struct count_record)},
     [RECORD_SAMPLING] = {read_sampling, sizeof(struct sampling_record)},
     [RECORD_OTHER_THREAD] = {read_other_thread, sizeof(struct other_thread_record)},
     [RECORD_FRAME] = {read_frame, sizeof(struct frame_record)},

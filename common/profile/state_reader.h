@@ -2,6 +2,7 @@
 #ifndef MPIPROF_PROFILE_STATE_READER_H
 #define MPIPROF_PROFILE_STATE_READER_H
 
+#include "common/profile/counter_rows.h"
 #include "common/profile/openmp_numbers.h"
 #include "common/profile/profile.h"
 #include "common/profile/records.h"
@@ -10,6 +11,7 @@ struct state_reader {
     struct profile *profile;
     const struct process_record *process;
     const struct heap_record *heap;
+    const struct counter_record *counters[MOST_COUNTERS];
     struct table modules; /* module records, by number */
     struct table threads; /* thread records, by the numbers that they are shown under, plus one */
     int64_t thread;       /* the owner of the record that is being read */

@@ -5,16 +5,21 @@
 #include "common/base/compiler.h"
 
 #include <linux/perf_event.h>
+#include <stdbool.h>
 #include <sys/types.h>
 
 struct kernel_event {
     const char *name;
-    uint32_t type;
     uint64_t config;
     uint64_t sample_period; /* that gives a busy thread at most some thousand samples a second */
+    uint32_t type;
+    bool in_kernel; /* it never happens in user code, and so needs privilege */
 };
 
-/* NULL if there is none of that name. */
+/* The last has no name. */
+extern const struct kernel_event kernel_events[];
+
+/* In any letter case. NULL if there is none of that name. */
 const struct kernel_event *kernel_event_named(const char *name) CORE_SYMBOL(kernel_event_named);
 
 /* Opens the event for one thread's user code, which needs no privilege. `attributes` holds what

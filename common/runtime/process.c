@@ -9,6 +9,7 @@
 #include "common/runtime/aside.h"
 #include "common/runtime/calls/calls.h"
 #include "common/runtime/code/code_map.h"
+#include "common/runtime/counters/counters.h"
 #include "common/runtime/coverage/coverage.h"
 #include "common/runtime/forwarding.h"
 #include "common/runtime/gmon.h"
@@ -76,6 +77,7 @@ static void leave_to_parent(void)
         process.has_parents_records = true;
     }
     sampler_detach_child();
+    counters_detach_child();
     threads_detach_child();
     window_detach_child();
     state_file_detach();
@@ -182,6 +184,7 @@ static void start(void)
         calls_expect();
         coverage_expect();
         heap_start();
+        counters_start();
         thread_attach(ROLE_APPLICATION);
         process.record->first_mark = first_mark;
         process.record->last_mark = clock_mark_now();
@@ -322,6 +325,7 @@ void process_begin_run(const struct mpi_start *start)
     record->run_start_ticks = reach_boundary(&record->real_start_ticks);
     threads_begin_run(record->run_start_ticks, false);
     sampler_begin_run();
+    counters_begin_run();
     window_release(&hold);
 }
 
@@ -332,6 +336,7 @@ void process_end_run(void)
     struct window_hold hold;
     window_hold(&hold);
     sampler_stop();
+    counters_stop();
     process.record->run_end_ticks = reach_boundary(&process.record->real_end_ticks);
     threads_end_run(process.record->run_end_ticks);
     process.record->run_is_closed = true;

@@ -2,6 +2,7 @@
 
 #include "common/base/surroundings.h"
 #include "common/base/text.h"
+#include "common/runtime/counters/counters.h"
 #include "common/runtime/ledger.h"
 #include "common/runtime/named/region.h"
 #include "common/runtime/sampler/sampler.h"
@@ -46,6 +47,7 @@ static void retire_thread(void *exiting)
     struct thread *thread = exiting;
     if (!registry.accepting)
         return;
+    counters_retire_thread();
     if (thread->before_exit)
         thread->before_exit(thread);
     ledger_switch(&thread->record->ledger, THREAD_ABSENT, clock_ticks());
@@ -124,6 +126,7 @@ struct thread *thread_attach(enum thread_role role)
     surroundings_restore(&saved);
     this_thread = thread;
     sampler_adopt_thread();
+    counters_adopt_thread();
     return thread;
 }
 

@@ -1,5 +1,6 @@
 #include "libompprof/model/region.h"
 
+#include "common/runtime/counters/counters.h"
 #include "common/runtime/sampler/sampler.h"
 #include "libompprof/model/named.h"
 #include "libompprof/model/wait.h"
@@ -97,6 +98,8 @@ void region_start_body(struct recorder *self, uint32_t threads, uint64_t now_tic
         counts->most_threads = threads;
     frame->region.in_body = true;
     self->scope = scope_of_region(frame->address, threads);
+    if (UNLIKELY(counters_are_on))
+        counters_begin_body(frame->record->label.place, frame->region.opened_here);
 }
 
 void region_join(struct recorder *self, struct team *team, uint32_t threads, uint64_t now_ticks)
@@ -115,6 +118,8 @@ void region_arrive(struct recorder *self, uint64_t now_ticks)
     struct frame *region = frame_innermost(self, FRAME_REGION);
     if (!region)
         return;
+    if (UNLIKELY(counters_are_on))
+        counters_end_work();
     frames_pop_above(self, region, now_ticks);
     enum wait_class why =
         work_has_just_ended(self, now_ticks) ? self->last_work.why : WAIT_IMBALANCE;
@@ -154,6 +159,8 @@ void region_close(struct recorder *self, uint64_t now_ticks)
     struct team *team = region->region.team;
     if (has_arrived(self, region) && region[1].start.ticks > team->last_work_ticks)
         atomic_store_explicit(&team->last_work_ticks, region[1].start.ticks, memory_order_relaxed);
+    if (UNLIKELY(counters_are_on) && region->region.in_body)
+        counters_close_region();
     end_visit(self, region, now_ticks);
     atomic_store_explicit(&team->end_ticks, now_ticks, memory_order_release);
 }

@@ -2,6 +2,7 @@
 #ifndef MPIPROF_OMPPROF_MODEL_WAIT_H
 #define MPIPROF_OMPPROF_MODEL_WAIT_H
 
+#include "common/runtime/counters/counters.h"
 #include "libompprof/model/frame.h"
 #include "libompprof/model/team.h"
 
@@ -30,6 +31,8 @@ ALWAYS_INLINE void wait_note_task_end(struct recorder *self, uint64_t now_ticks)
         return;
     wait->told_team_ticks = now_ticks;
     atomic_store_explicit(&wait->closes_team->last_work_ticks, now_ticks, memory_order_relaxed);
+    if (UNLIKELY(counters_are_on))
+        counters_end_work();
 }
 
 #endif

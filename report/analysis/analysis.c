@@ -48,6 +48,7 @@ bool analysis_build(struct analysis *analysis, const struct profile *profile)
     analysis->memory = memory_analyse(profile, arena);
     analysis->whereabouts = whereabouts_analyse(profile, &analysis->job, arena);
     analyse_efficiency(analysis);
+    analysis->counters = counters_analyse(analysis, arena);
     if (!arena->out_of_memory)
         analysis->findings = findings_analyse(analysis, arena);
     if (!arena->out_of_memory)

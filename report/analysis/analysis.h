@@ -4,6 +4,7 @@
 
 #include "report/analysis/calls.h"
 #include "report/analysis/comparison.h"
+#include "report/analysis/counters.h"
 #include "report/analysis/efficiency.h"
 #include "report/analysis/job.h"
 #include "report/analysis/line_counts.h"
@@ -41,6 +42,7 @@ struct analysis {
     struct exact_calls calls;
     struct line_counts line_counts;
     struct memory_analysis memory;
+    struct counter_analysis counters;
     struct job_whereabouts whereabouts;
     struct efficiency efficiency;
     struct findings findings;

@@ -1,6 +1,8 @@
 #include "report/compare/merge.h"
 
 #include "common/base/hash.h"
+#include "common/base/text.h"
+#include "common/profile/counter_rows.h"
 #include "common/profile/fold.h"
 #include "common/profile/sample_rows.h"
 #include "report/analysis/figures.h"
@@ -45,6 +47,23 @@ static bool events_differ(const struct profile *a, const struct profile *b)
            name_order(first->event, second->event) != 0;
 }
 
+static bool has_source(const struct profile *profile, const char *name)
+{
+    FOR_EACH_ROW (source_row, source, profile, ROWS_SOURCES)
+        if (strcmp(source->name, name) == 0)
+            return true;
+    return false;
+}
+
+/* A sum of counts from only some runs would be set against the time of all. */
+static bool has_counter_beyond(const struct profile *profile, const struct profile *other)
+{
+    FOR_EACH_ROW (source_row, source, profile, ROWS_SOURCES)
+        if (text_starts_with(source->name, COUNTER_SOURCE) && !has_source(other, source->name))
+            return true;
+    return false;
+}
+
 static bool places_conflict(const struct merger *merger, const struct profile *profile)
 {
     FOR_EACH_ROW (location_row, place, profile, ROWS_LOCATIONS) {
@@ -67,6 +86,9 @@ const char *merger_obstacle(struct merger *merger, const struct profile *profile
 {
     if (events_differ(&merger->sum, profile))
         return "it was not sampled on the same event";
+    if (merger->sum.sets[ROWS_JOB].count &&
+        (has_counter_beyond(&merger->sum, profile) || has_counter_beyond(profile, &merger->sum)))
+        return "it did not count the same counters";
     if (places_conflict(merger, profile))
         return "it is of another build, and with no build ID the two cannot be told apart";
     if (!any_is_folded(merger, profile))

@@ -36,7 +36,8 @@ static const struct list lists[] = {
     {"samples.lines", 200, .fields = "self_s samples" SPREAD PLACE},
     {"samples.tree", 400, "depth function module wait total_s waiting_s", "total_s waiting_s"},
     {"regions", 60,
-     .fields = "name calls time_s self_s efficiency.parallel efficiency_estimated counters" SPREAD},
+     .fields = "name calls time_s self_s efficiency.parallel efficiency_estimated counters "
+               "scaled_counters" SPREAD},
     {"memory.sites", 60,
      "peak_bytes at_peak_bytes live_bytes allocated_bytes blocks estimated "
      "peak_is_lower_bound" PLACE,

@@ -53,18 +53,20 @@ static json_t *parts_value(const struct region_parts *parts, json_t *(*convert)(
 
 static json_t *region_value(const struct analysis *analysis, const struct named_summary *region)
 {
-    return OBJECT({NULL, times_value(region->name, &region->times)},
-                  {"over_ranks", value_time_spread(&region->over_ranks)},
-                  {NULL, json_view_time_split(region->split)},
-                  {"efficiency", json_view_efficiency(&region->efficiency)},
-                  {"efficiency_estimated", json_boolean(region->efficiency_estimated)},
-                  {"counters", json_object()},
-                  {"threads", ARRAY(region->threads, region->thread_count, thread_value)},
-                  {"mpi_sites", parts_value(&region->parts[PART_MPI_SITE], site_value)},
-                  {"constructs", parts_value(&region->parts[PART_CONSTRUCT], construct_value)},
-                  {"functions", analysis->samples.measured
-                                    ? parts_value(&region->parts[PART_FUNCTION], function_value)
-                                    : json_null()});
+    return OBJECT(
+        {NULL, times_value(region->name, &region->times)},
+        {"over_ranks", value_time_spread(&region->over_ranks)},
+        {NULL, json_view_time_split(region->split)},
+        {"efficiency", json_view_efficiency(&region->efficiency)},
+        {"efficiency_estimated", json_boolean(region->efficiency_estimated)},
+        {NULL, json_view_counts_in(&analysis->counters,
+                                   counters_of_region(&analysis->counters, region->name))},
+        {"threads", ARRAY(region->threads, region->thread_count, thread_value)},
+        {"mpi_sites", parts_value(&region->parts[PART_MPI_SITE], site_value)},
+        {"constructs", parts_value(&region->parts[PART_CONSTRUCT], construct_value)},
+        {"functions", analysis->samples.measured
+                          ? parts_value(&region->parts[PART_FUNCTION], function_value)
+                          : json_null()});
 }
 
 static json_t *node_value(const void *item)

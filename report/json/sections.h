@@ -26,5 +26,10 @@ json_t *json_view_named_regions(const struct analysis *analysis);
 json_t *json_view_calls(const struct analysis *analysis);
 json_t *json_view_coverage(const struct analysis *analysis);
 json_t *json_view_memory(const struct analysis *analysis);
+json_t *json_view_counters(const struct analysis *analysis);
+
+/* Holds the fields counters, scaled_counters and derived. `scope` may be NULL. */
+json_t *json_view_counts_in(const struct counter_analysis *counters,
+                            const struct counted_scope *scope);
 
 #endif

@@ -22,6 +22,7 @@ bool text_report_write(const struct analysis *analysis, struct text_options opti
     text_openmp_tasks(&page, analysis);
     text_call_stacks(&page, analysis);
     text_counts(&page, analysis);
+    text_counters(&page, analysis);
     text_memory(&page, analysis);
     text_ranks(&page, analysis);
     text_threads(&page, analysis);

@@ -45,6 +45,7 @@ void text_openmp_overheads(struct page *page, const struct analysis *analysis);
 void text_openmp(struct page *page, const struct analysis *analysis);
 void text_openmp_tasks(struct page *page, const struct analysis *analysis);
 void text_counts(struct page *page, const struct analysis *analysis);
+void text_counters(struct page *page, const struct analysis *analysis);
 void text_memory(struct page *page, const struct analysis *analysis);
 void text_ranks(struct page *page, const struct analysis *analysis);
 void text_threads(struct page *page, const struct analysis *analysis);

@@ -108,7 +108,8 @@ export function regionTable() {
     nameColumn("Region", "name"), countColumn("Calls", "calls"), timeColumn("Time", "time_s"),
     timeColumn("Self", "self_s"), ...SPREAD,
     figureColumn("Efficiency", "efficiency.parallel", percent, (row) => row.efficiency_estimated),
-    ...counters.map((name) => countColumn(name, `counters.${name}`))]);
+    ...counters.map((name) => figureColumn(name, `counters.${name}`, count,
+      (row) => (row.scaled_counters || []).includes(name)))]);
 }
 
 export function memoryTable() {

@@ -1,0 +1,54 @@
+#include "common/profile/counter_records.h"
+
+#include "common/base/text.h"
+#include "common/profile/job_rows.h"
+#include "common/profile/state_reader.h"
+#include "common/profile/unfinished_rows.h"
+
+#include <string.h>
+
+/* The counters themselves went with the process, and their last reading may be hours old. */
+static bool ended_unread(const struct process_record *process)
+{
+    return !process->run_is_closed && strcmp(process->end, END_INCOMPLETE) == 0;
+}
+
+void read_counter(struct state_reader *reader, const void *record)
+{
+    const struct counter_record *counter = record;
+    if (counter->number >= MOST_COUNTERS || !counter->name[0])
+        return;
+    reader->counters[counter->number] = counter;
+    char name[sizeof counter->name + 16] = "";
+    text_append(name, sizeof name, COUNTER_SOURCE "%s", counter->name);
+    struct source_row source = {name, "measured", known_text(counter->problem), 1};
+    if (source.reason)
+        source.status = counter->is_void ? "unavailable" : "truncated";
+    if (ended_unread(reader->process) && !counter->is_void)
+        source = (struct source_row){name, "unavailable", "the job did not reach its end", 1};
+    profile_add(reader->profile, ROWS_SOURCES, &source);
+}
+
+void read_count(struct state_reader *reader, const void *record)
+{
+    const struct count_record *scope = record;
+    if (scope->scope >= SCOPE_COUNT || ended_unread(reader->process))
+        return;
+    struct counter_row row = {
+        .scope = counter_scope_name(scope->scope),
+        .region = scope->scope == SCOPE_REGION ? (int64_t)scope->region : UNKNOWN,
+        .rank = reader->process->rank,
+        .thread = reader->thread,
+    };
+    reader_resolve(reader, scope->place, &row.module, &row.offset);
+    for (size_t number = 0; number < MOST_COUNTERS; number++) {
+        const struct counter_record *counter = reader->counters[number];
+        if (!counter || !mask_has(scope->counts.wanted, number))
+            continue;
+        bool is_known = !counter->is_void && count_is_known(&scope->counts, number);
+        row.counter = counter->name;
+        row.count = is_known ? (int64_t)scope->counts.values[number] : UNKNOWN;
+        row.scaled = is_known && mask_has(scope->counts.scaled, number);
+        profile_add(reader->profile, ROWS_COUNTERS, &row);
+    }
+}

@@ -1,0 +1,149 @@
+#include "report/analysis/counters.h"
+
+#include "report/analysis/analysis.h"
+#include "report/analysis/figures.h"
+
+#include <stdlib.h>
+
+static size_t number_of(const struct counter_analysis *counters, const char *name)
+{
+    size_t number = 0;
+    while (number < counters->name_count && counters->names[number] != name)
+        number++;
+    return number;
+}
+
+static int by_name(const void *left, const void *right)
+{
+    return name_order(*(const char *const *)left, *(const char *const *)right);
+}
+
+static void gather_names(struct counter_analysis *counters, const struct profile *profile)
+{
+    FOR_EACH_ROW (counter_row, row, profile, ROWS_COUNTERS)
+        if (counters->name_count < MOST_COUNTERS &&
+            number_of(counters, row->counter) == counters->name_count)
+            counters->names[counters->name_count++] = row->counter;
+    qsort(counters->names, counters->name_count, sizeof *counters->names, by_name);
+}
+
+static int64_t wall_ns_of(const struct profile *profile, int64_t rank)
+{
+    const struct rank_row *row =
+        profile_find(profile, ROWS_RANKS, &(struct rank_row){.rank = rank});
+    return row && rank != OTHER_RANKS ? row->wall_ns : UNKNOWN;
+}
+
+static int64_t parallel_ns_at(const struct analysis *analysis, const struct source_place *place)
+{
+    int64_t longest_ns = UNKNOWN;
+    for (size_t index = 0; index < analysis->constructs.count; index++) {
+        const struct construct_summary *construct = &analysis->constructs.items[index];
+        if (!construct_is_region(construct->key->name) ||
+            place_order(&construct->key->place, place) != 0)
+            continue;
+        for (size_t member = 0; member < construct->thread_count; member++) {
+            const struct construct_thread *thread = &construct->threads[member];
+            if (thread->rank != OTHER_RANKS)
+                longest_ns = figure_max(longest_ns,
+                                        thread->figures.time_ns - thread->figures.before_init_ns);
+        }
+    }
+    return longest_ns;
+}
+
+static struct counted_scope scope_of(enum counted_kind kind, int64_t rank, int64_t thread,
+                                     int64_t elapsed_ns)
+{
+    return (struct counted_scope){kind, rank, thread, .place = UNKNOWN_PLACE,
+                                  .elapsed_ns = elapsed_ns};
+}
+
+static void add_to(struct catalogue *scopes, struct counted_scope example, size_t number,
+                   const struct counter_row *row)
+{
+    struct counted_scope *scope = catalogue_item(scopes, &example);
+    if (!scope)
+        return;
+    struct scope_count *count = &scope->counts[number];
+    count->is_present = true;
+    count->is_scaled |= row->scaled > 0;
+    figure_add(&count->value, row->count);
+}
+
+static bool is_in(const struct counter_row *row, enum counter_scope scope)
+{
+    return strcmp(row->scope, counter_scope_name(scope)) == 0;
+}
+
+static void add_row(struct catalogue *scopes, const struct analysis *analysis, size_t number,
+                    const struct counter_row *row)
+{
+    if (is_in(row, SCOPE_THREAD)) {
+        int64_t wall_ns = wall_ns_of(analysis->profile, row->rank);
+        add_to(scopes, scope_of(COUNTED_JOB, UNKNOWN, UNKNOWN, analysis->job.wall_ns), number, row);
+        add_to(scopes, scope_of(COUNTED_RANK, row->rank, UNKNOWN, wall_ns), number, row);
+        add_to(scopes, scope_of(COUNTED_THREAD, row->rank, row->thread, wall_ns), number, row);
+    } else if (is_in(row, SCOPE_PARALLEL)) {
+        struct counted_scope scope = scope_of(COUNTED_PARALLEL, UNKNOWN, UNKNOWN, UNKNOWN);
+        scope.place = place_of(analysis->profile, row->module, row->offset);
+        add_to(scopes, scope, number, row);
+    } else if (is_in(row, SCOPE_REGION)) {
+        FOR_EACH_NAME_AROUND (node, &analysis->named_regions.tree, row->region) {
+            const struct spread *ranks = &node->summary->over_ranks;
+            struct counted_scope scope =
+                scope_of(COUNTED_REGION, UNKNOWN, UNKNOWN, ranks->ranks ? ranks->max : UNKNOWN);
+            scope.name = node->summary->name;
+            add_to(scopes, scope, number, row);
+        }
+    }
+}
+
+static int scope_order(const void *left, const void *right)
+{
+    const struct counted_scope *a = left, *b = right;
+    int order = figure_order(a->kind, b->kind);
+    order = order ? order : figure_order(a->rank, b->rank);
+    order = order ? order : figure_order(a->thread, b->thread);
+    order = order ? order : figure_order(b->elapsed_ns, a->elapsed_ns);
+    order = order ? order : name_order(a->name, b->name);
+    return order ? order : place_order(&a->place, &b->place);
+}
+
+struct counter_analysis counters_analyse(const struct analysis *analysis, struct arena *arena)
+{
+    struct counter_analysis counters = {0};
+    if (arena->out_of_memory)
+        return counters;
+    gather_names(&counters, analysis->profile);
+    struct catalogue scopes = CATALOGUE_OF(struct counted_scope, counts, arena);
+    FOR_EACH_ROW (counter_row, row, analysis->profile, ROWS_COUNTERS) {
+        size_t number = number_of(&counters, row->counter);
+        if (number < counters.name_count)
+            add_row(&scopes, analysis, number, row);
+    }
+    struct counted_scope **items = (struct counted_scope **)scopes.items;
+    for (size_t index = 0; index < scopes.count; index++)
+        if (items[index]->kind == COUNTED_PARALLEL)
+            items[index]->elapsed_ns = parallel_ns_at(analysis, &items[index]->place);
+    catalogue_close(&scopes, scope_order);
+    items = (struct counted_scope **)scopes.items;
+    for (size_t index = 0; index < scopes.count; index++) {
+        struct counted_scopes *list = &counters.scopes[items[index]->kind];
+        if (list->count++ == 0)
+            list->items = &items[index];
+    }
+    if (counters.scopes[COUNTED_JOB].count == 0)
+        counters.name_count = 0;
+    return counters;
+}
+
+const struct counted_scope *counters_of_region(const struct counter_analysis *counters,
+                                               const char *name)
+{
+    const struct counted_scopes *regions = &counters->scopes[COUNTED_REGION];
+    for (size_t index = 0; index < regions->count; index++)
+        if (regions->items[index]->name == name)
+            return regions->items[index];
+    return NULL;
+}

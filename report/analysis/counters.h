@@ -1,0 +1,55 @@
+/* Counters, summed for the job, each rank and thread, and each named or OpenMP region. */
+#ifndef MPIPROF_REPORT_ANALYSIS_COUNTERS_H
+#define MPIPROF_REPORT_ANALYSIS_COUNTERS_H
+
+#include "common/profile/counter_rows.h"
+#include "report/analysis/place.h"
+#include "report/arena.h"
+
+enum counted_kind {
+    COUNTED_JOB,
+    COUNTED_RANK,
+    COUNTED_THREAD,
+    COUNTED_REGION,
+    COUNTED_PARALLEL,
+    COUNTED_KIND_COUNT
+};
+
+struct counted_scope {
+    int64_t kind;
+    int64_t rank, thread; /* unknown where they do not apply */
+    const char *name;     /* of a named region, which includes those within it */
+    struct source_place place;
+
+    struct scope_count {
+        bool is_present;
+        bool is_scaled;
+        int64_t value;
+    } counts[MOST_COUNTERS];
+    int64_t elapsed_ns; /* on the rank that took longest; may be unknown */
+};
+
+static inline int64_t scope_value(const struct counted_scope *scope, size_t counter)
+{
+    return scope->counts[counter].is_present ? scope->counts[counter].value : UNKNOWN;
+}
+
+struct counter_analysis {
+    const char *names[MOST_COUNTERS]; /* sorted */
+    size_t name_count;                /* 0 if nothing was counted */
+    struct counted_scopes {
+        struct counted_scope **items; /* by rank and thread, or the longest first */
+        size_t count;
+    } scopes[COUNTED_KIND_COUNT];
+};
+
+struct analysis;
+
+/* Needs the analysis's job, constructs and named regions. */
+struct counter_analysis counters_analyse(const struct analysis *analysis, struct arena *arena);
+
+/* NULL if nothing was counted in it. */
+const struct counted_scope *counters_of_region(const struct counter_analysis *counters,
+                                               const char *name);
+
+#endif
