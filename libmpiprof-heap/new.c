@@ -85,20 +85,28 @@ ALWAYS_INLINE void release(struct route *route, void *address, uintptr_t second,
         free(address);
 }
 
+/* Found as we are loaded, since a later search would clear the program's dlerror(). */
+#define DEFINE_ROUTE(function, linked)                                                             \
+    static struct route function##_route = {.name = (linked)};                                     \
+    __attribute__((constructor)) static void find_##function(void)                                 \
+    {                                                                                              \
+        next_of(&function##_route);                                                                \
+    }
+
 #define DEFINE_NEW(function, linked, is_aligned, may_throw)                                        \
+    DEFINE_ROUTE(function, linked)                                                                 \
     EXPORTED new_operator function __asm__(linked);                                                \
     void *function(size_t bytes, uintptr_t second, uintptr_t third)                                \
     {                                                                                              \
-        static struct route route = {.name = (linked)};                                            \
-        return allocate(&route, is_aligned, may_throw, bytes, second, third);                      \
+        return allocate(&function##_route, is_aligned, may_throw, bytes, second, third);           \
     }
 
 #define DEFINE_DELETE(function, linked)                                                            \
+    DEFINE_ROUTE(function, linked)                                                                 \
     EXPORTED delete_operator function __asm__(linked);                                             \
     void function(void *address, uintptr_t second, uintptr_t third)                                \
     {                                                                                              \
-        static struct route route = {.name = (linked)};                                            \
-        release(&route, address, second, third);                                                   \
+        release(&function##_route, address, second, third);                                        \
     }
 
 #define DEFINE_OPERATORS(form, new_stem, delete_stem)                                              \

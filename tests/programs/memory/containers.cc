@@ -1,5 +1,6 @@
 // Blocks that C++ allocates, directly and through containers. Also built as a library.
 #include <cstdint>
+#include <dlfcn.h>
 #include <list>
 #include <memory>
 #include <new>
@@ -30,8 +31,11 @@ __attribute__((noinline)) static void use_scratch()
 
 extern "C" int plant()
 {
+    void *absent = dlopen("./absent.so", RTLD_LAZY);
     use_scratch();
     use_scratch();
+    if (absent || !dlerror())
+        return 3;
     double *array = new double[1000000]; // @array
     kept = array;
     Tile *tile = new Tile; // @aligned
