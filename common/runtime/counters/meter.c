@@ -106,6 +106,8 @@ static void read_papi(struct meter *meter, const struct papi_set *set, struct co
         int64_t *last = &meter->papi_totals[number];
         if (!mask_has(set->counters & meter->open, number))
             continue;
+        if (is_read && totals[number] == -1 && counter_plan.papi_events[number].may_not_exist)
+            continue;
         if (!is_read) {
             lose(meter, number, "PAPI could not read it");
         } else if (totals[number] < *last && !set->is_multiplexed) {

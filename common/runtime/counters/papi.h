@@ -11,7 +11,7 @@ struct papi_event {
     int code;
     int component;
     bool is_per_thread;
-    bool may_not_exist; /* PAPI takes any software-defined name, and reads an unknown one as 0 */
+    bool may_not_exist; /* PAPI takes any software-defined name, and reads an unknown one as -1 */
 };
 
 /* A thread's running event sets: one for each component. */

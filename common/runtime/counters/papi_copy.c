@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <papi.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -71,8 +72,12 @@ void *papi_copy_load(const char **problem)
         return NULL;
     }
     /* The loader remembers a library by its path, so this one must be like no other. */
-    char path[64] = "";
-    text_append(path, sizeof path, "/proc/self/task/%d/fd/%d", (int)gettid(), copy);
+    static int copies;
+    char path[PATH_MAX] = "";
+    text_append(path, sizeof path, "/proc/self/task/%d/fd/", (int)gettid());
+    for (int earlier = copies++; earlier > 0; earlier--)
+        text_append(path, sizeof path, "./");
+    text_append(path, sizeof path, "%d", copy);
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL | (binds_deeply ? RTLD_DEEPBIND : 0));
     *problem = dlerror();
     close(copy);

@@ -1,4 +1,4 @@
-/* Loads a second instance of PAPI. An instance runs one event set for each thread and component, so
+/* Loads a new instance of PAPI. An instance runs one event set for each thread and component, so
  * sharing one would break a program that uses PAPI itself. */
 #ifndef MPIPROF_RUNTIME_COUNTERS_PAPI_COPY_H
 #define MPIPROF_RUNTIME_COUNTERS_PAPI_COPY_H

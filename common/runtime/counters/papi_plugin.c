@@ -15,26 +15,34 @@
     X(add_event) X(start) X(read) X(stop) X(cleanup_eventset) X(destroy_eventset)
 // clang-format on
 
-static struct {
+static struct instance {
 #define DECLARE(name) __typeof__(PAPI_##name) *name; // NOLINT(bugprone-macro-parentheses)
     FUNCTIONS(DECLARE)
 } papi;
 
-static const char *start(void)
+/* Listing PAPI 7.0's native events spoils those that were found before, so a second one lists. */
+static struct instance lister;
+
+static const char *load(struct instance *instance)
 {
     const char *problem;
     void *library = papi_copy_load(&problem);
     if (!library)
         return problem;
-#define FIND(name) papi.name = (__typeof__(papi.name))dlsym(library, "PAPI_" #name);
+#define FIND(name) instance->name = (__typeof__(instance->name))dlsym(library, "PAPI_" #name);
     FUNCTIONS(FIND)
-    int result = papi.library_init(PAPI_VER_CURRENT);
+    int result = instance->library_init(PAPI_VER_CURRENT);
     if (result == PAPI_VER_CURRENT)
-        result = papi.thread_init(pthread_self);
+        result = instance->thread_init(pthread_self);
     if (result == PAPI_OK)
         return NULL;
     return result > 0 ? "its version is not the one that mpiprof was built with"
-                      : papi.strerror(result);
+                      : instance->strerror(result);
+}
+
+static const char *start(void)
+{
+    return load(&papi);
 }
 
 static bool component_is(int component, const char *name)
@@ -56,17 +64,21 @@ static bool find(const char *name, struct papi_event *event)
 static void list_kind(int code, int component, void (*take)(const char *, void *), void *context)
 {
     char name[PAPI_HUGE_STR_LEN];
-    for (int step = PAPI_ENUM_FIRST; papi.enum_cmp_event(&code, step, component) == PAPI_OK;
+    for (int step = PAPI_ENUM_FIRST; lister.enum_cmp_event(&code, step, component) == PAPI_OK;
          step = PAPI_ENUM_EVENTS)
-        if (papi.event_code_to_name(code, name) == PAPI_OK)
+        if (lister.event_code_to_name(code, name) == PAPI_OK)
             take(name, context);
 }
 
 static void list_names(void (*take)(const char *name, void *context), void *context)
 {
+    static bool can_list;
+    can_list = can_list || !load(&lister);
+    if (!can_list)
+        return;
     list_kind(PAPI_PRESET_MASK, 0, take, context);
-    for (int component = 0; component < papi.num_components(); component++)
-        if (!papi.get_component_info(component)->disabled)
+    for (int component = 0; component < lister.num_components(); component++)
+        if (!lister.get_component_info(component)->disabled)
             list_kind(PAPI_NATIVE_MASK, component, take, context);
 }
 
