@@ -1,11 +1,15 @@
 #include "report/analysis/analysis.h"
 
+#include "common/profile/window.h"
+
 #include <errno.h>
+#include <string.h>
 
 static void analyse_waits(struct analysis *analysis)
 {
     analysis->loads = loads_analyse(analysis->profile, &analysis->arena);
-    analysis->waits = mpi_waits_analyse(analysis->profile, &analysis->loads, &analysis->arena);
+    analysis->waits =
+        mpi_waits_analyse(analysis->profile, &analysis->job, &analysis->loads, &analysis->arena);
     analysis->mpi_wait_ns = UNKNOWN;
     if (!mpi_waits_are_known(analysis->profile))
         return;
@@ -19,9 +23,13 @@ static void analyse_efficiency(struct analysis *analysis)
     analysis->efficiency =
         efficiency_of(sets[ROWS_RANKS].rows, sets[ROWS_RANKS].count, sets[ROWS_THREADS].rows,
                       sets[ROWS_THREADS].count, &analysis->arena);
-    if (!analysis->job.windows_differ)
+    /* A rank that was profiled for less time would seem to have less work, and a rank that dumps
+     * alone to be in perfect balance. */
+    const struct job_summary *job = &analysis->job;
+    bool is_partial_dump =
+        strcmp(job->row->end, END_DUMP) == 0 && job->present_ranks < job->row->ranks;
+    if (!job->windows_differ && !is_partial_dump)
         return;
-    /* A rank that was profiled for less time would seem to have less work. */
     efficiency_keep_openmp(&analysis->efficiency);
     for (size_t index = 0; index < analysis->named_regions.count; index++)
         efficiency_keep_openmp(&analysis->named_regions.items[index]->efficiency);

@@ -1,6 +1,5 @@
 #include "report/analysis/mpi_waits.h"
 
-#include "common/profile/fold.h"
 #include "common/profile/unfinished_rows.h"
 #include "report/analysis/figures.h"
 #include "report/analysis/transfer_times.h"
@@ -59,15 +58,14 @@ static void cap_by_time_elsewhere(const struct waits *waits, const struct loads 
     }
 }
 
-struct waits mpi_waits_analyse(const struct profile *profile, const struct loads *loads,
-                               struct arena *arena)
+struct waits mpi_waits_analyse(const struct profile *profile, const struct job_summary *job,
+                               const struct loads *loads, struct arena *arena)
 {
     struct waits waits = list_waits(profile, loads, arena);
     if (waits.count == 0)
         return waits;
     transfer_times_subtract(&waits, profile, arena);
-    const struct job_row *job = profile->sets[ROWS_JOB].rows;
-    if (profile_rank_count(profile) == job->ranks)
+    if (job->present_ranks == job->row->ranks && !job->windows_differ)
         cap_by_time_elsewhere(&waits, loads, arena);
     for (const struct wait *wait = waits.items; wait < waits.items + waits.count; wait++) {
         struct load *load = wait->load;

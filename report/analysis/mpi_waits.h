@@ -23,8 +23,8 @@ struct waits {
 };
 
 /* Also sets each load's wait_ns. */
-struct waits mpi_waits_analyse(const struct profile *profile, const struct loads *loads,
-                               struct arena *arena);
+struct waits mpi_waits_analyse(const struct profile *profile, const struct job_summary *job,
+                               const struct loads *loads, struct arena *arena);
 
 /* False if the profile shows that data moved, but has no record of which calls were long; or if
  * calls that had not ended hold much of the time. */

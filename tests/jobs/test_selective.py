@@ -109,6 +109,7 @@ def test_one_rank_dumps_alone(job, build, mpi):
         [f"profile.dump{n}.rank1.{ending}" for n in (1, 2) for ending in ("json", "txt")]
     assert_work(job.report("profile.dump2.rank1.json"), 2)
     assert "This is a dump" in job.text("profile.dump1.rank1.txt")
+    assert job.report("profile.dump1.rank1.json")["efficiency"]["mpi_load_balance"] is None
 
 
 def test_ranks_with_different_windows_are_not_compared(job, build):
@@ -118,6 +119,11 @@ def test_ranks_with_different_windows_are_not_compared(job, build):
         assert efficiency["parallel"] is None and efficiency["mpi_load_balance"] is None
         assert efficiency["openmp"] is not None
     assert "Parallel efficiency" not in job.text()
+
+
+def test_waiting_for_a_stopped_rank_is_not_transfer(job, build):
+    functions = profile(job, build, "XBZB")["mpi"]["functions"]
+    assert only(functions, name="MPI_Barrier")["wait_s"] > PAUSE_S / 2
 
 
 def test_dumps_of_different_moments_are_not_compared(job, build):

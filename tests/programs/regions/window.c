@@ -93,6 +93,8 @@ static void follow(char step)
         control(DUMP);
     } else if (step == 'X' && rank == 1) {
         control(STOP);
+    } else if (step == 'Z' && rank == 1) {
+        usleep(PAUSE_US);
     } else if (step == 'w') {
         work();
     } else if (step == 'b') {
