@@ -114,17 +114,21 @@ static void rescue(uint64_t patience_ns, bool was_killed)
         survey_release(&survey);
         survey = look(&running);
     }
+    bool has_report = false;
     /* The oldest first, as they would have been written. */
     for (size_t index = survey.job_count; index-- > 0;) {
         const struct found_job *job = &survey.jobs[index];
-        if (job->states->is_provisional && !was_killed && was_never_sampled(job->states))
+        if (job->states->is_provisional && !was_killed && was_never_sampled(job->states)) {
             state_remove(job->states);
-        else if (!job->running || patience_ns)
+        } else if (!job->running || patience_ns) {
             recovered_report(job, NULL);
+            has_report = true;
+        }
     }
     survey_remove_launchers(&survey);
     survey_release(&survey);
-    run_marker_remove(run.command);
+    if (run_marker_remove(run.command) && !has_report)
+        run_marker_explain_script();
 }
 
 void rescue_after_exit(int status)

@@ -23,6 +23,7 @@ static const char starters[] = "sh bash dash ash ksh mksh zsh csh tcsh fish busy
 
 static struct {
     char marker[PATH_MAX]; /* "" if there is none; copied, as the program may clear its variables */
+    pid_t command;
     int64_t own_cpu_us, children_cpu_us; /* at the start, since both outlast an exec */
 } run;
 
@@ -39,6 +40,12 @@ static void remove_earlier_state(void)
         unlink(path);
 }
 
+static void end_as_script(void)
+{
+    if (getpid() == run.command && unlink(run.marker) == 0)
+        run_marker_explain_script();
+}
+
 bool provisional_is_wanted(void)
 {
     const char *name = program_invocation_short_name;
@@ -53,8 +60,14 @@ bool provisional_is_wanted(void)
         provisional_cancel();
         return false;
     }
-    return is_command && !text_has_word(starters, name, strlen(name)) &&
-           (!run.marker[0] || access(run.marker, F_OK) == 0);
+    bool is_starter = is_command && text_has_word(starters, name, strlen(name));
+    /* A child that is only forked never comes here, and so counts as the command's own. */
+    run_marker_set_may_be_script(run.marker, !is_command || is_starter);
+    run.command = is_command ? getpid() : 0;
+    /* Anywhere else, `mpiprof run` has stayed behind to do that. */
+    if (is_starter && launcher_started_this_process())
+        atexit(end_as_script);
+    return is_command && !is_starter && (!run.marker[0] || access(run.marker, F_OK) == 0);
 }
 
 static int64_t cpu_us(int whose)
@@ -83,17 +96,17 @@ void provisional_cancel(void)
         unlink(run.marker);
 }
 
-static bool did_work_of_its_own(void)
+bool provisional_end(void)
 {
     int64_t own_us = cpu_us(RUSAGE_SELF) - run.own_cpu_us;
     int64_t children_us = cpu_us(RUSAGE_CHILDREN) - run.children_cpu_us;
+    bool is_idle = own_us < IDLE_CPU_US;
+    bool mostly_waited =
+        is_idle ? children_us > 0 : own_us < SCRIPT_CPU_US && own_us <= children_us;
+    if (mostly_waited && run_marker_may_be_script(run.marker)) {
+        end_as_script();
+        return false;
+    }
     /* Ranks that only print their usage, and never start MPI, would otherwise write one each. */
-    if (own_us < IDLE_CPU_US)
-        return children_us == 0 && launcher_is_first_process();
-    return own_us >= SCRIPT_CPU_US || own_us > children_us;
-}
-
-bool provisional_end(void)
-{
-    return (!run.marker[0] || unlink(run.marker) == 0) && did_work_of_its_own();
+    return (!run.marker[0] || unlink(run.marker) == 0) && (!is_idle || launcher_is_first_process());
 }

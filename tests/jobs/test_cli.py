@@ -90,7 +90,7 @@ def test_a_bad_variable_is_left_for_one_warning(job, build):
 
 
 def test_the_status_is_the_commands(job):
-    assert job.run(job.mpiprof, "run", "sh", "-c", "exit 9", status=9).stderr == ""
+    job.run(job.mpiprof, "run", "sh", "-c", "exit 9", status=9)
     job.run(job.mpiprof, "run", "sh", "-c", "kill -TERM $$", status=-signal.SIGTERM)
     assert "cannot run ./absent" in job.run(job.mpiprof, "run", "./absent", status=127).stderr
     (job.folder / "data").touch()

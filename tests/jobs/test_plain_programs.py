@@ -55,9 +55,32 @@ def test_one_that_dies_is_reported(job, serial, way, status):
     assert sampled_s(job, SERIAL, "work") == pytest.approx(0.1, abs=0.04)
 
 
-def test_scripts_launchers_and_wrappers_get_no_report(job, serial):
-    run(job, "bash", "-c", '"$0"; true', serial, files=[])
-    run(job, serial, "wrap", serial, files=[])
+@pytest.mark.parametrize("before", [[], ["sh", "-c", '/bin/true; exec "$@"', "sh"]])
+def test_a_child_that_is_only_forked_is_the_program_s_own(job, serial, before):
+    assert run(job, *before, serial, "wrap")["job"]["command"] == f"{serial} wrap"
+
+
+@pytest.mark.parametrize("wrapper", [["bash", "-c", '("$0"); true'], ["sh", "-c", '"$0"; true'],
+                                     ["timeout", 100], [SERIAL, "wrap"]])
+def test_a_script_or_wrapper_is_told_why_it_has_no_report(job, serial, wrapper):
+    wrapper = [serial if word == SERIAL else word for word in wrapper]
+    (line,) = job.run(job.mpiprof, "run", *wrapper, serial).stderr.splitlines()
+    assert "a script or a wrapper" in line and "put `mpiprof run` directly before" in line
+    assert job.files() == job.state_files() == []
+
+
+def test_a_script_inside_a_launcher_is_told_once(job, mpi, serial):
+    outcome = job.run(*mpi.launch(2), job.mpiprof, "run", "bash", "-c", '("$0"); true', serial)
+    (line,) = outcome.warnings
+    assert "a script or a wrapper" in line and job.files() == job.state_files() == []
+
+
+def test_a_wrapper_is_told_nothing_if_there_is_a_report(job, build):
+    run(job, "timeout", 100, build("openmp/minimal.c", "gcc", "-fopenmp"))
+
+
+def test_launchers_get_no_report(job, serial):
+    run(job, "sh", "-c", '"$@"; true', "sh", *OPEN_MPI.launch(2), serial, files=[])
     run(job, serial, "exec", *OPEN_MPI.launch(2), serial, files=[])
     run(job, serial, "fork", *OPEN_MPI.launch(2), serial, files=[])
 

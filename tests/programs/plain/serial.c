@@ -12,8 +12,10 @@ static int run_in_child(char **command)
     pid_t child = fork();
     if (child == 0 && command[0])
         execvp(command[0], command);
-    if (child == 0)
+    if (child == 0) {
+        BURN(0.05)
         exit(0);
+    }
     int status;
     return waitpid(child, &status, 0) != child || status != 0;
 }
