@@ -11,8 +11,6 @@ PLUGIN_LINK = -module -avoid-version -Wl,-z,defs -Wl,--exclude-libs,ALL
 AM_DISTCHECK_CONFIGURE_FLAGS = CFLAGS=-O0
 
 plugindir = $(libdir)/mpiprof
-pkgconfigdir = $(libdir)/pkgconfig
-pkgconfig_DATA = mpiprof.pc
 
 # Each folder's Local.am adds to these.
 lib_LTLIBRARIES =

@@ -38,7 +38,7 @@ AM_CONDITIONAL([HAVE_CUNIT], [test "$unit_tests" = on])
 
 AM_CONDITIONAL([CAN_RUN_PROGRAMS], [test "$cross_compiling" != yes])
 
-AC_CONFIG_FILES([Makefile mpiprof.pc:build-aux/mpiprof.pc.in])
+AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
 cat <<SUMMARY

@@ -41,6 +41,11 @@ static int print_help(void)
 
 int main(int argc, char **argv)
 {
+    /* `mpiprof help run` is `mpiprof run --help`. */
+    if (argc > 2 && strcmp(argv[1], "help") == 0) {
+        argv[1] = argv[2];
+        argv[2] = "--help";
+    }
     const char *word = argc > 1 ? argv[1] : "";
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
         return print_help();

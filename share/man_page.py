@@ -49,14 +49,20 @@ def main(mpiprof: str, manual_folder: str) -> None:
     overview = output_of(mpiprof, "--help")
     print(f'.TH MPIPROF 1 "" "{output_of(mpiprof, "--version").strip()}"\n.nh\n.ad l')
     print(".SH NAME\nmpiprof \\- profile MPI and OpenMP jobs\n.SH SYNOPSIS")
-    print_help(overview)
+    usage, _, description = overview.partition("\n\n")
+    print_help(usage)
+    print(".SH DESCRIPTION")
+    print_help(description)
     print(".SH COMMANDS")
     for command in re.findall(r"^  (\w+) +[A-Z]", overview, flags=re.MULTILINE):
         print(f".SS mpiprof {command}")
         print_help(output_of(mpiprof, command, "--help"))
+    print(".SH ENVIRONMENT\nEach option of mpiprof run sets the variable that is named beside it.",
+          "The variables also work where libmpiprof.so is preloaded or linked.")
     print(".SH EXIT STATUS\nUnless a command says otherwise: 0 on success, 1 on failure, and 2 for",
           "a usage error.")
-    print(".SH SEE ALSO\nThe manual, in", escaped(manual_folder).replace("/", r"/\:"))
+    print(".SH SEE ALSO\nThe manual, which starts at",
+          escaped(f"{manual_folder}/README.md").replace("/", r"/\:"))
 
 
 if __name__ == "__main__":

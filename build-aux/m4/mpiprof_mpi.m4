@@ -25,11 +25,13 @@ AC_DEFUN([MPIPROF_MPI],
        [openmpi], [: "${OPENMPI_INCLUDE:=$mpi_include}" "${openmpi_summary:=on ($wrapper)}"],
        [mpich], [: "${MPICH_INCLUDE:=$mpi_include}" "${mpich_summary:=on ($wrapper)}"],
        [AS_IF([test "$with_mpicc" != yes],
-         [AC_MSG_ERROR([$wrapper is not a compiler wrapper of Open MPI or MPICH.])])])
+         [AC_MSG_ERROR([$wrapper cannot be run, or is not a compiler wrapper of Open MPI or MPICH.])])])
    done
 
-   : "${openmpi_summary:=off (no mpicc of it was found)}"
-   : "${mpich_summary:=off (no mpicc of it was found)}"
+   AS_CASE([$with_mpicc],
+     [yes], [mpi_left_out="off (no mpicc of it was found; name one with --with-mpicc)"],
+     [mpi_left_out="off (--with-mpicc=$with_mpicc)"])
+   : "${openmpi_summary:=$mpi_left_out}" "${mpich_summary:=$mpi_left_out}"
    AC_SUBST([OPENMPI_INCLUDE])
    AC_SUBST([MPICH_INCLUDE])
    AM_CONDITIONAL([HAVE_OPENMPI], [test -n "$OPENMPI_INCLUDE"])

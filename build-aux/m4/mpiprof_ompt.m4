@@ -11,7 +11,8 @@ AC_DEFUN([MPIPROF_OMPT],
      [ompt_folders=$with_omp_tools])
 
    AC_MSG_CHECKING([for omp-tools.h])
-   ompt_summary="off (omp-tools.h was not found; on Debian, install libomp-dev)"
+   AS_IF([test "$with_omp_tools" = no], [ompt_summary="off (--without-omp-tools)"],
+     [ompt_summary="off (omp-tools.h was not found; on Debian, install libomp-dev)"])
    for folder in $ompt_folders; do
      AS_IF([test -f "$folder/omp-tools.h"],
        [OMPT_CPPFLAGS="-idirafter $folder"; ompt_summary="on ($folder)"; break])

@@ -21,6 +21,7 @@ def test_each_help_has_usage_and_examples(job):
     for command, text in helps(job).items():
         assert text.startswith(f"Usage: mpiprof {command} ")
         assert f"mpiprof {command}" in text.partition("\n\nExamples:\n")[2]
+        assert job.run(job.mpiprof, "help", command).stdout == text
 
 
 def test_the_man_page_has_every_help(job, prefix):
@@ -31,7 +32,7 @@ def test_the_man_page_has_every_help(job, prefix):
     for text in helps(job).values():
         for line in re.sub(r"(?m)^(Usage:|Options.*)", "", text).splitlines():
             assert "".join(line.split()) in page
-    assert (prefix / "share/doc/mpiprof/command.md").is_file()
+    assert str(prefix / "share/doc/mpiprof/README.md") in page
 
 
 @pytest.mark.parametrize("words, offered", [
@@ -44,7 +45,16 @@ def test_the_man_page_has_every_help(job, prefix):
     (["run", "--stacks", "="], ["on", "off"]),
     (["run", "--stacks", ""], []),
     (["run", "--", "mpirun.mpi"], ["mpirun.mpich"]),
+    (["run", "mpirun.mpi"], ["mpirun.mpich"]),
+    (["run", "--stacks", "off", "-o", "x", "--timing", "=", "exact", "--calls", "mpirun.mpi"],
+     ["mpirun.mpich"]),
+    (["run", "--state-dir", "mpirun.mpi"], []),
+    (["run", "--timing", "e"], ["exact"]),
     (["run", "./app", "--ti"], []),
+    (["run", "--stacks", "./app", "--ti"], []),
+    (["run", "--", "./app", "mpirun.mpi"], []),
+    (["control", "st"], ["start", "stop"]),
+    (["help", "d"], ["diff", "doctor"]),
 ])
 def test_completion(job, prefix, words, offered):
     script = ('source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); last=${COMP_WORDS[-1]}; '
@@ -63,6 +73,21 @@ def test_pkg_config(job, build):
     assert regions_of(job.report())
 
 
+def with_the_module(job, prefix, script):
+    return job.run("bash", "-ec", f"""
+        source /usr/share/modules/init/bash
+        module use {prefix}/share/modulefiles
+        module load mpiprof
+        {script}""", HOME=job.folder)
+
+
+@pytest.mark.parametrize("package", ["mpiprof", "mpiprof-dummy"])
+def test_fortran_with_pkg_config_through_the_module_file(job, prefix, package):
+    with_the_module(job, prefix, f"gfortran {PROGRAMS}/regions/padded.f90 "
+                                 f"$(pkg-config --cflags --libs {package})")
+    assert job.run("./a.out").stdout.split()[0] == ("3" if package == "mpiprof" else "0")
+
+
 def test_cmake_through_the_module_file(job, prefix):
     shutil.copy(EXAMPLES / "regions.c", job.folder)
     (job.folder / "CMakeLists.txt").write_text(f"""
@@ -78,15 +103,12 @@ def test_cmake_through_the_module_file(job, prefix):
         target_link_libraries(ring MPI::MPI_C mpiprof::mpiprof)
         add_executable(quiet regions.c)
         target_link_libraries(quiet MPI::MPI_C mpiprof::dummy)""")
-    job.run("bash", "-ec", f"""
-        source /usr/share/modules/init/bash
-        module use {prefix}/share/modulefiles
-        module load mpiprof
+    with_the_module(job, prefix, f"""
         test "$(command -v mpiprof)" = {job.mpiprof}
         man -w mpiprof && man -w ls && pkg-config --exists mpiprof
         cmake -B built -DMPI_C_COMPILER={MPICH.tool("mpicc")}
         module unload mpiprof
-        cmake --build built""", HOME=job.folder)
+        cmake --build built""")
     job.run("built/quiet")
     assert "profile.json" not in job.files()
     assert job.run(*MPICH.launch(2), "built/ring").warnings == []
