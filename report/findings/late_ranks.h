@@ -19,6 +19,11 @@ struct lateness {
     double excess_ns; /* that the culprit is busy for longer than they are, over the whole run */
 };
 
+static inline bool culprit_is_busier(const struct lateness *lateness)
+{
+    return lateness->excess_ns >= lateness->wait_ns / 4;
+}
+
 struct lateness late_ranks_at(const struct inquiry *inquiry, const struct waits *site);
 
 /* Whether the site's waiting is for a rank that spends longer outside MPI. */

@@ -3,8 +3,7 @@
 #include "common/profile/heap_rows.h"
 #include "report/symbols/demangle.h"
 #include "report/symbols/elf_files.h"
-
-#include <gelf.h>
+#include "report/symbols/symbol_walk.h"
 
 enum { MOST_VARIABLES = 32, LEAST_VARIABLE_BYTES = 1024 };
 
@@ -35,20 +34,11 @@ static bool is_large_variable(const GElf_Sym *symbol)
 
 static void offer_all(struct largest *largest, Elf *elf, const char *module)
 {
-    for (Elf_Scn *section = elf_nextscn(elf, NULL); section; section = elf_nextscn(elf, section)) {
-        GElf_Shdr header;
-        if (!gelf_getshdr(section, &header) ||
-            (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
-            continue;
-        Elf_Data *symbols = elf_getdata(section, NULL);
-        GElf_Sym symbol;
-        for (int index = 0; gelf_getsym(symbols, index, &symbol); index++) {
-            const char *name =
-                is_large_variable(&symbol) ? elf_strptr(elf, header.sh_link, symbol.st_name) : NULL;
-            if (name && name[0])
-                offer(largest, (struct variable_row){module, (int64_t)symbol.st_value, name,
-                                                     (int64_t)symbol.st_size});
-        }
+    for (struct symbol_walk walk = {.elf = elf}; symbol_walk_next(&walk);) {
+        const char *name = is_large_variable(&walk.symbol) ? symbol_walk_name(&walk) : "";
+        if (name[0])
+            offer(largest, (struct variable_row){module, (int64_t)walk.symbol.st_value, name,
+                                                 (int64_t)walk.symbol.st_size});
     }
 }
 

@@ -1,0 +1,10 @@
+/* What waiting in MPI costs, and the kind and place that it is booked to. */
+#ifndef MPIPROF_REPORT_FINDINGS_MPI_WAIT_COSTS_H
+#define MPIPROF_REPORT_FINDINGS_MPI_WAIT_COSTS_H
+
+#include "report/findings/inquiry.h"
+
+/* The threads that stand still while one waits in MPI lose that time too. */
+double wait_thread_cost_ns(const struct inquiry *inquiry, const struct wait *wait);
+
+#endif
