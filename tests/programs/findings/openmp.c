@@ -34,7 +34,7 @@ static void uneven_loop(void)
     {
 #pragma omp parallel for schedule(runtime) /* @uneven_loop */
         for (int item = 0; item < 8; item++) {
-            usual_work(1);
+            usual_work(2); /* items of 4 ms would keep in step with the samples */
             if (item >= 4)
                 extra_work(3);
         }
