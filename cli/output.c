@@ -17,6 +17,17 @@ bool output_spares(const char *subcommand, const char *path, const char *kept_pa
     return false;
 }
 
+void output_check_text_name(const char *path)
+{
+    static const char *const endings[] = {".html", ".json", ".csv", ".folded", ".gz"};
+    const char *ending = path ? strrchr(path, '.') : NULL;
+    for (size_t index = 0; ending && index < COUNT_OF(endings); index++)
+        if (strcasecmp(ending, endings[index]) == 0)
+            message_print("%s gets plain text, whatever its name. For another format, give "
+                          "--format.",
+                          path);
+}
+
 static void complain(const char *path, int cause)
 {
     message_print("cannot write the report to %s (%s).", path ? path : "standard output",

@@ -10,6 +10,9 @@
 bool output_spares(const char *subcommand, const char *path, const char *kept_path,
                    const char *kept);
 
+/* For plain text: warns if the file is named as if it held another format. */
+void output_check_text_name(const char *path);
+
 FILE *output_open(const char *path);
 
 /* If the result was not `written`, errno says why. Returns the exit status. */

@@ -46,6 +46,8 @@ bool output_read_option(struct output_request *request, const char *subcommand, 
 FILE *output_start(struct output_request *request)
 {
     FILE *stream = output_open(request->path);
+    if (stream && !request->as_json)
+        output_check_text_name(request->path);
     request->options.for_terminal = stream && isatty(fileno(stream));
     return stream;
 }

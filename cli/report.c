@@ -48,6 +48,8 @@ static int write_report(struct request *request, const struct input *input,
     FILE *stream = output_open(request->output_path);
     if (!stream)
         return EXIT_FAILURE;
+    if (request->format == format_default())
+        output_check_text_name(request->output_path);
     request->options.for_terminal = isatty(fileno(stream));
     request->options.saved_as = input->path;
     request->options.selected = input->selected;

@@ -135,3 +135,11 @@ def test_the_output_cannot_replace_the_profile(job, stored):
     (job.folder / "alias").symlink_to(stored)
     assert "would destroy the profile" in refusal(job, "stored", "-o", "alias", status=2)
     assert stored.read_bytes() == STORED.read_bytes()
+
+
+@pytest.mark.parametrize("command", [["report", "stored"], ["diff", "stored", "stored"]])
+def test_text_in_a_file_that_is_named_for_another_format(job, stored, command):
+    (warning,) = job.run(job.mpiprof, *command, "-o", "out.JSON").warnings
+    assert "out.JSON gets plain text" in warning
+    assert job.run(job.mpiprof, *command, "-o", "out.txt").warnings == []
+    assert job.run(job.mpiprof, *command, "-o", "out.json", "--format", "json").warnings == []
