@@ -1,5 +1,6 @@
 #include "report/symbols/symbol_table.h"
 
+#include "common/base/text.h"
 #include "report/symbols/demangle.h"
 #include "report/symbols/symbol_walk.h"
 
@@ -28,8 +29,28 @@ static void answer_from_symbol(const struct symbol_walk *walk, const struct quer
             inside.locations[index].function = string_pool_intern(&queries->found->strings, name);
 }
 
+/* The linker's tables of jumps, in .plt, .plt.got and .plt.sec, have no symbols. */
+static void answer_from_jump_tables(Elf *elf, const struct queries *queries)
+{
+    size_t names = 0;
+    elf_getshdrstrndx(elf, &names);
+    for (Elf_Scn *section = elf_nextscn(elf, NULL); section; section = elf_nextscn(elf, section)) {
+        GElf_Shdr header;
+        const char *name =
+            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+        if (!name || !text_starts_with(name, ".plt"))
+            continue;
+        struct queries inside =
+            queries_within(queries, header.sh_addr, header.sh_addr + header.sh_size);
+        for (size_t index = 0; index < inside.count; index++)
+            inside.locations[index].function =
+                string_pool_intern(&queries->found->strings, "[jumps to libraries]");
+    }
+}
+
 void symbol_table_answer(Elf *elf, const struct queries *queries)
 {
+    answer_from_jump_tables(elf, queries);
     for (struct symbol_walk walk = {.elf = elf}; symbol_walk_next(&walk);)
         answer_from_symbol(&walk, queries);
 }

@@ -6,7 +6,7 @@
 
 #include <libelf.h>
 
-/* Names the offsets that lie within a function symbol's size. `elf` may be NULL. */
+/* Names the offsets that lie within a function symbol's size, or in the PLT. `elf` may be NULL. */
 void symbol_table_answer(Elf *elf, const struct queries *queries);
 
 /* The address of the function with this symbol. 0 if there is none, or if namesakes or clones

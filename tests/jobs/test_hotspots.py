@@ -10,6 +10,7 @@ from harness import OPEN_MPI, PROGRAMS, Builder, Job, line_of, only
 
 CODE = "hotspots/code.c"
 REGIONS = "hotspots/regions.cc"
+JUMPS = "[jumps to libraries]"
 CLANG = {"OMPI_CC": "clang"}
 Row = Dict[str, Any]
 
@@ -64,11 +65,20 @@ def test_a_separate_debug_file_and_then_none(job: Job, build: Builder) -> None:
 
     (job.folder / "app.debug").unlink()
     hottest, *others = [row for row in samples_of(job, job.folder / "app")["functions"]
-                        if row["module"] == "app"]
+                        if row["module"] == "app" and row["function"] != JUMPS]
     # The exported main() and other_file() lie beside the static functions that do the work.
     assert (hottest["function"], hottest["self_s"]) == (None, planted(0.3))
     assert sum(row["samples"] for row in others) <= 1
     assert "[unnamed code in app]" in job.text()
+
+
+@pytest.mark.parametrize("flags", [(), ("-fcf-protection", "-Wl,-z,ibtplt")])
+def test_the_jumps_to_libraries_have_a_name(job: Job, build: Builder, flags: Any) -> None:
+    job.run(job.mpiprof, "run", "--sample-rate", "1000",
+            build("hotspots/short_calls.c", "gcc", "-fno-builtin", *flags))
+    own = {row["function"] for row in job.report()["samples"]["functions"]
+           if row["module"] == "short_calls"}
+    assert JUMPS in own and None not in own
 
 
 def test_mpi_callers_and_one_ranks_report(job: Job, build: Builder) -> None:
