@@ -1,52 +1,32 @@
-#include "common/runtime/process.h"
-
+/* Starting the profiler, and what it does as the process is loaded, forks and exits. */
 #include "common/base/launcher.h"
 #include "common/base/message.h"
-#include "common/base/plugin.h"
 #include "common/base/settings.h"
 #include "common/base/surroundings.h"
 #include "common/base/text.h"
-#include "common/runtime/aside.h"
 #include "common/runtime/calls/calls.h"
 #include "common/runtime/code/code_map.h"
 #include "common/runtime/counters/counters.h"
 #include "common/runtime/coverage/coverage.h"
 #include "common/runtime/forwarding.h"
-#include "common/runtime/gmon.h"
 #include "common/runtime/heap/heap.h"
 #include "common/runtime/module.h"
-#include "common/runtime/output/deliver.h"
+#include "common/runtime/process/shared.h"
 #include "common/runtime/provisional.h"
 #include "common/runtime/recovery.h"
 #include "common/runtime/sampler/sampler.h"
 #include "common/runtime/source.h"
 #include "common/runtime/state_file.h"
 #include "common/runtime/timing.h"
-#include "common/runtime/topology.h"
 #include "common/runtime/unloading.h"
 #include "common/runtime/window/attendant.h"
 #include "common/runtime/window/window.h"
 
 #include <errno.h>
-#include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-enum phase { PHASE_OFF, PHASE_RUNNING, PHASE_ENDED };
-
-static struct {
-    _Atomic enum phase phase;
-    struct process_record *record;
-    struct destination destination;
-    atomic_bool wants_exit_report;
-    atomic_bool is_provisional; /* it runs only as the command of an `mpiprof run` */
-    bool has_parents_records;
-    pthread_once_t first_call;
-    bool uses_mpi;
-    void (*_Atomic settle)(uint64_t now_ticks);
-} process = {.first_call = PTHREAD_ONCE_INIT};
+struct process process = {.first_call = PTHREAD_ONCE_INIT};
 
 static void read_command(char *command, size_t size)
 {
@@ -95,24 +75,13 @@ static void forget_parents_records(void)
     code_map_forget();
 }
 
-static void report_without_mpi(void *unused)
-{
-    (void)unused;
-    struct profile profile;
-    profile_init(&profile);
-    process_end_run();
-    process_take_profile(&profile);
-    process_finish(process_write_report(&profile));
-    profile_release(&profile);
-}
-
 /* With MPI there is nothing to do: a later exit handler may still call MPI_Finalize. */
 static void handle_exit(void)
 {
     if (process.phase != PHASE_RUNNING || process.uses_mpi)
         return;
     if (process.wants_exit_report || (process.is_provisional && provisional_end())) {
-        aside_run(report_without_mpi, NULL);
+        process_report_without_mpi();
     } else {
         sampler_stop();
         state_file_remove();
@@ -256,157 +225,4 @@ bool process_is_recording(void)
 struct clock_mark process_first_mark(void)
 {
     return process.record->first_mark;
-}
-
-static void expect_report(void)
-{
-    int program_errno = errno;
-    process.is_provisional = false;
-    provisional_cancel();
-    recovery_expect_report(&process.destination);
-    errno = program_errno;
-}
-
-void process_report_at_exit(void)
-{
-    if (process_start() && !atomic_exchange(&process.wants_exit_report, true) &&
-        !process.uses_mpi) {
-        destination_check(&process.destination);
-        expect_report();
-    }
-}
-
-void process_expect_mpi(void)
-{
-    int program_errno = errno, rank, ranks;
-    if (process.phase == PHASE_RUNNING && !process.uses_mpi) {
-        if (launcher_rank(&rank, &ranks)) {
-            process.record->ranks = process.destination.ranks = ranks;
-            process.record->rank = rank;
-        }
-        expect_report();
-    }
-    errno = program_errno;
-}
-
-static uint64_t reach_boundary(uint64_t *real_ticks)
-{
-    *real_ticks = clock_real_ticks();
-    uint64_t now_ticks = clock_less_halts(*real_ticks);
-    void (*settle)(uint64_t) = process.settle;
-    if (settle)
-        settle(now_ticks);
-    return now_ticks;
-}
-
-void process_begin_run(const struct mpi_start *start)
-{
-    if (process.phase != PHASE_RUNNING)
-        return;
-    struct window_hold hold;
-    window_hold(&hold);
-    struct process_record *record = process.record;
-    process.uses_mpi = true;
-    record->rank = start->rank;
-    record->ranks = start->ranks;
-    record->init_ticks = start->init_ticks;
-    text_copy(record->mpi_library, sizeof record->mpi_library, start->library);
-    source_note("mpi", SOURCE_MEASURED, NULL);
-    gmon_name_for_rank(start->rank, start->ranks);
-
-    process.destination.ranks = start->ranks;
-    process.destination.spawned = start->spawned;
-    if (start->rank == 0)
-        destination_check(&process.destination);
-    expect_report();
-
-    attendant_begin_run();
-    record->last_mark = clock_mark_now();
-    record->run_start_ticks = reach_boundary(&record->real_start_ticks);
-    threads_begin_run(record->run_start_ticks, false);
-    sampler_begin_run();
-    counters_begin_run();
-    window_release(&hold);
-}
-
-void process_end_run(void)
-{
-    if (!atomic_compare_exchange_strong(&process.phase, &(enum phase){PHASE_RUNNING}, PHASE_ENDED))
-        return;
-    struct window_hold hold;
-    window_hold(&hold);
-    sampler_stop();
-    counters_stop();
-    process.record->run_end_ticks = reach_boundary(&process.record->real_end_ticks);
-    threads_end_run(process.record->run_end_ticks);
-    process.record->run_is_closed = true;
-    heap_stop();
-    attendant_wake();
-    process.record->peak_rss_bytes = usage_peak_rss_bytes();
-    window_release(&hold);
-}
-
-static void place_threads(void)
-{
-    const char *problem = "hwloc cannot read this machine";
-    topology_place_function *place = plugin_load_apart(TOPOLOGY_PLUGIN, TOPOLOGY_SYMBOL, &problem);
-    if (place && place(process.record, threads_first()))
-        source_note("topology", SOURCE_MEASURED, NULL);
-    else
-        source_note("topology", SOURCE_UNAVAILABLE, problem);
-}
-
-static void take_profile(void *argument)
-{
-    struct profile *profile = argument;
-    struct process_record *record = process.record;
-    if (process.uses_mpi)
-        record->finalize_ticks = clock_real_ticks() - record->real_end_ticks;
-    text_copy(record->end, sizeof record->end, process.uses_mpi ? "finalize" : "exit");
-    place_threads();
-    record->last_mark = clock_mark_now();
-    coverage_take(profile, record->rank);
-    if (!state_file_read(profile))
-        profile->out_of_memory = true;
-    profile_normalize(profile);
-}
-
-void process_take_profile(struct profile *profile)
-{
-    if (process.phase == PHASE_ENDED)
-        aside_run(take_profile, profile);
-}
-
-struct delivery {
-    struct profile *profile;
-    bool written;
-};
-
-static void deliver(void *argument)
-{
-    struct delivery *delivery = argument;
-    delivery->written = deliver_report(delivery->profile, &process.destination);
-}
-
-bool process_write_report(struct profile *profile)
-{
-    struct delivery delivery = {profile, false};
-    aside_run(deliver, &delivery);
-    return delivery.written;
-}
-
-void process_finish(bool reported)
-{
-    int program_errno = errno;
-    if (process.phase == PHASE_ENDED) {
-        recovery_close(reported);
-        if (reported)
-            state_file_remove();
-    }
-    errno = program_errno;
-}
-
-void process_on_run_boundary(void (*settle)(uint64_t now_ticks))
-{
-    process.settle = settle;
 }

@@ -1,0 +1,89 @@
+/* After the run: taking the profile, writing the report, and removing the state file. */
+#include "common/base/plugin.h"
+#include "common/base/text.h"
+#include "common/runtime/aside.h"
+#include "common/runtime/coverage/coverage.h"
+#include "common/runtime/output/deliver.h"
+#include "common/runtime/process/shared.h"
+#include "common/runtime/recovery.h"
+#include "common/runtime/source.h"
+#include "common/runtime/state_file.h"
+#include "common/runtime/topology.h"
+
+#include <errno.h>
+
+static void place_threads(void)
+{
+    const char *problem = "hwloc cannot read this machine";
+    topology_place_function *place = plugin_load_apart(TOPOLOGY_PLUGIN, TOPOLOGY_SYMBOL, &problem);
+    if (place && place(process.record, threads_first()))
+        source_note("topology", SOURCE_MEASURED, NULL);
+    else
+        source_note("topology", SOURCE_UNAVAILABLE, problem);
+}
+
+static void take_profile(void *argument)
+{
+    struct profile *profile = argument;
+    struct process_record *record = process.record;
+    if (process.uses_mpi)
+        record->finalize_ticks = clock_real_ticks() - record->real_end_ticks;
+    text_copy(record->end, sizeof record->end, process.uses_mpi ? "finalize" : "exit");
+    place_threads();
+    record->last_mark = clock_mark_now();
+    coverage_take(profile, record->rank);
+    if (!state_file_read(profile))
+        profile->out_of_memory = true;
+    profile_normalize(profile);
+}
+
+void process_take_profile(struct profile *profile)
+{
+    if (process.phase == PHASE_ENDED)
+        aside_run(take_profile, profile);
+}
+
+struct delivery {
+    struct profile *profile;
+    bool written;
+};
+
+static void deliver(void *argument)
+{
+    struct delivery *delivery = argument;
+    delivery->written = deliver_report(delivery->profile, &process.destination);
+}
+
+bool process_write_report(struct profile *profile)
+{
+    struct delivery delivery = {profile, false};
+    aside_run(deliver, &delivery);
+    return delivery.written;
+}
+
+void process_finish(bool reported)
+{
+    int program_errno = errno;
+    if (process.phase == PHASE_ENDED) {
+        recovery_close(reported);
+        if (reported)
+            state_file_remove();
+    }
+    errno = program_errno;
+}
+
+static void report_without_mpi(void *unused)
+{
+    (void)unused;
+    struct profile profile;
+    profile_init(&profile);
+    process_end_run();
+    process_take_profile(&profile);
+    process_finish(process_write_report(&profile));
+    profile_release(&profile);
+}
+
+void process_report_without_mpi(void)
+{
+    aside_run(report_without_mpi, NULL);
+}
