@@ -1,6 +1,6 @@
 /* Names the phases of a solver, and reads one's time as it runs.
  *
- *     mpicc -O2 -g -fopenmp regions.c $(pkg-config --cflags --libs mpiprof) -o regions
+ *     mpicc -O2 -g -fopenmp examples/regions.c $(pkg-config --cflags --libs mpiprof) -o regions
  *     mpirun -np 2 ./regions */
 #include <mpi.h>
 #include <mpiprof.h>

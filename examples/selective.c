@@ -1,7 +1,7 @@
 /* Profiles a solver's steady steps, and neither its set-up nor its warm-up. It needs no mpiprof to
  * build, as every MPI has MPI_Pcontrol.
  *
- *     mpicc -O2 -g selective.c -o selective
+ *     mpicc -O2 -g examples/selective.c -o selective
  *     mpiprof run -o steady --paused -- mpirun -np 2 ./selective */
 #include <mpi.h>
 
