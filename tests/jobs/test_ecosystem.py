@@ -73,6 +73,14 @@ def test_pkg_config(job, build):
     assert regions_of(job.report())
 
 
+def test_pkg_config_follows_a_moved_installation(job):
+    moved = job.folder / "moved"
+    shutil.copytree(job.lib / "pkgconfig", moved / "lib/pkgconfig")
+    flags = job.run("pkg-config", "--define-prefix", "--cflags", "--libs", "mpiprof",
+                    "mpiprof-dummy", PKG_CONFIG_PATH=moved / "lib/pkgconfig").stdout
+    assert f"-L{moved}/lib" in flags and str(job.lib.parent) not in flags
+
+
 def with_the_module(job, prefix, script):
     return job.run("bash", "-ec", f"""
         source /usr/share/modules/init/bash
