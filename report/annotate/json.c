@@ -1,3 +1,4 @@
+/* Annotated source as JSON. */
 #include "report/annotate/forms.h"
 #include "report/json/values.h"
 

@@ -23,12 +23,6 @@ struct call_line {
     bool is_major;
 };
 
-/* Blank for the many functions that only call others, or never wait. */
-static struct phrase time_cell(int64_t ns)
-{
-    return ns ? phrase_time(ns) : phrase_text("");
-}
-
 static struct phrase indented_name(const struct call_line *line)
 {
     struct phrase lead =
@@ -46,11 +40,12 @@ static void fill_call(const void *row, const void *context, struct phrase *cell)
     const struct call_line *line = row;
     const struct analysis *analysis = context;
     const struct hot_figures *figures = line->function ? line->figures : &none;
-    *cell++ = time_cell(figures->total_ns);
+    *cell++ = phrase_time_if_any(figures->total_ns);
     *cell++ = figures->total_ns ? phrase_share(figures->total_ns, analysis->job.time.measured_ns)
                                 : phrase_text("");
-    *cell++ = time_cell(line->function && !line->function->is_wait ? figures->self.time_ns : 0);
-    *cell++ = time_cell(figures->waiting_ns);
+    *cell++ =
+        phrase_time_if_any(line->function && !line->function->is_wait ? figures->self.time_ns : 0);
+    *cell++ = phrase_time_if_any(figures->waiting_ns);
     *cell = line->function ? indented_name(line) : phrase_text("");
 }
 

@@ -9,11 +9,6 @@ static struct phrase short_name(const char *name)
     return phrase_keep_ends(name, NAME_COLUMNS);
 }
 
-static struct phrase time_if_any(int64_t ns)
-{
-    return phrase_time(ns ? ns : UNKNOWN);
-}
-
 static void fill_node(const void *row, const void *context, struct phrase *cell)
 {
     (void)context;
@@ -23,7 +18,7 @@ static void fill_node(const void *row, const void *context, struct phrase *cell)
     *cell++ = phrase_count(node->times.calls);
     *cell++ = phrase_time(node->times.time_ns);
     *cell++ = phrase_time(node->times.self_ns);
-    *cell = time_if_any(node->times.before_init_ns);
+    *cell = phrase_time_if_any(node->times.before_init_ns);
 }
 
 static void write_tree(struct page *page, const struct region_tree *tree)

@@ -26,20 +26,14 @@ static struct phrase *figure_cells(struct phrase *cell, const struct construct_f
     return cell;
 }
 
-/* Left empty where there is none, so that a column with none is left out. */
-static struct phrase time_if_any(int64_t ns)
-{
-    return ns > 0 ? phrase_time(ns) : phrase_text("");
-}
-
 static struct phrase *part_cells(struct phrase *cell, const struct construct_figures *figures)
 {
     *cell++ = phrase_estimate(phrase_time(construct_body_ns(figures)), figures->estimated);
     *cell++ = phrase_time(construct_entry_wait_ns(figures));
     *cell++ = phrase_time(figures->closing_wait_ns);
-    *cell++ = time_if_any(figures->startup_ns);
-    *cell++ = time_if_any(figures->shutdown_ns);
-    *cell++ = time_if_any(figures->before_init_ns);
+    *cell++ = phrase_time_if_any(figures->startup_ns);
+    *cell++ = phrase_time_if_any(figures->shutdown_ns);
+    *cell++ = phrase_time_if_any(figures->before_init_ns);
     return cell;
 }
 

@@ -63,6 +63,11 @@ struct phrase phrase_time(int64_t ns)
     return scaled(ns, 1000, units, COUNT_OF(units));
 }
 
+struct phrase phrase_time_if_any(int64_t ns)
+{
+    return ns ? phrase_time(ns) : phrase_text("");
+}
+
 struct phrase phrase_bytes(int64_t bytes)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};

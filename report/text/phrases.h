@@ -24,6 +24,8 @@ struct phrase phrase_count(int64_t count);
 struct phrase phrase_count_of(int64_t count, const char *noun);
 /* Three significant digits: "12.3 ms". */
 struct phrase phrase_time(int64_t ns);
+/* Empty for 0, so that a column with no time is left out. */
+struct phrase phrase_time_if_any(int64_t ns);
 struct phrase phrase_bytes(int64_t bytes);
 /* "12.3%". Never rounds a part to none or to all. */
 struct phrase phrase_share(int64_t part, int64_t whole);
