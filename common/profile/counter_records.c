@@ -40,6 +40,10 @@ void read_count(struct state_reader *reader, const void *record)
         .rank = reader->process->rank,
         .thread = reader->thread,
     };
+    if (scope->other_thread) {
+        uintptr_t shown = (uintptr_t)table_find(&reader->other_threads, scope->other_thread);
+        row.thread = shown ? (int64_t)shown - 1 : UNKNOWN;
+    }
     reader_resolve(reader, scope->place, &row.module, &row.offset);
     for (size_t number = 0; number < MOST_COUNTERS; number++) {
         const struct counter_record *counter = reader->counters[number];

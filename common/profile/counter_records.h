@@ -13,11 +13,15 @@ struct counter_record {
     char problem[312];
 };
 
+#define UNSAMPLED_THREAD UINT32_MAX
+
 /* One thread's counts in one scope. Each mask has a bit for each counter. */
 struct count_record {
     uint64_t region;
     struct place place;
     uint32_t scope; /* an enum counter_scope */
+    /* 0 for a thread with a ledger. For any other, its number in samples, or UNSAMPLED_THREAD. */
+    uint32_t other_thread;
     struct counts {
         uint32_t wanted;
         uint32_t counted;

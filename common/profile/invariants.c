@@ -21,7 +21,7 @@ static bool owner_exists(const struct profile *profile, const void *row, const s
 {
     if (!rank)
         return true;
-    if (!thread)
+    if (!thread || !column_is_known(thread, row))
         return profile_find(profile, ROWS_RANKS,
                             &(struct rank_row){.rank = *column_number(rank, row)});
     return profile_find(profile, ROWS_THREADS,

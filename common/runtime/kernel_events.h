@@ -10,6 +10,7 @@
 
 struct kernel_event {
     const char *name;
+    const char *alias; /* may be NULL */
     uint64_t config;
     uint64_t sample_period; /* that gives a busy thread at most some thousand samples a second */
     uint32_t type;

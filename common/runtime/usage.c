@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "common/profile/schema.h"
 
+#include <dirent.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -90,4 +91,16 @@ int64_t usage_peak_rss_bytes(void)
     int64_t peak_kib = UNKNOWN;
     read_status(usage_this_thread().id, &(struct usage){.cpus = ""}, &peak_kib);
     return peak_kib == UNKNOWN ? UNKNOWN : peak_kib * 1024;
+}
+
+void usage_visit_threads(void (*visit)(pid_t thread))
+{
+    DIR *threads = opendir("/proc/self/task");
+    for (const struct dirent *entry; threads && (entry = readdir(threads)) != NULL;) {
+        pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (thread > 0)
+            visit(thread);
+    }
+    if (threads)
+        closedir(threads);
 }

@@ -24,4 +24,7 @@ void usage_read(struct kernel_thread thread, struct usage *usage) CORE_SYMBOL(us
 /* UNKNOWN if it cannot be read. */
 int64_t usage_peak_rss_bytes(void) CORE_SYMBOL(usage_peak_rss_bytes);
 
+/* Calls the function with the kernel's id of each of the process's threads. */
+void usage_visit_threads(void (*visit)(pid_t thread));
+
 #endif

@@ -52,6 +52,16 @@ static int64_t parallel_ns_at(const struct analysis *analysis, const struct sour
     return longest_ns;
 }
 
+/* Not a rank's time, which is a sum where several threads begin the region side by side. */
+static int64_t longest_thread_ns(const struct named_summary *region)
+{
+    int64_t longest_ns = UNKNOWN;
+    for (size_t index = 0; index < region->thread_count; index++)
+        if (region->threads[index].rank != OTHER_RANKS)
+            longest_ns = figure_max(longest_ns, time_split_of(&region->threads[index]).measured_ns);
+    return longest_ns;
+}
+
 static struct counted_scope scope_of(enum counted_kind kind, int64_t rank, int64_t thread,
                                      int64_t elapsed_ns)
 {
@@ -90,10 +100,8 @@ static void add_row(struct catalogue *scopes, const struct analysis *analysis, s
         add_to(scopes, scope, number, row);
     } else if (is_in(row, SCOPE_REGION)) {
         FOR_EACH_NAME_AROUND (node, &analysis->named_regions.tree, row->region) {
-            const struct spread *ranks = &node->summary->over_ranks;
-            struct counted_scope scope =
-                scope_of(COUNTED_REGION, UNKNOWN, UNKNOWN, ranks->ranks ? ranks->max : UNKNOWN);
-            scope.name = node->summary->name;
+            struct counted_scope scope = scope_of(COUNTED_REGION, UNKNOWN, UNKNOWN, UNKNOWN);
+            scope.region = node->summary;
             add_to(scopes, scope, number, row);
         }
     }
@@ -104,9 +112,11 @@ static int scope_order(const void *left, const void *right)
     const struct counted_scope *a = left, *b = right;
     int order = figure_order(a->kind, b->kind);
     order = order ? order : figure_order(a->rank, b->rank);
+    order = order ? order : figure_order(a->thread == UNKNOWN, b->thread == UNKNOWN);
     order = order ? order : figure_order(a->thread, b->thread);
     order = order ? order : figure_order(b->elapsed_ns, a->elapsed_ns);
-    order = order ? order : name_order(a->name, b->name);
+    if (order == 0 && a->region)
+        order = name_order(a->region->name, b->region->name);
     return order ? order : place_order(&a->place, &b->place);
 }
 
@@ -126,6 +136,8 @@ struct counter_analysis counters_analyse(const struct analysis *analysis, struct
     for (size_t index = 0; index < scopes.count; index++)
         if (items[index]->kind == COUNTED_PARALLEL)
             items[index]->elapsed_ns = parallel_ns_at(analysis, &items[index]->place);
+        else if (items[index]->region)
+            items[index]->elapsed_ns = longest_thread_ns(items[index]->region);
     catalogue_close(&scopes, scope_order);
     items = (struct counted_scope **)scopes.items;
     for (size_t index = 0; index < scopes.count; index++) {
@@ -143,7 +155,7 @@ const struct counted_scope *counters_of_region(const struct counter_analysis *co
 {
     const struct counted_scopes *regions = &counters->scopes[COUNTED_REGION];
     for (size_t index = 0; index < regions->count; index++)
-        if (regions->items[index]->name == name)
+        if (regions->items[index]->region->name == name)
             return regions->items[index];
     return NULL;
 }

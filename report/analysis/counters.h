@@ -17,8 +17,8 @@ enum counted_kind {
 
 struct counted_scope {
     int64_t kind;
-    int64_t rank, thread; /* unknown where they do not apply */
-    const char *name;     /* of a named region, which includes those within it */
+    int64_t rank, thread;               /* unknown where they do not apply */
+    const struct named_summary *region; /* which includes those within it */
     struct source_place place;
 
     struct scope_count {
@@ -26,7 +26,7 @@ struct counted_scope {
         bool is_scaled;
         int64_t value;
     } counts[MOST_COUNTERS];
-    int64_t elapsed_ns; /* on the rank that took longest; may be unknown */
+    int64_t elapsed_ns; /* on the rank or thread that took longest; may be unknown */
 };
 
 static inline int64_t scope_value(const struct counted_scope *scope, size_t counter)

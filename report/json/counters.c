@@ -18,6 +18,7 @@ json_t *json_view_counts_in(const struct counter_analysis *counters,
                             const struct counted_scope *scope)
 {
     json_t *counts = json_object(), *scaled = json_array(), *figures = json_object();
+    json_t *scaled_figures = json_array();
     for (size_t number = 0; scope && number < counters->name_count; number++) {
         counts =
             with_field(counts, counters->names[number], value_number(scope_value(scope, number)));
@@ -28,8 +29,11 @@ json_t *json_view_counts_in(const struct counter_analysis *counters,
         struct derived figure = derive(&derivations[index], counters, scope);
         if (figure.is_known)
             figures = with_field(figures, derivations[index].field, json_real(figure.value));
+        if (figure.is_scaled)
+            scaled_figures = value_append(scaled_figures, value_text(derivations[index].field));
     }
-    return OBJECT({"counters", counts}, {"scaled_counters", scaled}, {"derived", figures});
+    return OBJECT({"counters", counts}, {"scaled_counters", scaled}, {"derived", figures},
+                  {"scaled_derived", scaled_figures});
 }
 
 static json_t *identity_value(const struct counted_scope *scope)

@@ -1,6 +1,9 @@
 /* Hardware and software counters, and the figures that follow from them. */
+#include "common/base/text.h"
 #include "report/analysis/derived.h"
 #include "report/text/sections.h"
+
+#include <string.h>
 
 enum { NAME_COLUMNS = 40 };
 
@@ -8,14 +11,14 @@ static struct phrase label_of(const struct counted_scope *scope)
 {
     switch (scope->kind) {
     case COUNTED_JOB:
-        return phrase_text("job");
+        return phrase_text("total");
     case COUNTED_RANK:
         return phrase_rank(scope->rank);
     case COUNTED_THREAD:
         return phrase_format("%s.%s", phrase_rank(scope->rank).text,
-                             phrase_number(scope->thread).text);
+                             scope->thread == UNKNOWN ? "rest" : phrase_number(scope->thread).text);
     case COUNTED_REGION:
-        return phrase_keep_start(scope->name, NAME_COLUMNS);
+        return phrase_keep_start(scope->region->name, NAME_COLUMNS);
     default:
         return phrase_site(&scope->place);
     }
@@ -26,9 +29,13 @@ static void fill_counts(const void *row, const void *context, struct phrase *cel
     const struct counted_scope *scope = *(struct counted_scope *const *)row;
     const struct counter_analysis *counters = context;
     *cell++ = label_of(scope);
-    for (size_t number = 0; number < counters->name_count; number++)
-        *cell++ = phrase_estimate(phrase_count(scope_value(scope, number)),
+    for (size_t number = 0; number < counters->name_count; number++) {
+        const char *name = counters->names[number];
+        int64_t value = scope_value(scope, number);
+        bool is_time = text_has_word("task-clock cpu-clock", name, strlen(name));
+        *cell++ = phrase_estimate(is_time ? phrase_time(value) : phrase_count(value),
                                   scope->counts[number].is_scaled);
+    }
 }
 
 static struct phrase rate_of(double per_s)
@@ -110,6 +117,14 @@ static bool any_is_known(const struct counter_analysis *counters)
     return false;
 }
 
+static bool any_is_scaled(const struct counter_analysis *counters)
+{
+    for (size_t number = 0; number < counters->name_count; number++)
+        if (counters->scopes[COUNTED_JOB].items[0]->counts[number].is_scaled)
+            return true;
+    return false;
+}
+
 void text_counters(struct page *page, const struct analysis *analysis)
 {
     const struct counter_analysis *counters = &analysis->counters;
@@ -117,10 +132,10 @@ void text_counters(struct page *page, const struct analysis *analysis)
         return;
     const struct counted_scopes *scopes = counters->scopes;
     write_kind(page, counters, COUNTED_JOB, "in all", "Scope");
-    page_paragraph(
-        page, "",
-        "These cover the main thread, and threads that use MPI, OpenMP or named regions. "
-        "A count marked " ESTIMATE_MARK " took turns on the hardware, and is scaled up.");
+    if (any_is_scaled(counters))
+        page_paragraph(page, "",
+                       "A count marked " ESTIMATE_MARK
+                       " took turns on the hardware, and is scaled up.");
     write_kind(page, counters, COUNTED_REGION, "by named region", "Region");
     write_kind(page, counters, COUNTED_PARALLEL, "by OpenMP region", "Where");
     if (scopes[COUNTED_RANK].count > 1)

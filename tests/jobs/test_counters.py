@@ -1,40 +1,17 @@
 """--counters, against programs that take known numbers of page faults and software events."""
 
-import functools
-import json
 import shutil
-import subprocess
 
 import pytest
 
+from counting import (FAULTS, count, machine_counts, need, need_papi, plant_counts,
+                      pretend_processor)
 from harness import OPEN_MPI, line_of, only
 from user_api import EXAMPLES, linked_with, regions_of
-
-# The second goes through PAPI.
-FAULTS = ["page-faults", "perf::PAGE-FAULTS"]
-
-
-@functools.lru_cache(maxsize=None)
-def machine_counts(event):
-    done = subprocess.run(["perf", "stat", "-e", event, "true"], capture_output=True, text=True)
-    return done.returncode == 0 and "<not" not in done.stderr
-
-
-def need(event):
-    if not machine_counts("page-faults" if event in FAULTS else event):
-        pytest.skip(f"`perf stat` cannot count {event} here")
-    if event == FAULTS[1] and subprocess.run(["papi_native_avail", "-e", event],
-                                             capture_output=True).returncode != 0:
-        pytest.skip("PAPI has disabled its perf_event component here")
 
 
 def about(count):
     return pytest.approx(count, rel=0.02)
-
-
-def count(job, counters, *command, **variables):
-    outcome = job.run(job.mpiprof, "run", "--counters", counters, *command, **variables)
-    return outcome, job.report()
 
 
 def by_region(report, counter):
@@ -50,9 +27,15 @@ def serial(job, build):
     return build("counters/serial.c", "gcc", "-pthread", *linked_with(job))
 
 
-@pytest.mark.parametrize("event", FAULTS)
+@pytest.fixture(params=FAULTS)
+def event(request, job, build):
+    need("page-faults")
+    if request.param != "page-faults":
+        pretend_processor(job, build)
+    return request.param
+
+
 def test_a_region_reports_the_pages_that_it_touches(job, serial, event):
-    need(event)
     outcome, report = count(job, event, serial, "nest", event.swapcase())
     assert outcome.warnings == []
     assert by_region(report, event) == about({"outer": 5000, "inner": 3000, "brief": 2000,
@@ -64,18 +47,15 @@ def test_a_region_reports_the_pages_that_it_touches(job, serial, event):
     assert f"{by_region(report, event)['inner']:,}" in job.text()
 
 
-@pytest.mark.parametrize("event", FAULTS)
 def test_only_the_profiled_time_counts(job, serial, event):
-    need(event)
     _, report = count(job, event, serial, "window")
     assert by_region(report, event) == about({"all": 5000})
     assert report["counters"]["job"]["counters"] == about({event: 5000})
 
 
 @pytest.mark.parametrize("compiler, event", [("gcc", FAULTS[0]), ("clang", FAULTS[0]),
-                                             ("gcc", FAULTS[1])])
+                                             ("gcc", FAULTS[1])], indirect=["event"])
 def test_ranks_threads_and_parallel_regions(job, build, compiler, event):
-    need(event)
     source = "counters/hybrid.c"
     program = build(source, OPEN_MPI, "-fopenmp", *linked_with(job), env={"OMPI_CC": compiler})
     outcome, report = count(job, event, *OPEN_MPI.launch(2), program)
@@ -91,6 +71,26 @@ def test_ranks_threads_and_parallel_regions(job, build, compiler, event):
         main, worker = (row["counters"][event] for row in counters["threads"]
                         if row["rank"] == rank["rank"])
         assert main >= 3500 and worker >= 4000 and main + worker == rank["counters"][event]
+
+
+@pytest.mark.parametrize("rate", [250, 0])
+def test_plain_threads_count(job, build, event, rate):
+    program = build("counters/threads.c", "gcc", "-pthread", *linked_with(job))
+    report = job.profile(program, MPIPROF_COUNTERS=event, MPIPROF_SAMPLE_RATE=rate)
+    assert source_of(report, event)["status"] == "measured"
+    assert by_region(report, event)["late"] == about(1000)
+    assert report["counters"]["job"]["counters"][event] == pytest.approx(12500, rel=0.04)
+    threads = {row["thread"]: row["counters"][event] for row in report["counters"]["threads"]}
+    # The brief threads take the long one's place, if that is sampled and so has a row.
+    assert threads == pytest.approx({0: 1000, 1: 2500, 2: 6000, None: 3000} if rate else
+                                    {0: 1000, 1: 2500, None: 9000}, abs=300)
+    assert "0.rest" in job.text()
+
+
+def test_a_dump_has_the_counts_so_far_and_adds_none(job, serial, event):
+    _, report = count(job, event, serial, "dump")
+    assert by_region(job.report("profile.dump1.json"), event) == about({"all": 1000})
+    assert by_region(report, event) == about({"all": 2000})
 
 
 def test_a_killed_job_gives_no_stale_counts(job, build):
@@ -111,7 +111,7 @@ def test_a_closed_descriptor_is_left_to_the_program(job, serial):
 
 def test_names_as_people_type_them(job, serial):
     need("page-faults")
-    outcome, report = count(job, " Page-Faults , task-clock,,page-faults\r\n", serial, "window")
+    outcome, report = count(job, " Page-Faults , task-clock,,faults\r\n", serial, "window")
     assert outcome.warnings == []
     assert list(report["counters"]["job"]["counters"]) == ["page-faults", "task-clock"]
 
@@ -120,6 +120,8 @@ def test_names_as_people_type_them(job, serial):
                                           ("PAPI_L2_DCN", "PAPI_L2_DCM"),
                                           ("cache", "cache-misses")])
 def test_an_unknown_name_lists_near_matches(job, serial, typed, meant):
+    if meant.startswith("PAPI"):
+        need_papi(job)
     outcome, report = count(job, typed, serial, "window")
     (warning,) = outcome.warnings
     assert meant in warning.partition("near matches")[2]
@@ -136,6 +138,8 @@ def test_names_past_the_limit_are_refused(job, serial):
 def test_a_counter_that_the_machine_lacks_is_not_zero(job, serial, event):
     if machine_counts("instructions"):
         pytest.skip("this machine has hardware counters")
+    if event == "PAPI_FP_OPS":
+        need_papi(job)
     outcome, report = count(job, event, serial, "window")
     source = source_of(report, event)
     assert source["status"] == "unavailable" and source["reason"] in outcome.warnings[0]
@@ -167,16 +171,32 @@ def test_hardware_counters(job, serial, events):
     assert 0.1 < regions_of(report)["once"]["derived"]["instructions_per_cycle"] < 10
 
 
-def test_several_events_of_papi_and_the_kernel_at_once(job, serial):
-    need(FAULTS[1])
-    _, report = count(job, "perf::MAJOR-FAULTS,PAPI_FOO,page-faults,perf::PAGE-FAULTS", serial,
-                      "nest", "page-faults")
-    for event in FAULTS:
-        assert by_region(report, event)["brief"] == about(2000)
-    assert by_region(report, "perf::MAJOR-FAULTS")["brief"] < 40
+def test_several_events_of_papi_and_the_kernel_at_once(job, build, serial):
+    pretend_processor(job, build)
+    faults = ["PAPI_TOT_INS", "PAPI_TOT_CYC", "L1D:REPLACEMENT", "cpu-cycles", "iTLB-load-misses"]
+    _, report = count(job, ",".join([*faults, "PAPI_FOO", "major-faults"]), serial, "nest", "cs")
+    brief = regions_of(report)["brief"]
+    assert brief["counters"].pop("PAPI_FOO") is None and brief["counters"].pop("major-faults") < 40
+    assert list(brief["counters"].values()) == about([2000] * len(faults))
+    assert brief["derived"] == about({"instructions_per_cycle": 1})
+
+
+def test_papi_takes_turns_with_more_events_than_the_processor_has(job, build, serial):
+    pretend_processor(job, build)
+    events = [f"INST_RETIRED:ANY_P:c={mask}" for mask in range(1, 15)]
+    outcome, report = count(job, ",".join(events), serial, "window")
+    assert outcome.warnings == []
+    assert regions_of(report)["all"]["counters"] == about(dict.fromkeys(events, 5000))
+
+
+def need_software_defined_events(job):
+    need_papi(job)
+    if job.run("gcc", "-E", "-include", "sde_lib.h", "-xc", "/dev/null", status=None).status != 0:
+        pytest.skip("this PAPI has no library of software-defined events")
 
 
 def test_software_defined_events(job, build):
+    need_software_defined_events(job)
     program = build("counters/with_papi.c", "gcc", "-fopenmp", "-lsde", *linked_with(job))
     cells, level, absent = (f"sde:::solver::{name}" for name in ("cells", "level", "absent"))
     _, report = count(job, f"{cells},{level},{absent}", program)
@@ -188,7 +208,8 @@ def test_software_defined_events(job, build):
 
 def test_a_program_that_uses_papi_keeps_working(job, build):
     event = FAULTS[1]
-    need(event)
+    need_software_defined_events(job)
+    pretend_processor(job, build)
     program = build("counters/with_papi.c", "gcc", "-fopenmp", "-DOWN_PAPI", "-lpapi", "-lsde",
                     *linked_with(job))
     outcome, report = count(job, event, program, event)
@@ -198,22 +219,27 @@ def test_a_program_that_uses_papi_keeps_working(job, build):
 
 def test_derived_figures_and_scaled_counts(job, serial):
     count(job, "page-faults", serial, "window")
-    saved = json.loads(job.text("profile.json"))
-    planted = {"cycles": 4000, "PAPI_TOT_INS": 10000, "cache-references": 200, "cache-misses": 25,
-               "PAPI_DP_OPS": 6_000_000_000}
-    saved["ranks"][0]["wall_ns"] = 2_000_000_000
-    saved["counters"] = [{**row, "counter": name, "count": value, "scaled": int(name == "cycles")}
-                         for row in saved["counters"] for name, value in planted.items()]
-    (job.folder / "planted.json").write_text(json.dumps(saved))
-    report = job.report("planted.json")
+    plant_counts(job, {"cycles": 4000, "PAPI_TOT_INS": 10000, "cache-references": 200,
+                       "cache-misses": 25, "PAPI_DP_OPS": 6_000_000_000}, scaled=["cycles"])
+    report = job.report()
     whole, region = report["counters"]["job"], regions_of(report)["all"]
     assert whole["derived"] == {"instructions_per_cycle": 2.5, "cache_miss_rate": 0.125,
                                 "double_flops_per_s": 3e9}
     assert whole["scaled_counters"] == region["scaled_counters"] == ["cycles"]
+    assert whole["scaled_derived"] == ["instructions_per_cycle"]
     assert region["derived"]["double_flops_per_s"] == about(6e9 / region["time_s"])
-    text = job.run(job.mpiprof, "report", "planted.json").stdout
-    assert "~4,000" in text and ["job", "~2.5", "12.5%", "3", "G"] in map(str.split,
-                                                                          text.splitlines())
+    text = job.run(job.mpiprof, "report", "profile.json").stdout
+    assert "~4,000" in text and "took turns" in text
+    assert ["total", "~2.5", "12.5%", "3", "G"] in map(str.split, text.splitlines())
+
+
+def test_the_rate_in_a_region_that_all_threads_begin(job, build):
+    count(job, "page-faults", build("counters/team.c", "gcc", "-fopenmp", *linked_with(job)))
+    plant_counts(job, {"PAPI_FP_OPS": 10**9})
+    region = regions_of(job.report())["each"]
+    longest_s = max(thread["measured_s"] for thread in region["threads"])
+    assert longest_s < region["time_s"] / 2
+    assert region["derived"] == about({"flops_per_s": 4e9 / longest_s})
 
 
 def test_runs_with_different_counters_are_not_summed(job, serial):
@@ -221,6 +247,17 @@ def test_runs_with_different_counters_are_not_summed(job, serial):
     count(job, "task-clock", "-o", "first", serial, "window")
     refusal = job.run(job.mpiprof, "merge", "profile.json", "first.json", "-o", "sum", status=1)
     assert "the same counters" in refusal.stderr
+
+
+def test_the_kernel_s_own_accounts_agree(job, build):
+    need("task-clock")
+    program = build("sampling/split.c", "gcc", "-pthread")
+    _, report = count(job, "task-clock,minor-faults", program)
+    main = only(report["threads"], thread=0)
+    counts = only(report["counters"]["threads"], thread=0)["counters"]
+    assert counts["minor-faults"] == pytest.approx(main["minor_faults"], abs=100)
+    sampled_s = sum(row["self_s"] for row in report["samples"]["functions"])
+    assert report["counters"]["job"]["counters"]["task-clock"] > 0.8e9 * sampled_s > 0.2e9
 
 
 def test_the_example(job, build):

@@ -1,7 +1,7 @@
 #include "common/runtime/counters/counters.h"
 
 #include "common/base/settings.h"
-#include "common/base/surroundings.h"
+#include "common/runtime/aside.h"
 #include "common/runtime/counters/plan.h"
 #include "common/runtime/counters/tally.h"
 #include "common/runtime/source.h"
@@ -16,6 +16,8 @@ static struct registry {
     pthread_mutex_t lock;
     struct tally *first;
     bool is_counting;
+    atomic_bool has_stopped;
+    pthread_key_t plain_exit_key;
 } registry;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a statement
@@ -98,11 +100,12 @@ static int64_t count_in_named(const struct named_region *region, const char *cou
     return record ? (int64_t)record->counts.values[number] : 0;
 }
 
-/* A thread that takes over another's records takes its tally too. */
+/* A thread that takes over another's records takes its tally too. A plain one takes any free one.
+ */
 static struct tally *find_or_add_tally(struct thread *thread)
 {
     struct tally *tally = registry.first;
-    while (tally && tally->thread != thread)
+    while (tally && (tally->thread != thread || tally->plain_thread))
         tally = tally->next;
     if (!tally && (tally = tally_create(thread))) {
         tally->next = registry.first;
@@ -113,41 +116,106 @@ static struct tally *find_or_add_tally(struct thread *thread)
     return tally;
 }
 
-static void open_tally(struct tally *tally)
-{
-    meter_open(&tally->meter, tally->thread->record->number == 0);
-    tally->team_count = 0;
-    tally->is_worker = tally->is_counting = false;
-    tally_set_counting(tally, registry.is_counting);
-}
-
 static void close_tally(struct tally *tally)
 {
     tally_set_counting(tally, false);
     meter_close(&tally->meter);
+    tally->plain_thread = 0;
 }
 
-void counters_adopt_thread(void)
+static void open_plain_tally(struct tally *tally, pid_t thread)
 {
-    if (!counters_are_on || !this_thread)
-        return;
-    struct surroundings saved;
-    surroundings_hold(&saved);
+    meter_open(&tally->meter, thread == usage_this_thread().id ? 0 : thread, false);
+    tally->plain_thread = thread;
+    tally->sampled_as = sampler_number_of(thread, UNSAMPLED_THREAD);
+    tally_set_counting(tally, registry.is_counting);
+}
+
+/* What the thread has counted as a plain one is still unread, and so comes with the meter. */
+static void open_tally(struct tally *tally, struct tally *plain)
+{
+    tally->team_count = 0;
+    tally->is_worker = tally->is_counting = false;
+    if (plain) {
+        tally->meter = plain->meter;
+        tally->is_counting = plain->is_counting;
+        plain->meter = (struct meter){0};
+        plain->is_counting = false;
+        plain->plain_thread = 0;
+    } else {
+        meter_open(&tally->meter, 0, tally->thread->record->number == 0);
+        tally_set_counting(tally, registry.is_counting);
+    }
+}
+
+/* These three run aside, as PAPI needs more stack than a small thread has. */
+
+static void adopt_thread(void *unused)
+{
+    (void)unused;
+    pid_t thread = usage_this_thread().id;
     pthread_mutex_lock(&registry.lock);
-    this_tally = find_or_add_tally(this_thread);
-    WITH_TALLY(this_tally, open_tally(tally));
+    for (struct tally *each = registry.first; each; each = each->next)
+        if (each->meter.seen_from_outside && each->plain_thread == thread)
+            WITH_TALLY(each, close_tally(tally));
+    struct tally *plain = this_tally, *own = find_or_add_tally(this_thread);
+    WITH_TALLY(own, open_tally(tally, plain));
+    this_tally = own ? own : plain;
     pthread_mutex_unlock(&registry.lock);
-    surroundings_restore(&saved);
 }
 
-void counters_retire_thread(void)
+static void adopt_plain_thread(void *unused)
 {
-    if (!this_tally)
-        return;
+    (void)unused;
+    pthread_mutex_lock(&registry.lock);
+    this_tally = find_or_add_tally(NULL);
+    WITH_TALLY(this_tally, open_plain_tally(tally, usage_this_thread().id));
+    pthread_setspecific(registry.plain_exit_key, this_tally);
+    pthread_mutex_unlock(&registry.lock);
+}
+
+static void retire_thread(void *unused)
+{
+    (void)unused;
     pthread_mutex_lock(&registry.lock);
     WITH_TALLY(this_tally, close_tally(tally));
     pthread_mutex_unlock(&registry.lock);
     this_tally = NULL;
+}
+
+void counters_adopt_thread(void)
+{
+    if (counters_are_on && this_thread)
+        aside_run(adopt_thread, NULL);
+}
+
+void counters_adopt_plain_thread(void)
+{
+    if (counters_are_on && !this_tally && !registry.has_stopped)
+        aside_run(adopt_plain_thread, NULL);
+}
+
+void counters_retire_thread(void)
+{
+    if (this_tally)
+        aside_run(retire_thread, NULL);
+}
+
+static void retire_if_plain(void *tally)
+{
+    if (tally == this_tally)
+        counters_retire_thread();
+}
+
+static void adopt_running_thread(pid_t thread)
+{
+    if (thread != usage_this_thread().id)
+        WITH_TALLY(find_or_add_tally(NULL), open_plain_tally(tally, thread));
+}
+
+void counters_disown(void)
+{
+    WITH_TALLY(this_tally, meter_read(&tally->meter, &(struct counts){0}));
 }
 
 static void follow_window(enum window_event event)
@@ -169,6 +237,11 @@ void counters_start(void)
     if (counter_plan.count == 0)
         return;
     registry = (struct registry){PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP, .is_counting = true};
+    if (pthread_key_create(&registry.plain_exit_key, retire_if_plain) != 0) {
+        source_note_lack_of_memory();
+        return;
+    }
+    usage_visit_threads(adopt_running_thread);
     named_region_hooks.switched = follow_named_switch;
     named_region_hooks.count = count_in_named;
     window_listen(follow_window);
@@ -184,6 +257,7 @@ void counters_stop(void)
 {
     if (!counters_are_on)
         return;
+    registry.has_stopped = true;
     follow_window(WINDOW_STOP);
     for (size_t number = 0; number < counter_plan.count; number++)
         if (mask_has(counter_plan.by_papi & ~counter_plan.have_moved, number) &&

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* The program must not run out of descriptors because of us. */
@@ -18,26 +19,28 @@ static bool descriptors_are_scarce(void)
     return getrlimit(RLIMIT_NOFILE, &limit) == 0 && (rlim_t)lowest_free > limit.rlim_cur / 2;
 }
 
-static const char *open_kernel(struct kernel_counter *counter, const struct kernel_event *event)
+static const char *open_kernel(struct kernel_counter *counter, const struct kernel_event *event,
+                               pid_t thread)
 {
     struct perf_event_attr attributes = {.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
                                                         PERF_FORMAT_TOTAL_TIME_RUNNING};
-    counter->descriptor = kernel_event_open(event, attributes, 0);
+    counter->descriptor = kernel_event_open(event, attributes, thread);
     if (counter->descriptor < 0)
         return kernel_event_problem(errno);
     ioctl(counter->descriptor, PERF_EVENT_IOC_ID, &counter->id);
     return NULL;
 }
 
-void meter_open(struct meter *meter, bool counts_for_process)
+void meter_open(struct meter *meter, pid_t thread, bool counts_for_process)
 {
     uint32_t all = (UINT32_C(1) << counter_plan.count) - 1;
-    *meter = (struct meter){.wanted = counts_for_process ? all : all & ~counter_plan.process_wide};
+    *meter = (struct meter){.wanted = counts_for_process ? all : all & ~counter_plan.process_wide,
+                            .seen_from_outside = thread};
     const char *problems[MOST_COUNTERS] = {0};
     bool is_refused = descriptors_are_scarce();
     uint32_t by_papi = meter->wanted & counter_plan.by_papi;
     if (by_papi && !is_refused)
-        counter_plan.papi->open(&meter->papi, counter_plan.papi_events, by_papi, problems);
+        counter_plan.papi->open(&meter->papi, thread, counter_plan.papi_events, by_papi, problems);
     for (size_t number = 0; number < counter_plan.count; number++) {
         const struct kernel_event *event = counter_plan.kernel_events[number];
         if (!event && !mask_has(by_papi, number))
@@ -45,8 +48,10 @@ void meter_open(struct meter *meter, bool counts_for_process)
         if (is_refused)
             problems[number] = "half of the file descriptors were in use; raise `ulimit -n`";
         else if (event)
-            problems[number] = open_kernel(&meter->kernel[number], event);
-        if (problems[number])
+            problems[number] = open_kernel(&meter->kernel[number], event, thread);
+        if (problems[number] && thread && syscall(SYS_tgkill, getpid(), thread, 0) != 0)
+            meter->wanted &= ~(UINT32_C(1) << number); /* it has ended since it was seen */
+        else if (problems[number])
             plan_note_problem(number, problems[number]);
         else
             meter->open |= UINT32_C(1) << number;
@@ -68,7 +73,8 @@ void meter_close(struct meter *meter)
             close(meter->kernel[number].descriptor);
     if (meter->wanted & counter_plan.by_papi) {
         counter_plan.papi->close(&meter->papi);
-        counter_plan.papi->leave_thread();
+        if (!meter->seen_from_outside)
+            counter_plan.papi->leave_thread();
     }
     meter->open = meter->wanted = 0;
 }
@@ -110,7 +116,8 @@ static void read_papi(struct meter *meter, const struct papi_set *set, struct co
             continue;
         if (!is_read) {
             lose(meter, number, "PAPI could not read it");
-        } else if (totals[number] < *last && !set->is_multiplexed) {
+        } else if (totals[number] < *last && !counter_plan.papi_events[number].is_per_thread) {
+            /* The processor's may dip, where it is scaled or is a difference of two counters. */
             plan_make_void(number, "its value fell, so it is no count of events");
         } else if (totals[number] > *last) {
             counts->values[number] = (uint64_t)(totals[number] - *last);

@@ -5,9 +5,12 @@
 #include "common/runtime/counters/papi.h"
 #include "common/runtime/counters/scaling.h"
 
+#include <sys/types.h>
+
 struct meter {
     uint32_t wanted;
     uint32_t open;
+    pid_t seen_from_outside; /* the thread, if another opened the meter; else 0 */
     struct kernel_counter {
         int descriptor;
         uint64_t id;
@@ -17,8 +20,9 @@ struct meter {
     int64_t papi_totals[MOST_COUNTERS];
 };
 
-/* These two on the thread itself, and on one thread at a time. */
-void meter_open(struct meter *meter, bool counts_for_process);
+/* These two on one thread at a time. It counts `thread` or, if that is 0, the calling thread, which
+ * must then be the one to close it. */
+void meter_open(struct meter *meter, pid_t thread, bool counts_for_process);
 void meter_close(struct meter *meter);
 
 /* What was counted since the last reading. On any thread. */

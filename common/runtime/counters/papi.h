@@ -4,6 +4,8 @@
 
 #include "common/profile/counter_records.h"
 
+#include <sys/types.h>
+
 #define PAPI_PLUGIN "papi"
 #define PAPI_SYMBOL "mpiprof_papi"
 
@@ -32,10 +34,13 @@ struct papi_plugin {
     bool (*find)(const char *name, struct papi_event *event);
     void (*list_names)(void (*take)(const char *name, void *context), void *context);
 
-    /* Starts the calling thread's count of the events in a mask. Gives each that fails a problem.
-     */
-    void (*open)(struct papi_meter *meter, const struct papi_event *events, uint32_t counters,
-                 const char **problems);
+    /* Why PAPI cannot count the processor's events here, or NULL if it can. */
+    const char *(*processor_problem)(void);
+
+    /* Starts a count of the events in a mask, for a thread or, with 0, for the calling one. Gives
+     * each that fails a problem. */
+    void (*open)(struct papi_meter *meter, pid_t thread, const struct papi_event *events,
+                 uint32_t counters, const char **problems);
 
     /* On any thread. Sets the totals of the set's counters, unless it fails. */
     bool (*read)(const struct papi_set *set, int64_t totals[MOST_COUNTERS]);

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static bool find_in_program(const char *symbol, Dl_info *info)
@@ -74,7 +75,7 @@ void *papi_copy_load(const char **problem)
     /* The loader remembers a library by its path, so this one must be like no other. */
     static int copies;
     char path[PATH_MAX] = "";
-    text_append(path, sizeof path, "/proc/self/task/%d/fd/", (int)gettid());
+    text_append(path, sizeof path, "/proc/self/task/%d/fd/", (int)syscall(SYS_gettid));
     for (int earlier = copies++; earlier > 0; earlier--)
         text_append(path, sizeof path, "./");
     text_append(path, sizeof path, "%d", copy);

@@ -4,7 +4,9 @@
 #include <dlfcn.h>
 #include <papi.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 // clang-format off
@@ -14,6 +16,8 @@
     X(enum_cmp_event) X(create_eventset) X(assign_eventset_component) X(set_multiplex) X(attach)   \
     X(add_event) X(start) X(read) X(stop) X(cleanup_eventset) X(destroy_eventset)
 // clang-format on
+
+enum { PROCESSOR_COMPONENT = 0 };
 
 static struct instance {
 #define DECLARE(name) __typeof__(PAPI_##name) *name; // NOLINT(bugprone-macro-parentheses)
@@ -61,9 +65,10 @@ static bool find(const char *name, struct papi_event *event)
     return true;
 }
 
-static void list_kind(int code, int component, void (*take)(const char *, void *), void *context)
+static void list_native(int component, void (*take)(const char *, void *), void *context)
 {
     char name[PAPI_HUGE_STR_LEN];
+    int code = PAPI_NATIVE_MASK;
     for (int step = PAPI_ENUM_FIRST; lister.enum_cmp_event(&code, step, component) == PAPI_OK;
          step = PAPI_ENUM_EVENTS)
         if (lister.event_code_to_name(code, name) == PAPI_OK)
@@ -76,14 +81,31 @@ static void list_names(void (*take)(const char *name, void *context), void *cont
     can_list = can_list || !load(&lister);
     if (!can_list)
         return;
-    list_kind(PAPI_PRESET_MASK, 0, take, context);
+    /* PAPI enumerates no presets on a machine where it cannot count them. */
+    char name[PAPI_HUGE_STR_LEN];
+    for (int index = 0; index < PAPI_MAX_PRESET_EVENTS; index++)
+        if (lister.event_code_to_name(PAPI_PRESET_MASK | index, name) == PAPI_OK)
+            take(name, context);
     for (int component = 0; component < lister.num_components(); component++)
         if (!lister.get_component_info(component)->disabled)
-            list_kind(PAPI_NATIVE_MASK, component, take, context);
+            list_native(component, take, context);
+}
+
+static const char *processor_problem(void)
+{
+    static char problem[192];
+    const PAPI_component_info_t *info = papi.get_component_info(PROCESSOR_COMPONENT);
+    if (!info || !info->disabled)
+        return NULL;
+    snprintf(problem, sizeof problem, "PAPI cannot count this processor's events (%.120s)",
+             info->disabled_reason);
+    return problem;
 }
 
 static const char *explain(int result, int component)
 {
+    if (component == PROCESSOR_COMPONENT && processor_problem())
+        return processor_problem();
     const PAPI_component_info_t *info = papi.get_component_info(component);
     if (info && info->disabled && info->disabled_reason[0])
         return info->disabled_reason;
@@ -97,7 +119,7 @@ static void discard(struct papi_set *set)
     papi.destroy_eventset(&set->handle);
 }
 
-static struct papi_set build_set(const struct papi_event *events, uint32_t counters,
+static struct papi_set build_set(pid_t thread, const struct papi_event *events, uint32_t counters,
                                  bool multiplexes, const char **problems)
 {
     const struct papi_event *first = &events[__builtin_ctz(counters)];
@@ -112,7 +134,9 @@ static struct papi_set build_set(const struct papi_event *events, uint32_t count
                              papi.set_multiplex(set.handle) == PAPI_OK;
         /* Attached, it is read through the kernel, which other threads can do too. This fails on a
          * machine with no hardware counters, where there is no other way to read. */
-        papi.attach(set.handle, (unsigned long)gettid());
+        int attached =
+            papi.attach(set.handle, (unsigned long)(thread ? thread : syscall(SYS_gettid)));
+        created = thread ? attached : PAPI_OK;
     }
     for (size_t number = 0; number < MOST_COUNTERS; number++) {
         if (!mask_has(counters, number))
@@ -129,8 +153,8 @@ static struct papi_set build_set(const struct papi_event *events, uint32_t count
     return set;
 }
 
-static void open_meter(struct papi_meter *meter, const struct papi_event *events, uint32_t counters,
-                       const char **problems)
+static void open_meter(struct papi_meter *meter, pid_t thread, const struct papi_event *events,
+                       uint32_t counters, const char **problems)
 {
     while (counters) {
         int component = events[__builtin_ctz(counters)].component;
@@ -139,10 +163,10 @@ static void open_meter(struct papi_meter *meter, const struct papi_event *events
             alike |= (uint32_t)(events[number].component == component) << number & counters;
         counters &= ~alike;
         /* A set that is not multiplexed keeps its hardware from the program's own sets. */
-        struct papi_set set = build_set(events, alike, program_has_papi(), problems);
+        struct papi_set set = build_set(thread, events, alike, program_has_papi(), problems);
         if (set.counters != alike && !set.is_multiplexed) {
             discard(&set);
-            set = build_set(events, alike, true, problems);
+            set = build_set(thread, events, alike, true, problems);
         }
         if (set.counters)
             meter->sets[meter->set_count++] = set;
@@ -173,5 +197,5 @@ static void leave_thread(void)
     papi.unregister_thread();
 }
 
-EXPORTED const struct papi_plugin mpiprof_papi = {start,    find,        list_names,  open_meter,
-                                                  read_set, close_meter, leave_thread};
+EXPORTED const struct papi_plugin mpiprof_papi = {
+    start, find, list_names, processor_problem, open_meter, read_set, close_meter, leave_thread};

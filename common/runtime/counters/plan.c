@@ -61,7 +61,7 @@ static const char *try_papi(size_t number)
     const char *problems[MOST_COUNTERS] = {0};
     struct papi_meter meter = {0};
     uint32_t bit = UINT32_C(1) << number;
-    counter_plan.papi->open(&meter, counter_plan.papi_events, bit, problems);
+    counter_plan.papi->open(&meter, 0, counter_plan.papi_events, bit, problems);
     counter_plan.papi->close(&meter);
     if (!problems[number]) {
         counter_plan.by_papi |= bit;
@@ -83,6 +83,8 @@ static const char *describe_unknown(const char *name, char problem[PROBLEM_BYTES
     text_append(problem, PROBLEM_BYTES, "%s%s", papi_problem,
                 counter_plan.papi ? "there is no counter of that name"
                                   : ", and the kernel has no counter of that name");
+    if (near.count == 0 && counter_plan.papi && counter_plan.papi->processor_problem())
+        text_append(problem, PROBLEM_BYTES, ", and %s", counter_plan.papi->processor_problem());
     for (size_t index = 0; index < near.count; index++)
         text_append(problem, PROBLEM_BYTES, "%s%s", index ? ", " : "; near matches are ",
                     near.best[index].text);
@@ -158,6 +160,8 @@ void plan_make(const char *list)
 
 size_t plan_find(const char *name)
 {
+    const struct kernel_event *event = kernel_event_named(name);
+    name = event ? event->name : name;
     for (size_t number = 0; number < counter_plan.count; number++)
         if (strcasecmp(counter_plan.records[number]->name, name) == 0)
             return number;

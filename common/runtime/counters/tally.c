@@ -1,6 +1,7 @@
 #include "common/runtime/counters/tally.h"
 
 #include "common/base/hash.h"
+#include "common/runtime/sampler/sampler.h"
 #include "common/runtime/source.h"
 #include "common/runtime/state_file.h"
 
@@ -41,7 +42,7 @@ static struct count_record *add_to(struct tally *tally, enum counter_scope scope
     if (entry && !entry->value)
         entry->value =
             state_file_add_record(&tally->open_block, RECORD_COUNT, sizeof(struct count_record),
-                                  tally->thread->record->number);
+                                  tally->thread ? tally->thread->record->number : 0);
     struct count_record *record = entry ? entry->value : NULL;
     if (!record) {
         source_note_lack_of_memory();
@@ -74,12 +75,25 @@ static void charge_team(struct tally *tally, size_t depth, const struct counts *
         record->place = place;
 }
 
+static void charge_plain_thread(struct tally *tally, const struct counts *counts)
+{
+    if (tally->sampled_as == UNSAMPLED_THREAD)
+        tally->sampled_as = sampler_number_of(tally->plain_thread, UNSAMPLED_THREAD);
+    struct count_record *record = add_to(tally, SCOPE_THREAD, tally->sampled_as, counts);
+    if (record)
+        record->other_thread = tally->sampled_as;
+}
+
 static void charge(struct tally *tally, struct named_region *region, size_t teams)
 {
     if (!tally->is_counting || !tally->meter.wanted)
         return;
     struct counts counts;
     meter_read(&tally->meter, &counts);
+    if (!tally->thread) {
+        charge_plain_thread(tally, &counts);
+        return;
+    }
     add_to(tally, SCOPE_THREAD, 0, &counts);
     struct count_record *record =
         region ? add_to(tally, SCOPE_REGION, (uintptr_t)region, &counts) : NULL;
@@ -93,7 +107,7 @@ static void charge(struct tally *tally, struct named_region *region, size_t team
 
 void tally_charge(struct tally *tally, size_t teams)
 {
-    charge(tally, named_region_current(tally->thread), teams);
+    charge(tally, tally->thread ? named_region_current(tally->thread) : NULL, teams);
 }
 
 void tally_charge_idle(struct tally *tally)

@@ -13,7 +13,9 @@ enum { MOST_NESTED_TEAMS = 8 };
 struct tally {
     pthread_mutex_t lock; /* other threads read it too, when the measured time stops */
     struct tally *next;
-    struct thread *thread;
+    struct thread *thread; /* NULL if it is for a plain thread, which has no ledger */
+    pid_t plain_thread;    /* 0 once that has ended, and the tally is free */
+    uint32_t sampled_as;
     struct meter meter;
     bool is_counting;
 

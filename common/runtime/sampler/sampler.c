@@ -2,6 +2,7 @@
 
 #include "common/base/settings.h"
 #include "common/base/surroundings.h"
+#include "common/runtime/counters/counters.h"
 #include "common/runtime/sampler/sample.h"
 #include "common/runtime/sampler/seat.h"
 #include "common/runtime/sampler/signal_claim.h"
@@ -137,11 +138,20 @@ void sampler_adopt_thread(void)
     errno = program_errno;
 }
 
+uint32_t sampler_number_of(pid_t thread, uint32_t if_unsampled)
+{
+    for (const struct seat *seat = seats_first(); seat; seat = seat->next)
+        if (seat->thread == thread)
+            return OTHER_THREAD | seat->number;
+    return if_unsampled;
+}
+
 static void *start_thread(void *reserved)
 {
     struct seat *seat = reserved;
     void *(*routine)(void *) = seat->routine, *argument = seat->argument;
     seat_occupy(seat);
+    counters_adopt_plain_thread();
     errno = 0;
     return routine(argument);
 }
@@ -158,11 +168,12 @@ int sampler_create_thread(thread_creator *create, pthread_t *thread,
 {
     /* With both front libraries loaded, the call comes by twice. */
     int program_errno = errno;
-    struct seat *seat =
-        seats_are_open() && routine != start_thread && !is_inside_mpi() && !surroundings_depth
-            ? seat_reserve()
-            : NULL;
+    bool is_programs = (seats_are_open() || counters_are_on) && routine != start_thread &&
+                       !is_inside_mpi() && !surroundings_depth;
+    struct seat *seat = is_programs && seats_are_open() ? seat_reserve() : NULL;
     errno = program_errno;
+    if (!seat && is_programs && counters_are_on)
+        return counters_create_thread(create, thread, attributes, routine, argument);
     if (!seat)
         return create(thread, attributes, routine, argument);
     seat->routine = routine;

@@ -16,9 +16,12 @@ void sampler_detach_child(void);
 /* Covers the calling thread, if its start was not seen. This and the functions below keep errno. */
 void sampler_adopt_thread(void);
 
+/* What the samples of a running thread that has no ledger call it. */
+uint32_t sampler_number_of(pid_t thread, uint32_t if_unsampled);
+
 typedef int thread_creator(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
 
-/* Starts a thread through `create`, and samples it unless it is the MPI's own or ours. */
+/* Starts a thread through `create`, and samples and counts it unless it is the MPI's or ours. */
 int sampler_create_thread(thread_creator *create, pthread_t *thread,
                           const pthread_attr_t *attributes, void *(*routine)(void *),
                           void *argument) CORE_SYMBOL(sampler_create_thread);

@@ -1,8 +1,8 @@
 #include "common/runtime/sampler/seat.h"
 
 #include "common/base/surroundings.h"
+#include "common/runtime/usage.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -169,20 +169,19 @@ void seat_occupy(struct seat *seat)
     pthread_setspecific(seats.exit_key, seat);
 }
 
+static void give_seat(pid_t thread)
+{
+    struct held_lock held;
+    lock_seats(&held);
+    struct seat *seat = seat_of(thread) ? NULL : take_seat();
+    if (seat)
+        arm(seat, thread);
+    unlock_seats(&held);
+}
+
 void seats_give_to_running_threads(void)
 {
-    DIR *threads = opendir("/proc/self/task");
-    for (const struct dirent *entry; threads && (entry = readdir(threads)) != NULL;) {
-        pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
-        struct held_lock held;
-        lock_seats(&held);
-        struct seat *seat = thread > 0 && !seat_of(thread) ? take_seat() : NULL;
-        if (seat)
-            arm(seat, thread);
-        unlock_seats(&held);
-    }
-    if (threads)
-        closedir(threads);
+    usage_visit_threads(give_seat);
 }
 
 struct seat *seat_given_to_this_thread(void)

@@ -2,6 +2,7 @@
 
 #include "common/profile/mpi_records.h"
 #include "common/profile/window.h"
+#include "common/runtime/counters/counters.h"
 #include "common/runtime/process.h"
 #include "common/runtime/sampler/sampler.h"
 #include "common/runtime/state_file.h"
@@ -148,6 +149,7 @@ static void dump(bool is_ours_to_write)
     window.process->last_mark = clock_mark_now();
     if (is_ours_to_write)
         dump_write(window.destination, window.process);
+    counters_disown();
     if (!window_is_stopped)
         resume_time();
 }

@@ -56,6 +56,15 @@ static void stop_and_start(void)
     mpiprof_region_end("all");
 }
 
+static void dump_midway(void)
+{
+    mpiprof_region_begin("all");
+    touch(1000);
+    mpiprof_dump();
+    touch(1000);
+    mpiprof_region_end("all");
+}
+
 /* Every low descriptor becomes a pipe, whose bytes must all still be there afterwards. */
 static int reuse_descriptors(void)
 {
@@ -90,6 +99,8 @@ int main(int argc, char **argv)
         nest(argv[2]);
     if (strcmp(scene, "window") == 0)
         stop_and_start();
+    if (strcmp(scene, "dump") == 0)
+        dump_midway();
     if (strcmp(scene, "spin") == 0)
         spin();
     return strcmp(scene, "descriptors") == 0 ? reuse_descriptors() : 0;
