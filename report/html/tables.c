@@ -8,10 +8,11 @@
 #define SPREAD " over_ranks.mean_s over_ranks.max_s over_ranks.max_rank"
 #define STATES " useful_s mpi_s openmp_wait_s openmp_overhead_s idle_s measured_s"
 #define CALLS "name calls time_s wait_s estimated outside_run bytes_sent bytes_received" SPREAD
+#define COUNTS "counters scaled_counters derived scaled_derived"
 #define COMPARED "name time_s job_mean_s" PLACE
 
 struct list {
-    const char *path;   /* in the JSON view */
+    const char *path;   /* in the JSON view; an object is a list of one */
     size_t kilobytes;   /* with the fullest heat map, they come to under 5 MB */
     const char *fields; /* paths in an item */
     /* Where the list is not sorted by cost: the fields by whose sum rows are kept. */
@@ -36,8 +37,11 @@ static const struct list lists[] = {
     {"samples.lines", 200, .fields = "self_s samples" SPREAD PLACE},
     {"samples.tree", 400, "depth function module wait total_s waiting_s", "total_s waiting_s"},
     {"regions", 60,
-     .fields = "name calls time_s self_s efficiency.parallel efficiency_estimated counters "
-               "scaled_counters" SPREAD},
+     .fields = "name calls time_s self_s efficiency.parallel efficiency_estimated " COUNTS SPREAD},
+    {"counters.job", 10, .fields = COUNTS},
+    {"counters.ranks", 80, .fields = "rank " COUNTS},
+    {"counters.threads", 80, .fields = "rank thread " COUNTS},
+    {"counters.parallel_regions", 30, .fields = COUNTS PLACE},
     {"memory.sites", 60,
      "peak_bytes at_peak_bytes live_bytes allocated_bytes blocks estimated "
      "peak_is_lower_bound" PLACE,
@@ -131,7 +135,11 @@ json_t *html_tables(json_t *view, bool all_rows)
     for (size_t index = 0; index < COUNT_OF(lists); index++) {
         const struct list *list = &lists[index];
         size_t room = all_rows ? SIZE_MAX : 1000 * list->kilobytes;
-        tables[index] = (struct field){list->path, table_of(follow(view, list->path), list, room)};
+        json_t *items = json_incref(follow(view, list->path));
+        if (json_is_object(items))
+            items = value_append(json_array(), items);
+        tables[index] = (struct field){list->path, table_of(items, list, room)};
+        json_decref(items);
     }
     return value_object(tables, COUNT_OF(tables));
 }

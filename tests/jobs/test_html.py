@@ -5,9 +5,11 @@ import re
 import pytest
 
 from browser import Browser
+from counting import count, plant_counts
 from harness import MPICH, OPEN_MPI, PROGRAMS, SOURCE_ROOT, line_of, only
 from hostile import CLOSING, run_hostile_job
 from test_scale import merging_program
+from user_api import linked_with
 from written import Written, ns
 
 MOST_BYTES = 5_000_000
@@ -89,6 +91,23 @@ def test_tables_sort_search_and_grow(job, page):
     assert page.column(sites, "Where") == [f"app.c:{line}" for line in range(1, 41)]
     page.find(f"#{sites} input").send_keys(" STEP4 send")
     assert page.column(sites, "Function") == ["step4", "step40"]
+
+
+def test_counters(job, build, page):
+    source = "counters/hybrid.c"
+    count(job, "page-faults", *OPEN_MPI.launch(2),
+          build(source, OPEN_MPI, "-fopenmp", *linked_with(job)))
+    plant_counts(job, {"cycles": 4000, "instructions": 10000, "PAPI_DP_OPS": 3 * 10**9,
+                       "<b>absent": None}, scaled=["cycles"])
+    page.open_report(job)
+    assert page.rows("#counters-in-all tbody tr") == [{
+        "PAPI_DP_OPS": "12,000,000,000", "cycles": "~16,000", "instructions": "40,000",
+        "IPC": "~2.5", "Double FLOP/s": "6.00 G"}]
+    assert page.column("counters-by-rank", "instructions") == ["20,000"] * 2
+    assert page.column("counters-by-thread", "Thread") == ["0", "1"] * 2
+    assert page.column("counters-by-named-region", "IPC") == ["~2.5"]
+    assert set(page.column("counters-by-openmp-region", "Where")) == {
+        f"hybrid.c:{line_of(source, marker)}" for marker in ("uneven", "tasks")}
 
 
 def test_the_flame_graph_zooms(job, page):

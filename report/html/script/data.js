@@ -14,6 +14,7 @@
  * @property {Row[]} findings
  * @property {string} verdict
  * @property {string} warnings
+ * @property {string} remarks
  * @property {string} notes
  * @property {HeatMap | null} heat_map
  * @property {Record<string, {fields: string, rows: unknown[][], left_out: number}>} tables

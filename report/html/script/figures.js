@@ -42,6 +42,11 @@ export function bytes(amount) {
   return amount === null ? "-" : scaled(amount, 1024, units);
 }
 
+/** @param {number} perSecond */
+export function rate(perSecond) {
+  return scaled(perSecond, 1000, ["", "k", "M", "G", "T", "P", "E"]).trim();
+}
+
 /**
  * Never rounds a part to none or to all.
  * @param {number | null} fraction

@@ -98,18 +98,10 @@ export function openmpTables() {
 }
 
 export function regionTable() {
-  const regions = list("regions");
-  const counters = [...new Set(regions.rows.flatMap((row) => Object.keys(row.counters || {})))];
-  for (const row of regions.rows) {
-    const counts = new Map(Object.entries(row.counters || {}));
-    for (const name of counters) row[`counters.${name}`] = counts.has(name) ? counts.get(name) : null;
-  }
-  return table("Named regions", regions, [
+  return table("Named regions", list("regions"), [
     nameColumn("Region", "name"), countColumn("Calls", "calls"), timeColumn("Time", "time_s"),
     timeColumn("Self", "self_s"), ...SPREAD,
-    figureColumn("Efficiency", "efficiency.parallel", percent, (row) => row.efficiency_estimated),
-    ...counters.map((name) => figureColumn(name, `counters.${name}`, count,
-      (row) => (row.scaled_counters || []).includes(name)))]);
+    figureColumn("Efficiency", "efficiency.parallel", percent, (row) => row.efficiency_estimated)]);
 }
 
 export function memoryTable() {

@@ -1,4 +1,5 @@
 // Puts the page together.
+import { counterTables } from "./counters.js";
 import { byId, data } from "./data.js";
 import { element, legible, prose } from "./dom.js";
 import { flameBlock } from "./flame.js";
@@ -41,13 +42,14 @@ function drawReport() {
     ["Code", [flameBlock(), ...codeTables()]],
     ["MPI", [charts.some(Boolean) && element("div", "block halves", charts), ...mpiTables()]],
     ["OpenMP", openmpTables()],
+    ["Counters", counterTables()],
     ["Memory", [memoryTable()]],
     ["Source", sourceBlocks()],
     ["Notes", [prose(data.notes.replace(/^\s*Notes\n/, ""))]],
   ];
   document.title = legible(`${data.job.command || "Report"} \u00b7 mpiprof`);
   byId("report").append(heading());
-  addSection(["Findings", findingBlocks()]);
+  addSection(["Findings", [...findingBlocks(), prose(data.remarks, "warning")]]);
   details.forEach(addSection);
 }
 
