@@ -6,6 +6,7 @@
 #include "common/base/settings.h"
 #include "common/base/state_folder.h"
 #include "common/base/text.h"
+#include "common/runtime/counters/papi.h"
 #include "common/runtime/kernel_events.h"
 #include "config.h"
 
@@ -45,7 +46,8 @@ static const char *problem_with_part(const char *part, char path[PATH_MAX])
 
 static void check_installation(void)
 {
-    static const char *const parts[] = {"libmpiprof.so", "libompprof.so", "mpiprof/report.so",
+    static const char *const parts[] = {"libmpiprof.so",       "libompprof.so",
+                                        "libmpiprof-heap.so",  "mpiprof/report.so",
                                         "mpiprof/topology.so", "mpiprof/coverage.so"};
     char path[PATH_MAX] = "", folder[PATH_MAX];
     bool whole = true;
@@ -120,6 +122,32 @@ static void check_event(const char *topic, const char *event, const char *use, c
     diagnose(VERDICT_OK, topic, "%s will work.", use);
 }
 
+static void check_papi(void)
+{
+    const char *problem = "mpiprof was built without it",
+               *remedy = "Install PAPI (on Debian, libpapi-dev), and build mpiprof again.";
+#ifdef HAVE_PAPI
+    const struct papi_plugin *papi = plugin_load(PAPI_PLUGIN, PAPI_SYMBOL, &problem);
+    problem = papi ? papi->start() : problem;
+    remedy = "Give this host the PAPI that mpiprof was built with.";
+    if (papi && !problem && papi->processor_problem()) {
+        diagnose(
+            VERDICT_LIMIT, "PAPI",
+            "%s. It needs hardware counters, and a release of PAPI that knows the processor. Its "
+            "software-defined events will work.",
+            papi->processor_problem());
+        return;
+    }
+#endif
+    if (problem)
+        diagnose(VERDICT_LIMIT, "PAPI",
+                 "PAPI cannot be used (%s), so --counters has only the kernel's events. %s",
+                 problem, remedy);
+    else
+        diagnose(VERDICT_OK, "PAPI",
+                 "--counters takes the names that papi_avail and papi_native_avail list.");
+}
+
 static void check_gcov(void)
 {
     char path[PATH_MAX];
@@ -154,6 +182,7 @@ void check_machine(void)
                 "Ordinary sampling needs none.");
     check_event("Hardware", "instructions", "Events such as cycles and cache misses",
                 "A virtual machine needs its host to pass them through.");
+    check_papi();
     check_gcov();
     check_environment();
 }

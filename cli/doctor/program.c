@@ -3,6 +3,7 @@
 #include "cli/executable.h"
 #include "common/base/text.h"
 #include "report/symbols/elf_files.h"
+#include "report/symbols/symbol_walk.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,19 +19,9 @@ struct found_runtimes {
 
 static bool defines(Elf *elf, const char *name)
 {
-    for (Elf_Scn *section = elf_nextscn(elf, NULL); section; section = elf_nextscn(elf, section)) {
-        GElf_Shdr header;
-        if (!gelf_getshdr(section, &header) ||
-            (header.sh_type != SHT_DYNSYM && header.sh_type != SHT_SYMTAB))
-            continue;
-        Elf_Data *symbols = elf_getdata(section, NULL);
-        GElf_Sym symbol;
-        for (int index = 0; gelf_getsym(symbols, index, &symbol); index++) {
-            const char *own = elf_strptr(elf, header.sh_link, symbol.st_name);
-            if (symbol.st_shndx != SHN_UNDEF && own && strcmp(own, name) == 0)
-                return true;
-        }
-    }
+    for (struct symbol_walk walk = {.elf = elf}; symbol_walk_next(&walk);)
+        if (walk.symbol.st_shndx != SHN_UNDEF && strcmp(symbol_walk_name(&walk), name) == 0)
+            return true;
     return false;
 }
 
@@ -162,8 +153,13 @@ void check_program(const char *program)
 {
     char found[PATH_MAX], path[PATH_MAX];
     if (!executable_find(program, found) || !realpath(found, path)) {
-        diagnose(VERDICT_FAULT, "Program", "There is no such executable file%s.",
-                 strchr(program, '/') ? "" : " on PATH. For one in this folder, put ./ before it");
+        struct stat status;
+        if (stat(program, &status) == 0 && S_ISDIR(status.st_mode))
+            diagnose(VERDICT_FAULT, "Program", "This is a folder. Name a program in it.");
+        else
+            diagnose(VERDICT_FAULT, "Program", "There is no such executable file%s.",
+                     strchr(program, '/') ? ""
+                                          : " on PATH. For one in this folder, put ./ before it");
         return;
     }
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from counting import count, need_papi, pretend_processor
 from harness import MPICH, OPEN_MPI
 
 PLAIN = "symbols/plain.c"
@@ -29,6 +30,17 @@ def test_a_sound_installation(job):
 def test_it_foretells_whether_an_event_can_be_sampled(job, build, event, topic):
     job.run(job.mpiprof, "run", "--sample-event", event, build(OPENMP, "gcc", "-fopenmp"))
     assert (f"ok {topic}" in doctor(job)) == (job.report()["samples"]["event"] == event)
+
+
+@pytest.mark.parametrize("pretends", [False, True])
+def test_it_foretells_whether_papi_can_count(job, build, pretends):
+    need_papi(job)
+    if pretends:
+        pretend_processor(job, build)
+    outcome, _ = count(job, "PAPI_L1_DCM", build(OPENMP, "gcc", "-fopenmp"))
+    refused = "PAPI cannot count this processor's events"
+    assert (refused in outcome.stderr) == (f"limit PAPI {refused}" in doctor(job))
+    assert not pretends or "ok PAPI" in doctor(job)
 
 
 @pytest.mark.parametrize("mpi_used, name", [(OPEN_MPI, "Open MPI"), (MPICH, "MPICH")])
@@ -58,6 +70,7 @@ def test_programs_that_cannot_be_profiled(job, build):
     assert "runtime is linked statically" in doctor(
         job, build(OPENMP, "gcc", "-fopenmp", "-l:libgomp.a"), status=1)
     assert "put ./ before it" in doctor(job, "nowhere", status=1)
+    assert "is a folder" in doctor(job, ".", status=1)
     library = build("tools/foreign_mpi.c", "gcc", "-shared", "-fPIC", "-DWITH_TWINS",
                     name="libforeign.so")
     program = build("tools/foreign_user.c", "gcc", f"-L{library.parent}", "-lforeign")
@@ -81,5 +94,9 @@ def test_an_installation_with_parts_missing(job, build, prefix):
     (moved / "lib/mpiprof/mpi-mpich.so").unlink()
     assert "limit MPI Support for MPICH is left out" in doctor(job)
     assert "FAULT MPI It uses MPICH" in doctor(job, build("mpi/ring.c", MPICH), status=1)
+    (moved / "lib/mpiprof/papi.so").unlink(missing_ok=True)
+    assert "limit PAPI PAPI cannot be used" in doctor(job)
     (moved / "lib/mpiprof/report.so").write_text("damaged")
-    assert "report.so cannot be loaded" in doctor(job, status=1)
+    (moved / "lib/libmpiprof-heap.so").unlink()
+    for part in ("report.so", "libmpiprof-heap.so"):
+        assert f"{part} cannot be loaded" in doctor(job, status=1)
