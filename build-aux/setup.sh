@@ -7,7 +7,11 @@ install_dir=$PWD/build/install
 
 # shellcheck disable=SC2034  # used by the scripts that source this
 build_packages=(build-essential autoconf automake libtool pkg-config python3 libhwloc-dev libdw-dev
-    libjansson-dev libiberty-dev libopenmpi-dev openmpi-bin clang libomp-dev libpapi-dev zlib1g-dev)
+    libjansson-dev libiberty-dev libopenmpi-dev openmpi-bin clang libomp-dev zlib1g-dev)
+
+is_installed() {
+    dpkg-query -W -f '${Status}\n' "$1" 2>/dev/null | grep -q 'ok installed'
+}
 
 install_missing() {
     if ! command -v apt-get >/dev/null; then
@@ -16,8 +20,7 @@ install_missing() {
     fi
     local package missing=() as_root=()
     for package in "$@"; do
-        dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' ||
-            missing+=("$package")
+        is_installed "$package" || missing+=("$package")
     done
     [ ${#missing[@]} -gt 0 ] || return 0
 
@@ -29,10 +32,23 @@ install_missing() {
         fi
         as_root=(sudo)
     fi
-    "${as_root[@]}" apt-get update -qq ||
+    [ -n "${has_updated-}" ] || "${as_root[@]}" apt-get update -qq ||
         echo "Some package lists could not be updated; trying with the others." >&2
+    has_updated=yes
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# For a package that the work can do without. The arguments are its names in different releases.
+install_optional() {
+    local name
+    for name in "$@"; do
+        ! is_installed "$name" || return 0
+    done
+    for name in "$@"; do
+        ! install_missing "$name" || return 0
+    done
+    echo "Going on without $1. Tests that need it are skipped." >&2
 }
 
 # Shows the command's output only if it fails.

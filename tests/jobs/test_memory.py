@@ -1,13 +1,20 @@
 """--memory, against programs that allocate known sizes at marked lines."""
 
 import sys
+from ctypes.util import find_library
 
 import pytest
 
 from harness import OPEN_MPI, SOURCE_ROOT, line_of, only
 
 MB = 1_000_000
-ALLOCATORS = {"glibc": None, "jemalloc": "libjemalloc.so.2", "tcmalloc": "libtcmalloc_minimal.so.4"}
+ALLOCATORS = ["glibc", "jemalloc", "tcmalloc_minimal"]
+
+
+def preload_for(allocator):
+    if allocator == "glibc":
+        return None
+    return find_library(allocator) or pytest.skip(f"{allocator} is not installed")
 
 
 def track(job, *command, **variables):
@@ -27,7 +34,7 @@ def peaks(memory, source, markers):
 @pytest.mark.parametrize("allocator", ALLOCATORS)
 def test_the_malloc_family(job, build, allocator):
     source = "memory/planted.c"
-    memory = track(job, build(source, "gcc", "-pthread"), LD_PRELOAD=ALLOCATORS[allocator])
+    memory = track(job, build(source, "gcc", "-pthread"), LD_PRELOAD=preload_for(allocator))
     live = {"calloc": 3 * MB, "aligned_alloc": 64000, "memalign": 256000, "valloc": 409600,
             "posix_memalign": 5 * MB, "strdup": MB, "realloc": 7 * MB, "late": 9 * MB}
     freed = {"scratch": 6 * MB, "held": 2 * MB, "threads": 8 * MB, "before_realloc": MB,
@@ -74,7 +81,7 @@ def check_containers(memory):
 @pytest.mark.parametrize("level, allocator", [("-O0", "glibc"), *(("-O2", a) for a in ALLOCATORS)])
 def test_containers_are_passed_over(job, build, level, allocator):
     program = build("memory/containers.cc", "g++", level, "-std=c++17", "-pthread")
-    check_containers(track(job, program, LD_PRELOAD=ALLOCATORS[allocator]))
+    check_containers(track(job, program, LD_PRELOAD=preload_for(allocator)))
 
 
 def test_a_cxx_library_that_is_loaded_privately(job, build):
