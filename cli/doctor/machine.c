@@ -8,6 +8,7 @@
 #include "common/base/text.h"
 #include "common/runtime/counters/papi.h"
 #include "common/runtime/kernel_events.h"
+#include "common/runtime/output/publish.h"
 #include "config.h"
 
 #include <dlfcn.h>
@@ -92,11 +93,18 @@ static void check_state_folder(void)
 
 static void check_output(void)
 {
-    if (!setting_value(SETTING_OUTPUT)[0] && access(".", W_OK) != 0)
-        diagnose(VERDICT_LIMIT, "Reports",
-                 "This folder cannot be written (%s), so reports go to a temporary one. Give "
-                 "`mpiprof run` -o PREFIX.",
-                 strerror(errno));
+    struct destination destination;
+    struct prefix asked;
+    char stem[PATH_MAX];
+    destination_init(&destination);
+    destination_prefix(&destination, 0, &asked);
+    if (publish_rehearse(&asked, stem))
+        return;
+    diagnose(VERDICT_LIMIT, "Reports",
+             "%s cannot be written (%s), so reports go to another folder. Give `mpiprof run` a "
+             "writable -o PREFIX.",
+             destination.pattern[0] ? "The folder of MPIPROF_OUTPUT" : "This folder",
+             strerror(errno));
 }
 
 static void check_clock(void)

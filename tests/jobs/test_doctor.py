@@ -82,6 +82,8 @@ def test_programs_that_cannot_be_profiled(job, build):
 def test_the_environment(job):
     assert "Unset it" in doctor(job, status=1, OMP_TOOL="disabled")
     assert "Set MPIPROF_STATE_DIR" in doctor(job, MPIPROF_STATE_DIR="/dev/null/states")
+    assert "MPIPROF_OUTPUT cannot be written" in doctor(job, MPIPROF_OUTPUT="nowhere/%e")
+    assert "Reports" not in doctor(job, MPIPROF_OUTPUT=None) and job.files() == []
     assert "give --gcov" in doctor(job, MPIPROF_GCOV="/dev/null/gcov")
     assert "MPIPROF_TIMING" in job.run(job.mpiprof, "doctor", MPIPROF_TIMING="soon").stderr
 
