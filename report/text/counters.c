@@ -76,9 +76,21 @@ static bool any_is_derived(const struct counter_analysis *counters, enum counted
     return false;
 }
 
+static bool any_is_known(const struct counter_analysis *counters, enum counted_kind kind)
+{
+    const struct counted_scopes *scopes = &counters->scopes[kind];
+    for (size_t row = 0; row < scopes->count; row++)
+        for (size_t number = 0; number < counters->name_count; number++)
+            if (scope_value(scopes->items[row], number) != UNKNOWN)
+                return true;
+    return false;
+}
+
 static void write_kind(struct page *page, const struct counter_analysis *counters,
                        enum counted_kind kind, const char *subject, const char *key)
 {
+    if (!any_is_known(counters, kind))
+        return;
     struct phrase headings[MOST_COUNTERS], title = phrase_format("Counters %s", subject);
     struct grid_column columns[1 + MOST_COUNTERS] = {{key, GRID_LABEL, false}};
     for (size_t number = 0; number < counters->name_count; number++) {
@@ -107,16 +119,6 @@ static void write_kind(struct page *page, const struct counter_analysis *counter
     grid_write(page, &grid);
 }
 
-static bool any_is_known(const struct counter_analysis *counters)
-{
-    const struct counted_scopes *threads = &counters->scopes[COUNTED_THREAD];
-    for (size_t row = 0; row < threads->count; row++)
-        for (size_t number = 0; number < counters->name_count; number++)
-            if (scope_value(threads->items[row], number) != UNKNOWN)
-                return true;
-    return false;
-}
-
 static bool any_is_scaled(const struct counter_analysis *counters)
 {
     for (size_t number = 0; number < counters->name_count; number++)
@@ -128,7 +130,7 @@ static bool any_is_scaled(const struct counter_analysis *counters)
 void text_counters(struct page *page, const struct analysis *analysis)
 {
     const struct counter_analysis *counters = &analysis->counters;
-    if (!any_is_known(counters))
+    if (!any_is_known(counters, COUNTED_THREAD))
         return;
     const struct counted_scopes *scopes = counters->scopes;
     write_kind(page, counters, COUNTED_JOB, "in all", "Scope");

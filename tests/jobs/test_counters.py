@@ -109,6 +109,16 @@ def test_a_closed_descriptor_is_left_to_the_program(job, serial):
     assert "closed" in source_of(report, "page-faults")["reason"]
 
 
+def test_threads_past_half_the_descriptors_leave_their_sums_missing(job, build):
+    need("page-faults")
+    program = build("counters/team.c", "gcc", "-fopenmp", *linked_with(job))
+    _, report = count(job, "page-faults,minor-faults,major-faults,task-clock", "prlimit",
+                      "--nofile=24", program)
+    assert "ulimit -n" in source_of(report, "page-faults")["reason"]
+    assert report["counters"]["job"]["counters"]["page-faults"] is None
+    assert "Counters by thread" in job.text() and "Counters in all" not in job.text()
+
+
 def test_names_as_people_type_them(job, serial):
     need("page-faults")
     outcome, report = count(job, " Page-Faults , task-clock,,faults\r\n", serial, "window")
