@@ -145,6 +145,12 @@ struct findings findings_analyse(const struct analysis *analysis, struct arena *
         findings.withheld = "The job did not finish, so no cause of slowness is looked for.";
         return findings;
     }
+    if (job->wall_ns == 0 && job->run_ns > 0) {
+        findings.withheld = "Nothing was profiled, as the profile was stopped throughout. Start it "
+                            "with mpiprof_start(), MPI_Pcontrol(1) or `mpiprof control start`, or "
+                            "give --start-after an earlier time.";
+        return findings;
+    }
     struct inquiry inquiry = {
         .analysis = analysis,
         .loads = &analysis->loads,

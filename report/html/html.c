@@ -49,6 +49,12 @@ static json_t *prose_value(void (*write)(struct page *, const struct analysis *)
     return value;
 }
 
+static void write_warnings(struct page *page, const struct analysis *analysis)
+{
+    text_incomplete(page, analysis);
+    text_window(page, analysis);
+}
+
 static void write_verdict(struct page *page, const struct analysis *analysis)
 {
     if (analysis->findings.count == 0)
@@ -83,7 +89,7 @@ static json_t *data_value(const struct analysis *analysis, struct text_options o
         {"efficiency", json_incref(json_object_get(view, "efficiency"))},
         {"findings", json_incref(json_object_get(view, "findings"))},
         {"verdict", prose_value(write_verdict, analysis, options)},
-        {"warnings", prose_value(text_incomplete, analysis, options)},
+        {"warnings", prose_value(write_warnings, analysis, options)},
         {"remarks", prose_value(text_first_remarks, analysis, options)},
         {"notes", prose_value(text_other_remarks, analysis, options)},
         {"heat_map", html_heat_map(analysis)}, {"tables", html_tables(view, options.all_rows)});

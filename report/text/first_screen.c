@@ -49,8 +49,9 @@ static void write_total(struct page *page, const struct analysis *analysis)
     fputc('\n', page->stream);
 }
 
-static void write_window(struct page *page, const struct job_summary *job)
+void text_window(struct page *page, const struct analysis *analysis)
 {
+    const struct job_summary *job = &analysis->job;
     if (strcmp(job->row->end, END_DUMP) == 0)
         fputs("This is a dump, of the run so far.\n", page->stream);
     struct phrase wall = phrase_time(job->wall_ns), run = phrase_time(job->run_ns);
@@ -59,7 +60,7 @@ static void write_window(struct page *page, const struct job_summary *job)
                        "Only %s to %s of the run's %s was profiled, by rank, so there is no "
                        "parallel efficiency.",
                        phrase_time(job->least_wall_ns).text, wall.text, run.text);
-    else if (job->run_ns > job->wall_ns && strcmp(wall.text, run.text) != 0)
+    else if (job->wall_ns > 0 && job->run_ns > job->wall_ns && strcmp(wall.text, run.text) != 0)
         page_paragraph(page, "",
                        "Only %s of the run's %s was profiled, and the figures are of that.",
                        wall.text, run.text);
@@ -111,7 +112,7 @@ void text_first_screen(struct page *page, const struct analysis *analysis)
 {
     write_header(page, &analysis->job);
     text_incomplete(page, analysis);
-    write_window(page, &analysis->job);
+    text_window(page, analysis);
     write_total(page, analysis);
     write_bars(page, analysis);
     text_efficiency(page, analysis);

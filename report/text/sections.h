@@ -35,6 +35,8 @@ void text_hotspots(struct page *page, const struct analysis *analysis);
 void text_call_stacks(struct page *page, const struct analysis *analysis);
 void text_mpi_callers(struct page *page, const struct analysis *analysis);
 void text_named_regions(struct page *page, const struct analysis *analysis);
+/* Says so if the profile covers only part of the run. */
+void text_window(struct page *page, const struct analysis *analysis);
 /* These write nothing for a job that finished. The first says that it did not, and is short. */
 void text_incomplete(struct page *page, const struct analysis *analysis);
 void text_whereabouts(struct page *page, const struct analysis *analysis, size_t most_lines);

@@ -265,6 +265,13 @@ def test_a_job_that_did_not_finish(job, page):
     assert page.texts("header .warning")[0].startswith("INCOMPLETE")
 
 
+def test_a_dump_says_what_it_covers(job, build, page):
+    job.profile(build("counters/serial.c", "gcc", "-pthread", *linked_with(job)), "dump")
+    (job.folder / "profile.dump1.json").replace(job.folder / "profile.json")
+    page.open_report(job)
+    assert page.texts("header .warning")[0].startswith("This is a dump")
+
+
 def test_refusals(job):
     (job.folder / "app.c").write_text("kept\n")
     Written(10, useful_s=[5], folder=job.folder).site("MPI_Send", "main", 1, 5).save(job)

@@ -73,6 +73,7 @@ def test_a_profile_that_never_starts_is_empty(job, build):
     report = profile(job, build, "ww", "--paused")
     assert_work(report, 0)
     assert report["job"]["wall_s"] == 0 and report["regions"] == [] and report["findings"] == []
+    assert "Nothing was profiled" in job.text() and "healthy" not in job.text()
 
 
 @pytest.mark.parametrize("steps, calls, received", [
