@@ -3,8 +3,10 @@ Collected by tests/run-sanitized."""
 
 import pytest
 
+from counting import need
 from expectations import assert_expectations
 from harness import MPICH, by_name, line_of, only
+from user_api import linked_with
 
 
 @pytest.fixture
@@ -35,3 +37,12 @@ def test_openmp_with_mpi(sanitized):
                        OMP_WAIT_POLICY="passive")
     only(report["openmp"]["constructs"], kind="parallel", count=2,
          line=line_of("openmp/hybrid.c", "hybrid_region"))
+
+
+def test_counters_on_threads_of_every_kind(job, sanitized):
+    need("page-faults")
+    for source, ranks in (("counters/hybrid.c", 2), ("counters/threads.c", 1)):
+        report = sanitized(source, ranks, flags=("-fopenmp", *linked_with(job, "mpiprof-dummy")),
+                           MPIPROF_COUNTERS="page-faults,sde:::none::none,PAPI_L2_DCN",
+                           OMP_WAIT_POLICY="passive")
+        assert report["counters"]["job"]["counters"]["page-faults"] > 12000

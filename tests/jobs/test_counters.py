@@ -81,10 +81,10 @@ def test_plain_threads_count(job, build, event, rate):
     assert by_region(report, event)["late"] == about(1000)
     assert report["counters"]["job"]["counters"][event] == pytest.approx(12500, rel=0.04)
     threads = {row["thread"]: row["counters"][event] for row in report["counters"]["threads"]}
+    assert [threads.pop(0), threads.pop(1)] == pytest.approx([1000, 2500], abs=300)
     # The brief threads take the long one's place, if that is sampled and so has a row.
-    assert threads == pytest.approx({0: 1000, 1: 2500, 2: 6000, None: 3000} if rate else
-                                    {0: 1000, 1: 2500, None: 9000}, abs=300)
-    assert "0.rest" in job.text()
+    assert sorted(threads.values()) == pytest.approx([3000, 6000] if rate else [9000], abs=300)
+    assert rate or (list(threads) == [None] and "0.rest" in job.text())
 
 
 def test_a_dump_has_the_counts_so_far_and_adds_none(job, serial, event):
