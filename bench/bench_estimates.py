@@ -10,7 +10,8 @@ TWO_RANKS = ["mpirun.openmpi", "-np", "2", "-bind-to", "core"]
 TARGET_PERCENT, TARGET_FACTOR = 5, 2
 # Those of mpi_call_cost.c: its wrapped calls in a case, for each in the case's step.
 CALLS_IN_CASE = 2 * 41 * 20000
-CALLS_IN_STEP = {"query": 1, "poll": 1, "collective": 1, "halo": 3, "pingpong": 2, "crowded": 3}
+CALLS_IN_STEP = {"query": 1, "poll": 1, "collective": 1, "derived": 1, "halo": 3, "pingpong": 2,
+                 "crowded": 3}
 
 
 def mpi_time_s(bench: Bench, command: Sequence[Word], timing: str, clock_ns: float) -> float:

@@ -89,10 +89,15 @@ ALWAYS_INLINE bool clock_is_plain(void)
 /* Cold, so that callers keep no registers free for it. */
 COLD uint64_t clock_ticks_slowly(uint64_t counter) CORE_SYMBOL(clock_ticks_slowly);
 
+/* For a counter that was read a moment ago. */
+ALWAYS_INLINE uint64_t clock_ticks_at(uint64_t counter)
+{
+    return LIKELY(clock_is_plain()) ? counter : clock_ticks_slowly(counter);
+}
+
 ALWAYS_INLINE uint64_t clock_ticks(void)
 {
-    uint64_t counter = clock_counter();
-    return LIKELY(clock_is_plain()) ? counter : clock_ticks_slowly(counter);
+    return clock_ticks_at(clock_counter());
 }
 
 #endif

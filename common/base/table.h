@@ -36,10 +36,13 @@ struct table table_copy_into(const struct table *table, struct table_entry *entr
 /* Frees an entry that is in use. Other entries may move. */
 void table_vacate(struct table *table, struct table_entry *entry) CORE_SYMBOL(table_vacate);
 
+/* 2^64 over the golden ratio. */
+#define GOLDEN_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
+
 ALWAYS_INLINE uint32_t table_hash(uint64_t key)
 {
     /* Only a product's top bits depend on all of the key, so they go to the bottom. */
-    return (uint32_t)__builtin_bswap64(key * UINT64_C(0x9e3779b97f4a7c15));
+    return (uint32_t)__builtin_bswap64(key * GOLDEN_MULTIPLIER);
 }
 
 /* The entry that holds the key, or the free one where it would go. */

@@ -3,7 +3,7 @@
 /* A site earns credit as time passes, and pays for each timed call from it. */
 enum {
     ELAPSED_PER_CREDIT = 200,
-    READS_PER_TIMED_CALL = 5, /* two reads, the bookkeeping, and its mispredicted branches */
+    READS_PER_TIMED_CALL = 8, /* two reads, the bookkeeping, and its mispredicted branches */
     MOST_CALLS_SAVED_UP = 1024,
     LONG_CALL_READS = 1024,
     MOST_SKIPPED = 255,

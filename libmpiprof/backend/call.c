@@ -109,6 +109,7 @@ bool call_enter(struct call *call, enum mpi_function function, const void *retur
 
     struct thread_record *record = call->thread->record;
     call->call_class = functions[function].call_class;
+    call->replay = NULL;
     call->outer = call_context;
     call->outer_call = record->call & CALL_HAS_RETURNED ? 0 : record->call;
     call_context = (struct call_context){.runs_callbacks = call->call_class == CLASS_CALLBACKS,

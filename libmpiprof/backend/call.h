@@ -37,6 +37,7 @@ extern FAST_THREAD_LOCAL struct call_context call_context __attribute__((visibil
 extern atomic_long large_transfers_pending __attribute__((visibility("hidden")));
 
 struct channel;
+struct replay;
 
 struct call {
     void *target; /* the function to call */
@@ -45,13 +46,15 @@ struct call {
     uint64_t site_key;
     uint64_t ticks; /* once it is left: its time, with that of the skipped calls before it */
     bool timed;
+    bool in_binding; /* of a quick call */
 
     /* For the rules. */
     MPI_Request *request; /* that the call returns, or NULL */
     bool persistent;
     const struct channel *matched_on; /* where a probe matched the message to be received */
     bool is_from_no_process;
-    uint64_t partner; /* that the request will wait for, unless it is a send's */
+    uint64_t partner;      /* that the request will wait for, unless it is a send's */
+    struct replay *replay; /* for the rule to complete, or NULL */
 
     /* For leaving. */
     enum call_class call_class;
@@ -66,7 +69,10 @@ struct call {
 /* What a rare path needs of a call that has returned. To pass the call itself would take all of it
  * out of registers, on every path. */
 #define CALL_IN_BRIEF(call)                                                                        \
-    (&(struct call){.thread = (call)->thread, .site = (call)->site, .ticks = (call)->ticks})
+    (&(struct call){.thread = (call)->thread,                                                      \
+                    .site = (call)->site,                                                          \
+                    .site_key = (call)->site_key,                                                  \
+                    .ticks = (call)->ticks})
 
 ALWAYS_INLINE bool class_is_paced(enum call_class call_class)
 {

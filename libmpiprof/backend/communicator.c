@@ -2,6 +2,7 @@
 
 #include "common/runtime/module.h"
 #include "libmpiprof/backend/membership.h"
+#include "libmpiprof/backend/replay.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -34,6 +35,7 @@ static int forget(MPI_Comm handle, int keyval, void *value, void *state)
     (void)handle, (void)keyval, (void)state;
     struct communicator *communicator = value;
     communicator->key = 0;
+    replays_forget();
     if (communicator->membership)
         communicator->membership->communicator = 0;
     free((void *)atomic_exchange(&communicator->world_ranks, NULL));
@@ -144,6 +146,7 @@ void communicator_renamed(MPI_Comm handle)
     struct communicator *communicator = communicator_of(handle);
     if (communicator)
         choose_channel(communicator);
+    replays_forget();
     errno = program_errno;
 }
 

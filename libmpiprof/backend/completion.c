@@ -134,7 +134,8 @@ ALWAYS_INLINE void settle(const struct call *call, const struct watch *watch,
         uint64_t sharers = 0;
         for (int n = 0; n < completed.count; n++)
             sharers += is_followed(watch->before[index_of(completed, n)]);
-        share_ticks /= max_u64(sharers, 1);
+        if (sharers > 1)
+            share_ticks /= sharers;
     }
 
     const MPI_Request *before = watch->before, *now = watch->now;
@@ -258,9 +259,9 @@ enum { MAY_TIME_POLL_GENERAL = true, MAY_TIME_POLL_QUICK = false };
     {                                                                                              \
         struct call call;                                                                          \
         struct call_frame frame;                                                                   \
-        if (UNLIKELY(                                                                              \
-                !requests || (count) < 1 || (count) > ON_STACK ||                                  \
-                !quick_call_enter(&call, &frame, FUNCTION_##name, call_class, RETURN_ADDRESS)))    \
+        if (UNLIKELY(!requests || (count) < 1 || (count) > ON_STACK ||                             \
+                     !quick_call_enter(&call, &frame, FUNCTION_##name, call_class, RETURN_ADDRESS, \
+                                       quick_call_counter(call_class))))                           \
             return general_##name(LISTED arguments, RETURN_ADDRESS);                               \
         COUNTED_CALL(name, call_class, arguments, count, ignore, completed, QUICK);                \
     }

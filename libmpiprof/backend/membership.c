@@ -19,7 +19,7 @@ __attribute__((constructor)) static void make_tables(void)
 
 static uint64_t mix(uint64_t hash, uint64_t value)
 {
-    hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+    hash = (hash ^ value) * GOLDEN_MULTIPLIER;
     return hash ^ hash >> 29;
 }
 

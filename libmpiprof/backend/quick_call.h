@@ -9,46 +9,72 @@
 /* Once the profiler has started, if it takes no stacks and is not stopped. */
 extern atomic_bool calls_may_be_quick __attribute__((visibility("hidden")));
 
-/* As call_enter(), but false means that nothing was done. */
-ALWAYS_INLINE bool quick_call_enter(struct call *call, struct call_frame *frame,
-                                    enum mpi_function function, enum call_class call_class,
-                                    const void *return_address)
+/* A wrapper's first step. Reading the counter waits for the loads before it, while those after it
+ * overlap with the MPI's own work. */
+ALWAYS_INLINE uint64_t quick_call_counter(enum call_class call_class)
 {
-    struct thread *thread = this_thread;
-    const struct call_frame *binding = call_context.frame;
-    if (UNLIKELY(!thread || !atomic_load_explicit(&calls_may_be_quick, memory_order_relaxed)))
-        return false;
-    if (UNLIKELY(binding)) {
+    uint64_t counter = class_is_paced(call_class) ? 0 : clock_counter();
+    atomic_signal_fence(memory_order_seq_cst);
+    return counter;
+}
+
+/* Finds the call's thread and key, and changes nothing. Inside another call, it accepts only the
+ * one that a Fortran binding stands for. */
+ALWAYS_INLINE bool quick_call_identify(struct call *call, enum mpi_function function,
+                                       bool is_inside, const void *return_address)
+{
+    call->thread = this_thread;
+    call->function = function;
+    call->in_binding = is_inside;
+    if (UNLIKELY(is_inside)) {
         if (call_context.awaited != function + 1 || call_context.binding_is_nested)
             return false;
         return_address = call_context.fortran_return_address;
     }
     call->site_key = mpi_site_key(function, return_address);
-    call->site = site_find(thread, RECORD_MPI_SITE, call->site_key);
-    call->timed = !class_is_paced(call_class);
-    struct thread_record *record = thread->record;
-    if (UNLIKELY(!call->site || (call->timed ? record->ledger.state != THREAD_USEFUL
-                                             : !call_goes_untimed(call->site, call_class))))
-        return false;
+    return call->thread != NULL;
+}
 
-    call->thread = thread;
+/* Once the call has its site. False means that nothing was done. */
+ALWAYS_INLINE bool quick_call_begin(struct call *call, struct call_frame *frame,
+                                    enum call_class call_class, uint64_t counter)
+{
+    struct thread_record *record = call->thread->record;
+    call->timed = !class_is_paced(call_class);
+    if (UNLIKELY(call->timed ? record->ledger.state != THREAD_USEFUL
+                             : !call_goes_untimed(call->site, call_class)))
+        return false;
     call->ticks = 0;
-    call->target = mpi_library.next[function];
-    if (UNLIKELY(binding)) {
-        call->target = call_take_target(function);
-        call_context.awaited = 0;
-    }
-    call->function = function;
-    if (function_is_programs_work(function))
+    call->replay = NULL;
+    if (function_is_programs_work(call->function))
         call_context.is_programs_work = true;
     call_frame_push(frame);
     if (call_class != CLASS_QUERY)
         record->call = (uintptr_t)call->site;
     if (call->timed) {
-        call_start_clock(call, clock_ticks());
+        call_start_clock(call, clock_ticks_at(counter));
         ledger_switch_from(&record->ledger, THREAD_USEFUL, THREAD_MPI, call->start_ticks);
     }
+    call->target = mpi_library.next[call->function];
+    if (UNLIKELY(call->in_binding)) {
+        call->target = call_take_target(call->function);
+        call_context.awaited = 0;
+    }
     return true;
+}
+
+/* As call_enter(), but false means that nothing was done. */
+ALWAYS_INLINE bool quick_call_enter(struct call *call, struct call_frame *frame,
+                                    enum mpi_function function, enum call_class call_class,
+                                    const void *return_address, uint64_t counter)
+{
+    if (UNLIKELY(!quick_call_identify(call, function, call_context.frame, return_address) ||
+                 !atomic_load_explicit(&calls_may_be_quick, memory_order_relaxed)))
+        return false;
+    bool tends_to_repeat = call_class == CLASS_POLL || call_class == CLASS_QUERY;
+    call->site = tends_to_repeat ? thread_find_record(call->thread, RECORD_MPI_SITE, call->site_key)
+                                 : site_find(call->thread, RECORD_MPI_SITE, call->site_key);
+    return LIKELY(call->site) && quick_call_begin(call, frame, call_class, counter);
 }
 
 ALWAYS_INLINE void quick_call_leave(struct call *call, enum call_class call_class)
@@ -68,7 +94,8 @@ ALWAYS_INLINE void quick_call_leave(struct call *call, enum call_class call_clas
     }
     if (call_class != CLASS_QUERY)
         record->call = (uintptr_t)call->site | CALL_HAS_RETURNED;
-    call_context.frame = call_context.binding_frame;
+    bool is_surely_outermost = __builtin_constant_p(call->in_binding) && !call->in_binding;
+    call_context.frame = is_surely_outermost ? NULL : call_context.binding_frame;
     if (function_is_programs_work(call->function))
         call_context.is_programs_work = false;
     atomic_signal_fence(memory_order_seq_cst);

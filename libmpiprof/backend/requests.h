@@ -170,12 +170,9 @@ ALWAYS_INLINE bool requests_end(uint64_t key, uint64_t epoch, bool freed, struct
     return entry != NULL;
 }
 
-/* The end of every rule: counts a transfer, or for a persistent request saves it for each start,
- * and follows the call's request if it has one. */
-ALWAYS_INLINE void transfer_post(const struct call *call, const struct transfer *transfer)
+/* Follows the call's request if it has one, and otherwise notes a wait. */
+ALWAYS_INLINE void transfer_follow(const struct call *call, const struct transfer *transfer)
 {
-    if (!call->persistent)
-        transfer_count(call, transfer, call->ticks);
     if (!call->request && call_may_have_waited(call)) {
         struct meeting meeting = meeting_of(transfer);
         waits_note(CALL_IN_BRIEF(call), &meeting, 1);
@@ -184,6 +181,14 @@ ALWAYS_INLINE void transfer_post(const struct call *call, const struct transfer 
         requests_add(HANDLE_KEY(*call->request),
                      &(struct pending){*transfer, call->site_key, call->persistent,
                                        .active = !call->persistent, .partner = call->partner});
+}
+
+/* The end of every rule: counts a transfer, or for a persistent request saves it for each start. */
+ALWAYS_INLINE void transfer_post(const struct call *call, const struct transfer *transfer)
+{
+    if (!call->persistent)
+        transfer_count(call, transfer, call->ticks);
+    transfer_follow(call, transfer);
 }
 
 /* Counts the bytes that an active request's status shows, at the site that posted it. */

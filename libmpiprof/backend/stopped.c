@@ -1,7 +1,6 @@
 #include "libmpiprof/backend/stopped.h"
 
-#include "libmpiprof/backend/quick_call.h"
-#include "libmpiprof/backend/requests.h"
+#include "libmpiprof/backend/replay.h"
 #include "libmpiprof/backend/wrappers.h"
 
 enum { CALLS_PER_LOOK = 64 };
@@ -15,6 +14,7 @@ static void follow_window(enum window_event event)
 {
     if (event == WINDOW_STOP) {
         calls_may_be_quick = false;
+        replays_forget();
         is_draining = true;
         mpi_library.reroute(ROUTING_PROFILED, ROUTING_DRAINING);
     } else if (event == WINDOW_START) {

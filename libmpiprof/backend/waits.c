@@ -34,7 +34,7 @@ static uint64_t key_of(const struct call *call, const struct meeting *meeting,
                             manner};
     uint64_t key = (uintptr_t)call->site;
     for (size_t index = 0; index < COUNT_OF(parts); index++) {
-        key *= UINT64_C(0x9e3779b97f4a7c15);
+        key *= GOLDEN_MULTIPLIER;
         key ^= key >> 29 ^ parts[index];
     }
     return key | UINT64_C(1) << 63;

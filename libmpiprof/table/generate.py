@@ -16,6 +16,14 @@ FORTRAN_SHOWN_TO_LINKER = ("Finalize", "Session_finalize")
 BOOKKEEPING_RULES = ("created", "renamed", "freeing", "disconnecting", "opened", "closing",
                      "end_access", "aborting")
 
+# The rules whose repeated calls are replayed, and as which kind.
+REPLAYED_RULES = {"send": "SEND", "receive": "RECEIVE", "post_receive": "RECEIVE",
+                  "on": "COLLECTIVE", "broadcast": "COLLECTIVE", "reduce": "COLLECTIVE",
+                  "reduce_all": "COLLECTIVE"}
+FROM = "const void *from"
+OWN_STATUS = ["    MPI_Status own_status;",
+              "    status = status == MPI_STATUS_IGNORE ? &own_status : status;"]
+
 
 def fortran_names(function: Function) -> List[str]:
     if re.search(r"^T_|_(c2f|f2c|c2f08|f082c|toint|fromint)$", function.name):
@@ -29,7 +37,7 @@ def fortran_names(function: Function) -> List[str]:
 def function_list(functions: List[Function]) -> Iterator[str]:
     for function in functions:
         yield (f"MPI_FUNCTION({function.name}, {function.counted_as}, "
-               f"CLASS_{function.call_class.upper()})")
+               f"{class_of(function)})")
 
 
 def symbol_list(functions: List[Function]) -> Iterator[str]:
@@ -90,12 +98,17 @@ def note_partners(function: Function) -> Iterator[str]:
         yield f"    await_partner{'s' * (len(awaited) > 1)}(&call, {', '.join(awaited)});"
 
 
+def on_success(function: Function, statement: str) -> Iterator[str]:
+    yield f"    call.request = {'request' if function.has('request') else 'NULL'};"
+    yield f"    call.persistent = {'true' if function.call_class == 'persistent' else 'false'};"
+    yield f"    if (LIKELY(result == MPI_SUCCESS))\n        {statement}"
+
+
 def counted_call(function: Function, leave: str) -> Iterator[str]:
     """What follows the entry, to the end of the wrapper."""
     before, _, after = function.rule.rpartition(";")
     if function.has("status"):
-        yield "    MPI_Status own_status;"
-        yield "    status = status == MPI_STATUS_IGNORE ? &own_status : status;"
+        yield from OWN_STATUS
     yield from note_partners(function)
     if before:
         yield f"    {rule_call(before)}"
@@ -104,9 +117,7 @@ def counted_call(function: Function, leave: str) -> Iterator[str]:
     if function.call_class == "poll" and function.has("source"):
         yield "    probed(&call, result != MPI_SUCCESS || *flag, comm, source);"
     if after:
-        yield f"    call.request = {'request' if function.has('request') else 'NULL'};"
-        yield f"    call.persistent = {'true' if function.call_class == 'persistent' else 'false'};"
-        yield f"    if (result == MPI_SUCCESS)\n        {rule_call(after)}"
+        yield from on_success(function, rule_call(after))
     yield "    return result;\n}\n"
 
 
@@ -123,18 +134,71 @@ def can_be_hot(function: Function) -> bool:
             and not function.is_large and not function.name.startswith(("File_", "T_")))
 
 
+def class_of(function: Function) -> str:
+    return f"CLASS_{function.call_class.upper()}"
+
+
+def replay_of(function: Function) -> str:
+    """The kind and the arguments of its replays, in C; "" if it has none."""
+    rule, *read = re.findall(r"\w+", function.rule) or [""]
+    if rule not in REPLAYED_RULES or function.has("comm_out"):
+        return ""
+    fields = [f".{name} = {name}" for name in ("comm", "type", "count") if name in read]
+    fields += [f".peer = {name}" for name in ("dest", "source", "root") if function.has(name)]
+    return f"REPLAY_{REPLAYED_RULES[rule]}, (struct replay_arguments){{{', '.join(fields)}}}"
+
+
+def quick_wrapper(function: Function, head: str, return_address: str,
+                  counter: str) -> Iterator[str]:
+    yield f"NOT_INLINE static {head}\n{{"
+    yield "    struct call call;\n    struct call_frame frame;"
+    yield (f"    if (UNLIKELY(!quick_call_enter(&call, &frame, FUNCTION_{function.name}, "
+           f"{class_of(function)}, {return_address}, {counter})))")
+    yield f"        return general_{function.name}({arguments(function, return_address)});"
+    if replay_of(function):
+        yield f"    replay_consider(&call, {replay_of(function)});"
+    yield from counted_call(function, f"quick_call_leave(&call, {class_of(function)})")
+
+
+def replaying_wrapper(function: Function, is_inside: bool) -> Iterator[str]:
+    """A call inside another, as Fortran's are, has a copy of its own."""
+    head = signature("inside", function, FROM) if is_inside else signature("wrap", function)
+    return_address = "from" if is_inside else "RETURN_ADDRESS"
+    yield f"NOT_INLINE static {head}\n{{"
+    if not is_inside:
+        yield "    if (UNLIKELY(call_context.frame))"
+        yield f"        return inside_{function.name}({arguments(function, return_address)});"
+    yield "    struct call call;\n    struct call_frame frame;"
+    yield f"    uint64_t counter = quick_call_counter({class_of(function)});"
+    yield (f"    const struct replay *replay = replay_enter(&call, &frame, "
+           f"FUNCTION_{function.name}, {class_of(function)}, {replay_of(function)}, "
+           f"{str(is_inside).lower()}, {return_address}, counter);")
+    yield "    if (UNLIKELY(!replay))"
+    yield f"        return quick_{function.name}({arguments(function, return_address, 'counter')});"
+    kind = replay_of(function).partition(",")[0]
+    rule = f"replay_rule(&call, replay, {kind});"
+    if function.has("status"):
+        yield from OWN_STATUS
+        rule = "replay_receive(&call, replay, status);"
+    yield f"    int result = {forward(function, 'call.target')};"
+    yield f"    quick_call_leave(&call, {class_of(function)});"
+    yield from on_success(function, rule)
+    yield "    return result;\n}\n"
+
+
 def wrapper(function: Function) -> Iterator[str]:
     if not can_be_hot(function):
         yield from general_wrapper(function, signature("wrap", function), "RETURN_ADDRESS")
         return
-    yield from general_wrapper(function, signature("general", function, "const void *from"), "from")
-    call_class = f"CLASS_{function.call_class.upper()}"
-    yield f"NOT_INLINE static {signature('wrap', function)}\n{{"
-    yield "    struct call call;\n    struct call_frame frame;"
-    yield (f"    if (UNLIKELY(!quick_call_enter(&call, &frame, FUNCTION_{function.name}, "
-           f"{call_class}, RETURN_ADDRESS)))")
-    yield f"        return general_{function.name}({arguments(function, 'RETURN_ADDRESS')});"
-    yield from counted_call(function, f"quick_call_leave(&call, {call_class})")
+    yield from general_wrapper(function, signature("general", function, FROM), "from")
+    if replay_of(function):
+        yield from quick_wrapper(function, signature("quick", function, FROM, "uint64_t counter"),
+                                 "from", "counter")
+        yield from replaying_wrapper(function, is_inside=True)
+        yield from replaying_wrapper(function, is_inside=False)
+    else:
+        yield from quick_wrapper(function, signature("wrap", function), "RETURN_ADDRESS",
+                                 f"quick_call_counter({class_of(function)})")
 
 
 def twin(function: Function) -> Iterator[str]:
@@ -164,7 +228,7 @@ def last_wrapped(function: Function) -> str:
 def wrappers(functions: List[Function]) -> Iterator[str]:
     yield '#include "libmpiprof/backend/wrappers.h"\n'
     yield '#include "libmpiprof/backend/orphans.h"'
-    yield '#include "libmpiprof/backend/partners.h"'
+    yield '#include "libmpiprof/backend/replay.h"'
     yield '#include "libmpiprof/backend/rules/rules.h"\n'
     for function in functions:
         if function.rule != "by_hand":

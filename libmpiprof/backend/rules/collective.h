@@ -27,7 +27,8 @@ ALWAYS_INLINE struct transfer collective_on(const struct call *call,
 {
     struct transfer transfer = transfer_on(channel_or_none(communicator));
     transfer.role = WAITS_FOR_ALL;
-    if ((call->request || call_may_have_waited(call)) && communicator && !communicator->is_inter)
+    bool needs_peer = call->request || call->replay || call_may_have_waited(call);
+    if (needs_peer && communicator && !communicator->is_inter)
         transfer.world_peer = communicator_world_rank(communicator, 0);
     return transfer;
 }

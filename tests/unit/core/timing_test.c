@@ -93,7 +93,7 @@ ISOLATED_TEST(a_call_timed_out_of_turn_stands_only_for_itself)
 
 ISOLATED_TEST(a_long_call_has_the_next_ones_timed)
 {
-    make_calls(1, 5, 1000000);
+    make_calls(1, 5, 2000000);
     make_calls(10000, 5, 15);
     CU_ASSERT_EQUAL(timing.timed_calls, 10001);
 }

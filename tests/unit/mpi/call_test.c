@@ -10,7 +10,8 @@ make_call(enum mpi_function function, enum call_class call_class, int site, void
     struct call call;
     struct call_frame frame;
     bool is_quick = call_class != CLASS_CALLBACKS &&
-                    quick_call_enter(&call, &frame, function, call_class, SITE(site));
+                    quick_call_enter(&call, &frame, function, call_class, SITE(site),
+                                     quick_call_counter(call_class));
     bool counted = is_quick || call_enter(&call, function, SITE(site));
     if (inside)
         inside();
