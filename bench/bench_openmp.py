@@ -7,11 +7,11 @@ from measuring import BARE, Bench, figures_by_name, heading, show, under
 
 RUNTIMES = {"libomp": "clang", "libgomp": "gcc"}
 TARGET_RATIOS = {
-    "libomp": {"parallel": 1.35, "barrier": 1.25, "critical": 1.7, "task": 1.5},
+    "libomp": {"parallel": 1.35, "barrier": 1.25, "critical": 1.7, "shared": 1.7, "task": 1.5},
     "libgomp": {"parallel": 1.35, "barrier": 1.25},
 }
 # Where a construct costs almost nothing, a ratio says little.
-TARGET_READS = {"libgomp": {"critical": 2.0, "task": 3.0}}
+TARGET_READS = {"libgomp": {"critical": 2.0, "shared": 2.0, "task": 3.0}}
 # A virtual machine's cores move between cache groups, which changes a barrier's cost severalfold.
 PAIRS_PER_ROUND = 3
 

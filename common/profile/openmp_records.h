@@ -31,6 +31,12 @@ struct task_counts {
     struct pacing creation_pacing;
 };
 
+struct mutex_counts {
+    uint64_t unblamed_ticks; /* waiting that no holder is charged with yet */
+    struct timing holds;     /* these two choose the holds to time, while it has one user */
+    struct pacing hold_pacing;
+};
+
 enum construct_family { FAMILY_PLAIN, FAMILY_REGION, FAMILY_TASK };
 
 /* One construct, inside one parallel region or outside any. */
@@ -53,7 +59,7 @@ struct construct_record {
     union {
         struct region_counts as_region;
         struct task_counts as_task;
-        uint64_t unblamed_ticks; /* of a mutex: waiting that no holder is charged with yet */
+        struct mutex_counts as_mutex;
     };
     uint64_t named_region;
     uint64_t count_at_stop; /* these two are put back when the profile starts again */
@@ -69,7 +75,8 @@ static inline void construct_keep_counts(struct construct_record *record)
 static inline void construct_restore_counts(struct construct_record *record)
 {
     record->count = record->count_at_stop;
-    if (record->family == FAMILY_TASK)
+    /* That covers a mutex's counts too. */
+    if (record->family != FAMILY_REGION)
         record->as_task = record->task_at_stop;
 }
 

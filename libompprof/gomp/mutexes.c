@@ -22,25 +22,31 @@ static word ordered_mutex(const struct recorder *self)
     REQUEST(kind, false);                                                                          \
     call;                                                                                          \
     ACQUIRED(kind, mutex)
-/* The books are kept after the release, so that others wait no longer for it. */
-#define WRAP_EXIT(call, mutex)                                                                     \
-    uint64_t released_ticks = clock_ticks();                                                       \
+#define WRAP_PACED_ENTRY(call, kind, mutex)                                                        \
+    RECORD(mutex_request_paced(self, kind, gomp_address(self, RETURN_ADDRESS), mutex));            \
     call;                                                                                          \
-    RECORD(mutex_released(self, mutex, released_ticks))
+    ACQUIRED(kind, mutex)
+/* The books are kept after the release, so that others wait no longer for it. */
+#define WRAP_EXIT(call, released, mutex)                                                           \
+    bool is_timed = mutexes_are_timed();                                                           \
+    uint64_t released_ticks = is_timed ? clock_ticks() : 0;                                        \
+    call;                                                                                          \
+    if (is_timed)                                                                                  \
+    RECORD(released(self, mutex, released_ticks))
 
-#define WRAP_CRITICAL(call) WRAP_ENTRY(call, CONSTRUCT_CRITICAL, UNNAMED_CRITICAL)
-#define WRAP_CRITICAL_END(call) WRAP_EXIT(call, UNNAMED_CRITICAL)
-#define WRAP_NAMED_CRITICAL(call) WRAP_ENTRY(call, CONSTRUCT_CRITICAL, w0)
-#define WRAP_NAMED_CRITICAL_END(call) WRAP_EXIT(call, w0)
-#define WRAP_ATOMIC(call) WRAP_ENTRY(call, CONSTRUCT_ATOMIC, ATOMIC_LOCK)
-#define WRAP_ATOMIC_END(call) WRAP_EXIT(call, ATOMIC_LOCK)
+#define WRAP_CRITICAL(call) WRAP_PACED_ENTRY(call, CONSTRUCT_CRITICAL, UNNAMED_CRITICAL)
+#define WRAP_CRITICAL_END(call) WRAP_EXIT(call, mutex_released_paced, UNNAMED_CRITICAL)
+#define WRAP_NAMED_CRITICAL(call) WRAP_PACED_ENTRY(call, CONSTRUCT_CRITICAL, w0)
+#define WRAP_NAMED_CRITICAL_END(call) WRAP_EXIT(call, mutex_released_paced, w0)
+#define WRAP_ATOMIC(call) WRAP_PACED_ENTRY(call, CONSTRUCT_ATOMIC, ATOMIC_LOCK)
+#define WRAP_ATOMIC_END(call) WRAP_EXIT(call, mutex_released_paced, ATOMIC_LOCK)
 #define WRAP_ORDERED(call)                                                                         \
     RECORD(gomp_place_by_body(construct_at(self, CONSTRUCT_ORDERED, RETURN_ADDRESS),               \
                               RETURN_ADDRESS));                                                    \
     WRAP_ENTRY(call, CONSTRUCT_ORDERED, ordered_mutex(self))
-#define WRAP_ORDERED_END(call) WRAP_EXIT(call, ordered_mutex(self))
+#define WRAP_ORDERED_END(call) WRAP_EXIT(call, mutex_released, ordered_mutex(self))
 #define WRAP_LOCK(call) WRAP_ENTRY(call, CONSTRUCT_LOCK, w0)
-#define WRAP_LOCK_END(call) WRAP_EXIT(call, w0)
+#define WRAP_LOCK_END(call) WRAP_EXIT(call, mutex_released, w0)
 #define WRAP_LOCK_TEST(call)                                                                       \
     REQUEST(CONSTRUCT_LOCK, true);                                                                 \
     call;                                                                                          \

@@ -61,8 +61,8 @@ static void charge(struct recorder *self, const struct construct_record *waiter,
 void holders_charge(struct recorder *self, struct construct_record *waiter, uintptr_t mutex,
                     uint64_t wait_ticks)
 {
-    waiter->unblamed_ticks += wait_ticks;
-    if (waiter->unblamed_ticks <
+    waiter->as_mutex.unblamed_ticks += wait_ticks;
+    if (waiter->as_mutex.unblamed_ticks <
         clock_traits.read_cost_ticks * READS_OF_WAIT_PER_RECORDER * recorders_count())
         return;
     struct holders holders = {0};
@@ -70,9 +70,9 @@ void holders_charge(struct recorder *self, struct construct_record *waiter, uint
     find_holders(mutex, now_ticks - wait_ticks, now_ticks, &holders);
     for (size_t index = 0; index < holders.count; index++) {
         __extension__ typedef unsigned __int128 wide;
-        wide share_ticks = (wide)waiter->unblamed_ticks * holders.items[index].overlap_ticks /
-                           holders.overlap_ticks;
+        wide share_ticks = (wide)waiter->as_mutex.unblamed_ticks *
+                           holders.items[index].overlap_ticks / holders.overlap_ticks;
         charge(self, waiter, holders.items[index].record->label.place, (uint64_t)share_ticks);
     }
-    waiter->unblamed_ticks = 0;
+    waiter->as_mutex.unblamed_ticks = 0;
 }

@@ -49,6 +49,20 @@ void mutex_release_slowly(struct recorder *self, uintptr_t mutex, uint64_t now_t
         mutex_end_hold(self, hold, now_ticks);
 }
 
+void mutex_pace(struct recorder *self, const struct hold *hold)
+{
+    struct construct_record *record = HOLD_LOAD(hold->record);
+    struct mutex_counts *counts = &record->as_mutex;
+    uint64_t held_ticks = HOLD_LOAD(hold->released_ticks) - HOLD_LOAD(hold->acquired_ticks);
+    counts->holds.calls++;
+    if (HOLD_LOAD(*mutex_user_slot(HOLD_LOAD(hold->mutex))) == MUTEX_SHARED)
+        counts->holds.calls_to_skip = 0;
+    uint64_t untimed_ticks = timing_pace(&counts->holds, &counts->hold_pacing, held_ticks,
+                                         self->ledger, THREAD_USEFUL, &self->thread->random);
+    record->time_ticks += untimed_ticks;
+    record->work_ticks += untimed_ticks;
+}
+
 void mutexes_finish(struct recorder *self, uint64_t now_ticks)
 {
     if (self->request.record && self->request.blocks)

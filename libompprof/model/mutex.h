@@ -4,6 +4,7 @@
 #ifndef MPIPROF_OMPPROF_MODEL_MUTEX_H
 #define MPIPROF_OMPPROF_MODEL_MUTEX_H
 
+#include "common/runtime/timing.h"
 #include "libompprof/model/construct.h"
 #include "libompprof/model/holder.h"
 
@@ -75,17 +76,49 @@ void mutex_hold_slowly(struct recorder *self, struct construct_record *record, u
 void mutex_release_slowly(struct recorder *self, uintptr_t mutex, uint64_t now_ticks);
 
 /* For each hash of a mutex: 0, then its one user mixed with its name, then MUTEX_SHARED for good.
- * So it is written at most twice, and by a thread that holds the mutex. */
+ * Every thread that takes the mutex brings its slot up to date while it holds it. */
 enum { MUTEX_USER_SLOTS = 256, MUTEX_SHARED = 1 };
 extern _Atomic uintptr_t mutex_users[MUTEX_USER_SLOTS] __attribute__((visibility("hidden")));
+
+ALWAYS_INLINE _Atomic uintptr_t *mutex_user_slot(uintptr_t mutex)
+{
+    return &mutex_users[table_hash(mutex) % MUTEX_USER_SLOTS];
+}
+
+ALWAYS_INLINE uintptr_t mutex_user(const struct recorder *self, uintptr_t mutex)
+{
+    return (uintptr_t)self << 16 ^ mutex;
+}
+
+/* mutex_request() for a critical section or an atomic, whose holds are paced as hot MPI calls are
+ * for as long as no other thread has asked for it. One that goes untimed is only counted. */
+ALWAYS_INLINE void mutex_request_paced(struct recorder *self, enum construct_kind kind,
+                                       const void *address, uintptr_t mutex)
+{
+    _Atomic uintptr_t *slot = mutex_user_slot(mutex);
+    uintptr_t user = HOLD_LOAD(*slot);
+    if (user == mutex_user(self, mutex)) {
+        struct construct_record *record = construct_again(self, kind, address);
+        if (!self->open_holds && timing_skips_call(&record->as_mutex.holds)) {
+            record->count++;
+            record->estimated = true;
+            self->request.record = NULL;
+            return;
+        }
+    } else if (UNLIKELY(user > MUTEX_SHARED)) {
+        /* Early, so that the other thread times its next wait. */
+        HOLD_STORE(*slot, MUTEX_SHARED);
+    }
+    mutex_request(self, kind, address, false, clock_ticks());
+}
 
 /* The time of an acquisition. A mutex that no other thread has ever held cannot have made this one
  * wait, which saves a clock read. Not so an ordered section, which waits for a thread's turn. */
 ALWAYS_INLINE uint64_t mutex_acquisition_ticks(const struct recorder *self, bool is_ordered,
                                                uintptr_t mutex)
 {
-    _Atomic uintptr_t *slot = &mutex_users[table_hash(mutex) % MUTEX_USER_SLOTS];
-    uintptr_t user = HOLD_LOAD(*slot), mine = (uintptr_t)self << 16 ^ mutex;
+    _Atomic uintptr_t *slot = mutex_user_slot(mutex);
+    uintptr_t user = HOLD_LOAD(*slot), mine = mutex_user(self, mutex);
     if (user == mine && !self->open_holds && !is_ordered)
         return self->request.since_ticks;
     if (UNLIKELY(user != MUTEX_SHARED && user != mine))
@@ -97,7 +130,7 @@ ALWAYS_INLINE uint64_t mutex_acquisition_ticks(const struct recorder *self, bool
 ALWAYS_INLINE void mutex_acquired(struct recorder *self, uintptr_t mutex, uint64_t now_ticks)
 {
     struct construct_record *record = self->request.record;
-    if (UNLIKELY(!record))
+    if (!record)
         return;
     uint64_t wait_ticks = mutex_end_wait(self, now_ticks);
     struct hold *hold = self->latest_hold;
@@ -115,6 +148,32 @@ ALWAYS_INLINE void mutex_released(struct recorder *self, uintptr_t mutex, uint64
         mutex_end_hold(self, hold, now_ticks);
     else
         mutex_release_slowly(self, mutex, now_ticks);
+}
+
+ALWAYS_INLINE bool hold_follows_untimed(const struct hold *hold)
+{
+    const struct mutex_counts *counts = &HOLD_LOAD(hold->record)->as_mutex;
+    return counts->holds.calls > counts->hold_pacing.calls_accounted;
+}
+
+/* Follows the release of a paced mutex, whose hold was timed. */
+void mutex_pace(struct recorder *self, const struct hold *hold);
+
+/* mutex_released() for those of mutex_request_paced(). */
+ALWAYS_INLINE void mutex_released_paced(struct recorder *self, uintptr_t mutex, uint64_t now_ticks)
+{
+    mutex_released(self, mutex, now_ticks);
+    const struct hold *hold = self->latest_hold;
+    if (HOLD_LOAD(hold->mutex) == mutex &&
+        (HOLD_LOAD(*mutex_user_slot(mutex)) != MUTEX_SHARED || hold_follows_untimed(hold)))
+        mutex_pace(self, hold);
+}
+
+/* Whether the thread has a timed hold. If not, a release needs no record. */
+ALWAYS_INLINE bool mutexes_are_timed(void)
+{
+    const struct recorder *self = this_thread ? this_thread->openmp : NULL;
+    return self && self->open_holds;
 }
 
 /* At the end of the run: counts the wait and the holds that are in progress. */

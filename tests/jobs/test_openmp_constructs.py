@@ -76,6 +76,16 @@ def test_a_wait_for_a_lock_names_the_holder(omp):
                      " ".join(omp.job.text().split()))
 
 
+@pytest.mark.parametrize("timing", ["auto", "exact"])
+def test_a_hot_critical_section_is_paced_until_another_thread_comes(omp, timing):
+    run = omp.run(SOURCE, "hot_critical", MPIPROF_TIMING=timing)
+    hot = run.construct("critical", "hot", omp.body_lines(2))
+    assert hot["count"] == run.printed["entries"]
+    assert hot["estimated"] == (timing == "auto")
+    assert 0.9 * 2e-6 * hot["count"] < hot["body_s"] < 1.2 * run.printed["inside"] + 0.05
+    assert hot["entry_wait_s"] == near(run.printed["held"], 0.05)
+
+
 def test_a_nestable_lock_is_held_until_its_last_release(omp):
     run = omp.run(SOURCE, "nestable_lock")
     outer, inner = run.construct("lock", "outer_lock"), run.construct("lock", "inner_lock")

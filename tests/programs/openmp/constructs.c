@@ -127,6 +127,37 @@ static void held_lock(void)
     print_ns("after_test", after_test_ns);
 }
 
+/* Thread 0 holds it for 2 us at a time. The other comes only after 50,000 of those. */
+static void hot_critical(void)
+{
+    int is_hot = 0, is_done = 0;
+    long entries = 0, inside_ns = 0, held_ns = 0;
+#pragma omp parallel num_threads(2)
+    if (omp_get_thread_num() == 0) {
+        while (!__atomic_load_n(&is_done, __ATOMIC_ACQUIRE)) {
+#pragma omp critical // @hot
+            {
+                long start_ns = now_ns(), end_ns = start_ns;
+                while (end_ns - start_ns < 2000)
+                    end_ns = now_ns();
+                inside_ns += end_ns - start_ns;
+            }
+            if (++entries == 50000)
+                raise_flag(&is_hot);
+        }
+    } else {
+        wait_for(&is_hot);
+#pragma omp critical
+        {
+            held_ns = sleep_ms(300);
+            raise_flag(&is_done);
+        }
+    }
+    printf("entries %ld\n", entries);
+    print_ns("inside", inside_ns);
+    print_ns("held", held_ns);
+}
+
 static void nestable_lock(void)
 {
     omp_nest_lock_t lock;
@@ -272,6 +303,7 @@ int main(int argc, char **argv)
     CASE(closing_barriers);
     CASE(cancelled_loop);
     CASE(held_lock);
+    CASE(hot_critical);
     CASE(nestable_lock);
     CASE(reduction);
     CASE(nested);
