@@ -2,7 +2,7 @@
 
 #include "cli/usage.h"
 #include "common/base/message.h"
-#include "report/same_file.h"
+#include "report/base/same_file.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #define MPIPROF_CLI_STATES_ASKING_H
 
 #include "cli/states/survey.h"
-#include "common/profile/window.h"
+#include "common/profile/state/window.h"
 
 struct answers {
     size_t count; /* of the processes that did as asked */

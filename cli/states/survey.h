@@ -2,7 +2,7 @@
 #ifndef MPIPROF_CLI_STATES_SURVEY_H
 #define MPIPROF_CLI_STATES_SURVEY_H
 
-#include "common/profile/state_image.h"
+#include "common/profile/state/state_image.h"
 
 #include <limits.h>
 

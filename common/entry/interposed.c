@@ -1,8 +1,8 @@
 /* The functions of libc that the profiler must see called. Both front libraries export them. */
 #include "common/base/surroundings.h"
+#include "common/runtime/code/unloading.h"
 #include "common/runtime/sampler/sampler.h"
 #include "common/runtime/sampler/signal_claim.h"
-#include "common/runtime/unloading.h"
 
 #include <dlfcn.h>
 #include <threads.h>

@@ -1,8 +1,8 @@
 #include "common/profile/call_records.h"
 
 #include "common/profile/count_rows.h"
-#include "common/profile/state_reader.h"
-#include "common/profile/window.h"
+#include "common/profile/state/state_reader.h"
+#include "common/profile/state/window.h"
 
 /* In the opposite order to the owner's stores, so that a lap which just ends is not added twice. */
 uint64_t stopwatch_ticks(const struct stopwatch *watch, uint64_t now_ticks)

@@ -2,7 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/profile/job_rows.h"
-#include "common/profile/state_reader.h"
+#include "common/profile/state/state_reader.h"
 #include "common/profile/unfinished_rows.h"
 
 #include <string.h>

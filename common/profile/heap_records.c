@@ -2,7 +2,7 @@
 
 #include "common/base/hash.h"
 #include "common/profile/heap_rows.h"
-#include "common/profile/state_reader.h"
+#include "common/profile/state/state_reader.h"
 
 #include <string.h>
 

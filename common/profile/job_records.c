@@ -1,6 +1,6 @@
 /* Reads the records of the process, its modules and its threads. */
 #include "common/profile/job_rows.h"
-#include "common/profile/state_reader.h"
+#include "common/profile/state/state_reader.h"
 
 static int64_t duration_if_any(const struct state_reader *reader, uint64_t ticks)
 {

@@ -2,7 +2,7 @@
 
 #include "common/profile/mpi_rows.h"
 #include "common/profile/named_region_rows.h"
-#include "common/profile/state_reader.h"
+#include "common/profile/state/state_reader.h"
 
 static int64_t least_bytes_of(int bar)
 {

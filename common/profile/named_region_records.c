@@ -1,7 +1,7 @@
 #include "common/profile/named_region_records.h"
 
 #include "common/profile/named_region_rows.h"
-#include "common/profile/state_reader.h"
+#include "common/profile/state/state_reader.h"
 
 #include <string.h>
 

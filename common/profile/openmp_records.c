@@ -2,7 +2,7 @@
 
 #include "common/profile/named_region_rows.h"
 #include "common/profile/openmp_rows.h"
-#include "common/profile/state_reader.h"
+#include "common/profile/state/state_reader.h"
 
 /* Takes a class's part of a region's time, which cannot be more than is left. */
 static int64_t take_ns(int64_t *left_ns, int64_t part_ns)

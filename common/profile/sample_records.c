@@ -3,7 +3,7 @@
 #include "common/profile/job_rows.h"
 #include "common/profile/named_region_rows.h"
 #include "common/profile/sample_rows.h"
-#include "common/profile/state_reader.h"
+#include "common/profile/state/state_reader.h"
 
 /* A helper thread that sleeps nearly always may still be caught running once or twice. */
 enum { LEAST_SAMPLES_OF_OTHER_THREAD = 3 };

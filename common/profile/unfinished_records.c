@@ -1,6 +1,6 @@
 /* Reads the records that matter only if the process had not finished. */
 #include "common/profile/mpi_records.h"
-#include "common/profile/state_reader.h"
+#include "common/profile/state/state_reader.h"
 #include "common/profile/unfinished_rows.h"
 
 #include <string.h>

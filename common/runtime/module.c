@@ -3,8 +3,8 @@
 #include "common/base/hash.h"
 #include "common/base/surroundings.h"
 #include "common/base/text.h"
+#include "common/runtime/code/unloading.h"
 #include "common/runtime/state_file.h"
-#include "common/runtime/unloading.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -4,7 +4,7 @@
 #include "common/base/state_folder.h"
 #include "common/base/surroundings.h"
 #include "common/base/text.h"
-#include "common/profile/state.h"
+#include "common/profile/state/state.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "report/analysis/analysis.h"
 
-#include "common/profile/window.h"
+#include "common/profile/state/window.h"
 
 #include <errno.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 
 #include "common/profile/counter_rows.h"
 #include "report/analysis/place.h"
-#include "report/arena.h"
+#include "report/base/arena.h"
 
 enum counted_kind {
     COUNTED_JOB,

@@ -3,7 +3,7 @@
 #define MPIPROF_REPORT_ANALYSIS_GROUPS_H
 
 #include "report/analysis/place.h"
-#include "report/arena.h"
+#include "report/base/arena.h"
 
 struct group_key {
     const char *name;

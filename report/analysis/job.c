@@ -1,7 +1,7 @@
 #include "report/analysis/job.h"
 
 #include "common/profile/fold_rows.h"
-#include "common/profile/window.h"
+#include "common/profile/state/window.h"
 #include "report/analysis/figures.h"
 
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #include "common/profile/heap_records.h"
 #include "common/profile/sample_rows.h"
 #include "report/analysis/figures.h"
-#include "report/catalogue.h"
+#include "report/base/catalogue.h"
 #include "report/symbols/library_header.h"
 
 #include <stdlib.h>

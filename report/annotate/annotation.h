@@ -3,7 +3,7 @@
 #define MPIPROF_REPORT_ANNOTATE_ANNOTATION_H
 
 #include "report/analysis/analysis.h"
-#include "report/source_text.h"
+#include "report/base/source_text.h"
 
 enum line_figure {
     LINE_SELF_NS, /* sampled useful time, with that of the libraries that the line called */

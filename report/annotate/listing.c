@@ -1,6 +1,6 @@
 #include "report/annotate/listing.h"
 
-#include "report/legible.h"
+#include "report/base/legible.h"
 #include "report/text/hot_phrases.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef MPIPROF_REPORT_ANNOTATE_PATHS_H
 #define MPIPROF_REPORT_ANNOTATE_PATHS_H
 
-#include "report/arena.h"
+#include "report/base/arena.h"
 
 /* A copy without ".", "folder/.." or doubled slashes. NULL when out of memory. */
 const char *path_tidied(const char *path, struct arena *arena);

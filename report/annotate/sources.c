@@ -2,7 +2,7 @@
 
 #include "common/base/text.h"
 #include "report/annotate/paths.h"
-#include "report/same_file.h"
+#include "report/base/same_file.h"
 #include "report/symbols/library_header.h"
 #include "report/symbols/stamps.h"
 

@@ -1,7 +1,7 @@
 /* What stands around the listings: the files' costs, and how far the figures can be trusted. */
 #include "report/annotate/forms.h"
 #include "report/annotate/listing.h"
-#include "report/legible.h"
+#include "report/base/legible.h"
 #include "report/text/sections.h"
 
 #include <string.h>

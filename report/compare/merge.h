@@ -4,7 +4,7 @@
 #define MPIPROF_REPORT_COMPARE_MERGE_H
 
 #include "common/profile/profile.h"
-#include "report/catalogue.h"
+#include "report/base/catalogue.h"
 
 /* It must not move. */
 struct merger {

@@ -1,8 +1,8 @@
 /* The callgrind format, for callgrind_annotate and KCachegrind. */
 #include "config.h"
+#include "report/base/legible.h"
 #include "report/export/cost_tree.h"
 #include "report/export/exports.h"
-#include "report/legible.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* The main lists of the JSON view as one table, whose first column says which list a row is of. */
+#include "report/base/legible.h"
 #include "report/export/exports.h"
 #include "report/json/view.h"
-#include "report/legible.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Folded stacks, for flame graphs: "main;solve;flux 1200", in microseconds of sampled CPU time. */
+#include "report/base/legible.h"
 #include "report/export/exports.h"
-#include "report/legible.h"
 #include "report/text/hot_phrases.h"
 
 #include <errno.h>

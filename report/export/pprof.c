@@ -1,9 +1,9 @@
 /* pprof's profile.proto, compressed with gzip. */
 #include "common/base/clock.h"
+#include "report/base/legible.h"
 #include "report/export/cost_tree.h"
 #include "report/export/exports.h"
 #include "report/export/protobuf.h"
-#include "report/legible.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -3,7 +3,7 @@
 #define MPIPROF_REPORT_FINDINGS_FINDINGS_H
 
 #include "report/analysis/place.h"
-#include "report/arena.h"
+#include "report/base/arena.h"
 
 struct analysis;
 

@@ -1,7 +1,7 @@
 #include "report/json/values.h"
 
 #include "common/base/clock.h"
-#include "report/printable.h"
+#include "report/base/printable.h"
 
 #include <stdlib.h>
 #include <string.h>

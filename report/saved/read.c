@@ -2,7 +2,7 @@
 #include "report/saved/saved.h"
 
 #include "common/base/text.h"
-#include "common/profile/invariants.h"
+#include "common/profile/checks/invariants.h"
 #include "report/json/view.h"
 #include "report/saved/document.h"
 

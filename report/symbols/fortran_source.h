@@ -2,7 +2,7 @@
 #ifndef MPIPROF_REPORT_SYMBOLS_FORTRAN_SOURCE_H
 #define MPIPROF_REPORT_SYMBOLS_FORTRAN_SOURCE_H
 
-#include "report/arena.h"
+#include "report/base/arena.h"
 
 #include <time.h>
 

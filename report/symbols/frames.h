@@ -4,7 +4,7 @@
 #ifndef MPIPROF_REPORT_SYMBOLS_FRAMES_H
 #define MPIPROF_REPORT_SYMBOLS_FRAMES_H
 
-#include "report/arena.h"
+#include "report/base/arena.h"
 
 #include <elfutils/libdw.h>
 

@@ -5,7 +5,7 @@
 #include "common/profile/heap_rows.h"
 #include "common/profile/openmp_rows.h"
 #include "common/profile/sample_rows.h"
-#include "report/columns.h"
+#include "report/base/columns.h"
 #include "report/symbols/debug_info.h"
 #include "report/symbols/elf_files.h"
 #include "report/symbols/stamps.h"

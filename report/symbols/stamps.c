@@ -3,7 +3,7 @@
 #include "common/base/hash.h"
 #include "common/profile/count_rows.h"
 #include "common/profile/sample_rows.h"
-#include "report/source_text.h"
+#include "report/base/source_text.h"
 #include "report/symbols/elf_files.h"
 #include "report/symbols/library_header.h"
 

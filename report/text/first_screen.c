@@ -1,5 +1,5 @@
 /* The job in one line, where its threads' time went, and the findings. */
-#include "common/profile/window.h"
+#include "common/profile/state/window.h"
 #include "report/analysis/figures.h"
 #include "report/text/sections.h"
 

@@ -1,6 +1,6 @@
 #include "report/text/page.h"
 
-#include "report/printable.h"
+#include "report/base/printable.h"
 
 #include <errno.h>
 #include <langinfo.h>

@@ -2,7 +2,7 @@
 #ifndef MPIPROF_REPORT_TEXT_PAGE_H
 #define MPIPROF_REPORT_TEXT_PAGE_H
 
-#include "report/arena.h"
+#include "report/base/arena.h"
 #include "report/text/phrases.h"
 #include "report/text/report.h"
 

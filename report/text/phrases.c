@@ -2,7 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/profile/job_rows.h"
-#include "report/printable.h"
+#include "report/base/printable.h"
 #include "report/symbols/demangle.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "tests/fuzz/profiles.h"
 
-#include "common/profile/invariants.h"
+#include "common/profile/checks/invariants.h"
 #include "report/json/view.h"
 #include "report/saved/saved.h"
 #include "report/text/report.h"

@@ -1,5 +1,5 @@
 /* Any bytes as a source file. Saved again with other line ends and indents, it reads alike. */
-#include "report/source_text.h"
+#include "report/base/source_text.h"
 #include "tests/fuzz/fuzzer.h"
 
 #include <stdio.h>

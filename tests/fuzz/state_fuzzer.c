@@ -1,6 +1,6 @@
 /* Any bytes as a dead process's state file: they give a sound profile, or a refusal. */
-#include "common/profile/invariants.h"
-#include "common/profile/state_image.h"
+#include "common/profile/checks/invariants.h"
+#include "common/profile/state/state_image.h"
 #include "tests/fuzz/fuzzer.h"
 #include "tests/fuzz/profiles.h"
 

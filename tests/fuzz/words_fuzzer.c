@@ -1,6 +1,6 @@
 /* Any text as each setting's value, as a launcher's command line and as a function's linked name.
  */
-#include "cli/launcher_line.h"
+#include "cli/launch/launcher_line.h"
 #include "common/base/settings.h"
 #include "report/symbols/demangle.h"
 #include "tests/fuzz/fuzzer.h"

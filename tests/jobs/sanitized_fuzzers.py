@@ -39,7 +39,7 @@ TARGETS = {
                    [b"\xe9\0\0\0\0\xe8\xf6\xff\xff\xff\x84\xc0\x74\x02\xff\x25" + bytes(16)]),
     "fortran": Target(2000, 4096, seeds=sorted(PROGRAMS.glob("symbols/*.[fF]*"))),
     "source": Target(3000, 200, seeds=[b"\xef\xbb\xbfint a;\r\n\r\tb\n \n"]),
-    "words": Target(20_000, 80, ["cli/launcher_line.c"],
+    "words": Target(20_000, 80, ["cli/launch/launcher_line.c"],
                     [b"mpirun -np 2 ./a : -x B ./b", b"_ZN4gridIdE4swapEv._omp_fn.0",
                      b"__mesh_MOD_step", b" Exact ", b"%e-%j"]),
     "gcov": Target(10_000, 400, ["common/runtime/coverage/reading.c"],

@@ -2,7 +2,7 @@
 
 #include "common/base/message.h"
 #include "common/base/settings.h"
-#include "common/profile/window.h"
+#include "common/profile/state/window.h"
 #include "common/runtime/process.h"
 #include "common/runtime/window/window.h"
 

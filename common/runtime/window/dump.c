@@ -1,8 +1,8 @@
 #include "common/runtime/window/dump.h"
 
 #include "common/base/message.h"
-#include "common/profile/state_image.h"
-#include "common/profile/window.h"
+#include "common/profile/state/state_image.h"
+#include "common/profile/state/window.h"
 #include "common/runtime/aside.h"
 #include "common/runtime/output/deliver.h"
 #include "common/runtime/state_file.h"

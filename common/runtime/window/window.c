@@ -1,7 +1,7 @@
 #include "common/runtime/window/window.h"
 
 #include "common/profile/mpi_records.h"
-#include "common/profile/window.h"
+#include "common/profile/state/window.h"
 #include "common/runtime/counters/counters.h"
 #include "common/runtime/process.h"
 #include "common/runtime/sampler/sampler.h"

@@ -4,7 +4,7 @@
 
 #include "common/profile/named_region_rows.h"
 #include "common/profile/profile.h"
-#include "report/arena.h"
+#include "report/base/arena.h"
 
 /* The times are those of the threads that began the region, not of the workers that served it. */
 struct region_times {

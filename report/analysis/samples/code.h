@@ -5,7 +5,7 @@
 
 #include "common/profile/sample_rows.h"
 #include "report/analysis/place.h"
-#include "report/catalogue.h"
+#include "report/base/catalogue.h"
 
 /* All the unnamed code of a module is one function, and so is all code outside any module. */
 struct code_function {

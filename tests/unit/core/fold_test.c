@@ -1,6 +1,6 @@
+#include "common/profile/checks/invariants.h"
 #include "common/profile/fold.h"
 #include "common/profile/fold_rows.h"
-#include "common/profile/invariants.h"
 #include "common/profile/mpi_rows.h"
 #include "tests/programs/scale/constructed.h"
 #include "tests/unit/core/isolated.h"

@@ -1,4 +1,4 @@
-#include "common/profile/invariants.h"
+#include "common/profile/checks/invariants.h"
 #include "common/profile/job_rows.h"
 #include "common/profile/mpi_rows.h"
 #include "tests/unit/unit.h"

@@ -1,4 +1,4 @@
-#include "common/profile/invariants.h"
+#include "common/profile/checks/invariants.h"
 #include "common/profile/job_rows.h"
 #include "common/runtime/ledger.h"
 #include "common/runtime/process.h"

@@ -1,7 +1,7 @@
 #include "common/profile/job_rows.h"
 #include "common/profile/mpi_records.h"
 #include "common/profile/mpi_rows.h"
-#include "common/profile/state.h"
+#include "common/profile/state/state.h"
 #include "tests/unit/unit.h"
 
 enum { MOST_BLOCKS = 4, OWNER = 5 };

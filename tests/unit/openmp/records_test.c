@@ -1,6 +1,6 @@
 #include "common/profile/openmp_records.h"
 #include "common/profile/openmp_rows.h"
-#include "common/profile/state.h"
+#include "common/profile/state/state.h"
 #include "tests/unit/unit.h"
 
 #include <string.h>

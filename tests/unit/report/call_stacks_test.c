@@ -1,4 +1,4 @@
-#include "common/profile/invariants.h"
+#include "common/profile/checks/invariants.h"
 #include "tests/unit/report/sampled.h"
 #include "tests/unit/unit.h"
 

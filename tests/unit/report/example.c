@@ -1,6 +1,6 @@
 #include "tests/unit/report/example.h"
 
-#include "common/profile/invariants.h"
+#include "common/profile/checks/invariants.h"
 #include "report/json/view.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "cli/launcher_line.h"
+#include "cli/launch/launcher_line.h"
 
 #include "common/base/text.h"
 #include "tests/unit/unit.h"

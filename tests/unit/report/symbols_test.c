@@ -1,4 +1,4 @@
-#include "report/columns.h"
+#include "report/base/columns.h"
 #include "report/symbols/demangle.h"
 #include "report/symbols/locate.h"
 #include "tests/unit/report/example.h"

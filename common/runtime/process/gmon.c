@@ -1,4 +1,4 @@
-#include "common/runtime/gmon.h"
+#include "common/runtime/process/gmon.h"
 
 #include "common/base/text.h"
 

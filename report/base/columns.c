@@ -1,4 +1,4 @@
-#include "report/columns.h"
+#include "report/base/columns.h"
 
 #include "common/base/text.h"
 

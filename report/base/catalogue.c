@@ -1,4 +1,4 @@
-#include "report/catalogue.h"
+#include "report/base/catalogue.h"
 
 #include <stdlib.h>
 #include <string.h>

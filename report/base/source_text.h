@@ -2,7 +2,7 @@
 #ifndef MPIPROF_REPORT_SOURCE_TEXT_H
 #define MPIPROF_REPORT_SOURCE_TEXT_H
 
-#include "report/arena.h"
+#include "report/base/arena.h"
 
 #include <stdint.h>
 #include <time.h>

@@ -3,9 +3,9 @@
 #define MPIPROF_PROFILE_STATE_READER_H
 
 #include "common/profile/counter_rows.h"
-#include "common/profile/openmp_numbers.h"
 #include "common/profile/profile.h"
 #include "common/profile/records.h"
+#include "common/profile/state/openmp_numbers.h"
 
 struct state_reader {
     struct profile *profile;

@@ -1,4 +1,4 @@
-#include "common/runtime/unloading.h"
+#include "common/runtime/code/unloading.h"
 
 #include "common/base/surroundings.h"
 #include "common/runtime/source.h"

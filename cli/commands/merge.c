@@ -8,7 +8,7 @@
 #include "common/base/message.h"
 #include "common/base/plugin.h"
 #include "common/base/text.h"
-#include "common/profile/invariants.h"
+#include "common/profile/checks/invariants.h"
 #include "common/runtime/output/publish.h"
 
 #include <errno.h>

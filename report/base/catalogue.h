@@ -3,7 +3,7 @@
 #define MPIPROF_REPORT_CATALOGUE_H
 
 #include "common/base/table.h"
-#include "report/arena.h"
+#include "report/base/arena.h"
 
 struct catalogue {
     void **items; /* oldest first */

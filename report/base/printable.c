@@ -1,4 +1,4 @@
-#include "report/printable.h"
+#include "report/base/printable.h"
 
 #include <stdbool.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
-#include "cli/static_programs.h"
+#include "cli/launch/static_programs.h"
 
 #include "cli/executable.h"
-#include "cli/launcher_line.h"
+#include "cli/launch/launcher_line.h"
 #include "common/base/launcher.h"
 #include "common/base/message.h"
 

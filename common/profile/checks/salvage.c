@@ -1,6 +1,6 @@
-#include "common/profile/salvage.h"
+#include "common/profile/checks/salvage.h"
 
-#include "common/profile/invariants.h"
+#include "common/profile/checks/invariants.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef MPIPROF_PROFILE_STATE_ENDING_H
 #define MPIPROF_PROFILE_STATE_ENDING_H
 
-#include "common/profile/state_image.h"
+#include "common/profile/state/state_image.h"
 
 /* Closes each ledger at `end_ticks`, charges the calls in progress to their sites, and fills in
  * each thread's last call. What cannot be closed gets a source row in `notes`. */

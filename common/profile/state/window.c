@@ -1,4 +1,4 @@
-#include "common/profile/window.h"
+#include "common/profile/state/window.h"
 
 #include "common/profile/call_records.h"
 #include "common/profile/mpi_records.h"

@@ -1,4 +1,4 @@
-#include "common/profile/openmp_numbers.h"
+#include "common/profile/state/openmp_numbers.h"
 
 #include "common/profile/openmp_records.h"
 

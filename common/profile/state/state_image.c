@@ -1,10 +1,10 @@
-#include "common/profile/state_image.h"
+#include "common/profile/state/state_image.h"
 
 #include "common/base/text.h"
+#include "common/profile/checks/salvage.h"
 #include "common/profile/job_rows.h"
-#include "common/profile/salvage.h"
-#include "common/profile/state.h"
-#include "common/profile/state_ending.h"
+#include "common/profile/state/state.h"
+#include "common/profile/state/state_ending.h"
 #include "common/profile/unfinished_rows.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* mpiprof run: turns options into settings, preloads the library, and starts the command. */
 #include "cli/commands.h"
-#include "cli/preload.h"
-#include "cli/static_programs.h"
+#include "cli/launch/preload.h"
+#include "cli/launch/static_programs.h"
 #include "cli/supervisor/supervisor.h"
 #include "cli/usage.h"
 #include "common/base/clock.h"

@@ -1,4 +1,4 @@
-#include "report/arena.h"
+#include "report/base/arena.h"
 
 #include <stdlib.h>
 #include <string.h>

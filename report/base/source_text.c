@@ -1,4 +1,4 @@
-#include "report/source_text.h"
+#include "report/base/source_text.h"
 
 #include "common/base/hash.h"
 #include "common/base/text.h"

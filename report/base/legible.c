@@ -1,4 +1,4 @@
-#include "report/legible.h"
+#include "report/base/legible.h"
 
 #include "common/base/direction.h"
 

@@ -1,4 +1,4 @@
-#include "common/profile/state.h"
+#include "common/profile/state/state.h"
 
 #include "common/profile/call_records.h"
 #include "common/profile/counter_records.h"
@@ -7,7 +7,7 @@
 #include "common/profile/named_region_records.h"
 #include "common/profile/openmp_records.h"
 #include "common/profile/sample_records.h"
-#include "common/profile/state_reader.h"
+#include "common/profile/state/state_reader.h"
 
 #include <stdlib.h>
 #include <string.h>

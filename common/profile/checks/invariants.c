@@ -1,9 +1,9 @@
-#include "common/profile/invariants.h"
+#include "common/profile/checks/invariants.h"
 
 #include "common/base/text.h"
+#include "common/profile/checks/sample_invariants.h"
 #include "common/profile/fold.h"
 #include "common/profile/mpi_rows.h"
-#include "common/profile/sample_invariants.h"
 
 static const struct column *first_bad_column(const struct schema *schema, const void *row)
 {

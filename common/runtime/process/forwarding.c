@@ -1,4 +1,4 @@
-#include "common/runtime/forwarding.h"
+#include "common/runtime/process/forwarding.h"
 
 #include "common/base/launcher.h"
 #include "common/base/settings.h"

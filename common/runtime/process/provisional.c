@@ -1,4 +1,4 @@
-#include "common/runtime/provisional.h"
+#include "common/runtime/process/provisional.h"
 
 #include "common/base/launcher.h"
 #include "common/base/run_marker.h"

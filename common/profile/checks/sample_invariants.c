@@ -1,4 +1,4 @@
-#include "common/profile/sample_invariants.h"
+#include "common/profile/checks/sample_invariants.h"
 
 #include "common/profile/sample_rows.h"
 

@@ -1,8 +1,8 @@
-#include "common/profile/state_ending.h"
+#include "common/profile/state/state_ending.h"
 
 #include "common/profile/mpi_records.h"
 #include "common/profile/schema.h"
-#include "common/profile/window.h"
+#include "common/profile/state/window.h"
 
 /* A thread that has not polled for this long, and for several of its usual gaps, has moved on. */
 enum { POLLING_LAPSES_NS = NS_PER_S, POLLING_LAPSES_GAPS = 3 };

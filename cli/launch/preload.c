@@ -1,4 +1,4 @@
-#include "cli/preload.h"
+#include "cli/launch/preload.h"
 
 #include "common/base/message.h"
 #include "common/base/plugin.h"
