@@ -1,12 +1,15 @@
 /* The share of a busy thread's time that interruptions take, 20 frames deep. Whole runs vary by
- * more than a sampler costs, so this watches the clock and adds up the gaps. */
+ * more than a sampler costs, so this watches the clock and adds up the gaps. Other
+ * interruptions come in bursts, so it gives the lower quartile of many short stretches. */
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 
 enum {
     DEPTH = 20,
-    RUN_NS = 500000000,
+    STRETCHES = 48,
+    STRETCH_NS = 20000000,
     SHORTEST_GAP_NS = 300,
     LONGEST_GAP_NS = 200000, /* past this, another process had the core */
 };
@@ -21,7 +24,7 @@ static int64_t now_ns(void)
 static double interrupted_share(void)
 {
     int64_t running_ns = 0, interrupted_ns = 0;
-    for (int64_t before_ns = now_ns(); running_ns < RUN_NS;) {
+    for (int64_t before_ns = now_ns(); running_ns < STRETCH_NS;) {
         int64_t gap_ns = now_ns() - before_ns;
         before_ns += gap_ns;
         if (gap_ns < SHORTEST_GAP_NS)
@@ -38,8 +41,18 @@ __attribute__((noinline)) static double descend(int depth) // NOLINT(misc-no-rec
     return share;
 }
 
+static int ascending(const void *a, const void *b)
+{
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
 int main(void)
 {
-    printf("percent %.4f\n", 100 * descend(DEPTH));
+    double shares[STRETCHES];
+    for (int stretch = 0; stretch < STRETCHES; stretch++)
+        shares[stretch] = descend(DEPTH);
+    qsort(shares, STRETCHES, sizeof *shares, ascending);
+    printf("percent %.4f\n", 100 * shares[STRETCHES / 4]);
     return 0;
 }
