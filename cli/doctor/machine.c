@@ -7,7 +7,7 @@
 #include "common/base/state_folder.h"
 #include "common/base/text.h"
 #include "common/runtime/counters/papi.h"
-#include "common/runtime/kernel_events.h"
+#include "common/runtime/kernel/kernel_events.h"
 #include "common/runtime/output/publish.h"
 #include "config.h"
 

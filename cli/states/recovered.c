@@ -3,8 +3,8 @@
 #include "cli/progress.h"
 #include "common/base/message.h"
 #include "common/base/text.h"
+#include "common/profile/rows/unfinished_rows.h"
 #include "common/profile/state/window.h"
-#include "common/profile/unfinished_rows.h"
 #include "common/runtime/output/deliver.h"
 #include "common/runtime/output/notice.h"
 

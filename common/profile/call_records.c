@@ -1,6 +1,6 @@
 #include "common/profile/call_records.h"
 
-#include "common/profile/count_rows.h"
+#include "common/profile/rows/count_rows.h"
 #include "common/profile/state/state_reader.h"
 #include "common/profile/state/window.h"
 

@@ -1,9 +1,9 @@
 #include "common/profile/counter_records.h"
 
 #include "common/base/text.h"
-#include "common/profile/job_rows.h"
+#include "common/profile/rows/job_rows.h"
+#include "common/profile/rows/unfinished_rows.h"
 #include "common/profile/state/state_reader.h"
-#include "common/profile/unfinished_rows.h"
 
 #include <string.h>
 

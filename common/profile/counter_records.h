@@ -2,8 +2,8 @@
 #ifndef MPIPROF_PROFILE_COUNTER_RECORDS_H
 #define MPIPROF_PROFILE_COUNTER_RECORDS_H
 
-#include "common/profile/counter_rows.h"
 #include "common/profile/records.h"
+#include "common/profile/rows/counter_rows.h"
 
 /* One for each counter that was asked for. */
 struct counter_record {

@@ -1,7 +1,7 @@
 #include "common/profile/heap_records.h"
 
 #include "common/base/hash.h"
-#include "common/profile/heap_rows.h"
+#include "common/profile/rows/heap_rows.h"
 #include "common/profile/state/state_reader.h"
 
 #include <string.h>

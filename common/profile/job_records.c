@@ -1,5 +1,5 @@
 /* Reads the records of the process, its modules and its threads. */
-#include "common/profile/job_rows.h"
+#include "common/profile/rows/job_rows.h"
 #include "common/profile/state/state_reader.h"
 
 static int64_t duration_if_any(const struct state_reader *reader, uint64_t ticks)

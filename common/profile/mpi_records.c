@@ -1,7 +1,7 @@
 #include "common/profile/mpi_records.h"
 
-#include "common/profile/mpi_rows.h"
-#include "common/profile/named_region_rows.h"
+#include "common/profile/rows/mpi_rows.h"
+#include "common/profile/rows/named_region_rows.h"
 #include "common/profile/state/state_reader.h"
 
 static int64_t least_bytes_of(int bar)

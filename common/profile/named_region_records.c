@@ -1,6 +1,6 @@
 #include "common/profile/named_region_records.h"
 
-#include "common/profile/named_region_rows.h"
+#include "common/profile/rows/named_region_rows.h"
 #include "common/profile/state/state_reader.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "common/profile/openmp_records.h"
 
-#include "common/profile/named_region_rows.h"
-#include "common/profile/openmp_rows.h"
+#include "common/profile/rows/named_region_rows.h"
+#include "common/profile/rows/openmp_rows.h"
 #include "common/profile/state/state_reader.h"
 
 /* Takes a class's part of a region's time, which cannot be more than is left. */

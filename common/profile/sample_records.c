@@ -1,8 +1,8 @@
 #include "common/profile/sample_records.h"
 
-#include "common/profile/job_rows.h"
-#include "common/profile/named_region_rows.h"
-#include "common/profile/sample_rows.h"
+#include "common/profile/rows/job_rows.h"
+#include "common/profile/rows/named_region_rows.h"
+#include "common/profile/rows/sample_rows.h"
 #include "common/profile/state/state_reader.h"
 
 /* A helper thread that sleeps nearly always may still be caught running once or twice. */

@@ -1,15 +1,15 @@
 #include "common/profile/schema.h"
 
-#include "common/profile/count_rows.h"
-#include "common/profile/counter_rows.h"
-#include "common/profile/fold_rows.h"
-#include "common/profile/heap_rows.h"
-#include "common/profile/job_rows.h"
-#include "common/profile/mpi_rows.h"
-#include "common/profile/named_region_rows.h"
-#include "common/profile/openmp_rows.h"
-#include "common/profile/sample_rows.h"
-#include "common/profile/unfinished_rows.h"
+#include "common/profile/rows/count_rows.h"
+#include "common/profile/rows/counter_rows.h"
+#include "common/profile/rows/fold_rows.h"
+#include "common/profile/rows/heap_rows.h"
+#include "common/profile/rows/job_rows.h"
+#include "common/profile/rows/mpi_rows.h"
+#include "common/profile/rows/named_region_rows.h"
+#include "common/profile/rows/openmp_rows.h"
+#include "common/profile/rows/sample_rows.h"
+#include "common/profile/rows/unfinished_rows.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Reads the records that matter only if the process had not finished. */
 #include "common/profile/mpi_records.h"
+#include "common/profile/rows/unfinished_rows.h"
 #include "common/profile/state/state_reader.h"
-#include "common/profile/unfinished_rows.h"
 
 #include <string.h>
 

@@ -6,7 +6,7 @@
 #define MPIPROF_RUNTIME_THREAD_H
 
 #include "common/base/table.h"
-#include "common/runtime/usage.h"
+#include "common/runtime/kernel/usage.h"
 
 struct thread {
     struct thread_record *record;

@@ -2,7 +2,7 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_COUNTERS_H
 #define MPIPROF_REPORT_ANALYSIS_COUNTERS_H
 
-#include "common/profile/counter_rows.h"
+#include "common/profile/rows/counter_rows.h"
 #include "report/analysis/place.h"
 #include "report/base/arena.h"
 

@@ -1,6 +1,6 @@
 #include "report/analysis/job.h"
 
-#include "common/profile/fold_rows.h"
+#include "common/profile/rows/fold_rows.h"
 #include "common/profile/state/window.h"
 #include "report/analysis/figures.h"
 

@@ -2,7 +2,7 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_JOB_H
 #define MPIPROF_REPORT_ANALYSIS_JOB_H
 
-#include "common/profile/job_rows.h"
+#include "common/profile/rows/job_rows.h"
 #include "report/analysis/spread.h"
 
 enum time_state {

@@ -1,6 +1,6 @@
 #include "report/analysis/line_counts.h"
 
-#include "common/profile/job_rows.h"
+#include "common/profile/rows/job_rows.h"
 #include "report/analysis/figures.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "common/base/allocators.h"
 #include "common/base/text.h"
 #include "common/profile/heap_records.h"
-#include "common/profile/sample_rows.h"
+#include "common/profile/rows/sample_rows.h"
 #include "report/analysis/figures.h"
 #include "report/base/catalogue.h"
 #include "report/symbols/library_header.h"

@@ -2,7 +2,7 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_MEMORY_H
 #define MPIPROF_REPORT_ANALYSIS_MEMORY_H
 
-#include "common/profile/heap_rows.h"
+#include "common/profile/rows/heap_rows.h"
 #include "report/analysis/spread.h"
 
 /* As in a heap_site_row, but of a whole line. */

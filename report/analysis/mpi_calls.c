@@ -1,6 +1,6 @@
 #include "report/analysis/mpi_calls.h"
 
-#include "common/profile/mpi_rows.h"
+#include "common/profile/rows/mpi_rows.h"
 #include "report/analysis/figures.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "report/analysis/mpi_waits.h"
 
-#include "common/profile/unfinished_rows.h"
+#include "common/profile/rows/unfinished_rows.h"
 #include "report/analysis/figures.h"
 #include "report/analysis/transfer_times.h"
 

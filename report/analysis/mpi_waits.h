@@ -3,7 +3,7 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_MPI_WAITS_H
 #define MPIPROF_REPORT_ANALYSIS_MPI_WAITS_H
 
-#include "common/profile/mpi_rows.h"
+#include "common/profile/rows/mpi_rows.h"
 #include "report/analysis/loads.h"
 #include "report/analysis/mpi_calls.h"
 

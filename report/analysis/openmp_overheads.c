@@ -1,6 +1,6 @@
 #include "report/analysis/openmp_overheads.h"
 
-#include "common/profile/openmp_rows.h"
+#include "common/profile/rows/openmp_rows.h"
 #include "report/analysis/figures.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "report/analysis/openmp_tasks.h"
 
-#include "common/profile/job_rows.h"
-#include "common/profile/openmp_rows.h"
+#include "common/profile/rows/job_rows.h"
+#include "common/profile/rows/openmp_rows.h"
 #include "report/analysis/figures.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "report/analysis/place.h"
 
 #include "common/base/text.h"
-#include "common/profile/job_rows.h"
+#include "common/profile/rows/job_rows.h"
 #include "report/analysis/figures.h"
 
 struct source_place place_of(const struct profile *profile, const char *module, int64_t offset)

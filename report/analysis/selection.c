@@ -1,8 +1,8 @@
 #include "report/analysis/selection.h"
 
 #include "common/base/text.h"
-#include "common/profile/fold.h"
-#include "common/profile/mpi_rows.h"
+#include "common/profile/folding/fold.h"
+#include "common/profile/rows/mpi_rows.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 #include "report/analysis/spread.h"
 
-#include "common/profile/extremes.h"
-#include "common/profile/fold_rows.h"
+#include "common/profile/folding/extremes.h"
+#include "common/profile/rows/fold_rows.h"
 #include "report/analysis/figures.h"
 
 static void lower_min(struct spread *spread, int64_t rank, int64_t value)

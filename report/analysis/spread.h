@@ -2,7 +2,7 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_SPREAD_H
 #define MPIPROF_REPORT_ANALYSIS_SPREAD_H
 
-#include "common/profile/fold.h"
+#include "common/profile/folding/fold.h"
 #include "report/analysis/groups.h"
 
 /* A zeroed structure covers no ranks. Of ranks that tie, the lowest is named. */

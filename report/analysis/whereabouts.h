@@ -2,7 +2,7 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_WHEREABOUTS_H
 #define MPIPROF_REPORT_ANALYSIS_WHEREABOUTS_H
 
-#include "common/profile/unfinished_rows.h"
+#include "common/profile/rows/unfinished_rows.h"
 #include "report/analysis/job.h"
 
 /* The ranks of one collective share one of these. */

@@ -1,7 +1,7 @@
 #include "report/compare/costs.h"
 
 #include "common/base/text.h"
-#include "common/profile/unfinished_rows.h"
+#include "common/profile/rows/unfinished_rows.h"
 #include "report/analysis/figures.h"
 
 #include <stdlib.h>

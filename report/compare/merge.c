@@ -2,9 +2,9 @@
 
 #include "common/base/hash.h"
 #include "common/base/text.h"
-#include "common/profile/counter_rows.h"
-#include "common/profile/fold.h"
-#include "common/profile/sample_rows.h"
+#include "common/profile/folding/fold.h"
+#include "common/profile/rows/counter_rows.h"
+#include "common/profile/rows/sample_rows.h"
 #include "report/analysis/figures.h"
 #include "report/compare/merge_folded.h"
 #include "report/compare/merge_heaps.h"

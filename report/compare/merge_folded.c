@@ -1,6 +1,6 @@
 #include "report/compare/merge_folded.h"
 
-#include "common/profile/fold.h"
+#include "common/profile/folding/fold.h"
 #include "report/compare/merge_heaps.h"
 
 /* OTHER_RANKS comes last, so that folding leaves its rows as they are. */

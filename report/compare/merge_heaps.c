@@ -1,6 +1,6 @@
 #include "report/compare/merge_heaps.h"
 
-#include "common/profile/heap_rows.h"
+#include "common/profile/rows/heap_rows.h"
 
 static const struct heap_row *heap_of(const struct profile *profile, int64_t rank)
 {

@@ -3,7 +3,7 @@
 #ifndef MPIPROF_REPORT_SYMBOLS_ELF_FILES_H
 #define MPIPROF_REPORT_SYMBOLS_ELF_FILES_H
 
-#include "common/profile/job_rows.h"
+#include "common/profile/rows/job_rows.h"
 
 #include <libelf.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef MPIPROF_REPORT_SYMBOLS_QUERIES_H
 #define MPIPROF_REPORT_SYMBOLS_QUERIES_H
 
-#include "common/profile/job_rows.h"
 #include "common/profile/profile.h"
+#include "common/profile/rows/job_rows.h"
 #include "report/symbols/mpi_sites.h"
 
 /* As the line of a location that has no answer yet: asks for the first line that starts at or after

@@ -2,8 +2,8 @@
 #ifndef MPIPROF_REPORT_SYMBOLS_STAMPS_H
 #define MPIPROF_REPORT_SYMBOLS_STAMPS_H
 
-#include "common/profile/job_rows.h"
 #include "common/profile/profile.h"
+#include "common/profile/rows/job_rows.h"
 
 /* Adds a source file row for each file and module that a located profile has lines of, and leaves
  * it normalized. */

@@ -1,7 +1,7 @@
 #include "report/text/phrases.h"
 
 #include "common/base/text.h"
-#include "common/profile/job_rows.h"
+#include "common/profile/rows/job_rows.h"
 #include "report/base/printable.h"
 #include "report/symbols/demangle.h"
 

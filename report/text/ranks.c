@@ -1,5 +1,5 @@
 /* Each rank, and how figures spread over the ranks. */
-#include "common/profile/fold_rows.h"
+#include "common/profile/rows/fold_rows.h"
 #include "report/analysis/figures.h"
 #include "report/text/sections.h"
 

@@ -17,7 +17,7 @@ MAY_INCLUDE = {
     "libmpiprof-heap/": ("common/",),
     "report/": ("common/base/", "common/profile/"),
     "cli/": ("common/base/", "common/profile/", "common/runtime/output/",
-             "common/runtime/kernel_events.h", "common/runtime/counters/papi.h", "report/"),
+             "common/runtime/kernel/kernel_events.h", "common/runtime/counters/papi.h", "report/"),
 }
 ONLY_IN = {"mpi.h": "libmpiprof/backend/", "omp-tools.h": "libompprof/"}
 OPENMP_ENTRIES = r"ompt_start_tool|GOMP_\w+|omp_\w+|G?OMP_[\d.]+|MPIPROF_1"

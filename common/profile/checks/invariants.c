@@ -2,8 +2,8 @@
 
 #include "common/base/text.h"
 #include "common/profile/checks/sample_invariants.h"
-#include "common/profile/fold.h"
-#include "common/profile/mpi_rows.h"
+#include "common/profile/folding/fold.h"
+#include "common/profile/rows/mpi_rows.h"
 
 static const struct column *first_bad_column(const struct schema *schema, const void *row)
 {

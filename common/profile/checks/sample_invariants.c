@@ -1,6 +1,6 @@
 #include "common/profile/checks/sample_invariants.h"
 
-#include "common/profile/sample_rows.h"
+#include "common/profile/rows/sample_rows.h"
 
 #include <stdlib.h>
 

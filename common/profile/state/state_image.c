@@ -2,10 +2,10 @@
 
 #include "common/base/text.h"
 #include "common/profile/checks/salvage.h"
-#include "common/profile/job_rows.h"
+#include "common/profile/rows/job_rows.h"
+#include "common/profile/rows/unfinished_rows.h"
 #include "common/profile/state/state.h"
 #include "common/profile/state/state_ending.h"
-#include "common/profile/unfinished_rows.h"
 
 #include <stdlib.h>
 #include <string.h>

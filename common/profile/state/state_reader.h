@@ -2,9 +2,9 @@
 #ifndef MPIPROF_PROFILE_STATE_READER_H
 #define MPIPROF_PROFILE_STATE_READER_H
 
-#include "common/profile/counter_rows.h"
 #include "common/profile/profile.h"
 #include "common/profile/records.h"
+#include "common/profile/rows/counter_rows.h"
 #include "common/profile/state/openmp_numbers.h"
 
 struct state_reader {

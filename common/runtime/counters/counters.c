@@ -1,9 +1,9 @@
 #include "common/runtime/counters/counters.h"
 
 #include "common/base/settings.h"
-#include "common/runtime/aside.h"
 #include "common/runtime/counters/plan.h"
 #include "common/runtime/counters/tally.h"
+#include "common/runtime/process/aside.h"
 #include "common/runtime/source.h"
 #include "common/runtime/window/window.h"
 

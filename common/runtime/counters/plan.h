@@ -3,7 +3,7 @@
 #define MPIPROF_RUNTIME_COUNTERS_PLAN_H
 
 #include "common/runtime/counters/papi.h"
-#include "common/runtime/kernel_events.h"
+#include "common/runtime/kernel/kernel_events.h"
 
 #include <stdatomic.h>
 

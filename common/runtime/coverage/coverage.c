@@ -3,8 +3,8 @@
 #include "common/base/plugin.h"
 #include "common/base/settings.h"
 #include "common/base/surroundings.h"
-#include "common/profile/count_rows.h"
-#include "common/profile/job_rows.h"
+#include "common/profile/rows/count_rows.h"
+#include "common/profile/rows/job_rows.h"
 #include "common/runtime/coverage/plugin.h"
 #include "common/runtime/process.h"
 

@@ -2,7 +2,7 @@
 #include "common/runtime/coverage/plugin.h"
 
 #include "common/base/text.h"
-#include "common/profile/job_rows.h"
+#include "common/profile/rows/job_rows.h"
 #include "common/runtime/coverage/libgcov.h"
 #include "common/runtime/coverage/unit.h"
 

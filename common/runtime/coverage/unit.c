@@ -1,7 +1,7 @@
 #include "common/runtime/coverage/unit.h"
 
 #include "common/base/text.h"
-#include "common/profile/count_rows.h"
+#include "common/profile/rows/count_rows.h"
 #include "common/runtime/coverage/gcov_tool.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "common/runtime/named/path.h"
 
 #include "common/base/hash.h"
-#include "common/profile/named_region_rows.h"
+#include "common/profile/rows/named_region_rows.h"
 #include "common/runtime/source.h"
 #include "common/runtime/state_file.h"
 

@@ -1,14 +1,14 @@
 /* After the run: taking the profile, writing the report, and removing the state file. */
 #include "common/base/plugin.h"
 #include "common/base/text.h"
-#include "common/runtime/aside.h"
 #include "common/runtime/coverage/coverage.h"
+#include "common/runtime/kernel/topology.h"
 #include "common/runtime/output/deliver.h"
+#include "common/runtime/process/aside.h"
+#include "common/runtime/process/recovery.h"
 #include "common/runtime/process/shared.h"
-#include "common/runtime/recovery.h"
 #include "common/runtime/source.h"
 #include "common/runtime/state_file.h"
-#include "common/runtime/topology.h"
 
 #include <errno.h>
 

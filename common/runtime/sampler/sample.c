@@ -1,6 +1,6 @@
 #include "common/runtime/sampler/sample.h"
 
-#include "common/profile/sample_rows.h"
+#include "common/profile/rows/sample_rows.h"
 #include "common/runtime/sampler/sampler.h"
 #include "common/runtime/sampler/seat.h"
 #include "common/runtime/thread.h"

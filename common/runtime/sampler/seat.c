@@ -1,7 +1,7 @@
 #include "common/runtime/sampler/seat.h"
 
 #include "common/base/surroundings.h"
-#include "common/runtime/usage.h"
+#include "common/runtime/kernel/usage.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -5,7 +5,7 @@
 #include "common/base/settings.h"
 #include "common/base/surroundings.h"
 #include "common/base/text.h"
-#include "common/runtime/kernel_events.h"
+#include "common/runtime/kernel/kernel_events.h"
 #include "common/runtime/source.h"
 
 #include <errno.h>

@@ -3,10 +3,10 @@
 #include "common/base/message.h"
 #include "common/profile/state/state_image.h"
 #include "common/profile/state/window.h"
-#include "common/runtime/aside.h"
+#include "common/runtime/kernel/usage.h"
 #include "common/runtime/output/deliver.h"
+#include "common/runtime/process/aside.h"
 #include "common/runtime/state_file.h"
-#include "common/runtime/usage.h"
 
 #include <stdlib.h>
 

@@ -2,10 +2,10 @@
 
 #include "common/base/plugin.h"
 #include "common/base/settings.h"
-#include "common/profile/fold.h"
+#include "common/profile/folding/fold.h"
 #include "common/profile/writer.h"
-#include "common/runtime/aside.h"
 #include "common/runtime/process.h"
+#include "common/runtime/process/aside.h"
 #include "libmpiprof/backend/merge/patience.h"
 #include "libmpiprof/backend/merge/tree.h"
 

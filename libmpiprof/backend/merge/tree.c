@@ -1,7 +1,7 @@
 #include "libmpiprof/backend/merge/tree.h"
 
-#include "common/profile/fold.h"
-#include "common/profile/name_cap.h"
+#include "common/profile/folding/fold.h"
+#include "common/profile/folding/name_cap.h"
 #include "common/profile/wire.h"
 
 #include <limits.h>

@@ -4,7 +4,7 @@
 #ifndef MPIPROF_BACKEND_MERGE_TREE_H
 #define MPIPROF_BACKEND_MERGE_TREE_H
 
-#include "common/profile/outliers.h"
+#include "common/profile/folding/outliers.h"
 #include "libmpiprof/backend/abi.h"
 
 /* Rank 0 ends with the job's profile, normalized. Ranks whose part is lost on the way are missing

@@ -2,7 +2,7 @@
 
 #include "common/base/system_library.h"
 #include "common/base/text.h"
-#include "common/profile/job_rows.h"
+#include "common/profile/rows/job_rows.h"
 #include "report/analysis/figures.h"
 #include "report/symbols/library_header.h"
 

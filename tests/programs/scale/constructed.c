@@ -1,9 +1,9 @@
 #include "tests/programs/scale/constructed.h"
 
-#include "common/profile/job_rows.h"
-#include "common/profile/mpi_rows.h"
-#include "common/profile/openmp_rows.h"
-#include "common/profile/sample_rows.h"
+#include "common/profile/rows/job_rows.h"
+#include "common/profile/rows/mpi_rows.h"
+#include "common/profile/rows/openmp_rows.h"
+#include "common/profile/rows/sample_rows.h"
 
 #include <inttypes.h>
 #include <stdio.h>

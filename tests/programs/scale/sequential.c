@@ -4,7 +4,7 @@
 #include "tests/programs/scale/plain_abi.h"
 
 #include "common/base/clock.h"
-#include "common/profile/fold.h"
+#include "common/profile/folding/fold.h"
 #include "libmpiprof/backend/merge/tree.h"
 #include "tests/programs/scale/driver.h"
 

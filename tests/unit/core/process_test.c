@@ -1,5 +1,5 @@
 #include "common/profile/checks/invariants.h"
-#include "common/profile/job_rows.h"
+#include "common/profile/rows/job_rows.h"
 #include "common/runtime/ledger.h"
 #include "common/runtime/process.h"
 #include "common/runtime/thread.h"

@@ -1,6 +1,6 @@
-#include "common/profile/job_rows.h"
 #include "common/profile/mpi_records.h"
-#include "common/profile/mpi_rows.h"
+#include "common/profile/rows/job_rows.h"
+#include "common/profile/rows/mpi_rows.h"
 #include "common/runtime/process.h"
 #include "common/runtime/site.h"
 #include "tests/unit/core/isolated.h"

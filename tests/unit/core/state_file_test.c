@@ -1,5 +1,5 @@
 #include "common/profile/mpi_records.h"
-#include "common/profile/mpi_rows.h"
+#include "common/profile/rows/mpi_rows.h"
 #include "common/runtime/state_file.h"
 #include "tests/unit/core/isolated.h"
 

@@ -1,5 +1,5 @@
 #include "common/profile/schema.h"
-#include "common/runtime/usage.h"
+#include "common/runtime/kernel/usage.h"
 #include "tests/unit/core/isolated.h"
 
 #include <sched.h>

@@ -1,5 +1,5 @@
-#include "common/profile/job_rows.h"
-#include "common/profile/mpi_rows.h"
+#include "common/profile/rows/job_rows.h"
+#include "common/profile/rows/mpi_rows.h"
 #include "common/runtime/process.h"
 #include "tests/unit/mpi/fake_mpi.h"
 

@@ -1,5 +1,5 @@
 #include "common/profile/openmp_records.h"
-#include "common/profile/openmp_rows.h"
+#include "common/profile/rows/openmp_rows.h"
 #include "common/profile/state/state.h"
 #include "tests/unit/unit.h"
 

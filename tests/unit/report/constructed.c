@@ -1,6 +1,6 @@
 #include "tests/unit/report/constructed.h"
 
-#include "common/profile/sample_rows.h"
+#include "common/profile/rows/sample_rows.h"
 
 #include <math.h>
 #include <string.h>

@@ -12,9 +12,9 @@
 #ifndef MPIPROF_TESTS_UNIT_REPORT_EXAMPLE_H
 #define MPIPROF_TESTS_UNIT_REPORT_EXAMPLE_H
 
-#include "common/profile/job_rows.h"
-#include "common/profile/mpi_rows.h"
-#include "common/profile/openmp_rows.h"
+#include "common/profile/rows/job_rows.h"
+#include "common/profile/rows/mpi_rows.h"
+#include "common/profile/rows/openmp_rows.h"
 #include "report/text/report.h"
 
 #define SECOND INT64_C(1000000000)

@@ -1,4 +1,4 @@
-#include "common/profile/fold.h"
+#include "common/profile/folding/fold.h"
 #include "tests/unit/report/constructed.h"
 #include "tests/unit/unit.h"
 

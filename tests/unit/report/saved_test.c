@@ -1,7 +1,7 @@
 #include "report/saved/saved.h"
 
 #include "common/base/text.h"
-#include "common/profile/fold.h"
+#include "common/profile/folding/fold.h"
 #include "tests/programs/scale/constructed.h"
 #include "tests/unit/core/seeded_profile.h"
 #include "tests/unit/report/example.h"

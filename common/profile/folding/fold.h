@@ -6,8 +6,8 @@
 #ifndef MPIPROF_PROFILE_FOLD_H
 #define MPIPROF_PROFILE_FOLD_H
 
-#include "common/profile/job_rows.h"
-#include "common/profile/outliers.h"
+#include "common/profile/folding/outliers.h"
+#include "common/profile/rows/job_rows.h"
 
 /* Adds to `places` the modules, and the rows whose lines folding needs to know. Those belong to
  * OTHER_RANKS, so that a whole job's merge into few. Leaves `places` normalized. */

@@ -1,4 +1,4 @@
-#include "common/runtime/topology.h"
+#include "common/runtime/kernel/topology.h"
 
 #include <hwloc.h>
 

@@ -1,10 +1,10 @@
-#include "common/profile/fold.h"
+#include "common/profile/folding/fold.h"
 
 #include "common/base/text.h"
-#include "common/profile/extremes.h"
-#include "common/profile/fold_rows.h"
-#include "common/profile/name_cap.h"
-#include "common/profile/named_region_rows.h"
+#include "common/profile/folding/extremes.h"
+#include "common/profile/folding/name_cap.h"
+#include "common/profile/rows/fold_rows.h"
+#include "common/profile/rows/named_region_rows.h"
 
 #include <limits.h>
 #include <string.h>

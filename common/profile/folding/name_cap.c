@@ -1,7 +1,7 @@
-#include "common/profile/name_cap.h"
+#include "common/profile/folding/name_cap.h"
 
-#include "common/profile/fold.h"
-#include "common/profile/mpi_rows.h"
+#include "common/profile/folding/fold.h"
+#include "common/profile/rows/mpi_rows.h"
 
 /* The name is the table's first column. */
 static size_t first_row_past_cap(const struct profile *profile, enum row_kind kind)

@@ -1,4 +1,4 @@
-#include "common/runtime/recovery.h"
+#include "common/runtime/process/recovery.h"
 
 #include "common/base/launcher.h"
 #include "common/base/message.h"

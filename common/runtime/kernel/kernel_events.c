@@ -1,4 +1,4 @@
-#include "common/runtime/kernel_events.h"
+#include "common/runtime/kernel/kernel_events.h"
 
 #include <errno.h>
 #include <string.h>

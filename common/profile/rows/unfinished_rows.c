@@ -1,4 +1,4 @@
-#include "common/profile/unfinished_rows.h"
+#include "common/profile/rows/unfinished_rows.h"
 
 #define ROW struct last_call_row
 DEFINE_SCHEMA(last_calls, REQUIRED(rank, KEY), REQUIRED(thread, KEY), REQUIRED(stance, KEY),

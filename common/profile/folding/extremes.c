@@ -1,7 +1,7 @@
-#include "common/profile/extremes.h"
+#include "common/profile/folding/extremes.h"
 
-#include "common/profile/fold_rows.h"
-#include "common/profile/job_rows.h"
+#include "common/profile/rows/fold_rows.h"
+#include "common/profile/rows/job_rows.h"
 
 #include <stdlib.h>
 #include <string.h>

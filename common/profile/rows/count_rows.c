@@ -1,4 +1,4 @@
-#include "common/profile/count_rows.h"
+#include "common/profile/rows/count_rows.h"
 
 #define ROW struct call_arc_row
 DEFINE_SCHEMA(call_arcs, OPTIONAL(module, KEY), OPTIONAL(offset, KEY), OPTIONAL(caller_module, KEY),

@@ -1,4 +1,4 @@
-#include "common/profile/mpi_rows.h"
+#include "common/profile/rows/mpi_rows.h"
 
 #define ROW struct mpi_call_row
 DEFINE_SCHEMA(mpi_calls, REQUIRED(name, KEY), OPTIONAL(module, KEY), OPTIONAL(offset, KEY),

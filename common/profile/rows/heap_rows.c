@@ -1,4 +1,4 @@
-#include "common/profile/heap_rows.h"
+#include "common/profile/rows/heap_rows.h"
 
 #define ROW struct heap_row
 DEFINE_SCHEMA(heaps, REQUIRED(rank, KEY), REQUIRED(peak_bytes, SUM), REQUIRED(live_bytes, SUM),

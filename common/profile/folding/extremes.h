@@ -4,7 +4,7 @@
 #ifndef MPIPROF_PROFILE_EXTREMES_H
 #define MPIPROF_PROFILE_EXTREMES_H
 
-#include "common/profile/outliers.h"
+#include "common/profile/folding/outliers.h"
 
 /* The column that gives an extreme row its name. NULL for a table that has no extremes. */
 const struct column *extremes_name_column(const struct schema *schema)

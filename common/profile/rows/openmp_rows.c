@@ -1,4 +1,4 @@
-#include "common/profile/openmp_rows.h"
+#include "common/profile/rows/openmp_rows.h"
 
 #define KIND_AND_PLACE REQUIRED(kind, KEY), OPTIONAL(module, KEY), OPTIONAL(offset, KEY)
 

@@ -1,4 +1,4 @@
-#include "common/runtime/aside.h"
+#include "common/runtime/process/aside.h"
 
 #include "common/base/surroundings.h"
 

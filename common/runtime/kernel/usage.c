@@ -1,4 +1,4 @@
-#include "common/runtime/usage.h"
+#include "common/runtime/kernel/usage.h"
 
 #include "common/base/text.h"
 #include "common/profile/schema.h"

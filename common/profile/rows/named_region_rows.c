@@ -1,4 +1,4 @@
-#include "common/profile/named_region_rows.h"
+#include "common/profile/rows/named_region_rows.h"
 
 #define ROW struct named_region_row
 DEFINE_SCHEMA(named_regions, REQUIRED(region, KEY), OPTIONAL(parent, MIN), REQUIRED(name, MIN));

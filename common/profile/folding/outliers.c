@@ -1,6 +1,6 @@
-#include "common/profile/outliers.h"
+#include "common/profile/folding/outliers.h"
 
-#include "common/profile/job_rows.h"
+#include "common/profile/rows/job_rows.h"
 
 static bool leads(struct outlier a, struct outlier b)
 {

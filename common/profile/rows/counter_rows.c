@@ -1,4 +1,4 @@
-#include "common/profile/counter_rows.h"
+#include "common/profile/rows/counter_rows.h"
 
 #define ROW struct counter_row
 DEFINE_SCHEMA(counters, REQUIRED(scope, KEY), OPTIONAL(region, KEY), OPTIONAL(module, KEY),

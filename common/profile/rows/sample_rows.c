@@ -1,4 +1,4 @@
-#include "common/profile/sample_rows.h"
+#include "common/profile/rows/sample_rows.h"
 
 #include <string.h>
 

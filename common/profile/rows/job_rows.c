@@ -1,4 +1,4 @@
-#include "common/profile/job_rows.h"
+#include "common/profile/rows/job_rows.h"
 
 #define ROW struct job_row
 DEFINE_SCHEMA(job, REQUIRED(ranks, MAX), REQUIRED(end, MAX), OPTIONAL(started_unix_s, MIN),

@@ -1,4 +1,4 @@
-#include "common/profile/fold_rows.h"
+#include "common/profile/rows/fold_rows.h"
 
 #define ROW struct folded_row
 DEFINE_SCHEMA(folded, OPTIONAL(host, KEY), OPTIONAL(program, KEY), REQUIRED(first_rank, MIN),
