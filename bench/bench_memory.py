@@ -21,7 +21,7 @@ def measure(bench: Bench) -> None:
     runs = [added_kib(bench.ours) for _ in range(bench.rounds)]
     show("MiB a rank", [run["long"] / 1024 for run in runs], 4)
     show("KiB a thread", [(run["threads"] - run["long"]) / THREADS for run in runs], 256)
-    show("KiB of growth in 100 times the run", [run["long"] - run["short"] for run in runs], 64)
+    show("KiB of growth in 10 times the run", [run["long"] - run["short"] for run in runs], 64)
     for peer in bench.peers:
         show(f"MiB a rank, {peer.name}",
              [added_kib(peer)["long"] / 1024 for _ in range(bench.rounds)])

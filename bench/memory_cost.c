@@ -1,4 +1,4 @@
-/* Prints rank 0's resident KiB after a short run, after one 100 times as long, and with THREADS
+/* Prints rank 0's resident KiB after a short run, after one 10 times as long, and with THREADS
  * more threads that have all used MPI. Run it on 2 ranks, with and without a profiler. */
 #include <mpi.h>
 #include <pthread.h>
@@ -8,7 +8,7 @@
 #define THREADS 32
 #endif
 
-enum { SHORT_STEPS = 2000 };
+enum { SHORT_STEPS = 40000 }; /* enough for samples, whose first use touches pages */
 
 static int rank;
 static pthread_barrier_t gate;
@@ -61,7 +61,7 @@ int main(int argc, char **argv)
     run_steps(SHORT_STEPS);
     print_resident("warm"); /* so that printing's own memory is in every later figure */
     print_resident("short");
-    run_steps(100 * SHORT_STEPS);
+    run_steps(10 * SHORT_STEPS);
     print_resident("long");
 
     pthread_t threads[THREADS];

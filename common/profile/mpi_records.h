@@ -69,8 +69,9 @@ struct mpi_communicator_record {
     char name[128];
 };
 
+/* In a line of its own, since threads that have a communicator each write these. */
 struct membership_record {
-    uint64_t communicator; /* as a partner; 0 once it is freed */
+    alignas(CACHE_LINE_BYTES) uint64_t communicator; /* as a partner; 0 once it is freed */
     int64_t size;
     uint64_t collectives; /* begun on it */
 };

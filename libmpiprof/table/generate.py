@@ -204,7 +204,10 @@ def wrapper(function: Function) -> Iterator[str]:
 def twin(function: Function) -> Iterator[str]:
     yield f"static {signature('twin', function)}\n{{"
     yield f"    if (call_claims_twin(FUNCTION_{function.counted_as}))"
-    yield f"        return wrap_{function.name}({arguments(function)});"
+    if can_be_hot(function) and replay_of(function):
+        yield f"        return inside_{function.name}({arguments(function, 'RETURN_ADDRESS')});"
+    else:
+        yield f"        return wrap_{function.name}({arguments(function)});"
     yield f"    return {forward(function, f'mpi_library.twins[FUNCTION_{function.name}]')};\n}}\n"
 
 
