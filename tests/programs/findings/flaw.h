@@ -20,30 +20,34 @@ static inline void read_arguments(int argc, char **argv)
 
 #define EACH_STEP for (int step = 0; step < steps; step++)
 
-static inline void add_up(long terms)
+/* A chain in registers, whose speed is the same in a short loop as in a long one. One through
+ * memory is not, so a twin's work would differ. */
+static inline void multiply(long terms)
 {
-    volatile long sum = 0;
-    for (long term = 0; term < terms; term++)
-        sum = sum + term;
+    unsigned long sum = 1;
+    for (long term = 0; term < terms; term++) {
+        sum *= sum;
+        __asm__ volatile("" : "+r"(sum));
+    }
 }
 
 static inline void spin_ms(long ms)
 {
     for (long end_ns = now_ns() + ms * 1000000; now_ns() < end_ns;)
-        add_up(2000);
+        multiply(2000);
 }
 
 /* The two differ, or the compiler would make them one. */
 __attribute__((noinline, unused)) static void usual_work(long ms)
 {
     spin_ms(ms);
-    add_up(1);
+    multiply(1);
 }
 
 __attribute__((noinline, unused)) static void extra_work(long ms)
 {
     spin_ms(ms); /* @serial_part */
-    add_up(2);
+    multiply(2);
 }
 
 #endif

@@ -20,7 +20,7 @@ static void shared_core(void)
     {
 #pragma omp parallel
         for (long end_ns = cpu_ns() + 10000000; cpu_ns() < end_ns;)
-            add_up(20000);
+            multiply(20000);
     }
 }
 
@@ -55,7 +55,7 @@ static void idle_team(void)
 #pragma omp for schedule(dynamic) nowait
             for (int item = 0; item < 200; item++)
                 for (long end_ns = now_ns() + 100000; now_ns() < end_ns;)
-                    add_up(100);
+                    multiply(100);
         }
     }
 }

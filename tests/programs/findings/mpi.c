@@ -204,7 +204,7 @@ static void needless_polls(void)
     {
         for (int part = 0, found; part < 200; part++) {
             for (long end_ns = now_ns() + 50000; now_ns() < end_ns;)
-                add_up(100);
+                multiply(100);
             for (int tag = 0; tag < (flawed ? 300 : 1); tag++)
                 MPI_Iprobe(1 - rank, tag, WORLD, &found, NO_STATUS); /* @needless_polls */
         }

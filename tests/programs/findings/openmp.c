@@ -100,7 +100,7 @@ static void small_regions(void)
     {
         for (int region = 0; region < regions; region++) {
 #pragma omp parallel /* @small_regions */
-            add_up(TERMS / regions);
+            multiply(TERMS / regions);
         }
     }
 }
@@ -115,7 +115,7 @@ static void fine_tasks(void)
     {
         for (int task = 0; task < tasks; task++) {
 #pragma omp task /* @fine_tasks */
-            add_up(TERMS / tasks);
+            multiply(TERMS / tasks);
         }
     }
 }
