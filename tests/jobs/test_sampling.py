@@ -115,6 +115,24 @@ def test_time_in_a_library_names_the_programs_line(job, build):
     assert hottest["caller"]["line"] == line_of(STACKS, "copy")
 
 
+def test_a_body_that_ends_in_a_library_is_the_programs_work(omp):
+    program = omp.build(STACKS, omp.compiler, "-fopenmp")
+    samples = omp.job.profile(program, "jumps", **omp.variables)["samples"]
+    assert samples["functions"][0]["module"].startswith("libc.so")
+    assert only(samples["states"], state="useful")["self_s"] == planted(0.3)
+
+
+def test_what_libgomp_allocates_for_tasks_is_not_the_programs_work(job, build):
+    samples = stacks_case(job, build, "tasks")
+    assert sum(row["samples"] for row in samples["functions"]
+               if row["module"].startswith("libc.so")) <= 2
+
+
+def test_watching_libgomps_clock_is_the_programs_work(job, build):
+    seconds = {row["state"]: row["self_s"] for row in stacks_case(job, build, "clock")["states"]}
+    assert seconds["useful"] > seconds["openmp_overhead"]
+
+
 @pytest.mark.alone
 @pytest.mark.parametrize("rate", [50, 2000])
 def test_the_rate_sets_the_count_and_not_the_time(job, build, perf_events, rate):

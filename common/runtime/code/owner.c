@@ -26,11 +26,15 @@ enum code_owner code_owner_of(const char *path)
         if (starts_with_one_of(name, "mpi-openmpi.so mpi-mpich.so"))
             return OWNER_MPI_WRAPPERS;
         if (text_starts_with(name, "openmp.so"))
-            return OWNER_PROFILER;
+            return OWNER_RELAY;
     }
+    if (text_starts_with(name, "libmpiprof-heap"))
+        return OWNER_RELAY;
     if (starts_with_one_of(name, "libmpiprof libompprof"))
         return OWNER_PROFILER;
-    if (starts_with_one_of(name, "libgomp. libgomp- libomp. libomp- libomp5. libiomp5."))
+    if (starts_with_one_of(name, "libgomp. libgomp-"))
+        return OWNER_LIBGOMP;
+    if (starts_with_one_of(name, "libomp. libomp- libomp5. libiomp5."))
         return OWNER_OPENMP;
     return is_system_library(path) ? OWNER_SYSTEM : OWNER_PROGRAM;
 }

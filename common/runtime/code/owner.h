@@ -8,8 +8,11 @@ enum code_owner {
     OWNER_PROGRAM,
     OWNER_SYSTEM,
     /* A stack leaves out the frames of these. */
-    OWNER_OPENMP,
+    OWNER_LIBGOMP,
+    OWNER_OPENMP, /* any other runtime */
+    /* These are the profiler's. */
     OWNER_MPI_WRAPPERS,
+    OWNER_RELAY, /* calls the program's bodies, or its allocator */
     OWNER_PROFILER,
 };
 

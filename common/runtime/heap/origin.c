@@ -77,8 +77,7 @@ bool origin_find(struct heap_origin *origin)
     walk_begin(&walk, &walker->cache);
     origin->frame_count = 0;
     const struct loaded_code *requester = reach_requester(&walk) ? walk.frame.code : NULL;
-    bool is_ours =
-        requester && (requester->owner == OWNER_PROFILER || requester->owner == OWNER_MPI_WRAPPERS);
+    bool is_ours = requester && requester->owner > OWNER_OPENMP;
     if (requester && !is_ours)
         collect(&walk, origin);
     atomic_store_explicit(&walker->is_taken, false, memory_order_release);

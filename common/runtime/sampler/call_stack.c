@@ -1,6 +1,9 @@
 #include "common/runtime/sampler/call_stack.h"
 
 #include "common/base/hash.h"
+#include "common/runtime/thread.h"
+
+#include <sys/auxv.h>
 
 /* A JSON reader that holds numbers as doubles keeps this many. */
 enum { STACK_ID_BITS = 53 };
@@ -24,17 +27,24 @@ void call_stack_collect(struct call_stack *stack, struct walk *walk, enum walk_r
     stack->is_complete = walk->is_complete;
 }
 
-enum code_owner call_stack_owner(const struct call_stack *stack)
+static bool is_in_vdso(const struct walk_frame *frame)
 {
-    size_t index = stack->inner;
-    while (index + 1 < stack->outer && owner_at(stack, index) == OWNER_SYSTEM)
-        index++;
-    return owner_at(stack, index);
+    return frame->code && frame->code->start == getauxval(AT_SYSINFO_EHDR);
 }
 
-enum code_owner call_stack_leaf_owner(const struct call_stack *stack)
+enum code_owner call_stack_owner(const struct call_stack *stack)
 {
-    return owner_at(stack, stack->inner);
+    size_t caller = stack->inner;
+    while (caller + 1 < stack->outer && owner_at(stack, caller) == OWNER_SYSTEM)
+        caller++;
+    enum code_owner owner = owner_at(stack, caller);
+    /* A body that ends in a library's function leaves no frame, so the call seems to come from
+     * whoever ran the body. libgomp leaves that to us, but reads the clock for the program. */
+    bool may_be_programs = owner == OWNER_RELAY || (this_thread && owner == OWNER_OPENMP) ||
+                           (owner == OWNER_LIBGOMP && is_in_vdso(&stack->frames[stack->inner]));
+    if (caller > stack->inner && may_be_programs)
+        return OWNER_SYSTEM;
+    return owner == OWNER_LIBGOMP ? OWNER_OPENMP : owner;
 }
 
 void call_stack_flatten(struct call_stack *stack)

@@ -19,11 +19,9 @@ enum walk_reach { REACH_ONE_FRAME, REACH_PROGRAM, REACH_THREAD_START };
 /* Takes the frames of a walk that has begun. */
 void call_stack_collect(struct call_stack *stack, struct walk *walk, enum walk_reach reach);
 
-/* Of the innermost frame that is not in a system library, if there is one. */
+/* Whose work the innermost frame does. A system library's function works for its caller.
+ * Any OpenMP runtime is OWNER_OPENMP. */
 enum code_owner call_stack_owner(const struct call_stack *stack);
-
-/* Of the innermost frame. */
-enum code_owner call_stack_leaf_owner(const struct call_stack *stack);
 
 /* Keeps the innermost frame, and the program's call that led to it. */
 void call_stack_flatten(struct call_stack *stack);

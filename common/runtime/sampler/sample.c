@@ -54,13 +54,9 @@ static enum sample_state state_by_ledger(const struct openmp_context *openmp,
 static enum sample_state state_by_code(enum sample_state state, const struct call_stack *stack)
 {
     enum code_owner owner = call_stack_owner(stack);
-    if (owner == OWNER_PROFILER || owner == OWNER_MPI_WRAPPERS)
+    if (owner > OWNER_OPENMP)
         return SAMPLE_PROFILER;
-    /* What the runtime calls for the program, as omp_get_wtime() does, stays the program's. */
-    bool is_for_program = this_thread && call_stack_leaf_owner(stack) == OWNER_SYSTEM;
-    return state == SAMPLE_USEFUL && owner == OWNER_OPENMP && !is_for_program
-               ? SAMPLE_OPENMP_OVERHEAD
-               : state;
+    return state == SAMPLE_USEFUL && owner == OWNER_OPENMP ? SAMPLE_OPENMP_OVERHEAD : state;
 }
 
 static enum walk_reach reach_in(enum sample_state state)

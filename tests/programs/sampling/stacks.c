@@ -95,6 +95,32 @@ OWN_FRAME static void touch_pages(void)
         pages[at] = 1; // @touch
 }
 
+/* Each body ends in a jump to libc. */
+static void clear_in_regions(void)
+{
+    static char block[1 << 22];
+    for (double end = cpu_seconds() + 0.3; cpu_seconds() < end;) {
+#pragma omp parallel num_threads(1)
+        memset(block, omp_get_thread_num(), sizeof block);
+        __asm__ volatile("" ::"r"(block) : "memory");
+    }
+}
+
+/* The runtime allocates each task. A team of one runs them when it waits. */
+static void create_tasks(void)
+{
+    for (double end = cpu_seconds() + 0.6; cpu_seconds() < end;) {
+#pragma omp parallel num_threads(1)
+        for (int task = 0; task < 10000; task++) {
+#pragma omp task firstprivate(task)
+            __asm__ volatile("" ::"r"(task));
+            if (task % 50 == 0) {
+#pragma omp taskwait
+            }
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     const char *name = argc > 1 ? argv[1] : "";
@@ -114,6 +140,13 @@ int main(int argc, char **argv)
         late();
     } else if (strcmp(name, "library") == 0) {
         copy_memory();
+    } else if (strcmp(name, "jumps") == 0) {
+        clear_in_regions();
+    } else if (strcmp(name, "tasks") == 0) {
+        create_tasks();
+    } else if (strcmp(name, "clock") == 0) {
+        for (double end = omp_get_wtime() + 0.3; omp_get_wtime() < end;)
+            STAY_ON_STACK();
     } else if (strcmp(name, "pages") == 0) {
         touch_pages();
     } else {

@@ -93,9 +93,9 @@ ISOLATED_TEST(code_in_no_module_has_no_caller)
 TEST(a_module_belongs_to_whom_its_name_says)
 {
     CU_ASSERT_EQUAL(code_owner_of("/opt/p/lib/mpiprof/mpi-mpich.so"), OWNER_MPI_WRAPPERS);
-    CU_ASSERT_EQUAL(code_owner_of("/opt/p/lib/mpiprof/openmp.so"), OWNER_PROFILER);
+    CU_ASSERT_EQUAL(code_owner_of("/opt/p/lib/mpiprof/openmp.so"), OWNER_RELAY);
     CU_ASSERT_EQUAL(code_owner_of("/opt/p/lib/libmpiprof-core.so.0"), OWNER_PROFILER);
-    CU_ASSERT_EQUAL(code_owner_of("/wheel/libgomp-a34b3233.so.1"), OWNER_OPENMP);
+    CU_ASSERT_EQUAL(code_owner_of("/wheel/libgomp-a34b3233.so.1"), OWNER_LIBGOMP);
     CU_ASSERT_EQUAL(code_owner_of("/usr/lib/libm.so.6"), OWNER_SYSTEM);
     CU_ASSERT_EQUAL(code_owner_of("/home/me/openmp.so"), OWNER_PROGRAM);
     CU_ASSERT_EQUAL(code_owner_of("/home/me/libompute.so"), OWNER_PROGRAM);
