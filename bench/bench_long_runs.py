@@ -3,12 +3,12 @@
 import re
 import shutil
 import time
-from typing import List
+from typing import List, Tuple
 
 from measuring import BARE, MELT_INPUT, Bench, Profiler, Word, heading, show, under
 
 TARGET_RATIO = 1.01
-MELT_STEPS, HEAT_STEPS = 14000, 7000
+MELT_STEPS, HEAT_STEPS = 11000, 6000
 
 
 def compare(bench: Bench, name: str, launch: List[str], command: List[Word],
@@ -18,7 +18,12 @@ def compare(bench: Bench, name: str, launch: List[str], command: List[Word],
         bench.run([*launch, *under(profiler, *command)], **variables)
         return time.monotonic() - start_s
 
-    pairs = [(wall_s(BARE), wall_s(bench.ours)) for _ in range(bench.rounds)]
+    def pair(bare_is_first: bool) -> Tuple[float, float]:
+        order = [BARE, bench.ours] if bare_is_first else [bench.ours, BARE]
+        seconds = {profiler.name: wall_s(profiler) for profiler in order}
+        return seconds[BARE.name], seconds[bench.ours.name]
+
+    pairs = [pair(number % 2 == 0) for number in range(bench.rounds)]
     show(f"{name}, {min(bare for bare, _ in pairs):.0f} s or more",
          [profiled / bare for bare, profiled in pairs], TARGET_RATIO)
 

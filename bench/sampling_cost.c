@@ -1,6 +1,10 @@
 /* The share of a busy thread's time that interruptions take, 20 frames deep. Whole runs vary by
  * more than a sampler costs, so this watches the clock and adds up the gaps. Other
- * interruptions come in bursts, so it gives the lower quartile of many short stretches. */
+ * interruptions come in bursts, so it gives the lower quartile of many short stretches.
+ *
+ * With an argument, it blocks mpiprof's signal in every other stretch, and gives the median
+ * difference. That is finer, but serves no other sampler. */
+#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,12 +51,24 @@ static int ascending(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-int main(void)
+static double share_while_masked(int how)
 {
+    sigset_t sample;
+    sigemptyset(&sample);
+    sigaddset(&sample, SIGURG);
+    sigprocmask(how, &sample, NULL);
+    return descend(DEPTH);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argv;
     double shares[STRETCHES];
-    for (int stretch = 0; stretch < STRETCHES; stretch++)
-        shares[stretch] = descend(DEPTH);
+    for (int stretch = 0; stretch < STRETCHES; stretch++) {
+        double unsampled = argc > 1 ? share_while_masked(SIG_BLOCK) : 0;
+        shares[stretch] = share_while_masked(SIG_UNBLOCK) - unsampled;
+    }
     qsort(shares, STRETCHES, sizeof *shares, ascending);
-    printf("percent %.4f\n", 100 * shares[STRETCHES / 4]);
+    printf("percent %.4f\n", 100 * shares[argc > 1 ? STRETCHES / 2 : STRETCHES / 4]);
     return 0;
 }
