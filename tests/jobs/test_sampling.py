@@ -98,6 +98,7 @@ def test_a_stack_past_the_limit_keeps_its_inner_frames(job, build):
     assert paths_to(samples, "leaf") == {(None, "recurse", "leaf"): planted(0.1)}
 
 
+@pytest.mark.alone
 def test_a_workers_stack_hangs_under_the_code_that_opened_the_region(omp):
     program = omp.build(STACKS, omp.compiler, "-fopenmp")
     variables = {**omp.variables, "OMP_WAIT_POLICY": "active", "MPIPROF_STACKS": 1}

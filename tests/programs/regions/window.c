@@ -93,13 +93,11 @@ static void follow(char step)
         control(DUMP);
     } else if (step == 'X' && rank == 1) {
         control(STOP);
-    } else if (step == 'Z' && rank == 1) {
-        usleep(PAUSE_US);
     } else if (step == 'w') {
         work();
     } else if (step == 'b') {
         burn();
-    } else if (step == 'z') {
+    } else if (step == 'z' || (step == 'Z' && rank == 1)) {
         usleep(PAUSE_US);
     } else if (step == 's' || step == 'r') {
         span(step == 's' ? STOP : START, step == 's' ? START : RESET);
