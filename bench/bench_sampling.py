@@ -22,7 +22,8 @@ def samplers(bench: Bench) -> Dict[str, List[Word]]:
     else:
         print("\nSkipped gperftools: install google-perftools.")
     if shutil.which("perf"):
-        record: List[Word] = ["perf", "record", "-q", "-o", "perf.data", "-e", "cpu-clock", "-F", "250"]
+        record: List[Word] = ["perf", "record", "-q", "-o", "perf.data",
+                              "-e", "cpu-clock", "-F", "250"]
         found["perf"] = [*record, "--"]
         found["perf, with DWARF stacks"] = [*record, "--call-graph", "dwarf", "--"]
     else:
