@@ -59,8 +59,9 @@ bool signal_claim_answers(const struct sigaction *wanted, struct sigaction *old)
     return true;
 }
 
-/* Only a set that was filled wholesale holds SIGKILL. Any other names our signal on purpose. */
+/* Only a set that was filled wholesale holds SIGKILL. Any other names our signal on purpose, and
+ * so does the profiler: under qemu, the mask that it restores in its handler holds SIGKILL too. */
 bool signal_claim_spares(const sigset_t *wanted)
 {
-    return claim.holder && sigismember(wanted, SIGKILL) == 1;
+    return claim.holder && !surroundings_depth && sigismember(wanted, SIGKILL) == 1;
 }
