@@ -76,7 +76,11 @@ def test_hpc_challenge_succeeds(job):
 @pytest.mark.parametrize("debian_mpi", [OPEN_MPI, MPICH], ids=lambda mpi: mpi.name)
 def test_scalapack_lu_passes(job, build, debian_mpi):
     (program,) = Path("/usr/lib").glob(f"*/scalapack/{debian_mpi.name}-tests/xdlu")
-    shutil.copy(program.with_name("LU.dat"), job.folder)
+    # Its condition estimates and refinement depend on what earlier calls left on the stack: they
+    # deadlock under a wrapper that only writes random bytes there.
+    *settings, estimates = program.with_name("LU.dat").read_text().splitlines()
+    assert estimates.startswith("T")
+    (job.folder / "LU.dat").write_text("\n".join([*settings, "F\n"]))
     yielding = build("tools/yield_when_idle.c", "gcc", "-shared", "-fPIC")
     outcome = job.run(*debian_mpi.launch(4), program, LD_PRELOAD=f"{job.libmpiprof}:{yielding}")
     assert "240 tests completed and passed residual checks" in outcome.stdout
