@@ -105,6 +105,8 @@ def run_command(command, folder, environment):
                 process.wait(timeout=5)
             process.kill()
             raise
+    # Open MPI prints this when the agent that it forked for another host is quick to start.
+    stderr = re.sub(r".*plm:rsh: Warning: setpgid.*\n", "", stderr)
     return Outcome(process.returncode, stdout, stderr)
 
 
