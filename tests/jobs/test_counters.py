@@ -114,9 +114,12 @@ def test_threads_past_half_the_descriptors_leave_their_sums_missing(job, build):
     program = build("counters/team.c", "gcc", "-fopenmp", *linked_with(job))
     _, report = count(job, "page-faults,minor-faults,major-faults,task-clock", "prlimit",
                       "--nofile=24", program)
-    assert "ulimit -n" in source_of(report, "page-faults")["reason"]
-    assert report["counters"]["job"]["counters"]["page-faults"] is None
-    assert "Counters by thread" in job.text() and "Counters in all" not in job.text()
+    # The threads open theirs at once, so any of the counters may be left out.
+    sums = report["counters"]["job"]["counters"]
+    missing = [name for name in sums if sums[name] is None]
+    assert missing and all("ulimit -n" in source_of(report, name)["reason"] for name in missing)
+    assert "Counters by thread" in job.text()
+    assert ("Counters in all" in job.text()) == (len(missing) < len(sums))
 
 
 def test_names_as_people_type_them(job, serial):
