@@ -10,6 +10,9 @@ from harness import OPEN_MPI, SOURCE_ROOT, by_name
 from hosts import two_hosts
 from test_dying import ENDINGS, check_report, go
 
+# On a loaded machine, MPICH over UCX's TCP has hung in MPI_Finalize, after the report was written.
+pytestmark = pytest.mark.alone
+
 
 @pytest.fixture
 def on_first(job, tmp_path):

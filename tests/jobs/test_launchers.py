@@ -3,7 +3,7 @@
 import re
 
 from harness import SOURCE_ROOT, by_name
-from test_hosts import on_first  # noqa: F401
+from test_hosts import on_first, pytestmark  # noqa: F401
 
 
 def test_the_recipes(job, build, mpi, on_first):  # noqa: F811
