@@ -112,14 +112,12 @@ def test_a_closed_descriptor_is_left_to_the_program(job, serial):
 def test_threads_past_half_the_descriptors_leave_their_sums_missing(job, build):
     need("page-faults")
     program = build("counters/team.c", "gcc", "-fopenmp", *linked_with(job))
+    # The main thread's counters alone pass the half, as workers that start at once see the same.
     _, report = count(job, "page-faults,minor-faults,major-faults,task-clock", "prlimit",
-                      "--nofile=24", program)
-    # The threads open theirs at once, so any of the counters may be left out.
-    sums = report["counters"]["job"]["counters"]
-    missing = [name for name in sums if sums[name] is None]
-    assert missing and all("ulimit -n" in source_of(report, name)["reason"] for name in missing)
-    assert "Counters by thread" in job.text()
-    assert ("Counters in all" in job.text()) == (len(missing) < len(sums))
+                      "--nofile=13", program)
+    assert "ulimit -n" in source_of(report, "page-faults")["reason"]
+    assert report["counters"]["job"]["counters"]["page-faults"] is None
+    assert "Counters by thread" in job.text() and "Counters in all" not in job.text()
 
 
 def test_names_as_people_type_them(job, serial):
