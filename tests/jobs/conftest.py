@@ -6,6 +6,7 @@ pytest.register_assert_rewrite("expectations")
 
 from harness import MPICH, OPEN_MPI, Builder, Job, Mpi  # noqa: E402
 from openmp import RUNTIMES, OpenMp  # noqa: E402
+from slurm import Slurm, cluster  # noqa: E402
 
 
 def pytest_addoption(parser):
@@ -47,3 +48,17 @@ def omp(request, job, build):
         if not (folder / "libomp.so.5").exists():
             pytest.skip("there is no current libomp: run tests/get-libomp DIR, give --libomp=DIR")
     return OpenMp(request.param, job, build, folder)
+
+
+@pytest.fixture(scope="session")
+def slurm_cluster(tmp_path_factory):
+    with cluster(tmp_path_factory.mktemp("slurm")) as enter:
+        yield enter
+
+
+@pytest.fixture
+def slurm(slurm_cluster, job):
+    """A two-node Slurm, which is started for the first test that takes it."""
+    slurm = Slurm(slurm_cluster, job)
+    yield slurm
+    slurm.cancel_all()
