@@ -1,11 +1,20 @@
-/* Runs the profiler's heavy work, such as writing a report, clear of the program. */
+/* Runs the profiler's work on stacks of its own, since a thread's may have next to no room left.
+ * Both functions take some 200 bytes of the caller's stack, may nest, need no started profiler,
+ * and are async-signal-safe. If memory has run out, the work runs on the caller's stack. */
 #ifndef MPIPROF_RUNTIME_ASIDE_H
 #define MPIPROF_RUNTIME_ASIDE_H
 
 #include "common/base/compiler.h"
 
-/* Calls `work` on this thread, inside surroundings_hold() and on a large stack of its own: the
- * thread's may be as small as an OpenMP worker's. */
+/* Calls `work` on this thread, inside surroundings_hold() and on a stack of 8 MiB. It costs three
+ * system calls, and none inside another. */
 void aside_run(void (*work)(void *argument), void *argument) CORE_SYMBOL(aside_run);
+
+/* For work that is frequent and reaches no cancellation point: a stack of 256 KiB, with no hold
+ * and no system call. A walk of the stack must take its registers before this call. */
+void aside_run_quick(void (*work)(void *argument), void *argument) CORE_SYMBOL(aside_run_quick);
+
+/* A stack pointer of this thread's, or if that is on one of these stacks, where it left its own. */
+uintptr_t aside_program_stack_pointer(uintptr_t stack_pointer);
 
 #endif

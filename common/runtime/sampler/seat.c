@@ -150,6 +150,8 @@ void seat_occupy(struct seat *seat)
 {
     pid_t thread = this_thread_id();
     struct held_lock held;
+    if (surroundings_depth)
+        *surroundings_program_mask() &= ~SIGNAL_BIT(SAMPLE_SIGNAL);
     lock_seats(&held);
     struct seat *given = seat_of(thread);
     if (given)
@@ -162,7 +164,8 @@ void seat_occupy(struct seat *seat)
         if (sigaltstack(NULL, &current) == 0 && (current.ss_flags & SS_DISABLE))
             sigaltstack(&own, NULL);
         /* Many runtimes start their workers with every signal blocked. */
-        sigdelset(&held.blocked, SAMPLE_SIGNAL);
+        if (!surroundings_depth)
+            sigdelset(&held.blocked, SAMPLE_SIGNAL);
         arm(seat, thread);
     }
     unlock_seats(&held);
