@@ -40,11 +40,11 @@ void read_named_path(struct state_reader *reader, const void *record)
 static void divide_time(const struct state_reader *reader, const struct named_region_record *region,
                         struct named_region_thread_row *row)
 {
-    int64_t *const parts[REGION_STATE_COUNT] = {[THREAD_USEFUL] = &row->useful_ns,
-                                                [THREAD_MPI] = &row->mpi_ns,
-                                                [THREAD_OPENMP_WAIT] = &row->openmp_wait_ns,
-                                                [THREAD_OPENMP_OVERHEAD] =
-                                                    &row->openmp_overhead_ns};
+    wide_int *const parts[REGION_STATE_COUNT] = {[THREAD_USEFUL] = &row->useful_ns,
+                                                 [THREAD_MPI] = &row->mpi_ns,
+                                                 [THREAD_OPENMP_WAIT] = &row->openmp_wait_ns,
+                                                 [THREAD_OPENMP_OVERHEAD] =
+                                                     &row->openmp_overhead_ns};
     uint64_t left_ticks = named_region_ticks(region);
     for (int state = REGION_STATE_COUNT - 1; state >= 0; state--) {
         int64_t ticks = region->ticks[state];

@@ -65,8 +65,8 @@ void profile_add_all(struct profile *into, enum row_kind kind, const struct prof
 
 static int compare_cells(const struct column *column, const void *left, const void *right)
 {
-    if (column->type == COLUMN_NUMBER) {
-        int64_t a = *column_number(column, left), b = *column_number(column, right);
+    if (column->type != COLUMN_TEXT) {
+        wide_int a = column_value(column, left), b = column_value(column, right);
         return (a > b) - (a < b);
     }
     const char *a = *column_text(column, left), *b = *column_text(column, right);
@@ -100,14 +100,17 @@ static void merge_cell(const struct column *column, void *into, const void *othe
     if (column->rule == MERGE_KEY)
         return;
     if (column->rule == MERGE_SUM) {
-        int64_t *sum = column_number(column, into);
-        *sum = numbers_sum(*sum, *column_number(column, other));
+        column_set_value(column, into,
+                         numbers_sum(column_value(column, into), column_value(column, other)));
         return;
     }
     int order = column->rule == MERGE_WITNESS ? compare_claims(column - 1, other, into) : 0;
-    if ((order ? order : compare_claims(column, other, into)) < 0)
-        memcpy((char *)into + column->offset, (const char *)other + column->offset,
-               sizeof(int64_t));
+    if ((order ? order : compare_claims(column, other, into)) >= 0)
+        return;
+    if (column->type == COLUMN_TEXT)
+        *column_text(column, into) = *column_text(column, other);
+    else
+        column_set_value(column, into, column_value(column, other));
 }
 
 /* From the last column, so that a witness is chosen before its extreme changes. */

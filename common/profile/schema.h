@@ -1,17 +1,16 @@
 /* How rows are described, so that one piece of code can sort, merge, encode and save them all.
- * A row is a structure whose members are all int64_t or const char *. */
+ * A row is a structure whose members are all int64_t, wide_int or const char *. Unknown text is
+ * NULL. */
 #ifndef MPIPROF_PROFILE_SCHEMA_H
 #define MPIPROF_PROFILE_SCHEMA_H
 
 #include "common/base/compiler.h"
+#include "common/profile/numbers.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 
-/* A number that was not measured. Other numbers are never negative. Unknown text is NULL. */
-#define UNKNOWN INT64_C(-1)
-
-enum column_type { COLUMN_NUMBER, COLUMN_TEXT };
+enum column_type { COLUMN_NUMBER, COLUMN_WIDE, COLUMN_TEXT };
 
 enum merge_rule {
     MERGE_KEY, /* rows with equal keys become one; rows sort by their keys, in column order */
@@ -88,24 +87,38 @@ const struct schema *schema_of(enum row_kind kind) CORE_SYMBOL(schema_of);
 const struct column *column_find(const struct schema *schema, const char *name)
     CORE_SYMBOL(column_find);
 
-/* Unknown if either part is. Stops at the largest number. */
-static inline int64_t numbers_sum(int64_t a, int64_t b)
-{
-    int64_t sum;
-    if (a == UNKNOWN || b == UNKNOWN)
-        return UNKNOWN;
-    return __builtin_add_overflow(a, b, &sum) ? INT64_MAX : sum;
-}
-
 /* Room for a row of any kind. */
 union any_row {
     int64_t numbers[32];
     const char *texts[32];
 };
 
+/* Of a COLUMN_NUMBER, as every key is that is not text. */
 static inline int64_t *column_number(const struct column *column, const void *row)
 {
     return (int64_t *)((const char *)row + column->offset);
+}
+
+/* These three serve both widths of number. */
+static inline wide_int column_limit(const struct column *column)
+{
+    return column->type == COLUMN_WIDE ? WIDE_MAX : INT64_MAX;
+}
+
+static inline wide_int column_value(const struct column *column, const void *row)
+{
+    return column->type == COLUMN_WIDE ? *(const wide_int *)((const char *)row + column->offset)
+                                       : *column_number(column, row);
+}
+
+/* Stops at the column's limit. */
+static inline void column_set_value(const struct column *column, void *row, wide_int value)
+{
+    value = value < column_limit(column) ? value : column_limit(column);
+    if (column->type == COLUMN_WIDE)
+        *(wide_int *)((char *)row + column->offset) = value;
+    else
+        *column_number(column, row) = (int64_t)value;
 }
 
 static inline const char **column_text(const struct column *column, const void *row)
@@ -116,22 +129,21 @@ static inline const char **column_text(const struct column *column, const void *
 static inline bool column_is_known(const struct column *column, const void *row)
 {
     return column->type == COLUMN_TEXT ? *column_text(column, row) != NULL
-                                       : *column_number(column, row) != UNKNOWN;
+                                       : column_value(column, row) != UNKNOWN;
 }
 
 /* For the files that define schemas. Each sets ROW to its structure first. */
 // clang-format off
 #define COLUMN_OF_ROW(member, rule, required)                                                      \
     {#member, offsetof(ROW, member),                                                               \
-     _Generic(((ROW *)0)->member, int64_t: COLUMN_NUMBER, const char *: COLUMN_TEXT), rule,        \
-     required}
+     _Generic(((ROW *)0)->member, int64_t: COLUMN_NUMBER, wide_int: COLUMN_WIDE,                   \
+              const char *: COLUMN_TEXT),                                                          \
+     rule, required}
 // clang-format on
 #define REQUIRED(member, rule) COLUMN_OF_ROW(member, MERGE_##rule, true)
 #define OPTIONAL(member, rule) COLUMN_OF_ROW(member, MERGE_##rule, false)
 #define DEFINE_SCHEMA(name, ...)                                                                   \
     static const struct column name##_columns[] = {__VA_ARGS__};                                   \
-    _Static_assert(COUNT_OF(name##_columns) * sizeof(int64_t) == sizeof(ROW),                      \
-                   "each member needs a column");                                                  \
     _Static_assert(sizeof(ROW) <= sizeof(union any_row), "union any_row is too small");            \
     const struct schema name##_schema = {#name, sizeof(ROW), name##_columns,                       \
                                          COUNT_OF(name##_columns)}

@@ -10,7 +10,9 @@ enum text_tag { TEXT_AS_IN_ROW_ABOVE, TEXT_UNKNOWN, TEXT_NEW };
 
 enum { MORE_BYTES = 0x80, BITS_PER_BYTE = 7 };
 
-static void put_number(FILE *stream, uint64_t number)
+__extension__ typedef unsigned __int128 wire_number;
+
+static void put_number(FILE *stream, wire_number number)
 {
     for (; number >= MORE_BYTES; number >>= BITS_PER_BYTE)
         putc_unlocked((int)(number % MORE_BYTES) | MORE_BYTES, stream);
@@ -19,8 +21,8 @@ static void put_number(FILE *stream, uint64_t number)
 
 static void put_cell(FILE *stream, const struct column *column, const void *row, const void *above)
 {
-    if (column->type == COLUMN_NUMBER) {
-        put_number(stream, (uint64_t)*column_number(column, row) + 1);
+    if (column->type != COLUMN_TEXT) {
+        put_number(stream, (wire_number)column_value(column, row) + 1);
         return;
     }
     const char *text = *column_text(column, row);
@@ -65,12 +67,12 @@ struct cursor {
     bool failed;
 };
 
-static uint64_t take_number(struct cursor *cursor)
+static wire_number take_number(struct cursor *cursor)
 {
-    uint64_t number = 0;
-    for (int shift = 0; shift < 64 && cursor->next < cursor->end; shift += BITS_PER_BYTE) {
+    wire_number number = 0;
+    for (int shift = 0; shift < 128 && cursor->next < cursor->end; shift += BITS_PER_BYTE) {
         unsigned char byte = (unsigned char)*cursor->next++;
-        number |= (uint64_t)(byte % MORE_BYTES) << shift;
+        number |= (wire_number)(byte % MORE_BYTES) << shift;
         if (byte < MORE_BYTES)
             return number;
     }
@@ -81,9 +83,10 @@ static uint64_t take_number(struct cursor *cursor)
 /* `row` still holds the row above. */
 static void take_cell(struct cursor *cursor, const struct column *column, void *row)
 {
-    uint64_t number = take_number(cursor);
-    if (column->type == COLUMN_NUMBER) {
-        *column_number(column, row) = (int64_t)(number - 1);
+    wire_number number = take_number(cursor);
+    if (column->type != COLUMN_TEXT) {
+        cursor->failed |= number > (wire_number)column_limit(column) + 1;
+        column_set_value(column, row, cursor->failed ? UNKNOWN : (wide_int)number - 1);
     } else if (number == TEXT_UNKNOWN) {
         *column_text(column, row) = NULL;
     } else if (number != TEXT_AS_IN_ROW_ABOVE) {
@@ -103,7 +106,7 @@ static void take_rows(struct cursor *cursor, struct profile *profile, enum row_k
     if (take_number(cursor) != schema->column_count)
         cursor->failed = true;
     union any_row row = {{0}};
-    for (uint64_t left = take_number(cursor); left > 0 && !cursor->failed; left--) {
+    for (wire_number left = take_number(cursor); left > 0 && !cursor->failed; left--) {
         for (size_t column = 0; column < schema->column_count; column++)
             take_cell(cursor, &schema->columns[column], &row);
         profile_add(profile, kind, &row);

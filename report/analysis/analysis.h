@@ -30,7 +30,7 @@ struct analysis {
     struct mpi_traffic traffic;
     struct loads loads;
     struct waits waits;
-    int64_t mpi_wait_ns; /* an estimate; may be unknown */
+    wide_int mpi_wait_ns; /* an estimate; may be unknown */
     struct construct_summaries constructs;
     struct nesting nesting;
     struct overhead_analysis overheads;

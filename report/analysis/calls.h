@@ -6,9 +6,9 @@
 
 /* As in a call_arc_row. */
 struct call_figures {
-    int64_t calls;
-    int64_t self_ns;
-    int64_t total_ns;
+    wide_int calls;
+    wide_int self_ns;
+    wide_int total_ns;
 };
 
 struct called_function {
@@ -29,7 +29,7 @@ struct exact_calls {
     size_t function_count;
     struct exact_arc *arcs; /* most total time first */
     size_t arc_count;
-    int64_t self_ns; /* of all functions */
+    wide_int self_ns; /* of all functions */
 };
 
 struct exact_calls exact_calls_analyse(const struct profile *profile, struct arena *arena);

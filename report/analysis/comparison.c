@@ -48,7 +48,7 @@ static int by_key(const void *a, const void *b)
                            &((const struct compared_time *)b)->key);
 }
 
-static int64_t larger_ns(const struct compared_time *item)
+static wide_int larger_ns(const struct compared_time *item)
 {
     return figure_max(item->time_ns, item->mean_ns);
 }
@@ -59,10 +59,10 @@ static int largest_first(const void *a, const void *b)
     return order ? order : by_key(a, b);
 }
 
-static int64_t part_of(int64_t ns, double fraction)
+static wide_int part_of(wide_int ns, double fraction)
 {
     double part = (double)ns * fraction + 0.5;
-    return ns == UNKNOWN || part >= (double)ns ? ns : (int64_t)part;
+    return ns == UNKNOWN || part >= (double)ns ? ns : (wide_int)part;
 }
 
 static struct compared_times compare(struct analysis *part, lister *list, double fraction)

@@ -10,8 +10,8 @@
 struct compared_time {
     struct group_key key;
     const struct code_function *function; /* in a list of functions */
-    int64_t time_ns;
-    int64_t mean_ns; /* of as many average ranks or threads as were selected */
+    wide_int time_ns;
+    wide_int mean_ns; /* of as many average ranks or threads as were selected */
 };
 
 /* All that either side has. The largest, on either side, come first. */

@@ -27,16 +27,16 @@ static void gather_names(struct counter_analysis *counters, const struct profile
     qsort(counters->names, counters->name_count, sizeof *counters->names, by_name);
 }
 
-static int64_t wall_ns_of(const struct profile *profile, int64_t rank)
+static wide_int wall_ns_of(const struct profile *profile, int64_t rank)
 {
     const struct rank_row *row =
         profile_find(profile, ROWS_RANKS, &(struct rank_row){.rank = rank});
     return row && rank != OTHER_RANKS ? row->wall_ns : UNKNOWN;
 }
 
-static int64_t parallel_ns_at(const struct analysis *analysis, const struct source_place *place)
+static wide_int parallel_ns_at(const struct analysis *analysis, const struct source_place *place)
 {
-    int64_t longest_ns = UNKNOWN;
+    wide_int longest_ns = UNKNOWN;
     for (size_t index = 0; index < analysis->constructs.count; index++) {
         const struct construct_summary *construct = &analysis->constructs.items[index];
         if (!construct_is_region(construct->key->name) ||
@@ -53,9 +53,9 @@ static int64_t parallel_ns_at(const struct analysis *analysis, const struct sour
 }
 
 /* Not a rank's time, which is a sum where several threads begin the region side by side. */
-static int64_t longest_thread_ns(const struct named_summary *region)
+static wide_int longest_thread_ns(const struct named_summary *region)
 {
-    int64_t longest_ns = UNKNOWN;
+    wide_int longest_ns = UNKNOWN;
     for (size_t index = 0; index < region->thread_count; index++)
         if (region->threads[index].rank != OTHER_RANKS)
             longest_ns = figure_max(longest_ns, time_split_of(&region->threads[index]).measured_ns);
@@ -63,7 +63,7 @@ static int64_t longest_thread_ns(const struct named_summary *region)
 }
 
 static struct counted_scope scope_of(enum counted_kind kind, int64_t rank, int64_t thread,
-                                     int64_t elapsed_ns)
+                                     wide_int elapsed_ns)
 {
     return (struct counted_scope){kind, rank, thread, .place = UNKNOWN_PLACE,
                                   .elapsed_ns = elapsed_ns};
@@ -90,7 +90,7 @@ static void add_row(struct catalogue *scopes, const struct analysis *analysis, s
                     const struct counter_row *row)
 {
     if (is_in(row, SCOPE_THREAD)) {
-        int64_t wall_ns = wall_ns_of(analysis->profile, row->rank);
+        wide_int wall_ns = wall_ns_of(analysis->profile, row->rank);
         add_to(scopes, scope_of(COUNTED_JOB, UNKNOWN, UNKNOWN, analysis->job.wall_ns), number, row);
         add_to(scopes, scope_of(COUNTED_RANK, row->rank, UNKNOWN, wall_ns), number, row);
         add_to(scopes, scope_of(COUNTED_THREAD, row->rank, row->thread, wall_ns), number, row);

@@ -24,12 +24,12 @@ struct counted_scope {
     struct scope_count {
         bool is_present;
         bool is_scaled;
-        int64_t value;
+        wide_int value;
     } counts[MOST_COUNTERS];
-    int64_t elapsed_ns; /* on the rank or thread that took longest; may be unknown */
+    wide_int elapsed_ns; /* on the rank or thread that took longest; may be unknown */
 };
 
-static inline int64_t scope_value(const struct counted_scope *scope, size_t counter)
+static inline wide_int scope_value(const struct counted_scope *scope, size_t counter)
 {
     return scope->counts[counter].is_present ? scope->counts[counter].value : UNKNOWN;
 }

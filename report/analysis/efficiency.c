@@ -29,7 +29,7 @@ static struct capacity capacity_of_rank(const struct rank_row *row, const struct
         if (!thread_has_ledger(thread))
             continue;
         struct time_split time = time_split_of(thread);
-        const int64_t *ns = time.state_ns;
+        const wide_int *ns = time.state_ns;
         double threads = fmax((double)thread_weight(thread), 1);
         rank.threads += threads;
         rank.useful_ns += (double)ns[TIME_USEFUL];

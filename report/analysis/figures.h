@@ -7,30 +7,36 @@
 #include <string.h>
 
 /* The sum is unknown if either part is, and stops at the largest number. */
-static inline void figure_add(int64_t *sum, int64_t part)
+static inline void figure_add(wide_int *sum, wide_int part)
 {
     *sum = numbers_sum(*sum, part);
 }
 
 /* The nearest figure to a computed value, within the range of figures. */
-static inline int64_t figure_of(double value)
+static inline wide_int figure_of(double value)
 {
-    return value >= (double)INT64_MAX ? INT64_MAX : value > 0 ? (int64_t)(value + 0.5) : 0;
+    return value >= (double)WIDE_MAX ? WIDE_MAX : value > 0 ? (wide_int)(value + 0.5) : 0;
 }
 
 /* Of those that are known. */
-static inline int64_t figure_min(int64_t a, int64_t b)
+static inline wide_int figure_min(wide_int a, wide_int b)
 {
     return a == UNKNOWN || (b != UNKNOWN && b < a) ? b : a;
 }
 
-static inline int64_t figure_max(int64_t a, int64_t b)
+static inline wide_int figure_max(wide_int a, wide_int b)
 {
     return a > b ? a : b;
 }
 
+/* Of a difference between two known figures. */
+static inline wide_int figure_size(wide_int change)
+{
+    return change < 0 ? -change : change;
+}
+
 /* Unknown values come first. */
-static inline int figure_order(int64_t a, int64_t b)
+static inline int figure_order(wide_int a, wide_int b)
 {
     return (a > b) - (a < b);
 }

@@ -35,6 +35,16 @@ static void mark_unknown(struct time_split *split)
     split->measured_ns = UNKNOWN;
 }
 
+/* Version 1 of the saved profile includes files whose sums were cut to this. */
+static bool stops_at_64_bits(const struct thread_row *thread)
+{
+    struct time_split time = time_split_of(thread);
+    bool stops = false;
+    for (int state = 0; state < TIME_STATE_COUNT; state++)
+        stops |= time.state_ns[state] == INT64_MAX;
+    return stops && thread->rank == OTHER_RANKS;
+}
+
 static void summarise_ranks(struct job_summary *job, const struct profile *profile)
 {
     const struct thread_row *threads = profile->sets[ROWS_THREADS].rows;
@@ -47,6 +57,7 @@ static void summarise_ranks(struct job_summary *job, const struct profile *profi
             figure_add(&rank->threads, thread_weight(&threads[next]));
             add_thread(&rank->time, &threads[next]);
             add_thread(&job->time, &threads[next]);
+            job->time_overflows |= stops_at_64_bits(&threads[next]);
         }
         if (rank->threads == 0)
             mark_unknown(&rank->time);
@@ -54,17 +65,18 @@ static void summarise_ranks(struct job_summary *job, const struct profile *profi
         if (row->rank != OTHER_RANKS)
             job->wall_ns = figure_max(job->wall_ns, row->wall_ns);
     }
+    job->time_overflows |= job->time.measured_ns == WIDE_MAX;
 }
 
 /* Folded ranks take part with their mean. */
 static void find_window(struct job_summary *job, const struct profile *profile)
 {
     enum { MOST_DIFFERENCE_PERCENT = 10 };
-    int64_t least_ns = INT64_MAX, most_ns = 0;
+    wide_int least_ns = WIDE_MAX, most_ns = 0;
     job->least_wall_ns = job->wall_ns;
     FOR_EACH_ROW (rank_row, row, profile, ROWS_RANKS) {
-        int64_t ranks = row->rank == OTHER_RANKS ? figure_max(row->folded, 1) : 1;
-        int64_t unprofiled_ns = figure_max(row->unprofiled_ns, 0) / ranks;
+        int64_t ranks = rank_weight(row);
+        wide_int unprofiled_ns = figure_max(row->unprofiled_ns, 0) / ranks;
         if (row->rank != OTHER_RANKS)
             job->run_ns = figure_max(job->run_ns, numbers_sum(row->wall_ns, unprofiled_ns));
         job->least_wall_ns = figure_min(job->least_wall_ns, row->wall_ns / ranks);
@@ -72,7 +84,7 @@ static void find_window(struct job_summary *job, const struct profile *profile)
         most_ns = figure_max(most_ns, unprofiled_ns);
     }
     /* A short time is otherwise that of a rank which finished early. */
-    int64_t tolerance_ns = job->wall_ns / 100 * MOST_DIFFERENCE_PERCENT;
+    wide_int tolerance_ns = job->wall_ns / 100 * MOST_DIFFERENCE_PERCENT;
     bool may_be_cut = most_ns - least_ns > tolerance_ns || strcmp(job->row->end, END_DUMP) == 0;
     job->windows_differ = may_be_cut && job->wall_ns - job->least_wall_ns > tolerance_ns;
 }

@@ -16,13 +16,13 @@ enum time_state {
 
 /* The ledger of one thread, or the sum of several. */
 struct time_split {
-    int64_t state_ns[TIME_STATE_COUNT];
-    int64_t measured_ns;
+    wide_int state_ns[TIME_STATE_COUNT];
+    wide_int measured_ns;
 };
 
 struct rank_summary {
     const struct rank_row *row;
-    int64_t threads;
+    wide_int threads;
     struct time_split time; /* unknown for a rank with no threads */
 };
 
@@ -34,18 +34,19 @@ struct rank_range {
 struct program {
     const char *command; /* of the lowest of them; only its first word if that rank is folded */
     int64_t first_rank;
-    int64_t ranks;
+    wide_int ranks;
 };
 
 struct job_summary {
     const struct job_row *row;
     const char *command; /* the lowest rank's */
-    int64_t wall_ns;     /* the longest rank's */
-    int64_t run_ns;      /* the same, with the time that was not profiled */
-    int64_t least_wall_ns;
+    wide_int wall_ns;    /* the longest rank's */
+    wide_int run_ns;     /* the same, with the time that was not profiled */
+    wide_int least_wall_ns;
     bool windows_differ; /* the ranks were profiled for times too different to compare */
     int64_t hosts;       /* unknown if any rank's host is */
     struct time_split time;
+    bool time_overflows; /* the profile's own sums stop at a limit */
     struct spread threads;
     struct rank_summary *ranks; /* the last is OTHER_RANKS if any are folded */
     size_t rank_count;
@@ -56,12 +57,6 @@ struct job_summary {
     struct program *programs; /* by first rank */
     size_t program_count;
 };
-
-/* Sums stop at 2^63 ns, which is 292 years of thread time. */
-static inline bool job_time_overflows(const struct job_summary *job)
-{
-    return job->time.measured_ns == INT64_MAX;
-}
 
 struct time_split time_split_of(const struct thread_row *thread);
 

@@ -38,7 +38,7 @@ static void sum_ranks(struct line_count *line, const struct profile *profile,
     for (size_t index = 0; index < counted->count; index++) {
         int64_t rank = counted->ranks[index];
         bool ran = next < line->rank_count && line->ranks[next].rank == rank;
-        int64_t count = ran ? line->ranks[next++].count : 0;
+        wide_int count = ran ? line->ranks[next++].count : 0;
         figure_add(&line->count, count);
         spread_add_rank(&line->over_ranks, profile, rank, count);
     }

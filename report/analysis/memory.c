@@ -90,9 +90,9 @@ static void add_figures(struct heap_figures *sum, struct heap_figures part)
     sum->peak_is_lower_bound |= part.peak_is_lower_bound;
 }
 
-static int64_t peaks_held_at(const struct placed_site *sites, size_t count, int64_t step)
+static wide_int peaks_held_at(const struct placed_site *sites, size_t count, int64_t step)
 {
-    int64_t bytes = 0;
+    wide_int bytes = 0;
     for (size_t index = 0; index < count; index++)
         if (sites[index].row->peak_from_step <= step && step <= sites[index].row->peak_until_step)
             figure_add(&bytes, sites[index].row->peak_bytes);
@@ -104,7 +104,7 @@ static int64_t peaks_held_at(const struct placed_site *sites, size_t count, int6
 static struct heap_figures unite_sites(const struct placed_site *sites, size_t count)
 {
     struct heap_figures sum = {0};
-    int64_t seen_bytes = sites[0].row->peak_bytes;
+    wide_int seen_bytes = sites[0].row->peak_bytes;
     for (size_t index = 0; index < count; index++) {
         const struct heap_site_row *row = sites[index].row;
         add_figures(&sum, (struct heap_figures){row->peak_bytes, row->at_peak_bytes,
@@ -186,7 +186,7 @@ static int by_size(const void *left, const void *right)
 }
 
 static struct static_item static_item_of(const struct profile *profile, const char *name,
-                                         const char *module, int64_t bytes)
+                                         const char *module, wide_int bytes)
 {
     const struct module_row *listed =
         profile_find(profile, ROWS_MODULES, &(struct module_row){.module = module});

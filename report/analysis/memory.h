@@ -7,11 +7,11 @@
 
 /* As in a heap_site_row, but of a whole line. */
 struct heap_figures {
-    int64_t peak_bytes;
-    int64_t at_peak_bytes;
-    int64_t live_bytes;
-    int64_t allocated_bytes;
-    int64_t blocks;
+    wide_int peak_bytes;
+    wide_int at_peak_bytes;
+    wide_int live_bytes;
+    wide_int allocated_bytes;
+    wide_int blocks;
     bool estimated; /* small blocks were sampled */
     /* The line allocates at several addresses, whose peaks did not all coincide. */
     bool peak_is_lower_bound;
@@ -40,7 +40,7 @@ struct rank_heap {
 struct static_item {
     const char *name;
     const char *module_name;
-    int64_t bytes;
+    wide_int bytes;
 };
 
 struct memory_analysis {

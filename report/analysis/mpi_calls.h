@@ -6,20 +6,20 @@
 
 struct size_bar {
     int64_t least_bytes;
-    int64_t messages;
+    wide_int messages;
 };
 
 struct call_summary {
     const struct group_key *key; /* a function has an unknown place */
     const struct group *rows;
-    int64_t calls;
-    int64_t timed_calls;
-    int64_t time_ns; /* unknown if the calls were only counted */
-    int64_t wait_ns; /* the estimated part of that; see mpi_waits_total() */
-    int64_t min_ns;  /* of one call */
-    int64_t max_ns;
-    int64_t bytes_sent;
-    int64_t bytes_received;
+    wide_int calls;
+    wide_int timed_calls;
+    wide_int time_ns; /* unknown if the calls were only counted */
+    wide_int wait_ns; /* the estimated part of that; see mpi_waits_total() */
+    wide_int min_ns;  /* of one call */
+    wide_int max_ns;
+    wide_int bytes_sent;
+    wide_int bytes_received;
     bool is_site;
     bool estimated;
     bool outside_run;       /* MPI's init or finalize, which the measured time leaves out */

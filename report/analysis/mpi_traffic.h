@@ -7,22 +7,22 @@
 
 struct communicator_summary {
     const struct group_key *key; /* its number is the communicator's size */
-    int64_t calls;
-    int64_t time_ns;
-    int64_t bytes_sent;
-    int64_t bytes_received;
+    wide_int calls;
+    wide_int time_ns;
+    wide_int bytes_sent;
+    wide_int bytes_received;
 };
 
 struct transfers {
-    int64_t calls;
-    int64_t bytes;
-    int64_t time_ns;
+    wide_int calls;
+    wide_int bytes;
+    wide_int time_ns;
 };
 
 struct file_summary {
     const char *path;
     struct transfers reads, writes;
-    int64_t time_ns;
+    wide_int time_ns;
 };
 
 struct mpi_traffic {

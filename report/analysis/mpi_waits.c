@@ -97,7 +97,7 @@ struct waits waits_at(const struct waits *waits, const struct group_key *site)
 static bool much_is_in_progress(const struct profile *profile)
 {
     enum { MUCH_IS_ONE_IN = 20 };
-    int64_t open_ns = 0, mpi_ns = 0;
+    wide_int open_ns = 0, mpi_ns = 0;
     FOR_EACH_ROW (last_call_row, call, profile, ROWS_LAST_CALLS)
         if (strcmp(call->stance, "after") != 0 && strcmp(call->name, "MPI_Finalize") != 0)
             figure_add(&open_ns, figure_max(call->elapsed_ns, 0));
@@ -116,9 +116,9 @@ bool mpi_waits_are_known(const struct profile *profile)
     return profile->sets[ROWS_MPI_WAITS].count > 0 || !any_bytes;
 }
 
-int64_t mpi_waits_total(const struct waits *waits, int64_t rank, struct call_summaries *calls)
+wide_int mpi_waits_total(const struct waits *waits, int64_t rank, struct call_summaries *calls)
 {
-    int64_t total_ns = 0;
+    wide_int total_ns = 0;
     for (struct call_summary *call = calls->items; call < calls->items + calls->count; call++) {
         struct waits own = call->is_site ? waits_at(waits, call->key) : *waits;
         double ns = 0;

@@ -32,7 +32,7 @@ bool mpi_waits_are_known(const struct profile *profile);
 
 /* Sets the wait_ns of each function or site, from the waits of one rank or, with UNKNOWN, of all.
  * Returns their sum. */
-int64_t mpi_waits_total(const struct waits *waits, int64_t rank, struct call_summaries *calls);
+wide_int mpi_waits_total(const struct waits *waits, int64_t rank, struct call_summaries *calls);
 
 /* Those of one site. */
 struct waits waits_at(const struct waits *waits, const struct group_key *site);

@@ -18,18 +18,18 @@ void construct_figures_add(struct construct_figures *sum, const struct construct
 }
 
 /* An unknown part takes nothing away. */
-static int64_t less_ns(int64_t whole_ns, int64_t part_ns)
+static wide_int less_ns(wide_int whole_ns, wide_int part_ns)
 {
     return figure_max(whole_ns - figure_max(part_ns, 0), 0);
 }
 
-int64_t construct_body_ns(const struct construct_figures *figures)
+wide_int construct_body_ns(const struct construct_figures *figures)
 {
-    int64_t busy_ns = less_ns(figures->time_ns, figures->wait_ns);
+    wide_int busy_ns = less_ns(figures->time_ns, figures->wait_ns);
     return less_ns(less_ns(busy_ns, figures->startup_ns), figures->shutdown_ns);
 }
 
-int64_t construct_entry_wait_ns(const struct construct_figures *figures)
+wide_int construct_entry_wait_ns(const struct construct_figures *figures)
 {
     return figures->closing_wait_ns == UNKNOWN
                ? UNKNOWN

@@ -6,22 +6,22 @@
 #include "report/analysis/spread.h"
 
 struct construct_figures {
-    int64_t count;
-    int64_t time_ns;
-    int64_t work_ns;
-    int64_t wait_ns;
-    int64_t closing_wait_ns;
-    int64_t startup_ns; /* these two are unknown but for regions */
-    int64_t shutdown_ns;
-    int64_t before_init_ns; /* the part of time_ns that lies before the measured time */
-    bool estimated;         /* its time and work */
+    wide_int count;
+    wide_int time_ns;
+    wide_int work_ns;
+    wide_int wait_ns;
+    wide_int closing_wait_ns;
+    wide_int startup_ns; /* these two are unknown but for regions */
+    wide_int shutdown_ns;
+    wide_int before_init_ns; /* the part of time_ns that lies before the measured time */
+    bool estimated;          /* its time and work */
 };
 
 void construct_figures_add(struct construct_figures *sum, const struct construct_row *row);
 
 /* The time less the waits, the start-up and the shut-down. */
-int64_t construct_body_ns(const struct construct_figures *figures);
-int64_t construct_entry_wait_ns(const struct construct_figures *figures);
+wide_int construct_body_ns(const struct construct_figures *figures);
+wide_int construct_entry_wait_ns(const struct construct_figures *figures);
 
 bool construct_is_region(const char *kind);
 
@@ -34,7 +34,7 @@ struct construct_thread {
 struct construct_summary {
     const struct group_key *key; /* its name is the kind */
     struct construct_figures total;
-    int64_t wait_in_run_ns;
+    wide_int wait_in_run_ns;
     struct spread time;
     struct construct_thread *threads; /* those that took part, by rank and thread; at least one */
     size_t thread_count;

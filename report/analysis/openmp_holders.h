@@ -7,7 +7,7 @@
 struct holder_summary {
     const struct group_key *key; /* of the construct that waited */
     struct source_place held_at;
-    int64_t wait_ns; /* an estimate */
+    wide_int wait_ns; /* an estimate */
 };
 
 /* Longest first. */

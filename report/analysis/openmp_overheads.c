@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-static void add_class(struct time_classes *time, enum time_class part, int64_t ns)
+static void add_class(struct time_classes *time, enum time_class part, wide_int ns)
 {
     figure_add(&time->class_ns[part], ns);
     figure_add(&time->total_ns, ns);
@@ -42,10 +42,10 @@ static int by_time_lost(const void *left, const void *right)
 static void add_thread(struct time_classes *time, const struct thread_row *thread,
                        const struct openmp_thread_row *waits)
 {
-    int64_t left_ns = thread->openmp_wait_ns;
-    int64_t synchronisation_ns = waits ? figure_min(waits->synchronisation_ns, left_ns) : 0;
+    wide_int left_ns = thread->openmp_wait_ns;
+    wide_int synchronisation_ns = waits ? figure_min(waits->synchronisation_ns, left_ns) : 0;
     left_ns -= synchronisation_ns;
-    int64_t limited_ns = waits ? figure_min(waits->limited_ns, left_ns) : 0;
+    wide_int limited_ns = waits ? figure_min(waits->limited_ns, left_ns) : 0;
     add_class(time, CLASS_WORK, thread->useful_ns);
     add_class(time, CLASS_SYNCHRONISATION, synchronisation_ns);
     add_class(time, CLASS_IMBALANCE, left_ns - limited_ns);
@@ -61,7 +61,7 @@ static void add_time_in_regions(struct overhead_analysis *analysis, const struct
     const struct openmp_thread_row *threads = profile->sets[ROWS_OPENMP_THREADS].rows;
     size_t next = 0, count = profile->sets[ROWS_OPENMP_THREADS].count;
     FOR_EACH_ROW (rank_row, rank, profile, ROWS_RANKS) {
-        int64_t longest_ns = 0;
+        wide_int longest_ns = 0;
         for (; next < count && threads[next].rank == rank->rank; next++)
             longest_ns = figure_max(longest_ns, threads[next].in_regions_ns);
         figure_add(&analysis->wall_ns, rank->wall_ns);

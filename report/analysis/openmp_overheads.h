@@ -16,14 +16,14 @@ enum time_class {
 };
 
 struct time_classes {
-    int64_t class_ns[CLASS_COUNT];
-    int64_t total_ns;
+    wide_int class_ns[CLASS_COUNT];
+    wide_int total_ns;
 };
 
 struct region_summary {
     const struct group_key *key;
-    int64_t count;
-    int64_t elapsed_ns;
+    wide_int count;
+    wide_int elapsed_ns;
     int64_t least_threads;
     int64_t most_threads;
     struct time_classes time;
@@ -32,8 +32,8 @@ struct region_summary {
 struct overhead_analysis {
     bool measured;                  /* false if no thread used OpenMP; nothing else is set then */
     struct time_classes program;    /* its limited parallelism includes workers' idle time */
-    int64_t wall_ns;                /* summed over ranks, and above 0 */
-    int64_t in_regions_ns;          /* the part of that inside parallel regions */
+    wide_int wall_ns;               /* summed over ranks, and above 0 */
+    wide_int in_regions_ns;         /* the part of that inside parallel regions */
     struct region_summary *regions; /* the most time lost first */
     size_t region_count;
 };

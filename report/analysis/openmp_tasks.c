@@ -23,18 +23,16 @@ static void add_constructs(struct task_summary *sum, const struct group *constru
         sum->threads = UNKNOWN;
 }
 
-static int64_t scaled_ns(int64_t timed_ns, int64_t timed, int64_t count)
+static wide_int scaled_ns(wide_int timed_ns, wide_int timed, wide_int count)
 {
-    __extension__ typedef __int128 wide;
-    wide ns = (wide)timed_ns * count / timed;
-    return ns > INT64_MAX ? INT64_MAX : (int64_t)ns;
+    return timed == count ? timed_ns : figure_of((double)timed_ns * (double)count / (double)timed);
 }
 
 static struct task_summary summarise(const struct group *tasks, const struct group *constructs)
 {
     struct task_summary sum = {tasks->key, .least_run_ns = UNKNOWN, .most_run_ns = UNKNOWN};
     add_constructs(&sum, constructs);
-    int64_t runs = 0, timed = 0, timed_ns = 0;
+    wide_int runs = 0, timed = 0, timed_ns = 0;
     for (size_t index = 0; index < tasks->count; index++) {
         const struct task_row *row = tasks->members[index].row;
         figure_add(&runs, row->runs);

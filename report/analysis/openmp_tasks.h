@@ -6,19 +6,19 @@
 
 struct task_summary {
     const struct group_key *key;
-    int64_t count;
-    int64_t not_run;
-    int64_t run_ns;
-    int64_t least_run_ns; /* these three are unknown if no task ran */
-    int64_t mean_run_ns;
-    int64_t most_run_ns;
-    int64_t threads;     /* that ran any, over all ranks */
-    int64_t creation_ns; /* of all of them; unknown if no creation was timed */
+    wide_int count;
+    wide_int not_run;
+    wide_int run_ns;
+    wide_int least_run_ns; /* these three are unknown if no task ran */
+    wide_int mean_run_ns;
+    wide_int most_run_ns;
+    int64_t threads;      /* that ran any, over all ranks */
+    wide_int creation_ns; /* of all of them; unknown if no creation was timed */
     bool creation_estimated;
-    int64_t undeferred;
-    int64_t untied;
-    int64_t detached;
-    int64_t dependences;
+    wide_int undeferred;
+    wide_int untied;
+    wide_int detached;
+    wide_int dependences;
 };
 
 /* Longest first. */

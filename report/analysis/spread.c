@@ -4,7 +4,7 @@
 #include "common/profile/rows/fold_rows.h"
 #include "report/analysis/figures.h"
 
-static void lower_min(struct spread *spread, int64_t rank, int64_t value)
+static void lower_min(struct spread *spread, int64_t rank, wide_int value)
 {
     if (value < spread->min ||
         (value == spread->min && rank != UNKNOWN && rank < spread->min_rank)) {
@@ -13,7 +13,7 @@ static void lower_min(struct spread *spread, int64_t rank, int64_t value)
     }
 }
 
-static void raise_max(struct spread *spread, int64_t rank, int64_t value)
+static void raise_max(struct spread *spread, int64_t rank, wide_int value)
 {
     if (value > spread->max || (value == spread->max && rank < spread->max_rank)) {
         spread->max = value;
@@ -21,7 +21,7 @@ static void raise_max(struct spread *spread, int64_t rank, int64_t value)
     }
 }
 
-void spread_add(struct spread *spread, int64_t rank, int64_t value)
+void spread_add(struct spread *spread, int64_t rank, wide_int value)
 {
     if (value == UNKNOWN)
         return;
@@ -33,7 +33,7 @@ void spread_add(struct spread *spread, int64_t rank, int64_t value)
     figure_add(&spread->ranks, 1);
 }
 
-static void add_folded(struct spread *spread, int64_t ranks, int64_t sum)
+static void add_folded(struct spread *spread, int64_t ranks, wide_int sum)
 {
     if (sum == UNKNOWN)
         return;
@@ -44,7 +44,7 @@ static void add_folded(struct spread *spread, int64_t ranks, int64_t sum)
 }
 
 void spread_add_rank(struct spread *spread, const struct profile *profile, int64_t rank,
-                     int64_t value)
+                     wide_int value)
 {
     if (rank != OTHER_RANKS) {
         spread_add(spread, rank, value);
@@ -55,7 +55,7 @@ void spread_add_rank(struct spread *spread, const struct profile *profile, int64
     spread->max_is_bound = value == UNKNOWN || value > spread->max;
 }
 
-void spread_add_rank_figure(struct spread *spread, const struct rank_row *rank, int64_t value)
+void spread_add_rank_figure(struct spread *spread, const struct rank_row *rank, wide_int value)
 {
     if (rank->rank == OTHER_RANKS)
         add_folded(spread, rank->folded, value);
@@ -63,7 +63,7 @@ void spread_add_rank_figure(struct spread *spread, const struct rank_row *rank, 
         spread_add(spread, rank->rank, value);
 }
 
-int64_t spread_mean(const struct spread *spread)
+wide_int spread_mean(const struct spread *spread)
 {
     return spread->ranks ? spread->sum / spread->ranks : UNKNOWN;
 }
@@ -88,7 +88,7 @@ static const struct extreme_row *extreme_of(const struct profile *profile,
 }
 
 static void add_folded_share(struct spread *spread, const struct profile *profile,
-                             const struct extreme_row *extreme, int64_t sum)
+                             const struct extreme_row *extreme, wide_int sum)
 {
     int64_t folded = profile_folded_ranks(profile);
     if (sum == UNKNOWN || (sum > 0 && !extreme)) {
@@ -105,12 +105,13 @@ static void add_folded_share(struct spread *spread, const struct profile *profil
 }
 
 /* Of the members from `*index` on that share a rank. Moves past them. */
-static int64_t sum_of_rank(const struct group *group, size_t *index, size_t field_offset)
+static wide_int sum_of_rank(const struct group *group, size_t *index, size_t field_offset)
 {
-    int64_t rank = group->members[*index].rank, sum = 0;
+    int64_t rank = group->members[*index].rank;
+    wide_int sum = 0;
     for (; *index < group->count && group->members[*index].rank == rank; ++*index)
         figure_add(&sum,
-                   *(const int64_t *)((const char *)group->members[*index].row + field_offset));
+                   *(const wide_int *)((const char *)group->members[*index].row + field_offset));
     return sum;
 }
 

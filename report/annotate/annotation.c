@@ -24,7 +24,7 @@ static struct line_figures no_figures(void)
     return figures;
 }
 
-static void add(struct line_figures *figures, enum line_figure figure, int64_t amount)
+static void add(struct line_figures *figures, enum line_figure figure, wide_int amount)
 {
     if (amount != UNKNOWN)
         figures->of[figure] = numbers_sum(figure_max(figures->of[figure], 0), amount);
@@ -73,7 +73,7 @@ static void add_total(struct builder *builder, const struct sample *sample)
         struct annotated_line *line = line_at(builder, &place);
         if (line && line->last_counted != sample) {
             line->last_counted = sample;
-            add(&line->figures, LINE_TOTAL_NS, sample->figures.time_ns);
+            add(&line->figures, LINE_TOTAL_NS, sample->row->time_ns);
         }
     }
 }
@@ -87,9 +87,9 @@ static void add_samples(struct builder *builder, const struct sample_analysis *s
         const struct code_line *caller = code_library_caller(sample->path);
         struct line_figures *figures =
             figures_at(builder, code_line_place(caller ? caller : sample->path->line));
-        add(figures, LINE_SELF_NS, sample->figures.time_ns);
-        add(figures, LINE_SAMPLES, sample->figures.samples);
-        add(figures, LINE_EVENTS, samples->has_events ? sample->figures.events : UNKNOWN);
+        add(figures, LINE_SELF_NS, sample->row->time_ns);
+        add(figures, LINE_SAMPLES, sample->row->samples);
+        add(figures, LINE_EVENTS, samples->has_events ? sample->row->events : UNKNOWN);
         if (samples->whole_stacks)
             add_total(builder, sample);
     }
@@ -158,9 +158,9 @@ static void give_to_file(struct annotated_line *line, struct arena *arena)
     file->sum.mpi_estimated |= line->figures.mpi_estimated;
 }
 
-int64_t line_figures_cost_ns(const struct line_figures *figures)
+wide_int line_figures_cost_ns(const struct line_figures *figures)
 {
-    int64_t cost_ns = figure_max(figures->of[LINE_SELF_NS], 0);
+    wide_int cost_ns = figure_max(figures->of[LINE_SELF_NS], 0);
     figure_add(&cost_ns, figure_max(figures->of[LINE_MPI_NS], 0));
     figure_add(&cost_ns, figure_max(figures->of[LINE_OPENMP_WAIT_NS], 0));
     return cost_ns;

@@ -20,7 +20,7 @@ enum line_figure {
 };
 
 struct line_figures {
-    int64_t of[LINE_FIGURE_COUNT]; /* unknown if nothing of that kind was recorded there */
+    wide_int of[LINE_FIGURE_COUNT]; /* unknown if nothing of that kind was recorded there */
     bool mpi_estimated;
     bool executions_lost; /* racing threads spoiled the counter */
 };
@@ -80,6 +80,6 @@ bool annotation_build(struct annotation *annotation, const struct analysis *anal
 void annotation_release(struct annotation *annotation);
 
 /* Sampled time, MPI and OpenMP waits together. */
-int64_t line_figures_cost_ns(const struct line_figures *figures);
+wide_int line_figures_cost_ns(const struct line_figures *figures);
 
 #endif

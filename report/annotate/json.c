@@ -4,7 +4,7 @@
 
 static json_t *figures_value(const struct line_figures *figures)
 {
-    const int64_t *of = figures->of;
+    const wide_int *of = figures->of;
     return OBJECT(
         {"self_s", value_seconds(of[LINE_SELF_NS])}, {"samples", value_number(of[LINE_SAMPLES])},
         {"events", value_number(of[LINE_EVENTS])}, {"mpi_s", value_seconds(of[LINE_MPI_NS])},
@@ -17,7 +17,7 @@ static json_t *figures_value(const struct line_figures *figures)
 static json_t *line_value(const void *item)
 {
     const struct annotated_line *line = *(const struct annotated_line *const *)item;
-    const int64_t *of = line->figures.of;
+    const wide_int *of = line->figures.of;
     return OBJECT(
         {"line", value_number(line->number)}, {"function", value_text(line->function)},
         {NULL, figures_value(&line->figures)}, {"total_s", value_seconds(of[LINE_TOTAL_NS])},

@@ -13,7 +13,7 @@ enum { SHARE_COLUMN = LINE_FIGURE_COUNT, COLUMN_COUNT };
 static const struct {
     int figure;
     const char *heading; /* NULL for the event's name */
-    struct phrase (*spell)(int64_t);
+    struct phrase (*spell)(wide_int);
 } columns[COLUMN_COUNT] = {
     {SHARE_COLUMN, "Share", NULL},
     {LINE_SELF_NS, "Time", phrase_time},
@@ -46,7 +46,7 @@ static struct phrase cell_of(const struct listing *listing, const struct line_fi
                              size_t column)
 {
     int figure = columns[column].figure;
-    int64_t amount = figure == SHARE_COLUMN ? line_figures_cost_ns(figures) : figures->of[figure];
+    wide_int amount = figure == SHARE_COLUMN ? line_figures_cost_ns(figures) : figures->of[figure];
     if (figure == LINE_EXECUTIONS && figures->executions_lost)
         return phrase_text("?");
     if (amount == UNKNOWN ||

@@ -39,7 +39,7 @@ static void write_files(struct page *page, const struct annotation *annotation)
 static void write_remarks(struct page *page, const struct annotation *annotation)
 {
     const struct analysis *analysis = annotation->analysis;
-    int64_t unplaced_ns = line_figures_cost_ns(&annotation->unplaced);
+    wide_int unplaced_ns = line_figures_cost_ns(&annotation->unplaced);
     if (unplaced_ns > 0)
         page_paragraph(page, "", "%s (%s) is in code with no line, such as that built without -g.",
                        phrase_time(unplaced_ns).text,

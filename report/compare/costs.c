@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-static int64_t per_run(const struct analysis *analysis, int64_t sum)
+static wide_int per_run(const struct analysis *analysis, wide_int sum)
 {
     return sum == UNKNOWN ? UNKNOWN : sum / job_runs(analysis->job.row);
 }
@@ -112,9 +112,9 @@ static void join_builds(struct run *run)
     run->cost_count = kept;
 }
 
-static int64_t count_threads(const struct analysis *analysis)
+static wide_int count_threads(const struct analysis *analysis)
 {
-    int64_t count = 0;
+    wide_int count = 0;
     FOR_EACH_ROW (thread_row, thread, analysis->profile, ROWS_THREADS)
         if (thread_has_ledger(thread) ||
             thread->useful_ns / thread_weight(thread) >= analysis->job.wall_ns / 10)

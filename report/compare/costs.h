@@ -12,18 +12,18 @@ struct cost {
     enum cost_kind kind;
     const char *name;          /* of the MPI function or construct; NULL for a function */
     struct source_place place; /* a function has a file and no line */
-    int64_t time_ns;
-    int64_t calls;   /* unknown for a function */
-    int64_t bytes;   /* of an MPI site */
-    int64_t samples; /* of a function, in all runs */
+    wide_int time_ns;
+    wide_int calls;   /* unknown for a function */
+    wide_int bytes;   /* of an MPI site */
+    wide_int samples; /* of a function, in all runs */
     bool estimated;
 };
 
 struct run {
     const char *name; /* the profile's path */
     const struct analysis *analysis;
-    int64_t wall_ns;
-    int64_t threads; /* of all ranks, without helpers that did little */
+    wide_int wall_ns;
+    wide_int threads; /* of all ranks, without helpers that did little */
     struct time_split time;
     bool measured[COST_KIND_COUNT]; /* otherwise a cost's absence says nothing */
     struct cost *costs;             /* by site, then line */

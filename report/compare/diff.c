@@ -16,11 +16,11 @@ static double variance_of(const struct cost *cost)
 static void add_change(struct diff *diff, const struct cost *before, const struct cost *after)
 {
     enum cost_kind kind = after ? after->kind : before->kind;
-    int64_t before_ns = before ? before->time_ns : 0, after_ns = after ? after->time_ns : 0;
+    wide_int before_ns = before ? before->time_ns : 0, after_ns = after ? after->time_ns : 0;
     if (!diff->before.measured[kind] || !diff->after.measured[kind] || before_ns == UNKNOWN ||
         after_ns == UNKNOWN || (before_ns == 0 && after_ns == 0))
         return;
-    int64_t change_ns = after_ns - before_ns;
+    wide_int change_ns = after_ns - before_ns;
     double noise_ns = 2 * sqrt(variance_of(before) + variance_of(after));
     diff->changes[diff->change_count++] = (struct change){
         before, after, change_ns, kind == COST_FUNCTION && fabs((double)change_ns) <= noise_ns};
@@ -29,7 +29,7 @@ static void add_change(struct diff *diff, const struct cost *before, const struc
 static int largest_first(const void *left, const void *right)
 {
     const struct change *a = left, *b = right;
-    int order = figure_order(llabs(b->change_ns), llabs(a->change_ns));
+    int order = figure_order(figure_size(b->change_ns), figure_size(a->change_ns));
     const struct cost *first = a->after ? a->after : a->before;
     const struct cost *second = b->after ? b->after : b->before;
     if (!order)

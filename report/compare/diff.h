@@ -9,7 +9,7 @@
 
 struct change {
     const struct cost *before, *after; /* one may be NULL: it never ran there */
-    int64_t change_ns;                 /* negative for a fall */
+    wide_int change_ns;                /* negative for a fall */
     bool within_noise;                 /* of sampling */
 };
 

@@ -6,10 +6,10 @@ enum { SHOWN_CHANGES = 20 };
 
 struct total {
     const char *label;
-    int64_t before_ns, after_ns;
+    wide_int before_ns, after_ns;
 };
 
-static struct phrase *change_cells(struct phrase *cell, int64_t before_ns, int64_t after_ns)
+static struct phrase *change_cells(struct phrase *cell, wide_int before_ns, wide_int after_ns)
 {
     *cell++ = phrase_change(after_ns - before_ns);
     double ratio = before_ns > 0 ? (double)after_ns / (double)before_ns : -1;

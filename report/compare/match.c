@@ -66,7 +66,7 @@ static void match_in_place(struct span own, struct span other, const struct cost
 }
 
 /* From 0 for equal amounts to nearly 1. */
-static double unlikeness(int64_t a, int64_t b)
+static double unlikeness(wide_int a, wide_int b)
 {
     return fabs((double)a - (double)b) / (fabs((double)a) + fabs((double)b) + 1);
 }

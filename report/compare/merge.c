@@ -12,7 +12,7 @@
 
 struct merged_rank {
     int64_t rank;
-    int64_t runs;
+    wide_int runs;
     int64_t workers; /* of OpenMP */
 };
 
@@ -187,13 +187,13 @@ const char *merger_add(struct merger *merger, struct profile *profile, const cha
 /* Returns whether every rank has as many runs. */
 static bool count_runs(struct merger *merger, struct job_row *job)
 {
-    int64_t least = UNKNOWN;
+    wide_int least = UNKNOWN;
     job->runs = 1;
     FOR_EACH_ROW (rank_row, row, &merger->sum, ROWS_RANKS) {
         const struct merged_rank *rank =
             catalogue_item(&merger->ranks, &(struct merged_rank){.rank = row->rank});
         if (rank && row->rank != OTHER_RANKS) {
-            job->runs = figure_max(job->runs, rank->runs);
+            job->runs = (int64_t)figure_min(figure_max(job->runs, rank->runs), INT64_MAX);
             least = figure_min(least, rank->runs);
         }
     }

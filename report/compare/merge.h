@@ -12,7 +12,7 @@ struct merger {
     size_t normalized_rows;
     struct catalogue ranks, processes;
     struct profile unidentified; /* the locations in modules that have no build ID */
-    int64_t job_ranks;
+    wide_int job_ranks;
     bool sizes_differ;
     struct arena arena;
 };

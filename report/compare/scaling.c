@@ -14,7 +14,7 @@ static int by_size(const void *left, const void *right)
     return order ? order : name_order(a->run.name, b->run.name);
 }
 
-static double ratio(double part, int64_t whole)
+static double ratio(double part, wide_int whole)
 {
     return part > 0 && whole > 0 ? part / (double)whole : -1;
 }
@@ -45,10 +45,10 @@ static void keep_those_that_grow(struct scaling *scaling, size_t count)
         bool is_known = cost.last->time_ns != UNKNOWN && last->work > 0;
         for (size_t point = 0; point < scaling->point_count; point++)
             is_known &= scaling->points[point].run.measured[cost.last->kind];
-        int64_t first_ns = cost.at[0] ? cost.at[0]->time_ns : 0;
+        wide_int first_ns = cost.at[0] ? cost.at[0]->time_ns : 0;
         double perfect_ns = last->work * (double)first_ns;
         if (is_known && first_ns != UNKNOWN && perfect_ns < (double)cost.last->time_ns) {
-            cost.excess_ns = cost.last->time_ns - (int64_t)perfect_ns;
+            cost.excess_ns = cost.last->time_ns - figure_of(perfect_ns);
             scaling->costs[scaling->cost_count++] = cost;
         }
     }

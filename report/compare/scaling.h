@@ -22,7 +22,7 @@ struct scaling_point {
 struct growing_cost {
     const struct cost *at[MOST_SCALING_RUNS]; /* NULL where it never ran */
     const struct cost *last;
-    int64_t excess_ns; /* thread time in the last run, beyond that of perfect scaling */
+    wide_int excess_ns; /* thread time in the last run, beyond that of perfect scaling */
 };
 
 struct scaling {

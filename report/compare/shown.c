@@ -1,9 +1,8 @@
 #include "report/compare/shown.h"
 
 #include "common/base/clock.h"
+#include "report/analysis/figures.h"
 #include "report/text/hot_phrases.h"
-
-#include <stdlib.h>
 
 struct phrase phrase_cost(const struct cost *cost)
 {
@@ -26,10 +25,10 @@ struct phrase phrase_cost_time(const struct cost *cost)
     return cost ? phrase_estimate(phrase_time(cost->time_ns), cost->estimated) : phrase_time(0);
 }
 
-struct phrase phrase_change(int64_t change_ns)
+struct phrase phrase_change(wide_int change_ns)
 {
     return phrase_format("%s%s", change_ns > 0 ? "+" : (change_ns < 0 ? "-" : ""),
-                         phrase_time(llabs(change_ns)).text);
+                         phrase_time(figure_size(change_ns)).text);
 }
 
 void run_write_remarks(struct page *page, const struct run *run, const bool *measured_elsewhere)
@@ -62,7 +61,7 @@ void comparison_grid_write(struct page *page, struct grid grid)
 json_t *run_value(const struct run *run)
 {
     const struct job_summary *job = &run->analysis->job;
-    const int64_t *ns = run->time.state_ns;
+    const wide_int *ns = run->time.state_ns;
     return OBJECT(
         {"profile", value_text(run->name)}, {"command", value_text(job->command)},
         {"ranks", value_number(job->row->ranks)}, {"threads", value_number(run->threads)},
@@ -80,7 +79,7 @@ json_t *cost_key_value(const struct cost *cost)
                   {"name", value_text(cost->name)}, {NULL, value_place(&cost->place)});
 }
 
-json_t *change_value(int64_t change_ns)
+json_t *change_value(wide_int change_ns)
 {
     return json_real((double)change_ns / NS_PER_S);
 }

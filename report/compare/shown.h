@@ -13,7 +13,7 @@ struct phrase phrase_cost(const struct cost *cost);
 struct phrase phrase_cost_time(const struct cost *cost);
 
 /* "+1.20 s" or "-3.00 ms". */
-struct phrase phrase_change(int64_t change_ns);
+struct phrase phrase_change(wide_int change_ns);
 
 /* Notes on what makes the run's figures differ in kind from another's. `measured_elsewhere` says
  * which kinds of cost the other runs have. */
@@ -28,6 +28,6 @@ json_t *run_value(const struct run *run);
 json_t *cost_key_value(const struct cost *cost);
 
 /* Unlike value_seconds(), takes negative times. */
-json_t *change_value(int64_t change_ns);
+json_t *change_value(wide_int change_ns);
 
 #endif

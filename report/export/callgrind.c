@@ -44,10 +44,10 @@ static void write_function(struct writer *writer, const char *file_field, const 
     write_name(writer, name_field, function->name, false);
 }
 
-static void write_costs(const struct writer *writer, const int64_t *costs)
+static void write_costs(const struct writer *writer, const wide_int *costs)
 {
     for (size_t index = 0; index < writer->tree->metric_count; index++)
-        fprintf(writer->stream, " %" PRId64, costs[writer->tree->metrics[index].metric]);
+        fprintf(writer->stream, " %" PRId64, (int64_t)costs[writer->tree->metrics[index].metric]);
     fputc('\n', writer->stream);
 }
 
@@ -71,7 +71,7 @@ static bool has_total(const struct cost_node *node)
  * recursive call gets no cost, which the outer call already has. */
 static void write_call(struct writer *writer, const struct cost_node *node)
 {
-    static const int64_t nothing[METRIC_COUNT];
+    static const wide_int nothing[METRIC_COUNT];
     const struct cost_line *from = node->caller ? node->caller->line : &top;
     write_function(writer, "fl", "fn", from->function);
     write_function(writer, "cfi", "cfn", node->line->function);
@@ -85,16 +85,13 @@ static void write_header(const struct writer *writer, const struct analysis *ana
     fputs("# callgrind format\nversion: 1\ncreator: " PACKAGE_STRING "\ncmd: ", writer->stream);
     legible_write(writer->stream, analysis->job.command ? analysis->job.command : "???", "");
     fputs("\npositions: line\nevents:", writer->stream);
-    for (size_t index = 0; index < tree->metric_count; index++)
-        fprintf(writer->stream, " %s%s", tree->metrics[index].name,
-                tree->metrics[index].is_time ? "_ns" : "");
-    int64_t sums[METRIC_COUNT] = {0};
-    for (size_t index = 0; index < tree->nodes.count; index++)
-        for (int metric = 0; metric < METRIC_COUNT; metric++)
-            sums[metric] = numbers_sum(
-                sums[metric], ((const struct cost_node *)tree->nodes.items[index])->self[metric]);
+    for (size_t index = 0; index < tree->metric_count; index++) {
+        fprintf(writer->stream, " %s", tree->metrics[index].name);
+        if (tree->metrics[index].unit)
+            fprintf(writer->stream, "_%s", tree->metrics[index].unit->symbol);
+    }
     fputs("\nsummary:", writer->stream);
-    write_costs(writer, sums);
+    write_costs(writer, tree->sums);
     fputc('\n', writer->stream);
 }
 

@@ -7,6 +7,9 @@
 #include <ctype.h>
 #include <errno.h>
 
+static const struct time_unit time_units[] = {
+    {"ns", "nanoseconds"}, {"us", "microseconds"}, {"ms", "milliseconds"}, {"s", "seconds"}};
+
 struct builder {
     struct cost_tree *tree;
     struct catalogue paths, labels;
@@ -55,7 +58,7 @@ static struct cost_node **node_of_path(struct builder *builder, const struct cal
     return item ? &item->node : NULL;
 }
 
-static void add_cost(struct cost_node *node, enum metric metric, int64_t amount)
+static void add_cost(struct cost_node *node, enum metric metric, wide_int amount)
 {
     if (node && amount > 0) {
         figure_add(&node->self[metric], amount);
@@ -85,9 +88,9 @@ static void add_samples(struct builder *builder, const struct sample_analysis *s
         struct cost_node **node = node_of_path(builder, sample->path);
         if (!node)
             return;
-        add_cost(*node, METRIC_CPU_NS, sample->figures.time_ns);
-        add_cost(*node, METRIC_SAMPLES, sample->figures.samples);
-        add_cost(*node, METRIC_EVENTS, sample->figures.events);
+        add_cost(*node, METRIC_CPU_NS, sample->row->time_ns);
+        add_cost(*node, METRIC_SAMPLES, sample->row->samples);
+        add_cost(*node, METRIC_EVENTS, sample->row->events);
     }
 }
 
@@ -104,6 +107,34 @@ static void add_measured(struct builder *builder, const struct analysis *analysi
         add_cost(node_at(builder, NULL, construct->key->place), METRIC_OPENMP_WAIT_NS,
                  construct->wait_in_run_ns);
     }
+}
+
+static wide_int sum_of(const struct catalogue *nodes, enum metric metric)
+{
+    wide_int sum = 0;
+    for (size_t index = 0; index < nodes->count; index++)
+        figure_add(&sum, ((const struct cost_node *)nodes->items[index])->self[metric]);
+    return sum;
+}
+
+/* A time takes a coarser unit. A count says its factor in its name: "mpi_calls_x1000". */
+static void fit_in_64_bits(struct cost_tree *tree, struct metric_name *metric)
+{
+    enum { STEP = 1000 };
+    wide_int factor = 1;
+    while ((tree->sums[metric->metric] = sum_of(&tree->nodes, metric->metric)) > INT64_MAX) {
+        for (size_t index = 0; index < tree->nodes.count; index++)
+            ((struct cost_node *)tree->nodes.items[index])->self[metric->metric] /= STEP;
+        if (metric->unit && metric->unit + 1 < time_units + COUNT_OF(time_units))
+            metric->unit++;
+        else
+            factor *= STEP;
+    }
+    if (factor == 1)
+        return;
+    const char *name = arena_copy_text(
+        &tree->arena, phrase_format("%.128s_x%s", metric->name, phrase_number(factor).text).text);
+    metric->name = name ? name : metric->name;
 }
 
 static void sum_upwards(const struct catalogue *nodes)
@@ -132,18 +163,18 @@ static void list_metrics(struct cost_tree *tree, const struct analysis *analysis
     const struct sample_analysis *samples = &analysis->samples;
     struct metric_name *next = tree->metrics;
     if (samples->samples.count) {
-        *next++ = (struct metric_name){METRIC_CPU_NS, "cpu", true};
-        *next++ = (struct metric_name){METRIC_SAMPLES, "samples", false};
+        *next++ = (struct metric_name){METRIC_CPU_NS, "cpu", time_units};
+        *next++ = (struct metric_name){METRIC_SAMPLES, "samples", NULL};
     }
     if (samples->samples.count && samples->has_events)
         *next++ = (struct metric_name){METRIC_EVENTS,
-                                       name_of_event(samples->method->event, &tree->arena), false};
+                                       name_of_event(samples->method->event, &tree->arena), NULL};
     if (analysis->sites.count_in_run) {
-        *next++ = (struct metric_name){METRIC_MPI_NS, "mpi", true};
-        *next++ = (struct metric_name){METRIC_MPI_CALLS, "mpi_calls", false};
+        *next++ = (struct metric_name){METRIC_MPI_NS, "mpi", time_units};
+        *next++ = (struct metric_name){METRIC_MPI_CALLS, "mpi_calls", NULL};
     }
     if (analysis->constructs.count)
-        *next++ = (struct metric_name){METRIC_OPENMP_WAIT_NS, "openmp_wait", true};
+        *next++ = (struct metric_name){METRIC_OPENMP_WAIT_NS, "openmp_wait", time_units};
     tree->metric_count = (size_t)(next - tree->metrics);
 }
 
@@ -172,6 +203,8 @@ void cost_tree_build(struct cost_tree *tree, const struct analysis *analysis)
         if (arena->out_of_memory)
             all[index]->count = 0;
     }
+    for (size_t index = 0; index < tree->metric_count; index++)
+        fit_in_64_bits(tree, &tree->metrics[index]);
     sum_upwards(&tree->nodes);
 }
 

@@ -16,10 +16,14 @@ enum metric {
     METRIC_COUNT
 };
 
+struct time_unit {
+    const char *symbol, *name; /* "ns", "nanoseconds" */
+};
+
 struct metric_name {
     enum metric metric;
-    const char *name; /* letters, digits and underscores */
-    bool is_time;
+    const char *name;             /* letters, digits and underscores */
+    const struct time_unit *unit; /* NULL for a count */
 };
 
 /* Functions and lines are numbered from 1, in the order of their lists. */
@@ -39,14 +43,16 @@ struct cost_line {
 struct cost_node {
     struct cost_node *caller; /* NULL at a root */
     const struct cost_line *line;
-    int64_t self[METRIC_COUNT];
-    int64_t total[METRIC_COUNT];
+    /* Readers sum in 64 bits, so a metric's unit is coarse enough for all nodes' sum to fit. */
+    wide_int self[METRIC_COUNT];
+    wide_int total[METRIC_COUNT];
     bool has_self;
 };
 
 struct cost_tree {
     struct metric_name metrics[METRIC_COUNT]; /* those that the profile has */
     size_t metric_count;
+    wide_int sums[METRIC_COUNT];
     struct catalogue functions, lines, nodes; /* a node comes after its caller */
     struct arena arena;
 };

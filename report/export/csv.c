@@ -106,7 +106,8 @@ static void write_value(FILE *stream, const json_t *value)
         open_text(stream, json_string_value(value));
         fputc('"', stream);
     } else if (json_is_real(value)) {
-        fprintf(stream, "%.9f", json_real_value(value));
+        /* Only a count or a size is ever past 64 bits. */
+        fprintf(stream, json_real_value(value) < 0x1p63 ? "%.9f" : "%.15g", json_real_value(value));
     } else if (json_is_integer(value) || json_is_boolean(value)) {
         json_dumpf(value, stream, JSON_ENCODE_ANY);
     }

@@ -1,10 +1,10 @@
 /* Folded stacks, for flame graphs: "main;solve;flux 1200", in microseconds of sampled CPU time. */
+#include "report/base/digits.h"
 #include "report/base/legible.h"
 #include "report/export/exports.h"
 #include "report/text/hot_phrases.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <string.h>
 
 enum { NS_PER_MICROSECOND = 1000 };
@@ -42,13 +42,13 @@ bool folded_write(const struct analysis *analysis, struct text_options options, 
     const struct call_node **stack = arena_array(&arena, tree.count, sizeof *stack);
     for (size_t index = 0; !arena.out_of_memory && index < tree.count; index++) {
         const struct call_node *node = stack[tree.nodes[index]->depth] = tree.nodes[index];
-        int64_t microseconds = node->figures.self.time_ns / NS_PER_MICROSECOND;
+        wide_int microseconds = node->figures.self.time_ns / NS_PER_MICROSECOND;
         for (size_t depth = 0; microseconds > 0 && depth <= node->depth; depth++) {
             write_function(stream, stack[depth]->function);
             if (depth < node->depth)
                 fputc(';', stream);
             else
-                fprintf(stream, " %" PRId64 "\n", microseconds);
+                fprintf(stream, " %s\n", digits_of(microseconds).text);
         }
     }
     arena_release(&arena);

@@ -62,7 +62,7 @@ static void add_type(struct writer *writer, const struct metric_name *metric)
     protobuf_open(&type);
     protobuf_add_number(&type, TYPE_NAME, index_of(writer, metric->name));
     protobuf_add_number(&type, TYPE_UNIT,
-                        index_of(writer, metric->is_time ? "nanoseconds" : "count"));
+                        index_of(writer, metric->unit ? metric->unit->name : "count"));
     protobuf_add_part(&writer->profile, PROFILE_SAMPLE_TYPE, &type);
 }
 

@@ -58,7 +58,7 @@ static size_t list_runners(const struct inquiry *inquiry, struct runner *runners
                samples->items[next].row->thread == row->thread;
              next++)
             if (samples->items[next].state == SAMPLE_USEFUL)
-                sampled_ns += (double)samples->items[next].figures.time_ns;
+                sampled_ns += (double)samples->items[next].row->time_ns;
         double useful_ns = (double)row->useful_ns;
         double certain_ns =
             (double)row->cpu_ns + useful_ns - (double)time_split_of(row).measured_ns;
@@ -166,7 +166,7 @@ void book_crowding(struct inquiry *inquiry)
 
 static struct phrase binding_option(const struct job_row *job, const struct load *load)
 {
-    int64_t threads = figure_of(load->threads);
+    wide_int threads = figure_of(load->threads);
     if (!job->mpi_library)
         return phrase_text("OMP_PLACES=cores OMP_PROC_BIND=spread, and no narrower taskset");
     const char *option = strstr(job->mpi_library, "Open MPI") ? "mpirun --map-by slot:PE="

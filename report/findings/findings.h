@@ -11,8 +11,8 @@ struct finding {
     const char *kind;
     const char *title;
     const char *severity; /* "high", "medium", "low", or "note" if the cost is unknown */
-    int64_t cost_ns;      /* thread time lost, which no other finding has */
-    int64_t gain_ns;      /* the predicted fall in wall time, if this alone were fixed */
+    wide_int cost_ns;     /* thread time lost, which no other finding has */
+    wide_int gain_ns;     /* the predicted fall in wall time, if this alone were fixed */
     struct source_place place;
     int64_t cause_rank;
     int64_t cause_thread;

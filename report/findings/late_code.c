@@ -93,7 +93,7 @@ static struct late_code search_once(const struct search *search)
     struct late_code code = {0};
     for (const struct sample *sample = samples->items; sample < samples->items + samples->count;
          sample++) {
-        double ns = search->weight(sample->row, search->context) * (double)sample->figures.time_ns;
+        double ns = search->weight(sample->row, search->context) * (double)sample->row->time_ns;
         const struct code_line *line =
             sample->state == SAMPLE_USEFUL && ns != 0 ? line_of(search, sample) : NULL;
         if (!line)

@@ -48,7 +48,7 @@ static void say_chain(const struct inquiry *inquiry, const struct lateness *late
         phrase_load(lateness->awaited).text);
     if (lateness->awaited == lateness->culprit)
         return;
-    int64_t between = 0;
+    wide_int between = 0;
     for (const struct load *load = account_of(inquiry, lateness->awaited)->next;
          load != lateness->culprit; load = account_of(inquiry, load)->next)
         between++;

@@ -64,7 +64,7 @@ static double unannounced_ns(const struct inquiry *inquiry, const struct team *t
     double work_ns = 0, overhead_ns = 0;
     for (const struct sample *sample = samples->items; sample < samples->items + samples->count;
          sample++) {
-        double ns = team_has_sample(team, sample->row) ? (double)sample->figures.time_ns : 0;
+        double ns = team_has_sample(team, sample->row) ? (double)sample->row->time_ns : 0;
         if (sample->state == SAMPLE_USEFUL)
             work_ns += ns;
         else if (sample->state == SAMPLE_OPENMP_OVERHEAD || sample->state == SAMPLE_PROFILER)

@@ -49,7 +49,7 @@ static json_t *axis_value(const struct axis *axis)
     json_t *cells = json_array();
     for (size_t cell = 0; cell < axis->cells; cell++) {
         int64_t first = (int64_t)cell * axis->positions_per_cell;
-        int64_t count = figure_min(axis->positions_per_cell, axis->positions - first);
+        int64_t count = (int64_t)figure_min(axis->positions_per_cell, axis->positions - first);
         cells = value_append(cells, OBJECT({"first", rank_at(axis, first)},
                                            {"last", rank_at(axis, first + count - 1)}));
     }
@@ -58,7 +58,7 @@ static json_t *axis_value(const struct axis *axis)
 
 static json_t *sum_value(const void *item)
 {
-    return value_number(*(const int64_t *)item);
+    return value_number(*(const wide_int *)item);
 }
 
 json_t *html_heat_map(const struct analysis *analysis)
@@ -67,10 +67,10 @@ json_t *html_heat_map(const struct analysis *analysis)
         return json_null();
     struct axis axis = axis_of(&analysis_of_job(analysis)->job);
     size_t count = axis.cells * axis.cells;
-    int64_t *bytes = calloc(2 * count, sizeof *bytes);
+    wide_int *bytes = calloc(2 * count, sizeof *bytes);
     if (!bytes)
         return NULL;
-    int64_t *messages = bytes + count;
+    wide_int *messages = bytes + count;
     FOR_EACH_ROW (mpi_pair_row, pair, analysis->profile, ROWS_MPI_PAIRS) {
         size_t cell = cell_of(&axis, pair->from) * axis.cells + cell_of(&axis, pair->to);
         figure_add(&bytes[cell], pair->bytes);

@@ -80,7 +80,7 @@ static json_t *data_value(const struct analysis *analysis, struct text_options o
         json_decref(view);
         return NULL;
     }
-    int64_t wait_ns =
+    wide_int wait_ns =
         figure_min(figure_max(analysis->mpi_wait_ns, 0), analysis->job.time.state_ns[TIME_MPI]);
     json_t *data = OBJECT(
         {"job", heading_value(&analysis_of_job(analysis)->job)},

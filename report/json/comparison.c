@@ -11,7 +11,7 @@ static json_t *time_value(const void *item)
 
 static json_t *mean_value(const struct time_split *mean)
 {
-    const int64_t *ns = mean->state_ns;
+    const wide_int *ns = mean->state_ns;
     return OBJECT(
         {"useful_s", value_seconds(ns[TIME_USEFUL])}, {"mpi_s", value_seconds(ns[TIME_MPI])},
         {"openmp_wait_s", value_seconds(ns[TIME_OPENMP_WAIT])},

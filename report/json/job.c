@@ -38,7 +38,7 @@ static json_t *job_value(const struct analysis *analysis)
                   {"runs", value_number(job_runs(job->row))},
                   {"programs", ARRAY(job->programs, job->program_count, program_value)},
                   {"missing_rank_count", value_number(job->row->ranks - job->present_ranks)},
-                  {"time_overflows", json_boolean(job_time_overflows(job))},
+                  {"time_overflows", json_boolean(job->time_overflows)},
                   {"folded_rank_count", value_number(job->folded_ranks)},
                   {"missing_ranks", missing_ranks(job)});
 }

@@ -46,7 +46,7 @@ static json_t *nested_value(const void *item)
 
 static json_t *classes_value(const struct time_classes *classes)
 {
-    const int64_t *ns = classes->class_ns;
+    const wide_int *ns = classes->class_ns;
     return OBJECT({"thread_time_s", value_seconds(classes->total_ns)},
                   {"work_s", value_seconds(ns[CLASS_WORK])},
                   {"synchronisation_s", value_seconds(ns[CLASS_SYNCHRONISATION])},

@@ -21,9 +21,11 @@ json_t *value_text(const char *text)
     return value;
 }
 
-json_t *value_number(int64_t number)
+json_t *value_number(wide_int number)
 {
-    return number == UNKNOWN ? json_null() : json_integer(number);
+    if (number > INT64_MAX)
+        return json_real((double)number);
+    return number == UNKNOWN ? json_null() : json_integer((json_int_t)number);
 }
 
 json_t *value_rank(int64_t rank)
@@ -31,7 +33,7 @@ json_t *value_rank(int64_t rank)
     return value_number(rank == OTHER_RANKS ? UNKNOWN : rank);
 }
 
-json_t *value_seconds(int64_t ns)
+json_t *value_seconds(wide_int ns)
 {
     return ns == UNKNOWN ? json_null() : json_real((double)ns / NS_PER_S);
 }

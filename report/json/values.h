@@ -9,10 +9,11 @@
 
 /* Text that is not UTF-8 has its other bytes spelled as \xNN. */
 json_t *value_text(const char *text);
-json_t *value_number(int64_t number);
+/* A real past 64 bits, which is the most that jansson and most readers keep whole. */
+json_t *value_number(wide_int number);
 /* Null for the folded ranks. */
 json_t *value_rank(int64_t rank);
-json_t *value_seconds(int64_t ns);
+json_t *value_seconds(wide_int ns);
 
 /* An object with file, line, function, module and offset. */
 json_t *value_place(const struct source_place *place);

@@ -1,6 +1,7 @@
 #include "report/saved/document.h"
 
 #include "common/base/text.h"
+#include "report/saved/long_numbers.h"
 #include "report/text/report.h"
 
 #include <errno.h>
@@ -17,7 +18,8 @@ enum { PART_LIMIT_BYTES = 4 << 20 };
 struct input {
     FILE *stream;
     char head[1024];
-    size_t head_bytes;
+    size_t head_bytes, head_taken;
+    struct long_numbers filter;
     uint64_t taken_bytes;
     uint64_t part_start; /* in bytes */
     uint64_t line;       /* of the last byte */
@@ -36,6 +38,13 @@ static bool part_is_too_large(const struct input *input)
     return input->taken_bytes - input->part_start > PART_LIMIT_BYTES;
 }
 
+static int read_byte(void *source)
+{
+    struct input *input = source;
+    return input->head_taken < input->head_bytes ? (unsigned char)input->head[input->head_taken++]
+                                                 : getc_unlocked(input->stream);
+}
+
 /* EOF past a limit too. */
 static int take_byte(struct input *input)
 {
@@ -45,9 +54,7 @@ static int take_byte(struct input *input)
     }
     if (input->taken_bytes > FILE_LIMIT_BYTES || part_is_too_large(input))
         return EOF;
-    int byte = input->taken_bytes < input->head_bytes
-                   ? (unsigned char)input->head[input->taken_bytes]
-                   : getc_unlocked(input->stream);
+    int byte = long_numbers_next(&input->filter);
     input->has_ended = byte == EOF;
     if (input->has_ended)
         return EOF;
@@ -196,6 +203,7 @@ bool document_walk(FILE *stream, bool (*take)(void *context, const struct docume
                    void *context, char problem[SAVED_PROBLEM_BYTES])
 {
     struct input input = {.stream = stream, .line = 1, .take = take, .context = context};
+    input.filter = (struct long_numbers){.read = read_byte, .source = &input};
     input.head_bytes = fread(input.head, 1, sizeof input.head - 1, stream);
     if (text_starts_with(input.head, BYTE_ORDER_MARK)) {
         input.head_bytes -= strlen(BYTE_ORDER_MARK);

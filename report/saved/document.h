@@ -11,8 +11,8 @@
 struct document_part {
     const char *key;
     bool is_item;
-    size_t position; /* of an item, from 0 */
-    const json_t *value;
+    size_t position;     /* of an item, from 0 */
+    const json_t *value; /* a long whole number is a string of its digits; see long_numbers.h */
     uint64_t bytes_read; /* of the file, so far */
 };
 

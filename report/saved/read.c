@@ -3,10 +3,11 @@
 
 #include "common/base/text.h"
 #include "common/profile/checks/invariants.h"
+#include "report/base/digits.h"
 #include "report/json/view.h"
 #include "report/saved/document.h"
+#include "report/saved/long_numbers.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* So much JSON with no format and no table of ours is another program's. */
@@ -15,16 +16,18 @@ enum { MOST_FOREIGN_BYTES = 16 << 20 };
 #define COMPLAIN(problem, ...) (text_append(problem, SAVED_PROBLEM_BYTES, __VA_ARGS__), false)
 
 /* Other tools may respell 1000 as 1e3 or 1000.0. */
-static bool read_whole_number(const json_t *value, int64_t *number)
+static bool read_whole_number(const json_t *value, wide_int *number)
 {
+    if (json_string_length(value) >= LONG_NUMBER_DIGITS)
+        return digits_read(json_string_value(value), number);
     if (json_is_integer(value)) {
         *number = json_integer_value(value);
         return *number >= 0;
     }
     double real = json_real_value(value);
-    if (!json_is_real(value) || real < 0 || real >= 0x1p63)
+    if (!json_is_real(value) || real < 0 || real >= (double)WIDE_MAX)
         return false;
-    *number = (int64_t)real;
+    *number = (wide_int)real;
     return (double)*number == real;
 }
 
@@ -35,8 +38,10 @@ static bool read_cell(const struct column *column, const json_t *value, void *ro
         *column_text(column, row) = json_string_value(value);
         return absent || json_is_string(value);
     }
-    *column_number(column, row) = UNKNOWN;
-    return absent || read_whole_number(value, column_number(column, row));
+    wide_int number = UNKNOWN;
+    bool is_valid = absent || (read_whole_number(value, &number) && number <= column_limit(column));
+    column_set_value(column, row, number);
+    return is_valid;
 }
 
 static bool read_row(const struct document_part *part, const struct schema *schema, void *row,
@@ -98,14 +103,14 @@ static bool check_format(const json_t *value, char *problem)
 
 static bool check_version(const json_t *value, char *problem)
 {
-    int64_t version;
+    wide_int version;
     if (!read_whole_number(value, &version) || version == 0)
         return COMPLAIN(problem, "it is damaged: \"version\" is not a whole number from 1 up");
     if (version > SAVED_VERSION)
         return COMPLAIN(problem,
-                        "it has format version %" PRId64 ", and this mpiprof reads up to %d. "
+                        "it has format version %s, and this mpiprof reads up to %d. "
                         "Open it with a newer mpiprof",
-                        version, SAVED_VERSION);
+                        digits_of(version).text, SAVED_VERSION);
     return true;
 }
 

@@ -1,9 +1,8 @@
 /* Streams a profile out, one row a line, so that saving needs no memory of its own. */
 #include "report/saved/saved.h"
 
+#include "report/base/digits.h"
 #include "report/json/values.h"
-
-#include <inttypes.h>
 
 static bool write_text(const char *text, FILE *stream)
 {
@@ -19,7 +18,7 @@ static bool write_cell(const struct column *column, const void *row, FILE *strea
         return fputs("null", stream) != EOF;
     if (column->type == COLUMN_TEXT)
         return write_text(*column_text(column, row), stream);
-    return fprintf(stream, "%" PRId64, *column_number(column, row)) > 0;
+    return fputs(digits_of(column_value(column, row)).text, stream) != EOF;
 }
 
 static bool write_row(const struct schema *schema, const void *row, FILE *stream)

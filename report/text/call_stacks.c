@@ -72,7 +72,7 @@ static void write_calls(struct page *page, const char *title, const struct call_
 
 static bool weighs_enough(const struct hot_figures *figures, const struct sample_analysis *samples)
 {
-    int64_t sampled_ns = 0;
+    wide_int sampled_ns = 0;
     for (int state = 0; state < SAMPLE_STATE_COUNT; state++)
         sampled_ns = numbers_sum(sampled_ns, samples->in_state[state].time_ns);
     return hot_figures_weight_ns(figures) >= sampled_ns / 100 * LEAST_PERCENT;

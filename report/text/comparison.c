@@ -8,7 +8,7 @@ static struct phrase difference_of(const struct compared_time *item)
 {
     if (item->time_ns == UNKNOWN || item->mean_ns == UNKNOWN)
         return phrase_text(NULL);
-    int64_t ns = item->time_ns - item->mean_ns;
+    wide_int ns = item->time_ns - item->mean_ns;
     return phrase_format("%s%s", ns > 0 ? "+" : (ns < 0 ? "-" : ""),
                          phrase_time(ns < 0 ? -ns : ns).text);
 }

@@ -31,7 +31,7 @@ static void fill_counts(const void *row, const void *context, struct phrase *cel
     *cell++ = label_of(scope);
     for (size_t number = 0; number < counters->name_count; number++) {
         const char *name = counters->names[number];
-        int64_t value = scope_value(scope, number);
+        wide_int value = scope_value(scope, number);
         bool is_time = text_has_word("task-clock cpu-clock", name, strlen(name));
         *cell++ = phrase_estimate(is_time ? phrase_time(value) : phrase_count(value),
                                   scope->counts[number].is_scaled);

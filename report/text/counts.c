@@ -14,7 +14,7 @@ static void fill_function(const void *row, const void *context, struct phrase *c
     spread_cells(cell, &function->self, phrase_time, false);
 }
 
-static int64_t function_self_ns(const void *row)
+static wide_int function_self_ns(const void *row)
 {
     return ((const struct called_function *)row)->figures.self_ns;
 }

@@ -28,7 +28,7 @@ static void write_findings(struct page *page, const struct findings *findings, s
                        findings->items[index].text);
 }
 
-static bool is_worth_a_word(int64_t ns, int64_t whole_ns)
+static bool is_worth_a_word(wide_int ns, wide_int whole_ns)
 {
     return ns >= LEAST_FINDING_NS && ns >= whole_ns / 100 * WORTH_A_WORD_PERCENT;
 }
@@ -43,7 +43,7 @@ static bool write_uneven_finish(struct page *page, const struct analysis *analys
         wall_ns += load->ranks * load->wall_ns;
         last = load->wall_ns > last->wall_ns ? load : last;
     }
-    int64_t early_ns = figure_of(last->wall_ns - wall_ns / (double)analysis->job.present_ranks);
+    wide_int early_ns = figure_of(last->wall_ns - wall_ns / (double)analysis->job.present_ranks);
     if (analysis->findings.withheld || !is_worth_a_word(early_ns, analysis->job.wall_ns))
         return false;
     page_paragraph(page, "", "Rank %s reaches MPI_Finalize %s after the mean rank does.",

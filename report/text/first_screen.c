@@ -40,7 +40,7 @@ static void write_header(struct page *page, const struct job_summary *job)
 
 static void write_total(struct page *page, const struct analysis *analysis)
 {
-    int64_t total_ns = analysis->job.time.measured_ns;
+    wide_int total_ns = analysis->job.time.measured_ns;
     fprintf(page->stream, "\nTime summed over all threads: %s", phrase_time(total_ns).text);
     struct phrase share = phrase_share(analysis->samples.profiler_ns, total_ns);
     if (analysis->samples.profiler_ns > 0 && total_ns > 0)
@@ -68,13 +68,13 @@ void text_window(struct page *page, const struct analysis *analysis)
 
 struct bar {
     const char *label, *colour;
-    int64_t ns;
+    wide_int ns;
     bool estimated;
 };
 
 static void write_bar(struct page *page, const struct bar *bar, const struct time_split *time)
 {
-    int64_t ns = bar->ns;
+    wide_int ns = bar->ns;
     double share = time->measured_ns > 0 ? (double)ns / (double)time->measured_ns : 0;
     int filled = (int)((2 * BAR_COLUMNS * share + 1) / 2);
 
@@ -92,8 +92,8 @@ static void write_bar(struct page *page, const struct bar *bar, const struct tim
 
 static void write_bars(struct page *page, const struct analysis *analysis)
 {
-    const int64_t *ns = analysis->job.time.state_ns;
-    int64_t wait_ns = figure_min(figure_max(analysis->mpi_wait_ns, 0), ns[TIME_MPI]);
+    const wide_int *ns = analysis->job.time.state_ns;
+    wide_int wait_ns = figure_min(figure_max(analysis->mpi_wait_ns, 0), ns[TIME_MPI]);
     const struct bar bars[] = {
         {TEXT_REPORT_LANDMARK, "32", ns[TIME_USEFUL], false},
         {"MPI waiting", "31", wait_ns, true},

@@ -115,9 +115,9 @@ static void write_block(struct page *page, const struct grid *grid, const struct
 
 static void write_cut(struct page *page, const struct grid *grid, size_t shown)
 {
-    int64_t amount = UNKNOWN;
+    wide_int amount = UNKNOWN;
     for (size_t index = shown; grid->amount && index < grid->row_count; index++) {
-        int64_t part = grid->amount(row_at(grid, index));
+        wide_int part = grid->amount(row_at(grid, index));
         if (amount == UNKNOWN)
             amount = part;
         else if (part != UNKNOWN)

@@ -36,8 +36,8 @@ struct grid {
     const void *context;
 
     /* For saying how much the rows past the limit hold. Both may be NULL. */
-    int64_t (*amount)(const void *row);
-    struct phrase (*spell_amount)(int64_t amount);
+    wide_int (*amount)(const void *row);
+    struct phrase (*spell_amount)(wide_int amount);
 };
 
 #define GRID_COLUMNS(array) .columns = (array), .column_count = COUNT_OF(array)

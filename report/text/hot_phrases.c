@@ -52,7 +52,7 @@ struct phrase phrase_event(const struct sample_analysis *samples)
 }
 
 struct phrase *sample_cells(struct phrase *cell, const struct sample_figures *figures,
-                            int64_t whole_ns, const struct sample_analysis *samples)
+                            wide_int whole_ns, const struct sample_analysis *samples)
 {
     *cell++ = phrase_time(figures->time_ns);
     *cell++ = phrase_share(figures->time_ns, whole_ns);

@@ -31,6 +31,6 @@ struct phrase phrase_event(const struct sample_analysis *samples);
     {event, GRID_FIGURE, false}
 // clang-format on
 struct phrase *sample_cells(struct phrase *cell, const struct sample_figures *figures,
-                            int64_t whole_ns, const struct sample_analysis *samples);
+                            wide_int whole_ns, const struct sample_analysis *samples);
 
 #endif

@@ -26,7 +26,7 @@ static struct phrase hottest_place(const struct code_function *function,
 void text_hot_summary(struct page *page, const struct analysis *analysis, size_t most_functions)
 {
     const struct hotspots *functions = &analysis->samples.functions;
-    int64_t measured_ns = analysis->job.time.measured_ns;
+    wide_int measured_ns = analysis->job.time.measured_ns;
     size_t shown = 0, width = 0;
     for (; shown < min_u64(most_functions, functions->count_sampled); shown++) {
         const struct hotspot *hot = functions->items[shown];
@@ -39,7 +39,7 @@ void text_hot_summary(struct page *page, const struct analysis *analysis, size_t
                 phrase_count_of(analysis->samples.in_state[SAMPLE_USEFUL].samples, "sample").text);
     for (size_t index = 0; index < shown; index++) {
         const struct hotspot *hot = functions->items[index];
-        int64_t self_ns = hot->figures.self.time_ns;
+        wide_int self_ns = hot->figures.self.time_ns;
         fprintf(page->stream, "  %-*s  %6s  %8s%s\n", (int)width,
                 phrase_keep_end(phrase_code(hot->function), width).text,
                 phrase_share(self_ns, measured_ns).text, phrase_time(self_ns).text,

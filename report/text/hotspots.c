@@ -18,7 +18,7 @@ static const struct hotspot *hotspot_in(const void *row)
     return *(const struct hotspot *const *)row;
 }
 
-static int64_t self_ns(const void *row)
+static wide_int self_ns(const void *row)
 {
     return hotspot_in(row)->figures.self.time_ns;
 }
@@ -51,7 +51,7 @@ static void write_functions(struct page *page, const struct analysis *analysis)
                               .amount = self_ns, .spell_amount = phrase_time});
 }
 
-static struct phrase *line_cells(struct phrase *cell, const struct hotspot *hot, int64_t whole_ns,
+static struct phrase *line_cells(struct phrase *cell, const struct hotspot *hot, wide_int whole_ns,
                                  const struct analysis *analysis)
 {
     *cell++ = phrase_code_where(hot->line);
@@ -80,7 +80,7 @@ static void write_lines(struct page *page, const struct analysis *analysis)
                                     .amount = self_ns, .spell_amount = phrase_time});
 }
 
-static int64_t events_of(const void *row)
+static wide_int events_of(const void *row)
 {
     return hotspot_in(row)->figures.self.events;
 }

@@ -1,12 +1,12 @@
 /* What occupied the job's memory. */
 #include "report/text/sections.h"
 
-static struct phrase bytes_of(int64_t bytes, bool estimated)
+static struct phrase bytes_of(wide_int bytes, bool estimated)
 {
     return phrase_estimate(phrase_bytes(bytes), estimated && bytes > 0);
 }
 
-static struct phrase peak_of(int64_t bytes, bool estimated, bool is_lower_bound)
+static struct phrase peak_of(wide_int bytes, bool estimated, bool is_lower_bound)
 {
     return phrase_format("%s%s", is_lower_bound && bytes != UNKNOWN ? ">=" : "",
                          bytes_of(bytes, estimated).text);
@@ -73,7 +73,7 @@ static void fill_share(const void *row, const void *context, struct phrase *cell
     *cell = phrase_share(share->figures.at_peak_bytes, heap->peak_bytes);
 }
 
-static int64_t share_bytes(const void *row)
+static wide_int share_bytes(const void *row)
 {
     return ((const struct heap_share *)row)->figures.at_peak_bytes;
 }

@@ -7,7 +7,7 @@ static struct phrase time_cell(const struct call_summary *call)
 }
 
 /* Blank for the many calls that move no data. */
-static struct phrase bytes_cell(int64_t bytes)
+static struct phrase bytes_cell(wide_int bytes)
 {
     return bytes ? phrase_bytes(bytes) : phrase_text("");
 }
@@ -30,7 +30,7 @@ static void fill_call(const void *row, const void *context, struct phrase *cell)
     *cell = phrase_estimate(phrase_time(call->max_ns), call->estimated);
 }
 
-static int64_t call_time_ns(const void *row)
+static wide_int call_time_ns(const void *row)
 {
     return ((const struct call_summary *)row)->time_ns;
 }

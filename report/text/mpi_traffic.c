@@ -22,7 +22,7 @@ static void fill_size(const void *row, const void *context, struct phrase *cell)
 {
     (void)context;
     const struct site_size *size = row;
-    int64_t end_bytes = figure_max(1, size->bar.least_bytes);
+    wide_int end_bytes = figure_max(1, size->bar.least_bytes);
     figure_add(&end_bytes, size->bar.least_bytes);
     *cell++ = phrase_text(size->site->name);
     *cell++ = phrase_site(&size->site->place);
@@ -32,12 +32,12 @@ static void fill_size(const void *row, const void *context, struct phrase *cell)
     *cell = phrase_function(&size->site->place);
 }
 
-static int64_t size_messages(const void *row)
+static wide_int size_messages(const void *row)
 {
     return ((const struct site_size *)row)->bar.messages;
 }
 
-static struct phrase spell_messages(int64_t messages)
+static struct phrase spell_messages(wide_int messages)
 {
     return phrase_count_of(messages, "message");
 }
@@ -76,7 +76,7 @@ static void fill_pair(const void *row, const void *context, struct phrase *cell)
     *cell = phrase_count(pair->messages);
 }
 
-static int64_t pair_bytes(const void *row)
+static wide_int pair_bytes(const void *row)
 {
     return (*(const struct mpi_pair_row *const *)row)->bytes;
 }
@@ -110,7 +110,7 @@ static void fill_communicator(const void *row, const void *context, struct phras
     *cell = phrase_bytes(sum->bytes_received);
 }
 
-static int64_t communicator_time_ns(const void *row)
+static wide_int communicator_time_ns(const void *row)
 {
     return ((const struct communicator_summary *)row)->time_ns;
 }
@@ -135,8 +135,9 @@ static struct phrase *transfer_cells(struct phrase *cell, const struct transfers
     *cell++ = phrase_count(transfers->calls);
     *cell++ = phrase_bytes(transfers->bytes);
     *cell++ = phrase_time(transfers->time_ns);
-    *cell++ = rate < 0 || rate >= 0x1p63 ? phrase_text(NULL)
-                                         : phrase_format("%s/s", phrase_bytes((int64_t)rate).text);
+    *cell++ = rate < 0 || rate >= 0x1p63
+                  ? phrase_text(NULL)
+                  : phrase_format("%s/s", phrase_bytes(figure_of(rate)).text);
     return cell;
 }
 
@@ -148,7 +149,7 @@ static void fill_file(const void *row, const void *context, struct phrase *cell)
     transfer_cells(transfer_cells(cell, &file->reads), &file->writes);
 }
 
-static int64_t file_time_ns(const void *row)
+static wide_int file_time_ns(const void *row)
 {
     return ((const struct file_summary *)row)->time_ns;
 }

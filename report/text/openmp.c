@@ -47,7 +47,7 @@ static void fill_construct(const void *row, const void *context, struct phrase *
     spread_cells(cell, &construct->time, phrase_time, construct->total.estimated);
 }
 
-static int64_t construct_time_ns(const void *row)
+static wide_int construct_time_ns(const void *row)
 {
     return ((const struct construct_summary *)row)->total.time_ns;
 }
@@ -85,7 +85,7 @@ static void fill_share(const void *row, const void *context, struct phrase *cell
     figure_cells(cell, &share->thread->figures);
 }
 
-static int64_t share_time_ns(const void *row)
+static wide_int share_time_ns(const void *row)
 {
     return ((const struct thread_share *)row)->thread->figures.time_ns;
 }

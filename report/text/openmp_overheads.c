@@ -20,7 +20,7 @@ static void fill_region(const void *row, const void *context, struct phrase *cel
     *cell++ = team_sizes(region);
     *cell++ = phrase_time(region->time.total_ns);
     for (int part = 0; part < CLASS_COUNT; part++) {
-        int64_t ns = region->time.class_ns[part];
+        wide_int ns = region->time.class_ns[part];
         *cell++ = part == CLASS_MPI && ns == 0 ? phrase_text("")
                                                : phrase_share(ns, region->time.total_ns);
     }

@@ -2,7 +2,7 @@
 #include "report/text/sections.h"
 
 /* Left empty where there are none, so that a column with none is left out. */
-static struct phrase count_if_any(int64_t count)
+static struct phrase count_if_any(wide_int count)
 {
     return count > 0 ? phrase_count(count) : phrase_text("");
 }
@@ -11,9 +11,9 @@ static void fill_task(const void *row, const void *context, struct phrase *cell)
 {
     (void)context;
     const struct task_summary *task = row;
-    int64_t creation_ns = task->creation_ns == UNKNOWN || task->count == 0
-                              ? UNKNOWN
-                              : task->creation_ns / task->count;
+    wide_int creation_ns = task->creation_ns == UNKNOWN || task->count == 0
+                               ? UNKNOWN
+                               : task->creation_ns / task->count;
     *cell++ = phrase_where(&task->key->place);
     *cell++ = phrase_count(task->count);
     *cell++ = phrase_time(task->run_ns);
@@ -29,7 +29,7 @@ static void fill_task(const void *row, const void *context, struct phrase *cell)
     *cell = count_if_any(task->dependences);
 }
 
-static int64_t task_run_ns(const void *row)
+static wide_int task_run_ns(const void *row)
 {
     return ((const struct task_summary *)row)->run_ns;
 }

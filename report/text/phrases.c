@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/profile/rows/job_rows.h"
+#include "report/base/digits.h"
 #include "report/base/printable.h"
 #include "report/symbols/demangle.h"
 
@@ -23,9 +24,9 @@ struct phrase phrase_format(const char *format, ...)
     return phrase;
 }
 
-struct phrase phrase_number(int64_t number)
+struct phrase phrase_number(wide_int number)
 {
-    return number == UNKNOWN ? phrase_text(NULL) : phrase_format("%" PRId64, number);
+    return number == UNKNOWN ? phrase_text(NULL) : phrase_format("%s", digits_of(number).text);
 }
 
 struct phrase phrase_rank(int64_t rank)
@@ -33,19 +34,19 @@ struct phrase phrase_rank(int64_t rank)
     return rank == OTHER_RANKS ? phrase_text("other") : phrase_number(rank);
 }
 
-struct phrase phrase_count(int64_t count)
+struct phrase phrase_count(wide_int count)
 {
     if (count < 1000)
         return phrase_number(count);
     return phrase_format("%s,%03d", phrase_count(count / 1000).text, (int)(count % 1000));
 }
 
-struct phrase phrase_count_of(int64_t count, const char *noun)
+struct phrase phrase_count_of(wide_int count, const char *noun)
 {
     return phrase_format("%s %s%s", phrase_count(count).text, noun, count == 1 ? "" : "s");
 }
 
-static struct phrase scaled(int64_t amount, double step, const char *const *units, size_t count)
+static struct phrase scaled(wide_int amount, double step, const char *const *units, size_t count)
 {
     if (amount == UNKNOWN || amount == 0)
         return phrase_number(amount);
@@ -57,24 +58,25 @@ static struct phrase scaled(int64_t amount, double step, const char *const *unit
     return phrase_format("%.*f %s", decimals, value, units[unit]);
 }
 
-struct phrase phrase_time(int64_t ns)
+struct phrase phrase_time(wide_int ns)
 {
     static const char *const units[] = {"ns", "us", "ms", "s"};
     return scaled(ns, 1000, units, COUNT_OF(units));
 }
 
-struct phrase phrase_time_if_any(int64_t ns)
+struct phrase phrase_time_if_any(wide_int ns)
 {
     return ns ? phrase_time(ns) : phrase_text("");
 }
 
-struct phrase phrase_bytes(int64_t bytes)
+struct phrase phrase_bytes(wide_int bytes)
 {
-    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    static const char *const units[] = {"B",   "KiB", "MiB", "GiB", "TiB",
+                                        "PiB", "EiB", "ZiB", "YiB"};
     return scaled(bytes, 1024, units, COUNT_OF(units));
 }
 
-struct phrase phrase_share(int64_t part, int64_t whole)
+struct phrase phrase_share(wide_int part, wide_int whole)
 {
     if (part == UNKNOWN || whole <= 0)
         return phrase_text(NULL);

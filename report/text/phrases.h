@@ -15,20 +15,20 @@ struct phrase {
 struct phrase phrase_format(const char *format, ...) PRINTF_LIKE(1);
 
 /* A rank, a thread or another number that names something: "4096". */
-struct phrase phrase_number(int64_t number);
+struct phrase phrase_number(wide_int number);
 /* The same, or "other" for the folded ranks. */
 struct phrase phrase_rank(int64_t rank);
 /* "1,234,567" */
-struct phrase phrase_count(int64_t count);
+struct phrase phrase_count(wide_int count);
 /* "1 rank", "2 ranks" */
-struct phrase phrase_count_of(int64_t count, const char *noun);
+struct phrase phrase_count_of(wide_int count, const char *noun);
 /* Three significant digits: "12.3 ms". */
-struct phrase phrase_time(int64_t ns);
+struct phrase phrase_time(wide_int ns);
 /* Empty for 0, so that a column with no time is left out. */
-struct phrase phrase_time_if_any(int64_t ns);
-struct phrase phrase_bytes(int64_t bytes);
+struct phrase phrase_time_if_any(wide_int ns);
+struct phrase phrase_bytes(wide_int bytes);
 /* "12.3%". Never rounds a part to none or to all. */
-struct phrase phrase_share(int64_t part, int64_t whole);
+struct phrase phrase_share(wide_int part, wide_int whole);
 /* Puts ESTIMATE_MARK before a known figure, if it is one. */
 struct phrase phrase_estimate(struct phrase figure, bool estimated);
 

@@ -13,7 +13,7 @@ static struct phrase bounded(struct phrase figure, bool is_bound, const char *si
 }
 
 struct phrase *spread_cells(struct phrase *cell, const struct spread *spread,
-                            struct phrase (*spell)(int64_t), bool estimated)
+                            struct phrase (*spell)(wide_int), bool estimated)
 {
     /* One rank's spread would only repeat the total. */
     bool shown = spread->ranks > 1;
@@ -48,14 +48,14 @@ static void fill_rank(const void *row, const void *context, struct phrase *cell)
     *cell = phrase_text(rank->row->numa_nodes);
 }
 
-static int64_t rank_time_ns(const void *row)
+static wide_int rank_time_ns(const void *row)
 {
     return ((const struct rank_summary *)row)->time.measured_ns;
 }
 
 struct rank_figure {
     const char *name;
-    struct phrase (*spell)(int64_t);
+    struct phrase (*spell)(wide_int);
     struct spread spread;
 };
 
@@ -68,11 +68,11 @@ static void fill_figure(const void *row, const void *context, struct phrase *cel
 }
 
 /* The rank row of OTHER_RANKS has only the highest peak. */
-static int64_t peaks_bytes(const struct profile *profile, const struct rank_row *rank)
+static wide_int peaks_bytes(const struct profile *profile, const struct rank_row *rank)
 {
     if (rank->rank != OTHER_RANKS)
         return rank->peak_rss_bytes;
-    int64_t bytes = 0;
+    wide_int bytes = 0;
     FOR_EACH_ROW (folded_row, folded, profile, ROWS_FOLDED)
         figure_add(&bytes, folded->peak_rss_bytes);
     return bytes;
@@ -91,9 +91,9 @@ static void write_spreads(struct page *page, const struct analysis *analysis)
     };
     for (size_t index = 0; index < job->rank_count; index++) {
         const struct rank_summary *rank = &job->ranks[index];
-        int64_t values[COUNT_OF(figures)] = {rank->row->wall_ns, rank->time.state_ns[TIME_USEFUL],
-                                             rank->time.state_ns[TIME_MPI],
-                                             peaks_bytes(analysis->profile, rank->row)};
+        wide_int values[COUNT_OF(figures)] = {rank->row->wall_ns, rank->time.state_ns[TIME_USEFUL],
+                                              rank->time.state_ns[TIME_MPI],
+                                              peaks_bytes(analysis->profile, rank->row)};
         for (size_t figure = 0; figure < COUNT_OF(figures); figure++)
             spread_add_rank_figure(&figures[figure].spread, rank->row, values[figure]);
     }
@@ -105,9 +105,9 @@ static void write_spreads(struct page *page, const struct analysis *analysis)
 static int by_distance_from_mean(const void *left, const void *right, void *mean_ns)
 {
     const struct rank_summary *a = left, *b = right;
-    int64_t mean = *(const int64_t *)mean_ns;
-    int order = figure_order(labs(figure_max(b->time.state_ns[TIME_USEFUL], 0) - mean),
-                             labs(figure_max(a->time.state_ns[TIME_USEFUL], 0) - mean));
+    wide_int mean = *(const wide_int *)mean_ns;
+    int order = figure_order(figure_size(figure_max(b->time.state_ns[TIME_USEFUL], 0) - mean),
+                             figure_size(figure_max(a->time.state_ns[TIME_USEFUL], 0) - mean));
     return order ? order : figure_order(a->row->rank, b->row->rank);
 }
 
@@ -118,7 +118,7 @@ static struct rank_summary *outliers_first(struct page *page, const struct job_s
     if (!ranks)
         return NULL;
     memcpy(ranks, job->ranks, job->rank_count * sizeof *ranks);
-    int64_t mean_ns = job->time.state_ns[TIME_USEFUL] / job->present_ranks;
+    wide_int mean_ns = job->time.state_ns[TIME_USEFUL] / job->present_ranks;
     qsort_r(ranks, job->rank_count - (job->folded_ranks != 0), sizeof *ranks, by_distance_from_mean,
             &mean_ns);
     return ranks;

@@ -58,11 +58,12 @@ void text_first_remarks(struct page *page, const struct analysis *analysis)
     size_t sources = count_source_remarks(analysis->profile);
     bool any_missing = analysis->job.present_ranks < analysis->job.row->ranks;
     int64_t runs = job_runs(analysis->job.row);
-    if (sources || any_missing || runs > 1 || job_time_overflows(&analysis->job))
+    if (sources || any_missing || runs > 1 || analysis->job.time_overflows)
         fputc('\n', page->stream);
-    if (job_time_overflows(&analysis->job))
+    if (analysis->job.time_overflows)
         page_paragraph(page, "Note: ",
-                       "the job's thread time passes 292 years, where sums stop. Its totals, means "
+                       "this profile's sums of thread time were cut off when it was written. Its "
+                       "totals, means "
                        "and shares are wrong; a listed rank's own figures (--rank) are right.");
     if (runs > 1)
         page_paragraph(page, "Note: ", "this is the sum of %s.", phrase_count_of(runs, "run").text);

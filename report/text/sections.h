@@ -59,6 +59,6 @@ void text_threads(struct page *page, const struct analysis *analysis);
     {"Rank mean", GRID_FIGURE, false}, {"Rank max", GRID_FIGURE, false}, {"on", GRID_FIGURE, false}
 // clang-format on
 struct phrase *spread_cells(struct phrase *cell, const struct spread *spread,
-                            struct phrase (*spell)(int64_t), bool estimated);
+                            struct phrase (*spell)(wide_int), bool estimated);
 
 #endif

@@ -24,7 +24,7 @@ static void fill_thread(const void *row, const void *context, struct phrase *cel
     *cell = phrase_text(thread->numa_nodes);
 }
 
-static int64_t thread_time_ns(const void *row)
+static wide_int thread_time_ns(const void *row)
 {
     return time_split_of(row).measured_ns;
 }

@@ -15,12 +15,13 @@ static void set_cell(const struct column *column, void *row, uint8_t value)
 {
     static const char *const texts[] = {NULL,       "",     "\x1b[2J%n\xff", "incomplete", "useful",
                                         "parallel", "task", "MPI_Recv",      "MPI_Init",   "/"};
-    static const int64_t numbers[] = {UNKNOWN, 0,         1,        2,        3,
-                                      1000,    INT32_MAX, 1L << 40, 1L << 62, INT64_MAX};
+    static const wide_int numbers[] = {
+        UNKNOWN,           0,       1, 2, 3, 1000, INT32_MAX, 1L << 40, 1L << 62, INT64_MAX,
+        (wide_int)1 << 80, WIDE_MAX};
     if (column->type == COLUMN_TEXT)
         *column_text(column, row) = texts[value % COUNT_OF(texts)];
     else
-        *column_number(column, row) = numbers[value % COUNT_OF(numbers)];
+        column_set_value(column, row, numbers[value % COUNT_OF(numbers)]);
 }
 
 static void apply(struct profile *profile, struct edit edit)
@@ -50,8 +51,8 @@ static void apply(struct profile *profile, struct edit edit)
         break;
     case COPY_CELL:
         memmove(row + column->offset,
-                column_number(column, profile_row(profile, kind, edit.value % set->count)),
-                sizeof(int64_t));
+                (const char *)profile_row(profile, kind, edit.value % set->count) + column->offset,
+                column->type == COLUMN_WIDE ? sizeof(wide_int) : sizeof(int64_t));
         break;
     case DROP_ROW:
         memmove(row, profile_row(profile, kind, --set->count), schema->row_bytes);

@@ -82,6 +82,34 @@ def test_100000_constructed_ranks(job, build):
     assert "MPIPROF_DETAIL_RANKS=100000" in job.text()
 
 
+@pytest.mark.parametrize("detail_ranks", [16, 300])
+def test_ranks_merge_exactly_past_64_bits(job, build, detail_ranks):
+    """The factors are those of driver.c."""
+    program = merging_program(job, build, "sequential.c", MPICH)
+    job.run(program, 300, 2, 20, MPIPROF_DETAIL_RANKS=detail_ranks)
+    assert_constructed(job, 300, 20)
+    plain = json.loads(job.text("profile.json"))
+    job.run(program, 300, 2, 20, MPIPROF_DETAIL_RANKS=detail_ranks, MPIPROF_OUTPUT="huge",
+            CONSTRUCTED_HUGE=1)
+    huge = json.loads(job.text("huge.json"))
+    time_factor, count_factor = 10**12 + 1, 10**18 + 1
+    for table, counts in [("threads", ()), ("extremes", ()), ("mpi_sizes", ["messages"]),
+                          ("mpi_calls", ["calls", "timed_calls", "bytes_sent", "bytes_received"]),
+                          ("mpi_waits", ["calls", "bytes"]), ("openmp_constructs", ["count"]),
+                          ("samples", ["samples"]), ("mpi_pairs", ["messages", "bytes"])]:
+        assert huge[table] == [
+            {name: value * time_factor if value and (name[-3:] == "_ns" or name in ("min", "max"))
+             else value * count_factor if name in counts else value for name, value in row.items()}
+            for row in plain[table]]
+    report = job.report("huge.json")
+    for (name, line), times in constructed_ns(300, 20).items():
+        row = only(report["mpi"]["sites"], name=name, line=line) if line else only(
+            report["mpi"]["functions"], name=name)
+        assert sum(times) * time_factor > 2**63
+        assert row["time_s"] == pytest.approx(sum(times) * time_factor / 1e9, rel=1e-14)
+        assert row["over_ranks"]["max_s"] == pytest.approx(max(times) * time_factor / 1e9)
+
+
 @pytest.mark.parametrize("ranks, setting, folded", [(256, None, False), (257, None, True),
                                                     (300, " 300 ", False), (300, "9" * 30, False)])
 def test_the_setting_says_how_many_ranks_keep_their_rows(job, build, ranks, setting, folded):

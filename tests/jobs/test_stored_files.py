@@ -56,14 +56,13 @@ def test_an_endless_file_is_refused_in_little_memory(job, start, repeated, cause
     assert cause in job.run("sh", "-c", script, job.mpiprof, start, repeated, status=1).stderr
 
 
-def test_sums_that_overflow_are_marked(job):
-    profile = json.loads((STORED / "version1.json").read_text())
-    assert not job.report(STORED / "version1.json")["job"]["time_overflows"]
-    for thread in profile["threads"]:
-        thread["useful_ns"] = 2**62
+def test_sums_that_were_cut_to_64_bits_when_saved_are_marked(job):
+    profile = json.loads((STORED / "version1_folded.json").read_text())
+    assert not job.report(STORED / "version1_folded.json")["job"]["time_overflows"]
+    profile["threads"][-1]["useful_ns"] = 2**63 - 1
     (job.folder / "profile.json").write_text(json.dumps(profile))
     assert job.report()["job"]["time_overflows"]
-    assert "passes 292 years" in job.run(job.mpiprof, "report", "profile.json").stdout
+    assert "were cut off" in job.run(job.mpiprof, "report", "profile.json").stdout
 
 
 def test_a_bad_state_file_is_refused_with_the_cause(job, build):

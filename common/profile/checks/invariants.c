@@ -10,7 +10,7 @@ static const struct column *first_bad_column(const struct schema *schema, const 
     for (size_t index = 0; index < schema->column_count; index++) {
         const struct column *column = &schema->columns[index];
         if ((column->required && !column_is_known(column, row)) ||
-            (column->type == COLUMN_NUMBER && *column_number(column, row) < UNKNOWN))
+            (column->type != COLUMN_TEXT && column_value(column, row) < UNKNOWN))
             return column;
     }
     return NULL;

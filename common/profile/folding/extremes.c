@@ -68,9 +68,9 @@ static void add_sums(struct profile *profile, const char *table, const struct co
     for (size_t next = 0; next < count;) {
         const struct share_key *key = &shares[next].key;
         const struct location_row *place = by_place ? &key->place : &anywhere;
-        int64_t sum = 0;
+        wide_int sum = 0;
         for (; next < count && memcmp(key, &shares[next].key, key_bytes) == 0; next++)
-            sum = numbers_sum(sum, *column_number(column, shares[next].row));
+            sum = numbers_sum(sum, column_value(column, shares[next].row));
         if (sum != UNKNOWN)
             profile_add(profile, ROWS_EXTREMES,
                         &(struct extreme_row){table, column->name, by_place, key->name, place->line,

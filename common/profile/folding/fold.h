@@ -34,7 +34,8 @@ static inline int64_t profile_folded_ranks(const struct profile *profile)
 static inline int64_t profile_rank_count(const struct profile *profile)
 {
     int64_t folded = profile_folded_ranks(profile);
-    return numbers_sum((int64_t)profile->sets[ROWS_RANKS].count - (folded != 0), folded);
+    wide_int count = numbers_sum((int64_t)profile->sets[ROWS_RANKS].count - (folded != 0), folded);
+    return count < INT64_MAX ? (int64_t)count : INT64_MAX;
 }
 
 static inline int64_t profile_rank_weight(const struct profile *profile, int64_t rank)

@@ -20,7 +20,7 @@ static void offer(struct outlier_end *end, struct outlier candidate)
         end->leaders[end->count++] = candidate;
 }
 
-static void add_thread(int64_t figures[OUTLIER_FIGURE_COUNT], const struct thread_row *thread)
+static void add_thread(wide_int figures[OUTLIER_FIGURE_COUNT], const struct thread_row *thread)
 {
     figures[BY_THREADS]++;
     figures[BY_USEFUL] = numbers_sum(figures[BY_USEFUL], thread->useful_ns);
@@ -28,7 +28,8 @@ static void add_thread(int64_t figures[OUTLIER_FIGURE_COUNT], const struct threa
     figures[BY_OPENMP_WAIT] = numbers_sum(figures[BY_OPENMP_WAIT], thread->openmp_wait_ns);
     figures[BY_IDLE] = numbers_sum(figures[BY_IDLE], thread->idle_ns);
     if (thread->thread == 0)
-        figures[BY_OUTSIDE_MPI] = (int64_t)excess_u64(figures[BY_WALL], thread->mpi_ns);
+        figures[BY_OUTSIDE_MPI] =
+            figures[BY_WALL] > thread->mpi_ns ? figures[BY_WALL] - thread->mpi_ns : 0;
 }
 
 void outliers_add(struct outliers *outliers, const struct profile *profile)
@@ -36,10 +37,10 @@ void outliers_add(struct outliers *outliers, const struct profile *profile)
     const struct thread_row *threads = profile->sets[ROWS_THREADS].rows;
     size_t next = 0, thread_count = profile->sets[ROWS_THREADS].count;
     FOR_EACH_ROW (rank_row, row, profile, ROWS_RANKS) {
-        int64_t figures[OUTLIER_FIGURE_COUNT] = {[BY_RANK_NUMBER] = row->rank,
-                                                 [BY_WALL] = row->wall_ns,
-                                                 [BY_PEAK_MEMORY] = row->peak_rss_bytes,
-                                                 [BY_OUTSIDE_MPI] = UNKNOWN};
+        wide_int figures[OUTLIER_FIGURE_COUNT] = {[BY_RANK_NUMBER] = row->rank,
+                                                  [BY_WALL] = row->wall_ns,
+                                                  [BY_PEAK_MEMORY] = row->peak_rss_bytes,
+                                                  [BY_OUTSIDE_MPI] = UNKNOWN};
         for (; next < thread_count && threads[next].rank == row->rank; next++)
             add_thread(figures, &threads[next]);
         for (size_t figure = 0; figure < OUTLIER_FIGURE_COUNT; figure++) {

@@ -27,7 +27,7 @@ struct outliers {
     struct outlier_end {
         int64_t count;
         struct outlier {
-            int64_t score; /* the lowest leads */
+            wide_int score; /* the lowest leads */
             int64_t rank;
         } leaders[OUTLIERS_PER_END];
     } ends[OUTLIER_ENDS];

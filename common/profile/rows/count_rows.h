@@ -13,11 +13,11 @@ struct call_arc_row {
     const char *caller_module; /* unknown for a thread's outermost calls */
     int64_t caller_offset;
     int64_t rank;
-    int64_t calls;
-    int64_t self_ns;
+    wide_int calls;
+    wide_int self_ns;
     /* Of the calls that were not inside another call of the same function. So the arcs into a
      * function add up to its total time, however it recurses. */
-    int64_t total_ns;
+    wide_int total_ns;
 };
 
 /* A line that has a counter, whether or not it ran. */
@@ -32,7 +32,7 @@ struct line_count_row {
     const char *file;
     int64_t line;
     int64_t rank;
-    int64_t count; /* unknown if racing threads made the counters contradict each other */
+    wide_int count; /* unknown if racing threads made the counters contradict each other */
 };
 
 /* Added by the report: a file that holds lines of a module, as it was then. A module with no build

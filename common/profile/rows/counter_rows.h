@@ -30,7 +30,7 @@ struct counter_row {
     int64_t rank;
     int64_t thread; /* unknown for the sum of those that have no thread row */
     const char *counter;
-    int64_t count;  /* if unknown, the source "counter NAME" says why */
+    wide_int count; /* if unknown, the source "counter NAME" says why */
     int64_t scaled; /* 1 if it shared the hardware with others, and is an estimate */
 };
 

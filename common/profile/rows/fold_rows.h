@@ -10,7 +10,7 @@ struct folded_row {
     const char *program; /* the command's first word */
     int64_t first_rank;
     int64_t ranks;
-    int64_t peak_rss_bytes; /* the sum of their peaks */
+    wide_int peak_rss_bytes; /* the sum of their peaks */
 };
 
 /* The least and the most that one folded rank has in a column of another table: at one place, or
@@ -26,9 +26,9 @@ struct extreme_row {
     const char *module; /* of a place that has no line */
     int64_t offset;
     int64_t ranks; /* that have such rows; the others enter neither figure */
-    int64_t min;
+    wide_int min;
     int64_t min_rank;
-    int64_t max;
+    wide_int max;
     int64_t max_rank;
 };
 

@@ -7,10 +7,10 @@
 
 struct heap_row {
     int64_t rank;
-    int64_t peak_bytes;
-    int64_t live_bytes;
-    int64_t sampled_bytes; /* of all that it allocated, the part that is an estimate */
-    int64_t exact_bytes;   /* smaller blocks were sampled, once in this many bytes */
+    wide_int peak_bytes;
+    wide_int live_bytes;
+    wide_int sampled_bytes; /* of all that it allocated, the part that is an estimate */
+    int64_t exact_bytes;    /* smaller blocks were sampled, once in this many bytes */
 };
 
 /* A site is the chain of calls from an allocation out to the first function that is no container's
@@ -25,16 +25,16 @@ struct heap_frame_row {
 struct heap_site_row {
     int64_t site; /* has no frames if its code is unknown */
     int64_t rank;
-    int64_t peak_bytes;
+    wide_int peak_bytes;
     /* When it last held that much, by a count of the heap's changes. Sites whose spans overlap were
      * at their peaks together. */
     int64_t peak_from_step;
     int64_t peak_until_step;
-    int64_t at_peak_bytes; /* when the rank's whole heap was at its peak */
-    int64_t live_bytes;
-    int64_t allocated_bytes; /* freed or not */
-    int64_t sampled_bytes;   /* the part of those that is an estimate */
-    int64_t blocks;
+    wide_int at_peak_bytes; /* when the rank's whole heap was at its peak */
+    wide_int live_bytes;
+    wide_int allocated_bytes; /* freed or not */
+    wide_int sampled_bytes;   /* the part of those that is an estimate */
+    wide_int blocks;
 };
 
 /* The writable segments of the program, and of each library that has large ones. */

@@ -34,15 +34,15 @@ struct rank_row {
     const char *host;
     int64_t pid;
     const char *command;
-    int64_t wall_ns; /* the measured time: from the end of MPI's init to the start of finalize */
-    int64_t init_ns;
-    int64_t finalize_ns; /* until the merge began */
+    wide_int wall_ns; /* the measured time: from the end of MPI's init to the start of finalize */
+    wide_int init_ns;
+    wide_int finalize_ns; /* until the merge began */
     int64_t peak_rss_bytes;
     const char *cores; /* that any of its threads may run on: hwloc's logical numbers, "0-3,8" */
     const char *numa_nodes;
-    int64_t folded;        /* of OTHER_RANKS: how many ranks it stands for */
-    int64_t host_cpus;     /* that the job may use on the rank's host, whatever its binding */
-    int64_t unprofiled_ns; /* of the run, but not in wall_ns: stopped, or before a reset */
+    int64_t folded;         /* of OTHER_RANKS: how many ranks it stands for */
+    int64_t host_cpus;      /* that the job may use on the rank's host, whatever its binding */
+    wide_int unprofiled_ns; /* of the run, but not in wall_ns: stopped, or before a reset */
 };
 
 struct thread_row {
@@ -50,16 +50,16 @@ struct thread_row {
     int64_t thread;   /* in order of first appearance; 0 started the profiler */
     const char *role; /* "main", "openmp" (a runtime's worker) or "application" */
     /* The ledger. The states are exclusive, and their sum is the thread's measured time. */
-    int64_t useful_ns;
-    int64_t mpi_ns;
-    int64_t openmp_wait_ns;
-    int64_t openmp_overhead_ns;
-    int64_t idle_ns;
-    int64_t cpu_ns;
-    int64_t minor_faults;
-    int64_t major_faults;
-    int64_t voluntary_switches;
-    int64_t involuntary_switches;
+    wide_int useful_ns;
+    wide_int mpi_ns;
+    wide_int openmp_wait_ns;
+    wide_int openmp_overhead_ns;
+    wide_int idle_ns;
+    wide_int cpu_ns;
+    wide_int minor_faults;
+    wide_int major_faults;
+    wide_int voluntary_switches;
+    wide_int involuntary_switches;
     const char *cpus; /* that it may run on, in the kernel's numbers */
     const char *cores;
     const char *numa_nodes;

@@ -12,13 +12,13 @@ struct mpi_call_row {
     int64_t offset;
     int64_t rank;
     int64_t thread;
-    int64_t calls;
-    int64_t timed_calls; /* fewer than calls: time_ns is an estimate */
-    int64_t time_ns;
+    wide_int calls;
+    wide_int timed_calls; /* fewer than calls: time_ns is an estimate */
+    wide_int time_ns;
     int64_t min_ns; /* of one timed call */
     int64_t max_ns;
-    int64_t bytes_sent; /* or written to a file */
-    int64_t bytes_received;
+    wide_int bytes_sent; /* or written to a file */
+    wide_int bytes_received;
 };
 
 /* One bar of a site's histogram of message sizes, over all ranks. A bar runs from least_bytes,
@@ -28,7 +28,7 @@ struct mpi_size_row {
     const char *module;
     int64_t offset;
     int64_t least_bytes;
-    int64_t messages;
+    wide_int messages;
 };
 
 /* One rank's calls at a site that were long enough to have waited, with one partner and of one
@@ -45,19 +45,19 @@ struct mpi_wait_row {
     int64_t peer;        /* for a collective, the first rank of its communicator */
     int64_t size;        /* of a collective's communicator */
     int64_t least_bytes; /* as in mpi_size_row, of the larger direction */
-    int64_t calls;       /* that ended an operation */
-    int64_t time_ns;
-    int64_t min_ns;     /* of one blocked call */
-    int64_t between_ns; /* between back-to-back polls, which the ledger has as useful work */
-    int64_t bytes;
+    wide_int calls;      /* that ended an operation */
+    wide_int time_ns;
+    int64_t min_ns;      /* of one blocked call */
+    wide_int between_ns; /* between back-to-back polls, which the ledger has as useful work */
+    wide_int bytes;
 };
 
 /* Point-to-point messages between two ranks of MPI_COMM_WORLD, as the sender counted them. */
 struct mpi_pair_row {
     int64_t from;
     int64_t to;
-    int64_t messages;
-    int64_t bytes;
+    wide_int messages;
+    wide_int bytes;
 };
 
 /* One rank's communication on the communicators that share a name and a size. Those with no name
@@ -68,22 +68,22 @@ struct mpi_communicator_row {
     const char *module;
     int64_t offset;
     int64_t rank;
-    int64_t calls;
-    int64_t time_ns; /* with the waits and tests for its requests */
-    int64_t bytes_sent;
-    int64_t bytes_received;
+    wide_int calls;
+    wide_int time_ns; /* with the waits and tests for its requests */
+    wide_int bytes_sent;
+    wide_int bytes_received;
 };
 
 /* One rank's MPI-IO on one file. */
 struct mpi_file_row {
     const char *path; /* as given to MPI_File_open; unknown for files past the limit */
     int64_t rank;
-    int64_t reads;
-    int64_t bytes_read;
-    int64_t read_ns; /* with the waits and tests for its requests */
-    int64_t writes;
-    int64_t bytes_written;
-    int64_t write_ns;
+    wide_int reads;
+    wide_int bytes_read;
+    wide_int read_ns; /* with the waits and tests for its requests */
+    wide_int writes;
+    wide_int bytes_written;
+    wide_int write_ns;
 };
 
 extern const struct schema mpi_calls_schema, mpi_sizes_schema, mpi_waits_schema, mpi_pairs_schema,

@@ -21,14 +21,14 @@ struct named_region_thread_row {
     int64_t served; /* the part of the path that the thread did not begin itself; unknown if none */
     int64_t rank;
     int64_t thread;
-    int64_t calls;
-    int64_t useful_ns;
-    int64_t mpi_ns;
-    int64_t openmp_wait_ns;
-    int64_t openmp_overhead_ns;
-    int64_t before_init_ns; /* before MPI's init ended, and so in none of the times above */
-    int64_t serial;         /* 1 if the main thread began it outside any parallel region */
-    int64_t folded;         /* of OTHER_RANKS: how many of those ranks have this row */
+    wide_int calls;
+    wide_int useful_ns;
+    wide_int mpi_ns;
+    wide_int openmp_wait_ns;
+    wide_int openmp_overhead_ns;
+    wide_int before_init_ns; /* before MPI's init ended, and so in none of the times above */
+    int64_t serial;          /* 1 if the main thread began it outside any parallel region */
+    int64_t folded;          /* of OTHER_RANKS: how many of those ranks have this row */
 };
 
 /* The rest divide other tables' figures among the regions. */
@@ -40,11 +40,11 @@ struct named_region_call_row {
     int64_t offset;
     int64_t rank;
     int64_t thread;
-    int64_t calls;
-    int64_t timed_calls;
-    int64_t time_ns;
-    int64_t bytes_sent;
-    int64_t bytes_received;
+    wide_int calls;
+    wide_int timed_calls;
+    wide_int time_ns;
+    wide_int bytes_sent;
+    wide_int bytes_received;
 };
 
 struct named_region_construct_row {
@@ -54,9 +54,9 @@ struct named_region_construct_row {
     int64_t offset;
     int64_t rank;
     int64_t thread;
-    int64_t count;
-    int64_t time_ns;
-    int64_t wait_ns;
+    wide_int count;
+    wide_int time_ns;
+    wide_int wait_ns;
     int64_t estimated;
 };
 
@@ -66,8 +66,8 @@ struct named_region_sample_row {
     int64_t stack;
     int64_t rank;
     int64_t thread;
-    int64_t samples;
-    int64_t time_ns;
+    wide_int samples;
+    wide_int time_ns;
 };
 
 extern const struct schema named_regions_schema, named_region_threads_schema,

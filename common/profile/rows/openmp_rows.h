@@ -15,15 +15,15 @@ struct construct_row {
     int64_t in_region;   /* 1 inside a region: the innermost, whose place follows */
     const char *region_module;
     int64_t region_offset;
-    int64_t before_init;     /* 1 if it began before MPI's init ended, outside the measured time */
-    int64_t count;           /* regions that this thread opened, tasks it created, or its entries */
-    int64_t time_ns;         /* that it spent in the construct */
-    int64_t work_ns;         /* the part of time_ns that was useful work */
-    int64_t wait_ns;         /* blocked at the construct, less the tasks that it ran meanwhile */
-    int64_t closing_wait_ns; /* the part of wait_ns at the closing barrier */
-    int64_t startup_ns;      /* of a region: from its opening to this thread's start in the body */
-    int64_t shutdown_ns;     /* from the last thread's arrival at the closing barrier to the end */
-    int64_t estimated;       /* 1 if the runtime did not show where the body ended */
+    int64_t before_init; /* 1 if it began before MPI's init ended, outside the measured time */
+    wide_int count;      /* regions that this thread opened, tasks it created, or its entries */
+    wide_int time_ns;    /* that it spent in the construct */
+    wide_int work_ns;    /* the part of time_ns that was useful work */
+    wide_int wait_ns;    /* blocked at the construct, less the tasks that it ran meanwhile */
+    wide_int closing_wait_ns; /* the part of wait_ns at the closing barrier */
+    wide_int startup_ns;      /* of a region: from its opening to this thread's start in the body */
+    wide_int shutdown_ns;     /* from the last thread's arrival at the closing barrier to the end */
+    int64_t estimated;        /* 1 if the runtime did not show where the body ended */
 };
 
 /* Where the threads of one rank spent their time in a parallel region, within the measured time.
@@ -33,16 +33,16 @@ struct region_row {
     const char *module;
     int64_t offset;
     int64_t rank;
-    int64_t count;
-    int64_t elapsed_ns; /* on the threads that opened it */
+    wide_int count;
+    wide_int elapsed_ns; /* on the threads that opened it */
     int64_t least_threads;
     int64_t most_threads;
-    int64_t work_ns;
-    int64_t synchronisation_ns;
-    int64_t imbalance_ns;
-    int64_t limited_ns;
-    int64_t management_ns;
-    int64_t mpi_ns;
+    wide_int work_ns;
+    wide_int synchronisation_ns;
+    wide_int imbalance_ns;
+    wide_int limited_ns;
+    wide_int management_ns;
+    wide_int mpi_ns;
 };
 
 /* More about one rank's tasks from one place, whose count and time are in the construct rows. */
@@ -51,16 +51,16 @@ struct task_row {
     const char *module;
     int64_t offset;
     int64_t rank;
-    int64_t runs; /* tasks whose body ran; the others were cancelled, or the job ended first */
+    wide_int runs; /* tasks whose body ran; the others were cancelled, or the job ended first */
     int64_t least_run_ns;
     int64_t most_run_ns;
-    int64_t timed_creations;
-    int64_t creation_ns;        /* of the timed ones */
+    wide_int timed_creations;
+    wide_int creation_ns;       /* of the timed ones */
     int64_t creation_estimated; /* 1 if that was sampled, or is an upper bound */
-    int64_t undeferred;
-    int64_t untied;
-    int64_t detached;
-    int64_t dependences;
+    wide_int undeferred;
+    wide_int untied;
+    wide_int detached;
+    wide_int dependences;
 };
 
 /* An estimate of the waiting at a mutex while another thread held it from the holder's place. */
@@ -70,17 +70,17 @@ struct holder_row {
     int64_t offset;
     const char *holder_module;
     int64_t holder_offset;
-    int64_t wait_ns;
+    wide_int wait_ns;
 };
 
 /* The classes of a thread's openmp_wait_ns, and its time in the outermost regions it opened. */
 struct openmp_thread_row {
     int64_t rank;
     int64_t thread;
-    int64_t synchronisation_ns;
-    int64_t imbalance_ns;
-    int64_t limited_ns;
-    int64_t in_regions_ns;
+    wide_int synchronisation_ns;
+    wide_int imbalance_ns;
+    wide_int limited_ns;
+    wide_int in_regions_ns;
 };
 
 extern const struct schema openmp_constructs_schema, openmp_regions_schema, openmp_tasks_schema,

@@ -40,10 +40,10 @@ struct sample_row {
     int64_t region_offset;
     int64_t rank;
     int64_t thread;
-    int64_t samples;
-    int64_t time_ns; /* the CPU time that they stand for */
-    int64_t event_samples;
-    int64_t events;
+    wide_int samples;
+    wide_int time_ns; /* the CPU time that they stand for */
+    wide_int event_samples;
+    wide_int events;
 };
 
 /* One rank's calls at an MPI site that came by one stack, whose innermost frame is the program's
@@ -54,9 +54,9 @@ struct mpi_caller_row {
     int64_t offset;
     int64_t stack;
     int64_t rank;
-    int64_t calls;
-    int64_t timed_calls; /* fewer than calls: calls and time_ns are estimates */
-    int64_t time_ns;
+    wide_int calls;
+    wide_int timed_calls; /* fewer than calls: calls and time_ns are estimates */
+    wide_int time_ns;
 };
 
 /* Added by the report, for each place in a stack that the debug information covers: the function

@@ -9,7 +9,7 @@ struct share {
     int64_t thread;
 
     struct thread_row ledger;
-    int64_t begun_ns; /* the part that is not a worker's service */
+    wide_int begun_ns; /* the part that is not a worker's service */
     bool serial;
 };
 
@@ -73,14 +73,14 @@ static void add_idle_workers(const struct profile *profile, struct catalogue *sh
                      &(struct thread_row){.rank = opener->rank, .thread = opener->thread});
     while (thread > first && thread[-1].rank == opener->rank)
         thread--;
-    int64_t ranks = figure_max(thread_weight(&opener->ledger), 1);
+    wide_int ranks = figure_max(thread_weight(&opener->ledger), 1);
     for (; thread < end && thread->rank == opener->rank; thread++) {
         bool is_worker = strcmp(thread->role, "openmp") == 0;
         struct share *worker = is_worker ? share_of(shares, opener->region, thread) : NULL;
         if (!worker || worker == opener)
             continue;
-        int64_t weight = figure_min(thread_weight(thread), ranks);
-        int64_t busy_ns = time_split_of(&worker->ledger).measured_ns;
+        wide_int weight = figure_min(thread_weight(thread), ranks);
+        wide_int busy_ns = time_split_of(&worker->ledger).measured_ns;
         worker->ledger.folded = figure_max(worker->ledger.folded, weight);
         figure_add(&worker->ledger.idle_ns,
                    figure_max(opener->begun_ns / ranks * weight - busy_ns, 0));
@@ -95,7 +95,7 @@ static int by_region_and_thread(const void *left, const void *right)
     return order ? order : figure_order(a->thread, b->thread);
 }
 
-static void add_rank(struct named_summary *region, const struct rank_row *rank, int64_t begun_ns)
+static void add_rank(struct named_summary *region, const struct rank_row *rank, wide_int begun_ns)
 {
     bool is_folded = rank->rank == OTHER_RANKS;
     spread_add_rank_figure(&region->over_ranks, rank, begun_ns);
@@ -117,7 +117,7 @@ static void summarise(const struct profile *profile, struct share *const *shares
         *rank = *(const struct rank_row *)profile_find(
             profile, ROWS_RANKS, &(struct rank_row){.rank = shares[index]->rank});
         rank->folded = 1;
-        int64_t begun_ns = 0;
+        wide_int begun_ns = 0;
         for (; index < count && shares[index]->rank == rank->rank; index++) {
             const struct thread_row *ledger = &shares[index]->ledger;
             struct time_split time = time_split_of(ledger);

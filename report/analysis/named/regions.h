@@ -17,11 +17,11 @@ struct region_part {
     const struct code_function *function;
 
     enum region_part_kind kind;
-    int64_t count; /* calls, entries or samples */
-    int64_t time_ns;
-    int64_t wait_ns;
-    int64_t bytes_sent;
-    int64_t bytes_received;
+    wide_int count; /* calls, entries or samples */
+    wide_int time_ns;
+    wide_int wait_ns;
+    wide_int bytes_sent;
+    wide_int bytes_received;
     bool estimated;
 };
 

@@ -30,7 +30,7 @@ static void find_depth(struct region_node *node)
     node->depth = outer->row->parent == UNKNOWN ? depth : 0;
 }
 
-int64_t region_row_ns(const struct named_region_thread_row *row)
+wide_int region_row_ns(const struct named_region_thread_row *row)
 {
     return numbers_sum(numbers_sum(row->useful_ns, row->mpi_ns),
                        numbers_sum(row->openmp_wait_ns, row->openmp_overhead_ns));

@@ -8,10 +8,10 @@
 
 /* The times are those of the threads that began the region, not of the workers that served it. */
 struct region_times {
-    int64_t calls;
-    int64_t time_ns;
-    int64_t self_ns; /* outside the regions within it */
-    int64_t before_init_ns;
+    wide_int calls;
+    wide_int time_ns;
+    wide_int self_ns; /* outside the regions within it */
+    wide_int before_init_ns;
 };
 
 struct region_node {
@@ -40,7 +40,7 @@ struct region_node *region_tree_find(const struct region_tree *tree, int64_t reg
 bool region_was_begun_by(const struct region_tree *tree, const struct region_node *node,
                          const struct named_region_thread_row *row);
 
-int64_t region_row_ns(const struct named_region_thread_row *row);
+wide_int region_row_ns(const struct named_region_thread_row *row);
 
 /* Declares `node`, for each name that a region's figures count under, once. */
 // NOLINTBEGIN(bugprone-macro-parentheses): `node` is being declared

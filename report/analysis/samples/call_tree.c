@@ -12,9 +12,9 @@ struct builder {
     struct catalogue nodes, paths;
 };
 
-int64_t hot_figures_weight_ns(const struct hot_figures *figures)
+wide_int hot_figures_weight_ns(const struct hot_figures *figures)
 {
-    int64_t weight_ns = figures->total_ns;
+    wide_int weight_ns = figures->total_ns;
     figure_add(&weight_ns, figures->waiting_ns);
     return weight_ns;
 }
@@ -52,7 +52,7 @@ static struct call_node *node_of(struct builder *builder, const struct call_path
 static void add_sample(struct builder *builder, const struct sample *sample)
 {
     struct call_node *node = node_of(builder, sample->path);
-    struct hot_figures part = {.self = sample->figures};
+    struct hot_figures part = {.self = sample_figures_of(sample)};
     *(sample->state == SAMPLE_USEFUL ? &part.total_ns : &part.waiting_ns) = part.self.time_ns;
     if (node)
         hot_figures_add(&node->figures, &part);

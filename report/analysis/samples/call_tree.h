@@ -24,6 +24,6 @@ struct call_tree {
 struct call_tree call_tree_build(struct samples samples, struct arena *arena);
 
 /* Useful time and waiting together. */
-int64_t hot_figures_weight_ns(const struct hot_figures *figures);
+wide_int hot_figures_weight_ns(const struct hot_figures *figures);
 
 #endif

@@ -12,7 +12,7 @@ struct tally {
 
 void hot_figures_add(struct hot_figures *sum, const struct hot_figures *part)
 {
-    sample_figures_add(&sum->self, &part->self);
+    sample_figures_add(&sum->self, part->self);
     figure_add(&sum->total_ns, part->total_ns);
     figure_add(&sum->waiting_ns, part->waiting_ns);
 }
@@ -47,13 +47,13 @@ static void count_step(struct tally *tally, const struct sample *sample,
     hotspot->last_counted = sample;
     struct hot_figures part = {0};
     if (step == sample->path)
-        part.self = sample->figures;
+        part.self = sample_figures_of(sample);
     if (!tally->has_totals)
         part.total_ns = part.waiting_ns = UNKNOWN;
     else if (sample->state == SAMPLE_USEFUL)
-        part.total_ns = sample->figures.time_ns;
+        part.total_ns = sample->row->time_ns;
     else
-        part.waiting_ns = sample->figures.time_ns;
+        part.waiting_ns = sample->row->time_ns;
     hot_figures_add(&hotspot->figures, &part);
     struct hot_thread *thread = part_of_thread(hotspot, sample->row, tally->hotspots.arena);
     if (thread)
@@ -80,7 +80,7 @@ struct hot_thread hotspot_next_rank(const struct hotspot *hotspot, size_t *next)
 static void spread_over_ranks(struct hotspot *hotspot, const struct hot_input *input)
 {
     size_t first_absent = 0;
-    int64_t folded_ns = 0;
+    wide_int folded_ns = 0;
     for (size_t next = 0; next < hotspot->thread_count;) {
         struct hot_thread rank = hotspot_next_rank(hotspot, &next);
         if (rank.rank == OTHER_RANKS)

@@ -9,8 +9,8 @@
  * stacks are whole. */
 struct hot_figures {
     struct sample_figures self;
-    int64_t total_ns;   /* useful time in it and in all that it called */
-    int64_t waiting_ns; /* CPU time in the waits under it */
+    wide_int total_ns;   /* useful time in it and in all that it called */
+    wide_int waiting_ns; /* CPU time in the waits under it */
 };
 
 void hot_figures_add(struct hot_figures *sum, const struct hot_figures *part);

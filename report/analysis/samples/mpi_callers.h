@@ -8,9 +8,9 @@ struct mpi_caller {
     const char *name;
     struct source_place site;
     const struct call_path *callers; /* of the function that holds the site; NULL at a root */
-    int64_t calls;
-    int64_t timed_calls; /* fewer than calls: calls and time_ns are estimates */
-    int64_t time_ns;
+    wide_int calls;
+    wide_int timed_calls; /* fewer than calls: calls and time_ns are estimates */
+    wide_int time_ns;
 };
 
 /* Longest first. */

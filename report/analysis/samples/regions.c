@@ -13,7 +13,7 @@ static void add_sample(struct catalogue *regions, const struct profile *profile,
         return;
     items[region->samples.count++] = *sample;
     region->samples.items = items;
-    sample_figures_add(&region->useful, &sample->figures);
+    sample_figures_add(&region->useful, sample_figures_of(sample));
 }
 
 static int hottest_first(const void *left, const void *right)

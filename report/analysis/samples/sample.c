@@ -20,12 +20,12 @@ struct wait_names {
     struct catalogue calls, names;
 };
 
-void sample_figures_add(struct sample_figures *sum, const struct sample_figures *part)
+void sample_figures_add(struct sample_figures *sum, struct sample_figures part)
 {
-    figure_add(&sum->samples, part->samples);
-    figure_add(&sum->time_ns, part->time_ns);
-    figure_add(&sum->event_samples, part->event_samples);
-    figure_add(&sum->events, part->events);
+    figure_add(&sum->samples, part.samples);
+    figure_add(&sum->time_ns, part.time_ns);
+    figure_add(&sum->event_samples, part.event_samples);
+    figure_add(&sum->events, part.events);
 }
 
 int sample_figures_order(const struct sample_figures *a, const struct sample_figures *b)
@@ -91,8 +91,7 @@ struct samples samples_gather(struct code *code, struct arena *arena)
             state == SAMPLE_USEFUL
                 ? code_path_of(code, row->stack)
                 : code_wait_under(code, row->stack, name_of_wait(&waits, state, row->stack));
-        samples.items[samples.count++] = (struct sample){
-            row, state, path, {row->samples, row->time_ns, row->event_samples, row->events}};
+        samples.items[samples.count++] = (struct sample){row, state, path};
     }
     catalogue_close(&waits.calls, NULL);
     catalogue_close(&waits.names, NULL);

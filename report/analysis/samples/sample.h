@@ -5,13 +5,13 @@
 #include "report/analysis/samples/code.h"
 
 struct sample_figures {
-    int64_t samples;
-    int64_t time_ns; /* of CPU time */
-    int64_t event_samples;
-    int64_t events;
+    wide_int samples;
+    wide_int time_ns; /* of CPU time */
+    wide_int event_samples;
+    wide_int events;
 };
 
-void sample_figures_add(struct sample_figures *sum, const struct sample_figures *part);
+void sample_figures_add(struct sample_figures *sum, struct sample_figures part);
 
 /* Most time first, then most events. */
 int sample_figures_order(const struct sample_figures *a, const struct sample_figures *b);
@@ -20,8 +20,13 @@ struct sample {
     const struct sample_row *row;
     enum sample_state state;
     const struct call_path *path; /* outside useful work, it ends in a wait */
-    struct sample_figures figures;
 };
+
+static inline struct sample_figures sample_figures_of(const struct sample *sample)
+{
+    const struct sample_row *row = sample->row;
+    return (struct sample_figures){row->samples, row->time_ns, row->event_samples, row->events};
+}
 
 /* By rank and thread. */
 struct samples {

@@ -15,17 +15,17 @@ static void sum_states(struct sample_analysis *analysis, const struct job_summar
 {
     for (size_t index = 0; index < analysis->samples.count; index++) {
         const struct sample *sample = &analysis->samples.items[index];
-        sample_figures_add(&analysis->in_state[sample->state], &sample->figures);
+        sample_figures_add(&analysis->in_state[sample->state], sample_figures_of(sample));
     }
     analysis->unsampled_ns =
         figure_max(0, job->time.state_ns[TIME_USEFUL] - analysis->in_state[SAMPLE_USEFUL].time_ns);
 }
 
 /* Samples find the profiler's code like any other, but not the taking of samples. */
-static int64_t profiler_cost_ns(const struct sample_analysis *analysis)
+static wide_int profiler_cost_ns(const struct sample_analysis *analysis)
 {
     enum { NS_PER_SAMPLE = 4000 };
-    int64_t cost_ns = analysis->in_state[SAMPLE_PROFILER].time_ns;
+    wide_int cost_ns = analysis->in_state[SAMPLE_PROFILER].time_ns;
     for (int state = 0; state < SAMPLE_STATE_COUNT; state++) {
         const struct sample_figures *figures = &analysis->in_state[state];
         double samples = (double)figures->samples + (double)figure_max(figures->event_samples, 0);

@@ -13,8 +13,9 @@ struct sample_analysis {
     bool whole_stacks;
     bool has_events;
     struct sample_figures in_state[SAMPLE_STATE_COUNT];
-    int64_t unsampled_ns; /* useful time that was off CPU, or not sampled */
-    int64_t profiler_ns; /* an estimate of what it took from the threads; unknown with no samples */
+    wide_int unsampled_ns; /* useful time that was off CPU, or not sampled */
+    wide_int
+        profiler_ns; /* an estimate of what it took from the threads; unknown with no samples */
 
     struct code code;
     struct samples samples;

@@ -38,7 +38,7 @@ export function time(seconds) {
 
 /** @param {number | null} amount */
 export function bytes(amount) {
-  const units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
+  const units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB", "ZiB", "YiB"];
   return amount === null ? "-" : scaled(amount, 1024, units);
 }
 

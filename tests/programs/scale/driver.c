@@ -4,21 +4,44 @@
 #include "common/runtime/process.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static struct shape shape;
+static bool is_huge;
 
 void driver_start(int64_t ranks, char **arguments)
 {
     shape =
         (struct shape){ranks, strtol(arguments[0], NULL, 10), strtol(arguments[1], NULL, 10), 0};
+    is_huge = getenv("CONSTRUCTED_HUGE");
     settings_load(environ);
+}
+
+/* With CONSTRUCTED_HUGE set, times are 10^12 + 1 times as long, and counts and bytes 10^18 + 1
+ * times as many. */
+static void enlarge(struct profile *profile)
+{
+    for (int kind = 0; is_huge && kind < ROW_KIND_COUNT; kind++)
+        for (size_t position = 0; position < schema_of(kind)->column_count; position++) {
+            const struct column *column = &schema_of(kind)->columns[position];
+            bool is_time = strstr(column->name, "_ns");
+            if (!is_time && column->type != COLUMN_WIDE)
+                continue;
+            wide_int factor = is_time ? 1000000000001 : 1000000000000000001;
+            for (size_t index = 0; index < profile->sets[kind].count; index++) {
+                void *row = (void *)profile_row(profile, kind, index);
+                if (column_is_known(column, row))
+                    column_set_value(column, row, column_value(column, row) * factor);
+            }
+        }
 }
 
 void driver_take_profile(struct profile *profile, int64_t rank)
 {
     profile_init(profile);
     constructed_add_rank(profile, &shape, rank);
+    enlarge(profile);
     profile_normalize(profile);
 }
 
@@ -26,6 +49,7 @@ void driver_take_threads(struct profile *profile, int64_t rank)
 {
     profile_init(profile);
     constructed_add_threads(profile, &shape, rank);
+    enlarge(profile);
     profile_normalize(profile);
 }
 

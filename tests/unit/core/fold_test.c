@@ -73,13 +73,13 @@ TEST(parts_folded_apart_and_merged_in_any_order_equal_the_whole_folded)
     }
 }
 
-static int64_t column_total(const struct profile *profile, enum row_kind kind,
-                            const struct column *column)
+static wide_int column_total(const struct profile *profile, enum row_kind kind,
+                             const struct column *column)
 {
-    int64_t total = 0;
+    wide_int total = 0;
     for (size_t index = 0; index < profile->sets[kind].count; index++)
-        total = numbers_sum(total, *column_number(column, profile_row(profile, kind, index)));
-    return total;
+        total = numbers_sum(total, column_value(column, profile_row(profile, kind, index)));
+    return total < column_limit(column) ? total : column_limit(column);
 }
 
 TEST(folding_changes_no_total_of_any_table)

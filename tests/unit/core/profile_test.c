@@ -24,7 +24,7 @@ TEST(rows_with_equal_keys_merge_by_each_columns_rule)
     profile_release(&profile);
 }
 
-TEST(a_sum_with_an_unknown_part_is_unknown_and_a_huge_one_saturates)
+TEST(a_sum_with_an_unknown_part_is_unknown_and_a_huge_one_is_exact)
 {
     struct profile profile;
     profile_init(&profile);
@@ -33,9 +33,26 @@ TEST(a_sum_with_an_unknown_part_is_unknown_and_a_huge_one_saturates)
                 &(struct rank_row){.host = "b", .wall_ns = 2, .init_ns = UNKNOWN});
     profile_normalize(&profile);
     const struct rank_row *rank = profile_row(&profile, ROWS_RANKS, 0);
-    CU_ASSERT(rank->init_ns == UNKNOWN && rank->wall_ns == INT64_MAX);
+    CU_ASSERT(rank->init_ns == UNKNOWN && rank->wall_ns == ((wide_int)1 << 63) + 1);
     CU_ASSERT_STRING_EQUAL(rank->host, "b");
     profile_release(&profile);
+}
+
+TEST(each_member_of_a_row_has_a_column_and_only_ranks_are_summed_in_64_bits)
+{
+    for (int kind = 0; kind < ROW_KIND_COUNT; kind++) {
+        const struct schema *schema = schema_of(kind);
+        size_t bytes = 0;
+        for (size_t index = 0; index < schema->column_count; index++) {
+            const struct column *column = &schema->columns[index];
+            bool is_wide = column->type == COLUMN_WIDE;
+            bytes += is_wide ? sizeof(wide_int) : sizeof(int64_t);
+            CU_ASSERT(column->rule != MERGE_KEY || !is_wide);
+            CU_ASSERT(column->rule != MERGE_SUM || is_wide || strcmp(column->name, "ranks") == 0 ||
+                      strcmp(column->name, "folded") == 0);
+        }
+        CU_ASSERT_EQUAL(bytes, schema->row_bytes);
+    }
 }
 
 TEST(rows_sort_by_their_keys_with_unknown_ones_first)

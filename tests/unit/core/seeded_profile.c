@@ -6,12 +6,13 @@ static void fill_cell(const struct column *column, void *row, uint64_t *seed)
 {
     static const char *const texts[] = {NULL, "a", "", "ab", "größe"};
     /* Around the steps in an encoded number's length, and where a sum saturates. */
-    static const int64_t numbers[] = {UNKNOWN, 0, 1, 126, 127, 16383, 1L << 32, INT64_MAX};
+    static const wide_int numbers[] = {UNKNOWN, 0,        1,         126,     127,
+                                       16383,   1L << 32, INT64_MAX, WIDE_MAX};
     bool is_key = column->rule == MERGE_KEY;
     if (column->type == COLUMN_TEXT)
         *column_text(column, row) = texts[seeded_below(seed, is_key ? 2 : COUNT_OF(texts))];
     else
-        *column_number(column, row) = numbers[seeded_below(seed, is_key ? 2 : COUNT_OF(numbers))];
+        column_set_value(column, row, numbers[seeded_below(seed, is_key ? 2 : COUNT_OF(numbers))]);
 }
 
 void seeded_profile(struct profile *profile, uint64_t seed)
@@ -31,8 +32,8 @@ void seeded_profile(struct profile *profile, uint64_t seed)
 
 static bool cells_are_equal(const struct column *column, const void *left, const void *right)
 {
-    if (column->type == COLUMN_NUMBER)
-        return *column_number(column, left) == *column_number(column, right);
+    if (column->type != COLUMN_TEXT)
+        return column_value(column, left) == column_value(column, right);
     const char *a = *column_text(column, left), *b = *column_text(column, right);
     return a && b ? strcmp(a, b) == 0 : a == b;
 }

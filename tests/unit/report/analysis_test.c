@@ -160,11 +160,15 @@ TEST(a_construct_is_summed_by_thread_over_its_addresses)
     finish();
 }
 
-TEST(huge_sums_stop_at_the_largest_number)
+TEST(sums_go_past_64_bits)
 {
+    example_init(&profile);
+    example_analyse(&analysis, &profile);
+    wide_int before_ns = analysis.sites.items[0].time_ns;
+    finish();
     example_init(&profile);
     add_call(example_call("MPI_Recv", AT_HALO, 2, INT64_MAX));
     example_analyse(&analysis, &profile);
-    CU_ASSERT_EQUAL(analysis.sites.items[0].time_ns, INT64_MAX);
+    CU_ASSERT_EQUAL(analysis.sites.items[0].time_ns, before_ns + INT64_MAX);
     finish();
 }

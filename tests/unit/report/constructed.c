@@ -48,7 +48,7 @@ void build_job(int ranks, int threads)
     }
 }
 
-static void spend(struct thread_row *thread, int64_t *state_ns, int64_t ns)
+static void spend(struct thread_row *thread, wide_int *state_ns, int64_t ns)
 {
     thread->useful_ns -= ns;
     *state_ns += ns;

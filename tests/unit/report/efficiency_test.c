@@ -48,8 +48,8 @@ TEST(whatever_the_ledgers_the_factors_multiply_out_and_none_exceeds_one)
             built.ranks[rank].host = random_ns(&state) % 2 ? "ash" : "elm";
             for (struct thread_row *row = built.threads[rank];
                  row < built.threads[rank] + built.thread_count; row++) {
-                int64_t *states[] = {&row->useful_ns, &row->mpi_ns, &row->openmp_wait_ns,
-                                     &row->openmp_overhead_ns, &row->idle_ns};
+                wide_int *states[] = {&row->useful_ns, &row->mpi_ns, &row->openmp_wait_ns,
+                                      &row->openmp_overhead_ns, &row->idle_ns};
                 for (size_t index = 0; index < COUNT_OF(states); index++)
                     *states[index] = random_ns(&state) + (index == 0);
             }

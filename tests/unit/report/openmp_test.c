@@ -46,7 +46,7 @@ TEST(the_programs_classes_divide_the_ledger)
     add_waits();
     example_analyse(&analysis, &profile);
     const struct overhead_analysis *overheads = &analysis.overheads;
-    const int64_t *ns = overheads->program.class_ns;
+    const wide_int *ns = overheads->program.class_ns;
     CU_ASSERT_EQUAL(overheads->program.total_ns, 40 * SECOND);
     CU_ASSERT(ns[CLASS_SYNCHRONISATION] == SECOND / 4 && ns[CLASS_IMBALANCE] == SECOND / 2);
     CU_ASSERT(ns[CLASS_LIMITED] == 7 * SECOND + SECOND / 4 && ns[CLASS_MPI] == 6 * SECOND);

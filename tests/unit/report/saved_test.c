@@ -46,9 +46,10 @@ TEST(writing_then_reading_changes_nothing)
 {
     struct profile written, read;
     example_init(&written);
-    profile_add(&written, ROWS_MPI_PAIRS, &(struct mpi_pair_row){0, 1, 1, INT64_MAX});
-    profile_add(&written, ROWS_SOURCES,
-                &(struct source_row){"mpi", "off", "\"quoted\"\\\n\x1b gr\u00fcn", 3});
+    profile_add(&written, ROWS_MPI_PAIRS, &(struct mpi_pair_row){0, 1, INT64_MAX, WIDE_MAX});
+    profile_add(
+        &written, ROWS_SOURCES,
+        &(struct source_row){"mpi", "off", "\"12345678901234567890\"\\\n\x1b gr\u00fcn", 3});
     const char *text = saved_text(&written);
     CU_ASSERT(text_starts_with(text, START));
     REQUIRE(read_bytes(text, strlen(text), &read));
@@ -86,7 +87,7 @@ static void fill_required_cells(struct profile *profile)
                 if (column->type == COLUMN_TEXT)
                     *column_text(column, row) = "known";
                 else
-                    *column_number(column, row) = 5;
+                    column_set_value(column, (void *)row, 5);
             }
     profile_normalize(profile);
 }
@@ -177,7 +178,7 @@ TEST(a_refusal_names_its_cause)
 
 TEST(a_figure_must_be_a_whole_number)
 {
-    static const char *const texts[] = {WITH_WALL("-1"), WITH_WALL("1.5"), WITH_WALL("1e30"),
+    static const char *const texts[] = {WITH_WALL("-1"), WITH_WALL("1.5"), WITH_WALL("1e40"),
                                         WITH_WALL("\"7\""), WITH_WALL("null")};
     for (size_t index = 0; index < COUNT_OF(texts); index++)
         CU_ASSERT(is_refused(texts[index], "\"wall_ns\""));
