@@ -2,6 +2,7 @@
 
 #include "common/base/direction.h"
 #include "common/base/launcher.h"
+#include "common/base/standard_error.h"
 #include "common/base/surroundings.h"
 
 #include <errno.h>
@@ -14,8 +15,9 @@ void message_write(const char *text, size_t length)
 {
     struct surroundings saved;
     surroundings_hold(&saved);
-    while (length > 0) {
-        ssize_t written = write(STDERR_FILENO, text, length);
+    int descriptor = standard_error_descriptor();
+    while (descriptor >= 0 && length > 0) {
+        ssize_t written = write(descriptor, text, length);
         if (written < 0 && errno == EINTR)
             continue;
         if (written <= 0)

@@ -3,6 +3,7 @@
 #include "common/base/message.h"
 #include "common/base/plugin.h"
 #include "common/base/settings.h"
+#include "common/base/standard_error.h"
 #include "common/profile/checks/invariants.h"
 #include "common/runtime/output/publish.h"
 
@@ -19,7 +20,7 @@ static void print_summary(const struct profile_writer *writer, const struct prof
     if (!stream)
         return;
     fputc('\n', stream);
-    bool written = writer->write_summary(profile, isatty(STDERR_FILENO), stream);
+    bool written = writer->write_summary(profile, isatty(standard_error_descriptor()), stream);
     if (fclose(stream) == 0 && written)
         message_write(summary, length);
     free(summary);

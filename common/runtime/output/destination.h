@@ -18,6 +18,7 @@ struct destination {
     char host[HOST_NAME_MAX + 1];
     int pid;
     int ranks;
+    int exit_status; /* of a program without MPI */
     bool spawned;
     bool is_early;       /* the job is still running, and its own report will follow */
     int dump;            /* its number, from 1, if the report is one */

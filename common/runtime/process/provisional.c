@@ -3,6 +3,7 @@
 #include "common/base/launcher.h"
 #include "common/base/run_marker.h"
 #include "common/base/settings.h"
+#include "common/base/standard_error.h"
 #include "common/base/state_folder.h"
 #include "common/base/text.h"
 
@@ -80,6 +81,7 @@ static int64_t cpu_us(int whose)
 
 void provisional_begin(const char *state_path)
 {
+    standard_error_keep();
     run.own_cpu_us = cpu_us(RUSAGE_SELF);
     run.children_cpu_us = cpu_us(RUSAGE_CHILDREN);
     int file = open(run.marker, O_WRONLY | O_TRUNC | O_NOFOLLOW | O_CLOEXEC);

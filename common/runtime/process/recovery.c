@@ -3,6 +3,7 @@
 #include "common/base/launcher.h"
 #include "common/base/message.h"
 #include "common/base/settings.h"
+#include "common/base/standard_error.h"
 #include "common/base/surroundings.h"
 #include "common/base/text.h"
 #include "common/runtime/output/notice.h"
@@ -58,6 +59,7 @@ void recovery_expect_report(const struct destination *destination)
 {
     struct surroundings saved;
     surroundings_hold(&saved);
+    standard_error_keep_if_rank();
     recovery.launch->has_report = true;
     recovery.launch->spawned = destination->spawned;
     withdraw_notice();

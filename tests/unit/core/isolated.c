@@ -1,5 +1,7 @@
 #include "tests/unit/core/isolated.h"
 
+#include "common/base/standard_error.h"
+
 #include <CUnit/TestRun.h>
 #include <dirent.h>
 #include <fcntl.h>
@@ -68,6 +70,7 @@ void capture_messages(void)
     REQUIRE(file >= 0);
     dup2(file, STDERR_FILENO);
     close(file);
+    standard_error_note();
 }
 
 const char *captured_messages(void)

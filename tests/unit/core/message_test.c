@@ -1,4 +1,5 @@
 #include "common/base/message.h"
+#include "common/base/standard_error.h"
 #include "tests/unit/core/isolated.h"
 
 #include <errno.h>
@@ -43,6 +44,7 @@ ISOLATED_TEST(a_pipe_with_no_reader_neither_kills_nor_changes_errno)
     REQUIRE(pipe(ends) == 0);
     signal(SIGPIPE, SIG_DFL);
     dup2(ends[1], STDERR_FILENO);
+    standard_error_note();
     close(ends[0]);
     errno = EDOM;
     message_print("unheard");
