@@ -2,7 +2,8 @@
 
 #define ROW struct job_row
 DEFINE_SCHEMA(job, REQUIRED(ranks, MAX), REQUIRED(end, MAX), OPTIONAL(started_unix_s, MIN),
-              OPTIONAL(mpi_library, MIN), OPTIONAL(runs, MAX));
+              OPTIONAL(mpi_library, MIN), OPTIONAL(runs, MAX), OPTIONAL(output_name, MIN),
+              OPTIONAL(batch_job, MIN), OPTIONAL(failure, MIN));
 #undef ROW
 
 #define ROW struct source_row

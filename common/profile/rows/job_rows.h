@@ -11,6 +11,10 @@ struct job_row {
     int64_t started_unix_s;
     const char *mpi_library;
     int64_t runs; /* the most that `mpiprof merge` has summed on one rank; see job_runs() */
+    /* These decide whether a later run may replace the files. */
+    const char *output_name; /* the last part of the prefix that was asked for */
+    const char *batch_job;   /* for an array, the whole array's */
+    const char *failure;     /* as "exit status 1", if a program without MPI ended so */
 };
 
 static inline int64_t job_runs(const struct job_row *job)
