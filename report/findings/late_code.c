@@ -136,6 +136,17 @@ struct phrase phrase_late_code(const struct late_code *code)
     return place.file ? phrase_place(&place) : phrase_code(code->line->function);
 }
 
+void say_why_unsampled(const struct inquiry *inquiry, struct finding *finding)
+{
+    const struct sample_analysis *samples = &inquiry->analysis->samples;
+    if (!samples->measured)
+        SAY(finding, "; without samples, its code is unknown.");
+    else if (samples->has_gaps)
+        SAY(finding, "; its code is unknown, as the samples are incomplete.");
+    else
+        SAY(finding, ", mostly off the CPU: asleep, in I/O or without a core.");
+}
+
 void say_code_on_cpu(const struct late_code *code, double delay_ns, struct finding *finding)
 {
     if (!code->line || code->function_ns < fmax(delay_ns / 25, LEAST_NOTABLE_NS))

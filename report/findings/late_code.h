@@ -22,6 +22,9 @@ struct late_code late_code_find(const struct inquiry *inquiry, sample_weight *we
 /* "solve (flux.c:52)" */
 struct phrase phrase_late_code(const struct late_code *code);
 
+/* Ends a sentence on a delay that the samples do not explain. */
+void say_why_unsampled(const struct inquiry *inquiry, struct finding *finding);
+
 /* For code too short to explain a delay: adds a sentence on it unless it is negligible. It is
  * the cause if other jobs took the CPU meanwhile, which a profile cannot tell from sleeping. */
 void say_code_on_cpu(const struct late_code *code, double delay_ns, struct finding *finding);

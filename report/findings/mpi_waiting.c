@@ -137,8 +137,7 @@ static void say_extra_work(const struct inquiry *inquiry, const struct lateness 
             finding->cause_place = code_line_place(code.line);
             SAY(finding, ", most of all in %s.", phrase_late_code(&code).text);
         } else {
-            SAY(finding, sampled ? ", mostly off the CPU: asleep, in I/O or without a core."
-                                 : "; without samples, its code is unknown.");
+            say_why_unsampled(inquiry, finding);
             say_code_on_cpu(&code, lateness->excess_ns, finding);
         }
     }

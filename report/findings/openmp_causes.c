@@ -58,13 +58,13 @@ void explain_serial_code(const struct inquiry *inquiry, const struct loss *loss,
         phrase_span(loss->cost_ns).text, of_rank(inquiry, largest->load).text);
     struct late_code code = late_code_find(inquiry, weight_outside_regions, largest->load);
     bool on_cpu = code.sampled_ns >= telling_cpu_ns(inquiry, largest->load, largest->saving_ns);
-    if (on_cpu)
+    if (on_cpu) {
         name_code(&code, 0, ", most of all in", finding);
-    else if (inquiry->analysis->samples.measured)
-        SAY(finding, ", mostly off the CPU: asleep, in I/O or without a core");
-    SAY(finding, ".");
-    if (!on_cpu)
+        SAY(finding, ".");
+    } else {
+        say_why_unsampled(inquiry, finding);
         say_code_on_cpu(&code, largest->saving_ns, finding);
+    }
     finding->place = finding->cause_place;
     SAY(finding, " Try making that code parallel.");
 }

@@ -11,6 +11,14 @@ static bool was_sampled(const struct profile *profile)
     return profile->sets[ROWS_SAMPLES].count > 0;
 }
 
+static bool has_gaps(const struct profile *profile)
+{
+    FOR_EACH_ROW (source_row, source, profile, ROWS_SOURCES)
+        if (strcmp(source->name, "samples") == 0 && strcmp(source->status, "measured") != 0)
+            return true;
+    return false;
+}
+
 static void sum_states(struct sample_analysis *analysis, const struct job_summary *job)
 {
     for (size_t index = 0; index < analysis->samples.count; index++) {
@@ -55,6 +63,7 @@ void samples_analyse(struct sample_analysis *analysis, const struct profile *pro
         profile->sets[ROWS_SAMPLING].count ? profile->sets[ROWS_SAMPLING].rows : NULL;
     *analysis = (struct sample_analysis){.measured = was_sampled(profile),
                                          .method = method,
+                                         .has_gaps = has_gaps(profile),
                                          .whole_stacks = method && method->stacks == 1,
                                          .has_events = method && method->event};
     code_open(&analysis->code, profile, arena);

@@ -10,6 +10,7 @@
 struct sample_analysis {
     bool measured;                     /* otherwise sampling was off or unavailable */
     const struct sampling_row *method; /* may be NULL */
+    bool has_gaps;                     /* some CPU time may have no samples */
     bool whole_stacks;
     bool has_events;
     struct sample_figures in_state[SAMPLE_STATE_COUNT];
