@@ -1,8 +1,10 @@
 #include "report/symbols/function_name.h"
 
 #include "common/base/text.h"
+#include "report/symbols/template_arguments.h"
 
 #include <dwarf.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -98,7 +100,7 @@ static int number_of_unnamed(Dwarf_Die *scopes, int count)
 }
 
 /* scopes[0] is the function, and the others enclose it. */
-static void qualify(Dwarf_Die *scopes, int count, char name[NAME_BYTES])
+static void write_qualified(FILE *stream, Dwarf_Die *scopes, int count)
 {
     /* A function qualifies the methods of its local classes, such as lambdas, and nothing else. */
     bool is_method = count > 1 && qualifier(&scopes[1]);
@@ -108,12 +110,31 @@ static void qualify(Dwarf_Die *scopes, int count, char name[NAME_BYTES])
             is_method && dwarf_tag(scope) == DW_TAG_subprogram && !function_is_outlined(scope);
         const char *part = is_owner ? plain_name(scope) : qualifier(scope);
         if (part == unnamed)
-            text_append(name, NAME_BYTES,
-                        "{unnamed#%d}::", number_of_unnamed(scope, count - index));
+            fprintf(stream, "{unnamed#%d}::", number_of_unnamed(scope, count - index));
         else if (part)
-            text_append(name, NAME_BYTES, "%s::", part);
+            fprintf(stream, "%s::", part);
     }
-    text_append(name, NAME_BYTES, "%s", plain_name(&scopes[0]));
+    const char *own = plain_name(&scopes[0]);
+    fputs(own ? own : "", stream);
+}
+
+static char *qualified_name(Dwarf_Die *scopes, int count)
+{
+    char *name = NULL;
+    size_t bytes;
+    FILE *stream = open_memstream(&name, &bytes);
+    if (!stream)
+        return NULL;
+    write_qualified(stream, scopes, count);
+    bool failed = ferror(stream);
+    if (fclose(stream) != 0 || failed || !name) {
+        free(name);
+        return NULL;
+    }
+    if (bytes > MOST_NAME_BYTES)
+        empty_template_arguments(name);
+    name[strnlen(name, MOST_NAME_BYTES)] = '\0';
+    return name;
 }
 
 static Dwarf_Die *enclosing_function(Dwarf_Die *scopes, int count)
@@ -124,26 +145,25 @@ static Dwarf_Die *enclosing_function(Dwarf_Die *scopes, int count)
     return NULL;
 }
 
-void function_name(Dwarf_Die *function, char name[NAME_BYTES])
+char *function_name(Dwarf_Die *function)
 {
-    name[0] = '\0';
     const char *plain = plain_name(function), *linked = linkage_name(function);
-    if (!plain)
-        return;
+    if (!plain || !plain[0])
+        return NULL;
     bool outlined = is_outlined_name(plain);
-    if (!outlined && linked && text_starts_with(linked, "_Z")) {
-        demangle(linked, name);
-        return;
-    }
+    if (!outlined && linked && text_starts_with(linked, "_Z"))
+        return demangle(linked);
 
     Dwarf_Die declaration = declaration_of(function), *scopes = NULL;
     int count = dwarf_getscopes_die(&declaration, &scopes);
     Dwarf_Die *enclosing = outlined ? enclosing_function(scopes, count) : NULL;
+    char *name;
     if (enclosing)
-        function_name(enclosing, name);
+        name = function_name(enclosing);
     else if (outlined || count < 1)
-        demangle(plain, name);
+        name = demangle(plain);
     else
-        qualify(scopes, count, name);
+        name = qualified_name(scopes, count);
     free(scopes);
+    return name;
 }

@@ -7,8 +7,9 @@
 #include <elfutils/libdw.h>
 
 /* Qualified by its namespaces, classes or Fortran module. An outlined body reads as the function
- * that it is described in, or named after. Empty if there is no name. */
-void function_name(Dwarf_Die *function, char name[NAME_BYTES]);
+ * that it is described in, or named after. Returns memory for the caller to free, or NULL if there
+ * is no name or no memory. */
+char *function_name(Dwarf_Die *function);
 
 /* The name of its symbol, or NULL. */
 const char *function_linked_name(Dwarf_Die *function);

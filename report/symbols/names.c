@@ -44,11 +44,15 @@ const char *name_of_function(struct names *names, struct unit *unit, struct fram
     const char *known = table_find(&names->known, (uintptr_t)key);
     if (known)
         return known;
-    char name[NAME_BYTES], owner[NAME_BYTES];
-    function_name(&frame->die, name);
-    bool has_owner =
-        is_outlined_name(name) && outlined_origin(&unit->frames, &unit->lines, &frame->die, owner);
-    return remember(names, key, has_owner ? owner : name);
+    char *name = function_name(&frame->die);
+    if (!name)
+        return NULL;
+    char *owner =
+        is_outlined_name(name) ? outlined_origin(&unit->frames, &unit->lines, &frame->die) : NULL;
+    const char *kept = remember(names, key, owner ? owner : name);
+    free(owner);
+    free(name);
+    return kept;
 }
 
 const char *path_of_file(struct names *names, struct unit *unit, const char *file)

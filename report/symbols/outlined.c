@@ -2,8 +2,10 @@
 
 #include "common/base/text.h"
 #include "report/symbols/function_name.h"
+#include "report/symbols/template_arguments.h"
 
 #include <dwarf.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct search {
@@ -40,10 +42,8 @@ static int last_line_up_to(const struct search *search, int limit)
 }
 
 /* Leaves in `name` what it has in common with the other, if that is still one function's name. */
-static bool agree(char name[NAME_BYTES], char *other)
+static bool agree(char *name, char *other)
 {
-    if (!name[0])
-        text_copy(name, NAME_BYTES, other);
     if (strcmp(name, other) == 0)
         return true;
     empty_template_arguments(name);
@@ -70,37 +70,45 @@ static struct frame *frame_of_row(const struct search *search, Dwarf_Addr addres
     return is_first ? function : frame_at(search->index, address);
 }
 
-/* Leaves `name` empty if only outlined bodies have code on the line. */
-static bool name_owner_of_line(const struct search *search, int line, char name[NAME_BYTES])
+/* Leaves `*name` NULL if only outlined bodies have code on the line. */
+static bool name_owner_of_line(const struct search *search, int line, char **name)
 {
+    const struct frame *named = NULL;
     for (size_t position = 0; position < search->row_count; position++) {
         Dwarf_Addr address = 0;
         if (line_of_row(search, position, &address) != line ||
             shares_address_with_next(search, position, address))
             continue;
         struct frame *frame = frame_of_row(search, address);
-        if (!frame || function_is_outlined(&frame->die))
+        if (!frame || frame == named || function_is_outlined(&frame->die))
             continue;
-        char owner[NAME_BYTES];
-        function_name(&frame->die, owner);
-        if (!agree(name, owner))
+        named = frame;
+        if (!*name) {
+            *name = function_name(&frame->die);
+            continue;
+        }
+        char *other = function_name(&frame->die);
+        bool agrees = other && agree(*name, other);
+        free(other);
+        if (!agrees)
             return false;
     }
     return true;
 }
 
-bool outlined_origin(const struct frame_index *index, Dwarf_Die *lines, Dwarf_Die *body,
-                     char name[NAME_BYTES])
+char *outlined_origin(const struct frame_index *index, Dwarf_Die *lines, Dwarf_Die *body)
 {
     struct search search = {.index = index,
                             .file = file_in_attribute(lines, body, DW_AT_decl_file)};
     int line;
     if (!search.file || dwarf_decl_line(body, &line) != 0 ||
         dwarf_getsrclines(lines, &search.rows, &search.row_count) != 0)
-        return false;
-    name[0] = '\0';
-    for (; !name[0] && (line = last_line_up_to(&search, line)) > 0; line--)
-        if (!name_owner_of_line(&search, line, name))
-            return false;
-    return name[0];
+        return NULL;
+    char *name = NULL;
+    for (; !name && (line = last_line_up_to(&search, line)) > 0; line--)
+        if (!name_owner_of_line(&search, line, &name)) {
+            free(name);
+            return NULL;
+        }
+    return name;
 }

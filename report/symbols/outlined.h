@@ -4,12 +4,11 @@
 #ifndef MPIPROF_REPORT_SYMBOLS_OUTLINED_H
 #define MPIPROF_REPORT_SYMBOLS_OUTLINED_H
 
-#include "report/symbols/demangle.h"
 #include "report/symbols/frames.h"
 
 /* `lines` is the unit that holds the line table. Instances of one template give the template's
- * name. False if there is no such line, or if different functions share it. */
-bool outlined_origin(const struct frame_index *index, Dwarf_Die *lines, Dwarf_Die *body,
-                     char name[NAME_BYTES]);
+ * name. Returns memory for the caller to free, or NULL if there is no such line or if different
+ * functions share it. */
+char *outlined_origin(const struct frame_index *index, Dwarf_Die *lines, Dwarf_Die *body);
 
 #endif

@@ -4,6 +4,7 @@
 #include "report/symbols/demangle.h"
 #include "report/symbols/symbol_walk.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Of the names for one piece of code, the public one has the fewest leading underscores. */
@@ -22,11 +23,12 @@ static void answer_from_symbol(const struct symbol_walk *walk, const struct quer
     const char *linked = inside.count ? symbol_walk_name(walk) : "";
     if (!linked[0])
         return;
-    char name[NAME_BYTES];
-    demangle(linked, name);
-    for (size_t index = 0; index < inside.count; index++)
-        if (is_better_name(name, inside.locations[index].function))
-            inside.locations[index].function = string_pool_intern(&queries->found->strings, name);
+    char *name = demangle(linked);
+    const char *kept = name ? string_pool_intern(&queries->found->strings, name) : NULL;
+    free(name);
+    for (size_t index = 0; kept && index < inside.count; index++)
+        if (is_better_name(kept, inside.locations[index].function))
+            inside.locations[index].function = kept;
 }
 
 /* The linker's tables of jumps, in .plt, .plt.got and .plt.sec, have no symbols. */

@@ -5,6 +5,8 @@
 #include "report/symbols/elf_files.h"
 #include "report/symbols/symbol_walk.h"
 
+#include <stdlib.h>
+
 enum { MOST_VARIABLES = 32, LEAST_VARIABLE_BYTES = 1024 };
 
 /* The largest first. The spare entry takes the one that drops out. */
@@ -55,10 +57,11 @@ void variables_find(const struct profile *profile, struct profile *found)
         offer_all(&largest, files.code.elf, data->module);
         offer_all(&largest, files.debug.elf, data->module);
         for (size_t index = 0; index < largest.count; index++) {
-            char name[NAME_BYTES];
-            demangle(largest.items[index].name, name);
-            largest.items[index].name = name;
+            char *name = demangle(largest.items[index].name);
+            if (name)
+                largest.items[index].name = name;
             profile_add(found, ROWS_VARIABLES, &largest.items[index]);
+            free(name);
         }
         elf_files_close(&files);
     }

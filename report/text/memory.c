@@ -113,7 +113,7 @@ static void fill_static(const void *row, const void *context, struct phrase *cel
     (void)context;
     const struct static_item *item = row;
     *cell++ = phrase_text(item->module_name);
-    *cell++ = phrase_text(item->name);
+    *cell++ = phrase_function(&(struct source_place){.function = item->name});
     *cell = phrase_bytes(item->bytes);
 }
 

@@ -4,11 +4,12 @@
 #include "common/profile/rows/job_rows.h"
 #include "report/base/digits.h"
 #include "report/base/printable.h"
-#include "report/symbols/demangle.h"
+#include "report/symbols/template_arguments.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define ELLIPSIS "..."
@@ -140,10 +141,12 @@ struct phrase phrase_function(const struct source_place *place)
 {
     if (!place->function || strlen(place->function) <= LONG_NAME_COLUMNS)
         return phrase_text(place->function);
-    char name[NAME_BYTES];
-    text_copy(name, sizeof name, place->function);
-    empty_template_arguments(name);
-    return phrase_text(name);
+    char *name = strdup(place->function);
+    if (name)
+        empty_template_arguments(name);
+    struct phrase phrase = phrase_text(name ? name : place->function);
+    free(name);
+    return phrase;
 }
 
 struct phrase phrase_where(const struct source_place *place)

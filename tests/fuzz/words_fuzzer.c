@@ -3,6 +3,7 @@
 #include "cli/launch/launcher_line.h"
 #include "common/base/settings.h"
 #include "report/symbols/demangle.h"
+#include "report/symbols/template_arguments.h"
 #include "tests/fuzz/fuzzer.h"
 
 #include <stdlib.h>
@@ -33,11 +34,12 @@ static void read_launcher_line(char *line)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    char *text = strndup((const char *)data, size), name[NAME_BYTES];
+    char *text = strndup((const char *)data, size);
     parse_settings(text);
-    demangle(text, name);
+    char *name = demangle(text);
     is_outlined_name(text);
     empty_template_arguments(name);
+    free(name);
     read_launcher_line(text);
     free(text);
     return 0;

@@ -284,3 +284,13 @@ def test_refusals(job):
         assert complaint in job.run(job.mpiprof, "report", "profile", *arguments,
                                     status=status).stderr
     assert job.text("app.c") == "kept\n"
+
+
+def test_a_long_name_is_short_but_for_its_tooltip(job, page):
+    name = f"grid<{'pair<int, int>, ' * 500}&a::operator> >::operator<< <char>"
+    Written(10).site("MPI_Send", name, 1, 1).stack(3, "main", name).save(job)
+    page.open_report(job)
+    short = "grid<>::operator<< <>"
+    assert page.column("hot-functions", "Function")[0] == short
+    assert short in page.texts(".flame button")
+    assert name in page.each("#hot-functions td", "e.title")

@@ -1,7 +1,7 @@
 // Counters and the figures that follow from them, for each scope.
 import { list } from "./data.js";
 import { count, rankName, rate, time } from "./figures.js";
-import { figureColumn, nameColumn, placeColumn, table } from "./table.js";
+import { figureColumn, nameColumn, placeColumn, symbolColumn, table } from "./table.js";
 
 /** @typedef {import("./data.js").Row} Row */
 /** @typedef {import("./table.js").Column} Column */
@@ -62,7 +62,7 @@ export function counterTables() {
     scopeTable("in all", "counters.job", []),
     scopeTable("by named region", "regions", [nameColumn("Region", "name")]),
     scopeTable("by OpenMP region", "counters.parallel_regions",
-      [placeColumn(), nameColumn("Function", "function")]),
+      [placeColumn(), symbolColumn()]),
     ranks > 1 && scopeTable("by rank", "counters.ranks", [rank]),
     list("counters.threads").rows.some((row) => row.thread !== 0)
       && scopeTable("by thread", "counters.threads", [rank, { ...thread, ascends: true }]),

@@ -2,6 +2,9 @@
 
 /** @typedef {import("./data.js").Row} Row */
 
+const LONG_NAME = 40;
+// The first three kinds have angle brackets that pair with none.
+const NAME_PIECES = /operator(?:<=>|<<|>>|->|[<>])|\)(?:[<>]=?|<<|>>)\(|'[<>]'|\w+|[^]/g;
 const grouped = new Intl.NumberFormat("en-US");
 
 /** @param {number | null} value */
@@ -61,6 +64,21 @@ export function percent(fraction) {
 /** @param {number | null} rank */
 export function rankName(rank) {
   return rank === null ? "other" : String(rank);
+}
+
+/**
+ * A long name loses its template arguments.
+ * @param {string} name
+ */
+export function shortName(name) {
+  if (name.length <= LONG_NAME) return name;
+  let depth = 0;
+  return name.replace(NAME_PIECES, (piece) => {
+    if (piece === ">" && depth > 0) depth--;
+    const kept = depth === 0 ? piece : "";
+    if (piece === "<") depth++;
+    return kept;
+  });
 }
 
 /** @param {Row} code Sampled code, which may have no symbol. */

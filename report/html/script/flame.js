@@ -1,7 +1,7 @@
 // The flame graph, with callers above their callees. Only frames wide enough to see are elements.
 import { list, sum } from "./data.js";
 import { block, button, element, fill, legible, remark, searchBox } from "./dom.js";
-import { countOf, functionName, percent, time, where } from "./figures.js";
+import { countOf, functionName, percent, shortName, time, where } from "./figures.js";
 
 /**
  * @typedef {object} Frame
@@ -93,9 +93,10 @@ export function flameBlock() {
    * @param {string} className
    */
   function frameButton({ frame, depth, left, width }, className) {
-    const made = button(frame.name, () => { focus = frame; draw(); }, className);
+    const name = shortName(frame.name);
+    const made = button(name, () => { focus = frame; draw(); }, className);
     made.classList.toggle("found", sought !== "" && frame.name.toLowerCase().includes(sought));
-    made.title = legible(`${frame.name}: ${time(frame.seconds)}, ${percent(frame.seconds / root.seconds)} of all`);
+    made.title = legible(`${name}: ${time(frame.seconds)}, ${percent(frame.seconds / root.seconds)} of all`);
     made.addEventListener("mouseenter", () => fill(readout, [made.title]));
     Object.assign(made.style,
       { top: `${depth * FRAME_PIXELS}px`, left: `${100 * left}%`, width: `${100 * width}%` });

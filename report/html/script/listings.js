@@ -1,7 +1,7 @@
 // The columns of each table.
 import { list } from "./data.js";
-import { bytes, count, functionName, percent, rankName, time } from "./figures.js";
-import { figureColumn, nameColumn, placeColumn, shareColumn, table } from "./table.js";
+import { bytes, count, functionName, percent, rankName, shortName, time } from "./figures.js";
+import { figureColumn, nameColumn, placeColumn, shareColumn, symbolColumn, table } from "./table.js";
 
 /** @typedef {import("./data.js").Row} Row */
 
@@ -14,8 +14,9 @@ const countColumn = (title, field) => figureColumn(title, field, count);
 /** @type {typeof timeColumn} */
 const bytesColumn = (title, field) => figureColumn(title, field, bytes);
 
-const PLACE = [placeColumn(), nameColumn("Function", "function")];
-const SAMPLED_FUNCTION = { ...PLACE[1], value: functionName, text: functionName };
+const PLACE = [placeColumn(), symbolColumn()];
+/** @type {import("./table.js").Column} */
+const SAMPLED_FUNCTION = { ...PLACE[1], value: functionName, text: (row) => shortName(functionName(row)) };
 const TRAFFIC = [bytesColumn("Sent", "bytes_sent"), bytesColumn("Received", "bytes_received")];
 const SPREAD = [
   timeColumn("Rank mean", "over_ranks.mean_s"),

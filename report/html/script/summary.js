@@ -1,7 +1,7 @@
 // What the page opens with: the job, the findings, where the time went, and the efficiency.
 import { data } from "./data.js";
 import { block, button, element, prose, remark } from "./dom.js";
-import { countOf, percent, time, where } from "./figures.js";
+import { countOf, percent, shortName, time, where } from "./figures.js";
 import { sourceLink } from "./source.js";
 import { gauge, states } from "./states.js";
 import { wayToRow } from "./table.js";
@@ -68,7 +68,8 @@ function linksOf(finding) {
     cause.thread !== null && link(`Thread ${cause.thread}`, wayToRow(["Threads"], (row) =>
       row.thread === cause.thread && (cause.rank === null || row.rank === cause.rank))),
     sourceLink(cause, `Cause ${where(cause)}`) || (cause.function &&
-      link(`Cause ${cause.function}`, wayToRow(["Hot functions"], (row) => row.function === cause.function))),
+      link(`Cause ${shortName(cause.function)}`,
+        wayToRow(["Hot functions"], (row) => row.function === cause.function))),
   ];
 }
 

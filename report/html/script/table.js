@@ -1,7 +1,7 @@
 // Tables that sort and search. Only the rows in view are elements, so their length costs little.
 import { data } from "./data.js";
 import { block, button, element, fill, legible, mark, searchBox } from "./dom.js";
-import { count, countOf, percent, where } from "./figures.js";
+import { count, countOf, percent, shortName, where } from "./figures.js";
 import { sourceLink } from "./source.js";
 
 /** @typedef {import("./data.js").Row} Row */
@@ -10,6 +10,7 @@ import { sourceLink } from "./source.js";
  * @property {string} title
  * @property {(row: Row) => string | number | null} value What it sorts by; null if not measured.
  * @property {(row: Row) => string} text What it shows and is searched by.
+ * @property {(row: Row) => string} [hidden] What else it is searched by.
  * @property {string} [className]
  * @property {boolean} [ascends] Whether the first click puts the least first.
  * @property {(cell: HTMLElement, row: Row) => void} [decorate]
@@ -40,6 +41,18 @@ export function nameColumn(title, field) {
     className: "name",
     ascends: true,
     decorate: (cell, row) => { cell.title = legible(row[field] || ""); },
+  };
+}
+
+/**
+ * A function's name is whole in its tooltip, and is searched whole.
+ * @returns {Column}
+ */
+export function symbolColumn() {
+  return {
+    ...nameColumn("Function", "function"),
+    text: (row) => shortName(row.function || "-"),
+    hidden: (row) => row.function || "",
   };
 }
 
@@ -157,7 +170,8 @@ export function table(title, { rows, leftOut }, allColumns) {
   let limit = FIRST_ROWS;
 
   /** @param {Row} row */
-  const searchText = (row) => legible(columns.map((column) => column.text(row)).join(" ")).toLowerCase();
+  const searchText = (row) => legible(columns.map((column) =>
+    `${column.text(row)} ${column.hidden ? column.hidden(row) : ""}`).join(" ")).toLowerCase();
 
   function draw() {
     const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);

@@ -1,19 +1,22 @@
 #include "report/base/columns.h"
 #include "report/symbols/demangle.h"
 #include "report/symbols/locate.h"
+#include "report/symbols/template_arguments.h"
 #include "tests/unit/report/example.h"
 #include "tests/unit/unit.h"
 
 #include <dlfcn.h>
 #include <link.h>
+#include <stdlib.h>
 
 #define THIS_PROGRAM "/proc/self/exe"
 
 static bool demangles(const char *linked, const char *expected)
 {
-    char name[NAME_BYTES];
-    demangle(linked, name);
-    return strcmp(name, expected) == 0;
+    char *name = demangle(linked);
+    bool is_right = name && strcmp(name, expected) == 0;
+    free(name);
+    return is_right;
 }
 
 TEST(names_read_as_the_programmer_wrote_them)
@@ -28,9 +31,20 @@ TEST(names_read_as_the_programmer_wrote_them)
 
 TEST(template_arguments_are_told_from_operators)
 {
-    char name[] = "grid<pair<int, int>, 3>::operator<< <char>";
-    empty_template_arguments(name);
-    CU_ASSERT_STRING_EQUAL(name, "grid<>::operator<< <>");
+    static struct {
+        char name[80];
+        const char *shortened;
+    } cases[] = {
+        {"grid<pair<int, int>, 3>::operator<< <char>", "grid<>::operator<< <>"},
+        {"each<a::operator<(a)::{lambda()#1}>::run", "each<>::run"},
+        {"each<&a::operator->, &a::operator>>, int>::operator>", "each<>::operator>"},
+        {"cwise_operator<int>::operator<=>", "cwise_operator<>::operator<=>"},
+        {"token<'<', ((1)>(2)), (1)<(2)>::run<'>'>", "token<>::run<>"},
+    };
+    for (size_t index = 0; index < COUNT_OF(cases); index++) {
+        empty_template_arguments(cases[index].name);
+        CU_ASSERT_STRING_EQUAL(cases[index].name, cases[index].shortened);
+    }
 }
 
 TEST(any_module_and_offset_columns_make_a_place)

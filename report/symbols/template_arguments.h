@@ -1,0 +1,8 @@
+/* Shortens a demangled name. */
+#ifndef MPIPROF_REPORT_SYMBOLS_TEMPLATE_ARGUMENTS_H
+#define MPIPROF_REPORT_SYMBOLS_TEMPLATE_ARGUMENTS_H
+
+/* "grid<double, 3>::swap<int>" becomes "grid<>::swap<>". */
+void empty_template_arguments(char *name);
+
+#endif
