@@ -22,7 +22,7 @@ static uint64_t next_random(uint64_t *random)
     return *random >> 33;
 }
 
-static bool is_long(uint64_t call_ticks)
+bool timing_is_long(uint64_t call_ticks)
 {
     return call_ticks > LONG_CALL_READS * clock_traits.read_cost_ticks;
 }
@@ -43,7 +43,7 @@ static uint64_t settle_skipped(struct timing *timing, struct pacing *pacing, uin
     uint64_t skipped = excess_u64(timing->calls, ++pacing->calls_accounted);
     /* One long call may have been interrupted, so it takes a second to show that the site is slow.
      */
-    if (skipped && is_long(call_ticks) && !pacing->doubted_ticks) {
+    if (skipped && timing_is_long(call_ticks) && !pacing->doubted_ticks) {
         pacing->doubted_ticks = call_ticks;
         return 0;
     }
@@ -65,7 +65,7 @@ static bool can_afford_next_call(struct pacing *pacing, uint64_t call_ticks, uin
     pacing->credit_ticks +=
         min_u64(earned, excess_u64(MOST_CALLS_SAVED_UP * price, pacing->credit_ticks));
     /* A site that has had one long call may have more, which sampling would miss. */
-    if (is_long(call_ticks))
+    if (timing_is_long(call_ticks))
         pacing->credit_ticks += call_ticks / 2;
     pacing->last_end_ticks = now_ticks;
 
@@ -73,6 +73,14 @@ static bool can_afford_next_call(struct pacing *pacing, uint64_t call_ticks, uin
         return false;
     pacing->credit_ticks -= price;
     return true;
+}
+
+uint64_t timing_choose_skip(struct pacing *pacing, uint64_t call_ticks, const struct ledger *ledger,
+                            uint64_t *random)
+{
+    if (every_call_is_timed || can_afford_next_call(pacing, call_ticks, ledger->since_ticks))
+        return 0;
+    return 1 + next_random(random) % MOST_SKIPPED;
 }
 
 uint64_t timing_pace(struct timing *timing, struct pacing *pacing, uint64_t call_ticks,
@@ -86,18 +94,6 @@ uint64_t timing_pace(struct timing *timing, struct pacing *pacing, uint64_t call
         return 0;
     }
     uint64_t estimate = settle_skipped(timing, pacing, call_ticks, ledger, state);
-    bool timed = can_afford_next_call(pacing, call_ticks, ledger->since_ticks);
-    timing->calls_to_skip = timed ? 0 : 1 + next_random(random) % MOST_SKIPPED;
+    timing->calls_to_skip = timing_choose_skip(pacing, call_ticks, ledger, random);
     return estimate;
-}
-
-void timing_add_sampled(struct timing *timing, uint64_t since_ticks, uint64_t sampled_ticks,
-                        struct ledger *ledger, enum thread_state state)
-{
-    if (!is_long(since_ticks))
-        return;
-    ledger_switch(ledger, ledger->state, clock_ticks());
-    uint64_t estimate = min_u64(sampled_ticks, ledger->ticks[THREAD_USEFUL]);
-    timing->ticks += estimate;
-    ledger_move(ledger, THREAD_USEFUL, state, estimate);
 }

@@ -40,13 +40,13 @@ ALWAYS_INLINE void timing_pay(struct pacing *pacing, uint64_t cost_ticks)
     pacing->credit_ticks = excess_u64(pacing->credit_ticks, cost_ticks);
 }
 
-/* For a skipped call that samples landed in, the first of them `since_ticks` before its end. Pacing
- * would miss a rare long call, so such a one gets the time that its samples stand for. */
-void timing_add_sampled(struct timing *timing, uint64_t since_ticks, uint64_t sampled_ticks,
-                        struct ledger *ledger, enum thread_state state)
-    CORE_SYMBOL(timing_add_sampled);
+/* The two parts of timing_pace() that another estimate needs. A long call is no sample of others.
+ * The second pays for the next timed call and returns 0, or returns how many calls to skip. */
+bool timing_is_long(uint64_t call_ticks) CORE_SYMBOL(timing_is_long);
+uint64_t timing_choose_skip(struct pacing *pacing, uint64_t call_ticks, const struct ledger *ledger,
+                            uint64_t *random) CORE_SYMBOL(timing_choose_skip);
 
-/* With true, timing_pace() never skips. */
+/* With true, no call is skipped. */
 void timing_set_exact(bool exact) CORE_SYMBOL(timing_set_exact);
 
 #endif

@@ -109,6 +109,7 @@ bool call_enter(struct call *call, enum mpi_function function, const void *retur
 
     struct thread_record *record = call->thread->record;
     call->call_class = functions[function].call_class;
+    call->function = function;
     call->replay = NULL;
     call->outer = call_context;
     call->outer_call = record->call & CALL_HAS_RETURNED ? 0 : record->call;
@@ -118,14 +119,36 @@ bool call_enter(struct call *call, enum mpi_function function, const void *retur
     if (call->call_class != CLASS_QUERY)
         record->call = (uintptr_t)call->site;
     /* Untimed calls are taken to run in useful work, which those inside another call do not. */
-    call->timed =
-        record->ledger.state == THREAD_MPI || !call_goes_untimed(call->site, call->call_class);
+    call->is_sample =
+        record->ledger.state != THREAD_MPI && call_may_be_skipped(call, call->call_class);
+    call->timed = !call->is_sample || !timing_skips_call(&call->site->timing);
+    call->coarse_at_start = coarse_clock_read();
     if (call->timed) {
         call_start_clock(call, clock_ticks());
         call->state = function_is_programs_work(function) ? record->ledger.state : THREAD_MPI;
         call->outer_state = ledger_switch(&record->ledger, call->state, call->start_ticks);
     }
     return true;
+}
+
+void call_learn_large_count(struct mpi_site_record *site, uint64_t count, uint64_t bytes)
+{
+    uint64_t large_count = (LARGE_TRANSFER_BYTES - 1) / max_u64(bytes / count, 1) + 1;
+    site->large_count = min_u64(site->large_count, large_count);
+}
+
+static void pace(struct call *call)
+{
+    struct mpi_site_record *site = call->site;
+    if (!site->large_count)
+        site->large_count = LARGE_TRANSFER_BYTES;
+    if (!call->is_sample) {
+        untimed_leave_out(site);
+        return;
+    }
+    struct paced_call paced = {site, &call->thread->record->ledger, call->state,
+                               call->coarse_at_start, coarse_clock_read()};
+    call->ticks += untimed_end_run(&paced, call->ticks, &call->thread->random);
 }
 
 static void leave_timed(struct call *call)
@@ -139,20 +162,22 @@ static void leave_timed(struct call *call)
     if (call->call_class != CLASS_QUERY)
         thread->record->returned_ticks = now_ticks;
     if (class_is_paced(call->call_class))
-        call->ticks += timing_pace(&call->site->timing, &call->site->pacing, call->ticks,
-                                   &thread->record->ledger, call->state, &thread->random);
+        pace(call);
     if (sampler_takes_stacks) {
         call_stacks_add(call);
         timing_pay(&call->site->pacing, clock_ticks() - now_ticks);
     }
 }
 
-void call_count_samples(struct thread *thread, struct mpi_site_record *site)
+void call_note_step(struct mpi_site_record *site, uint64_t coarse_at_start)
 {
-    timing_add_sampled(&site->timing, clock_ticks() - call_context.sampled_ticks,
-                       clock_ns_to_ticks(call_context.sampled_ns), &thread->record->ledger,
-                       THREAD_MPI);
-    call_context.sampled_ns = 0;
+    /* The call may have forked, and a reset since its start has ended its run. */
+    if (!this_thread || !site->pacing.last_end_ticks)
+        return;
+    struct paced_call paced = {site, &this_thread->record->ledger, THREAD_MPI, coarse_at_start,
+                               coarse_clock_read()};
+    ledger_bring_to_now(paced.ledger);
+    untimed_note_step(&paced);
 }
 
 void call_leave(struct call *call)
@@ -165,7 +190,6 @@ void call_leave(struct call *call)
         leave_timed(call);
         return;
     }
-    if (call_context.sampled_ns)
-        call_count_samples(call->thread, call->site);
     call_context = call->outer;
+    call_check_for_step(call);
 }

@@ -3,10 +3,9 @@
 #ifndef MPIPROF_BACKEND_CALL_H
 #define MPIPROF_BACKEND_CALL_H
 
-#include "common/profile/mpi_records.h"
 #include "common/runtime/site.h"
-#include "common/runtime/timing.h"
 #include "libmpiprof/backend/abi.h"
+#include "libmpiprof/backend/untimed.h"
 
 #include <stdatomic.h>
 
@@ -19,8 +18,6 @@ struct call_frame {
 struct call_context {
     const struct call_frame *frame; /* of the innermost wrapper; NULL outside MPI */
     uint64_t nested_ticks;          /* spent in the calls that it has made in turn */
-    uint64_t sampled_ns;            /* that the samples in it stand for, if it is not timed */
-    uint64_t sampled_ticks;         /* when the first of them came */
     bool runs_callbacks;
     bool is_programs_work;
     bool by_twin; /* the call now being entered came as PMPI_X */
@@ -33,6 +30,9 @@ struct call_context {
 };
 extern FAST_THREAD_LOCAL struct call_context call_context __attribute__((visibility("hidden")));
 
+/* A call that may move this much is never skipped. */
+enum { LARGE_TRANSFER_BYTES = 64 * 1024 };
+
 /* A poll can move a large message, and one such call would escape timing at intervals. */
 extern atomic_long large_transfers_pending __attribute__((visibility("hidden")));
 
@@ -40,6 +40,10 @@ struct channel;
 struct replay;
 
 struct call {
+    /* Set by the wrapper first. Of a nonblocking start: the number that its size is in proportion
+     * to, or 1 if it has none. Otherwise 0. */
+    uint64_t count;
+
     void *target; /* the function to call */
     struct thread *thread;
     struct mpi_site_record *site;
@@ -61,6 +65,8 @@ struct call {
     enum thread_state state, outer_state;
     enum mpi_function function;
     uint64_t start_ticks;
+    uint64_t coarse_at_start; /* of a paced call */
+    bool is_sample;           /* it is timed, though it is like those that are skipped */
     struct call_context outer;
     uint64_t outer_call; /* the site of the call that it is inside, or 0 */
     struct call_frame frame;
@@ -86,13 +92,23 @@ ALWAYS_INLINE bool function_is_programs_work(enum mpi_function function)
     return function == FUNCTION_Wtime;
 }
 
-/* If so, it has been counted. */
-ALWAYS_INLINE bool call_goes_untimed(struct mpi_site_record *site, enum call_class call_class)
+ALWAYS_INLINE bool call_may_be_skipped(const struct call *call, enum call_class call_class)
 {
-    return class_is_paced(call_class) &&
-           LIKELY(!(call_class == CLASS_POLL &&
-                    atomic_load_explicit(&large_transfers_pending, memory_order_relaxed))) &&
-           timing_skips_call(&site->timing);
+    if (call_class == CLASS_NONBLOCKING)
+        return LIKELY(call->count < call->site->large_count);
+    if (call_class == CLASS_POLL)
+        return LIKELY(!atomic_load_explicit(&large_transfers_pending, memory_order_relaxed));
+    return class_is_paced(call_class);
+}
+
+void call_learn_large_count(struct mpi_site_record *site, uint64_t count, uint64_t bytes);
+
+/* A type may be asked for its size only once a call has accepted it. So a site learns from its
+ * earlier calls which counts are large. */
+ALWAYS_INLINE void call_note_size(const struct call *call, uint64_t bytes)
+{
+    if (UNLIKELY(call->timed || bytes >= LARGE_TRANSFER_BYTES) && call->count && bytes)
+        call_learn_large_count(call->site, call->count, bytes);
 }
 
 ALWAYS_INLINE uint64_t mpi_site_key(enum mpi_function counted_as, const void *return_address)
@@ -123,8 +139,15 @@ ALWAYS_INLINE void call_start_clock(struct call *call, uint64_t now_ticks)
 bool call_enter(struct call *call, enum mpi_function function, const void *return_address);
 void call_leave(struct call *call);
 
-/* For an untimed call that a sample has landed in, once its frame is off the context. */
-COLD void call_count_samples(struct thread *thread, struct mpi_site_record *site);
+COLD void call_note_step(struct mpi_site_record *site, uint64_t coarse_at_start);
+
+/* At the end of a call that was not timed. */
+ALWAYS_INLINE void call_check_for_step(const struct call *call)
+{
+    if (!function_is_programs_work(call->function) &&
+        UNLIKELY(coarse_clock_read() != call->coarse_at_start))
+        call_note_step(call->site, call->coarse_at_start);
+}
 
 /* Only in the function that the program called. */
 #define RETURN_ADDRESS __builtin_return_address(0)

@@ -15,20 +15,10 @@ static bool is_programs_work(void)
     return call_context.is_programs_work;
 }
 
-static void note_untimed_sample(uint64_t sample_ns)
-{
-    if (call_context_is_in_binding())
-        return;
-    if (!call_context.sampled_ns)
-        call_context.sampled_ticks = clock_ticks();
-    call_context.sampled_ns += sample_ns;
-}
-
 __attribute__((constructor)) static void offer_witness(void)
 {
     sample_witnesses.mpi_frame = frame_of_wrapper;
     sample_witnesses.mpi_is_work = is_programs_work;
-    sample_witnesses.mpi_untimed = note_untimed_sample;
 }
 
 void call_stacks_add(const struct call *call)

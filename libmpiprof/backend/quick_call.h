@@ -42,12 +42,15 @@ ALWAYS_INLINE bool quick_call_begin(struct call *call, struct call_frame *frame,
     struct thread_record *record = call->thread->record;
     call->timed = !class_is_paced(call_class);
     if (UNLIKELY(call->timed ? record->ledger.state != THREAD_USEFUL
-                             : !call_goes_untimed(call->site, call_class)))
+                             : !call_may_be_skipped(call, call_class) ||
+                                   !timing_skips_call(&call->site->timing)))
         return false;
     call->ticks = 0;
     call->replay = NULL;
     if (function_is_programs_work(call->function))
         call_context.is_programs_work = true;
+    else if (!call->timed)
+        call->coarse_at_start = coarse_clock_read();
     call_frame_push(frame);
     if (call_class != CLASS_QUERY)
         record->call = (uintptr_t)call->site;
@@ -99,8 +102,8 @@ ALWAYS_INLINE void quick_call_leave(struct call *call, enum call_class call_clas
     if (function_is_programs_work(call->function))
         call_context.is_programs_work = false;
     atomic_signal_fence(memory_order_seq_cst);
-    if (!call->timed && UNLIKELY(call_context.sampled_ns))
-        call_count_samples(call->thread, call->site);
+    if (!call->timed)
+        call_check_for_step(call);
 }
 
 #endif

@@ -12,9 +12,6 @@
 
 #include <sched.h>
 
-/* Polls are all timed while a transfer of this size is under way. */
-enum { LARGE_TRANSFER_BYTES = 64 * 1024 };
-
 enum { REQUEST_SHARDS = 64 };
 
 struct pending {
@@ -173,6 +170,7 @@ ALWAYS_INLINE bool requests_end(uint64_t key, uint64_t epoch, bool freed, struct
 /* Follows the call's request if it has one, and otherwise notes a wait. */
 ALWAYS_INLINE void transfer_follow(const struct call *call, const struct transfer *transfer)
 {
+    call_note_size(call, transfer->bytes[SENT] + transfer->bytes[RECEIVED]);
     if (!call->request && call_may_have_waited(call)) {
         struct meeting meeting = meeting_of(transfer);
         waits_note(CALL_IN_BRIEF(call), &meeting, 1);

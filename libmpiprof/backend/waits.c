@@ -152,23 +152,15 @@ static enum interval classify_interval(const struct call *call, uint64_t between
     return INTERVAL_WORK;
 }
 
-/* Timing at intervals misses the one poll in which the thread lost its CPU. */
-static void charge_to_skipped_polls(const struct call *call, uint64_t ticks)
-{
-    struct ledger *ledger = &call->thread->record->ledger;
-    ledger_move(ledger, THREAD_USEFUL, THREAD_MPI, ticks);
-    call->site->timing.ticks += ticks;
-    call->site->pacing.last_useful_ticks = ledger->ticks[THREAD_USEFUL];
-}
-
 void waits_note_miss(const struct call *call, struct meeting meeting)
 {
     struct mpi_site_record *site = call->site;
     const uint64_t *useful_ticks = &call->thread->record->ledger.ticks[THREAD_USEFUL];
     uint64_t ticks = call->ticks, between_ticks = excess_u64(*useful_ticks, last_miss.useful_ticks);
     enum interval interval = classify_interval(call, between_ticks);
+    /* The thread lost its CPU in or between polls that were not timed. */
     if (interval == INTERVAL_PREEMPTED && site->timing.calls - site->calls_at_miss > 1) {
-        charge_to_skipped_polls(call, between_ticks);
+        untimed_add_known(site, &call->thread->record->ledger, between_ticks);
         ticks += between_ticks;
         between_ticks = 0;
     }

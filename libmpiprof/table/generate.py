@@ -121,9 +121,17 @@ def counted_call(function: Function, leave: str) -> Iterator[str]:
     yield "    return result;\n}\n"
 
 
+def declare_call(function: Function) -> str:
+    """Where there are two counts, either may mean nothing on this rank."""
+    count = "0"
+    if function.call_class == "nonblocking":
+        count = "(uint64_t)count" if function.has("count") and not function.has("rcount") else "1"
+    return f"    struct call call;\n    call.count = {count};"
+
+
 def general_wrapper(function: Function, head: str, return_address: str) -> Iterator[str]:
     yield f"NOT_INLINE static {head}\n{{"
-    yield "    struct call call;"
+    yield declare_call(function)
     yield f"    if (!call_enter(&call, FUNCTION_{function.name}, {return_address}))"
     yield f"        return {forward(function, 'call.target')};"
     yield from counted_call(function, "call_leave(&call)")
@@ -151,7 +159,8 @@ def replay_of(function: Function) -> str:
 def quick_wrapper(function: Function, head: str, return_address: str,
                   counter: str) -> Iterator[str]:
     yield f"NOT_INLINE static {head}\n{{"
-    yield "    struct call call;\n    struct call_frame frame;"
+    yield declare_call(function)
+    yield "    struct call_frame frame;"
     yield (f"    if (UNLIKELY(!quick_call_enter(&call, &frame, FUNCTION_{function.name}, "
            f"{class_of(function)}, {return_address}, {counter})))")
     yield f"        return general_{function.name}({arguments(function, return_address)});"
@@ -168,7 +177,8 @@ def replaying_wrapper(function: Function, is_inside: bool) -> Iterator[str]:
     if not is_inside:
         yield "    if (UNLIKELY(call_context.frame))"
         yield f"        return inside_{function.name}({arguments(function, return_address)});"
-    yield "    struct call call;\n    struct call_frame frame;"
+    yield declare_call(function)
+    yield "    struct call_frame frame;"
     yield f"    uint64_t counter = quick_call_counter({class_of(function)});"
     yield (f"    const struct replay *replay = replay_enter(&call, &frame, "
            f"FUNCTION_{function.name}, {class_of(function)}, {replay_of(function)}, "

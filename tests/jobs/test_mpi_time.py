@@ -59,6 +59,21 @@ def test_rare_long_polls_at_a_hot_site_are_found(job, build, mpi):
     assert useful_s - sampled_s - off_core_s < float(outcome.stdout) / 2
 
 
+@pytest.mark.parametrize("seed, mix, cause, sample_rate", [
+    (1, "short_then_long", "size", None), (2, "interleaved", "size", None), (3, "rare", "size", 0),
+    (4, "short_then_long", "spin", None), (5, "long_then_short", "sleep", None),
+    (6, "bursts", "spin", 0), (7, "rare", "sleep", None)])
+def test_mixed_calls_match_the_program_s_own_clock(job, build, mpi, seed, mix, cause, sample_rate):
+    outcome = job.preloaded(*mpi.launch(1), build("mpi/mixed_calls.c", mpi), mix, cause, seed,
+                            MPIPROF_SAMPLE_RATE=sample_rate)
+    in_calls_s, in_work_s = map(float, outcome.stdout.split())
+    report = job.report()
+    name = "Isend" if cause == "size" else "Type_free"
+    assert by_name(report, "time_s")[name] == pytest.approx(in_calls_s, rel=0.1)
+    assert report["ranks"][0]["mpi_s"] == pytest.approx(time_in_run_s(report), rel=0.02)
+    assert only(report["threads"], role="main")["useful_s"] >= in_work_s
+
+
 def test_hot_polls_are_counted_exactly_and_marked_as_estimates(job, build, mpi):
     report = job.profile(*mpi.launch(1), build("mpi/polling.c", mpi),
                          OMPI_MCA_mpi_yield_when_idle=0)

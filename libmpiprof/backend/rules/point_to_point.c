@@ -109,6 +109,8 @@ void rule_start(const struct call *call, int count, const MPI_Request *requests)
 {
     struct pending was;
     for (int index = 0; index < count; index++)
-        if (requests_start(HANDLE_KEY(requests[index]), call->site_key, &was))
+        if (requests_start(HANDLE_KEY(requests[index]), call->site_key, &was)) {
+            call_note_size(call, was.transfer.bytes[SENT] + was.transfer.bytes[RECEIVED]);
             transfer_count(call, &was.transfer, call->ticks / (uint64_t)count);
+        }
 }

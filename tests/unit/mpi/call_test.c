@@ -82,6 +82,28 @@ ISOLATED_TEST(a_poll_is_not_skipped_during_a_large_transfer)
     CU_ASSERT(site->timing.calls == 3 && site->timing.timed_calls == 2);
 }
 
+static bool times_a_send_of(uint64_t count, uint64_t element_bytes)
+{
+    struct call call;
+    call.count = count;
+    CU_ASSERT(call_enter(&call, FUNCTION_Isend, SITE(1)));
+    call_leave(&call);
+    call_note_size(&call, count * element_bytes);
+    call.site->timing.calls_to_skip = 100;
+    return call.timed;
+}
+
+ISOLATED_TEST(a_large_start_is_never_skipped)
+{
+    fake_start();
+    CU_ASSERT(times_a_send_of(1, 8));
+    CU_ASSERT_FALSE(times_a_send_of(LARGE_TRANSFER_BYTES / 8 - 1, 8));
+    CU_ASSERT(times_a_send_of(LARGE_TRANSFER_BYTES / 8, 8));
+    /* A larger type is known from its first call on. */
+    CU_ASSERT_FALSE(times_a_send_of(2, LARGE_TRANSFER_BYTES));
+    CU_ASSERT(times_a_send_of(1, LARGE_TRANSFER_BYTES));
+}
+
 static jmp_buf recovery;
 
 static void error_handler(void)

@@ -1,0 +1,33 @@
+/* The kernel's coarse clock, which moves once in a timer tick of 1 to 10 ms, whether this thread
+ * runs or sleeps. It is read straight from the page that the kernel shares with the vDSO: a call of
+ * clock_gettime() on each side of an MPI call would cost more than all the rest of a wrapper. */
+#ifndef MPIPROF_BACKEND_COARSE_CLOCK_H
+#define MPIPROF_BACKEND_COARSE_CLOCK_H
+
+#include "common/base/clock.h"
+
+#include <stdatomic.h>
+
+enum { COARSE_NS_BITS = 30 };
+
+struct coarse_clock {
+    const volatile uint64_t *_Atomic time; /* seconds, then nanoseconds; never NULL */
+    uint64_t step_ns;
+    uint64_t step_ticks; /* 0 until it is found */
+};
+extern struct coarse_clock coarse_clock __attribute__((visibility("hidden")));
+
+/* Looks for it, once. Returns whether it is there; if not, it reads as a constant. Keeps errno. */
+bool coarse_clock_find(void);
+
+/* Two of these differ if the clock has moved between them. */
+ALWAYS_INLINE uint64_t coarse_clock_read(void)
+{
+    const volatile uint64_t *time = atomic_load_explicit(&coarse_clock.time, memory_order_relaxed);
+    return (time[0] << COARSE_NS_BITS) + time[1];
+}
+
+/* At least 1 for readings that differ. Too many if the date was set in between. */
+uint64_t coarse_clock_steps(uint64_t earlier, uint64_t later);
+
+#endif

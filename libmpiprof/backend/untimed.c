@@ -1,0 +1,128 @@
+#include "libmpiprof/backend/untimed.h"
+
+/* A run is short if this many fit in a step. That leaves room for the interrupt which comes with a
+ * step, and which would otherwise carry short runs in among the medium ones. */
+enum { SHORT_RUNS_PER_STEP = 16 };
+
+enum { CHANCE_DEVIATIONS = 3 };
+
+static enum run_length length_of(uint64_t run_ticks)
+{
+    if (run_ticks >= coarse_clock.step_ticks)
+        return RUN_LONG;
+    return run_ticks >= coarse_clock.step_ticks / SHORT_RUNS_PER_STEP ? RUN_MEDIUM : RUN_SHORT;
+}
+
+/* Returns how much of it there was useful time for. */
+static uint64_t charge(const struct paced_call *call, uint64_t ticks)
+{
+    ticks = min_u64(ticks, call->ledger->ticks[THREAD_USEFUL]);
+    ledger_move(call->ledger, THREAD_USEFUL, call->state, ticks);
+    call->site->timing.ticks += ticks;
+    call->site->untimed.unreported_ticks += ticks;
+    return ticks;
+}
+
+/* Of the run so far. Its calls cannot have taken longer. */
+static uint64_t useful_ticks(const struct paced_call *call)
+{
+    return excess_u64(call->ledger->ticks[THREAD_USEFUL], call->site->pacing.last_useful_ticks);
+}
+
+/* If the prices were right, the number of steps inside the calls would have about a Poisson
+ * distribution, and their time a variance of one step times the price. Nothing is added within
+ * three deviations of that, and nearly all of what lies far beyond. */
+static void add_sampled(const struct paced_call *call, enum run_length length, uint64_t ticks)
+{
+    __extension__ typedef unsigned __int128 wide;
+    struct run_totals *totals = &call->site->untimed.totals[length];
+    totals->sampled_ticks += ticks;
+    uint64_t beyond_ticks = excess_u64(totals->sampled_ticks, totals->priced_ticks);
+    wide variance = (wide)coarse_clock.step_ticks * totals->priced_ticks;
+    wide chance_ticks = variance * CHANCE_DEVIATIONS * CHANCE_DEVIATIONS / max_u64(beyond_ticks, 1);
+    if (beyond_ticks > chance_ticks + totals->added_ticks)
+        totals->added_ticks +=
+            charge(call, beyond_ticks - (uint64_t)chance_ticks - totals->added_ticks);
+}
+
+void untimed_note_step(const struct paced_call *call)
+{
+    struct untimed_calls *untimed = &call->site->untimed;
+    const uint64_t step_ticks = coarse_clock.step_ticks;
+    uint64_t run_ticks = call->ledger->since_ticks - call->site->pacing.last_end_ticks;
+    if (length_of(run_ticks) != RUN_LONG) {
+        /* What it stands for depends on how long the run will be. */
+        untimed->has_step = true;
+        return;
+    }
+    uint64_t steps = min_u64(coarse_clock_steps(call->coarse_at_start, call->coarse_at_end),
+                             run_ticks / step_ticks + 1);
+    uint64_t ticks = (steps + untimed->has_step) * step_ticks;
+    /* If the call had all of the run's steps, the run's length is the finer measure of it. */
+    if (call->coarse_at_start == untimed->coarse_at_start &&
+        length_of(excess_u64(run_ticks, useful_ticks(call))) == RUN_SHORT)
+        ticks = useful_ticks(call);
+    untimed->has_step = false;
+    /* Chance can put one step in a call, but not two. */
+    uint64_t sure_ticks = charge(call, min_u64((steps - 1) * step_ticks, useful_ticks(call)));
+    add_sampled(call, RUN_LONG, excess_u64(ticks, sure_ticks));
+    /* The site may have turned slow. */
+    call->site->timing.calls_to_skip = 0;
+}
+
+/* Medium runs are often ones that a single long call has drawn out, and their lengths are known. So
+ * a step in one decides for all of them since the last such step, and they are never overdrawn. */
+static uint64_t weigh_step(const struct paced_call *call, uint64_t run_ticks)
+{
+    struct untimed_calls *untimed = &call->site->untimed;
+    if (length_of(run_ticks) != RUN_MEDIUM)
+        return coarse_clock.step_ticks;
+    uint64_t ticks = untimed->undecided_ticks + run_ticks;
+    untimed->undecided_ticks = call->coarse_at_start == untimed->coarse_at_start ? ticks : 0;
+    return ticks;
+}
+
+static void settle_run(const struct paced_call *call, uint64_t skipped, uint64_t call_ticks)
+{
+    struct untimed_calls *untimed = &call->site->untimed;
+    uint64_t run_ticks =
+        excess_u64(call->ledger->since_ticks - call->site->pacing.last_end_ticks, call_ticks);
+    enum run_length length = length_of(run_ticks);
+    untimed->last_length = (uint8_t)length;
+    untimed->totals[length].priced_ticks +=
+        charge(call, min_u64(skipped * untimed->price_ticks, useful_ticks(call)));
+    uint64_t step_ticks = weigh_step(call, run_ticks);
+    if (untimed->has_step)
+        add_sampled(call, length, step_ticks);
+}
+
+uint64_t untimed_end_run(const struct paced_call *call, uint64_t call_ticks, uint64_t *random)
+{
+    struct mpi_site_record *site = call->site;
+    struct untimed_calls *untimed = &site->untimed;
+    /* A timed call includes one clock read, which the skipped ones did not make. */
+    if (!timing_is_long(call_ticks))
+        untimed->price_ticks = excess_u64(call_ticks, clock_traits.read_cost_ticks);
+    uint64_t skipped = excess_u64(site->timing.calls, site->pacing.calls_accounted + 1);
+    if (skipped)
+        settle_run(call, skipped, call_ticks);
+    site->pacing.calls_accounted = site->timing.calls;
+    site->pacing.last_useful_ticks = call->ledger->ticks[THREAD_USEFUL];
+    untimed->coarse_at_start = call->coarse_at_end;
+    untimed->has_step = false;
+
+    uint64_t to_skip = timing_choose_skip(&site->pacing, call_ticks, call->ledger, random);
+    /* Without that clock, a long call that was skipped would be lost. */
+    site->timing.calls_to_skip = to_skip && coarse_clock_find() ? to_skip : 0;
+    uint64_t gained_ticks = untimed->unreported_ticks;
+    untimed->unreported_ticks = 0;
+    return gained_ticks;
+}
+
+void untimed_add_known(struct mpi_site_record *site, struct ledger *ledger, uint64_t ticks)
+{
+    ledger_move(ledger, THREAD_USEFUL, THREAD_MPI, ticks);
+    site->timing.ticks += ticks;
+    site->untimed.totals[site->untimed.last_length].priced_ticks += ticks;
+    site->pacing.last_useful_ticks = ledger->ticks[THREAD_USEFUL];
+}
