@@ -161,7 +161,8 @@ TEST(a_gap_in_the_samples_is_not_taken_for_sleep)
     build_job(2, 1);
     build_barrier((double[]){4, 0});
     build_work(45, 0, 1, 0, 0.03);
-    profile_add(&built, ROWS_SOURCES, &(struct source_row){"samples", "truncated", "a reason", 1});
+    profile_add(&built.profile, ROWS_SOURCES,
+                &(struct source_row){"samples", "truncated", "a reason", 1});
     CU_ASSERT(finds(
         0, 1,
         (struct expected){"collective_imbalance", 20, 1, 4, 2, "the samples are incomplete"}));
