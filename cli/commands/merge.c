@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/usage.h"
+#include "common/base/launcher.h"
 #include "common/base/message.h"
 #include "common/base/plugin.h"
 #include "common/base/text.h"
@@ -60,7 +61,8 @@ static int add_input(struct merger *merger, struct input *input, const char *giv
 static bool write_sum(struct merger *merger, const struct prefix *prefix)
 {
     progress_say("writing the report");
-    char fault[256], stem[PATH_MAX];
+    char fault[256];
+    struct publication publication;
     const char *problem = fault;
     const struct profile_writer *writer = NULL;
     if (!merger_finish(merger))
@@ -71,10 +73,10 @@ static bool write_sum(struct merger *merger, const struct prefix *prefix)
         message_print("cannot merge the profiles: %s.", problem);
         return false;
     }
-    bool written = publish_report(prefix, writer, &merger->sum, stem);
+    bool written = publish_report(prefix, writer, &merger->sum, &publication);
     progress_clear();
     if (written)
-        message_print("the report is in %s.txt", stem);
+        publish_announce(prefix, &publication);
     else
         message_print("cannot write %s.json and its report (%s).", prefix->path, strerror(errno));
     return written;
@@ -106,6 +108,7 @@ int command_merge(int argc, char **argv)
         {0},
     };
     struct prefix prefix = {.replaces_before_unix_ns = UINT64_MAX};
+    launcher_name_batch(prefix.batch_job, sizeof prefix.batch_job);
     for (int letter; (letter = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
         if (letter == 'h')
             return print_help();

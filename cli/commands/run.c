@@ -143,6 +143,8 @@ static void mark_start(void)
     char now_ns[32] = "";
     text_append(now_ns, sizeof now_ns, "%" PRIu64, clock_read_ns(CLOCK_REALTIME));
     setenv(variable, now_ns, !outer || !outer[0]);
+    if (launcher_job_id())
+        setenv(setting_table[SETTING_BATCH_JOB].variable, launcher_job_id(), true);
 }
 
 /* Inside a launcher, a process for each rank would be one too many. */

@@ -86,8 +86,18 @@ void launcher_name_job(char *name, size_t size)
 
 const char *launcher_job_id(void)
 {
-    static const char *const names[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID"};
+    static const char *const names[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID",
+                                        "MPIPROF_BATCH_JOB"};
     return first_set(names, COUNT_OF(names));
+}
+
+/* PBS puts a task's index in brackets, and LSF gives all tasks one id. */
+void launcher_name_batch(char *name, size_t size)
+{
+    const char *array = first_set((const char *const[]){"SLURM_ARRAY_JOB_ID"}, 1);
+    const char *id = array ? array : launcher_job_id();
+    text_copy(name, size, id ? id : "");
+    name[strcspn(name, "[")] = '\0';
 }
 
 bool launcher_has_name_service(void)

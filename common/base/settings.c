@@ -81,6 +81,9 @@ const struct setting setting_table[SETTING_COUNT] = {
                          "The command that `mpiprof run` started."},
     [SETTING_RUN_MARKER] = {"MPIPROF_RUN_MARKER", NULL, 0, SETTING_IS_PATH, "FILE", "",
                             "Exists until something under that command starts profiling."},
+    [SETTING_BATCH_JOB] =
+        {"MPIPROF_BATCH_JOB", NULL, 0, SETTING_IS_PATH, "ID", "",
+         "The batch job, for ranks that do not get the batch system's variables."},
     [SETTING_RUN_STARTED] = {"MPIPROF_RUN_STARTED", NULL, 0, SETTING_IS_NUMBER, "NANOSECONDS", "",
                              "When `mpiprof run` started, since the epoch. A report written after "
                              "that is never replaced."},

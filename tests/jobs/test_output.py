@@ -21,11 +21,10 @@ def test_default_name_never_overwrites(job, ring):
 
 
 def test_explicit_prefix_replaces_an_earlier_run(job, ring):
-    (job.folder / "profile.txt").write_text("old")
     for status in (0, 3):
         job.preloaded(*ring, status, status=status)
     assert job.files() == ["profile.json", "profile.txt"]
-    assert job.report()["job"]["command"].endswith("ring 3") and job.text() != "old"
+    assert job.report()["job"]["command"].endswith("ring 3") and "ring 3" in job.text()
 
 
 def test_two_reports_from_one_run_both_stay(job, ring):

@@ -26,17 +26,17 @@ static void print_summary(const struct profile_writer *writer, const struct prof
     free(summary);
 }
 
-static bool write_files(const struct profile_writer *writer, const struct profile *profile,
+static bool write_files(const struct profile_writer *writer, struct profile *profile,
                         const struct destination *destination)
 {
     struct prefix asked, fallback;
-    char stem[PATH_MAX];
+    struct publication publication;
     destination_prefix(destination, 0, &asked);
-    bool written = publish_report(&asked, writer, profile, stem);
+    bool written = publish_report(&asked, writer, profile, &publication);
     const char *cause = written ? NULL : strerror(errno);
     for (int choice = 1; choice < PREFIX_CHOICES && !written; choice++) {
         destination_prefix(destination, choice, &fallback);
-        written = publish_report(&fallback, writer, profile, stem);
+        written = publish_report(&fallback, writer, profile, &publication);
     }
 
     if (!written)
@@ -46,9 +46,9 @@ static bool write_files(const struct profile_writer *writer, const struct profil
     else if (cause && !destination->warned)
         message_print("cannot write %.700s.txt (%s); the report is in %.700s.txt. Set "
                       "MPIPROF_OUTPUT to a writable path.",
-                      asked.path, cause, stem);
-    else if (cause || setting_is(SETTING_SUMMARY, "on"))
-        message_print("the report is in %s.txt", stem);
+                      asked.path, cause, publication.stem);
+    else if (cause || publication.is_numbered || setting_is(SETTING_SUMMARY, "on"))
+        publish_announce(cause ? &fallback : &asked, &publication);
     return written;
 }
 

@@ -37,6 +37,7 @@ void destination_init(struct destination *destination)
     if (launcher_job_id())
         text_copy(destination->batch_job, sizeof destination->batch_job,
                   text_base_name(launcher_job_id()));
+    launcher_name_batch(destination->batch_array, sizeof destination->batch_array);
     gethostname(destination->host, HOST_NAME_MAX);
     destination->pid = getpid();
     destination->ranks = 1;
@@ -67,6 +68,9 @@ void destination_restore(struct destination *destination, const struct process_r
     COPY(destination->start_folder, launch->start_folder[0] ? launch->start_folder : ".");
     COPY(destination->program, text_base_name(launch->program));
     COPY(destination->batch_job, text_base_name(launch->batch_job));
+    COPY(destination->batch_array, destination->batch_job);
+    if (launcher_job_id() && strcmp(launcher_job_id(), launch->batch_job) == 0)
+        launcher_name_batch(destination->batch_array, sizeof destination->batch_array);
     COPY(destination->host, text_base_name(process->host));
 }
 
@@ -111,7 +115,9 @@ static bool ends_in_slash(const char *path)
 
 static void prefix_as_asked(const struct destination *destination, struct prefix *prefix)
 {
-    *prefix = (struct prefix){.replaces_before_unix_ns = destination->run_started_unix_ns};
+    *prefix = (struct prefix){.replaces_before_unix_ns = destination->run_started_unix_ns,
+                              .exit_status = destination->exit_status};
+    COPY(prefix->batch_job, destination->batch_array);
     if (destination->pattern[0] != '/')
         text_append(prefix->path, PATH_MAX, "%s/", destination->start_folder);
     append_pattern(destination, destination->pattern, prefix->path);
@@ -144,7 +150,8 @@ void destination_prefix(const struct destination *destination, int choice, struc
     const char *temporary = getenv("TMPDIR");
     if (!temporary || temporary[0] != '/')
         temporary = "/tmp";
-    *prefix = (struct prefix){.replaces_before_unix_ns = 0};
+    prefix->replaces_before_unix_ns = 0;
+    prefix->path[0] = '\0';
     text_append(prefix->path, PATH_MAX, "%s/%s",
                 choice == 1 ? destination->start_folder : temporary, name);
 }

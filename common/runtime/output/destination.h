@@ -14,7 +14,8 @@ struct destination {
     char start_folder[PATH_MAX]; /* the program may change its folder later */
     uint64_t run_started_unix_ns;
     char program[sizeof((struct launch_record *)0)->program];
-    char batch_job[sizeof((struct launch_record *)0)->batch_job]; /* "" outside one */
+    char batch_job[sizeof((struct launch_record *)0)->batch_job];   /* "" outside one */
+    char batch_array[sizeof((struct launch_record *)0)->batch_job]; /* see launcher_name_batch() */
     char host[HOST_NAME_MAX + 1];
     int pid;
     int ranks;
@@ -30,8 +31,10 @@ struct destination {
 
 struct prefix {
     char path[PATH_MAX];
-    /* Files of this name that were written before this time may be replaced; 0 for none. */
+    /* Only reports that were written before this time may be replaced; 0 for none. */
     uint64_t replaces_before_unix_ns;
+    char batch_job[sizeof((struct destination *)0)->batch_array]; /* "" outside one */
+    int exit_status;
 };
 
 /* Reads the settings and the working folder. */

@@ -5,9 +5,12 @@
 
 #include "common/runtime/output/destination.h"
 
+#define NOTICE_ENDING ".unfinished"
+
 /* Writes PREFIX.PID.unfinished, if it can. */
 void notice_post(const struct destination *destination, const char *state_folder);
 
+/* Removes it, but no other file of that name. */
 void notice_withdraw(const struct destination *destination) CORE_SYMBOL(notice_withdraw);
 
 #endif

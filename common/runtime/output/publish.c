@@ -1,13 +1,18 @@
 #include "common/runtime/output/publish.h"
 
 #include "common/base/clock.h"
+#include "common/base/descriptors.h"
+#include "common/base/message.h"
 #include "common/base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
+
+#define ACCESS_LIST "system.posix_acl_access"
 
 enum { MOST_NUMBERED_REPORTS = 100000 };
 
@@ -18,44 +23,55 @@ struct draft {
     FILE *stream;
 };
 
-static bool may_replace(const struct stat *status, const struct prefix *prefix)
-{
-    uint64_t written_ns =
-        (uint64_t)status->st_mtim.tv_sec * NS_PER_S + (uint64_t)status->st_mtim.tv_nsec;
-    return !S_ISDIR(status->st_mode) && written_ns < prefix->replaces_before_unix_ns;
-}
-
-static bool is_in_the_way(const char *stem, const char *ending, const struct prefix *prefix)
-{
-    char path[PATH_MAX] = "";
-    struct stat status;
-    text_append(path, sizeof path, "%s%s", stem, ending);
-    return lstat(path, &status) == 0 && !may_replace(&status, prefix);
-}
-
 /* Advances *number to the first whose stem is free. */
-static bool find_free_stem(const struct prefix *prefix, int *number, char *stem)
+static bool find_free_stem(const struct prefix *prefix, const struct origin *origin, int *number,
+                           char *stem)
 {
     for (; *number <= MOST_NUMBERED_REPORTS; ++*number) {
         text_copy(stem, PATH_MAX, prefix->path);
         if (*number > 1)
             text_append(stem, PATH_MAX, ".%d", *number);
-        if (!is_in_the_way(stem, ".json", prefix) && !is_in_the_way(stem, ".txt", prefix))
+        if (!replacing_find_obstacle(origin, stem, *number > 1).ending)
             return true;
     }
     errno = EEXIST;
     return false;
 }
 
+/* The same people may read the new file as the old one, and failing that, fewer. */
+static void take_permissions(int file, const char *old_path, const struct stat *old)
+{
+    char list[4096];
+    ssize_t size = lgetxattr(old_path, ACCESS_LIST, list, sizeof list);
+    bool has_no_list = size < 0 && errno != ERANGE;
+    if (has_no_list)
+        fremovexattr(file, ACCESS_LIST);
+    bool has_same_groups =
+        fchown(file, (uid_t)-1, old->st_gid) == 0 &&
+        (has_no_list || (size > 0 && fsetxattr(file, ACCESS_LIST, list, (size_t)size, 0) == 0));
+    fchmod(file, old->st_mode & (S_IRWXU | S_IRWXO | (has_same_groups ? S_IRWXG : 0)));
+}
+
 static bool draft_open(struct draft *draft, const char *stem, const char *ending)
 {
     text_append(draft->path, PATH_MAX, "%s%s", stem, ending);
+    struct stat old;
+    bool replaces = lstat(draft->path, &old) == 0;
+    int file = -1;
     errno = ENAMETOOLONG;
     if (text_append(draft->temporary, PATH_MAX, "%s.%x-%x.part", draft->path, (unsigned)getpid(),
                     (unsigned)clock_read_ns(CLOCK_REALTIME)))
-        draft->stream = fopen(draft->temporary, "wxe");
-    if (!draft->stream)
+        file = descriptor_move_high(open(draft->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                                         replaces ? S_IRUSR | S_IWUSR : DEFFILEMODE));
+    if (file < 0) {
         draft->temporary[0] = '\0';
+        return false;
+    }
+    if (replaces)
+        take_permissions(file, draft->path, &old);
+    draft->stream = fdopen(file, "w");
+    if (!draft->stream)
+        close(file);
     return draft->stream != NULL;
 }
 
@@ -85,7 +101,8 @@ static void draft_discard(struct draft *draft)
 }
 
 /* Moves the draft into place. Fails with EEXIST if another process has just taken the name. */
-static bool draft_claim(const struct draft *draft, const struct prefix *prefix)
+static bool draft_claim(const struct draft *draft, const struct origin *origin, const char *stem,
+                        bool is_numbered)
 {
     if (link(draft->temporary, draft->path) == 0)
         return true;
@@ -93,8 +110,7 @@ static bool draft_claim(const struct draft *draft, const struct prefix *prefix)
      * are hard links: some file systems have neither. */
     int old = open(draft->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     bool contested = old >= 0 && flock(old, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    struct stat status;
-    bool taken = contested || (lstat(draft->path, &status) == 0 && !may_replace(&status, prefix));
+    bool taken = contested || replacing_find_obstacle(origin, stem, is_numbered).ending;
     errno = EEXIST;
     bool claimed = !taken && rename(draft->temporary, draft->path) == 0;
     if (old >= 0)
@@ -102,35 +118,59 @@ static bool draft_claim(const struct draft *draft, const struct prefix *prefix)
     return claimed;
 }
 
-static bool publish_as(const char *stem, const struct prefix *prefix,
+static bool publish_as(const char *stem, bool is_numbered, const struct origin *origin,
                        const struct profile_writer *writer, const struct profile *profile)
 {
     struct draft json = {.stream = NULL}, text = {.stream = NULL};
     bool published = draft_open(&json, stem, ".json") && writer->save(profile, json.stream) &&
                      draft_close(&json) && draft_open(&text, stem, ".txt") &&
                      writer->write_report(profile, json.path, text.stream) && draft_close(&text) &&
-                     draft_claim(&json, prefix) && rename(text.temporary, text.path) == 0;
+                     draft_claim(&json, origin, stem, is_numbered) &&
+                     rename(text.temporary, text.path) == 0;
     draft_discard(&json);
     draft_discard(&text);
     return published;
 }
 
 bool publish_report(const struct prefix *prefix, const struct profile_writer *writer,
-                    const struct profile *profile, char stem[PATH_MAX])
+                    struct profile *profile, struct publication *publication)
 {
-    for (int number = 1; find_free_stem(prefix, &number, stem); number++) {
-        if (publish_as(stem, prefix, writer, profile))
-            return true;
-        if (errno != EEXIST)
-            return false;
+    struct job_row *job = profile->sets[ROWS_JOB].rows, unlabelled = *job;
+    struct origin origin;
+    replacing_describe(&origin, prefix, job->end);
+    bool published = false;
+    int number = 1;
+    for (; find_free_stem(prefix, &origin, &number, publication->stem); number++) {
+        replacing_label(&origin, number > 1, job);
+        published = publish_as(publication->stem, number > 1, &origin, writer, profile);
+        if (published || errno != EEXIST)
+            break;
     }
-    return false;
+    *job = unlabelled;
+    publication->obstacle = published && number > 1
+                                ? replacing_find_obstacle(&origin, prefix->path, false)
+                                : (struct obstacle){NULL, NULL};
+    publication->is_numbered = number > 1;
+    return published;
+}
+
+void publish_announce(const struct prefix *prefix, const struct publication *publication)
+{
+    const struct obstacle *obstacle = &publication->obstacle;
+    if (obstacle->ending)
+        message_print("the report is in %s.txt (%s%s %s, and is kept)", publication->stem,
+                      text_base_name(prefix->path), obstacle->ending, obstacle->reason);
+    else
+        message_print("the report is in %s.txt", publication->stem);
 }
 
 bool publish_rehearse(const struct prefix *prefix, char stem[PATH_MAX])
 {
     struct draft json = {.stream = NULL};
-    bool writable = find_free_stem(prefix, &(int){1}, stem) && draft_open(&json, stem, ".json");
+    struct origin origin;
+    replacing_describe(&origin, prefix, "finalize");
+    bool writable =
+        find_free_stem(prefix, &origin, &(int){1}, stem) && draft_open(&json, stem, ".json");
     draft_discard(&json);
     return writable;
 }

@@ -31,18 +31,27 @@ static bool write_report(const struct profile *profile, const char *saved_as, FI
 }
 
 /* Files from the first second of 1970 are an earlier run's. */
-static const struct prefix replacing = {"run", 2000000000}, keeping = {"run", 0};
+static const struct prefix replacing = {.path = "run", .replaces_before_unix_ns = 2000000000},
+                           keeping = {.path = "run"};
 static char stem[PATH_MAX];
 
 static bool publish(const struct prefix *prefix)
 {
     static const struct profile_writer writer = {.save = save, .write_report = write_report};
-    return publish_report(prefix, &writer, NULL, stem);
+    struct profile profile = {.sets[ROWS_JOB].rows = &(struct job_row){.end = "finalize"}};
+    struct publication publication;
+    bool published = publish_report(prefix, &writer, &profile, &publication);
+    memcpy(stem, publication.stem, sizeof stem);
+    return published;
 }
+
+static const char old_profile[] =
+    "{\"format\": \"mpiprof\", \"version\": 1,\n\"job\": [\n  {\"end\": \"exit\"}]}\n";
+static const char old_text[] = "./app  |  1 rank\n\nTime summed over all threads: 1 s\n";
 
 static void write_old_file(const char *path)
 {
-    write_file(path, "old");
+    write_file(path, strstr(path, ".json") ? old_profile : old_text);
     CU_ASSERT_EQUAL(utimensat(AT_FDCWD, path, (struct timespec[]){{1, 0}, {1, 0}}, 0), 0);
 }
 
@@ -66,7 +75,7 @@ ISOLATED_TEST(either_file_or_a_folder_takes_a_name)
     CU_ASSERT_STRING_EQUAL(stem, "run.3");
     CU_ASSERT(publish(&keeping));
     CU_ASSERT_STRING_EQUAL(stem, "run.3");
-    CU_ASSERT_STRING_EQUAL(contents_of("run.txt"), "old");
+    CU_ASSERT_STRING_EQUAL(contents_of("run.txt"), old_text);
 }
 
 ISOLATED_TEST(a_failed_write_keeps_the_old_files_and_leaves_no_draft)
@@ -75,7 +84,7 @@ ISOLATED_TEST(a_failed_write_keeps_the_old_files_and_leaves_no_draft)
     write_old_file("run.txt");
     disk_is_full = true;
     CU_ASSERT(!publish(&replacing) && errno == ENOSPC);
-    CU_ASSERT_STRING_EQUAL(contents_of("run.json"), "old");
+    CU_ASSERT_STRING_EQUAL(contents_of("run.json"), old_profile);
     CU_ASSERT_EQUAL(count_entries("."), 2);
 }
 
