@@ -1,4 +1,5 @@
 /* Reads the records of the process, its modules and its threads. */
+#include "common/profile/path_records.h"
 #include "common/profile/rows/job_rows.h"
 #include "common/profile/state/state_reader.h"
 
@@ -49,9 +50,12 @@ void read_source(struct state_reader *reader, const void *record)
                 &(struct source_row){source->name, source->status, known_text(source->reason), 1});
 }
 
-static const char *module_key(const struct module_record *module)
+void read_path_end(struct state_reader *reader, const void *record)
 {
-    return module->build_id[0] ? module->build_id : module->path;
+    const struct path_end_record *end = record;
+    struct table_entry *entry = end->owner ? table_claim(&reader->path_ends, end->owner) : NULL;
+    if (entry)
+        entry->value = (void *)end;
 }
 
 void read_module(struct state_reader *reader, const void *record)
@@ -61,17 +65,22 @@ void read_module(struct state_reader *reader, const void *record)
         module->number ? table_claim(&reader->modules, module->number) : NULL;
     if (!entry)
         return;
-    entry->value = (void *)module;
-    profile_add(reader->profile, ROWS_MODULES,
-                &(struct module_row){module_key(module), module->path});
+    char path[PATH_MAX];
+    path_join(path, module->path, table_find(&reader->path_ends, module->number));
+    const char *key = string_pool_intern(&reader->profile->strings,
+                                         module->build_id[0] ? module->build_id : path);
+    entry->value = (void *)key;
+    if (key)
+        profile_add(reader->profile, ROWS_MODULES, &(struct module_row){key, path});
+    else
+        reader->profile->out_of_memory = true;
 }
 
 void reader_resolve(const struct state_reader *reader, struct place place, const char **module,
                     int64_t *offset)
 {
-    const struct module_record *known = table_find(&reader->modules, place.module);
-    *module = known ? module_key(known) : NULL;
-    *offset = known ? (int64_t)place.offset : UNKNOWN;
+    *module = table_find(&reader->modules, place.module);
+    *offset = *module ? (int64_t)place.offset : UNKNOWN;
 }
 
 void read_thread(struct state_reader *reader, const void *record)

@@ -15,13 +15,14 @@ enum { STATE_BLOCK_BYTES = 4096, CACHE_LINE_BYTES = 64 };
 enum { STATE_GROWTH_BYTES = 1 << 20 }; /* the most that a file grows by at once */
 
 #define STATE_MAGIC_STEM "mpiprof state "
-#define STATE_MAGIC STATE_MAGIC_STEM "2"
+#define STATE_MAGIC STATE_MAGIC_STEM "3"
 
 enum record_kind {
     RECORD_NONE, /* a block that is not in use */
     RECORD_PROCESS,
     RECORD_LAUNCH,
     RECORD_SOURCE,
+    RECORD_PATH_END,
     RECORD_MODULE,
     RECORD_THREAD,
     RECORD_MPI_SITE,
@@ -117,7 +118,7 @@ struct source_record {
 struct module_record {
     uint32_t number; /* from 1 */
     char build_id[132];
-    char path[1880];
+    char path[1880]; /* see path_records.h for the rest of a longer one */
 };
 
 /* A place in the code. */

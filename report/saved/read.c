@@ -5,6 +5,7 @@
 #include "common/profile/checks/invariants.h"
 #include "report/base/digits.h"
 #include "report/json/view.h"
+#include "report/saved/byte_strings.h"
 #include "report/saved/document.h"
 #include "report/saved/long_numbers.h"
 
@@ -31,11 +32,13 @@ static bool read_whole_number(const json_t *value, wide_int *number)
     return (double)*number == real;
 }
 
-static bool read_cell(const struct column *column, const json_t *value, void *row)
+static bool read_cell(const struct column *column, const json_t *object, void *row,
+                      struct profile *profile)
 {
+    const json_t *value = json_object_get(object, column->name);
     bool absent = !value || json_is_null(value);
     if (column->type == COLUMN_TEXT) {
-        *column_text(column, row) = json_string_value(value);
+        *column_text(column, row) = byte_string_read(object, column->name, profile);
         return absent || json_is_string(value);
     }
     wide_int number = UNKNOWN;
@@ -45,7 +48,7 @@ static bool read_cell(const struct column *column, const json_t *value, void *ro
 }
 
 static bool read_row(const struct document_part *part, const struct schema *schema, void *row,
-                     char *problem)
+                     struct profile *profile, char *problem)
 {
     if (!json_is_object(part->value))
         return COMPLAIN(problem, "it is damaged: row %zu of \"%s\" is not an object",
@@ -53,7 +56,7 @@ static bool read_row(const struct document_part *part, const struct schema *sche
     for (size_t index = 0; index < schema->column_count; index++) {
         const struct column *column = &schema->columns[index];
         const char *fault = NULL;
-        if (!read_cell(column, json_object_get(part->value, column->name), row))
+        if (!read_cell(column, part->value, row, profile))
             fault = column->type == COLUMN_TEXT ? "not a string" : "not a whole number from 0 up";
         else if (column->required && !column_is_known(column, row))
             fault = "missing";
@@ -83,7 +86,7 @@ static bool read_rows(const struct document_part *part, enum row_kind kind, stru
     if (part->position != profile->sets[kind].count)
         return COMPLAIN(problem, "it is damaged: it has \"%s\" twice", schema->name);
     union any_row row;
-    if (!read_row(part, schema, &row, problem))
+    if (!read_row(part, schema, &row, profile, problem))
         return false;
     profile_add(profile, kind, &row);
     return !profile->out_of_memory || COMPLAIN(problem, "it does not fit in memory");

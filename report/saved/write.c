@@ -2,22 +2,14 @@
 #include "report/saved/saved.h"
 
 #include "report/base/digits.h"
-#include "report/json/values.h"
-
-static bool write_text(const char *text, FILE *stream)
-{
-    json_t *value = value_text(text);
-    bool written = value && json_dumpf(value, stream, JSON_ENCODE_ANY | JSON_ENSURE_ASCII) == 0;
-    json_decref(value);
-    return written;
-}
+#include "report/saved/byte_strings.h"
 
 static bool write_cell(const struct column *column, const void *row, FILE *stream)
 {
     if (!column_is_known(column, row))
         return fputs("null", stream) != EOF;
     if (column->type == COLUMN_TEXT)
-        return write_text(*column_text(column, row), stream);
+        return byte_string_write(column->name, *column_text(column, row), stream);
     return fputs(digits_of(column_value(column, row)).text, stream) != EOF;
 }
 

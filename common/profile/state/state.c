@@ -6,6 +6,7 @@
 #include "common/profile/mpi_records.h"
 #include "common/profile/named_region_records.h"
 #include "common/profile/openmp_records.h"
+#include "common/profile/path_records.h"
 #include "common/profile/sample_records.h"
 #include "common/profile/state/state_reader.h"
 
@@ -20,6 +21,7 @@ static const struct {
     [RECORD_PROCESS] = {read_process, sizeof(struct process_record)},
     [RECORD_LAUNCH] = {NULL, sizeof(struct launch_record)},
     [RECORD_SOURCE] = {read_source, sizeof(struct source_record)},
+    [RECORD_PATH_END] = {read_path_end, sizeof(struct path_end_record)},
     [RECORD_MODULE] = {read_module, sizeof(struct module_record)},
     [RECORD_THREAD] = {read_thread, sizeof(struct thread_record)},
     [RECORD_MPI_SITE] = {read_mpi_site, sizeof(struct mpi_site_record)},
@@ -60,6 +62,7 @@ bool profile_add_state(struct profile *profile, const struct block *const *block
         return false;
 
     struct state_reader reader = {.profile = profile, .process = (const void *)blocks[0]->records};
+    table_init(&reader.path_ends);
     table_init(&reader.modules);
     table_init(&reader.threads);
     table_init(&reader.other_threads);
@@ -74,6 +77,7 @@ bool profile_add_state(struct profile *profile, const struct block *const *block
         }
     }
     free(reader.numbers.shown);
+    table_release(&reader.path_ends);
     table_release(&reader.modules);
     table_release(&reader.threads);
     table_release(&reader.other_threads);

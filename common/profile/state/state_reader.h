@@ -12,9 +12,10 @@ struct state_reader {
     const struct process_record *process;
     const struct heap_record *heap;
     const struct counter_record *counters[MOST_COUNTERS];
-    struct table modules; /* module records, by number */
-    struct table threads; /* thread records, by the numbers that they are shown under, plus one */
-    int64_t thread;       /* the owner of the record that is being read */
+    struct table path_ends; /* by owner */
+    struct table modules;   /* what rows call each module, by its number */
+    struct table threads;   /* thread records, by the numbers that they are shown under, plus one */
+    int64_t thread;         /* the owner of the record that is being read */
     struct thread_numbers numbers;
     struct table other_threads; /* the numbers that they are shown under, plus one */
     uint32_t sample_epoch;
@@ -45,6 +46,7 @@ void read_last_call(struct state_reader *reader, const struct thread_record *thr
 
 void read_process(struct state_reader *reader, const void *record);
 void read_source(struct state_reader *reader, const void *record);
+void read_path_end(struct state_reader *reader, const void *record);
 void read_module(struct state_reader *reader, const void *record);
 void read_thread(struct state_reader *reader, const void *record);
 void read_mpi_site(struct state_reader *reader, const void *record);

@@ -53,7 +53,8 @@ static const struct loaded_code *add_entry(const struct module_search *search, u
     if (index >= MOST_ENTRIES || !segment)
         return NULL;
     const struct module_record *record = search->record;
-    const char *key = record->build_id[0] ? record->build_id : record->path;
+    const char *path = module_path(record->number);
+    const char *key = record->build_id[0] ? record->build_id : path;
     struct loaded_code *code = &map.entries[index];
     *code = (struct loaded_code){
         .start = image->bias + segment->p_vaddr,
@@ -61,7 +62,7 @@ static const struct loaded_code *add_entry(const struct module_search *search, u
         .bias = image->bias,
         .unwind_index = image_unwind_index(image),
         .module = record->number,
-        .owner = code_owner_of(record->path),
+        .owner = code_owner_of(path),
         .module_hash = hash_bytes(key, strlen(key)),
         .witness = choose_witness(image),
     };

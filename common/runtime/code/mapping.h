@@ -12,7 +12,7 @@ struct mapping {
     uint64_t inode;
     bool executable;
     uintptr_t file_start; /* where the file's first page is mapped too; 0 if nowhere below */
-    const char *path;     /* in `text`; "" for anonymous memory */
+    char *path;           /* in `text`; "" for anonymous memory */
     char text[2 * PATH_MAX];
 };
 

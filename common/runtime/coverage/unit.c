@@ -31,6 +31,34 @@ static int major_version(const struct header *header)
     return (header->version[3] - 'A') * 10 + header->version[2] - '0';
 }
 
+/* gcov copies a path's bytes into its JSON as they are, and jansson takes only UTF-8. So each odd
+ * byte passes through jansson as one of these characters, which are for private use. */
+enum { FIRST_STAND_IN = 0xf700, MOST_BYTES_FOR_ONE = sizeof "\\uf7ff" };
+
+static size_t serve_with_stand_ins(void *buffer, size_t size, void *stream)
+{
+    char *text = buffer;
+    size_t used = 0;
+    for (int byte; used + MOST_BYTES_FOR_ONE <= size && (byte = getc_unlocked(stream)) != EOF;)
+        if (byte >= 0x80 || (byte < ' ' && byte != '\n' && byte != '\r' && byte != '\t'))
+            used += (size_t)snprintf(text + used, size - used, "\\u%04x", FIRST_STAND_IN + byte);
+        else
+            text[used++] = (char)byte;
+    return used;
+}
+
+static void restore_bytes(char *text)
+{
+    const unsigned char *next = (const unsigned char *)text;
+    while (*next) {
+        int character = *next == 0xef ? 0xf000 | (next[1] & 0x3f) << 6 | (next[2] & 0x3f) : 0;
+        bool stands_in = (character & ~0xff) == FIRST_STAND_IN;
+        *text++ = (char)(stands_in ? character : *next);
+        next += stands_in ? 3 : 1;
+    }
+    *text = '\0';
+}
+
 /* A line of a template, or of a header's function, comes once for each copy. The rows merge. */
 static bool add_line(struct reading *reading, const char *path, const json_t *line)
 {
@@ -51,10 +79,12 @@ static bool add_file(struct reading *reading, const char *build_folder, const js
 {
     const char *name = json_string_value(json_object_get(file, "file"));
     const json_t *lines = json_object_get(file, "lines");
-    char path[PATH_MAX] = "";
+    char path[3 * PATH_MAX] = "";
     if (name && name[0] != '/' && build_folder)
         text_append(path, sizeof path, "%s/", build_folder);
     bool added = name && text_append(path, sizeof path, "%s", name);
+    if (added)
+        restore_bytes(path);
     for (size_t index = 0; added && index < json_array_size(lines); index++)
         added = add_line(reading, path, json_array_get(lines, index));
     return added;
@@ -65,7 +95,7 @@ static bool add_unit(struct reading *reading, const char *data_path)
     FILE *output = gcov_run(reading, data_path);
     if (!output)
         return false;
-    json_t *unit = json_loadf(output, 0, NULL);
+    json_t *unit = json_load_callback(serve_with_stand_ins, output, 0, NULL);
     fclose(output);
     const char *folder = json_string_value(json_object_get(unit, "current_working_directory"));
     const json_t *files = json_object_get(unit, "files");

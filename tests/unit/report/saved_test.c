@@ -118,16 +118,24 @@ TEST(seeded_jobs_are_read_as_they_were_written_whether_folded_or_not)
     }
 }
 
-TEST(bytes_that_are_not_utf8_are_spelled_out)
+TEST(bytes_that_are_not_utf8_come_back_unless_their_spelling_was_edited)
 {
     struct profile profile;
     example_init(&profile);
     profile_add(&profile, ROWS_SOURCES, &(struct source_row){"mpi", "off", "gr\xfcn", 3});
-    const char *text = saved_text(&profile);
+    char *text = (char *)saved_text(&profile);
     profile_release(&profile);
     REQUIRE(read_bytes(text, strlen(text), &profile));
     const struct source_row *source = profile_row(&profile, ROWS_SOURCES, 0);
-    CU_ASSERT_STRING_EQUAL(source->reason, "gr\\xfcn");
+    CU_ASSERT_STRING_EQUAL(source->reason, "gr\xfcn");
+    profile_release(&profile);
+
+    char *spelled = strstr(text, "gr\\\\xfcn");
+    REQUIRE(spelled);
+    spelled[0] = 'b';
+    REQUIRE(read_bytes(text, strlen(text), &profile));
+    source = profile_row(&profile, ROWS_SOURCES, 0);
+    CU_ASSERT_STRING_EQUAL(source->reason, "br\\xfcn");
     profile_release(&profile);
 }
 
