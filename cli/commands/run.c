@@ -1,12 +1,14 @@
 /* mpiprof run: turns options into settings, preloads the library, and starts the command. */
 #include "cli/commands.h"
 #include "cli/launch/preload.h"
+#include "cli/launch/srun_export.h"
 #include "cli/launch/static_programs.h"
 #include "cli/supervisor/supervisor.h"
 #include "cli/usage.h"
 #include "common/base/clock.h"
 #include "common/base/launcher.h"
 #include "common/base/message.h"
+#include "common/base/run_log.h"
 #include "common/base/run_marker.h"
 #include "common/base/settings.h"
 #include "common/base/text.h"
@@ -155,14 +157,18 @@ static int become(char **command, char **arguments)
     settings_load_quietly(environ);
     bool is_launcher = launcher_is_called(command[0]);
     if (is_launcher || !launcher_started_this_process())
-        supervisor_start(arguments);
-    if (!is_launcher)
+        supervisor_start(arguments, is_launcher);
+    if (is_launcher)
+        run_log_note(RUN_LAUNCHED);
+    else
         run_marker_place();
     preload_profiler();
     static_programs_warn(command);
+    srun_export_profiler(command);
     execvp(command[0], command);
     int cause = errno;
     run_marker_remove(getpid());
+    run_log_note(RUN_ANSWERED);
     message_print("cannot run %s (%s).", command[0], strerror(cause));
     return cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }

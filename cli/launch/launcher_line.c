@@ -22,7 +22,7 @@ static const struct launcher launchers[] = {
     {"srun",
      {"l label u unbuffered exclusive overlap exact O overcommit v verbose Q quiet",
       "n ntasks N nodes c cpus-per-task ntasks-per-node p partition t time A account J job-name "
-      "w nodelist m distribution mpi cpu-bind mem gres o output e error",
+      "w nodelist m distribution mpi cpu-bind mem gres o output e error export",
       ""}},
 };
 
@@ -70,6 +70,28 @@ void launcher_line_visit(char *const *command, void (*visit)(const char *program
         if (!word)
             return;
         visit(*word);
+        while (*word && strcmp(*word, ":") != 0)
+            word++;
+    }
+}
+
+/* Returns the first word that may be the program. */
+static char **visit_options(const struct launcher *launcher, char **word, void (*visit)(char **))
+{
+    while (*word && (*word)[0] == '-' && strcmp(*word, "--") != 0) {
+        int values = count_values(launcher, *word);
+        visit(word++);
+        for (; values > 0 && *word; values--)
+            word++;
+    }
+    return word;
+}
+
+void launcher_line_visit_options(char **command, void (*visit)(char **option))
+{
+    const struct launcher *launcher = find_launcher(command[0]);
+    for (char **word = command; launcher && *word;) {
+        word = visit_options(launcher, word + 1, visit);
         while (*word && strcmp(*word, ":") != 0)
             word++;
     }

@@ -6,4 +6,7 @@
  * unknown option is passed over, since it might be that option's value. */
 void launcher_line_visit(char *const *command, void (*visit)(const char *program));
 
+/* Calls `visit` with the place of each word that is certainly one of the launcher's options. */
+void launcher_line_visit_options(char **command, void (*visit)(char **option));
+
 #endif

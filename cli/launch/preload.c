@@ -2,6 +2,7 @@
 
 #include "common/base/message.h"
 #include "common/base/plugin.h"
+#include "common/base/run_log.h"
 #include "common/base/settings.h"
 #include "common/base/text.h"
 
@@ -90,7 +91,20 @@ static bool prepend_heap_library(const char *main_library)
     return prepend(library);
 }
 
-void preload_profiler(void)
+/* AddressSanitizer ends a program in which it is not the first library. Our library's default
+ * options prevent that, but a program may hide them with its own. */
+static void allow_before_sanitizer(void)
+{
+    const char *own = getenv("ASAN_OPTIONS");
+    char *options;
+    if ((own && strstr(own, "verify_asan_link_order")) ||
+        asprintf(&options, "verify_asan_link_order=0%s%s", own ? ":" : "", own ? own : "") < 0)
+        return;
+    setenv("ASAN_OPTIONS", options, true);
+    free(options);
+}
+
+static bool set_preload(void)
 {
     char beside_core[PATH_MAX], folder[PATH_MAX], library[PATH_MAX] = "";
     if (!plugin_path(".", beside_core, sizeof beside_core) || !realpath(beside_core, folder) ||
@@ -107,4 +121,15 @@ void preload_profiler(void)
              !prepend(library))
         message_for_job("cannot set LD_PRELOAD (%s), so the command runs unprofiled.",
                         strerror(errno));
+    else
+        return true;
+    return false;
+}
+
+void preload_profiler(void)
+{
+    if (set_preload())
+        allow_before_sanitizer();
+    else
+        run_log_note(RUN_ANSWERED);
 }

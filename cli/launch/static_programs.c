@@ -4,6 +4,7 @@
 #include "cli/launch/launcher_line.h"
 #include "common/base/launcher.h"
 #include "common/base/message.h"
+#include "common/base/run_log.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -24,6 +25,7 @@ static void warn_if_static(const char *program)
         message_for_job("%s is statically linked, so it cannot be profiled; running it as it is. "
                         "Link it dynamically to get a report.",
                         program);
+        run_log_note(RUN_ANSWERED);
         last_warned = program;
     }
     elf_end(elf);

@@ -1,41 +1,54 @@
 #include "cli/supervisor/rescue.h"
 
 #include "cli/states/recovered.h"
+#include "cli/supervisor/no_report.h"
+#include "common/base/run_log.h"
 #include "common/base/run_marker.h"
 #include "common/base/settings.h"
+#include "common/base/state_folder.h"
 #include "common/base/text.h"
+#include "report/base/same_file.h"
 
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define MS(count) ((count)*UINT64_C(1000000))
 
 /* A process's death is then known to within 1% of the run, between these bounds. */
 enum { LOOKS_PER_RUN = 100, LEAST_GAP_MS = 50, MOST_GAP_MS = 5000 };
-enum { DYING_TIME_MS = 5000 };
+/* How long the ranks of a job may outlive the command: if it is known to be dying, and if not. */
+enum { DYING_TIME_MS = 5000, DOUBT_MS = 500 };
 
 static struct {
     pid_t supervisor, command;
+    bool is_launcher;
     uint64_t run_started_unix_ns;
-    uint64_t start_ns;
+    uint64_t start_ns, start_unix_ns; /* of this run, which may lie inside another */
     uint64_t next_look_ns;
     uint64_t early_report_ns; /* UINT64_MAX if none is due */
 } run;
 
-void rescue_prepare(void)
+void rescue_prepare(bool is_launcher)
 {
+    run.is_launcher = is_launcher;
     char host[HOST_NAME_MAX + 1] = "", name[HOST_NAME_MAX + 32] = "";
     gethostname(host, HOST_NAME_MAX);
     run.supervisor = getpid();
     text_append(name, sizeof name, "%d@%s", (int)run.supervisor, host);
     setenv(setting_table[SETTING_SUPERVISOR].variable, name, true);
     run.run_started_unix_ns = setting_number(SETTING_RUN_STARTED);
+    run.start_unix_ns = clock_read_ns(CLOCK_REALTIME);
     run.start_ns = clock_read_ns(CLOCK_MONOTONIC);
     run.next_look_ns = run.start_ns + MS(LEAST_GAP_MS);
     uint64_t after_s = min_u64(setting_number(SETTING_REPORT_AFTER), INT32_MAX);
     run.early_report_ns = after_s ? run.start_ns + after_s * NS_PER_S : UINT64_MAX;
     clock_start();
+    /* A run around this one leaves the explaining to it. */
+    run_log_note(RUN_ANSWERED);
+    run_log_create();
 }
 
 void rescue_watch(pid_t command)
@@ -50,27 +63,39 @@ static bool is_of_this_run(const struct found_state *state)
 }
 
 /* A process that sleeps leaves no sign of life of its own. */
-static bool mark_if_running(const struct found_state *state, uint64_t now_ticks)
+static void mark_if_running(const struct found_state *state, uint64_t now_ticks)
 {
     int file = state->status == LIFE_RUNNING ? open(state->path, O_WRONLY | O_NOFOLLOW) : -1;
     if (file < 0)
-        return false;
+        return;
     off_t offset = offsetof(struct block, records) + offsetof(struct process_record, seen_ticks);
-    bool marked = pwrite(file, &now_ticks, sizeof now_ticks, offset) > 0;
+    (void)!pwrite(file, &now_ticks, sizeof now_ticks, offset);
     close(file);
-    return marked;
 }
 
-static struct survey look(size_t *running)
+/* A script or a launcher's option may have given the job a folder of its own. */
+static void add_job_s_folder(struct survey *survey)
+{
+    struct run_log log;
+    char usual[PATH_MAX];
+    if (!run_log_read(&log) || !log.state.path[0])
+        return;
+    const char *folder = dirname(log.state.path);
+    state_folder_find(setting_value(SETTING_STATE_DIR), usual);
+    if (!are_one_file(folder, usual))
+        survey_add(survey, folder);
+}
+
+static struct survey look(void)
 {
     uint64_t now_ticks = clock_ticks();
     struct survey survey = {.is_quiet = true};
     survey_add(&survey, "");
+    add_job_s_folder(&survey);
     survey_keep(&survey, is_of_this_run);
     survey_find_jobs(&survey);
-    *running = 0;
     for (size_t index = 0; index < survey.state_count; index++)
-        *running += mark_if_running(&survey.states[index], now_ticks);
+        mark_if_running(&survey.states[index], now_ticks);
     return survey;
 }
 
@@ -78,7 +103,7 @@ uint64_t rescue_keep_watch(void)
 {
     uint64_t now_ns = clock_read_ns(CLOCK_MONOTONIC);
     if (now_ns >= min_u64(run.next_look_ns, run.early_report_ns)) {
-        struct survey survey = look(&(size_t){0});
+        struct survey survey = look();
         for (size_t index = 0; now_ns >= run.early_report_ns && index < survey.job_count; index++)
             if (survey.jobs[index].running)
                 recovered_report(&survey.jobs[index], NULL);
@@ -104,39 +129,85 @@ static bool was_never_sampled(const struct found_state *state)
     return !sampled;
 }
 
-static void rescue(uint64_t patience_ns, bool was_killed)
+static bool has_aborted(const struct found_state *state)
 {
-    uint64_t deadline_ns = clock_read_ns(CLOCK_MONOTONIC) + patience_ns;
-    size_t running;
-    struct survey survey = look(&running);
-    while (running && clock_read_ns(CLOCK_MONOTONIC) < deadline_ns) {
+    struct state_image image;
+    if (state_load(state->path, MOST_STATE_BYTES, &image))
+        return false;
+    bool aborted = false;
+    FOR_EACH_RECORD (thread_record, thread, &image, RECORD_THREAD)
+        aborted |= strcmp(thread->last_call.label.name, "MPI_Abort") == 0;
+    state_image_release(&image);
+    return aborted;
+}
+
+struct ending {
+    bool has_failed, was_killed;
+};
+
+/* A launcher may exit, even with success, before the ranks that it kills have gone. A script that
+ * succeeds may also have left a job in the background. */
+static bool is_dying(const struct found_job *job, struct ending ending)
+{
+    if (ending.has_failed || (run.is_launcher && job->states->ranks > 1))
+        return true;
+    for (const struct found_state *state = job->states; state < job->states + job->count; state++)
+        if ((state->status == LIFE_ENDED && !state->has_finished) || has_aborted(state))
+            return true;
+    return false;
+}
+
+static bool is_worth_waiting(const struct survey *survey, struct ending ending, uint64_t waited_ns)
+{
+    for (const struct found_job *job = survey->jobs; job < survey->jobs + survey->job_count; job++)
+        if (job->running && ((job->states->job[0] && waited_ns < MS(DOUBT_MS)) ||
+                             (waited_ns < MS(DYING_TIME_MS) && is_dying(job, ending))))
+            return true;
+    return false;
+}
+
+static struct survey await_ranks(struct ending ending)
+{
+    uint64_t ended_ns = clock_read_ns(CLOCK_MONOTONIC);
+    struct survey survey = look();
+    while (is_worth_waiting(&survey, ending, clock_read_ns(CLOCK_MONOTONIC) - ended_ns)) {
         nanosleep(&(struct timespec){.tv_nsec = MS(LEAST_GAP_MS)}, NULL);
         survey_release(&survey);
-        survey = look(&running);
+        survey = look();
     }
-    bool has_report = false;
+    return survey;
+}
+
+static void rescue(struct ending ending)
+{
+    struct survey survey = await_ranks(ending);
+    bool has_answered = false, is_running = false;
     /* The oldest first, as they would have been written. */
     for (size_t index = survey.job_count; index-- > 0;) {
         const struct found_job *job = &survey.jobs[index];
-        if (job->states->is_provisional && !was_killed && was_never_sampled(job->states)) {
+        if (job->states->is_provisional && !ending.was_killed && was_never_sampled(job->states)) {
+            run_log_retract(RUN_SAMPLING);
             state_remove(job->states);
-        } else if (!job->running || patience_ns) {
+        } else if (!job->running || is_dying(job, ending)) {
             recovered_report(job, NULL);
-            has_report = true;
+            has_answered = true;
+        } else {
+            is_running = true;
         }
     }
+    if (!has_answered)
+        no_report_explain(run.start_unix_ns, is_running);
     survey_remove_launchers(&survey);
     survey_release(&survey);
-    if (run_marker_remove(run.command) && !has_report)
-        run_marker_explain_script();
+    run_marker_remove(run.command);
 }
 
 void rescue_after_exit(int status)
 {
-    rescue(status ? MS(DYING_TIME_MS) : 0, false);
+    rescue((struct ending){.has_failed = status != 0});
 }
 
 void rescue_after_signal(void)
 {
-    rescue(MS(DYING_TIME_MS), true);
+    rescue((struct ending){.has_failed = true, .was_killed = true});
 }

@@ -2,11 +2,12 @@
 #ifndef MPIPROF_CLI_SUPERVISOR_RESCUE_H
 #define MPIPROF_CLI_SUPERVISOR_RESCUE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
 /* Sets the variable by which those jobs will be known. Call in the supervisor, before it forks. */
-void rescue_prepare(void);
+void rescue_prepare(bool is_launcher);
 
 /* Call in the supervisor, after it has forked. */
 void rescue_watch(pid_t command);
@@ -15,8 +16,8 @@ void rescue_watch(pid_t command);
  * the time until the next such thing. */
 uint64_t rescue_keep_watch(void);
 
-/* Each reports the jobs that died. A command that failed may have left ranks that are about to be
- * killed, and they are waited for; one that succeeded may have left a job in the background. */
+/* Each waits for ranks that are about to be killed, and reports the jobs that died. If that leaves
+ * the command with no report, it says why. */
 void rescue_after_exit(int status);
 void rescue_after_signal(void);
 

@@ -115,7 +115,7 @@ _Noreturn static void supervise(pid_t command, const sigset_t *signals, char **a
     end_as_command_did(status);
 }
 
-void supervisor_start(char **arguments)
+void supervisor_start(char **arguments, bool is_launcher)
 {
     sigset_t all, program_mask;
     struct sigaction on_child;
@@ -123,7 +123,7 @@ void supervisor_start(char **arguments)
     sigprocmask(SIG_BLOCK, &all, &program_mask);
     /* If SIGCHLD were ignored, the command's status would be lost. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &on_child);
-    rescue_prepare();
+    rescue_prepare(is_launcher);
 
     pid_t supervisor = getpid(), command = fork();
     if (command > 0)

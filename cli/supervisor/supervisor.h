@@ -4,8 +4,10 @@
 #ifndef MPIPROF_CLI_SUPERVISOR_SUPERVISOR_H
 #define MPIPROF_CLI_SUPERVISOR_SUPERVISOR_H
 
+#include <stdbool.h>
+
 /* Returns only in the process that is to become the command: a child, or this one if there can be
  * none. `arguments` are all of mpiprof's own. */
-void supervisor_start(char **arguments);
+void supervisor_start(char **arguments, bool is_launcher);
 
 #endif

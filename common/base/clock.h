@@ -100,4 +100,9 @@ ALWAYS_INLINE uint64_t clock_ticks(void)
     return clock_ticks_at(clock_counter());
 }
 
+static inline uint64_t clock_timespec_ns(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
+}
+
 #endif

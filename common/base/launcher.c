@@ -2,9 +2,11 @@
 
 #include "common/base/text.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 /* Distributions add suffixes, as in mpirun.mpich. */
 bool launcher_is_called(const char *program)
@@ -12,6 +14,13 @@ bool launcher_is_called(const char *program)
     const char *name = text_base_name(program);
     return text_has_word("mpirun mpiexec orterun prterun srun aprun jsrun ibrun flux", name,
                          strcspn(name, "."));
+}
+
+bool launcher_has_helper_called(const char *program)
+{
+    const char *name = text_base_name(program);
+    return text_has_word("orted prted hydra_pmi_proxy hydra_bstrap_proxy pmi_proxy ssh rsh", name,
+                         strlen(name));
 }
 
 static const char *first_set(const char *const *names, size_t count)
@@ -34,12 +43,24 @@ bool launcher_is_first_process(void)
     return !rank || strcmp(rank, "0") == 0;
 }
 
+/* A further srun in such a shell passes the variable on, but gives its tasks no terminal. */
+static bool is_in_srun_s_terminal(void)
+{
+    if (!getenv("SLURM_PTY_PORT") || getenv("OMPI_COMM_WORLD_RANK") || getenv("MPI_LOCALNRANKS"))
+        return false;
+    const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
+    if (!tasks || strcmp(tasks, "1") == 0)
+        return true;
+    int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    return terminal >= 0 && close(terminal) == 0;
+}
+
 bool launcher_started_this_process(void)
 {
-    /* Slurm gives a batch script no step, and an interactive shell a step with a huge number. */
+    /* Slurm gives a batch script no step, and salloc's shell a step with a huge number. */
     const char *step = getenv("SLURM_STEP_ID");
-    return first_set(rank_names, COUNT_OF(rank_names) - 1) ||
-           (step && strtoull(step, NULL, 10) < INT32_MAX);
+    return !is_in_srun_s_terminal() && (first_set(rank_names, COUNT_OF(rank_names) - 1) ||
+                                        (step && strtoull(step, NULL, 10) < INT32_MAX));
 }
 
 bool launcher_rank(int *rank, int *ranks)

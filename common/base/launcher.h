@@ -10,10 +10,13 @@
 /* Whether a program's name or path is that of a known launcher. */
 bool launcher_is_called(const char *program) CORE_SYMBOL(launcher_is_called);
 
+/* Whether it is one of those through which a launcher starts its ranks. */
+bool launcher_has_helper_called(const char *program);
+
 /* True in rank 0, and in a process that no launcher started. */
 bool launcher_is_first_process(void) CORE_SYMBOL(launcher_is_first_process);
 
-/* False in a batch script, which is not a rank. */
+/* False in a batch script and in the shell of `srun --pty`, which are not ranks. */
 bool launcher_started_this_process(void) CORE_SYMBOL(launcher_started_this_process);
 
 /* Sets both, or returns false if the launcher does not give both. */

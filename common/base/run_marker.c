@@ -1,6 +1,7 @@
 #include "common/base/run_marker.h"
 
 #include "common/base/message.h"
+#include "common/base/run_log.h"
 #include "common/base/settings.h"
 #include "common/base/state_folder.h"
 #include "common/base/text.h"
@@ -37,14 +38,12 @@ void run_marker_place(void)
     setenv(setting_table[SETTING_RUN_MARKER].variable, create_marker(path) ? path : "", true);
 }
 
-bool run_marker_remove(int64_t pid)
+void run_marker_remove(int64_t pid)
 {
     char folder[PATH_MAX], path[PATH_MAX];
-    if (!state_folder_find(setting_value(SETTING_STATE_DIR), folder) ||
-        !run_marker_path(folder, pid, setting_number(SETTING_RUN_STARTED), path))
-        return false;
-    bool may_be_script = run_marker_may_be_script(path);
-    return unlink(path) == 0 && may_be_script;
+    if (state_folder_find(setting_value(SETTING_STATE_DIR), folder) &&
+        run_marker_path(folder, pid, setting_number(SETTING_RUN_STARTED), path))
+        unlink(path);
 }
 
 void run_marker_set_may_be_script(const char *path, bool may_be_script)
@@ -61,7 +60,9 @@ bool run_marker_may_be_script(const char *path)
 
 void run_marker_explain_script(void)
 {
-    message_for_job("the command gets no report: it is a script or a wrapper, and nothing that it "
-                    "started on this host used MPI or OpenMP. To profile a program that uses "
-                    "neither, put `mpiprof run` directly before that program.");
+    message_for_job(
+        "found no report: the command is a script or a wrapper, and nothing under it on "
+        "this host started MPI or OpenMP through the profiler. To profile a program that "
+        "uses neither, put `mpiprof run` directly before that program.");
+    run_log_note(RUN_ANSWERED);
 }

@@ -17,9 +17,8 @@ bool run_marker_path(const char *folder, int64_t pid, uint64_t run_started_unix_
 /* Makes this process the command, in the environment and with a marker. Needs the settings. */
 void run_marker_place(void) CORE_SYMBOL(run_marker_place);
 
-/* Removes this run's marker, if the command had that process id. Needs the settings. Returns
- * whether it stood, and was a possible script's. */
-bool run_marker_remove(int64_t pid) CORE_SYMBOL(run_marker_remove);
+/* Removes this run's marker, if the command had that process id. Needs the settings. */
+void run_marker_remove(int64_t pid) CORE_SYMBOL(run_marker_remove);
 
 /* A command may be a script if it is a known shell or wrapper, or has started another program. That
  * is kept in the marker's mode, which takes one system call and no room on the disk. */

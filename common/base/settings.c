@@ -81,6 +81,8 @@ const struct setting setting_table[SETTING_COUNT] = {
                          "The command that `mpiprof run` started."},
     [SETTING_RUN_MARKER] = {"MPIPROF_RUN_MARKER", NULL, 0, SETTING_IS_PATH, "FILE", "",
                             "Exists until something under that command starts profiling."},
+    [SETTING_RUN_LOG] = {"MPIPROF_RUN_LOG", NULL, 0, SETTING_IS_PATH, "FILE", "",
+                         "Where processes tell the supervisor how far they got."},
     [SETTING_BATCH_JOB] =
         {"MPIPROF_BATCH_JOB", NULL, 0, SETTING_IS_PATH, "ID", "",
          "The batch job, for ranks that do not get the batch system's variables."},

@@ -103,7 +103,8 @@ def test_a_static_program_is_named_once_and_run(job, build, flag, warnings):
     run = [job.mpiprof, "run"]
     for command in (run, run + OPEN_MPI.launch(2), OPEN_MPI.launch(1) + run):
         outcome = job.run(*command, program, status=7)
-        assert ["statically linked" in line for line in outcome.warnings] == [True] * warnings
+        assert sum("statically linked" in line for line in outcome.warnings) == warnings
+        assert len(outcome.warnings) <= 1
 
 
 @pytest.mark.parametrize("name", ["my tools", "tools:2"])
@@ -117,3 +118,11 @@ def test_an_installation_whose_path_ld_preload_cannot_hold(job, build, prefix, t
     assert barriers(job, "profile") == 4
     (warning,) = job.run(job.mpiprof, "run", "true", XDG_CACHE_HOME="/dev/null").warnings
     assert "runs unprofiled" in warning
+
+
+def test_a_program_with_its_own_options_for_address_sanitizer(job, build):
+    program = build("rescue/own_asan_options.c", "gcc", "-fsanitize=address")
+    assert job.run(job.mpiprof, "run", program, ASAN_OPTIONS="verbosity=0").warnings == []
+    assert job.report()["job"]["end"] == "exit"
+    own = "verify_asan_link_order=1"
+    assert environment_under(job, ASAN_OPTIONS=own)["ASAN_OPTIONS"] == own

@@ -69,8 +69,9 @@ def test_a_script_or_wrapper_is_told_why_it_has_no_report(job, serial, wrapper):
     assert job.files() == job.state_files() == []
 
 
-def test_a_script_inside_a_launcher_is_told_once(job, mpi, serial):
-    outcome = job.run(*mpi.launch(2), job.mpiprof, "run", "bash", "-c", '("$0"); true', serial)
+@pytest.mark.parametrize("wrapper", [["bash", "-c", '("$0"); true'], ["timeout", 100]])
+def test_a_script_inside_a_launcher_is_told_once(job, mpi, serial, wrapper):
+    outcome = job.run(*mpi.launch(2), job.mpiprof, "run", *wrapper, serial)
     (line,) = outcome.warnings
     assert "a script or a wrapper" in line and job.files() == job.state_files() == []
 
@@ -80,9 +81,10 @@ def test_a_wrapper_is_told_nothing_if_there_is_a_report(job, build):
 
 
 def test_launchers_get_no_report(job, serial):
-    run(job, "sh", "-c", '"$@"; true', "sh", *OPEN_MPI.launch(2), serial, files=[])
-    run(job, serial, "exec", *OPEN_MPI.launch(2), serial, files=[])
-    run(job, serial, "fork", *OPEN_MPI.launch(2), serial, files=[])
+    for driver in ["sh", "-c", '"$@"; true', "sh"], [serial, "exec"], [serial, "fork"]:
+        (line,) = job.run(job.mpiprof, "run", *driver, *OPEN_MPI.launch(2), serial).warnings
+        assert "loaded the profiler, but none started MPI or OpenMP" in line
+        assert job.files() == job.state_files() == []
 
 
 def test_a_driver_gives_way_to_the_job_under_it(job, build, mpi, serial):

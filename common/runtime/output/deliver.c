@@ -2,6 +2,7 @@
 
 #include "common/base/message.h"
 #include "common/base/plugin.h"
+#include "common/base/run_log.h"
 #include "common/base/settings.h"
 #include "common/base/standard_error.h"
 #include "common/profile/checks/invariants.h"
@@ -52,7 +53,7 @@ static bool write_files(const struct profile_writer *writer, struct profile *pro
     return written;
 }
 
-bool deliver_report(struct profile *profile, const struct destination *destination)
+static bool check_and_write(struct profile *profile, const struct destination *destination)
 {
     char fault[256];
     const char *problem = NULL;
@@ -72,4 +73,12 @@ bool deliver_report(struct profile *profile, const struct destination *destinati
     if (setting_is(SETTING_SUMMARY, "on") && !destination->dump)
         print_summary(writer, profile);
     return write_files(writer, profile, destination);
+}
+
+bool deliver_report(struct profile *profile, const struct destination *destination)
+{
+    bool written = check_and_write(profile, destination);
+    if (!destination->dump && !destination->is_early)
+        run_log_note(RUN_ANSWERED);
+    return written;
 }

@@ -1,5 +1,6 @@
 #include "common/runtime/output/notice.h"
 
+#include "common/base/run_log.h"
 #include "common/base/text.h"
 
 #include <stdio.h>
@@ -34,7 +35,9 @@ void notice_post(const struct destination *destination, const char *state_folder
             "%s    mpiprof status %s     shows where each rank is\n"
             "    mpiprof recover %s    writes a report, even if the job has died\n",
             opening, state_folder, state_folder);
-    if (fclose(stream) != 0)
+    if (fclose(stream) == 0)
+        run_log_note_notice(name.path);
+    else
         unlink(name.path);
 }
 

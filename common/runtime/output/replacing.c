@@ -44,13 +44,14 @@ static bool has_text(const char *row, const char *column, const char *value)
     return strstr(row, cell);
 }
 
+#define PROFILE_OPENING "{\"format\": \"mpiprof\", \"version\": "
 #define NOT_OURS "is not a report that mpiprof wrote"
 
 /* A whole profile can be far too large to parse for this. */
 static const char *judge_profile(const struct origin *origin, char *head, bool is_numbered)
 {
     char *row = strstr(head, ",\n\"job\": [\n");
-    if (!text_starts_with(head, "{\"format\": \"mpiprof\", \"version\": ") || !row)
+    if (!text_starts_with(head, PROFILE_OPENING) || !row)
         return NOT_OURS;
     row = strchr(row, '[') + 2;
     row[strcspn(row, "\n")] = '\0';
@@ -92,8 +93,7 @@ static const char *judge_file(const struct origin *origin, const char *stem, con
         return "is protected";
     if (!text_read_file(path, head, HEAD_BYTES) || !head[0])
         return NOT_OURS;
-    uint64_t written_ns =
-        (uint64_t)status.st_mtim.tv_sec * NS_PER_S + (uint64_t)status.st_mtim.tv_nsec;
+    uint64_t written_ns = clock_timespec_ns(status.st_mtim);
     return written_ns < origin->replaces_before_unix_ns ? NULL : "was written after this run began";
 }
 
@@ -116,4 +116,11 @@ struct obstacle replacing_find_obstacle(const struct origin *origin, const char 
         (is_numbered || origin->batch_job[0] || !origin->is_complete))
         reason = "was there already";
     return (struct obstacle){reason ? ".txt" : NULL, reason};
+}
+
+bool replacing_is_profile(const char *path)
+{
+    char head[sizeof PROFILE_OPENING];
+    text_read_file(path, head, sizeof head);
+    return strcmp(head, PROFILE_OPENING) == 0;
 }

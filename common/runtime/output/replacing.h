@@ -31,4 +31,7 @@ struct obstacle {
 struct obstacle replacing_find_obstacle(const struct origin *origin, const char *stem,
                                         bool is_numbered);
 
+/* Whether a regular file starts as a saved profile does. */
+bool replacing_is_profile(const char *path) CORE_SYMBOL(replacing_is_profile);
+
 #endif

@@ -1,11 +1,13 @@
 #include "common/runtime/process/provisional.h"
 
 #include "common/base/launcher.h"
+#include "common/base/run_log.h"
 #include "common/base/run_marker.h"
 #include "common/base/settings.h"
 #include "common/base/standard_error.h"
 #include "common/base/state_folder.h"
 #include "common/base/text.h"
+#include "common/runtime/state_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -47,6 +49,14 @@ static void end_as_script(void)
         run_marker_explain_script();
 }
 
+static void log_load(const char *name)
+{
+    if (launcher_is_called(name))
+        run_log_note(RUN_LAUNCHED);
+    else if (strcmp(name, "mpiprof") != 0 && !launcher_has_helper_called(name))
+        run_log_note(launcher_started_this_process() ? RUN_RANK_LOADED : RUN_LOADED);
+}
+
 bool provisional_is_wanted(void)
 {
     const char *name = program_invocation_short_name;
@@ -55,8 +65,11 @@ bool provisional_is_wanted(void)
     bool is_command = pid && strtol(pid, NULL, 10) == getpid();
     if (marker && ends_with(marker, RUN_MARKER_ENDING))
         text_copy(run.marker, sizeof run.marker, marker);
-    if (is_command)
+    if (is_command) {
         remove_earlier_state();
+        run_log_retract(RUN_SAMPLING);
+    }
+    log_load(name);
     if (launcher_is_called(name) || strcmp(name, "mpiprof") == 0) {
         provisional_cancel();
         return false;
@@ -66,8 +79,11 @@ bool provisional_is_wanted(void)
     run_marker_set_may_be_script(run.marker, !is_command || is_starter);
     run.command = is_command ? getpid() : 0;
     /* Anywhere else, `mpiprof run` has stayed behind to do that. */
-    if (is_starter && launcher_started_this_process())
+    if (is_starter && launcher_started_this_process()) {
+        /* GNU's tools close standard error as they exit. */
+        standard_error_keep();
         atexit(end_as_script);
+    }
     return is_command && !is_starter && (!run.marker[0] || access(run.marker, F_OK) == 0);
 }
 
@@ -82,6 +98,7 @@ static int64_t cpu_us(int whose)
 void provisional_begin(const char *state_path)
 {
     standard_error_keep();
+    run_log_note_state(RUN_SAMPLING, state_path);
     run.own_cpu_us = cpu_us(RUSAGE_SELF);
     run.children_cpu_us = cpu_us(RUSAGE_CHILDREN);
     int file = open(run.marker, O_WRONLY | O_TRUNC | O_NOFOLLOW | O_CLOEXEC);
@@ -100,6 +117,7 @@ void provisional_cancel(void)
 
 bool provisional_end(void)
 {
+    run_log_retract(RUN_SAMPLING);
     int64_t own_us = cpu_us(RUSAGE_SELF) - run.own_cpu_us;
     int64_t children_us = cpu_us(RUSAGE_CHILDREN) - run.children_cpu_us;
     bool is_idle = own_us < IDLE_CPU_US;
@@ -109,6 +127,9 @@ bool provisional_end(void)
         end_as_script();
         return false;
     }
+    /* A marker that went with the whole folder says nothing of what ran under the command. */
+    bool was_cleared = state_file_path()[0] && access(state_file_path(), F_OK) != 0;
     /* Ranks that only print their usage, and never start MPI, would otherwise write one each. */
-    return (!run.marker[0] || unlink(run.marker) == 0) && (!is_idle || launcher_is_first_process());
+    return (!run.marker[0] || unlink(run.marker) == 0 || was_cleared) &&
+           (!is_idle || launcher_is_first_process());
 }

@@ -2,6 +2,7 @@
 
 #include "common/base/launcher.h"
 #include "common/base/message.h"
+#include "common/base/run_log.h"
 #include "common/base/settings.h"
 #include "common/base/standard_error.h"
 #include "common/base/surroundings.h"
@@ -9,9 +10,11 @@
 #include "common/runtime/output/notice.h"
 #include "common/runtime/state_file.h"
 
+#include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static struct {
     const struct process_record *process;
@@ -60,6 +63,7 @@ void recovery_expect_report(const struct destination *destination)
     struct surroundings saved;
     surroundings_hold(&saved);
     standard_error_keep_if_rank();
+    run_log_note_state(RUN_STARTED, state_file_path());
     recovery.launch->has_report = true;
     recovery.launch->spawned = destination->spawned;
     withdraw_notice();
@@ -71,22 +75,39 @@ void recovery_expect_report(const struct destination *destination)
     surroundings_restore(&saved);
 }
 
+static bool state_was_removed(void)
+{
+    return state_file_path()[0] && access(state_file_path(), F_OK) != 0 && errno == ENOENT;
+}
+
 void recovery_advise(const char *did)
 {
-    if (state_file_path()[0] && !recovery.launch->supervisor &&
-        !atomic_exchange(&recovery.advised, true))
+    if (!recovery.launch || recovery.launch->supervisor || atomic_exchange(&recovery.advised, true))
+        return;
+    struct surroundings saved;
+    surroundings_hold(&saved);
+    int rank = (int)recovery.process->rank;
+    if (state_was_removed())
+        message_print(
+            "rank %d %s, so the job writes no report, and its state file was removed from "
+            "%s during the run. Set MPIPROF_STATE_DIR to a local folder that nothing clears.",
+            rank, did, recovery.folder);
+    else if (state_file_path()[0])
         message_print("rank %d %s, so the job writes no report. To get one, run `mpiprof recover "
                       "%s` on %s.",
-                      (int)recovery.process->rank, did, recovery.folder, recovery.process->host);
+                      rank, did, recovery.folder, recovery.process->host);
+    surroundings_restore(&saved);
 }
 
 void recovery_close(bool reported)
 {
-    if (!reported && recovery.has_notice && !recovery.launch->supervisor)
-        message_print("the counts are kept: `mpiprof recover %s -o PREFIX` on %s reports them.",
-                      recovery.folder, recovery.process->host);
     struct surroundings saved;
     surroundings_hold(&saved);
+    if (reported)
+        run_log_note(RUN_ANSWERED);
+    else if (recovery.has_notice && !recovery.launch->supervisor && !state_was_removed())
+        message_print("the counts are kept: `mpiprof recover %s -o PREFIX` on %s reports them.",
+                      recovery.folder, recovery.process->host);
     withdraw_notice();
     surroundings_restore(&saved);
 }

@@ -1,0 +1,47 @@
+/* What the processes under an `mpiprof run` tell it, so that it can say why there is no report. The
+ * log is a file in the supervisor's memory, and so does not depend on the state folder. Processes
+ * on other hosts, and in some containers, cannot reach it. */
+#ifndef MPIPROF_BASE_RUN_LOG_H
+#define MPIPROF_BASE_RUN_LOG_H
+
+#include "common/base/compiler.h"
+
+#include <limits.h>
+#include <stdbool.h>
+
+enum run_event {
+    RUN_LOADED,      /* a program loaded the profiler */
+    RUN_LAUNCHED,    /* a launcher ran */
+    RUN_RANK_LOADED, /* a program that a launcher started loaded the profiler */
+    RUN_SAMPLING,    /* the command is being sampled, in case it uses neither MPI nor OpenMP */
+    RUN_STARTED,     /* a process used MPI or OpenMP */
+    RUN_ANSWERED,    /* a report was written, or the user was told why there is none */
+    RUN_EVENT_COUNT
+};
+
+struct run_log {
+    uint8_t events[RUN_EVENT_COUNT];
+    /* Of the last process that was sampled or started. */
+    struct run_log_state {
+        uint64_t mount_namespace;
+        char path[PATH_MAX]; /* "" if it has no state file */
+    } state;
+    char notice[PATH_MAX]; /* the last one that was posted */
+};
+
+/* Makes the log, and puts it in the environment. Call in the supervisor, before it forks. */
+void run_log_create(void) CORE_SYMBOL(run_log_create);
+
+/* In the supervisor. False if there is no log. */
+bool run_log_read(struct run_log *log) CORE_SYMBOL(run_log_read);
+
+/* These do nothing where there is no log in reach. They keep errno. */
+void run_log_note(enum run_event event) CORE_SYMBOL(run_log_note);
+void run_log_retract(enum run_event event) CORE_SYMBOL(run_log_retract);
+void run_log_note_state(enum run_event event, const char *state_path);
+void run_log_note_notice(const char *path);
+
+/* Whether the state's path means the same to this process as to the one that noted it. */
+bool run_log_state_is_visible(const struct run_log *log) CORE_SYMBOL(run_log_state_is_visible);
+
+#endif
