@@ -18,6 +18,7 @@ struct call_frame {
 struct call_context {
     const struct call_frame *frame; /* of the innermost wrapper; NULL outside MPI */
     uint64_t nested_ticks;          /* spent in the calls that it has made in turn */
+    const MPI_Status *own_statuses; /* see own_statuses.h */
     bool runs_callbacks;
     bool is_programs_work;
     bool by_twin; /* the call now being entered came as PMPI_X */

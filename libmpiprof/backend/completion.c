@@ -1,6 +1,7 @@
 /* The wrappers of the calls that complete requests. MPI overwrites the handle of a request that it
  * completes, and the caller may want no status, so both are taken care of before the call. */
 #include "common/runtime/source.h"
+#include "libmpiprof/backend/own_statuses.h"
 #include "libmpiprof/backend/partners.h"
 #include "libmpiprof/backend/wrappers.h"
 
@@ -37,9 +38,7 @@ struct completed {
 ALWAYS_INLINE struct watch watch_few(struct room *room, int count, const MPI_Request *requests,
                                      MPI_Status *statuses, bool ignored)
 {
-    /* Through volatile, or the compiler makes this short loop a slow string instruction. */
-    for (int index = 0; index < count; index++)
-        room->requests[index] = ((const volatile MPI_Request *)requests)[index];
+    requests_copy_handles(room->requests, requests, count);
     return (struct watch){count, requests_epoch(), requests, room->requests,
                           .statuses = ignored ? room->statuses : statuses};
 }
@@ -149,6 +148,8 @@ ALWAYS_INLINE void settle(const struct call *call, const struct watch *watch,
         if (!is_followed(request) || error == MPI_ERR_PENDING ||
             !requests_end(HANDLE_KEY(request), epoch, now[index] == MPI_REQUEST_NULL, &was))
             continue;
+        if (UNLIKELY(now[index] != MPI_REQUEST_NULL && now[index] != request))
+            requests_move(request, epoch, now[index]);
         polling_ends(call);
         channel_charge(thread, was.transfer.channel, share_ticks);
         if (error == MPI_SUCCESS)
@@ -164,12 +165,11 @@ COLD static void settle_with_errors(const struct call *call, const struct watch 
 }
 
 /* After a failure, only the handles say what became of the requests. */
-COLD static void forget_freed(const struct watch *watch)
+COLD static void follow_handles(const struct watch *watch)
 {
     for (int index = 0; index < watch->count; index++)
-        if (is_followed(watch->before[index]) && watch->now[index] == MPI_REQUEST_NULL)
-            requests_end(HANDLE_KEY(watch->before[index]), watch->epoch, true,
-                         &(struct pending){.active = false});
+        if (is_followed(watch->before[index]) && watch->now[index] != watch->before[index])
+            requests_move(watch->before[index], watch->epoch, watch->now[index]);
 }
 
 /* Marked cold, it makes GCC take all of MPI_Waitall's wrapper after the call for cold. */
@@ -197,7 +197,7 @@ ALWAYS_INLINE int watch_end(const struct watch *watch, const struct call *call, 
     else if (any)
         settle_with_errors(CALL_IN_BRIEF(call), COPY_OF(watch), completed);
     else if (UNLIKELY(result != MPI_SUCCESS))
-        forget_freed(COPY_OF(watch));
+        follow_handles(COPY_OF(watch));
     else if (is_timed_poll && call->ticks)
         charge_miss(call, watch);
     if (UNLIKELY(watch->allocated))
@@ -239,6 +239,8 @@ enum { MAY_TIME_POLL_GENERAL = true, MAY_TIME_POLL_QUICK = false };
         WATCH_##way(&room, count, requests, statuses, statuses == (ignore));                       \
     if ((call_class) == CLASS_BLOCKING)                                                            \
         await_requests(&call, count, requests);                                                    \
+    if (FUNCTION_##name == FUNCTION_Waitall)                                                       \
+        own_statuses_announce(watch.statuses == statuses ? NULL : watch.statuses);                 \
     statuses = watch.statuses;                                                                     \
     int result = TARGET(name, call.target) arguments;                                              \
     LEAVE_##way(call_class);                                                                       \
@@ -253,6 +255,8 @@ enum { MAY_TIME_POLL_GENERAL = true, MAY_TIME_POLL_QUICK = false };
         struct call call;                                                                          \
         if (!call_enter(&call, FUNCTION_##name, from))                                             \
             return TARGET(name, call.target) arguments;                                            \
+        if (FUNCTION_##name == FUNCTION_Waitall)                                                   \
+            own_statuses_prepare();                                                                \
         COUNTED_CALL(name, call_class, arguments, count, ignore, completed, GENERAL);              \
     }                                                                                              \
     int wrap_##name parameters                                                                     \

@@ -123,3 +123,11 @@ bool requests_start(uint64_t key, uint64_t site_key, struct pending *was)
     request_shard_unlock(shard);
     return entry != NULL;
 }
+
+void requests_move(MPI_Request old, uint64_t epoch, MPI_Request now)
+{
+    struct pending was = {.active = false};
+    if (requests_end(HANDLE_KEY(old), epoch, true, &was) && now != MPI_REQUEST_NULL &&
+        !abi_request_is_shared(now))
+        requests_add(HANDLE_KEY(now), &was);
+}

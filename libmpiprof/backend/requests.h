@@ -57,6 +57,9 @@ bool requests_any_active(void);
 bool requests_peek(uint64_t key, uint64_t epoch, struct pending *was);
 bool requests_start(uint64_t key, uint64_t site_key, struct pending *was);
 
+/* For a call that has handed back another handle for the request that had `old` at `epoch`. */
+COLD void requests_move(MPI_Request old, uint64_t epoch, MPI_Request now);
+
 /* For the inline functions below. */
 COLD struct table_entry *request_shard_make_room(struct request_shard *shard, uint64_t key);
 COLD void request_shard_supersede(struct request_shard *shard, struct request_entry *entry);
@@ -64,6 +67,13 @@ COLD void request_shard_supersede(struct request_shard *shard, struct request_en
 ALWAYS_INLINE uint64_t requests_epoch(void)
 {
     return atomic_load_explicit(&request_table.epoch, memory_order_acquire);
+}
+
+ALWAYS_INLINE void requests_copy_handles(MPI_Request *to, const MPI_Request *from, int count)
+{
+    /* Through volatile, or the compiler makes this short loop a slow string instruction. */
+    for (int index = 0; index < count; index++)
+        to[index] = ((const volatile MPI_Request *)from)[index];
 }
 
 ALWAYS_INLINE struct request_shard *request_shard_lock(uint64_t key)
@@ -106,6 +116,13 @@ ALWAYS_INLINE void pending_set_active(struct pending *pending, bool active)
         atomic_fetch_add_explicit(&large_transfers_pending, active - pending->active,
                                   memory_order_relaxed);
     pending->active = active;
+}
+
+/* See rule_generalized(). */
+static inline bool pending_is_generalized(const struct pending *pending)
+{
+    const struct transfer *transfer = &pending->transfer;
+    return !transfer->channel && !transfer->sized && transfer->bytes[SENT] == LARGE_TRANSFER_BYTES;
 }
 
 ALWAYS_INLINE void pending_copy(struct pending *to, const struct pending *from)

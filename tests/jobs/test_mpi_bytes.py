@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from expectations import pairs_of, profile_as_expected, require_function
+from expectations import assert_expectations, pairs_of, profile_as_expected, require_function
 from harness import MPICH, by_name, line_of, only
 
 
@@ -50,6 +50,24 @@ def test_truncated_persistent_receives_and_absent_neighbours_bring_nothing(job, 
     assert by_name(report, "bytes_sent") == {"Send": 24, **among_neighbours}
     assert by_name(report, "bytes_received") == among_neighbours
     assert only(report["mpi"]["sites"], name="MPI_Start")["sizes"] == []
+
+
+def test_requests_that_come_back_with_new_handles(job, build, mpi):
+    source = "mpi/restarted_sends.c"
+    outcome = job.preloaded(*mpi.launch(2), build(source, mpi))
+    assert (int(outcome.stdout) > 0) == mpi.is_open_mpi
+    report = job.report()
+    assert_expectations(report, source)
+    assert pairs_of(report) == {(0, 1): (6 + 120, 600000 + 11997660)}
+
+
+def test_failed_requests_look_the_same_with_the_profiler_s_statuses(job, build, mpi):
+    source = "mpi/ignored_statuses.c"
+    command = [*mpi.launch(1), build(source, mpi)]
+    cases = job.run(*command).stdout.splitlines()
+    assert len(cases) >= 45 and any("raised" in case for case in cases)
+    assert job.preloaded(*command).stdout.splitlines() == cases
+    only(job.report()["mpi"]["sites"], line=line_of(source, "good"), bytes_received=8 * len(cases))
 
 
 def test_sizes_past_2_gib(job, build, mpi):

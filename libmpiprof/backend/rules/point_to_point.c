@@ -107,10 +107,12 @@ void rule_post_matched(const struct call *call, MPI_Count count, MPI_Datatype ty
 
 void rule_start(const struct call *call, int count, const MPI_Request *requests)
 {
+    uint64_t bytes = 0;
     struct pending was;
     for (int index = 0; index < count; index++)
         if (requests_start(HANDLE_KEY(requests[index]), call->site_key, &was)) {
-            call_note_size(call, was.transfer.bytes[SENT] + was.transfer.bytes[RECEIVED]);
+            bytes += was.transfer.bytes[SENT] + was.transfer.bytes[RECEIVED];
             transfer_count(call, &was.transfer, call->ticks / (uint64_t)count);
         }
+    call_note_size(call, bytes);
 }

@@ -165,7 +165,7 @@ static int fake_Dist_graph_neighbors(MPI_Comm comm, int most_sources, int *sourc
 /* Open MPI's predefined handles need only be distinct. */
 static void *find_data(const char *name)
 {
-    return strdup(name);
+    return strcmp(name, "ompi_request_functions") == 0 ? NULL : strdup(name);
 }
 
 void fake_supply(enum mpi_function function, void *definition)
