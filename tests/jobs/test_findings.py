@@ -9,8 +9,6 @@ import pytest
 
 from harness import MPICH, OPEN_MPI, PROGRAMS, line_of, only
 
-pytestmark = pytest.mark.alone
-
 FLAWS = {flaw["case"]: flaw for flaw in
          csv.DictReader((PROGRAMS / "findings" / "flaws.csv").read_text().splitlines())}
 STEPS = 12
@@ -51,17 +49,20 @@ def check(report, flaw):
         factors["mpi_load_balance"] * factors["mpi_communication"] * factors["openmp"])
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize("case", cases_in("mpi.c", "hybrid.c"))
 def test_flaw_on_open_mpi(job, build, case):
     binding = "core" if case == "shared_core" else "none"
     check(run_on_mpi(job, build, OPEN_MPI, case, binding=binding), FLAWS[case])
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize("case", ["late_poll", "late_large_receive", "uneven_reduction"])
 def test_flaw_on_mpich(job, build, case):
     check(run_on_mpi(job, build, MPICH, case), FLAWS[case])
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize("case", cases_in("openmp.c"))
 def test_openmp_flaw(job, build, case, compiler):
@@ -71,12 +72,14 @@ def test_openmp_flaw(job, build, case, compiler):
     check(report, FLAWS[case])
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize("case", ["late_chain", "uneven_root"])
 def test_a_twin_loses_far_less(job, build, case):
     flawed, fixed = (run_on_mpi(job, build, OPEN_MPI, case, form) for form in ("flawed", "fixed"))
     assert sum(each["cost_s"] for each in fixed["findings"]) < flawed["findings"][0]["cost_s"] / 2
 
 
+@pytest.mark.alone
 def test_a_large_transfer_is_not_called_waiting(job, build, mpi):
     report = run_on_mpi(job, build, mpi, "large_transfers")
     calls = [only(report["mpi"]["functions"], name=name) for name in ("MPI_Send", "MPI_Recv")]

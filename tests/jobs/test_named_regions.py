@@ -126,7 +126,6 @@ def run_hybrid(job, build, mpi, *arguments, ranks=2, compiler="gcc", **variables
                    OMP_WAIT_POLICY="passive", **variables)
 
 
-@pytest.mark.alone
 def test_each_region_has_its_mpi_openmp_and_efficiency(job, build, mpi):
     compiler = "gcc" if mpi.is_open_mpi else "clang"
     assert run_hybrid(job, build, mpi, compiler=compiler).warnings == []
@@ -150,6 +149,15 @@ def test_each_region_has_its_mpi_openmp_and_efficiency(job, build, mpi):
     assert regions["setup"]["time_s"] == 0 and regions["setup"]["before_init_s"] >= 0.1
     assert regions["setup"]["constructs"] == []
 
+    one = json.loads(job.run(job.mpiprof, "report", "profile.json", "--rank", "1", "--format",
+                             "json").stdout)
+    assert only(regions_of(one)["five"]["mpi_sites"])["calls"] == 10
+
+
+@pytest.mark.alone
+def test_planted_losses_show_in_their_regions(job, build, mpi):
+    run_hybrid(job, build, mpi, compiler="gcc" if mpi.is_open_mpi else "clang")
+    regions = regions_of(job.report())
     for name, factor, expected in (("serial", "openmp_serial", 0.5),
                                    ("uneven threads", "openmp_load_balance", 0.75),
                                    ("uneven ranks", "mpi_load_balance", 0.75)):
@@ -157,10 +165,6 @@ def test_each_region_has_its_mpi_openmp_and_efficiency(job, build, mpi):
         assert efficiency[factor] == pytest.approx(expected, abs=0.1)
         assert efficiency["parallel"] == pytest.approx(expected, abs=0.1)
     assert regions["uneven threads"]["time_s"] == pytest.approx(4 * UNIT_S, rel=0.25)
-
-    one = json.loads(job.run(job.mpiprof, "report", "profile.json", "--rank", "1", "--format",
-                             "json").stdout)
-    assert only(regions_of(one)["five"]["mpi_sites"])["calls"] == 10
 
 
 def test_folded_ranks_keep_their_regions(job, build):
