@@ -12,7 +12,7 @@ struct job_row {
     const char *mpi_library;
     int64_t runs; /* the most that `mpiprof merge` has summed on one rank; see job_runs() */
     /* These decide whether a later run may replace the files. */
-    const char *output_name; /* the last part of the prefix that was asked for */
+    const char *output_name; /* as asked for, if the report got a numbered name instead */
     const char *batch_job;   /* for an array, the whole array's */
     const char *failure;     /* as "exit status 1", if a program without MPI ended so */
 };
