@@ -7,6 +7,8 @@
 #include "libmpiprof/backend/quick_call.h"
 #include "libmpiprof/backend/stopped.h"
 
+#include <stddef.h>
+
 FAST_THREAD_LOCAL struct call_context call_context;
 atomic_long large_transfers_pending;
 atomic_bool calls_may_be_quick;
@@ -41,16 +43,60 @@ static bool is_inside_outer_call(const struct call_frame *frame)
     return (uintptr_t)frame < (uintptr_t)outer && outer->self == outer;
 }
 
-void call_drop_abandoned(struct call_frame *frame)
+/* A quick call keeps its start in a register, but the ledger has it until the next switch. */
+static void save_start(void)
 {
-    if (!call_context.frame || is_inside_outer_call(frame))
-        return;
+    if (this_thread && !call_context.nested_ticks)
+        call_context.start_ticks = this_thread->record->ledger.since_ticks;
+}
+
+static void forget_all_calls(void)
+{
     call_context = (struct call_context){0};
     if (this_thread)
         this_thread->record->call |= CALL_HAS_RETURNED;
     /* When the call was left is unknown, so none of the time since its start is charged to it. */
     if (this_thread && this_thread->record->ledger.state == THREAD_MPI)
         ledger_store(&this_thread->record->ledger.state, THREAD_USEFUL);
+}
+
+void call_drop_abandoned(struct call_frame *frame)
+{
+    if (is_inside_outer_call(frame))
+        save_start();
+    else if (call_context.frame)
+        forget_all_calls();
+}
+
+static void abandon_quick_call(struct thread_record *record)
+{
+    if (record->call && !(record->call & CALL_HAS_RETURNED) && record->ledger.state == THREAD_MPI) {
+        save_start();
+        uint64_t now_ticks = clock_ticks();
+        ledger_switch(&record->ledger, THREAD_USEFUL, now_ticks);
+        timing_add(&((struct mpi_site_record *)record->call)->timing,
+                   excess_u64(now_ticks - call_context.start_ticks, call_context.nested_ticks));
+        record->returned_ticks = now_ticks;
+    }
+    record->call |= CALL_HAS_RETURNED;
+    call_context.frame = call_context.binding_frame;
+    call_context.is_programs_work = false;
+}
+
+void call_abandon(void)
+{
+    const struct call_frame *frame = call_context.frame;
+    if (frame->self != frame || !this_thread)
+        forget_all_calls();
+    else if (call_context.is_general)
+        call_leave((struct call *)((uintptr_t)frame - offsetof(struct call, frame)));
+    else if (!call_context_is_in_binding())
+        abandon_quick_call(this_thread->record);
+    else if (call_context.binding_is_nested)
+        call_context_restore(&((const struct binding_call *)frame)->outer,
+                             call_context.nested_ticks);
+    else
+        call_context = (struct call_context){0};
 }
 
 /* A callback that ends in an MPI call jumps to it, so the call seems to come from the MPI. MPI's
@@ -128,6 +174,9 @@ bool call_enter(struct call *call, enum mpi_function function, const void *retur
         call->state = function_is_programs_work(function) ? record->ledger.state : THREAD_MPI;
         call->outer_state = ledger_switch(&record->ledger, call->state, call->start_ticks);
     }
+    /* Last, since a signal handler may jump out at any time. */
+    atomic_signal_fence(memory_order_seq_cst);
+    call_context.is_general = true;
     return true;
 }
 

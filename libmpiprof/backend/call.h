@@ -18,7 +18,9 @@ struct call_frame {
 struct call_context {
     const struct call_frame *frame; /* of the innermost wrapper; NULL outside MPI */
     uint64_t nested_ticks;          /* spent in the calls that it has made in turn */
+    uint64_t start_ticks;           /* of a quick call, once it has made one */
     const MPI_Status *own_statuses; /* see own_statuses.h */
+    bool is_general;                /* the frame is that of a struct call */
     bool runs_callbacks;
     bool is_programs_work;
     bool by_twin; /* the call now being entered came as PMPI_X */
@@ -30,6 +32,12 @@ struct call_context {
     const void *fortran_return_address;
 };
 extern FAST_THREAD_LOCAL struct call_context call_context __attribute__((visibility("hidden")));
+
+/* Of a Fortran binding that may be inside another call. */
+struct binding_call {
+    struct call_frame frame;
+    struct call_context outer;
+};
 
 /* A call that may move this much is never skipped. */
 enum { LARGE_TRANSFER_BYTES = 64 * 1024 };
@@ -180,7 +188,11 @@ ALWAYS_INLINE void *call_take_target(enum mpi_function function)
     return targets[function];
 }
 
-/* Forgets an outer call that an exception or a longjmp has left. `frame` is the new call's. */
+/* Ends the innermost call or binding, which is about to be left without returning. */
+COLD void call_abandon(void);
+
+/* Forgets an outer call that was left in a way that we cannot see, as by setcontext(). `frame` is
+ * the new call's. */
 void call_drop_abandoned(struct call_frame *frame);
 
 COLD struct mpi_site_record *call_add_site(struct thread *thread, uint64_t key);

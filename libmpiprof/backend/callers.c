@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/runtime/module.h"
+#include "common/runtime/process/aside.h"
 #include "libmpiprof/backend/call.h"
 
 #include <fnmatch.h>
@@ -46,6 +47,17 @@ static enum caller owner_of(uint32_t module)
     return is_component(text_base_name(module_path(module))) ? CALLER_COMPONENT : CALLER_PROGRAM;
 }
 
+struct look_up {
+    uintptr_t address;
+    enum caller caller;
+};
+
+static void find_owner(void *argument)
+{
+    struct look_up *look_up = argument;
+    look_up->caller = owner_of(module_place_of(look_up->address).module);
+}
+
 static enum caller owner_at(struct thread *thread, const void *return_address)
 {
     uint64_t key = (uintptr_t)return_address;
@@ -53,11 +65,12 @@ static enum caller owner_at(struct thread *thread, const void *return_address)
     if (known)
         return (enum caller)(uintptr_t)known;
 
-    enum caller caller = owner_of(module_place_of(key - 1).module);
+    struct look_up look_up = {.address = key - 1};
+    aside_run(find_owner, &look_up);
     struct table_entry *entry = thread ? table_claim(&thread->mpi_callers, key) : NULL;
     if (entry)
-        entry->value = (void *)(uintptr_t)caller;
-    return caller;
+        entry->value = (void *)(uintptr_t)look_up.caller;
+    return look_up.caller;
 }
 
 /* A library of the program's may define an MPI function too. It acts as a tool only while it

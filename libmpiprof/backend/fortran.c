@@ -20,6 +20,7 @@ COLD static void count_directly(uint64_t key, uint64_t start_ticks)
     if (!site)
         return;
     site->timing.calls++;
+    untimed_leave_out(site);
     if (!start_ticks)
         return;
     /* Any time before the ledger's last switch is already charged, to a callback's own calls. */
@@ -49,8 +50,8 @@ ALWAYS_INLINE struct fortran_result call_binding(const struct fortran_binding *b
     if (binding->function == FUNCTION_Wtime || binding->function == FUNCTION_Wtick)
         return (struct fortran_result){.real = ((double (*)(void))binding->next)()};
 #endif
-    return without_tail_call(((binding_function *)binding->next)(a0, a1, a2, a3, a4, a5, a6, a7, a8,
-                                                                 a9, a10, a11, a12, a13, a14, a15));
+    return without_tail_call(((binding_function *)watch_for_unwinding(binding->next))(
+        a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15));
 }
 
 ALWAYS_INLINE void note_binding(struct call_frame *frame, const struct fortran_binding *binding,
@@ -65,19 +66,19 @@ ALWAYS_INLINE void note_binding(struct call_frame *frame, const struct fortran_b
 NOT_INLINE static struct fortran_result wrap_generally(FORTRAN_PARAMETERS)
 {
     struct fortran_binding *binding = &mpi_library.fortran[symbol];
-    struct call_frame frame;
-    call_drop_abandoned(&frame);
+    struct binding_call call;
+    call_drop_abandoned(&call.frame);
     if (!this_thread && process_start())
         thread_attach(ROLE_APPLICATION);
 
-    struct call_context outer = call_context;
-    call_context = (struct call_context){.binding_is_nested = outer.frame != NULL};
-    note_binding(&frame, binding, return_address);
+    call.outer = call_context;
+    call_context = (struct call_context){.binding_is_nested = call.outer.frame != NULL};
+    note_binding(&call.frame, binding, return_address);
     uint64_t start_ticks = clock_ticks();
     struct fortran_result result = call_binding(binding, ARGUMENTS);
 
     bool reaches_c = call_context.awaited == 0;
-    call_context_restore(&outer, call_context.nested_ticks);
+    call_context_restore(&call.outer, call_context.nested_ticks);
     if (reaches_c != __atomic_load_n(&binding->reaches_c, __ATOMIC_RELAXED))
         __atomic_store_n(&binding->reaches_c, reaches_c, __ATOMIC_RELAXED);
     if (!reaches_c)

@@ -1,0 +1,78 @@
+#include "libmpiprof/backend/abandoned.h"
+
+#include "common/runtime/jump.h"
+#include "libmpiprof/backend/call.h"
+
+#include <errno.h>
+#include <unwind.h>
+
+/* Those of the program's unwinder, if it is a library. */
+#pragma weak _Unwind_Backtrace
+#pragma weak _Unwind_GetCFA
+
+/* The stack grows down. */
+static void end_calls_below(uintptr_t limit)
+{
+    int program_errno = errno;
+    while (call_context.frame && (uintptr_t)call_context.frame < limit)
+        call_abandon();
+    errno = program_errno;
+}
+
+static void before_jump(const void *buffer)
+{
+    if (!call_context.frame)
+        return;
+    uintptr_t target = jump_stack_pointer(buffer), here = (uintptr_t)__builtin_frame_address(0);
+    /* A signal handler whose stack lies above the thread's may jump without leaving that stack. */
+    if (here < (uintptr_t)call_context.frame || target < here)
+        end_calls_below(target);
+}
+
+__attribute__((constructor)) static void listen_for_jumps(void)
+{
+    jump_listener = before_jump;
+}
+
+struct frame_search {
+    uintptr_t bottom, top;
+    bool is_reached;
+};
+
+static _Unwind_Reason_Code look_at_frame(struct _Unwind_Context *context, void *argument)
+{
+    struct frame_search *search = argument;
+    uintptr_t stack_pointer = _Unwind_GetCFA(context);
+    if (search->is_reached) {
+        search->top = stack_pointer;
+        return _URC_NORMAL_STOP;
+    }
+    search->is_reached = stack_pointer == search->bottom;
+    return _URC_NO_REASON;
+}
+
+/* The unwinder gives only a frame's stack pointer. The frames are all still there, so its caller's
+ * can be found. Where that fails, the exception is taken to leave MPI altogether. */
+static uintptr_t top_of_frame(struct _Unwind_Context *context)
+{
+    if (!_Unwind_Backtrace || !_Unwind_GetCFA)
+        return UINTPTR_MAX;
+    struct frame_search search = {.bottom = _Unwind_GetCFA(context), .top = UINTPTR_MAX};
+    _Unwind_Backtrace(look_at_frame, &search);
+    return search.top;
+}
+
+_Unwind_Reason_Code abandoned_personality(int version, _Unwind_Action actions, uint64_t language,
+                                          struct _Unwind_Exception *exception,
+                                          struct _Unwind_Context *context);
+
+__attribute__((used)) _Unwind_Reason_Code abandoned_personality(int version, _Unwind_Action actions,
+                                                                uint64_t language,
+                                                                struct _Unwind_Exception *exception,
+                                                                struct _Unwind_Context *context)
+{
+    (void)version, (void)language, (void)exception;
+    if ((actions & _UA_CLEANUP_PHASE) && call_context.frame)
+        end_calls_below(top_of_frame(context));
+    return _URC_CONTINUE_UNWIND;
+}

@@ -1,0 +1,20 @@
+/* Ends the calls that a thread leaves without returning: by an exception or a longjmp from a
+ * callback, or by being cancelled. That is done as it happens, at no cost to a call that returns.
+ */
+#ifndef MPIPROF_BACKEND_ABANDONED_H
+#define MPIPROF_BACKEND_ABANDONED_H
+
+#include "common/base/compiler.h"
+
+/* Has the unwinder tell us when it takes down the frame of the function that this is part of. A
+ * cleanup attribute would do that too, but would tie the program to libgcc's shared unwinder. 0x1b
+ * says that the address is stored as 4 bytes, relative to where they are. */
+ALWAYS_INLINE void *watch_for_unwinding(void *target)
+{
+#if defined __GCC_HAVE_DWARF2_CFI_ASM
+    __asm__ volatile(".cfi_personality 0x1b, abandoned_personality");
+#endif
+    return target;
+}
+
+#endif
