@@ -3,7 +3,9 @@
 #include "common/base/hash.h"
 #include "common/base/surroundings.h"
 #include "common/base/text.h"
+#include "common/profile/path_records.h"
 #include "common/runtime/code/unloading.h"
+#include "common/runtime/process/aside.h"
 #include "common/runtime/state_file.h"
 
 #include <pthread.h>
@@ -14,6 +16,7 @@
 struct known_module {
     uint64_t identity;
     struct module_record *record;
+    const char *path; /* whole, which the record's may not be */
 };
 
 /* The handler of a sample takes the lock, so its holder must not allocate. */
@@ -53,6 +56,27 @@ static struct module_record *new_record(void)
     return memory == MAP_FAILED ? NULL : memory;
 }
 
+/* A copy of a path that its record is too small for. NULL for any other. */
+static const char *copy_long_path(const struct module_record *record, const char *path)
+{
+    if (strlen(path) < sizeof record->path)
+        return NULL;
+    char *copy = mmap(NULL, PATH_MAX, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (copy == MAP_FAILED)
+        return NULL;
+    text_copy(copy, PATH_MAX, path);
+    return copy;
+}
+
+static void publish_path_end(const struct known_module *module)
+{
+    if (modules.are_private || module->path == module->record->path)
+        return;
+    struct block *block = NULL;
+    path_end_fill(state_file_add_record(&block, RECORD_PATH_END, sizeof(struct path_end_record), 0),
+                  module->record->number, module->path + strlen(module->record->path));
+}
+
 /* `path` is the kernel's name for the file. The loader's is empty for the program, and may be
  * relative to a folder that the program has left. */
 static const struct module_record *add_record(const struct image *image, const char *path)
@@ -68,7 +92,10 @@ static const struct module_record *add_record(const struct image *image, const c
     }
     text_copy(record->path, sizeof record->path, path[0] ? path : "?");
     record->number = modules.count + 1;
-    modules.known[modules.count] = (struct known_module){identity_of(image), record};
+    const char *copy = copy_long_path(record, path);
+    modules.known[modules.count] =
+        (struct known_module){identity_of(image), record, copy ? copy : record->path};
+    publish_path_end(&modules.known[modules.count]);
     modules.count++;
     return record;
 }
@@ -76,6 +103,7 @@ static const struct module_record *add_record(const struct image *image, const c
 struct loader_search {
     uintptr_t address;
     struct image image;
+    struct place place;
 };
 
 static int inspect_module(struct dl_phdr_info *module, size_t size, void *context)
@@ -86,25 +114,28 @@ static int inspect_module(struct dl_phdr_info *module, size_t size, void *contex
     return image_segment_at(&search->image, search->address) != NULL;
 }
 
+static void find_place(void *argument)
+{
+    struct loader_search *search = argument;
+    uintptr_t address = search->address;
+    if (!dl_iterate_phdr(inspect_module, search))
+        return;
+    pthread_mutex_lock(&modules.lock);
+    const struct module_record *record = find_record(&search->image);
+    if (!record)
+        record = add_record(&search->image,
+                            mapping_find(address, &modules.mapping) ? modules.mapping.path : "");
+    pthread_mutex_unlock(&modules.lock);
+    const ElfW(Phdr) *segment = image_segment_at(&search->image, address);
+    unloading_watch(search->image.bias + segment->p_vaddr, segment->p_memsz);
+    search->place = (struct place){address - search->image.bias, record ? record->number : 0};
+}
+
 struct place module_place_of(uintptr_t address)
 {
-    struct surroundings saved;
-    surroundings_hold(&saved);
-    struct place place = {0};
     struct loader_search search = {.address = address};
-    if (dl_iterate_phdr(inspect_module, &search)) {
-        pthread_mutex_lock(&modules.lock);
-        const struct module_record *record = find_record(&search.image);
-        if (!record)
-            record = add_record(
-                &search.image, mapping_find(address, &modules.mapping) ? modules.mapping.path : "");
-        pthread_mutex_unlock(&modules.lock);
-        const ElfW(Phdr) *segment = image_segment_at(&search.image, address);
-        unloading_watch(search.image.bias + segment->p_vaddr, segment->p_memsz);
-        place = (struct place){address - search.image.bias, record ? record->number : 0};
-    }
-    surroundings_restore(&saved);
-    return place;
+    aside_run(find_place, &search);
+    return search.place;
 }
 
 struct module_search module_search_mappings(uintptr_t address)
@@ -129,7 +160,7 @@ struct module_search module_search_mappings(uintptr_t address)
 
 const char *module_path(uint32_t number)
 {
-    return number && number <= modules.count ? modules.known[number - 1].record->path : "";
+    return number && number <= modules.count ? modules.known[number - 1].path : "";
 }
 
 void modules_keep_private(void)
@@ -146,6 +177,7 @@ void modules_publish(void)
         struct module_record *record = new_record();
         if (record)
             *record = *modules.known[index].record;
+        publish_path_end(&modules.known[index]);
     }
     pthread_mutex_unlock(&modules.lock);
 }

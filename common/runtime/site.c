@@ -2,10 +2,11 @@
 
 #include "common/base/text.h"
 #include "common/runtime/module.h"
+#include "common/runtime/process/aside.h"
 #include "common/runtime/source.h"
 
-void *site_add(struct thread *thread, enum record_kind kind, uint64_t key, const char *name,
-               size_t record_bytes)
+static void *add(struct thread *thread, enum record_kind kind, uint64_t key, const char *name,
+                 size_t record_bytes)
 {
     if (thread->records[kind].count >= MOST_SITES) {
         key = site_key(site_key_id(key), NULL);
@@ -22,4 +23,27 @@ void *site_add(struct thread *thread, enum record_kind kind, uint64_t key, const
         label->place = module_place_of(site_key_address(key) - 1);
     text_copy(label->name, sizeof label->name, name);
     return label;
+}
+
+struct addition {
+    struct thread *thread;
+    enum record_kind kind;
+    uint64_t key;
+    const char *name;
+    size_t record_bytes;
+    void *record;
+};
+
+static void add_aside(void *argument)
+{
+    struct addition *site = argument;
+    site->record = add(site->thread, site->kind, site->key, site->name, site->record_bytes);
+}
+
+void *site_add(struct thread *thread, enum record_kind kind, uint64_t key, const char *name,
+               size_t record_bytes)
+{
+    struct addition site = {thread, kind, key, name, record_bytes, NULL};
+    aside_run(add_aside, &site);
+    return site.record;
 }

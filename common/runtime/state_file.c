@@ -5,6 +5,7 @@
 #include "common/base/surroundings.h"
 #include "common/base/text.h"
 #include "common/profile/state/state.h"
+#include "common/runtime/process/aside.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -137,23 +138,29 @@ static bool add_segment(void)
     return true;
 }
 
-static struct block *add_block(enum record_kind kind, size_t record_bytes, uint32_t thread)
+/* Sets the pointer to a new block, or to NULL. */
+static void take_block(void *pointer)
 {
-    if (state.detached)
-        return NULL;
-    struct surroundings saved;
-    surroundings_hold(&saved);
-    pthread_mutex_lock(&state.lock);
     struct block *block = NULL;
+    pthread_mutex_lock(&state.lock);
     if (state.blocks_used < state.blocks_mapped || add_segment()) {
         const struct segment *last = &state.segments[state.segment_count - 1];
         block = last->blocks + last->block_count - (state.blocks_mapped - state.blocks_used++);
-        block->thread = thread;
-        block->record_bytes = (uint32_t)record_bytes;
-        block->kind = kind;
     }
     pthread_mutex_unlock(&state.lock);
-    surroundings_restore(&saved);
+    *(struct block **)pointer = block;
+}
+
+static struct block *add_block(enum record_kind kind, size_t record_bytes, uint32_t thread)
+{
+    struct block *block = NULL;
+    if (!state.detached)
+        aside_run(take_block, &block);
+    if (block) {
+        block->thread = thread;
+        block->record_bytes = (uint32_t)record_bytes;
+        __atomic_store_n(&block->kind, kind, __ATOMIC_RELEASE);
+    }
     return block;
 }
 

@@ -1,10 +1,10 @@
 #include "common/runtime/thread.h"
 
-#include "common/base/surroundings.h"
 #include "common/base/text.h"
 #include "common/runtime/counters/counters.h"
 #include "common/runtime/ledger.h"
 #include "common/runtime/named/region.h"
+#include "common/runtime/process/aside.h"
 #include "common/runtime/sampler/sampler.h"
 #include "common/runtime/source.h"
 #include "common/runtime/state_file.h"
@@ -24,6 +24,7 @@ static struct {
     pthread_key_t exit_key;
     struct block *open_block;
     struct thread *_Atomic first;
+    struct free_link *retired[ROLE_COUNT];
     uint32_t count;
 } registry = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -42,7 +43,7 @@ static void account_usage(struct thread *thread)
     thread->usage_accounted = now;
 }
 
-static void retire_thread(void *exiting)
+static void retire_aside(void *exiting)
 {
     struct thread *thread = exiting;
     if (!registry.accepting)
@@ -59,7 +60,14 @@ static void retire_thread(void *exiting)
     if (registry.accepting)
         account_usage(thread);
     thread->alive = false;
+    free_list_add(&registry.retired[thread->record->role], &thread->free_link,
+                  thread->record->number, thread);
     pthread_mutex_unlock(&registry.lock);
+}
+
+static void retire_thread(void *exiting)
+{
+    aside_run(retire_aside, exiting);
 }
 
 static struct thread *create_thread(enum thread_role role)
@@ -92,19 +100,13 @@ static struct thread *create_thread(enum thread_role role)
 /* The lowest-numbered thread that has exited, else a new one. */
 static struct thread *take_thread(enum thread_role role)
 {
-    struct thread *retired = NULL;
-    for (struct thread *thread = registry.first; thread; thread = thread->next)
-        if (!thread->alive && thread->record->role == role)
-            retired = thread;
+    struct thread *retired = free_list_take(&registry.retired[role]);
     return retired ? retired : create_thread(role);
 }
 
-struct thread *thread_attach(enum thread_role role)
+static void attach(void *asked_role)
 {
-    if (this_thread || !registry.accepting)
-        return this_thread;
-    struct surroundings saved;
-    surroundings_hold(&saved);
+    enum thread_role role = *(enum thread_role *)asked_role;
     struct kernel_thread kernel = usage_this_thread();
     if (kernel.id == getpid())
         role = ROLE_MAIN;
@@ -123,24 +125,45 @@ struct thread *thread_attach(enum thread_role role)
     }
     pthread_mutex_unlock(&registry.lock);
 
-    surroundings_restore(&saved);
     this_thread = thread;
     sampler_adopt_thread();
     counters_adopt_thread();
-    return thread;
+}
+
+struct thread *thread_attach(enum thread_role role)
+{
+    if (!this_thread && registry.accepting)
+        aside_run(attach, &role);
+    return this_thread;
+}
+
+struct addition {
+    struct thread *thread;
+    enum record_kind kind;
+    uint64_t key;
+    size_t record_bytes;
+    void *record;
+};
+
+static void add_record(void *argument)
+{
+    struct addition *addition = argument;
+    struct thread *thread = addition->thread;
+    struct table_entry *entry = table_claim(&thread->records[addition->kind], addition->key);
+    if (entry)
+        addition->record = entry->value =
+            state_file_add_record(&thread->open_blocks[addition->kind], addition->kind,
+                                  addition->record_bytes, thread->record->number);
+    if (!addition->record)
+        source_note_lack_of_memory();
 }
 
 void *thread_add_record(struct thread *thread, enum record_kind kind, uint64_t key,
                         size_t record_bytes)
 {
-    struct table_entry *entry = table_claim(&thread->records[kind], key);
-    if (entry)
-        entry->value = state_file_add_record(&thread->open_blocks[kind], kind, record_bytes,
-                                             thread->record->number);
-    if (entry && entry->value)
-        return entry->value;
-    source_note_lack_of_memory();
-    return NULL;
+    struct addition addition = {thread, kind, key, record_bytes, NULL};
+    aside_run(add_record, &addition);
+    return addition.record;
 }
 
 bool threads_open(void)
@@ -205,6 +228,7 @@ void threads_forget(void)
     pthread_key_delete(registry.exit_key);
     registry.open_block = NULL;
     registry.first = NULL;
+    memset(registry.retired, 0, sizeof registry.retired);
     registry.count = 0;
 }
 

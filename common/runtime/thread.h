@@ -6,6 +6,7 @@
 #define MPIPROF_RUNTIME_THREAD_H
 
 #include "common/base/table.h"
+#include "common/runtime/free_list.h"
 #include "common/runtime/kernel/usage.h"
 
 struct thread {
@@ -21,10 +22,12 @@ struct thread {
     struct named_thread *named;        /* NULL until it has been in a named region */
     uint64_t named_region;             /* the id of the one that it is in, or 0 */
     void (*after_region_switch)(void); /* if set, called on the thread */
+    struct tally *tally;               /* the counters'; NULL until it has one */
 
     /* The rest belongs to thread.c. */
     struct block *open_blocks[RECORD_KIND_COUNT];
     struct thread *next;
+    struct free_link free_link;
     bool alive;
     uint64_t origin_ticks;
     struct kernel_thread kernel;

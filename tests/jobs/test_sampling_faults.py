@@ -33,12 +33,14 @@ def seconds_at(report, marker):
 
 @MODES
 @pytest.mark.parametrize("case", ["system_calls", "own_timer", "reset_every_signal", "small_stack",
-                                  "own_signal_stack", "main_exits", "many_threads",
-                                  "wait_for_any_signal", "c11_thread"])
+                                  "idle_signal_stack", "busy_signal_stack", "main_exits",
+                                  "many_threads", "wait_for_any_signal", "c11_thread",
+                                  "wait_after_blocking_by_name", "read_masks_back",
+                                  "receive_own_urgent_signal", "pass_mask_on"])
 def test_the_program_notices_nothing_and_is_sampled(job, build, case, settings):
     report = fault(job, build, case, **settings)
-    # The faster clock sees no time in the kernel, where some cases spend most of theirs.
-    assert useful_s(report) > (0.002 if settings else 0.03)
+    # Threads that live for less than one period of the faster clock get no sample from it.
+    assert useful_s(report) > (0.002 if settings and case == "many_threads" else 0.03)
     assert only(report["sources"], name="samples")["status"] == "measured"
 
 
@@ -54,6 +56,10 @@ def test_the_program_that_a_command_becomes_is_the_one_reported(job, build, sett
     report = fault(job, build, "become_another", **settings)
     assert seconds_at(report, "burn") > 0
     assert useful_s(report) < 0.08
+
+
+def test_threads_that_blocked_signals_before_the_start_get_none(job, build):
+    job.profile(build("sampling/early_threads.c", "gcc", "-fopenmp"))
 
 
 def test_a_program_that_wants_the_signal_gets_it(job, build):

@@ -1,6 +1,7 @@
 #include "common/runtime/calls/call_stack.h"
 
 #include "common/runtime/process.h"
+#include "common/runtime/process/aside.h"
 #include "common/runtime/window/window.h"
 
 #include <errno.h>
@@ -105,18 +106,32 @@ __attribute__((no_sanitize_address)) static bool returns_below(const struct open
     return false;
 }
 
+struct unwinding {
+    struct registers registers;
+    struct walk_cache *cache;
+    uintptr_t past;
+};
+
+static void unwind(void *argument)
+{
+    struct unwinding *unwinding = argument;
+    int program_errno = errno;
+    struct walk walk;
+    walk.registers = unwinding->registers;
+    walk_begin(&walk, unwinding->cache);
+    while (walk.registers.values[REGISTER_SP] <= unwinding->past && walk_next(&walk))
+        ;
+    unwinding->registers = walk.registers;
+    errno = program_errno;
+}
+
 /* That search may find a stale copy of the address. The unwinder knows, but is slow. */
 COLD static bool is_unwound_past(struct call_stack *stack, const struct hook_call *call)
 {
-    int program_errno = errno;
-    struct walk walk;
-    registers_from_here(&walk.registers);
-    walk_begin(&walk, &stack->walk_cache);
-    const uint64_t *stack_pointer = &walk.registers.values[REGISTER_SP];
-    while (*stack_pointer <= call->stack && walk_next(&walk))
-        ;
-    errno = program_errno;
-    return *stack_pointer > stack->top->stack;
+    struct unwinding unwinding = {.cache = &stack->walk_cache, .past = call->stack};
+    registers_from_here(&unwinding.registers);
+    aside_run_quick(unwind, &unwinding);
+    return unwinding.registers.values[REGISTER_SP] > stack->top->stack;
 }
 
 /* Closes the calls that the new one cannot be inside. Its arc is NULL if that is new. */

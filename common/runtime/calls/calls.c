@@ -4,7 +4,9 @@
 #include "common/base/settings.h"
 #include "common/base/surroundings.h"
 #include "common/runtime/calls/call_stack.h"
+#include "common/runtime/free_list.h"
 #include "common/runtime/process.h"
+#include "common/runtime/process/aside.h"
 #include "common/runtime/source.h"
 
 #include <pthread.h>
@@ -14,12 +16,12 @@
 
 /* A thread that exits leaves its counter to the next new one. */
 struct counter {
-    struct counter *next;
-    atomic_bool taken;
+    struct free_link free_link;
     struct call_stack stack;
 };
 
-static struct counter *_Atomic counters;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct free_link *free_counters;
 static pthread_key_t exit_key;
 
 static FAST_THREAD_LOCAL struct {
@@ -52,12 +54,24 @@ static void release_counter(void *exiting)
     atomic_signal_fence(memory_order_seq_cst);
     call_stack_close_all(&counter->stack);
     self.counter = NULL;
-    counter->taken = false;
+    struct surroundings saved;
+    surroundings_hold(&saved);
+    pthread_mutex_lock(&lock);
+    free_list_add(&free_counters, &counter->free_link, 0, counter);
+    pthread_mutex_unlock(&lock);
+    surroundings_restore(&saved);
     self.busy_stack = 0;
+}
+
+static void free_lock_in_child(void)
+{
+    pthread_mutex_init(&lock, NULL);
+    free_counters = NULL;
 }
 
 static void begin_counting(void)
 {
+    pthread_atfork(NULL, NULL, free_lock_in_child);
     process_report_at_exit();
     if (pthread_key_create(&exit_key, release_counter) == 0)
         source_note(SOURCE, SOURCE_MEASURED, NULL);
@@ -67,31 +81,30 @@ static void begin_counting(void)
 
 static struct counter *take_counter(void)
 {
-    for (struct counter *counter = counters; counter; counter = counter->next)
-        if (!atomic_exchange(&counter->taken, true))
-            return counter;
-    struct counter *added = calls_map(sizeof *added);
-    if (!added || !call_stack_init(&added->stack))
-        return NULL;
-    added->taken = true;
-    added->next = counters;
-    while (!atomic_compare_exchange_weak(&counters, &added->next, added))
-        continue;
-    return added;
+    pthread_mutex_lock(&lock);
+    struct counter *counter = free_list_take(&free_counters);
+    pthread_mutex_unlock(&lock);
+    if (counter)
+        return counter;
+    counter = calls_map(sizeof *counter);
+    return counter && call_stack_init(&counter->stack) ? counter : NULL;
 }
 
-static COLD enum enter_result enter_first(const struct hook_call *call)
+static void adopt_thread(void *unused)
 {
+    (void)unused;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!process_start())
-        return ENTER_NOT_RECORDING;
-    struct surroundings saved;
-    surroundings_hold(&saved);
     pthread_once(&once, begin_counting);
     struct counter *counter = take_counter();
     if (counter && pthread_setspecific(exit_key, counter) == 0)
         self.counter = counter;
-    surroundings_restore(&saved);
+}
+
+static COLD enum enter_result enter_first(const struct hook_call *call)
+{
+    if (!process_start())
+        return ENTER_NOT_RECORDING;
+    aside_run(adopt_thread, NULL);
     return self.counter ? call_stack_enter(&self.counter->stack, call) : ENTER_OUT_OF_MEMORY;
 }
 

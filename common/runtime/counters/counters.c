@@ -15,6 +15,8 @@ static FAST_THREAD_LOCAL struct tally *this_tally;
 static struct registry {
     pthread_mutex_t lock;
     struct tally *first;
+    struct free_link *free_plain;
+    struct table seen_from_outside; /* by the thread's id */
     bool is_counting;
     atomic_bool has_stopped;
     pthread_key_t plain_exit_key;
@@ -104,23 +106,30 @@ static int64_t count_in_named(const struct named_region *region, const char *cou
  */
 static struct tally *find_or_add_tally(struct thread *thread)
 {
-    struct tally *tally = registry.first;
-    while (tally && (tally->thread != thread || tally->plain_thread))
-        tally = tally->next;
+    struct tally *tally = thread ? thread->tally : free_list_take(&registry.free_plain);
     if (!tally && (tally = tally_create(thread))) {
         tally->next = registry.first;
         registry.first = tally;
     }
     if (!tally)
         source_note_lack_of_memory();
+    if (thread)
+        thread->tally = tally;
     return tally;
+}
+
+static void free_if_plain(struct tally *tally)
+{
+    if (tally->plain_thread)
+        free_list_add(&registry.free_plain, &tally->free_link, 0, tally);
+    tally->plain_thread = 0;
 }
 
 static void close_tally(struct tally *tally)
 {
     tally_set_counting(tally, false);
     meter_close(&tally->meter);
-    tally->plain_thread = 0;
+    free_if_plain(tally);
 }
 
 static void open_plain_tally(struct tally *tally, pid_t thread)
@@ -141,7 +150,7 @@ static void open_tally(struct tally *tally, struct tally *plain)
         tally->is_counting = plain->is_counting;
         plain->meter = (struct meter){0};
         plain->is_counting = false;
-        plain->plain_thread = 0;
+        free_if_plain(plain);
     } else {
         meter_open(&tally->meter, 0, tally->thread->record->number == 0);
         tally_set_counting(tally, registry.is_counting);
@@ -155,9 +164,9 @@ static void adopt_thread(void *unused)
     (void)unused;
     pid_t thread = usage_this_thread().id;
     pthread_mutex_lock(&registry.lock);
-    for (struct tally *each = registry.first; each; each = each->next)
-        if (each->meter.seen_from_outside && each->plain_thread == thread)
-            WITH_TALLY(each, close_tally(tally));
+    struct tally *seen = table_find(&registry.seen_from_outside, (uint64_t)thread);
+    if (seen && seen->meter.seen_from_outside && seen->plain_thread == thread)
+        WITH_TALLY(seen, close_tally(tally));
     struct tally *plain = this_tally, *own = find_or_add_tally(this_thread);
     WITH_TALLY(own, open_tally(tally, plain));
     this_tally = own ? own : plain;
@@ -209,8 +218,11 @@ static void retire_if_plain(void *tally)
 
 static void adopt_running_thread(pid_t thread)
 {
-    if (thread != usage_this_thread().id)
-        WITH_TALLY(find_or_add_tally(NULL), open_plain_tally(tally, thread));
+    if (thread == usage_this_thread().id)
+        return;
+    struct table_entry *entry = table_claim(&registry.seen_from_outside, (uint64_t)thread);
+    if (entry)
+        WITH_TALLY(entry->value = find_or_add_tally(NULL), open_plain_tally(tally, thread));
 }
 
 void counters_disown(void)
@@ -241,6 +253,7 @@ void counters_start(void)
         source_note_lack_of_memory();
         return;
     }
+    table_init(&registry.seen_from_outside);
     usage_visit_threads(adopt_running_thread);
     named_region_hooks.switched = follow_named_switch;
     named_region_hooks.count = count_in_named;

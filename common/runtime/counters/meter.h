@@ -7,16 +7,25 @@
 
 #include <sys/types.h>
 
+/* The descriptor of a perf event, and the event's id. */
+struct event_file {
+    int descriptor;
+    uint64_t id;
+};
+
+enum { MOST_PAPI_FILES = 2 * MOST_COUNTERS };
+
 struct meter {
     uint32_t wanted;
     uint32_t open;
     pid_t seen_from_outside; /* the thread, if another opened the meter; else 0 */
     struct kernel_counter {
-        int descriptor;
-        uint64_t id;
+        struct event_file file;
         struct kernel_reading last;
     } kernel[MOST_COUNTERS];
     struct papi_meter papi;
+    struct event_file papi_files[MOST_PAPI_FILES];
+    size_t papi_file_count;
     int64_t papi_totals[MOST_COUNTERS];
 };
 

@@ -1,6 +1,7 @@
 #include "common/runtime/counters/tally.h"
 
 #include "common/base/hash.h"
+#include "common/runtime/process/aside.h"
 #include "common/runtime/sampler/sampler.h"
 #include "common/runtime/source.h"
 #include "common/runtime/state_file.h"
@@ -20,17 +21,18 @@ struct tally *tally_create(struct thread *thread)
 
 bool tally_hold(struct tally *tally, struct tally_hold *hold)
 {
-    if (pthread_mutex_lock(&tally->lock) != 0)
-        return false;
     hold->program_errno = errno;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &hold->cancel_state);
-    return true;
+    cancellation_hold(&hold->cancellation);
+    if (pthread_mutex_lock(&tally->lock) == 0)
+        return true;
+    cancellation_restore(&hold->cancellation);
+    return false;
 }
 
 void tally_release(struct tally *tally, const struct tally_hold *hold)
 {
     pthread_mutex_unlock(&tally->lock);
-    pthread_setcancelstate(hold->cancel_state, NULL);
+    cancellation_restore(&hold->cancellation);
     errno = hold->program_errno;
 }
 
@@ -84,10 +86,17 @@ static void charge_plain_thread(struct tally *tally, const struct counts *counts
         record->other_thread = tally->sampled_as;
 }
 
-static void charge(struct tally *tally, struct named_region *region, size_t teams)
+struct charge {
+    struct tally *tally;
+    struct named_region *region;
+    size_t teams;
+};
+
+static void charge_aside(void *argument)
 {
-    if (!tally->is_counting || !tally->meter.wanted)
-        return;
+    const struct charge *charge = argument;
+    struct tally *tally = charge->tally;
+    struct named_region *region = charge->region;
     struct counts counts;
     meter_read(&tally->meter, &counts);
     if (!tally->thread) {
@@ -101,8 +110,14 @@ static void charge(struct tally *tally, struct named_region *region, size_t team
         record->region = region->path->id;
         region->counters = record;
     }
-    for (size_t depth = 0; depth < min_u64(teams, MOST_NESTED_TEAMS); depth++)
+    for (size_t depth = 0; depth < min_u64(charge->teams, MOST_NESTED_TEAMS); depth++)
         charge_team(tally, depth, &counts);
+}
+
+static void charge(struct tally *tally, struct named_region *region, size_t teams)
+{
+    if (tally->is_counting && tally->meter.wanted)
+        aside_run_quick(charge_aside, &(struct charge){tally, region, teams});
 }
 
 void tally_charge(struct tally *tally, size_t teams)

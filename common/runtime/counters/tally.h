@@ -3,6 +3,7 @@
 #ifndef MPIPROF_RUNTIME_COUNTERS_TALLY_H
 #define MPIPROF_RUNTIME_COUNTERS_TALLY_H
 
+#include "common/base/surroundings.h"
 #include "common/runtime/counters/meter.h"
 #include "common/runtime/named/region.h"
 
@@ -13,6 +14,7 @@ enum { MOST_NESTED_TEAMS = 8 };
 struct tally {
     pthread_mutex_t lock; /* other threads read it too, when the measured time stops */
     struct tally *next;
+    struct free_link free_link;
     struct thread *thread; /* NULL if it is for a plain thread, which has no ledger */
     pid_t plain_thread;    /* 0 once that has ended, and the tally is free */
     uint32_t sampled_as;
@@ -35,7 +37,7 @@ struct tally *tally_create(struct thread *thread);
 
 struct tally_hold {
     int program_errno;
-    int cancel_state;
+    struct cancellation cancellation;
 };
 
 /* False if a signal's handler has interrupted the thread's own hold. What follows needs one. */

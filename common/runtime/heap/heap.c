@@ -9,6 +9,7 @@
 #include "common/runtime/heap/containers.h"
 #include "common/runtime/heap/static_data.h"
 #include "common/runtime/module.h"
+#include "common/runtime/process/aside.h"
 #include "common/runtime/source.h"
 
 #include <errno.h>
@@ -80,6 +81,27 @@ static size_t sample(size_t bytes, size_t stretch_bytes)
     return weight;
 }
 
+struct allocation {
+    void *address;
+    size_t bytes, weight;
+    struct registers registers;
+};
+
+static void track(void *argument)
+{
+    const struct allocation *allocation = argument;
+    struct heap_origin origin;
+    if (origin_find(&allocation->registers, &origin))
+        accounts_add(allocation->address, &origin, allocation->bytes, allocation->weight);
+}
+
+static NOT_INLINE void track_aside(void *address, size_t bytes, size_t weight)
+{
+    struct allocation allocation = {.address = address, .bytes = bytes, .weight = weight};
+    registers_from_here(&allocation.registers);
+    aside_run_quick(track, &allocation);
+}
+
 void heap_add(void *address, size_t bytes)
 {
     if (!address || self.busy || (surroundings_depth && mode != MODE_UNSEEN))
@@ -91,9 +113,8 @@ void heap_add(void *address, size_t bytes)
     if (mode == MODE_TRACKING && !surroundings_depth) {
         size_t exact_bytes = heap_exact_bytes;
         size_t weight = bytes >= exact_bytes ? bytes : sample(bytes, exact_bytes);
-        struct heap_origin origin;
-        if (weight && origin_find(&origin))
-            accounts_add(address, &origin, bytes, weight);
+        if (weight)
+            track_aside(address, bytes, weight);
     } else if (heap_exact_bytes == SIZE_MAX) {
         heap_bytes_to_sample = BYTES_BETWEEN_IDLE_CHECKS;
     }

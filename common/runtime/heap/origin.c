@@ -69,11 +69,11 @@ static void collect(struct walk *walk, struct heap_origin *origin)
     } while ((in_mpi || !is_whole) && ++steps < MOST_STEPS && walk_next(walk));
 }
 
-bool origin_find(struct heap_origin *origin)
+bool origin_find(const struct registers *registers, struct heap_origin *origin)
 {
     struct walker *walker = take_walker();
     struct walk walk;
-    registers_from_here(&walk.registers);
+    walk.registers = *registers;
     walk_begin(&walk, &walker->cache);
     origin->frame_count = 0;
     const struct loaded_code *requester = reach_requester(&walk) ? walk.frame.code : NULL;

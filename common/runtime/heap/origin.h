@@ -3,6 +3,7 @@
 #define MPIPROF_RUNTIME_HEAP_ORIGIN_H
 
 #include "common/profile/heap_records.h"
+#include "common/runtime/unwind/registers.h"
 
 struct heap_origin {
     size_t frame_count;
@@ -11,7 +12,7 @@ struct heap_origin {
 
 /* Only under a function of libmpiprof-heap.so. False if the block is the profiler's own. Changes
  * errno. */
-bool origin_find(struct heap_origin *origin);
+bool origin_find(const struct registers *registers, struct heap_origin *origin);
 
 /* In the child of a fork that starts afresh. */
 void origins_forget(void);

@@ -5,9 +5,11 @@
 
 #include <dirent.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -72,6 +74,38 @@ static void read_faults(pid_t thread, struct usage *usage)
     }
 }
 
+/* As the kernel writes it: "0-3,8". False if it does not fit. */
+static bool list_own_cpus(char *list, size_t size)
+{
+    enum { MOST_CPUS = 8192 };
+    cpu_set_t set[MOST_CPUS / CPU_SETSIZE];
+    long bytes = syscall(SYS_sched_getaffinity, 0, sizeof set, set);
+    bool fits = bytes > 0;
+    for (int cpu = 0; fits && cpu < 8 * bytes; cpu++) {
+        int first = cpu;
+        while (CPU_ISSET_S(cpu, (size_t)bytes, set))
+            cpu++;
+        if (cpu > first)
+            fits = text_append(list, size, "%s%d", list[0] ? "," : "", first) &&
+                   (cpu == first + 1 || text_append(list, size, "-%d", cpu - 1));
+    }
+    return fits;
+}
+
+/* Many times faster than /proc, which matters as each thread starts and ends. */
+static void read_own(struct usage *usage)
+{
+    struct rusage own;
+    if (getrusage(RUSAGE_THREAD, &own) == 0) {
+        usage->totals[USAGE_MINOR_FAULTS] = own.ru_minflt;
+        usage->totals[USAGE_MAJOR_FAULTS] = own.ru_majflt;
+        usage->totals[USAGE_VOLUNTARY_SWITCHES] = own.ru_nvcsw;
+        usage->totals[USAGE_INVOLUNTARY_SWITCHES] = own.ru_nivcsw;
+    }
+    if (!list_own_cpus(usage->cpus, sizeof usage->cpus))
+        usage->cpus[0] = '\0';
+}
+
 void usage_read(struct kernel_thread thread, struct usage *usage)
 {
     for (int field = 0; field < USAGE_FIELD_COUNT; field++)
@@ -81,6 +115,10 @@ void usage_read(struct kernel_thread thread, struct usage *usage)
     struct timespec cpu;
     if (clock_gettime(thread.cpu_clock, &cpu) == 0)
         usage->totals[USAGE_CPU_NS] = cpu.tv_sec * NS_PER_S + cpu.tv_nsec;
+    if (thread.id == syscall(SYS_gettid)) {
+        read_own(usage);
+        return;
+    }
     read_faults(thread.id, usage);
     read_status(thread.id, usage, &(int64_t){0});
 }
@@ -91,6 +129,39 @@ int64_t usage_peak_rss_bytes(void)
     int64_t peak_kib = UNKNOWN;
     read_status(usage_this_thread().id, &(struct usage){.cpus = ""}, &peak_kib);
     return peak_kib == UNKNOWN ? UNKNOWN : peak_kib * 1024;
+}
+
+static bool is_in_wait_with_mask(pid_t thread)
+{
+    FILE *file = open_task_file(thread, "syscall");
+    if (!file)
+        return false;
+    long number;
+    unsigned long fourth, fifth, sixth;
+    bool is_in_call =
+        fscanf(file, "%ld %*s %*s %*s %lx %lx %lx", &number, &fourth, &fifth, &sixth) == 4;
+    fclose(file);
+    return is_in_call && (number == SYS_rt_sigtimedwait || number == SYS_rt_sigsuspend ||
+                          (number == SYS_ppoll && fourth) || (number == SYS_epoll_pwait && fifth) ||
+                          (number == SYS_pselect6 && sixth));
+}
+
+static uint64_t read_blocked(pid_t thread)
+{
+    FILE *file = open_task_file(thread, "status");
+    char line[256];
+    const char *value = NULL;
+    while (file && !value && fgets(line, sizeof line, file))
+        value = value_of(line, "SigBlk:");
+    if (file)
+        fclose(file);
+    return value ? strtoull(value, NULL, 16) : 0;
+}
+
+bool usage_may_block_signal(pid_t thread, int signal_number)
+{
+    return is_in_wait_with_mask(thread) || (read_blocked(thread) >> (signal_number - 1) & 1) ||
+           is_in_wait_with_mask(thread);
 }
 
 void usage_visit_threads(void (*visit)(pid_t thread))

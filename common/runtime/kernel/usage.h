@@ -24,6 +24,9 @@ void usage_read(struct kernel_thread thread, struct usage *usage) CORE_SYMBOL(us
 /* UNKNOWN if it cannot be read. */
 int64_t usage_peak_rss_bytes(void) CORE_SYMBOL(usage_peak_rss_bytes);
 
+/* Whether another thread has a signal blocked, or is in a wait that hides its mask. */
+bool usage_may_block_signal(pid_t thread, int signal_number);
+
 /* Calls the function with the kernel's id of each of the process's threads. */
 void usage_visit_threads(void (*visit)(pid_t thread));
 

@@ -1,10 +1,10 @@
 #include "common/runtime/named/region.h"
 
 #include "common/base/hash.h"
+#include "common/runtime/process/aside.h"
 #include "common/runtime/source.h"
 #include "common/runtime/state_file.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,37 +13,45 @@ struct named_region_hooks named_region_hooks;
 /* Whole cache lines, so that no two threads write to one. */
 static void *allocate(size_t bytes)
 {
-    int program_errno = errno;
     void *memory =
         aligned_alloc(CACHE_LINE_BYTES, (bytes / CACHE_LINE_BYTES + 1) * CACHE_LINE_BYTES);
-    errno = program_errno;
     if (!memory)
         source_note_lack_of_memory();
     return memory;
 }
 
-bool named_thread_open(struct thread *thread)
+static void open_thread(void *argument)
 {
-    if (thread->named)
-        return true;
+    struct thread *thread = argument;
     struct named_thread *named = allocate(sizeof *named);
     if (!named)
-        return false;
+        return;
     *named = (struct named_thread){0};
     table_init(&named->regions);
     table_init(&named->steps);
     thread->named = named;
-    return true;
 }
 
-struct named_region *named_region_of(struct thread *thread, const struct named_path *path,
-                                     const struct named_path *served)
+bool named_thread_open(struct thread *thread)
 {
+    if (!thread->named)
+        aside_run(open_thread, thread);
+    return thread->named != NULL;
+}
+
+struct addition {
+    struct thread *thread;
+    uint64_t key;
+    const struct named_path *path, *served;
+};
+
+static void add_region(void *argument)
+{
+    const struct addition *addition = argument;
+    struct thread *thread = addition->thread;
+    const struct named_path *path = addition->path, *served = addition->served;
     uint64_t served_id = served ? served->id : NO_NAMED_REGION;
-    struct table_entry *entry =
-        table_claim(&thread->named->regions, hash_add(hash_add(0, path->id), served_id) | 1);
-    if (entry && entry->value)
-        return entry->value;
+    struct table_entry *entry = table_claim(&thread->named->regions, addition->key);
     struct named_region *region = entry ? allocate(sizeof *region) : NULL;
     struct named_region_record *record =
         region ? state_file_add_record(&thread->open_blocks[RECORD_NAMED_REGION],
@@ -52,13 +60,23 @@ struct named_region *named_region_of(struct thread *thread, const struct named_p
     if (!record) {
         free(region);
         source_note_lack_of_memory();
-        return NULL;
+        return;
     }
     *record = (struct named_region_record){path->id, served_id, .run = thread->record->run};
     *region = (struct named_region){.record = record, .path = path, .served = served};
     table_init(&region->mpi_sites);
     entry->value = region;
-    return region;
+}
+
+struct named_region *named_region_of(struct thread *thread, const struct named_path *path,
+                                     const struct named_path *served)
+{
+    uint64_t key = hash_add(hash_add(0, path->id), served ? served->id : NO_NAMED_REGION) | 1;
+    struct named_region *region = table_find(&thread->named->regions, key);
+    if (LIKELY(region))
+        return region;
+    aside_run(add_region, &(struct addition){thread, key, path, served});
+    return table_find(&thread->named->regions, key);
 }
 
 static struct table *mpi_sites_of(struct named_thread *named, struct named_region *region)

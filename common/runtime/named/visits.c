@@ -6,55 +6,70 @@
 #include "common/runtime/ledger.h"
 #include "common/runtime/named/region.h"
 #include "common/runtime/process.h"
+#include "common/runtime/process/aside.h"
 #include "common/runtime/sampler/sampler.h"
 #include "common/runtime/source.h"
 #include "common/runtime/window/window.h"
 
-#include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
 enum { FIRST_VISITS = 16, MOST_VISITS = 1 << 20, SHOWN_NAME_BYTES = 100 };
 
-static COLD struct thread *open_thread(void)
+static void open_thread(void *opened)
 {
     process_report_at_exit();
     struct thread *thread = process_is_recording() ? thread_attach(ROLE_APPLICATION) : NULL;
-    return thread && named_thread_open(thread) ? thread : NULL;
+    *(struct thread **)opened = thread && named_thread_open(thread) ? thread : NULL;
 }
 
 /* NULL if it is not profiled. */
 static struct thread *calling_thread(void)
 {
     struct thread *thread = this_thread;
-    return LIKELY(thread && thread->named) ? thread : open_thread();
+    if (LIKELY(thread && thread->named))
+        return thread;
+    struct thread *opened;
+    aside_run_quick(open_thread, &opened);
+    return opened;
 }
 
 /* Once in a process. Only the first rank prints, but the report has every rank's. */
-static void warn(const char *problem)
+static atomic_bool has_warned;
+
+static void warn_aside(void *problem)
 {
-    static atomic_bool warned;
-    if (atomic_exchange(&warned, true))
+    if (atomic_exchange(&has_warned, true))
         return;
-    message_for_job("%s. Later mistakes with regions are not shown.", problem);
+    message_for_job("%s. Later mistakes with regions are not shown.", (const char *)problem);
     source_note(NAMED_REGION_SOURCE, SOURCE_TRUNCATED, problem);
 }
 
-static COLD void warn_of_mismatch(struct region_name name, const struct named_region *open,
-                                  bool is_further_out)
+static COLD void warn(const char *problem)
 {
-    int program_errno = errno;
+    if (!has_warned)
+        aside_run(warn_aside, (void *)problem);
+}
+
+struct mismatch {
+    struct region_name name;
+    const struct named_region *open;
+    bool is_further_out;
+};
+
+static void warn_of_mismatch(void *argument)
+{
+    const struct mismatch *end = argument;
     char problem[sizeof((struct source_record *)0)->reason] = "";
     text_append(problem, sizeof problem, "region \"%.*s\" was ended, but ",
-                (int)min_u64(name.length, SHOWN_NAME_BYTES), name.text);
-    if (open)
+                (int)min_u64(end->name.length, SHOWN_NAME_BYTES), end->name.text);
+    if (end->open)
         text_append(problem, sizeof problem, "\"%.*s\" is the one open on its thread; %s",
-                    SHOWN_NAME_BYTES, open->path->name,
-                    is_further_out ? "both end there" : "that end is ignored");
+                    SHOWN_NAME_BYTES, end->open->path->name,
+                    end->is_further_out ? "both end there" : "that end is ignored");
     else
         text_append(problem, sizeof problem, "its thread has none open; that end is ignored");
     warn(problem);
-    errno = program_errno;
 }
 
 static void count_visit(struct named_region_record *record, uint64_t now_ticks)
@@ -76,36 +91,52 @@ static void switch_to(struct thread *thread, struct named_region *next)
         thread->after_region_switch();
 }
 
-static COLD bool make_room_for_visit(struct named_thread *named)
+static void grow_visits(void *argument)
 {
-    int program_errno = errno;
+    struct named_thread *named = argument;
     size_t capacity = max_u64(FIRST_VISITS, 2 * named->visit_capacity);
     struct named_visit *visits =
         capacity <= MOST_VISITS ? reallocarray(named->visits, capacity, sizeof *visits) : NULL;
-    errno = program_errno;
     if (!visits) {
         warn("a thread has too many regions open, as if their ends were missing; the later ones "
              "count as the region around them");
-        return false;
+        return;
     }
     named->visits = visits;
     named->visit_capacity = capacity;
-    return true;
 }
 
-static COLD struct named_region *add_step(struct thread *thread, uint64_t key,
-                                          struct region_name name, uint64_t name_hash)
+static COLD bool make_room_for_visit(struct named_thread *named)
 {
-    int program_errno = errno;
+    aside_run(grow_visits, named);
+    return named->visit_count < named->visit_capacity;
+}
+
+struct step {
+    uint64_t key;
+    struct region_name name;
+    uint64_t name_hash;
+    struct named_region *region;
+};
+
+static void add_step_aside(void *argument)
+{
+    struct step *step = argument;
+    struct thread *thread = this_thread;
     const struct named_region *outer = thread->named->current;
-    const struct named_path *path = named_path_enter(outer ? outer->path : NULL, name, name_hash);
-    struct named_region *region =
-        path ? named_region_of(thread, path, outer ? outer->served : NULL) : NULL;
-    struct table_entry *step = region ? table_claim(&thread->named->steps, key) : NULL;
-    if (step)
-        step->value = region;
-    errno = program_errno;
-    return region;
+    const struct named_path *path =
+        named_path_enter(outer ? outer->path : NULL, step->name, step->name_hash);
+    step->region = path ? named_region_of(thread, path, outer ? outer->served : NULL) : NULL;
+    struct table_entry *entry = step->region ? table_claim(&thread->named->steps, step->key) : NULL;
+    if (entry)
+        entry->value = step->region;
+}
+
+static COLD struct named_region *add_step(uint64_t key, struct region_name name, uint64_t name_hash)
+{
+    struct step step = {key, name, name_hash, NULL};
+    aside_run(add_step_aside, &step);
+    return step.region;
 }
 
 static bool runs_serial_code(const struct thread *thread)
@@ -138,7 +169,7 @@ void named_region_begin(struct region_name name)
     uint64_t key = hash_add((uintptr_t)named->current, name_hash) | 1;
     struct named_region *region = table_find(&named->steps, key);
     if (UNLIKELY(!region))
-        region = add_step(thread, key, name, name_hash);
+        region = add_step(key, name, name_hash);
     named->visits[named->visit_count++] = (struct named_visit){name_hash, named->current, region};
     if (UNLIKELY(!region))
         return;
@@ -168,7 +199,8 @@ void named_region_end(struct region_name name)
             count = 0;
         while (count && named->visits[count - 1].name_hash != name_hash)
             count--;
-        warn_of_mismatch(name, open, count > 0);
+        if (!has_warned)
+            aside_run(warn_of_mismatch, &(struct mismatch){name, open, count > 0});
         if (count == 0)
             return;
     }

@@ -2,6 +2,7 @@
 
 #include "common/base/surroundings.h"
 #include "common/profile/records.h"
+#include "common/runtime/sampler/signal_stack.h"
 
 #include <errno.h>
 #include <stdalign.h>
@@ -99,15 +100,26 @@ ALWAYS_INLINE void run_on(const struct pool *pool, void (*work)(void *argument),
     }
 }
 
+/* Once a handler has left the alternate stack, the next signal would overwrite its frames there. */
+ALWAYS_INLINE bool is_on_signal_stack(void)
+{
+    return signal_stack_holds((uintptr_t)__builtin_frame_address(0));
+}
+
 void aside_run(void (*work)(void *argument), void *argument)
 {
     struct surroundings saved;
     surroundings_hold(&saved);
+    if (is_on_signal_stack())
+        signals_mask(SIG_BLOCK, ALL_SIGNALS);
     run_on(&large, work, argument);
     surroundings_restore(&saved);
 }
 
 void aside_run_quick(void (*work)(void *argument), void *argument)
 {
-    run_on(&small, work, argument);
+    if (is_on_signal_stack())
+        work(argument);
+    else
+        run_on(&small, work, argument);
 }

@@ -1,8 +1,12 @@
 #include "common/runtime/sampler/sample.h"
 
+#include "common/base/surroundings.h"
 #include "common/profile/rows/sample_rows.h"
+#include "common/runtime/process/aside.h"
 #include "common/runtime/sampler/sampler.h"
 #include "common/runtime/sampler/seat.h"
+#include "common/runtime/sampler/signal_mask.h"
+#include "common/runtime/sampler/signal_stack.h"
 #include "common/runtime/thread.h"
 
 #include <errno.h>
@@ -36,7 +40,7 @@ static struct openmp_context ask_openmp(void)
 static bool is_in_mpi(const struct registers *registers)
 {
     const void *(*ask)(void) = sample_witnesses.mpi_frame;
-    return ask && (uintptr_t)ask() >= registers->values[REGISTER_SP];
+    return ask && (uintptr_t)ask() >= aside_program_stack_pointer(registers->values[REGISTER_SP]);
 }
 
 static enum sample_state state_by_ledger(const struct openmp_context *openmp,
@@ -72,9 +76,9 @@ static struct frame_record store_whole_stack(struct seat *seat, enum sample_stat
                                              struct frame_record opened_by)
 {
     if (state != SAMPLE_USEFUL)
-        call_stack_end_at_call(&seat->stack, state == SAMPLE_MPI);
-    call_stack_drop_start(&seat->stack);
-    return call_stack_store(&seat->stack, opened_by, &seat->store);
+        call_stack_end_at_call(&seat->workspace->stack, state == SAMPLE_MPI);
+    call_stack_drop_start(&seat->workspace->stack);
+    return call_stack_store(&seat->workspace->stack, opened_by, &seat->store);
 }
 
 static struct frame_record store_stack(struct seat *seat, enum sample_state state,
@@ -84,8 +88,8 @@ static struct frame_record store_stack(struct seat *seat, enum sample_state stat
     case REACH_THREAD_START:
         return store_whole_stack(seat, state, opened_by);
     case REACH_PROGRAM:
-        call_stack_flatten(&seat->stack);
-        return call_stack_store(&seat->stack, (struct frame_record){0}, &seat->store);
+        call_stack_flatten(&seat->workspace->stack);
+        return call_stack_store(&seat->workspace->stack, (struct frame_record){0}, &seat->store);
     default:
         return (struct frame_record){0};
     }
@@ -107,7 +111,7 @@ static void keep(struct seat *seat, struct sample_record sample)
 static struct frame_record store_as_callers_work(struct seat *seat, struct walk *walk,
                                                  struct frame_record opened_by)
 {
-    struct call_stack *stack = &seat->stack;
+    struct call_stack *stack = &seat->workspace->stack;
     call_stack_collect(stack, walk, REACH_THREAD_START);
     call_stack_end_at_call(stack, true);
     if (sampler_takes_stacks) {
@@ -129,15 +133,15 @@ static void take_sample(void *argument)
     enum sample_state state = state_by_ledger(&openmp, &walk.registers);
     /* A signal that the thread had blocked arrives then, with time that was spent elsewhere. */
     bool has_place = !registers_follow_sigprocmask(&walk.registers);
-    walk_begin(&walk, &seat->cache);
+    walk_begin(&walk, &seat->workspace->cache);
     struct sample_record sample = {.region = openmp.region, .weight = interruption->weight};
     bool (*is_work)(void) = sample_witnesses.mpi_is_work;
     if (state == SAMPLE_MPI && is_work && is_work()) {
         sample.state = SAMPLE_USEFUL;
         sample.frame = store_as_callers_work(seat, &walk, openmp.opened_by);
     } else {
-        call_stack_collect(&seat->stack, &walk, reach_in(state));
-        sample.state = (uint16_t)state_by_code(state, &seat->stack);
+        call_stack_collect(&seat->workspace->stack, &walk, reach_in(state));
+        sample.state = (uint16_t)state_by_code(state, &seat->workspace->stack);
         if (has_place)
             sample.frame = store_stack(seat, sample.state, openmp.opened_by);
     }
@@ -146,40 +150,83 @@ static void take_sample(void *argument)
     if (seat->missed.time_ns || seat->missed.events)
         keep(seat, (struct sample_record){.state = SAMPLE_PROFILER, .weight = seat->missed});
     seat->missed = (struct sample_weight){0};
-
-    bool is_untimed = sample.state == SAMPLE_MPI && this_thread &&
-                      this_thread->record->ledger.state == THREAD_USEFUL;
-    if (is_untimed && sample_witnesses.mpi_untimed)
-        sample_witnesses.mpi_untimed(sample.weight.time_ns);
 }
 
 /* The stack that the kernel chose may be the program's, with little room left. */
 static void take_sample_on_own_stack(struct interruption *interruption)
 {
-    uintptr_t depth = (uintptr_t)interruption->seat - (uintptr_t)__builtin_frame_address(0);
+    uintptr_t depth =
+        (uintptr_t)interruption->seat->workspace - (uintptr_t)__builtin_frame_address(0);
     if (depth < HANDLER_STACK_BYTES)
         take_sample(interruption);
     else
-        call_on_stack(interruption, take_sample, interruption->seat);
+        call_on_stack(interruption, take_sample, interruption->seat->workspace);
+}
+
+void sample_add_unplaced(struct seat *seat, uint64_t time_ns)
+{
+    if (!time_ns || atomic_exchange(&seat->busy, true))
+        return;
+    struct openmp_context openmp = ask_openmp();
+    struct registers registers = {0};
+    if (seats_are_open())
+        keep(seat, (struct sample_record){.state = (uint16_t)state_by_ledger(&openmp, &registers),
+                                          .region = openmp.region,
+                                          .weight = {.samples = 1, .time_ns = time_ns}});
+    seat->busy = false;
+}
+
+static void handle_trigger(struct seat *seat, const siginfo_t *signal, const ucontext_t *context)
+{
+    struct weighing weighing = seat_weigh(seat, signal, signal_follows_system_call(context));
+    sample_add_unplaced(seat, weighing.unplaced_ns);
+    struct interruption interruption = {context, seat, weighing.weight};
+    if (!interruption.weight.samples && !interruption.weight.event_samples)
+        return;
+    /* ThreadSanitizer delays handlers, and may run one inside a hold. */
+    if (surroundings_depth || atomic_exchange(&seat->busy, true)) {
+        sample_weight_add(&seat->missed, interruption.weight);
+        return;
+    }
+    if (seats_are_open())
+        take_sample_on_own_stack(&interruption);
+    seat->busy = false;
 }
 
 void sample_handle_signal(int number, siginfo_t *signal, void *context)
 {
     (void)number;
     int program_errno = errno;
-    struct seat *seat = this_seat ? this_seat : seat_given_to_this_thread();
-    struct interruption interruption = {context, seat, {0}};
-    if (seat && seats_are_open())
-        interruption.weight = triggers_weigh(&seat->triggers, signal);
-    if (!interruption.weight.samples && !interruption.weight.event_samples) {
-        /* The signal came from elsewhere. */
-    } else if (atomic_exchange(&seat->busy, true)) {
-        sample_weight_add(&seat->missed, interruption.weight);
-    } else {
-        if (seats_are_open())
-            take_sample_on_own_stack(&interruption);
-        seat->busy = false;
-    }
+    struct cancellation cancellation;
+    cancellation_hold(&cancellation);
+    struct seat *seat = seat_of_this_thread();
+    if (!triggers_raised(signal))
+        signal_mask_defer(signal, context);
+    else if (seat && seats_are_open())
+        handle_trigger(seat, signal, context);
+    cancellation_restore(&cancellation);
+    errno = program_errno;
+}
+
+struct stack_query {
+    struct registers registers;
+    bool of_mpi;
+    struct frame_record frame;
+};
+
+static void find_stack_of_call(void *argument)
+{
+    struct stack_query *query = argument;
+    struct seat *seat = this_seat;
+    int program_errno = errno;
+    struct walk walk;
+    walk.registers = query->registers;
+    walk_begin(&walk, &seat->workspace->cache);
+    call_stack_collect(&seat->workspace->stack, &walk, REACH_THREAD_START);
+    query->frame = store_whole_stack(seat, query->of_mpi ? SAMPLE_MPI : SAMPLE_OPENMP_OVERHEAD,
+                                     ask_openmp().opened_by);
+    if (query->frame.stack != NO_STACK && !store_frame(&seat->store, &query->frame))
+        query->frame = (struct frame_record){0};
     errno = program_errno;
 }
 
@@ -188,16 +235,10 @@ struct frame_record sampler_stack_of_call(bool of_mpi)
     struct seat *seat = this_seat;
     if (!seat || atomic_exchange(&seat->busy, true))
         return (struct frame_record){0};
-    int program_errno = errno;
-    struct walk walk;
-    registers_from_here(&walk.registers);
-    walk_begin(&walk, &seat->cache);
-    call_stack_collect(&seat->stack, &walk, REACH_THREAD_START);
-    struct frame_record frame = store_whole_stack(
-        seat, of_mpi ? SAMPLE_MPI : SAMPLE_OPENMP_OVERHEAD, ask_openmp().opened_by);
-    if (frame.stack != NO_STACK && !store_frame(&seat->store, &frame))
-        frame = (struct frame_record){0};
-    errno = program_errno;
+    struct stack_query query;
+    query.of_mpi = of_mpi;
+    registers_from_here(&query.registers);
+    aside_run_quick(find_stack_of_call, &query);
     seat->busy = false;
-    return frame;
+    return query.frame;
 }

@@ -16,7 +16,8 @@ void sampler_detach_child(void);
 /* Covers the calling thread, if its start was not seen. This and the functions below keep errno. */
 void sampler_adopt_thread(void);
 
-/* What the samples of a running thread that has no ledger call it. */
+/* What the samples of a thread that has no ledger call it: the calling one, or one that was running
+ * before the start. */
 uint32_t sampler_number_of(pid_t thread, uint32_t if_unsampled);
 
 typedef int thread_creator(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
@@ -39,7 +40,6 @@ struct openmp_context {
 struct sample_witnesses {
     const void *(*_Atomic mpi_frame)(void); /* on the stack of the wrapper it is in, or NULL */
     bool (*_Atomic mpi_is_work)(void);      /* that call counts as the program's own work */
-    void (*_Atomic mpi_untimed)(uint64_t sample_ns); /* told of a sample in a call with no clock */
     void (*_Atomic openmp)(struct openmp_context *context);
 };
 extern struct sample_witnesses sample_witnesses CORE_SYMBOL(sample_witnesses);

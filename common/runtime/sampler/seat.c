@@ -2,46 +2,44 @@
 
 #include "common/base/surroundings.h"
 #include "common/runtime/kernel/usage.h"
+#include "common/runtime/sampler/sample.h"
+#include "common/runtime/sampler/seat_memory.h"
+#include "common/runtime/sampler/signal_mask.h"
+#include "common/runtime/sampler/signal_stack.h"
 
 #include <errno.h>
-#include <pthread.h>
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+
+enum { GIVEN_HASHES = 1024 };
 
 FAST_THREAD_LOCAL struct seat *this_seat;
 
 static struct {
-    pthread_mutex_t lock;
+    pthread_mutex_t lock; /* over the three lists' growth */
     atomic_bool open;
+    atomic_bool paused;
     atomic_bool ran_short;
-    bool paused;
     pthread_key_t exit_key;
     struct seat *_Atomic first;
+    struct free_link *free;
+    struct seat *_Atomic given[GIVEN_HASHES];
 } seats;
 
-struct held_lock {
-    sigset_t blocked;
-    int cancel_state;
+/* Any signal's handler may close the seats, so every lock here is taken inside one of these. */
+struct quiet {
+    struct cancellation cancellation;
+    uint64_t blocked;
 };
 
-/* Any signal's handler may close the seats. */
-static void lock_seats(struct held_lock *held)
+static void begin_quiet(struct quiet *quiet)
 {
-    sigset_t all;
-    sigfillset(&all);
-    sigdelset(&all, SIGKILL); /* or signal_claim_spares() would let samples in */
-    pthread_sigmask(SIG_BLOCK, &all, &held->blocked);
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &held->cancel_state);
-    pthread_mutex_lock(&seats.lock);
+    cancellation_hold(&quiet->cancellation);
+    quiet->blocked = signals_mask(SIG_BLOCK, ALL_SIGNALS);
 }
 
-static void unlock_seats(const struct held_lock *held)
+static void end_quiet(const struct quiet *quiet)
 {
-    pthread_mutex_unlock(&seats.lock);
-    pthread_setcancelstate(held->cancel_state, NULL);
-    pthread_sigmask(SIG_SETMASK, &held->blocked, NULL);
+    signals_mask(SIG_SETMASK, quiet->blocked);
+    cancellation_restore(&quiet->cancellation);
 }
 
 static pid_t this_thread_id(void)
@@ -49,15 +47,17 @@ static pid_t this_thread_id(void)
     return (pid_t)syscall(SYS_gettid);
 }
 
-static struct seat *create_seat(void)
+/* The lowest-numbered free one, else a new one. Under the lock. */
+static struct seat *take_seat(void)
 {
-    size_t guard_bytes = (size_t)sysconf(_SC_PAGESIZE);
-    char *memory = mmap(NULL, guard_bytes + HANDLER_STACK_BYTES + sizeof(struct seat),
-                        PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
-    if (memory == MAP_FAILED)
+    struct seat *seat = free_list_take(&seats.free);
+    if (seat)
+        return seat;
+    seat = seat_memory_take();
+    if (!seat) {
+        seats.ran_short = true;
         return NULL;
-    mprotect(memory, guard_bytes, PROT_NONE);
-    struct seat *seat = (void *)(memory + guard_bytes + HANDLER_STACK_BYTES);
+    }
     store_init(&seat->store);
     seat->next = seats.first;
     seat->number = seat->next ? seat->next->number + 1 : 0;
@@ -65,70 +65,85 @@ static struct seat *create_seat(void)
     return seat;
 }
 
-/* The lowest-numbered free one, else a new one. */
-static struct seat *take_seat(void)
+/* Arms or disarms them, to suit the seat and the sampler as they now are. */
+static void update_triggers(struct seat *seat)
 {
-    struct seat *chosen = NULL;
-    for (struct seat *seat = seats.first; seat; seat = seat->next)
-        if (!seat->taken)
-            chosen = seat;
-    chosen = chosen ? chosen : create_seat();
-    if (chosen)
-        chosen->taken = true;
-    else
-        seats.ran_short = true;
-    return chosen;
+    /* It sleeps, as a real-time thread that yields would keep the holder from running. */
+    while (atomic_exchange(&seat->triggers_are_locked, true))
+        nanosleep(&(struct timespec){.tv_nsec = 10000}, NULL);
+    pid_t thread = seats.open && !seats.paused && !seat->is_blocked ? seat->thread : 0;
+    if (seat->triggers.thread != thread) {
+        triggers_disarm(&seat->triggers);
+        /* A thread that was seen from outside may have gone. */
+        if (thread && !triggers_arm(&seat->triggers, thread) && errno != ESRCH && errno != EINVAL)
+            seats.ran_short = true;
+    }
+    seat->triggers_are_locked = false;
 }
 
-static struct seat *seat_of(pid_t thread)
+struct weighing seat_weigh(struct seat *seat, const siginfo_t *signal, bool follows_system_call)
 {
-    struct seat *seat = seats.first;
-    while (seat && seat->thread != thread)
-        seat = seat->next;
-    return seat;
+    struct weighing weighing = {0};
+    if (!atomic_exchange(&seat->triggers_are_locked, true)) {
+        weighing = triggers_weigh(&seat->triggers, signal, follows_system_call);
+        seat->triggers_are_locked = false;
+    }
+    return weighing;
 }
 
-static void arm_triggers(struct seat *seat, pid_t thread)
-{
-    /* A thread that was seen from outside may have gone. */
-    if (seats.open && !seats.paused && !triggers_arm(&seat->triggers, thread) && errno != ESRCH &&
-        errno != EINVAL)
-        seats.ran_short = true;
-}
-
-static void arm(struct seat *seat, pid_t thread)
+static void assign(struct seat *seat, pid_t thread, bool is_blocked)
 {
     seat->thread = thread;
-    arm_triggers(seat, thread);
+    seat->is_blocked = is_blocked;
+    if (is_blocked)
+        seat->blocked_since_ns = cpu_time_ns(thread);
+    update_triggers(seat);
 }
 
 static void vacate(struct seat *seat)
 {
-    triggers_disarm(&seat->triggers);
-    seat->thread = 0;
-    seat->busy = seat->taken = false;
+    assign(seat, 0, false);
+    seat->busy = false;
+    pthread_mutex_lock(&seats.lock);
+    free_list_add(&seats.free, &seat->free_link, seat->number, seat);
+    pthread_mutex_unlock(&seats.lock);
 }
 
 struct seat *seat_reserve(void)
 {
-    struct held_lock held;
-    lock_seats(&held);
+    struct quiet quiet;
+    begin_quiet(&quiet);
+    pthread_mutex_lock(&seats.lock);
     struct seat *seat = take_seat();
-    unlock_seats(&held);
+    pthread_mutex_unlock(&seats.lock);
+    end_quiet(&quiet);
     return seat;
 }
 
 void seat_release(struct seat *seat)
 {
-    struct held_lock held;
-    lock_seats(&held);
+    struct quiet quiet;
+    begin_quiet(&quiet);
     vacate(seat);
-    unlock_seats(&held);
+    end_quiet(&quiet);
 }
 
-static stack_t handler_stack_of(struct seat *seat)
+static void count_blocked_time(struct seat *seat)
 {
-    return (stack_t){.ss_sp = (char *)seat - HANDLER_STACK_BYTES, .ss_size = HANDLER_STACK_BYTES};
+    if (seat->is_blocked && seats.open && !seats.paused)
+        sample_add_unplaced(seat, excess_u64(cpu_time_ns(0), seat->blocked_since_ns));
+}
+
+void seat_note_blocked(bool is_blocked)
+{
+    struct quiet quiet;
+    begin_quiet(&quiet);
+    struct seat *seat = seat_of_this_thread();
+    if (seat) {
+        count_blocked_time(seat);
+        assign(seat, seat->thread, is_blocked);
+    }
+    end_quiet(&quiet);
 }
 
 static void leave_seat(void *occupied)
@@ -136,90 +151,115 @@ static void leave_seat(void *occupied)
     struct seat *seat = occupied;
     if (this_seat != seat)
         return;
-    seat->thread = 0;
+    struct quiet quiet;
+    begin_quiet(&quiet);
+    count_blocked_time(seat);
     this_seat = NULL;
-    stack_t current;
     /* A thread that cannot give its handler's stack back keeps the seat. */
-    if (sigaltstack(NULL, &current) == 0 &&
-        (current.ss_sp != handler_stack_of(seat).ss_sp ||
-         sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL) == 0))
-        seat_release(seat);
+    if (signal_stack_close())
+        vacate(seat);
+    else
+        assign(seat, 0, false);
+    end_quiet(&quiet);
 }
 
-void seat_occupy(struct seat *seat)
+/* Takes over from a seat that was given to this thread, or to one that had its id. */
+static struct seat *settle_in(struct seat *reserved, pid_t thread)
+{
+    pthread_mutex_lock(&seats.lock);
+    struct seat *given = seat_given_to(thread), *seat = reserved ? reserved : given;
+    seat = seat ? seat : take_seat();
+    if (given)
+        assign(given, 0, false);
+    if (seat)
+        seat->thread = thread;
+    pthread_mutex_unlock(&seats.lock);
+    if (given && given != seat)
+        vacate(given);
+    return seat;
+}
+
+void seat_occupy(struct seat *reserved)
 {
     pid_t thread = this_thread_id();
-    struct held_lock held;
-    if (surroundings_depth)
-        *surroundings_program_mask() &= ~SIGNAL_BIT(SAMPLE_SIGNAL);
-    lock_seats(&held);
-    struct seat *given = seat_of(thread);
-    if (given)
-        vacate(given);
-    seat = seat ? seat : take_seat();
-    this_seat = seat;
+    struct quiet quiet;
+    begin_quiet(&quiet);
+    struct seat *seat = this_seat = settle_in(reserved, thread);
     if (seat) {
-        /* The kernel's frame for a signal takes up to 11 KiB, which a small stack may not have. */
-        stack_t current, own = handler_stack_of(seat);
-        if (sigaltstack(NULL, &current) == 0 && (current.ss_flags & SS_DISABLE))
-            sigaltstack(&own, NULL);
-        /* Many runtimes start their workers with every signal blocked. */
-        if (!surroundings_depth)
-            sigdelset(&held.blocked, SAMPLE_SIGNAL);
-        arm(seat, thread);
+        uint64_t *mask = surroundings_depth ? surroundings_program_mask() : &quiet.blocked;
+        *mask = signal_mask_adopt(signal_mask_seen(*mask));
+        signal_stack_open(seat->workspace);
+        assign(seat, thread, *mask & SIGNAL_BIT(SAMPLE_SIGNAL));
+        pthread_setspecific(seats.exit_key, seat);
     }
-    unlock_seats(&held);
-    pthread_setspecific(seats.exit_key, seat);
+    end_quiet(&quiet);
 }
 
 static void give_seat(pid_t thread)
 {
-    struct held_lock held;
-    lock_seats(&held);
-    struct seat *seat = seat_of(thread) ? NULL : take_seat();
-    if (seat)
-        arm(seat, thread);
-    unlock_seats(&held);
+    if (thread == this_thread_id())
+        return;
+    bool is_blocked = usage_may_block_signal(thread, SAMPLE_SIGNAL);
+    struct seat *seat = take_seat();
+    if (!seat)
+        return;
+    seat->next_given = seats.given[thread % GIVEN_HASHES];
+    seats.given[thread % GIVEN_HASHES] = seat;
+    assign(seat, thread, is_blocked);
 }
 
-void seats_give_to_running_threads(void)
+struct seat *seat_given_to(pid_t thread)
 {
-    usage_visit_threads(give_seat);
+    struct seat *seat = seats.given[thread % GIVEN_HASHES];
+    while (seat && seat->thread != thread)
+        seat = seat->next_given;
+    return seat;
 }
 
-struct seat *seat_given_to_this_thread(void)
+struct seat *seat_of_this_thread(void)
 {
-    return seat_of(this_thread_id());
+    return this_seat ? this_seat : seat_given_to(this_thread_id());
+}
+
+static void update_all(void)
+{
+    struct quiet quiet;
+    begin_quiet(&quiet);
+    for (struct seat *seat = seats.first; seat; seat = seat->next) {
+        if (seat->is_blocked && seats.open)
+            seat->blocked_since_ns = cpu_time_ns(seat->thread);
+        update_triggers(seat);
+    }
+    end_quiet(&quiet);
 }
 
 bool seats_open(void)
 {
-    seats.open = pthread_key_create(&seats.exit_key, leave_seat) == 0;
-    return seats.open;
+    if (pthread_key_create(&seats.exit_key, leave_seat) != 0)
+        return false;
+    struct quiet quiet;
+    begin_quiet(&quiet);
+    /* No thread takes a seat of its own until the lock is free, so none gets two. */
+    pthread_mutex_lock(&seats.lock);
+    seats.open = true;
+    struct seat *first = take_seat();
+    usage_visit_threads(give_seat);
+    pthread_mutex_unlock(&seats.lock);
+    end_quiet(&quiet);
+    seat_occupy(first);
+    return true;
 }
 
 void seats_close(void)
 {
-    struct held_lock held;
-    lock_seats(&held);
     seats.open = false;
-    for (struct seat *seat = seats.first; seat; seat = seat->next)
-        triggers_disarm(&seat->triggers);
-    unlock_seats(&held);
+    update_all();
 }
 
 void seats_pause(bool paused)
 {
-    struct held_lock held;
-    lock_seats(&held);
     seats.paused = paused;
-    for (struct seat *seat = seats.first; seat; seat = seat->next) {
-        pid_t thread = seat->thread;
-        triggers_disarm(&seat->triggers);
-        if (thread)
-            arm_triggers(seat, thread);
-    }
-    unlock_seats(&held);
+    update_all();
 }
 
 bool seats_are_open(void)
@@ -232,6 +272,13 @@ void seats_forget(void)
     pthread_mutex_init(&seats.lock, NULL);
     seats.open = seats.ran_short = seats.paused = false;
     seats.first = this_seat = NULL;
+    seats.free = NULL;
+    for (size_t hash = 0; hash < GIVEN_HASHES; hash++)
+        if (seats.given[hash])
+            seats.given[hash] = NULL;
+    seat_memory_forget();
+    cpu_timers_forget();
+    perf_triggers_forget();
 }
 
 struct seat *seats_first(void)

@@ -8,6 +8,7 @@
 
 static struct {
     _Atomic pid_t holder; /* 0 while calls of sigaction() go to the kernel */
+    _Atomic pid_t maker;
     atomic_bool lost;
     struct sigaction programs;
 } claim;
@@ -25,7 +26,7 @@ bool signal_claim(void)
     if (sigaction(SAMPLE_SIGNAL, NULL, &claim.programs) != 0 || is_handler(&claim.programs) ||
         sigaction(SAMPLE_SIGNAL, &ours, NULL) != 0)
         return false;
-    claim.holder = getpid();
+    claim.maker = claim.holder = getpid();
     return true;
 }
 
@@ -59,9 +60,17 @@ bool signal_claim_answers(const struct sigaction *wanted, struct sigaction *old)
     return true;
 }
 
-/* Only a set that was filled wholesale holds SIGKILL. Any other names our signal on purpose, and
- * so does the profiler: under qemu, the mask that it restores in its handler holds SIGKILL too. */
-bool signal_claim_spares(const sigset_t *wanted)
+bool signal_claim_is_held(void)
 {
-    return claim.holder && !surroundings_depth && sigismember(wanted, SIGKILL) == 1;
+    return claim.holder != 0;
+}
+
+bool signal_claim_was_made(void)
+{
+    return claim.maker != 0;
+}
+
+bool signal_claim_is_of_this_process(void)
+{
+    return claim.maker == getpid();
 }

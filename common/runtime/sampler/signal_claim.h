@@ -22,8 +22,10 @@ bool signal_claim_was_lost(void);
 bool signal_claim_answers(const struct sigaction *wanted, struct sigaction *old)
     CORE_SYMBOL(signal_claim_answers);
 
-/* Whether to take the sample signal out of a set that the program blocks. Left pending, it would
- * end a sigwait() or a ppoll(). Async-signal-safe. */
-bool signal_claim_spares(const sigset_t *wanted) CORE_SYMBOL(signal_claim_spares);
+bool signal_claim_is_held(void);
+
+/* Both stay true after a release, and the first also in a child. */
+bool signal_claim_was_made(void);
+bool signal_claim_is_of_this_process(void);
 
 #endif

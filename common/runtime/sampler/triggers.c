@@ -1,183 +1,243 @@
 #include "common/runtime/sampler/triggers.h"
 
 #include "common/base/hash.h"
-#include "common/base/message.h"
-#include "common/base/settings.h"
-#include "common/base/surroundings.h"
-#include "common/base/text.h"
-#include "common/runtime/kernel/kernel_events.h"
-#include "common/runtime/source.h"
+#include "common/base/table.h"
+#include "common/runtime/sampler/plan.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
-#include <sys/utsname.h>
-#include <unistd.h>
+#include <stdatomic.h>
+#include <sys/resource.h>
 
-enum { USUAL_TICK_NS = 4000000 };
+enum {
+    /* Each perf event takes one of the process's mappings. */
+    MOST_OPTIONAL_CLOCKS = 1024,
+    /* A perf event adds to every context switch, so a thread must run this long between them. */
+    LEAST_RUN_NS = 200000,
+    /* Opening an event costs as much as starting a thread, so few threads get one at once. */
+    FIRST_EARLY_CLOCKS = 16,
+    EARLY_CLOCK_INTERVAL_NS = 10000000,
+    LEAST_PERIODS_PER_REVIEW = 4,
+    MOST_PERIODS_PER_REVIEW = 256,
+    TICKS_PER_SEARCH = 32,
+    EVERY_TICK_NS = 100000,
+};
 
-static struct {
-    uint64_t period_ns;
-    uint64_t tick_ns;
-    size_t page_bytes;
-    const struct kernel_event *clock; /* NULL: a CPU timer serves */
-    const struct kernel_event *event;
-    uint64_t event_period;
-} plan;
-
-/* Before Linux 5.10, a CPU timer could fire inside a system call, which then failed with EINTR. */
-static bool timers_spare_system_calls(void)
+/* From 3/4 to 5/4 of the usual one. Steps of the golden ratio cover that range evenly. */
+static uint64_t draw_period_ns(struct triggers *triggers)
 {
-    struct utsname system;
-    char *after_major;
-    uname(&system);
-    long major = strtol(system.release, &after_major, 10);
-    return major > 5 || (major == 5 && strtol(after_major + 1, NULL, 10) >= 10);
+    triggers->random += GOLDEN_MULTIPLIER;
+    return sample_plan.period_ns * 3 / 4 +
+           (sample_plan.period_ns / 2 * (triggers->random >> 48) >> 16);
 }
 
-/* NULL if the event can be sampled, or else why not. */
-static const char *try_event(const struct kernel_event *event, uint64_t period)
+static bool open_clock(struct triggers *triggers, uint64_t period_ns)
 {
-    int descriptor = kernel_event_open(
-        event, (struct perf_event_attr){.sample_period = period, .disabled = 1}, 0);
-    if (descriptor < 0)
-        return kernel_event_problem(errno);
-    close(descriptor);
-    return NULL;
+    bool has_room = sample_plan.needs_clock || triggers->clock.page ||
+                    perf_triggers_count() < MOST_OPTIONAL_CLOCKS;
+    return sample_plan.clock && has_room &&
+           perf_trigger_open(&triggers->clock, sample_plan.clock, period_ns, triggers->thread,
+                             &triggers->event);
 }
 
-static void choose_clock(void)
+/* An event's signal counts as missed when it is this late. */
+static uint64_t slack_ns(const struct triggers *triggers)
 {
-    bool outruns_tick = plan.period_ns < min_u64(plan.tick_ns, USUAL_TICK_NS);
-    if (!outruns_tick && timers_spare_system_calls())
-        return;
-    const struct kernel_event *clock = kernel_event_named("cpu-clock");
-    const char *problem = try_event(clock, plan.period_ns);
-    if (!problem)
-        plan.clock = clock;
-    else if (outruns_tick)
-        message_for_job("MPIPROF_SAMPLE_RATE needs a perf event (%s); sampling at the kernel's "
-                        "tick, %d times a second.",
-                        problem, (int)(NS_PER_S / plan.tick_ns));
+    return triggers->clock.period / 4;
 }
 
-static void choose_event(void)
+/* The timer fires only if the event's next signal fails to come. */
+static void await_missed_signal(struct triggers *triggers)
 {
-    const struct kernel_event *event = kernel_event_named(setting_value(SETTING_SAMPLE_EVENT));
-    if (!event)
-        return;
-    uint64_t asked = setting_number(SETTING_SAMPLE_PERIOD);
-    plan.event_period = asked ? asked : event->sample_period;
-    const char *problem = try_event(event, plan.event_period);
-    if (!problem) {
-        plan.event = event;
-        return;
-    }
-    char reason[200] = "";
-    text_append(reason, sizeof reason, "%s cannot be sampled (%s)", event->name, problem);
-    message_for_job("%s; only time is sampled.", reason);
-    source_note("sample event", SOURCE_UNAVAILABLE, reason);
+    if (!triggers->ticks_to_search)
+        cpu_timer_set(&triggers->timer, triggers->clock.period + slack_ns(triggers), EVERY_TICK_NS);
 }
 
-void triggers_choose(struct sampling_record *chosen)
+static void follow_clock(struct triggers *triggers)
 {
-    struct timespec tick = {.tv_nsec = USUAL_TICK_NS};
-    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-    plan.tick_ns = (uint64_t)tick.tv_nsec;
-    plan.period_ns = NS_PER_S / setting_number(SETTING_SAMPLE_RATE);
-    plan.page_bytes = (size_t)sysconf(_SC_PAGESIZE);
-    choose_clock();
-    choose_event();
-
-    chosen->period_ns = plan.period_ns;
-    chosen->event_period = plan.event_period;
-    text_copy(chosen->clock, sizeof chosen->clock, plan.clock ? "user" : "cpu");
-    text_copy(chosen->event, sizeof chosen->event, plan.event ? plan.event->name : "");
+    if (open_clock(triggers, draw_period_ns(triggers)))
+        triggers->follows_clock = true;
 }
 
-static struct timespec duration(uint64_t ns)
+static void follow_timer(struct triggers *triggers)
 {
-    return (struct timespec){(time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S)};
-}
-
-/* By system call, as glibc has no way to name the clock of a thread that it did not start. */
-static bool arm_timer(struct triggers *triggers, pid_t thread)
-{
-    enum { PER_THREAD_SCHEDULER_CLOCK = 6 };
-    clockid_t clock = (clockid_t)(~(unsigned)thread << 3 | PER_THREAD_SCHEDULER_CLOCK);
-    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL};
-    event._sigev_un._tid = thread;
-    event.sigev_value.sival_ptr = triggers;
-    triggers->has_timer = syscall(SYS_timer_create, clock, &event, &triggers->timer) == 0;
-
     /* The kernel looks at the timer once a tick. With this first delay, even a thread that lives
      * for less than a period has its fair chance of a sample. */
     uint64_t first_ns =
-        1 + hash_add(clock_ticks(), 0) % (1 + excess_u64(plan.period_ns, plan.tick_ns));
-    struct itimerspec times = {duration(plan.period_ns), duration(first_ns)};
-    return triggers->has_timer && syscall(SYS_timer_settime, triggers->timer, 0, &times, NULL) == 0;
+        1 + triggers->random % (1 + excess_u64(sample_plan.period_ns, sample_plan.tick_ns));
+    cpu_timer_set(&triggers->timer, first_ns, sample_plan.period_ns);
+    triggers->follows_clock = false;
+    triggers->ticks_to_search = 0;
 }
 
-/* Leaves the descriptor open, so that the thread's next event gets another number. */
-static bool arm_perf(struct perf_trigger *trigger, const struct kernel_event *event,
-                     uint64_t period, pid_t thread)
+static bool may_open_clock_early(void)
 {
-    int descriptor =
-        kernel_event_open(event, (struct perf_event_attr){.sample_period = period}, thread);
-    if (descriptor < 0)
-        return false;
-    trigger->closed_descriptor = descriptor;
-    void *page = mmap(NULL, plan.page_bytes, PROT_READ, MAP_SHARED, descriptor, 0);
-    if (page == MAP_FAILED) {
-        close(descriptor);
-        return false;
-    }
-    trigger->page = page;
-    return fcntl(descriptor, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, thread}) == 0 &&
-           fcntl(descriptor, F_SETSIG, SAMPLE_SIGNAL) == 0 &&
-           fcntl(descriptor, F_SETFL, O_ASYNC) == 0;
+    static _Atomic uint64_t paid_until_ns;
+    uint64_t now_ns = clock_read_ns(CLOCK_MONOTONIC), paid_ns = paid_until_ns;
+    return paid_ns < now_ns + (uint64_t)FIRST_EARLY_CLOCKS * EARLY_CLOCK_INTERVAL_NS &&
+           atomic_compare_exchange_strong(&paid_until_ns, &paid_ns,
+                                          max_u64(paid_ns, now_ns) + EARLY_CLOCK_INTERVAL_NS);
+}
+
+/* A thread that sleeps through every tick never hears from its timer. This slow event notices. */
+static void watch_for_missed_ticks(struct triggers *triggers)
+{
+    if (sample_plan.clock && may_open_clock_early())
+        open_clock(triggers, 3 * max_u64(sample_plan.period_ns, sample_plan.tick_ns));
 }
 
 bool triggers_arm(struct triggers *triggers, pid_t thread)
 {
-    bool has_clock = plan.clock ? arm_perf(&triggers->clock, plan.clock, plan.period_ns, thread)
-                                : arm_timer(triggers, thread);
+    *triggers = (struct triggers){.thread = thread, .random = hash_add(clock_real_ticks(), 0)};
+    if (sample_plan.has_timer && !cpu_timer_create(&triggers->timer, thread))
+        return false;
     bool has_event =
-        !plan.event || arm_perf(&triggers->event, plan.event, plan.event_period, thread);
-    if (triggers->clock.page)
-        close(triggers->clock.closed_descriptor);
-    if (triggers->event.page)
-        close(triggers->event.closed_descriptor);
-    return has_clock && has_event;
+        !sample_plan.event || perf_trigger_open(&triggers->event, sample_plan.event,
+                                                sample_plan.event_period, thread, &triggers->clock);
+    if (sample_plan.needs_clock)
+        follow_clock(triggers);
+    else
+        watch_for_missed_ticks(triggers);
+    if (triggers->follows_clock)
+        await_missed_signal(triggers);
+    else
+        follow_timer(triggers);
+    triggers->counted_until_ns = cpu_time_ns(thread);
+    triggers->armed_at_ns = triggers->reviewed_at_ns = triggers->counted_until_ns;
+    return has_event && (triggers->follows_clock || triggers->timer.exists);
 }
 
 void triggers_disarm(struct triggers *triggers)
 {
-    if (triggers->has_timer)
-        syscall(SYS_timer_delete, triggers->timer);
-    if (triggers->clock.page)
-        munmap(triggers->clock.page, plan.page_bytes);
-    if (triggers->event.page)
-        munmap(triggers->event.page, plan.page_bytes);
+    cpu_timer_delete(&triggers->timer);
+    perf_trigger_close(&triggers->clock);
+    perf_trigger_close(&triggers->event);
     *triggers = (struct triggers){0};
 }
 
-static bool comes_from(const struct perf_trigger *trigger, const siginfo_t *signal)
+bool triggers_raised(const siginfo_t *signal)
 {
-    return trigger->page && signal->si_code == POLL_IN &&
-           signal->si_fd == trigger->closed_descriptor;
+    return cpu_timer_raised(signal) || signal->si_code == POLL_IN;
 }
 
-struct sample_weight triggers_weigh(const struct triggers *triggers, const siginfo_t *signal)
+/* Reviews grow rarer, but the time between two stays a small part of the thread's life. */
+static bool is_review_due(const struct triggers *triggers, uint64_t now_ns)
 {
-    if (triggers->has_timer && signal->si_code == SI_TIMER && signal->si_ptr == triggers)
-        return (struct sample_weight){
-            .samples = 1, .time_ns = plan.period_ns * (1 + (uint64_t)signal->si_overrun)};
-    if (comes_from(&triggers->clock, signal))
-        return (struct sample_weight){.samples = 1, .time_ns = plan.period_ns};
-    if (comes_from(&triggers->event, signal))
-        return (struct sample_weight){.event_samples = 1, .events = plan.event_period};
-    return (struct sample_weight){0};
+    uint64_t period_ns = max_u64(sample_plan.period_ns, USUAL_TICK_NS);
+    uint64_t interval_ns = min_u64((triggers->reviewed_at_ns - triggers->armed_at_ns) / 8,
+                                   MOST_PERIODS_PER_REVIEW * period_ns);
+    return sample_plan.clock && now_ns - triggers->reviewed_at_ns >=
+                                    max_u64(interval_ns, LEAST_PERIODS_PER_REVIEW * period_ns);
+}
+
+/* Chooses between the timer and the event, and gives the event a new period. */
+static void review(struct triggers *triggers, uint64_t now_ns)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_THREAD, &usage);
+    uint64_t switches = (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw);
+    uint64_t since_ns = triggers->switches_at_review ? now_ns - triggers->reviewed_at_ns : now_ns;
+    if (sample_plan.needs_clock ||
+        (switches - triggers->switches_at_review) * LEAST_RUN_NS < since_ns) {
+        follow_clock(triggers);
+    } else {
+        perf_trigger_close(&triggers->clock);
+        if (triggers->follows_clock)
+            follow_timer(triggers);
+    }
+    triggers->switches_at_review = switches;
+    triggers->reviewed_at_ns = now_ns;
+}
+
+static uint64_t take_kernel_ns(struct triggers *triggers)
+{
+    uint64_t kernel_ns = triggers->kernel_ns;
+    triggers->kernel_ns = 0;
+    return kernel_ns;
+}
+
+/* The time since the last signal is one period of this code's, and the rest was the kernel's. */
+static uint64_t weigh_clock(struct triggers *triggers, uint64_t elapsed_ns)
+{
+    uint64_t period_ns = triggers->clock.period;
+    if (!triggers->timer.exists)
+        return period_ns;
+    uint64_t own_ns = elapsed_ns / max_u64(1, (elapsed_ns + period_ns / 2) / period_ns);
+    triggers->kernel_ns += elapsed_ns - own_ns;
+    if (triggers->kernel_ns && !triggers->ticks_to_search) {
+        triggers->ticks_to_search = TICKS_PER_SEARCH;
+        cpu_timer_set(&triggers->timer, 1, EVERY_TICK_NS);
+    }
+    return own_ns;
+}
+
+static void weigh_tick_in_search(struct triggers *triggers, uint64_t now_ns,
+                                 bool follows_system_call, struct weighing *weighing)
+{
+    uint64_t period_ns = triggers->clock.period;
+    uint64_t missed_ns =
+        excess_u64(now_ns, triggers->counted_until_ns + slack_ns(triggers)) / period_ns * period_ns;
+    triggers->counted_until_ns += missed_ns;
+    triggers->kernel_ns += missed_ns;
+
+    /* A page fault leaves no mark in the registers, but its tick does not count as the user's. */
+    uint64_t user_ticks_ns = cpu_user_ticks_ns();
+    bool was_in_kernel =
+        follows_system_call || user_ticks_ns - triggers->user_ticks_ns < sample_plan.tick_ns / 2;
+    triggers->user_ticks_ns = user_ticks_ns;
+    if (was_in_kernel)
+        weighing->weight.time_ns = take_kernel_ns(triggers);
+    if (was_in_kernel || !triggers->ticks_to_search) {
+        triggers->ticks_to_search = TICKS_PER_SEARCH;
+    } else if (--triggers->ticks_to_search == 0) {
+        /* So little is most likely that of interrupts, which belongs to whatever was running. */
+        bool is_little = triggers->kernel_ns < TICKS_PER_SEARCH * sample_plan.tick_ns / 8;
+        *(is_little ? &weighing->weight.time_ns : &weighing->unplaced_ns) =
+            take_kernel_ns(triggers);
+        await_missed_signal(triggers);
+    }
+}
+
+/* Of a signal that came from the timer or from the clock. */
+static void weigh_time(struct triggers *triggers, const siginfo_t *signal, bool follows_system_call,
+                       struct weighing *weighing)
+{
+    bool is_tick = cpu_timer_raised(signal);
+    uint64_t now_ns = cpu_time_ns(0), *time_ns = &weighing->weight.time_ns;
+    uint64_t elapsed_ns = excess_u64(now_ns, triggers->counted_until_ns);
+    if (triggers->follows_clock && is_tick) {
+        weigh_tick_in_search(triggers, now_ns, follows_system_call, weighing);
+        return;
+    }
+    if (triggers->follows_clock) {
+        *time_ns = weigh_clock(triggers, elapsed_ns);
+        /* It was blocked until now, and the signals that are missing fell in that time. */
+        *time_ns += follows_system_call ? take_kernel_ns(triggers) : 0;
+    } else if (is_tick) {
+        *time_ns =
+            sample_plan.period_ns * (1 + (uint64_t)signal->si_overrun) + take_kernel_ns(triggers);
+    } else if (elapsed_ns > triggers->clock.period - slack_ns(triggers)) {
+        *time_ns = elapsed_ns;
+        follow_timer(triggers); /* afresh, or it would count that time again */
+        review(triggers, now_ns);
+    } else {
+        return;
+    }
+    triggers->counted_until_ns = now_ns;
+    if (is_review_due(triggers, now_ns))
+        review(triggers, now_ns);
+    if (triggers->follows_clock)
+        await_missed_signal(triggers);
+}
+
+struct weighing triggers_weigh(struct triggers *triggers, const siginfo_t *signal,
+                               bool follows_system_call)
+{
+    struct weighing weighing = {0};
+    if (perf_trigger_raised(&triggers->event, signal))
+        weighing.weight =
+            (struct sample_weight){.event_samples = 1, .events = sample_plan.event_period};
+    else if (perf_trigger_raised(&triggers->clock, signal) ||
+             (triggers->timer.exists && cpu_timer_raised(signal)))
+        weigh_time(triggers, signal, follows_system_call, &weighing);
+    weighing.weight.samples = weighing.weight.time_ns > 0;
+    return weighing;
 }

@@ -1,36 +1,52 @@
-/* What raises the sample signal in a thread: a clock, and perhaps an event. Neither can interrupt a
- * system call, outlive an exec, reach the child of a fork or hold a descriptor. */
+/* What raises the sample signal in a thread, and how much time each signal stands for. No trigger
+ * can interrupt a system call, outlive an exec, reach the child of a fork or hold a descriptor.
+ *
+ * A CPU timer is cheap, but fires only on the kernel's ticks, and so always meets a loop that is
+ * paced by the clock at the same point. A thread that proves busy therefore moves to a perf event,
+ * whose period changes now and then. That event is silent when a period ends in the kernel. The
+ * thread's CPU clock shows such time, and the timer then finds a tick in the kernel to put it on.
+ *
+ * The caller guards the triggers. These functions are async-signal-safe, and change errno. */
 #ifndef MPIPROF_RUNTIME_SAMPLER_TRIGGERS_H
 #define MPIPROF_RUNTIME_SAMPLER_TRIGGERS_H
 
 #include "common/profile/sample_records.h"
-
-#include <signal.h>
-#include <sys/types.h>
-
-struct perf_trigger {
-    void *page;            /* whose mapping keeps the event alive; NULL if there is none */
-    int closed_descriptor; /* which the kernel still names in the signal */
-};
+#include "common/runtime/sampler/cpu_timer.h"
+#include "common/runtime/sampler/perf_trigger.h"
 
 /* Zeroed, they are disarmed. */
 struct triggers {
-    bool has_timer;
-    int timer;
+    pid_t thread;
+    struct cpu_timer timer;
     struct perf_trigger clock, event;
+    bool follows_clock; /* and not the timer */
+    uint64_t random;
+
+    /* All in the thread's CPU time. */
+    uint64_t counted_until_ns; /* by samples, or in kernel_ns */
+    uint64_t armed_at_ns;
+    uint64_t reviewed_at_ns;
+    uint64_t switches_at_review;
+
+    uint64_t kernel_ns;       /* that has yet to be given a place */
+    unsigned ticks_to_search; /* above 0, the timer fires at every tick */
+    uint64_t user_ticks_ns;   /* at its last signal */
 };
 
-/* Reads the settings, tries what they ask for, and describes what will be done. What cannot be had
- * gets a warning and a note. */
-void triggers_choose(struct sampling_record *chosen);
+struct weighing {
+    struct sample_weight weight; /* of the interrupted code; often nothing */
+    uint64_t unplaced_ns;        /* that was spent somewhere else */
+};
 
-/* For any thread of this process. False if the kernel refused one of them. */
+/* For any thread of this process. False if the kernel refused one that is needed. */
 bool triggers_arm(struct triggers *triggers, pid_t thread);
-
-/* Async-signal-safe. */
 void triggers_disarm(struct triggers *triggers);
 
-/* What a signal stands for: nothing if it came from elsewhere. */
-struct sample_weight triggers_weigh(const struct triggers *triggers, const siginfo_t *signal);
+/* Whether some trigger raised it, which may since have been disarmed. */
+bool triggers_raised(const siginfo_t *signal);
+
+/* On the thread itself, for each such signal. */
+struct weighing triggers_weigh(struct triggers *triggers, const siginfo_t *signal,
+                               bool follows_system_call);
 
 #endif

@@ -51,6 +51,13 @@ ALWAYS_INLINE void registers_from_here(struct registers *registers)
     registers->known = 0x1f0c8;
 }
 
+/* Whether the signal came as a system call returned. The instruction leaves its successor in rcx.
+ */
+static inline bool signal_follows_system_call(const ucontext_t *context)
+{
+    return context->uc_mcontext.gregs[REG_RCX] == context->uc_mcontext.gregs[REG_RIP];
+}
+
 /* Whether rt_sigprocmask() has just returned. Its number is gone, but its arguments remain. */
 static inline bool registers_follow_sigprocmask(const struct registers *registers)
 {
@@ -61,7 +68,7 @@ static inline bool registers_follow_sigprocmask(const struct registers *register
            (uint32_t)values[RDI] <= SIG_SETMASK;
 }
 
-#else /* The same three for aarch64. */
+#else /* The same four for aarch64. */
 
 static inline void registers_from_signal(struct registers *registers, const ucontext_t *context)
 {
@@ -83,14 +90,23 @@ ALWAYS_INLINE void registers_from_here(struct registers *registers)
     registers->known = UINT64_C(0x1fff80000);
 }
 
-static inline bool registers_follow_sigprocmask(const struct registers *registers)
+static inline bool address_follows_system_call(uint64_t address)
 {
     enum { SMALLEST_PAGE = 4096 };
     const uint32_t system_call = 0xd4000001;
+    return address % SMALLEST_PAGE != 0 && ((const uint32_t *)address)[-1] == system_call;
+}
+
+static inline bool signal_follows_system_call(const ucontext_t *context)
+{
+    return address_follows_system_call(context->uc_mcontext.pc);
+}
+
+static inline bool registers_follow_sigprocmask(const struct registers *registers)
+{
     const uint64_t *values = registers->values;
     return values[8] == SYS_rt_sigprocmask && values[3] == KERNEL_SIGSET_BYTES &&
-           values[REGISTER_PC] % SMALLEST_PAGE != 0 &&
-           ((const uint32_t *)values[REGISTER_PC])[-1] == system_call;
+           address_follows_system_call(values[REGISTER_PC]);
 }
 
 #endif

@@ -4,6 +4,7 @@
 #include "common/profile/state/window.h"
 #include "common/runtime/counters/counters.h"
 #include "common/runtime/process.h"
+#include "common/runtime/process/aside.h"
 #include "common/runtime/sampler/sampler.h"
 #include "common/runtime/state_file.h"
 #include "common/runtime/thread.h"
@@ -29,17 +30,15 @@ static struct {
 
 void window_hold(struct window_hold *hold)
 {
-    sigset_t all;
-    sigfillset(&all);
     surroundings_hold(&hold->surroundings);
-    pthread_sigmask(SIG_BLOCK, &all, &hold->blocked);
+    hold->blocked = signals_mask(SIG_BLOCK, ALL_SIGNALS);
     pthread_mutex_lock(&lock);
 }
 
 void window_release(const struct window_hold *hold)
 {
     pthread_mutex_unlock(&lock);
-    pthread_sigmask(SIG_SETMASK, &hold->blocked, NULL);
+    signals_mask(SIG_SETMASK, hold->blocked);
     surroundings_restore(&hold->surroundings);
 }
 
@@ -154,10 +153,9 @@ static void dump(bool is_ours_to_write)
         resume_time();
 }
 
-void window_change(enum window_event event)
+static void change(void *asked)
 {
-    if (!process_is_recording() || event == (window_is_stopped ? WINDOW_STOP : WINDOW_START))
-        return;
+    enum window_event event = *(enum window_event *)asked;
     struct window_hold hold;
     window_hold(&hold);
     if (!process_is_recording()) {
@@ -172,6 +170,12 @@ void window_change(enum window_event event)
         dump(true);
     }
     window_release(&hold);
+}
+
+void window_change(enum window_event event)
+{
+    if (process_is_recording() && event != (window_is_stopped ? WINDOW_STOP : WINDOW_START))
+        aside_run(change, &event);
 }
 
 void window_obey(enum window_event event)

@@ -42,7 +42,7 @@ void window_detach_child(void);
 /* Holds up changes, and the thread's signals, since a handler may call exit(). Calls may nest. */
 struct window_hold {
     struct surroundings surroundings;
-    sigset_t blocked;
+    uint64_t blocked;
 };
 void window_hold(struct window_hold *hold);
 void window_release(const struct window_hold *hold);

@@ -65,10 +65,11 @@ static void dump_midway(void)
     mpiprof_region_end("all");
 }
 
-/* Every low descriptor becomes a pipe, whose bytes must all still be there afterwards. */
+/* Every descriptor below the usual limit becomes a pipe, whose bytes must all still be there
+ * afterwards. */
 static int reuse_descriptors(void)
 {
-    enum { MOST = 64, BYTES = 100 };
+    enum { MOST = 1024, BYTES = 100 };
     char bytes[BYTES + 1] = "";
     int ends[2];
     mpiprof_region_begin("closing");

@@ -12,6 +12,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/signalfd.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/timerfd.h>
 #include <sys/wait.h>
@@ -119,6 +120,121 @@ static void block_signals(void)
     sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
+static sigset_t only_signal(int number)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, number);
+    return set;
+}
+
+static void expect_no_signal(void)
+{
+    sigset_t all, none;
+    sigfillset(&all);
+    sigemptyset(&none);
+    const struct timespec moment = {.tv_nsec = 1000000};
+    BURN(0.03)
+    EXPECT(sigtimedwait(&all, NULL, &moment) == -1 && errno == EAGAIN);
+    BURN(0.03)
+    EXPECT(ppoll(NULL, 0, &moment, &none) == 0);
+}
+
+static void wait_after_blocking_by_name(void)
+{
+    sigset_t urgent = only_signal(SIGURG);
+    sigprocmask(SIG_BLOCK, &urgent, NULL);
+    expect_no_signal();
+    sigprocmask(SIG_UNBLOCK, &urgent, NULL);
+    BURN(0.05)
+}
+
+static int is_blocked(int number)
+{
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    return sigismember(&blocked, number);
+}
+
+static void block_all(int unused)
+{
+    (void)unused;
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, NULL);
+}
+
+static void *report_if_blocked(void *unused)
+{
+    (void)unused;
+    return is_blocked(SIGURG) ? program : NULL;
+}
+
+static int is_blocked_in_new_thread(void)
+{
+    pthread_t thread;
+    void *result;
+    EXPECT(pthread_create(&thread, NULL, report_if_blocked, NULL) == 0);
+    pthread_join(thread, &result);
+    return result != NULL;
+}
+
+static void read_masks_back(void)
+{
+    sigset_t saved, urgent = only_signal(SIGURG);
+    signal(SIGUSR1, block_all);
+    raise(SIGUSR1);
+    EXPECT(!is_blocked(SIGURG) && !is_blocked_in_new_thread());
+    block_all(0);
+    EXPECT(is_blocked(SIGURG) && is_blocked_in_new_thread());
+    sigprocmask(SIG_UNBLOCK, &urgent, &saved);
+    EXPECT(!is_blocked(SIGURG) && !is_blocked_in_new_thread() && is_blocked(SIGTERM));
+    sigprocmask(SIG_SETMASK, &saved, NULL);
+    EXPECT(is_blocked(SIGURG));
+    BURN(0.1)
+}
+
+static void receive_own_urgent_signal(void)
+{
+    block_all(0);
+    BURN(0.1)
+    sigset_t all;
+    sigfillset(&all);
+    siginfo_t signal;
+    EXPECT(sigqueue(getpid(), SIGURG, (union sigval){.sival_int = 42}) == 0);
+    EXPECT(sigtimedwait(&all, &signal, &(struct timespec){0}) == SIGURG && signal.si_int == 42);
+    block_all(0);
+    expect_no_signal();
+}
+
+/* It asks the kernel, past any wrapper. */
+static void expect_inherited_mask(void)
+{
+    unsigned long long blocked, pending;
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, NULL, &blocked, sizeof blocked);
+    syscall(SYS_rt_sigpending, &pending, sizeof pending);
+    EXPECT(blocked >> (SIGURG - 1) & 1 && !pending);
+}
+
+static void pass_mask_on(void)
+{
+    char *arguments[] = {program, "expect_inherited_mask", NULL}, *no_variables[] = {NULL};
+    block_all(0);
+    pid_t child;
+    EXPECT(posix_spawn(&child, program, NULL, NULL, arguments, no_variables) == 0);
+    expect_success(child);
+    if ((child = vfork()) == 0) // NOLINT(clang-analyzer-security.insecureAPI.vfork)
+        _exit(execle(program, program, arguments[1], NULL, no_variables));
+    expect_success(child);
+    if ((child = fork()) == 0) {
+        expect_inherited_mask();
+        _exit(0);
+    }
+    expect_success(child);
+    EXPECT(execlp("/nonexistent", "nonexistent", NULL) == -1 && errno == ENOENT);
+    BURN(0.25)
+}
+
 static void wait_for_any_signal(void)
 {
     sigset_t all, none;
@@ -178,14 +294,60 @@ static void small_stack(void)
     pthread_join(thread, NULL);
 }
 
-static void own_signal_stack(void)
+static stack_t set_signal_stack(size_t bytes)
 {
-    size_t bytes = (size_t)sysconf(_SC_MINSIGSTKSZ) + 1024, guard_bytes = 4096;
+    enum { GUARD_BYTES = 64 * 1024 };
     char *guard =
-        mmap(NULL, guard_bytes + bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    mprotect(guard, guard_bytes, PROT_NONE);
-    EXPECT(sigaltstack(&(stack_t){.ss_sp = guard + guard_bytes, .ss_size = bytes}, NULL) == 0);
-    BURN(0.1)
+        mmap(NULL, GUARD_BYTES + bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(guard, GUARD_BYTES, PROT_NONE);
+    stack_t stack = {.ss_sp = guard + GUARD_BYTES, .ss_size = bytes}, seen;
+    EXPECT(sigaltstack(&stack, NULL) == 0 && sigaltstack(NULL, &seen) == 0);
+    EXPECT(seen.ss_sp == stack.ss_sp && seen.ss_size == bytes && seen.ss_flags == 0);
+    return stack;
+}
+
+/* The least that the kernel accepts, which may hold no signal's frame. */
+static void idle_signal_stack(void)
+{
+    stack_t seen;
+    EXPECT(sigaltstack(NULL, &seen) == 0 && seen.ss_flags == SS_DISABLE && !seen.ss_size);
+    EXPECT(sigaltstack(&(stack_t){.ss_sp = &seen, .ss_size = 16}, NULL) == -1 && errno == ENOMEM);
+#if defined(__x86_64__)
+    stack_t stack = set_signal_stack(2048);
+#else
+    stack_t stack = set_signal_stack(5120);
+#endif
+    BURN(0.05)
+    EXPECT(sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, &seen) == 0 &&
+           seen.ss_sp == stack.ss_sp);
+    EXPECT(sigaltstack(NULL, &seen) == 0 && seen.ss_flags == SS_DISABLE);
+    BURN(0.05)
+}
+
+static char *volatile handlers_frame;
+
+static void work_in_handler(int number)
+{
+    volatile char room[2048];
+    room[0] = (char)number;
+    stack_t seen;
+    EXPECT(sigaltstack(NULL, &seen) == 0 && seen.ss_flags == SS_ONSTACK);
+    EXPECT(sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL) == -1 && errno == EPERM);
+    BURN(0.05)
+    handlers_frame = room[0] ? __builtin_frame_address(0) : NULL;
+}
+
+static void busy_signal_stack(void)
+{
+    cpu_seconds();
+    errno = 0; /* so that the handler has nothing to bind */
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = work_in_handler, .sa_flags = SA_ONSTACK},
+              NULL);
+    set_signal_stack((size_t)sysconf(_SC_MINSIGSTKSZ) + 4096);
+    raise(SIGUSR1);
+    stack_t large = set_signal_stack(1 << 20);
+    raise(SIGUSR1);
+    EXPECT((size_t)(handlers_frame - (char *)large.ss_sp) < large.ss_size);
 }
 
 static int count_lines(const char *path)
@@ -256,10 +418,26 @@ int main(int argc, char **argv)
         void (*run)(void);
     } cases[] = {
 #define CASE(function) {#function, function}
-        CASE(system_calls),        CASE(children),      CASE(own_timer),   CASE(catch_every_signal),
-        CASE(reset_every_signal),  CASE(block_signals), CASE(small_stack), CASE(own_signal_stack),
-        CASE(many_threads),        CASE(main_exits),    CASE(burn),        CASE(become_another),
-        CASE(wait_for_any_signal), CASE(c11_thread),
+        CASE(system_calls),
+        CASE(children),
+        CASE(own_timer),
+        CASE(catch_every_signal),
+        CASE(reset_every_signal),
+        CASE(block_signals),
+        CASE(small_stack),
+        CASE(idle_signal_stack),
+        CASE(busy_signal_stack),
+        CASE(wait_after_blocking_by_name),
+        CASE(read_masks_back),
+        CASE(receive_own_urgent_signal),
+        CASE(expect_inherited_mask),
+        CASE(pass_mask_on),
+        CASE(many_threads),
+        CASE(main_exits),
+        CASE(burn),
+        CASE(become_another),
+        CASE(wait_for_any_signal),
+        CASE(c11_thread),
     };
     program = argv[0];
     for (size_t index = 0; argc == 2 && index < sizeof cases / sizeof *cases; index++)
