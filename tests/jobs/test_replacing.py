@@ -130,6 +130,18 @@ def test_steps_under_slurm_in_turn_and_at_once(job, build, slurm):
         "0 a", "0 b", "0 c"]
 
 
+def test_an_early_report_and_a_dump_keep_the_user_s_files(job, build):
+    for name in "profile.early.json", "profile.dump1.txt":
+        (job.folder / name).write_text("notes\n")
+    with started(job, job.mpiprof, "run", *MPICH.launch(3), build(ENDINGS, MPICH), "finish") as run:
+        status_with(job, *WAITING)
+        assert "profile.early.2.txt" in job.run(job.mpiprof, "recover").stderr
+        assert "profile.dump1.2.txt" in job.run(job.mpiprof, "control", "dump").stderr
+        go(job)
+        run.outcome()
+    assert job.text("profile.early.json") == job.text("profile.dump1.txt") == "notes\n"
+
+
 def test_merge_keeps_the_user_s_file(job, run):
     run(MPIPROF_OUTPUT="part")
     (job.folder / "profile.json").write_text(USERS["profile.json"])

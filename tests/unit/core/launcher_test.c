@@ -2,6 +2,7 @@
 #include "tests/unit/core/isolated.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 ISOLATED_TEST(a_process_with_no_launcher_is_first_and_in_no_job)
 {
@@ -34,4 +35,19 @@ ISOLATED_TEST(hydra_has_a_name_service_and_srun_has_none)
     CU_ASSERT_FALSE(launcher_has_name_service());
     setenv("MPI_LOCALNRANKS", "2", 1);
     CU_ASSERT(launcher_has_name_service());
+}
+
+ISOLATED_TEST(the_shell_of_srun_pty_is_no_rank_but_those_launched_from_it_are)
+{
+    REQUIRE(setsid() > 0); /* leaves any terminal */
+    setenv("SLURM_STEP_ID", "0", 1);
+    setenv("SLURM_STEP_NUM_TASKS", "1", 1);
+    CU_ASSERT(launcher_started_this_process());
+    setenv("SLURM_PTY_PORT", "40000", 1);
+    CU_ASSERT_FALSE(launcher_started_this_process());
+    setenv("SLURM_STEP_NUM_TASKS", "4", 1);
+    CU_ASSERT(launcher_started_this_process());
+    setenv("SLURM_STEP_NUM_TASKS", "1", 1);
+    setenv("OMPI_COMM_WORLD_RANK", "0", 1);
+    CU_ASSERT(launcher_started_this_process());
 }
