@@ -5,9 +5,9 @@
 #include "common/profile/state/state_reader.h"
 
 /* Takes a class's part of a region's time, which cannot be more than is left. */
-static int64_t take_ns(int64_t *left_ns, int64_t part_ns)
+static wide_int take_ns(wide_int *left_ns, wide_int part_ns)
 {
-    int64_t taken_ns = part_ns < *left_ns ? part_ns : *left_ns;
+    wide_int taken_ns = part_ns < *left_ns ? part_ns : *left_ns;
     *left_ns -= taken_ns;
     return taken_ns;
 }
@@ -25,7 +25,7 @@ static void read_region(struct state_reader *reader, const struct region_counts 
         .least_threads = counts->least_threads ? counts->least_threads : UNKNOWN,
         .most_threads = counts->most_threads ? counts->most_threads : UNKNOWN,
     };
-    int64_t left_ns = construct->time_ns;
+    wide_int left_ns = construct->time_ns;
     const uint64_t *waited_ticks = counts->waited_ticks;
     row.work_ns = take_ns(&left_ns, construct->work_ns);
     row.synchronisation_ns =

@@ -60,7 +60,7 @@ static void add_cycle(struct job_whereabouts *all, const struct whereabouts *fir
     const struct whereabouts *rank = first;
     do {
         cycle->ranks[cycle->count++] = rank->rank;
-        cycle->elapsed_ns = figure_min(cycle->elapsed_ns, rank->call->elapsed_ns);
+        cycle->elapsed_ns = (int64_t)figure_min(cycle->elapsed_ns, rank->call->elapsed_ns);
         rank = next_stuck(all, rank);
     } while (rank && rank != first);
     *room += cycle->count;

@@ -172,7 +172,8 @@ static void add_ranks(struct memory_analysis *memory, const struct profile *prof
         figure_add(&memory->total.peak_bytes, row->peak_bytes);
         figure_add(&memory->total.live_bytes, row->live_bytes);
         figure_add(&memory->total.sampled_bytes, row->sampled_bytes);
-        memory->total.exact_bytes = figure_max(memory->total.exact_bytes, row->exact_bytes);
+        memory->total.exact_bytes =
+            (int64_t)figure_max(memory->total.exact_bytes, row->exact_bytes);
     }
 }
 

@@ -24,8 +24,8 @@ struct region_summary {
     const struct group_key *key;
     wide_int count;
     wide_int elapsed_ns;
-    int64_t least_threads;
-    int64_t most_threads;
+    wide_int least_threads;
+    wide_int most_threads;
     struct time_classes time;
 };
 

@@ -38,7 +38,7 @@ static void add_folded(struct spread *spread, int64_t ranks, wide_int sum)
     if (sum == UNKNOWN)
         return;
     if (spread->ranks == 0)
-        spread->min = spread->min_rank = spread->max = spread->max_rank = UNKNOWN;
+        spread->min = spread->max = spread->min_rank = spread->max_rank = UNKNOWN;
     figure_add(&spread->sum, sum);
     figure_add(&spread->ranks, ranks);
 }

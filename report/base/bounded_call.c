@@ -50,11 +50,11 @@ static bool start(pthread_t *thread, struct call *call, size_t stack_bytes)
     return started;
 }
 
-static bool ends_soon(pthread_t thread)
+static bool ends_soon(pthread_t thread, void **result)
 {
     uint64_t until_ns = clock_read_ns(CLOCK_REALTIME) + CHECK_PERIOD_NS;
     struct timespec until = {(time_t)(until_ns / NS_PER_S), (long)(until_ns % NS_PER_S)};
-    return pthread_timedjoin_np(thread, NULL, &until) != ETIMEDOUT;
+    return pthread_timedjoin_np(thread, result, &until) != ETIMEDOUT;
 }
 
 /* 0 once the thread has ended. */
@@ -67,19 +67,21 @@ static uint64_t cpu_ns_of(pthread_t thread)
     return (uint64_t)used.tv_sec * NS_PER_S + (uint64_t)used.tv_nsec;
 }
 
-void bounded_call(void (*function)(void *context), void *context, size_t stack_bytes,
+bool bounded_call(void (*function)(void *context), void *context, size_t stack_bytes,
                   uint64_t most_cpu_ns)
 {
     struct call call = {function, context};
     pthread_t thread;
     dl_iterate_phdr(add_thread_local_bytes, &stack_bytes);
     if (!start(&thread, &call, stack_bytes))
-        return;
+        return false;
     /* The thread uses the caller's memory, so the caller must not be cancelled before it ends. */
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    while (!ends_soon(thread))
+    void *result = NULL;
+    while (!ends_soon(thread, &result))
         if (cpu_ns_of(thread) > most_cpu_ns)
             pthread_cancel(thread);
     pthread_setcancelstate(cancel_state, NULL);
+    return result != PTHREAD_CANCELED;
 }

@@ -46,8 +46,8 @@ static struct cost_node *node_at(struct builder *builder, struct cost_node *call
     struct cost_function function = {name_of(builder, &place), place.file,
                                      place.file ? NULL : place.module_name,
                                      tree->functions.count + 1};
-    struct cost_line line = {catalogue_item(&tree->functions, &function), figure_max(place.line, 0),
-                             tree->lines.count + 1};
+    struct cost_line line = {catalogue_item(&tree->functions, &function),
+                             (int64_t)figure_max(place.line, 0), tree->lines.count + 1};
     struct cost_node node = {.caller = caller, .line = catalogue_item(&tree->lines, &line)};
     return catalogue_item(&tree->nodes, &node);
 }

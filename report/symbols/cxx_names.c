@@ -33,7 +33,9 @@ struct spelling {
     char *text; /* has room for MOST_NAME_BYTES */
     size_t length;
     bool is_done;
+    bool was_stopped;
     void *tree_memory;
+    struct demangle_component empty_list;
     jmp_buf too_long;
 };
 
@@ -92,12 +94,12 @@ static void prune(struct demangle_component *part, struct demangle_component *em
 static void spell_without_arguments(void *context)
 {
     struct spelling *spelling = context;
-    struct demangle_component empty_list = {.type = DEMANGLE_COMPONENT_TEMPLATE_ARGLIST};
+    spelling->empty_list.type = DEMANGLE_COMPONENT_TEMPLATE_ARGLIST;
     struct demangle_component *tree =
         cplus_demangle_v3_components(spelling->mangled, OPTIONS, &spelling->tree_memory);
     if (!tree)
         return;
-    prune(tree, &empty_list);
+    prune(tree, &spelling->empty_list);
     if (setjmp(spelling->too_long) == 0)
         spelling->is_done = cplus_demangle_print_callback(OPTIONS, tree, append, context);
 }
@@ -160,10 +162,17 @@ static bool spell_within_bounds(struct spelling *spelling, void (*spell)(void *)
     if (is_harmless(spelling->mangled))
         spell(spelling);
     else if (stack_bytes <= MOST_STACK_BYTES)
-        bounded_call(spell, spelling, stack_bytes, MOST_CPU_NS);
+        spelling->was_stopped = !bounded_call(spell, spelling, stack_bytes, MOST_CPU_NS);
     if (!spelling->is_done)
         spelling->length = 0;
     return spelling->is_done;
+}
+
+/* Only conversion operators are parsed more than once. A second try would be stopped too, and lose
+ * the memory of its tree. */
+static bool may_never_parse(const struct spelling *spelling)
+{
+    return spelling->was_stopped && strstr(spelling->mangled, "cv");
 }
 
 char *cxx_name_demangle(const char *mangled)
@@ -173,7 +182,7 @@ char *cxx_name_demangle(const char *mangled)
         return NULL;
     struct spelling spelling = {.mangled = mangled, .text = malloc(MOST_NAME_BYTES)};
     if (spelling.text && !spell_within_bounds(&spelling, spell_whole) && is_usual &&
-        !spell_within_bounds(&spelling, spell_without_arguments))
+        (may_never_parse(&spelling) || !spell_within_bounds(&spelling, spell_without_arguments)))
         spell_start(&spelling);
     char *name = spelling.is_done ? strndup(spelling.text, spelling.length) : NULL;
     free(spelling.tree_memory);

@@ -85,8 +85,8 @@ static struct parties gather(struct page *page, const struct job_whereabouts *al
             *party = (struct party){ranks[index], .least_ns = elapsed_ns, .most_ns = elapsed_ns};
         }
         rank_list_add(&party->ranks, ranks[index]->rank);
-        party->least_ns = figure_min(party->least_ns, elapsed_ns);
-        party->most_ns = figure_max(party->most_ns, elapsed_ns);
+        party->least_ns = (int64_t)figure_min(party->least_ns, elapsed_ns);
+        party->most_ns = (int64_t)figure_max(party->most_ns, elapsed_ns);
     }
     qsort(parties.items, parties.count, sizeof *parties.items, by_interest);
     return parties;

@@ -8,6 +8,7 @@ from browser import Browser
 from counting import count, plant_counts
 from harness import MPICH, OPEN_MPI, PROGRAMS, SOURCE_ROOT, line_of, only
 from hostile import CLOSING, run_hostile_job
+from test_huge_sums import save_huge_profile
 from test_scale import merging_program
 from user_api import linked_with
 from written import Written, ns
@@ -294,3 +295,10 @@ def test_a_long_name_is_short_but_for_its_tooltip(job, page):
     assert page.column("hot-functions", "Function")[0] == short
     assert short in page.texts(".flame button")
     assert name in page.each("#hot-functions td", "e.title")
+
+
+def test_sums_past_64_bits(job, page):
+    save_huge_profile(job)
+    page.open_report(job)
+    assert page.texts("#where-the-time-went .gauge")[0] == "Useful work60.0%398131000000000 s"
+    assert page.column("mpi-functions", "Sent") == ["217 ZiB"]

@@ -57,9 +57,7 @@ def add_ranks(profile, rank, ranks, places):
                         scaled=0)
 
 
-@pytest.fixture(scope="module")
-def huge(prefix, tmp_path_factory):
-    job = Job(prefix, tmp_path_factory.mktemp("huge"))
+def save_huge_profile(job):
     profile = Written(WALL_S, present=[]).stack(0, "main", "solve")
     hot = profile.places
     places = profile.place("exchange", 10), profile.place("solve", 20), hot
@@ -69,6 +67,12 @@ def huge(prefix, tmp_path_factory):
     add_ranks(profile, 0, 1, places)
     add_ranks(profile, OTHER, RANKS - 1, places)
     profile.save(job)
+
+
+@pytest.fixture(scope="module")
+def huge(prefix, tmp_path_factory):
+    job = Job(prefix, tmp_path_factory.mktemp("huge"))
+    save_huge_profile(job)
     return job
 
 

@@ -41,7 +41,7 @@ static void add_row(struct share *share, const struct named_region_thread_row *r
     figure_add(&share->ledger.openmp_wait_ns, row->openmp_wait_ns);
     figure_add(&share->ledger.openmp_overhead_ns, row->openmp_overhead_ns);
     share->ledger.folded =
-        figure_max(share->ledger.folded, figure_min(row->folded, thread->folded));
+        (int64_t)figure_max(share->ledger.folded, figure_min(row->folded, thread->folded));
 }
 
 static void gather_shares(const struct region_tree *tree, struct catalogue *shares)
@@ -81,7 +81,7 @@ static void add_idle_workers(const struct profile *profile, struct catalogue *sh
             continue;
         wide_int weight = figure_min(thread_weight(thread), ranks);
         wide_int busy_ns = time_split_of(&worker->ledger).measured_ns;
-        worker->ledger.folded = figure_max(worker->ledger.folded, weight);
+        worker->ledger.folded = (int64_t)figure_max(worker->ledger.folded, weight);
         figure_add(&worker->ledger.idle_ns,
                    figure_max(opener->begun_ns / ranks * weight - busy_ns, 0));
     }
@@ -125,7 +125,7 @@ static void summarise(const struct profile *profile, struct share *const *shares
                 figure_add(&region->split.state_ns[state], time.state_ns[state]);
             figure_add(&region->split.measured_ns, time.measured_ns);
             figure_add(&begun_ns, shares[index]->begun_ns);
-            rank->folded = figure_max(rank->folded, ledger->folded);
+            rank->folded = (int64_t)figure_max(rank->folded, ledger->folded);
             region->threads[region->thread_count++] = *ledger;
         }
         add_rank(region, rank, begun_ns);

@@ -31,7 +31,7 @@ ISOLATED_TEST(past_the_cap_totals_stay_exact_and_the_profile_says_so)
     process_end_run();
     process_take_profile(&profile);
 
-    int64_t sends = 0, placed = 0, unplaced = 0;
+    wide_int sends = 0, placed = 0, unplaced = 0;
     FOR_EACH_ROW (mpi_call_row, row, &profile, ROWS_MPI_CALLS) {
         sends += strcmp(row->name, "MPI_Send") == 0 ? row->calls : 0;
         *(row->module ? &placed : &unplaced) += row->calls;

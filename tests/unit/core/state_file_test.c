@@ -39,7 +39,7 @@ static void expect_all_pairs(void)
     CU_ASSERT(state_file_read(&profile));
     int64_t n = 0;
     FOR_EACH_ROW (mpi_pair_row, pair, &profile, ROWS_MPI_PAIRS)
-        n += pair->to == n && pair->bytes == 3 * n;
+        n += pair->to == n && pair->bytes == (wide_int)3 * n;
     CU_ASSERT_EQUAL(n, MANY);
     profile_release(&profile);
 }

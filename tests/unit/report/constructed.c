@@ -48,7 +48,7 @@ void build_job(int ranks, int threads)
     }
 }
 
-static void spend(struct thread_row *thread, wide_int *state_ns, int64_t ns)
+static void spend(struct thread_row *thread, wide_int *state_ns, wide_int ns)
 {
     thread->useful_ns -= ns;
     *state_ns += ns;
@@ -70,7 +70,7 @@ void build_calls(struct calls calls)
     call.min_ns = call.max_ns = ns / count;
     bool is_short = strcmp(manner, "short") == 0;
     if (blocked || is_short) {
-        *(sends ? &call.bytes_sent : &call.bytes_received) = count * bytes;
+        *(sends ? &call.bytes_sent : &call.bytes_received) = (wide_int)count * bytes;
         profile_add(
             &built.profile, ROWS_MPI_SIZES,
             &(struct mpi_size_row){calls.name, EXAMPLE_MODULE, calls.line, least_bytes, count});
@@ -135,7 +135,7 @@ void build_region(int64_t count, double elapsed_s, double management_s)
         struct thread_row *row = &built.threads[0][thread];
         spend(row, &row->idle_ns, thread ? 10 * SECOND - region.elapsed_ns : 0);
         spend(row, &row->openmp_overhead_ns, ns_of(management_s));
-        int64_t work_ns = region.elapsed_ns - row->openmp_wait_ns - row->openmp_overhead_ns;
+        wide_int work_ns = region.elapsed_ns - row->openmp_wait_ns - row->openmp_overhead_ns;
         region.work_ns += work_ns;
         region.imbalance_ns += row->openmp_wait_ns;
         region.management_ns += row->openmp_overhead_ns;
@@ -164,7 +164,7 @@ const struct analysis *built_analysis(void)
     return &analysis;
 }
 
-bool is_near(int64_t ns, double seconds)
+bool is_near(wide_int ns, double seconds)
 {
     return fabs((double)ns / 1e9 - seconds) <= seconds / 100;
 }

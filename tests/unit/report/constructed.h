@@ -47,7 +47,7 @@ void build_region(int64_t count, double elapsed_s, double management_s);
 const struct analysis *built_analysis(void);
 
 /* Whether a figure is within 1% of so many seconds. */
-bool is_near(int64_t ns, double seconds);
+bool is_near(wide_int ns, double seconds);
 
 struct expected {
     const char *kind;

@@ -36,7 +36,7 @@ TEST(the_factors_of_a_hybrid_job_are_those_worked_out_on_paper)
 static int64_t random_ns(uint64_t *state)
 {
     *state = *state * UINT64_C(6364136223846793005) + 1442695040888963407;
-    return *state >> 62 ? (int64_t)(*state >> 32) % SECOND : 0;
+    return *state >> 62 ? (int64_t)((*state >> 32) % SECOND) : 0;
 }
 
 TEST(whatever_the_ledgers_the_factors_multiply_out_and_none_exceeds_one)

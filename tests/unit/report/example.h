@@ -17,7 +17,7 @@
 #include "common/profile/rows/openmp_rows.h"
 #include "report/text/report.h"
 
-#define SECOND INT64_C(1000000000)
+#define SECOND ((wide_int)1000000000)
 #define EXAMPLE_MODULE "ab12"
 
 enum { AT_HALO = 0x100, AT_HALO_AGAIN = 0x180, AT_FLUX = 0x200, AT_NO_LINE = 0x300 };

@@ -88,7 +88,7 @@ static void add_tasks(int64_t timed_creations)
     profile_add(&profile, ROWS_OPENMP_TASKS,
                 &(struct task_row){"task", EXAMPLE_MODULE, AT_HALO, .runs = 8,
                                    .timed_creations = timed_creations,
-                                   .creation_ns = 3 * timed_creations});
+                                   .creation_ns = (wide_int)3 * timed_creations});
     example_analyse(&analysis, &profile);
 }
 

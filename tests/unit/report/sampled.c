@@ -23,7 +23,7 @@ struct sample_row sampled_row(int64_t stack, int64_t rank, int64_t seconds)
                                .state = "useful",
                                .region_offset = UNKNOWN,
                                .rank = rank,
-                               .samples = seconds * SAMPLES_PER_S,
+                               .samples = (wide_int)seconds * SAMPLES_PER_S,
                                .time_ns = seconds * SECOND};
 }
 
