@@ -4,6 +4,7 @@
 #include "common/runtime/sampler/sampler.h"
 #include "libmpiprof/backend/call_stacks.h"
 #include "libmpiprof/backend/callers.h"
+#include "libmpiprof/backend/errors.h"
 #include "libmpiprof/backend/quick_call.h"
 #include "libmpiprof/backend/stopped.h"
 
@@ -26,6 +27,7 @@ static const struct {
 
 struct mpi_site_record *call_add_site(struct thread *thread, uint64_t key)
 {
+    errors_note_thread(thread);
     struct mpi_site_record *site =
         site_add(thread, RECORD_MPI_SITE, key, functions[site_key_id(key) - 1].name, sizeof *site);
     if (site) {

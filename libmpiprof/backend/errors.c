@@ -1,5 +1,14 @@
 #include "libmpiprof/backend/errors.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
+
+static struct {
+    pthread_mutex_t lock;
+    const struct thread *_Atomic first;
+    atomic_bool are_several;
+} callers = {.lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
+
 static MPI_Errhandler silence(MPI_Comm comm)
 {
     MPI_Errhandler handler;
@@ -19,4 +28,30 @@ void errors_restore(struct error_handlers handlers)
     REAL(Comm_set_errhandler)(MPI_COMM_SELF, handlers.self);
     REAL(Errhandler_free)(&handlers.world);
     REAL(Errhandler_free)(&handlers.self);
+}
+
+void errors_note_thread(const struct thread *thread)
+{
+    if (thread == callers.first || callers.are_several)
+        return;
+    pthread_mutex_lock(&callers.lock);
+    if (callers.first)
+        callers.are_several = true;
+    else
+        callers.first = thread;
+    pthread_mutex_unlock(&callers.lock);
+}
+
+bool errors_exclude_threads(void)
+{
+    pthread_mutex_lock(&callers.lock);
+    if (!callers.are_several)
+        return true;
+    pthread_mutex_unlock(&callers.lock);
+    return false;
+}
+
+void errors_admit_threads(void)
+{
+    pthread_mutex_unlock(&callers.lock);
 }

@@ -3,6 +3,7 @@
 #ifndef MPIPROF_BACKEND_ERRORS_H
 #define MPIPROF_BACKEND_ERRORS_H
 
+#include "common/runtime/thread.h"
 #include "libmpiprof/backend/abi.h"
 
 /* Errors that concern no communicator are raised on the world in MPI-3, and on self in MPI-4. */
@@ -12,5 +13,13 @@ struct error_handlers {
 
 struct error_handlers errors_silence(void);
 void errors_restore(struct error_handlers handlers);
+
+/* Before a thread's first call of MPI goes on. */
+void errors_note_thread(const struct thread *thread);
+
+/* If only one thread has ever called MPI, returns true and holds back any other's first call until
+ * errors_admit_threads(). */
+bool errors_exclude_threads(void);
+void errors_admit_threads(void);
 
 #endif

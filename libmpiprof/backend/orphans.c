@@ -12,6 +12,19 @@
 /* More than one for each that is added, so that the queue cannot fill with completed requests. */
 enum { CHECKS_PER_ADOPTION = 3 };
 
+/* Where they cannot be checked until the end. */
+enum { MOST_UNCHECKED = 4096 };
+
+/* Asked for the status of a receive that has failed, MPICH raises an error which the program would
+ * never have seen. Open MPI raises none. */
+#if defined OPEN_MPI
+enum { ASKING_RAISES_ERRORS = false };
+#else
+enum { ASKING_RAISES_ERRORS = true };
+#endif
+
+enum occasion { AT_ADOPTION, AT_FREEING, AT_DISCONNECT, AT_END };
+
 struct orphan {
     STAILQ_ENTRY(orphan) link;
     MPI_Request request;
@@ -59,43 +72,70 @@ static bool check(struct orphan *orphan, bool last_chance)
     return done || failed;
 }
 
-/* Returns whether all that it checked had ended. */
-static bool check_oldest(int count, bool last_chance)
+static void check_oldest(enum occasion occasion)
 {
-    if (!queued)
-        return true;
-    int program_errno = errno;
-    /* Asking would raise an error, such as truncation, that the program never sees. But the
-     * handlers are not ours to change under other threads, and a session has no world. */
-    bool silenced = !request_table.is_shared;
-    struct error_handlers handlers = silenced ? errors_silence() : (struct error_handlers){0};
+    int count = occasion == AT_ADOPTION ? CHECKS_PER_ADOPTION : queued;
     bool all_ended = true;
     for (struct orphan *orphan; count-- > 0 && (orphan = take_first()) != NULL;)
-        all_ended &= check(orphan, last_chance);
-    if (silenced)
-        errors_restore(handlers);
+        all_ended &= check(orphan, occasion >= AT_DISCONNECT);
+    if (!all_ended && occasion == AT_DISCONNECT)
+        source_note(
+            "freed receives", SOURCE_TRUNCATED,
+            "some were still pending at an MPI_Comm_disconnect, and their bytes are left out");
+}
+
+static void free_unchecked(int most_kept)
+{
+    for (struct orphan *orphan; queued > most_kept && (orphan = take_first()) != NULL;) {
+        REAL(Request_free)(&orphan->request);
+        free(orphan);
+        source_note("freed receives", SOURCE_TRUNCATED,
+                    "with several threads or only sessions, MPICH cannot safely be asked about "
+                    "them, and the bytes of some are left out");
+    }
+}
+
+/* The handlers are not ours to change under other threads, and a session has no world. */
+static void check_in_silence(enum occasion occasion)
+{
+    int has_world = 0;
+    REAL(Initialized)(&has_world);
+    bool may_overlap = request_table.is_shared && occasion != AT_END;
+    if (!has_world || (may_overlap && !errors_exclude_threads())) {
+        free_unchecked(occasion == AT_ADOPTION ? MOST_UNCHECKED : 0);
+        return;
+    }
+    struct error_handlers handlers = errors_silence();
+    check_oldest(occasion);
+    errors_restore(handlers);
+    if (may_overlap)
+        errors_admit_threads();
+}
+
+static void visit_queue(enum occasion occasion)
+{
+    if (!queued)
+        return;
+    int program_errno = errno;
+    (ASKING_RAISES_ERRORS ? check_in_silence : check_oldest)(occasion);
     errno = program_errno;
-    return all_ended;
 }
 
 void orphans_release(void)
 {
-    check_oldest(queued, true);
+    visit_queue(AT_END);
 }
 
 void rule_freeing(const struct call *call)
 {
     (void)call;
-    check_oldest(queued, false);
+    visit_queue(AT_FREEING);
 }
 
 void rule_disconnecting(const struct call *call)
 {
     (void)call;
-    if (!check_oldest(queued, true))
-        source_note(
-            "freed receives", SOURCE_TRUNCATED,
-            "some were still pending at an MPI_Comm_disconnect, and their bytes are left out");
+    visit_queue(AT_DISCONNECT);
 }
 
 /* A file's request must not outlast the file, so it counts as much as it asked for. */
@@ -126,7 +166,7 @@ static bool adopt(struct thread *thread, MPI_Request request, const struct pendi
     }
     *orphan = (struct orphan){.request = request, .pending = *pending};
     put_last(orphan);
-    check_oldest(CHECKS_PER_ADOPTION, false);
+    visit_queue(AT_ADOPTION);
     return true;
 }
 

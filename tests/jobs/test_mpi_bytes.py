@@ -24,8 +24,11 @@ def test_freed_requests_hold_nothing_up(job, build, mpi):
     only(report["sources"], name="freed receives", status="truncated")
 
 
-def test_a_freed_receive_s_error_stays_unraised(job, build):
-    profile_as_expected(job, build, MPICH, "mpi/freed_requests.c", 2, TRUNCATE=1)
+@pytest.mark.parametrize("threads", [0, 1, 2])
+def test_a_freed_receive_s_error_stays_unraised(job, build, threads):
+    source = "mpi/freed_requests.c"
+    report = profile_as_expected(job, build, MPICH, source, 2, TRUNCATE=1, THREADS=threads)
+    only(report["mpi"]["sites"], line=line_of(source, "beside_truncated"), bytes_received=40)
 
 
 def test_histogram_counts_what_arrived(job, build, mpi):

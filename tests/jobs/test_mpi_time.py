@@ -5,8 +5,6 @@ import pytest
 from expectations import assert_expectations, profile_as_expected
 from harness import by_name, line_of, only
 
-pytestmark = pytest.mark.alone
-
 STATES = ("useful_s", "mpi_s", "openmp_wait_s", "openmp_overhead_s", "idle_s")
 
 
@@ -14,6 +12,7 @@ def time_in_run_s(report):
     return sum(row["time_s"] for row in report["mpi"]["functions"] if not row["outside_run"])
 
 
+@pytest.mark.alone
 def test_planted_wait_matches_the_program_s_own_clock(job, build, mpi):
     outcome = job.preloaded(*mpi.launch(2), build("mpi/ring.c", mpi), LATE_MS=400)
     waited_s = {int(line.split()[1]): float(line.split()[2])
@@ -27,6 +26,7 @@ def test_planted_wait_matches_the_program_s_own_clock(job, build, mpi):
     assert f"ring.c:{barrier['line']}" in outcome.stderr
 
 
+@pytest.mark.alone
 def test_ledger_sums_to_the_measured_time(job, build, mpi):
     report = job.profile(*mpi.launch(2), build("mpi/ring.c", mpi), LATE_MS=50)
     for rank in report["ranks"]:
@@ -38,6 +38,7 @@ def test_ledger_sums_to_the_measured_time(job, build, mpi):
 
 
 @pytest.mark.parametrize("stacks", ["off", "on"])
+@pytest.mark.alone
 def test_watching_the_clock_is_work(job, build, mpi, stacks):
     source = "mpi/clock_watch.c"
     report = job.profile(*mpi.launch(1), build(source, mpi), MPIPROF_STACKS=stacks)
@@ -46,6 +47,7 @@ def test_watching_the_clock_is_work(job, build, mpi, stacks):
     assert report["samples"]["lines"][0]["line"] == line_of(source, "watch")
 
 
+@pytest.mark.alone
 def test_rare_long_polls_at_a_hot_site_are_found(job, build, mpi):
     outcome = job.preloaded(*mpi.launch(2), build("mpi/rare_long_polls.c", mpi), 30,
                             OMPI_MCA_mpi_yield_when_idle=0)
@@ -63,6 +65,7 @@ def test_rare_long_polls_at_a_hot_site_are_found(job, build, mpi):
     (1, "short_then_long", "size", None), (2, "interleaved", "size", None), (3, "rare", "size", 0),
     (4, "short_then_long", "spin", None), (5, "long_then_short", "sleep", None),
     (6, "bursts", "spin", 0), (7, "rare", "sleep", None)])
+@pytest.mark.alone
 def test_mixed_calls_match_the_program_s_own_clock(job, build, mpi, seed, mix, cause, sample_rate):
     outcome = job.preloaded(*mpi.launch(1), build("mpi/mixed_calls.c", mpi), mix, cause, seed,
                             MPIPROF_SAMPLE_RATE=sample_rate)
@@ -74,6 +77,7 @@ def test_mixed_calls_match_the_program_s_own_clock(job, build, mpi, seed, mix, c
     assert only(report["threads"], role="main")["useful_s"] >= in_work_s
 
 
+@pytest.mark.alone
 def test_hot_polls_are_counted_exactly_and_marked_as_estimates(job, build, mpi):
     report = job.profile(*mpi.launch(1), build("mpi/polling.c", mpi),
                          OMPI_MCA_mpi_yield_when_idle=0)
@@ -89,6 +93,7 @@ def test_exact_timing_estimates_nothing(job, build, mpi):
     only(report["mpi"]["functions"], name="MPI_Test", calls=2_000_000, estimated=False)
 
 
+@pytest.mark.alone
 def test_calls_from_callbacks_work_and_count_once(job, build, mpi):
     report = job.profile(*mpi.launch(2), build("mpi/callbacks.c", mpi))
     assert_expectations(report, "mpi/callbacks.c")

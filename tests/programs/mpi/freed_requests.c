@@ -1,6 +1,8 @@
 /* Requests that are freed while they are active, which the profiler may keep. On 2 ranks. */
 #include "check.h"
 
+#include <pthread.h>
+
 static int out[5], in[10], peer;
 
 static int note_deletion(MPI_Comm comm, int keyval, void *deleted, void *state)
@@ -70,15 +72,28 @@ static void truncated_unnoticed(void)
     MPI_Irecv(in, 1, MPI_INT, peer, 0, WORLD, &request);
     MPI_Request_free(&request);
     deliver(WORLD);
+    MPI_Irecv(in, 10, MPI_INT, peer, 0, WORLD, &request); // @beside_truncated
+    MPI_Request_free(&request);
+    deliver(WORLD);
+}
+
+static void *call_mpi(void *unused)
+{
+    MPI_Comm_size(WORLD, &(int){0});
+    return unused;
 }
 
 int main(int argc, char **argv)
 {
-    MPI_Init(&argc, &argv);
+    int provided, threads = getenv("THREADS") ? (int)strtol(getenv("THREADS"), NULL, 10) : 0;
+    MPI_Init_thread(&argc, &argv, threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
     peer = 1 - world_rank();
     communicators_end_on_time();
     pending_at_a_disconnect();
     file_write();
+    pthread_t second;
+    if (threads > 1 && pthread_create(&second, NULL, call_mpi, NULL) == 0)
+        pthread_join(second, NULL);
     if (getenv("TRUNCATE"))
         truncated_unnoticed();
     MPI_Finalize();
