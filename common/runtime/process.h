@@ -1,8 +1,9 @@
-/* The profiler's life in one process. Every function keeps errno.
+/* The profiler's life cycle in one process. Every function keeps errno.
  *
- * With MPI:     start, expect_mpi, begin_run, end_run, take_profile, a merge, write_report, finish.
+ * With MPI:     expect_mpi, begin_run, end_run, take_profile, a merge, write_report, finish.
  * Without MPI:  start, report_at_exit; the rest happens at exit.
- * With neither, the command of an `mpiprof run` starts as it is loaded: see provisional.h. */
+ * With neither, the command of an `mpiprof run` starts as it is loaded: see provisional.h.
+ * process/phase.h has the state machine, by which a call that comes out of turn does nothing. */
 #ifndef MPIPROF_RUNTIME_PROCESS_H
 #define MPIPROF_RUNTIME_PROCESS_H
 

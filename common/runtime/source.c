@@ -8,6 +8,11 @@
 
 enum { MOST_SOURCES = 32 };
 
+static const char *const statuses[] = {[SOURCE_MEASURED] = "measured",
+                                       [SOURCE_OFF] = "off",
+                                       [SOURCE_TRUNCATED] = "truncated",
+                                       [SOURCE_UNAVAILABLE] = "unavailable"};
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct block *open_block;
 static struct source_record *sources[MOST_SOURCES];
@@ -24,19 +29,30 @@ static struct source_record *find_or_add(const char *name)
     return NULL;
 }
 
+static void describe(struct source_record *source, enum source_status status, const char *reason)
+{
+    text_copy(source->status, sizeof source->status, statuses[status]);
+    text_copy(source->reason, sizeof source->reason, reason ? reason : "");
+}
+
 void source_note(const char *name, enum source_status status, const char *reason)
 {
-    static const char *const statuses[] = {[SOURCE_MEASURED] = "measured",
-                                           [SOURCE_OFF] = "off",
-                                           [SOURCE_TRUNCATED] = "truncated",
-                                           [SOURCE_UNAVAILABLE] = "unavailable"};
     pthread_mutex_lock(&lock);
     struct source_record *source = find_or_add(name);
     if (source) {
         text_copy(source->name, sizeof source->name, name);
-        text_copy(source->status, sizeof source->status, statuses[status]);
-        text_copy(source->reason, sizeof source->reason, reason ? reason : "");
+        describe(source, status, reason);
     }
+    pthread_mutex_unlock(&lock);
+}
+
+void source_truncate(const char *name, const char *reason)
+{
+    pthread_mutex_lock(&lock);
+    for (int index = 0; index < MOST_SOURCES && sources[index]; index++)
+        if (strcmp(sources[index]->name, name) == 0 &&
+            strcmp(sources[index]->status, statuses[SOURCE_MEASURED]) == 0)
+            describe(sources[index], SOURCE_TRUNCATED, reason);
     pthread_mutex_unlock(&lock);
 }
 

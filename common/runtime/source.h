@@ -11,6 +11,9 @@ enum source_status { SOURCE_MEASURED, SOURCE_OFF, SOURCE_TRUNCATED, SOURCE_UNAVA
 void source_note(const char *name, enum source_status status, const char *reason)
     CORE_SYMBOL(source_note);
 
+/* Says that a source which is measured is not whole. Any other status stays. */
+void source_truncate(const char *name, const char *reason);
+
 /* Says that events were lost because an allocation failed. */
 void source_note_lack_of_memory(void) CORE_SYMBOL(source_note_lack_of_memory);
 

@@ -1,5 +1,7 @@
 #include "libompprof/model/mutex.h"
 
+#include "common/runtime/source.h"
+
 _Atomic uintptr_t mutex_users[MUTEX_USER_SLOTS];
 
 static struct hold *find_held(struct recorder *self, uintptr_t mutex)
@@ -61,6 +63,24 @@ void mutex_pace(struct recorder *self, const struct hold *hold)
                                          self->ledger, THREAD_USEFUL, &self->thread->random);
     record->time_ticks += untimed_ticks;
     record->work_ticks += untimed_ticks;
+}
+
+void mutexes_forget_holds(struct recorder *self)
+{
+    static atomic_bool is_noted;
+    if (self->open_holds && !is_noted && !atomic_exchange(&is_noted, true))
+        source_note("openmp", SOURCE_TRUNCATED,
+                    "the thread that started libomp has exited, so the time inside later locks and "
+                    "critical sections is left out; libomp 22 gives it");
+    for (struct hold *hold = self->holds; self->open_holds && hold < self->holds + MOST_HOLDS;
+         hold++) {
+        if (hold->depth == 0)
+            continue;
+        HOLD_LOAD(hold->record)->estimated = true;
+        HOLD_STORE(hold->released_ticks, HOLD_LOAD(hold->acquired_ticks));
+        hold->depth = 0;
+        self->open_holds--;
+    }
 }
 
 void mutexes_finish(struct recorder *self, uint64_t now_ticks)

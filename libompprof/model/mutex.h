@@ -176,6 +176,9 @@ ALWAYS_INLINE bool mutexes_are_timed(void)
     return self && self->open_holds;
 }
 
+/* For holds whose release will not be seen: their time is left out. */
+void mutexes_forget_holds(struct recorder *self);
+
 /* At the end of the run: counts the wait and the holds that are in progress. */
 void mutexes_finish(struct recorder *self, uint64_t now_ticks);
 

@@ -24,7 +24,7 @@ void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, ompt_data_
              ompt_data_t *task, const void *address);
 
 /* mutexes.c */
-void locks_set_runtime(const void *runtime_function);
+void locks_set_runtime(void *runtime); /* its dlopen() handle, or NULL */
 void on_mutex_acquire(ompt_mutex_t kind, unsigned hint, unsigned implementation,
                       ompt_wait_id_t mutex, const void *address);
 void on_mutex_acquired(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *address);

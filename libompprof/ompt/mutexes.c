@@ -3,6 +3,7 @@
 #include "libompprof/model/mutex.h"
 #include "libompprof/ompt/address.h"
 #include "libompprof/ompt/callbacks.h"
+#include "libompprof/ompt/initial_thread.h"
 
 #include <dlfcn.h>
 
@@ -12,16 +13,10 @@ static const char *const setter_names[] = {"omp_set_lock", "omp_set_nest_lock", 
                                            "omp_set_nest_lock_"};
 static const void *setters[COUNT_OF(setter_names)];
 
-void locks_set_runtime(const void *runtime_function)
+void locks_set_runtime(void *runtime)
 {
-    Dl_info info;
-    void *runtime =
-        dladdr(runtime_function, &info) ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     for (size_t index = 0; runtime && index < COUNT_OF(setters); index++)
         setters[index] = dlsym(runtime, setter_names[index]);
-    if (runtime)
-        dlclose(runtime);
-    dlerror();
 }
 
 COLD static uint8_t judge_call(const struct construct_record *record, const void *return_address)
@@ -80,6 +75,8 @@ void on_mutex_acquired(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *addr
     (void)address;
     bool is_ordered = kind == ompt_mutex_ordered;
     RECORD(mutex_acquired(self, mutex, mutex_acquisition_ticks(self, is_ordered, mutex)));
+    if (UNLIKELY(atomic_load_explicit(&releases_are_unseen, memory_order_relaxed)))
+        RECORD(mutexes_forget_holds(self));
 }
 
 void on_mutex_released(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *address)

@@ -6,8 +6,10 @@
 #include "libompprof/model/run.h"
 #include "libompprof/ompt/address.h"
 #include "libompprof/ompt/callbacks.h"
+#include "libompprof/ompt/initial_thread.h"
 #include "libompprof/plugin.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -47,6 +49,18 @@ static const struct {
     CALLBACK(control_tool, ompt_callback_control_tool_t, on_control),
 };
 
+static void study_runtime(const void *runtime_function, ompt_set_callback_t set_callback)
+{
+    Dl_info info;
+    void *runtime =
+        dladdr(runtime_function, &info) ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    locks_set_runtime(runtime);
+    initial_thread_watch(runtime, set_callback);
+    if (runtime)
+        dlclose(runtime);
+    dlerror();
+}
+
 static int initialize(ompt_function_lookup_t lookup, int device, ompt_data_t *tool_data)
 {
     (void)device, (void)tool_data;
@@ -59,7 +73,8 @@ static int initialize(ompt_function_lookup_t lookup, int device, ompt_data_t *to
                         missing[0] ? "," : "the OpenMP runtime does not give these events:",
                         callbacks[index].name);
     address_set_runtime((const void *)lookup);
-    locks_set_runtime((const void *)lookup);
+    if (set_callback)
+        study_runtime((const void *)lookup, set_callback);
     bool recording =
         set_callback && run_start(range_around((const void *)lookup), missing[0] ? missing : NULL);
     errno = program_errno;
@@ -97,6 +112,7 @@ ompt_start_tool_result_t *mpiprof_openmp_start_tool(void)
     static ompt_start_tool_result_t tool = {.initialize = initialize, .finalize = finalize};
     if (!process_start())
         return NULL;
+    initial_thread_prepare();
     warn_of_other_tools(getenv("OMP_TOOL_LIBRARIES"));
     return &tool;
 }

@@ -8,7 +8,8 @@ import re
 import signal
 import subprocess
 import tempfile
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 from pathlib import Path
 
 SOURCE_ROOT = Path(__file__).resolve().parents[2]
@@ -74,9 +75,9 @@ def only(rows, **fields):
     return matches[0]
 
 
-def by_name(report, field):
+def by_name(report, column):
     """One field of each MPI function, by its name without MPI_. Zeros are left out."""
-    return {row["name"][4:]: row[field] for row in report["mpi"]["functions"] if row[field]}
+    return {row["name"][4:]: row[column] for row in report["mpi"]["functions"] if row[column]}
 
 
 @dataclass
@@ -84,6 +85,7 @@ class Outcome:
     status: int
     stdout: str
     stderr: str
+    elapsed_s: float = field(default=None, compare=False)
 
     @property
     def warnings(self):
@@ -93,6 +95,7 @@ class Outcome:
 
 
 def run_command(command, folder, environment):
+    start_s = time.monotonic()
     with subprocess.Popen([str(word) for word in command], cwd=folder, env=environment,
                           stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
                           text=True, errors="replace", start_new_session=True) as process:
@@ -107,7 +110,7 @@ def run_command(command, folder, environment):
             raise
     # Open MPI prints this when the agent that it forked for another host is quick to start.
     stderr = re.sub(r".*plm:rsh: Warning: setpgid.*\n", "", stderr)
-    return Outcome(process.returncode, stdout, stderr)
+    return Outcome(process.returncode, stdout, stderr, time.monotonic() - start_s)
 
 
 class Builder:

@@ -10,6 +10,7 @@
 #include "common/runtime/source.h"
 #include "common/runtime/state_file.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 
 static void place_threads(void)
@@ -26,9 +27,10 @@ static void take_profile(void *argument)
 {
     struct profile *profile = argument;
     struct process_record *record = process.record;
-    if (process.uses_mpi)
+    bool uses_mpi = phase_is_of_rank(phase_now());
+    if (uses_mpi)
         record->finalize_ticks = clock_real_ticks() - record->real_end_ticks;
-    text_copy(record->end, sizeof record->end, process.uses_mpi ? "finalize" : "exit");
+    text_copy(record->end, sizeof record->end, uses_mpi ? "finalize" : "exit");
     place_threads();
     record->last_mark = clock_mark_now();
     coverage_take(profile, record->rank);
@@ -39,7 +41,7 @@ static void take_profile(void *argument)
 
 void process_take_profile(struct profile *profile)
 {
-    if (process.phase == PHASE_ENDED)
+    if (phase_has_ended(phase_now()))
         aside_run(take_profile, profile);
 }
 
@@ -64,12 +66,24 @@ bool process_write_report(struct profile *profile)
 void process_finish(bool reported)
 {
     int program_errno = errno;
-    if (process.phase == PHASE_ENDED) {
+    if (phase_has_ended(phase_now())) {
         recovery_close(reported);
         if (reported)
             state_file_remove();
     }
     errno = program_errno;
+}
+
+/* As when only libompprof.so is loaded. MPI_Initialized is the same in every ABI, and may be called
+ * at any time. */
+static void note_unseen_mpi(void)
+{
+    int (*ask)(int *) = dlsym(RTLD_DEFAULT, "PMPI_Initialized"), has_started = 0;
+    if (ask && ask(&has_started) == 0 && has_started)
+        source_note("mpi", SOURCE_UNAVAILABLE,
+                    "the program started MPI where the profiler could not see it, as under "
+                    "OMP_TOOL_LIBRARIES alone, so this is one rank, and its MPI time counts as "
+                    "useful work");
 }
 
 static void report_without_mpi(void *unused)
@@ -78,6 +92,7 @@ static void report_without_mpi(void *unused)
     struct profile profile;
     profile_init(&profile);
     process_end_run();
+    note_unseen_mpi();
     process_take_profile(&profile);
     process_finish(process_write_report(&profile));
     profile_release(&profile);

@@ -3,7 +3,9 @@
 #include "common/base/text.h"
 #include "common/runtime/counters/counters.h"
 #include "common/runtime/heap/heap.h"
+#include "common/runtime/process/aside.h"
 #include "common/runtime/process/gmon.h"
+#include "common/runtime/process/lead_in.h"
 #include "common/runtime/process/provisional.h"
 #include "common/runtime/process/recovery.h"
 #include "common/runtime/process/shared.h"
@@ -13,37 +15,64 @@
 #include "common/runtime/window/attendant.h"
 #include "common/runtime/window/window.h"
 
-#include <errno.h>
-
 static void expect_report(void)
 {
-    int program_errno = errno;
-    process.is_provisional = false;
     provisional_cancel();
     recovery_expect_report(&process.destination);
-    errno = program_errno;
+}
+
+struct transition {
+    enum phase_event event;
+    void (*action)(const void *argument);
+    const void *argument;
+};
+
+static void take_transition(void *wanted)
+{
+    const struct transition *transition = wanted;
+    struct window_hold hold;
+    window_hold(&hold);
+    if (phase_advance(transition->event))
+        transition->action(transition->argument);
+    window_release(&hold);
+}
+
+/* Calls `action` if the event changes the phase. No two actions overlap. */
+static void on_event(enum phase_event event, void (*action)(const void *), const void *argument)
+{
+    if (phase_accepts(event))
+        aside_run(take_transition, &(struct transition){event, action, argument});
+}
+
+static void become_standalone(const void *unused)
+{
+    (void)unused;
+    process_watch_exit();
+    destination_check(&process.destination);
+    expect_report();
 }
 
 void process_report_at_exit(void)
 {
-    if (process_start() && !atomic_exchange(&process.wants_exit_report, true) &&
-        !process.uses_mpi) {
-        destination_check(&process.destination);
-        expect_report();
+    process_start();
+    on_event(EVENT_WANTS_REPORT, become_standalone, NULL);
+}
+
+static void become_rank(const void *unused)
+{
+    (void)unused;
+    int rank, ranks;
+    if (launcher_rank(&rank, &ranks)) {
+        process.record->ranks = process.destination.ranks = ranks;
+        process.record->rank = rank;
     }
+    expect_report();
 }
 
 void process_expect_mpi(void)
 {
-    int program_errno = errno, rank, ranks;
-    if (process.phase == PHASE_RUNNING && !process.uses_mpi) {
-        if (launcher_rank(&rank, &ranks)) {
-            process.record->ranks = process.destination.ranks = ranks;
-            process.record->rank = rank;
-        }
-        expect_report();
-    }
-    errno = program_errno;
+    process_start();
+    on_event(EVENT_ENTERS_MPI_INIT, become_rank, NULL);
 }
 
 static uint64_t reach_boundary(uint64_t *real_ticks)
@@ -56,14 +85,10 @@ static uint64_t reach_boundary(uint64_t *real_ticks)
     return now_ticks;
 }
 
-void process_begin_run(const struct mpi_start *start)
+static void begin_run(const void *argument)
 {
-    if (process.phase != PHASE_RUNNING)
-        return;
-    struct window_hold hold;
-    window_hold(&hold);
+    const struct mpi_start *start = argument;
     struct process_record *record = process.record;
-    process.uses_mpi = true;
     record->rank = start->rank;
     record->ranks = start->ranks;
     record->init_ticks = start->init_ticks;
@@ -83,15 +108,18 @@ void process_begin_run(const struct mpi_start *start)
     threads_begin_run(record->run_start_ticks, false);
     sampler_begin_run();
     counters_begin_run();
-    window_release(&hold);
 }
 
-void process_end_run(void)
+void process_begin_run(const struct mpi_start *start)
 {
-    if (!atomic_compare_exchange_strong(&process.phase, &(enum phase){PHASE_RUNNING}, PHASE_ENDED))
-        return;
-    struct window_hold hold;
-    window_hold(&hold);
+    on_event(EVENT_LEAVES_MPI_INIT, begin_run, start);
+}
+
+static void end_run(const void *unused)
+{
+    (void)unused;
+    if (phase_now() == PHASE_ENDED_STANDALONE)
+        lead_in_note_gap(process.record);
     sampler_stop();
     counters_stop();
     process.record->run_end_ticks = reach_boundary(&process.record->real_end_ticks);
@@ -100,7 +128,11 @@ void process_end_run(void)
     heap_stop();
     attendant_wake();
     process.record->peak_rss_bytes = usage_peak_rss_bytes();
-    window_release(&hold);
+}
+
+void process_end_run(void)
+{
+    on_event(EVENT_END, end_run, NULL);
 }
 
 void process_on_run_boundary(void (*settle)(uint64_t now_ticks))

@@ -5,23 +5,18 @@
 #include "common/profile/records.h"
 #include "common/runtime/output/destination.h"
 #include "common/runtime/process.h"
+#include "common/runtime/process/phase.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
-enum phase { PHASE_OFF, PHASE_RUNNING, PHASE_ENDED };
-
 extern struct process {
-    _Atomic enum phase phase;
     struct process_record *record;
     struct destination destination;
-    atomic_bool wants_exit_report;
-    atomic_bool is_provisional; /* it runs only as the command of an `mpiprof run` */
-    bool has_parents_records;
-    pthread_once_t first_call;
-    bool uses_mpi;
     void (*_Atomic settle)(uint64_t now_ticks);
 } process;
+
+/* Has the exit be handled before that of the libraries which have started so far. */
+bool process_watch_exit(void);
 
 /* Ends the run, writes its report and finishes. */
 void process_report_without_mpi(void);

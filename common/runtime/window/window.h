@@ -44,7 +44,7 @@ struct window_hold {
     struct surroundings surroundings;
     uint64_t blocked;
 };
-void window_hold(struct window_hold *hold);
-void window_release(const struct window_hold *hold);
+void window_hold(struct window_hold *hold) CORE_SYMBOL(window_hold);
+void window_release(const struct window_hold *hold) CORE_SYMBOL(window_release);
 
 #endif

@@ -15,6 +15,7 @@ ISOLATED_TEST(a_ranks_ledger_covers_its_measured_time_and_no_more)
     REQUIRE(process_start());
     ledger_switch(&this_thread->record->ledger, THREAD_MPI, clock_ticks());
     ledger_switch(&this_thread->record->ledger, THREAD_USEFUL, clock_ticks());
+    process_expect_mpi();
     process_begin_run(&(struct mpi_start){.rank = 2, .ranks = 3, .library = "Some MPI"});
     process_end_run();
     struct profile profile;
@@ -49,4 +50,27 @@ ISOLATED_TEST(a_forked_child_records_nothing_and_its_exit_removes_nothing)
         exit(this_thread || process_start() || thread_attach(ROLE_APPLICATION));
     CU_ASSERT(child_succeeds(child));
     CU_ASSERT_EQUAL(count_entries("state"), 1);
+}
+
+ISOLATED_TEST(calls_that_come_out_of_turn_change_nothing)
+{
+    process_end_run();
+    process_begin_run(&(struct mpi_start){.rank = 7, .ranks = 8, .library = "Too early"});
+    CU_ASSERT_EQUAL(count_entries("state"), -1);
+    process_expect_mpi();
+    process_begin_run(&(struct mpi_start){.rank = 2, .ranks = 3, .library = "Some MPI"});
+    process_report_at_exit();
+    process_expect_mpi();
+    process_begin_run(&(struct mpi_start){.rank = 0, .ranks = 1, .library = "Too late"});
+    CU_ASSERT(process_start());
+    process_end_run();
+    CU_ASSERT_FALSE(process_start());
+    CU_ASSERT_EQUAL(count_entries("state"), 1);
+
+    struct profile profile;
+    profile_init(&profile);
+    process_take_profile(&profile);
+    const struct rank_row *rank = profile_row(&profile, ROWS_RANKS, 0);
+    CU_ASSERT_EQUAL(rank->rank, 2);
+    profile_release(&profile);
 }
