@@ -22,7 +22,7 @@ static bool add_state(struct recovered *recovered, const struct found_state *sta
         return false;
     }
     if (is_first)
-        destination_restore(&recovered->destination, image.process, image.launch);
+        destination_restore(&recovered->destination, &image);
     /* Another user's file does not choose where this one writes. */
     if (is_first && !state->is_ours)
         destination_redirect(&recovered->destination, "");
@@ -75,10 +75,9 @@ bool recovered_dump(const struct found_job *job, int number)
 bool state_remove(const struct found_state *state)
 {
     struct state_image image;
-    if (state->rank == 0 && state->is_ours &&
-        !state_load(state->path, STATE_HEADER_BYTES, &image)) {
+    if (state->rank == 0 && state->is_ours && !state_load(state->path, MOST_STATE_BYTES, &image)) {
         struct destination destination;
-        destination_restore(&destination, image.process, image.launch);
+        destination_restore(&destination, &image);
         notice_withdraw(&destination);
         state_image_release(&image);
     }

@@ -144,3 +144,10 @@ def test_a_crash_in_the_shell_of_srun_pty(job, build, slurm, options):
     shell = f'[ "$SLURM_PROCID" != 0 ] || mpiprof run {build(BRIEF, "gcc")} kill; true'
     slurm.run(*IN_TERMINAL, "srun", *options, "--pty", "bash", "-c", shell)
     assert job.report()["job"]["end"] == "incomplete" and leftovers(job) == []
+
+
+def test_a_crash_in_a_very_deep_folder(job, build):
+    job.folder = job.folder.joinpath(*["d" * 200] * 12)
+    job.folder.mkdir(parents=True)
+    job.run(job.mpiprof, "run", *MPICH.launch(2), build(LEAVES, MPICH), "kill", status=None)
+    assert job.files() == ["profile.json", "profile.txt"]

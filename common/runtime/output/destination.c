@@ -45,27 +45,51 @@ void destination_init(struct destination *destination)
 
 #define COPY(to, from) text_copy(to, sizeof(to), from)
 
-void destination_save(const struct destination *destination, struct launch_record *launch)
+/* Of the ends of long paths; no module has these numbers. */
+enum { PATTERN_OWNER = INT32_MAX - 1, START_FOLDER_OWNER };
+
+static void save_path(char *start, size_t size, uint32_t owner, const char *path,
+                      struct path_end_record *(*add_end)(void))
+{
+    text_copy(start, size, path);
+    if (strlen(start) == size - 1)
+        path_end_fill(add_end(), owner, path + size - 1);
+}
+
+void destination_save(const struct destination *destination, struct launch_record *launch,
+                      struct path_end_record *(*add_end)(void))
 {
     launch->run_started_unix_ns = destination->run_started_unix_ns;
     COPY(launch->program, destination->program);
     COPY(launch->batch_job, destination->batch_job);
-    if (strlen(destination->pattern) < sizeof launch->output &&
-        strlen(destination->start_folder) < sizeof launch->start_folder) {
-        COPY(launch->output, destination->pattern);
-        COPY(launch->start_folder, destination->start_folder);
-    }
+    save_path(launch->output, sizeof launch->output, PATTERN_OWNER, destination->pattern, add_end);
+    save_path(launch->start_folder, sizeof launch->start_folder, START_FOLDER_OWNER,
+              destination->start_folder, add_end);
 }
 
-void destination_restore(struct destination *destination, const struct process_record *process,
-                         const struct launch_record *launch)
+/* A path that has lost its end would name another place, and becomes "". */
+static void restore_path(char path[PATH_MAX], const char *start, size_t size, uint32_t owner,
+                         const struct state_image *image)
 {
+    text_copy(path, PATH_MAX, strlen(start) < size - 1 ? start : "");
+    FOR_EACH_RECORD (path_end_record, end, image, RECORD_PATH_END)
+        if (end->owner == owner)
+            path_join(path, start, end);
+}
+
+void destination_restore(struct destination *destination, const struct state_image *image)
+{
+    const struct process_record *process = image->process;
+    const struct launch_record *launch = image->launch;
     *destination = (struct destination){.run_started_unix_ns = launch->run_started_unix_ns,
                                         .pid = (int)process->pid,
                                         .ranks = (int)process->ranks,
                                         .spawned = launch->spawned};
-    COPY(destination->pattern, launch->output);
-    COPY(destination->start_folder, launch->start_folder[0] ? launch->start_folder : ".");
+    restore_path(destination->pattern, launch->output, sizeof launch->output, PATTERN_OWNER, image);
+    restore_path(destination->start_folder, launch->start_folder, sizeof launch->start_folder,
+                 START_FOLDER_OWNER, image);
+    if (!destination->start_folder[0])
+        COPY(destination->start_folder, ".");
     COPY(destination->program, text_base_name(launch->program));
     COPY(destination->batch_job, text_base_name(launch->batch_job));
     COPY(destination->batch_array, destination->batch_job);

@@ -2,7 +2,8 @@
 #ifndef MPIPROF_RUNTIME_OUTPUT_DESTINATION_H
 #define MPIPROF_RUNTIME_OUTPUT_DESTINATION_H
 
-#include "common/profile/records.h"
+#include "common/profile/path_records.h"
+#include "common/profile/state/state_image.h"
 
 #include <limits.h>
 #include <stdbool.h>
@@ -40,10 +41,12 @@ struct prefix {
 /* Reads the settings and the working folder. */
 void destination_init(struct destination *destination) CORE_SYMBOL(destination_init);
 
-/* Keep a destination in a state, and take it from there. */
-void destination_save(const struct destination *destination, struct launch_record *launch);
-void destination_restore(struct destination *destination, const struct process_record *process,
-                         const struct launch_record *launch) CORE_SYMBOL(destination_restore);
+/* Keep a destination in a state, and take it from there. `add_end` adds a record for a long path.
+ */
+void destination_save(const struct destination *destination, struct launch_record *launch,
+                      struct path_end_record *(*add_end)(void));
+void destination_restore(struct destination *destination, const struct state_image *image)
+    CORE_SYMBOL(destination_restore);
 
 /* Takes another pattern, from this process's working folder. It replaces what was written before
  * the first such call. */

@@ -33,6 +33,12 @@ static int64_t supervisor_on(const char *host)
     return rest[0] == '@' && strcmp(rest + 1, host) == 0 ? pid : 0;
 }
 
+static struct path_end_record *add_path_end(void)
+{
+    return state_file_add_record(&(struct block *){NULL}, RECORD_PATH_END,
+                                 sizeof(struct path_end_record), 0);
+}
+
 bool recovery_open(const struct process_record *process, const struct destination *destination)
 {
     struct launch_record *launch =
@@ -42,7 +48,7 @@ bool recovery_open(const struct process_record *process, const struct destinatio
     launch->life = life_of_this_process();
     launch->supervisor = supervisor_on(destination->host);
     launcher_name_job(launch->job, sizeof launch->job);
-    destination_save(destination, launch);
+    destination_save(destination, launch, add_path_end);
     const char *path = state_file_path();
     text_copy(recovery.folder, max_u64(1, (size_t)(text_base_name(path) - path)), path);
     recovery.process = process;
