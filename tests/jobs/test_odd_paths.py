@@ -17,6 +17,8 @@ FOLDERS = {
     "newline": b"two\nlines\r\x1b[31m",
     "octal": b"not\\012a newline",
     "both": b"one\nand\\012one",
+    "long": b"/".join([b"d" * 250] * 14),
+    "long when escaped": b"/".join([b"\n" * 250] * 10),
 }
 
 
