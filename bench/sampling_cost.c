@@ -2,8 +2,8 @@
  * more than a sampler costs, so this watches the clock and adds up the gaps. Other
  * interruptions come in bursts, so it gives the lower quartile of many short stretches.
  *
- * With an argument, it blocks mpiprof's signal in every other stretch, and gives the median
- * difference. That is finer, but serves no other sampler. */
+ * With an argument, it blocks mpiprof's signal, which stops its triggers, in every other stretch,
+ * and gives the median difference. That is finer, but serves no other sampler. */
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>

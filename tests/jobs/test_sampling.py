@@ -98,7 +98,6 @@ def test_a_stack_past_the_limit_keeps_its_inner_frames(job, build):
     assert paths_to(samples, "leaf") == {(None, "recurse", "leaf"): planted(0.1)}
 
 
-@pytest.mark.alone
 def test_a_workers_stack_hangs_under_the_code_that_opened_the_region(omp):
     program = omp.build(STACKS, omp.compiler, "-fopenmp")
     variables = {**omp.variables, "OMP_WAIT_POLICY": "active", "MPIPROF_STACKS": 1}
@@ -134,7 +133,6 @@ def test_watching_libgomps_clock_is_the_programs_work(job, build):
     assert seconds["useful"] > seconds["openmp_overhead"]
 
 
-@pytest.mark.alone
 @pytest.mark.parametrize("rate", [50, 2000])
 def test_the_rate_sets_the_count_and_not_the_time(job, build, perf_events, rate):
     samples = stacks_case(job, build, "plain", MPIPROF_SAMPLE_RATE=rate)
@@ -148,7 +146,6 @@ def test_a_rate_of_zero_is_off_and_not_zero(job, build):
     assert only(job.report()["sources"], name="samples")["status"] == "off"
 
 
-@pytest.mark.alone
 def test_an_old_kernel_is_sampled_by_a_perf_event(job, build, perf_events):
     samples = stacks_case(job, build, "plain", "setarch", "--uname-2.6")
     assert samples["clock"] == "user"

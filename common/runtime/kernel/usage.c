@@ -1,5 +1,6 @@
 #include "common/runtime/kernel/usage.h"
 
+#include "common/base/surroundings.h"
 #include "common/base/text.h"
 #include "common/profile/schema.h"
 
@@ -158,9 +159,20 @@ static uint64_t read_blocked(pid_t thread)
     return value ? strtoull(value, NULL, 16) : 0;
 }
 
+/* Until a new thread first runs, glibc has every signal blocked in it, even its own last one. */
+static uint64_t read_settled_mask(pid_t thread)
+{
+    enum { LAST_SIGNAL_OF_GLIBC = 33, PAUSE_NS = 500000 };
+    static int pauses_left = 100; /* in all, as some runtimes' threads stay so */
+    uint64_t blocked;
+    while ((blocked = read_blocked(thread)) & SIGNAL_BIT(LAST_SIGNAL_OF_GLIBC) && pauses_left-- > 0)
+        nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
+    return blocked;
+}
+
 bool usage_may_block_signal(pid_t thread, int signal_number)
 {
-    return is_in_wait_with_mask(thread) || (read_blocked(thread) >> (signal_number - 1) & 1) ||
+    return is_in_wait_with_mask(thread) || read_settled_mask(thread) & SIGNAL_BIT(signal_number) ||
            is_in_wait_with_mask(thread);
 }
 

@@ -168,7 +168,7 @@ void sample_add_unplaced(struct seat *seat, uint64_t time_ns)
     if (!time_ns || atomic_exchange(&seat->busy, true))
         return;
     struct openmp_context openmp = ask_openmp();
-    struct registers registers = {0};
+    struct registers registers = {.values[REGISTER_SP] = 1}; /* below any call's frame */
     if (seats_are_open())
         keep(seat, (struct sample_record){.state = (uint16_t)state_by_ledger(&openmp, &registers),
                                           .region = openmp.region,
