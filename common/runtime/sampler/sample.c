@@ -178,7 +178,11 @@ void sample_add_unplaced(struct seat *seat, uint64_t time_ns)
 
 static void handle_trigger(struct seat *seat, const siginfo_t *signal, const ucontext_t *context)
 {
-    struct weighing weighing = seat_weigh(seat, signal, signal_follows_system_call(context));
+    struct registers registers;
+    registers_from_signal(&registers, context);
+    struct interrupted_code code = {registers.values[REGISTER_PC], registers.values[REGISTER_SP],
+                                    signal_follows_system_call(context)};
+    struct weighing weighing = seat_weigh(seat, signal, &code);
     sample_add_unplaced(seat, weighing.unplaced_ns);
     struct interruption interruption = {context, seat, weighing.weight};
     if (!interruption.weight.samples && !interruption.weight.event_samples)

@@ -81,11 +81,12 @@ static void update_triggers(struct seat *seat)
     seat->triggers_are_locked = false;
 }
 
-struct weighing seat_weigh(struct seat *seat, const siginfo_t *signal, bool follows_system_call)
+struct weighing seat_weigh(struct seat *seat, const siginfo_t *signal,
+                           const struct interrupted_code *code)
 {
     struct weighing weighing = {0};
     if (!atomic_exchange(&seat->triggers_are_locked, true)) {
-        weighing = triggers_weigh(&seat->triggers, signal, follows_system_call);
+        weighing = triggers_weigh(&seat->triggers, signal, code);
         seat->triggers_are_locked = false;
     }
     return weighing;

@@ -57,7 +57,7 @@ struct seat *seat_reserve(void);
 void seat_release(struct seat *seat);
 
 /* Seats the calling thread until it exits. With NULL, it finds or reserves its seat first. */
-void seat_occupy(struct seat *seat);
+void seat_occupy(struct seat *reserved);
 
 /* The seat that was given to a thread from outside, or NULL. This and the next three are
  * async-signal-safe. */
@@ -70,7 +70,8 @@ struct seat *seat_of_this_thread(void);
 void seat_note_blocked(bool is_blocked);
 
 /* In the handler. */
-struct weighing seat_weigh(struct seat *seat, const siginfo_t *signal, bool follows_system_call);
+struct weighing seat_weigh(struct seat *seat, const siginfo_t *signal,
+                           const struct interrupted_code *code);
 
 /* The list of all seats, through `next`. It only ever grows at its head. */
 struct seat *seats_first(void);

@@ -5,6 +5,8 @@
  * paced by the clock at the same point. A thread that proves busy therefore moves to a perf event,
  * whose period changes now and then. That event is silent when a period ends in the kernel. The
  * thread's CPU clock shows such time, and the timer then finds a tick in the kernel to put it on.
+ * The event is dear in a virtual machine, so while the ticks agree with it, the thread goes back to
+ * the timer for a time.
  *
  * The caller guards the triggers. These functions are async-signal-safe, and change errno. */
 #ifndef MPIPROF_RUNTIME_SAMPLER_TRIGGERS_H
@@ -13,6 +15,7 @@
 #include "common/profile/sample_records.h"
 #include "common/runtime/sampler/cpu_timer.h"
 #include "common/runtime/sampler/perf_trigger.h"
+#include "common/runtime/sampler/tick_check.h"
 
 /* Zeroed, they are disarmed. */
 struct triggers {
@@ -27,10 +30,12 @@ struct triggers {
     uint64_t armed_at_ns;
     uint64_t reviewed_at_ns;
     uint64_t switches_at_review;
+    uint64_t trusts_ticks_until_ns;
 
     uint64_t kernel_ns;       /* that has yet to be given a place */
-    unsigned ticks_to_search; /* above 0, the timer fires at every tick */
+    unsigned ticks_to_search; /* for one in the kernel */
     uint64_t user_ticks_ns;   /* at its last signal */
+    struct tick_check check;
 };
 
 struct weighing {
@@ -47,6 +52,6 @@ bool triggers_raised(const siginfo_t *signal);
 
 /* On the thread itself, for each such signal. */
 struct weighing triggers_weigh(struct triggers *triggers, const siginfo_t *signal,
-                               bool follows_system_call);
+                               const struct interrupted_code *code);
 
 #endif
