@@ -14,10 +14,10 @@
 
 /* Not in the mpi.h of an MPI-3 library, which the back end may have been built with. */
 typedef int pset_group_function(abi_session, const char *, MPI_Group *);
-typedef int comm_from_group_function(MPI_Group, const char *, MPI_Info, MPI_Errhandler, MPI_Comm *);
 
 static struct {
     atomic_bool begun;
+    bool is_in_init; /* the first, which a tool beneath us may build on another way of starting */
     bool has_world;
     bool has_last_callback;
     bool reported;
@@ -75,7 +75,8 @@ static void report_for_world(void)
         source_note("sessions", SOURCE_TRUNCATED,
                     "one was still open at MPI_Finalize, and its later calls are left out");
     process_end_run();
-    report(roll_call_assemble());
+    report(roll_call_assemble_world());
+    roll_call_dismiss();
     errno = program_errno;
 }
 
@@ -103,8 +104,6 @@ static void begin_world(uint64_t start_ticks)
                             REAL(Comm_set_attr)(MPI_COMM_SELF, keyval, NULL) == MPI_SUCCESS;
     REAL(Query_thread)(&thread_level);
     REAL(Comm_get_parent)(&parent);
-    if (parent == MPI_COMM_NULL)
-        roll_call_sign();
     if (!atomic_exchange(&run.begun, true)) {
         REAL(Comm_group)(MPI_COMM_WORLD, &run.processes);
         begin_run(thread_level == MPI_THREAD_MULTIPLE, parent != MPI_COMM_NULL, start_ticks);
@@ -119,35 +118,51 @@ static void begin_session(abi_session session, uint64_t start_ticks)
     int program_errno = errno;
     pset_group_function *group_of = mpi_library.twins[FUNCTION_Group_from_session_pset];
     run.sessions++;
-    if (atomic_exchange(&run.begun, true))
+    if (atomic_exchange(&run.begun, true)) {
         requests_expect_overlap();
-    else if (group_of(session, "mpi://WORLD", &run.processes) == MPI_SUCCESS)
+    } else if (group_of(session, "mpi://WORLD", &run.processes) == MPI_SUCCESS) {
+        if (!run.is_in_init)
+            roll_call_after_session_init(run.processes);
         begin_run(true, false, start_ticks);
-    else
+    } else {
         mpi_library.stand_aside();
+    }
     errno = program_errno;
 }
 
 static void report_for_sessions(void)
 {
     int program_errno = errno;
-    comm_from_group_function *create = mpi_library.twins[FUNCTION_Comm_create_from_group];
-    MPI_Comm comm;
     process_end_run();
-    if (create(run.processes, "mpiprof.merge", MPI_INFO_NULL, MPI_ERRORS_RETURN, &comm) !=
-        MPI_SUCCESS)
-        comm = MPI_COMM_NULL;
-    report(comm);
+    report(roll_call_assemble_sessions(run.processes));
     errno = program_errno;
 }
 
+static bool enter_first_init(void)
+{
+    if (run.begun || run.is_in_init)
+        return false;
+    run.is_in_init = true;
+    roll_call_before_init();
+    return true;
+}
+
+static void leave_first_init(int result)
+{
+    roll_call_after_init(result == MPI_SUCCESS);
+    run.is_in_init = false;
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): `arguments` is a bracketed list already
-#define WRAP_START(name, arguments, begin)                                                         \
+#define WRAP_START(name, arguments, is_init, begin)                                                \
     struct call call;                                                                              \
     bool counted = call_enter(&call, FUNCTION_##name, RETURN_ADDRESS);                             \
     process_expect_mpi();                                                                          \
     uint64_t start_ticks = clock_ticks();                                                          \
+    bool calls_roll = (is_init) && enter_first_init();                                             \
     int result = TARGET(name, call.target) arguments;                                              \
+    if (calls_roll)                                                                                \
+        leave_first_init(result);                                                                  \
     if (counted)                                                                                   \
         call_leave(&call);                                                                         \
     if (result == MPI_SUCCESS)                                                                     \
@@ -157,17 +172,17 @@ static void report_for_sessions(void)
 
 int wrap_Init(mpi_word argc, mpi_word argv)
 {
-    WRAP_START(Init, (argc, argv), begin_world(start_ticks));
+    WRAP_START(Init, (argc, argv), true, begin_world(start_ticks));
 }
 
 int wrap_Init_thread(mpi_word argc, mpi_word argv, mpi_word required, mpi_word provided)
 {
-    WRAP_START(Init_thread, (argc, argv, required, provided), begin_world(start_ticks));
+    WRAP_START(Init_thread, (argc, argv, required, provided), true, begin_world(start_ticks));
 }
 
 int wrap_Session_init(mpi_word info, mpi_word handler, abi_session *session_out)
 {
-    WRAP_START(Session_init, (info, handler, session_out),
+    WRAP_START(Session_init, (info, handler, session_out), false,
                begin_session(*session_out, start_ticks));
 }
 

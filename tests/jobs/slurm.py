@@ -57,7 +57,7 @@ munged --force --socket=/run/munge.socket --key-file=/run/munge.key --pid-file=/
 echo CgroupPlugin=cgroup/v1 >cgroup.conf  # version 2 would ask systemd for a scope
 mkdir /run/controller
 slurmctld -D >slurmctld.log 2>&1 &
-until grep -q 'Running as primary' slurmctld.log; do kill -0 $!; sleep 0.05; done
+until grep -qs 'Running as primary' slurmctld.log; do kill -0 $!; sleep 0.05; done
 boot='hostname $0; mount -t tmpfs tmpfs /dev/shm; exec slurmd -D -N $0'
 for node in n1 n2; do
     mkdir -p /run/$node/spool /run/$node/tmp

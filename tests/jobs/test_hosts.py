@@ -6,12 +6,9 @@ import re
 import pytest
 
 from background import flowed, started, status_with
-from harness import OPEN_MPI, SOURCE_ROOT, by_name
+from harness import MPICH, OPEN_MPI, SOURCE_ROOT, by_name
 from hosts import two_hosts
 from test_dying import ENDINGS, check_report, go
-
-# On a loaded machine, MPICH over UCX's TCP has hung in MPI_Finalize, after the report was written.
-pytestmark = pytest.mark.alone
 
 
 @pytest.fixture
@@ -49,6 +46,15 @@ def test_run_reaches_the_other_host_through_a_script(job, build, mpi, on_first):
     assert states_on(job, on_first, "first") == states_on(job, on_first, "second") == []
 
 
+def test_the_merge_s_last_message_does_not_hang_mpich_s_finalize(job, build, on_first):
+    """The slow rank gets that message together with its peer's request to flush the connection."""
+    slow = build("tools/slow_progress.c", "gcc", "-shared", "-fPIC")
+    script = f'[ $PMI_RANK = 0 ] || LD_PRELOAD="$LD_PRELOAD {slow}"; exec "$0"'
+    command = launch(MPICH, ["first", "second"], "sh", "-c", script, build("mpi/ring.c", MPICH))
+    assert job.run(*on_first, "mpiprof", "run", *command).warnings == []
+    assert job.report()["job"]["end"] == "finalize"
+
+
 @pytest.mark.parametrize("options, variables, file, expected", [
     (["-x", "OWN"], {}, "", "1 exact"),
     ([], {"OMPI_MCA_mca_base_env_list": "OWN"}, "", "1 exact"),
@@ -63,7 +69,9 @@ def test_open_mpi_still_passes_on_the_user_s_variables(job, on_first, options, v
     command = launch(OPEN_MPI, ["second"], "sh", "-c", "echo $OWN $MPIPROF_TIMING", options=options)
     outcome = job.run(*on_first, "mpiprof", "run", "--timing=exact", *command, OWN=1,
                       HOME=job.folder, **variables)
-    assert (outcome.stdout, outcome.stderr) == (expected + "\n", "")
+    assert outcome.stdout == expected + "\n"
+    (line,) = outcome.stderr.splitlines()
+    assert "no rank was seen to load the profiler on this host" in line
 
 
 def test_the_manual_s_recipe_recovers_a_job_that_died(job, build, mpi, on_first):

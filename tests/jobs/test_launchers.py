@@ -5,7 +5,7 @@ import re
 import textwrap
 
 from harness import SOURCE_ROOT, by_name
-from test_hosts import on_first, pytestmark  # noqa: F401
+from test_hosts import on_first  # noqa: F401
 
 MANUAL = (SOURCE_ROOT / "docs/launchers.md").read_text()
 

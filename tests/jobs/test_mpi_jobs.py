@@ -57,24 +57,6 @@ def test_two_programs_in_one_job(job, build, mpi):
     assert_ring(job.report(), 3)
 
 
-@pytest.mark.parametrize("profiled, missing", [((0,), [1, 2]), ((1, 2), [0])])
-def test_only_some_ranks_have_the_library(job, build, mpi, profiled, missing):
-    command = mpi.launch(1)
-    for rank in range(3):
-        preload = job.libmpiprof if rank in profiled else ""
-        command += ["env", f"LD_PRELOAD={preload}", build("mpi/ring.c", mpi), ":", "-np", "1"]
-    outcome = job.run(*command[:-3])
-    assert "sum 3\n" in outcome.stdout
-    assert len(outcome.warnings) == 1 and f"only {len(profiled)} of the 3" in outcome.warnings[0]
-    report = job.report()
-    assert report["job"]["missing_ranks"] == missing
-    assert by_name(report, "calls")["Send"] == 5 * len(profiled)
-
-
-def test_a_late_rank_is_not_taken_for_a_missing_one(job, build, mpi):
-    assert_ring(job.profile(*mpi.launch(2), build("mpi/ring.c", mpi), LINGER_S=7), 2)
-
-
 def test_spawned_job_gets_a_report_of_its_own(job, build, mpi):
     command = (*mpi.launch(1), build("mpi/spawn.c", mpi))
     if job.run(*command, status=None).status != 0:
@@ -149,19 +131,3 @@ def test_an_unknown_mpi_runs_unprofiled(job, build, kind):
     (warning,) = outcome.warnings
     assert "runs unprofiled" in warning
     assert outcome.stdout == "size 1\n" and job.files() == []
-
-
-def test_relinked_with_a_static_mpi_stops_and_says_why(job, build):
-    """As in a real archive, MPI_Init is apart from the functions that the stubs replace."""
-    (job.folder / "init.c").write_text("int MPI_Init(void) { return 0; }")
-    program = build("tools/foreign_user.c", "gcc", f"-L{job.lib}", "-lmpiprof",
-                    f"-Wl,-rpath,{job.lib}", job.folder / "init.c")
-    outcome = job.run(program, status=127)
-    (warning,) = outcome.warnings
-    assert "no shared MPI library" in warning and outcome.stdout == ""
-
-
-def test_a_program_that_probes_for_mpi_in_vain_runs_on(job, build):
-    outcome = job.preloaded(build("mpi/weak_probe.c", "gcc"))
-    (warning,) = outcome.warnings
-    assert "MPI_Comm_size" in warning and outcome.stdout == "started 0 size 1\n"

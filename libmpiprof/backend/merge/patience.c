@@ -7,7 +7,7 @@ enum { NAP_NS = 100 * 1000, TESTS_BETWEEN_NAPS = 16 };
 
 bool wait_patiently(MPI_Request *request, uint64_t limit_ns)
 {
-    uint64_t start_ns = clock_read_ns(CLOCK_MONOTONIC);
+    uint64_t waited_ns = 0, last_ns = clock_read_ns(CLOCK_MONOTONIC);
     do {
         for (int test = 0; test < TESTS_BETWEEN_NAPS; test++) {
             int done = 0;
@@ -15,6 +15,9 @@ bool wait_patiently(MPI_Request *request, uint64_t limit_ns)
                 return true;
         }
         nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
-    } while (clock_read_ns(CLOCK_MONOTONIC) - start_ns < limit_ns);
+        uint64_t now_ns = clock_read_ns(CLOCK_MONOTONIC);
+        waited_ns += min_u64(now_ns - last_ns, NS_PER_S);
+        last_ns = now_ns;
+    } while (waited_ns < limit_ns);
     return false;
 }

@@ -4,9 +4,14 @@
 
 #include "libmpiprof/backend/abi.h"
 
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Only for ranks that the roll call has found: they will come, unless the job itself is stuck. */
 #define FOREVER_NS UINT64_MAX
 
-/* Returns whether the request completed, or failed, within the time. */
+/* Returns whether the request completed, or failed, within the time. Time for which the process
+ * was suspended does not count. */
 bool wait_patiently(MPI_Request *request, uint64_t limit_ns);
 
 #endif

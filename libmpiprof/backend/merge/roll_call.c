@@ -1,133 +1,198 @@
 #include "libmpiprof/backend/merge/roll_call.h"
 
 #include "common/base/clock.h"
-#include "common/base/launcher.h"
 #include "common/base/message.h"
-#include "common/base/text.h"
+#include "common/base/surroundings.h"
 #include "libmpiprof/backend/errors.h"
+#include "libmpiprof/backend/merge/folder_roll.h"
+#include "libmpiprof/backend/merge/members.h"
 #include "libmpiprof/backend/merge/patience.h"
+#include "libmpiprof/backend/merge/store.h"
 
-enum {
-    MOST_RANKS = 1024, /* the launcher answers every rank alone */
-    /* MPI_Init ends on all ranks together, so by this time each has signed if it ever will. */
-    SIGNING_TIME_S = 5,
-    CHECK_INTERVAL_S = 1,
-    GROUP_TAG = 32749,
-};
+#include <errno.h>
+#include <stdlib.h>
+
+/* Not in the mpi.h of an MPI-3 library, which the back end may have been built with. */
+typedef int comm_from_group_function(MPI_Group, const char *, MPI_Info, MPI_Errhandler, MPI_Comm *);
+
+static const struct store *const stores[] = {&pmix_store, &pmi_store};
 
 static struct {
-    bool signed_in;
-    uint64_t signed_ns;
-    int rank;
-    int size;
+    enum { ROLL_FAILED, ROLL_ALL, ROLL_SOME, ROLL_IN_FOLDER } result;
+    const struct store *store; /* if it has every rank's key */
+    MPI_Comm comm;
+    int creation; /* the result of the call that made it */
+    uint64_t init_began_ns;
 } roll;
 
-struct name {
-    char text[48];
-};
-
-static struct name name_of(const char *fact, int rank)
+static void sign_in_folder(int rank, int size, uint64_t lead_ns)
 {
-    struct name name = {""};
-    text_append(name.text, sizeof name.text, "mpiprof-%s-%d", fact, rank);
-    return name;
+    struct surroundings saved;
+    surroundings_hold(&saved);
+    folder_roll_sign(rank, size, lead_ns);
+    surroundings_restore(&saved);
+    roll.result = ROLL_IN_FOLDER;
 }
 
-static bool announce(const char *fact, int rank)
+/* Open MPI builds it with ordinary messages, which the program's receives could take once it runs.
+ */
+static void create_comm_of_some(const int *members, int count)
 {
-    return REAL(Publish_name)(name_of(fact, rank).text, MPI_INFO_NULL, "yes") == MPI_SUCCESS;
-}
-
-static bool is_announced(const char *fact, int rank)
-{
-    char port[MPI_MAX_PORT_NAME];
-    return REAL(Lookup_name)(name_of(fact, rank).text, MPI_INFO_NULL, port) == MPI_SUCCESS;
-}
-
-void roll_call_sign(void)
-{
-    REAL(Comm_rank)(MPI_COMM_WORLD, &roll.rank);
-    REAL(Comm_size)(MPI_COMM_WORLD, &roll.size);
-    if (roll.size == 1 || roll.size > MOST_RANKS || !launcher_has_name_service())
-        return;
-    struct error_handlers handlers = errors_silence();
-    roll.signed_in = announce("present", roll.rank);
-    roll.signed_ns = clock_read_ns(CLOCK_MONOTONIC);
-    errors_restore(handlers);
-}
-
-/* Each rank looks only for the next one. If any is absent, one of those present will notice. */
-static bool everyone_arrives(MPI_Request *barrier)
-{
-    if (!roll.signed_in)
-        return wait_patiently(barrier, FOREVER_NS);
-    uint64_t settled_ns = roll.signed_ns + (uint64_t)SIGNING_TIME_S * NS_PER_S;
-    uint64_t interval_ns = (uint64_t)CHECK_INTERVAL_S * NS_PER_S;
-    if (wait_patiently(
-            barrier, max_u64(interval_ns, excess_u64(settled_ns, clock_read_ns(CLOCK_MONOTONIC)))))
-        return true;
-    if (!is_announced("present", (roll.rank + 1) % roll.size)) {
-        announce("partial", 0);
-        return false;
-    }
-    while (!is_announced("partial", 0))
-        if (wait_patiently(barrier, interval_ns))
-            return true;
-    return false;
-}
-
-/* Open MPI builds the communicator with ordinary messages, so all must have left the program. */
-static int await_those_present(MPI_Request *barrier, int *members)
-{
-    int count = 0;
-    announce("arrived", roll.rank);
-    for (int rank = 0; rank < roll.size; rank++) {
-        if (!is_announced("present", rank))
-            continue;
-        members[count++] = rank;
-        while (!is_announced("arrived", rank))
-            wait_patiently(barrier, NS_PER_S / 4);
-    }
-    return count;
-}
-
-static int assemble_those_present(MPI_Request *barrier, MPI_Group world, MPI_Comm *comm)
-{
-    int members[MOST_RANKS];
-    int count = await_those_present(barrier, members);
-    if (count > 0 && members[0] == roll.rank)
-        message_print("only %d of the %d ranks have the profiler, and the report covers those. "
-                      "Preload it in every program of the job, on every host.",
-                      count, roll.size);
-    MPI_Group group;
-    int result = REAL(Group_incl)(world, count, members, &group);
-    if (result == MPI_SUCCESS) {
-        result = REAL(Comm_create_group)(MPI_COMM_WORLD, group, GROUP_TAG, comm);
+    MPI_Group world, group;
+    REAL(Comm_group)(MPI_COMM_WORLD, &world);
+    roll.creation = REAL(Group_incl)(world, count, members, &group);
+    if (roll.creation == MPI_SUCCESS) {
+        roll.creation = REAL(Comm_create_group)(MPI_COMM_WORLD, group, MEMBERS_TAG, &roll.comm);
         REAL(Group_free)(&group);
     }
-    return result;
+    REAL(Group_free)(&world);
 }
 
-MPI_Comm roll_call_assemble(void)
+static void read_store(const struct store *store, int rank, int size)
 {
     struct error_handlers handlers = errors_silence();
-    MPI_Group world;
-    MPI_Request barrier;
-    MPI_Comm comm = MPI_COMM_NULL;
-    REAL(Comm_group)(MPI_COMM_WORLD, &world);
-    int result = REAL(Ibarrier)(MPI_COMM_WORLD, &barrier);
-    /* Not a duplicate, which would run the copy callbacks of the program's attributes. */
-    if (result == MPI_SUCCESS)
-        result = everyone_arrives(&barrier) ? REAL(Comm_create)(MPI_COMM_WORLD, world, &comm)
-                                            : assemble_those_present(&barrier, world, &comm);
-    if (result == MPI_SUCCESS && comm != MPI_COMM_NULL) {
-        REAL(Comm_set_errhandler)(comm, MPI_ERRORS_RETURN);
-    } else {
-        message_for_job(
-            "MPI could not make a communicator for the merge, so the job writes no report itself.");
-        comm = MPI_COMM_NULL;
+    int *members;
+    int count = members_find(store->has_key_of, MPI_COMM_WORLD, &members);
+    if (count == size) {
+        roll.result = ROLL_ALL;
+        roll.store = store;
+    } else if (members) {
+        roll.result = ROLL_SOME;
+        if (members[0] == rank)
+            message_print("only %d of the %d ranks have the profiler, and the report covers those. "
+                          "Preload it in every program of the job, on every host.",
+                          count, size);
+        create_comm_of_some(members, count);
     }
+    free(members);
+    errors_restore(handlers);
+}
+
+void roll_call_before_init(void)
+{
+    int program_errno = errno;
+    roll.init_began_ns = clock_read_ns(CLOCK_MONOTONIC);
+    for (size_t index = 0; index < COUNT_OF(stores); index++)
+        stores[index]->before_init();
+    errno = program_errno;
+}
+
+void roll_call_after_init(bool succeeded)
+{
+    int program_errno = errno, rank = 0, size = 1;
+    const struct store *store = NULL;
+    for (size_t index = 0; index < COUNT_OF(stores); index++)
+        if (stores[index]->after_init())
+            store = stores[index];
+    if (succeeded) {
+        REAL(Comm_rank)(MPI_COMM_WORLD, &rank);
+        REAL(Comm_size)(MPI_COMM_WORLD, &size);
+    }
+    if (size == 1)
+        roll.result = ROLL_ALL;
+    else if (store && store->has_key_of(rank))
+        read_store(store, rank, size);
+    else /* No rank leaves MPI_Init before all have entered it. */
+        sign_in_folder(rank, size, clock_read_ns(CLOCK_MONOTONIC) - roll.init_began_ns);
+    errno = program_errno;
+}
+
+/* A session may start without a fence, and brings no communicator to compare answers on. */
+void roll_call_after_session_init(MPI_Group processes)
+{
+    int rank = 0, size = 1;
+    REAL(Group_rank)(processes, &rank);
+    REAL(Group_size)(processes, &size);
+    if (size == 1)
+        roll.result = ROLL_ALL;
+    else
+        sign_in_folder(rank, size, UINT64_MAX);
+}
+
+/* False only after a message that says why. */
+static bool can_meet(void)
+{
+    if (roll.result == ROLL_FAILED)
+        message_for_job("the ranks could not tell which of them have the profiler, so the job "
+                        "writes no report itself.");
+    if (roll.result != ROLL_IN_FOLDER)
+        return roll.result != ROLL_FAILED;
+    struct surroundings saved;
+    surroundings_hold(&saved);
+    bool is_complete = folder_roll_is_complete();
+    surroundings_restore(&saved);
+    return is_complete;
+}
+
+static MPI_Comm created_comm(void)
+{
+    if (roll.creation == MPI_SUCCESS) {
+        REAL(Comm_set_errhandler)(roll.comm, MPI_ERRORS_RETURN);
+        return roll.comm;
+    }
+    message_for_job(
+        "MPI could not make a communicator for the merge, so the job writes no report itself.");
+    return MPI_COMM_NULL;
+}
+
+static void await_all(MPI_Comm comm)
+{
+    MPI_Request barrier;
+    if (REAL(Ibarrier)(comm, &barrier) == MPI_SUCCESS)
+        wait_patiently(&barrier, FOREVER_NS);
+}
+
+/* Not a duplicate, which would run the copy callbacks of the program's attributes. */
+static void create_comm_of_all(void)
+{
+    MPI_Group world;
+    REAL(Comm_group)(MPI_COMM_WORLD, &world);
+    roll.creation = REAL(Comm_create)(MPI_COMM_WORLD, world, &roll.comm);
     REAL(Group_free)(&world);
+}
+
+MPI_Comm roll_call_assemble_world(void)
+{
+    if (!can_meet())
+        return MPI_COMM_NULL;
+    struct error_handlers handlers = errors_silence();
+    if (roll.result != ROLL_SOME) {
+        await_all(MPI_COMM_WORLD);
+        create_comm_of_all();
+    } else if (roll.creation == MPI_SUCCESS) {
+        await_all(roll.comm);
+    }
+    MPI_Comm comm = created_comm();
     errors_restore(handlers);
     return comm;
+}
+
+MPI_Comm roll_call_assemble_sessions(MPI_Group processes)
+{
+    if (!can_meet())
+        return MPI_COMM_NULL;
+    comm_from_group_function *create = mpi_library.twins[FUNCTION_Comm_create_from_group];
+    roll.creation =
+        create(processes, "mpiprof.merge", MPI_INFO_NULL, MPI_ERRORS_RETURN, &roll.comm);
+    return created_comm();
+}
+
+#if !defined OPEN_MPI
+static void make_progress(void)
+{
+    REAL(Iprobe)(MPI_ANY_SOURCE, MEMBERS_TAG, MPI_COMM_WORLD, &(int){0}, MPI_STATUS_IGNORE);
+}
+#endif
+
+/* MPICH on UCX flushes each connection in MPI_Finalize, and then blocks in the launcher's barrier.
+ * Over TCP a flush needs an answer. If a rank gives its answer while still waiting for the merge's
+ * last message, its peer goes on to block, and its own flush is never answered. So the ranks leave
+ * the merge through a barrier in which MPI makes no progress, after one in which it can finish. */
+void roll_call_dismiss(void)
+{
+#if !defined OPEN_MPI
+    if (roll.store == &pmi_store && mpi_library.find_data("ucp_disconnect_nb") &&
+        pmi_store_barrier(make_progress))
+        pmi_store_barrier(NULL);
+#endif
 }

@@ -1,18 +1,27 @@
-/* Finds out which ranks have the profiler, for a job in which some do not.
+/* Finds out which ranks have the profiler, and brings them together for the merge.
  *
- * A rank that never joins the merge looks just like one that is still computing, and a message
- * to it could be taken by the program's own wildcard receive. So each rank signs in with the
- * launcher's name service when MPI starts, and the list is read only if the merge is held up. */
+ * A rank that never joins the merge looks just like one that is still computing, and a message to
+ * it could be taken by the program's own wildcard receive. So each rank signs in when MPI starts:
+ * in the launcher's store, or failing that in a folder. Only a rank that is known to have signed is
+ * ever sent a message or waited for. */
 #ifndef MPIPROF_BACKEND_MERGE_ROLL_CALL_H
 #define MPIPROF_BACKEND_MERGE_ROLL_CALL_H
 
 #include "libmpiprof/backend/abi.h"
 
-/* Call just after MPI_Init. It does nothing under an unknown launcher, or in a very large job. */
-void roll_call_sign(void);
+/* Call around an MPI_Init that is the process's first start of MPI. Both keep errno. */
+void roll_call_before_init(void);
+void roll_call_after_init(bool succeeded);
 
-/* Waits for all the ranks that have the profiler, and returns a private communicator of them, in
- * the order of MPI_COMM_WORLD, that returns its errors. MPI_COMM_NULL on failure. */
-MPI_Comm roll_call_assemble(void);
+/* Call instead if a session is the first, with the group of all the job's processes. */
+void roll_call_after_session_init(MPI_Group processes);
+
+/* Each waits for the ranks that take part, however late, and returns a private communicator of
+ * them, in the order of the job, that returns its errors. MPI_COMM_NULL if they cannot meet. */
+MPI_Comm roll_call_assemble_world(void);
+MPI_Comm roll_call_assemble_sessions(MPI_Group processes);
+
+/* Call last, after roll_call_assemble_world() and the merge. */
+void roll_call_dismiss(void);
 
 #endif

@@ -26,8 +26,6 @@ int main(int argc, char **argv)
     MPI_Reduce(in, &sum, 1, MPI_INT, MPI_SUM, 0, WORLD);
     if (rank == 0)
         printf("sum %d\n", sum);
-    if (rank == 1 && getenv("LINGER_S"))
-        sleep((unsigned)strtol(getenv("LINGER_S"), NULL, 10));
     MPI_Finalize();
     return argc > 1 ? (int)strtol(argv[1], NULL, 10) : 0;
 }

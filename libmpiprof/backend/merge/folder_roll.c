@@ -1,0 +1,251 @@
+#include "libmpiprof/backend/merge/folder_roll.h"
+
+#include "common/base/clock.h"
+#include "common/base/hash.h"
+#include "common/base/launcher.h"
+#include "common/base/message.h"
+#include "common/base/settings.h"
+#include "common/base/text.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define COUNTER "counter" /* made by the one rank that counts */
+#define NO_REPORT                                                                                  \
+    "so the ranks do not merge their counts. `mpiprof run` or `mpiprof recover` reports them "     \
+    "from "                                                                                        \
+    "the state files."
+
+enum {
+    SIGNING_TIME_S = 5,   /* from this rank's signing until the last one's */
+    COUNTING_TIME_S = 60, /* more, after which the counter is given up on */
+    FILE_TIME_STEP_S = 1, /* on the coarsest file systems */
+    LONGEST_NAP_MS = 500,
+    /* Jobs that the launcher does not name share these, and one that is killed leaves its own. */
+    COMPLETE_NAMES = 16,
+};
+
+static struct {
+    int ranks;
+    int sign_error;
+    char parent[PATH_MAX];
+    char folder[48];
+    char file[48]; /* its name starts with the rank */
+    uint64_t signed_ns;
+    uint64_t oldest_unix_ns; /* by the file system's clock */
+} roll;
+
+struct name {
+    char text[128];
+};
+
+static struct name name_in(const char *folder, const char *file)
+{
+    struct name name = {""};
+    text_append(name.text, sizeof name.text, "%s/%s", folder, file);
+    return name;
+}
+
+static struct name complete_name(int number)
+{
+    struct name name = {""};
+    text_append(name.text, sizeof name.text, "%s.complete%d", roll.folder, number);
+    return name;
+}
+
+static uint64_t changed_unix_ns(const struct stat *status)
+{
+    return (uint64_t)status->st_mtim.tv_sec * NS_PER_S + (uint64_t)status->st_mtim.tv_nsec;
+}
+
+static uint64_t hash_of_job(void)
+{
+    static const char *const cray_names[] = {"PALS_APID", "ALPS_APP_ID"};
+    char name[512];
+    launcher_name_job(name, sizeof name);
+    for (size_t index = 0; index < COUNT_OF(cray_names); index++)
+        if (getenv(cray_names[index]))
+            text_append(name, sizeof name, " %s", getenv(cray_names[index]));
+    return hash_add(hash_add(hash_bytes(name, strlen(name)), (uint64_t)roll.ranks), geteuid());
+}
+
+/* Opened anew for each look, which makes an NFS client check what it has cached. */
+static int open_parent(void)
+{
+    return open(roll.parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+static bool sign_in(const char *folder, uint64_t lead_ns)
+{
+    int parent = realpath(folder, roll.parent) ? open_parent() : -1;
+    struct name path = name_in(roll.folder, roll.file);
+    struct stat status;
+    bool is_signed = parent >= 0 &&
+                     (mkdirat(parent, roll.folder, S_IRWXU) == 0 || errno == EEXIST) &&
+                     mknodat(parent, path.text, S_IFREG | S_IRUSR, 0) == 0 &&
+                     fstatat(parent, path.text, &status, 0) == 0;
+    roll.sign_error = is_signed ? 0 : errno;
+    if (is_signed)
+        roll.oldest_unix_ns = excess_u64(excess_u64(changed_unix_ns(&status), lead_ns),
+                                         (uint64_t)FILE_TIME_STEP_S * NS_PER_S);
+    close(parent);
+    return is_signed;
+}
+
+/* As much of the report's folder as is the same for all ranks. */
+static const char *output_folder(void)
+{
+    static char folder[PATH_MAX];
+    text_copy(folder, sizeof folder, setting_value(SETTING_OUTPUT));
+    folder[strcspn(folder, "%")] = '\0';
+    folder[text_base_name(folder) - folder] = '\0';
+    return folder[0] ? folder : ".";
+}
+
+void folder_roll_sign(int rank, int ranks, uint64_t lead_ns)
+{
+    roll.ranks = ranks;
+    roll.signed_ns = clock_read_ns(CLOCK_MONOTONIC);
+    text_append(roll.folder, sizeof roll.folder, ".mpiprof-ranks-%016" PRIx64, hash_of_job());
+    text_append(roll.file, sizeof roll.file, "%d.%016" PRIx64, rank,
+                hash_add(roll.signed_ns, (uint64_t)getpid()));
+    const char *temporary = getenv("TMPDIR");
+    const char *const choices[] = {output_folder(), ".", temporary ? temporary : "/tmp"};
+    for (size_t index = 0; index < COUNT_OF(choices); index++)
+        if (sign_in(choices[index], lead_ns))
+            return;
+}
+
+static DIR *list_folder(int parent, const char *name)
+{
+    int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    DIR *list = folder >= 0 ? fdopendir(folder) : NULL;
+    if (!list)
+        close(folder);
+    return list;
+}
+
+/* Removes older jobs' files. Returns 0 if a rank comes twice, as two jobs then share the name. */
+static int count_files(DIR *list, bool *is_seen)
+{
+    int count = 0;
+    for (const struct dirent *entry; (entry = readdir(list));) {
+        char *end;
+        unsigned long rank = strtoul(entry->d_name, &end, 10);
+        struct stat status;
+        if (end == entry->d_name || rank >= (unsigned long)roll.ranks ||
+            fstatat(dirfd(list), entry->d_name, &status, 0) != 0)
+            continue;
+        if (changed_unix_ns(&status) < roll.oldest_unix_ns) {
+            unlinkat(dirfd(list), entry->d_name, 0);
+        } else if (is_seen[rank]) {
+            return 0;
+        } else {
+            is_seen[rank] = true;
+            count++;
+        }
+    }
+    return count;
+}
+
+static int count_ranks(int parent)
+{
+    DIR *list = list_folder(parent, roll.folder);
+    bool *is_seen = calloc((size_t)roll.ranks, sizeof *is_seen);
+    int count = list && is_seen ? count_files(list, is_seen) : 0;
+    free(is_seen);
+    if (list)
+        closedir(list);
+    return count;
+}
+
+/* A rename does not replace a folder that holds files. */
+static bool declare_complete(int parent)
+{
+    for (int number = 0; number < COMPLETE_NAMES; number++)
+        if (renameat(parent, roll.folder, parent, complete_name(number).text) == 0)
+            return true;
+    return false;
+}
+
+static void abandon(int parent)
+{
+    struct name away = {""};
+    text_append(away.text, sizeof away.text, "%s.%s", roll.folder, roll.file);
+    if (renameat(parent, roll.folder, parent, away.text) != 0)
+        return;
+    DIR *list = list_folder(parent, away.text);
+    if (list) {
+        for (const struct dirent *entry; (entry = readdir(list));)
+            unlinkat(dirfd(list), entry->d_name, 0);
+        closedir(list);
+    }
+    unlinkat(parent, away.text, AT_REMOVEDIR);
+    message_print("not all %d ranks were found through %.700s, " NO_REPORT " For one report, "
+                  "preload the profiler in every rank, and set MPIPROF_OUTPUT to a folder that "
+                  "they share with no other running job.",
+                  roll.ranks, roll.parent);
+}
+
+/* Returns whether this rank's file is still in the folder, and the answer therefore open. */
+static bool take_turn(int parent, bool *is_counter, uint64_t waited_ns)
+{
+    if (faccessat(parent, name_in(roll.folder, roll.file).text, F_OK, 0) != 0)
+        return false;
+    *is_counter = *is_counter ||
+                  mknodat(parent, name_in(roll.folder, COUNTER).text, S_IFREG | S_IRUSR, 0) == 0;
+    bool is_overdue = *is_counter ? clock_read_ns(CLOCK_MONOTONIC) - roll.signed_ns >
+                                        (uint64_t)SIGNING_TIME_S * NS_PER_S
+                                  : waited_ns > (uint64_t)COUNTING_TIME_S * NS_PER_S;
+    if (*is_counter && count_ranks(parent) == roll.ranks && declare_complete(parent))
+        return false;
+    if (is_overdue)
+        abandon(parent);
+    return !is_overdue;
+}
+
+static bool take_own_file_if_complete(int parent)
+{
+    for (int number = 0; number < COMPLETE_NAMES; number++) {
+        struct name folder = complete_name(number);
+        if (unlinkat(parent, name_in(folder.text, roll.file).text, 0) == 0) {
+            unlinkat(parent, name_in(folder.text, COUNTER).text, 0);
+            unlinkat(parent, folder.text, AT_REMOVEDIR);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool folder_roll_is_complete(void)
+{
+    if (roll.sign_error) {
+        message_for_job("cannot write in the output, working or temporary folder (%s), " NO_REPORT,
+                        strerror(roll.sign_error));
+        return false;
+    }
+    uint64_t start_ns = clock_read_ns(CLOCK_MONOTONIC);
+    bool is_counter = false, is_open = true;
+    for (uint64_t nap_ms = 1; is_open; nap_ms = min_u64(2 * nap_ms, LONGEST_NAP_MS)) {
+        int parent = open_parent();
+        is_open = take_turn(parent, &is_counter, clock_read_ns(CLOCK_MONOTONIC) - start_ns);
+        close(parent);
+        if (is_open)
+            poll(NULL, 0, (int)nap_ms);
+    }
+    int parent = open_parent();
+    /* It is still there only if the folder could not be renamed, and must not be counted later. */
+    unlinkat(parent, name_in(roll.folder, roll.file).text, 0);
+    bool is_complete = take_own_file_if_complete(parent);
+    close(parent);
+    return is_complete;
+}

@@ -1,0 +1,144 @@
+/* Slurm takes one greeting on the socket, as its first message, and MPICH's client exports no
+ * function. So the key can be put only between two of the MPI's own requests. For as long as
+ * MPI_Init lasts, PMI_FD is a socket of ours, and a thread relays both directions unchanged. */
+#include "common/base/surroundings.h"
+#include "common/base/text.h"
+#include "libmpiprof/backend/merge/pmi_wire.h"
+#include "libmpiprof/backend/merge/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+
+static struct {
+    int rank;
+    int descriptor; /* PMI_FD */
+    struct pmi_connection launcher;
+    bool has_put;
+
+    bool is_relaying;
+    int mpi_socket; /* our end of the pair */
+    ino_t stand_in; /* the MPI's end */
+    pthread_t thread;
+} pmi;
+
+struct key {
+    char text[32];
+};
+
+static struct key key_of(int rank)
+{
+    struct key key = {""};
+    text_append(key.text, sizeof key.text, "mpiprof-%d", rank);
+    return key;
+}
+
+/* The MPI writes a request in one piece, and only after it has read the reply to the last. */
+static bool relay_once(int from, int to)
+{
+    char bytes[4096];
+    ssize_t count = recv(from, bytes, sizeof bytes - 1, MSG_DONTWAIT);
+    if (count <= 0)
+        return count < 0 && (errno == EINTR || errno == EAGAIN);
+    bytes[count] = '\0';
+    if (from == pmi.mpi_socket && !pmi.launcher.version) {
+        pmi.launcher.version = pmi_fence_version(bytes);
+        pmi.has_put = pmi.launcher.version && pmi_put(&pmi.launcher, key_of(pmi.rank).text);
+    }
+    return pmi_send(to, bytes, (size_t)count);
+}
+
+static void *relay(void *unused)
+{
+    struct pollfd ends[] = {{pmi.mpi_socket, POLLIN, 0}, {pmi.launcher.socket, POLLIN, 0}};
+    for (bool is_open = true; is_open;) {
+        is_open = poll(ends, COUNT_OF(ends), -1) > 0 || errno == EINTR;
+        for (int end = 0; is_open && end < 2; end++)
+            is_open = !ends[end].revents || relay_once(ends[end].fd, ends[!end].fd);
+    }
+    /* If the launcher has gone, the MPI must see that. */
+    shutdown(pmi.mpi_socket, SHUT_RDWR);
+    return unused;
+}
+
+/* 0 if the descriptor is not a socket. */
+static ino_t socket_identity(int descriptor)
+{
+    struct stat status;
+    return fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode) ? status.st_ino : 0;
+}
+
+/* Makes PMI_FD refer to the socket, with the flags that it has now. */
+static void put_in_place(int socket)
+{
+    fcntl(socket, F_SETFL, fcntl(pmi.descriptor, F_GETFL));
+    dup3(socket, pmi.descriptor, fcntl(pmi.descriptor, F_GETFD) & FD_CLOEXEC ? O_CLOEXEC : 0);
+}
+
+/* A thread that is started inside a hold is not sampled. This one takes no signal at all. */
+static bool start_thread(void)
+{
+    struct surroundings saved;
+    surroundings_hold(&saved);
+    uint64_t blocked = signals_mask(SIG_BLOCK, ALL_SIGNALS);
+    bool started = pthread_create(&pmi.thread, NULL, relay, NULL) == 0;
+    signals_mask(SIG_SETMASK, blocked);
+    surroundings_restore(&saved);
+    return started;
+}
+
+static void before_init(void)
+{
+    const char *descriptor = getenv("PMI_FD"), *rank = getenv("PMI_RANK");
+    if (!descriptor || !rank)
+        return;
+    pmi.descriptor = (int)strtol(descriptor, NULL, 10);
+    pmi.rank = (int)strtol(rank, NULL, 10);
+    int pair[2];
+    if (!socket_identity(pmi.descriptor) ||
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) != 0)
+        return;
+    pmi.mpi_socket = pair[0];
+    pmi.stand_in = socket_identity(pair[1]);
+    pmi.launcher.socket = fcntl(pmi.descriptor, F_DUPFD_CLOEXEC, 0);
+    pmi.is_relaying = pmi.launcher.socket >= 0 && start_thread();
+    if (pmi.is_relaying) {
+        put_in_place(pair[1]);
+    } else {
+        close(pmi.launcher.socket);
+        close(pair[0]);
+    }
+    close(pair[1]);
+}
+
+static bool after_init(void)
+{
+    if (!pmi.is_relaying)
+        return false;
+    pmi.is_relaying = false;
+    /* The thread still passes on what the MPI has written. */
+    shutdown(pmi.mpi_socket, SHUT_RD);
+    pthread_join(pmi.thread, NULL);
+    bool is_still_open = socket_identity(pmi.descriptor) == pmi.stand_in;
+    if (is_still_open)
+        put_in_place(pmi.launcher.socket);
+    close(pmi.launcher.socket);
+    close(pmi.mpi_socket);
+    pmi.launcher.socket = pmi.descriptor;
+    return pmi.has_put && is_still_open;
+}
+
+static bool has_key_of(int rank)
+{
+    return pmi_has(&pmi.launcher, key_of(rank).text);
+}
+
+bool pmi_store_barrier(void (*meanwhile)(void))
+{
+    return pmi_barrier(&pmi.launcher, meanwhile);
+}
+
+const struct store pmi_store = {before_init, after_init, has_key_of};
