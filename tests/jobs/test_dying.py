@@ -5,10 +5,11 @@ import os
 import re
 import signal
 import struct
+from pathlib import Path
 
 import pytest
 
-from background import flowed, started, status_with
+from background import eventually, flowed, started, status_with
 from harness import by_name, line_of, only
 
 ENDINGS = "rescue/endings.c"
@@ -41,6 +42,17 @@ def check_report(job, ending=None, profile="profile"):
 
 def go(job):
     (job.folder / "go").touch()
+
+
+def await_samples(job):
+    """With no supervisor, only a sample shows that a rank still waited. A rank that yields may get
+    too little of a busy machine for one, so this waits until both have used some CPU time."""
+    def cpu_ticks():
+        stats = [Path(f"/proc/{state.name.partition('-')[0]}/stat") for state in job.state_files()]
+        return [sum(map(int, stat.read_text().rpartition(")")[2].split()[11:13])) for stat in stats]
+
+    before = cpu_ticks()
+    eventually(lambda: sum(now > then + 2 for now, then in zip(cpu_ticks(), before)) >= 2)
 
 
 def leftovers(job):
@@ -81,6 +93,7 @@ def test_the_job_gets_a_signal(job, build, mpi, number):
 def test_inside_the_launcher_the_user_is_told_how_to_recover(job, build, mpi, ending):
     with started(job, *mpi.launch(3), job.mpiprof, "run", build(ENDINGS, mpi), ending) as run:
         status_with(job, *WAITING)
+        await_samples(job)
         go(job)
         outcome = run.outcome()
     (notice,) = job.folder.glob("profile.*.unfinished")
@@ -138,6 +151,7 @@ def begin_a_record(state, written_bytes):
 def test_a_record_that_was_cut_off_does_not_spoil_the_rest(job, build, mpi):
     with started(job, *mpi.launch(3), job.mpiprof, "run", build(ENDINGS, mpi), "kill") as run:
         status_with(job, *WAITING)
+        await_samples(job)
         go(job)
         run.outcome()
     status_with(job, "died after")

@@ -52,7 +52,7 @@ def test_a_report_of_an_earlier_version_is_replaced(job, run, stored):
     assert (run("new"), job.files(), label(job)) == ("", FIRST, "new")
 
 
-@pytest.mark.parametrize("failure", ["kill"])
+@pytest.mark.parametrize("failure", ["kill", "fail"])
 def test_a_failed_rerun_keeps_the_good_report(job, run, failure):
     run(failure)
     assert (run(failure), run("good"), job.files()) == ("", "", FIRST)
