@@ -46,11 +46,14 @@ def test_run_reaches_the_other_host_through_a_script(job, build, mpi, on_first):
     assert states_on(job, on_first, "first") == states_on(job, on_first, "second") == []
 
 
-def test_the_merge_s_last_message_does_not_hang_mpich_s_finalize(job, build, on_first):
-    """The slow rank gets that message together with its peer's request to flush the connection."""
+@pytest.mark.parametrize("ranks", [2, 4])
+def test_the_merge_does_not_hang_mpich_s_finalize(job, build, on_first, ranks):
+    """Rank 1 gets the merge's last message together with a request to flush the connection. Of
+    four ranks, one might also finish before rank 1 asks it for a flush."""
     slow = build("tools/slow_progress.c", "gcc", "-shared", "-fPIC")
-    script = f'[ $PMI_RANK = 0 ] || LD_PRELOAD="$LD_PRELOAD {slow}"; exec "$0"'
-    command = launch(MPICH, ["first", "second"], "sh", "-c", script, build("mpi/ring.c", MPICH))
+    script = f'[ $PMI_RANK != 1 ] || LD_PRELOAD="$LD_PRELOAD {slow}"; exec "$0"'
+    command = launch(MPICH, ["first", "second"] * (ranks // 2), "sh", "-c", script,
+                     build("mpi/silent.c", MPICH))
     assert job.run(*on_first, "mpiprof", "run", *command).warnings == []
     assert job.report()["job"]["end"] == "finalize"
 

@@ -43,8 +43,5 @@ void gather_and_report(MPI_Comm comm)
         rank == 0 && process_write_report(&profile) && profile_rank_count(&profile) == size;
     profile_release(&profile);
 
-    MPI_Request verdict;
-    if (REAL(Ibcast)(&complete, 1, MPI_INT, 0, comm, &verdict) == MPI_SUCCESS)
-        wait_patiently(&verdict, FOREVER_NS);
-    process_finish(complete);
+    process_finish(max_patiently(complete, comm));
 }

@@ -21,3 +21,17 @@ bool wait_patiently(MPI_Request *request, uint64_t limit_ns)
     } while (waited_ns < limit_ns);
     return false;
 }
+
+int max_patiently(int value, MPI_Comm comm)
+{
+#if defined OPEN_MPI
+    MPI_Op max = mpi_library.find_data("ompi_mpi_op_max");
+#else
+    MPI_Op max = MPI_MAX;
+#endif
+    int largest = value;
+    MPI_Request request;
+    if (REAL(Iallreduce)(&value, &largest, 1, MPI_INT, max, comm, &request) == MPI_SUCCESS)
+        wait_patiently(&request, UINT64_MAX);
+    return largest;
+}

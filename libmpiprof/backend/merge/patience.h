@@ -7,11 +7,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Only for ranks that the roll call has found: they will come, unless the job itself is stuck. */
-#define FOREVER_NS UINT64_MAX
-
 /* Returns whether the request completed, or failed, within the time. Time for which the process
  * was suspended does not count. */
 bool wait_patiently(MPI_Request *request, uint64_t limit_ns);
+
+/* The largest of the ranks' values, once all have given one. The wait has no limit, so it is only
+ * for ranks that the roll call has found: they will come, unless the job itself is stuck.
+ *
+ * It serves for barriers and broadcasts too, since those send one way only between some pairs of
+ * ranks. MPICH's finalize can hang on such a connection: see roll_call_dismiss(). */
+int max_patiently(int value, MPI_Comm comm);
 
 #endif

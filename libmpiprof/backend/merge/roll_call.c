@@ -137,9 +137,7 @@ static MPI_Comm created_comm(void)
 
 static void await_all(MPI_Comm comm)
 {
-    MPI_Request barrier;
-    if (REAL(Ibarrier)(comm, &barrier) == MPI_SUCCESS)
-        wait_patiently(&barrier, FOREVER_NS);
+    max_patiently(0, comm);
 }
 
 /* Not a duplicate, which would run the copy callbacks of the program's attributes. */
@@ -187,7 +185,8 @@ static void make_progress(void)
 /* MPICH on UCX flushes each connection in MPI_Finalize, and then blocks in the launcher's barrier.
  * Over TCP a flush needs an answer. If a rank gives its answer while still waiting for the merge's
  * last message, its peer goes on to block, and its own flush is never answered. So the ranks leave
- * the merge through a barrier in which MPI makes no progress, after one in which it can finish. */
+ * the merge through a barrier in which MPI makes no progress, after one in which it can finish. And
+ * they have sent both ways on each connection, so that neither end is done before the other. */
 void roll_call_dismiss(void)
 {
 #if !defined OPEN_MPI

@@ -84,7 +84,7 @@ void tree_merge(struct profile *profile, MPI_Comm comm)
     climb(profile, add_profile, send_profile, comm);
 }
 
-void tree_broadcast(struct profile *profile, MPI_Comm comm)
+static void descend(void *part, exchange_function *receive, exchange_function *send, MPI_Comm comm)
 {
     int rank = 0, size = 1;
     REAL(Comm_rank)(comm, &rank);
@@ -92,11 +92,34 @@ void tree_broadcast(struct profile *profile, MPI_Comm comm)
     long step = 1;
     while (step < size && !(rank & step))
         step *= 2;
-    if (rank > 0 && !receive_profile(profile, (int)(rank - step), comm))
-        profile->out_of_memory = true;
+    if (rank > 0)
+        receive(part, (int)(rank - step), comm);
     for (step /= 2; step > 0; step /= 2)
         if (rank + step < size)
-            send_profile(profile, (int)(rank + step), comm);
+            send(part, (int)(rank + step), comm);
+}
+
+static void take_profile(void *part, int parent, MPI_Comm comm)
+{
+    struct profile *profile = part;
+    if (!receive_profile(profile, parent, comm))
+        profile->out_of_memory = true;
+}
+
+void tree_broadcast(struct profile *profile, MPI_Comm comm)
+{
+    descend(profile, take_profile, send_profile, comm);
+}
+
+static void send_listed(void *part, int child, MPI_Comm comm)
+{
+    REAL(Send)(part, sizeof(struct listed_ranks), MPI_BYTE, child, MERGE_TAG, comm);
+}
+
+static void take_listed(void *part, int parent, MPI_Comm comm)
+{
+    MPI_Status status;
+    REAL(Recv)(part, sizeof(struct listed_ranks), MPI_BYTE, parent, MERGE_TAG, comm, &status);
 }
 
 /* A line may have several addresses, and a rank's time there can be summed only before folding. */
@@ -125,7 +148,7 @@ void tree_merge_job(struct profile *profile, uint64_t detail_ranks,
     outliers_add(&outliers, profile);
     tree_merge_outliers(&outliers, comm);
     struct listed_ranks listed = outliers_list(&outliers, detail_ranks);
-    REAL(Bcast)(&listed, sizeof listed, MPI_BYTE, 0, comm);
+    descend(&listed, take_listed, send_listed, comm);
     if (listed.count > 0) {
         struct profile located;
         profile_init(&located);

@@ -1,0 +1,8 @@
+/* Sends nothing, so that every message of the job is the profiler's. */
+#include <mpi.h>
+
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    return MPI_Finalize();
+}
