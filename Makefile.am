@@ -3,8 +3,9 @@ ACLOCAL_AMFLAGS = -I build-aux/m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)
 AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(WARNING_CFLAGS)
 
-# The libraries stay mapped once loaded: threads and exit handlers outlive a dlclose.
-LIBRARY_LINK = -Wl,-z,nodelete -Wl,-z,defs -Wl,-rpath,'$$ORIGIN'
+# The libraries stay mapped once loaded: threads and exit handlers outlive a dlclose. They are bound
+# at once, since binding a call lazily takes more stack than a thread or a handler may have.
+LIBRARY_LINK = -Wl,-z,nodelete -Wl,-z,now -Wl,-z,defs -Wl,-rpath,'$$ORIGIN'
 PLUGIN_LINK = -module -avoid-version -Wl,-z,defs -Wl,--exclude-libs,ALL
 
 # The tarball is checked for missing files, which needs no optimiser.

@@ -111,7 +111,7 @@
     X(GOMP_taskgroup_start, TASKGROUP, 6)                                                          \
     X(GOMP_taskgroup_end, TASKGROUP_END, 6)
 
-#define GOMP_ENTRIES(X) GOMP_REGION_ENTRIES(X) GOMP_OTHER_ENTRIES(X)
-#define GOMP_OTHER_ENTRIES(X) GOMP_WORK_ENTRIES(X) GOMP_MUTEX_ENTRIES(X) GOMP_TASK_ENTRIES(X)
+#define GOMP_ENTRIES(X)                                                                            \
+    GOMP_REGION_ENTRIES(X) GOMP_WORK_ENTRIES(X) GOMP_MUTEX_ENTRIES(X) GOMP_TASK_ENTRIES(X)
 
 #endif

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
+#include <unistd.h>
 
 bool plugin_path(const char *relative, char *path, size_t size)
 {
@@ -21,12 +22,23 @@ bool plugin_path(const char *relative, char *path, size_t size)
     return text_append(path, size, "%s/%s", folder, relative);
 }
 
-static void *load(const char *name, const char *symbol, int flags, const char **problem)
+static bool find(const char *name, char path[PATH_MAX])
 {
     char relative[NAME_MAX] = "";
-    char path[PATH_MAX];
     text_append(relative, sizeof relative, "mpiprof/%s.so", name);
-    if (!plugin_path(relative, path, sizeof path)) {
+    return plugin_path(relative, path, PATH_MAX);
+}
+
+bool plugin_is_installed(const char *name)
+{
+    char path[PATH_MAX];
+    return find(name, path) && access(path, F_OK) == 0;
+}
+
+static void *load(const char *name, const char *symbol, int flags, const char **problem)
+{
+    char path[PATH_MAX];
+    if (!find(name, path)) {
         *problem = "the profiler's own folder is unknown";
         return NULL;
     }

@@ -21,4 +21,6 @@ void *plugin_load(const char *name, const char *symbol, const char **problem)
 void *plugin_load_apart(const char *name, const char *symbol, const char **problem)
     CORE_SYMBOL(plugin_load_apart);
 
+bool plugin_is_installed(const char *name) CORE_SYMBOL(plugin_is_installed);
+
 #endif

@@ -10,7 +10,6 @@
 
 #include <stddef.h>
 
-FAST_THREAD_LOCAL struct call_context call_context;
 atomic_long large_transfers_pending;
 atomic_bool calls_may_be_quick;
 

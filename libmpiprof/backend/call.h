@@ -3,6 +3,7 @@
 #ifndef MPIPROF_BACKEND_CALL_H
 #define MPIPROF_BACKEND_CALL_H
 
+#include "common/runtime/plugin_locals.h"
 #include "common/runtime/site.h"
 #include "libmpiprof/backend/abi.h"
 #include "libmpiprof/backend/untimed.h"
@@ -31,7 +32,7 @@ struct call_context {
     const struct call_frame *binding_frame;
     const void *fortran_return_address;
 };
-extern FAST_THREAD_LOCAL struct call_context call_context __attribute__((visibility("hidden")));
+PLUGIN_LOCAL(struct call_context, call_context, mpi_call_room);
 
 /* Of a Fortran binding that may be inside another call. */
 struct binding_call {

@@ -15,7 +15,7 @@ enum { STEADY_SPIN_READS = 20000, INTERRUPT_READS = 4000 };
 enum { SPIN_PER_INTERRUPT = 8 };
 
 /* At the thread's last timed poll that found nothing. A run of polls ends when one succeeds. */
-static FAST_THREAD_LOCAL struct {
+struct missed_poll {
     uint64_t useful_ticks;
     uint64_t run_start_ticks;
     uint64_t spun_ticks; /* since the run began, or last paused for work */
@@ -23,7 +23,8 @@ static FAST_THREAD_LOCAL struct {
     struct mpi_wait_record *opener; /* has that poll as work's, if it began its run; or NULL */
     uint32_t preemptions;
     bool has_worked; /* during the run */
-} last_miss;
+};
+PLUGIN_LOCAL(struct missed_poll, last_miss, mpi_wait_room);
 
 /* A 64-bit hash, as the parts do not fit in a key. */
 static uint64_t key_of(const struct call *call, const struct meeting *meeting,

@@ -61,18 +61,55 @@ static bool can_share_with_earlier_tool(struct mpi_library *library)
     return !takes_start;
 }
 
-static const struct mpi_backend *open_backend(const struct mpi_library *library,
-                                              const char **problem)
+/* MPI-5's standard ABI has handles and statuses of its own, whichever MPI is under it. */
+static bool has_standard_abi(void)
 {
-    *problem = "it is not of the Open MPI or the MPICH family";
-    for (size_t index = 0; index < COUNT_OF(abis); index++) {
-        if (!dlsym(mpi_handle, abis[index].marker))
-            continue;
-        *problem = "it lacks functions of MPI-3";
-        backend_open_function *open = plugin_load(abis[index].plugin, MPI_BACKEND_SYMBOL, problem);
-        return open ? open(library) : NULL;
-    }
+    int (*get_version)(int *, int *) = lookup_next("PMPI_Abi_get_version", mpi_handle);
+    int major = -1, minor = -1;
+    return get_version && get_version(&major, &minor) == 0 && major > 0;
+}
+
+/* The marker must be in the very library that has the functions. One that translates from another
+ * ABI has it among its dependencies. NULL if there is no back end for the ABI. */
+static const char *plugin_for_abi(void)
+{
+    /* No tool defines this twin, as some do PMPI_Finalize. */
+    void *library = lookup_library_of(lookup_next("PMPI_Get_version", mpi_handle));
+    for (size_t index = 0; library && index < COUNT_OF(abis); index++)
+        if (lookup_library_of(dlsym(library, abis[index].marker)) == library)
+            return abis[index].plugin;
     return NULL;
+}
+
+static const struct mpi_backend *refuse(const char *file, const char *problem)
+{
+    message_for_job("there is no back end for %s (%s); the job runs unprofiled. Configure mpiprof "
+                    "with the mpicc of a supported MPI.",
+                    file, problem);
+    return NULL;
+}
+
+static const struct mpi_backend *open_backend(const struct mpi_library *library, const char *file)
+{
+    if (has_standard_abi()) {
+        message_for_job("there is no back end for %s, which has MPI-5's standard ABI; the job runs "
+                        "unprofiled. Build the program with the MPI's own ABI.",
+                        file);
+        return NULL;
+    }
+    const char *plugin = plugin_for_abi(), *problem = NULL;
+    if (!plugin)
+        return refuse(file, "it is not of the Open MPI or the MPICH family");
+    if (!plugin_is_installed(plugin))
+        return refuse(file, "this installation was built without it");
+    backend_open_function *open = plugin_load(plugin, MPI_BACKEND_SYMBOL, &problem);
+    if (!open) {
+        message_for_job("the back end for %s cannot be loaded (%s); the job runs unprofiled.", file,
+                        problem);
+        return NULL;
+    }
+    const struct mpi_backend *backend = open(library);
+    return backend ? backend : refuse(file, "it lacks functions of MPI-3");
 }
 
 const struct mpi_backend *attach_backend(struct mpi_library *library, const void *finalize)
@@ -90,22 +127,22 @@ const struct mpi_backend *attach_backend(struct mpi_library *library, const void
         library->twins[function] = lookup_next(twin_names[function], mpi_handle);
         library->next[function] = lookup_next(twin_names[function] + 1, mpi_handle);
     }
-    const char *file = lookup_file_of(finalize);
-    const char *problem;
-    const struct mpi_backend *backend = open_backend(library, &problem);
-    if (!backend)
-        message_for_job("there is no back end for %s (%s); the job runs unprofiled. Configure "
-                        "mpiprof with the mpicc of a supported MPI.",
-                        file, problem);
-    dlerror();
-    return backend;
+    return open_backend(library, lookup_file_of(finalize));
 }
+
+/* Asking for it has the linker export it from a program that holds a static MPI. */
+extern int PMPI_Finalize(void) __attribute__((weak));
+__attribute__((used)) static int (*const static_finalize)(void) = PMPI_Finalize;
 
 /* With the MPI ahead of us, no call will ever arrive to say this. */
 __attribute__((constructor)) static void check_link_order(void)
 {
     const void *earlier = lookup_earlier(twin_names[FUNCTION_Finalize]);
-    if (earlier)
+    if (lookup_is_in_program(earlier))
+        message_for_job("%s has its MPI linked statically, so its MPI calls are not profiled. Link "
+                        "it with the shared MPI library.",
+                        lookup_file_of(earlier));
+    else if (earlier)
         message_for_job("%s is loaded ahead of mpiprof, which is hidden from MPI; the job runs "
                         "unprofiled. Put libmpiprof.so first, on the link line or in LD_PRELOAD.",
                         lookup_file_of(earlier));

@@ -1,14 +1,10 @@
 /* Points each stub, at its first call, at the back end or straight at the MPI. */
 #include "common/base/message.h"
-#include "common/base/surroundings.h"
+#include "common/entry/loader_work.h"
 #include "libmpiprof/front/attach.h"
 #include "libmpiprof/front/lookup.h"
 
-#include <errno.h>
 #include <pthread.h>
-#include <stdlib.h>
-
-enum { EXIT_SYMBOL_MISSING = 127 };
 
 struct symbol {
     char name[53];
@@ -17,7 +13,7 @@ struct symbol {
 };
 
 static const struct symbol symbols[] = {
-#define MPI_SYMBOL(name, function, entry, shown_to_linker) {#name, entry, FUNCTION_##function},
+#define MPI_SYMBOL(name, function, entry) {#name, entry, FUNCTION_##function},
 #include "generated/mpi_symbols.def"
 #undef MPI_SYMBOL
 };
@@ -28,7 +24,7 @@ void stub_fortran_gate(void);
 void *stub_bind(uint32_t number);
 fortran_entry *stub_fortran_entry;
 void *stub_targets[] = {
-#define MPI_SYMBOL(name, function, entry, shown_to_linker) (void *)stub_unbound,
+#define MPI_SYMBOL(name, function, entry) (void *)stub_unbound,
 #include "generated/mpi_symbols.def"
 #undef MPI_SYMBOL
 };
@@ -103,25 +99,12 @@ static int fail(void)
     return 1;
 }
 
-/* The linker took our stubs and so left a static MPI's functions out. To go on with calls that do
- * nothing would give wrong results; the loader too ends a program whose function is missing. */
-_Noreturn static void refuse_static_mpi(const struct symbol *symbol)
-{
-    message_print(
-        "%s was linked with -lmpiprof but with no shared MPI library, so it has no %s and "
-        "cannot run. Link with the shared MPI, or without -lmpiprof.",
-        program_invocation_short_name, symbol->name);
-    exit(EXIT_SYMBOL_MISSING);
-}
-
-/* For a program that probes for MPI through weak symbols, and found ours. */
+/* For a weak probe that a constructor made, before it could be corrected. */
 static void *stand_in_for(const struct symbol *symbol)
 {
     if (symbol->entry != ENTRY_FORTRAN &&
         (symbol->function == FUNCTION_Initialized || symbol->function == FUNCTION_Finalized))
         return (void *)answer_no;
-    if (lookup_is_relinked() && !lookup_anywhere("PMPI_Finalize"))
-        refuse_static_mpi(symbol);
     message_print("%s was called, but no MPI library in this process has it; the call fails.",
                   symbol->name);
     return (void *)fail;
@@ -159,8 +142,8 @@ static void *choose_target(uint32_t number, void *next)
     return pair->twin ? pair->twin : next;
 }
 
-/* The loader is asked only when it must be: each question erases what dlerror() has to tell the
- * program, and waits for any thread that is inside dlopen(). */
+/* The loader is asked only when it must be: each question waits for any thread that is inside
+ * dlopen(). */
 static void *find_next(const struct symbol *symbol)
 {
     void **known = symbol->entry == ENTRY_C ? front.library.next : front.library.twins;
@@ -169,20 +152,30 @@ static void *find_next(const struct symbol *symbol)
     return lookup_anywhere(symbol->name);
 }
 
+struct binding {
+    uint32_t number;
+    void *target;
+};
+
+static void bind_stub(void *wanted)
+{
+    struct binding *binding = wanted;
+    const struct symbol *symbol = &symbols[binding->number];
+    void *next = find_next(symbol);
+    if (!next) {
+        binding->target = stand_in_for(symbol);
+        return;
+    }
+    struct ways found = {next, choose_target(binding->number, next)};
+    pthread_mutex_lock(&lock);
+    ways[binding->number] = found;
+    binding->target = point_stub(binding->number);
+    pthread_mutex_unlock(&lock);
+}
+
 void *stub_bind(uint32_t number)
 {
-    struct surroundings saved;
-    surroundings_hold(&saved);
-    void *target = find_next(&symbols[number]);
-    if (target) {
-        struct ways found = {target, choose_target(number, target)};
-        pthread_mutex_lock(&lock);
-        ways[number] = found;
-        target = point_stub(number);
-        pthread_mutex_unlock(&lock);
-    } else {
-        target = stand_in_for(&symbols[number]);
-    }
-    surroundings_restore(&saved);
-    return target;
+    struct binding binding = {.number = number};
+    loader_work_run(bind_stub, &binding);
+    return binding.target;
 }

@@ -45,7 +45,7 @@ static int copy_nth_path(struct dl_phdr_info *module, size_t size, void *context
 
 void *lookup_anywhere(const char *name)
 {
-    void *address = lookup_next(name, NULL);
+    void *address = lookup_next(name, NULL), *serial = NULL;
     /* One module at a time, since dlopen must not run inside dl_iterate_phdr. The first is the
      * program, whose scope has just been searched. */
     for (int number = 1; !address; number++) {
@@ -61,9 +61,14 @@ void *lookup_anywhere(const char *name)
         /* The library that answered stays loaded, as its address is kept. */
         if (!address)
             dlclose(library);
+        /* A library's serial stand-in for MPI serves only if the process has no real one. */
+        if (address && !dlsym(library, "PMPI_Finalize")) {
+            serial = serial ? serial : address;
+            address = NULL;
+        }
     }
     dlerror();
-    return address;
+    return address ? address : serial;
 }
 
 void *lookup_library_of(const void *address)
@@ -90,11 +95,10 @@ static bool is_definition(const void *address)
 
 void *lookup_earlier(const char *name)
 {
-    /* In stubs.S. This test spares a slow dladdr for each of our own symbols. */
-    extern const char stubs_begin[], stubs_end[];
-    char *address = dlsym(RTLD_DEFAULT, name);
+    void *address = dlsym(RTLD_DEFAULT, name);
+    bool is_next = address == dlsym(RTLD_NEXT, name); /* which spares a slow dladdr */
     dlerror();
-    if (!address || (address >= stubs_begin && address < stubs_end) || !is_definition(address))
+    if (!address || is_next || !is_definition(address))
         return NULL;
     const struct link_map *front = front_module();
     for (const struct link_map *module = module_of(address); module; module = module->l_next)
@@ -103,19 +107,18 @@ void *lookup_earlier(const char *name)
     return NULL;
 }
 
-bool lookup_is_relinked(void)
+void *lookup_stub(const char *name)
 {
-    const struct link_map *program = front_module();
-    while (program->l_prev)
-        program = program->l_prev;
-    const ElfW(Dyn) *entries = program->l_ld;
-    const char *strings = NULL;
-    for (const ElfW(Dyn) *entry = entries; entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == DT_STRTAB)
-            strings = (const char *)entry->d_un.d_ptr;
-    for (const ElfW(Dyn) *entry = entries; strings && entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == DT_NEEDED &&
-            text_starts_with(text_base_name(strings + entry->d_un.d_val), "libmpiprof.so"))
-            return true;
-    return false;
+    static void *_Atomic front;
+    if (!text_starts_with(name + (name[0] == 'P'), "MPI_") && !text_starts_with(name, "mpi_"))
+        return NULL;
+    if (!front)
+        front = dlopen(front_module()->l_name, RTLD_LAZY | RTLD_NOLOAD);
+    return dlvsym(front, name, "MPIPROF_1");
+}
+
+bool lookup_is_in_program(const void *address)
+{
+    const struct link_map *module = module_of(address);
+    return module && !module->l_prev;
 }

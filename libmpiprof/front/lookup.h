@@ -19,7 +19,10 @@ const char *lookup_file_of(const void *address);
 /* A definition that the program reaches in place of ours; NULL if there is none. */
 void *lookup_earlier(const char *name);
 
-/* Whether the program itself was linked with the front library. */
-bool lookup_is_relinked(void);
+/* Our stub for an MPI function of this name; NULL if there is none. */
+void *lookup_stub(const char *name);
+
+/* Whether an address is in the program itself, and not in a library. */
+bool lookup_is_in_program(const void *address);
 
 #endif

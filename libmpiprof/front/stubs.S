@@ -1,10 +1,13 @@
 /* The exported MPI symbols. Each is a jump through stub_targets that leaves the arguments and the
- * return address alone, with its own number in a scratch register: r11, or x17. */
+ * return address alone, with its own number in a scratch register: r11, or x17.
+ *
+ * None has a default version, which hides it from the linker but not from the loader. So a program
+ * links as it would without us: it keeps the MPI's shared libraries, or gets a static MPI whole. */
 
 	.text
 	.set next_number, 0
 
-	.macro stub name, shown_to_linker
+	.macro stub name
 	.balign 16
 	.globl \name
 	.type \name, @function
@@ -20,9 +23,7 @@
 	br x16
 #endif
 	.size \name, . - \name
-	.if \shown_to_linker == 0
 	.symver \name, \name@MPIPROF_1, remove
-	.endif
 	.set next_number, next_number + 1
 	.endm
 
@@ -34,12 +35,10 @@
 \name:
 	.endm
 
-	hidden_function stubs_begin
 	.cfi_startproc
-#define MPI_SYMBOL(name, function, entry, shown_to_linker) stub name, shown_to_linker
+#define MPI_SYMBOL(name, function, entry) stub name
 #include "generated/mpi_symbols.def"
 	.cfi_endproc
-	hidden_function stubs_end
 
 /* Every stub's first target. No MPI function takes a floating-point argument. */
 	hidden_function stub_unbound

@@ -6,12 +6,6 @@ from typing import Callable, Dict, Iterator, List
 
 from table import UNREAD, Function, read_table
 
-# A linker run with --as-needed drops the MPI's libraries if the front library supplies all that
-# the program uses, and drops the front library if it supplies nothing. So every program must find
-# some of its symbols on each side. Those hidden from the linker still interpose at run time.
-C_HIDDEN_FROM_LINKER = ("Init", "Init_thread", "Session_init")
-FORTRAN_SHOWN_TO_LINKER = ("Finalize", "Session_finalize")
-
 # Later calls rely on what these note, so they run even while the profile is stopped.
 BOOKKEEPING_RULES = ("created", "renamed", "freeing", "disconnecting", "opened", "closing",
                      "end_access", "aborting")
@@ -20,6 +14,8 @@ BOOKKEEPING_RULES = ("created", "renamed", "freeing", "disconnecting", "opened",
 REPLAYED_RULES = {"send": "SEND", "receive": "RECEIVE", "post_receive": "RECEIVE",
                   "on": "COLLECTIVE", "broadcast": "COLLECTIVE", "reduce": "COLLECTIVE",
                   "reduce_all": "COLLECTIVE"}
+# MPICH has the first two before 4.2, and the standard's from then on.
+LARGE_ENDINGS = ("_f08_large_", "_f08ts_large_", "_c_f08_", "_c_f08ts_")
 FROM = "const void *from"
 OWN_STATUS = ["    MPI_Status own_status;",
               "    status = status == MPI_STATUS_IGNORE ? &own_status : status;"]
@@ -28,7 +24,7 @@ OWN_STATUS = ["    MPI_Status own_status;",
 def fortran_names(function: Function) -> List[str]:
     if re.search(r"^T_|_(c2f|f2c|c2f08|f082c|toint|fromint)$", function.name):
         return []
-    endings = ["_f08_large_", "_f08ts_large_"] if function.is_large else ["_", "_f08_", "_f08ts_"]
+    endings = list(LARGE_ENDINGS) if function.is_large else ["_", "_f08_", "_f08ts_"]
     if "cptr" in function.marks and not function.is_large:
         endings.append("_cptr_")
     return [f"mpi_{function.counted_as.lower()}{ending}" for ending in endings]
@@ -41,16 +37,11 @@ def function_list(functions: List[Function]) -> Iterator[str]:
 
 
 def symbol_list(functions: List[Function]) -> Iterator[str]:
-    def symbol(name: str, function: str, entry: str, shown: bool) -> str:
-        return f"MPI_SYMBOL({name}, {function}, ENTRY_{entry}, {int(shown)})"
-
     for function in functions:
-        shown = function.name not in C_HIDDEN_FROM_LINKER
-        yield symbol(f"MPI_{function.name}", function.name, "C", shown)
-        yield symbol(f"PMPI_{function.name}", function.name, "TWIN", shown)
+        yield f"MPI_SYMBOL(MPI_{function.name}, {function.name}, ENTRY_C)"
+        yield f"MPI_SYMBOL(PMPI_{function.name}, {function.name}, ENTRY_TWIN)"
         for name in fortran_names(function):
-            yield symbol(name, function.counted_as, "FORTRAN",
-                         function.name in FORTRAN_SHOWN_TO_LINKER)
+            yield f"MPI_SYMBOL({name}, {function.counted_as}, ENTRY_FORTRAN)"
 
 
 def result_type(function: Function) -> str:

@@ -15,13 +15,6 @@ void *library_holding(const void *address);
 /* The OpenMP runtime among a module's dependencies, or NULL. */
 void *library_runtime_of(void *module);
 
-/* Loads the libgomp that a linker dropped, under --as-needed, because the profiler's stand-ins gave
- * a module all that it needed. `module` may be NULL. NULL on failure. */
-void *library_load_dropped_libgomp(void *module);
-
-/* Whether the linker took part of a static runtime, and our stand-ins for the rest. */
-bool library_program_has_runtime(void);
-
 /* Not LLVM's runtime, which has the same entries, sometimes under libgomp's file name. */
 bool library_is_libgomp(void *library);
 

@@ -8,12 +8,12 @@
  * There is no lock: threads that race work out the same answer. */
 #include "common/base/message.h"
 #include "common/base/plugin.h"
+#include "common/entry/loader_work.h"
 #include "libompprof/code/range.h"
 #include "libompprof/entry/gomp_library.h"
 #include "libompprof/plugin.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -46,7 +46,7 @@ static void *const *wrappers_for(void *library, const struct gomp_functions *fun
     const char *problem = NULL;
     wrap_gomp_function *wrap = plugin_load(OPENMP_PLUGIN, OPENMP_WRAP_GOMP_SYMBOL, &problem);
     if (!wrap && !atomic_exchange(&warned, true))
-        message_for_job("OpenMP is not measured: %s. Install mpiprof again.", problem);
+        message_for_job("OpenMP is not measured, as its plug-in cannot be loaded (%s).", problem);
     return wrap ? wrap(functions) : NULL;
 }
 
@@ -117,13 +117,30 @@ static void *find_target(enum gomp_entry entry, const void *caller, void *module
         runtime = library_runtime_of(module);
     if (!runtime)
         runtime = latest_private_runtime;
-    if (runtime)
-        return route_privately(entry, caller, runtime);
-    /* A second runtime beside the program's own would know nothing of its teams. */
-    if (library_program_has_runtime())
-        return NULL;
-    return library_load_dropped_libgomp(module) && bind_global_targets(entry) ? gomp_targets[entry]
-                                                                              : NULL;
+    return runtime ? route_privately(entry, caller, runtime) : NULL;
+}
+
+struct call {
+    enum gomp_entry entry;
+    const void *caller;
+    void *target;
+};
+
+static void route_first_call(void *first)
+{
+    struct call *call = first;
+    void *module = library_holding(call->caller);
+    call->target = find_target(call->entry, call->caller, module);
+    /* The program must still be able to unload it. */
+    if (module)
+        dlclose(module);
+    if (call->target)
+        return;
+    /* As the loader would have done. */
+    message_print("the program calls %s, which no library that it loads defines, so it cannot go "
+                  "on. Link it again, with -fopenmp.",
+                  entry_names[call->entry]);
+    _exit(127);
 }
 
 void *gomp_route(enum gomp_entry entry, const void *return_address, const void *first_argument)
@@ -138,21 +155,7 @@ void *gomp_route(enum gomp_entry entry, const void *return_address, const void *
     if (route && (!has_body || route->unloads == library_unloads()))
         return route->targets[entry];
 
-    int program_errno = errno;
-    void *module = library_holding(caller);
-    void *target = find_target(entry, caller, module);
-    /* The program must still be able to unload it. */
-    if (module)
-        dlclose(module);
-    if (!target) {
-        /* As the loader would have done. */
-        message_print(
-            "the program calls %s, which no shared OpenMP runtime defines, so it cannot go on. "
-            "Link it with a shared libgomp, or without -lmpiprof.",
-            entry_names[entry]);
-        _exit(127);
-    }
-    dlerror();
-    errno = program_errno;
-    return target;
+    struct call call = {.entry = entry, .caller = caller};
+    loader_work_run(route_first_call, &call);
+    return call.target;
 }

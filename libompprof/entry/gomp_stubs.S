@@ -37,14 +37,11 @@
     .symver \name, \name@MPIPROF_1, remove
 .endm
 
-#define STUB(name, shape, words) stub name;
-#define HIDDEN_STUB(name, shape, words) hidden_stub name;
+#define STUB(name, shape, words) hidden_stub name;
 
     .text
     .set entry, 0
-/* These stay in sight, or --as-needed would drop the profiler. */
-GOMP_REGION_ENTRIES(STUB)
-GOMP_OTHER_ENTRIES(HIDDEN_STUB)
+GOMP_ENTRIES(STUB)
 
 /* The target of a slot that is not bound. The entry's number is in r11, or x17. */
     .globl gomp_route_and_jump

@@ -75,7 +75,7 @@ bool run_start(struct code_range runtime, const char *blind_spots)
     bool is_first = !atomic_exchange(&started, true);
     tail_call_add_runtime(runtime);
     if (is_first)
-        tail_call_add_runtime(range_around(dlsym(RTLD_DEFAULT, "GOMP_parallel")));
+        tail_call_add_runtime(range_around(dlvsym(RTLD_DEFAULT, "GOMP_parallel", "MPIPROF_1")));
     /* With two runtimes in a process, the one that shows less has the last word. */
     if (is_first || blind_spots)
         source_note("openmp", SOURCE_MEASURED, blind_spots);

@@ -2,6 +2,7 @@
 #include "common/base/message.h"
 #include "common/base/text.h"
 #include "common/runtime/process.h"
+#include "common/runtime/process/aside.h"
 #include "common/runtime/window/openmp_control.h"
 #include "libompprof/model/run.h"
 #include "libompprof/ompt/address.h"
@@ -10,7 +11,6 @@
 #include "libompprof/plugin.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,10 +61,15 @@ static void study_runtime(const void *runtime_function, ompt_set_callback_t set_
     dlerror();
 }
 
-static int initialize(ompt_function_lookup_t lookup, int device, ompt_data_t *tool_data)
+struct start {
+    ompt_function_lookup_t lookup;
+    bool is_recording;
+};
+
+static void start_recording(void *wanted)
 {
-    (void)device, (void)tool_data;
-    int program_errno = errno;
+    struct start *start = wanted;
+    ompt_function_lookup_t lookup = start->lookup;
     ompt_set_callback_t set_callback = (ompt_set_callback_t)lookup("ompt_set_callback");
     char missing[256] = "";
     for (size_t index = 0; set_callback && index < COUNT_OF(callbacks); index++)
@@ -75,10 +80,16 @@ static int initialize(ompt_function_lookup_t lookup, int device, ompt_data_t *to
     address_set_runtime((const void *)lookup);
     if (set_callback)
         study_runtime((const void *)lookup, set_callback);
-    bool recording =
+    start->is_recording =
         set_callback && run_start(range_around((const void *)lookup), missing[0] ? missing : NULL);
-    errno = program_errno;
-    return recording;
+}
+
+static int initialize(ompt_function_lookup_t lookup, int device, ompt_data_t *tool_data)
+{
+    (void)device, (void)tool_data;
+    struct start start = {.lookup = lookup};
+    aside_run(start_recording, &start);
+    return start.is_recording;
 }
 
 /* Nothing is freed: workers' last events may come later still. */

@@ -21,12 +21,12 @@ MAY_INCLUDE = {
 }
 ONLY_IN = {"mpi.h": "libmpiprof/backend/", "omp-tools.h": "libompprof/"}
 OPENMP_ENTRIES = r"ompt_start_tool|GOMP_\w+|omp_\w+|G?OMP_[\d.]+|MPIPROF_1"
-MPI_ENTRIES = (r"P?MPI_[A-Z]\w+|mpi_\w+_|(_|sig)?longjmp|__longjmp_chk|"
+MPI_ENTRIES = (r"P?MPI_[A-Z]\w+|mpi_\w+_|(_|sig)?longjmp|__longjmp_chk|dlsym|"
                r"(OPAL_MCA_PMIX3X_)?PMIx_(Put|Fence|Fence_nb)")
 USER_API = r"mpiprof_(?!core_)\w+"
 COMMON_ENTRIES = (r"__asan_default_options|dlclose|(pthread|thrd)_create|(pthread_sig|sigproc)mask|"
                   r"sigaction|(__sysv_)?signal|sigaltstack|f?exec[lv]p?e?|system|popen|"
-                  r"posix_spawnp?|"
+                  r"posix_spawnp?|__libc_start_main|"
                   r"__cyg_profile_func_(enter|exit)|" + USER_API)
 EXPORTS = {
     "libmpiprof.so": rf"{MPI_ENTRIES}|{OPENMP_ENTRIES}|{COMMON_ENTRIES}",

@@ -43,15 +43,11 @@ def test_relinking_shows_the_constructs_inside_a_region(omp):
 
 
 @on_libgomp
-def test_a_relinked_program_with_a_static_libgomp_still_runs(omp):
-    outcome = omp.job.run(relinked(omp, "constructs.c", "-l:libgomp.a"), "every_kind")
-    assert outcome.stdout.split() == ["total", "276", "wide", "12"]
-
-
-@on_libgomp
-def test_a_static_libgomp_is_never_mixed_with_a_shared_one(omp):
-    outcome = omp.job.run(relinked(omp, "only_a_barrier.c", "-l:libgomp.a"), status=127)
-    assert "Link it with a shared libgomp" in outcome.stderr
+@pytest.mark.parametrize("program, case, printed", [
+    ("constructs.c", "every_kind", ["total", "276", "wide", "12"]), ("only_a_barrier.c", "", [])])
+def test_a_relinked_program_with_a_static_libgomp_still_runs(omp, program, case, printed):
+    outcome = omp.job.run(relinked(omp, program, "-l:libgomp.a"), case)
+    assert (outcome.stdout.split(), outcome.stderr) == (printed, "")
 
 
 @on_libgomp
@@ -97,6 +93,34 @@ def test_another_tool_is_not_hidden_in_silence(omp):
                                 OMP_TOOL_LIBRARIES=f"/opt/libother.so:{omp.job.libompprof}")
     (warning,) = outcome.warnings
     assert "/opt/libother.so" in warning and "will not run" in warning
+
+
+@pytest.mark.parametrize("omp", ["libomp"], indirect=True)
+@pytest.mark.parametrize("way", ["run", "preload", "OMP_TOOL_LIBRARIES"])
+def test_thread_sanitizer_keeps_archer_and_so_sees_no_false_race(omp, way):
+    program = omp.program("lives.c", "-fsanitize=thread")
+    variables = {**omp.variables, "TSAN_OPTIONS": "ignore_noninstrumented_modules=1"}
+    command = ["setarch", "--addr-no-randomize", program, "no_race"]
+    assert "data race" in omp.job.run(*command, **variables, OMP_TOOL="disabled", status=66).stderr
+    if way == "run":
+        command[:0] = [omp.job.mpiprof, "run"]
+    else:
+        variables["LD_PRELOAD" if way == "preload" else way] = omp.job.libompprof
+    outcome = omp.job.run(*command, **variables)
+    assert outcome.stdout == "entries 2\n" and "ThreadSanitizer: " not in outcome.stderr
+    assert "Archer" in only(omp.job.report()["sources"], name="openmp",
+                            status="unavailable")["reason"]
+
+
+def test_mutexes_after_the_thread_that_started_the_runtime_has_exited(omp):
+    run = omp.run("lives.c", "starter_exits")
+    critical = run.construct("critical", "counted_entry")
+    assert critical["count"] == run.printed["entries"] == 4
+    source = only(run.report["sources"], name="openmp")
+    if source["status"] == "truncated":
+        assert "started libomp has exited" in source["reason"] and critical["estimated"]
+    else:
+        assert critical["time_s"] >= 4 * 0.01
 
 
 @on_libomp
@@ -161,6 +185,12 @@ def test_serial_code_before_the_first_region_is_part_of_the_run(omp):
     run = omp.run("flaws.c", "serial_start")
     assert run.report["job"]["wall_s"] > run.printed["serial"]
     assert run.openmp["program"]["limited_parallelism_s"] >= 2 * run.printed["serial"]
+
+
+@on_libomp
+def test_a_named_tool_counts_the_serial_start_too(omp):
+    run = omp.run("flaws.c", "serial_start", LD_PRELOAD=None, OMP_TOOL_LIBRARIES=omp.job.libompprof)
+    assert run.printed["serial"] - 0.01 < run.report["job"]["wall_s"] < run.outcome.elapsed_s + 0.01
 
 
 def test_several_application_threads_start_regions(omp):

@@ -123,6 +123,37 @@ static void exit_amid_events(void)
     }
 }
 
+__attribute__((noinline)) static void *count_entries(void *entries)
+{
+#pragma omp parallel num_threads(2)
+    {
+#pragma omp critical // @counted_entry
+        {
+            ++*(int *)entries;
+            sleep_ms(10);
+        }
+    }
+    return NULL;
+}
+
+static void no_race(void)
+{
+    int entries = 0;
+    count_entries(&entries);
+    printf("entries %d\n", entries);
+}
+
+static void starter_exits(void)
+{
+    int entries = 0;
+    for (int turn = 0; turn < 2; turn++) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, count_entries, &entries);
+        pthread_join(thread, NULL);
+    }
+    printf("entries %d\n", entries);
+}
+
 int main(int argc, char **argv)
 {
     CASE(application_threads);
@@ -132,5 +163,7 @@ int main(int argc, char **argv)
     CASE(exit_with_a_lock_held);
     CASE(forks);
     CASE(hard_pause);
+    CASE(no_race);
+    CASE(starter_exits);
     return 0;
 }

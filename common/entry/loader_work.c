@@ -1,0 +1,31 @@
+#include "common/entry/loader_work.h"
+
+#include "common/base/text.h"
+#include "common/runtime/process/aside.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+
+struct task {
+    void (*work)(void *argument);
+    void *argument;
+};
+
+static void run_and_keep_error(void *wanted)
+{
+    const struct task *task = wanted;
+    const char *pending = dlerror();
+    char kept[2 * PATH_MAX] = "";
+    if (pending)
+        text_append(kept, sizeof kept, "none; the error was: %s", pending);
+    task->work(task->argument);
+    dlerror();
+    /* No function sets the message, but a failed look-up quotes the name. */
+    if (pending)
+        (void)!dlsym(RTLD_NEXT, kept);
+}
+
+void loader_work_run(void (*work)(void *argument), void *argument)
+{
+    aside_run(run_and_keep_error, &(struct task){work, argument});
+}

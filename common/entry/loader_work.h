@@ -1,0 +1,9 @@
+/* For looking up symbols and loading plug-ins in the middle of one of the program's calls. */
+#ifndef MPIPROF_ENTRY_LOADER_WORK_H
+#define MPIPROF_ENTRY_LOADER_WORK_H
+
+/* As aside_run(). Afterwards dlerror() has no message of ours, and still has any that the program
+ * had yet to ask for. */
+void loader_work_run(void (*work)(void *argument), void *argument);
+
+#endif

@@ -1,0 +1,9 @@
+/* Finds where program_start.S jumps. Libraries' constructors run before a program starts. */
+#include <dlfcn.h>
+
+void *next_start;
+
+__attribute__((constructor)) static void find_next_start(void)
+{
+    next_start = dlsym(RTLD_NEXT, "__libc_start_main");
+}
