@@ -8,7 +8,8 @@ from bench_programs import HPCC_INPUT
 from measuring import Bench, Word, figures_by_name, heading, show, under
 
 TWO_RANKS = ["mpirun.openmpi", "-np", "2", "-bind-to", "core"]
-TARGET_PERCENT, TARGET_FACTOR = 5, 2
+TARGET_PERCENT, TARGET_FACTOR, MIX_TARGET_PERCENT = 5, 2, 10
+MIXES = ("short_then_long", "long_then_short", "interleaved", "bursts", "rare")
 # Those of mpi_call_cost.c: its wrapped calls in a case, for each in the case's step.
 CALLS_IN_CASE = 2 * 41 * 20000
 CALLS_IN_STEP = {"query": 1, "poll": 1, "collective": 1, "derived": 1, "halo": 3, "pingpong": 2,
@@ -49,6 +50,26 @@ def show_paced(bench: Bench, name: str, command: Sequence[Word], clock_ns: float
         show(title, percent_above(reports, (sampled_s(run, *states) for run in reports)))
 
 
+def show_mixes(bench: Bench) -> None:
+    """Each round has another seed."""
+    program = bench.compile("mpicc.openmpi", "../tests/programs/mpi/mixed_calls.c")
+
+    def percent_above(mix: str, cause: str, seed: int) -> float:
+        output = bench.run(["mpirun.openmpi", "-np", "1",
+                            *under(bench.ours, program, mix, cause, str(seed))])
+        name = "MPI_Isend" if cause == "size" else "MPI_Type_free"
+        time_s, = (row["time_s"] for row in bench.last_report()["mpi"]["functions"]
+                   if row["name"] == name)
+        return float(100 * (time_s / float(output.split()[0]) - 1))
+
+    heading("A site of short and long calls, per cent above the program's own sum")
+    for mix in MIXES:
+        for cause in ("size", "spin", "sleep"):
+            show(f"{mix}, long by {cause}",
+                 [percent_above(mix, cause, seed) for seed in range(bench.rounds)],
+                 MIX_TARGET_PERCENT, -MIX_TARGET_PERCENT)
+
+
 def stated_over_measured_samples(bench: Bench, program: Path) -> float:
     """The program is sampled for half of its run."""
     output = bench.run([bench.prefix / "bin" / "mpiprof", "run", program, "paired"])
@@ -71,6 +92,7 @@ def measure(bench: Bench) -> None:
     show("samples alone", [stated_over_measured_samples(bench, sampled)
                            for _ in range(bench.rounds)], TARGET_FACTOR, 1 / TARGET_FACTOR)
 
+    show_mixes(bench)
     clock_ns, = figures["clock"]
     polls = bench.compile("mpicc.openmpi", "../tests/programs/mpi/rare_long_polls.c")
     show_paced(bench, "polls with rare long calls", [polls, "100"], clock_ns)

@@ -48,14 +48,20 @@ static enum caller owner_of(uint32_t module)
 }
 
 struct look_up {
-    uintptr_t address;
+    struct thread *thread;
+    uint64_t return_address;
     enum caller caller;
 };
 
 static void find_owner(void *argument)
 {
     struct look_up *look_up = argument;
-    look_up->caller = owner_of(module_place_of(look_up->address).module);
+    look_up->caller = owner_of(module_place_of(look_up->return_address - 1).module);
+    struct thread *thread = look_up->thread;
+    struct table_entry *entry =
+        thread ? table_claim(&thread->mpi_callers, look_up->return_address) : NULL;
+    if (entry)
+        entry->value = (void *)(uintptr_t)look_up->caller;
 }
 
 static enum caller owner_at(struct thread *thread, const void *return_address)
@@ -64,12 +70,8 @@ static enum caller owner_at(struct thread *thread, const void *return_address)
     const void *known = thread ? table_find(&thread->mpi_callers, key) : NULL;
     if (known)
         return (enum caller)(uintptr_t)known;
-
-    struct look_up look_up = {.address = key - 1};
+    struct look_up look_up = {.thread = thread, .return_address = key};
     aside_run(find_owner, &look_up);
-    struct table_entry *entry = thread ? table_claim(&thread->mpi_callers, key) : NULL;
-    if (entry)
-        entry->value = (void *)(uintptr_t)look_up.caller;
     return look_up.caller;
 }
 

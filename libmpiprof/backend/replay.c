@@ -1,8 +1,8 @@
 #include "libmpiprof/backend/replay.h"
 
+#include "common/runtime/process/aside.h"
 #include "libmpiprof/backend/rules/point_to_point.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,15 +10,18 @@ _Static_assert(TYPE_SIZE_BITS <= 16, "a cached size must fit in element_bytes");
 
 _Atomic uint64_t replays_epoch;
 
-static bool has_slots(struct thread *thread)
+static void add_slots(void *argument)
 {
     const size_t bytes = sizeof(struct replay) << REPLAY_SLOT_BITS;
-    if (!thread->mpi_replays) {
-        int program_errno = errno;
-        struct replay *slots = aligned_alloc(CACHE_LINE_BYTES, bytes);
-        thread->mpi_replays = slots ? memset(slots, 0, bytes) : NULL;
-        errno = program_errno;
-    }
+    struct thread *thread = argument;
+    struct replay *slots = aligned_alloc(CACHE_LINE_BYTES, bytes);
+    thread->mpi_replays = slots ? memset(slots, 0, bytes) : NULL;
+}
+
+static bool has_slots(struct thread *thread)
+{
+    if (!thread->mpi_replays)
+        aside_run(add_slots, thread);
     return thread->mpi_replays != NULL;
 }
 

@@ -1,7 +1,7 @@
 #include "libmpiprof/backend/untimed.h"
 
 /* A run is short if this many fit in a step. That leaves room for the interrupt which comes with a
- * step, and which would otherwise carry short runs in among the medium ones. */
+ * step, and which would otherwise carry most short runs in among the medium ones. */
 enum { SHORT_RUNS_PER_STEP = 16 };
 
 enum { CHANCE_DEVIATIONS = 3 };
@@ -43,6 +43,12 @@ static void add_sampled(const struct paced_call *call, enum run_length length, u
     if (beyond_ticks > chance_ticks + totals->added_ticks)
         totals->added_ticks +=
             charge(call, beyond_ticks - (uint64_t)chance_ticks - totals->added_ticks);
+    /* Nor is it chance, as far as the long calls among the timed ones bear it out. */
+    uint64_t *doubted_ticks = &call->site->pacing.doubted_ticks;
+    uint64_t agreed_ticks =
+        charge(call, min_u64(excess_u64(beyond_ticks, totals->added_ticks), *doubted_ticks));
+    totals->added_ticks += agreed_ticks;
+    *doubted_ticks -= agreed_ticks;
 }
 
 void untimed_note_step(const struct paced_call *call)
@@ -91,6 +97,8 @@ static void settle_run(const struct paced_call *call, uint64_t skipped, uint64_t
     untimed->last_length = (uint8_t)length;
     untimed->totals[length].priced_ticks +=
         charge(call, min_u64(skipped * untimed->price_ticks, useful_ticks(call)));
+    if (timing_is_long(call_ticks) && length_of(call_ticks) == RUN_SHORT)
+        call->site->pacing.doubted_ticks += skipped * call_ticks;
     uint64_t step_ticks = weigh_step(call, run_ticks);
     if (untimed->has_step)
         add_sampled(call, length, step_ticks);

@@ -69,10 +69,12 @@ def test_rare_long_polls_at_a_hot_site_are_found(job, build, mpi):
 def test_mixed_calls_match_the_program_s_own_clock(job, build, mpi, seed, mix, cause, sample_rate):
     outcome = job.preloaded(*mpi.launch(1), build("mpi/mixed_calls.c", mpi), mix, cause, seed,
                             MPIPROF_SAMPLE_RATE=sample_rate)
-    in_calls_s, in_work_s = map(float, outcome.stdout.split())
+    in_calls_s, in_work_s, interrupted_s = map(float, outcome.stdout.split())
     report = job.report()
     name = "Isend" if cause == "size" else "Type_free"
-    assert by_name(report, "time_s")[name] == pytest.approx(in_calls_s, rel=0.1)
+    # The program's clock also sees the wrappers, which are no part of a call's time.
+    least_s = in_calls_s - interrupted_s - report["job"]["profiler_cost_s"]
+    assert 0.9 * least_s <= by_name(report, "time_s")[name] <= 1.1 * in_calls_s
     assert report["ranks"][0]["mpi_s"] == pytest.approx(time_in_run_s(report), rel=0.02)
     assert only(report["threads"], role="main")["useful_s"] >= in_work_s
 

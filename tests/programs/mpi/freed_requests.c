@@ -85,7 +85,8 @@ static void *call_mpi(void *unused)
 
 int main(int argc, char **argv)
 {
-    int provided, threads = getenv("THREADS") ? (int)strtol(getenv("THREADS"), NULL, 10) : 0;
+    const char *setting = getenv("THREADS");
+    int provided, threads = setting ? (int)strtol(setting, NULL, 10) : 0;
     MPI_Init_thread(&argc, &argv, threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
     peer = 1 - world_rank();
     communicators_end_on_time();

@@ -1,5 +1,6 @@
 /* One site makes a seeded mix of short and long calls, and the program adds up their time itself.
- * Arguments: the mix, what makes a call long (size, spin or sleep), and the seed. On 1 rank. */
+ * Arguments: the mix, what makes a call long (size, spin or sleep), and the seed. On 1 rank.
+ * Prints the seconds in those calls, in work, and in short calls that lost the CPU. */
 #include "check.h"
 
 #include <stdint.h>
@@ -13,7 +14,7 @@ static char out[LARGE_BYTES], in[LARGE_BYTES];
 static const char *cause;
 static uint64_t seed;
 static int delay_us;
-static double in_calls_s, in_work_s;
+static double in_calls_s, in_work_s, interrupted_s;
 
 static int between(int least, int most)
 {
@@ -29,11 +30,14 @@ static double spin(int us)
     return s;
 }
 
-/* Reading the clock takes as long as a short call, and is no part of it. */
-static void add_call(double start_s)
+/* Reading the clock takes as long as a short call, and is no part of it. So a thread that is
+ * interrupted here may as well have been reading the clock. */
+static void add_call(double start_s, int is_long)
 {
     double end_s = PMPI_Wtime(), read_s = PMPI_Wtime() - end_s;
     in_calls_s += end_s - start_s - (read_s < 1e-6 ? read_s : 0);
+    if (!is_long && end_s - start_s > 1e-4)
+        interrupted_s += end_s - start_s;
 }
 
 __attribute__((noinline)) static void send_to_self(int bytes)
@@ -42,7 +46,7 @@ __attribute__((noinline)) static void send_to_self(int bytes)
     MPI_Irecv(in, bytes, MPI_BYTE, 0, 0, MPI_COMM_SELF, &requests[0]);
     double start_s = PMPI_Wtime();
     MPI_Isend(out, bytes, MPI_BYTE, 0, 0, MPI_COMM_SELF, &requests[1]);
-    add_call(start_s);
+    add_call(start_s, bytes > 8);
     MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
 }
 
@@ -69,7 +73,7 @@ __attribute__((noinline)) static void free_a_type(int us)
     delay_us = us;
     double start_s = PMPI_Wtime();
     MPI_Type_free(&type);
-    add_call(start_s);
+    add_call(start_s, us);
 }
 
 static void calls(int count, int are_long)
@@ -103,7 +107,7 @@ static void run_mix(const char *mix)
             calls(between(10, 30), 1);
         }
     } else {
-        int most_between = strcmp(mix, "rare") == 0 ? 6000 : 100;
+        int most_between = strcmp(mix, "rare") == 0 ? 20000 : 100;
         calls(10000, 0);
         for (int round = 0; round < 150; round++) {
             calls(between(0, most_between), 0);
@@ -121,6 +125,6 @@ int main(int argc, char **argv)
     memset(in, 1, sizeof in);
     MPI_Init(&argc, &argv);
     run_mix(argv[1]);
-    printf("%f %f\n", in_calls_s, in_work_s);
+    printf("%f %f %f\n", in_calls_s, in_work_s, interrupted_s);
     return MPI_Finalize();
 }
