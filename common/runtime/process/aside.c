@@ -118,8 +118,11 @@ void aside_run(void (*work)(void *argument), void *argument)
 
 void aside_run_quick(void (*work)(void *argument), void *argument)
 {
+    struct cancellation cancellation;
+    cancellation_hold(&cancellation);
     if (is_on_signal_stack())
         work(argument);
     else
         run_on(&small, work, argument);
+    cancellation_restore(&cancellation);
 }

@@ -10,8 +10,8 @@
  * system calls, and none inside another. */
 void aside_run(void (*work)(void *argument), void *argument) CORE_SYMBOL(aside_run);
 
-/* For work that is frequent and reaches no cancellation point: a stack of 256 KiB, with no hold
- * and no system call. A walk of the stack must take its registers before this call. */
+/* For work that is frequent: a stack of 256 KiB, and no system call. Of a hold, it has only the
+ * shield against cancellation. A walk of the stack must take its registers before this call. */
 void aside_run_quick(void (*work)(void *argument), void *argument) CORE_SYMBOL(aside_run_quick);
 
 /* A stack pointer of this thread's, or if that is on one of these stacks, where it left its own. */
