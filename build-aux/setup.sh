@@ -51,6 +51,16 @@ install_optional() {
     echo "Going on without $1. Tests that need it are skipped." >&2
 }
 
+# For a package that the work can do without. The arguments are a folder for it, and its name.
+install_from_conda_forge() {
+    [ ! -d "$1/bin" ] || return 0
+    echo "Installing conda-forge's $2 under $1"
+    command -v micromamba >/dev/null &&
+        timeout 300 micromamba create -q -y -p "$PWD/$1" --override-channels -c conda-forge "$2" \
+            >/dev/null && return 0
+    echo "Going on without $2. Tests that need it are skipped." >&2
+}
+
 # Shows the command's output only if it fails.
 quietly() {
     local output

@@ -86,7 +86,8 @@ static void explain_unstarted(const struct run_log *log)
                       "the launcher's processes on this host loaded the profiler, but none started "
                       "MPI or OpenMP through it. Either they did not get that far, or their calls "
                       "bypass LD_PRELOAD, as with an MPI that is linked statically or is started "
-                      "by a library opened with RTLD_DEEPBIND. For a report of their samples, put "
+                      "by the constructor of a library opened with RTLD_DEEPBIND. For a report of "
+                      "their samples, put "
                       "`mpiprof run` directly before the program.");
     else if (log->events[RUN_LAUNCHED])
         message_print(NONE_FOUND

@@ -120,9 +120,3 @@ void launcher_name_batch(char *name, size_t size)
     text_copy(name, size, id ? id : "");
     name[strcspn(name, "[")] = '\0';
 }
-
-bool launcher_has_name_service(void)
-{
-    static const char *const names[] = {"OMPI_COMM_WORLD_SIZE", "MPI_LOCALNRANKS"};
-    return first_set(names, COUNT_OF(names)) != NULL;
-}

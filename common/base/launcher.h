@@ -32,7 +32,4 @@ const char *launcher_job_id(void) CORE_SYMBOL(launcher_job_id);
 /* The same in a buffer, but one name for all the tasks of a job array; "" outside a batch job. */
 void launcher_name_batch(char *name, size_t size) CORE_SYMBOL(launcher_name_batch);
 
-/* True under Open MPI's mpirun and MPICH's Hydra, which answer MPI_Publish_name themselves. */
-bool launcher_has_name_service(void) CORE_SYMBOL(launcher_has_name_service);
-
 #endif

@@ -7,11 +7,13 @@
 #include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <wchar.h>
 
 static struct {
-    bool is_noted, was_open, guards_fork;
+    bool is_noted, was_open, is_in_doubt, guards_fork;
     dev_t device;
     ino_t inode;
     _Atomic int duplicate;
@@ -43,8 +45,33 @@ static bool has_duplicate(void)
     return is_original(original.duplicate) && fcntl(original.duplicate, F_GETFD) == FD_CLOEXEC;
 }
 
+void standard_error_doubt(void)
+{
+    original.is_in_doubt = true;
+}
+
+static bool is_same_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_dev == original.device &&
+           status.st_ino == original.inode;
+}
+
+/* It has been written to, but not as stderr, and neither the parent nor stdout goes there. */
+static bool looks_like_data(void)
+{
+    char parents[64] = "";
+    struct stat status;
+    text_append(parents, sizeof parents, "/proc/%d/fd/2", (int)getppid());
+    return fstat(STDERR_FILENO, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0 &&
+           fwide(stderr, 0) == 0 && !is_same_file(parents) && !is_original(STDOUT_FILENO);
+}
+
 int standard_error_descriptor(void)
 {
+    if (original.is_in_doubt && looks_like_data())
+        original.was_open = false;
+    original.is_in_doubt = false;
     if (has_duplicate())
         return original.duplicate;
     return is_original(STDERR_FILENO) ? STDERR_FILENO : -1;
@@ -61,7 +88,7 @@ static void drop_duplicate(void)
 
 void standard_error_keep(void)
 {
-    if (standard_error_descriptor() != STDERR_FILENO)
+    if (original.is_in_doubt || standard_error_descriptor() != STDERR_FILENO)
         return;
     original.guards_fork = original.guards_fork || pthread_atfork(NULL, NULL, drop_duplicate) == 0;
     if (original.guards_fork)

@@ -8,6 +8,10 @@
 /* Takes what descriptor 2 is now for that file. Loading the core does so. */
 void standard_error_note(void) CORE_SYMBOL(standard_error_note);
 
+/* For a core that was loaded when the program may already have replaced that file. The first
+ * message then judges it by how it has been used. */
+void standard_error_doubt(void);
+
 /* A descriptor of that file, or -1 if none is left. Changes errno. */
 int standard_error_descriptor(void) CORE_SYMBOL(standard_error_descriptor);
 

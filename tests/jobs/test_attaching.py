@@ -3,11 +3,11 @@
 import pytest
 
 from harness import MPICH, by_name, only, output_of
+from ways_in import WAYS, link_flags, ranks_of, run_through
 
 SOURCES = {"gcc": "attaching/first_call.c", "clang": "attaching/first_call.c",
            "gfortran": "attaching/first_call.f90"}
 FIRST_CALLS = ["main-mpi", "main-openmp", "thread-query", "thread-openmp", "thread-mpi"]
-WAYS = ["outer-run", "inner-run", "no-launcher", "preload", "relink", "outer-srun", "inner-srun"]
 CALLS = {"Initialized": 1, "Init_thread": 1, "Comm_rank": 1, "Barrier": 7, "Allreduce": 3,
          "Finalize": 1}
 VARIABLES = {"OMP_WAIT_POLICY": "passive"}
@@ -57,15 +57,9 @@ def check_whole_job(job, outcome, ranks):
 @pytest.mark.parametrize("compiler", SOURCES)
 @pytest.mark.parametrize("way", WAYS)
 def test_the_same_counts_and_the_programs_own_time(request, job, build, mpi, way, compiler, first):
-    linking = [f"-L{job.lib}", "-lmpiprof", f"-Wl,-rpath,{job.lib}"] if way == "relink" else []
-    program = [program_of(build, mpi, compiler, *linking), first]
-    runner = request.getfixturevalue("slurm") if way.endswith("srun") else job
-    launcher = runner.srun(mpi, 2) if way.endswith("srun") else mpi.launch(2)
-    run = [job.mpiprof, "run", "--"]
-    words = {"outer": [*run, *launcher], "inner": [*launcher, *run], "no": run, "relink": launcher,
-             "preload": [*launcher, "env", f"LD_PRELOAD={job.libmpiprof}"]}[way.split("-")[0]]
-    outcome = runner.run(*words, *program, **VARIABLES)
-    check_whole_job(job, outcome, 1 if way == "no-launcher" else 2)
+    program = program_of(build, mpi, compiler, *link_flags(job, way))
+    outcome = run_through(way, request, mpi, program, first, **VARIABLES)
+    check_whole_job(job, outcome, ranks_of(way))
 
 
 def on_libomp(build, mpi, compiler):

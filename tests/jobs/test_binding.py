@@ -8,6 +8,7 @@ import pytest
 
 from harness import (MPICH, OPEN_MPI, SOURCE_ROOT, Mpi, by_name, exported_symbols, line_of, only,
                      output_of)
+from ways_in import link_flags
 
 SHARED = ("-shared", "-fPIC")
 FOREIGN_USER = "tools/foreign_user.c"
@@ -19,10 +20,6 @@ def current_mpich():
     if not (folder / "bin" / "mpicc").exists():
         pytest.skip("there is no current MPICH: tests/run installs one if it finds micromamba")
     return folder
-
-
-def relinking(job):
-    return "-Wl,--as-needed", f"-L{job.lib}", "-lmpiprof", f"-Wl,-rpath,{job.lib}"
 
 
 def library_of(build, mpi):
@@ -79,14 +76,14 @@ def test_weak_probes_find_only_what_is_there(job, build, compiler, form):
 
 def test_a_program_that_calls_mpi_only_through_a_library_can_be_relinked(job, build, mpi):
     library = build("mpi/ring.c", mpi, *SHARED)
-    job.run(mpi.tool("mpicc"), *relinking(job), library, "-o", "program")
+    job.run(mpi.tool("mpicc"), *link_flags(job), library, "-o", "program")
     assert job.run(*mpi.launch(2), "./program").warnings == []
     assert by_name(job.report(), "calls")["Send"] == 10
 
 
 def test_relinked_with_a_static_mpi_it_runs_and_says_why_there_is_no_report(job, build):
     flags = output_of("pkg-config", "--static", "--cflags", "--libs", "mpich").split()
-    program = build("mpi/ring.c", "gcc", *relinking(job), "-l:libmpich.a", "-lm",
+    program = build("mpi/ring.c", "gcc", *link_flags(job), "-l:libmpich.a", "-lm",
                     *(flag for flag in flags if flag != "-lmpich"))
     outcome = job.run(*MPICH.launch(2), program)
     (warning,) = outcome.warnings
@@ -145,3 +142,11 @@ def test_a_program_that_has_used_up_the_static_thread_local_storage(job, build):
     report = job.report()
     assert by_name(report, "calls")["Barrier"] == 1
     only(report["openmp"]["constructs"], kind="parallel", count=1)
+
+
+def test_a_call_from_a_deeply_bound_constructor_is_missed_and_run_says_so(job, build):
+    library = build("attaching/early_start.c", MPICH, *SHARED)
+    outcome = job.run(job.mpiprof, "run", "--", *MPICH.launch(2), build("attaching/opener.c", "gcc"),
+                      library, DEEPBIND=1)
+    (warning,) = outcome.warnings
+    assert "no report" in warning and "RTLD_DEEPBIND" in warning and job.files() == []

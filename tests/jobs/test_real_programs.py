@@ -8,21 +8,37 @@ import pytest
 
 from expectations import pairs_of
 from harness import MPICH, OPEN_MPI, SOURCE_ROOT, by_name, only
-
-# Their ranks trade many messages, which is slow on cores that are shared.
-pytestmark = pytest.mark.alone
+from ways_in import WAYS, link_flags, ranks_of, run_through
 
 MELT = ["lmp", "-in", "/usr/share/lammps/examples/melt/in.melt", "-log", "none"]
+HEAT_CALLS = {"Init_thread": 1, "Comm_rank": 1, "Comm_size": 1, "Irecv": 20, "Isend": 20,
+              "Waitall": 10, "Allreduce": 10, "Finalize": 1}
 
 
 def thermodynamics(output):
     return re.search(r"(?s)Step .*?(?=Loop time)", output)[0]
 
 
-def test_lammps_counts_and_bytes(job):
-    bare = job.run(*OPEN_MPI.launch(2), *MELT)
-    profiled = job.run(job.mpiprof, "run", "--", *OPEN_MPI.launch(2), *MELT)
+def test_lammps_computes_the_same_with_no_launcher(job):
+    bare = job.run(*MELT)
+    profiled = job.run(job.mpiprof, "run", "--", *MELT)
     assert thermodynamics(profiled.stdout) == thermodynamics(bare.stdout)
+    calls = by_name(job.report(), "calls")
+    assert calls == by_name(job.profile(*OPEN_MPI.launch(1), *MELT), "calls")
+    assert calls["Allreduce"] == 180 / 2
+
+
+@pytest.mark.parametrize("way", [way for way in WAYS if ranks_of(way) == 2])
+def test_lammps_counts_and_bytes(request, job, build, way):
+    command = MELT
+    if way == "relink":
+        command = [build("attaching/lammps_main.c", OPEN_MPI, *link_flags(job),
+                         "-l:liblammps.so.0"), *MELT[1:]]
+    profiled = run_through(way, request, OPEN_MPI, *command)
+    assert profiled.warnings == []
+    if way == "outer-run":
+        bare = job.run(*OPEN_MPI.launch(2), *MELT)
+        assert thermodynamics(profiled.stdout) == thermodynamics(bare.stdout)
     report = job.report()
     # mpiP, IPM, EZTrace and Caliper agree on these.
     calls = {"Send": 2034, "Irecv": 2034, "Wait": 2034, "Sendrecv": 78, "Allreduce": 180,
@@ -48,6 +64,7 @@ def test_lammps_matrix_equals_open_mpi_s_own_count(job):
     assert pairs_of(job.profile(*OPEN_MPI.launch(4), *MELT)) == counted
 
 
+@pytest.mark.alone
 def test_lammps_imbalance_agrees_with_its_own_timing_table(job):
     script = Path("/usr/share/lammps/examples/balance/in.balance").read_text()
     script = re.sub(r"(?m)^(fix +10|thermo_style).*", "", script).replace("10000", "300")
@@ -73,6 +90,7 @@ def test_hpc_challenge_succeeds(job):
             == sum(size for _, size in pairs_of(report).values()))
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize("debian_mpi", [OPEN_MPI, MPICH], ids=lambda mpi: mpi.name)
 def test_scalapack_lu_passes(job, build, debian_mpi):
     (program,) = Path("/usr/lib").glob(f"*/scalapack/{debian_mpi.name}-tests/xdlu")
@@ -106,3 +124,15 @@ def test_hybrid_example(job, build, mpi, compiler):
     for thread in report["threads"]:
         wall_s = report["ranks"][thread["rank"]]["wall_s"]
         assert thread["measured_s"] == pytest.approx(wall_s, abs=1e-4)
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_the_hybrid_example_from_gcc_through_every_way_in(request, job, build, mpi, way):
+    program = build(SOURCE_ROOT / "examples" / "heat.c", mpi, "-fopenmp", "-lm",
+                    *link_flags(job, way))
+    outcome = run_through(way, request, mpi, program, 10, OMP_NUM_THREADS=2,
+                          OMP_WAIT_POLICY="passive")
+    report, ranks = job.report(), ranks_of(way)
+    assert outcome.warnings == [] and report["job"]["ranks"] == ranks
+    assert by_name(report, "calls") == {name: count * ranks for name, count in HEAT_CALLS.items()}
+    only(report["openmp"]["constructs"], kind="parallel", count=10 * ranks)

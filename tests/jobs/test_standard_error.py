@@ -37,6 +37,19 @@ def test_a_program_without_mpi_does(job, threaded, way, when):
     check_files(job)
 
 
+@pytest.mark.parametrize("way", ["close", "dup2", "freopen"])
+def test_it_does_so_before_a_named_tool_is_loaded(job, build, way):
+    job.run(build(PROGRAM, "clang", "-fopenmp", "-fno-inline"), way, "before",
+            OMP_TOOL_LIBRARIES=job.libompprof)
+    check_files(job)
+
+
+def test_a_named_tool_s_summary_follows_the_shell_s_redirection(job, build):
+    job.run("sh", "-c", '"$@" 2>log; true', "sh", build(PROGRAM, "clang", "-fopenmp"), "numbers",
+            OMP_TOOL_LIBRARIES=job.libompprof)
+    assert "Useful work" in job.text("log") and "the report is in" in job.text("log")
+
+
 def test_a_program_that_starts_with_no_streams(job, threaded):
     job.run(*ALL_CLOSED, job.mpiprof, "run", threaded, "inherit", "before")
     check_files(job)

@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/life.h"
+#include "common/base/standard_error.h"
 #include "common/base/text.h"
 #include "common/runtime/source.h"
 #include "common/runtime/thread.h"
@@ -30,6 +31,8 @@ void lead_in_note_load(void)
     loaded.monotonic_ns = clock_read_ns(CLOCK_MONOTONIC);
     loaded.is_late = !dlsym(dlopen(NULL, RTLD_LAZY), "mpiprof_core_process_start");
     dlerror();
+    if (loaded.is_late)
+        standard_error_doubt();
 }
 
 /* The kernel keeps the time of the fork, not of the exec. A process that has had children may have

@@ -57,12 +57,6 @@ int PMPI_Recv(void *data, int bytes, MPI_Datatype type, int from, int tag, MPI_C
     free(letters[waiting].contents);
     return MPI_SUCCESS;
 }
-
-/* Only tree_merge_job() broadcasts, and ranks that take turns cannot run that. */
-int PMPI_Bcast(void *data, int bytes, MPI_Datatype type, int root, MPI_Comm comm)
-{
-    abort();
-}
 // NOLINTEND(misc-unused-parameters,clang-diagnostic-unused-parameter,readability-inconsistent-*)
 
 static uint64_t cpu_ns(void)

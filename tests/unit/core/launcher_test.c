@@ -8,7 +8,6 @@ ISOLATED_TEST(a_process_with_no_launcher_is_first_and_in_no_job)
 {
     CU_ASSERT(launcher_is_first_process());
     CU_ASSERT_PTR_NULL(launcher_job_id());
-    CU_ASSERT_FALSE(launcher_has_name_service());
 }
 
 ISOLATED_TEST(the_launchers_rank_beats_the_batch_scripts)
@@ -26,15 +25,6 @@ ISOLATED_TEST(an_empty_variable_counts_as_unset)
     setenv("SLURM_JOB_ID", "", 1);
     setenv("PBS_JOBID", "81.head", 1);
     CU_ASSERT_STRING_EQUAL(launcher_job_id(), "81.head");
-}
-
-ISOLATED_TEST(hydra_has_a_name_service_and_srun_has_none)
-{
-    setenv("SLURM_PROCID", "0", 1);
-    setenv("PMI_RANK", "0", 1);
-    CU_ASSERT_FALSE(launcher_has_name_service());
-    setenv("MPI_LOCALNRANKS", "2", 1);
-    CU_ASSERT(launcher_has_name_service());
 }
 
 ISOLATED_TEST(the_shell_of_srun_pty_is_no_rank_but_those_launched_from_it_are)
