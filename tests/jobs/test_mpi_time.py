@@ -62,7 +62,7 @@ def test_rare_long_polls_at_a_hot_site_are_found(job, build, mpi):
 
 
 @pytest.mark.parametrize("seed, mix, cause, sample_rate", [
-    (1, "short_then_long", "size", None), (2, "interleaved", "size", None), (3, "rare", "size", 0),
+    (1, "short_then_long", "size", None), (2, "interleaved", "size", 0), (3, "rare", "size", None),
     (4, "short_then_long", "spin", None), (5, "long_then_short", "sleep", None),
     (6, "bursts", "spin", 0), (7, "rare", "sleep", None)])
 @pytest.mark.alone
@@ -73,7 +73,7 @@ def test_mixed_calls_match_the_program_s_own_clock(job, build, mpi, seed, mix, c
     report = job.report()
     name = "Isend" if cause == "size" else "Type_free"
     # The program's clock also sees the wrappers, which are no part of a call's time.
-    least_s = in_calls_s - interrupted_s - report["job"]["profiler_cost_s"]
+    least_s = in_calls_s - interrupted_s - (report["job"]["profiler_cost_s"] or 0)
     assert 0.9 * least_s <= by_name(report, "time_s")[name] <= 1.1 * in_calls_s
     assert report["ranks"][0]["mpi_s"] == pytest.approx(time_in_run_s(report), rel=0.02)
     assert only(report["threads"], role="main")["useful_s"] >= in_work_s
