@@ -21,7 +21,7 @@ bin_PROGRAMS =
 check_PROGRAMS =
 BUILT_SOURCES = config.h
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md docs build-aux/setup.sh examples
+EXTRA_DIST = CHANGELOG.md LICENSE README.md docs build-aux/setup.sh examples
 
 include include/Local.am
 include common/Local.am

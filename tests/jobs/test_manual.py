@@ -7,7 +7,7 @@ from harness import SOURCE_ROOT
 
 def pages(prefix):
     manual = prefix / "share/doc/mpiprof"
-    return [manual / "README.md", *(manual / "docs").glob("*.md")]
+    return [manual / "README.md", manual / "CHANGELOG.md", *(manual / "docs").glob("*.md")]
 
 
 def links(page):
@@ -32,7 +32,7 @@ def test_every_link_leads_somewhere(prefix):
 def test_the_readme_lists_every_page(prefix):
     readme, *others = pages(prefix)
     listed = {path for path, _ in links(readme)}
-    assert others and {f"docs/{page.name}" for page in others} <= listed
+    assert others and {str(page.relative_to(readme.parent)) for page in others} <= listed
 
 
 def test_the_files_that_it_names_exist(prefix):
