@@ -5,6 +5,7 @@ enum {
     ELAPSED_PER_CREDIT = 200,
     READS_PER_TIMED_CALL = 8, /* two reads, the bookkeeping, and its mispredicted branches */
     MOST_CALLS_SAVED_UP = 1024,
+    MOST_CALLS_PER_LONG_CALL = 32768,
     LONG_CALL_READS = 1024,
     MOST_SKIPPED = 255,
 };
@@ -64,9 +65,10 @@ static bool can_afford_next_call(struct pacing *pacing, uint64_t call_ticks, uin
     uint64_t earned = (now_ticks - pacing->last_end_ticks) / ELAPSED_PER_CREDIT;
     pacing->credit_ticks +=
         min_u64(earned, excess_u64(MOST_CALLS_SAVED_UP * price, pacing->credit_ticks));
-    /* A site that has had one long call may have more, which sampling would miss. */
+    /* A site that has had one long call may have more, which sampling would miss. Less credit
+     * than this leaves their time more than 10% out. The limit is for calls that lost their CPU. */
     if (timing_is_long(call_ticks))
-        pacing->credit_ticks += call_ticks / 2;
+        pacing->credit_ticks += min_u64(2 * call_ticks, MOST_CALLS_PER_LONG_CALL * price);
     pacing->last_end_ticks = now_ticks;
 
     if (pacing->credit_ticks < price)

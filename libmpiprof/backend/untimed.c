@@ -4,7 +4,7 @@
  * step, and which would otherwise carry most short runs in among the medium ones. */
 enum { SHORT_RUNS_PER_STEP = 16 };
 
-enum { CHANCE_DEVIATIONS = 3 };
+enum { CHANCE_DEVIATIONS = 4 };
 
 static enum run_length length_of(uint64_t run_ticks)
 {
@@ -31,7 +31,7 @@ static uint64_t useful_ticks(const struct paced_call *call)
 
 /* If the prices were right, the number of steps inside the calls would have about a Poisson
  * distribution, and their time a variance of one step times the price. Nothing is added within
- * three deviations of that, and nearly all of what lies far beyond. */
+ * four deviations of that, and nearly all of what lies far beyond. */
 static void add_sampled(const struct paced_call *call, enum run_length length, uint64_t ticks)
 {
     __extension__ typedef unsigned __int128 wide;

@@ -180,9 +180,7 @@ MIX(rare_calls_of_several_steps, 50, 2)
     }
 }
 
-/* The hardest mix, which misses the 10% of the others. Its runs are near the medium length, and a
- * slow interrupt carries some across, where their steps count for less. */
-MIX(rare_calls_that_are_only_somewhat_long, 8, 15)
+MIX(rare_calls_that_are_only_somewhat_long, 8, 10)
 {
     for (uint64_t ticks = between(20 * US, 200 * US); sim.in_calls_ticks < 4000 * MS;) {
         short_calls(between(0, ticks / 25), 1000);
@@ -190,7 +188,15 @@ MIX(rare_calls_that_are_only_somewhat_long, 8, 15)
     }
 }
 
-MIX(short_calls_among_work_get_none_of_it, 10, 10)
+MIX(such_calls_in_a_tight_loop, 20, 10)
+{
+    for (uint64_t ticks = between(20 * US, 300 * US); sim.in_calls_ticks < 500 * MS;) {
+        short_calls(between(0, 2000), 100);
+        long_calls(1, ticks);
+    }
+}
+
+MIX(short_calls_among_work_get_none_of_it, 20, 10)
 {
     short_calls(500000, 10 * US);
 }
