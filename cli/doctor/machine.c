@@ -187,7 +187,7 @@ void check_machine(void)
     check_output();
     check_clock();
     check_event("Perf events", "page-faults", "Fast sampling and events such as page faults",
-                "Ordinary sampling needs none.");
+                "Without them, samples fall on the kernel's ticks.");
     check_event("Hardware", "instructions", "Events such as cycles and cache misses",
                 "A virtual machine needs its host to pass them through.");
     check_papi();

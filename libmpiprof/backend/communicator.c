@@ -1,6 +1,7 @@
 #include "libmpiprof/backend/communicator.h"
 
 #include "common/runtime/module.h"
+#include "common/runtime/process/aside.h"
 #include "libmpiprof/backend/membership.h"
 #include "libmpiprof/backend/replay.h"
 
@@ -107,20 +108,38 @@ static struct communicator *attribute_of(MPI_Comm handle)
     return found ? value : NULL;
 }
 
-static struct communicator *add(MPI_Comm handle, uintptr_t created_at)
+/* For the first calls of ours on a communicator. The loader may bind the MPI's own calls under
+ * them, which takes 3 KiB of stack. */
+struct first_use {
+    MPI_Comm handle;
+    uintptr_t created_at;
+    struct communicator *communicator;
+    int peer, world_rank;
+};
+
+static void register_communicator(void *argument)
 {
+    struct first_use *use = argument;
+    MPI_Comm handle = use->handle;
     int program_errno = errno;
     pthread_mutex_lock(&registry.adding);
     struct communicator *communicator = attribute_of(handle);
     if (!communicator && (communicator = allocate()) != NULL) {
-        describe(communicator, handle, created_at);
+        describe(communicator, handle, use->created_at);
         choose_channel(communicator);
         communicator->key = HANDLE_KEY(handle);
         REAL(Comm_set_attr)(handle, registry.keyval, communicator);
     }
     pthread_mutex_unlock(&registry.adding);
     errno = program_errno;
-    return communicator;
+    use->communicator = communicator;
+}
+
+static struct communicator *add(MPI_Comm handle, uintptr_t created_at)
+{
+    struct first_use use = {.handle = handle, .created_at = created_at};
+    aside_run_quick(register_communicator, &use);
+    return use.communicator;
 }
 
 struct communicator *communicator_look_up(MPI_Comm handle)
@@ -151,9 +170,11 @@ void communicator_renamed(MPI_Comm handle)
 }
 
 /* One rank at a time: translating a whole group costs the square of its size in Open MPI. */
-COLD static int translate_first_time(struct communicator *communicator, int peer)
+static void translate(void *argument)
 {
-    int program_errno = errno;
+    struct first_use *use = argument;
+    struct communicator *communicator = use->communicator;
+    int program_errno = errno, peer = use->peer;
     int world_rank = MPI_UNDEFINED;
     MPI_Group peers = peer_group(communicator);
     REAL(Group_translate_ranks)(peers, 1, &peer, registry.world, &world_rank);
@@ -168,7 +189,14 @@ COLD static int translate_first_time(struct communicator *communicator, int peer
         communicator->world_ranks[peer] = world_rank + STORED_RANK_BIAS;
     pthread_mutex_unlock(&registry.adding);
     errno = program_errno;
-    return world_rank;
+    use->world_rank = world_rank;
+}
+
+COLD static int translate_first_time(struct communicator *communicator, int peer)
+{
+    struct first_use use = {.communicator = communicator, .peer = peer};
+    aside_run_quick(translate, &use);
+    return use.world_rank;
 }
 
 int communicator_translate(struct communicator *communicator, int peer)

@@ -1,5 +1,6 @@
 /* The wrappers of the calls that complete requests. MPI overwrites the handle of a request that it
  * completes, and the caller may want no status, so both are taken care of before the call. */
+#include "common/runtime/process/aside.h"
 #include "common/runtime/source.h"
 #include "libmpiprof/backend/own_statuses.h"
 #include "libmpiprof/backend/partners.h"
@@ -98,10 +99,18 @@ static void charge_miss(const struct call *call, const struct watch *watch)
     }
 }
 
+struct wait {
+    const struct call *call;
+    const struct watch *watch;
+    struct completed completed;
+};
+
 /* Partners past the limit go unnamed, and their bytes are put with the last one's. */
-static void note_wait(const struct call *call, const struct watch *watch,
-                      struct completed completed)
+static void note_partners(void *finished)
 {
+    const struct wait *wait = finished;
+    const struct watch *watch = wait->watch;
+    struct completed completed = wait->completed;
     struct meeting meetings[MOST_MEETINGS];
     int count = 0;
     for (int n = 0; n < completed.count; n++) {
@@ -117,7 +126,13 @@ static void note_wait(const struct call *call, const struct watch *watch,
         else
             meetings[count - 1].bytes += meeting.bytes;
     }
-    waits_note(call, meetings, count);
+    waits_note(wait->call, meetings, count);
+}
+
+NOT_INLINE static void note_wait(const struct call *call, const struct watch *watch,
+                                 struct completed completed)
+{
+    aside_run_quick(note_partners, &(struct wait){call, watch, completed});
 }
 
 // NOLINTBEGIN(clang-analyzer-core.*): it cannot know that MPI's indices lie within the count

@@ -1,8 +1,10 @@
 #include "libmpiprof/backend/datatype.h"
 
+#include "common/runtime/process/aside.h"
+
 _Atomic uint64_t type_cache[TYPE_CACHE_SLOTS];
 
-uint64_t datatype_ask_size(MPI_Datatype type)
+static uint64_t ask_size(MPI_Datatype type)
 {
     MPI_Count size = 0;
     REAL(Type_size_x)(type, &size);
@@ -15,4 +17,26 @@ uint64_t datatype_ask_size(MPI_Datatype type)
         *datatype_slot(type) = HANDLE_KEY(type) << TYPE_SIZE_BITS | (keeps_size ? size : 0);
     }
     return (uint64_t)size;
+}
+
+struct question {
+    MPI_Datatype type;
+    uint64_t size;
+};
+
+static void answer(void *asked)
+{
+    struct question *question = asked;
+    question->size = ask_size(question->type);
+}
+
+uint64_t datatype_ask_size(MPI_Datatype type)
+{
+    if (atomic_load_explicit(datatype_slot(type), memory_order_relaxed))
+        return ask_size(type);
+    /* At the first such call, the loader may bind the MPI's own calls, which takes 3 KiB of stack.
+     */
+    struct question question = {.type = type};
+    aside_run_quick(answer, &question);
+    return question.size;
 }

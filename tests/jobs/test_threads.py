@@ -31,6 +31,17 @@ def test_cancellation_does_not_act_inside_the_profiler(job, build, options):
     only(report["mpi"]["sites"], name="MPI_Comm_rank", function="work_while_cancelled", calls=100)
 
 
+@OPTIONS
+def test_a_first_call_takes_little_more_stack(job, build, mpi, options):
+    command = [*mpi.launch(1), with_api(job, build, "threads/stack_use.c", mpi)]
+    bare = figures(job.run(*command))
+    profiled = figures(job.run(job.mpiprof, "run", *options, "--", *command))
+    more_bytes = {name: profiled[name] - bare[name] for name in bare}
+    # A wait keeps room for 32 requests and their statuses.
+    assert more_bytes.pop("messages") < 2048
+    assert len(more_bytes) == 7 and max(more_bytes.values()) < 1024, more_bytes
+
+
 def crowd(job, build, count, *before, **variables):
     program = build("threads/crowd.c", OPEN_MPI, "-pthread")
     return figures(job.run(*OPEN_MPI.launch(1), *before, "env", f"LD_PRELOAD={job.libmpiprof}",

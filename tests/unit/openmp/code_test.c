@@ -81,6 +81,6 @@ TEST(libgomp_is_told_from_other_libraries)
 {
     void *libc = library_holding(dlsym(RTLD_NEXT, "printf"));
     CU_ASSERT(libc && !library_is_libgomp(libc) && !library_runtime_of(libc));
-    void *libgomp = library_load_dropped_libgomp(library_holding(one_jump));
+    void *libgomp = dlopen("libgomp.so.1", RTLD_LAZY);
     CU_ASSERT(library_is_libgomp(libgomp) && library_runtime_of(libgomp) == libgomp);
 }
