@@ -28,6 +28,12 @@ static const void *table_of(const struct link_map *module, int64_t tag)
     return (const void *)(address && address < module->l_addr ? address + module->l_addr : address);
 }
 
+/* Linkers put a module's code ahead of its tables. */
+static bool leads_to_own_code(const struct link_map *module, void *const *slot)
+{
+    return (uintptr_t)*slot >= module->l_addr && (uintptr_t)*slot < (uintptr_t)slot;
+}
+
 static void visit_relocations(const struct link_map *module, const Elf64_Rela *relocations,
                               size_t first, size_t end, import_visitor *visit, void *context)
 {
@@ -39,8 +45,10 @@ static void visit_relocations(const struct link_map *module, const Elf64_Rela *r
         if ((type != CALL_SLOT && type != TABLE_SLOT && type != POINTER) || relocation->r_addend)
             continue;
         const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(relocation->r_info)];
+        void **slot = (void **)(module->l_addr + relocation->r_offset);
         visit(&(struct import){.name = names + symbol->st_name,
-                               .slot = (void **)(module->l_addr + relocation->r_offset),
+                               .slot = slot,
+                               .is_unbound = type == CALL_SLOT && leads_to_own_code(module, slot),
                                .is_probe = type != CALL_SLOT && symbol->st_shndx == SHN_UNDEF &&
                                            ELF64_ST_BIND(symbol->st_info) == STB_WEAK},
               context);

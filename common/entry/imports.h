@@ -9,7 +9,8 @@
 struct import {
     const char *name;
     void **slot;
-    bool is_probe; /* weak and undefined, and the module can test it for NULL */
+    bool is_probe;   /* weak and undefined, and the module can test it for NULL */
+    bool is_unbound; /* the loader will fill the slot at the first call */
 };
 
 typedef void import_visitor(const struct import *import, void *context);

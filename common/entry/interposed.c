@@ -1,6 +1,7 @@
 /* The functions of libc for threads, signals and libraries that the profiler must see called. Both
  * front libraries export them. */
 #include "common/base/surroundings.h"
+#include "common/entry/loader_work.h"
 #include "common/entry/next_definition.h"
 #include "common/runtime/code/unloading.h"
 #include "common/runtime/sampler/sampler.h"
@@ -95,6 +96,7 @@ EXPORTED sighandler_t __sysv_signal(int number, sighandler_t handler)
 EXPORTED int dlclose(void *library)
 {
     int result = next_dlclose()(library);
+    loader_closes++;
     unloading_reserve_addresses();
     return result;
 }

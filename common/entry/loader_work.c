@@ -6,6 +6,8 @@
 #include <dlfcn.h>
 #include <limits.h>
 
+_Atomic uint64_t loader_closes;
+
 struct task {
     void (*work)(void *argument);
     void *argument;

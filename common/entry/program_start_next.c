@@ -6,4 +6,8 @@ void *next_start;
 __attribute__((constructor)) static void find_next_start(void)
 {
     next_start = dlsym(RTLD_NEXT, "__libc_start_main");
+    /* A libc that is preloaded comes before us. */
+    if (!next_start)
+        next_start = dlsym(RTLD_DEFAULT, "__libc_start_main");
+    dlerror();
 }

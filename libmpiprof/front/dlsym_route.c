@@ -48,7 +48,8 @@ static void consider(void *asked)
         opened_library_rebind(question->library);
     /* A twin is asked for so as to bypass tools. */
     void *stub = question->name[0] != 'P' ? lookup_stub(question->name) : NULL;
-    void *address = stub ? real_answer(question) : NULL;
+    /* A serial stand-in has no twins. Our stub would lead to a real MPI that is loaded later. */
+    void *address = stub && lookup_anywhere("PMPI_Finalize") ? real_answer(question) : NULL;
     /* Not for a tool, or a layer that translates between ABIs, which looks for what is under it. */
     if (address && address == lookup_anywhere(question->name))
         question->stub = stub;
@@ -66,7 +67,8 @@ dlsym_route(void *library, const char *name, const void *caller)
         __atomic_store_n(&known, real, __ATOMIC_RELAXED);
     }
     struct question question = {library, name, caller, NULL};
-    bool may_be_mpi = library != RTLD_NEXT && (name[0] | ' ') == 'm' && (name[1] | ' ') == 'p';
+    bool may_be_mpi = library != RTLD_NEXT && (name[0] | ' ') == 'm' && (name[1] | ' ') == 'p' &&
+                      (name[2] | ' ') == 'i';
     bool is_library = library != RTLD_NEXT && library != RTLD_DEFAULT;
     if ((may_be_mpi || is_library) && !is_front_code(caller) &&
         (may_be_mpi || opened_library_is_new(library)))

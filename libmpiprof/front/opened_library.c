@@ -1,6 +1,7 @@
 #include "libmpiprof/front/opened_library.h"
 
 #include "common/base/text.h"
+#include "common/entry/loader_work.h"
 #include "common/entry/weak_probes.h"
 #include "libmpiprof/front/lookup.h"
 
@@ -9,10 +10,11 @@
 
 enum { MOST_REMEMBERED = 64 };
 
-/* Read and written under the loader's lock. A handle can be used again after an unloading. */
+/* Written under the loader's lock. A handle can be used again after an unloading. */
 static struct {
     unsigned long long unloads;
-    const void *libraries[MOST_REMEMBERED];
+    _Atomic uint64_t closes; /* loader_closes, when `unloads` was last compared */
+    const void *_Atomic libraries[MOST_REMEMBERED];
     unsigned count;
 } mended;
 
@@ -21,29 +23,43 @@ struct opened {
     bool has_compared, has_our_mpi;
 };
 
-static int is_mended(struct dl_phdr_info *loader, size_t size, void *library)
+static int forget_if_unloaded(struct dl_phdr_info *loader, size_t size, void *unused)
 {
-    (void)size;
-    for (int index = 0; loader->dlpi_subs == mended.unloads && index < MOST_REMEMBERED; index++)
-        if (mended.libraries[index] == library)
-            return 1;
-    return -1;
+    (void)size, (void)unused;
+    for (int index = 0; loader->dlpi_subs != mended.unloads && index < MOST_REMEMBERED; index++)
+        mended.libraries[index] = NULL;
+    mended.unloads = loader->dlpi_subs;
+    mended.closes = loader_closes;
+    return 1;
 }
 
 static int remember(struct dl_phdr_info *loader, size_t size, void *library)
 {
-    (void)size;
-    if (loader->dlpi_subs != mended.unloads)
-        memset(mended.libraries, 0, sizeof mended.libraries);
-    mended.unloads = loader->dlpi_subs;
+    forget_if_unloaded(loader, size, NULL);
     mended.libraries[mended.count++ % MOST_REMEMBERED] = library;
     return 1;
 }
 
+/* A tool that wraps a function of glibc asks glibc for it, and is not ready for our calls. */
+static bool is_part_of_glibc(const struct link_map *module)
+{
+    const char *name = text_base_name(module->l_name);
+    return text_starts_with(name, "libc.so") || text_starts_with(name, "libdl.so") ||
+           text_starts_with(name, "libpthread.so");
+}
+
 bool opened_library_is_new(void *library)
 {
-    bool is_program = !((struct link_map *)library)->l_prev;
-    return !is_program && dl_iterate_phdr(is_mended, library) < 0;
+    const struct link_map *module = library;
+    if (!module->l_prev || is_part_of_glibc(module))
+        return false;
+    /* Not at every look-up: a child that is forked while this lock is held can never take it. */
+    if (mended.closes != loader_closes)
+        dl_iterate_phdr(forget_if_unloaded, NULL);
+    for (int index = 0; index < MOST_REMEMBERED; index++)
+        if (mended.libraries[index] == library)
+            return false;
+    return true;
 }
 
 /* The loader appends the dependencies that it lacks, breadth first. The handle keeps those loaded,
@@ -80,7 +96,8 @@ static void mend(const struct import *import, void *context)
     weak_probe_correct(import, opened->first);
     void *stub = lookup_stub(import->name);
     void *own = stub ? dlsym(opened->first, import->name) : NULL;
-    if (!own)
+    /* Any other value was put there by the program, or by another tool. */
+    if (!own || !(import->is_unbound || *import->slot == own || *import->slot == stub))
         return;
     void *global = dlsym(RTLD_DEFAULT, import->name);
     /* Where the two differ, which one the loader chose for this library cannot be told. */

@@ -117,6 +117,9 @@ static void *find_target(enum gomp_entry entry, const void *caller, void *module
         runtime = library_runtime_of(module);
     if (!runtime)
         runtime = latest_private_runtime;
+    /* The gold linker takes our stand-ins for libgomp's own, and may then drop that library. */
+    if (!runtime && dlopen("libgomp.so.1", RTLD_LAZY | RTLD_GLOBAL) && bind_global_targets(entry))
+        return gomp_targets[entry];
     return runtime ? route_privately(entry, caller, runtime) : NULL;
 }
 

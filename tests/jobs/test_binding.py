@@ -58,6 +58,29 @@ def test_a_serial_stand_in_and_a_real_mpi_in_one_process(job, build, mpi):
     assert (calls["Init"], calls["Comm_size"], calls["Send"]) == (1, 1, 5)
 
 
+def test_a_serial_stand_in_that_is_looked_up_before_a_real_mpi_is_loaded(job, build):
+    libraries = [build("tools/foreign_mpi.c", "gcc", *SHARED), build("mpi/ring.c", MPICH, *SHARED)]
+    outcome = job.preloaded(build("attaching/stand_in_by_name.c", "gcc"), *libraries)
+    assert (outcome.stdout, outcome.warnings) == ("sum 0\nsize 1\n", [])
+
+
+def test_a_pointer_that_a_library_has_changed_stays_changed(job, build):
+    library = build("attaching/own_pointer.c", MPICH, *SHARED)
+    assert job.preloaded(build("attaching/opener.c", "gcc"), library).stdout == "replaced\n"
+    assert by_name(job.report(), "calls") == {"Init": 1, "Finalize": 1}
+
+
+@pytest.mark.parametrize("source", ["fork_in_look_up.c", "wraps_mmap.c"])
+def test_a_look_up_in_a_library_does_no_harm(job, build, source):
+    program = build(f"attaching/{source}", "gcc", "-pthread")
+    assert job.preloaded(program) == job.run(program)
+
+
+def test_a_relinked_program_starts_under_a_preloaded_libc(job, build):
+    program = build("mpi/ring.c", MPICH, *link_flags(job))
+    assert job.run(program, LD_PRELOAD="libc.so.6").stdout == "sum 0\n"
+
+
 @pytest.mark.parametrize("form", ["program", "bound-now", "opened"])
 @pytest.mark.parametrize("compiler", ["gcc", "clang", OPEN_MPI, MPICH],
                          ids=["gcc", "clang", "openmpi", "mpich"])

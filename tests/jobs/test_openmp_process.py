@@ -51,6 +51,12 @@ def test_a_relinked_program_with_a_static_libgomp_still_runs(omp, program, case,
 
 
 @on_libgomp
+@pytest.mark.skipif(not shutil.which("ld.gold"), reason="there is no gold linker")
+def test_relinking_with_gold_which_drops_libgomp(omp):
+    check_minimal(omp, relinked(omp, "minimal.c", "-fuse-ld=gold"))
+
+
+@on_libgomp
 def test_every_stand_in_has_the_version_that_libgomp_gives_it(omp):
     def symbols(library):
         return set(output_of("nm", "-D", "--defined-only", "-j", library).split())

@@ -29,6 +29,7 @@ enum {
     SIGNING_TIME_S = 5,   /* from this rank's signing until the last one's */
     COUNTING_TIME_S = 60, /* more, after which the counter is given up on */
     FILE_TIME_STEP_S = 1, /* on the coarsest file systems */
+    EARLY_NAPS_MS = 1024, /* in all */
     LONGEST_NAP_MS = 500,
     /* Jobs that the launcher does not name share these, and one that is killed leaves its own. */
     COMPLETE_NAMES = 16,
@@ -37,6 +38,7 @@ enum {
 static struct {
     int ranks;
     int sign_error;
+    bool is_known_complete;
     char parent[PATH_MAX];
     char folder[48];
     char file[48]; /* its name starts with the rank */
@@ -111,6 +113,13 @@ static const char *output_folder(void)
     return folder[0] ? folder : ".";
 }
 
+/* By Hydra's word. Such ranks share memory, and need share no folder of the user's. */
+static bool are_on_one_host(void)
+{
+    const char *local_ranks = getenv("MPI_LOCALNRANKS");
+    return local_ranks && strtol(local_ranks, NULL, 10) == roll.ranks;
+}
+
 void folder_roll_sign(int rank, int ranks, uint64_t lead_ns)
 {
     roll.ranks = ranks;
@@ -118,6 +127,8 @@ void folder_roll_sign(int rank, int ranks, uint64_t lead_ns)
     text_append(roll.folder, sizeof roll.folder, ".mpiprof-ranks-%016" PRIx64, hash_of_job());
     text_append(roll.file, sizeof roll.file, "%d.%016" PRIx64, rank,
                 hash_add(roll.signed_ns, (uint64_t)getpid()));
+    if (are_on_one_host() && sign_in("/dev/shm", lead_ns))
+        return;
     const char *temporary = getenv("TMPDIR");
     const char *const choices[] = {output_folder(), ".", temporary ? temporary : "/tmp"};
     for (size_t index = 0; index < COUNT_OF(choices); index++)
@@ -197,16 +208,22 @@ static void abandon(int parent)
 }
 
 /* Returns whether this rank's file is still in the folder, and the answer therefore open. */
-static bool take_turn(int parent, bool *is_counter, uint64_t waited_ns)
+static bool look(int parent, bool *is_counter)
 {
     if (faccessat(parent, name_in(roll.folder, roll.file).text, F_OK, 0) != 0)
         return false;
     *is_counter = *is_counter ||
                   mknodat(parent, name_in(roll.folder, COUNTER).text, S_IFREG | S_IRUSR, 0) == 0;
+    return !(*is_counter && count_ranks(parent) == roll.ranks && declare_complete(parent));
+}
+
+/* As look(), but closes a folder that has been open for too long. */
+static bool take_turn(int parent, bool *is_counter, uint64_t waited_ns)
+{
     bool is_overdue = *is_counter ? clock_read_ns(CLOCK_MONOTONIC) - roll.signed_ns >
                                         (uint64_t)SIGNING_TIME_S * NS_PER_S
                                   : waited_ns > (uint64_t)COUNTING_TIME_S * NS_PER_S;
-    if (*is_counter && count_ranks(parent) == roll.ranks && declare_complete(parent))
+    if (!look(parent, is_counter))
         return false;
     if (is_overdue)
         abandon(parent);
@@ -226,8 +243,28 @@ static bool take_own_file_if_complete(int parent)
     return false;
 }
 
+void folder_roll_close_early(void)
+{
+    bool is_counter = false, is_open = !roll.sign_error;
+    for (int nap_ms = 1; is_open; nap_ms *= 2) {
+        bool is_last = nap_ms >= EARLY_NAPS_MS;
+        int parent = open_parent();
+        is_open = look(parent, &is_counter);
+        if (!is_open)
+            roll.is_known_complete = take_own_file_if_complete(parent);
+        else if (is_last && is_counter) /* The next must be a rank that has come to the end. */
+            unlinkat(parent, name_in(roll.folder, COUNTER).text, 0);
+        close(parent);
+        is_open = is_open && !is_last;
+        if (is_open)
+            poll(NULL, 0, nap_ms);
+    }
+}
+
 bool folder_roll_is_complete(void)
 {
+    if (roll.is_known_complete)
+        return true;
     if (roll.sign_error) {
         message_for_job("cannot write in the output, working or temporary folder (%s), " NO_REPORT,
                         strerror(roll.sign_error));

@@ -1,9 +1,9 @@
 /* Finds out through the file system whether all ranks are profiled, where no store can tell.
  *
- * Each rank makes a file in a hidden folder beside the report. At the end one of them counts the
- * files, and renames the folder: to a name that says so if it holds every rank's, and out of the
- * way if not. Only one rename can succeed, so all ranks come to the same answer, also those that
- * do not share the folder. No message is sent, and no rank is waited for. */
+ * Each rank makes a file in a hidden folder. One of them counts the files, and renames the folder:
+ * to a name that says so if it holds every rank's, and out of the way if at the end it does not.
+ * Only one rename can succeed, so all ranks come to the same answer, also those that do not share
+ * the folder. No message is sent, and no rank is waited for. */
 #ifndef MPIPROF_BACKEND_MERGE_FOLDER_ROLL_H
 #define MPIPROF_BACKEND_MERGE_FOLDER_ROLL_H
 
@@ -13,6 +13,10 @@
 /* Call when MPI has started. No rank of this job can have signed more than `lead_ns` earlier, and
  * older files are another job's. UINT64_MAX if that is not known. */
 void folder_roll_sign(int rank, int ranks, uint64_t lead_ns);
+
+/* Call next if all ranks sign at about the same time. If they all do within a second, the folder is
+ * gone before the program can disturb it, or be killed and leave it behind. */
+void folder_roll_close_early(void);
 
 /* Whether every rank has signed. If not, one rank for each folder says so. It leaves no file of
  * this rank's, and takes about a minute at the very most. */

@@ -22,6 +22,7 @@ static struct {
     const struct store *store; /* if it has every rank's key */
     MPI_Comm comm;
     int creation; /* the result of the call that made it */
+    bool has_ucx; /* on any rank */
     uint64_t init_began_ns;
 } roll;
 
@@ -30,6 +31,8 @@ static void sign_in_folder(int rank, int size, uint64_t lead_ns)
     struct surroundings saved;
     surroundings_hold(&saved);
     folder_roll_sign(rank, size, lead_ns);
+    if (lead_ns != UINT64_MAX)
+        folder_roll_close_early();
     surroundings_restore(&saved);
     roll.result = ROLL_IN_FOLDER;
 }
@@ -135,9 +138,10 @@ static MPI_Comm created_comm(void)
     return MPI_COMM_NULL;
 }
 
+/* A program may load UCX for itself on some ranks only, and all must end in the same way. */
 static void await_all(MPI_Comm comm)
 {
-    max_patiently(0, comm);
+    roll.has_ucx = max_patiently(mpi_library.find_data("ucp_disconnect_nb") != NULL, comm);
 }
 
 /* Not a duplicate, which would run the copy callbacks of the program's attributes. */
@@ -190,8 +194,7 @@ static void make_progress(void)
 void roll_call_dismiss(void)
 {
 #if !defined OPEN_MPI
-    if (roll.store == &pmi_store && mpi_library.find_data("ucp_disconnect_nb") &&
-        pmi_store_barrier(make_progress))
+    if (roll.store == &pmi_store && roll.has_ucx && pmi_store_barrier(make_progress))
         pmi_store_barrier(NULL);
 #endif
 }

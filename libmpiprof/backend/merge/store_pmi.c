@@ -1,6 +1,7 @@
 /* Slurm takes one greeting on the socket, as its first message, and MPICH's client exports no
  * function. So the key can be put only between two of the MPI's own requests. For as long as
  * MPI_Init lasts, PMI_FD is a socket of ours, and a thread relays both directions unchanged. */
+#include "common/base/descriptors.h"
 #include "common/base/surroundings.h"
 #include "common/base/text.h"
 #include "libmpiprof/backend/merge/pmi_wire.h"
@@ -9,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -19,7 +21,8 @@ static struct {
     struct pmi_connection launcher;
     bool has_put;
 
-    bool is_relaying;
+    atomic_bool is_relaying;
+    pid_t process;
     int mpi_socket; /* our end of the pair */
     ino_t stand_in; /* the MPI's end */
     pthread_t thread;
@@ -101,24 +104,24 @@ static void before_init(void)
     if (!socket_identity(pmi.descriptor) ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) != 0)
         return;
-    pmi.mpi_socket = pair[0];
+    pmi.process = getpid();
+    pmi.mpi_socket = descriptor_move_high(pair[0]);
     pmi.stand_in = socket_identity(pair[1]);
-    pmi.launcher.socket = fcntl(pmi.descriptor, F_DUPFD_CLOEXEC, 0);
+    pmi.launcher.socket = descriptor_copy_high(pmi.descriptor);
     pmi.is_relaying = pmi.launcher.socket >= 0 && start_thread();
     if (pmi.is_relaying) {
         put_in_place(pair[1]);
     } else {
         close(pmi.launcher.socket);
-        close(pair[0]);
+        close(pmi.mpi_socket);
     }
     close(pair[1]);
 }
 
 static bool after_init(void)
 {
-    if (!pmi.is_relaying)
+    if (!atomic_exchange(&pmi.is_relaying, false))
         return false;
-    pmi.is_relaying = false;
     /* The thread still passes on what the MPI has written. */
     shutdown(pmi.mpi_socket, SHUT_RD);
     pthread_join(pmi.thread, NULL);
@@ -129,6 +132,14 @@ static bool after_init(void)
     close(pmi.mpi_socket);
     pmi.launcher.socket = pmi.descriptor;
     return pmi.has_put && is_still_open;
+}
+
+/* An MPI that fails to start asks the launcher to end the job, and may exit without waiting for a
+ * reply. If that request were lost, the other ranks could wait for ever. */
+__attribute__((destructor)) static void relay_last_request(void)
+{
+    if (pmi.process == getpid())
+        after_init();
 }
 
 static bool has_key_of(int rank)

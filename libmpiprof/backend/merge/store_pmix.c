@@ -13,7 +13,7 @@
 
 #define KEY "mpiprof.present"
 
-enum { PMIX_SUCCESS = 0, PMIX_BOOL = 1, PMIX_INT = 6, PMIX_GLOBAL = 3 };
+enum { PMIX_SUCCESS = 0, PMIX_BOOL = 1, PMIX_INT = 6, PMIX_LOCAL = 1, PMIX_GLOBAL = 3 };
 
 /* The long wait is only for a rank that has neither key, and the rest of a job that has one such
  * rank gets the short one. */
@@ -43,6 +43,7 @@ static struct {
     bool has_tried, has_put;
     bool has_waited_in_vain;
     char mpi_key[512]; /* one that the MPI probably puts on every rank; "" if none */
+    char host_key[512]; /* the same, but shown only to ranks on the same host */
     struct pmix_proc asked;
     int (*get)(const struct pmix_proc *, const char *key, const struct pmix_info *, size_t count,
                struct pmix_value **);
@@ -83,9 +84,12 @@ static void observe(const struct pmix_call *call)
         put_key(call);
     }
     /* Keys with the standard's prefix may come from the launcher instead. */
-    if (call->key && call->scope == PMIX_GLOBAL && !text_starts_with(call->key, "pmix") &&
-        !pmix.mpi_key[0])
+    if (!call->key || text_starts_with(call->key, "pmix"))
+        return;
+    if (call->scope == PMIX_GLOBAL && !pmix.mpi_key[0])
         text_copy(pmix.mpi_key, sizeof pmix.mpi_key, call->key);
+    if (call->scope == PMIX_LOCAL && !pmix.host_key[0])
+        text_copy(pmix.host_key, sizeof pmix.host_key, call->key);
 }
 
 static void before_init(void)
@@ -122,7 +126,8 @@ static bool has_key_of(int rank)
     pmix.asked.rank = (uint32_t)rank;
     if (has(KEY, AT_ONCE))
         return true;
-    if (pmix.mpi_key[0] && has(pmix.mpi_key, SHORT_WAIT_S))
+    if ((pmix.host_key[0] && has(pmix.host_key, AT_ONCE)) ||
+        (pmix.mpi_key[0] && has(pmix.mpi_key, SHORT_WAIT_S)))
         return has(KEY, AT_ONCE);
     if (!has(KEY, pmix.has_waited_in_vain ? SHORT_WAIT_S : LONG_WAIT_S)) {
         pmix.has_waited_in_vain = true;
