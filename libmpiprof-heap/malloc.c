@@ -1,6 +1,6 @@
 /* The malloc family. Each function calls the next definition, whichever allocator's that is, and
  * leaves its blocks as they are. */
-#include "common/runtime/heap/heap.h"
+#include "common/sources/heap/heap.h"
 
 #include <dlfcn.h>
 #include <errno.h>

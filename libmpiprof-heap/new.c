@@ -1,6 +1,6 @@
 /* C++'s operators new and delete. The C++ library's own call malloc() and free(), and are only
  * passed on. Those of an allocator such as jemalloc or tcmalloc do not, and are tracked here. */
-#include "common/runtime/heap/heap.h"
+#include "common/sources/heap/heap.h"
 
 #include <dlfcn.h>
 #include <errno.h>

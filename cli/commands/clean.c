@@ -66,7 +66,7 @@ static bool clean(const struct survey *survey, bool other_hosts)
     /* The first rank of a running job to end is the one that its report most needs. */
     for (const struct found_job *job = survey->jobs; job < survey->jobs + survey->job_count; job++)
         for (size_t index = 0; !job->running && index < job->count; index++)
-            if (job->states[index].status == LIFE_ENDED || other_hosts)
+            if (job->states[index].status == PROCESS_STATUS_ENDED || other_hosts)
                 ++*(remove_state(&job->states[index]) ? &removed : &failed);
     printf("Removed %s, and kept %zu.\n",
            phrase_count_of((int64_t)(removed + unreadable_removed), "state file").text,

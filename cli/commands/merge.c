@@ -9,8 +9,8 @@
 #include "common/base/message.h"
 #include "common/base/plugin.h"
 #include "common/base/text.h"
+#include "common/core/output/publish.h"
 #include "common/profile/checks/invariants.h"
-#include "common/runtime/output/publish.h"
 
 #include <errno.h>
 #include <getopt.h>

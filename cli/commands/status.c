@@ -29,7 +29,7 @@ static int print_help(void)
 }
 
 static void write_ranks_with(struct page *page, const struct found_job *job,
-                             enum life_status status, const char *remark)
+                             enum process_status status, const char *remark)
 {
     struct rank_list list = {0};
     for (size_t index = 0; index < job->count; index++)
@@ -61,13 +61,13 @@ static void write_job(struct page *page, const struct found_job *job,
                                   : "died after",
                    phrase_time(summary->run_ns).text, phrase_text(summary->command).text);
     if (job->running)
-        write_ranks_with(page, job, LIFE_ENDED, "Ended already");
-    write_ranks_with(page, job, LIFE_UNKNOWN, "On other hosts, and shown as last seen");
+        write_ranks_with(page, job, PROCESS_STATUS_ENDED, "Ended already");
+    write_ranks_with(page, job, PROCESS_STATUS_UNKNOWN, "On other hosts, and shown as last seen");
     if (summary->missing_count)
         page_paragraph(page, "", "With no state file here: %s.",
                        rank_ranges_phrase(summary->missing, summary->missing_count).text);
     write_stopped_ranks(page, job);
-    text_whereabouts(page, analysis, STATUS_LINES);
+    text_hang(page, analysis, STATUS_LINES);
     if (!job->running && !job->unknown)
         fputs("\n`mpiprof recover` writes its report, and `mpiprof clean` discards it.\n",
               page->stream);

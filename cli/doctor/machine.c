@@ -6,9 +6,9 @@
 #include "common/base/settings.h"
 #include "common/base/state_folder.h"
 #include "common/base/text.h"
-#include "common/runtime/counters/papi.h"
-#include "common/runtime/kernel/kernel_events.h"
-#include "common/runtime/output/publish.h"
+#include "common/core/kernel/kernel_events.h"
+#include "common/core/output/publish.h"
+#include "common/sources/counters/papi.h"
 #include "config.h"
 
 #include <dlfcn.h>

@@ -93,7 +93,7 @@ struct answers job_ask(const struct found_job *job, enum window_request request)
     }
     for (size_t index = 0; index < job->count; index++) {
         questions[index].state = &job->states[index];
-        if (job->states[index].status == LIFE_RUNNING)
+        if (job->states[index].status == PROCESS_STATUS_RUNNING)
             open_question(&questions[index]);
     }
     uint64_t deadline_ns = clock_read_ns(CLOCK_MONOTONIC) + (uint64_t)PATIENCE_S * NS_PER_S;

@@ -49,8 +49,8 @@ static struct found_job take_job(struct found_state *states, size_t most)
             break;
         if (seen)
             seen->value = state;
-        job.running += state->status == LIFE_RUNNING;
-        job.unknown += state->status == LIFE_UNKNOWN;
+        job.running += state->status == PROCESS_STATUS_RUNNING;
+        job.unknown += state->status == PROCESS_STATUS_UNKNOWN;
     }
     table_release(&ranks);
     qsort(states, job.count, sizeof *states, by_rank);
@@ -80,6 +80,7 @@ void survey_find_jobs(struct survey *survey)
 void survey_remove_launchers(const struct survey *survey)
 {
     for (size_t index = 0; index < survey->state_count; index++)
-        if (survey->states[index].status == LIFE_ENDED && !survey->states[index].has_report)
+        if (survey->states[index].status == PROCESS_STATUS_ENDED &&
+            !survey->states[index].has_report)
             unlink(survey->states[index].path);
 }

@@ -3,10 +3,10 @@
 #include "cli/progress.h"
 #include "common/base/message.h"
 #include "common/base/text.h"
+#include "common/core/output/deliver.h"
+#include "common/core/output/notice.h"
 #include "common/profile/rows/unfinished_rows.h"
 #include "common/profile/state/window.h"
-#include "common/runtime/output/deliver.h"
-#include "common/runtime/output/notice.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,7 +27,7 @@ static bool add_state(struct recovered *recovered, const struct found_state *sta
     if (is_first && !state->is_ours)
         destination_redirect(&recovered->destination, "");
     uint64_t end_ticks = state_image_seen_ticks(&image);
-    if (state->status == LIFE_RUNNING)
+    if (state->status == PROCESS_STATUS_RUNNING)
         end_ticks = max_u64(end_ticks, clock_ticks());
     const char *end = strcmp(image.process->end, "exit") == 0 ? "exit" : "finalize";
     state_image_add_to(&image, end_ticks, job_finished ? end : unfinished_end, &recovered->profile);

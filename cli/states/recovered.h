@@ -3,7 +3,7 @@
 #define MPIPROF_CLI_STATES_RECOVERED_H
 
 #include "cli/states/survey.h"
-#include "common/runtime/output/destination.h"
+#include "common/core/output/destination.h"
 
 struct recovered {
     struct profile profile;         /* normalized, with no locations yet */

@@ -51,19 +51,19 @@ static void refuse(struct survey *survey, const char *path, const char *problem)
         message_print("cannot use %s: %s.", path, problem);
 }
 
-static enum life_status status_of(const struct state_image *image)
+static enum process_status status_of(const struct state_image *image)
 {
-    static struct life observer;
+    static struct process_identity observer;
     if (!observer.pid)
-        observer = life_of_this_process();
+        observer = process_identity_own();
     char host[sizeof image->process->host] = "";
     gethostname(host, sizeof host - 1);
     // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): it takes strerror() to give NULL
-    const struct life *life = &image->launch->life;
-    bool has_rebooted = life->boot[0] && observer.boot[0] &&
-                        strcmp(life->boot, observer.boot) != 0 &&
+    const struct process_identity *identity = &image->launch->identity;
+    bool has_rebooted = identity->boot[0] && observer.boot[0] &&
+                        strcmp(identity->boot, observer.boot) != 0 &&
                         strcmp(image->process->host, host) == 0;
-    return has_rebooted ? LIFE_ENDED : life_status_of(life, &observer);
+    return has_rebooted ? PROCESS_STATUS_ENDED : process_status_of(identity, &observer);
 }
 
 bool state_marker_path(const struct found_state *state, char path[PATH_MAX])

@@ -8,7 +8,7 @@
 
 struct found_state {
     char *path;
-    enum life_status status;
+    enum process_status status;
     bool is_ours; /* the file is this user's */
     bool has_report;
     bool is_provisional; /* it has one only as the command of an `mpiprof run` */

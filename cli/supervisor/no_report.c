@@ -6,8 +6,8 @@
 #include "common/base/run_marker.h"
 #include "common/base/settings.h"
 #include "common/base/text.h"
-#include "common/runtime/output/notice.h"
-#include "common/runtime/output/replacing.h"
+#include "common/core/output/notice.h"
+#include "common/core/output/replacing.h"
 
 #include <glob.h>
 #include <libgen.h>

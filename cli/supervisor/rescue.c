@@ -65,7 +65,8 @@ static bool is_of_this_run(const struct found_state *state)
 /* A process that sleeps leaves no sign of life of its own. */
 static void mark_if_running(const struct found_state *state, uint64_t now_ticks)
 {
-    int file = state->status == LIFE_RUNNING ? open(state->path, O_WRONLY | O_NOFOLLOW) : -1;
+    int file =
+        state->status == PROCESS_STATUS_RUNNING ? open(state->path, O_WRONLY | O_NOFOLLOW) : -1;
     if (file < 0)
         return;
     off_t offset = offsetof(struct block, records) + offsetof(struct process_record, seen_ticks);
@@ -152,7 +153,7 @@ static bool is_dying(const struct found_job *job, struct ending ending)
     if (ending.has_failed || (run.is_launcher && job->states->ranks > 1))
         return true;
     for (const struct found_state *state = job->states; state < job->states + job->count; state++)
-        if ((state->status == LIFE_ENDED && !state->has_finished) || has_aborted(state))
+        if ((state->status == PROCESS_STATUS_ENDED && !state->has_finished) || has_aborted(state))
             return true;
     return false;
 }

@@ -2,10 +2,10 @@
 #include "common/base/api.h"
 
 #include "common/base/text.h"
-#include "common/runtime/named/totals.h"
-#include "common/runtime/named/visits.h"
-#include "common/runtime/window/openmp_control.h"
-#include "common/runtime/window/window.h"
+#include "common/core/window/openmp_control.h"
+#include "common/core/window/window.h"
+#include "common/sources/regions/totals.h"
+#include "common/sources/regions/visits.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* The hooks that code built with -finstrument-functions calls. Each also passes the call on to the
  * next definition, which is another library's or the C library's empty one. */
-#include "common/runtime/calls/calls.h"
+#include "common/sources/calls/calls.h"
 
 #include <dlfcn.h>
 #include <errno.h>

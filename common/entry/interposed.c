@@ -1,13 +1,13 @@
 /* The functions of libc for threads, signals and libraries that the profiler must see called. Both
  * front libraries export them. */
 #include "common/base/surroundings.h"
+#include "common/core/code/unloading.h"
 #include "common/entry/loader_work.h"
 #include "common/entry/next_definition.h"
-#include "common/runtime/code/unloading.h"
-#include "common/runtime/sampler/sampler.h"
-#include "common/runtime/sampler/signal_claim.h"
-#include "common/runtime/sampler/signal_mask.h"
-#include "common/runtime/sampler/signal_stack.h"
+#include "common/sources/samples/sampler.h"
+#include "common/sources/samples/signal_claim.h"
+#include "common/sources/samples/signal_mask.h"
+#include "common/sources/samples/signal_stack.h"
 
 #include <threads.h>
 

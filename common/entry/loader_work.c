@@ -1,7 +1,7 @@
 #include "common/entry/loader_work.h"
 
 #include "common/base/text.h"
-#include "common/runtime/process/aside.h"
+#include "common/core/alternate_stack.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -29,5 +29,5 @@ static void run_and_keep_error(void *wanted)
 
 void loader_work_run(void (*work)(void *argument), void *argument)
 {
-    aside_run(run_and_keep_error, &(struct task){work, argument});
+    alternate_stack_run(run_and_keep_error, &(struct task){work, argument});
 }

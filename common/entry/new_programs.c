@@ -1,7 +1,7 @@
 /* The functions of libc that start a program, which inherits its caller's signal mask. It gets the
  * one that the caller believes it has. Both front libraries export them. */
 #include "common/entry/next_definition.h"
-#include "common/runtime/sampler/signal_mask.h"
+#include "common/sources/samples/signal_mask.h"
 
 #include <alloca.h>
 #include <spawn.h>

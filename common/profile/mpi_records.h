@@ -34,7 +34,7 @@ struct mpi_site_record {
     uint64_t bytes[DIRECTION_COUNT];
     uint64_t long_call_ticks; /* from which a call gets a wait record */
     uint64_t calls_at_miss;   /* at the last timed poll that found nothing; 0 if there was none */
-    struct pacing pacing;
+    struct sampled_timing sampled_timing;
     uint64_t calls_with_stack; /* that have been put with the stack they came by */
     uint64_t messages[SIZE_BARS];
     uint64_t named_region;

@@ -28,13 +28,13 @@ struct task_counts {
     uint64_t detached;
     uint64_t dependences;
     struct timing creations; /* these two choose the creations to time, where they can be */
-    struct pacing creation_pacing;
+    struct sampled_timing creation_sampled_timing;
 };
 
 struct mutex_counts {
     uint64_t unblamed_ticks; /* waiting that no holder is charged with yet */
     struct timing holds;     /* these two choose the holds to time, while it has one user */
-    struct pacing hold_pacing;
+    struct sampled_timing hold_sampled_timing;
 };
 
 enum construct_family { FAMILY_PLAIN, FAMILY_REGION, FAMILY_TASK };

@@ -7,7 +7,7 @@
 #define MPIPROF_PROFILE_RECORDS_H
 
 #include "common/base/clock.h"
-#include "common/base/life.h"
+#include "common/base/process_identity.h"
 
 #include <stdalign.h>
 
@@ -97,7 +97,7 @@ struct process_record {
 
 /* Which job a process belongs to, and where that job's report was to go. */
 struct launch_record {
-    struct life life;
+    struct process_identity identity;
     uint64_t run_started_unix_ns;
     int64_t supervisor; /* the id of the `mpiprof run` that waits for the job, or 0 */
     uint8_t has_report; /* it used MPI or OpenMP */
@@ -219,7 +219,7 @@ struct timing {
 };
 
 /* What decides which calls of a hot site are timed. */
-struct pacing {
+struct sampled_timing {
     uint64_t calls_accounted;
     uint64_t doubted_ticks; /* of a long call that does not yet stand for those before it */
     uint64_t credit_ticks;

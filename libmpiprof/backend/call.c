@@ -1,7 +1,7 @@
 #include "libmpiprof/backend/call.h"
 
-#include "common/runtime/process.h"
-#include "common/runtime/sampler/sampler.h"
+#include "common/core/process.h"
+#include "common/sources/samples/sampler.h"
 #include "libmpiprof/backend/call_stacks.h"
 #include "libmpiprof/backend/callers.h"
 #include "libmpiprof/backend/errors.h"
@@ -196,8 +196,8 @@ static void pace(struct call *call)
         untimed_leave_out(site);
         return;
     }
-    struct paced_call paced = {site, &call->thread->record->ledger, call->state,
-                               call->coarse_at_start, coarse_clock_read()};
+    struct sampled_call paced = {site, &call->thread->record->ledger, call->state,
+                                 call->coarse_at_start, coarse_clock_read()};
     call->ticks += untimed_end_run(&paced, call->ticks, &call->thread->random);
 }
 
@@ -211,21 +211,21 @@ static void leave_timed(struct call *call)
     call_context_restore(&call->outer, now_ticks - call->start_ticks);
     if (call->call_class != CLASS_QUERY)
         thread->record->returned_ticks = now_ticks;
-    if (class_is_paced(call->call_class))
+    if (class_is_sampled(call->call_class))
         pace(call);
     if (sampler_takes_stacks) {
         call_stacks_add(call);
-        timing_pay(&call->site->pacing, clock_ticks() - now_ticks);
+        timing_pay(&call->site->sampled_timing, clock_ticks() - now_ticks);
     }
 }
 
 void call_note_step(struct mpi_site_record *site, uint64_t coarse_at_start)
 {
     /* The call may have forked, and a reset since its start has ended its run. */
-    if (!this_thread || !site->pacing.last_end_ticks)
+    if (!this_thread || !site->sampled_timing.last_end_ticks)
         return;
-    struct paced_call paced = {site, &this_thread->record->ledger, THREAD_MPI, coarse_at_start,
-                               coarse_clock_read()};
+    struct sampled_call paced = {site, &this_thread->record->ledger, THREAD_MPI, coarse_at_start,
+                                 coarse_clock_read()};
     ledger_bring_to_now(paced.ledger);
     untimed_note_step(&paced);
 }

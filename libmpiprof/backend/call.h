@@ -3,8 +3,8 @@
 #ifndef MPIPROF_BACKEND_CALL_H
 #define MPIPROF_BACKEND_CALL_H
 
-#include "common/runtime/plugin_locals.h"
-#include "common/runtime/site.h"
+#include "common/core/plugin_locals.h"
+#include "common/core/site.h"
 #include "libmpiprof/backend/abi.h"
 #include "libmpiprof/backend/untimed.h"
 
@@ -90,7 +90,7 @@ struct call {
                     .site_key = (call)->site_key,                                                  \
                     .ticks = (call)->ticks})
 
-ALWAYS_INLINE bool class_is_paced(enum call_class call_class)
+ALWAYS_INLINE bool class_is_sampled(enum call_class call_class)
 {
     return call_class != CLASS_BLOCKING && call_class != CLASS_CALLBACKS;
 }
@@ -108,7 +108,7 @@ ALWAYS_INLINE bool call_may_be_skipped(const struct call *call, enum call_class 
         return LIKELY(call->count < call->site->large_count);
     if (call_class == CLASS_POLL)
         return LIKELY(!atomic_load_explicit(&large_transfers_pending, memory_order_relaxed));
-    return class_is_paced(call_class);
+    return class_is_sampled(call_class);
 }
 
 void call_learn_large_count(struct mpi_site_record *site, uint64_t count, uint64_t bytes);

@@ -1,7 +1,7 @@
 #include "libmpiprof/backend/call_stacks.h"
 
 #include "common/base/hash.h"
-#include "common/runtime/sampler/sampler.h"
+#include "common/sources/samples/sampler.h"
 
 enum { MOST_CALLERS = 16384 };
 

@@ -1,8 +1,8 @@
 #include "libmpiprof/backend/callers.h"
 
 #include "common/base/text.h"
-#include "common/runtime/module.h"
-#include "common/runtime/process/aside.h"
+#include "common/core/alternate_stack.h"
+#include "common/core/module.h"
 #include "libmpiprof/backend/call.h"
 
 #include <fnmatch.h>
@@ -71,7 +71,7 @@ static enum caller owner_at(struct thread *thread, const void *return_address)
     if (known)
         return (enum caller)(uintptr_t)known;
     struct look_up look_up = {.thread = thread, .return_address = key};
-    aside_run(find_owner, &look_up);
+    alternate_stack_run(find_owner, &look_up);
     return look_up.caller;
 }
 

@@ -2,7 +2,7 @@
 #ifndef MPIPROF_BACKEND_CALLERS_H
 #define MPIPROF_BACKEND_CALLERS_H
 
-#include "common/runtime/thread.h"
+#include "common/core/thread.h"
 
 enum caller {
     CALLER_PROGRAM = 1,

@@ -1,8 +1,8 @@
 #include "libmpiprof/backend/channel.h"
 
 #include "common/base/text.h"
+#include "common/core/source.h"
 #include "common/profile/schema.h"
-#include "common/runtime/source.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -3,8 +3,8 @@
 #ifndef MPIPROF_BACKEND_CHANNEL_H
 #define MPIPROF_BACKEND_CHANNEL_H
 
+#include "common/core/thread.h"
 #include "common/profile/mpi_records.h"
-#include "common/runtime/thread.h"
 
 /* Further ones share a channel with no name. */
 enum { MOST_CHANNELS = 1024 };

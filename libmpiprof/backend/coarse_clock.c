@@ -1,6 +1,6 @@
 #include "libmpiprof/backend/coarse_clock.h"
 
-#include "common/runtime/process/aside.h"
+#include "common/core/alternate_stack.h"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -89,7 +89,7 @@ static void look_for_clock(void *unused)
 
 static void look_aside(void)
 {
-    aside_run(look_for_clock, NULL);
+    alternate_stack_run(look_for_clock, NULL);
 }
 
 bool coarse_clock_find(void)

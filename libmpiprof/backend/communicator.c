@@ -1,7 +1,7 @@
 #include "libmpiprof/backend/communicator.h"
 
-#include "common/runtime/module.h"
-#include "common/runtime/process/aside.h"
+#include "common/core/alternate_stack.h"
+#include "common/core/module.h"
 #include "libmpiprof/backend/membership.h"
 #include "libmpiprof/backend/replay.h"
 
@@ -138,7 +138,7 @@ static void register_communicator(void *argument)
 static struct communicator *add(MPI_Comm handle, uintptr_t created_at)
 {
     struct first_use use = {.handle = handle, .created_at = created_at};
-    aside_run_quick(register_communicator, &use);
+    alternate_stack_run_quick(register_communicator, &use);
     return use.communicator;
 }
 
@@ -195,7 +195,7 @@ static void translate(void *argument)
 COLD static int translate_first_time(struct communicator *communicator, int peer)
 {
     struct first_use use = {.communicator = communicator, .peer = peer};
-    aside_run_quick(translate, &use);
+    alternate_stack_run_quick(translate, &use);
     return use.world_rank;
 }
 

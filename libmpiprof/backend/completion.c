@@ -1,7 +1,7 @@
 /* The wrappers of the calls that complete requests. MPI overwrites the handle of a request that it
  * completes, and the caller may want no status, so both are taken care of before the call. */
-#include "common/runtime/process/aside.h"
-#include "common/runtime/source.h"
+#include "common/core/alternate_stack.h"
+#include "common/core/source.h"
 #include "libmpiprof/backend/own_statuses.h"
 #include "libmpiprof/backend/partners.h"
 #include "libmpiprof/backend/wrappers.h"
@@ -132,7 +132,7 @@ static void note_partners(void *finished)
 NOT_INLINE static void note_wait(const struct call *call, const struct watch *watch,
                                  struct completed completed)
 {
-    aside_run_quick(note_partners, &(struct wait){call, watch, completed});
+    alternate_stack_run_quick(note_partners, &(struct wait){call, watch, completed});
 }
 
 // NOLINTBEGIN(clang-analyzer-core.*): it cannot know that MPI's indices lie within the count

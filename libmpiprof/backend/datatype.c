@@ -1,6 +1,6 @@
 #include "libmpiprof/backend/datatype.h"
 
-#include "common/runtime/process/aside.h"
+#include "common/core/alternate_stack.h"
 
 _Atomic uint64_t type_cache[TYPE_CACHE_SLOTS];
 
@@ -37,6 +37,6 @@ uint64_t datatype_ask_size(MPI_Datatype type)
     /* At the first such call, the loader may bind the MPI's own calls, which takes 3 KiB of stack.
      */
     struct question question = {.type = type};
-    aside_run_quick(answer, &question);
+    alternate_stack_run_quick(answer, &question);
     return question.size;
 }

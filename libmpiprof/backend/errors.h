@@ -3,7 +3,7 @@
 #ifndef MPIPROF_BACKEND_ERRORS_H
 #define MPIPROF_BACKEND_ERRORS_H
 
-#include "common/runtime/thread.h"
+#include "common/core/thread.h"
 #include "libmpiprof/backend/abi.h"
 
 /* Errors that concern no communicator are raised on the world in MPI-3, and on self in MPI-4. */

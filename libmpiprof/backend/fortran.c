@@ -1,8 +1,8 @@
 /* The one wrapper of all Fortran bindings. It notes the function and the program's return address
  * and calls the MPI's binding, which converts handles and sentinels and calls C. The C wrapper
  * finds the note and does the counting, so the rules never see a Fortran argument. */
-#include "common/runtime/process.h"
-#include "common/runtime/window/window.h"
+#include "common/core/process.h"
+#include "common/core/window/window.h"
 #include "libmpiprof/backend/wrappers.h"
 
 typedef struct fortran_result binding_function(mpi_word, mpi_word, mpi_word, mpi_word, mpi_word,

@@ -1,8 +1,8 @@
 /* The wrappers that start and end MPI, and with it the measured time. They do their part even on a
  * rank whose profiler has failed, since the other ranks wait for it in the merge. */
 #include "common/base/text.h"
-#include "common/runtime/process.h"
-#include "common/runtime/source.h"
+#include "common/core/process.h"
+#include "common/core/source.h"
 #include "libmpiprof/backend/merge/gather.h"
 #include "libmpiprof/backend/merge/roll_call.h"
 #include "libmpiprof/backend/orphans.h"

@@ -1,6 +1,6 @@
 #include "libmpiprof/backend/membership.h"
 
-#include "common/runtime/state_file.h"
+#include "common/core/state_file.h"
 
 #include <pthread.h>
 

@@ -1,6 +1,6 @@
 #include "libmpiprof/backend/own_statuses.h"
 
-#include "common/runtime/process/aside.h"
+#include "common/core/alternate_stack.h"
 #include "libmpiprof/backend/requests.h"
 
 #include <pthread.h>
@@ -96,7 +96,7 @@ static void replace_wait_all(void *unused)
 
 static void replace_aside(void)
 {
-    aside_run(replace_wait_all, NULL);
+    alternate_stack_run(replace_wait_all, NULL);
 }
 
 void own_statuses_prepare(void)

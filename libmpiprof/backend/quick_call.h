@@ -1,6 +1,6 @@
 /* The hot path: a call from a known site, in useful work, that is either always timed or skipped
- * by its pacing. A wrapper tries this first, and passes any other call to its general form. Nothing
- * here takes the call's address, so the compiler keeps it in registers. */
+ * under sampled timing. A wrapper tries this first, and passes any other call to its general form.
+ * Nothing here takes the call's address, so the compiler keeps it in registers. */
 #ifndef MPIPROF_BACKEND_QUICK_CALL_H
 #define MPIPROF_BACKEND_QUICK_CALL_H
 
@@ -13,7 +13,7 @@ extern atomic_bool calls_may_be_quick __attribute__((visibility("hidden")));
  * overlap with the MPI's own work. */
 ALWAYS_INLINE uint64_t quick_call_counter(enum call_class call_class)
 {
-    uint64_t counter = class_is_paced(call_class) ? 0 : clock_counter();
+    uint64_t counter = class_is_sampled(call_class) ? 0 : clock_counter();
     atomic_signal_fence(memory_order_seq_cst);
     return counter;
 }
@@ -40,7 +40,7 @@ ALWAYS_INLINE bool quick_call_begin(struct call *call, struct call_frame *frame,
                                     enum call_class call_class, uint64_t counter)
 {
     struct thread_record *record = call->thread->record;
-    call->timed = !class_is_paced(call_class);
+    call->timed = !class_is_sampled(call_class);
     if (UNLIKELY(call->timed ? record->ledger.state != THREAD_USEFUL
                              : !call_may_be_skipped(call, call_class) ||
                                    !timing_skips_call(&call->site->timing)))

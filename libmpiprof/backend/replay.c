@@ -1,6 +1,6 @@
 #include "libmpiprof/backend/replay.h"
 
-#include "common/runtime/process/aside.h"
+#include "common/core/alternate_stack.h"
 #include "libmpiprof/backend/rules/point_to_point.h"
 
 #include <stdlib.h>
@@ -21,7 +21,7 @@ static void add_slots(void *argument)
 static bool has_slots(struct thread *thread)
 {
     if (!thread->mpi_replays)
-        aside_run(add_slots, thread);
+        alternate_stack_run(add_slots, thread);
     return thread->mpi_replays != NULL;
 }
 

@@ -7,7 +7,7 @@
 #ifndef MPIPROF_BACKEND_REQUESTS_H
 #define MPIPROF_BACKEND_REQUESTS_H
 
-#include "common/runtime/source.h"
+#include "common/core/source.h"
 #include "libmpiprof/backend/waits.h"
 
 #include <sched.h>

@@ -1,6 +1,6 @@
 /* The wrappers of the calls that take a request and leave it active. They may hand back another
  * handle for it: Open MPI does so to start a send whose last message it still has under way. */
-#include "common/runtime/window/window.h"
+#include "common/core/window/window.h"
 #include "libmpiprof/backend/rules/point_to_point.h"
 #include "libmpiprof/backend/wrappers.h"
 

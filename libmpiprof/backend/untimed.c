@@ -14,7 +14,7 @@ static enum run_length length_of(uint64_t run_ticks)
 }
 
 /* Returns how much of it there was useful time for. */
-static uint64_t charge(const struct paced_call *call, uint64_t ticks)
+static uint64_t charge(const struct sampled_call *call, uint64_t ticks)
 {
     ticks = min_u64(ticks, call->ledger->ticks[THREAD_USEFUL]);
     ledger_move(call->ledger, THREAD_USEFUL, call->state, ticks);
@@ -24,15 +24,16 @@ static uint64_t charge(const struct paced_call *call, uint64_t ticks)
 }
 
 /* Of the run so far. Its calls cannot have taken longer. */
-static uint64_t useful_ticks(const struct paced_call *call)
+static uint64_t useful_ticks(const struct sampled_call *call)
 {
-    return excess_u64(call->ledger->ticks[THREAD_USEFUL], call->site->pacing.last_useful_ticks);
+    return excess_u64(call->ledger->ticks[THREAD_USEFUL],
+                      call->site->sampled_timing.last_useful_ticks);
 }
 
 /* If the prices were right, the number of steps inside the calls would have about a Poisson
  * distribution, and their time a variance of one step times the price. Nothing is added within
  * four deviations of that, and nearly all of what lies far beyond. */
-static void add_sampled(const struct paced_call *call, enum run_length length, uint64_t ticks)
+static void add_sampled(const struct sampled_call *call, enum run_length length, uint64_t ticks)
 {
     __extension__ typedef unsigned __int128 wide;
     struct run_totals *totals = &call->site->untimed.totals[length];
@@ -44,18 +45,18 @@ static void add_sampled(const struct paced_call *call, enum run_length length, u
         totals->added_ticks +=
             charge(call, beyond_ticks - (uint64_t)chance_ticks - totals->added_ticks);
     /* Nor is it chance, as far as the long calls among the timed ones bear it out. */
-    uint64_t *doubted_ticks = &call->site->pacing.doubted_ticks;
+    uint64_t *doubted_ticks = &call->site->sampled_timing.doubted_ticks;
     uint64_t agreed_ticks =
         charge(call, min_u64(excess_u64(beyond_ticks, totals->added_ticks), *doubted_ticks));
     totals->added_ticks += agreed_ticks;
     *doubted_ticks -= agreed_ticks;
 }
 
-void untimed_note_step(const struct paced_call *call)
+void untimed_note_step(const struct sampled_call *call)
 {
     struct untimed_calls *untimed = &call->site->untimed;
     const uint64_t step_ticks = coarse_clock.step_ticks;
-    uint64_t run_ticks = call->ledger->since_ticks - call->site->pacing.last_end_ticks;
+    uint64_t run_ticks = call->ledger->since_ticks - call->site->sampled_timing.last_end_ticks;
     if (length_of(run_ticks) != RUN_LONG) {
         /* What it stands for depends on how long the run will be. */
         untimed->has_step = true;
@@ -78,7 +79,7 @@ void untimed_note_step(const struct paced_call *call)
 
 /* Medium runs are often ones that a single long call has drawn out, and their lengths are known. So
  * a step in one decides for all of them since the last such step, and they are never overdrawn. */
-static uint64_t weigh_step(const struct paced_call *call, uint64_t run_ticks)
+static uint64_t weigh_step(const struct sampled_call *call, uint64_t run_ticks)
 {
     struct untimed_calls *untimed = &call->site->untimed;
     if (length_of(run_ticks) != RUN_MEDIUM)
@@ -88,38 +89,38 @@ static uint64_t weigh_step(const struct paced_call *call, uint64_t run_ticks)
     return ticks;
 }
 
-static void settle_run(const struct paced_call *call, uint64_t skipped, uint64_t call_ticks)
+static void settle_run(const struct sampled_call *call, uint64_t skipped, uint64_t call_ticks)
 {
     struct untimed_calls *untimed = &call->site->untimed;
-    uint64_t run_ticks =
-        excess_u64(call->ledger->since_ticks - call->site->pacing.last_end_ticks, call_ticks);
+    uint64_t run_ticks = excess_u64(
+        call->ledger->since_ticks - call->site->sampled_timing.last_end_ticks, call_ticks);
     enum run_length length = length_of(run_ticks);
     untimed->last_length = (uint8_t)length;
     untimed->totals[length].priced_ticks +=
         charge(call, min_u64(skipped * untimed->price_ticks, useful_ticks(call)));
     if (timing_is_long(call_ticks) && length_of(call_ticks) == RUN_SHORT)
-        call->site->pacing.doubted_ticks += skipped * call_ticks;
+        call->site->sampled_timing.doubted_ticks += skipped * call_ticks;
     uint64_t step_ticks = weigh_step(call, run_ticks);
     if (untimed->has_step)
         add_sampled(call, length, step_ticks);
 }
 
-uint64_t untimed_end_run(const struct paced_call *call, uint64_t call_ticks, uint64_t *random)
+uint64_t untimed_end_run(const struct sampled_call *call, uint64_t call_ticks, uint64_t *random)
 {
     struct mpi_site_record *site = call->site;
     struct untimed_calls *untimed = &site->untimed;
     /* A timed call includes one clock read, which the skipped ones did not make. */
     if (!timing_is_long(call_ticks))
         untimed->price_ticks = excess_u64(call_ticks, clock_traits.read_cost_ticks);
-    uint64_t skipped = excess_u64(site->timing.calls, site->pacing.calls_accounted + 1);
+    uint64_t skipped = excess_u64(site->timing.calls, site->sampled_timing.calls_accounted + 1);
     if (skipped)
         settle_run(call, skipped, call_ticks);
-    site->pacing.calls_accounted = site->timing.calls;
-    site->pacing.last_useful_ticks = call->ledger->ticks[THREAD_USEFUL];
+    site->sampled_timing.calls_accounted = site->timing.calls;
+    site->sampled_timing.last_useful_ticks = call->ledger->ticks[THREAD_USEFUL];
     untimed->coarse_at_start = call->coarse_at_end;
     untimed->has_step = false;
 
-    uint64_t to_skip = timing_choose_skip(&site->pacing, call_ticks, call->ledger, random);
+    uint64_t to_skip = timing_choose_skip(&site->sampled_timing, call_ticks, call->ledger, random);
     /* Without that clock, a long call that was skipped would be lost. */
     site->timing.calls_to_skip = to_skip && coarse_clock_find() ? to_skip : 0;
     uint64_t gained_ticks = untimed->unreported_ticks;
@@ -132,5 +133,5 @@ void untimed_add_known(struct mpi_site_record *site, struct ledger *ledger, uint
     ledger_move(ledger, THREAD_USEFUL, THREAD_MPI, ticks);
     site->timing.ticks += ticks;
     site->untimed.totals[site->untimed.last_length].priced_ticks += ticks;
-    site->pacing.last_useful_ticks = ledger->ticks[THREAD_USEFUL];
+    site->sampled_timing.last_useful_ticks = ledger->ticks[THREAD_USEFUL];
 }

@@ -8,12 +8,12 @@
 #ifndef MPIPROF_BACKEND_UNTIMED_H
 #define MPIPROF_BACKEND_UNTIMED_H
 
+#include "common/core/timing.h"
 #include "common/profile/mpi_records.h"
-#include "common/runtime/timing.h"
 #include "libmpiprof/backend/coarse_clock.h"
 
 /* A call that has just returned. */
-struct paced_call {
+struct sampled_call {
     struct mpi_site_record *site;
     struct ledger *ledger;   /* switched at the call's end */
     enum thread_state state; /* that gets the estimates, at the expense of useful work */
@@ -22,16 +22,16 @@ struct paced_call {
 
 /* For a call that was timed as no more were to be skipped. Settles the run before it, and sets how
  * many to skip next. Returns all that the site's estimate has gained since the last such call. */
-uint64_t untimed_end_run(const struct paced_call *call, uint64_t call_ticks, uint64_t *random);
+uint64_t untimed_end_run(const struct sampled_call *call, uint64_t call_ticks, uint64_t *random);
 
 /* For a call that was timed for another reason, and so is no sample of the skipped ones. */
 ALWAYS_INLINE void untimed_leave_out(struct mpi_site_record *site)
 {
-    site->pacing.calls_accounted++;
+    site->sampled_timing.calls_accounted++;
 }
 
 /* For a skipped call during which the coarse clock moved. */
-void untimed_note_step(const struct paced_call *call);
+void untimed_note_step(const struct sampled_call *call);
 
 /* Gives the run that has just ended useful time which is otherwise known to be its calls'. */
 void untimed_add_known(struct mpi_site_record *site, struct ledger *ledger, uint64_t ticks);

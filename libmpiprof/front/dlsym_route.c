@@ -1,7 +1,7 @@
 /* Gives our stub to a program that looks an MPI function up by name, as Julia and ctypes do. A
  * look-up in a library is also the first that we hear of it after dlopen(). */
+#include "common/core/alternate_stack.h"
 #include "common/entry/imports.h"
-#include "common/runtime/process/aside.h"
 #include "libmpiprof/front/lookup.h"
 #include "libmpiprof/front/opened_library.h"
 
@@ -72,6 +72,6 @@ dlsym_route(void *library, const char *name, const void *caller)
     bool is_library = library != RTLD_NEXT && library != RTLD_DEFAULT;
     if ((may_be_mpi || is_library) && !is_front_code(caller) &&
         (may_be_mpi || opened_library_is_new(library)))
-        aside_run(consider, &question);
+        alternate_stack_run(consider, &question);
     return (struct dlsym_route){question.stub, real};
 }

@@ -1,6 +1,6 @@
 /* libc's jumps, by which an error handler may leave an MPI call. <setjmp.h> is left out, since a
  * fortified build would have it give all four one name. */
-#include "common/runtime/jump.h"
+#include "common/core/jump.h"
 
 #include <dlfcn.h>
 

@@ -1,9 +1,9 @@
 /* The symbol by which an OpenMP runtime finds a tool. */
 #include "common/base/message.h"
 #include "common/base/plugin.h"
+#include "common/core/process.h"
+#include "common/core/source.h"
 #include "common/entry/loader_work.h"
-#include "common/runtime/process.h"
-#include "common/runtime/source.h"
 #include "libompprof/plugin.h"
 
 #include <dlfcn.h>

@@ -22,8 +22,8 @@ static word ordered_mutex(const struct recorder *self)
     REQUEST(kind, false);                                                                          \
     call;                                                                                          \
     ACQUIRED(kind, mutex)
-#define WRAP_PACED_ENTRY(call, kind, mutex)                                                        \
-    RECORD(mutex_request_paced(self, kind, gomp_address(self, RETURN_ADDRESS), mutex));            \
+#define WRAP_SAMPLED_ENTRY(call, kind, mutex)                                                      \
+    RECORD(mutex_request_sampled(self, kind, gomp_address(self, RETURN_ADDRESS), mutex));          \
     call;                                                                                          \
     ACQUIRED(kind, mutex)
 /* The books are kept after the release, so that others wait no longer for it. */
@@ -34,12 +34,12 @@ static word ordered_mutex(const struct recorder *self)
     if (is_timed)                                                                                  \
     RECORD(released(self, mutex, released_ticks))
 
-#define WRAP_CRITICAL(call) WRAP_PACED_ENTRY(call, CONSTRUCT_CRITICAL, UNNAMED_CRITICAL)
-#define WRAP_CRITICAL_END(call) WRAP_EXIT(call, mutex_released_paced, UNNAMED_CRITICAL)
-#define WRAP_NAMED_CRITICAL(call) WRAP_PACED_ENTRY(call, CONSTRUCT_CRITICAL, w0)
-#define WRAP_NAMED_CRITICAL_END(call) WRAP_EXIT(call, mutex_released_paced, w0)
-#define WRAP_ATOMIC(call) WRAP_PACED_ENTRY(call, CONSTRUCT_ATOMIC, ATOMIC_LOCK)
-#define WRAP_ATOMIC_END(call) WRAP_EXIT(call, mutex_released_paced, ATOMIC_LOCK)
+#define WRAP_CRITICAL(call) WRAP_SAMPLED_ENTRY(call, CONSTRUCT_CRITICAL, UNNAMED_CRITICAL)
+#define WRAP_CRITICAL_END(call) WRAP_EXIT(call, mutex_released_sampled, UNNAMED_CRITICAL)
+#define WRAP_NAMED_CRITICAL(call) WRAP_SAMPLED_ENTRY(call, CONSTRUCT_CRITICAL, w0)
+#define WRAP_NAMED_CRITICAL_END(call) WRAP_EXIT(call, mutex_released_sampled, w0)
+#define WRAP_ATOMIC(call) WRAP_SAMPLED_ENTRY(call, CONSTRUCT_ATOMIC, ATOMIC_LOCK)
+#define WRAP_ATOMIC_END(call) WRAP_EXIT(call, mutex_released_sampled, ATOMIC_LOCK)
 #define WRAP_ORDERED(call)                                                                         \
     RECORD(gomp_place_by_body(construct_at(self, CONSTRUCT_ORDERED, RETURN_ADDRESS),               \
                               RETURN_ADDRESS));                                                    \

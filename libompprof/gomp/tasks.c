@@ -1,6 +1,6 @@
 /* Wraps the creation of tasks, their bodies, and the waits for them. libgomp runs even an untied
  * task in one piece. */
-#include "common/runtime/source.h"
+#include "common/core/source.h"
 #include "libompprof/gomp/thunks.h"
 #include "libompprof/gomp/wrapper.h"
 #include "libompprof/model/task.h"

@@ -1,8 +1,8 @@
 #include "libompprof/gomp/wrapper.h"
 
-#include "common/runtime/module.h"
-#include "common/runtime/process.h"
-#include "common/runtime/source.h"
+#include "common/core/module.h"
+#include "common/core/process.h"
+#include "common/core/source.h"
 #include "libompprof/code/branch.h"
 #include "libompprof/code/tail_call.h"
 #include "libompprof/model/run.h"

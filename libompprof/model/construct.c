@@ -1,8 +1,8 @@
 #include "libompprof/model/construct.h"
 
 #include "common/base/text.h"
-#include "common/runtime/module.h"
-#include "common/runtime/source.h"
+#include "common/core/module.h"
+#include "common/core/source.h"
 #include "libompprof/code/tail_call.h"
 
 static const struct {

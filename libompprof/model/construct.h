@@ -3,7 +3,7 @@
 #ifndef MPIPROF_OMPPROF_MODEL_CONSTRUCT_H
 #define MPIPROF_OMPPROF_MODEL_CONSTRUCT_H
 
-#include "common/runtime/site.h"
+#include "common/core/site.h"
 #include "libompprof/model/recorder.h"
 
 enum construct_kind {

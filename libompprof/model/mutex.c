@@ -1,6 +1,6 @@
 #include "libompprof/model/mutex.h"
 
-#include "common/runtime/source.h"
+#include "common/core/source.h"
 
 _Atomic uintptr_t mutex_users[MUTEX_USER_SLOTS];
 
@@ -51,7 +51,7 @@ void mutex_release_slowly(struct recorder *self, uintptr_t mutex, uint64_t now_t
         mutex_end_hold(self, hold, now_ticks);
 }
 
-void mutex_pace(struct recorder *self, const struct hold *hold)
+void mutex_sample(struct recorder *self, const struct hold *hold)
 {
     struct construct_record *record = HOLD_LOAD(hold->record);
     struct mutex_counts *counts = &record->as_mutex;
@@ -59,8 +59,8 @@ void mutex_pace(struct recorder *self, const struct hold *hold)
     counts->holds.calls++;
     if (HOLD_LOAD(*mutex_user_slot(HOLD_LOAD(hold->mutex))) == MUTEX_SHARED)
         counts->holds.calls_to_skip = 0;
-    uint64_t untimed_ticks = timing_pace(&counts->holds, &counts->hold_pacing, held_ticks,
-                                         self->ledger, THREAD_USEFUL, &self->thread->random);
+    uint64_t untimed_ticks = timing_sample(&counts->holds, &counts->hold_sampled_timing, held_ticks,
+                                           self->ledger, THREAD_USEFUL, &self->thread->random);
     record->time_ticks += untimed_ticks;
     record->work_ticks += untimed_ticks;
 }

@@ -4,7 +4,7 @@
 #ifndef MPIPROF_OMPPROF_MODEL_MUTEX_H
 #define MPIPROF_OMPPROF_MODEL_MUTEX_H
 
-#include "common/runtime/timing.h"
+#include "common/core/timing.h"
 #include "libompprof/model/construct.h"
 #include "libompprof/model/holder.h"
 
@@ -92,8 +92,8 @@ ALWAYS_INLINE uintptr_t mutex_user(const struct recorder *self, uintptr_t mutex)
 
 /* mutex_request() for a critical section or an atomic, whose holds are paced as hot MPI calls are
  * for as long as no other thread has asked for it. One that goes untimed is only counted. */
-ALWAYS_INLINE void mutex_request_paced(struct recorder *self, enum construct_kind kind,
-                                       const void *address, uintptr_t mutex)
+ALWAYS_INLINE void mutex_request_sampled(struct recorder *self, enum construct_kind kind,
+                                         const void *address, uintptr_t mutex)
 {
     _Atomic uintptr_t *slot = mutex_user_slot(mutex);
     uintptr_t user = HOLD_LOAD(*slot);
@@ -153,20 +153,21 @@ ALWAYS_INLINE void mutex_released(struct recorder *self, uintptr_t mutex, uint64
 ALWAYS_INLINE bool hold_follows_untimed(const struct hold *hold)
 {
     const struct mutex_counts *counts = &HOLD_LOAD(hold->record)->as_mutex;
-    return counts->holds.calls > counts->hold_pacing.calls_accounted;
+    return counts->holds.calls > counts->hold_sampled_timing.calls_accounted;
 }
 
 /* Follows the release of a paced mutex, whose hold was timed. */
-void mutex_pace(struct recorder *self, const struct hold *hold);
+void mutex_sample(struct recorder *self, const struct hold *hold);
 
-/* mutex_released() for those of mutex_request_paced(). */
-ALWAYS_INLINE void mutex_released_paced(struct recorder *self, uintptr_t mutex, uint64_t now_ticks)
+/* mutex_released() for those of mutex_request_sampled(). */
+ALWAYS_INLINE void mutex_released_sampled(struct recorder *self, uintptr_t mutex,
+                                          uint64_t now_ticks)
 {
     mutex_released(self, mutex, now_ticks);
     const struct hold *hold = self->latest_hold;
     if (HOLD_LOAD(hold->mutex) == mutex &&
         (HOLD_LOAD(*mutex_user_slot(mutex)) != MUTEX_SHARED || hold_follows_untimed(hold)))
-        mutex_pace(self, hold);
+        mutex_sample(self, hold);
 }
 
 /* Whether the thread has a timed hold. If not, a release needs no record. */

@@ -2,7 +2,7 @@
 #ifndef MPIPROF_OMPPROF_MODEL_NAMED_H
 #define MPIPROF_OMPPROF_MODEL_NAMED_H
 
-#include "common/runtime/named/region.h"
+#include "common/sources/regions/region.h"
 #include "libompprof/model/team.h"
 
 void named_init(struct recorder *self);

@@ -1,6 +1,6 @@
 #include "libompprof/model/recorder.h"
 
-#include "common/runtime/source.h"
+#include "common/core/source.h"
 #include "libompprof/model/frame.h"
 #include "libompprof/model/named.h"
 #include "libompprof/model/region.h"

@@ -4,9 +4,9 @@
 #ifndef MPIPROF_OMPPROF_MODEL_RECORDER_H
 #define MPIPROF_OMPPROF_MODEL_RECORDER_H
 
+#include "common/core/ledger.h"
+#include "common/core/thread.h"
 #include "common/profile/openmp_records.h"
-#include "common/runtime/ledger.h"
-#include "common/runtime/thread.h"
 
 #include <stdatomic.h>
 

@@ -1,8 +1,8 @@
 #include "libompprof/model/run.h"
 
-#include "common/runtime/process.h"
-#include "common/runtime/source.h"
-#include "common/runtime/window/attendant.h"
+#include "common/core/process.h"
+#include "common/core/source.h"
+#include "common/core/window/control_thread.h"
 #include "libompprof/code/tail_call.h"
 #include "libompprof/model/mutex.h"
 #include "libompprof/model/region.h"
@@ -83,6 +83,6 @@ bool run_start(struct code_range runtime, const char *blind_spots)
     process_on_run_boundary(settle);
     process_report_at_exit();
     window_listen(recorders_follow_window);
-    attendant_start();
+    control_thread_start();
     return true;
 }

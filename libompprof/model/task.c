@@ -27,14 +27,16 @@ void task_sample_creation(struct recorder *self, struct construct_record *task, 
     creator->sampled_task = NULL;
 }
 
-static void pace_creations(struct recorder *self, struct construct_record *task, uint64_t own_ticks)
+static void sample_creations(struct recorder *self, struct construct_record *task,
+                             uint64_t own_ticks)
 {
     struct task_counts *counts = &task->as_task;
     struct timing *timing = &counts->creations;
     timing->calls++;
     timing_add(timing, own_ticks);
-    counts->creation_ticks += timing_pace(timing, &counts->creation_pacing, own_ticks, self->ledger,
-                                          THREAD_OPENMP_OVERHEAD, &self->thread->random);
+    counts->creation_ticks +=
+        timing_sample(timing, &counts->creation_sampled_timing, own_ticks, self->ledger,
+                      THREAD_OPENMP_OVERHEAD, &self->thread->random);
     counts->timed_creations = timing->calls;
     task->estimated = timing->timed_calls < timing->calls;
 }
@@ -47,7 +49,7 @@ ALWAYS_INLINE void finish_creation(struct recorder *self, const struct frame *fr
     if (frame->taskloop)
         frame->taskloop->time_ticks += own_ticks;
     else
-        pace_creations(self, frame->record, own_ticks);
+        sample_creations(self, frame->record, own_ticks);
 }
 
 void task_begin_creation(struct recorder *self, struct construct_record *task,

@@ -2,7 +2,7 @@
 #ifndef MPIPROF_OMPPROF_MODEL_WAIT_H
 #define MPIPROF_OMPPROF_MODEL_WAIT_H
 
-#include "common/runtime/counters/counters.h"
+#include "common/sources/counters/counters.h"
 #include "libompprof/model/frame.h"
 #include "libompprof/model/team.h"
 

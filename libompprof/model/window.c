@@ -1,6 +1,6 @@
 #include "libompprof/model/window.h"
 
-#include "common/runtime/state_file.h"
+#include "common/core/state_file.h"
 #include "libompprof/model/region.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef MPIPROF_OMPPROF_MODEL_WINDOW_H
 #define MPIPROF_OMPPROF_MODEL_WINDOW_H
 
-#include "common/runtime/window/window.h"
+#include "common/core/window/window.h"
 
 void recorders_follow_window(enum window_event event);
 

@@ -1,9 +1,9 @@
 #include "libompprof/ompt/initial_thread.h"
 
-#include "common/runtime/process.h"
-#include "common/runtime/process/aside.h"
-#include "common/runtime/source.h"
-#include "common/runtime/window/window.h"
+#include "common/core/alternate_stack.h"
+#include "common/core/process.h"
+#include "common/core/source.h"
+#include "common/core/window/window.h"
 #include "libompprof/model/mutex.h"
 
 #include <dlfcn.h>
@@ -44,7 +44,7 @@ static void stop_hearing_of_releases(void *set_callback)
 
 static void handle_exit(void *set_callback)
 {
-    aside_run(stop_hearing_of_releases, set_callback);
+    alternate_stack_run(stop_hearing_of_releases, set_callback);
 }
 
 void initial_thread_prepare(void)

@@ -52,7 +52,7 @@ static enum construct_kind kind_of_mutex(ompt_mutex_t kind)
     }
 }
 
-static bool is_paced(ompt_mutex_t kind)
+static bool is_sampled(ompt_mutex_t kind)
 {
     return kind == ompt_mutex_critical || kind == ompt_mutex_atomic;
 }
@@ -64,8 +64,8 @@ void on_mutex_acquire(ompt_mutex_t kind, unsigned hint, unsigned implementation,
     enum construct_kind construct = kind_of_mutex(kind);
     if (construct == CONSTRUCT_LOCK)
         RECORD(request_lock(self, user_address(self, address)));
-    else if (is_paced(kind))
-        RECORD(mutex_request_paced(self, construct, user_address(self, address), mutex));
+    else if (is_sampled(kind))
+        RECORD(mutex_request_sampled(self, construct, user_address(self, address), mutex));
     else
         RECORD(mutex_request(self, construct, user_address(self, address), false, clock_ticks()));
 }
@@ -84,8 +84,8 @@ void on_mutex_released(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *addr
     (void)address;
     if (!mutexes_are_timed())
         return;
-    if (is_paced(kind))
-        RECORD(mutex_released_paced(self, mutex, clock_ticks()));
+    if (is_sampled(kind))
+        RECORD(mutex_released_sampled(self, mutex, clock_ticks()));
     else
         RECORD(mutex_released(self, mutex, clock_ticks()));
 }

@@ -1,6 +1,6 @@
 /* Takes the OMPT tool's place in a build without omp-tools.h. */
-#include "common/runtime/process.h"
-#include "common/runtime/source.h"
+#include "common/core/process.h"
+#include "common/core/source.h"
 #include "libompprof/plugin.h"
 
 EXPORTED start_tool_function mpiprof_openmp_start_tool;

@@ -1,9 +1,9 @@
 /* Starts the OMPT tool. */
 #include "common/base/message.h"
 #include "common/base/text.h"
-#include "common/runtime/process.h"
-#include "common/runtime/process/aside.h"
-#include "common/runtime/window/openmp_control.h"
+#include "common/core/alternate_stack.h"
+#include "common/core/process.h"
+#include "common/core/window/openmp_control.h"
 #include "libompprof/model/run.h"
 #include "libompprof/ompt/address.h"
 #include "libompprof/ompt/callbacks.h"
@@ -88,7 +88,7 @@ static int initialize(ompt_function_lookup_t lookup, int device, ompt_data_t *to
 {
     (void)device, (void)tool_data;
     struct start start = {.lookup = lookup};
-    aside_run(start_recording, &start);
+    alternate_stack_run(start_recording, &start);
     return start.is_recording;
 }
 

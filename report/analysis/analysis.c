@@ -54,7 +54,7 @@ bool analysis_build(struct analysis *analysis, const struct profile *profile)
     analysis->calls = exact_calls_analyse(profile, arena);
     analysis->line_counts = line_counts_analyse(profile, arena);
     analysis->memory = memory_analyse(profile, arena);
-    analysis->whereabouts = whereabouts_analyse(profile, &analysis->job, arena);
+    analysis->hang = hang_analyse(profile, &analysis->job, arena);
     analyse_efficiency(analysis);
     analysis->counters = counters_analyse(analysis, arena);
     if (!arena->out_of_memory)

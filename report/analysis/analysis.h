@@ -6,6 +6,7 @@
 #include "report/analysis/comparison.h"
 #include "report/analysis/counters.h"
 #include "report/analysis/efficiency.h"
+#include "report/analysis/hang.h"
 #include "report/analysis/job.h"
 #include "report/analysis/line_counts.h"
 #include "report/analysis/memory.h"
@@ -19,7 +20,6 @@
 #include "report/analysis/openmp_overheads.h"
 #include "report/analysis/openmp_tasks.h"
 #include "report/analysis/samples/samples.h"
-#include "report/analysis/whereabouts.h"
 #include "report/findings/findings.h"
 
 struct analysis {
@@ -43,7 +43,7 @@ struct analysis {
     struct line_counts line_counts;
     struct memory_analysis memory;
     struct counter_analysis counters;
-    struct job_whereabouts whereabouts;
+    struct hang_analysis hang;
     struct efficiency efficiency;
     struct findings findings;
     struct arena arena;

@@ -1,18 +1,18 @@
 /* Finds the ranks that wait for each other. MPI does not say which of a call's partners it has
  * heard from, so a rank counts as stuck only if none of them can act. */
 #include "report/analysis/figures.h"
-#include "report/analysis/whereabouts.h"
+#include "report/analysis/hang.h"
 
 /* The ranks are not read at one instant, and any two may briefly seem to wait for each other. */
 enum { LEAST_STUCK_NS = 100 * 1000 * 1000 };
 
-static struct whereabouts *if_stuck(const struct job_whereabouts *all, int64_t number)
+static struct rank_position *if_stuck(const struct hang_analysis *all, int64_t number)
 {
-    struct whereabouts *rank = whereabouts_of(all, number);
+    struct rank_position *rank = hang_position_of(all, number);
     return rank && rank->is_stuck ? rank : NULL;
 }
 
-static bool may_end(const struct job_whereabouts *all, const struct awaited_ranks *awaited,
+static bool may_end(const struct hang_analysis *all, const struct awaited_ranks *awaited,
                     bool any_rank_can_act)
 {
     size_t stuck = 0;
@@ -25,11 +25,11 @@ static bool may_end(const struct job_whereabouts *all, const struct awaited_rank
 }
 
 /* Passes alternate in direction, so that a chain of neighbours is freed in one. */
-static bool free_some(struct job_whereabouts *all, unsigned pass, bool *any_rank_can_act)
+static bool free_some(struct hang_analysis *all, unsigned pass, bool *any_rank_can_act)
 {
     bool changed = false;
     for (size_t step = 0; step < all->count; step++) {
-        struct whereabouts *rank = &all->ranks[pass % 2 ? step : all->count - 1 - step];
+        struct rank_position *rank = &all->ranks[pass % 2 ? step : all->count - 1 - step];
         if (!rank->is_stuck)
             continue;
         if (rank->awaited->judged_in_pass != pass)
@@ -43,21 +43,21 @@ static bool free_some(struct job_whereabouts *all, unsigned pass, bool *any_rank
     return changed;
 }
 
-static struct whereabouts *next_stuck(const struct job_whereabouts *all,
-                                      const struct whereabouts *rank)
+static struct rank_position *next_stuck(const struct hang_analysis *all,
+                                        const struct rank_position *rank)
 {
-    struct whereabouts *next = NULL;
+    struct rank_position *next = NULL;
     for (size_t index = 0; !next && index < rank->awaited->count; index++)
         next = if_stuck(all, rank->awaited->ranks[index]);
     return next;
 }
 
 /* Each cycle takes its ranks from `room`. */
-static void add_cycle(struct job_whereabouts *all, const struct whereabouts *first, int64_t **room)
+static void add_cycle(struct hang_analysis *all, const struct rank_position *first, int64_t **room)
 {
     struct wait_cycle *cycle = &all->cycles[all->cycle_count++];
     *cycle = (struct wait_cycle){*room, 0, first->call->elapsed_ns};
-    const struct whereabouts *rank = first;
+    const struct rank_position *rank = first;
     do {
         cycle->ranks[cycle->count++] = rank->rank;
         cycle->elapsed_ns = (int64_t)figure_min(cycle->elapsed_ns, rank->call->elapsed_ns);
@@ -66,13 +66,13 @@ static void add_cycle(struct job_whereabouts *all, const struct whereabouts *fir
     *room += cycle->count;
 }
 
-static void follow_waits(struct job_whereabouts *all, struct arena *arena)
+static void follow_waits(struct hang_analysis *all, struct arena *arena)
 {
     size_t *walk_of = arena_array(arena, all->count, sizeof *walk_of);
     int64_t *room = arena_array(arena, all->count, sizeof *room);
     all->cycles = arena_array(arena, all->count, sizeof *all->cycles);
     for (size_t walk = 1; !arena->out_of_memory && walk <= all->count; walk++) {
-        const struct whereabouts *rank = if_stuck(all, all->ranks[walk - 1].rank);
+        const struct rank_position *rank = if_stuck(all, all->ranks[walk - 1].rank);
         for (; rank && !walk_of[rank - all->ranks]; rank = next_stuck(all, rank))
             walk_of[rank - all->ranks] = walk;
         if (rank && walk_of[rank - all->ranks] == walk)
@@ -80,11 +80,11 @@ static void follow_waits(struct job_whereabouts *all, struct arena *arena)
     }
 }
 
-void whereabouts_find_cycles(struct job_whereabouts *all, bool any_missing, struct arena *arena)
+void hang_find_cycles(struct hang_analysis *all, bool any_missing, struct arena *arena)
 {
     bool any_rank_can_act = any_missing;
     for (size_t index = 0; index < all->count; index++) {
-        struct whereabouts *rank = &all->ranks[index];
+        struct rank_position *rank = &all->ranks[index];
         rank->is_stuck = rank->awaited && rank->call->elapsed_ns >= LEAST_STUCK_NS;
         any_rank_can_act |= !rank->is_stuck;
     }

@@ -1,5 +1,5 @@
 /* Threads that have too few CPUs between them. */
-#include "report/findings/inquiry.h"
+#include "report/findings/diagnosis.h"
 
 #include <stdlib.h>
 
@@ -47,9 +47,9 @@ static int by_crowd(const void *left, const void *right)
 }
 
 /* Without samples, all that is certain is the CPU time that the other states cannot hold. */
-static size_t list_runners(const struct inquiry *inquiry, struct runner *runners)
+static size_t list_runners(const struct diagnosis *diagnosis, struct runner *runners)
 {
-    const struct analysis *analysis = inquiry->analysis;
+    const struct analysis *analysis = diagnosis->analysis;
     const struct samples *samples = &analysis->samples.samples;
     size_t count = 0, next = 0;
     FOR_EACH_ROW (thread_row, row, analysis->profile, ROWS_THREADS) {
@@ -62,7 +62,7 @@ static size_t list_runners(const struct inquiry *inquiry, struct runner *runners
         double useful_ns = (double)row->useful_ns;
         double certain_ns =
             (double)row->cpu_ns + useful_ns - (double)time_split_of(row).measured_ns;
-        const struct load *load = loads_find(inquiry->loads, row->rank);
+        const struct load *load = loads_find(diagnosis->loads, row->rank);
         if (thread_has_ledger(row) && row->cpus && load->row->host && row->cpu_ns != UNKNOWN)
             runners[count++] =
                 (struct runner){row, load, fmin(fmax(sampled_ns, certain_ns), useful_ns)};
@@ -114,10 +114,10 @@ static double delay_of(const struct crowd *crowd, enum finding_kind kind)
     return delay_ns;
 }
 
-static void book_crowd(struct inquiry *inquiry, const struct runner *first,
+static void book_crowd(struct diagnosis *diagnosis, const struct runner *first,
                        const struct runner *end, double host_threads)
 {
-    struct crowd *crowd = arena_array(inquiry->arena, 1, sizeof *crowd);
+    struct crowd *crowd = arena_array(diagnosis->arena, 1, sizeof *crowd);
     if (!crowd)
         return;
     double host_cpus = (double)first->load->row->host_cpus;
@@ -133,33 +133,33 @@ static void book_crowd(struct inquiry *inquiry, const struct runner *first,
     for (const struct runner *runner = first; runner < end; runner++) {
         if (!is_working(crowd, runner))
             continue;
-        struct account *account = account_of(inquiry, runner->load);
+        struct account *account = account_of(diagnosis, runner->load);
         double earlier_share = account->crowded_share;
         account->crowded_share = 0;
-        inquiry_book(inquiry, (struct booking){kind, NOWHERE, runner->load, lost_ns,
-                                               lost_ns / runner->load->threads, crowd});
+        diagnosis_book(diagnosis, (struct booking){kind, NOWHERE, runner->load, lost_ns,
+                                                   lost_ns / runner->load->threads, crowd});
         account->crowded_share = fmax(earlier_share, share);
     }
 }
 
-void book_crowding(struct inquiry *inquiry)
+void book_crowding(struct diagnosis *diagnosis)
 {
     struct runner *runners = arena_array(
-        inquiry->arena, inquiry->analysis->profile->sets[ROWS_THREADS].count, sizeof *runners);
+        diagnosis->arena, diagnosis->analysis->profile->sets[ROWS_THREADS].count, sizeof *runners);
     if (!runners)
         return;
-    const struct runner *all_end = runners + list_runners(inquiry, runners);
+    const struct runner *all_end = runners + list_runners(diagnosis, runners);
     for (const struct runner *host = runners, *host_end = host; host < all_end; host = host_end) {
         while (host_end < all_end && by_host(host, host_end) == 0)
             host_end++;
         for (const struct runner *runner = host; runner < host_end; runner++)
-            account_of(inquiry, runner->load)->stretch =
+            account_of(diagnosis, runner->load)->stretch =
                 (double)(host_end - host) / fmax((double)host->load->row->host_cpus, 1);
         double host_threads = crowd_of(host, host_end, SHARED_CORES).threads;
         for (const struct runner *first = host, *end = first; first < host_end; first = end) {
             while (end < host_end && by_crowd(first, end) == 0)
                 end++;
-            book_crowd(inquiry, first, end, host_threads);
+            book_crowd(diagnosis, first, end, host_threads);
         }
     }
 }
@@ -175,7 +175,7 @@ static struct phrase binding_option(const struct job_row *job, const struct load
                          phrase_number(threads).text);
 }
 
-void explain_shared_cores(const struct inquiry *inquiry, const struct loss *loss,
+void explain_shared_cores(const struct diagnosis *diagnosis, const struct loss *loss,
                           struct finding *finding)
 {
     const struct crowd *crowd = loss->largest->subject;
@@ -185,13 +185,13 @@ void explain_shared_cores(const struct inquiry *inquiry, const struct loss *loss
         phrase_count_of(figure_of(crowd->threads), "working thread").text,
         phrase_count_of(figure_of(crowd->cpu_count), "CPU").text,
         phrase_keep_start(crowd->cpus, 24).text, phrase_count(load->row->host_cpus).text,
-        binding_option(inquiry->analysis->job.row, load).text);
+        binding_option(diagnosis->analysis->job.row, load).text);
 }
 
-void explain_oversubscription(const struct inquiry *inquiry, const struct loss *loss,
+void explain_oversubscription(const struct diagnosis *diagnosis, const struct loss *loss,
                               struct finding *finding)
 {
-    (void)inquiry;
+    (void)diagnosis;
     const struct crowd *crowd = loss->largest->subject;
     SAY(finding,
         "On %s, %s share %s. The gain takes a CPU for each: try more hosts, or fewer ranks "

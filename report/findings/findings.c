@@ -55,10 +55,10 @@ static int by_loss_and_cost(const void *left, const void *right)
 }
 
 /* The job lasts as long as its busiest rank, which may be another one after the fix. */
-static double gain_ns(const struct inquiry *inquiry, const struct loss *loss)
+static double gain_ns(const struct diagnosis *diagnosis, const struct loss *loss)
 {
-    const struct loads *loads = inquiry->loads;
-    double *saved_ns = arena_array(inquiry->arena, loads->count, sizeof *saved_ns);
+    const struct loads *loads = diagnosis->loads;
+    double *saved_ns = arena_array(diagnosis->arena, loads->count, sizeof *saved_ns);
     double before_ns = 0, after_ns = 0;
     for (size_t index = 0; saved_ns && index < loss->count; index++)
         saved_ns[loss->bookings[index].load - loads->items] += loss->bookings[index].saving_ns;
@@ -69,9 +69,9 @@ static double gain_ns(const struct inquiry *inquiry, const struct loss *loss)
     return before_ns - after_ns;
 }
 
-static const char *severity_of(const struct inquiry *inquiry, double cost_ns)
+static const char *severity_of(const struct diagnosis *diagnosis, double cost_ns)
 {
-    double percent = 100 * cost_ns / fmax((double)inquiry->analysis->job.time.measured_ns, 1);
+    double percent = 100 * cost_ns / fmax((double)diagnosis->analysis->job.time.measured_ns, 1);
     return percent >= HIGH_PERCENT ? "high" : percent >= MEDIUM_PERCENT ? "medium" : "low";
 }
 
@@ -86,22 +86,22 @@ static struct phrase headline(const struct rule *rule, const struct finding *fin
                          phrase_time(finding->gain_ns).text);
 }
 
-static struct finding finding_of(const struct inquiry *inquiry, const struct loss *loss)
+static struct finding finding_of(const struct diagnosis *diagnosis, const struct loss *loss)
 {
     const struct rule *rule = &rules[loss->largest->kind];
     bool has_cost = rule->gain_is != NULL;
     struct finding finding = {
         .kind = rule->kind,
         .title = rule->title,
-        .severity = has_cost ? severity_of(inquiry, loss->cost_ns) : "note",
+        .severity = has_cost ? severity_of(diagnosis, loss->cost_ns) : "note",
         .cost_ns = has_cost ? figure_of(loss->cost_ns) : UNKNOWN,
-        .gain_ns = has_cost ? figure_of(gain_ns(inquiry, loss)) : UNKNOWN,
+        .gain_ns = has_cost ? figure_of(gain_ns(diagnosis, loss)) : UNKNOWN,
         .place = loss->largest->key.place,
         .cause_rank = load_rank(loss->largest->load),
         .cause_thread = UNKNOWN,
         .cause_place = loss->largest->key.place,
     };
-    rule->explain(inquiry, loss, &finding);
+    rule->explain(diagnosis, loss, &finding);
     char explained[sizeof finding.text];
     text_copy(explained, sizeof explained, finding.text);
     finding.text[0] = '\0';
@@ -116,20 +116,20 @@ static int costliest_first(const void *left, const void *right)
     return order ? order : strcmp(a->text, b->text);
 }
 
-static void explain_losses(const struct inquiry *inquiry, struct findings *findings)
+static void explain_losses(const struct diagnosis *diagnosis, struct findings *findings)
 {
-    const struct booking *end = inquiry->bookings + inquiry->booking_count;
-    for (const struct booking *next = inquiry->bookings; next < end;) {
+    const struct booking *end = diagnosis->bookings + diagnosis->booking_count;
+    for (const struct booking *next = diagnosis->bookings; next < end;) {
         struct loss loss = {next, 0, next, 0};
         for (; next < end && by_loss(loss.bookings, next) == 0; next++, loss.count++)
             loss.cost_ns += next->cost_ns;
-        if (loss.cost_ns < inquiry->least_cost_ns && rules[loss.largest->kind].gain_is)
+        if (loss.cost_ns < diagnosis->least_cost_ns && rules[loss.largest->kind].gain_is)
             continue;
         struct finding *items =
-            arena_extend(inquiry->arena, findings->items, findings->count, sizeof *items);
+            arena_extend(diagnosis->arena, findings->items, findings->count, sizeof *items);
         if (!items)
             return;
-        items[findings->count++] = finding_of(inquiry, &loss);
+        items[findings->count++] = finding_of(diagnosis, &loss);
         findings->items = items;
     }
     if (findings->count)
@@ -151,10 +151,10 @@ struct findings findings_analyse(const struct analysis *analysis, struct arena *
                             "give --start-after an earlier time.";
         return findings;
     }
-    struct inquiry inquiry = {
+    struct diagnosis diagnosis = {
         .analysis = analysis,
         .loads = &analysis->loads,
-        .accounts = arena_array(arena, analysis->loads.count, sizeof *inquiry.accounts),
+        .accounts = arena_array(arena, analysis->loads.count, sizeof *diagnosis.accounts),
         .is_booked = arena_array(arena, analysis->waits.count, sizeof(bool)),
         .least_cost_ns =
             fmax((double)job->time.measured_ns * LEAST_FINDING_PERCENT / 100, LEAST_FINDING_NS),
@@ -162,8 +162,8 @@ struct findings findings_analyse(const struct analysis *analysis, struct arena *
     };
     if (arena->out_of_memory)
         return findings;
-    inquiry.typical_busy_ns = median_busy_ns(&inquiry, NULL);
-    late_ranks_trace(&inquiry);
+    diagnosis.typical_busy_ns = median_busy_ns(&diagnosis, NULL);
+    late_ranks_trace(&diagnosis);
 
     if (job->present_ranks < job->row->ranks)
         findings.withheld = "Without every rank, the causes of waiting in MPI are not looked for.";
@@ -172,18 +172,19 @@ struct findings findings_analyse(const struct analysis *analysis, struct arena *
                             "in MPI are not looked for.";
     else if (analysis->mpi_wait_ns == UNKNOWN)
         findings.withheld = "This profile does not tell waiting in MPI from transfer.";
-    book_crowding(&inquiry);
-    book_numa_spread(&inquiry);
+    book_crowding(&diagnosis);
+    book_numa_spread(&diagnosis);
     if (!findings.withheld)
-        book_slow_host(&inquiry);
-    book_openmp(&inquiry);
-    book_mpi_overheads(&inquiry);
+        book_slow_host(&diagnosis);
+    book_openmp(&diagnosis);
+    book_mpi_overheads(&diagnosis);
     if (!findings.withheld)
-        book_mpi_waits(&inquiry);
+        book_mpi_waits(&diagnosis);
 
-    if (inquiry.booking_count) {
-        qsort(inquiry.bookings, inquiry.booking_count, sizeof *inquiry.bookings, by_loss_and_cost);
-        explain_losses(&inquiry, &findings);
+    if (diagnosis.booking_count) {
+        qsort(diagnosis.bookings, diagnosis.booking_count, sizeof *diagnosis.bookings,
+              by_loss_and_cost);
+        explain_losses(&diagnosis, &findings);
     }
     return findings;
 }

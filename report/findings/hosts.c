@@ -1,5 +1,5 @@
 /* A host that is slower than the others, and teams that straddle NUMA nodes. */
-#include "report/findings/inquiry.h"
+#include "report/findings/diagnosis.h"
 
 #define SLOWER 1.15
 
@@ -26,26 +26,27 @@ static const struct load *least_busy_on_slow_host(const struct loads *loads)
     return load_busy_ns(least) >= SLOWER * elsewhere_ns ? least : NULL;
 }
 
-void book_slow_host(struct inquiry *inquiry)
+void book_slow_host(struct diagnosis *diagnosis)
 {
-    const struct loads *loads = inquiry->loads;
+    const struct loads *loads = diagnosis->loads;
     const struct load *slow = least_busy_on_slow_host(loads);
     for (size_t index = 0; slow && index < loads->count; index++) {
         const struct load *load = &loads->items[index];
         if (load->row->host == slow->row->host || load->wait_ns <= 0)
             continue;
         double waited_ns = fmin(load_busy_ns(slow) - load_busy_ns(load), load->wait_ns);
-        account_of(inquiry, load)->host_share = waited_ns / load->wait_ns;
-        inquiry_book(inquiry, (struct booking){SLOW_HOST, NOWHERE, load,
-                                               waited_ns * load->threads * load->ranks, 0, slow});
+        account_of(diagnosis, load)->host_share = waited_ns / load->wait_ns;
+        diagnosis_book(diagnosis,
+                       (struct booking){SLOW_HOST, NOWHERE, load,
+                                        waited_ns * load->threads * load->ranks, 0, slow});
     }
 }
 
-void explain_slow_host(const struct inquiry *inquiry, const struct loss *loss,
+void explain_slow_host(const struct diagnosis *diagnosis, const struct loss *loss,
                        struct finding *finding)
 {
     const struct load *slow = loss->largest->subject;
-    double others_ns = median_busy_ns(inquiry, slow->row->host);
+    double others_ns = median_busy_ns(diagnosis, slow->row->host);
     struct phrase host = phrase_keep_start(slow->row->host, 64);
     finding->cause_rank = load_rank(slow);
     finding->gain_ns = figure_of(load_busy_ns(slow) - others_ns);
@@ -58,23 +59,23 @@ void explain_slow_host(const struct inquiry *inquiry, const struct loss *loss,
 }
 
 /* A program of one process has no choice but to span the machine. */
-void book_numa_spread(struct inquiry *inquiry)
+void book_numa_spread(struct diagnosis *diagnosis)
 {
-    for (size_t index = 0; index < inquiry->loads->count; index++) {
-        const struct load *load = &inquiry->loads->items[index];
+    for (size_t index = 0; index < diagnosis->loads->count; index++) {
+        const struct load *load = &diagnosis->loads->items[index];
         const char *nodes = load->row->numa_nodes;
-        if (inquiry->analysis->job.row->mpi_library && load->threads > 1 && nodes &&
+        if (diagnosis->analysis->job.row->mpi_library && load->threads > 1 && nodes &&
             strpbrk(nodes, ",-"))
-            inquiry_book(inquiry, (struct booking){NUMA_SPREAD, NOWHERE, load, 0, 0, NULL});
+            diagnosis_book(diagnosis, (struct booking){NUMA_SPREAD, NOWHERE, load, 0, 0, NULL});
     }
 }
 
-void explain_numa_spread(const struct inquiry *inquiry, const struct loss *loss,
+void explain_numa_spread(const struct diagnosis *diagnosis, const struct loss *loss,
                          struct finding *finding)
 {
     const struct load *load = loss->largest->load;
     struct phrase option = phrase_text("mpiexec -bind-to numa");
-    if (strstr(inquiry->analysis->job.row->mpi_library, "Open MPI"))
+    if (strstr(diagnosis->analysis->job.row->mpi_library, "Open MPI"))
         option = phrase_format("mpirun --map-by numa:PE=%s",
                                phrase_number(figure_of(load->threads)).text);
     SAY(finding,

@@ -16,7 +16,7 @@ struct excess {
 };
 
 struct search {
-    const struct inquiry *inquiry;
+    const struct diagnosis *diagnosis;
     sample_weight *weight;
     const void *context;
     const struct code_function
@@ -88,8 +88,8 @@ static struct excess largest(const struct catalogue *excesses, const struct code
 
 static struct late_code search_once(const struct search *search)
 {
-    const struct samples *samples = &search->inquiry->analysis->samples.samples;
-    struct catalogue excesses = CATALOGUE_OF(struct excess, ns, search->inquiry->arena);
+    const struct samples *samples = &search->diagnosis->analysis->samples.samples;
+    struct catalogue excesses = CATALOGUE_OF(struct excess, ns, search->diagnosis->arena);
     struct late_code code = {0};
     for (const struct sample *sample = samples->items; sample < samples->items + samples->count;
          sample++) {
@@ -113,10 +113,10 @@ static struct late_code search_once(const struct search *search)
     return code;
 }
 
-struct late_code late_code_find(const struct inquiry *inquiry, sample_weight *weight,
+struct late_code late_code_find(const struct diagnosis *diagnosis, sample_weight *weight,
                                 const void *context)
 {
-    struct search search = {inquiry, weight, context, {0}, 0};
+    struct search search = {diagnosis, weight, context, {0}, 0};
     struct late_code first = search_once(&search), code = first;
     while (code.line && first.others_ns > first.function_ns / 20 && search.depth < MOST_CALLERS) {
         search.callees[search.depth++] = code.line->function;
@@ -136,9 +136,9 @@ struct phrase phrase_late_code(const struct late_code *code)
     return place.file ? phrase_place(&place) : phrase_code(code->line->function);
 }
 
-void say_why_unsampled(const struct inquiry *inquiry, struct finding *finding)
+void say_why_unsampled(const struct diagnosis *diagnosis, struct finding *finding)
 {
-    const struct sample_analysis *samples = &inquiry->analysis->samples;
+    const struct sample_analysis *samples = &diagnosis->analysis->samples;
     if (!samples->measured)
         SAY(finding, "; without samples, its code is unknown.");
     else if (samples->has_gaps)

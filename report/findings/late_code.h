@@ -2,7 +2,7 @@
 #ifndef MPIPROF_REPORT_FINDINGS_LATE_CODE_H
 #define MPIPROF_REPORT_FINDINGS_LATE_CODE_H
 
-#include "report/findings/inquiry.h"
+#include "report/findings/diagnosis.h"
 
 /* How much a sample counts: 1 for the suspects', negative for those that they are compared with. */
 typedef double sample_weight(const struct sample_row *row, const void *context);
@@ -16,14 +16,14 @@ struct late_code {
 
 /* Time in a library is put with the program's line that called it. Where the others run the same
  * function, a caller that only the suspects come by is named in its place. */
-struct late_code late_code_find(const struct inquiry *inquiry, sample_weight *weight,
+struct late_code late_code_find(const struct diagnosis *diagnosis, sample_weight *weight,
                                 const void *context);
 
 /* "solve (flux.c:52)" */
 struct phrase phrase_late_code(const struct late_code *code);
 
 /* Ends a sentence on a delay that the samples do not explain. */
-void say_why_unsampled(const struct inquiry *inquiry, struct finding *finding);
+void say_why_unsampled(const struct diagnosis *diagnosis, struct finding *finding);
 
 /* For code too short to explain a delay: adds a sentence on it unless it is negligible. It is
  * the cause if other jobs took the CPU meanwhile, which a profile cannot tell from sleeping. */

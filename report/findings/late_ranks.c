@@ -89,11 +89,11 @@ static void for_each_awaited(const struct scene *scene, const struct waits *site
     }
 }
 
-static struct scene scene_of(const struct inquiry *inquiry, const struct waits *site)
+static struct scene scene_of(const struct diagnosis *diagnosis, const struct waits *site)
 {
     struct scene scene = {
-        inquiry->loads,
-        arena_array(inquiry->arena, inquiry->loads->count + 1, sizeof *scene.parties), 0};
+        diagnosis->loads,
+        arena_array(diagnosis->arena, diagnosis->loads->count + 1, sizeof *scene.parties), 0};
     if (scene.parties)
         measure_parties(&scene, site);
     return scene;
@@ -123,18 +123,18 @@ static void add_edge(const struct scene *scene, const struct load *load, const s
     *list = waiter;
 }
 
-static void add_edges(const struct inquiry *inquiry, struct graph *graph)
+static void add_edges(const struct diagnosis *diagnosis, struct graph *graph)
 {
-    const struct waits *all = &inquiry->analysis->waits;
+    const struct waits *all = &diagnosis->analysis->waits;
     for (size_t next = 0; next < all->count;) {
         struct waits site = waits_at(all, all->items[next].site);
         next += site.count;
         double longest_ns = 0;
         for (size_t index = 0; index < site.count; index++)
             longest_ns = fmax(longest_ns, held_up_ns(&site.items[index]));
-        if (longest_ns < (double)inquiry->analysis->job.wall_ns / 500)
+        if (longest_ns < (double)diagnosis->analysis->job.wall_ns / 500)
             continue;
-        struct scene scene = scene_of(inquiry, &site);
+        struct scene scene = scene_of(diagnosis, &site);
         if (scene.parties)
             for_each_awaited(&scene, &site, add_edge, graph);
     }
@@ -149,15 +149,15 @@ static int busiest_first(const void *left, const void *right)
 }
 
 /* Claims every rank that waits for the root and has no busier one, the nearest first. */
-static void spread_from(const struct inquiry *inquiry, const struct graph *graph,
+static void spread_from(const struct diagnosis *diagnosis, const struct graph *graph,
                         const struct load *root, const struct load **queue)
 {
     size_t count = 0;
-    account_of(inquiry, root)->root = queue[count++] = root;
+    account_of(diagnosis, root)->root = queue[count++] = root;
     for (size_t next = 0; next < count; next++) {
-        const struct waiter *waiter = graph->waiters[queue[next] - inquiry->loads->items];
+        const struct waiter *waiter = graph->waiters[queue[next] - diagnosis->loads->items];
         for (; waiter; waiter = waiter->next) {
-            struct account *account = account_of(inquiry, waiter->load);
+            struct account *account = account_of(diagnosis, waiter->load);
             if (account->root)
                 continue;
             account->root = root;
@@ -167,21 +167,21 @@ static void spread_from(const struct inquiry *inquiry, const struct graph *graph
     }
 }
 
-void late_ranks_trace(struct inquiry *inquiry)
+void late_ranks_trace(struct diagnosis *diagnosis)
 {
-    size_t count = inquiry->loads->count;
-    struct graph graph = {arena_array(inquiry->arena, count, sizeof(void *)), inquiry->arena};
-    const struct load **sorted = arena_array(inquiry->arena, count, sizeof(void *));
-    const struct load **queue = arena_array(inquiry->arena, count, sizeof(void *));
+    size_t count = diagnosis->loads->count;
+    struct graph graph = {arena_array(diagnosis->arena, count, sizeof(void *)), diagnosis->arena};
+    const struct load **sorted = arena_array(diagnosis->arena, count, sizeof(void *));
+    const struct load **queue = arena_array(diagnosis->arena, count, sizeof(void *));
     if (!graph.waiters || !sorted || !queue)
         return;
-    add_edges(inquiry, &graph);
+    add_edges(diagnosis, &graph);
     for (size_t index = 0; index < count; index++)
-        sorted[index] = &inquiry->loads->items[index];
+        sorted[index] = &diagnosis->loads->items[index];
     qsort((void *)sorted, count, sizeof(void *), busiest_first);
     for (size_t index = 0; index < count; index++)
-        if (!account_of(inquiry, sorted[index])->root)
-            spread_from(inquiry, &graph, sorted[index], queue);
+        if (!account_of(diagnosis, sorted[index])->root)
+            spread_from(diagnosis, &graph, sorted[index], queue);
 }
 
 static void keep_latest(const struct scene *scene, const struct load *load,
@@ -194,10 +194,10 @@ static void keep_latest(const struct scene *scene, const struct load *load,
 }
 
 /* The awaited rank is to blame unless it is no busier than the waiter, and its root is. */
-static const struct load *culprit_for(const struct inquiry *inquiry, const struct load *waiter,
+static const struct load *culprit_for(const struct diagnosis *diagnosis, const struct load *waiter,
                                       const struct party *party)
 {
-    const struct load *root = account_of(inquiry, party->awaited)->root;
+    const struct load *root = account_of(diagnosis, party->awaited)->root;
     double own_ns = load_busy_ns(party->awaited), half_ns = party->wait_ns / 2;
     bool passed_on = root && root != waiter && own_ns - load_busy_ns(waiter) < half_ns &&
                      load_busy_ns(root) - own_ns >= half_ns;
@@ -228,11 +228,12 @@ static void describe_waiters(const struct scene *scene, struct lateness *latenes
     lateness->excess_ns /= lateness->waiter_count;
 }
 
-struct lateness late_ranks_at(const struct inquiry *inquiry, const struct waits *site)
+struct lateness late_ranks_at(const struct diagnosis *diagnosis, const struct waits *site)
 {
-    const struct loads *loads = inquiry->loads;
-    struct scene scene = scene_of(inquiry, site);
-    struct lateness lateness = {.waiters = arena_array(inquiry->arena, loads->count, sizeof(bool))};
+    const struct loads *loads = diagnosis->loads;
+    struct scene scene = scene_of(diagnosis, site);
+    struct lateness lateness = {.waiters =
+                                    arena_array(diagnosis->arena, loads->count, sizeof(bool))};
     if (!scene.parties || !lateness.waiters)
         return lateness;
     for_each_awaited(&scene, site, keep_latest, NULL);
@@ -243,7 +244,7 @@ struct lateness late_ranks_at(const struct inquiry *inquiry, const struct waits 
         total_ns += load->ranks * party->wait_ns;
         if (!party->awaited)
             continue;
-        party->culprit = culprit_for(inquiry, load, party);
+        party->culprit = culprit_for(diagnosis, load, party);
         struct party *blamed = party_of(&scene, party->culprit);
         blamed->blame_ns += load->ranks * party->wait_ns;
         if (blamed->blame_ns > most_ns) {
@@ -263,14 +264,14 @@ static double outside_mpi_ns(const struct load *load)
     return load->wall_ns - load->mpi_ns / load->callers;
 }
 
-bool late_ranks_work_more(const struct inquiry *inquiry, const struct waits *site)
+bool late_ranks_work_more(const struct diagnosis *diagnosis, const struct waits *site)
 {
-    struct lateness lateness = late_ranks_at(inquiry, site);
+    struct lateness lateness = late_ranks_at(diagnosis, site);
     if (!lateness.culprit)
         return false;
     double waiters_ns = 0;
-    for (size_t index = 0; index < inquiry->loads->count; index++) {
-        const struct load *load = &inquiry->loads->items[index];
+    for (size_t index = 0; index < diagnosis->loads->count; index++) {
+        const struct load *load = &diagnosis->loads->items[index];
         if (lateness.waiters[index])
             waiters_ns += outside_mpi_ns(load) * load->ranks / lateness.waiter_count;
     }

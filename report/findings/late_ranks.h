@@ -3,10 +3,10 @@
 #ifndef MPIPROF_REPORT_FINDINGS_LATE_RANKS_H
 #define MPIPROF_REPORT_FINDINGS_LATE_RANKS_H
 
-#include "report/findings/inquiry.h"
+#include "report/findings/diagnosis.h"
 
 /* Sets the root and the next rank of every account. */
-void late_ranks_trace(struct inquiry *inquiry);
+void late_ranks_trace(struct diagnosis *diagnosis);
 
 struct lateness {
     const struct load *culprit; /* NULL if no rank can be blamed */
@@ -24,9 +24,9 @@ static inline bool culprit_is_busier(const struct lateness *lateness)
     return lateness->excess_ns >= lateness->wait_ns / 4;
 }
 
-struct lateness late_ranks_at(const struct inquiry *inquiry, const struct waits *site);
+struct lateness late_ranks_at(const struct diagnosis *diagnosis, const struct waits *site);
 
 /* Whether the site's waiting is for a rank that spends longer outside MPI. */
-bool late_ranks_work_more(const struct inquiry *inquiry, const struct waits *site);
+bool late_ranks_work_more(const struct diagnosis *diagnosis, const struct waits *site);
 
 #endif

@@ -35,22 +35,22 @@ static double transfer_ns(const struct call_summary *site)
 }
 
 /* Books each rank's time at a site, with or without its waiting, under the key of `subject`. */
-static void book_site(struct inquiry *inquiry, enum finding_kind kind,
+static void book_site(struct diagnosis *diagnosis, enum finding_kind kind,
                       const struct call_summary *site, const struct call_summary *subject,
                       bool with_waits)
 {
-    struct waits waits = waits_at(&inquiry->analysis->waits, site->key);
+    struct waits waits = waits_at(&diagnosis->analysis->waits, site->key);
     size_t next_wait = 0;
     for (size_t next = 0; next < site->rows->count;) {
-        const struct load *load = loads_find(inquiry->loads, site->rows->members[next].rank);
+        const struct load *load = loads_find(diagnosis->loads, site->rows->members[next].rank);
         double ns = 0;
         for (; next < site->rows->count && site->rows->members[next].rank == load->row->rank;
              next++)
             ns += (double)((const struct mpi_call_row *)site->rows->members[next].row)->time_ns;
         for (; next_wait < waits.count && waits.items[next_wait].load <= load; next_wait++)
             ns -= with_waits ? 0 : waits.items[next_wait].wait_ns;
-        inquiry_book(inquiry, (struct booking){kind, *subject->key, load, ns,
-                                               load_wall_of_mpi_ns(load, ns), subject});
+        diagnosis_book(diagnosis, (struct booking){kind, *subject->key, load, ns,
+                                                   load_wall_of_mpi_ns(load, ns), subject});
     }
 }
 
@@ -66,7 +66,7 @@ static bool has_tiny_messages(const struct call_summary *site)
 }
 
 /* A message costs time where it is sent, received and waited for, so they are all one finding. */
-static void book_tiny_messages(struct inquiry *inquiry, const struct call_summaries *sites)
+static void book_tiny_messages(struct diagnosis *diagnosis, const struct call_summaries *sites)
 {
     const struct call_summary *end = sites->items + sites->count_in_run, *worst = NULL;
     double tiny = 0, others = 0;
@@ -82,42 +82,42 @@ static void book_tiny_messages(struct inquiry *inquiry, const struct call_summar
     for (const struct call_summary *site = sites->items; worst && site < end; site++) {
         if (completes_requests(site) ? tiny <= 10 * others : !has_tiny_messages(site))
             continue;
-        struct waits waits = waits_at(&inquiry->analysis->waits, site->key);
+        struct waits waits = waits_at(&diagnosis->analysis->waits, site->key);
         double messages = completes_requests(site) ? messages_at(worst) : messages_at(site);
         /* Short waits that no rank's work explains are the messages' own latency. */
         bool with_waits = (double)site->time_ns < LATENCY_NS * messages && waits.count &&
-                          !late_ranks_work_more(inquiry, &waits);
+                          !late_ranks_work_more(diagnosis, &waits);
         if (with_waits)
-            inquiry->is_booked[waits.items - inquiry->analysis->waits.items] = true;
-        book_site(inquiry, TINY_MESSAGES, site, worst, with_waits);
+            diagnosis->is_booked[waits.items - diagnosis->analysis->waits.items] = true;
+        book_site(diagnosis, TINY_MESSAGES, site, worst, with_waits);
     }
 }
 
 /* The threads that stand still during waits are booked with those waits. */
-static void book_idle_threads(struct inquiry *inquiry, const struct call_summaries *sites)
+static void book_idle_threads(struct diagnosis *diagnosis, const struct call_summaries *sites)
 {
     const struct call_summary *longest = NULL;
     for (size_t index = 0; index < sites->count_in_run; index++)
         if (!longest || transfer_ns(&sites->items[index]) > transfer_ns(longest))
             longest = &sites->items[index];
-    for (size_t index = 0; longest && index < inquiry->loads->count; index++) {
-        const struct load *load = &inquiry->loads->items[index];
+    for (size_t index = 0; longest && index < diagnosis->loads->count; index++) {
+        const struct load *load = &diagnosis->loads->items[index];
         double share = 1 - fmin(load->wait_ns * load->callers / fmax(load->mpi_ns, 1), 1);
-        double ns = share * account_of(inquiry, load)->held_ns;
-        inquiry_book(inquiry, (struct booking){IDLE_DURING_MPI, *longest->key, load,
-                                               ns * load->ranks, ns / load->threads, longest});
+        double ns = share * account_of(diagnosis, load)->held_ns;
+        diagnosis_book(diagnosis, (struct booking){IDLE_DURING_MPI, *longest->key, load,
+                                                   ns * load->ranks, ns / load->threads, longest});
     }
 }
 
-void book_mpi_overheads(struct inquiry *inquiry)
+void book_mpi_overheads(struct diagnosis *diagnosis)
 {
-    const struct call_summaries *sites = &inquiry->analysis->sites;
-    book_tiny_messages(inquiry, sites);
-    book_idle_threads(inquiry, sites);
+    const struct call_summaries *sites = &diagnosis->analysis->sites;
+    book_tiny_messages(diagnosis, sites);
+    book_idle_threads(diagnosis, sites);
     for (const struct call_summary *site = sites->items; site < sites->items + sites->count_in_run;
          site++)
-        if (is_io(site) && (double)site->time_ns >= inquiry->least_cost_ns)
-            book_site(inquiry, has_tiny(site, TINY_ACCESS_BYTES) ? TINY_IO : SLOW_IO, site, site,
+        if (is_io(site) && (double)site->time_ns >= diagnosis->least_cost_ns)
+            book_site(diagnosis, has_tiny(site, TINY_ACCESS_BYTES) ? TINY_IO : SLOW_IO, site, site,
                       false);
 }
 
@@ -130,10 +130,10 @@ static void say_sizes(const struct call_summary *site, const char *verb, const c
         phrase_bytes(figure_of(bytes_at(site) / messages_at(site))).text);
 }
 
-void explain_tiny_messages(const struct inquiry *inquiry, const struct loss *loss,
+void explain_tiny_messages(const struct diagnosis *diagnosis, const struct loss *loss,
                            struct finding *finding)
 {
-    (void)inquiry;
+    (void)diagnosis;
     const struct call_summary *site = loss->largest->subject;
     finding->cause_rank = site->time.max_rank == OTHER_RANKS ? UNKNOWN : site->time.max_rank;
     say_sizes(site, "moves", "message", finding);
@@ -141,20 +141,20 @@ void explain_tiny_messages(const struct inquiry *inquiry, const struct loss *los
         phrase_span(loss->cost_ns).text);
 }
 
-void explain_busy_polling(const struct inquiry *inquiry, const struct loss *loss,
+void explain_busy_polling(const struct diagnosis *diagnosis, const struct loss *loss,
                           struct finding *finding)
 {
-    (void)inquiry;
+    (void)diagnosis;
     const struct group_key *key = &loss->largest->key;
     SAY(finding,
         "Polls that find nothing take %s in %s (%s), between other work. Try polling less often.",
         phrase_span(loss->cost_ns).text, key->name, phrase_where(&key->place).text);
 }
 
-void explain_tiny_io(const struct inquiry *inquiry, const struct loss *loss,
+void explain_tiny_io(const struct diagnosis *diagnosis, const struct loss *loss,
                      struct finding *finding)
 {
-    (void)inquiry;
+    (void)diagnosis;
     say_sizes(loss->largest->subject, "makes", "call", finding);
     SAY(finding, ", in %s. Try gathering them into a few large ones, or a collective call.",
         phrase_span(loss->cost_ns).text);
@@ -173,10 +173,10 @@ static bool may_be_waiting(const struct call_summary *site)
            site->time.min_rank != OTHER_RANKS;
 }
 
-void explain_slow_io(const struct inquiry *inquiry, const struct loss *loss,
+void explain_slow_io(const struct diagnosis *diagnosis, const struct loss *loss,
                      struct finding *finding)
 {
-    (void)inquiry;
+    (void)diagnosis;
     const struct call_summary *site = loss->largest->subject;
     SAY(finding, "%s (%s) takes %s over %s", site->key->name, phrase_where(&site->key->place).text,
         phrase_span(loss->cost_ns).text, phrase_count_of(site->calls, "call").text);
@@ -193,10 +193,10 @@ void explain_slow_io(const struct inquiry *inquiry, const struct loss *loss,
             ". Try doing it less often, with nonblocking calls, or on a faster file system.");
 }
 
-void explain_idle_during_mpi(const struct inquiry *inquiry, const struct loss *loss,
+void explain_idle_during_mpi(const struct diagnosis *diagnosis, const struct loss *loss,
                              struct finding *finding)
 {
-    (void)inquiry;
+    (void)diagnosis;
     const struct group_key *key = &loss->largest->key;
     SAY(finding,
         "Threads stand still for %s while one moves data, most of all in %s (%s). Try giving them "

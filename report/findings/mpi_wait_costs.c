@@ -4,9 +4,9 @@
 
 enum { MOST_POOLED_SITES = 1000 };
 
-double wait_thread_cost_ns(const struct inquiry *inquiry, const struct wait *wait)
+double wait_thread_cost_ns(const struct diagnosis *diagnosis, const struct wait *wait)
 {
-    const struct account *account = account_of(inquiry, wait->load);
+    const struct account *account = account_of(diagnosis, wait->load);
     double held_ns = account->held_ns * wait->wait_ns / fmax(wait->load->mpi_ns, 1);
     double between_ns = (double)wait->row->between_ns;
     return (wait->wait_ns + held_ns + between_ns) * (1 - account->host_share);
@@ -27,41 +27,44 @@ static enum finding_kind kind_at(const struct waits *site)
 
 /* Whether a collective's last rank is late only because it waited for a message from those that
  * now wait for it. That delay has a finding where it arose, and one fix ends both. */
-static bool is_echo(const struct inquiry *inquiry, const struct waits *site)
+static bool is_echo(const struct diagnosis *diagnosis, const struct waits *site)
 {
-    struct lateness lateness = late_ranks_at(inquiry, site);
+    struct lateness lateness = late_ranks_at(diagnosis, site);
     if (!lateness.culprit || culprit_is_busier(&lateness))
         return false;
-    const struct waits *all = &inquiry->analysis->waits;
+    const struct waits *all = &diagnosis->analysis->waits;
     double waited_ns = 0;
     for (const struct wait *wait = all->items; wait < all->items + all->count; wait++)
         if (wait->load == lateness.culprit && !wait->is_collective && wait->peer &&
-            lateness.waiters[wait->peer - inquiry->loads->items])
+            lateness.waiters[wait->peer - diagnosis->loads->items])
             waited_ns += load_wall_of_mpi_ns(wait->load, wait_lost_ns(wait));
     return waited_ns >= 0.8 * lateness.wait_ns;
 }
 
-static double cost_at(const struct inquiry *inquiry, const struct waits *site)
+static double cost_at(const struct diagnosis *diagnosis, const struct waits *site)
 {
     double cost_ns = 0;
     for (const struct wait *wait = site->items; wait < site->items + site->count; wait++)
-        cost_ns += wait_thread_cost_ns(inquiry, wait);
+        cost_ns += wait_thread_cost_ns(diagnosis, wait);
     return cost_ns;
 }
 
 /* Books a site's waiting as the kind and place of `leader`, which may be the same site. */
-static void book_site(struct inquiry *inquiry, const struct waits *site, const struct waits *leader)
+static void book_site(struct diagnosis *diagnosis, const struct waits *site,
+                      const struct waits *leader)
 {
     enum finding_kind kind = kind_at(leader);
     const void *pooled = leader->items == site->items ? NULL : leader;
     for (const struct wait *wait = site->items; wait < site->items + site->count; wait++) {
         double lost_ns = wait_lost_ns(wait);
         if (wait_is_amid_work(wait))
-            inquiry_book(inquiry, (struct booking){BUSY_POLLING, *wait->site, wait->load, lost_ns,
-                                                   load_wall_of_mpi_ns(wait->load, lost_ns), NULL});
+            diagnosis_book(diagnosis,
+                           (struct booking){BUSY_POLLING, *wait->site, wait->load, lost_ns,
+                                            load_wall_of_mpi_ns(wait->load, lost_ns), NULL});
         else
-            inquiry_book(inquiry, (struct booking){kind, *leader->items->site, wait->load,
-                                                   wait_thread_cost_ns(inquiry, wait), 0, pooled});
+            diagnosis_book(diagnosis,
+                           (struct booking){kind, *leader->items->site, wait->load,
+                                            wait_thread_cost_ns(diagnosis, wait), 0, pooled});
     }
 }
 
@@ -72,14 +75,14 @@ struct pool {
     double most_ns, wait_ns, excess_ns;
 };
 
-static void add_to_pool(const struct inquiry *inquiry, struct pool *pools, const struct waits *site,
-                        double cost_ns)
+static void add_to_pool(const struct diagnosis *diagnosis, struct pool *pools,
+                        const struct waits *site, double cost_ns)
 {
-    struct lateness lateness = late_ranks_at(inquiry, site);
+    struct lateness lateness = late_ranks_at(diagnosis, site);
     if (!lateness.culprit)
         return;
-    struct pool *pool = &pools[lateness.culprit - inquiry->loads->items];
-    struct waits *sites = arena_extend(inquiry->arena, pool->sites, pool->count, sizeof *sites);
+    struct pool *pool = &pools[lateness.culprit - diagnosis->loads->items];
+    struct waits *sites = arena_extend(diagnosis->arena, pool->sites, pool->count, sizeof *sites);
     if (!sites)
         return;
     if (cost_ns > pool->most_ns) {
@@ -92,24 +95,24 @@ static void add_to_pool(const struct inquiry *inquiry, struct pool *pools, const
     sites[pool->count++] = *site;
 }
 
-void book_mpi_waits(struct inquiry *inquiry)
+void book_mpi_waits(struct diagnosis *diagnosis)
 {
-    const struct waits *all = &inquiry->analysis->waits;
-    struct pool *pools = arena_array(inquiry->arena, inquiry->loads->count, sizeof *pools);
+    const struct waits *all = &diagnosis->analysis->waits;
+    struct pool *pools = arena_array(diagnosis->arena, diagnosis->loads->count, sizeof *pools);
     for (size_t next = 0; pools && next < all->count;) {
         struct waits site = waits_at(all, all->items[next].site);
-        double cost_ns = inquiry->is_booked[next] ? 0 : cost_at(inquiry, &site);
+        double cost_ns = diagnosis->is_booked[next] ? 0 : cost_at(diagnosis, &site);
         next += site.count;
-        if (cost_ns < inquiry->least_cost_ns / MOST_POOLED_SITES)
+        if (cost_ns < diagnosis->least_cost_ns / MOST_POOLED_SITES)
             continue;
-        if (cost_ns < inquiry->least_cost_ns)
-            add_to_pool(inquiry, pools, &site, cost_ns);
-        else if (kind_at(&site) != COLLECTIVE_IMBALANCE || !is_echo(inquiry, &site))
-            book_site(inquiry, &site, &site);
+        if (cost_ns < diagnosis->least_cost_ns)
+            add_to_pool(diagnosis, pools, &site, cost_ns);
+        else if (kind_at(&site) != COLLECTIVE_IMBALANCE || !is_echo(diagnosis, &site))
+            book_site(diagnosis, &site, &site);
     }
-    for (size_t rank = 0; pools && rank < inquiry->loads->count; rank++) {
+    for (size_t rank = 0; pools && rank < diagnosis->loads->count; rank++) {
         const struct pool *pool = &pools[rank];
         for (size_t index = 0; pool->excess_ns >= pool->wait_ns / 2 && index < pool->count; index++)
-            book_site(inquiry, &pool->sites[index], &pool->sites[pool->costliest]);
+            book_site(diagnosis, &pool->sites[index], &pool->sites[pool->costliest]);
     }
 }

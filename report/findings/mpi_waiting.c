@@ -41,7 +41,7 @@ static struct phrase phrase_load(const struct load *load)
     return phrase_format("rank %s", phrase_number(load_rank(load)).text);
 }
 
-static void say_chain(const struct inquiry *inquiry, const struct lateness *lateness,
+static void say_chain(const struct diagnosis *diagnosis, const struct lateness *lateness,
                       struct finding *finding)
 {
     SAY(finding, "%s for %s", lateness->share < 0.75 ? ", above all" : "",
@@ -49,8 +49,8 @@ static void say_chain(const struct inquiry *inquiry, const struct lateness *late
     if (lateness->awaited == lateness->culprit)
         return;
     wide_int between = 0;
-    for (const struct load *load = account_of(inquiry, lateness->awaited)->next;
-         load != lateness->culprit; load = account_of(inquiry, load)->next)
+    for (const struct load *load = account_of(diagnosis, lateness->awaited)->next;
+         load != lateness->culprit; load = account_of(diagnosis, load)->next)
         between++;
     SAY(finding, ", which waits");
     if (between)
@@ -80,14 +80,14 @@ static double weight_of_sample(const struct sample_row *row, const void *context
 }
 
 /* The MPI site at which the culprit spends most, without waiting, beyond what the waiters do. */
-static const struct call_summary *busiest_site(const struct inquiry *inquiry,
+static const struct call_summary *busiest_site(const struct diagnosis *diagnosis,
                                                const struct lateness *lateness, double *excess_ns)
 {
-    const struct call_summaries *sites = &inquiry->analysis->sites;
+    const struct call_summaries *sites = &diagnosis->analysis->sites;
     const struct call_summary *busiest = NULL;
     for (const struct call_summary *site = sites->items; site < sites->items + sites->count_in_run;
          site++) {
-        double ranks = fmax((double)inquiry->analysis->job.present_ranks, 2);
+        double ranks = fmax((double)diagnosis->analysis->job.present_ranks, 2);
         double ns = (double)(site->time.max - spread_mean(&site->time)) * ranks / (ranks - 1);
         /* Calls too hot to be all timed come from a loop, which takes as long again. */
         ns *= site->estimated ? 2 : 1;
@@ -100,19 +100,19 @@ static const struct call_summary *busiest_site(const struct inquiry *inquiry,
     return busiest;
 }
 
-static void say_extra_work(const struct inquiry *inquiry, const struct lateness *lateness,
+static void say_extra_work(const struct diagnosis *diagnosis, const struct lateness *lateness,
                            double delay_ns, struct finding *finding)
 {
-    struct late_code code = late_code_find(inquiry, weight_of_sample,
-                                           &(struct contrast){inquiry->loads, lateness, true});
+    struct late_code code = late_code_find(diagnosis, weight_of_sample,
+                                           &(struct contrast){diagnosis->loads, lateness, true});
     const char *they = lateness->waiter_count > 1 ? "they do" : "it does";
-    double least_ns = telling_cpu_ns(inquiry, lateness->culprit, delay_ns);
+    double least_ns = telling_cpu_ns(diagnosis, lateness->culprit, delay_ns);
     /* A site's time is wall time, so a lack of CPUs does not excuse a small one. */
     double in_mpi_ns = fmax(code.function_ns, fmax(lateness->wait_ns, lateness->excess_ns) / 4);
-    const struct call_summary *site = busiest_site(inquiry, lateness, &in_mpi_ns);
-    bool sampled = inquiry->analysis->samples.measured;
+    const struct call_summary *site = busiest_site(diagnosis, lateness, &in_mpi_ns);
+    bool sampled = diagnosis->analysis->samples.measured;
     bool on_cpu =
-        code.sampled_ns >= telling_cpu_ns(inquiry, lateness->culprit, lateness->excess_ns);
+        code.sampled_ns >= telling_cpu_ns(diagnosis, lateness->culprit, lateness->excess_ns);
     if (code.line && code.function_ns >= least_ns && !(site && in_mpi_ns > 2 * code.function_ns)) {
         finding->cause_place = code_line_place(code.line);
         SAY(finding, ", which spends %s more than %s in %s.", phrase_span(code.function_ns).text,
@@ -123,10 +123,10 @@ static void say_extra_work(const struct inquiry *inquiry, const struct lateness 
             site->key->name, phrase_where(&site->key->place).text);
     } else if (!culprit_is_busier(lateness)) {
         SAY(finding, ", which is no busier over the whole run: the ranks take turns to be late.");
-        if (account_of(inquiry, lateness->culprit)->stretch > 1)
+        if (account_of(diagnosis, lateness->culprit)->stretch > 1)
             SAY(finding, " Its host has more threads than CPUs, which may be why.");
-        code = late_code_find(inquiry, weight_of_sample,
-                              &(struct contrast){inquiry->loads, lateness, false});
+        code = late_code_find(diagnosis, weight_of_sample,
+                              &(struct contrast){diagnosis->loads, lateness, false});
         if (code.line && code.function_ns >= least_ns) {
             finding->cause_place = code_line_place(code.line);
             SAY(finding, " It spends most in %s.", phrase_late_code(&code).text);
@@ -137,7 +137,7 @@ static void say_extra_work(const struct inquiry *inquiry, const struct lateness 
             finding->cause_place = code_line_place(code.line);
             SAY(finding, ", most of all in %s.", phrase_late_code(&code).text);
         } else {
-            say_why_unsampled(inquiry, finding);
+            say_why_unsampled(diagnosis, finding);
             say_code_on_cpu(&code, lateness->excess_ns, finding);
         }
     }
@@ -150,82 +150,82 @@ struct gains {
 
 /* Sharing the work out brings every rank to the mean. Removing it ends the waiters' wait, but
  * cannot make the job shorter than its typical rank is busy for. */
-static struct gains gains_of(const struct inquiry *inquiry, const struct loss *loss,
+static struct gains gains_of(const struct diagnosis *diagnosis, const struct loss *loss,
                              const struct lateness *lateness, const struct waits *site)
 {
-    const struct job_summary *job = &inquiry->analysis->job;
+    const struct job_summary *job = &diagnosis->analysis->job;
     double waited_ns = 0, whole_cost_ns = 0;
     for (const struct wait *wait = site->items; wait < site->items + site->count; wait++) {
         if (wait_is_amid_work(wait))
             continue;
         waited_ns += wait_lost_ns(wait) / wait->load->callers;
-        whole_cost_ns += wait_thread_cost_ns(inquiry, wait) /
-                         fmax(1 - account_of(inquiry, wait->load)->host_share, 1e-9);
+        whole_cost_ns += wait_thread_cost_ns(diagnosis, wait) /
+                         fmax(1 - account_of(diagnosis, wait->load)->host_share, 1e-9);
     }
     /* Less is booked where placement has a part, and more where other sites are pooled. */
     double share = loss->cost_ns / fmax(whole_cost_ns, 1);
     share = is_pooled(loss) ? share : fmin(share, 1);
     double sharing_ns = share * waited_ns / (double)job->present_ranks;
     double removing_ns = fmin(share * lateness->wait_ns,
-                              fmin(share, 1) * ((double)job->wall_ns - inquiry->typical_busy_ns));
+                              fmin(share, 1) * ((double)job->wall_ns - diagnosis->typical_busy_ns));
     return (struct gains){sharing_ns, fmax(sharing_ns, removing_ns), !culprit_is_busier(lateness)};
 }
 
-static struct gains explain_wait(const struct inquiry *inquiry, const struct loss *loss,
+static struct gains explain_wait(const struct diagnosis *diagnosis, const struct loss *loss,
                                  struct finding *finding)
 {
     const struct group_key *key = &loss->largest->key;
-    struct waits site = waits_at(&inquiry->analysis->waits, key);
-    struct lateness lateness = late_ranks_at(inquiry, &site);
+    struct waits site = waits_at(&diagnosis->analysis->waits, key);
+    struct lateness lateness = late_ranks_at(diagnosis, &site);
     finding->cause_rank = lateness.culprit ? load_rank(lateness.culprit) : UNKNOWN;
     finding->cause_place = UNKNOWN_PLACE;
     if (!lateness.culprit) {
         SAY(finding, "Ranks wait in %s (%s), for no one rank.", key->name,
             phrase_where(&key->place).text);
-        return gains_of(inquiry, loss, &lateness, &site);
+        return gains_of(diagnosis, loss, &lateness, &site);
     }
     bool spins = false;
     for (size_t index = 0; index < site.count; index++)
         spins |= strcmp(site.items[index].row->manner, "spun") == 0;
-    SAY(finding, "%s wait%s %s%s in %s (%s)", phrase_waiters(inquiry->loads, &lateness).text,
+    SAY(finding, "%s wait%s %s%s in %s (%s)", phrase_waiters(diagnosis->loads, &lateness).text,
         lateness.waiter_count > 1 ? "" : "s", phrase_span(lateness.wait_ns).text,
         spins ? ", polling," : "", key->name, phrase_where(&key->place).text);
-    say_chain(inquiry, &lateness, finding);
-    say_extra_work(inquiry, &lateness,
+    say_chain(diagnosis, &lateness, finding);
+    say_extra_work(diagnosis, &lateness,
                    is_pooled(loss) ? fmax(lateness.wait_ns, lateness.excess_ns) : lateness.wait_ns,
                    finding);
     if (is_pooled(loss))
         SAY(finding, " With shorter waits for it at other sites, that costs %s.",
             phrase_span(loss->cost_ns).text);
-    return gains_of(inquiry, loss, &lateness, &site);
+    return gains_of(diagnosis, loss, &lateness, &site);
 }
 
-static void explain_late_partner(const struct inquiry *inquiry, const struct loss *loss,
+static void explain_late_partner(const struct diagnosis *diagnosis, const struct loss *loss,
                                  struct finding *finding, const char *remedy)
 {
-    struct gains gains = explain_wait(inquiry, loss, finding);
+    struct gains gains = explain_wait(diagnosis, loss, finding);
     finding->gain_ns = figure_of(gains.by_removing_ns);
     SAY(finding, " Try to %s, or to %s (%s).", remedy,
         gains.in_turns ? "even out each step's work" : "share that work out",
         phrase_span(gains.by_sharing_ns).text);
 }
 
-void explain_late_sender(const struct inquiry *inquiry, const struct loss *loss,
+void explain_late_sender(const struct diagnosis *diagnosis, const struct loss *loss,
                          struct finding *finding)
 {
-    explain_late_partner(inquiry, loss, finding, "send earlier");
+    explain_late_partner(diagnosis, loss, finding, "send earlier");
 }
 
-void explain_late_receiver(const struct inquiry *inquiry, const struct loss *loss,
+void explain_late_receiver(const struct diagnosis *diagnosis, const struct loss *loss,
                            struct finding *finding)
 {
-    explain_late_partner(inquiry, loss, finding, "receive earlier or wait for the send later");
+    explain_late_partner(diagnosis, loss, finding, "receive earlier or wait for the send later");
 }
 
-void explain_collective_imbalance(const struct inquiry *inquiry, const struct loss *loss,
+void explain_collective_imbalance(const struct diagnosis *diagnosis, const struct loss *loss,
                                   struct finding *finding)
 {
-    struct gains gains = explain_wait(inquiry, loss, finding);
+    struct gains gains = explain_wait(diagnosis, loss, finding);
     finding->gain_ns = figure_of(gains.by_sharing_ns);
     if (gains.in_turns)
         SAY(finding, " Try to even out each step's work, or to synchronise less often.");

@@ -3,9 +3,9 @@
 #include "report/findings/openmp_teams.h"
 
 /* " of rank 3", in a job of several. */
-static struct phrase of_rank(const struct inquiry *inquiry, const struct load *load)
+static struct phrase of_rank(const struct diagnosis *diagnosis, const struct load *load)
 {
-    if (inquiry->analysis->job.row->ranks == 1 || load_rank(load) == UNKNOWN)
+    if (diagnosis->analysis->job.row->ranks == 1 || load_rank(load) == UNKNOWN)
         return phrase_text("");
     return phrase_format(" of rank %s", phrase_number(load_rank(load)).text);
 }
@@ -25,7 +25,7 @@ static double weight_outside_regions(const struct sample_row *row, const void *c
     return row->rank == load->row->rank && row->thread == 0 && !row->region_module;
 }
 
-static void explain_narrow_team(const struct inquiry *inquiry, const struct loss *loss,
+static void explain_narrow_team(const struct diagnosis *diagnosis, const struct loss *loss,
                                 struct finding *finding)
 {
     const struct team *team = loss->largest->subject;
@@ -36,15 +36,15 @@ static void explain_narrow_team(const struct inquiry *inquiry, const struct loss
         team->region->least_threads < team->region->most_threads ? "as few as " : "",
         phrase_count(team->region->least_threads).text,
         phrase_count_of(figure_of(team->load->threads), "thread").text,
-        of_rank(inquiry, team->load).text);
+        of_rank(diagnosis, team->load).text);
 }
 
-void explain_serial_code(const struct inquiry *inquiry, const struct loss *loss,
+void explain_serial_code(const struct diagnosis *diagnosis, const struct loss *loss,
                          struct finding *finding)
 {
     const struct booking *largest = loss->largest;
     if (largest->subject && construct_is_region(largest->key.name)) {
-        explain_narrow_team(inquiry, loss, finding);
+        explain_narrow_team(diagnosis, loss, finding);
         return;
     }
     if (largest->subject) {
@@ -55,14 +55,14 @@ void explain_serial_code(const struct inquiry *inquiry, const struct loss *loss,
     }
     finding->cause_thread = 0;
     SAY(finding, "Workers are idle for %s while thread 0%s runs outside parallel regions",
-        phrase_span(loss->cost_ns).text, of_rank(inquiry, largest->load).text);
-    struct late_code code = late_code_find(inquiry, weight_outside_regions, largest->load);
-    bool on_cpu = code.sampled_ns >= telling_cpu_ns(inquiry, largest->load, largest->saving_ns);
+        phrase_span(loss->cost_ns).text, of_rank(diagnosis, largest->load).text);
+    struct late_code code = late_code_find(diagnosis, weight_outside_regions, largest->load);
+    bool on_cpu = code.sampled_ns >= telling_cpu_ns(diagnosis, largest->load, largest->saving_ns);
     if (on_cpu) {
         name_code(&code, 0, ", most of all in", finding);
         SAY(finding, ".");
     } else {
-        say_why_unsampled(inquiry, finding);
+        say_why_unsampled(diagnosis, finding);
         say_code_on_cpu(&code, largest->saving_ns, finding);
     }
     finding->place = finding->cause_place;
@@ -75,13 +75,14 @@ struct laggard {
     double work_ratio;               /* its work there over the mean; 0 if that is unknown */
 };
 
-static struct laggard laggard_at(const struct inquiry *inquiry, const struct booking *booking)
+static struct laggard laggard_at(const struct diagnosis *diagnosis, const struct booking *booking)
 {
     struct laggard laggard = {booking->subject, NULL, 0};
     double work_ns = 0, threads = 0;
     for (size_t index = 0; index < laggard.team->count; index++) {
         const struct construct_row *row = laggard.team->rows[index];
-        struct source_place place = place_of(inquiry->analysis->profile, row->module, row->offset);
+        struct source_place place =
+            place_of(diagnosis->analysis->profile, row->module, row->offset);
         if (row->kind != booking->key.name || place_order(&place, &booking->key.place) != 0)
             continue;
         work_ns += (double)row->work_ns;
@@ -126,28 +127,28 @@ static const char *remedy_for_uneven(const struct team *team, const char *kind)
     return "Try schedule(dynamic) on its loop, or another division of the work.";
 }
 
-void explain_openmp_imbalance(const struct inquiry *inquiry, const struct loss *loss,
+void explain_openmp_imbalance(const struct diagnosis *diagnosis, const struct loss *loss,
                               struct finding *finding)
 {
     const struct booking *largest = loss->largest;
-    struct laggard laggard = laggard_at(inquiry, largest);
+    struct laggard laggard = laggard_at(diagnosis, largest);
     SAY(finding, "Threads wait %s at the %s construct in %s", phrase_span(loss->cost_ns).text,
         largest->key.name, phrase_place(&largest->key.place).text);
     double wait_ns = largest->cost_ns;
     if (!laggard.row || (double)laggard.row->wait_ns > 0.75 * wait_ns) {
         SAY(finding, ", and take turns to be last");
-        struct late_code code = late_code_find(inquiry, weight_of_team, laggard.team);
-        name_code(&code, telling_cpu_ns(inquiry, largest->load, wait_ns), ". They spend most in",
+        struct late_code code = late_code_find(diagnosis, weight_of_team, laggard.team);
+        name_code(&code, telling_cpu_ns(diagnosis, largest->load, wait_ns), ". They spend most in",
                   finding);
         SAY(finding, ".");
     } else {
         finding->cause_thread = laggard.row->thread;
         SAY(finding, " for thread %s%s", phrase_number(laggard.row->thread).text,
-            of_rank(inquiry, largest->load).text);
+            of_rank(diagnosis, largest->load).text);
         if (laggard.work_ratio >= 1.05)
             SAY(finding, ", which works %.1f times the mean", laggard.work_ratio);
-        struct late_code code = late_code_find(inquiry, weight_in_team, &laggard);
-        double least_ns = telling_cpu_ns(inquiry, largest->load, wait_ns);
+        struct late_code code = late_code_find(diagnosis, weight_in_team, &laggard);
+        double least_ns = telling_cpu_ns(diagnosis, largest->load, wait_ns);
         name_code(&code, least_ns, ", above all in", finding);
         SAY(finding, ".");
         if (code.function_ns < least_ns)
@@ -156,10 +157,10 @@ void explain_openmp_imbalance(const struct inquiry *inquiry, const struct loss *
     SAY(finding, " %s", remedy_for_uneven(laggard.team, largest->key.name));
 }
 
-void explain_small_regions(const struct inquiry *inquiry, const struct loss *loss,
+void explain_small_regions(const struct diagnosis *diagnosis, const struct loss *loss,
                            struct finding *finding)
 {
-    (void)inquiry;
+    (void)diagnosis;
     const struct team *team = loss->largest->subject;
     SAY(finding,
         "In the region in %s, a thread works for %s between barriers, and starting and joining "
@@ -169,13 +170,13 @@ void explain_small_regions(const struct inquiry *inquiry, const struct loss *los
         phrase_span(loss->cost_ns).text);
 }
 
-void explain_lock_contention(const struct inquiry *inquiry, const struct loss *loss,
+void explain_lock_contention(const struct diagnosis *diagnosis, const struct loss *loss,
                              struct finding *finding)
 {
     const struct group_key *key = &loss->largest->key;
     SAY(finding, "Threads lose %s taking turns at the %s construct in %s",
         phrase_span(loss->cost_ns).text, key->name, phrase_place(&key->place).text);
-    const struct holder_summaries *holders = &inquiry->analysis->holders;
+    const struct holder_summaries *holders = &diagnosis->analysis->holders;
     for (const struct holder_summary *holder = holders->items;
          holder < holders->items + holders->count; holder++) {
         if (group_key_order(holder->key, key) != 0)
@@ -188,10 +189,10 @@ void explain_lock_contention(const struct inquiry *inquiry, const struct loss *l
     SAY(finding, ". Try moving work out of it, a reduction, or a lock for each item.");
 }
 
-void explain_fine_tasks(const struct inquiry *inquiry, const struct loss *loss,
+void explain_fine_tasks(const struct diagnosis *diagnosis, const struct loss *loss,
                         struct finding *finding)
 {
-    (void)inquiry;
+    (void)diagnosis;
     const struct team *team = loss->largest->subject;
     SAY(finding,
         "Tasks from %s run for %s on average, and threads lose %s making and awaiting them. Try a "
@@ -200,10 +201,10 @@ void explain_fine_tasks(const struct inquiry *inquiry, const struct loss *loss,
         phrase_span(loss->cost_ns).text);
 }
 
-void explain_few_tasks(const struct inquiry *inquiry, const struct loss *loss,
+void explain_few_tasks(const struct diagnosis *diagnosis, const struct loss *loss,
                        struct finding *finding)
 {
-    (void)inquiry;
+    (void)diagnosis;
     const struct team *team = loss->largest->subject;
     SAY(finding,
         "Threads have no task to run for %s. Those from %s run for %s on average. Try more and "

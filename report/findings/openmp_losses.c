@@ -10,18 +10,18 @@ enum { MANY = 100 };
 /* At most, of the time between two regions, which is the runtime's and no serial code. */
 #define REOPENING_NS 1e3
 
-static void book_row(struct inquiry *inquiry, enum finding_kind kind, const struct team *team,
+static void book_row(struct diagnosis *diagnosis, enum finding_kind kind, const struct team *team,
                      const char *name, const char *module, int64_t offset, double cost_ns)
 {
     if (cost_ns <= 0)
         return;
-    struct group_key key = {name, UNKNOWN, place_of(inquiry->analysis->profile, module, offset)};
-    inquiry_book(inquiry, (struct booking){kind, key, team->load, cost_ns,
-                                           cost_ns / team->threads / team->load->ranks, team});
+    struct group_key key = {name, UNKNOWN, place_of(diagnosis->analysis->profile, module, offset)};
+    diagnosis_book(diagnosis, (struct booking){kind, key, team->load, cost_ns,
+                                               cost_ns / team->threads / team->load->ranks, team});
 }
 
 /* Divides `cost_ns` among the team's mutexes, or its other constructs, as they waited. */
-static void book_waits(struct inquiry *inquiry, const struct team *team, bool mutexes,
+static void book_waits(struct diagnosis *diagnosis, const struct team *team, bool mutexes,
                        double cost_ns)
 {
     double share = cost_ns / fmax(mutexes ? team->mutex_wait_ns : team->other_wait_ns, 1);
@@ -31,7 +31,7 @@ static void book_waits(struct inquiry *inquiry, const struct team *team, bool mu
                                  : strcmp(row->kind, "single") == 0 ? SERIAL_CODE
                                                                     : OPENMP_IMBALANCE;
         if (construct_is_mutex(row) == mutexes)
-            book_row(inquiry, kind, team, row->kind, row->module, row->offset,
+            book_row(diagnosis, kind, team, row->kind, row->module, row->offset,
                      share * (double)row->wait_ns);
     }
 }
@@ -58,9 +58,9 @@ static bool has_small_steps(const struct team *team, double wait_ns)
 
 /* A runtime announces only part of its time. Samples show the rest, which the ledger has as work.
  */
-static double unannounced_ns(const struct inquiry *inquiry, const struct team *team)
+static double unannounced_ns(const struct diagnosis *diagnosis, const struct team *team)
 {
-    const struct samples *samples = &inquiry->analysis->samples.samples;
+    const struct samples *samples = &diagnosis->analysis->samples.samples;
     double work_ns = 0, overhead_ns = 0;
     for (const struct sample *sample = samples->items; sample < samples->items + samples->count;
          sample++) {
@@ -74,40 +74,40 @@ static double unannounced_ns(const struct inquiry *inquiry, const struct team *t
 }
 
 /* Takes what it books of the workers' idle time out of *idle_ns. */
-static void book_team(struct inquiry *inquiry, const struct team *team, double *idle_ns)
+static void book_team(struct diagnosis *diagnosis, const struct team *team, double *idle_ns)
 {
     const struct region_row *region = team->region;
     if (!region) {
-        book_waits(inquiry, team, true, team->mutex_wait_ns);
+        book_waits(diagnosis, team, true, team->mutex_wait_ns);
         return;
     }
     const struct load *load = team->load;
     double left_ns = team->other_wait_ns;
     double held_ns = fmin(left_ns, (double)region->mpi_ns * fmax(team->threads - load->callers, 0) /
                                        load->callers);
-    account_of(inquiry, load)->held_ns += held_ns / load->ranks;
+    account_of(diagnosis, load)->held_ns += held_ns / load->ranks;
     left_ns -= held_ns;
 
     /* Threads that pass a mutex in turn also reach the next barrier in turn. */
     double in_turn_ns = fmin(fmax(left_ns - team->uneven_work_ns, 0), team->mutex_wait_ns);
-    book_waits(inquiry, team, true, team->mutex_wait_ns + in_turn_ns);
+    book_waits(diagnosis, team, true, team->mutex_wait_ns + in_turn_ns);
     left_ns -= in_turn_ns;
 
     const struct construct_row *task = team->longest_task;
     double with_management_ns = left_ns + (double)region->management_ns;
     if (task && has_fine_tasks(team)) {
-        book_row(inquiry, FINE_TASKS, team, task->kind, task->module, task->offset,
-                 with_management_ns + unannounced_ns(inquiry, team));
+        book_row(diagnosis, FINE_TASKS, team, task->kind, task->module, task->offset,
+                 with_management_ns + unannounced_ns(diagnosis, team));
     } else if (task && is_mostly_tasks(team)) {
-        book_row(inquiry, FEW_TASKS, team, task->kind, task->module, task->offset, left_ns);
+        book_row(diagnosis, FEW_TASKS, team, task->kind, task->module, task->offset, left_ns);
     } else if (has_small_steps(team, left_ns)) {
         double between_ns =
             fmin(*idle_ns, REOPENING_NS * (double)region->count * (team->threads - 1));
         *idle_ns -= between_ns;
-        book_row(inquiry, SMALL_REGIONS, team, region->kind, region->module, region->offset,
-                 with_management_ns + unannounced_ns(inquiry, team) + between_ns);
+        book_row(diagnosis, SMALL_REGIONS, team, region->kind, region->module, region->offset,
+                 with_management_ns + unannounced_ns(diagnosis, team) + between_ns);
     } else {
-        book_waits(inquiry, team, false, left_ns);
+        book_waits(diagnosis, team, false, left_ns);
     }
 }
 
@@ -125,7 +125,8 @@ static double left_out_ns(const struct team *team)
 }
 
 /* Divides up to `idle_ns` among one load's regions as they left threads out. Returns how much. */
-static double book_narrow_teams(struct inquiry *inquiry, const struct teams *teams, double idle_ns)
+static double book_narrow_teams(struct diagnosis *diagnosis, const struct teams *teams,
+                                double idle_ns)
 {
     const struct team *end = teams->items + teams->count;
     double all_ns = 0;
@@ -139,48 +140,48 @@ static double book_narrow_teams(struct inquiry *inquiry, const struct teams *tea
         const struct region_row *region = team->region;
         struct group_key key = {
             region->kind, UNKNOWN,
-            place_of(inquiry->analysis->profile, region->module, region->offset)};
-        inquiry_book(inquiry,
-                     (struct booking){SERIAL_CODE, key, team->load, cost_ns,
-                                      cost_ns / team->load->threads / team->load->ranks, team});
+            place_of(diagnosis->analysis->profile, region->module, region->offset)};
+        diagnosis_book(diagnosis,
+                       (struct booking){SERIAL_CODE, key, team->load, cost_ns,
+                                        cost_ns / team->load->threads / team->load->ranks, team});
     }
     return share * all_ns;
 }
 
 /* Workers are idle while the first thread is outside regions, in MPI or in serial code. Any more
  * idleness is in regions that do not use them. */
-static void book_idle(struct inquiry *inquiry, const struct load *load, const struct teams *teams,
-                      double idle_ns, double mpi_in_regions_ns)
+static void book_idle(struct diagnosis *diagnosis, const struct load *load,
+                      const struct teams *teams, double idle_ns, double mpi_in_regions_ns)
 {
     const struct openmp_thread_row *first =
-        profile_find(inquiry->analysis->profile, ROWS_OPENMP_THREADS,
+        profile_find(diagnosis->analysis->profile, ROWS_OPENMP_THREADS,
                      &(struct openmp_thread_row){.rank = load->row->rank});
     double outside_ns = load->wall_ns - (first ? (double)first->in_regions_ns / load->ranks : 0);
     double mpi_outside_ns = fmax(load->mpi_ns - mpi_in_regions_ns / load->ranks, 0) / load->callers;
     double inside_ns = fmin(load->idle_ns - (load->threads - 1) * outside_ns, idle_ns);
-    double narrow_ns = book_narrow_teams(inquiry, teams, inside_ns * load->ranks) / load->ranks;
+    double narrow_ns = book_narrow_teams(diagnosis, teams, inside_ns * load->ranks) / load->ranks;
     idle_ns -= narrow_ns;
     double held_ns =
         fmin((load->idle_ns - narrow_ns) * mpi_outside_ns / fmax(outside_ns, 1), idle_ns);
-    account_of(inquiry, load)->held_ns += held_ns;
+    account_of(diagnosis, load)->held_ns += held_ns;
     double serial_ns = idle_ns - held_ns;
-    inquiry_book(inquiry, (struct booking){SERIAL_CODE, NOWHERE, load, serial_ns * load->ranks,
-                                           serial_ns / load->threads, NULL});
+    diagnosis_book(diagnosis, (struct booking){SERIAL_CODE, NOWHERE, load, serial_ns * load->ranks,
+                                               serial_ns / load->threads, NULL});
 }
 
-void book_openmp(struct inquiry *inquiry)
+void book_openmp(struct diagnosis *diagnosis)
 {
-    struct teams teams = teams_gather(inquiry);
+    struct teams teams = teams_gather(diagnosis);
     size_t next = 0;
-    for (size_t index = 0; teams.items && index < inquiry->loads->count; index++) {
-        const struct load *load = &inquiry->loads->items[index];
+    for (size_t index = 0; teams.items && index < diagnosis->loads->count; index++) {
+        const struct load *load = &diagnosis->loads->items[index];
         double mpi_in_regions_ns = 0, idle_ns = load->idle_ns * load->ranks;
         struct teams own = {teams.items + next, 0};
         for (; next < teams.count && teams.items[next].load == load; next++, own.count++) {
             const struct team *team = &teams.items[next];
-            book_team(inquiry, team, &idle_ns);
+            book_team(diagnosis, team, &idle_ns);
             mpi_in_regions_ns += team->region ? (double)team->region->mpi_ns : 0;
         }
-        book_idle(inquiry, load, &own, idle_ns / load->ranks, mpi_in_regions_ns);
+        book_idle(diagnosis, load, &own, idle_ns / load->ranks, mpi_in_regions_ns);
     }
 }

@@ -81,12 +81,12 @@ static void sum_rows(struct team *team, const struct profile *profile)
     team->barriers = executions + entries / team->threads;
 }
 
-struct teams teams_gather(const struct inquiry *inquiry)
+struct teams teams_gather(const struct diagnosis *diagnosis)
 {
-    const struct profile *profile = inquiry->analysis->profile;
+    const struct profile *profile = diagnosis->analysis->profile;
     size_t count = 0, most = profile->sets[ROWS_CONSTRUCTS].count;
-    const struct construct_row **rows = arena_array(inquiry->arena, most, sizeof(void *));
-    struct teams teams = {arena_array(inquiry->arena, most, sizeof *teams.items), 0};
+    const struct construct_row **rows = arena_array(diagnosis->arena, most, sizeof(void *));
+    struct teams teams = {arena_array(diagnosis->arena, most, sizeof *teams.items), 0};
     if (!rows || !teams.items)
         return teams;
     FOR_EACH_ROW (construct_row, row, profile, ROWS_CONSTRUCTS)
@@ -98,7 +98,7 @@ struct teams teams_gather(const struct inquiry *inquiry)
             end++;
         struct team *team = &teams.items[teams.count++];
         *team = (struct team){rows + first, end - first,
-                              .load = loads_find(inquiry->loads, rows[first]->rank)};
+                              .load = loads_find(diagnosis->loads, rows[first]->rank)};
         sum_rows(team, profile);
     }
     return teams;

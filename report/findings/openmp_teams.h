@@ -2,7 +2,7 @@
 #ifndef MPIPROF_REPORT_FINDINGS_OPENMP_TEAMS_H
 #define MPIPROF_REPORT_FINDINGS_OPENMP_TEAMS_H
 
-#include "report/findings/inquiry.h"
+#include "report/findings/diagnosis.h"
 
 struct team {
     const struct construct_row **rows; /* the region's own, and those directly in it */
@@ -26,7 +26,7 @@ struct teams {
 };
 
 /* Of the constructs within the measured time. */
-struct teams teams_gather(const struct inquiry *inquiry);
+struct teams teams_gather(const struct diagnosis *diagnosis);
 
 /* Whether the sample was taken directly in the team's region, which it must have. */
 bool team_has_sample(const struct team *team, const struct sample_row *row);

@@ -70,7 +70,7 @@ static json_t *number_value(const void *item)
     return value_number(*(const int64_t *)item);
 }
 
-static json_t *last_call_value(const struct whereabouts *rank)
+static json_t *last_call_value(const struct rank_position *rank)
 {
     const struct awaited_ranks *awaited = rank->awaited;
     bool has_one_peer = awaited->count == 1 && !awaited->is_collective && !awaited->any_source &&
@@ -89,8 +89,8 @@ static json_t *last_call_value(const struct whereabouts *rank)
 static json_t *ranks_value(const struct analysis *analysis)
 {
     json_t *ranks = ARRAY(analysis->job.ranks, analysis->job.rank_count, rank_value);
-    for (size_t index = 0; ranks && index < analysis->whereabouts.count; index++) {
-        const struct whereabouts *rank = &analysis->whereabouts.ranks[index];
+    for (size_t index = 0; ranks && index < analysis->hang.count; index++) {
+        const struct rank_position *rank = &analysis->hang.ranks[index];
         if (rank->awaited && json_object_set_new(json_array_get(ranks, index), "last_call",
                                                  last_call_value(rank)) != 0) {
             json_decref(ranks);
@@ -143,7 +143,6 @@ json_t *json_view_job(const struct analysis *analysis)
     return OBJECT({"job", job_value(analysis_of_job(analysis))},
                   {"sources", rows_value(analysis->profile, ROWS_SOURCES, source_value)},
                   {"ranks", ranks_value(analysis)},
-                  {"cycles", ARRAY(analysis->whereabouts.cycles, analysis->whereabouts.cycle_count,
-                                   cycle_value)},
+                  {"cycles", ARRAY(analysis->hang.cycles, analysis->hang.cycle_count, cycle_value)},
                   {"threads", rows_value(analysis->profile, ROWS_THREADS, thread_value)});
 }

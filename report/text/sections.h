@@ -39,7 +39,7 @@ void text_named_regions(struct page *page, const struct analysis *analysis);
 void text_window(struct page *page, const struct analysis *analysis);
 /* These write nothing for a job that finished. The first says that it did not, and is short. */
 void text_incomplete(struct page *page, const struct analysis *analysis);
-void text_whereabouts(struct page *page, const struct analysis *analysis, size_t most_lines);
+void text_hang(struct page *page, const struct analysis *analysis, size_t most_lines);
 
 void text_mpi_calls(struct page *page, const struct analysis *analysis);
 void text_mpi_traffic(struct page *page, const struct analysis *analysis);

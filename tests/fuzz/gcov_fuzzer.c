@@ -1,5 +1,5 @@
 /* Any bytes as what gcov prints. */
-#include "common/runtime/coverage/unit.c" // NOLINT(bugprone-suspicious-include): for add_unit()
+#include "common/sources/coverage/unit.c" // NOLINT(bugprone-suspicious-include): for add_unit()
 
 #include "tests/fuzz/fuzzer.h"
 

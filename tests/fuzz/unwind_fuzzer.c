@@ -1,8 +1,8 @@
 /* Any bytes as a function's unwind entry, and as a DWARF expression. The unwinder trusts the
  * lengths and offsets that the linker wrote, as the C++ runtime does, so those are made right here.
  */
-#include "common/runtime/unwind/expression.h"
-#include "common/runtime/unwind/frame_rule.h"
+#include "common/core/unwind/expression.h"
+#include "common/core/unwind/frame_rule.h"
 #include "tests/fuzz/fuzzer.h"
 
 #include <dwarf.h>

@@ -30,7 +30,7 @@ TARGETS = {
     "rows": Target(400, 64, [PROFILES], [bytes([number] * 11) for number in range(8)]),
     "wire": Target(3000, 1 << 14, [PROFILES]),
     "state": Target(1000, 1 << 18, [PROFILES]),
-    "unwind": Target(50_000, 200, [f"common/runtime/unwind/{name}.c"
+    "unwind": Target(50_000, 200, [f"common/core/unwind/{name}.c"
                                    for name in ("eh_frame", "expression", "frame_rule")],
                      [b"\0\0\x0e\x01zR\0\x01\x78\x10\x01\x1b\x0c\x07\x08\x90\x01"
                       b"\0\xff\xff\xff\0\0\x01\0\0\x41\x0e\x10\x86\x02"]),
@@ -42,7 +42,7 @@ TARGETS = {
     "words": Target(20_000, 80, ["cli/launch/launcher_line.c"],
                     [b"mpirun -np 2 ./a : -x B ./b", b"_ZN4gridIdE4swapEv._omp_fn.0",
                      b"__mesh_MOD_step", b" Exact ", b"%e-%j"]),
-    "gcov": Target(10_000, 400, ["common/runtime/coverage/reading.c"],
+    "gcov": Target(10_000, 400, ["common/sources/coverage/reading.c"],
                    [b'{"current_working_directory": "/src", "files": '
                     b'[{"file": "a.c", "lines": [{"line_number": 3, "count": 7}]}]}']),
 }

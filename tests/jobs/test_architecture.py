@@ -9,15 +9,16 @@ from harness import SOURCE_ROOT, exported_symbols, output_of
 MAY_INCLUDE = {
     "common/base/": ("include/",),
     "common/profile/": ("common/base/",),
-    "common/runtime/": ("common/base/", "common/profile/"),
-    "common/entry/": ("common/base/", "common/profile/", "common/runtime/"),
+    "common/core/": ("common/base/", "common/profile/"),
+    "common/sources/": ("common/base/", "common/profile/", "common/core/"),
+    "common/entry/": ("common/",),
     "libmpiprof/": ("common/", "generated/"),
     "libmpiprof-dummy/": ("common/base/api.h",),
     "libompprof/": ("common/",),
     "libmpiprof-heap/": ("common/",),
     "report/": ("common/base/", "common/profile/"),
-    "cli/": ("common/base/", "common/profile/", "common/runtime/output/",
-             "common/runtime/kernel/kernel_events.h", "common/runtime/counters/papi.h", "report/"),
+    "cli/": ("common/base/", "common/profile/", "common/core/output/",
+             "common/core/kernel/kernel_events.h", "common/sources/counters/papi.h", "report/"),
 }
 ONLY_IN = {"mpi.h": "libmpiprof/backend/", "omp-tools.h": "libompprof/"}
 OPENMP_ENTRIES = r"ompt_start_tool|GOMP_\w+|omp_\w+|G?OMP_[\d.]+|MPIPROF_1"

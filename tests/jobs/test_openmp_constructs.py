@@ -78,7 +78,7 @@ def test_a_wait_for_a_lock_names_the_holder(omp):
 
 @pytest.mark.alone
 @pytest.mark.parametrize("timing", ["auto", "exact"])
-def test_a_hot_critical_section_is_paced_until_another_thread_comes(omp, timing):
+def test_a_hot_critical_section_is_sampled_until_another_thread_comes(omp, timing):
     run = omp.run(SOURCE, "hot_critical", MPIPROF_TIMING=timing)
     hot = run.construct("critical", "hot", omp.body_lines(2))
     assert hot["count"] == run.printed["entries"]

@@ -27,7 +27,7 @@ def total_s(samples, function):
 @pytest.mark.parametrize("period_us, kind", [
     (1000, "compute"), (2000, "compute"), (4000, "compute"), (8000, "compute"), (4000, "sleep"),
     (4000, "call"), (3700, "fault")])
-def test_a_loop_that_is_paced_by_the_clock(job, build, period_us, kind):
+def test_a_loop_that_is_sampled_by_the_clock(job, build, period_us, kind):
     own, samples = paced(job, build, period_us, kind)
     assert {name: total_s(samples, name) for name in own} == pytest.approx(own, abs=0.15)
     assert sum(row["self_s"] for row in samples["states"]) == pytest.approx(1, abs=0.07)

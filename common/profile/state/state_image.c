@@ -82,7 +82,7 @@ static void find_process(struct state_image *image, struct fenced_block *spare)
     TERMINATE(process->host);
     TERMINATE(process->command);
     TERMINATE(launch->job);
-    TERMINATE(launch->life.boot);
+    TERMINATE(launch->identity.boot);
     TERMINATE(launch->program);
     TERMINATE(launch->batch_job);
     TERMINATE(launch->output);

@@ -2,11 +2,11 @@
 
 #include "common/base/plugin.h"
 #include "common/base/settings.h"
+#include "common/core/alternate_stack.h"
+#include "common/core/process.h"
 #include "common/profile/folding/fold.h"
 #include "common/profile/writer.h"
-#include "common/runtime/process.h"
-#include "common/runtime/process/aside.h"
-#include "libmpiprof/backend/merge/patience.h"
+#include "libmpiprof/backend/merge/backoff.h"
 #include "libmpiprof/backend/merge/tree.h"
 
 /* If the plug-in is missing, the writing of the report says so. */
@@ -21,7 +21,7 @@ static void locate_aside(void *places)
 
 static void locate(struct profile *places)
 {
-    aside_run(locate_aside, places);
+    alternate_stack_run(locate_aside, places);
 }
 
 void gather_and_report(MPI_Comm comm)
@@ -43,5 +43,5 @@ void gather_and_report(MPI_Comm comm)
         rank == 0 && process_write_report(&profile) && profile_rank_count(&profile) == size;
     profile_release(&profile);
 
-    process_finish(max_patiently(complete, comm));
+    process_finish(max_with_backoff(complete, comm));
 }

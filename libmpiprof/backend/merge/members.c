@@ -1,7 +1,7 @@
 #include "libmpiprof/backend/merge/members.h"
 
 #include "common/base/clock.h"
-#include "libmpiprof/backend/merge/patience.h"
+#include "libmpiprof/backend/merge/backoff.h"
 
 #include <stdlib.h>
 
@@ -50,7 +50,7 @@ static bool receive(const struct node *node, int from, int *values, int count)
     if (REAL(Irecv)(values, count, MPI_INT, from, MEMBERS_TAG, node->world, &request) !=
         MPI_SUCCESS)
         return false;
-    if (wait_patiently(&request, (uint64_t)LONGEST_WAIT_S * NS_PER_S))
+    if (wait_with_backoff(&request, (uint64_t)LONGEST_WAIT_S * NS_PER_S))
         return true;
     REAL(Cancel)(&request);
     REAL(Wait)(&request, MPI_STATUS_IGNORE);

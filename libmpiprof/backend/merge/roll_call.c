@@ -4,9 +4,9 @@
 #include "common/base/message.h"
 #include "common/base/surroundings.h"
 #include "libmpiprof/backend/errors.h"
+#include "libmpiprof/backend/merge/backoff.h"
 #include "libmpiprof/backend/merge/folder_roll.h"
 #include "libmpiprof/backend/merge/members.h"
-#include "libmpiprof/backend/merge/patience.h"
 #include "libmpiprof/backend/merge/store.h"
 
 #include <errno.h>
@@ -141,7 +141,7 @@ static MPI_Comm created_comm(void)
 /* A program may load UCX for itself on some ranks only, and all must end in the same way. */
 static void await_all(MPI_Comm comm)
 {
-    roll.has_ucx = max_patiently(mpi_library.find_data("ucp_disconnect_nb") != NULL, comm);
+    roll.has_ucx = max_with_backoff(mpi_library.find_data("ucp_disconnect_nb") != NULL, comm);
 }
 
 /* Not a duplicate, which would run the copy callbacks of the program's attributes. */

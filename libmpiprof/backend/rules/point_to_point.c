@@ -1,6 +1,6 @@
 #include "libmpiprof/backend/rules/point_to_point.h"
 
-#include "common/runtime/source.h"
+#include "common/core/source.h"
 
 #include <pthread.h>
 

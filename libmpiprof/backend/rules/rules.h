@@ -3,7 +3,7 @@
 #ifndef MPIPROF_BACKEND_RULES_H
 #define MPIPROF_BACKEND_RULES_H
 
-#include "common/runtime/process/recovery.h"
+#include "common/core/process/recovery.h"
 #include "libmpiprof/backend/rules/collective.h"
 #include "libmpiprof/backend/rules/file_io.h"
 #include "libmpiprof/backend/rules/one_sided.h"

@@ -2,8 +2,8 @@
  * the most tests that a rank made, and their sum, where all ranks are profiled. */
 #include "tests/programs/scale/plain_abi.h"
 
+#include "libmpiprof/backend/merge/backoff.h"
 #include "libmpiprof/backend/merge/members.h"
-#include "libmpiprof/backend/merge/patience.h"
 #include "tests/programs/mpi/check.h"
 
 enum rule { ALL, NOT_FIRST, NOT_MIDDLE, NOT_LAST, ONLY_LAST, UPPER_PART, SCATTERED, RULE_COUNT };
@@ -13,7 +13,7 @@ static enum rule rule;
 static int size, *tests;
 
 /* The simulator reports a wait that cannot end. */
-bool wait_patiently(MPI_Request *request, uint64_t limit_ns)
+bool wait_with_backoff(MPI_Request *request, uint64_t limit_ns)
 {
     (void)limit_ns;
     return PMPI_Wait(request, MPI_STATUS_IGNORE) == MPI_SUCCESS;

@@ -1,7 +1,7 @@
 #include "tests/programs/scale/driver.h"
 
 #include "common/base/settings.h"
-#include "common/runtime/process.h"
+#include "common/core/process.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "common/runtime/output/destination.h"
+#include "common/core/output/destination.h"
 #include "tests/unit/core/isolated.h"
 
 #include <errno.h>

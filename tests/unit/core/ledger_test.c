@@ -1,4 +1,4 @@
-#include "common/runtime/ledger.h"
+#include "common/core/ledger.h"
 #include "tests/unit/core/isolated.h"
 
 #include <pthread.h>

@@ -1,5 +1,5 @@
-#include "common/runtime/module.h"
-#include "common/runtime/process.h"
+#include "common/core/module.h"
+#include "common/core/process.h"
 #include "tests/unit/core/isolated.h"
 
 #include <dlfcn.h>

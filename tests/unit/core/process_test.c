@@ -1,8 +1,8 @@
+#include "common/core/ledger.h"
+#include "common/core/process.h"
+#include "common/core/thread.h"
 #include "common/profile/checks/invariants.h"
 #include "common/profile/rows/job_rows.h"
-#include "common/runtime/ledger.h"
-#include "common/runtime/process.h"
-#include "common/runtime/thread.h"
 #include "tests/unit/core/isolated.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "common/runtime/output/publish.h"
+#include "common/core/output/publish.h"
 #include "tests/unit/core/isolated.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
+#include "common/core/state_file.h"
 #include "common/profile/mpi_records.h"
 #include "common/profile/rows/mpi_rows.h"
-#include "common/runtime/state_file.h"
 #include "tests/unit/core/isolated.h"
 
 #include <errno.h>

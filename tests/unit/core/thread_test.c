@@ -1,5 +1,5 @@
-#include "common/runtime/process.h"
-#include "common/runtime/thread.h"
+#include "common/core/process.h"
+#include "common/core/thread.h"
 #include "tests/unit/core/isolated.h"
 
 #include <pthread.h>

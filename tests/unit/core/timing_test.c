@@ -1,10 +1,10 @@
-#include "common/runtime/timing.h"
+#include "common/core/timing.h"
 #include "tests/unit/core/isolated.h"
 
 enum { READ_TICKS = 10 };
 
 static struct timing timing;
-static struct pacing pacing;
+static struct sampled_timing sampled_timing;
 static struct ledger ledger;
 static uint64_t now, generator = 1;
 
@@ -23,7 +23,8 @@ static void make_calls(int count, uint64_t work_ticks, uint64_t call_ticks)
         now += call_ticks + READ_TICKS;
         ledger_switch(&ledger, THREAD_USEFUL, now);
         timing_add(&timing, call_ticks + READ_TICKS);
-        timing_pace(&timing, &pacing, call_ticks + READ_TICKS, &ledger, THREAD_MPI, &generator);
+        timing_sample(&timing, &sampled_timing, call_ticks + READ_TICKS, &ledger, THREAD_MPI,
+                      &generator);
     }
 }
 
@@ -87,7 +88,8 @@ ISOLATED_TEST(a_call_timed_out_of_turn_stands_only_for_itself)
     timing.calls++;
     ledger_switch(&ledger, THREAD_USEFUL, now);
     timing_add(&timing, 5000);
-    CU_ASSERT_EQUAL(timing_pace(&timing, &pacing, 5000, &ledger, THREAD_MPI, &generator), 0);
+    CU_ASSERT_EQUAL(timing_sample(&timing, &sampled_timing, 5000, &ledger, THREAD_MPI, &generator),
+                    0);
     CU_ASSERT_EQUAL(timing.ticks, 25 + 5000);
 }
 

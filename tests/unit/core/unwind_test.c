@@ -1,5 +1,5 @@
-#include "common/runtime/process.h"
-#include "common/runtime/unwind/walk.h"
+#include "common/core/process.h"
+#include "common/core/unwind/walk.h"
 #include "tests/unit/core/isolated.h"
 
 #include <execinfo.h>

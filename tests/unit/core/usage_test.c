@@ -1,5 +1,5 @@
+#include "common/core/kernel/usage.h"
 #include "common/profile/schema.h"
-#include "common/runtime/kernel/usage.h"
 #include "tests/unit/core/isolated.h"
 
 #include <sched.h>

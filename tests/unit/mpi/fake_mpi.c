@@ -1,6 +1,6 @@
 #include "tests/unit/mpi/fake_mpi.h"
 
-#include "common/runtime/process.h"
+#include "common/core/process.h"
 #include "libmpiprof/backend/requests.h"
 
 #include <stdio.h>

@@ -16,7 +16,7 @@ static struct simulation {
     uint64_t now, next_step, steps;
     uint64_t interrupt_ticks; /* that come with each step */
     uint64_t in_calls_ticks, in_work_ticks, calls;
-    uint64_t random, pacing_random;
+    uint64_t random, timing_random;
 } sim;
 
 static uint64_t between(uint64_t least, uint64_t most)
@@ -30,7 +30,7 @@ static void start(uint64_t seed)
     static const uint64_t time[2];
     coarse_clock = (struct coarse_clock){time, STEP, STEP};
     clock_traits.read_cost_ticks = READ_TICKS;
-    sim = (struct simulation){.now = NS_PER_S, .random = seed, .pacing_random = ~seed};
+    sim = (struct simulation){.now = NS_PER_S, .random = seed, .timing_random = ~seed};
     sim.ledger.since_ticks = sim.now;
     sim.next_step = sim.now + between(1, STEP);
     sim.interrupt_ticks = seed % 2 ? 60 * US : 3 * US;
@@ -61,7 +61,7 @@ static void work(uint64_t ticks)
 /* As on a real clock, timing a call lengthens it by one read. */
 static void call(uint64_t ticks)
 {
-    struct paced_call paced = {&sim.site, &sim.ledger, THREAD_MPI, read_coarse(), 0};
+    struct sampled_call paced = {&sim.site, &sim.ledger, THREAD_MPI, read_coarse(), 0};
     bool is_timed = !timing_skips_call(&sim.site.timing);
     if (is_timed)
         ledger_switch(&sim.ledger, THREAD_MPI, sim.now);
@@ -78,7 +78,7 @@ static void call(uint64_t ticks)
     }
     sim.site.timing.calls++;
     timing_add(&sim.site.timing, ticks);
-    untimed_end_run(&paced, ticks, &sim.pacing_random);
+    untimed_end_run(&paced, ticks, &sim.timing_random);
 }
 
 static void short_calls(uint64_t count, uint64_t most_work_ticks)

@@ -1,6 +1,6 @@
 #include "tests/unit/openmp/fixture.h"
 
-#include "common/runtime/process.h"
+#include "common/core/process.h"
 
 #include <stdlib.h>
 

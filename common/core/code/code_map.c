@@ -1,0 +1,99 @@
+#include "common/core/code/code_map.h"
+
+#include "common/base/hash.h"
+#include "common/core/code/readable.h"
+#include "common/core/module.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+enum { MOST_ENTRIES = 4096, MISSES_PER_RETRY = 256, MOST_WITNESS_BYTES = 256 };
+
+static struct {
+    atomic_uint claimed;
+    atomic_bool ready[MOST_ENTRIES];
+    struct loaded_code entries[MOST_ENTRIES];
+} map;
+
+static uint64_t hash_words(struct byte_span span)
+{
+    uint64_t hash = 0, word;
+    for (size_t at = 0; at + sizeof word <= span.count; at += sizeof word) {
+        memcpy(&word, span.bytes + at, sizeof word);
+        hash = hash_add(hash, word);
+    }
+    return hash;
+}
+
+static bool is_still_loaded(const struct loaded_code *code)
+{
+    return page_is_readable((uintptr_t)code->witness.bytes) &&
+           hash_words(code->witness) == code->witness_hash;
+}
+
+/* Within one page, so that one question to the kernel covers it. */
+static struct byte_span choose_witness(const struct image *image)
+{
+    struct byte_span witness = image_build_id(image);
+    if (!witness.count)
+        witness = (struct byte_span){(const void *)image->segments,
+                                     image->segment_count * sizeof *image->segments};
+    uintptr_t start = (uintptr_t)witness.bytes;
+    witness.count = min_u64(min_u64(witness.count, MOST_WITNESS_BYTES),
+                            page_of(start) + SMALLEST_PAGE_BYTES - start);
+    return witness;
+}
+
+/* Two threads may add the same segment at once, which does no harm. */
+static const struct loaded_code *add_entry(const struct module_search *search, uintptr_t address)
+{
+    const struct image *image = &search->image;
+    const ElfW(Phdr) *segment = image_segment_at(image, address);
+    unsigned index = map.claimed++;
+    if (index >= MOST_ENTRIES || !segment)
+        return NULL;
+    const struct module_record *record = search->record;
+    const char *path = module_path(record->number);
+    const char *key = record->build_id[0] ? record->build_id : path;
+    struct loaded_code *code = &map.entries[index];
+    *code = (struct loaded_code){
+        .start = image->bias + segment->p_vaddr,
+        .end = image->bias + segment->p_vaddr + segment->p_memsz,
+        .bias = image->bias,
+        .unwind_index = image_unwind_index(image),
+        .module = record->number,
+        .owner = code_owner_of(path),
+        .module_hash = hash_bytes(key, strlen(key)),
+        .witness = choose_witness(image),
+    };
+    code->witness_hash = hash_words(code->witness);
+    map.ready[index] = true;
+    return code;
+}
+
+const struct loaded_code *code_map_find(uintptr_t address, struct code_misses *misses)
+{
+    size_t count = min_u64(map.claimed, MOST_ENTRIES);
+    for (size_t index = count; index-- > 0;) {
+        const struct loaded_code *code = &map.entries[index];
+        if (map.ready[index] && address >= code->start && address < code->end &&
+            is_still_loaded(code))
+            return code;
+    }
+    if (address >= misses->start && address < misses->end && misses->left_before_retry-- > 0)
+        return NULL;
+    if (count == MOST_ENTRIES || !page_is_readable(address))
+        return NULL;
+    struct module_search search = module_search_mappings(address);
+    if (search.record)
+        return add_entry(&search, address);
+    *misses = (struct code_misses){search.mapping_start, search.mapping_end, MISSES_PER_RETRY};
+    return NULL;
+}
+
+void code_map_forget(void)
+{
+    for (size_t index = min_u64(map.claimed, MOST_ENTRIES); index-- > 0;)
+        map.ready[index] = false;
+    map.claimed = 0;
+}

@@ -1,0 +1,35 @@
+/* Finds the module that holds some code, quickly, from a signal handler, and while other threads
+ * load and unload libraries. It never asks the loader, whose lock the thread itself may hold. */
+#ifndef MPIPROF_CORE_CODE_CODE_MAP_H
+#define MPIPROF_CORE_CODE_CODE_MAP_H
+
+#include "common/core/code/image.h"
+#include "common/core/code/owner.h"
+
+/* An executable segment, as it was once loaded. Entries never move or change. */
+struct loaded_code {
+    uintptr_t start, end;
+    uintptr_t bias;
+    const unsigned char *unwind_index; /* .eh_frame_hdr, or NULL */
+    uint32_t module;                   /* its number */
+    enum code_owner owner;
+    uint64_t module_hash; /* the same in every process */
+
+    /* Bytes of the module that tell it from another loaded there later, and their hash. */
+    struct byte_span witness;
+    uint64_t witness_hash;
+};
+
+/* One thread's memory of code that is in no module, such as a just-in-time compiler's. */
+struct code_misses {
+    uintptr_t start, end;
+    uint32_t left_before_retry;
+};
+
+/* NULL if the address is no module's code. The process must have started. Changes errno. */
+const struct loaded_code *code_map_find(uintptr_t address, struct code_misses *misses);
+
+/* In the child of a fork that is to start afresh. */
+void code_map_forget(void);
+
+#endif

@@ -1,0 +1,54 @@
+/* Divides a thread's time among exclusive states. Only the owner thread writes its ledger. */
+#ifndef MPIPROF_CORE_LEDGER_H
+#define MPIPROF_CORE_LEDGER_H
+
+#include "common/profile/records.h"
+
+/* Other threads read a ledger while it changes. This is a plain store on every target. */
+ALWAYS_INLINE void ledger_store(uint64_t *field, uint64_t value)
+{
+    __atomic_store_n(field, value, __ATOMIC_RELAXED);
+}
+
+/* ledger_switch(), for a caller that knows the current state. */
+ALWAYS_INLINE void ledger_switch_from(struct ledger *ledger, enum thread_state current,
+                                      enum thread_state next, uint64_t now_ticks)
+{
+    ledger_store(&ledger->ticks[current],
+                 ledger->ticks[current] + (now_ticks - ledger->since_ticks));
+    ledger_store(&ledger->since_ticks, now_ticks);
+    ledger_store(&ledger->state, next);
+}
+
+/* Charges the time since the last switch to the current state. Returns that state, for the caller
+ * to restore. `now_ticks` must not be before the last switch. Async-signal-safe. */
+ALWAYS_INLINE enum thread_state ledger_switch(struct ledger *ledger, enum thread_state next,
+                                              uint64_t now_ticks)
+{
+    enum thread_state previous = ledger->state;
+    ledger_switch_from(ledger, previous, next, now_ticks);
+    return previous;
+}
+
+/* Charges the time so far, and stays in the same state. Returns the time. */
+ALWAYS_INLINE uint64_t ledger_bring_to_now(struct ledger *ledger)
+{
+    ledger_switch(ledger, ledger->state, max_u64(clock_ticks(), ledger->since_ticks));
+    return ledger->since_ticks;
+}
+
+/* Reassigns time that was already charged: at most what `from` holds. */
+ALWAYS_INLINE void ledger_move(struct ledger *ledger, enum thread_state from, enum thread_state to,
+                               uint64_t ticks)
+{
+    ticks = min_u64(ticks, ledger->ticks[from]);
+    ledger_store(&ledger->ticks[from], ledger->ticks[from] - ticks);
+    ledger_store(&ledger->ticks[to], ledger->ticks[to] + ticks);
+}
+
+/* The totals up to `now_ticks`, the open interval included. Any thread may call it. `origin_ticks`
+ * is when the ledger began. */
+void ledger_totals(const struct ledger *ledger, uint64_t origin_ticks, uint64_t now_ticks,
+                   uint64_t totals[THREAD_STATE_COUNT]) CORE_SYMBOL(ledger_totals);
+
+#endif

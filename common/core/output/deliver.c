@@ -1,0 +1,84 @@
+#include "common/core/output/deliver.h"
+
+#include "common/base/message.h"
+#include "common/base/plugin.h"
+#include "common/base/run_log.h"
+#include "common/base/settings.h"
+#include "common/base/standard_error.h"
+#include "common/core/output/publish.h"
+#include "common/profile/checks/invariants.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void print_summary(const struct profile_writer *writer, const struct profile *profile)
+{
+    char *summary = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&summary, &length);
+    if (!stream)
+        return;
+    fputc('\n', stream);
+    bool written = writer->write_summary(profile, isatty(standard_error_descriptor()), stream);
+    if (fclose(stream) == 0 && written)
+        message_write(summary, length);
+    free(summary);
+}
+
+static bool write_files(const struct profile_writer *writer, struct profile *profile,
+                        const struct destination *destination)
+{
+    struct prefix asked, fallback;
+    struct publication publication;
+    destination_prefix(destination, 0, &asked);
+    bool written = publish_report(&asked, writer, profile, &publication);
+    const char *cause = written ? NULL : strerror(errno);
+    for (int choice = 1; choice < PREFIX_CHOICES && !written; choice++) {
+        destination_prefix(destination, choice, &fallback);
+        written = publish_report(&fallback, writer, profile, &publication);
+    }
+
+    if (!written)
+        message_print("cannot write %.700s.txt (%s), nor in the working or temporary folder; there "
+                      "is no report. Set MPIPROF_OUTPUT to a writable path.",
+                      asked.path, cause);
+    else if (cause && !destination->warned)
+        message_print("cannot write %.700s.txt (%s); the report is in %.700s.txt. Set "
+                      "MPIPROF_OUTPUT to a writable path.",
+                      asked.path, cause, publication.stem);
+    else if (cause || publication.is_numbered || setting_is(SETTING_SUMMARY, "on"))
+        publish_announce(cause ? &fallback : &asked, &publication);
+    return written;
+}
+
+static bool check_and_write(struct profile *profile, const struct destination *destination)
+{
+    char fault[256];
+    const char *problem = NULL;
+    const struct profile_writer *writer = NULL;
+    if (profile->out_of_memory)
+        problem = "memory ran out";
+    else if (!profile_check(profile, fault, sizeof fault))
+        problem = fault;
+    else
+        writer = plugin_load_apart(PROFILE_WRITER_PLUGIN, PROFILE_WRITER_SYMBOL, &problem);
+    if (!writer) {
+        message_print("no report is written: %s.", problem);
+        return false;
+    }
+    writer->locate(profile);
+    profile_normalize(profile);
+    if (setting_is(SETTING_SUMMARY, "on") && !destination->dump)
+        print_summary(writer, profile);
+    return write_files(writer, profile, destination);
+}
+
+bool deliver_report(struct profile *profile, const struct destination *destination)
+{
+    bool written = check_and_write(profile, destination);
+    if (!destination->dump && !destination->is_early)
+        run_log_note(RUN_ANSWERED);
+    return written;
+}

@@ -1,0 +1,12 @@
+/* The last step of a job: its files, and its summary on standard error. */
+#ifndef MPIPROF_CORE_OUTPUT_DELIVER_H
+#define MPIPROF_CORE_OUTPUT_DELIVER_H
+
+#include "common/core/output/destination.h"
+#include "common/profile/profile.h"
+
+/* Returns whether the files were written. Any failure gets one message. */
+bool deliver_report(struct profile *profile, const struct destination *destination)
+    CORE_SYMBOL(deliver_report);
+
+#endif

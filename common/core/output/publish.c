@@ -1,0 +1,176 @@
+#include "common/core/output/publish.h"
+
+#include "common/base/clock.h"
+#include "common/base/descriptors.h"
+#include "common/base/message.h"
+#include "common/base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#define ACCESS_LIST "system.posix_acl_access"
+
+enum { MOST_NUMBERED_REPORTS = 100000 };
+
+/* A file that is written under a temporary name beside its final one. */
+struct draft {
+    char path[PATH_MAX];
+    char temporary[PATH_MAX];
+    FILE *stream;
+};
+
+/* Advances *number to the first whose stem is free. */
+static bool find_free_stem(const struct prefix *prefix, const struct origin *origin, int *number,
+                           char *stem)
+{
+    for (; *number <= MOST_NUMBERED_REPORTS; ++*number) {
+        text_copy(stem, PATH_MAX, prefix->path);
+        if (*number > 1)
+            text_append(stem, PATH_MAX, ".%d", *number);
+        if (!replacing_find_obstacle(origin, stem, *number > 1).ending)
+            return true;
+    }
+    errno = EEXIST;
+    return false;
+}
+
+/* The same people may read the new file as the old one, and failing that, fewer. */
+static void take_permissions(int file, const char *old_path, const struct stat *old)
+{
+    char list[4096];
+    ssize_t size = lgetxattr(old_path, ACCESS_LIST, list, sizeof list);
+    bool has_no_list = size < 0 && errno != ERANGE;
+    if (has_no_list)
+        fremovexattr(file, ACCESS_LIST);
+    bool has_same_groups =
+        fchown(file, (uid_t)-1, old->st_gid) == 0 &&
+        (has_no_list || (size > 0 && fsetxattr(file, ACCESS_LIST, list, (size_t)size, 0) == 0));
+    fchmod(file, old->st_mode & (S_IRWXU | S_IRWXO | (has_same_groups ? S_IRWXG : 0)));
+}
+
+static bool draft_open(struct draft *draft, const char *stem, const char *ending)
+{
+    text_append(draft->path, PATH_MAX, "%s%s", stem, ending);
+    struct stat old;
+    bool replaces = lstat(draft->path, &old) == 0;
+    int file = -1;
+    errno = ENAMETOOLONG;
+    if (text_append(draft->temporary, PATH_MAX, "%s.%x-%x.part", draft->path, (unsigned)getpid(),
+                    (unsigned)clock_read_ns(CLOCK_REALTIME)))
+        file = descriptor_move_high(open(draft->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                                         replaces ? S_IRUSR | S_IWUSR : DEFFILEMODE));
+    if (file < 0) {
+        draft->temporary[0] = '\0';
+        return false;
+    }
+    if (replaces)
+        take_permissions(file, draft->path, &old);
+    draft->stream = fdopen(file, "w");
+    if (!draft->stream)
+        close(file);
+    return draft->stream != NULL;
+}
+
+/* Stamps the file from this host's clock, which a run's start is also read from. A file server's
+ * clock may differ, and the kernel's own stamps lag by up to a tick. */
+static bool draft_close(struct draft *draft)
+{
+    struct timespec now[2];
+    clock_gettime(CLOCK_REALTIME, &now[0]);
+    now[1] = now[0];
+    FILE *stream = draft->stream;
+    draft->stream = NULL;
+    if (fclose(stream) != 0)
+        return false;
+    utimensat(AT_FDCWD, draft->temporary, now, 0);
+    return true;
+}
+
+static void draft_discard(struct draft *draft)
+{
+    int cause = errno;
+    if (draft->stream)
+        fclose(draft->stream);
+    if (draft->temporary[0])
+        unlink(draft->temporary);
+    errno = cause;
+}
+
+/* Moves the draft into place. Fails with EEXIST if another process has just taken the name. */
+static bool draft_claim(const struct draft *draft, const struct origin *origin, const char *stem,
+                        bool is_numbered)
+{
+    if (link(draft->temporary, draft->path) == 0)
+        return true;
+    /* The lock on the old file lets only one of two processes replace it. It is best effort, as
+     * are hard links: some file systems have neither. */
+    int old = open(draft->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    bool contested = old >= 0 && flock(old, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    bool taken = contested || replacing_find_obstacle(origin, stem, is_numbered).ending;
+    errno = EEXIST;
+    bool claimed = !taken && rename(draft->temporary, draft->path) == 0;
+    if (old >= 0)
+        close(old);
+    return claimed;
+}
+
+static bool publish_as(const char *stem, bool is_numbered, const struct origin *origin,
+                       const struct profile_writer *writer, const struct profile *profile)
+{
+    struct draft json = {.stream = NULL}, text = {.stream = NULL};
+    bool published = draft_open(&json, stem, ".json") && writer->save(profile, json.stream) &&
+                     draft_close(&json) && draft_open(&text, stem, ".txt") &&
+                     writer->write_report(profile, json.path, text.stream) && draft_close(&text) &&
+                     draft_claim(&json, origin, stem, is_numbered) &&
+                     rename(text.temporary, text.path) == 0;
+    draft_discard(&json);
+    draft_discard(&text);
+    return published;
+}
+
+bool publish_report(const struct prefix *prefix, const struct profile_writer *writer,
+                    struct profile *profile, struct publication *publication)
+{
+    struct job_row *job = profile->sets[ROWS_JOB].rows, unlabelled = *job;
+    struct origin origin;
+    replacing_describe(&origin, prefix, job->end);
+    bool published = false;
+    int number = 1;
+    for (; find_free_stem(prefix, &origin, &number, publication->stem); number++) {
+        replacing_label(&origin, number > 1, job);
+        published = publish_as(publication->stem, number > 1, &origin, writer, profile);
+        if (published || errno != EEXIST)
+            break;
+    }
+    *job = unlabelled;
+    publication->obstacle = published && number > 1
+                                ? replacing_find_obstacle(&origin, prefix->path, false)
+                                : (struct obstacle){NULL, NULL};
+    publication->is_numbered = number > 1;
+    return published;
+}
+
+void publish_announce(const struct prefix *prefix, const struct publication *publication)
+{
+    const struct obstacle *obstacle = &publication->obstacle;
+    if (obstacle->ending)
+        message_print("the report is in %s.txt (%s%s %s, and is kept)", publication->stem,
+                      text_base_name(prefix->path), obstacle->ending, obstacle->reason);
+    else
+        message_print("the report is in %s.txt", publication->stem);
+}
+
+bool publish_rehearse(const struct prefix *prefix, char stem[PATH_MAX])
+{
+    struct draft json = {.stream = NULL};
+    struct origin origin;
+    replacing_describe(&origin, prefix, "finalize");
+    bool writable =
+        find_free_stem(prefix, &origin, &(int){1}, stem) && draft_open(&json, stem, ".json");
+    draft_discard(&json);
+    return writable;
+}

@@ -1,0 +1,126 @@
+#include "common/core/output/replacing.h"
+
+#include "common/base/clock.h"
+#include "common/base/text.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Holds a profile's job row, or a text report's first screen. */
+enum { HEAD_BYTES = 4096 };
+
+static void encode(char *buffer, size_t size, const char *text)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 ._-";
+    buffer[0] = '\0';
+    for (; *text; text++)
+        text_append(buffer, size, strchr(plain, *text) ? "%c" : "%%%02x", (unsigned char)*text);
+}
+
+void replacing_describe(struct origin *origin, const struct prefix *prefix, const char *end)
+{
+    bool has_ended = strcmp(end, "finalize") == 0 || strcmp(end, "exit") == 0;
+    *origin = (struct origin){.is_complete = has_ended && !prefix->exit_status,
+                              .replaces_before_unix_ns = prefix->replaces_before_unix_ns};
+    encode(origin->output_name, sizeof origin->output_name, text_base_name(prefix->path));
+    encode(origin->batch_job, sizeof origin->batch_job, prefix->batch_job);
+    if (prefix->exit_status)
+        text_append(origin->failure, sizeof origin->failure, "exit status %d", prefix->exit_status);
+}
+
+void replacing_label(const struct origin *origin, bool is_numbered, struct job_row *job)
+{
+    job->output_name = is_numbered ? origin->output_name : NULL;
+    job->batch_job = origin->batch_job[0] ? origin->batch_job : NULL;
+    job->failure = origin->failure[0] ? origin->failure : NULL;
+}
+
+static bool has_text(const char *row, const char *column, const char *value)
+{
+    char cell[512] = "";
+    text_append(cell, sizeof cell, "\"%s\": \"%s\"", column, value);
+    return strstr(row, cell);
+}
+
+#define PROFILE_OPENING "{\"format\": \"mpiprof\", \"version\": "
+#define NOT_OURS "is not a report that mpiprof wrote"
+
+/* A whole profile can be far too large to parse for this. */
+static const char *judge_profile(const struct origin *origin, char *head, bool is_numbered)
+{
+    char *row = strstr(head, ",\n\"job\": [\n");
+    if (!text_starts_with(head, PROFILE_OPENING) || !row)
+        return NOT_OURS;
+    row = strchr(row, '[') + 2;
+    row[strcspn(row, "\n")] = '\0';
+    if (origin->batch_job[0] && has_text(row, "batch_job", origin->batch_job))
+        return "is from the same batch job";
+    if (is_numbered && !has_text(row, "output_name", origin->output_name))
+        return "was asked for by that name";
+    bool has_ended = has_text(row, "end", "finalize") || has_text(row, "end", "exit");
+    if (has_ended && !strstr(row, "\"failure\": \"") && !origin->is_complete)
+        return "is of a run that ended well";
+    return NULL;
+}
+
+/* A log that holds the summary does not start with it. */
+static bool is_text_report(const char *head)
+{
+    const char *divider = strstr(head, "  |  ");
+    return divider && divider < strchrnul(head, '\n') &&
+           strstr(head, "\nTime summed over all threads: ");
+}
+
+/* Reads the file's head, or gives a reason to keep it whatever it holds. */
+static const char *judge_file(const struct origin *origin, const char *stem, const char *ending,
+                              char head[HEAD_BYTES])
+{
+    char path[PATH_MAX] = "";
+    struct stat status;
+    head[0] = '\0';
+    text_append(path, sizeof path, "%s%s", stem, ending);
+    if (lstat(path, &status) != 0)
+        return NULL;
+    if (S_ISLNK(status.st_mode))
+        return "is a symbolic link";
+    if (!origin->replaces_before_unix_ns)
+        return "was there already";
+    if (!S_ISREG(status.st_mode))
+        return NOT_OURS;
+    if (!(status.st_mode & S_IWUSR) || access(path, R_OK | W_OK) != 0)
+        return "is protected";
+    if (!text_read_file(path, head, HEAD_BYTES) || !head[0])
+        return NOT_OURS;
+    uint64_t written_ns = clock_timespec_ns(status.st_mtim);
+    return written_ns < origin->replaces_before_unix_ns ? NULL : "was written after this run began";
+}
+
+struct obstacle replacing_find_obstacle(const struct origin *origin, const char *stem,
+                                        bool is_numbered)
+{
+    char head[HEAD_BYTES];
+    const char *reason = judge_file(origin, stem, ".json", head);
+    bool has_profile = head[0];
+    if (!reason && has_profile)
+        reason = judge_profile(origin, head, is_numbered);
+    if (reason)
+        return (struct obstacle){".json", reason};
+
+    reason = judge_file(origin, stem, ".txt", head);
+    if (!reason && head[0] && !is_text_report(head))
+        reason = NOT_OURS;
+    /* Only its profile could have said which run it is of. */
+    if (!reason && head[0] && !has_profile &&
+        (is_numbered || origin->batch_job[0] || !origin->is_complete))
+        reason = "was there already";
+    return (struct obstacle){reason ? ".txt" : NULL, reason};
+}
+
+bool replacing_is_profile(const char *path)
+{
+    char head[sizeof PROFILE_OPENING];
+    text_read_file(path, head, sizeof head);
+    return strcmp(head, PROFILE_OPENING) == 0;
+}

@@ -1,0 +1,37 @@
+/* Which files a new report may replace: only a report of mpiprof's, from an earlier run that is no
+ * step of the same batch job, and no more complete than the new one. */
+#ifndef MPIPROF_CORE_OUTPUT_REPLACING_H
+#define MPIPROF_CORE_OUTPUT_REPLACING_H
+
+#include "common/core/output/destination.h"
+#include "common/profile/rows/job_rows.h"
+
+/* The new report. Its profile keeps the three texts, which need no escapes in JSON, for later runs
+ * to judge it by. */
+struct origin {
+    char output_name[256];
+    char batch_job[256];
+    char failure[32];
+    bool is_complete;
+    uint64_t replaces_before_unix_ns;
+};
+
+/* `end` is that of the profile's job row. */
+void replacing_describe(struct origin *origin, const struct prefix *prefix, const char *end);
+
+/* The row then points into the origin. */
+void replacing_label(const struct origin *origin, bool is_numbered, struct job_row *job);
+
+struct obstacle {
+    const char *ending; /* of the file that must stay; NULL if there is none */
+    const char *reason; /* follows its name in a sentence */
+};
+
+/* Looks at STEM.json and STEM.txt. A stem that is numbered is not the one that was asked for. */
+struct obstacle replacing_find_obstacle(const struct origin *origin, const char *stem,
+                                        bool is_numbered);
+
+/* Whether a regular file starts as a saved profile does. */
+bool replacing_is_profile(const char *path) CORE_SYMBOL(replacing_is_profile);
+
+#endif

@@ -1,0 +1,94 @@
+#include "common/core/process/lead_in.h"
+
+#include "common/base/clock.h"
+#include "common/base/process_identity.h"
+#include "common/base/standard_error.h"
+#include "common/base/text.h"
+#include "common/core/source.h"
+#include "common/core/thread.h"
+
+#include <dlfcn.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum { NOTABLE_NS = NS_PER_S / 20 };
+
+static struct {
+    pid_t pid;
+    uint64_t monotonic_ns;
+    bool is_late; /* by dlopen(), as OMP_TOOL_LIBRARIES has it at the first OpenMP call */
+} loaded;
+
+static struct {
+    uint64_t run_start_ticks;
+    uint64_t cpu_ns;
+    bool is_unknown;
+} lead_in;
+
+void lead_in_note_load(void)
+{
+    loaded.pid = getpid();
+    loaded.monotonic_ns = clock_read_ns(CLOCK_MONOTONIC);
+    loaded.is_late = !dlsym(dlopen(NULL, RTLD_LAZY), "mpiprof_core_process_start");
+    dlerror();
+    if (loaded.is_late)
+        standard_error_doubt();
+}
+
+/* The kernel keeps the time of the fork, not of the exec. A process that has had children may have
+ * been a shell for any length of time. */
+static uint64_t process_age_ns(void)
+{
+    struct rusage children;
+    uint64_t start_time = process_identity_own().start_time;
+    lead_in.is_unknown =
+        !start_time || getrusage(RUSAGE_CHILDREN, &children) != 0 || children.ru_minflt > 0;
+    /* The start is rounded down, to a hundredth of a second. */
+    uint64_t tick_ns = NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK);
+    return lead_in.is_unknown
+               ? 0
+               : excess_u64(clock_read_ns(CLOCK_BOOTTIME), start_time * tick_ns + tick_ns / 2);
+}
+
+static uint64_t program_age_ns(void)
+{
+    if (loaded.pid != getpid())
+        return 0;
+    uint64_t since_load_ns = clock_read_ns(CLOCK_MONOTONIC) - loaded.monotonic_ns;
+    return loaded.is_late ? max_u64(since_load_ns, process_age_ns()) : since_load_ns;
+}
+
+void lead_in_count(struct process_record *process)
+{
+    uint64_t age_ns = program_age_ns();
+    uint64_t begun_ticks = excess_u64(clock_ticks(), clock_ns_to_ticks(age_ns));
+    uint64_t earlier_ticks = excess_u64(process->run_start_ticks, begun_ticks);
+    process->run_start_ticks -= earlier_ticks;
+    lead_in.run_start_ticks = process->run_start_ticks;
+    lead_in.cpu_ns = min_u64(age_ns, clock_read_ns(CLOCK_PROCESS_CPUTIME_ID));
+    for (struct thread *thread = threads_first(); thread; thread = thread->next) {
+        if (thread->record->role != ROLE_MAIN)
+            continue;
+        thread->origin_ticks -= earlier_ticks;
+        thread->record->origin_ticks -= earlier_ticks;
+        thread->record->ledger.ticks[THREAD_USEFUL] += earlier_ticks;
+    }
+}
+
+void lead_in_note_gap(const struct process_record *process)
+{
+    bool was_reset = process->run_start_ticks != lead_in.run_start_ticks;
+    if (was_reset)
+        return;
+    if (lead_in.is_unknown)
+        source_truncate("openmp", "the time before the first OpenMP call is left out; `mpiprof "
+                                  "run` includes it");
+    if (lead_in.cpu_ns < NOTABLE_NS)
+        return;
+    char reason[160] = "";
+    text_append(reason, sizeof reason,
+                "%.2f s of CPU time came before the first OpenMP or API call, which starts them; "
+                "`mpiprof run` samples from the start",
+                (double)lead_in.cpu_ns / NS_PER_S);
+    source_truncate("samples", reason);
+}

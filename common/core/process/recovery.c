@@ -1,0 +1,119 @@
+#include "common/core/process/recovery.h"
+
+#include "common/base/launcher.h"
+#include "common/base/message.h"
+#include "common/base/run_log.h"
+#include "common/base/settings.h"
+#include "common/base/standard_error.h"
+#include "common/base/surroundings.h"
+#include "common/base/text.h"
+#include "common/core/output/notice.h"
+#include "common/core/state_file.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static struct {
+    const struct process_record *process;
+    struct launch_record *launch;
+    char folder[PATH_MAX];
+    struct destination noticed;
+    bool has_notice;
+    atomic_bool advised;
+} recovery;
+
+/* It sees only the state files of its own host. */
+static int64_t supervisor_on(const char *host)
+{
+    char *rest;
+    int64_t pid = strtoll(setting_value(SETTING_SUPERVISOR), &rest, 10);
+    return rest[0] == '@' && strcmp(rest + 1, host) == 0 ? pid : 0;
+}
+
+static struct path_end_record *add_path_end(void)
+{
+    return state_file_add_record(&(struct block *){NULL}, RECORD_PATH_END,
+                                 sizeof(struct path_end_record), 0);
+}
+
+bool recovery_open(const struct process_record *process, const struct destination *destination)
+{
+    struct launch_record *launch =
+        state_file_add_record(&(struct block *){NULL}, RECORD_LAUNCH, sizeof *launch, 0);
+    if (!launch)
+        return false;
+    launch->identity = process_identity_own();
+    launch->supervisor = supervisor_on(destination->host);
+    launcher_name_job(launch->job, sizeof launch->job);
+    destination_save(destination, launch, add_path_end);
+    const char *path = state_file_path();
+    text_copy(recovery.folder, max_u64(1, (size_t)(text_base_name(path) - path)), path);
+    recovery.process = process;
+    recovery.launch = launch;
+    recovery.has_notice = false;
+    return true;
+}
+
+static void withdraw_notice(void)
+{
+    if (recovery.has_notice)
+        notice_withdraw(&recovery.noticed);
+    recovery.has_notice = false;
+}
+
+void recovery_expect_report(const struct destination *destination)
+{
+    struct surroundings saved;
+    surroundings_hold(&saved);
+    standard_error_keep_if_rank();
+    run_log_note_state(RUN_STARTED, state_file_path());
+    recovery.launch->has_report = true;
+    recovery.launch->spawned = destination->spawned;
+    withdraw_notice();
+    if (recovery.folder[0] && recovery.process->rank == 0 && launcher_is_first_process()) {
+        recovery.noticed = *destination;
+        recovery.has_notice = true;
+        notice_post(destination, recovery.folder);
+    }
+    surroundings_restore(&saved);
+}
+
+static bool state_was_removed(void)
+{
+    return state_file_path()[0] && access(state_file_path(), F_OK) != 0 && errno == ENOENT;
+}
+
+void recovery_advise(const char *did)
+{
+    if (!recovery.launch || recovery.launch->supervisor || atomic_exchange(&recovery.advised, true))
+        return;
+    struct surroundings saved;
+    surroundings_hold(&saved);
+    int rank = (int)recovery.process->rank;
+    if (state_was_removed())
+        message_print(
+            "rank %d %s, so the job writes no report, and its state file was removed from "
+            "%s during the run. Set MPIPROF_STATE_DIR to a local folder that nothing clears.",
+            rank, did, recovery.folder);
+    else if (state_file_path()[0])
+        message_print("rank %d %s, so the job writes no report. To get one, run `mpiprof recover "
+                      "%s` on %s.",
+                      rank, did, recovery.folder, recovery.process->host);
+    surroundings_restore(&saved);
+}
+
+void recovery_close(bool reported)
+{
+    struct surroundings saved;
+    surroundings_hold(&saved);
+    if (reported)
+        run_log_note(RUN_ANSWERED);
+    else if (recovery.has_notice && !recovery.launch->supervisor && !state_was_removed())
+        message_print("the counts are kept: `mpiprof recover %s -o PREFIX` on %s reports them.",
+                      recovery.folder, recovery.process->host);
+    withdraw_notice();
+    surroundings_restore(&saved);
+}

@@ -1,0 +1,24 @@
+/* What a process does so that its job can be reported without it: it records which job that is
+ * and where the report was to go, and tells the user. Every function keeps errno. */
+#ifndef MPIPROF_CORE_RECOVERY_H
+#define MPIPROF_CORE_RECOVERY_H
+
+#include "common/core/output/destination.h"
+
+#include "common/profile/records.h"
+
+/* Adds the launch record, which must follow the process's at once. False when out of memory. */
+bool recovery_open(const struct process_record *process, const struct destination *destination);
+
+/* Says that the process has used MPI or OpenMP, or that its destination has changed. */
+void recovery_expect_report(const struct destination *destination);
+
+/* Prints, at most once, that the process `did` something that leaves no report, and how to get
+ * one. Silent under an `mpiprof run` that will write the report itself. */
+void recovery_advise(const char *did) CORE_SYMBOL(recovery_advise);
+
+/* Withdraws the notice. If the report failed, says where its counts are kept, unless an
+ * `mpiprof run` will try again. */
+void recovery_close(bool reported);
+
+#endif

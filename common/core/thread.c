@@ -1,0 +1,238 @@
+#include "common/core/thread.h"
+
+#include "common/base/text.h"
+#include "common/core/alternate_stack.h"
+#include "common/core/ledger.h"
+#include "common/core/source.h"
+#include "common/core/state_file.h"
+#include "common/sources/counters/counters.h"
+#include "common/sources/regions/region.h"
+#include "common/sources/samples/sampler.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+FAST_THREAD_LOCAL struct thread *this_thread;
+
+static struct {
+    pthread_mutex_t lock;
+    atomic_bool accepting;
+    bool ignores_usage;
+    pthread_key_t exit_key;
+    struct block *open_block;
+    struct thread *_Atomic first;
+    struct free_link *retired[ROLE_COUNT];
+    uint32_t count;
+} registry = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+/* Adds what the kernel has counted since the last time. */
+static void account_usage(struct thread *thread)
+{
+    struct usage now;
+    usage_read(thread->kernel, &now);
+    for (int field = 0; field < USAGE_FIELD_COUNT && !registry.ignores_usage; field++) {
+        int64_t before = thread->usage_accounted.totals[field];
+        int64_t *total = &thread->record->usage[field];
+        bool known = *total != UNKNOWN && before != UNKNOWN && now.totals[field] >= before;
+        *total = known ? *total + (now.totals[field] - before) : UNKNOWN;
+    }
+    text_copy(thread->record->cpus, sizeof thread->record->cpus, now.cpus);
+    thread->usage_accounted = now;
+}
+
+static void retire_aside(void *exiting)
+{
+    struct thread *thread = exiting;
+    if (!registry.accepting)
+        return;
+    counters_retire_thread();
+    if (thread->before_exit)
+        thread->before_exit(thread);
+    ledger_switch(&thread->record->ledger, THREAD_ABSENT, clock_ticks());
+    named_region_serve(thread, NULL);
+    if (thread->after_region_switch)
+        thread->after_region_switch();
+    this_thread = NULL;
+    pthread_mutex_lock(&registry.lock);
+    if (registry.accepting)
+        account_usage(thread);
+    thread->alive = false;
+    free_list_add(&registry.retired[thread->record->role], &thread->free_link,
+                  thread->record->number, thread);
+    pthread_mutex_unlock(&registry.lock);
+}
+
+static void retire_thread(void *exiting)
+{
+    alternate_stack_run(retire_aside, exiting);
+}
+
+static struct thread *create_thread(enum thread_role role)
+{
+    /* Whole cache lines, so that no two threads write to one. */
+    size_t bytes = (sizeof(struct thread) / CACHE_LINE_BYTES + 1) * CACHE_LINE_BYTES;
+    struct thread *thread = aligned_alloc(CACHE_LINE_BYTES, bytes);
+    struct thread_record *record =
+        thread ? state_file_add_record(&registry.open_block, RECORD_THREAD, sizeof *record, 0)
+               : NULL;
+    if (!record) {
+        free(thread);
+        source_note_lack_of_memory();
+        return NULL;
+    }
+    uint64_t now_ticks = clock_ticks();
+    record->number = registry.count++;
+    record->role = role;
+    record->origin_ticks = now_ticks;
+    record->ledger = (struct ledger){.state = THREAD_ABSENT, .since_ticks = now_ticks};
+    *thread = (struct thread){
+        .record = record, .random = now_ticks, .next = registry.first, .origin_ticks = now_ticks};
+    for (int kind = 0; kind < RECORD_KIND_COUNT; kind++)
+        table_init(&thread->records[kind]);
+    table_init(&thread->mpi_callers);
+    registry.first = thread;
+    return thread;
+}
+
+/* The lowest-numbered thread that has exited, else a new one. */
+static struct thread *take_thread(enum thread_role role)
+{
+    struct thread *retired = free_list_take(&registry.retired[role]);
+    return retired ? retired : create_thread(role);
+}
+
+static void attach(void *asked_role)
+{
+    enum thread_role role = *(enum thread_role *)asked_role;
+    struct kernel_thread kernel = usage_this_thread();
+    if (kernel.id == getpid())
+        role = ROLE_MAIN;
+    struct usage usage;
+    usage_read(kernel, &usage);
+
+    pthread_mutex_lock(&registry.lock);
+    struct thread *thread = registry.accepting ? take_thread(role) : NULL;
+    if (thread) {
+        thread->alive = true;
+        thread->kernel = kernel;
+        thread->usage_accounted = usage;
+        ledger_switch(&thread->record->ledger, role == ROLE_OPENMP ? THREAD_IDLE : THREAD_USEFUL,
+                      clock_ticks());
+        pthread_setspecific(registry.exit_key, thread);
+    }
+    pthread_mutex_unlock(&registry.lock);
+
+    this_thread = thread;
+    sampler_adopt_thread();
+    counters_adopt_thread();
+}
+
+struct thread *thread_attach(enum thread_role role)
+{
+    if (!this_thread && registry.accepting)
+        alternate_stack_run(attach, &role);
+    return this_thread;
+}
+
+struct addition {
+    struct thread *thread;
+    enum record_kind kind;
+    uint64_t key;
+    size_t record_bytes;
+    void *record;
+};
+
+static void add_record(void *argument)
+{
+    struct addition *addition = argument;
+    struct thread *thread = addition->thread;
+    struct table_entry *entry = table_claim(&thread->records[addition->kind], addition->key);
+    if (entry)
+        addition->record = entry->value =
+            state_file_add_record(&thread->open_blocks[addition->kind], addition->kind,
+                                  addition->record_bytes, thread->record->number);
+    if (!addition->record)
+        source_note_lack_of_memory();
+}
+
+void *thread_add_record(struct thread *thread, enum record_kind kind, uint64_t key,
+                        size_t record_bytes)
+{
+    struct addition addition = {thread, kind, key, record_bytes, NULL};
+    alternate_stack_run(add_record, &addition);
+    return addition.record;
+}
+
+bool threads_open(void)
+{
+    registry.ignores_usage = false;
+    registry.accepting = pthread_key_create(&registry.exit_key, retire_thread) == 0;
+    return registry.accepting;
+}
+
+void threads_begin_run(uint64_t now_ticks, bool is_reset)
+{
+    pthread_mutex_lock(&registry.lock);
+    for (struct thread *thread = registry.first; thread; thread = thread->next) {
+        ledger_totals(&thread->record->ledger, thread->origin_ticks, now_ticks,
+                      thread->record->at_run_start_ticks);
+        if (is_reset) {
+            thread->record->reset_run = thread->record->run + 1;
+            thread->record->reset_ticks = now_ticks;
+        }
+        __atomic_store_n(&thread->record->run, thread->record->run + 1, __ATOMIC_RELEASE);
+    }
+    for (struct thread *thread = registry.first; thread; thread = thread->next) {
+        memset(thread->record->usage, 0, sizeof thread->record->usage);
+        if (thread->alive)
+            usage_read(thread->kernel, &thread->usage_accounted);
+    }
+    pthread_mutex_unlock(&registry.lock);
+}
+
+void threads_count_usage(bool counts)
+{
+    pthread_mutex_lock(&registry.lock);
+    for (struct thread *thread = registry.first; thread; thread = thread->next)
+        if (thread->alive)
+            account_usage(thread);
+    registry.ignores_usage = !counts;
+    pthread_mutex_unlock(&registry.lock);
+}
+
+void threads_end_run(uint64_t now_ticks)
+{
+    pthread_mutex_lock(&registry.lock);
+    registry.accepting = false;
+    for (struct thread *thread = registry.first; thread; thread = thread->next)
+        ledger_totals(&thread->record->ledger, thread->origin_ticks, now_ticks,
+                      thread->record->at_run_end_ticks);
+    for (struct thread *thread = registry.first; thread; thread = thread->next)
+        if (thread->alive)
+            account_usage(thread);
+    pthread_mutex_unlock(&registry.lock);
+}
+
+void threads_detach_child(void)
+{
+    registry.accepting = false;
+    this_thread = NULL;
+}
+
+void threads_forget(void)
+{
+    pthread_mutex_init(&registry.lock, NULL);
+    pthread_key_delete(registry.exit_key);
+    registry.open_block = NULL;
+    registry.first = NULL;
+    memset(registry.retired, 0, sizeof registry.retired);
+    registry.count = 0;
+}
+
+struct thread *threads_first(void)
+{
+    return registry.first;
+}

@@ -1,0 +1,53 @@
+/* Times the calls of a site. Calls that can block are all timed. Those that cannot are paced: all
+ * are timed while that costs under about 0.5% of the thread's time, and beyond that one in 128 on
+ * average, at random, each standing for the untimed calls before it. */
+#ifndef MPIPROF_CORE_TIMING_H
+#define MPIPROF_CORE_TIMING_H
+
+#include "common/core/ledger.h"
+
+/* Counts a call of a paced site. True if it need not be timed. */
+ALWAYS_INLINE bool timing_skips_call(struct timing *timing)
+{
+    if (UNLIKELY(timing->calls_to_skip == 0))
+        return false;
+    timing->calls_to_skip--;
+    timing->calls++;
+    return true;
+}
+
+/* Adds the duration of a call that was already counted. */
+ALWAYS_INLINE void timing_add(struct timing *timing, uint64_t ticks)
+{
+    if (UNLIKELY(ticks < timing->min_ticks || timing->timed_calls == 0))
+        timing->min_ticks = ticks;
+    if (UNLIKELY(ticks > timing->max_ticks))
+        timing->max_ticks = ticks;
+    timing->ticks += ticks;
+    timing->timed_calls++;
+}
+
+/* Follows timing_add() on a paced site, once the ledger has left the call's `state`. Estimates the
+ * calls skipped since the last timed one, moves their time from useful work to `state`, and sets
+ * how many to skip next. Returns the estimate. `random` is the thread's generator. */
+uint64_t timing_sample(struct timing *timing, struct sampled_timing *sampled_timing,
+                       uint64_t call_ticks, struct ledger *ledger, enum thread_state state,
+                       uint64_t *random) CORE_SYMBOL(timing_sample);
+
+/* For what a timed call cost beyond its timing, so that fewer are timed. */
+ALWAYS_INLINE void timing_pay(struct sampled_timing *sampled_timing, uint64_t cost_ticks)
+{
+    sampled_timing->credit_ticks = excess_u64(sampled_timing->credit_ticks, cost_ticks);
+}
+
+/* The two parts of timing_sample() that another estimate needs. A long call is no sample of others.
+ * The second pays for the next timed call and returns 0, or returns how many calls to skip. */
+bool timing_is_long(uint64_t call_ticks) CORE_SYMBOL(timing_is_long);
+uint64_t timing_choose_skip(struct sampled_timing *sampled_timing, uint64_t call_ticks,
+                            const struct ledger *ledger, uint64_t *random)
+    CORE_SYMBOL(timing_choose_skip);
+
+/* With true, no call is skipped. */
+void timing_set_exact(bool exact) CORE_SYMBOL(timing_set_exact);
+
+#endif

@@ -1,0 +1,23 @@
+/* Reads words at addresses that unwind rules computed, which may be wrong, without faulting. */
+#ifndef MPIPROF_CORE_UNWIND_STACK_MEMORY_H
+#define MPIPROF_CORE_UNWIND_STACK_MEMORY_H
+
+#include "common/core/code/readable.h"
+
+/* The last page found readable. It is trusted for one walk. */
+struct stack_memory {
+    uintptr_t page;
+};
+
+/* Out of the sanitizers' sight: these words belong to other functions, and to the compiler. */
+__attribute__((no_sanitize("address", "thread"))) static inline bool
+stack_memory_read(struct stack_memory *memory, uintptr_t address, uint64_t *word)
+{
+    if (address % sizeof *word || (page_of(address) != memory->page && !page_is_readable(address)))
+        return false;
+    memory->page = page_of(address);
+    *word = *(const uint64_t *)address;
+    return true;
+}
+
+#endif

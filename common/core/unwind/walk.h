@@ -1,0 +1,45 @@
+/* Walks the calling thread's own stack by the unwind tables, so it needs no frame pointers.
+ *
+ * It may run in a signal handler that interrupted the loader, malloc or a C++ throw, where
+ * libunwind deadlocks and libgcc's unwinder crashes. Copying the stack to unwind it later would
+ * lose the callers of any function with a large local array. */
+#ifndef MPIPROF_CORE_UNWIND_WALK_H
+#define MPIPROF_CORE_UNWIND_WALK_H
+
+#include "common/core/code/code_map.h"
+#include "common/core/unwind/frame_rule.h"
+#include "common/core/unwind/stack_memory.h"
+
+enum { CACHED_RULES = 128 };
+
+/* What a thread keeps between walks, of which only one may run at a time. Zeroed, it is empty. */
+struct walk_cache {
+    struct code_misses misses;
+    struct cached_rule {
+        const struct loaded_code *code;
+        uintptr_t address;
+        struct frame_rule rule;
+    } rules[CACHED_RULES];
+};
+
+struct walk_frame {
+    uintptr_t address;              /* of the interrupted instruction, or of a byte in a call */
+    const struct loaded_code *code; /* NULL if it is in no module */
+};
+
+struct walk {
+    struct walk_frame frame;
+    bool is_complete; /* the frame proved to be the thread's first */
+
+    struct registers registers;
+    struct stack_memory memory;
+    struct walk_cache *cache;
+};
+
+/* Starts at the frame of `walk->registers`. The process must have started. Both change errno. */
+void walk_begin(struct walk *walk, struct walk_cache *cache) CORE_SYMBOL(walk_begin);
+
+/* Moves to the caller. False if there is none, or it cannot be found. */
+bool walk_next(struct walk *walk) CORE_SYMBOL(walk_next);
+
+#endif

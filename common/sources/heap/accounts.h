@@ -1,0 +1,44 @@
+/* The tracked blocks, and the sums of each site and of the heap. The caller keeps a thread from
+ * entering twice, as these functions may allocate. They keep errno, but for accounts_add(). */
+#ifndef MPIPROF_SOURCES_HEAP_ACCOUNTS_H
+#define MPIPROF_SOURCES_HEAP_ACCOUNTS_H
+
+#include "common/sources/heap/origin.h"
+
+struct heap_block {
+    uint64_t weight : 48; /* the bytes that it stands for; 0 if it was not tracked */
+    uint64_t site : 16;
+};
+
+/* Counts the tracked blocks whose addresses share a slot, so that freeing any other takes no lock.
+ * Neighbouring blocks have neighbouring slots, so it stays in the cache if the heap does. */
+enum { FILTER_BITS = 22 };
+extern unsigned char accounts_filter[1 << FILTER_BITS] CORE_SYMBOL(accounts_filter);
+
+ALWAYS_INLINE unsigned char *accounts_slot(const void *address)
+{
+    uintptr_t unit = (uintptr_t)address / 16;
+    return &accounts_filter[(unit ^ unit >> FILTER_BITS) % sizeof accounts_filter];
+}
+
+ALWAYS_INLINE bool accounts_may_hold(const void *address)
+{
+    return __atomic_load_n(accounts_slot(address), __ATOMIC_RELAXED);
+}
+
+void accounts_open(size_t exact_bytes);
+
+/* Moves the sums from private memory into the state, once there is one. */
+void accounts_publish(void);
+
+void accounts_add(void *address, const struct heap_origin *origin, size_t bytes, size_t weight);
+struct heap_block accounts_remove(void *address);
+void accounts_put_back(void *address, struct heap_block block);
+
+/* What was lost, as a phrase, or NULL. */
+const char *accounts_problem(void);
+
+/* In the child of a fork that starts afresh. */
+void accounts_forget(void);
+
+#endif

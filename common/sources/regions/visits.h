@@ -1,0 +1,13 @@
+/* The program's calls that begin and end named regions. They keep errno. */
+#ifndef MPIPROF_SOURCES_REGIONS_VISITS_H
+#define MPIPROF_SOURCES_REGIONS_VISITS_H
+
+#include "common/sources/regions/path.h"
+
+void named_region_begin(struct region_name name) CORE_SYMBOL(named_region_begin);
+
+/* An end that does not match gets a warning. If its name is open further out, it ends the regions
+ * in between as well; otherwise it does nothing. */
+void named_region_end(struct region_name name) CORE_SYMBOL(named_region_end);
+
+#endif

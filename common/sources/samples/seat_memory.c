@@ -1,0 +1,66 @@
+#include "common/sources/samples/seat_memory.h"
+
+#include "common/sources/samples/signal_stack.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Linux 6.13's way to a guard page that does not split its mapping. */
+#ifndef MADV_GUARD_INSTALL
+#define MADV_GUARD_INSTALL 102
+#endif
+
+enum { FIRST_SEATS = 2, MOST_SEATS_AT_ONCE = 256, MOST_SPLITTING_GUARDS = 64 };
+
+static struct spare {
+    size_t taken;
+    size_t count;
+    struct seat *seats;
+    char *stacks;
+} spare;
+
+static size_t whole_pages(size_t bytes)
+{
+    size_t page_bytes = (size_t)getpagesize();
+    return (bytes + page_bytes - 1) / page_bytes * page_bytes;
+}
+
+static size_t stack_bytes(void)
+{
+    return whole_pages(1) + whole_pages(HANDLER_STACK_BYTES + sizeof(struct seat_workspace));
+}
+
+static bool map_more(void)
+{
+    size_t count = min_u64(max_u64(spare.taken / 2, FIRST_SEATS), MOST_SEATS_AT_ONCE);
+    size_t seats_bytes = whole_pages(count * sizeof(struct seat));
+    size_t bytes = seats_bytes + count * stack_bytes();
+    char *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED)
+        return false;
+    madvise(memory, bytes, MADV_NOHUGEPAGE);
+    spare = (struct spare){spare.taken, count, (struct seat *)memory, memory + seats_bytes};
+    return true;
+}
+
+struct seat *seat_memory_take(void)
+{
+    if (spare.count == 0 && !map_more())
+        return NULL;
+    size_t guard_bytes = whole_pages(1);
+    if (madvise(spare.stacks, guard_bytes, MADV_GUARD_INSTALL) != 0 &&
+        spare.taken < MOST_SPLITTING_GUARDS)
+        mprotect(spare.stacks, guard_bytes, PROT_NONE);
+    struct seat *seat = spare.seats++;
+    seat->workspace = (void *)(spare.stacks + guard_bytes + HANDLER_STACK_BYTES);
+    spare.stacks += stack_bytes();
+    spare.count--;
+    spare.taken++;
+    return seat;
+}
+
+void seat_memory_forget(void)
+{
+    spare = (struct spare){0};
+}

@@ -1,0 +1,76 @@
+#include "common/sources/samples/signal_claim.h"
+
+#include "common/base/surroundings.h"
+#include "common/sources/samples/sample.h"
+#include "common/sources/samples/seat.h"
+
+#include <unistd.h>
+
+static struct {
+    _Atomic pid_t holder; /* 0 while calls of sigaction() go to the kernel */
+    _Atomic pid_t maker;
+    atomic_bool lost;
+    struct sigaction programs;
+} claim;
+
+static bool is_handler(const struct sigaction *action)
+{
+    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
+bool signal_claim(void)
+{
+    struct sigaction ours = {.sa_sigaction = sample_handle_signal,
+                             .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+    sigfillset(&ours.sa_mask);
+    if (sigaction(SAMPLE_SIGNAL, NULL, &claim.programs) != 0 || is_handler(&claim.programs) ||
+        sigaction(SAMPLE_SIGNAL, &ours, NULL) != 0)
+        return false;
+    claim.maker = claim.holder = getpid();
+    return true;
+}
+
+void signal_claim_release(void)
+{
+    /* That action ignores the signal, so setting it also discards those that are pending. */
+    if (atomic_exchange(&claim.holder, 0))
+        sigaction(SAMPLE_SIGNAL, &claim.programs, NULL);
+}
+
+bool signal_claim_was_lost(void)
+{
+    return claim.lost;
+}
+
+bool signal_claim_answers(const struct sigaction *wanted, struct sigaction *old)
+{
+    if (claim.holder != getpid())
+        return false;
+    if (wanted && is_handler(wanted)) {
+        claim.lost = true;
+        seats_close();
+        signal_claim_release();
+        return false;
+    }
+    struct sigaction before = claim.programs;
+    if (wanted)
+        claim.programs = *wanted;
+    if (old)
+        *old = before;
+    return true;
+}
+
+bool signal_claim_is_held(void)
+{
+    return claim.holder != 0;
+}
+
+bool signal_claim_was_made(void)
+{
+    return claim.maker != 0;
+}
+
+bool signal_claim_is_of_this_process(void)
+{
+    return claim.maker == getpid();
+}

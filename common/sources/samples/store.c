@@ -1,0 +1,98 @@
+#include "common/sources/samples/store.h"
+
+#include "common/base/hash.h"
+#include "common/core/state_file.h"
+
+#include <sys/mman.h>
+
+enum { FIRST_CAPACITY = 256 };
+
+void store_init(struct sample_store *store)
+{
+    *store = (struct sample_store){0};
+    table_init(&store->frames.by_key);
+    table_init(&store->samples.by_key);
+    table_init(&store->other_threads.by_key);
+}
+
+static bool make_room(struct table *table)
+{
+    if (!table_is_full(table))
+        return true;
+    struct table old = *table;
+    size_t capacity = max_u64(FIRST_CAPACITY, 2 * ((size_t)old.mask + 1));
+    void *entries = mmap(NULL, capacity * sizeof *old.entries, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (entries == MAP_FAILED)
+        return false;
+    *table = table_copy_into(&old, entries, capacity);
+    if (old.mask)
+        munmap(old.entries, ((size_t)old.mask + 1) * sizeof *old.entries);
+    return true;
+}
+
+/* A new record is zeroed. NULL if there is no room. */
+static void *find_or_add(struct shelf *shelf, uint64_t key, enum record_kind kind,
+                         size_t record_bytes, uint32_t limit)
+{
+    void *record = table_find(&shelf->by_key, key);
+    if (record || shelf->by_key.count >= limit || !make_room(&shelf->by_key))
+        return record;
+    record = state_file_add_record(&shelf->open_block, kind, record_bytes, 0);
+    if (record)
+        table_claim(&shelf->by_key, key)->value = record;
+    return record;
+}
+
+bool store_frame(struct sample_store *store, const struct frame_record *frame)
+{
+    struct frame_record *record =
+        find_or_add(&store->frames, frame->stack, RECORD_FRAME, sizeof *record, MOST_STORED);
+    if (record && record->stack == NO_STACK)
+        *record = *frame;
+    store->overflowed |= !record;
+    return record != NULL;
+}
+
+static uint64_t key_of_thread(const struct sample_record *sample)
+{
+    return hash_add(0, (uint64_t)sample->thread << 16 | sample->epoch) | 1;
+}
+
+static bool add_to_record(struct sample_store *store, struct sample_record sample, uint32_t limit)
+{
+    uint64_t key = hash_add(hash_add(key_of_thread(&sample), sample.frame.stack), sample.state);
+    key = hash_add(key, sample.named_region);
+    key = hash_add(hash_add(key, sample.region.module), sample.region.offset) | 1;
+    struct sample_record *record =
+        find_or_add(&store->samples, key, RECORD_SAMPLE, sizeof *record, limit);
+    if (!record)
+        return false;
+    sample_weight_add(&sample.weight, record->weight);
+    *record = sample;
+    return true;
+}
+
+static void add_to_other_thread(struct sample_store *store, const struct sample_record *sample)
+{
+    struct other_thread_record *record =
+        find_or_add(&store->other_threads, key_of_thread(sample), RECORD_OTHER_THREAD,
+                    sizeof *record, UINT32_MAX);
+    if (!record)
+        return;
+    record->thread = sample->thread;
+    record->epoch = sample->epoch;
+    sample_weight_add(&record->weight, sample->weight);
+}
+
+void store_sample(struct sample_store *store, const struct sample_record *sample)
+{
+    if (sample->thread & OTHER_THREAD)
+        add_to_other_thread(store, sample);
+    if (add_to_record(store, *sample, MOST_STORED))
+        return;
+    store->overflowed = true;
+    struct sample_record placeless = *sample;
+    placeless.frame = (struct frame_record){0};
+    add_to_record(store, placeless, UINT32_MAX);
+}

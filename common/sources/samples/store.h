@@ -1,0 +1,30 @@
+/* One thread's samples and stacks. It allocates only by mapping memory, so a signal handler may
+ * call it, though not while that thread is inside it already. Its functions change errno. */
+#ifndef MPIPROF_SOURCES_SAMPLES_STORE_H
+#define MPIPROF_SOURCES_SAMPLES_STORE_H
+
+#include "common/base/table.h"
+#include "common/profile/sample_records.h"
+
+/* Of frames, and of samples, in one thread. Samples past it are kept with no place. */
+enum { MOST_STORED = 65536 };
+
+struct shelf {
+    struct table by_key;
+    struct block *open_block;
+};
+
+struct sample_store {
+    struct shelf frames, samples, other_threads;
+    bool overflowed;
+};
+
+void store_init(struct sample_store *store);
+
+/* False if there is no room for it. */
+bool store_frame(struct sample_store *store, const struct frame_record *frame);
+
+/* Adds the sample's weight to its like. The frames that call its frame must have been stored. */
+void store_sample(struct sample_store *store, const struct sample_record *sample);
+
+#endif

@@ -1,0 +1,274 @@
+#include "common/sources/samples/triggers.h"
+
+#include "common/base/hash.h"
+#include "common/base/table.h"
+#include "common/sources/samples/plan.h"
+
+#include <stdatomic.h>
+#include <sys/resource.h>
+
+enum {
+    /* Each perf event takes one of the process's mappings. */
+    MOST_OPTIONAL_CLOCKS = 1024,
+    /* A perf event adds to every context switch, so a thread must run this long between them. */
+    LEAST_RUN_NS = 200000,
+    /* Opening an event costs as much as starting a thread, so few threads get one at once. */
+    FIRST_EARLY_CLOCKS = 16,
+    EARLY_CLOCK_INTERVAL_NS = 10000000,
+    LEAST_PERIODS_PER_REVIEW = 4,
+    MOST_PERIODS_PER_REVIEW = 256,
+    LEAST_TRUSTED_PERIODS = 48,
+    MOST_TRUSTED_PERIODS = 1024,
+    PERIODS_PER_LATE_WATCH = 32,
+    TICKS_PER_SEARCH = 32,
+    EVERY_TICK_NS = 100000,
+};
+
+/* From 3/4 to 5/4 of the usual one. Steps of the golden ratio cover that range evenly. */
+static uint64_t draw_period_ns(struct triggers *triggers)
+{
+    triggers->random += GOLDEN_MULTIPLIER;
+    return sample_plan.period_ns * 3 / 4 +
+           (sample_plan.period_ns / 2 * (triggers->random >> 48) >> 16);
+}
+
+static bool open_clock(struct triggers *triggers, uint64_t period_ns)
+{
+    bool has_room = sample_plan.needs_clock || triggers->clock.page ||
+                    perf_triggers_count() < MOST_OPTIONAL_CLOCKS;
+    return sample_plan.clock && has_room &&
+           perf_trigger_open(&triggers->clock, sample_plan.clock, period_ns, triggers->thread,
+                             &triggers->event);
+}
+
+/* An event's signal counts as missed when it is this late. */
+static uint64_t slack_ns(const struct triggers *triggers)
+{
+    return triggers->clock.period / 4;
+}
+
+/* Unless every tick is wanted, the timer fires only if the event's next signal fails to come. */
+static void await_missed_signal(struct triggers *triggers)
+{
+    if (sample_plan.needs_clock && !triggers->ticks_to_search)
+        cpu_timer_set(&triggers->timer, triggers->clock.period + slack_ns(triggers), EVERY_TICK_NS);
+}
+
+static void follow_clock(struct triggers *triggers)
+{
+    if (!open_clock(triggers, draw_period_ns(triggers)) || triggers->follows_clock)
+        return;
+    triggers->follows_clock = true;
+    cpu_timer_set(&triggers->timer, 1, EVERY_TICK_NS);
+}
+
+static void follow_timer(struct triggers *triggers)
+{
+    /* The kernel looks at the timer once a tick. With this first delay, even a thread that lives
+     * for less than a period has its fair chance of a sample. */
+    uint64_t first_ns =
+        1 + triggers->random % (1 + excess_u64(sample_plan.period_ns, sample_plan.tick_ns));
+    cpu_timer_set(&triggers->timer, first_ns, sample_plan.period_ns);
+    triggers->follows_clock = false;
+    triggers->ticks_to_search = 0;
+}
+
+static bool may_open_clock_early(void)
+{
+    static _Atomic uint64_t paid_until_ns;
+    uint64_t now_ns = clock_read_ns(CLOCK_MONOTONIC), paid_ns = paid_until_ns;
+    return paid_ns < now_ns + (uint64_t)FIRST_EARLY_CLOCKS * EARLY_CLOCK_INTERVAL_NS &&
+           atomic_compare_exchange_strong(&paid_until_ns, &paid_ns,
+                                          max_u64(paid_ns, now_ns) + EARLY_CLOCK_INTERVAL_NS);
+}
+
+/* A thread that sleeps through every tick never hears from its timer. This slow event notices. */
+static void watch_for_missed_ticks(struct triggers *triggers)
+{
+    if (sample_plan.clock && may_open_clock_early())
+        open_clock(triggers, 3 * max_u64(sample_plan.period_ns, sample_plan.tick_ns));
+}
+
+bool triggers_arm(struct triggers *triggers, pid_t thread)
+{
+    *triggers = (struct triggers){.thread = thread, .random = hash_add(clock_real_ticks(), 0)};
+    if (sample_plan.has_timer && !cpu_timer_create(&triggers->timer, thread))
+        return false;
+    bool has_event =
+        !sample_plan.event || perf_trigger_open(&triggers->event, sample_plan.event,
+                                                sample_plan.event_period, thread, &triggers->clock);
+    if (sample_plan.needs_clock)
+        follow_clock(triggers);
+    else
+        watch_for_missed_ticks(triggers);
+    if (triggers->follows_clock)
+        await_missed_signal(triggers);
+    else
+        follow_timer(triggers);
+    triggers->counted_until_ns = cpu_time_ns(thread);
+    triggers->armed_at_ns = triggers->reviewed_at_ns = triggers->counted_until_ns;
+    return has_event && (triggers->follows_clock || triggers->timer.exists);
+}
+
+void triggers_disarm(struct triggers *triggers)
+{
+    cpu_timer_delete(&triggers->timer);
+    perf_trigger_close(&triggers->clock);
+    perf_trigger_close(&triggers->event);
+    *triggers = (struct triggers){0};
+}
+
+bool triggers_raised(const siginfo_t *signal)
+{
+    return cpu_timer_raised(signal) || signal->si_code == POLL_IN;
+}
+
+/* Reviews grow rarer, but the time between two stays a small part of the thread's life. */
+static bool is_review_due(const struct triggers *triggers, uint64_t now_ns)
+{
+    uint64_t period_ns = max_u64(sample_plan.period_ns, USUAL_TICK_NS);
+    uint64_t interval_ns = min_u64((triggers->reviewed_at_ns - triggers->armed_at_ns) / 8,
+                                   MOST_PERIODS_PER_REVIEW * period_ns);
+    return sample_plan.clock && now_ns >= triggers->trusts_ticks_until_ns &&
+           now_ns - triggers->reviewed_at_ns >=
+               max_u64(interval_ns, LEAST_PERIODS_PER_REVIEW * period_ns);
+}
+
+/* Chooses between the timer and the event, and gives the event a new period. */
+static void review(struct triggers *triggers, uint64_t now_ns)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_THREAD, &usage);
+    uint64_t switches = (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw);
+    uint64_t since_ns = triggers->switches_at_review ? now_ns - triggers->reviewed_at_ns : now_ns;
+    if (sample_plan.needs_clock ||
+        (switches - triggers->switches_at_review) * LEAST_RUN_NS < since_ns) {
+        follow_clock(triggers);
+    } else {
+        perf_trigger_close(&triggers->clock);
+        if (triggers->follows_clock)
+            follow_timer(triggers);
+    }
+    triggers->switches_at_review = switches;
+    triggers->reviewed_at_ns = now_ns;
+}
+
+/* For a quarter of the thread's life so far, so that a loop which begins meanwhile weighs little.
+ */
+static void trust_ticks(struct triggers *triggers, uint64_t now_ns)
+{
+    uint64_t period_ns = max_u64(sample_plan.period_ns, sample_plan.tick_ns);
+    uint64_t trusted_ns =
+        max_u64((now_ns - triggers->armed_at_ns) / 4, LEAST_TRUSTED_PERIODS * period_ns);
+    triggers->trusts_ticks_until_ns =
+        now_ns + min_u64(trusted_ns, MOST_TRUSTED_PERIODS * period_ns);
+    if (!open_clock(triggers, PERIODS_PER_LATE_WATCH * period_ns))
+        perf_trigger_close(&triggers->clock);
+    follow_timer(triggers);
+}
+
+static uint64_t take_kernel_ns(struct triggers *triggers)
+{
+    uint64_t kernel_ns = triggers->kernel_ns;
+    triggers->kernel_ns = 0;
+    return kernel_ns;
+}
+
+/* The time since the last signal is one period of this code's, and the rest was the kernel's. */
+static uint64_t weigh_clock(struct triggers *triggers, uint64_t elapsed_ns,
+                            const struct interrupted_code *code)
+{
+    uint64_t period_ns = triggers->clock.period;
+    if (!triggers->timer.exists)
+        return period_ns;
+    uint64_t periods = max_u64(1, (elapsed_ns + period_ns / 2) / period_ns);
+    uint64_t own_ns = elapsed_ns / periods;
+    tick_check_add(&triggers->check, false, code, 1);
+    tick_check_add(&triggers->check, false, NULL, periods - 1);
+    triggers->kernel_ns += elapsed_ns - own_ns;
+    if (triggers->kernel_ns && !triggers->ticks_to_search) {
+        triggers->ticks_to_search = TICKS_PER_SEARCH;
+        cpu_timer_set(&triggers->timer, 1, EVERY_TICK_NS);
+    }
+    return own_ns;
+}
+
+static void weigh_tick_in_search(struct triggers *triggers, uint64_t now_ns,
+                                 const struct interrupted_code *code, struct weighing *weighing)
+{
+    uint64_t period_ns = triggers->clock.period;
+    uint64_t missed_ns =
+        excess_u64(now_ns, triggers->counted_until_ns + slack_ns(triggers)) / period_ns * period_ns;
+    triggers->counted_until_ns += missed_ns;
+    triggers->kernel_ns += missed_ns;
+    tick_check_add(&triggers->check, false, NULL, missed_ns / period_ns);
+
+    /* A page fault leaves no mark in the registers, but its tick does not count as the user's. */
+    uint64_t user_ticks_ns = cpu_user_ticks_ns();
+    bool was_in_kernel = code->follows_system_call ||
+                         user_ticks_ns - triggers->user_ticks_ns < sample_plan.tick_ns / 2;
+    triggers->user_ticks_ns = user_ticks_ns;
+    /* One signal comes for all the ticks of a long system call. */
+    tick_check_add(&triggers->check, true, was_in_kernel ? NULL : code,
+                   was_in_kernel ? max_u64(1, missed_ns / sample_plan.tick_ns) : 1);
+    if (was_in_kernel)
+        weighing->weight.time_ns = take_kernel_ns(triggers);
+    if (was_in_kernel || !triggers->ticks_to_search) {
+        triggers->ticks_to_search = TICKS_PER_SEARCH;
+    } else if (--triggers->ticks_to_search == 0) {
+        /* So little is most likely that of interrupts, which belongs to whatever was running. */
+        bool is_little = triggers->kernel_ns < TICKS_PER_SEARCH * sample_plan.tick_ns / 8;
+        *(is_little ? &weighing->weight.time_ns : &weighing->unplaced_ns) =
+            take_kernel_ns(triggers);
+        await_missed_signal(triggers);
+    }
+}
+
+/* Of a signal that came from the timer or from the clock. */
+static void weigh_time(struct triggers *triggers, const siginfo_t *signal,
+                       const struct interrupted_code *code, struct weighing *weighing)
+{
+    bool is_tick = cpu_timer_raised(signal);
+    uint64_t now_ns = cpu_time_ns(0), *time_ns = &weighing->weight.time_ns;
+    uint64_t elapsed_ns = excess_u64(now_ns, triggers->counted_until_ns);
+    if (triggers->follows_clock && is_tick) {
+        weigh_tick_in_search(triggers, now_ns, code, weighing);
+        return;
+    }
+    if (triggers->follows_clock) {
+        *time_ns = weigh_clock(triggers, elapsed_ns, code);
+        /* It was blocked until now, and the signals that are missing fell in that time. */
+        *time_ns += code->follows_system_call ? take_kernel_ns(triggers) : 0;
+    } else if (is_tick) {
+        *time_ns =
+            sample_plan.period_ns * (1 + (uint64_t)signal->si_overrun) + take_kernel_ns(triggers);
+    } else if (elapsed_ns > triggers->clock.period - slack_ns(triggers)) {
+        *time_ns = elapsed_ns;
+        follow_timer(triggers); /* afresh, or it would count that time again */
+        triggers->trusts_ticks_until_ns = 0;
+        review(triggers, now_ns);
+    } else {
+        return;
+    }
+    triggers->counted_until_ns = now_ns;
+    if (triggers->follows_clock && !sample_plan.needs_clock && tick_check_passes(&triggers->check))
+        trust_ticks(triggers, now_ns);
+    else if (is_review_due(triggers, now_ns))
+        review(triggers, now_ns);
+    if (triggers->follows_clock)
+        await_missed_signal(triggers);
+}
+
+struct weighing triggers_weigh(struct triggers *triggers, const siginfo_t *signal,
+                               const struct interrupted_code *code)
+{
+    struct weighing weighing = {0};
+    if (perf_trigger_raised(&triggers->event, signal))
+        weighing.weight =
+            (struct sample_weight){.event_samples = 1, .events = sample_plan.event_period};
+    else if (perf_trigger_raised(&triggers->clock, signal) ||
+             (triggers->timer.exists && cpu_timer_raised(signal)))
+        weigh_time(triggers, signal, code, &weighing);
+    weighing.weight.samples = weighing.weight.time_ns > 0;
+    return weighing;
+}

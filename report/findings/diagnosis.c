@@ -1,0 +1,58 @@
+#include "report/findings/diagnosis.h"
+
+#include <stdlib.h>
+
+void diagnosis_book(struct diagnosis *diagnosis, struct booking booking)
+{
+    double share = 1 - account_of(diagnosis, booking.load)->crowded_share;
+    booking.cost_ns *= share;
+    booking.saving_ns *= share;
+    if (booking.cost_ns <= 0 && booking.kind != NUMA_SPREAD)
+        return;
+    struct booking *bookings = arena_extend(diagnosis->arena, diagnosis->bookings,
+                                            diagnosis->booking_count, sizeof *bookings);
+    if (!bookings)
+        return;
+    bookings[diagnosis->booking_count++] = booking;
+    diagnosis->bookings = bookings;
+}
+
+static int least_busy_first(const void *left, const void *right)
+{
+    double a = load_busy_ns(left), b = load_busy_ns(right);
+    return (a > b) - (a < b);
+}
+
+double median_busy_ns(const struct diagnosis *diagnosis, const char *but_host)
+{
+    const struct loads *loads = diagnosis->loads;
+    struct load *sorted = arena_array(diagnosis->arena, loads->count, sizeof *sorted);
+    if (!sorted)
+        return 0;
+    size_t count = 0;
+    double ranks = 0;
+    for (const struct load *load = loads->items; load < loads->items + loads->count; load++) {
+        if (but_host && load->row->host == but_host)
+            continue;
+        sorted[count++] = *load;
+        ranks += load->ranks;
+    }
+    qsort(sorted, count, sizeof *sorted, least_busy_first);
+    double passed = 0;
+    for (size_t index = 0; index < count; index++) {
+        passed += sorted[index].ranks;
+        if (2 * passed >= ranks)
+            return load_busy_ns(&sorted[index]);
+    }
+    return 0;
+}
+
+int64_t load_rank(const struct load *load)
+{
+    return load->row->rank == OTHER_RANKS ? UNKNOWN : load->row->rank;
+}
+
+struct phrase phrase_span(double ns)
+{
+    return phrase_time(figure_of(ns));
+}

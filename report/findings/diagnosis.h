@@ -1,0 +1,120 @@
+/* What the rules of the findings share. They work in two steps. First each piece of lost time is
+ * booked, once, to a kind and a place. Then each loss that is large enough is explained. */
+#ifndef MPIPROF_REPORT_FINDINGS_DIAGNOSIS_H
+#define MPIPROF_REPORT_FINDINGS_DIAGNOSIS_H
+
+#include "common/base/text.h"
+#include "report/analysis/analysis.h"
+#include "report/analysis/figures.h"
+#include "report/text/phrases.h"
+
+#include <math.h>
+
+enum finding_kind {
+    LATE_SENDER,
+    LATE_RECEIVER,
+    COLLECTIVE_IMBALANCE,
+    TINY_MESSAGES,
+    BUSY_POLLING,
+    TINY_IO,
+    SLOW_IO,
+    SERIAL_CODE,
+    OPENMP_IMBALANCE,
+    SMALL_REGIONS,
+    LOCK_CONTENTION,
+    FINE_TASKS,
+    FEW_TASKS,
+    IDLE_DURING_MPI,
+    SHARED_CORES,
+    OVERSUBSCRIPTION,
+    SLOW_HOST,
+    NUMA_SPREAD,
+    FINDING_KIND_COUNT
+};
+
+struct booking {
+    enum finding_kind kind;
+    struct group_key key; /* the call or construct, or NOWHERE */
+    const struct load *load;
+    double cost_ns;      /* thread time, over all of the load's ranks */
+    double saving_ns;    /* the wall time that one of them would save */
+    const void *subject; /* for the rule's explanation */
+};
+
+#define NOWHERE ((struct group_key){NULL, UNKNOWN, UNKNOWN_PLACE})
+
+/* The bookings of one kind at one place. */
+struct loss {
+    const struct booking *bookings;
+    size_t count;
+    const struct booking *largest; /* for each rank that it stands for */
+    double cost_ns;
+};
+
+/* What is known of a rank beside its load. */
+struct account {
+    double crowded_share; /* of its waits: already booked to the cores that it shares */
+    double host_share;    /* of its MPI waits: already booked to a slow host */
+    double stretch;       /* how much wall time a second of its CPU time may stand for; or 0 */
+    double held_ns;       /* that its other threads stood still for its MPI calls */
+    /* The busiest rank that it waits for, directly or through others, and the next on the way. */
+    const struct load *root, *next;
+};
+
+struct diagnosis {
+    const struct analysis *analysis;
+    const struct loads *loads;
+    struct account *accounts; /* one for each load */
+    bool *is_booked; /* for each site's first wait: whether the site's waiting has been booked */
+    struct booking *bookings;
+    size_t booking_count;
+    double least_cost_ns;
+    double typical_busy_ns; /* the lower median over ranks */
+    struct arena *arena;
+};
+
+static inline struct account *account_of(const struct diagnosis *diagnosis, const struct load *load)
+{
+    return &diagnosis->accounts[load - diagnosis->loads->items];
+}
+
+/* The least CPU time that can account for much of a delay of the rank. */
+static inline double telling_cpu_ns(const struct diagnosis *diagnosis, const struct load *load,
+                                    double delay_ns)
+{
+    return delay_ns / 5 / fmax(account_of(diagnosis, load)->stretch, 1);
+}
+
+/* Leaves out the rank's crowded share. */
+void diagnosis_book(struct diagnosis *diagnosis, struct booking booking);
+
+/* The lower median of the ranks' busy time, without those on one host unless that is NULL. */
+double median_busy_ns(const struct diagnosis *diagnosis, const char *but_host);
+
+/* Unknown for the folded ranks, of which none can be named. */
+int64_t load_rank(const struct load *load);
+
+/* Adds to the finding's text. */
+#define SAY(finding, ...) text_append((finding)->text, sizeof(finding)->text, __VA_ARGS__)
+
+struct phrase phrase_span(double ns);
+
+/* The steps that book, in the order that they run. */
+void book_crowding(struct diagnosis *diagnosis);
+void book_numa_spread(struct diagnosis *diagnosis);
+void book_slow_host(struct diagnosis *diagnosis);
+void book_openmp(struct diagnosis *diagnosis);
+void book_mpi_overheads(struct diagnosis *diagnosis);
+void book_mpi_waits(struct diagnosis *diagnosis);
+
+/* Says what happens and what to try, and sets the cause. The finding comes with its place, and
+ * with the gain that the bookings' savings give. A rule may set better ones. */
+typedef void explanation(const struct diagnosis *diagnosis, const struct loss *loss,
+                         struct finding *finding);
+explanation explain_late_sender, explain_late_receiver, explain_collective_imbalance,
+    explain_tiny_messages, explain_busy_polling, explain_tiny_io, explain_slow_io,
+    explain_serial_code, explain_openmp_imbalance, explain_small_regions, explain_lock_contention,
+    explain_fine_tasks, explain_few_tasks, explain_idle_during_mpi, explain_shared_cores,
+    explain_oversubscription, explain_slow_host, explain_numa_spread;
+
+#endif

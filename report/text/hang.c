@@ -1,0 +1,213 @@
+/* Where the ranks of an incomplete job are, who waits for whom, and any cycle. */
+#include "common/base/text.h"
+#include "report/analysis/figures.h"
+#include "report/text/rank_list.h"
+#include "report/text/sections.h"
+
+#include <stdlib.h>
+
+enum { FIRST_SCREEN_LINES = 4, CYCLE_RANKS = 12 };
+
+/* Ranks that one line describes. */
+struct party {
+    const struct rank_position *first;
+    struct rank_list ranks;
+    int64_t least_ns, most_ns;
+};
+
+struct parties {
+    struct party *items;
+    size_t count;
+};
+
+typedef int rank_order(const struct rank_position *a, const struct rank_position *b);
+
+static int by_call(const struct rank_position *a, const struct rank_position *b)
+{
+    if (!a->call || !b->call)
+        return figure_order(a->call != NULL, b->call != NULL);
+    int order = name_order(a->call->stance, b->call->stance);
+    if (!order)
+        order = name_order(a->call->name, b->call->name);
+    return order ? order : place_order(&a->place, &b->place);
+}
+
+static int by_awaited(const struct rank_position *left, const struct rank_position *right)
+{
+    const struct awaited_ranks *a = left->awaited, *b = right->awaited;
+    int order = figure_order((int64_t)a->count, (int64_t)b->count);
+    for (size_t index = 0; !order && a != b && index < a->count; index++)
+        order = figure_order(a->ranks[index], b->ranks[index]);
+    return order ? order
+                 : figure_order(2 * a->any_source + a->has_unnamed,
+                                2 * b->any_source + b->has_unnamed);
+}
+
+static int by_party_and_rank(const void *left, const void *right, void *context)
+{
+    const struct rank_position *a = *(void *const *)left, *b = *(void *const *)right;
+    int order = (*(rank_order **)context)(a, b);
+    return order ? order : figure_order(a->rank, b->rank);
+}
+
+/* The odd ones out are the likely cause, so they come first. */
+static int by_interest(const void *left, const void *right)
+{
+    const struct party *a = left, *b = right;
+    int order = figure_order(a->first->awaited != NULL, b->first->awaited != NULL);
+    if (!order)
+        order = figure_order(a->ranks.count, b->ranks.count);
+    return order ? order : figure_order(a->first->rank, b->first->rank);
+}
+
+static bool names_a_partner(const struct rank_position *rank)
+{
+    return rank->awaited && (rank->awaited->count || rank->awaited->any_source);
+}
+
+static struct parties gather(struct page *page, const struct hang_analysis *all, rank_order *order)
+{
+    const struct rank_position **ranks = arena_array(&page->arena, all->count, sizeof(void *));
+    struct parties parties = {arena_array(&page->arena, all->count, sizeof *parties.items), 0};
+    size_t count = 0;
+    if (!ranks || !parties.items)
+        return parties;
+    for (size_t index = 0; index < all->count; index++)
+        if (order == by_call || names_a_partner(&all->ranks[index]))
+            ranks[count++] = &all->ranks[index];
+    qsort_r(ranks, count, sizeof(void *), by_party_and_rank, &order);
+    struct party *party = NULL;
+    for (size_t index = 0; index < count; index++) {
+        int64_t elapsed_ns = ranks[index]->call ? ranks[index]->call->elapsed_ns : UNKNOWN;
+        if (!party || order(party->first, ranks[index]) != 0) {
+            party = &parties.items[parties.count++];
+            *party = (struct party){ranks[index], .least_ns = elapsed_ns, .most_ns = elapsed_ns};
+        }
+        rank_list_add(&party->ranks, ranks[index]->rank);
+        party->least_ns = (int64_t)figure_min(party->least_ns, elapsed_ns);
+        party->most_ns = (int64_t)figure_max(party->most_ns, elapsed_ns);
+    }
+    qsort(parties.items, parties.count, sizeof *parties.items, by_interest);
+    return parties;
+}
+
+static struct phrase phrase_duration(const struct party *party)
+{
+    struct phrase least = phrase_time(party->least_ns), most = phrase_time(party->most_ns);
+    if (party->most_ns == UNKNOWN)
+        return (struct phrase){""};
+    return strcmp(least.text, most.text) == 0 || party->least_ns == UNKNOWN
+               ? phrase_format(" for %s", most.text)
+               : phrase_format(" for %s to %s", least.text, most.text);
+}
+
+static void write_place(struct page *page, const struct party *party)
+{
+    const struct rank_position *first = party->first;
+    struct phrase ranks = rank_list_phrase(&party->ranks), time = phrase_duration(party);
+    if (!first->call) {
+        page_paragraph(page, "  ", "%s: outside MPI", ranks.text);
+        return;
+    }
+    struct phrase name = phrase_text(first->call->name), place = phrase_place(&first->place);
+    if (!first->awaited)
+        page_paragraph(page, "  ", "%s: outside MPI%s, since %s in %s", ranks.text, time.text,
+                       name.text, place.text);
+    else
+        page_paragraph(page, "  ", "%s: %s %s%s, in %s", ranks.text,
+                       strcmp(first->call->stance, "polling") == 0 ? "polling with" : "inside",
+                       name.text, time.text, place.text);
+}
+
+static void write_wait(struct page *page, const struct party *party)
+{
+    const struct awaited_ranks *awaited = party->first->awaited;
+    struct rank_list partners = {0};
+    for (size_t index = 0; index < awaited->count; index++)
+        rank_list_add(&partners, awaited->ranks[index]);
+    page_paragraph(page, "  ", "%s wait%s for %s%s%s%s", rank_list_phrase(&party->ranks).text,
+                   party->ranks.count == 1 ? "s" : "",
+                   awaited->count > 1 && !awaited->needs_all ? "some of " : "",
+                   awaited->count ? rank_list_phrase(&partners).text : "",
+                   !awaited->any_source ? ""
+                   : awaited->count     ? ", or for any rank"
+                                        : "any rank",
+                   awaited->has_unnamed ? ", and perhaps others" : "");
+}
+
+static size_t cut_to(const struct page *page, size_t count, size_t limit)
+{
+    return page->options.all_rows ? count : min_u64(count, limit);
+}
+
+static void write_parties(struct page *page, const char *title, struct parties parties,
+                          size_t limit, void (*write)(struct page *, const struct party *))
+{
+    size_t shown = cut_to(page, parties.count, limit);
+    int64_t other_ranks = 0;
+    if (shown)
+        page_heading(page, title);
+    for (size_t index = 0; index < parties.count; index++)
+        if (index < shown)
+            write(page, &parties.items[index]);
+        else
+            other_ranks += parties.items[index].ranks.count;
+    if (other_ranks)
+        page_paragraph(page, "  ", "and %s, which --all shows",
+                       phrase_count_of(other_ranks, "more rank").text);
+}
+
+static void write_cycle(struct page *page, const struct wait_cycle *cycle)
+{
+    char path[512] = "";
+    for (size_t index = 0; index < min_u64(cycle->count, CYCLE_RANKS); index++)
+        text_append(path, sizeof path, "%s -> ", phrase_number(cycle->ranks[index]).text);
+    if (cycle->count > CYCLE_RANKS)
+        text_append(path, sizeof path, "%zu more -> ", cycle->count - CYCLE_RANKS);
+    page_paragraph(page, "", "Cycle: %s%s, for %s.", path, phrase_number(cycle->ranks[0]).text,
+                   phrase_time(cycle->elapsed_ns).text);
+}
+
+static void write_stuck(struct page *page, const struct hang_analysis *all, size_t limit)
+{
+    struct rank_list stuck = {0};
+    for (size_t index = 0; index < all->count; index++)
+        if (all->ranks[index].is_stuck)
+            rank_list_add(&stuck, all->ranks[index].rank);
+    if (!stuck.count)
+        return;
+    fputc('\n', page->stream);
+    size_t shown = cut_to(page, all->cycle_count, limit);
+    for (size_t index = 0; index < shown; index++)
+        write_cycle(page, &all->cycles[index]);
+    if (shown < all->cycle_count)
+        page_paragraph(page, "", "And %s, which --all shows.",
+                       phrase_count_of((int64_t)(all->cycle_count - shown), "more cycle").text);
+    page_paragraph(page, "",
+                   "This is a deadlock of %s, unless a long transfer is under way or another "
+                   "thread ends a wait.",
+                   rank_list_phrase(&stuck).text);
+}
+
+void text_hang(struct page *page, const struct analysis *analysis, size_t most_lines)
+{
+    const struct hang_analysis *all = &analysis->hang;
+    if (!all->ranks || analysis->profile->sets[ROWS_LAST_CALLS].count == 0)
+        return;
+    write_parties(page, "Where the ranks were last seen", gather(page, all, by_call), most_lines,
+                  write_place);
+    write_parties(page, "Who waits for whom", gather(page, all, by_awaited), most_lines,
+                  write_wait);
+    write_stuck(page, all, most_lines);
+}
+
+void text_incomplete(struct page *page, const struct analysis *analysis)
+{
+    if (strcmp(analysis->job.row->end, END_INCOMPLETE) != 0)
+        return;
+    fputc('\n', page->stream);
+    page_paragraph(page, "",
+                   "INCOMPLETE: the job had not finished. The figures run to each rank's last sign "
+                   "of life, and include the MPI calls then in progress.");
+    text_hang(page, analysis, FIRST_SCREEN_LINES);
+}
