@@ -104,7 +104,7 @@ static void merge_cell(const struct column *column, void *into, const void *othe
                          numbers_sum(column_value(column, into), column_value(column, other)));
         return;
     }
-    int order = column->rule == MERGE_WITNESS ? compare_claims(column - 1, other, into) : 0;
+    int order = column->rule == MERGE_WITH_PREVIOUS ? compare_claims(column - 1, other, into) : 0;
     if ((order ? order : compare_claims(column, other, into)) >= 0)
         return;
     if (column->type == COLUMN_TEXT)
@@ -113,7 +113,7 @@ static void merge_cell(const struct column *column, void *into, const void *othe
         column_set_value(column, into, column_value(column, other));
 }
 
-/* From the last column, so that a witness is chosen before its extreme changes. */
+/* From the last column, so that MERGE_WITH_PREVIOUS sees the previous column unmerged. */
 static void merge_row(const struct schema *schema, void *into, const void *other)
 {
     for (size_t column = schema->column_count; column-- > 0;)

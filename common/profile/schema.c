@@ -11,8 +11,6 @@
 #include "common/profile/rows/sample_rows.h"
 #include "common/profile/rows/unfinished_rows.h"
 
-#include <string.h>
-
 const struct schema *schema_of(enum row_kind kind)
 {
     static const struct schema *const schemas[ROW_KIND_COUNT] = {
@@ -60,12 +58,4 @@ const struct schema *schema_of(enum row_kind kind)
         [ROWS_SOURCE_FILES] = &source_files_schema,
     };
     return schemas[kind];
-}
-
-const struct column *column_find(const struct schema *schema, const char *name)
-{
-    for (size_t index = 0; index < schema->column_count; index++)
-        if (strcmp(schema->columns[index].name, name) == 0)
-            return &schema->columns[index];
-    return NULL;
 }

@@ -17,7 +17,28 @@ enum merge_rule {
     MERGE_SUM, /* unknown if either part is */
     MERGE_MIN, /* of the known parts */
     MERGE_MAX,
-    MERGE_WITNESS, /* goes with the minimum or maximum in the column before; the least on a tie */
+    MERGE_WITH_PREVIOUS, /* from the row that wins the previous column; the least on a tie */
+};
+
+/* What a number measures. Texts, and numbers that only name something, have no unit. */
+enum column_unit { UNIT_NONE, UNIT_NS, UNIT_BYTES, UNIT_COUNT, UNIT_FLAG /* 0 or 1 */ };
+
+/* What a column means to the code that serves all tables. */
+enum column_role {
+    ROLE_NONE,
+    ROLE_RANK,      /* whose row it is */
+    ROLE_THREAD,    /* of that rank */
+    ROLE_PEER,      /* any other rank. With no ROLE_RANK, a row belongs to all its peers. */
+    ROLE_NAME,      /* of what was measured: a function, a kind of construct, a file */
+    ROLE_QUALIFIER, /* a number that tells apart things of one name */
+    ROLE_PLACE,     /* a module. Of several places, the first is the row's own. */
+    ROLE_OFFSET,    /* in that module; the next column */
+    ROLE_REGION,    /* a named region; unknown outside any */
+    ROLE_STATE,     /* a thread state, by name */
+    ROLE_TIME_BIN,  /* when a bin starts, from the start of the run */
+    ROLE_BIN_WIDTH, /* the next column; a power of two, of which the start is a multiple */
+    ROLE_IDENTITY,  /* describes one rank or thread, so folding makes it unknown */
+    ROLE_FOLDED,    /* how many folded ranks the row stands for */
 };
 
 struct column {
@@ -26,6 +47,17 @@ struct column {
     enum column_type type;
     enum merge_rule rule;
     bool required; /* never unknown; a column added after a release must not be */
+    enum column_unit unit;
+    enum column_role role;
+};
+
+enum schema_trait {
+    /* It describes the job or its code, so it is as true of one rank or thread. */
+    SCHEMA_SHARED = 1,
+    /* Its names may grow in number with the ranks, so a folded job keeps only so many. */
+    SCHEMA_MANY_NAMES = 2,
+    /* It describes one moment of one run, so a sum of runs leaves it out. */
+    SCHEMA_SNAPSHOT = 4,
 };
 
 struct schema {
@@ -33,7 +65,16 @@ struct schema {
     size_t row_bytes;
     const struct column *columns;
     size_t column_count;
+    unsigned traits;
 };
+
+/* Declares `const struct column *each`. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `each` is being declared
+#define FOR_EACH_COLUMN(each, schema)                                                              \
+    for (const struct column *each = (schema)->columns,                                            \
+                             *each##_end = each + (schema)->column_count;                          \
+         each < each##_end; each++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 enum row_kind {
     ROWS_JOB,
@@ -83,9 +124,15 @@ enum row_kind {
 
 const struct schema *schema_of(enum row_kind kind) CORE_SYMBOL(schema_of);
 
-/* NULL if the schema has none of that name. */
-const struct column *column_find(const struct schema *schema, const char *name)
-    CORE_SYMBOL(column_find);
+/* The first that has the role, or NULL. */
+static inline const struct column *column_with_role(const struct schema *schema,
+                                                    enum column_role role)
+{
+    FOR_EACH_COLUMN (column, schema)
+        if (column->role == role)
+            return column;
+    return NULL;
+}
 
 /* Room for a row of any kind. */
 union any_row {
@@ -132,20 +179,38 @@ static inline bool column_is_known(const struct column *column, const void *row)
                                        : column_value(column, row) != UNKNOWN;
 }
 
-/* For the files that define schemas. Each sets ROW to its structure first. */
+static inline void column_set_unknown(const struct column *column, void *row)
+{
+    if (column->type == COLUMN_TEXT)
+        *column_text(column, row) = NULL;
+    else
+        column_set_value(column, row, UNKNOWN);
+}
+
+/* For the files that define schemas. Each sets ROW to its structure first. A column is its member
+ * and merge rule, then any unit and role: REQUIRED(time_ns, SUM, UNIT(NS)). */
 // clang-format off
-#define COLUMN_OF_ROW(member, rule, required)                                                      \
-    {#member, offsetof(ROW, member),                                                               \
-     _Generic(((ROW *)0)->member, int64_t: COLUMN_NUMBER, wide_int: COLUMN_WIDE,                   \
-              const char *: COLUMN_TEXT),                                                          \
-     rule, required}
+#define COLUMN_OF_ROW(member)                                                                      \
+    #member, offsetof(ROW, member),                                                                \
+    _Generic(((ROW *)0)->member, int64_t: COLUMN_NUMBER, wide_int: COLUMN_WIDE,                    \
+             const char *: COLUMN_TEXT)
+#define REQUIRED(member, ...) {COLUMN_OF_ROW(member), .required = true, .rule = MERGE_##__VA_ARGS__}
+#define OPTIONAL(member, ...) {COLUMN_OF_ROW(member), .rule = MERGE_##__VA_ARGS__}
 // clang-format on
-#define REQUIRED(member, rule) COLUMN_OF_ROW(member, MERGE_##rule, true)
-#define OPTIONAL(member, rule) COLUMN_OF_ROW(member, MERGE_##rule, false)
-#define DEFINE_SCHEMA(name, ...)                                                                   \
+#define UNIT(name) .unit = UNIT_##name
+#define ROLE(name) .role = ROLE_##name
+
+#define RANK_KEY REQUIRED(rank, KEY, ROLE(RANK))
+#define THREAD_KEY REQUIRED(thread, KEY, ROLE(THREAD))
+#define PLACE_COLUMNS(module, offset, rule)                                                        \
+    OPTIONAL(module, rule, ROLE(PLACE)), OPTIONAL(offset, rule, ROLE(OFFSET))
+#define PLACE_KEY PLACE_COLUMNS(module, offset, KEY)
+
+#define DEFINE_SCHEMA_WITH(name, traits, ...)                                                      \
     static const struct column name##_columns[] = {__VA_ARGS__};                                   \
     _Static_assert(sizeof(ROW) <= sizeof(union any_row), "union any_row is too small");            \
     const struct schema name##_schema = {#name, sizeof(ROW), name##_columns,                       \
-                                         COUNT_OF(name##_columns)}
+                                         COUNT_OF(name##_columns), traits}
+#define DEFINE_SCHEMA(name, ...) DEFINE_SCHEMA_WITH(name, 0, __VA_ARGS__)
 
 #endif

@@ -69,9 +69,7 @@ static void unite_arcs(struct exact_calls *all)
 
 struct exact_calls exact_calls_analyse(const struct profile *profile, struct arena *arena)
 {
-    /* These rows have no name. */
-    struct groups groups =
-        groups_gather(profile, (struct grouping){ROWS_CALL_ARCS, "", NULL, true}, arena);
+    struct groups groups = groups_gather(profile, (struct grouping){ROWS_CALL_ARCS, true}, arena);
     struct exact_calls all = {
         .functions = arena_array(arena, groups.count, sizeof *all.functions),
         .arcs = arena_array(arena, profile->sets[ROWS_CALL_ARCS].count, sizeof *all.arcs),

@@ -12,13 +12,14 @@ struct key_columns {
 static struct key_columns find_columns(struct grouping grouping)
 {
     const struct schema *schema = schema_of(grouping.kind);
+    const struct column *module = grouping.by_place ? column_with_role(schema, ROLE_PLACE) : NULL;
     return (struct key_columns){
-        .name = column_find(schema, grouping.name_column),
-        .number = grouping.number_column ? column_find(schema, grouping.number_column) : NULL,
-        .module = grouping.by_place ? column_find(schema, "module") : NULL,
-        .offset = grouping.by_place ? column_find(schema, "offset") : NULL,
-        .rank = column_find(schema, "rank"),
-        .thread = column_find(schema, "thread"),
+        .name = column_with_role(schema, ROLE_NAME),
+        .number = column_with_role(schema, ROLE_QUALIFIER),
+        .module = module,
+        .offset = module ? module + 1 : NULL,
+        .rank = column_with_role(schema, ROLE_RANK),
+        .thread = column_with_role(schema, ROLE_THREAD),
     };
 }
 

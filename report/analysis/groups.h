@@ -18,11 +18,9 @@ struct member {
     const void *row;
 };
 
-/* Which of a kind's columns make the key. */
+/* The key is a row's name and qualifier, and perhaps its place. */
 struct grouping {
     enum row_kind kind;
-    const char *name_column;
-    const char *number_column; /* or NULL */
     bool by_place;
 };
 

@@ -62,7 +62,7 @@ static struct call_summaries summarise_all(const struct profile *profile, bool b
                                            struct arena *arena)
 {
     struct groups groups =
-        groups_gather(profile, (struct grouping){ROWS_MPI_CALLS, "name", NULL, by_place}, arena);
+        groups_gather(profile, (struct grouping){ROWS_MPI_CALLS, by_place}, arena);
     struct call_summaries all = {.items = arena_array(arena, groups.count, sizeof *all.items)};
     if (!all.items)
         return all;
@@ -109,8 +109,7 @@ struct call_summaries mpi_functions_analyse(const struct profile *profile, struc
 struct call_summaries mpi_sites_analyse(const struct profile *profile, struct arena *arena)
 {
     struct call_summaries sites = summarise_all(profile, true, arena);
-    struct groups sizes =
-        groups_gather(profile, (struct grouping){ROWS_MPI_SIZES, "name", NULL, true}, arena);
+    struct groups sizes = groups_gather(profile, (struct grouping){ROWS_MPI_SIZES, true}, arena);
     for (size_t index = 0; index < sites.count; index++) {
         const struct group *group = groups_find(&sizes, sites.items[index].key);
         if (group)

@@ -50,8 +50,8 @@ static int communicator_order(const void *left, const void *right)
 static void sum_communicators(struct mpi_traffic *traffic, const struct profile *profile,
                               struct arena *arena)
 {
-    struct groups groups = groups_gather(
-        profile, (struct grouping){ROWS_MPI_COMMUNICATORS, "name", "size", true}, arena);
+    struct groups groups =
+        groups_gather(profile, (struct grouping){ROWS_MPI_COMMUNICATORS, true}, arena);
     struct communicator_summary *sums = arena_array(arena, groups.count, sizeof *sums);
     if (!sums)
         return;
@@ -93,8 +93,7 @@ static int file_order(const void *left, const void *right)
 static void sum_files(struct mpi_traffic *traffic, const struct profile *profile,
                       struct arena *arena)
 {
-    struct groups groups = groups_gather(
-        profile, (struct grouping){.kind = ROWS_MPI_FILES, .name_column = "path"}, arena);
+    struct groups groups = groups_gather(profile, (struct grouping){ROWS_MPI_FILES, false}, arena);
     traffic->files = arena_array(arena, groups.count, sizeof *traffic->files);
     if (!traffic->files)
         return;

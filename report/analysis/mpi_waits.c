@@ -9,8 +9,7 @@
 static struct waits list_waits(const struct profile *profile, const struct loads *loads,
                                struct arena *arena)
 {
-    struct groups sites =
-        groups_gather(profile, (struct grouping){ROWS_MPI_WAITS, "name", NULL, true}, arena);
+    struct groups sites = groups_gather(profile, (struct grouping){ROWS_MPI_WAITS, true}, arena);
     struct waits waits = {
         arena_array(arena, profile->sets[ROWS_MPI_WAITS].count, sizeof *waits.items), 0};
     for (size_t index = 0; waits.items && loads->count && index < sites.count; index++) {

@@ -72,8 +72,7 @@ static int by_time(const void *left, const void *right)
 
 struct construct_summaries constructs_analyse(const struct profile *profile, struct arena *arena)
 {
-    struct groups groups =
-        groups_gather(profile, (struct grouping){ROWS_CONSTRUCTS, "kind", NULL, true}, arena);
+    struct groups groups = groups_gather(profile, (struct grouping){ROWS_CONSTRUCTS, true}, arena);
     struct construct_summaries all = {arena_array(arena, groups.count, sizeof *all.items), 0};
     if (!all.items)
         return all;

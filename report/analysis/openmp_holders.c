@@ -35,7 +35,7 @@ static void merge_equal_places(struct holder_summaries *all)
 struct holder_summaries holders_analyse(const struct profile *profile, struct arena *arena)
 {
     struct groups groups =
-        groups_gather(profile, (struct grouping){ROWS_OPENMP_HOLDERS, "kind", NULL, true}, arena);
+        groups_gather(profile, (struct grouping){ROWS_OPENMP_HOLDERS, true}, arena);
     struct holder_summaries all = {
         arena_array(arena, profile->sets[ROWS_OPENMP_HOLDERS].count, sizeof *all.items), 0};
     if (!all.items)

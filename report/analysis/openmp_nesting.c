@@ -87,8 +87,7 @@ static bool list_contents(struct nesting *nesting, const struct edges *edges,
 
 struct nesting nesting_analyse(const struct profile *profile, struct arena *arena)
 {
-    struct groups groups =
-        groups_gather(profile, (struct grouping){ROWS_CONSTRUCTS, "kind", NULL, true}, arena);
+    struct groups groups = groups_gather(profile, (struct grouping){ROWS_CONSTRUCTS, true}, arena);
     struct edges edges = {
         arena_array(arena, profile->sets[ROWS_CONSTRUCTS].count, sizeof *edges.items), 0};
     for (size_t index = 0; edges.items && index < groups.count; index++)

@@ -84,7 +84,7 @@ struct overhead_analysis overheads_analyse(const struct profile *profile,
     add_time_in_regions(&analysis, profile);
 
     struct groups groups =
-        groups_gather(profile, (struct grouping){ROWS_OPENMP_REGIONS, "kind", NULL, true}, arena);
+        groups_gather(profile, (struct grouping){ROWS_OPENMP_REGIONS, true}, arena);
     analysis.regions = arena_array(arena, groups.count, sizeof *analysis.regions);
     if (!analysis.regions)
         return analysis;

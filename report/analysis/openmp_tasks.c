@@ -62,13 +62,12 @@ static int by_run_time(const void *left, const void *right)
 
 struct task_summaries tasks_analyse(const struct profile *profile, struct arena *arena)
 {
-    struct groups tasks =
-        groups_gather(profile, (struct grouping){ROWS_OPENMP_TASKS, "kind", NULL, true}, arena);
+    struct groups tasks = groups_gather(profile, (struct grouping){ROWS_OPENMP_TASKS, true}, arena);
     struct task_summaries all = {arena_array(arena, tasks.count, sizeof *all.items), 0};
     if (!all.items || tasks.count == 0)
         return all;
     struct groups constructs =
-        groups_gather(profile, (struct grouping){ROWS_CONSTRUCTS, "kind", NULL, true}, arena);
+        groups_gather(profile, (struct grouping){ROWS_CONSTRUCTS, true}, arena);
     for (; all.count < tasks.count; all.count++) {
         const struct group *group = &tasks.items[all.count];
         all.items[all.count] = summarise(group, groups_find(&constructs, group->key));

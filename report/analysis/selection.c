@@ -2,7 +2,6 @@
 
 #include "common/base/text.h"
 #include "common/profile/folding/fold.h"
-#include "common/profile/rows/mpi_rows.h"
 
 #include <inttypes.h>
 
@@ -46,30 +45,24 @@ bool selection_check(const struct profile *profile, struct selection selection, 
     return found;
 }
 
-static bool describes_all(enum row_kind kind)
+static bool is_selected(const struct schema *schema, const void *row, struct selection selection)
 {
-    return kind == ROWS_JOB || kind == ROWS_SOURCES || kind == ROWS_MODULES ||
-           kind == ROWS_LOCATIONS || kind == ROWS_SAMPLING || kind == ROWS_STACKS ||
-           kind == ROWS_FRAMES || kind == ROWS_HEAP_FRAMES || kind == ROWS_STATIC_DATA ||
-           kind == ROWS_VARIABLES || kind == ROWS_NAMED_REGIONS;
-}
-
-static bool column_selects(int64_t wanted, const struct column *column, const void *row)
-{
-    return selects(wanted, column ? *column_number(column, row) : UNKNOWN);
+    enum column_role owner = column_with_role(schema, ROLE_RANK) ? ROLE_RANK : ROLE_PEER;
+    bool has_rank = selection.rank == UNKNOWN, has_thread = selection.thread == UNKNOWN;
+    FOR_EACH_COLUMN (column, schema) {
+        has_rank |= column->role == owner && *column_number(column, row) == selection.rank;
+        has_thread |=
+            column->role == ROLE_THREAD && *column_number(column, row) == selection.thread;
+    }
+    return (schema->traits & SCHEMA_SHARED) || (has_rank && has_thread);
 }
 
 static void copy_rows(struct profile *part, const struct profile *whole, enum row_kind kind,
                       struct selection selection)
 {
-    const struct column *rank = column_find(schema_of(kind), "rank");
-    const struct column *thread = column_find(schema_of(kind), "thread");
-    for (size_t index = 0; index < whole->sets[kind].count; index++) {
-        const void *row = profile_row(whole, kind, index);
-        if (describes_all(kind) || (column_selects(selection.rank, rank, row) &&
-                                    column_selects(selection.thread, thread, row)))
-            profile_add(part, kind, row);
-    }
+    for (size_t index = 0; index < whole->sets[kind].count; index++)
+        if (is_selected(schema_of(kind), profile_row(whole, kind, index), selection))
+            profile_add(part, kind, profile_row(whole, kind, index));
 }
 
 static void copy_ranks(struct profile *part, const struct profile *whole,
@@ -90,11 +83,7 @@ void selection_copy(struct profile *part, const struct profile *whole, struct se
             copy_ranks(part, whole, selection);
         else
             copy_rows(part, whole, kind, selection);
-    FOR_EACH_ROW (mpi_pair_row, pair, whole, ROWS_MPI_PAIRS)
-        if (selection.thread == UNKNOWN &&
-            (pair->from == selection.rank || pair->to == selection.rank))
-            profile_add(part, ROWS_MPI_PAIRS, pair);
     /* Without the rank's own counts, every line would read as never run. */
-    if (part->sets[ROWS_LINE_COUNTS].count)
-        profile_add_all(part, ROWS_COUNTED_LINES, whole);
+    if (part->sets[ROWS_LINE_COUNTS].count == 0)
+        part->sets[ROWS_COUNTED_LINES].count = 0;
 }

@@ -1,6 +1,5 @@
 #include "report/analysis/spread.h"
 
-#include "common/profile/folding/extremes.h"
 #include "common/profile/rows/fold_rows.h"
 #include "report/analysis/figures.h"
 
@@ -74,8 +73,7 @@ static const struct extreme_row *extreme_of(const struct profile *profile,
 {
     const struct grouping *grouping = &group->grouping;
     const struct schema *schema = schema_of(grouping->kind);
-    const struct column *name = extremes_name_column(schema);
-    if (!name || grouping->number_column || strcmp(name->name, grouping->name_column) != 0)
+    if (column_with_role(schema, ROLE_QUALIFIER))
         return NULL;
     const struct source_place *place = &group->key->place;
     struct extreme_row keys = {

@@ -213,10 +213,9 @@ bool merger_finish(struct merger *merger)
         profile_add(
             sum, ROWS_SOURCES,
             &(struct source_row){"balance", "unavailable", uneven, profile_rank_count(sum)});
-    /* Where the ranks of several runs stood at their ends is no state that a job was ever in. */
-    if (job->runs > 1)
-        sum->sets[ROWS_LAST_CALLS].count = sum->sets[ROWS_AWAITED].count =
-            sum->sets[ROWS_MEMBERSHIPS].count = 0;
+    for (int kind = 0; job->runs > 1 && kind < ROW_KIND_COUNT; kind++)
+        if (schema_of(kind)->traits & SCHEMA_SNAPSHOT)
+            sum->sets[kind].count = 0;
     profile_normalize(sum);
     return !sum->out_of_memory && !merger->unidentified.out_of_memory &&
            !merger->arena.out_of_memory;

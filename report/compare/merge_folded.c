@@ -29,7 +29,7 @@ const char *folded_obstacle_to_sum(const struct profile *sum, const struct profi
 /* The folded ranks are the same ranks in both, so they count once. */
 static void count_folded_once(const struct profile *sum, struct profile *other, enum row_kind kind)
 {
-    const struct column *folded = column_find(schema_of(kind), "folded");
+    const struct column *folded = column_with_role(schema_of(kind), ROLE_FOLDED);
     for (size_t index = 0; folded && index < other->sets[kind].count; index++) {
         const void *row = profile_row(other, kind, index), *same = profile_find(sum, kind, row);
         int64_t *ranks = column_number(folded, row);

@@ -5,7 +5,6 @@
 #include "common/profile/rows/heap_rows.h"
 #include "common/profile/rows/openmp_rows.h"
 #include "common/profile/rows/sample_rows.h"
-#include "report/base/columns.h"
 #include "report/symbols/debug_info.h"
 #include "report/symbols/elf_files.h"
 #include "report/symbols/stamps.h"
@@ -48,14 +47,10 @@ static void want_bodies(const struct profile *profile, struct profile *wanted)
 
 static void want_all_places(const struct profile *profile, struct profile *wanted)
 {
-    for (int kind = 0; kind < ROW_KIND_COUNT; kind++) {
-        const struct schema *schema = schema_of(kind);
-        for (size_t index = 0; index < schema->column_count; index++) {
-            const struct column *offset = column_offset_for(schema, &schema->columns[index]);
-            if (offset)
-                want_places(profile, kind, &schema->columns[index], offset, wanted);
-        }
-    }
+    for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
+        FOR_EACH_COLUMN (column, schema_of(kind))
+            if (column->role == ROLE_PLACE)
+                want_places(profile, kind, column, column + 1, wanted);
     profile_normalize(wanted);
     want_bodies(profile, wanted);
 }

@@ -16,12 +16,18 @@ struct share {
     const void *row;
 };
 
-const struct column *extremes_name_column(const struct schema *schema)
+static bool sums_time(const struct column *column)
 {
-    const struct column *name = column_find(schema, "name");
-    if (!column_find(schema, "rank") || !column_find(schema, "module"))
-        return NULL;
-    return name ? name : column_find(schema, "kind");
+    return column->rule == MERGE_SUM && column->unit == UNIT_NS;
+}
+
+bool schema_has_extremes(const struct schema *schema)
+{
+    bool has_time = false;
+    FOR_EACH_COLUMN (column, schema)
+        has_time |= sums_time(column);
+    return has_time && column_with_role(schema, ROLE_RANK) && column_with_role(schema, ROLE_NAME) &&
+           column_with_role(schema, ROLE_PLACE);
 }
 
 static struct location_row line_or_address(const struct profile *located, const char *module,
@@ -44,9 +50,9 @@ static size_t collect_shares(const struct profile *profile, enum row_kind kind,
                              struct share *shares)
 {
     const struct schema *schema = schema_of(kind);
-    const struct column *rank = column_find(schema, "rank"), *name = extremes_name_column(schema);
-    const struct column *module = column_find(schema, "module");
-    const struct column *offset = column_find(schema, "offset");
+    const struct column *rank = column_with_role(schema, ROLE_RANK);
+    const struct column *name = column_with_role(schema, ROLE_NAME);
+    const struct column *module = column_with_role(schema, ROLE_PLACE), *offset = module + 1;
     size_t count = 0;
     for (size_t index = 0; index < profile->sets[kind].count; index++) {
         const void *row = profile_row(profile, kind, index);
@@ -79,17 +85,11 @@ static void add_sums(struct profile *profile, const char *table, const struct co
     }
 }
 
-static bool sums_time(const struct column *column)
-{
-    const char *unit = strrchr(column->name, '_');
-    return column->rule == MERGE_SUM && unit && strcmp(unit, "_ns") == 0;
-}
-
 void extremes_add(struct profile *profile, enum row_kind kind, const struct listed_ranks *listed,
                   const struct profile *located)
 {
     const struct schema *schema = schema_of(kind);
-    if (profile->sets[kind].count == 0 || !extremes_name_column(schema))
+    if (profile->sets[kind].count == 0 || !schema_has_extremes(schema))
         return;
     struct share *shares = calloc(profile->sets[kind].count, sizeof *shares);
     if (!shares) {
@@ -97,8 +97,8 @@ void extremes_add(struct profile *profile, enum row_kind kind, const struct list
         return;
     }
     size_t count = collect_shares(profile, kind, listed, located, shares);
-    for (size_t index = 0; index < schema->column_count; index++)
-        for (int by_place = 0; by_place <= 1 && sums_time(&schema->columns[index]); by_place++)
-            add_sums(profile, schema->name, &schema->columns[index], by_place, shares, count);
+    FOR_EACH_COLUMN (column, schema)
+        for (int by_place = 0; by_place <= 1 && sums_time(column); by_place++)
+            add_sums(profile, schema->name, column, by_place, shares, count);
     free(shares);
 }

@@ -1,8 +1,5 @@
 /* Keeps a large job's profile small. The listed ranks keep their rows, and all others become one,
- * OTHER_RANKS. Folding commutes with merging, so each rank folds its own part before the merge.
- *
- * A column holds a rank if it is called "rank", "from", "to", "peer" or "X_rank". The first such
- * column of a table says whose row it is. */
+ * OTHER_RANKS. Folding commutes with merging, so each rank folds its own part before the merge. */
 #ifndef MPIPROF_PROFILE_FOLD_H
 #define MPIPROF_PROFILE_FOLD_H
 

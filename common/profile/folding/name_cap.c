@@ -1,21 +1,25 @@
 #include "common/profile/folding/name_cap.h"
 
 #include "common/profile/folding/fold.h"
-#include "common/profile/rows/mpi_rows.h"
 
-/* The name is the table's first column. */
-static size_t first_row_past_cap(const struct profile *profile, enum row_kind kind)
+/* The name is the table's first key. Returns whether any name was dropped. */
+static bool cap_names(struct profile *profile, enum row_kind kind)
 {
+    const struct schema *schema = schema_of(kind);
+    const struct column *name = column_with_role(schema, ROLE_NAME);
     const char *previous = NULL;
-    size_t index = 0;
-    for (size_t names = 0; index < profile->sets[kind].count; index++) {
-        const char *name =
-            *column_text(schema_of(kind)->columns, profile_row(profile, kind, index));
-        if (name != previous && ++names > MOST_FOLDED_NAMES)
-            break;
-        previous = name;
+    size_t names = 0;
+    for (size_t index = 0; index < profile->sets[kind].count; index++) {
+        void *row = (void *)profile_row(profile, kind, index);
+        names += *column_text(name, row) != previous;
+        previous = *column_text(name, row);
+        if (names <= MOST_FOLDED_NAMES)
+            continue;
+        FOR_EACH_COLUMN (column, schema)
+            if (column->role == ROLE_NAME || column->role == ROLE_QUALIFIER)
+                column_set_unknown(column, row);
     }
-    return index;
+    return names > MOST_FOLDED_NAMES;
 }
 
 void profile_cap_names(struct profile *profile)
@@ -23,19 +27,9 @@ void profile_cap_names(struct profile *profile)
     if (!profile_folded_ranks(profile))
         return;
     bool capped = false;
-    struct mpi_file_row *files = profile->sets[ROWS_MPI_FILES].rows;
-    for (size_t index = first_row_past_cap(profile, ROWS_MPI_FILES);
-         index < profile->sets[ROWS_MPI_FILES].count; index++) {
-        files[index].path = NULL;
-        capped = true;
-    }
-    struct mpi_communicator_row *communicators = profile->sets[ROWS_MPI_COMMUNICATORS].rows;
-    for (size_t index = first_row_past_cap(profile, ROWS_MPI_COMMUNICATORS);
-         index < profile->sets[ROWS_MPI_COMMUNICATORS].count; index++) {
-        communicators[index].name = NULL;
-        communicators[index].size = UNKNOWN;
-        capped = true;
-    }
+    for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
+        if (schema_of(kind)->traits & SCHEMA_MANY_NAMES)
+            capped |= cap_names(profile, kind);
     if (capped)
         profile_normalize(profile);
 }

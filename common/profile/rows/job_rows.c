@@ -1,39 +1,45 @@
 #include "common/profile/rows/job_rows.h"
 
 #define ROW struct job_row
-DEFINE_SCHEMA(job, REQUIRED(ranks, MAX), REQUIRED(end, MAX), OPTIONAL(started_unix_s, MIN),
-              OPTIONAL(mpi_library, MIN), OPTIONAL(runs, MAX), OPTIONAL(output_name, MIN),
-              OPTIONAL(batch_job, MIN), OPTIONAL(failure, MIN));
+DEFINE_SCHEMA_WITH(job, SCHEMA_SHARED, REQUIRED(ranks, MAX, UNIT(COUNT)), REQUIRED(end, MAX),
+                   OPTIONAL(started_unix_s, MIN), OPTIONAL(mpi_library, MIN),
+                   OPTIONAL(runs, MAX, UNIT(COUNT)), OPTIONAL(output_name, MIN),
+                   OPTIONAL(batch_job, MIN), OPTIONAL(failure, MIN));
 #undef ROW
 
 #define ROW struct source_row
-DEFINE_SCHEMA(sources, REQUIRED(name, KEY), REQUIRED(status, KEY), OPTIONAL(reason, KEY),
-              REQUIRED(ranks, SUM));
+DEFINE_SCHEMA_WITH(sources, SCHEMA_SHARED, REQUIRED(name, KEY), REQUIRED(status, KEY),
+                   OPTIONAL(reason, KEY), REQUIRED(ranks, SUM, UNIT(COUNT)));
 #undef ROW
 
 #define ROW struct rank_row
-DEFINE_SCHEMA(ranks, REQUIRED(rank, KEY), OPTIONAL(host, MIN), OPTIONAL(pid, MIN),
-              OPTIONAL(command, MIN), REQUIRED(wall_ns, SUM), OPTIONAL(init_ns, SUM),
-              OPTIONAL(finalize_ns, SUM), OPTIONAL(peak_rss_bytes, MAX), OPTIONAL(cores, MIN),
-              OPTIONAL(numa_nodes, MIN), OPTIONAL(folded, SUM), OPTIONAL(host_cpus, MIN),
-              OPTIONAL(unprofiled_ns, SUM));
+DEFINE_SCHEMA(ranks, RANK_KEY, OPTIONAL(host, MIN, ROLE(IDENTITY)),
+              OPTIONAL(pid, MIN, ROLE(IDENTITY)), OPTIONAL(command, MIN, ROLE(IDENTITY)),
+              REQUIRED(wall_ns, SUM, UNIT(NS)), OPTIONAL(init_ns, SUM, UNIT(NS)),
+              OPTIONAL(finalize_ns, SUM, UNIT(NS)), OPTIONAL(peak_rss_bytes, MAX, UNIT(BYTES)),
+              OPTIONAL(cores, MIN, ROLE(IDENTITY)), OPTIONAL(numa_nodes, MIN, ROLE(IDENTITY)),
+              OPTIONAL(folded, SUM, ROLE(FOLDED)), OPTIONAL(host_cpus, MIN, UNIT(COUNT)),
+              OPTIONAL(unprofiled_ns, SUM, UNIT(NS)));
 #undef ROW
 
 #define ROW struct thread_row
-DEFINE_SCHEMA(threads, REQUIRED(rank, KEY), REQUIRED(thread, KEY), REQUIRED(role, MIN),
-              REQUIRED(useful_ns, SUM), REQUIRED(mpi_ns, SUM), REQUIRED(openmp_wait_ns, SUM),
-              REQUIRED(openmp_overhead_ns, SUM), REQUIRED(idle_ns, SUM), OPTIONAL(cpu_ns, SUM),
-              OPTIONAL(minor_faults, SUM), OPTIONAL(major_faults, SUM),
-              OPTIONAL(voluntary_switches, SUM), OPTIONAL(involuntary_switches, SUM),
-              OPTIONAL(cpus, MIN), OPTIONAL(cores, MIN), OPTIONAL(numa_nodes, MIN),
-              OPTIONAL(folded, SUM));
+DEFINE_SCHEMA(threads, RANK_KEY, THREAD_KEY, REQUIRED(role, MIN),
+              REQUIRED(useful_ns, SUM, UNIT(NS)), REQUIRED(mpi_ns, SUM, UNIT(NS)),
+              REQUIRED(openmp_wait_ns, SUM, UNIT(NS)), REQUIRED(openmp_overhead_ns, SUM, UNIT(NS)),
+              REQUIRED(idle_ns, SUM, UNIT(NS)), OPTIONAL(cpu_ns, SUM, UNIT(NS)),
+              OPTIONAL(minor_faults, SUM, UNIT(COUNT)), OPTIONAL(major_faults, SUM, UNIT(COUNT)),
+              OPTIONAL(voluntary_switches, SUM, UNIT(COUNT)),
+              OPTIONAL(involuntary_switches, SUM, UNIT(COUNT)), OPTIONAL(cpus, MIN, ROLE(IDENTITY)),
+              OPTIONAL(cores, MIN, ROLE(IDENTITY)), OPTIONAL(numa_nodes, MIN, ROLE(IDENTITY)),
+              OPTIONAL(folded, SUM, ROLE(FOLDED)));
 #undef ROW
 
 #define ROW struct module_row
-DEFINE_SCHEMA(modules, REQUIRED(module, KEY), REQUIRED(path, MIN));
+DEFINE_SCHEMA_WITH(modules, SCHEMA_SHARED, REQUIRED(module, KEY), REQUIRED(path, MIN));
 #undef ROW
 
 #define ROW struct location_row
-DEFINE_SCHEMA(locations, REQUIRED(module, KEY), REQUIRED(offset, KEY), OPTIONAL(function, MIN),
-              OPTIONAL(file, MIN), OPTIONAL(line, MIN));
+DEFINE_SCHEMA_WITH(locations, SCHEMA_SHARED, REQUIRED(module, KEY, ROLE(PLACE)),
+                   REQUIRED(offset, KEY, ROLE(OFFSET)), OPTIONAL(function, MIN),
+                   OPTIONAL(file, MIN), OPTIONAL(line, MIN));
 #undef ROW

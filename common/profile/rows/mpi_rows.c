@@ -1,38 +1,42 @@
 #include "common/profile/rows/mpi_rows.h"
 
 #define ROW struct mpi_call_row
-DEFINE_SCHEMA(mpi_calls, REQUIRED(name, KEY), OPTIONAL(module, KEY), OPTIONAL(offset, KEY),
-              REQUIRED(rank, KEY), REQUIRED(thread, KEY), REQUIRED(calls, SUM),
-              REQUIRED(timed_calls, SUM), REQUIRED(time_ns, SUM), OPTIONAL(min_ns, MIN),
-              OPTIONAL(max_ns, MAX), REQUIRED(bytes_sent, SUM), REQUIRED(bytes_received, SUM));
+DEFINE_SCHEMA(mpi_calls, REQUIRED(name, KEY, ROLE(NAME)), PLACE_KEY, RANK_KEY, THREAD_KEY,
+              REQUIRED(calls, SUM, UNIT(COUNT)), REQUIRED(timed_calls, SUM, UNIT(COUNT)),
+              REQUIRED(time_ns, SUM, UNIT(NS)), OPTIONAL(min_ns, MIN, UNIT(NS)),
+              OPTIONAL(max_ns, MAX, UNIT(NS)), REQUIRED(bytes_sent, SUM, UNIT(BYTES)),
+              REQUIRED(bytes_received, SUM, UNIT(BYTES)));
 #undef ROW
 
 #define ROW struct mpi_size_row
-DEFINE_SCHEMA(mpi_sizes, REQUIRED(name, KEY), OPTIONAL(module, KEY), OPTIONAL(offset, KEY),
-              REQUIRED(least_bytes, KEY), REQUIRED(messages, SUM));
+DEFINE_SCHEMA(mpi_sizes, REQUIRED(name, KEY, ROLE(NAME)), PLACE_KEY,
+              REQUIRED(least_bytes, KEY, UNIT(BYTES)), REQUIRED(messages, SUM, UNIT(COUNT)));
 #undef ROW
 
 #define ROW struct mpi_wait_row
-DEFINE_SCHEMA(mpi_waits, REQUIRED(name, KEY), OPTIONAL(module, KEY), OPTIONAL(offset, KEY),
-              REQUIRED(rank, KEY), REQUIRED(role, KEY), REQUIRED(manner, KEY), OPTIONAL(peer, KEY),
-              OPTIONAL(size, KEY), REQUIRED(least_bytes, KEY), REQUIRED(calls, SUM),
-              REQUIRED(time_ns, SUM), OPTIONAL(min_ns, MIN), REQUIRED(between_ns, SUM),
-              REQUIRED(bytes, SUM));
+DEFINE_SCHEMA(mpi_waits, REQUIRED(name, KEY, ROLE(NAME)), PLACE_KEY, RANK_KEY, REQUIRED(role, KEY),
+              REQUIRED(manner, KEY), OPTIONAL(peer, KEY, ROLE(PEER)), OPTIONAL(size, KEY),
+              REQUIRED(least_bytes, KEY, UNIT(BYTES)), REQUIRED(calls, SUM, UNIT(COUNT)),
+              REQUIRED(time_ns, SUM, UNIT(NS)), OPTIONAL(min_ns, MIN, UNIT(NS)),
+              REQUIRED(between_ns, SUM, UNIT(NS)), REQUIRED(bytes, SUM, UNIT(BYTES)));
 #undef ROW
 
 #define ROW struct mpi_pair_row
-DEFINE_SCHEMA(mpi_pairs, REQUIRED(from, KEY), REQUIRED(to, KEY), REQUIRED(messages, SUM),
-              REQUIRED(bytes, SUM));
+DEFINE_SCHEMA(mpi_pairs, REQUIRED(from, KEY, ROLE(PEER)), REQUIRED(to, KEY, ROLE(PEER)),
+              REQUIRED(messages, SUM, UNIT(COUNT)), REQUIRED(bytes, SUM, UNIT(BYTES)));
 #undef ROW
 
 #define ROW struct mpi_communicator_row
-DEFINE_SCHEMA(mpi_communicators, OPTIONAL(name, KEY), OPTIONAL(size, KEY), OPTIONAL(module, KEY),
-              OPTIONAL(offset, KEY), REQUIRED(rank, KEY), REQUIRED(calls, SUM),
-              REQUIRED(time_ns, SUM), REQUIRED(bytes_sent, SUM), REQUIRED(bytes_received, SUM));
+DEFINE_SCHEMA_WITH(mpi_communicators, SCHEMA_MANY_NAMES, OPTIONAL(name, KEY, ROLE(NAME)),
+                   OPTIONAL(size, KEY, ROLE(QUALIFIER)), PLACE_KEY, RANK_KEY,
+                   REQUIRED(calls, SUM, UNIT(COUNT)), REQUIRED(time_ns, SUM, UNIT(NS)),
+                   REQUIRED(bytes_sent, SUM, UNIT(BYTES)),
+                   REQUIRED(bytes_received, SUM, UNIT(BYTES)));
 #undef ROW
 
 #define ROW struct mpi_file_row
-DEFINE_SCHEMA(mpi_files, OPTIONAL(path, KEY), REQUIRED(rank, KEY), REQUIRED(reads, SUM),
-              REQUIRED(bytes_read, SUM), REQUIRED(read_ns, SUM), REQUIRED(writes, SUM),
-              REQUIRED(bytes_written, SUM), REQUIRED(write_ns, SUM));
+DEFINE_SCHEMA_WITH(mpi_files, SCHEMA_MANY_NAMES, OPTIONAL(path, KEY, ROLE(NAME)), RANK_KEY,
+                   REQUIRED(reads, SUM, UNIT(COUNT)), REQUIRED(bytes_read, SUM, UNIT(BYTES)),
+                   REQUIRED(read_ns, SUM, UNIT(NS)), REQUIRED(writes, SUM, UNIT(COUNT)),
+                   REQUIRED(bytes_written, SUM, UNIT(BYTES)), REQUIRED(write_ns, SUM, UNIT(NS)));
 #undef ROW

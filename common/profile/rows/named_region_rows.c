@@ -1,33 +1,35 @@
 #include "common/profile/rows/named_region_rows.h"
 
 #define ROW struct named_region_row
-DEFINE_SCHEMA(named_regions, REQUIRED(region, KEY), OPTIONAL(parent, MIN), REQUIRED(name, MIN));
+DEFINE_SCHEMA_WITH(named_regions, SCHEMA_SHARED, REQUIRED(region, KEY, ROLE(REGION)),
+                   OPTIONAL(parent, MIN), REQUIRED(name, MIN));
 #undef ROW
 
 #define ROW struct named_region_thread_row
-DEFINE_SCHEMA(named_region_threads, REQUIRED(region, KEY), OPTIONAL(served, KEY),
-              REQUIRED(rank, KEY), REQUIRED(thread, KEY), REQUIRED(calls, SUM),
-              REQUIRED(useful_ns, SUM), REQUIRED(mpi_ns, SUM), REQUIRED(openmp_wait_ns, SUM),
-              REQUIRED(openmp_overhead_ns, SUM), REQUIRED(before_init_ns, SUM),
-              REQUIRED(serial, MAX), OPTIONAL(folded, SUM));
+DEFINE_SCHEMA(named_region_threads, REQUIRED(region, KEY, ROLE(REGION)),
+              OPTIONAL(served, KEY, ROLE(REGION)), RANK_KEY, THREAD_KEY,
+              REQUIRED(calls, SUM, UNIT(COUNT)), REQUIRED(useful_ns, SUM, UNIT(NS)),
+              REQUIRED(mpi_ns, SUM, UNIT(NS)), REQUIRED(openmp_wait_ns, SUM, UNIT(NS)),
+              REQUIRED(openmp_overhead_ns, SUM, UNIT(NS)), REQUIRED(before_init_ns, SUM, UNIT(NS)),
+              REQUIRED(serial, MAX, UNIT(FLAG)), OPTIONAL(folded, SUM, ROLE(FOLDED)));
 #undef ROW
 
 #define ROW struct named_region_call_row
-DEFINE_SCHEMA(named_region_calls, REQUIRED(region, KEY), REQUIRED(function, KEY),
-              OPTIONAL(module, KEY), OPTIONAL(offset, KEY), REQUIRED(rank, KEY),
-              REQUIRED(thread, KEY), REQUIRED(calls, SUM), REQUIRED(timed_calls, SUM),
-              REQUIRED(time_ns, SUM), REQUIRED(bytes_sent, SUM), REQUIRED(bytes_received, SUM));
+DEFINE_SCHEMA(named_region_calls, REQUIRED(region, KEY, ROLE(REGION)), REQUIRED(function, KEY),
+              PLACE_KEY, RANK_KEY, THREAD_KEY, REQUIRED(calls, SUM, UNIT(COUNT)),
+              REQUIRED(timed_calls, SUM, UNIT(COUNT)), REQUIRED(time_ns, SUM, UNIT(NS)),
+              REQUIRED(bytes_sent, SUM, UNIT(BYTES)), REQUIRED(bytes_received, SUM, UNIT(BYTES)));
 #undef ROW
 
 #define ROW struct named_region_construct_row
-DEFINE_SCHEMA(named_region_constructs, REQUIRED(region, KEY), REQUIRED(construct, KEY),
-              OPTIONAL(module, KEY), OPTIONAL(offset, KEY), REQUIRED(rank, KEY),
-              REQUIRED(thread, KEY), REQUIRED(count, SUM), REQUIRED(time_ns, SUM),
-              REQUIRED(wait_ns, SUM), REQUIRED(estimated, MAX));
+DEFINE_SCHEMA(named_region_constructs, REQUIRED(region, KEY, ROLE(REGION)),
+              REQUIRED(construct, KEY), PLACE_KEY, RANK_KEY, THREAD_KEY,
+              REQUIRED(count, SUM, UNIT(COUNT)), REQUIRED(time_ns, SUM, UNIT(NS)),
+              REQUIRED(wait_ns, SUM, UNIT(NS)), REQUIRED(estimated, MAX, UNIT(FLAG)));
 #undef ROW
 
 #define ROW struct named_region_sample_row
-DEFINE_SCHEMA(named_region_samples, REQUIRED(region, KEY), OPTIONAL(stack, KEY),
-              REQUIRED(rank, KEY), REQUIRED(thread, KEY), REQUIRED(samples, SUM),
-              REQUIRED(time_ns, SUM));
+DEFINE_SCHEMA(named_region_samples, REQUIRED(region, KEY, ROLE(REGION)), OPTIONAL(stack, KEY),
+              RANK_KEY, THREAD_KEY, REQUIRED(samples, SUM, UNIT(COUNT)),
+              REQUIRED(time_ns, SUM, UNIT(NS)));
 #undef ROW

@@ -3,32 +3,34 @@
 #include <string.h>
 
 #define ROW struct sampling_row
-DEFINE_SCHEMA(sampling, REQUIRED(period_ns, MAX), REQUIRED(clock, MAX), REQUIRED(stacks, MIN),
-              OPTIONAL(event, MIN), OPTIONAL(event_period, MAX));
+DEFINE_SCHEMA_WITH(sampling, SCHEMA_SHARED, REQUIRED(period_ns, MAX, UNIT(NS)),
+                   REQUIRED(clock, MAX), REQUIRED(stacks, MIN, UNIT(FLAG)), OPTIONAL(event, MIN),
+                   OPTIONAL(event_period, MAX, UNIT(COUNT)));
 #undef ROW
 
 #define ROW struct stack_row
-DEFINE_SCHEMA(stacks, REQUIRED(stack, KEY), OPTIONAL(caller, MIN), OPTIONAL(module, MIN),
-              OPTIONAL(offset, MIN));
+DEFINE_SCHEMA_WITH(stacks, SCHEMA_SHARED, REQUIRED(stack, KEY), OPTIONAL(caller, MIN),
+                   PLACE_COLUMNS(module, offset, MIN));
 #undef ROW
 
 #define ROW struct sample_row
-DEFINE_SCHEMA(samples, OPTIONAL(stack, KEY), REQUIRED(state, KEY), OPTIONAL(region_module, KEY),
-              OPTIONAL(region_offset, KEY), REQUIRED(rank, KEY), REQUIRED(thread, KEY),
-              REQUIRED(samples, SUM), REQUIRED(time_ns, SUM), REQUIRED(event_samples, SUM),
-              REQUIRED(events, SUM));
+DEFINE_SCHEMA(samples, OPTIONAL(stack, KEY), REQUIRED(state, KEY, ROLE(STATE)),
+              PLACE_COLUMNS(region_module, region_offset, KEY), RANK_KEY, THREAD_KEY,
+              REQUIRED(samples, SUM, UNIT(COUNT)), REQUIRED(time_ns, SUM, UNIT(NS)),
+              REQUIRED(event_samples, SUM, UNIT(COUNT)), REQUIRED(events, SUM, UNIT(COUNT)));
 #undef ROW
 
 #define ROW struct mpi_caller_row
-DEFINE_SCHEMA(mpi_callers, REQUIRED(name, KEY), OPTIONAL(module, KEY), OPTIONAL(offset, KEY),
-              REQUIRED(stack, KEY), REQUIRED(rank, KEY), REQUIRED(calls, SUM),
-              REQUIRED(timed_calls, SUM), REQUIRED(time_ns, SUM));
+DEFINE_SCHEMA(mpi_callers, REQUIRED(name, KEY, ROLE(NAME)), PLACE_KEY, REQUIRED(stack, KEY),
+              RANK_KEY, REQUIRED(calls, SUM, UNIT(COUNT)), REQUIRED(timed_calls, SUM, UNIT(COUNT)),
+              REQUIRED(time_ns, SUM, UNIT(NS)));
 #undef ROW
 
 #define ROW struct frame_row
-DEFINE_SCHEMA(frames, REQUIRED(module, KEY), REQUIRED(offset, KEY), REQUIRED(depth, KEY),
-              OPTIONAL(function, MIN), OPTIONAL(function_file, MIN), OPTIONAL(file, MIN),
-              OPTIONAL(line, MIN));
+DEFINE_SCHEMA_WITH(frames, SCHEMA_SHARED, REQUIRED(module, KEY, ROLE(PLACE)),
+                   REQUIRED(offset, KEY, ROLE(OFFSET)), REQUIRED(depth, KEY),
+                   OPTIONAL(function, MIN), OPTIONAL(function_file, MIN), OPTIONAL(file, MIN),
+                   OPTIONAL(line, MIN));
 #undef ROW
 
 const char *sample_state_name(enum sample_state state)

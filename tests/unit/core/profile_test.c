@@ -55,6 +55,25 @@ TEST(each_member_of_a_row_has_a_column_and_only_ranks_are_summed_in_64_bits)
     }
 }
 
+static bool ends_with(const char *name, const char *end)
+{
+    return strcmp(name + excess_u64(strlen(name), strlen(end)), end) == 0;
+}
+
+TEST(units_and_roles_agree_with_the_names_of_columns)
+{
+    for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
+        FOR_EACH_COLUMN (column, schema_of(kind)) {
+            CU_ASSERT(!ends_with(column->name, "_ns") || column->unit == UNIT_NS);
+            CU_ASSERT(!strstr(column->name, "bytes") || column->unit == UNIT_BYTES);
+            CU_ASSERT(column->rule != MERGE_SUM || column->unit || column->role == ROLE_FOLDED);
+            CU_ASSERT_EQUAL(strcmp(column->name, "rank") == 0, column->role == ROLE_RANK);
+            CU_ASSERT_EQUAL(strcmp(column->name, "thread") == 0, column->role == ROLE_THREAD);
+            CU_ASSERT_EQUAL(ends_with(column->name, "offset"), column->role == ROLE_OFFSET);
+            CU_ASSERT(column->role != ROLE_OFFSET || column[-1].role == ROLE_PLACE);
+        }
+}
+
 TEST(rows_sort_by_their_keys_with_unknown_ones_first)
 {
     const struct location_row rows[] = {{"b", 1, .line = 4},

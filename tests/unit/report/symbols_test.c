@@ -1,4 +1,3 @@
-#include "report/base/columns.h"
 #include "report/symbols/demangle.h"
 #include "report/symbols/locate.h"
 #include "report/symbols/template_arguments.h"
@@ -45,19 +44,6 @@ TEST(template_arguments_are_told_from_operators)
         empty_template_arguments(cases[index].name);
         CU_ASSERT_STRING_EQUAL(cases[index].name, cases[index].shortened);
     }
-}
-
-TEST(any_module_and_offset_columns_make_a_place)
-{
-    static const struct column columns[] = {{.name = "holder_module"},
-                                            {.name = "offset"},
-                                            {.name = "holder_offset"},
-                                            {.name = "module"},
-                                            {.name = "submodule"}};
-    const struct schema schema = {.columns = columns, .column_count = COUNT_OF(columns)};
-    CU_ASSERT_PTR_EQUAL(column_offset_for(&schema, &columns[0]), &columns[2]);
-    CU_ASSERT_PTR_EQUAL(column_offset_for(&schema, &columns[3]), &columns[1]);
-    CU_ASSERT_PTR_NULL(column_offset_for(&schema, &columns[4]));
 }
 
 __attribute__((noinline)) static int64_t offset_of_call(void)
