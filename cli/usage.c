@@ -3,7 +3,7 @@
 #include "cli/commands.h"
 #include "common/base/message.h"
 #include "common/base/text.h"
-#include "report/text/page.h"
+#include "report/render/page.h"
 
 #include <errno.h>
 #include <getopt.h>

@@ -5,7 +5,7 @@
 #include "cli/source_request.h"
 #include "cli/usage.h"
 #include "report/annotate/forms.h"
-#include "report/json/document.h"
+#include "report/render/document.h"
 
 #include <getopt.h>
 #include <stdlib.h>

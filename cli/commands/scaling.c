@@ -5,7 +5,7 @@
 #include "cli/output_request.h"
 #include "cli/usage.h"
 #include "common/base/message.h"
-#include "report/json/document.h"
+#include "report/render/document.h"
 
 #include <getopt.h>
 #include <stdlib.h>

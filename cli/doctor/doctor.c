@@ -3,7 +3,7 @@
 #include "cli/doctor/checks.h"
 #include "cli/usage.h"
 #include "config.h"
-#include "report/text/page.h"
+#include "report/render/page.h"
 
 #include <getopt.h>
 #include <stdarg.h>

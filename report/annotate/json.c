@@ -1,6 +1,6 @@
 /* Annotated source as JSON. */
 #include "report/annotate/forms.h"
-#include "report/json/values.h"
+#include "report/render/values.h"
 
 static json_t *figures_value(const struct line_figures *figures)
 {

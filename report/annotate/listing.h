@@ -3,7 +3,7 @@
 #define MPIPROF_REPORT_ANNOTATE_LISTING_H
 
 #include "report/annotate/annotation.h"
-#include "report/text/page.h"
+#include "report/render/page.h"
 
 void listing_write(struct page *page, const struct annotated_file *file,
                    const struct analysis *analysis);

@@ -3,8 +3,8 @@
 #define MPIPROF_REPORT_COMPARE_SHOWN_H
 
 #include "report/compare/costs.h"
-#include "report/json/values.h"
-#include "report/text/grid.h"
+#include "report/render/grid.h"
+#include "report/render/values.h"
 
 /* "MPI_Send at halo.c:88", "barrier wait at flux.c:52", or "solve (flux.c)". */
 struct phrase phrase_cost(const struct cost *cost);

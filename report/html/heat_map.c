@@ -1,7 +1,7 @@
 /* Sums the traffic between ranks into a square of cells. */
 #include "report/analysis/figures.h"
 #include "report/html/parts.h"
-#include "report/json/values.h"
+#include "report/render/values.h"
 
 #include <stdlib.h>
 

@@ -3,8 +3,8 @@
 #include "report/analysis/figures.h"
 #include "report/annotate/forms.h"
 #include "report/html/parts.h"
-#include "report/json/values.h"
 #include "report/json/view.h"
+#include "report/render/values.h"
 #include "report/text/sections.h"
 
 #include <errno.h>

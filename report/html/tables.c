@@ -1,6 +1,6 @@
 /* The lists that the page shows, and how much of the file each may take. */
 #include "report/html/parts.h"
-#include "report/json/values.h"
+#include "report/render/values.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #define MPIPROF_REPORT_JSON_SECTIONS_H
 
 #include "report/analysis/analysis.h"
-#include "report/json/values.h"
+#include "report/render/values.h"
 
 /* Holds the top-level fields job, sources, ranks and threads. */
 json_t *json_view_job(const struct analysis *analysis);

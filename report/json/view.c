@@ -1,7 +1,7 @@
 #include "report/json/view.h"
 
-#include "report/json/document.h"
 #include "report/json/sections.h"
+#include "report/render/document.h"
 
 json_t *json_view_fields(const struct analysis *analysis)
 {

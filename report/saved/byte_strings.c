@@ -1,7 +1,7 @@
 #include "report/saved/byte_strings.h"
 
 #include "common/base/text.h"
-#include "report/json/values.h"
+#include "report/render/values.h"
 
 #include <stdlib.h>
 #include <string.h>

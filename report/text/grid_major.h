@@ -2,7 +2,7 @@
 #ifndef MPIPROF_REPORT_TEXT_GRID_MAJOR_H
 #define MPIPROF_REPORT_TEXT_GRID_MAJOR_H
 
-#include "report/text/grid.h"
+#include "report/render/grid.h"
 
 /* As grid_write(), but the rows that are not major are left out too, unless all were asked for. */
 void grid_write_major(struct page *page, const struct grid *grid,

@@ -3,7 +3,7 @@
 #define MPIPROF_REPORT_TEXT_HOT_PHRASES_H
 
 #include "report/analysis/samples/samples.h"
-#include "report/text/grid.h"
+#include "report/render/grid.h"
 
 /* "solve", or "[unnamed code in app]". */
 struct phrase phrase_code(const struct code_function *function);

@@ -3,18 +3,10 @@
 #define MPIPROF_REPORT_TEXT_REPORT_H
 
 #include "report/analysis/analysis.h"
-
-#include <stdio.h>
+#include "report/render/page.h"
 
 /* Near the start of every text report. */
 #define TEXT_REPORT_LANDMARK "Useful work"
-
-struct text_options {
-    bool for_terminal;    /* otherwise the output is plain ASCII */
-    bool all_rows;        /* otherwise long tables are cut */
-    const char *saved_as; /* the profile's path, for the command that shows all rows */
-    const char *selected; /* the options that this command repeats, as " --rank 3"; or NULL */
-};
 
 /* Each returns false if the stream or memory failed, and errno says which. */
 bool text_report_write(const struct analysis *analysis, struct text_options options, FILE *stream);

@@ -2,7 +2,8 @@
 #ifndef MPIPROF_REPORT_TEXT_SECTIONS_H
 #define MPIPROF_REPORT_TEXT_SECTIONS_H
 
-#include "report/text/grid.h"
+#include "report/render/grid.h"
+#include "report/text/report.h"
 
 enum { TABLE_ROWS = 15, SHORT_TABLE_ROWS = 10 };
 

@@ -1,4 +1,4 @@
-#include "report/text/grid.h"
+#include "report/render/grid.h"
 
 #include "common/base/text.h"
 #include "report/analysis/figures.h"

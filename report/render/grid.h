@@ -1,9 +1,9 @@
 /* The text report's tables. A figure is never cut and a line never overflows the page: names give
  * way first, and columns that still do not fit continue in a block below. */
-#ifndef MPIPROF_REPORT_TEXT_GRID_H
-#define MPIPROF_REPORT_TEXT_GRID_H
+#ifndef MPIPROF_REPORT_RENDER_GRID_H
+#define MPIPROF_REPORT_RENDER_GRID_H
 
-#include "report/text/page.h"
+#include "report/render/page.h"
 
 enum { GRID_COLUMN_LIMIT = 20 };
 

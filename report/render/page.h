@@ -1,12 +1,20 @@
 /* The stream that a text report goes to, and how to set prose on it. */
-#ifndef MPIPROF_REPORT_TEXT_PAGE_H
-#define MPIPROF_REPORT_TEXT_PAGE_H
+#ifndef MPIPROF_REPORT_RENDER_PAGE_H
+#define MPIPROF_REPORT_RENDER_PAGE_H
 
 #include "report/base/arena.h"
 #include "report/text/phrases.h"
-#include "report/text/report.h"
+
+#include <stdio.h>
 
 enum { PAGE_COLUMNS = 100 };
+
+struct text_options {
+    bool for_terminal;    /* otherwise the output is plain ASCII */
+    bool all_rows;        /* otherwise long tables are cut */
+    const char *saved_as; /* the profile's path, for the command that shows all rows */
+    const char *selected; /* the options that this command repeats, as " --rank 3"; or NULL */
+};
 
 struct page {
     FILE *stream;

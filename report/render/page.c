@@ -1,4 +1,4 @@
-#include "report/text/page.h"
+#include "report/render/page.h"
 
 #include "report/base/printable.h"
 

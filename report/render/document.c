@@ -1,6 +1,6 @@
-#include "report/json/document.h"
+#include "report/render/document.h"
 
-#include "report/json/values.h"
+#include "report/render/values.h"
 
 #include <errno.h>
 

@@ -1,7 +1,7 @@
 /* JSON values for a profile's figures and texts; unknown ones are null. Each function takes over
  * the values that it is given and, like jansson, returns NULL when out of memory or given NULL. */
-#ifndef MPIPROF_REPORT_JSON_VALUES_H
-#define MPIPROF_REPORT_JSON_VALUES_H
+#ifndef MPIPROF_REPORT_RENDER_VALUES_H
+#define MPIPROF_REPORT_RENDER_VALUES_H
 
 #include "report/analysis/spread.h"
 

@@ -1,4 +1,4 @@
-#include "report/json/values.h"
+#include "report/render/values.h"
 
 #include "common/base/clock.h"
 #include "report/base/printable.h"

@@ -1,6 +1,6 @@
 /* How every JSON output for scripts begins and is laid out. */
-#ifndef MPIPROF_REPORT_JSON_DOCUMENT_H
-#define MPIPROF_REPORT_JSON_DOCUMENT_H
+#ifndef MPIPROF_REPORT_RENDER_DOCUMENT_H
+#define MPIPROF_REPORT_RENDER_DOCUMENT_H
 
 #include <jansson.h>
 #include <stdbool.h>
