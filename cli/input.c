@@ -4,6 +4,7 @@
 #include "cli/output.h"
 #include "common/base/message.h"
 #include "common/base/text.h"
+#include "report/findings/findings.h"
 #include "report/saved/saved.h"
 
 #include <errno.h>
@@ -53,7 +54,8 @@ static void spell_selection(struct input *input, struct selection selection)
 static bool analyse_part(struct input *input, struct selection selection)
 {
     selection_copy(&input->part, &input->profile, selection);
-    return !input->part.out_of_memory && analysis_build(&input->of_part, &input->part) &&
+    return !input->part.out_of_memory &&
+           analysis_build_with_findings(&input->of_part, &input->part) &&
            comparison_make(&input->of_part, &input->of_whole, selection);
 }
 
@@ -66,7 +68,7 @@ bool input_analyse(struct input *input, struct selection selection)
         message_print("cannot show%s of %s: %s.", input->selected, input->path, problem);
         return false;
     }
-    if (!analysis_build(&input->of_whole, &input->profile) ||
+    if (!analysis_build_with_findings(&input->of_whole, &input->profile) ||
         (selects && !analyse_part(input, selection))) {
         message_print("cannot use %s: it does not fit in memory.", input->path);
         return false;

@@ -1,5 +1,6 @@
 /* The entry points of the plug-in that a job's first rank loads to write its report. */
 #include "common/profile/writer.h"
+#include "report/findings/findings.h"
 #include "report/saved/saved.h"
 #include "report/symbols/locate.h"
 #include "report/text/report.h"
@@ -36,7 +37,7 @@ static bool write_text(const struct profile *profile, struct text_options option
     fenv_t saved;
     hold_floating_point(&saved);
     struct analysis analysis;
-    bool written = analysis_build(&analysis, profile);
+    bool written = analysis_build_with_findings(&analysis, profile);
     if (written) {
         written = write(&analysis, options, stream);
         analysis_release(&analysis);

@@ -7,7 +7,7 @@
 #include "common/base/run_marker.h"
 #include "common/base/state_folder.h"
 #include "common/base/text.h"
-#include "report/text/phrases.h"
+#include "report/base/phrases.h"
 
 #include <errno.h>
 #include <fnmatch.h>

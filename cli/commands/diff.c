@@ -5,8 +5,8 @@
 #include "cli/output_request.h"
 #include "cli/usage.h"
 #include "common/base/message.h"
+#include "report/base/phrases.h"
 #include "report/render/document.h"
-#include "report/text/phrases.h"
 
 #include <getopt.h>
 #include <math.h>

@@ -4,6 +4,7 @@
 #include "cli/states/request.h"
 #include "cli/usage.h"
 #include "common/base/message.h"
+#include "report/findings/findings.h"
 #include "report/symbols/locate.h"
 #include "report/text/rank_list.h"
 #include "report/text/sections.h"
@@ -80,7 +81,8 @@ static bool show_job(struct page *page, const struct found_job *job)
     bool shown = recovered_read(&recovered, job);
     if (shown) {
         symbols_locate(&recovered.profile);
-        shown = !recovered.profile.out_of_memory && analysis_build(&analysis, &recovered.profile);
+        shown = !recovered.profile.out_of_memory &&
+                analysis_build_with_findings(&analysis, &recovered.profile);
         if (!shown)
             message_print("there is too little memory to show job %d.", (int)job->states->pid);
     }

@@ -2,7 +2,7 @@
  * states that the launcher gave one name, until a rank comes a second time. */
 #include "cli/states/survey.h"
 #include "common/base/message.h"
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -58,8 +58,6 @@ bool analysis_build(struct analysis *analysis, const struct profile *profile)
     analyse_efficiency(analysis);
     analysis->counters = counters_analyse(analysis, arena);
     if (!arena->out_of_memory)
-        analysis->findings = findings_analyse(analysis, arena);
-    if (!arena->out_of_memory)
         return true;
     analysis_release(analysis);
     errno = ENOMEM;

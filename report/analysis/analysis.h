@@ -20,7 +20,6 @@
 #include "report/analysis/openmp_overheads.h"
 #include "report/analysis/openmp_tasks.h"
 #include "report/analysis/samples/samples.h"
-#include "report/findings/findings.h"
 
 struct analysis {
     const struct profile *profile;
@@ -45,7 +44,7 @@ struct analysis {
     struct counter_analysis counters;
     struct hang_analysis hang;
     struct efficiency efficiency;
-    struct findings findings;
+    const struct findings *findings; /* NULL unless report/findings has added them */
     struct arena arena;
 };
 

@@ -1,7 +1,7 @@
 #include "report/analysis/calls.h"
 
 #include "common/profile/rows/count_rows.h"
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 
 #include <stdlib.h>
 

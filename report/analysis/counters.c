@@ -1,7 +1,7 @@
 #include "report/analysis/counters.h"
 
 #include "report/analysis/analysis.h"
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 
 #include <stdlib.h>
 

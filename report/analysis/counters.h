@@ -3,8 +3,8 @@
 #define MPIPROF_REPORT_ANALYSIS_COUNTERS_H
 
 #include "common/profile/rows/counter_rows.h"
-#include "report/analysis/place.h"
 #include "report/base/arena.h"
+#include "report/base/place.h"
 
 enum counted_kind {
     COUNTED_JOB,

@@ -1,7 +1,7 @@
 /* Finds the ranks that wait for each other. MPI does not say which of a call's partners it has
  * heard from, so a rank counts as stuck only if none of them can act. */
-#include "report/analysis/figures.h"
 #include "report/analysis/hang.h"
+#include "report/base/figures.h"
 
 /* The ranks are not read at one instant, and any two may briefly seem to wait for each other. */
 enum { LEAST_STUCK_NS = 100 * 1000 * 1000 };

@@ -1,6 +1,6 @@
 #include "report/analysis/efficiency.h"
 
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 
 #include <math.h>
 #include <stdlib.h>

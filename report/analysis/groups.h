@@ -2,8 +2,8 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_GROUPS_H
 #define MPIPROF_REPORT_ANALYSIS_GROUPS_H
 
-#include "report/analysis/place.h"
 #include "report/base/arena.h"
+#include "report/base/place.h"
 
 struct group_key {
     const char *name;

@@ -2,7 +2,7 @@
 
 #include "common/profile/rows/fold_rows.h"
 #include "common/profile/state/window.h"
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 
 #include <stdlib.h>
 

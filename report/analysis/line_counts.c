@@ -1,7 +1,7 @@
 #include "report/analysis/line_counts.h"
 
 #include "common/profile/rows/job_rows.h"
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 
 #include <stdlib.h>
 

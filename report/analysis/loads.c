@@ -1,7 +1,7 @@
 #include "report/analysis/loads.h"
 
 #include "report/analysis/efficiency.h"
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -4,8 +4,8 @@
 #include "common/base/text.h"
 #include "common/profile/heap_records.h"
 #include "common/profile/rows/sample_rows.h"
-#include "report/analysis/figures.h"
 #include "report/base/catalogue.h"
+#include "report/base/figures.h"
 #include "report/symbols/library_header.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "report/analysis/mpi_calls.h"
 
 #include "common/profile/rows/mpi_rows.h"
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 
 #include <stdlib.h>
 

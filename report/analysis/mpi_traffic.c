@@ -1,7 +1,7 @@
 #include "report/analysis/mpi_traffic.h"
 
 #include "common/base/clock.h"
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #include "report/analysis/mpi_waits.h"
 
 #include "common/profile/rows/unfinished_rows.h"
-#include "report/analysis/figures.h"
 #include "report/analysis/transfer_times.h"
+#include "report/base/figures.h"
 
 #include <math.h>
 

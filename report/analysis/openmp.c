@@ -1,6 +1,6 @@
 #include "report/analysis/openmp.h"
 
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 
 #include <stdlib.h>
 

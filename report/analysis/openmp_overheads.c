@@ -1,7 +1,7 @@
 #include "report/analysis/openmp_overheads.h"
 
 #include "common/profile/rows/openmp_rows.h"
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 
 #include "common/profile/rows/job_rows.h"
 #include "common/profile/rows/openmp_rows.h"
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "report/analysis/spread.h"
 
 #include "common/profile/rows/fold_rows.h"
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 
 static void lower_min(struct spread *spread, int64_t rank, wide_int value)
 {

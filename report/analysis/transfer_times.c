@@ -3,7 +3,7 @@
  * wait, so the class's fastest rank and its fastest call show what the transfer takes. */
 #include "report/analysis/transfer_times.h"
 
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "report/annotate/annotation.h"
 
-#include "report/analysis/figures.h"
 #include "report/annotate/paths.h"
+#include "report/base/figures.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/profile/rows/unfinished_rows.h"
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "report/compare/diff.h"
 
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 #include "report/compare/match.h"
 
 #include <math.h>

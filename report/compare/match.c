@@ -1,7 +1,7 @@
 #include "report/compare/match.h"
 
 #include "common/profile/rows/count_rows.h"
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 #include "report/symbols/elf_files.h"
 
 #include <math.h>

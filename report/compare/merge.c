@@ -5,7 +5,7 @@
 #include "common/profile/folding/fold.h"
 #include "common/profile/rows/counter_rows.h"
 #include "common/profile/rows/sample_rows.h"
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 #include "report/compare/merge_folded.h"
 #include "report/compare/merge_heaps.h"
 #include "report/symbols/elf_files.h"

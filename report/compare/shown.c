@@ -1,7 +1,7 @@
 #include "report/compare/shown.h"
 
 #include "common/base/clock.h"
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 #include "report/text/hot_phrases.h"
 
 struct phrase phrase_cost(const struct cost *cost)

@@ -1,6 +1,6 @@
 #include "report/export/cost_tree.h"
 
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 #include "report/export/exports.h"
 #include "report/text/hot_phrases.h"
 

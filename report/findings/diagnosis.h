@@ -5,8 +5,9 @@
 
 #include "common/base/text.h"
 #include "report/analysis/analysis.h"
-#include "report/analysis/figures.h"
-#include "report/text/phrases.h"
+#include "report/base/figures.h"
+#include "report/base/phrases.h"
+#include "report/findings/finding.h"
 
 #include <math.h>
 

@@ -2,6 +2,7 @@
 
 #include "report/findings/late_ranks.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 enum { HIGH_PERCENT = 20, MEDIUM_PERCENT = 5 };
@@ -136,7 +137,7 @@ static void explain_losses(const struct diagnosis *diagnosis, struct findings *f
         qsort(findings->items, findings->count, sizeof *findings->items, costliest_first);
 }
 
-struct findings findings_analyse(const struct analysis *analysis, struct arena *arena)
+static struct findings findings_of(const struct analysis *analysis, struct arena *arena)
 {
     const struct job_summary *job = &analysis->job;
     struct findings findings = {0};
@@ -187,4 +188,19 @@ struct findings findings_analyse(const struct analysis *analysis, struct arena *
         explain_losses(&diagnosis, &findings);
     }
     return findings;
+}
+
+bool analysis_build_with_findings(struct analysis *analysis, const struct profile *profile)
+{
+    if (!analysis_build(analysis, profile))
+        return false;
+    struct findings *findings = arena_array(&analysis->arena, 1, sizeof *findings);
+    if (findings)
+        *findings = findings_of(analysis, &analysis->arena);
+    analysis->findings = findings;
+    if (!analysis->arena.out_of_memory)
+        return true;
+    analysis_release(analysis);
+    errno = ENOMEM;
+    return false;
 }

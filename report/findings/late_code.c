@@ -1,7 +1,5 @@
 #include "report/findings/late_code.h"
 
-#include "report/text/hot_phrases.h"
-
 /* How far a cause is followed out of a function that the others run too. */
 enum { MOST_CALLERS = 4 };
 

@@ -1,5 +1,5 @@
 /* Sums the traffic between ranks into a square of cells. */
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 #include "report/html/parts.h"
 #include "report/render/values.h"
 

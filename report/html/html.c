@@ -1,7 +1,8 @@
 #include "report/html/html.h"
 
-#include "report/analysis/figures.h"
 #include "report/annotate/forms.h"
+#include "report/base/figures.h"
+#include "report/findings/findings.h"
 #include "report/html/parts.h"
 #include "report/json/view.h"
 #include "report/render/values.h"
@@ -57,10 +58,10 @@ static void write_warnings(struct page *page, const struct analysis *analysis)
 
 static void write_verdict(struct page *page, const struct analysis *analysis)
 {
-    if (analysis->findings.count == 0)
+    if (analysis->findings->count == 0)
         text_first_findings(page, analysis);
-    else if (analysis->findings.withheld)
-        page_paragraph(page, "", "%s", analysis->findings.withheld);
+    else if (analysis->findings->withheld)
+        page_paragraph(page, "", "%s", analysis->findings->withheld);
 }
 
 static json_t *heading_value(const struct job_summary *job)

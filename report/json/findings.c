@@ -1,4 +1,5 @@
 /* The "efficiency" object and the "findings" array of the JSON view. */
+#include "report/findings/findings.h"
 #include "report/json/sections.h"
 
 json_t *json_view_efficiency(const struct efficiency *efficiency)
@@ -38,7 +39,7 @@ static json_t *finding_value(const void *item)
 
 json_t *json_view_findings(const struct analysis *analysis)
 {
-    const struct findings *findings = &analysis->findings;
+    const struct findings *findings = analysis->findings;
     return OBJECT({"efficiency", json_view_efficiency(&analysis->efficiency)},
                   {"findings", ARRAY(findings->items, findings->count, finding_value)},
                   {"findings_withheld", value_text(findings->withheld)});

@@ -1,7 +1,7 @@
 #include "report/render/grid.h"
 
 #include "common/base/text.h"
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 
 enum { GAP_COLUMNS = 2, LABEL_LIMIT_COLUMNS = 34, NAME_LEAST_COLUMNS = 12 };
 

@@ -3,8 +3,8 @@
 #define MPIPROF_REPORT_RENDER_PAGE_H
 
 #include "report/base/arena.h"
-#include "report/text/phrases.h"
 
+#include "report/base/phrases.h"
 #include <stdio.h>
 
 enum { PAGE_COLUMNS = 100 };

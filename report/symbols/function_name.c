@@ -1,7 +1,7 @@
 #include "report/symbols/function_name.h"
 
 #include "common/base/text.h"
-#include "report/symbols/template_arguments.h"
+#include "report/base/template_arguments.h"
 
 #include <dwarf.h>
 #include <stdio.h>

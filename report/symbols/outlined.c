@@ -1,8 +1,8 @@
 #include "report/symbols/outlined.h"
 
 #include "common/base/text.h"
+#include "report/base/template_arguments.h"
 #include "report/symbols/function_name.h"
-#include "report/symbols/template_arguments.h"
 
 #include <dwarf.h>
 #include <stdlib.h>

@@ -15,7 +15,7 @@
 #define MPIPROF_REPORT_TABLES_TABLE_H
 
 #include "report/base/arena.h"
-#include "report/text/phrases.h"
+#include "report/base/phrases.h"
 
 struct analysis;
 struct table_row;

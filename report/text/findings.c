@@ -1,6 +1,7 @@
 /* The findings, of which the first screen has as many as fit, and the efficiency model. */
+#include "report/findings/findings.h"
 #include "common/base/text.h"
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 #include "report/text/sections.h"
 
 enum { FIRST_SCREEN_LINES = 9, LISTED_FINDINGS = 8, WORTH_A_WORD_PERCENT = 10 };
@@ -44,7 +45,7 @@ static bool write_uneven_finish(struct page *page, const struct analysis *analys
         last = load->wall_ns > last->wall_ns ? load : last;
     }
     wide_int early_ns = figure_of(last->wall_ns - wall_ns / (double)analysis->job.present_ranks);
-    if (analysis->findings.withheld || !is_worth_a_word(early_ns, analysis->job.wall_ns))
+    if (analysis->findings->withheld || !is_worth_a_word(early_ns, analysis->job.wall_ns))
         return false;
     page_paragraph(page, "", "Rank %s reaches MPI_Finalize %s after the mean rank does.",
                    phrase_rank(last->row->rank).text, phrase_time(early_ns).text);
@@ -71,7 +72,7 @@ static void write_no_finding(struct page *page, const struct analysis *analysis)
 
 size_t text_first_findings(struct page *page, const struct analysis *analysis)
 {
-    const struct findings *findings = &analysis->findings;
+    const struct findings *findings = analysis->findings;
     size_t lines, shown = count_on_first_screen(findings, &lines);
     write_findings(page, findings, 0, shown);
     if (shown < findings->count)
@@ -125,7 +126,7 @@ static void write_parts(struct page *page, const struct analysis *analysis)
 
 void text_other_findings(struct page *page, const struct analysis *analysis)
 {
-    const struct findings *findings = &analysis->findings;
+    const struct findings *findings = analysis->findings;
     size_t lines, shown = count_on_first_screen(findings, &lines);
     size_t end =
         page->options.all_rows ? findings->count : min_u64(findings->count, LISTED_FINDINGS);

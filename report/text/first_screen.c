@@ -1,6 +1,6 @@
 /* The job in one line, where its threads' time went, and the findings. */
 #include "common/profile/state/window.h"
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 #include "report/text/sections.h"
 
 #include <string.h>

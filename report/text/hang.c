@@ -1,6 +1,6 @@
 /* Where the ranks of an incomplete job are, who waits for whom, and any cycle. */
 #include "common/base/text.h"
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 #include "report/text/rank_list.h"
 #include "report/text/sections.h"
 

@@ -4,16 +4,6 @@
 
 enum { HOME_COLUMNS = 30, EVENT_COLUMNS = 24, NAMESAKE_COLUMNS = 60 };
 
-struct phrase phrase_code(const struct code_function *function)
-{
-    if (function->name)
-        return phrase_function(&(struct source_place){.function = function->name});
-    if (!function->module)
-        return phrase_text("[unknown code]");
-    return phrase_format("[unnamed code in %s]",
-                         phrase_keep_start(function->module_name, HOME_COLUMNS).text);
-}
-
 struct phrase phrase_code_home(const struct code_function *function)
 {
     if (!function->file)

@@ -5,9 +5,6 @@
 #include "report/analysis/samples/samples.h"
 #include "report/render/grid.h"
 
-/* "solve", or "[unnamed code in app]". */
-struct phrase phrase_code(const struct code_function *function);
-
 /* "halo.c", or the module if no file is known, or both if the function has a namesake. */
 struct phrase phrase_code_home(const struct code_function *function);
 

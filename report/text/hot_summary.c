@@ -1,5 +1,5 @@
 /* The hottest code, in a few lines of the first screen. */
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 #include "report/text/hot_phrases.h"
 #include "report/text/sections.h"
 

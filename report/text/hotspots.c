@@ -1,5 +1,5 @@
 /* The flat profiles: the hot functions and lines. */
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 #include "report/text/grid_major.h"
 #include "report/text/hot_phrases.h"
 #include "report/text/sections.h"

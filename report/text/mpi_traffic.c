@@ -1,5 +1,5 @@
 /* Message sizes, rank pairs, communicators and files. */
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 #include "report/text/sections.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #define MPIPROF_REPORT_TEXT_RANK_LIST_H
 
 #include "report/analysis/job.h"
-#include "report/text/phrases.h"
+#include "report/base/phrases.h"
 
 enum { LISTED_RANGES = 6 };
 

@@ -1,6 +1,6 @@
 /* Each rank, and how figures spread over the ranks. */
 #include "common/profile/rows/fold_rows.h"
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 #include "report/text/sections.h"
 
 #include <stdlib.h>

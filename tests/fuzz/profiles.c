@@ -1,6 +1,7 @@
 #include "tests/fuzz/profiles.h"
 
 #include "common/profile/checks/invariants.h"
+#include "report/findings/findings.h"
 #include "report/json/view.h"
 #include "report/saved/saved.h"
 #include "report/text/report.h"
@@ -48,7 +49,8 @@ static void report_rank(const struct analysis *whole, int64_t rank)
     struct analysis analysis;
     profile_init(&part);
     selection_copy(&part, whole->profile, selection);
-    if (!analysis_build(&analysis, &part) || !comparison_make(&analysis, whole, selection))
+    if (!analysis_build_with_findings(&analysis, &part) ||
+        !comparison_make(&analysis, whole, selection))
         abort();
     write_formats(&analysis);
     analysis_release(&analysis);
@@ -62,7 +64,7 @@ void report_if_sound(struct profile *profile)
     if (!profile_check(profile, problem, sizeof problem))
         return;
     struct analysis analysis;
-    if (!analysis_build(&analysis, profile))
+    if (!analysis_build_with_findings(&analysis, profile))
         abort();
     write_formats(&analysis);
     report_rank(&analysis, 1);

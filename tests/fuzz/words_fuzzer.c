@@ -2,8 +2,8 @@
  */
 #include "cli/launch/launcher_line.h"
 #include "common/base/settings.h"
+#include "report/base/template_arguments.h"
 #include "report/symbols/demangle.h"
-#include "report/symbols/template_arguments.h"
 #include "tests/fuzz/fuzzer.h"
 
 #include <stdlib.h>

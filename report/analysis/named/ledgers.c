@@ -1,6 +1,6 @@
 /* Gives each named region a ledger for each thread, and from those its efficiency. */
-#include "report/analysis/figures.h"
 #include "report/analysis/named/regions.h"
+#include "report/base/figures.h"
 
 /* One thread's time under one name. */
 struct share {

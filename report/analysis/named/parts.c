@@ -1,7 +1,7 @@
 /* Gives each named region its MPI sites, constructs and sampled functions. */
-#include "report/analysis/figures.h"
 #include "report/analysis/mpi_calls.h"
 #include "report/analysis/named/regions.h"
+#include "report/base/figures.h"
 
 struct gathering {
     const struct region_tree *tree;

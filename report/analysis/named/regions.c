@@ -1,6 +1,6 @@
 #include "report/analysis/named/regions.h"
 
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 
 static void add_node(struct region_times *sum, const struct region_node *node)
 {

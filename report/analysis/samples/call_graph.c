@@ -1,6 +1,6 @@
 #include "report/analysis/samples/call_graph.h"
 
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 
 /* Adds the node's own samples to each arc above it. */
 static void count_node(struct catalogue *arcs, const struct call_node *leaf)

@@ -1,6 +1,6 @@
 #include "report/analysis/samples/call_tree.h"
 
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 
 struct path_node {
     const struct call_path *path;

@@ -3,7 +3,7 @@
 #include "common/base/system_library.h"
 #include "common/base/text.h"
 #include "common/profile/rows/job_rows.h"
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 #include "report/symbols/library_header.h"
 
 static const struct call_path *extend(struct code *code, const struct call_path *caller,
@@ -147,6 +147,17 @@ struct source_place code_line_place(const struct code_line *line)
                                  .module = line->file ? NULL : function->module,
                                  .module_name = line->file ? NULL : function->module_name,
                                  .offset = UNKNOWN};
+}
+
+struct phrase phrase_code(const struct code_function *function)
+{
+    enum { MODULE_COLUMNS = 30 };
+    if (function->name)
+        return phrase_function(&(struct source_place){.function = function->name});
+    if (!function->module)
+        return phrase_text("[unknown code]");
+    return phrase_format("[unnamed code in %s]",
+                         phrase_keep_start(function->module_name, MODULE_COLUMNS).text);
 }
 
 int code_function_order(const struct code_function *a, const struct code_function *b)

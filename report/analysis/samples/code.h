@@ -4,8 +4,8 @@
 #define MPIPROF_REPORT_ANALYSIS_SAMPLES_CODE_H
 
 #include "common/profile/rows/sample_rows.h"
-#include "report/analysis/place.h"
 #include "report/base/catalogue.h"
+#include "report/base/phrases.h"
 
 /* All the unnamed code of a module is one function, and so is all code outside any module. */
 struct code_function {
@@ -54,6 +54,9 @@ const struct code_line *code_library_caller(const struct call_path *path);
 
 /* The offset is unknown: code with no line is known by its function and module. */
 struct source_place code_line_place(const struct code_line *line);
+
+/* "solve", or "[unnamed code in app]". */
+struct phrase phrase_code(const struct code_function *function);
 
 /* By name and place. Either may be NULL. */
 int code_function_order(const struct code_function *a, const struct code_function *b);

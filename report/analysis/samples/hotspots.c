@@ -1,6 +1,6 @@
 #include "report/analysis/samples/hotspots.h"
 
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 
 enum detail { BY_FUNCTION, BY_LINE, BY_LINE_AND_CALLER };
 

@@ -1,6 +1,6 @@
 #include "report/analysis/samples/mpi_callers.h"
 
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 
 /* A stack starts with the site's own function, under any wrappers from a library's header, unless
  * that function jumped to MPI and so left no frame. */

@@ -1,7 +1,7 @@
 #include "report/analysis/samples/sample.h"
 
 #include "common/base/text.h"
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 
 #include <stdlib.h>
 

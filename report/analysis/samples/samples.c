@@ -1,6 +1,6 @@
 #include "report/analysis/samples/samples.h"
 
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 
 static bool was_sampled(const struct profile *profile)
 {

@@ -1,6 +1,7 @@
 #include "tests/unit/report/constructed.h"
 
 #include "common/profile/rows/sample_rows.h"
+#include "report/findings/findings.h"
 
 #include <math.h>
 #include <string.h>
@@ -181,7 +182,7 @@ static bool is_as_expected(const struct finding *finding, const struct expected 
 
 bool finds(size_t index, size_t count, struct expected expected)
 {
-    const struct findings *findings = &built_analysis()->findings;
+    const struct findings *findings = built_analysis()->findings;
     if (findings->count == count && is_as_expected(&findings->items[index], &expected))
         return true;
     printf("\nFound, where %s was expected:\n", expected.kind);

@@ -1,6 +1,7 @@
 #include "tests/unit/report/example.h"
 
 #include "common/profile/checks/invariants.h"
+#include "report/findings/findings.h"
 #include "report/json/view.h"
 
 #include <stdlib.h>
@@ -100,7 +101,8 @@ void example_analyse(struct analysis *analysis, struct profile *profile)
 {
     char problem[256];
     profile_normalize(profile);
-    if (!profile_check(profile, problem, sizeof problem) || !analysis_build(analysis, profile))
+    if (!profile_check(profile, problem, sizeof problem) ||
+        !analysis_build_with_findings(analysis, profile))
         abort();
 }
 

@@ -1,4 +1,5 @@
 #include "common/profile/folding/fold.h"
+#include "report/findings/findings.h"
 #include "tests/unit/report/constructed.h"
 #include "tests/unit/unit.h"
 
@@ -31,7 +32,7 @@ TEST(a_healthy_job_gets_one_line)
 {
     build_job(2, 1);
     build_message(0, 1, 0.2);
-    CU_ASSERT(built_analysis()->findings.count == 0 && says(summary(), "This job looks healthy"));
+    CU_ASSERT(built_analysis()->findings->count == 0 && says(summary(), "This job looks healthy"));
 }
 
 TEST(a_late_sender_is_found_though_every_receive_waits)
@@ -112,7 +113,7 @@ TEST(a_large_transfer_is_not_waiting)
     build_job(2, 1);
     build_calls((struct calls){"MPI_Send", 10, 0, 5, .peer = 1, .bytes = MIB});
     build_calls((struct calls){"MPI_Recv", 12, 1, 5, .peer = 0, .bytes = MIB});
-    CU_ASSERT(built_analysis()->findings.count == 0 && built_analysis()->mpi_wait_ns < 1000);
+    CU_ASSERT(built_analysis()->findings->count == 0 && built_analysis()->mpi_wait_ns < 1000);
     CU_ASSERT(says(summary(), "No flaw was found. The costliest MPI call is"));
 }
 
@@ -130,7 +131,7 @@ TEST(sharing_out_the_work_before_a_collective_gains_the_mean_wait)
     build_barrier((double[]){4, 4, 0, 4});
     CU_ASSERT(finds(
         0, 1, (struct expected){"collective_imbalance", 20, 2, 12, 3, "Ranks 0-1, 3 wait 4.00 s"}));
-    CU_ASSERT_STRING_EQUAL(built_analysis()->findings.items->severity, "high");
+    CU_ASSERT_STRING_EQUAL(built_analysis()->findings->items->severity, "high");
 }
 
 TEST(short_waits_for_one_rank_at_many_sites_are_one_finding)
@@ -176,8 +177,8 @@ TEST(folded_ranks_cost_what_they_would_if_listed)
     profile_fold(&built.profile, 2);
     struct analysis folded;
     example_analyse(&folded, &built.profile);
-    const struct finding *finding = folded.findings.items;
-    CU_ASSERT(folded.job.folded_ranks > 0 && folded.findings.count == 1 &&
+    const struct finding *finding = folded.findings->items;
+    CU_ASSERT(folded.job.folded_ranks > 0 && folded.findings->count == 1 &&
               finding->cause_rank == 5 && is_near(finding->cost_ns, 28) &&
               is_near(finding->gain_ns, 3.5));
     analysis_release(&folded);
@@ -209,7 +210,7 @@ TEST(tiny_messages_that_take_long_are_slow_for_another_reason)
 {
     build_job(1, 1);
     build_calls((struct calls){"MPI_Send", 10, 0, 3, .count = 1000, .manner = "short"});
-    CU_ASSERT_EQUAL(built_analysis()->findings.count, 0);
+    CU_ASSERT_EQUAL(built_analysis()->findings->count, 0);
 }
 
 TEST(io_is_tiny_or_slow)
@@ -228,7 +229,7 @@ TEST(collective_io_that_one_rank_gets_through_quickly_may_be_waiting)
         build_job(2, 1);
         build_calls((struct calls){names[index], 12, 0, 4, .manner = "short"});
         build_calls((struct calls){names[index], 12, 1, 1, .manner = "short"});
-        const struct findings *findings = &built_analysis()->findings;
+        const struct findings *findings = built_analysis()->findings;
         CU_ASSERT(findings->count == 1 &&
                   (strstr(findings->items->text, "may be waiting for rank 1") != NULL) ==
                       (index > 0));
@@ -240,9 +241,9 @@ TEST(no_cause_is_named_with_a_rank_missing_or_the_job_unfinished)
     build_job(2, 1);
     build_message(0, 1, 4);
     built.job.ranks = 3;
-    CU_ASSERT(built_analysis()->findings.count == 0 && says(summary(), "Without every rank"));
+    CU_ASSERT(built_analysis()->findings->count == 0 && says(summary(), "Without every rank"));
     build_job(2, 1);
     build_message(0, 1, 4);
     built.job.end = "incomplete";
-    CU_ASSERT(built_analysis()->findings.count == 0 && !says(summary(), "healthy"));
+    CU_ASSERT(built_analysis()->findings->count == 0 && !says(summary(), "healthy"));
 }

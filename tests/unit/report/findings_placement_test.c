@@ -1,3 +1,4 @@
+#include "report/findings/findings.h"
 #include "tests/unit/report/constructed.h"
 #include "tests/unit/unit.h"
 
@@ -55,7 +56,7 @@ TEST(more_working_threads_than_cpus_are_oversubscription_and_sleeping_ones_are_n
                                       "4 working threads share 2 CPUs"}));
     build_job(4, 1);
     run_all_on("0-1", 2, SECOND / 100);
-    CU_ASSERT_EQUAL(built_analysis()->findings.count, 0);
+    CU_ASSERT_EQUAL(built_analysis()->findings->count, 0);
 }
 
 TEST(threads_that_work_in_turn_need_no_more_cpus)

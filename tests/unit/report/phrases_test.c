@@ -1,4 +1,4 @@
-#include "report/text/phrases.h"
+#include "report/base/phrases.h"
 
 #include "tests/unit/unit.h"
 

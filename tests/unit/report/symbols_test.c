@@ -1,6 +1,6 @@
+#include "report/base/template_arguments.h"
 #include "report/symbols/demangle.h"
 #include "report/symbols/locate.h"
-#include "report/symbols/template_arguments.h"
 #include "tests/unit/report/example.h"
 #include "tests/unit/unit.h"
 

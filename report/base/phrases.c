@@ -1,10 +1,10 @@
-#include "report/text/phrases.h"
+#include "report/base/phrases.h"
 
 #include "common/base/text.h"
 #include "common/profile/rows/job_rows.h"
 #include "report/base/digits.h"
 #include "report/base/printable.h"
-#include "report/symbols/template_arguments.h"
+#include "report/base/template_arguments.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

@@ -1,8 +1,8 @@
-#include "report/analysis/place.h"
+#include "report/base/place.h"
 
 #include "common/base/text.h"
 #include "common/profile/rows/job_rows.h"
-#include "report/analysis/figures.h"
+#include "report/base/figures.h"
 
 struct source_place place_of(const struct profile *profile, const char *module, int64_t offset)
 {

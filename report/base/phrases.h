@@ -1,9 +1,9 @@
-/* Figures and names as the text report spells them. A phrase is printable ASCII, and an unknown
+/* Figures and names as people read them. A phrase is printable ASCII, and an unknown
  * value reads "-". Phrases are returned by value, so that they can be a printf's arguments. */
-#ifndef MPIPROF_REPORT_TEXT_PHRASES_H
-#define MPIPROF_REPORT_TEXT_PHRASES_H
+#ifndef MPIPROF_REPORT_BASE_PHRASES_H
+#define MPIPROF_REPORT_BASE_PHRASES_H
 
-#include "report/analysis/place.h"
+#include "report/base/place.h"
 
 #define PHRASE_UNKNOWN "-"
 #define ESTIMATE_MARK "~"

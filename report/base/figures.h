@@ -1,6 +1,6 @@
 /* Arithmetic and order for a profile's values, any of which may be unknown. */
-#ifndef MPIPROF_REPORT_ANALYSIS_FIGURES_H
-#define MPIPROF_REPORT_ANALYSIS_FIGURES_H
+#ifndef MPIPROF_REPORT_BASE_FIGURES_H
+#define MPIPROF_REPORT_BASE_FIGURES_H
 
 #include "common/profile/schema.h"
 

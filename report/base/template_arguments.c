@@ -1,4 +1,4 @@
-#include "report/symbols/template_arguments.h"
+#include "report/base/template_arguments.h"
 
 #include "common/base/text.h"
 

@@ -1,7 +1,7 @@
 /* A place in the user's source. Addresses that share a file, line and function are one place; with
  * no line, each address is its own. */
-#ifndef MPIPROF_REPORT_ANALYSIS_PLACE_H
-#define MPIPROF_REPORT_ANALYSIS_PLACE_H
+#ifndef MPIPROF_REPORT_BASE_PLACE_H
+#define MPIPROF_REPORT_BASE_PLACE_H
 
 #include "common/profile/profile.h"
 

@@ -1,0 +1,23 @@
+/* One cause of lost time. */
+#ifndef MPIPROF_REPORT_FINDINGS_FINDING_H
+#define MPIPROF_REPORT_FINDINGS_FINDING_H
+
+#include "report/base/place.h"
+
+struct finding {
+    const char *kind;
+    const char *title;
+    const char *severity; /* "high", "medium", "low", or "note" if the cost is unknown */
+    wide_int cost_ns;     /* thread time lost, which no other finding has */
+    wide_int gain_ns;     /* the predicted fall in wall time, if this alone were fixed */
+    struct source_place place;
+    int64_t cause_rank;
+    int64_t cause_thread;
+    struct source_place cause_place;
+    char text[768]; /* printable ASCII */
+};
+
+/* A finding costs at least this much of all thread time, and of any run. */
+enum { LEAST_FINDING_PERCENT = 3, LEAST_FINDING_NS = 5 * 1000 * 1000 };
+
+#endif
