@@ -4,6 +4,7 @@
 #include "cli/output.h"
 #include "common/base/message.h"
 #include "common/base/text.h"
+#include "report/analysis/part.h"
 #include "report/findings/findings.h"
 #include "report/saved/saved.h"
 

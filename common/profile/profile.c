@@ -120,6 +120,15 @@ static void merge_row(const struct schema *schema, void *into, const void *other
         merge_cell(&schema->columns[column], into, other);
 }
 
+void row_accumulate(const struct schema *schema, void *sum, const void *row)
+{
+    static const union any_row empty;
+    if (memcmp(sum, &empty, schema->row_bytes) == 0)
+        memcpy(sum, row, schema->row_bytes);
+    else
+        merge_row(schema, sum, row);
+}
+
 static void normalize_set(struct row_set *set, const struct schema *schema)
 {
     if (set->count < 2)

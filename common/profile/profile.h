@@ -35,6 +35,11 @@ void profile_normalize(struct profile *profile) CORE_SYMBOL(profile_normalize);
 /* Adds another profile's rows, and normalizes. */
 void profile_merge(struct profile *into, const struct profile *other) CORE_SYMBOL(profile_merge);
 
+/* Merges a row into a sum, whatever their keys. The sum starts as all zeros, and gets the keys of
+ * its first row. */
+void row_accumulate(const struct schema *schema, void *sum, const void *row)
+    CORE_SYMBOL(row_accumulate);
+
 /* In a normalized profile, the row with the same keys as `keys`, or NULL. */
 const void *profile_find(const struct profile *profile, enum row_kind kind, const void *keys)
     CORE_SYMBOL(profile_find);

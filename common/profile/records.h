@@ -8,6 +8,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/process_identity.h"
+#include "common/profile/thread_states.h"
 
 #include <stdalign.h>
 
@@ -131,17 +132,6 @@ struct place {
 struct site_label {
     char name[48];
     struct place place;
-};
-
-/* The exclusive states that a thread's time is divided into. */
-enum thread_state {
-    THREAD_USEFUL,
-    THREAD_MPI,
-    THREAD_OPENMP_WAIT,
-    THREAD_OPENMP_OVERHEAD,
-    THREAD_IDLE,
-    THREAD_ABSENT, /* it has exited, and no new thread has taken over its record yet */
-    THREAD_STATE_COUNT
 };
 
 struct ledger {

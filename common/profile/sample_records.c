@@ -72,7 +72,7 @@ void read_sample(struct state_reader *reader, const void *record)
         return;
     struct sample_row row = {
         .stack = known_stack(sample->frame.stack),
-        .state = sample_state_name(sample->state),
+        .state = state_names[sample->state].name,
         .rank = reader->process->rank,
         .thread = thread,
         .samples = (int64_t)weight.samples,

@@ -7,11 +7,11 @@
 
 static void analyse_waits(struct analysis *analysis)
 {
-    analysis->loads = loads_analyse(analysis->profile, &analysis->arena);
+    analysis->loads = loads_analyse(&analysis->job, &analysis->arena);
     analysis->waits =
         mpi_waits_analyse(analysis->profile, &analysis->job, &analysis->loads, &analysis->arena);
     analysis->mpi_wait_ns = UNKNOWN;
-    if (!mpi_waits_are_known(analysis->profile))
+    if (!mpi_waits_are_known(analysis->profile, &analysis->job))
         return;
     mpi_waits_total(&analysis->waits, UNKNOWN, &analysis->functions);
     analysis->mpi_wait_ns = mpi_waits_total(&analysis->waits, UNKNOWN, &analysis->sites);
@@ -19,13 +19,10 @@ static void analyse_waits(struct analysis *analysis)
 
 static void analyse_efficiency(struct analysis *analysis)
 {
-    const struct row_set *sets = analysis->profile->sets;
-    analysis->efficiency =
-        efficiency_of(sets[ROWS_RANKS].rows, sets[ROWS_RANKS].count, sets[ROWS_THREADS].rows,
-                      sets[ROWS_THREADS].count, &analysis->arena);
+    const struct job_summary *job = &analysis->job;
+    analysis->efficiency = efficiency_of(job->ranks, job->rank_count, &analysis->arena);
     /* A rank that was profiled for less time would seem to have less work, and a rank that dumps
      * alone to be in perfect balance. */
-    const struct job_summary *job = &analysis->job;
     bool is_partial_dump =
         strcmp(job->row->end, END_DUMP) == 0 && job->present_ranks < job->row->ranks;
     if (!job->windows_differ && !is_partial_dump)
@@ -56,7 +53,8 @@ bool analysis_build(struct analysis *analysis, const struct profile *profile)
     analysis->memory = memory_analyse(profile, arena);
     analysis->hang = hang_analyse(profile, &analysis->job, arena);
     analyse_efficiency(analysis);
-    analysis->counters = counters_analyse(analysis, arena);
+    analysis->counters = counters_analyse(profile, &analysis->job, &analysis->constructs,
+                                          &analysis->named_regions.tree, arena);
     if (!arena->out_of_memory)
         return true;
     analysis_release(analysis);

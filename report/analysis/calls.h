@@ -2,18 +2,12 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_CALLS_H
 #define MPIPROF_REPORT_ANALYSIS_CALLS_H
 
+#include "common/profile/rows/count_rows.h"
 #include "report/analysis/spread.h"
-
-/* As in a call_arc_row. */
-struct call_figures {
-    wide_int calls;
-    wide_int self_ns;
-    wide_int total_ns;
-};
 
 struct called_function {
     const struct source_place *place;
-    struct call_figures figures;
+    struct call_arc_row figures;
     struct spread calls;
     struct spread self;
 };
@@ -21,7 +15,7 @@ struct called_function {
 struct exact_arc {
     struct source_place caller; /* unknown for a thread's outermost calls */
     const struct source_place *callee;
-    struct call_figures figures;
+    struct call_arc_row figures;
 };
 
 struct exact_calls {

@@ -31,9 +31,4 @@ struct comparison {
     struct compared_times waits;     /* at OpenMP constructs */
 };
 
-/* `part` is the analysis of selection_copy()'s profile, and gets the comparison. `whole` must
- * outlive it. False when out of memory. */
-bool comparison_make(struct analysis *part, const struct analysis *whole,
-                     struct selection selection);
-
 #endif

@@ -1,6 +1,5 @@
 #include "report/analysis/counters.h"
 
-#include "report/analysis/analysis.h"
 #include "report/base/figures.h"
 
 #include <stdlib.h>
@@ -34,19 +33,20 @@ static wide_int wall_ns_of(const struct profile *profile, int64_t rank)
     return row && rank != OTHER_RANKS ? row->wall_ns : UNKNOWN;
 }
 
-static wide_int parallel_ns_at(const struct analysis *analysis, const struct source_place *place)
+static wide_int parallel_ns_at(const struct construct_summaries *constructs,
+                               const struct source_place *place)
 {
     wide_int longest_ns = UNKNOWN;
-    for (size_t index = 0; index < analysis->constructs.count; index++) {
-        const struct construct_summary *construct = &analysis->constructs.items[index];
+    for (size_t index = 0; index < constructs->count; index++) {
+        const struct construct_summary *construct = &constructs->items[index];
         if (!construct_is_region(construct->key->name) ||
             place_order(&construct->key->place, place) != 0)
             continue;
         for (size_t member = 0; member < construct->thread_count; member++) {
             const struct construct_thread *thread = &construct->threads[member];
             if (thread->rank != OTHER_RANKS)
-                longest_ns = figure_max(longest_ns,
-                                        thread->figures.time_ns - thread->figures.before_init_ns);
+                longest_ns = figure_max(longest_ns, thread->figures.sum.time_ns -
+                                                        thread->figures.before_init_ns);
         }
     }
     return longest_ns;
@@ -57,8 +57,8 @@ static wide_int longest_thread_ns(const struct named_summary *region)
 {
     wide_int longest_ns = UNKNOWN;
     for (size_t index = 0; index < region->thread_count; index++)
-        if (region->threads[index].rank != OTHER_RANKS)
-            longest_ns = figure_max(longest_ns, time_split_of(&region->threads[index]).measured_ns);
+        if (region->threads[index].row->rank != OTHER_RANKS)
+            longest_ns = figure_max(longest_ns, region->threads[index].time.measured_ns);
     return longest_ns;
 }
 
@@ -86,20 +86,20 @@ static bool is_in(const struct counter_row *row, enum counter_scope scope)
     return strcmp(row->scope, counter_scope_name(scope)) == 0;
 }
 
-static void add_row(struct catalogue *scopes, const struct analysis *analysis, size_t number,
-                    const struct counter_row *row)
+static void add_row(struct catalogue *scopes, const struct job_summary *job,
+                    const struct region_tree *regions, size_t number, const struct counter_row *row)
 {
     if (is_in(row, SCOPE_THREAD)) {
-        wide_int wall_ns = wall_ns_of(analysis->profile, row->rank);
-        add_to(scopes, scope_of(COUNTED_JOB, UNKNOWN, UNKNOWN, analysis->job.wall_ns), number, row);
+        wide_int wall_ns = wall_ns_of(regions->profile, row->rank);
+        add_to(scopes, scope_of(COUNTED_JOB, UNKNOWN, UNKNOWN, job->wall_ns), number, row);
         add_to(scopes, scope_of(COUNTED_RANK, row->rank, UNKNOWN, wall_ns), number, row);
         add_to(scopes, scope_of(COUNTED_THREAD, row->rank, row->thread, wall_ns), number, row);
     } else if (is_in(row, SCOPE_PARALLEL)) {
         struct counted_scope scope = scope_of(COUNTED_PARALLEL, UNKNOWN, UNKNOWN, UNKNOWN);
-        scope.place = place_of(analysis->profile, row->module, row->offset);
+        scope.place = place_of(regions->profile, row->module, row->offset);
         add_to(scopes, scope, number, row);
     } else if (is_in(row, SCOPE_REGION)) {
-        FOR_EACH_NAME_AROUND (node, &analysis->named_regions.tree, row->region) {
+        FOR_EACH_NAME_AROUND (node, regions, row->region) {
             struct counted_scope scope = scope_of(COUNTED_REGION, UNKNOWN, UNKNOWN, UNKNOWN);
             scope.region = node->summary;
             add_to(scopes, scope, number, row);
@@ -120,22 +120,25 @@ static int scope_order(const void *left, const void *right)
     return order ? order : place_order(&a->place, &b->place);
 }
 
-struct counter_analysis counters_analyse(const struct analysis *analysis, struct arena *arena)
+struct counter_analysis counters_analyse(const struct profile *profile,
+                                         const struct job_summary *job,
+                                         const struct construct_summaries *constructs,
+                                         const struct region_tree *regions, struct arena *arena)
 {
     struct counter_analysis counters = {0};
     if (arena->out_of_memory)
         return counters;
-    gather_names(&counters, analysis->profile);
+    gather_names(&counters, profile);
     struct catalogue scopes = CATALOGUE_OF(struct counted_scope, counts, arena);
-    FOR_EACH_ROW (counter_row, row, analysis->profile, ROWS_COUNTERS) {
+    FOR_EACH_ROW (counter_row, row, profile, ROWS_COUNTERS) {
         size_t number = number_of(&counters, row->counter);
         if (number < counters.name_count)
-            add_row(&scopes, analysis, number, row);
+            add_row(&scopes, job, regions, number, row);
     }
     struct counted_scope **items = (struct counted_scope **)scopes.items;
     for (size_t index = 0; index < scopes.count; index++)
         if (items[index]->kind == COUNTED_PARALLEL)
-            items[index]->elapsed_ns = parallel_ns_at(analysis, &items[index]->place);
+            items[index]->elapsed_ns = parallel_ns_at(constructs, &items[index]->place);
         else if (items[index]->region)
             items[index]->elapsed_ns = longest_thread_ns(items[index]->region);
     catalogue_close(&scopes, scope_order);

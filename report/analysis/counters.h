@@ -3,8 +3,8 @@
 #define MPIPROF_REPORT_ANALYSIS_COUNTERS_H
 
 #include "common/profile/rows/counter_rows.h"
-#include "report/base/arena.h"
-#include "report/base/place.h"
+#include "report/analysis/named/summary.h"
+#include "report/analysis/openmp.h"
 
 enum counted_kind {
     COUNTED_JOB,
@@ -43,10 +43,10 @@ struct counter_analysis {
     } scopes[COUNTED_KIND_COUNT];
 };
 
-struct analysis;
-
-/* Needs the analysis's job, constructs and named regions. */
-struct counter_analysis counters_analyse(const struct analysis *analysis, struct arena *arena);
+struct counter_analysis counters_analyse(const struct profile *profile,
+                                         const struct job_summary *job,
+                                         const struct construct_summaries *constructs,
+                                         const struct region_tree *regions, struct arena *arena);
 
 /* NULL if nothing was counted in it. */
 const struct counted_scope *counters_of_region(const struct counter_analysis *counters,

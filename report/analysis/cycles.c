@@ -1,10 +1,23 @@
-/* Finds the ranks that wait for each other. MPI does not say which of a call's partners it has
- * heard from, so a rank counts as stuck only if none of them can act. */
-#include "report/analysis/hang.h"
+/* MPI does not say which of a call's partners it has heard from, so a rank counts as stuck only if
+ * none of them can act. */
+#include "report/analysis/cycles.h"
+
 #include "report/base/figures.h"
+
+#include <stdlib.h>
 
 /* The ranks are not read at one instant, and any two may briefly seem to wait for each other. */
 enum { LEAST_STUCK_NS = 100 * 1000 * 1000 };
+
+static int by_rank(const void *rank, const void *item)
+{
+    return figure_order(*(const int64_t *)rank, ((const struct rank_position *)item)->rank);
+}
+
+struct rank_position *hang_position_of(const struct hang_analysis *all, int64_t rank)
+{
+    return all->ranks ? bsearch(&rank, all->ranks, all->count, sizeof *all->ranks, by_rank) : NULL;
+}
 
 static struct rank_position *if_stuck(const struct hang_analysis *all, int64_t number)
 {

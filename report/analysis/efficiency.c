@@ -20,24 +20,24 @@ struct extremes {
     double rank_outside_mpi_ns;
 };
 
-static struct capacity capacity_of_rank(const struct rank_row *row, const struct thread_row *first,
-                                        const struct thread_row *end, struct extremes *longest)
+static struct capacity capacity_of_rank(const struct rank_summary *summary,
+                                        struct extremes *longest)
 {
-    struct capacity rank = {.host = row->host};
+    struct capacity rank = {.host = summary->row->host};
     double elapsed_ns = 0, most_mpi_ns = 0, most_useful_ns = 0, wait_ns = 0, overhead_ns = 0;
-    for (const struct thread_row *thread = first; thread < end; thread++) {
-        if (!thread_has_ledger(thread))
+    for (size_t index = 0; index < summary->thread_count; index++) {
+        const struct thread_summary *thread = &summary->by_thread[index];
+        if (!thread_has_ledger(thread->row))
             continue;
-        struct time_split time = time_split_of(thread);
-        const wide_int *ns = time.state_ns;
-        double threads = fmax((double)thread_weight(thread), 1);
+        const wide_int *ns = thread->time.state_ns;
+        double threads = fmax((double)thread->weight, 1);
         rank.threads += threads;
-        rank.useful_ns += (double)ns[TIME_USEFUL];
-        wait_ns += (double)ns[TIME_OPENMP_WAIT];
-        overhead_ns += (double)ns[TIME_OPENMP_OVERHEAD];
-        elapsed_ns = fmax(elapsed_ns, (double)time.measured_ns / threads);
-        most_mpi_ns = fmax(most_mpi_ns, (double)ns[TIME_MPI] / threads);
-        most_useful_ns = fmax(most_useful_ns, (double)ns[TIME_USEFUL] / threads);
+        rank.useful_ns += (double)ns[THREAD_USEFUL];
+        wait_ns += (double)ns[THREAD_OPENMP_WAIT];
+        overhead_ns += (double)ns[THREAD_OPENMP_OVERHEAD];
+        elapsed_ns = fmax(elapsed_ns, (double)thread->time.measured_ns / threads);
+        most_mpi_ns = fmax(most_mpi_ns, (double)ns[THREAD_MPI] / threads);
+        most_useful_ns = fmax(most_useful_ns, (double)ns[THREAD_USEFUL] / threads);
     }
     /* A rank is not held up by MPI while one of its threads works. */
     double outside_mpi_ns = fmax(elapsed_ns - most_mpi_ns, most_useful_ns);
@@ -90,20 +90,14 @@ static double ratio(double part, double whole)
     return whole > 0 ? fmin(part / whole, 1) : 1;
 }
 
-struct efficiency efficiency_of(const struct rank_row *ranks, size_t rank_count,
-                                const struct thread_row *threads, size_t thread_count,
+struct efficiency efficiency_of(const struct rank_summary *ranks, size_t rank_count,
                                 struct arena *arena)
 {
     struct capacity *capacities = arena_array(arena, rank_count, sizeof *capacities);
     struct extremes longest = {0};
     size_t count = 0;
-    for (size_t index = 0, end = 0; capacities && index < rank_count; index++) {
-        size_t first = end;
-        while (end < thread_count && threads[end].rank == ranks[index].rank)
-            end++;
-        if (end > first)
-            capacities[count] =
-                capacity_of_rank(&ranks[index], threads + first, threads + end, &longest);
+    for (size_t index = 0; capacities && index < rank_count; index++) {
+        capacities[count] = capacity_of_rank(&ranks[index], &longest);
         count += capacities[count].threads > 0;
     }
     if (count == 0 || longest.elapsed_ns <= 0) {
@@ -134,9 +128,4 @@ void efficiency_keep_openmp(struct efficiency *efficiency)
 {
     for (int factor = 0; factor < EFFICIENCY_OPENMP; factor++)
         efficiency->factors[factor] = -1;
-}
-
-bool thread_has_ledger(const struct thread_row *thread)
-{
-    return strcmp(thread->role, "other") != 0;
 }

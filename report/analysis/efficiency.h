@@ -1,4 +1,4 @@
-/* The POP hybrid efficiency model, as a function of threads' ledgers over any stretch of a run.
+/* The POP hybrid efficiency model, as a function of threads' states over any stretch of a run.
  * docs/findings.md gives the formulas. */
 #ifndef MPIPROF_REPORT_ANALYSIS_EFFICIENCY_H
 #define MPIPROF_REPORT_ANALYSIS_EFFICIENCY_H
@@ -26,15 +26,11 @@ struct efficiency {
     double factors[EFFICIENCY_FACTOR_COUNT]; /* negative if unknown */
 };
 
-/* Both lists are sorted by rank. Nothing is known if the threads have no time. */
-struct efficiency efficiency_of(const struct rank_row *ranks, size_t rank_count,
-                                const struct thread_row *threads, size_t thread_count,
+/* Nothing is known if the ranks' threads have no time. */
+struct efficiency efficiency_of(const struct rank_summary *ranks, size_t rank_count,
                                 struct arena *arena);
 
 /* Leaves only the factors that do not compare ranks. */
 void efficiency_keep_openmp(struct efficiency *efficiency);
-
-/* Threads that were only sampled have no ledger, and enter no efficiency or finding. */
-bool thread_has_ledger(const struct thread_row *thread);
 
 #endif

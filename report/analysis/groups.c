@@ -117,6 +117,12 @@ struct groups groups_gather(const struct profile *profile, struct grouping group
     return groups;
 }
 
+void group_sum(const struct group *group, void *sum)
+{
+    for (size_t index = 0; index < group->count; index++)
+        row_accumulate(schema_of(group->grouping.kind), sum, group->members[index].row);
+}
+
 static int key_against_group(const void *key, const void *group)
 {
     return group_key_order(key, ((const struct group *)group)->key);

@@ -40,6 +40,9 @@ struct groups {
 struct groups groups_gather(const struct profile *profile, struct grouping grouping,
                             struct arena *arena);
 
+/* Merges the group's rows into `sum`, which is a row of their kind, and all zeros at first. */
+void group_sum(const struct group *group, void *sum);
+
 /* NULL if there is none. */
 const struct group *groups_find(const struct groups *groups, const struct group_key *key);
 

@@ -2,24 +2,12 @@
 
 #include "report/base/figures.h"
 
-#include <stdlib.h>
-
 struct finder {
     const struct profile *profile;
     struct hang_analysis all;
     struct arena *arena;
     int64_t *collective_on; /* by position: the one communicator that a rank awaits, or 0 */
 };
-
-static int by_rank(const void *rank, const void *item)
-{
-    return figure_order(*(const int64_t *)rank, ((const struct rank_position *)item)->rank);
-}
-
-struct rank_position *hang_position_of(const struct hang_analysis *all, int64_t rank)
-{
-    return all->ranks ? bsearch(&rank, all->ranks, all->count, sizeof *all->ranks, by_rank) : NULL;
-}
 
 static bool is_in_mpi(const struct last_call_row *call)
 {

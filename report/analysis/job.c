@@ -6,26 +6,30 @@
 
 #include <stdlib.h>
 
-struct time_split time_split_of(const struct thread_row *thread)
+static struct time_split time_split_of(const struct thread_row *thread)
 {
     struct time_split split = {.state_ns = {
-                                   [TIME_USEFUL] = thread->useful_ns,
-                                   [TIME_MPI] = thread->mpi_ns,
-                                   [TIME_OPENMP_WAIT] = thread->openmp_wait_ns,
-                                   [TIME_OPENMP_OVERHEAD] = thread->openmp_overhead_ns,
-                                   [TIME_IDLE] = thread->idle_ns,
+                                   [THREAD_USEFUL] = thread->useful_ns,
+                                   [THREAD_MPI] = thread->mpi_ns,
+                                   [THREAD_OPENMP_WAIT] = thread->openmp_wait_ns,
+                                   [THREAD_OPENMP_OVERHEAD] = thread->openmp_overhead_ns,
+                                   [THREAD_IDLE] = thread->idle_ns,
                                }};
     for (int state = 0; state < TIME_STATE_COUNT; state++)
         figure_add(&split.measured_ns, split.state_ns[state]);
     return split;
 }
 
-static void add_thread(struct time_split *sum, const struct thread_row *thread)
+void time_split_add(struct time_split *sum, const struct time_split *part)
 {
-    struct time_split part = time_split_of(thread);
     for (int state = 0; state < TIME_STATE_COUNT; state++)
-        figure_add(&sum->state_ns[state], part.state_ns[state]);
-    figure_add(&sum->measured_ns, part.measured_ns);
+        figure_add(&sum->state_ns[state], part->state_ns[state]);
+    figure_add(&sum->measured_ns, part->measured_ns);
+}
+
+bool thread_has_ledger(const struct thread_row *thread)
+{
+    return strcmp(thread->role, "other") != 0;
 }
 
 static void mark_unknown(struct time_split *split)
@@ -36,29 +40,34 @@ static void mark_unknown(struct time_split *split)
 }
 
 /* Version 1 of the saved profile includes files whose sums were cut to this. */
-static bool stops_at_64_bits(const struct thread_row *thread)
+static bool stops_at_64_bits(const struct thread_summary *thread)
 {
-    struct time_split time = time_split_of(thread);
     bool stops = false;
     for (int state = 0; state < TIME_STATE_COUNT; state++)
-        stops |= time.state_ns[state] == INT64_MAX;
-    return stops && thread->rank == OTHER_RANKS;
+        stops |= thread->time.state_ns[state] == INT64_MAX;
+    return stops && thread->row->rank == OTHER_RANKS;
+}
+
+static void summarise_threads(struct job_summary *job, const struct profile *profile)
+{
+    FOR_EACH_ROW (thread_row, row, profile, ROWS_THREADS)
+        job->by_thread[job->thread_count++] =
+            (struct thread_summary){row, thread_weight(row), time_split_of(row)};
 }
 
 static void summarise_ranks(struct job_summary *job, const struct profile *profile)
 {
-    const struct thread_row *threads = profile->sets[ROWS_THREADS].rows;
-    size_t next = 0;
+    const struct thread_summary *thread = job->by_thread, *end = thread + job->thread_count;
     FOR_EACH_ROW (rank_row, row, profile, ROWS_RANKS) {
         struct rank_summary *rank = &job->ranks[job->rank_count++];
-        rank->row = row;
-        for (; next < profile->sets[ROWS_THREADS].count && threads[next].rank == row->rank;
-             next++) {
-            figure_add(&rank->threads, thread_weight(&threads[next]));
-            add_thread(&rank->time, &threads[next]);
-            add_thread(&job->time, &threads[next]);
-            job->time_overflows |= stops_at_64_bits(&threads[next]);
+        *rank = (struct rank_summary){row, .by_thread = thread};
+        for (; thread < end && thread->row->rank == row->rank; thread++) {
+            rank->thread_count++;
+            figure_add(&rank->threads, thread->weight);
+            time_split_add(&rank->time, &thread->time);
+            job->time_overflows |= stops_at_64_bits(thread);
         }
+        time_split_add(&job->time, &rank->time);
         if (rank->threads == 0)
             mark_unknown(&rank->time);
         spread_add_rank_figure(&job->threads, row, rank->threads);
@@ -183,10 +192,12 @@ void job_analyse(struct job_summary *job, const struct profile *profile, struct 
         .present_ranks = profile_rank_count(profile),
         .folded_ranks = profile_folded_ranks(profile),
         .ranks = arena_array(arena, ranks, sizeof *job->ranks),
+        .by_thread = arena_array(arena, profile->sets[ROWS_THREADS].count, sizeof *job->by_thread),
         .missing = arena_array(arena, ranks + 1, sizeof *job->missing),
     };
-    if (!job->ranks || !job->missing)
+    if (!job->ranks || !job->by_thread || !job->missing)
         return;
+    summarise_threads(job, profile);
     summarise_ranks(job, profile);
     if (!job->folded_ranks)
         find_missing(job, profile);

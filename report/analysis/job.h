@@ -3,27 +3,32 @@
 #define MPIPROF_REPORT_ANALYSIS_JOB_H
 
 #include "common/profile/rows/job_rows.h"
+#include "common/profile/thread_states.h"
 #include "report/analysis/spread.h"
 
-enum time_state {
-    TIME_USEFUL,
-    TIME_MPI,
-    TIME_OPENMP_WAIT,
-    TIME_OPENMP_OVERHEAD,
-    TIME_IDLE,
-    TIME_STATE_COUNT
-};
-
-/* The ledger of one thread, or the sum of several. */
+/* The time in each state, of one thread or of several. */
 struct time_split {
     wide_int state_ns[TIME_STATE_COUNT];
     wide_int measured_ns;
 };
 
+void time_split_add(struct time_split *sum, const struct time_split *part);
+
+struct thread_summary {
+    const struct thread_row *row;
+    int64_t weight; /* how many threads it stands for: more than 1 only if folded */
+    struct time_split time;
+};
+
+/* Threads that were only sampled have no timed states, and enter no efficiency or finding. */
+bool thread_has_ledger(const struct thread_row *thread);
+
 struct rank_summary {
     const struct rank_row *row;
     wide_int threads;
     struct time_split time; /* unknown for a rank with no threads */
+    const struct thread_summary *by_thread;
+    size_t thread_count;
 };
 
 struct rank_range {
@@ -50,6 +55,8 @@ struct job_summary {
     struct spread threads;
     struct rank_summary *ranks; /* the last is OTHER_RANKS if any are folded */
     size_t rank_count;
+    struct thread_summary *by_thread; /* one for each thread row */
+    size_t thread_count;
     int64_t present_ranks; /* that it has data of, the folded ones included */
     int64_t folded_ranks;
     struct rank_range *missing; /* the ranks that have no row; unnamed if any are folded */
@@ -57,8 +64,6 @@ struct job_summary {
     struct program *programs; /* by first rank */
     size_t program_count;
 };
-
-struct time_split time_split_of(const struct thread_row *thread);
 
 void job_analyse(struct job_summary *job, const struct profile *profile, struct arena *arena);
 

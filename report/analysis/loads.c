@@ -1,6 +1,5 @@
 #include "report/analysis/loads.h"
 
-#include "report/analysis/efficiency.h"
 #include "report/base/figures.h"
 
 #include <math.h>
@@ -18,40 +17,29 @@ struct load *loads_find(const struct loads *loads, int64_t rank)
     return bsearch(&rank, loads->items, loads->count, sizeof *loads->items, rank_against_load);
 }
 
-static void add_threads(struct load *load, const struct thread_row *threads, size_t count)
+static struct load load_of(const struct rank_summary *rank)
 {
-    double most_mpi_ns = 0;
-    for (const struct thread_row *thread = threads; thread < threads + count; thread++) {
-        if (!thread_has_ledger(thread))
+    double ranks = fmax((double)rank_weight(rank->row), 1), most_mpi_ns = 0;
+    struct load load = {rank->row, ranks, .wall_ns = (double)rank->row->wall_ns / ranks};
+    for (size_t index = 0; index < rank->thread_count; index++) {
+        const struct thread_summary *thread = &rank->by_thread[index];
+        if (!thread_has_ledger(thread->row))
             continue;
-        load->threads += (double)thread_weight(thread) / load->ranks;
-        load->mpi_ns += (double)thread->mpi_ns / load->ranks;
-        load->idle_ns += (double)thread->idle_ns / load->ranks;
-        most_mpi_ns = fmax(most_mpi_ns, (double)thread->mpi_ns / load->ranks);
+        double mpi_ns = (double)thread->time.state_ns[THREAD_MPI] / ranks;
+        load.threads += (double)thread->weight / ranks;
+        load.mpi_ns += mpi_ns;
+        load.idle_ns += (double)thread->time.state_ns[THREAD_IDLE] / ranks;
+        most_mpi_ns = fmax(most_mpi_ns, mpi_ns);
     }
-    load->threads = fmax(load->threads, 1);
-    load->callers = most_mpi_ns > 0 ? load->mpi_ns / most_mpi_ns : 1;
+    load.threads = fmax(load.threads, 1);
+    load.callers = most_mpi_ns > 0 ? load.mpi_ns / most_mpi_ns : 1;
+    return load;
 }
 
-struct loads loads_analyse(const struct profile *profile, struct arena *arena)
+struct loads loads_analyse(const struct job_summary *job, struct arena *arena)
 {
-    struct loads loads = {arena_array(arena, profile->sets[ROWS_RANKS].count, sizeof *loads.items),
-                          0};
-    if (!loads.items)
-        return loads;
-    const struct thread_row *threads = profile->sets[ROWS_THREADS].rows;
-    size_t end = 0;
-    FOR_EACH_ROW (rank_row, rank, profile, ROWS_RANKS) {
-        struct load *load = &loads.items[loads.count++];
-        double ranks = fmax((double)rank_weight(rank), 1);
-        *load = (struct load){rank, ranks, 1, 1, .wall_ns = (double)rank->wall_ns / ranks};
-        size_t first = end;
-        while (end < profile->sets[ROWS_THREADS].count && threads[end].rank == rank->rank)
-            end++;
-        if (end > first) {
-            load->threads = 0;
-            add_threads(load, threads + first, end - first);
-        }
-    }
+    struct loads loads = {arena_array(arena, job->rank_count, sizeof *loads.items), 0};
+    for (; loads.items && loads.count < job->rank_count; loads.count++)
+        loads.items[loads.count] = load_of(&job->ranks[loads.count]);
     return loads;
 }

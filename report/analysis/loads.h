@@ -22,7 +22,7 @@ struct loads {
     size_t count;
 };
 
-struct loads loads_analyse(const struct profile *profile, struct arena *arena);
+struct loads loads_analyse(const struct job_summary *job, struct arena *arena);
 
 /* NULL for a rank that is unknown or missing. */
 struct load *loads_find(const struct loads *loads, int64_t rank);

@@ -66,7 +66,7 @@ static int by_line_and_rank(const void *left, const void *right)
 static int by_peak(const void *left, const void *right)
 {
     const struct heap_line *a = left, *b = right;
-    int order = figure_order(b->figures.peak_bytes, a->figures.peak_bytes);
+    int order = figure_order(b->figures.sum.peak_bytes, a->figures.sum.peak_bytes);
     return order ? order : place_order(&a->place, &b->place);
 }
 
@@ -75,19 +75,14 @@ static int by_rank_and_size(const void *left, const void *right)
     const struct heap_share *a = left, *b = right;
     int order = figure_order(a->rank, b->rank);
     if (!order)
-        order = figure_order(b->figures.at_peak_bytes, a->figures.at_peak_bytes);
+        order = figure_order(b->figures.sum.at_peak_bytes, a->figures.sum.at_peak_bytes);
     return order ? order : place_order(&a->line->place, &b->line->place);
 }
 
-static void add_figures(struct heap_figures *sum, struct heap_figures part)
+static void add_figures(struct heap_figures *figures, const struct heap_site_row *row)
 {
-    figure_add(&sum->peak_bytes, part.peak_bytes);
-    figure_add(&sum->at_peak_bytes, part.at_peak_bytes);
-    figure_add(&sum->live_bytes, part.live_bytes);
-    figure_add(&sum->allocated_bytes, part.allocated_bytes);
-    figure_add(&sum->blocks, part.blocks);
-    sum->estimated |= part.estimated;
-    sum->peak_is_lower_bound |= part.peak_is_lower_bound;
+    row_accumulate(schema_of(ROWS_HEAP_SITES), &figures->sum, row);
+    figures->estimated = figures->sum.sampled_bytes > 0;
 }
 
 static wide_int peaks_held_at(const struct placed_site *sites, size_t count, int64_t step)
@@ -103,20 +98,18 @@ static wide_int peaks_held_at(const struct placed_site *sites, size_t count, int
  * was inlined ten times may never have held two blocks at once. */
 static struct heap_figures unite_sites(const struct placed_site *sites, size_t count)
 {
-    struct heap_figures sum = {0};
+    struct heap_figures line = {0};
     wide_int seen_bytes = sites[0].row->peak_bytes;
     for (size_t index = 0; index < count; index++) {
         const struct heap_site_row *row = sites[index].row;
-        add_figures(&sum, (struct heap_figures){row->peak_bytes, row->at_peak_bytes,
-                                                row->live_bytes, row->allocated_bytes, row->blocks,
-                                                .estimated = row->sampled_bytes > 0});
+        add_figures(&line, row);
         if (index < MOST_MOMENTS_TRIED)
             seen_bytes = figure_max(seen_bytes, peaks_held_at(sites, count, row->peak_from_step));
     }
-    seen_bytes = figure_max(seen_bytes, figure_max(sum.at_peak_bytes, sum.live_bytes));
-    sum.peak_is_lower_bound = seen_bytes < sum.peak_bytes;
-    sum.peak_bytes = seen_bytes;
-    return sum;
+    seen_bytes = figure_max(seen_bytes, figure_max(line.sum.at_peak_bytes, line.sum.live_bytes));
+    line.peak_is_lower_bound = seen_bytes < line.sum.peak_bytes;
+    line.sum.peak_bytes = seen_bytes;
+    return line;
 }
 
 static size_t place_sites(struct memory_analysis *memory, const struct profile *profile,
@@ -151,8 +144,9 @@ static size_t sum_lines(const struct profile *profile, const struct placed_site 
             end++;
         struct heap_figures figures = unite_sites(sites + first, end - first);
         shares[share_count++] = (struct heap_share){line, rank, figures};
-        add_figures(&line->figures, figures);
-        spread_add_rank(&line->peaks, profile, rank, figures.peak_bytes);
+        add_figures(&line->figures, &figures.sum);
+        line->figures.peak_is_lower_bound |= figures.peak_is_lower_bound;
+        spread_add_rank(&line->peaks, profile, rank, figures.sum.peak_bytes);
     }
     qsort(shares, share_count, sizeof *shares, by_rank_and_size);
     return share_count;
@@ -166,14 +160,11 @@ static void add_ranks(struct memory_analysis *memory, const struct profile *prof
         while (next < count && shares[next].rank < row->rank)
             next++;
         size_t first = next;
-        while (next < count && shares[next].rank == row->rank && shares[next].figures.at_peak_bytes)
+        while (next < count && shares[next].rank == row->rank &&
+               shares[next].figures.sum.at_peak_bytes)
             next++;
         memory->ranks[memory->rank_count++] = (struct rank_heap){row, shares + first, next - first};
-        figure_add(&memory->total.peak_bytes, row->peak_bytes);
-        figure_add(&memory->total.live_bytes, row->live_bytes);
-        figure_add(&memory->total.sampled_bytes, row->sampled_bytes);
-        memory->total.exact_bytes =
-            (int64_t)figure_max(memory->total.exact_bytes, row->exact_bytes);
+        row_accumulate(schema_of(ROWS_HEAPS), &memory->total, row);
     }
 }
 

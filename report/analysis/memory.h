@@ -5,13 +5,9 @@
 #include "common/profile/rows/heap_rows.h"
 #include "report/analysis/spread.h"
 
-/* As in a heap_site_row, but of a whole line. */
+/* Of a whole line. */
 struct heap_figures {
-    wide_int peak_bytes;
-    wide_int at_peak_bytes;
-    wide_int live_bytes;
-    wide_int allocated_bytes;
-    wide_int blocks;
+    struct heap_site_row sum;
     bool estimated; /* small blocks were sampled */
     /* The line allocates at several addresses, whose peaks did not all coincide. */
     bool peak_is_lower_bound;

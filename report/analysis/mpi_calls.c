@@ -1,6 +1,5 @@
 #include "report/analysis/mpi_calls.h"
 
-#include "common/profile/rows/mpi_rows.h"
 #include "report/base/figures.h"
 
 #include <stdlib.h>
@@ -15,36 +14,22 @@ bool mpi_function_is_outside_run(const char *name)
     return false;
 }
 
-static void add_row(struct call_summary *sum, const struct mpi_call_row *row)
-{
-    figure_add(&sum->calls, row->calls);
-    figure_add(&sum->timed_calls, row->timed_calls);
-    figure_add(&sum->time_ns, row->time_ns);
-    figure_add(&sum->bytes_sent, row->bytes_sent);
-    figure_add(&sum->bytes_received, row->bytes_received);
-    if (row->timed_calls > 0) {
-        sum->min_ns = figure_min(sum->min_ns, row->min_ns);
-        sum->max_ns = figure_max(sum->max_ns, row->max_ns);
-    }
-}
-
 static struct call_summary summarise(const struct profile *profile, const struct group *group)
 {
-    struct call_summary sum = {.key = group->key,
-                               .rows = group,
-                               .wait_ns = UNKNOWN,
-                               .is_site = group->grouping.by_place,
-                               .min_ns = UNKNOWN,
-                               .max_ns = UNKNOWN,
-                               .outside_run = mpi_function_is_outside_run(group->key->name)};
-    for (size_t index = 0; index < group->count; index++)
-        add_row(&sum, group->members[index].row);
-    sum.estimated = sum.timed_calls < sum.calls;
-    if (sum.estimated && sum.timed_calls == 0 && sum.time_ns == 0)
-        sum.time_ns = UNKNOWN;
+    struct call_summary call = {.key = group->key,
+                                .rows = group,
+                                .wait_ns = UNKNOWN,
+                                .is_site = group->grouping.by_place,
+                                .outside_run = mpi_function_is_outside_run(group->key->name)};
+    group_sum(group, &call.sum);
+    call.estimated = call.sum.timed_calls < call.sum.calls;
+    if (call.sum.timed_calls == 0)
+        call.sum.min_ns = call.sum.max_ns = UNKNOWN;
+    if (call.estimated && call.sum.timed_calls == 0 && call.sum.time_ns == 0)
+        call.sum.time_ns = UNKNOWN;
     else
-        sum.time = spread_of_group(profile, group, offsetof(struct mpi_call_row, time_ns));
-    return sum;
+        call.time = spread_of_group(profile, group, offsetof(struct mpi_call_row, time_ns));
+    return call;
 }
 
 static int by_time(const void *left, const void *right)
@@ -52,9 +37,9 @@ static int by_time(const void *left, const void *right)
     const struct call_summary *a = left, *b = right;
     int order = a->outside_run - b->outside_run;
     if (!order)
-        order = figure_order(b->time_ns, a->time_ns);
+        order = figure_order(b->sum.time_ns, a->sum.time_ns);
     if (!order)
-        order = figure_order(b->calls, a->calls);
+        order = figure_order(b->sum.calls, a->sum.calls);
     return order ? order : group_key_order(a->key, b->key);
 }
 

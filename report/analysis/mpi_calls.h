@@ -2,6 +2,7 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_MPI_CALLS_H
 #define MPIPROF_REPORT_ANALYSIS_MPI_CALLS_H
 
+#include "common/profile/rows/mpi_rows.h"
 #include "report/analysis/spread.h"
 
 struct size_bar {
@@ -12,18 +13,12 @@ struct size_bar {
 struct call_summary {
     const struct group_key *key; /* a function has an unknown place */
     const struct group *rows;
-    wide_int calls;
-    wide_int timed_calls;
-    wide_int time_ns; /* unknown if the calls were only counted */
-    wide_int wait_ns; /* the estimated part of that; see mpi_waits_total() */
-    wide_int min_ns;  /* of one call */
-    wide_int max_ns;
-    wide_int bytes_sent;
-    wide_int bytes_received;
+    struct mpi_call_row sum; /* its time is unknown if the calls were only counted */
+    wide_int wait_ns;        /* the estimated part of that time; see mpi_waits_total() */
     bool is_site;
     bool estimated;
     bool outside_run;       /* MPI's init or finalize, which the measured time leaves out */
-    struct spread time;     /* covers no ranks if time_ns is unknown */
+    struct spread time;     /* covers no ranks if the time is unknown */
     struct size_bar *sizes; /* of a site, smallest first */
     size_t size_count;
 };

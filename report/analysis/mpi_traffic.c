@@ -27,23 +27,10 @@ static void rank_pairs(struct mpi_traffic *traffic, const struct profile *profil
     qsort(traffic->pairs, traffic->pair_count, sizeof *traffic->pairs, pair_order);
 }
 
-static struct communicator_summary sum_communicator(const struct group *group)
-{
-    struct communicator_summary sum = {.key = group->key};
-    for (size_t index = 0; index < group->count; index++) {
-        const struct mpi_communicator_row *row = group->members[index].row;
-        figure_add(&sum.calls, row->calls);
-        figure_add(&sum.time_ns, row->time_ns);
-        figure_add(&sum.bytes_sent, row->bytes_sent);
-        figure_add(&sum.bytes_received, row->bytes_received);
-    }
-    return sum;
-}
-
 static int communicator_order(const void *left, const void *right)
 {
     const struct communicator_summary *a = left, *b = right;
-    int order = figure_order(b->time_ns, a->time_ns);
+    int order = figure_order(b->sum.time_ns, a->sum.time_ns);
     return order ? order : group_key_order(a->key, b->key);
 }
 
@@ -55,39 +42,20 @@ static void sum_communicators(struct mpi_traffic *traffic, const struct profile 
     struct communicator_summary *sums = arena_array(arena, groups.count, sizeof *sums);
     if (!sums)
         return;
-    for (size_t index = 0; index < groups.count; index++)
-        sums[index] = sum_communicator(&groups.items[index]);
+    for (size_t index = 0; index < groups.count; index++) {
+        sums[index].key = groups.items[index].key;
+        group_sum(&groups.items[index], &sums[index].sum);
+    }
     qsort(sums, groups.count, sizeof *sums, communicator_order);
     traffic->communicators = sums;
     traffic->communicator_count = groups.count;
-}
-
-static void add_transfers(struct transfers *sum, struct transfers part)
-{
-    figure_add(&sum->calls, part.calls);
-    figure_add(&sum->bytes, part.bytes);
-    figure_add(&sum->time_ns, part.time_ns);
-}
-
-static struct file_summary sum_file(const struct group *group)
-{
-    struct file_summary sum = {.path = group->key->name};
-    for (size_t index = 0; index < group->count; index++) {
-        const struct mpi_file_row *row = group->members[index].row;
-        add_transfers(&sum.reads, (struct transfers){row->reads, row->bytes_read, row->read_ns});
-        add_transfers(&sum.writes,
-                      (struct transfers){row->writes, row->bytes_written, row->write_ns});
-    }
-    sum.time_ns = sum.reads.time_ns;
-    figure_add(&sum.time_ns, sum.writes.time_ns);
-    return sum;
 }
 
 static int file_order(const void *left, const void *right)
 {
     const struct file_summary *a = left, *b = right;
     int order = figure_order(b->time_ns, a->time_ns);
-    return order ? order : name_order(a->path, b->path);
+    return order ? order : name_order(a->sum.path, b->sum.path);
 }
 
 static void sum_files(struct mpi_traffic *traffic, const struct profile *profile,
@@ -97,8 +65,11 @@ static void sum_files(struct mpi_traffic *traffic, const struct profile *profile
     traffic->files = arena_array(arena, groups.count, sizeof *traffic->files);
     if (!traffic->files)
         return;
-    for (; traffic->file_count < groups.count; traffic->file_count++)
-        traffic->files[traffic->file_count] = sum_file(&groups.items[traffic->file_count]);
+    for (; traffic->file_count < groups.count; traffic->file_count++) {
+        struct file_summary *file = &traffic->files[traffic->file_count];
+        group_sum(&groups.items[traffic->file_count], &file->sum);
+        file->time_ns = numbers_sum(file->sum.read_ns, file->sum.write_ns);
+    }
     qsort(traffic->files, traffic->file_count, sizeof *traffic->files, file_order);
 }
 
@@ -111,9 +82,7 @@ void mpi_traffic_analyse(struct mpi_traffic *traffic, const struct profile *prof
     sum_files(traffic, profile, arena);
 }
 
-double transfers_bytes_per_s(const struct transfers *transfers)
+double transfers_bytes_per_s(wide_int bytes, wide_int time_ns)
 {
-    if (transfers->time_ns <= 0)
-        return -1;
-    return (double)transfers->bytes * NS_PER_S / (double)transfers->time_ns;
+    return time_ns > 0 ? (double)bytes * NS_PER_S / (double)time_ns : -1;
 }

@@ -7,22 +7,12 @@
 
 struct communicator_summary {
     const struct group_key *key; /* its number is the communicator's size */
-    wide_int calls;
-    wide_int time_ns;
-    wide_int bytes_sent;
-    wide_int bytes_received;
-};
-
-struct transfers {
-    wide_int calls;
-    wide_int bytes;
-    wide_int time_ns;
+    struct mpi_communicator_row sum;
 };
 
 struct file_summary {
-    const char *path;
-    struct transfers reads, writes;
-    wide_int time_ns;
+    struct mpi_file_row sum;
+    wide_int time_ns; /* of reads and writes */
 };
 
 struct mpi_traffic {
@@ -38,6 +28,6 @@ void mpi_traffic_analyse(struct mpi_traffic *traffic, const struct profile *prof
                          struct arena *arena);
 
 /* The rate of one rank, as time is summed over ranks. Negative if no time was measured. */
-double transfers_bytes_per_s(const struct transfers *transfers);
+double transfers_bytes_per_s(wide_int bytes, wide_int time_ns);
 
 #endif

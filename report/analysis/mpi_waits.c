@@ -1,7 +1,6 @@
 #include "report/analysis/mpi_waits.h"
 
 #include "common/profile/rows/unfinished_rows.h"
-#include "report/analysis/transfer_times.h"
 #include "report/base/figures.h"
 
 #include <math.h>
@@ -93,21 +92,19 @@ struct waits waits_at(const struct waits *waits, const struct group_key *site)
 }
 
 /* Only a call that has ended shows what it moved, and so how long it waited. */
-static bool much_is_in_progress(const struct profile *profile)
+static bool much_is_in_progress(const struct profile *profile, const struct job_summary *job)
 {
     enum { MUCH_IS_ONE_IN = 20 };
-    wide_int open_ns = 0, mpi_ns = 0;
+    wide_int open_ns = 0;
     FOR_EACH_ROW (last_call_row, call, profile, ROWS_LAST_CALLS)
         if (strcmp(call->stance, "after") != 0 && strcmp(call->name, "MPI_Finalize") != 0)
             figure_add(&open_ns, figure_max(call->elapsed_ns, 0));
-    FOR_EACH_ROW (thread_row, thread, profile, ROWS_THREADS)
-        figure_add(&mpi_ns, figure_max(thread->mpi_ns, 0));
-    return open_ns > mpi_ns / MUCH_IS_ONE_IN;
+    return open_ns > job->time.state_ns[THREAD_MPI] / MUCH_IS_ONE_IN;
 }
 
-bool mpi_waits_are_known(const struct profile *profile)
+bool mpi_waits_are_known(const struct profile *profile, const struct job_summary *job)
 {
-    if (much_is_in_progress(profile))
+    if (much_is_in_progress(profile, job))
         return false;
     bool any_bytes = false;
     FOR_EACH_ROW (mpi_call_row, call, profile, ROWS_MPI_CALLS)
@@ -126,7 +123,7 @@ wide_int mpi_waits_total(const struct waits *waits, int64_t rank, struct call_su
                 (rank == UNKNOWN || wait->row->rank == rank))
                 ns += wait->wait_ns;
         call->wait_ns =
-            call->time_ns == UNKNOWN ? UNKNOWN : figure_min(figure_of(ns), call->time_ns);
+            call->sum.time_ns == UNKNOWN ? UNKNOWN : figure_min(figure_of(ns), call->sum.time_ns);
         figure_add(&total_ns, figure_max(call->wait_ns, 0));
     }
     return total_ns;

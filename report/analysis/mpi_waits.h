@@ -3,24 +3,8 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_MPI_WAITS_H
 #define MPIPROF_REPORT_ANALYSIS_MPI_WAITS_H
 
-#include "common/profile/rows/mpi_rows.h"
-#include "report/analysis/loads.h"
 #include "report/analysis/mpi_calls.h"
-
-struct wait {
-    const struct mpi_wait_row *row;
-    const struct group_key *site;
-    struct load *load;
-    const struct load *peer; /* NULL if unknown */
-    bool is_collective;
-    double wait_ns; /* the part of the row's time */
-};
-
-/* By site and rank. */
-struct waits {
-    struct wait *items;
-    size_t count;
-};
+#include "report/analysis/transfer_times.h"
 
 /* Also sets each load's wait_ns. */
 struct waits mpi_waits_analyse(const struct profile *profile, const struct job_summary *job,
@@ -28,7 +12,7 @@ struct waits mpi_waits_analyse(const struct profile *profile, const struct job_s
 
 /* False if the profile shows that data moved, but has no record of which calls were long; or if
  * calls that had not ended hold much of the time. */
-bool mpi_waits_are_known(const struct profile *profile);
+bool mpi_waits_are_known(const struct profile *profile, const struct job_summary *job);
 
 /* Sets the wait_ns of each function or site, from the waits of one rank or, with UNKNOWN, of all.
  * Returns their sum. */

@@ -4,17 +4,11 @@
 
 #include <stdlib.h>
 
-void construct_figures_add(struct construct_figures *sum, const struct construct_row *row)
+void construct_figures_add(struct construct_figures *figures, const struct construct_row *row)
 {
-    figure_add(&sum->count, row->count);
-    figure_add(&sum->time_ns, row->time_ns);
-    figure_add(&sum->work_ns, row->work_ns);
-    figure_add(&sum->wait_ns, row->wait_ns);
-    figure_add(&sum->closing_wait_ns, row->closing_wait_ns);
-    figure_add(&sum->startup_ns, row->startup_ns);
-    figure_add(&sum->shutdown_ns, row->shutdown_ns);
-    figure_add(&sum->before_init_ns, row->before_init == 1 ? row->time_ns : 0);
-    sum->estimated |= row->estimated == 1;
+    row_accumulate(schema_of(ROWS_CONSTRUCTS), &figures->sum, row);
+    figure_add(&figures->before_init_ns, row->before_init == 1 ? row->time_ns : 0);
+    figures->estimated |= row->estimated == 1;
 }
 
 /* An unknown part takes nothing away. */
@@ -25,15 +19,15 @@ static wide_int less_ns(wide_int whole_ns, wide_int part_ns)
 
 wide_int construct_body_ns(const struct construct_figures *figures)
 {
-    wide_int busy_ns = less_ns(figures->time_ns, figures->wait_ns);
-    return less_ns(less_ns(busy_ns, figures->startup_ns), figures->shutdown_ns);
+    wide_int busy_ns = less_ns(figures->sum.time_ns, figures->sum.wait_ns);
+    return less_ns(less_ns(busy_ns, figures->sum.startup_ns), figures->sum.shutdown_ns);
 }
 
 wide_int construct_entry_wait_ns(const struct construct_figures *figures)
 {
-    return figures->closing_wait_ns == UNKNOWN
+    return figures->sum.closing_wait_ns == UNKNOWN
                ? UNKNOWN
-               : less_ns(figures->wait_ns, figures->closing_wait_ns);
+               : less_ns(figures->sum.wait_ns, figures->sum.closing_wait_ns);
 }
 
 bool construct_is_region(const char *kind)
@@ -44,29 +38,29 @@ bool construct_is_region(const char *kind)
 static struct construct_summary summarise(const struct profile *profile, const struct group *group,
                                           struct arena *arena)
 {
-    struct construct_summary sum = {
+    struct construct_summary construct = {
         .key = group->key,
         .time = spread_of_group(profile, group, offsetof(struct construct_row, time_ns)),
-        .threads = arena_array(arena, group->count, sizeof *sum.threads),
+        .threads = arena_array(arena, group->count, sizeof *construct.threads),
     };
     struct construct_thread *thread = NULL;
-    for (size_t index = 0; sum.threads && index < group->count; index++) {
+    for (size_t index = 0; construct.threads && index < group->count; index++) {
         const struct construct_row *row = group->members[index].row;
         if (!thread || thread->rank != row->rank || thread->thread != row->thread) {
-            thread = &sum.threads[sum.thread_count++];
+            thread = &construct.threads[construct.thread_count++];
             *thread = (struct construct_thread){.rank = row->rank, .thread = row->thread};
         }
         construct_figures_add(&thread->figures, row);
-        construct_figures_add(&sum.total, row);
-        figure_add(&sum.wait_in_run_ns, row->before_init == 1 ? 0 : row->wait_ns);
+        construct_figures_add(&construct.total, row);
+        figure_add(&construct.wait_in_run_ns, row->before_init == 1 ? 0 : row->wait_ns);
     }
-    return sum;
+    return construct;
 }
 
 static int by_time(const void *left, const void *right)
 {
     const struct construct_summary *a = left, *b = right;
-    int order = figure_order(b->total.time_ns, a->total.time_ns);
+    int order = figure_order(b->total.sum.time_ns, a->total.sum.time_ns);
     return order ? order : group_key_order(a->key, b->key);
 }
 

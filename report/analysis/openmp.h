@@ -6,18 +6,12 @@
 #include "report/analysis/spread.h"
 
 struct construct_figures {
-    wide_int count;
-    wide_int time_ns;
-    wide_int work_ns;
-    wide_int wait_ns;
-    wide_int closing_wait_ns;
-    wide_int startup_ns; /* these two are unknown but for regions */
-    wide_int shutdown_ns;
-    wide_int before_init_ns; /* the part of time_ns that lies before the measured time */
+    struct construct_row sum;
+    wide_int before_init_ns; /* the part of its time that lies before the measured time */
     bool estimated;          /* its time and work */
 };
 
-void construct_figures_add(struct construct_figures *sum, const struct construct_row *row);
+void construct_figures_add(struct construct_figures *figures, const struct construct_row *row);
 
 /* The time less the waits, the start-up and the shut-down. */
 wide_int construct_body_ns(const struct construct_figures *figures);

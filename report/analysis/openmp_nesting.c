@@ -30,7 +30,7 @@ static int by_region_and_time(const void *left, const void *right)
     const struct edge *a = left, *b = right;
     int order = region_order(a, b);
     if (!order)
-        order = figure_order(b->construct.figures.time_ns, a->construct.figures.time_ns);
+        order = figure_order(b->construct.figures.sum.time_ns, a->construct.figures.sum.time_ns);
     return order ? order : group_key_order(a->construct.key, b->construct.key);
 }
 

@@ -1,6 +1,5 @@
 #include "report/analysis/openmp_overheads.h"
 
-#include "common/profile/rows/openmp_rows.h"
 #include "report/base/figures.h"
 
 #include <stdlib.h>
@@ -13,21 +12,15 @@ static void add_class(struct time_classes *time, enum time_class part, wide_int 
 
 static struct region_summary summarise(const struct group *group)
 {
-    struct region_summary sum = {group->key, .least_threads = UNKNOWN, .most_threads = UNKNOWN};
-    for (size_t index = 0; index < group->count; index++) {
-        const struct region_row *row = group->members[index].row;
-        figure_add(&sum.count, row->count);
-        figure_add(&sum.elapsed_ns, row->elapsed_ns);
-        sum.least_threads = figure_min(sum.least_threads, row->least_threads);
-        sum.most_threads = figure_max(sum.most_threads, row->most_threads);
-        add_class(&sum.time, CLASS_WORK, row->work_ns);
-        add_class(&sum.time, CLASS_SYNCHRONISATION, row->synchronisation_ns);
-        add_class(&sum.time, CLASS_IMBALANCE, row->imbalance_ns);
-        add_class(&sum.time, CLASS_LIMITED, row->limited_ns);
-        add_class(&sum.time, CLASS_MANAGEMENT, row->management_ns);
-        add_class(&sum.time, CLASS_MPI, row->mpi_ns);
-    }
-    return sum;
+    struct region_summary region = {.key = group->key};
+    group_sum(group, &region.sum);
+    add_class(&region.time, CLASS_WORK, region.sum.work_ns);
+    add_class(&region.time, CLASS_SYNCHRONISATION, region.sum.synchronisation_ns);
+    add_class(&region.time, CLASS_IMBALANCE, region.sum.imbalance_ns);
+    add_class(&region.time, CLASS_LIMITED, region.sum.limited_ns);
+    add_class(&region.time, CLASS_MANAGEMENT, region.sum.management_ns);
+    add_class(&region.time, CLASS_MPI, region.sum.mpi_ns);
+    return region;
 }
 
 static int by_time_lost(const void *left, const void *right)
@@ -38,21 +31,29 @@ static int by_time_lost(const void *left, const void *right)
     return order ? order : group_key_order(a->key, b->key);
 }
 
-/* The ledger has the last word on how long the thread waited, so that the classes sum to it. */
-static void add_thread(struct time_classes *time, const struct thread_row *thread,
-                       const struct openmp_thread_row *waits)
+/* The thread's own time in OpenMP waits caps the classes of waiting, so that they sum to it. A
+ * state that has no class of its own is the program's work. */
+static void add_thread(struct time_classes *time, const struct thread_summary *thread,
+                       const struct profile *profile)
 {
-    wide_int left_ns = thread->openmp_wait_ns;
-    wide_int synchronisation_ns = waits ? figure_min(waits->synchronisation_ns, left_ns) : 0;
-    left_ns -= synchronisation_ns;
-    wide_int limited_ns = waits ? figure_min(waits->limited_ns, left_ns) : 0;
-    add_class(time, CLASS_WORK, thread->useful_ns);
+    static const enum time_class classes[TIME_STATE_COUNT] = {
+        [THREAD_MPI] = CLASS_MPI,
+        [THREAD_OPENMP_WAIT] = CLASS_IMBALANCE,
+        [THREAD_OPENMP_OVERHEAD] = CLASS_MANAGEMENT,
+        [THREAD_IDLE] = CLASS_LIMITED,
+    };
+    const struct openmp_thread_row *waits = profile_find(
+        profile, ROWS_OPENMP_THREADS,
+        &(struct openmp_thread_row){.rank = thread->row->rank, .thread = thread->row->thread});
+    struct time_split split = thread->time;
+    wide_int *left_ns = &split.state_ns[THREAD_OPENMP_WAIT];
+    wide_int synchronisation_ns = waits ? figure_min(waits->synchronisation_ns, *left_ns) : 0;
+    wide_int limited_ns = waits ? figure_min(waits->limited_ns, *left_ns - synchronisation_ns) : 0;
+    *left_ns -= synchronisation_ns + limited_ns;
     add_class(time, CLASS_SYNCHRONISATION, synchronisation_ns);
-    add_class(time, CLASS_IMBALANCE, left_ns - limited_ns);
     add_class(time, CLASS_LIMITED, limited_ns);
-    add_class(time, CLASS_LIMITED, thread->idle_ns);
-    add_class(time, CLASS_MANAGEMENT, thread->openmp_overhead_ns);
-    add_class(time, CLASS_MPI, thread->mpi_ns);
+    for (int state = 0; state < TIME_STATE_COUNT; state++)
+        add_class(time, classes[state], split.state_ns[state]);
 }
 
 /* Regions that different threads open may overlap, so a rank has its busiest thread's time. */
@@ -76,11 +77,8 @@ struct overhead_analysis overheads_analyse(const struct profile *profile,
                                                      job->wall_ns > 0};
     if (!analysis.measured)
         return analysis;
-    FOR_EACH_ROW (thread_row, thread, profile, ROWS_THREADS)
-        add_thread(&analysis.program, thread,
-                   profile_find(profile, ROWS_OPENMP_THREADS,
-                                &(struct openmp_thread_row){.rank = thread->rank,
-                                                            .thread = thread->thread}));
+    for (size_t index = 0; index < job->thread_count; index++)
+        add_thread(&analysis.program, &job->by_thread[index], profile);
     add_time_in_regions(&analysis, profile);
 
     struct groups groups =

@@ -3,6 +3,7 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_OPENMP_OVERHEADS_H
 #define MPIPROF_REPORT_ANALYSIS_OPENMP_OVERHEADS_H
 
+#include "common/profile/rows/openmp_rows.h"
 #include "report/analysis/job.h"
 
 enum time_class {
@@ -22,10 +23,7 @@ struct time_classes {
 
 struct region_summary {
     const struct group_key *key;
-    wide_int count;
-    wide_int elapsed_ns;
-    wide_int least_threads;
-    wide_int most_threads;
+    struct region_row sum;
     struct time_classes time;
 };
 

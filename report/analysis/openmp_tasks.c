@@ -1,26 +1,25 @@
 #include "report/analysis/openmp_tasks.h"
 
 #include "common/profile/rows/job_rows.h"
-#include "common/profile/rows/openmp_rows.h"
 #include "report/base/figures.h"
 
 #include <stdlib.h>
 
-static void add_constructs(struct task_summary *sum, const struct group *constructs)
+static void add_constructs(struct task_summary *tasks, const struct group *constructs)
 {
     const struct construct_row *last_runner = NULL;
     for (size_t index = 0; constructs && index < constructs->count; index++) {
         const struct construct_row *row = constructs->members[index].row;
-        figure_add(&sum->count, row->count);
-        figure_add(&sum->run_ns, row->time_ns);
+        figure_add(&tasks->count, row->count);
+        figure_add(&tasks->run_ns, row->time_ns);
         if (row->time_ns == 0)
             continue;
-        sum->threads +=
+        tasks->threads +=
             !last_runner || last_runner->rank != row->rank || last_runner->thread != row->thread;
         last_runner = row;
     }
     if (last_runner && last_runner->rank == OTHER_RANKS)
-        sum->threads = UNKNOWN;
+        tasks->threads = UNKNOWN;
 }
 
 static wide_int scaled_ns(wide_int timed_ns, wide_int timed, wide_int count)
@@ -28,29 +27,17 @@ static wide_int scaled_ns(wide_int timed_ns, wide_int timed, wide_int count)
     return timed == count ? timed_ns : figure_of((double)timed_ns * (double)count / (double)timed);
 }
 
-static struct task_summary summarise(const struct group *tasks, const struct group *constructs)
+static struct task_summary summarise(const struct group *group, const struct group *constructs)
 {
-    struct task_summary sum = {tasks->key, .least_run_ns = UNKNOWN, .most_run_ns = UNKNOWN};
-    add_constructs(&sum, constructs);
-    wide_int runs = 0, timed = 0, timed_ns = 0;
-    for (size_t index = 0; index < tasks->count; index++) {
-        const struct task_row *row = tasks->members[index].row;
-        figure_add(&runs, row->runs);
-        figure_add(&timed, row->timed_creations);
-        figure_add(&timed_ns, row->creation_ns);
-        figure_add(&sum.undeferred, row->undeferred);
-        figure_add(&sum.untied, row->untied);
-        figure_add(&sum.detached, row->detached);
-        figure_add(&sum.dependences, row->dependences);
-        sum.least_run_ns = figure_min(sum.least_run_ns, row->least_run_ns);
-        sum.most_run_ns = figure_max(sum.most_run_ns, row->most_run_ns);
-        sum.creation_estimated |= row->creation_estimated != 0;
-    }
-    sum.not_run = figure_max(sum.count - runs, 0);
-    sum.mean_run_ns = runs > 0 ? sum.run_ns / runs : UNKNOWN;
-    sum.creation_ns = timed > 0 ? scaled_ns(timed_ns, timed, sum.count) : UNKNOWN;
-    sum.creation_estimated |= timed > 0 && timed != sum.count;
-    return sum;
+    struct task_summary tasks = {.key = group->key};
+    group_sum(group, &tasks.sum);
+    add_constructs(&tasks, constructs);
+    wide_int runs = tasks.sum.runs, timed = tasks.sum.timed_creations;
+    tasks.not_run = figure_max(tasks.count - runs, 0);
+    tasks.mean_run_ns = runs > 0 ? tasks.run_ns / runs : UNKNOWN;
+    tasks.creation_ns = timed > 0 ? scaled_ns(tasks.sum.creation_ns, timed, tasks.count) : UNKNOWN;
+    tasks.creation_estimated = tasks.sum.creation_estimated || (timed > 0 && timed != tasks.count);
+    return tasks;
 }
 
 static int by_run_time(const void *left, const void *right)

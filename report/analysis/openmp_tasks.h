@@ -2,23 +2,19 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_OPENMP_TASKS_H
 #define MPIPROF_REPORT_ANALYSIS_OPENMP_TASKS_H
 
+#include "common/profile/rows/openmp_rows.h"
 #include "report/analysis/groups.h"
 
 struct task_summary {
     const struct group_key *key;
+    struct task_row sum;
     wide_int count;
     wide_int not_run;
     wide_int run_ns;
-    wide_int least_run_ns; /* these three are unknown if no task ran */
-    wide_int mean_run_ns;
-    wide_int most_run_ns;
+    wide_int mean_run_ns; /* unknown if no task ran */
     int64_t threads;      /* that ran any, over all ranks */
     wide_int creation_ns; /* of all of them; unknown if no creation was timed */
     bool creation_estimated;
-    wide_int undeferred;
-    wide_int untied;
-    wide_int detached;
-    wide_int dependences;
 };
 
 /* Longest first. */

@@ -100,10 +100,10 @@ static void add_sites(struct builder *builder, const struct analysis *analysis)
     for (size_t index = 0; index < analysis->sites.count_in_run; index++) {
         const struct call_summary *site = &analysis->sites.items[index];
         struct line_figures *figures = figures_at(builder, site->key->place);
-        add(figures, LINE_MPI_NS, site->time_ns);
+        add(figures, LINE_MPI_NS, site->sum.time_ns);
         add(figures, LINE_MPI_WAIT_NS, site->wait_ns);
-        add(figures, LINE_MPI_CALLS, site->calls);
-        figures->mpi_estimated |= site->estimated && site->time_ns != UNKNOWN;
+        add(figures, LINE_MPI_CALLS, site->sum.calls);
+        figures->mpi_estimated |= site->estimated && site->sum.time_ns != UNKNOWN;
     }
     for (size_t index = 0; index < analysis->constructs.count; index++) {
         const struct construct_summary *construct = &analysis->constructs.items[index];

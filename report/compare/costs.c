@@ -37,9 +37,9 @@ static void add_sites(struct run *run)
             COST_MPI_SITE,
             site->key->name,
             site->key->place,
-            per_run(analysis, site->time_ns),
-            per_run(analysis, site->calls),
-            per_run(analysis, numbers_sum(site->bytes_sent, site->bytes_received)),
+            per_run(analysis, site->sum.time_ns),
+            per_run(analysis, site->sum.calls),
+            per_run(analysis, numbers_sum(site->sum.bytes_sent, site->sum.bytes_received)),
             .estimated = site->estimated,
         };
     }
@@ -48,7 +48,7 @@ static void add_sites(struct run *run)
         run->costs[run->cost_count++] =
             (struct cost){COST_OPENMP_WAIT, construct->key->name, construct->key->place,
                           per_run(analysis, construct->wait_in_run_ns),
-                          .calls = per_run(analysis, construct->total.count)};
+                          .calls = per_run(analysis, construct->total.sum.count)};
     }
 }
 
@@ -115,10 +115,12 @@ static void join_builds(struct run *run)
 static wide_int count_threads(const struct analysis *analysis)
 {
     wide_int count = 0;
-    FOR_EACH_ROW (thread_row, thread, analysis->profile, ROWS_THREADS)
-        if (thread_has_ledger(thread) ||
-            thread->useful_ns / thread_weight(thread) >= analysis->job.wall_ns / 10)
-            figure_add(&count, thread_weight(thread));
+    for (size_t index = 0; index < analysis->job.thread_count; index++) {
+        const struct thread_summary *thread = &analysis->job.by_thread[index];
+        if (thread_has_ledger(thread->row) ||
+            thread->time.state_ns[THREAD_USEFUL] / thread->weight >= analysis->job.wall_ns / 10)
+            figure_add(&count, thread->weight);
+    }
     return count;
 }
 

@@ -25,8 +25,8 @@ static void rate_point(struct scaling_point *point, const struct scaling_point *
     point->work = is_weak ? threads : 1;
     point->speedup = ratio(point->work * (double)first->run.wall_ns, point->run.wall_ns);
     point->efficiency = point->speedup > 0 && threads > 0 ? point->speedup / threads : -1;
-    point->computation = ratio(point->work * (double)first->run.time.state_ns[TIME_USEFUL],
-                               point->run.time.state_ns[TIME_USEFUL]);
+    point->computation = ratio(point->work * (double)first->run.time.state_ns[THREAD_USEFUL],
+                               point->run.time.state_ns[THREAD_USEFUL]);
 }
 
 static int most_excess_first(const void *left, const void *right)

@@ -66,11 +66,11 @@ json_t *run_value(const struct run *run)
         {"profile", value_text(run->name)}, {"command", value_text(job->command)},
         {"ranks", value_number(job->row->ranks)}, {"threads", value_number(run->threads)},
         {"runs", value_number(job_runs(job->row))}, {"whole", json_boolean(run_is_whole(run))},
-        {"wall_s", value_seconds(run->wall_ns)}, {"useful_s", value_seconds(ns[TIME_USEFUL])},
-        {"mpi_s", value_seconds(ns[TIME_MPI])},
-        {"openmp_wait_s", value_seconds(ns[TIME_OPENMP_WAIT])},
-        {"openmp_overhead_s", value_seconds(ns[TIME_OPENMP_OVERHEAD])},
-        {"idle_s", value_seconds(ns[TIME_IDLE])});
+        {"wall_s", value_seconds(run->wall_ns)}, {"useful_s", value_seconds(ns[THREAD_USEFUL])},
+        {"mpi_s", value_seconds(ns[THREAD_MPI])},
+        {"openmp_wait_s", value_seconds(ns[THREAD_OPENMP_WAIT])},
+        {"openmp_overhead_s", value_seconds(ns[THREAD_OPENMP_OVERHEAD])},
+        {"idle_s", value_seconds(ns[THREAD_IDLE])});
 }
 
 json_t *cost_key_value(const struct cost *cost)

@@ -99,8 +99,8 @@ static void add_measured(struct builder *builder, const struct analysis *analysi
     for (size_t index = 0; index < analysis->sites.count_in_run; index++) {
         const struct call_summary *site = &analysis->sites.items[index];
         struct cost_node *node = node_at(builder, NULL, site->key->place);
-        add_cost(node, METRIC_MPI_NS, site->time_ns);
-        add_cost(node, METRIC_MPI_CALLS, site->calls);
+        add_cost(node, METRIC_MPI_NS, site->sum.time_ns);
+        add_cost(node, METRIC_MPI_CALLS, site->sum.calls);
     }
     for (size_t index = 0; index < analysis->constructs.count; index++) {
         const struct construct_summary *construct = &analysis->constructs.items[index];

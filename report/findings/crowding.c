@@ -8,6 +8,7 @@
 
 struct runner {
     const struct thread_row *row;
+    const struct time_split *time;
     const struct load *load;
     double working_cpu_ns; /* its CPU time in useful work */
 };
@@ -52,20 +53,21 @@ static size_t list_runners(const struct diagnosis *diagnosis, struct runner *run
     const struct analysis *analysis = diagnosis->analysis;
     const struct samples *samples = &analysis->samples.samples;
     size_t count = 0, next = 0;
-    FOR_EACH_ROW (thread_row, row, analysis->profile, ROWS_THREADS) {
+    for (size_t index = 0; index < analysis->job.thread_count; index++) {
+        const struct thread_row *row = analysis->job.by_thread[index].row;
+        const struct time_split *time = &analysis->job.by_thread[index].time;
         double sampled_ns = 0;
         for (; next < samples->count && samples->items[next].row->rank == row->rank &&
                samples->items[next].row->thread == row->thread;
              next++)
             if (samples->items[next].state == SAMPLE_USEFUL)
                 sampled_ns += (double)samples->items[next].row->time_ns;
-        double useful_ns = (double)row->useful_ns;
-        double certain_ns =
-            (double)row->cpu_ns + useful_ns - (double)time_split_of(row).measured_ns;
+        double useful_ns = (double)time->state_ns[THREAD_USEFUL];
+        double certain_ns = (double)row->cpu_ns + useful_ns - (double)time->measured_ns;
         const struct load *load = loads_find(diagnosis->loads, row->rank);
         if (thread_has_ledger(row) && row->cpus && load->row->host && row->cpu_ns != UNKNOWN)
             runners[count++] =
-                (struct runner){row, load, fmin(fmax(sampled_ns, certain_ns), useful_ns)};
+                (struct runner){row, time, load, fmin(fmax(sampled_ns, certain_ns), useful_ns)};
     }
     qsort(runners, count, sizeof *runners, by_crowd);
     return count;
@@ -90,8 +92,8 @@ static struct crowd crowd_of(const struct runner *first, const struct runner *en
         crowd.threads++;
         crowd.working_cpu_ns += runner->working_cpu_ns;
         crowd.cpu_ns += (double)runner->row->cpu_ns;
-        crowd.useful_ns += (double)runner->row->useful_ns;
-        crowd.measured_ns += (double)time_split_of(runner->row).measured_ns;
+        crowd.useful_ns += (double)runner->time->state_ns[THREAD_USEFUL];
+        crowd.measured_ns += (double)runner->time->measured_ns;
     }
     return crowd;
 }

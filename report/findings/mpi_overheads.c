@@ -21,7 +21,7 @@ static double messages_at(const struct call_summary *site)
 
 static double bytes_at(const struct call_summary *site)
 {
-    return (double)site->bytes_sent + (double)site->bytes_received;
+    return (double)site->sum.bytes_sent + (double)site->sum.bytes_received;
 }
 
 static bool has_tiny(const struct call_summary *site, double tiny_bytes)
@@ -31,7 +31,7 @@ static bool has_tiny(const struct call_summary *site, double tiny_bytes)
 
 static double transfer_ns(const struct call_summary *site)
 {
-    return fmax((double)site->time_ns - (double)figure_max(site->wait_ns, 0), 0);
+    return fmax((double)site->sum.time_ns - (double)figure_max(site->wait_ns, 0), 0);
 }
 
 /* Books each rank's time at a site, with or without its waiting, under the key of `subject`. */
@@ -74,7 +74,7 @@ static void book_tiny_messages(struct diagnosis *diagnosis, const struct call_su
         bool is_tiny = has_tiny_messages(site);
         /* By volume, so that a few large messages outweigh many tiny ones. */
         *(is_tiny ? &tiny : &others) += messages_at(site) * TINY_MESSAGE_BYTES + bytes_at(site);
-        bool sends = site->bytes_sent > 0, worst_sends = worst && worst->bytes_sent > 0;
+        bool sends = site->sum.bytes_sent > 0, worst_sends = worst && worst->sum.bytes_sent > 0;
         if (is_tiny && (!worst || sends > worst_sends ||
                         (sends == worst_sends && transfer_ns(site) > transfer_ns(worst))))
             worst = site;
@@ -85,7 +85,7 @@ static void book_tiny_messages(struct diagnosis *diagnosis, const struct call_su
         struct waits waits = waits_at(&diagnosis->analysis->waits, site->key);
         double messages = completes_requests(site) ? messages_at(worst) : messages_at(site);
         /* Short waits that no rank's work explains are the messages' own latency. */
-        bool with_waits = (double)site->time_ns < LATENCY_NS * messages && waits.count &&
+        bool with_waits = (double)site->sum.time_ns < LATENCY_NS * messages && waits.count &&
                           !late_ranks_work_more(diagnosis, &waits);
         if (with_waits)
             diagnosis->is_booked[waits.items - diagnosis->analysis->waits.items] = true;
@@ -116,7 +116,7 @@ void book_mpi_overheads(struct diagnosis *diagnosis)
     book_idle_threads(diagnosis, sites);
     for (const struct call_summary *site = sites->items; site < sites->items + sites->count_in_run;
          site++)
-        if (is_io(site) && (double)site->time_ns >= diagnosis->least_cost_ns)
+        if (is_io(site) && (double)site->sum.time_ns >= diagnosis->least_cost_ns)
             book_site(diagnosis, has_tiny(site, TINY_ACCESS_BYTES) ? TINY_IO : SLOW_IO, site, site,
                       false);
 }
@@ -179,10 +179,10 @@ void explain_slow_io(const struct diagnosis *diagnosis, const struct loss *loss,
     (void)diagnosis;
     const struct call_summary *site = loss->largest->subject;
     SAY(finding, "%s (%s) takes %s over %s", site->key->name, phrase_where(&site->key->place).text,
-        phrase_span(loss->cost_ns).text, phrase_count_of(site->calls, "call").text);
+        phrase_span(loss->cost_ns).text, phrase_count_of(site->sum.calls, "call").text);
     if (bytes_at(site) > 0)
         SAY(finding, ", at %s/s for each rank",
-            phrase_bytes(figure_of(1e9 * bytes_at(site) / (double)site->time_ns)).text);
+            phrase_bytes(figure_of(1e9 * bytes_at(site) / (double)site->sum.time_ns)).text);
     if (may_be_waiting(site))
         SAY(finding,
             ". Much of that may be waiting for rank %s, which spends only %s there. Try to get it "

@@ -92,7 +92,7 @@ static const struct call_summary *busiest_site(const struct diagnosis *diagnosis
         /* Calls too hot to be all timed come from a loop, which takes as long again. */
         ns *= site->estimated ? 2 : 1;
         if (site->time.max_rank == lateness->culprit->row->rank && ns > *excess_ns &&
-            site->wait_ns < site->time_ns / 2) {
+            site->wait_ns < site->sum.time_ns / 2) {
             busiest = site;
             *excess_ns = ns;
         }

@@ -82,7 +82,7 @@ static json_t *data_value(const struct analysis *analysis, struct text_options o
         return NULL;
     }
     wide_int wait_ns =
-        figure_min(figure_max(analysis->mpi_wait_ns, 0), analysis->job.time.state_ns[TIME_MPI]);
+        figure_min(figure_max(analysis->mpi_wait_ns, 0), analysis->job.time.state_ns[THREAD_MPI]);
     json_t *data = OBJECT(
         {"job", heading_value(&analysis_of_job(analysis)->job)},
         {"selected", value_text(options.selected)}, {"time", states_value(&analysis->job.time)},

@@ -12,11 +12,12 @@ static json_t *time_value(const void *item)
 static json_t *mean_value(const struct time_split *mean)
 {
     const wide_int *ns = mean->state_ns;
-    return OBJECT(
-        {"useful_s", value_seconds(ns[TIME_USEFUL])}, {"mpi_s", value_seconds(ns[TIME_MPI])},
-        {"openmp_wait_s", value_seconds(ns[TIME_OPENMP_WAIT])},
-        {"openmp_overhead_s", value_seconds(ns[TIME_OPENMP_OVERHEAD])},
-        {"idle_s", value_seconds(ns[TIME_IDLE])}, {"measured_s", value_seconds(mean->measured_ns)});
+    return OBJECT({"useful_s", value_seconds(ns[THREAD_USEFUL])},
+                  {"mpi_s", value_seconds(ns[THREAD_MPI])},
+                  {"openmp_wait_s", value_seconds(ns[THREAD_OPENMP_WAIT])},
+                  {"openmp_overhead_s", value_seconds(ns[THREAD_OPENMP_OVERHEAD])},
+                  {"idle_s", value_seconds(ns[THREAD_IDLE])},
+                  {"measured_s", value_seconds(mean->measured_ns)});
 }
 
 json_t *json_view_selection(const struct analysis *analysis)

@@ -1,7 +1,7 @@
 /* The "calls" and "coverage" objects of the JSON view. */
 #include "report/json/sections.h"
 
-static json_t *figures_value(const struct call_figures *figures)
+static json_t *figures_value(const struct call_arc_row *figures)
 {
     return OBJECT({"calls", value_number(figures->calls)},
                   {"self_s", value_seconds(figures->self_ns)},

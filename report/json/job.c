@@ -59,7 +59,7 @@ static json_t *rank_value(const void *item)
         {"host", value_text(row->host)}, {"pid", value_number(row->pid)},
         {"command", value_text(row->command)}, {"wall_s", value_seconds(row->wall_ns)},
         {"unprofiled_s", value_seconds(row->unprofiled_ns)},
-        {"mpi_s", value_seconds(rank->time.state_ns[TIME_MPI])},
+        {"mpi_s", value_seconds(rank->time.state_ns[THREAD_MPI])},
         {"init_s", value_seconds(row->init_ns)}, {"finalize_s", value_seconds(row->finalize_ns)},
         {"peak_rss_bytes", value_number(row->peak_rss_bytes)}, {"cores", value_text(row->cores)},
         {"numa_nodes", value_text(row->numa_nodes)}, {"last_call", json_null()});
@@ -108,21 +108,21 @@ static json_t *cycle_value(const void *item)
 
 json_t *json_view_time_split(struct time_split time)
 {
-    return OBJECT({"useful_s", value_seconds(time.state_ns[TIME_USEFUL])},
-                  {"mpi_s", value_seconds(time.state_ns[TIME_MPI])},
-                  {"openmp_wait_s", value_seconds(time.state_ns[TIME_OPENMP_WAIT])},
-                  {"openmp_overhead_s", value_seconds(time.state_ns[TIME_OPENMP_OVERHEAD])},
-                  {"idle_s", value_seconds(time.state_ns[TIME_IDLE])},
+    return OBJECT({"useful_s", value_seconds(time.state_ns[THREAD_USEFUL])},
+                  {"mpi_s", value_seconds(time.state_ns[THREAD_MPI])},
+                  {"openmp_wait_s", value_seconds(time.state_ns[THREAD_OPENMP_WAIT])},
+                  {"openmp_overhead_s", value_seconds(time.state_ns[THREAD_OPENMP_OVERHEAD])},
+                  {"idle_s", value_seconds(time.state_ns[THREAD_IDLE])},
                   {"measured_s", value_seconds(time.measured_ns)});
 }
 
 static json_t *thread_value(const void *item)
 {
-    const struct thread_row *row = item;
+    const struct thread_summary *thread = item;
+    const struct thread_row *row = thread->row;
     return OBJECT({"rank", value_rank(row->rank)}, {"thread", value_number(row->thread)},
                   {"stands_for", value_number(thread_weight(row))}, {"role", value_text(row->role)},
-                  {NULL, json_view_time_split(time_split_of(row))},
-                  {"cpu_s", value_seconds(row->cpu_ns)},
+                  {NULL, json_view_time_split(thread->time)}, {"cpu_s", value_seconds(row->cpu_ns)},
                   {"minor_faults", value_number(row->minor_faults)},
                   {"major_faults", value_number(row->major_faults)},
                   {"voluntary_switches", value_number(row->voluntary_switches)},
@@ -140,9 +140,10 @@ static json_t *rows_value(const struct profile *profile, enum row_kind kind,
 
 json_t *json_view_job(const struct analysis *analysis)
 {
-    return OBJECT({"job", job_value(analysis_of_job(analysis))},
-                  {"sources", rows_value(analysis->profile, ROWS_SOURCES, source_value)},
-                  {"ranks", ranks_value(analysis)},
-                  {"cycles", ARRAY(analysis->hang.cycles, analysis->hang.cycle_count, cycle_value)},
-                  {"threads", rows_value(analysis->profile, ROWS_THREADS, thread_value)});
+    return OBJECT(
+        {"job", job_value(analysis_of_job(analysis))},
+        {"sources", rows_value(analysis->profile, ROWS_SOURCES, source_value)},
+        {"ranks", ranks_value(analysis)},
+        {"cycles", ARRAY(analysis->hang.cycles, analysis->hang.cycle_count, cycle_value)},
+        {"threads", ARRAY(analysis->job.by_thread, analysis->job.thread_count, thread_value)});
 }

@@ -7,11 +7,11 @@ static json_t *line_value(const void *item)
     const struct heap_figures *figures = &line->figures;
     bool knows_max = !line->peaks.max_is_bound;
     return OBJECT({NULL, value_place(&line->place)},
-                  {"peak_bytes", value_number(figures->peak_bytes)},
-                  {"at_peak_bytes", value_number(figures->at_peak_bytes)},
-                  {"live_bytes", value_number(figures->live_bytes)},
-                  {"allocated_bytes", value_number(figures->allocated_bytes)},
-                  {"blocks", value_number(figures->blocks)},
+                  {"peak_bytes", value_number(figures->sum.peak_bytes)},
+                  {"at_peak_bytes", value_number(figures->sum.at_peak_bytes)},
+                  {"live_bytes", value_number(figures->sum.live_bytes)},
+                  {"allocated_bytes", value_number(figures->sum.allocated_bytes)},
+                  {"blocks", value_number(figures->sum.blocks)},
                   {"max_peak_bytes", value_number(knows_max ? line->peaks.max : UNKNOWN)},
                   {"max_rank", value_number(knows_max ? line->peaks.max_rank : UNKNOWN)},
                   {"estimated", json_boolean(figures->estimated)},
@@ -22,7 +22,7 @@ static json_t *share_value(const void *item)
 {
     const struct heap_share *share = item;
     return OBJECT({NULL, value_place(&share->line->place)},
-                  {"bytes", value_number(share->figures.at_peak_bytes)},
+                  {"bytes", value_number(share->figures.sum.at_peak_bytes)},
                   {"estimated", json_boolean(share->figures.estimated)});
 }
 

@@ -5,11 +5,12 @@ static json_t *function_value(const void *item)
 {
     const struct call_summary *call = item;
     return OBJECT(
-        {"name", value_text(call->key->name)}, {"calls", value_number(call->calls)},
-        {"timed_calls", value_number(call->timed_calls)}, {"time_s", value_seconds(call->time_ns)},
-        {"wait_s", value_seconds(call->wait_ns)}, {"bytes_sent", value_number(call->bytes_sent)},
-        {"bytes_received", value_number(call->bytes_received)},
-        {"min_s", value_seconds(call->min_ns)}, {"max_s", value_seconds(call->max_ns)},
+        {"name", value_text(call->key->name)}, {"calls", value_number(call->sum.calls)},
+        {"timed_calls", value_number(call->sum.timed_calls)},
+        {"time_s", value_seconds(call->sum.time_ns)}, {"wait_s", value_seconds(call->wait_ns)},
+        {"bytes_sent", value_number(call->sum.bytes_sent)},
+        {"bytes_received", value_number(call->sum.bytes_received)},
+        {"min_s", value_seconds(call->sum.min_ns)}, {"max_s", value_seconds(call->sum.max_ns)},
         {"estimated", json_boolean(call->estimated)},
         {"outside_run", json_boolean(call->outside_run)},
         {"over_ranks", value_time_spread(&call->time)});
@@ -40,32 +41,32 @@ static json_t *pair_value(const void *item)
 static json_t *communicator_value(const void *item)
 {
     const struct communicator_summary *sum = item;
-    return OBJECT({"name", value_text(sum->key->name)}, {"size", value_number(sum->key->number)},
-                  {NULL, value_place(&sum->key->place)},
-                  {"other", json_boolean(sum->key->number == UNKNOWN)},
-                  {"calls", value_number(sum->calls)}, {"time_s", value_seconds(sum->time_ns)},
-                  {"bytes_sent", value_number(sum->bytes_sent)},
-                  {"bytes_received", value_number(sum->bytes_received)});
+    return OBJECT(
+        {"name", value_text(sum->key->name)}, {"size", value_number(sum->key->number)},
+        {NULL, value_place(&sum->key->place)}, {"other", json_boolean(sum->key->number == UNKNOWN)},
+        {"calls", value_number(sum->sum.calls)}, {"time_s", value_seconds(sum->sum.time_ns)},
+        {"bytes_sent", value_number(sum->sum.bytes_sent)},
+        {"bytes_received", value_number(sum->sum.bytes_received)});
 }
 
-static json_t *rate_value(const struct transfers *transfers)
+static json_t *rate_value(wide_int bytes, wide_int time_ns)
 {
-    double rate = transfers_bytes_per_s(transfers);
+    double rate = transfers_bytes_per_s(bytes, time_ns);
     return rate < 0 ? json_null() : json_real(rate);
 }
 
 static json_t *file_value(const void *item)
 {
     const struct file_summary *file = item;
-    return OBJECT({"path", value_text(file->path)}, {"other", json_boolean(!file->path)},
-                  {"reads", value_number(file->reads.calls)},
-                  {"bytes_read", value_number(file->reads.bytes)},
-                  {"read_s", value_seconds(file->reads.time_ns)},
-                  {"read_bytes_per_s", rate_value(&file->reads)},
-                  {"writes", value_number(file->writes.calls)},
-                  {"bytes_written", value_number(file->writes.bytes)},
-                  {"write_s", value_seconds(file->writes.time_ns)},
-                  {"write_bytes_per_s", rate_value(&file->writes)});
+    return OBJECT({"path", value_text(file->sum.path)}, {"other", json_boolean(!file->sum.path)},
+                  {"reads", value_number(file->sum.reads)},
+                  {"bytes_read", value_number(file->sum.bytes_read)},
+                  {"read_s", value_seconds(file->sum.read_ns)},
+                  {"read_bytes_per_s", rate_value(file->sum.bytes_read, file->sum.read_ns)},
+                  {"writes", value_number(file->sum.writes)},
+                  {"bytes_written", value_number(file->sum.bytes_written)},
+                  {"write_s", value_seconds(file->sum.write_ns)},
+                  {"write_bytes_per_s", rate_value(file->sum.bytes_written, file->sum.write_ns)});
 }
 
 json_t *json_view_mpi(const struct analysis *analysis)

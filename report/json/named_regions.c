@@ -11,9 +11,10 @@ static json_t *times_value(const char *name, const struct region_times *times)
 
 static json_t *thread_value(const void *item)
 {
-    const struct thread_row *thread = item;
-    return OBJECT({"rank", value_rank(thread->rank)}, {"thread", value_number(thread->thread)},
-                  {NULL, json_view_time_split(time_split_of(thread))});
+    const struct thread_summary *thread = item;
+    return OBJECT({"rank", value_rank(thread->row->rank)},
+                  {"thread", value_number(thread->row->thread)},
+                  {NULL, json_view_time_split(thread->time)});
 }
 
 static json_t *site_value(const void *item)

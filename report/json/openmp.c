@@ -9,16 +9,17 @@ static json_t *key_value(const struct group_key *key)
 
 static json_t *figures_value(const struct construct_figures *figures)
 {
-    return OBJECT(
-        {"count", value_number(figures->count)}, {"time_s", value_seconds(figures->time_ns)},
-        {"work_s", value_seconds(figures->work_ns)}, {"wait_s", value_seconds(figures->wait_ns)},
-        {"body_s", value_seconds(construct_body_ns(figures))},
-        {"entry_wait_s", value_seconds(construct_entry_wait_ns(figures))},
-        {"closing_wait_s", value_seconds(figures->closing_wait_ns)},
-        {"startup_s", value_seconds(figures->startup_ns)},
-        {"shutdown_s", value_seconds(figures->shutdown_ns)},
-        {"before_init_s", value_seconds(figures->before_init_ns)},
-        {"estimated", json_boolean(figures->estimated)});
+    return OBJECT({"count", value_number(figures->sum.count)},
+                  {"time_s", value_seconds(figures->sum.time_ns)},
+                  {"work_s", value_seconds(figures->sum.work_ns)},
+                  {"wait_s", value_seconds(figures->sum.wait_ns)},
+                  {"body_s", value_seconds(construct_body_ns(figures))},
+                  {"entry_wait_s", value_seconds(construct_entry_wait_ns(figures))},
+                  {"closing_wait_s", value_seconds(figures->sum.closing_wait_ns)},
+                  {"startup_s", value_seconds(figures->sum.startup_ns)},
+                  {"shutdown_s", value_seconds(figures->sum.shutdown_ns)},
+                  {"before_init_s", value_seconds(figures->before_init_ns)},
+                  {"estimated", json_boolean(figures->estimated)});
 }
 
 static json_t *thread_value(const void *item)
@@ -59,10 +60,10 @@ static json_t *classes_value(const struct time_classes *classes)
 static json_t *region_value(const void *item)
 {
     const struct region_summary *region = item;
-    return OBJECT({NULL, key_value(region->key)}, {"count", value_number(region->count)},
-                  {"elapsed_s", value_seconds(region->elapsed_ns)},
-                  {"min_threads", value_number(region->least_threads)},
-                  {"max_threads", value_number(region->most_threads)},
+    return OBJECT({NULL, key_value(region->key)}, {"count", value_number(region->sum.count)},
+                  {"elapsed_s", value_seconds(region->sum.elapsed_ns)},
+                  {"min_threads", value_number(region->sum.least_threads)},
+                  {"max_threads", value_number(region->sum.most_threads)},
                   {NULL, classes_value(&region->time)});
 }
 
@@ -82,13 +83,14 @@ static json_t *task_value(const void *item)
     return OBJECT(
         {NULL, value_place(&task->key->place)}, {"count", value_number(task->count)},
         {"not_run", value_number(task->not_run)}, {"run_s", value_seconds(task->run_ns)},
-        {"min_s", value_seconds(task->least_run_ns)}, {"mean_s", value_seconds(task->mean_run_ns)},
-        {"max_s", value_seconds(task->most_run_ns)}, {"threads", value_number(task->threads)},
+        {"min_s", value_seconds(task->sum.least_run_ns)},
+        {"mean_s", value_seconds(task->mean_run_ns)},
+        {"max_s", value_seconds(task->sum.most_run_ns)}, {"threads", value_number(task->threads)},
         {"creation_s", value_seconds(task->creation_ns)},
         {"creation_estimated", json_boolean(task->creation_estimated)},
-        {"undeferred", value_number(task->undeferred)}, {"untied", value_number(task->untied)},
-        {"detached", value_number(task->detached)},
-        {"dependences", value_number(task->dependences)});
+        {"undeferred", value_number(task->sum.undeferred)},
+        {"untied", value_number(task->sum.untied)}, {"detached", value_number(task->sum.detached)},
+        {"dependences", value_number(task->sum.dependences)});
 }
 
 static json_t *holder_value(const void *item)

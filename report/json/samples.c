@@ -118,7 +118,7 @@ static json_t *states_value(const struct sample_analysis *samples)
 {
     json_t *array = json_array();
     for (int state = 0; state < SAMPLE_STATE_COUNT; state++)
-        array = value_append(array, OBJECT({"state", value_text(sample_state_name(state))},
+        array = value_append(array, OBJECT({"state", value_text(state_names[state].name)},
                                            {NULL, self_value(&samples->in_state[state], samples)}));
     return array;
 }
@@ -160,8 +160,8 @@ static json_t *mpi_caller_value(const void *item, const struct sample_analysis *
         stack = value_append(stack, line_value(step->line));
     return OBJECT(
         {"name", value_text(caller->name)}, {NULL, value_place(&caller->site)},
-        {"calls", value_number(caller->calls)}, {"time_s", value_seconds(caller->time_ns)},
-        {"estimated", json_boolean(caller->timed_calls < caller->calls)}, {"stack", stack});
+        {"calls", value_number(caller->sum.calls)}, {"time_s", value_seconds(caller->sum.time_ns)},
+        {"estimated", json_boolean(caller->sum.timed_calls < caller->sum.calls)}, {"stack", stack});
 }
 
 json_t *json_view_mpi_callers(const struct analysis *analysis)

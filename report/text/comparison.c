@@ -46,7 +46,7 @@ static void write_states(struct page *page, const struct analysis *analysis)
     struct compared_time items[TIME_STATE_COUNT + 1];
     size_t count = 0;
     for (int state = 0; state < TIME_STATE_COUNT; state++)
-        if (state == TIME_USEFUL || mean->state_ns[state] > 0)
+        if (state == THREAD_USEFUL || mean->state_ns[state] > 0)
             items[count++] = (struct compared_time){{labels[state], .place = UNKNOWN_PLACE},
                                                     .time_ns = own->state_ns[state],
                                                     .mean_ns = mean->state_ns[state]};

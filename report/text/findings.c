@@ -57,14 +57,14 @@ static void write_no_finding(struct page *page, const struct analysis *analysis)
 {
     const struct time_split *time = &analysis->job.time;
     const struct call_summary *site = analysis->sites.count_in_run ? analysis->sites.items : NULL;
-    if (!is_worth_a_word(time->measured_ns - time->state_ns[TIME_USEFUL], time->measured_ns))
+    if (!is_worth_a_word(time->measured_ns - time->state_ns[THREAD_USEFUL], time->measured_ns))
         page_paragraph(page, "",
                        "This job looks healthy: no wait or overhead takes %d%% of its time.",
                        LEAST_FINDING_PERCENT);
-    else if (site && is_worth_a_word(site->time_ns, time->measured_ns))
+    else if (site && is_worth_a_word(site->sum.time_ns, time->measured_ns))
         page_paragraph(page, "", "No flaw was found. The costliest MPI call is %s (%s), with %s.",
                        site->key->name, phrase_where(&site->key->place).text,
-                       phrase_estimate(phrase_time(site->time_ns), site->estimated).text);
+                       phrase_estimate(phrase_time(site->sum.time_ns), site->estimated).text);
     else
         page_paragraph(page, "", "No flaw was found that takes %d%% of the time by itself.",
                        LEAST_FINDING_PERCENT);

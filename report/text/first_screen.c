@@ -93,14 +93,14 @@ static void write_bar(struct page *page, const struct bar *bar, const struct tim
 static void write_bars(struct page *page, const struct analysis *analysis)
 {
     const wide_int *ns = analysis->job.time.state_ns;
-    wide_int wait_ns = figure_min(figure_max(analysis->mpi_wait_ns, 0), ns[TIME_MPI]);
+    wide_int wait_ns = figure_min(figure_max(analysis->mpi_wait_ns, 0), ns[THREAD_MPI]);
     const struct bar bars[] = {
-        {TEXT_REPORT_LANDMARK, "32", ns[TIME_USEFUL], false},
+        {TEXT_REPORT_LANDMARK, "32", ns[THREAD_USEFUL], false},
         {"MPI waiting", "31", wait_ns, true},
-        {wait_ns ? "MPI transfer" : "MPI", "34", ns[TIME_MPI] - wait_ns, wait_ns > 0},
-        {"OpenMP wait", "33", ns[TIME_OPENMP_WAIT], false},
-        {"OpenMP overhead", "35", ns[TIME_OPENMP_OVERHEAD], false},
-        {"Idle", "36", ns[TIME_IDLE], false},
+        {wait_ns ? "MPI transfer" : "MPI", "34", ns[THREAD_MPI] - wait_ns, wait_ns > 0},
+        {"OpenMP wait", "33", ns[THREAD_OPENMP_WAIT], false},
+        {"OpenMP overhead", "35", ns[THREAD_OPENMP_OVERHEAD], false},
+        {"Idle", "36", ns[THREAD_IDLE], false},
     };
     /* A state with no time may be one that nothing could measure, so it gets no bar. */
     for (size_t index = 0; index < COUNT_OF(bars); index++)

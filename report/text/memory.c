@@ -19,11 +19,11 @@ static void fill_line(const void *row, const void *context, struct phrase *cell)
     bool has_ranks = ((const struct memory_analysis *)context)->rank_count > 1;
     *cell++ = phrase_site(&line->place);
     *cell++ = phrase_function(&line->place);
-    *cell++ = peak_of(figures->peak_bytes, figures->estimated, figures->peak_is_lower_bound);
-    *cell++ = bytes_of(figures->at_peak_bytes, figures->estimated);
-    *cell++ = bytes_of(figures->live_bytes, figures->estimated);
-    *cell++ = bytes_of(figures->allocated_bytes, figures->estimated);
-    *cell++ = phrase_estimate(phrase_count(figures->blocks), figures->estimated);
+    *cell++ = peak_of(figures->sum.peak_bytes, figures->estimated, figures->peak_is_lower_bound);
+    *cell++ = bytes_of(figures->sum.at_peak_bytes, figures->estimated);
+    *cell++ = bytes_of(figures->sum.live_bytes, figures->estimated);
+    *cell++ = bytes_of(figures->sum.allocated_bytes, figures->estimated);
+    *cell++ = phrase_estimate(phrase_count(figures->sum.blocks), figures->estimated);
     *cell++ = peak_of(has_ranks ? line->peaks.max : UNKNOWN, figures->estimated,
                       figures->peak_is_lower_bound || line->peaks.max_is_bound);
     *cell = phrase_number(has_ranks ? line->peaks.max_rank : UNKNOWN);
@@ -60,7 +60,8 @@ static void fill_rank(const void *row, const void *context, struct phrase *cell)
     *cell++ = bytes_of(rank->row->peak_bytes, rank->row->sampled_bytes > 0);
     *cell++ = bytes_of(rank->row->live_bytes, rank->row->sampled_bytes > 0);
     *cell++ = largest ? phrase_site(&largest->line->place) : phrase_text(NULL);
-    *cell = phrase_share(largest ? largest->figures.at_peak_bytes : UNKNOWN, rank->row->peak_bytes);
+    *cell =
+        phrase_share(largest ? largest->figures.sum.at_peak_bytes : UNKNOWN, rank->row->peak_bytes);
 }
 
 static void fill_share(const void *row, const void *context, struct phrase *cell)
@@ -69,13 +70,13 @@ static void fill_share(const void *row, const void *context, struct phrase *cell
     const struct heap_row *heap = context;
     *cell++ = phrase_site(&share->line->place);
     *cell++ = phrase_function(&share->line->place);
-    *cell++ = bytes_of(share->figures.at_peak_bytes, share->figures.estimated);
-    *cell = phrase_share(share->figures.at_peak_bytes, heap->peak_bytes);
+    *cell++ = bytes_of(share->figures.sum.at_peak_bytes, share->figures.estimated);
+    *cell = phrase_share(share->figures.sum.at_peak_bytes, heap->peak_bytes);
 }
 
 static wide_int share_bytes(const void *row)
 {
-    return ((const struct heap_share *)row)->figures.at_peak_bytes;
+    return ((const struct heap_share *)row)->figures.sum.at_peak_bytes;
 }
 
 static void write_ranks(struct page *page, const struct memory_analysis *memory)

@@ -22,12 +22,13 @@ static void fill_caller(const void *row, const void *context, struct phrase *cel
     const struct caller_line *line = row;
     const struct mpi_caller *caller = line->caller;
     (void)context;
-    bool is_first = line->step == caller->callers, estimated = caller->timed_calls < caller->calls;
+    bool is_first = line->step == caller->callers,
+         estimated = caller->sum.timed_calls < caller->sum.calls;
     struct phrase blank = phrase_text("");
     *cell++ = is_first ? phrase_text(caller->name) : blank;
     *cell++ = is_first ? phrase_where(&caller->site) : blank;
-    *cell++ = is_first ? phrase_estimate(phrase_time(caller->time_ns), estimated) : blank;
-    *cell++ = is_first ? phrase_estimate(phrase_count(caller->calls), estimated) : blank;
+    *cell++ = is_first ? phrase_estimate(phrase_time(caller->sum.time_ns), estimated) : blank;
+    *cell++ = is_first ? phrase_estimate(phrase_count(caller->sum.calls), estimated) : blank;
     *cell = step_cell(line->step);
 }
 

@@ -3,7 +3,7 @@
 
 static struct phrase time_cell(const struct call_summary *call)
 {
-    return phrase_estimate(phrase_time(call->time_ns), call->estimated);
+    return phrase_estimate(phrase_time(call->sum.time_ns), call->estimated);
 }
 
 /* Blank for the many calls that move no data. */
@@ -19,20 +19,20 @@ static void fill_call(const void *row, const void *context, struct phrase *cell)
     *cell++ = phrase_text(call->key->name);
     *cell++ = call->is_site ? phrase_site(&call->key->place) : phrase_text(NULL);
     *cell++ = time_cell(call);
-    *cell++ = phrase_share(call->time_ns, job->time.measured_ns);
+    *cell++ = phrase_share(call->sum.time_ns, job->time.measured_ns);
     *cell++ = call->wait_ns ? phrase_estimate(phrase_time(call->wait_ns), true) : phrase_text("");
-    *cell++ = phrase_count(call->calls);
+    *cell++ = phrase_count(call->sum.calls);
     *cell++ = phrase_function(&call->key->place);
     cell = spread_cells(cell, &call->time, phrase_time, call->estimated);
-    *cell++ = bytes_cell(call->bytes_sent);
-    *cell++ = bytes_cell(call->bytes_received);
-    *cell++ = phrase_estimate(phrase_time(call->min_ns), call->estimated);
-    *cell = phrase_estimate(phrase_time(call->max_ns), call->estimated);
+    *cell++ = bytes_cell(call->sum.bytes_sent);
+    *cell++ = bytes_cell(call->sum.bytes_received);
+    *cell++ = phrase_estimate(phrase_time(call->sum.min_ns), call->estimated);
+    *cell = phrase_estimate(phrase_time(call->sum.max_ns), call->estimated);
 }
 
 static wide_int call_time_ns(const void *row)
 {
-    return ((const struct call_summary *)row)->time_ns;
+    return ((const struct call_summary *)row)->sum.time_ns;
 }
 
 static void write_calls(struct page *page, const char *title, const struct call_summaries *calls,
@@ -57,8 +57,8 @@ static void write_footnotes(struct page *page, const struct call_summaries *site
     bool estimated = false, waited = false, untimed = false;
     for (size_t index = 0; index < sites->count_in_run; index++) {
         waited |= sites->items[index].wait_ns > 0;
-        untimed |= sites->items[index].time_ns == UNKNOWN;
-        estimated |= sites->items[index].estimated && sites->items[index].time_ns != UNKNOWN;
+        untimed |= sites->items[index].sum.time_ns == UNKNOWN;
+        estimated |= sites->items[index].estimated && sites->items[index].sum.time_ns != UNKNOWN;
     }
     if (estimated)
         page_paragraph(page, ESTIMATE_MARK " ",
@@ -79,7 +79,7 @@ static void fill_outside(const void *row, const void *context, struct phrase *ce
     *cell++ = phrase_text(call->key->name);
     *cell++ = phrase_where(&call->key->place);
     *cell++ = time_cell(call);
-    *cell++ = phrase_count(call->calls);
+    *cell++ = phrase_count(call->sum.calls);
     spread_cells(cell, &call->time, phrase_time, call->estimated);
 }
 

@@ -104,15 +104,15 @@ static void fill_communicator(const void *row, const void *context, struct phras
     *cell++ = phrase_text(sum->key->name ? sum->key->name : nameless);
     *cell++ = phrase_where(&sum->key->place);
     *cell++ = phrase_count(sum->key->number);
-    *cell++ = phrase_time(sum->time_ns);
-    *cell++ = phrase_count(sum->calls);
-    *cell++ = phrase_bytes(sum->bytes_sent);
-    *cell = phrase_bytes(sum->bytes_received);
+    *cell++ = phrase_time(sum->sum.time_ns);
+    *cell++ = phrase_count(sum->sum.calls);
+    *cell++ = phrase_bytes(sum->sum.bytes_sent);
+    *cell = phrase_bytes(sum->sum.bytes_received);
 }
 
 static wide_int communicator_time_ns(const void *row)
 {
-    return ((const struct communicator_summary *)row)->time_ns;
+    return ((const struct communicator_summary *)row)->sum.time_ns;
 }
 
 static void write_communicators(struct page *page, const struct mpi_traffic *traffic)
@@ -129,12 +129,13 @@ static void write_communicators(struct page *page, const struct mpi_traffic *tra
                                     .amount = communicator_time_ns, .spell_amount = phrase_time});
 }
 
-static struct phrase *transfer_cells(struct phrase *cell, const struct transfers *transfers)
+static struct phrase *transfer_cells(struct phrase *cell, wide_int calls, wide_int bytes,
+                                     wide_int time_ns)
 {
-    double rate = transfers_bytes_per_s(transfers);
-    *cell++ = phrase_count(transfers->calls);
-    *cell++ = phrase_bytes(transfers->bytes);
-    *cell++ = phrase_time(transfers->time_ns);
+    double rate = transfers_bytes_per_s(bytes, time_ns);
+    *cell++ = phrase_count(calls);
+    *cell++ = phrase_bytes(bytes);
+    *cell++ = phrase_time(time_ns);
     *cell++ = rate < 0 || rate >= 0x1p63
                   ? phrase_text(NULL)
                   : phrase_format("%s/s", phrase_bytes(figure_of(rate)).text);
@@ -145,8 +146,9 @@ static void fill_file(const void *row, const void *context, struct phrase *cell)
 {
     (void)context;
     const struct file_summary *file = row;
-    *cell++ = phrase_text(file->path ? file->path : "(other files)");
-    transfer_cells(transfer_cells(cell, &file->reads), &file->writes);
+    *cell++ = phrase_text(file->sum.path ? file->sum.path : "(other files)");
+    transfer_cells(transfer_cells(cell, file->sum.reads, file->sum.bytes_read, file->sum.read_ns),
+                   file->sum.writes, file->sum.bytes_written, file->sum.write_ns);
 }
 
 static wide_int file_time_ns(const void *row)

@@ -19,10 +19,10 @@ static struct phrase *key_cells(struct phrase *cell, const struct group_key *key
 
 static struct phrase *figure_cells(struct phrase *cell, const struct construct_figures *figures)
 {
-    *cell++ = phrase_count(figures->count);
-    *cell++ = phrase_estimate(phrase_time(figures->time_ns), figures->estimated);
-    *cell++ = phrase_estimate(phrase_time(figures->work_ns), figures->estimated);
-    *cell++ = phrase_time(figures->wait_ns);
+    *cell++ = phrase_count(figures->sum.count);
+    *cell++ = phrase_estimate(phrase_time(figures->sum.time_ns), figures->estimated);
+    *cell++ = phrase_estimate(phrase_time(figures->sum.work_ns), figures->estimated);
+    *cell++ = phrase_time(figures->sum.wait_ns);
     return cell;
 }
 
@@ -30,9 +30,9 @@ static struct phrase *part_cells(struct phrase *cell, const struct construct_fig
 {
     *cell++ = phrase_estimate(phrase_time(construct_body_ns(figures)), figures->estimated);
     *cell++ = phrase_time(construct_entry_wait_ns(figures));
-    *cell++ = phrase_time(figures->closing_wait_ns);
-    *cell++ = phrase_time_if_any(figures->startup_ns);
-    *cell++ = phrase_time_if_any(figures->shutdown_ns);
+    *cell++ = phrase_time(figures->sum.closing_wait_ns);
+    *cell++ = phrase_time_if_any(figures->sum.startup_ns);
+    *cell++ = phrase_time_if_any(figures->sum.shutdown_ns);
     *cell++ = phrase_time_if_any(figures->before_init_ns);
     return cell;
 }
@@ -49,7 +49,7 @@ static void fill_construct(const void *row, const void *context, struct phrase *
 
 static wide_int construct_time_ns(const void *row)
 {
-    return ((const struct construct_summary *)row)->total.time_ns;
+    return ((const struct construct_summary *)row)->total.sum.time_ns;
 }
 
 static void write_constructs(struct page *page, const struct construct_summaries *constructs)
@@ -87,7 +87,7 @@ static void fill_share(const void *row, const void *context, struct phrase *cell
 
 static wide_int share_time_ns(const void *row)
 {
-    return ((const struct thread_share *)row)->thread->figures.time_ns;
+    return ((const struct thread_share *)row)->thread->figures.sum.time_ns;
 }
 
 static void write_shares(struct page *page, const struct analysis *analysis)

@@ -5,10 +5,10 @@
 
 static struct phrase team_sizes(const struct region_summary *region)
 {
-    if (region->least_threads == region->most_threads)
-        return phrase_number(region->most_threads);
-    return phrase_format("%s-%s", phrase_number(region->least_threads).text,
-                         phrase_number(region->most_threads).text);
+    if (region->sum.least_threads == region->sum.most_threads)
+        return phrase_number(region->sum.most_threads);
+    return phrase_format("%s-%s", phrase_number(region->sum.least_threads).text,
+                         phrase_number(region->sum.most_threads).text);
 }
 
 /* The program's row has no key. */
@@ -40,8 +40,8 @@ void text_openmp_overheads(struct page *page, const struct analysis *analysis)
         overheads->measured ? arena_array(&page->arena, count, sizeof *rows) : NULL;
     if (!rows)
         return;
-    rows[0] = (struct region_summary){.least_threads = analysis->job.threads.min,
-                                      .most_threads = analysis->job.threads.max,
+    rows[0] = (struct region_summary){.sum.least_threads = analysis->job.threads.min,
+                                      .sum.sum.most_threads = analysis->job.threads.max,
                                       .time = overheads->program};
     memcpy(rows + 1, overheads->regions, overheads->region_count * sizeof *rows);
     grid_write(page, &(struct grid){"OpenMP overheads", GRID_COLUMNS(columns), .key_columns = 1,

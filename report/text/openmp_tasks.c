@@ -17,16 +17,16 @@ static void fill_task(const void *row, const void *context, struct phrase *cell)
     *cell++ = phrase_where(&task->key->place);
     *cell++ = phrase_count(task->count);
     *cell++ = phrase_time(task->run_ns);
-    *cell++ = phrase_time(task->least_run_ns);
+    *cell++ = phrase_time(task->sum.least_run_ns);
     *cell++ = phrase_time(task->mean_run_ns);
-    *cell++ = phrase_time(task->most_run_ns);
+    *cell++ = phrase_time(task->sum.most_run_ns);
     *cell++ = phrase_estimate(phrase_time(creation_ns), task->creation_estimated);
     *cell++ = phrase_count(task->threads);
-    *cell++ = count_if_any(task->undeferred);
-    *cell++ = count_if_any(task->untied);
-    *cell++ = count_if_any(task->detached);
+    *cell++ = count_if_any(task->sum.undeferred);
+    *cell++ = count_if_any(task->sum.untied);
+    *cell++ = count_if_any(task->sum.detached);
     *cell++ = count_if_any(task->not_run);
-    *cell = count_if_any(task->dependences);
+    *cell = count_if_any(task->sum.dependences);
 }
 
 static wide_int task_run_ns(const void *row)

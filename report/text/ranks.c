@@ -39,8 +39,9 @@ static void fill_rank(const void *row, const void *context, struct phrase *cell)
     *cell++ = phrase_rank(rank->row->rank);
     *cell++ = phrase_text(rank->row->host);
     *cell++ = phrase_time(rank->row->wall_ns);
-    *cell++ = phrase_time(shows_outliers(job) ? rank->time.state_ns[TIME_USEFUL] : UNKNOWN);
-    *cell++ = phrase_time(job->time.state_ns[TIME_MPI] ? rank->time.state_ns[TIME_MPI] : UNKNOWN);
+    *cell++ = phrase_time(shows_outliers(job) ? rank->time.state_ns[THREAD_USEFUL] : UNKNOWN);
+    *cell++ =
+        phrase_time(job->time.state_ns[THREAD_MPI] ? rank->time.state_ns[THREAD_MPI] : UNKNOWN);
     *cell++ = phrase_time(rank->row->init_ns);
     *cell++ = phrase_time(rank->row->finalize_ns);
     *cell++ = phrase_bytes(rank->row->peak_rss_bytes);
@@ -91,9 +92,9 @@ static void write_spreads(struct page *page, const struct analysis *analysis)
     };
     for (size_t index = 0; index < job->rank_count; index++) {
         const struct rank_summary *rank = &job->ranks[index];
-        wide_int values[COUNT_OF(figures)] = {rank->row->wall_ns, rank->time.state_ns[TIME_USEFUL],
-                                              rank->time.state_ns[TIME_MPI],
-                                              peaks_bytes(analysis->profile, rank->row)};
+        wide_int values[COUNT_OF(figures)] = {
+            rank->row->wall_ns, rank->time.state_ns[THREAD_USEFUL], rank->time.state_ns[THREAD_MPI],
+            peaks_bytes(analysis->profile, rank->row)};
         for (size_t figure = 0; figure < COUNT_OF(figures); figure++)
             spread_add_rank_figure(&figures[figure].spread, rank->row, values[figure]);
     }
@@ -106,8 +107,8 @@ static int by_distance_from_mean(const void *left, const void *right, void *mean
 {
     const struct rank_summary *a = left, *b = right;
     wide_int mean = *(const wide_int *)mean_ns;
-    int order = figure_order(figure_size(figure_max(b->time.state_ns[TIME_USEFUL], 0) - mean),
-                             figure_size(figure_max(a->time.state_ns[TIME_USEFUL], 0) - mean));
+    int order = figure_order(figure_size(figure_max(b->time.state_ns[THREAD_USEFUL], 0) - mean),
+                             figure_size(figure_max(a->time.state_ns[THREAD_USEFUL], 0) - mean));
     return order ? order : figure_order(a->row->rank, b->row->rank);
 }
 
@@ -118,7 +119,7 @@ static struct rank_summary *outliers_first(struct page *page, const struct job_s
     if (!ranks)
         return NULL;
     memcpy(ranks, job->ranks, job->rank_count * sizeof *ranks);
-    wide_int mean_ns = job->time.state_ns[TIME_USEFUL] / job->present_ranks;
+    wide_int mean_ns = job->time.state_ns[THREAD_USEFUL] / job->present_ranks;
     qsort_r(ranks, job->rank_count - (job->folded_ranks != 0), sizeof *ranks, by_distance_from_mean,
             &mean_ns);
     return ranks;

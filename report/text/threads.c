@@ -5,9 +5,10 @@ enum { THREAD_TABLE_ROWS = 32 };
 
 static void fill_thread(const void *row, const void *context, struct phrase *cell)
 {
-    const struct thread_row *thread = row;
+    const struct thread_summary *summary = row;
+    const struct thread_row *thread = summary->row;
     const struct time_split *job_time = context;
-    struct time_split time = time_split_of(thread);
+    struct time_split time = summary->time;
     *cell++ = phrase_rank(thread->rank);
     *cell++ = phrase_number(thread->thread);
     *cell++ = phrase_text(thread->role);
@@ -26,7 +27,7 @@ static void fill_thread(const void *row, const void *context, struct phrase *cel
 
 static wide_int thread_time_ns(const void *row)
 {
-    return time_split_of(row).measured_ns;
+    return ((const struct thread_summary *)row)->time.measured_ns;
 }
 
 void text_threads(struct page *page, const struct analysis *analysis)
@@ -41,10 +42,9 @@ void text_threads(struct page *page, const struct analysis *analysis)
         {"Vol. switches", GRID_FIGURE, false}, {"Involuntary", GRID_FIGURE, false},
         {"Cores", GRID_NAME, false},           {"NUMA", GRID_NAME, false},
     };
-    const struct row_set *set = &analysis->profile->sets[ROWS_THREADS];
-    const struct thread_row *threads = set->rows;
     grid_write(page, &(struct grid){"Threads", GRID_COLUMNS(columns), .key_columns = 2,
-                                    GRID_ROWS(threads, set->count), .row_limit = THREAD_TABLE_ROWS,
-                                    .fill = fill_thread, .context = &analysis->job.time,
-                                    .amount = thread_time_ns, .spell_amount = phrase_time});
+                                    GRID_ROWS(analysis->job.by_thread, analysis->job.thread_count),
+                                    .row_limit = THREAD_TABLE_ROWS, .fill = fill_thread,
+                                    .context = &analysis->job.time, .amount = thread_time_ns,
+                                    .spell_amount = phrase_time});
 }

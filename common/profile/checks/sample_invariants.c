@@ -52,7 +52,7 @@ const char *first_sample_fault(const struct profile *profile)
     FOR_EACH_ROW (sample_row, sample, profile, ROWS_SAMPLES) {
         if (is_dangling(profile, sample->stack))
             return "a sample names a stack that is not listed";
-        if (sample_state_named(sample->state) == SAMPLE_STATE_COUNT)
+        if (state_named(sample->state) == SAMPLE_STATE_COUNT)
             return "a sample's state is none that a thread can be in";
     }
     FOR_EACH_ROW (mpi_caller_row, caller, profile, ROWS_MPI_CALLERS) {

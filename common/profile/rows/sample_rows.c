@@ -1,7 +1,5 @@
 #include "common/profile/rows/sample_rows.h"
 
-#include <string.h>
-
 #define ROW struct sampling_row
 DEFINE_SCHEMA_WITH(sampling, SCHEMA_SHARED, REQUIRED(period_ns, MAX, UNIT(NS)),
                    REQUIRED(clock, MAX), REQUIRED(stacks, MIN, UNIT(FLAG)), OPTIONAL(event, MIN),
@@ -32,21 +30,6 @@ DEFINE_SCHEMA_WITH(frames, SCHEMA_SHARED, REQUIRED(module, KEY, ROLE(PLACE)),
                    OPTIONAL(function, MIN), OPTIONAL(function_file, MIN), OPTIONAL(file, MIN),
                    OPTIONAL(line, MIN));
 #undef ROW
-
-const char *sample_state_name(enum sample_state state)
-{
-    static const char *const names[SAMPLE_STATE_COUNT] = {"useful",          "mpi",  "openmp_wait",
-                                                          "openmp_overhead", "idle", "profiler"};
-    return names[state];
-}
-
-enum sample_state sample_state_named(const char *name)
-{
-    enum sample_state state = 0;
-    while (state < SAMPLE_STATE_COUNT && strcmp(name, sample_state_name(state)) != 0)
-        state++;
-    return state;
-}
 
 const struct frame_row *frames_find(const struct profile *profile, const char *module,
                                     int64_t offset, size_t *count)

@@ -3,6 +3,7 @@
 #define MPIPROF_PROFILE_SAMPLE_ROWS_H
 
 #include "common/profile/profile.h"
+#include "common/profile/thread_states.h"
 
 /* The most frames in a stack, and the most calls inlined at one place. */
 enum { STACK_DEPTH_LIMIT = 2048, INLINE_DEPTH_LIMIT = 256 };
@@ -34,8 +35,7 @@ struct stack_row {
  * a stack ends at the program's call into MPI or OpenMP, and is unknown unless stacks are whole. */
 struct sample_row {
     int64_t stack;
-    /* "useful", "mpi", "openmp_wait", "openmp_overhead", "idle" or "profiler" */
-    const char *state;
+    const char *state;         /* the name of an enum sample_state */
     const char *region_module; /* the innermost region, placed as its construct row is */
     int64_t region_offset;
     int64_t rank;
@@ -70,22 +70,6 @@ struct frame_row {
     const char *file;
     int64_t line;
 };
-
-enum sample_state {
-    SAMPLE_USEFUL,
-    SAMPLE_MPI,
-    SAMPLE_OPENMP_WAIT,
-    SAMPLE_OPENMP_OVERHEAD,
-    SAMPLE_IDLE,
-    SAMPLE_PROFILER,
-    SAMPLE_STATE_COUNT
-};
-
-/* As a sample row spells it. */
-const char *sample_state_name(enum sample_state state) CORE_SYMBOL(sample_state_name);
-
-/* SAMPLE_STATE_COUNT if there is none of that name. */
-enum sample_state sample_state_named(const char *name) CORE_SYMBOL(sample_state_named);
 
 /* NULL if the stack is unknown or not listed. */
 static inline const struct stack_row *stack_find(const struct profile *profile, int64_t stack)

@@ -1,6 +1,6 @@
-/* Gives each named region its MPI sites, constructs and sampled functions. */
+#include "report/analysis/named/parts.h"
+
 #include "report/analysis/mpi_calls.h"
-#include "report/analysis/named/regions.h"
 #include "report/base/figures.h"
 
 struct gathering {

@@ -1,5 +1,7 @@
 #include "report/analysis/named/regions.h"
 
+#include "report/analysis/named/parts.h"
+#include "report/analysis/named/threads.h"
 #include "report/base/figures.h"
 
 static void add_node(struct region_times *sum, const struct region_node *node)
@@ -32,7 +34,7 @@ struct named_regions named_regions_analyse(const struct profile *profile, const 
     }
     catalogue_close(&names, longest_first);
     if (!arena->out_of_memory) {
-        region_ledgers_analyse(&tree, arena);
+        region_threads_analyse(&tree, arena);
         region_parts_analyse(&tree, code, arena);
     }
     return (struct named_regions){tree, (struct named_summary **)names.items, names.count};

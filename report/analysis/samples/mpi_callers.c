@@ -23,7 +23,7 @@ static int path_order(const struct call_path *a, const struct call_path *b)
 static int longest_first(const void *left, const void *right)
 {
     const struct mpi_caller *a = left, *b = right;
-    int order = figure_order(b->time_ns, a->time_ns);
+    int order = figure_order(b->sum.time_ns, a->sum.time_ns);
     if (!order)
         order = name_order(a->name, b->name);
     if (!order)
@@ -33,7 +33,7 @@ static int longest_first(const void *left, const void *right)
 
 struct mpi_callers mpi_callers_analyse(struct code *code, struct arena *arena)
 {
-    struct catalogue callers = CATALOGUE_OF(struct mpi_caller, calls, arena);
+    struct catalogue callers = CATALOGUE_OF(struct mpi_caller, sum, arena);
     FOR_EACH_ROW (mpi_caller_row, row, code->profile, ROWS_MPI_CALLERS) {
         struct mpi_caller example = {.name = row->name,
                                      .site = place_of(code->profile, row->module, row->offset)};
@@ -41,9 +41,7 @@ struct mpi_callers mpi_callers_analyse(struct code *code, struct arena *arena)
         struct mpi_caller *caller = catalogue_item(&callers, &example);
         if (!caller)
             break;
-        figure_add(&caller->calls, row->calls);
-        figure_add(&caller->timed_calls, row->timed_calls);
-        figure_add(&caller->time_ns, row->time_ns);
+        row_accumulate(schema_of(ROWS_MPI_CALLERS), &caller->sum, row);
     }
     catalogue_close(&callers, longest_first);
     return (struct mpi_callers){(struct mpi_caller **)callers.items, callers.count};

@@ -8,9 +8,7 @@ struct mpi_caller {
     const char *name;
     struct source_place site;
     const struct call_path *callers; /* of the function that holds the site; NULL at a root */
-    wide_int calls;
-    wide_int timed_calls; /* fewer than calls: calls and time_ns are estimates */
-    wide_int time_ns;
+    struct mpi_caller_row sum;
 };
 
 /* Longest first. */

@@ -46,13 +46,6 @@ static void note_mpi_calls(struct catalogue *calls, const struct profile *profil
 
 static const char *name_of_wait(struct wait_names *waits, enum sample_state state, int64_t stack)
 {
-    static const char *const names[SAMPLE_STATE_COUNT] = {
-        [SAMPLE_MPI] = "[MPI]",
-        [SAMPLE_OPENMP_WAIT] = "[OpenMP wait]",
-        [SAMPLE_OPENMP_OVERHEAD] = "[OpenMP overhead]",
-        [SAMPLE_IDLE] = "[OpenMP idle]",
-        [SAMPLE_PROFILER] = "[profiler]",
-    };
     const struct stack_call *call =
         state == SAMPLE_MPI ? catalogue_item(&waits->calls, &(struct stack_call){stack, NULL})
                             : NULL;
@@ -62,7 +55,7 @@ static const char *name_of_wait(struct wait_names *waits, enum sample_state stat
             : NULL;
     if (name && !name->text[0])
         text_append(name->text, sizeof name->text, "[%s]", name->function);
-    return name ? name->text : names[state];
+    return name ? name->text : state_names[state].leaf;
 }
 
 static int by_thread(const void *left, const void *right)
@@ -86,7 +79,7 @@ struct samples samples_gather(struct code *code, struct arena *arena)
                                CATALOGUE_OF(struct wait_name, text, arena)};
     note_mpi_calls(&waits.calls, profile);
     FOR_EACH_ROW (sample_row, row, profile, ROWS_SAMPLES) {
-        enum sample_state state = sample_state_named(row->state);
+        enum sample_state state = state_named(row->state);
         const struct call_path *path =
             state == SAMPLE_USEFUL
                 ? code_path_of(code, row->stack)

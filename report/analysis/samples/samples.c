@@ -25,8 +25,8 @@ static void sum_states(struct sample_analysis *analysis, const struct job_summar
         const struct sample *sample = &analysis->samples.items[index];
         sample_figures_add(&analysis->in_state[sample->state], sample_figures_of(sample));
     }
-    analysis->unsampled_ns =
-        figure_max(0, job->time.state_ns[TIME_USEFUL] - analysis->in_state[SAMPLE_USEFUL].time_ns);
+    analysis->unsampled_ns = figure_max(0, job->time.state_ns[THREAD_USEFUL] -
+                                               analysis->in_state[SAMPLE_USEFUL].time_ns);
 }
 
 /* Samples find the profiler's code like any other, but not the taking of samples. */

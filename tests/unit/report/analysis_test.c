@@ -21,8 +21,8 @@ TEST(the_ledger_is_summed_by_rank_and_for_the_job)
     example_analyse(&analysis, &profile);
     const struct job_summary *job = &analysis.job;
     CU_ASSERT_EQUAL(job->time.measured_ns, 40 * SECOND);
-    CU_ASSERT_EQUAL(job->time.state_ns[TIME_USEFUL], 26 * SECOND);
-    CU_ASSERT_EQUAL(job->ranks[1].time.state_ns[TIME_MPI], 5 * SECOND);
+    CU_ASSERT_EQUAL(job->time.state_ns[THREAD_USEFUL], 26 * SECOND);
+    CU_ASSERT_EQUAL(job->ranks[1].time.state_ns[THREAD_MPI], 5 * SECOND);
     CU_ASSERT_EQUAL(job->ranks[1].threads, 2);
     CU_ASSERT_EQUAL(job->hosts, 2);
     CU_ASSERT_EQUAL(job->missing_count, 0);
@@ -35,8 +35,8 @@ TEST(addresses_on_one_line_are_one_site_and_an_absent_rank_counts_as_zero)
     example_analyse(&analysis, &profile);
     REQUIRE(analysis.sites.count == 1);
     const struct call_summary *site = analysis.sites.items;
-    CU_ASSERT(site->calls == 3 && site->time_ns == 6 * SECOND && !site->estimated);
-    CU_ASSERT(site->min_ns == SECOND && site->max_ns == 3 * SECOND);
+    CU_ASSERT(site->sum.calls == 3 && site->sum.time_ns == 6 * SECOND && !site->estimated);
+    CU_ASSERT(site->sum.min_ns == SECOND && site->sum.max_ns == 3 * SECOND);
     CU_ASSERT(site->time.min == 0 && site->time.min_rank == 2);
     CU_ASSERT(site->time.max == 5 * SECOND && site->time.max_rank == 1);
     CU_ASSERT_EQUAL(spread_mean(&site->time), 2 * SECOND);
@@ -57,7 +57,7 @@ TEST(addresses_with_no_line_stay_apart_within_one_function)
     CU_ASSERT_STRING_EQUAL(site->key->place.module_name, "solver");
     CU_ASSERT_EQUAL(site->key->place.offset, AT_NO_LINE + 1);
     CU_ASSERT(site->time.min == 0 && site->time.min_rank == 0 && site->time.max_rank == 2);
-    CU_ASSERT_EQUAL(analysis.functions.items[1].calls, 2);
+    CU_ASSERT_EQUAL(analysis.functions.items[1].sum.calls, 2);
     finish();
 }
 
@@ -81,7 +81,7 @@ TEST(calls_that_were_never_timed_have_no_time)
     add_call(query);
     example_analyse(&analysis, &profile);
     const struct call_summary *site = &analysis.sites.items[1];
-    CU_ASSERT(site->time_ns == UNKNOWN && site->min_ns == UNKNOWN && site->time.ranks == 0);
+    CU_ASSERT(site->sum.time_ns == UNKNOWN && site->sum.min_ns == UNKNOWN && site->time.ranks == 0);
     finish();
 }
 
@@ -115,7 +115,7 @@ TEST(missing_ranks_and_other_programs_are_found)
     CU_ASSERT_STRING_EQUAL(job->command, "./solver -n 5");
     CU_ASSERT_STRING_EQUAL(job->programs[1].command, "./ocean b");
     CU_ASSERT(job->programs[1].first_rank == 5 && job->programs[1].ranks == 2);
-    CU_ASSERT_EQUAL(job->ranks[3].time.state_ns[TIME_MPI], UNKNOWN);
+    CU_ASSERT_EQUAL(job->ranks[3].time.state_ns[THREAD_MPI], UNKNOWN);
     finish();
 }
 
@@ -135,9 +135,13 @@ TEST(traffic_is_summed_over_ranks_and_ranked)
     const struct mpi_traffic *traffic = &analysis.traffic;
     REQUIRE(traffic->communicator_count == 2 && traffic->file_count == 1);
     CU_ASSERT_EQUAL(traffic->pairs[0]->from, 1);
-    CU_ASSERT(traffic->communicators[0].key->number == 3 && traffic->communicators[0].calls == 8);
-    CU_ASSERT_DOUBLE_EQUAL(transfers_bytes_per_s(&traffic->files[0].writes), 2000, 1e-9);
-    CU_ASSERT(transfers_bytes_per_s(&traffic->files[0].reads) < 0);
+    CU_ASSERT(traffic->communicators[0].key->number == 3 &&
+              traffic->communicators[0].sum.calls == 8);
+    CU_ASSERT_DOUBLE_EQUAL(
+        transfers_bytes_per_s(traffic->files[0].sum.bytes_written, traffic->files[0].sum.write_ns),
+        2000, 1e-9);
+    CU_ASSERT(
+        transfers_bytes_per_s(traffic->files[0].sum.bytes_read, traffic->files[0].sum.read_ns) < 0);
     finish();
 }
 
@@ -154,9 +158,9 @@ TEST(a_construct_is_summed_by_thread_over_its_addresses)
     example_analyse(&analysis, &profile);
     REQUIRE(analysis.constructs.count == 2);
     const struct construct_summary *region = analysis.constructs.items, *barrier = region + 1;
-    CU_ASSERT(region->total.count == 1 && region->total.work_ns == 4 * SECOND);
+    CU_ASSERT(region->total.sum.count == 1 && region->total.sum.work_ns == 4 * SECOND);
     CU_ASSERT(region->thread_count == 2 && region->time.max_rank == 1);
-    CU_ASSERT(barrier->thread_count == 1 && barrier->threads[0].figures.wait_ns == 20);
+    CU_ASSERT(barrier->thread_count == 1 && barrier->threads[0].figures.sum.wait_ns == 20);
     finish();
 }
 
@@ -164,11 +168,11 @@ TEST(sums_go_past_64_bits)
 {
     example_init(&profile);
     example_analyse(&analysis, &profile);
-    wide_int before_ns = analysis.sites.items[0].time_ns;
+    wide_int before_ns = analysis.sites.items[0].sum.time_ns;
     finish();
     example_init(&profile);
     add_call(example_call("MPI_Recv", AT_HALO, 2, INT64_MAX));
     example_analyse(&analysis, &profile);
-    CU_ASSERT_EQUAL(analysis.sites.items[0].time_ns, before_ns + INT64_MAX);
+    CU_ASSERT_EQUAL(analysis.sites.items[0].sum.time_ns, before_ns + INT64_MAX);
     finish();
 }

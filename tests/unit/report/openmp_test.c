@@ -75,7 +75,7 @@ TEST(a_region_inside_itself_is_listed_once)
     REQUIRE(analysis.nesting.count == 3);
     CU_ASSERT(nested[0].depth == 0 && !nested[0].repeated);
     CU_ASSERT(nested[1].depth == 1 && nested[1].repeated);
-    CU_ASSERT(nested[2].depth == 1 && nested[2].figures.time_ns == 5);
+    CU_ASSERT(nested[2].depth == 1 && nested[2].figures.sum.time_ns == 5);
     finish();
 }
 

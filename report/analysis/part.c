@@ -1,6 +1,5 @@
-#include "report/analysis/comparison.h"
+#include "report/analysis/part.h"
 
-#include "report/analysis/analysis.h"
 #include "report/base/figures.h"
 
 #include <stdlib.h>
@@ -27,7 +26,7 @@ static size_t list_sites(const struct analysis *analysis, struct compared_time *
 {
     for (size_t index = 0; items && index < analysis->sites.count_in_run; index++) {
         const struct call_summary *site = &analysis->sites.items[index];
-        items[index] = (struct compared_time){.key = *site->key, .time_ns = site->time_ns};
+        items[index] = (struct compared_time){.key = *site->key, .time_ns = site->sum.time_ns};
     }
     return analysis->sites.count_in_run;
 }

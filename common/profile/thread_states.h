@@ -1,0 +1,48 @@
+/* The exclusive states that a thread's time is divided into. */
+#ifndef MPIPROF_PROFILE_THREAD_STATES_H
+#define MPIPROF_PROFILE_THREAD_STATES_H
+
+#include "common/base/compiler.h"
+
+/* The one list. After the constant come the name, then the rest of struct state_names. */
+#define THREAD_STATES(STATE)                                                                       \
+    STATE(USEFUL, "useful", "Useful work", "Useful", "Useful work, sampled on a CPU", NULL)        \
+    STATE(MPI, "mpi", "MPI", "MPI", "Waiting or working in MPI", "[MPI]")                          \
+    STATE(OPENMP_WAIT, "openmp_wait", "OpenMP wait", "OMP wait", "Waiting in OpenMP",              \
+          "[OpenMP wait]")                                                                         \
+    STATE(OPENMP_OVERHEAD, "openmp_overhead", "OpenMP overhead", "OMP overhead",                   \
+          "OpenMP overhead", "[OpenMP overhead]")                                                  \
+    STATE(IDLE, "idle", "Idle", "Idle", "Waiting for an OpenMP region", "[OpenMP idle]")
+
+#define THREAD_CONSTANT(state, ...) THREAD_##state,
+#define SAMPLE_CONSTANT(state, ...) SAMPLE_##state,
+
+enum thread_state {
+    THREAD_STATES(THREAD_CONSTANT)
+    /* It has exited, and no new thread has taken over its record yet. That time is not measured. */
+    THREAD_ABSENT,
+    THREAD_STATE_COUNT
+};
+
+/* The states whose time is measured. */
+enum { TIME_STATE_COUNT = THREAD_ABSENT };
+
+/* A sample may also find a thread in the profiler's own code. */
+enum sample_state { THREAD_STATES(SAMPLE_CONSTANT) SAMPLE_PROFILER, SAMPLE_STATE_COUNT };
+
+struct state_names {
+    const char *name;         /* in a saved profile and in JSON */
+    const char *field;        /* of its seconds in JSON and CSV */
+    const char *label;        /* for people */
+    const char *heading;      /* of a narrow column */
+    const char *sample_label; /* of the samples that were taken in it */
+    const char *leaf;         /* ends the stack of such a sample */
+};
+
+/* By thread state or by sample state. */
+extern const struct state_names state_names[SAMPLE_STATE_COUNT] CORE_SYMBOL(state_names);
+
+/* SAMPLE_STATE_COUNT if there is none of that name. */
+int state_named(const char *name) CORE_SYMBOL(state_named);
+
+#endif

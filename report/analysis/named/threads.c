@@ -1,0 +1,136 @@
+#include "report/analysis/named/threads.h"
+
+#include "report/base/figures.h"
+
+/* One thread's time under one name. */
+struct share {
+    struct named_summary *region;
+    struct thread_summary thread; /* its row is part of the key */
+    wide_int begun_ns;            /* the part that is not a worker's service */
+    bool serial;
+};
+
+static struct share *share_of(struct catalogue *shares, struct named_summary *region,
+                              const struct thread_row *thread)
+{
+    return catalogue_item(shares, &(struct share){region, .thread = {thread, .weight = 1}});
+}
+
+static void add_row(struct share *share, const struct named_region_thread_row *row)
+{
+    struct thread_summary *thread = &share->thread;
+    time_split_add(&thread->time,
+                   &(struct time_split){
+                       {row->useful_ns, row->mpi_ns, row->openmp_wait_ns, row->openmp_overhead_ns},
+                       region_row_ns(row)});
+    thread->weight =
+        (int64_t)figure_max(thread->weight, figure_min(row->folded, thread_weight(thread->row)));
+}
+
+static void gather_shares(const struct region_tree *tree, struct catalogue *shares)
+{
+    FOR_EACH_ROW (named_region_thread_row, row, tree->profile, ROWS_NAMED_REGION_THREADS) {
+        const struct thread_row *thread =
+            profile_find(tree->profile, ROWS_THREADS,
+                         &(struct thread_row){.rank = row->rank, .thread = row->thread});
+        FOR_EACH_NAME_AROUND (node, tree, row->region) {
+            struct share *share = share_of(shares, node->summary, thread);
+            if (!share)
+                return;
+            add_row(share, row);
+            if (region_was_begun_by(tree, node, row))
+                figure_add(&share->begun_ns, region_row_ns(row));
+            share->serial |= row->serial == 1 && node->row->region == row->region;
+        }
+    }
+}
+
+/* As in the whole job, a rank's workers stand idle during its serial code. */
+static void add_idle_workers(const struct profile *profile, struct catalogue *shares,
+                             const struct share *opener)
+{
+    const struct thread_row *first = profile->sets[ROWS_THREADS].rows;
+    const struct thread_row *end = first + profile->sets[ROWS_THREADS].count;
+    const struct thread_row *thread = opener->thread.row;
+    int64_t rank = thread->rank, ranks = opener->thread.weight;
+    while (thread > first && thread[-1].rank == rank)
+        thread--;
+    for (; thread < end && thread->rank == rank; thread++) {
+        bool is_worker = strcmp(thread->role, "openmp") == 0;
+        struct share *share = is_worker ? share_of(shares, opener->region, thread) : NULL;
+        if (!share || share == opener)
+            continue;
+        struct thread_summary *worker = &share->thread;
+        wide_int weight = figure_min(thread_weight(thread), ranks);
+        wide_int idle_ns =
+            figure_max(opener->begun_ns / ranks * weight - worker->time.measured_ns, 0);
+        worker->weight = (int64_t)figure_max(worker->weight, weight);
+        time_split_add(&worker->time, &(struct time_split){{[THREAD_IDLE] = idle_ns}, idle_ns});
+    }
+}
+
+static int by_region_and_thread(const void *left, const void *right)
+{
+    const struct share *a = left, *b = right;
+    int order = name_order(a->region->name, b->region->name);
+    return order ? order : (a->thread.row > b->thread.row) - (a->thread.row < b->thread.row);
+}
+
+/* Of folded ranks, only `ranks` took part. */
+static void add_rank(struct named_summary *region, int64_t rank, int64_t ranks, wide_int begun_ns)
+{
+    bool is_folded = rank == OTHER_RANKS;
+    spread_add_rank_figure(&region->over_ranks, &(struct rank_row){rank, .folded = ranks},
+                           begun_ns);
+    region->over_ranks.min_is_bound = region->over_ranks.max_is_bound = is_folded;
+    region->efficiency_estimated = is_folded;
+}
+
+static void summarise(const struct profile *profile, struct share *const *shares, size_t count,
+                      struct arena *arena)
+{
+    struct named_summary *region = shares[0]->region;
+    struct rank_summary *ranks = arena_array(arena, count, sizeof *ranks);
+    region->threads = arena_array(arena, count, sizeof *region->threads);
+    if (!ranks || !region->threads)
+        return;
+    size_t rank_count = 0;
+    for (size_t index = 0; index < count;) {
+        int64_t rank = shares[index]->thread.row->rank, weight = 1;
+        struct rank_summary *summary = &ranks[rank_count++];
+        summary->row = profile_find(profile, ROWS_RANKS, &(struct rank_row){.rank = rank});
+        summary->by_thread = &region->threads[index];
+        wide_int begun_ns = 0;
+        for (; index < count && shares[index]->thread.row->rank == rank; index++) {
+            const struct thread_summary *thread = &shares[index]->thread;
+            time_split_add(&region->split, &thread->time);
+            figure_add(&begun_ns, shares[index]->begun_ns);
+            weight = (int64_t)figure_max(weight, thread->weight);
+            region->threads[region->thread_count++] = *thread;
+            summary->thread_count++;
+        }
+        add_rank(region, rank, weight, begun_ns);
+    }
+    region->efficiency = efficiency_of(ranks, rank_count, arena);
+}
+
+void region_threads_analyse(const struct region_tree *tree, struct arena *arena)
+{
+    for (size_t index = 0; index < tree->count; index++)
+        for (int factor = 0; factor < EFFICIENCY_FACTOR_COUNT; factor++)
+            tree->nodes[index]->summary->efficiency.factors[factor] = -1;
+
+    struct catalogue catalogue = CATALOGUE_OF(struct share, thread.weight, arena);
+    gather_shares(tree, &catalogue);
+    for (size_t index = 0, gathered = catalogue.count; index < gathered; index++)
+        if (((struct share *)catalogue.items[index])->serial)
+            add_idle_workers(tree->profile, &catalogue, catalogue.items[index]);
+    catalogue_close(&catalogue, by_region_and_thread);
+
+    struct share **shares = (struct share **)catalogue.items;
+    for (size_t first = 0, end = 0; first < catalogue.count; first = end) {
+        while (end < catalogue.count && shares[end]->region == shares[first]->region)
+            end++;
+        summarise(tree->profile, shares + first, end - first, arena);
+    }
+}
