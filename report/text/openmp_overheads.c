@@ -41,7 +41,7 @@ void text_openmp_overheads(struct page *page, const struct analysis *analysis)
     if (!rows)
         return;
     rows[0] = (struct region_summary){.sum.least_threads = analysis->job.threads.min,
-                                      .sum.sum.most_threads = analysis->job.threads.max,
+                                      .sum.most_threads = analysis->job.threads.max,
                                       .time = overheads->program};
     memcpy(rows + 1, overheads->regions, overheads->region_count * sizeof *rows);
     grid_write(page, &(struct grid){"OpenMP overheads", GRID_COLUMNS(columns), .key_columns = 1,
