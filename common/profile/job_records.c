@@ -1,7 +1,7 @@
 /* Reads the records of the process, its modules and its threads. */
 #include "common/profile/path_records.h"
 #include "common/profile/rows/job_rows.h"
-#include "common/profile/state/state_reader.h"
+#include "common/profile/source_rows.h"
 
 static int64_t duration_if_any(const struct state_reader *reader, uint64_t ticks)
 {
@@ -13,7 +13,7 @@ static uint64_t run_ticks(const struct process_record *process)
     return excess_u64(process->run_end_ticks, process->run_start_ticks);
 }
 
-void read_process(struct state_reader *reader, const void *record)
+static void read_process(struct state_reader *reader, const void *record)
 {
     const struct process_record *process = record;
     struct job_row job = {
@@ -43,14 +43,14 @@ void read_process(struct state_reader *reader, const void *record)
     profile_add(reader->profile, ROWS_RANKS, &rank);
 }
 
-void read_source(struct state_reader *reader, const void *record)
+static void read_source(struct state_reader *reader, const void *record)
 {
     const struct source_record *source = record;
     profile_add(reader->profile, ROWS_SOURCES,
                 &(struct source_row){source->name, source->status, known_text(source->reason), 1});
 }
 
-void read_path_end(struct state_reader *reader, const void *record)
+static void read_path_end(struct state_reader *reader, const void *record)
 {
     const struct path_end_record *end = record;
     struct table_entry *entry = end->owner ? table_claim(&reader->path_ends, end->owner) : NULL;
@@ -58,7 +58,7 @@ void read_path_end(struct state_reader *reader, const void *record)
         entry->value = (void *)end;
 }
 
-void read_module(struct state_reader *reader, const void *record)
+static void read_module(struct state_reader *reader, const void *record)
 {
     const struct module_record *module = record;
     struct table_entry *entry =
@@ -76,14 +76,7 @@ void read_module(struct state_reader *reader, const void *record)
         reader->profile->out_of_memory = true;
 }
 
-void reader_resolve(const struct state_reader *reader, struct place place, const char **module,
-                    int64_t *offset)
-{
-    *module = table_find(&reader->modules, place.module);
-    *offset = *module ? (int64_t)place.offset : UNKNOWN;
-}
-
-void read_thread(struct state_reader *reader, const void *record)
+static void read_thread(struct state_reader *reader, const void *record)
 {
     static const char *const roles[ROLE_COUNT] = {
         [ROLE_MAIN] = "main", [ROLE_APPLICATION] = "application", [ROLE_OPENMP] = "openmp"};
@@ -102,7 +95,7 @@ void read_thread(struct state_reader *reader, const void *record)
 
     struct thread_row row = {
         .rank = reader->process->rank,
-        .thread = thread_number_shown(&reader->numbers, thread->number),
+        .thread = reader_thread_number(reader, thread->number),
         .role = roles[thread->role % ROLE_COUNT],
         .useful_ns = reader_ns(reader, ticks[THREAD_USEFUL]),
         .mpi_ns = reader_ns(reader, ticks[THREAD_MPI]),
@@ -122,5 +115,16 @@ void read_thread(struct state_reader *reader, const void *record)
     struct table_entry *entry = table_claim(&reader->threads, (uint64_t)row.thread + 1);
     if (entry)
         entry->value = (void *)thread;
-    read_last_call(reader, thread, row.thread);
 }
+
+const struct source_rows job_rows = {
+    .records =
+        {
+            {RECORD_PROCESS, sizeof(struct process_record), read_process},
+            {RECORD_LAUNCH, sizeof(struct launch_record), NULL},
+            {RECORD_SOURCE, sizeof(struct source_record), read_source},
+            {RECORD_PATH_END, sizeof(struct path_end_record), read_path_end},
+            {RECORD_MODULE, sizeof(struct module_record), read_module},
+            {RECORD_THREAD, sizeof(struct thread_record), read_thread},
+        },
+};

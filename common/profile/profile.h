@@ -4,7 +4,7 @@
 #define MPIPROF_PROFILE_PROFILE_H
 
 #include "common/base/string_pool.h"
-#include "common/profile/schema.h"
+#include "common/profile/kinds.h"
 
 struct row_set {
     void *rows;

@@ -9,6 +9,7 @@
 #include "common/base/clock.h"
 #include "common/base/process_identity.h"
 #include "common/profile/thread_states.h"
+#include "common/sources/list.h"
 
 #include <stdalign.h>
 
@@ -16,7 +17,9 @@ enum { STATE_BLOCK_BYTES = 4096, CACHE_LINE_BYTES = 64 };
 enum { STATE_GROWTH_BYTES = 1 << 20 }; /* the most that a file grows by at once */
 
 #define STATE_MAGIC_STEM "mpiprof state "
-#define STATE_MAGIC STATE_MAGIC_STEM "3"
+#define STATE_MAGIC STATE_MAGIC_STEM "4"
+
+#define RECORD_KINDS_OF(source) source##_RECORD_KINDS
 
 enum record_kind {
     RECORD_NONE, /* a block that is not in use */
@@ -26,29 +29,7 @@ enum record_kind {
     RECORD_PATH_END,
     RECORD_MODULE,
     RECORD_THREAD,
-    RECORD_MPI_SITE,
-    RECORD_MPI_WAIT,
-    RECORD_MPI_PAIR,
-    RECORD_MPI_COMMUNICATOR,
-    RECORD_MPI_FILE,
-    RECORD_MEMBERSHIP,
-    RECORD_CONSTRUCT,
-    RECORD_OPENMP_HOLDER,
-    RECORD_OPENMP_THREAD,
-    RECORD_CALL_ARC,
-    RECORD_HEAP,
-    RECORD_HEAP_SITE,
-    RECORD_STATIC_DATA,
-    RECORD_COUNTER,
-    RECORD_SAMPLING,
-    RECORD_OTHER_THREAD,
-    RECORD_COUNT,
-    RECORD_FRAME,
-    RECORD_SAMPLE,
-    RECORD_MPI_CALLER,
-    RECORD_NAMED_PATH,
-    RECORD_NAMED_REGION,
-    RECORD_KIND_COUNT
+    SOURCES(RECORD_KINDS_OF) RECORD_KIND_COUNT
 };
 
 struct block {
@@ -58,6 +39,18 @@ struct block {
     uint32_t record_count;
     alignas(CACHE_LINE_BYTES) char records[STATE_BLOCK_BYTES - CACHE_LINE_BYTES];
 };
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `record` is being declared
+/* Declares `struct tag *record`. `state` points to anything that has `blocks` and `block_count`.
+ * A break leaves only the block. */
+#define FOR_EACH_RECORD(tag, record, state, of_kind)                                               \
+    for (__auto_type record##_in = (state)->blocks;                                                \
+         record##_in < (state)->blocks + (state)->block_count; record##_in++)                      \
+        for (struct tag *record = (void *)(*record##_in)->records;                                 \
+             (*record##_in)->kind == (of_kind) &&                                                  \
+             record < (struct tag *)(*record##_in)->records + (*record##_in)->record_count;        \
+             record++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* The first record of the first block. */
 struct process_record {
@@ -197,6 +190,16 @@ struct thread_record {
     char cores[256];
     char numa_nodes[128];
 };
+
+/* For how long a thread has been in its current state. It is worked out from the totals, as a
+ * thread that was stopped in mid-switch has yet to set since_ticks. */
+static inline uint64_t thread_open_ticks(const struct thread_record *thread, uint64_t now_ticks)
+{
+    uint64_t switch_ticks = thread->origin_ticks;
+    for (int state = 0; state < THREAD_STATE_COUNT; state++)
+        switch_ticks += thread->ledger.ticks[state];
+    return thread->origin_ticks ? excess_u64(now_ticks, switch_ticks) : 0;
+}
 
 /* The calls of a site, and their time. */
 struct timing {

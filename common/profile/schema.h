@@ -76,54 +76,6 @@ struct schema {
          each < each##_end; each++)
 // NOLINTEND(bugprone-macro-parentheses)
 
-enum row_kind {
-    ROWS_JOB,
-    ROWS_SOURCES,
-    ROWS_RANKS,
-    ROWS_THREADS,
-    ROWS_MODULES,
-    ROWS_LOCATIONS,
-    ROWS_MPI_CALLS,
-    ROWS_MPI_SIZES,
-    ROWS_MPI_WAITS,
-    ROWS_MPI_PAIRS,
-    ROWS_MPI_COMMUNICATORS,
-    ROWS_MPI_FILES,
-    ROWS_LAST_CALLS,
-    ROWS_AWAITED,
-    ROWS_MEMBERSHIPS,
-    ROWS_CONSTRUCTS,
-    ROWS_OPENMP_REGIONS,
-    ROWS_OPENMP_TASKS,
-    ROWS_OPENMP_HOLDERS,
-    ROWS_OPENMP_THREADS,
-    ROWS_SAMPLING,
-    ROWS_STACKS,
-    ROWS_SAMPLES,
-    ROWS_MPI_CALLERS,
-    ROWS_FRAMES,
-    ROWS_NAMED_REGIONS,
-    ROWS_NAMED_REGION_THREADS,
-    ROWS_NAMED_REGION_CALLS,
-    ROWS_NAMED_REGION_CONSTRUCTS,
-    ROWS_NAMED_REGION_SAMPLES,
-    ROWS_FOLDED,
-    ROWS_EXTREMES,
-    ROWS_HEAPS,
-    ROWS_HEAP_FRAMES,
-    ROWS_HEAP_SITES,
-    ROWS_STATIC_DATA,
-    ROWS_VARIABLES,
-    ROWS_COUNTERS,
-    ROWS_CALL_ARCS,
-    ROWS_COUNTED_LINES,
-    ROWS_LINE_COUNTS,
-    ROWS_SOURCE_FILES,
-    ROW_KIND_COUNT
-};
-
-const struct schema *schema_of(enum row_kind kind) CORE_SYMBOL(schema_of);
-
 /* The first that has the role, or NULL. */
 static inline const struct column *column_with_role(const struct schema *schema,
                                                     enum column_role role)

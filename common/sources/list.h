@@ -2,6 +2,16 @@
 #ifndef MPIPROF_SOURCES_LIST_H
 #define MPIPROF_SOURCES_LIST_H
 
+#include "common/sources/calls/kinds.h"
+#include "common/sources/counters/kinds.h"
+#include "common/sources/coverage/kinds.h"
+#include "common/sources/heap/kinds.h"
+#include "common/sources/mpi/kinds.h"
+#include "common/sources/openmp/kinds.h"
+#include "common/sources/regions/kinds.h"
+#include "common/sources/samples/kinds.h"
+
+/* Records are read in this order. */
 #define SOURCES(SOURCE)                                                                            \
     SOURCE(mpi)                                                                                    \
     SOURCE(openmp)                                                                                 \

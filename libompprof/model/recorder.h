@@ -6,7 +6,7 @@
 
 #include "common/core/ledger.h"
 #include "common/core/thread.h"
-#include "common/profile/openmp_records.h"
+#include "common/sources/openmp/records.h"
 
 #include <stdatomic.h>
 

@@ -2,7 +2,7 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_CALLS_H
 #define MPIPROF_REPORT_ANALYSIS_CALLS_H
 
-#include "common/profile/rows/count_rows.h"
+#include "common/sources/calls/rows.h"
 #include "report/analysis/spread.h"
 
 struct called_function {

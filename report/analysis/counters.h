@@ -2,7 +2,7 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_COUNTERS_H
 #define MPIPROF_REPORT_ANALYSIS_COUNTERS_H
 
-#include "common/profile/rows/counter_rows.h"
+#include "common/sources/counters/rows.h"
 #include "report/analysis/named/summary.h"
 #include "report/analysis/openmp.h"
 

@@ -2,7 +2,8 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_CYCLES_H
 #define MPIPROF_REPORT_ANALYSIS_CYCLES_H
 
-#include "common/profile/rows/unfinished_rows.h"
+#include "common/profile/rows/job_rows.h"
+#include "common/sources/mpi/rows.h"
 #include "report/base/arena.h"
 #include "report/base/place.h"
 

@@ -2,7 +2,7 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_LINE_COUNTS_H
 #define MPIPROF_REPORT_ANALYSIS_LINE_COUNTS_H
 
-#include "common/profile/rows/count_rows.h"
+#include "common/sources/coverage/rows.h"
 #include "report/analysis/spread.h"
 
 struct line_count {

@@ -2,8 +2,8 @@
 
 #include "common/base/allocators.h"
 #include "common/base/text.h"
-#include "common/profile/heap_records.h"
-#include "common/profile/rows/sample_rows.h"
+#include "common/sources/heap/records.h"
+#include "common/sources/samples/rows.h"
 #include "report/base/catalogue.h"
 #include "report/base/figures.h"
 #include "report/symbols/library_header.h"

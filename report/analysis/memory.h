@@ -2,7 +2,7 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_MEMORY_H
 #define MPIPROF_REPORT_ANALYSIS_MEMORY_H
 
-#include "common/profile/rows/heap_rows.h"
+#include "common/sources/heap/rows.h"
 #include "report/analysis/spread.h"
 
 /* Of a whole line. */

@@ -2,7 +2,7 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_MPI_TRAFFIC_H
 #define MPIPROF_REPORT_ANALYSIS_MPI_TRAFFIC_H
 
-#include "common/profile/rows/mpi_rows.h"
+#include "common/sources/mpi/rows.h"
 #include "report/analysis/groups.h"
 
 struct communicator_summary {

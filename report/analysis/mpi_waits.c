@@ -1,6 +1,7 @@
 #include "report/analysis/mpi_waits.h"
 
-#include "common/profile/rows/unfinished_rows.h"
+#include "common/profile/rows/job_rows.h"
+#include "common/sources/mpi/rows.h"
 #include "report/base/figures.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "report/analysis/openmp_holders.h"
 
-#include "common/profile/rows/openmp_rows.h"
+#include "common/sources/openmp/rows.h"
 #include "report/base/catalogue.h"
 #include "report/base/figures.h"
 

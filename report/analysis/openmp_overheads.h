@@ -3,7 +3,7 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_OPENMP_OVERHEADS_H
 #define MPIPROF_REPORT_ANALYSIS_OPENMP_OVERHEADS_H
 
-#include "common/profile/rows/openmp_rows.h"
+#include "common/sources/openmp/rows.h"
 #include "report/analysis/job.h"
 
 enum time_class {

@@ -2,7 +2,7 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_OPENMP_TASKS_H
 #define MPIPROF_REPORT_ANALYSIS_OPENMP_TASKS_H
 
-#include "common/profile/rows/openmp_rows.h"
+#include "common/sources/openmp/rows.h"
 #include "report/analysis/groups.h"
 
 struct task_summary {

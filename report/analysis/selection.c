@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/profile/folding/fold.h"
+#include "common/profile/registry.h"
 
 #include <inttypes.h>
 
@@ -83,7 +84,7 @@ void selection_copy(struct profile *part, const struct profile *whole, struct se
             copy_ranks(part, whole, selection);
         else
             copy_rows(part, whole, kind, selection);
-    /* Without the rank's own counts, every line would read as never run. */
-    if (part->sets[ROWS_LINE_COUNTS].count == 0)
-        part->sets[ROWS_COUNTED_LINES].count = 0;
+    FOR_EACH_SOURCE_ROWS (source)
+        if (source->trim_selection)
+            source->trim_selection(part);
 }

@@ -3,7 +3,7 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_TRANSFER_TIMES_H
 #define MPIPROF_REPORT_ANALYSIS_TRANSFER_TIMES_H
 
-#include "common/profile/rows/mpi_rows.h"
+#include "common/sources/mpi/rows.h"
 #include "report/analysis/loads.h"
 
 struct wait {

@@ -1,7 +1,6 @@
 #include "report/base/place.h"
 
 #include "common/base/text.h"
-#include "common/profile/rows/job_rows.h"
 #include "report/base/figures.h"
 
 struct source_place place_of(const struct profile *profile, const char *module, int64_t offset)
@@ -36,4 +35,17 @@ int place_order(const struct source_place *a, const struct source_place *b)
     if (!order)
         order = name_order(a->module, b->module);
     return order ? order : figure_order(a->offset, b->offset);
+}
+
+const struct frame_row *frames_find(const struct profile *profile, const char *module,
+                                    int64_t offset, size_t *count)
+{
+    const struct frame_row *all = profile->sets[ROWS_FRAMES].rows;
+    const struct frame_row *first =
+        profile_find(profile, ROWS_FRAMES, &(struct frame_row){.module = module, .offset = offset});
+    size_t left = first ? profile->sets[ROWS_FRAMES].count - (size_t)(first - all) : 0;
+    *count = 0;
+    while (*count < left && first[*count].module == first->module && first[*count].offset == offset)
+        ++*count;
+    return first;
 }

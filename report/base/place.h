@@ -4,6 +4,7 @@
 #define MPIPROF_REPORT_BASE_PLACE_H
 
 #include "common/profile/profile.h"
+#include "common/profile/rows/job_rows.h"
 
 struct source_place {
     const char *function;
@@ -26,5 +27,9 @@ static inline bool place_is_unknown(const struct source_place *place)
 }
 
 int place_order(const struct source_place *a, const struct source_place *b);
+
+/* The frames of a place, innermost first. */
+const struct frame_row *frames_find(const struct profile *profile, const char *module,
+                                    int64_t offset, size_t *count);
 
 #endif

@@ -1,7 +1,8 @@
 #include "report/compare/costs.h"
 
 #include "common/base/text.h"
-#include "common/profile/rows/unfinished_rows.h"
+#include "common/profile/rows/job_rows.h"
+#include "common/sources/mpi/rows.h"
 #include "report/base/figures.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "report/compare/match.h"
 
-#include "common/profile/rows/count_rows.h"
+#include "common/profile/rows/job_rows.h"
 #include "report/base/figures.h"
 #include "report/symbols/elf_files.h"
 

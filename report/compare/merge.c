@@ -1,13 +1,9 @@
 #include "report/compare/merge.h"
 
 #include "common/base/hash.h"
-#include "common/base/text.h"
 #include "common/profile/folding/fold.h"
-#include "common/profile/rows/counter_rows.h"
-#include "common/profile/rows/sample_rows.h"
+#include "common/profile/registry.h"
 #include "report/base/figures.h"
-#include "report/compare/merge_folded.h"
-#include "report/compare/merge_heaps.h"
 #include "report/symbols/elf_files.h"
 
 struct merged_rank {
@@ -39,31 +35,6 @@ void merger_release(struct merger *merger)
     arena_release(&merger->arena);
 }
 
-static bool events_differ(const struct profile *a, const struct profile *b)
-{
-    const struct sampling_row *first = a->sets[ROWS_SAMPLING].rows;
-    const struct sampling_row *second = b->sets[ROWS_SAMPLING].rows;
-    return a->sets[ROWS_SAMPLING].count && b->sets[ROWS_SAMPLING].count &&
-           name_order(first->event, second->event) != 0;
-}
-
-static bool has_source(const struct profile *profile, const char *name)
-{
-    FOR_EACH_ROW (source_row, source, profile, ROWS_SOURCES)
-        if (strcmp(source->name, name) == 0)
-            return true;
-    return false;
-}
-
-/* A sum of counts from only some runs would be set against the time of all. */
-static bool has_counter_beyond(const struct profile *profile, const struct profile *other)
-{
-    FOR_EACH_ROW (source_row, source, profile, ROWS_SOURCES)
-        if (text_starts_with(source->name, COUNTER_SOURCE) && !has_source(other, source->name))
-            return true;
-    return false;
-}
-
 static bool places_conflict(const struct merger *merger, const struct profile *profile)
 {
     FOR_EACH_ROW (location_row, place, profile, ROWS_LOCATIONS) {
@@ -76,6 +47,68 @@ static bool places_conflict(const struct merger *merger, const struct profile *p
     return false;
 }
 
+static void prepare_sum(struct profile *sum, struct profile *run)
+{
+    FOR_EACH_SOURCE_ROWS (source)
+        if (source->prepare_sum)
+            source->prepare_sum(sum, run);
+}
+
+/* OTHER_RANKS comes last, so that folding leaves its rows as they are. */
+static struct listed_ranks listed_in_both(const struct profile *a, const struct profile *b)
+{
+    struct listed_ranks listed = {0};
+    FOR_EACH_ROW (rank_row, rank, a, ROWS_RANKS)
+        if (rank->rank != OTHER_RANKS && listed.count + 1 < (int64_t)COUNT_OF(listed.ranks) &&
+            profile_find(b, ROWS_RANKS, rank))
+            listed.ranks[listed.count++] = rank->rank;
+    listed.ranks[listed.count++] = OTHER_RANKS;
+    return listed;
+}
+
+static const char *folded_obstacle_to_sum(const struct profile *sum, const struct profile *other)
+{
+    const struct job_row *job = sum->sets[ROWS_JOB].rows, *added = other->sets[ROWS_JOB].rows;
+    bool are_alike = job->ranks == added->ranks && profile_rank_count(sum) == job->ranks &&
+                     profile_rank_count(other) == job->ranks &&
+                     listed_in_both(sum, other).count > 1;
+    return are_alike ? NULL
+                     : "a job that is too large to keep every rank's figures can be added only to "
+                       "whole runs with as many ranks. Set MPIPROF_DETAIL_RANKS to keep them all";
+}
+
+/* The folded ranks are the same ranks in both, so they count once. */
+static void count_folded_once(const struct profile *sum, struct profile *other, enum row_kind kind)
+{
+    const struct column *folded = column_with_role(schema_of(kind), ROLE_FOLDED);
+    for (size_t index = 0; folded && index < other->sets[kind].count; index++) {
+        const void *row = profile_row(other, kind, index), *same = profile_find(sum, kind, row);
+        int64_t *ranks = column_number(folded, row);
+        if (same && *ranks > 0 && *column_number(folded, same) > 0)
+            *ranks = (int64_t)excess_u64(*ranks, *column_number(folded, same));
+    }
+}
+
+/* Of runs of which one or both are folded. Only the ranks that both list stay listed. */
+static void folded_sum(struct profile *sum, struct profile *other)
+{
+    static const char inexact[] =
+        "the merged runs keep figures of their own for only some ranks, so the least and most over "
+        "ranks, and the efficiencies, may miss a folded rank";
+    struct listed_ranks listed = listed_in_both(sum, other);
+    profile_fold_unlisted(sum, &listed, sum);
+    profile_fold_unlisted(other, &listed, other);
+    prepare_sum(sum, other);
+    for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
+        count_folded_once(sum, other, kind);
+    other->sets[ROWS_FOLDED].count = 0;
+    /* The extremes of a sum do not follow from those of its parts. */
+    sum->sets[ROWS_EXTREMES].count = other->sets[ROWS_EXTREMES].count = 0;
+    profile_add(other, ROWS_SOURCES,
+                &(struct source_row){"ranks", "truncated", inexact, profile_rank_count(sum)});
+    profile_merge(sum, other);
+}
+
 static bool any_is_folded(const struct merger *merger, const struct profile *profile)
 {
     return merger->sum.sets[ROWS_JOB].count &&
@@ -84,11 +117,14 @@ static bool any_is_folded(const struct merger *merger, const struct profile *pro
 
 const char *merger_obstacle(struct merger *merger, const struct profile *profile)
 {
-    if (events_differ(&merger->sum, profile))
-        return "it was not sampled on the same event";
-    if (merger->sum.sets[ROWS_JOB].count &&
-        (has_counter_beyond(&merger->sum, profile) || has_counter_beyond(profile, &merger->sum)))
-        return "it did not count the same counters";
+    if (merger->sum.sets[ROWS_JOB].count == 0)
+        return NULL;
+    FOR_EACH_SOURCE_ROWS (source) {
+        const char *obstacle =
+            source->obstacle_to_sum ? source->obstacle_to_sum(&merger->sum, profile) : NULL;
+        if (obstacle)
+            return obstacle;
+    }
     if (places_conflict(merger, profile))
         return "it is of another build, and with no build ID the two cannot be told apart";
     if (!any_is_folded(merger, profile))
@@ -176,10 +212,8 @@ const char *merger_add(struct merger *merger, struct profile *profile, const cha
         folded_sum(&merger->sum, profile);
         return earlier;
     }
-    if (ranks_repeat && profile->sets[ROWS_HEAPS].count) {
-        profile_normalize(&merger->sum);
-        heaps_keep_higher(&merger->sum, profile);
-    }
+    if (ranks_repeat)
+        prepare_sum(&merger->sum, profile);
     add_rows(merger, profile);
     return earlier;
 }

@@ -1,6 +1,6 @@
 #include "report/symbols/inlined.h"
 
-#include "common/profile/rows/sample_rows.h"
+#include "common/sources/samples/rows.h"
 #include "report/symbols/lines.h"
 
 bool inlined_add_frames(struct profile *found, struct names *names, struct unit *unit,

@@ -2,9 +2,9 @@
 
 #include "common/base/system_library.h"
 #include "common/base/text.h"
-#include "common/profile/rows/heap_rows.h"
-#include "common/profile/rows/openmp_rows.h"
-#include "common/profile/rows/sample_rows.h"
+#include "common/sources/heap/rows.h"
+#include "common/sources/openmp/rows.h"
+#include "common/sources/samples/rows.h"
 #include "report/symbols/debug_info.h"
 #include "report/symbols/elf_files.h"
 #include "report/symbols/stamps.h"

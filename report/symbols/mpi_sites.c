@@ -1,7 +1,7 @@
 #include "report/symbols/mpi_sites.h"
 
 #include "common/profile/rows/job_rows.h"
-#include "common/profile/rows/mpi_rows.h"
+#include "common/sources/mpi/rows.h"
 
 #include <stdlib.h>
 #include <string.h>

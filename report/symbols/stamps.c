@@ -1,8 +1,9 @@
 #include "report/symbols/stamps.h"
 
 #include "common/base/hash.h"
-#include "common/profile/rows/count_rows.h"
-#include "common/profile/rows/sample_rows.h"
+#include "common/profile/rows/job_rows.h"
+#include "common/sources/coverage/rows.h"
+#include "common/sources/samples/rows.h"
 #include "report/base/source_text.h"
 #include "report/symbols/elf_files.h"
 #include "report/symbols/library_header.h"

@@ -1,6 +1,6 @@
 #include "report/symbols/variables.h"
 
-#include "common/profile/rows/heap_rows.h"
+#include "common/sources/heap/rows.h"
 #include "report/symbols/demangle.h"
 #include "report/symbols/elf_files.h"
 #include "report/symbols/symbol_walk.h"

@@ -1,5 +1,6 @@
 /* Any bytes as a dead process's state file: they give a sound profile, or a refusal. */
 #include "common/profile/checks/invariants.h"
+#include "common/profile/rows/job_rows.h"
 #include "common/profile/state/state_image.h"
 #include "tests/fuzz/fuzzer.h"
 #include "tests/fuzz/profiles.h"
@@ -29,7 +30,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct profile profile;
     profile_init(&profile);
-    if (!profile_add_state_bytes(&profile, data, size)) {
+    struct state_image image;
+    if (!state_image_open(&image, data, size, size)) {
+        state_image_add_to(&image, state_image_seen_ticks(&image), END_INCOMPLETE, &profile);
+        state_image_release(&image);
         char problem[256];
         profile_normalize(&profile);
         if (!profile_check(&profile, problem, sizeof problem)) {

@@ -6,9 +6,12 @@ import pytest
 
 from harness import SOURCE_ROOT, exported_symbols, output_of
 
+# What the report and the command may know of a source.
+ROWS = tuple(str(header.relative_to(SOURCE_ROOT)) for name in ("rows.h", "records.h", "stacks.h")
+             for header in (SOURCE_ROOT / "common/sources").glob(f"*/{name}"))
 MAY_INCLUDE = {
     "common/base/": ("include/",),
-    "common/profile/": ("common/base/",),
+    "common/profile/": ("common/base/", "common/sources/list.h"),
     "common/core/": ("common/base/", "common/profile/"),
     "common/sources/": ("common/base/", "common/profile/", "common/core/"),
     "common/entry/": ("common/",),
@@ -16,9 +19,10 @@ MAY_INCLUDE = {
     "libmpiprof-dummy/": ("common/base/api.h",),
     "libompprof/": ("common/",),
     "libmpiprof-heap/": ("common/",),
-    "report/": ("common/base/", "common/profile/"),
+    "report/": ("common/base/", "common/profile/", *ROWS),
     "cli/": ("common/base/", "common/profile/", "common/core/output/",
-             "common/core/kernel/kernel_events.h", "common/sources/counters/papi.h", "report/"),
+             "common/core/kernel/kernel_events.h", "common/sources/counters/papi.h", "report/",
+             *ROWS),
 }
 ONLY_IN = {"mpi.h": "libmpiprof/backend/", "omp-tools.h": "libompprof/"}
 OPENMP_ENTRIES = r"ompt_start_tool|GOMP_\w+|omp_\w+|G?OMP_[\d.]+|MPIPROF_1"

@@ -5,9 +5,9 @@
 #include "common/core/state_file.h"
 #include "common/core/thread.h"
 #include "common/core/window/dump.h"
-#include "common/profile/mpi_records.h"
 #include "common/profile/state/window.h"
 #include "common/sources/counters/counters.h"
+#include "common/sources/mpi/records.h"
 #include "common/sources/samples/sampler.h"
 
 #include <pthread.h>

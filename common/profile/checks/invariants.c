@@ -1,9 +1,8 @@
 #include "common/profile/checks/invariants.h"
 
 #include "common/base/text.h"
-#include "common/profile/checks/sample_invariants.h"
 #include "common/profile/folding/fold.h"
-#include "common/profile/rows/mpi_rows.h"
+#include "common/profile/registry.h"
 
 static const struct column *first_bad_column(const struct schema *schema, const void *row)
 {
@@ -52,11 +51,6 @@ static bool check_rows(const struct profile *profile, enum row_kind kind, char *
     return true;
 }
 
-static bool is_outside(const struct job_row *job, int64_t rank)
-{
-    return rank >= job->ranks && rank != OTHER_RANKS;
-}
-
 static const char *fault_in_folding(const struct profile *profile, const struct job_row *job)
 {
     FOR_EACH_ROW (rank_row, rank, profile, ROWS_RANKS)
@@ -81,19 +75,16 @@ static const char *first_contradiction(const struct profile *profile)
     if (job->ranks > OTHER_RANKS)
         return "it claims more ranks than any MPI can have";
     FOR_EACH_ROW (rank_row, rank, profile, ROWS_RANKS)
-        if (is_outside(job, rank->rank))
+        if (rank_is_outside(job, rank->rank))
             return "a rank's number is not below the job's number of ranks";
-    FOR_EACH_ROW (mpi_pair_row, pair, profile, ROWS_MPI_PAIRS)
-        if (is_outside(job, pair->from) || is_outside(job, pair->to))
-            return "a pair names a rank outside the job";
-    FOR_EACH_ROW (mpi_call_row, call, profile, ROWS_MPI_CALLS) {
-        if (call->timed_calls > call->calls)
-            return "an MPI site has more timed calls than calls";
-        if (call->min_ns > call->max_ns)
-            return "an MPI site's shortest call is longer than its longest";
-    }
+    FOR_EACH_ROW (frame_row, frame, profile, ROWS_FRAMES)
+        if (frame->depth >= INLINE_DEPTH_LIMIT)
+            return "a chain of inlined calls is longer than any that mpiprof records";
     const char *fault = fault_in_folding(profile, job);
-    return fault ? fault : first_sample_fault(profile);
+    FOR_EACH_SOURCE_ROWS (source)
+        if (!fault && source->check)
+            fault = source->check(profile);
+    return fault;
 }
 
 bool profile_check(const struct profile *profile, char *problem, size_t size)

@@ -2,7 +2,6 @@
 
 #include "common/base/text.h"
 #include "common/profile/folding/extremes.h"
-#include "common/profile/folding/name_cap.h"
 #include "common/profile/rows/fold_rows.h"
 
 #include <limits.h>
@@ -72,13 +71,4 @@ void profile_fold_unlisted(struct profile *profile, const struct listed_ranks *l
         fold_rows(profile, kind, listed);
     }
     profile_normalize(profile);
-}
-
-void profile_fold(struct profile *profile, uint64_t detail_ranks)
-{
-    struct outliers outliers = {0};
-    outliers_add(&outliers, profile);
-    struct listed_ranks listed = outliers_list(&outliers, detail_ranks);
-    profile_fold_unlisted(profile, &listed, profile);
-    profile_cap_names(profile);
 }

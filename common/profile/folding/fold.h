@@ -16,9 +16,6 @@ void profile_add_places(struct profile *places, const struct profile *profile)
 void profile_fold_unlisted(struct profile *profile, const struct listed_ranks *listed,
                            const struct profile *located) CORE_SYMBOL(profile_fold_unlisted);
 
-/* The same for a whole job's profile with its locations, and the ranks of outliers_list(). */
-void profile_fold(struct profile *profile, uint64_t detail_ranks) CORE_SYMBOL(profile_fold);
-
 /* How many ranks of a normalized profile are folded. */
 static inline int64_t profile_folded_ranks(const struct profile *profile)
 {

@@ -32,6 +32,4 @@ struct extreme_row {
     int64_t max_rank;
 };
 
-extern const struct schema folded_schema, extremes_schema;
-
 #endif

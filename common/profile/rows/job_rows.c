@@ -43,3 +43,15 @@ DEFINE_SCHEMA_WITH(locations, SCHEMA_SHARED, REQUIRED(module, KEY, ROLE(PLACE)),
                    REQUIRED(offset, KEY, ROLE(OFFSET)), OPTIONAL(function, MIN),
                    OPTIONAL(file, MIN), OPTIONAL(line, MIN));
 #undef ROW
+
+#define ROW struct frame_row
+DEFINE_SCHEMA_WITH(frames, SCHEMA_SHARED, REQUIRED(module, KEY, ROLE(PLACE)),
+                   REQUIRED(offset, KEY, ROLE(OFFSET)), REQUIRED(depth, KEY),
+                   OPTIONAL(function, MIN), OPTIONAL(function_file, MIN), OPTIONAL(file, MIN),
+                   OPTIONAL(line, MIN));
+#undef ROW
+
+#define ROW struct source_file_row
+DEFINE_SCHEMA_WITH(source_files, SCHEMA_SHARED, REQUIRED(file, KEY), REQUIRED(module, KEY),
+                   OPTIONAL(checksum, MAX), OPTIONAL(newer, MAX, UNIT(FLAG)));
+#undef ROW

@@ -4,6 +4,8 @@
 
 #include "common/profile/schema.h"
 
+#define END_INCOMPLETE "incomplete"
+
 /* A profile has exactly one. */
 struct job_row {
     int64_t ranks;   /* in the job, whether or not each has a rank row; 1 without MPI */
@@ -32,6 +34,11 @@ struct source_row {
 
 /* Stands for all the folded ranks of a large job; see fold.h. No MPI has a rank this high. */
 #define OTHER_RANKS INT64_C(0x7fffffff)
+
+static inline bool rank_is_outside(const struct job_row *job, int64_t rank)
+{
+    return rank >= job->ranks && rank != OTHER_RANKS;
+}
 
 struct rank_row {
     int64_t rank;
@@ -103,7 +110,27 @@ static inline bool location_has_line(const struct location_row *location)
     return location && location->file && location->line > 0;
 }
 
-extern const struct schema job_schema, sources_schema, ranks_schema, threads_schema, modules_schema,
-    locations_schema;
+enum { INLINE_DEPTH_LIMIT = 256 };
+
+/* Added by the report, for each place in a stack that the debug information covers: the function
+ * and line of the instruction, then those that it was inlined into. */
+struct frame_row {
+    const char *module;
+    int64_t offset;
+    int64_t depth; /* 0 for the innermost */
+    const char *function;
+    const char *function_file; /* that defines it, which tells it from its namesakes */
+    const char *file;
+    int64_t line;
+};
+
+/* Added by the report: a file that holds lines of a module, as it was then. A module with no build
+ * ID has a row for its own file too. */
+struct source_file_row {
+    const char *file;
+    const char *module;
+    int64_t checksum; /* unknown if the file could not be read */
+    int64_t newer;    /* 1 if it was written after the module was */
+};
 
 #endif

@@ -2,10 +2,10 @@
 
 #include "common/base/text.h"
 #include "common/profile/checks/salvage.h"
+#include "common/profile/registry.h"
 #include "common/profile/rows/job_rows.h"
-#include "common/profile/rows/unfinished_rows.h"
 #include "common/profile/state/state.h"
-#include "common/profile/state/state_ending.h"
+#include "common/profile/state/window.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -128,6 +128,34 @@ uint64_t state_image_seen_ticks(const struct state_image *image)
     return ticks;
 }
 
+static void close_ledger(struct thread_record *thread, uint64_t open_ticks)
+{
+    for (int state = 0; state < THREAD_STATE_COUNT; state++)
+        thread->at_run_end_ticks[state] =
+            thread->ledger.ticks[state] +
+            (thread->ledger.state == (uint64_t)state ? open_ticks : 0);
+    for (int field = 0; field < USAGE_FIELD_COUNT; field++)
+        thread->usage[field] = UNKNOWN;
+}
+
+/* Does what the process would have done at the end of its run. False when out of memory. */
+static bool end_run(struct state_image *image, uint64_t real_end_ticks)
+{
+    struct process_record *process = image->process;
+    struct unfinished_state state = {image->blocks, image->block_count, process,
+                                     profiled_ticks_at(process, real_end_ticks)};
+    bool has_memory = true;
+    FOR_EACH_SOURCE_ROWS (source)
+        has_memory &= !source->end_run || source->end_run(&state);
+    if (process->run_is_closed)
+        return has_memory;
+    FOR_EACH_RECORD (thread_record, thread, image, RECORD_THREAD)
+        close_ledger(thread, thread_open_ticks(thread, state.end_ticks));
+    process->run_end_ticks = state.end_ticks;
+    process->real_end_ticks = real_end_ticks;
+    return has_memory;
+}
+
 static void note_loss(struct profile *profile, const char *reason)
 {
     profile_add(profile, ROWS_SOURCES, &(struct source_row){"state", "truncated", reason, 1});
@@ -139,7 +167,7 @@ void state_image_add_to(struct state_image *image, uint64_t end_ticks, const cha
     struct profile own;
     profile_init(&own);
     text_copy(image->process->end, sizeof image->process->end, end);
-    state_end_run(image, end_ticks, &own);
+    own.out_of_memory = !end_run(image, end_ticks);
     profile_add_state(&own, (const struct block *const *)image->blocks, image->block_count);
     bool lost_rows = profile_drop_faulty_rows(&own);
     if (image->process->outgrew_file)
@@ -148,19 +176,6 @@ void state_image_add_to(struct state_image *image, uint64_t end_ticks, const cha
         note_loss(&own, "some records were damaged or half written, and are left out");
 
     for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
-        for (size_t index = 0; index < own.sets[kind].count; index++)
-            profile_add(profile, kind, profile_row(&own, kind, index));
-    profile->out_of_memory |= own.out_of_memory;
+        profile_add_all(profile, kind, &own);
     profile_release(&own);
-}
-
-const char *profile_add_state_bytes(struct profile *profile, const void *bytes, size_t size)
-{
-    struct state_image image;
-    const char *problem = state_image_open(&image, bytes, size, size);
-    if (problem)
-        return problem;
-    state_image_add_to(&image, state_image_seen_ticks(&image), END_INCOMPLETE, profile);
-    state_image_release(&image);
-    return NULL;
 }

@@ -37,19 +37,4 @@ uint64_t state_image_seen_ticks(const struct state_image *image)
 void state_image_add_to(struct state_image *image, uint64_t end_ticks, const char *end,
                         struct profile *profile) CORE_SYMBOL(state_image_add_to);
 
-/* All of that, for a dead process. Returns NULL, or the problem. */
-const char *profile_add_state_bytes(struct profile *profile, const void *bytes, size_t size)
-    CORE_SYMBOL(profile_add_state_bytes);
-
-// NOLINTBEGIN(bugprone-macro-parentheses): `record` is being declared
-/* Declares `struct tag *record`. A break leaves only the block. */
-#define FOR_EACH_RECORD(tag, record, image, of_kind)                                               \
-    for (struct block **record##_in = (image)->blocks;                                             \
-         record##_in < (image)->blocks + (image)->block_count; record##_in++)                      \
-        for (struct tag *record = (void *)(*record##_in)->records;                                 \
-             (*record##_in)->kind == (of_kind) &&                                                  \
-             record < (struct tag *)(*record##_in)->records + (*record##_in)->record_count;        \
-             record++)
-// NOLINTEND(bugprone-macro-parentheses)
-
 #endif

@@ -1,8 +1,8 @@
 #include "common/profile/state/window.h"
 
-#include "common/profile/call_records.h"
-#include "common/profile/mpi_records.h"
-#include "common/profile/sample_records.h"
+#include "common/sources/calls/records.h"
+#include "common/sources/mpi/records.h"
+#include "common/sources/samples/records.h"
 
 static void reset_site(struct mpi_site_record *site)
 {

@@ -2,7 +2,7 @@
 #ifndef MPIPROF_SOURCES_COUNTERS_PAPI_H
 #define MPIPROF_SOURCES_COUNTERS_PAPI_H
 
-#include "common/profile/counter_records.h"
+#include "common/sources/counters/records.h"
 
 #include <sys/types.h>
 

@@ -4,9 +4,9 @@
 #include "common/base/settings.h"
 #include "common/base/surroundings.h"
 #include "common/core/process.h"
-#include "common/profile/rows/count_rows.h"
 #include "common/profile/rows/job_rows.h"
 #include "common/sources/coverage/plugin.h"
+#include "common/sources/coverage/rows.h"
 
 #include <unistd.h>
 

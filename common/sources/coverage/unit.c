@@ -1,8 +1,8 @@
 #include "common/sources/coverage/unit.h"
 
 #include "common/base/text.h"
-#include "common/profile/rows/count_rows.h"
 #include "common/sources/coverage/gcov_tool.h"
+#include "common/sources/coverage/rows.h"
 
 #include <errno.h>
 #include <jansson.h>

@@ -3,7 +3,7 @@
 #include "common/base/hash.h"
 #include "common/core/source.h"
 #include "common/core/state_file.h"
-#include "common/profile/rows/named_region_rows.h"
+#include "common/sources/regions/rows.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef MPIPROF_SOURCES_REGIONS_PATH_H
 #define MPIPROF_SOURCES_REGIONS_PATH_H
 
-#include "common/profile/named_region_records.h"
+#include "common/sources/regions/records.h"
 
 #include <stddef.h>
 

@@ -3,7 +3,7 @@
 #include "common/base/surroundings.h"
 #include "common/core/alternate_stack.h"
 #include "common/core/thread.h"
-#include "common/profile/rows/sample_rows.h"
+#include "common/sources/samples/rows.h"
 #include "common/sources/samples/sampler.h"
 #include "common/sources/samples/seat.h"
 #include "common/sources/samples/signal_mask.h"

@@ -2,7 +2,7 @@
 #ifndef MPIPROF_SOURCES_SAMPLES_SAMPLER_H
 #define MPIPROF_SOURCES_SAMPLES_SAMPLER_H
 
-#include "common/profile/sample_records.h"
+#include "common/sources/samples/records.h"
 
 #include <pthread.h>
 

@@ -12,9 +12,9 @@
 #ifndef MPIPROF_SOURCES_SAMPLES_TRIGGERS_H
 #define MPIPROF_SOURCES_SAMPLES_TRIGGERS_H
 
-#include "common/profile/sample_records.h"
 #include "common/sources/samples/cpu_timer.h"
 #include "common/sources/samples/perf_trigger.h"
+#include "common/sources/samples/records.h"
 #include "common/sources/samples/tick_check.h"
 
 /* Zeroed, they are disarmed. */

@@ -1,5 +1,6 @@
 #include "report/analysis/named/parts.h"
 
+#include "common/sources/samples/stacks.h"
 #include "report/analysis/mpi_calls.h"
 #include "report/base/figures.h"
 

@@ -3,7 +3,7 @@
 #define MPIPROF_REPORT_ANALYSIS_NAMED_TREE_H
 
 #include "common/profile/profile.h"
-#include "common/profile/rows/named_region_rows.h"
+#include "common/sources/regions/rows.h"
 #include "report/base/arena.h"
 
 /* The times are those of the threads that began the region, not of the workers that served it. */

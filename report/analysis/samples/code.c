@@ -3,6 +3,7 @@
 #include "common/base/system_library.h"
 #include "common/base/text.h"
 #include "common/profile/rows/job_rows.h"
+#include "common/sources/samples/stacks.h"
 #include "report/base/figures.h"
 #include "report/symbols/library_header.h"
 

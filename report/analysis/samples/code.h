@@ -3,7 +3,7 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_SAMPLES_CODE_H
 #define MPIPROF_REPORT_ANALYSIS_SAMPLES_CODE_H
 
-#include "common/profile/rows/sample_rows.h"
+#include "common/sources/samples/rows.h"
 #include "report/base/catalogue.h"
 #include "report/base/phrases.h"
 

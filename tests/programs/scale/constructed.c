@@ -1,9 +1,11 @@
 #include "tests/programs/scale/constructed.h"
 
+#include "common/profile/folding/fold.h"
+#include "common/profile/folding/name_cap.h"
 #include "common/profile/rows/job_rows.h"
-#include "common/profile/rows/mpi_rows.h"
-#include "common/profile/rows/openmp_rows.h"
-#include "common/profile/rows/sample_rows.h"
+#include "common/sources/mpi/rows.h"
+#include "common/sources/openmp/rows.h"
+#include "common/sources/samples/rows.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -161,4 +163,13 @@ void constructed_add_rank(struct profile *profile, const struct shape *shape, in
     profile_add(profile, ROWS_MPI_FILES, &(struct mpi_file_row){own, rank, 0, 0, 0, 1, 80, 1000});
     profile_add(profile, ROWS_MPI_COMMUNICATORS,
                 &(struct mpi_communicator_row){own, 1, NULL, UNKNOWN, rank, 1, 0, 0, 0});
+}
+
+void profile_fold(struct profile *profile, uint64_t detail_ranks)
+{
+    struct outliers outliers = {0};
+    outliers_add(&outliers, profile);
+    struct listed_ranks listed = outliers_list(&outliers, detail_ranks);
+    profile_fold_unlisted(profile, &listed, profile);
+    profile_cap_names(profile);
 }

@@ -25,4 +25,7 @@ void constructed_add_threads(struct profile *profile, const struct shape *shape,
 void constructed_add_locations(struct profile *profile, const struct shape *shape);
 void constructed_add_frames(struct profile *profile, const struct shape *shape);
 
+/* Folds a whole job's profile, which has its locations, in one step. */
+void profile_fold(struct profile *profile, uint64_t detail_ranks);
+
 #endif

@@ -1,7 +1,7 @@
 #include "common/profile/checks/invariants.h"
 #include "common/profile/folding/fold.h"
 #include "common/profile/rows/fold_rows.h"
-#include "common/profile/rows/mpi_rows.h"
+#include "common/sources/mpi/rows.h"
 #include "tests/programs/scale/constructed.h"
 #include "tests/unit/core/isolated.h"
 #include "tests/unit/core/seeded_profile.h"

@@ -1,6 +1,6 @@
 #include "common/profile/checks/invariants.h"
 #include "common/profile/rows/job_rows.h"
-#include "common/profile/rows/mpi_rows.h"
+#include "common/sources/mpi/rows.h"
 #include "tests/unit/unit.h"
 
 static char problem[256];

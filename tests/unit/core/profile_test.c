@@ -1,5 +1,5 @@
 #include "common/profile/rows/job_rows.h"
-#include "common/profile/rows/mpi_rows.h"
+#include "common/sources/mpi/rows.h"
 #include "tests/unit/core/seeded_profile.h"
 #include "tests/unit/unit.h"
 

@@ -1,8 +1,8 @@
 #include "common/core/process.h"
 #include "common/core/site.h"
-#include "common/profile/mpi_records.h"
 #include "common/profile/rows/job_rows.h"
-#include "common/profile/rows/mpi_rows.h"
+#include "common/sources/mpi/records.h"
+#include "common/sources/mpi/rows.h"
 #include "tests/unit/core/isolated.h"
 
 enum { SITES = 5000 };

@@ -1,6 +1,6 @@
 #include "common/core/state_file.h"
-#include "common/profile/mpi_records.h"
-#include "common/profile/rows/mpi_rows.h"
+#include "common/sources/mpi/records.h"
+#include "common/sources/mpi/rows.h"
 #include "tests/unit/core/isolated.h"
 
 #include <errno.h>

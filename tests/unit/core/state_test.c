@@ -1,7 +1,7 @@
-#include "common/profile/mpi_records.h"
 #include "common/profile/rows/job_rows.h"
-#include "common/profile/rows/mpi_rows.h"
 #include "common/profile/state/state.h"
+#include "common/sources/mpi/records.h"
+#include "common/sources/mpi/rows.h"
 #include "tests/unit/unit.h"
 
 enum { MOST_BLOCKS = 4, OWNER = 5 };

@@ -1,6 +1,6 @@
 #include "common/core/process.h"
 #include "common/profile/rows/job_rows.h"
-#include "common/profile/rows/mpi_rows.h"
+#include "common/sources/mpi/rows.h"
 #include "tests/unit/mpi/fake_mpi.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* The ranks run one after another, from the last: so each child has sent before its parent asks. */
 #include "common/profile/rows/job_rows.h"
-#include "common/profile/rows/mpi_rows.h"
+#include "common/sources/mpi/rows.h"
 #include "libmpiprof/backend/merge/tree.h"
 #include "tests/unit/mpi/fake_mpi.h"
 

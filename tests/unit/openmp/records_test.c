@@ -1,6 +1,6 @@
-#include "common/profile/openmp_records.h"
-#include "common/profile/rows/openmp_rows.h"
 #include "common/profile/state/state.h"
+#include "common/sources/openmp/records.h"
+#include "common/sources/openmp/rows.h"
 #include "tests/unit/unit.h"
 
 #include <string.h>

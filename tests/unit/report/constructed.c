@@ -1,6 +1,6 @@
 #include "tests/unit/report/constructed.h"
 
-#include "common/profile/rows/sample_rows.h"
+#include "common/sources/samples/rows.h"
 #include "report/findings/findings.h"
 
 #include <math.h>

@@ -13,8 +13,8 @@
 #define MPIPROF_TESTS_UNIT_REPORT_EXAMPLE_H
 
 #include "common/profile/rows/job_rows.h"
-#include "common/profile/rows/mpi_rows.h"
-#include "common/profile/rows/openmp_rows.h"
+#include "common/sources/mpi/rows.h"
+#include "common/sources/openmp/rows.h"
 #include "report/text/report.h"
 
 #define SECOND ((wide_int)1000000000)

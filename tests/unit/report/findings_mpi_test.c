@@ -1,5 +1,6 @@
 #include "common/profile/folding/fold.h"
 #include "report/findings/findings.h"
+#include "tests/programs/scale/constructed.h"
 #include "tests/unit/report/constructed.h"
 #include "tests/unit/unit.h"
 

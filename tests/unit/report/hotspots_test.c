@@ -1,4 +1,5 @@
 #include "common/profile/folding/fold.h"
+#include "tests/programs/scale/constructed.h"
 #include "tests/unit/report/sampled.h"
 #include "tests/unit/unit.h"
 

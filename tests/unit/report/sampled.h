@@ -15,7 +15,7 @@
 #ifndef MPIPROF_TESTS_UNIT_REPORT_SAMPLED_H
 #define MPIPROF_TESTS_UNIT_REPORT_SAMPLED_H
 
-#include "common/profile/rows/sample_rows.h"
+#include "common/sources/samples/rows.h"
 #include "tests/unit/report/example.h"
 
 #define LIBC_MODULE "cd34"

@@ -1,0 +1,17 @@
+/* Every source's rows. */
+#ifndef MPIPROF_PROFILE_REGISTRY_H
+#define MPIPROF_PROFILE_REGISTRY_H
+
+#include "common/profile/source_rows.h"
+
+/* The job's own come first, then those of common/sources/list.h. NULL ends the array. */
+extern const struct source_rows *const all_source_rows[] CORE_SYMBOL(all_source_rows);
+
+/* Declares `const struct source_rows *source`. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `source` is being declared
+#define FOR_EACH_SOURCE_ROWS(source)                                                               \
+    for (const struct source_rows *const *source##_at = all_source_rows, *source;                  \
+         (source = *source##_at); source##_at++)
+// NOLINTEND(bugprone-macro-parentheses)
+
+#endif

@@ -1,0 +1,163 @@
+#include "common/sources/mpi/records.h"
+
+#include "common/profile/rows/job_rows.h"
+#include "common/profile/source_rows.h"
+#include "common/sources/mpi/rows.h"
+#include "common/sources/mpi/unfinished.h"
+#include "common/sources/regions/rows.h"
+
+static int64_t least_bytes_of(int bar)
+{
+    return bar ? INT64_C(1) << (bar - 1) : 0;
+}
+
+static void read_sizes(struct state_reader *reader, const struct mpi_site_record *site,
+                       const struct mpi_call_row *call)
+{
+    for (int bar = 0; bar < SIZE_BARS; bar++) {
+        struct mpi_size_row row = {call->name, call->module, call->offset, least_bytes_of(bar),
+                                   (int64_t)site->messages[bar]};
+        if (row.messages)
+            profile_add(reader->profile, ROWS_MPI_SIZES, &row);
+    }
+}
+
+static void read_mpi_site(struct state_reader *reader, const void *record)
+{
+    const struct mpi_site_record *site = record;
+    if (!site->label.name[0] || !(site->timing.calls || site->bytes[SENT] || site->bytes[RECEIVED]))
+        return;
+    /* One copy, and no trust in its order of updates: the owner may be in mid-call. */
+    struct timing timing = site->timing;
+    /* A call that was open at a reset may not have ended. */
+    timing.ticks = (int64_t)timing.ticks < 0 ? 0 : timing.ticks;
+    uint64_t timed_calls = min_u64(timing.timed_calls, timing.calls);
+    struct mpi_call_row row = {
+        .name = site->label.name,
+        .rank = reader->process->rank,
+        .thread = reader->thread,
+        .calls = (int64_t)timing.calls,
+        .timed_calls = (int64_t)timed_calls,
+        .time_ns = reader_ns(reader, timing.ticks),
+        .min_ns =
+            timed_calls ? reader_ns(reader, min_u64(timing.min_ticks, timing.max_ticks)) : UNKNOWN,
+        .max_ns = timed_calls ? reader_ns(reader, timing.max_ticks) : UNKNOWN,
+        .bytes_sent = (int64_t)site->bytes[SENT],
+        .bytes_received = (int64_t)site->bytes[RECEIVED],
+    };
+    reader_resolve(reader, site->label.place, &row.module, &row.offset);
+    profile_add(reader->profile, ROWS_MPI_CALLS, &row);
+    read_sizes(reader, site, &row);
+    if (site->named_region)
+        profile_add(reader->profile, ROWS_NAMED_REGION_CALLS,
+                    &(struct named_region_call_row){(int64_t)site->named_region, row.name,
+                                                    row.module, row.offset, row.rank, row.thread,
+                                                    row.calls, row.timed_calls, row.time_ns,
+                                                    row.bytes_sent, row.bytes_received});
+}
+
+static void read_mpi_wait(struct state_reader *reader, const void *record)
+{
+    static const char *const roles[WAIT_ROLE_COUNT] = {
+        [WAITS_TO_SEND] = "send", [WAITS_TO_RECEIVE] = "receive", [WAITS_FOR_ALL] = "collective"};
+    static const char *const manners[WAIT_MANNER_COUNT] = {
+        [WAIT_BLOCKED] = "blocked", [WAIT_SPUN] = "spun", [WAIT_POLLED] = "polled"};
+    const struct mpi_wait_record *wait = record;
+    bool has_shortest = wait->calls && wait->manner == WAIT_BLOCKED;
+    struct mpi_wait_row row = {
+        .name = wait->label.name,
+        .rank = reader->process->rank,
+        .role = roles[wait->role % WAIT_ROLE_COUNT],
+        .manner = manners[wait->manner % WAIT_MANNER_COUNT],
+        .peer = wait->world_peer >= 0 ? wait->world_peer : UNKNOWN,
+        .size = wait->ranks > 0 ? wait->ranks : UNKNOWN,
+        .least_bytes = least_bytes_of(wait->size_bar % SIZE_BARS),
+        .calls = (int64_t)wait->calls,
+        .time_ns = reader_ns(reader, wait->ticks),
+        .min_ns = has_shortest ? reader_ns(reader, wait->min_ticks) : UNKNOWN,
+        .between_ns = reader_ns(reader, wait->between_ticks),
+        .bytes = (int64_t)wait->bytes,
+    };
+    reader_resolve(reader, wait->label.place, &row.module, &row.offset);
+    if (row.name[0] && row.role)
+        profile_add(reader->profile, ROWS_MPI_WAITS, &row);
+}
+
+static void read_mpi_pair(struct state_reader *reader, const void *record)
+{
+    const struct mpi_pair_record *pair = record;
+    if (pair->messages)
+        profile_add(reader->profile, ROWS_MPI_PAIRS,
+                    &(struct mpi_pair_row){reader->process->rank, (int64_t)pair->world_rank,
+                                           (int64_t)pair->messages, (int64_t)pair->bytes});
+}
+
+/* Not after a reset. */
+static bool has_traffic(const struct traffic *traffic)
+{
+    return traffic->calls || traffic->ticks || traffic->bytes[SENT] || traffic->bytes[RECEIVED];
+}
+
+static void read_mpi_communicator(struct state_reader *reader, const void *record)
+{
+    const struct mpi_communicator_record *communicator = record;
+    struct mpi_communicator_row row = {
+        .name = known_text(communicator->name),
+        .size = communicator->size,
+        .rank = reader->process->rank,
+        .calls = (int64_t)communicator->traffic.calls,
+        .time_ns = reader_ns(reader, communicator->traffic.ticks),
+        .bytes_sent = (int64_t)communicator->traffic.bytes[SENT],
+        .bytes_received = (int64_t)communicator->traffic.bytes[RECEIVED],
+    };
+    reader_resolve(reader, communicator->created_at, &row.module, &row.offset);
+    if (has_traffic(&communicator->traffic))
+        profile_add(reader->profile, ROWS_MPI_COMMUNICATORS, &row);
+}
+
+static void read_mpi_file(struct state_reader *reader, const void *record)
+{
+    const struct mpi_file_record *file = record;
+    struct mpi_file_row row = {
+        .path = known_text(file->path),
+        .rank = reader->process->rank,
+        .bytes_read = (int64_t)file->traffic.bytes[RECEIVED],
+        .bytes_written = (int64_t)file->traffic.bytes[SENT],
+    };
+    *(file->direction == SENT ? &row.writes : &row.reads) = (int64_t)file->traffic.calls;
+    *(file->direction == SENT ? &row.write_ns : &row.read_ns) =
+        reader_ns(reader, file->traffic.ticks);
+    if (has_traffic(&file->traffic))
+        profile_add(reader->profile, ROWS_MPI_FILES, &row);
+}
+
+static const char *check(const struct profile *profile)
+{
+    const struct job_row *job = profile->sets[ROWS_JOB].rows;
+    FOR_EACH_ROW (mpi_pair_row, pair, profile, ROWS_MPI_PAIRS)
+        if (rank_is_outside(job, pair->from) || rank_is_outside(job, pair->to))
+            return "a pair names a rank outside the job";
+    FOR_EACH_ROW (mpi_call_row, call, profile, ROWS_MPI_CALLS) {
+        if (call->timed_calls > call->calls)
+            return "an MPI site has more timed calls than calls";
+        if (call->min_ns > call->max_ns)
+            return "an MPI site's shortest call is longer than its longest";
+    }
+    return NULL;
+}
+
+const struct source_rows mpi_rows = {
+    .records =
+        {
+            {RECORD_MPI_SITE, sizeof(struct mpi_site_record), read_mpi_site},
+            {RECORD_MPI_WAIT, sizeof(struct mpi_wait_record), read_mpi_wait},
+            {RECORD_MPI_PAIR, sizeof(struct mpi_pair_record), read_mpi_pair},
+            {RECORD_MPI_COMMUNICATOR, sizeof(struct mpi_communicator_record),
+             read_mpi_communicator},
+            {RECORD_MPI_FILE, sizeof(struct mpi_file_record), read_mpi_file},
+            {RECORD_MEMBERSHIP, sizeof(struct membership_record), read_membership},
+            {RECORD_THREAD, sizeof(struct thread_record), read_last_call},
+        },
+    .end_run = end_mpi_calls,
+    .check = check,
+};

@@ -1,0 +1,120 @@
+/* The rows that describe a job's use of MPI. */
+#ifndef MPIPROF_SOURCES_MPI_ROWS_H
+#define MPIPROF_SOURCES_MPI_ROWS_H
+
+#include "common/profile/schema.h"
+
+/* One thread's calls of one function from one place. A thread that only completed a receive
+ * posted by another has a row with bytes and no calls. */
+struct mpi_call_row {
+    const char *name; /* "MPI_Send" */
+    const char *module;
+    int64_t offset;
+    int64_t rank;
+    int64_t thread;
+    wide_int calls;
+    wide_int timed_calls; /* fewer than calls: time_ns is an estimate */
+    wide_int time_ns;
+    int64_t min_ns; /* of one timed call */
+    int64_t max_ns;
+    wide_int bytes_sent; /* or written to a file */
+    wide_int bytes_received;
+};
+
+/* One bar of a site's histogram of message sizes, over all ranks. A bar runs from least_bytes,
+ * which is 0 or a power of two, to just under the next power of two. */
+struct mpi_size_row {
+    const char *name;
+    const char *module;
+    int64_t offset;
+    int64_t least_bytes;
+    wide_int messages;
+};
+
+/* One rank's calls at a site that were long enough to have waited, with one partner and of one
+ * size. A call that ended several requests is divided among them. A row with no calls and no time
+ * says only that the rank took part. */
+struct mpi_wait_row {
+    const char *name;
+    const char *module;
+    int64_t offset;
+    int64_t rank;
+    const char *role; /* "send", "receive" or "collective" */
+    /* "blocked", "spun" (polls in vain, with no work between them) or "polled" (any other poll) */
+    const char *manner;
+    int64_t peer;        /* for a collective, the first rank of its communicator */
+    int64_t size;        /* of a collective's communicator */
+    int64_t least_bytes; /* as in mpi_size_row, of the larger direction */
+    wide_int calls;      /* that ended an operation */
+    wide_int time_ns;
+    int64_t min_ns;      /* of one blocked call */
+    wide_int between_ns; /* between back-to-back polls, which the ledger has as useful work */
+    wide_int bytes;
+};
+
+/* Point-to-point messages between two ranks of MPI_COMM_WORLD, as the sender counted them. */
+struct mpi_pair_row {
+    int64_t from;
+    int64_t to;
+    wide_int messages;
+    wide_int bytes;
+};
+
+/* One rank's communication on the communicators that share a name and a size. Those with no name
+ * are told apart by the place that created them, which is unknown for those that have one. */
+struct mpi_communicator_row {
+    const char *name;
+    int64_t size;
+    const char *module;
+    int64_t offset;
+    int64_t rank;
+    wide_int calls;
+    wide_int time_ns; /* with the waits and tests for its requests */
+    wide_int bytes_sent;
+    wide_int bytes_received;
+};
+
+/* One rank's MPI-IO on one file. */
+struct mpi_file_row {
+    const char *path; /* as given to MPI_File_open; unknown for files past the limit */
+    int64_t rank;
+    wide_int reads;
+    wide_int bytes_read;
+    wide_int read_ns; /* with the waits and tests for its requests */
+    wide_int writes;
+    wide_int bytes_written;
+    wide_int write_ns;
+};
+
+/* The rest say where each thread was, in a job that had not finished. */
+
+/* A thread's latest MPI call, other than a query. */
+struct last_call_row {
+    int64_t rank;
+    int64_t thread;
+    const char *stance; /* "inside" it, "polling" it again and again in vain, or "after" it */
+    const char *name;
+    const char *module;
+    int64_t offset;
+    int64_t elapsed_ns; /* in that stance */
+};
+
+/* One thing that such a call waits for: a rank, or a collective on a communicator. With neither,
+ * it is something that the profiler cannot name, or with `any_source` a message from anyone. */
+struct awaited_row {
+    int64_t rank;
+    int64_t thread;
+    int64_t peer;
+    int64_t communicator;
+    int64_t any_source;
+};
+
+/* A rank's part in a communicator that it has not freed. */
+struct membership_row {
+    int64_t communicator; /* a number that is the same on all its members */
+    int64_t rank;
+    int64_t size;
+    int64_t collectives; /* that the rank has begun on it */
+};
+
+#endif

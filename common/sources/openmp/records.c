@@ -1,0 +1,143 @@
+#include "common/sources/openmp/records.h"
+
+#include "common/profile/source_rows.h"
+#include "common/sources/openmp/rows.h"
+#include "common/sources/openmp/thread_numbers.h"
+#include "common/sources/regions/rows.h"
+
+/* Takes a class's part of a region's time, which cannot be more than is left. */
+static wide_int take_ns(wide_int *left_ns, wide_int part_ns)
+{
+    wide_int taken_ns = part_ns < *left_ns ? part_ns : *left_ns;
+    *left_ns -= taken_ns;
+    return taken_ns;
+}
+
+static void read_region(struct state_reader *reader, const struct region_counts *counts,
+                        const struct construct_row *construct)
+{
+    struct region_row row = {
+        .kind = construct->kind,
+        .module = construct->module,
+        .offset = construct->offset,
+        .rank = construct->rank,
+        .count = construct->count,
+        .elapsed_ns = reader_ns(reader, counts->elapsed_ticks),
+        .least_threads = counts->least_threads ? counts->least_threads : UNKNOWN,
+        .most_threads = counts->most_threads ? counts->most_threads : UNKNOWN,
+    };
+    wide_int left_ns = construct->time_ns;
+    const uint64_t *waited_ticks = counts->waited_ticks;
+    row.work_ns = take_ns(&left_ns, construct->work_ns);
+    row.synchronisation_ns =
+        take_ns(&left_ns, reader_ns(reader, waited_ticks[WAIT_SYNCHRONISATION]));
+    row.imbalance_ns = take_ns(&left_ns, reader_ns(reader, waited_ticks[WAIT_IMBALANCE]));
+    row.limited_ns = take_ns(&left_ns, reader_ns(reader, waited_ticks[WAIT_LIMITED]));
+    row.mpi_ns = take_ns(&left_ns, reader_ns(reader, counts->mpi_ticks));
+    row.management_ns = left_ns;
+    profile_add(reader->profile, ROWS_OPENMP_REGIONS, &row);
+}
+
+static void read_task(struct state_reader *reader, const struct construct_record *record,
+                      const struct construct_row *construct)
+{
+    const struct task_counts *counts = &record->as_task;
+    struct task_row row = {
+        .kind = construct->kind,
+        .module = construct->module,
+        .offset = construct->offset,
+        .rank = construct->rank,
+        .runs = (int64_t)counts->runs,
+        .least_run_ns = counts->runs ? reader_ns(reader, counts->least_run_ticks) : UNKNOWN,
+        .most_run_ns = counts->runs ? reader_ns(reader, counts->most_run_ticks) : UNKNOWN,
+        .timed_creations = (int64_t)counts->timed_creations,
+        .creation_ns = reader_ns(reader, counts->creation_ticks),
+        .creation_estimated = record->estimated,
+        .undeferred = (int64_t)counts->undeferred,
+        .untied = (int64_t)counts->untied,
+        .detached = (int64_t)counts->detached,
+        .dependences = (int64_t)counts->dependences,
+    };
+    profile_add(reader->profile, ROWS_OPENMP_TASKS, &row);
+}
+
+static void read_construct(struct state_reader *reader, const void *record)
+{
+    struct construct_record copy = *(const struct construct_record *)record, *construct = &copy;
+    if (reader->process->is_stopped)
+        construct_restore_counts(construct);
+    /* A lock that was only ever tested in vain was never entered. */
+    if (!construct->label.name[0] || (construct->count == 0 && construct->time_ticks == 0))
+        return;
+    bool is_region = construct->family == FAMILY_REGION;
+    struct construct_row row = {
+        .kind = construct->label.name,
+        .rank = reader->process->rank,
+        .thread = reader->thread,
+        .before_body = construct->before_body != 0,
+        .in_region = construct->in_region != 0,
+        .before_init = construct->before_init != 0,
+        .count = (int64_t)construct->count,
+        .time_ns = reader_ns(reader, construct->time_ticks),
+        .work_ns = reader_ns(reader, construct->work_ticks),
+        .wait_ns = reader_ns(reader, construct->entry_wait_ticks + construct->closing_wait_ticks),
+        .closing_wait_ns = reader_ns(reader, construct->closing_wait_ticks),
+        .startup_ns = is_region ? reader_ns(reader, construct->as_region.startup_ticks) : UNKNOWN,
+        .shutdown_ns = is_region ? reader_ns(reader, construct->as_region.shutdown_ticks) : UNKNOWN,
+        .estimated = construct->estimated && construct->family != FAMILY_TASK,
+    };
+    reader_resolve(reader, construct->label.place, &row.module, &row.offset);
+    reader_resolve(reader, construct->region, &row.region_module, &row.region_offset);
+    profile_add(reader->profile, ROWS_CONSTRUCTS, &row);
+    if (construct->named_region && !construct->before_init)
+        profile_add(reader->profile, ROWS_NAMED_REGION_CONSTRUCTS,
+                    &(struct named_region_construct_row){
+                        (int64_t)construct->named_region, row.kind, row.module, row.offset,
+                        row.rank, row.thread, row.count, row.time_ns, row.wait_ns, row.estimated});
+    if (is_region && !construct->before_init)
+        read_region(reader, &construct->as_region, &row);
+    if (construct->family == FAMILY_TASK)
+        read_task(reader, construct, &row);
+}
+
+static void read_holder(struct state_reader *reader, const void *record)
+{
+    const struct holder_record *holder = record;
+    if (!holder->waiter.name[0] || !holder->wait_ticks)
+        return;
+    struct holder_row row = {.kind = holder->waiter.name,
+                             .wait_ns = reader_ns(reader, holder->wait_ticks)};
+    reader_resolve(reader, holder->waiter.place, &row.module, &row.offset);
+    reader_resolve(reader, holder->holder, &row.holder_module, &row.holder_offset);
+    profile_add(reader->profile, ROWS_OPENMP_HOLDERS, &row);
+}
+
+static void read_openmp_thread(struct state_reader *reader, const void *record)
+{
+    const struct openmp_thread_record *thread = record;
+    const struct openmp_totals *end = &thread->totals, *start = &thread->at_run_start;
+    int64_t waited_ns[WAIT_CLASS_COUNT];
+    for (int why = 0; why < WAIT_CLASS_COUNT; why++)
+        waited_ns[why] =
+            reader_ns(reader, excess_u64(end->waited_ticks[why], start->waited_ticks[why]));
+    struct openmp_thread_row row = {
+        .rank = reader->process->rank,
+        .thread = reader->thread,
+        .synchronisation_ns = waited_ns[WAIT_SYNCHRONISATION],
+        .imbalance_ns = waited_ns[WAIT_IMBALANCE],
+        .limited_ns = waited_ns[WAIT_LIMITED],
+        .in_regions_ns =
+            reader_ns(reader, excess_u64(end->in_regions_ticks, start->in_regions_ticks)),
+    };
+    profile_add(reader->profile, ROWS_OPENMP_THREADS, &row);
+}
+
+const struct source_rows openmp_rows = {
+    .records =
+        {
+            {RECORD_CONSTRUCT, sizeof(struct construct_record), read_construct},
+            {RECORD_OPENMP_HOLDER, sizeof(struct holder_record), read_holder},
+            {RECORD_OPENMP_THREAD, sizeof(struct openmp_thread_record), read_openmp_thread},
+        },
+    .prepare_reader = number_threads_by_team,
+};

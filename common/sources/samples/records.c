@@ -1,0 +1,138 @@
+#include "common/sources/samples/records.h"
+
+#include "common/profile/rows/job_rows.h"
+#include "common/profile/source_rows.h"
+#include "common/sources/regions/rows.h"
+#include "common/sources/samples/stacks.h"
+
+#include <string.h>
+
+/* A helper thread that sleeps nearly always may still be caught running once or twice. */
+enum { LEAST_SAMPLES_OF_OTHER_THREAD = 3 };
+
+static int64_t known_stack(uint64_t stack)
+{
+    return stack == NO_STACK ? UNKNOWN : (int64_t)stack;
+}
+
+static uint32_t current_epoch(const struct state_reader *reader)
+{
+    const struct sampling_record *sampling = reader->kept[0];
+    return sampling ? sampling->epoch : 0;
+}
+
+static void read_sampling(struct state_reader *reader, const void *record)
+{
+    const struct sampling_record *sampling = record;
+    const char *event = known_text(sampling->event);
+    reader->kept[0] = sampling;
+    profile_add(reader->profile, ROWS_SAMPLING,
+                &(struct sampling_row){(int64_t)sampling->period_ns, sampling->clock,
+                                       sampling->stacks, event,
+                                       event ? (int64_t)sampling->event_period : UNKNOWN});
+}
+
+static void read_other_thread(struct state_reader *reader, const void *record)
+{
+    const struct other_thread_record *thread = record;
+    if (thread->epoch != current_epoch(reader) || !(thread->thread & OTHER_THREAD) ||
+        thread->weight.samples < LEAST_SAMPLES_OF_OTHER_THREAD)
+        return;
+    /* They follow the threads that have a ledger. A table's value may not be 0. */
+    size_t number = reader->thread_count + reader->other_threads.count;
+    struct table_entry *entry = table_claim(&reader->other_threads, thread->thread);
+    if (!entry)
+        return;
+    entry->value = (void *)(number + 1);
+    struct thread_row row = {
+        .rank = reader->process->rank,
+        .thread = (int64_t)number,
+        .role = "other",
+        .useful_ns = (int64_t)thread->weight.time_ns,
+        .cpu_ns = UNKNOWN,
+        .minor_faults = UNKNOWN,
+        .major_faults = UNKNOWN,
+        .voluntary_switches = UNKNOWN,
+        .involuntary_switches = UNKNOWN,
+    };
+    profile_add(reader->profile, ROWS_THREADS, &row);
+}
+
+static void read_frame(struct state_reader *reader, const void *record)
+{
+    const struct frame_record *frame = record;
+    if (frame->stack == NO_STACK)
+        return;
+    struct stack_row row = {.stack = (int64_t)frame->stack, .caller = known_stack(frame->caller)};
+    reader_resolve(reader, frame->place, &row.module, &row.offset);
+    profile_add(reader->profile, ROWS_STACKS, &row);
+}
+
+static void read_sample(struct state_reader *reader, const void *record)
+{
+    const struct sample_record *sample = record;
+    struct sample_weight weight = sample->weight;
+    int64_t thread = reader_thread_number(reader, sample->thread);
+    if (sample->thread & OTHER_THREAD)
+        thread = (int64_t)(uintptr_t)table_find(&reader->other_threads, sample->thread) - 1;
+    if (sample->epoch != (uint16_t)current_epoch(reader) || thread < 0 ||
+        sample->state >= SAMPLE_STATE_COUNT || !(weight.time_ns || weight.events))
+        return;
+    struct sample_row row = {
+        .stack = known_stack(sample->frame.stack),
+        .state = state_names[sample->state].name,
+        .rank = reader->process->rank,
+        .thread = thread,
+        .samples = (int64_t)weight.samples,
+        .time_ns = (int64_t)weight.time_ns,
+        .event_samples = (int64_t)weight.event_samples,
+        .events = (int64_t)weight.events,
+    };
+    reader_resolve(reader, sample->region, &row.region_module, &row.region_offset);
+    profile_add(reader->profile, ROWS_SAMPLES, &row);
+    if (sample->named_region && sample->state == SAMPLE_USEFUL && row.time_ns)
+        profile_add(reader->profile, ROWS_NAMED_REGION_SAMPLES,
+                    &(struct named_region_sample_row){(int64_t)sample->named_region, row.stack,
+                                                      row.rank, row.thread, row.samples,
+                                                      row.time_ns});
+    read_frame(reader, &sample->frame);
+}
+
+static void read_mpi_caller(struct state_reader *reader, const void *record)
+{
+    const struct mpi_caller_record *caller = record;
+    if (!caller->label.name[0] || !caller->calls)
+        return;
+    struct mpi_caller_row row = {
+        .name = caller->label.name,
+        .stack = (int64_t)caller->stack,
+        .rank = reader->process->rank,
+        .calls = (int64_t)caller->calls,
+        .timed_calls = (int64_t)min_u64(caller->timed_calls, caller->calls),
+        .time_ns = reader_ns(reader, caller->ticks),
+    };
+    reader_resolve(reader, caller->label.place, &row.module, &row.offset);
+    profile_add(reader->profile, ROWS_MPI_CALLERS, &row);
+}
+
+static const char *obstacle_to_sum(const struct profile *sum, const struct profile *run)
+{
+    if (!sum->sets[ROWS_SAMPLING].count || !run->sets[ROWS_SAMPLING].count)
+        return NULL;
+    const char *a = ((const struct sampling_row *)sum->sets[ROWS_SAMPLING].rows)->event;
+    const char *b = ((const struct sampling_row *)run->sets[ROWS_SAMPLING].rows)->event;
+    return (a && b ? strcmp(a, b) == 0 : a == b) ? NULL : "it was not sampled on the same event";
+}
+
+const struct source_rows samples_rows = {
+    .records =
+        {
+            {RECORD_SAMPLING, sizeof(struct sampling_record), read_sampling},
+            {RECORD_OTHER_THREAD, sizeof(struct other_thread_record), read_other_thread},
+            {RECORD_FRAME, sizeof(struct frame_record), read_frame},
+            {RECORD_SAMPLE, sizeof(struct sample_record), read_sample},
+            {RECORD_MPI_CALLER, sizeof(struct mpi_caller_record), read_mpi_caller},
+        },
+    .check = first_sample_fault,
+    .obstacle_to_sum = obstacle_to_sum,
+};

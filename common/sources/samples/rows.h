@@ -1,0 +1,62 @@
+/* The rows that say which code a job's threads ran. */
+#ifndef MPIPROF_SOURCES_SAMPLES_ROWS_H
+#define MPIPROF_SOURCES_SAMPLES_ROWS_H
+
+#include "common/profile/schema.h"
+#include "common/profile/thread_states.h"
+
+/* The most frames in a stack. */
+enum { STACK_DEPTH_LIMIT = 2048 };
+
+/* How the samples were taken. */
+struct sampling_row {
+    int64_t period_ns;    /* of CPU time between samples, as asked for */
+    const char *clock;    /* "cpu", or "user" where time in the kernel is not sampled */
+    int64_t stacks;       /* 1 if stacks are whole; see stack_row */
+    const char *event;    /* that was sampled too, such as "page-faults" */
+    int64_t event_period; /* events between samples */
+};
+
+/* A call stack: its innermost frame, and the stack that called it. A frame's place is the sampled
+ * instruction, or a byte in a call instruction.
+ *
+ * Frames of the profiler and of the OpenMP runtime are left out, and an OpenMP worker's stack hangs
+ * under the call that opened its region. One that could not be followed to its end hangs under a
+ * frame with no place. Where stacks are not whole, a stack is the sampled instruction alone or, if
+ * that is in a system library, that under the nearest call in other code. */
+struct stack_row {
+    int64_t stack;  /* a 53-bit hash of its places, so the same on every rank */
+    int64_t caller; /* unknown for an outermost frame */
+    const char *module;
+    int64_t offset;
+};
+
+/* One thread's samples with one stack, in one state and one parallel region. Outside useful work,
+ * a stack ends at the program's call into MPI or OpenMP, and is unknown unless stacks are whole. */
+struct sample_row {
+    int64_t stack;
+    const char *state;         /* the name of an enum sample_state */
+    const char *region_module; /* the innermost region, placed as its construct row is */
+    int64_t region_offset;
+    int64_t rank;
+    int64_t thread;
+    wide_int samples;
+    wide_int time_ns; /* the CPU time that they stand for */
+    wide_int event_samples;
+    wide_int events;
+};
+
+/* One rank's calls at an MPI site that came by one stack, whose innermost frame is the program's
+ * call. A call that was not timed is put with the next that was. */
+struct mpi_caller_row {
+    const char *name;
+    const char *module;
+    int64_t offset;
+    int64_t stack;
+    int64_t rank;
+    wide_int calls;
+    wide_int timed_calls; /* fewer than calls: calls and time_ns are estimates */
+    wide_int time_ns;
+};
+
+#endif
