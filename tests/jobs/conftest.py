@@ -30,6 +30,12 @@ def prefix(request):
 
 
 @pytest.fixture(scope="session")
+def build_tree(prefix):
+    """Where the installed profiler was built."""
+    return prefix.parent / "tree"
+
+
+@pytest.fixture(scope="session")
 def build(tmp_path_factory):
     return Builder(tmp_path_factory.mktemp("programs"))
 

@@ -1,9 +1,10 @@
-"""The directions in which folders may include each other, and what each library exports."""
+"""The directions in which files may depend on each other, and what each library exports."""
 
 import re
 
 import pytest
 
+from circles import circles_of_build
 from harness import SOURCE_ROOT, exported_symbols, output_of
 
 # What the report and the command may know of a source.
@@ -53,6 +54,37 @@ def test_include_directions(folder):
             assert name.startswith(ONLY_IN.get(header, "")), f"{name} includes {header}"
             assert quote == "<" or header.startswith((folder, "config.h", *MAY_INCLUDE[folder])), \
                 f"{name} includes {header}"
+
+
+def test_no_circle_between_files(build_tree):
+    assert (build_tree / "common/core/.libs/thread.o").exists()
+    circles = circles_of_build(SOURCE_ROOT, build_tree)
+    if circles:
+        pytest.fail("\n\n".join(circles), pytrace=False)
+
+
+@pytest.mark.parametrize("way_back, reason", [
+    ("", None),
+    ('#include "lib/outer.h"', "#include"),
+    ("void outer(void); void back(void) { outer(); }", "outer"),
+    ("#include <stdlib.h>\nint back(void) { return system(0); }", "system"),
+])
+def test_a_planted_circle_is_found(tmp_path, way_back, reason):
+    (tmp_path / "lib").mkdir()
+    for name, text in {
+        "Makefile": "core_OBJECTS = lib/inner.o\nfront_OBJECTS = lib/outer.o lib/middle.o\n"
+                    "CPPFLAGS = -I.\nall: $(core_OBJECTS) $(front_OBJECTS)",
+        "lib/outer.h": "",
+        "lib/outer.c": "void middle(void); void outer(void) { middle(); }\n"
+                       "int system(const char *command) { return !command; }",
+        "lib/middle.c": "void inner(void); void middle(void) { inner(); }",
+        "lib/inner.c": way_back + "\nvoid inner(void) {}",
+    }.items():
+        (tmp_path / name).write_text(text + "\n")
+    output_of("make", cwd=tmp_path)
+    planted = (f"lib/inner -> lib/outer ({reason})\nlib/outer -> lib/middle (middle)\n"
+               "lib/middle -> lib/inner (inner)")
+    assert circles_of_build(tmp_path, tmp_path) == ([planted] if reason else [])
 
 
 @pytest.mark.parametrize("pattern", EXPORTS)
