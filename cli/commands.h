@@ -2,8 +2,6 @@
 #ifndef MPIPROF_CLI_COMMANDS_H
 #define MPIPROF_CLI_COMMANDS_H
 
-enum { EXIT_USAGE = 2 };
-
 int command_run(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_annotate(int argc, char **argv);

@@ -1,12 +1,12 @@
 #include "cli/formats.h"
 
-#include "cli/usage.h"
 #include "common/base/text.h"
+#include "report/export/cost_tree.h"
 #include "report/export/exports.h"
 #include "report/html/html.h"
 #include "report/json/view.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 static bool write_json(const struct analysis *analysis, struct text_options options, FILE *stream)
 {
@@ -26,31 +26,25 @@ static const struct format formats[] = {
     {"folded", "stacks for flame graphs", .write = folded_write, .obstacle = folded_obstacle},
 };
 
-const struct format *format_default(void)
+const struct format *format_of(const struct output *output)
 {
-    return &formats[0];
-}
-
-const struct format *format_find(const char *name)
-{
-    char trimmed[64], names[256] = "";
-    text_copy_trimmed(trimmed, sizeof trimmed, name, strlen(name));
+    char names[256] = "";
     for (size_t index = 0; index < COUNT_OF(formats); index++) {
-        if (strcasecmp(trimmed, formats[index].name) == 0)
+        if (output_has_format(output, formats[index].name))
             return &formats[index];
         text_append(names, sizeof names, "%s%s", index ? ", " : "", formats[index].name);
     }
-    usage_error("report", "\"%s\" is not a format (valid formats: %s)", name, names);
-    return NULL;
+    exit(usage_error("\"%s\" is not a format (valid formats: %s)", output->format, names));
 }
 
-void format_print_option(void)
+struct usage_option format_option(struct output *output)
 {
-    char spelling[256] = "--format ", help[1024] = "";
+    static char names[256], help[1024];
+    names[0] = help[0] = '\0';
     for (size_t index = 0; index < COUNT_OF(formats); index++) {
-        text_append(spelling, sizeof spelling, "%s%s", index ? "|" : "", formats[index].name);
+        text_append(names, sizeof names, "%s%s", index ? "|" : "", formats[index].name);
         text_append(help, sizeof help, "%s%s: %s.", index ? " " : "", formats[index].name,
                     formats[index].summary);
     }
-    usage_print_option(spelling, help);
+    return (struct usage_option){"format", names, help, .text = &output->format};
 }

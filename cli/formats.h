@@ -2,8 +2,9 @@
 #ifndef MPIPROF_CLI_FORMATS_H
 #define MPIPROF_CLI_FORMATS_H
 
+#include "cli/output.h"
+#include "cli/usage.h"
 #include "report/annotate/annotation.h"
-#include "report/text/report.h"
 
 struct format {
     const char *name;
@@ -18,11 +19,9 @@ struct format {
     const char *(*obstacle)(const struct analysis *analysis);
 };
 
-const struct format *format_default(void);
+/* Exits with a usage error if there is none of that name. */
+const struct format *format_of(const struct output *output);
 
-/* Complains if there is none of that name. */
-const struct format *format_find(const char *name);
-
-void format_print_option(void);
+struct usage_option format_option(struct output *output);
 
 #endif

@@ -1,6 +1,5 @@
 #include "cli/input.h"
 
-#include "cli/commands.h"
 #include "cli/output.h"
 #include "common/base/message.h"
 #include "common/base/text.h"
@@ -60,7 +59,7 @@ static bool analyse_part(struct input *input, struct selection selection)
            comparison_make(&input->of_part, &input->of_whole, selection);
 }
 
-bool input_analyse(struct input *input, struct selection selection)
+static bool analyse(struct input *input, struct selection selection)
 {
     char problem[256];
     spell_selection(input, selection);
@@ -86,21 +85,27 @@ void input_close(struct input *input)
     profile_release(&input->profile);
 }
 
-static int load(struct input *input, const char *given, const char *subcommand,
-                const char *output_path)
+static int load(struct input *input, const char *given, struct selection selection,
+                const char *output_path, const char *described_as)
 {
     if (!input_open(input, given))
         return EXIT_FAILURE;
-    if (!output_spares(subcommand, output_path, input->path, "one of the profiles"))
+    if (!output_is_not(output_path, input->path, described_as))
         return EXIT_USAGE;
-    return input_analyse(input, WHOLE_JOB) ? EXIT_SUCCESS : EXIT_FAILURE;
+    return analyse(input, selection) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-int inputs_load(struct input *inputs, char **given, size_t count, const char *subcommand,
-                const char *output_path)
+int input_load(struct input *input, const char *given, struct selection selection,
+               const char *output_path)
 {
-    for (size_t index = 0; index < count; index++) {
-        int status = load(&inputs[index], given[index], subcommand, output_path);
+    return load(input, given, selection, output_path, "the profile");
+}
+
+int inputs_load(struct input *inputs, struct operands given, const char *output_path)
+{
+    for (size_t index = 0; index < given.count; index++) {
+        int status =
+            load(&inputs[index], given.words[index], WHOLE_JOB, output_path, "one of the profiles");
         if (status != EXIT_SUCCESS) {
             inputs_close(inputs, index + 1);
             return status;

@@ -2,6 +2,7 @@
 #ifndef MPIPROF_CLI_INPUT_H
 #define MPIPROF_CLI_INPUT_H
 
+#include "cli/usage.h"
 #include "report/analysis/analysis.h"
 
 #include <limits.h>
@@ -11,7 +12,7 @@
 struct input {
     char path[PATH_MAX];
     struct profile profile;
-    const struct analysis *analysis; /* of the selection, after input_analyse() */
+    const struct analysis *analysis; /* of the selection, after input_load() */
     char selected[64];               /* the selection as options: " --rank 3" */
 
     struct profile part;
@@ -21,14 +22,15 @@ struct input {
 /* `given` is the profile's path or its prefix. The input needs closing even after a failure. */
 bool input_open(struct input *input, const char *given);
 
-bool input_analyse(struct input *input, struct selection selection);
+/* Opens the profile, checks that the output would not replace it, and analyses the selection.
+ * Returns an exit status. The input needs closing in any case. */
+int input_load(struct input *input, const char *given, struct selection selection,
+               const char *output_path);
 
 void input_close(struct input *input);
 
-/* Opens and analyses whole jobs, none of which may be the subcommand's output. Returns an exit
- * status, and the inputs need closing only after success. */
-int inputs_load(struct input *inputs, char **given, size_t count, const char *subcommand,
-                const char *output_path);
+/* The same for whole jobs. The inputs need closing only after success. */
+int inputs_load(struct input *inputs, struct operands given, const char *output_path);
 
 void inputs_close(struct input *inputs, size_t count);
 

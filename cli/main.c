@@ -55,11 +55,13 @@ int main(int argc, char **argv)
     }
     char names[256] = "";
     for (size_t index = 0; index < COUNT_OF(commands); index++) {
-        if (strcmp(word, commands[index].name) == 0)
+        if (strcmp(word, commands[index].name) == 0) {
+            usage_set_command(word);
             return commands[index].run(argc - 1, argv + 1);
+        }
         text_append(names, sizeof names, "%s%s", index ? ", " : "", commands[index].name);
     }
     if (argc < 2)
-        return usage_error("", "give a command (%s)", names);
-    return usage_error("", "\"%s\" is not a command (valid commands: %s)", word, names);
+        return usage_error("give a command (%s)", names);
+    return usage_error("\"%s\" is not a command (valid commands: %s)", word, names);
 }

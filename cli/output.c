@@ -2,22 +2,37 @@
 
 #include "cli/usage.h"
 #include "common/base/message.h"
+#include "common/base/text.h"
 #include "report/base/same_file.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-bool output_spares(const char *subcommand, const char *path, const char *kept_path,
-                   const char *kept)
+bool output_has_format(const struct output *output, const char *name)
+{
+    const char *typed = output->format ? output->format : "text";
+    char trimmed[64];
+    text_copy_trimmed(trimmed, sizeof trimmed, typed, strlen(typed));
+    return strcasecmp(trimmed, name) == 0;
+}
+
+void output_require_text_or_json(const struct output *output)
+{
+    if (!output_has_format(output, "text") && !output_has_format(output, "json"))
+        exit(usage_error("\"%s\" is not a format (valid formats: text, json)", output->format));
+}
+
+bool output_is_not(const char *path, const char *kept_path, const char *kept)
 {
     if (!path || !are_one_file(path, kept_path))
         return true;
-    usage_error(subcommand, "writing to %s would destroy %s; give -o another file", path, kept);
+    usage_error("writing to %s would destroy %s; give -o another file", path, kept);
     return false;
 }
 
-void output_check_text_name(const char *path)
+static void warn_if_misnamed(const char *path)
 {
     static const char *const endings[] = {".html", ".json", ".csv", ".folded", ".gz"};
     const char *ending = path ? strrchr(path, '.') : NULL;
@@ -34,20 +49,23 @@ static void complain(const char *path, int cause)
                   strerror(cause));
 }
 
-FILE *output_open(const char *path)
+FILE *output_open(struct output *output)
 {
-    FILE *stream = path ? fopen(path, "we") : stdout;
+    FILE *stream = output->path ? fopen(output->path, "we") : stdout;
     if (!stream)
-        complain(path, errno);
+        complain(output->path, errno);
+    else if (output_has_format(output, "text"))
+        warn_if_misnamed(output->path);
+    output->options.for_terminal = stream && isatty(fileno(stream));
     return stream;
 }
 
-int output_close(FILE *stream, const char *path, bool written)
+int output_close(const struct output *output, FILE *stream, bool written)
 {
     int cause = errno;
     bool closed = fclose(stream) == 0;
     if (written && closed)
         return EXIT_SUCCESS;
-    complain(path, closed ? cause : errno);
+    complain(output->path, closed ? cause : errno);
     return EXIT_FAILURE;
 }

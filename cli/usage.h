@@ -1,20 +1,48 @@
-/* Help and usage errors, in one manner for all subcommands. */
+/* Options, help and usage errors, in one manner for all subcommands. */
 #ifndef MPIPROF_CLI_USAGE_H
 #define MPIPROF_CLI_USAGE_H
 
 #include "common/base/compiler.h"
 
 #include <stdbool.h>
+#include <stddef.h>
+
+enum { EXIT_USAGE = 2, MOST_OPTIONS = 8 };
+
+/* Exactly one of `flag`, `text` and `number` says where the option's value goes. */
+struct usage_option {
+    const char *name;
+    const char *value_name; /* for the help; NULL for a flag */
+    const char *help;
+    bool *flag;
+    const char **text;
+    int64_t *number; /* a whole one, from 0 up */
+    char letter;     /* of the short form, if there is one */
+};
+
+struct usage {
+    const char *description; /* the help's start, up to the options */
+    struct usage_option options[MOST_OPTIONS + 1];
+    const char *examples;
+};
+
+/* The words that are not options. */
+struct operands {
+    char **words; /* ends in NULL */
+    size_t count;
+};
+
+/* Names the subcommand, for the messages. */
+void usage_set_command(const char *name);
+
+/* Exits after --help or a bad option. */
+struct operands usage_read_options(const struct usage *usage, int argc, char **argv);
 
 /* Prints the complaint and where to find help. Returns EXIT_USAGE. */
-int usage_error(const char *subcommand, const char *format, ...) PRINTF_LIKE(2);
+int usage_error(const char *format, ...) PRINTF_LIKE(1);
 
 /* For the '?' or ':' that getopt_long() has just returned. */
-int usage_bad_option(const char *subcommand, int result, char **argv);
-
-/* Complains unless the text is a whole number from 0 up. */
-bool usage_read_number(const char *subcommand, const char *option, const char *text,
-                       int64_t *number);
+int usage_bad_option(int result, char **argv);
 
 /* Prints an option's spelling, with its help wrapped below it. */
 void usage_print_option(const char *spelling, const char *help);

@@ -1,94 +1,66 @@
 /* mpiprof annotate: shows source files with a profile's figures beside their lines. */
+#include "cli/annotated_sources.h"
 #include "cli/commands.h"
 #include "cli/input.h"
-#include "cli/output_request.h"
-#include "cli/source_request.h"
+#include "cli/output.h"
 #include "cli/usage.h"
 #include "report/annotate/forms.h"
 #include "report/render/document.h"
 
-#include <getopt.h>
 #include <stdlib.h>
 
-struct request {
-    struct output_request output;
-    struct selection selection;
-    char **sources; /* ends in NULL */
-};
-
-static int print_help(void)
+static int write_annotation(struct output *output, const struct annotation *annotation)
 {
-    puts("Usage: mpiprof annotate PROFILE [SOURCE...] [--rank N] [--thread N] [--all]\n"
-         "                        [--format FORMAT] [-o FILE]\n\n"
-         "Shows source files with time, MPI and OpenMP waits and execution counts beside each\n"
-         "line. A SOURCE is a file, the end of its path, or a folder; it may have moved since the\n"
-         "run. With none, shows the lines that have figures, of every file.\n\n"
-         "Options:");
-    usage_print_option("--rank N", "Show only rank N's figures.");
-    usage_print_option("--thread N", "Show only thread N's figures.");
-    output_print_options("Show every line, also of files that were not named.");
-    puts("\nExamples:\n"
-         "  mpiprof annotate run.json\n"
-         "  mpiprof annotate run.json halo.c --rank 3");
-    return usage_finish_printing();
-}
-
-static int write_annotation(struct request *request, const struct annotation *annotation)
-{
-    const char *path = request->output.path;
-    FILE *stream = output_start(&request->output);
+    FILE *stream = output_open(output);
     if (!stream)
         return EXIT_FAILURE;
     return output_close(
-        stream, path,
-        request->output.as_json
+        output, stream,
+        output_has_format(output, "json")
             ? json_document_write("mpiprof-annotation", annotation_value(annotation), stream)
-            : annotation_write_text(annotation, request->output.options, stream));
+            : annotation_write_text(annotation, output->options, stream));
 }
 
-static int annotate(struct request *request, struct input *input)
+static int annotate(struct output *output, const struct input *input, char **sources)
 {
-    if (!output_spares("annotate", request->output.path, input->path, "the profile"))
-        return EXIT_USAGE;
-    if (!input_analyse(input, request->selection))
-        return EXIT_FAILURE;
-    request->output.options.selected = input->selected;
+    output->options.selected = input->selected;
     struct annotation annotation;
-    int status = source_request_annotate(&annotation, input, request->sources, "annotate",
-                                         request->output.path);
+    int status = annotated_sources_read(&annotation, input, sources, output->path);
     if (status == EXIT_SUCCESS)
-        status = write_annotation(request, &annotation);
+        status = write_annotation(output, &annotation);
     annotation_release(&annotation);
     return status;
 }
 
 int command_annotate(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"rank", required_argument, NULL, 'r'},
-        {"thread", required_argument, NULL, 't'},
-        OUTPUT_OPTIONS,
+    struct output output = {0};
+    struct selection selection = WHOLE_JOB;
+    const struct usage usage = {
+        "Usage: mpiprof annotate PROFILE [SOURCE...] [--rank N] [--thread N] [--all]\n"
+        "                        [--format FORMAT] [-o FILE]\n\n"
+        "Shows source files with time, MPI and OpenMP waits and execution counts beside each\n"
+        "line. A SOURCE is a file, the end of its path, or a folder; it may have moved since the\n"
+        "run. With none, shows the lines that have figures, of every file.",
+        {
+            {"rank", "N", "Show only rank N's figures.", .number = &selection.rank},
+            {"thread", "N", "Show only thread N's figures.", .number = &selection.thread},
+            {"all", NULL, "Show every line, also of files that were not named.",
+             .flag = &output.options.all_rows},
+            TEXT_OR_JSON_OPTION(output),
+            OUTPUT_OPTION(output),
+        },
+        "  mpiprof annotate run.json\n"
+        "  mpiprof annotate run.json halo.c --rank 3",
     };
-    struct request request = {.selection = WHOLE_JOB};
-    for (int letter; (letter = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
-        if (letter == 'h')
-            return print_help();
-        bool understood;
-        if (letter == 'r')
-            understood = usage_read_number("annotate", "--rank", optarg, &request.selection.rank);
-        else if (letter == 't')
-            understood =
-                usage_read_number("annotate", "--thread", optarg, &request.selection.thread);
-        else
-            understood = output_read_option(&request.output, "annotate", letter, argv);
-        if (!understood)
-            return EXIT_USAGE;
-    }
-    if (optind == argc)
-        return usage_error("annotate", "give a profile, the .json file that a job wrote");
-    request.sources = argv + optind + 1;
+    struct operands operands = usage_read_options(&usage, argc, argv);
+    output_require_text_or_json(&output);
+    if (operands.count == 0)
+        return usage_error("give a profile, the .json file that a job wrote");
     struct input input;
-    int status = input_open(&input, argv[optind]) ? annotate(&request, &input) : EXIT_FAILURE;
+    int status = input_load(&input, operands.words[0], selection, output.path);
+    if (status == EXIT_SUCCESS)
+        status = annotate(&output, &input, operands.words + 1);
     input_close(&input);
     return status;
 }

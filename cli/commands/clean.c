@@ -1,7 +1,7 @@
 /* mpiprof clean: removes the state files of processes that have ended. */
 #include "cli/commands.h"
+#include "cli/states/jobs.h"
 #include "cli/states/recovered.h"
-#include "cli/states/request.h"
 #include "cli/usage.h"
 #include "common/base/message.h"
 #include "common/base/run_marker.h"
@@ -11,7 +11,6 @@
 
 #include <errno.h>
 #include <fnmatch.h>
-#include <getopt.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,21 +19,7 @@
 
 static size_t unreadable_removed;
 
-static int print_help(void)
-{
-    puts("Usage: mpiprof clean [STATE_DIR...] [--other-hosts]\n\n"
-         "Removes the state files of jobs that died, which can then not be recovered. Those of\n"
-         "running jobs are kept.\n\n"
-         "Options:");
-    usage_print_option("--other-hosts", "Also remove files that were written on other hosts or in "
-                                        "other containers. Be sure that their jobs have ended.");
-    puts("\nExamples:\n"
-         "  mpiprof clean\n"
-         "  mpiprof clean states --other-hosts");
-    return usage_finish_printing();
-}
-
-/* Only its name says that such a file is ours, and which process's. */
+/* For a file that cannot be read: its name says whether it is ours, and starts with its pid. */
 static bool remove_if_abandoned(const char *path, const char *pattern)
 {
     const char *name = text_base_name(path);
@@ -60,39 +45,40 @@ static bool remove_state(const struct found_state *state)
     return removed;
 }
 
-static bool clean(const struct survey *survey, bool other_hosts)
+static bool clean(const struct state_scan *scan, bool other_hosts)
 {
     size_t removed = 0, failed = 0;
-    /* The first rank of a running job to end is the one that its report most needs. */
-    for (const struct found_job *job = survey->jobs; job < survey->jobs + survey->job_count; job++)
+    /* A job that still runs keeps all its files: a rank that has died explains why it hangs. */
+    for (const struct found_job *job = scan->jobs; job < scan->jobs + scan->job_count; job++)
         for (size_t index = 0; !job->running && index < job->count; index++)
             if (job->states[index].status == PROCESS_STATUS_ENDED || other_hosts)
                 ++*(remove_state(&job->states[index]) ? &removed : &failed);
     printf("Removed %s, and kept %zu.\n",
            phrase_count_of((int64_t)(removed + unreadable_removed), "state file").text,
-           survey->state_count - removed);
-    return failed == 0 && survey->refused == unreadable_removed;
+           scan->state_count - removed);
+    return failed == 0 && scan->refused == unreadable_removed;
 }
 
 int command_clean(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"other-hosts", no_argument, NULL, 'a'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
     bool other_hosts = false;
-    for (int letter; (letter = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-        if (letter == 'h')
-            return print_help();
-        if (letter != 'a')
-            return usage_bad_option("clean", letter, argv);
-        other_hosts = true;
-    }
-    struct survey survey = {
+    const struct usage usage = {
+        "Usage: mpiprof clean [STATE_DIR...] [--other-hosts]\n\n"
+        "Removes the state files of jobs that died, which can then not be recovered. Those of\n"
+        "running jobs are kept.",
+        {
+            {"other-hosts", NULL,
+             "Also remove files that were written on other hosts or in other containers. Be sure "
+             "that their jobs have ended.",
+             .flag = &other_hosts},
+        },
+        "  mpiprof clean\n"
+        "  mpiprof clean states --other-hosts",
+    };
+    struct state_scan scan = {
         .on_refusal = remove_unreadable, .on_marker = remove_marker, .counts_launchers = true};
-    request_survey(&survey, argv + optind);
-    bool done = clean(&survey, other_hosts);
-    survey_release(&survey);
+    jobs_find(&scan, usage_read_options(&usage, argc, argv).words);
+    bool done = clean(&scan, other_hosts);
+    scan_release(&scan);
     return done ? usage_finish_printing() : EXIT_FAILURE;
 }

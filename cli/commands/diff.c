@@ -2,13 +2,12 @@
 #include "report/compare/diff.h"
 #include "cli/commands.h"
 #include "cli/input.h"
-#include "cli/output_request.h"
+#include "cli/output.h"
 #include "cli/usage.h"
 #include "common/base/message.h"
 #include "report/base/phrases.h"
 #include "report/render/document.h"
 
-#include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,45 +15,23 @@
 /* As for diff(1), so that a script can tell a slower job from a comparison that failed. */
 enum { EXIT_SLOWER = 1, EXIT_TROUBLE = 2 };
 
-struct request {
-    struct output_request output;
-    bool has_limit;
-    double limit_percent;
-};
+enum { NO_LIMIT = -1 };
 
-static int print_help(void)
-{
-    puts("Usage: mpiprof diff A B [--fail-above PERCENT] [--all] [--format FORMAT] [-o FILE]\n\n"
-         "Shows what changed from profile A to profile B, largest first. Sites are matched also\n"
-         "if a rebuild moved their lines. The status is 2 if the two cannot be compared.\n\n"
-         "Options:");
-    usage_print_option("--fail-above PERCENT",
-                       "Exit with status 1 if B's wall time is more than PERCENT above A's.");
-    output_print_options("Show every change, and not just the largest.");
-    puts("\nExamples:\n"
-         "  mpiprof diff before.json after.json\n"
-         "  mpiprof diff baseline.json run.json --fail-above 5");
-    return usage_finish_printing();
-}
-
-static bool read_limit(struct request *request, const char *text)
+static double read_limit(const char *text)
 {
     char *end;
-    request->has_limit = true;
-    request->limit_percent = strtod(text, &end);
+    double percent = strtod(text, &end);
     bool has_number = end != text;
     end += strspn(end, " \t");
     end += *end == '%';
-    if (has_number && !end[strspn(end, " \t\r\n")] && isfinite(request->limit_percent) &&
-        request->limit_percent >= 0)
-        return true;
-    usage_error("diff", "--fail-above takes a percentage from 0 up, such as 5 or 2.5, not \"%s\"",
-                text);
-    return false;
+    if (!has_number || end[strspn(end, " \t\r\n")] || !isfinite(percent) || percent < 0)
+        exit(usage_error("--fail-above takes a percentage from 0 up, such as 5 or 2.5, not \"%s\"",
+                         text));
+    return percent;
 }
 
 /* A job that died early must not pass for a fast one. */
-static int judge(const struct diff *diff, double limit_percent)
+static int apply_limit(const struct diff *diff, double limit_percent)
 {
     const struct run *a = &diff->before, *b = &diff->after;
     if (!run_is_whole(a) || !run_is_whole(b)) {
@@ -72,7 +49,8 @@ static int judge(const struct diff *diff, double limit_percent)
     return EXIT_SLOWER;
 }
 
-static int compare(struct request *request, const struct input *inputs, struct arena *arena)
+static int compare(struct output *output, double limit_percent, const struct input *inputs,
+                   struct arena *arena)
 {
     struct run before = run_of(inputs[0].analysis, inputs[0].path, arena);
     struct diff diff = diff_of(before, run_of(inputs[1].analysis, inputs[1].path, arena), arena);
@@ -80,36 +58,44 @@ static int compare(struct request *request, const struct input *inputs, struct a
         message_print("cannot compare the profiles: they do not fit in memory.");
         return EXIT_TROUBLE;
     }
-    struct output_request *output = &request->output;
-    FILE *stream = output_start(output);
-    if (!stream || output_close(stream, output->path,
-                                output->as_json
+    FILE *stream = output_open(output);
+    if (!stream || output_close(output, stream,
+                                output_has_format(output, "json")
                                     ? json_document_write("mpiprof-diff", diff_value(&diff), stream)
                                     : diff_write_text(&diff, output->options, stream)) != 0)
         return EXIT_TROUBLE;
-    return request->has_limit ? judge(&diff, request->limit_percent) : EXIT_SUCCESS;
+    return limit_percent == NO_LIMIT ? EXIT_SUCCESS : apply_limit(&diff, limit_percent);
 }
 
 int command_diff(int argc, char **argv)
 {
-    static const struct option options[] = {{"fail-above", required_argument, NULL, 'l'},
-                                            OUTPUT_OPTIONS};
-    struct request request = {.has_limit = false};
-    for (int letter; (letter = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
-        if (letter == 'h')
-            return print_help();
-        if (letter == 'l' ? !read_limit(&request, optarg)
-                          : !output_read_option(&request.output, "diff", letter, argv))
-            return EXIT_USAGE;
-    }
-    if (argc - optind != 2)
-        return usage_error("diff", "give two profiles, the .json files that the jobs wrote");
+    struct output output = {0};
+    const char *limit = NULL;
+    const struct usage usage = {
+        "Usage: mpiprof diff A B [--fail-above PERCENT] [--all] [--format FORMAT] [-o FILE]\n\n"
+        "Shows what changed from profile A to profile B, largest first. Sites are matched also\n"
+        "if a rebuild moved their lines. The status is 2 if the two cannot be compared.",
+        {
+            {"fail-above", "PERCENT",
+             "Exit with status 1 if B's wall time is more than PERCENT above A's.", .text = &limit},
+            {"all", NULL, "Show every change, and not just the largest.",
+             .flag = &output.options.all_rows},
+            TEXT_OR_JSON_OPTION(output),
+            OUTPUT_OPTION(output),
+        },
+        "  mpiprof diff before.json after.json\n"
+        "  mpiprof diff baseline.json run.json --fail-above 5",
+    };
+    struct operands operands = usage_read_options(&usage, argc, argv);
+    output_require_text_or_json(&output);
+    double limit_percent = limit ? read_limit(limit) : NO_LIMIT;
+    if (operands.count != 2)
+        return usage_error("give two profiles, the .json files that the jobs wrote");
     struct input inputs[2];
     struct arena arena = {0};
-    int status = inputs_load(inputs, argv + optind, 2, "diff", request.output.path);
-    if (status != EXIT_SUCCESS)
+    if (inputs_load(inputs, operands, output.path) != EXIT_SUCCESS)
         return EXIT_TROUBLE;
-    status = compare(&request, inputs, &arena);
+    int status = compare(&output, limit_percent, inputs, &arena);
     arena_release(&arena);
     inputs_close(inputs, 2);
     return status;

@@ -13,30 +13,16 @@
 #include "common/profile/checks/invariants.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
-static int print_help(void)
-{
-    puts("Usage: mpiprof merge PROFILE... -o PREFIX\n\n"
-         "Writes one profile and report from several. Different ranks of one job, as from\n"
-         "MPI_Pcontrol(3), are united, and different runs or processes are summed.\n\n"
-         "Options:");
-    usage_print_option("-o, --output PREFIX", "Write PREFIX.txt and PREFIX.json.");
-    puts("\nExamples:\n"
-         "  mpiprof merge monday.json tuesday.json -o both\n"
-         "  mpiprof merge task-*.json -o array");
-    return usage_finish_printing();
-}
-
-static bool spares_input(const struct prefix *prefix, const struct input *input)
+static bool output_is_not_input(const struct prefix *prefix, const struct input *input)
 {
     char json[PATH_MAX] = "", text[PATH_MAX] = "";
     text_append(json, sizeof json, "%s.json", prefix->path);
     text_append(text, sizeof text, "%s.txt", prefix->path);
-    return output_spares("merge", json, input->path, "one of the profiles") &&
-           output_spares("merge", text, input->path, "one of the profiles");
+    return output_is_not(json, input->path, "one of the profiles") &&
+           output_is_not(text, input->path, "one of the profiles");
 }
 
 static int add_input(struct merger *merger, struct input *input, const char *given,
@@ -44,7 +30,7 @@ static int add_input(struct merger *merger, struct input *input, const char *giv
 {
     if (!input_open(input, given))
         return EXIT_FAILURE;
-    if (!spares_input(prefix, input))
+    if (!output_is_not_input(prefix, input))
         return EXIT_USAGE;
     const char *obstacle = merger_obstacle(merger, &input->profile);
     if (obstacle) {
@@ -102,26 +88,28 @@ static int merge(char **profiles, size_t count, const struct prefix *prefix)
 
 int command_merge(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+    const char *output = "";
+    const struct usage usage = {
+        "Usage: mpiprof merge PROFILE... -o PREFIX\n\n"
+        "Writes one profile and report from several. Different ranks of one job, as from\n"
+        "MPI_Pcontrol(3), are united, and different runs or processes are summed.",
+        {
+            {"output", "PREFIX", "Write PREFIX.txt and PREFIX.json.", .text = &output,
+             .letter = 'o'},
+        },
+        "  mpiprof merge monday.json tuesday.json -o both\n"
+        "  mpiprof merge task-*.json -o array",
     };
+    struct operands operands = usage_read_options(&usage, argc, argv);
     struct prefix prefix = {.replaces_before_unix_ns = UINT64_MAX};
     launcher_name_batch(prefix.batch_job, sizeof prefix.batch_job);
-    for (int letter; (letter = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
-        if (letter == 'h')
-            return print_help();
-        if (letter != 'o')
-            return usage_bad_option("merge", letter, argv);
-        text_copy(prefix.path, sizeof prefix.path, optarg);
-    }
+    text_copy(prefix.path, sizeof prefix.path, output);
     char *ending = strrchr(prefix.path, '.');
     if (ending && strcmp(ending, ".json") == 0)
         *ending = '\0';
     if (!text_base_name(prefix.path)[0])
-        return usage_error("merge", "give -o PREFIX, the name of the files to write");
-    if (optind == argc)
-        return usage_error("merge", "give the profiles, the .json files that the jobs wrote");
-    return merge(argv + optind, (size_t)(argc - optind), &prefix);
+        return usage_error("give -o PREFIX, the name of the files to write");
+    if (operands.count == 0)
+        return usage_error("give the profiles, the .json files that the jobs wrote");
+    return merge(operands.words, operands.count, &prefix);
 }

@@ -1,42 +1,25 @@
 /* mpiprof recover: writes the report of a job that did not, from its state files. */
 #include "cli/commands.h"
+#include "cli/states/jobs.h"
 #include "cli/states/recovered.h"
-#include "cli/states/request.h"
 #include "cli/usage.h"
 #include "common/base/message.h"
 #include "common/base/settings.h"
 
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-static int print_help(void)
-{
-    puts("Usage: mpiprof recover [STATE_DIR...] [-o PREFIX] [--job NUMBER]\n\n"
-         "Writes a report for each job that died, from the state files that it left, and removes\n"
-         "them. If none died, writes one of each running job so far, and leaves it running.\n\n"
-         "Options:");
-    usage_print_option("-o, --output PREFIX",
-                       "Write PREFIX.txt and PREFIX.json, in place of the job's own names. "
-                       "Older jobs get PREFIX.2 and so on.");
-    usage_print_option("--job NUMBER", JOB_OPTION_HELP);
-    puts("\nExamples:\n"
-         "  mpiprof recover\n"
-         "  mpiprof recover states -o died");
-    return usage_finish_printing();
-}
-
-static bool recover_jobs(const struct survey *survey, const char *output)
+static bool recover_jobs(const struct state_scan *scan, const char *output)
 {
     size_t dead = 0;
-    for (size_t index = 0; index < survey->job_count; index++)
-        dead += !survey->jobs[index].running;
-    if (survey->job_count == 0 && !survey->refused)
+    for (size_t index = 0; index < scan->job_count; index++)
+        dead += !scan->jobs[index].running;
+    if (scan->job_count == 0 && !scan->refused)
         message_print("there are no state files to recover. They are on the hosts that ran the "
                       "job, in its MPIPROF_STATE_DIR, and a job that ends well removes them.");
-    bool done = survey->job_count > 0;
-    for (size_t index = 0; index < survey->job_count; index++) {
-        const struct found_job *job = &survey->jobs[index];
+    bool done = scan->job_count > 0;
+    for (size_t index = 0; index < scan->job_count; index++) {
+        const struct found_job *job = &scan->jobs[index];
         if (dead && job->running)
             message_print("job %d is still running, and is left out. For a report of it so far, "
                           "give --job %d.",
@@ -44,35 +27,34 @@ static bool recover_jobs(const struct survey *survey, const char *output)
         else if (!recovered_report(job, output))
             done = false;
     }
-    survey_remove_launchers(survey);
+    jobs_remove_launcher_files(scan);
     return done;
 }
 
 int command_recover(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"job", required_argument, NULL, 'j'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+    const char *output = NULL, *chosen = NULL;
+    const struct usage usage = {
+        "Usage: mpiprof recover [STATE_DIR...] [-o PREFIX] [--job NUMBER]\n\n"
+        "Writes a report for each job that died, from the state files that it left, and removes\n"
+        "them. If none died, writes one of each running job so far, and leaves it running.",
+        {
+            {"output", "PREFIX",
+             "Write PREFIX.txt and PREFIX.json, in place of the job's own names. Older jobs get "
+             "PREFIX.2 and so on.",
+             .text = &output, .letter = 'o'},
+            {"job", "NUMBER", JOB_OPTION_HELP, .text = &chosen},
+        },
+        "  mpiprof recover\n"
+        "  mpiprof recover states -o died",
     };
+    struct operands operands = usage_read_options(&usage, argc, argv);
     char prefix[SETTING_VALUE_BYTES], problem[SETTING_PROBLEM_BYTES];
-    const char *output = NULL, *job = NULL;
-    for (int letter; (letter = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
-        if (letter == 'h')
-            return print_help();
-        if (letter == 'j')
-            job = optarg;
-        else if (letter != 'o')
-            return usage_bad_option("recover", letter, argv);
-        else if (setting_parse(SETTING_OUTPUT, optarg, prefix, problem))
-            output = prefix;
-        else
-            return usage_error("recover", "--output: %s", problem);
-    }
-    struct survey survey = {0};
-    request_survey(&survey, argv + optind);
-    bool done = request_job(&survey, job) && recover_jobs(&survey, output);
-    survey_release(&survey);
+    if (output && !setting_parse(SETTING_OUTPUT, output, prefix, problem))
+        return usage_error("--output: %s", problem);
+    struct state_scan scan = {0};
+    jobs_find(&scan, operands.words);
+    bool done = jobs_choose(&scan, chosen) && recover_jobs(&scan, output ? prefix : NULL);
+    scan_release(&scan);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

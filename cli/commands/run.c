@@ -104,7 +104,7 @@ static bool apply_option(enum setting_id id, const char *typed)
 {
     char value[SETTING_VALUE_BYTES], problem[SETTING_PROBLEM_BYTES];
     if (!setting_parse(id, typed, value, problem)) {
-        usage_error("run", "--%s: %s", setting_table[id].option, problem);
+        usage_error("--%s: %s", setting_table[id].option, problem);
         return false;
     }
     setenv(setting_table[id].variable, value, true);
@@ -149,8 +149,8 @@ static void mark_start(void)
         setenv(setting_table[SETTING_BATCH_JOB].variable, launcher_job_id(), true);
 }
 
-/* Inside a launcher, a process for each rank would be one too many. */
-static int become(char **command, char **arguments)
+/* Under a launcher there is no supervisor, as that would add a process to every rank. */
+static int exec_command(char **command, char **arguments)
 {
     make_paths_absolute();
     mark_start();
@@ -181,11 +181,11 @@ int command_run(int argc, char **argv)
             return print_help();
         enum setting_id id = setting_of_code(code);
         if (id == SETTING_COUNT)
-            return usage_bad_option("run", code, argv);
+            return usage_bad_option(code, argv);
         if (!apply_option(id, optarg ? optarg : take_switch_value(argv)))
             return EXIT_USAGE;
     }
     if (optind == argc)
-        return usage_error("run", "give a command to run");
-    return become(argv + optind, argv - 1);
+        return usage_error("give a command to run");
+    return exec_command(argv + optind, argv - 1);
 }

@@ -2,32 +2,15 @@
 #include "report/compare/scaling.h"
 #include "cli/commands.h"
 #include "cli/input.h"
-#include "cli/output_request.h"
+#include "cli/output.h"
 #include "cli/usage.h"
 #include "common/base/message.h"
 #include "report/render/document.h"
 
-#include <getopt.h>
 #include <stdlib.h>
 
-static int print_help(void)
-{
-    puts(
-        "Usage: mpiprof scaling PROFILE PROFILE... [--weak] [--all] [--format FORMAT] [-o FILE]\n\n"
-        "Shows the speed-up and efficiency factors of 2 to 16 runs on different numbers of ranks\n"
-        "or threads, and the functions and sites that stop scaling.\n\n"
-        "Options:");
-    usage_print_option("--weak", "The problem grows with the threads. Without this, every run is "
-                                 "taken to solve the same problem.");
-    output_print_options("Show everything that stops scaling, and not just the largest.");
-    puts("\nExamples:\n"
-         "  mpiprof scaling np1.json np2.json np4.json\n"
-         "  mpiprof scaling --weak grid-*.json");
-    return usage_finish_printing();
-}
-
-static int study(struct output_request *output, bool is_weak, const struct input *inputs,
-                 size_t count, struct arena *arena)
+static int study(struct output *output, bool is_weak, const struct input *inputs, size_t count,
+                 struct arena *arena)
 {
     struct run runs[MOST_SCALING_RUNS];
     for (size_t index = 0; index < count; index++) {
@@ -45,40 +28,49 @@ static int study(struct output_request *output, bool is_weak, const struct input
         message_print("cannot compare the profiles: they do not fit in memory.");
         return EXIT_FAILURE;
     }
-    FILE *stream = output_start(output);
+    FILE *stream = output_open(output);
     if (!stream)
         return EXIT_FAILURE;
     return output_close(
-        stream, output->path,
-        output->as_json ? json_document_write("mpiprof-scaling", scaling_value(&scaling), stream)
-                        : scaling_write_text(&scaling, output->options, stream));
+        output, stream,
+        output_has_format(output, "json")
+            ? json_document_write("mpiprof-scaling", scaling_value(&scaling), stream)
+            : scaling_write_text(&scaling, output->options, stream));
 }
 
 int command_scaling(int argc, char **argv)
 {
-    static const struct option options[] = {{"weak", no_argument, NULL, 'w'}, OUTPUT_OPTIONS};
-    struct output_request output = {0};
+    struct output output = {0};
     bool is_weak = false;
-    for (int letter; (letter = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
-        if (letter == 'h')
-            return print_help();
-        if (letter == 'w')
-            is_weak = true;
-        else if (!output_read_option(&output, "scaling", letter, argv))
-            return EXIT_USAGE;
-    }
-    size_t count = (size_t)(argc - optind);
-    if (count < 2 || count > MOST_SCALING_RUNS)
-        return usage_error("scaling",
-                           "give 2 to %d profiles; `mpiprof merge` joins the runs of one size",
+    const struct usage usage = {
+        "Usage: mpiprof scaling PROFILE PROFILE... [--weak] [--all] [--format FORMAT] [-o FILE]\n\n"
+        "Shows the speed-up and efficiency factors of 2 to 16 runs on different numbers of ranks\n"
+        "or threads, and the functions and sites that stop scaling.",
+        {
+            {"weak", NULL,
+             "The problem grows with the threads. Without this, every run is taken to solve the "
+             "same problem.",
+             .flag = &is_weak},
+            {"all", NULL, "Show everything that stops scaling, and not just the largest.",
+             .flag = &output.options.all_rows},
+            TEXT_OR_JSON_OPTION(output),
+            OUTPUT_OPTION(output),
+        },
+        "  mpiprof scaling np1.json np2.json np4.json\n"
+        "  mpiprof scaling --weak grid-*.json",
+    };
+    struct operands operands = usage_read_options(&usage, argc, argv);
+    output_require_text_or_json(&output);
+    if (operands.count < 2 || operands.count > MOST_SCALING_RUNS)
+        return usage_error("give 2 to %d profiles; `mpiprof merge` joins the runs of one size",
                            MOST_SCALING_RUNS);
     struct input inputs[MOST_SCALING_RUNS];
     struct arena arena = {0};
-    int status = inputs_load(inputs, argv + optind, count, "scaling", output.path);
+    int status = inputs_load(inputs, operands, output.path);
     if (status != EXIT_SUCCESS)
         return status;
-    status = study(&output, is_weak, inputs, count, &arena);
+    status = study(&output, is_weak, inputs, operands.count, &arena);
     arena_release(&arena);
-    inputs_close(inputs, count);
+    inputs_close(inputs, operands.count);
     return status;
 }

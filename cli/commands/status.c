@@ -1,7 +1,7 @@
 /* mpiprof status: shows where the ranks of each job are, from their state files. */
 #include "cli/commands.h"
+#include "cli/states/jobs.h"
 #include "cli/states/recovered.h"
-#include "cli/states/request.h"
 #include "cli/usage.h"
 #include "common/base/message.h"
 #include "report/findings/findings.h"
@@ -9,65 +9,42 @@
 #include "report/text/rank_list.h"
 #include "report/text/sections.h"
 
-#include <getopt.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum { STATUS_LINES = 20 };
 
-static int print_help(void)
+static void write_ranks(struct page *page, const char *remark, struct rank_list *ranks)
 {
-    puts("Usage: mpiprof status [STATE_DIR...] [--job NUMBER] [--all]\n\n"
-         "Shows where each rank of this host's jobs is, for how long, and whom it waits for.\n"
-         "The jobs are not disturbed.\n\n"
-         "Options:");
-    usage_print_option("--job NUMBER", JOB_OPTION_HELP);
-    usage_print_option("--all", "Cut no list.");
-    puts("\nExamples:\n"
-         "  mpiprof status\n"
-         "  ssh node7 mpiprof status --all");
-    return usage_finish_printing();
-}
-
-static void write_ranks_with(struct page *page, const struct found_job *job,
-                             enum process_status status, const char *remark)
-{
-    struct rank_list list = {0};
-    for (size_t index = 0; index < job->count; index++)
-        if (job->states[index].status == status)
-            rank_list_add(&list, job->states[index].rank);
-    if (list.count)
-        page_paragraph(page, "", "%s: %s.", remark, rank_list_phrase(&list).text);
-}
-
-static void write_stopped_ranks(struct page *page, const struct found_job *job)
-{
-    struct rank_list list = {0};
-    for (size_t index = 0; index < job->count; index++)
-        if (job->states[index].is_stopped)
-            rank_list_add(&list, job->states[index].rank);
-    if (list.count)
-        page_paragraph(page, "", "With the profile stopped, so that MPI calls are not seen: %s.",
-                       rank_list_phrase(&list).text);
+    if (ranks->count)
+        page_paragraph(page, "", "%s: %s.", remark, rank_list_phrase(ranks).text);
 }
 
 static void write_job(struct page *page, const struct found_job *job,
                       const struct analysis *analysis)
 {
     const struct job_summary *summary = &analysis->job;
+    struct rank_list ended = {0}, elsewhere = {0}, stopped = {0};
+    for (const struct found_state *state = job->states; state < job->states + job->count; state++) {
+        if (state->status == PROCESS_STATUS_ENDED && job->running)
+            rank_list_add(&ended, state->rank);
+        if (state->status == PROCESS_STATUS_UNKNOWN)
+            rank_list_add(&elsewhere, state->rank);
+        if (state->is_stopped)
+            rank_list_add(&stopped, state->rank);
+    }
     page_paragraph(page, "", "Job %d, %s, %s %s: %s", (int)job->states->pid,
                    phrase_count_of(summary->row->ranks, "rank").text,
                    job->running   ? "running for"
                    : job->unknown ? "last seen after"
                                   : "died after",
                    phrase_time(summary->run_ns).text, phrase_text(summary->command).text);
-    if (job->running)
-        write_ranks_with(page, job, PROCESS_STATUS_ENDED, "Ended already");
-    write_ranks_with(page, job, PROCESS_STATUS_UNKNOWN, "On other hosts, and shown as last seen");
+    write_ranks(page, "Ended already", &ended);
+    write_ranks(page, "On other hosts, and shown as last seen", &elsewhere);
     if (summary->missing_count)
         page_paragraph(page, "", "With no state file here: %s.",
                        rank_ranges_phrase(summary->missing, summary->missing_count).text);
-    write_stopped_ranks(page, job);
+    write_ranks(page, "With the profile stopped, so that MPI calls are not seen", &stopped);
     text_hang(page, analysis, STATUS_LINES);
     if (!job->running && !job->unknown)
         fputs("\n`mpiprof recover` writes its report, and `mpiprof clean` discards it.\n",
@@ -94,16 +71,16 @@ static bool show_job(struct page *page, const struct found_job *job)
     return shown;
 }
 
-static bool show_jobs(const struct survey *survey, bool all_rows)
+static bool show_jobs(const struct state_scan *scan, bool all_rows)
 {
     struct page page = page_open(
         stdout, (struct text_options){.for_terminal = isatty(STDOUT_FILENO), .all_rows = all_rows});
-    bool shown = survey->job_count > 0 || !survey->refused;
-    if (survey->job_count == 0 && shown)
+    bool shown = scan->job_count > 0 || !scan->refused;
+    if (scan->job_count == 0 && shown)
         puts("No profiled job is running here, and none has left state files.");
-    for (size_t index = 0; index < survey->job_count; index++) {
+    for (size_t index = 0; index < scan->job_count; index++) {
         fputs(index ? "\n\n" : "", stdout);
-        shown &= show_job(&page, &survey->jobs[index]);
+        shown &= show_job(&page, &scan->jobs[index]);
     }
     page_close(&page);
     return shown;
@@ -111,27 +88,22 @@ static bool show_jobs(const struct survey *survey, bool all_rows)
 
 int command_status(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"job", required_argument, NULL, 'j'},
-        {"all", no_argument, NULL, 'a'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
-    const char *job = NULL;
+    const char *chosen = NULL;
     bool all_rows = false;
-    for (int letter; (letter = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-        if (letter == 'h')
-            return print_help();
-        if (letter == 'j')
-            job = optarg;
-        else if (letter == 'a')
-            all_rows = true;
-        else
-            return usage_bad_option("status", letter, argv);
-    }
-    struct survey survey = {0};
-    request_survey(&survey, argv + optind);
-    bool shown = request_job(&survey, job) && show_jobs(&survey, all_rows);
-    survey_release(&survey);
+    const struct usage usage = {
+        "Usage: mpiprof status [STATE_DIR...] [--job NUMBER] [--all]\n\n"
+        "Shows where each rank of this host's jobs is, for how long, and whom it waits for.\n"
+        "The jobs are not disturbed.",
+        {
+            {"job", "NUMBER", JOB_OPTION_HELP, .text = &chosen},
+            {"all", NULL, "Cut no list.", .flag = &all_rows},
+        },
+        "  mpiprof status\n"
+        "  ssh node7 mpiprof status --all",
+    };
+    struct state_scan scan = {0};
+    jobs_find(&scan, usage_read_options(&usage, argc, argv).words);
+    bool shown = jobs_choose(&scan, chosen) && show_jobs(&scan, all_rows);
+    scan_release(&scan);
     return shown ? usage_finish_printing() : EXIT_FAILURE;
 }

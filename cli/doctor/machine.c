@@ -1,5 +1,6 @@
-/* The installation, the kernel and the environment. */
-#include "cli/doctor/checks.h"
+#include "cli/doctor/machine.h"
+
+#include "cli/doctor/verdict.h"
 #include "cli/executable.h"
 #include "common/base/clock.h"
 #include "common/base/plugin.h"
@@ -55,21 +56,23 @@ static void check_installation(void)
     for (size_t index = 0; index < COUNT_OF(parts); index++) {
         const char *problem = problem_with_part(parts[index], path);
         if (problem)
-            diagnose(VERDICT_FAULT, "Installation",
-                     "%s cannot be loaded (%s). Install mpiprof again, or the library that this "
-                     "host lacks.",
-                     parts[index], problem);
+            verdict_print(
+                VERDICT_FAULT, "Installation",
+                "%s cannot be loaded (%s). Install mpiprof again, or the library that this "
+                "host lacks.",
+                parts[index], problem);
         whole &= !problem;
     }
     if (whole && plugin_path(".", path, sizeof path) && realpath(path, folder))
-        diagnose(VERDICT_OK, "Installation", "The libraries are in %s.", folder);
+        verdict_print(VERDICT_OK, "Installation", "The libraries are in %s.", folder);
 
     for (const struct runtime *runtime = runtimes; runtime < runtimes + RUNTIME_COUNT; runtime++)
         if (runtime_is_supported(runtime))
-            diagnose(VERDICT_OK, runtime->topic, "Programs on %s can be profiled.", runtime->name);
+            verdict_print(VERDICT_OK, runtime->topic, "Programs on %s can be profiled.",
+                          runtime->name);
         else
-            diagnose(VERDICT_LIMIT, runtime->topic, "Support for %s is left out. %s", runtime->name,
-                     runtime->remedy);
+            verdict_print(VERDICT_LIMIT, runtime->topic, "Support for %s is left out. %s",
+                          runtime->name, runtime->remedy);
 }
 
 static void check_state_folder(void)
@@ -78,17 +81,18 @@ static void check_state_folder(void)
     struct statvfs space;
     if (!state_folder_make(setting_value(SETTING_STATE_DIR), folder) ||
         access(folder, W_OK | X_OK) != 0 || statvfs(folder, &space) != 0) {
-        diagnose(VERDICT_LIMIT, "State files",
-                 "%s cannot be used (%s), so a job that dies leaves no report. Set "
-                 "MPIPROF_STATE_DIR to a writable folder on a local disk.",
-                 folder, strerror(errno));
+        verdict_print(VERDICT_LIMIT, "State files",
+                      "%s cannot be used (%s), so a job that dies leaves no report. Set "
+                      "MPIPROF_STATE_DIR to a writable folder on a local disk.",
+                      folder, strerror(errno));
         return;
     }
     uint64_t free_mib = (uint64_t)space.f_bavail * space.f_frsize >> 20;
     bool has_room = free_mib >= LEAST_STATE_ROOM_MIB;
-    diagnose(has_room ? VERDICT_OK : VERDICT_LIMIT, "State files", "%s has %llu MiB free.%s",
-             folder, (unsigned long long)free_mib,
-             has_room ? "" : " Run `mpiprof clean`, or set MPIPROF_STATE_DIR to another folder.");
+    verdict_print(has_room ? VERDICT_OK : VERDICT_LIMIT, "State files", "%s has %llu MiB free.%s",
+                  folder, (unsigned long long)free_mib,
+                  has_room ? ""
+                           : " Run `mpiprof clean`, or set MPIPROF_STATE_DIR to another folder.");
 }
 
 static void check_output(void)
@@ -100,34 +104,35 @@ static void check_output(void)
     destination_prefix(&destination, 0, &asked);
     if (publish_rehearse(&asked, stem))
         return;
-    diagnose(VERDICT_LIMIT, "Reports",
-             "%s cannot be written (%s), so reports go to another folder. Give `mpiprof run` a "
-             "writable -o PREFIX.",
-             destination.pattern[0] ? "The folder of MPIPROF_OUTPUT" : "This folder",
-             strerror(errno));
+    verdict_print(
+        VERDICT_LIMIT, "Reports",
+        "%s cannot be written (%s), so reports go to another folder. Give `mpiprof run` a "
+        "writable -o PREFIX.",
+        destination.pattern[0] ? "The folder of MPIPROF_OUTPUT" : "This folder", strerror(errno));
 }
 
 static void check_clock(void)
 {
     clock_start();
     if (clock_traits.uses_counter)
-        diagnose(VERDICT_OK, "Clock", "Calls are timed with the cycle counter.");
+        verdict_print(VERDICT_OK, "Clock", "Calls are timed with the cycle counter.");
     else
-        diagnose(VERDICT_LIMIT, "Clock",
-                 "The kernel's clock source is not the cycle counter, so timing a call costs "
-                 "more. An administrator can choose tsc, if the hardware keeps it steady.");
+        verdict_print(VERDICT_LIMIT, "Clock",
+                      "The kernel's clock source is not the cycle counter, so timing a call costs "
+                      "more. An administrator can choose tsc, if the hardware keeps it steady.");
 }
 
 static void check_event(const char *topic, const char *event, const char *use, const char *remedy)
 {
     int descriptor = kernel_event_open(kernel_event_named(event), (struct perf_event_attr){0}, 0);
     if (descriptor < 0) {
-        diagnose(VERDICT_LIMIT, topic, "%s will not work: %s. %s", use, kernel_event_problem(errno),
-                 errno == EACCES || errno == EPERM ? "Have it set to 2 or less." : remedy);
+        verdict_print(VERDICT_LIMIT, topic, "%s will not work: %s. %s", use,
+                      kernel_event_problem(errno),
+                      errno == EACCES || errno == EPERM ? "Have it set to 2 or less." : remedy);
         return;
     }
     close(descriptor);
-    diagnose(VERDICT_OK, topic, "%s will work.", use);
+    verdict_print(VERDICT_OK, topic, "%s will work.", use);
 }
 
 static void check_papi(void)
@@ -139,7 +144,7 @@ static void check_papi(void)
     problem = papi ? papi->start() : problem;
     remedy = "Give this host the PAPI that mpiprof was built with.";
     if (papi && !problem && papi->processor_problem()) {
-        diagnose(
+        verdict_print(
             VERDICT_LIMIT, "PAPI",
             "%s. It needs hardware counters, and a release of PAPI that knows the processor. Its "
             "software-defined events will work.",
@@ -148,12 +153,12 @@ static void check_papi(void)
     }
 #endif
     if (problem)
-        diagnose(VERDICT_LIMIT, "PAPI",
-                 "PAPI cannot be used (%s), so --counters has only the kernel's events. %s",
-                 problem, remedy);
+        verdict_print(VERDICT_LIMIT, "PAPI",
+                      "PAPI cannot be used (%s), so --counters has only the kernel's events. %s",
+                      problem, remedy);
     else
-        diagnose(VERDICT_OK, "PAPI",
-                 "--counters takes the names that papi_avail and papi_native_avail list.");
+        verdict_print(VERDICT_OK, "PAPI",
+                      "--counters takes the names that papi_avail and papi_native_avail list.");
 }
 
 static void check_gcov(void)
@@ -161,22 +166,23 @@ static void check_gcov(void)
     char path[PATH_MAX];
     const char *chosen = setting_value(SETTING_GCOV), *gcov = chosen[0] ? chosen : "gcov";
     if (executable_find(gcov, path))
-        diagnose(VERDICT_OK, "Line counts", "--coverage has %s.", path);
+        verdict_print(VERDICT_OK, "Line counts", "--coverage has %s.", path);
     else
-        diagnose(VERDICT_LIMIT, "Line counts",
-                 "%s was not found. For --coverage, give --gcov the one of the program's GCC.",
-                 gcov);
+        verdict_print(VERDICT_LIMIT, "Line counts",
+                      "%s was not found. For --coverage, give --gcov the one of the program's GCC.",
+                      gcov);
 }
 
 static void check_environment(void)
 {
     const char *tool = getenv("OMP_TOOL"), *preload = getenv("LD_PRELOAD");
     if (tool && strcasestr(tool, "disabled"))
-        diagnose(VERDICT_FAULT, "Environment",
-                 "OMP_TOOL=disabled hides LLVM's OpenMP runtime from every tool. Unset it.");
+        verdict_print(VERDICT_FAULT, "Environment",
+                      "OMP_TOOL=disabled hides LLVM's OpenMP runtime from every tool. Unset it.");
     if (preload && preload[0] && !text_starts_with(text_base_name(preload), "libmpiprof.so"))
-        diagnose(VERDICT_OK, "Environment",
-                 "LD_PRELOAD holds %s. `mpiprof run` keeps that, after its own library.", preload);
+        verdict_print(VERDICT_OK, "Environment",
+                      "LD_PRELOAD holds %s. `mpiprof run` keeps that, after its own library.",
+                      preload);
 }
 
 void check_machine(void)

@@ -1,12 +1,13 @@
-/* A program's file and the libraries that it would load. Nothing of it is run. */
-#include "cli/doctor/checks.h"
+#include "cli/doctor/program.h"
+
+#include "cli/doctor/machine.h"
+#include "cli/doctor/verdict.h"
 #include "cli/executable.h"
 #include "common/base/text.h"
 #include "report/symbols/elf_files.h"
 #include "report/symbols/symbol_walk.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <gelf.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,10 +29,11 @@ static bool defines(Elf *elf, const char *name)
 static void check_runtime(const struct runtime *runtime, const char *path)
 {
     if (runtime_is_supported(runtime))
-        diagnose(VERDICT_OK, runtime->topic, "It uses %s: %s.", runtime->name, path);
+        verdict_print(VERDICT_OK, runtime->topic, "It uses %s: %s.", runtime->name, path);
     else
-        diagnose(VERDICT_FAULT, runtime->topic, "It uses %s (%s), whose support is left out. %s",
-                 runtime->name, path, runtime->remedy);
+        verdict_print(VERDICT_FAULT, runtime->topic,
+                      "It uses %s (%s), whose support is left out. %s", runtime->name, path,
+                      runtime->remedy);
 }
 
 static void check_library_file(Elf *elf, const char *path, struct found_runtimes *found)
@@ -44,10 +46,11 @@ static void check_library_file(Elf *elf, const char *path, struct found_runtimes
         }
     if (!found->mpi && defines(elf, "PMPI_Finalize")) {
         found->mpi = true;
-        diagnose(VERDICT_FAULT, "MPI",
-                 "It uses %s, which is not of the Open MPI or the MPICH family. Build it with one "
-                 "that is.",
-                 path);
+        verdict_print(
+            VERDICT_FAULT, "MPI",
+            "It uses %s, which is not of the Open MPI or the MPICH family. Build it with one "
+            "that is.",
+            path);
     }
 }
 
@@ -56,21 +59,20 @@ static void check_library(const char *path, struct found_runtimes *found)
     const char *name = text_base_name(path);
     if (text_starts_with(name, "libmpiprof.so") || text_starts_with(name, "libompprof.so")) {
         if (found->mpi)
-            diagnose(VERDICT_LIMIT, "Linking",
-                     "%s comes after the MPI, so it sees no call without `mpiprof run`. Put it "
-                     "first on the link line.",
-                     name);
+            verdict_print(
+                VERDICT_LIMIT, "Linking",
+                "%s comes after the MPI, so it sees no call without `mpiprof run`. Put it "
+                "first on the link line.",
+                name);
         else
-            diagnose(VERDICT_OK, "Linking", "It loads %s itself, so every run is profiled.", name);
+            verdict_print(VERDICT_OK, "Linking", "It loads %s itself, so every run is profiled.",
+                          name);
         return;
     }
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return;
-    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
-    check_library_file(elf, path, found);
-    elf_end(elf);
-    close(descriptor);
+    struct elf_file file;
+    if (elf_file_open(&file, path))
+        check_library_file(file.elf, path, found);
+    elf_file_close(&file);
 }
 
 /* A line reads "NAME => PATH (0xADDRESS)", or "NAME => not found". */
@@ -84,14 +86,15 @@ static void check_listed_library(char *line, struct found_runtimes *found)
         address[-1] = '\0';
         check_library(arrow + strlen(" => "), found);
     } else {
-        diagnose(VERDICT_FAULT, "Libraries",
-                 "%s was not found, so the program cannot start. Load its module, or set "
-                 "LD_LIBRARY_PATH.",
-                 line + strspn(line, "\t"));
+        verdict_print(VERDICT_FAULT, "Libraries",
+                      "%s was not found, so the program cannot start. Load its module, or set "
+                      "LD_LIBRARY_PATH.",
+                      line + strspn(line, "\t"));
     }
 }
 
-/* Only the loader knows which libraries it would choose. The path goes past the shell unread. */
+/* Only the loader knows which libraries it would choose. A variable keeps the shell from
+ * interpreting the path. */
 static bool check_libraries(const char *path, struct found_runtimes *found)
 {
     setenv("PROGRAM", path, true);
@@ -107,46 +110,44 @@ static void check_runtimes(Elf *elf, const char *path)
 {
     struct found_runtimes found = {0};
     if (!check_libraries(path, &found)) {
-        diagnose(VERDICT_FAULT, "Libraries",
-                 "ldd cannot list them. See what `ldd %s` says: it may be for another machine.",
-                 path);
+        verdict_print(
+            VERDICT_FAULT, "Libraries",
+            "ldd cannot list them. See what `ldd %s` says: it may be for another machine.", path);
         return;
     }
     if (!found.mpi && defines(elf, "PMPI_Finalize"))
-        diagnose(VERDICT_FAULT, "MPI", "Its MPI is linked statically. Link it with a shared one.");
+        verdict_print(VERDICT_FAULT, "MPI",
+                      "Its MPI is linked statically. Link it with a shared one.");
     else if (!found.mpi)
-        diagnose(VERDICT_OK, "MPI", "It links none. One that it loads later is profiled too.");
+        verdict_print(VERDICT_OK, "MPI", "It links none. One that it loads later is profiled too.");
     if (!found.openmp && (defines(elf, "GOMP_parallel") || defines(elf, "__kmpc_fork_call")))
-        diagnose(VERDICT_FAULT, "OpenMP",
-                 "Its runtime is linked statically. Link it with a shared one.");
+        verdict_print(VERDICT_FAULT, "OpenMP",
+                      "Its runtime is linked statically. Link it with a shared one.");
     else if (!found.openmp)
-        diagnose(VERDICT_OK, "OpenMP", "It links no runtime.");
+        verdict_print(VERDICT_OK, "OpenMP", "It links no runtime.");
 }
 
 static void check_file(Elf *elf, const char *path)
 {
-    if (elf_kind(elf) != ELF_K_ELF) {
-        diagnose(VERDICT_LIMIT, "Program",
-                 "It is not a binary. If it is a script, name the program that it starts.");
-        return;
-    }
     if (executable_is_static(elf)) {
-        diagnose(VERDICT_FAULT, "Linking",
-                 "It is statically linked, so it cannot be profiled. Link it dynamically.");
+        verdict_print(VERDICT_FAULT, "Linking",
+                      "It is statically linked, so it cannot be profiled. Link it dynamically.");
         return;
     }
     struct stat status;
     if (stat(path, &status) == 0 && ((status.st_mode & S_ISUID && status.st_uid != getuid()) ||
                                      (status.st_mode & S_ISGID && status.st_gid != getgid())))
-        diagnose(VERDICT_FAULT, "Linking",
-                 "It changes its user or group, so it ignores LD_PRELOAD. Profile a copy of it.");
+        verdict_print(
+            VERDICT_FAULT, "Linking",
+            "It changes its user or group, so it ignores LD_PRELOAD. Profile a copy of it.");
     check_runtimes(elf, path);
     if (elf_files_find_debug_info(elf, path))
-        diagnose(VERDICT_OK, "Lines", "It has debug information.");
+        verdict_print(VERDICT_OK, "Lines", "It has debug information.");
     else
-        diagnose(VERDICT_LIMIT, "Lines",
-                 "It has no debug information, so the report has no source lines. Compile it with "
-                 "-g, and do not strip it; optimisation can stay on.");
+        verdict_print(
+            VERDICT_LIMIT, "Lines",
+            "It has no debug information, so the report has no source lines. Compile it with "
+            "-g, and do not strip it; optimisation can stay on.");
 }
 
 void check_program(const char *program)
@@ -155,21 +156,20 @@ void check_program(const char *program)
     if (!executable_find(program, found) || !realpath(found, path)) {
         struct stat status;
         if (stat(program, &status) == 0 && S_ISDIR(status.st_mode))
-            diagnose(VERDICT_FAULT, "Program", "This is a folder. Name a program in it.");
+            verdict_print(VERDICT_FAULT, "Program", "This is a folder. Name a program in it.");
         else
-            diagnose(VERDICT_FAULT, "Program", "There is no such executable file%s.",
-                     strchr(program, '/') ? ""
-                                          : " on PATH. For one in this folder, put ./ before it");
+            verdict_print(
+                VERDICT_FAULT, "Program", "There is no such executable file%s.",
+                strchr(program, '/') ? "" : " on PATH. For one in this folder, put ./ before it");
         return;
     }
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) {
-        diagnose(VERDICT_FAULT, "Program", "It cannot be read (%s).", strerror(errno));
-        return;
-    }
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
-    check_file(elf, path);
-    elf_end(elf);
-    close(descriptor);
+    struct elf_file file = {0};
+    if (access(path, R_OK) != 0)
+        verdict_print(VERDICT_FAULT, "Program", "It cannot be read (%s).", strerror(errno));
+    else if (!elf_file_open(&file, path))
+        verdict_print(VERDICT_LIMIT, "Program",
+                      "It is not a binary. If it is a script, name the program that it starts.");
+    else
+        check_file(file.elf, path);
+    elf_file_close(&file);
 }

@@ -1,7 +1,7 @@
-/* Sorts a survey's states into jobs. The ranks exchanged no message for this, so a job is the
- * states that the launcher gave one name, until a rank comes a second time. */
-#include "cli/states/survey.h"
+#include "cli/states/jobs.h"
+
 #include "common/base/message.h"
+#include "common/base/settings.h"
 #include "report/base/figures.h"
 
 #include <stdlib.h>
@@ -37,6 +37,8 @@ static int newest_first(const void *left, const void *right)
     return order ? order : figure_order(b->pid, a->pid);
 }
 
+/* Ranks exchange no message to name their job. So a job is a series of states with one name from
+ * the launcher, in order of start, and ends where a rank comes a second time. */
 static struct found_job take_job(struct found_state *states, size_t most)
 {
     struct found_job job = {.states = states};
@@ -57,30 +59,55 @@ static struct found_job take_job(struct found_state *states, size_t most)
     return job;
 }
 
-void survey_find_jobs(struct survey *survey)
+void jobs_group(struct state_scan *scan)
 {
-    if (survey->state_count == 0)
+    if (scan->state_count == 0)
         return;
-    survey->jobs = calloc(survey->state_count, sizeof *survey->jobs);
-    if (!survey->jobs) {
+    scan->jobs = calloc(scan->state_count, sizeof *scan->jobs);
+    if (!scan->jobs) {
         message_print("there is too little memory to sort the state files.");
-        survey->refused++;
+        scan->refused++;
         return;
     }
-    qsort(survey->states, survey->state_count, sizeof *survey->states, by_name_and_start);
-    for (size_t next = 0; next < survey->state_count;) {
-        struct found_job job = take_job(&survey->states[next], survey->state_count - next);
+    qsort(scan->states, scan->state_count, sizeof *scan->states, by_name_and_start);
+    for (size_t next = 0; next < scan->state_count;) {
+        struct found_job job = take_job(&scan->states[next], scan->state_count - next);
         next += job.count;
-        if (survey->counts_launchers || job.states->has_report)
-            survey->jobs[survey->job_count++] = job;
+        if (scan->counts_launchers || job.states->has_report)
+            scan->jobs[scan->job_count++] = job;
     }
-    qsort(survey->jobs, survey->job_count, sizeof *survey->jobs, newest_first);
+    qsort(scan->jobs, scan->job_count, sizeof *scan->jobs, newest_first);
 }
 
-void survey_remove_launchers(const struct survey *survey)
+void jobs_find(struct state_scan *scan, char **paths)
 {
-    for (size_t index = 0; index < survey->state_count; index++)
-        if (survey->states[index].status == PROCESS_STATUS_ENDED &&
-            !survey->states[index].has_report)
-            unlink(survey->states[index].path);
+    settings_load(environ);
+    if (!*paths)
+        scan_add(scan, "");
+    for (; *paths; paths++)
+        scan_add(scan, *paths);
+    jobs_group(scan);
+}
+
+bool jobs_choose(struct state_scan *scan, const char *typed)
+{
+    if (!typed)
+        return true;
+    char *rest;
+    int64_t pid = strtoll(typed, &rest, 10);
+    for (size_t index = 0; !*rest && index < scan->job_count; index++)
+        if (scan->jobs[index].states->pid == pid) {
+            scan->jobs[0] = scan->jobs[index];
+            scan->job_count = 1;
+            return true;
+        }
+    message_print("there is no job %s here. `mpiprof status` lists the jobs.", typed);
+    return false;
+}
+
+void jobs_remove_launcher_files(const struct state_scan *scan)
+{
+    for (size_t index = 0; index < scan->state_count; index++)
+        if (scan->states[index].status == PROCESS_STATUS_ENDED && !scan->states[index].has_report)
+            unlink(scan->states[index].path);
 }

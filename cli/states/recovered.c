@@ -88,7 +88,7 @@ bool state_remove(const struct found_state *state)
     return unlink(state->path) == 0;
 }
 
-static void clear_away(const struct found_job *job)
+static void remove_state_files(const struct found_job *job)
 {
     if ((int64_t)job->count < job->states->ranks)
         message_print("some ranks have no state file here, so the others' are kept. For a report "
@@ -114,6 +114,6 @@ bool recovered_report(const struct found_job *job, const char *output)
     }
     profile_release(&recovered.profile);
     if (reported && !job->running)
-        clear_away(job);
+        remove_state_files(job);
     return reported;
 }

@@ -2,7 +2,7 @@
 #ifndef MPIPROF_CLI_STATES_RECOVERED_H
 #define MPIPROF_CLI_STATES_RECOVERED_H
 
-#include "cli/states/survey.h"
+#include "cli/states/scan.h"
 #include "common/core/output/destination.h"
 
 struct recovered {

@@ -15,10 +15,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Rank 0 may have written one on a host whose folders are not this one's. */
+/* Not "there is none": rank 0 may have written one on another host. */
 #define NONE_FOUND "found no report: "
 
-/* What a placeholder stood for is known only to the job. */
+/* The output prefix as a glob. Only the job knows the values of placeholders such as %j. */
 static void make_wildcards(char wildcards[PATH_MAX])
 {
     const char *pattern = setting_value(SETTING_OUTPUT), *name = text_base_name(pattern);
@@ -33,7 +33,7 @@ static void make_wildcards(char wildcards[PATH_MAX])
         text_append(wildcards, PATH_MAX, "%smpiprof-*", is_dots ? "/" : "");
 }
 
-/* This is all that shows of a rank 0 on another host. */
+/* A new file at the prefix is the only sign of a rank 0 that ran on another host. */
 static bool find_new_file(const char *ending, uint64_t since_unix_ns, bool (*is_it)(const char *),
                           char path[PATH_MAX])
 {
@@ -68,7 +68,7 @@ static void explain_lost_state(struct run_log *log)
                                  "during the run. Give --state-dir a local folder that nothing "
                                  "clears.",
                       dirname(log->state.path));
-        /* It offers a recovery that cannot work. */
+        /* The notice tells the user to run `mpiprof recover`, which would now fail. */
         if (log->notice[0])
             unlink(log->notice);
     } else {
@@ -111,8 +111,8 @@ void no_report_explain(uint64_t since_unix_ns, bool job_is_running)
         find_new_file(".json", since_unix_ns, replacing_is_profile, path) ||
         find_new_file(".*.json", since_unix_ns, replacing_is_profile, path))
         return;
-    /* A command that was sampled gives way to a launcher under it. One that still has its state
-     * file has become a program that the preload does not reach. */
+    /* The command was being sampled, started no launcher, and its state file has gone. If the file
+     * is still there, the command did an exec of a program that the preload does not reach. */
     bool command_is_lost =
         log.events[RUN_SAMPLING] && !log.events[RUN_LAUNCHED] && access(log.state.path, F_OK) != 0;
     if (job_is_running)

@@ -1,5 +1,6 @@
 #include "cli/supervisor/rescue.h"
 
+#include "cli/states/jobs.h"
 #include "cli/states/recovered.h"
 #include "cli/supervisor/no_report.h"
 #include "common/base/run_log.h"
@@ -17,17 +18,17 @@
 
 #define MS(count) ((count)*UINT64_C(1000000))
 
-/* A process's death is then known to within 1% of the run, between these bounds. */
-enum { LOOKS_PER_RUN = 100, LEAST_GAP_MS = 50, MOST_GAP_MS = 5000 };
+/* Scans are 1% of the run so far apart, within these bounds. That dates a process's death. */
+enum { SCANS_PER_RUN = 100, LEAST_GAP_MS = 50, MOST_GAP_MS = 5000 };
 /* How long the ranks of a job may outlive the command: if it is known to be dying, and if not. */
-enum { DYING_TIME_MS = 5000, DOUBT_MS = 500 };
+enum { DYING_TIME_MS = 5000, GRACE_MS = 500 };
 
 static struct {
     pid_t supervisor, command;
     bool is_launcher;
     uint64_t run_started_unix_ns;
     uint64_t start_ns, start_unix_ns; /* of this run, which may lie inside another */
-    uint64_t next_look_ns;
+    uint64_t next_scan_ns;
     uint64_t early_report_ns; /* UINT64_MAX if none is due */
 } run;
 
@@ -42,16 +43,16 @@ void rescue_prepare(bool is_launcher)
     run.run_started_unix_ns = setting_number(SETTING_RUN_STARTED);
     run.start_unix_ns = clock_read_ns(CLOCK_REALTIME);
     run.start_ns = clock_read_ns(CLOCK_MONOTONIC);
-    run.next_look_ns = run.start_ns + MS(LEAST_GAP_MS);
+    run.next_scan_ns = run.start_ns + MS(LEAST_GAP_MS);
     uint64_t after_s = min_u64(setting_number(SETTING_REPORT_AFTER), INT32_MAX);
     run.early_report_ns = after_s ? run.start_ns + after_s * NS_PER_S : UINT64_MAX;
     clock_start();
-    /* A run around this one leaves the explaining to it. */
+    /* If this run is inside another, that one is to say nothing about a missing report. */
     run_log_note(RUN_ANSWERED);
     run_log_create();
 }
 
-void rescue_watch(pid_t command)
+void rescue_set_command(pid_t command)
 {
     run.command = command;
 }
@@ -62,7 +63,7 @@ static bool is_of_this_run(const struct found_state *state)
            state->run_started_unix_ns == run.run_started_unix_ns;
 }
 
-/* A process that sleeps leaves no sign of life of its own. */
+/* A sleeping process does not update its own file, so the supervisor notes that it is alive. */
 static void mark_if_running(const struct found_state *state, uint64_t now_ticks)
 {
     int file =
@@ -75,7 +76,7 @@ static void mark_if_running(const struct found_state *state, uint64_t now_ticks)
 }
 
 /* A script or a launcher's option may have given the job a folder of its own. */
-static void add_job_s_folder(struct survey *survey)
+static void add_logged_folder(struct state_scan *scan)
 {
     struct run_log log;
     char usual[PATH_MAX];
@@ -84,62 +85,57 @@ static void add_job_s_folder(struct survey *survey)
     const char *folder = dirname(log.state.path);
     state_folder_find(setting_value(SETTING_STATE_DIR), usual);
     if (!are_one_file(folder, usual))
-        survey_add(survey, folder);
+        scan_add(scan, folder);
 }
 
-static struct survey look(void)
+static struct state_scan scan_run(void)
 {
     uint64_t now_ticks = clock_ticks();
-    struct survey survey = {.is_quiet = true};
-    survey_add(&survey, "");
-    add_job_s_folder(&survey);
-    survey_keep(&survey, is_of_this_run);
-    survey_find_jobs(&survey);
-    for (size_t index = 0; index < survey.state_count; index++)
-        mark_if_running(&survey.states[index], now_ticks);
-    return survey;
+    struct state_scan scan = {.is_quiet = true};
+    scan_add(&scan, "");
+    add_logged_folder(&scan);
+    scan_keep(&scan, is_of_this_run);
+    jobs_group(&scan);
+    for (size_t index = 0; index < scan.state_count; index++)
+        mark_if_running(&scan.states[index], now_ticks);
+    return scan;
 }
 
-uint64_t rescue_keep_watch(void)
+uint64_t rescue_poll(void)
 {
     uint64_t now_ns = clock_read_ns(CLOCK_MONOTONIC);
-    if (now_ns >= min_u64(run.next_look_ns, run.early_report_ns)) {
-        struct survey survey = look();
-        for (size_t index = 0; now_ns >= run.early_report_ns && index < survey.job_count; index++)
-            if (survey.jobs[index].running)
-                recovered_report(&survey.jobs[index], NULL);
-        survey_release(&survey);
+    if (now_ns >= min_u64(run.next_scan_ns, run.early_report_ns)) {
+        struct state_scan scan = scan_run();
+        for (size_t index = 0; now_ns >= run.early_report_ns && index < scan.job_count; index++)
+            if (scan.jobs[index].running)
+                recovered_report(&scan.jobs[index], NULL);
+        scan_release(&scan);
         if (now_ns >= run.early_report_ns)
             run.early_report_ns = UINT64_MAX;
-        uint64_t gap_ns = (now_ns - run.start_ns) / LOOKS_PER_RUN;
-        run.next_look_ns = now_ns + min_u64(max_u64(gap_ns, MS(LEAST_GAP_MS)), MS(MOST_GAP_MS));
+        uint64_t gap_ns = (now_ns - run.start_ns) / SCANS_PER_RUN;
+        run.next_scan_ns = now_ns + min_u64(max_u64(gap_ns, MS(LEAST_GAP_MS)), MS(MOST_GAP_MS));
     }
-    return min_u64(run.next_look_ns, run.early_report_ns) - now_ns;
+    return min_u64(run.next_scan_ns, run.early_report_ns) - now_ns;
 }
 
-/* A wrapper leaves such a state when it execs a program that the preload cannot reach. */
-static bool was_never_sampled(const struct found_state *state)
-{
-    struct state_image image;
-    if (state_load(state->path, MOST_STATE_BYTES, &image))
-        return false;
-    bool sampled = false;
-    FOR_EACH_RECORD (thread_record, thread, &image, RECORD_THREAD)
-        sampled |= thread->seen_ticks != 0;
-    state_image_release(&image);
-    return !sampled;
-}
+struct thread_facts {
+    bool none_sampled; /* as when a wrapper execs a program that the preload cannot reach */
+    bool has_aborted;
+};
 
-static bool has_aborted(const struct found_state *state)
+static struct thread_facts read_threads(const struct found_state *state)
 {
+    struct thread_facts facts = {0};
     struct state_image image;
     if (state_load(state->path, MOST_STATE_BYTES, &image))
-        return false;
-    bool aborted = false;
-    FOR_EACH_RECORD (thread_record, thread, &image, RECORD_THREAD)
-        aborted |= strcmp(thread->last_call.label.name, "MPI_Abort") == 0;
+        return facts;
+    facts.none_sampled = true;
+    FOR_EACH_RECORD (thread_record, thread, &image, RECORD_THREAD) {
+        facts.none_sampled &= thread->seen_ticks == 0;
+        facts.has_aborted |= strcmp(thread->last_call.label.name, "MPI_Abort") == 0;
+    }
     state_image_release(&image);
-    return aborted;
+    return facts;
 }
 
 struct ending {
@@ -153,40 +149,43 @@ static bool is_dying(const struct found_job *job, struct ending ending)
     if (ending.has_failed || (run.is_launcher && job->states->ranks > 1))
         return true;
     for (const struct found_state *state = job->states; state < job->states + job->count; state++)
-        if ((state->status == PROCESS_STATUS_ENDED && !state->has_finished) || has_aborted(state))
+        if ((state->status == PROCESS_STATUS_ENDED && !state->has_finished) ||
+            read_threads(state).has_aborted)
             return true;
     return false;
 }
 
-static bool is_worth_waiting(const struct survey *survey, struct ending ending, uint64_t waited_ns)
+static bool is_worth_waiting(const struct state_scan *scan, struct ending ending,
+                             uint64_t waited_ns)
 {
-    for (const struct found_job *job = survey->jobs; job < survey->jobs + survey->job_count; job++)
-        if (job->running && ((job->states->job[0] && waited_ns < MS(DOUBT_MS)) ||
+    for (const struct found_job *job = scan->jobs; job < scan->jobs + scan->job_count; job++)
+        if (job->running && ((job->states->job[0] && waited_ns < MS(GRACE_MS)) ||
                              (waited_ns < MS(DYING_TIME_MS) && is_dying(job, ending))))
             return true;
     return false;
 }
 
-static struct survey await_ranks(struct ending ending)
+static struct state_scan await_ranks(struct ending ending)
 {
     uint64_t ended_ns = clock_read_ns(CLOCK_MONOTONIC);
-    struct survey survey = look();
-    while (is_worth_waiting(&survey, ending, clock_read_ns(CLOCK_MONOTONIC) - ended_ns)) {
+    struct state_scan scan = scan_run();
+    while (is_worth_waiting(&scan, ending, clock_read_ns(CLOCK_MONOTONIC) - ended_ns)) {
         nanosleep(&(struct timespec){.tv_nsec = MS(LEAST_GAP_MS)}, NULL);
-        survey_release(&survey);
-        survey = look();
+        scan_release(&scan);
+        scan = scan_run();
     }
-    return survey;
+    return scan;
 }
 
 static void rescue(struct ending ending)
 {
-    struct survey survey = await_ranks(ending);
+    struct state_scan scan = await_ranks(ending);
     bool has_answered = false, is_running = false;
     /* The oldest first, as they would have been written. */
-    for (size_t index = survey.job_count; index-- > 0;) {
-        const struct found_job *job = &survey.jobs[index];
-        if (job->states->is_provisional && !ending.was_killed && was_never_sampled(job->states)) {
+    for (size_t index = scan.job_count; index-- > 0;) {
+        const struct found_job *job = &scan.jobs[index];
+        if (job->states->is_provisional && !ending.was_killed &&
+            read_threads(job->states).none_sampled) {
             run_log_retract(RUN_SAMPLING);
             state_remove(job->states);
         } else if (!job->running || is_dying(job, ending)) {
@@ -198,8 +197,8 @@ static void rescue(struct ending ending)
     }
     if (!has_answered)
         no_report_explain(run.start_unix_ns, is_running);
-    survey_remove_launchers(&survey);
-    survey_release(&survey);
+    jobs_remove_launcher_files(&scan);
+    scan_release(&scan);
     run_marker_remove(run.command);
 }
 

@@ -1,4 +1,5 @@
-/* The supervisor's dealings with the state files of the jobs that its command starts. */
+/* Watches the state files of the jobs that the supervised command starts, and writes the report of
+ * any that dies. */
 #ifndef MPIPROF_CLI_SUPERVISOR_RESCUE_H
 #define MPIPROF_CLI_SUPERVISOR_RESCUE_H
 
@@ -10,11 +11,11 @@
 void rescue_prepare(bool is_launcher);
 
 /* Call in the supervisor, after it has forked. */
-void rescue_watch(pid_t command);
+void rescue_set_command(pid_t command);
 
 /* When it is time, notes which processes are still alive, or writes the early report. Returns
- * the time until the next such thing. */
-uint64_t rescue_keep_watch(void);
+ * the nanoseconds until it should be called again. */
+uint64_t rescue_poll(void);
 
 /* Each waits for ranks that are about to be killed, and reports the jobs that died. If that leaves
  * the command with no report, it says why. */

@@ -1,7 +1,7 @@
 #include "cli/supervisor/supervisor.h"
 
 #include "cli/supervisor/rescue.h"
-#include "cli/supervisor/witness.h"
+#include "cli/supervisor/sentinel.h"
 #include "common/base/clock.h"
 #include "common/base/message.h"
 
@@ -16,13 +16,12 @@
 
 struct supervisor {
     pid_t command;
-    struct witness witness;
+    struct sentinel sentinel;
     int stop_request; /* the signal by which job control asked for a stop, until a SIGCONT */
     bool command_is_stopped;
 };
 
-/* Has the signal's default effect on this process. */
-static void undergo(int number)
+static void take_default_action(int number)
 {
     sigset_t only;
     sigemptyset(&only);
@@ -38,17 +37,17 @@ _Noreturn static void end_as_command_did(int status)
     if (WIFSIGNALED(status)) {
         /* A core of this process would replace the command's. */
         prctl(PR_SET_DUMPABLE, 0);
-        undergo(WTERMSIG(status));
+        take_default_action(WTERMSIG(status));
     }
     _exit(WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status));
 }
 
-/* A launcher takes a second interrupt as an order to quit at once, so none may come twice. */
+/* A launcher quits at once on a second interrupt, so no signal may reach the command twice. */
 static void pass_on(struct supervisor *self, const siginfo_t *info)
 {
     int number = info->si_signo;
     bool reached_command =
-        witness_also_got(&self->witness, number) && getpgid(self->command) == getpgrp();
+        sentinel_also_got(&self->sentinel, number) && getpgid(self->command) == getpgrp();
     bool is_from_command = info->si_code == SI_USER && info->si_pid == self->command;
     if (!reached_command && !is_from_command)
         kill(self->command, number);
@@ -73,21 +72,21 @@ static int await_command(struct supervisor *self, const sigset_t *signals)
     int status;
     while (!has_ended(self, &status)) {
         if (self->command_is_stopped && self->stop_request) {
-            undergo(self->stop_request);
+            take_default_action(self->stop_request);
             self->stop_request = 0;
         }
-        uint64_t nap_ns = rescue_keep_watch();
-        struct timespec nap = {(time_t)(nap_ns / NS_PER_S), (long)(nap_ns % NS_PER_S)};
+        uint64_t timeout_ns = rescue_poll();
+        struct timespec timeout = {(time_t)(timeout_ns / NS_PER_S), (long)(timeout_ns % NS_PER_S)};
         siginfo_t info;
-        if (sigtimedwait(signals, &info, &nap) > 0 && info.si_signo != SIGCHLD)
+        if (sigtimedwait(signals, &info, &timeout) > 0 && info.si_signo != SIGCHLD)
             pass_on(self, &info);
     }
     return status;
 }
 
-/* The other end of a pipe must see it close when the command closes it. A library that the user
- * preloads may have descriptors of its own here, so no number is freed for another use. */
-static void let_go_of_streams(void)
+/* A pipe's reader must see its end when the command closes it, so the supervisor keeps no copy.
+ * Descriptors are replaced, not closed: a library that the user preloads may still use them. */
+static void release_streams(void)
 {
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
     DIR *folder = opendir("/proc/self/fd");
@@ -103,11 +102,11 @@ static void let_go_of_streams(void)
 
 _Noreturn static void supervise(pid_t command, const sigset_t *signals, char **arguments)
 {
-    let_go_of_streams();
-    rescue_watch(command);
-    struct supervisor self = {command, witness_start(arguments, rescue_after_signal), 0, false};
+    release_streams();
+    rescue_set_command(command);
+    struct supervisor self = {command, sentinel_start(arguments, rescue_after_signal), 0, false};
     int status = await_command(&self, signals);
-    witness_dismiss(&self.witness);
+    sentinel_stop(&self.sentinel);
     if (WIFEXITED(status))
         rescue_after_exit(WEXITSTATUS(status));
     else
@@ -133,7 +132,7 @@ void supervisor_start(char **arguments, bool is_launcher)
                       "its report.",
                       strerror(errno));
     } else {
-        /* The one signal that cannot be passed on. */
+        /* The supervisor cannot pass on a SIGKILL, so the kernel does. */
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         if (getppid() != supervisor)
             raise(SIGKILL);

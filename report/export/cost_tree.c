@@ -1,7 +1,6 @@
 #include "report/export/cost_tree.h"
 
 #include "report/base/figures.h"
-#include "report/export/exports.h"
 #include "report/text/hot_phrases.h"
 
 #include <ctype.h>

@@ -57,6 +57,9 @@ struct cost_tree {
     struct arena arena;
 };
 
+/* Why the tree would be empty, as a clause; or NULL. */
+const char *cost_tree_obstacle(const struct analysis *analysis);
+
 /* If this runs out of memory, the tree is empty and cost_tree_finish() fails. */
 void cost_tree_build(struct cost_tree *tree, const struct analysis *analysis);
 

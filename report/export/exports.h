@@ -10,8 +10,7 @@ bool pprof_write(const struct analysis *analysis, struct text_options options, F
 bool folded_write(const struct analysis *analysis, struct text_options options, FILE *stream);
 bool csv_write(const struct analysis *analysis, struct text_options options, FILE *stream);
 
-/* Why there is nothing to write, as a clause; or NULL. The first serves callgrind and pprof. */
-const char *cost_tree_obstacle(const struct analysis *analysis);
+/* Why there is nothing to write, as a clause; or NULL. */
 const char *folded_obstacle(const struct analysis *analysis);
 
 #endif

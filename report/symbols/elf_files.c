@@ -14,7 +14,7 @@
 
 #define DEBUG_ROOT "/usr/lib/debug"
 
-static void close_file(struct elf_file *file)
+void elf_file_close(struct elf_file *file)
 {
     if (!file->elf)
         return;
@@ -24,8 +24,10 @@ static void close_file(struct elf_file *file)
     file->elf = NULL;
 }
 
-static bool open_file(struct elf_file *file, const char *path)
+bool elf_file_open(struct elf_file *file, const char *path)
 {
+    elf_version(EV_CURRENT);
+    file->elf = NULL;
     /* Opening a FIFO would otherwise block. */
     file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file->descriptor < 0)
@@ -34,7 +36,7 @@ static bool open_file(struct elf_file *file, const char *path)
     if (!file->elf)
         close(file->descriptor);
     else if (elf_kind(file->elf) != ELF_K_ELF)
-        close_file(file);
+        elf_file_close(file);
     return file->elf;
 }
 
@@ -89,11 +91,11 @@ static bool has_debug_info(Elf *elf)
 static bool open_debug_file(struct elf_file *file, const char *path, const char *build_id,
                             uint32_t checksum)
 {
-    if (!open_file(file, path))
+    if (!elf_file_open(file, path))
         return false;
     if (!has_debug_info(file->elf) ||
         !(build_id ? has_build_id(file->elf, build_id) : has_checksum(file->elf, checksum)))
-        close_file(file);
+        elf_file_close(file);
     return file->elf;
 }
 
@@ -134,7 +136,7 @@ static void open_vdso(struct elf_file *file, const char *build_id)
     size_t bytes = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
     *file = (struct elf_file){elf_memory((char *)header, bytes), -1};
     if (file->elf && !has_build_id(file->elf, build_id))
-        close_file(file);
+        elf_file_close(file);
 }
 
 const char *elf_files_open(struct elf_files *files, const struct module_row *module)
@@ -147,11 +149,11 @@ const char *elf_files_open(struct elf_files *files, const struct module_row *mod
         return NULL;
     }
     const char *problem = NULL;
-    if (!open_file(&files->code, module->path)) {
+    if (!elf_file_open(&files->code, module->path)) {
         problem = "could not be read where the report was written";
     } else if (build_id && !has_build_id(files->code.elf, build_id)) {
         problem = "is no longer the build that ran";
-        close_file(&files->code);
+        elf_file_close(&files->code);
     }
     if (!has_debug_info(files->code.elf) && !open_by_build_id(&files->debug, build_id) && !problem)
         open_by_link(files, module->path, build_id);
@@ -182,6 +184,6 @@ struct timespec elf_files_built(const struct elf_files *files)
 
 void elf_files_close(struct elf_files *files)
 {
-    close_file(&files->code);
-    close_file(&files->debug);
+    elf_file_close(&files->code);
+    elf_file_close(&files->debug);
 }

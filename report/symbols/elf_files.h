@@ -14,6 +14,10 @@ struct elf_file {
     int descriptor;
 };
 
+/* False if the file cannot be read or is not ELF. Closing it is then harmless. */
+bool elf_file_open(struct elf_file *file, const char *path);
+void elf_file_close(struct elf_file *file);
+
 struct elf_files {
     struct elf_file code;
     struct elf_file debug; /* looked for only if `code` has no debug information */

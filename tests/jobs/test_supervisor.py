@@ -53,7 +53,7 @@ def test_the_core_dump_is_the_command_s(job):
     job.run("sh", "-c", 'ulimit -c unlimited; exec "$@"', "sh", job.mpiprof, "run", "sh", "-c",
             "kill -SEGV $$", status=-signal.SIGSEGV)
     (core,) = job.folder.glob("core*")
-    assert b"signal-witness" not in core.read_bytes() and b"sh -c kill" in core.read_bytes()
+    assert b"signal-sentinel" not in core.read_bytes() and b"sh -c kill" in core.read_bytes()
 
 
 def test_report_after(job, build):

@@ -1,6 +1,5 @@
-#include "cli/source_request.h"
+#include "cli/annotated_sources.h"
 
-#include "cli/commands.h"
 #include "cli/output.h"
 #include "common/base/message.h"
 #include "report/annotate/sources.h"
@@ -27,8 +26,8 @@ static bool choose_sources(struct annotation *annotation, char **sources, const 
     return true;
 }
 
-int source_request_annotate(struct annotation *annotation, const struct input *input,
-                            char **sources, const char *subcommand, const char *output_path)
+int annotated_sources_read(struct annotation *annotation, const struct input *input, char **sources,
+                           const char *output_path)
 {
     bool chosen = annotation_build(annotation, input->analysis) &&
                   choose_sources(annotation, sources, input->path);
@@ -38,9 +37,8 @@ int source_request_annotate(struct annotation *annotation, const struct input *i
         return EXIT_FAILURE;
     for (size_t index = 0; index < annotation->file_count; index++) {
         const struct annotated_file *file = annotation->files[index];
-        if (!output_spares(subcommand, output_path, file->path, "a source file") ||
-            (file->chosen &&
-             !output_spares(subcommand, output_path, file->read_from, "a source file")))
+        if (!output_is_not(output_path, file->path, "a source file") ||
+            (file->chosen && !output_is_not(output_path, file->read_from, "a source file")))
             return EXIT_USAGE;
     }
     return EXIT_SUCCESS;

@@ -1,4 +1,4 @@
-#include "cli/states/survey.h"
+#include "cli/states/scan.h"
 
 #include "common/base/message.h"
 #include "common/base/run_marker.h"
@@ -44,10 +44,10 @@ const char *state_load(const char *path, size_t limit, struct state_image *image
     return problem;
 }
 
-static void refuse(struct survey *survey, const char *path, const char *problem)
+static void refuse(struct state_scan *scan, const char *path, const char *problem)
 {
-    survey->refused++;
-    if (!survey->is_quiet)
+    scan->refused++;
+    if (!scan->is_quiet)
         message_print("cannot use %s: %s.", path, problem);
 }
 
@@ -98,30 +98,30 @@ static struct found_state describe(const char *path, const struct state_image *i
     return state;
 }
 
-static void add_file(struct survey *survey, const char *path)
+static void add_file(struct state_scan *scan, const char *path)
 {
     struct state_image image;
     const char *problem = state_load(path, STATE_HEADER_BYTES, &image);
     if (problem) {
-        refuse(survey, path, problem);
-        if (survey->on_refusal)
-            survey->on_refusal(path);
+        refuse(scan, path, problem);
+        if (scan->on_refusal)
+            scan->on_refusal(path);
         return;
     }
     struct found_state state = describe(path, &image);
     state_image_release(&image);
     struct found_state *states =
-        state.path ? reallocarray(survey->states, survey->state_count + 1, sizeof state) : NULL;
+        state.path ? reallocarray(scan->states, scan->state_count + 1, sizeof state) : NULL;
     if (!states) {
         free(state.path);
-        refuse(survey, path, strerror(ENOMEM));
+        refuse(scan, path, strerror(ENOMEM));
         return;
     }
-    survey->states = states;
-    states[survey->state_count++] = state;
+    scan->states = states;
+    states[scan->state_count++] = state;
 }
 
-static void add_folder(struct survey *survey, DIR *folder, const char *folder_path)
+static void add_folder(struct state_scan *scan, DIR *folder, const char *folder_path)
 {
     for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
         const char *ending = strrchr(entry->d_name, '.');
@@ -129,13 +129,13 @@ static void add_folder(struct survey *survey, DIR *folder, const char *folder_pa
         if (!ending || !text_append(path, sizeof path, "%s/%s", folder_path, entry->d_name))
             continue;
         if (strcmp(ending, STATE_FILE_ENDING) == 0)
-            add_file(survey, path);
-        else if (strcmp(ending, RUN_MARKER_ENDING) == 0 && survey->on_marker)
-            survey->on_marker(path);
+            add_file(scan, path);
+        else if (strcmp(ending, RUN_MARKER_ENDING) == 0 && scan->on_marker)
+            scan->on_marker(path);
     }
 }
 
-void survey_add(struct survey *survey, const char *path)
+void scan_add(struct state_scan *scan, const char *path)
 {
     char usual[PATH_MAX];
     bool is_named = path[0];
@@ -143,30 +143,30 @@ void survey_add(struct survey *survey, const char *path)
     path = is_named ? path : usual;
     DIR *folder = may_open ? opendir(path) : NULL;
     if (folder) {
-        add_folder(survey, folder, path);
+        add_folder(scan, folder, path);
         closedir(folder);
     } else if (is_named && errno == ENOTDIR) {
-        add_file(survey, path);
+        add_file(scan, path);
     } else if (is_named || errno != ENOENT) {
-        refuse(survey, path, strerror(errno));
+        refuse(scan, path, strerror(errno));
     }
 }
 
-void survey_keep(struct survey *survey, bool (*wanted)(const struct found_state *state))
+void scan_keep(struct state_scan *scan, bool (*wanted)(const struct found_state *state))
 {
     size_t kept = 0;
-    for (size_t index = 0; index < survey->state_count; index++)
-        if (wanted(&survey->states[index]))
-            survey->states[kept++] = survey->states[index];
+    for (size_t index = 0; index < scan->state_count; index++)
+        if (wanted(&scan->states[index]))
+            scan->states[kept++] = scan->states[index];
         else
-            free(survey->states[index].path);
-    survey->state_count = kept;
+            free(scan->states[index].path);
+    scan->state_count = kept;
 }
 
-void survey_release(struct survey *survey)
+void scan_release(struct state_scan *scan)
 {
-    for (size_t index = 0; index < survey->state_count; index++)
-        free(survey->states[index].path);
-    free(survey->states);
-    free(survey->jobs);
+    for (size_t index = 0; index < scan->state_count; index++)
+        free(scan->states[index].path);
+    free(scan->states);
+    free(scan->jobs);
 }

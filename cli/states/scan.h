@@ -1,6 +1,6 @@
-/* Finds state files, and sorts them into jobs. */
-#ifndef MPIPROF_CLI_STATES_SURVEY_H
-#define MPIPROF_CLI_STATES_SURVEY_H
+/* Finds state files, and reads their headers. */
+#ifndef MPIPROF_CLI_STATES_SCAN_H
+#define MPIPROF_CLI_STATES_SCAN_H
 
 #include "common/profile/state/state_image.h"
 
@@ -11,9 +11,9 @@ struct found_state {
     enum process_status status;
     bool is_ours; /* the file is this user's */
     bool has_report;
-    bool is_provisional; /* it has one only as the command of an `mpiprof run` */
-    bool has_finished;   /* it got as far as its part in the report */
-    bool is_stopped;     /* its profile is */
+    bool is_provisional; /* it gets a report only as the command of an `mpiprof run` */
+    bool has_finished;   /* it reached MPI_Finalize or its exit */
+    bool is_stopped;     /* profiling is stopped in it */
     int64_t pid;
     int64_t rank;
     int64_t ranks;
@@ -30,12 +30,12 @@ struct found_job {
     size_t unknown; /* whose processes cannot be seen from here */
 };
 
-struct survey {
+struct state_scan {
     bool is_quiet;         /* no message for a file or folder that cannot be used */
     bool counts_launchers; /* as jobs of their own */
     struct found_state *states;
     size_t state_count;
-    struct found_job *jobs; /* the newest first */
+    struct found_job *jobs; /* from jobs_group(); the newest first */
     size_t job_count;
     size_t refused; /* files and folders */
     /* If set, is given each state file that is refused. */
@@ -45,18 +45,12 @@ struct survey {
 };
 
 /* Adds a state file, or those in a folder; "" is the folder that the settings name. */
-void survey_add(struct survey *survey, const char *path);
+void scan_add(struct state_scan *scan, const char *path);
 
-/* Keeps only the states for which `wanted` is true. Call before survey_find_jobs(). */
-void survey_keep(struct survey *survey, bool (*wanted)(const struct found_state *state));
+/* Keeps only the states for which `wanted` is true. Call before jobs_group(). */
+void scan_keep(struct state_scan *scan, bool (*wanted)(const struct found_state *state));
 
-/* A process with no report of its own, such as a job script, is no job. */
-void survey_find_jobs(struct survey *survey);
-
-/* Removes the files of such processes, if they have ended. */
-void survey_remove_launchers(const struct survey *survey);
-
-void survey_release(struct survey *survey);
+void scan_release(struct state_scan *scan);
 
 /* Reads at most `limit` bytes of a state file. Returns NULL, or the problem. */
 const char *state_load(const char *path, size_t limit, struct state_image *image);
