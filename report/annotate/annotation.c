@@ -128,18 +128,18 @@ static void add_counts(struct builder *builder, const struct analysis *analysis)
     }
 }
 
-static void add_stamps(struct builder *builder, const struct profile *profile)
+static void add_checksums(struct builder *builder, const struct profile *profile)
 {
     FOR_EACH_ROW (source_file_row, row, profile, ROWS_SOURCE_FILES) {
         struct annotated_file *file = file_at(builder, row->file);
-        const struct source_file_row **stamps =
-            file ? arena_extend(builder->files.arena, file->stamps, file->stamp_count,
-                                sizeof *stamps)
+        const struct source_file_row **checksums =
+            file ? arena_extend(builder->files.arena, file->checksums, file->checksum_count,
+                                sizeof *checksums)
                  : NULL;
-        if (!stamps)
+        if (!checksums)
             return;
-        stamps[file->stamp_count++] = row;
-        file->stamps = stamps;
+        checksums[file->checksum_count++] = row;
+        file->checksums = checksums;
     }
 }
 
@@ -204,7 +204,7 @@ bool annotation_build(struct annotation *annotation, const struct analysis *anal
     add_samples(&builder, &analysis->samples);
     add_sites(&builder, analysis);
     add_counts(&builder, analysis);
-    add_stamps(&builder, analysis_of_job(analysis)->profile);
+    add_checksums(&builder, analysis_of_job(analysis)->profile);
     list_files(&builder);
     return !arena->out_of_memory;
 }

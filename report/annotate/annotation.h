@@ -46,8 +46,8 @@ struct annotated_file {
     struct annotated_line **lines; /* those with figures, in order */
     size_t line_count;
     struct line_figures sum; /* of self time, samples, events, MPI and OpenMP */
-    const struct source_file_row **stamps;
-    size_t stamp_count;
+    const struct source_file_row **checksums;
+    size_t checksum_count;
 
     /* From the functions in sources.h. */
     bool chosen;
@@ -60,7 +60,7 @@ struct annotated_file {
 
 struct stale_module {
     const char *path;
-    const char *problem; /* a predicate: "is missing" */
+    const char *problem; /* follows the path in a sentence: "is missing" */
 };
 
 struct annotation {

@@ -7,10 +7,10 @@
 /* A copy without ".", "folder/.." or doubled slashes. NULL when out of memory. */
 const char *path_tidied(const char *path, struct arena *arena);
 
-/* How many whole names two paths end in alike. */
+/* How many trailing components two paths share. */
 size_t path_common_end(const char *a, const char *b);
 
-/* Whether the last names of `path` are all of `end`. */
+/* Whether `end` is the last components of `path`. */
 bool path_ends_in(const char *path, const char *end);
 
 #endif

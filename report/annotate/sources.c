@@ -3,8 +3,8 @@
 #include "common/base/text.h"
 #include "report/annotate/paths.h"
 #include "report/base/same_file.h"
+#include "report/symbols/checksums.h"
 #include "report/symbols/library_header.h"
-#include "report/symbols/stamps.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -15,11 +15,11 @@
 static enum source_state state_of(const struct annotated_file *file, const struct source_text *text)
 {
     bool checked = false, changed = false, newer = false;
-    for (size_t index = 0; index < file->stamp_count; index++) {
-        const struct source_file_row *stamp = file->stamps[index];
-        checked |= stamp->checksum != UNKNOWN;
-        changed |= stamp->checksum != UNKNOWN && stamp->checksum != text->checksum;
-        newer |= stamp->newer == 1;
+    for (size_t index = 0; index < file->checksum_count; index++) {
+        const struct source_file_row *saved = file->checksums[index];
+        checked |= saved->checksum != UNKNOWN;
+        changed |= saved->checksum != UNKNOWN && saved->checksum != text->checksum;
+        newer |= saved->newer == 1;
     }
     if (changed || (uint64_t)file->lines[file->line_count - 1]->number > text->line_count)
         return SOURCE_CHANGED;
@@ -28,7 +28,7 @@ static enum source_state state_of(const struct annotated_file *file, const struc
     return newer ? SOURCE_NEWER : SOURCE_CURRENT;
 }
 
-static bool reads_as_at_run(const struct annotated_file *file, const struct source_text *text)
+static bool is_unchanged(const struct annotated_file *file, const struct source_text *text)
 {
     enum source_state state = state_of(file, text);
     return state == SOURCE_CURRENT || state == SOURCE_NEWER;
@@ -71,7 +71,7 @@ static bool may_be_copy(const struct annotated_file *file, const char *path)
     struct arena scratch = {0};
     struct source_text text;
     bool may_be = !source_text_read(&text, path, &scratch) &&
-                  (are_one_file(path, file->path) || reads_as_at_run(file, &text) ||
+                  (are_one_file(path, file->path) || is_unchanged(file, &text) ||
                    access(file->path, R_OK) != 0);
     arena_release(&scratch);
     return may_be;
@@ -112,7 +112,7 @@ static size_t likeness(const struct annotated_file *file, const char *path,
 {
     if (are_one_file(path, file->path))
         return SIZE_MAX;
-    return path_common_end(path, file->path) + (reads_as_at_run(file, text) ? PATH_MAX : 0);
+    return path_common_end(path, file->path) + (is_unchanged(file, text) ? PATH_MAX : 0);
 }
 
 static bool choose_file(struct annotation *annotation, const char *given, char *problem,
@@ -170,8 +170,8 @@ static bool holds_chosen_file(const struct annotation *annotation, const char *m
 {
     for (size_t index = 0; index < annotation->file_count; index++) {
         const struct annotated_file *file = annotation->files[index];
-        for (size_t stamp = 0; file->chosen && stamp < file->stamp_count; stamp++)
-            if (file->stamps[stamp]->module == module)
+        for (size_t row = 0; file->chosen && row < file->checksum_count; row++)
+            if (file->checksums[row]->module == module)
                 return true;
     }
     return false;
@@ -185,7 +185,7 @@ void sources_check_modules(struct annotation *annotation)
     annotation->stale_modules = stale;
     FOR_EACH_ROW (module_row, module, profile, ROWS_MODULES) {
         const char *problem = holds_chosen_file(annotation, module->module)
-                                  ? stamps_check_module(profile, module)
+                                  ? checksums_check_module(profile, module)
                                   : NULL;
         if (stale && problem)
             stale[annotation->stale_module_count++] = (struct stale_module){module->path, problem};

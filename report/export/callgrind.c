@@ -67,8 +67,8 @@ static bool has_total(const struct cost_node *node)
     return any;
 }
 
-/* Samples count no calls, and readers take a call that was never made for a line's own cost. A
- * recursive call gets no cost, which the outer call already has. */
+/* Samples count no calls, but with calls=0 readers would add the cost to the caller's own. A
+ * recursive call gets no cost, as the outer call already has it. */
 static void write_call(struct writer *writer, const struct cost_node *node)
 {
     static const wide_int nothing[METRIC_COUNT];

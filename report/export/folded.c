@@ -9,8 +9,7 @@
 
 enum { NS_PER_MICROSECOND = 1000 };
 
-/* Readers would take the end of "step 2" for a count, and a line that starts with # for a comment.
- */
+/* Readers would take the 2 of "step 2" for a count, and a leading # for a comment. */
 static void write_name(FILE *stream, const char *name)
 {
     const char *space = strrchr(name, ' ');

@@ -3,7 +3,6 @@
 #include "common/base/text.h"
 #include "config.h"
 #include "report/base/bounded_call.h"
-#include "report/symbols/demangle.h"
 
 #include <ctype.h>
 #include <setjmp.h>
@@ -132,7 +131,7 @@ static void spell_start(void *context)
 }
 
 /* libiberty keeps its tree on the stack, and recurses as deep as the name nests. To print, it also
- * sets aside a copy of every template for every reference to a template's parameter. */
+ * reserves a copy of every template for every reference to a template's parameter. */
 static uint64_t stack_bytes_for(const char *mangled)
 {
     enum { FOR_PRINTING = 2 << 20, FOR_EACH_BYTE = 512, FOR_EACH_COPY = 64 };
@@ -144,8 +143,9 @@ static uint64_t stack_bytes_for(const char *mangled)
     return FOR_PRINTING + FOR_EACH_BYTE * bytes + FOR_EACH_COPY * templates * references;
 }
 
-/* The limit on what is printed also bounds the time, except for what libiberty may search or try
- * again without printing: local names, expanded packs and conversion operators. */
+/* Whether the name can be demangled on this thread, with no time limit. The limit on the output
+ * also bounds the time, except where libiberty searches or backtracks without printing: in local
+ * names (Z), expanded packs (Dp, sp, sP) and conversion operators (cv). */
 static bool is_harmless(const char *mangled)
 {
     static const char *const marks[] = {"Z", "Dp", "sp", "sP", "cv"};

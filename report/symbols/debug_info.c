@@ -1,9 +1,10 @@
 #include "report/symbols/debug_info.h"
 
-#include "report/symbols/inlined.h"
+#include "common/sources/samples/rows.h"
 #include "report/symbols/library_header.h"
 #include "report/symbols/lines.h"
 #include "report/symbols/lost_lines.h"
+#include "report/symbols/names.h"
 #include "report/symbols/tail_calls.h"
 
 #include <setjmp.h>
@@ -77,6 +78,32 @@ static void answer_place(struct module *module, struct code_place place, struct 
         answer(module, place, NULL, location);
 }
 
+/* Adds the chain of inlined calls at a location that has its answer. False if no function of the
+ * unit covers it. */
+static bool add_frames(struct profile *found, struct names *names, struct unit *unit,
+                       const struct location_row *location, const struct mpi_site *site)
+{
+    struct source_line line = line_at(unit, (Dwarf_Addr)location->offset);
+    struct frame *frame = frame_at(&unit->frames, (Dwarf_Addr)location->offset);
+    struct frame_row row = {.module = location->module, .offset = location->offset};
+    bool is_mpi_call = site->function;
+    for (; frame && row.depth < INLINE_DEPTH_LIMIT; frame = frame->inlined_into, row.depth++) {
+        row.function = name_of_function(names, unit, frame);
+        row.function_file = path_of_definition(names, unit, frame);
+        row.file = line.number > 0 ? path_of_file(names, unit, line.file) : NULL;
+        row.line = row.file ? line.number : UNKNOWN;
+        /* The line table can be wrong about an MPI call, and the site's line is put right. */
+        if (is_mpi_call && row.function == location->function) {
+            row.file = location->file;
+            row.line = location->line;
+            is_mpi_call = false;
+        }
+        profile_add(found, ROWS_FRAMES, &row);
+        line = line_of_inlined_call(unit, frame);
+    }
+    return row.depth > 0;
+}
+
 /* Goes by the unit's own ranges, because clang writes no .debug_aranges. */
 static void answer_in_unit(struct module *module, struct unit *unit, const struct queries *queries)
 {
@@ -89,11 +116,12 @@ static void answer_in_unit(struct module *module, struct unit *unit, const struc
             if (location->file)
                 continue;
             unit_index(unit);
+            struct query *query = &inside.facts[index];
             answer_place(module, (struct code_place){unit, (Dwarf_Addr)location->offset},
-                         &inside.sites[index], location);
-            if (inside.wants_frames[index])
-                inside.wants_frames[index] = !inlined_add_frames(
-                    queries->found, &module->names, unit, location, &inside.sites[index]);
+                         &query->site, location);
+            if (query->wants_frames)
+                query->wants_frames =
+                    !add_frames(queries->found, &module->names, unit, location, &query->site);
         }
     }
     unit_release(unit);

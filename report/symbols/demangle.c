@@ -23,8 +23,7 @@ static void respell_module_procedure(char *name)
 
 char *demangle(const char *linked)
 {
-    /* No source language has a dot or an @ in a name: they start a compiler's suffix or a version.
-     */
+    /* A dot or an @ starts a compiler's suffix or a version, and is in no source name. */
     char *name = strndup(linked, linked[0] == '.' ? strlen(linked) : strcspn(linked, ".@"));
     if (!name)
         return NULL;

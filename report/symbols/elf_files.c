@@ -2,6 +2,7 @@
 
 #include "common/base/system_library.h"
 #include "common/base/text.h"
+#include "report/symbols/symbol_walk.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
@@ -11,6 +12,7 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #define DEBUG_ROOT "/usr/lib/debug"
 
@@ -59,30 +61,20 @@ static bool has_build_id(Elf *elf, const char *expected)
     return strcmp(spelled, expected) == 0;
 }
 
-/* The CRC-32 that .gnu_debuglink holds. libelf does not export its own. */
+/* The CRC-32 that .gnu_debuglink holds. */
 static bool has_checksum(Elf *elf, uint32_t expected)
 {
     size_t bytes = 0;
-    const unsigned char *image = (const unsigned char *)elf_rawfile(elf, &bytes);
-    uint32_t sum = UINT32_MAX;
-    for (size_t index = 0; image && index < bytes; index++) {
-        sum ^= image[index];
-        for (int bit = 0; bit < CHAR_BIT; bit++)
-            sum = (sum >> 1) ^ (sum & 1 ? UINT32_C(0xedb88320) : 0);
-    }
-    return ~sum == expected;
+    const Bytef *image = (const Bytef *)elf_rawfile(elf, &bytes);
+    return crc32_z(0, image, bytes) == expected;
 }
 
 static bool has_debug_info(Elf *elf)
 {
-    size_t names;
-    if (!elf || elf_getshdrstrndx(elf, &names) != 0)
-        return false;
-    for (Elf_Scn *section = elf_nextscn(elf, NULL); section; section = elf_nextscn(elf, section)) {
-        GElf_Shdr header;
-        const char *name =
-            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
-        if (name && (strcmp(name, ".debug_info") == 0 || strcmp(name, ".zdebug_info") == 0))
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        const char *name = section_name(elf, section, &header);
+        if (strcmp(name, ".debug_info") == 0 || strcmp(name, ".zdebug_info") == 0)
             return true;
     }
     return false;
@@ -126,7 +118,7 @@ static void open_by_link(struct elf_files *files, const char *code_path, const c
     }
 }
 
-/* It has no file, but this process has it too if it runs on the same kernel. */
+/* The vDSO has no file, but this process maps the same one if it runs on the same kernel. */
 static void open_vdso(struct elf_file *file, const char *build_id)
 {
     Elf64_Ehdr *header =

@@ -23,11 +23,11 @@ struct elf_files {
     struct elf_file debug; /* looked for only if `code` has no debug information */
 };
 
-/* Returns NULL if either was found, or else what is wrong with the module's path, as a predicate.
- * Nothing is ever wrong with the vDSO. The files need closing in both cases. */
+/* Returns NULL if either was found, or else what is wrong with the module's path, in words that
+ * follow the path in a sentence. The files need closing in both cases. */
 const char *elf_files_open(struct elf_files *files, const struct module_row *module);
 
-/* A module with none is known by its path. */
+/* A module's key is its build ID or, if it has none, its path. */
 static inline bool module_has_build_id(const char *module)
 {
     return !strchr(module, '/');

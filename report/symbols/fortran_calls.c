@@ -1,5 +1,6 @@
 #include "report/symbols/fortran_calls.h"
 
+#include "common/base/compiler.h"
 #include "report/symbols/mpi_sites.h"
 
 struct statement_range procedure_body(const struct fortran_file *file, size_t statement)
@@ -26,7 +27,7 @@ static bool shares_line(const struct fortran_source *source, size_t statement)
            (statement + 1 < source->count && own[1].first_line == own->last_line);
 }
 
-bool is_landmark(const struct fortran_call *call, size_t statement)
+bool has_own_rows(const struct fortran_call *call, size_t statement)
 {
     return is_action(call, statement) && !call->file->facts[statement].ends_block &&
            !shares_line(&call->file->source, statement);
@@ -44,8 +45,8 @@ static bool may_have_called(const struct fortran_call *call, size_t statement)
     bool fits = names_function(call, statement) ||
                 (facts->kind == STATEMENT_OPAQUE && statement != call->header);
     /* The call of a one-line "if" takes the line of that "if". */
-    bool has_own_line = facts->has_rows && (facts->conditional || is_landmark(call, statement));
-    return fits && (statement == call->carried || !has_own_line);
+    bool has_own_line = facts->has_rows && (facts->conditional || has_own_rows(call, statement));
+    return fits && (statement == call->recorded || !has_own_line);
 }
 
 static int depth_change(const struct fortran_call *call, size_t statement)
@@ -74,35 +75,35 @@ static struct statement_range construct_from(const struct fortran_call *call, si
     return range;
 }
 
-/* The statements that the carried line can have been lent to. */
-static struct statement_range borrowers(const struct fortran_call *call)
+/* The statements that can have inherited the recorded line. */
+static struct statement_range candidates(const struct fortran_call *call)
 {
     const struct statement_facts *facts = call->file->facts;
-    if (is_action(call, call->carried) && facts[call->carried].ends_block)
-        return block_ending_at(call, call->carried);
-    enum statement_kind kind = facts[call->carried].kind;
-    if (kind != STATEMENT_ELSE && (kind != STATEMENT_OPENS || !facts[call->carried].conditional))
+    if (is_action(call, call->recorded) && facts[call->recorded].ends_block)
+        return block_ending_at(call, call->recorded);
+    enum statement_kind kind = facts[call->recorded].kind;
+    if (kind != STATEMENT_ELSE && (kind != STATEMENT_OPENS || !facts[call->recorded].conditional))
         return call->body;
-    struct statement_range range = construct_from(call, call->carried);
+    struct statement_range range = construct_from(call, call->recorded);
     /* The "if" may itself be the last statement of a block. */
     if (facts[range.last].ends_block)
-        range.first = block_ending_at(call, call->carried).first;
+        range.first = block_ending_at(call, call->recorded).first;
     return range;
 }
 
 bool keeps_its_line(const struct fortran_call *call)
 {
-    if (call->file->only_mpif_h || is_landmark(call, call->carried))
+    if (call->file->only_mpif_h || has_own_rows(call, call->recorded))
         return true;
     const struct statement_facts *facts = call->file->facts;
     bool explains_call =
-        names_function(call, call->carried) || facts[call->carried].kind == STATEMENT_OPAQUE;
+        names_function(call, call->recorded) || facts[call->recorded].kind == STATEMENT_OPAQUE;
     /* A call to some other name may be renamed in a module that is not in sight. */
-    if (!is_action(call, call->carried) || (!explains_call && !facts[call->carried].callee))
+    if (!is_action(call, call->recorded) || (!explains_call && !facts[call->recorded].callee))
         return false;
-    struct statement_range range = borrowers(call);
+    struct statement_range range = candidates(call);
     for (size_t other = range.first; other <= range.last; other++)
-        if (other != call->carried && may_have_called(call, other) &&
+        if (other != call->recorded && may_have_called(call, other) &&
             (names_function(call, other) ? !passes_a_constant(&facts[other])
                                          : !facts[other].has_rows && !explains_call))
             return false;
@@ -111,7 +112,7 @@ bool keeps_its_line(const struct fortran_call *call)
 
 size_t only_caller(const struct fortran_call *call, struct statement_range range)
 {
-    struct statement_range possible = borrowers(call);
+    struct statement_range possible = candidates(call);
     size_t found = NO_STATEMENT, last = min_u64(range.last, possible.last);
     for (size_t statement = max_u64(range.first, possible.first); statement <= last; statement++) {
         if (!may_have_called(call, statement))

@@ -1,7 +1,7 @@
-/* Decides which statement made an MPI call, given the statement whose line the call carries.
- * A call that gfortran gives no line takes that of the construct around it: the first or last line
- * of a procedure, an "if", a directive, or the last statement of a construct. So even
- * a line that calls the same function may be on loan. */
+/* Decides which statement made an MPI call, given the line that the compiler recorded for it.
+ * A call that gfortran gives no line inherits one from the construct around it: the first or last
+ * line of a procedure, an "if", a directive, or the last statement of a construct. So even a line
+ * that calls the same function may be the wrong one. */
 #ifndef MPIPROF_REPORT_SYMBOLS_FORTRAN_CALLS_H
 #define MPIPROF_REPORT_SYMBOLS_FORTRAN_CALLS_H
 
@@ -19,8 +19,8 @@ struct statement_range {
 struct fortran_call {
     const struct fortran_file *file;
     const char *function;
-    size_t header;  /* of its procedure; NO_STATEMENT if that is not in the file */
-    size_t carried; /* the statement at the line that the call carries */
+    size_t header;   /* of its procedure; NO_STATEMENT if that is not in the file */
+    size_t recorded; /* the statement at the line that the compiler gave the call */
     struct statement_range body;
 };
 
@@ -28,9 +28,9 @@ struct fortran_call {
 struct statement_range procedure_body(const struct fortran_file *file, size_t statement);
 
 /* Whether the statement's rows in the line table are its own, and so show where its code is. */
-bool is_landmark(const struct fortran_call *call, size_t statement);
+bool has_own_rows(const struct fortran_call *call, size_t statement);
 
-/* Whether the carried line can be believed. */
+/* Whether the recorded line can be believed. */
 bool keeps_its_line(const struct fortran_call *call);
 
 /* The only statement in the range that can have made the call, or NO_STATEMENT. */

@@ -178,6 +178,12 @@ struct call *call_at(const struct frame_index *index, Dwarf_Addr address)
     return found ? *found : NULL;
 }
 
+const char *text_attribute(Dwarf_Die *die, unsigned int name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
 const char *file_in_attribute(Dwarf_Die *lines, Dwarf_Die *die, unsigned int name)
 {
     Dwarf_Attribute attribute;

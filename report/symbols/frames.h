@@ -45,6 +45,9 @@ struct frame *function_at(const struct frame_index *index, Dwarf_Addr address);
 /* The described call whose last byte is at the address, or NULL. */
 struct call *call_at(const struct frame_index *index, Dwarf_Addr address);
 
+/* NULL if neither the entry nor one that it refers to has it. */
+const char *text_attribute(Dwarf_Die *die, unsigned int name);
+
 /* The file that an attribute names in the line table of the unit `lines`, or NULL. Unlike
  * dwarf_decl_file() in elfutils 0.188, it accepts DWARF 5's file number 0, which clang uses. */
 const char *file_in_attribute(Dwarf_Die *lines, Dwarf_Die *die, unsigned int name);

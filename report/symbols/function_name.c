@@ -2,6 +2,8 @@
 
 #include "common/base/text.h"
 #include "report/base/template_arguments.h"
+#include "report/symbols/cxx_names.h"
+#include "report/symbols/frames.h"
 
 #include <dwarf.h>
 #include <stdio.h>
@@ -9,12 +11,6 @@
 #include <string.h>
 
 enum { REFERENCE_LIMIT = 16, BLOCK_DEPTH_LIMIT = 64 };
-
-static const char *text_attribute(Dwarf_Die *die, unsigned int name)
-{
-    Dwarf_Attribute attribute;
-    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
-}
 
 static const char *linkage_name(Dwarf_Die *die)
 {

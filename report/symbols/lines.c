@@ -17,16 +17,29 @@ struct source_line line_at(struct unit *unit, Dwarf_Addr address)
     return line_of_row(dwarf_getsrc_die(&unit->lines, address));
 }
 
-static size_t first_row_from(Dwarf_Lines *rows, size_t count, Dwarf_Addr address)
+struct line_table line_table_of(struct unit *unit)
+{
+    struct line_table table;
+    return dwarf_getsrclines(&unit->lines, &table.rows, &table.count) == 0 ? table
+                                                                           : (struct line_table){0};
+}
+
+struct line_row line_table_row(struct line_table table, size_t position)
+{
+    Dwarf_Line *entry = dwarf_onesrcline(table.rows, position);
+    struct line_row row = {line_of_row(entry), .is_end = true};
+    dwarf_lineaddr(entry, &row.address);
+    dwarf_lineendsequence(entry, &row.is_end);
+    dwarf_linebeginstatement(entry, &row.is_statement);
+    return row;
+}
+
+size_t line_table_count_below(struct line_table table, Dwarf_Addr address)
 {
     size_t low = 0;
-    for (size_t high = count; low < high;) {
+    for (size_t high = table.count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        Dwarf_Addr start = 0;
-        bool is_end = false;
-        dwarf_lineaddr(dwarf_onesrcline(rows, middle), &start);
-        dwarf_lineendsequence(dwarf_onesrcline(rows, middle), &is_end);
-        if (start < address || (start == address && is_end))
+        if (line_table_row(table, middle).address < address)
             low = middle + 1;
         else
             high = middle;
@@ -36,26 +49,20 @@ static size_t first_row_from(Dwarf_Lines *rows, size_t count, Dwarf_Addr address
 
 struct source_line line_from(struct unit *unit, Dwarf_Addr address)
 {
-    Dwarf_Lines *rows;
-    size_t count = 0;
+    struct line_table table = line_table_of(unit);
     struct source_line first = {0};
-    if (dwarf_getsrclines(&unit->lines, &rows, &count) != 0)
-        return first;
     const struct frame *function = function_at(&unit->frames, address);
-    for (size_t index = first_row_from(rows, count, address); index < count; index++) {
-        Dwarf_Line *row = dwarf_onesrcline(rows, index);
-        bool is_end = true, is_statement = false;
-        if (dwarf_lineendsequence(row, &is_end) != 0 || is_end ||
-            dwarf_lineaddr(row, &address) != 0 ||
-            (first.file && function_at(&unit->frames, address) != function))
-            break;
-        if (dwarf_linebeginstatement(row, &is_statement) != 0 || !is_statement)
+    for (size_t index = line_table_count_below(table, address); index < table.count; index++) {
+        struct line_row row = line_table_row(table, index);
+        /* The code before may end just where this starts. */
+        if (row.is_end && row.address == address)
             continue;
-        struct source_line line = line_of_row(row);
-        if (!is_library_header(line.file))
-            return line;
-        if (!first.file)
-            first = line;
+        if (row.is_end || (first.file && function_at(&unit->frames, row.address) != function))
+            break;
+        if (row.is_statement && !is_library_header(row.line.file))
+            return row.line;
+        if (row.is_statement && !first.file)
+            first = row.line;
     }
     return first;
 }

@@ -2,12 +2,10 @@
 
 #include "common/base/system_library.h"
 #include "common/base/text.h"
-#include "common/sources/heap/rows.h"
 #include "common/sources/openmp/rows.h"
-#include "common/sources/samples/rows.h"
+#include "report/symbols/checksums.h"
 #include "report/symbols/debug_info.h"
 #include "report/symbols/elf_files.h"
-#include "report/symbols/stamps.h"
 #include "report/symbols/symbol_table.h"
 #include "report/symbols/variables.h"
 
@@ -55,27 +53,6 @@ static void want_all_places(const struct profile *profile, struct profile *wante
     want_bodies(profile, wanted);
 }
 
-static void mark_place(bool *marks, const struct profile *wanted, const char *module,
-                       int64_t offset)
-{
-    const struct location_row *first = wanted->sets[ROWS_LOCATIONS].rows;
-    const struct location_row *location = profile_find(
-        wanted, ROWS_LOCATIONS, &(struct location_row){.module = module, .offset = offset});
-    if (marks && location)
-        marks[location - first] = true;
-}
-
-/* One for each location row of `wanted`, to be freed; NULL when out of memory. */
-static bool *mark_places_in_stacks(const struct profile *profile, const struct profile *wanted)
-{
-    bool *marks = calloc(wanted->sets[ROWS_LOCATIONS].count + 1, sizeof *marks);
-    FOR_EACH_ROW (stack_row, stack, profile, ROWS_STACKS)
-        mark_place(marks, wanted, stack->module, stack->offset);
-    FOR_EACH_ROW (heap_frame_row, frame, profile, ROWS_HEAP_FRAMES)
-        mark_place(marks, wanted, frame->module, frame->offset);
-    return marks;
-}
-
 static void note_unusable(struct profile *found, const char *path, const char *problem)
 {
     char reason[PATH_MAX + 128] = "";
@@ -99,14 +76,14 @@ static void locate_in_module(const struct module_row *module, const struct queri
     elf_files_close(&files);
 }
 
-static void note_lost_lines(struct profile *found, const struct mpi_site *sites, size_t count)
+static void note_lost_lines(struct profile *found, const struct query *facts, size_t count)
 {
     static const char reason[] =
         "gfortran recorded no line for some MPI calls, and the source is missing, is newer than "
         "the program or fits several lines, so they are given as module+offset";
     bool lost = false;
-    for (size_t index = 0; sites && index < count; index++)
-        lost |= sites[index].line_lost;
+    for (size_t index = 0; facts && index < count; index++)
+        lost |= facts[index].site.line_lost;
     if (lost)
         profile_add(found, ROWS_SOURCES, &(struct source_row){"symbols", "truncated", reason, 1});
 }
@@ -118,27 +95,24 @@ void symbols_locate(struct profile *profile)
     want_all_places(profile, &found);
 
     struct location_row *locations = found.sets[ROWS_LOCATIONS].rows;
-    struct mpi_site *sites = mpi_sites_of(profile, &found);
-    bool *in_stacks = mark_places_in_stacks(profile, &found);
+    struct query *facts = queries_describe(profile, &found);
     size_t count = found.sets[ROWS_LOCATIONS].count;
-    for (size_t first = 0, end = 0; sites && in_stacks && first < count; first = end) {
+    for (size_t first = 0, end = 0; facts && first < count; first = end) {
         while (end < count && locations[end].module == locations[first].module)
             end++;
         const struct module_row *module = profile_find(
             profile, ROWS_MODULES, &(struct module_row){.module = locations[first].module});
-        struct queries queries = {locations + first, sites + first, in_stacks + first, end - first,
-                                  &found};
+        struct queries queries = {locations + first, facts + first, end - first, &found};
         if (module)
             locate_in_module(module, &queries);
     }
     for (size_t index = 0; index < count; index++)
         if (locations[index].line == LINE_THAT_FOLLOWS)
             locations[index].line = UNKNOWN;
-    note_lost_lines(&found, sites, count);
-    free(in_stacks);
-    free(sites);
+    note_lost_lines(&found, facts, count);
+    free(facts);
     variables_find(profile, &found);
     profile_merge(profile, &found);
     profile_release(&found);
-    stamps_add(profile);
+    checksums_add(profile);
 }

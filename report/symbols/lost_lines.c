@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "report/symbols/fortran_calls.h"
 #include "report/symbols/function_name.h"
+#include "report/symbols/lines.h"
 
 #include <dwarf.h>
 #include <string.h>
@@ -13,10 +14,9 @@ struct unit_source {
     struct unit_source *next;
 };
 
-/* The rows of a unit's line table, which are sorted by address, as they bear on one file. */
+/* A unit's line table, and the file whose rows are of interest. */
 struct rows {
-    Dwarf_Lines *all;
-    size_t count;
+    struct line_table table;
     const char *file;
 };
 
@@ -27,12 +27,12 @@ struct row_range {
 
 static const char *text_of(Dwarf_Die *die, unsigned int name)
 {
-    Dwarf_Attribute attribute;
-    const char *text = dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+    const char *text = text_attribute(die, name);
     return text ? text : "";
 }
 
-/* The compiler and its options. Link-time optimisation moves code out of the unit that tells. */
+/* The compiler and its options, from the unit that declares the function: link-time optimisation
+ * puts the code into another. */
 static const char *producer_of(struct frame *frame)
 {
     Dwarf_Attribute name;
@@ -60,39 +60,17 @@ static bool is_fortran_function(const char *function)
 /* 0 for a row of another file. */
 static int line_of_row(const struct rows *rows, size_t position)
 {
-    Dwarf_Line *row = dwarf_onesrcline(rows->all, position);
-    const char *file = dwarf_linesrc(row, NULL, NULL);
-    int line;
-    bool is_end;
-    if (!file || (file != rows->file && strcmp(file, rows->file) != 0) ||
-        dwarf_lineno(row, &line) != 0 || dwarf_lineendsequence(row, &is_end) != 0 || is_end)
-        return 0;
-    return line;
-}
-
-static Dwarf_Addr address_of_row(const struct rows *rows, size_t position)
-{
-    Dwarf_Addr address = 0;
-    dwarf_lineaddr(dwarf_onesrcline(rows->all, position), &address);
-    return address;
+    struct line_row row = line_table_row(rows->table, position);
+    const char *file = row.line.file;
+    return file && !row.is_end && (file == rows->file || strcmp(file, rows->file) == 0)
+               ? row.line.number
+               : 0;
 }
 
 static bool covers_code(const struct rows *rows, size_t position)
 {
-    return address_of_row(rows, position + 1) > address_of_row(rows, position);
-}
-
-static size_t rows_below(const struct rows *rows, Dwarf_Addr limit)
-{
-    size_t low = 0, high = rows->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (address_of_row(rows, middle) < limit)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return line_table_row(rows->table, position + 1).address >
+           line_table_row(rows->table, position).address;
 }
 
 /* Those of the one stretch of the frame's code that holds the address. */
@@ -102,7 +80,8 @@ static struct row_range rows_around(const struct rows *rows, struct frame *frame
     Dwarf_Addr base, low, high;
     for (ptrdiff_t next = 0; (next = dwarf_ranges(&frame->die, next, &base, &low, &high)) > 0;)
         if (low <= address && address < high)
-            return (struct row_range){rows_below(rows, low), rows_below(rows, high)};
+            return (struct row_range){line_table_count_below(rows->table, low),
+                                      line_table_count_below(rows->table, high)};
     return (struct row_range){0};
 }
 
@@ -126,7 +105,7 @@ static const struct fortran_file *file_of(struct unit *unit, const struct rows *
     unit_full_path(unit, rows->file, path);
     struct fortran_file file =
         fortran_classify(fortran_source_read(path, options, built, arena), arena);
-    for (size_t row = 0; file.source.count && row < rows->count; row++) {
+    for (size_t row = 0; file.source.count && row < rows->table.count; row++) {
         size_t statement = position_of(&file, line_of_row(rows, row));
         if (statement != NO_STATEMENT && covers_code(rows, row))
             file.facts[statement].has_rows = true;
@@ -150,7 +129,7 @@ static int header_line(struct frame *frame, const char *file)
     return !declared || strcmp(text_base_name(declared), text_base_name(file)) == 0 ? line : 0;
 }
 
-/* Times do not show an edit if the program was copied afterwards. */
+/* Detects an edited source also where the files' times cannot, as the program was copied later. */
 static bool header_fits(const struct fortran_call *call, struct frame *frame)
 {
     const char *name = text_of(&frame->die, DW_AT_name);
@@ -168,7 +147,7 @@ static bool is_end_line(const struct rows *rows, struct code_place place, struct
         return false;
     const struct call *call = call_at(&place.unit->frames, place.address);
     struct row_range range = rows_around(rows, frame, place.address);
-    size_t repeats = 0, after = rows_below(rows, place.address + 1);
+    size_t repeats = 0, after = line_table_count_below(rows->table, place.address + 1);
     for (size_t row = range.first; row < range.end; row++) {
         int other = line_of_row(rows, row);
         if (other > line)
@@ -178,8 +157,8 @@ static bool is_end_line(const struct rows *rows, struct code_place place, struct
     return repeats > 0 && !(call && call->is_tail);
 }
 
-/* Where code is out of order, a row of any other construct may mark the start of a foreign branch,
- * so the search for a neighbour must not pass it. */
+/* The row's statement, if the search for the call's neighbour is to stop at it. Where branches may
+ * be in any order, any other statement may start another branch, so the search stops there too. */
 static size_t neighbour_in_row(const struct fortran_call *call, const struct rows *rows, size_t row,
                                bool in_order)
 {
@@ -187,8 +166,8 @@ static size_t neighbour_in_row(const struct fortran_call *call, const struct row
     if (statement < call->body.first || statement > call->body.last)
         return NO_STATEMENT;
     bool is_foreign =
-        statement != call->carried && statement != call->header && statement != call->body.last;
-    return is_landmark(call, statement) || (!in_order && is_foreign) ? statement : NO_STATEMENT;
+        statement != call->recorded && statement != call->header && statement != call->body.last;
+    return has_own_rows(call, statement) || (!in_order && is_foreign) ? statement : NO_STATEMENT;
 }
 
 /* Looks only between the statements whose code is next to the call's. */
@@ -198,14 +177,14 @@ static size_t bracketed_caller(const struct fortran_call *call, const struct row
     /* An optimiser puts branches in any order, and so does outlining. */
     bool in_order = is_unoptimised(place.unit) && !function_is_outlined(&frame->die);
     struct row_range range = rows_around(rows, frame, place.address);
-    size_t middle = rows_below(rows, place.address + 1);
+    size_t middle = line_table_count_below(rows->table, place.address + 1);
     size_t before = NO_STATEMENT, after = NO_STATEMENT;
     for (size_t row = middle; row > range.first && before == NO_STATEMENT; row--)
         before = neighbour_in_row(call, rows, row - 1, in_order);
     for (size_t row = middle; row < range.end && after == NO_STATEMENT; row++)
         after = neighbour_in_row(call, rows, row, in_order);
-    if ((before != NO_STATEMENT && !is_landmark(call, before)) ||
-        (after != NO_STATEMENT && !is_landmark(call, after)))
+    if ((before != NO_STATEMENT && !has_own_rows(call, before)) ||
+        (after != NO_STATEMENT && !has_own_rows(call, after)))
         return NO_STATEMENT;
     struct statement_range bracket = {before == NO_STATEMENT ? call->body.first : before,
                                       after == NO_STATEMENT ? call->body.last : after};
@@ -214,12 +193,12 @@ static size_t bracketed_caller(const struct fortran_call *call, const struct row
 }
 
 static int line_from_source(struct fortran_call *call, const struct rows *rows,
-                            struct code_place place, struct frame *frame, int carried)
+                            struct code_place place, struct frame *frame, int recorded)
 {
     call->body =
-        procedure_body(call->file, call->header == NO_STATEMENT ? call->carried : call->header);
+        procedure_body(call->file, call->header == NO_STATEMENT ? call->recorded : call->header);
     if (keeps_its_line(call))
-        return carried;
+        return recorded;
     size_t caller = only_caller(call, call->body);
     if (caller == NO_STATEMENT)
         caller = bracketed_caller(call, rows, place, frame);
@@ -227,26 +206,25 @@ static int line_from_source(struct fortran_call *call, const struct rows *rows,
     return caller == NO_STATEMENT ? 0 : call->file->source.statements[caller].last_line;
 }
 
-int true_line_of_call(struct code_place place, struct frame *frame, struct source_line carried,
+int true_line_of_call(struct code_place place, struct frame *frame, struct source_line recorded,
                       const char *function, struct timespec built)
 {
     const char *producer = producer_of(frame);
-    struct rows rows = {.file = carried.file};
-    if (!text_starts_with(producer, "GNU Fortran") || is_fortran_function(function) ||
-        dwarf_getsrclines(&place.unit->lines, &rows.all, &rows.count) != 0)
-        return carried.number;
+    if (!text_starts_with(producer, "GNU Fortran") || is_fortran_function(function))
+        return recorded.number;
+    struct rows rows = {line_table_of(place.unit), recorded.file};
 
-    int header = header_line(frame, carried.file);
+    int header = header_line(frame, recorded.file);
     const struct fortran_file *file = file_of(place.unit, &rows, producer, built);
     if (file) {
         struct fortran_call call = {.file = file,
                                     .function = function,
                                     .header = position_of(file, header),
-                                    .carried = position_of(file, carried.number)};
-        if (call.carried != NO_STATEMENT && (!header || header_fits(&call, frame)))
-            return line_from_source(&call, &rows, place, frame, carried.number);
+                                    .recorded = position_of(file, recorded.number)};
+        if (call.recorded != NO_STATEMENT && (!header || header_fits(&call, frame)))
+            return line_from_source(&call, &rows, place, frame, recorded.number);
     }
     bool lost =
-        carried.number == header || (header && is_end_line(&rows, place, frame, carried.number));
-    return lost ? 0 : carried.number;
+        recorded.number == header || (header && is_end_line(&rows, place, frame, recorded.number));
+    return lost ? 0 : recorded.number;
 }

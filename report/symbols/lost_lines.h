@@ -8,9 +8,9 @@
 
 #include <time.h>
 
-/* The line, in the same file, of the call to the MPI function at the place: the carried one unless
- * that is evidently another statement's, and 0 if the right one is then not certain. */
-int true_line_of_call(struct code_place place, struct frame *frame, struct source_line carried,
+/* The line of the call to the MPI function at the place. That is the `recorded` one, unless it is
+ * evidently another statement's. Then it is the right one in the same file, or 0 if in doubt. */
+int true_line_of_call(struct code_place place, struct frame *frame, struct source_line recorded,
                       const char *function, struct timespec built);
 
 #endif

@@ -2,7 +2,8 @@
 #ifndef MPIPROF_REPORT_SYMBOLS_MPI_SITES_H
 #define MPIPROF_REPORT_SYMBOLS_MPI_SITES_H
 
-#include "common/profile/profile.h"
+#include <stdbool.h>
+#include <stddef.h>
 
 #define ANY_MPI_FUNCTION "MPI_"
 
@@ -13,9 +14,6 @@ struct mpi_site {
     bool several;
     bool line_lost; /* set by the search: the compiler gave the call some other line */
 };
-
-/* One for each location row of `wanted`, to be freed; NULL when out of memory. */
-struct mpi_site *mpi_sites_of(const struct profile *profile, const struct profile *wanted);
 
 /* Whether the first `length` bytes of `name` are the function's name in any of its bindings. */
 bool names_mpi_function(const char *name, size_t length, const char *function);

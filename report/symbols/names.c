@@ -47,8 +47,7 @@ const char *name_of_function(struct names *names, struct unit *unit, struct fram
     char *name = function_name(&frame->die);
     if (!name)
         return NULL;
-    char *owner =
-        is_outlined_name(name) ? outlined_origin(&unit->frames, &unit->lines, &frame->die) : NULL;
+    char *owner = is_outlined_name(name) ? outlined_origin(unit, &frame->die) : NULL;
     const char *kept = remember(names, key, owner ? owner : name);
     free(owner);
     free(name);

@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "report/base/template_arguments.h"
 #include "report/symbols/function_name.h"
+#include "report/symbols/lines.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -10,31 +11,23 @@
 
 struct search {
     const struct frame_index *index;
-    Dwarf_Lines *rows;
-    size_t row_count;
+    struct line_table table;
     const char *file;
 };
 
 /* 0 for a row of another file. Within one unit, clang spells a file's folder in several ways. */
-static int line_of_row(const struct search *search, size_t position, Dwarf_Addr *address)
+static int line_of_row(const struct search *search, struct line_row row)
 {
-    Dwarf_Line *row = dwarf_onesrcline(search->rows, position);
-    const char *file = dwarf_linesrc(row, NULL, NULL);
-    int line;
-    bool is_end;
-    if (!file || strcmp(text_base_name(file), text_base_name(search->file)) != 0 ||
-        dwarf_lineno(row, &line) != 0 || dwarf_lineaddr(row, address) != 0 ||
-        dwarf_lineendsequence(row, &is_end) != 0 || is_end)
-        return 0;
-    return line;
+    bool counts = row.line.file && !row.is_end &&
+                  strcmp(text_base_name(row.line.file), text_base_name(search->file)) == 0;
+    return counts ? row.line.number : 0;
 }
 
 static int last_line_up_to(const struct search *search, int limit)
 {
     int last = 0;
-    for (size_t position = 0; position < search->row_count; position++) {
-        Dwarf_Addr address;
-        int line = line_of_row(search, position, &address);
+    for (size_t position = 0; position < search->table.count; position++) {
+        int line = line_of_row(search, line_table_row(search->table, position));
         if (line <= limit && line > last)
             last = line;
     }
@@ -51,16 +44,6 @@ static bool agree(char *name, char *other)
     return strcmp(name, other) == 0;
 }
 
-/* Such a row has no code: what is at its address belongs to a later row, and may be inlined. */
-static bool shares_address_with_next(const struct search *search, size_t position,
-                                     Dwarf_Addr address)
-{
-    Dwarf_Addr next;
-    return position + 1 < search->row_count &&
-           dwarf_lineaddr(dwarf_onesrcline(search->rows, position + 1), &next) == 0 &&
-           next == address;
-}
-
 /* A function's first row is its own, even where inlined code was moved up to that address. */
 static struct frame *frame_of_row(const struct search *search, Dwarf_Addr address)
 {
@@ -74,12 +57,13 @@ static struct frame *frame_of_row(const struct search *search, Dwarf_Addr addres
 static bool name_owner_of_line(const struct search *search, int line, char **name)
 {
     const struct frame *named = NULL;
-    for (size_t position = 0; position < search->row_count; position++) {
-        Dwarf_Addr address = 0;
-        if (line_of_row(search, position, &address) != line ||
-            shares_address_with_next(search, position, address))
+    for (size_t position = 0; position < search->table.count; position++) {
+        struct line_row row = line_table_row(search->table, position);
+        /* A row with the next one's address has no code: what is there may be inlined. */
+        if (line_of_row(search, row) != line ||
+            line_table_row(search->table, position + 1).address == row.address)
             continue;
-        struct frame *frame = frame_of_row(search, address);
+        struct frame *frame = frame_of_row(search, row.address);
         if (!frame || frame == named || function_is_outlined(&frame->die))
             continue;
         named = frame;
@@ -96,13 +80,12 @@ static bool name_owner_of_line(const struct search *search, int line, char **nam
     return true;
 }
 
-char *outlined_origin(const struct frame_index *index, Dwarf_Die *lines, Dwarf_Die *body)
+char *outlined_origin(struct unit *unit, Dwarf_Die *body)
 {
-    struct search search = {.index = index,
-                            .file = file_in_attribute(lines, body, DW_AT_decl_file)};
+    struct search search = {&unit->frames, line_table_of(unit),
+                            file_in_attribute(&unit->lines, body, DW_AT_decl_file)};
     int line;
-    if (!search.file || dwarf_decl_line(body, &line) != 0 ||
-        dwarf_getsrclines(lines, &search.rows, &search.row_count) != 0)
+    if (!search.file || dwarf_decl_line(body, &line) != 0)
         return NULL;
     char *name = NULL;
     for (; !name && (line = last_line_up_to(&search, line)) > 0; line--)

@@ -4,11 +4,10 @@
 #ifndef MPIPROF_REPORT_SYMBOLS_OUTLINED_H
 #define MPIPROF_REPORT_SYMBOLS_OUTLINED_H
 
-#include "report/symbols/frames.h"
+#include "report/symbols/units.h"
 
-/* `lines` is the unit that holds the line table. Instances of one template give the template's
- * name. Returns memory for the caller to free, or NULL if there is no such line or if different
- * functions share it. */
-char *outlined_origin(const struct frame_index *index, Dwarf_Die *lines, Dwarf_Die *body);
+/* Instances of one template give the template's name. Returns memory for the caller to free, or
+ * NULL if there is no such line or if different functions share it. */
+char *outlined_origin(struct unit *unit, Dwarf_Die *body);
 
 #endif

@@ -10,13 +10,21 @@
  * its offset. */
 enum { LINE_THAT_FOLLOWS = 0 };
 
+/* What else is known of a location. */
+struct query {
+    struct mpi_site site;
+    bool wants_frames; /* it is in a stack, and has no frame rows yet */
+};
+
 struct queries {
     struct location_row *locations; /* sorted by offset */
-    struct mpi_site *sites;         /* one for each location */
-    bool *wants_frames;             /* likewise: it is in a stack, and has no frame rows yet */
+    struct query *facts;            /* one for each location */
     size_t count;
     struct profile *found; /* keeps the answers' texts, and takes the frame rows */
 };
+
+/* One for each location row of `wanted`, to be freed; NULL when out of memory. */
+struct query *queries_describe(const struct profile *profile, const struct profile *wanted);
 
 /* The part whose offsets are from `low` up to, but not including, `high`. */
 struct queries queries_within(const struct queries *queries, uint64_t low, uint64_t high);

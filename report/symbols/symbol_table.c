@@ -34,13 +34,9 @@ static void answer_from_symbol(const struct symbol_walk *walk, const struct quer
 /* The linker's tables of jumps, in .plt, .plt.got and .plt.sec, have no symbols. */
 static void answer_from_jump_tables(Elf *elf, const struct queries *queries)
 {
-    size_t names = 0;
-    elf_getshdrstrndx(elf, &names);
-    for (Elf_Scn *section = elf_nextscn(elf, NULL); section; section = elf_nextscn(elf, section)) {
-        GElf_Shdr header;
-        const char *name =
-            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
-        if (!name || !text_starts_with(name, ".plt"))
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        if (!text_starts_with(section_name(elf, section, &header), ".plt"))
             continue;
         struct queries inside =
             queries_within(queries, header.sh_addr, header.sh_addr + header.sh_size);

@@ -19,3 +19,11 @@ const char *symbol_walk_name(const struct symbol_walk *walk)
     const char *name = elf_strptr(walk->elf, walk->table.sh_link, walk->symbol.st_name);
     return name ? name : "";
 }
+
+const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
+{
+    size_t names;
+    bool readable = elf_getshdrstrndx(elf, &names) == 0 && gelf_getshdr(section, header);
+    const char *name = readable ? elf_strptr(elf, names, header->sh_name) : NULL;
+    return name ? name : "";
+}

@@ -22,4 +22,7 @@ bool symbol_walk_next(struct symbol_walk *walk);
 /* "" if the symbol has none. */
 const char *symbol_walk_name(const struct symbol_walk *walk);
 
+/* Also reads its header. "" if either cannot be read. */
+const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header);
+
 #endif

@@ -37,7 +37,7 @@ static bool describes_every_jump(Dwarf_Die *function)
 
 static bool search_helper(struct search *search, Dwarf_Die *helper);
 
-/* This and the next return false on any doubt. */
+/* This and search_helper() return false if the way to the MPI function is not certain. */
 static bool follow_jump(struct search *search, struct unit *unit, struct call *jump)
 {
     Dwarf_Die callee;
@@ -59,9 +59,7 @@ static bool search_helper(struct search *search, Dwarf_Die *helper)
     if (++search->helpers > HELPER_LIMIT)
         return false;
     struct code_place start = units_find_function(search->units, helper);
-    struct frame *frame = start.unit ? frame_at(&start.unit->frames, start.address) : NULL;
-    while (frame && frame->inlined_into)
-        frame = frame->inlined_into;
+    struct frame *frame = start.unit ? function_at(&start.unit->frames, start.address) : NULL;
     if (!frame || !describes_every_jump(&frame->die))
         return false;
     for (struct call *call = start.unit->frames.calls; call; call = call->next)

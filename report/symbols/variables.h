@@ -1,5 +1,4 @@
-/* Names the largest global and static variables, from the symbol tables of files on this machine.
- */
+/* Names the largest global and static variables, from the files' symbol tables. */
 #ifndef MPIPROF_REPORT_SYMBOLS_VARIABLES_H
 #define MPIPROF_REPORT_SYMBOLS_VARIABLES_H
 

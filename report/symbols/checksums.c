@@ -1,4 +1,4 @@
-#include "report/symbols/stamps.h"
+#include "report/symbols/checksums.h"
 
 #include "common/base/hash.h"
 #include "common/profile/rows/job_rows.h"
@@ -38,7 +38,7 @@ static int64_t checksum_of_code(const struct elf_files *files)
     return image ? checksum_of_hash(hash_bytes(image, bytes)) : UNKNOWN;
 }
 
-static void stamp_source(struct source_file_row *row, struct timespec built)
+static void add_checksum(struct source_file_row *row, struct timespec built)
 {
     struct arena arena = {0};
     struct source_text text;
@@ -51,8 +51,8 @@ static void stamp_source(struct source_file_row *row, struct timespec built)
     arena_release(&arena);
 }
 
-static void stamp_module(struct profile *profile, const struct profile *wanted,
-                         const struct module_row *module)
+static void add_module_files(struct profile *profile, const struct profile *wanted,
+                             const struct module_row *module)
 {
     struct elf_files files = {0};
     bool is_open = false;
@@ -63,7 +63,7 @@ static void stamp_module(struct profile *profile, const struct profile *wanted,
             elf_files_open(&files, module);
         is_open = true;
         struct source_file_row row = *source;
-        stamp_source(&row, elf_files_built(&files));
+        add_checksum(&row, elf_files_built(&files));
         profile_add(profile, ROWS_SOURCE_FILES, &row);
     }
     if (is_open && !module_has_build_id(module->module))
@@ -73,18 +73,18 @@ static void stamp_module(struct profile *profile, const struct profile *wanted,
     elf_files_close(&files);
 }
 
-void stamps_add(struct profile *profile)
+void checksums_add(struct profile *profile)
 {
     struct profile wanted;
     profile_init(&wanted);
     want_all(&wanted, profile);
     FOR_EACH_ROW (module_row, module, profile, ROWS_MODULES)
-        stamp_module(profile, &wanted, module);
+        add_module_files(profile, &wanted, module);
     profile_release(&wanted);
     profile_normalize(profile);
 }
 
-const char *stamps_check_module(const struct profile *profile, const struct module_row *module)
+const char *checksums_check_module(const struct profile *profile, const struct module_row *module)
 {
     if (access(module->path, R_OK) != 0)
         return "is missing";
