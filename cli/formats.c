@@ -4,7 +4,7 @@
 #include "report/export/cost_tree.h"
 #include "report/export/exports.h"
 #include "report/html/html.h"
-#include "report/json/view.h"
+#include "report/view.h"
 
 #include <stdlib.h>
 

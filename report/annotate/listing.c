@@ -1,7 +1,7 @@
 #include "report/annotate/listing.h"
 
 #include "report/base/legible.h"
-#include "report/text/hot_phrases.h"
+#include "report/tables/code_phrases.h"
 
 #include <string.h>
 

@@ -2,6 +2,7 @@
 #include "report/annotate/forms.h"
 #include "report/annotate/listing.h"
 #include "report/base/legible.h"
+#include "report/render/grid.h"
 #include "report/text/sections.h"
 
 #include <string.h>

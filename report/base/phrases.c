@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "common/profile/rows/job_rows.h"
 #include "report/base/digits.h"
+#include "report/base/figures.h"
 #include "report/base/printable.h"
 #include "report/base/template_arguments.h"
 
@@ -65,11 +66,6 @@ struct phrase phrase_time(wide_int ns)
     return scaled(ns, 1000, units, COUNT_OF(units));
 }
 
-struct phrase phrase_time_if_any(wide_int ns)
-{
-    return ns ? phrase_time(ns) : phrase_text("");
-}
-
 struct phrase phrase_bytes(wide_int bytes)
 {
     static const char *const units[] = {"B",   "KiB", "MiB", "GiB", "TiB",
@@ -87,6 +83,12 @@ struct phrase phrase_share(wide_int part, wide_int whole)
     if (part < whole && percent > 99.9)
         return phrase_text(">99.9%");
     return phrase_format("%.1f%%", percent);
+}
+
+struct phrase phrase_efficiency(double factor)
+{
+    enum { WHOLE = 1000 * 1000 };
+    return factor < 0 ? phrase_text(NULL) : phrase_share(figure_of(factor * WHOLE), WHOLE);
 }
 
 struct phrase phrase_estimate(struct phrase figure, bool estimated)

@@ -24,11 +24,11 @@ struct phrase phrase_count(wide_int count);
 struct phrase phrase_count_of(wide_int count, const char *noun);
 /* Three significant digits: "12.3 ms". */
 struct phrase phrase_time(wide_int ns);
-/* Empty for 0, so that a column with no time is left out. */
-struct phrase phrase_time_if_any(wide_int ns);
 struct phrase phrase_bytes(wide_int bytes);
 /* "12.3%". Never rounds a part to none or to all. */
 struct phrase phrase_share(wide_int part, wide_int whole);
+/* The same for a factor from 0 to 1, which is negative if unknown. */
+struct phrase phrase_efficiency(double factor);
 /* Puts ESTIMATE_MARK before a known figure, if it is one. */
 struct phrase phrase_estimate(struct phrase figure, bool estimated);
 

@@ -1,7 +1,7 @@
 /* A study of scaling as text and as JSON. */
 #include "report/compare/scaling.h"
 #include "report/compare/shown.h"
-#include "report/json/sections.h"
+#include "report/view.h"
 
 enum { SHOWN_COSTS = 10 };
 

@@ -2,7 +2,7 @@
 
 #include "common/base/clock.h"
 #include "report/base/figures.h"
-#include "report/text/hot_phrases.h"
+#include "report/tables/code_phrases.h"
 
 struct phrase phrase_cost(const struct cost *cost)
 {

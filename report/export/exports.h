@@ -8,7 +8,6 @@
 bool callgrind_write(const struct analysis *analysis, struct text_options options, FILE *stream);
 bool pprof_write(const struct analysis *analysis, struct text_options options, FILE *stream);
 bool folded_write(const struct analysis *analysis, struct text_options options, FILE *stream);
-bool csv_write(const struct analysis *analysis, struct text_options options, FILE *stream);
 
 /* Why there is nothing to write, as a clause; or NULL. */
 const char *folded_obstacle(const struct analysis *analysis);

@@ -4,9 +4,9 @@
 #include "report/base/figures.h"
 #include "report/findings/findings.h"
 #include "report/html/parts.h"
-#include "report/json/view.h"
 #include "report/render/values.h"
 #include "report/text/sections.h"
+#include "report/view.h"
 
 #include <errno.h>
 #include <stdlib.h>

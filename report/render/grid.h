@@ -5,7 +5,7 @@
 
 #include "report/render/page.h"
 
-enum { GRID_COLUMN_LIMIT = 20 };
+enum { GRID_COLUMN_LIMIT = 40 };
 
 enum grid_content {
     GRID_FIGURE, /* to the right */

@@ -4,10 +4,10 @@
 #include "common/base/text.h"
 #include "common/profile/checks/invariants.h"
 #include "report/base/digits.h"
-#include "report/json/view.h"
 #include "report/saved/byte_strings.h"
 #include "report/saved/document.h"
 #include "report/saved/long_numbers.h"
+#include "report/view.h"
 
 #include <string.h>
 

@@ -139,6 +139,11 @@ void tables_add(struct report_tables *tables, struct report_table table)
     items[tables->count++] = table;
 }
 
+void tables_add_unmeasured(struct report_tables *tables, const char *path)
+{
+    tables_add(tables, (struct report_table){path, .form = TABLE_UNMEASURED});
+}
+
 static const char *keep_text(struct report_tables *tables, const char *format, va_list arguments)
 {
     char text[LONGEST_TEXT];

@@ -10,7 +10,7 @@
  *     }
  *
  * Scripts (JSON, CSV) get the cells that have a field. People (text, HTML) get those that have a
- * heading, and these must be the same in every row. Cells are made on demand and never stored. */
+ * heading, and every row must have the same headings. Cells are made on demand, and not stored. */
 #ifndef MPIPROF_REPORT_TABLES_TABLE_H
 #define MPIPROF_REPORT_TABLES_TABLE_H
 
@@ -86,7 +86,7 @@ enum cell_role {
 };
 
 struct cell {
-    const char *field;   /* NULL if the cell only restates others */
+    const char *field;   /* NULL if the cell only restates others; "" in a row of one value */
     const char *heading; /* NULL if people do not see it */
     enum cell_type type;
     enum cell_role role;
@@ -109,7 +109,7 @@ struct cell {
     const char *label; /* shown in place of the value; printable ASCII */
     unsigned indent;   /* in levels of a tree */
     bool blank_if_zero;
-    bool gives_way;    /* a name, which is cut where the page is too narrow */
+    bool gives_way;    /* a name, to the left, which is cut where the page is too narrow */
     bool starts_block; /* the text continues below from this column */
 };
 
@@ -125,6 +125,8 @@ struct cell {
 #define FLAG(value) .type = CELL_FLAG, .number = (bool)(value)
 #define REAL(value) .type = CELL_REAL, .real = (value)
 #define FACTOR(value) .type = CELL_FACTOR, .real = (value)
+#define BYTE_RATE(value) .type = CELL_BYTE_RATE, .real = (value)
+#define NO_OBJECT .type = CELL_OBJECT, .number = 0
 #define PLACE(value) .type = CELL_PLACE, .place = (value)
 #define LIST(rows) .type = CELL_LIST, .list = (rows)
 #define VALUES(rows) .type = CELL_VALUES, .list = (rows)
@@ -192,6 +194,7 @@ struct report_table {
     struct row_list rows;
     /* What people see, where that is not `rows`: fewer of them, say, or in another order. */
     struct row_list shown;
+    bool is_redundant; /* in this profile it would tell people nothing, so they do not see it */
     const void *context;
 
     size_t row_limit;         /* of the text, unless all rows are asked for; 0 for none */
@@ -210,6 +213,11 @@ struct report_table {
     const char *subject; /* "MPI", for a heading above a subject's tables */
     const struct analysis *analysis;
 };
+
+static inline bool table_is_shown(const struct report_table *table)
+{
+    return table->title && !table->is_redundant;
+}
 
 static inline const struct row_list *table_shown_rows(const struct report_table *table)
 {
@@ -236,7 +244,13 @@ struct report_tables {
     struct arena arena; /* also for rows that the analysis does not hold */
 };
 
+/* The arguments are the path, the kind, the title, the rows, and any other members. */
+#define ADD_TABLE(tables, at, csv_kind, heading, ...)                                              \
+    tables_add(tables, (struct report_table){at, csv_kind, heading, .rows = __VA_ARGS__})
 void tables_add(struct report_tables *tables, struct report_table table);
+
+/* Gives JSON a null at the path. */
+void tables_add_unmeasured(struct report_tables *tables, const char *path);
 
 /* Adds a note under the latest table. */
 void tables_note(struct report_tables *tables, const char *mark, const char *format, ...)

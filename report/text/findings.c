@@ -86,29 +86,23 @@ size_t text_first_findings(struct page *page, const struct analysis *analysis)
     return lines + uneven + (shown == 0 || shown < findings->count || findings->withheld);
 }
 
-struct phrase phrase_factor(double factor)
-{
-    enum { WHOLE = 1000 * 1000 };
-    return factor < 0 ? phrase_text(NULL) : phrase_share(figure_of(factor * WHOLE), WHOLE);
-}
-
 void text_efficiency(struct page *page, const struct analysis *analysis)
 {
     const double *factors = analysis->efficiency.factors;
     if (factors[EFFICIENCY_PARALLEL] >= 0)
         fprintf(page->stream,
                 "Parallel efficiency %s = MPI load balance %s x communication %s x OpenMP %s\n",
-                phrase_factor(factors[EFFICIENCY_PARALLEL]).text,
-                phrase_factor(factors[EFFICIENCY_MPI_LOAD_BALANCE]).text,
-                phrase_factor(factors[EFFICIENCY_MPI_COMMUNICATION]).text,
-                phrase_factor(factors[EFFICIENCY_OPENMP]).text);
+                phrase_efficiency(factors[EFFICIENCY_PARALLEL]).text,
+                phrase_efficiency(factors[EFFICIENCY_MPI_LOAD_BALANCE]).text,
+                phrase_efficiency(factors[EFFICIENCY_MPI_COMMUNICATION]).text,
+                phrase_efficiency(factors[EFFICIENCY_OPENMP]).text);
 }
 
 static void write_parts(struct page *page, const struct analysis *analysis)
 {
     struct phrase spelt[EFFICIENCY_FACTOR_COUNT];
     for (int factor = 0; factor < EFFICIENCY_FACTOR_COUNT; factor++)
-        spelt[factor] = phrase_factor(analysis->efficiency.factors[factor]);
+        spelt[factor] = phrase_efficiency(analysis->efficiency.factors[factor]);
     bool of_hosts = analysis->job.hosts > 1, of_threads = analysis->job.threads.max > 1;
     if (analysis->efficiency.factors[EFFICIENCY_PARALLEL] < 0 || (!of_hosts && !of_threads))
         return;

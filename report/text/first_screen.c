@@ -20,6 +20,11 @@ static struct phrase shape_of(const struct job_summary *job, const char *times)
                          phrase_count_of(job->threads.max, "thread").text);
 }
 
+static const char *command_of(const struct job_summary *job)
+{
+    return job->command ? job->command : "(unknown command)";
+}
+
 static void write_header(struct page *page, const struct job_summary *job)
 {
     const char *dot = page->block_characters ? "  \u00b7  " : "  |  ";
@@ -30,12 +35,32 @@ static void write_header(struct page *page, const struct job_summary *job)
                                         shape_of(job, page->block_characters ? "\u00d7" : "x").text,
                                         hosts.text, dot, phrase_time(job->wall_ns).text);
     page_style(page, "1");
-    fputs(phrase_keep_start(job->command ? job->command : "(unknown command)",
-                            excess_u64(PAGE_COLUMNS, strlen(facts.text)))
-              .text,
+    fputs(phrase_keep_start(command_of(job), excess_u64(PAGE_COLUMNS, strlen(facts.text))).text,
           page->stream);
     page_style(page, "0");
     fprintf(page->stream, "%s\n", facts.text);
+}
+
+static struct phrase subject_of(const struct analysis *analysis)
+{
+    struct selection selection = analysis->comparison.selection;
+    struct phrase ranks = phrase_format("%s of %s", phrase_number(selection.rank).text,
+                                        phrase_count(analysis->job.row->ranks).text);
+    if (selection.thread == UNKNOWN)
+        return phrase_format("rank %s", ranks.text);
+    if (selection.rank != UNKNOWN)
+        return phrase_format("thread %s of rank %s", phrase_number(selection.thread).text,
+                             ranks.text);
+    return phrase_format("thread %s, summed over %s", phrase_number(selection.thread).text,
+                         phrase_count_of(analysis->job.threads.sum, "rank").text);
+}
+
+void text_selection_header(struct page *page, const struct analysis *analysis)
+{
+    struct phrase subject = phrase_format("  |  %s", subject_of(analysis).text);
+    size_t room = excess_u64(PAGE_COLUMNS, strlen(subject.text));
+    fprintf(page->stream, "%s%s\n", phrase_keep_start(command_of(&analysis->job), room).text,
+            subject.text);
 }
 
 static void write_total(struct page *page, const struct analysis *analysis)
@@ -92,20 +117,21 @@ static void write_bar(struct page *page, const struct bar *bar, const struct tim
 
 static void write_bars(struct page *page, const struct analysis *analysis)
 {
-    const wide_int *ns = analysis->job.time.state_ns;
-    wide_int wait_ns = figure_min(figure_max(analysis->mpi_wait_ns, 0), ns[THREAD_MPI]);
-    const struct bar bars[] = {
-        {TEXT_REPORT_LANDMARK, "32", ns[THREAD_USEFUL], false},
-        {"MPI waiting", "31", wait_ns, true},
-        {wait_ns ? "MPI transfer" : "MPI", "34", ns[THREAD_MPI] - wait_ns, wait_ns > 0},
-        {"OpenMP wait", "33", ns[THREAD_OPENMP_WAIT], false},
-        {"OpenMP overhead", "35", ns[THREAD_OPENMP_OVERHEAD], false},
-        {"Idle", "36", ns[THREAD_IDLE], false},
-    };
-    /* A state with no time may be one that nothing could measure, so it gets no bar. */
-    for (size_t index = 0; index < COUNT_OF(bars); index++)
-        if (index == 0 || bars[index].ns > 0)
-            write_bar(page, &bars[index], &analysis->job.time);
+    /* ANSI colours, which the states take in turn. Red is kept for waiting in MPI. */
+    static const char *const colours[] = {"32", "34", "33", "35", "36", "94", "93", "95", "96"};
+    const struct time_split *time = &analysis->job.time;
+    wide_int wait_ns = figure_min(figure_max(analysis->mpi_wait_ns, 0), time->state_ns[THREAD_MPI]);
+    for (int state = 0; state < TIME_STATE_COUNT; state++) {
+        struct bar bar = {state_names[state].label, colours[state % COUNT_OF(colours)],
+                          time->state_ns[state], false};
+        if (state == THREAD_MPI && wait_ns > 0) {
+            write_bar(page, &(struct bar){"MPI waiting", "31", wait_ns, true}, time);
+            bar = (struct bar){"MPI transfer", bar.colour, bar.ns - wait_ns, true};
+        }
+        /* A state with no time may be one that nothing could measure, so it gets no bar. */
+        if (state == THREAD_USEFUL || bar.ns > 0)
+            write_bar(page, &bar, time);
+    }
 }
 
 void text_first_screen(struct page *page, const struct analysis *analysis)

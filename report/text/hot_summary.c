@@ -1,6 +1,6 @@
 /* The hottest code, in a few lines of the first screen. */
 #include "report/base/figures.h"
-#include "report/text/hot_phrases.h"
+#include "report/tables/code_phrases.h"
 #include "report/text/sections.h"
 
 enum { LEAST_HOT_PERCENT = 1, HOT_NAME_COLUMNS = 44, HOT_WHERE_COLUMNS = 24 };

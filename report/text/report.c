@@ -1,32 +1,30 @@
 #include "report/text/report.h"
 
+#include "report/render/text.h"
+#include "report/tables/build.h"
 #include "report/text/sections.h"
 
 bool text_report_write(const struct analysis *analysis, struct text_options options, FILE *stream)
 {
+    struct report_tables tables;
+    if (!tables_build(&tables, analysis))
+        return false;
     struct page page = page_open(stream, options);
     if (analysis->comparison.whole) {
-        text_comparison(&page, analysis);
+        text_selection_header(&page, analysis);
     } else {
         text_first_screen(&page, analysis);
         text_other_findings(&page, analysis);
     }
-    text_named_regions(&page, analysis);
-    text_sampling(&page, analysis);
-    text_hotspots(&page, analysis);
-    text_mpi_calls(&page, analysis);
-    text_mpi_callers(&page, analysis);
-    text_mpi_traffic(&page, analysis);
-    text_openmp_overheads(&page, analysis);
-    text_openmp(&page, analysis);
-    text_openmp_tasks(&page, analysis);
-    text_call_stacks(&page, analysis);
-    text_counts(&page, analysis);
-    text_counters(&page, analysis);
-    text_memory(&page, analysis);
-    text_ranks(&page, analysis);
-    text_threads(&page, analysis);
+    /* A selection's first table takes the place of the bars, so the remarks follow it. */
+    const struct report_table *states = tables_find(&tables, "selection.states");
+    for (size_t index = 0; index < tables.count; index++) {
+        text_table_write(&page, &tables.items[index]);
+        if (&tables.items[index] == states)
+            text_first_remarks(&page, analysis_of_job(analysis));
+    }
     text_other_remarks(&page, analysis_of_job(analysis));
+    tables_release(&tables);
     return page_close(&page);
 }
 

@@ -3,9 +3,9 @@
 #include "common/profile/checks/invariants.h"
 #include "report/analysis/part.h"
 #include "report/findings/findings.h"
-#include "report/json/view.h"
 #include "report/saved/saved.h"
 #include "report/text/report.h"
+#include "report/view.h"
 
 #include <glob.h>
 #include <stdlib.h>

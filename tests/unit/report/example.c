@@ -2,7 +2,7 @@
 
 #include "common/profile/checks/invariants.h"
 #include "report/findings/findings.h"
-#include "report/json/view.h"
+#include "report/view.h"
 
 #include <stdlib.h>
 #include <string.h>

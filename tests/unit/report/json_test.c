@@ -7,9 +7,10 @@ TEST(the_view_gives_seconds_and_spreads)
     example_init(&profile);
     const char *view = example_json(&profile);
     CU_ASSERT(says(view, "\"command\": \"./solver -n 5\", \"ranks\": 3, \"wall_s\": 10.0,"));
+    CU_ASSERT(says(view, "\"name\": \"MPI_Recv\", \"file\": \"/src/halo.c\", \"line\": 88, "
+                         "\"function\": \"exchange\", \"module\": null"));
     CU_ASSERT(says(view, "\"over_ranks\": { \"min_s\": 0.0, \"min_rank\": 2, \"mean_s\": 2.0, "
-                         "\"max_s\": 5.0, \"max_rank\": 1 }, \"file\": \"/src/halo.c\", "
-                         "\"line\": 88, \"function\": \"exchange\", \"module\": null"));
+                         "\"max_s\": 5.0, \"max_rank\": 1 }"));
     CU_ASSERT(says(view, "{ \"rank\": 1, \"thread\": 1, \"count\": 0, \"time_s\": 3.0, "
                          "\"work_s\": 3.0, \"wait_s\": 0.0"));
 }

@@ -1,0 +1,11 @@
+/* Any table as text. */
+#ifndef MPIPROF_REPORT_RENDER_TEXT_H
+#define MPIPROF_REPORT_RENDER_TEXT_H
+
+#include "report/render/page.h"
+#include "report/tables/table.h"
+
+/* With its notes. Writes nothing for a table that people do not see. */
+void text_table_write(struct page *page, const struct report_table *table);
+
+#endif

@@ -1,0 +1,144 @@
+/* What whole stacks add: the call tree and the call graph. */
+#include "report/base/figures.h"
+#include "report/tables/code_cells.h"
+#include "report/tables/code_phrases.h"
+#include "report/tables/subjects.h"
+
+#include <string.h>
+
+enum {
+    LEAST_PERCENT = 1,
+    TREE_ROWS = 50,
+    NAME_COLUMNS = 60,
+    INDENTED_LEVELS = 12,
+    GRAPH_ENTRIES = 10,
+    ARCS_PER_SIDE = 4,
+};
+
+/* A line of the tree or the graph. */
+struct call_line {
+    const struct code_function *function;
+    const struct hot_figures *figures;
+    const char *relation; /* in the graph */
+    size_t depth;
+    bool is_minor;
+};
+
+static struct phrase name_in_line(const struct call_line *line, unsigned indent)
+{
+    struct phrase lead = line->depth > indent ? phrase_format("%zu: ", line->depth)
+                                              : phrase_format("%s", line->relation);
+    size_t room = excess_u64(NAME_COLUMNS, 2 * (size_t)indent + strlen(lead.text));
+    return phrase_format("%s%s", lead.text,
+                         phrase_keep_end(phrase_code_distinct(line->function), room).text);
+}
+
+/* For people. A line with no function is empty. */
+ROW_FUNCTION(describe_line, const struct call_line *line)
+{
+    static const struct hot_figures none;
+    const struct code_function *function = line->function;
+    const struct hot_figures *figures = function ? line->figures : &none;
+    unsigned indent = (unsigned)min_u64(line->depth, INDENTED_LEVELS);
+    PUT(row, NULL, "Total", TIME(figures->total_ns), .role = CELL_COST, .blank_if_zero = true);
+    PUT(row, NULL, "Share", SHARE(figures->total_ns, row->analysis->job.time.measured_ns),
+        .blank_if_zero = true);
+    PUT(row, NULL, "Self", TIME(function && !function->is_wait ? figures->self.time_ns : 0),
+        .blank_if_zero = true);
+    PUT(row, NULL, "Waiting", TIME(figures->waiting_ns), .blank_if_zero = true);
+    PUT(row, NULL, "Function", FUNCTION(function ? function->name : NULL), .indent = indent,
+        .label = function ? LABEL(row, name_in_line(line, indent)) : "");
+    row->is_minor = line->is_minor;
+}
+
+static bool is_light(const struct hot_figures *figures, const struct sample_analysis *samples)
+{
+    wide_int sampled_ns = 0;
+    for (size_t state = 0; state < COUNT_OF(samples->in_state); state++)
+        sampled_ns = numbers_sum(sampled_ns, samples->in_state[state].time_ns);
+    return hot_figures_weight_ns(figures) < sampled_ns / 100 * LEAST_PERCENT;
+}
+
+ROW_FUNCTION(describe_node, const struct call_node *node)
+{
+    describe_line(row, &(struct call_line){node->function, &node->figures, "", node->depth,
+                                           is_light(&node->figures, &row->analysis->samples)});
+    PUT(row, "depth", NULL, NUMBER(node->depth));
+    PUT(row, "parent", NULL, NUMBER(node->parent ? (int64_t)node->parent->position : UNKNOWN));
+    put_code_fields(row, node->function);
+    PUT(row, "wait", NULL, FLAG(node->function->is_wait));
+    put_hot_figures(row, &node->figures);
+}
+
+static void put_end(struct table_row *row, const char *field, const struct code_function *function)
+{
+    size_t object = row_open_object(row, field);
+    put_code_home(row, NULL, function);
+    put_code_fields(row, function);
+    row_close_object(row, object);
+}
+
+ROW_FUNCTION(describe_arc, const struct call_arc *arc)
+{
+    put_end(row, "caller", arc->caller);
+    put_end(row, "callee", arc->callee);
+    PUT(row, "wait", NULL, FLAG(arc->callee->is_wait));
+    put_hot_figures(row, &arc->figures);
+}
+
+/* Returns the line after them. */
+static struct call_line *list_arcs(struct call_line *line, struct call_arcs arcs, bool are_callers,
+                                   bool are_minor)
+{
+    for (size_t index = 0; index < arcs.count; index++) {
+        const struct call_arc *arc = arcs.items[index];
+        *line++ = (struct call_line){are_callers ? arc->caller : arc->callee, &arc->figures,
+                                     are_callers ? "from " : "calls ", 1,
+                                     are_minor || index >= ARCS_PER_SIDE};
+    }
+    return line;
+}
+
+static void add_graph(struct report_tables *tables, const struct sample_analysis *samples)
+{
+    const struct call_graph *graph = &samples->graph;
+    struct call_line *lines =
+        arena_array(&tables->arena, 2 * (graph->entry_count + graph->arcs.count), sizeof *lines);
+    if (!lines)
+        return;
+    struct call_line *line = lines;
+    for (size_t index = 0; index < graph->entry_count; index++) {
+        const struct graph_entry *entry = graph->entries[index];
+        bool is_minor = index >= GRAPH_ENTRIES || is_light(&entry->figures, samples);
+        if (index > 0)
+            *line++ = (struct call_line){.is_minor = is_minor};
+        line = list_arcs(line, entry->callers, true, is_minor);
+        *line++ = (struct call_line){entry->function, &entry->figures, "", 0, is_minor};
+        line = list_arcs(line, entry->callees, false, is_minor);
+    }
+    ADD_TABLE(tables, "samples.arcs", "sampled_arc",
+              "Call graph: each function, with its callers above and its callees below",
+              POINTERS(graph->arcs.items, graph->arcs.count, describe_arc),
+              .shown = ITEMS(lines, (size_t)(line - lines), describe_line));
+}
+
+void call_stack_tables(struct report_tables *tables, const struct analysis *analysis)
+{
+    const struct sample_analysis *samples = &analysis->samples;
+    if (!samples->measured)
+        return;
+    if (!samples->whole_stacks) {
+        tables_add_unmeasured(tables, "samples.tree");
+        tables_add_unmeasured(tables, "samples.arcs");
+        return;
+    }
+    ADD_TABLE(tables, "samples.tree", "sampled_node", "Call tree",
+              POINTERS(samples->tree.nodes, samples->tree.count, describe_node),
+              .row_limit = TREE_ROWS);
+    if (samples->tree.count > 0)
+        tables_note(tables, "",
+                    "Total is useful work in a function and in all that it calls. Waiting is CPU "
+                    "time in the waits under it, which are in brackets; a wait that sleeps has "
+                    "none.");
+    add_graph(tables, samples);
+}

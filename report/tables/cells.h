@@ -1,0 +1,34 @@
+/* Groups of cells that the tables of several subjects share. */
+#ifndef MPIPROF_REPORT_TABLES_CELLS_H
+#define MPIPROF_REPORT_TABLES_CELLS_H
+
+#include "report/analysis/analysis.h"
+#include "report/base/figures.h"
+#include "report/tables/table.h"
+
+/* For scripts: file, line, function, module and offset. */
+void put_place_fields(struct table_row *row, const struct source_place *place);
+
+/* The row's own place, as a key: "halo.c:88" for people, and its fields for scripts. */
+void put_place(struct table_row *row, const char *heading, const struct source_place *place);
+
+/* The same, but people read "(other)" in the row that the sites with no place share. */
+void put_site(struct table_row *row, const char *heading, const struct source_place *place);
+
+void put_rank_and_thread(struct table_row *row, int64_t rank, int64_t thread);
+
+/* A spread over ranks: its least, mean and greatest figures, and whose they are. `figure` gives
+ * their type, whether they are estimates and start a block, and the field of the object that
+ * scripts get. */
+void put_spread(struct table_row *row, const struct spread *spread, struct cell figure);
+#define TIME_SPREAD .field = "over_ranks", .type = CELL_TIME
+
+void put_state(struct table_row *row, enum thread_state state, wide_int ns, bool is_shown);
+
+/* For scripts: each state's time, and their sum. */
+void put_time_split(struct table_row *row, const struct time_split *time);
+
+/* Each factor. People see only the main ones. */
+void put_efficiency(struct table_row *row, const struct efficiency *efficiency, bool estimated);
+
+#endif

@@ -1,0 +1,62 @@
+/* Rank pairs, communicators and MPI's files. */
+#include "report/tables/cells.h"
+#include "report/tables/subjects.h"
+
+ROW_FUNCTION(describe_pair, const struct mpi_pair_row *pair)
+{
+    PUT(row, "from", "From", RANK(pair->from), .role = CELL_KEY, .csv_column = "rank");
+    PUT(row, "to", "To", RANK(pair->to), .role = CELL_KEY, .csv_column = "peer");
+    PUT(row, "bytes", "Bytes", BYTES(pair->bytes), .role = CELL_COST, .csv_column = "bytes_sent");
+    PUT(row, "messages", "Messages", COUNT(pair->messages), .csv_column = "calls");
+}
+
+ROW_FUNCTION(describe_communicator, const struct communicator_summary *communicator)
+{
+    const struct group_key *key = communicator->key;
+    const struct mpi_communicator_row *sum = &communicator->sum;
+    const char *nameless = key->number == UNKNOWN ? "(other communicators)" : "(unnamed)";
+    PUT(row, "name", "Name", NAME(key->name), .role = CELL_KEY,
+        .label = key->name ? NULL : nameless);
+    put_place(row, "Created at", &key->place);
+    PUT(row, "size", "Size", COUNT(key->number), .role = CELL_KEY);
+    PUT(row, "other", NULL, FLAG(key->number == UNKNOWN));
+    PUT(row, "time_s", "Time", TIME(sum->time_ns), .role = CELL_COST);
+    PUT(row, "calls", "Calls", COUNT(sum->calls));
+    PUT(row, "bytes_sent", "Sent", BYTES(sum->bytes_sent));
+    PUT(row, "bytes_received", "Received", BYTES(sum->bytes_received));
+}
+
+ROW_FUNCTION(describe_file, const struct file_summary *file)
+{
+    const struct mpi_file_row *sum = &file->sum;
+    PUT(row, "path", "Path", NAME(sum->path), .role = CELL_KEY, .csv_column = "name",
+        .label = sum->path ? NULL : "(other files)");
+    PUT(row, "other", NULL, FLAG(!sum->path));
+    PUT(row, "time_s", NULL, TIME(file->time_ns), .role = CELL_COST);
+    PUT(row, "reads", "Reads", COUNT(sum->reads));
+    PUT(row, "bytes_read", "Read", BYTES(sum->bytes_read));
+    PUT(row, "read_s", "Time", TIME(sum->read_ns));
+    PUT(row, "read_bytes_per_s", "Bandwidth",
+        BYTE_RATE(transfers_bytes_per_s(sum->bytes_read, sum->read_ns)));
+    PUT(row, "writes", "Writes", COUNT(sum->writes));
+    PUT(row, "bytes_written", "Written", BYTES(sum->bytes_written));
+    PUT(row, "write_s", "Time", TIME(sum->write_ns));
+    PUT(row, "write_bytes_per_s", "Bandwidth",
+        BYTE_RATE(transfers_bytes_per_s(sum->bytes_written, sum->write_ns)));
+}
+
+void mpi_traffic_tables(struct report_tables *tables, const struct analysis *analysis)
+{
+    const struct mpi_traffic *traffic = &analysis->traffic;
+    const struct mpi_pair_row *pairs = analysis->profile->sets[ROWS_MPI_PAIRS].rows;
+    ADD_TABLE(tables, "mpi.pairs", "mpi_pair", "Heaviest rank pairs, point to point",
+              ITEMS(pairs, traffic->pair_count, describe_pair),
+              .shown = POINTERS(traffic->pairs, traffic->pair_count, describe_pair),
+              .key_columns = 2, .row_limit = SHORT_TABLE_ROWS, .sums_cost = true);
+    ADD_TABLE(tables, "mpi.communicators", "mpi_communicator", "Communicators",
+              ITEMS(traffic->communicators, traffic->communicator_count, describe_communicator),
+              .key_columns = 3, .row_limit = SHORT_TABLE_ROWS, .sums_cost = true);
+    ADD_TABLE(tables, "mpi.files", "mpi_file", "MPI files, with bandwidth per rank",
+              ITEMS(traffic->files, traffic->file_count, describe_file),
+              .row_limit = SHORT_TABLE_ROWS, .sums_cost = true);
+}
