@@ -80,6 +80,11 @@ ALWAYS_INLINE uint64_t clock_less_halts(uint64_t real_ticks)
     }
 }
 
+static inline bool clock_is_halted(void)
+{
+    return __atomic_load_n(&clock_traits.halts.halted_at_ticks, __ATOMIC_RELAXED) != 0;
+}
+
 ALWAYS_INLINE bool clock_is_plain(void)
 {
     __atomic_signal_fence(__ATOMIC_SEQ_CST);

@@ -1,6 +1,7 @@
 #include "common/base/plugin.h"
 
 #include "common/base/text.h"
+#include "common/base/unwrapped.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -43,7 +44,7 @@ static void *load(const char *name, const char *symbol, int flags, const char **
         return NULL;
     }
     void *plugin = dlopen(path, RTLD_NOW | RTLD_LOCAL | flags);
-    void *address = plugin ? dlsym(plugin, symbol) : NULL;
+    void *address = plugin ? libc_dlsym(plugin, symbol) : NULL;
     if (!address)
         *problem = dlerror();
     return address;
@@ -57,7 +58,7 @@ void *plugin_load(const char *name, const char *symbol, const char **problem)
 static const void *library_defining(const char *function)
 {
     Dl_info info;
-    return dladdr(dlsym(RTLD_DEFAULT, function), &info) ? info.dli_fbase : NULL;
+    return dladdr(libc_dlsym(RTLD_DEFAULT, function), &info) ? info.dli_fbase : NULL;
 }
 
 void *plugin_load_apart(const char *name, const char *symbol, const char **problem)

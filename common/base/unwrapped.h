@@ -24,4 +24,29 @@ find_libc_dlsym(void)
 /* A macro, as RTLD_NEXT and RTLD_DEFAULT depend on which library makes the call. */
 #define libc_dlsym(library, name) (find_libc_dlsym()(library, name))
 
+/* Defines getter(), which returns a pointer to libc's function `name`. That is looked up as the
+ * library is loaded, since a signal handler may call it and dlsym() is not safe there. */
+#define DEFINE_LIBC_GETTER(getter, name, lookup)                                                   \
+    static __typeof__(name) *getter(void)                                                          \
+    {                                                                                              \
+        static void *_Atomic definition;                                                           \
+        if (!definition)                                                                           \
+            definition = (lookup);                                                                 \
+        return (__typeof__(name) *)definition;                                                     \
+    }                                                                                              \
+    __attribute__((constructor)) static void find_##getter(void)                                   \
+    {                                                                                              \
+        getter();                                                                                  \
+    }
+
+/* The first definition in the process that is not our wrapper. It may be a sanitizer's, which must
+ * see our threads and handlers. Only a front library can tell, and a process may have none. */
+__attribute__((weak, visibility("default"))) void *mpiprof_front_unwrapped(const char *name);
+
+/* For the core library. Defines unwrapped_NAME(). */
+#define DEFINE_UNWRAPPED(name)                                                                     \
+    DEFINE_LIBC_GETTER(unwrapped_##name, name,                                                     \
+                       mpiprof_front_unwrapped ? mpiprof_front_unwrapped(#name)                    \
+                                               : libc_dlsym(RTLD_DEFAULT, #name))
+
 #endif

@@ -1,8 +1,8 @@
 #include "common/core/alternate_stack.h"
 
 #include "common/base/surroundings.h"
+#include "common/core/signal_stack.h"
 #include "common/profile/records.h"
-#include "common/sources/samples/signal_stack.h"
 
 #include <errno.h>
 #include <stdalign.h>
@@ -12,8 +12,6 @@
 
 /* Only the pages that are touched cost memory. */
 enum { LARGE_BYTES = 8 << 20, SMALL_BYTES = 256 << 10, GUARD_BYTES = 64 << 10 };
-
-void call_on_stack(void *argument, void (*function)(void *), void *stack_top);
 
 /* Keeps a stack between uses. */
 struct slot {

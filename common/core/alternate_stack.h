@@ -19,4 +19,7 @@ void alternate_stack_run_quick(void (*work)(void *argument), void *argument)
 /* A stack pointer of this thread's, or if that is on one of these stacks, where it left its own. */
 uintptr_t alternate_stack_program_stack_pointer(uintptr_t stack_pointer);
 
+/* The switch itself, for a caller that has a stack ready. */
+void call_on_stack(void *argument, void (*function)(void *), void *stack_top);
+
 #endif

@@ -2,26 +2,24 @@
  *
  * With MPI:     expect_mpi, begin_run, end_run, take_profile, a merge, write_report, finish.
  * Without MPI:  start, report_at_exit; the rest happens at exit.
- * With neither, the command of an `mpiprof run` starts as it is loaded: see provisional.h.
+ * With neither, the command of an `mpiprof run` starts as it is loaded: see run_command.h.
  * process/phase.h has the state machine, by which a call that comes out of turn does nothing. */
 #ifndef MPIPROF_CORE_PROCESS_H
 #define MPIPROF_CORE_PROCESS_H
 
-#include "common/base/clock.h"
+#include "common/core/control/control.h"
+#include "common/core/process/phase.h"
 #include "common/profile/profile.h"
 
-/* Starts the profiler if nothing has, and with it the measured time. Needs no MPI. Returns whether
- * the process is recording: not after a failure, in the child of a fork, or after the run. */
+/* Starts the profiler if nothing has, and with it the measured time. Needs no MPI. Returns
+ * process_is_recording(). */
 bool process_start(void) CORE_SYMBOL(process_start);
-
-/* The same answer, but it starts nothing. */
-bool process_is_recording(void) CORE_SYMBOL(process_is_recording);
-
-/* Taken as it started, which it must have. */
-struct clock_mark process_first_mark(void);
 
 /* Asks for a report at exit, unless MPI takes charge of it. */
 void process_report_at_exit(void) CORE_SYMBOL(process_report_at_exit);
+
+/* That, and then control_apply(), for the program's own calls. */
+void process_control(enum control_command command) CORE_SYMBOL(process_control);
 
 /* Call before MPI's init, so that a process that never leaves it is known for a rank. */
 void process_expect_mpi(void) CORE_SYMBOL(process_expect_mpi);
@@ -48,10 +46,5 @@ bool process_write_report(struct profile *profile) CORE_SYMBOL(process_write_rep
 
 /* Removes the state file if the counts in it were reported. */
 void process_finish(bool reported) CORE_SYMBOL(process_finish);
-
-/* Registers the one function that is called, on any thread, just before the ledgers are read at
- * either end of the measured time. It may settle events that a runtime has yet to deliver. */
-void process_on_run_boundary(void (*settle)(uint64_t now_ticks))
-    CORE_SYMBOL(process_on_run_boundary);
 
 #endif

@@ -34,7 +34,7 @@ struct addition {
     void *record;
 };
 
-static void add_aside(void *argument)
+static void add_site(void *argument)
 {
     struct addition *site = argument;
     site->record = add(site->thread, site->kind, site->key, site->name, site->record_bytes);
@@ -44,6 +44,6 @@ void *site_add(struct thread *thread, enum record_kind kind, uint64_t key, const
                size_t record_bytes)
 {
     struct addition site = {thread, kind, key, name, record_bytes, NULL};
-    alternate_stack_run(add_aside, &site);
+    alternate_stack_run(add_site, &site);
     return site.record;
 }

@@ -1,23 +1,81 @@
-/* Says how complete each source of data is, so that the report never shows missing data as zero. */
+/* How the core drives a source of measurements, without knowing which there are.
+ *
+ * The source NAME in common/sources/list.h defines NAME_source. A plug-in registers further hooks
+ * once it is loaded. No hook is on a hot path: wrappers and handlers call their own code. */
 #ifndef MPIPROF_CORE_SOURCE_H
 #define MPIPROF_CORE_SOURCE_H
 
-#include "common/base/compiler.h"
+#include "common/core/source_status.h"
 
-enum source_status { SOURCE_MEASURED, SOURCE_OFF, SOURCE_TRUNCATED, SOURCE_UNAVAILABLE };
+#include <stdbool.h>
+#include <stddef.h>
 
-/* Replaces what was said of the source before. `reason` is a phrase with no full stop, or NULL.
- * The process must have started. Keeps errno. */
-void source_note(const char *name, enum source_status status, const char *reason)
-    CORE_SYMBOL(source_note);
+struct profile;
+struct thread;
 
-/* Says that a source which is measured is not whole. Any other status stays. */
-void source_truncate(const char *name, const char *reason);
+/* Any hook may be NULL. Sources are called in the list's order, and plug-ins after them. The hooks
+ * marked "reversed" go the other way, so that the two of a pair nest. */
+struct source {
+    /* The life cycle. These run inside surroundings_hold(), one at a time. */
 
-/* Says that events were lost because an allocation failed. */
-void source_note_lack_of_memory(void) CORE_SYMBOL(source_note_lack_of_memory);
+    /* The process starts to record; the calling thread is attached. Reversed. */
+    void (*open)(void);
+    /* The measured time has begun anew, at the end of MPI's init. */
+    void (*begin_run)(void);
+    /* The measured time is about to end, for good. */
+    void (*end_run)(void);
+    /* The ledgers are about to be read, at either of those moments. */
+    void (*update_ledgers)(uint64_t now_ticks);
+    /* The records are about to be read for the report. Adds any rows that have no records. */
+    void (*finish)(struct profile *profile);
 
-/* In the child of a fork that starts afresh. */
-void sources_forget(void);
+    /* Selective profiling. These run on any thread, inside control_lock(), with the clock halted
+     * and profiling_is_stopped at its new value. A source that checks that flag as it counts needs
+     * neither `stop` nor `start`. */
+
+    void (*stop)(void);
+    void (*start)(void); /* reversed */
+    /* Discards what was measured. Only called while profiling is stopped. */
+    void (*reset)(void);
+    /* Brings the records up to date for a dump. */
+    void (*before_dump)(void);
+    void (*after_dump)(void); /* reversed */
+
+    /* Threads. The first three run on the program's stack, which may be small. */
+
+    /* Whether a thread that the calling one creates now is a library's, and not to be measured. */
+    bool (*hides_new_thread)(void);
+    /* On a thread that is creating another. Returns what that one inherits. */
+    uintptr_t (*thread_create)(void);
+    /* On the new thread, before its routine. */
+    void (*thread_start)(uintptr_t inherited);
+    /* On a thread that has just got a ledger, at its first use of MPI, OpenMP or the API. */
+    void (*thread_attach)(void);
+    /* On such a thread as it exits, while its ledger is still open. Reversed. */
+    void (*thread_exit)(struct thread *thread);
+
+    /* In the child of a fork, which records nothing unless `open` is called again. */
+    void (*fork_child)(void);
+};
+
+enum { MOST_SOURCES = 32 };
+
+/* For good; doing it again does nothing. Hooks of earlier events are not made up for. */
+void source_register(const struct source *source) CORE_SYMBOL(source_register);
+
+size_t source_count(void);
+const struct source *source_at(size_t index);
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `arguments` is a bracketed list already
+#define CALL_SOURCES(hook, arguments)                                                              \
+    for (size_t source_index = 0; source_index < source_count(); source_index++)                   \
+        if (source_at(source_index)->hook)                                                         \
+    source_at(source_index)->hook arguments
+
+#define CALL_SOURCES_REVERSED(hook, arguments)                                                     \
+    for (size_t source_index = source_count(); source_index-- > 0;)                                \
+        if (source_at(source_index)->hook)                                                         \
+    source_at(source_index)->hook arguments
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif

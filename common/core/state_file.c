@@ -203,10 +203,13 @@ bool state_file_read(struct profile *profile)
     return read;
 }
 
-void state_file_visit(void (*visit)(struct block *block))
+void state_file_visit(enum record_kind kind, void (*visit)(void *record))
 {
-    for (size_t index = 0, count = count_blocks(); index < count; index++)
-        visit(block_at(index));
+    for (size_t index = 0, count = count_blocks(); index < count; index++) {
+        struct block *block = block_at(index);
+        for (size_t number = 0; block->kind == kind && number < block->record_count; number++)
+            visit(block->records + number * block->record_bytes);
+    }
 }
 
 void *state_file_copy(size_t *bytes)

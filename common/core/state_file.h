@@ -17,8 +17,9 @@ void *state_file_add_record(struct block **block, enum record_kind kind, size_t 
 /* Adds the rows of the records so far. */
 bool state_file_read(struct profile *profile) CORE_SYMBOL(state_file_read);
 
-/* Calls a function for each block so far. It allocates nothing. */
-void state_file_visit(void (*visit)(struct block *block)) CORE_SYMBOL(state_file_visit);
+/* Calls a function for each record of a kind so far. It allocates nothing. */
+void state_file_visit(enum record_kind kind, void (*visit)(void *record))
+    CORE_SYMBOL(state_file_visit);
 
 /* The blocks so far as a file would hold them, to be freed. NULL when out of memory. */
 void *state_file_copy(size_t *bytes);

@@ -5,9 +5,6 @@
 #include "common/core/ledger.h"
 #include "common/core/source.h"
 #include "common/core/state_file.h"
-#include "common/sources/counters/counters.h"
-#include "common/sources/regions/region.h"
-#include "common/sources/samples/sampler.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -43,18 +40,13 @@ static void account_usage(struct thread *thread)
     thread->usage_accounted = now;
 }
 
-static void retire_aside(void *exiting)
+static void retire(void *exiting)
 {
     struct thread *thread = exiting;
     if (!registry.accepting)
         return;
-    counters_retire_thread();
-    if (thread->before_exit)
-        thread->before_exit(thread);
+    CALL_SOURCES_REVERSED(thread_exit, (thread));
     ledger_switch(&thread->record->ledger, THREAD_ABSENT, clock_ticks());
-    named_region_serve(thread, NULL);
-    if (thread->after_region_switch)
-        thread->after_region_switch();
     this_thread = NULL;
     pthread_mutex_lock(&registry.lock);
     if (registry.accepting)
@@ -65,9 +57,9 @@ static void retire_aside(void *exiting)
     pthread_mutex_unlock(&registry.lock);
 }
 
-static void retire_thread(void *exiting)
+static void handle_thread_exit(void *exiting)
 {
-    alternate_stack_run(retire_aside, exiting);
+    alternate_stack_run(retire, exiting);
 }
 
 static struct thread *create_thread(enum thread_role role)
@@ -126,8 +118,8 @@ static void attach(void *asked_role)
     pthread_mutex_unlock(&registry.lock);
 
     this_thread = thread;
-    sampler_adopt_thread();
-    counters_adopt_thread();
+    if (thread)
+        CALL_SOURCES(thread_attach, ());
 }
 
 struct thread *thread_attach(enum thread_role role)
@@ -169,20 +161,16 @@ void *thread_add_record(struct thread *thread, enum record_kind kind, uint64_t k
 bool threads_open(void)
 {
     registry.ignores_usage = false;
-    registry.accepting = pthread_key_create(&registry.exit_key, retire_thread) == 0;
+    registry.accepting = pthread_key_create(&registry.exit_key, handle_thread_exit) == 0;
     return registry.accepting;
 }
 
-void threads_begin_run(uint64_t now_ticks, bool is_reset)
+void threads_begin_run(uint64_t now_ticks)
 {
     pthread_mutex_lock(&registry.lock);
     for (struct thread *thread = registry.first; thread; thread = thread->next) {
         ledger_totals(&thread->record->ledger, thread->origin_ticks, now_ticks,
                       thread->record->at_run_start_ticks);
-        if (is_reset) {
-            thread->record->reset_run = thread->record->run + 1;
-            thread->record->reset_ticks = now_ticks;
-        }
         __atomic_store_n(&thread->record->run, thread->record->run + 1, __ATOMIC_RELEASE);
     }
     for (struct thread *thread = registry.first; thread; thread = thread->next) {

@@ -15,14 +15,11 @@ struct thread {
     struct table records[RECORD_KIND_COUNT]; /* by a key of the caller's choice */
     struct table_entry last_found[RECORD_KIND_COUNT];
     uint64_t random;
-    struct table mpi_callers; /* the MPI back end's verdicts on return addresses */
-    void *openmp;             /* the OpenMP tool's own state */
-    /* If set, called on the thread as it exits, while its ledger is still open. */
-    void (*before_exit)(struct thread *thread);
+    struct table mpi_callers;          /* the MPI back end's verdicts on return addresses */
+    void *openmp;                      /* the OpenMP tool's own state */
     struct named_thread *named;        /* NULL until it has been in a named region */
     uint64_t named_region;             /* the id of the one that it is in, or 0 */
     void (*after_region_switch)(void); /* if set, called on the thread */
-    struct tally *tally;               /* the counters'; NULL until it has one */
 
     /* The rest belongs to thread.c. */
     struct block *open_blocks[RECORD_KIND_COUNT];
@@ -58,7 +55,7 @@ COLD void *thread_add_record(struct thread *thread, enum record_kind kind, uint6
 
 /* For the process's life cycle. */
 bool threads_open(void) CORE_SYMBOL(threads_open);
-void threads_begin_run(uint64_t now_ticks, bool is_reset) CORE_SYMBOL(threads_begin_run);
+void threads_begin_run(uint64_t now_ticks) CORE_SYMBOL(threads_begin_run);
 void threads_end_run(uint64_t now_ticks) CORE_SYMBOL(threads_end_run);
 void threads_detach_child(void) CORE_SYMBOL(threads_detach_child);
 

@@ -2,8 +2,8 @@
 #include "common/base/api.h"
 
 #include "common/base/text.h"
-#include "common/core/window/openmp_control.h"
-#include "common/core/window/window.h"
+#include "common/core/process.h"
+#include "common/sources/openmp/control_tool.h"
 #include "common/sources/regions/totals.h"
 #include "common/sources/regions/visits.h"
 
@@ -80,22 +80,22 @@ int64_t mpiprof_region_counter_(const char *name, const char *counter, uint32_t 
 
 void mpiprof_start(void)
 {
-    window_obey(WINDOW_START);
+    process_control(CONTROL_START);
 }
 
 void mpiprof_stop(void)
 {
-    window_obey(WINDOW_STOP);
+    process_control(CONTROL_STOP);
 }
 
 void mpiprof_reset(void)
 {
-    window_obey(WINDOW_RESET);
+    process_control(CONTROL_RESET);
 }
 
 void mpiprof_dump(void)
 {
-    window_obey(WINDOW_DUMP);
+    process_control(CONTROL_DUMP);
 }
 
 FORTRAN_NAMES_OF_CONTROLS
@@ -106,5 +106,5 @@ EXPORTED int omp_control_tool(int command, int modifier, void *argument);
 int omp_control_tool(int command, int modifier, void *argument)
 {
     (void)modifier, (void)argument;
-    return openmp_control((uint64_t)command);
+    return openmp_control_tool((uint64_t)command);
 }

@@ -1,5 +1,6 @@
 /* The hooks that code built with -finstrument-functions calls. Each also passes the call on to the
  * next definition, which is another library's or the C library's empty one. */
+#include "common/base/unwrapped.h"
 #include "common/sources/calls/calls.h"
 
 #include <dlfcn.h>
@@ -27,8 +28,8 @@ static COLD bool decide(void)
         return false;
     int program_errno = errno;
     deciding = true;
-    hooks.next_enter = (hook_function *)dlsym(RTLD_NEXT, "__cyg_profile_func_enter");
-    hooks.next_exit = (hook_function *)dlsym(RTLD_NEXT, "__cyg_profile_func_exit");
+    hooks.next_enter = (hook_function *)libc_dlsym(RTLD_NEXT, "__cyg_profile_func_enter");
+    hooks.next_exit = (hook_function *)libc_dlsym(RTLD_NEXT, "__cyg_profile_func_exit");
     hooks.mode = calls_claim(&hooks) ? MODE_COUNT : MODE_PASS;
     deciding = false;
     errno = program_errno;

@@ -2,12 +2,12 @@
  * front libraries export them. */
 #include "common/base/surroundings.h"
 #include "common/core/code/unloading.h"
+#include "common/core/new_thread.h"
+#include "common/core/signal_stack.h"
 #include "common/entry/loader_work.h"
 #include "common/entry/next_definition.h"
-#include "common/sources/samples/sampler.h"
 #include "common/sources/samples/signal_claim.h"
 #include "common/sources/samples/signal_mask.h"
-#include "common/sources/samples/signal_stack.h"
 
 #include <threads.h>
 
@@ -25,7 +25,7 @@ DEFINE_NEXT(dlclose)
 EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                             void *(*routine)(void *), void *argument)
 {
-    return sampler_create_thread(next_pthread_create(), thread, attributes, routine, argument);
+    return new_thread_create(next_pthread_create(), thread, attributes, routine, argument);
 }
 
 /* The two kinds of routine differ only in their result, which comes back in the same register. */
@@ -39,7 +39,7 @@ static int create_c11_thread(pthread_t *thread, const pthread_attr_t *attributes
 /* glibc's does not go through pthread_create(). */
 EXPORTED int thrd_create(thrd_t *thread, thrd_start_t routine, void *argument)
 {
-    return sampler_create_thread(create_c11_thread, thread, NULL, (void *)routine, argument);
+    return new_thread_create(create_c11_thread, thread, NULL, (void *)routine, argument);
 }
 
 /* It ends in a jump, so that a sample which the call lets in does not look like the profiler's. */

@@ -1,6 +1,7 @@
 #include "common/entry/loader_work.h"
 
 #include "common/base/text.h"
+#include "common/base/unwrapped.h"
 #include "common/core/alternate_stack.h"
 
 #include <dlfcn.h>
@@ -24,7 +25,7 @@ static void run_and_keep_error(void *wanted)
     dlerror();
     /* No function sets the message, but a failed look-up quotes the name. */
     if (pending)
-        (void)!dlsym(RTLD_NEXT, kept);
+        (void)!libc_dlsym(RTLD_NEXT, kept);
 }
 
 void loader_work_run(void (*work)(void *argument), void *argument)

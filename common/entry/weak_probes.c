@@ -4,12 +4,14 @@
 #include <errno.h>
 #include <stddef.h>
 
+#include "common/base/unwrapped.h"
+
 void weak_probe_correct(const struct import *import, void *library)
 {
     if (!import->is_probe || !is_front_code(*import->slot))
         return;
     /* The stubs have no default version, so dlsym() passes over them. */
-    if (!dlsym(RTLD_DEFAULT, import->name) && !(library && dlsym(library, import->name)))
+    if (!libc_dlsym(RTLD_DEFAULT, import->name) && !(library && libc_dlsym(library, import->name)))
         import_rebind(import, NULL);
     dlerror();
 }

@@ -1,7 +1,7 @@
 #include "libmpiprof/backend/call.h"
 
 #include "common/core/process.h"
-#include "common/sources/samples/sampler.h"
+#include "common/sources/samples/sample.h"
 #include "libmpiprof/backend/call_stacks.h"
 #include "libmpiprof/backend/callers.h"
 #include "libmpiprof/backend/errors.h"
@@ -127,11 +127,11 @@ static bool find_site(struct call *call, enum mpi_function function, const void 
 
 static void allow_quick_calls(void)
 {
-    if (calls_may_be_quick || sampler_takes_stacks || window_is_stopped)
+    if (calls_may_be_quick || sampler_takes_stacks || profiling_is_stopped)
         return;
     calls_may_be_quick = true;
     /* A stop may have come in between. */
-    if (window_is_stopped)
+    if (profiling_is_stopped)
         calls_may_be_quick = false;
 }
 
@@ -149,7 +149,7 @@ bool call_enter(struct call *call, enum mpi_function function, const void *retur
         return false;
     allow_quick_calls();
     /* The report of the job will have to say where it aborted. */
-    if (window_is_stopped && function != FUNCTION_Abort)
+    if (profiling_is_stopped && function != FUNCTION_Abort)
         call->site = stopped_call_site(call->thread);
     if (!call->site)
         return false;

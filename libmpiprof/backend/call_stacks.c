@@ -1,7 +1,8 @@
 #include "libmpiprof/backend/call_stacks.h"
 
 #include "common/base/hash.h"
-#include "common/sources/samples/sampler.h"
+#include "common/sources/mpi/source.h"
+#include "common/sources/samples/sample.h"
 
 enum { MOST_CALLERS = 16384 };
 
@@ -15,10 +16,10 @@ static bool is_programs_work(void)
     return call_context.is_programs_work;
 }
 
-__attribute__((constructor)) static void offer_witness(void)
+__attribute__((constructor)) static void answer_queries(void)
 {
-    sample_witnesses.mpi_frame = frame_of_wrapper;
-    sample_witnesses.mpi_is_work = is_programs_work;
+    mpi_queries.wrapper_frame = frame_of_wrapper;
+    mpi_queries.is_programs_work = is_programs_work;
 }
 
 void call_stacks_add(const struct call *call)

@@ -1,8 +1,8 @@
 /* The one wrapper of all Fortran bindings. It notes the function and the program's return address
  * and calls the MPI's binding, which converts handles and sentinels and calls C. The C wrapper
  * finds the note and does the counting, so the rules never see a Fortran argument. */
+#include "common/core/control/control.h"
 #include "common/core/process.h"
-#include "common/core/window/window.h"
 #include "libmpiprof/backend/wrappers.h"
 
 typedef struct fortran_result binding_function(mpi_word, mpi_word, mpi_word, mpi_word, mpi_word,
@@ -16,7 +16,7 @@ COLD static void count_directly(uint64_t key, uint64_t start_ticks)
 {
     uint64_t end_ticks = clock_ticks();
     struct thread *thread = this_thread;
-    struct mpi_site_record *site = thread && !window_is_stopped ? call_site(thread, key) : NULL;
+    struct mpi_site_record *site = thread && !profiling_is_stopped ? call_site(thread, key) : NULL;
     if (!site)
         return;
     site->timing.calls++;

@@ -1,6 +1,6 @@
 /* The wrappers of the calls that take a request and leave it active. They may hand back another
  * handle for it: Open MPI does so to start a send whose last message it still has under way. */
-#include "common/core/window/window.h"
+#include "common/core/control/control.h"
 #include "libmpiprof/backend/rules/point_to_point.h"
 #include "libmpiprof/backend/wrappers.h"
 
@@ -51,7 +51,7 @@ ALWAYS_INLINE void follow_handles(int count, const MPI_Request *before, const MP
         call.count = 1;                                                                            \
         if (!call_enter(&call, FUNCTION_##name, from))                                             \
             return TARGET(name, call.target) arguments;                                            \
-        bool is_profiled = !window_is_stopped;                                                     \
+        bool is_profiled = !profiling_is_stopped;                                                  \
         MPI_Request on_stack[ON_STACK], *before = find_room(on_stack, handles, requests);          \
         COUNTED_CALL(name, arguments, before ? (handles) : 0, call_leave(&call));                  \
         if (before != on_stack)                                                                    \

@@ -1,5 +1,6 @@
 #include "libmpiprof/backend/stopped.h"
 
+#include "common/core/source.h"
 #include "libmpiprof/backend/replay.h"
 #include "libmpiprof/backend/wrappers.h"
 
@@ -10,25 +11,27 @@ enum { CALLS_PER_LOOK = 64 };
 
 static atomic_bool is_draining;
 
-static void follow_window(enum window_event event)
+static void stop(void)
 {
-    if (event == WINDOW_STOP) {
-        calls_may_be_quick = false;
-        replays_forget();
-        is_draining = true;
-        mpi_library.reroute(ROUTING_PROFILED, ROUTING_DRAINING);
-    } else if (event == WINDOW_START) {
-        is_draining = false;
-        mpi_library.reroute(ROUTING_DRAINING, ROUTING_PROFILED);
-        mpi_library.reroute(ROUTING_STOPPED, ROUTING_PROFILED);
-    }
+    calls_may_be_quick = false;
+    replays_forget();
+    is_draining = true;
+    mpi_library.reroute(ROUTING_PROFILED, ROUTING_DRAINING);
+}
+
+static void start(void)
+{
+    is_draining = false;
+    mpi_library.reroute(ROUTING_DRAINING, ROUTING_PROFILED);
+    mpi_library.reroute(ROUTING_STOPPED, ROUTING_PROFILED);
 }
 
 void stopped_calls_expect(void)
 {
-    window_listen(follow_window);
-    if (window_is_stopped)
-        follow_window(WINDOW_STOP);
+    static const struct source hooks = {.stop = stop, .start = start};
+    source_register(&hooks);
+    if (profiling_is_stopped)
+        stop();
 }
 
 struct mpi_site_record *stopped_call_site(struct thread *thread)
@@ -50,8 +53,8 @@ struct mpi_site_record *stopped_call_site(struct thread *thread)
 int wrap_Pcontrol(mpi_word word0, mpi_word word1, mpi_word word2, mpi_word word3, mpi_word word4,
                   mpi_word word5)
 {
-    static const enum window_event by_level[] = {WINDOW_STOP, WINDOW_START, WINDOW_RESET,
-                                                 WINDOW_DUMP, WINDOW_DUMP};
+    static const enum control_command by_level[] = {CONTROL_STOP, CONTROL_START, CONTROL_RESET,
+                                                    CONTROL_DUMP, CONTROL_DUMP};
     uint32_t level = (uint32_t)word0;
     struct call call;
     bool counted = call_enter(&call, FUNCTION_Pcontrol, RETURN_ADDRESS);
@@ -59,6 +62,6 @@ int wrap_Pcontrol(mpi_word word0, mpi_word word1, mpi_word word2, mpi_word word3
     if (counted)
         call_leave(&call);
     if (level < COUNT_OF(by_level))
-        window_change(by_level[level]);
+        control_apply(by_level[level]);
     return result;
 }

@@ -4,7 +4,7 @@
 #ifndef MPIPROF_BACKEND_STOPPED_H
 #define MPIPROF_BACKEND_STOPPED_H
 
-#include "common/core/window/window.h"
+#include "common/core/control/control.h"
 #include "libmpiprof/backend/call.h"
 
 /* Once, as the back end opens. */

@@ -3,7 +3,6 @@
 #include "common/core/source.h"
 #include "libompprof/model/frame.h"
 #include "libompprof/model/named.h"
-#include "libompprof/model/region.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -48,17 +47,6 @@ struct recorder *recorder_create(struct thread *thread)
     return self;
 }
 
-/* The next new thread takes over the recorder, so it must be left with no construct open. */
-static void finish_thread(struct thread *thread)
-{
-    (void)thread;
-    RECORD({
-        uint64_t now_ticks = clock_ticks();
-        region_leave_as_worker(self, now_ticks);
-        frames_pop_above(self, self->root, now_ticks);
-    });
-}
-
 static struct recorder *attach_recorder(struct thread *thread)
 {
     int program_errno = errno;
@@ -69,7 +57,6 @@ static struct recorder *attach_recorder(struct thread *thread)
         return NULL;
     }
     thread->openmp = self;
-    thread->before_exit = finish_thread;
     return self;
 }
 

@@ -1,7 +1,7 @@
 #include "libompprof/model/region.h"
 
 #include "common/sources/counters/counters.h"
-#include "common/sources/samples/sampler.h"
+#include "common/sources/samples/sample.h"
 #include "libompprof/model/named.h"
 #include "libompprof/model/wait.h"
 #include "libompprof/model/work.h"

@@ -1,8 +1,8 @@
 #include "libompprof/model/run.h"
 
+#include "common/core/control/control_thread.h"
 #include "common/core/process.h"
 #include "common/core/source.h"
-#include "common/core/window/control_thread.h"
 #include "libompprof/code/tail_call.h"
 #include "libompprof/model/mutex.h"
 #include "libompprof/model/region.h"
@@ -67,6 +67,27 @@ static void settle(uint64_t now_ticks)
         note_lost_runtime();
 }
 
+/* The next new thread takes over the recorder, so it must be left with no construct open. */
+static void finish_thread(struct thread *thread)
+{
+    if (!thread->openmp)
+        return;
+    RECORD({
+        uint64_t now_ticks = clock_ticks();
+        region_leave_as_worker(self, now_ticks);
+        frames_pop_above(self, self->root, now_ticks);
+    });
+}
+
+static const struct source hooks = {
+    .update_ledgers = settle,
+    .stop = recorders_stop,
+    .start = recorders_start,
+    .reset = recorders_reset,
+    .before_dump = recorders_before_dump,
+    .thread_exit = finish_thread,
+};
+
 bool run_start(struct code_range runtime, const char *blind_spots)
 {
     static atomic_bool started;
@@ -79,10 +100,9 @@ bool run_start(struct code_range runtime, const char *blind_spots)
     /* With two runtimes in a process, the one that shows less has the last word. */
     if (is_first || blind_spots)
         source_note("openmp", SOURCE_MEASURED, blind_spots);
-    sample_witnesses.openmp = witness_describe;
-    process_on_run_boundary(settle);
+    openmp_query = witness_describe;
+    source_register(&hooks);
     process_report_at_exit();
-    window_listen(recorders_follow_window);
     control_thread_start();
     return true;
 }

@@ -5,24 +5,19 @@
 
 #include <string.h>
 
-static void for_each_construct(struct block *block, void (*visit)(struct construct_record *))
+static void keep_counts(void *record)
 {
-    for (size_t index = 0; block->kind == RECORD_CONSTRUCT && index < block->record_count; index++)
-        visit((struct construct_record *)block->records + index);
+    construct_keep_counts(record);
 }
 
-static void keep_counts(struct block *block)
+static void restore_counts(void *record)
 {
-    for_each_construct(block, construct_keep_counts);
+    construct_restore_counts(record);
 }
 
-static void restore_counts(struct block *block)
+static void reset_construct(void *construct)
 {
-    for_each_construct(block, construct_restore_counts);
-}
-
-static void reset_construct(struct construct_record *record)
-{
+    struct construct_record *record = construct;
     struct region_counts region = record->as_region;
     record->count = record->time_ticks = record->work_ticks = 0;
     record->entry_wait_ticks = record->closing_wait_ticks = 0;
@@ -33,12 +28,9 @@ static void reset_construct(struct construct_record *record)
     construct_keep_counts(record);
 }
 
-static void reset_records(struct block *block)
+static void reset_holder(void *record)
 {
-    for_each_construct(block, reset_construct);
-    for (size_t index = 0; block->kind == RECORD_OPENMP_HOLDER && index < block->record_count;
-         index++)
-        ((struct holder_record *)block->records)[index].wait_ticks = 0;
+    ((struct holder_record *)record)->wait_ticks = 0;
 }
 
 static void restart_frame(const struct recorder *other, struct frame *frame, struct span now,
@@ -76,7 +68,8 @@ static void restart_recorder(struct recorder *other, uint64_t now_ticks)
     other->record->at_run_start = other->record->totals;
 }
 
-void recorders_follow_window(enum window_event event)
+/* Holds up events until the gate is opened again. */
+static void pause_and_update(bool restarts)
 {
     uint64_t now_ticks = clock_ticks();
     recorders_pause();
@@ -84,14 +77,35 @@ void recorders_follow_window(enum window_event event)
         if (other->busy || other->broken)
             continue;
         region_release_if_ended(other, now_ticks);
-        if (event == WINDOW_RESET)
+        if (restarts)
             restart_recorder(other, now_ticks);
     }
-    if (event == WINDOW_STOP)
-        state_file_visit(keep_counts);
-    else if (event == WINDOW_START)
-        state_file_visit(restore_counts);
-    else if (event == WINDOW_RESET)
-        state_file_visit(reset_records);
+}
+
+void recorders_stop(void)
+{
+    pause_and_update(false);
+    state_file_visit(RECORD_CONSTRUCT, keep_counts);
+    recorder_gate = GATE_OPEN;
+}
+
+void recorders_start(void)
+{
+    pause_and_update(false);
+    state_file_visit(RECORD_CONSTRUCT, restore_counts);
+    recorder_gate = GATE_OPEN;
+}
+
+void recorders_reset(void)
+{
+    pause_and_update(true);
+    state_file_visit(RECORD_CONSTRUCT, reset_construct);
+    state_file_visit(RECORD_OPENMP_HOLDER, reset_holder);
+    recorder_gate = GATE_OPEN;
+}
+
+void recorders_before_dump(void)
+{
+    pause_and_update(false);
     recorder_gate = GATE_OPEN;
 }

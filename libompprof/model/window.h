@@ -3,8 +3,10 @@
 #ifndef MPIPROF_OMPPROF_MODEL_WINDOW_H
 #define MPIPROF_OMPPROF_MODEL_WINDOW_H
 
-#include "common/core/window/window.h"
-
-void recorders_follow_window(enum window_event event);
+/* Hooks of struct source. */
+void recorders_stop(void);
+void recorders_start(void);
+void recorders_reset(void);
+void recorders_before_dump(void);
 
 #endif

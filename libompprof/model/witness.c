@@ -1,5 +1,6 @@
 #include "libompprof/model/witness.h"
 
+#include "common/sources/samples/sample.h"
 #include "libompprof/model/frame.h"
 #include "libompprof/model/team.h"
 

@@ -1,9 +1,9 @@
 #include "libompprof/ompt/initial_thread.h"
 
 #include "common/core/alternate_stack.h"
+#include "common/core/control/control.h"
 #include "common/core/process.h"
 #include "common/core/source.h"
-#include "common/core/window/window.h"
 #include "libompprof/model/mutex.h"
 
 #include <dlfcn.h>
@@ -24,8 +24,8 @@ static void let_releases_finish(void)
 
 static void stop_hearing_of_releases(void *set_callback)
 {
-    struct window_hold hold;
-    window_hold(&hold);
+    struct control_lock lock;
+    control_lock(&lock);
     bool is_recording = process_is_recording();
     if (is_recording) {
         recorders_pause();
@@ -39,7 +39,7 @@ static void stop_hearing_of_releases(void *set_callback)
                 mutexes_forget_holds(other);
         recorder_gate = GATE_OPEN;
     }
-    window_release(&hold);
+    control_unlock(&lock);
 }
 
 static void handle_exit(void *set_callback)

@@ -3,7 +3,7 @@
 #include "common/base/text.h"
 #include "common/core/alternate_stack.h"
 #include "common/core/process.h"
-#include "common/core/window/openmp_control.h"
+#include "common/sources/openmp/control_tool.h"
 #include "libompprof/model/run.h"
 #include "libompprof/ompt/address.h"
 #include "libompprof/ompt/callbacks.h"
@@ -18,7 +18,7 @@
 static int on_control(uint64_t command, uint64_t modifier, void *argument, const void *address)
 {
     (void)modifier, (void)argument, (void)address;
-    return openmp_control(command);
+    return openmp_control_tool(command);
 }
 
 /* The conditional has the compiler check the function's type. */

@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { MOST_ENTRIES = 4096, MISSES_PER_RETRY = 256, MOST_WITNESS_BYTES = 256 };
+enum { MOST_ENTRIES = 4096, MISSES_PER_RETRY = 256, MOST_FINGERPRINT_BYTES = 256 };
 
 static struct {
     atomic_uint claimed;
@@ -27,21 +27,21 @@ static uint64_t hash_words(struct byte_span span)
 
 static bool is_still_loaded(const struct loaded_code *code)
 {
-    return page_is_readable((uintptr_t)code->witness.bytes) &&
-           hash_words(code->witness) == code->witness_hash;
+    return page_is_readable((uintptr_t)code->fingerprint.bytes) &&
+           hash_words(code->fingerprint) == code->fingerprint_hash;
 }
 
 /* Within one page, so that one question to the kernel covers it. */
-static struct byte_span choose_witness(const struct image *image)
+static struct byte_span choose_fingerprint(const struct image *image)
 {
-    struct byte_span witness = image_build_id(image);
-    if (!witness.count)
-        witness = (struct byte_span){(const void *)image->segments,
-                                     image->segment_count * sizeof *image->segments};
-    uintptr_t start = (uintptr_t)witness.bytes;
-    witness.count = min_u64(min_u64(witness.count, MOST_WITNESS_BYTES),
-                            page_of(start) + SMALLEST_PAGE_BYTES - start);
-    return witness;
+    struct byte_span fingerprint = image_build_id(image);
+    if (!fingerprint.count)
+        fingerprint = (struct byte_span){(const void *)image->segments,
+                                         image->segment_count * sizeof *image->segments};
+    uintptr_t start = (uintptr_t)fingerprint.bytes;
+    fingerprint.count = min_u64(min_u64(fingerprint.count, MOST_FINGERPRINT_BYTES),
+                                page_of(start) + SMALLEST_PAGE_BYTES - start);
+    return fingerprint;
 }
 
 /* Two threads may add the same segment at once, which does no harm. */
@@ -64,9 +64,9 @@ static const struct loaded_code *add_entry(const struct module_search *search, u
         .module = record->number,
         .owner = code_owner_of(path),
         .module_hash = hash_bytes(key, strlen(key)),
-        .witness = choose_witness(image),
+        .fingerprint = choose_fingerprint(image),
     };
-    code->witness_hash = hash_words(code->witness);
+    code->fingerprint_hash = hash_words(code->fingerprint);
     map.ready[index] = true;
     return code;
 }

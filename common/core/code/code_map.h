@@ -16,8 +16,8 @@ struct loaded_code {
     uint64_t module_hash; /* the same in every process */
 
     /* Bytes of the module that tell it from another loaded there later, and their hash. */
-    struct byte_span witness;
-    uint64_t witness_hash;
+    struct byte_span fingerprint;
+    uint64_t fingerprint_hash;
 };
 
 /* One thread's memory of code that is in no module, such as a just-in-time compiler's. */

@@ -2,6 +2,7 @@
 #ifndef MPIPROF_CORE_OUTPUT_DESTINATION_H
 #define MPIPROF_CORE_OUTPUT_DESTINATION_H
 
+#include "common/core/output/replacing.h"
 #include "common/profile/path_records.h"
 #include "common/profile/state/state_image.h"
 
@@ -28,14 +29,6 @@ struct destination {
     int rank;
     bool checked;
     bool warned;
-};
-
-struct prefix {
-    char path[PATH_MAX];
-    /* Only reports that were written before this time may be replaced; 0 for none. */
-    uint64_t replaces_before_unix_ns;
-    char batch_job[sizeof((struct destination *)0)->batch_array]; /* "" outside one */
-    int exit_status;
 };
 
 /* Reads the settings and the working folder. */

@@ -3,8 +3,19 @@
 #ifndef MPIPROF_CORE_OUTPUT_REPLACING_H
 #define MPIPROF_CORE_OUTPUT_REPLACING_H
 
-#include "common/core/output/destination.h"
+#include "common/profile/records.h"
 #include "common/profile/rows/job_rows.h"
+
+#include <limits.h>
+
+/* Where a report is to go. */
+struct prefix {
+    char path[PATH_MAX];
+    /* Only reports that were written before this time may be replaced; 0 for none. */
+    uint64_t replaces_before_unix_ns;
+    char batch_job[sizeof((struct launch_record *)0)->batch_job]; /* "" outside one */
+    int exit_status;
+};
 
 /* The new report. Its profile keeps the three texts, which need no escapes in JSON, for later runs
  * to judge it by. */

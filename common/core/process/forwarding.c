@@ -3,6 +3,7 @@
 #include "common/base/launcher.h"
 #include "common/base/settings.h"
 #include "common/base/text.h"
+#include "common/base/unwrapped.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -94,8 +95,8 @@ void forwarding_arrange(void)
     if (!launcher_is_called(program_invocation_short_name) || !getenv("LD_PRELOAD") ||
         !getenv(setting_table[SETTING_RUN_STARTED].variable))
         return;
-    if (dlsym(RTLD_DEFAULT, "orte_init"))
+    if (libc_dlsym(RTLD_DEFAULT, "orte_init"))
         ask_open_mpi_4();
-    else if (dlsym(RTLD_DEFAULT, "prte_init"))
+    else if (libc_dlsym(RTLD_DEFAULT, "prte_init"))
         extend("PMIX_MCA_pmdl_ompi_include_envars", "OMPI_*,OPAL_*", ",", "LD_PRELOAD,MPIPROF_*");
 }

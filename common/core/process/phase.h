@@ -2,16 +2,19 @@
 #ifndef MPIPROF_CORE_PROCESS_PHASE_H
 #define MPIPROF_CORE_PROCESS_PHASE_H
 
+#include "common/base/compiler.h"
+
 #include <stdbool.h>
 
 enum phase {
     PHASE_UNSTARTED,
-    PHASE_FORKED, /* unstarted too, but it holds a copy of a provisional parent's records */
+    PHASE_FORKED, /* unstarted too, but it holds a copy of the records of a PHASE_RUN_COMMAND parent
+                   */
     PHASE_STARTING,
 
     /* Recording. They differ in who writes the report. */
     PHASE_UNCLAIMED,   /* no one, so far */
-    PHASE_PROVISIONAL, /* this process at exit, unless it only started others: see provisional.h */
+    PHASE_RUN_COMMAND, /* this process at exit, unless it only started others: see run_command.h */
     PHASE_STANDALONE,  /* this process at exit */
     PHASE_IN_MPI_INIT, /* the MPI job */
     PHASE_IN_MPI,
@@ -43,10 +46,8 @@ bool phase_accepts(enum phase_event event);
 /* Returns whether the phase changed. Of threads that race, only one sees that it did. */
 bool phase_advance(enum phase_event event);
 
-static inline bool phase_is_recording(enum phase phase)
-{
-    return phase >= PHASE_UNCLAIMED && phase <= PHASE_IN_MPI;
-}
+/* Not before the start, after a failure, in the child of a fork, or after the run. */
+bool process_is_recording(void) CORE_SYMBOL(process_is_recording);
 
 static inline bool phase_has_ended(enum phase phase)
 {

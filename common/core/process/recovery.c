@@ -8,6 +8,7 @@
 #include "common/base/surroundings.h"
 #include "common/base/text.h"
 #include "common/core/output/notice.h"
+#include "common/core/process/this_process.h"
 #include "common/core/state_file.h"
 
 #include <errno.h>
@@ -17,7 +18,6 @@
 #include <unistd.h>
 
 static struct {
-    const struct process_record *process;
     struct launch_record *launch;
     char folder[PATH_MAX];
     struct destination noticed;
@@ -39,8 +39,9 @@ static struct path_end_record *add_path_end(void)
                                  sizeof(struct path_end_record), 0);
 }
 
-bool recovery_open(const struct process_record *process, const struct destination *destination)
+bool recovery_open(void)
 {
+    const struct destination *destination = &this_process.destination;
     struct launch_record *launch =
         state_file_add_record(&(struct block *){NULL}, RECORD_LAUNCH, sizeof *launch, 0);
     if (!launch)
@@ -51,7 +52,6 @@ bool recovery_open(const struct process_record *process, const struct destinatio
     destination_save(destination, launch, add_path_end);
     const char *path = state_file_path();
     text_copy(recovery.folder, max_u64(1, (size_t)(text_base_name(path) - path)), path);
-    recovery.process = process;
     recovery.launch = launch;
     recovery.has_notice = false;
     return true;
@@ -64,8 +64,9 @@ static void withdraw_notice(void)
     recovery.has_notice = false;
 }
 
-void recovery_expect_report(const struct destination *destination)
+void recovery_expect_report(void)
 {
+    const struct destination *destination = &this_process.destination;
     struct surroundings saved;
     surroundings_hold(&saved);
     standard_error_keep_if_rank();
@@ -73,7 +74,7 @@ void recovery_expect_report(const struct destination *destination)
     recovery.launch->has_report = true;
     recovery.launch->spawned = destination->spawned;
     withdraw_notice();
-    if (recovery.folder[0] && recovery.process->rank == 0 && launcher_is_first_process()) {
+    if (recovery.folder[0] && this_process.record->rank == 0 && launcher_is_first_process()) {
         recovery.noticed = *destination;
         recovery.has_notice = true;
         notice_post(destination, recovery.folder);
@@ -92,7 +93,7 @@ void recovery_advise(const char *did)
         return;
     struct surroundings saved;
     surroundings_hold(&saved);
-    int rank = (int)recovery.process->rank;
+    int rank = (int)this_process.record->rank;
     if (state_was_removed())
         message_print(
             "rank %d %s, so the job writes no report, and its state file was removed from "
@@ -101,7 +102,7 @@ void recovery_advise(const char *did)
     else if (state_file_path()[0])
         message_print("rank %d %s, so the job writes no report. To get one, run `mpiprof recover "
                       "%s` on %s.",
-                      rank, did, recovery.folder, recovery.process->host);
+                      rank, did, recovery.folder, this_process.record->host);
     surroundings_restore(&saved);
 }
 
@@ -113,7 +114,7 @@ void recovery_close(bool reported)
         run_log_note(RUN_ANSWERED);
     else if (recovery.has_notice && !recovery.launch->supervisor && !state_was_removed())
         message_print("the counts are kept: `mpiprof recover %s -o PREFIX` on %s reports them.",
-                      recovery.folder, recovery.process->host);
+                      recovery.folder, this_process.record->host);
     withdraw_notice();
     surroundings_restore(&saved);
 }

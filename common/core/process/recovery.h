@@ -3,15 +3,15 @@
 #ifndef MPIPROF_CORE_RECOVERY_H
 #define MPIPROF_CORE_RECOVERY_H
 
-#include "common/core/output/destination.h"
+#include "common/base/compiler.h"
 
-#include "common/profile/records.h"
+#include <stdbool.h>
 
 /* Adds the launch record, which must follow the process's at once. False when out of memory. */
-bool recovery_open(const struct process_record *process, const struct destination *destination);
+bool recovery_open(void);
 
 /* Says that the process has used MPI or OpenMP, or that its destination has changed. */
-void recovery_expect_report(const struct destination *destination);
+void recovery_expect_report(void);
 
 /* Prints, at most once, that the process `did` something that leaves no report, and how to get
  * one. Silent under an `mpiprof run` that will write the report itself. */

@@ -6,29 +6,25 @@
 #include "common/core/alternate_stack.h"
 #include "common/core/code/code_map.h"
 #include "common/core/code/unloading.h"
+#include "common/core/control/control_thread.h"
 #include "common/core/module.h"
+#include "common/core/process.h"
 #include "common/core/process/forwarding.h"
-#include "common/core/process/lead_in.h"
-#include "common/core/process/provisional.h"
+#include "common/core/process/late_start.h"
+#include "common/core/process/listed_sources.h"
 #include "common/core/process/recovery.h"
-#include "common/core/process/shared.h"
+#include "common/core/process/run.h"
+#include "common/core/process/run_command.h"
+#include "common/core/process/this_process.h"
 #include "common/core/source.h"
 #include "common/core/state_file.h"
+#include "common/core/thread.h"
 #include "common/core/timing.h"
-#include "common/core/window/control_thread.h"
-#include "common/core/window/window.h"
-#include "common/sources/calls/calls.h"
-#include "common/sources/counters/counters.h"
-#include "common/sources/coverage/coverage.h"
-#include "common/sources/heap/heap.h"
-#include "common/sources/samples/sampler.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-struct process process;
 
 /* Holds other threads back until the start is complete. */
 static pthread_once_t first_call = PTHREAD_ONCE_INIT;
@@ -59,10 +55,9 @@ static void leave_to_parent(void)
     int program_errno = errno;
     if (phase_now() == PHASE_FORKED)
         first_call = (pthread_once_t)PTHREAD_ONCE_INIT;
-    sampler_detach_child();
-    counters_detach_child();
+    CALL_SOURCES(fork_child, ());
     threads_detach_child();
-    window_detach_child();
+    control_detach_child();
     state_file_detach();
     unloading_forget();
     errno = program_errno;
@@ -72,23 +67,39 @@ static void forget_parents_records(void)
 {
     state_file_forget();
     threads_forget();
-    sources_forget();
+    source_statuses_forget();
     modules_forget();
     code_map_forget();
+}
+
+static void report_without_mpi(void *unused)
+{
+    (void)unused;
+    struct profile profile;
+    profile_init(&profile);
+    process_end_run();
+    process_take_profile(&profile);
+    process_finish(process_write_report(&profile));
+    profile_release(&profile);
+}
+
+static void give_up(const void *unused)
+{
+    (void)unused;
+    CALL_SOURCES(end_run, ());
+    state_file_remove();
 }
 
 /* With MPI there is nothing to do: a later exit handler may still call MPI_Finalize. */
 static void handle_exit(int status, void *unused)
 {
     (void)unused;
-    process.destination.exit_status = status & 0xff;
+    this_process.destination.exit_status = status & 0xff;
     enum phase phase = phase_now();
-    if (phase == PHASE_STANDALONE || (phase == PHASE_PROVISIONAL && provisional_end())) {
-        process_report_without_mpi();
-    } else if (phase_advance(EVENT_GIVE_UP)) {
-        sampler_stop();
-        state_file_remove();
-    }
+    if (phase == PHASE_STANDALONE || (phase == PHASE_RUN_COMMAND && run_command_end()))
+        alternate_stack_run(report_without_mpi, NULL);
+    else
+        run_on_event(EVENT_GIVE_UP, give_up, NULL);
 }
 
 static void handle_exit_without_finalize(int status, void *unused)
@@ -97,7 +108,7 @@ static void handle_exit_without_finalize(int status, void *unused)
     if (!process_is_recording())
         return;
     process_end_run();
-    process.record->seen_ticks = clock_real_ticks();
+    this_process.record->seen_ticks = clock_real_ticks();
     recovery_advise("exited without MPI_Finalize");
 }
 
@@ -108,7 +119,7 @@ __attribute__((destructor)) static void await_last_chance_of_finalize(void)
         on_exit(handle_exit_without_finalize, NULL);
 }
 
-bool process_watch_exit(void)
+static bool watch_exit(void)
 {
     return on_exit(handle_exit, NULL) == 0;
 }
@@ -127,29 +138,24 @@ static bool open_records(void)
     clock_start();
     struct clock_mark first_mark = clock_mark_now();
     timing_set_exact(setting_is(SETTING_TIMING, "exact"));
-    destination_init(&process.destination);
+    destination_init(&this_process.destination);
     state_file_open(setting_value(SETTING_STATE_DIR));
-    process.record =
-        state_file_add_record(&(struct block *){NULL}, RECORD_PROCESS, sizeof *process.record, 0);
-    if (!process.record || !recovery_open(process.record, &process.destination) || !watch_forks() ||
-        !process_watch_exit() || !threads_open())
+    this_process.record = state_file_add_record(&(struct block *){NULL}, RECORD_PROCESS,
+                                                sizeof *this_process.record, 0);
+    if (!this_process.record || !recovery_open() || !watch_forks() || !watch_exit() ||
+        !threads_open())
         return false;
 
-    describe_process(process.record);
-    source_note("mpi", SOURCE_OFF, "no call that starts MPI was seen");
-    source_note("openmp", SOURCE_UNAVAILABLE, "no OpenMP runtime started the profiler");
-    calls_expect();
-    coverage_expect();
-    heap_start();
-    counters_start();
+    describe_process(this_process.record);
     thread_attach(ROLE_APPLICATION);
-    process.record->first_mark = first_mark;
-    process.record->last_mark = clock_mark_now();
-    process.record->run_start_ticks = clock_ticks();
-    threads_begin_run(process.record->run_start_ticks, false);
-    lead_in_count(process.record);
-    process.record->real_start_ticks = process.record->run_start_ticks;
-    window_open(process.record, &process.destination);
+    listed_sources_register();
+    CALL_SOURCES_REVERSED(open, ());
+    this_process.record->first_mark = first_mark;
+    this_process.record->last_mark = clock_mark_now();
+    this_process.record->run_start_ticks = clock_ticks();
+    threads_begin_run(this_process.record->run_start_ticks);
+    late_start_count();
+    this_process.record->real_start_ticks = this_process.record->run_start_ticks;
     return true;
 }
 
@@ -167,10 +173,8 @@ static void start(void *unused)
         state_file_remove();
     }
     phase_advance(opened ? EVENT_STARTED : EVENT_GIVE_UP);
-    if (!opened)
-        return;
-    control_thread_open(process.record);
-    sampler_start();
+    if (opened)
+        control_thread_open();
 }
 
 __attribute__((constructor)) static void handle_load(void)
@@ -181,37 +185,65 @@ __attribute__((constructor)) static void handle_load(void)
         return;
     is_loaded = true;
     int program_errno = errno;
-    lead_in_note_load();
+    late_start_note_load();
     forwarding_arrange();
-    if (provisional_is_wanted() && process_start() && phase_advance(EVENT_IS_COMMAND)) {
-        provisional_begin(state_file_path());
+    if (run_command_is_this_process() && process_start() && phase_advance(EVENT_IS_COMMAND)) {
+        run_command_begin(state_file_path());
         /* A rank's prefix may depend on what MPI has yet to say. */
         if (!launcher_started_this_process())
-            destination_check(&process.destination);
+            destination_check(&this_process.destination);
     } else if (phase_now() == PHASE_STANDALONE || phase_is_of_rank(phase_now())) {
         /* The constructor of one of the program's libraries has made the first call already. */
-        provisional_cancel();
+        run_command_cancel_report();
     }
     errno = program_errno;
 }
 
-static void start_aside(void)
+static void start_on_alternate_stack(void)
 {
     alternate_stack_run(start, NULL);
 }
 
 bool process_start(void)
 {
-    pthread_once(&first_call, start_aside);
+    pthread_once(&first_call, start_on_alternate_stack);
     return process_is_recording();
 }
 
-bool process_is_recording(void)
+static void become_standalone(const void *unused)
 {
-    return phase_is_recording(phase_now());
+    (void)unused;
+    /* Again, so as to come before the exit handlers of the libraries that have started since. */
+    watch_exit();
+    destination_check(&this_process.destination);
+    run_expect_report();
 }
 
-struct clock_mark process_first_mark(void)
+void process_report_at_exit(void)
 {
-    return process.record->first_mark;
+    process_start();
+    run_on_event(EVENT_WANTS_REPORT, become_standalone, NULL);
+}
+
+void process_control(enum control_command command)
+{
+    process_report_at_exit();
+    control_apply(command);
+}
+
+static void become_rank(const void *unused)
+{
+    (void)unused;
+    int rank, ranks;
+    if (launcher_rank(&rank, &ranks)) {
+        this_process.record->ranks = this_process.destination.ranks = ranks;
+        this_process.record->rank = rank;
+    }
+    run_expect_report();
+}
+
+void process_expect_mpi(void)
+{
+    process_start();
+    run_on_event(EVENT_ENTERS_MPI_INIT, become_rank, NULL);
 }

@@ -27,8 +27,4 @@ static inline uint64_t profiled_ticks_at(const struct process_record *process, u
     return process->halts.halted_at_ticks ? min_u64(ticks, process->halts.halted_at_ticks) : ticks;
 }
 
-/* Zeroes the counts in a block of this process, whose profile is stopped. Threads' and named
- * regions' records are left to their own modules, and so are OpenMP's, whose threads must wait. */
-void block_reset(struct block *block, uint64_t now_ticks);
-
 #endif

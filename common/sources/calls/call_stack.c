@@ -1,8 +1,8 @@
 #include "common/sources/calls/call_stack.h"
 
 #include "common/core/alternate_stack.h"
+#include "common/core/control/control.h"
 #include "common/core/process.h"
-#include "common/core/window/window.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -28,7 +28,7 @@ ALWAYS_INLINE void push(struct call_stack *stack, struct open_call call, uint64_
     struct call_arc_record *record = call.arc->record;
     stop_watch(&stack->top->arc->record->self, now_ticks);
     *++stack->top = call;
-    record->calls += !atomic_load_explicit(&window_is_stopped, memory_order_relaxed);
+    record->calls += !atomic_load_explicit(&profiling_is_stopped, memory_order_relaxed);
     if (call.arc->first_into_callee->open_calls++ == 0)
         start_watch(&record->total, now_ticks);
     start_watch(&record->self, now_ticks);

@@ -5,7 +5,14 @@
 
 #include "common/core/unwind/walk.h"
 #include "common/sources/calls/arcs.h"
-#include "common/sources/calls/calls.h"
+
+/* One call of a hook. */
+struct hook_call {
+    uintptr_t function;
+    uintptr_t call_site; /* the return address of the function, or of the one it is inlined in */
+    uintptr_t hook_site; /* the hook's own return address */
+    uintptr_t stack;     /* the stack pointer that the hook returns with */
+};
 
 struct open_call {
     struct arc *arc;

@@ -7,7 +7,6 @@
 #include "common/core/free_list.h"
 #include "common/core/process.h"
 #include "common/core/source.h"
-#include "common/sources/calls/call_stack.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -37,14 +36,6 @@ bool calls_claim(const void *hooks)
     const void *first = NULL;
     return setting_is_on_early(SETTING_CALLS) &&
            (atomic_compare_exchange_strong(&owner, &first, hooks) || first == hooks);
-}
-
-void calls_expect(void)
-{
-    if (setting_is(SETTING_CALLS, "on"))
-        source_note(SOURCE, SOURCE_UNAVAILABLE,
-                    "no code that was built with -finstrument-functions ran, or the program "
-                    "defines that option's hooks itself");
 }
 
 static void release_counter(void *exiting)

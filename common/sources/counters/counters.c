@@ -2,85 +2,87 @@
 
 #include "common/base/settings.h"
 #include "common/core/alternate_stack.h"
+#include "common/core/control/control.h"
 #include "common/core/source.h"
-#include "common/core/window/window.h"
 #include "common/sources/counters/plan.h"
-#include "common/sources/counters/tally.h"
+#include "common/sources/counters/thread_counts.h"
+#include "common/sources/samples/sampled_threads.h"
 
 bool counters_are_on;
 
-static FAST_THREAD_LOCAL struct tally *this_tally;
+static FAST_THREAD_LOCAL struct thread_counts *this_counts;
 
-/* Its lock comes before any tally's. */
+/* Its lock comes before any thread's. */
 static struct registry {
     pthread_mutex_t lock;
-    struct tally *first;
-    struct free_link *free_plain;
-    struct table seen_from_outside; /* by the thread's id */
+    struct thread_counts *first;
+    struct free_link *free_unattached;
+    struct table by_thread; /* by the address of its struct thread */
+    struct table by_id;     /* by the thread's id */
     bool is_counting;
-    atomic_bool has_stopped;
-    pthread_key_t plain_exit_key;
+    atomic_bool has_ended;
+    pthread_key_t unattached_exit_key;
 } registry;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a statement
-#define WITH_TALLY(which, statement)                                                               \
+#define WITH_COUNTS(which, statement)                                                              \
     do {                                                                                           \
-        struct tally *tally = (which);                                                             \
-        struct tally_hold hold;                                                                    \
-        if (tally && tally_hold(tally, &hold)) {                                                   \
+        struct thread_counts *owner = (which);                                                     \
+        struct counts_lock hold;                                                                   \
+        if (owner && thread_counts_lock(owner, &hold)) {                                           \
             statement;                                                                             \
-            tally_release(tally, &hold);                                                           \
+            thread_counts_unlock(owner, &hold);                                                    \
         }                                                                                          \
     } while (0)
 // NOLINTEND(bugprone-macro-parentheses)
 
-static void begin_body(struct tally *tally, struct place region, bool opened_here)
+static void begin_body(struct thread_counts *owner, struct place region, bool opened_here)
 {
     if (opened_here) {
-        tally_charge(tally, tally->team_count);
+        thread_counts_charge(owner, owner->team_count);
     } else {
-        tally_charge_idle(tally);
-        tally->team_count = 0;
-        tally->is_worker = true;
+        thread_counts_charge_idle(owner);
+        owner->team_count = 0;
+        owner->is_worker = true;
     }
-    if (tally->team_count < MOST_NESTED_TEAMS)
-        tally->teams[tally->team_count] = (struct team_visit){region, false};
-    tally->team_count++;
+    if (owner->team_count < MOST_NESTED_TEAMS)
+        owner->teams[owner->team_count] = (struct team_visit){region, false};
+    owner->team_count++;
 }
 
 void counters_begin_body(struct place region, bool opened_here)
 {
-    WITH_TALLY(this_tally, begin_body(tally, region, opened_here));
+    WITH_COUNTS(this_counts, begin_body(owner, region, opened_here));
 }
 
-static struct team_visit *innermost_team(struct tally *tally)
+static struct team_visit *innermost_team(struct thread_counts *owner)
 {
-    bool is_kept = tally->team_count > 0 && tally->team_count <= MOST_NESTED_TEAMS;
-    return is_kept ? &tally->teams[tally->team_count - 1] : NULL;
+    bool is_kept = owner->team_count > 0 && owner->team_count <= MOST_NESTED_TEAMS;
+    return is_kept ? &owner->teams[owner->team_count - 1] : NULL;
 }
 
-static void end_work(struct tally *tally)
+static void end_work(struct thread_counts *owner)
 {
-    tally_charge(tally, tally->team_count);
-    if (innermost_team(tally))
-        innermost_team(tally)->has_arrived = true;
+    thread_counts_charge(owner, owner->team_count);
+    if (innermost_team(owner))
+        innermost_team(owner)->has_arrived = true;
 }
 
 void counters_end_work(void)
 {
-    WITH_TALLY(this_tally, end_work(tally));
+    WITH_COUNTS(this_counts, end_work(owner));
 }
 
-static void close_region(struct tally *tally)
+static void close_region(struct thread_counts *owner)
 {
-    const struct team_visit *team = innermost_team(tally);
-    tally_charge(tally, tally->team_count - (team && team->has_arrived));
-    tally->team_count -= tally->team_count > 0;
+    const struct team_visit *team = innermost_team(owner);
+    thread_counts_charge(owner, owner->team_count - (team && team->has_arrived));
+    owner->team_count -= owner->team_count > 0;
 }
 
 void counters_close_region(void)
 {
-    WITH_TALLY(this_tally, close_region(tally));
+    WITH_COUNTS(this_counts, close_region(owner));
 }
 
 /* The region that is left is still the thread's current one. */
@@ -88,198 +90,231 @@ static void follow_named_switch(struct thread *thread, struct named_region *left
 {
     (void)left;
     bool is_idle = thread->record->ledger.state == THREAD_IDLE;
-    WITH_TALLY(this_tally,
-               is_idle ? tally_charge_idle(tally) : tally_charge(tally, tally->team_count));
+    WITH_COUNTS(this_counts, is_idle ? thread_counts_charge_idle(owner)
+                                     : thread_counts_charge(owner, owner->team_count));
 }
 
 static int64_t count_in_named(const struct named_region *region, const char *counter)
 {
     size_t number = counter ? plan_find(counter) : MOST_COUNTERS;
-    if (!this_tally || !mask_has(this_tally->meter.open, number) ||
+    if (!this_counts || !mask_has(this_counts->set.open, number) ||
         counter_plan.records[number]->is_void)
         return -1;
     const struct count_record *record = region ? region->counters : NULL;
     return record ? (int64_t)record->counts.values[number] : 0;
 }
 
-/* A thread that takes over another's records takes its tally too. A plain one takes any free one.
- */
-static struct tally *find_or_add_tally(struct thread *thread)
+static struct thread_counts *add_counts(struct thread *thread)
 {
-    struct tally *tally = thread ? thread->tally : free_list_take(&registry.free_plain);
-    if (!tally && (tally = tally_create(thread))) {
-        tally->next = registry.first;
-        registry.first = tally;
-    }
-    if (!tally)
+    struct thread_counts *owner = thread_counts_create(thread);
+    if (!owner) {
         source_note_lack_of_memory();
-    if (thread)
-        thread->tally = tally;
-    return tally;
+        return NULL;
+    }
+    owner->next = registry.first;
+    return registry.first = owner;
 }
 
-static void free_if_plain(struct tally *tally)
+/* A thread that takes over another's records takes its counts too. */
+static struct thread_counts *take_for_attached(struct thread *thread)
 {
-    if (tally->plain_thread)
-        free_list_add(&registry.free_plain, &tally->free_link, 0, tally);
-    tally->plain_thread = 0;
+    struct table_entry *entry = table_claim(&registry.by_thread, (uintptr_t)thread);
+    if (!entry)
+        source_note_lack_of_memory();
+    else if (!entry->value)
+        entry->value = add_counts(thread);
+    return entry ? entry->value : NULL;
 }
 
-static void close_tally(struct tally *tally)
+static struct thread_counts *take_for_unattached(void)
 {
-    tally_set_counting(tally, false);
-    meter_close(&tally->meter);
-    free_if_plain(tally);
+    struct thread_counts *owner = free_list_take(&registry.free_unattached);
+    return owner ? owner : add_counts(NULL);
 }
 
-static void open_plain_tally(struct tally *tally, pid_t thread)
+static void free_if_unattached(struct thread_counts *owner)
 {
-    meter_open(&tally->meter, thread == usage_this_thread().id ? 0 : thread, false);
-    tally->plain_thread = thread;
-    tally->sampled_as = sampler_number_of(thread, UNSAMPLED_THREAD);
-    tally_set_counting(tally, registry.is_counting);
+    if (owner->unattached_thread)
+        free_list_add(&registry.free_unattached, &owner->free_link, 0, owner);
+    owner->unattached_thread = 0;
 }
 
-/* What the thread has counted as a plain one is still unread, and so comes with the meter. */
-static void open_tally(struct tally *tally, struct tally *plain)
+static void close_counts(struct thread_counts *owner)
 {
-    tally->team_count = 0;
-    tally->is_worker = tally->is_counting = false;
-    if (plain) {
-        tally->meter = plain->meter;
-        tally->is_counting = plain->is_counting;
-        plain->meter = (struct meter){0};
-        plain->is_counting = false;
-        free_if_plain(plain);
+    thread_counts_set_counting(owner, false);
+    counter_set_close(&owner->set);
+    free_if_unattached(owner);
+}
+
+static void open_unattached_counts(struct thread_counts *owner, pid_t thread)
+{
+    counter_set_open(&owner->set, thread == usage_this_thread().id ? 0 : thread, false);
+    owner->unattached_thread = thread;
+    owner->sampled_as = sampled_thread_number(thread, UNSAMPLED_THREAD);
+    thread_counts_set_counting(owner, registry.is_counting);
+}
+
+/* What the thread counted before it was attached is still unread, and so comes with its set. */
+static void open_counts(struct thread_counts *owner, struct thread_counts *unattached)
+{
+    owner->team_count = 0;
+    owner->is_worker = owner->is_counting = false;
+    if (unattached) {
+        owner->set = unattached->set;
+        owner->is_counting = unattached->is_counting;
+        unattached->set = (struct counter_set){0};
+        unattached->is_counting = false;
+        free_if_unattached(unattached);
     } else {
-        meter_open(&tally->meter, 0, tally->thread->record->number == 0);
-        tally_set_counting(tally, registry.is_counting);
+        counter_set_open(&owner->set, 0, owner->thread->record->number == 0);
+        thread_counts_set_counting(owner, registry.is_counting);
     }
 }
 
-/* These three run aside, as PAPI needs more stack than a small thread has. */
-
-static void adopt_thread(void *unused)
+static void attach_thread(void)
 {
-    (void)unused;
+    if (!counters_are_on || !this_thread)
+        return;
     pid_t thread = usage_this_thread().id;
     pthread_mutex_lock(&registry.lock);
-    struct tally *seen = table_find(&registry.seen_from_outside, (uint64_t)thread);
-    if (seen && seen->meter.seen_from_outside && seen->plain_thread == thread)
-        WITH_TALLY(seen, close_tally(tally));
-    struct tally *plain = this_tally, *own = find_or_add_tally(this_thread);
-    WITH_TALLY(own, open_tally(tally, plain));
-    this_tally = own ? own : plain;
+    struct thread_counts *seen = table_find(&registry.by_id, (uint64_t)thread);
+    if (seen && seen->set.other_thread && seen->unattached_thread == thread)
+        WITH_COUNTS(seen, close_counts(owner));
+    struct thread_counts *unattached = this_counts, *own = take_for_attached(this_thread);
+    WITH_COUNTS(own, open_counts(owner, unattached));
+    this_counts = own ? own : unattached;
     pthread_mutex_unlock(&registry.lock);
 }
 
-static void adopt_plain_thread(void *unused)
+static void adopt_unattached_thread(void *unused)
 {
     (void)unused;
     pthread_mutex_lock(&registry.lock);
-    this_tally = find_or_add_tally(NULL);
-    WITH_TALLY(this_tally, open_plain_tally(tally, usage_this_thread().id));
-    pthread_setspecific(registry.plain_exit_key, this_tally);
+    this_counts = take_for_unattached();
+    WITH_COUNTS(this_counts, open_unattached_counts(owner, usage_this_thread().id));
+    pthread_setspecific(registry.unattached_exit_key, this_counts);
     pthread_mutex_unlock(&registry.lock);
 }
 
-static void retire_thread(void *unused)
+static void close_own(void *unused)
 {
     (void)unused;
     pthread_mutex_lock(&registry.lock);
-    WITH_TALLY(this_tally, close_tally(tally));
+    WITH_COUNTS(this_counts, close_counts(owner));
     pthread_mutex_unlock(&registry.lock);
-    this_tally = NULL;
+    this_counts = NULL;
 }
 
-void counters_adopt_thread(void)
+/* PAPI needs more stack than a small thread has. */
+static void start_thread(uintptr_t inherited)
 {
-    if (counters_are_on && this_thread)
-        alternate_stack_run(adopt_thread, NULL);
+    (void)inherited;
+    if (counters_are_on && !this_counts && !registry.has_ended)
+        alternate_stack_run(adopt_unattached_thread, NULL);
 }
 
-void counters_adopt_plain_thread(void)
+static void end_attached_thread(struct thread *thread)
 {
-    if (counters_are_on && !this_tally && !registry.has_stopped)
-        alternate_stack_run(adopt_plain_thread, NULL);
+    if (this_counts)
+        close_own(thread);
 }
 
-void counters_retire_thread(void)
+static void end_unattached_thread(void *owner)
 {
-    if (this_tally)
-        alternate_stack_run(retire_thread, NULL);
-}
-
-static void retire_if_plain(void *tally)
-{
-    if (tally == this_tally)
-        counters_retire_thread();
+    if (owner == this_counts)
+        alternate_stack_run(close_own, NULL);
 }
 
 static void adopt_running_thread(pid_t thread)
 {
     if (thread == usage_this_thread().id)
         return;
-    struct table_entry *entry = table_claim(&registry.seen_from_outside, (uint64_t)thread);
+    struct table_entry *entry = table_claim(&registry.by_id, (uint64_t)thread);
     if (entry)
-        WITH_TALLY(entry->value = find_or_add_tally(NULL), open_plain_tally(tally, thread));
+        WITH_COUNTS(entry->value = take_for_unattached(), open_unattached_counts(owner, thread));
 }
 
-void counters_disown(void)
+/* What the calling thread has counted since its last reading was the profiler's work. */
+static void discard_own_reading(void)
 {
-    WITH_TALLY(this_tally, meter_read(&tally->meter, &(struct counts){0}));
+    WITH_COUNTS(this_counts, counter_set_read(&owner->set, &(struct counts){0}));
 }
 
-static void follow_window(enum window_event event)
+static void for_each_thread(void (*visit)(struct thread_counts *owner))
 {
     if (!counters_are_on)
         return;
     pthread_mutex_lock(&registry.lock);
-    if (event == WINDOW_STOP || event == WINDOW_START)
-        registry.is_counting = event == WINDOW_START;
-    for (struct tally *each = registry.first; each; each = each->next)
-        WITH_TALLY(each, event == WINDOW_RESET ? tally_clear(tally)
-                                               : tally_set_counting(tally, registry.is_counting));
+    registry.is_counting = !profiling_is_stopped && !registry.has_ended;
+    for (struct thread_counts *each = registry.first; each; each = each->next)
+        WITH_COUNTS(each, visit(owner));
     pthread_mutex_unlock(&registry.lock);
 }
 
-void counters_start(void)
+static void update_thread(struct thread_counts *owner)
+{
+    thread_counts_set_counting(owner, registry.is_counting);
+}
+
+/* Reads every thread's counters, which then count or not as profiling runs or is stopped. */
+static void update(void)
+{
+    for_each_thread(update_thread);
+}
+
+static void reset(void)
+{
+    for_each_thread(thread_counts_clear);
+}
+
+static void open_counters(void)
 {
     plan_make(setting_value(SETTING_COUNTERS));
     if (counter_plan.count == 0)
         return;
     registry = (struct registry){PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP, .is_counting = true};
-    if (pthread_key_create(&registry.plain_exit_key, retire_if_plain) != 0) {
+    if (pthread_key_create(&registry.unattached_exit_key, end_unattached_thread) != 0) {
         source_note_lack_of_memory();
         return;
     }
-    table_init(&registry.seen_from_outside);
+    table_init(&registry.by_thread);
+    table_init(&registry.by_id);
     usage_visit_threads(adopt_running_thread);
     named_region_hooks.switched = follow_named_switch;
     named_region_hooks.count = count_in_named;
-    window_listen(follow_window);
     counters_are_on = true;
+    attach_thread();
 }
 
-void counters_begin_run(void)
-{
-    follow_window(WINDOW_RESET);
-}
-
-void counters_stop(void)
+static void end_run(void)
 {
     if (!counters_are_on)
         return;
-    registry.has_stopped = true;
-    follow_window(WINDOW_STOP);
+    registry.has_ended = true;
+    update();
     for (size_t number = 0; number < counter_plan.count; number++)
         if (mask_has(counter_plan.by_papi & ~counter_plan.have_moved, number) &&
             counter_plan.papi_events[number].may_not_exist)
             plan_make_void(number, "it never changed, so perhaps no library defines it");
 }
 
-void counters_detach_child(void)
+static void detach_child(void)
 {
     counters_are_on = false;
-    this_tally = NULL;
+    this_counts = NULL;
 }
+
+const struct source counters_source = {
+    .open = open_counters,
+    .begin_run = reset,
+    .end_run = end_run,
+    .stop = update,
+    .start = update,
+    .reset = reset,
+    .before_dump = update,
+    .after_dump = discard_own_reading,
+    .thread_start = start_thread,
+    .thread_attach = attach_thread,
+    .thread_exit = end_attached_thread,
+    .fork_child = detach_child,
+};

@@ -17,7 +17,7 @@ struct papi_event {
 };
 
 /* A thread's running event sets: one for each component. */
-struct papi_meter {
+struct papi_sets {
     size_t set_count;
     struct papi_set {
         int handle;
@@ -39,12 +39,12 @@ struct papi_plugin {
 
     /* Starts a count of the events in a mask, for a thread or, with 0, for the calling one. Gives
      * each that fails a problem. */
-    void (*open)(struct papi_meter *meter, pid_t thread, const struct papi_event *events,
+    void (*open)(struct papi_sets *all, pid_t thread, const struct papi_event *events,
                  uint32_t counters, const char **problems);
 
     /* On any thread. Sets the totals of the set's counters, unless it fails. */
     bool (*read)(const struct papi_set *set, int64_t totals[MOST_COUNTERS]);
-    void (*close)(struct papi_meter *meter);
+    void (*close)(struct papi_sets *all);
 
     /* As a thread exits. PAPI crashes if it is then asked for a name on that thread. */
     void (*leave_thread)(void);

@@ -1,6 +1,7 @@
 #include "common/sources/counters/papi_copy.h"
 
 #include "common/base/text.h"
+#include "common/base/unwrapped.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -15,7 +16,7 @@
 
 static bool find_in_program(const char *symbol, Dl_info *info)
 {
-    void *address = dlsym(dlopen(NULL, RTLD_LAZY), symbol);
+    void *address = libc_dlsym(dlopen(NULL, RTLD_LAZY), symbol);
     return address && dladdr(address, info);
 }
 
@@ -36,7 +37,7 @@ static const char *library_path(void)
 {
     Dl_info info;
     void *own = dladdr((void *)library_path, &info) ? dlopen(info.dli_fname, RTLD_LAZY) : NULL;
-    void *function = own ? dlsym(own, "PAPI_library_init") : NULL;
+    void *function = own ? libc_dlsym(own, "PAPI_library_init") : NULL;
     return function && dladdr(function, &info) ? info.dli_fname : "";
 }
 

@@ -1,3 +1,4 @@
+#include "common/base/unwrapped.h"
 #include "common/sources/counters/papi.h"
 #include "common/sources/counters/papi_copy.h"
 
@@ -33,7 +34,7 @@ static const char *load(struct instance *instance)
     void *library = papi_copy_load(&problem);
     if (!library)
         return problem;
-#define FIND(name) instance->name = (__typeof__(instance->name))dlsym(library, "PAPI_" #name);
+#define FIND(name) instance->name = (__typeof__(instance->name))libc_dlsym(library, "PAPI_" #name);
     FUNCTIONS(FIND)
     int result = instance->library_init(PAPI_VER_CURRENT);
     if (result == PAPI_VER_CURRENT)
@@ -153,8 +154,8 @@ static struct papi_set build_set(pid_t thread, const struct papi_event *events, 
     return set;
 }
 
-static void open_meter(struct papi_meter *meter, pid_t thread, const struct papi_event *events,
-                       uint32_t counters, const char **problems)
+static void open_sets(struct papi_sets *all, pid_t thread, const struct papi_event *events,
+                      uint32_t counters, const char **problems)
 {
     while (counters) {
         int component = events[__builtin_ctz(counters)].component;
@@ -169,7 +170,7 @@ static void open_meter(struct papi_meter *meter, pid_t thread, const struct papi
             set = build_set(thread, events, alike, true, problems);
         }
         if (set.counters)
-            meter->sets[meter->set_count++] = set;
+            all->sets[all->set_count++] = set;
         else
             discard(&set);
     }
@@ -186,10 +187,10 @@ static bool read_set(const struct papi_set *set, int64_t totals[MOST_COUNTERS])
     return true;
 }
 
-static void close_meter(struct papi_meter *meter)
+static void close_sets(struct papi_sets *all)
 {
-    while (meter->set_count)
-        discard(&meter->sets[--meter->set_count]);
+    while (all->set_count)
+        discard(&all->sets[--all->set_count]);
 }
 
 static void leave_thread(void)
@@ -198,4 +199,4 @@ static void leave_thread(void)
 }
 
 EXPORTED const struct papi_plugin mpiprof_papi = {
-    start, find, list_names, processor_problem, open_meter, read_set, close_meter, leave_thread};
+    start, find, list_names, processor_problem, open_sets, read_set, close_sets, leave_thread};

@@ -24,7 +24,7 @@ static char papi_problem[PROBLEM_BYTES];
 /* The presets that mean just what one of the kernel's events does. */
 static const struct {
     const char *preset, *kernel;
-} twins[] = {
+} equivalents[] = {
     {"PAPI_TOT_CYC", "cycles"},  {"PAPI_TOT_INS", "instructions"}, {"PAPI_REF_CYC", "ref-cycles"},
     {"PAPI_BR_INS", "branches"}, {"PAPI_BR_MSP", "branch-misses"},
 };
@@ -59,10 +59,10 @@ static const char *try_kernel(size_t number, const struct kernel_event *event)
 static const char *try_papi(size_t number)
 {
     const char *problems[MOST_COUNTERS] = {0};
-    struct papi_meter meter = {0};
+    struct papi_sets trial = {0};
     uint32_t bit = UINT32_C(1) << number;
-    counter_plan.papi->open(&meter, 0, counter_plan.papi_events, bit, problems);
-    counter_plan.papi->close(&meter);
+    counter_plan.papi->open(&trial, 0, counter_plan.papi_events, bit, problems);
+    counter_plan.papi->close(&trial);
     if (!problems[number]) {
         counter_plan.by_papi |= bit;
         counter_plan.process_wide |= counter_plan.papi_events[number].is_per_thread ? 0 : bit;
@@ -75,8 +75,8 @@ static const char *describe_unknown(const char *name, char problem[PROBLEM_BYTES
     struct near_names near = {.typed = name};
     for (const struct kernel_event *event = kernel_events; event->name; event++)
         near_names_offer(event->name, &near);
-    for (size_t index = 0; index < COUNT_OF(twins); index++)
-        near_names_offer(twins[index].preset, &near);
+    for (size_t index = 0; index < COUNT_OF(equivalents); index++)
+        near_names_offer(equivalents[index].preset, &near);
     if (counter_plan.papi)
         counter_plan.papi->list_names(near_names_offer, &near);
 
@@ -110,9 +110,9 @@ static const char *choose_source(struct counter_record *record, char problem[PRO
     bool is_papis = counter_plan.papi &&
                     counter_plan.papi->find(name, &counter_plan.papi_events[record->number]);
     const char *refusal = is_papis ? try_papi(record->number) : describe_unknown(name, problem);
-    for (size_t index = 0; refusal && index < COUNT_OF(twins); index++)
-        if (strcmp(name, twins[index].preset) == 0)
-            refusal = try_kernel(record->number, kernel_event_named(twins[index].kernel));
+    for (size_t index = 0; refusal && index < COUNT_OF(equivalents); index++)
+        if (strcmp(name, equivalents[index].preset) == 0)
+            refusal = try_kernel(record->number, kernel_event_named(equivalents[index].kernel));
     return refusal;
 }
 

@@ -95,7 +95,7 @@ static void track(void *argument)
         accounts_add(allocation->address, &origin, allocation->bytes, allocation->weight);
 }
 
-static NOT_INLINE void track_aside(void *address, size_t bytes, size_t weight)
+static NOT_INLINE void track_from_here(void *address, size_t bytes, size_t weight)
 {
     struct allocation allocation = {.address = address, .bytes = bytes, .weight = weight};
     registers_from_here(&allocation.registers);
@@ -114,7 +114,7 @@ void heap_add(void *address, size_t bytes)
         size_t exact_bytes = heap_exact_bytes;
         size_t weight = bytes >= exact_bytes ? bytes : sample(bytes, exact_bytes);
         if (weight)
-            track_aside(address, bytes, weight);
+            track_from_here(address, bytes, weight);
     } else if (heap_exact_bytes == SIZE_MAX) {
         heap_bytes_to_sample = BYTES_BETWEEN_IDLE_CHECKS;
     }
@@ -174,7 +174,7 @@ static void warn_of_missing_library(void)
     source_note(SOURCE, SOURCE_UNAVAILABLE, "malloc did not go through " LIBRARY);
 }
 
-void heap_start(void)
+static void open_heap(void)
 {
     /* There may have been no allocation yet. */
     void *volatile probe = malloc(1);
@@ -192,7 +192,7 @@ void heap_start(void)
     source_note(SOURCE, SOURCE_MEASURED, NULL);
 }
 
-void heap_stop(void)
+static void end_run(void)
 {
     if (mode != MODE_TRACKING)
         return;
@@ -202,3 +202,5 @@ void heap_stop(void)
     if (accounts_problem())
         source_note(SOURCE, SOURCE_TRUNCATED, accounts_problem());
 }
+
+const struct source heap_source = {.open = open_heap, .end_run = end_run};

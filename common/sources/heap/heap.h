@@ -40,8 +40,4 @@ ALWAYS_INLINE struct heap_block heap_freeing(void *address)
 /* For the handler of a fork. The child tracks nothing, unless it starts a profile of its own. */
 void heap_detach_child(void) CORE_SYMBOL(heap_detach_child);
 
-/* For the process's life cycle. */
-void heap_start(void);
-void heap_stop(void);
-
 #endif

@@ -2,7 +2,7 @@
 
 #include "common/core/unwind/walk.h"
 #include "common/sources/heap/containers.h"
-#include "common/sources/samples/sampler.h"
+#include "common/sources/mpi/source.h"
 
 #include <sched.h>
 #include <stdatomic.h>
@@ -29,12 +29,6 @@ static struct walker *take_walker(void)
     return &walkers[usual];
 }
 
-static bool is_inside_mpi(void)
-{
-    const void *(*ask)(void) = sample_witnesses.mpi_frame;
-    return ask && ask();
-}
-
 /* Leaves the core, then libmpiprof-heap.so and the libraries that only pass a request on. */
 static bool reach_requester(struct walk *walk)
 {
@@ -53,7 +47,7 @@ static bool reach_requester(struct walk *walk)
 /* An MPI is many libraries under many names, but all that it runs lies inside our wrappers. */
 static void collect(struct walk *walk, struct heap_origin *origin)
 {
-    bool in_mpi = is_inside_mpi(), is_whole = false;
+    bool in_mpi = mpi_wrapper_frame() != NULL, is_whole = false;
     size_t steps = 0;
     do {
         const struct loaded_code *code = walk->frame.code;

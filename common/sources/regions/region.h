@@ -65,8 +65,8 @@ void named_region_switch(struct thread *thread, struct named_region *next);
 /* Drops the innermost visits, as of the ledger's last switch. The caller then switches. */
 void named_visits_drop(struct thread *thread, size_t kept_count);
 
-/* Ends all the thread's visits, and has it serve a path, or none. The ledger must be idle or
- * absent, and the caller takes care of thread->after_region_switch. */
+/* Ends all the thread's visits, and has it serve a path, or none. As of the ledger's last
+ * switch. The caller takes care of thread->after_region_switch. */
 void named_region_serve(struct thread *thread, const struct named_path *path)
     CORE_SYMBOL(named_region_serve);
 

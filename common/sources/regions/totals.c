@@ -1,7 +1,7 @@
 #include "common/sources/regions/totals.h"
 
 #include "common/core/ledger.h"
-#include "common/core/process.h"
+#include "common/core/process/this_process.h"
 #include "common/sources/regions/region.h"
 
 #include <errno.h>
@@ -50,7 +50,7 @@ static struct totals totals_of(struct region_name name, const char *counter)
 int64_t named_region_ns(struct region_name name)
 {
     uint64_t ticks = totals_of(name, NULL).ticks;
-    return ticks ? clock_ticks_to_ns(ticks, process_first_mark(), clock_mark_now()) : 0;
+    return ticks ? clock_ticks_to_ns(ticks, this_process.record->first_mark, clock_mark_now()) : 0;
 }
 
 int64_t named_region_calls(struct region_name name)

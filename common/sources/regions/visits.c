@@ -4,12 +4,12 @@
 #include "common/base/message.h"
 #include "common/base/text.h"
 #include "common/core/alternate_stack.h"
+#include "common/core/control/control.h"
 #include "common/core/ledger.h"
 #include "common/core/process.h"
 #include "common/core/source.h"
-#include "common/core/window/window.h"
+#include "common/sources/openmp/source.h"
 #include "common/sources/regions/region.h"
-#include "common/sources/samples/sampler.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -37,7 +37,7 @@ static struct thread *calling_thread(void)
 /* Once in a process. Only the first rank prints, but the report has every rank's. */
 static atomic_bool has_warned;
 
-static void warn_aside(void *problem)
+static void print_warning(void *problem)
 {
     if (atomic_exchange(&has_warned, true))
         return;
@@ -48,7 +48,7 @@ static void warn_aside(void *problem)
 static COLD void warn(const char *problem)
 {
     if (!has_warned)
-        alternate_stack_run(warn_aside, (void *)problem);
+        alternate_stack_run(print_warning, (void *)problem);
 }
 
 struct mismatch {
@@ -76,7 +76,7 @@ static void count_visit(struct named_region_record *record, uint64_t now_ticks)
 {
     named_region_count_visits(record, now_ticks);
     record->open_visits++;
-    if (LIKELY(!window_is_stopped)) {
+    if (LIKELY(!profiling_is_stopped)) {
         record->calls++;
     } else {
         record->uncounted_visits++;
@@ -119,7 +119,7 @@ struct step {
     struct named_region *region;
 };
 
-static void add_step_aside(void *argument)
+static void find_step(void *argument)
 {
     struct step *step = argument;
     struct thread *thread = this_thread;
@@ -135,19 +135,13 @@ static void add_step_aside(void *argument)
 static COLD struct named_region *add_step(uint64_t key, struct region_name name, uint64_t name_hash)
 {
     struct step step = {key, name, name_hash, NULL};
-    alternate_stack_run(add_step_aside, &step);
+    alternate_stack_run(find_step, &step);
     return step.region;
 }
 
 static bool runs_serial_code(const struct thread *thread)
 {
-    struct openmp_context openmp = {0};
-    void (*ask)(struct openmp_context *) = sample_witnesses.openmp;
-    if (thread->record->role != ROLE_MAIN)
-        return false;
-    if (ask)
-        ask(&openmp);
-    return !openmp.region.module;
+    return thread->record->role == ROLE_MAIN && !openmp_context_now().region.module;
 }
 
 void named_region_begin(struct region_name name)

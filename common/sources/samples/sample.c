@@ -2,12 +2,12 @@
 
 #include "common/base/surroundings.h"
 #include "common/core/alternate_stack.h"
+#include "common/core/signal_stack.h"
 #include "common/core/thread.h"
+#include "common/sources/mpi/source.h"
+#include "common/sources/openmp/source.h"
 #include "common/sources/samples/rows.h"
 #include "common/sources/samples/sampler.h"
-#include "common/sources/samples/seat.h"
-#include "common/sources/samples/signal_mask.h"
-#include "common/sources/samples/signal_stack.h"
 
 #include <errno.h>
 
@@ -15,33 +15,21 @@ _Static_assert((int)SAMPLE_IDLE == THREAD_IDLE && (int)SAMPLE_PROFILER == THREAD
                "a ledger's state must read as a sample's");
 
 _Atomic uint16_t sample_epoch;
-struct sample_witnesses sample_witnesses;
 bool sampler_takes_stacks;
-
-void call_on_stack(void *argument, void (*function)(void *), void *stack_top);
 
 struct interruption {
     const ucontext_t *context;
-    struct seat *seat;
+    struct sampler *sampler;
     struct sample_weight weight;
 };
-
-static struct openmp_context ask_openmp(void)
-{
-    struct openmp_context context = {0};
-    void (*ask)(struct openmp_context *) = sample_witnesses.openmp;
-    if (ask)
-        ask(&context);
-    return context;
-}
 
 /* The ledger does not know of a call that is not timed. A frame below the stack pointer is that of
  * a call which an exception has left. */
 static bool is_in_mpi(const struct registers *registers)
 {
-    const void *(*ask)(void) = sample_witnesses.mpi_frame;
-    return ask && (uintptr_t)ask() >=
-                      alternate_stack_program_stack_pointer(registers->values[REGISTER_SP]);
+    const void *frame = mpi_wrapper_frame();
+    return frame && (uintptr_t)frame >=
+                        alternate_stack_program_stack_pointer(registers->values[REGISTER_SP]);
 }
 
 static enum sample_state state_by_ledger(const struct openmp_context *openmp,
@@ -73,46 +61,47 @@ static enum walk_reach reach_in(enum sample_state state)
     return state == SAMPLE_USEFUL ? REACH_PROGRAM : REACH_ONE_FRAME;
 }
 
-static struct frame_record store_whole_stack(struct seat *seat, enum sample_state state,
+static struct frame_record store_whole_stack(struct sampler *sampler, enum sample_state state,
                                              struct frame_record opened_by)
 {
     if (state != SAMPLE_USEFUL)
-        call_stack_end_at_call(&seat->workspace->stack, state == SAMPLE_MPI);
-    call_stack_drop_start(&seat->workspace->stack);
-    return call_stack_store(&seat->workspace->stack, opened_by, &seat->store);
+        call_stack_end_at_call(&sampler->workspace->stack, state == SAMPLE_MPI);
+    call_stack_drop_start(&sampler->workspace->stack);
+    return call_stack_store(&sampler->workspace->stack, opened_by, &sampler->store);
 }
 
-static struct frame_record store_stack(struct seat *seat, enum sample_state state,
+static struct frame_record store_stack(struct sampler *sampler, enum sample_state state,
                                        struct frame_record opened_by)
 {
     switch (reach_in(state)) {
     case REACH_THREAD_START:
-        return store_whole_stack(seat, state, opened_by);
+        return store_whole_stack(sampler, state, opened_by);
     case REACH_PROGRAM:
-        call_stack_flatten(&seat->workspace->stack);
-        return call_stack_store(&seat->workspace->stack, (struct frame_record){0}, &seat->store);
+        call_stack_flatten(&sampler->workspace->stack);
+        return call_stack_store(&sampler->workspace->stack, (struct frame_record){0},
+                                &sampler->store);
     default:
         return (struct frame_record){0};
     }
 }
 
-static void keep(struct seat *seat, struct sample_record sample)
+static void keep(struct sampler *sampler, struct sample_record sample)
 {
     struct thread *thread = this_thread;
-    sample.thread = thread ? thread->record->number : OTHER_THREAD | seat->number;
+    sample.thread = thread ? thread->record->number : OTHER_THREAD | sampler->number;
     sample.epoch = sample_epoch;
     sample.named_region = thread ? thread->named_region : 0;
     __atomic_store_n(&(thread ? thread : threads_first())->record->seen_ticks, clock_ticks(),
                      __ATOMIC_RELAXED);
     if (thread || sample.state == SAMPLE_USEFUL)
-        store_sample(&seat->store, &sample);
+        store_sample(&sampler->store, &sample);
 }
 
 /* Puts the sample on the program's line that made the call. */
-static struct frame_record store_as_callers_work(struct seat *seat, struct walk *walk,
+static struct frame_record store_as_callers_work(struct sampler *sampler, struct walk *walk,
                                                  struct frame_record opened_by)
 {
-    struct call_stack *stack = &seat->workspace->stack;
+    struct call_stack *stack = &sampler->workspace->stack;
     call_stack_collect(stack, walk, REACH_THREAD_START);
     call_stack_end_at_call(stack, true);
     if (sampler_takes_stacks) {
@@ -121,96 +110,97 @@ static struct frame_record store_as_callers_work(struct seat *seat, struct walk 
         stack->outer = min_u64(stack->outer, stack->inner + 1);
         stack->is_complete = true;
     }
-    return call_stack_store(stack, opened_by, &seat->store);
+    return call_stack_store(stack, opened_by, &sampler->store);
 }
 
-static void take_sample(void *argument)
+static void record_sample(void *argument)
 {
     const struct interruption *interruption = argument;
-    struct seat *seat = interruption->seat;
-    struct openmp_context openmp = ask_openmp();
+    struct sampler *sampler = interruption->sampler;
+    struct openmp_context openmp = openmp_context_now();
     struct walk walk;
     registers_from_signal(&walk.registers, interruption->context);
     enum sample_state state = state_by_ledger(&openmp, &walk.registers);
     /* A signal that the thread had blocked arrives then, with time that was spent elsewhere. */
     bool has_place = !registers_follow_sigprocmask(&walk.registers);
-    walk_begin(&walk, &seat->workspace->cache);
+    walk_begin(&walk, &sampler->workspace->cache);
     struct sample_record sample = {.region = openmp.region, .weight = interruption->weight};
-    bool (*is_work)(void) = sample_witnesses.mpi_is_work;
+    bool (*is_work)(void) = mpi_queries.is_programs_work;
     if (state == SAMPLE_MPI && is_work && is_work()) {
         sample.state = SAMPLE_USEFUL;
-        sample.frame = store_as_callers_work(seat, &walk, openmp.opened_by);
+        sample.frame = store_as_callers_work(sampler, &walk, openmp.opened_by);
     } else {
-        call_stack_collect(&seat->workspace->stack, &walk, reach_in(state));
-        sample.state = (uint16_t)state_by_code(state, &seat->workspace->stack);
+        call_stack_collect(&sampler->workspace->stack, &walk, reach_in(state));
+        sample.state = (uint16_t)state_by_code(state, &sampler->workspace->stack);
         if (has_place)
-            sample.frame = store_stack(seat, sample.state, openmp.opened_by);
+            sample.frame = store_stack(sampler, sample.state, openmp.opened_by);
     }
-    keep(seat, sample);
+    keep(sampler, sample);
 
-    if (seat->missed.time_ns || seat->missed.events)
-        keep(seat, (struct sample_record){.state = SAMPLE_PROFILER, .weight = seat->missed});
-    seat->missed = (struct sample_weight){0};
+    if (sampler->missed.time_ns || sampler->missed.events)
+        keep(sampler, (struct sample_record){.state = SAMPLE_PROFILER, .weight = sampler->missed});
+    sampler->missed = (struct sample_weight){0};
 }
 
 /* The stack that the kernel chose may be the program's, with little room left. */
-static void take_sample_on_own_stack(struct interruption *interruption)
+static void record_on_own_stack(struct interruption *interruption)
 {
     uintptr_t depth =
-        (uintptr_t)interruption->seat->workspace - (uintptr_t)__builtin_frame_address(0);
+        (uintptr_t)interruption->sampler->workspace - (uintptr_t)__builtin_frame_address(0);
     if (depth < HANDLER_STACK_BYTES)
-        take_sample(interruption);
+        record_sample(interruption);
     else
-        call_on_stack(interruption, take_sample, interruption->seat->workspace);
+        call_on_stack(interruption, record_sample, interruption->sampler->workspace);
 }
 
-void sample_add_unplaced(struct seat *seat, uint64_t time_ns)
+void sample_add_unplaced(struct sampler *sampler, uint64_t time_ns)
 {
-    if (!time_ns || atomic_exchange(&seat->busy, true))
+    if (!time_ns || atomic_exchange(&sampler->busy, true))
         return;
-    struct openmp_context openmp = ask_openmp();
+    struct openmp_context openmp = openmp_context_now();
     struct registers registers = {.values[REGISTER_SP] = 1}; /* below any call's frame */
-    if (seats_are_open())
-        keep(seat, (struct sample_record){.state = (uint16_t)state_by_ledger(&openmp, &registers),
-                                          .region = openmp.region,
-                                          .weight = {.samples = 1, .time_ns = time_ns}});
-    seat->busy = false;
+    if (sampling_is_open)
+        keep(sampler,
+             (struct sample_record){.state = (uint16_t)state_by_ledger(&openmp, &registers),
+                                    .region = openmp.region,
+                                    .weight = {.samples = 1, .time_ns = time_ns}});
+    sampler->busy = false;
 }
 
-static void handle_trigger(struct seat *seat, const siginfo_t *signal, const ucontext_t *context)
+static struct weighing weigh_signal(struct sampler *sampler, const siginfo_t *signal,
+                                    const struct interrupted_code *code)
+{
+    struct weighing weighing = {0};
+    if (!atomic_exchange(&sampler->triggers_are_locked, true)) {
+        weighing = triggers_weigh(&sampler->triggers, signal, code);
+        sampler->triggers_are_locked = false;
+    }
+    return weighing;
+}
+
+void sample_take(struct sampler *sampler, const siginfo_t *signal, const ucontext_t *context)
 {
     struct registers registers;
     registers_from_signal(&registers, context);
     struct interrupted_code code = {registers.values[REGISTER_PC], registers.values[REGISTER_SP],
                                     signal_follows_system_call(context)};
-    struct weighing weighing = seat_weigh(seat, signal, &code);
-    sample_add_unplaced(seat, weighing.unplaced_ns);
-    struct interruption interruption = {context, seat, weighing.weight};
+    struct weighing weighing = weigh_signal(sampler, signal, &code);
+    /* The clock halts a little before the triggers are disarmed, and resumes after they are armed.
+     */
+    if (clock_is_halted())
+        return;
+    sample_add_unplaced(sampler, weighing.unplaced_ns);
+    struct interruption interruption = {context, sampler, weighing.weight};
     if (!interruption.weight.samples && !interruption.weight.event_samples)
         return;
     /* ThreadSanitizer delays handlers, and may run one inside a hold. */
-    if (surroundings_depth || atomic_exchange(&seat->busy, true)) {
-        sample_weight_add(&seat->missed, interruption.weight);
+    if (surroundings_depth || atomic_exchange(&sampler->busy, true)) {
+        sample_weight_add(&sampler->missed, interruption.weight);
         return;
     }
-    if (seats_are_open())
-        take_sample_on_own_stack(&interruption);
-    seat->busy = false;
-}
-
-void sample_handle_signal(int number, siginfo_t *signal, void *context)
-{
-    (void)number;
-    int program_errno = errno;
-    struct cancellation cancellation;
-    cancellation_hold(&cancellation);
-    struct seat *seat = seat_of_this_thread();
-    if (!triggers_raised(signal))
-        signal_mask_defer(signal, context);
-    else if (seat && seats_are_open())
-        handle_trigger(seat, signal, context);
-    cancellation_restore(&cancellation);
-    errno = program_errno;
+    if (sampling_is_open)
+        record_on_own_stack(&interruption);
+    sampler->busy = false;
 }
 
 struct stack_query {
@@ -222,28 +212,28 @@ struct stack_query {
 static void find_stack_of_call(void *argument)
 {
     struct stack_query *query = argument;
-    struct seat *seat = this_seat;
+    struct sampler *sampler = this_sampler;
     int program_errno = errno;
     struct walk walk;
     walk.registers = query->registers;
-    walk_begin(&walk, &seat->workspace->cache);
-    call_stack_collect(&seat->workspace->stack, &walk, REACH_THREAD_START);
-    query->frame = store_whole_stack(seat, query->of_mpi ? SAMPLE_MPI : SAMPLE_OPENMP_OVERHEAD,
-                                     ask_openmp().opened_by);
-    if (query->frame.stack != NO_STACK && !store_frame(&seat->store, &query->frame))
+    walk_begin(&walk, &sampler->workspace->cache);
+    call_stack_collect(&sampler->workspace->stack, &walk, REACH_THREAD_START);
+    query->frame = store_whole_stack(sampler, query->of_mpi ? SAMPLE_MPI : SAMPLE_OPENMP_OVERHEAD,
+                                     openmp_context_now().opened_by);
+    if (query->frame.stack != NO_STACK && !store_frame(&sampler->store, &query->frame))
         query->frame = (struct frame_record){0};
     errno = program_errno;
 }
 
 struct frame_record sampler_stack_of_call(bool of_mpi)
 {
-    struct seat *seat = this_seat;
-    if (!seat || atomic_exchange(&seat->busy, true))
+    struct sampler *sampler = this_sampler;
+    if (!sampler || atomic_exchange(&sampler->busy, true))
         return (struct frame_record){0};
     struct stack_query query;
     query.of_mpi = of_mpi;
     registers_from_here(&query.registers);
     alternate_stack_run_quick(find_stack_of_call, &query);
-    seat->busy = false;
+    sampler->busy = false;
     return query.frame;
 }

@@ -10,12 +10,18 @@
 /* That new samples are given. */
 extern _Atomic uint16_t sample_epoch __attribute__((visibility("hidden")));
 
-struct seat;
+extern bool sampler_takes_stacks CORE_SYMBOL(sampler_takes_stacks);
 
-/* Counts some of the calling thread's time with no place. Every signal must be blocked. */
-void sample_add_unplaced(struct seat *seat, uint64_t time_ns);
+struct sampler;
 
-/* The handler of the sample signal. Every signal must be blocked while it runs. */
-void sample_handle_signal(int number, siginfo_t *signal, void *context);
+/* For a signal that one of the calling thread's triggers raised. */
+void sample_take(struct sampler *sampler, const siginfo_t *signal, const ucontext_t *context);
+
+/* Counts some of the calling thread's time with no place. Both need every signal blocked. */
+void sample_add_unplaced(struct sampler *sampler, uint64_t time_ns);
+
+/* The stack of the program's call of MPI, or of the OpenMP runtime, that this thread is in: its
+ * innermost frame, which is empty if it is unknown. Only if stacks are taken. Keeps errno. */
+struct frame_record sampler_stack_of_call(bool of_mpi) CORE_SYMBOL(sampler_stack_of_call);
 
 #endif

@@ -1,53 +1,48 @@
-/* Samples which code each thread runs. */
+/* What is kept for sampling one thread. A thread that exits leaves its sampler to the next. */
 #ifndef MPIPROF_SOURCES_SAMPLES_SAMPLER_H
 #define MPIPROF_SOURCES_SAMPLES_SAMPLER_H
 
-#include "common/sources/samples/records.h"
+#include "common/core/free_list.h"
+#include "common/sources/samples/call_stack.h"
+#include "common/sources/samples/triggers.h"
 
-#include <pthread.h>
+#include <stdatomic.h>
 
-/* For the process's life cycle. Starting reads the settings, and covers the threads that exist. */
-void sampler_start(void);
-void sampler_begin_run(void);
-void sampler_pause(bool paused); /* may come before the start */
-void sampler_stop(void);
-void sampler_detach_child(void);
-
-/* Covers the calling thread, if its start was not seen. This and the functions below keep errno. */
-void sampler_adopt_thread(void);
-
-/* What the samples of a thread that has no ledger call it: the calling one, or one that was running
- * before the start. */
-uint32_t sampler_number_of(pid_t thread, uint32_t if_unsampled);
-
-typedef int thread_creator(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
-
-/* Starts a thread through `create`, and samples and counts it unless it is the MPI's or ours. */
-int sampler_create_thread(thread_creator *create, pthread_t *thread,
-                          const pthread_attr_t *attributes, void *(*routine)(void *),
-                          void *argument) CORE_SYMBOL(sampler_create_thread);
-
-/* What a thread's use of OpenMP adds to its sample. */
-struct openmp_context {
-    bool is_recording; /* the tool is in the middle of an event */
-    bool is_idle;      /* its region has ended, which its ledger does not know yet */
-    struct place region;
-    struct frame_record opened_by; /* on a worker, with stacks */
+/* The large part, which a thread that is never sampled never touches. It lies at the top of the
+ * handler's stack. */
+struct sampler_workspace {
+    struct call_stack stack;
+    struct walk_cache cache;
 };
 
-/* How the MPI wrappers and the OpenMP tool are asked about the calling thread. These run in a
- * signal handler. */
-struct sample_witnesses {
-    const void *(*_Atomic mpi_frame)(void); /* on the stack of the wrapper it is in, or NULL */
-    bool (*_Atomic mpi_is_work)(void);      /* that call counts as the program's own work */
-    void (*_Atomic openmp)(struct openmp_context *context);
+struct sampler {
+    alignas(CACHE_LINE_BYTES) struct sampler *next;
+    struct sampler *next_by_id; /* among those of threads that were running before sampling began */
+    struct free_link free_link;
+    uint32_t number;
+    _Atomic pid_t thread; /* 0 while it is free */
+
+    atomic_bool triggers_are_locked; /* by a thread that has every signal blocked */
+    struct triggers triggers;
+    atomic_bool is_blocked; /* its thread has blocked the sample signal */
+    _Atomic uint64_t blocked_since_ns;
+
+    atomic_bool busy;            /* with what follows */
+    struct sample_weight missed; /* by signals that found it busy */
+    struct sample_store store;
+    struct sampler_workspace *workspace;
 };
-extern struct sample_witnesses sample_witnesses CORE_SYMBOL(sample_witnesses);
 
-extern bool sampler_takes_stacks CORE_SYMBOL(sampler_takes_stacks);
+/* From the start of sampling until its end, even while profiling is stopped. */
+extern atomic_bool sampling_is_open __attribute__((visibility("hidden")));
 
-/* The stack of the program's call of MPI, or of the OpenMP runtime, that this thread is in: its
- * innermost frame, which is empty if it is unknown. Only if stacks are taken. */
-struct frame_record sampler_stack_of_call(bool of_mpi) CORE_SYMBOL(sampler_stack_of_call);
+/* NULL until the thread has called sampled_thread_add_self(). */
+extern FAST_THREAD_LOCAL struct sampler *this_sampler __attribute__((visibility("hidden")));
+
+/* Zeroed but for its workspace, and never freed. NULL when out of memory. The caller locks. */
+struct sampler *sampler_allocate(void);
+
+/* In the child of a fork. */
+void sampler_forget_memory(void);
 
 #endif

@@ -1,15 +1,18 @@
 #include "common/sources/samples/signal_claim.h"
 
 #include "common/base/surroundings.h"
-#include "common/sources/samples/sample.h"
-#include "common/sources/samples/seat.h"
+#include "common/base/unwrapped.h"
 
+#include <stdatomic.h>
 #include <unistd.h>
+
+DEFINE_UNWRAPPED(sigaction)
 
 static struct {
     _Atomic pid_t holder; /* 0 while calls of sigaction() go to the kernel */
     _Atomic pid_t maker;
     atomic_bool lost;
+    void (*on_loss)(void);
     struct sigaction programs;
 } claim;
 
@@ -18,14 +21,15 @@ static bool is_handler(const struct sigaction *action)
     return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
 }
 
-bool signal_claim(void)
+bool signal_claim(void (*handler)(int, siginfo_t *, void *), void (*on_loss)(void))
 {
-    struct sigaction ours = {.sa_sigaction = sample_handle_signal,
+    struct sigaction ours = {.sa_sigaction = handler,
                              .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     sigfillset(&ours.sa_mask);
-    if (sigaction(SAMPLE_SIGNAL, NULL, &claim.programs) != 0 || is_handler(&claim.programs) ||
-        sigaction(SAMPLE_SIGNAL, &ours, NULL) != 0)
+    if (unwrapped_sigaction()(SAMPLE_SIGNAL, NULL, &claim.programs) != 0 ||
+        is_handler(&claim.programs) || unwrapped_sigaction()(SAMPLE_SIGNAL, &ours, NULL) != 0)
         return false;
+    claim.on_loss = on_loss;
     claim.maker = claim.holder = getpid();
     return true;
 }
@@ -34,7 +38,7 @@ void signal_claim_release(void)
 {
     /* That action ignores the signal, so setting it also discards those that are pending. */
     if (atomic_exchange(&claim.holder, 0))
-        sigaction(SAMPLE_SIGNAL, &claim.programs, NULL);
+        unwrapped_sigaction()(SAMPLE_SIGNAL, &claim.programs, NULL);
 }
 
 bool signal_claim_was_lost(void)
@@ -48,7 +52,7 @@ bool signal_claim_answers(const struct sigaction *wanted, struct sigaction *old)
         return false;
     if (wanted && is_handler(wanted)) {
         claim.lost = true;
-        seats_close();
+        claim.on_loss();
         signal_claim_release();
         return false;
     }

@@ -8,8 +8,9 @@
 #include <signal.h>
 #include <stdbool.h>
 
-/* False if the program has a handler already. */
-bool signal_claim(void);
+/* False if the program has a handler already. `on_loss` is called before the program gets the
+ * signal back, and must keep it from being raised again. */
+bool signal_claim(void (*handler)(int, siginfo_t *, void *), void (*on_loss)(void));
 
 /* Puts the program's action back. Nothing may raise the signal any more. */
 void signal_claim_release(void);

@@ -2,46 +2,17 @@
 
 #include "common/base/surroundings.h"
 #include "common/core/alternate_stack.h"
-#include "common/sources/samples/seat.h"
+#include "common/sources/samples/sampled_threads.h"
 #include "common/sources/samples/signal_claim.h"
+#include "common/sources/samples/visible_mask.h"
 
 #include <string.h>
-
-#define SAMPLE_BIT SIGNAL_BIT(SAMPLE_SIGNAL)
-
-/* Linux never sends this signal, so only a set that was filled wholesale holds it. In the kernel's
- * mask it stands for ours too, and so is saved and restored by handlers, jumps and contexts. */
-#define WHOLESALE_BIT SIGNAL_BIT(SIGSTKFLT)
-
-/* The program has blocked that signal and not ours, so the kernel's mask means what it says. */
-static FAST_THREAD_LOCAL bool mask_is_literal;
 
 static uint64_t word_of(const sigset_t *set)
 {
     uint64_t word;
     memcpy(&word, set, sizeof word);
     return word;
-}
-
-uint64_t signal_mask_seen(uint64_t kernels)
-{
-    return kernels & WHOLESALE_BIT && !mask_is_literal ? kernels | SAMPLE_BIT : kernels;
-}
-
-uint64_t signal_mask_adopt(uint64_t seen)
-{
-    mask_is_literal = (seen & (WHOLESALE_BIT | SAMPLE_BIT)) == WHOLESALE_BIT;
-    return seen & WHOLESALE_BIT && signal_claim_is_held() ? seen & ~SAMPLE_BIT : seen;
-}
-
-bool signal_mask_is_literal(void)
-{
-    return mask_is_literal;
-}
-
-void signal_mask_set_literal(bool is_literal)
-{
-    mask_is_literal = is_literal;
 }
 
 /* Given a thread's id, the second call signals its process, and may name any sender. */
@@ -58,7 +29,7 @@ static void send_again(siginfo_t *signal)
 static void suspend_sampling(void *unused)
 {
     (void)unused;
-    seat_note_blocked(true);
+    sampled_thread_note_blocked(true);
     /* One of others' may be pending for the thread, and one for the process. */
     siginfo_t others[2], signal;
     size_t count = 0;
@@ -74,16 +45,16 @@ static void suspend_sampling(void *unused)
 static void resume_sampling(void *unused)
 {
     (void)unused;
-    seat_note_blocked(false);
+    sampled_thread_note_blocked(false);
 }
 
 /* Comes before the mask changes, so that no handler finds the signal blocked with one pending. */
 static void follow_change(uint64_t before, uint64_t after)
 {
-    const struct seat *seat = seat_of_this_thread();
-    if (seat && after & ~before & SAMPLE_BIT)
+    const struct sampler *sampler = sampler_of_this_thread();
+    if (sampler && after & ~before & SAMPLE_BIT)
         alternate_stack_run(suspend_sampling, NULL);
-    else if (seat && seat->is_blocked && !(after & SAMPLE_BIT))
+    else if (sampler && sampler->is_blocked && !(after & SAMPLE_BIT))
         alternate_stack_run(resume_sampling, NULL);
 }
 
@@ -92,7 +63,7 @@ bool signal_mask_matters(int how, const sigset_t *wanted, const sigset_t *old)
     if (!signal_claim_was_made() || surroundings_depth ||
         (wanted && how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK))
         return false;
-    return old || mask_is_literal || (this_seat && this_seat->is_blocked) ||
+    return old || mask_is_literal || (this_sampler && this_sampler->is_blocked) ||
            (wanted && word_of(wanted) & (SAMPLE_BIT | WHOLESALE_BIT));
 }
 
@@ -105,10 +76,10 @@ static uint64_t apply(int how, uint64_t mask, uint64_t signals)
 
 int signal_mask_answer(int how, const sigset_t *wanted, sigset_t *old)
 {
-    uint64_t before = signals_mask(SIG_BLOCK, 0), seen = signal_mask_seen(before);
+    uint64_t before = signals_mask(SIG_BLOCK, 0), seen = visible_mask_from_kernel(before);
     uint64_t after = wanted ? apply(how, seen, word_of(wanted) & ALL_SIGNALS) : before;
     if (wanted && signal_claim_is_of_this_process()) {
-        after = signal_mask_adopt(after);
+        after = visible_mask_to_kernel(after);
         follow_change(before, after);
     }
     if (old)
@@ -122,7 +93,7 @@ bool signal_mask_reveal(void)
 {
     if (!signal_claim_was_made() || surroundings_depth)
         return false;
-    uint64_t before = signals_mask(SIG_BLOCK, 0), seen = signal_mask_seen(before);
+    uint64_t before = signals_mask(SIG_BLOCK, 0), seen = visible_mask_from_kernel(before);
     if (seen == before)
         return false;
     if (signal_claim_is_of_this_process())
@@ -135,14 +106,14 @@ void signal_mask_conceal(void)
 {
     if (!signal_claim_is_of_this_process())
         return;
-    uint64_t seen = signals_mask(SIG_BLOCK, 0), after = signal_mask_adopt(seen);
+    uint64_t seen = signals_mask(SIG_BLOCK, 0), after = visible_mask_to_kernel(seen);
     follow_change(seen, after);
     signals_mask(SIG_SETMASK, after);
 }
 
 void signal_mask_defer(siginfo_t *signal, ucontext_t *context)
 {
-    if (!(signal_mask_seen(word_of(&context->uc_sigmask)) & SAMPLE_BIT))
+    if (!(visible_mask_from_kernel(word_of(&context->uc_sigmask)) & SAMPLE_BIT))
         return;
     sigaddset(&context->uc_sigmask, SAMPLE_SIGNAL);
     alternate_stack_run(suspend_sampling, NULL);

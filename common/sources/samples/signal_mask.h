@@ -28,16 +28,6 @@ int signal_mask_answer(int how, const sigset_t *wanted, sigset_t *old)
 bool signal_mask_reveal(void) CORE_SYMBOL(signal_mask_reveal);
 void signal_mask_conceal(void) CORE_SYMBOL(signal_mask_conceal);
 
-/* The mask that the program believes it has, from the kernel's on this thread. */
-uint64_t signal_mask_seen(uint64_t kernels);
-
-/* The reverse, for a mask that this thread is about to take. */
-uint64_t signal_mask_adopt(uint64_t seen);
-
-/* What a new thread inherits besides the kernel's mask. */
-bool signal_mask_is_literal(void);
-void signal_mask_set_literal(bool is_literal);
-
 /* In the handler, for a signal that someone else sent. If the program believes it blocked, it is
  * made so, and left pending. */
 void signal_mask_defer(siginfo_t *signal, ucontext_t *context);

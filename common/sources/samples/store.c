@@ -32,15 +32,15 @@ static bool make_room(struct table *table)
 }
 
 /* A new record is zeroed. NULL if there is no room. */
-static void *find_or_add(struct shelf *shelf, uint64_t key, enum record_kind kind,
+static void *find_or_add(struct record_table *record_table, uint64_t key, enum record_kind kind,
                          size_t record_bytes, uint32_t limit)
 {
-    void *record = table_find(&shelf->by_key, key);
-    if (record || shelf->by_key.count >= limit || !make_room(&shelf->by_key))
+    void *record = table_find(&record_table->by_key, key);
+    if (record || record_table->by_key.count >= limit || !make_room(&record_table->by_key))
         return record;
-    record = state_file_add_record(&shelf->open_block, kind, record_bytes, 0);
+    record = state_file_add_record(&record_table->open_block, kind, record_bytes, 0);
     if (record)
-        table_claim(&shelf->by_key, key)->value = record;
+        table_claim(&record_table->by_key, key)->value = record;
     return record;
 }
 

@@ -9,13 +9,13 @@
 /* Of frames, and of samples, in one thread. Samples past it are kept with no place. */
 enum { MOST_STORED = 65536 };
 
-struct shelf {
+struct record_table {
     struct table by_key;
     struct block *open_block;
 };
 
 struct sample_store {
-    struct shelf frames, samples, other_threads;
+    struct record_table frames, samples, other_threads;
     bool overflowed;
 };
 

@@ -1,8 +1,8 @@
 /* What raises the sample signal in a thread, and how much time each signal stands for. No trigger
  * can interrupt a system call, outlive an exec, reach the child of a fork or hold a descriptor.
  *
- * A CPU timer is cheap, but fires only on the kernel's ticks, and so always meets a loop that is
- * paced by the clock at the same point. A thread that proves busy therefore moves to a perf event,
+ * A CPU timer is cheap, but fires only on the kernel's ticks, and so always meets a loop that
+ * follows the clock at the same point. A thread that proves busy therefore moves to a perf event,
  * whose period changes now and then. That event is silent when a period ends in the kernel. The
  * thread's CPU clock shows such time, and the timer then finds a tick in the kernel to put it on.
  * The event is dear in a virtual machine, so while the ticks agree with it, the thread goes back to

@@ -1,4 +1,5 @@
 #include "common/core/process.h"
+#include "common/core/source.h"
 #include "common/core/thread.h"
 #include "tests/unit/core/isolated.h"
 
@@ -13,13 +14,15 @@ static void note_exit(struct thread *thread)
     state_before_exit = thread->record->ledger.state;
 }
 
+static const struct source exit_watcher = {.thread_exit = note_exit};
+
 static void *attach(void *unused)
 {
     (void)unused;
     struct thread *thread = thread_attach(role);
     if (thread) {
         first_state = thread->record->ledger.state;
-        thread->before_exit = note_exit;
+        source_register(&exit_watcher);
     }
     return thread;
 }
@@ -48,6 +51,8 @@ ISOLATED_TEST(a_new_thread_takes_over_from_one_of_its_role)
     for (int round = 0; round < 20; round++)
         CU_ASSERT(run_thread(ROLE_APPLICATION) == helper && run_thread(ROLE_OPENMP) == worker);
 }
+
+static const struct source exit_watcher = {.thread_exit = note_exit};
 
 static void *attach_and_meet(void *unused)
 {

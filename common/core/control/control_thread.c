@@ -1,0 +1,243 @@
+#include "common/core/control/control_thread.h"
+
+#include "common/base/message.h"
+#include "common/base/settings.h"
+#include "common/base/unwrapped.h"
+#include "common/core/control/control.h"
+#include "common/core/process/phase.h"
+#include "common/core/process/this_process.h"
+#include "common/profile/state/window.h"
+
+#include <errno.h>
+#include <link.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { STACK_BYTES = 1 << 20, LARGE_LOCALS_BYTES = 1 << 20, LONGEST_SLEEP_NS = NS_PER_S };
+
+#define NEVER UINT64_MAX
+
+DEFINE_UNWRAPPED(pthread_create)
+
+/* Under control_lock(). The times are monotonic. */
+static struct {
+    bool was_started;
+    bool has_stopped; /* on its schedule */
+    uint64_t start_ns;
+    uint64_t stop_ns;
+    pthread_t thread;
+    atomic_bool is_joinable;
+    atomic_bool must_end;
+    pthread_key_t main_thread_key;
+} control;
+
+static bool is_set(enum setting_id id)
+{
+    return setting_value(id)[0] != '\0';
+}
+
+static bool stop_comes_too_early(void)
+{
+    return is_set(SETTING_START_AFTER) && is_set(SETTING_STOP_AFTER) &&
+           setting_ns(SETTING_STOP_AFTER) <= setting_ns(SETTING_START_AFTER);
+}
+
+static void set_schedule(void)
+{
+    uint64_t now_ns = clock_read_ns(CLOCK_MONOTONIC);
+    bool starts = setting_ns(SETTING_START_AFTER) > 0;
+    bool stops = is_set(SETTING_STOP_AFTER) && !stop_comes_too_early();
+    control.start_ns = starts ? now_ns + setting_ns(SETTING_START_AFTER) : NEVER;
+    control.stop_ns = stops ? now_ns + setting_ns(SETTING_STOP_AFTER) : NEVER;
+    if (starts)
+        control_apply(CONTROL_STOP);
+    else if (control.has_stopped && !setting_is(SETTING_PAUSED, "on"))
+        control_apply(CONTROL_START);
+    control.has_stopped = false;
+}
+
+/* Returns how long it may sleep. */
+static uint64_t follow_schedule(void)
+{
+    struct control_lock lock;
+    control_lock(&lock);
+    uint64_t now_ns = clock_read_ns(CLOCK_MONOTONIC);
+    if (now_ns >= control.start_ns) {
+        control.start_ns = NEVER;
+        control_apply(CONTROL_START);
+    }
+    if (now_ns >= control.stop_ns) {
+        control.stop_ns = NEVER;
+        control.has_stopped = true;
+        control_apply(CONTROL_STOP);
+    }
+    uint64_t next_ns = min_u64(control.start_ns, control.stop_ns);
+    control_unlock(&lock);
+    return min_u64(next_ns - now_ns, LONGEST_SLEEP_NS);
+}
+
+static void serve(uint32_t *request)
+{
+    uint32_t asked = __atomic_load_n(request, __ATOMIC_ACQUIRE);
+    if (asked == REQUEST_STOP)
+        control_apply(CONTROL_STOP);
+    else if (asked == REQUEST_START)
+        control_apply(CONTROL_START);
+    else if (asked == REQUEST_RESET)
+        control_apply(CONTROL_RESET);
+    else if (asked == REQUEST_DUMP)
+        control_apply(CONTROL_PREPARE_DUMP);
+    __atomic_compare_exchange_n(request, &asked, REQUEST_NONE, false, __ATOMIC_RELEASE,
+                                __ATOMIC_RELAXED);
+}
+
+static void *run_control_thread(void *argument)
+{
+    struct process_record *process = argument;
+    pthread_setname_np(pthread_self(), "mpiprof");
+    while (process_is_recording() && !control.must_end) {
+        uint64_t sleep_ns = follow_schedule();
+        syscall(SYS_futex, &process->request, FUTEX_WAIT, REQUEST_NONE,
+                &(struct timespec){(time_t)(sleep_ns / NS_PER_S), (long)(sleep_ns % NS_PER_S)});
+        serve(&process->request);
+    }
+    process->takes_requests = false;
+    if (atomic_exchange(&control.is_joinable, false))
+        pthread_detach(pthread_self());
+    return NULL;
+}
+
+/* After pthread_exit() in main(), the last thread ends the program and runs its exit handlers. That
+ * must be one of the program's, so the control thread does not outlive the main thread. */
+static void end_with_main_thread(void *unused)
+{
+    (void)unused;
+    struct control_lock lock;
+    control_lock(&lock);
+    control.must_end = true;
+    bool joins = atomic_exchange(&control.is_joinable, false);
+    if (joins && (control.start_ns != NEVER || control.stop_ns != NEVER))
+        message_for_job(
+            "the main thread has ended, so the profile is not started or stopped at the "
+            "set time. Use mpiprof_start() and mpiprof_stop().");
+    control_unlock(&lock);
+    if (joins) {
+        control_thread_wake();
+        pthread_join(control.thread, NULL);
+    }
+}
+
+static void watch_this_thread(void)
+{
+    control.must_end = pthread_setspecific(control.main_thread_key, &control) != 0;
+}
+
+static void watch_childs_main_thread(void)
+{
+    control.is_joinable = false;
+    watch_this_thread();
+}
+
+__attribute__((constructor)) static void watch_main_thread(void)
+{
+    int program_errno = errno;
+    if (pthread_key_create(&control.main_thread_key, end_with_main_thread) == 0 &&
+        pthread_atfork(NULL, NULL, watch_childs_main_thread) == 0)
+        watch_this_thread();
+    else
+        control.must_end = true;
+    errno = program_errno;
+}
+
+static int add_thread_locals(struct dl_phdr_info *module, size_t size, void *bytes)
+{
+    (void)size;
+    for (int index = 0; index < module->dlpi_phnum; index++)
+        if (module->dlpi_phdr[index].p_type == PT_TLS)
+            *(size_t *)bytes += module->dlpi_phdr[index].p_memsz + module->dlpi_phdr[index].p_align;
+    return 0;
+}
+
+/* The thread inherits the lock's blocked signals. Returns an error number. */
+static int create_thread(size_t stack_bytes)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, stack_bytes);
+    control.is_joinable = true;
+    this_process.record->takes_requests = true;
+    int failure = unwrapped_pthread_create()(&control.thread, &attributes, run_control_thread,
+                                             this_process.record);
+    if (failure) {
+        control.is_joinable = false;
+        this_process.record->takes_requests = false;
+    }
+    pthread_attr_destroy(&attributes);
+    return failure;
+}
+
+static bool is_wanted_by_settings(void)
+{
+    return setting_is(SETTING_PAUSED, "on") || is_set(SETTING_START_AFTER) ||
+           is_set(SETTING_STOP_AFTER);
+}
+
+void control_thread_start(void)
+{
+    struct control_lock lock;
+    control_lock(&lock);
+    if (process_is_recording() && !control.was_started && !control.must_end) {
+        control.was_started = true;
+        /* The program's thread-local arrays come out of the stack. Large ones are copied only if
+         * the thread is asked for. */
+        size_t locals_bytes = 0;
+        dl_iterate_phdr(add_thread_locals, &locals_bytes);
+        bool is_worthwhile = locals_bytes < LARGE_LOCALS_BYTES || is_wanted_by_settings();
+        int failure = is_worthwhile ? create_thread(STACK_BYTES + locals_bytes) : 0;
+        if (failure && is_wanted_by_settings())
+            message_for_job("cannot start a thread (%s), so only the program itself can start or "
+                            "stop the profile.",
+                            strerror(failure));
+    }
+    control_unlock(&lock);
+}
+
+void control_thread_open(void)
+{
+    control.was_started = control.has_stopped = false;
+    if (stop_comes_too_early())
+        message_for_job("MPIPROF_STOP_AFTER is not later than MPIPROF_START_AFTER, and is ignored. "
+                        "Both count from the start of the run.");
+    if (setting_is(SETTING_PAUSED, "on") && !is_set(SETTING_START_AFTER))
+        control_apply(CONTROL_STOP);
+    set_schedule();
+    /* The time since the program was loaded has been counted. */
+    if (profiling_is_stopped)
+        control_apply(CONTROL_RESET);
+    if (is_wanted_by_settings())
+        control_thread_start();
+}
+
+void control_thread_wake(void)
+{
+    int program_errno = errno;
+    uint32_t *request = &this_process.record->request;
+    __atomic_compare_exchange_n(request, &(uint32_t){REQUEST_NONE}, REQUEST_LOOK, false,
+                                __ATOMIC_RELEASE, __ATOMIC_RELAXED);
+    syscall(SYS_futex, request, FUTEX_WAKE, 1);
+    errno = program_errno;
+}
+
+void control_thread_begin_run(void)
+{
+    struct control_lock lock;
+    control_lock(&lock);
+    set_schedule();
+    control_thread_start();
+    control_thread_wake();
+    control_unlock(&lock);
+}

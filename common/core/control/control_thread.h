@@ -1,0 +1,21 @@
+/* A sleeping thread that stops and starts the profile at set times, and when `mpiprof control`
+ * asks. A signal would need a number that the program and its MPI leave free, and could do little
+ * in its handler. These functions keep errno. */
+#ifndef MPIPROF_CORE_CONTROL_CONTROL_THREAD_H
+#define MPIPROF_CORE_CONTROL_CONTROL_THREAD_H
+
+#include "common/base/compiler.h"
+
+/* As the process starts: applies the settings. A second thread slows a serial program's C library,
+ * so there is a control thread only if they ask for one, or after control_thread_start(). */
+void control_thread_open(void);
+
+void control_thread_start(void) CORE_SYMBOL(control_thread_start);
+
+/* Counts the set times from now, as MPI's init ends. */
+void control_thread_begin_run(void);
+
+/* Has it look at its schedule, and at whether the run has ended. */
+void control_thread_wake(void);
+
+#endif

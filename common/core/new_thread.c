@@ -1,0 +1,76 @@
+#include "common/core/new_thread.h"
+
+#include "common/base/surroundings.h"
+#include "common/core/process/phase.h"
+#include "common/core/source.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+/* What a new thread is handed. These are reused, since a call of free() would make glibc set up an
+ * arena for the thread. */
+struct handover {
+    struct handover *next;
+    atomic_bool is_taken;
+    void *(*routine)(void *);
+    void *argument;
+    uintptr_t inherited[MOST_SOURCES];
+};
+
+static struct handover *_Atomic handovers;
+
+/* NULL when out of memory. */
+static struct handover *take_handover(void)
+{
+    for (struct handover *old = handovers; old; old = old->next)
+        if (!old->is_taken && !atomic_exchange(&old->is_taken, true))
+            return old;
+    struct handover *added = malloc(sizeof *added);
+    if (!added)
+        return NULL;
+    *added = (struct handover){.next = handovers, .is_taken = true};
+    while (!atomic_compare_exchange_weak(&handovers, &added->next, added))
+        continue;
+    return added;
+}
+
+static void *start_thread(void *taken)
+{
+    struct handover *handover = taken;
+    void *(*routine)(void *) = handover->routine, *argument = handover->argument;
+    CALL_SOURCES(thread_start, (handover->inherited[source_index]));
+    handover->is_taken = false;
+    errno = 0;
+    return routine(argument);
+}
+
+static bool is_to_be_measured(void)
+{
+    bool is_hidden =
+        surroundings_depth || !(phase_now() == PHASE_STARTING || process_is_recording());
+    for (size_t index = 0; !is_hidden && index < source_count(); index++)
+        is_hidden = source_at(index)->hides_new_thread && source_at(index)->hides_new_thread();
+    return !is_hidden;
+}
+
+int new_thread_create(thread_creator *create, pthread_t *thread, const pthread_attr_t *attributes,
+                      void *(*routine)(void *), void *argument)
+{
+    int program_errno = errno;
+    /* With both front libraries loaded, the call comes by twice. */
+    struct handover *handover =
+        routine != start_thread && is_to_be_measured() ? take_handover() : NULL;
+    errno = program_errno;
+    if (!handover)
+        return create(thread, attributes, routine, argument);
+    handover->routine = routine;
+    handover->argument = argument;
+    for (size_t index = 0; index < source_count(); index++)
+        if (source_at(index)->thread_create)
+            handover->inherited[index] = source_at(index)->thread_create();
+    int failure = create(thread, attributes, start_thread, handover);
+    if (failure)
+        handover->is_taken = false;
+    return failure;
+}

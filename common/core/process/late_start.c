@@ -1,0 +1,80 @@
+#include "common/core/process/late_start.h"
+
+#include "common/base/clock.h"
+#include "common/base/process_identity.h"
+#include "common/base/standard_error.h"
+#include "common/base/unwrapped.h"
+#include "common/core/process/phase.h"
+#include "common/core/process/this_process.h"
+#include "common/core/thread.h"
+
+#include <dlfcn.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+static struct {
+    pid_t pid;
+    uint64_t monotonic_ns;
+    bool is_late; /* by dlopen(), as OMP_TOOL_LIBRARIES has it at the first OpenMP call */
+} loaded;
+
+static struct late_start late_start;
+static uint64_t first_start_ticks;
+
+void late_start_note_load(void)
+{
+    loaded.pid = getpid();
+    loaded.monotonic_ns = clock_read_ns(CLOCK_MONOTONIC);
+    loaded.is_late = !libc_dlsym(dlopen(NULL, RTLD_LAZY), "mpiprof_core_process_start");
+    dlerror();
+    if (loaded.is_late)
+        standard_error_doubt();
+}
+
+/* The kernel keeps the time of the fork, not of the exec. A process that has had children may have
+ * been a shell for any length of time. */
+static uint64_t process_age_ns(void)
+{
+    struct rusage children;
+    uint64_t start_time = process_identity_own().start_time;
+    late_start.is_unknown =
+        !start_time || getrusage(RUSAGE_CHILDREN, &children) != 0 || children.ru_minflt > 0;
+    /* The start is rounded down, to a hundredth of a second. */
+    uint64_t tick_ns = NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK);
+    return late_start.is_unknown
+               ? 0
+               : excess_u64(clock_read_ns(CLOCK_BOOTTIME), start_time * tick_ns + tick_ns / 2);
+}
+
+static uint64_t program_age_ns(void)
+{
+    if (loaded.pid != getpid())
+        return 0;
+    uint64_t since_load_ns = clock_read_ns(CLOCK_MONOTONIC) - loaded.monotonic_ns;
+    return loaded.is_late ? max_u64(since_load_ns, process_age_ns()) : since_load_ns;
+}
+
+void late_start_count(void)
+{
+    struct process_record *process = this_process.record;
+    uint64_t age_ns = program_age_ns();
+    uint64_t begun_ticks = excess_u64(clock_ticks(), clock_ns_to_ticks(age_ns));
+    uint64_t earlier_ticks = excess_u64(process->run_start_ticks, begun_ticks);
+    process->run_start_ticks -= earlier_ticks;
+    first_start_ticks = process->run_start_ticks;
+    late_start.cpu_ns = min_u64(age_ns, clock_read_ns(CLOCK_PROCESS_CPUTIME_ID));
+    for (struct thread *thread = threads_first(); thread; thread = thread->next) {
+        if (thread->record->role != ROLE_MAIN)
+            continue;
+        thread->origin_ticks -= earlier_ticks;
+        thread->record->origin_ticks -= earlier_ticks;
+        thread->record->ledger.ticks[THREAD_USEFUL] += earlier_ticks;
+    }
+}
+
+struct late_start late_start_of_run(void)
+{
+    bool applies = phase_now() == PHASE_ENDED_STANDALONE &&
+                   this_process.record->run_start_ticks == first_start_ticks;
+    return applies ? late_start : (struct late_start){0};
+}

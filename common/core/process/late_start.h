@@ -1,0 +1,24 @@
+/* The time between the program's start and the profiler's. Without MPI it is part of the run, as
+ * the serial code before a first parallel region is. */
+#ifndef MPIPROF_CORE_PROCESS_LATE_START_H
+#define MPIPROF_CORE_PROCESS_LATE_START_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Call as the core is loaded. */
+void late_start_note_load(void);
+
+/* Call as the profiler starts. Moves the run's start back, and counts that time as the main
+ * thread's work. */
+void late_start_count(void);
+
+struct late_start {
+    uint64_t cpu_ns; /* that no source saw */
+    bool is_unknown; /* its length, so the run leaves it out */
+};
+
+/* For the end of the run. All zeros with MPI, and after a reset. */
+struct late_start late_start_of_run(void);
+
+#endif

@@ -1,0 +1,7 @@
+/* The one place where the core expands the list of sources. */
+#ifndef MPIPROF_CORE_PROCESS_LISTED_SOURCES_H
+#define MPIPROF_CORE_PROCESS_LISTED_SOURCES_H
+
+void listed_sources_register(void);
+
+#endif

@@ -1,0 +1,3 @@
+#include "common/core/process/this_process.h"
+
+struct this_process this_process;

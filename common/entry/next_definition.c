@@ -1,0 +1,12 @@
+#include "common/entry/next_definition.h"
+
+#include "common/entry/imports.h"
+
+void *mpiprof_front_unwrapped(const char *name)
+{
+    /* Volatile, because after a tail call RTLD_NEXT would count from the caller's library. */
+    void *volatile definition = libc_dlsym(RTLD_DEFAULT, name);
+    if (is_front_code(definition))
+        definition = libc_dlsym(RTLD_NEXT, name);
+    return definition;
+}

@@ -1,0 +1,67 @@
+/* Execution counts of the lines in code that was built with --coverage. */
+#include "common/core/source.h"
+#include "common/base/plugin.h"
+#include "common/base/settings.h"
+#include "common/base/surroundings.h"
+#include "common/core/process/phase.h"
+#include "common/core/process/this_process.h"
+#include "common/profile/rows/job_rows.h"
+#include "common/sources/coverage/plugin.h"
+#include "common/sources/coverage/rows.h"
+
+#include <unistd.h>
+
+/* glibc's way to register the destructor of a C++ thread_local. */
+int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *in_library);
+
+static struct profile counts;
+static bool counts_are_read;
+
+static void read_counts(void)
+{
+    if (counts_are_read)
+        return;
+    counts_are_read = true;
+    profile_init(&counts);
+    const char *problem = NULL;
+    coverage_read_function *read_all =
+        plugin_load_apart(COVERAGE_PLUGIN, COVERAGE_SYMBOL, &problem);
+    if (read_all)
+        read_all(&counts);
+    else
+        profile_add(&counts, ROWS_SOURCES,
+                    &(struct source_row){COVERAGE_SOURCE, "unavailable", problem, 1});
+}
+
+static void read_as_exit_begins(void *unused)
+{
+    (void)unused;
+    struct surroundings saved;
+    surroundings_hold(&saved);
+    if (process_is_recording())
+        read_counts();
+    surroundings_restore(&saved);
+}
+
+/* libgcov adds earlier runs' files to its counters in the program's destructors. Those come before
+ * the exit handler of a profiler that started ahead of main, but after the main thread's own. */
+static void watch_exit(void)
+{
+    if (setting_is(SETTING_COVERAGE, "on") && gettid() == getpid())
+        __cxa_thread_atexit_impl(read_as_exit_begins, NULL, &counts);
+}
+
+static void add_rows(struct profile *profile)
+{
+    if (!setting_is(SETTING_COVERAGE, "on"))
+        return;
+    read_counts();
+    struct line_count_row *rows = counts.sets[ROWS_LINE_COUNTS].rows;
+    for (size_t index = 0; index < counts.sets[ROWS_LINE_COUNTS].count; index++)
+        rows[index].rank = this_process.record->rank;
+    profile_merge(profile, &counts);
+    profile_release(&counts);
+    counts_are_read = false;
+}
+
+const struct source coverage_source = {.open = watch_exit, .finish = add_rows};

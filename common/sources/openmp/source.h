@@ -1,0 +1,20 @@
+/* What other sources may ask the OpenMP tool about the calling thread. */
+#ifndef MPIPROF_SOURCES_OPENMP_SOURCE_H
+#define MPIPROF_SOURCES_OPENMP_SOURCE_H
+
+#include "common/sources/samples/records.h"
+
+struct openmp_context {
+    bool is_recording; /* the tool is in the middle of an event */
+    bool is_idle;      /* its region has ended, which its ledger does not know yet */
+    struct place region;
+    struct frame_record opened_by; /* on a worker, with stacks */
+};
+
+/* Set by the plug-in. It runs in signal handlers too. */
+extern void (*_Atomic openmp_query)(struct openmp_context *context) CORE_SYMBOL(openmp_query);
+
+/* All zeros for a thread that does not use OpenMP. */
+struct openmp_context openmp_context_now(void);
+
+#endif

@@ -1,0 +1,23 @@
+/* Only its own thread writes a region's record. So a reset just marks each thread, and
+ * named_region_catch_up() discards the earlier figures when the record is next used or read. */
+#include "common/core/source.h"
+#include "common/core/ledger.h"
+#include "common/sources/regions/region.h"
+
+static void reset(void)
+{
+    for (struct thread *thread = threads_first(); thread; thread = thread->next) {
+        thread->record->reset_run = thread->record->run + 1;
+        thread->record->reset_ticks = clock_ticks();
+    }
+}
+
+static void end_visits(struct thread *thread)
+{
+    ledger_bring_to_now(&thread->record->ledger);
+    named_region_serve(thread, NULL);
+    if (thread->after_region_switch)
+        thread->after_region_switch();
+}
+
+const struct source regions_source = {.reset = reset, .thread_exit = end_visits};

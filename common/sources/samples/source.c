@@ -1,0 +1,229 @@
+/* Samples which code each thread runs. */
+#include "common/core/source.h"
+#include "common/base/settings.h"
+#include "common/base/text.h"
+#include "common/core/control/control.h"
+#include "common/core/process/late_start.h"
+#include "common/core/state_file.h"
+#include "common/sources/samples/plan.h"
+#include "common/sources/samples/sample.h"
+#include "common/sources/samples/sampled_threads.h"
+#include "common/sources/samples/signal_mask.h"
+#include "common/sources/samples/visible_mask.h"
+
+#include <errno.h>
+
+#define SOURCE "samples"
+
+static struct sampling_record *sampling;
+static FAST_THREAD_LOCAL bool blocked_for_fork;
+
+/* Older kernels restart a fork that a signal interrupts, so a long one might never finish. */
+static void before_fork(void)
+{
+    blocked_for_fork = sampling_is_open && !(signals_mask(SIG_BLOCK, SAMPLE_BIT) & SAMPLE_BIT);
+}
+
+static void after_fork(void)
+{
+    if (blocked_for_fork)
+        signals_mask(SIG_UNBLOCK, SAMPLE_BIT);
+    blocked_for_fork = false;
+}
+
+static void after_fork_in_child(void)
+{
+    after_fork();
+    signals_mask(SIG_SETMASK, visible_mask_from_kernel(signals_mask(SIG_BLOCK, 0)));
+}
+
+static void handle_signal(int number, siginfo_t *signal, void *context)
+{
+    (void)number;
+    int program_errno = errno;
+    struct cancellation cancellation;
+    cancellation_hold(&cancellation);
+    struct sampler *sampler = sampler_of_this_thread();
+    if (!triggers_raised(signal))
+        signal_mask_defer(signal, context);
+    else if (sampler && sampling_is_open)
+        sample_take(sampler, signal, context);
+    cancellation_restore(&cancellation);
+    errno = program_errno;
+}
+
+/* NULL if it worked. */
+static const char *try_to_sample(void)
+{
+    const char *problem = sample_plan_make();
+    if (problem)
+        return problem;
+    /* Nothing has been left out of this thread's mask so far. */
+    mask_is_literal = true;
+    if (!signal_claim(handle_signal, sampled_threads_close))
+        return "the program has its own handler for SIGURG, which the sampler needs";
+    /* The child of a fork may start afresh, and it inherits the handlers. */
+    static bool guards_fork;
+    guards_fork = guards_fork || pthread_atfork(before_fork, after_fork, after_fork_in_child) == 0;
+    sampler_takes_stacks = setting_is(SETTING_STACKS, "on");
+    if (guards_fork && sampled_threads_open())
+        sampling =
+            state_file_add_record(&(struct block *){NULL}, RECORD_SAMPLING, sizeof *sampling, 0);
+    if (sampling)
+        return NULL;
+    sampler_takes_stacks = false;
+    sampled_threads_close();
+    signal_claim_release();
+    return "memory ran out";
+}
+
+static void open_sampling(void)
+{
+    if (setting_number(SETTING_SAMPLE_RATE) == 0) {
+        source_note(SOURCE, SOURCE_OFF, "MPIPROF_SAMPLE_RATE is 0");
+        return;
+    }
+    const char *problem = try_to_sample();
+    source_note(SOURCE, problem ? SOURCE_UNAVAILABLE : SOURCE_MEASURED, problem);
+    if (problem)
+        return;
+    sampling->stacks = sampler_takes_stacks;
+    sample_plan_describe(sampling);
+}
+
+static void begin_run(void)
+{
+    if (sampling)
+        sampling->epoch = ++sample_epoch;
+}
+
+static void pause_sampling(void)
+{
+    sampled_threads_pause(true);
+}
+
+static void resume_sampling(void)
+{
+    sampled_threads_pause(profiling_is_stopped);
+}
+
+static void reset_sample(void *record)
+{
+    ((struct sample_record *)record)->weight = (struct sample_weight){0};
+}
+
+static void reset_other_thread(void *record)
+{
+    ((struct other_thread_record *)record)->weight = (struct sample_weight){0};
+}
+
+static void reset_caller(void *record)
+{
+    struct mpi_caller_record *caller = record;
+    caller->calls = caller->timed_calls = caller->ticks = 0;
+}
+
+static void reset(void)
+{
+    state_file_visit(RECORD_SAMPLE, reset_sample);
+    state_file_visit(RECORD_OTHER_THREAD, reset_other_thread);
+    state_file_visit(RECORD_MPI_CALLER, reset_caller);
+}
+
+/* Bounded, since a signal handler may have called exit() in the middle of a walk. */
+static void wait_until_free(const struct sampler *sampler)
+{
+    enum { PAUSE_NS = 100000, MOST_PAUSES = 1000 };
+    for (int pause = 0; sampler != this_sampler && sampler->busy && pause < MOST_PAUSES; pause++)
+        nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
+}
+
+static bool has_worked_while_blocked(const struct sampler *sampler)
+{
+    enum { NOTICEABLE_NS = 20000000 };
+    return sampler->is_blocked &&
+           cpu_time_ns(sampler->thread) > sampler->blocked_since_ns + NOTICEABLE_NS;
+}
+
+static void note_late_start(void)
+{
+    enum { NOTABLE_NS = NS_PER_S / 20 };
+    uint64_t cpu_ns = late_start_of_run().cpu_ns;
+    char reason[160] = "";
+    text_append(reason, sizeof reason,
+                "%.2f s of CPU time came before the first OpenMP or API call, which starts them; "
+                "`mpiprof run` samples from the start",
+                (double)cpu_ns / NS_PER_S);
+    if (cpu_ns >= NOTABLE_NS)
+        source_truncate(SOURCE, reason);
+}
+
+static void end_run(void)
+{
+    if (!sampling)
+        return;
+    note_late_start();
+    sampled_threads_close();
+    signal_claim_release();
+    bool overflowed = false, was_blocked = false;
+    for (const struct sampler *sampler = samplers_first(); sampler; sampler = sampler->next) {
+        wait_until_free(sampler);
+        overflowed |= sampler->store.overflowed;
+        was_blocked |= has_worked_while_blocked(sampler);
+    }
+    if (signal_claim_was_lost())
+        source_note(SOURCE, SOURCE_TRUNCATED,
+                    "sampling ended when the program installed its own handler for SIGURG");
+    else if (sampled_threads_ran_short())
+        source_note(
+            SOURCE, SOURCE_TRUNCATED,
+            "timers or memory ran short, so some threads were not sampled; see `ulimit -i`");
+    else if (was_blocked)
+        source_note(SOURCE, SOURCE_TRUNCATED,
+                    "a thread kept SIGURG blocked, and was not sampled meanwhile");
+    else if (overflowed)
+        source_note(SOURCE, SOURCE_TRUNCATED,
+                    "a thread had more than 65,536 places or stacks; the later ones are counted "
+                    "with no place");
+}
+
+static void detach_child(void)
+{
+    sampling = NULL;
+    sample_epoch = 0;
+    sampler_takes_stacks = false;
+    sampled_threads_forget();
+    signal_claim_release();
+}
+
+static void add_thread(void)
+{
+    if (!this_sampler && sampling_is_open)
+        sampled_thread_add_self();
+}
+
+static uintptr_t pass_on_mask(void)
+{
+    return mask_is_literal;
+}
+
+static void start_thread(uintptr_t inherits_literal_mask)
+{
+    mask_is_literal = inherits_literal_mask;
+    add_thread();
+}
+
+const struct source samples_source = {
+    .open = open_sampling,
+    .begin_run = begin_run,
+    .end_run = end_run,
+    .stop = pause_sampling,
+    .start = resume_sampling,
+    .reset = reset,
+    .before_dump = pause_sampling,
+    .after_dump = resume_sampling,
+    .thread_create = pass_on_mask,
+    .thread_start = start_thread,
+    .thread_attach = add_thread,
+    .fork_child = detach_child,
+};
