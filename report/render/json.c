@@ -23,6 +23,15 @@ json_t *json_of_cell(const struct table_row *row, const struct cell *cell)
 {
     if (!cell_is_known(cell))
         return json_null();
+    if (cell->sign < 0) {
+        json_t *size =
+            json_of_cell(row, &(struct cell){.type = cell->type, .number = cell->number});
+        json_t *fall = json_is_integer(size) ? json_integer(-json_integer_value(size))
+                       : size                ? json_real(-json_real_value(size))
+                                             : NULL;
+        json_decref(size);
+        return fall;
+    }
     switch (cell->type) {
     case CELL_TEXT:
     case CELL_FUNCTION:

@@ -52,7 +52,7 @@ static struct phrase spell_value(const struct cell *cell)
     }
 }
 
-static struct phrase spell(const struct cell *cell)
+struct phrase text_of_cell(const struct cell *cell)
 {
     int indent = 2 * (int)cell->indent;
     if (cell->label)
@@ -61,9 +61,10 @@ static struct phrase spell(const struct cell *cell)
         return (struct phrase){""};
     if (!cell_is_known(cell))
         return (struct phrase){PHRASE_UNKNOWN};
-    if (!indent && !cell->bound && !cell->estimated)
+    const char *lead = cell->sign ? (cell->sign < 0 ? "-" : "+") : cell->bound;
+    if (!indent && !lead && !cell->estimated)
         return spell_value(cell);
-    return phrase_format("%*s%s%s%s", indent, "", cell->bound ? cell->bound : "",
+    return phrase_format("%*s%s%s%s", indent, "", lead ? lead : "",
                          cell->estimated ? ESTIMATE_MARK : "", spell_value(cell).text);
 }
 
@@ -121,7 +122,7 @@ static void fill(const void *index, const void *context, struct phrase *cells)
     table_read_labelled(table, table_shown_rows(table), *(const size_t *)index, &row);
     for (size_t cell = 0, column = 0; cell < row.count && column < GRID_COLUMN_LIMIT; cell++)
         if (row.cells[cell].heading)
-            cells[column++] = spell(&row.cells[cell]);
+            cells[column++] = text_of_cell(&row.cells[cell]);
 }
 
 static void write_rows(struct page *page, const struct choice *choice)

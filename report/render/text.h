@@ -5,6 +5,8 @@
 #include "report/render/page.h"
 #include "report/tables/table.h"
 
+struct phrase text_of_cell(const struct cell *cell);
+
 /* With its notes. Writes nothing for a table that people do not see. */
 void text_table_write(struct page *page, const struct report_table *table);
 

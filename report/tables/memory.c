@@ -34,8 +34,8 @@ static void add_lines(struct report_tables *tables, const struct analysis *analy
 {
     const struct memory_analysis *memory = &analysis->memory;
     ADD_TABLE(tables, "memory.sites", "memory_site", "Heap by allocating line",
-              POINTERS(memory->lines, memory->line_count, describe_line), .row_limit = TABLE_ROWS,
-              .empty_title = "Heap: no blocks were seen");
+              POINTERS(memory->lines, memory->line_count, describe_line), .is_per_run = true,
+              .row_limit = TABLE_ROWS, .empty_title = "Heap: no blocks were seen");
     tables_note(tables, "", "A peak is the most that a line held at once, summed over ranks.");
     if (memory->total.exact_bytes > 1)
         tables_note(tables, "", "Blocks under %s are sampled; " ESTIMATE_MARK " marks an estimate.",
@@ -148,12 +148,13 @@ void memory_tables(struct report_tables *tables, const struct analysis *analysis
               .form = TABLE_RECORD);
     add_lines(tables, analysis);
     ADD_TABLE(tables, "memory.ranks", "memory_rank", "Heap by rank",
-              ITEMS(memory->ranks, memory->rank_count, describe_rank), .row_limit = TABLE_ROWS);
+              ITEMS(memory->ranks, memory->rank_count, describe_rank), .is_per_run = true,
+              .row_limit = TABLE_ROWS);
     add_shares(tables, memory);
     ADD_TABLE(tables, "memory.variables", "memory_variable", "Largest global and static variables",
               ITEMS(memory->variables, memory->variable_count, describe_variable),
-              .row_limit = SHORT_TABLE_ROWS);
+              .is_per_run = true, .row_limit = SHORT_TABLE_ROWS);
     ADD_TABLE(tables, "memory.static_data", "memory_static_data", "Writable static data",
-              ITEMS(memory->modules, memory->module_count, describe_module),
+              ITEMS(memory->modules, memory->module_count, describe_module), .is_per_run = true,
               .row_limit = SHORT_TABLE_ROWS);
 }

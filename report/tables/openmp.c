@@ -140,6 +140,7 @@ ROW_FUNCTION(describe_construct, const struct construct_summary *construct)
     put_totals(row, total);
     PUT(row, NULL, "Function", FUNCTION(construct->key->place.function));
     put_parts(row, total);
+    PUT(row, "wait_in_run_s", NULL, TIME(construct->wait_in_run_ns));
     put_spread(row, &construct->time,
                (struct cell){TIME_SPREAD, .estimated = total->estimated, .starts_block = true});
     PUT(row, "threads", NULL,

@@ -12,12 +12,6 @@ ROW_FUNCTION(describe_selection, const struct comparison *comparison)
     row_close_object(row, mean);
 }
 
-static struct phrase signed_time(wide_int ns)
-{
-    return phrase_format("%s%s", ns > 0 ? "+" : (ns < 0 ? "-" : ""),
-                         phrase_time(ns < 0 ? -ns : ns).text);
-}
-
 static void put_sides(struct table_row *row, const struct compared_time *item)
 {
     bool is_known = item->time_ns != UNKNOWN && item->mean_ns != UNKNOWN;
@@ -25,7 +19,7 @@ static void put_sides(struct table_row *row, const struct compared_time *item)
     PUT(row, "time_s", "Time", TIME(item->time_ns), .role = CELL_COST);
     PUT(row, "job_mean_s", "Job mean", TIME(item->mean_ns));
     PUT(row, NULL, "Difference", TIME(is_known ? figure_size(change_ns) : UNKNOWN),
-        .label = is_known ? LABEL(row, signed_time(change_ns)) : NULL);
+        .sign = figure_order(change_ns, 0));
 }
 
 ROW_FUNCTION(describe_state, const struct compared_time *item)

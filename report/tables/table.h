@@ -100,6 +100,7 @@ struct cell {
         struct row_list list;
     };
     bool estimated;
+    int sign;          /* of a change, whose size is the value: -1 for a fall, 1 for a rise */
     const char *bound; /* "<=" or ">=" if the true figure may lie beyond */
 
     const char *object;     /* the field of the CELL_OBJECT that it is a member of */
@@ -195,6 +196,7 @@ struct report_table {
     /* What people see, where that is not `rows`: fewer of them, say, or in another order. */
     struct row_list shown;
     bool is_redundant; /* in this profile it would tell people nothing, so they do not see it */
+    bool is_per_run;   /* its costs are peaks or sizes, which a sum of runs does not add up */
     const void *context;
 
     size_t row_limit;         /* of the text, unless all rows are asked for; 0 for none */
