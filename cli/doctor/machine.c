@@ -8,6 +8,7 @@
 #include "common/base/state_folder.h"
 #include "common/base/text.h"
 #include "common/core/kernel/kernel_events.h"
+#include "common/core/output/destination.h"
 #include "common/core/output/publish.h"
 #include "common/sources/counters/papi.h"
 #include "config.h"
