@@ -7,7 +7,7 @@
 
 #include <limits.h>
 
-#define WHOLE_JOB ((struct selection){UNKNOWN, UNKNOWN})
+#define WHOLE_JOB ((struct selection){.rank = UNKNOWN, .thread = UNKNOWN})
 
 struct input {
     char path[PATH_MAX];

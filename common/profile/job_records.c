@@ -82,9 +82,9 @@ static void read_thread(struct state_reader *reader, const void *record)
         [ROLE_MAIN] = "main", [ROLE_APPLICATION] = "application", [ROLE_OPENMP] = "openmp"};
     const struct thread_record *thread = record;
 
-    uint64_t ticks[THREAD_ABSENT];
+    uint64_t ticks[TIME_STATE_COUNT];
     uint64_t present_ticks = 0;
-    for (int state = 0; state < THREAD_ABSENT; state++) {
+    for (int state = 0; state < TIME_STATE_COUNT; state++) {
         ticks[state] =
             excess_u64(thread->at_run_end_ticks[state], thread->at_run_start_ticks[state]);
         present_ticks += ticks[state];
@@ -97,11 +97,6 @@ static void read_thread(struct state_reader *reader, const void *record)
         .rank = reader->process->rank,
         .thread = reader_thread_number(reader, thread->number),
         .role = roles[thread->role % ROLE_COUNT],
-        .useful_ns = reader_ns(reader, ticks[THREAD_USEFUL]),
-        .mpi_ns = reader_ns(reader, ticks[THREAD_MPI]),
-        .openmp_wait_ns = reader_ns(reader, ticks[THREAD_OPENMP_WAIT]),
-        .openmp_overhead_ns = reader_ns(reader, ticks[THREAD_OPENMP_OVERHEAD]),
-        .idle_ns = reader_ns(reader, ticks[THREAD_IDLE]),
         .cpu_ns = thread->usage[USAGE_CPU_NS],
         .minor_faults = thread->usage[USAGE_MINOR_FAULTS],
         .major_faults = thread->usage[USAGE_MAJOR_FAULTS],
@@ -112,6 +107,12 @@ static void read_thread(struct state_reader *reader, const void *record)
         .numa_nodes = known_text(thread->numa_nodes),
     };
     profile_add(reader->profile, ROWS_THREADS, &row);
+    for (int state = 0; state < TIME_STATE_COUNT; state++) {
+        struct thread_state_row time =
+            thread_state_row_of(row.rank, row.thread, state, reader_ns(reader, ticks[state]));
+        if (time.time_ns)
+            profile_add(reader->profile, ROWS_THREAD_STATES, &time);
+    }
     struct table_entry *entry = table_claim(&reader->threads, (uint64_t)row.thread + 1);
     if (entry)
         entry->value = (void *)thread;

@@ -3,14 +3,8 @@
 #ifndef MPIPROF_PROFILE_PROFILE_H
 #define MPIPROF_PROFILE_PROFILE_H
 
-#include "common/base/string_pool.h"
 #include "common/profile/kinds.h"
-
-struct row_set {
-    void *rows;
-    size_t count;
-    size_t capacity;
-};
+#include "common/profile/row_set.h"
 
 struct profile {
     struct row_set sets[ROW_KIND_COUNT];
@@ -29,16 +23,11 @@ void profile_add(struct profile *profile, enum row_kind kind, const void *row)
 void profile_add_all(struct profile *into, enum row_kind kind, const struct profile *other)
     CORE_SYMBOL(profile_add_all);
 
-/* Sorts the rows by their keys, unknown ones first, and merges those whose keys are equal. */
+/* Normalizes every set. */
 void profile_normalize(struct profile *profile) CORE_SYMBOL(profile_normalize);
 
 /* Adds another profile's rows, and normalizes. */
 void profile_merge(struct profile *into, const struct profile *other) CORE_SYMBOL(profile_merge);
-
-/* Merges a row into a sum, whatever their keys. The sum starts as all zeros, and gets the keys of
- * its first row. */
-void row_accumulate(const struct schema *schema, void *sum, const void *row)
-    CORE_SYMBOL(row_accumulate);
 
 /* In a normalized profile, the row with the same keys as `keys`, or NULL. */
 const void *profile_find(const struct profile *profile, enum row_kind kind, const void *keys)
@@ -47,7 +36,7 @@ const void *profile_find(const struct profile *profile, enum row_kind kind, cons
 static inline const void *profile_row(const struct profile *profile, enum row_kind kind,
                                       size_t index)
 {
-    return (const char *)profile->sets[kind].rows + index * schema_of(kind)->row_bytes;
+    return row_set_at(&profile->sets[kind], schema_of(kind), index);
 }
 
 /* FOR_EACH_ROW (rank_row, rank, profile, ROWS_RANKS) declares `const struct rank_row *rank`. */

@@ -142,18 +142,20 @@ static inline void column_set_unknown(const struct column *column, void *row)
 /* For the files that define schemas. Each sets ROW to its structure first. A column is its member
  * and merge rule, then any unit and role: REQUIRED(time_ns, SUM, UNIT(NS)). */
 // clang-format off
-#define COLUMN_OF_ROW(member)                                                                      \
-    #member, offsetof(ROW, member),                                                                \
+#define MEMBER_OF_ROW(member)                                                                      \
+    offsetof(ROW, member),                                                                         \
     _Generic(((ROW *)0)->member, int64_t: COLUMN_NUMBER, wide_int: COLUMN_WIDE,                    \
              const char *: COLUMN_TEXT)
-#define REQUIRED(member, ...) {COLUMN_OF_ROW(member), .required = true, .rule = MERGE_##__VA_ARGS__}
-#define OPTIONAL(member, ...) {COLUMN_OF_ROW(member), .rule = MERGE_##__VA_ARGS__}
+#define REQUIRED(member, ...) \
+    {#member, MEMBER_OF_ROW(member), .required = true, .rule = MERGE_##__VA_ARGS__}
+#define OPTIONAL(member, ...) {#member, MEMBER_OF_ROW(member), .rule = MERGE_##__VA_ARGS__}
 // clang-format on
 #define UNIT(name) .unit = UNIT_##name
 #define ROLE(name) .role = ROLE_##name
 
 #define RANK_KEY REQUIRED(rank, KEY, ROLE(RANK))
 #define THREAD_KEY REQUIRED(thread, KEY, ROLE(THREAD))
+#define REGION_KEY OPTIONAL(named_region, KEY, ROLE(REGION))
 #define PLACE_COLUMNS(module, offset, rule)                                                        \
     OPTIONAL(module, rule, ROLE(PLACE)), OPTIONAL(offset, rule, ROLE(OFFSET))
 #define PLACE_KEY PLACE_COLUMNS(module, offset, KEY)

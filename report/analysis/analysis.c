@@ -1,6 +1,7 @@
 #include "report/analysis/analysis.h"
 
 #include "common/profile/state/window.h"
+#include "report/analysis/totals.h"
 
 #include <errno.h>
 #include <string.h>
@@ -32,9 +33,9 @@ static void analyse_efficiency(struct analysis *analysis)
         efficiency_keep_openmp(&analysis->named_regions.items[index]->efficiency);
 }
 
-bool analysis_build(struct analysis *analysis, const struct profile *profile)
+static void analyse(struct analysis *analysis, const struct profile *by_region)
 {
-    *analysis = (struct analysis){.profile = profile};
+    const struct profile *profile = analysis->profile;
     struct arena *arena = &analysis->arena;
     job_analyse(&analysis->job, profile, arena);
     analysis->functions = mpi_functions_analyse(profile, arena);
@@ -47,15 +48,23 @@ bool analysis_build(struct analysis *analysis, const struct profile *profile)
     analysis->tasks = tasks_analyse(profile, arena);
     analysis->holders = holders_analyse(profile, arena);
     samples_analyse(&analysis->samples, profile, &analysis->job, arena);
-    analysis->named_regions = named_regions_analyse(profile, &analysis->samples.code, arena);
+    analysis->named_regions = named_regions_analyse(by_region, &analysis->samples.code, arena);
     analysis->calls = exact_calls_analyse(profile, arena);
     analysis->line_counts = line_counts_analyse(profile, arena);
     analysis->memory = memory_analyse(profile, arena);
     analysis->hang = hang_analyse(profile, &analysis->job, arena);
     analyse_efficiency(analysis);
-    analysis->counters = counters_analyse(profile, &analysis->job, &analysis->constructs,
+    analysis->counters = counters_analyse(by_region, &analysis->job, &analysis->constructs,
                                           &analysis->named_regions.tree, arena);
-    if (!arena->out_of_memory)
+}
+
+bool analysis_build(struct analysis *analysis, const struct profile *profile)
+{
+    *analysis = (struct analysis){0};
+    analysis->profile = profile_totals(profile, &analysis->arena);
+    if (analysis->profile)
+        analyse(analysis, profile);
+    if (!analysis->arena.out_of_memory)
         return true;
     analysis_release(analysis);
     errno = ENOMEM;

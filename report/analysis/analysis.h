@@ -22,7 +22,7 @@
 #include "report/analysis/samples/samples.h"
 
 struct analysis {
-    const struct profile *profile;
+    const struct profile *profile; /* the totals; named_regions.tree has the profile itself */
     struct job_summary job;
     struct call_summaries functions;
     struct call_summaries sites;

@@ -6,18 +6,10 @@
 
 #include <stdlib.h>
 
-static struct time_split time_split_of(const struct thread_row *thread)
+void time_split_add_state(struct time_split *sum, int state, wide_int ns)
 {
-    struct time_split split = {.state_ns = {
-                                   [THREAD_USEFUL] = thread->useful_ns,
-                                   [THREAD_MPI] = thread->mpi_ns,
-                                   [THREAD_OPENMP_WAIT] = thread->openmp_wait_ns,
-                                   [THREAD_OPENMP_OVERHEAD] = thread->openmp_overhead_ns,
-                                   [THREAD_IDLE] = thread->idle_ns,
-                               }};
-    for (int state = 0; state < TIME_STATE_COUNT; state++)
-        figure_add(&split.measured_ns, split.state_ns[state]);
-    return split;
+    figure_add(&sum->state_ns[state], ns);
+    figure_add(&sum->measured_ns, ns);
 }
 
 void time_split_add(struct time_split *sum, const struct time_split *part)
@@ -52,7 +44,13 @@ static void summarise_threads(struct job_summary *job, const struct profile *pro
 {
     FOR_EACH_ROW (thread_row, row, profile, ROWS_THREADS)
         job->by_thread[job->thread_count++] =
-            (struct thread_summary){row, thread_weight(row), time_split_of(row)};
+            (struct thread_summary){row, .weight = thread_weight(row)};
+    struct thread_summary *thread = job->by_thread;
+    FOR_EACH_ROW (thread_state_row, row, profile, ROWS_THREAD_STATES) {
+        while (thread->row->rank != row->rank || thread->row->thread != row->thread)
+            thread++;
+        time_split_add_state(&thread->time, state_named(row->state), row->time_ns);
+    }
 }
 
 static void summarise_ranks(struct job_summary *job, const struct profile *profile)

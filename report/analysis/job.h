@@ -12,6 +12,7 @@ struct time_split {
     wide_int measured_ns;
 };
 
+void time_split_add_state(struct time_split *sum, int state, wide_int ns);
 void time_split_add(struct time_split *sum, const struct time_split *part);
 
 struct thread_summary {

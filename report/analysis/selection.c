@@ -46,8 +46,18 @@ bool selection_check(const struct profile *profile, struct selection selection, 
     return found;
 }
 
-static bool is_selected(const struct schema *schema, const void *row, struct selection selection)
+static bool is_in_stretch(struct selection selection, const struct column *bin, const void *row)
 {
+    if (!bin || !column_is_known(bin, row) || selection.to_ns == 0)
+        return true;
+    wide_int start_ns = column_value(bin, row);
+    return start_ns < selection.to_ns && start_ns + column_value(bin + 1, row) > selection.from_ns;
+}
+
+bool selection_has_row(struct selection selection, const struct schema *schema, const void *row)
+{
+    if (schema->traits & SCHEMA_SHARED)
+        return true;
     enum column_role owner = column_with_role(schema, ROLE_RANK) ? ROLE_RANK : ROLE_PEER;
     bool has_rank = selection.rank == UNKNOWN, has_thread = selection.thread == UNKNOWN;
     FOR_EACH_COLUMN (column, schema) {
@@ -55,14 +65,15 @@ static bool is_selected(const struct schema *schema, const void *row, struct sel
         has_thread |=
             column->role == ROLE_THREAD && *column_number(column, row) == selection.thread;
     }
-    return (schema->traits & SCHEMA_SHARED) || (has_rank && has_thread);
+    return has_rank && has_thread &&
+           is_in_stretch(selection, column_with_role(schema, ROLE_TIME_BIN), row);
 }
 
 static void copy_rows(struct profile *part, const struct profile *whole, enum row_kind kind,
                       struct selection selection)
 {
     for (size_t index = 0; index < whole->sets[kind].count; index++)
-        if (is_selected(schema_of(kind), profile_row(whole, kind, index), selection))
+        if (selection_has_row(selection, schema_of(kind), profile_row(whole, kind, index)))
             profile_add(part, kind, profile_row(whole, kind, index));
 }
 

@@ -4,11 +4,16 @@
 
 #include "common/profile/profile.h"
 
-/* An unknown number selects all. */
+/* An unknown rank or thread selects all. */
 struct selection {
     int64_t rank;
     int64_t thread;
+    /* Selects the time bins that overlap this stretch, unless to_ns is 0. Rows that have no bin
+     * stay whole. */
+    int64_t from_ns, to_ns;
 };
+
+bool selection_has_row(struct selection selection, const struct schema *schema, const void *row);
 
 /* False, with the reason in `problem`, if the profile has no rows of its own for the selection. */
 bool selection_check(const struct profile *profile, struct selection selection, char *problem,

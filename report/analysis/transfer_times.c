@@ -121,9 +121,10 @@ static double shortest_at_site_ns(const struct entry *first, const struct entry 
     double shortest_ns = INFINITY;
     for (const struct entry *entry = first; entry < end; entry++) {
         const struct mpi_wait_row *row = entry->wait->row;
-        const struct mpi_call_row *call = profile_find(
-            profile, ROWS_MPI_CALLS,
-            &(struct mpi_call_row){row->name, row->module, row->offset, .rank = row->rank});
+        const struct mpi_call_row *call =
+            profile_find(profile, ROWS_MPI_CALLS,
+                         &(struct mpi_call_row){row->name, row->module, row->offset,
+                                                .rank = row->rank, .named_region = UNKNOWN});
         if (call && call->min_ns != UNKNOWN)
             shortest_ns = fmin(shortest_ns, (double)call->min_ns);
     }

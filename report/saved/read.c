@@ -8,7 +8,9 @@
 #include "report/saved/document.h"
 #include "report/saved/long_numbers.h"
 #include "report/view.h"
+#include "report/saved/version1.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* So much JSON with no format and no table of ours is another program's. */
@@ -72,23 +74,26 @@ struct reading {
     char *problem;
     bool has_format, has_version;
     bool has_any_table;
+    wide_int version; /* 0 until it is known */
     /* With sorted keys the version comes last, and a newer one is the better explanation. */
     char damage[SAVED_PROBLEM_BYTES];
+    /* These count only if the version turns out to be 1. */
+    struct row_set old_sets[OLD_TABLE_COUNT];
+    char old_damage[SAVED_PROBLEM_BYTES];
 };
 
-static bool read_rows(const struct document_part *part, enum row_kind kind, struct profile *profile,
-                      char *problem)
+static bool read_rows(const struct document_part *part, const struct schema *schema,
+                      struct row_set *set, struct profile *profile, char *problem)
 {
-    const struct schema *schema = schema_of(kind);
     if (!part->is_item)
         return json_is_null(part->value) ||
                COMPLAIN(problem, "it is damaged: \"%s\" is not an array", schema->name);
-    if (part->position != profile->sets[kind].count)
+    if (part->position != set->count)
         return COMPLAIN(problem, "it is damaged: it has \"%s\" twice", schema->name);
-    union any_row row;
+    union any_row row = {{0}};
     if (!read_row(part, schema, &row, profile, problem))
         return false;
-    profile_add(profile, kind, &row);
+    profile->out_of_memory |= !row_set_add(set, schema, &row, &profile->strings);
     return !profile->out_of_memory || COMPLAIN(problem, "it does not fit in memory");
 }
 
@@ -104,16 +109,15 @@ static bool check_format(const json_t *value, char *problem)
     return true;
 }
 
-static bool check_version(const json_t *value, char *problem)
+static bool check_version(const json_t *value, wide_int *version, char *problem)
 {
-    wide_int version;
-    if (!read_whole_number(value, &version) || version == 0)
+    if (!read_whole_number(value, version) || *version == 0)
         return COMPLAIN(problem, "it is damaged: \"version\" is not a whole number from 1 up");
-    if (version > SAVED_VERSION)
+    if (*version > SAVED_VERSION)
         return COMPLAIN(problem,
                         "it has format version %s, and this mpiprof reads up to %d. "
                         "Open it with a newer mpiprof",
-                        digits_of(version).text, SAVED_VERSION);
+                        digits_of(*version).text, SAVED_VERSION);
     return true;
 }
 
@@ -125,6 +129,17 @@ static enum row_kind kind_named(const char *name)
     return kind;
 }
 
+static void read_old_rows(struct reading *reading, const struct document_part *part)
+{
+    for (int table = 0; table < OLD_TABLE_COUNT; table++)
+        if (reading->version <= 1 && !reading->old_damage[0] &&
+            strcmp(part->key, old_schemas[table].name) == 0)
+            read_rows(part, &old_schemas[table], &reading->old_sets[table], reading->profile,
+                      reading->old_damage);
+    if (reading->version == 1 && !reading->damage[0] && reading->old_damage[0])
+        text_copy(reading->damage, sizeof reading->damage, reading->old_damage);
+}
+
 static bool take_part(void *context, const struct document_part *part)
 {
     struct reading *reading = context;
@@ -133,7 +148,8 @@ static bool take_part(void *context, const struct document_part *part)
     if (kind < ROW_KIND_COUNT) {
         reading->has_any_table = true;
         if (!reading->damage[0])
-            read_rows(part, kind, reading->profile, reading->damage);
+            read_rows(part, schema_of(kind), &reading->profile->sets[kind], reading->profile,
+                      reading->damage);
     } else if (strcmp(part->key, "format") == 0) {
         reading->has_format = check_format(single, reading->problem);
         if (!reading->has_format)
@@ -141,9 +157,10 @@ static bool take_part(void *context, const struct document_part *part)
     } else if (strcmp(part->key, "version") == 0) {
         reading->has_version = true;
         char problem[SAVED_PROBLEM_BYTES] = "";
-        if (!check_version(single, problem))
+        if (!check_version(single, &reading->version, problem))
             text_copy(reading->damage, sizeof reading->damage, problem);
     }
+    read_old_rows(reading, part);
     if (!reading->has_format)
         return reading->has_any_table || part->bytes_read < MOST_FOREIGN_BYTES ||
                check_format(NULL, reading->problem);
@@ -151,18 +168,32 @@ static bool take_part(void *context, const struct document_part *part)
            COMPLAIN(reading->problem, "%s", reading->damage);
 }
 
-bool saved_read(FILE *stream, struct profile *profile, char problem[SAVED_PROBLEM_BYTES])
+static bool read_document(FILE *stream, struct reading *reading)
 {
-    problem[0] = '\0';
-    struct reading reading = {.profile = profile, .problem = problem};
-    if (!document_walk(stream, take_part, &reading, problem))
+    struct profile *profile = reading->profile;
+    char *problem = reading->problem;
+    if (!document_walk(stream, take_part, reading, problem))
         return false;
-    if (!reading.has_format)
+    if (!reading->has_format)
         return check_format(NULL, problem);
-    if (!reading.has_version)
-        return check_version(NULL, problem);
+    if (!reading->has_version)
+        return check_version(NULL, &reading->version, problem);
+    if (reading->version == 1)
+        version1_upgrade(profile, reading->old_sets);
+    if (profile->out_of_memory)
+        return COMPLAIN(problem, "it does not fit in memory");
     profile_normalize(profile);
     char fault[SAVED_PROBLEM_BYTES];
     return profile_check(profile, fault, sizeof fault) ||
            COMPLAIN(problem, "it is damaged: %s", fault);
+}
+
+bool saved_read(FILE *stream, struct profile *profile, char problem[SAVED_PROBLEM_BYTES])
+{
+    problem[0] = '\0';
+    struct reading reading = {.profile = profile, .problem = problem};
+    bool is_sound = read_document(stream, &reading);
+    for (int table = 0; table < OLD_TABLE_COUNT; table++)
+        free(reading.old_sets[table].rows);
+    return is_sound;
 }

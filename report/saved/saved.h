@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 #define SAVED_FORMAT "mpiprof"
-enum { SAVED_VERSION = 1, SAVED_PROBLEM_BYTES = 512 };
+enum { SAVED_VERSION = 2, SAVED_PROBLEM_BYTES = 512 };
 
 /* False if the stream or memory failed, and errno says which. */
 bool saved_write(const struct profile *profile, FILE *stream);

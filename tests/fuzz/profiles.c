@@ -40,16 +40,16 @@ static void write_formats(const struct analysis *analysis)
     fclose(nowhere);
 }
 
-static void report_rank(const struct analysis *whole, int64_t rank)
+static void report_rank(const struct profile *profile, const struct analysis *whole, int64_t rank)
 {
     char problem[256];
-    struct selection selection = {rank, UNKNOWN};
-    if (!selection_check(whole->profile, selection, problem, sizeof problem))
+    struct selection selection = {.rank = rank, .thread = UNKNOWN};
+    if (!selection_check(profile, selection, problem, sizeof problem))
         return;
     struct profile part;
     struct analysis analysis;
     profile_init(&part);
-    selection_copy(&part, whole->profile, selection);
+    selection_copy(&part, profile, selection);
     if (!analysis_build_with_findings(&analysis, &part) ||
         !comparison_make(&analysis, whole, selection))
         abort();
@@ -68,6 +68,6 @@ void report_if_sound(struct profile *profile)
     if (!analysis_build_with_findings(&analysis, profile))
         abort();
     write_formats(&analysis);
-    report_rank(&analysis, 1);
+    report_rank(profile, &analysis, 1);
     analysis_release(&analysis);
 }

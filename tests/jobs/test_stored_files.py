@@ -1,8 +1,11 @@
-"""Profiles that this release wrote must open in every later one, and files that are none are
-refused quickly. The stored profiles are of programs/fuzz/killed.c; never write them again."""
+"""Profiles that any release wrote must open in every later one, and files that are none are
+refused quickly. The stored profiles are of killed.c and every_source.c in programs/fuzz/. Each
+.view.gz is the JSON report of the mpiprof that wrote its profile. Never write any of them again."""
 
+import gzip
 import json
 import os
+import re
 import signal
 
 import pytest
@@ -35,7 +38,38 @@ def test_a_stored_profile_of_a_folded_job(job):
         useful_ns)
 
 
-@pytest.mark.parametrize("name", ["incomplete", "folded"])
+def fields_as_in(model, value):
+    """The value without the fields that the model lacks."""
+    if isinstance(model, dict) and isinstance(value, dict):
+        return {key: fields_as_in(model[key], value[key]) for key in value if key in model}
+    if isinstance(model, list) and isinstance(value, list) and len(model) == len(value):
+        return [fields_as_in(*pair) for pair in zip(model, value)]
+    return value
+
+
+@pytest.mark.parametrize("name", ["whole", "incomplete", "folded"])
+def test_version_1_gives_the_figures_that_it_gave(job, name):
+    path = STORED / f"version1_every_source_{name}.json"
+    expected = json.loads(gzip.decompress(path.with_suffix(".view.gz").read_bytes()))
+    assert all(region["mpi_sites"] or region["constructs"] or region["name"] == "setup"
+               for region in expected["regions"])
+    assert fields_as_in(expected, job.report(path)) == expected
+
+    job.run(job.mpiprof, "merge", path, "-o", "upgraded.json")
+    assert json.loads((job.folder / "upgraded.json").read_text())["version"] == 2
+    assert fields_as_in(expected, job.report("upgraded.json")) == expected
+
+
+def test_the_manuals_step_gives_a_script_the_threads_of_version_1(job):
+    path = STORED / "version1_every_source_folded.json"
+    manual = (SOURCE_ROOT / "docs" / "profile-format.md").read_text()
+    step = re.search(r"jq '(.*?)' PREFIX.json", manual, re.DOTALL).group(1)
+    job.run(job.mpiprof, "merge", path, "-o", "upgraded.json")
+    threads = json.loads(job.run("jq", step, "upgraded.json").stdout)["threads"]
+    assert threads == json.loads(path.read_text())["threads"]
+
+
+@pytest.mark.parametrize("name", ["incomplete", "folded", "every_source_whole"])
 @pytest.mark.parametrize("options", [
     ["--sort-keys", "."], ["-c", 'map_values(if type == "array" then reverse else . end)']])
 def test_jq_changes_no_report(job, name, options):
@@ -47,7 +81,7 @@ def test_jq_changes_no_report(job, name, options):
 @pytest.mark.parametrize("start, repeated, cause", [
     ('{"traceEvents": [', '{"name": "step", "ts": 1},', "not an mpiprof profile"),
     ('{"format": "mpiprof", "version": 1, "ranks": [', "{},", '"rank" is missing'),
-    ('{"format": "mpiprof", "version": 2, "ranks": [', "0,", "newer mpiprof"),
+    ('{"format": "mpiprof", "version": 3, "ranks": [', "0,", "newer mpiprof"),
     ('{"format": "mpiprof", "version": 1, "ranks": [{"rank": [', "0,", "over 4 MiB"),
     ("{", " ", "over 4 MiB"),
 ])

@@ -77,6 +77,9 @@ static const char *first_contradiction(const struct profile *profile)
     FOR_EACH_ROW (rank_row, rank, profile, ROWS_RANKS)
         if (rank_is_outside(job, rank->rank))
             return "a rank's number is not below the job's number of ranks";
+    FOR_EACH_ROW (thread_state_row, time, profile, ROWS_THREAD_STATES)
+        if (state_named(time->state) >= TIME_STATE_COUNT)
+            return "a thread's state is none that this mpiprof knows";
     FOR_EACH_ROW (frame_row, frame, profile, ROWS_FRAMES)
         if (frame->depth >= INLINE_DEPTH_LIMIT)
             return "a chain of inlined calls is longer than any that mpiprof records";

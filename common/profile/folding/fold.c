@@ -35,13 +35,12 @@ static void fold_row(const struct schema *schema, void *row, const struct listed
     }
 }
 
-static void fold_rows(struct profile *profile, enum row_kind kind,
-                      const struct listed_ranks *listed)
+void row_set_fold(struct row_set *set, const struct schema *schema,
+                  const struct listed_ranks *listed)
 {
-    const struct schema *schema = schema_of(kind);
     const struct column *rank = column_with_role(schema, ROLE_RANK);
-    for (size_t index = 0; index < profile->sets[kind].count; index++) {
-        void *row = (void *)profile_row(profile, kind, index);
+    for (size_t index = 0; index < set->count; index++) {
+        void *row = row_set_at(set, schema, index);
         fold_row(schema, row, listed, rank && !rank_is_listed(listed, *column_number(rank, row)));
     }
 }
@@ -53,7 +52,7 @@ void profile_add_places(struct profile *places, const struct profile *profile)
         if (kind != ROWS_MODULES && !schema_has_extremes(schema_of(kind)))
             continue;
         profile_add_all(places, kind, profile);
-        fold_rows(places, kind, &nobody);
+        row_set_fold(&places->sets[kind], schema_of(kind), &nobody);
     }
     profile_normalize(places);
 }
@@ -68,7 +67,7 @@ void profile_fold_unlisted(struct profile *profile, const struct listed_ranks *l
             add_folded_row(profile, rank);
     for (int kind = 0; kind < ROW_KIND_COUNT; kind++) {
         extremes_add(profile, kind, listed, located);
-        fold_rows(profile, kind, listed);
+        row_set_fold(&profile->sets[kind], schema_of(kind), listed);
     }
     profile_normalize(profile);
 }

@@ -6,6 +6,11 @@
 #include "common/profile/folding/outliers.h"
 #include "common/profile/rows/job_rows.h"
 
+/* Gives the rows of unlisted ranks to OTHER_RANKS, and leaves them to be normalized. Their other
+ * keys stay, so the folded ranks keep their regions, states and time bins. */
+void row_set_fold(struct row_set *set, const struct schema *schema,
+                  const struct listed_ranks *listed) CORE_SYMBOL(row_set_fold);
+
 /* Adds to `places` the modules, and the rows whose lines folding needs to know. Those belong to
  * OTHER_RANKS, so that a whole job's merge into few. Leaves `places` normalized. */
 void profile_add_places(struct profile *places, const struct profile *profile)

@@ -20,29 +20,40 @@ static void offer(struct outlier_end *end, struct outlier candidate)
         end->leaders[end->count++] = candidate;
 }
 
-static void add_thread(wide_int figures[OUTLIER_FIGURE_COUNT], const struct thread_row *thread)
+static void add_state(wide_int figures[OUTLIER_FIGURE_COUNT], const struct thread_state_row *row)
 {
-    figures[BY_THREADS]++;
-    figures[BY_USEFUL] = numbers_sum(figures[BY_USEFUL], thread->useful_ns);
-    figures[BY_MPI] = numbers_sum(figures[BY_MPI], thread->mpi_ns);
-    figures[BY_OPENMP_WAIT] = numbers_sum(figures[BY_OPENMP_WAIT], thread->openmp_wait_ns);
-    figures[BY_IDLE] = numbers_sum(figures[BY_IDLE], thread->idle_ns);
-    if (thread->thread == 0)
-        figures[BY_OUTSIDE_MPI] =
-            figures[BY_WALL] > thread->mpi_ns ? figures[BY_WALL] - thread->mpi_ns : 0;
+    /* 0 for a state that has no figure. */
+    static const enum outlier_figure by_state[SAMPLE_STATE_COUNT + 1] = {
+        [THREAD_USEFUL] = BY_USEFUL,
+        [THREAD_MPI] = BY_MPI,
+        [THREAD_OPENMP_WAIT] = BY_OPENMP_WAIT,
+        [THREAD_IDLE] = BY_IDLE};
+    enum outlier_figure figure = by_state[state_named(row->state)];
+    if (figure)
+        figures[figure] = numbers_sum(figures[figure], row->time_ns);
+    wide_int *outside_ns = &figures[BY_OUTSIDE_MPI];
+    if (figure == BY_MPI && row->thread == 0)
+        *outside_ns = *outside_ns > row->time_ns ? *outside_ns - row->time_ns : 0;
 }
 
 void outliers_add(struct outliers *outliers, const struct profile *profile)
 {
     const struct thread_row *threads = profile->sets[ROWS_THREADS].rows;
+    const struct thread_state_row *states = profile->sets[ROWS_THREAD_STATES].rows;
     size_t next = 0, thread_count = profile->sets[ROWS_THREADS].count;
+    size_t next_state = 0, state_count = profile->sets[ROWS_THREAD_STATES].count;
     FOR_EACH_ROW (rank_row, row, profile, ROWS_RANKS) {
         wide_int figures[OUTLIER_FIGURE_COUNT] = {[BY_RANK_NUMBER] = row->rank,
                                                   [BY_WALL] = row->wall_ns,
                                                   [BY_PEAK_MEMORY] = row->peak_rss_bytes,
                                                   [BY_OUTSIDE_MPI] = UNKNOWN};
-        for (; next < thread_count && threads[next].rank == row->rank; next++)
-            add_thread(figures, &threads[next]);
+        for (; next < thread_count && threads[next].rank == row->rank; next++) {
+            figures[BY_THREADS]++;
+            if (threads[next].thread == 0)
+                figures[BY_OUTSIDE_MPI] = row->wall_ns;
+        }
+        for (; next_state < state_count && states[next_state].rank == row->rank; next_state++)
+            add_state(figures, &states[next_state]);
         for (size_t figure = 0; figure < OUTLIER_FIGURE_COUNT; figure++) {
             if (figures[figure] == UNKNOWN)
                 continue;

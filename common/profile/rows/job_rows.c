@@ -23,15 +23,17 @@ DEFINE_SCHEMA(ranks, RANK_KEY, OPTIONAL(host, MIN, ROLE(IDENTITY)),
 #undef ROW
 
 #define ROW struct thread_row
-DEFINE_SCHEMA(threads, RANK_KEY, THREAD_KEY, REQUIRED(role, MIN),
-              REQUIRED(useful_ns, SUM, UNIT(NS)), REQUIRED(mpi_ns, SUM, UNIT(NS)),
-              REQUIRED(openmp_wait_ns, SUM, UNIT(NS)), REQUIRED(openmp_overhead_ns, SUM, UNIT(NS)),
-              REQUIRED(idle_ns, SUM, UNIT(NS)), OPTIONAL(cpu_ns, SUM, UNIT(NS)),
+DEFINE_SCHEMA(threads, RANK_KEY, THREAD_KEY, REQUIRED(role, MIN), OPTIONAL(cpu_ns, SUM, UNIT(NS)),
               OPTIONAL(minor_faults, SUM, UNIT(COUNT)), OPTIONAL(major_faults, SUM, UNIT(COUNT)),
               OPTIONAL(voluntary_switches, SUM, UNIT(COUNT)),
               OPTIONAL(involuntary_switches, SUM, UNIT(COUNT)), OPTIONAL(cpus, MIN, ROLE(IDENTITY)),
               OPTIONAL(cores, MIN, ROLE(IDENTITY)), OPTIONAL(numa_nodes, MIN, ROLE(IDENTITY)),
               OPTIONAL(folded, SUM, ROLE(FOLDED)));
+#undef ROW
+
+#define ROW struct thread_state_row
+DEFINE_SCHEMA(thread_states, RANK_KEY, THREAD_KEY, REGION_KEY, OPTIONAL(served, KEY, ROLE(REGION)),
+              REQUIRED(state, KEY, ROLE(STATE)), REQUIRED(time_ns, SUM, UNIT(NS)));
 #undef ROW
 
 #define ROW struct module_row

@@ -3,6 +3,7 @@
 #define MPIPROF_PROFILE_JOB_ROWS_H
 
 #include "common/profile/schema.h"
+#include "common/profile/thread_states.h"
 
 #define END_INCOMPLETE "incomplete"
 
@@ -60,12 +61,6 @@ struct thread_row {
     int64_t rank;
     int64_t thread;   /* in order of first appearance; 0 started the profiler */
     const char *role; /* "main", "openmp" (a runtime's worker) or "application" */
-    /* The ledger. The states are exclusive, and their sum is the thread's measured time. */
-    wide_int useful_ns;
-    wide_int mpi_ns;
-    wide_int openmp_wait_ns;
-    wide_int openmp_overhead_ns;
-    wide_int idle_ns;
     wide_int cpu_ns;
     wide_int minor_faults;
     wide_int major_faults;
@@ -76,6 +71,25 @@ struct thread_row {
     const char *numa_nodes;
     int64_t folded; /* of OTHER_RANKS: how many of those ranks have a thread of this number */
 };
+
+/* A thread's time in one state and one named region, without the regions within that. The states
+ * are exclusive, so a thread's rows sum to its measured time. A time of 0 needs no row. */
+struct thread_state_row {
+    int64_t rank;
+    int64_t thread;
+    int64_t named_region; /* unknown outside any */
+    int64_t served;       /* as in named_region_thread_row */
+    const char *state;    /* the name of an enum thread_state */
+    wide_int time_ns;
+};
+
+/* Outside any named region. */
+static inline struct thread_state_row thread_state_row_of(int64_t rank, int64_t thread, int state,
+                                                          wide_int time_ns)
+{
+    return (struct thread_state_row){rank,   thread, UNKNOWN, UNKNOWN, state_names[state].name,
+                                     time_ns};
+}
 
 static inline int64_t rank_weight(const struct rank_row *rank)
 {

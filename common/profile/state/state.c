@@ -1,5 +1,6 @@
 #include "common/profile/state/state.h"
 
+#include "common/profile/region_parts.h"
 #include "common/profile/registry.h"
 
 #include <stdlib.h>
@@ -52,6 +53,9 @@ bool profile_add_state(struct profile *profile, const struct block *const *block
         for (size_t index = 0; index < COUNT_OF(source->records); index++)
             read_records(&reader, &source->records[index]);
     }
+    profile_divide_by_region(profile, ROWS_THREAD_STATES, &reader.region_states,
+                             schema_of(ROWS_THREAD_STATES), NULL);
+    free(reader.region_states.rows);
     free(reader.thread_numbers);
     table_release(&reader.path_ends);
     table_release(&reader.modules);

@@ -12,6 +12,8 @@ struct state_reader {
     const struct process_record *process;
     int64_t thread;       /* that owns the record that is being read, as rows number it */
     const void *kept[16]; /* records that a source needs again; all NULL as it starts */
+    /* Thread state rows of named regions. In the end, they are taken out of the threads' totals. */
+    struct row_set region_states;
 
     /* The numbers that rows give to threads, by their records' numbers. May be NULL. */
     uint32_t *thread_numbers;
@@ -36,6 +38,12 @@ static inline int64_t reader_ns(const struct state_reader *reader, uint64_t tick
 static inline const struct thread_record *reader_thread_record(const struct state_reader *reader)
 {
     return table_find(&reader->threads, (uint64_t)reader->thread + 1);
+}
+
+/* A record has 0 for no named region. */
+static inline int64_t known_region(uint64_t region)
+{
+    return region ? (int64_t)region : UNKNOWN;
 }
 
 /* A record's empty text is an unknown one. */

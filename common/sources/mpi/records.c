@@ -4,7 +4,6 @@
 #include "common/profile/source_rows.h"
 #include "common/sources/mpi/rows.h"
 #include "common/sources/mpi/unfinished.h"
-#include "common/sources/regions/rows.h"
 
 static int64_t least_bytes_of(int bar)
 {
@@ -44,16 +43,11 @@ static void read_mpi_site(struct state_reader *reader, const void *record)
         .max_ns = timed_calls ? reader_ns(reader, timing.max_ticks) : UNKNOWN,
         .bytes_sent = (int64_t)site->bytes[SENT],
         .bytes_received = (int64_t)site->bytes[RECEIVED],
+        .named_region = known_region(site->named_region),
     };
     reader_resolve(reader, site->label.place, &row.module, &row.offset);
     profile_add(reader->profile, ROWS_MPI_CALLS, &row);
     read_sizes(reader, site, &row);
-    if (site->named_region)
-        profile_add(reader->profile, ROWS_NAMED_REGION_CALLS,
-                    &(struct named_region_call_row){(int64_t)site->named_region, row.name,
-                                                    row.module, row.offset, row.rank, row.thread,
-                                                    row.calls, row.timed_calls, row.time_ns,
-                                                    row.bytes_sent, row.bytes_received});
 }
 
 static void read_mpi_wait(struct state_reader *reader, const void *record)

@@ -5,7 +5,7 @@ DEFINE_SCHEMA(mpi_calls, REQUIRED(name, KEY, ROLE(NAME)), PLACE_KEY, RANK_KEY, T
               REQUIRED(calls, SUM, UNIT(COUNT)), REQUIRED(timed_calls, SUM, UNIT(COUNT)),
               REQUIRED(time_ns, SUM, UNIT(NS)), OPTIONAL(min_ns, MIN, UNIT(NS)),
               OPTIONAL(max_ns, MAX, UNIT(NS)), REQUIRED(bytes_sent, SUM, UNIT(BYTES)),
-              REQUIRED(bytes_received, SUM, UNIT(BYTES)));
+              REQUIRED(bytes_received, SUM, UNIT(BYTES)), REGION_KEY);
 #undef ROW
 
 #define ROW struct mpi_size_row

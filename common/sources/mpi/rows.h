@@ -19,6 +19,7 @@ struct mpi_call_row {
     int64_t max_ns;
     wide_int bytes_sent; /* or written to a file */
     wide_int bytes_received;
+    int64_t named_region; /* the innermost; unknown outside any */
 };
 
 /* One bar of a site's histogram of message sizes, over all ranks. A bar runs from least_bytes,

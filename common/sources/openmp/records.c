@@ -3,7 +3,6 @@
 #include "common/profile/source_rows.h"
 #include "common/sources/openmp/rows.h"
 #include "common/sources/openmp/thread_numbers.h"
-#include "common/sources/regions/rows.h"
 
 /* Takes a class's part of a region's time, which cannot be more than is left. */
 static wide_int take_ns(wide_int *left_ns, wide_int part_ns)
@@ -85,15 +84,11 @@ static void read_construct(struct state_reader *reader, const void *record)
         .startup_ns = is_region ? reader_ns(reader, construct->as_region.startup_ticks) : UNKNOWN,
         .shutdown_ns = is_region ? reader_ns(reader, construct->as_region.shutdown_ticks) : UNKNOWN,
         .estimated = construct->estimated && construct->family != FAMILY_TASK,
+        .named_region = known_region(construct->named_region),
     };
     reader_resolve(reader, construct->label.place, &row.module, &row.offset);
     reader_resolve(reader, construct->region, &row.region_module, &row.region_offset);
     profile_add(reader->profile, ROWS_CONSTRUCTS, &row);
-    if (construct->named_region && !construct->before_init)
-        profile_add(reader->profile, ROWS_NAMED_REGION_CONSTRUCTS,
-                    &(struct named_region_construct_row){
-                        (int64_t)construct->named_region, row.kind, row.module, row.offset,
-                        row.rank, row.thread, row.count, row.time_ns, row.wait_ns, row.estimated});
     if (is_region && !construct->before_init)
         read_region(reader, &construct->as_region, &row);
     if (construct->family == FAMILY_TASK)

@@ -10,7 +10,7 @@ DEFINE_SCHEMA(openmp_constructs, KIND_AND_PLACE, RANK_KEY, THREAD_KEY,
               REQUIRED(time_ns, SUM, UNIT(NS)), REQUIRED(work_ns, SUM, UNIT(NS)),
               REQUIRED(wait_ns, SUM, UNIT(NS)), OPTIONAL(closing_wait_ns, SUM, UNIT(NS)),
               OPTIONAL(startup_ns, SUM, UNIT(NS)), OPTIONAL(shutdown_ns, SUM, UNIT(NS)),
-              OPTIONAL(estimated, MAX, UNIT(FLAG)));
+              OPTIONAL(estimated, MAX, UNIT(FLAG)), REGION_KEY);
 #undef ROW
 
 #define ROW struct region_row

@@ -24,6 +24,7 @@ struct construct_row {
     wide_int startup_ns;      /* of a region: from its opening to this thread's start in the body */
     wide_int shutdown_ns;     /* from the last thread's arrival at the closing barrier to the end */
     int64_t estimated;        /* 1 if the runtime did not show where the body ended */
+    int64_t named_region;     /* the innermost; unknown outside any */
 };
 
 /* Where the threads of one rank spent their time in a parallel region, within the measured time.

@@ -2,9 +2,6 @@
 
 #define regions_ROW_KINDS(KIND)                                                                    \
     KIND(ROWS_NAMED_REGIONS, named_regions_schema)                                                 \
-    KIND(ROWS_NAMED_REGION_THREADS, named_region_threads_schema)                                   \
-    KIND(ROWS_NAMED_REGION_CALLS, named_region_calls_schema)                                       \
-    KIND(ROWS_NAMED_REGION_CONSTRUCTS, named_region_constructs_schema)                             \
-    KIND(ROWS_NAMED_REGION_SAMPLES, named_region_samples_schema)
+    KIND(ROWS_NAMED_REGION_THREADS, named_region_threads_schema)
 
 #define regions_RECORD_KINDS RECORD_NAMED_PATH, RECORD_NAMED_REGION,

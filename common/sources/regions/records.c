@@ -1,5 +1,6 @@
 #include "common/sources/regions/records.h"
 
+#include "common/profile/rows/job_rows.h"
 #include "common/profile/source_rows.h"
 #include "common/sources/regions/rows.h"
 
@@ -22,11 +23,6 @@ void named_region_catch_up(struct named_region_record *record, const struct thre
     record->run = run;
 }
 
-static int64_t known_region(uint64_t region)
-{
-    return region == NO_NAMED_REGION ? UNKNOWN : (int64_t)region;
-}
-
 static void read_named_path(struct state_reader *reader, const void *record)
 {
     const struct named_path_record *path = record;
@@ -36,21 +32,21 @@ static void read_named_path(struct state_reader *reader, const void *record)
                                                path->name});
 }
 
-/* An estimate cannot be more than the time that it was taken from. */
-static void divide_time(const struct state_reader *reader, const struct named_region_record *region,
-                        struct named_region_thread_row *row)
+/* Useful time comes last, since an estimate cannot be more than the time that it was taken from. */
+static void add_states(struct state_reader *reader, const struct named_region_record *region,
+                       const struct named_region_thread_row *visits)
 {
-    wide_int *const parts[REGION_STATE_COUNT] = {[THREAD_USEFUL] = &row->useful_ns,
-                                                 [THREAD_MPI] = &row->mpi_ns,
-                                                 [THREAD_OPENMP_WAIT] = &row->openmp_wait_ns,
-                                                 [THREAD_OPENMP_OVERHEAD] =
-                                                     &row->openmp_overhead_ns};
     uint64_t left_ticks = named_region_ticks(region);
     for (int state = REGION_STATE_COUNT - 1; state >= 0; state--) {
         int64_t ticks = region->ticks[state];
         uint64_t taken_ticks = min_u64(ticks > 0 ? (uint64_t)ticks : 0, left_ticks);
-        *parts[state] = reader_ns(reader, taken_ticks);
         left_ticks -= taken_ticks;
+        struct thread_state_row row = {
+            visits->rank,   visits->thread,          visits->region,
+            visits->served, state_names[state].name, reader_ns(reader, taken_ticks)};
+        if (row.time_ns && !row_set_add(&reader->region_states, schema_of(ROWS_THREAD_STATES), &row,
+                                        &reader->profile->strings))
+            reader->profile->out_of_memory = true;
     }
 }
 
@@ -74,7 +70,7 @@ static void read_named_region(struct state_reader *reader, const void *record)
         .serial = region.is_serial != 0,
         .folded = UNKNOWN,
     };
-    divide_time(reader, &region, &row);
+    add_states(reader, &region, &row);
     if (region.calls || region.before_init_ticks || named_region_ticks(&region))
         profile_add(reader->profile, ROWS_NAMED_REGION_THREADS, &row);
 }

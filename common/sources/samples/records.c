@@ -2,7 +2,6 @@
 
 #include "common/profile/rows/job_rows.h"
 #include "common/profile/source_rows.h"
-#include "common/sources/regions/rows.h"
 #include "common/sources/samples/stacks.h"
 
 #include <string.h>
@@ -48,7 +47,6 @@ static void read_other_thread(struct state_reader *reader, const void *record)
         .rank = reader->process->rank,
         .thread = (int64_t)number,
         .role = "other",
-        .useful_ns = (int64_t)thread->weight.time_ns,
         .cpu_ns = UNKNOWN,
         .minor_faults = UNKNOWN,
         .major_faults = UNKNOWN,
@@ -56,6 +54,9 @@ static void read_other_thread(struct state_reader *reader, const void *record)
         .involuntary_switches = UNKNOWN,
     };
     profile_add(reader->profile, ROWS_THREADS, &row);
+    struct thread_state_row useful =
+        thread_state_row_of(row.rank, row.thread, THREAD_USEFUL, (int64_t)thread->weight.time_ns);
+    profile_add(reader->profile, ROWS_THREAD_STATES, &useful);
 }
 
 static void read_frame(struct state_reader *reader, const void *record)
@@ -87,14 +88,10 @@ static void read_sample(struct state_reader *reader, const void *record)
         .time_ns = (int64_t)weight.time_ns,
         .event_samples = (int64_t)weight.event_samples,
         .events = (int64_t)weight.events,
+        .named_region = known_region(sample->named_region),
     };
     reader_resolve(reader, sample->region, &row.region_module, &row.region_offset);
     profile_add(reader->profile, ROWS_SAMPLES, &row);
-    if (sample->named_region && sample->state == SAMPLE_USEFUL && row.time_ns)
-        profile_add(reader->profile, ROWS_NAMED_REGION_SAMPLES,
-                    &(struct named_region_sample_row){(int64_t)sample->named_region, row.stack,
-                                                      row.rank, row.thread, row.samples,
-                                                      row.time_ns});
     read_frame(reader, &sample->frame);
 }
 

@@ -15,7 +15,8 @@ DEFINE_SCHEMA_WITH(stacks, SCHEMA_SHARED, REQUIRED(stack, KEY), OPTIONAL(caller,
 DEFINE_SCHEMA(samples, OPTIONAL(stack, KEY), REQUIRED(state, KEY, ROLE(STATE)),
               PLACE_COLUMNS(region_module, region_offset, KEY), RANK_KEY, THREAD_KEY,
               REQUIRED(samples, SUM, UNIT(COUNT)), REQUIRED(time_ns, SUM, UNIT(NS)),
-              REQUIRED(event_samples, SUM, UNIT(COUNT)), REQUIRED(events, SUM, UNIT(COUNT)));
+              REQUIRED(event_samples, SUM, UNIT(COUNT)), REQUIRED(events, SUM, UNIT(COUNT)),
+              REGION_KEY);
 #undef ROW
 
 #define ROW struct mpi_caller_row

@@ -44,6 +44,7 @@ struct sample_row {
     wide_int time_ns; /* the CPU time that they stand for */
     wide_int event_samples;
     wide_int events;
+    int64_t named_region; /* the innermost; unknown outside any */
 };
 
 /* One rank's calls at an MPI site that came by one stack, whose innermost frame is the program's

@@ -1,5 +1,6 @@
 #include "report/analysis/named/parts.h"
 
+#include "common/sources/openmp/rows.h"
 #include "common/sources/samples/stacks.h"
 #include "report/analysis/mpi_calls.h"
 #include "report/base/figures.h"
@@ -28,10 +29,10 @@ static void add_part(struct gathering *gathering, int64_t region, struct region_
 
 static void gather_sites(struct gathering *gathering, const struct profile *profile)
 {
-    FOR_EACH_ROW (named_region_call_row, row, profile, ROWS_NAMED_REGION_CALLS)
-        if (!mpi_function_is_outside_run(row->function))
-            add_part(gathering, row->region,
-                     (struct region_part){.name = row->function,
+    FOR_EACH_ROW (mpi_call_row, row, profile, ROWS_MPI_CALLS)
+        if (!mpi_function_is_outside_run(row->name))
+            add_part(gathering, row->named_region,
+                     (struct region_part){.name = row->name,
                                           .place = place_of(profile, row->module, row->offset),
                                           .kind = PART_MPI_SITE,
                                           .count = row->calls,
@@ -44,24 +45,27 @@ static void gather_sites(struct gathering *gathering, const struct profile *prof
 
 static void gather_constructs(struct gathering *gathering, const struct profile *profile)
 {
-    FOR_EACH_ROW (named_region_construct_row, row, profile, ROWS_NAMED_REGION_CONSTRUCTS)
-        add_part(gathering, row->region,
-                 (struct region_part){.name = row->construct,
-                                      .place = place_of(profile, row->module, row->offset),
-                                      .kind = PART_CONSTRUCT,
-                                      .count = row->count,
-                                      .time_ns = row->time_ns,
-                                      .wait_ns = row->wait_ns,
-                                      .estimated = row->estimated == 1});
+    FOR_EACH_ROW (construct_row, row, profile, ROWS_CONSTRUCTS)
+        if (row->before_init != 1)
+            add_part(gathering, row->named_region,
+                     (struct region_part){.name = row->kind,
+                                          .place = place_of(profile, row->module, row->offset),
+                                          .kind = PART_CONSTRUCT,
+                                          .count = row->count,
+                                          .time_ns = row->time_ns,
+                                          .wait_ns = row->wait_ns,
+                                          .estimated = row->estimated == 1});
 }
 
 static void gather_functions(struct gathering *gathering, const struct code *code)
 {
     const struct stack_row *stacks = code->profile->sets[ROWS_STACKS].rows;
-    FOR_EACH_ROW (named_region_sample_row, row, code->profile, ROWS_NAMED_REGION_SAMPLES) {
+    FOR_EACH_ROW (sample_row, row, gathering->tree->profile, ROWS_SAMPLES) {
+        if (state_named(row->state) != SAMPLE_USEFUL || row->time_ns == 0)
+            continue;
         const struct stack_row *stack = stack_find(code->profile, row->stack);
         const struct call_path *path = stack ? code->stack_paths[stack - stacks] : NULL;
-        add_part(gathering, row->region,
+        add_part(gathering, row->named_region,
                  (struct region_part){.place = UNKNOWN_PLACE,
                                       .function = path ? path->line->function : NULL,
                                       .kind = PART_FUNCTION,
@@ -85,6 +89,8 @@ static int part_order(const void *left, const void *right)
 void region_parts_analyse(const struct region_tree *tree, const struct code *code,
                           struct arena *arena)
 {
+    if (tree->count == 0)
+        return;
     struct gathering gathering = {tree, CATALOGUE_OF(struct region_part, kind, arena)};
     gather_sites(&gathering, tree->profile);
     gather_constructs(&gathering, tree->profile);

@@ -16,33 +16,39 @@ static struct share *share_of(struct catalogue *shares, struct named_summary *re
     return catalogue_item(shares, &(struct share){region, .thread = {thread, .weight = 1}});
 }
 
-static void add_row(struct share *share, const struct named_region_thread_row *row)
+static const struct thread_row *thread_of(const struct profile *profile, int64_t rank,
+                                          int64_t thread)
 {
-    struct thread_summary *thread = &share->thread;
-    time_split_add(&thread->time,
-                   &(struct time_split){
-                       {row->useful_ns, row->mpi_ns, row->openmp_wait_ns, row->openmp_overhead_ns},
-                       region_row_ns(row)});
-    thread->weight =
-        (int64_t)figure_max(thread->weight, figure_min(row->folded, thread_weight(thread->row)));
+    return profile_find(profile, ROWS_THREADS,
+                        &(struct thread_row){.rank = rank, .thread = thread});
 }
 
-static void gather_shares(const struct region_tree *tree, struct catalogue *shares)
+static void gather_visits(const struct region_tree *tree, struct catalogue *shares)
 {
-    FOR_EACH_ROW (named_region_thread_row, row, tree->profile, ROWS_NAMED_REGION_THREADS) {
-        const struct thread_row *thread =
-            profile_find(tree->profile, ROWS_THREADS,
-                         &(struct thread_row){.rank = row->rank, .thread = row->thread});
+    FOR_EACH_ROW (named_region_thread_row, row, tree->profile, ROWS_NAMED_REGION_THREADS)
         FOR_EACH_NAME_AROUND (node, tree, row->region) {
+            const struct thread_row *thread = thread_of(tree->profile, row->rank, row->thread);
             struct share *share = share_of(shares, node->summary, thread);
             if (!share)
                 return;
-            add_row(share, row);
-            if (region_was_begun_by(tree, node, row))
-                figure_add(&share->begun_ns, region_row_ns(row));
+            wide_int weight = figure_min(row->folded, thread_weight(thread));
+            share->thread.weight = (int64_t)figure_max(share->thread.weight, weight);
             share->serial |= row->serial == 1 && node->row->region == row->region;
         }
-    }
+}
+
+static void gather_states(const struct region_tree *tree, struct catalogue *shares)
+{
+    FOR_EACH_ROW (thread_state_row, row, tree->profile, ROWS_THREAD_STATES)
+        FOR_EACH_NAME_AROUND (node, tree, row->named_region) {
+            struct share *share =
+                share_of(shares, node->summary, thread_of(tree->profile, row->rank, row->thread));
+            if (!share)
+                return;
+            time_split_add_state(&share->thread.time, state_named(row->state), row->time_ns);
+            if (region_was_begun(tree, node, row->served))
+                figure_add(&share->begun_ns, row->time_ns);
+        }
 }
 
 /* As in the whole job, a rank's workers stand idle during its serial code. */
@@ -65,7 +71,7 @@ static void add_idle_workers(const struct profile *profile, struct catalogue *sh
         wide_int idle_ns =
             figure_max(opener->begun_ns / ranks * weight - worker->time.measured_ns, 0);
         worker->weight = (int64_t)figure_max(worker->weight, weight);
-        time_split_add(&worker->time, &(struct time_split){{[THREAD_IDLE] = idle_ns}, idle_ns});
+        time_split_add_state(&worker->time, THREAD_IDLE, idle_ns);
     }
 }
 
@@ -121,7 +127,8 @@ void region_threads_analyse(const struct region_tree *tree, struct arena *arena)
             tree->nodes[index]->summary->efficiency.factors[factor] = -1;
 
     struct catalogue catalogue = CATALOGUE_OF(struct share, thread.weight, arena);
-    gather_shares(tree, &catalogue);
+    gather_visits(tree, &catalogue);
+    gather_states(tree, &catalogue);
     for (size_t index = 0, gathered = catalogue.count; index < gathered; index++)
         if (((struct share *)catalogue.items[index])->serial)
             add_idle_workers(tree->profile, &catalogue, catalogue.items[index]);

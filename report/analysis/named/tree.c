@@ -1,5 +1,6 @@
 #include "report/analysis/named/tree.h"
 
+#include "common/profile/rows/job_rows.h"
 #include "report/base/figures.h"
 
 #include <stdlib.h>
@@ -30,31 +31,26 @@ static void find_depth(struct region_node *node)
     node->depth = outer->row->parent == UNKNOWN ? depth : 0;
 }
 
-wide_int region_row_ns(const struct named_region_thread_row *row)
+bool region_was_begun(const struct region_tree *tree, const struct region_node *node,
+                      int64_t served)
 {
-    return numbers_sum(numbers_sum(row->useful_ns, row->mpi_ns),
-                       numbers_sum(row->openmp_wait_ns, row->openmp_overhead_ns));
+    const struct region_node *innermost_served = region_tree_find(tree, served);
+    return !innermost_served || node->depth > innermost_served->depth;
 }
 
-bool region_was_begun_by(const struct region_tree *tree, const struct region_node *node,
-                         const struct named_region_thread_row *row)
+static void add_times(const struct region_tree *tree, int64_t region, int64_t served,
+                      struct region_times times)
 {
-    const struct region_node *served = region_tree_find(tree, row->served);
-    return !served || node->depth > served->depth;
-}
-
-static void add_times(const struct region_tree *tree, const struct named_region_thread_row *row)
-{
-    struct region_node *own = region_tree_find(tree, row->region);
+    struct region_node *own = region_tree_find(tree, region);
     if (own)
-        figure_add(&own->times.calls, row->calls);
+        figure_add(&own->times.calls, times.calls);
     for (struct region_node *node = own; node; node = node->parent)
         node->was_profiled = true;
-    for (struct region_node *node = own; node && region_was_begun_by(tree, node, row);
+    for (struct region_node *node = own; node && region_was_begun(tree, node, served);
          node = node->parent) {
-        figure_add(&node->times.time_ns, region_row_ns(row));
-        figure_add(&node->times.self_ns, node == own ? region_row_ns(row) : 0);
-        figure_add(&node->times.before_init_ns, row->before_init_ns);
+        figure_add(&node->times.time_ns, times.time_ns);
+        figure_add(&node->times.self_ns, node == own ? times.time_ns : 0);
+        figure_add(&node->times.before_init_ns, times.before_init_ns);
     }
 }
 
@@ -90,7 +86,11 @@ struct region_tree region_tree_build(const struct profile *profile, struct arena
     for (size_t index = 0; index < count; index++)
         find_depth(&tree.by_row[index]);
     FOR_EACH_ROW (named_region_thread_row, row, profile, ROWS_NAMED_REGION_THREADS)
-        add_times(&tree, row);
+        add_times(&tree, row->region, row->served,
+                  (struct region_times){row->calls, .before_init_ns = row->before_init_ns});
+    FOR_EACH_ROW (thread_state_row, row, profile, ROWS_THREAD_STATES)
+        add_times(&tree, row->named_region, row->served,
+                  (struct region_times){.time_ns = row->time_ns});
     for (struct region_node *node = tree.by_row; node < tree.by_row + count; node++)
         if (node->was_profiled)
             tree.nodes[tree.count++] = node;

@@ -36,11 +36,9 @@ struct region_tree region_tree_build(const struct profile *profile, struct arena
 /* NULL if the tree lacks it. */
 struct region_node *region_tree_find(const struct region_tree *tree, int64_t region);
 
-/* Whether the row's thread began this node, which is on the row's path. */
-bool region_was_begun_by(const struct region_tree *tree, const struct region_node *node,
-                         const struct named_region_thread_row *row);
-
-wide_int region_row_ns(const struct named_region_thread_row *row);
+/* Whether a thread began this node itself, rather than serving it as a worker. */
+bool region_was_begun(const struct region_tree *tree, const struct region_node *node,
+                      int64_t served);
 
 /* Declares `node`, for each name that a region's figures count under, once. */
 // NOLINTBEGIN(bugprone-macro-parentheses): `node` is being declared

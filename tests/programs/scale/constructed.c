@@ -61,7 +61,7 @@ static void add_site(struct profile *profile, const struct shape *shape, int64_t
         return;
     profile_add(profile, ROWS_MPI_CALLS,
                 &(struct mpi_call_row){name, MODULE, offset_of(site), rank, 0, CALLS, CALLS, ns,
-                                       ns / CALLS, ns / CALLS, 80, 80});
+                                       ns / CALLS, ns / CALLS, 80, 80, UNKNOWN});
     profile_add(profile, ROWS_MPI_SIZES,
                 &(struct mpi_size_row){name, MODULE, offset_of(site), 8, CALLS});
     if (!role)
@@ -87,9 +87,21 @@ static void add_samples(struct profile *profile, const struct shape *shape, int6
         int64_t instruction = (rank + step) % shape->sites, stack = 1 + instruction;
         profile_add(profile, ROWS_STACKS,
                     &(struct stack_row){stack, UNKNOWN, MODULE, hot_offset(shape, instruction)});
-        profile_add(
-            profile, ROWS_SAMPLES,
-            &(struct sample_row){stack, "useful", MODULE, AT_REGION, rank, 0, 1, SAMPLE_NS, 0, 0});
+        profile_add(profile, ROWS_SAMPLES,
+                    &(struct sample_row){stack, "useful", MODULE, AT_REGION, rank, 0, 1, SAMPLE_NS,
+                                         0, 0, UNKNOWN});
+    }
+}
+
+void constructed_add_thread(struct profile *profile, const struct thread_row *thread,
+                            const wide_int state_ns[TIME_STATE_COUNT])
+{
+    profile_add(profile, ROWS_THREADS, thread);
+    for (int state = 0; state < TIME_STATE_COUNT; state++) {
+        struct thread_state_row row =
+            thread_state_row_of(thread->rank, thread->thread, state, state_ns[state]);
+        if (row.time_ns)
+            profile_add(profile, ROWS_THREAD_STATES, &row);
     }
 }
 
@@ -99,15 +111,18 @@ static void add_thread(struct profile *profile, const struct shape *shape, int64
     int64_t wait_ns = 1000 * varied(shape, rank, shape->sites + thread);
     int64_t idle_ns = thread == 0 ? 0 : mpi_ns;
     int64_t useful_ns = wall_ns(shape) - mpi_ns - wait_ns;
-    profile_add(profile, ROWS_THREADS,
-                &(struct thread_row){rank, thread, thread == 0 ? "main" : "openmp", useful_ns,
-                                     .mpi_ns = mpi_ns - idle_ns, .openmp_wait_ns = wait_ns,
-                                     .idle_ns = idle_ns, .cpu_ns = useful_ns, .cores = "0-3"});
+    constructed_add_thread(profile,
+                           &(struct thread_row){rank, thread, thread == 0 ? "main" : "openmp",
+                                                .cpu_ns = useful_ns, .cores = "0-3"},
+                           (wide_int[TIME_STATE_COUNT]){[THREAD_USEFUL] = useful_ns,
+                                                        [THREAD_MPI] = mpi_ns - idle_ns,
+                                                        [THREAD_OPENMP_WAIT] = wait_ns,
+                                                        [THREAD_IDLE] = idle_ns});
     profile_add(profile, ROWS_CONSTRUCTS,
-                &(struct construct_row){"parallel", MODULE, AT_REGION, rank, thread,
-                                        .region_offset = UNKNOWN, .count = thread == 0,
-                                        .time_ns = useful_ns + wait_ns, .work_ns = useful_ns,
-                                        .wait_ns = wait_ns, .closing_wait_ns = wait_ns});
+                &(struct construct_row){
+                    "parallel", MODULE, AT_REGION, rank, thread, .region_offset = UNKNOWN,
+                    .count = thread == 0, .time_ns = useful_ns + wait_ns, .work_ns = useful_ns,
+                    .wait_ns = wait_ns, .closing_wait_ns = wait_ns, .named_region = UNKNOWN});
     profile_add(profile, ROWS_OPENMP_THREADS,
                 &(struct openmp_thread_row){rank, thread, .imbalance_ns = wait_ns,
                                             .in_regions_ns = thread ? 0 : useful_ns + wait_ns});

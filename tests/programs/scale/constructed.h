@@ -9,6 +9,7 @@
 #define MPIPROF_TESTS_CONSTRUCTED_H
 
 #include "common/profile/profile.h"
+#include "common/profile/rows/job_rows.h"
 
 struct shape {
     int64_t ranks, threads, sites;
@@ -24,6 +25,10 @@ void constructed_add_threads(struct profile *profile, const struct shape *shape,
 /* What the look-up of symbols would add, for the sites and for the samples. */
 void constructed_add_locations(struct profile *profile, const struct shape *shape);
 void constructed_add_frames(struct profile *profile, const struct shape *shape);
+
+/* Adds the thread's row, and its time in each state. */
+void constructed_add_thread(struct profile *profile, const struct thread_row *thread,
+                            const wide_int state_ns[TIME_STATE_COUNT]);
 
 /* Folds a whole job's profile, which has its locations, in one step. */
 void profile_fold(struct profile *profile, uint64_t detail_ranks);

@@ -52,6 +52,15 @@ TEST(every_rank_and_thread_that_is_named_must_exist)
     CU_ASSERT(fails_with(ROWS_MPI_PAIRS, &(struct mpi_pair_row){0, 2, 1, 8}, "outside the job"));
 }
 
+TEST(a_threads_time_is_in_a_known_state)
+{
+    CU_ASSERT(passes_with(ROWS_THREAD_STATES, &(struct thread_state_row){.state = "idle"}));
+    CU_ASSERT(
+        fails_with(ROWS_THREAD_STATES, &(struct thread_state_row){.state = "asleep"}, "state"));
+    CU_ASSERT(
+        fails_with(ROWS_THREAD_STATES, &(struct thread_state_row){.state = "profiler"}, "state"));
+}
+
 TEST(a_sites_figures_must_agree)
 {
     CU_ASSERT(fails_with(CALL(.calls = 1, .timed_calls = 2), "more timed calls"));

@@ -26,9 +26,10 @@ ISOLATED_TEST(a_ranks_ledger_covers_its_measured_time_and_no_more)
     char problem[256];
     REQUIRE(profile_check(&profile, problem, sizeof problem));
     const struct rank_row *rank = profile_row(&profile, ROWS_RANKS, 0);
-    const struct thread_row *thread = profile_row(&profile, ROWS_THREADS, 0);
+    REQUIRE(profile.sets[ROWS_THREAD_STATES].count == 1);
+    const struct thread_state_row *time = profile_row(&profile, ROWS_THREAD_STATES, 0);
     CU_ASSERT(rank->rank == 2 && rank->pid == getpid());
-    CU_ASSERT(thread->mpi_ns == 0 && thread->useful_ns == rank->wall_ns);
+    CU_ASSERT(state_named(time->state) == THREAD_USEFUL && time->time_ns == rank->wall_ns);
     profile_release(&profile);
 }
 

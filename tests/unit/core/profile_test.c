@@ -6,10 +6,10 @@
 TEST(rows_with_equal_keys_merge_by_each_columns_rule)
 {
     const struct mpi_call_row rows[] = {
-        {"MPI_Recv", "m", 16, 0, 0, 0, 0, 0, UNKNOWN, UNKNOWN, 0, 64},
-        {"MPI_Recv", "m", 16, 0, 0, 2, 2, 30, 10, 20, 0, 8},
-        {"MPI_Recv", "m", 16, 0, 1, 9, 9, 9, 1, 1, 0, 9},
-        {"MPI_Recv", "m", 16, 0, 0, 3, 1, 45, 15, 15, 0, 100},
+        {"MPI_Recv", "m", 16, 0, 0, 0, 0, 0, UNKNOWN, UNKNOWN, 0, 64, UNKNOWN},
+        {"MPI_Recv", "m", 16, 0, 0, 2, 2, 30, 10, 20, 0, 8, UNKNOWN},
+        {"MPI_Recv", "m", 16, 0, 1, 9, 9, 9, 1, 1, 0, 9, UNKNOWN},
+        {"MPI_Recv", "m", 16, 0, 0, 3, 1, 45, 15, 15, 0, 100, UNKNOWN},
     };
     struct profile profile;
     profile_init(&profile);

@@ -2,6 +2,7 @@
 #include "common/profile/state/state.h"
 #include "common/sources/mpi/records.h"
 #include "common/sources/mpi/rows.h"
+#include "common/sources/regions/records.h"
 #include "tests/unit/unit.h"
 
 enum { MOST_BLOCKS = 4, OWNER = 5 };
@@ -39,6 +40,19 @@ static const void *read_rows(enum row_kind kind, size_t expected)
     return profile.sets[kind].count == expected ? profile.sets[kind].rows : NULL;
 }
 
+static wide_int region_state_ns(int64_t thread, int64_t region, int state)
+{
+    struct thread_state_row keys = thread_state_row_of(3, thread, state, 0);
+    keys.named_region = region;
+    const struct thread_state_row *row = profile_find(&profile, ROWS_THREAD_STATES, &keys);
+    return row ? row->time_ns : 0;
+}
+
+static wide_int state_ns(int64_t thread, int state)
+{
+    return region_state_ns(thread, UNKNOWN, state);
+}
+
 TEST(blocks_that_do_not_begin_with_a_process_are_refused)
 {
     begin_state();
@@ -70,11 +84,30 @@ TEST(only_a_worker_is_idle_while_it_does_not_exist)
     ADD_BLOCK(RECORD_THREAD, threads);
     const struct thread_row *row = read_rows(ROWS_THREADS, 3);
     REQUIRE(row);
-    CU_ASSERT(row[0].useful_ns == 300 && row[0].mpi_ns == 200 && row[0].idle_ns == 0);
-    CU_ASSERT(row[1].openmp_wait_ns == 20 && row[1].openmp_overhead_ns == 10);
-    CU_ASSERT_EQUAL(row[1].idle_ns, 500 - 100 - 20 - 10);
-    CU_ASSERT(row[2].useful_ns == 100 && row[2].idle_ns == 0);
+    CU_ASSERT(state_ns(0, THREAD_USEFUL) == 300 && state_ns(0, THREAD_MPI) == 200 &&
+              state_ns(0, THREAD_IDLE) == 0);
+    CU_ASSERT(state_ns(1, THREAD_OPENMP_WAIT) == 20 && state_ns(1, THREAD_OPENMP_OVERHEAD) == 10);
+    CU_ASSERT_EQUAL(state_ns(1, THREAD_IDLE), 500 - 100 - 20 - 10);
+    CU_ASSERT(state_ns(2, THREAD_USEFUL) == 100 && state_ns(2, THREAD_IDLE) == 0);
     CU_ASSERT_STRING_EQUAL(row[1].role, "openmp");
+    profile_release(&profile);
+}
+
+TEST(a_threads_time_is_divided_among_its_regions_and_never_exceeded)
+{
+    static const struct thread_record threads[] = {
+        {.at_run_end_ticks = {600, 400}, .number = OWNER}};
+    static const struct named_region_record regions[] = {{.region = 7, .ticks = {200, 300}},
+                                                         {.region = 8, .ticks = {100, 120}}};
+    begin_state();
+    ADD_BLOCK(RECORD_THREAD, threads);
+    ADD_BLOCK(RECORD_NAMED_REGION, regions);
+    REQUIRE(read_rows(ROWS_THREAD_STATES, 5));
+    CU_ASSERT_EQUAL(region_state_ns(OWNER, 7, THREAD_USEFUL), 100);
+    CU_ASSERT_EQUAL(region_state_ns(OWNER, 8, THREAD_USEFUL), 50);
+    CU_ASSERT_EQUAL(state_ns(OWNER, THREAD_USEFUL), 150);
+    CU_ASSERT_EQUAL(region_state_ns(OWNER, 7, THREAD_MPI) + region_state_ns(OWNER, 8, THREAD_MPI),
+                    200);
     profile_release(&profile);
 }
 

@@ -2,6 +2,7 @@
 
 #include "common/sources/samples/rows.h"
 #include "report/findings/findings.h"
+#include "tests/programs/scale/constructed.h"
 
 #include <math.h>
 #include <string.h>
@@ -39,20 +40,22 @@ void build_job(int ranks, int threads)
     for (int rank = 0; rank < ranks; rank++) {
         built.ranks[rank] =
             (struct rank_row){.rank = rank, .host = "ash", .wall_ns = 10 * SECOND, .host_cpus = 64};
-        for (int thread = 0; thread < threads; thread++)
+        for (int thread = 0; thread < threads; thread++) {
+            built.state_ns[rank][thread][THREAD_USEFUL] = 10 * SECOND;
             built.threads[rank][thread] = (struct thread_row){.rank = rank,
                                                               .thread = thread,
                                                               .role = thread ? "openmp" : "main",
-                                                              .useful_ns = 10 * SECOND,
+
                                                               .cpu_ns = 10 * SECOND,
                                                               .cpus = "0-63"};
+        }
     }
 }
 
-static void spend(struct thread_row *thread, wide_int *state_ns, wide_int ns)
+static void spend(wide_int *state_ns, enum thread_state state, wide_int ns)
 {
-    thread->useful_ns -= ns;
-    *state_ns += ns;
+    state_ns[THREAD_USEFUL] -= ns;
+    state_ns[state] += ns;
 }
 
 void build_calls(struct calls calls)
@@ -63,8 +66,7 @@ void build_calls(struct calls calls)
     const char *manner = calls.manner ? calls.manner : "blocked";
     bool blocked = strcmp(manner, "blocked") == 0;
     add_line(calls.line);
-    struct thread_row *thread = &built.threads[calls.rank][0];
-    spend(thread, &thread->mpi_ns, ns);
+    spend(built.state_ns[calls.rank][0], THREAD_MPI, ns);
 
     struct mpi_call_row call = example_call(calls.name, calls.line, calls.rank, ns);
     call.calls = call.timed_calls = count;
@@ -117,8 +119,7 @@ void build_construct(const char *kind, int line, int thread, int64_t count, doub
 {
     bool inside = line != REGION_LINE;
     add_line(line);
-    struct thread_row *row = &built.threads[0][thread];
-    spend(row, &row->openmp_wait_ns, ns_of(wait_s));
+    spend(built.state_ns[0][thread], THREAD_OPENMP_WAIT, ns_of(wait_s));
     profile_add(&built.profile, ROWS_CONSTRUCTS,
                 &(struct construct_row){kind, EXAMPLE_MODULE, line, 0, thread, .in_region = inside,
                                         .region_module = inside ? EXAMPLE_MODULE : NULL,
@@ -133,18 +134,19 @@ void build_region(int64_t count, double elapsed_s, double management_s)
         "parallel", EXAMPLE_MODULE,   REGION_LINE,        0,
         count,      ns_of(elapsed_s), built.thread_count, .most_threads = built.thread_count};
     for (int thread = 0; thread < built.thread_count; thread++) {
-        struct thread_row *row = &built.threads[0][thread];
-        spend(row, &row->idle_ns, thread ? 10 * SECOND - region.elapsed_ns : 0);
-        spend(row, &row->openmp_overhead_ns, ns_of(management_s));
-        wide_int work_ns = region.elapsed_ns - row->openmp_wait_ns - row->openmp_overhead_ns;
+        wide_int *state_ns = built.state_ns[0][thread];
+        spend(state_ns, THREAD_IDLE, thread ? 10 * SECOND - region.elapsed_ns : 0);
+        spend(state_ns, THREAD_OPENMP_OVERHEAD, ns_of(management_s));
+        wide_int work_ns =
+            region.elapsed_ns - state_ns[THREAD_OPENMP_WAIT] - state_ns[THREAD_OPENMP_OVERHEAD];
         region.work_ns += work_ns;
-        region.imbalance_ns += row->openmp_wait_ns;
-        region.management_ns += row->openmp_overhead_ns;
+        region.imbalance_ns += state_ns[THREAD_OPENMP_WAIT];
+        region.management_ns += state_ns[THREAD_OPENMP_OVERHEAD];
         build_construct("parallel", REGION_LINE, thread, thread ? 0 : count, (double)work_ns / 1e9,
                         0);
         profile_add(&built.profile, ROWS_OPENMP_THREADS,
                     &(struct openmp_thread_row){.thread = thread,
-                                                .imbalance_ns = row->openmp_wait_ns,
+                                                .imbalance_ns = state_ns[THREAD_OPENMP_WAIT],
                                                 .in_regions_ns = thread ? 0 : region.elapsed_ns});
     }
     profile_add(&built.profile, ROWS_OPENMP_REGIONS, &region);
@@ -158,7 +160,8 @@ const struct analysis *built_analysis(void)
     for (int rank = 0; rank < MOST_RANKS && built.ranks[rank].wall_ns; rank++) {
         profile_add(&built.profile, ROWS_RANKS, &built.ranks[rank]);
         for (int thread = 0; thread < built.thread_count; thread++)
-            profile_add(&built.profile, ROWS_THREADS, &built.threads[rank][thread]);
+            constructed_add_thread(&built.profile, &built.threads[rank][thread],
+                                   built.state_ns[rank][thread]);
     }
     example_analyse(&analysis, &built.profile);
     is_analysed = true;

@@ -13,6 +13,7 @@ extern struct constructed {
     struct job_row job;
     struct rank_row ranks[MOST_RANKS];
     struct thread_row threads[MOST_RANKS][MOST_THREADS];
+    wide_int state_ns[MOST_RANKS][MOST_THREADS][TIME_STATE_COUNT];
     int thread_count;
 } built;
 

@@ -14,13 +14,13 @@ TEST(the_factors_of_a_hybrid_job_are_those_worked_out_on_paper)
     built.ranks[2].host = "elm";
     /* Outside MPI for 9, 7 and 5 s. Each rank's two threads work for 6 s in all. */
     for (int64_t rank = 0; rank < 3; rank++) {
-        struct thread_row *threads = built.threads[rank];
-        threads[0].mpi_ns = (1 + 2 * rank) * SECOND;
-        threads[0].useful_ns = 4 * SECOND;
-        threads[0].openmp_wait_ns = (5 - 2 * rank) * SECOND;
-        threads[1].useful_ns = 2 * SECOND;
-        threads[1].openmp_overhead_ns = SECOND;
-        threads[1].idle_ns = 7 * SECOND;
+        wide_int(*threads)[TIME_STATE_COUNT] = built.state_ns[rank];
+        threads[0][THREAD_MPI] = (1 + 2 * rank) * SECOND;
+        threads[0][THREAD_USEFUL] = 4 * SECOND;
+        threads[0][THREAD_OPENMP_WAIT] = (5 - 2 * rank) * SECOND;
+        threads[1][THREAD_USEFUL] = 2 * SECOND;
+        threads[1][THREAD_OPENMP_OVERHEAD] = SECOND;
+        threads[1][THREAD_IDLE] = 7 * SECOND;
     }
     const double *factors = built_analysis()->efficiency.factors;
     CU_ASSERT(is(factors[EFFICIENCY_PARALLEL], 0.3));
@@ -46,13 +46,10 @@ TEST(whatever_the_ledgers_the_factors_multiply_out_and_none_exceeds_one)
         build_job(1 + (int)(seed % MOST_RANKS), 1 + (int)(seed / MOST_RANKS % MOST_THREADS));
         for (int rank = 0; rank < built.job.ranks; rank++) {
             built.ranks[rank].host = random_ns(&state) % 2 ? "ash" : "elm";
-            for (struct thread_row *row = built.threads[rank];
-                 row < built.threads[rank] + built.thread_count; row++) {
-                wide_int *states[] = {&row->useful_ns, &row->mpi_ns, &row->openmp_wait_ns,
-                                      &row->openmp_overhead_ns, &row->idle_ns};
-                for (size_t index = 0; index < COUNT_OF(states); index++)
-                    *states[index] = random_ns(&state) + (index == 0);
-            }
+            for (int thread = 0; thread < built.thread_count; thread++)
+                for (int each = 0; each < TIME_STATE_COUNT; each++)
+                    built.state_ns[rank][thread][each] =
+                        random_ns(&state) + (each == THREAD_USEFUL);
         }
         const double *f = built_analysis()->efficiency.factors;
         for (int factor = 0; factor < EFFICIENCY_FACTOR_COUNT; factor++)
@@ -71,6 +68,6 @@ TEST(whatever_the_ledgers_the_factors_multiply_out_and_none_exceeds_one)
 TEST(with_no_time_there_is_no_efficiency)
 {
     build_job(1, 1);
-    built.threads[0][0].useful_ns = 0;
+    built.state_ns[0][0][THREAD_USEFUL] = 0;
     CU_ASSERT(built_analysis()->efficiency.factors[EFFICIENCY_PARALLEL] < 0);
 }

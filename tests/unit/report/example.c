@@ -3,6 +3,7 @@
 #include "common/profile/checks/invariants.h"
 #include "report/findings/findings.h"
 #include "report/view.h"
+#include "tests/programs/scale/constructed.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,15 +40,16 @@ static void add_threads(struct profile *profile)
         int64_t rank, thread, useful_s, mpi_s, wait_s, idle_s;
     } ledgers[] = {{0, 0, 9, 1, 0, 0}, {1, 0, 4, 5, 1, 0}, {1, 1, 3, 0, 0, 7}, {2, 0, 10, 0, 0, 0}};
     for (size_t index = 0; index < COUNT_OF(ledgers); index++)
-        profile_add(profile, ROWS_THREADS,
-                    &(struct thread_row){.rank = ledgers[index].rank,
-                                         .thread = ledgers[index].thread,
-                                         .role = ledgers[index].thread ? "openmp" : "main",
-                                         .useful_ns = ledgers[index].useful_s * SECOND,
-                                         .mpi_ns = ledgers[index].mpi_s * SECOND,
-                                         .openmp_wait_ns = ledgers[index].wait_s * SECOND,
-                                         .idle_ns = ledgers[index].idle_s * SECOND,
-                                         .cpu_ns = UNKNOWN});
+        constructed_add_thread(
+            profile,
+            &(struct thread_row){.rank = ledgers[index].rank,
+                                 .thread = ledgers[index].thread,
+                                 .role = ledgers[index].thread ? "openmp" : "main",
+                                 .cpu_ns = UNKNOWN},
+            (wide_int[TIME_STATE_COUNT]){[THREAD_USEFUL] = ledgers[index].useful_s * SECOND,
+                                         [THREAD_MPI] = ledgers[index].mpi_s * SECOND,
+                                         [THREAD_OPENMP_WAIT] = ledgers[index].wait_s * SECOND,
+                                         [THREAD_IDLE] = ledgers[index].idle_s * SECOND});
 }
 
 static void add_code(struct profile *profile)

@@ -63,9 +63,9 @@ TEST(workers_that_a_region_leaves_out_are_idle_at_that_region)
     built.thread_count = 2;
     build_region(1, 8, 0);
     for (; built.thread_count < 4; built.thread_count++) {
-        struct thread_row *row = &built.threads[0][built.thread_count];
-        row->idle_ns = row->useful_ns;
-        row->useful_ns = 0;
+        wide_int *state_ns = built.state_ns[0][built.thread_count];
+        state_ns[THREAD_IDLE] = state_ns[THREAD_USEFUL];
+        state_ns[THREAD_USEFUL] = 0;
     }
     CU_ASSERT(finds(
         0, 2,

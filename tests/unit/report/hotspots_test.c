@@ -118,8 +118,8 @@ static void init_with_ranks(int64_t ranks)
     profile_add(&profile, ROWS_JOB, &(struct job_row){.ranks = ranks, .end = "finalize"});
     for (int64_t rank = 3; rank < ranks; rank++) {
         example_add_rank(&profile, rank, "./solver");
-        profile_add(&profile, ROWS_THREADS,
-                    &(struct thread_row){.rank = rank, .role = "main", .useful_ns = 8 * SECOND});
+        constructed_add_thread(&profile, &(struct thread_row){.rank = rank, .role = "main"},
+                               (wide_int[TIME_STATE_COUNT]){[THREAD_USEFUL] = 8 * SECOND});
     }
 }
 

@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-#define START "{\"format\": \"mpiprof\", \"version\": 1"
+#define START "{\"format\": \"mpiprof\", \"version\": 2"
 #define JOB START ", \"job\": [{\"ranks\": 1, \"end\": \"exit\"}]"
 #define WITH_WALL(wall) JOB ", \"ranks\": [{\"rank\": 0, \"wall_ns\": " wall "}]}"
 
@@ -170,7 +170,7 @@ TEST(a_refusal_names_its_cause)
     CU_ASSERT(is_refused(" \n", "empty"));
     CU_ASSERT(is_refused("rank,time\n", "not an mpiprof profile"));
     CU_ASSERT(is_refused("{\"name\": \"x\"}", "not an mpiprof profile"));
-    CU_ASSERT(is_refused("{\"format\": \"mpiprof\", \"version\": 2}", "newer"));
+    CU_ASSERT(is_refused("{\"format\": \"mpiprof\", \"version\": 3}", "newer"));
     CU_ASSERT(is_refused("{\"format\": \"mpiprof\"}", "\"version\""));
     CU_ASSERT(is_refused(START ", }", "not valid JSON (line 1"));
     CU_ASSERT(is_refused(START ", \"job\": 3}", "\"job\" is not an array"));
@@ -180,8 +180,19 @@ TEST(a_refusal_names_its_cause)
     CU_ASSERT(is_refused(WITH_WALL("1") "\n\n{}", "(line 3: end of file expected"));
     CU_ASSERT(is_refused(START ",\n\"later\": [1\n2]}", "(line 3: ',' or ']' expected"));
     CU_ASSERT(is_refused(START ",\n\"later\": [nul\n]}", "(line 2: invalid token"));
-    CU_ASSERT(is_refused("{\"format\": \"mpiprof\", \"job\": 3, \"version\": 2}", "newer"));
+    CU_ASSERT(is_refused("{\"format\": \"mpiprof\", \"job\": 3, \"version\": 3}", "newer"));
     CU_ASSERT(is_refused("{\"version\": \"1.2.0\", \"name\": \"x\"}", "not an mpiprof profile"));
+}
+
+TEST(only_version_1_needs_a_column_for_each_state_wherever_the_version_stands)
+{
+#define THREADS "\"threads\": [{\"rank\": 0, \"thread\": 0, \"role\": \"main\"}]"
+    CU_ASSERT(is_refused("{\"format\": \"mpiprof\", \"version\": 1, " THREADS "}",
+                         "\"useful_ns\" is missing"));
+    CU_ASSERT(is_refused("{\"format\": \"mpiprof\", " THREADS ", \"version\": 1}",
+                         "\"useful_ns\" is missing"));
+    CU_ASSERT(is_refused("{\"format\": \"mpiprof\", " THREADS ", \"version\": 2}",
+                         "does not describe a job"));
 }
 
 TEST(a_figure_must_be_a_whole_number)

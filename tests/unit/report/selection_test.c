@@ -30,7 +30,7 @@ static const char *report_on(struct selection selection)
 
 TEST(a_rank_stands_beside_the_mean_rank)
 {
-    const char *text = report_on((struct selection){2, UNKNOWN});
+    const char *text = report_on((struct selection){.rank = 2, .thread = UNKNOWN});
     CU_ASSERT(says(text, "./solver -n 5 | rank 2 of 3"));
     CU_ASSERT(says(text, "Useful work 10.0 s 8.67 s +1.33 s MPI 0 2.00 s -2.00 s"));
     CU_ASSERT(says(text, "flux flux.c 7.00 s 3.00 s +4.00 s norm norm.h 0 2.00 s -2.00 s"));
@@ -41,11 +41,11 @@ TEST(a_rank_stands_beside_the_mean_rank)
 
 TEST(a_thread_stands_beside_the_mean_thread)
 {
-    const char *text = report_on((struct selection){1, 1});
+    const char *text = report_on((struct selection){.rank = 1, .thread = 1});
     CU_ASSERT(says(text, "thread 1 of rank 1 of 3"));
     CU_ASSERT(says(text, "norm norm.h 2.00 s 1.50 s +500 ms"));
     CU_ASSERT(says(text, "norm.h:4 norm 2.00 s 20.0% 200"));
-    text = report_on((struct selection){UNKNOWN, 0});
+    text = report_on((struct selection){.rank = UNKNOWN, .thread = 0});
     CU_ASSERT(says(text, "thread 0, summed over 3 ranks"));
     CU_ASSERT(says(text, "norm norm.h 4.00 s 4.50 s -500 ms"));
 }
@@ -53,7 +53,8 @@ TEST(a_thread_stands_beside_the_mean_thread)
 static bool is_refused(int64_t rank, int64_t thread, const char *words)
 {
     char problem[256];
-    return !selection_check(&profile, (struct selection){rank, thread}, problem, sizeof problem) &&
+    return !selection_check(&profile, (struct selection){.rank = rank, .thread = thread}, problem,
+                            sizeof problem) &&
            says(problem, words);
 }
 

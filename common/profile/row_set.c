@@ -1,0 +1,161 @@
+#include "common/profile/row_set.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool make_room(struct row_set *set, size_t row_bytes)
+{
+    if (set->count < set->capacity)
+        return true;
+    size_t capacity = max_u64(16, 2 * set->capacity);
+    void *rows = reallocarray(set->rows, capacity, row_bytes);
+    if (!rows)
+        return false;
+    set->rows = rows;
+    set->capacity = capacity;
+    return true;
+}
+
+static bool intern_texts(struct string_pool *strings, const struct schema *schema, void *row)
+{
+    for (size_t index = 0; index < schema->column_count; index++) {
+        const struct column *column = &schema->columns[index];
+        if (column->type != COLUMN_TEXT || !*column_text(column, row))
+            continue;
+        const char **text = column_text(column, row);
+        *text = string_pool_intern(strings, *text);
+        if (!*text)
+            return false;
+    }
+    return true;
+}
+
+bool row_set_add(struct row_set *set, const struct schema *schema, const void *row,
+                 struct string_pool *strings)
+{
+    union any_row copy;
+    memcpy(&copy, row, schema->row_bytes);
+    if (!intern_texts(strings, schema, &copy) || !make_room(set, schema->row_bytes))
+        return false;
+    memcpy(row_set_at(set, schema, set->count++), &copy, schema->row_bytes);
+    return true;
+}
+
+int column_order(const struct column *column, const void *left, const void *right)
+{
+    if (column->type != COLUMN_TEXT) {
+        wide_int a = column_value(column, left), b = column_value(column, right);
+        return (a > b) - (a < b);
+    }
+    const char *a = *column_text(column, left), *b = *column_text(column, right);
+    if (a == b)
+        return 0;
+    return a && b ? strcmp(a, b) : (a ? 1 : -1);
+}
+
+static int compare_keys(const void *left, const void *right, void *context)
+{
+    const struct schema *schema = context;
+    int order = 0;
+    for (size_t index = 0; index < schema->column_count && order == 0; index++)
+        if (schema->columns[index].rule == MERGE_KEY)
+            order = column_order(&schema->columns[index], left, right);
+    return order;
+}
+
+/* Negative if `other` has the better claim to be a column's extreme, and 0 on a tie. */
+static int compare_claims(const struct column *column, const void *other, const void *into)
+{
+    bool other_known = column_is_known(column, other), into_known = column_is_known(column, into);
+    if (other_known != into_known)
+        return other_known ? -1 : 1;
+    int order = column_order(column, other, into);
+    return column->rule == MERGE_MAX ? -order : order;
+}
+
+static void merge_cell(const struct column *column, void *into, const void *other)
+{
+    if (column->rule == MERGE_KEY)
+        return;
+    if (column->rule == MERGE_SUM) {
+        column_set_value(column, into,
+                         numbers_sum(column_value(column, into), column_value(column, other)));
+        return;
+    }
+    int order = column->rule == MERGE_WITH_PREVIOUS ? compare_claims(column - 1, other, into) : 0;
+    if ((order ? order : compare_claims(column, other, into)) >= 0)
+        return;
+    if (column->type == COLUMN_TEXT)
+        *column_text(column, into) = *column_text(column, other);
+    else
+        column_set_value(column, into, column_value(column, other));
+}
+
+/* From the last column, so that MERGE_WITH_PREVIOUS sees the previous column unmerged. */
+static void merge_row(const struct schema *schema, void *into, const void *other)
+{
+    for (size_t column = schema->column_count; column-- > 0;)
+        merge_cell(&schema->columns[column], into, other);
+}
+
+void row_accumulate(const struct schema *schema, void *sum, const void *row)
+{
+    static const union any_row empty;
+    if (memcmp(sum, &empty, schema->row_bytes) == 0)
+        memcpy(sum, row, schema->row_bytes);
+    else
+        merge_row(schema, sum, row);
+}
+
+/* Ranks that ran for different times have bins of different widths. The widest hold the others. */
+static void widen_bins(struct row_set *set, const struct schema *schema)
+{
+    const struct column *start = column_with_role(schema, ROLE_TIME_BIN);
+    int64_t width_ns = 1;
+    for (size_t index = 0; start && index < set->count; index++)
+        if (*column_number(start + 1, row_set_at(set, schema, index)) > width_ns)
+            width_ns = *column_number(start + 1, row_set_at(set, schema, index));
+    for (size_t index = 0; start && index < set->count; index++) {
+        void *row = row_set_at(set, schema, index);
+        if (!column_is_known(start, row))
+            continue;
+        *column_number(start, row) -= *column_number(start, row) % width_ns;
+        *column_number(start + 1, row) = width_ns;
+    }
+}
+
+void row_set_normalize(struct row_set *set, const struct schema *schema)
+{
+    if (set->count < 2)
+        return;
+    widen_bins(set, schema);
+    size_t bytes = schema->row_bytes;
+    qsort_r(set->rows, set->count, bytes, compare_keys, (void *)schema);
+
+    char *rows = set->rows;
+    size_t kept = 1;
+    for (size_t index = 1; index < set->count; index++) {
+        char *last = rows + (kept - 1) * bytes;
+        const char *row = rows + index * bytes;
+        if (compare_keys(last, row, (void *)schema) != 0)
+            memmove(rows + kept++ * bytes, row, bytes);
+        else
+            merge_row(schema, last, row);
+    }
+    set->count = kept;
+}
+
+const void *row_set_find(const struct row_set *set, const struct schema *schema, const void *keys)
+{
+    for (size_t low = 0, high = set->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        int order = compare_keys(keys, row_set_at(set, schema, middle), (void *)schema);
+        if (order == 0)
+            return row_set_at(set, schema, middle);
+        if (order < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return NULL;
+}
