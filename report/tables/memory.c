@@ -40,8 +40,6 @@ static void add_lines(struct report_tables *tables, const struct analysis *analy
     if (memory->total.exact_bytes > 1)
         tables_note(tables, "", "Blocks under %s are sampled; " ESTIMATE_MARK " marks an estimate.",
                     phrase_bytes(memory->total.exact_bytes).text);
-    if (analysis->job.run_ns > analysis->job.wall_ns || analysis->job.windows_differ)
-        tables_note(tables, "", "The heap's figures cover the whole run, profiled or not.");
     if (job_runs(analysis->job.row) > 1)
         tables_note(tables, "", "Each rank's figures are those of its run with the highest peak.");
 }

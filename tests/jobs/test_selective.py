@@ -3,10 +3,12 @@
 import pytest
 
 from background import eventually, flowed, started, status_with
-from harness import OPEN_MPI, by_name, line_of, only
+from harness import OPEN_MPI, PROGRAMS, by_name, line_of, only
+from test_coverage import counts_by_gcov
 from user_api import EXAMPLES, linked_with, regions_of, tree_of
 
 WINDOW = "regions/window.c"
+PHASES = "regions/phases.c"
 PAUSE_S = 0.2
 PASSIVE = {"OMP_WAIT_POLICY": "passive"}
 
@@ -229,3 +231,63 @@ def test_the_example(job, build):
     program = build(EXAMPLES / "selective.c", OPEN_MPI)
     report = job.profile(*OPEN_MPI.launch(2), program, MPIPROF_PAUSED="yes")
     assert by_name(report, "calls") == {"Allreduce": 100, "Pcontrol": 2}
+
+
+def run_phases(job, build, steps, option, *flags, arguments=()):
+    """A leading space stands for --paused."""
+    program = build(PHASES, "gcc", "-O0", *flags, *linked_with(job, "mpiprof-dummy"))
+    for data in program.parent.glob("*.gcda"):
+        data.unlink()
+    paused = ["--paused"] if steps[0] == " " else []
+    command = [program, steps.strip(), *arguments]
+    assert job.run(job.mpiprof, "run", option, *paused, "--", *command).warnings == []
+    return program
+
+
+def at_marker(rows, marker):
+    return [row for row in rows
+            if row["file"] == str(PROGRAMS / PHASES) and row["line"] == line_of(PHASES, marker)]
+
+
+@pytest.mark.parametrize("steps, scratch_mb, held_mb, peak_mb", [
+    ("2-9+3", (3, 5, 0), None, 3), ("9h02", (2, 2, 0), (10, 10, 10), 12),
+    ("9hf02", (2, 2, 0), None, 2), (" 9h+2-9f", (2, 2, 0), (10, 10, 0), 12),
+    ("2-h", (2, 2, 0), None, 2), ("h-+-+-0+", None, (10, 10, 10), 10), (" h9", None, None, 0)])
+def test_the_heap_has_the_blocks_held_while_profiling(job, build, steps, scratch_mb, held_mb,
+                                                      peak_mb):
+    """A line's figures are its peak, what it allocated, and what it held at the end."""
+    run_phases(job, build, steps, "--memory")
+    memory = job.report()["memory"]
+    for marker, expected in (("scratch", scratch_mb), ("held", held_mb)):
+        assert [(site["peak_bytes"] / 1e6, site["allocated_bytes"] / 1e6, site["live_bytes"] / 1e6)
+                for site in at_marker(memory["sites"], marker)] == ([expected] if expected else [])
+    assert memory["peak_bytes"] / 1e6 == pytest.approx(peak_mb, abs=0.2)
+
+
+def test_small_blocks_stay_an_estimate_after_a_reset(job, build):
+    run_phases(job, build, "s0-s+", "--memory")
+    (site,) = at_marker(job.report()["memory"]["sites"], "small")
+    assert site["estimated"] and site["blocks"] == pytest.approx(20000, rel=0.03)
+    assert site["peak_bytes"] == site["allocated_bytes"] == pytest.approx(20e6, rel=0.01)
+
+
+def line_counts(job):
+    lines = job.report()["coverage"]["lines"]
+    assert all(row["count"] is not None for row in lines)
+    return [sum(row["count"] for row in at_marker(lines, name)) for name in ("always", "quarter")]
+
+
+@pytest.mark.parametrize("steps, loops", [("l-lll+l", 2), ("lll0l", 1), (" lll+ll-llll", 2),
+                                          ("l-l0l+l--l++l", 2), (" ll", 0)])
+def test_lines_count_only_while_profiling(job, build, steps, loops):
+    program = run_phases(job, build, steps, "--coverage", "--coverage")
+    assert line_counts(job) == [100 * loops, 25 * loops]
+    assert counts_by_gcov(job, program)[line_of(PHASES, "always")] == 100 * steps.count("l")
+
+
+@pytest.mark.parametrize("steps, loops", [("-L+", 0), ("-+L", 1), ("-L+L", 1), ("L-L", 0)])
+def test_lines_of_a_library_that_is_loaded_later_or_again(job, build, steps, loops):
+    library = build(PHASES, "gcc", "-O0", "--coverage", "-shared", "-fPIC",
+                    *linked_with(job, "mpiprof-dummy"), name="phases.so")
+    run_phases(job, build, steps, "--coverage", "--coverage", arguments=[library])
+    assert line_counts(job) == [100 * loops, 25 * loops]

@@ -75,7 +75,7 @@ static bool find_in(struct reading *reading, Elf *elf, const struct dl_phdr_info
     libgcov->root = (const struct gcov_root *)addresses[SYMBOL_ROOT];
     libgcov->dump = (void (*)(struct gcov_root *))addresses[SYMBOL_DUMP];
     name_module(elf, libgcov);
-    return libgcov->root->units;
+    return true;
 }
 
 bool libgcov_find(struct reading *reading, const struct dl_phdr_info *loaded,
@@ -96,7 +96,7 @@ bool libgcov_find(struct reading *reading, const struct dl_phdr_info *loaded,
     return found;
 }
 
-bool libgcov_dump(struct reading *reading, const struct libgcov *libgcov)
+bool libgcov_dump(struct reading *reading, const struct libgcov *libgcov, struct gcov_unit *units)
 {
     if (libgcov->root->run_counted)
         return reading_fail(reading,
@@ -112,7 +112,7 @@ bool libgcov_dump(struct reading *reading, const struct libgcov *libgcov)
     if (!ours)
         return reading_fail(reading, "memory ran out");
     *program_symbols.environment = ours;
-    libgcov->dump(&(struct gcov_root){.units = libgcov->root->units});
+    libgcov->dump(&(struct gcov_root){.units = units});
     *program_symbols.environment = programs;
     return true;
 }

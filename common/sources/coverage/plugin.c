@@ -3,7 +3,7 @@
 
 #include "common/base/text.h"
 #include "common/profile/rows/job_rows.h"
-#include "common/sources/coverage/libgcov.h"
+#include "common/sources/coverage/profiled_counts.h"
 #include "common/sources/coverage/unit.h"
 
 #include <errno.h>
@@ -11,8 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-EXPORTED coverage_read_function mpiprof_coverage_read;
 
 /* Each module needs a new one: libgcov would add a file that is there to its counters. */
 static bool make_folder(struct reading *reading)
@@ -60,12 +58,15 @@ static int read_module(struct dl_phdr_info *loaded, size_t size, void *context)
     (void)size;
     struct reading *reading = context;
     struct libgcov libgcov;
-    if (!libgcov_find(reading, loaded, &libgcov) || !make_folder(reading))
+    if (!libgcov_find(reading, loaded, &libgcov))
+        return 0;
+    struct gcov_unit *units = profiled_counts_finish(reading, &libgcov, reading->is_stopped);
+    if (!units || !make_folder(reading))
         return 0;
     size_t lines_before = reading->counts->sets[ROWS_COUNTED_LINES].count;
     reading->module = libgcov.module;
     reading->gcov = NULL;
-    if (libgcov_dump(reading, &libgcov))
+    if (libgcov_dump(reading, &libgcov, units))
         walk_folder(reading, read_data_file);
     if (reading->counts->sets[ROWS_COUNTED_LINES].count == lines_before)
         reading_fail(reading, "%s could not write its counters under TMPDIR", libgcov.path);
@@ -74,9 +75,9 @@ static int read_module(struct dl_phdr_info *loaded, size_t size, void *context)
     return 0;
 }
 
-void mpiprof_coverage_read(struct profile *counts)
+static void read_all(struct profile *counts, bool is_stopped)
 {
-    struct reading reading = {.counts = counts};
+    struct reading reading = {.counts = counts, .is_stopped = is_stopped};
     dl_iterate_phdr(read_module, &reading);
     struct source_row source = {COVERAGE_SOURCE, "measured", NULL, 1};
     bool counted = counts->sets[ROWS_COUNTED_LINES].count > 0;
@@ -89,3 +90,6 @@ void mpiprof_coverage_read(struct profile *counts)
     }
     profile_add(counts, ROWS_SOURCES, &source);
 }
+
+EXPORTED const struct coverage_plugin mpiprof_coverage = {profiled_counts_toggle,
+                                                          profiled_counts_reset, read_all};

@@ -5,11 +5,15 @@
 #include "common/profile/profile.h"
 
 #define COVERAGE_PLUGIN "coverage"
-#define COVERAGE_SYMBOL "mpiprof_coverage_read"
+#define COVERAGE_SYMBOL "mpiprof_coverage"
 #define COVERAGE_SOURCE "coverage"
 
-/* Adds the counts so far, as rank 0's, their modules and a source row. The counters, and the files
- * that the program will add them to, are left as they are. */
-typedef void coverage_read_function(struct profile *counts);
+/* The program's counters, and the files that it will add them to, are left as they are. */
+struct coverage_plugin {
+    void (*stop_or_start)(void);
+    void (*reset)(void);
+    /* Adds the profiled counts, as rank 0's, their modules and a source row. Only once. */
+    void (*read)(struct profile *counts, bool is_stopped);
+};
 
 #endif

@@ -2,13 +2,15 @@
 #include "common/core/source.h"
 #include "common/base/plugin.h"
 #include "common/base/settings.h"
-#include "common/base/surroundings.h"
+#include "common/base/text.h"
+#include "common/core/control/control.h"
 #include "common/core/process/phase.h"
 #include "common/core/process/this_process.h"
 #include "common/profile/rows/job_rows.h"
 #include "common/sources/coverage/plugin.h"
 #include "common/sources/coverage/rows.h"
 
+#include <limits.h>
 #include <unistd.h>
 
 /* glibc's way to register the destructor of a C++ thread_local. */
@@ -16,6 +18,31 @@ int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *in_
 
 static struct profile counts;
 static bool counts_are_read;
+static const struct coverage_plugin *plugin;
+static char load_problem[PATH_MAX];
+
+/* Tries once, as counts would be wrong if the plug-in had missed a stop. */
+static bool load_plugin(void)
+{
+    const char *problem = NULL;
+    if (!plugin && !load_problem[0])
+        plugin = plugin_load_apart(COVERAGE_PLUGIN, COVERAGE_SYMBOL, &problem);
+    if (problem)
+        text_copy(load_problem, sizeof load_problem, problem);
+    return plugin != NULL;
+}
+
+static void stop_or_start(void)
+{
+    if (setting_is(SETTING_COVERAGE, "on") && load_plugin())
+        plugin->stop_or_start();
+}
+
+static void reset(void)
+{
+    if (plugin)
+        plugin->reset();
+}
 
 static void read_counts(void)
 {
@@ -23,30 +50,28 @@ static void read_counts(void)
         return;
     counts_are_read = true;
     profile_init(&counts);
-    const char *problem = NULL;
-    coverage_read_function *read_all =
-        plugin_load_apart(COVERAGE_PLUGIN, COVERAGE_SYMBOL, &problem);
-    if (read_all)
-        read_all(&counts);
+    if (load_plugin())
+        plugin->read(&counts, profiling_is_stopped);
     else
         profile_add(&counts, ROWS_SOURCES,
-                    &(struct source_row){COVERAGE_SOURCE, "unavailable", problem, 1});
+                    &(struct source_row){COVERAGE_SOURCE, "unavailable", load_problem, 1});
 }
 
 static void read_as_exit_begins(void *unused)
 {
     (void)unused;
-    struct surroundings saved;
-    surroundings_hold(&saved);
+    struct control_lock lock;
+    control_lock(&lock);
     if (process_is_recording())
         read_counts();
-    surroundings_restore(&saved);
+    control_unlock(&lock);
 }
 
 /* libgcov adds earlier runs' files to its counters in the program's destructors. Those come before
  * the exit handler of a profiler that started ahead of main, but after the main thread's own. */
-static void watch_exit(void)
+static void open_coverage(void)
 {
+    reset(); /* of a parent's stops */
     if (setting_is(SETTING_COVERAGE, "on") && gettid() == getpid())
         __cxa_thread_atexit_impl(read_as_exit_begins, NULL, &counts);
 }
@@ -64,4 +89,10 @@ static void add_rows(struct profile *profile)
     counts_are_read = false;
 }
 
-const struct source coverage_source = {.open = watch_exit, .finish = add_rows};
+const struct source coverage_source = {
+    .open = open_coverage,
+    .finish = add_rows,
+    .stop = stop_or_start,
+    .start = stop_or_start,
+    .reset = reset,
+};

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/sources/coverage/gcov_tool.h"
+#include "common/sources/coverage/libgcov.h"
 #include "common/sources/coverage/rows.h"
 
 #include <errno.h>
@@ -12,8 +13,8 @@
 /* How both kinds of file begin. */
 struct header {
     uint32_t magic;
-    char version[4]; /* "B22*" for GCC 12.2, backwards */
-    uint32_t stamp;  /* of one compilation */
+    uint32_t version;
+    uint32_t stamp; /* of one compilation */
 };
 
 static bool read_header(const char *path, struct header *header)
@@ -24,11 +25,6 @@ static bool read_header(const char *path, struct header *header)
         return false;
     memcpy(header, start, sizeof *header);
     return true;
-}
-
-static int major_version(const struct header *header)
-{
-    return (header->version[3] - 'A') * 10 + header->version[2] - '0';
 }
 
 /* gcov copies a path's bytes into its JSON as they are, and jansson takes only UTF-8. So each odd
@@ -124,7 +120,7 @@ bool unit_read(struct reading *reading, const char *data_path)
     if (notes.stamp != data.stamp)
         return reading_fail(reading, "%s is from another compilation than the code that ran",
                             notes_path);
-    if (!reading->gcov && !gcov_choose(reading, major_version(&data)))
+    if (!reading->gcov && !gcov_choose(reading, gcov_major_version(data.version)))
         return false;
     return add_unit(reading, data_path) ||
            reading_fail(reading, "%s gave no counts for %s", reading->gcov, notes_path);

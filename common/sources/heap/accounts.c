@@ -18,8 +18,9 @@ static struct {
     bool is_published;
     const char *problem;
     struct heap_record *heap, private_heap;
-    struct table blocks;       /* by address; a value is a packed heap_block */
-    struct table site_numbers; /* by origin; a value is the number plus one */
+    bool is_stopped;
+    struct table counted, uncounted; /* blocks by address; a value is a packed heap_block */
+    struct table site_numbers;       /* by origin; a value is the number plus one */
     struct block *open_block;
     size_t site_count;
     struct heap_site_record *sites[MOST_HEAP_SITES + 1]; /* with one for the overflow */
@@ -39,7 +40,8 @@ void accounts_open(size_t exact_bytes)
     pthread_mutexattr_destroy(&attributes);
     accounts.private_heap = (struct heap_record){.exact_bytes = exact_bytes};
     accounts.heap = &accounts.private_heap;
-    table_init(&accounts.blocks);
+    table_init(&accounts.counted);
+    table_init(&accounts.uncounted);
     table_init(&accounts.site_numbers);
 }
 
@@ -132,47 +134,83 @@ static void count_in_filter(const void *address, int blocks)
         __atomic_store_n(slot, (unsigned char)(*slot + blocks), __ATOMIC_RELAXED);
 }
 
+static bool is_sampled(struct heap_block block)
+{
+    return block.bytes < accounts.heap->exact_bytes;
+}
+
+/* The bytes that it stands for. */
+static uint64_t weight_of(struct heap_block block)
+{
+    return is_sampled(block) ? accounts.heap->exact_bytes << block.picked_twice : block.bytes;
+}
+
 static struct heap_block erase(void *address)
 {
-    struct table_entry *entry = table_probe(&accounts.blocks, (uintptr_t)address);
+    struct table *table = &accounts.counted;
+    struct table_entry *entry = table_probe(table, (uintptr_t)address);
+    if (!entry->key)
+        entry = table_probe(table = &accounts.uncounted, (uintptr_t)address);
     struct heap_block block = (union packed_block){.value = entry->value}.block;
-    if (block.weight) {
-        table_vacate(&accounts.blocks, entry);
-        count_in_filter(address, -1);
-        change(accounts.sites[block.site], -(int64_t)block.weight);
-    }
+    if (!block.bytes)
+        return block;
+    table_vacate(table, entry);
+    count_in_filter(address, -1);
+    if (block.is_counted)
+        change(accounts.sites[block.site], -(int64_t)weight_of(block));
     return block;
+}
+
+static void count_allocation(struct heap_block block)
+{
+    struct heap_site_record *site = accounts.sites[block.site];
+    uint64_t bytes = block.bytes, weight = weight_of(block);
+    uint64_t sampled_bytes = is_sampled(block) ? weight : 0;
+    site->allocated_bytes += weight;
+    site->blocks += (weight + bytes / 2) / bytes;
+    site->sampled_bytes += sampled_bytes;
+    accounts.heap->sampled_bytes += sampled_bytes;
+}
+
+/* Puts a block in the table that fits it, and in the sums unless profiling is stopped. */
+static bool file_block(uintptr_t address, struct heap_block block)
+{
+    struct heap_site_record *site = accounts.sites[block.site];
+    /* A block that is put back has been counted, unless a reset came in between. */
+    bool was_counted =
+        block.is_counted && site->live_bytes + weight_of(block) <= site->allocated_bytes;
+    block.is_counted = was_counted || !accounts.is_stopped;
+    struct table_entry *entry =
+        table_claim(block.is_counted ? &accounts.counted : &accounts.uncounted, address);
+    if (!entry) {
+        note_lack_of_memory();
+        return false;
+    }
+    entry->value = (union packed_block){block}.value;
+    if (block.is_counted && !was_counted)
+        count_allocation(block);
+    if (block.is_counted)
+        change(site, (int64_t)weight_of(block));
+    return true;
 }
 
 static void insert(void *address, struct heap_block block)
 {
     /* The address's last block may have been freed unseen, through an allocator's own API. */
     erase(address);
-    struct table_entry *entry = table_claim(&accounts.blocks, (uintptr_t)address);
-    if (!entry) {
-        note_lack_of_memory();
-        return;
-    }
-    entry->value = (union packed_block){block}.value;
-    count_in_filter(address, 1);
-    change(accounts.sites[block.site], (int64_t)block.weight);
+    if (file_block((uintptr_t)address, block))
+        count_in_filter(address, 1);
 }
 
 void accounts_add(void *address, const struct heap_origin *origin, size_t bytes, size_t weight)
 {
     pthread_mutex_lock(&accounts.lock);
     uintptr_t found = find_or_add_site(origin);
-    if (found) {
-        struct heap_site_record *site = accounts.sites[found - 1];
-        size_t sampled_bytes = bytes < accounts.heap->exact_bytes ? weight : 0;
-        site->allocated_bytes += weight;
-        site->blocks += (weight + bytes / 2) / bytes;
-        site->sampled_bytes += sampled_bytes;
-        accounts.heap->sampled_bytes += sampled_bytes;
-        insert(address, (struct heap_block){weight, found - 1});
-    } else {
+    bool picked_twice = weight > max_u64(bytes, accounts.heap->exact_bytes);
+    if (found)
+        insert(address, (struct heap_block){bytes, picked_twice, found - 1, false});
+    else
         note_lack_of_memory();
-    }
     pthread_mutex_unlock(&accounts.lock);
 }
 
@@ -191,6 +229,43 @@ void accounts_put_back(void *address, struct heap_block block)
     pthread_mutex_unlock(&accounts.lock);
 }
 
+/* Empties one of the two tables into the other. */
+static void refile_blocks(struct table *table)
+{
+    for (size_t index = 0; index <= table->mask; index++) {
+        struct heap_block block = (union packed_block){.value = table->entries[index].value}.block;
+        block.is_counted = false;
+        if (block.bytes)
+            file_block(table->entries[index].key, block);
+    }
+    table_release(table);
+}
+
+void accounts_stop(void)
+{
+    pthread_mutex_lock(&accounts.lock);
+    accounts.is_stopped = true;
+    pthread_mutex_unlock(&accounts.lock);
+}
+
+void accounts_start(void)
+{
+    pthread_mutex_lock(&accounts.lock);
+    accounts.is_stopped = false;
+    refile_blocks(&accounts.uncounted);
+    pthread_mutex_unlock(&accounts.lock);
+}
+
+void accounts_reset(void)
+{
+    pthread_mutex_lock(&accounts.lock);
+    *accounts.heap = (struct heap_record){.exact_bytes = accounts.heap->exact_bytes};
+    for (size_t number = 0; number < accounts.site_count; number++)
+        memset(accounts.sites[number], 0, offsetof(struct heap_site_record, frame_count));
+    refile_blocks(&accounts.counted);
+    pthread_mutex_unlock(&accounts.lock);
+}
+
 const char *accounts_problem(void)
 {
     return accounts.problem;
@@ -199,7 +274,7 @@ const char *accounts_problem(void)
 /* The old tables may be half changed, so they are left. Their counts in the filter do no harm. */
 void accounts_forget(void)
 {
-    accounts.is_published = false;
+    accounts.is_published = accounts.is_stopped = false;
     accounts.problem = NULL;
     accounts.open_block = NULL;
     accounts.site_count = 0;

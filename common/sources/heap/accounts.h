@@ -6,8 +6,10 @@
 #include "common/sources/heap/origin.h"
 
 struct heap_block {
-    uint64_t weight : 48; /* the bytes that it stands for; 0 if it was not tracked */
-    uint64_t site : 16;
+    uint64_t bytes : 47;       /* 0 if it was not tracked */
+    uint64_t picked_twice : 1; /* a small block may hold the picked bytes of two stretches */
+    uint64_t site : 15;
+    uint64_t is_counted : 1; /* in the sums */
 };
 
 /* Counts the tracked blocks whose addresses share a slot, so that freeing any other takes no lock.
@@ -34,6 +36,12 @@ void accounts_publish(void);
 void accounts_add(void *address, const struct heap_origin *origin, size_t bytes, size_t weight);
 struct heap_block accounts_remove(void *address);
 void accounts_put_back(void *address, struct heap_block block);
+
+/* A block that is allocated while profiling is stopped joins the sums at the next start, if it is
+ * still held then. A reset puts every block in that position. */
+void accounts_stop(void);
+void accounts_start(void);
+void accounts_reset(void);
 
 /* What was lost, as a phrase, or NULL. */
 const char *accounts_problem(void);

@@ -134,7 +134,7 @@ struct heap_block heap_remove(void *address)
 
 void heap_put_back(void *address, struct heap_block block)
 {
-    if (!block.weight)
+    if (!block.bytes)
         return;
     self.busy = true;
     accounts_put_back(address, block);
@@ -203,4 +203,33 @@ static void end_run(void)
         source_note(SOURCE, SOURCE_TRUNCATED, accounts_problem());
 }
 
-const struct source heap_source = {.open = open_heap, .end_run = end_run};
+static void change_accounts(void (*change)(void))
+{
+    self.busy = true;
+    if (mode == MODE_TRACKING)
+        change();
+    self.busy = false;
+}
+
+static void stop(void)
+{
+    change_accounts(accounts_stop);
+}
+
+static void start(void)
+{
+    change_accounts(accounts_start);
+}
+
+static void reset(void)
+{
+    change_accounts(accounts_reset);
+}
+
+const struct source heap_source = {
+    .open = open_heap,
+    .end_run = end_run,
+    .stop = stop,
+    .start = start,
+    .reset = reset,
+};
