@@ -4,32 +4,45 @@
 #include "report/base/figures.h"
 #include "report/findings/findings.h"
 #include "report/html/parts.h"
+#include "report/render/json.h"
 #include "report/render/values.h"
+#include "report/tables/build.h"
 #include "report/text/sections.h"
-#include "report/view.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
-static json_t *states_value(const struct time_split *time)
+/* Without source, unless all rows are asked for. The reserve is for the tables' descriptions. */
+enum { PAGE_BYTES = 5000000, FLAME_BYTES = 400000, RESERVE_BYTES = 100000 };
+
+static json_t *states_value(const struct analysis *analysis)
 {
-    static const char *const names[TIME_STATE_COUNT] = {"useful_s", "mpi_s", "openmp_wait_s",
-                                                        "openmp_overhead_s", "idle_s"};
-    struct field fields[TIME_STATE_COUNT + 1] = {{"measured_s", value_seconds(time->measured_ns)}};
-    for (int state = 0; state < TIME_STATE_COUNT; state++)
-        fields[state + 1] = (struct field){names[state], value_seconds(time->state_ns[state])};
-    return value_object(fields, COUNT_OF(fields));
+    const wide_int *ns = analysis->job.time.state_ns;
+    json_t *states = json_array();
+    for (int state = 0; state < TIME_STATE_COUNT; state++) {
+        wide_int waiting_ns =
+            state == THREAD_MPI ? figure_min(figure_max(analysis->mpi_wait_ns, 0), ns[state]) : 0;
+        if (html_shows_state(analysis, state))
+            states = value_append(states, OBJECT({"number", value_number(state)},
+                                                 {"label", value_text(state_names[state].label)},
+                                                 {"field", value_text(state_names[state].field)},
+                                                 {"time_s", value_seconds(ns[state])},
+                                                 {"waiting_s", value_seconds(waiting_ns)}));
+    }
+    return states;
 }
 
-/* The page may not hold every thread, so it cannot make these sums itself. */
-static json_t *ranks_with_states(json_t *ranks, const struct job_summary *job)
+/* The rows of a table that the page draws as a picture, as the JSON view has them. */
+static json_t *rows_value(const struct report_tables *tables, const char *path)
 {
-    json_t *fuller = json_array();
-    for (size_t index = 0; index < job->rank_count; index++)
-        fuller = value_append(fuller, OBJECT({NULL, json_incref(json_array_get(ranks, index))},
-                                             {"threads", value_number(job->ranks[index].threads)},
-                                             {NULL, states_value(&job->ranks[index].time)}));
-    return fuller;
+    const struct report_table *table = tables_find(tables, path);
+    json_t *rows = json_array();
+    for (size_t index = 0; index < table->rows.count; index++) {
+        struct table_row row;
+        table_read(table, &table->rows, index, &row);
+        rows = value_append(rows, json_of_row(&row));
+    }
+    return rows;
 }
 
 /* What the text report says in that place. */
@@ -75,27 +88,27 @@ static json_t *heading_value(const struct job_summary *job)
 
 static json_t *data_value(const struct analysis *analysis, struct text_options options)
 {
-    json_t *view = json_view_fields(analysis);
-    json_t *ranks = ranks_with_states(json_object_get(view, "ranks"), &analysis->job);
-    if (json_object_set_new(view, "ranks", ranks) != 0) {
-        json_decref(view);
+    struct report_tables tables;
+    if (!tables_build(&tables, analysis))
         return NULL;
-    }
-    wide_int wait_ns =
-        figure_min(figure_max(analysis->mpi_wait_ns, 0), analysis->job.time.state_ns[THREAD_MPI]);
-    json_t *data = OBJECT(
+    json_t *pictures = OBJECT(
         {"job", heading_value(&analysis_of_job(analysis)->job)},
-        {"selected", value_text(options.selected)}, {"time", states_value(&analysis->job.time)},
-        {"mpi_wait_s", value_seconds(wait_ns)},
-        {"efficiency", json_incref(json_object_get(view, "efficiency"))},
-        {"findings", json_incref(json_object_get(view, "findings"))},
+        {"selected", value_text(options.selected)},
+        {"measured_s", value_seconds(analysis->job.time.measured_ns)},
+        {"states", states_value(analysis)}, {"efficiency", rows_value(&tables, "efficiency")},
+        {"findings", rows_value(&tables, "findings")},
         {"verdict", prose_value(write_verdict, analysis, options)},
         {"warnings", prose_value(write_warnings, analysis, options)},
         {"remarks", prose_value(text_first_remarks, analysis, options)},
         {"notes", prose_value(text_other_remarks, analysis, options)},
-        {"heat_map", html_heat_map(analysis)}, {"tables", html_tables(view, options.all_rows)});
-    json_decref(view);
-    return data;
+        {"heat_map", html_heat_map(analysis)},
+        {"flame", html_flame_graph(&analysis->samples, options.all_rows ? SIZE_MAX : FLAME_BYTES)});
+    size_t used = strlen(html_before_data) + strlen(html_after_data) + script_json_bytes(pictures) +
+                  RESERVE_BYTES;
+    json_t *packed =
+        html_tables(&tables, options.all_rows ? SIZE_MAX : excess_u64(PAGE_BYTES, used));
+    tables_release(&tables);
+    return OBJECT({NULL, pictures}, {"tables", packed});
 }
 
 static bool write_page(json_t *figures, json_t *source, FILE *stream)

@@ -3,6 +3,7 @@
 #define MPIPROF_REPORT_HTML_PARTS_H
 
 #include "report/analysis/analysis.h"
+#include "report/tables/table.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -10,9 +11,17 @@
 /* From bundle.py. */
 extern const char html_before_data[], html_after_data[];
 
-/* The lists of the JSON view, each as { fields, rows, left_out }, and cut to a share of the file's
- * size unless `all_rows`. */
-json_t *html_tables(json_t *view, bool all_rows);
+/* The tables as people see them, with as many rows as fit in about `room_bytes`. */
+json_t *html_tables(const struct report_tables *tables, size_t room_bytes);
+
+/* Whether the page shows the state. One with no time may be one that nothing could measure. */
+static inline bool html_shows_state(const struct analysis *analysis, enum thread_state state)
+{
+    return state == THREAD_USEFUL || analysis->job.time.state_ns[state] > 0;
+}
+
+/* The widest frames that fit in `room_bytes`; null if nothing was sampled. */
+json_t *html_flame_graph(const struct sample_analysis *samples, size_t room_bytes);
 
 /* Point-to-point traffic on a grid of bounded size; null if there was none. */
 json_t *html_heat_map(const struct analysis *analysis);

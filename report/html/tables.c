@@ -1,145 +1,223 @@
-/* The lists that the page shows, and how much of the file each may take. */
+/* Packs any table for the page. script/data.js describes the form, and unpacks it. */
+#include "report/base/figures.h"
 #include "report/html/parts.h"
+#include "report/render/json.h"
 #include "report/render/values.h"
 
-#include <string.h>
+/* Each has its spelling in script/figures.js. */
+static const char *unit_of(enum cell_type type)
+{
+    static const char *const units[] = {
+        [CELL_TEXT] = "text",           [CELL_FUNCTION] = "function",
+        [CELL_NUMBER] = "number",       [CELL_RANK] = "number",
+        [CELL_COUNT] = "count",         [CELL_BYTES] = "bytes",
+        [CELL_TIME] = "seconds",        [CELL_NANOSECONDS] = "nanoseconds",
+        [CELL_SHARE] = "share",         [CELL_FLAG] = "flag",
+        [CELL_REAL] = "real",           [CELL_FACTOR] = "factor",
+        [CELL_FRACTION] = "fraction",   [CELL_RATE] = "rate",
+        [CELL_BYTE_RATE] = "byte_rate", [CELL_PLACE] = "place",
+        [CELL_VALUES] = "states",
+    };
+    return units[type];
+}
 
-#define PLACE " file line function module offset"
-#define SPREAD " over_ranks.mean_s over_ranks.max_s over_ranks.max_rank"
-#define STATES " useful_s mpi_s openmp_wait_s openmp_overhead_s idle_s measured_s"
-#define CALLS "name calls time_s wait_s estimated outside_run bytes_sent bytes_received" SPREAD
-#define COUNTS "counters scaled_counters derived scaled_derived"
-#define COMPARED "name time_s job_mean_s" PLACE
+/* The context is the outer row. */
+ROW_FUNCTION(describe_bar_part, const struct state_names *state)
+{
+    const struct table_row *outer = row->context;
+    if (!html_shows_state(row->analysis, (enum thread_state)row->index))
+        return;
+    const struct cell *threads = row_cell_named(outer, "threads");
+    wide_int count = (threads ? threads : row_cell_named(outer, "stands_for"))->number;
+    wide_int ns = row_cell_named(outer, state->field)->number;
+    PUT(row, "", NULL, TIME(ns == UNKNOWN || count <= 0 ? UNKNOWN : ns / count));
+}
 
-struct list {
-    const char *path;   /* in the JSON view; an object is a list of one */
-    size_t kilobytes;   /* with the fullest heat map, they come to under 5 MB */
-    const char *fields; /* paths in an item */
-    /* Where the list is not sorted by cost: the fields by whose sum rows are kept. */
-    const char *weight;
+static bool is_of_threads(const struct table_row *row)
+{
+    for (int state = 0; state < TIME_STATE_COUNT; state++)
+        if (!row_cell_named(row, state_names[state].field))
+            return false;
+    return row_cell_named(row, "stands_for");
+}
+
+/* The page has more room than the text, so a row that stands for threads shows every state. A bar
+ * before them is of its mean thread, so that the bars of all rows can be compared. */
+static void add_state_bar(struct table_row *row)
+{
+    if (row->count == MOST_CELLS || !is_of_threads(row))
+        return;
+    for (int state = 0; state < TIME_STATE_COUNT; state++)
+        ((struct cell *)row_cell_named(row, state_names[state].field))->heading =
+            html_shows_state(row->analysis, state) ? state_names[state].label : NULL;
+    struct cell *threads = (struct cell *)row_cell_named(row, "threads");
+    if (threads)
+        threads->heading = "Threads";
+    struct cell *bar = (struct cell *)row_cell_named(row, state_names[THREAD_USEFUL].field);
+    memmove(bar + 1, bar, (size_t)(row->cells + row->count++ - bar) * sizeof *bar);
+    *bar = (struct cell){NULL, threads ? "Mean thread" : "Time",
+                         VALUES(ITEMS(state_names, TIME_STATE_COUNT, describe_bar_part))};
+    row->context = row;
+}
+
+static json_t *column_of(const struct cell *cell)
+{
+    return OBJECT({"heading", value_text(cell->heading)}, {"field", value_text(cell->field)},
+                  {"unit", value_text(unit_of(cell->type))},
+                  {"is_key", json_boolean(cell->role == CELL_KEY)},
+                  {"blank_if_zero", json_boolean(cell->blank_if_zero)});
+}
+
+/* Some labels only save room in the text: they cut a name, or leave out one that repeats. */
+static const char *label_of(const struct cell *cell)
+{
+    if (cell->type == CELL_RANK && cell->number == OTHER_RANKS && !cell->label)
+        return "other";
+    bool saves_room =
+        cell->type == CELL_TEXT || (cell->type == CELL_PLACE && cell->label && !cell->label[0]);
+    return saves_room && cell_is_known(cell) ? NULL : cell->label;
+}
+
+static json_t *plain_value(const struct table_row *row, const struct cell *cell)
+{
+    const struct source_place *place = &cell->place;
+    if (cell->type != CELL_PLACE || !cell_is_known(cell))
+        return json_of_cell(row, cell);
+    return json_pack("[oooo]", value_text(place->file), value_number(place->line),
+                     value_text(place->module_name), value_number(place->offset));
+}
+
+static json_t *cell_value(const struct table_row *row, const struct cell *cell,
+                          enum cell_type column_type)
+{
+    struct phrase mark = {""};
+    if (cell_is_known(cell) && (cell->bound || cell->estimated || cell->sign > 0) &&
+        !(cell->blank_if_zero && cell->number == 0))
+        mark = phrase_format("%s%s",
+                             cell->sign > 0 ? "+"
+                             : cell->bound  ? cell->bound
+                                            : "",
+                             cell->estimated ? ESTIMATE_MARK : "");
+    struct field fields[5] = {{"value", plain_value(row, cell)}}, *next = fields + 1;
+    if (mark.text[0])
+        *next++ = (struct field){"mark", value_text(mark.text)};
+    if (label_of(cell))
+        *next++ = (struct field){"label", value_text(label_of(cell))};
+    if (cell->indent)
+        *next++ = (struct field){"indent", value_number(cell->indent)};
+    if (cell->type != column_type)
+        *next++ = (struct field){"unit", value_text(unit_of(cell->type))};
+    return next == fields + 1 ? fields[0].value : value_object(fields, (size_t)(next - fields));
+}
+
+/* A table whose rows are being chosen. As in the text, they are the first ones, with minor rows
+ * after all others. */
+struct packing {
+    const struct report_table *table;
+    json_t *columns;
+    enum cell_type types[MOST_CELLS];
+    json_t **rows; /* by their index in the table; NULL if left out */
+    size_t next;   /* counts through the rows twice, the second time for the minor ones */
+    size_t bytes;
 };
 
-static const struct list lists[] = {
-    {"ranks", 560, .fields = "rank stands_for host threads wall_s peak_rss_bytes cores" STATES},
-    {"threads", 800, .fields = "rank thread stands_for role cpu_s" STATES},
-    {"mpi.functions", 80, .fields = CALLS},
-    {"mpi.sites", 450, CALLS PLACE " sizes", "time_s"},
-    {"mpi.pairs", 40, "from to messages bytes", "bytes"},
-    {"mpi.communicators", 40, .fields = "name size calls time_s bytes_sent bytes_received" PLACE},
-    {"mpi.files", 40, .fields = "path reads bytes_read read_s writes bytes_written write_s"},
-    {"openmp.constructs", 120, "kind count time_s work_s wait_s estimated" SPREAD PLACE, "time_s"},
-    {"openmp.regions", 40,
-     .fields = "count max_threads work_s synchronisation_s imbalance_s limited_parallelism_s "
-               "management_s mpi_s" PLACE},
-    {"openmp.tasks", 30, .fields = "count run_s mean_s max_s threads" PLACE},
-    {"openmp.contention", 30, .fields = "kind wait_s holder" PLACE},
-    {"samples.functions", 180, .fields = "function file module self_s total_s samples" SPREAD},
-    {"samples.lines", 200, .fields = "self_s samples" SPREAD PLACE},
-    {"samples.tree", 400, "depth function module wait total_s waiting_s", "total_s waiting_s"},
-    {"regions", 60,
-     .fields = "name calls time_s self_s efficiency.parallel efficiency_estimated " COUNTS SPREAD},
-    {"counters.job", 10, .fields = COUNTS},
-    {"counters.ranks", 80, .fields = "rank " COUNTS},
-    {"counters.threads", 80, .fields = "rank thread " COUNTS},
-    {"counters.parallel_regions", 30, .fields = COUNTS PLACE},
-    {"memory.sites", 60,
-     "peak_bytes at_peak_bytes live_bytes allocated_bytes blocks estimated "
-     "peak_is_lower_bound" PLACE,
-     "peak_bytes"},
-    {"calls.functions", 60, .fields = "calls self_s total_s" PLACE},
-    {"coverage.lines", 40, "file line count", "count"},
-    {"selection.functions", 30, .fields = COMPARED},
-    {"selection.mpi_sites", 30, .fields = COMPARED},
-    {"selection.openmp_waits", 30, .fields = COMPARED},
-};
-
-/* Follows names joined by dots, up to a space. Null if there is no such value. */
-static json_t *follow(json_t *value, const char *path)
+static size_t row_count(const struct report_table *table)
 {
-    char name[64];
-    size_t length = strcspn(path, ". ");
-    snprintf(name, sizeof name, "%.*s", (int)length, path);
-    value = json_object_get(value, name);
-    if (!value)
-        return json_null();
-    return path[length] == '.' ? follow(value, path + length + 1) : value;
+    return table_is_shown(table) ? table_shown_rows(table)->count : 0;
 }
 
-static const char *next_field(const char *fields)
+static json_t *row_value(struct packing *packing, struct table_row *row)
 {
-    fields += strcspn(fields, " ");
-    return fields + strspn(fields, " ");
-}
-
-static double sum_of(json_t *item, const char *fields)
-{
-    double sum = 0;
-    for (; *fields; fields = next_field(fields))
-        sum += json_number_value(follow(item, fields));
-    return sum;
-}
-
-static json_t *row_of(json_t *item, const char *fields)
-{
-    json_t *row = json_array();
-    for (; *fields; fields = next_field(fields))
-        row = value_append(row, json_incref(follow(item, fields)));
-    return row;
-}
-
-/* The rows that weigh at least so much, for as long as they fit. */
-static json_t *rows_of(json_t *items, const struct list *list, double least_weight, size_t room,
-                       bool *all_fit)
-{
-    json_t *rows = json_array();
-    size_t used = 0;
-    for (size_t index = 0; rows && used <= room && index < json_array_size(items); index++) {
-        json_t *item = json_array_get(items, index);
-        if (list->weight && sum_of(item, list->weight) < least_weight)
+    add_state_bar(row);
+    json_t *cells = json_array();
+    size_t column = 0;
+    for (const struct cell *cell = row->cells; cell < row->cells + row->count; cell++) {
+        if (!cell->heading)
             continue;
-        json_t *row = row_of(item, list->fields);
-        used += script_json_bytes(row) + 1;
-        if (used <= room)
-            rows = value_append(rows, row);
-        else
-            json_decref(row);
-    }
-    *all_fit = used <= room;
-    return rows;
-}
-
-/* Raises the least weight until the rest fits, but never so far that no row is left. A tree's node
- * weighs as much as any under it, so what is left of a tree is one. */
-static json_t *table_of(json_t *items, const struct list *list, size_t room)
-{
-    bool all_fit;
-    json_t *rows = rows_of(items, list, 0, room, &all_fit);
-    for (double least = 1e-9; rows && !all_fit && list->weight;) {
-        json_t *fewer = rows_of(items, list, least, room, &all_fit);
-        if (json_array_size(fewer) == 0) {
-            json_decref(fewer);
-            break;
+        if (column == json_array_size(packing->columns)) {
+            packing->columns = value_append(packing->columns, column_of(cell));
+            packing->types[column] = cell->type;
         }
-        json_decref(rows);
-        rows = fewer;
-        least *= 2;
+        cells = value_append(cells, cell_value(row, cell, packing->types[column++]));
     }
-    size_t left_out = json_array_size(items) - json_array_size(rows);
-    return OBJECT({"fields", value_text(list->fields)}, {"rows", rows},
-                  {"left_out", value_number((int64_t)left_out)});
+    return cells;
 }
 
-json_t *html_tables(json_t *view, bool all_rows)
+/* False when out of memory. */
+static bool try_next_row(struct packing *packing, size_t *room_bytes)
 {
-    struct field tables[COUNT_OF(lists)];
-    for (size_t index = 0; index < COUNT_OF(lists); index++) {
-        const struct list *list = &lists[index];
-        size_t room = all_rows ? SIZE_MAX : 1000 * list->kilobytes;
-        json_t *items = json_incref(follow(view, list->path));
-        if (json_is_object(items))
-            items = value_append(json_array(), items);
-        tables[index] = (struct field){list->path, table_of(items, list, room)};
-        json_decref(items);
+    const struct report_table *table = packing->table;
+    size_t count = row_count(table), index = packing->next % count;
+    struct table_row row;
+    table_read_labelled(table, table_shown_rows(table), index, &row);
+    if (row.is_minor != (packing->next++ >= count))
+        return true;
+    json_t *cells = row_value(packing, &row);
+    size_t bytes = script_json_bytes(cells) + strlen(",");
+    if (bytes > *room_bytes) {
+        json_decref(cells);
+        packing->next = 2 * count;
+        return true;
     }
-    return value_object(tables, COUNT_OF(tables));
+    *room_bytes -= bytes;
+    packing->bytes += bytes;
+    packing->rows[index] = cells;
+    return cells;
+}
+
+/* Each row goes to the table that has taken the least room. So short tables are whole, and long
+ * ones share the rest equally. */
+static bool choose_rows(struct packing *all, size_t count, size_t room_bytes)
+{
+    for (;;) {
+        struct packing *least = NULL;
+        for (struct packing *each = all; each < all + count; each++)
+            if (each->next < 2 * row_count(each->table) && (!least || each->bytes < least->bytes))
+                least = each;
+        if (!least || !try_next_row(least, &room_bytes))
+            return !least;
+    }
+}
+
+static json_t *note_value(const void *item)
+{
+    const struct table_note *note = item;
+    return OBJECT({"mark", value_text(note->mark)}, {"text", value_text(note->text)});
+}
+
+/* Takes over the packing's values. */
+static json_t *table_value(const struct packing *packing)
+{
+    const struct report_table *table = packing->table;
+    json_t *rows = json_array();
+    for (size_t index = 0; packing->rows && index < row_count(table); index++)
+        if (packing->rows[index])
+            rows = value_append(rows, packing->rows[index]);
+    const char *title = row_count(table) ? table->title : table->empty_title;
+    size_t left_out = row_count(table) - json_array_size(rows);
+    return OBJECT({"path", value_text(table->path)}, {"subject", value_text(table->subject)},
+                  {"is_measured", json_boolean(table->form != TABLE_UNMEASURED)},
+                  {"title", value_text(table_is_shown(table) ? title : NULL)},
+                  {"introduction", value_text(table->introduction)},
+                  {"notes", ARRAY(table->notes, table->note_count, note_value)},
+                  {"columns", packing->columns}, {"rows", rows},
+                  {"left_out", value_number(left_out)});
+}
+
+json_t *html_tables(const struct report_tables *tables, size_t room_bytes)
+{
+    struct arena arena = {0};
+    struct packing *all = arena_array(&arena, tables->count, sizeof *all);
+    size_t count = all ? tables->count : 0;
+    for (size_t index = 0; index < count; index++) {
+        const struct report_table *table = &tables->items[index];
+        all[index] = (struct packing){
+            table, json_array(), .rows = arena_array(&arena, row_count(table), sizeof(void *))};
+    }
+    json_t *packed =
+        !arena.out_of_memory && choose_rows(all, count, room_bytes) ? json_array() : NULL;
+    for (size_t index = 0; index < count; index++)
+        packed = value_append(packed, table_value(&all[index]));
+    arena_release(&arena);
+    return packed;
 }

@@ -74,7 +74,34 @@ def test_bars_and_efficiency(job, page):
 
     page.open_report(job, "--rank", 1)
     assert page.column("ranks", "Useful work") == ["4.00 s"]
-    assert page.column("functions-beside-the-mean", "Function")[0] == "kernel"
+    assert page.column("hot-functions-beside-the-job-s-mean", "Function")[0] == "kernel"
+
+
+def test_every_table_of_the_text_is_in_the_page(job, build, page):
+    job.run(job.mpiprof, "run", "--memory", "--stacks", "--counters", "page-faults", "--",
+            *OPEN_MPI.launch(2),
+            build("counters/hybrid.c", OPEN_MPI, "-fopenmp", *linked_with(job)))
+    page.open_report(job)
+    titles = page.each("table:not(.listing)", "e.closest('.block').firstChild.firstChild.innerText")
+    text = job.run(job.mpiprof, "report", "profile", "--all").stdout
+    # In the text, a table is a title and then a line of headings with two spaces between them.
+    in_text = re.findall(r"\n\n([A-Z]\S*(?: \S+)*)\n *[A-Z][\w.]*(?: \w+)*  +[A-Za-z]", text)
+    assert len(in_text) >= 20 and set(in_text) <= set(titles)
+
+
+@pytest.mark.parametrize("right, wrong, complaint", [
+    ('"wall_s":10.0,"started', '"wal_s":10.0,"started', 'no field "wall_s"'),
+    ('"mpi_load_balance":', '"mpi_balance":', 'no field "mpi_load_balance"'),
+    ('"path":"ranks"', '"path":"rank"', 'no table "ranks"'),
+    ('"field":"least_bytes"', '"field":"least"', 'no column "least_bytes"'),
+])
+def test_a_picture_that_lacks_its_data_fails_loudly(job, browser, right, wrong, complaint):
+    two_ranks().add("mpi_sizes", name="MPI_Send", module="b1", offset=1, least_bytes=8,
+                    messages=1).save(job)
+    browser.open_report(job)
+    (job.folder / "wrong.html").write_text(job.text("report.html").replace(right, wrong))
+    browser.driver.get((job.folder / "wrong.html").as_uri())
+    assert complaint in " ".join(browser.complaints()).replace("\\", "")
 
 
 def test_tables_sort_search_and_grow(job, page):
@@ -102,11 +129,13 @@ def test_counters(job, build, page):
                        "<b>absent": None}, scaled=["cycles"])
     page.open_report(job)
     assert page.rows("#counters-in-all tbody tr") == [{
-        "PAPI_DP_OPS": "12,000,000,000", "cycles": "~16,000", "instructions": "40,000",
-        "IPC": "~2.5", "Double FLOP/s": "6.00 G"}]
+        "Scope": "total", "PAPI_DP_OPS": "12,000,000,000", "cycles": "~16,000",
+        "instructions": "40,000"}]
+    assert page.rows("#derived-figures-in-all tbody tr") == [{
+        "Scope": "total", "IPC": "~2.5", "Double FLOP/s": "6.00 G"}]
     assert page.column("counters-by-rank", "instructions") == ["20,000"] * 2
-    assert page.column("counters-by-thread", "Thread") == ["0", "1"] * 2
-    assert page.column("counters-by-named-region", "IPC") == ["~2.5"]
+    assert page.column("counters-by-thread", "Rank.thread") == ["0.0", "0.1", "1.0", "1.1"]
+    assert page.column("derived-figures-by-named-region", "IPC") == ["~2.5"]
     assert set(page.column("counters-by-openmp-region", "Where")) == {
         f"hybrid.c:{line_of(source, marker)}" for marker in ("uneven", "tasks")}
 
@@ -127,6 +156,16 @@ def test_the_flame_graph_zooms(job, page):
     assert frames() == whole
     page.find("#flame-graph input").send_keys("Kern")
     assert page.texts(".flame .found") == ["kernel"]
+
+
+def test_without_stacks_the_flame_graph_has_functions_and_lines(job, page):
+    written = Written(10).stack(3, "solve").stack(1, "pack", file="halo.c")
+    written.tables["sampling"][0]["stacks"] = 0
+    written.save(job)
+    page.open_report(job)
+    widths = page.widths(".flame button")
+    assert dict(zip(page.texts(".flame button"), (round(4 * w / widths[0], 1) for w in widths))) \
+        == {"all": 4, "solve": 3, "pack": 1, "app.c:1": 3, "halo.c:1": 1}
 
 
 def test_heat_map_and_message_sizes(job, page):
@@ -182,7 +221,7 @@ def test_4096_ranks_with_every_row(job, page):
     page.open_report(job)
     assert (job.folder / "report.html").stat().st_size < MOST_BYTES
     assert len(page.each("body *", "0")) < 3000
-    heights = page.each(".skyline .useful", "e.getBoundingClientRect().height")
+    heights = page.each(".skyline .state-0", "e.getBoundingClientRect().height")
     page.centred(page.find(f".skyline .stack:nth-child({heights.index(max(heights)) + 1})")).click()
     assert (page.marked()["Rank"], page.marked()["Useful work"]) == (str(late), "9.00 s")
     page.point_at("canvas", 0.5, 0.5)
@@ -190,14 +229,15 @@ def test_4096_ranks_with_every_row(job, page):
                         page.texts("#rank-to-rank .readout")[0])
     assert page.driver.execute_script("""return JSON.parse(document.getElementById("data")
         .textContent).heat_map.bytes.reduce((a, b) => a + b)""") == sum(range(ranks))
-    assert page.column("rank-pairs", "From")[0] == "4095"
+    assert page.column("heaviest-rank-pairs-point-to-point", "From")[0] == "4095"
 
 
 def test_4096_folded_ranks(job, build, page):
     job.run(merging_program(job, build, "sequential.c", MPICH), 4096, 2, 20)
     folded = job.report()["job"]["folded_rank_count"]
     page.open_report(job)
-    assert f'Rank "other" sums {folded:,} ranks' in page.find("#ranks-and-threads-section").text
+    assert (f'The other {folded:,} are summed as rank "other"'
+            in page.find("#ranks-and-threads-section").text)
     page.point_at("canvas", 0.995, 0.995)
     assert "From the other ranks to the other ranks" in page.texts("#rank-to-rank .readout")[0]
 
@@ -237,7 +277,7 @@ def test_users_text_stays_text(job, page):
     assert spelled in page.column("communicators", "Name")
     assert [(row["Region"], row["Calls"]) for row in page.rows("#named-regions tbody tr")] == [
         (spelled, "1")]
-    assert page.column("mpi-files", "File") == [spelled]
+    assert page.column("mpi-files-with-bandwidth-per-rank", "Path") == [spelled]
     assert page.column("mpi-call-sites", "Where")[0].startswith(f"{spelled}.c:")
     assert page.texts(".listing .code")[-1] == f"// {CLOSING.decode()}{spelled}"
     assert CLOSING.decode() in page.texts("h1")[0] and CLOSING.decode() in page.driver.title
@@ -254,9 +294,9 @@ def test_allocation_sites(job, build, page):
     source = "memory/planted.c"
     job.run(job.mpiprof, "run", "--memory", build(source, "gcc", "-pthread"))
     page.open_report(job)
-    summit = only(page.rows("#allocation-sites tbody tr"),
+    summit = only(page.rows("#heap-by-allocating-line tbody tr"),
                   Where=f"planted.c:{line_of(source, 'summit')}")
-    assert (summit["Peak"], summit["Live at the end"]) == ("38.1 MiB", "0")
+    assert (summit["Peak"], summit["At end"]) == ("38.1 MiB", "0")
 
 
 def test_a_job_that_did_not_finish(job, page):

@@ -1,24 +1,49 @@
 // The figures that report/html/html.c put into the page.
 
-/** @typedef {Record<string, any>} Row An item of the JSON view; nested fields have dotted names. */
-/** @typedef {{rows: Row[], leftOut: number}} List */
+/** @typedef {Record<string, any>} Item An object of the JSON view. */
+/** @typedef {{file: string | null, line: number | null, module: string | null, offset: number | null}} Place */
 /** @typedef {{first: number | null, last: number | null}} RankSpan Null for the folded ranks. */
-/** @typedef {{axis: RankSpan[], bytes: number[], messages: number[]}} HeatMap */
+/** @typedef {{number: number, label: string, field: string, time_s: number, waiting_s: number}} State */
+/** @typedef {[id: number, parent: number | null, name: string, seconds: number, isWait: number]} PackedFrame */
+/** @typedef {{heading: string, field: string | null, unit: string, is_key: boolean, blank_if_zero: boolean}} Column */
+/**
+ * In the page's data, a cell with nothing but a value is just that value.
+ * @typedef {object} Cell
+ * @property {any} value Null if it was not measured.
+ * @property {string} unit
+ * @property {string} mark Stands before an estimate or a bound.
+ * @property {string | null} label Is shown in place of the value.
+ * @property {number} indent
+ */
+/**
+ * @typedef {object} Table
+ * @property {string} path In the JSON view. Other views of the same rows share it.
+ * @property {string} subject
+ * @property {boolean} is_measured
+ * @property {string | null} title Null if it is not to be shown.
+ * @property {string | null} introduction
+ * @property {{mark: string, text: string}[]} notes
+ * @property {Column[]} columns
+ * @property {Row[]} rows
+ * @property {number} left_out
+ */
+/** @typedef {any[]} Row One packed cell for each column. */
 /**
  * @typedef {object} Data
- * @property {Row} job
+ * @property {Item} job
  * @property {string | null} selected The options that chose a rank or thread.
- * @property {Row} time
- * @property {number} mpi_wait_s
- * @property {Record<string, number | null>} efficiency
- * @property {Row[]} findings
+ * @property {number} measured_s
+ * @property {State[]} states Those that the page shows, with useful work first.
+ * @property {Item[]} efficiency
+ * @property {Item[]} findings
  * @property {string} verdict
  * @property {string} warnings
  * @property {string} remarks
  * @property {string} notes
- * @property {HeatMap | null} heat_map
- * @property {Record<string, {fields: string, rows: unknown[][], left_out: number}>} tables
- * @property {{files: Row[], stale_modules: Row[]} | null} source
+ * @property {{axis: RankSpan[], bytes: number[], messages: number[]} | null} heat_map
+ * @property {{has_stacks: boolean, frames: PackedFrame[], left_out: number} | null} flame
+ * @property {Table[]} tables
+ * @property {{files: Item[], stale_modules: Item[]} | null} source
  */
 
 /** @param {string} id */
@@ -26,23 +51,67 @@ export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
+/**
+ * Makes reading an absent field an error: a misspelt one would pass for something not measured.
+ * @param {any} value
+ * @returns {any}
+ */
+function strict(value) {
+  if (value === null || typeof value !== "object") return value;
+  if (Array.isArray(value)) return value.map(strict);
+  for (const name of Object.keys(value)) {
+    if (name !== "rows") value[name] = strict(value[name]);
+  }
+  return new Proxy(value, {
+    get(object, name) {
+      if (!(name in object)) throw new Error(`The page's data has no field "${String(name)}".`);
+      return object[name];
+    },
+  });
+}
+
 /** @type {Data} */
-export const data = JSON.parse(String(byId("data").textContent));
+export const data = strict(JSON.parse(String(byId("data").textContent)));
 
 /**
- * @param {string} path The list's place in the JSON view.
- * @returns {List}
+ * The table at that path and its other views, or the one that says that it was not measured.
+ * @param {string} path
  */
-export function list(path) {
-  const packed = data.tables[path];
-  const names = packed.fields.split(" ");
-  const rows = packed.rows.map((values) => {
-    /** @type {Row} */
-    const row = {};
-    names.forEach((name, index) => { row[name] = values[index]; });
-    return row;
-  });
-  return { rows, leftOut: packed.left_out };
+export function tablesAt(path) {
+  const found = data.tables.filter((table) =>
+    table.path === path || (!table.is_measured && path.startsWith(`${table.path}.`)));
+  if (found.length === 0) throw new Error(`The page's data has no table "${path}".`);
+  return found;
+}
+
+/**
+ * @param {Table} table
+ * @param {Row} row
+ * @param {number} index
+ * @returns {Cell}
+ */
+export function cellAt(table, row, index) {
+  const packed = row[index];
+  const hasParts = packed !== null && typeof packed === "object" && !Array.isArray(packed);
+  const cell = { value: packed, unit: table.columns[index].unit, mark: "", label: null, indent: 0 };
+  if (hasParts) Object.assign(cell, packed);
+  if (cell.unit === "place" && cell.value) {
+    const [file, line, module, offset] = cell.value;
+    cell.value = { file, line, module, offset };
+  }
+  return cell;
+}
+
+/**
+ * @param {Table} table
+ * @param {Row} row
+ * @param {string} name The field or, failing that, the unit of a column.
+ */
+export function valueIn(table, row, name) {
+  let index = table.columns.findIndex((column) => column.field === name);
+  if (index < 0) index = table.columns.findIndex((column) => column.unit === name);
+  if (index < 0) throw new Error(`The table "${table.path}" has no column "${name}".`);
+  return cellAt(table, row, index).value;
 }
 
 /** @param {number[]} values */

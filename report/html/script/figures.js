@@ -1,7 +1,5 @@
 // Figures and places, spelled as in the text report. What was not measured reads "-".
 
-/** @typedef {import("./data.js").Row} Row */
-
 const LONG_NAME = 40;
 // The first three kinds have angle brackets that pair with none.
 const NAME_PIECES = /operator(?:<=>|<<|>>|->|[<>])|\)(?:[<>]=?|<<|>>)\(|'[<>]'|\w+|[^]/g;
@@ -46,7 +44,7 @@ export function bytes(amount) {
 }
 
 /** @param {number} perSecond */
-export function rate(perSecond) {
+function rate(perSecond) {
   return scaled(perSecond, 1000, ["", "k", "M", "G", "T", "P", "E"]).trim();
 }
 
@@ -81,17 +79,46 @@ export function shortName(name) {
   });
 }
 
-/** @param {Row} code Sampled code, which may have no symbol. */
-export function functionName(code) {
-  return code.function || (code.module ? `[unnamed code in ${code.module}]` : "[unknown code]");
-}
-
 /**
  * "halo.c:88", or "app+0x1a2b".
- * @param {Row} place
+ * @param {import("./data.js").Place | import("./data.js").Item} place
  */
 export function where(place) {
   if (place.file) return place.file.replace(/^.*\//s, "") + (place.line ? `:${place.line}` : "");
   if (!place.module) return "(other)";
   return place.module + (place.offset === null ? "" : `+0x${place.offset.toString(16)}`);
+}
+
+/** @param {number} value */
+function threeDigits(value) {
+  return String(Number(value.toPrecision(3)));
+}
+
+/** @type {Record<string, (value: any) => string>} For each unit of a cell. */
+const SPELLINGS = {
+  text: String,
+  function: shortName,
+  place: where,
+  number: String,
+  flag: (value) => (value ? "yes" : "no"),
+  count,
+  bytes,
+  seconds: time,
+  nanoseconds: (value) => time(value / 1e9),
+  share: percent,
+  factor: percent,
+  fraction: (value) => `${threeDigits(100 * value)}%`,
+  real: threeDigits,
+  rate,
+  byte_rate: (value) => `${bytes(value)}/s`,
+  states: () => "",
+};
+
+/** @param {import("./data.js").Cell} cell */
+export function cellText({ value, unit, mark, label }) {
+  if (label !== null) return label;
+  if (value === null) return "-";
+  const sign = mark.replace("<=", "\u2264").replace(">=", "\u2265");
+  return typeof value === "number" && value < 0
+    ? `-${sign}${SPELLINGS[unit](-value)}` : sign + SPELLINGS[unit](value);
 }

@@ -1,7 +1,7 @@
 // The flame graph, with callers above their callees. Only frames wide enough to see are elements.
-import { list, sum } from "./data.js";
+import { data, sum } from "./data.js";
 import { block, button, element, fill, legible, remark, searchBox } from "./dom.js";
-import { countOf, functionName, percent, shortName, time, where } from "./figures.js";
+import { countOf, percent, shortName, time } from "./figures.js";
 
 /**
  * @typedef {object} Frame
@@ -15,45 +15,20 @@ import { countOf, functionName, percent, shortName, time, where } from "./figure
 const FRAME_PIXELS = 21;
 const NARROWEST_FRAME = 0.002;
 
-/**
- * @param {Frame | null} parent
- * @param {string} name
- * @param {number} seconds
- */
-function addFrame(parent, name, seconds, isWait = false) {
+/** @param {import("./data.js").PackedFrame[]} packed Each comes after its parent. */
+function treeOf(packed) {
   /** @type {Frame} */
-  const frame = { name, seconds, isWait, parent, children: [] };
-  if (parent) parent.children.push(frame);
-  return frame;
-}
-
-/**
- * @param {Frame} root
- * @param {import("./data.js").Row[]} nodes Each comes before those under it.
- */
-function addStacks(root, nodes) {
-  const path = [root];
-  for (const node of nodes) {
-    path.length = node.depth + 1;
-    path.push(addFrame(path[node.depth], functionName(node), node.total_s + node.waiting_s, node.wait));
+  const root = { name: "all", seconds: 0, isWait: false, parent: null, children: [] };
+  /** @type {Map<number | null, Frame>} */
+  const frames = new Map([[null, root]]);
+  for (const [id, parentId, name, seconds, isWait] of packed) {
+    const parent = /** @type {Frame} */ (frames.get(parentId));
+    const frame = { name, seconds, isWait: Boolean(isWait), parent, children: [] };
+    parent.children.push(frame);
+    frames.set(id, frame);
   }
-}
-
-/** @param {Frame} root */
-function addFunctionsAndLines(root) {
-  /** @param {import("./data.js").Row} row */
-  const keyOf = (row) => `${row.module} ${row.function}`;
-  /** @type {Map<string, Frame>} */
-  const functions = new Map();
-  for (const row of list("samples.functions").rows) {
-    const frame = functions.get(keyOf(row)) || addFrame(root, functionName(row), 0);
-    frame.seconds += row.self_s;
-    functions.set(keyOf(row), frame);
-  }
-  for (const row of list("samples.lines").rows) {
-    const frame = functions.get(keyOf(row));
-    if (frame && row.line) addFrame(frame, where(row), row.self_s);
-  }
+  root.seconds = sum(root.children.map((frame) => frame.seconds));
+  return root;
 }
 
 /**
@@ -76,11 +51,9 @@ function layOut(focus) {
 }
 
 export function flameBlock() {
-  const tree = list("samples.tree");
-  const root = addFrame(null, "all", 0);
-  if (tree.rows.length) addStacks(root, tree.rows);
-  else addFunctionsAndLines(root);
-  root.seconds = sum(root.children.map((frame) => frame.seconds));
+  const flame = data.flame;
+  if (!flame) return null;
+  const root = treeOf(flame.frames);
   if (!(root.seconds > 0)) return null;
 
   const pane = element("div", "flame");
@@ -114,10 +87,10 @@ export function flameBlock() {
   return block("Flame graph", [searchBox("frames", (words) => { sought = words; draw(); })], [
     pane,
     readout,
-    remark(tree.rows.length
+    remark(flame.has_stacks
       ? "Width is sampled CPU time. Waits are hatched; one that sleeps has no width."
       : "Width is sampled useful time, by function and line. For callers, run with --stacks."),
-    tree.leftOut > 0 && remark(
-      `This file leaves out ${countOf(tree.leftOut, "frame")}; mpiprof report --all keeps them.`),
+    flame.left_out > 0 && remark(
+      `This file leaves out ${countOf(flame.left_out, "frame")}; mpiprof report --all keeps them.`),
   ]);
 }

@@ -1,14 +1,13 @@
 // Puts the page together.
-import { counterTables } from "./counters.js";
-import { byId, data } from "./data.js";
+import { byId, data, tablesAt } from "./data.js";
 import { element, legible, prose } from "./dom.js";
 import { flameBlock } from "./flame.js";
 import { heatMapBlock } from "./heat_map.js";
-import { codeTables, memoryTable, mpiTables, openmpTables, regionTable, selectionTables } from "./listings.js";
 import { rankBlocks } from "./ranks.js";
 import { sizesBlock } from "./sizes.js";
 import { sourceBlocks } from "./source.js";
 import { findingBlocks, heading, overviewBlocks } from "./summary.js";
+import { tableBlock } from "./table.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
@@ -31,19 +30,29 @@ function followTheme() {
   byId("theme").addEventListener("click", () => classes.toggle("dark"));
 }
 
-function drawReport() {
+/** Each subject's pictures, and then its tables. */
+function subjectSections() {
   const charts = [heatMapBlock(), sizesBlock()];
+  /** @type {[string, Child[]][]} A picture goes with the subject of the table at a path. These come first. */
+  const pictures = [
+    ["selection", []],
+    ["ranks", rankBlocks()],
+    ["regions", []],
+    ["samples.functions", [flameBlock()]],
+    ["mpi.pairs", [charts.some(Boolean) && element("div", "block halves", charts)]],
+  ];
+  const sections = new Map(pictures.map(([path, blocks]) => [tablesAt(path)[0].subject, blocks]));
+  for (const table of data.tables) {
+    sections.set(table.subject, [...sections.get(table.subject) || [], tableBlock(table)]);
+  }
+  return [...sections];
+}
+
+function drawReport() {
   /** @type {[string, Child[]][]} */
   const details = [
     ["Overview", overviewBlocks()],
-    ["Selection", selectionTables()],
-    ["Ranks and threads", rankBlocks()],
-    ["Regions", [regionTable()]],
-    ["Code", [flameBlock(), ...codeTables()]],
-    ["MPI", [charts.some(Boolean) && element("div", "block halves", charts), ...mpiTables()]],
-    ["OpenMP", openmpTables()],
-    ["Counters", counterTables()],
-    ["Memory", [memoryTable()]],
+    ...subjectSections(),
     ["Source", sourceBlocks()],
     ["Notes", [prose(data.notes.replace(/^\s*Notes\n/, ""))]],
   ];

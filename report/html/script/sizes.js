@@ -1,16 +1,16 @@
 // How many messages there were of each size, at one site or at all.
-import { list, sum } from "./data.js";
-import { block, chooser, element, fill } from "./dom.js";
+import { sum, tablesAt, valueIn } from "./data.js";
+import { block, chooser, element, fill, remark } from "./dom.js";
 import { bytes, count, percent, where } from "./figures.js";
 import { gauge } from "./states.js";
 
-/** @param {import("./data.js").Row[]} sites */
-function sizeGauges(sites) {
+/** @typedef {{least: number, messages: number}} Size */
+
+/** @param {Size[]} sizes */
+function sizeGauges(sizes) {
   /** @type {Map<number, number>} */
   const classes = new Map();
-  for (const size of sites.flatMap((site) => site.sizes)) {
-    classes.set(size.least_bytes, (classes.get(size.least_bytes) || 0) + size.messages);
-  }
+  for (const { least, messages } of sizes) classes.set(least, (classes.get(least) || 0) + messages);
   const all = sum([...classes.values()]);
   return [...classes].sort(([a], [b]) => a - b).map(([least, messages]) =>
     gauge(least ? `${bytes(least)} to <${bytes(2 * least)}` : "Empty", "plain", messages / all,
@@ -18,13 +18,23 @@ function sizeGauges(sites) {
 }
 
 export function sizesBlock() {
-  const { rows, leftOut } = list("mpi.sites");
-  const sites = rows.filter((site) => site.sizes.length > 0);
+  const [table] = tablesAt("mpi.sites.sizes");
+  /** @type {Map<string, {name: string, sizes: Size[]}>} */
+  const bySite = new Map();
+  for (const row of table.rows) {
+    const [call, place, least, messages] =
+      ["name", "place", "least_bytes", "messages"].map((column) => valueIn(table, row, column));
+    const key = JSON.stringify([call, place]);
+    const site = bySite.get(key) || { name: `${call} at ${place ? where(place) : "(other)"}`, sizes: [] };
+    site.sizes.push({ least, messages });
+    bySite.set(key, site);
+  }
+  const sites = [...bySite.values()];
   if (sites.length === 0) return null;
-  const pane = element("div", "", sizeGauges(sites));
-  const choices = [leftOut ? "The sites in this file" : "All sites",
-    ...sites.map((site) => `${site.name} at ${where(site)}`)];
-  const menu = chooser("Site", choices,
-    (index) => fill(pane, sizeGauges(index ? [sites[index - 1]] : sites)));
-  return block("Message sizes", [menu], [pane]);
+  sites.unshift({ name: "All sites", sizes: sites.flatMap((site) => site.sizes) });
+  const pane = element("div", "", sizeGauges(sites[0].sizes));
+  const menu = chooser("Site", sites.map((site) => site.name),
+    (index) => fill(pane, sizeGauges(sites[index].sizes)));
+  return block("Message sizes", [menu],
+    [pane, table.left_out > 0 && remark("This file leaves out the rarest sizes, so these are of the others.")]);
 }

@@ -1,9 +1,9 @@
 // Annotated source, one file at a time, and the links that lead to its lines.
 import { data } from "./data.js";
 import { block, button, chooser, element, fill, mark, remark } from "./dom.js";
-import { count, countOf, percent, time, where } from "./figures.js";
+import { count, countOf, percent, time } from "./figures.js";
 
-/** @typedef {import("./data.js").Row} Row */
+/** @typedef {import("./data.js").Item} Item */
 
 const WHOLE_FILE_LINES = 300;
 const CONTEXT_LINES = 4;
@@ -17,7 +17,7 @@ const SOURCE_WARNINGS = {
   missing: "This source is missing.",
 };
 
-/** @type {[string, string, (value: number, line: Row) => string][]} */
+/** @type {[string, string, (value: number, line: Item) => string][]} */
 const LINE_FIGURES = [
   ["Time", "self_s", time],
   ["With callees", "total_s", time],
@@ -34,9 +34,9 @@ const sourcePane = element("div", "scroller source");
 const sourceMenu = chooser("File", sourceFiles.map((file) => file.file),
   (index) => showFile(sourceFiles[index], 0));
 
-/** @param {Row} file */
+/** @param {Item} file */
 function listingOf(file) {
-  /** @type {Row[]} */
+  /** @type {Item[]} */
   const lines = file.lines;
   const byNumber = new Map(lines.map((line) => [line.line, line]));
   const figures = LINE_FIGURES.filter(([, field]) => lines.some((line) => line[field] !== null));
@@ -46,7 +46,7 @@ function listingOf(file) {
   /** @param {number} number */
   function rowOf(number) {
     const line = byNumber.get(number);
-    const share = line ? (line.self_s + line.mpi_s + line.openmp_wait_s) / data.time.measured_s : 0;
+    const share = line ? (line.self_s + line.mpi_s + line.openmp_wait_s) / data.measured_s : 0;
     const meter = element("td", "metered", [share > 0 && percent(share)]);
     meter.style.setProperty("--share", `${100 * share}%`);
     /** @type {string} */
@@ -100,13 +100,13 @@ function linesToShow(interesting, length) {
 }
 
 /**
- * @param {Row} file
+ * @param {Item} file
  * @param {number} wanted The line to mark, or 0.
  */
 function showFile(file, wanted) {
   const { head, rowOf } = listingOf(file);
   const length = file.text ? file.text.length : 0;
-  const interesting = [wanted, ...file.lines.map((/** @type {Row} */ line) => line.line)];
+  const interesting = [wanted, ...file.lines.map((/** @type {Item} */ line) => line.line)];
   const body = element("tbody");
   let next = 1;
   for (const number of linesToShow(interesting.filter(Boolean), length)) {
@@ -140,9 +140,10 @@ function tidied(path) {
 
 /**
  * A link to the place's line, or null if the page lacks that source.
- * @param {Row} place
+ * @param {Item} place
+ * @param {string} label
  */
-export function sourceLink(place, label = where(place)) {
+export function sourceLink(place, label) {
   const path = place.file && place.line && tidied(place.file);
   const file = sourceFiles.find((each) => each.file === path);
   return file ? button(label, () => showFile(file, place.line)) : null;

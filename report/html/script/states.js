@@ -2,22 +2,30 @@
 import { data } from "./data.js";
 import { element } from "./dom.js";
 
-/** A state with no time may be one that nothing could measure, so it is left out. */
-export const states = [
-  { title: "Useful work", field: "useful_s", className: "useful" },
-  { title: "MPI", field: "mpi_s", className: "mpi" },
-  { title: "OpenMP wait", field: "openmp_wait_s", className: "openmp-wait" },
-  { title: "OpenMP overhead", field: "openmp_overhead_s", className: "openmp-overhead" },
-  { title: "Idle", field: "idle_s", className: "idle" },
-].filter((state, index) => index === 0 || data.time[state.field] > 0);
+/** So many styles are in style.css. */
+const STATE_STYLES = 10;
+
+/** @param {import("./data.js").State} state */
+export function stateClass(state) {
+  return `state-${state.number % STATE_STYLES}`;
+}
 
 /** @param {{className: string, fraction: number}[]} parts */
-export function stackedBar(parts) {
+function stackedBar(parts) {
   return element("div", "stack", parts.map(({ className, fraction }) => {
     const part = element("span", className);
     part.style.flex = `0 0 ${100 * fraction || 0}%`;
     return part;
   }));
+}
+
+/**
+ * @param {number[]} seconds One for each of the page's states.
+ * @param {number} longest The seconds of a bar that fills its room.
+ */
+export function stateBar(seconds, longest) {
+  return stackedBar(data.states.map((state, index) =>
+    ({ className: stateClass(state), fraction: seconds[index] / longest })));
 }
 
 /**
@@ -36,6 +44,6 @@ export function gauge(label, className, fraction, figures) {
 }
 
 export function legend() {
-  return element("div", "legend", states.map((state) =>
-    element("span", "", [element("span", `swatch ${state.className}`), state.title])));
+  return element("div", "legend", data.states.map((state) =>
+    element("span", "", [element("span", `swatch ${stateClass(state)}`), state.label])));
 }

@@ -3,10 +3,10 @@ import { data } from "./data.js";
 import { block, button, element, prose, remark } from "./dom.js";
 import { countOf, percent, shortName, time, where } from "./figures.js";
 import { sourceLink } from "./source.js";
-import { gauge, states } from "./states.js";
+import { gauge, stateClass } from "./states.js";
 import { wayToRow } from "./table.js";
 
-/** @typedef {import("./data.js").Row} Row */
+/** @typedef {import("./data.js").Item} Item */
 
 const FIRST_FINDINGS = 5;
 
@@ -44,14 +44,14 @@ export function heading() {
 }
 
 /**
- * @param {Row} a
- * @param {Row} b
+ * @param {Item | null} a
+ * @param {Item} b
  */
 function isSamePlace(a, b) {
-  return ["file", "line", "module", "offset"].every((field) => a[field] === b[field]);
+  return a !== null && (b.file ? ["file", "line"] : ["module", "offset"]).every((field) => a[field] === b[field]);
 }
 
-/** @param {Row} finding */
+/** @param {Item} finding */
 function linksOf(finding) {
   const cause = finding.cause;
   /**
@@ -59,21 +59,22 @@ function linksOf(finding) {
    * @param {(() => void) | null} way
    */
   const link = (label, way) => way && button(label, way);
-  const sites = ["MPI call sites", "OpenMP constructs", "Hot lines"];
+  const sites = ["mpi.sites", "openmp.constructs", "samples.lines"];
   return [
     (finding.file || finding.module) &&
-      link(`Site ${where(finding)}`, wayToRow(sites, (row) => isSamePlace(row, finding))),
+      link(`Site ${where(finding)}`, wayToRow(sites, (value) => isSamePlace(value("place"), finding))),
     sourceLink(finding, `Source ${where(finding)}`),
-    cause.rank !== null && link(`Rank ${cause.rank}`, wayToRow(["Ranks"], (row) => row.rank === cause.rank)),
-    cause.thread !== null && link(`Thread ${cause.thread}`, wayToRow(["Threads"], (row) =>
-      row.thread === cause.thread && (cause.rank === null || row.rank === cause.rank))),
+    cause.rank !== null &&
+      link(`Rank ${cause.rank}`, wayToRow(["ranks"], (value) => value("rank") === cause.rank)),
+    cause.thread !== null && link(`Thread ${cause.thread}`, wayToRow(["threads"], (value) =>
+      value("thread") === cause.thread && (cause.rank === null || value("rank") === cause.rank))),
     sourceLink(cause, `Cause ${where(cause)}`) || (cause.function &&
       link(`Cause ${shortName(cause.function)}`,
-        wayToRow(["Hot functions"], (row) => row.function === cause.function))),
+        wayToRow(["samples.functions"], (value) => value("function") === cause.function))),
   ];
 }
 
-/** @param {Row} finding */
+/** @param {Item} finding */
 function findingCard(finding) {
   const [headline, ...sentences] = finding.text.split(". ");
   return element("article", `finding ${finding.severity}`, [
@@ -96,12 +97,14 @@ export function findingBlocks() {
 }
 
 function timeBlock() {
-  const waited = data.mpi_wait_s;
-  const parts = states.flatMap((state) => (state.field === "mpi_s" && waited > 0
-    ? [{ title: "MPI waiting", className: "mpi-wait", seconds: waited, sign: "~" },
-      { title: "MPI transfer", className: "mpi", seconds: data.time.mpi_s - waited, sign: "~" }]
-    : [{ ...state, seconds: data.time[state.field], sign: "" }]));
-  const whole = data.time.measured_s;
+  const parts = data.states.flatMap((state) => {
+    const part = { title: state.label, className: stateClass(state), seconds: state.time_s, sign: "" };
+    return state.waiting_s > 0 ? [
+      { title: `${state.label} waiting`, className: "waiting", seconds: state.waiting_s, sign: "~" },
+      { ...part, title: `${state.label} transfer`, seconds: state.time_s - state.waiting_s, sign: "~" },
+    ] : [part];
+  });
+  const whole = data.measured_s;
   return block("Where the time went", [], [
     ...parts.map(({ title, className, seconds, sign }) =>
       gauge(title, className, seconds / whole, [percent(seconds / whole), sign + time(seconds)])),
@@ -111,7 +114,7 @@ function timeBlock() {
 
 function efficiencyBlock() {
   const lines = FACTORS.map(([depth, field, title]) => {
-    const factor = data.efficiency[field];
+    const factor = data.efficiency[0][field];
     const label = element("span", "", [title]);
     label.style.paddingLeft = `${1.2 * depth}em`;
     return factor !== null && gauge(label, "plain", factor, [percent(factor)]);

@@ -1,121 +1,85 @@
-// Tables that sort and search. Only the rows in view are elements, so their length costs little.
-import { data } from "./data.js";
-import { block, button, element, fill, legible, mark, searchBox } from "./dom.js";
-import { count, countOf, percent, shortName, where } from "./figures.js";
+// Any table, with sorting and search. Only the rows in view are elements, so its length costs little.
+import { cellAt, largest, sum, tablesAt, valueIn } from "./data.js";
+import { block, button, element, fill, legible, mark, remark, searchBox } from "./dom.js";
+import { cellText, count, countOf, where } from "./figures.js";
 import { sourceLink } from "./source.js";
+import { stateBar } from "./states.js";
 
 /** @typedef {import("./data.js").Row} Row */
+/** @typedef {import("./data.js").Table} Table */
 /**
- * @typedef {object} Column
- * @property {string} title
- * @property {(row: Row) => string | number | null} value What it sorts by; null if not measured.
- * @property {(row: Row) => string} text What it shows and is searched by.
- * @property {(row: Row) => string} [hidden] What else it is searched by.
- * @property {string} [className]
- * @property {boolean} [ascends] Whether the first click puts the least first.
- * @property {(cell: HTMLElement, row: Row) => void} [decorate]
- */
-/**
- * @typedef {object} Table
- * @property {Row[]} rows
- * @property {(row: Row) => void} reveal
+ * @typedef {object} ShownColumn
+ * @property {string} heading
+ * @property {string} className
+ * @property {boolean} ascends Whether the first click puts the least first.
+ * @property {(row: Row) => string | number | null} sortKey Null if not measured.
+ * @property {(row: Row) => string} text
+ * @property {(row: Row) => string} wholeName Of a function, for the search.
+ * @property {(row: Row) => HTMLElement} draw
  */
 
 const FIRST_ROWS = 16;
 const MORE_ROWS = 200;
+const NAME_UNITS = ["text", "function", "place"];
+/** @type {Record<string, string>} */
+const FIGURE_CLASSES = { share: "metered", states: "wide" };
 const collator = new Intl.Collator("en", { numeric: true });
 
-/** @type {Map<string, Table>} By title. */
-const tables = new Map();
+/** @type {Map<Table, (row: Row) => void>} What brings a row of each drawn table into view. */
+const revealers = new Map();
 
 /**
- * @param {string} title
- * @param {string} field
- * @returns {Column}
+ * @param {Table} table
+ * @param {number} index
+ * @returns {ShownColumn}
  */
-export function nameColumn(title, field) {
-  return {
-    title,
-    value: (row) => row[field],
-    text: (row) => row[field] || "-",
-    className: "name",
-    ascends: true,
-    decorate: (cell, row) => { cell.title = legible(row[field] || ""); },
-  };
-}
-
-/**
- * A function's name is whole in its tooltip, and is searched whole.
- * @returns {Column}
- */
-export function symbolColumn() {
-  return {
-    ...nameColumn("Function", "function"),
-    text: (row) => shortName(row.function || "-"),
-    hidden: (row) => row.function || "",
-  };
-}
-
-/**
- * @param {string} title
- * @param {string} field
- * @param {(value: number | null) => string} spell
- * @param {(row: Row) => boolean} isEstimate
- * @returns {Column}
- */
-export function figureColumn(title, field, spell, isEstimate = () => false) {
-  return {
-    title,
-    value: (row) => row[field],
-    text: (row) => (row[field] && isEstimate(row) ? "~" : "") + spell(row[field]),
-  };
-}
-
-/**
- * A time's share of all thread time, with a bar behind it.
- * @param {string} field
- * @returns {Column}
- */
-export function shareColumn(field) {
+function shownColumn(table, index) {
+  const column = table.columns[index];
+  const isName = NAME_UNITS.includes(column.unit);
+  const className = isName ? "name" : FIGURE_CLASSES[column.unit] || "";
+  const longest = column.unit === "states" ? longestBar(table) : 0;
   /** @param {Row} row */
-  const value = (row) =>
-    (row[field] === null || row.outside_run ? null : row[field] / data.time.measured_s);
-  return {
-    title: "Share",
-    value,
-    text: (row) => percent(value(row)),
-    className: "metered",
-    decorate: (cell, row) => cell.style.setProperty("--share", `${100 * (value(row) || 0)}%`),
-  };
+  const cellOf = (row) => cellAt(table, row, index);
+  /** @param {Row} row */
+  const text = (row) => (column.blank_if_zero && cellOf(row).value === 0 ? "" : cellText(cellOf(row)));
+  /** @param {Row} row */
+  const wholeName = (row) => (cellOf(row).unit === "function" && cellOf(row).value) || "";
+
+  /** @param {Row} row */
+  function sortKey(row) {
+    const { value, unit } = cellOf(row);
+    if (value === null) return null;
+    return unit === "place" ? where(value) : unit === "states" ? value[0] : isName ? value : Number(value);
+  }
+
+  /** @param {Row} row */
+  function draw(row) {
+    const { value, unit, indent } = cellOf(row);
+    const link = unit === "place" && value && text(row) && sourceLink(value, text(row));
+    const cell = element("td", className, [unit === "states" ? stateBar(value, longest) : link || text(row)]);
+    if (isName && value !== null) {
+      cell.title = legible(unit === "place" ? [value.file, value.module].filter(Boolean).join(" in ") : value);
+    }
+    if (indent) cell.style.paddingLeft = `${0.5 + indent}rem`;
+    if (unit === "share") cell.style.setProperty("--share", `${100 * value}%`);
+    return cell;
+  }
+  return { heading: column.heading, className, ascends: isName || column.is_key, sortKey, text, wholeName, draw };
 }
 
-/**
- * @param {(row: Row) => Row} placeOf
- * @returns {Column}
- */
-export function placeColumn(title = "Where", placeOf = (row) => row) {
-  return {
-    title,
-    value: (row) => (placeOf(row).file || placeOf(row).module ? where(placeOf(row)) : null),
-    text: (row) => where(placeOf(row)),
-    className: "name",
-    ascends: true,
-    decorate(cell, row) {
-      const link = sourceLink(placeOf(row));
-      if (link) fill(cell, [link]);
-      cell.title = legible(placeOf(row).file || "");
-    },
-  };
+/** @param {Table} table */
+export function longestBar(table) {
+  return largest(table.rows.map((row) => sum(valueIn(table, row, "states"))));
 }
 
 /**
  * What was not measured comes last either way.
  * @param {Row[]} rows
- * @param {Column} column
+ * @param {ShownColumn} column
  * @param {boolean} ascending
  */
 function sortedBy(rows, column, ascending) {
-  const keyed = rows.map((row) => ({ row, key: column.value(row) }));
+  const keyed = rows.map((row) => ({ row, key: column.sortKey(row) }));
   keyed.sort(({ key: a }, { key: b }) => {
     if (a === null || b === null) return Number(a === null) - Number(b === null);
     const order = typeof a === "number" ? a - Number(b) : collator.compare(a, String(b));
@@ -125,26 +89,14 @@ function sortedBy(rows, column, ascending) {
 }
 
 /**
- * @param {Row} row
- * @param {Column[]} columns
- */
-function tableRow(row, columns) {
-  return element("tr", "", columns.map((column) => {
-    const cell = element("td", column.className, [column.text(row)]);
-    if (column.decorate) column.decorate(cell, row);
-    return cell;
-  }));
-}
-
-/**
- * @param {Column[]} columns
- * @param {(column: Column, ascending: boolean) => void} sort
+ * @param {ShownColumn[]} columns
+ * @param {(column: ShownColumn, ascending: boolean) => void} sort
  */
 function tableHead(columns, sort) {
   const cells = columns.map((column) => {
-    const cell = element("th", column.className, [button(column.title, () => {
+    const cell = element("th", column.className, [button(column.heading, () => {
       const before = cell.getAttribute("aria-sort");
-      const ascending = before ? before === "descending" : Boolean(column.ascends);
+      const ascending = before ? before === "descending" : column.ascends;
       cells.forEach((other) => other.removeAttribute("aria-sort"));
       cell.setAttribute("aria-sort", ascending ? "ascending" : "descending");
       sort(column, ascending);
@@ -155,14 +107,14 @@ function tableHead(columns, sort) {
 }
 
 /**
- * Null if there are no rows. A column with no measured value is left out.
- * @param {string} title
- * @param {import("./data.js").List} source
- * @param {Column[]} allColumns
+ * Null if the table is not to be shown. A column with nothing to show is left out.
+ * @param {Table} table
  */
-export function table(title, { rows, leftOut }, allColumns) {
-  if (rows.length + leftOut === 0) return null;
-  const columns = allColumns.filter((column) => rows.some((row) => column.value(row) !== null));
+export function tableBlock(table) {
+  const { title, rows, left_out: leftOut } = table;
+  if (title === null) return null;
+  const columns = table.columns.map((_, index) => shownColumn(table, index)).filter((column) =>
+    column.className === "wide" || rows.some((row) => !["", "-"].includes(column.text(row))));
   const body = element("tbody");
   const footer = element("p", "tools quiet");
   let ordered = rows;
@@ -171,7 +123,7 @@ export function table(title, { rows, leftOut }, allColumns) {
 
   /** @param {Row} row */
   const searchText = (row) => legible(columns.map((column) =>
-    `${column.text(row)} ${column.hidden ? column.hidden(row) : ""}`).join(" ")).toLowerCase();
+    `${column.text(row)} ${column.wholeName(row)}`).join(" ")).toLowerCase();
 
   function draw() {
     const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
@@ -180,7 +132,7 @@ export function table(title, { rows, leftOut }, allColumns) {
       return words.every((word) => text.includes(word));
     });
     const shown = matching.slice(start, start + limit);
-    fill(body, shown.map((row) => tableRow(row, columns)));
+    fill(body, shown.map((row) => element("tr", "", columns.map((column) => column.draw(row)))));
     fill(footer, [
       shown.length < rows.length && element("span", "", [
         shown.length === 0 ? "No row matches."
@@ -212,22 +164,25 @@ export function table(title, { rows, leftOut }, allColumns) {
     restart();
   });
   draw();
-  const node = block(title, [rows.length > 1 && search],
-    [element("div", "scroller", [element("table", "", [head, body])]), footer]);
-  tables.set(title, { rows, reveal });
-  return node;
+  revealers.set(table, reveal);
+  return block(title, [rows.length > 1 && search], [
+    table.introduction && remark(table.introduction),
+    element("div", "scroller", [element("table", "", [head, body])]),
+    footer,
+    ...table.notes.map((note) => element("div", "quiet", [note.mark + note.text])),
+  ]);
 }
 
 /**
- * What leads to the first row that passes the test, in the first of these tables that has one.
- * @param {string[]} titles
- * @param {(row: Row) => boolean} test
+ * What leads to the first row that passes the test, in the first table at these paths that has one.
+ * @param {string[]} paths
+ * @param {(value: (column: string) => any, row: Row) => boolean} test
  */
-export function wayToRow(titles, test) {
-  for (const title of titles) {
-    const found = tables.get(title);
-    const row = found && found.rows.find(test);
-    if (found && row) return () => found.reveal(row);
+export function wayToRow(paths, test) {
+  for (const table of paths.flatMap(tablesAt)) {
+    const row = table.rows.find((each) => test((column) => valueIn(table, each, column), each));
+    const reveal = revealers.get(table);
+    if (row && reveal) return () => reveal(row);
   }
   return null;
 }
