@@ -103,7 +103,7 @@ static void check_output(void)
     char stem[PATH_MAX];
     destination_init(&destination);
     destination_prefix(&destination, 0, &asked);
-    if (publish_rehearse(&asked, stem))
+    if (publish_check_writable(&asked, stem))
         return;
     verdict_print(
         VERDICT_LIMIT, "Reports",

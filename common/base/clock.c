@@ -14,7 +14,7 @@ uint64_t clock_read_ns(clockid_t clock)
 {
     struct timespec now = {0};
     clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+    return clock_timespec_ns(now);
 }
 
 #if defined(__x86_64__)

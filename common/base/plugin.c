@@ -61,7 +61,7 @@ static const void *library_defining(const char *function)
     return dladdr(libc_dlsym(RTLD_DEFAULT, function), &info) ? info.dli_fbase : NULL;
 }
 
-void *plugin_load_apart(const char *name, const char *symbol, const char **problem)
+void *plugin_load_isolated(const char *name, const char *symbol, const char **problem)
 {
     /* A sanitizer's dlopen ends a program that binds in this way. One that is linked statically
      * exports no name of its own to know it by. */

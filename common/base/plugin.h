@@ -18,8 +18,8 @@ void *plugin_load(const char *name, const char *symbol, const char **problem)
 
 /* The same, but the plug-in and its libraries find each other's symbols before the program's, which
  * may have other things of those names. It must link plugin_allocator.c, and not name `environ`. */
-void *plugin_load_apart(const char *name, const char *symbol, const char **problem)
-    CORE_SYMBOL(plugin_load_apart);
+void *plugin_load_isolated(const char *name, const char *symbol, const char **problem)
+    CORE_SYMBOL(plugin_load_isolated);
 
 bool plugin_is_installed(const char *name) CORE_SYMBOL(plugin_is_installed);
 

@@ -1,5 +1,6 @@
-/* Linked into each plug-in that is loaded apart. It and its libraries would otherwise allocate with
- * libc's own functions, and exchange that memory with a libc that uses the program's. */
+/* Linked into each plug-in that is loaded in isolation. It and its libraries would otherwise
+ * allocate with libc's own functions, and exchange that memory with a libc that uses the program's.
+ */
 #include "common/base/program_symbols.h"
 
 #include <malloc.h>

@@ -1,4 +1,4 @@
-/* What libc's names mean to the program, for plug-ins that are loaded apart from it. */
+/* What libc's names mean to the program, for plug-ins that are loaded in isolation from it. */
 #ifndef MPIPROF_BASE_PROGRAM_SYMBOLS_H
 #define MPIPROF_BASE_PROGRAM_SYMBOLS_H
 

@@ -257,13 +257,6 @@ void setting_read_early(enum setting_id id, char value[SETTING_VALUE_BYTES])
         text_copy(value, SETTING_VALUE_BYTES, setting_table[id].default_value);
 }
 
-bool setting_is_on_early(enum setting_id id)
-{
-    char value[SETTING_VALUE_BYTES];
-    setting_read_early(id, value);
-    return strcmp(value, "on") == 0;
-}
-
 uint64_t setting_number(enum setting_id id)
 {
     return strtoull(setting_value(id), NULL, 10);

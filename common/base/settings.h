@@ -78,10 +78,8 @@ void settings_load_quietly(char *const *environment) CORE_SYMBOL(settings_load_q
 /* The plain form of a loaded setting, or its default. Never NULL. */
 const char *setting_value(enum setting_id id) CORE_SYMBOL(setting_value);
 
-/* These read the environment, with no warning, for code that runs before the load. */
-void setting_read_early(enum setting_id id, char value[SETTING_VALUE_BYTES])
-    CORE_SYMBOL(setting_read_early);
-bool setting_is_on_early(enum setting_id id) CORE_SYMBOL(setting_is_on_early);
+/* Reads the environment, with no warning, for code that runs before the load. */
+void setting_read_early(enum setting_id id, char value[SETTING_VALUE_BYTES]);
 
 /* 0 if it is not set. */
 uint64_t setting_number(enum setting_id id) CORE_SYMBOL(setting_number);

@@ -13,7 +13,7 @@
 #include <wchar.h>
 
 static struct {
-    bool is_noted, was_open, is_in_doubt, guards_fork;
+    bool is_noted, was_open, may_be_replaced, guards_fork;
     dev_t device;
     ino_t inode;
     _Atomic int duplicate;
@@ -45,9 +45,9 @@ static bool has_duplicate(void)
     return is_original(original.duplicate) && fcntl(original.duplicate, F_GETFD) == FD_CLOEXEC;
 }
 
-void standard_error_doubt(void)
+void standard_error_note_late_load(void)
 {
-    original.is_in_doubt = true;
+    original.may_be_replaced = true;
 }
 
 static bool is_same_file(const char *path)
@@ -69,9 +69,9 @@ static bool looks_like_data(void)
 
 int standard_error_descriptor(void)
 {
-    if (original.is_in_doubt && looks_like_data())
+    if (original.may_be_replaced && looks_like_data())
         original.was_open = false;
-    original.is_in_doubt = false;
+    original.may_be_replaced = false;
     if (has_duplicate())
         return original.duplicate;
     return is_original(STDERR_FILENO) ? STDERR_FILENO : -1;
@@ -88,7 +88,7 @@ static void drop_duplicate(void)
 
 void standard_error_keep(void)
 {
-    if (original.is_in_doubt || standard_error_descriptor() != STDERR_FILENO)
+    if (original.may_be_replaced || standard_error_descriptor() != STDERR_FILENO)
         return;
     original.guards_fork = original.guards_fork || pthread_atfork(NULL, NULL, drop_duplicate) == 0;
     if (original.guards_fork)

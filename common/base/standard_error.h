@@ -10,7 +10,7 @@ void standard_error_note(void) CORE_SYMBOL(standard_error_note);
 
 /* For a core that was loaded when the program may already have replaced that file. The first
  * message then judges it by how it has been used. */
-void standard_error_doubt(void);
+void standard_error_note_late_load(void);
 
 /* A descriptor of that file, or -1 if none is left. Changes errno. */
 int standard_error_descriptor(void) CORE_SYMBOL(standard_error_descriptor);

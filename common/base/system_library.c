@@ -4,15 +4,9 @@
 
 bool is_system_library(const char *path)
 {
-    static const char *const starts[] = {
-        VDSO_PATH,   "ld-linux",     "ld-2.",        "libc.so",        "libc-2.",
-        "libm.so",   "libm-2.",      "libmvec",      "libpthread",     "libdl.so",
-        "librt.so",  "libgcc_s",     "libatomic.so", "libstdc++",      "libc++",
-        "libimf.so", "libgfortran.", "libsvml.so",   "libquadmath.so", "libifcore",
-    };
-    const char *name = text_base_name(path);
-    for (size_t index = 0; index < COUNT_OF(starts); index++)
-        if (text_starts_with(name, starts[index]))
-            return true;
-    return false;
+    return text_starts_with_any(
+        text_base_name(path),
+        VDSO_PATH " ld-linux ld-2. libc.so libc-2. libm.so libm-2. libmvec libpthread libdl.so "
+                  "librt.so libgcc_s libatomic.so libstdc++ libc++ libimf.so libgfortran. "
+                  "libsvml.so libquadmath.so libifcore");
 }

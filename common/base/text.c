@@ -21,17 +21,12 @@ bool text_append(char *buffer, size_t size, const char *format, ...)
     return added >= 0 && (size_t)added < size - used;
 }
 
-static bool is_blank(char c)
-{
-    return c == ' ' || (c >= '\t' && c <= '\r');
-}
-
 void text_copy_trimmed(char *buffer, size_t size, const char *text, size_t length)
 {
     const char *end = text + strnlen(text, length);
-    while (text < end && is_blank(*text))
+    while (text < end && text_is_blank(*text))
         text++;
-    while (text < end && is_blank(end[-1]))
+    while (text < end && text_is_blank(end[-1]))
         end--;
     text_copy(buffer, min_u64(size, (size_t)(end - text) + 1), text);
 }
@@ -66,6 +61,17 @@ bool text_has_word(const char *words, const char *word, size_t length)
         if (listed == length && strncmp(words, word, length) == 0)
             return true;
         words += listed + (words[listed] == ' ');
+    }
+    return false;
+}
+
+bool text_starts_with_any(const char *text, const char *words)
+{
+    while (*words) {
+        size_t length = strcspn(words, " ");
+        if (strncmp(text, words, length) == 0)
+            return true;
+        words += length + (words[length] == ' ');
     }
     return false;
 }

@@ -13,6 +13,12 @@ void text_copy(char *buffer, size_t size, const char *text) CORE_SYMBOL(text_cop
 bool text_append(char *buffer, size_t size, const char *format, ...) CORE_SYMBOL(text_append)
     PRINTF_LIKE(3);
 
+/* Unlike isspace(), it ignores the program's locale. */
+static inline bool text_is_blank(char character)
+{
+    return character == ' ' || (character >= '\t' && character <= '\r');
+}
+
 /* Copies at most `length` bytes of text, less the white space around them. */
 void text_copy_trimmed(char *buffer, size_t size, const char *text, size_t length)
     CORE_SYMBOL(text_copy_trimmed);
@@ -27,5 +33,8 @@ bool text_starts_with(const char *text, const char *prefix) CORE_SYMBOL(text_sta
 
 /* Whether the first `length` bytes of `word` are one of `words`, which single spaces divide. */
 bool text_has_word(const char *words, const char *word, size_t length) CORE_SYMBOL(text_has_word);
+
+/* Whether the text starts with one of such words. */
+bool text_starts_with_any(const char *text, const char *words);
 
 #endif

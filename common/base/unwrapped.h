@@ -41,12 +41,12 @@ find_libc_dlsym(void)
 
 /* The first definition in the process that is not our wrapper. It may be a sanitizer's, which must
  * see our threads and handlers. Only a front library can tell, and a process may have none. */
-__attribute__((weak, visibility("default"))) void *mpiprof_front_unwrapped(const char *name);
+__attribute__((weak, visibility("default"))) void *libmpiprof_unwrapped(const char *name);
 
 /* For the core library. Defines unwrapped_NAME(). */
 #define DEFINE_UNWRAPPED(name)                                                                     \
     DEFINE_LIBC_GETTER(unwrapped_##name, name,                                                     \
-                       mpiprof_front_unwrapped ? mpiprof_front_unwrapped(#name)                    \
-                                               : libc_dlsym(RTLD_DEFAULT, #name))
+                       libmpiprof_unwrapped ? libmpiprof_unwrapped(#name)                          \
+                                            : libc_dlsym(RTLD_DEFAULT, #name))
 
 #endif

@@ -1,13 +1,14 @@
 #include "common/core/alternate_stack.h"
 
+#include "common/base/memory.h"
 #include "common/base/surroundings.h"
 #include "common/core/signal_stack.h"
-#include "common/profile/records.h"
 
 #include <errno.h>
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <sys/mman.h>
 
 /* Only the pages that are touched cost memory. */
@@ -63,14 +64,11 @@ static struct slot *take_slot(const struct pool *pool)
 static COLD char *map_stack(size_t bytes)
 {
     int program_errno = errno;
-    char *stack = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0);
-    if (stack != MAP_FAILED) {
-        madvise(stack, bytes, MADV_NOHUGEPAGE);
+    char *stack = memory_map_stack(bytes);
+    if (stack)
         mprotect(stack, GUARD_BYTES, PROT_NONE);
-    }
     errno = program_errno;
-    return stack == MAP_FAILED ? NULL : stack;
+    return stack;
 }
 
 ALWAYS_INLINE void run_on(const struct pool *pool, void (*work)(void *argument), void *argument)

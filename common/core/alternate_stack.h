@@ -11,8 +11,9 @@
 void alternate_stack_run(void (*work)(void *argument), void *argument)
     CORE_SYMBOL(alternate_stack_run);
 
-/* For work that is frequent: a stack of 256 KiB, and no system call. Of a hold, it has only the
- * shield against cancellation. A walk of the stack must take its registers before this call. */
+/* For work that is frequent: a stack of 256 KiB, and no system call. Of what surroundings_hold()
+ * does, it only holds off cancellation. A walk of the stack must take its registers before this
+ * call. */
 void alternate_stack_run_quick(void (*work)(void *argument), void *argument)
     CORE_SYMBOL(alternate_stack_run_quick);
 

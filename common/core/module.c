@@ -1,6 +1,7 @@
 #include "common/core/module.h"
 
 #include "common/base/hash.h"
+#include "common/base/memory.h"
 #include "common/base/surroundings.h"
 #include "common/base/text.h"
 #include "common/core/alternate_stack.h"
@@ -11,7 +12,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <sys/mman.h>
 
 struct known_module {
     uint64_t identity;
@@ -50,21 +50,17 @@ static const struct module_record *find_record(const struct image *image)
 static struct module_record *new_record(void)
 {
     size_t bytes = sizeof(struct module_record);
-    if (!modules.are_private)
-        return state_file_add_record(&modules.open_block, RECORD_MODULE, bytes, 0);
-    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return memory == MAP_FAILED ? NULL : memory;
+    return modules.are_private
+               ? memory_map(bytes)
+               : state_file_add_record(&modules.open_block, RECORD_MODULE, bytes, 0);
 }
 
 /* A copy of a path that its record is too small for. NULL for any other. */
 static const char *copy_long_path(const struct module_record *record, const char *path)
 {
-    if (strlen(path) < sizeof record->path)
-        return NULL;
-    char *copy = mmap(NULL, PATH_MAX, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (copy == MAP_FAILED)
-        return NULL;
-    text_copy(copy, PATH_MAX, path);
+    char *copy = strlen(path) < sizeof record->path ? NULL : memory_map(PATH_MAX);
+    if (copy)
+        text_copy(copy, PATH_MAX, path);
     return copy;
 }
 
@@ -72,8 +68,7 @@ static void publish_path_end(const struct known_module *module)
 {
     if (modules.are_private || module->path == module->record->path)
         return;
-    struct block *block = NULL;
-    path_end_fill(state_file_add_record(&block, RECORD_PATH_END, sizeof(struct path_end_record), 0),
+    path_end_fill(state_file_add_single(RECORD_PATH_END, sizeof(struct path_end_record)),
                   module->record->number, module->path + strlen(module->record->path));
 }
 

@@ -1,5 +1,6 @@
 #include "common/core/state_file.h"
 
+#include "common/base/memory.h"
 #include "common/base/message.h"
 #include "common/base/state_folder.h"
 #include "common/base/surroundings.h"
@@ -74,7 +75,7 @@ static void *map_from_file(size_t bytes)
 {
     int file = open(state.path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
     if (file < 0)
-        return MAP_FAILED;
+        return NULL;
     off_t offset = (off_t)(state.blocks_mapped * STATE_BLOCK_BYTES);
     void *memory = MAP_FAILED;
     do
@@ -83,12 +84,7 @@ static void *map_from_file(size_t bytes)
     if (errno == 0)
         memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset);
     close(file);
-    return memory;
-}
-
-static void *map_private(size_t bytes)
-{
-    return mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
 }
 
 static void unlink_file(void)
@@ -120,14 +116,14 @@ static bool add_segment(void)
         return false;
     size_t blocks =
         min_u64(max_u64(state.blocks_mapped, LEAST_SEGMENT_BLOCKS), MOST_SEGMENT_BLOCKS);
-    void *memory = state.file_can_grow ? map_from_file(blocks * STATE_BLOCK_BYTES) : MAP_FAILED;
-    if (memory == MAP_FAILED) {
+    void *memory = state.file_can_grow ? map_from_file(blocks * STATE_BLOCK_BYTES) : NULL;
+    if (!memory) {
         if (state.file_can_grow)
             give_up_on_file();
         state.file_can_grow = false;
-        memory = map_private(blocks * STATE_BLOCK_BYTES);
+        memory = memory_map(blocks * STATE_BLOCK_BYTES);
     }
-    if (memory == MAP_FAILED)
+    if (!memory)
         return false;
     state.segments[state.segment_count] = (struct segment){memory, blocks};
     /* A fork on another thread reads the segments without the lock. */
@@ -243,8 +239,8 @@ void state_file_detach(void)
     for (size_t index = 0; index < state.segment_count; index++) {
         const struct segment *segment = &state.segments[index];
         size_t bytes = segment->block_count * STATE_BLOCK_BYTES;
-        void *copy = map_private(bytes);
-        if (copy != MAP_FAILED) {
+        void *copy = memory_map(bytes);
+        if (copy) {
             memcpy(copy, segment->blocks, bytes);
             mremap(copy, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, segment->blocks);
         }

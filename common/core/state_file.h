@@ -14,6 +14,12 @@ void state_file_open(const char *folder) CORE_SYMBOL(state_file_open);
 void *state_file_add_record(struct block **block, enum record_kind kind, size_t record_bytes,
                             uint32_t thread) CORE_SYMBOL(state_file_add_record);
 
+/* The same for a record of the whole process, in a block of its own. */
+static inline void *state_file_add_single(enum record_kind kind, size_t record_bytes)
+{
+    return state_file_add_record(&(struct block *){NULL}, kind, record_bytes, 0);
+}
+
 /* Adds the rows of the records so far. */
 bool state_file_read(struct profile *profile) CORE_SYMBOL(state_file_read);
 

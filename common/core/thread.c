@@ -1,5 +1,6 @@
 #include "common/core/thread.h"
 
+#include "common/base/memory.h"
 #include "common/base/text.h"
 #include "common/core/alternate_stack.h"
 #include "common/core/ledger.h"
@@ -64,9 +65,7 @@ static void handle_thread_exit(void *exiting)
 
 static struct thread *create_thread(enum thread_role role)
 {
-    /* Whole cache lines, so that no two threads write to one. */
-    size_t bytes = (sizeof(struct thread) / CACHE_LINE_BYTES + 1) * CACHE_LINE_BYTES;
-    struct thread *thread = aligned_alloc(CACHE_LINE_BYTES, bytes);
+    struct thread *thread = memory_own_lines(sizeof *thread);
     struct thread_record *record =
         thread ? state_file_add_record(&registry.open_block, RECORD_THREAD, sizeof *record, 0)
                : NULL;

@@ -1,4 +1,5 @@
-/* The threads that the profiler knows, and the records that each keeps.
+/* The threads that the profiler knows, and the records that each keeps. A thread is "attached", and
+ * gets a ledger, at its first use of MPI, OpenMP or the API.
  *
  * A thread that exits leaves its records to the next new thread of the same role, so that memory
  * follows the number of threads alive at once. */
@@ -54,10 +55,10 @@ COLD void *thread_add_record(struct thread *thread, enum record_kind kind, uint6
                              size_t record_bytes) CORE_SYMBOL(thread_add_record);
 
 /* For the process's life cycle. */
-bool threads_open(void) CORE_SYMBOL(threads_open);
-void threads_begin_run(uint64_t now_ticks) CORE_SYMBOL(threads_begin_run);
-void threads_end_run(uint64_t now_ticks) CORE_SYMBOL(threads_end_run);
-void threads_detach_child(void) CORE_SYMBOL(threads_detach_child);
+bool threads_open(void);
+void threads_begin_run(uint64_t now_ticks);
+void threads_end_run(uint64_t now_ticks);
+void threads_detach_child(void);
 
 /* Whether what the kernel counts from now on is added to the threads' usage. */
 void threads_count_usage(bool counts);

@@ -1,4 +1,4 @@
-/* Times the calls of a site. Calls that can block are all timed. Those that cannot are paced: all
+/* Times the calls of a site. Calls that can block are all timed. Those that cannot are sampled: all
  * are timed while that costs under about 0.5% of the thread's time, and beyond that one in 128 on
  * average, at random, each standing for the untimed calls before it. */
 #ifndef MPIPROF_CORE_TIMING_H
@@ -6,7 +6,7 @@
 
 #include "common/core/ledger.h"
 
-/* Counts a call of a paced site. True if it need not be timed. */
+/* Counts a call of a site whose timing is sampled. True if it need not be timed. */
 ALWAYS_INLINE bool timing_skips_call(struct timing *timing)
 {
     if (UNLIKELY(timing->calls_to_skip == 0))
@@ -27,7 +27,7 @@ ALWAYS_INLINE void timing_add(struct timing *timing, uint64_t ticks)
     timing->timed_calls++;
 }
 
-/* Follows timing_add() on a paced site, once the ledger has left the call's `state`. Estimates the
+/* Follows timing_add() on such a site, once the ledger has left the call's `state`. Estimates the
  * calls skipped since the last timed one, moves their time from useful work to `state`, and sets
  * how many to skip next. Returns the estimate. `random` is the thread's generator. */
 uint64_t timing_sample(struct timing *timing, struct sampled_timing *sampled_timing,

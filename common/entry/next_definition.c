@@ -2,7 +2,7 @@
 
 #include "common/entry/imports.h"
 
-void *mpiprof_front_unwrapped(const char *name)
+void *libmpiprof_unwrapped(const char *name)
 {
     /* Volatile, because after a tail call RTLD_NEXT would count from the caller's library. */
     void *volatile definition = libc_dlsym(RTLD_DEFAULT, name);

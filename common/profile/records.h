@@ -7,13 +7,14 @@
 #define MPIPROF_PROFILE_RECORDS_H
 
 #include "common/base/clock.h"
+#include "common/base/memory.h"
 #include "common/base/process_identity.h"
 #include "common/profile/thread_states.h"
 #include "common/sources/list.h"
 
 #include <stdalign.h>
 
-enum { STATE_BLOCK_BYTES = 4096, CACHE_LINE_BYTES = 64 };
+enum { STATE_BLOCK_BYTES = 4096 };
 enum { STATE_GROWTH_BYTES = 1 << 20 }; /* the most that a file grows by at once */
 
 #define STATE_MAGIC_STEM "mpiprof state "

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from circles import circles_of_build
+from circles import ALLOCATOR, circles_of_build, linked_objects, symbol_edges
 from harness import SOURCE_ROOT, exported_symbols, output_of
 
 # What the report and the command may know of a source.
@@ -13,7 +13,7 @@ ROWS = tuple(str(header.relative_to(SOURCE_ROOT)) for name in ("rows.h", "record
 MAY_INCLUDE = {
     "common/base/": ("include/",),
     "common/profile/": ("common/base/", "common/sources/list.h"),
-    "common/core/": ("common/base/", "common/profile/"),
+    "common/core/": ("common/base/", "common/profile/", "common/sources/list.h"),
     "common/sources/": ("common/base/", "common/profile/", "common/core/"),
     "common/entry/": ("common/",),
     "libmpiprof/": ("common/", "generated/"),
@@ -32,7 +32,7 @@ MPI_ENTRIES = (r"P?MPI_[A-Z]\w+|mpi_\w+_|(_|sig)?longjmp|__longjmp_chk|dlsym|"
 USER_API = r"mpiprof_(?!core_)\w+"
 COMMON_ENTRIES = (r"__asan_default_options|dlclose|(pthread|thrd)_create|(pthread_sig|sigproc)mask|"
                   r"sigaction|(__sysv_)?signal|sigaltstack|f?exec[lv]p?e?|system|popen|"
-                  r"posix_spawnp?|__libc_start_main|"
+                  r"posix_spawnp?|__libc_start_main|libmpiprof_unwrapped|"
                   r"__cyg_profile_func_(enter|exit)|" + USER_API)
 EXPORTS = {
     "libmpiprof.so": rf"{MPI_ENTRIES}|{OPENMP_ENTRIES}|{COMMON_ENTRIES}",
@@ -61,6 +61,21 @@ def test_no_circle_between_files(build_tree):
     circles = circles_of_build(SOURCE_ROOT, build_tree)
     if circles:
         pytest.fail("\n\n".join(circles), pytrace=False)
+
+
+def test_the_core_reaches_sources_only_through_the_list(build_tree):
+    users = {user for user, used, _ in symbol_edges(linked_objects(build_tree))
+             if user.startswith(("common/base/", "common/core/"))
+             and used.startswith(("common/sources/", "libmpiprof", "libompprof"))}
+    assert users == {"common/core/process/listed_sources"}
+
+
+def test_the_core_calls_none_of_our_wrappers(prefix):
+    lib = prefix / "lib"
+    called = set(re.findall(r" U (\w+)", output_of("nm", "-D", lib / "libmpiprof-core.so")))
+    wrapped = exported_symbols(lib / "libmpiprof.so") | exported_symbols(lib / "libmpiprof-heap.so")
+    assert "malloc" in called & wrapped
+    assert [name for name in called & wrapped if not ALLOCATOR.fullmatch(name)] == []
 
 
 @pytest.mark.parametrize("way_back, reason", [

@@ -60,6 +60,10 @@ def test_a_child_that_is_only_forked_is_the_program_s_own(job, serial, before):
     assert run(job, *before, serial, "wrap")["job"]["command"] == f"{serial} wrap"
 
 
+def test_a_program_that_runs_a_small_helper_is_no_script(job, serial):
+    assert run(job, serial, "fork", "true")["job"]["command"] == f"{serial} fork true"
+
+
 @pytest.mark.parametrize("wrapper", [["bash", "-c", '("$0"); true'], ["sh", "-c", '"$0"; true'],
                                      ["timeout", 100], [SERIAL, "wrap"]])
 def test_a_script_or_wrapper_is_told_why_it_has_no_report(job, serial, wrapper):

@@ -12,7 +12,7 @@ enum code_owner {
     OWNER_OPENMP, /* any other runtime */
     /* These are the profiler's. */
     OWNER_MPI_WRAPPERS,
-    OWNER_RELAY, /* calls the program's bodies, or its allocator */
+    OWNER_RELAY, /* passes calls on to the program's parallel code, or to its allocator */
     OWNER_PROFILER,
 };
 

@@ -83,14 +83,12 @@ static uint64_t follow_schedule(void)
 static void serve(uint32_t *request)
 {
     uint32_t asked = __atomic_load_n(request, __ATOMIC_ACQUIRE);
-    if (asked == REQUEST_STOP)
-        control_apply(CONTROL_STOP);
-    else if (asked == REQUEST_START)
-        control_apply(CONTROL_START);
-    else if (asked == REQUEST_RESET)
-        control_apply(CONTROL_RESET);
-    else if (asked == REQUEST_DUMP)
-        control_apply(CONTROL_PREPARE_DUMP);
+    static const enum control_command commands[] = {[REQUEST_STOP] = CONTROL_STOP,
+                                                    [REQUEST_START] = CONTROL_START,
+                                                    [REQUEST_RESET] = CONTROL_RESET,
+                                                    [REQUEST_DUMP] = CONTROL_PREPARE_DUMP};
+    if (asked >= REQUEST_STOP && asked <= REQUEST_DUMP)
+        control_apply(commands[asked]);
     __atomic_compare_exchange_n(request, &asked, REQUEST_NONE, false, __ATOMIC_RELEASE,
                                 __ATOMIC_RELAXED);
 }
@@ -100,9 +98,8 @@ static void *run_control_thread(void *argument)
     struct process_record *process = argument;
     pthread_setname_np(pthread_self(), "mpiprof");
     while (process_is_recording() && !control.must_end) {
-        uint64_t sleep_ns = follow_schedule();
-        syscall(SYS_futex, &process->request, FUTEX_WAIT, REQUEST_NONE,
-                &(struct timespec){(time_t)(sleep_ns / NS_PER_S), (long)(sleep_ns % NS_PER_S)});
+        struct timespec limit = clock_timespec(follow_schedule());
+        syscall(SYS_futex, &process->request, FUTEX_WAIT, REQUEST_NONE, &limit);
         serve(&process->request);
     }
     process->takes_requests = false;

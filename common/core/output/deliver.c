@@ -63,7 +63,7 @@ static bool check_and_write(struct profile *profile, const struct destination *d
     else if (!profile_check(profile, fault, sizeof fault))
         problem = fault;
     else
-        writer = plugin_load_apart(PROFILE_WRITER_PLUGIN, PROFILE_WRITER_SYMBOL, &problem);
+        writer = plugin_load_isolated(PROFILE_WRITER_PLUGIN, PROFILE_WRITER_SYMBOL, &problem);
     if (!writer) {
         message_print("no report is written: %s.", problem);
         return false;

@@ -185,7 +185,7 @@ static bool find_fallback(const struct destination *destination, char stem[PATH_
     struct prefix fallback;
     for (int choice = 1; choice < PREFIX_CHOICES; choice++) {
         destination_prefix(destination, choice, &fallback);
-        if (publish_rehearse(&fallback, stem))
+        if (publish_check_writable(&fallback, stem))
             return true;
     }
     return false;
@@ -201,7 +201,7 @@ void destination_check(struct destination *destination)
     struct prefix asked;
     char stem[PATH_MAX];
     destination_prefix(destination, 0, &asked);
-    if (!publish_rehearse(&asked, stem)) {
+    if (!publish_check_writable(&asked, stem)) {
         const char *cause = strerror(errno);
         destination->warned = true;
         if (find_fallback(destination, stem))

@@ -24,14 +24,14 @@ struct draft {
 };
 
 /* Advances *number to the first whose stem is free. */
-static bool find_free_stem(const struct prefix *prefix, const struct origin *origin, int *number,
-                           char *stem)
+static bool find_free_stem(const struct prefix *prefix, const struct new_report *report,
+                           int *number, char *stem)
 {
     for (; *number <= MOST_NUMBERED_REPORTS; ++*number) {
         text_copy(stem, PATH_MAX, prefix->path);
         if (*number > 1)
             text_append(stem, PATH_MAX, ".%d", *number);
-        if (!replacing_find_obstacle(origin, stem, *number > 1).ending)
+        if (!replacing_find_obstacle(report, stem, *number > 1).ending)
             return true;
     }
     errno = EEXIST;
@@ -101,8 +101,8 @@ static void draft_discard(struct draft *draft)
 }
 
 /* Moves the draft into place. Fails with EEXIST if another process has just taken the name. */
-static bool draft_claim(const struct draft *draft, const struct origin *origin, const char *stem,
-                        bool is_numbered)
+static bool draft_claim(const struct draft *draft, const struct new_report *report,
+                        const char *stem, bool is_numbered)
 {
     if (link(draft->temporary, draft->path) == 0)
         return true;
@@ -110,7 +110,7 @@ static bool draft_claim(const struct draft *draft, const struct origin *origin, 
      * are hard links: some file systems have neither. */
     int old = open(draft->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     bool contested = old >= 0 && flock(old, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    bool taken = contested || replacing_find_obstacle(origin, stem, is_numbered).ending;
+    bool taken = contested || replacing_find_obstacle(report, stem, is_numbered).ending;
     errno = EEXIST;
     bool claimed = !taken && rename(draft->temporary, draft->path) == 0;
     if (old >= 0)
@@ -118,14 +118,14 @@ static bool draft_claim(const struct draft *draft, const struct origin *origin, 
     return claimed;
 }
 
-static bool publish_as(const char *stem, bool is_numbered, const struct origin *origin,
+static bool publish_as(const char *stem, bool is_numbered, const struct new_report *report,
                        const struct profile_writer *writer, const struct profile *profile)
 {
     struct draft json = {.stream = NULL}, text = {.stream = NULL};
     bool published = draft_open(&json, stem, ".json") && writer->save(profile, json.stream) &&
                      draft_close(&json) && draft_open(&text, stem, ".txt") &&
                      writer->write_report(profile, json.path, text.stream) && draft_close(&text) &&
-                     draft_claim(&json, origin, stem, is_numbered) &&
+                     draft_claim(&json, report, stem, is_numbered) &&
                      rename(text.temporary, text.path) == 0;
     draft_discard(&json);
     draft_discard(&text);
@@ -136,19 +136,19 @@ bool publish_report(const struct prefix *prefix, const struct profile_writer *wr
                     struct profile *profile, struct publication *publication)
 {
     struct job_row *job = profile->sets[ROWS_JOB].rows, unlabelled = *job;
-    struct origin origin;
-    replacing_describe(&origin, prefix, job->end);
+    struct new_report report;
+    replacing_describe(&report, prefix, job->end);
     bool published = false;
     int number = 1;
-    for (; find_free_stem(prefix, &origin, &number, publication->stem); number++) {
-        replacing_label(&origin, number > 1, job);
-        published = publish_as(publication->stem, number > 1, &origin, writer, profile);
+    for (; find_free_stem(prefix, &report, &number, publication->stem); number++) {
+        replacing_label(&report, number > 1, job);
+        published = publish_as(publication->stem, number > 1, &report, writer, profile);
         if (published || errno != EEXIST)
             break;
     }
     *job = unlabelled;
     publication->obstacle = published && number > 1
-                                ? replacing_find_obstacle(&origin, prefix->path, false)
+                                ? replacing_find_obstacle(&report, prefix->path, false)
                                 : (struct obstacle){NULL, NULL};
     publication->is_numbered = number > 1;
     return published;
@@ -164,13 +164,13 @@ void publish_announce(const struct prefix *prefix, const struct publication *pub
         message_print("the report is in %s.txt", publication->stem);
 }
 
-bool publish_rehearse(const struct prefix *prefix, char stem[PATH_MAX])
+bool publish_check_writable(const struct prefix *prefix, char stem[PATH_MAX])
 {
     struct draft json = {.stream = NULL};
-    struct origin origin;
-    replacing_describe(&origin, prefix, "finalize");
+    struct new_report report;
+    replacing_describe(&report, prefix, "finalize");
     bool writable =
-        find_free_stem(prefix, &origin, &(int){1}, stem) && draft_open(&json, stem, ".json");
+        find_free_stem(prefix, &report, &(int){1}, stem) && draft_open(&json, stem, ".json");
     draft_discard(&json);
     return writable;
 }

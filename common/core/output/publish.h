@@ -23,7 +23,7 @@ void publish_announce(const struct prefix *prefix, const struct publication *pub
     CORE_SYMBOL(publish_announce);
 
 /* Tests that publish_report() could create its files, and gives the stem it would use now. */
-bool publish_rehearse(const struct prefix *prefix, char stem[PATH_MAX])
-    CORE_SYMBOL(publish_rehearse);
+bool publish_check_writable(const struct prefix *prefix, char stem[PATH_MAX])
+    CORE_SYMBOL(publish_check_writable);
 
 #endif

@@ -19,22 +19,22 @@ static void encode(char *buffer, size_t size, const char *text)
         text_append(buffer, size, strchr(plain, *text) ? "%c" : "%%%02x", (unsigned char)*text);
 }
 
-void replacing_describe(struct origin *origin, const struct prefix *prefix, const char *end)
+void replacing_describe(struct new_report *report, const struct prefix *prefix, const char *end)
 {
     bool has_ended = strcmp(end, "finalize") == 0 || strcmp(end, "exit") == 0;
-    *origin = (struct origin){.is_complete = has_ended && !prefix->exit_status,
-                              .replaces_before_unix_ns = prefix->replaces_before_unix_ns};
-    encode(origin->output_name, sizeof origin->output_name, text_base_name(prefix->path));
-    encode(origin->batch_job, sizeof origin->batch_job, prefix->batch_job);
+    *report = (struct new_report){.is_complete = has_ended && !prefix->exit_status,
+                                  .replaces_before_unix_ns = prefix->replaces_before_unix_ns};
+    encode(report->output_name, sizeof report->output_name, text_base_name(prefix->path));
+    encode(report->batch_job, sizeof report->batch_job, prefix->batch_job);
     if (prefix->exit_status)
-        text_append(origin->failure, sizeof origin->failure, "exit status %d", prefix->exit_status);
+        text_append(report->failure, sizeof report->failure, "exit status %d", prefix->exit_status);
 }
 
-void replacing_label(const struct origin *origin, bool is_numbered, struct job_row *job)
+void replacing_label(const struct new_report *report, bool is_numbered, struct job_row *job)
 {
-    job->output_name = is_numbered ? origin->output_name : NULL;
-    job->batch_job = origin->batch_job[0] ? origin->batch_job : NULL;
-    job->failure = origin->failure[0] ? origin->failure : NULL;
+    job->output_name = is_numbered ? report->output_name : NULL;
+    job->batch_job = report->batch_job[0] ? report->batch_job : NULL;
+    job->failure = report->failure[0] ? report->failure : NULL;
 }
 
 static bool has_text(const char *row, const char *column, const char *value)
@@ -48,19 +48,19 @@ static bool has_text(const char *row, const char *column, const char *value)
 #define NOT_OURS "is not a report that mpiprof wrote"
 
 /* A whole profile can be far too large to parse for this. */
-static const char *judge_profile(const struct origin *origin, char *head, bool is_numbered)
+static const char *judge_profile(const struct new_report *report, char *head, bool is_numbered)
 {
     char *row = strstr(head, ",\n\"job\": [\n");
     if (!text_starts_with(head, PROFILE_OPENING) || !row)
         return NOT_OURS;
     row = strchr(row, '[') + 2;
     row[strcspn(row, "\n")] = '\0';
-    if (origin->batch_job[0] && has_text(row, "batch_job", origin->batch_job))
+    if (report->batch_job[0] && has_text(row, "batch_job", report->batch_job))
         return "is from the same batch job";
-    if (is_numbered && !has_text(row, "output_name", origin->output_name))
+    if (is_numbered && !has_text(row, "output_name", report->output_name))
         return "was asked for by that name";
     bool has_ended = has_text(row, "end", "finalize") || has_text(row, "end", "exit");
-    if (has_ended && !strstr(row, "\"failure\": \"") && !origin->is_complete)
+    if (has_ended && !strstr(row, "\"failure\": \"") && !report->is_complete)
         return "is of a run that ended well";
     return NULL;
 }
@@ -74,7 +74,7 @@ static bool is_text_report(const char *head)
 }
 
 /* Reads the file's head, or gives a reason to keep it whatever it holds. */
-static const char *judge_file(const struct origin *origin, const char *stem, const char *ending,
+static const char *judge_file(const struct new_report *report, const char *stem, const char *ending,
                               char head[HEAD_BYTES])
 {
     char path[PATH_MAX] = "";
@@ -85,7 +85,7 @@ static const char *judge_file(const struct origin *origin, const char *stem, con
         return NULL;
     if (S_ISLNK(status.st_mode))
         return "is a symbolic link";
-    if (!origin->replaces_before_unix_ns)
+    if (!report->replaces_before_unix_ns)
         return "was there already";
     if (!S_ISREG(status.st_mode))
         return NOT_OURS;
@@ -94,26 +94,26 @@ static const char *judge_file(const struct origin *origin, const char *stem, con
     if (!text_read_file(path, head, HEAD_BYTES) || !head[0])
         return NOT_OURS;
     uint64_t written_ns = clock_timespec_ns(status.st_mtim);
-    return written_ns < origin->replaces_before_unix_ns ? NULL : "was written after this run began";
+    return written_ns < report->replaces_before_unix_ns ? NULL : "was written after this run began";
 }
 
-struct obstacle replacing_find_obstacle(const struct origin *origin, const char *stem,
+struct obstacle replacing_find_obstacle(const struct new_report *report, const char *stem,
                                         bool is_numbered)
 {
     char head[HEAD_BYTES];
-    const char *reason = judge_file(origin, stem, ".json", head);
+    const char *reason = judge_file(report, stem, ".json", head);
     bool has_profile = head[0];
     if (!reason && has_profile)
-        reason = judge_profile(origin, head, is_numbered);
+        reason = judge_profile(report, head, is_numbered);
     if (reason)
         return (struct obstacle){".json", reason};
 
-    reason = judge_file(origin, stem, ".txt", head);
+    reason = judge_file(report, stem, ".txt", head);
     if (!reason && head[0] && !is_text_report(head))
         reason = NOT_OURS;
     /* Only its profile could have said which run it is of. */
     if (!reason && head[0] && !has_profile &&
-        (is_numbered || origin->batch_job[0] || !origin->is_complete))
+        (is_numbered || report->batch_job[0] || !report->is_complete))
         reason = "was there already";
     return (struct obstacle){reason ? ".txt" : NULL, reason};
 }

@@ -19,7 +19,7 @@ struct prefix {
 
 /* The new report. Its profile keeps the three texts, which need no escapes in JSON, for later runs
  * to judge it by. */
-struct origin {
+struct new_report {
     char output_name[256];
     char batch_job[256];
     char failure[32];
@@ -28,10 +28,10 @@ struct origin {
 };
 
 /* `end` is that of the profile's job row. */
-void replacing_describe(struct origin *origin, const struct prefix *prefix, const char *end);
+void replacing_describe(struct new_report *report, const struct prefix *prefix, const char *end);
 
-/* The row then points into the origin. */
-void replacing_label(const struct origin *origin, bool is_numbered, struct job_row *job);
+/* The row then points into the report. */
+void replacing_label(const struct new_report *report, bool is_numbered, struct job_row *job);
 
 struct obstacle {
     const char *ending; /* of the file that must stay; NULL if there is none */
@@ -39,7 +39,7 @@ struct obstacle {
 };
 
 /* Looks at STEM.json and STEM.txt. A stem that is numbered is not the one that was asked for. */
-struct obstacle replacing_find_obstacle(const struct origin *origin, const char *stem,
+struct obstacle replacing_find_obstacle(const struct new_report *report, const char *stem,
                                         bool is_numbered);
 
 /* Whether a regular file starts as a saved profile does. */

@@ -15,7 +15,8 @@
 static void place_threads(void)
 {
     const char *problem = "hwloc cannot read this machine";
-    topology_place_function *place = plugin_load_apart(TOPOLOGY_PLUGIN, TOPOLOGY_SYMBOL, &problem);
+    topology_place_function *place =
+        plugin_load_isolated(TOPOLOGY_PLUGIN, TOPOLOGY_SYMBOL, &problem);
     if (place && place(this_process.record, threads_first()))
         source_note("topology", SOURCE_MEASURED, NULL);
     else

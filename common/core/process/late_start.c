@@ -28,7 +28,7 @@ void late_start_note_load(void)
     loaded.is_late = !libc_dlsym(dlopen(NULL, RTLD_LAZY), "mpiprof_core_process_start");
     dlerror();
     if (loaded.is_late)
-        standard_error_doubt();
+        standard_error_note_late_load();
 }
 
 /* The kernel keeps the time of the fork, not of the exec. A process that has had children may have

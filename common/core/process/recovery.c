@@ -35,15 +35,13 @@ static int64_t supervisor_on(const char *host)
 
 static struct path_end_record *add_path_end(void)
 {
-    return state_file_add_record(&(struct block *){NULL}, RECORD_PATH_END,
-                                 sizeof(struct path_end_record), 0);
+    return state_file_add_single(RECORD_PATH_END, sizeof(struct path_end_record));
 }
 
 bool recovery_open(void)
 {
     const struct destination *destination = &this_process.destination;
-    struct launch_record *launch =
-        state_file_add_record(&(struct block *){NULL}, RECORD_LAUNCH, sizeof *launch, 0);
+    struct launch_record *launch = state_file_add_single(RECORD_LAUNCH, sizeof *launch);
     if (!launch)
         return false;
     launch->identity = process_identity_own();

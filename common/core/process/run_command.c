@@ -16,11 +16,10 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* An interpreter needs more than the first just to start. */
 enum { IDLE_CPU_US = 20000, SCRIPT_CPU_US = 200000 };
 
 /* Programs that only start another. One of them may still exec the real command. */
-static const char starters[] = "sh bash dash ash ksh mksh zsh csh tcsh fish busybox env time "
+static const char wrappers[] = "sh bash dash ash ksh mksh zsh csh tcsh fish busybox env time "
                                "timeout nice ionice chrt nohup setsid stdbuf taskset numactl "
                                "hwloc-bind setarch prlimit unshare xargs make";
 
@@ -74,17 +73,17 @@ bool run_command_is_this_process(void)
         run_command_cancel_report();
         return false;
     }
-    bool is_starter = is_command && text_has_word(starters, name, strlen(name));
+    bool is_wrapper = is_command && text_has_word(wrappers, name, strlen(name));
     /* A child that is only forked never comes here, and so counts as the command's own. */
-    run_marker_set_may_be_script(run.marker, !is_command || is_starter);
+    run_marker_set_may_be_script(run.marker, !is_command || is_wrapper);
     run.command = is_command ? getpid() : 0;
     /* Anywhere else, `mpiprof run` has stayed behind to do that. */
-    if (is_starter && launcher_started_this_process()) {
+    if (is_wrapper && launcher_started_this_process()) {
         /* GNU's tools close standard error as they exit. */
         standard_error_keep();
         atexit(end_as_script);
     }
-    return is_command && !is_starter && (!run.marker[0] || access(run.marker, F_OK) == 0);
+    return is_command && !is_wrapper && (!run.marker[0] || access(run.marker, F_OK) == 0);
 }
 
 static int64_t cpu_us(int whose)
@@ -120,9 +119,8 @@ bool run_command_end(void)
     run_log_retract(RUN_SAMPLING);
     int64_t own_us = cpu_us(RUSAGE_SELF) - run.own_cpu_us;
     int64_t children_us = cpu_us(RUSAGE_CHILDREN) - run.children_cpu_us;
-    bool is_idle = own_us < IDLE_CPU_US;
-    bool mostly_waited =
-        is_idle ? children_us > 0 : own_us < SCRIPT_CPU_US && own_us <= children_us;
+    /* Neither its name nor its children tell a driver in Python from a solver that runs mkdir. */
+    bool mostly_waited = own_us < SCRIPT_CPU_US && own_us <= children_us;
     if (mostly_waited && run_marker_may_be_script(run.marker)) {
         end_as_script();
         return false;
@@ -131,5 +129,5 @@ bool run_command_end(void)
     bool was_cleared = state_file_path()[0] && access(state_file_path(), F_OK) != 0;
     /* Ranks that only print their usage, and never start MPI, would otherwise write one each. */
     return (!run.marker[0] || unlink(run.marker) == 0 || was_cleared) &&
-           (!is_idle || launcher_is_first_process());
+           (own_us >= IDLE_CPU_US || launcher_is_first_process());
 }

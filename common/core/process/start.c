@@ -140,8 +140,7 @@ static bool open_records(void)
     timing_set_exact(setting_is(SETTING_TIMING, "exact"));
     destination_init(&this_process.destination);
     state_file_open(setting_value(SETTING_STATE_DIR));
-    this_process.record = state_file_add_record(&(struct block *){NULL}, RECORD_PROCESS,
-                                                sizeof *this_process.record, 0);
+    this_process.record = state_file_add_single(RECORD_PROCESS, sizeof *this_process.record);
     if (!this_process.record || !recovery_open() || !watch_forks() || !watch_exit() ||
         !threads_open())
         return false;

@@ -1,25 +1,15 @@
 #include "common/sources/calls/arcs.h"
 
+#include "common/base/memory.h"
 #include "common/core/module.h"
 #include "common/core/state_file.h"
 
-#include <errno.h>
-#include <sys/mman.h>
-
 enum { ARCS_MAPPED_AT_ONCE = 1024 };
-
-void *calls_map(size_t bytes)
-{
-    int program_errno = errno;
-    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    errno = program_errno;
-    return memory == MAP_FAILED ? NULL : memory;
-}
 
 static struct arc *take_spare(struct arcs *arcs)
 {
     if (arcs->spare_count == 0) {
-        arcs->spare = calls_map(ARCS_MAPPED_AT_ONCE * sizeof *arcs->spare);
+        arcs->spare = memory_map(ARCS_MAPPED_AT_ONCE * sizeof *arcs->spare);
         if (!arcs->spare)
             return NULL;
         arcs->spare_count = ARCS_MAPPED_AT_ONCE;

@@ -45,7 +45,4 @@ ALWAYS_INLINE struct arc *arcs_find(const struct arcs *arcs, uintptr_t caller, u
 /* `into_caller` is any arc whose callee is the caller. NULL when out of memory. Keeps errno. */
 struct arc *arcs_add(struct arcs *arcs, const struct arc *into_caller, uintptr_t callee);
 
-/* Zeroed memory, straight from the kernel. NULL if there is none. Keeps errno. */
-void *calls_map(size_t bytes);
-
 #endif

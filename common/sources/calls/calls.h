@@ -2,7 +2,7 @@
 #ifndef MPIPROF_SOURCES_CALLS_CALLS_H
 #define MPIPROF_SOURCES_CALLS_CALLS_H
 
-#include "common/sources/calls/call_stack.h"
+#include "common/sources/calls/shadow_stack.h"
 
 /* Whether these hooks are to call the two below: if the setting is on, and no other front library's
  * hooks, which pass each call on to these, came first. */

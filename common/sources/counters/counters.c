@@ -12,13 +12,14 @@ bool counters_are_on;
 
 static FAST_THREAD_LOCAL struct thread_counts *this_counts;
 
-/* Its lock comes before any thread's. */
+/* A thread is "unattached" until it uses MPI, OpenMP or the API. This lock comes before a thread's.
+ */
 static struct registry {
     pthread_mutex_t lock;
     struct thread_counts *first;
     struct free_link *free_unattached;
     struct table by_thread; /* by the address of its struct thread */
-    struct table by_id;     /* by the thread's id */
+    struct table by_id;     /* of the threads that were running before the start */
     bool is_counting;
     atomic_bool has_ended;
     pthread_key_t unattached_exit_key;
@@ -28,10 +29,10 @@ static struct registry {
 #define WITH_COUNTS(which, statement)                                                              \
     do {                                                                                           \
         struct thread_counts *owner = (which);                                                     \
-        struct counts_lock hold;                                                                   \
-        if (owner && thread_counts_lock(owner, &hold)) {                                           \
+        struct counts_lock lock;                                                                   \
+        if (owner && thread_counts_lock(owner, &lock)) {                                           \
             statement;                                                                             \
-            thread_counts_unlock(owner, &hold);                                                    \
+            thread_counts_unlock(owner, &lock);                                                    \
         }                                                                                          \
     } while (0)
 // NOLINTEND(bugprone-macro-parentheses)
@@ -85,10 +86,8 @@ void counters_close_region(void)
     WITH_COUNTS(this_counts, close_region(owner));
 }
 
-/* The region that is left is still the thread's current one. */
-static void follow_named_switch(struct thread *thread, struct named_region *left)
+static void follow_named_switch(struct thread *thread)
 {
-    (void)left;
     bool is_idle = thread->record->ledger.state == THREAD_IDLE;
     WITH_COUNTS(this_counts, is_idle ? thread_counts_charge_idle(owner)
                                      : thread_counts_charge(owner, owner->team_count));
@@ -186,7 +185,7 @@ static void attach_thread(void)
     pthread_mutex_unlock(&registry.lock);
 }
 
-static void adopt_unattached_thread(void *unused)
+static void add_unattached_thread(void *unused)
 {
     (void)unused;
     pthread_mutex_lock(&registry.lock);
@@ -210,7 +209,7 @@ static void start_thread(uintptr_t inherited)
 {
     (void)inherited;
     if (counters_are_on && !this_counts && !registry.has_ended)
-        alternate_stack_run(adopt_unattached_thread, NULL);
+        alternate_stack_run(add_unattached_thread, NULL);
 }
 
 static void end_attached_thread(struct thread *thread)
@@ -225,7 +224,7 @@ static void end_unattached_thread(void *owner)
         alternate_stack_run(close_own, NULL);
 }
 
-static void adopt_running_thread(pid_t thread)
+static void add_running_thread(pid_t thread)
 {
     if (thread == usage_this_thread().id)
         return;
@@ -279,7 +278,7 @@ static void open_counters(void)
     }
     table_init(&registry.by_thread);
     table_init(&registry.by_id);
-    usage_visit_threads(adopt_running_thread);
+    usage_visit_threads(add_running_thread);
     named_region_hooks.switched = follow_named_switch;
     named_region_hooks.count = count_in_named;
     counters_are_on = true;

@@ -44,7 +44,7 @@ static const char *library_path(void)
 /* Keeps a linker with --as-needed from dropping the library. */
 __attribute__((used)) static __typeof__(PAPI_library_init) *const needed = PAPI_library_init;
 
-/* Its name makes its code the profiler's, in a sample. */
+/* The copy's name makes samples in it count as the profiler's: see code_owner_of(). */
 static int copy_to_memory(const char *path)
 {
     int original = open(path, O_RDONLY | O_CLOEXEC);

@@ -94,8 +94,8 @@ static const char *describe_unknown(const char *name, char problem[PROBLEM_BYTES
     return problem;
 }
 
-/* Respells the name as its source does. */
-static const char *choose_source(struct counter_record *record, char problem[PROBLEM_BYTES])
+/* Chooses between the kernel and PAPI, and respells the name as that one does. */
+static const char *choose_provider(struct counter_record *record, char problem[PROBLEM_BYTES])
 {
     char *name = record->name;
     const struct kernel_event *event = kernel_event_named(name);
@@ -128,7 +128,7 @@ static void add_counter(const char *name, struct block **open_block)
     text_copy(record->name, sizeof record->name, name);
     counter_plan.records[counter_plan.count++] = record;
     char buffer[PROBLEM_BYTES] = "";
-    const char *problem = choose_source(record, buffer);
+    const char *problem = choose_provider(record, buffer);
     if (problem) {
         plan_make_void(record->number, problem);
         message_for_job("the counter %s is unavailable: %s.", record->name, problem);

@@ -20,21 +20,21 @@ struct thread_counts *thread_counts_create(struct thread *thread)
     return owner;
 }
 
-bool thread_counts_lock(struct thread_counts *owner, struct counts_lock *hold)
+bool thread_counts_lock(struct thread_counts *owner, struct counts_lock *lock)
 {
-    hold->program_errno = errno;
-    cancellation_hold(&hold->cancellation);
+    lock->program_errno = errno;
+    cancellation_hold(&lock->cancellation);
     if (pthread_mutex_lock(&owner->lock) == 0)
         return true;
-    cancellation_restore(&hold->cancellation);
+    cancellation_restore(&lock->cancellation);
     return false;
 }
 
-void thread_counts_unlock(struct thread_counts *owner, const struct counts_lock *hold)
+void thread_counts_unlock(struct thread_counts *owner, const struct counts_lock *lock)
 {
     pthread_mutex_unlock(&owner->lock);
-    cancellation_restore(&hold->cancellation);
-    errno = hold->program_errno;
+    cancellation_restore(&lock->cancellation);
+    errno = lock->program_errno;
 }
 
 /* Returns the record, or NULL when out of memory. */
@@ -131,7 +131,8 @@ void thread_counts_charge_idle(struct thread_counts *owner)
     charge(owner, NULL, 0);
 }
 
-void thread_counts_catch_up(struct thread_counts *owner)
+/* For a thread that may be anywhere, even waiting between two regions. */
+static void catch_up(struct thread_counts *owner)
 {
     if (owner->is_worker && owner->team_count == 1 && owner->teams[0].has_arrived)
         thread_counts_charge_idle(owner);
@@ -142,7 +143,7 @@ void thread_counts_catch_up(struct thread_counts *owner)
 void thread_counts_set_counting(struct thread_counts *owner, bool is_counting)
 {
     if (owner->is_counting)
-        thread_counts_catch_up(owner);
+        catch_up(owner);
     else
         counter_set_read(&owner->set, &(struct counts){0});
     owner->is_counting = is_counting;

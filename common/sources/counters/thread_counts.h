@@ -40,9 +40,10 @@ struct counts_lock {
     struct cancellation cancellation;
 };
 
-/* False if a signal's handler has interrupted the thread's own hold. What follows needs one. */
-bool thread_counts_lock(struct thread_counts *owner, struct counts_lock *hold);
-void thread_counts_unlock(struct thread_counts *owner, const struct counts_lock *hold);
+/* False if a signal's handler has interrupted the thread while it had the lock. What follows needs
+ * it. */
+bool thread_counts_lock(struct thread_counts *owner, struct counts_lock *lock);
+void thread_counts_unlock(struct thread_counts *owner, const struct counts_lock *lock);
 
 /* Charges the thread, its named region, and so many of its outermost teams. */
 void thread_counts_charge(struct thread_counts *owner, size_t teams);
@@ -50,10 +51,7 @@ void thread_counts_charge(struct thread_counts *owner, size_t teams);
 /* Charges the thread alone, for time in which it was an idle worker. */
 void thread_counts_charge_idle(struct thread_counts *owner);
 
-/* Whichever of those fits a thread that is caught at any point. */
-void thread_counts_catch_up(struct thread_counts *owner);
-
-/* What passes while it is not counting goes nowhere. */
+/* Reads the counters, and discards the reading if the thread was not counting. */
 void thread_counts_set_counting(struct thread_counts *owner, bool is_counting);
 void thread_counts_clear(struct thread_counts *owner);
 

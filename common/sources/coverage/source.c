@@ -26,7 +26,7 @@ static bool load_plugin(void)
 {
     const char *problem = NULL;
     if (!plugin && !load_problem[0])
-        plugin = plugin_load_apart(COVERAGE_PLUGIN, COVERAGE_SYMBOL, &problem);
+        plugin = plugin_load_isolated(COVERAGE_PLUGIN, COVERAGE_SYMBOL, &problem);
     if (problem)
         text_copy(load_problem, sizeof load_problem, problem);
     return plugin != NULL;

@@ -63,8 +63,7 @@ void accounts_publish(void)
 {
     pthread_mutex_lock(&accounts.lock);
     accounts.is_published = true;
-    struct heap_record *heap =
-        state_file_add_record(&(struct block *){NULL}, RECORD_HEAP, sizeof *heap, 0);
+    struct heap_record *heap = state_file_add_single(RECORD_HEAP, sizeof *heap);
     if (heap)
         accounts.heap = memcpy(heap, accounts.heap, sizeof *heap);
     else

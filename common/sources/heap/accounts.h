@@ -7,7 +7,7 @@
 
 struct heap_block {
     uint64_t bytes : 47;       /* 0 if it was not tracked */
-    uint64_t picked_twice : 1; /* a small block may hold the picked bytes of two stretches */
+    uint64_t picked_twice : 1; /* a small block may hold the picked bytes of two intervals */
     uint64_t site : 15;
     uint64_t is_counted : 1; /* in the sums */
 };

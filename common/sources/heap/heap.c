@@ -32,8 +32,8 @@ static bool has_started;
 
 static FAST_THREAD_LOCAL struct {
     volatile bool busy; /* our own allocations, and a signal handler's, pass unseen */
-    uint64_t random;    /* 0 until the first stretch is drawn */
-    size_t rest_bytes;  /* of the stretch, after its picked byte */
+    uint64_t random;    /* 0 until the first interval is drawn */
+    size_t rest_bytes;  /* of the interval, after its picked byte */
 } self;
 
 static void set_mode(enum mode next, size_t exact_bytes)
@@ -59,23 +59,23 @@ static COLD void decide(void)
     set_mode(MODE_TRACKING, strtoull(value, NULL, 10));
 }
 
-static void draw_next_sample(size_t stretch_bytes)
+static void draw_next_sample(size_t interval_bytes)
 {
     self.random = hash_add(self.random, (uintptr_t)&self) | 1;
-    size_t position = 1 + (self.random >> 1) % stretch_bytes;
+    size_t position = 1 + (self.random >> 1) % interval_bytes;
     heap_bytes_to_sample = self.rest_bytes + position;
-    self.rest_bytes = stretch_bytes - position;
+    self.rest_bytes = interval_bytes - position;
 }
 
 /* The bytes that a small block stands for, which are mostly none. */
-static size_t sample(size_t bytes, size_t stretch_bytes)
+static size_t sample(size_t bytes, size_t interval_bytes)
 {
     if (!self.random)
-        draw_next_sample(stretch_bytes);
+        draw_next_sample(interval_bytes);
     size_t weight = 0;
-    for (; bytes >= heap_bytes_to_sample; weight += stretch_bytes) {
+    for (; bytes >= heap_bytes_to_sample; weight += interval_bytes) {
         bytes -= heap_bytes_to_sample;
-        draw_next_sample(stretch_bytes);
+        draw_next_sample(interval_bytes);
     }
     heap_bytes_to_sample -= bytes;
     return weight;

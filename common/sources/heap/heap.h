@@ -1,8 +1,8 @@
 /* Tracks the blocks that libmpiprof-heap.so sees come and go. It begins at the process's first
  * allocation, long before the profiler starts. Every function keeps errno.
  *
- * Large blocks are all tracked. Of the bytes in a thread's small blocks, one in each stretch of
- * heap_exact_bytes is picked at random, and its block stands for that stretch. */
+ * Large blocks are all tracked. Of the bytes in a thread's small blocks, one in each interval of
+ * heap_exact_bytes is picked at random, and its block stands for that interval. */
 #ifndef MPIPROF_SOURCES_HEAP_HEAP_H
 #define MPIPROF_SOURCES_HEAP_HEAP_H
 
@@ -10,7 +10,7 @@
 
 #include <stdatomic.h>
 
-/* 0 until the first allocation. */
+/* Blocks of this size or more are all tracked. 0 until the first allocation. */
 extern atomic_size_t heap_exact_bytes CORE_SYMBOL(heap_exact_bytes);
 extern FAST_THREAD_LOCAL size_t heap_bytes_to_sample CORE_SYMBOL(heap_bytes_to_sample);
 

@@ -10,7 +10,8 @@
 
 enum { MOST_STEPS = 256, WALKER_COUNT = 128 };
 
-/* Lent for one walk, so that a thread needs no cache of its own to free as it exits. */
+/* A thread borrows one for each walk, so that a thread needs no cache of its own to free as it
+ * exits. */
 static struct walker {
     alignas(CACHE_LINE_BYTES) atomic_bool is_taken;
     bool is_used;

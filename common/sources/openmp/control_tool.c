@@ -8,25 +8,16 @@ enum { RESULT_SUCCESS, RESULT_IGNORED };
 
 int openmp_control_tool(uint64_t command)
 {
-    switch (command) {
-    case COMMAND_START:
-        process_control(CONTROL_START);
-        break;
-    case COMMAND_PAUSE:
-        process_control(CONTROL_STOP);
-        break;
-    case COMMAND_FLUSH:
-        process_control(CONTROL_DUMP);
-        break;
-    case COMMAND_END:
-        process_control(CONTROL_STOP_FOR_GOOD);
-        break;
-    case COMMAND_RESET:
+    static const enum control_command commands[] = {[COMMAND_START] = CONTROL_START,
+                                                    [COMMAND_PAUSE] = CONTROL_STOP,
+                                                    [COMMAND_FLUSH] = CONTROL_DUMP,
+                                                    [COMMAND_END] = CONTROL_STOP_FOR_GOOD};
+    if (command == COMMAND_RESET)
         process_control(CONTROL_RESET);
-        break;
-    default:
+    else if (command >= COMMAND_START && command <= COMMAND_END)
+        process_control(commands[command]);
+    else
         return RESULT_IGNORED;
-    }
     bool stays_stopped = command == COMMAND_START && profiling_is_stopped;
     return process_is_recording() && !stays_stopped ? RESULT_SUCCESS : RESULT_IGNORED;
 }

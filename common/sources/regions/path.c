@@ -1,6 +1,7 @@
 #include "common/sources/regions/path.h"
 
 #include "common/base/hash.h"
+#include "common/base/text.h"
 #include "common/core/source.h"
 #include "common/core/state_file.h"
 #include "common/sources/regions/rows.h"
@@ -17,11 +18,6 @@ static struct {
     struct block *open_block;
 } paths = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static bool is_blank(char character)
-{
-    return character == ' ' || (character >= '\t' && character <= '\r');
-}
-
 /* Half a character would have all of the name spelled as \xNN, being no longer UTF-8. */
 static size_t cut_length(const char *text)
 {
@@ -34,11 +30,11 @@ static size_t cut_length(const char *text)
 
 uint64_t region_name_tidy(struct region_name *name)
 {
-    while (name->length && is_blank(name->text[0]))
+    while (name->length && text_is_blank(name->text[0]))
         name->text++, name->length--;
     if (name->length >= REGION_NAME_BYTES)
         name->length = cut_length(name->text);
-    while (name->length && is_blank(name->text[name->length - 1]))
+    while (name->length && text_is_blank(name->text[name->length - 1]))
         name->length--;
     return hash_bytes(name->text, name->length);
 }

@@ -1,6 +1,7 @@
 #include "common/sources/regions/region.h"
 
 #include "common/base/hash.h"
+#include "common/base/memory.h"
 #include "common/core/alternate_stack.h"
 #include "common/core/source.h"
 #include "common/core/state_file.h"
@@ -10,23 +11,14 @@
 
 struct named_region_hooks named_region_hooks;
 
-/* Whole cache lines, so that no two threads write to one. */
-static void *allocate(size_t bytes)
-{
-    void *memory =
-        aligned_alloc(CACHE_LINE_BYTES, (bytes / CACHE_LINE_BYTES + 1) * CACHE_LINE_BYTES);
-    if (!memory)
-        source_note_lack_of_memory();
-    return memory;
-}
-
 static void open_thread(void *argument)
 {
     struct thread *thread = argument;
-    struct named_thread *named = allocate(sizeof *named);
-    if (!named)
+    struct named_thread *named = memory_own_lines(sizeof *named);
+    if (!named) {
+        source_note_lack_of_memory();
         return;
-    *named = (struct named_thread){0};
+    }
     table_init(&named->regions);
     table_init(&named->steps);
     thread->named = named;
@@ -52,7 +44,7 @@ static void add_region(void *argument)
     const struct named_path *path = addition->path, *served = addition->served;
     uint64_t served_id = served ? served->id : NO_NAMED_REGION;
     struct table_entry *entry = table_claim(&thread->named->regions, addition->key);
-    struct named_region *region = entry ? allocate(sizeof *region) : NULL;
+    struct named_region *region = entry ? memory_own_lines(sizeof *region) : NULL;
     struct named_region_record *record =
         region ? state_file_add_record(&thread->open_blocks[RECORD_NAMED_REGION],
                                        RECORD_NAMED_REGION, sizeof *record, thread->record->number)
@@ -89,9 +81,8 @@ void named_region_switch(struct thread *thread, struct named_region *next)
     struct named_thread *named = thread->named;
     struct named_region *left = named->current;
     const uint64_t *ledger_ticks = thread->record->ledger.ticks;
-    void (*switched)(struct thread *, struct named_region *) = named_region_hooks.switched;
-    if (switched)
-        switched(thread, left);
+    if (named_region_hooks.switched)
+        named_region_hooks.switched(thread);
     if (left) {
         named_region_catch_up(left->record, thread->record);
         named_region_charge(left->record, ledger_ticks);

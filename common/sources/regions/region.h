@@ -1,4 +1,4 @@
-/* One thread's accounts of named regions. The thread is in at most one at a time, and each switch
+/* One thread's records of named regions. The thread is in at most one at a time, and each switch
  * charges the one that it leaves.
  *
  * Every region has its own records of MPI sites and OpenMP constructs. A switch swaps the tables
@@ -13,7 +13,7 @@
 struct named_region {
     struct named_region_record *record;
     const struct named_path *path;
-    const struct named_path *served; /* or NULL */
+    const struct named_path *served; /* on an OpenMP worker: where its team was opened; or NULL */
     void *counters;                  /* the hooks' own; NULL at first */
     struct table mpi_sites;          /* while the thread is elsewhere */
 };
@@ -37,13 +37,13 @@ struct named_thread {
 
 /* For hardware counters. Each may be NULL. */
 struct named_region_hooks {
-    /* On the owner at every switch. `left` is NULL if it was in no region. */
-    void (*_Atomic switched)(struct thread *thread, struct named_region *left);
+    /* On the owner just before every switch. */
+    void (*_Atomic switched)(struct thread *thread);
     /* The exclusive count so far in one of the calling thread's regions, or 0 for NULL. -1 if the
      * counter is not counted. */
     int64_t (*_Atomic count)(const struct named_region *region, const char *counter);
 };
-extern struct named_region_hooks named_region_hooks CORE_SYMBOL(named_region_hooks);
+extern struct named_region_hooks named_region_hooks;
 
 static inline struct named_region *named_region_current(const struct thread *thread)
 {
@@ -65,8 +65,8 @@ void named_region_switch(struct thread *thread, struct named_region *next);
 /* Drops the innermost visits, as of the ledger's last switch. The caller then switches. */
 void named_visits_drop(struct thread *thread, size_t kept_count);
 
-/* Ends all the thread's visits, and has it serve a path, or none. As of the ledger's last
- * switch. The caller takes care of thread->after_region_switch. */
+/* Ends all the thread's visits, and puts it in the region in which its team was opened, or in none.
+ * As of the ledger's last switch. The caller takes care of thread->after_region_switch. */
 void named_region_serve(struct thread *thread, const struct named_path *path)
     CORE_SYMBOL(named_region_serve);
 

@@ -38,8 +38,9 @@ enum code_owner call_stack_owner(const struct call_stack *stack)
     while (caller + 1 < stack->outer && owner_at(stack, caller) == OWNER_SYSTEM)
         caller++;
     enum code_owner owner = owner_at(stack, caller);
-    /* A body that ends in a library's function leaves no frame, so the call seems to come from
-     * whoever ran the body. libgomp leaves that to us, but reads the clock for the program. */
+    /* A parallel body that ends with a tail call into a library leaves no frame, so the caller
+     * seems to be whoever ran the body: the OpenMP runtime or, with libgomp, our wrapper. libgomp
+     * itself calls the vDSO for omp_get_wtime(). */
     bool may_be_programs = owner == OWNER_RELAY || (this_thread && owner == OWNER_OPENMP) ||
                            (owner == OWNER_LIBGOMP && is_in_vdso(&stack->frames[stack->inner]));
     if (caller > stack->inner && may_be_programs)

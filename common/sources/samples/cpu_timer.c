@@ -31,7 +31,7 @@ static uint64_t read_ns(clockid_t clock)
 {
     struct timespec now = {0};
     syscall(SYS_clock_gettime, clock, &now);
-    return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+    return clock_timespec_ns(now);
 }
 
 uint64_t cpu_time_ns(pid_t thread)
@@ -77,14 +77,9 @@ bool cpu_timer_create(struct cpu_timer *timer, pid_t thread)
     return timer->exists;
 }
 
-static struct timespec duration(uint64_t ns)
-{
-    return (struct timespec){(time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S)};
-}
-
 void cpu_timer_set(const struct cpu_timer *timer, uint64_t first_ns, uint64_t interval_ns)
 {
-    struct itimerspec times = {duration(interval_ns), duration(first_ns)};
+    struct itimerspec times = {clock_timespec(interval_ns), clock_timespec(first_ns)};
     if (timer->exists)
         syscall(SYS_timer_settime, timer->id, 0, &times, NULL);
 }

@@ -23,8 +23,8 @@ struct interruption {
     struct sample_weight weight;
 };
 
-/* The ledger does not know of a call that is not timed. A frame below the stack pointer is that of
- * a call which an exception has left. */
+/* The ledger does not know of calls that are not timed, so the wrappers are asked. A wrapper's
+ * frame below the stack pointer is stale: an exception has left that call. */
 static bool is_in_mpi(const struct registers *registers)
 {
     const void *frame = mpi_wrapper_frame();

@@ -7,7 +7,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 
-/* That new samples are given. */
+/* Rises when the measured time begins anew. The reader drops samples of earlier epochs. */
 extern _Atomic uint16_t sample_epoch __attribute__((visibility("hidden")));
 
 extern bool sampler_takes_stacks CORE_SYMBOL(sampler_takes_stacks);

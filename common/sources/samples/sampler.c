@@ -1,5 +1,6 @@
 #include "common/sources/samples/sampler.h"
 
+#include "common/base/memory.h"
 #include "common/core/signal_stack.h"
 
 #include <sys/mman.h>
@@ -40,11 +41,9 @@ static bool map_more(void)
     size_t count = min_u64(max_u64(spare.taken / 2, FIRST_SAMPLERS), MOST_SAMPLERS_AT_ONCE);
     size_t samplers_bytes = whole_pages(count * sizeof(struct sampler));
     size_t bytes = samplers_bytes + count * stack_bytes();
-    char *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0);
-    if (memory == MAP_FAILED)
+    char *memory = memory_map_stack(bytes);
+    if (!memory)
         return false;
-    madvise(memory, bytes, MADV_NOHUGEPAGE);
     spare = (struct spare){spare.taken, count, (struct sampler *)memory, memory + samplers_bytes};
     return true;
 }

@@ -1,5 +1,5 @@
-/* The sampler's hold on its signal. The program goes on seeing the action that it had set, and gets
- * the signal back, which ends the sampling, if it installs a handler of its own. */
+/* Installs the handler of the sample signal. The program goes on seeing the action that it had set,
+ * and gets the signal back, which ends the sampling, if it installs a handler of its own. */
 #ifndef MPIPROF_SOURCES_SAMPLES_SIGNAL_CLAIM_H
 #define MPIPROF_SOURCES_SAMPLES_SIGNAL_CLAIM_H
 

@@ -15,7 +15,8 @@ static uint64_t word_of(const sigset_t *set)
     return word;
 }
 
-/* Given a thread's id, the second call signals its process, and may name any sender. */
+/* Keeps the signal's sender and target. rt_sigqueueinfo signals the whole process, and allows any
+ * sender if it is given the caller's own thread id. */
 static void send_again(siginfo_t *signal)
 {
     long thread = syscall(SYS_gettid);
@@ -30,7 +31,8 @@ static void suspend_sampling(void *unused)
 {
     (void)unused;
     sampled_thread_note_blocked(true);
-    /* One of others' may be pending for the thread, and one for the process. */
+    /* Pending samples are dropped. Others' signals are kept: one for the thread, one for the
+     * process. */
     siginfo_t others[2], signal;
     size_t count = 0;
     while (count < COUNT_OF(others) &&

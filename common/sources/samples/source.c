@@ -67,8 +67,7 @@ static const char *try_to_sample(void)
     guards_fork = guards_fork || pthread_atfork(before_fork, after_fork, after_fork_in_child) == 0;
     sampler_takes_stacks = setting_is(SETTING_STACKS, "on");
     if (guards_fork && sampled_threads_open())
-        sampling =
-            state_file_add_record(&(struct block *){NULL}, RECORD_SAMPLING, sizeof *sampling, 0);
+        sampling = state_file_add_single(RECORD_SAMPLING, sizeof *sampling);
     if (sampling)
         return NULL;
     sampler_takes_stacks = false;

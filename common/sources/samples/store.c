@@ -1,6 +1,7 @@
 #include "common/sources/samples/store.h"
 
 #include "common/base/hash.h"
+#include "common/base/memory.h"
 #include "common/core/state_file.h"
 
 #include <sys/mman.h>
@@ -21,9 +22,8 @@ static bool make_room(struct table *table)
         return true;
     struct table old = *table;
     size_t capacity = max_u64(FIRST_CAPACITY, 2 * ((size_t)old.mask + 1));
-    void *entries = mmap(NULL, capacity * sizeof *old.entries, PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (entries == MAP_FAILED)
+    void *entries = memory_map(capacity * sizeof *old.entries);
+    if (!entries)
         return false;
     *table = table_copy_into(&old, entries, capacity);
     if (old.mask)

@@ -27,7 +27,7 @@ static int64_t sum(const uint16_t *bins)
     return total;
 }
 
-/* Pearson's test, in sixteenths. Chance alone seldom fails it. */
+/* Pearson's chi-squared test, in fixed point with 4 bits of fraction. Chance seldom fails it. */
 static bool are_alike(const uint16_t *ticks, const uint16_t *random)
 {
     int64_t tick_count = sum(ticks), random_count = sum(random), chi_square = 0, freedom = -1;

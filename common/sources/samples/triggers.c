@@ -82,7 +82,7 @@ static bool may_open_clock_early(void)
                                           max_u64(paid_ns, now_ns) + EARLY_CLOCK_INTERVAL_NS);
 }
 
-/* A thread that sleeps through every tick never hears from its timer. This slow event notices. */
+/* A thread that is asleep at every tick gets no signal from its timer. A slow event shows that. */
 static void watch_for_missed_ticks(struct triggers *triggers)
 {
     if (sample_plan.clock && may_open_clock_early())
@@ -153,8 +153,8 @@ static void review(struct triggers *triggers, uint64_t now_ns)
     triggers->reviewed_at_ns = now_ns;
 }
 
-/* For a quarter of the thread's life so far, so that a loop which begins meanwhile weighs little.
- */
+/* Goes back to the timer. That lasts for a quarter of the thread's CPU time so far, which bounds
+ * the error if the program starts a loop meanwhile that the ticks misjudge. */
 static void trust_ticks(struct triggers *triggers, uint64_t now_ns)
 {
     uint64_t period_ns = max_u64(sample_plan.period_ns, sample_plan.tick_ns);
@@ -174,7 +174,8 @@ static uint64_t take_kernel_ns(struct triggers *triggers)
     return kernel_ns;
 }
 
-/* The time since the last signal is one period of this code's, and the rest was the kernel's. */
+/* Of the time since the last signal, one period is the interrupted code's. Any more periods ended
+ * in the kernel, where the event raises no signal. */
 static uint64_t weigh_clock(struct triggers *triggers, uint64_t elapsed_ns,
                             const struct interrupted_code *code)
 {
@@ -193,6 +194,7 @@ static uint64_t weigh_clock(struct triggers *triggers, uint64_t elapsed_ns,
     return own_ns;
 }
 
+/* Time in the kernel is put on the next tick that finds the thread there. */
 static void weigh_tick_in_search(struct triggers *triggers, uint64_t now_ns,
                                  const struct interrupted_code *code, struct weighing *weighing)
 {
@@ -216,7 +218,8 @@ static void weigh_tick_in_search(struct triggers *triggers, uint64_t now_ns,
     if (was_in_kernel || !triggers->ticks_to_search) {
         triggers->ticks_to_search = TICKS_PER_SEARCH;
     } else if (--triggers->ticks_to_search == 0) {
-        /* So little is most likely that of interrupts, which belongs to whatever was running. */
+        /* No tick found it there. A little time is most likely that of interrupts, which belongs to
+         * whatever was running. */
         bool is_little = triggers->kernel_ns < TICKS_PER_SEARCH * sample_plan.tick_ns / 8;
         *(is_little ? &weighing->weight.time_ns : &weighing->unplaced_ns) =
             take_kernel_ns(triggers);

@@ -14,7 +14,7 @@ static void locate_aside(void *places)
 {
     const char *problem;
     const struct profile_writer *writer =
-        plugin_load_apart(PROFILE_WRITER_PLUGIN, PROFILE_WRITER_SYMBOL, &problem);
+        plugin_load_isolated(PROFILE_WRITER_PLUGIN, PROFILE_WRITER_SYMBOL, &problem);
     if (writer)
         writer->locate(places);
 }

@@ -43,7 +43,7 @@ TEST(seeded_switches_and_moves_agree_with_a_tally_and_sum_to_the_time)
 {
     for (uint64_t run = 0; run < 50; run++) {
         uint64_t seed = run, start = seeded_below(&seed, 1000), now = start, sum = 0;
-        uint64_t tally[THREAD_STATE_COUNT] = {0}, totals[THREAD_STATE_COUNT];
+        uint64_t expected[THREAD_STATE_COUNT] = {0}, totals[THREAD_STATE_COUNT];
         struct ledger ledger = {.state = THREAD_USEFUL, .since_ticks = start};
         enum thread_state state = THREAD_USEFUL;
         for (int step = 0; step < 200; step++) {
@@ -51,20 +51,20 @@ TEST(seeded_switches_and_moves_agree_with_a_tally_and_sum_to_the_time)
             enum thread_state next = seeded_below(&seed, THREAD_STATE_COUNT);
             if (seeded_below(&seed, 4) == 0) {
                 ledger_move(&ledger, state, next, ticks);
-                ticks = min_u64(ticks, tally[state]);
-                tally[state] -= ticks;
-                tally[next] += ticks;
+                ticks = min_u64(ticks, expected[state]);
+                expected[state] -= ticks;
+                expected[next] += ticks;
             } else {
                 ledger_switch(&ledger, next, now += ticks);
-                tally[state] += ticks;
+                expected[state] += ticks;
                 state = next;
             }
         }
-        tally[state] += 7;
+        expected[state] += 7;
         ledger_totals(&ledger, start, now + 7, totals);
         for (int each = 0; each < THREAD_STATE_COUNT; each++)
             sum += totals[each];
-        CU_ASSERT(sum == now + 7 - start && memcmp(totals, tally, sizeof totals) == 0);
+        CU_ASSERT(sum == now + 7 - start && memcmp(totals, expected, sizeof totals) == 0);
     }
 }
 

@@ -71,7 +71,7 @@ ISOLATED_TEST(either_file_or_a_folder_takes_a_name)
 {
     write_old_file("run.txt");
     REQUIRE(mkdir("run.2.json", 0700) == 0);
-    CU_ASSERT(publish_rehearse(&keeping, stem));
+    CU_ASSERT(publish_check_writable(&keeping, stem));
     CU_ASSERT_STRING_EQUAL(stem, "run.3");
     CU_ASSERT(publish(&keeping));
     CU_ASSERT_STRING_EQUAL(stem, "run.3");

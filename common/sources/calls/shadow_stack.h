@@ -1,7 +1,7 @@
 /* The calls that a thread has open. Not each is closed by an exit hook: longjmp skips them, as do
- * exceptions in clang's code. So the machine's stack is the judge of which are still open. */
-#ifndef MPIPROF_SOURCES_CALLS_CALL_STACK_H
-#define MPIPROF_SOURCES_CALLS_CALL_STACK_H
+ * exceptions in clang's code. So the real stack pointer decides which are still open. */
+#ifndef MPIPROF_SOURCES_CALLS_SHADOW_STACK_H
+#define MPIPROF_SOURCES_CALLS_SHADOW_STACK_H
 
 #include "common/core/unwind/walk.h"
 #include "common/sources/calls/arcs.h"
@@ -23,7 +23,7 @@ struct open_call {
     uintptr_t stack;
 };
 
-struct call_stack {
+struct shadow_stack {
     struct open_call *top;
     struct open_call *base; /* stands for the uninstrumented code that the thread started in */
     struct open_call *end;
@@ -34,15 +34,15 @@ struct call_stack {
 };
 
 /* Readies a zeroed structure. False when out of memory. */
-bool call_stack_init(struct call_stack *stack);
+bool shadow_stack_init(struct shadow_stack *stack);
 
 enum enter_result { ENTER_COUNTED, ENTER_NOT_RECORDING, ENTER_OUT_OF_MEMORY };
 
-enum enter_result call_stack_enter(struct call_stack *stack, const struct hook_call *call);
+enum enter_result shadow_stack_enter(struct shadow_stack *stack, const struct hook_call *call);
 
 /* Ignores the exit of a call that is not open. */
-void call_stack_exit(struct call_stack *stack, const struct hook_call *call);
+void shadow_stack_exit(struct shadow_stack *stack, const struct hook_call *call);
 
-void call_stack_close_all(struct call_stack *stack);
+void shadow_stack_close_all(struct shadow_stack *stack);
 
 #endif

@@ -1,5 +1,6 @@
-#include "common/sources/calls/call_stack.h"
+#include "common/sources/calls/shadow_stack.h"
 
+#include "common/base/memory.h"
 #include "common/core/alternate_stack.h"
 #include "common/core/control/control.h"
 #include "common/core/process.h"
@@ -23,7 +24,7 @@ ALWAYS_INLINE void stop_watch(struct stopwatch *watch, uint64_t now_ticks)
     __atomic_store_n(&watch->ticks, ticks, __ATOMIC_RELEASE);
 }
 
-ALWAYS_INLINE void push(struct call_stack *stack, struct open_call call, uint64_t now_ticks)
+ALWAYS_INLINE void push(struct shadow_stack *stack, struct open_call call, uint64_t now_ticks)
 {
     struct call_arc_record *record = call.arc->record;
     stop_watch(&stack->top->arc->record->self, now_ticks);
@@ -34,7 +35,7 @@ ALWAYS_INLINE void push(struct call_stack *stack, struct open_call call, uint64_
     start_watch(&record->self, now_ticks);
 }
 
-ALWAYS_INLINE void pop(struct call_stack *stack, uint64_t now_ticks)
+ALWAYS_INLINE void pop(struct shadow_stack *stack, uint64_t now_ticks)
 {
     struct arc *arc = stack->top--->arc;
     stop_watch(&arc->record->self, now_ticks);
@@ -43,16 +44,16 @@ ALWAYS_INLINE void pop(struct call_stack *stack, uint64_t now_ticks)
     start_watch(&stack->top->arc->record->self, now_ticks);
 }
 
-ALWAYS_INLINE void pop_through(struct call_stack *stack, const struct open_call *last,
+ALWAYS_INLINE void pop_through(struct shadow_stack *stack, const struct open_call *last,
                                uint64_t now_ticks)
 {
     while (stack->top >= last)
         pop(stack, now_ticks);
 }
 
-bool call_stack_init(struct call_stack *stack)
+bool shadow_stack_init(struct shadow_stack *stack)
 {
-    stack->top = stack->base = calls_map(FIRST_DEPTH * sizeof *stack->base);
+    stack->top = stack->base = memory_map(FIRST_DEPTH * sizeof *stack->base);
     if (!stack->base)
         return false;
     stack->end = stack->base + FIRST_DEPTH;
@@ -61,10 +62,10 @@ bool call_stack_init(struct call_stack *stack)
     return true;
 }
 
-static COLD bool deepen(struct call_stack *stack)
+static COLD bool deepen(struct shadow_stack *stack)
 {
     size_t depth = (size_t)(stack->end - stack->base), bytes = depth * sizeof *stack->base;
-    struct open_call *moved = calls_map(2 * bytes);
+    struct open_call *moved = memory_map(2 * bytes);
     if (!moved)
         return false;
     memcpy(moved, stack->base, bytes);
@@ -75,8 +76,8 @@ static COLD bool deepen(struct call_stack *stack)
     return true;
 }
 
-/* An inlined call has its host's return address. So has the next function to be called through the
- * same pointer, but that one calls the hook from its own prologue. */
+/* An inlined call has the return address of the function that it is in. So has the next function to
+ * be called through the same pointer, but that one calls the hook from its own prologue. */
 ALWAYS_INLINE bool is_inlined_in(const struct open_call *host, const struct hook_call *call)
 {
     uintptr_t prologue_bytes = call->hook_site - call->function;
@@ -87,7 +88,7 @@ ALWAYS_INLINE bool is_inlined_in(const struct open_call *host, const struct hook
 }
 
 /* One copy of an inlined function cannot be open twice in one frame. */
-ALWAYS_INLINE void close_earlier_copy(struct call_stack *stack, const struct hook_call *call,
+ALWAYS_INLINE void close_earlier_copy(struct shadow_stack *stack, const struct hook_call *call,
                                       uint64_t now_ticks)
 {
     for (const struct open_call *open = stack->top; open->hook_site != open->body_hook_site; open--)
@@ -126,7 +127,7 @@ static void unwind(void *argument)
 }
 
 /* That search may find a stale copy of the address. The unwinder knows, but is slow. */
-COLD static bool is_unwound_past(struct call_stack *stack, const struct hook_call *call)
+COLD static bool is_unwound_past(struct shadow_stack *stack, const struct hook_call *call)
 {
     struct unwinding unwinding = {.cache = &stack->walk_cache, .past = call->stack};
     registers_from_here(&unwinding.registers);
@@ -135,7 +136,7 @@ COLD static bool is_unwound_past(struct call_stack *stack, const struct hook_cal
 }
 
 /* Closes the calls that the new one cannot be inside. Its arc is NULL if that is new. */
-ALWAYS_INLINE struct open_call place_call(struct call_stack *stack, const struct hook_call *call,
+ALWAYS_INLINE struct open_call place_call(struct shadow_stack *stack, const struct hook_call *call,
                                           uint64_t now_ticks)
 {
     struct open_call open = {NULL, call->call_site, call->hook_site, call->hook_site, call->stack};
@@ -155,7 +156,7 @@ ALWAYS_INLINE struct open_call place_call(struct call_stack *stack, const struct
     }
 }
 
-enum enter_result call_stack_enter(struct call_stack *stack, const struct hook_call *call)
+enum enter_result shadow_stack_enter(struct shadow_stack *stack, const struct hook_call *call)
 {
     uint64_t now_ticks = clock_ticks();
     struct open_call open = place_call(stack, call, now_ticks);
@@ -172,7 +173,7 @@ enum enter_result call_stack_enter(struct call_stack *stack, const struct hook_c
     return ENTER_COUNTED;
 }
 
-void call_stack_exit(struct call_stack *stack, const struct hook_call *call)
+void shadow_stack_exit(struct shadow_stack *stack, const struct hook_call *call)
 {
     uint64_t now_ticks = clock_ticks();
     uintptr_t last_closed = 0;
@@ -188,7 +189,7 @@ void call_stack_exit(struct call_stack *stack, const struct hook_call *call)
         pop_through(stack, open, now_ticks);
 }
 
-void call_stack_close_all(struct call_stack *stack)
+void shadow_stack_close_all(struct shadow_stack *stack)
 {
     pop_through(stack, stack->base + 1, clock_ticks());
 }

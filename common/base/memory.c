@@ -1,0 +1,34 @@
+#include "common/base/memory.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+static void *map(size_t bytes, int flags)
+{
+    int program_errno = errno;
+    void *memory =
+        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+    if (memory != MAP_FAILED && (flags & MAP_STACK))
+        madvise(memory, bytes, MADV_NOHUGEPAGE);
+    errno = program_errno;
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+void *memory_map(size_t bytes)
+{
+    return map(bytes, 0);
+}
+
+void *memory_map_stack(size_t bytes)
+{
+    return map(bytes, MAP_STACK | MAP_NORESERVE);
+}
+
+void *memory_own_lines(size_t bytes)
+{
+    bytes = (bytes / CACHE_LINE_BYTES + 1) * CACHE_LINE_BYTES;
+    void *memory = aligned_alloc(CACHE_LINE_BYTES, bytes);
+    return memory ? memset(memory, 0, bytes) : NULL;
+}
