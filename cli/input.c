@@ -3,6 +3,7 @@
 #include "cli/output.h"
 #include "common/base/message.h"
 #include "common/base/text.h"
+#include "common/profile/registry.h"
 #include "report/analysis/part.h"
 #include "report/findings/findings.h"
 #include "report/saved/saved.h"

@@ -5,6 +5,7 @@
 #include "common/base/text.h"
 #include "common/core/output/deliver.h"
 #include "common/core/output/notice.h"
+#include "common/profile/registry.h"
 #include "common/profile/rows/job_rows.h"
 #include "common/profile/state/window.h"
 #include "common/sources/mpi/rows.h"

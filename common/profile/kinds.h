@@ -2,7 +2,6 @@
 #ifndef MPIPROF_PROFILE_KINDS_H
 #define MPIPROF_PROFILE_KINDS_H
 
-#include "common/profile/schema.h"
 #include "common/sources/list.h"
 
 #define job_ROW_KINDS(KIND)                                                                        \
@@ -22,7 +21,5 @@
 #define ROW_KINDS_OF(source) source##_ROW_KINDS(ROW_KIND)
 
 enum row_kind { ROW_KINDS_OF(job) SOURCES(ROW_KINDS_OF) ROW_KIND_COUNT };
-
-const struct schema *schema_of(enum row_kind kind) CORE_SYMBOL(schema_of);
 
 #endif

@@ -2,23 +2,18 @@
 
 #include <stdlib.h>
 
-void profile_init(struct profile *profile)
-{
-    *profile = (struct profile){0};
-    string_pool_init(&profile->strings);
-}
-
 void profile_release(struct profile *profile)
 {
     for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
         free(profile->sets[kind].rows);
     string_pool_release(&profile->strings);
-    profile_init(profile);
+    *profile = (struct profile){.schemas = profile->schemas};
+    string_pool_init(&profile->strings);
 }
 
 void profile_add(struct profile *profile, enum row_kind kind, const void *row)
 {
-    if (!row_set_add(&profile->sets[kind], schema_of(kind), row, &profile->strings))
+    if (!row_set_add(&profile->sets[kind], profile->schemas[kind], row, &profile->strings))
         profile->out_of_memory = true;
 }
 
@@ -32,7 +27,7 @@ void profile_add_all(struct profile *into, enum row_kind kind, const struct prof
 void profile_normalize(struct profile *profile)
 {
     for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
-        row_set_normalize(&profile->sets[kind], schema_of(kind));
+        row_set_normalize(&profile->sets[kind], profile->schemas[kind]);
 }
 
 void profile_merge(struct profile *into, const struct profile *other)
@@ -44,5 +39,5 @@ void profile_merge(struct profile *into, const struct profile *other)
 
 const void *profile_find(const struct profile *profile, enum row_kind kind, const void *keys)
 {
-    return row_set_find(&profile->sets[kind], schema_of(kind), keys);
+    return row_set_find(&profile->sets[kind], profile->schemas[kind], keys);
 }

@@ -6,13 +6,15 @@
 #include "common/profile/kinds.h"
 #include "common/profile/row_set.h"
 
+/* Made by profile_init(), in registry.h. */
 struct profile {
+    const struct schema *const *schemas; /* by kind */
     struct row_set sets[ROW_KIND_COUNT];
     struct string_pool strings; /* within a profile, equal texts have equal pointers */
     bool out_of_memory;         /* rows were lost; stays set */
 };
 
-void profile_init(struct profile *profile) CORE_SYMBOL(profile_init);
+/* Leaves it empty. */
 void profile_release(struct profile *profile) CORE_SYMBOL(profile_release);
 
 /* Appends a copy of the row and of its texts. Rows of that kind may move. */
@@ -36,7 +38,7 @@ const void *profile_find(const struct profile *profile, enum row_kind kind, cons
 static inline const void *profile_row(const struct profile *profile, enum row_kind kind,
                                       size_t index)
 {
-    return row_set_at(&profile->sets[kind], schema_of(kind), index);
+    return row_set_at(&profile->sets[kind], profile->schemas[kind], index);
 }
 
 /* FOR_EACH_ROW (rank_row, rank, profile, ROWS_RANKS) declares `const struct rank_row *rank`. */

@@ -1,5 +1,7 @@
 #include "common/profile/region_parts.h"
 
+#include "common/profile/registry.h"
+
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,10 +1,15 @@
-/* Every source's rows. */
+/* The schemas and readers of all sources, gathered from common/sources/list.h. */
 #ifndef MPIPROF_PROFILE_REGISTRY_H
 #define MPIPROF_PROFILE_REGISTRY_H
 
 #include "common/profile/source_rows.h"
 
-/* The job's own come first, then those of common/sources/list.h. NULL ends the array. */
+const struct schema *schema_of(enum row_kind kind) CORE_SYMBOL(schema_of);
+
+/* Makes an empty profile, which can hold the rows of every source. */
+void profile_init(struct profile *profile) CORE_SYMBOL(profile_init);
+
+/* The job's own come first, then those of the list. NULL ends the array. */
 extern const struct source_rows *const all_source_rows[] CORE_SYMBOL(all_source_rows);
 
 /* Declares `const struct source_rows *source`. */

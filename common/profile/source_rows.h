@@ -1,5 +1,6 @@
 /* What a source tells the code that reads, checks and sums profiles. The source NAME defines
- * NAME_rows, and lists its kinds of row and record in common/sources/NAME/kinds.h. */
+ * NAME_rows. In its folder, rows.h has the structures of its rows and records, kinds.h lists them,
+ * and source_rows.c has their schemas and readers. */
 #ifndef MPIPROF_PROFILE_SOURCE_ROWS_H
 #define MPIPROF_PROFILE_SOURCE_ROWS_H
 

@@ -2,6 +2,8 @@
  * stored plus one, seven bits to a byte. A text is a tag, followed by its bytes if it is new. */
 #include "common/profile/wire.h"
 
+#include "common/profile/registry.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 #define MPIPROF_BACKEND_CHANNEL_H
 
 #include "common/core/thread.h"
-#include "common/sources/mpi/records.h"
+#include "common/sources/mpi/rows.h"
 
 /* Further ones share a channel with no name. */
 enum { MOST_CHANNELS = 1024 };

@@ -9,7 +9,7 @@
 #define MPIPROF_BACKEND_UNTIMED_H
 
 #include "common/core/timing.h"
-#include "common/sources/mpi/records.h"
+#include "common/sources/mpi/rows.h"
 #include "libmpiprof/backend/coarse_clock.h"
 
 /* A call that has just returned. */

@@ -6,7 +6,7 @@
 
 #include "common/core/ledger.h"
 #include "common/core/thread.h"
-#include "common/sources/openmp/records.h"
+#include "common/sources/openmp/rows.h"
 
 #include <stdatomic.h>
 

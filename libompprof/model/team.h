@@ -3,7 +3,7 @@
 #ifndef MPIPROF_OMPPROF_MODEL_TEAM_H
 #define MPIPROF_OMPPROF_MODEL_TEAM_H
 
-#include "common/sources/samples/records.h"
+#include "common/sources/samples/rows.h"
 #include "libompprof/model/recorder.h"
 
 /* One cache line, which is all that a worker fetches. */

@@ -1,5 +1,6 @@
 #include "report/analysis/calls.h"
 
+#include "common/profile/registry.h"
 #include "report/base/catalogue.h"
 #include "report/base/figures.h"
 

@@ -2,7 +2,8 @@
 
 #include "common/base/allocators.h"
 #include "common/base/text.h"
-#include "common/sources/heap/records.h"
+#include "common/profile/registry.h"
+#include "common/sources/heap/rows.h"
 #include "common/sources/samples/rows.h"
 #include "report/base/catalogue.h"
 #include "report/base/figures.h"

@@ -1,5 +1,6 @@
 #include "report/analysis/openmp.h"
 
+#include "common/profile/registry.h"
 #include "report/base/figures.h"
 
 #include <stdlib.h>

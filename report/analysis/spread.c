@@ -1,5 +1,6 @@
 #include "report/analysis/spread.h"
 
+#include "common/profile/registry.h"
 #include "common/profile/rows/fold_rows.h"
 #include "report/base/figures.h"
 

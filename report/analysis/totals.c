@@ -21,10 +21,12 @@ static bool is_divided(const struct row_set *set, const struct schema *schema)
 const struct profile *profile_totals(const struct profile *profile, struct arena *arena)
 {
     struct profile *totals = arena_array(arena, 1, sizeof *totals);
-    for (int kind = 0; totals && kind < ROW_KIND_COUNT; kind++) {
-        const struct schema *schema = schema_of(kind);
+    if (!totals)
+        return NULL;
+    *totals = *profile;
+    for (int kind = 0; kind < ROW_KIND_COUNT; kind++) {
+        const struct schema *schema = profile->schemas[kind];
         struct row_set *set = &totals->sets[kind];
-        *set = profile->sets[kind];
         if (!is_divided(set, schema))
             continue;
         set->rows = arena_array(arena, set->count, schema->row_bytes);

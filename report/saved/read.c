@@ -3,12 +3,13 @@
 
 #include "common/base/text.h"
 #include "common/profile/checks/invariants.h"
+#include "common/profile/registry.h"
 #include "report/base/digits.h"
 #include "report/saved/byte_strings.h"
 #include "report/saved/document.h"
 #include "report/saved/long_numbers.h"
-#include "report/view.h"
 #include "report/saved/version1.h"
+#include "report/view.h"
 
 #include <stdlib.h>
 #include <string.h>

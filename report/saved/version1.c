@@ -1,6 +1,7 @@
 #include "report/saved/version1.h"
 
 #include "common/profile/region_parts.h"
+#include "common/profile/registry.h"
 #include "common/profile/rows/job_rows.h"
 #include "common/sources/mpi/rows.h"
 #include "common/sources/openmp/rows.h"

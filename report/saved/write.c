@@ -1,6 +1,7 @@
 /* Streams a profile out, one row a line, so that saving needs no memory of its own. */
 #include "report/saved/saved.h"
 
+#include "common/profile/registry.h"
 #include "report/base/digits.h"
 #include "report/saved/byte_strings.h"
 

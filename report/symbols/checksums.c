@@ -1,6 +1,7 @@
 #include "report/symbols/checksums.h"
 
 #include "common/base/hash.h"
+#include "common/profile/registry.h"
 #include "common/profile/rows/job_rows.h"
 #include "common/sources/coverage/rows.h"
 #include "common/sources/samples/rows.h"

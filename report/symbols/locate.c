@@ -2,6 +2,7 @@
 
 #include "common/base/system_library.h"
 #include "common/base/text.h"
+#include "common/profile/registry.h"
 #include "common/sources/openmp/rows.h"
 #include "report/symbols/checksums.h"
 #include "report/symbols/debug_info.h"

@@ -1,6 +1,7 @@
 /* Any bytes as what gcov prints. */
 #include "common/sources/coverage/unit.c" // NOLINT(bugprone-suspicious-include): for add_unit()
 
+#include "common/profile/registry.h"
 #include "tests/fuzz/fuzzer.h"
 
 static FILE *output;

@@ -1,6 +1,7 @@
 #include "tests/fuzz/profiles.h"
 
 #include "common/profile/checks/invariants.h"
+#include "common/profile/registry.h"
 #include "report/analysis/part.h"
 #include "report/findings/findings.h"
 #include "report/saved/saved.h"

@@ -1,5 +1,6 @@
 /* Edits to a stored profile's rows. Most pass the reader, where edits to its bytes would not, and
  * so reach the analysis and the formats. */
+#include "common/profile/registry.h"
 #include "tests/fuzz/fuzzer.h"
 #include "tests/fuzz/profiles.h"
 

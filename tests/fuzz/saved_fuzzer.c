@@ -1,4 +1,5 @@
 /* Any bytes as a saved profile: they give a report, or a refusal that says why. */
+#include "common/profile/registry.h"
 #include "report/saved/saved.h"
 #include "tests/fuzz/fuzzer.h"
 #include "tests/fuzz/profiles.h"

@@ -1,5 +1,6 @@
 /* Any bytes as a dead process's state file: they give a sound profile, or a refusal. */
 #include "common/profile/checks/invariants.h"
+#include "common/profile/registry.h"
 #include "common/profile/rows/job_rows.h"
 #include "common/profile/state/state_image.h"
 #include "tests/fuzz/fuzzer.h"

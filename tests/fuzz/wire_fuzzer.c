@@ -1,5 +1,6 @@
 /* Any bytes as a message of the merge between ranks: they add no row, or rows that can be sent on.
  */
+#include "common/profile/registry.h"
 #include "common/profile/wire.h"
 #include "tests/fuzz/fuzzer.h"
 #include "tests/fuzz/profiles.h"

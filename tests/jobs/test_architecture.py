@@ -8,7 +8,7 @@ from circles import ALLOCATOR, circles_of_build, linked_objects, symbol_edges
 from harness import SOURCE_ROOT, exported_symbols, output_of
 
 # What the report and the command may know of a source.
-ROWS = tuple(str(header.relative_to(SOURCE_ROOT)) for name in ("rows.h", "records.h", "stacks.h")
+ROWS = tuple(str(header.relative_to(SOURCE_ROOT)) for name in ("rows.h", "stacks.h")
              for header in (SOURCE_ROOT / "common/sources").glob(f"*/{name}"))
 MAY_INCLUDE = {
     "common/base/": ("include/",),

@@ -5,6 +5,7 @@
 #include "common/core/output/deliver.h"
 #include "common/core/process/this_process.h"
 #include "common/core/state_file.h"
+#include "common/profile/registry.h"
 #include "common/profile/state/state_image.h"
 #include "common/profile/state/window.h"
 

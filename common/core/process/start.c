@@ -20,6 +20,7 @@
 #include "common/core/state_file.h"
 #include "common/core/thread.h"
 #include "common/core/timing.h"
+#include "common/profile/registry.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,6 +1,7 @@
 #include "common/profile/checks/salvage.h"
 
 #include "common/profile/checks/invariants.h"
+#include "common/profile/registry.h"
 
 #include <stdlib.h>
 #include <string.h>

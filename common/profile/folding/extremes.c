@@ -1,5 +1,6 @@
 #include "common/profile/folding/extremes.h"
 
+#include "common/profile/registry.h"
 #include "common/profile/rows/fold_rows.h"
 #include "common/profile/rows/job_rows.h"
 

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/profile/folding/extremes.h"
+#include "common/profile/registry.h"
 #include "common/profile/rows/fold_rows.h"
 
 #include <limits.h>

@@ -1,6 +1,7 @@
 #include "common/profile/folding/name_cap.h"
 
 #include "common/profile/folding/fold.h"
+#include "common/profile/registry.h"
 
 /* The name is the table's first key. Returns whether any name was dropped. */
 static bool cap_names(struct profile *profile, enum row_kind kind)

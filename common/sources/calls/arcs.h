@@ -4,7 +4,7 @@
 #define MPIPROF_SOURCES_CALLS_ARCS_H
 
 #include "common/base/table.h"
-#include "common/sources/calls/records.h"
+#include "common/sources/calls/rows.h"
 
 enum { ARC_BUCKETS = 4096 };
 

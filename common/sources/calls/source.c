@@ -2,7 +2,7 @@
 #include "common/core/source.h"
 #include "common/base/settings.h"
 #include "common/core/state_file.h"
-#include "common/sources/calls/records.h"
+#include "common/sources/calls/rows.h"
 
 /* The first call that is counted replaces this. */
 static void note_no_calls(void)

@@ -2,7 +2,7 @@
 #ifndef MPIPROF_SOURCES_COUNTERS_PAPI_H
 #define MPIPROF_SOURCES_COUNTERS_PAPI_H
 
-#include "common/sources/counters/records.h"
+#include "common/sources/counters/rows.h"
 
 #include <sys/types.h>
 

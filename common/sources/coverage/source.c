@@ -6,6 +6,7 @@
 #include "common/core/control/control.h"
 #include "common/core/process/phase.h"
 #include "common/core/process/this_process.h"
+#include "common/profile/registry.h"
 #include "common/profile/rows/job_rows.h"
 #include "common/sources/coverage/plugin.h"
 #include "common/sources/coverage/rows.h"

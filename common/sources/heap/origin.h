@@ -3,7 +3,7 @@
 #define MPIPROF_SOURCES_HEAP_ORIGIN_H
 
 #include "common/core/unwind/registers.h"
-#include "common/sources/heap/records.h"
+#include "common/sources/heap/rows.h"
 
 struct heap_origin {
     size_t frame_count;

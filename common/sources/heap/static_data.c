@@ -3,7 +3,7 @@
 #include "common/core/code/owner.h"
 #include "common/core/module.h"
 #include "common/core/state_file.h"
-#include "common/sources/heap/records.h"
+#include "common/sources/heap/rows.h"
 
 enum { LEAST_LIBRARY_BYTES = 256 << 10 };
 

@@ -6,7 +6,7 @@
 #include "common/core/source.h"
 #include "common/core/state_file.h"
 #include "common/core/thread.h"
-#include "common/sources/mpi/records.h"
+#include "common/sources/mpi/rows.h"
 
 struct mpi_queries mpi_queries;
 

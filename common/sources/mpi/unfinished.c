@@ -1,7 +1,6 @@
 #include "common/sources/mpi/unfinished.h"
 
 #include "common/profile/rows/job_rows.h"
-#include "common/sources/mpi/records.h"
 #include "common/sources/mpi/rows.h"
 
 #include <string.h>

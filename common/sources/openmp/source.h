@@ -2,7 +2,7 @@
 #ifndef MPIPROF_SOURCES_OPENMP_SOURCE_H
 #define MPIPROF_SOURCES_OPENMP_SOURCE_H
 
-#include "common/sources/samples/records.h"
+#include "common/sources/samples/rows.h"
 
 struct openmp_context {
     bool is_recording; /* the tool is in the middle of an event */

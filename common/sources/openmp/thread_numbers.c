@@ -1,6 +1,6 @@
 #include "common/sources/openmp/thread_numbers.h"
 
-#include "common/sources/openmp/records.h"
+#include "common/sources/openmp/rows.h"
 
 #include <stdlib.h>
 

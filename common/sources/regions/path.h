@@ -2,7 +2,7 @@
 #ifndef MPIPROF_SOURCES_REGIONS_PATH_H
 #define MPIPROF_SOURCES_REGIONS_PATH_H
 
-#include "common/sources/regions/records.h"
+#include "common/sources/regions/rows.h"
 
 #include <stddef.h>
 

@@ -1,13 +1,20 @@
 #include "common/sources/regions/rows.h"
 
-#define ROW struct named_region_row
-DEFINE_SCHEMA_WITH(named_regions, SCHEMA_SHARED, REQUIRED(region, KEY, ROLE(REGION)),
-                   OPTIONAL(parent, MIN), REQUIRED(name, MIN));
-#undef ROW
+#include <string.h>
 
-#define ROW struct named_region_thread_row
-DEFINE_SCHEMA(named_region_threads, REQUIRED(region, KEY, ROLE(REGION)),
-              OPTIONAL(served, KEY, ROLE(REGION)), RANK_KEY, THREAD_KEY,
-              REQUIRED(calls, SUM, UNIT(COUNT)), REQUIRED(before_init_ns, SUM, UNIT(NS)),
-              REQUIRED(serial, MAX, UNIT(FLAG)), OPTIONAL(folded, SUM, ROLE(FOLDED)));
-#undef ROW
+void named_region_catch_up(struct named_region_record *record, const struct thread_record *thread)
+{
+    uint32_t run = __atomic_load_n(&thread->run, __ATOMIC_ACQUIRE);
+    if (record->run == run)
+        return;
+    if (record->is_open)
+        named_region_charge(record, thread->at_run_start_ticks);
+    record->before_init_ticks += named_region_ticks(record);
+    memset(record->ticks, 0, sizeof record->ticks);
+    if (record->run < thread->reset_run) {
+        record->calls = record->before_init_ticks = 0;
+        record->uncounted_visits = record->open_visits;
+        record->uncounted_since_ticks = thread->reset_ticks;
+    }
+    record->run = run;
+}

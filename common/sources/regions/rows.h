@@ -5,6 +5,7 @@
 #ifndef MPIPROF_SOURCES_REGIONS_ROWS_H
 #define MPIPROF_SOURCES_REGIONS_ROWS_H
 
+#include "common/profile/records.h"
 #include "common/profile/schema.h"
 
 enum { NAMED_REGION_DEPTH_LIMIT = 64 };
@@ -27,5 +28,68 @@ struct named_region_thread_row {
     int64_t serial;          /* 1 if the main thread began it outside any parallel region */
     int64_t folded;          /* of OTHER_RANKS: how many of those ranks have this row */
 };
+
+/* The records of named regions. */
+
+enum { NO_NAMED_REGION = 0, REGION_NAME_BYTES = 256 };
+
+/* A worker is idle only between teams, when it serves no region. */
+enum { REGION_STATE_COUNT = THREAD_IDLE };
+
+struct named_path_record {
+    uint64_t region;
+    uint64_t parent;
+    char name[REGION_NAME_BYTES];
+};
+
+struct named_region_record {
+    uint64_t region;
+    uint64_t served;
+    uint64_t calls;
+    uint64_t open_visits;
+    /* The innermost of those, begun while the profile was stopped or before a reset. They count as
+     * calls once any of their time is profiled. */
+    uint64_t uncounted_visits;
+    uint64_t uncounted_since_ticks;
+    /* Useful time can fall, and even below 0: the estimate for untimed calls is taken out of it. */
+    int64_t ticks[REGION_STATE_COUNT];
+    uint64_t before_init_ticks;
+    uint64_t
+        charged_ticks[REGION_STATE_COUNT]; /* while it is open: the ledger at the last charge */
+    uint32_t run;                          /* the thread's, when this was last brought up */
+    uint8_t is_open;
+    uint8_t is_serial;
+};
+
+static inline uint64_t named_region_ticks(const struct named_region_record *record)
+{
+    uint64_t sum = 0;
+    for (int state = 0; state < REGION_STATE_COUNT; state++)
+        sum += (uint64_t)record->ticks[state];
+    return (int64_t)sum < 0 ? 0 : sum;
+}
+
+/* Adds what the ledger has gained since the last charge. */
+static inline void named_region_charge(struct named_region_record *record,
+                                       const uint64_t ledger_ticks[REGION_STATE_COUNT])
+{
+    for (int state = 0; state < REGION_STATE_COUNT; state++) {
+        record->ticks[state] = (int64_t)((uint64_t)record->ticks[state] + ledger_ticks[state] -
+                                         record->charged_ticks[state]);
+        record->charged_ticks[state] = ledger_ticks[state];
+    }
+}
+
+static inline void named_region_count_visits(struct named_region_record *record, uint64_t now_ticks)
+{
+    if (UNLIKELY(record->uncounted_visits) && now_ticks > record->uncounted_since_ticks) {
+        record->calls += record->uncounted_visits;
+        record->uncounted_visits = 0;
+    }
+}
+
+/* Takes out what lies before the measured time, if that has begun anew. The record's owner does
+ * this, and its reader, so that no other thread need write it. */
+void named_region_catch_up(struct named_region_record *record, const struct thread_record *thread);
 
 #endif

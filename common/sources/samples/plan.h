@@ -3,7 +3,7 @@
 #define MPIPROF_SOURCES_SAMPLES_PLAN_H
 
 #include "common/core/kernel/kernel_events.h"
-#include "common/sources/samples/records.h"
+#include "common/sources/samples/rows.h"
 
 enum { USUAL_TICK_NS = 4000000 };
 

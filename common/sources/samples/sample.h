@@ -2,7 +2,7 @@
 #ifndef MPIPROF_SOURCES_SAMPLES_SAMPLE_H
 #define MPIPROF_SOURCES_SAMPLES_SAMPLE_H
 
-#include "common/sources/samples/records.h"
+#include "common/sources/samples/rows.h"
 
 #include <signal.h>
 #include <stdatomic.h>

@@ -4,7 +4,7 @@
 #define MPIPROF_SOURCES_SAMPLES_STORE_H
 
 #include "common/base/table.h"
-#include "common/sources/samples/records.h"
+#include "common/sources/samples/rows.h"
 
 /* Of frames, and of samples, in one thread. Samples past it are kept with no place. */
 enum { MOST_STORED = 65536 };

@@ -14,7 +14,7 @@
 
 #include "common/sources/samples/cpu_timer.h"
 #include "common/sources/samples/perf_trigger.h"
-#include "common/sources/samples/records.h"
+#include "common/sources/samples/rows.h"
 #include "common/sources/samples/tick_check.h"
 
 /* Zeroed, they are disarmed. */

@@ -5,6 +5,7 @@
 #include "common/core/alternate_stack.h"
 #include "common/core/process.h"
 #include "common/profile/folding/fold.h"
+#include "common/profile/registry.h"
 #include "common/profile/writer.h"
 #include "libmpiprof/backend/merge/backoff.h"
 #include "libmpiprof/backend/merge/tree.h"

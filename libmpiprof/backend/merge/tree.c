@@ -2,6 +2,7 @@
 
 #include "common/profile/folding/fold.h"
 #include "common/profile/folding/name_cap.h"
+#include "common/profile/registry.h"
 #include "common/profile/wire.h"
 
 #include <limits.h>

@@ -61,7 +61,7 @@ static void gather_functions(struct gathering *gathering, const struct code *cod
 {
     const struct stack_row *stacks = code->profile->sets[ROWS_STACKS].rows;
     FOR_EACH_ROW (sample_row, row, gathering->tree->profile, ROWS_SAMPLES) {
-        if (state_named(row->state) != SAMPLE_USEFUL || row->time_ns == 0)
+        if (state_named(row->state) != SAMPLE_USEFUL || !(row->samples || row->time_ns))
             continue;
         const struct stack_row *stack = stack_find(code->profile, row->stack);
         const struct call_path *path = stack ? code->stack_paths[stack - stacks] : NULL;

@@ -1,5 +1,6 @@
 #include "report/analysis/samples/mpi_callers.h"
 
+#include "common/profile/registry.h"
 #include "report/base/figures.h"
 
 /* A stack starts with the site's own function, under any wrappers from a library's header, unless

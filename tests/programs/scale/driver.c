@@ -2,6 +2,7 @@
 
 #include "common/base/settings.h"
 #include "common/core/process.h"
+#include "common/profile/registry.h"
 
 #include <stdlib.h>
 #include <string.h>

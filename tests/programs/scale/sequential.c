@@ -5,6 +5,7 @@
 
 #include "common/base/clock.h"
 #include "common/profile/folding/fold.h"
+#include "common/profile/registry.h"
 #include "libmpiprof/backend/merge/tree.h"
 #include "tests/programs/scale/driver.h"
 

@@ -1,5 +1,6 @@
 #include "common/profile/checks/invariants.h"
 #include "common/profile/folding/fold.h"
+#include "common/profile/registry.h"
 #include "common/profile/rows/fold_rows.h"
 #include "common/sources/mpi/rows.h"
 #include "tests/programs/scale/constructed.h"

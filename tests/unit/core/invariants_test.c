@@ -1,4 +1,5 @@
 #include "common/profile/checks/invariants.h"
+#include "common/profile/registry.h"
 #include "common/profile/rows/job_rows.h"
 #include "common/sources/mpi/rows.h"
 #include "tests/unit/unit.h"

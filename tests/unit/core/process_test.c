@@ -2,6 +2,7 @@
 #include "common/core/process.h"
 #include "common/core/thread.h"
 #include "common/profile/checks/invariants.h"
+#include "common/profile/registry.h"
 #include "common/profile/rows/job_rows.h"
 #include "tests/unit/core/isolated.h"
 

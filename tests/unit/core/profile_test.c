@@ -1,3 +1,4 @@
+#include "common/profile/registry.h"
 #include "common/profile/rows/job_rows.h"
 #include "common/sources/mpi/rows.h"
 #include "tests/unit/core/seeded_profile.h"

@@ -1,5 +1,6 @@
 #include "tests/unit/core/seeded_profile.h"
 
+#include "common/profile/registry.h"
 #include "tests/unit/core/isolated.h"
 
 static void fill_cell(const struct column *column, void *row, uint64_t *seed)

@@ -1,7 +1,7 @@
 #include "common/core/process.h"
 #include "common/core/site.h"
+#include "common/profile/registry.h"
 #include "common/profile/rows/job_rows.h"
-#include "common/sources/mpi/records.h"
 #include "common/sources/mpi/rows.h"
 #include "tests/unit/core/isolated.h"
 

@@ -1,5 +1,5 @@
 #include "common/core/state_file.h"
-#include "common/sources/mpi/records.h"
+#include "common/profile/registry.h"
 #include "common/sources/mpi/rows.h"
 #include "tests/unit/core/isolated.h"
 

@@ -1,8 +1,8 @@
+#include "common/profile/registry.h"
 #include "common/profile/rows/job_rows.h"
 #include "common/profile/state/state.h"
-#include "common/sources/mpi/records.h"
 #include "common/sources/mpi/rows.h"
-#include "common/sources/regions/records.h"
+#include "common/sources/regions/rows.h"
 #include "tests/unit/unit.h"
 
 enum { MOST_BLOCKS = 4, OWNER = 5 };

@@ -1,3 +1,4 @@
+#include "common/profile/registry.h"
 #include "common/profile/wire.h"
 #include "tests/unit/core/seeded_profile.h"
 #include "tests/unit/unit.h"

@@ -1,4 +1,5 @@
 #include "common/core/process.h"
+#include "common/profile/registry.h"
 #include "common/profile/rows/job_rows.h"
 #include "common/sources/mpi/rows.h"
 #include "tests/unit/mpi/fake_mpi.h"

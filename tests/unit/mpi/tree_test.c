@@ -1,4 +1,5 @@
 /* The ranks run one after another, from the last: so each child has sent before its parent asks. */
+#include "common/profile/registry.h"
 #include "common/profile/rows/job_rows.h"
 #include "common/sources/mpi/rows.h"
 #include "libmpiprof/backend/merge/tree.h"

@@ -1,5 +1,5 @@
+#include "common/profile/registry.h"
 #include "common/profile/state/state.h"
-#include "common/sources/openmp/records.h"
 #include "common/sources/openmp/rows.h"
 #include "tests/unit/unit.h"
 

@@ -1,5 +1,6 @@
 #include "tests/unit/report/constructed.h"
 
+#include "common/profile/registry.h"
 #include "common/sources/samples/rows.h"
 #include "report/findings/findings.h"
 #include "tests/programs/scale/constructed.h"

@@ -1,6 +1,7 @@
 #include "tests/unit/report/example.h"
 
 #include "common/profile/checks/invariants.h"
+#include "common/profile/registry.h"
 #include "report/findings/findings.h"
 #include "report/view.h"
 #include "tests/programs/scale/constructed.h"

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/profile/folding/fold.h"
+#include "common/profile/registry.h"
 #include "tests/programs/scale/constructed.h"
 #include "tests/unit/core/seeded_profile.h"
 #include "tests/unit/report/example.h"

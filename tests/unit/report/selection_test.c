@@ -1,3 +1,4 @@
+#include "common/profile/registry.h"
 #include "report/analysis/part.h"
 #include "tests/unit/report/sampled.h"
 #include "tests/unit/unit.h"

@@ -1,5 +1,6 @@
 /* No table has time bins yet, so these use a schema of their own. */
 #include "common/profile/folding/fold.h"
+#include "common/profile/registry.h"
 #include "report/analysis/selection.h"
 #include "tests/unit/unit.h"
 

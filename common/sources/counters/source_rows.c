@@ -1,10 +1,16 @@
-#include "common/sources/counters/records.h"
-
+/* The schemas of counters, and the readers that turn records into rows. */
+#include "common/profile/source_rows.h"
 #include "common/base/text.h"
 #include "common/profile/rows/job_rows.h"
-#include "common/profile/source_rows.h"
+#include "common/sources/counters/rows.h"
 
 #include <string.h>
+
+#define ROW struct counter_row
+DEFINE_SCHEMA(counters, REQUIRED(scope, KEY), OPTIONAL(region, KEY, ROLE(REGION)), PLACE_KEY,
+              RANK_KEY, OPTIONAL(thread, KEY, ROLE(THREAD)), REQUIRED(counter, KEY, ROLE(NAME)),
+              OPTIONAL(count, SUM, UNIT(COUNT)), REQUIRED(scaled, MAX, UNIT(FLAG)));
+#undef ROW
 
 /* The counters themselves went with the process, and their last reading may be hours old. */
 static bool ended_unread(const struct process_record *process)

@@ -1,5 +1,16 @@
 /* Line counts come from the compiler's own counters at the end of a run, and have no records. */
 #include "common/profile/source_rows.h"
+#include "common/sources/coverage/rows.h"
+
+#define ROW struct counted_line_row
+DEFINE_SCHEMA_WITH(counted_lines, SCHEMA_SHARED, REQUIRED(file, KEY), REQUIRED(line, KEY),
+                   OPTIONAL(module, MIN));
+#undef ROW
+
+#define ROW struct line_count_row
+DEFINE_SCHEMA(line_counts, REQUIRED(file, KEY), REQUIRED(line, KEY), RANK_KEY,
+              OPTIONAL(count, SUM, UNIT(COUNT)));
+#undef ROW
 
 /* Without the rank's own counts, every line would read as never run. */
 static void trim_selection(struct profile *part)

@@ -1,27 +1,19 @@
-#include "common/sources/regions/records.h"
-
-#include "common/profile/rows/job_rows.h"
+/* The schemas of named regions, and the readers that turn records into rows. */
 #include "common/profile/source_rows.h"
+#include "common/profile/rows/job_rows.h"
 #include "common/sources/regions/rows.h"
 
-#include <string.h>
+#define ROW struct named_region_row
+DEFINE_SCHEMA_WITH(named_regions, SCHEMA_SHARED, REQUIRED(region, KEY, ROLE(REGION)),
+                   OPTIONAL(parent, MIN), REQUIRED(name, MIN));
+#undef ROW
 
-void named_region_catch_up(struct named_region_record *record, const struct thread_record *thread)
-{
-    uint32_t run = __atomic_load_n(&thread->run, __ATOMIC_ACQUIRE);
-    if (record->run == run)
-        return;
-    if (record->is_open)
-        named_region_charge(record, thread->at_run_start_ticks);
-    record->before_init_ticks += named_region_ticks(record);
-    memset(record->ticks, 0, sizeof record->ticks);
-    if (record->run < thread->reset_run) {
-        record->calls = record->before_init_ticks = 0;
-        record->uncounted_visits = record->open_visits;
-        record->uncounted_since_ticks = thread->reset_ticks;
-    }
-    record->run = run;
-}
+#define ROW struct named_region_thread_row
+DEFINE_SCHEMA(named_region_threads, REQUIRED(region, KEY, ROLE(REGION)),
+              OPTIONAL(served, KEY, ROLE(REGION)), RANK_KEY, THREAD_KEY,
+              REQUIRED(calls, SUM, UNIT(COUNT)), REQUIRED(before_init_ns, SUM, UNIT(NS)),
+              REQUIRED(serial, MAX, UNIT(FLAG)), OPTIONAL(folded, SUM, ROLE(FOLDED)));
+#undef ROW
 
 static void read_named_path(struct state_reader *reader, const void *record)
 {
@@ -44,8 +36,9 @@ static void add_states(struct state_reader *reader, const struct named_region_re
         struct thread_state_row row = {
             visits->rank,   visits->thread,          visits->region,
             visits->served, state_names[state].name, reader_ns(reader, taken_ticks)};
-        if (row.time_ns && !row_set_add(&reader->region_states, schema_of(ROWS_THREAD_STATES), &row,
-                                        &reader->profile->strings))
+        if (row.time_ns &&
+            !row_set_add(&reader->region_states, reader->profile->schemas[ROWS_THREAD_STATES], &row,
+                         &reader->profile->strings))
             reader->profile->out_of_memory = true;
     }
 }

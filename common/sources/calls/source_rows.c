@@ -1,16 +1,13 @@
-#include "common/sources/calls/records.h"
-
+/* The schemas of exact calls, and the readers that turn records into rows. */
 #include "common/profile/source_rows.h"
 #include "common/profile/state/window.h"
 #include "common/sources/calls/rows.h"
 
-/* In the opposite order to the owner's stores, so that a lap which just ends is not added twice. */
-uint64_t stopwatch_ticks(const struct stopwatch *watch, uint64_t now_ticks)
-{
-    uint64_t ticks = __atomic_load_n(&watch->ticks, __ATOMIC_ACQUIRE);
-    uint64_t since_ticks = __atomic_load_n(&watch->since_ticks, __ATOMIC_RELAXED);
-    return ticks + (since_ticks ? excess_u64(now_ticks, since_ticks) : 0);
-}
+#define ROW struct call_arc_row
+DEFINE_SCHEMA(call_arcs, PLACE_KEY, PLACE_COLUMNS(caller_module, caller_offset, KEY), RANK_KEY,
+              REQUIRED(calls, SUM, UNIT(COUNT)), REQUIRED(self_ns, SUM, UNIT(NS)),
+              REQUIRED(total_ns, SUM, UNIT(NS)));
+#undef ROW
 
 static int64_t stopwatch_ns(const struct state_reader *reader, const struct stopwatch *watch,
                             uint64_t at_reset_ticks)
