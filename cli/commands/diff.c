@@ -1,12 +1,11 @@
 /* mpiprof diff: shows what changed between two profiles, and guards against a slower one. */
-#include "report/compare/diff.h"
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/output.h"
 #include "cli/usage.h"
 #include "common/base/message.h"
 #include "report/base/phrases.h"
-#include "report/render/document.h"
+#include "report/compare/output.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -61,7 +60,7 @@ static int compare(struct output *output, double limit_percent, const struct inp
     FILE *stream = output_open(output);
     if (!stream || output_close(output, stream,
                                 output_has_format(output, "json")
-                                    ? json_document_write("mpiprof-diff", diff_value(&diff), stream)
+                                    ? diff_write_json(&diff, stream)
                                     : diff_write_text(&diff, output->options, stream)) != 0)
         return EXIT_TROUBLE;
     return limit_percent == NO_LIMIT ? EXIT_SUCCESS : apply_limit(&diff, limit_percent);

@@ -1,11 +1,10 @@
 /* mpiprof scaling: compares runs of one program on different numbers of ranks or threads. */
-#include "report/compare/scaling.h"
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/output.h"
 #include "cli/usage.h"
 #include "common/base/message.h"
-#include "report/render/document.h"
+#include "report/compare/output.h"
 
 #include <stdlib.h>
 
@@ -31,11 +30,10 @@ static int study(struct output *output, bool is_weak, const struct input *inputs
     FILE *stream = output_open(output);
     if (!stream)
         return EXIT_FAILURE;
-    return output_close(
-        output, stream,
-        output_has_format(output, "json")
-            ? json_document_write("mpiprof-scaling", scaling_value(&scaling), stream)
-            : scaling_write_text(&scaling, output->options, stream));
+    return output_close(output, stream,
+                        output_has_format(output, "json")
+                            ? scaling_write_json(&scaling, stream)
+                            : scaling_write_text(&scaling, output->options, stream));
 }
 
 int command_scaling(int argc, char **argv)

@@ -4,66 +4,192 @@
 #include "common/profile/rows/job_rows.h"
 #include "common/sources/mpi/rows.h"
 #include "report/base/figures.h"
+#include "report/render/text.h"
+#include "report/tables/build.h"
+#include "report/tables/code_phrases.h"
 
 #include <stdlib.h>
+
+enum { PART_COLUMNS = 100 };
+
+static struct phrase function_label(const struct cost *cost)
+{
+    const struct source_place *place = &cost->place;
+    struct code_function function = {place->function, place->file, place->module,
+                                     .module_name = place->module_name};
+    if (!place->file)
+        return phrase_code(&function);
+    return phrase_format("%s (%s)", phrase_keep_end(phrase_code(&function), PART_COLUMNS).text,
+                         phrase_keep_end(phrase_code_home(&function), PART_COLUMNS).text);
+}
+
+static struct phrase site_label(const struct cost *cost)
+{
+    return phrase_format("%s at %s", phrase_keep_end(phrase_text(cost->name), PART_COLUMNS).text,
+                         phrase_site(&cost->place).text);
+}
+
+static struct phrase wait_label(const struct cost *cost)
+{
+    return phrase_format("%s wait at %s",
+                         phrase_keep_end(phrase_text(cost->name), PART_COLUMNS).text,
+                         phrase_site(&cost->place).text);
+}
+
+static const struct main_kind {
+    const char *kind, *noun;
+    const char *source; /* also the start of the paths of its tables */
+    const char *path, *field;
+    struct phrase (*label)(const struct cost *cost);
+} main_kinds[] = {
+    {"function", "sampled functions", "samples", "samples.functions", "self_s", function_label},
+    {"mpi_site", "MPI sites", "mpi", "mpi.sites", "time_s", site_label},
+    {"openmp_wait", "OpenMP waits", "openmp", "openmp.constructs", "wait_in_run_s", wait_label},
+};
+
+/* Where the costs of one table go. */
+struct reader {
+    const struct report_table *table;
+    const struct main_kind *main_kind; /* NULL for any other set */
+    struct cost_set *set;
+    struct arena *arena;
+};
 
 static wide_int per_run(const struct analysis *analysis, wide_int sum)
 {
     return sum == UNKNOWN ? UNKNOWN : sum / job_runs(analysis->job.row);
 }
 
-static void add_functions(struct run *run)
+static wide_int mean_of(const struct reader *reader, wide_int figure)
 {
-    const struct hotspots *functions = &run->analysis->samples.functions;
-    for (size_t index = 0; index < functions->count_sampled; index++) {
-        const struct code_function *function = functions->items[index]->function;
-        const struct sample_figures *self = &functions->items[index]->figures.self;
-        run->costs[run->cost_count++] = (struct cost){
-            .kind = COST_FUNCTION,
-            .place = {function->name, function->file, UNKNOWN, function->module,
-                      function->module_name, UNKNOWN},
-            .time_ns = per_run(run->analysis, self->time_ns),
-            .calls = UNKNOWN,
-            .samples = self->samples,
-        };
+    return reader->table->is_per_run ? figure : per_run(reader->table->analysis, figure);
+}
+
+static const char *joined(struct arena *arena, const char *list, const char *item)
+{
+    if (!list || !item)
+        return list ? list : item ? arena_copy_text(arena, item) : NULL;
+    size_t size = strlen(list) + strlen(", ") + strlen(item) + 1;
+    char *text = arena_array(arena, size, 1);
+    if (text)
+        text_append(text, size, "%s, %s", list, item);
+    return text;
+}
+
+/* A second place is matched by its function or file, since a rebuild may move its line. */
+static void read_keys(struct cost *cost, const struct table_row *row, struct arena *arena)
+{
+    bool has_place = false;
+    for (const struct cell *key = row->cells; key < row->cells + row->count; key++) {
+        if (key->role != CELL_KEY)
+            continue;
+        bool is_place = key->type == CELL_PLACE, is_known = cell_is_known(key);
+        struct phrase label = is_place && is_known ? phrase_place(&key->place) : text_of_cell(key);
+        if (is_known || key->label)
+            cost->label = joined(arena, cost->label, label.text);
+        if (is_place && !has_place)
+            cost->place = key->place;
+        else if (is_place && is_known)
+            cost->name = joined(arena, cost->name,
+                                key->place.function ? key->place.function
+                                : key->place.file   ? text_base_name(key->place.file)
+                                                    : key->place.module_name);
+        else if (is_known)
+            cost->name = joined(arena, cost->name,
+                                key->type == CELL_TEXT || key->type == CELL_FUNCTION
+                                    ? key->text
+                                    : phrase_number(key->number).text);
+        has_place |= is_place;
     }
 }
 
-static void add_sites(struct run *run)
+/* The calls are the row's first exact count, and the volume is the sum of its sizes. */
+static void read_other_figures(const struct reader *reader, struct cost *cost,
+                               const struct table_row *row)
 {
-    const struct analysis *analysis = run->analysis;
-    for (size_t index = 0; index < analysis->sites.count_in_run; index++) {
-        const struct call_summary *site = &analysis->sites.items[index];
-        run->costs[run->cost_count++] = (struct cost){
-            COST_MPI_SITE,
-            site->key->name,
-            site->key->place,
-            per_run(analysis, site->sum.time_ns),
-            per_run(analysis, site->sum.calls),
-            per_run(analysis, numbers_sum(site->sum.bytes_sent, site->sum.bytes_received)),
-            .estimated = site->estimated,
-        };
+    const struct cell *calls = NULL, *samples = row_cell_named(row, "samples");
+    wide_int bytes = 0;
+    for (const struct cell *cell = row->cells; cell < row->cells + row->count; cell++) {
+        if (cell->role != CELL_FIGURE || cell->object || cell->estimated)
+            continue;
+        if (cell->type == CELL_COUNT && !calls && !samples)
+            calls = cell;
+        if (cell->type == CELL_BYTES)
+            figure_add(&bytes, cell->number);
     }
-    for (size_t index = 0; index < analysis->constructs.count; index++) {
-        const struct construct_summary *construct = &analysis->constructs.items[index];
-        run->costs[run->cost_count++] =
-            (struct cost){COST_OPENMP_WAIT, construct->key->name, construct->key->place,
-                          per_run(analysis, construct->wait_in_run_ns),
-                          .calls = per_run(analysis, construct->total.sum.count)};
-    }
+    cost->calls = mean_of(reader, calls ? calls->number : UNKNOWN);
+    cost->volume = mean_of(reader, bytes);
+    cost->samples = samples ? samples->number : 0;
 }
 
-static bool has_source(const struct profile *profile, const char *name, const char *status)
+static void add_cost(const struct reader *reader, const struct table_row *row,
+                     const struct cell *cell)
 {
-    FOR_EACH_ROW (source_row, source, profile, ROWS_SOURCES)
-        if (strcmp(source->name, name) == 0 && strcmp(source->status, status) == 0)
-            return true;
-    return false;
+    struct cost_set *set = reader->set;
+    struct arena *arena = reader->arena;
+    struct cost cost = {set,
+                        .place = UNKNOWN_PLACE,
+                        .figure = arena_copy_text(arena, cell->field),
+                        .type = cell->type,
+                        .amount = mean_of(reader, cell->number),
+                        .estimated = cell->estimated,
+                        .bound = cell->bound,
+                        .calls = UNKNOWN};
+    read_keys(&cost, row, arena);
+    if (!set->has_own_figures)
+        read_other_figures(reader, &cost, row);
+    if (cell->type == CELL_COUNT && !cost.volume)
+        cost.volume = cost.amount;
+    if (reader->main_kind)
+        cost.label = arena_copy_text(arena, reader->main_kind->label(&cost).text);
+    else if (set->has_own_figures)
+        cost.label = joined(arena, cost.label, phrase_text(cell->heading).text);
+    else if (!cost.label)
+        cost.label = reader->table->form == TABLE_RECORD ? "total" : "(other)";
+    struct cost *costs = arena_extend(arena, set->costs, set->count, sizeof cost);
+    if (!costs)
+        return;
+    set->costs = costs;
+    costs[set->count++] = cost;
 }
 
-static bool is_measured(const struct profile *profile, const char *source)
+static bool is_amount(const struct cell *cell)
 {
-    return !has_source(profile, source, "off") && !has_source(profile, source, "unavailable");
+    return cell->field && (cell->type == CELL_TIME || cell->type == CELL_NANOSECONDS ||
+                           cell->type == CELL_COUNT || cell->type == CELL_BYTES);
+}
+
+/* A rank or thread is another in a job of another size, or may be folded there. The rows of a tree
+ * repeat their keys under each parent. */
+static bool can_match(const struct table_row *row)
+{
+    for (const struct cell *cell = row->cells; cell < row->cells + row->count; cell++)
+        if (cell->role == CELL_KEY && cell->type == CELL_RANK)
+            return false;
+    return !row_cell_named(row, "depth");
+}
+
+static const char *title_of(const struct reader *reader, const struct cell *cost)
+{
+    const struct report_table *table = reader->table;
+    if (table->cost_title || !cost || !cost->heading)
+        return arena_copy_text(reader->arena, table->cost_title ? table->cost_title : table->title);
+    return arena_copy_text(reader->arena,
+                           phrase_format("%s (%s)", table->title, cost->heading).text);
+}
+
+static void add_row(const struct reader *reader, const struct table_row *row)
+{
+    struct cost_set *set = reader->set;
+    const struct cell *cost = reader->main_kind ? row_cell_named(row, reader->main_kind->field)
+                                                : row_cell_with_role(row, CELL_COST);
+    if (!set->title)
+        set->title = title_of(reader, cost);
+    set->is_sampled = row_cell_named(row, "samples");
+    set->has_own_figures = !cost;
+    for (const struct cell *cell = row->cells; cell < row->cells + row->count; cell++)
+        if (is_amount(cell) && (cost ? cell == cost : cell->role == CELL_FIGURE && cell->heading))
+            add_cost(reader, row, cell);
 }
 
 static const char *home_of(const struct cost *cost)
@@ -74,9 +200,11 @@ static const char *home_of(const struct cost *cost)
 /* The modules of code with no file are not compared: a rebuild may have another name. */
 int cost_site_order(const struct cost *a, const struct cost *b)
 {
-    int order = figure_order(a->kind, b->kind);
+    int order = name_order(a->set->kind, b->set->kind);
     if (!order)
         order = name_order(a->name, b->name);
+    if (!order)
+        order = name_order(a->figure, b->figure);
     if (!order)
         order = name_order(a->place.function, b->place.function);
     if (!order)
@@ -92,25 +220,108 @@ static int by_site_and_line(const void *left, const void *right)
     int order = cost_site_order(a, b);
     if (!order && !a->place.file)
         order = name_order(a->place.module_name, b->place.module_name);
-    return order ? order : place_order(&a->place, &b->place);
+    if (!order)
+        order = place_order(&a->place, &b->place);
+    return order ? order : name_order(a->label, b->label);
 }
 
 /* A merged profile of several builds has a function once for each. */
-static void join_builds(struct run *run)
+static void join_builds(struct cost_set *set)
 {
     size_t kept = 0;
-    for (size_t index = 0; index < run->cost_count; index++) {
-        struct cost *cost = &run->costs[index], *last = kept ? &run->costs[kept - 1] : NULL;
-        if (last && cost->kind == COST_FUNCTION && cost_site_order(last, cost) == 0 &&
-            last->place.file == cost->place.file &&
+    for (size_t index = 0; index < set->count; index++) {
+        struct cost *cost = &set->costs[index], *last = kept ? &set->costs[kept - 1] : NULL;
+        if (last && cost_site_order(last, cost) == 0 && last->place.file == cost->place.file &&
+            last->place.line == cost->place.line &&
             name_order(last->place.module_name, cost->place.module_name) == 0) {
-            figure_add(&last->time_ns, cost->time_ns);
+            figure_add(&last->amount, cost->amount);
             figure_add(&last->samples, cost->samples);
         } else {
-            run->costs[kept++] = *cost;
+            set->costs[kept++] = *cost;
         }
     }
-    run->cost_count = kept;
+    set->count = kept;
+}
+
+static void add_set(struct run *run, struct cost_set set, struct reader reader)
+{
+    const struct report_table *table = reader.table;
+    const struct row_list *rows = reader.main_kind ? table_shown_rows(table) : &table->rows;
+    reader.set = &run->sets[run->set_count++];
+    *reader.set = set;
+    for (size_t index = 0; index < rows->count; index++) {
+        struct table_row row;
+        table_read_labelled(table, rows, index, &row);
+        if (!can_match(&row))
+            break;
+        add_row(&reader, &row);
+    }
+    if (reader.set->count == 0 || reader.arena->out_of_memory)
+        return;
+    qsort(reader.set->costs, reader.set->count, sizeof(struct cost), by_site_and_line);
+    if (reader.set->is_sampled)
+        join_builds(reader.set);
+}
+
+/* A serial build has truly no time in MPI or OpenMP. */
+static bool is_measured(const struct run *run, const char *source)
+{
+    const struct job_summary *job = &run->analysis->job;
+    if ((strcmp(source, "mpi") == 0 && job->row->ranks == 1) ||
+        (strcmp(source, "openmp") == 0 && run->threads == job->present_ranks))
+        return true;
+    FOR_EACH_ROW (source_row, row, run->analysis->profile, ROWS_SOURCES)
+        if (strcmp(row->name, source) == 0 &&
+            (strcmp(row->status, "off") == 0 || strcmp(row->status, "unavailable") == 0))
+            return false;
+    return true;
+}
+
+/* Of the sampled tables only the functions are compared. A line may have no sample by chance, so a
+ * profile does not show where a rebuild has moved it. */
+static void add_other_set(struct run *run, const struct report_table *table, struct arena *arena)
+{
+    if ((table->form != TABLE_LIST && table->form != TABLE_RECORD) ||
+        (!table->title && !table->cost_title))
+        return;
+    struct phrase source = phrase_format("%.*s", (int)strcspn(table->path, "."), table->path);
+    const char *name = strcmp(source.text, "other") == 0 ? table->kind : source.text;
+    struct cost_set set = {
+        arena_copy_text(arena, table->kind),
+        .noun = arena_copy_text(arena, phrase_format("the figures of %s", name).text)};
+    for (const struct main_kind *main_kind = main_kinds;
+         main_kind < main_kinds + COUNT_OF(main_kinds); main_kind++) {
+        if (strcmp(source.text, main_kind->source) != 0)
+            continue;
+        if (!run_find_set(run, main_kind->kind) || strcmp(main_kind->source, "samples") == 0 ||
+            strcmp(table->kind, main_kind->kind) == 0)
+            return;
+        set.restates_main = true;
+        set.noun = main_kind->noun;
+    }
+    if (set.kind && set.noun)
+        add_set(run, set, (struct reader){table, .arena = arena});
+}
+
+static void add_sets(struct run *run, struct arena *arena)
+{
+    struct report_tables tables;
+    if (!tables_build(&tables, run->analysis)) {
+        arena->out_of_memory = true;
+        return;
+    }
+    run->sets = arena_array(arena, COUNT_OF(main_kinds) + tables.count, sizeof *run->sets);
+    for (size_t index = 0; run->sets && index < COUNT_OF(main_kinds); index++) {
+        const struct main_kind *main_kind = &main_kinds[index];
+        const struct report_table *table = tables_find(&tables, main_kind->path);
+        if (table && is_measured(run, main_kind->source))
+            add_set(run,
+                    (struct cost_set){main_kind->kind, .noun = main_kind->noun, .is_main = true},
+                    (struct reader){table, main_kind, .arena = arena});
+    }
+    for (size_t index = 0; run->sets && index < tables.count; index++)
+        add_other_set(run, &tables.items[index], arena);
+    tables_release(&tables);
 }
 
 static wide_int count_threads(const struct analysis *analysis)
@@ -127,30 +338,12 @@ static wide_int count_threads(const struct analysis *analysis)
 
 struct run run_of(const struct analysis *analysis, const char *name, struct arena *arena)
 {
-    const struct profile *profile = analysis->profile;
-    size_t most = analysis->samples.functions.count_sampled + analysis->sites.count_in_run +
-                  analysis->constructs.count;
-    struct run run = {
-        name,
-        analysis,
-        per_run(analysis, analysis->job.wall_ns),
-        count_threads(analysis),
-        .time.measured_ns = per_run(analysis, analysis->job.time.measured_ns),
-        /* A serial build has truly no time in MPI or OpenMP. */
-        .measured = {analysis->samples.measured && is_measured(profile, "samples"),
-                     is_measured(profile, "mpi") || analysis->job.row->ranks == 1,
-                     is_measured(profile, "openmp") ||
-                         count_threads(analysis) == analysis->job.present_ranks},
-        .costs = arena_array(arena, most, sizeof *run.costs),
-    };
+    const struct job_summary *job = &analysis->job;
+    struct run run = {name, analysis, per_run(analysis, job->wall_ns), count_threads(analysis),
+                      .time.measured_ns = per_run(analysis, job->time.measured_ns)};
     for (int state = 0; state < TIME_STATE_COUNT; state++)
-        run.time.state_ns[state] = per_run(analysis, analysis->job.time.state_ns[state]);
-    if (!run.costs)
-        return run;
-    add_functions(&run);
-    add_sites(&run);
-    qsort(run.costs, run.cost_count, sizeof *run.costs, by_site_and_line);
-    join_builds(&run);
+        run.time.state_ns[state] = per_run(analysis, job->time.state_ns[state]);
+    add_sets(&run, arena);
     return run;
 }
 
@@ -160,8 +353,10 @@ bool run_is_whole(const struct run *run)
     return strcmp(job->row->end, END_INCOMPLETE) != 0 && job->present_ranks == job->row->ranks;
 }
 
-const char *cost_kind_name(enum cost_kind kind)
+const struct cost_set *run_find_set(const struct run *run, const char *kind)
 {
-    static const char *const names[COST_KIND_COUNT] = {"function", "mpi_site", "openmp_wait"};
-    return names[kind];
+    for (size_t index = 0; index < run->set_count; index++)
+        if (strcmp(run->sets[index].kind, kind) == 0)
+            return &run->sets[index];
+    return NULL;
 }

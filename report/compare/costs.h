@@ -1,22 +1,45 @@
-/* The times of one profile that can be set beside another's. Those of a merged profile are the mean
- * of its runs. */
+/* The figures of one profile that can be set beside another's, taken from the report's tables.
+ * Those of a merged profile are the mean of its runs. */
 #ifndef MPIPROF_REPORT_COMPARE_COSTS_H
 #define MPIPROF_REPORT_COMPARE_COSTS_H
 
 #include "report/analysis/analysis.h"
+#include "report/tables/table.h"
 
-enum cost_kind { COST_FUNCTION, COST_MPI_SITE, COST_OPENMP_WAIT, COST_KIND_COUNT };
-
-/* The kinds exclude each other, so the costs' sum is at most the thread time. */
+/* A row's cost or, in a table that has none, one of the row's figures. */
 struct cost {
-    enum cost_kind kind;
-    const char *name;          /* of the MPI function or construct; NULL for a function */
-    struct source_place place; /* a function has a file and no line */
-    wide_int time_ns;
-    wide_int calls;   /* unknown for a function */
-    wide_int bytes;   /* of an MPI site */
-    wide_int samples; /* of a function, in all runs */
+    const struct cost_set *set;
+    const char *name;          /* the row's keys, but for its place; NULL if there are none */
+    struct source_place place; /* its first. A sampled function has a file and no line. */
+    const char *label;         /* all its keys, for people */
+    const char *figure;        /* the field of the cell */
+    enum cell_type type;
+    wide_int amount;
     bool estimated;
+    const char *bound;
+    /* These help to tell apart the sites of one function. */
+    wide_int calls, volume;
+    wide_int samples; /* in all runs; 0 unless it is sampled */
+};
+
+/* `cost` may be NULL. */
+static inline bool cost_is_inexact(const struct cost *cost)
+{
+    return cost && (cost->estimated || cost->bound);
+}
+
+/* The costs of one table. */
+struct cost_set {
+    const char *kind; /* as JSON spells it */
+    const char *title;
+    const char *noun; /* for a note that it is left out: "MPI sites" */
+    /* The main sets are times that exclude each other, so their sum is at most the thread time. */
+    bool is_main;
+    bool restates_main; /* it is another view of time that those have */
+    bool is_sampled;
+    bool has_own_figures; /* a run chose them, as it does counters, so an absent one is not 0 */
+    struct cost *costs;   /* by site, then line */
+    size_t count;
 };
 
 struct run {
@@ -25,9 +48,8 @@ struct run {
     wide_int wall_ns;
     wide_int threads; /* of all ranks, without helpers that did little */
     struct time_split time;
-    bool measured[COST_KIND_COUNT]; /* otherwise a cost's absence says nothing */
-    struct cost *costs;             /* by site, then line */
-    size_t cost_count;
+    struct cost_set *sets; /* those that it measured, the main ones first */
+    size_t set_count;
 };
 
 struct run run_of(const struct analysis *analysis, const char *name, struct arena *arena);
@@ -35,10 +57,10 @@ struct run run_of(const struct analysis *analysis, const char *name, struct aren
 /* Whether the job reached its end on every rank, so that its wall time is that of the whole. */
 bool run_is_whole(const struct run *run);
 
+/* NULL if the run did not measure that kind. */
+const struct cost_set *run_find_set(const struct run *run, const char *kind);
+
 /* Equal for costs that differ only in their line, their offset or their file's folder. */
 int cost_site_order(const struct cost *a, const struct cost *b);
-
-/* As JSON spells it. */
-const char *cost_kind_name(enum cost_kind kind);
 
 #endif

@@ -10,14 +10,14 @@
 /* Above this, one function's sites of one name are matched only where their lines are equal. */
 enum { MOST_PAIRINGS = 1 << 22 };
 
-/* Costs of one site order, by line. */
+/* Costs that cost_site_order() finds equal, by line. */
 struct span {
     const struct cost *costs;
     size_t count;
 };
 
-static const struct source_file_row *stamp_from(const struct profile *profile, const char *file,
-                                                const struct source_file_row *after)
+static const struct source_file_row *next_checksum(const struct profile *profile, const char *file,
+                                                   const struct source_file_row *after)
 {
     const struct source_file_row *rows = profile->sets[ROWS_SOURCE_FILES].rows;
     for (size_t index = after ? (size_t)(after - rows) + 1 : 0;
@@ -27,7 +27,7 @@ static const struct source_file_row *stamp_from(const struct profile *profile, c
     return NULL;
 }
 
-static bool stamps_agree(const struct source_file_row *a, const struct source_file_row *b)
+static bool checksums_agree(const struct source_file_row *a, const struct source_file_row *b)
 {
     bool same_build = module_has_build_id(a->module) && strcmp(a->module, b->module) == 0;
     return same_build ||
@@ -42,9 +42,9 @@ static bool places_are_stable(const struct run *run, const struct source_place *
         return place->module && module_has_build_id(place->module) &&
                name_order(place->module, other_place->module) == 0;
     const struct source_file_row *a = NULL, *b = NULL;
-    while ((a = stamp_from(run->analysis->profile, place->file, a)))
-        while ((b = stamp_from(other->analysis->profile, other_place->file, b)))
-            if (stamps_agree(a, b))
+    while ((a = next_checksum(run->analysis->profile, place->file, a)))
+        while ((b = next_checksum(other->analysis->profile, other_place->file, b)))
+            if (checksums_agree(a, b))
                 return true;
     return false;
 }
@@ -71,13 +71,14 @@ static double unlikeness(wide_int a, wide_int b)
     return fabs((double)a - (double)b) / (fabs((double)a) + fabs((double)b) + 1);
 }
 
-/* Time is left out, as that is what is being compared. Namesakes are told by their homes. */
+/* Time is left out, as that is what is being compared. Functions of one name are told apart by
+ * their files or modules. */
 static double likeness(const struct cost *a, const struct cost *b)
 {
     double moved = fabs((double)position_of(a) - (double)position_of(b));
     bool same_home = a->place.file ? strcmp(a->place.file, b->place.file) == 0
                                    : name_order(a->place.module_name, b->place.module_name) == 0;
-    return 4 - unlikeness(a->calls, b->calls) - unlikeness(a->bytes, b->bytes) -
+    return 4 - unlikeness(a->calls, b->calls) - unlikeness(a->volume, b->volume) -
            0.1 * moved / (moved + 10) - (same_home ? 0 : 0.5);
 }
 
@@ -108,29 +109,31 @@ static bool match_in_order(struct span own, struct span other, const struct cost
     return true;
 }
 
-/* Moves *next past the costs up to those that are of one site order with the example. */
-static struct span span_like(const struct run *run, size_t *next, const struct cost *example)
+/* The costs from *next on that are the example's equals. Moves *next past them. */
+static struct span span_like(const struct cost_set *set, size_t *next, const struct cost *example)
 {
-    while (*next < run->cost_count && cost_site_order(&run->costs[*next], example) < 0)
+    while (*next < set->count && cost_site_order(&set->costs[*next], example) < 0)
         ++*next;
-    struct span span = {run->costs + *next, 0};
-    for (; *next < run->cost_count && cost_site_order(&run->costs[*next], example) == 0; ++*next)
+    struct span span = {*next < set->count ? &set->costs[*next] : NULL, 0};
+    for (; *next < set->count && cost_site_order(&set->costs[*next], example) == 0; ++*next)
         span.count++;
     return span;
 }
 
-const struct cost **costs_match(const struct run *run, const struct run *other, struct arena *arena)
+const struct cost **costs_match(const struct cost_set *set, const struct run *run,
+                                const struct run *other, struct arena *arena)
 {
-    const struct cost **partners = arena_array(arena, run->cost_count, sizeof *partners);
-    for (size_t next = 0, other_next = 0; partners && next < run->cost_count;) {
-        const struct cost *first = &run->costs[next];
+    const struct cost_set *other_set = run_find_set(other, set->kind);
+    const struct cost **partners = arena_array(arena, set->count, sizeof *partners);
+    for (size_t next = 0, other_next = 0; partners && next < set->count;) {
+        const struct cost *first = &set->costs[next];
         const struct cost **found = &partners[next];
-        struct span own = span_like(run, &next, first);
-        struct span others = span_like(other, &other_next, first);
+        struct span own = span_like(set, &next, first);
+        struct span others = span_like(other_set, &other_next, first);
         if (others.count == 0)
             continue;
         if (own.count * others.count > MOST_PAIRINGS ||
-            (first->kind != COST_FUNCTION &&
+            (position_of(first) != UNKNOWN &&
              places_are_stable(run, &first->place, other, &others.costs->place)))
             match_in_place(own, others, found);
         else if (!match_in_order(own, others, found))

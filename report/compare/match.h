@@ -4,9 +4,9 @@
 
 #include "report/compare/costs.h"
 
-/* For each of `run`'s costs, its partner in `other`, or NULL. No partner is used twice. NULL when
- * out of memory. */
-const struct cost **costs_match(const struct run *run, const struct run *other,
-                                struct arena *arena);
+/* For each cost of `set`, which is `run`'s, its partner in `other`, or NULL. No partner is used
+ * twice. `other` must have measured that kind. NULL when out of memory. */
+const struct cost **costs_match(const struct cost_set *set, const struct run *run,
+                                const struct run *other, struct arena *arena);
 
 #endif

@@ -32,45 +32,53 @@ static void rate_point(struct scaling_point *point, const struct scaling_point *
 static int most_excess_first(const void *left, const void *right)
 {
     const struct growing_cost *a = left, *b = right;
-    int order = figure_order(b->excess_ns, a->excess_ns);
+    int order = figure_order(b->excess, a->excess);
+    if (!order)
+        order = cost_site_order(a->last, b->last);
     return order ? order : (a->last > b->last) - (a->last < b->last);
 }
 
-/* With perfect scaling, time summed over threads grows only as the problem does. */
-static void keep_those_that_grow(struct scaling *scaling, size_t count)
+/* With perfect scaling, a sum over all threads grows only as the problem does. */
+static void add_if_growing(struct scaling *scaling, struct growing_cost cost, struct arena *arena)
 {
-    const struct scaling_point *last = &scaling->points[scaling->point_count - 1];
-    for (size_t index = 0; index < count; index++) {
-        struct growing_cost cost = scaling->costs[index];
-        bool is_known = cost.last->time_ns != UNKNOWN && last->work > 0;
-        for (size_t point = 0; point < scaling->point_count; point++)
-            is_known &= scaling->points[point].run.measured[cost.last->kind];
-        wide_int first_ns = cost.at[0] ? cost.at[0]->time_ns : 0;
-        double perfect_ns = last->work * (double)first_ns;
-        if (is_known && first_ns != UNKNOWN && perfect_ns < (double)cost.last->time_ns) {
-            cost.excess_ns = cost.last->time_ns - figure_of(perfect_ns);
-            scaling->costs[scaling->cost_count++] = cost;
-        }
-    }
-    qsort(scaling->costs, scaling->cost_count, sizeof *scaling->costs, most_excess_first);
+    double work = scaling->points[scaling->point_count - 1].work;
+    wide_int first = cost.at[0]                        ? cost.at[0]->amount
+                     : cost.last->set->has_own_figures ? UNKNOWN
+                                                       : 0;
+    double perfect = work * (double)first;
+    if (work <= 0 || first == UNKNOWN || perfect >= (double)cost.last->amount)
+        return;
+    struct growing_cost *costs =
+        arena_extend(arena, scaling->costs, scaling->cost_count, sizeof cost);
+    if (!costs)
+        return;
+    cost.excess = cost.last->amount - figure_of(perfect);
+    costs[scaling->cost_count++] = cost;
+    scaling->costs = costs;
 }
 
-static void find_growing_costs(struct scaling *scaling, struct arena *arena)
+/* The set is the last run's. It is left out unless every run measured it. */
+static void add_set(struct scaling *scaling, const struct cost_set *set, struct arena *arena)
 {
-    const struct run *last = &scaling->points[scaling->point_count - 1].run;
-    scaling->costs = arena_array(arena, last->cost_count, sizeof *scaling->costs);
-    for (size_t point = 0; point < scaling->point_count; point++) {
+    size_t last = scaling->point_count - 1, first = set->is_main ? 0 : scaling->cost_count;
+    const struct cost **partners[MOST_SCALING_RUNS];
+    for (size_t point = 0; point < last; point++) {
         const struct run *run = &scaling->points[point].run;
-        const struct cost **partners = costs_match(last, run, arena);
-        if (!partners || !scaling->costs)
+        partners[point] = run_find_set(run, set->kind)
+                              ? costs_match(set, &scaling->points[last].run, run, arena)
+                              : NULL;
+        if (!partners[point])
             return;
-        for (size_t index = 0; index < last->cost_count; index++) {
-            struct growing_cost *cost = &scaling->costs[index];
-            cost->last = &last->costs[index];
-            cost->at[point] = run == last ? cost->last : partners[index];
-        }
     }
-    keep_those_that_grow(scaling, last->cost_count);
+    for (size_t index = 0; index < set->count; index++) {
+        struct growing_cost cost = {.last = &set->costs[index]};
+        for (size_t point = 0; point <= last; point++)
+            cost.at[point] = point == last ? cost.last : partners[point][index];
+        add_if_growing(scaling, cost, arena);
+    }
+    if (scaling->cost_count > first)
+        qsort(scaling->costs + first, scaling->cost_count - first, sizeof *scaling->costs,
+              most_excess_first);
 }
 
 void scaling_analyse(struct scaling *scaling, const struct run *runs, size_t count, bool is_weak,
@@ -82,5 +90,7 @@ void scaling_analyse(struct scaling *scaling, const struct run *runs, size_t cou
     qsort(scaling->points, count, sizeof *scaling->points, by_size);
     for (size_t index = 0; index < count; index++)
         rate_point(&scaling->points[index], &scaling->points[0], is_weak);
-    find_growing_costs(scaling, arena);
+    const struct run *last = &scaling->points[count - 1].run;
+    for (size_t index = 0; index < last->set_count; index++)
+        add_set(scaling, &last->sets[index], arena);
 }

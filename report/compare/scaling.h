@@ -3,9 +3,6 @@
 #define MPIPROF_REPORT_COMPARE_SCALING_H
 
 #include "report/compare/costs.h"
-#include "report/text/report.h"
-
-#include <jansson.h>
 
 /* A table has a column for each. */
 enum { MOST_SCALING_RUNS = 16 };
@@ -22,25 +19,20 @@ struct scaling_point {
 struct growing_cost {
     const struct cost *at[MOST_SCALING_RUNS]; /* NULL where it never ran */
     const struct cost *last;
-    wide_int excess_ns; /* thread time in the last run, beyond that of perfect scaling */
+    wide_int excess; /* in the last run, beyond that of perfect scaling */
 };
 
 struct scaling {
     bool is_weak;
     struct scaling_point points[MOST_SCALING_RUNS]; /* fewest threads first */
     size_t point_count;
-    struct growing_cost *costs; /* most excess first */
+    /* Those of the main sets together, then each other set's; the most excess first. */
+    struct growing_cost *costs;
     size_t cost_count;
 };
 
 /* Takes at least two runs. */
 void scaling_analyse(struct scaling *scaling, const struct run *runs, size_t count, bool is_weak,
                      struct arena *arena);
-
-/* False if the stream or memory failed, and errno says which. */
-bool scaling_write_text(const struct scaling *scaling, struct text_options options, FILE *stream);
-
-/* NULL when out of memory. */
-json_t *scaling_value(const struct scaling *scaling);
 
 #endif

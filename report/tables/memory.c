@@ -143,6 +143,7 @@ void memory_tables(struct report_tables *tables, const struct analysis *analysis
         return;
     }
     ADD_TABLE(tables, "memory", "memory", NULL, ITEMS(&memory->total, 1, describe_total),
+              .cost_title = "Peak of the heap, summed over ranks", .is_per_run = true,
               .form = TABLE_RECORD);
     add_lines(tables, analysis);
     ADD_TABLE(tables, "memory.ranks", "memory_rank", "Heap by rank",

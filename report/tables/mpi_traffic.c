@@ -58,5 +58,5 @@ void mpi_traffic_tables(struct report_tables *tables, const struct analysis *ana
               .key_columns = 3, .row_limit = SHORT_TABLE_ROWS, .sums_cost = true);
     ADD_TABLE(tables, "mpi.files", "mpi_file", "MPI files, with bandwidth per rank",
               ITEMS(traffic->files, traffic->file_count, describe_file),
-              .row_limit = SHORT_TABLE_ROWS, .sums_cost = true);
+              .cost_title = "Time in MPI files", .row_limit = SHORT_TABLE_ROWS, .sums_cost = true);
 }

@@ -155,7 +155,8 @@ void named_region_tables(struct report_tables *tables, const struct analysis *an
                     "Time is summed over the ranks and threads that began the region. Self leaves "
                     "out the regions within it.");
     ADD_TABLE(tables, "regions", "region", "Thread time in named regions",
-              POINTERS(regions->items, regions->count, describe_region), .row_limit = TABLE_ROWS);
+              POINTERS(regions->items, regions->count, describe_region),
+              .cost_title = "Time in named regions", .row_limit = TABLE_ROWS);
     if (analysis->job.present_ranks > 1 || analysis->job.threads.max > 1)
         ADD_TABLE(tables, "regions", NULL, "Efficiency of named regions",
                   POINTERS(regions->items, regions->count, describe_efficiency), .form = TABLE_VIEW,

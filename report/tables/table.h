@@ -197,6 +197,9 @@ struct report_table {
     struct row_list shown;
     bool is_redundant; /* in this profile it would tell people nothing, so they do not see it */
     bool is_per_run;   /* its costs are peaks or sizes, which a sum of runs does not add up */
+    /* What its costs are, for a comparison of runs, where the title and their heading do not say.
+     */
+    const char *cost_title;
     const void *context;
 
     size_t row_limit;         /* of the text, unless all rows are asked for; 0 for none */
