@@ -112,7 +112,7 @@ struct groups groups_gather(const struct profile *profile, struct grouping group
     for (size_t index = 0; groups.items && index < member_count; index++) {
         if (starts_group(members, index))
             groups.items[groups.count++] =
-                (struct group){members[index].key, &members[index], 0, grouping};
+                (struct group){members[index].key, &members[index], 0, grouping, false};
         groups.items[groups.count - 1].count++;
     }
     return groups;

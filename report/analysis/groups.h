@@ -29,6 +29,7 @@ struct group {
     const struct member *members; /* at least one, by rank and thread */
     size_t count;
     struct grouping grouping;
+    bool is_part; /* it has only some of the rows with its key */
 };
 
 struct groups {

@@ -70,19 +70,17 @@ wide_int spread_mean(const struct spread *spread)
 
 /* NULL if none was kept. */
 static const struct extreme_row *extreme_of(const struct profile *profile,
-                                            const struct group *group, size_t field_offset)
+                                            const struct group *group, const struct column *column)
 {
     const struct grouping *grouping = &group->grouping;
     const struct schema *schema = schema_of(grouping->kind);
-    if (column_with_role(schema, ROLE_QUALIFIER))
+    if (group->is_part || column_with_role(schema, ROLE_QUALIFIER))
         return NULL;
     const struct source_place *place = &group->key->place;
     struct extreme_row keys = {
         schema->name, .by_place = grouping->by_place,       group->key->name, place->line,
         place->file,  place->file ? place->function : NULL, place->module,    place->offset};
-    for (size_t index = 0; index < schema->column_count; index++)
-        if (schema->columns[index].offset == field_offset)
-            keys.column = schema->columns[index].name;
+    keys.column = column->name;
     return profile_find(profile, ROWS_EXTREMES, &keys);
 }
 
@@ -104,26 +102,28 @@ static void add_folded_share(struct spread *spread, const struct profile *profil
 }
 
 /* Of the members from `*index` on that share a rank. Moves past them. */
-static wide_int sum_of_rank(const struct group *group, size_t *index, size_t field_offset)
+static wide_int sum_of_rank(const struct group *group, size_t *index, const struct column *column)
 {
     int64_t rank = group->members[*index].rank;
     wide_int sum = 0;
     for (; *index < group->count && group->members[*index].rank == rank; ++*index)
-        figure_add(&sum,
-                   *(const wide_int *)((const char *)group->members[*index].row + field_offset));
+        figure_add(&sum, column_value(column, group->members[*index].row));
     return sum;
 }
 
 struct spread spread_of_group(const struct profile *profile, const struct group *group,
                               size_t field_offset)
 {
+    const struct column *column = schema_of(group->grouping.kind)->columns;
+    while (column->offset != field_offset)
+        column++;
     const struct rank_row *ranks = profile->sets[ROWS_RANKS].rows;
     int64_t folded = profile_folded_ranks(profile);
     size_t listed = profile->sets[ROWS_RANKS].count - (folded != 0), first_absent = 0, index = 0;
     struct spread spread = {0};
     while (index < group->count && group->members[index].rank != OTHER_RANKS) {
         int64_t rank = group->members[index].rank;
-        spread_add(&spread, rank, sum_of_rank(group, &index, field_offset));
+        spread_add(&spread, rank, sum_of_rank(group, &index, column));
         first_absent += first_absent < listed && ranks[first_absent].rank == rank;
     }
     /* One absent rank stands for them all, so that a site's cost follows its own rows. */
@@ -132,7 +132,7 @@ struct spread spread_of_group(const struct profile *profile, const struct group 
         spread.ranks = (int64_t)listed;
     }
     if (folded)
-        add_folded_share(&spread, profile, extreme_of(profile, group, field_offset),
-                         index < group->count ? sum_of_rank(group, &index, field_offset) : 0);
+        add_folded_share(&spread, profile, extreme_of(profile, group, column),
+                         index < group->count ? sum_of_rank(group, &index, column) : 0);
     return spread;
 }

@@ -1,16 +1,29 @@
 #include "report/tables/build.h"
 
+#include "report/tables/from_schema.h"
 #include "report/tables/subjects.h"
 
 #include <errno.h>
 
+void unclaimed_tables(struct report_tables *tables, const struct analysis *analysis)
+{
+#define CLAIMS(add, heading, ...) __VA_ARGS__
+    static const enum row_kind claims[] = {SUBJECTS(CLAIMS)};
+    bool is_claimed[ROW_KIND_COUNT] = {false};
+    for (size_t index = 0; index < COUNT_OF(claims); index++)
+        is_claimed[claims[index]] = true;
+    for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
+        if (!is_claimed[kind])
+            tables_add_from_schema(tables, analysis->profile, kind);
+}
+
 bool tables_build(struct report_tables *tables, const struct analysis *analysis)
 {
     *tables = (struct report_tables){.analysis = analysis};
-#define ADD_SUBJECT(add, heading)                                                                  \
+#define ADD_SUBJECT(add, heading, ...)                                                             \
     tables->subject = heading;                                                                     \
     add(tables, analysis);
-    FOR_EACH_SUBJECT(ADD_SUBJECT)
+    SUBJECTS(ADD_SUBJECT)
     if (!tables->arena.out_of_memory)
         return true;
     tables_release(tables);

@@ -5,25 +5,32 @@
 #include "report/analysis/analysis.h"
 #include "report/tables/table.h"
 
-/* The function that adds a subject's tables, and its heading, in the order of the report. */
-#define FOR_EACH_SUBJECT(X)                                                                        \
-    X(job_tables, "Job")                                                                           \
-    X(selection_tables, "Selection")                                                               \
-    X(named_region_tables, "Regions")                                                              \
-    X(sample_tables, "Code")                                                                       \
-    X(mpi_call_tables, "MPI")                                                                      \
-    X(mpi_traffic_tables, "MPI")                                                                   \
-    X(openmp_tables, "OpenMP")                                                                     \
-    X(call_stack_tables, "Code")                                                                   \
-    X(count_tables, "Code")                                                                        \
-    X(counter_tables, "Counters")                                                                  \
-    X(memory_tables, "Memory")                                                                     \
-    X(rank_tables, "Ranks and threads")                                                            \
-    X(finding_tables, "Findings")
+/* In the order of the report: the function that adds a subject's tables, its heading, and the kinds
+ * of row that it claims, each with a comma. The others get tables from their schemas. */
+// clang-format off
+#define SUBJECTS(SUBJECT)                                                                          \
+    SUBJECT(job_tables, "Job", ROW_KINDS_OF(job))                                                  \
+    SUBJECT(selection_tables, "Selection", )                                                       \
+    SUBJECT(named_region_tables, "Regions", ROW_KINDS_OF(regions))                                 \
+    SUBJECT(sample_tables, "Code", ROWS_SAMPLING, ROWS_SAMPLES,)                                   \
+    SUBJECT(mpi_call_tables, "MPI", ROWS_MPI_CALLS, ROWS_MPI_WAITS, ROWS_MPI_CALLERS,              \
+            ROWS_MPI_SIZES,)                                                                       \
+    SUBJECT(mpi_traffic_tables, "MPI", ROWS_MPI_PAIRS, ROWS_MPI_COMMUNICATORS, ROWS_MPI_FILES,)    \
+    SUBJECT(openmp_tables, "OpenMP", ROWS_CONSTRUCTS, ROWS_OPENMP_REGIONS, ROWS_OPENMP_THREADS,    \
+            ROWS_OPENMP_HOLDERS, ROWS_OPENMP_TASKS,)                                               \
+    SUBJECT(call_stack_tables, "Code", ROWS_STACKS,)                                               \
+    SUBJECT(count_tables, "Code", ROWS_CALL_ARCS, ROWS_COUNTED_LINES, ROWS_LINE_COUNTS,)           \
+    SUBJECT(counter_tables, "Counters", ROWS_COUNTERS,)                                            \
+    SUBJECT(memory_tables, "Memory", ROWS_HEAPS, ROWS_HEAP_FRAMES, ROWS_HEAP_SITES,                \
+            ROWS_STATIC_DATA, ROWS_VARIABLES,)                                                     \
+    SUBJECT(unclaimed_tables, "Other measurements", )                                              \
+    SUBJECT(rank_tables, "Ranks and threads", ROWS_LAST_CALLS, ROWS_AWAITED, ROWS_MEMBERSHIPS,)    \
+    SUBJECT(finding_tables, "Findings", )
+// clang-format on
 
-#define DECLARE_SUBJECT(add, heading)                                                              \
+#define DECLARE_SUBJECT(add, ...)                                                                  \
     void add(struct report_tables *tables, const struct analysis *analysis);
-FOR_EACH_SUBJECT(DECLARE_SUBJECT)
+SUBJECTS(DECLARE_SUBJECT)
 #undef DECLARE_SUBJECT
 
 #endif
