@@ -19,7 +19,7 @@ static const struct format formats[] = {
     {"json", "the same figures for scripts", .write = write_json},
     {"html", "one file for a browser, which works offline", .write = html_write,
      .write_annotated = html_write_annotated},
-    {"csv", "the main tables, for spreadsheets", .write = csv_write},
+    {"csv", "every table, for spreadsheets", .write = csv_write},
     {"callgrind", "for KCachegrind and callgrind_annotate", .write = callgrind_write,
      .obstacle = cost_tree_obstacle},
     {"pprof", "for pprof", .write = pprof_write, .is_binary = true, .obstacle = cost_tree_obstacle},

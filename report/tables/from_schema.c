@@ -1,6 +1,7 @@
 #include "report/tables/from_schema.h"
 
 #include "common/base/text.h"
+#include "common/profile/registry.h"
 #include "report/tables/cells.h"
 
 #include <ctype.h>

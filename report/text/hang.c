@@ -9,14 +9,14 @@
 enum { FIRST_SCREEN_LINES = 4, CYCLE_RANKS = 12 };
 
 /* Ranks that one line describes. */
-struct party {
+struct rank_group {
     const struct rank_position *first;
     struct rank_list ranks;
     int64_t least_ns, most_ns;
 };
 
-struct parties {
-    struct party *items;
+struct rank_groups {
+    struct rank_group *items;
     size_t count;
 };
 
@@ -43,7 +43,7 @@ static int by_awaited(const struct rank_position *left, const struct rank_positi
                                 2 * b->any_source + b->has_unnamed);
 }
 
-static int by_party_and_rank(const void *left, const void *right, void *context)
+static int by_group_and_rank(const void *left, const void *right, void *context)
 {
     const struct rank_position *a = *(void *const *)left, *b = *(void *const *)right;
     int order = (*(rank_order **)context)(a, b);
@@ -53,7 +53,7 @@ static int by_party_and_rank(const void *left, const void *right, void *context)
 /* The odd ones out are the likely cause, so they come first. */
 static int by_interest(const void *left, const void *right)
 {
-    const struct party *a = left, *b = right;
+    const struct rank_group *a = left, *b = right;
     int order = figure_order(a->first->awaited != NULL, b->first->awaited != NULL);
     if (!order)
         order = figure_order(a->ranks.count, b->ranks.count);
@@ -65,46 +65,48 @@ static bool names_a_partner(const struct rank_position *rank)
     return rank->awaited && (rank->awaited->count || rank->awaited->any_source);
 }
 
-static struct parties gather(struct page *page, const struct hang_analysis *all, rank_order *order)
+static struct rank_groups gather(struct page *page, const struct hang_analysis *all,
+                                 rank_order *order)
 {
     const struct rank_position **ranks = arena_array(&page->arena, all->count, sizeof(void *));
-    struct parties parties = {arena_array(&page->arena, all->count, sizeof *parties.items), 0};
+    struct rank_groups groups = {arena_array(&page->arena, all->count, sizeof *groups.items), 0};
     size_t count = 0;
-    if (!ranks || !parties.items)
-        return parties;
+    if (!ranks || !groups.items)
+        return groups;
     for (size_t index = 0; index < all->count; index++)
         if (order == by_call || names_a_partner(&all->ranks[index]))
             ranks[count++] = &all->ranks[index];
-    qsort_r(ranks, count, sizeof(void *), by_party_and_rank, &order);
-    struct party *party = NULL;
+    qsort_r(ranks, count, sizeof(void *), by_group_and_rank, &order);
+    struct rank_group *group = NULL;
     for (size_t index = 0; index < count; index++) {
         int64_t elapsed_ns = ranks[index]->call ? ranks[index]->call->elapsed_ns : UNKNOWN;
-        if (!party || order(party->first, ranks[index]) != 0) {
-            party = &parties.items[parties.count++];
-            *party = (struct party){ranks[index], .least_ns = elapsed_ns, .most_ns = elapsed_ns};
+        if (!group || order(group->first, ranks[index]) != 0) {
+            group = &groups.items[groups.count++];
+            *group =
+                (struct rank_group){ranks[index], .least_ns = elapsed_ns, .most_ns = elapsed_ns};
         }
-        rank_list_add(&party->ranks, ranks[index]->rank);
-        party->least_ns = (int64_t)figure_min(party->least_ns, elapsed_ns);
-        party->most_ns = (int64_t)figure_max(party->most_ns, elapsed_ns);
+        rank_list_add(&group->ranks, ranks[index]->rank);
+        group->least_ns = (int64_t)figure_min(group->least_ns, elapsed_ns);
+        group->most_ns = (int64_t)figure_max(group->most_ns, elapsed_ns);
     }
-    qsort(parties.items, parties.count, sizeof *parties.items, by_interest);
-    return parties;
+    qsort(groups.items, groups.count, sizeof *groups.items, by_interest);
+    return groups;
 }
 
-static struct phrase phrase_duration(const struct party *party)
+static struct phrase phrase_duration(const struct rank_group *group)
 {
-    struct phrase least = phrase_time(party->least_ns), most = phrase_time(party->most_ns);
-    if (party->most_ns == UNKNOWN)
+    struct phrase least = phrase_time(group->least_ns), most = phrase_time(group->most_ns);
+    if (group->most_ns == UNKNOWN)
         return (struct phrase){""};
-    return strcmp(least.text, most.text) == 0 || party->least_ns == UNKNOWN
+    return strcmp(least.text, most.text) == 0 || group->least_ns == UNKNOWN
                ? phrase_format(" for %s", most.text)
                : phrase_format(" for %s to %s", least.text, most.text);
 }
 
-static void write_place(struct page *page, const struct party *party)
+static void write_place(struct page *page, const struct rank_group *group)
 {
-    const struct rank_position *first = party->first;
-    struct phrase ranks = rank_list_phrase(&party->ranks), time = phrase_duration(party);
+    const struct rank_position *first = group->first;
+    struct phrase ranks = rank_list_phrase(&group->ranks), time = phrase_duration(group);
     if (!first->call) {
         page_paragraph(page, "  ", "%s: outside MPI", ranks.text);
         return;
@@ -119,14 +121,14 @@ static void write_place(struct page *page, const struct party *party)
                        name.text, time.text, place.text);
 }
 
-static void write_wait(struct page *page, const struct party *party)
+static void write_wait(struct page *page, const struct rank_group *group)
 {
-    const struct awaited_ranks *awaited = party->first->awaited;
+    const struct awaited_ranks *awaited = group->first->awaited;
     struct rank_list partners = {0};
     for (size_t index = 0; index < awaited->count; index++)
         rank_list_add(&partners, awaited->ranks[index]);
-    page_paragraph(page, "  ", "%s wait%s for %s%s%s%s", rank_list_phrase(&party->ranks).text,
-                   party->ranks.count == 1 ? "s" : "",
+    page_paragraph(page, "  ", "%s wait%s for %s%s%s%s", rank_list_phrase(&group->ranks).text,
+                   group->ranks.count == 1 ? "s" : "",
                    awaited->count > 1 && !awaited->needs_all ? "some of " : "",
                    awaited->count ? rank_list_phrase(&partners).text : "",
                    !awaited->any_source ? ""
@@ -140,18 +142,18 @@ static size_t cut_to(const struct page *page, size_t count, size_t limit)
     return page->options.all_rows ? count : min_u64(count, limit);
 }
 
-static void write_parties(struct page *page, const char *title, struct parties parties,
-                          size_t limit, void (*write)(struct page *, const struct party *))
+static void write_groups(struct page *page, const char *title, struct rank_groups groups,
+                         size_t limit, void (*write)(struct page *, const struct rank_group *))
 {
-    size_t shown = cut_to(page, parties.count, limit);
+    size_t shown = cut_to(page, groups.count, limit);
     int64_t other_ranks = 0;
     if (shown)
         page_heading(page, title);
-    for (size_t index = 0; index < parties.count; index++)
+    for (size_t index = 0; index < groups.count; index++)
         if (index < shown)
-            write(page, &parties.items[index]);
+            write(page, &groups.items[index]);
         else
-            other_ranks += parties.items[index].ranks.count;
+            other_ranks += groups.items[index].ranks.count;
     if (other_ranks)
         page_paragraph(page, "  ", "and %s, which --all shows",
                        phrase_count_of(other_ranks, "more rank").text);
@@ -194,10 +196,9 @@ void text_hang(struct page *page, const struct analysis *analysis, size_t most_l
     const struct hang_analysis *all = &analysis->hang;
     if (!all->ranks || analysis->profile->sets[ROWS_LAST_CALLS].count == 0)
         return;
-    write_parties(page, "Where the ranks were last seen", gather(page, all, by_call), most_lines,
-                  write_place);
-    write_parties(page, "Who waits for whom", gather(page, all, by_awaited), most_lines,
-                  write_wait);
+    write_groups(page, "Where the ranks were last seen", gather(page, all, by_call), most_lines,
+                 write_place);
+    write_groups(page, "Who waits for whom", gather(page, all, by_awaited), most_lines, write_wait);
     write_stuck(page, all, most_lines);
 }
 

@@ -99,7 +99,9 @@ TEST(samples_are_null_only_if_sampling_did_not_run)
     CU_ASSERT(says(example_json(&profile), "\"samples\": null"));
     example_init(&profile);
     profile_add(&profile, ROWS_SOURCES, &(struct source_row){"samples", "measured", NULL, 3});
-    CU_ASSERT(says(example_json(&profile), "\"unsampled_s\": 26.0, \"functions\": [],"));
+    const char *view = example_json(&profile);
+    CU_ASSERT(says(view, "\"unsampled_s\": 26.0, \"states\": ["));
+    CU_ASSERT(says(view, "\"functions\": [], \"lines\": [],"));
 }
 
 static struct spread spread_of_hottest(void)

@@ -1,4 +1,5 @@
 #include "common/base/text.h"
+#include "common/profile/registry.h"
 #include "report/render/csv.h"
 #include "report/render/json.h"
 #include "report/render/text.h"
@@ -97,11 +98,12 @@ TEST(every_table_is_in_each_format)
         size_t rows = table->rows.count;
         CU_ASSERT(rows > 0 || is_one_of(table->kind, "cycle") ||
                   text_starts_with(table->path, "other."));
-        if (table->title)
+        if (table->title) {
             CU_ASSERT_EQUAL(count_of_text(text, phrase_format("\n%s\n", table->title).text),
                             rows > 0);
-        else
+        } else {
             CU_ASSERT(is_one_of(table->kind, in_prose) || is_one_of(table->kind, in_other_tables));
+        }
         if (table->form == TABLE_VIEW) {
             CU_ASSERT_PTR_NOT_NULL(tables_find(&tables, table->path));
             continue;
