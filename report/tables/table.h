@@ -44,10 +44,10 @@ struct row_list {
  * lets the compiler check the items' type. */
 #define ITEMS(items, count, function)                                                              \
     ((struct row_list){items, count, sizeof *(items), false,                                       \
-                       0 ? (function(NULL, items), NULL) : function##_untyped})
+                       (0 ? function(NULL, items) : (void)0, function##_untyped)})
 #define POINTERS(items, count, function)                                                           \
     ((struct row_list){items, count, sizeof *(items), true,                                        \
-                       0 ? (function(NULL, *(items)), NULL) : function##_untyped})
+                       (0 ? function(NULL, *(items)) : (void)0, function##_untyped)})
 
 const void *row_list_item(const struct row_list *list, size_t index);
 

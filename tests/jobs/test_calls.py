@@ -130,7 +130,8 @@ def test_mpi_with_openmp(job: Job, build: Builder, mpi: Mpi) -> None:
     run = counted(job, *mpi.launch(2), build("counts/hybrid.c", mpi, "-fopenmp", INSTRUMENT))
     step = run.function("step")
     assert step["calls"] == 300001
-    assert step["calls_over_ranks"] == {"min": 100000, "min_rank": 0, "max": 200001, "max_rank": 1}
+    assert step["calls_over_ranks"] == {"min": 100000, "min_rank": 0, "mean": 150000.5,
+                                        "max": 200001, "max_rank": 1}
     assert run.function("main")["total_s"] >= sum(rank["wall_s"] for rank in run.report["ranks"])
 
 
