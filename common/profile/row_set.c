@@ -63,8 +63,8 @@ static int compare_keys(const void *left, const void *right, void *context)
     return order;
 }
 
-/* Negative if `other` has the better claim to be a column's extreme, and 0 on a tie. */
-static int compare_claims(const struct column *column, const void *other, const void *into)
+/* Negative if `other` has the column's minimum or maximum, and 0 on a tie. A known value wins. */
+static int extreme_order(const struct column *column, const void *other, const void *into)
 {
     bool other_known = column_is_known(column, other), into_known = column_is_known(column, into);
     if (other_known != into_known)
@@ -82,8 +82,8 @@ static void merge_cell(const struct column *column, void *into, const void *othe
                          numbers_sum(column_value(column, into), column_value(column, other)));
         return;
     }
-    int order = column->rule == MERGE_WITH_PREVIOUS ? compare_claims(column - 1, other, into) : 0;
-    if ((order ? order : compare_claims(column, other, into)) >= 0)
+    int order = column->rule == MERGE_WITH_PREVIOUS ? extreme_order(column - 1, other, into) : 0;
+    if ((order ? order : extreme_order(column, other, into)) >= 0)
         return;
     if (column->type == COLUMN_TEXT)
         *column_text(column, into) = *column_text(column, other);

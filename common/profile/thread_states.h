@@ -4,7 +4,8 @@
 
 #include "common/base/compiler.h"
 
-/* The one list. After the constant come the name, then the rest of struct state_names. */
+/* The one list. Each entry has the constant, then the members of struct state_names but for
+ * `field`. IDLE stays last, since named regions keep only the states before it. */
 #define THREAD_STATES(STATE)                                                                       \
     STATE(USEFUL, "useful", "Useful work", "Useful", "Useful work, sampled on a CPU", NULL)        \
     STATE(MPI, "mpi", "MPI", "MPI", "Waiting or working in MPI", "[MPI]")                          \

@@ -2,7 +2,7 @@
 
 #include "report/base/figures.h"
 
-struct finder {
+struct search {
     const struct profile *profile;
     struct hang_analysis all;
     struct arena *arena;
@@ -19,7 +19,8 @@ static bool is_in(const struct rank_position *rank, const char *function)
     return is_in_mpi(rank->call) && strcmp(rank->call->name, function) == 0;
 }
 
-static bool says_more(const struct last_call_row *call, const struct last_call_row *other)
+static bool describes_rank_better(const struct last_call_row *call,
+                                  const struct last_call_row *other)
 {
     if (!other || is_in_mpi(call) != is_in_mpi(other))
         return !other || is_in_mpi(call);
@@ -37,10 +38,10 @@ static struct awaited_ranks *new_awaited(struct arena *arena, size_t room)
 }
 
 /* `rows` are those of the rank's call. */
-static void await_peers(struct finder *finder, struct rank_position *rank,
+static void await_peers(struct search *search, struct rank_position *rank,
                         const struct awaited_row *rows, size_t count)
 {
-    struct awaited_ranks *awaited = rank->awaited = new_awaited(finder->arena, count);
+    struct awaited_ranks *awaited = rank->awaited = new_awaited(search->arena, count);
     for (size_t index = 0; awaited && index < count; index++) {
         const struct awaited_row *row = &rows[index];
         if (row->peer != UNKNOWN)
@@ -49,15 +50,15 @@ static void await_peers(struct finder *finder, struct rank_position *rank,
         awaited->has_unnamed |= row->peer == UNKNOWN && !row->any_source;
     }
     if (count == 1 && rows->communicator > 0)
-        finder->collective_on[rank - finder->all.ranks] = rows->communicator;
+        search->collective_on[rank - search->all.ranks] = rows->communicator;
 }
 
-static void find_peers(struct finder *finder)
+static void find_peers(struct search *search)
 {
-    const struct awaited_row *rows = finder->profile->sets[ROWS_AWAITED].rows;
-    size_t next = 0, total = finder->profile->sets[ROWS_AWAITED].count;
-    for (size_t index = 0; index < finder->all.count; index++) {
-        struct rank_position *rank = &finder->all.ranks[index];
+    const struct awaited_row *rows = search->profile->sets[ROWS_AWAITED].rows;
+    size_t next = 0, total = search->profile->sets[ROWS_AWAITED].count;
+    for (size_t index = 0; index < search->all.count; index++) {
+        struct rank_position *rank = &search->all.ranks[index];
         if (!is_in_mpi(rank->call))
             continue;
         while (next < total &&
@@ -68,15 +69,15 @@ static void find_peers(struct finder *finder)
         while (next + count < total && rows[next + count].rank == rank->rank &&
                rows[next + count].thread == rank->call->thread)
             count++;
-        await_peers(finder, rank, count ? &rows[next] : NULL, count);
+        await_peers(search, rank, count ? &rows[next] : NULL, count);
     }
 }
 
-static struct rank_position *waiter_on(const struct finder *finder,
+static struct rank_position *waiter_on(const struct search *search,
                                        const struct membership_row *member)
 {
-    struct rank_position *rank = hang_position_of(&finder->all, member->rank);
-    return rank && finder->collective_on[rank - finder->all.ranks] == member->communicator ? rank
+    struct rank_position *rank = hang_position_of(&search->all, member->rank);
+    return rank && search->collective_on[rank - search->all.ranks] == member->communicator ? rank
                                                                                            : NULL;
 }
 
@@ -89,12 +90,12 @@ static bool is_blocking_collective(const struct rank_position *rank)
 }
 
 /* The members that have begun fewer collectives than `own`, or another one in its place. */
-static struct awaited_ranks *find_absent(const struct finder *finder,
+static struct awaited_ranks *find_absent(const struct search *search,
                                          const struct membership_row *members, size_t count,
                                          const struct membership_row *own)
 {
-    const struct rank_position *rank = waiter_on(finder, own);
-    struct awaited_ranks *awaited = new_awaited(finder->arena, count);
+    const struct rank_position *rank = waiter_on(search, own);
+    struct awaited_ranks *awaited = new_awaited(search->arena, count);
     if (!awaited)
         return NULL;
     awaited->is_collective = true;
@@ -102,7 +103,7 @@ static struct awaited_ranks *find_absent(const struct finder *finder,
     awaited->needs_all = is_in(rank, "MPI_Barrier") || is_in(rank, "MPI_Allreduce");
     /* With more members than its size, two communicators were given one number. */
     for (size_t index = 0; (int64_t)count <= own->size && index < count; index++) {
-        const struct rank_position *other = waiter_on(finder, &members[index]);
+        const struct rank_position *other = waiter_on(search, &members[index]);
         if (members[index].collectives < own->collectives ||
             (members[index].collectives == own->collectives && is_blocking_collective(rank) &&
              is_blocking_collective(other) && other->call->name != rank->call->name))
@@ -111,46 +112,46 @@ static struct awaited_ranks *find_absent(const struct finder *finder,
     return awaited;
 }
 
-static void await_members(struct finder *finder, const struct membership_row *members, size_t count)
+static void await_members(struct search *search, const struct membership_row *members, size_t count)
 {
     struct table known; /* by the number of collectives and the function */
     table_init(&known);
     for (const struct membership_row *member = members; member < members + count; member++) {
-        struct rank_position *rank = waiter_on(finder, member);
+        struct rank_position *rank = waiter_on(search, member);
         struct table_entry *entry = rank ? table_claim(&known, (uint64_t)member->collectives << 48 ^
                                                                    (uintptr_t)rank->call->name)
                                          : NULL;
         if (entry && !entry->value)
-            entry->value = find_absent(finder, members, count, member);
+            entry->value = find_absent(search, members, count, member);
         if (entry)
             rank->awaited = entry->value;
     }
     table_release(&known);
 }
 
-static void find_collectives(struct finder *finder)
+static void find_collectives(struct search *search)
 {
-    const struct membership_row *rows = finder->profile->sets[ROWS_MEMBERSHIPS].rows;
-    size_t total = finder->profile->sets[ROWS_MEMBERSHIPS].count;
+    const struct membership_row *rows = search->profile->sets[ROWS_MEMBERSHIPS].rows;
+    size_t total = search->profile->sets[ROWS_MEMBERSHIPS].count;
     for (size_t first = 0, end = 0; first < total; first = end) {
         while (end < total && rows[end].communicator == rows[first].communicator)
             end++;
-        await_members(finder, rows + first, end - first);
+        await_members(search, rows + first, end - first);
     }
 }
 
-static void find_finalize(struct finder *finder, bool any_missing)
+static void find_finalize(struct search *search, bool any_missing)
 {
-    struct awaited_ranks *awaited = new_awaited(finder->arena, finder->all.count);
+    struct awaited_ranks *awaited = new_awaited(search->arena, search->all.count);
     if (!awaited)
         return;
     awaited->is_collective = awaited->needs_all = true;
     awaited->has_unnamed = any_missing;
-    for (size_t index = 0; index < finder->all.count; index++)
-        if (is_in(&finder->all.ranks[index], "MPI_Finalize"))
-            finder->all.ranks[index].awaited = awaited;
+    for (size_t index = 0; index < search->all.count; index++)
+        if (is_in(&search->all.ranks[index], "MPI_Finalize"))
+            search->all.ranks[index].awaited = awaited;
         else
-            awaited->ranks[awaited->count++] = finder->all.ranks[index].rank;
+            awaited->ranks[awaited->count++] = search->all.ranks[index].rank;
 }
 
 struct hang_analysis hang_analyse(const struct profile *profile, const struct job_summary *job,
@@ -159,25 +160,25 @@ struct hang_analysis hang_analyse(const struct profile *profile, const struct jo
     if (strcmp(job->row->end, END_INCOMPLETE) != 0 || job->folded_ranks)
         return (struct hang_analysis){0};
     size_t count = job->rank_count;
-    struct finder finder = {profile,
-                            {arena_array(arena, count, sizeof *finder.all.ranks), count, NULL, 0},
+    struct search search = {profile,
+                            {arena_array(arena, count, sizeof *search.all.ranks), count, NULL, 0},
                             arena,
-                            arena_array(arena, count, sizeof *finder.collective_on)};
+                            arena_array(arena, count, sizeof *search.collective_on)};
     if (arena->out_of_memory)
         return (struct hang_analysis){0};
     for (size_t index = 0; index < count; index++)
-        finder.all.ranks[index] =
+        search.all.ranks[index] =
             (struct rank_position){.rank = job->ranks[index].row->rank, .place = UNKNOWN_PLACE};
     FOR_EACH_ROW (last_call_row, call, profile, ROWS_LAST_CALLS) {
-        struct rank_position *rank = hang_position_of(&finder.all, call->rank);
-        if (says_more(call, rank->call)) {
+        struct rank_position *rank = hang_position_of(&search.all, call->rank);
+        if (describes_rank_better(call, rank->call)) {
             rank->call = call;
             rank->place = place_of(profile, call->module, call->offset);
         }
     }
-    find_peers(&finder);
-    find_collectives(&finder);
-    find_finalize(&finder, job->missing_count > 0);
-    hang_find_cycles(&finder.all, job->missing_count > 0, arena);
-    return finder.all;
+    find_peers(&search);
+    find_collectives(&search);
+    find_finalize(&search, job->missing_count > 0);
+    hang_find_cycles(&search.all, job->missing_count > 0, arena);
+    return search.all;
 }

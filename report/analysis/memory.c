@@ -113,22 +113,18 @@ static struct heap_figures unite_sites(const struct placed_site *sites, size_t c
     return line;
 }
 
-static size_t place_sites(struct memory_analysis *memory, const struct profile *profile,
-                          struct placed_site *sites, struct arena *arena)
+static size_t place_sites(struct catalogue *lines, const struct profile *profile,
+                          struct placed_site *sites)
 {
-    struct catalogue lines = CATALOGUE_OF(struct heap_line, figures, arena);
     struct heap_line *line = NULL;
     size_t count = 0;
     FOR_EACH_ROW (heap_site_row, row, profile, ROWS_HEAP_SITES) {
         if (!line || row->site != row[-1].site)
-            line = catalogue_item(&lines,
+            line = catalogue_item(lines,
                                   &(struct heap_line){.place = place_of_site(profile, row->site)});
         if (line)
             sites[count++] = (struct placed_site){line, row};
     }
-    catalogue_close(&lines, NULL);
-    memory->lines = (struct heap_line **)lines.items;
-    memory->line_count = lines.count;
     qsort(sites, count, sizeof *sites, by_line_and_rank);
     return count;
 }
@@ -198,11 +194,6 @@ static void add_statics(struct memory_analysis *memory, const struct profile *pr
     qsort(memory->modules, memory->module_count, sizeof *memory->modules, by_size);
 }
 
-static int by_peak_indirectly(const void *left, const void *right)
-{
-    return by_peak(*(void *const *)left, *(void *const *)right);
-}
-
 struct memory_analysis memory_analyse(const struct profile *profile, struct arena *arena)
 {
     const struct row_set *sets = profile->sets;
@@ -215,10 +206,12 @@ struct memory_analysis memory_analyse(const struct profile *profile, struct aren
     struct heap_share *shares = arena_array(arena, sets[ROWS_HEAP_SITES].count, sizeof *shares);
     if (!memory.ranks || !memory.variables || !memory.modules || !sites || !shares)
         return memory;
-    size_t site_count = place_sites(&memory, profile, sites, arena);
+    struct catalogue lines = CATALOGUE_OF(struct heap_line, figures, arena);
+    size_t site_count = place_sites(&lines, profile, sites);
     add_ranks(&memory, profile, shares, sum_lines(profile, sites, site_count, shares));
-    if (memory.lines)
-        qsort(memory.lines, memory.line_count, sizeof(void *), by_peak_indirectly);
+    catalogue_close(&lines, by_peak);
+    memory.lines = (struct heap_line **)lines.items;
+    memory.line_count = lines.count;
     add_statics(&memory, profile);
     return memory;
 }

@@ -1,5 +1,6 @@
 #include "report/analysis/mpi_calls.h"
 
+#include "report/base/catalogue.h"
 #include "report/base/figures.h"
 
 #include <stdlib.h>
@@ -67,23 +68,15 @@ static int by_size(const void *left, const void *right)
 
 static void add_sizes(struct call_summary *site, const struct group *group, struct arena *arena)
 {
-    struct size_bar *bars = arena_array(arena, group->count, sizeof *bars);
-    if (!bars)
-        return;
+    struct catalogue bars = CATALOGUE_OF(struct size_bar, messages, arena);
     for (size_t index = 0; index < group->count; index++) {
         const struct mpi_size_row *row = group->members[index].row;
-        bars[index] = (struct size_bar){row->least_bytes, row->messages};
+        struct size_bar *bar = catalogue_item(&bars, &(struct size_bar){row->least_bytes, 0});
+        if (bar)
+            figure_add(&bar->messages, row->messages);
     }
-    qsort(bars, group->count, sizeof *bars, by_size);
-
-    size_t kept = 1;
-    for (size_t index = 1; index < group->count; index++)
-        if (bars[index].least_bytes == bars[kept - 1].least_bytes)
-            figure_add(&bars[kept - 1].messages, bars[index].messages);
-        else
-            bars[kept++] = bars[index];
-    site->sizes = bars;
-    site->size_count = kept;
+    site->sizes = catalogue_close_to_array(&bars, by_size);
+    site->size_count = site->sizes ? bars.count : 0;
 }
 
 struct call_summaries mpi_functions_analyse(const struct profile *profile, struct arena *arena)

@@ -68,7 +68,7 @@ struct waits mpi_waits_analyse(const struct profile *profile, const struct job_s
         cap_by_time_elsewhere(&waits, loads, arena);
     for (const struct wait *wait = waits.items; wait < waits.items + waits.count; wait++) {
         struct load *load = wait->load;
-        if (!wait_is_amid_work(wait))
+        if (!wait_is_between_work(wait))
             load->wait_ns =
                 fmin(load->wait_ns + load_wall_of_mpi_ns(load, wait_lost_ns(wait)), load->wall_ns);
     }
@@ -130,7 +130,7 @@ wide_int mpi_waits_total(const struct waits *waits, int64_t rank, struct call_su
     return total_ns;
 }
 
-bool wait_is_amid_work(const struct wait *wait)
+bool wait_is_between_work(const struct wait *wait)
 {
     return strcmp(wait->row->manner, "polled") == 0;
 }

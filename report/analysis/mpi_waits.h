@@ -22,7 +22,7 @@ wide_int mpi_waits_total(const struct waits *waits, int64_t rank, struct call_su
 struct waits waits_at(const struct waits *waits, const struct group_key *site);
 
 /* Polls with work between them hold the rank up only for their own time. */
-bool wait_is_amid_work(const struct wait *wait);
+bool wait_is_between_work(const struct wait *wait);
 
 /* With the time between back-to-back polls. */
 static inline double wait_lost_ns(const struct wait *wait)

@@ -1,16 +1,15 @@
 #include "report/analysis/openmp_nesting.h"
 
+#include "report/base/catalogue.h"
 #include "report/base/figures.h"
-
-#include <stdlib.h>
 
 /* Bounds the recursion for a profile that no program could have made. */
 enum { MOST_DEPTH = 256 };
 
 struct edge {
-    bool in_region;
+    int64_t in_region;
     struct source_place region;
-    struct nested_construct construct;
+    struct nested_construct construct; /* its key is part of the edge's */
     bool listed;
 };
 
@@ -21,8 +20,8 @@ struct edges {
 
 static int region_order(const struct edge *a, const struct edge *b)
 {
-    return a->in_region != b->in_region ? a->in_region - b->in_region
-                                        : place_order(&a->region, &b->region);
+    int order = figure_order(a->in_region, b->in_region);
+    return order ? order : place_order(&a->region, &b->region);
 }
 
 static int by_region_and_time(const void *left, const void *right)
@@ -34,20 +33,17 @@ static int by_region_and_time(const void *left, const void *right)
     return order ? order : group_key_order(a->construct.key, b->construct.key);
 }
 
-static void add_edges(struct edges *edges, const struct profile *profile, const struct group *group)
+static void add_edges(struct catalogue *edges, const struct profile *profile,
+                      const struct group *group)
 {
-    size_t first = edges->count;
     for (size_t member = 0; member < group->count; member++) {
         const struct construct_row *row = group->members[member].row;
-        struct edge edge = {row->in_region == 1, UNKNOWN_PLACE, {.key = group->key}, false};
-        if (edge.in_region)
-            edge.region = place_of(profile, row->region_module, row->region_offset);
-        size_t index = first;
-        while (index < edges->count && region_order(&edges->items[index], &edge) != 0)
-            index++;
-        if (index == edges->count)
-            edges->items[edges->count++] = edge;
-        construct_figures_add(&edges->items[index].construct.figures, row);
+        struct edge example = {row->in_region == 1, UNKNOWN_PLACE, {.key = group->key}, false};
+        if (example.in_region)
+            example.region = place_of(profile, row->region_module, row->region_offset);
+        struct edge *edge = catalogue_item(edges, &example);
+        if (edge)
+            construct_figures_add(&edge->construct.figures, row);
     }
 }
 
@@ -88,15 +84,12 @@ static bool list_contents(struct nesting *nesting, const struct edges *edges,
 struct nesting nesting_analyse(const struct profile *profile, struct arena *arena)
 {
     struct groups groups = groups_gather(profile, (struct grouping){ROWS_CONSTRUCTS, true}, arena);
-    struct edges edges = {
-        arena_array(arena, profile->sets[ROWS_CONSTRUCTS].count, sizeof *edges.items), 0};
-    for (size_t index = 0; edges.items && index < groups.count; index++)
-        add_edges(&edges, profile, &groups.items[index]);
-
+    struct catalogue found = CATALOGUE_OF(struct edge, construct.figures, arena);
+    for (size_t index = 0; index < groups.count; index++)
+        add_edges(&found, profile, &groups.items[index]);
+    struct edges edges = {catalogue_close_to_array(&found, by_region_and_time), found.count};
     struct nesting nesting = {arena_array(arena, edges.count, sizeof *nesting.items), 0};
-    if (!edges.items || !nesting.items)
-        return nesting;
-    qsort(edges.items, edges.count, sizeof *edges.items, by_region_and_time);
-    list_contents(&nesting, &edges, &(struct edge){false, .region = UNKNOWN_PLACE}, 0);
+    if (edges.items && nesting.items)
+        list_contents(&nesting, &edges, &(struct edge){false, .region = UNKNOWN_PLACE}, 0);
     return nesting;
 }

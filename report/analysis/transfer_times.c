@@ -36,7 +36,7 @@ struct totals {
 };
 
 /* Time for a unit of volume. Infinite if nothing shows it. */
-struct pace {
+struct unit_times {
     double fastest_call, fastest_rank;
     bool has_last_rank; /* whoever comes last must be among the class's ranks */
 };
@@ -88,13 +88,13 @@ static struct totals next_rank(const struct entry **next, const struct entry *en
     return sum;
 }
 
-static struct pace pace_of(const struct entry *first, const struct entry *end)
+static struct unit_times unit_times_of(const struct entry *first, const struct entry *end)
 {
-    struct pace pace = {INFINITY, INFINITY, false};
+    struct unit_times unit = {INFINITY, INFINITY, false};
     for (const struct entry *entry = first; entry < end; entry++) {
         const struct mpi_wait_row *row = entry->wait->row;
         if (row->calls && row->min_ns != UNKNOWN)
-            pace.fastest_call = fmin(pace.fastest_call,
+            unit.fastest_call = fmin(unit.fastest_call,
                                      (double)row->min_ns * (double)row->calls / volume_of_row(row));
     }
     double ranks = 0;
@@ -105,13 +105,13 @@ static struct pace pace_of(const struct entry *first, const struct entry *end)
         if (rank.calls == 0)
             continue;
         ranks += rank.ranks;
-        pace.fastest_rank =
-            fmin(pace.fastest_rank, rank.time_ns / volume_of(rank.calls, rank.bytes));
+        unit.fastest_rank =
+            fmin(unit.fastest_rank, rank.time_ns / volume_of(rank.calls, rank.bytes));
     }
     const struct mpi_wait_row *row = first->wait->row;
-    pace.has_last_rank = !any_unseen && ranks >= (double)figure_max(row->size, 2) &&
+    unit.has_last_rank = !any_unseen && ranks >= (double)figure_max(row->size, 2) &&
                          (first->wait->is_collective || row->least_bytes >= LEAST_RENDEZVOUS_BYTES);
-    return pace;
+    return unit;
 }
 
 /* Short calls have no wait rows, but the site's own rows have the shortest of them. */
@@ -131,7 +131,7 @@ static double shortest_at_site_ns(const struct entry *first, const struct entry 
     return shortest_ns;
 }
 
-static double transfer_ns(const struct totals *rank, const struct pace *pace,
+static double transfer_ns(const struct totals *rank, const struct unit_times *unit,
                           const struct link *link)
 {
     if (rank->calls == 0)
@@ -139,8 +139,8 @@ static double transfer_ns(const struct totals *rank, const struct pace *pace,
     double volume = volume_of(rank->calls, rank->bytes),
            latency_ns = rank->calls * link->latency_ns;
     double ns =
-        fmin(pace->fastest_rank * volume, JITTER * pace->fastest_call * volume + rank->cold_ns);
-    if (!pace->has_last_rank)
+        fmin(unit->fastest_rank * volume, JITTER * unit->fastest_call * volume + rank->cold_ns);
+    if (!unit->has_last_rank)
         ns = fmin(ns, latency_ns + rank->bytes * link->ns_per_byte + rank->cold_ns);
     return fmax(ns, latency_ns);
 }
@@ -149,10 +149,10 @@ static double transfer_ns(const struct totals *rank, const struct pace *pace,
 static void divide_among_rows(const struct entry *first, const struct entry *end,
                               const struct totals *rank, double transfer_ns)
 {
-    double pace = transfer_ns / fmax(volume_of(rank->calls, rank->bytes), 1), excess_ns = 0;
+    double unit_ns = transfer_ns / fmax(volume_of(rank->calls, rank->bytes), 1), excess_ns = 0;
     for (const struct entry *entry = first; entry < end; entry++) {
         struct wait *wait = entry->wait;
-        wait->wait_ns = fmax((double)wait->row->time_ns - pace * volume_of_row(wait->row), 0);
+        wait->wait_ns = fmax((double)wait->row->time_ns - unit_ns * volume_of_row(wait->row), 0);
         excess_ns += wait->wait_ns;
     }
     for (const struct entry *entry = first; excess_ns > 0 && entry < end; entry++)
@@ -162,14 +162,14 @@ static void divide_among_rows(const struct entry *first, const struct entry *end
 static void subtract_in_class(const struct entry *first, const struct entry *end,
                               const struct profile *profile)
 {
-    struct pace pace = pace_of(first, end);
+    struct unit_times unit = unit_times_of(first, end);
     if (first->wait->is_collective && (double)first->wait->row->least_bytes < BYTES_PER_CALL)
-        pace.fastest_call =
-            fmin(pace.fastest_call, shortest_at_site_ns(first, end, profile) / BYTES_PER_CALL);
+        unit.fastest_call =
+            fmin(unit.fastest_call, shortest_at_site_ns(first, end, profile) / BYTES_PER_CALL);
     for (const struct entry *next = first; next < end;) {
         const struct entry *start = next;
         struct totals rank = next_rank(&next, end);
-        divide_among_rows(start, next, &rank, transfer_ns(&rank, &pace, first->link));
+        divide_among_rows(start, next, &rank, transfer_ns(&rank, &unit, first->link));
     }
 }
 

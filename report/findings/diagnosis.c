@@ -2,19 +2,19 @@
 
 #include <stdlib.h>
 
-void diagnosis_book(struct diagnosis *diagnosis, struct booking booking)
+void diagnosis_charge(struct diagnosis *diagnosis, struct charge charge)
 {
-    double share = 1 - account_of(diagnosis, booking.load)->crowded_share;
-    booking.cost_ns *= share;
-    booking.saving_ns *= share;
-    if (booking.cost_ns <= 0 && booking.kind != NUMA_SPREAD)
+    double share = 1 - facts_of(diagnosis, charge.load)->cpu_sharing_share;
+    charge.cost_ns *= share;
+    charge.saving_ns *= share;
+    if (charge.cost_ns <= 0 && charge.kind != NUMA_SPREAD)
         return;
-    struct booking *bookings = arena_extend(diagnosis->arena, diagnosis->bookings,
-                                            diagnosis->booking_count, sizeof *bookings);
-    if (!bookings)
+    struct charge *charges = arena_extend(diagnosis->arena, diagnosis->charges,
+                                          diagnosis->charge_count, sizeof *charges);
+    if (!charges)
         return;
-    bookings[diagnosis->booking_count++] = booking;
-    diagnosis->bookings = bookings;
+    charges[diagnosis->charge_count++] = charge;
+    diagnosis->charges = charges;
 }
 
 static int least_busy_first(const void *left, const void *right)

@@ -1,5 +1,5 @@
 /* What the rules of the findings share. They work in two steps. First each piece of lost time is
- * booked, once, to a kind and a place. Then each loss that is large enough is explained. */
+ * charged, once, to a kind and a place. Then each loss that is large enough is explained. */
 #ifndef MPIPROF_REPORT_FINDINGS_DIAGNOSIS_H
 #define MPIPROF_REPORT_FINDINGS_DIAGNOSIS_H
 
@@ -33,7 +33,8 @@ enum finding_kind {
     FINDING_KIND_COUNT
 };
 
-struct booking {
+/* A piece of one rank's lost time. */
+struct charge {
     enum finding_kind kind;
     struct group_key key; /* the call or construct, or NOWHERE */
     const struct load *load;
@@ -44,20 +45,20 @@ struct booking {
 
 #define NOWHERE ((struct group_key){NULL, UNKNOWN, UNKNOWN_PLACE})
 
-/* The bookings of one kind at one place. */
+/* All the lost time of one kind at one place. */
 struct loss {
-    const struct booking *bookings;
+    const struct charge *charges;
     size_t count;
-    const struct booking *largest; /* for each rank that it stands for */
+    const struct charge *largest; /* for each rank that it stands for */
     double cost_ns;
 };
 
-/* What is known of a rank beside its load. */
-struct account {
-    double crowded_share; /* of its waits: already booked to the cores that it shares */
-    double host_share;    /* of its MPI waits: already booked to a slow host */
-    double stretch;       /* how much wall time a second of its CPU time may stand for; or 0 */
-    double held_ns;       /* that its other threads stood still for its MPI calls */
+/* What the rules have learnt of a rank, beside its load. */
+struct rank_facts {
+    double cpu_sharing_share; /* of its waits: already charged to the cores that it shares */
+    double host_share;        /* of its MPI waits: already charged to a slow host */
+    double threads_per_cpu;   /* on its host; 0 if unknown */
+    double idle_for_mpi_ns;   /* that its other threads stood still for its MPI calls */
     /* The busiest rank that it waits for, directly or through others, and the next on the way. */
     const struct load *root, *next;
 };
@@ -65,29 +66,31 @@ struct account {
 struct diagnosis {
     const struct analysis *analysis;
     const struct loads *loads;
-    struct account *accounts; /* one for each load */
-    bool *is_booked; /* for each site's first wait: whether the site's waiting has been booked */
-    struct booking *bookings;
-    size_t booking_count;
+    struct rank_facts *facts; /* one for each load */
+    bool *is_charged; /* for each site's first wait: whether the site's waiting has been charged */
+    struct charge *charges;
+    size_t charge_count;
     double least_cost_ns;
     double typical_busy_ns; /* the lower median over ranks */
     struct arena *arena;
 };
 
-static inline struct account *account_of(const struct diagnosis *diagnosis, const struct load *load)
+static inline struct rank_facts *facts_of(const struct diagnosis *diagnosis,
+                                          const struct load *load)
 {
-    return &diagnosis->accounts[load - diagnosis->loads->items];
+    return &diagnosis->facts[load - diagnosis->loads->items];
 }
 
-/* The least CPU time that can account for much of a delay of the rank. */
-static inline double telling_cpu_ns(const struct diagnosis *diagnosis, const struct load *load,
-                                    double delay_ns)
+/* The least CPU time that can explain much of a rank's delay. With more threads than CPUs, a second
+ * of CPU time takes longer than a second. */
+static inline double least_cpu_ns_for(const struct diagnosis *diagnosis, const struct load *load,
+                                      double delay_ns)
 {
-    return delay_ns / 5 / fmax(account_of(diagnosis, load)->stretch, 1);
+    return delay_ns / 5 / fmax(facts_of(diagnosis, load)->threads_per_cpu, 1);
 }
 
-/* Leaves out the rank's crowded share. */
-void diagnosis_book(struct diagnosis *diagnosis, struct booking booking);
+/* Leaves out the share that is already charged to shared CPUs. */
+void diagnosis_charge(struct diagnosis *diagnosis, struct charge charge);
 
 /* The lower median of the ranks' busy time, without those on one host unless that is NULL. */
 double median_busy_ns(const struct diagnosis *diagnosis, const char *but_host);
@@ -100,16 +103,16 @@ int64_t load_rank(const struct load *load);
 
 struct phrase phrase_span(double ns);
 
-/* The steps that book, in the order that they run. */
-void book_crowding(struct diagnosis *diagnosis);
-void book_numa_spread(struct diagnosis *diagnosis);
-void book_slow_host(struct diagnosis *diagnosis);
-void book_openmp(struct diagnosis *diagnosis);
-void book_mpi_overheads(struct diagnosis *diagnosis);
-void book_mpi_waits(struct diagnosis *diagnosis);
+/* The steps that charge, in the order that they run. */
+void charge_cpu_sharing(struct diagnosis *diagnosis);
+void charge_numa_spread(struct diagnosis *diagnosis);
+void charge_slow_host(struct diagnosis *diagnosis);
+void charge_openmp(struct diagnosis *diagnosis);
+void charge_mpi_overheads(struct diagnosis *diagnosis);
+void charge_mpi_waits(struct diagnosis *diagnosis);
 
 /* Says what happens and what to try, and sets the cause. The finding comes with its place, and
- * with the gain that the bookings' savings give. A rule may set better ones. */
+ * with the gain that the charges' savings give. A rule may set better ones. */
 typedef void explanation(const struct diagnosis *diagnosis, const struct loss *loss,
                          struct finding *finding);
 explanation explain_late_sender, explain_late_receiver, explain_collective_imbalance,

@@ -7,7 +7,7 @@
 
 enum { HIGH_PERCENT = 20, MEDIUM_PERCENT = 5 };
 
-/* The condition for each is in the step that books it. */
+/* The condition for each is in the step that charges it. */
 static const struct rule {
     const char *kind, *title;
     const char *gain_is; /* "up to" if a fix must remove work, "about" if it only moves it */
@@ -40,14 +40,14 @@ static const struct rule {
 /* Calls or constructs that share a line are one place. */
 static int by_loss(const void *left, const void *right)
 {
-    const struct booking *a = left, *b = right;
+    const struct charge *a = left, *b = right;
     int order = figure_order(a->kind, b->kind);
     return order ? order : place_order(&a->key.place, &b->key.place);
 }
 
 static int by_loss_and_cost(const void *left, const void *right)
 {
-    const struct booking *a = left, *b = right;
+    const struct charge *a = left, *b = right;
     double a_ns = a->cost_ns / a->load->ranks, b_ns = b->cost_ns / b->load->ranks;
     int order = by_loss(a, b);
     if (!order)
@@ -62,7 +62,7 @@ static double gain_ns(const struct diagnosis *diagnosis, const struct loss *loss
     double *saved_ns = arena_array(diagnosis->arena, loads->count, sizeof *saved_ns);
     double before_ns = 0, after_ns = 0;
     for (size_t index = 0; saved_ns && index < loss->count; index++)
-        saved_ns[loss->bookings[index].load - loads->items] += loss->bookings[index].saving_ns;
+        saved_ns[loss->charges[index].load - loads->items] += loss->charges[index].saving_ns;
     for (size_t index = 0; saved_ns && index < loads->count; index++) {
         before_ns = fmax(before_ns, load_busy_ns(&loads->items[index]));
         after_ns = fmax(after_ns, load_busy_ns(&loads->items[index]) - saved_ns[index]);
@@ -119,10 +119,10 @@ static int costliest_first(const void *left, const void *right)
 
 static void explain_losses(const struct diagnosis *diagnosis, struct findings *findings)
 {
-    const struct booking *end = diagnosis->bookings + diagnosis->booking_count;
-    for (const struct booking *next = diagnosis->bookings; next < end;) {
+    const struct charge *end = diagnosis->charges + diagnosis->charge_count;
+    for (const struct charge *next = diagnosis->charges; next < end;) {
         struct loss loss = {next, 0, next, 0};
-        for (; next < end && by_loss(loss.bookings, next) == 0; next++, loss.count++)
+        for (; next < end && by_loss(loss.charges, next) == 0; next++, loss.count++)
             loss.cost_ns += next->cost_ns;
         if (loss.cost_ns < diagnosis->least_cost_ns && rules[loss.largest->kind].gain_is)
             continue;
@@ -155,8 +155,8 @@ static struct findings findings_of(const struct analysis *analysis, struct arena
     struct diagnosis diagnosis = {
         .analysis = analysis,
         .loads = &analysis->loads,
-        .accounts = arena_array(arena, analysis->loads.count, sizeof *diagnosis.accounts),
-        .is_booked = arena_array(arena, analysis->waits.count, sizeof(bool)),
+        .facts = arena_array(arena, analysis->loads.count, sizeof *diagnosis.facts),
+        .is_charged = arena_array(arena, analysis->waits.count, sizeof(bool)),
         .least_cost_ns =
             fmax((double)job->time.measured_ns * LEAST_FINDING_PERCENT / 100, LEAST_FINDING_NS),
         .arena = arena,
@@ -173,17 +173,17 @@ static struct findings findings_of(const struct analysis *analysis, struct arena
                             "in MPI are not looked for.";
     else if (analysis->mpi_wait_ns == UNKNOWN)
         findings.withheld = "This profile does not tell waiting in MPI from transfer.";
-    book_crowding(&diagnosis);
-    book_numa_spread(&diagnosis);
+    charge_cpu_sharing(&diagnosis);
+    charge_numa_spread(&diagnosis);
     if (!findings.withheld)
-        book_slow_host(&diagnosis);
-    book_openmp(&diagnosis);
-    book_mpi_overheads(&diagnosis);
+        charge_slow_host(&diagnosis);
+    charge_openmp(&diagnosis);
+    charge_mpi_overheads(&diagnosis);
     if (!findings.withheld)
-        book_mpi_waits(&diagnosis);
+        charge_mpi_waits(&diagnosis);
 
-    if (diagnosis.booking_count) {
-        qsort(diagnosis.bookings, diagnosis.booking_count, sizeof *diagnosis.bookings,
+    if (diagnosis.charge_count) {
+        qsort(diagnosis.charges, diagnosis.charge_count, sizeof *diagnosis.charges,
               by_loss_and_cost);
         explain_losses(&diagnosis, &findings);
     }

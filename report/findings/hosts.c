@@ -26,7 +26,7 @@ static const struct load *least_busy_on_slow_host(const struct loads *loads)
     return load_busy_ns(least) >= SLOWER * elsewhere_ns ? least : NULL;
 }
 
-void book_slow_host(struct diagnosis *diagnosis)
+void charge_slow_host(struct diagnosis *diagnosis)
 {
     const struct loads *loads = diagnosis->loads;
     const struct load *slow = least_busy_on_slow_host(loads);
@@ -35,10 +35,10 @@ void book_slow_host(struct diagnosis *diagnosis)
         if (load->row->host == slow->row->host || load->wait_ns <= 0)
             continue;
         double waited_ns = fmin(load_busy_ns(slow) - load_busy_ns(load), load->wait_ns);
-        account_of(diagnosis, load)->host_share = waited_ns / load->wait_ns;
-        diagnosis_book(diagnosis,
-                       (struct booking){SLOW_HOST, NOWHERE, load,
-                                        waited_ns * load->threads * load->ranks, 0, slow});
+        facts_of(diagnosis, load)->host_share = waited_ns / load->wait_ns;
+        diagnosis_charge(diagnosis,
+                         (struct charge){SLOW_HOST, NOWHERE, load,
+                                         waited_ns * load->threads * load->ranks, 0, slow});
     }
 }
 
@@ -59,14 +59,14 @@ void explain_slow_host(const struct diagnosis *diagnosis, const struct loss *los
 }
 
 /* A program of one process has no choice but to span the machine. */
-void book_numa_spread(struct diagnosis *diagnosis)
+void charge_numa_spread(struct diagnosis *diagnosis)
 {
     for (size_t index = 0; index < diagnosis->loads->count; index++) {
         const struct load *load = &diagnosis->loads->items[index];
         const char *nodes = load->row->numa_nodes;
         if (diagnosis->analysis->job.row->mpi_library && load->threads > 1 && nodes &&
             strpbrk(nodes, ",-"))
-            diagnosis_book(diagnosis, (struct booking){NUMA_SPREAD, NOWHERE, load, 0, 0, NULL});
+            diagnosis_charge(diagnosis, (struct charge){NUMA_SPREAD, NOWHERE, load, 0, 0, NULL});
     }
 }
 

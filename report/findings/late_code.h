@@ -4,7 +4,8 @@
 
 #include "report/findings/diagnosis.h"
 
-/* How much a sample counts: 1 for the suspects', negative for those that they are compared with. */
+/* How much a sample counts: 1 on the late threads, and negative on those that they are compared
+ * with. */
 typedef double sample_weight(const struct sample_row *row, const void *context);
 
 struct late_code {
@@ -15,7 +16,7 @@ struct late_code {
 };
 
 /* Time in a library is put with the program's line that called it. Where the others run the same
- * function, a caller that only the suspects come by is named in its place. */
+ * function, a caller that only the late threads come by is named in its place. */
 struct late_code late_code_find(const struct diagnosis *diagnosis, sample_weight *weight,
                                 const void *context);
 

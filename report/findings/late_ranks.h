@@ -5,7 +5,7 @@
 
 #include "report/findings/diagnosis.h"
 
-/* Sets the root and the next rank of every account. */
+/* Sets `root` and `next` in the facts of every rank. */
 void late_ranks_trace(struct diagnosis *diagnosis);
 
 struct lateness {

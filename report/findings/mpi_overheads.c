@@ -34,10 +34,10 @@ static double transfer_ns(const struct call_summary *site)
     return fmax((double)site->sum.time_ns - (double)figure_max(site->wait_ns, 0), 0);
 }
 
-/* Books each rank's time at a site, with or without its waiting, under the key of `subject`. */
-static void book_site(struct diagnosis *diagnosis, enum finding_kind kind,
-                      const struct call_summary *site, const struct call_summary *subject,
-                      bool with_waits)
+/* Charges each rank's time at a site, with or without its waiting, under the key of `subject`. */
+static void charge_site(struct diagnosis *diagnosis, enum finding_kind kind,
+                        const struct call_summary *site, const struct call_summary *subject,
+                        bool with_waits)
 {
     struct waits waits = waits_at(&diagnosis->analysis->waits, site->key);
     size_t next_wait = 0;
@@ -49,8 +49,8 @@ static void book_site(struct diagnosis *diagnosis, enum finding_kind kind,
             ns += (double)((const struct mpi_call_row *)site->rows->members[next].row)->time_ns;
         for (; next_wait < waits.count && waits.items[next_wait].load <= load; next_wait++)
             ns -= with_waits ? 0 : waits.items[next_wait].wait_ns;
-        diagnosis_book(diagnosis, (struct booking){kind, *subject->key, load, ns,
-                                                   load_wall_of_mpi_ns(load, ns), subject});
+        diagnosis_charge(diagnosis, (struct charge){kind, *subject->key, load, ns,
+                                                    load_wall_of_mpi_ns(load, ns), subject});
     }
 }
 
@@ -66,7 +66,7 @@ static bool has_tiny_messages(const struct call_summary *site)
 }
 
 /* A message costs time where it is sent, received and waited for, so they are all one finding. */
-static void book_tiny_messages(struct diagnosis *diagnosis, const struct call_summaries *sites)
+static void charge_tiny_messages(struct diagnosis *diagnosis, const struct call_summaries *sites)
 {
     const struct call_summary *end = sites->items + sites->count_in_run, *worst = NULL;
     double tiny = 0, others = 0;
@@ -88,13 +88,13 @@ static void book_tiny_messages(struct diagnosis *diagnosis, const struct call_su
         bool with_waits = (double)site->sum.time_ns < LATENCY_NS * messages && waits.count &&
                           !late_ranks_work_more(diagnosis, &waits);
         if (with_waits)
-            diagnosis->is_booked[waits.items - diagnosis->analysis->waits.items] = true;
-        book_site(diagnosis, TINY_MESSAGES, site, worst, with_waits);
+            diagnosis->is_charged[waits.items - diagnosis->analysis->waits.items] = true;
+        charge_site(diagnosis, TINY_MESSAGES, site, worst, with_waits);
     }
 }
 
-/* The threads that stand still during waits are booked with those waits. */
-static void book_idle_threads(struct diagnosis *diagnosis, const struct call_summaries *sites)
+/* The threads that stand still during waits are charged with those waits. */
+static void charge_idle_threads(struct diagnosis *diagnosis, const struct call_summaries *sites)
 {
     const struct call_summary *longest = NULL;
     for (size_t index = 0; index < sites->count_in_run; index++)
@@ -103,22 +103,22 @@ static void book_idle_threads(struct diagnosis *diagnosis, const struct call_sum
     for (size_t index = 0; longest && index < diagnosis->loads->count; index++) {
         const struct load *load = &diagnosis->loads->items[index];
         double share = 1 - fmin(load->wait_ns * load->callers / fmax(load->mpi_ns, 1), 1);
-        double ns = share * account_of(diagnosis, load)->held_ns;
-        diagnosis_book(diagnosis, (struct booking){IDLE_DURING_MPI, *longest->key, load,
-                                                   ns * load->ranks, ns / load->threads, longest});
+        double ns = share * facts_of(diagnosis, load)->idle_for_mpi_ns;
+        diagnosis_charge(diagnosis, (struct charge){IDLE_DURING_MPI, *longest->key, load,
+                                                    ns * load->ranks, ns / load->threads, longest});
     }
 }
 
-void book_mpi_overheads(struct diagnosis *diagnosis)
+void charge_mpi_overheads(struct diagnosis *diagnosis)
 {
     const struct call_summaries *sites = &diagnosis->analysis->sites;
-    book_tiny_messages(diagnosis, sites);
-    book_idle_threads(diagnosis, sites);
+    charge_tiny_messages(diagnosis, sites);
+    charge_idle_threads(diagnosis, sites);
     for (const struct call_summary *site = sites->items; site < sites->items + sites->count_in_run;
          site++)
         if (is_io(site) && (double)site->sum.time_ns >= diagnosis->least_cost_ns)
-            book_site(diagnosis, has_tiny(site, TINY_ACCESS_BYTES) ? TINY_IO : SLOW_IO, site, site,
-                      false);
+            charge_site(diagnosis, has_tiny(site, TINY_ACCESS_BYTES) ? TINY_IO : SLOW_IO, site,
+                        site, false);
 }
 
 static void say_sizes(const struct call_summary *site, const char *verb, const char *noun,

@@ -6,10 +6,10 @@ enum { MOST_POOLED_SITES = 1000 };
 
 double wait_thread_cost_ns(const struct diagnosis *diagnosis, const struct wait *wait)
 {
-    const struct account *account = account_of(diagnosis, wait->load);
-    double held_ns = account->held_ns * wait->wait_ns / fmax(wait->load->mpi_ns, 1);
+    const struct rank_facts *facts = facts_of(diagnosis, wait->load);
+    double idle_for_mpi_ns = facts->idle_for_mpi_ns * wait->wait_ns / fmax(wait->load->mpi_ns, 1);
     double between_ns = (double)wait->row->between_ns;
-    return (wait->wait_ns + held_ns + between_ns) * (1 - account->host_share);
+    return (wait->wait_ns + idle_for_mpi_ns + between_ns) * (1 - facts->host_share);
 }
 
 /* A site has one kind. Where it both sends and receives, sends often wait only as receives do. */
@@ -27,7 +27,7 @@ static enum finding_kind kind_at(const struct waits *site)
 
 /* Whether a collective's last rank is late only because it waited for a message from those that
  * now wait for it. That delay has a finding where it arose, and one fix ends both. */
-static bool is_echo(const struct diagnosis *diagnosis, const struct waits *site)
+static bool repeats_earlier_delay(const struct diagnosis *diagnosis, const struct waits *site)
 {
     struct lateness lateness = late_ranks_at(diagnosis, site);
     if (!lateness.culprit || culprit_is_busier(&lateness))
@@ -49,22 +49,22 @@ static double cost_at(const struct diagnosis *diagnosis, const struct waits *sit
     return cost_ns;
 }
 
-/* Books a site's waiting as the kind and place of `leader`, which may be the same site. */
-static void book_site(struct diagnosis *diagnosis, const struct waits *site,
-                      const struct waits *leader)
+/* Charges a site's waiting as the kind and place of `leader`, which may be the same site. */
+static void charge_site(struct diagnosis *diagnosis, const struct waits *site,
+                        const struct waits *leader)
 {
     enum finding_kind kind = kind_at(leader);
     const void *pooled = leader->items == site->items ? NULL : leader;
     for (const struct wait *wait = site->items; wait < site->items + site->count; wait++) {
         double lost_ns = wait_lost_ns(wait);
-        if (wait_is_amid_work(wait))
-            diagnosis_book(diagnosis,
-                           (struct booking){BUSY_POLLING, *wait->site, wait->load, lost_ns,
-                                            load_wall_of_mpi_ns(wait->load, lost_ns), NULL});
+        if (wait_is_between_work(wait))
+            diagnosis_charge(diagnosis,
+                             (struct charge){BUSY_POLLING, *wait->site, wait->load, lost_ns,
+                                             load_wall_of_mpi_ns(wait->load, lost_ns), NULL});
         else
-            diagnosis_book(diagnosis,
-                           (struct booking){kind, *leader->items->site, wait->load,
-                                            wait_thread_cost_ns(diagnosis, wait), 0, pooled});
+            diagnosis_charge(diagnosis,
+                             (struct charge){kind, *leader->items->site, wait->load,
+                                             wait_thread_cost_ns(diagnosis, wait), 0, pooled});
     }
 }
 
@@ -95,24 +95,24 @@ static void add_to_pool(const struct diagnosis *diagnosis, struct pool *pools,
     sites[pool->count++] = *site;
 }
 
-void book_mpi_waits(struct diagnosis *diagnosis)
+void charge_mpi_waits(struct diagnosis *diagnosis)
 {
     const struct waits *all = &diagnosis->analysis->waits;
     struct pool *pools = arena_array(diagnosis->arena, diagnosis->loads->count, sizeof *pools);
     for (size_t next = 0; pools && next < all->count;) {
         struct waits site = waits_at(all, all->items[next].site);
-        double cost_ns = diagnosis->is_booked[next] ? 0 : cost_at(diagnosis, &site);
+        double cost_ns = diagnosis->is_charged[next] ? 0 : cost_at(diagnosis, &site);
         next += site.count;
         if (cost_ns < diagnosis->least_cost_ns / MOST_POOLED_SITES)
             continue;
         if (cost_ns < diagnosis->least_cost_ns)
             add_to_pool(diagnosis, pools, &site, cost_ns);
-        else if (kind_at(&site) != COLLECTIVE_IMBALANCE || !is_echo(diagnosis, &site))
-            book_site(diagnosis, &site, &site);
+        else if (kind_at(&site) != COLLECTIVE_IMBALANCE || !repeats_earlier_delay(diagnosis, &site))
+            charge_site(diagnosis, &site, &site);
     }
     for (size_t rank = 0; pools && rank < diagnosis->loads->count; rank++) {
         const struct pool *pool = &pools[rank];
         for (size_t index = 0; pool->excess_ns >= pool->wait_ns / 2 && index < pool->count; index++)
-            book_site(diagnosis, &pool->sites[index], &pool->sites[pool->costliest]);
+            charge_site(diagnosis, &pool->sites[index], &pool->sites[pool->costliest]);
     }
 }

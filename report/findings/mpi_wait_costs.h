@@ -1,4 +1,4 @@
-/* What waiting in MPI costs, and the kind and place that it is booked to. */
+/* What waiting in MPI costs, and the kind and place that it is charged to. */
 #ifndef MPIPROF_REPORT_FINDINGS_MPI_WAIT_COSTS_H
 #define MPIPROF_REPORT_FINDINGS_MPI_WAIT_COSTS_H
 

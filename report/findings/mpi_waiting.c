@@ -9,7 +9,7 @@ static bool is_pooled(const struct loss *loss)
 {
     bool pooled = false;
     for (size_t index = 0; index < loss->count; index++)
-        pooled |= loss->bookings[index].subject != NULL;
+        pooled |= loss->charges[index].subject != NULL;
     return pooled;
 }
 
@@ -49,8 +49,8 @@ static void say_chain(const struct diagnosis *diagnosis, const struct lateness *
     if (lateness->awaited == lateness->culprit)
         return;
     wide_int between = 0;
-    for (const struct load *load = account_of(diagnosis, lateness->awaited)->next;
-         load != lateness->culprit; load = account_of(diagnosis, load)->next)
+    for (const struct load *load = facts_of(diagnosis, lateness->awaited)->next;
+         load != lateness->culprit; load = facts_of(diagnosis, load)->next)
         between++;
     SAY(finding, ", which waits");
     if (between)
@@ -58,19 +58,19 @@ static void say_chain(const struct diagnosis *diagnosis, const struct lateness *
     SAY(finding, " for %s", phrase_load(lateness->culprit).text);
 }
 
-struct contrast {
+struct compared_ranks {
     const struct loads *loads;
     const struct lateness *lateness;
     bool with_waiters;
 };
 
-static double weight_of_rank(const struct contrast *contrast, int64_t rank)
+static double weight_of_rank(const struct compared_ranks *ranks, int64_t rank)
 {
-    const struct lateness *lateness = contrast->lateness;
-    const struct load *load = loads_find(contrast->loads, rank);
+    const struct lateness *lateness = ranks->lateness;
+    const struct load *load = loads_find(ranks->loads, rank);
     if (load == lateness->culprit)
         return 1 / load->ranks;
-    bool compared = contrast->with_waiters && lateness->waiters[load - contrast->loads->items];
+    bool compared = ranks->with_waiters && lateness->waiters[load - ranks->loads->items];
     return compared ? -1 / lateness->waiter_count : 0;
 }
 
@@ -103,16 +103,16 @@ static const struct call_summary *busiest_site(const struct diagnosis *diagnosis
 static void say_extra_work(const struct diagnosis *diagnosis, const struct lateness *lateness,
                            double delay_ns, struct finding *finding)
 {
-    struct late_code code = late_code_find(diagnosis, weight_of_sample,
-                                           &(struct contrast){diagnosis->loads, lateness, true});
+    struct late_code code = late_code_find(
+        diagnosis, weight_of_sample, &(struct compared_ranks){diagnosis->loads, lateness, true});
     const char *they = lateness->waiter_count > 1 ? "they do" : "it does";
-    double least_ns = telling_cpu_ns(diagnosis, lateness->culprit, delay_ns);
+    double least_ns = least_cpu_ns_for(diagnosis, lateness->culprit, delay_ns);
     /* A site's time is wall time, so a lack of CPUs does not excuse a small one. */
     double in_mpi_ns = fmax(code.function_ns, fmax(lateness->wait_ns, lateness->excess_ns) / 4);
     const struct call_summary *site = busiest_site(diagnosis, lateness, &in_mpi_ns);
     bool sampled = diagnosis->analysis->samples.measured;
     bool on_cpu =
-        code.sampled_ns >= telling_cpu_ns(diagnosis, lateness->culprit, lateness->excess_ns);
+        code.sampled_ns >= least_cpu_ns_for(diagnosis, lateness->culprit, lateness->excess_ns);
     if (code.line && code.function_ns >= least_ns && !(site && in_mpi_ns > 2 * code.function_ns)) {
         finding->cause_place = code_line_place(code.line);
         SAY(finding, ", which spends %s more than %s in %s.", phrase_span(code.function_ns).text,
@@ -123,10 +123,10 @@ static void say_extra_work(const struct diagnosis *diagnosis, const struct laten
             site->key->name, phrase_where(&site->key->place).text);
     } else if (!culprit_is_busier(lateness)) {
         SAY(finding, ", which is no busier over the whole run: the ranks take turns to be late.");
-        if (account_of(diagnosis, lateness->culprit)->stretch > 1)
+        if (facts_of(diagnosis, lateness->culprit)->threads_per_cpu > 1)
             SAY(finding, " Its host has more threads than CPUs, which may be why.");
         code = late_code_find(diagnosis, weight_of_sample,
-                              &(struct contrast){diagnosis->loads, lateness, false});
+                              &(struct compared_ranks){diagnosis->loads, lateness, false});
         if (code.line && code.function_ns >= least_ns) {
             finding->cause_place = code_line_place(code.line);
             SAY(finding, " It spends most in %s.", phrase_late_code(&code).text);
@@ -156,13 +156,13 @@ static struct gains gains_of(const struct diagnosis *diagnosis, const struct los
     const struct job_summary *job = &diagnosis->analysis->job;
     double waited_ns = 0, whole_cost_ns = 0;
     for (const struct wait *wait = site->items; wait < site->items + site->count; wait++) {
-        if (wait_is_amid_work(wait))
+        if (wait_is_between_work(wait))
             continue;
         waited_ns += wait_lost_ns(wait) / wait->load->callers;
         whole_cost_ns += wait_thread_cost_ns(diagnosis, wait) /
-                         fmax(1 - account_of(diagnosis, wait->load)->host_share, 1e-9);
+                         fmax(1 - facts_of(diagnosis, wait->load)->host_share, 1e-9);
     }
-    /* Less is booked where placement has a part, and more where other sites are pooled. */
+    /* Less is charged where placement has a part, and more where other sites are pooled. */
     double share = loss->cost_ns / fmax(whole_cost_ns, 1);
     share = is_pooled(loss) ? share : fmin(share, 1);
     double sharing_ns = share * waited_ns / (double)job->present_ranks;

@@ -1,4 +1,4 @@
-/* Explains the losses that openmp_losses.c books. */
+/* Explains the losses that openmp_losses.c charges. */
 #include "report/findings/late_code.h"
 #include "report/findings/openmp_teams.h"
 
@@ -42,7 +42,7 @@ static void explain_narrow_team(const struct diagnosis *diagnosis, const struct 
 void explain_serial_code(const struct diagnosis *diagnosis, const struct loss *loss,
                          struct finding *finding)
 {
-    const struct booking *largest = loss->largest;
+    const struct charge *largest = loss->largest;
     if (largest->subject && construct_is_region(largest->key.name)) {
         explain_narrow_team(diagnosis, loss, finding);
         return;
@@ -57,7 +57,7 @@ void explain_serial_code(const struct diagnosis *diagnosis, const struct loss *l
     SAY(finding, "Workers are idle for %s while thread 0%s runs outside parallel regions",
         phrase_span(loss->cost_ns).text, of_rank(diagnosis, largest->load).text);
     struct late_code code = late_code_find(diagnosis, weight_outside_regions, largest->load);
-    bool on_cpu = code.sampled_ns >= telling_cpu_ns(diagnosis, largest->load, largest->saving_ns);
+    bool on_cpu = code.sampled_ns >= least_cpu_ns_for(diagnosis, largest->load, largest->saving_ns);
     if (on_cpu) {
         name_code(&code, 0, ", most of all in", finding);
         SAY(finding, ".");
@@ -69,30 +69,31 @@ void explain_serial_code(const struct diagnosis *diagnosis, const struct loss *l
     SAY(finding, " Try making that code parallel.");
 }
 
-struct laggard {
+struct last_thread {
     const struct team *team;
     const struct construct_row *row; /* of the thread that waits least */
     double work_ratio;               /* its work there over the mean; 0 if that is unknown */
 };
 
-static struct laggard laggard_at(const struct diagnosis *diagnosis, const struct booking *booking)
+static struct last_thread last_thread_at(const struct diagnosis *diagnosis,
+                                         const struct charge *charge)
 {
-    struct laggard laggard = {booking->subject, NULL, 0};
+    struct last_thread last = {charge->subject, NULL, 0};
     double work_ns = 0, threads = 0;
-    for (size_t index = 0; index < laggard.team->count; index++) {
-        const struct construct_row *row = laggard.team->rows[index];
+    for (size_t index = 0; index < last.team->count; index++) {
+        const struct construct_row *row = last.team->rows[index];
         struct source_place place =
             place_of(diagnosis->analysis->profile, row->module, row->offset);
-        if (row->kind != booking->key.name || place_order(&place, &booking->key.place) != 0)
+        if (row->kind != charge->key.name || place_order(&place, &charge->key.place) != 0)
             continue;
         work_ns += (double)row->work_ns;
         threads++;
-        if (!laggard.row || row->wait_ns < laggard.row->wait_ns)
-            laggard.row = row;
+        if (!last.row || row->wait_ns < last.row->wait_ns)
+            last.row = row;
     }
-    if (laggard.row && work_ns > 0)
-        laggard.work_ratio = (double)laggard.row->work_ns * threads / work_ns;
-    return laggard;
+    if (last.row && work_ns > 0)
+        last.work_ratio = (double)last.row->work_ns * threads / work_ns;
+    return last;
 }
 
 static double weight_of_team(const struct sample_row *row, const void *context)
@@ -102,10 +103,10 @@ static double weight_of_team(const struct sample_row *row, const void *context)
 
 static double weight_in_team(const struct sample_row *row, const void *context)
 {
-    const struct laggard *laggard = context;
-    if (!team_has_sample(laggard->team, row))
+    const struct last_thread *last = context;
+    if (!team_has_sample(last->team, row))
         return 0;
-    return row->thread == laggard->row->thread ? 1 : -1 / fmax(laggard->team->threads - 1, 1);
+    return row->thread == last->row->thread ? 1 : -1 / fmax(last->team->threads - 1, 1);
 }
 
 static bool team_has(const struct team *team, const char *kind)
@@ -130,31 +131,31 @@ static const char *remedy_for_uneven(const struct team *team, const char *kind)
 void explain_openmp_imbalance(const struct diagnosis *diagnosis, const struct loss *loss,
                               struct finding *finding)
 {
-    const struct booking *largest = loss->largest;
-    struct laggard laggard = laggard_at(diagnosis, largest);
+    const struct charge *largest = loss->largest;
+    struct last_thread last = last_thread_at(diagnosis, largest);
     SAY(finding, "Threads wait %s at the %s construct in %s", phrase_span(loss->cost_ns).text,
         largest->key.name, phrase_place(&largest->key.place).text);
     double wait_ns = largest->cost_ns;
-    if (!laggard.row || (double)laggard.row->wait_ns > 0.75 * wait_ns) {
+    if (!last.row || (double)last.row->wait_ns > 0.75 * wait_ns) {
         SAY(finding, ", and take turns to be last");
-        struct late_code code = late_code_find(diagnosis, weight_of_team, laggard.team);
-        name_code(&code, telling_cpu_ns(diagnosis, largest->load, wait_ns), ". They spend most in",
-                  finding);
+        struct late_code code = late_code_find(diagnosis, weight_of_team, last.team);
+        name_code(&code, least_cpu_ns_for(diagnosis, largest->load, wait_ns),
+                  ". They spend most in", finding);
         SAY(finding, ".");
     } else {
-        finding->cause_thread = laggard.row->thread;
-        SAY(finding, " for thread %s%s", phrase_number(laggard.row->thread).text,
+        finding->cause_thread = last.row->thread;
+        SAY(finding, " for thread %s%s", phrase_number(last.row->thread).text,
             of_rank(diagnosis, largest->load).text);
-        if (laggard.work_ratio >= 1.05)
-            SAY(finding, ", which works %.1f times the mean", laggard.work_ratio);
-        struct late_code code = late_code_find(diagnosis, weight_in_team, &laggard);
-        double least_ns = telling_cpu_ns(diagnosis, largest->load, wait_ns);
+        if (last.work_ratio >= 1.05)
+            SAY(finding, ", which works %.1f times the mean", last.work_ratio);
+        struct late_code code = late_code_find(diagnosis, weight_in_team, &last);
+        double least_ns = least_cpu_ns_for(diagnosis, largest->load, wait_ns);
         name_code(&code, least_ns, ", above all in", finding);
         SAY(finding, ".");
         if (code.function_ns < least_ns)
             say_code_on_cpu(&code, wait_ns, finding);
     }
-    SAY(finding, " %s", remedy_for_uneven(laggard.team, largest->key.name));
+    SAY(finding, " %s", remedy_for_uneven(last.team, largest->key.name));
 }
 
 void explain_small_regions(const struct diagnosis *diagnosis, const struct loss *loss,

@@ -1,4 +1,4 @@
-/* Books the time that OpenMP threads lose. A barrier shows the effects of many causes, so each
+/* Charges the time that OpenMP threads lose. A barrier shows the effects of many causes, so each
  * cause takes its part of a team's waiting in turn, and only the rest is uneven work. */
 #include "report/findings/openmp_teams.h"
 
@@ -7,22 +7,22 @@
 #define SMALL_STEP_NS 20e3
 enum { MANY = 100 };
 
-/* At most, of the time between two regions, which is the runtime's and no serial code. */
+/* Up to this much of the time between two regions is the runtime's own, and not serial code. */
 #define REOPENING_NS 1e3
 
-static void book_row(struct diagnosis *diagnosis, enum finding_kind kind, const struct team *team,
-                     const char *name, const char *module, int64_t offset, double cost_ns)
+static void charge_row(struct diagnosis *diagnosis, enum finding_kind kind, const struct team *team,
+                       const char *name, const char *module, int64_t offset, double cost_ns)
 {
     if (cost_ns <= 0)
         return;
     struct group_key key = {name, UNKNOWN, place_of(diagnosis->analysis->profile, module, offset)};
-    diagnosis_book(diagnosis, (struct booking){kind, key, team->load, cost_ns,
-                                               cost_ns / team->threads / team->load->ranks, team});
+    diagnosis_charge(diagnosis, (struct charge){kind, key, team->load, cost_ns,
+                                                cost_ns / team->threads / team->load->ranks, team});
 }
 
 /* Divides `cost_ns` among the team's mutexes, or its other constructs, as they waited. */
-static void book_waits(struct diagnosis *diagnosis, const struct team *team, bool mutexes,
-                       double cost_ns)
+static void charge_waits(struct diagnosis *diagnosis, const struct team *team, bool mutexes,
+                         double cost_ns)
 {
     double share = cost_ns / fmax(mutexes ? team->mutex_wait_ns : team->other_wait_ns, 1);
     for (size_t index = 0; index < team->count; index++) {
@@ -31,8 +31,8 @@ static void book_waits(struct diagnosis *diagnosis, const struct team *team, boo
                                  : strcmp(row->kind, "single") == 0 ? SERIAL_CODE
                                                                     : OPENMP_IMBALANCE;
         if (construct_is_mutex(row) == mutexes)
-            book_row(diagnosis, kind, team, row->kind, row->module, row->offset,
-                     share * (double)row->wait_ns);
+            charge_row(diagnosis, kind, team, row->kind, row->module, row->offset,
+                       share * (double)row->wait_ns);
     }
 }
 
@@ -73,41 +73,41 @@ static double unannounced_ns(const struct diagnosis *diagnosis, const struct tea
     return fmin(fmax((double)team->region->work_ns - work_ns, 0), overhead_ns);
 }
 
-/* Takes what it books of the workers' idle time out of *idle_ns. */
-static void book_team(struct diagnosis *diagnosis, const struct team *team, double *idle_ns)
+/* Takes what it charges of the workers' idle time out of *idle_ns. */
+static void charge_team(struct diagnosis *diagnosis, const struct team *team, double *idle_ns)
 {
     const struct region_row *region = team->region;
     if (!region) {
-        book_waits(diagnosis, team, true, team->mutex_wait_ns);
+        charge_waits(diagnosis, team, true, team->mutex_wait_ns);
         return;
     }
     const struct load *load = team->load;
     double left_ns = team->other_wait_ns;
-    double held_ns = fmin(left_ns, (double)region->mpi_ns * fmax(team->threads - load->callers, 0) /
-                                       load->callers);
-    account_of(diagnosis, load)->held_ns += held_ns / load->ranks;
-    left_ns -= held_ns;
+    double idle_for_mpi_ns = fmin(
+        left_ns, (double)region->mpi_ns * fmax(team->threads - load->callers, 0) / load->callers);
+    facts_of(diagnosis, load)->idle_for_mpi_ns += idle_for_mpi_ns / load->ranks;
+    left_ns -= idle_for_mpi_ns;
 
     /* Threads that pass a mutex in turn also reach the next barrier in turn. */
     double in_turn_ns = fmin(fmax(left_ns - team->uneven_work_ns, 0), team->mutex_wait_ns);
-    book_waits(diagnosis, team, true, team->mutex_wait_ns + in_turn_ns);
+    charge_waits(diagnosis, team, true, team->mutex_wait_ns + in_turn_ns);
     left_ns -= in_turn_ns;
 
     const struct construct_row *task = team->longest_task;
     double with_management_ns = left_ns + (double)region->management_ns;
     if (task && has_fine_tasks(team)) {
-        book_row(diagnosis, FINE_TASKS, team, task->kind, task->module, task->offset,
-                 with_management_ns + unannounced_ns(diagnosis, team));
+        charge_row(diagnosis, FINE_TASKS, team, task->kind, task->module, task->offset,
+                   with_management_ns + unannounced_ns(diagnosis, team));
     } else if (task && is_mostly_tasks(team)) {
-        book_row(diagnosis, FEW_TASKS, team, task->kind, task->module, task->offset, left_ns);
+        charge_row(diagnosis, FEW_TASKS, team, task->kind, task->module, task->offset, left_ns);
     } else if (has_small_steps(team, left_ns)) {
         double between_ns =
             fmin(*idle_ns, REOPENING_NS * (double)region->count * (team->threads - 1));
         *idle_ns -= between_ns;
-        book_row(diagnosis, SMALL_REGIONS, team, region->kind, region->module, region->offset,
-                 with_management_ns + unannounced_ns(diagnosis, team) + between_ns);
+        charge_row(diagnosis, SMALL_REGIONS, team, region->kind, region->module, region->offset,
+                   with_management_ns + unannounced_ns(diagnosis, team) + between_ns);
     } else {
-        book_waits(diagnosis, team, false, left_ns);
+        charge_waits(diagnosis, team, false, left_ns);
     }
 }
 
@@ -125,8 +125,8 @@ static double left_out_ns(const struct team *team)
 }
 
 /* Divides up to `idle_ns` among one load's regions as they left threads out. Returns how much. */
-static double book_narrow_teams(struct diagnosis *diagnosis, const struct teams *teams,
-                                double idle_ns)
+static double charge_narrow_teams(struct diagnosis *diagnosis, const struct teams *teams,
+                                  double idle_ns)
 {
     const struct team *end = teams->items + teams->count;
     double all_ns = 0;
@@ -141,17 +141,17 @@ static double book_narrow_teams(struct diagnosis *diagnosis, const struct teams 
         struct group_key key = {
             region->kind, UNKNOWN,
             place_of(diagnosis->analysis->profile, region->module, region->offset)};
-        diagnosis_book(diagnosis,
-                       (struct booking){SERIAL_CODE, key, team->load, cost_ns,
-                                        cost_ns / team->load->threads / team->load->ranks, team});
+        diagnosis_charge(diagnosis,
+                         (struct charge){SERIAL_CODE, key, team->load, cost_ns,
+                                         cost_ns / team->load->threads / team->load->ranks, team});
     }
     return share * all_ns;
 }
 
 /* Workers are idle while the first thread is outside regions, in MPI or in serial code. Any more
  * idleness is in regions that do not use them. */
-static void book_idle(struct diagnosis *diagnosis, const struct load *load,
-                      const struct teams *teams, double idle_ns, double mpi_in_regions_ns)
+static void charge_idle(struct diagnosis *diagnosis, const struct load *load,
+                        const struct teams *teams, double idle_ns, double mpi_in_regions_ns)
 {
     const struct openmp_thread_row *first =
         profile_find(diagnosis->analysis->profile, ROWS_OPENMP_THREADS,
@@ -159,17 +159,17 @@ static void book_idle(struct diagnosis *diagnosis, const struct load *load,
     double outside_ns = load->wall_ns - (first ? (double)first->in_regions_ns / load->ranks : 0);
     double mpi_outside_ns = fmax(load->mpi_ns - mpi_in_regions_ns / load->ranks, 0) / load->callers;
     double inside_ns = fmin(load->idle_ns - (load->threads - 1) * outside_ns, idle_ns);
-    double narrow_ns = book_narrow_teams(diagnosis, teams, inside_ns * load->ranks) / load->ranks;
+    double narrow_ns = charge_narrow_teams(diagnosis, teams, inside_ns * load->ranks) / load->ranks;
     idle_ns -= narrow_ns;
-    double held_ns =
+    double idle_for_mpi_ns =
         fmin((load->idle_ns - narrow_ns) * mpi_outside_ns / fmax(outside_ns, 1), idle_ns);
-    account_of(diagnosis, load)->held_ns += held_ns;
-    double serial_ns = idle_ns - held_ns;
-    diagnosis_book(diagnosis, (struct booking){SERIAL_CODE, NOWHERE, load, serial_ns * load->ranks,
-                                               serial_ns / load->threads, NULL});
+    facts_of(diagnosis, load)->idle_for_mpi_ns += idle_for_mpi_ns;
+    double serial_ns = idle_ns - idle_for_mpi_ns;
+    diagnosis_charge(diagnosis, (struct charge){SERIAL_CODE, NOWHERE, load, serial_ns * load->ranks,
+                                                serial_ns / load->threads, NULL});
 }
 
-void book_openmp(struct diagnosis *diagnosis)
+void charge_openmp(struct diagnosis *diagnosis)
 {
     struct teams teams = teams_gather(diagnosis);
     size_t next = 0;
@@ -179,9 +179,9 @@ void book_openmp(struct diagnosis *diagnosis)
         struct teams own = {teams.items + next, 0};
         for (; next < teams.count && teams.items[next].load == load; next++, own.count++) {
             const struct team *team = &teams.items[next];
-            book_team(diagnosis, team, &idle_ns);
+            charge_team(diagnosis, team, &idle_ns);
             mpi_in_regions_ns += team->region ? (double)team->region->mpi_ns : 0;
         }
-        book_idle(diagnosis, load, &own, idle_ns / load->ranks, mpi_in_regions_ns);
+        charge_idle(diagnosis, load, &own, idle_ns / load->ranks, mpi_in_regions_ns);
     }
 }

@@ -16,18 +16,18 @@ static bool passes(const struct profile *profile)
 }
 
 /* Tries longer runs of rows while they pass, and shorter ones after one fails. */
-static void readmit(struct profile *profile, enum row_kind kind, size_t count)
+static void restore_sound_rows(struct profile *profile, enum row_kind kind, size_t count)
 {
     struct row_set *set = &profile->sets[kind];
     size_t row_bytes = schema_of(kind)->row_bytes;
-    char *suspects = malloc(count * row_bytes);
-    if (!suspects)
+    char *unchecked = malloc(count * row_bytes);
+    if (!unchecked)
         return;
-    memcpy(suspects, set->rows, count * row_bytes);
+    memcpy(unchecked, set->rows, count * row_bytes);
     size_t next = 0, run = count;
     for (int checks = 1; next < count; checks++) {
         run = checks > CHECKS_PER_TABLE ? count - next : min_u64(run, count - next);
-        memcpy((char *)set->rows + set->count * row_bytes, suspects + next * row_bytes,
+        memcpy((char *)set->rows + set->count * row_bytes, unchecked + next * row_bytes,
                run * row_bytes);
         set->count += run;
         if (passes(profile)) {
@@ -40,7 +40,7 @@ static void readmit(struct profile *profile, enum row_kind kind, size_t count)
             next += run;
         run = (run + 1) / 2;
     }
-    free(suspects);
+    free(unchecked);
 }
 
 bool profile_drop_faulty_rows(struct profile *profile)
@@ -57,6 +57,6 @@ bool profile_drop_faulty_rows(struct profile *profile)
     /* A table refers only to those before it. */
     for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
         if (counts[kind])
-            readmit(profile, kind, counts[kind]);
+            restore_sound_rows(profile, kind, counts[kind]);
     return true;
 }

@@ -8,8 +8,8 @@
 #include <string.h>
 
 /* Equal texts of one profile share a pointer, so equal keys have equal bytes. */
-struct share {
-    struct share_key {
+struct keyed_row {
+    struct rank_key {
         int64_t rank;
         const char *name;
         struct location_row place; /* a line, or else an address */
@@ -43,12 +43,12 @@ static struct location_row line_or_address(const struct profile *located, const 
 
 static int by_key(const void *left, const void *right)
 {
-    return memcmp(left, right, sizeof(struct share_key));
+    return memcmp(left, right, sizeof(struct rank_key));
 }
 
-static size_t collect_shares(const struct profile *profile, enum row_kind kind,
-                             const struct listed_ranks *listed, const struct profile *located,
-                             struct share *shares)
+static size_t collect_rows(const struct profile *profile, enum row_kind kind,
+                           const struct listed_ranks *listed, const struct profile *located,
+                           struct keyed_row *rows)
 {
     const struct schema *schema = schema_of(kind);
     const struct column *rank = column_with_role(schema, ROLE_RANK);
@@ -58,26 +58,26 @@ static size_t collect_shares(const struct profile *profile, enum row_kind kind,
     for (size_t index = 0; index < profile->sets[kind].count; index++) {
         const void *row = profile_row(profile, kind, index);
         if (!rank_is_listed(listed, *column_number(rank, row)))
-            shares[count++] = (struct share){
+            rows[count++] = (struct keyed_row){
                 {*column_number(rank, row), *column_text(name, row),
                  line_or_address(located, *column_text(module, row), *column_number(offset, row))},
                 row};
     }
-    qsort(shares, count, sizeof *shares, by_key);
+    qsort(rows, count, sizeof *rows, by_key);
     return count;
 }
 
 static void add_sums(struct profile *profile, const char *table, const struct column *column,
-                     bool by_place, const struct share *shares, size_t count)
+                     bool by_place, const struct keyed_row *rows, size_t count)
 {
     static const struct location_row anywhere = {.offset = UNKNOWN, .line = UNKNOWN};
-    size_t key_bytes = by_place ? sizeof(struct share_key) : offsetof(struct share_key, place);
+    size_t key_bytes = by_place ? sizeof(struct rank_key) : offsetof(struct rank_key, place);
     for (size_t next = 0; next < count;) {
-        const struct share_key *key = &shares[next].key;
+        const struct rank_key *key = &rows[next].key;
         const struct location_row *place = by_place ? &key->place : &anywhere;
         wide_int sum = 0;
-        for (; next < count && memcmp(key, &shares[next].key, key_bytes) == 0; next++)
-            sum = numbers_sum(sum, column_value(column, shares[next].row));
+        for (; next < count && memcmp(key, &rows[next].key, key_bytes) == 0; next++)
+            sum = numbers_sum(sum, column_value(column, rows[next].row));
         if (sum != UNKNOWN)
             profile_add(profile, ROWS_EXTREMES,
                         &(struct extreme_row){table, column->name, by_place, key->name, place->line,
@@ -92,14 +92,14 @@ void extremes_add(struct profile *profile, enum row_kind kind, const struct list
     const struct schema *schema = schema_of(kind);
     if (profile->sets[kind].count == 0 || !schema_has_extremes(schema))
         return;
-    struct share *shares = calloc(profile->sets[kind].count, sizeof *shares);
-    if (!shares) {
+    struct keyed_row *rows = calloc(profile->sets[kind].count, sizeof *rows);
+    if (!rows) {
         profile->out_of_memory = true;
         return;
     }
-    size_t count = collect_shares(profile, kind, listed, located, shares);
+    size_t count = collect_rows(profile, kind, listed, located, rows);
     FOR_EACH_COLUMN (column, schema)
         for (int by_place = 0; by_place <= 1 && sums_time(column); by_place++)
-            add_sums(profile, schema->name, column, by_place, shares, count);
-    free(shares);
+            add_sums(profile, schema->name, column, by_place, rows, count);
+    free(rows);
 }

@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* With the zeros after it, a text in a record of any kind ends, even if its own zero is lost. */
-struct fenced_block {
+struct padded_block {
     struct block block;
     char zeros[CACHE_LINE_BYTES];
 };
@@ -58,9 +58,9 @@ static const char *header_problem(const void *bytes, size_t size, size_t file_by
 
 static void take_blocks(struct state_image *image, const char *bytes, size_t count)
 {
-    struct fenced_block *copies = image->memory;
+    struct padded_block *copies = image->memory;
     for (size_t index = 0; index < count; index++) {
-        struct fenced_block *copy = &copies[image->block_count];
+        struct padded_block *copy = &copies[image->block_count];
         struct block *block = memcpy(&copy->block, bytes + index * sizeof *block, sizeof *block);
         memset(copy->zeros, 0, sizeof copy->zeros);
         if (block->kind == RECORD_NONE)
@@ -72,7 +72,7 @@ static void take_blocks(struct state_image *image, const char *bytes, size_t cou
     }
 }
 
-static void find_process(struct state_image *image, struct fenced_block *spare)
+static void find_process(struct state_image *image, struct padded_block *spare)
 {
     struct process_record *process = (void *)image->blocks[0]->records;
     struct launch_record *launch = memset(spare, 0, sizeof *spare);
@@ -99,7 +99,7 @@ const char *state_image_open(struct state_image *image, const void *bytes, size_
     if (problem)
         return problem;
     size_t count = size / STATE_BLOCK_BYTES;
-    image->memory = aligned_alloc(CACHE_LINE_BYTES, (count + 1) * sizeof(struct fenced_block));
+    image->memory = aligned_alloc(CACHE_LINE_BYTES, (count + 1) * sizeof(struct padded_block));
     image->blocks = calloc(count, sizeof(struct block *));
     if (image->memory && image->blocks)
         take_blocks(image, bytes, count);
@@ -107,7 +107,7 @@ const char *state_image_open(struct state_image *image, const void *bytes, size_
         state_image_release(image);
         return "it does not fit in memory";
     }
-    find_process(image, (struct fenced_block *)image->memory + count);
+    find_process(image, (struct padded_block *)image->memory + count);
     return NULL;
 }
 

@@ -1,7 +1,6 @@
 #include "libmpiprof/backend/merge/tree.h"
 
 #include "common/profile/folding/fold.h"
-#include "common/profile/folding/name_cap.h"
 #include "common/profile/registry.h"
 #include "common/profile/wire.h"
 

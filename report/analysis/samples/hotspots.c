@@ -2,11 +2,9 @@
 
 #include "report/base/figures.h"
 
-enum detail { BY_FUNCTION, BY_LINE, BY_LINE_AND_CALLER };
-
-struct tally {
+struct list_builder {
     struct catalogue hotspots;
-    enum detail detail;
+    enum hot_detail detail;
     bool has_totals;
 };
 
@@ -33,40 +31,40 @@ static struct hot_thread *part_of_thread(struct hotspot *hotspot, const struct s
     return &threads[hotspot->thread_count++];
 }
 
-static void count_step(struct tally *tally, const struct sample *sample,
+static void count_step(struct list_builder *builder, const struct sample *sample,
                        const struct call_path *step)
 {
     struct hotspot *hotspot = catalogue_item(
-        &tally->hotspots,
-        &(struct hotspot){.function = step->line->function,
-                          .line = tally->detail == BY_FUNCTION ? NULL : step->line,
-                          .caller = tally->detail == BY_LINE_AND_CALLER ? code_library_caller(step)
-                                                                        : NULL});
+        &builder->hotspots,
+        &(struct hotspot){
+            .function = step->line->function,
+            .line = builder->detail == BY_FUNCTION ? NULL : step->line,
+            .caller = builder->detail == BY_LINE_AND_CALLER ? code_library_caller(step) : NULL});
     if (!hotspot || hotspot->last_counted == sample)
         return;
     hotspot->last_counted = sample;
     struct hot_figures part = {0};
     if (step == sample->path)
         part.self = sample_figures_of(sample);
-    if (!tally->has_totals)
+    if (!builder->has_totals)
         part.total_ns = part.waiting_ns = UNKNOWN;
     else if (sample->state == SAMPLE_USEFUL)
         part.total_ns = sample->row->time_ns;
     else
         part.waiting_ns = sample->row->time_ns;
     hot_figures_add(&hotspot->figures, &part);
-    struct hot_thread *thread = part_of_thread(hotspot, sample->row, tally->hotspots.arena);
+    struct hot_thread *thread = part_of_thread(hotspot, sample->row, builder->hotspots.arena);
     if (thread)
         hot_figures_add(&thread->figures, &part);
 }
 
-static void count_sample(struct tally *tally, const struct sample *sample)
+static void count_sample(struct list_builder *builder, const struct sample *sample)
 {
     if (sample->state == SAMPLE_USEFUL)
-        count_step(tally, sample, sample->path);
-    for (const struct call_path *step = sample->path->caller; tally->has_totals && step;
+        count_step(builder, sample, sample->path);
+    for (const struct call_path *step = sample->path->caller; builder->has_totals && step;
          step = step->caller)
-        count_step(tally, sample, step);
+        count_step(builder, sample, step);
 }
 
 struct hot_thread hotspot_next_rank(const struct hotspot *hotspot, size_t *next)
@@ -110,35 +108,20 @@ int hotspot_order(const void *left, const void *right)
     return order ? order : code_line_order(a->caller, b->caller);
 }
 
-static struct hotspots list_by(enum detail detail, const struct hot_input *input,
-                               struct arena *arena)
+struct hotspots hotspots_list(enum hot_detail detail, const struct hot_input *input,
+                              struct arena *arena)
 {
-    struct tally tally = {CATALOGUE_OF(struct hotspot, figures, arena), detail,
-                          input->whole_stacks && detail != BY_LINE_AND_CALLER};
+    struct list_builder builder = {CATALOGUE_OF(struct hotspot, figures, arena), detail,
+                                   input->whole_stacks && detail != BY_LINE_AND_CALLER};
     for (size_t index = 0; index < input->samples.count; index++)
-        count_sample(&tally, &input->samples.items[index]);
-    catalogue_close(&tally.hotspots, hotspot_order);
+        count_sample(&builder, &input->samples.items[index]);
+    catalogue_close(&builder.hotspots, hotspot_order);
 
-    struct hotspots list = {(struct hotspot **)tally.hotspots.items, tally.hotspots.count, 0};
+    struct hotspots list = {(struct hotspot **)builder.hotspots.items, builder.hotspots.count, 0};
     for (size_t index = 0; index < list.count; index++) {
         const struct sample_figures *self = &list.items[index]->figures.self;
         list.count_sampled += self->time_ns > 0 || self->events > 0;
         spread_over_ranks(list.items[index], input);
     }
     return list;
-}
-
-struct hotspots hot_functions(const struct hot_input *input, struct arena *arena)
-{
-    return list_by(BY_FUNCTION, input, arena);
-}
-
-struct hotspots hot_lines(const struct hot_input *input, struct arena *arena)
-{
-    return list_by(BY_LINE, input, arena);
-}
-
-struct hotspots hot_lines_by_caller(const struct hot_input *input, struct arena *arena)
-{
-    return list_by(BY_LINE_AND_CALLER, input, arena);
 }

@@ -24,7 +24,7 @@ struct hot_thread {
 struct hotspot {
     const struct code_function *function;
     const struct code_line *line;   /* NULL in a list of functions */
-    const struct code_line *caller; /* see hot_lines_by_caller() */
+    const struct code_line *caller; /* see BY_LINE_AND_CALLER */
     struct hot_figures figures;
     struct spread time;         /* of self time; a sampled rank that never ran it counts as 0 */
     struct hot_thread *threads; /* those that ran it, by rank and thread */
@@ -49,11 +49,16 @@ struct hot_input {
     bool has_folded_ranks; /* with samples */
 };
 
-struct hotspots hot_functions(const struct hot_input *input, struct arena *arena);
-struct hotspots hot_lines(const struct hot_input *input, struct arena *arena);
+enum hot_detail {
+    BY_FUNCTION,
+    BY_LINE,
+    /* Self time only. A library's line is listed once for each line of the program that called it.
+     */
+    BY_LINE_AND_CALLER,
+};
 
-/* Self time only. A library's line is listed once for each line of the program that called it. */
-struct hotspots hot_lines_by_caller(const struct hot_input *input, struct arena *arena);
+struct hotspots hotspots_list(enum hot_detail detail, const struct hot_input *input,
+                              struct arena *arena);
 
 /* The order of the lists, for two hotspots. */
 int hotspot_order(const void *left, const void *right);

@@ -36,7 +36,7 @@ struct hot_regions hot_regions_analyse(const struct hot_input *input, struct are
         struct hot_region *region = regions.items[index];
         struct hot_input inside = *input;
         inside.samples = region->samples;
-        region->lines = hot_lines_by_caller(&inside, arena);
+        region->lines = hotspots_list(BY_LINE_AND_CALLER, &inside, arena);
     }
     return (struct hot_regions){(struct hot_region **)regions.items, regions.count};
 }

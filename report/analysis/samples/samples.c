@@ -78,9 +78,9 @@ void samples_analyse(struct sample_analysis *analysis, const struct profile *pro
     struct hot_input input = {
         .profile = profile, .samples = analysis->samples, .whole_stacks = analysis->whole_stacks};
     list_ranks(&input, job, arena);
-    analysis->functions = hot_functions(&input, arena);
-    analysis->lines = hot_lines(&input, arena);
-    analysis->lines_by_caller = hot_lines_by_caller(&input, arena);
+    analysis->functions = hotspots_list(BY_FUNCTION, &input, arena);
+    analysis->lines = hotspots_list(BY_LINE, &input, arena);
+    analysis->lines_by_caller = hotspots_list(BY_LINE_AND_CALLER, &input, arena);
     analysis->regions = hot_regions_analyse(&input, arena);
     if (analysis->whole_stacks) {
         analysis->tree = call_tree_build(analysis->samples, arena);

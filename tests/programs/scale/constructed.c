@@ -1,7 +1,6 @@
 #include "tests/programs/scale/constructed.h"
 
 #include "common/profile/folding/fold.h"
-#include "common/profile/folding/name_cap.h"
 #include "common/profile/rows/job_rows.h"
 #include "common/sources/mpi/rows.h"
 #include "common/sources/openmp/rows.h"

@@ -1,5 +1,4 @@
 #include "common/profile/folding/fold.h"
-#include "common/profile/folding/name_cap.h"
 #include "common/profile/registry.h"
 #include "common/sources/mpi/rows.h"
 #include "tests/unit/core/seeded_profile.h"
