@@ -1,4 +1,4 @@
-"""How close the report's estimates come: the time of paced sites, and the profiler's own cost."""
+"""How close the report's estimates come: the time under sampled timing, and the profiler's own cost."""
 
 import shutil
 from pathlib import Path
@@ -32,9 +32,9 @@ def sampled_s(report: Any, *states: str) -> float:
                      if row["state"] in states))
 
 
-def show_paced(bench: Bench, name: str, command: Sequence[Word], clock_ns: float) -> None:
+def show_sampled(bench: Bench, name: str, command: Sequence[Word], clock_ns: float) -> None:
     """Samples give a second answer, which no clock read has lengthened."""
-    paced, exact = zip(*((report_of(bench, command, "auto"), report_of(bench, command, "exact"))
+    auto, exact = zip(*((report_of(bench, command, "auto"), report_of(bench, command, "exact"))
                          for _ in range(bench.rounds)))
 
     def percent_above(reports: Sequence[Any], others_s: Iterable[float]) -> List[float]:
@@ -42,10 +42,10 @@ def show_paced(bench: Bench, name: str, command: Sequence[Word], clock_ns: float
                 for report, other_s in zip(reports, others_s)]
 
     heading(f"MPI time in {name}, per cent above another measure")
-    show("default over exact", percent_above(paced, (mpi_time_s(run, clock_ns) for run in exact)),
+    show("default over exact", percent_above(auto, (mpi_time_s(run, clock_ns) for run in exact)),
          TARGET_PERCENT, -TARGET_PERCENT)
-    for title, reports, states in [("default over its samples in MPI", paced, ["mpi"]),
-                                   ("  and in the wrappers", paced, ["mpi", "profiler"]),
+    for title, reports, states in [("default over its samples in MPI", auto, ["mpi"]),
+                                   ("  and in the wrappers", auto, ["mpi", "profiler"]),
                                    ("exact over its samples in MPI", exact, ["mpi"])]:
         show(title, percent_above(reports, (sampled_s(run, *states) for run in reports)))
 
@@ -95,9 +95,9 @@ def measure(bench: Bench) -> None:
     show_mixes(bench)
     clock_ns, = figures["clock"]
     polls = bench.compile("mpicc.openmpi", "../tests/programs/mpi/rare_long_polls.c")
-    show_paced(bench, "polls with rare long calls", [polls, "100"], clock_ns)
+    show_sampled(bench, "polls with rare long calls", [polls, "100"], clock_ns)
     if shutil.which("hpcc"):
         shutil.copyfile(HPCC_INPUT, bench.folder / "hpccinf.txt")
-        show_paced(bench, "HPC Challenge", ["hpcc"], clock_ns)
+        show_sampled(bench, "HPC Challenge", ["hpcc"], clock_ns)
     else:
         print("\nSkipped HPC Challenge: install hpcc.")

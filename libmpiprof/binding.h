@@ -25,7 +25,7 @@ enum mpi_function {
 };
 
 /* The ways into one function: MPI_X, PMPI_X, and the Fortran bindings. */
-enum entry_kind { ENTRY_C, ENTRY_TWIN, ENTRY_FORTRAN };
+enum entry_kind { ENTRY_C, ENTRY_PMPI, ENTRY_FORTRAN };
 
 typedef uintptr_t mpi_word;
 
@@ -68,17 +68,17 @@ enum routing {
 /* The program's MPI, as the front library found it. Functions that it lacks are NULL. */
 struct mpi_library {
     void *next[FUNCTION_COUNT];      /* MPI_X: the MPI's, or that of a PMPI tool loaded after us */
-    void *twins[FUNCTION_COUNT];     /* PMPI_X */
+    void *pmpi[FUNCTION_COUNT];     /* PMPI_X */
     struct fortran_binding *fortran; /* by symbol number */
     void *(*find_data)(const char *name);
-    void (*stand_aside)(void); /* sends all later calls straight to the MPI */
+    void (*stop_wrapping)(void); /* sends all later calls straight to the MPI */
     void (*reroute)(enum routing from, enum routing to); /* does nothing unless it is `from` */
     char hidden[300]; /* says which calls cannot be seen; "" if all can */
 };
 
 struct wrapper_pair {
     void *wrapper; /* for MPI_X */
-    void *twin;    /* for PMPI_X; NULL if no Fortran binding stands for the function */
+    void *pmpi;    /* for PMPI_X; NULL if no Fortran binding stands for the function */
     enum routing last_wrapped;
 };
 

@@ -12,7 +12,6 @@
 
 struct thread {
     struct thread_record *record;
-    struct replay *mpi_replays;              /* the MPI back end's; NULL until it has one */
     struct table records[RECORD_KIND_COUNT]; /* by a key of the caller's choice */
     struct table_entry last_found[RECORD_KIND_COUNT];
     uint64_t random;

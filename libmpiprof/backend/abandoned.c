@@ -4,18 +4,50 @@
 #include "libmpiprof/backend/call.h"
 
 #include <errno.h>
+#include <stddef.h>
 #include <unwind.h>
 
-/* Those of the program's unwinder, if it is a library. */
+/* Weak, so that they come from the program's own unwinder, if it has a shared one. */
 #pragma weak _Unwind_Backtrace
 #pragma weak _Unwind_GetCFA
+
+static void end_quick_call(struct thread_record *record)
+{
+    if (record->call && !(record->call & CALL_HAS_RETURNED) && record->ledger.state == THREAD_MPI) {
+        call_context_save_start();
+        uint64_t now_ticks = clock_ticks();
+        ledger_switch(&record->ledger, THREAD_USEFUL, now_ticks);
+        timing_add(&((struct mpi_site_record *)record->call)->timing,
+                   excess_u64(now_ticks - call_context.start_ticks, call_context.nested_ticks));
+        record->returned_ticks = now_ticks;
+    }
+    record->call |= CALL_HAS_RETURNED;
+    call_context.frame = call_context.binding_frame;
+    call_context.is_programs_work = false;
+}
+
+static void end_innermost_call(void)
+{
+    const struct call_frame *frame = call_context.frame;
+    if (frame->self != frame || !this_thread)
+        call_context_clear();
+    else if (call_context.is_general)
+        call_leave((struct call *)((uintptr_t)frame - offsetof(struct call, frame)));
+    else if (!call_context_is_in_binding())
+        end_quick_call(this_thread->record);
+    else if (call_context.binding_is_nested)
+        call_context_restore(&((const struct binding_call *)frame)->outer,
+                             call_context.nested_ticks);
+    else
+        call_context = (struct call_context){0};
+}
 
 /* The stack grows down. */
 static void end_calls_below(uintptr_t limit)
 {
     int program_errno = errno;
     while (call_context.frame && (uintptr_t)call_context.frame < limit)
-        call_abandon();
+        end_innermost_call();
     errno = program_errno;
 }
 

@@ -1,6 +1,6 @@
 /* Ends the calls that a thread leaves without returning: by an exception or a longjmp from a
- * callback, or by being cancelled. That is done as it happens, at no cost to a call that returns.
- */
+ * callback, or by being cancelled. They must end at that moment, or the work that follows would
+ * count as MPI. It costs nothing to a call that returns. */
 #ifndef MPIPROF_BACKEND_ABANDONED_H
 #define MPIPROF_BACKEND_ABANDONED_H
 

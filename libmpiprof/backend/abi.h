@@ -10,9 +10,9 @@
 extern struct mpi_library mpi_library __attribute__((visibility("hidden")));
 
 /* The MPI's own PMPI_name, which no tool sees. */
-#define REAL(name) ((__typeof__(PMPI_##name) *)mpi_library.twins[FUNCTION_##name])
+#define REAL(name) ((__typeof__(PMPI_##name) *)mpi_library.pmpi[FUNCTION_##name])
 
-/* Takes over the front library's findings. False if something needed is missing. */
+/* Copies what the front library found. False if something needed is missing. */
 bool abi_open(const struct mpi_library *library);
 
 #if defined OPEN_MPI

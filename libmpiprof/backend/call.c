@@ -5,13 +5,7 @@
 #include "libmpiprof/backend/call_stacks.h"
 #include "libmpiprof/backend/callers.h"
 #include "libmpiprof/backend/errors.h"
-#include "libmpiprof/backend/quick_call.h"
 #include "libmpiprof/backend/stopped.h"
-
-#include <stddef.h>
-
-atomic_long large_transfers_pending;
-atomic_bool calls_may_be_quick;
 
 static const struct {
     const char *name;
@@ -34,70 +28,6 @@ struct mpi_site_record *call_add_site(struct thread *thread, uint64_t key)
         site->identity = (uintptr_t)site;
     }
     return site;
-}
-
-/* The stack grows down, so a call made from inside another has the lower frame. A deeper call after
- * an abandoned one has that too, but the program has most likely written over the old frame. */
-static bool is_inside_outer_call(const struct call_frame *frame)
-{
-    const struct call_frame *outer = call_context.frame;
-    return (uintptr_t)frame < (uintptr_t)outer && outer->self == outer;
-}
-
-/* A quick call keeps its start in a register, but the ledger has it until the next switch. */
-static void save_start(void)
-{
-    if (this_thread && !call_context.nested_ticks)
-        call_context.start_ticks = this_thread->record->ledger.since_ticks;
-}
-
-static void forget_all_calls(void)
-{
-    call_context = (struct call_context){0};
-    if (this_thread)
-        this_thread->record->call |= CALL_HAS_RETURNED;
-    /* When the call was left is unknown, so none of the time since its start is charged to it. */
-    if (this_thread && this_thread->record->ledger.state == THREAD_MPI)
-        ledger_store(&this_thread->record->ledger.state, THREAD_USEFUL);
-}
-
-void call_drop_abandoned(struct call_frame *frame)
-{
-    if (is_inside_outer_call(frame))
-        save_start();
-    else if (call_context.frame)
-        forget_all_calls();
-}
-
-static void abandon_quick_call(struct thread_record *record)
-{
-    if (record->call && !(record->call & CALL_HAS_RETURNED) && record->ledger.state == THREAD_MPI) {
-        save_start();
-        uint64_t now_ticks = clock_ticks();
-        ledger_switch(&record->ledger, THREAD_USEFUL, now_ticks);
-        timing_add(&((struct mpi_site_record *)record->call)->timing,
-                   excess_u64(now_ticks - call_context.start_ticks, call_context.nested_ticks));
-        record->returned_ticks = now_ticks;
-    }
-    record->call |= CALL_HAS_RETURNED;
-    call_context.frame = call_context.binding_frame;
-    call_context.is_programs_work = false;
-}
-
-void call_abandon(void)
-{
-    const struct call_frame *frame = call_context.frame;
-    if (frame->self != frame || !this_thread)
-        forget_all_calls();
-    else if (call_context.is_general)
-        call_leave((struct call *)((uintptr_t)frame - offsetof(struct call, frame)));
-    else if (!call_context_is_in_binding())
-        abandon_quick_call(this_thread->record);
-    else if (call_context.binding_is_nested)
-        call_context_restore(&((const struct binding_call *)frame)->outer,
-                             call_context.nested_ticks);
-    else
-        call_context = (struct call_context){0};
 }
 
 /* A callback that ends in an MPI call jumps to it, so the call seems to come from the MPI. MPI's
@@ -138,7 +68,7 @@ static void allow_quick_calls(void)
 bool call_enter(struct call *call, enum mpi_function function, const void *return_address)
 {
     call->target = call_take_target(function);
-    call_drop_abandoned(&call->frame);
+    call_context_check((uintptr_t)&call->frame);
     if (call_context_is_in_binding()) {
         if (call_context.awaited != functions[function].counted_as + 1)
             return false;
@@ -157,7 +87,6 @@ bool call_enter(struct call *call, enum mpi_function function, const void *retur
     struct thread_record *record = call->thread->record;
     call->call_class = functions[function].call_class;
     call->function = function;
-    call->replay = NULL;
     call->outer = call_context;
     call->outer_call = record->call & CALL_HAS_RETURNED ? 0 : record->call;
     call_context = (struct call_context){.runs_callbacks = call->call_class == CLASS_CALLBACKS,
@@ -187,7 +116,7 @@ void call_learn_large_count(struct mpi_site_record *site, uint64_t count, uint64
     site->large_count = min_u64(site->large_count, large_count);
 }
 
-static void pace(struct call *call)
+static void sample_timing(struct call *call)
 {
     struct mpi_site_record *site = call->site;
     if (!site->large_count)
@@ -196,9 +125,9 @@ static void pace(struct call *call)
         untimed_leave_out(site);
         return;
     }
-    struct sampled_call paced = {site, &call->thread->record->ledger, call->state,
-                                 call->coarse_at_start, coarse_clock_read()};
-    call->ticks += untimed_end_run(&paced, call->ticks, &call->thread->random);
+    struct sampled_call sampled = {site, &call->thread->record->ledger, call->state,
+                                   call->coarse_at_start, coarse_clock_read()};
+    call->ticks += untimed_end_gap(&sampled, call->ticks, &call->thread->random);
 }
 
 static void leave_timed(struct call *call)
@@ -212,22 +141,22 @@ static void leave_timed(struct call *call)
     if (call->call_class != CLASS_QUERY)
         thread->record->returned_ticks = now_ticks;
     if (class_is_sampled(call->call_class))
-        pace(call);
+        sample_timing(call);
     if (sampler_takes_stacks) {
-        call_stacks_add(call);
+        call_stacks_add(thread, call->site, call->ticks);
         timing_pay(&call->site->sampled_timing, clock_ticks() - now_ticks);
     }
 }
 
 void call_note_step(struct mpi_site_record *site, uint64_t coarse_at_start)
 {
-    /* The call may have forked, and a reset since its start has ended its run. */
+    /* The call may have forked, and a reset since its start has ended its gap. */
     if (!this_thread || !site->sampled_timing.last_end_ticks)
         return;
-    struct sampled_call paced = {site, &this_thread->record->ledger, THREAD_MPI, coarse_at_start,
-                                 coarse_clock_read()};
-    ledger_bring_to_now(paced.ledger);
-    untimed_note_step(&paced);
+    struct sampled_call sampled = {site, &this_thread->record->ledger, THREAD_MPI, coarse_at_start,
+                                   coarse_clock_read()};
+    ledger_bring_to_now(sampled.ledger);
+    untimed_note_step(&sampled);
 }
 
 void call_leave(struct call *call)
@@ -241,5 +170,5 @@ void call_leave(struct call *call)
         return;
     }
     call_context = call->outer;
-    call_check_for_step(call);
+    call_check_coarse_clock(call);
 }

@@ -3,14 +3,14 @@
 #include "common/base/text.h"
 #include "common/core/alternate_stack.h"
 #include "common/core/module.h"
-#include "libmpiprof/backend/call.h"
+#include "libmpiprof/backend/call_context.h"
 
 #include <fnmatch.h>
 #include <pthread.h>
 
 enum { MOST_MPI_MODULES = 8 };
 
-/* Those that hold the functions that we call. The MPI's own comes first. */
+/* The modules that hold the functions that we call: first the MPI's, then those of PMPI tools. */
 static uint32_t mpi_modules[MOST_MPI_MODULES];
 
 static void add_module_of(const void *function)
@@ -25,9 +25,9 @@ static void add_module_of(const void *function)
 
 static void find_mpi_modules(void)
 {
-    add_module_of(mpi_library.twins[FUNCTION_Finalize]);
+    add_module_of(mpi_library.pmpi[FUNCTION_Finalize]);
     for (int function = 0; function < FUNCTION_COUNT; function++)
-        if (mpi_library.next[function] != mpi_library.twins[function])
+        if (mpi_library.next[function] != mpi_library.pmpi[function])
             add_module_of(mpi_library.next[function]);
 }
 

@@ -36,7 +36,7 @@ static struct mapping find_shared_pages(void)
     return mapping;
 }
 
-/* Those of the pages that the kernel does not use raise SIGBUS, but only fail a system call. */
+/* Reading a page that the kernel does not use raises SIGBUS, but a system call just fails on it. */
 static bool is_readable(uintptr_t page)
 {
     int ends[2];
@@ -48,8 +48,8 @@ static bool is_readable(uintptr_t page)
     return was_read;
 }
 
-/* The date, since a time namespace shifts the other clocks. Not through libc, where a tool may
- * have replaced it. */
+/* The real-time clock, since a time namespace shifts the others. Not through libc, where a tool may
+ * have replaced the function. */
 static struct timespec ask_kernel(void)
 {
     struct timespec now = {0};
@@ -87,7 +87,7 @@ static void look_for_clock(void *unused)
     }
 }
 
-static void look_aside(void)
+static void look_on_alternate_stack(void)
 {
     alternate_stack_run(look_for_clock, NULL);
 }
@@ -96,7 +96,7 @@ bool coarse_clock_find(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (coarse_clock.time == no_time)
-        pthread_once(&once, look_aside);
+        pthread_once(&once, look_on_alternate_stack);
     return coarse_clock.step_ticks != 0;
 }
 

@@ -2,8 +2,6 @@
 
 #include "common/core/alternate_stack.h"
 #include "common/core/module.h"
-#include "libmpiprof/backend/membership.h"
-#include "libmpiprof/backend/replay.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -36,7 +34,6 @@ static int forget(MPI_Comm handle, int keyval, void *value, void *state)
     (void)handle, (void)keyval, (void)state;
     struct communicator *communicator = value;
     communicator->key = 0;
-    replays_forget();
     if (communicator->membership)
         communicator->membership->communicator = 0;
     free((void *)atomic_exchange(&communicator->world_ranks, NULL));
@@ -89,7 +86,7 @@ static void describe(struct communicator *communicator, MPI_Comm handle, uintptr
     REAL(Group_free)(&peers);
 }
 
-static void choose_channel(struct communicator *communicator)
+static void choose_traffic_key(struct communicator *communicator)
 {
     char name[MPI_MAX_OBJECT_NAME] = "";
     REAL(Comm_get_name)(communicator->handle, name, &(int){0});
@@ -97,7 +94,7 @@ static void choose_channel(struct communicator *communicator)
     if (communicator->created_at && !name[0])
         created_at = module_place_of(communicator->created_at);
     int processes = communicator->size + (communicator->is_inter ? communicator->peers : 0);
-    communicator->channel = channel_of_communicator(name, processes, created_at);
+    communicator->traffic_key = traffic_key_of_communicator(name, processes, created_at);
 }
 
 static struct communicator *attribute_of(MPI_Comm handle)
@@ -108,8 +105,8 @@ static struct communicator *attribute_of(MPI_Comm handle)
     return found ? value : NULL;
 }
 
-/* For the first calls of ours on a communicator. The loader may bind the MPI's own calls under
- * them, which takes 3 KiB of stack. */
+/* Our first MPI calls on a communicator run on the alternate stack, as the loader may bind symbols
+ * during them, which takes 3 KiB of stack. */
 struct first_use {
     MPI_Comm handle;
     uintptr_t created_at;
@@ -126,7 +123,7 @@ static void register_communicator(void *argument)
     struct communicator *communicator = attribute_of(handle);
     if (!communicator && (communicator = allocate()) != NULL) {
         describe(communicator, handle, use->created_at);
-        choose_channel(communicator);
+        choose_traffic_key(communicator);
         communicator->key = HANDLE_KEY(handle);
         REAL(Comm_set_attr)(handle, registry.keyval, communicator);
     }
@@ -135,8 +132,10 @@ static void register_communicator(void *argument)
     use->communicator = communicator;
 }
 
-static struct communicator *add(MPI_Comm handle, uintptr_t created_at)
+struct communicator *communicator_add(MPI_Comm handle, uintptr_t created_at)
 {
+    if (!registry.open || handle == MPI_COMM_NULL)
+        return NULL;
     struct first_use use = {.handle = handle, .created_at = created_at};
     alternate_stack_run_quick(register_communicator, &use);
     return use.communicator;
@@ -148,15 +147,9 @@ struct communicator *communicator_look_up(MPI_Comm handle)
         return NULL;
     struct communicator *communicator = attribute_of(handle);
     if (!communicator)
-        communicator = add(handle, 0);
+        communicator = communicator_add(handle, 0);
     atomic_store_explicit(communicator_slot(handle), communicator, memory_order_release);
     return communicator;
-}
-
-void communicator_created(MPI_Comm handle, uintptr_t address)
-{
-    if (registry.open && handle != MPI_COMM_NULL)
-        membership_begin(add(handle, address));
 }
 
 void communicator_renamed(MPI_Comm handle)
@@ -164,8 +157,7 @@ void communicator_renamed(MPI_Comm handle)
     int program_errno = errno;
     struct communicator *communicator = communicator_of(handle);
     if (communicator)
-        choose_channel(communicator);
-    replays_forget();
+        choose_traffic_key(communicator);
     errno = program_errno;
 }
 

@@ -4,7 +4,7 @@
 #define MPIPROF_BACKEND_COMMUNICATOR_H
 
 #include "libmpiprof/backend/abi.h"
-#include "libmpiprof/backend/channel.h"
+#include "libmpiprof/backend/traffic.h"
 
 #include <stdatomic.h>
 
@@ -24,7 +24,7 @@ static inline const bool *neighbours_absent(const struct neighbours *neighbours,
 
 struct communicator {
     _Atomic uint64_t key; /* of its handle; 0 once it is freed */
-    const struct channel *_Atomic channel;
+    const struct traffic_key *_Atomic traffic_key;
     int rank;
     int size;
     int peers; /* the size of the group that ranks in its calls refer to */
@@ -72,8 +72,9 @@ ALWAYS_INLINE int communicator_world_rank(struct communicator *communicator, int
 /* NULL when out of memory. */
 const struct neighbours *communicator_neighbours(struct communicator *communicator);
 
-/* `address` lies in the call that made it. */
-void communicator_created(MPI_Comm handle, uintptr_t address);
+/* For a communicator that a call has just made. `created_at` lies in that call, or is 0. NULL for
+ * MPI_COMM_NULL, and when out of memory. */
+struct communicator *communicator_add(MPI_Comm handle, uintptr_t created_at);
 
 void communicator_renamed(MPI_Comm handle);
 

@@ -19,24 +19,23 @@ static uint64_t ask_size(MPI_Datatype type)
     return (uint64_t)size;
 }
 
-struct question {
+struct size_query {
     MPI_Datatype type;
     uint64_t size;
 };
 
-static void answer(void *asked)
+static void run_query(void *argument)
 {
-    struct question *question = asked;
-    question->size = ask_size(question->type);
+    struct size_query *query = argument;
+    query->size = ask_size(query->type);
 }
 
 uint64_t datatype_ask_size(MPI_Datatype type)
 {
     if (atomic_load_explicit(datatype_slot(type), memory_order_relaxed))
         return ask_size(type);
-    /* At the first such call, the loader may bind the MPI's own calls, which takes 3 KiB of stack.
-     */
-    struct question question = {.type = type};
-    alternate_stack_run_quick(answer, &question);
-    return question.size;
+    /* A first call may make the loader bind symbols, which takes 3 KiB of stack. */
+    struct size_query query = {.type = type};
+    alternate_stack_run_quick(run_query, &query);
+    return query.size;
 }

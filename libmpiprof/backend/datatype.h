@@ -27,11 +27,6 @@ ALWAYS_INLINE uint64_t datatype_cached_size(MPI_Datatype type)
                                                                                  << TYPE_SIZE_BITS;
 }
 
-ALWAYS_INLINE bool datatype_size_is_cached(MPI_Datatype type)
-{
-    return datatype_cached_size(type) - 1 < (1 << TYPE_SIZE_BITS) - 1;
-}
-
 /* Only for a type that a call has just accepted. With no elements, the type may be null. */
 ALWAYS_INLINE uint64_t bytes_of(MPI_Count count, MPI_Datatype type)
 {

@@ -10,8 +10,8 @@ typedef struct fortran_result binding_function(mpi_word, mpi_word, mpi_word, mpi
                                                mpi_word, mpi_word, mpi_word, mpi_word, mpi_word,
                                                mpi_word);
 
-/* Some bindings do their work without C, or call another function for it. `start_ticks` is 0 if
- * that came as a surprise. */
+/* For a binding that does its work without the C function. `start_ticks` is 0 if the call was not
+ * timed, because the binding's last call did reach C. */
 COLD static void count_directly(uint64_t key, uint64_t start_ticks)
 {
     uint64_t end_ticks = clock_ticks();
@@ -67,7 +67,7 @@ NOT_INLINE static struct fortran_result wrap_generally(FORTRAN_PARAMETERS)
 {
     struct fortran_binding *binding = &mpi_library.fortran[symbol];
     struct binding_call call;
-    call_drop_abandoned(&call.frame);
+    call_context_check((uintptr_t)&call.frame);
     if (!this_thread && process_start())
         thread_attach(ROLE_APPLICATION);
 
@@ -86,7 +86,7 @@ NOT_INLINE static struct fortran_result wrap_generally(FORTRAN_PARAMETERS)
     return result;
 }
 
-COLD static void count_surprise(void)
+COLD static void count_untimed_binding(void)
 {
     uint64_t key = mpi_site_key(call_context.awaited - 1, call_context.fortran_return_address);
     call_context.awaited = 0;
@@ -107,6 +107,6 @@ struct fortran_result wrap_fortran(FORTRAN_PARAMETERS)
     struct fortran_result result = call_binding(binding, ARGUMENTS);
     call_context.frame = call_context.binding_frame = NULL;
     if (UNLIKELY(call_context.awaited))
-        count_surprise();
+        count_untimed_binding();
     return result;
 }

@@ -1,11 +1,13 @@
 /* The wrappers that start and end MPI, and with it the measured time. They do their part even on a
  * rank whose profiler has failed, since the other ranks wait for it in the merge. */
 #include "common/base/text.h"
+#include "common/core/control/control.h"
 #include "common/core/process.h"
 #include "common/core/source.h"
+#include "libmpiprof/backend/freed_receives.h"
+#include "libmpiprof/backend/membership.h"
 #include "libmpiprof/backend/merge/gather.h"
 #include "libmpiprof/backend/merge/roll_call.h"
-#include "libmpiprof/backend/orphans.h"
 #include "libmpiprof/backend/requests.h"
 #include "libmpiprof/backend/wrappers.h"
 
@@ -24,7 +26,7 @@ static struct {
     atomic_int sessions;
     MPI_Group processes;
     struct call *finalize; /* while it is being timed */
-} run;
+} mpi;
 
 /* The first line of the library's description of itself, with single spaces. */
 static void name_library(char *name, size_t size)
@@ -43,10 +45,10 @@ static void begin_run(bool threads_may_overlap, bool spawned, uint64_t start_tic
     char library[128];
     struct mpi_start start = {.spawned = spawned, .library = library};
     name_library(library, sizeof library);
-    REAL(Group_rank)(run.processes, &start.rank);
-    REAL(Group_size)(run.processes, &start.ranks);
+    REAL(Group_rank)(mpi.processes, &start.rank);
+    REAL(Group_size)(mpi.processes, &start.ranks);
     requests_open(threads_may_overlap);
-    communicators_open(run.processes);
+    communicators_open(mpi.processes);
     start.init_ticks = clock_ticks() - start_ticks;
     process_begin_run(&start);
     if (mpi_library.hidden[0] && process_start())
@@ -56,13 +58,13 @@ static void begin_run(bool threads_may_overlap, bool spawned, uint64_t start_tic
 /* `comm` holds the ranks that take part, or is null if they cannot meet. */
 static void report(MPI_Comm comm)
 {
-    run.reported = true;
-    orphans_release();
-    if (run.finalize)
-        call_leave(run.finalize);
-    run.finalize = NULL;
-    mpi_library.stand_aside();
-    REAL(Group_free)(&run.processes);
+    mpi.reported = true;
+    freed_receives_release();
+    if (mpi.finalize)
+        call_leave(mpi.finalize);
+    mpi.finalize = NULL;
+    mpi_library.stop_wrapping();
+    REAL(Group_free)(&mpi.processes);
     gather_and_report(comm);
     if (comm != MPI_COMM_NULL)
         REAL(Comm_free)(&comm);
@@ -71,7 +73,7 @@ static void report(MPI_Comm comm)
 static void report_for_world(void)
 {
     int program_errno = errno;
-    if (run.sessions > 0 && this_thread)
+    if (mpi.sessions > 0 && this_thread)
         source_note("sessions", SOURCE_TRUNCATED,
                     "one was still open at MPI_Finalize, and its later calls are left out");
     process_end_run();
@@ -85,7 +87,7 @@ static void report_for_world(void)
 static int on_last_attribute(MPI_Comm comm, int keyval, void *value, void *state)
 {
     (void)comm, (void)keyval, (void)value, (void)state;
-    if (!run.reported)
+    if (!mpi.reported)
         report_for_world();
     return MPI_SUCCESS;
 }
@@ -93,22 +95,22 @@ static int on_last_attribute(MPI_Comm comm, int keyval, void *value, void *state
 static void begin_world(uint64_t start_ticks)
 {
     /* A tool beneath us may build one way of starting on the other. */
-    if (run.has_world)
+    if (mpi.has_world)
         return;
     int program_errno = errno;
     int keyval, thread_level = MPI_THREAD_MULTIPLE;
     MPI_Comm parent = MPI_COMM_NULL;
-    run.has_world = true;
-    run.has_last_callback = REAL(Comm_create_keyval)(decline_attribute_copy, on_last_attribute,
+    mpi.has_world = true;
+    mpi.has_last_callback = REAL(Comm_create_keyval)(decline_attribute_copy, on_last_attribute,
                                                      &keyval, NULL) == MPI_SUCCESS &&
                             REAL(Comm_set_attr)(MPI_COMM_SELF, keyval, NULL) == MPI_SUCCESS;
     REAL(Query_thread)(&thread_level);
     REAL(Comm_get_parent)(&parent);
-    if (!atomic_exchange(&run.begun, true)) {
-        REAL(Comm_group)(MPI_COMM_WORLD, &run.processes);
+    if (!atomic_exchange(&mpi.begun, true)) {
+        REAL(Comm_group)(MPI_COMM_WORLD, &mpi.processes);
         begin_run(thread_level == MPI_THREAD_MULTIPLE, parent != MPI_COMM_NULL, start_ticks);
     }
-    communicator_created(MPI_COMM_WORLD, 0);
+    membership_begin(communicator_add(MPI_COMM_WORLD, 0));
     errno = program_errno;
 }
 
@@ -116,16 +118,16 @@ static void begin_world(uint64_t start_ticks)
 static void begin_session(abi_session session, uint64_t start_ticks)
 {
     int program_errno = errno;
-    pset_group_function *group_of = mpi_library.twins[FUNCTION_Group_from_session_pset];
-    run.sessions++;
-    if (atomic_exchange(&run.begun, true)) {
+    pset_group_function *group_of = mpi_library.pmpi[FUNCTION_Group_from_session_pset];
+    mpi.sessions++;
+    if (atomic_exchange(&mpi.begun, true)) {
         requests_expect_overlap();
-    } else if (group_of(session, "mpi://WORLD", &run.processes) == MPI_SUCCESS) {
-        if (!run.is_in_init)
-            roll_call_after_session_init(run.processes);
+    } else if (group_of(session, "mpi://WORLD", &mpi.processes) == MPI_SUCCESS) {
+        if (!mpi.is_in_init)
+            roll_call_after_session_init(mpi.processes);
         begin_run(true, false, start_ticks);
     } else {
-        mpi_library.stand_aside();
+        mpi_library.stop_wrapping();
     }
     errno = program_errno;
 }
@@ -134,15 +136,15 @@ static void report_for_sessions(void)
 {
     int program_errno = errno;
     process_end_run();
-    report(roll_call_assemble_sessions(run.processes));
+    report(roll_call_assemble_sessions(mpi.processes));
     errno = program_errno;
 }
 
 static bool enter_first_init(void)
 {
-    if (run.begun || run.is_in_init)
+    if (mpi.begun || mpi.is_in_init)
         return false;
-    run.is_in_init = true;
+    mpi.is_in_init = true;
     roll_call_before_init();
     return true;
 }
@@ -150,7 +152,7 @@ static bool enter_first_init(void)
 static void leave_first_init(int result)
 {
     roll_call_after_init(result == MPI_SUCCESS);
-    run.is_in_init = false;
+    mpi.is_in_init = false;
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `arguments` is a bracketed list already
@@ -190,16 +192,16 @@ int wrap_Finalize(void)
 {
     struct call call;
     bool counted = call_enter(&call, FUNCTION_Finalize, RETURN_ADDRESS);
-    run.finalize = counted ? &call : NULL;
-    if (run.has_world && !run.reported) {
+    mpi.finalize = counted ? &call : NULL;
+    if (mpi.has_world && !mpi.reported) {
         process_end_run();
-        if (!run.has_last_callback)
+        if (!mpi.has_last_callback)
             report_for_world();
     }
     int result = TARGET(Finalize, call.target)();
-    if (run.finalize)
+    if (mpi.finalize)
         call_leave(&call);
-    run.finalize = NULL;
+    mpi.finalize = NULL;
     return result;
 }
 
@@ -207,13 +209,29 @@ int wrap_Session_finalize(abi_session *session_out)
 {
     struct call call;
     bool counted = call_enter(&call, FUNCTION_Session_finalize, RETURN_ADDRESS);
-    if (run.sessions > 0 && --run.sessions == 0 && !run.has_world) {
-        run.finalize = counted ? &call : NULL;
+    if (mpi.sessions > 0 && --mpi.sessions == 0 && !mpi.has_world) {
+        mpi.finalize = counted ? &call : NULL;
         counted = false;
         report_for_sessions();
     }
     int result = TARGET(Session_finalize, call.target)(session_out);
     if (counted)
         call_leave(&call);
+    return result;
+}
+
+int wrap_Pcontrol(mpi_word word0, mpi_word word1, mpi_word word2, mpi_word word3, mpi_word word4,
+                  mpi_word word5)
+{
+    static const enum control_command by_level[] = {CONTROL_STOP, CONTROL_START, CONTROL_RESET,
+                                                    CONTROL_DUMP, CONTROL_DUMP};
+    uint32_t level = (uint32_t)word0;
+    struct call call;
+    bool counted = call_enter(&call, FUNCTION_Pcontrol, RETURN_ADDRESS);
+    int result = TARGET(Pcontrol, call.target)(word0, word1, word2, word3, word4, word5);
+    if (counted)
+        call_leave(&call);
+    if (level < COUNT_OF(by_level))
+        control_apply(by_level[level]);
     return result;
 }

@@ -5,7 +5,8 @@
 
 #include "libmpiprof/backend/communicator.h"
 
-/* Call as soon as the communicator is made, which its members do in one order. Keeps errno. */
+/* Call as soon as the communicator is made, which its members do in one order. The argument may
+ * be NULL. Keeps errno. */
 void membership_begin(struct communicator *communicator);
 
 /* The communicator, if membership_begin() has had it and it is not yet freed. Asks MPI nothing. */

@@ -39,7 +39,7 @@ static int cancel_nothing(void *state, int is_complete)
     return MPI_SUCCESS;
 }
 
-/* Tried on a request of our own, since a version number would not tell of later mends. */
+/* Tried on a request of our own, since the version number would miss a backported fix. */
 static bool sees_failure_without_statuses(void)
 {
     MPI_Request request;
@@ -94,7 +94,7 @@ static void replace_wait_all(void *unused)
         __atomic_store_n(&functions->wait_all, wait_all_as_asked, __ATOMIC_RELEASE);
 }
 
-static void replace_aside(void)
+static void replace_on_alternate_stack(void)
 {
     alternate_stack_run(replace_wait_all, NULL);
 }
@@ -102,7 +102,7 @@ static void replace_aside(void)
 void own_statuses_prepare(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, replace_aside);
+    pthread_once(&once, replace_on_alternate_stack);
 }
 
 #else

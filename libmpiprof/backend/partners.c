@@ -1,6 +1,6 @@
 #include "libmpiprof/backend/partners.h"
 
-static struct wait_record *go_on_polling(const struct call *call)
+static struct wait_record *continue_polling(const struct call *call)
 {
     struct wait_record *wait = &call->thread->record->wait;
     if (wait->polling_since_ticks) {
@@ -26,14 +26,14 @@ static void add_partner(struct wait_record *wait, uint64_t partner)
         wait->partners[wait->partner_count++] = partner;
 }
 
-void polled_partner_in_vain(const struct call *call, uint64_t partner)
+void note_failed_probe(const struct call *call, uint64_t partner)
 {
-    add_partner(go_on_polling(call), partner);
+    add_partner(continue_polling(call), partner);
 }
 
-void polled_requests_in_vain(const struct call *call, int count, const MPI_Request *requests)
+void note_failed_test(const struct call *call, int count, const MPI_Request *requests)
 {
-    struct wait_record *wait = go_on_polling(call);
+    struct wait_record *wait = continue_polling(call);
     int looked_up = 0;
     for (int index = 0; index < count && looked_up <= MOST_PARTNERS; index++)
         if (requests[index] != MPI_REQUEST_NULL)

@@ -3,8 +3,8 @@
 #ifndef MPIPROF_BACKEND_PARTNERS_H
 #define MPIPROF_BACKEND_PARTNERS_H
 
+#include "libmpiprof/backend/call.h"
 #include "libmpiprof/backend/membership.h"
-#include "libmpiprof/backend/requests.h"
 
 /* NULL for a handle that no call has accepted yet. */
 ALWAYS_INLINE struct communicator *communicator_if_known(MPI_Comm handle)
@@ -29,7 +29,7 @@ ALWAYS_INLINE uint64_t partner_of_peer(MPI_Comm comm, int peer)
     return peer == MPI_ANY_SOURCE ? PARTNER_ANY : PARTNER_UNKNOWN;
 }
 
-/* Counts the collective, by which the members that have yet to begin it are told apart. */
+/* Also counts the collective. In a hang, the counts show which members have yet to begin it. */
 ALWAYS_INLINE uint64_t partner_of_collective(MPI_Comm comm)
 {
     struct communicator *communicator = communicator_if_known(comm);
@@ -97,21 +97,22 @@ ALWAYS_INLINE void await_requests(const struct call *call, int count, const MPI_
     wait->partner_count = listed;
 }
 
-/* For a timed poll that found nothing. The partners of a run of such polls add up. */
-void polled_partner_in_vain(const struct call *call, uint64_t partner);
-void polled_requests_in_vain(const struct call *call, int count, const MPI_Request *requests);
+/* For a timed poll that found nothing. Its partners join those of the failed polls just before it.
+ */
+void note_failed_probe(const struct call *call, uint64_t partner);
+void note_failed_test(const struct call *call, int count, const MPI_Request *requests);
 
 ALWAYS_INLINE void polling_ends(const struct call *call)
 {
     call->thread->record->wait.polling_since_ticks = 0;
 }
 
-ALWAYS_INLINE void probed(const struct call *call, bool found, MPI_Comm comm, int source)
+ALWAYS_INLINE void note_probe(const struct call *call, bool found, MPI_Comm comm, int source)
 {
     if (found)
         polling_ends(call);
     else if (UNLIKELY(call->timed))
-        polled_partner_in_vain(call, partner_of_peer(comm, source));
+        note_failed_probe(call, partner_of_peer(comm, source));
 }
 
 #endif

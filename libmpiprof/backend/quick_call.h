@@ -1,44 +1,45 @@
-/* The hot path: a call from a known site, in useful work, that is either always timed or skipped
- * under sampled timing. A wrapper tries this first, and passes any other call to its general form.
- * Nothing here takes the call's address, so the compiler keeps it in registers. */
+/* The hot path: a call from a known site, in useful work, that is either always timed or left
+ * untimed by sampled timing. A wrapper tries this first, and passes any other call to its general
+ * form. Both then apply the same rule. Nothing here takes the call's address, so it stays in
+ * registers. */
 #ifndef MPIPROF_BACKEND_QUICK_CALL_H
 #define MPIPROF_BACKEND_QUICK_CALL_H
 
 #include "libmpiprof/backend/call.h"
 
-/* Once the profiler has started, if it takes no stacks and is not stopped. */
-extern atomic_bool calls_may_be_quick __attribute__((visibility("hidden")));
-
-/* A wrapper's first step. Reading the counter waits for the loads before it, while those after it
- * overlap with the MPI's own work. */
-ALWAYS_INLINE uint64_t quick_call_counter(enum call_class call_class)
-{
-    uint64_t counter = class_is_sampled(call_class) ? 0 : clock_counter();
-    atomic_signal_fence(memory_order_seq_cst);
-    return counter;
-}
-
-/* Finds the call's thread and key, and changes nothing. Inside another call, it accepts only the
+/* Finds the call's thread and site, and changes nothing. Inside another call, it accepts only the
  * one that a Fortran binding stands for. */
-ALWAYS_INLINE bool quick_call_identify(struct call *call, enum mpi_function function,
-                                       bool is_inside, const void *return_address)
+ALWAYS_INLINE bool quick_call_find_site(struct call *call, enum call_class call_class,
+                                        const void *return_address)
 {
-    call->thread = this_thread;
-    call->function = function;
-    call->in_binding = is_inside;
-    if (UNLIKELY(is_inside)) {
-        if (call_context.awaited != function + 1 || call_context.binding_is_nested)
+    if (UNLIKELY(call->in_binding)) {
+        if (call_context.awaited != call->function + 1 || call_context.binding_is_nested)
             return false;
         return_address = call_context.fortran_return_address;
     }
-    call->site_key = mpi_site_key(function, return_address);
-    return call->thread != NULL;
+    call->thread = this_thread;
+    call->site_key = mpi_site_key(call->function, return_address);
+    if (UNLIKELY(!call->thread || !atomic_load_explicit(&calls_may_be_quick, memory_order_relaxed)))
+        return false;
+    bool tends_to_repeat = call_class == CLASS_POLL || call_class == CLASS_QUERY;
+    call->site = tends_to_repeat ? thread_find_record(call->thread, RECORD_MPI_SITE, call->site_key)
+                                 : site_find(call->thread, RECORD_MPI_SITE, call->site_key);
+    return call->site != NULL;
 }
 
-/* Once the call has its site. False means that nothing was done. */
-ALWAYS_INLINE bool quick_call_begin(struct call *call, struct call_frame *frame,
-                                    enum call_class call_class, uint64_t counter)
+/* As call_enter(), but false means that nothing was done. */
+ALWAYS_INLINE bool quick_call_enter(struct call *call, struct call_frame *frame,
+                                    enum mpi_function function, enum call_class call_class,
+                                    const void *return_address)
 {
+    /* First, as reading the counter waits for the loads before it, while those after it overlap
+     * with the MPI's own work. */
+    uint64_t counter = class_is_sampled(call_class) ? 0 : clock_counter();
+    atomic_signal_fence(memory_order_seq_cst);
+    call->function = function;
+    call->in_binding = call_context.frame != NULL;
+    if (UNLIKELY(!quick_call_find_site(call, call_class, return_address)))
+        return false;
     struct thread_record *record = call->thread->record;
     call->timed = !class_is_sampled(call_class);
     if (UNLIKELY(call->timed ? record->ledger.state != THREAD_USEFUL
@@ -46,7 +47,6 @@ ALWAYS_INLINE bool quick_call_begin(struct call *call, struct call_frame *frame,
                                    !timing_skips_call(&call->site->timing)))
         return false;
     call->ticks = 0;
-    call->replay = NULL;
     if (function_is_programs_work(call->function))
         call_context.is_programs_work = true;
     else if (!call->timed)
@@ -66,20 +66,6 @@ ALWAYS_INLINE bool quick_call_begin(struct call *call, struct call_frame *frame,
     return true;
 }
 
-/* As call_enter(), but false means that nothing was done. */
-ALWAYS_INLINE bool quick_call_enter(struct call *call, struct call_frame *frame,
-                                    enum mpi_function function, enum call_class call_class,
-                                    const void *return_address, uint64_t counter)
-{
-    if (UNLIKELY(!quick_call_identify(call, function, call_context.frame, return_address) ||
-                 !atomic_load_explicit(&calls_may_be_quick, memory_order_relaxed)))
-        return false;
-    bool tends_to_repeat = call_class == CLASS_POLL || call_class == CLASS_QUERY;
-    call->site = tends_to_repeat ? thread_find_record(call->thread, RECORD_MPI_SITE, call->site_key)
-                                 : site_find(call->thread, RECORD_MPI_SITE, call->site_key);
-    return LIKELY(call->site) && quick_call_begin(call, frame, call_class, counter);
-}
-
 ALWAYS_INLINE void quick_call_leave(struct call *call, enum call_class call_class)
 {
     struct thread_record *record = call->thread->record;
@@ -97,13 +83,12 @@ ALWAYS_INLINE void quick_call_leave(struct call *call, enum call_class call_clas
     }
     if (call_class != CLASS_QUERY)
         record->call = (uintptr_t)call->site | CALL_HAS_RETURNED;
-    bool is_surely_outermost = __builtin_constant_p(call->in_binding) && !call->in_binding;
-    call_context.frame = is_surely_outermost ? NULL : call_context.binding_frame;
+    call_context.frame = call_context.binding_frame;
     if (function_is_programs_work(call->function))
         call_context.is_programs_work = false;
     atomic_signal_fence(memory_order_seq_cst);
     if (!call->timed)
-        call_check_for_step(call);
+        call_check_coarse_clock(call);
 }
 
 #endif

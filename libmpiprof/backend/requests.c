@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 struct request_table request_table;
+atomic_long large_transfers_pending;
 
 /* At loading, since an erroneous call may look for a request before MPI has started. */
 __attribute__((constructor)) static void make_tables(void)
@@ -64,7 +65,8 @@ struct table_entry *request_shard_make_room(struct request_shard *shard, uint64_
     return shard->spares || add_spare(shard) ? table_claim(&shard->entries, key) : NULL;
 }
 
-/* With one thread in MPI at a time, a handle that comes again was ended where we could not see. */
+/* For a handle that is in the table already. If only one thread calls MPI, the older request must
+ * have ended unseen. */
 COLD void request_shard_supersede(struct request_shard *shard, struct request_entry *entry)
 {
     struct request_entry *older = entry->older;

@@ -8,7 +8,7 @@
 #define MPIPROF_BACKEND_REQUESTS_H
 
 #include "common/core/source.h"
-#include "libmpiprof/backend/waits.h"
+#include "libmpiprof/backend/transfer.h"
 
 #include <sched.h>
 
@@ -43,6 +43,10 @@ struct request_table {
     struct request_shard shards[REQUEST_SHARDS];
 };
 extern struct request_table request_table __attribute__((visibility("hidden")));
+
+/* How many active requests are large. Any poll may move their data, so polls are timed meanwhile.
+ */
+extern atomic_long large_transfers_pending __attribute__((visibility("hidden")));
 
 /* Call before any request is added. With false, no lock is taken. */
 void requests_open(bool threads_may_overlap);
@@ -122,12 +126,13 @@ ALWAYS_INLINE void pending_set_active(struct pending *pending, bool active)
 static inline bool pending_is_generalized(const struct pending *pending)
 {
     const struct transfer *transfer = &pending->transfer;
-    return !transfer->channel && !transfer->sized && transfer->bytes[SENT] == LARGE_TRANSFER_BYTES;
+    return !transfer->traffic_key && !transfer->sized &&
+           transfer->bytes[SENT] == LARGE_TRANSFER_BYTES;
 }
 
 ALWAYS_INLINE void pending_copy(struct pending *to, const struct pending *from)
 {
-    to->transfer.channel = from->transfer.channel;
+    to->transfer.traffic_key = from->transfer.traffic_key;
     to->transfer.bytes[SENT] = from->transfer.bytes[SENT];
     to->transfer.bytes[RECEIVED] = from->transfer.bytes[RECEIVED];
     to->transfer.world_peer = from->transfer.world_peer;
@@ -182,51 +187,6 @@ ALWAYS_INLINE bool requests_end(uint64_t key, uint64_t epoch, bool freed, struct
     }
     request_shard_unlock(shard);
     return entry != NULL;
-}
-
-/* Follows the call's request if it has one, and otherwise notes a wait. */
-ALWAYS_INLINE void transfer_follow(const struct call *call, const struct transfer *transfer)
-{
-    call_note_size(call, transfer->bytes[SENT] + transfer->bytes[RECEIVED]);
-    if (!call->request && call_may_have_waited(call)) {
-        struct meeting meeting = meeting_of(transfer);
-        waits_note(CALL_IN_BRIEF(call), &meeting, 1);
-    }
-    if (call->request && !abi_request_is_shared(*call->request))
-        requests_add(HANDLE_KEY(*call->request),
-                     &(struct pending){*transfer, call->site_key, call->persistent,
-                                       .active = !call->persistent, .partner = call->partner});
-}
-
-/* The end of every rule: counts a transfer, or for a persistent request saves it for each start. */
-ALWAYS_INLINE void transfer_post(const struct call *call, const struct transfer *transfer)
-{
-    if (!call->persistent)
-        transfer_count(call, transfer, call->ticks);
-    transfer_follow(call, transfer);
-}
-
-/* Counts the bytes that an active request's status shows, at the site that posted it. */
-ALWAYS_INLINE void pending_arrived(struct thread *thread, const struct pending *pending,
-                                   const MPI_Status *status)
-{
-    const struct transfer *transfer = &pending->transfer;
-    if (!pending->active || !transfer->awaited)
-        return;
-    /* MPI-IO sets a status's count and nothing else. */
-    bool is_file = transfer->channel && transfer->channel->kind == RECORD_MPI_FILE;
-    bool wrote = transfer->awaited == SENDING;
-    uint64_t limit = wrote ? transfer->bytes[SENT] : transfer->bytes[RECEIVED];
-    uint64_t bytes = abi_status_bytes(status);
-    /* Open MPI 4 may show that a persistent receive was truncated only by its size. MPICH reports
-     * the failure, and gives the next wait for that request an empty status. */
-    if (!is_file && UNLIKELY(abi_status_cancelled(status) || bytes > limit ||
-                             status->MPI_SOURCE == MPI_ANY_SOURCE))
-        return;
-    struct mpi_site_record *site = call_site(thread, pending->site_key);
-    if (site)
-        count_bytes(site, channel_traffic(thread, transfer->channel), wrote ? SENT : RECEIVED,
-                    min_u64(bytes, limit), true);
 }
 
 #endif

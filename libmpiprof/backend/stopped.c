@@ -1,8 +1,9 @@
 #include "libmpiprof/backend/stopped.h"
 
+#include "common/core/site.h"
 #include "common/core/source.h"
-#include "libmpiprof/backend/replay.h"
-#include "libmpiprof/backend/wrappers.h"
+#include "libmpiprof/backend/call_context.h"
+#include "libmpiprof/backend/requests.h"
 
 enum { CALLS_PER_LOOK = 64 };
 
@@ -14,7 +15,6 @@ static atomic_bool is_draining;
 static void stop(void)
 {
     calls_may_be_quick = false;
-    replays_forget();
     is_draining = true;
     mpi_library.reroute(ROUTING_PROFILED, ROUTING_DRAINING);
 }
@@ -48,20 +48,4 @@ struct mpi_site_record *stopped_call_site(struct thread *thread)
         mpi_library.reroute(ROUTING_DRAINING, ROUTING_STOPPED);
     }
     return site;
-}
-
-int wrap_Pcontrol(mpi_word word0, mpi_word word1, mpi_word word2, mpi_word word3, mpi_word word4,
-                  mpi_word word5)
-{
-    static const enum control_command by_level[] = {CONTROL_STOP, CONTROL_START, CONTROL_RESET,
-                                                    CONTROL_DUMP, CONTROL_DUMP};
-    uint32_t level = (uint32_t)word0;
-    struct call call;
-    bool counted = call_enter(&call, FUNCTION_Pcontrol, RETURN_ADDRESS);
-    int result = TARGET(Pcontrol, call.target)(word0, word1, word2, word3, word4, word5);
-    if (counted)
-        call_leave(&call);
-    if (level < COUNT_OF(by_level))
-        control_apply(by_level[level]);
-    return result;
 }

@@ -1,11 +1,11 @@
-/* Follows selective profiling. While that is stopped, most stubs jump straight to the MPI. The
- * calls that still come keep the books of communicators, files and requests, and count at no site.
- */
+/* MPI calls while profiling is stopped. Most stubs then jump straight to the MPI. The calls that
+ * are still wrapped keep track of communicators, files and requests, but count at no site. */
 #ifndef MPIPROF_BACKEND_STOPPED_H
 #define MPIPROF_BACKEND_STOPPED_H
 
 #include "common/core/control/control.h"
-#include "libmpiprof/backend/call.h"
+#include "common/core/thread.h"
+#include "common/sources/mpi/rows.h"
 
 /* Once, as the back end opens. */
 void stopped_calls_expect(void);

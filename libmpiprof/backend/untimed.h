@@ -1,9 +1,9 @@
-/* Estimates the time of the calls that a paced site skips. A run is the skipped calls between two
- * timed ones, with all that the thread does among them.
+/* Estimates the time of the calls that sampled timing skips. A gap is the stretch between two timed
+ * calls of a site: its skipped calls, and all that the thread does among them.
  *
- * A run's calls are priced at the time of the short call that ends it. That is precise for even
- * calls, and blind to rare long ones. So the steps of the coarse clock are used too, as samples of
- * real time: those that fall inside skipped calls measure all of them, short and long, but only
+ * Each skipped call is priced at the time of the short call that ends its gap. That is precise for
+ * even calls, and misses rare long ones. So the steps of the coarse clock are used too, as samples
+ * of real time: those that fall inside skipped calls measure all of them, short and long, but only
  * roughly. What they show beyond the prices is added once it is too much to be chance. */
 #ifndef MPIPROF_BACKEND_UNTIMED_H
 #define MPIPROF_BACKEND_UNTIMED_H
@@ -20,9 +20,9 @@ struct sampled_call {
     uint64_t coarse_at_start, coarse_at_end;
 };
 
-/* For a call that was timed as no more were to be skipped. Settles the run before it, and sets how
+/* For a call that was timed as no more were to be skipped. Settles the gap before it, and sets how
  * many to skip next. Returns all that the site's estimate has gained since the last such call. */
-uint64_t untimed_end_run(const struct sampled_call *call, uint64_t call_ticks, uint64_t *random);
+uint64_t untimed_end_gap(const struct sampled_call *call, uint64_t call_ticks, uint64_t *random);
 
 /* For a call that was timed for another reason, and so is no sample of the skipped ones. */
 ALWAYS_INLINE void untimed_leave_out(struct mpi_site_record *site)
@@ -33,7 +33,7 @@ ALWAYS_INLINE void untimed_leave_out(struct mpi_site_record *site)
 /* For a skipped call during which the coarse clock moved. */
 void untimed_note_step(const struct sampled_call *call);
 
-/* Gives the run that has just ended useful time which is otherwise known to be its calls'. */
+/* Gives the gap that has just ended useful time which is otherwise known to be its calls'. */
 void untimed_add_known(struct mpi_site_record *site, struct ledger *ledger, uint64_t ticks);
 
 #endif

@@ -8,7 +8,7 @@
 #include <dlfcn.h>
 
 /* Without the "P", a twin's name is the function's. Arrays, as pointers would need relocating. */
-static const char twin_names[FUNCTION_COUNT][40] = {
+static const char pmpi_names[FUNCTION_COUNT][40] = {
 #define MPI_FUNCTION(name, counted_as, call_class) "PMPI_" #name,
 #include "generated/mpi_functions.def"
 #undef MPI_FUNCTION
@@ -36,14 +36,14 @@ static bool can_share_with_earlier_tool(struct mpi_library *library)
     int count = 0;
     bool takes_start = false;
     for (int function = 0; function < FUNCTION_COUNT; function++) {
-        const void *earlier = lookup_earlier(twin_names[function] + 1);
+        const void *earlier = lookup_earlier(pmpi_names[function] + 1);
         /* We still see the end of MPI, through its twin. */
         if (!earlier || function == FUNCTION_Finalize)
             continue;
         takes_start |= function == FUNCTION_Init || function == FUNCTION_Init_thread;
         if (count++ == 0) {
             tool = earlier;
-            first_name = twin_names[function] + 1;
+            first_name = pmpi_names[function] + 1;
         }
     }
     if (count == 0)
@@ -124,8 +124,8 @@ const struct mpi_backend *attach_backend(struct mpi_library *library, const void
 
     library->find_data = find_data;
     for (int function = 0; function < FUNCTION_COUNT; function++) {
-        library->twins[function] = lookup_next(twin_names[function], mpi_handle);
-        library->next[function] = lookup_next(twin_names[function] + 1, mpi_handle);
+        library->pmpi[function] = lookup_next(pmpi_names[function], mpi_handle);
+        library->next[function] = lookup_next(pmpi_names[function] + 1, mpi_handle);
     }
     return open_backend(library, lookup_file_of(finalize));
 }
@@ -137,7 +137,7 @@ __attribute__((used)) static int (*const static_finalize)(void) = PMPI_Finalize;
 /* With the MPI ahead of us, no call will ever arrive to say this. */
 __attribute__((constructor)) static void check_link_order(void)
 {
-    const void *earlier = lookup_earlier(twin_names[FUNCTION_Finalize]);
+    const void *earlier = lookup_earlier(pmpi_names[FUNCTION_Finalize]);
     if (lookup_is_in_program(earlier))
         message_for_job("%s has its MPI linked statically, so its MPI calls are not profiled. Link "
                         "it with the shared MPI library.",

@@ -68,7 +68,7 @@ static void reroute(enum routing from, enum routing to)
     pthread_mutex_unlock(&lock);
 }
 
-static void stand_aside(void)
+static void stop_wrapping(void)
 {
     front.backend = NULL;
     front.reported = true;
@@ -79,7 +79,7 @@ static void stand_aside(void)
 static void attach(void)
 {
     front.library.fortran = front.fortran;
-    front.library.stand_aside = stand_aside;
+    front.library.stop_wrapping = stop_wrapping;
     front.library.reroute = reroute;
     const struct mpi_backend *backend =
         attach_backend(&front.library, lookup_anywhere("PMPI_Finalize"));
@@ -134,19 +134,19 @@ static void *choose_target(uint32_t number, void *next)
         return (void *)stub_fortran_gate;
     }
     /* A library other than the MPI may supply a function, as MPI-IO libraries once did. */
-    if (!front.library.twins[symbol->function] || !front.library.next[symbol->function])
+    if (!front.library.pmpi[symbol->function] || !front.library.next[symbol->function])
         return next;
     const struct wrapper_pair *pair = &backend->wrappers[symbol->function];
     if (symbol->entry == ENTRY_C)
         return pair->wrapper;
-    return pair->twin ? pair->twin : next;
+    return pair->pmpi ? pair->pmpi : next;
 }
 
 /* The loader is asked only when it must be: each question waits for any thread that is inside
  * dlopen(). */
 static void *find_next(const struct symbol *symbol)
 {
-    void **known = symbol->entry == ENTRY_C ? front.library.next : front.library.twins;
+    void **known = symbol->entry == ENTRY_C ? front.library.next : front.library.pmpi;
     if (front.attached && symbol->entry != ENTRY_FORTRAN && known[symbol->function])
         return known[symbol->function];
     return lookup_anywhere(symbol->name);

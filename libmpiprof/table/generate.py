@@ -4,21 +4,13 @@ import re
 import sys
 from typing import Callable, Dict, Iterator, List
 
-from table import UNREAD, Function, read_table
+from table import UNREAD, Function, Rule, read_table
 
 # Later calls rely on what these note, so they run even while the profile is stopped.
-BOOKKEEPING_RULES = ("created", "renamed", "freeing", "disconnecting", "opened", "closing",
-                     "end_access", "aborting")
-
-# The rules whose repeated calls are replayed, and as which kind.
-REPLAYED_RULES = {"send": "SEND", "receive": "RECEIVE", "post_receive": "RECEIVE",
-                  "on": "COLLECTIVE", "broadcast": "COLLECTIVE", "reduce": "COLLECTIVE",
-                  "reduce_all": "COLLECTIVE"}
+STATE_RULES = ("created", "renamed", "freeing", "disconnecting", "opened", "closing", "end_access",
+               "aborting")
 # MPICH has the first two before 4.2, and the standard's from then on.
 LARGE_ENDINGS = ("_f08_large_", "_f08ts_large_", "_c_f08_", "_c_f08ts_")
-FROM = "const void *from"
-OWN_STATUS = ["    MPI_Status own_status;",
-              "    status = status == MPI_STATUS_IGNORE ? &own_status : status;"]
 
 
 def fortran_names(function: Function) -> List[str]:
@@ -39,7 +31,7 @@ def function_list(functions: List[Function]) -> Iterator[str]:
 def symbol_list(functions: List[Function]) -> Iterator[str]:
     for function in functions:
         yield f"MPI_SYMBOL(MPI_{function.name}, {function.name}, ENTRY_C)"
-        yield f"MPI_SYMBOL(PMPI_{function.name}, {function.name}, ENTRY_TWIN)"
+        yield f"MPI_SYMBOL(PMPI_{function.name}, {function.name}, ENTRY_PMPI)"
         for name in fortran_names(function):
             yield f"MPI_SYMBOL({name}, {function.counted_as}, ENTRY_FORTRAN)"
 
@@ -47,7 +39,7 @@ def symbol_list(functions: List[Function]) -> Iterator[str]:
 def result_type(function: Function) -> str:
     if "real" in function.marks:
         return "double"
-    return "int" if function.rule else UNREAD
+    return "int" if function.is_by_hand or function.before or function.after else UNREAD
 
 
 def signature(prefix: str, function: Function, *more: str) -> str:
@@ -63,10 +55,8 @@ def forward(function: Function, target: str) -> str:
     return f"TARGET({function.name}, {target})({arguments(function)})"
 
 
-def rule_call(rule: str) -> str:
-    name, _, rest = rule.strip().partition("(")
-    rest = re.sub(r"\b(equal|varied|mixed)\(", lambda shape: f"{shape[1].upper()}_PARTS(", rest)
-    return f"rule_{name}(&call{'' if rest == ')' else ', '}{rest};"
+def rule_call(rule: Rule) -> str:
+    return f"rule_{rule.name}({', '.join(filter(None, ['&call', rule.arguments]))});"
 
 
 def partners(function: Function) -> List[str]:
@@ -89,26 +79,22 @@ def note_partners(function: Function) -> Iterator[str]:
         yield f"    await_partner{'s' * (len(awaited) > 1)}(&call, {', '.join(awaited)});"
 
 
-def on_success(function: Function, statement: str) -> Iterator[str]:
-    yield f"    call.request = {'request' if function.has('request') else 'NULL'};"
-    yield f"    call.persistent = {'true' if function.call_class == 'persistent' else 'false'};"
-    yield f"    if (LIKELY(result == MPI_SUCCESS))\n        {statement}"
-
-
 def counted_call(function: Function, leave: str) -> Iterator[str]:
     """What follows the entry, to the end of the wrapper."""
-    before, _, after = function.rule.rpartition(";")
     if function.has("status"):
-        yield from OWN_STATUS
+        yield "    MPI_Status own_status;"
+        yield "    status = status == MPI_STATUS_IGNORE ? &own_status : status;"
     yield from note_partners(function)
-    if before:
-        yield f"    {rule_call(before)}"
+    if function.before:
+        yield f"    {rule_call(function.before)}"
     yield f"    {result_type(function)} result = {forward(function, 'call.target')};"
     yield f"    {leave};"
     if function.call_class == "poll" and function.has("source"):
-        yield "    probed(&call, result != MPI_SUCCESS || *flag, comm, source);"
-    if after:
-        yield from on_success(function, rule_call(after))
+        yield "    note_probe(&call, result != MPI_SUCCESS || *flag, comm, source);"
+    if function.after:
+        yield f"    call.request = {'request' if function.has('request') else 'NULL'};"
+        yield f"    call.persistent = {'true' if function.call_class == 'persistent' else 'false'};"
+        yield f"    if (LIKELY(result == MPI_SUCCESS))\n        {rule_call(function.after)}"
     yield "    return result;\n}\n"
 
 
@@ -137,112 +123,63 @@ def class_of(function: Function) -> str:
     return f"CLASS_{function.call_class.upper()}"
 
 
-def replay_of(function: Function) -> str:
-    """The kind and the arguments of its replays, in C; "" if it has none."""
-    rule, *read = re.findall(r"\w+", function.rule) or [""]
-    if rule not in REPLAYED_RULES or function.has("comm_out"):
-        return ""
-    fields = [f".{name} = {name}" for name in ("comm", "type", "count") if name in read]
-    fields += [f".peer = {name}" for name in ("dest", "source", "root") if function.has(name)]
-    return f"REPLAY_{REPLAYED_RULES[rule]}, (struct replay_arguments){{{', '.join(fields)}}}"
-
-
-def quick_wrapper(function: Function, head: str, return_address: str,
-                  counter: str) -> Iterator[str]:
-    yield f"NOT_INLINE static {head}\n{{"
+def quick_wrapper(function: Function) -> Iterator[str]:
+    yield f"NOT_INLINE static {signature('wrap', function)}\n{{"
     yield declare_call(function)
     yield "    struct call_frame frame;"
     yield (f"    if (UNLIKELY(!quick_call_enter(&call, &frame, FUNCTION_{function.name}, "
-           f"{class_of(function)}, {return_address}, {counter})))")
-    yield f"        return general_{function.name}({arguments(function, return_address)});"
-    if replay_of(function):
-        yield f"    replay_consider(&call, {replay_of(function)});"
+           f"{class_of(function)}, RETURN_ADDRESS)))")
+    yield f"        return general_{function.name}({arguments(function, 'RETURN_ADDRESS')});"
     yield from counted_call(function, f"quick_call_leave(&call, {class_of(function)})")
 
 
-def replaying_wrapper(function: Function, is_inside: bool) -> Iterator[str]:
-    """A call inside another, as Fortran's are, has a copy of its own."""
-    head = signature("inside", function, FROM) if is_inside else signature("wrap", function)
-    return_address = "from" if is_inside else "RETURN_ADDRESS"
-    yield f"NOT_INLINE static {head}\n{{"
-    if not is_inside:
-        yield "    if (UNLIKELY(call_context.frame))"
-        yield f"        return inside_{function.name}({arguments(function, return_address)});"
-    yield declare_call(function)
-    yield "    struct call_frame frame;"
-    yield f"    uint64_t counter = quick_call_counter({class_of(function)});"
-    yield (f"    const struct replay *replay = replay_enter(&call, &frame, "
-           f"FUNCTION_{function.name}, {class_of(function)}, {replay_of(function)}, "
-           f"{str(is_inside).lower()}, {return_address}, counter);")
-    yield "    if (UNLIKELY(!replay))"
-    yield f"        return quick_{function.name}({arguments(function, return_address, 'counter')});"
-    kind = replay_of(function).partition(",")[0]
-    rule = f"replay_rule(&call, replay, {kind});"
-    if function.has("status"):
-        yield from OWN_STATUS
-        rule = "replay_receive(&call, replay, status);"
-    yield f"    int result = {forward(function, 'call.target')};"
-    yield f"    quick_call_leave(&call, {class_of(function)});"
-    yield from on_success(function, rule)
-    yield "    return result;\n}\n"
-
-
 def wrapper(function: Function) -> Iterator[str]:
-    if not can_be_hot(function):
+    if can_be_hot(function):
+        yield from general_wrapper(function, signature("general", function, "const void *from"),
+                                   "from")
+        yield from quick_wrapper(function)
+    else:
         yield from general_wrapper(function, signature("wrap", function), "RETURN_ADDRESS")
-        return
-    yield from general_wrapper(function, signature("general", function, FROM), "from")
-    if replay_of(function):
-        yield from quick_wrapper(function, signature("quick", function, FROM, "uint64_t counter"),
-                                 "from", "counter")
-        yield from replaying_wrapper(function, is_inside=True)
-        yield from replaying_wrapper(function, is_inside=False)
-    else:
-        yield from quick_wrapper(function, signature("wrap", function), "RETURN_ADDRESS",
-                                 f"quick_call_counter({class_of(function)})")
 
 
-def twin(function: Function) -> Iterator[str]:
-    yield f"static {signature('twin', function)}\n{{"
-    yield f"    if (call_claims_twin(FUNCTION_{function.counted_as}))"
-    if can_be_hot(function) and replay_of(function):
-        yield f"        return inside_{function.name}({arguments(function, 'RETURN_ADDRESS')});"
-    else:
-        yield f"        return wrap_{function.name}({arguments(function)});"
-    yield f"    return {forward(function, f'mpi_library.twins[FUNCTION_{function.name}]')};\n}}\n"
+def pmpi_wrapper(function: Function) -> Iterator[str]:
+    yield f"static {signature('pmpi', function)}\n{{"
+    yield f"    if (call_claims_pmpi(FUNCTION_{function.counted_as}))"
+    yield f"        return wrap_{function.name}({arguments(function)});"
+    yield f"    return {forward(function, f'mpi_library.pmpi[FUNCTION_{function.name}]')};\n}}\n"
 
 
 def prototypes(functions: List[Function]) -> Iterator[str]:
     for function in functions:
         yield f"typedef {signature('signature', function)};"
-        if function.rule == "by_hand":
+        if function.is_by_hand:
             yield f"{signature('wrap', function)};"
 
 
 def last_wrapped(function: Function) -> str:
     """How far a stop of the profile may go before the function's calls bypass its wrapper."""
-    rules = re.findall(r"(\w+)\(", function.rule)
-    if function.rule == "by_hand" and (function.has("status") or function.has("statuses")):
+    if function.is_by_hand and (function.has("status") or function.has("statuses")):
         return "ROUTING_DRAINING"
-    keeps_books = (function.rule == "by_hand" or function.call_class == "persistent"
-                   or any(rule in BOOKKEEPING_RULES for rule in rules))
-    return "ROUTING_STOPPED" if keeps_books else "ROUTING_PROFILED"
+    keeps_state = (function.is_by_hand or function.call_class == "persistent"
+                   or any(rule.name in STATE_RULES
+                          for rule in (function.before, function.after) if rule))
+    return "ROUTING_STOPPED" if keeps_state else "ROUTING_PROFILED"
 
 
 def wrappers(functions: List[Function]) -> Iterator[str]:
     yield '#include "libmpiprof/backend/wrappers.h"\n'
-    yield '#include "libmpiprof/backend/orphans.h"'
-    yield '#include "libmpiprof/backend/replay.h"'
+    yield '#include "libmpiprof/backend/freed_receives.h"'
+    yield '#include "libmpiprof/backend/partners.h"'
     yield '#include "libmpiprof/backend/rules/rules.h"\n'
     for function in functions:
-        if function.rule != "by_hand":
+        if not function.is_by_hand:
             yield from wrapper(function)
         if fortran_names(function):
-            yield from twin(function)
+            yield from pmpi_wrapper(function)
     yield "const struct wrapper_pair wrappers[FUNCTION_COUNT] = {"
     for function in functions:
-        own_twin = f"twin_{function.name}" if fortran_names(function) else "NULL"
-        yield f"    {{(void *)wrap_{function.name}, (void *){own_twin}, {last_wrapped(function)}}},"
+        pmpi = f"pmpi_{function.name}" if fortran_names(function) else "NULL"
+        yield f"    {{(void *)wrap_{function.name}, (void *){pmpi}, {last_wrapped(function)}}},"
     yield "};"
 
 

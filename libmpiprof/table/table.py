@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import List, NamedTuple
+from typing import List, NamedTuple, Optional
 
 CLASSES = ("blocking", "callbacks", "poll", "nonblocking", "persistent", "local", "query")
 
@@ -41,6 +41,11 @@ class Parameter(NamedTuple):
     name: str
 
 
+class Rule(NamedTuple):
+    name: str
+    arguments: str  # in C
+
+
 class Function(NamedTuple):
     """One C function. NAME and NAME_c are two, which count under one name."""
 
@@ -49,7 +54,9 @@ class Function(NamedTuple):
     call_class: str
     marks: List[str]
     parameters: List[Parameter]
-    rule: str
+    is_by_hand: bool
+    before: Optional[Rule]
+    after: Optional[Rule]
 
     @property
     def is_large(self) -> bool:
@@ -69,13 +76,22 @@ def parse_parameters(words: List[str], count_type: str, extra: int) -> List[Para
             for position, word in enumerate(words + ["_"] * extra)]
 
 
+def parse_rule(text: str) -> Optional[Rule]:
+    match = re.fullmatch(r"(\w+)\((.*)\)", text.strip())
+    if not match and text.strip() not in ("", "by_hand"):
+        raise ValueError(f"bad rule in the table of functions: {text}")
+    return Rule(match[1], match[2]) if match else None
+
+
 def parse_line(line: str) -> List[Function]:
-    signature, _, rule = line.partition(":")
+    signature, _, rules = line.partition(":")
     name, call_class, mark_list, *words = signature.split()
     if call_class not in CLASSES or not words:
         raise ValueError(f"bad line in the table of functions: {line}")
     marks = mark_list.split(",")
-    plain = Function(name, name, call_class, marks, parse_parameters(words, "int", 0), rule.strip())
+    before, _, after = rules.rpartition(";")
+    plain = Function(name, name, call_class, marks, parse_parameters(words, "int", 0),
+                     rules.strip() == "by_hand", parse_rule(before), parse_rule(after))
     large = re.fullmatch(r"c(\+\d)?", marks[0])
     if not large:
         return [plain]

@@ -1,4 +1,4 @@
-"""Hot calls, which are counted by replaying an earlier one, against totals worked out on paper."""
+"""Hot calls, whose arguments and surroundings keep changing, against totals worked out on paper."""
 
 from collections import Counter
 

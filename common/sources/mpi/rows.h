@@ -127,9 +127,9 @@ enum direction { SENT, RECEIVED, DIRECTION_COUNT };
 enum { SIZE_BARS = 44 };
 
 /* What the estimate of a site's skipped calls rests on; see libmpiprof/backend/untimed.h. */
-enum run_length { RUN_SHORT, RUN_MEDIUM, RUN_LONG, RUN_LENGTH_COUNT };
+enum gap_length { GAP_SHORT, GAP_MEDIUM, GAP_LONG, GAP_LENGTH_COUNT };
 
-struct run_totals {
+struct gap_totals {
     uint64_t priced_ticks;  /* by the timed calls */
     uint64_t sampled_ticks; /* by the coarse clock */
     uint64_t added_ticks;   /* of the difference */
@@ -137,11 +137,11 @@ struct run_totals {
 
 struct untimed_calls {
     uint64_t price_ticks;
-    uint64_t coarse_at_start;  /* of the current run */
-    uint64_t undecided_ticks;  /* in medium runs, since the last that had a step */
-    uint64_t unreported_ticks; /* added to the site since its last run ended */
-    struct run_totals totals[RUN_LENGTH_COUNT];
-    uint8_t has_step; /* a call of the current run had one, which is yet to be counted */
+    uint64_t coarse_at_start;  /* of the current gap */
+    uint64_t undecided_ticks;  /* in medium gaps, since the last that had a step */
+    uint64_t unreported_ticks; /* added to the site since its last gap ended */
+    struct gap_totals totals[GAP_LENGTH_COUNT];
+    uint8_t has_step; /* a call of the current gap had one, which is yet to be counted */
     uint8_t last_length;
 };
 

@@ -11,7 +11,7 @@
 #include "libmpiprof/backend/merge/tree.h"
 
 /* If the plug-in is missing, the writing of the report says so. */
-static void locate_aside(void *places)
+static void call_locate(void *places)
 {
     const char *problem;
     const struct profile_writer *writer =
@@ -22,7 +22,7 @@ static void locate_aside(void *places)
 
 static void locate(struct profile *places)
 {
-    alternate_stack_run(locate_aside, places);
+    alternate_stack_run(call_locate, places);
 }
 
 void gather_and_report(MPI_Comm comm)

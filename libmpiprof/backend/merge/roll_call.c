@@ -173,7 +173,7 @@ MPI_Comm roll_call_assemble_sessions(MPI_Group processes)
 {
     if (!can_meet())
         return MPI_COMM_NULL;
-    comm_from_group_function *create = mpi_library.twins[FUNCTION_Comm_create_from_group];
+    comm_from_group_function *create = mpi_library.pmpi[FUNCTION_Comm_create_from_group];
     roll.creation =
         create(processes, "mpiprof.merge", MPI_INFO_NULL, MPI_ERRORS_RETURN, &roll.comm);
     return created_comm();

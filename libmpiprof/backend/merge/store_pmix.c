@@ -42,7 +42,7 @@ struct pmix_info {
 static struct {
     bool has_tried, has_put;
     bool has_waited_in_vain;
-    char mpi_key[512]; /* one that the MPI probably puts on every rank; "" if none */
+    char mpi_key[512];  /* one that the MPI probably puts on every rank; "" if none */
     char host_key[512]; /* the same, but shown only to ranks on the same host */
     struct pmix_proc asked;
     int (*get)(const struct pmix_proc *, const char *key, const struct pmix_info *, size_t count,

@@ -3,7 +3,7 @@
 #ifndef MPIPROF_BACKEND_RULES_COLLECTIVE_H
 #define MPIPROF_BACKEND_RULES_COLLECTIVE_H
 
-#include "libmpiprof/backend/requests.h"
+#include "libmpiprof/backend/counting.h"
 
 /* How a buffer is divided among peers. Describing it reads nothing. */
 struct parts {
@@ -25,9 +25,9 @@ struct parts {
 ALWAYS_INLINE struct transfer collective_on(const struct call *call,
                                             struct communicator *communicator)
 {
-    struct transfer transfer = transfer_on(channel_or_none(communicator));
+    struct transfer transfer = transfer_on(traffic_key_or_none(communicator));
     transfer.role = WAITS_FOR_ALL;
-    bool needs_peer = call->request || call->replay || call_may_have_waited(call);
+    bool needs_peer = call->request || call_may_have_waited(call);
     if (needs_peer && communicator && !communicator->is_inter)
         transfer.world_peer = communicator_world_rank(communicator, 0);
     return transfer;

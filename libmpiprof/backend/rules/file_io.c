@@ -6,7 +6,7 @@
 #include <string.h>
 
 struct open_file {
-    const struct channel *channels[DIRECTION_COUNT]; /* NULL until that direction is used */
+    const struct traffic_key *traffic_keys[DIRECTION_COUNT]; /* NULL until that direction is used */
     struct pending split; /* a file has at most one split collective at a time */
     char path[];
 };
@@ -59,25 +59,25 @@ static struct open_file *find_file(MPI_File handle)
     return file;
 }
 
-static const struct channel *channel_for(MPI_File handle, enum direction direction)
+static const struct traffic_key *traffic_key_for(MPI_File handle, enum direction direction)
 {
     int program_errno = errno;
     lock_files();
     struct open_file *file = table_find(&open_files, HANDLE_KEY(handle));
-    const struct channel *channel = file ? file->channels[direction] : NULL;
-    if (!channel)
-        channel = channel_of_file(file ? file->path : "", direction);
+    const struct traffic_key *traffic_key = file ? file->traffic_keys[direction] : NULL;
+    if (!traffic_key)
+        traffic_key = traffic_key_of_file(file ? file->path : "", direction);
     if (file)
-        file->channels[direction] = channel;
+        file->traffic_keys[direction] = traffic_key;
     pthread_mutex_unlock(&lock);
     errno = program_errno;
-    return channel;
+    return traffic_key;
 }
 
 static struct pending post(const struct call *call, enum direction direction, MPI_File file,
                            MPI_Count count, MPI_Datatype type)
 {
-    struct transfer transfer = transfer_on(channel_for(file, direction));
+    struct transfer transfer = transfer_on(traffic_key_for(file, direction));
     transfer.bytes[direction] = bytes_of(count, type);
     transfer.awaited = (uint8_t)(1 << direction);
     transfer_post(call, &transfer);
@@ -109,7 +109,7 @@ void rule_begin_access(const struct call *call, enum direction direction, MPI_Fi
 void rule_end_access(const struct call *call, enum direction direction, MPI_File file,
                      const MPI_Status *status)
 {
-    channel_charge(call->thread, channel_for(file, direction), call->ticks);
+    traffic_add_time(call->thread, traffic_key_for(file, direction), call->ticks);
     struct open_file *opened = find_file(file);
     if (opened) {
         pending_arrived(call->thread, &opened->split, status);
@@ -119,5 +119,5 @@ void rule_end_access(const struct call *call, enum direction direction, MPI_File
 
 void rule_flush(const struct call *call, MPI_File file)
 {
-    channel_charge(call->thread, channel_for(file, SENT), call->ticks);
+    traffic_add_time(call->thread, traffic_key_for(file, SENT), call->ticks);
 }

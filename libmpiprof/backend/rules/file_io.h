@@ -3,7 +3,7 @@
 #ifndef MPIPROF_BACKEND_RULES_FILE_IO_H
 #define MPIPROF_BACKEND_RULES_FILE_IO_H
 
-#include "libmpiprof/backend/requests.h"
+#include "libmpiprof/backend/counting.h"
 
 void rule_opened(const struct call *call, const char *path, const MPI_File *file);
 

@@ -3,7 +3,7 @@
 #ifndef MPIPROF_BACKEND_RULES_ONE_SIDED_H
 #define MPIPROF_BACKEND_RULES_ONE_SIDED_H
 
-#include "libmpiprof/backend/requests.h"
+#include "libmpiprof/backend/counting.h"
 
 void rule_put(const struct call *call, MPI_Count count, MPI_Datatype type, int target);
 void rule_get(const struct call *call, MPI_Count count, MPI_Datatype type, int target);

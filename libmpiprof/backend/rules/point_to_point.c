@@ -7,9 +7,9 @@
 void note_receive(const struct call *call, uint64_t bytes, int source, MPI_Comm comm)
 {
     struct transfer transfer = receiving(source, comm);
-    struct meeting meeting = meeting_of(&transfer);
-    meeting.bytes = bytes;
-    waits_note(call, &meeting, 1);
+    struct wait_target target = wait_target_of(&transfer);
+    target.bytes = bytes;
+    waits_note(call, &target, 1);
 }
 
 void rule_send_receive(const struct call *call, MPI_Count count, MPI_Datatype type, int dest,
@@ -20,11 +20,11 @@ void rule_send_receive(const struct call *call, MPI_Count count, MPI_Datatype ty
     transfer_count(call, &transfer, call->ticks);
     if (!call_may_have_waited(call))
         return;
-    struct meeting meeting = meeting_of(&transfer);
+    struct wait_target target = wait_target_of(&transfer);
     if (status->MPI_SOURCE == MPI_PROC_NULL)
-        waits_note(call, &meeting, 1);
+        waits_note(call, &target, 1);
     else
-        note_receive(call, meeting.bytes, status->MPI_SOURCE, comm);
+        note_receive(call, target.bytes, status->MPI_SOURCE, comm);
 }
 
 static void note_missing_status(void)
@@ -86,7 +86,7 @@ void rule_take_message(struct call *call, const MPI_Message *message)
     struct pending was;
     call->is_from_no_process = message && *message == MPI_MESSAGE_NO_PROC;
     bool known = message && requests_end(message_key(*message), requests_epoch(), true, &was);
-    call->matched_on = known ? was.transfer.channel : NULL;
+    call->matched_on = known ? was.transfer.traffic_key : NULL;
 }
 
 void rule_receive_matched(const struct call *call, const MPI_Status *status)

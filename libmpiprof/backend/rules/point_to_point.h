@@ -3,13 +3,13 @@
 #ifndef MPIPROF_BACKEND_RULES_POINT_TO_POINT_H
 #define MPIPROF_BACKEND_RULES_POINT_TO_POINT_H
 
-#include "libmpiprof/backend/requests.h"
+#include "libmpiprof/backend/counting.h"
 
 /* The transfer of a call that may send a message; with MPI_PROC_NULL, it sends none. */
 ALWAYS_INLINE struct transfer sending(MPI_Count count, MPI_Datatype type, int dest, MPI_Comm comm)
 {
     struct communicator *communicator = communicator_of(comm);
-    struct transfer transfer = transfer_on(channel_or_none(communicator));
+    struct transfer transfer = transfer_on(traffic_key_or_none(communicator));
     if (dest != MPI_PROC_NULL) {
         transfer.bytes[SENT] = bytes_of(count, type);
         transfer.sized = SENDING;
@@ -22,13 +22,13 @@ ALWAYS_INLINE struct transfer sending(MPI_Count count, MPI_Datatype type, int de
 
 ALWAYS_INLINE struct transfer not_sending(MPI_Comm comm)
 {
-    return transfer_on(channel_or_none(communicator_of(comm)));
+    return transfer_on(traffic_key_or_none(communicator_of(comm)));
 }
 
 ALWAYS_INLINE struct transfer receiving(int source, MPI_Comm comm)
 {
     struct communicator *communicator = communicator_of(comm);
-    struct transfer transfer = transfer_on(channel_or_none(communicator));
+    struct transfer transfer = transfer_on(traffic_key_or_none(communicator));
     if (source != MPI_PROC_NULL) {
         transfer.role = WAITS_TO_RECEIVE;
         if (communicator)
@@ -72,7 +72,7 @@ ALWAYS_INLINE void rule_receive(const struct call *call, const MPI_Status *statu
     add_arrived(&transfer, status);
     transfer_count(call, &transfer, call->ticks);
     if (call_may_have_waited(call) && status->MPI_SOURCE != MPI_PROC_NULL)
-        note_receive(CALL_IN_BRIEF(call), transfer.bytes[RECEIVED], status->MPI_SOURCE, comm);
+        note_receive(CALL_COPY(call), transfer.bytes[RECEIVED], status->MPI_SOURCE, comm);
 }
 
 ALWAYS_INLINE void rule_post_receive(const struct call *call, MPI_Count count, MPI_Datatype type,
@@ -106,9 +106,9 @@ ALWAYS_INLINE void rule_probe(const struct call *call, const int *found, int sou
         return;
     if (found && !*found) {
         transfer = receiving(source, comm);
-        waits_note_miss(call, meeting_of(&transfer));
+        waits_note_miss(call, wait_target_of(&transfer));
     } else if (call_may_have_waited(call)) {
-        note_receive(CALL_IN_BRIEF(call), 0, status->MPI_SOURCE, comm);
+        note_receive(CALL_COPY(call), 0, status->MPI_SOURCE, comm);
     }
 }
 

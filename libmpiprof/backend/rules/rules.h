@@ -4,6 +4,7 @@
 #define MPIPROF_BACKEND_RULES_H
 
 #include "common/core/process/recovery.h"
+#include "libmpiprof/backend/membership.h"
 #include "libmpiprof/backend/rules/collective.h"
 #include "libmpiprof/backend/rules/file_io.h"
 #include "libmpiprof/backend/rules/one_sided.h"
@@ -47,7 +48,7 @@ ALWAYS_INLINE void rule_generalized(const struct call *call)
 
 ALWAYS_INLINE void rule_created(const struct call *call, const MPI_Comm *comm)
 {
-    communicator_created(*comm, site_key_address(call->site_key) - 1);
+    membership_begin(communicator_add(*comm, site_key_address(call->site_key) - 1));
     rule_together(call);
 }
 

@@ -1,4 +1,4 @@
-/* Calls that repeat often enough to be replayed, while one thing after another changes under them.
+/* Calls that repeat often enough to take the quick wrappers, while one thing after another changes under them.
  * On 2 ranks. */
 #include "check.h"
 

@@ -10,8 +10,7 @@ make_call(enum mpi_function function, enum call_class call_class, int site, void
     struct call call;
     struct call_frame frame;
     bool is_quick = call_class != CLASS_CALLBACKS &&
-                    quick_call_enter(&call, &frame, function, call_class, SITE(site),
-                                     quick_call_counter(call_class));
+                    quick_call_enter(&call, &frame, function, call_class, SITE(site));
     bool counted = is_quick || call_enter(&call, function, SITE(site));
     if (inside)
         inside();
@@ -152,8 +151,8 @@ static void call_from_fortran(int symbol)
 static struct fortran_result binding_that_calls_c(void)
 {
     make_call(FUNCTION_Comm_size, CLASS_QUERY, IN_BINDING, NULL);
-    CU_ASSERT_FALSE(call_claims_twin(FUNCTION_Comm_size));
-    CU_ASSERT(call_claims_twin(FUNCTION_Gatherv));
+    CU_ASSERT_FALSE(call_claims_pmpi(FUNCTION_Comm_size));
+    CU_ASSERT(call_claims_pmpi(FUNCTION_Gatherv));
     make_call(FUNCTION_Gatherv, CLASS_BLOCKING, IN_BINDING, NULL);
     make_call(FUNCTION_Comm_size, CLASS_QUERY, IN_BINDING, NULL);
     return (struct fortran_result){0};

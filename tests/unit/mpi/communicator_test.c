@@ -19,7 +19,7 @@ ISOLATED_TEST(a_reused_handle_finds_no_old_fact)
     REQUIRE(second == first && known);
     CU_ASSERT(known->size == 2 && communicator_world_rank(known, 1) == 2);
     CU_ASSERT(communicator_neighbours(known)->absent[1]);
-    CU_ASSERT_STRING_EQUAL(known->channel->name, "");
+    CU_ASSERT_STRING_EQUAL(known->traffic_key->name, "");
 }
 
 ISOLATED_TEST(communicators_that_share_a_slot_are_not_confused)
@@ -51,18 +51,18 @@ ISOLATED_TEST(a_peer_is_translated_once_and_in_the_remote_group)
         CU_ASSERT_EQUAL(communicator_world_rank(known, 3), NO_WORLD_RANK);
     }
     CU_ASSERT_EQUAL(fake_translations, 3);
-    CU_ASSERT_EQUAL(known->channel->size, 5);
+    CU_ASSERT_EQUAL(known->traffic_key->size, 5);
 }
 
 ISOLATED_TEST(a_new_name_takes_effect_and_the_null_communicator_is_not_asked)
 {
     fake_start();
     MPI_Comm comm = fake_comm((struct fake_comm){.size = 2});
-    communicator_created(MPI_COMM_NULL, 0);
-    communicator_created(comm, 0);
+    communicator_add(MPI_COMM_NULL, 0);
+    communicator_add(comm, 0);
     fake_comm_rename(comm, "rows");
     communicator_renamed(comm);
     const struct communicator *known = communicator_of(comm);
     REQUIRE(known);
-    CU_ASSERT_STRING_EQUAL(known->channel->name, "rows");
+    CU_ASSERT_STRING_EQUAL(known->traffic_key->name, "rows");
 }

@@ -170,7 +170,7 @@ static void *find_data(const char *name)
 
 void fake_supply(enum mpi_function function, void *definition)
 {
-    mpi_library.next[function] = mpi_library.twins[function] = definition;
+    mpi_library.next[function] = mpi_library.pmpi[function] = definition;
 }
 
 /* The compiler checks each fake against mpi.h. */

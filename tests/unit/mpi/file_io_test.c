@@ -5,7 +5,7 @@ static MPI_File file = HANDLE(MPI_File, 5);
 
 static bool file_has(const char *path, enum direction direction, uint64_t bytes)
 {
-    const struct traffic *traffic = channel_traffic(this_thread, channel_of_file(path, direction));
+    const struct traffic *traffic = traffic_of(this_thread, traffic_key_of_file(path, direction));
     return traffic && traffic->calls == 1 && traffic->bytes[direction] == bytes;
 }
 

@@ -107,6 +107,6 @@ ISOLATED_TEST(a_matched_message_passes_on_its_communicator)
     complete(fake_status(16, false), true);
     CU_ASSERT(moved(0, 16));
     const struct traffic *traffic =
-        channel_traffic(this_thread, channel_or_none(communicator_of(comm)));
+        traffic_of(this_thread, traffic_key_or_none(communicator_of(comm)));
     CU_ASSERT(traffic && traffic->bytes[RECEIVED] == 16);
 }

@@ -61,24 +61,24 @@ static void work(uint64_t ticks)
 /* As on a real clock, timing a call lengthens it by one read. */
 static void call(uint64_t ticks)
 {
-    struct sampled_call paced = {&sim.site, &sim.ledger, THREAD_MPI, read_coarse(), 0};
+    struct sampled_call sampled = {&sim.site, &sim.ledger, THREAD_MPI, read_coarse(), 0};
     bool is_timed = !timing_skips_call(&sim.site.timing);
     if (is_timed)
         ledger_switch(&sim.ledger, THREAD_MPI, sim.now);
     ticks = spend(ticks + (is_timed ? READ_TICKS : 0));
     sim.in_calls_ticks += ticks;
     sim.calls++;
-    paced.coarse_at_end = read_coarse();
-    if (!is_timed && paced.coarse_at_end == paced.coarse_at_start)
+    sampled.coarse_at_end = read_coarse();
+    if (!is_timed && sampled.coarse_at_end == sampled.coarse_at_start)
         return;
     ledger_switch(&sim.ledger, THREAD_USEFUL, sim.now);
     if (!is_timed) {
-        untimed_note_step(&paced);
+        untimed_note_step(&sampled);
         return;
     }
     sim.site.timing.calls++;
     timing_add(&sim.site.timing, ticks);
-    untimed_end_run(&paced, ticks, &sim.timing_random);
+    untimed_end_gap(&sampled, ticks, &sim.timing_random);
 }
 
 static void short_calls(uint64_t count, uint64_t most_work_ticks)

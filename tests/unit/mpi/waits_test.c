@@ -67,9 +67,9 @@ ISOLATED_TEST(an_exchange_waits_for_its_source_and_a_collective_names_its_first_
 ISOLATED_TEST(a_wait_for_several_requests_is_divided_among_the_receives)
 {
     start();
-    const struct meeting meetings[] = {
+    const struct wait_target targets[] = {
         {WAITS_TO_RECEIVE, 1, 0, 8}, {WAITS_TO_SEND, 3, 0, 400}, {WAITS_TO_RECEIVE, 2, 0, 8}};
-    waits_note(call_of(LONG_TICKS), meetings, COUNT_OF(meetings));
+    waits_note(call_of(LONG_TICKS), targets, COUNT_OF(targets));
     CU_ASSERT_EQUAL(record_with(1, WAIT_BLOCKED).ticks, LONG_TICKS / 2);
     CU_ASSERT_EQUAL(record_with(2, WAIT_BLOCKED).bytes, 200);
     CU_ASSERT_EQUAL(record_with(3, WAIT_BLOCKED).role, WAITS_FOR_NONE);
@@ -85,7 +85,7 @@ ISOLATED_TEST(polls_are_spinning_until_work_comes_between_them)
         this_thread->record->wait.polling_since_ticks = LONG_TICKS;
         *useful_ticks += between_ticks[index];
         call->site->timing.calls++;
-        waits_note_miss(call, (struct meeting){WAITS_TO_RECEIVE, 1, 0, 8});
+        waits_note_miss(call, (struct wait_target){WAITS_TO_RECEIVE, 1, 0, 8});
     }
     CU_ASSERT(record_with(1, WAIT_SPUN).ticks == 300 &&
               record_with(1, WAIT_SPUN).between_ticks == 11);
@@ -98,6 +98,6 @@ ISOLATED_TEST(past_the_limit_a_wait_keeps_its_time_and_loses_its_partner)
     start();
     struct call *call = call_of(LONG_TICKS);
     for (int peer = 0; peer < MOST_WAIT_RECORDS + 5; peer++)
-        waits_note(call, &(struct meeting){WAITS_TO_SEND, peer, 0, 8}, 1);
+        waits_note(call, &(struct wait_target){WAITS_TO_SEND, peer, 0, 8}, 1);
     CU_ASSERT_EQUAL(record_with(NO_WORLD_RANK, WAIT_BLOCKED).calls, 5);
 }

@@ -1,17 +1,20 @@
-/* The wrappers of the calls that complete requests. MPI overwrites the handle of a request that it
- * completes, and the caller may want no status, so both are taken care of before the call. */
+/* The wrappers of the calls that start, cancel or complete requests. MPI may overwrite a request's
+ * handle, and the caller may ask for no status, so both are taken care of before the call. */
 #include "common/core/alternate_stack.h"
+#include "common/core/control/control.h"
 #include "common/core/source.h"
 #include "libmpiprof/backend/own_statuses.h"
 #include "libmpiprof/backend/partners.h"
+#include "libmpiprof/backend/rules/point_to_point.h"
 #include "libmpiprof/backend/wrappers.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { ON_STACK = 32, MOST_MEETINGS = 64 };
+enum { ON_STACK = 32, MOST_TARGETS = 64 };
 
+/* A call's requests, with a copy of their handles from before the call. */
 struct watch {
     int count;
     uint64_t epoch;
@@ -21,7 +24,7 @@ struct watch {
     void *allocated;
 };
 
-/* Apart from the watch, which can then stay in registers. */
+/* Separate from struct watch, so that the compiler can keep that in registers. */
 struct room {
     MPI_Request requests[ON_STACK];
     MPI_Status statuses[ON_STACK];
@@ -68,6 +71,12 @@ static struct watch watch_any(struct room *room, int count, const MPI_Request *r
                           .allocated = before};
 }
 
+ALWAYS_INLINE void watch_release(const struct watch *watch)
+{
+    if (UNLIKELY(watch->allocated))
+        free(watch->allocated);
+}
+
 ALWAYS_INLINE bool is_followed(MPI_Request request)
 {
     return request != MPI_REQUEST_NULL && !abi_request_is_shared(request);
@@ -92,8 +101,8 @@ static void charge_miss(const struct call *call, const struct watch *watch)
     for (int tried = 0; tried < watch->count; tried++) {
         uint64_t turn = call->site->timing.timed_calls - 1 + (uint64_t)tried;
         if (peek_active(watch, (int)(turn % (uint64_t)watch->count), &pending)) {
-            channel_charge(call->thread, pending.transfer.channel, call->ticks);
-            waits_note_miss(call, meeting_of(&pending.transfer));
+            traffic_add_time(call->thread, pending.transfer.traffic_key, call->ticks);
+            waits_note_miss(call, wait_target_of(&pending.transfer));
             return;
         }
     }
@@ -111,7 +120,7 @@ static void note_partners(void *finished)
     const struct wait *wait = finished;
     const struct watch *watch = wait->watch;
     struct completed completed = wait->completed;
-    struct meeting meetings[MOST_MEETINGS];
+    struct wait_target targets[MOST_TARGETS];
     int count = 0;
     for (int n = 0; n < completed.count; n++) {
         struct pending pending;
@@ -120,13 +129,13 @@ static void note_partners(void *finished)
         uint64_t *bytes = pending.transfer.bytes;
         if (pending.transfer.awaited == RECEIVING)
             bytes[RECEIVED] = min_u64(bytes[RECEIVED], abi_status_bytes(&watch->statuses[n]));
-        struct meeting meeting = meeting_of(&pending.transfer);
-        if (count < MOST_MEETINGS)
-            meetings[count++] = meeting;
+        struct wait_target target = wait_target_of(&pending.transfer);
+        if (count < MOST_TARGETS)
+            targets[count++] = target;
         else
-            meetings[count - 1].bytes += meeting.bytes;
+            targets[count - 1].bytes += target.bytes;
     }
-    waits_note(wait->call, meetings, count);
+    waits_note(wait->call, targets, count);
 }
 
 NOT_INLINE static void note_wait(const struct call *call, const struct watch *watch,
@@ -137,12 +146,12 @@ NOT_INLINE static void note_wait(const struct call *call, const struct watch *wa
 
 // NOLINTBEGIN(clang-analyzer-core.*): it cannot know that MPI's indices lie within the count
 /* The call's time is shared equally among the requests that it completed. */
-ALWAYS_INLINE void settle(const struct call *call, const struct watch *watch,
-                          struct completed completed, bool errors_in_status)
+ALWAYS_INLINE void count_completed(const struct call *call, const struct watch *watch,
+                                   struct completed completed, bool errors_in_status)
 {
     struct thread *thread = call->thread;
     if (!errors_in_status && call_may_have_waited(call))
-        note_wait(CALL_IN_BRIEF(call), COPY_OF(watch), completed);
+        note_wait(CALL_COPY(call), COPY_OF(watch), completed);
     uint64_t share_ticks = call->ticks;
     if (call->ticks && completed.count > 1) {
         uint64_t sharers = 0;
@@ -166,24 +175,25 @@ ALWAYS_INLINE void settle(const struct call *call, const struct watch *watch,
         if (UNLIKELY(now[index] != MPI_REQUEST_NULL && now[index] != request))
             requests_move(request, epoch, now[index]);
         polling_ends(call);
-        channel_charge(thread, was.transfer.channel, share_ticks);
+        traffic_add_time(thread, was.transfer.traffic_key, share_ticks);
         if (error == MPI_SUCCESS)
             pending_arrived(thread, &was, status);
     }
 }
 // NOLINTEND(clang-analyzer-core.*)
 
-COLD static void settle_with_errors(const struct call *call, const struct watch *watch,
-                                    struct completed completed)
+COLD static void count_completed_with_errors(const struct call *call, const struct watch *watch,
+                                             struct completed completed)
 {
-    settle(call, watch, completed, true);
+    count_completed(call, watch, completed, true);
 }
 
-/* After a failure, only the handles say what became of the requests. */
-COLD static void follow_handles(const struct watch *watch)
+/* For a call that leaves requests active, or that failed. It may have handed back other handles:
+ * Open MPI does so to start a send whose last message is still under way. */
+ALWAYS_INLINE void follow_handles(const struct watch *watch)
 {
     for (int index = 0; index < watch->count; index++)
-        if (is_followed(watch->before[index]) && watch->now[index] != watch->before[index])
+        if (UNLIKELY(watch->now[index] != watch->before[index]))
             requests_move(watch->before[index], watch->epoch, watch->now[index]);
 }
 
@@ -206,17 +216,16 @@ ALWAYS_INLINE int watch_end(const struct watch *watch, const struct call *call, 
 {
     bool any = completed.count > 0 && watch->count > 0;
     if (!any && is_timed_poll)
-        polled_requests_in_vain(call, watch->count, watch->before);
+        note_failed_test(call, watch->count, watch->before);
     if (any && LIKELY(result == MPI_SUCCESS))
-        settle(call, watch, completed, false);
+        count_completed(call, watch, completed, false);
     else if (any)
-        settle_with_errors(CALL_IN_BRIEF(call), COPY_OF(watch), completed);
+        count_completed_with_errors(CALL_COPY(call), COPY_OF(watch), completed);
     else if (UNLIKELY(result != MPI_SUCCESS))
-        follow_handles(COPY_OF(watch));
+        follow_handles(watch);
     else if (is_timed_poll && call->ticks)
         charge_miss(call, watch);
-    if (UNLIKELY(watch->allocated))
-        free(watch->allocated);
+    watch_release(watch);
     return result;
 }
 
@@ -241,50 +250,66 @@ ALWAYS_INLINE struct completed some_of(int result, const int *done, const int *i
 
 #define LISTED(...) __VA_ARGS__
 
-#define WATCH_GENERAL watch_any
-#define LEAVE_GENERAL(call_class) call_leave(&call)
-#define WATCH_QUICK watch_few
-#define LEAVE_QUICK(call_class) quick_call_leave(&call, call_class)
-enum { MAY_TIME_POLL_GENERAL = true, MAY_TIME_POLL_QUICK = false };
-
 // NOLINTBEGIN(bugprone-macro-parentheses): `parameters` and `arguments` are bracketed lists already
-#define COUNTED_CALL(name, call_class, arguments, count, ignore, completed, way)                   \
-    struct room room;                                                                              \
-    const struct watch watch =                                                                     \
-        WATCH_##way(&room, count, requests, statuses, statuses == (ignore));                       \
-    if ((call_class) == CLASS_BLOCKING)                                                            \
-        await_requests(&call, count, requests);                                                    \
-    if (FUNCTION_##name == FUNCTION_Waitall)                                                       \
-        own_statuses_announce(watch.statuses == statuses ? NULL : watch.statuses);                 \
-    statuses = watch.statuses;                                                                     \
-    int result = TARGET(name, call.target) arguments;                                              \
-    LEAVE_##way(call_class);                                                                       \
-    return watch_end(&watch, &call,                                                                \
-                     (call_class) == CLASS_POLL && MAY_TIME_POLL_##way && call.timed, result,      \
-                     completed)
-
-/* The general and the quick wrapper. The parameters are named as in the table. */
-#define COMPLETION(name, call_class, parameters, arguments, count, ignore, completed)              \
+/* The general and the quick wrapper, which share a BODY. Parameters are named as in the table. */
+#define WRAPPERS(BODY, name, call_class, parameters, arguments, handles, ...)                      \
     NOT_INLINE static int general_##name(LISTED parameters, const void *from)                      \
     {                                                                                              \
         struct call call;                                                                          \
+        call.count = call_class == CLASS_NONBLOCKING;                                              \
         if (!call_enter(&call, FUNCTION_##name, from))                                             \
             return TARGET(name, call.target) arguments;                                            \
-        if (FUNCTION_##name == FUNCTION_Waitall)                                                   \
-            own_statuses_prepare();                                                                \
-        COUNTED_CALL(name, call_class, arguments, count, ignore, completed, GENERAL);              \
+        BODY(false, name, call_class, arguments, handles, __VA_ARGS__);                            \
     }                                                                                              \
     int wrap_##name parameters                                                                     \
     {                                                                                              \
         struct call call;                                                                          \
         struct call_frame frame;                                                                   \
-        if (UNLIKELY(!requests || (count) < 1 || (count) > ON_STACK ||                             \
-                     !quick_call_enter(&call, &frame, FUNCTION_##name, call_class, RETURN_ADDRESS, \
-                                       quick_call_counter(call_class))))                           \
+        call.count = call_class == CLASS_NONBLOCKING;                                              \
+        if (UNLIKELY(                                                                              \
+                !requests || (handles) < 1 || (handles) > ON_STACK ||                              \
+                !quick_call_enter(&call, &frame, FUNCTION_##name, call_class, RETURN_ADDRESS)))    \
             return general_##name(LISTED arguments, RETURN_ADDRESS);                               \
-        COUNTED_CALL(name, call_class, arguments, count, ignore, completed, QUICK);                \
+        BODY(true, name, call_class, arguments, handles, __VA_ARGS__);                             \
     }
+
+/* While the profile is stopped, the general wrapper still follows the handles. */
+#define START_BODY(is_quick, name, call_class, arguments, handles, starts)                         \
+    bool counts_bytes = starts && (is_quick || !profiling_is_stopped);                             \
+    struct room room;                                                                              \
+    const struct watch watch =                                                                     \
+        (is_quick ? watch_few : watch_any)(&room, handles, requests, NULL, false);                 \
+    int result = TARGET(name, call.target) arguments;                                              \
+    is_quick ? quick_call_leave(&call, call_class) : call_leave(&call);                            \
+    follow_handles(&watch);                                                                        \
+    watch_release(&watch);                                                                         \
+    if (counts_bytes && LIKELY(result == MPI_SUCCESS))                                             \
+        rule_start(&call, handles, requests);                                                      \
+    return result
+
+#define COMPLETION_BODY(is_quick, name, call_class, arguments, handles, ignore, completed)         \
+    struct room room;                                                                              \
+    const struct watch watch = (is_quick ? watch_few : watch_any)(&room, handles, requests,        \
+                                                                  statuses, statuses == (ignore)); \
+    if (call_class == CLASS_BLOCKING)                                                              \
+        await_requests(&call, handles, requests);                                                  \
+    if (FUNCTION_##name == FUNCTION_Waitall && !is_quick)                                          \
+        own_statuses_prepare();                                                                    \
+    if (FUNCTION_##name == FUNCTION_Waitall)                                                       \
+        own_statuses_announce(watch.statuses == statuses ? NULL : watch.statuses);                 \
+    statuses = watch.statuses;                                                                     \
+    int result = TARGET(name, call.target) arguments;                                              \
+    is_quick ? quick_call_leave(&call, call_class) : call_leave(&call);                            \
+    return watch_end(&watch, &call, call_class == CLASS_POLL && !is_quick && call.timed, result,   \
+                     completed)
 // NOLINTEND(bugprone-macro-parentheses)
+
+#define START(name, ...) WRAPPERS(START_BODY, name, CLASS_NONBLOCKING, __VA_ARGS__)
+#define COMPLETION(...) WRAPPERS(COMPLETION_BODY, __VA_ARGS__)
+
+START(Start, (MPI_Request * requests), (requests), 1, true)
+START(Startall, (int length, MPI_Request *requests), (length, requests), length, true)
+START(Cancel, (MPI_Request * requests), (requests), 1, false)
 
 COMPLETION(Wait, CLASS_BLOCKING, (MPI_Request * requests, MPI_Status *statuses),
            (requests, statuses), 1, MPI_STATUS_IGNORE, one_of(result, NULL, NULL))
@@ -327,6 +352,6 @@ int wrap_Request_get_status(MPI_Request handle, int *flag, MPI_Status *statuses)
     struct call call;
     if (!call_enter(&call, FUNCTION_Request_get_status, RETURN_ADDRESS))
         return TARGET(Request_get_status, call.target)(handle, flag, statuses);
-    COUNTED_CALL(Request_get_status, CLASS_POLL, (handle, flag, statuses), 1, MPI_STATUS_IGNORE,
-                 one_of(result, flag, NULL), GENERAL);
+    COMPLETION_BODY(false, Request_get_status, CLASS_POLL, (handle, flag, statuses), 1,
+                    MPI_STATUS_IGNORE, one_of(result, flag, NULL));
 }

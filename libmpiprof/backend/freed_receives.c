@@ -1,7 +1,7 @@
-#include "libmpiprof/backend/orphans.h"
+#include "libmpiprof/backend/freed_receives.h"
 
+#include "libmpiprof/backend/counting.h"
 #include "libmpiprof/backend/errors.h"
-#include "libmpiprof/backend/requests.h"
 #include "libmpiprof/backend/wrappers.h"
 
 #include <errno.h>
@@ -12,7 +12,7 @@
 /* More than one for each that is added, so that the queue cannot fill with completed requests. */
 enum { CHECKS_PER_ADOPTION = 3 };
 
-/* Where they cannot be checked until the end. */
+/* How many are kept where they cannot be checked until the end. */
 enum { MOST_UNCHECKED = 4096 };
 
 /* Asked for the status of a receive that has failed, MPICH raises an error which the program would
@@ -25,50 +25,50 @@ enum { ASKING_RAISES_ERRORS = true };
 
 enum occasion { AT_ADOPTION, AT_FREEING, AT_DISCONNECT, AT_END };
 
-struct orphan {
-    STAILQ_ENTRY(orphan) link;
+struct freed_receive {
+    STAILQ_ENTRY(freed_receive) link;
     MPI_Request request;
     struct pending pending;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static STAILQ_HEAD(, orphan) queue = STAILQ_HEAD_INITIALIZER(queue);
+static STAILQ_HEAD(, freed_receive) queue = STAILQ_HEAD_INITIALIZER(queue);
 static atomic_int queued;
 
-static void put_last(struct orphan *orphan)
+static void put_last(struct freed_receive *receive)
 {
     pthread_mutex_lock(&lock);
-    STAILQ_INSERT_TAIL(&queue, orphan, link);
+    STAILQ_INSERT_TAIL(&queue, receive, link);
     queued++;
     pthread_mutex_unlock(&lock);
 }
 
-static struct orphan *take_first(void)
+static struct freed_receive *take_first(void)
 {
     pthread_mutex_lock(&lock);
-    struct orphan *orphan = STAILQ_FIRST(&queue);
-    if (orphan) {
+    struct freed_receive *receive = STAILQ_FIRST(&queue);
+    if (receive) {
         STAILQ_REMOVE_HEAD(&queue, link);
         queued--;
     }
     pthread_mutex_unlock(&lock);
-    return orphan;
+    return receive;
 }
 
 /* Returns whether the request has ended. */
-static bool check(struct orphan *orphan, bool last_chance)
+static bool check(struct freed_receive *receive, bool last_chance)
 {
     int done = 0;
     MPI_Status status;
-    bool failed = REAL(Request_get_status)(orphan->request, &done, &status) != MPI_SUCCESS;
+    bool failed = REAL(Request_get_status)(receive->request, &done, &status) != MPI_SUCCESS;
     if (!done && !failed && !last_chance) {
-        put_last(orphan);
+        put_last(receive);
         return false;
     }
     if (done && !failed && this_thread)
-        pending_arrived(this_thread, &orphan->pending, &status);
-    REAL(Request_free)(&orphan->request);
-    free(orphan);
+        pending_arrived(this_thread, &receive->pending, &status);
+    REAL(Request_free)(&receive->request);
+    free(receive);
     return done || failed;
 }
 
@@ -76,8 +76,8 @@ static void check_oldest(enum occasion occasion)
 {
     int count = occasion == AT_ADOPTION ? CHECKS_PER_ADOPTION : queued;
     bool all_ended = true;
-    for (struct orphan *orphan; count-- > 0 && (orphan = take_first()) != NULL;)
-        all_ended &= check(orphan, occasion >= AT_DISCONNECT);
+    for (struct freed_receive *receive; count-- > 0 && (receive = take_first()) != NULL;)
+        all_ended &= check(receive, occasion >= AT_DISCONNECT);
     if (!all_ended && occasion == AT_DISCONNECT)
         source_note(
             "freed receives", SOURCE_TRUNCATED,
@@ -86,9 +86,9 @@ static void check_oldest(enum occasion occasion)
 
 static void free_unchecked(int most_kept)
 {
-    for (struct orphan *orphan; queued > most_kept && (orphan = take_first()) != NULL;) {
-        REAL(Request_free)(&orphan->request);
-        free(orphan);
+    for (struct freed_receive *receive; queued > most_kept && (receive = take_first()) != NULL;) {
+        REAL(Request_free)(&receive->request);
+        free(receive);
         source_note("freed receives", SOURCE_TRUNCATED,
                     "with several threads or only sessions, MPICH cannot safely be asked about "
                     "them, and the bytes of some are left out");
@@ -121,7 +121,7 @@ static void visit_queue(enum occasion occasion)
     errno = program_errno;
 }
 
-void orphans_release(void)
+void freed_receives_release(void)
 {
     visit_queue(AT_END);
 }
@@ -142,30 +142,30 @@ void rule_disconnecting(const struct call *call)
 static void count_as_posted(struct thread *thread, const struct pending *pending)
 {
     const struct transfer *transfer = &pending->transfer;
-    enum direction direction = transfer->channel->direction;
+    enum direction direction = transfer->traffic_key->direction;
     struct mpi_site_record *site = call_site(thread, pending->site_key);
     if (site)
-        count_bytes(site, channel_traffic(thread, transfer->channel), direction,
+        count_bytes(site, traffic_of(thread, transfer->traffic_key), direction,
                     transfer->bytes[direction], true);
 }
 
 /* Returns whether the request is now ours to free. */
 static bool adopt(struct thread *thread, MPI_Request request, const struct pending *pending)
 {
-    const struct channel *channel = pending->transfer.channel;
-    if (channel && channel->kind == RECORD_MPI_FILE) {
+    const struct traffic_key *traffic_key = pending->transfer.traffic_key;
+    if (traffic_key && traffic_key->kind == RECORD_MPI_FILE) {
         count_as_posted(thread, pending);
         return false;
     }
     int program_errno = errno;
-    struct orphan *orphan = malloc(sizeof *orphan);
+    struct freed_receive *receive = malloc(sizeof *receive);
     errno = program_errno;
-    if (!orphan) {
+    if (!receive) {
         source_note_lack_of_memory();
         return false;
     }
-    *orphan = (struct orphan){.request = request, .pending = *pending};
-    put_last(orphan);
+    *receive = (struct freed_receive){.request = request, .pending = *pending};
+    put_last(receive);
     visit_queue(AT_ADOPTION);
     return true;
 }

@@ -10,11 +10,13 @@ static const struct place here = {16, 1}, there = {32, 1};
 
 ISOLATED_TEST(a_place_tells_only_nameless_communicators_apart)
 {
-    CU_ASSERT(channel_of_communicator("rows", 4, here) ==
-              channel_of_communicator("rows", 4, there));
-    CU_ASSERT(channel_of_communicator("rows", 4, here) != channel_of_communicator("rows", 5, here));
-    CU_ASSERT(channel_of_communicator("", 4, here) != channel_of_communicator("", 4, there));
-    CU_ASSERT(channel_of_file("data", SENT) != channel_of_file("data", RECEIVED));
+    CU_ASSERT(traffic_key_of_communicator("rows", 4, here) ==
+              traffic_key_of_communicator("rows", 4, there));
+    CU_ASSERT(traffic_key_of_communicator("rows", 4, here) !=
+              traffic_key_of_communicator("rows", 5, here));
+    CU_ASSERT(traffic_key_of_communicator("", 4, here) !=
+              traffic_key_of_communicator("", 4, there));
+    CU_ASSERT(traffic_key_of_file("data", SENT) != traffic_key_of_file("data", RECEIVED));
 }
 
 ISOLATED_TEST(past_the_cap_traffic_shares_one_row_and_the_profile_says_so)
@@ -24,8 +26,8 @@ ISOLATED_TEST(past_the_cap_traffic_shares_one_row_and_the_profile_says_so)
     for (int n = 0; n < 2 * MADE; n++) {
         char name[16];
         snprintf(name, sizeof name, "%d", n % MADE);
-        struct traffic *file = channel_traffic(this_thread, channel_of_file(name, SENT));
-        struct traffic *comm = channel_traffic(this_thread, channel_of_communicator(name, 2, here));
+        struct traffic *file = traffic_of(this_thread, traffic_key_of_file(name, SENT));
+        struct traffic *comm = traffic_of(this_thread, traffic_key_of_communicator(name, 2, here));
         REQUIRE(file && comm);
         file->calls++;
         comm->calls++;
