@@ -42,7 +42,7 @@ struct fortran_result {
     double real;
 };
 
-/* No binding has more than 16 arguments, hidden string lengths included. The gate in stubs.S puts
+/* No binding has more than 16 arguments, hidden string lengths included. fortran_gate.S puts
  * two of its own between those that come in registers and those on the stack. */
 #if defined(__x86_64__)
 #define FORTRAN_LIST(word, ...)                                                                    \
@@ -68,7 +68,7 @@ enum routing {
 /* The program's MPI, as the front library found it. Functions that it lacks are NULL. */
 struct mpi_library {
     void *next[FUNCTION_COUNT];      /* MPI_X: the MPI's, or that of a PMPI tool loaded after us */
-    void *pmpi[FUNCTION_COUNT];     /* PMPI_X */
+    void *pmpi[FUNCTION_COUNT];      /* PMPI_X */
     struct fortran_binding *fortran; /* by symbol number */
     void *(*find_data)(const char *name);
     void (*stop_wrapping)(void); /* sends all later calls straight to the MPI */

@@ -3,11 +3,12 @@
 #include "common/base/message.h"
 #include "common/base/plugin.h"
 #include "common/base/text.h"
+#include "common/base/unwrapped.h"
 #include "libmpiprof/front/lookup.h"
 
 #include <dlfcn.h>
 
-/* Without the "P", a twin's name is the function's. Arrays, as pointers would need relocating. */
+/* Skip the "P" for the MPI_ name. Arrays, as pointers would need relocating. */
 static const char pmpi_names[FUNCTION_COUNT][40] = {
 #define MPI_FUNCTION(name, counted_as, call_class) "PMPI_" #name,
 #include "generated/mpi_functions.def"
@@ -24,7 +25,7 @@ static void *mpi_handle;
 /* The program comes first: it may hold its own copy of a library's variable. */
 static void *find_data(const char *name)
 {
-    void *address = dlsym(RTLD_DEFAULT, name);
+    void *address = libc_dlsym(RTLD_DEFAULT, name);
     return address ? address : lookup_next(name, mpi_handle);
 }
 
@@ -37,7 +38,7 @@ static bool can_share_with_earlier_tool(struct mpi_library *library)
     bool takes_start = false;
     for (int function = 0; function < FUNCTION_COUNT; function++) {
         const void *earlier = lookup_earlier(pmpi_names[function] + 1);
-        /* We still see the end of MPI, through its twin. */
+        /* We still see the end of MPI, through PMPI_Finalize. */
         if (!earlier || function == FUNCTION_Finalize)
             continue;
         takes_start |= function == FUNCTION_Init || function == FUNCTION_Init_thread;
@@ -73,10 +74,10 @@ static bool has_standard_abi(void)
  * ABI has it among its dependencies. NULL if there is no back end for the ABI. */
 static const char *plugin_for_abi(void)
 {
-    /* No tool defines this twin, as some do PMPI_Finalize. */
+    /* No tool defines this one, as some do PMPI_Finalize. */
     void *library = lookup_library_of(lookup_next("PMPI_Get_version", mpi_handle));
     for (size_t index = 0; library && index < COUNT_OF(abis); index++)
-        if (lookup_library_of(dlsym(library, abis[index].marker)) == library)
+        if (lookup_library_of(libc_dlsym(library, abis[index].marker)) == library)
             return abis[index].plugin;
     return NULL;
 }
@@ -128,22 +129,4 @@ const struct mpi_backend *attach_backend(struct mpi_library *library, const void
         library->next[function] = lookup_next(pmpi_names[function] + 1, mpi_handle);
     }
     return open_backend(library, lookup_file_of(finalize));
-}
-
-/* Asking for it has the linker export it from a program that holds a static MPI. */
-extern int PMPI_Finalize(void) __attribute__((weak));
-__attribute__((used)) static int (*const static_finalize)(void) = PMPI_Finalize;
-
-/* With the MPI ahead of us, no call will ever arrive to say this. */
-__attribute__((constructor)) static void check_link_order(void)
-{
-    const void *earlier = lookup_earlier(pmpi_names[FUNCTION_Finalize]);
-    if (lookup_is_in_program(earlier))
-        message_for_job("%s has its MPI linked statically, so its MPI calls are not profiled. Link "
-                        "it with the shared MPI library.",
-                        lookup_file_of(earlier));
-    else if (earlier)
-        message_for_job("%s is loaded ahead of mpiprof, which is hidden from MPI; the job runs "
-                        "unprofiled. Put libmpiprof.so first, on the link line or in LD_PRELOAD.",
-                        lookup_file_of(earlier));
 }

@@ -18,16 +18,14 @@ static const struct symbol symbols[] = {
 #undef MPI_SYMBOL
 };
 
-/* Shared with stubs.S. */
-void stub_unbound(void);
+/* The resolver of stubs.S; see jump_table.h. */
+void *stub_bind(uint32_t number, void *_Atomic *table);
+
+/* In fortran_gate.S. */
 void stub_fortran_gate(void);
-void *stub_bind(uint32_t number);
-fortran_entry *stub_fortran_entry;
-void *stub_targets[] = {
-#define MPI_SYMBOL(name, function, entry) (void *)stub_unbound,
-#include "generated/mpi_symbols.def"
-#undef MPI_SYMBOL
-};
+extern fortran_entry *stub_fortran_entry;
+
+static void *_Atomic *_Atomic stub_targets;
 
 static struct {
     pthread_once_t once;
@@ -41,18 +39,18 @@ static struct {
 /* Guards the stores to stub_targets. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static enum routing routing;
-static struct ways {
+static struct route {
     void *next; /* NULL until the stub is bound */
     void *wrapped;
-} ways[COUNT_OF(symbols)];
+} routes[COUNT_OF(symbols)];
 
 static void *point_stub(size_t number)
 {
     const struct mpi_backend *backend = front.backend;
     bool is_wrapped =
         backend && routing <= backend->wrappers[symbols[number].function].last_wrapped;
-    void *target = is_wrapped ? ways[number].wrapped : ways[number].next;
-    __atomic_store_n(&stub_targets[number], target, __ATOMIC_RELEASE);
+    void *target = is_wrapped ? routes[number].wrapped : routes[number].next;
+    stub_targets[number] = target;
     return target;
 }
 
@@ -62,7 +60,7 @@ static void reroute(enum routing from, enum routing to)
     if (routing == from) {
         routing = to;
         for (size_t number = 0; number < COUNT_OF(symbols); number++)
-            if (ways[number].next)
+            if (routes[number].next)
                 point_stub(number);
     }
     pthread_mutex_unlock(&lock);
@@ -72,8 +70,9 @@ static void stop_wrapping(void)
 {
     front.backend = NULL;
     front.reported = true;
+    void *unbound = stub_targets[COUNT_OF(symbols)];
     for (size_t number = 0; number < COUNT_OF(symbols); number++)
-        __atomic_store_n(&stub_targets[number], (void *)stub_unbound, __ATOMIC_RELEASE);
+        stub_targets[number] = unbound;
 }
 
 static void attach(void)
@@ -99,7 +98,7 @@ static int fail(void)
     return 1;
 }
 
-/* For a weak probe that a constructor made, before it could be corrected. */
+/* For a constructor that tests a weak MPI symbol before we can clear it, and so finds our stub. */
 static void *stand_in_for(const struct symbol *symbol)
 {
     if (symbol->entry != ENTRY_FORTRAN &&
@@ -166,15 +165,16 @@ static void bind_stub(void *wanted)
         binding->target = stand_in_for(symbol);
         return;
     }
-    struct ways found = {next, choose_target(binding->number, next)};
+    struct route found = {next, choose_target(binding->number, next)};
     pthread_mutex_lock(&lock);
-    ways[binding->number] = found;
+    routes[binding->number] = found;
     binding->target = point_stub(binding->number);
     pthread_mutex_unlock(&lock);
 }
 
-void *stub_bind(uint32_t number)
+void *stub_bind(uint32_t number, void *_Atomic *table)
 {
+    stub_targets = table;
     struct binding binding = {.number = number};
     loader_work_run(bind_stub, &binding);
     return binding.target;

@@ -1,5 +1,6 @@
 /* libc's jumps, by which an error handler may leave an MPI call. <setjmp.h> is left out, since a
  * fortified build would have it give all four one name. */
+#include "common/base/unwrapped.h"
 #include "common/core/jump.h"
 
 #include <dlfcn.h>
@@ -14,7 +15,7 @@ static jump_function *next_definition(enum jump jump)
                                                "__longjmp_chk"};
     static void *_Atomic definitions[JUMP_COUNT];
     if (!definitions[jump])
-        definitions[jump] = dlsym(RTLD_NEXT, names[jump]);
+        definitions[jump] = libc_dlsym(RTLD_NEXT, names[jump]);
     return (jump_function *)definitions[jump];
 }
 

@@ -1,6 +1,7 @@
 #include "libmpiprof/front/lookup.h"
 
 #include "common/base/text.h"
+#include "common/base/unwrapped.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -22,9 +23,9 @@ static struct link_map *front_module(void)
 
 void *lookup_next(const char *name, void *library)
 {
-    void *address = dlsym(RTLD_NEXT, name);
+    void *address = libc_dlsym(RTLD_NEXT, name);
     if (!address && library)
-        address = dlsym(library, name);
+        address = libc_dlsym(library, name);
     /* A failure must not be left for the program's own dlerror to find. */
     dlerror();
     return address;
@@ -55,14 +56,14 @@ void *lookup_anywhere(const char *name)
         void *library = dlopen(wanted.path, RTLD_LAZY | RTLD_NOLOAD);
         if (!library)
             continue;
-        address = dlsym(library, name);
+        address = libc_dlsym(library, name);
         if (module_of(address) == front_module())
             address = NULL;
         /* The library that answered stays loaded, as its address is kept. */
         if (!address)
             dlclose(library);
         /* A library's serial stand-in for MPI serves only if the process has no real one. */
-        if (address && !dlsym(library, "PMPI_Finalize")) {
+        if (address && !libc_dlsym(library, "PMPI_Finalize")) {
             serial = serial ? serial : address;
             address = NULL;
         }
@@ -95,8 +96,8 @@ static bool is_definition(const void *address)
 
 void *lookup_earlier(const char *name)
 {
-    void *address = dlsym(RTLD_DEFAULT, name);
-    bool is_next = address == dlsym(RTLD_NEXT, name); /* which spares a slow dladdr */
+    void *address = libc_dlsym(RTLD_DEFAULT, name);
+    bool is_next = address == libc_dlsym(RTLD_NEXT, name); /* which spares a slow dladdr */
     dlerror();
     if (!address || is_next || !is_definition(address))
         return NULL;

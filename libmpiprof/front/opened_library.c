@@ -1,6 +1,7 @@
 #include "libmpiprof/front/opened_library.h"
 
 #include "common/base/text.h"
+#include "common/base/unwrapped.h"
 #include "common/entry/loader_work.h"
 #include "common/entry/weak_probes.h"
 #include "libmpiprof/front/lookup.h"
@@ -16,7 +17,7 @@ static struct {
     _Atomic uint64_t closes; /* loader_closes, when `unloads` was last compared */
     const void *_Atomic libraries[MOST_REMEMBERED];
     unsigned count;
-} mended;
+} rebound;
 
 struct opened {
     struct link_map *first, *last; /* glibc's handles are its link maps */
@@ -26,17 +27,17 @@ struct opened {
 static int forget_if_unloaded(struct dl_phdr_info *loader, size_t size, void *unused)
 {
     (void)size, (void)unused;
-    for (int index = 0; loader->dlpi_subs != mended.unloads && index < MOST_REMEMBERED; index++)
-        mended.libraries[index] = NULL;
-    mended.unloads = loader->dlpi_subs;
-    mended.closes = loader_closes;
+    for (int index = 0; loader->dlpi_subs != rebound.unloads && index < MOST_REMEMBERED; index++)
+        rebound.libraries[index] = NULL;
+    rebound.unloads = loader->dlpi_subs;
+    rebound.closes = loader_closes;
     return 1;
 }
 
 static int remember(struct dl_phdr_info *loader, size_t size, void *library)
 {
     forget_if_unloaded(loader, size, NULL);
-    mended.libraries[mended.count++ % MOST_REMEMBERED] = library;
+    rebound.libraries[rebound.count++ % MOST_REMEMBERED] = library;
     return 1;
 }
 
@@ -54,10 +55,10 @@ bool opened_library_is_new(void *library)
     if (!module->l_prev || is_part_of_glibc(module))
         return false;
     /* Not at every look-up: a child that is forked while this lock is held can never take it. */
-    if (mended.closes != loader_closes)
+    if (rebound.closes != loader_closes)
         dl_iterate_phdr(forget_if_unloaded, NULL);
     for (int index = 0; index < MOST_REMEMBERED; index++)
-        if (mended.libraries[index] == library)
+        if (rebound.libraries[index] == library)
             return false;
     return true;
 }
@@ -83,23 +84,23 @@ static int find_last_dependency(struct dl_phdr_info *loader, size_t size, void *
 static bool has_our_mpi(struct opened *opened)
 {
     if (!opened->has_compared) {
-        void *own = dlsym(opened->first, "PMPI_Finalize");
+        void *own = libc_dlsym(opened->first, "PMPI_Finalize");
         opened->has_our_mpi = own && own == lookup_anywhere("PMPI_Finalize");
         opened->has_compared = true;
     }
     return opened->has_our_mpi;
 }
 
-static void mend(const struct import *import, void *context)
+static void rebind(const struct import *import, void *context)
 {
     struct opened *opened = context;
     weak_probe_correct(import, opened->first);
     void *stub = lookup_stub(import->name);
-    void *own = stub ? dlsym(opened->first, import->name) : NULL;
+    void *own = stub ? libc_dlsym(opened->first, import->name) : NULL;
     /* Any other value was put there by the program, or by another tool. */
     if (!own || !(import->is_unbound || *import->slot == own || *import->slot == stub))
         return;
-    void *global = dlsym(RTLD_DEFAULT, import->name);
+    void *global = libc_dlsym(RTLD_DEFAULT, import->name);
     /* Where the two differ, which one the loader chose for this library cannot be told. */
     if (global && global != own)
         return;
@@ -115,7 +116,7 @@ void opened_library_rebind(void *library)
     struct opened opened = {.first = library, .last = library};
     dl_iterate_phdr(find_last_dependency, &opened);
     for (struct link_map *module = opened.first;; module = module->l_next) {
-        imports_visit(module, mend, &opened);
+        imports_visit(module, rebind, &opened);
         if (module == opened.last)
             break;
     }

@@ -1,5 +1,5 @@
-/* Mends what the loader made of our stubs in a library that the program has opened, and in those
- * that came with it:
+/* Corrects the imports of a library that the program has opened, and of those that came with it.
+ * Without that:
  *
  * - Under RTLD_DEEPBIND, Julia's default, its calls would pass the stubs by.
  * - If it has a private MPI of its own, such as a serial one, the stubs would lead to another.

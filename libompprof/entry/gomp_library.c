@@ -1,5 +1,6 @@
 #include "libompprof/entry/gomp_library.h"
 
+#include "common/base/unwrapped.h"
 #include <dlfcn.h>
 #include <link.h>
 #include <stddef.h>
@@ -30,10 +31,10 @@ void *library_holding(const void *address)
 void *library_runtime_of(void *module)
 {
     /* By a function that the profiler does not export, since the module may be linked to that. */
-    return module ? library_holding(dlsym(module, "omp_get_thread_num")) : NULL;
+    return module ? library_holding(libc_dlsym(module, "omp_get_thread_num")) : NULL;
 }
 
 bool library_is_libgomp(void *library)
 {
-    return library && library_holding(dlsym(library, "GOMP_PLUGIN_fatal")) == library;
+    return library && library_holding(libc_dlsym(library, "GOMP_PLUGIN_fatal")) == library;
 }

@@ -13,16 +13,17 @@
 #include "libompprof/entry/gomp_library.h"
 #include "libompprof/plugin.h"
 
+#include "common/base/unwrapped.h"
 #include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-/* For gomp_stubs.S. */
-void gomp_route_and_jump(void);
-void *gomp_route(enum gomp_entry entry, const void *return_address, const void *first_argument);
-#define UNBOUND(name, shape, words) (void *)gomp_route_and_jump,
-void *_Atomic gomp_targets[GOMP_ENTRY_COUNT] = {GOMP_ENTRIES(UNBOUND)};
+/* The resolver of gomp_stubs.S; see jump_table.h. */
+void *gomp_route(enum gomp_entry entry, void *_Atomic *table, const void *return_address,
+                 const void *first_argument);
+
+static void *_Atomic *_Atomic gomp_targets;
 
 #define NAME(name, shape, words) #name,
 static const char *const entry_names[GOMP_ENTRY_COUNT] = {GOMP_ENTRIES(NAME)};
@@ -55,10 +56,11 @@ static void wrap_targets(void *library, void *targets[GOMP_ENTRY_COUNT])
 {
     if (!library)
         return;
-    struct gomp_functions functions = {.get_num_threads = dlsym(library, "omp_get_num_threads"),
-                                       .get_thread_num = dlsym(library, "omp_get_thread_num")};
+    struct gomp_functions functions = {.get_num_threads =
+                                           libc_dlsym(library, "omp_get_num_threads"),
+                                       .get_thread_num = libc_dlsym(library, "omp_get_thread_num")};
     for (int entry = 0; entry < GOMP_ENTRY_COUNT; entry++)
-        functions.entries[entry] = dlsym(library, entry_names[entry]);
+        functions.entries[entry] = libc_dlsym(library, entry_names[entry]);
     void *const *wrappers = wrappers_for(library, &functions);
     for (int entry = 0; wrappers && entry < GOMP_ENTRY_COUNT; entry++)
         if (targets[entry] && targets[entry] == functions.entries[entry])
@@ -70,7 +72,7 @@ static bool bind_global_targets(enum gomp_entry wanted)
 {
     void *targets[GOMP_ENTRY_COUNT];
     for (int entry = 0; entry < GOMP_ENTRY_COUNT; entry++)
-        targets[entry] = dlsym(RTLD_NEXT, entry_names[entry]);
+        targets[entry] = libc_dlsym(RTLD_NEXT, entry_names[entry]);
     if (!targets[wanted])
         return false;
     wrap_targets(library_holding(targets[ENTRY_GOMP_parallel]), targets);
@@ -96,7 +98,7 @@ static void *route_privately(enum gomp_entry wanted, const void *caller, void *r
 {
     struct route route = {.unloads = library_unloads()};
     for (int entry = 0; entry < GOMP_ENTRY_COUNT; entry++)
-        route.targets[entry] = dlsym(runtime, entry_names[entry]);
+        route.targets[entry] = libc_dlsym(runtime, entry_names[entry]);
     const void *runtime_code = route.targets[ENTRY_GOMP_parallel];
     wrap_targets(runtime, route.targets);
     /* A body that ends in a tail call seems to call from the runtime, or from the wrappers. */
@@ -112,7 +114,7 @@ static void *find_target(enum gomp_entry entry, const void *caller, void *module
 {
     if (!routes && bind_global_targets(entry))
         return gomp_targets[entry];
-    void *runtime = library_holding(dlsym(RTLD_NEXT, entry_names[entry]));
+    void *runtime = library_holding(libc_dlsym(RTLD_NEXT, entry_names[entry]));
     if (!runtime)
         runtime = library_runtime_of(module);
     if (!runtime)
@@ -146,7 +148,8 @@ static void route_first_call(void *first)
     _exit(127);
 }
 
-void *gomp_route(enum gomp_entry entry, const void *return_address, const void *first_argument)
+void *gomp_route(enum gomp_entry entry, void *_Atomic *table, const void *return_address,
+                 const void *first_argument)
 {
     /* A region's body names its module even when the region was started by a tail call. */
     bool has_body = entry <= ENTRY_GOMP_teams_reg && entry != ENTRY_GOMP_parallel_end;
@@ -158,6 +161,7 @@ void *gomp_route(enum gomp_entry entry, const void *return_address, const void *
     if (route && (!has_body || route->unloads == library_unloads()))
         return route->targets[entry];
 
+    gomp_targets = table;
     struct call call = {.entry = entry, .caller = caller};
     loader_work_run(route_first_call, &call);
     return call.target;

@@ -6,6 +6,7 @@
 #include "common/entry/loader_work.h"
 #include "libompprof/plugin.h"
 
+#include "common/base/unwrapped.h"
 #include <dlfcn.h>
 
 typedef struct ompt_start_tool_result_t *tool_starter(unsigned omp_version,
@@ -21,7 +22,7 @@ struct choice {
  * ThreadSanitizer takes OpenMP's synchronisation for races. */
 static void make_way_for_archer(struct choice *choice)
 {
-    choice->other = (tool_starter *)dlsym(RTLD_NEXT, "ompt_start_tool");
+    choice->other = (tool_starter *)libc_dlsym(RTLD_NEXT, "ompt_start_tool");
     if (!process_start())
         return;
     source_note("openmp", SOURCE_UNAVAILABLE,
@@ -32,7 +33,7 @@ static void make_way_for_archer(struct choice *choice)
 static void choose_tool(void *wanted)
 {
     struct choice *choice = wanted;
-    if (dlsym(RTLD_DEFAULT, "__tsan_init")) {
+    if (libc_dlsym(RTLD_DEFAULT, "__tsan_init")) {
         make_way_for_archer(choice);
         return;
     }

@@ -26,7 +26,7 @@ static word ordered_mutex(const struct recorder *self)
     RECORD(mutex_request_sampled(self, kind, gomp_address(self, RETURN_ADDRESS), mutex));          \
     call;                                                                                          \
     ACQUIRED(kind, mutex)
-/* The books are kept after the release, so that others wait no longer for it. */
+/* The release is recorded after it is made, so that others do not wait for us. */
 #define WRAP_EXIT(call, released, mutex)                                                           \
     bool is_timed = mutexes_are_timed();                                                           \
     uint64_t released_ticks = is_timed ? clock_ticks() : 0;                                        \

@@ -13,8 +13,8 @@ static void start_body(struct team *team)
     if (region_is_starting(self)) {
         region_start_body(self, threads, now_ticks);
     } else {
-        if (UNLIKELY(!self->record->seat))
-            region_take_seat(self, team, (uint32_t)libgomp.get_thread_num());
+        if (UNLIKELY(!self->record->order))
+            region_note_order(self, team, (uint32_t)libgomp.get_thread_num());
         region_join(self, team, threads, now_ticks);
     }
     if (team->combined_kind)

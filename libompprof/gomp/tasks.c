@@ -1,18 +1,11 @@
 /* Wraps the creation of tasks, their bodies, and the waits for them. libgomp runs even an untied
  * task in one piece. */
 #include "common/core/source.h"
+#include "libompprof/gomp/task_body.h"
 #include "libompprof/gomp/thunks.h"
-#include "libompprof/gomp/wrapper.h"
 #include "libompprof/model/task.h"
 
-/* Among the flags of GOMP_task and GOMP_taskloop. */
-enum { UNTIED = 1 << 0, HAS_DEPENDENCES = 1 << 3, IF_IS_TRUE = 1 << 10, DETACHED = 1 << 13 };
-
-static struct {
-    _Atomic word function; /* 0 while the thunk is free */
-    _Atomic uint32_t taskloop_flags;
-    atomic_bool of_taskloop;
-} bodies[THUNK_COUNT];
+_Static_assert(THUNK_COUNT == TASK_BODY_COUNT, "each thunk has a body");
 
 enum { NO_THUNK = -1 };
 
@@ -30,11 +23,12 @@ ALWAYS_INLINE int thunk_of(word function)
     enum { MOST_PROBES = 64 };
     for (uint32_t probe = 0; probe < MOST_PROBES; probe++) {
         uint32_t thunk = (table_hash(function) + probe) % THUNK_COUNT;
-        word owner = bodies[thunk].function;
+        word owner = task_bodies[thunk].function;
         if (LIKELY(owner == function))
             return (int)thunk;
-        if (!owner && (atomic_compare_exchange_strong(&bodies[thunk].function, &owner, function) ||
-                       owner == function))
+        if (!owner &&
+            (atomic_compare_exchange_strong(&task_bodies[thunk].function, &owner, function) ||
+             owner == function))
             return (int)thunk;
     }
     return note_lack_of_thunks();
@@ -43,21 +37,6 @@ ALWAYS_INLINE int thunk_of(word function)
 static word stand_in_for(word function, int thunk)
 {
     return thunk == NO_THUNK ? function : (word)(gomp_thunks + (size_t)thunk * THUNK_BYTES);
-}
-
-void gomp_run_task(void *argument, unsigned thunk)
-{
-    const void *address = address_of_body(bodies[thunk].function);
-    RECORD({
-        /* libgomp does not tell how many tasks it makes of a taskloop. */
-        if (bodies[thunk].of_taskloop) {
-            uint32_t flags = bodies[thunk].taskloop_flags;
-            task_count(self, address, !(flags & IF_IS_TRUE), flags & UNTIED);
-        }
-        task_begin(self, address, address, NULL, clock_ticks());
-    });
-    body_at(address)(argument);
-    RECORD(task_end(self, address, clock_ticks()));
 }
 
 /* The list starts with its length, or with 0 and then its length. */
@@ -101,8 +80,8 @@ static void begin_taskloop(struct recorder *self, word *body, uint32_t flags)
 {
     int thunk = thunk_of(*body);
     if (thunk != NO_THUNK) {
-        bodies[thunk].taskloop_flags = flags;
-        bodies[thunk].of_taskloop = true;
+        task_bodies[thunk].taskloop_flags = flags;
+        task_bodies[thunk].of_taskloop = true;
     }
     wait_begin(self, CONSTRUCT_TASKLOOP, address_of_body(*body), clock_ticks());
     *body = stand_in_for(*body, thunk);

@@ -9,8 +9,6 @@
 #ifndef __ASSEMBLER__
 /* Thunk n starts n * THUNK_BYTES into this, and calls gomp_run_task(argument, n). */
 extern const char gomp_thunks[] __attribute__((visibility("hidden")));
-
-void gomp_run_task(void *argument, unsigned thunk);
 #endif
 
 #endif

@@ -4,7 +4,7 @@
 #define MPIPROF_OMPPROF_GOMP_WRAPPER_H
 
 #include "libompprof/code/range.h"
-#include "libompprof/model/frame.h"
+#include "libompprof/model/event.h"
 #include "libompprof/plugin.h"
 
 /* An argument or result, which passes through untouched whatever its real type. Of one that is

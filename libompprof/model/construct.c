@@ -81,10 +81,10 @@ static void retire_table(struct table *table)
 
 void constructs_retire(struct recorder *self)
 {
-    const struct table *shelves = &self->shelved_constructs;
-    for (size_t index = 0; index <= shelves->mask; index++)
-        if (shelves->entries[index].value)
-            retire_table(shelves->entries[index].value);
+    const struct table *others = &self->other_constructs;
+    for (size_t index = 0; index <= others->mask; index++)
+        if (others->entries[index].value)
+            retire_table(others->entries[index].value);
     retire_table(&self->thread->records[RECORD_CONSTRUCT]);
     self->repeated.key = 0;
 }

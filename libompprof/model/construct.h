@@ -65,6 +65,17 @@ construct_again(struct recorder *self, enum construct_kind kind, const void *add
     return self->repeated.value;
 }
 
+/* Adds a finished task's run time to the extremes. */
+ALWAYS_INLINE void task_count_run(struct construct_record *record, uint64_t run_ticks)
+{
+    struct task_counts *counts = &record->as_task;
+    if (UNLIKELY(run_ticks < counts->least_run_ticks || counts->runs == 0))
+        counts->least_run_ticks = run_ticks;
+    if (UNLIKELY(run_ticks > counts->most_run_ticks))
+        counts->most_run_ticks = run_ticks;
+    counts->runs++;
+}
+
 /* Marks the thread's records as lying before the measured time. Later events get new ones. */
 void constructs_retire(struct recorder *self);
 

@@ -1,6 +1,7 @@
 /* Finds where a mutex was held while a thread waited for it. Holders write only to their own
- * recorders. A waiter looks through all of those once it has waited about a hundred times as long
- * as that takes, and shares that waiting among the holds that overlap its latest wait. */
+ * recorders, so a waiter has to search them all. To keep that cheap, it searches only after waiting
+ * about a hundred times as long as a search takes. It then shares all that waiting among the holds
+ * that overlap its latest wait. */
 #ifndef MPIPROF_OMPPROF_MODEL_HOLDER_H
 #define MPIPROF_OMPPROF_MODEL_HOLDER_H
 

@@ -90,7 +90,7 @@ ALWAYS_INLINE uintptr_t mutex_user(const struct recorder *self, uintptr_t mutex)
     return (uintptr_t)self << 16 ^ mutex;
 }
 
-/* mutex_request() for a critical section or an atomic, whose holds are paced as hot MPI calls are
+/* mutex_request() for a critical section or an atomic, whose holds get sampled timing
  * for as long as no other thread has asked for it. One that goes untimed is only counted. */
 ALWAYS_INLINE void mutex_request_sampled(struct recorder *self, enum construct_kind kind,
                                          const void *address, uintptr_t mutex)
@@ -156,7 +156,7 @@ ALWAYS_INLINE bool hold_follows_untimed(const struct hold *hold)
     return counts->holds.calls > counts->hold_sampled_timing.calls_accounted;
 }
 
-/* Follows the release of a paced mutex, whose hold was timed. */
+/* Follows the release of a timed hold, under sampled timing. */
 void mutex_sample(struct recorder *self, const struct hold *hold);
 
 /* mutex_released() for those of mutex_request_sampled(). */

@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <stdlib.h>
 
-/* Where the region's table of constructs waits while the thread is elsewhere. */
-static struct table *shelf_of(struct recorder *self, uint64_t region)
+/* Where a named region's table of constructs is kept while the thread is in another. */
+static struct table *saved_table_of(struct recorder *self, uint64_t region)
 {
-    struct table_entry *entry = table_claim(&self->shelved_constructs, region + 1);
+    struct table_entry *entry = table_claim(&self->other_constructs, region + 1);
     if (entry && !entry->value) {
         int program_errno = errno;
         entry->value = malloc(sizeof(struct table));
@@ -17,13 +17,13 @@ static struct table *shelf_of(struct recorder *self, uint64_t region)
     return entry ? entry->value : NULL;
 }
 
-static void swap_constructs(struct recorder *self)
+void named_swap_constructs(struct recorder *self)
 {
     struct thread *thread = self->thread;
     if (self->named_region == thread->named_region)
         return;
-    struct table *left = shelf_of(self, self->named_region);
-    struct table *entered = shelf_of(self, thread->named_region);
+    struct table *left = saved_table_of(self, self->named_region);
+    struct table *entered = saved_table_of(self, thread->named_region);
     if (!left || !entered) {
         recorder_run_out_of_memory(self);
         return;
@@ -33,18 +33,6 @@ static void swap_constructs(struct recorder *self)
     table_init(entered);
     self->named_region = thread->named_region;
     self->repeated.key = 0;
-}
-
-static void follow_switch(void)
-{
-    RECORD(swap_constructs(self));
-}
-
-void named_init(struct recorder *self)
-{
-    table_init(&self->shelved_constructs);
-    self->named_region = self->thread->named_region;
-    self->thread->after_region_switch = follow_switch;
 }
 
 void named_offer(const struct recorder *self, struct team *team)
@@ -59,5 +47,5 @@ void named_offer(const struct recorder *self, struct team *team)
 void named_serve(struct recorder *self, struct team *team)
 {
     named_region_serve(self->thread, team->is_in_named_region ? *team_named_path(team) : NULL);
-    swap_constructs(self);
+    named_swap_constructs(self);
 }

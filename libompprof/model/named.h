@@ -5,7 +5,8 @@
 #include "common/sources/regions/region.h"
 #include "libompprof/model/team.h"
 
-void named_init(struct recorder *self);
+/* After a switch of named region: gives the thread that region's table of constructs. */
+void named_swap_constructs(struct recorder *self);
 
 /* On a thread that opens a team inside a named region, and on each worker that joins it. */
 void named_offer(const struct recorder *self, struct team *team);

@@ -1,12 +1,6 @@
 #include "libompprof/model/recorder.h"
 
 #include "common/core/source.h"
-#include "libompprof/model/frame.h"
-#include "libompprof/model/named.h"
-
-#include <errno.h>
-#include <sched.h>
-#include <stdlib.h>
 
 _Atomic enum gate recorder_gate;
 
@@ -20,60 +14,12 @@ void recorder_run_out_of_memory(struct recorder *self)
     source_note("openmp", SOURCE_TRUNCATED, "memory ran out, so some constructs were not counted");
 }
 
-struct recorder *recorder_create(struct thread *thread)
+void recorders_add(struct recorder *self)
 {
-    /* Whole cache lines, so that no two threads write to one. */
-    size_t bytes = (sizeof(struct recorder) / CACHE_LINE_BYTES + 1) * CACHE_LINE_BYTES;
-    struct recorder *self = aligned_alloc(CACHE_LINE_BYTES, bytes);
-    if (!self)
-        return NULL;
-    *self = (struct recorder){
-        .thread = thread,
-        .ledger = &thread->record->ledger,
-        .record = thread_add_record(thread, RECORD_OPENMP_THREAD, 1, sizeof *self->record),
-        .scope = {.threads = 1},
-        .latest_hold = self->holds,
-    };
-    table_init(&self->tail_calls);
-    if (!self->record || !frames_init(self)) {
-        free(self);
-        return NULL;
-    }
-    named_init(self);
     self->next = first_recorder;
     while (!atomic_compare_exchange_weak(&first_recorder, &self->next, self))
         ;
     recorder_count++;
-    return self;
-}
-
-static struct recorder *attach_recorder(struct thread *thread)
-{
-    int program_errno = errno;
-    struct recorder *self = recorder_create(thread);
-    errno = program_errno;
-    if (!self) {
-        recorder_run_out_of_memory(NULL);
-        return NULL;
-    }
-    thread->openmp = self;
-    return self;
-}
-
-struct recorder *recorder_enter_slowly(enum thread_role role)
-{
-    struct thread *thread = thread_attach(role);
-    if (!thread)
-        return NULL;
-    struct recorder *self = thread->openmp ? thread->openmp : attach_recorder(thread);
-    while (self && !recorder_passes_gate(self)) {
-        recorder_leave(self);
-        if (self->broken || recorder_gate == GATE_CLOSED)
-            return NULL;
-        while (recorder_gate == GATE_PAUSED)
-            sched_yield();
-    }
-    return self;
 }
 
 struct recorder *recorders_first(void)

@@ -1,6 +1,6 @@
 /* One thread's OpenMP state. The modules of this folder know no runtime: the OMPT tool and the
- * libgomp wrappers turn a runtime's events into calls of them, between recorder_enter() and
- * recorder_leave(). None of them changes errno. */
+ * libgomp wrappers turn a runtime's events into calls of them, as event.h shows. None of them
+ * changes errno. */
 #ifndef MPIPROF_OMPPROF_MODEL_RECORDER_H
 #define MPIPROF_OMPPROF_MODEL_RECORDER_H
 
@@ -31,7 +31,7 @@ struct last_work {
     bool is_single;
 };
 
-/* A thread's possession of a mutex, now or lately. Threads that waited for it read these. */
+/* A mutex that a thread holds, or recently held. Threads that waited for it read these. */
 struct hold {
     _Atomic uintptr_t mutex;
     struct construct_record *_Atomic record;
@@ -78,8 +78,8 @@ struct recorder {
     uint32_t spare_untied_count;
     struct table tail_calls; /* places in the user's code, by the frame that jumped */
 
-    uint64_t named_region;           /* whose constructs the thread's table holds */
-    struct table shelved_constructs; /* the other named regions' tables, by id plus one */
+    uint64_t named_region;         /* whose constructs the thread's table holds */
+    struct table other_constructs; /* the other named regions' tables, by id plus one */
 
     struct hold holds[MOST_HOLDS];
     uint32_t taskgroup_depth;
@@ -88,51 +88,9 @@ struct recorder {
     struct recorder *next;
 };
 
-/* The gate lets one thread stop all the others from recording, so as to settle their state. */
+/* The gate lets one thread stop all the others from recording, so as to update their state. */
 enum gate { GATE_OPEN, GATE_PAUSED, GATE_CLOSED };
 extern _Atomic enum gate recorder_gate __attribute__((visibility("hidden")));
-
-COLD struct recorder *recorder_enter_slowly(enum thread_role role);
-
-/* Only the compiler is fenced: see recorders_pause(). */
-ALWAYS_INLINE bool recorder_passes_gate(struct recorder *self)
-{
-    /* A thread that is shut out must not keep looking busy. */
-    if (atomic_load_explicit(&recorder_gate, memory_order_relaxed) != GATE_OPEN)
-        return false;
-    atomic_store_explicit(&self->busy, true, memory_order_relaxed);
-    atomic_signal_fence(memory_order_seq_cst);
-    return atomic_load_explicit(&recorder_gate, memory_order_acquire) == GATE_OPEN && !self->broken;
-}
-
-/* The calling thread's recorder, for one event. `role` is for a thread that is seen for the first
- * time. NULL if nothing is to be recorded: in a forked child, or after the run. */
-ALWAYS_INLINE struct recorder *recorder_enter_as(enum thread_role role)
-{
-    struct thread *thread = this_thread;
-    struct recorder *self = thread ? thread->openmp : NULL;
-    return LIKELY(self && recorder_passes_gate(self)) ? self : recorder_enter_slowly(role);
-}
-
-ALWAYS_INLINE struct recorder *recorder_enter(void)
-{
-    return recorder_enter_as(ROLE_APPLICATION);
-}
-
-ALWAYS_INLINE void recorder_leave(struct recorder *self)
-{
-    atomic_store_explicit(&self->busy, false, memory_order_release);
-}
-
-/* Runs a statement, in which `self` is the thread's recorder, if the thread is recording. */
-#define RECORD(statement)                                                                          \
-    do {                                                                                           \
-        struct recorder *self = recorder_enter();                                                  \
-        if (LIKELY(self)) {                                                                        \
-            statement;                                                                             \
-            recorder_leave(self);                                                                  \
-        }                                                                                          \
-    } while (0)
 
 /* A time that another thread read may lie before this one's last event. */
 ALWAYS_INLINE uint64_t recorder_not_before_last(const struct recorder *self, uint64_t ticks)
@@ -145,13 +103,11 @@ ALWAYS_INLINE uint64_t recorder_useful_ticks(const struct recorder *self)
     return self->ledger->ticks[THREAD_USEFUL];
 }
 
-/* Adds a recorder for a thread to the list. NULL when out of memory. */
-struct recorder *recorder_create(struct thread *thread);
-
 /* Stops the thread's recording for good, and has the report say so. */
 void recorder_run_out_of_memory(struct recorder *self);
 
 /* The list of all recorders, through `next`. It only ever grows at its head. */
+void recorders_add(struct recorder *self);
 struct recorder *recorders_first(void);
 uint32_t recorders_count(void);
 

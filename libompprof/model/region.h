@@ -24,11 +24,13 @@ void region_start_body(struct recorder *self, uint32_t threads, uint64_t now_tic
 /* On each other thread, as it starts the body. */
 void region_join(struct recorder *self, struct team *team, uint32_t threads, uint64_t now_ticks);
 
-/* Once for a worker, which has no seat until then: notes its OpenMP thread number. */
-ALWAYS_INLINE void region_take_seat(struct recorder *self, const struct team *team, uint32_t number)
+/* At a worker's first region: notes its OpenMP thread number, by which the report orders threads.
+ */
+ALWAYS_INLINE void region_note_order(struct recorder *self, const struct team *team,
+                                     uint32_t number)
 {
-    enum { FIRST_NESTED_SEAT = 1 << 24 };
-    self->record->seat = number + (team->nested ? FIRST_NESTED_SEAT : 0);
+    enum { FIRST_NESTED_ORDER = 1 << 24 };
+    self->record->order = number + (team->nested ? FIRST_NESTED_ORDER : 0);
 }
 
 /* On every thread, at the closing barrier. */

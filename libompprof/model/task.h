@@ -43,17 +43,6 @@ void task_begin_creation(struct recorder *self, struct construct_record *task,
                          uint64_t now_ticks);
 void task_end_creation(struct recorder *self, uint64_t now_ticks);
 
-/* Adds a finished task's run time to the extremes. */
-ALWAYS_INLINE void task_count_run(struct construct_record *record, uint64_t run_ticks)
-{
-    struct task_counts *counts = &record->as_task;
-    if (UNLIKELY(run_ticks < counts->least_run_ticks || counts->runs == 0))
-        counts->least_run_ticks = run_ticks;
-    if (UNLIKELY(run_ticks > counts->most_run_ticks))
-        counts->most_run_ticks = run_ticks;
-    counts->runs++;
-}
-
 ALWAYS_INLINE void task_add_run(struct construct_record *record, struct span own)
 {
     construct_add_span(record, own);

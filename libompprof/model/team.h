@@ -33,7 +33,7 @@ struct team {
 /* A team that no thread uses, for the caller to fill in. NULL when out of memory. */
 struct team *team_take(struct recorder *self);
 
-/* The stack of the call that opened the region, for its workers' samples to hang under. */
+/* The stack of the call that opened the region. Its workers' sampled stacks continue it. */
 struct frame_record *team_opened_by(struct team *team);
 
 /* The named region that the opener was in, if it was in one. */

@@ -1,6 +1,6 @@
 #include "libompprof/model/untied.h"
 
-#include "libompprof/model/task.h"
+#include "libompprof/model/construct.h"
 
 #include <errno.h>
 #include <stdlib.h>

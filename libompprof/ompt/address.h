@@ -1,5 +1,5 @@
-/* Mends the code addresses that an OMPT runtime gives. They may be null, or lie in the runtime: for
- * a taskloop, after a tail call, and now and then for no reason of the program's. */
+/* Corrects the code addresses that an OMPT runtime gives. They may be null, or lie in the runtime:
+ * for a taskloop, after a tail call, and now and then for no reason of the program's. */
 #ifndef MPIPROF_OMPPROF_OMPT_ADDRESS_H
 #define MPIPROF_OMPPROF_OMPT_ADDRESS_H
 

@@ -2,7 +2,7 @@
 #ifndef MPIPROF_OMPPROF_OMPT_CALLBACKS_H
 #define MPIPROF_OMPPROF_OMPT_CALLBACKS_H
 
-#include "libompprof/model/recorder.h"
+#include "libompprof/model/event.h"
 
 #include <omp-tools.h>
 

@@ -22,7 +22,7 @@ static void let_releases_finish(void)
     nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
 }
 
-static void stop_hearing_of_releases(void *set_callback)
+static void disable_release_events(void *set_callback)
 {
     struct control_lock lock;
     control_lock(&lock);
@@ -44,7 +44,7 @@ static void stop_hearing_of_releases(void *set_callback)
 
 static void handle_exit(void *set_callback)
 {
-    alternate_stack_run(stop_hearing_of_releases, set_callback);
+    alternate_stack_run(disable_release_events, set_callback);
 }
 
 void initial_thread_prepare(void)

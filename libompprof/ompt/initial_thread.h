@@ -9,8 +9,7 @@
 /* Once this is set, the runtime reports no release of any mutex. */
 extern atomic_bool releases_are_unseen __attribute__((visibility("hidden")));
 
-/* Call from ompt_start_tool(). That is before the runtime asks to hear of threads' exits, so we
- * hear of them first. */
+/* Call from ompt_start_tool(), so that our handler of a thread's exit runs before the runtime's. */
 void initial_thread_prepare(void);
 
 /* Call on the thread that starts the runtime, whose dlopen() handle is `runtime`. */

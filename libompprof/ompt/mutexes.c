@@ -19,7 +19,8 @@ void locks_set_runtime(void *runtime)
         setters[index] = dlsym(runtime, setter_names[index]);
 }
 
-COLD static uint8_t judge_call(const struct construct_record *record, const void *return_address)
+COLD static uint8_t classify_lock_call(const struct construct_record *record,
+                                       const void *return_address)
 {
     /* A record with no place may stand for many calls. */
     const void *target = record->label.place.module ? tail_call_target(return_address) : NULL;
@@ -34,7 +35,7 @@ static void request_lock(struct recorder *self, const void *address)
 {
     struct construct_record *record = construct_again(self, CONSTRUCT_LOCK, address);
     if (UNLIKELY(!record->lock_call))
-        record->lock_call = judge_call(record, address);
+        record->lock_call = classify_lock_call(record, address);
     mutex_request(self, CONSTRUCT_LOCK, address, record->lock_call == CALL_MAY_FAIL, clock_ticks());
 }
 

@@ -52,8 +52,8 @@ void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, omp
     struct recorder *self = recorder_enter_as(joined ? ROLE_OPENMP : ROLE_APPLICATION);
     if (!self)
         return;
-    if (UNLIKELY(joined && !self->record->seat))
-        region_take_seat(self, joined, index);
+    if (UNLIKELY(joined && !self->record->order))
+        region_note_order(self, joined, index);
     if (region_is_starting(self))
         region_start_body(self, threads, clock_ticks());
     else if (joined)

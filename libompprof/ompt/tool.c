@@ -4,7 +4,7 @@
 #include "common/core/alternate_stack.h"
 #include "common/core/process.h"
 #include "common/sources/openmp/control_tool.h"
-#include "libompprof/model/run.h"
+#include "libompprof/model/source.h"
 #include "libompprof/ompt/address.h"
 #include "libompprof/ompt/callbacks.h"
 #include "libompprof/ompt/initial_thread.h"
@@ -49,7 +49,7 @@ static const struct {
     CALLBACK(control_tool, ompt_callback_control_tool_t, on_control),
 };
 
-static void study_runtime(const void *runtime_function, ompt_set_callback_t set_callback)
+static void inspect_runtime(const void *runtime_function, ompt_set_callback_t set_callback)
 {
     Dl_info info;
     void *runtime =
@@ -79,9 +79,9 @@ static void start_recording(void *wanted)
                         callbacks[index].name);
     address_set_runtime((const void *)lookup);
     if (set_callback)
-        study_runtime((const void *)lookup, set_callback);
-    start->is_recording =
-        set_callback && run_start(range_around((const void *)lookup), missing[0] ? missing : NULL);
+        inspect_runtime((const void *)lookup, set_callback);
+    start->is_recording = set_callback && openmp_source_start(range_around((const void *)lookup),
+                                                              missing[0] ? missing : NULL);
 }
 
 static int initialize(ompt_function_lookup_t lookup, int device, ompt_data_t *tool_data)
@@ -96,7 +96,7 @@ static int initialize(ompt_function_lookup_t lookup, int device, ompt_data_t *to
 static void finalize(ompt_data_t *tool_data)
 {
     (void)tool_data;
-    run_lose_runtime();
+    openmp_source_lose_runtime();
 }
 
 /* A runtime starts one tool, and asks a preloaded one before it reads OMP_TOOL_LIBRARIES. */

@@ -177,7 +177,7 @@ struct openmp_totals {
 struct openmp_thread_record {
     struct openmp_totals totals;
     struct openmp_totals at_run_start;
-    uint32_t seat; /* orders the workers, by the first team that each joined; 0 for other threads */
+    uint32_t order; /* of a worker, by the first team that it joined; 0 for other threads */
 };
 
 #endif

@@ -26,8 +26,8 @@ static void order_threads(const struct state_reader *reader, struct ordered_thre
         const struct block *block = reader->blocks[index];
         const struct openmp_thread_record *record = (const void *)block->records;
         if (block->kind == RECORD_OPENMP_THREAD && block->record_count && block->thread < count &&
-            record->seat)
-            threads[block->thread].order = record->seat;
+            record->order)
+            threads[block->thread].order = record->order;
     }
     qsort(threads, count, sizeof *threads, by_order);
 }

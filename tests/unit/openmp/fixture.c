@@ -1,6 +1,7 @@
 #include "tests/unit/openmp/fixture.h"
 
 #include "common/core/process.h"
+#include "libompprof/model/event.h"
 
 #include <stdlib.h>
 
