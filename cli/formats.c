@@ -8,15 +8,9 @@
 
 #include <stdlib.h>
 
-static bool write_json(const struct analysis *analysis, struct text_options options, FILE *stream)
-{
-    (void)options;
-    return json_view_write(analysis, stream);
-}
-
 static const struct format formats[] = {
     {"text", "a report to read, and the default", .write = text_report_write},
-    {"json", "the same figures for scripts", .write = write_json},
+    {"json", "the same figures for scripts", .write = json_view_write},
     {"html", "one file for a browser, which works offline", .write = html_write,
      .write_annotated = html_write_annotated},
     {"csv", "every table, for spreadsheets", .write = csv_write},

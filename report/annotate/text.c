@@ -1,30 +1,24 @@
 /* What stands around the listings: the files' costs, and how far the figures can be trusted. */
+#include "report/render/text.h"
 #include "report/annotate/forms.h"
 #include "report/annotate/listing.h"
 #include "report/base/legible.h"
-#include "report/render/grid.h"
 #include "report/text/sections.h"
 
 #include <string.h>
 
-static void fill_file(const void *row, const void *context, struct phrase *cell)
+ROW_FUNCTION(describe_file, const struct annotated_file *file)
 {
-    const struct annotated_file *file = *(const struct annotated_file *const *)row;
-    const struct analysis *analysis = context;
-    *cell++ = phrase_text(file->path);
-    *cell++ = phrase_share(line_figures_cost_ns(&file->sum), analysis->job.time.measured_ns);
-    *cell++ = phrase_time(file->sum.of[LINE_SELF_NS]);
-    *cell++ = phrase_estimate(phrase_time(file->sum.of[LINE_MPI_NS]), file->sum.mpi_estimated);
-    *cell = phrase_time(file->sum.of[LINE_OPENMP_WAIT_NS]);
+    const struct line_figures *sum = &file->sum;
+    PUT(row, NULL, "File", NAME(file->path));
+    PUT(row, NULL, "Share", SHARE(line_figures_cost_ns(sum), row->analysis->job.time.measured_ns));
+    PUT(row, NULL, "Time", TIME(sum->of[LINE_SELF_NS]));
+    PUT(row, NULL, "MPI", TIME(sum->of[LINE_MPI_NS]), .estimated = sum->mpi_estimated);
+    PUT(row, NULL, "OpenMP wait", TIME(sum->of[LINE_OPENMP_WAIT_NS]));
 }
 
 static void write_files(struct page *page, const struct annotation *annotation)
 {
-    static const struct grid_column columns[] = {
-        {"File", GRID_NAME, false},          {"Share", GRID_FIGURE, false},
-        {"Time", GRID_FIGURE, false},        {"MPI", GRID_FIGURE, false},
-        {"OpenMP wait", GRID_FIGURE, false},
-    };
     const struct annotated_file **chosen =
         arena_array(&page->arena, annotation->file_count, sizeof *chosen);
     size_t count = 0;
@@ -32,9 +26,10 @@ static void write_files(struct page *page, const struct annotation *annotation)
         if (annotation->files[index]->chosen)
             chosen[count++] = annotation->files[index];
     if (count > 1)
-        grid_write(page, &(struct grid){"Source files", GRID_COLUMNS(columns), .key_columns = 1,
-                                        GRID_ROWS(chosen, count), .row_limit = SIZE_MAX,
-                                        .fill = fill_file, .context = annotation->analysis});
+        text_table_write(page,
+                         &(struct report_table){.title = "Source files",
+                                                .rows = POINTERS(chosen, count, describe_file),
+                                                .analysis = annotation->analysis});
 }
 
 static void write_remarks(struct page *page, const struct annotation *annotation)

@@ -1,7 +1,8 @@
 #include "report/render/grid.h"
 
 #include "common/base/text.h"
-#include "report/base/figures.h"
+
+#include <string.h>
 
 enum { GAP_COLUMNS = 2, LABEL_LIMIT_COLUMNS = 34, NAME_LEAST_COLUMNS = 12 };
 
@@ -10,17 +11,19 @@ struct widths {
     size_t of[GRID_COLUMN_LIMIT];
 };
 
-static const void *row_at(const struct grid *grid, size_t index)
+static void fill_row(const struct grid *grid, size_t row, struct phrase *cells)
 {
-    return (const char *)grid->rows + index * grid->row_bytes;
+    for (size_t column = 0; column < grid->column_count; column++)
+        cells[column].text[0] = '\0';
+    grid->fill(row, grid->context, cells);
 }
 
-static struct widths natural_widths(const struct grid *grid, size_t shown)
+static struct widths natural_widths(const struct grid *grid)
 {
     struct widths widths = {0};
-    for (size_t index = 0; index < shown; index++) {
+    for (size_t index = 0; index < grid->row_count; index++) {
         struct phrase cells[GRID_COLUMN_LIMIT];
-        grid->fill(row_at(grid, index), grid->context, cells);
+        fill_row(grid, index, cells);
         for (size_t column = 0; column < grid->column_count; column++)
             if (strcmp(cells[column].text, PHRASE_UNKNOWN) != 0)
                 widths.of[column] = max_u64(widths.of[column], strlen(cells[column].text));
@@ -100,51 +103,25 @@ static void write_line(struct page *page, const struct grid *grid, const struct 
     fprintf(page->stream, "%.*s\n", (int)length, line);
 }
 
-static void write_block(struct page *page, const struct grid *grid, const struct widths *block,
-                        size_t shown)
+static void write_block(struct page *page, const struct grid *grid, const struct widths *block)
 {
     struct phrase cells[GRID_COLUMN_LIMIT];
     for (size_t column = 0; column < grid->column_count; column++)
         cells[column] = phrase_text(grid->columns[column].heading);
     write_line(page, grid, block, cells);
-    for (size_t index = 0; index < shown; index++) {
-        grid->fill(row_at(grid, index), grid->context, cells);
+    for (size_t index = 0; index < grid->row_count; index++) {
+        fill_row(grid, index, cells);
         write_line(page, grid, block, cells);
     }
 }
 
-static void write_cut(struct page *page, const struct grid *grid, size_t shown)
-{
-    wide_int amount = UNKNOWN;
-    for (size_t index = shown; grid->amount && index < grid->row_count; index++) {
-        wide_int part = grid->amount(row_at(grid, index));
-        if (amount == UNKNOWN)
-            amount = part;
-        else if (part != UNKNOWN)
-            figure_add(&amount, part);
-    }
-    fprintf(page->stream, "Left out: %s",
-            phrase_count_of((int64_t)(grid->row_count - shown), "more row").text);
-    if (amount != UNKNOWN)
-        fprintf(page->stream, ", with %s in all", grid->spell_amount(amount).text);
-    fputs(". To see every row:\n", page->stream);
-    page_command_for_all(page);
-}
-
 void grid_write(struct page *page, const struct grid *grid)
 {
-    if (grid->row_count == 0)
-        return;
-    size_t shown =
-        page->options.all_rows ? grid->row_count : min_u64(grid->row_count, grid->row_limit);
-    struct widths natural = natural_widths(grid, shown), block;
-    page_heading(page, grid->title);
+    struct widths natural = natural_widths(grid), block;
     size_t next = grid->key_columns;
     for (bool first = true; next_block(grid, &natural, &next, &block) || first; first = false) {
         if (!first)
             fputc('\n', page->stream);
-        write_block(page, grid, &block, shown);
+        write_block(page, grid, &block);
     }
-    if (shown < grid->row_count)
-        write_cut(page, grid, shown);
 }

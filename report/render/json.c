@@ -144,25 +144,6 @@ static bool make_outline(struct outline *outline)
     return is_made;
 }
 
-json_t *json_of_tables(const struct report_tables *tables)
-{
-    struct outline outline = {tables, .top = json_object()};
-    bool is_made = make_outline(&outline);
-    for (size_t index = 0; is_made && index < tables->count; index++) {
-        const struct report_table *table = &tables->items[index];
-        for (size_t at = 0; is_made && outline.arrays[index] && at < table->rows.count; at++) {
-            struct table_row row;
-            table_read(table, &table->rows, at, &row);
-            is_made = json_array_append_new(outline.arrays[index], json_of_row(&row)) == 0;
-        }
-    }
-    free(outline.arrays);
-    if (is_made)
-        return outline.top;
-    json_decref(outline.top);
-    return NULL;
-}
-
 static void start_line(const struct outline *outline)
 {
     fputc_unlocked('\n', outline->stream);

@@ -13,11 +13,8 @@ json_t *json_of_cell(const struct table_row *row, const struct cell *cell);
 /* An object of the cells that have a field. If the first field is "", just that cell's value. */
 json_t *json_of_row(const struct table_row *row);
 
-/* An object with each table at its path. */
-json_t *json_of_tables(const struct report_tables *tables);
-
-/* The same as a document, with only one row in memory at a time. False if the stream or memory
- * failed, and errno says which. */
+/* A document with each table at its path. Only one row is in memory at a time. False if the stream
+ * or memory failed, and errno says which. */
 bool json_tables_write(const char *format, const struct report_tables *tables, FILE *stream);
 
 #endif

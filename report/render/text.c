@@ -115,11 +115,12 @@ static struct choice choose_rows(struct page *page, const struct report_table *t
     return choice;
 }
 
-static void fill(const void *index, const void *context, struct phrase *cells)
+static void fill(size_t index, const void *context, struct phrase *cells)
 {
-    const struct report_table *table = context;
+    const struct choice *choice = context;
     struct table_row row;
-    table_read_labelled(table, table_shown_rows(table), *(const size_t *)index, &row);
+    table_read_labelled(choice->table, table_shown_rows(choice->table), choice->indices[index],
+                        &row);
     for (size_t cell = 0, column = 0; cell < row.count && column < GRID_COLUMN_LIMIT; cell++)
         if (row.cells[cell].heading)
             cells[column++] = text_of_cell(&row.cells[cell]);
@@ -143,9 +144,9 @@ static void write_rows(struct page *page, const struct choice *choice)
             (struct grid_column){headings[count].text, content_of(cell), cell->starts_block};
         count++;
     }
-    grid_write(page, &(struct grid){table->title, columns, count, max_u64(table->key_columns, 1),
-                                    GRID_ROWS(choice->indices, choice->count),
-                                    .row_limit = SIZE_MAX, .fill = fill, .context = table});
+    page_heading(page, table->title);
+    grid_write(page, &(struct grid){columns, count, max_u64(table->key_columns, 1), choice->count,
+                                    fill, choice});
 }
 
 static void write_left_out(struct page *page, const struct choice *choice, size_t count)

@@ -1,6 +1,7 @@
 #include "report/render/values.h"
 
 #include "common/base/clock.h"
+#include "common/profile/rows/job_rows.h"
 #include "report/base/printable.h"
 
 #include <stdlib.h>
@@ -36,27 +37,6 @@ json_t *value_rank(int64_t rank)
 json_t *value_seconds(wide_int ns)
 {
     return ns == UNKNOWN ? json_null() : json_real((double)ns / NS_PER_S);
-}
-
-json_t *value_place(const struct source_place *place)
-{
-    return OBJECT({"file", value_text(place->file)}, {"line", value_number(place->line)},
-                  {"function", value_text(place->function)},
-                  {"module", value_text(place->module_name)},
-                  {"offset", value_number(place->offset)});
-}
-
-json_t *value_time_spread(const struct spread *spread)
-{
-    if (spread->ranks == 0)
-        return json_null();
-    double mean_s = (double)spread->sum / (double)spread->ranks / NS_PER_S;
-    bool has_min = !spread->min_is_bound, has_max = !spread->max_is_bound;
-    return OBJECT({"min_s", value_seconds(has_min ? spread->min : UNKNOWN)},
-                  {"min_rank", value_number(has_min ? spread->min_rank : UNKNOWN)},
-                  {"mean_s", json_real(mean_s)},
-                  {"max_s", value_seconds(has_max ? spread->max : UNKNOWN)},
-                  {"max_rank", value_number(has_max ? spread->max_rank : UNKNOWN)});
 }
 
 json_t *value_object(const struct field *fields, size_t count)

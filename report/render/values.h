@@ -3,7 +3,8 @@
 #ifndef MPIPROF_REPORT_RENDER_VALUES_H
 #define MPIPROF_REPORT_RENDER_VALUES_H
 
-#include "report/analysis/spread.h"
+#include "common/base/compiler.h"
+#include "common/profile/numbers.h"
 
 #include <jansson.h>
 
@@ -15,10 +16,6 @@ json_t *value_number(wide_int number);
 json_t *value_rank(int64_t rank);
 json_t *value_seconds(wide_int ns);
 
-/* An object with file, line, function, module and offset. */
-json_t *value_place(const struct source_place *place);
-json_t *value_time_spread(const struct spread *spread);
-
 struct field {
     const char *name;
     json_t *value; /* with no name: an object whose fields are taken */
@@ -26,7 +23,7 @@ struct field {
 
 json_t *value_object(const struct field *fields, size_t count);
 
-/* OBJECT({"calls", value_number(calls)}, {NULL, value_place(place)}) */
+/* OBJECT({"calls", value_number(calls)}, {NULL, more_fields}) */
 #define OBJECT(...)                                                                                \
     value_object((struct field[]){__VA_ARGS__}, COUNT_OF(((struct field[]){__VA_ARGS__})))
 

@@ -69,8 +69,8 @@ static void add_overheads(struct report_tables *tables, const struct analysis *a
     struct region_summary *all = arena_array(&tables->arena, 1 + count, sizeof *all);
     if (!all)
         return;
-    all[0] = (struct region_summary){.sum.least_threads = analysis->job.threads.min,
-                                     .sum.most_threads = analysis->job.threads.max,
+    all[0] = (struct region_summary){.sum.least_threads = (int64_t)analysis->job.threads.min,
+                                     .sum.most_threads = (int64_t)analysis->job.threads.max,
                                      .time = overheads->program};
     for (size_t index = 0; index < count; index++)
         all[1 + index] = overheads->regions[index];

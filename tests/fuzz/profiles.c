@@ -36,7 +36,7 @@ static void write_formats(const struct analysis *analysis)
     FILE *nowhere = fopen("/dev/null", "w");
     struct text_options options = {.saved_as = "profile.json"};
     if (!nowhere || !text_report_write(analysis, options, nowhere) ||
-        !json_view_write(analysis, nowhere))
+        !json_view_write(analysis, (struct text_options){0}, nowhere))
         abort();
     fclose(nowhere);
 }

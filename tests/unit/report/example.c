@@ -134,15 +134,9 @@ const char *example_summary(struct profile *profile, struct text_options options
     return render(profile, options, text_summary_write);
 }
 
-static bool write_view(const struct analysis *analysis, struct text_options unused, FILE *stream)
-{
-    (void)unused;
-    return json_view_write(analysis, stream);
-}
-
 const char *example_json(struct profile *profile)
 {
-    return render(profile, (struct text_options){0}, write_view);
+    return render(profile, (struct text_options){0}, json_view_write);
 }
 
 static bool starts_with_words(const char *text, const char *words)
