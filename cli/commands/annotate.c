@@ -4,7 +4,8 @@
 #include "cli/input.h"
 #include "cli/output.h"
 #include "cli/usage.h"
-#include "report/annotate/forms.h"
+#include "report/annotate/rows.h"
+#include "report/annotate/text.h"
 #include "report/render/document.h"
 
 #include <stdlib.h>

@@ -1,110 +1,76 @@
 #include "report/annotate/listing.h"
 
+#include "report/annotate/rows.h"
 #include "report/base/legible.h"
-#include "report/tables/code_phrases.h"
+#include "report/render/text.h"
 
 #include <string.h>
 
 enum { CONTEXT_LINES = 3, HOT_PERCENT = 5 };
 
-/* The figures' columns, and one for the line's cost as a share of all thread time. */
-enum { SHARE_COLUMN = LINE_FIGURE_COUNT, COLUMN_COUNT };
-
-static const struct {
-    int figure;
-    const char *heading; /* NULL for the event's name */
-    struct phrase (*spell)(wide_int);
-} columns[COLUMN_COUNT] = {
-    {SHARE_COLUMN, "Share", NULL},
-    {LINE_SELF_NS, "Time", phrase_time},
-    {LINE_SAMPLES, "Samples", phrase_count},
-    {LINE_EVENTS, NULL, phrase_count},
-    {LINE_TOTAL_NS, "Total", phrase_time},
-    {LINE_MPI_NS, "MPI", phrase_time},
-    {LINE_MPI_WAIT_NS, "MPI wait", phrase_time},
-    {LINE_MPI_CALLS, "MPI calls", phrase_count},
-    {LINE_OPENMP_WAIT_NS, "OpenMP wait", phrase_time},
-    {LINE_CALLS, "Calls", phrase_count},
-    {LINE_EXECUTIONS, "Count", phrase_count},
-};
-
 struct listing {
     struct page *page;
     const struct annotated_file *file;
-    const struct analysis *analysis;
-    int widths[COLUMN_COUNT]; /* 0 for a column that is empty in this file */
+    struct report_table lines;
+    int widths[MOST_CELLS]; /* 0 for a cell that is not shown, or is empty in every line */
     int number_width;
 };
 
-static struct phrase heading_of(const struct listing *listing, size_t column)
+static struct phrase heading_of(const struct cell *cell)
 {
-    return columns[column].heading ? phrase_text(columns[column].heading)
-                                   : phrase_event(&listing->analysis->samples);
+    return phrase_format("%s", cell->heading);
 }
 
-static struct phrase cell_of(const struct listing *listing, const struct line_figures *figures,
-                             size_t column)
+/* Most lines lack most figures, so an unknown one is left blank. */
+static struct phrase figure_of_line(const struct cell *cell)
 {
-    int figure = columns[column].figure;
-    wide_int amount = figure == SHARE_COLUMN ? line_figures_cost_ns(figures) : figures->of[figure];
-    if (figure == LINE_EXECUTIONS && figures->executions_lost)
-        return phrase_text("?");
-    if (amount == UNKNOWN ||
-        (amount == 0 && (figure == SHARE_COLUMN || figure == LINE_MPI_WAIT_NS)))
-        return phrase_text("");
-    if (figure == SHARE_COLUMN)
-        return phrase_share(amount, listing->analysis->job.time.measured_ns);
-    return phrase_estimate(columns[column].spell(amount),
-                           figure == LINE_MPI_WAIT_NS ||
-                               (figure == LINE_MPI_NS && figures->mpi_estimated));
+    return cell_is_known(cell) || cell->label ? text_of_cell(cell) : (struct phrase){""};
 }
 
 static void measure_columns(struct listing *listing)
 {
     const struct annotated_file *file = listing->file;
-    for (size_t column = 0; column < COLUMN_COUNT; column++) {
-        size_t width = 0;
-        for (size_t index = 0; index < file->line_count; index++)
-            width =
-                max_u64(width, strlen(cell_of(listing, &file->lines[index]->figures, column).text));
-        listing->widths[column] =
-            width ? (int)max_u64(width, strlen(heading_of(listing, column).text)) : 0;
+    for (size_t index = 0; index < file->line_count; index++) {
+        struct table_row row;
+        table_read(&listing->lines, &listing->lines.rows, index, &row);
+        for (size_t column = 0; column < row.count; column++) {
+            const struct cell *cell = &row.cells[column];
+            size_t width = cell->heading ? strlen(figure_of_line(cell).text) : 0;
+            if (width > (size_t)listing->widths[column])
+                listing->widths[column] = (int)max_u64(width, strlen(heading_of(cell).text));
+        }
     }
     uint64_t last =
         max_u64(file->text.line_count, (uint64_t)file->lines[file->line_count - 1]->number);
     listing->number_width = (int)max_u64(strlen("Line"), strlen(phrase_number((int64_t)last).text));
 }
 
-static void write_margin(const struct listing *listing, const struct annotated_line *line,
-                         const char *number)
+/* `index` is among the lines with figures. With no `spell`, the columns are blank. */
+static void write_margin(const struct listing *listing, size_t index,
+                         struct phrase (*spell)(const struct cell *), const char *number)
 {
-    for (size_t column = 0; column < COLUMN_COUNT; column++)
+    struct table_row row;
+    table_read(&listing->lines, &listing->lines.rows, index, &row);
+    for (size_t column = 0; column < row.count; column++)
         if (listing->widths[column])
             fprintf(listing->page->stream, "%*s  ", listing->widths[column],
-                    line ? cell_of(listing, &line->figures, column).text : "");
+                    spell ? spell(&row.cells[column]).text : "");
     fprintf(listing->page->stream, "%*s", listing->number_width, number);
 }
 
-static void write_headings(const struct listing *listing)
-{
-    for (size_t column = 0; column < COLUMN_COUNT; column++)
-        if (listing->widths[column])
-            fprintf(listing->page->stream, "%*s  ", listing->widths[column],
-                    heading_of(listing, column).text);
-    fprintf(listing->page->stream, "%*s\n", listing->number_width, "Line");
-}
-
-/* `line` is NULL if it has no figures. */
+/* `figures` is the line's entry in the file's list, or NULL if it has none. */
 static void write_line(const struct listing *listing, int64_t number,
-                       const struct annotated_line *line)
+                       struct annotated_line **figures)
 {
+    const struct annotated_line *line = figures ? *figures : NULL;
     FILE *stream = listing->page->stream;
     const struct source_text *text = &listing->file->text;
     bool is_hot = line && line_figures_cost_ns(&line->figures) >
-                              listing->analysis->job.time.measured_ns / 100 * HOT_PERCENT;
+                              listing->lines.analysis->job.time.measured_ns / 100 * HOT_PERCENT;
     if (is_hot)
         page_style(listing->page, "1");
-    write_margin(listing, line, phrase_number(number).text);
+    write_margin(listing, line ? (size_t)(figures - listing->file->lines) : 0,
+                 line ? figure_of_line : NULL, phrase_number(number).text);
     if ((uint64_t)number <= text->line_count) {
         fputs(text->lines[number - 1][0] ? " | " : " |", stream);
         legible_write_source(stream, text->lines[number - 1]);
@@ -125,7 +91,7 @@ static void write_between(const struct listing *listing, int64_t after, int64_t 
     int64_t last = (int64_t)min_u64((uint64_t)before - 1, listing->file->text.line_count);
     for (int64_t number = after; number++ < last;) {
         if (!is_whole && number - after > kept_first && last - number > kept_last) {
-            write_margin(listing, NULL, "...");
+            write_margin(listing, 0, NULL, "...");
             fputc('\n', listing->page->stream);
             number = last - kept_last;
         } else {
@@ -137,14 +103,16 @@ static void write_between(const struct listing *listing, int64_t after, int64_t 
 void listing_write(struct page *page, const struct annotated_file *file,
                    const struct analysis *analysis)
 {
-    struct listing listing = {.page = page, .file = file, .analysis = analysis};
+    struct listing listing = {
+        .page = page, .file = file, .lines = annotation_lines(file, analysis)};
     measure_columns(&listing);
-    write_headings(&listing);
+    write_margin(&listing, 0, heading_of, "Line");
+    fputc('\n', page->stream);
     int64_t written = 0;
     for (size_t index = 0; index < file->line_count; index++) {
         const struct annotated_line *line = file->lines[index];
         write_between(&listing, written, line->number, index ? CONTEXT_LINES : 0, CONTEXT_LINES);
-        write_line(&listing, line->number, line);
+        write_line(&listing, line->number, &file->lines[index]);
         written = line->number;
     }
     if ((uint64_t)written < file->text.line_count)

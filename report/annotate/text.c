@@ -1,36 +1,12 @@
-/* What stands around the listings: the files' costs, and how far the figures can be trusted. */
-#include "report/render/text.h"
-#include "report/annotate/forms.h"
+#include "report/annotate/text.h"
+
 #include "report/annotate/listing.h"
+#include "report/annotate/rows.h"
 #include "report/base/legible.h"
+#include "report/render/text.h"
 #include "report/text/sections.h"
 
 #include <string.h>
-
-ROW_FUNCTION(describe_file, const struct annotated_file *file)
-{
-    const struct line_figures *sum = &file->sum;
-    PUT(row, NULL, "File", NAME(file->path));
-    PUT(row, NULL, "Share", SHARE(line_figures_cost_ns(sum), row->analysis->job.time.measured_ns));
-    PUT(row, NULL, "Time", TIME(sum->of[LINE_SELF_NS]));
-    PUT(row, NULL, "MPI", TIME(sum->of[LINE_MPI_NS]), .estimated = sum->mpi_estimated);
-    PUT(row, NULL, "OpenMP wait", TIME(sum->of[LINE_OPENMP_WAIT_NS]));
-}
-
-static void write_files(struct page *page, const struct annotation *annotation)
-{
-    const struct annotated_file **chosen =
-        arena_array(&page->arena, annotation->file_count, sizeof *chosen);
-    size_t count = 0;
-    for (size_t index = 0; chosen && index < annotation->file_count; index++)
-        if (annotation->files[index]->chosen)
-            chosen[count++] = annotation->files[index];
-    if (count > 1)
-        text_table_write(page,
-                         &(struct report_table){.title = "Source files",
-                                                .rows = POINTERS(chosen, count, describe_file),
-                                                .analysis = annotation->analysis});
-}
 
 static void write_remarks(struct page *page, const struct annotation *annotation)
 {
@@ -89,7 +65,8 @@ bool annotation_write_text(const struct annotation *annotation, struct text_opti
                    selects ? options.selected : "",
                    phrase_time(analysis->job.time.measured_ns).text);
     write_remarks(&page, annotation);
-    write_files(&page, annotation);
+    struct report_table files = annotation_chosen_files(annotation, &page.arena);
+    text_table_write(&page, &files);
     for (size_t index = 0; index < annotation->file_count; index++)
         if (annotation->files[index]->chosen) {
             write_file_heading(&page, annotation->files[index]);

@@ -1,6 +1,6 @@
 #include "report/html/html.h"
 
-#include "report/annotate/forms.h"
+#include "report/annotate/rows.h"
 #include "report/base/figures.h"
 #include "report/findings/findings.h"
 #include "report/html/parts.h"
