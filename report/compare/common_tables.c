@@ -32,7 +32,7 @@ void put_cost_key(struct table_row *row, const struct cost *cost)
 void put_cost_amount(struct table_row *row, const char *field, const char *heading,
                      const struct cost *cost, const struct cost *like)
 {
-    wide_int absent = like->set->has_own_figures ? UNKNOWN : 0;
+    wide_int absent = like->set->is_partial ? UNKNOWN : 0;
     PUT(row, field, heading, .type = like->type, .number = cost ? cost->amount : absent,
         .estimated = cost && cost->estimated, .bound = cost ? cost->bound : NULL);
 }

@@ -136,13 +136,14 @@ static void add_cost(const struct reader *reader, const struct table_row *row,
                         .bound = cell->bound,
                         .calls = UNKNOWN};
     read_keys(&cost, row, arena);
-    if (!set->has_own_figures)
+    bool is_one_of_many = !reader->main_kind && cell->role != CELL_COST;
+    if (!is_one_of_many)
         read_other_figures(reader, &cost, row);
     if (cell->type == CELL_COUNT && !cost.volume)
         cost.volume = cost.amount;
     if (reader->main_kind)
         cost.label = arena_copy_text(arena, reader->main_kind->label(&cost).text);
-    else if (set->has_own_figures)
+    else if (is_one_of_many)
         cost.label = joined(arena, cost.label, phrase_text(cell->heading).text);
     else if (!cost.label)
         cost.label = reader->table->form == TABLE_RECORD ? "total" : "(other)";
@@ -186,7 +187,8 @@ static void add_row(const struct reader *reader, const struct table_row *row)
     if (!set->title)
         set->title = title_of(reader, cost);
     set->is_sampled = row_cell_named(row, "samples");
-    set->has_own_figures = !cost;
+    /* The figures of a table with no cost are those that the run chose, such as its counters. */
+    set->is_partial = !cost || reader->table->is_partial;
     for (const struct cell *cell = row->cells; cell < row->cells + row->count; cell++)
         if (is_amount(cell) && (cost ? cell == cost : cell->role == CELL_FIGURE && cell->heading))
             add_cost(reader, row, cell);

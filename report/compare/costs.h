@@ -37,8 +37,8 @@ struct cost_set {
     bool is_main;
     bool restates_main; /* it is another view of time that those have */
     bool is_sampled;
-    bool has_own_figures; /* a run chose them, as it does counters, so an absent one is not 0 */
-    struct cost *costs;   /* by site, then line */
+    bool is_partial;    /* a cost that it lacks is unknown, and not 0 */
+    struct cost *costs; /* by site, then line */
     size_t count;
 };
 

@@ -19,7 +19,7 @@ static void add_change(struct diff *diff, const struct cost *before, const struc
     const struct cost_set *set = (after ? after : before)->set;
     wide_int from = before ? before->amount : 0, to = after ? after->amount : 0;
     if (from == UNKNOWN || to == UNKNOWN || (from == 0 && to == 0) ||
-        (set->has_own_figures && !(before && after)))
+        (set->is_partial && !(before && after)))
         return;
     struct change *changes =
         arena_extend(arena, diff->changes, diff->change_count, sizeof *changes);

@@ -50,12 +50,9 @@ static void add_state_bar(struct table_row *row)
     for (int state = 0; state < TIME_STATE_COUNT; state++)
         ((struct cell *)row_cell_named(row, state_names[state].field))->heading =
             html_shows_state(row->analysis, state) ? state_names[state].label : NULL;
-    struct cell *threads = (struct cell *)row_cell_named(row, "threads");
-    if (threads)
-        threads->heading = "Threads";
     struct cell *bar = (struct cell *)row_cell_named(row, state_names[THREAD_USEFUL].field);
     memmove(bar + 1, bar, (size_t)(row->cells + row->count++ - bar) * sizeof *bar);
-    *bar = (struct cell){NULL, threads ? "Mean thread" : "Time",
+    *bar = (struct cell){NULL, row_cell_named(row, "threads") ? "Mean thread" : "Time",
                          VALUES(ITEMS(state_names, TIME_STATE_COUNT, describe_bar_part))};
     row->context = row;
 }
@@ -131,7 +128,9 @@ static json_t *row_value(struct packing *packing, struct table_row *row)
     add_state_bar(row);
     json_t *cells = json_array();
     size_t column = 0;
-    for (const struct cell *cell = row->cells; cell < row->cells + row->count; cell++) {
+    for (struct cell *cell = row->cells; cell < row->cells + row->count; cell++) {
+        if (cell->page_heading)
+            cell->heading = cell->page_heading;
         if (!cell->heading)
             continue;
         if (column == json_array_size(packing->columns)) {

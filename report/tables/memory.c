@@ -152,8 +152,8 @@ void memory_tables(struct report_tables *tables, const struct analysis *analysis
     add_shares(tables, memory);
     ADD_TABLE(tables, "memory.variables", "memory_variable", "Largest global and static variables",
               ITEMS(memory->variables, memory->variable_count, describe_variable),
-              .is_per_run = true, .row_limit = SHORT_TABLE_ROWS);
+              .is_partial = true, .is_per_run = true, .row_limit = SHORT_TABLE_ROWS);
     ADD_TABLE(tables, "memory.static_data", "memory_static_data", "Writable static data",
-              ITEMS(memory->modules, memory->module_count, describe_module), .is_per_run = true,
-              .row_limit = SHORT_TABLE_ROWS);
+              ITEMS(memory->modules, memory->module_count, describe_module), .is_partial = true,
+              .is_per_run = true, .row_limit = SHORT_TABLE_ROWS);
 }

@@ -7,28 +7,32 @@ enum { DEEPEST_INDENT = 8 };
 static void put_classes(struct table_row *row, const struct region_summary *region)
 {
     static const struct {
-        const char *field, *heading;
+        const char *field, *heading, *time_heading;
     } classes[CLASS_COUNT] = {
-        [CLASS_WORK] = {"work_s", "Work"},
-        [CLASS_SYNCHRONISATION] = {"synchronisation_s", "Synchron."},
-        [CLASS_IMBALANCE] = {"imbalance_s", "Imbalance"},
-        [CLASS_LIMITED] = {"limited_parallelism_s", "Limited"},
-        [CLASS_MANAGEMENT] = {"management_s", "Management"},
-        [CLASS_MPI] = {"mpi_s", "MPI"},
+        [CLASS_WORK] = {"work_s", "Work", "Work time"},
+        [CLASS_SYNCHRONISATION] = {"synchronisation_s", "Synchron.", "Synchron. time"},
+        [CLASS_IMBALANCE] = {"imbalance_s", "Imbalance", "Imbalance time"},
+        [CLASS_LIMITED] = {"limited_parallelism_s", "Limited", "Limited time"},
+        [CLASS_MANAGEMENT] = {"management_s", "Management", "Management time"},
+        [CLASS_MPI] = {"mpi_s", "MPI", "MPI time"},
     };
     const struct time_classes *time = &region->time;
     wide_int least = region->sum.least_threads, most = region->sum.most_threads;
+    PUT(row, NULL, NULL, FUNCTION(region->key ? region->key->place.function : NULL),
+        .page_heading = "Function");
+    PUT(row, NULL, NULL, COUNT(region->key ? region->sum.count : UNKNOWN), .page_heading = "Count");
     PUT(row, "min_threads", NULL, NUMBER(least));
     PUT(row, "max_threads", "Threads", NUMBER(most),
         .label = least == most ? NULL
                                : LABEL(row, phrase_format("%s-%s", phrase_number(least).text,
                                                           phrase_number(most).text)));
     PUT(row, "thread_time_s", "Thread time", TIME(time->total_ns), .role = CELL_COST);
-    for (int part = 0; part < CLASS_COUNT; part++) {
-        PUT(row, classes[part].field, NULL, TIME(time->class_ns[part]));
+    for (int part = 0; part < CLASS_COUNT; part++)
         PUT(row, NULL, classes[part].heading, SHARE(time->class_ns[part], time->total_ns),
             .blank_if_zero = part == CLASS_MPI);
-    }
+    for (int part = 0; part < CLASS_COUNT; part++)
+        PUT(row, classes[part].field, NULL, TIME(time->class_ns[part]),
+            .page_heading = classes[part].time_heading);
 }
 
 ROW_FUNCTION(describe_program, const struct region_summary *program)
@@ -198,6 +202,7 @@ static void add_shares(struct report_tables *tables, const struct construct_summ
 ROW_FUNCTION(describe_holder, const struct holder_summary *holder)
 {
     put_construct(row, holder->key);
+    PUT(row, NULL, NULL, FUNCTION(holder->key->place.function), .page_heading = "Function");
     PUT(row, "wait_s", "Wait", TIME(holder->wait_ns), .role = CELL_COST, .estimated = true);
     size_t object = row_open_object(row, "holder");
     put_place(row, "Held from", &holder->held_at);
@@ -209,6 +214,7 @@ ROW_FUNCTION(describe_task, const struct task_summary *task)
 {
     bool has_mean = task->creation_ns != UNKNOWN && task->count != 0;
     put_place(row, "Created at", &task->key->place);
+    PUT(row, NULL, NULL, FUNCTION(task->key->place.function), .page_heading = "Function");
     PUT(row, "count", "Count", COUNT(task->count), .csv_column = "calls");
     PUT(row, "run_s", "Run time", TIME(task->run_ns), .role = CELL_COST, .csv_column = "time_s");
     PUT(row, "min_s", "Shortest", TIME(task->sum.least_run_ns));

@@ -94,7 +94,7 @@ ROW_FUNCTION(describe_rank, const struct rank_summary *summary)
     PUT(row, "host", "Host", NAME(rank->host), .csv_column = "name");
     PUT(row, "pid", NULL, NUMBER(rank->pid));
     PUT(row, "command", NULL, TEXT(rank->command));
-    PUT(row, "threads", NULL, COUNT(summary->threads));
+    PUT(row, "threads", NULL, COUNT(summary->threads), .page_heading = "Threads");
     PUT(row, "wall_s", "Wall", TIME(rank->wall_ns), .csv_column = "time_s");
     PUT(row, "unprofiled_s", NULL, TIME(rank->unprofiled_ns));
     for (int state = 0; state < TIME_STATE_COUNT; state++)

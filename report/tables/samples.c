@@ -111,6 +111,7 @@ ROW_FUNCTION(describe_function, const struct hotspot *hot)
     PUT(row, "total_s", "Total", TIME(hot->figures.total_ns));
     PUT(row, "waiting_s", NULL, TIME(hot->figures.waiting_ns));
     put_code_home(row, "In", hot->function);
+    PUT(row, NULL, NULL, TEXT(hot->function->module_name), .page_heading = "Module");
     put_parts(row, hot);
 }
 

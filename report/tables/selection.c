@@ -42,6 +42,7 @@ ROW_FUNCTION(describe_site, const struct compared_time *item)
 {
     PUT(row, "name", row->context, NAME(item->key.name), .role = CELL_KEY);
     put_place(row, "Where", &item->key.place);
+    PUT(row, NULL, NULL, FUNCTION(item->key.place.function), .page_heading = "Function");
     put_sides(row, item);
 }
 

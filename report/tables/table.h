@@ -107,8 +107,9 @@ struct cell {
     const char *csv_column; /* where that is not the field */
 
     /* These are for people. */
-    const char *label; /* shown in place of the value; printable ASCII */
-    unsigned indent;   /* in levels of a tree */
+    const char *page_heading; /* of a cell that only the HTML page has room for */
+    const char *label;        /* shown in place of the value; printable ASCII */
+    unsigned indent;          /* in levels of a tree */
     bool blank_if_zero;
     bool gives_way;    /* a name, to the left, which is cut where the page is too narrow */
     bool starts_block; /* the text continues below from this column */
@@ -197,6 +198,7 @@ struct report_table {
     struct row_list shown;
     bool is_redundant; /* in this profile it would tell people nothing, so they do not see it */
     bool is_per_run;   /* its costs are peaks or sizes, which a sum of runs does not add up */
+    bool is_partial;   /* it lists only the largest things, so one that it lacks is not 0 */
     /* What its costs are, for a comparison of runs, where the title and their heading do not say.
      */
     const char *cost_title;

@@ -19,6 +19,11 @@ def changes(job, a, b):
     return json.loads(diff(job, a, b, "--format", "json").stdout)["changes"]
 
 
+def other_changes(job, a, b, kind):
+    rows = json.loads(diff(job, a, b, "--format", "json").stdout)["other_changes"]
+    return [row for row in rows if row["kind"] == kind]
+
+
 def lines_matched(job, a, b):
     return {tuple(side and side["line"] for side in (row["a"], row["b"]))
             for row in changes(job, a, b)}
@@ -85,6 +90,78 @@ def test_a_merged_profile_counts_as_its_mean(job):
     result = json.loads(job.run(job.mpiprof, "diff", "sum", "a", "--format=json").stdout)
     (change,) = result["changes"]
     assert (result["a"]["wall_s"], change["a"]["time_s"], change["a"]["calls"]) == (15, 2, 4)
+
+
+def test_named_regions_are_compared(job):
+    a = Written(10, ranks=2).region("solve", 4).region("output", 2).region("set-up", 1)
+    b = Written(10, ranks=2).region("output", 0.5, 3).region("set-up", 1).region("mesh", 1)
+    assert [(row["name"], row["figure"], row["change"])
+            for row in other_changes(job, a, b, "region")] == [
+        ("solve", "time_s", -8), ("output", "time_s", -3), ("mesh", "time_s", 2),
+        ("set-up", "time_s", 0)]
+    shown = diff(job, a, b).stdout
+    assert re.search(r"\noutput +4.00 s +1.00 s +-3.00 s +-75.0% +count 2 to 6\n", shown)
+    assert "set-up" not in shown
+
+
+def test_the_heap_is_compared_by_line_across_a_rebuild(job):
+    a = Written(10, ranks=2).heap(("grid", 10, 4096), ("halo", 30, 1001))
+    b = Written(10, ranks=2, build="b2").heap(("grid", 15, 1024), ("halo", 35, 1000))
+    assert [(row["function"], row["a"]["line"], row["a"]["value"], row["b"]["line"], row["change"])
+            for row in other_changes(job, a, b, "memory_site")] == [
+        ("grid", 10, 8192, 15, -6144), ("halo", 30, 2002, 35, -2)]
+    assert [row["change"] for row in other_changes(job, a, b, "memory")] == [-6146]
+    assert re.search(r"\ngrid \(app.c:15\) +8.00 KiB +2.00 KiB +-6.00 KiB +-75.0% +was line 10\n",
+                     diff(job, a, b).stdout)
+
+
+def test_a_heap_that_one_side_did_not_track_is_no_change(job):
+    a, b = Written(10).heap(("grid", 10, 4096)), Written(10)
+    for sides in ((a, b), (b, a)):
+        assert other_changes(job, *sides, "memory_site") == []
+        assert diff(job, *sides).stdout.count("the figures of memory are left out") == 1
+
+
+def test_a_variable_that_dropped_off_the_list_is_no_change(job):
+    a, b = (Written(10).heap(("f", 1, 1)).add("static_data", module="b1", bytes=10**6)
+            .add("variables", module="b1", address=8, name="grid", bytes=size)
+            for size in (2048, 4096))
+    a.add("variables", module="b1", address=16, name="small", bytes=1024)
+    assert [row["change"] for row in other_changes(job, a, b, "memory_variable")] == [2048]
+
+
+def test_only_the_counters_of_both_sides_are_compared(job):
+    a, b = Written(10).counters(cycles=500, faults=7), Written(10).counters(cycles=499, misses=9)
+    assert [(row["figure"], row["change"]) for row in other_changes(job, a, b, "counter_job")] == [
+        ("cycles", -1)]
+
+
+def test_a_merge_adds_regions_but_not_peaks(job):
+    def run(time_s, size):
+        return Written(10).region("solve", time_s).heap(("grid", 10, size))
+
+    job.run(job.mpiprof, "merge", run(2, 100).save(job, "a"), run(4, 300).save(job, "b"), "-o", "m")
+    rows = json.loads(job.run(job.mpiprof, "diff", "m", "a", "--format=json").stdout)
+    region, line = (only(rows["other_changes"], kind=kind) for kind in ("region", "memory_site"))
+    assert (region["a"]["value"], line["a"]["value"], line["a"]["calls"]) == (3, 300, 1)
+
+
+def test_exact_calls_of_real_runs(job):
+    (job.folder / "steps.c").write_text(
+        "#include <stdlib.h>\nvoid step(void) {}\n"
+        "int main(int c, char **v) { for (int n = atoi(v[1]); n--;) step(); }\n")
+    job.run("gcc", "-g", "-finstrument-functions", "steps.c", "-o", "steps")
+    for name, steps in (("a", 300), ("b", 700)):
+        job.run(job.mpiprof, "run", "--calls", "-o", name, "./steps", steps)
+    rows = json.loads(job.run(job.mpiprof, "diff", "a", "b", "--format=json").stdout)
+    step = only(rows["other_changes"], kind="counted_function", function="step")
+    assert (step["a"]["calls"], step["b"]["calls"]) == (300, 700)
+
+
+def test_other_views_of_mpi_s_time_need_all(job):
+    a, b = sends((10, 1), (20, 1)), sends((10, 1))
+    assert "MPI functions" not in diff(job, a, b).stdout
+    assert re.search(r"\nMPI_Send +2.00 s +1.00 s +-1.00 s", diff(job, a, b, "--all").stdout)
 
 
 @pytest.mark.parametrize("wall_s, limit, status", [

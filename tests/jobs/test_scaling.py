@@ -48,6 +48,24 @@ def test_weak_scaling_on_paper(job):
     assert [(cost["function"], cost["excess_s"]) for cost in result["costs"]] == [("search", 8)]
 
 
+@pytest.mark.parametrize("options, excess_s, excess_bytes", [
+    ([], {"set-up": 3, "halo": 2}, {"table": 3000}), (["--weak"], {"halo": 2}, {})])
+def test_regions_and_memory_that_every_rank_repeats(job, options, excess_s, excess_bytes):
+    def run(ranks):
+        profile = Written(10, ranks).region("solve", 8 / ranks).region("set-up", 1)
+        profile.heap(("grid", 1, 8000 // ranks), ("table", 2, 1000))
+        return (profile.region("halo", 0.5) if ranks > 1 else profile).save(job, f"np{ranks}")
+
+    profiles = [run(ranks) for ranks in (1, 2, 4)]
+    costs = study(job, *options, *profiles)["other_costs"]
+    assert {cost["name"]: cost["excess"] for cost in costs if cost["kind"] == "region"} == excess_s
+    assert {cost["function"]: cost["excess"] for cost in costs
+            if cost["kind"] == "memory_site"} == excess_bytes
+    assert only(costs, name="halo")["values"] == [0, 1, 2]
+    assert re.search(r"\nhalo +2.00 s +0 +1.00 s +2.00 s\n",
+                     job.run(job.mpiprof, "scaling", *options, *profiles).stdout)
+
+
 def test_a_helper_thread_that_does_little_is_not_counted(job):
     profile = Written(10)
     for thread, useful_ns in [(1, SECOND // 100), (2, 9 * SECOND)]:

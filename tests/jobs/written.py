@@ -60,6 +60,38 @@ class Written:
                      samples=round(time_s * 100), time_ns=ns(time_s), event_samples=0, events=0)
         return self
 
+    def region(self, name, time_s, calls=1):
+        """A named region at the top, which each rank spends in useful work."""
+        number = len(self.tables.get("named_regions", [])) + 1
+        self.add("named_regions", region=number, name=name)
+        for rank in self.ranks:
+            self.add("named_region_threads", region=number, rank=rank, thread=0, calls=calls,
+                     useful_ns=ns(time_s), mpi_ns=0, openmp_wait_ns=0, openmp_overhead_ns=0,
+                     before_init_ns=0, serial=1)
+        return self
+
+    def heap(self, *lines):
+        """Each is a function, its line, and the bytes that each rank allocates there and keeps."""
+        total = sum(size for _, _, size in lines)
+        for rank in self.ranks:
+            self.add("heaps", rank=rank, peak_bytes=total, live_bytes=total, sampled_bytes=0,
+                     exact_bytes=1)
+        for site, (function, line, size) in enumerate(lines, 1):
+            self.add("heap_frames", site=site, depth=0, **self.place(function, line))
+            for rank in self.ranks:
+                self.add("heap_sites", site=site, rank=rank, peak_bytes=size, peak_from_step=1,
+                         peak_until_step=1, at_peak_bytes=size, live_bytes=size,
+                         allocated_bytes=size, sampled_bytes=0, blocks=1)
+        return self
+
+    def counters(self, **counts):
+        """The counts are each rank's."""
+        for name, count in counts.items():
+            for rank in self.ranks:
+                self.add("counters", scope="thread", rank=rank, thread=0, counter=name, count=count,
+                         scaled=0)
+        return self
+
     def save(self, job, name="profile"):
         document = {"format": "mpiprof", "version": 1, **self.tables}
         (job.folder / f"{name}.json").write_text(json.dumps(document))
