@@ -267,5 +267,6 @@ void tables_add_from_schema(struct report_tables *tables, const struct profile *
     ADD_TABLE(tables, tables_text(tables, "other.%s", schema->name), schema->name,
               heading_of(tables, schema->name, strlen(schema->name)),
               ITEMS(all.items, all.count, describe_summary), .context = layout,
-              .key_columns = min_u64(key_count, 2), .row_limit = TABLE_ROWS, .sums_cost = true);
+              .is_per_run = !layout->cost, .key_columns = min_u64(key_count, 2),
+              .row_limit = TABLE_ROWS, .sums_cost = true);
 }
