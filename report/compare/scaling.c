@@ -42,7 +42,8 @@ static int most_excess_first(const void *left, const void *right)
 static void add_if_growing(struct scaling *scaling, struct growing_cost cost, struct arena *arena)
 {
     double work = scaling->points[scaling->point_count - 1].work;
-    wide_int first = cost.at[0] ? cost.at[0]->amount : cost.last->set->is_partial ? UNKNOWN : 0;
+    wide_int absent = cost.last->set->is_partial ? UNKNOWN : 0;
+    wide_int first = cost.at[0] ? cost.at[0]->amount : absent;
     double perfect = work * (double)first;
     if (work <= 0 || first == UNKNOWN || perfect >= (double)cost.last->amount)
         return;
