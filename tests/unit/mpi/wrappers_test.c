@@ -79,8 +79,9 @@ static void supply_functions(void)
     static const enum mpi_function blocking[] = {FUNCTION_Send,      FUNCTION_Sendrecv,
                                                  FUNCTION_Barrier,   FUNCTION_Bcast,
                                                  FUNCTION_Allreduce, FUNCTION_Reduce};
+    /* The module that holds MPI_Finalize is taken for the MPI, whose own calls do not count. */
     for (int function = 0; function < FUNCTION_COUNT; function++)
-        if (!mpi_library.next[function])
+        if (!mpi_library.next[function] && function != FUNCTION_Finalize)
             fake_supply(function, (void *)fake_call);
     for (size_t index = 0; index < COUNT_OF(blocking); index++)
         fake_supply(blocking[index], (void *)fake_blocking_call);
