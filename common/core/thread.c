@@ -83,7 +83,6 @@ static struct thread *create_thread(enum thread_role role)
         .record = record, .random = now_ticks, .next = registry.first, .origin_ticks = now_ticks};
     for (int kind = 0; kind < RECORD_KIND_COUNT; kind++)
         table_init(&thread->records[kind]);
-    table_init(&thread->mpi_callers);
     registry.first = thread;
     return thread;
 }

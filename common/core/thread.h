@@ -15,11 +15,8 @@ struct thread {
     struct table records[RECORD_KIND_COUNT]; /* by a key of the caller's choice */
     struct table_entry last_found[RECORD_KIND_COUNT];
     uint64_t random;
-    struct table mpi_callers;          /* the MPI back end's verdicts on return addresses */
-    void *openmp;                      /* the OpenMP tool's own state */
-    struct named_thread *named;        /* NULL until it has been in a named region */
-    uint64_t named_region;             /* the id of the one that it is in, or 0 */
-    void (*after_region_switch)(void); /* if set, called on the thread */
+    uint64_t named_region; /* the id of the one that it is in, or 0 */
+    void *source_data[LISTED_SOURCE_COUNT];
 
     /* The rest belongs to thread.c. */
     struct block *open_blocks[RECORD_KIND_COUNT];
@@ -30,6 +27,9 @@ struct thread {
     struct kernel_thread kernel;
     struct usage usage_accounted;
 };
+
+/* A pointer that the source NAME may keep for the thread. It starts as NULL. */
+#define SOURCE_DATA(thread, name) ((thread)->source_data[name##_INDEX])
 
 /* NULL until the thread is attached, and in the child of a fork. */
 extern FAST_THREAD_LOCAL struct thread *this_thread CORE_SYMBOL(this_thread);

@@ -22,4 +22,7 @@
     SOURCE(calls)                                                                                  \
     SOURCE(coverage)
 
+#define SOURCE_INDEX(name) name##_INDEX,
+enum { SOURCES(SOURCE_INDEX) LISTED_SOURCE_COUNT };
+
 #endif

@@ -1,6 +1,6 @@
 #include "libmpiprof/backend/abandoned.h"
 
-#include "common/core/jump.h"
+#include "common/sources/mpi/jump.h"
 #include "libmpiprof/backend/call.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef MPIPROF_BACKEND_CALL_CONTEXT_H
 #define MPIPROF_BACKEND_CALL_CONTEXT_H
 
-#include "common/core/plugin_locals.h"
+#include "common/base/plugin_locals.h"
 #include "libmpiprof/backend/abi.h"
 
 #include <stdatomic.h>

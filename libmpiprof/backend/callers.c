@@ -7,6 +7,7 @@
 
 #include <fnmatch.h>
 #include <pthread.h>
+#include <stdlib.h>
 
 enum { MOST_MPI_MODULES = 8 };
 
@@ -53,13 +54,20 @@ struct look_up {
     enum caller caller;
 };
 
+/* The thread's answers so far, by return address. NULL when out of memory. */
+static struct table *open_known_callers(struct thread *thread)
+{
+    if (!SOURCE_DATA(thread, mpi) && (SOURCE_DATA(thread, mpi) = malloc(sizeof(struct table))))
+        table_init(SOURCE_DATA(thread, mpi));
+    return SOURCE_DATA(thread, mpi);
+}
+
 static void find_owner(void *argument)
 {
     struct look_up *look_up = argument;
     look_up->caller = owner_of(module_place_of(look_up->return_address - 1).module);
-    struct thread *thread = look_up->thread;
-    struct table_entry *entry =
-        thread ? table_claim(&thread->mpi_callers, look_up->return_address) : NULL;
+    struct table *known = look_up->thread ? open_known_callers(look_up->thread) : NULL;
+    struct table_entry *entry = known ? table_claim(known, look_up->return_address) : NULL;
     if (entry)
         entry->value = (void *)(uintptr_t)look_up->caller;
 }
@@ -67,7 +75,8 @@ static void find_owner(void *argument)
 static enum caller owner_at(struct thread *thread, const void *return_address)
 {
     uint64_t key = (uintptr_t)return_address;
-    const void *known = thread ? table_find(&thread->mpi_callers, key) : NULL;
+    const struct table *callers = thread ? SOURCE_DATA(thread, mpi) : NULL;
+    const void *known = callers ? table_find(callers, key) : NULL;
     if (known)
         return (enum caller)(uintptr_t)known;
     struct look_up look_up = {.thread = thread, .return_address = key};

@@ -1,7 +1,7 @@
 /* libc's jumps, by which an error handler may leave an MPI call. <setjmp.h> is left out, since a
  * fortified build would have it give all four one name. */
 #include "common/base/unwrapped.h"
-#include "common/core/jump.h"
+#include "common/sources/mpi/jump.h"
 
 #include <dlfcn.h>
 

@@ -1,5 +1,7 @@
 #include "libompprof/model/event.h"
 
+#include "common/base/memory.h"
+#include "common/sources/regions/region.h"
 #include "libompprof/model/named.h"
 
 #include <errno.h>
@@ -8,14 +10,13 @@
 
 static void follow_region_switch(void)
 {
-    RECORD(named_swap_constructs(self));
+    if (SOURCE_DATA(this_thread, openmp))
+        RECORD(named_swap_constructs(self));
 }
 
 struct recorder *recorder_create(struct thread *thread)
 {
-    /* Whole cache lines, so that no two threads write to one. */
-    size_t bytes = (sizeof(struct recorder) / CACHE_LINE_BYTES + 1) * CACHE_LINE_BYTES;
-    struct recorder *self = aligned_alloc(CACHE_LINE_BYTES, bytes);
+    struct recorder *self = memory_own_lines(sizeof *self);
     if (!self)
         return NULL;
     *self = (struct recorder){
@@ -32,7 +33,7 @@ struct recorder *recorder_create(struct thread *thread)
         free(self);
         return NULL;
     }
-    thread->after_region_switch = follow_region_switch;
+    named_region_hooks.after_switch = follow_region_switch;
     recorders_add(self);
     return self;
 }
@@ -46,7 +47,7 @@ static struct recorder *attach_recorder(struct thread *thread)
         recorder_run_out_of_memory(NULL);
         return NULL;
     }
-    thread->openmp = self;
+    SOURCE_DATA(thread, openmp) = self;
     return self;
 }
 
@@ -55,7 +56,8 @@ struct recorder *recorder_enter_slowly(enum thread_role role)
     struct thread *thread = thread_attach(role);
     if (!thread)
         return NULL;
-    struct recorder *self = thread->openmp ? thread->openmp : attach_recorder(thread);
+    struct recorder *self =
+        SOURCE_DATA(thread, openmp) ? SOURCE_DATA(thread, openmp) : attach_recorder(thread);
     while (self && !recorder_passes_gate(self)) {
         recorder_leave(self);
         if (self->broken || recorder_gate == GATE_CLOSED)

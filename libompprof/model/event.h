@@ -25,7 +25,7 @@ ALWAYS_INLINE bool recorder_passes_gate(struct recorder *self)
 ALWAYS_INLINE struct recorder *recorder_enter_as(enum thread_role role)
 {
     struct thread *thread = this_thread;
-    struct recorder *self = thread ? thread->openmp : NULL;
+    struct recorder *self = thread ? SOURCE_DATA(thread, openmp) : NULL;
     return LIKELY(self && recorder_passes_gate(self)) ? self : recorder_enter_slowly(role);
 }
 

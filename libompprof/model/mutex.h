@@ -173,7 +173,7 @@ ALWAYS_INLINE void mutex_released_sampled(struct recorder *self, uintptr_t mutex
 /* Whether the thread has a timed hold. If not, a release needs no record. */
 ALWAYS_INLINE bool mutexes_are_timed(void)
 {
-    const struct recorder *self = this_thread ? this_thread->openmp : NULL;
+    const struct recorder *self = this_thread ? SOURCE_DATA(this_thread, openmp) : NULL;
     return self && self->open_holds;
 }
 

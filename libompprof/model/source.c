@@ -172,7 +172,7 @@ static void before_dump(void)
 /* For the sampler's signal handler, on the calling thread. */
 static void describe_thread(struct openmp_context *context)
 {
-    const struct recorder *self = this_thread ? this_thread->openmp : NULL;
+    const struct recorder *self = this_thread ? SOURCE_DATA(this_thread, openmp) : NULL;
     if (!self || self->broken)
         return;
     struct team *team = self->worker_of;
@@ -191,7 +191,7 @@ static void describe_thread(struct openmp_context *context)
 /* The next new thread takes over the recorder, so it must be left with no construct open. */
 static void finish_thread(struct thread *thread)
 {
-    if (!thread->openmp)
+    if (!SOURCE_DATA(thread, openmp))
         return;
     RECORD({
         uint64_t now_ticks = clock_ticks();

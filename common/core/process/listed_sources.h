@@ -1,4 +1,4 @@
-/* The one place where the core expands the list of sources. */
+/* The one place where the core refers to the sources' code. */
 #ifndef MPIPROF_CORE_PROCESS_LISTED_SOURCES_H
 #define MPIPROF_CORE_PROCESS_LISTED_SOURCES_H
 

@@ -18,8 +18,7 @@ static struct registry {
     pthread_mutex_t lock;
     struct thread_counts *first;
     struct free_link *free_unattached;
-    struct table by_thread; /* by the address of its struct thread */
-    struct table by_id;     /* of the threads that were running before the start */
+    struct table by_id; /* of the threads that were running before the start */
     bool is_counting;
     atomic_bool has_ended;
     pthread_key_t unattached_exit_key;
@@ -117,12 +116,9 @@ static struct thread_counts *add_counts(struct thread *thread)
 /* A thread that takes over another's records takes its counts too. */
 static struct thread_counts *take_for_attached(struct thread *thread)
 {
-    struct table_entry *entry = table_claim(&registry.by_thread, (uintptr_t)thread);
-    if (!entry)
-        source_note_lack_of_memory();
-    else if (!entry->value)
-        entry->value = add_counts(thread);
-    return entry ? entry->value : NULL;
+    if (!SOURCE_DATA(thread, counters))
+        SOURCE_DATA(thread, counters) = add_counts(thread);
+    return SOURCE_DATA(thread, counters);
 }
 
 static struct thread_counts *take_for_unattached(void)
@@ -276,10 +272,9 @@ static void open_counters(void)
         source_note_lack_of_memory();
         return;
     }
-    table_init(&registry.by_thread);
     table_init(&registry.by_id);
     usage_visit_threads(add_running_thread);
-    named_region_hooks.switched = follow_named_switch;
+    named_region_hooks.before_switch = follow_named_switch;
     named_region_hooks.count = count_in_named;
     counters_are_on = true;
     attach_thread();

@@ -1,14 +1,19 @@
 /* The hooks that need no MPI. The back end registers the others. */
 #include "common/sources/mpi/source.h"
 
+#include "common/base/plugin_locals.h"
 #include "common/base/unwrapped.h"
 #include "common/core/process/phase.h"
 #include "common/core/source.h"
 #include "common/core/state_file.h"
 #include "common/core/thread.h"
+#include "common/sources/mpi/pmix_observer.h"
 #include "common/sources/mpi/rows.h"
 
 struct mpi_queries mpi_queries;
+void (*_Atomic pmix_observer)(const struct pmix_call *call);
+DEFINE_PLUGIN_ROOM(mpi_call_room);
+DEFINE_PLUGIN_ROOM(mpi_wait_room);
 
 static void note_no_mpi(void)
 {

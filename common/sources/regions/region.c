@@ -21,14 +21,14 @@ static void open_thread(void *argument)
     }
     table_init(&named->regions);
     table_init(&named->steps);
-    thread->named = named;
+    SOURCE_DATA(thread, regions) = named;
 }
 
 bool named_thread_open(struct thread *thread)
 {
-    if (!thread->named)
+    if (!named_thread_of(thread))
         alternate_stack_run(open_thread, thread);
-    return thread->named != NULL;
+    return named_thread_of(thread) != NULL;
 }
 
 struct addition {
@@ -43,7 +43,7 @@ static void add_region(void *argument)
     struct thread *thread = addition->thread;
     const struct named_path *path = addition->path, *served = addition->served;
     uint64_t served_id = served ? served->id : NO_NAMED_REGION;
-    struct table_entry *entry = table_claim(&thread->named->regions, addition->key);
+    struct table_entry *entry = table_claim(&named_thread_of(thread)->regions, addition->key);
     struct named_region *region = entry ? memory_own_lines(sizeof *region) : NULL;
     struct named_region_record *record =
         region ? state_file_add_record(&thread->open_blocks[RECORD_NAMED_REGION],
@@ -64,11 +64,11 @@ struct named_region *named_region_of(struct thread *thread, const struct named_p
                                      const struct named_path *served)
 {
     uint64_t key = hash_add(hash_add(0, path->id), served ? served->id : NO_NAMED_REGION) | 1;
-    struct named_region *region = table_find(&thread->named->regions, key);
+    struct named_region *region = table_find(&named_thread_of(thread)->regions, key);
     if (LIKELY(region))
         return region;
     alternate_stack_run(add_region, &(struct addition){thread, key, path, served});
-    return table_find(&thread->named->regions, key);
+    return table_find(&named_thread_of(thread)->regions, key);
 }
 
 static struct table *mpi_sites_of(struct named_thread *named, struct named_region *region)
@@ -78,11 +78,11 @@ static struct table *mpi_sites_of(struct named_thread *named, struct named_regio
 
 void named_region_switch(struct thread *thread, struct named_region *next)
 {
-    struct named_thread *named = thread->named;
+    struct named_thread *named = named_thread_of(thread);
     struct named_region *left = named->current;
     const uint64_t *ledger_ticks = thread->record->ledger.ticks;
-    if (named_region_hooks.switched)
-        named_region_hooks.switched(thread);
+    if (named_region_hooks.before_switch)
+        named_region_hooks.before_switch(thread);
     if (left) {
         named_region_catch_up(left->record, thread->record);
         named_region_charge(left->record, ledger_ticks);
@@ -102,7 +102,7 @@ void named_region_switch(struct thread *thread, struct named_region *next)
 
 void named_visits_drop(struct thread *thread, size_t kept_count)
 {
-    struct named_thread *named = thread->named;
+    struct named_thread *named = named_thread_of(thread);
     while (named->visit_count > kept_count) {
         const struct named_region *region = named->visits[--named->visit_count].entered;
         if (!region)
@@ -116,11 +116,11 @@ void named_visits_drop(struct thread *thread, size_t kept_count)
 
 void named_region_serve(struct thread *thread, const struct named_path *path)
 {
-    if (!thread->named && !(path && named_thread_open(thread)))
+    if (!named_thread_of(thread) && !(path && named_thread_open(thread)))
         return;
-    const struct named_region *current = thread->named->current;
+    const struct named_region *current = named_thread_of(thread)->current;
     named_visits_drop(thread, 0);
-    thread->named->unkept_visits = 0;
+    named_thread_of(thread)->unkept_visits = 0;
     if (current ? current->path != path || current->served != path : path != NULL)
         named_region_switch(thread, path ? named_region_of(thread, path, path) : NULL);
 }

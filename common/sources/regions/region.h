@@ -35,24 +35,31 @@ struct named_thread {
     uint64_t unkept_visits; /* that are open, past the most that are kept */
 };
 
-/* For hardware counters. Each may be NULL. */
+/* For the counters and the OpenMP tool. Each may be NULL. */
 struct named_region_hooks {
-    /* On the owner just before every switch. */
-    void (*_Atomic switched)(struct thread *thread);
+    /* On the owner, around every switch. */
+    void (*_Atomic before_switch)(struct thread *thread);
+    void (*_Atomic after_switch)(void);
     /* The exclusive count so far in one of the calling thread's regions, or 0 for NULL. -1 if the
      * counter is not counted. */
     int64_t (*_Atomic count)(const struct named_region *region, const char *counter);
 };
-extern struct named_region_hooks named_region_hooks;
+extern struct named_region_hooks named_region_hooks CORE_SYMBOL(named_region_hooks);
+
+/* NULL until the thread has been in a named region. */
+static inline struct named_thread *named_thread_of(const struct thread *thread)
+{
+    return SOURCE_DATA(thread, regions);
+}
 
 static inline struct named_region *named_region_current(const struct thread *thread)
 {
-    return thread->named ? thread->named->current : NULL;
+    return named_thread_of(thread) ? named_thread_of(thread)->current : NULL;
 }
 
 /* All that follows is for the owner thread, and keeps errno. */
 
-/* Gives the thread its `named`, if it has none. False when out of memory. */
+/* Gives the thread its struct named_thread, if it has none. False when out of memory. */
 bool named_thread_open(struct thread *thread);
 
 /* NULL when out of memory. */
@@ -66,7 +73,7 @@ void named_region_switch(struct thread *thread, struct named_region *next);
 void named_visits_drop(struct thread *thread, size_t kept_count);
 
 /* Ends all the thread's visits, and puts it in the region in which its team was opened, or in none.
- * As of the ledger's last switch. The caller takes care of thread->after_region_switch. */
+ * As of the ledger's last switch. The caller takes care of named_region_hooks.after_switch. */
 void named_region_serve(struct thread *thread, const struct named_path *path)
     CORE_SYMBOL(named_region_serve);
 

@@ -16,8 +16,8 @@ static void end_visits(struct thread *thread)
 {
     ledger_bring_to_now(&thread->record->ledger);
     named_region_serve(thread, NULL);
-    if (thread->after_region_switch)
-        thread->after_region_switch();
+    if (named_region_hooks.after_switch)
+        named_region_hooks.after_switch();
 }
 
 const struct source regions_source = {.reset = reset, .thread_exit = end_visits};

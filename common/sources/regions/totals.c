@@ -34,13 +34,13 @@ static struct totals totals_of(struct region_name name, const char *counter)
 {
     struct totals totals = {0};
     struct thread *thread = this_thread;
-    if (!thread || !thread->named)
+    if (!thread || !named_thread_of(thread))
         return totals;
     ledger_bring_to_now(&thread->record->ledger);
-    named_region_switch(thread, thread->named->current);
+    named_region_switch(thread, named_thread_of(thread)->current);
 
     uint64_t name_hash = region_name_tidy(&name);
-    const struct table *regions = &thread->named->regions;
+    const struct table *regions = &named_thread_of(thread)->regions;
     for (size_t index = 0; index <= regions->mask; index++)
         if (regions->entries[index].value)
             add_region(&totals, regions->entries[index].value, name_hash, counter);

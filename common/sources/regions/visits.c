@@ -27,7 +27,7 @@ static void open_thread(void *opened)
 static struct thread *calling_thread(void)
 {
     struct thread *thread = this_thread;
-    if (LIKELY(thread && thread->named))
+    if (LIKELY(thread && named_thread_of(thread)))
         return thread;
     struct thread *opened;
     alternate_stack_run_quick(open_thread, &opened);
@@ -87,8 +87,8 @@ static void count_visit(struct named_region_record *record, uint64_t now_ticks)
 static void switch_to(struct thread *thread, struct named_region *next)
 {
     named_region_switch(thread, next);
-    if (thread->after_region_switch)
-        thread->after_region_switch();
+    if (named_region_hooks.after_switch)
+        named_region_hooks.after_switch();
 }
 
 static void grow_visits(void *argument)
@@ -123,11 +123,12 @@ static void find_step(void *argument)
 {
     struct step *step = argument;
     struct thread *thread = this_thread;
-    const struct named_region *outer = thread->named->current;
+    const struct named_region *outer = named_thread_of(thread)->current;
     const struct named_path *path =
         named_path_enter(outer ? outer->path : NULL, step->name, step->name_hash);
     step->region = path ? named_region_of(thread, path, outer ? outer->served : NULL) : NULL;
-    struct table_entry *entry = step->region ? table_claim(&thread->named->steps, step->key) : NULL;
+    struct table_entry *entry =
+        step->region ? table_claim(&named_thread_of(thread)->steps, step->key) : NULL;
     if (entry)
         entry->value = step->region;
 }
@@ -154,7 +155,7 @@ void named_region_begin(struct region_name name)
         warn("a region was begun with no name; it is ignored");
         return;
     }
-    struct named_thread *named = thread->named;
+    struct named_thread *named = named_thread_of(thread);
     if (UNLIKELY(named->visit_count == named->visit_capacity) &&
         (named->unkept_visits || !make_room_for_visit(named))) {
         named->unkept_visits++;
@@ -180,7 +181,7 @@ void named_region_end(struct region_name name)
     uint64_t name_hash = region_name_tidy(&name);
     if (!thread || name.length == 0)
         return;
-    struct named_thread *named = thread->named;
+    struct named_thread *named = named_thread_of(thread);
     if (UNLIKELY(named->unkept_visits)) {
         named->unkept_visits--;
         return;

@@ -4,8 +4,8 @@
  * A launcher may fetch a rank's keys only on demand, even after a fence that was to collect them,
  * and then waits for a key that is missing. So ours is put before any of the MPI's: where one of
  * those has arrived, ours has too, or does not exist. */
-#include "common/base/pmix_observer.h"
 #include "common/base/text.h"
+#include "common/sources/mpi/pmix_observer.h"
 #include "libmpiprof/backend/merge/store.h"
 
 #include <dlfcn.h>

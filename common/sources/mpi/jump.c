@@ -1,4 +1,4 @@
-#include "common/core/jump.h"
+#include "common/sources/mpi/jump.h"
 
 #include <setjmp.h>
 

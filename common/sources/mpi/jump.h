@@ -1,6 +1,6 @@
 /* Tells the MPI back end of each longjmp, which may leave a call without returning from it. */
-#ifndef MPIPROF_CORE_JUMP_H
-#define MPIPROF_CORE_JUMP_H
+#ifndef MPIPROF_SOURCES_MPI_JUMP_H
+#define MPIPROF_SOURCES_MPI_JUMP_H
 
 #include "common/base/compiler.h"
 

@@ -2,16 +2,18 @@
  *
  * The loader keeps about 1,600 bytes for such variables in libraries that dlopen() brings, and the
  * program's own may have used them up. The core is loaded with the program, so it needs none. */
-#ifndef MPIPROF_CORE_PLUGIN_LOCALS_H
-#define MPIPROF_CORE_PLUGIN_LOCALS_H
+#ifndef MPIPROF_BASE_PLUGIN_LOCALS_H
+#define MPIPROF_BASE_PLUGIN_LOCALS_H
 
 #include "common/base/compiler.h"
 
 enum { PLUGIN_LOCAL_BYTES = 96 };
 
-/* Declares a variable, which starts as zeros. `room` is one of those in plugin_locals.c:
- *
- *     PLUGIN_LOCAL(struct call_context, call_context, mpi_call_room); */
+/* In a file of the core library. */
+#define DEFINE_PLUGIN_ROOM(room)                                                                   \
+    FAST_THREAD_LOCAL uint64_t room[PLUGIN_LOCAL_BYTES / 8] CORE_SYMBOL(room)
+
+/* In the plug-in: declares a variable in that room, which starts as zeros. */
 #define PLUGIN_LOCAL(type, name, room)                                                             \
     _Static_assert(sizeof(type) <= PLUGIN_LOCAL_BYTES, "there is no room for " #name);             \
     extern FAST_THREAD_LOCAL type name CORE_SYMBOL(room)

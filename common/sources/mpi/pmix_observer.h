@@ -1,7 +1,7 @@
 /* Lets an MPI back end act just before the MPI's calls of PMIx_Put and PMIx_Fence, which the front
  * library intercepts. */
-#ifndef MPIPROF_BASE_PMIX_OBSERVER_H
-#define MPIPROF_BASE_PMIX_OBSERVER_H
+#ifndef MPIPROF_SOURCES_MPI_PMIX_OBSERVER_H
+#define MPIPROF_SOURCES_MPI_PMIX_OBSERVER_H
 
 #include "common/base/compiler.h"
 
