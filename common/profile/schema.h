@@ -58,6 +58,8 @@ enum schema_trait {
     SCHEMA_MANY_NAMES = 2,
     /* It describes one moment of one run, so a sum of runs leaves it out. */
     SCHEMA_SNAPSHOT = 4,
+    /* Its places are frames of call stacks, so the calls inlined at them are looked up too. */
+    SCHEMA_STACK_FRAMES = 8,
 };
 
 struct schema {

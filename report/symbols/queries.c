@@ -1,8 +1,6 @@
 #include "report/symbols/queries.h"
 
-#include "common/sources/heap/rows.h"
 #include "common/sources/mpi/rows.h"
-#include "common/sources/samples/rows.h"
 
 #include <stdlib.h>
 
@@ -14,6 +12,18 @@ static struct query *query_at(struct query *queries, const struct profile *wante
     const struct location_row *location = profile_find(
         wanted, ROWS_LOCATIONS, &(struct location_row){.module = module, .offset = offset});
     return &queries[location ? (size_t)(location - first) : wanted->sets[ROWS_LOCATIONS].count];
+}
+
+static void want_frames(struct query *queries, const struct profile *wanted,
+                        const struct profile *profile, enum row_kind kind)
+{
+    const struct column *module = column_with_role(profile->schemas[kind], ROLE_PLACE);
+    for (size_t index = 0; index < profile->sets[kind].count; index++) {
+        const void *row = profile_row(profile, kind, index);
+        struct query *query =
+            query_at(queries, wanted, *column_text(module, row), *column_number(module + 1, row));
+        query->wants_frames = true;
+    }
 }
 
 struct query *queries_describe(const struct profile *profile, const struct profile *wanted)
@@ -31,10 +41,9 @@ struct query *queries_describe(const struct profile *profile, const struct profi
         if (!site->function && !site->several)
             site->function = ANY_MPI_FUNCTION;
     }
-    FOR_EACH_ROW (stack_row, stack, profile, ROWS_STACKS)
-        query_at(queries, wanted, stack->module, stack->offset)->wants_frames = true;
-    FOR_EACH_ROW (heap_frame_row, frame, profile, ROWS_HEAP_FRAMES)
-        query_at(queries, wanted, frame->module, frame->offset)->wants_frames = true;
+    for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
+        if (profile->schemas[kind]->traits & SCHEMA_STACK_FRAMES)
+            want_frames(queries, wanted, profile, kind);
     return queries;
 }
 

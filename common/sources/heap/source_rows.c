@@ -12,8 +12,8 @@ DEFINE_SCHEMA(heaps, RANK_KEY, REQUIRED(peak_bytes, SUM, UNIT(BYTES)),
 #undef ROW
 
 #define ROW struct heap_frame_row
-DEFINE_SCHEMA_WITH(heap_frames, SCHEMA_SHARED, REQUIRED(site, KEY), REQUIRED(depth, KEY),
-                   PLACE_COLUMNS(module, offset, MIN));
+DEFINE_SCHEMA_WITH(heap_frames, SCHEMA_SHARED | SCHEMA_STACK_FRAMES, REQUIRED(site, KEY),
+                   REQUIRED(depth, KEY), PLACE_COLUMNS(module, offset, MIN));
 #undef ROW
 
 /* Merged spans become their intersection, which is true of every part. */

@@ -13,8 +13,8 @@ DEFINE_SCHEMA_WITH(sampling, SCHEMA_SHARED, REQUIRED(period_ns, MAX, UNIT(NS)),
 #undef ROW
 
 #define ROW struct stack_row
-DEFINE_SCHEMA_WITH(stacks, SCHEMA_SHARED, REQUIRED(stack, KEY), OPTIONAL(caller, MIN),
-                   PLACE_COLUMNS(module, offset, MIN));
+DEFINE_SCHEMA_WITH(stacks, SCHEMA_SHARED | SCHEMA_STACK_FRAMES, REQUIRED(stack, KEY),
+                   OPTIONAL(caller, MIN), PLACE_COLUMNS(module, offset, MIN));
 #undef ROW
 
 #define ROW struct sample_row

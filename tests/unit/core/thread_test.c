@@ -52,8 +52,6 @@ ISOLATED_TEST(a_new_thread_takes_over_from_one_of_its_role)
         CU_ASSERT(run_thread(ROLE_APPLICATION) == helper && run_thread(ROLE_OPENMP) == worker);
 }
 
-static const struct source exit_watcher = {.thread_exit = note_exit};
-
 static void *attach_and_meet(void *unused)
 {
     (void)unused;
