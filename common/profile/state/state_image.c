@@ -101,9 +101,10 @@ const char *state_image_open(struct state_image *image, const void *bytes, size_
     size_t count = size / STATE_BLOCK_BYTES;
     image->memory = aligned_alloc(CACHE_LINE_BYTES, (count + 1) * sizeof(struct padded_block));
     image->blocks = calloc(count, sizeof(struct block *));
-    if (image->memory && image->blocks)
+    bool has_memory = image->memory && image->blocks;
+    if (has_memory)
         take_blocks(image, bytes, count);
-    if (image->block_count == 0) {
+    if (!has_memory || image->block_count == 0) {
         state_image_release(image);
         return "it does not fit in memory";
     }

@@ -10,7 +10,7 @@ static void read_record(struct profile *profile, const struct construct_record *
 {
     static struct block process = {RECORD_PROCESS, 0, sizeof(struct process_record), 1, {0}};
     static struct block constructs = {RECORD_CONSTRUCT, 0, sizeof *record, 1, {0}};
-    memcpy(this_process.records, &(struct process_record){STATE_MAGIC, .last_mark = {1, 1}},
+    memcpy(process.records, &(struct process_record){STATE_MAGIC, .last_mark = {1, 1}},
            sizeof(struct process_record));
     memcpy(constructs.records, record, sizeof *record);
     profile_init(profile);
