@@ -117,6 +117,7 @@ void control_apply(enum control_command command)
 void control_detach_child(void)
 {
     mutex = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-    stays_stopped = profiling_is_stopped = false;
+    stays_stopped = false;
+    profiling_is_stopped = false;
     clock_forget_halts();
 }

@@ -25,6 +25,12 @@ static void use_scratch(size_t bytes)
     free(scratch);
 }
 
+static void release_held(void)
+{
+    free(held);
+    held = NULL;
+}
+
 /* The library is this file again. */
 static void load_and_loop(const char *path)
 {
@@ -51,7 +57,7 @@ int main(int count, char **arguments)
         else if (*step == 'h')
             held = malloc(10UL * MB); // @held
         else if (*step == 'f')
-            free(held);
+            release_held();
         else if (*step == 's')
             for (int block = 0; block < SMALL_BLOCKS; block++)
                 scratch = malloc(1000); // @small
