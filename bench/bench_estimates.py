@@ -1,4 +1,4 @@
-"""How close the report's estimates come: the time under sampled timing, and the profiler's own cost."""
+"""How close the report's estimates come: sampled timing, and the profiler's own cost."""
 
 import shutil
 from pathlib import Path
@@ -35,7 +35,7 @@ def sampled_s(report: Any, *states: str) -> float:
 def show_sampled(bench: Bench, name: str, command: Sequence[Word], clock_ns: float) -> None:
     """Samples give a second answer, which no clock read has lengthened."""
     auto, exact = zip(*((report_of(bench, command, "auto"), report_of(bench, command, "exact"))
-                         for _ in range(bench.rounds)))
+                        for _ in range(bench.rounds)))
 
     def percent_above(reports: Sequence[Any], others_s: Iterable[float]) -> List[float]:
         return [100 * (mpi_time_s(report, clock_ns) / other_s - 1)

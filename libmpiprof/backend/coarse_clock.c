@@ -1,8 +1,8 @@
 #include "libmpiprof/backend/coarse_clock.h"
 
 #include "common/core/alternate_stack.h"
+#include "common/core/code/readable.h"
 
-#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,18 +36,6 @@ static struct mapping find_shared_pages(void)
     return mapping;
 }
 
-/* Reading a page that the kernel does not use raises SIGBUS, but a system call just fails on it. */
-static bool is_readable(uintptr_t page)
-{
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return false;
-    bool was_read = write(ends[1], (const void *)page, 1) == 1;
-    close(ends[0]);
-    close(ends[1]);
-    return was_read;
-}
-
 /* The real-time clock, since a time namespace shifts the others. Not through libc, where a tool may
  * have replaced the function. */
 static struct timespec ask_kernel(void)
@@ -77,8 +65,9 @@ static void look_for_clock(void *unused)
     (void)unused;
     struct mapping pages = find_shared_pages();
     const volatile uint64_t *time = NULL;
+    /* Reading a page that the kernel does not use would raise SIGBUS. */
     for (uintptr_t page = pages.start; !time && page < pages.end; page += (uintptr_t)getpagesize())
-        time = is_readable(page) ? find_in_page((const volatile uint64_t *)page) : NULL;
+        time = page_is_readable(page) ? find_in_page((const volatile uint64_t *)page) : NULL;
     struct timespec step;
     if (time && clock_getres(CLOCK_REALTIME_COARSE, &step) == 0) {
         coarse_clock.step_ns = (uint64_t)step.tv_nsec;

@@ -174,14 +174,14 @@ int wrap_Request_free(MPI_Request *requests)
 {
     struct call call;
     if (!call_enter(&call, FUNCTION_Request_free, RETURN_ADDRESS))
-        return TARGET(Request_free, call.target)(requests);
+        return FORWARD(Request_free);
     struct pending was;
     int result = MPI_SUCCESS;
     if (requests && requests_end(HANDLE_KEY(*requests), requests_epoch(), true, &was) &&
         was.active && was.transfer.awaited && adopt(call.thread, *requests, &was))
         *requests = MPI_REQUEST_NULL;
     else
-        result = TARGET(Request_free, call.target)(requests);
+        result = FORWARD(Request_free);
     call_leave(&call);
     return result;
 }

@@ -47,7 +47,8 @@ static void begin_run(bool threads_may_overlap, bool spawned, uint64_t start_tic
     name_library(library, sizeof library);
     REAL(Group_rank)(mpi.processes, &start.rank);
     REAL(Group_size)(mpi.processes, &start.ranks);
-    requests_open(threads_may_overlap);
+    if (threads_may_overlap)
+        requests_expect_overlap();
     communicators_open(mpi.processes);
     start.init_ticks = clock_ticks() - start_ticks;
     process_begin_run(&start);
@@ -155,14 +156,13 @@ static void leave_first_init(int result)
     mpi.is_in_init = false;
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): `arguments` is a bracketed list already
-#define WRAP_START(name, arguments, is_init, begin)                                                \
+#define WRAP_START(name, is_init, begin)                                                           \
     struct call call;                                                                              \
     bool counted = call_enter(&call, FUNCTION_##name, RETURN_ADDRESS);                             \
     process_expect_mpi();                                                                          \
     uint64_t start_ticks = clock_ticks();                                                          \
     bool calls_roll = (is_init) && enter_first_init();                                             \
-    int result = TARGET(name, call.target) arguments;                                              \
+    int result = FORWARD(name);                                                                    \
     if (calls_roll)                                                                                \
         leave_first_init(result);                                                                  \
     if (counted)                                                                                   \
@@ -170,22 +170,20 @@ static void leave_first_init(int result)
     if (result == MPI_SUCCESS)                                                                     \
         (begin);                                                                                   \
     return result
-// NOLINTEND(bugprone-macro-parentheses)
 
-int wrap_Init(mpi_word argc, mpi_word argv)
+int wrap_Init(PARAMETERS_Init)
 {
-    WRAP_START(Init, (argc, argv), true, begin_world(start_ticks));
+    WRAP_START(Init, true, begin_world(start_ticks));
 }
 
-int wrap_Init_thread(mpi_word argc, mpi_word argv, mpi_word required, mpi_word provided)
+int wrap_Init_thread(PARAMETERS_Init_thread)
 {
-    WRAP_START(Init_thread, (argc, argv, required, provided), true, begin_world(start_ticks));
+    WRAP_START(Init_thread, true, begin_world(start_ticks));
 }
 
-int wrap_Session_init(mpi_word info, mpi_word handler, abi_session *session_out)
+int wrap_Session_init(PARAMETERS_Session_init)
 {
-    WRAP_START(Session_init, (info, handler, session_out), false,
-               begin_session(*session_out, start_ticks));
+    WRAP_START(Session_init, false, begin_session(*session_out, start_ticks));
 }
 
 int wrap_Finalize(void)
@@ -198,14 +196,14 @@ int wrap_Finalize(void)
         if (!mpi.has_last_callback)
             report_for_world();
     }
-    int result = TARGET(Finalize, call.target)();
+    int result = FORWARD(Finalize);
     if (mpi.finalize)
         call_leave(&call);
     mpi.finalize = NULL;
     return result;
 }
 
-int wrap_Session_finalize(abi_session *session_out)
+int wrap_Session_finalize(PARAMETERS_Session_finalize)
 {
     struct call call;
     bool counted = call_enter(&call, FUNCTION_Session_finalize, RETURN_ADDRESS);
@@ -214,21 +212,20 @@ int wrap_Session_finalize(abi_session *session_out)
         counted = false;
         report_for_sessions();
     }
-    int result = TARGET(Session_finalize, call.target)(session_out);
+    int result = FORWARD(Session_finalize);
     if (counted)
         call_leave(&call);
     return result;
 }
 
-int wrap_Pcontrol(mpi_word word0, mpi_word word1, mpi_word word2, mpi_word word3, mpi_word word4,
-                  mpi_word word5)
+int wrap_Pcontrol(PARAMETERS_Pcontrol)
 {
     static const enum control_command by_level[] = {CONTROL_STOP, CONTROL_START, CONTROL_RESET,
                                                     CONTROL_DUMP, CONTROL_DUMP};
     uint32_t level = (uint32_t)word0;
     struct call call;
     bool counted = call_enter(&call, FUNCTION_Pcontrol, RETURN_ADDRESS);
-    int result = TARGET(Pcontrol, call.target)(word0, word1, word2, word3, word4, word5);
+    int result = FORWARD(Pcontrol);
     if (counted)
         call_leave(&call);
     if (level < COUNT_OF(by_level))

@@ -1,5 +1,6 @@
 #include "libmpiprof/backend/membership.h"
 
+#include "common/base/hash.h"
 #include "common/core/state_file.h"
 
 #include <pthread.h>
@@ -17,20 +18,14 @@ __attribute__((constructor)) static void make_tables(void)
     table_init(&known.made_so_far);
 }
 
-static uint64_t mix(uint64_t hash, uint64_t value)
-{
-    hash = (hash ^ value) * GOLDEN_MULTIPLIER;
-    return hash ^ hash >> 29;
-}
-
-/* Not all of them: translating a whole group costs the square of its size in Open MPI. */
+/* Of four members only: translating a whole group costs the square of its size in Open MPI. */
 static uint64_t hash_members(struct communicator *communicator)
 {
     int size = communicator->size;
     int sampled[] = {0, size > 1, size / 2, size - 1};
-    uint64_t hash = mix(0, (uint64_t)size);
+    uint64_t hash = hash_add(0, (uint64_t)size);
     for (size_t index = 0; index < COUNT_OF(sampled); index++)
-        hash = mix(hash, (uint64_t)communicator_world_rank(communicator, sampled[index]));
+        hash = hash_add(hash, (uint64_t)communicator_world_rank(communicator, sampled[index]));
     return hash | 1;
 }
 
@@ -47,7 +42,7 @@ static void add_record(struct communicator *communicator, uint64_t members)
                                                          sizeof *communicator->membership, 0);
     if (communicator->membership)
         *communicator->membership = (struct membership_record){
-            top_bit | mix(members, (uintptr_t)made->value) % top_bit, communicator->size, 0};
+            top_bit | hash_add(members, (uintptr_t)made->value) % top_bit, communicator->size, 0};
 }
 
 void membership_begin(struct communicator *communicator)

@@ -248,20 +248,18 @@ ALWAYS_INLINE struct completed some_of(int result, const int *done, const int *i
     return (struct completed){has_outputs(result) && *done != MPI_UNDEFINED ? *done : 0, indices};
 }
 
-#define LISTED(...) __VA_ARGS__
-
-// NOLINTBEGIN(bugprone-macro-parentheses): `parameters` and `arguments` are bracketed lists already
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are plain names and constants
 /* The general and the quick wrapper, which share a BODY. Parameters are named as in the table. */
-#define WRAPPERS(BODY, name, call_class, parameters, arguments, handles, ...)                      \
-    NOT_INLINE static int general_##name(LISTED parameters, const void *from)                      \
+#define WRAPPERS(BODY, name, call_class, handles, ...)                                             \
+    NOT_INLINE static int general_##name(PARAMETERS_##name, const void *from)                      \
     {                                                                                              \
         struct call call;                                                                          \
         call.count = call_class == CLASS_NONBLOCKING;                                              \
         if (!call_enter(&call, FUNCTION_##name, from))                                             \
-            return TARGET(name, call.target) arguments;                                            \
-        BODY(false, name, call_class, arguments, handles, __VA_ARGS__);                            \
+            return FORWARD(name);                                                                  \
+        BODY(false, name, call_class, handles, __VA_ARGS__);                                       \
     }                                                                                              \
-    int wrap_##name parameters                                                                     \
+    int wrap_##name(PARAMETERS_##name)                                                             \
     {                                                                                              \
         struct call call;                                                                          \
         struct call_frame frame;                                                                   \
@@ -269,17 +267,17 @@ ALWAYS_INLINE struct completed some_of(int result, const int *done, const int *i
         if (UNLIKELY(                                                                              \
                 !requests || (handles) < 1 || (handles) > ON_STACK ||                              \
                 !quick_call_enter(&call, &frame, FUNCTION_##name, call_class, RETURN_ADDRESS)))    \
-            return general_##name(LISTED arguments, RETURN_ADDRESS);                               \
-        BODY(true, name, call_class, arguments, handles, __VA_ARGS__);                             \
+            return general_##name(ARGUMENTS_##name, RETURN_ADDRESS);                               \
+        BODY(true, name, call_class, handles, __VA_ARGS__);                                        \
     }
 
 /* While the profile is stopped, the general wrapper still follows the handles. */
-#define START_BODY(is_quick, name, call_class, arguments, handles, starts)                         \
+#define START_BODY(is_quick, name, call_class, handles, starts)                                    \
     bool counts_bytes = starts && (is_quick || !profiling_is_stopped);                             \
     struct room room;                                                                              \
     const struct watch watch =                                                                     \
         (is_quick ? watch_few : watch_any)(&room, handles, requests, NULL, false);                 \
-    int result = TARGET(name, call.target) arguments;                                              \
+    int result = FORWARD(name);                                                                    \
     is_quick ? quick_call_leave(&call, call_class) : call_leave(&call);                            \
     follow_handles(&watch);                                                                        \
     watch_release(&watch);                                                                         \
@@ -287,7 +285,7 @@ ALWAYS_INLINE struct completed some_of(int result, const int *done, const int *i
         rule_start(&call, handles, requests);                                                      \
     return result
 
-#define COMPLETION_BODY(is_quick, name, call_class, arguments, handles, ignore, completed)         \
+#define COMPLETION_BODY(is_quick, name, call_class, handles, ignore, completed)                    \
     struct room room;                                                                              \
     const struct watch watch = (is_quick ? watch_few : watch_any)(&room, handles, requests,        \
                                                                   statuses, statuses == (ignore)); \
@@ -298,7 +296,7 @@ ALWAYS_INLINE struct completed some_of(int result, const int *done, const int *i
     if (FUNCTION_##name == FUNCTION_Waitall)                                                       \
         own_statuses_announce(watch.statuses == statuses ? NULL : watch.statuses);                 \
     statuses = watch.statuses;                                                                     \
-    int result = TARGET(name, call.target) arguments;                                              \
+    int result = FORWARD(name);                                                                    \
     is_quick ? quick_call_leave(&call, call_class) : call_leave(&call);                            \
     return watch_end(&watch, &call, call_class == CLASS_POLL && !is_quick && call.timed, result,   \
                      completed)
@@ -307,43 +305,18 @@ ALWAYS_INLINE struct completed some_of(int result, const int *done, const int *i
 #define START(name, ...) WRAPPERS(START_BODY, name, CLASS_NONBLOCKING, __VA_ARGS__)
 #define COMPLETION(...) WRAPPERS(COMPLETION_BODY, __VA_ARGS__)
 
-START(Start, (MPI_Request * requests), (requests), 1, true)
-START(Startall, (int length, MPI_Request *requests), (length, requests), length, true)
-START(Cancel, (MPI_Request * requests), (requests), 1, false)
+START(Start, 1, true)
+START(Startall, length, true)
+START(Cancel, 1, false)
 
-COMPLETION(Wait, CLASS_BLOCKING, (MPI_Request * requests, MPI_Status *statuses),
-           (requests, statuses), 1, MPI_STATUS_IGNORE, one_of(result, NULL, NULL))
-
-COMPLETION(Test, CLASS_POLL, (MPI_Request * requests, int *flag, MPI_Status *statuses),
-           (requests, flag, statuses), 1, MPI_STATUS_IGNORE, one_of(result, flag, NULL))
-
-COMPLETION(Waitany, CLASS_BLOCKING,
-           (int length, MPI_Request *requests, int *indices, MPI_Status *statuses),
-           (length, requests, indices, statuses), length, MPI_STATUS_IGNORE,
-           one_of(result, NULL, indices))
-
-COMPLETION(Testany, CLASS_POLL,
-           (int length, MPI_Request *requests, int *indices, int *flag, MPI_Status *statuses),
-           (length, requests, indices, flag, statuses), length, MPI_STATUS_IGNORE,
-           one_of(result, flag, indices))
-
-COMPLETION(Waitall, CLASS_BLOCKING, (int length, MPI_Request *requests, MPI_Status *statuses),
-           (length, requests, statuses), length, MPI_STATUSES_IGNORE, all_of(result, NULL, length))
-
-COMPLETION(Testall, CLASS_POLL,
-           (int length, MPI_Request *requests, int *flag, MPI_Status *statuses),
-           (length, requests, flag, statuses), length, MPI_STATUSES_IGNORE,
-           all_of(result, flag, length))
-
-COMPLETION(Waitsome, CLASS_BLOCKING,
-           (int length, MPI_Request *requests, int *done, int *indices, MPI_Status *statuses),
-           (length, requests, done, indices, statuses), length, MPI_STATUSES_IGNORE,
-           some_of(result, done, indices))
-
-COMPLETION(Testsome, CLASS_POLL,
-           (int length, MPI_Request *requests, int *done, int *indices, MPI_Status *statuses),
-           (length, requests, done, indices, statuses), length, MPI_STATUSES_IGNORE,
-           some_of(result, done, indices))
+COMPLETION(Wait, CLASS_BLOCKING, 1, MPI_STATUS_IGNORE, one_of(result, NULL, NULL))
+COMPLETION(Test, CLASS_POLL, 1, MPI_STATUS_IGNORE, one_of(result, flag, NULL))
+COMPLETION(Waitany, CLASS_BLOCKING, length, MPI_STATUS_IGNORE, one_of(result, NULL, indices))
+COMPLETION(Testany, CLASS_POLL, length, MPI_STATUS_IGNORE, one_of(result, flag, indices))
+COMPLETION(Waitall, CLASS_BLOCKING, length, MPI_STATUSES_IGNORE, all_of(result, NULL, length))
+COMPLETION(Testall, CLASS_POLL, length, MPI_STATUSES_IGNORE, all_of(result, flag, length))
+COMPLETION(Waitsome, CLASS_BLOCKING, length, MPI_STATUSES_IGNORE, some_of(result, done, indices))
+COMPLETION(Testsome, CLASS_POLL, length, MPI_STATUSES_IGNORE, some_of(result, done, indices))
 
 /* The request stays allocated, but is inactive from here on, so its bytes do not count again. */
 int wrap_Request_get_status(MPI_Request handle, int *flag, MPI_Status *statuses)
@@ -351,7 +324,7 @@ int wrap_Request_get_status(MPI_Request handle, int *flag, MPI_Status *statuses)
     const MPI_Request *requests = &handle;
     struct call call;
     if (!call_enter(&call, FUNCTION_Request_get_status, RETURN_ADDRESS))
-        return TARGET(Request_get_status, call.target)(handle, flag, statuses);
-    COMPLETION_BODY(false, Request_get_status, CLASS_POLL, (handle, flag, statuses), 1,
-                    MPI_STATUS_IGNORE, one_of(result, flag, NULL));
+        return FORWARD(Request_get_status);
+    COMPLETION_BODY(false, Request_get_status, CLASS_POLL, 1, MPI_STATUS_IGNORE,
+                    one_of(result, flag, NULL));
 }

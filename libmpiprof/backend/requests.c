@@ -13,11 +13,6 @@ __attribute__((constructor)) static void make_tables(void)
         table_init(&request_table.shards[index].entries);
 }
 
-void requests_open(bool threads_may_overlap)
-{
-    request_table.is_shared = threads_may_overlap;
-}
-
 void requests_expect_overlap(void)
 {
     if (request_table.is_shared)

@@ -48,10 +48,7 @@ extern struct request_table request_table __attribute__((visibility("hidden")));
  */
 extern atomic_long large_transfers_pending __attribute__((visibility("hidden")));
 
-/* Call before any request is added. With false, no lock is taken. */
-void requests_open(bool threads_may_overlap);
-
-/* Takes locks from now on. No other thread may be in MPI, unless they already were taken. */
+/* No lock is taken until this is called. At its first call, no other thread may be in MPI. */
 void requests_expect_overlap(void);
 
 /* Takes as long as there are requests. */

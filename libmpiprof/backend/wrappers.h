@@ -10,6 +10,9 @@
 /* An address, as a function with the signature of MPI_name. */
 #define TARGET(name, address) ((signature_##name *)watch_for_unwinding(address))
 
+/* In a handwritten wrapper with the table's PARAMETERS_name: passes them on to `call.target`. */
+#define FORWARD(name) TARGET(name, call.target)(ARGUMENTS_##name)
+
 extern const struct wrapper_pair wrappers[FUNCTION_COUNT];
 
 fortran_entry wrap_fortran;

@@ -24,8 +24,7 @@ def fortran_names(function: Function) -> List[str]:
 
 def function_list(functions: List[Function]) -> Iterator[str]:
     for function in functions:
-        yield (f"MPI_FUNCTION({function.name}, {function.counted_as}, "
-               f"{class_of(function)})")
+        yield f"MPI_FUNCTION({function.name}, {function.counted_as}, {class_of(function)})"
 
 
 def symbol_list(functions: List[Function]) -> Iterator[str]:
@@ -42,9 +41,13 @@ def result_type(function: Function) -> str:
     return "int" if function.is_by_hand or function.before or function.after else UNREAD
 
 
+def parameters(function: Function, *more: str) -> str:
+    return ", ".join([*(f"{c_type} {name}" for c_type, name in function.parameters), *more])
+
+
 def signature(prefix: str, function: Function, *more: str) -> str:
-    parameters = ", ".join([*(f"{c_type} {name}" for c_type, name in function.parameters), *more])
-    return f"{result_type(function)} {prefix}_{function.name}({parameters or 'void'})"
+    listed = parameters(function, *more) or "void"
+    return f"{result_type(function)} {prefix}_{function.name}({listed})"
 
 
 def arguments(function: Function, *more: str) -> str:
@@ -154,6 +157,8 @@ def prototypes(functions: List[Function]) -> Iterator[str]:
         yield f"typedef {signature('signature', function)};"
         if function.is_by_hand:
             yield f"{signature('wrap', function)};"
+            yield f"#define PARAMETERS_{function.name} {parameters(function)}"
+            yield f"#define ARGUMENTS_{function.name} {arguments(function)}"
 
 
 def last_wrapped(function: Function) -> str:

@@ -1,5 +1,5 @@
-/* Calls that repeat often enough to take the quick wrappers, while one thing after another changes under them.
- * On 2 ranks. */
+/* Calls that repeat often enough to take the quick wrappers, while one thing after another changes
+ * under them. On 2 ranks. */
 #include "check.h"
 
 #include <mpiprof.h>

@@ -200,7 +200,6 @@ void fake_start(void)
     SUPPLY(Dist_graph_neighbors);
     SUPPLY(Dist_graph_neighbors_count);
     CU_ASSERT(process_start());
-    requests_open(false);
     communicators_open(HANDLE(MPI_Group, WORLD_GROUP));
 }
 

@@ -22,7 +22,7 @@ ISOLATED_TEST(owners_of_one_handle_each_end_their_own_request_in_any_order)
 {
     static const int orders[][3] = {{0, 1, 2}, {0, 2, 1}, {1, 0, 2},
                                     {1, 2, 0}, {2, 0, 1}, {2, 1, 0}};
-    requests_open(true);
+    requests_expect_overlap();
     for (size_t order = 0; order < COUNT_OF(orders); order++) {
         /* Each owner is inside its wait when MPI gives the handle to the next. */
         uint64_t epochs[3];
@@ -42,7 +42,6 @@ ISOLATED_TEST(owners_of_one_handle_each_end_their_own_request_in_any_order)
 
 ISOLATED_TEST(with_one_thread_a_handle_that_comes_again_replaces_its_request)
 {
-    requests_open(false);
     add(KEY, 1, LARGE_TRANSFER_BYTES);
     add(KEY, 2, LARGE_TRANSFER_BYTES - 1);
     CU_ASSERT_EQUAL(large_transfers_pending, 0);
@@ -53,7 +52,6 @@ ISOLATED_TEST(with_one_thread_a_handle_that_comes_again_replaces_its_request)
 ISOLATED_TEST(a_persistent_request_is_a_large_transfer_only_while_active)
 {
     struct pending was = {{.bytes = {LARGE_TRANSFER_BYTES}}, .persistent = true};
-    requests_open(false);
     requests_add(KEY, &was);
     for (uint64_t site = 1; site <= 3; site++) {
         CU_ASSERT_EQUAL(large_transfers_pending, 0);
@@ -69,7 +67,7 @@ ISOLATED_TEST(a_persistent_request_is_a_large_transfer_only_while_active)
 ISOLATED_TEST(a_hundred_thousand_may_be_pending)
 {
     enum { PENDING = 100000, COPRIME = 7919 };
-    requests_open(true);
+    requests_expect_overlap();
     for (uint64_t n = 1; n <= PENDING; n++)
         add(n * 256, n, n % 2 * LARGE_TRANSFER_BYTES);
     CU_ASSERT_EQUAL(large_transfers_pending, PENDING / 2);
@@ -84,7 +82,6 @@ ISOLATED_TEST(a_hundred_thousand_may_be_pending)
 
 ISOLATED_TEST(handles_that_never_come_again_do_not_pile_up)
 {
-    requests_open(false);
     add(KEY, 1, 0);
     for (uint64_t n = 1; n <= 100000; n++) {
         add(KEY + n, 2, 0);
@@ -113,7 +110,7 @@ static void *post_and_wait(void *identity)
 ISOLATED_TEST(threads_that_share_a_handle_never_end_each_others_requests)
 {
     pthread_t threads[4];
-    requests_open(true);
+    requests_expect_overlap();
     for (size_t n = 0; n < COUNT_OF(threads); n++)
         REQUIRE(pthread_create(&threads[n], NULL, post_and_wait, (void *)(n + 1)) == 0);
     for (size_t n = 0; n < COUNT_OF(threads); n++)

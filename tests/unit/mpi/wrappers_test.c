@@ -218,29 +218,34 @@ static void append(struct counts *counts, const uint64_t *values, size_t length)
     counts->length += length;
 }
 
-#define FOR_EACH_IN_TABLE(type, record, kind)                                                      \
-    for (size_t index = 0; index <= this_thread->records[kind].mask; index++)                      \
-        for (const struct type *record = this_thread->records[kind].entries[index].value; record;  \
-             record = NULL)
-
-/* All that goes into rows, but for times. */
-static void read_counts(struct counts *counts)
+static void append_record(struct counts *counts, enum record_kind kind, const void *record)
 {
-    FOR_EACH_IN_TABLE(mpi_site_record, site, RECORD_MPI_SITE)
-    {
+    if (kind == RECORD_MPI_SITE) {
+        const struct mpi_site_record *site = record;
         append(counts, &site->timing.calls, 1);
         append(counts, site->bytes, DIRECTION_COUNT);
         append(counts, site->messages, SIZE_BARS);
-    }
-    FOR_EACH_IN_TABLE(mpi_communicator_record, communicator, RECORD_MPI_COMMUNICATOR)
-    {
+    } else if (kind == RECORD_MPI_COMMUNICATOR) {
+        const struct mpi_communicator_record *communicator = record;
         append(counts, &communicator->traffic.calls, 1);
         append(counts, communicator->traffic.bytes, DIRECTION_COUNT);
-    }
-    FOR_EACH_IN_TABLE(mpi_pair_record, pair, RECORD_MPI_PAIR)
-    {
+    } else {
+        const struct mpi_pair_record *pair = record;
         append(counts, &pair->messages, 1);
         append(counts, &pair->bytes, 1);
+    }
+}
+
+/* What goes into the rows of calls, sizes, communicators and pairs, but for times. */
+static void read_counts(struct counts *counts)
+{
+    static const enum record_kind kinds[] = {RECORD_MPI_SITE, RECORD_MPI_COMMUNICATOR,
+                                             RECORD_MPI_PAIR};
+    for (const enum record_kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
+        const struct table *table = &this_thread->records[*kind];
+        for (size_t index = 0; index <= table->mask; index++)
+            if (table->entries[index].value)
+                append_record(counts, *kind, table->entries[index].value);
     }
 }
 
