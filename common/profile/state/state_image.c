@@ -104,7 +104,7 @@ const char *state_image_open(struct state_image *image, const void *bytes, size_
     bool has_memory = image->memory && image->blocks;
     if (has_memory)
         take_blocks(image, bytes, count);
-    if (!has_memory || image->block_count == 0) {
+    if (!has_memory || !image->blocks[0]) {
         state_image_release(image);
         return "it does not fit in memory";
     }
