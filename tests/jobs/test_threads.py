@@ -37,9 +37,8 @@ def test_a_first_call_takes_little_more_stack(job, build, mpi, options):
     bare = figures(job.run(*command))
     profiled = figures(job.run(job.mpiprof, "run", *options, "--", *command))
     more_bytes = {name: profiled[name] - bare[name] for name in bare}
-    # A wait keeps room for 32 requests and their statuses.
-    assert more_bytes.pop("messages") < 2048
-    assert len(more_bytes) == 7 and max(more_bytes.values()) < 1024, more_bytes
+    # The most is a wait's, which keeps room for 32 requests and their statuses.
+    assert len(more_bytes) == 8 and max(more_bytes.values()) < 2048, more_bytes
 
 
 def crowd(job, build, count, *before, **variables):

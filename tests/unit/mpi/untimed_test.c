@@ -15,7 +15,7 @@ static struct simulation {
     struct ledger ledger;
     uint64_t now, next_step, steps;
     uint64_t interrupt_ticks; /* that come with each step */
-    uint64_t in_calls_ticks, in_work_ticks, calls;
+    uint64_t in_calls_ticks, in_long_calls_ticks, in_work_ticks, calls;
     uint64_t random, timing_random;
 } sim;
 
@@ -67,6 +67,7 @@ static void call(uint64_t ticks)
         ledger_switch(&sim.ledger, THREAD_MPI, sim.now);
     ticks = spend(ticks + (is_timed ? READ_TICKS : 0));
     sim.in_calls_ticks += ticks;
+    sim.in_long_calls_ticks += timing_is_long(ticks) ? ticks : 0;
     sim.calls++;
     sampled.coarse_at_end = read_coarse();
     if (!is_timed && sampled.coarse_at_end == sampled.coarse_at_start)
@@ -97,6 +98,13 @@ static void long_calls(uint64_t count, uint64_t ticks)
     }
 }
 
+/* Beyond the random one in 128, timing may take 0.5% of all time and twice that of long calls. */
+static uint64_t most_timed_calls(void)
+{
+    uint64_t allowed_ticks = (sim.now - NS_PER_S) / 200 + 2 * sim.in_long_calls_ticks;
+    return sim.calls / 100 + 1024 + allowed_ticks / (UINT64_C(8) * READ_TICKS);
+}
+
 static void check_seeds(void (*mix)(void), uint64_t seeds, uint64_t error_percent)
 {
     for (uint64_t seed = 1; seed <= seeds; seed++) {
@@ -109,7 +117,7 @@ static void check_seeds(void (*mix)(void), uint64_t seeds, uint64_t error_percen
         CU_ASSERT(sim.ledger.ticks[THREAD_USEFUL] + 2 * STEP >= sim.in_work_ticks * 99 / 100);
         CU_ASSERT_EQUAL(sim.site.timing.calls, sim.calls);
         CU_ASSERT_EQUAL(ticks, sim.ledger.ticks[THREAD_MPI]);
-        CU_ASSERT(sim.site.timing.timed_calls < sim.calls);
+        CU_ASSERT(sim.site.timing.timed_calls <= most_timed_calls());
     }
 }
 
