@@ -1,6 +1,7 @@
 """Samples read as the user's functions and lines, however the program was built."""
 
 import json
+import platform
 from pathlib import Path
 from typing import Any, Dict, List
 
@@ -72,12 +73,13 @@ def test_a_separate_debug_file_and_then_none(job: Job, build: Builder) -> None:
     assert "[unnamed code in app]" in job.text()
 
 
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the program has x86-64 assembly")
 @pytest.mark.parametrize("flags", [(), ("-fcf-protection", "-Wl,-z,ibtplt")])
 def test_the_jumps_to_libraries_have_a_name(job: Job, build: Builder, flags: Any) -> None:
     job.run(job.mpiprof, "run", "--sample-rate", "1000",
-            build("hotspots/short_calls.c", "gcc", "-fno-builtin", *flags))
+            build("hotspots/endless_jump.c", "gcc", "-fno-builtin", *flags))
     own = {row["function"] for row in job.report()["samples"]["functions"]
-           if row["module"] == "short_calls"}
+           if row["module"] == "endless_jump"}
     assert JUMPS in own and None not in own
 
 

@@ -140,10 +140,13 @@ def test_jobs_that_share_a_name_server(job, build, mpi):
 
 
 def test_without_a_store_a_late_rank_is_waited_for(job, build):
-    with started(job, *without_store(3), *ranks_of(job, build(WILDCARDS, MPICH)), LATE_RANK=0,
-                 LATE_S=LATE_S) as run:
-        eventually(lambda: list(job.folder.glob(".mpiprof-ranks-*")))
-        check_whole(job, run.outcome(), 3)
+    check_whole(job, job.run(*without_store(3), *ranks_of(job, build(WILDCARDS, MPICH)),
+                             LATE_RANK=0, LATE_S=LATE_S), 3)
+
+
+def test_without_a_store_a_killed_job_leaves_no_folder(job, build):
+    job.run(*without_store(2), *ranks_of(job, build(WILDCARDS, MPICH)), KILL_RANK=1, status=None)
+    assert len(job.state_files()) == 2 and not list(job.folder.glob(".mpiprof*"))
 
 
 def test_without_a_store_a_partial_job_keeps_its_counts(job, build):

@@ -113,11 +113,12 @@ static const char *output_folder(void)
     return folder[0] ? folder : ".";
 }
 
-/* By Hydra's word. Such ranks share memory, and need share no folder of the user's. */
+/* By Hydra's word. Such ranks share memory, and need share no folder of the user's. Without PMI_FD
+ * the job has no name, and only its output folder tells it from others. */
 static bool are_on_one_host(void)
 {
     const char *local_ranks = getenv("MPI_LOCALNRANKS");
-    return local_ranks && strtol(local_ranks, NULL, 10) == roll.ranks;
+    return getenv("PMI_FD") && local_ranks && strtol(local_ranks, NULL, 10) == roll.ranks;
 }
 
 void folder_roll_sign(int rank, int ranks, uint64_t lead_ns)
