@@ -5,7 +5,6 @@ enum {
     ELAPSED_PER_CREDIT = 200,
     READS_PER_TIMED_CALL = 8, /* two reads, the bookkeeping, and its mispredicted branches */
     MOST_CALLS_SAVED_UP = 1024,
-    MOST_CALLS_PER_LONG_CALL = 32768,
     LONG_CALL_READS = 1024,
     MOST_SKIPPED = 255,
 };
@@ -69,10 +68,9 @@ static bool can_afford_next_call(struct sampled_timing *sampled_timing, uint64_t
     uint64_t earned = (now_ticks - sampled_timing->last_end_ticks) / ELAPSED_PER_CREDIT;
     sampled_timing->credit_ticks +=
         min_u64(earned, excess_u64(MOST_CALLS_SAVED_UP * price, sampled_timing->credit_ticks));
-    /* A site that has had one long call may have more, which sampling would miss. Less credit
-     * than this leaves their time more than 10% out. The limit is for calls that lost their CPU. */
+    /* A site that has had one long call may have more, which sampling would miss. */
     if (timing_is_long(call_ticks))
-        sampled_timing->credit_ticks += min_u64(2 * call_ticks, MOST_CALLS_PER_LONG_CALL * price);
+        sampled_timing->credit_ticks += call_ticks / 2;
     sampled_timing->last_end_ticks = now_ticks;
 
     if (sampled_timing->credit_ticks < price)

@@ -120,6 +120,9 @@ uint64_t untimed_end_gap(const struct sampled_call *call, uint64_t call_ticks, u
     untimed->coarse_at_start = call->coarse_at_end;
     untimed->has_step = false;
 
+    /* Steps measure rare calls of this length poorly: with less credit they read over 10% out. */
+    if (timing_is_long(call_ticks) && call_ticks < coarse_clock.step_ticks / 2)
+        site->sampled_timing.credit_ticks += 3 * call_ticks / 2;
     uint64_t to_skip = timing_choose_skip(&site->sampled_timing, call_ticks, call->ledger, random);
     /* Without that clock, a long call that was skipped would be lost. */
     site->timing.calls_to_skip = to_skip && coarse_clock_find() ? to_skip : 0;
