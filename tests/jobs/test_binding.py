@@ -169,7 +169,7 @@ def test_a_program_that_has_used_up_the_static_thread_local_storage(job, build):
 
 def test_a_call_from_a_deeply_bound_constructor_is_missed_and_run_says_so(job, build):
     library = build("attaching/early_start.c", MPICH, *SHARED)
-    outcome = job.run(job.mpiprof, "run", "--", *MPICH.launch(2), build("attaching/opener.c", "gcc"),
-                      library, DEEPBIND=1)
+    opener = build("attaching/opener.c", "gcc")
+    outcome = job.run(job.mpiprof, "run", "--", *MPICH.launch(2), opener, library, DEEPBIND=1)
     (warning,) = outcome.warnings
     assert "no report" in warning and "RTLD_DEEPBIND" in warning and job.files() == []
