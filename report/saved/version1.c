@@ -1,5 +1,6 @@
 #include "report/saved/version1.h"
 
+#include "common/base/text.h"
 #include "common/profile/region_parts.h"
 #include "common/profile/registry.h"
 #include "common/profile/rows/job_rows.h"
@@ -8,6 +9,7 @@
 #include "common/sources/samples/rows.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { OLD_THREADS, OLD_REGION_THREADS, OLD_CALLS, OLD_CONSTRUCTS, OLD_SAMPLES };
 
@@ -107,8 +109,30 @@ static bool is_useful(const void *row)
     return state_named(((const struct sample_row *)row)->state) == SAMPLE_USEFUL;
 }
 
+/* Stopping and resetting the profile had no effect on these two sources then. */
+static void note_whole_run(struct profile *profile)
+{
+    bool was_stopped = false;
+    FOR_EACH_ROW (rank_row, rank, profile, ROWS_RANKS)
+        was_stopped |= rank->unprofiled_ns > 0;
+    size_t count = was_stopped ? profile->sets[ROWS_SOURCES].count : 0;
+    for (size_t index = 0; index < count; index++) {
+        struct source_row *source = (void *)profile_row(profile, ROWS_SOURCES, index);
+        if (!text_has_word("memory coverage", source->name, strlen(source->name)) ||
+            !text_has_word("measured truncated", source->status, strlen(source->status)))
+            continue;
+        struct source_row noted = *source;
+        noted.reason = "its figures cover the whole run, profiled or not";
+        if (source->reason)
+            profile_add(profile, ROWS_SOURCES, &noted);
+        else if (!(source->reason = string_pool_intern(&profile->strings, noted.reason)))
+            profile->out_of_memory = true;
+    }
+}
+
 void version1_upgrade(struct profile *profile, struct row_set old[OLD_TABLE_COUNT])
 {
+    note_whole_run(profile);
     struct row_set region_states = {0};
     add_states(profile, &profile->sets[ROWS_THREAD_STATES], &old[OLD_THREADS], false);
     add_states(profile, &region_states, &old[OLD_REGION_THREADS], true);

@@ -196,6 +196,31 @@ TEST(only_version_1_needs_a_column_for_each_state_wherever_the_version_stands)
                          "does not describe a job"));
 }
 
+#define WITH_HEAP(version, unprofiled)                                                             \
+    "{\"format\": \"mpiprof\", \"version\": " version                                              \
+    ", \"job\": [{\"ranks\": 1, \"end\": \"exit\"}], \"ranks\": [{\"rank\": 0, \"wall_ns\": 5, "   \
+    "\"unprofiled_ns\": " unprofiled "}], \"sources\": ["                                          \
+    "{\"name\": \"memory\", \"status\": \"measured\", \"ranks\": 1}, "                             \
+    "{\"name\": \"coverage\", \"status\": \"truncated\", \"reason\": \"why\", \"ranks\": 1}, "     \
+    "{\"name\": \"samples\", \"status\": \"measured\", \"ranks\": 1}]}"
+
+static const char *report_of(const char *text)
+{
+    struct profile profile;
+    CU_ASSERT(read_bytes(text, strlen(text), &profile));
+    return example_report(&profile, (struct text_options){0});
+}
+
+TEST(only_a_stopped_run_of_version_1_has_a_heap_and_line_counts_of_the_whole_run)
+{
+    const char *report = report_of(WITH_HEAP("1", "3"));
+    CU_ASSERT(says(report, "memory measured: its figures cover the whole run"));
+    CU_ASSERT(says(report, "coverage truncated: its figures cover the whole run"));
+    CU_ASSERT(says(report, "coverage truncated: why") && !says(report, "samples measured"));
+    CU_ASSERT(!says(report_of(WITH_HEAP("1", "0")), "whole run"));
+    CU_ASSERT(!says(report_of(WITH_HEAP("2", "3")), "whole run"));
+}
+
 TEST(a_figure_must_be_a_whole_number)
 {
     static const char *const texts[] = {WITH_WALL("-1"), WITH_WALL("1.5"), WITH_WALL("1e40"),
