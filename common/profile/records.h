@@ -9,6 +9,7 @@
 #include "common/base/clock.h"
 #include "common/base/memory.h"
 #include "common/base/process_identity.h"
+#include "common/profile/numbers.h"
 #include "common/profile/thread_states.h"
 #include "common/sources/list.h"
 
@@ -88,6 +89,23 @@ struct process_record {
     struct clock_halts halts;
     uint64_t real_start_ticks; /* of the run, whatever was reset since */
     uint64_t real_end_ticks;
+};
+
+/* The row that is read from that record. */
+struct rank_row {
+    int64_t rank;
+    const char *host;
+    int64_t pid;
+    const char *command;
+    wide_int wall_ns; /* the measured time: from the end of MPI's init to the start of finalize */
+    wide_int init_ns;
+    wide_int finalize_ns; /* until the merge began */
+    int64_t peak_rss_bytes;
+    const char *cores; /* that any of its threads may run on: hwloc's logical numbers, "0-3,8" */
+    const char *numa_nodes;
+    int64_t folded;         /* of OTHER_RANKS: how many ranks it stands for */
+    int64_t host_cpus;      /* that the job may use on the rank's host, whatever its binding */
+    wide_int unprofiled_ns; /* of the run, but not in wall_ns: stopped, or before a reset */
 };
 
 /* Which job a process belongs to, and where that job's report was to go. */
@@ -190,6 +208,22 @@ struct thread_record {
     char cpus[256];
     char cores[256];
     char numa_nodes[128];
+};
+
+/* The row that is read from that record. */
+struct thread_row {
+    int64_t rank;
+    int64_t thread;   /* in order of first appearance; 0 started the profiler */
+    const char *role; /* "main", "openmp" (a runtime's worker) or "application" */
+    wide_int cpu_ns;
+    wide_int minor_faults;
+    wide_int major_faults;
+    wide_int voluntary_switches;
+    wide_int involuntary_switches;
+    const char *cpus; /* that it may run on, in the kernel's numbers */
+    const char *cores;
+    const char *numa_nodes;
+    int64_t folded; /* of OTHER_RANKS: how many of those ranks have a thread of this number */
 };
 
 /* For how long a thread has been in its current state. It is worked out from the totals, as a

@@ -1,7 +1,9 @@
-/* The rows that describe a job, its ranks and threads, and places in its code. */
+/* The rows that describe a job and places in its code. Those of its ranks and threads are beside
+ * their records, in records.h. */
 #ifndef MPIPROF_PROFILE_JOB_ROWS_H
 #define MPIPROF_PROFILE_JOB_ROWS_H
 
+#include "common/profile/records.h"
 #include "common/profile/schema.h"
 #include "common/profile/thread_states.h"
 
@@ -40,37 +42,6 @@ static inline bool rank_is_outside(const struct job_row *job, int64_t rank)
 {
     return rank >= job->ranks && rank != OTHER_RANKS;
 }
-
-struct rank_row {
-    int64_t rank;
-    const char *host;
-    int64_t pid;
-    const char *command;
-    wide_int wall_ns; /* the measured time: from the end of MPI's init to the start of finalize */
-    wide_int init_ns;
-    wide_int finalize_ns; /* until the merge began */
-    int64_t peak_rss_bytes;
-    const char *cores; /* that any of its threads may run on: hwloc's logical numbers, "0-3,8" */
-    const char *numa_nodes;
-    int64_t folded;         /* of OTHER_RANKS: how many ranks it stands for */
-    int64_t host_cpus;      /* that the job may use on the rank's host, whatever its binding */
-    wide_int unprofiled_ns; /* of the run, but not in wall_ns: stopped, or before a reset */
-};
-
-struct thread_row {
-    int64_t rank;
-    int64_t thread;   /* in order of first appearance; 0 started the profiler */
-    const char *role; /* "main", "openmp" (a runtime's worker) or "application" */
-    wide_int cpu_ns;
-    wide_int minor_faults;
-    wide_int major_faults;
-    wide_int voluntary_switches;
-    wide_int involuntary_switches;
-    const char *cpus; /* that it may run on, in the kernel's numbers */
-    const char *cores;
-    const char *numa_nodes;
-    int64_t folded; /* of OTHER_RANKS: how many of those ranks have a thread of this number */
-};
 
 /* A thread's time in one state and one named region, without the regions within that. The states
  * are exclusive, so a thread's rows sum to its measured time. A time of 0 needs no row. */

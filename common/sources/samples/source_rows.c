@@ -68,16 +68,12 @@ static void read_other_thread(struct state_reader *reader, const void *record)
     if (!entry)
         return;
     entry->value = (void *)(number + 1);
-    struct thread_row row = {
-        .rank = reader->process->rank,
-        .thread = (int64_t)number,
-        .role = "other",
-        .cpu_ns = UNKNOWN,
-        .minor_faults = UNKNOWN,
-        .major_faults = UNKNOWN,
-        .voluntary_switches = UNKNOWN,
-        .involuntary_switches = UNKNOWN,
-    };
+    struct thread_row row = {0};
+    FOR_EACH_COLUMN (column, reader->profile->schemas[ROWS_THREADS])
+        column_set_unknown(column, &row);
+    row.rank = reader->process->rank;
+    row.thread = (int64_t)number;
+    row.role = "other";
     profile_add(reader->profile, ROWS_THREADS, &row);
     struct thread_state_row useful =
         thread_state_row_of(row.rank, row.thread, THREAD_USEFUL, (int64_t)thread->weight.time_ns);
