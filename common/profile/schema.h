@@ -26,19 +26,20 @@ enum column_unit { UNIT_NONE, UNIT_NS, UNIT_BYTES, UNIT_COUNT, UNIT_FLAG /* 0 or
 /* What a column means to the code that serves all tables. */
 enum column_role {
     ROLE_NONE,
-    ROLE_RANK,      /* whose row it is */
-    ROLE_THREAD,    /* of that rank */
-    ROLE_PEER,      /* any other rank. With no ROLE_RANK, a row belongs to all its peers. */
-    ROLE_NAME,      /* of what was measured: a function, a kind of construct, a file */
-    ROLE_QUALIFIER, /* a number that tells apart things of one name */
-    ROLE_PLACE,     /* a module. Of several places, the first is the row's own. */
-    ROLE_OFFSET,    /* in that module; the next column */
-    ROLE_REGION,    /* a named region; unknown outside any */
-    ROLE_STATE,     /* a thread state, by name */
-    ROLE_TIME_BIN,  /* when a bin starts, from the start of the run */
-    ROLE_BIN_WIDTH, /* the next column; a power of two, of which the start is a multiple */
-    ROLE_IDENTITY,  /* describes one rank or thread, so folding makes it unknown */
-    ROLE_FOLDED,    /* how many folded ranks the row stands for */
+    ROLE_RANK,        /* whose row it is */
+    ROLE_THREAD,      /* of that rank */
+    ROLE_PEER,        /* any other rank. With no ROLE_RANK, a row belongs to all its peers. */
+    ROLE_NAME,        /* of what was measured: a function, a kind of construct, a file */
+    ROLE_QUALIFIER,   /* a number that tells apart things of one name */
+    ROLE_PLACE,       /* a module. Of several places, the first is the row's own. */
+    ROLE_OFFSET,      /* in that module; the next column */
+    ROLE_BEFORE_BODY, /* 1 if the row's place has no line of its own, and the next is the body's */
+    ROLE_REGION,      /* a named region; unknown outside any */
+    ROLE_STATE,       /* a thread state, by name */
+    ROLE_TIME_BIN,    /* when a bin starts, from the start of the run */
+    ROLE_BIN_WIDTH,   /* the next column; a power of two, of which the start is a multiple */
+    ROLE_IDENTITY,    /* describes one rank or thread, so folding makes it unknown */
+    ROLE_FOLDED,      /* how many folded ranks the row stands for */
 };
 
 struct column {
@@ -60,6 +61,10 @@ enum schema_trait {
     SCHEMA_SNAPSHOT = 4,
     /* Its places are frames of call stacks, so the calls inlined at them are looked up too. */
     SCHEMA_STACK_FRAMES = 8,
+    /* Its places are calls of MPI, whose lines a compiler may have lost. With the first of these,
+     * a row's name is that of the function that was called. */
+    SCHEMA_NAMED_MPI_CALLS = 16,
+    SCHEMA_MPI_CALLS = 32,
 };
 
 struct schema {

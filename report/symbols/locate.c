@@ -3,7 +3,6 @@
 #include "common/base/system_library.h"
 #include "common/base/text.h"
 #include "common/profile/registry.h"
-#include "common/sources/openmp/rows.h"
 #include "report/symbols/checksums.h"
 #include "report/symbols/debug_info.h"
 #include "report/symbols/elf_files.h"
@@ -32,11 +31,15 @@ static void want_places(const struct profile *profile, enum row_kind kind,
     }
 }
 
-static void want_bodies(const struct profile *profile, struct profile *wanted)
+static void want_bodies(const struct profile *profile, enum row_kind kind, struct profile *wanted)
 {
-    FOR_EACH_ROW (construct_row, construct, profile, ROWS_CONSTRUCTS) {
-        struct location_row place = {.module = construct->module, .offset = construct->offset};
-        struct location_row *location = construct->before_body == 1
+    const struct column *flag = column_with_role(schema_of(kind), ROLE_BEFORE_BODY);
+    const struct column *module = column_with_role(schema_of(kind), ROLE_PLACE);
+    for (size_t index = 0; flag && index < profile->sets[kind].count; index++) {
+        const void *row = profile_row(profile, kind, index);
+        struct location_row place = {*column_text(module, row),
+                                     .offset = *column_number(module + 1, row)};
+        struct location_row *location = column_value(flag, row) == 1
                                             ? (void *)profile_find(wanted, ROWS_LOCATIONS, &place)
                                             : NULL;
         if (location)
@@ -51,7 +54,8 @@ static void want_all_places(const struct profile *profile, struct profile *wante
             if (column->role == ROLE_PLACE)
                 want_places(profile, kind, column, column + 1, wanted);
     profile_normalize(wanted);
-    want_bodies(profile, wanted);
+    for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
+        want_bodies(profile, kind, wanted);
 }
 
 static void note_unusable(struct profile *found, const char *path, const char *problem)

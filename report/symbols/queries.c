@@ -1,7 +1,5 @@
 #include "report/symbols/queries.h"
 
-#include "common/sources/mpi/rows.h"
-
 #include <stdlib.h>
 
 /* A place that is not wanted gets the spare query, after the last. */
@@ -14,15 +12,28 @@ static struct query *query_at(struct query *queries, const struct profile *wante
     return &queries[location ? (size_t)(location - first) : wanted->sets[ROWS_LOCATIONS].count];
 }
 
-static void want_frames(struct query *queries, const struct profile *wanted,
-                        const struct profile *profile, enum row_kind kind)
+static void describe_places(struct query *queries, const struct profile *wanted,
+                            const struct profile *profile, unsigned trait)
 {
-    const struct column *module = column_with_role(profile->schemas[kind], ROLE_PLACE);
-    for (size_t index = 0; index < profile->sets[kind].count; index++) {
-        const void *row = profile_row(profile, kind, index);
-        struct query *query =
-            query_at(queries, wanted, *column_text(module, row), *column_number(module + 1, row));
-        query->wants_frames = true;
+    for (int kind = 0; kind < ROW_KIND_COUNT; kind++) {
+        const struct schema *schema = profile->schemas[kind];
+        const struct column *module = column_with_role(schema, ROLE_PLACE);
+        const struct column *name = column_with_role(schema, ROLE_NAME);
+        for (size_t index = 0; schema->traits & trait && index < profile->sets[kind].count;
+             index++) {
+            const void *row = profile_row(profile, kind, index);
+            struct query *query = query_at(queries, wanted, *column_text(module, row),
+                                           *column_number(module + 1, row));
+            struct mpi_site *site = &query->site;
+            if (trait == SCHEMA_STACK_FRAMES) {
+                query->wants_frames = true;
+            } else if (trait == SCHEMA_NAMED_MPI_CALLS) {
+                site->several |= site->function && site->function != *column_text(name, row);
+                site->function = site->several ? NULL : *column_text(name, row);
+            } else if (!site->function && !site->several) {
+                site->function = ANY_MPI_FUNCTION;
+            }
+        }
     }
 }
 
@@ -31,19 +42,9 @@ struct query *queries_describe(const struct profile *profile, const struct profi
     struct query *queries = calloc(wanted->sets[ROWS_LOCATIONS].count + 1, sizeof *queries);
     if (!queries)
         return NULL;
-    FOR_EACH_ROW (mpi_call_row, call, profile, ROWS_MPI_CALLS) {
-        struct mpi_site *site = &query_at(queries, wanted, call->module, call->offset)->site;
-        site->several |= site->function && site->function != call->name;
-        site->function = site->several ? NULL : call->name;
-    }
-    FOR_EACH_ROW (mpi_communicator_row, created, profile, ROWS_MPI_COMMUNICATORS) {
-        struct mpi_site *site = &query_at(queries, wanted, created->module, created->offset)->site;
-        if (!site->function && !site->several)
-            site->function = ANY_MPI_FUNCTION;
-    }
-    for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
-        if (profile->schemas[kind]->traits & SCHEMA_STACK_FRAMES)
-            want_frames(queries, wanted, profile, kind);
+    describe_places(queries, wanted, profile, SCHEMA_NAMED_MPI_CALLS);
+    describe_places(queries, wanted, profile, SCHEMA_MPI_CALLS);
+    describe_places(queries, wanted, profile, SCHEMA_STACK_FRAMES);
     return queries;
 }
 

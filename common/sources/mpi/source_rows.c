@@ -5,11 +5,12 @@
 #include "common/sources/mpi/unfinished.h"
 
 #define ROW struct mpi_call_row
-DEFINE_SCHEMA(mpi_calls, REQUIRED(name, KEY, ROLE(NAME)), PLACE_KEY, RANK_KEY, THREAD_KEY,
-              REQUIRED(calls, SUM, UNIT(COUNT)), REQUIRED(timed_calls, SUM, UNIT(COUNT)),
-              REQUIRED(time_ns, SUM, UNIT(NS)), OPTIONAL(min_ns, MIN, UNIT(NS)),
-              OPTIONAL(max_ns, MAX, UNIT(NS)), REQUIRED(bytes_sent, SUM, UNIT(BYTES)),
-              REQUIRED(bytes_received, SUM, UNIT(BYTES)), REGION_KEY);
+DEFINE_SCHEMA_WITH(mpi_calls, SCHEMA_NAMED_MPI_CALLS, REQUIRED(name, KEY, ROLE(NAME)), PLACE_KEY,
+                   RANK_KEY, THREAD_KEY, REQUIRED(calls, SUM, UNIT(COUNT)),
+                   REQUIRED(timed_calls, SUM, UNIT(COUNT)), REQUIRED(time_ns, SUM, UNIT(NS)),
+                   OPTIONAL(min_ns, MIN, UNIT(NS)), OPTIONAL(max_ns, MAX, UNIT(NS)),
+                   REQUIRED(bytes_sent, SUM, UNIT(BYTES)),
+                   REQUIRED(bytes_received, SUM, UNIT(BYTES)), REGION_KEY);
 #undef ROW
 
 #define ROW struct mpi_size_row
@@ -31,9 +32,9 @@ DEFINE_SCHEMA(mpi_pairs, REQUIRED(from, KEY, ROLE(PEER)), REQUIRED(to, KEY, ROLE
 #undef ROW
 
 #define ROW struct mpi_communicator_row
-DEFINE_SCHEMA_WITH(mpi_communicators, SCHEMA_MANY_NAMES, OPTIONAL(name, KEY, ROLE(NAME)),
-                   OPTIONAL(size, KEY, ROLE(QUALIFIER)), PLACE_KEY, RANK_KEY,
-                   REQUIRED(calls, SUM, UNIT(COUNT)), REQUIRED(time_ns, SUM, UNIT(NS)),
+DEFINE_SCHEMA_WITH(mpi_communicators, SCHEMA_MANY_NAMES | SCHEMA_MPI_CALLS,
+                   OPTIONAL(name, KEY, ROLE(NAME)), OPTIONAL(size, KEY, ROLE(QUALIFIER)), PLACE_KEY,
+                   RANK_KEY, REQUIRED(calls, SUM, UNIT(COUNT)), REQUIRED(time_ns, SUM, UNIT(NS)),
                    REQUIRED(bytes_sent, SUM, UNIT(BYTES)),
                    REQUIRED(bytes_received, SUM, UNIT(BYTES)));
 #undef ROW

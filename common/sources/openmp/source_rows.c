@@ -7,7 +7,8 @@
 
 #define ROW struct construct_row
 DEFINE_SCHEMA(openmp_constructs, KIND_AND_PLACE, RANK_KEY, THREAD_KEY,
-              OPTIONAL(before_body, MAX, UNIT(FLAG)), OPTIONAL(in_region, KEY, UNIT(FLAG)),
+              OPTIONAL(before_body, MAX, UNIT(FLAG), ROLE(BEFORE_BODY)),
+              OPTIONAL(in_region, KEY, UNIT(FLAG)),
               PLACE_COLUMNS(region_module, region_offset, KEY),
               OPTIONAL(before_init, KEY, UNIT(FLAG)), REQUIRED(count, SUM, UNIT(COUNT)),
               REQUIRED(time_ns, SUM, UNIT(NS)), REQUIRED(work_ns, SUM, UNIT(NS)),
