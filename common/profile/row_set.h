@@ -35,6 +35,7 @@ void row_accumulate(const struct schema *schema, void *sum, const void *row)
     CORE_SYMBOL(row_accumulate);
 
 /* Compares two rows by one column. An unknown value comes first. */
-int column_order(const struct column *column, const void *left, const void *right);
+int column_order(const struct column *column, const void *left, const void *right)
+    CORE_SYMBOL(column_order);
 
 #endif

@@ -38,18 +38,21 @@ static void analyse(struct analysis *analysis, const struct profile *by_region)
     const struct profile *profile = analysis->profile;
     struct arena *arena = &analysis->arena;
     job_analyse(&analysis->job, profile, arena);
-    analysis->functions = mpi_functions_analyse(profile, arena);
-    analysis->sites = mpi_sites_analyse(profile, arena);
-    mpi_traffic_analyse(&analysis->traffic, profile, arena);
+    analysis->functions = mpi_calls_analyse(profile, false, arena);
+    analysis->sites = mpi_calls_analyse(profile, true, arena);
     analyse_waits(analysis);
-    analysis->constructs = constructs_analyse(profile, arena);
-    analysis->nesting = nesting_analyse(profile, arena);
-    analysis->overheads = overheads_analyse(profile, &analysis->job, arena);
-    analysis->tasks = tasks_analyse(profile, arena);
-    analysis->holders = holders_analyse(profile, arena);
+    analysis->constructs = groups_sorted(groups_gather(profile, ROWS_CONSTRUCTS, true, arena),
+                                         COLUMN(construct_row, time_ns), arena);
+    analysis->construct_threads = groups_divide(
+        analysis->constructs, COLUMN(construct_row, rank) | COLUMN(construct_row, thread), arena);
+    struct groups waiters = groups_gather(profile, ROWS_OPENMP_HOLDERS, true, arena);
+    analysis->holders =
+        groups_sorted(groups_divide(waiters, COLUMN(holder_row, holder_module), arena),
+                      COLUMN(holder_row, wait_ns), arena);
     samples_analyse(&analysis->samples, profile, &analysis->job, arena);
     analysis->named_regions = named_regions_analyse(by_region, &analysis->samples.code, arena);
-    analysis->calls = exact_calls_analyse(profile, arena);
+    analysis->called_functions = groups_sorted(groups_gather(profile, ROWS_CALL_ARCS, true, arena),
+                                               COLUMN(call_arc_row, self_ns), arena);
     analysis->line_counts = line_counts_analyse(profile, arena);
     analysis->memory = memory_analyse(profile, arena);
     analysis->hang = hang_analyse(profile, &analysis->job, arena);

@@ -2,7 +2,7 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_ANALYSIS_H
 #define MPIPROF_REPORT_ANALYSIS_ANALYSIS_H
 
-#include "report/analysis/calls.h"
+#include "common/sources/calls/rows.h"
 #include "report/analysis/comparison.h"
 #include "report/analysis/counters.h"
 #include "report/analysis/efficiency.h"
@@ -11,14 +11,9 @@
 #include "report/analysis/line_counts.h"
 #include "report/analysis/memory.h"
 #include "report/analysis/mpi_calls.h"
-#include "report/analysis/mpi_traffic.h"
 #include "report/analysis/mpi_waits.h"
 #include "report/analysis/named/regions.h"
 #include "report/analysis/openmp.h"
-#include "report/analysis/openmp_holders.h"
-#include "report/analysis/openmp_nesting.h"
-#include "report/analysis/openmp_overheads.h"
-#include "report/analysis/openmp_tasks.h"
 #include "report/analysis/samples/samples.h"
 
 struct analysis {
@@ -26,19 +21,16 @@ struct analysis {
     struct job_summary job;
     struct call_summaries functions;
     struct call_summaries sites;
-    struct mpi_traffic traffic;
     struct loads loads;
     struct waits waits;
-    wide_int mpi_wait_ns; /* an estimate; may be unknown */
-    struct construct_summaries constructs;
-    struct nesting nesting;
-    struct overhead_analysis overheads;
-    struct task_summaries tasks;
-    struct holder_summaries holders;
+    wide_int mpi_wait_ns;            /* an estimate; may be unknown */
+    struct groups constructs;        /* the longest first, each with a part for each thread */
+    struct groups construct_threads; /* all those parts */
+    struct groups holders; /* of mutexes, by the construct that waited; the longest wait first */
     struct sample_analysis samples;
     struct named_regions named_regions;
     struct comparison comparison;
-    struct exact_calls calls;
+    struct groups called_functions; /* instrumented ones; the most self time first */
     struct line_counts line_counts;
     struct memory_analysis memory;
     struct counter_analysis counters;

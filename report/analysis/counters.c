@@ -1,5 +1,6 @@
 #include "report/analysis/counters.h"
 
+#include "common/profile/registry.h"
 #include "report/base/figures.h"
 
 #include <stdlib.h>
@@ -33,22 +34,15 @@ static wide_int wall_ns_of(const struct profile *profile, int64_t rank)
     return row && rank != OTHER_RANKS ? row->wall_ns : UNKNOWN;
 }
 
-static wide_int parallel_ns_at(const struct construct_summaries *constructs,
-                               const struct source_place *place)
+static wide_int parallel_ns_at(const struct groups *constructs, const struct source_place *place)
 {
     wide_int longest_ns = UNKNOWN;
-    for (size_t index = 0; index < constructs->count; index++) {
-        const struct construct_summary *construct = &constructs->items[index];
-        if (!construct_is_region(construct->key->name) ||
-            place_order(&construct->key->place, place) != 0)
-            continue;
-        for (size_t member = 0; member < construct->thread_count; member++) {
-            const struct construct_thread *thread = &construct->threads[member];
-            if (thread->rank != OTHER_RANKS)
-                longest_ns = figure_max(longest_ns, thread->figures.sum.time_ns -
-                                                        thread->figures.before_init_ns);
-        }
-    }
+    FOR_EACH_GROUP (construct, *constructs)
+        if (construct_is_region(construct->key->name) &&
+            place_order(&construct->key->place, place) == 0)
+            FOR_EACH_GROUP (thread, construct->parts)
+                if (thread->members->rank != OTHER_RANKS)
+                    longest_ns = figure_max(longest_ns, construct_in_run(thread).time_ns);
     return longest_ns;
 }
 
@@ -73,12 +67,10 @@ static void add_to(struct catalogue *scopes, struct counted_scope example, size_
                    const struct counter_row *row)
 {
     struct counted_scope *scope = catalogue_item(scopes, &example);
-    if (!scope)
-        return;
-    struct scope_count *count = &scope->counts[number];
-    count->is_present = true;
-    count->is_scaled |= row->scaled > 0;
-    figure_add(&count->value, row->count);
+    if (scope && !scope->counts[number])
+        scope->counts[number] = arena_array(scopes->arena, 1, sizeof *row);
+    if (scope && scope->counts[number])
+        row_accumulate(schema_of(ROWS_COUNTERS), scope->counts[number], row);
 }
 
 static bool is_in(const struct counter_row *row, enum counter_scope scope)
@@ -122,7 +114,7 @@ static int scope_order(const void *left, const void *right)
 
 struct counter_analysis counters_analyse(const struct profile *profile,
                                          const struct job_summary *job,
-                                         const struct construct_summaries *constructs,
+                                         const struct groups *constructs,
                                          const struct region_tree *regions, struct arena *arena)
 {
     struct counter_analysis counters = {0};

@@ -21,17 +21,18 @@ struct counted_scope {
     const struct named_summary *region; /* which includes those within it */
     struct source_place place;
 
-    struct scope_count {
-        bool is_present;
-        bool is_scaled;
-        wide_int value;
-    } counts[MOST_COUNTERS];
+    struct counter_row *counts[MOST_COUNTERS]; /* sums; NULL for a counter that has no rows here */
     wide_int elapsed_ns; /* on the rank or thread that took longest; may be unknown */
 };
 
 static inline wide_int scope_value(const struct counted_scope *scope, size_t counter)
 {
-    return scope->counts[counter].is_present ? scope->counts[counter].value : UNKNOWN;
+    return scope->counts[counter] ? scope->counts[counter]->count : UNKNOWN;
+}
+
+static inline bool count_is_scaled(const struct counter_row *count)
+{
+    return count && count->scaled > 0;
 }
 
 struct counter_analysis {
@@ -45,7 +46,7 @@ struct counter_analysis {
 
 struct counter_analysis counters_analyse(const struct profile *profile,
                                          const struct job_summary *job,
-                                         const struct construct_summaries *constructs,
+                                         const struct groups *constructs,
                                          const struct region_tree *regions, struct arena *arena);
 
 /* NULL if nothing was counted in it. */

@@ -25,13 +25,13 @@ const struct derivation derivations[DERIVATION_COUNT] = {
 };
 // clang-format on
 
-static struct scope_count count_named(const struct counter_analysis *counters,
+static struct counter_row count_named(const struct counter_analysis *counters,
                                       const struct counted_scope *scope, const char *name)
 {
     for (size_t number = 0; number < counters->name_count; number++)
-        if (strcmp(counters->names[number], name) == 0 && scope->counts[number].is_present)
-            return scope->counts[number];
-    return (struct scope_count){.value = UNKNOWN};
+        if (strcmp(counters->names[number], name) == 0 && scope->counts[number])
+            return *scope->counts[number];
+    return (struct counter_row){.count = UNKNOWN};
 }
 
 struct derived derive(const struct derivation *derivation, const struct counter_analysis *counters,
@@ -39,12 +39,12 @@ struct derived derive(const struct derivation *derivation, const struct counter_
 {
     for (size_t index = 0; index < MOST_FORMULAS && derivation->formulas[index][0]; index++) {
         const char *const *names = derivation->formulas[index];
-        struct scope_count above = count_named(counters, scope, names[0]);
-        struct scope_count below = names[1] ? count_named(counters, scope, names[1])
-                                            : (struct scope_count){.value = scope->elapsed_ns};
-        if (above.value != UNKNOWN && below.value > 0)
-            return (struct derived){true, above.is_scaled || below.is_scaled,
-                                    (double)above.value / (double)below.value *
+        struct counter_row above = count_named(counters, scope, names[0]);
+        struct counter_row below = names[1] ? count_named(counters, scope, names[1])
+                                            : (struct counter_row){.count = scope->elapsed_ns};
+        if (above.count != UNKNOWN && below.count > 0)
+            return (struct derived){true, above.scaled > 0 || below.scaled > 0,
+                                    (double)above.count / (double)below.count *
                                         (names[1] ? 1 : (double)NS_PER_S)};
     }
     return (struct derived){0};

@@ -5,25 +5,6 @@
 
 #include <stdlib.h>
 
-/* Each is NULL if the kind lacks it or the grouping does not use it. */
-struct key_columns {
-    const struct column *name, *number, *module, *offset, *rank, *thread;
-};
-
-static struct key_columns find_columns(struct grouping grouping)
-{
-    const struct schema *schema = schema_of(grouping.kind);
-    const struct column *module = grouping.by_place ? column_with_role(schema, ROLE_PLACE) : NULL;
-    return (struct key_columns){
-        .name = column_with_role(schema, ROLE_NAME),
-        .number = column_with_role(schema, ROLE_QUALIFIER),
-        .module = module,
-        .offset = module ? module + 1 : NULL,
-        .rank = column_with_role(schema, ROLE_RANK),
-        .thread = column_with_role(schema, ROLE_THREAD),
-    };
-}
-
 static int64_t number_in(const struct column *column, const void *row)
 {
     return column ? *column_number(column, row) : UNKNOWN;
@@ -32,26 +13,6 @@ static int64_t number_in(const struct column *column, const void *row)
 static const char *text_in(const struct column *column, const void *row)
 {
     return column ? *column_text(column, row) : NULL;
-}
-
-static bool share_key(const struct key_columns *columns, const void *a, const void *b)
-{
-    return text_in(columns->name, a) == text_in(columns->name, b) &&
-           number_in(columns->number, a) == number_in(columns->number, b) &&
-           text_in(columns->module, a) == text_in(columns->module, b) &&
-           number_in(columns->offset, a) == number_in(columns->offset, b);
-}
-
-static const struct group_key *make_key(const struct profile *profile,
-                                        const struct key_columns *columns, const void *row,
-                                        struct arena *arena)
-{
-    struct group_key *key = arena_array(arena, 1, sizeof *key);
-    if (key)
-        *key = (struct group_key){
-            text_in(columns->name, row), number_in(columns->number, row),
-            place_of(profile, text_in(columns->module, row), number_in(columns->offset, row))};
-    return key;
 }
 
 int group_key_order(const struct group_key *a, const struct group_key *b)
@@ -64,64 +25,167 @@ int group_key_order(const struct group_key *a, const struct group_key *b)
     return order ? order : place_order(&a->place, &b->place);
 }
 
-static int member_order(const void *left, const void *right)
+/* Rows of one key are mostly neighbours, and then share it. NULL when out of memory. */
+static struct member *list_members(const struct profile *profile, enum row_kind kind, bool by_place,
+                                   struct arena *arena)
+{
+    const struct schema *schema = schema_of(kind);
+    const struct column *name = column_with_role(schema, ROLE_NAME);
+    const struct column *number = column_with_role(schema, ROLE_QUALIFIER);
+    const struct column *module = by_place ? column_with_role(schema, ROLE_PLACE) : NULL;
+    const struct column *offset = module ? module + 1 : NULL;
+    const struct column *rank = column_with_role(schema, ROLE_RANK);
+    const struct column *thread = column_with_role(schema, ROLE_THREAD);
+    struct member *members = arena_array(arena, profile->sets[kind].count, sizeof *members);
+    struct group_key *key = NULL;
+    for (size_t index = 0; members && index < profile->sets[kind].count; index++) {
+        const void *row = profile_row(profile, kind, index),
+                   *above = key ? members[index - 1].row : NULL;
+        if (!key || key->name != text_in(name, row) || key->number != number_in(number, row) ||
+            text_in(module, above) != text_in(module, row) ||
+            number_in(offset, above) != number_in(offset, row)) {
+            key = arena_array(arena, 1, sizeof *key);
+            if (!key)
+                return NULL;
+            *key =
+                (struct group_key){text_in(name, row), number_in(number, row),
+                                   place_of(profile, text_in(module, row), number_in(offset, row))};
+        }
+        members[index] = (struct member){key, number_in(rank, row), number_in(thread, row), row};
+    }
+    return members;
+}
+
+/* What tells one group's members from another's: their keys, and then these columns. */
+struct division {
+    const struct profile *profile;
+    enum row_kind kind;
+    column_set columns;
+};
+
+static int division_order(const struct division *by, const struct member *a, const struct member *b)
+{
+    int order = group_key_order(a->key, b->key);
+    if (!by->columns)
+        return order;
+    FOR_EACH_COLUMN (column, schema_of(by->kind)) {
+        if (order || !(by->columns & COLUMN_AT(column->offset)))
+            continue;
+        order = column_order(column, a->row, b->row);
+        if (column->role != ROLE_PLACE || (!order && !column_order(column + 1, a->row, b->row)))
+            continue;
+        struct source_place of_a =
+            place_of(by->profile, text_in(column, a->row), number_in(column + 1, a->row));
+        struct source_place of_b =
+            place_of(by->profile, text_in(column, b->row), number_in(column + 1, b->row));
+        order = place_order(&of_a, &of_b);
+    }
+    return order;
+}
+
+static int member_order(const void *left, const void *right, void *division)
 {
     const struct member *a = left, *b = right;
-    int order = group_key_order(a->key, b->key);
+    int order = division_order(division, a, b);
     if (!order)
         order = figure_order(a->rank, b->rank);
     return order ? order : figure_order(a->thread, b->thread);
 }
 
-static struct member *sorted_members(const struct profile *profile, struct grouping grouping,
-                                     struct arena *arena)
+/* Sorts the members of `whole`, which are at `members`. Returns how many groups they make. */
+static size_t sort_members(const struct group *whole, struct member *members, column_set columns)
 {
-    struct key_columns columns = find_columns(grouping);
-    size_t count = profile->sets[grouping.kind].count;
-    struct member *members = arena_array(arena, count, sizeof *members);
-    if (!members)
-        return NULL;
-    for (size_t index = 0; index < count; index++) {
-        const void *row = profile_row(profile, grouping.kind, index);
-        const struct group_key *key = index > 0 && share_key(&columns, members[index - 1].row, row)
-                                          ? members[index - 1].key
-                                          : make_key(profile, &columns, row, arena);
-        if (!key)
-            return NULL;
-        members[index] =
-            (struct member){key, number_in(columns.rank, row), number_in(columns.thread, row), row};
+    struct division by = {whole->profile, whole->kind, columns};
+    qsort_r(members, whole->count, sizeof *members, member_order, &by);
+    size_t count = 0;
+    for (size_t index = 0; index < whole->count; index++)
+        count += index == 0 || division_order(&by, &members[index - 1], &members[index]) != 0;
+    return count;
+}
+
+/* Appends the groups that sort_members() counted. */
+static void add_groups(struct groups *groups, const struct group *whole,
+                       const struct member *members, column_set columns, struct arena *arena)
+{
+    struct division by = {whole->profile, whole->kind, columns};
+    const struct schema *schema = schema_of(whole->kind);
+    for (size_t first = 0, end = 1; first < whole->count; first = end++) {
+        while (end < whole->count && division_order(&by, &members[first], &members[end]) == 0)
+            end++;
+        void *sum = end - first > 1 ? arena_array(arena, 1, schema->row_bytes) : NULL;
+        for (size_t index = first; sum && index < end; index++)
+            row_accumulate(schema, sum, members[index].row);
+        groups->items[groups->count++] =
+            (struct group){members[first].key, sum ? sum : members[first].row,
+                           members + first,    end - first,
+                           whole->profile,     whole->kind,
+                           whole->by_place,    .is_part = columns && end - first < whole->count};
     }
-    qsort(members, count, sizeof *members, member_order);
-    return members;
 }
 
-static bool starts_group(const struct member *members, size_t index)
-{
-    return index == 0 || group_key_order(members[index - 1].key, members[index].key) != 0;
-}
-
-struct groups groups_gather(const struct profile *profile, struct grouping grouping,
+struct groups groups_gather(const struct profile *profile, enum row_kind kind, bool by_place,
                             struct arena *arena)
 {
-    const struct member *members = sorted_members(profile, grouping, arena);
-    size_t member_count = members ? profile->sets[grouping.kind].count : 0, group_count = 0;
-    for (size_t index = 0; index < member_count; index++)
-        group_count += starts_group(members, index);
-
-    struct groups groups = {arena_array(arena, group_count, sizeof *groups.items), 0};
-    for (size_t index = 0; groups.items && index < member_count; index++) {
-        if (starts_group(members, index))
-            groups.items[groups.count++] =
-                (struct group){members[index].key, &members[index], 0, grouping, false};
-        groups.items[groups.count - 1].count++;
-    }
+    struct member *members = list_members(profile, kind, by_place, arena);
+    if (!members)
+        return (struct groups){0};
+    struct group all = {.count = profile->sets[kind].count, profile, kind, by_place};
+    struct groups groups = {arena_array(arena, sort_members(&all, members, 0), sizeof all), 0};
+    if (groups.items)
+        add_groups(&groups, &all, members, 0, arena);
     return groups;
 }
 
-void group_sum(const struct group *group, void *sum)
+struct groups groups_divide(struct groups groups, column_set columns, struct arena *arena)
 {
-    for (size_t index = 0; index < group->count; index++)
-        row_accumulate(schema_of(group->grouping.kind), sum, group->members[index].row);
+    size_t member_count = 0, part_count = 0;
+    FOR_EACH_GROUP (group, groups)
+        member_count += group->count;
+    struct member *members = arena_array(arena, member_count, sizeof *members), *next = members;
+    if (!members)
+        return (struct groups){0};
+    FOR_EACH_GROUP (group, groups) {
+        part_count +=
+            sort_members(group, memcpy(next, group->members, group->count * sizeof *next), columns);
+        next += group->count;
+    }
+    struct groups parts = {arena_array(arena, part_count, sizeof *parts.items), 0};
+    for (size_t index = 0; parts.items && index < groups.count; index++) {
+        struct group *group = &groups.items[index];
+        size_t first = parts.count;
+        add_groups(&parts, group, members, columns, arena);
+        group->parts = (struct groups){parts.items + first, parts.count - first};
+        members += group->count;
+    }
+    return parts;
+}
+
+wide_int group_value(const struct group *group, column_set columns)
+{
+    wide_int value = 0;
+    FOR_EACH_COLUMN (column, schema_of(group->kind))
+        if (columns & COLUMN_AT(column->offset))
+            figure_add(&value, column_value(column, group->sum));
+    return value;
+}
+
+/* The members of one list of groups lie in one array, in that list's first order. */
+static int largest_first(const void *left, const void *right, void *columns)
+{
+    const struct group *a = left, *b = right;
+    int order = figure_order(group_value(b, *(column_set *)columns),
+                             group_value(a, *(column_set *)columns));
+    return order ? order : (a->members > b->members) - (a->members < b->members);
+}
+
+struct groups groups_sorted(struct groups groups, column_set columns, struct arena *arena)
+{
+    struct group *items = arena_array(arena, groups.count, sizeof *items);
+    if (!items || groups.count == 0)
+        return (struct groups){items, 0};
+    qsort_r(memcpy(items, groups.items, groups.count * sizeof *items), groups.count, sizeof *items,
+            largest_first, &columns);
+    return (struct groups){items, groups.count};
 }
 
 static int key_against_group(const void *key, const void *group)

@@ -18,33 +18,51 @@ struct member {
     const void *row;
 };
 
-/* The key is a row's name and qualifier, and perhaps its place. */
-struct grouping {
-    enum row_kind kind;
-    bool by_place;
+/* Columns of one schema, such as COLUMN(task_row, runs) | COLUMN(task_row, rank). */
+typedef uint32_t column_set;
+#define COLUMN_AT(offset) ((column_set)1 << (offset) / sizeof(int64_t))
+#define COLUMN(tag, member) COLUMN_AT(offsetof(struct tag, member))
+
+/* The functions below give no groups when the arena runs out of memory. */
+struct groups {
+    struct group *items;
+    size_t count;
 };
 
 struct group {
     const struct group_key *key;
+    const void *sum;              /* its rows merged by their schema, with the keys of the first */
     const struct member *members; /* at least one, by rank and thread */
     size_t count;
-    struct grouping grouping;
-    bool is_part; /* it has only some of the rows with its key */
+    const struct profile *profile;
+    enum row_kind kind;
+    bool by_place;
+    bool is_part;        /* it has only some of the rows with its key */
+    struct groups parts; /* from groups_divide() */
 };
 
-struct groups {
-    struct group *items; /* by key */
-    size_t count;
-};
+/* Declares `const struct group *each`. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `each` is being declared
+#define FOR_EACH_GROUP(each, groups)                                                               \
+    for (const struct group *each = (groups).items;                                                \
+         each && each < (groups).items + (groups).count; each++)
+// NOLINTEND(bugprone-macro-parentheses)
 
-/* Empty if the arena runs out of memory. */
-struct groups groups_gather(const struct profile *profile, struct grouping grouping,
+/* In the order of their keys. A key is a row's name and qualifier, and perhaps its place. */
+struct groups groups_gather(const struct profile *profile, enum row_kind kind, bool by_place,
                             struct arena *arena);
 
-/* Merges the group's rows into `sum`, which is a row of their kind, and all zeros at first. */
-void group_sum(const struct group *group, void *sum);
+/* Gives each group a part for each value of the columns, in their order. A place is named by its
+ * module's column. Returns the parts of all the groups as one list. */
+struct groups groups_divide(struct groups groups, column_set columns, struct arena *arena);
 
-/* NULL if there is none. */
+/* A copy, with the largest group_value() first. Groups that tie keep their first order. */
+struct groups groups_sorted(struct groups groups, column_set columns, struct arena *arena);
+
+/* The group's figures in those columns, added up. */
+wide_int group_value(const struct group *group, column_set columns);
+
+/* Among groups in the order of their keys. NULL if there is none. */
 const struct group *groups_find(const struct groups *groups, const struct group_key *key);
 
 int group_key_order(const struct group_key *a, const struct group_key *b);

@@ -38,9 +38,9 @@ static void sum_ranks(struct line_count *line, const struct profile *profile,
     for (size_t index = 0; index < counted->count; index++) {
         int64_t rank = counted->ranks[index];
         bool ran = next < line->rank_count && line->ranks[next].rank == rank;
-        wide_int count = ran ? line->ranks[next++].count : 0;
-        figure_add(&line->count, count);
-        spread_add_rank(&line->over_ranks, profile, rank, count);
+        spread_add_rank(&line->over_ranks, profile, rank, ran ? line->ranks[next].count : 0);
+        if (ran)
+            row_accumulate(profile->schemas[ROWS_LINE_COUNTS], &line->sum, &line->ranks[next++]);
     }
 }
 
@@ -53,9 +53,9 @@ static int row_against_line(const struct line_count_row *row, const struct count
 static int by_count(const void *left, const void *right)
 {
     const struct line_count *a = left, *b = right;
-    int order = (a->count == 0) - (b->count == 0);
+    int order = (a->sum.count == 0) - (b->sum.count == 0);
     if (!order)
-        order = figure_order(b->count, a->count);
+        order = figure_order(b->sum.count, a->sum.count);
     return order ? order : place_order(&a->place, &b->place);
 }
 
@@ -78,7 +78,7 @@ struct line_counts line_counts_analyse(const struct profile *profile, struct are
             if (line->rank_count++ == 0)
                 line->ranks = &rows[next];
         sum_ranks(line, profile, &counted);
-        all.count_run += line->count != 0;
+        all.count_run += line->sum.count != 0;
     }
     qsort(all.items, all.count, sizeof *all.items, by_count);
     return all;

@@ -7,7 +7,7 @@
 
 struct line_count {
     struct source_place place; /* only its file and line */
-    wide_int count;
+    struct line_count_row sum;
     struct spread over_ranks;           /* of the ranks whose counters were read */
     const struct line_count_row *ranks; /* those that ran the line */
     size_t rank_count;

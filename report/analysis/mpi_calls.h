@@ -5,11 +5,6 @@
 #include "common/sources/mpi/rows.h"
 #include "report/analysis/spread.h"
 
-struct size_bar {
-    int64_t least_bytes;
-    wide_int messages;
-};
-
 struct call_summary {
     const struct group_key *key; /* a function has an unknown place */
     const struct group *rows;
@@ -17,10 +12,10 @@ struct call_summary {
     wide_int wait_ns;        /* the estimated part of that time; see mpi_waits_total() */
     bool is_site;
     bool estimated;
-    bool outside_run;       /* MPI's init or finalize, which the measured time leaves out */
-    struct spread time;     /* covers no ranks if the time is unknown */
-    struct size_bar *sizes; /* of a site, smallest first */
-    size_t size_count;
+    bool outside_run;    /* MPI's init or finalize, which the measured time leaves out */
+    struct spread time;  /* covers no ranks if the time is unknown */
+    wide_int messages;   /* of a site, as are their sizes */
+    struct groups sizes; /* smallest first */
 };
 
 /* Longest first, with those outside the run last. */
@@ -28,11 +23,13 @@ struct call_summaries {
     struct call_summary *items;
     size_t count;
     size_t count_in_run;
+    struct groups sizes; /* of all the sites, by site */
 };
 
 bool mpi_function_is_outside_run(const char *name);
 
-struct call_summaries mpi_functions_analyse(const struct profile *profile, struct arena *arena);
-struct call_summaries mpi_sites_analyse(const struct profile *profile, struct arena *arena);
+/* By site, or else by function. */
+struct call_summaries mpi_calls_analyse(const struct profile *profile, bool by_site,
+                                        struct arena *arena);
 
 #endif

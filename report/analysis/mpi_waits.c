@@ -9,7 +9,7 @@
 static struct waits list_waits(const struct profile *profile, const struct loads *loads,
                                struct arena *arena)
 {
-    struct groups sites = groups_gather(profile, (struct grouping){ROWS_MPI_WAITS, true}, arena);
+    struct groups sites = groups_gather(profile, ROWS_MPI_WAITS, true, arena);
     struct waits waits = {
         arena_array(arena, profile->sets[ROWS_MPI_WAITS].count, sizeof *waits.items), 0};
     for (size_t index = 0; waits.items && loads->count && index < sites.count; index++) {
@@ -75,16 +75,15 @@ struct waits mpi_waits_analyse(const struct profile *profile, const struct job_s
     return waits;
 }
 
+static int site_against_wait(const void *site, const void *wait)
+{
+    return group_key_order(site, ((const struct wait *)wait)->site);
+}
+
 struct waits waits_at(const struct waits *waits, const struct group_key *site)
 {
-    size_t first = 0;
-    for (size_t end = waits->count; first < end;) {
-        size_t middle = first + (end - first) / 2;
-        if (group_key_order(waits->items[middle].site, site) < 0)
-            first = middle + 1;
-        else
-            end = middle;
-    }
+    size_t first =
+        first_not_before(site, waits->items, waits->count, sizeof *waits->items, site_against_wait);
     size_t count = 0;
     while (first + count < waits->count &&
            group_key_order(waits->items[first + count].site, site) == 0)

@@ -1,45 +1,39 @@
-/* OpenMP constructs, summed by kind and place. */
+/* What the groups of OpenMP's rows mean. A group's name is its construct's kind. */
 #ifndef MPIPROF_REPORT_ANALYSIS_OPENMP_H
 #define MPIPROF_REPORT_ANALYSIS_OPENMP_H
 
 #include "common/sources/openmp/rows.h"
 #include "report/analysis/spread.h"
 
-struct construct_figures {
-    struct construct_row sum;
-    wide_int before_init_ns; /* the part of its time that lies before the measured time */
-    bool estimated;          /* its time and work */
+#include <string.h>
+
+static inline bool construct_is_region(const char *kind)
+{
+    return strcmp(kind, "parallel") == 0 || strcmp(kind, "teams") == 0;
+}
+
+struct construct_times {
+    wide_int time_ns, wait_ns;
 };
 
-void construct_figures_add(struct construct_figures *figures, const struct construct_row *row);
+/* Without what lies before the measured time. */
+static inline struct construct_times construct_in_run(const struct group *construct)
+{
+    struct construct_times sum = {0};
+    for (size_t index = 0; index < construct->count; index++) {
+        const struct construct_row *row = construct->members[index].row;
+        if (row->before_init != 1)
+            sum = (struct construct_times){numbers_sum(sum.time_ns, row->time_ns),
+                                           numbers_sum(sum.wait_ns, row->wait_ns)};
+    }
+    return sum;
+}
 
-/* The time less the waits, the start-up and the shut-down. */
-wide_int construct_body_ns(const struct construct_figures *figures);
-wide_int construct_entry_wait_ns(const struct construct_figures *figures);
-
-bool construct_is_region(const char *kind);
-
-struct construct_thread {
-    int64_t rank;
-    int64_t thread;
-    struct construct_figures figures;
-};
-
-struct construct_summary {
-    const struct group_key *key; /* its name is the kind */
-    struct construct_figures total;
-    wide_int wait_in_run_ns;
-    struct spread time;
-    struct construct_thread *threads; /* those that took part, by rank and thread; at least one */
-    size_t thread_count;
-};
-
-/* Longest first. */
-struct construct_summaries {
-    struct construct_summary *items;
-    size_t count;
-};
-
-struct construct_summaries constructs_analyse(const struct profile *profile, struct arena *arena);
+/* Where the mutex was held while the group's construct waited for it. */
+static inline struct source_place holder_place(const struct group *holder)
+{
+    const struct holder_row *row = holder->sum;
+    return place_of(holder->profile, row->holder_module, row->holder_offset);
+}
 
 #endif

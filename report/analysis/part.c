@@ -34,9 +34,9 @@ static size_t list_sites(const struct analysis *analysis, struct compared_time *
 static size_t list_waits(const struct analysis *analysis, struct compared_time *items)
 {
     for (size_t index = 0; items && index < analysis->constructs.count; index++) {
-        const struct construct_summary *construct = &analysis->constructs.items[index];
-        items[index] =
-            (struct compared_time){.key = *construct->key, .time_ns = construct->wait_in_run_ns};
+        const struct group *construct = &analysis->constructs.items[index];
+        items[index] = (struct compared_time){.key = *construct->key,
+                                              .time_ns = construct_in_run(construct).wait_ns};
     }
     return analysis->constructs.count;
 }

@@ -69,19 +69,17 @@ wide_int spread_mean(const struct spread *spread)
 }
 
 /* NULL if none was kept. */
-static const struct extreme_row *extreme_of(const struct profile *profile,
-                                            const struct group *group, const struct column *column)
+static const struct extreme_row *extreme_of(const struct group *group, const struct column *column)
 {
-    const struct grouping *grouping = &group->grouping;
-    const struct schema *schema = schema_of(grouping->kind);
+    const struct schema *schema = schema_of(group->kind);
     if (group->is_part || column_with_role(schema, ROLE_QUALIFIER))
         return NULL;
     const struct source_place *place = &group->key->place;
     struct extreme_row keys = {
-        schema->name, .by_place = grouping->by_place,       group->key->name, place->line,
+        schema->name, .by_place = group->by_place,          group->key->name, place->line,
         place->file,  place->file ? place->function : NULL, place->module,    place->offset};
     keys.column = column->name;
-    return profile_find(profile, ROWS_EXTREMES, &keys);
+    return profile_find(group->profile, ROWS_EXTREMES, &keys);
 }
 
 static void add_folded_share(struct spread *spread, const struct profile *profile,
@@ -111,11 +109,11 @@ static wide_int sum_of_rank(const struct group *group, size_t *index, const stru
     return sum;
 }
 
-struct spread spread_of_group(const struct profile *profile, const struct group *group,
-                              size_t field_offset)
+struct spread spread_of_group(const struct group *group, column_set one_column)
 {
-    const struct column *column = schema_of(group->grouping.kind)->columns;
-    while (column->offset != field_offset)
+    const struct profile *profile = group->profile;
+    const struct column *column = schema_of(group->kind)->columns;
+    while (COLUMN_AT(column->offset) != one_column)
         column++;
     const struct rank_row *ranks = profile->sets[ROWS_RANKS].rows;
     int64_t folded = profile_folded_ranks(profile);
@@ -132,7 +130,7 @@ struct spread spread_of_group(const struct profile *profile, const struct group 
         spread.ranks = (int64_t)listed;
     }
     if (folded)
-        add_folded_share(&spread, profile, extreme_of(profile, group, column),
+        add_folded_share(&spread, profile, extreme_of(group, column),
                          index < group->count ? sum_of_rank(group, &index, column) : 0);
     return spread;
 }

@@ -28,9 +28,8 @@ void spread_add_rank_figure(struct spread *spread, const struct rank_row *rank, 
 /* Unknown if the spread covers no ranks. */
 wide_int spread_mean(const struct spread *spread);
 
-/* Of the column at `field_offset` in the group's rows, summed over each rank's threads. A rank of
- * the profile that has no row in the group counts as 0. */
-struct spread spread_of_group(const struct profile *profile, const struct group *group,
-                              size_t field_offset);
+/* Of a column of the group's rows, summed over each rank's threads. A rank of the profile that has
+ * no row in the group counts as 0. */
+struct spread spread_of_group(const struct group *group, column_set one_column);
 
 #endif

@@ -106,23 +106,22 @@ static void add_sites(struct builder *builder, const struct analysis *analysis)
         figures->mpi_estimated |= site->estimated && site->sum.time_ns != UNKNOWN;
     }
     for (size_t index = 0; index < analysis->constructs.count; index++) {
-        const struct construct_summary *construct = &analysis->constructs.items[index];
+        const struct group *construct = &analysis->constructs.items[index];
         add(figures_at(builder, construct->key->place), LINE_OPENMP_WAIT_NS,
-            construct->wait_in_run_ns);
+            construct_in_run(construct).wait_ns);
     }
 }
 
 static void add_counts(struct builder *builder, const struct analysis *analysis)
 {
-    for (size_t index = 0; index < analysis->calls.function_count; index++) {
-        const struct called_function *function = &analysis->calls.functions[index];
-        add(figures_at(builder, *function->place), LINE_CALLS, function->figures.calls);
-    }
+    FOR_EACH_GROUP (function, analysis->called_functions)
+        add(figures_at(builder, function->key->place), LINE_CALLS,
+            group_value(function, COLUMN(call_arc_row, calls)));
     for (size_t index = 0; index < analysis->line_counts.count; index++) {
         const struct line_count *line = &analysis->line_counts.items[index];
         struct line_figures *figures = figures_at(builder, line->place);
-        add(figures, LINE_EXECUTIONS, line->count);
-        figures->executions_lost |= line->count == UNKNOWN;
+        add(figures, LINE_EXECUTIONS, line->sum.count);
+        figures->executions_lost |= line->sum.count == UNKNOWN;
         if (figures->executions_lost)
             figures->of[LINE_EXECUTIONS] = UNKNOWN;
     }

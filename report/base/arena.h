@@ -17,6 +17,15 @@ void *arena_array(struct arena *arena, size_t count, size_t item_bytes);
  * NULL for none. Returns the array, which may have moved, or NULL when out of memory. */
 void *arena_extend(struct arena *arena, void *items, size_t count, size_t item_bytes);
 
+/* Appends an item to such an array, and counts it. Does nothing when out of memory. */
+#define ARENA_APPEND(arena, items, count, ...)                                                     \
+    do {                                                                                           \
+        void *extended =                                                                           \
+            arena_extend(arena, (void *)(items), count, sizeof(__typeof__(*(items))));             \
+        if (extended)                                                                              \
+            ((items) = extended)[(count)++] = __VA_ARGS__;                                         \
+    } while (0)
+
 /* NULL when out of memory. */
 const char *arena_copy_text(struct arena *arena, const char *text);
 

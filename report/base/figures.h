@@ -48,4 +48,20 @@ static inline int name_order(const char *a, const char *b)
     return a && b ? strcmp(a, b) : (a ? 1 : -1);
 }
 
+/* The position of the first of some sorted items that is not before `key`, or else `count`. */
+static inline size_t first_not_before(const void *key, const void *items, size_t count,
+                                      size_t item_bytes,
+                                      int (*order)(const void *key, const void *item))
+{
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (order(key, (const char *)items + middle * item_bytes) > 0)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
 #endif

@@ -102,9 +102,9 @@ static void add_measured(struct builder *builder, const struct analysis *analysi
         add_cost(node, METRIC_MPI_CALLS, site->sum.calls);
     }
     for (size_t index = 0; index < analysis->constructs.count; index++) {
-        const struct construct_summary *construct = &analysis->constructs.items[index];
+        const struct group *construct = &analysis->constructs.items[index];
         add_cost(node_at(builder, NULL, construct->key->place), METRIC_OPENMP_WAIT_NS,
-                 construct->wait_in_run_ns);
+                 construct_in_run(construct).wait_ns);
     }
 }
 

@@ -13,10 +13,7 @@ static bool is_io(const struct call_summary *site)
 
 static double messages_at(const struct call_summary *site)
 {
-    double messages = 0;
-    for (size_t index = 0; index < site->size_count; index++)
-        messages += (double)site->sizes[index].messages;
-    return messages;
+    return (double)site->messages;
 }
 
 static double bytes_at(const struct call_summary *site)

@@ -177,14 +177,13 @@ void explain_lock_contention(const struct diagnosis *diagnosis, const struct los
     const struct group_key *key = &loss->largest->key;
     SAY(finding, "Threads lose %s taking turns at the %s construct in %s",
         phrase_span(loss->cost_ns).text, key->name, phrase_place(&key->place).text);
-    const struct holder_summaries *holders = &diagnosis->analysis->holders;
-    for (const struct holder_summary *holder = holders->items;
-         holder < holders->items + holders->count; holder++) {
+    FOR_EACH_GROUP (holder, diagnosis->analysis->holders) {
         if (group_key_order(holder->key, key) != 0)
             continue;
-        if (place_order(&holder->held_at, &key->place) != 0)
-            SAY(finding, ", mostly while it is held in %s", phrase_place(&holder->held_at).text);
-        finding->cause_place = holder->held_at;
+        finding->cause_place = holder_place(holder);
+        if (place_order(&finding->cause_place, &key->place) != 0)
+            SAY(finding, ", mostly while it is held in %s",
+                phrase_place(&finding->cause_place).text);
         break;
     }
     SAY(finding, ". Try moving work out of it, a reduction, or a lock for each item.");

@@ -63,7 +63,7 @@ static json_t *sum_value(const void *item)
 
 json_t *html_heat_map(const struct analysis *analysis)
 {
-    if (analysis->traffic.pair_count == 0)
+    if (analysis->profile->sets[ROWS_MPI_PAIRS].count == 0)
         return json_null();
     struct axis axis = axis_of(&analysis_of_job(analysis)->job);
     size_t count = axis.cells * axis.cells;

@@ -5,9 +5,9 @@
 
 #include <string.h>
 
-ROW_FUNCTION(name_scaled_count, const struct scope_count *count)
+ROW_FUNCTION(name_scaled_count, const struct counter_row *count)
 {
-    if (count->is_scaled)
+    if (count_is_scaled(count))
         PUT(row, "", NULL, TEXT(row->analysis->counters.names[row->index]));
 }
 
@@ -19,11 +19,12 @@ void put_counts(struct table_row *row, const struct counted_scope *scope)
         const char *name = counters->names[number];
         bool is_time = text_has_word("task-clock cpu-clock", name, strlen(name));
         PUT(row, name, name, .type = is_time ? CELL_NANOSECONDS : CELL_COUNT,
-            .number = scope_value(scope, number), .estimated = scope->counts[number].is_scaled);
+            .number = scope_value(scope, number),
+            .estimated = count_is_scaled(scope->counts[number]));
     }
     row_close_object(row, object);
     PUT(row, "scaled_counters", NULL,
-        VALUES(ITEMS(scope ? scope->counts : NULL, count, name_scaled_count)));
+        VALUES(POINTERS(scope ? scope->counts : NULL, count, name_scaled_count)));
 }
 
 ROW_FUNCTION(name_scaled_figure, const struct counted_scope *scope)

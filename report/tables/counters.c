@@ -102,7 +102,7 @@ void counter_tables(struct report_tables *tables, const struct analysis *analysi
         (struct report_table){"counters.job", "counter_job", "in all", .form = TABLE_RECORD});
     bool any_is_scaled = false;
     for (size_t number = 0; number < counters->name_count; number++)
-        any_is_scaled |= scopes[COUNTED_JOB].items[0]->counts[number].is_scaled;
+        any_is_scaled |= count_is_scaled(scopes[COUNTED_JOB].items[0]->counts[number]);
     if (any_is_scaled && any_is_known(counters, COUNTED_THREAD))
         tables_note(tables, "",
                     "A count marked " ESTIMATE_MARK

@@ -5,7 +5,6 @@
 #include "report/tables/cells.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct layout {
@@ -16,13 +15,6 @@ struct layout {
     struct column_names {
         const char *field, *heading;
     } * names; /* for each column */
-};
-
-struct summary {
-    const void *sum; /* a row of the schema */
-    wide_int cost;
-    struct spread spread;
-    size_t position; /* by key */
 };
 
 static bool is_shown(const struct column *column)
@@ -111,7 +103,7 @@ static void put_column(struct table_row *row, const struct column *column, const
     row_put(row, &cell);
 }
 
-ROW_FUNCTION(describe_summary, const struct summary *summary)
+ROW_FUNCTION(describe_summary, const struct group *summary)
 {
     const struct layout *layout = row->context;
     FOR_EACH_COLUMN (column, layout->schema)
@@ -123,84 +115,13 @@ ROW_FUNCTION(describe_summary, const struct summary *summary)
     if (layout->own_place)
         PUT(row, NULL, "Function",
             FUNCTION(place_in(layout, layout->own_place, summary->sum).function));
-    if (layout->cost && column_with_role(layout->schema, ROLE_RANK))
-        put_spread(
-            row, &summary->spread,
-            (struct cell){"over_ranks", .type = type_of(layout->cost), .starts_block = true});
-}
-
-static int key_order(const struct layout *layout, const void *a, const void *b)
-{
-    int order = 0;
-    FOR_EACH_COLUMN (column, layout->schema) {
-        /* A group's rows share their own place. */
-        if (order || !is_key(column) || column == layout->own_place)
-            continue;
-        if (column->role == ROLE_PLACE) {
-            struct source_place of_a = place_in(layout, column, a);
-            struct source_place of_b = place_in(layout, column, b);
-            order = place_order(&of_a, &of_b);
-        } else {
-            order = column->type == COLUMN_TEXT
-                        ? name_order(*column_text(column, a), *column_text(column, b))
-                        : figure_order(column_value(column, a), column_value(column, b));
-        }
-    }
-    return order;
-}
-
-static int by_keys_and_rank(const void *left, const void *right, void *layout)
-{
-    const struct member *a = left, *b = right;
-    int order = key_order(layout, a->row, b->row);
-    return order ? order : figure_order(a->rank, b->rank);
-}
-
-static int costliest_first(const void *left, const void *right)
-{
-    const struct summary *a = left, *b = right;
-    int order = figure_order(b->cost, a->cost);
-    return order ? order : figure_order(a->position, b->position);
-}
-
-struct summaries {
-    struct summary *items;
-    size_t count;
-};
-
-static void add_summary(struct summaries *all, const struct layout *layout,
-                        const struct group *group, struct arena *arena)
-{
-    struct summary *items = arena_extend(arena, all->items, all->count, sizeof *items);
-    void *sum = arena_array(arena, 1, layout->schema->row_bytes);
-    if (!items || !sum)
+    if (!layout->cost || !column_with_role(layout->schema, ROLE_RANK))
         return;
-    group_sum(group, sum);
-    struct summary summary = {sum, .position = all->count};
-    if (layout->cost)
-        summary.cost = column_value(layout->cost, sum);
-    if (layout->cost && summary.cost != UNKNOWN && column_with_role(layout->schema, ROLE_RANK))
-        summary.spread = spread_of_group(layout->profile, group, layout->cost->offset);
-    items[all->count++] = summary;
-    all->items = items;
-}
-
-/* A group is of one name and place. Any other keys divide it further. */
-static void add_group(struct summaries *all, struct layout *layout, const struct group *group,
-                      struct arena *arena)
-{
-    struct member *members = arena_array(arena, group->count, sizeof *members);
-    if (!members)
-        return;
-    memcpy(members, group->members, group->count * sizeof *members);
-    qsort_r(members, group->count, sizeof *members, by_keys_and_rank, layout);
-    for (size_t first = 0, end = 1; first < group->count; first = end++) {
-        while (end < group->count && key_order(layout, members[first].row, members[end].row) == 0)
-            end++;
-        struct group part = {group->key, members + first, end - first, group->grouping,
-                             .is_part = end - first < group->count};
-        add_summary(all, layout, &part, arena);
-    }
+    struct spread spread = {0};
+    if (column_is_known(layout->cost, summary->sum))
+        spread = spread_of_group(summary, COLUMN_AT(layout->cost->offset));
+    put_spread(row, &spread,
+               (struct cell){"over_ranks", .type = type_of(layout->cost), .starts_block = true});
 }
 
 static size_t length_without(const char *name, const char *ending)
@@ -253,17 +174,15 @@ void tables_add_from_schema(struct report_tables *tables, const struct profile *
     *layout = (struct layout){profile, schema, cost_of(schema),
                               column_with_role(schema, ROLE_PLACE), names};
     size_t key_count = 0;
+    column_set keys = 0;
     FOR_EACH_COLUMN (column, schema) {
         names[column - schema->columns] = names_of(tables, column);
         key_count += is_key(column);
+        keys |= is_key(column) && column != layout->own_place ? COLUMN_AT(column->offset) : 0;
     }
     bool by_place = layout->own_place && is_key(layout->own_place);
-    struct groups groups = groups_gather(profile, (struct grouping){kind, by_place}, arena);
-    struct summaries all = {0};
-    for (size_t index = 0; index < groups.count; index++)
-        add_group(&all, layout, &groups.items[index], arena);
-    if (all.count > 0)
-        qsort(all.items, all.count, sizeof *all.items, costliest_first);
+    struct groups all = groups_divide(groups_gather(profile, kind, by_place, arena), keys, arena);
+    all = groups_sorted(all, layout->cost ? COLUMN_AT(layout->cost->offset) : 0, arena);
     ADD_TABLE(tables, tables_text(tables, "other.%s", schema->name), schema->name,
               heading_of(tables, schema->name, strlen(schema->name)),
               ITEMS(all.items, all.count, describe_summary), .context = layout,

@@ -7,8 +7,9 @@
 
 enum { CALLERS_PER_PATH = 3 };
 
-ROW_FUNCTION(describe_size, const struct size_bar *bar)
+ROW_FUNCTION(describe_size, const struct group *size)
 {
+    const struct mpi_size_row *bar = size->sum;
     wide_int end_bytes = numbers_sum(figure_max(1, bar->least_bytes), bar->least_bytes);
     PUT(row, "least_bytes", "At least", BYTES(bar->least_bytes), .role = CELL_KEY);
     PUT(row, NULL, "Under", BYTES(end_bytes));
@@ -41,7 +42,7 @@ ROW_FUNCTION(describe_call, const struct call_summary *call)
     if (!call->is_site)
         return;
     PUT(row, "other", NULL, FLAG(place_is_unknown(place)));
-    PUT(row, "sizes", NULL, LIST(ITEMS(call->sizes, call->size_count, describe_size)));
+    PUT(row, "sizes", NULL, LIST(ITEMS(call->sizes.items, call->sizes.count, describe_size)));
 }
 
 ROW_FUNCTION(describe_call_outside_run, const struct call_summary *call)
@@ -154,44 +155,12 @@ static void add_callers(struct report_tables *tables, const struct mpi_callers *
               ITEMS(steps, count, describe_step), .form = TABLE_NESTED, .key_columns = 2);
 }
 
-struct site_size {
-    const struct group_key *site;
-    const struct size_bar *bar;
-};
-
-ROW_FUNCTION(describe_site_size, const struct site_size *size)
+ROW_FUNCTION(describe_site_size, const struct group *size)
 {
-    PUT(row, "name", "Call", TEXT(size->site->name), .role = CELL_KEY);
-    put_site(row, "Where", &size->site->place);
-    describe_size(row, size->bar);
-    PUT(row, NULL, "Function", FUNCTION(size->site->place.function));
-}
-
-static int by_messages(const void *left, const void *right)
-{
-    const struct site_size *a = left, *b = right;
-    int order = figure_order(b->bar->messages, a->bar->messages);
-    if (!order)
-        order = group_key_order(a->site, b->site);
-    return order ? order : figure_order(a->bar->least_bytes, b->bar->least_bytes);
-}
-
-static void add_sizes(struct report_tables *tables, const struct analysis *analysis)
-{
-    struct site_size *sizes =
-        arena_array(&tables->arena, analysis->profile->sets[ROWS_MPI_SIZES].count, sizeof *sizes);
-    if (!sizes)
-        return;
-    size_t count = 0;
-    for (size_t index = 0; index < analysis->sites.count; index++) {
-        const struct call_summary *site = &analysis->sites.items[index];
-        for (size_t bar = 0; bar < site->size_count; bar++)
-            sizes[count++] = (struct site_size){site->key, &site->sizes[bar]};
-    }
-    qsort(sizes, count, sizeof *sizes, by_messages);
-    ADD_TABLE(tables, "mpi.sites.sizes", "mpi_size", "Message sizes, most frequent first",
-              ITEMS(sizes, count, describe_site_size), .form = TABLE_NESTED, .key_columns = 2,
-              .row_limit = TABLE_ROWS, .sums_cost = true, .cost_noun = "message");
+    PUT(row, "name", "Call", TEXT(size->key->name), .role = CELL_KEY);
+    put_site(row, "Where", &size->key->place);
+    describe_size(row, size);
+    PUT(row, NULL, "Function", FUNCTION(size->key->place.function));
 }
 
 void mpi_call_tables(struct report_tables *tables, const struct analysis *analysis)
@@ -215,5 +184,9 @@ void mpi_call_tables(struct report_tables *tables, const struct analysis *analys
         add_callers(tables, &analysis->samples.mpi_callers);
     else
         tables_add_unmeasured(tables, "mpi.callers");
-    add_sizes(tables, analysis);
+    struct groups sizes =
+        groups_sorted(sites->sizes, COLUMN(mpi_size_row, messages), &tables->arena);
+    ADD_TABLE(tables, "mpi.sites.sizes", "mpi_size", "Message sizes, most frequent first",
+              ITEMS(sizes.items, sizes.count, describe_site_size), .form = TABLE_NESTED,
+              .key_columns = 2, .row_limit = TABLE_ROWS, .sums_cost = true, .cost_noun = "message");
 }

@@ -1,6 +1,9 @@
 /* Rank pairs, communicators and MPI's files. */
+#include "common/base/clock.h"
 #include "report/tables/cells.h"
 #include "report/tables/subjects.h"
+
+#include <stdlib.h>
 
 ROW_FUNCTION(describe_pair, const struct mpi_pair_row *pair)
 {
@@ -10,10 +13,10 @@ ROW_FUNCTION(describe_pair, const struct mpi_pair_row *pair)
     PUT(row, "messages", "Messages", COUNT(pair->messages), .csv_column = "calls");
 }
 
-ROW_FUNCTION(describe_communicator, const struct communicator_summary *communicator)
+ROW_FUNCTION(describe_communicator, const struct group *communicator)
 {
     const struct group_key *key = communicator->key;
-    const struct mpi_communicator_row *sum = &communicator->sum;
+    const struct mpi_communicator_row *sum = communicator->sum;
     const char *nameless = key->number == UNKNOWN ? "(other communicators)" : "(unnamed)";
     PUT(row, "name", "Name", NAME(key->name), .role = CELL_KEY,
         .label = key->name ? NULL : nameless);
@@ -26,37 +29,66 @@ ROW_FUNCTION(describe_communicator, const struct communicator_summary *communica
     PUT(row, "bytes_received", "Received", BYTES(sum->bytes_received));
 }
 
-ROW_FUNCTION(describe_file, const struct file_summary *file)
+/* The rate of one rank, as time is summed over ranks. Negative if no time was measured. */
+static double bytes_per_s(wide_int bytes, wide_int time_ns)
 {
-    const struct mpi_file_row *sum = &file->sum;
+    return time_ns > 0 ? (double)bytes * NS_PER_S / (double)time_ns : -1;
+}
+
+#define FILE_TIME (COLUMN(mpi_file_row, read_ns) | COLUMN(mpi_file_row, write_ns))
+
+ROW_FUNCTION(describe_file, const struct group *file)
+{
+    const struct mpi_file_row *sum = file->sum;
     PUT(row, "path", "Path", NAME(sum->path), .role = CELL_KEY, .csv_column = "name",
         .label = sum->path ? NULL : "(other files)");
     PUT(row, "other", NULL, FLAG(!sum->path));
-    PUT(row, "time_s", NULL, TIME(file->time_ns), .role = CELL_COST);
+    PUT(row, "time_s", NULL, TIME(group_value(file, FILE_TIME)), .role = CELL_COST);
     PUT(row, "reads", "Reads", COUNT(sum->reads));
     PUT(row, "bytes_read", "Read", BYTES(sum->bytes_read));
     PUT(row, "read_s", "Time", TIME(sum->read_ns));
     PUT(row, "read_bytes_per_s", "Bandwidth",
-        BYTE_RATE(transfers_bytes_per_s(sum->bytes_read, sum->read_ns)));
+        BYTE_RATE(bytes_per_s(sum->bytes_read, sum->read_ns)));
     PUT(row, "writes", "Writes", COUNT(sum->writes));
     PUT(row, "bytes_written", "Written", BYTES(sum->bytes_written));
     PUT(row, "write_s", "Time", TIME(sum->write_ns));
     PUT(row, "write_bytes_per_s", "Bandwidth",
-        BYTE_RATE(transfers_bytes_per_s(sum->bytes_written, sum->write_ns)));
+        BYTE_RATE(bytes_per_s(sum->bytes_written, sum->write_ns)));
+}
+
+static int heaviest_first(const void *left, const void *right)
+{
+    const struct mpi_pair_row *a = *(void *const *)left, *b = *(void *const *)right;
+    int order = figure_order(b->bytes, a->bytes);
+    if (!order)
+        order = figure_order(b->messages, a->messages);
+    return order ? order : (a > b) - (a < b);
 }
 
 void mpi_traffic_tables(struct report_tables *tables, const struct analysis *analysis)
 {
-    const struct mpi_traffic *traffic = &analysis->traffic;
-    const struct mpi_pair_row *pairs = analysis->profile->sets[ROWS_MPI_PAIRS].rows;
+    const struct profile *profile = analysis->profile;
+    struct arena *arena = &tables->arena;
+    const struct mpi_pair_row *pairs = profile->sets[ROWS_MPI_PAIRS].rows;
+    size_t count = profile->sets[ROWS_MPI_PAIRS].count;
+    const struct mpi_pair_row **heaviest = arena_array(arena, count, sizeof(void *));
+    if (!heaviest)
+        return;
+    for (size_t index = 0; index < count; index++)
+        heaviest[index] = &pairs[index];
+    qsort(heaviest, count, sizeof(void *), heaviest_first);
+    struct groups communicators =
+        groups_sorted(groups_gather(profile, ROWS_MPI_COMMUNICATORS, true, arena),
+                      COLUMN(mpi_communicator_row, time_ns), arena);
+    struct groups files =
+        groups_sorted(groups_gather(profile, ROWS_MPI_FILES, false, arena), FILE_TIME, arena);
     ADD_TABLE(tables, "mpi.pairs", "mpi_pair", "Heaviest rank pairs, point to point",
-              ITEMS(pairs, traffic->pair_count, describe_pair),
-              .shown = POINTERS(traffic->pairs, traffic->pair_count, describe_pair),
+              ITEMS(pairs, count, describe_pair), .shown = POINTERS(heaviest, count, describe_pair),
               .key_columns = 2, .row_limit = SHORT_TABLE_ROWS, .sums_cost = true);
     ADD_TABLE(tables, "mpi.communicators", "mpi_communicator", "Communicators",
-              ITEMS(traffic->communicators, traffic->communicator_count, describe_communicator),
+              ITEMS(communicators.items, communicators.count, describe_communicator),
               .key_columns = 3, .row_limit = SHORT_TABLE_ROWS, .sums_cost = true);
     ADD_TABLE(tables, "mpi.files", "mpi_file", "MPI files, with bandwidth per rank",
-              ITEMS(traffic->files, traffic->file_count, describe_file),
-              .cost_title = "Time in MPI files", .row_limit = SHORT_TABLE_ROWS, .sums_cost = true);
+              ITEMS(files.items, files.count, describe_file), .cost_title = "Time in MPI files",
+              .row_limit = SHORT_TABLE_ROWS, .sums_cost = true);
 }

@@ -40,9 +40,9 @@ static void put_function_part(struct table_row *row, const struct region_part *p
     put_code_home(row, "Where", function);
     put_code_fields(row, function);
     PUT(row, NULL, "Count", COUNT(UNKNOWN));
-    PUT(row, "samples", "Samples", COUNT(part->count));
+    PUT(row, "samples", "Samples", COUNT(part->sum.samples.samples));
     PUT(row, "self_s", "Time", TIME(part->time_ns), .role = CELL_COST, .csv_column = "time_s");
-    PUT(row, NULL, "Wait", TIME(part->wait_ns));
+    PUT(row, NULL, "Wait", TIME(UNKNOWN));
 }
 
 ROW_FUNCTION(describe_part, const struct region_part *part)
@@ -51,20 +51,23 @@ ROW_FUNCTION(describe_part, const struct region_part *part)
         put_function_part(row, part);
         return;
     }
+    const struct mpi_call_row *call = &part->sum.call;
+    const struct construct_row *construct = &part->sum.construct;
     bool is_call = part->kind == PART_MPI_SITE;
+    bool estimated = is_call ? call->timed_calls < call->calls : construct->estimated > 0;
     PUT(row, is_call ? "name" : "kind", "What", NAME(part->name), .role = CELL_KEY,
         .csv_column = "name");
     put_site(row, "Where", &part->place);
-    PUT(row, is_call ? "calls" : "count", "Count", COUNT(part->count), .csv_column = "calls");
+    PUT(row, is_call ? "calls" : "count", "Count", COUNT(is_call ? call->calls : construct->count),
+        .csv_column = "calls");
     PUT(row, NULL, "Samples", COUNT(UNKNOWN));
-    PUT(row, "time_s", "Time", TIME(part->time_ns), .role = CELL_COST,
-        .estimated = part->estimated);
-    PUT(row, is_call ? NULL : "wait_s", "Wait", TIME(part->wait_ns));
-    PUT(row, "estimated", NULL, FLAG(part->estimated));
+    PUT(row, "time_s", "Time", TIME(part->time_ns), .role = CELL_COST, .estimated = estimated);
+    PUT(row, is_call ? NULL : "wait_s", "Wait", TIME(is_call ? UNKNOWN : construct->wait_ns));
+    PUT(row, "estimated", NULL, FLAG(estimated));
     if (!is_call)
         return;
-    PUT(row, "bytes_sent", NULL, BYTES(part->bytes_sent));
-    PUT(row, "bytes_received", NULL, BYTES(part->bytes_received));
+    PUT(row, "bytes_sent", NULL, BYTES(call->bytes_sent));
+    PUT(row, "bytes_received", NULL, BYTES(call->bytes_received));
 }
 
 static const struct {
@@ -132,15 +135,13 @@ ROW_FUNCTION(describe_part_of_region, const struct region_part *part)
 static struct row_list list_parts(struct report_tables *tables, int first, int last)
 {
     const struct named_regions *regions = &tables->analysis->named_regions;
+    struct region_part **all = NULL;
     size_t count = 0;
     for (size_t index = 0; index < regions->count; index++)
         for (int kind = first; kind <= last; kind++)
-            count += regions->items[index]->parts[kind].count;
-    struct region_part **all = arena_array(&tables->arena, count, sizeof(void *)), **next = all;
-    for (size_t index = 0; all && index < regions->count; index++)
-        for (int kind = first; kind <= last; kind++)
             for (size_t part = 0; part < regions->items[index]->parts[kind].count; part++)
-                *next++ = regions->items[index]->parts[kind].items[part];
+                ARENA_APPEND(&tables->arena, all, count,
+                             regions->items[index]->parts[kind].items[part]);
     return POINTERS(all, count, describe_part_of_region);
 }
 

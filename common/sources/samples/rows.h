@@ -48,6 +48,14 @@ struct sample_row {
     int64_t named_region; /* the innermost; unknown outside any */
 };
 
+/* The row's sums alone, of which a report keeps many. */
+struct sample_figures {
+    wide_int samples, time_ns, event_samples, events;
+};
+_Static_assert(offsetof(struct sample_row, samples) + sizeof(struct sample_figures) ==
+                   offsetof(struct sample_row, named_region),
+               "struct sample_figures must have each sum of the row");
+
 /* One rank's calls at an MPI site that came by one stack, whose innermost frame is the program's
  * call. A call that was not timed is put with the next that was. */
 struct mpi_caller_row {

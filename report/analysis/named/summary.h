@@ -2,6 +2,8 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_NAMED_SUMMARY_H
 #define MPIPROF_REPORT_ANALYSIS_NAMED_SUMMARY_H
 
+#include "common/sources/mpi/rows.h"
+#include "common/sources/openmp/rows.h"
 #include "report/analysis/efficiency.h"
 #include "report/analysis/named/tree.h"
 #include "report/analysis/samples/code.h"
@@ -16,12 +18,12 @@ struct region_part {
     const struct code_function *function;
 
     enum region_part_kind kind;
-    wide_int count; /* calls, entries or samples */
     wide_int time_ns;
-    wide_int wait_ns;
-    wide_int bytes_sent;
-    wide_int bytes_received;
-    bool estimated;
+    union {
+        struct mpi_call_row call;
+        struct construct_row construct;
+        struct sample_row samples;
+    } sum;
 };
 
 /* The longest first. */

@@ -111,7 +111,7 @@ void code_close(struct code *code)
     }
 }
 
-static const struct call_path *listed_path(const struct code *code, int64_t stack)
+const struct call_path *code_listed_path(const struct code *code, int64_t stack)
 {
     const struct stack_row *first = code->profile->sets[ROWS_STACKS].rows;
     const struct stack_row *row = stack_find(code->profile, stack);
@@ -120,13 +120,13 @@ static const struct call_path *listed_path(const struct code *code, int64_t stac
 
 const struct call_path *code_path_of(struct code *code, int64_t stack)
 {
-    const struct call_path *path = listed_path(code, stack);
+    const struct call_path *path = code_listed_path(code, stack);
     return path ? path : extend(code, NULL, &(struct code_function){0}, NULL, false);
 }
 
 const struct call_path *code_wait_under(struct code *code, int64_t stack, const char *name)
 {
-    return extend(code, listed_path(code, stack),
+    return extend(code, code_listed_path(code, stack),
                   &(struct code_function){.name = name, .is_wait = true}, NULL, false);
 }
 

@@ -43,6 +43,9 @@ struct code {
 void code_open(struct code *code, const struct profile *profile, struct arena *arena);
 void code_close(struct code *code);
 
+/* NULL for an unknown stack. It also serves after code_close(). */
+const struct call_path *code_listed_path(const struct code *code, int64_t stack);
+
 /* An unknown stack is unknown code. */
 const struct call_path *code_path_of(struct code *code, int64_t stack);
 

@@ -22,10 +22,8 @@ struct wait_names {
 
 void sample_figures_add(struct sample_figures *sum, struct sample_figures part)
 {
-    figure_add(&sum->samples, part.samples);
-    figure_add(&sum->time_ns, part.time_ns);
-    figure_add(&sum->event_samples, part.event_samples);
-    figure_add(&sum->events, part.events);
+    for (size_t at = 0; at < sizeof part; at += sizeof(wide_int))
+        figure_add((wide_int *)((char *)sum + at), *(const wide_int *)((const char *)&part + at));
 }
 
 int sample_figures_order(const struct sample_figures *a, const struct sample_figures *b)

@@ -4,13 +4,9 @@
 
 #include "report/analysis/samples/code.h"
 
-struct sample_figures {
-    wide_int samples;
-    wide_int time_ns; /* of CPU time */
-    wide_int event_samples;
-    wide_int events;
-};
+#include <string.h>
 
+/* Adds every figure. */
 void sample_figures_add(struct sample_figures *sum, struct sample_figures part);
 
 /* Most time first, then most events. */
@@ -24,8 +20,10 @@ struct sample {
 
 static inline struct sample_figures sample_figures_of(const struct sample *sample)
 {
-    const struct sample_row *row = sample->row;
-    return (struct sample_figures){row->samples, row->time_ns, row->event_samples, row->events};
+    struct sample_figures figures;
+    memcpy(&figures, (const char *)sample->row + offsetof(struct sample_row, samples),
+           sizeof figures);
+    return figures;
 }
 
 /* By rank and thread. */

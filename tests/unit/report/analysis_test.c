@@ -95,9 +95,10 @@ TEST(a_sites_size_bars_are_united_over_its_addresses)
         profile_add(&profile, ROWS_MPI_SIZES, &sizes[index]);
     example_analyse(&analysis, &profile);
     const struct call_summary *site = analysis.sites.items;
-    REQUIRE(site->size_count == 2);
-    CU_ASSERT(site->sizes[0].least_bytes == 8 && site->sizes[0].messages == 2);
-    CU_ASSERT(site->sizes[1].least_bytes == 64 && site->sizes[1].messages == 5);
+    REQUIRE(site->sizes.count == 2 && site->messages == 7);
+    const struct mpi_size_row *small = site->sizes.items[0].sum, *large = site->sizes.items[1].sum;
+    CU_ASSERT(small->least_bytes == 8 && small->messages == 2);
+    CU_ASSERT(large->least_bytes == 64 && large->messages == 5);
     finish();
 }
 
@@ -132,17 +133,16 @@ TEST(traffic_is_summed_over_ranks_and_ranked)
                 &(struct mpi_communicator_row){"row", size, NULL, UNKNOWN, rank, 4, size, 7, 0});
     }
     example_analyse(&analysis, &profile);
-    const struct mpi_traffic *traffic = &analysis.traffic;
-    REQUIRE(traffic->communicator_count == 2 && traffic->file_count == 1);
-    CU_ASSERT_EQUAL(traffic->pairs[0]->from, 1);
-    CU_ASSERT(traffic->communicators[0].key->number == 3 &&
-              traffic->communicators[0].sum.calls == 8);
-    CU_ASSERT_DOUBLE_EQUAL(
-        transfers_bytes_per_s(traffic->files[0].sum.bytes_written, traffic->files[0].sum.write_ns),
-        2000, 1e-9);
-    CU_ASSERT(
-        transfers_bytes_per_s(traffic->files[0].sum.bytes_read, traffic->files[0].sum.read_ns) < 0);
-    finish();
+    REQUIRE(example_row_count(&analysis, "mpi.communicators") == 2 &&
+            example_row_count(&analysis, "mpi.files") == 1);
+    CU_ASSERT_EQUAL(example_cell(&analysis, "mpi.communicators", 0, "size").number, 3);
+    CU_ASSERT_EQUAL(example_cell(&analysis, "mpi.communicators", 0, "calls").number, 8);
+    CU_ASSERT_DOUBLE_EQUAL(example_cell(&analysis, "mpi.files", 0, "write_bytes_per_s").real, 2000,
+                           1e-9);
+    CU_ASSERT(example_cell(&analysis, "mpi.files", 0, "read_bytes_per_s").real < 0);
+    analysis_release(&analysis);
+    CU_ASSERT(says(example_report(&profile, (struct text_options){0}),
+                   "From To Bytes Messages 1 2 11 B 1 0 2 10 B 1"));
 }
 
 TEST(a_construct_is_summed_by_thread_over_its_addresses)
@@ -157,10 +157,13 @@ TEST(a_construct_is_summed_by_thread_over_its_addresses)
                                             .wait_ns = 10});
     example_analyse(&analysis, &profile);
     REQUIRE(analysis.constructs.count == 2);
-    const struct construct_summary *region = analysis.constructs.items, *barrier = region + 1;
-    CU_ASSERT(region->total.sum.count == 1 && region->total.sum.work_ns == 4 * SECOND);
-    CU_ASSERT(region->thread_count == 2 && region->time.max_rank == 1);
-    CU_ASSERT(barrier->thread_count == 1 && barrier->threads[0].figures.sum.wait_ns == 20);
+    const struct group *region = analysis.constructs.items, *barrier = region + 1;
+    const struct construct_row *sum = region->sum;
+    CU_ASSERT(sum->count == 1 && sum->work_ns == 4 * SECOND);
+    CU_ASSERT(region->parts.count == 2 &&
+              spread_of_group(region, COLUMN(construct_row, time_ns)).max_rank == 1);
+    CU_ASSERT(barrier->parts.count == 1 &&
+              group_value(barrier->parts.items, COLUMN(construct_row, wait_ns)) == 20);
     finish();
 }
 

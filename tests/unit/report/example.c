@@ -176,3 +176,31 @@ size_t longest_line(const char *text)
     }
     return longest;
 }
+
+size_t example_row_count(const struct analysis *analysis, const char *path)
+{
+    struct report_tables tables;
+    if (!tables_build(&tables, analysis))
+        abort();
+    size_t count = tables_find(&tables, path)->rows.count;
+    tables_release(&tables);
+    return count;
+}
+
+struct cell example_cell(const struct analysis *analysis, const char *path, size_t index,
+                         const char *field)
+{
+    static struct table_row row;
+    struct report_tables tables;
+    if (index >= example_row_count(analysis, path) || !tables_build(&tables, analysis))
+        abort();
+    const struct report_table *table = tables_find(&tables, path);
+    table_read(table, &table->rows, index, &row);
+    tables_release(&tables);
+    for (const struct cell *cell = row.cells; cell < row.cells + row.count; cell++)
+        if (cell->field &&
+            strcmp(field, cell->object ? phrase_format("%s.%s", cell->object, cell->field).text
+                                       : cell->field) == 0)
+            return *cell;
+    abort();
+}

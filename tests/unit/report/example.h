@@ -15,6 +15,7 @@
 #include "common/profile/rows/job_rows.h"
 #include "common/sources/mpi/rows.h"
 #include "common/sources/openmp/rows.h"
+#include "report/tables/build.h"
 #include "report/text/report.h"
 
 #define SECOND ((wide_int)1000000000)
@@ -32,6 +33,12 @@ void example_add_rank(struct profile *profile, int64_t rank, const char *command
 
 /* Normalizes and checks the profile first. Aborts on failure. */
 void example_analyse(struct analysis *analysis, struct profile *profile);
+
+/* Of the analysis's table at that path. A field of an object is "holder.line". Aborts if there is
+ * no such cell. */
+size_t example_row_count(const struct analysis *analysis, const char *path);
+struct cell example_cell(const struct analysis *analysis, const char *path, size_t index,
+                         const char *field);
 
 /* These release the profile. The text lasts until the next call. */
 const char *example_report(struct profile *profile, struct text_options options);

@@ -12,6 +12,11 @@ static void finish(void)
     profile_release(&profile);
 }
 
+static wide_int figure(const char *table, size_t index, const char *field)
+{
+    return example_cell(&analysis, phrase_format("openmp.%s", table).text, index, field).number;
+}
+
 static struct construct_row construct(const char *kind, int64_t offset, int64_t region_offset,
                                       int64_t time_ns)
 {
@@ -45,12 +50,13 @@ TEST(the_programs_classes_divide_the_ledger)
     example_init(&profile);
     add_waits();
     example_analyse(&analysis, &profile);
-    const struct overhead_analysis *overheads = &analysis.overheads;
-    const wide_int *ns = overheads->program.class_ns;
-    CU_ASSERT_EQUAL(overheads->program.total_ns, 40 * SECOND);
-    CU_ASSERT(ns[CLASS_SYNCHRONISATION] == SECOND / 4 && ns[CLASS_IMBALANCE] == SECOND / 2);
-    CU_ASSERT(ns[CLASS_LIMITED] == 7 * SECOND + SECOND / 4 && ns[CLASS_MPI] == 6 * SECOND);
-    CU_ASSERT(overheads->in_regions_ns == 3 * SECOND && overheads->wall_ns == 30 * SECOND);
+    CU_ASSERT_EQUAL(figure("program", 0, "thread_time_s"), 40 * SECOND);
+    CU_ASSERT_EQUAL(figure("program", 0, "synchronisation_s"), SECOND / 4);
+    CU_ASSERT_EQUAL(figure("program", 0, "imbalance_s"), SECOND / 2);
+    CU_ASSERT_EQUAL(figure("program", 0, "limited_parallelism_s"), 7 * SECOND + SECOND / 4);
+    CU_ASSERT_EQUAL(figure("program", 0, "mpi_s"), 6 * SECOND);
+    struct cell share = example_cell(&analysis, "openmp.program", 0, "parallel_share");
+    CU_ASSERT(share.number == 3 * SECOND && share.whole == 30 * SECOND);
     finish();
 }
 
@@ -71,11 +77,10 @@ TEST(a_region_inside_itself_is_listed_once)
     add_construct(construct("critical", AT_HALO, AT_FLUX, 2));
     add_construct(construct("critical", AT_HALO_AGAIN, AT_FLUX, 3));
     example_analyse(&analysis, &profile);
-    const struct nested_construct *nested = analysis.nesting.items;
-    REQUIRE(analysis.nesting.count == 3);
-    CU_ASSERT(nested[0].depth == 0 && !nested[0].repeated);
-    CU_ASSERT(nested[1].depth == 1 && nested[1].repeated);
-    CU_ASSERT(nested[2].depth == 1 && nested[2].figures.sum.time_ns == 5);
+    REQUIRE(example_row_count(&analysis, "openmp.nesting") == 3);
+    CU_ASSERT(figure("nesting", 0, "depth") == 0 && !figure("nesting", 0, "repeated"));
+    CU_ASSERT(figure("nesting", 1, "depth") == 1 && figure("nesting", 1, "repeated"));
+    CU_ASSERT(figure("nesting", 2, "depth") == 1 && figure("nesting", 2, "time_s") == 5);
     finish();
 }
 
@@ -95,17 +100,18 @@ static void add_tasks(int64_t timed_creations)
 TEST(a_creation_cost_from_some_of_the_tasks_is_an_estimate)
 {
     add_tasks(2);
-    REQUIRE(analysis.tasks.count == 1);
-    const struct task_summary *tasks = analysis.tasks.items;
-    CU_ASSERT(tasks->creation_ns == 30 && tasks->creation_estimated);
-    CU_ASSERT(tasks->not_run == 2 && tasks->mean_run_ns == 10 && tasks->threads == 1);
+    REQUIRE(example_row_count(&analysis, "openmp.tasks") == 1);
+    CU_ASSERT(figure("tasks", 0, "creation_s") == 30 && figure("tasks", 0, "creation_estimated"));
+    CU_ASSERT(figure("tasks", 0, "not_run") == 2 && figure("tasks", 0, "mean_s") == 10 &&
+              figure("tasks", 0, "threads") == 1);
     finish();
 }
 
 TEST(a_creation_cost_that_was_not_timed_is_unknown)
 {
     add_tasks(0);
-    CU_ASSERT(analysis.tasks.count == 1 && analysis.tasks.items->creation_ns == UNKNOWN);
+    CU_ASSERT(example_row_count(&analysis, "openmp.tasks") == 1 &&
+              figure("tasks", 0, "creation_s") == UNKNOWN);
     finish();
 }
 
@@ -117,8 +123,9 @@ TEST(holders_on_one_line_are_one_holder)
             &profile, ROWS_OPENMP_HOLDERS,
             &(struct holder_row){"lock", EXAMPLE_MODULE, AT_FLUX, EXAMPLE_MODULE, offset, 4});
     example_analyse(&analysis, &profile);
-    REQUIRE(analysis.holders.count == 1);
-    CU_ASSERT(analysis.holders.items->wait_ns == 8 && analysis.holders.items->held_at.line == 88);
+    REQUIRE(example_row_count(&analysis, "openmp.contention") == 1);
+    CU_ASSERT(figure("contention", 0, "wait_s") == 8 &&
+              figure("contention", 0, "holder.line") == 88);
     finish();
 }
 
