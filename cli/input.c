@@ -4,7 +4,7 @@
 #include "common/base/message.h"
 #include "common/base/text.h"
 #include "common/profile/registry.h"
-#include "report/analysis/part.h"
+#include "report/analysis/analysis.h"
 #include "report/findings/findings.h"
 #include "report/saved/saved.h"
 

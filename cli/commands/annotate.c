@@ -6,7 +6,7 @@
 #include "cli/usage.h"
 #include "report/annotate/rows.h"
 #include "report/annotate/text.h"
-#include "report/render/document.h"
+#include "report/render/json.h"
 
 #include <stdlib.h>
 

@@ -3,9 +3,9 @@
 #define MPIPROF_REPORT_ANALYSIS_ANALYSIS_H
 
 #include "common/sources/calls/rows.h"
-#include "report/analysis/comparison.h"
 #include "report/analysis/counters.h"
 #include "report/analysis/efficiency.h"
+#include "report/analysis/groups.h"
 #include "report/analysis/hang.h"
 #include "report/analysis/job.h"
 #include "report/analysis/line_counts.h"
@@ -14,7 +14,32 @@
 #include "report/analysis/mpi_waits.h"
 #include "report/analysis/named/regions.h"
 #include "report/analysis/openmp.h"
+#include "report/analysis/samples/code.h"
 #include "report/analysis/samples/samples.h"
+#include "report/analysis/selection.h"
+
+struct compared_time {
+    struct group_key key;
+    const struct code_function *function; /* in a list of functions */
+    wide_int time_ns;
+    wide_int mean_ns; /* of as many average ranks or threads as were selected */
+};
+
+/* All that either side has. The largest, on either side, come first. */
+struct compared_times {
+    struct compared_time *items;
+    size_t count;
+};
+
+/* The times of one rank or thread beside the job's mean. */
+struct comparison {
+    const struct analysis *whole; /* NULL in the analysis of a whole job */
+    struct selection selection;
+    struct time_split mean;
+    struct compared_times functions; /* self time; empty if the selection has no samples */
+    struct compared_times sites;     /* of MPI */
+    struct compared_times waits;     /* at OpenMP constructs */
+};
 
 struct analysis {
     const struct profile *profile; /* the totals; named_regions.tree has the profile itself */
@@ -51,5 +76,10 @@ static inline const struct analysis *analysis_of_job(const struct analysis *anal
 bool analysis_build(struct analysis *analysis, const struct profile *profile);
 
 void analysis_release(struct analysis *analysis);
+
+/* `part` is the analysis of selection_copy()'s profile, and gets the comparison. `whole` must
+ * outlive it. False when out of memory. */
+bool comparison_make(struct analysis *part, const struct analysis *whole,
+                     struct selection selection);
 
 #endif

@@ -3,7 +3,7 @@
 #define MPIPROF_REPORT_ANALYSIS_COUNTERS_H
 
 #include "common/sources/counters/rows.h"
-#include "report/analysis/named/summary.h"
+#include "report/analysis/named/regions.h"
 #include "report/analysis/openmp.h"
 
 enum counted_kind {

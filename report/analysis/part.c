@@ -1,44 +1,35 @@
-#include "report/analysis/part.h"
+/* Sets the analysis of one rank or thread beside that of its job. */
+#include "report/analysis/analysis.h"
 
 #include "report/base/figures.h"
 
 #include <stdlib.h>
 
-/* Lists one kind of time of an analysis. Returns how many it has, and `items` may be NULL. */
-typedef size_t lister(const struct analysis *analysis, struct compared_time *items);
+enum compared_kind { COMPARED_FUNCTIONS, COMPARED_SITES, COMPARED_WAITS };
 
-static size_t list_functions(const struct analysis *analysis, struct compared_time *items)
+static struct compared_times list_times(const struct analysis *analysis, enum compared_kind kind,
+                                        struct arena *arena)
 {
     const struct hotspots *functions = &analysis->samples.functions;
-    for (size_t index = 0; items && index < functions->count_sampled; index++) {
-        const struct code_function *function = functions->items[index]->function;
-        struct source_place place = {function->name,   function->file,        UNKNOWN,
-                                     function->module, function->module_name, UNKNOWN};
-        items[index] =
-            (struct compared_time){.key.place = place,
-                                   .function = function,
-                                   .time_ns = functions->items[index]->figures.self.time_ns};
-    }
-    return functions->count_sampled;
-}
-
-static size_t list_sites(const struct analysis *analysis, struct compared_time *items)
-{
-    for (size_t index = 0; items && index < analysis->sites.count_in_run; index++) {
-        const struct call_summary *site = &analysis->sites.items[index];
-        items[index] = (struct compared_time){.key = *site->key, .time_ns = site->sum.time_ns};
-    }
-    return analysis->sites.count_in_run;
-}
-
-static size_t list_waits(const struct analysis *analysis, struct compared_time *items)
-{
-    for (size_t index = 0; items && index < analysis->constructs.count; index++) {
-        const struct group *construct = &analysis->constructs.items[index];
-        items[index] = (struct compared_time){.key = *construct->key,
-                                              .time_ns = construct_in_run(construct).wait_ns};
-    }
-    return analysis->constructs.count;
+    size_t count = kind == COMPARED_FUNCTIONS ? functions->count_sampled
+                   : kind == COMPARED_SITES   ? analysis->sites.count_in_run
+                                              : analysis->constructs.count;
+    struct compared_time *items = arena_array(arena, count, sizeof *items);
+    for (size_t index = 0; items && index < count; index++)
+        if (kind == COMPARED_FUNCTIONS) {
+            const struct hotspot *hot = functions->items[index];
+            items[index] = (struct compared_time){.key.place = code_function_place(hot->function),
+                                                  .function = hot->function,
+                                                  .time_ns = hot->figures.self.time_ns};
+        } else if (kind == COMPARED_SITES) {
+            const struct call_summary *site = &analysis->sites.items[index];
+            items[index] = (struct compared_time){*site->key, .time_ns = site->sum.time_ns};
+        } else {
+            const struct group *construct = &analysis->constructs.items[index];
+            items[index] = (struct compared_time){*construct->key,
+                                                  .time_ns = construct_in_run(construct).wait_ns};
+        }
+    return (struct compared_times){items, count};
 }
 
 static int by_key(const void *a, const void *b)
@@ -64,27 +55,24 @@ static wide_int part_of(wide_int ns, double fraction)
     return ns == UNKNOWN || part >= (double)ns ? ns : (wide_int)part;
 }
 
-static struct compared_times compare(struct analysis *part, lister *list, double fraction)
+static struct compared_times compare(struct analysis *part, enum compared_kind kind,
+                                     double fraction)
 {
-    const struct analysis *whole = part->comparison.whole;
-    size_t own_count = list(part, NULL), count = list(whole, NULL);
-    struct compared_time *own = arena_array(&part->arena, own_count, sizeof *own);
-    struct compared_time *items = arena_array(&part->arena, count, sizeof *items);
-    if (!own || !items)
+    struct compared_times own = list_times(part, kind, &part->arena);
+    struct compared_times all = list_times(part->comparison.whole, kind, &part->arena);
+    if (!own.items || !all.items)
         return (struct compared_times){0};
-    list(part, own);
-    list(whole, items);
-    qsort(own, own_count, sizeof *own, by_key);
-    for (size_t index = 0; index < count; index++) {
+    qsort(own.items, own.count, sizeof *own.items, by_key);
+    for (struct compared_time *item = all.items; item < all.items + all.count; item++) {
         const struct compared_time *match =
-            bsearch(&items[index], own, own_count, sizeof *own, by_key);
-        items[index].mean_ns = part_of(items[index].time_ns, fraction);
-        items[index].time_ns = match ? match->time_ns : 0;
+            bsearch(item, own.items, own.count, sizeof *item, by_key);
+        item->mean_ns = part_of(item->time_ns, fraction);
+        item->time_ns = match ? match->time_ns : 0;
     }
-    qsort(items, count, sizeof *items, largest_first);
-    while (count > 0 && larger_ns(&items[count - 1]) <= 0)
-        count--;
-    return (struct compared_times){items, count};
+    qsort(all.items, all.count, sizeof *all.items, largest_first);
+    while (all.count > 0 && larger_ns(&all.items[all.count - 1]) <= 0)
+        all.count--;
+    return all;
 }
 
 static void forget_waits(struct call_summaries *calls)
@@ -105,9 +93,9 @@ bool comparison_make(struct analysis *part, const struct analysis *whole,
         comparison->mean.state_ns[state] = part_of(whole->job.time.state_ns[state], fraction);
     comparison->mean.measured_ns = part_of(whole->job.time.measured_ns, fraction);
     if (part->samples.samples.count)
-        comparison->functions = compare(part, list_functions, fraction);
-    comparison->sites = compare(part, list_sites, fraction);
-    comparison->waits = compare(part, list_waits, fraction);
+        comparison->functions = compare(part, COMPARED_FUNCTIONS, fraction);
+    comparison->sites = compare(part, COMPARED_SITES, fraction);
+    comparison->waits = compare(part, COMPARED_WAITS, fraction);
     /* Waiting shows only beside the other ranks' calls. */
     if (whole->mpi_wait_ns != UNKNOWN) {
         mpi_waits_total(&whole->waits, selection.rank, &part->functions);

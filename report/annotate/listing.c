@@ -32,7 +32,7 @@ static void measure_columns(struct listing *listing)
     const struct annotated_file *file = listing->file;
     for (size_t index = 0; index < file->line_count; index++) {
         struct table_row row;
-        table_read(&listing->lines, &listing->lines.rows, index, &row);
+        table_read(&listing->lines, &listing->lines.rows, index, WITHOUT_LABELS, &row);
         for (size_t column = 0; column < row.count; column++) {
             const struct cell *cell = &row.cells[column];
             size_t width = cell->heading ? strlen(figure_of_line(cell).text) : 0;
@@ -50,7 +50,7 @@ static void write_margin(const struct listing *listing, size_t index,
                          struct phrase (*spell)(const struct cell *), const char *number)
 {
     struct table_row row;
-    table_read(&listing->lines, &listing->lines.rows, index, &row);
+    table_read(&listing->lines, &listing->lines.rows, index, WITHOUT_LABELS, &row);
     for (size_t column = 0; column < row.count; column++)
         if (listing->widths[column])
             fprintf(listing->page->stream, "%*s  ", listing->widths[column],

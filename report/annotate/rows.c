@@ -1,7 +1,7 @@
 #include "report/annotate/rows.h"
 
 #include "report/render/json.h"
-#include "report/tables/code_phrases.h"
+#include "report/tables/code_cells.h"
 
 /* Of a sum of lines, people see only the times, and scripts get nothing that cannot be summed. */
 static void put_figures(struct table_row *row, const struct line_figures *figures, bool is_line)

@@ -61,14 +61,3 @@ void catalogue_close(struct catalogue *catalogue, int (*order)(const void *, con
     if (order && catalogue->count)
         qsort_r(catalogue->items, catalogue->count, sizeof *catalogue->items, order_items, &order);
 }
-
-void *catalogue_close_to_array(struct catalogue *catalogue,
-                               int (*order)(const void *, const void *))
-{
-    catalogue_close(catalogue, order);
-    char *array = arena_array(catalogue->arena, catalogue->count, catalogue->item_bytes);
-    for (size_t index = 0; array && index < catalogue->count; index++)
-        memcpy(array + index * catalogue->item_bytes, catalogue->items[index],
-               catalogue->item_bytes);
-    return array;
-}

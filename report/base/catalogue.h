@@ -27,8 +27,4 @@ void *catalogue_item(struct catalogue *catalogue, const void *example);
 /* Ends the look-ups, and sorts the items unless `order` is NULL. It is given two items. */
 void catalogue_close(struct catalogue *catalogue, int (*order)(const void *, const void *));
 
-/* The same, and returns a copy of the items as one array. NULL when out of memory. */
-void *catalogue_close_to_array(struct catalogue *catalogue,
-                               int (*order)(const void *, const void *));
-
 #endif

@@ -1,8 +1,16 @@
-/* Users' text for readers that take UTF-8, such as source lines and the names in exports. */
-#ifndef MPIPROF_REPORT_LEGIBLE_H
-#define MPIPROF_REPORT_LEGIBLE_H
+/* Users' text (names, paths, command lines, source lines) made safe to show, in ASCII or UTF-8. */
+#ifndef MPIPROF_REPORT_BASE_LEGIBLE_H
+#define MPIPROF_REPORT_BASE_LEGIBLE_H
 
+#include <stddef.h>
 #include <stdio.h>
+
+/* The most bytes that one byte can become. */
+enum { PRINTABLE_GROWTH = 4 };
+
+/* Copies text with each byte that is not printable ASCII spelled as \xNN. Cuts what does not fit.
+ */
+void printable_copy(char *buffer, size_t size, const char *text);
 
 /* Writes printable UTF-8 as it is. Any other byte, and each ASCII character in `reserved`, is
  * spelled \xNN. */

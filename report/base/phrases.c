@@ -4,7 +4,7 @@
 #include "common/profile/rows/job_rows.h"
 #include "report/base/digits.h"
 #include "report/base/figures.h"
-#include "report/base/printable.h"
+#include "report/base/legible.h"
 #include "report/base/template_arguments.h"
 
 #include <inttypes.h>

@@ -6,7 +6,7 @@
 #include "report/base/figures.h"
 #include "report/render/text.h"
 #include "report/tables/build.h"
-#include "report/tables/code_phrases.h"
+#include "report/tables/code_cells.h"
 
 #include <stdlib.h>
 
@@ -253,7 +253,7 @@ static void add_set(struct run *run, struct cost_set set, struct reader reader)
     *reader.set = set;
     for (size_t index = 0; index < rows->count; index++) {
         struct table_row row;
-        table_read_labelled(table, rows, index, &row);
+        table_read(table, rows, index, WITH_LABELS, &row);
         if (!can_match(&row))
             break;
         add_row(&reader, &row);

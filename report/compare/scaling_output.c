@@ -1,11 +1,11 @@
 /* The tables of a study of scaling. */
 #include "report/compare/common_tables.h"
 #include "report/compare/output.h"
-#include "report/render/grid.h"
+#include "report/render/text.h"
 #include "report/tables/cells.h"
 
 enum { SHOWN_COSTS = 10, COLUMNS_BEFORE_RUNS = 3 };
-_Static_assert(COLUMNS_BEFORE_RUNS + MOST_SCALING_RUNS <= GRID_COLUMN_LIMIT, "too many runs");
+_Static_assert(COLUMNS_BEFORE_RUNS + MOST_SCALING_RUNS <= MOST_TEXT_COLUMNS, "too many runs");
 
 static void put_factor(struct table_row *row, const char *field, const char *heading, double factor)
 {

@@ -1,7 +1,7 @@
 #include "report/export/cost_tree.h"
 
 #include "report/base/figures.h"
-#include "report/tables/code_phrases.h"
+#include "report/tables/code_cells.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -2,7 +2,7 @@
 #include "report/base/digits.h"
 #include "report/base/legible.h"
 #include "report/export/exports.h"
-#include "report/tables/code_phrases.h"
+#include "report/tables/code_cells.h"
 
 #include <errno.h>
 #include <string.h>

@@ -179,8 +179,7 @@ static struct phrase binding_option(const struct job_row *job, const struct load
                          phrase_number(threads).text);
 }
 
-void explain_shared_cores(const struct diagnosis *diagnosis, const struct loss *loss,
-                          struct finding *finding)
+void explain_shared_cores(const struct loss *loss, struct finding *finding)
 {
     const struct cpu_group *group = loss->largest->subject;
     const struct load *load = loss->largest->load;
@@ -189,13 +188,11 @@ void explain_shared_cores(const struct diagnosis *diagnosis, const struct loss *
         phrase_count_of(figure_of(group->threads), "working thread").text,
         phrase_count_of(figure_of(group->cpu_count), "CPU").text,
         phrase_keep_start(group->cpus, 24).text, phrase_count(load->row->host_cpus).text,
-        binding_option(diagnosis->analysis->job.row, load).text);
+        binding_option(loss->diagnosis->analysis->job.row, load).text);
 }
 
-void explain_oversubscription(const struct diagnosis *diagnosis, const struct loss *loss,
-                              struct finding *finding)
+void explain_oversubscription(const struct loss *loss, struct finding *finding)
 {
-    (void)diagnosis;
     const struct cpu_group *group = loss->largest->subject;
     SAY(finding,
         "On %s, %s share %s. The gain takes a CPU for each: try more hosts, or fewer ranks "

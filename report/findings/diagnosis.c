@@ -7,14 +7,16 @@ void diagnosis_charge(struct diagnosis *diagnosis, struct charge charge)
     double share = 1 - facts_of(diagnosis, charge.load)->cpu_sharing_share;
     charge.cost_ns *= share;
     charge.saving_ns *= share;
-    if (charge.cost_ns <= 0 && charge.kind != NUMA_SPREAD)
-        return;
-    struct charge *charges = arena_extend(diagnosis->arena, diagnosis->charges,
-                                          diagnosis->charge_count, sizeof *charges);
-    if (!charges)
-        return;
-    charges[diagnosis->charge_count++] = charge;
-    diagnosis->charges = charges;
+    if (charge.cost_ns > 0 || charge.kind == NUMA_SPREAD)
+        ARENA_APPEND(diagnosis->arena, diagnosis->charges, diagnosis->charge_count, charge);
+}
+
+double wait_thread_cost_ns(const struct diagnosis *diagnosis, const struct wait *wait)
+{
+    const struct rank_facts *facts = facts_of(diagnosis, wait->load);
+    double idle_for_mpi_ns = facts->idle_for_mpi_ns * wait->wait_ns / fmax(wait->load->mpi_ns, 1);
+    double between_ns = (double)wait->row->between_ns;
+    return (wait->wait_ns + idle_for_mpi_ns + between_ns) * (1 - facts->host_share);
 }
 
 static int least_busy_first(const void *left, const void *right)

@@ -47,6 +47,7 @@ struct charge {
 
 /* All the lost time of one kind at one place. */
 struct loss {
+    const struct diagnosis *diagnosis;
     const struct charge *charges;
     size_t count;
     const struct charge *largest; /* for each rank that it stands for */
@@ -92,6 +93,9 @@ static inline double least_cpu_ns_for(const struct diagnosis *diagnosis, const s
 /* Leaves out the share that is already charged to shared CPUs. */
 void diagnosis_charge(struct diagnosis *diagnosis, struct charge charge);
 
+/* The threads that stand still while one waits in MPI lose that time too. */
+double wait_thread_cost_ns(const struct diagnosis *diagnosis, const struct wait *wait);
+
 /* The lower median of the ranks' busy time, without those on one host unless that is NULL. */
 double median_busy_ns(const struct diagnosis *diagnosis, const char *but_host);
 
@@ -113,8 +117,7 @@ void charge_mpi_waits(struct diagnosis *diagnosis);
 
 /* Says what happens and what to try, and sets the cause. The finding comes with its place, and
  * with the gain that the charges' savings give. A rule may set better ones. */
-typedef void explanation(const struct diagnosis *diagnosis, const struct loss *loss,
-                         struct finding *finding);
+typedef void explanation(const struct loss *loss, struct finding *finding);
 explanation explain_late_sender, explain_late_receiver, explain_collective_imbalance,
     explain_tiny_messages, explain_busy_polling, explain_tiny_io, explain_slow_io,
     explain_serial_code, explain_openmp_imbalance, explain_small_regions, explain_lock_contention,

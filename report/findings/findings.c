@@ -56,10 +56,10 @@ static int by_loss_and_cost(const void *left, const void *right)
 }
 
 /* The job lasts as long as its busiest rank, which may be another one after the fix. */
-static double gain_ns(const struct diagnosis *diagnosis, const struct loss *loss)
+static double gain_ns(const struct loss *loss)
 {
-    const struct loads *loads = diagnosis->loads;
-    double *saved_ns = arena_array(diagnosis->arena, loads->count, sizeof *saved_ns);
+    const struct loads *loads = loss->diagnosis->loads;
+    double *saved_ns = arena_array(loss->diagnosis->arena, loads->count, sizeof *saved_ns);
     double before_ns = 0, after_ns = 0;
     for (size_t index = 0; saved_ns && index < loss->count; index++)
         saved_ns[loss->charges[index].load - loads->items] += loss->charges[index].saving_ns;
@@ -87,22 +87,22 @@ static struct phrase headline(const struct rule *rule, const struct finding *fin
                          phrase_time(finding->gain_ns).text);
 }
 
-static struct finding finding_of(const struct diagnosis *diagnosis, const struct loss *loss)
+static struct finding finding_of(const struct loss *loss)
 {
     const struct rule *rule = &rules[loss->largest->kind];
     bool has_cost = rule->gain_is != NULL;
     struct finding finding = {
         .kind = rule->kind,
         .title = rule->title,
-        .severity = has_cost ? severity_of(diagnosis, loss->cost_ns) : "note",
+        .severity = has_cost ? severity_of(loss->diagnosis, loss->cost_ns) : "note",
         .cost_ns = has_cost ? figure_of(loss->cost_ns) : UNKNOWN,
-        .gain_ns = has_cost ? figure_of(gain_ns(diagnosis, loss)) : UNKNOWN,
+        .gain_ns = has_cost ? figure_of(gain_ns(loss)) : UNKNOWN,
         .place = loss->largest->key.place,
         .cause_rank = load_rank(loss->largest->load),
         .cause_thread = UNKNOWN,
         .cause_place = loss->largest->key.place,
     };
-    rule->explain(diagnosis, loss, &finding);
+    rule->explain(loss, &finding);
     char explained[sizeof finding.text];
     text_copy(explained, sizeof explained, finding.text);
     finding.text[0] = '\0';
@@ -121,17 +121,11 @@ static void explain_losses(const struct diagnosis *diagnosis, struct findings *f
 {
     const struct charge *end = diagnosis->charges + diagnosis->charge_count;
     for (const struct charge *next = diagnosis->charges; next < end;) {
-        struct loss loss = {next, 0, next, 0};
+        struct loss loss = {diagnosis, next, 0, next, 0};
         for (; next < end && by_loss(loss.charges, next) == 0; next++, loss.count++)
             loss.cost_ns += next->cost_ns;
-        if (loss.cost_ns < diagnosis->least_cost_ns && rules[loss.largest->kind].gain_is)
-            continue;
-        struct finding *items =
-            arena_extend(diagnosis->arena, findings->items, findings->count, sizeof *items);
-        if (!items)
-            return;
-        items[findings->count++] = finding_of(diagnosis, &loss);
-        findings->items = items;
+        if (loss.cost_ns >= diagnosis->least_cost_ns || !rules[loss.largest->kind].gain_is)
+            ARENA_APPEND(diagnosis->arena, findings->items, findings->count, finding_of(&loss));
     }
     if (findings->count)
         qsort(findings->items, findings->count, sizeof *findings->items, costliest_first);

@@ -42,11 +42,10 @@ void charge_slow_host(struct diagnosis *diagnosis)
     }
 }
 
-void explain_slow_host(const struct diagnosis *diagnosis, const struct loss *loss,
-                       struct finding *finding)
+void explain_slow_host(const struct loss *loss, struct finding *finding)
 {
     const struct load *slow = loss->largest->subject;
-    double others_ns = median_busy_ns(diagnosis, slow->row->host);
+    double others_ns = median_busy_ns(loss->diagnosis, slow->row->host);
     struct phrase host = phrase_keep_start(slow->row->host, 64);
     finding->cause_rank = load_rank(slow);
     finding->gain_ns = figure_of(load_busy_ns(slow) - others_ns);
@@ -70,12 +69,11 @@ void charge_numa_spread(struct diagnosis *diagnosis)
     }
 }
 
-void explain_numa_spread(const struct diagnosis *diagnosis, const struct loss *loss,
-                         struct finding *finding)
+void explain_numa_spread(const struct loss *loss, struct finding *finding)
 {
     const struct load *load = loss->largest->load;
     struct phrase option = phrase_text("mpiexec -bind-to numa");
-    if (strstr(diagnosis->analysis->job.row->mpi_library, "Open MPI"))
+    if (strstr(loss->diagnosis->analysis->job.row->mpi_library, "Open MPI"))
         option = phrase_format("mpirun --map-by numa:PE=%s",
                                phrase_number(figure_of(load->threads)).text);
     SAY(finding,

@@ -127,10 +127,8 @@ static void say_sizes(const struct call_summary *site, const char *verb, const c
         phrase_bytes(figure_of(bytes_at(site) / messages_at(site))).text);
 }
 
-void explain_tiny_messages(const struct diagnosis *diagnosis, const struct loss *loss,
-                           struct finding *finding)
+void explain_tiny_messages(const struct loss *loss, struct finding *finding)
 {
-    (void)diagnosis;
     const struct call_summary *site = loss->largest->subject;
     finding->cause_rank = site->time.max_rank == OTHER_RANKS ? UNKNOWN : site->time.max_rank;
     say_sizes(site, "moves", "message", finding);
@@ -138,20 +136,16 @@ void explain_tiny_messages(const struct diagnosis *diagnosis, const struct loss 
         phrase_span(loss->cost_ns).text);
 }
 
-void explain_busy_polling(const struct diagnosis *diagnosis, const struct loss *loss,
-                          struct finding *finding)
+void explain_busy_polling(const struct loss *loss, struct finding *finding)
 {
-    (void)diagnosis;
     const struct group_key *key = &loss->largest->key;
     SAY(finding,
         "Polls that find nothing take %s in %s (%s), between other work. Try polling less often.",
         phrase_span(loss->cost_ns).text, key->name, phrase_where(&key->place).text);
 }
 
-void explain_tiny_io(const struct diagnosis *diagnosis, const struct loss *loss,
-                     struct finding *finding)
+void explain_tiny_io(const struct loss *loss, struct finding *finding)
 {
-    (void)diagnosis;
     say_sizes(loss->largest->subject, "makes", "call", finding);
     SAY(finding, ", in %s. Try gathering them into a few large ones, or a collective call.",
         phrase_span(loss->cost_ns).text);
@@ -170,10 +164,8 @@ static bool may_be_waiting(const struct call_summary *site)
            site->time.min_rank != OTHER_RANKS;
 }
 
-void explain_slow_io(const struct diagnosis *diagnosis, const struct loss *loss,
-                     struct finding *finding)
+void explain_slow_io(const struct loss *loss, struct finding *finding)
 {
-    (void)diagnosis;
     const struct call_summary *site = loss->largest->subject;
     SAY(finding, "%s (%s) takes %s over %s", site->key->name, phrase_where(&site->key->place).text,
         phrase_span(loss->cost_ns).text, phrase_count_of(site->sum.calls, "call").text);
@@ -190,10 +182,8 @@ void explain_slow_io(const struct diagnosis *diagnosis, const struct loss *loss,
             ". Try doing it less often, with nonblocking calls, or on a faster file system.");
 }
 
-void explain_idle_during_mpi(const struct diagnosis *diagnosis, const struct loss *loss,
-                             struct finding *finding)
+void explain_idle_during_mpi(const struct loss *loss, struct finding *finding)
 {
-    (void)diagnosis;
     const struct group_key *key = &loss->largest->key;
     SAY(finding,
         "Threads stand still for %s while one moves data, most of all in %s (%s). Try giving them "

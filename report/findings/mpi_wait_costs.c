@@ -1,16 +1,8 @@
-#include "report/findings/mpi_wait_costs.h"
+/* Charges waiting in MPI to a kind and a place. */
 
 #include "report/findings/late_ranks.h"
 
 enum { MOST_POOLED_SITES = 1000 };
-
-double wait_thread_cost_ns(const struct diagnosis *diagnosis, const struct wait *wait)
-{
-    const struct rank_facts *facts = facts_of(diagnosis, wait->load);
-    double idle_for_mpi_ns = facts->idle_for_mpi_ns * wait->wait_ns / fmax(wait->load->mpi_ns, 1);
-    double between_ns = (double)wait->row->between_ns;
-    return (wait->wait_ns + idle_for_mpi_ns + between_ns) * (1 - facts->host_share);
-}
 
 /* A site has one kind. Where it both sends and receives, sends often wait only as receives do. */
 static enum finding_kind kind_at(const struct waits *site)
@@ -82,17 +74,13 @@ static void add_to_pool(const struct diagnosis *diagnosis, struct pool *pools,
     if (!lateness.culprit)
         return;
     struct pool *pool = &pools[lateness.culprit - diagnosis->loads->items];
-    struct waits *sites = arena_extend(diagnosis->arena, pool->sites, pool->count, sizeof *sites);
-    if (!sites)
-        return;
     if (cost_ns > pool->most_ns) {
         pool->most_ns = cost_ns;
         pool->costliest = pool->count;
         pool->excess_ns = lateness.excess_ns;
     }
     pool->wait_ns += lateness.wait_ns;
-    pool->sites = sites;
-    sites[pool->count++] = *site;
+    ARENA_APPEND(diagnosis->arena, pool->sites, pool->count, *site);
 }
 
 void charge_mpi_waits(struct diagnosis *diagnosis)

@@ -1,7 +1,6 @@
 /* Explains late senders, late receivers and imbalance before collectives. */
 #include "report/findings/late_code.h"
 #include "report/findings/late_ranks.h"
-#include "report/findings/mpi_wait_costs.h"
 
 enum { NAMED_RANGES = 3 };
 
@@ -150,82 +149,80 @@ struct gains {
 
 /* Sharing the work out brings every rank to the mean. Removing it ends the waiters' wait, but
  * cannot make the job shorter than its typical rank is busy for. */
-static struct gains gains_of(const struct diagnosis *diagnosis, const struct loss *loss,
-                             const struct lateness *lateness, const struct waits *site)
+static struct gains gains_of(const struct loss *loss, const struct lateness *lateness,
+                             const struct waits *site)
 {
-    const struct job_summary *job = &diagnosis->analysis->job;
+    const struct job_summary *job = &loss->diagnosis->analysis->job;
     double waited_ns = 0, whole_cost_ns = 0;
     for (const struct wait *wait = site->items; wait < site->items + site->count; wait++) {
         if (wait_is_between_work(wait))
             continue;
         waited_ns += wait_lost_ns(wait) / wait->load->callers;
-        whole_cost_ns += wait_thread_cost_ns(diagnosis, wait) /
-                         fmax(1 - facts_of(diagnosis, wait->load)->host_share, 1e-9);
+        whole_cost_ns += wait_thread_cost_ns(loss->diagnosis, wait) /
+                         fmax(1 - facts_of(loss->diagnosis, wait->load)->host_share, 1e-9);
     }
     /* Less is charged where placement has a part, and more where other sites are pooled. */
     double share = loss->cost_ns / fmax(whole_cost_ns, 1);
     share = is_pooled(loss) ? share : fmin(share, 1);
     double sharing_ns = share * waited_ns / (double)job->present_ranks;
-    double removing_ns = fmin(share * lateness->wait_ns,
-                              fmin(share, 1) * ((double)job->wall_ns - diagnosis->typical_busy_ns));
+    double removing_ns =
+        fmin(share * lateness->wait_ns,
+             fmin(share, 1) * ((double)job->wall_ns - loss->diagnosis->typical_busy_ns));
     return (struct gains){sharing_ns, fmax(sharing_ns, removing_ns), !culprit_is_busier(lateness)};
 }
 
-static struct gains explain_wait(const struct diagnosis *diagnosis, const struct loss *loss,
-                                 struct finding *finding)
+static struct gains explain_wait(const struct loss *loss, struct finding *finding)
 {
     const struct group_key *key = &loss->largest->key;
-    struct waits site = waits_at(&diagnosis->analysis->waits, key);
-    struct lateness lateness = late_ranks_at(diagnosis, &site);
+    struct waits site = waits_at(&loss->diagnosis->analysis->waits, key);
+    struct lateness lateness = late_ranks_at(loss->diagnosis, &site);
     finding->cause_rank = lateness.culprit ? load_rank(lateness.culprit) : UNKNOWN;
     finding->cause_place = UNKNOWN_PLACE;
     if (!lateness.culprit) {
         SAY(finding, "Ranks wait in %s (%s), for no one rank.", key->name,
             phrase_where(&key->place).text);
-        return gains_of(diagnosis, loss, &lateness, &site);
+        return gains_of(loss, &lateness, &site);
     }
     bool spins = false;
     for (size_t index = 0; index < site.count; index++)
         spins |= strcmp(site.items[index].row->manner, "spun") == 0;
-    SAY(finding, "%s wait%s %s%s in %s (%s)", phrase_waiters(diagnosis->loads, &lateness).text,
+    SAY(finding, "%s wait%s %s%s in %s (%s)",
+        phrase_waiters(loss->diagnosis->loads, &lateness).text,
         lateness.waiter_count > 1 ? "" : "s", phrase_span(lateness.wait_ns).text,
         spins ? ", polling," : "", key->name, phrase_where(&key->place).text);
-    say_chain(diagnosis, &lateness, finding);
-    say_extra_work(diagnosis, &lateness,
+    say_chain(loss->diagnosis, &lateness, finding);
+    say_extra_work(loss->diagnosis, &lateness,
                    is_pooled(loss) ? fmax(lateness.wait_ns, lateness.excess_ns) : lateness.wait_ns,
                    finding);
     if (is_pooled(loss))
         SAY(finding, " With shorter waits for it at other sites, that costs %s.",
             phrase_span(loss->cost_ns).text);
-    return gains_of(diagnosis, loss, &lateness, &site);
+    return gains_of(loss, &lateness, &site);
 }
 
-static void explain_late_partner(const struct diagnosis *diagnosis, const struct loss *loss,
-                                 struct finding *finding, const char *remedy)
+static void explain_late_partner(const struct loss *loss, struct finding *finding,
+                                 const char *remedy)
 {
-    struct gains gains = explain_wait(diagnosis, loss, finding);
+    struct gains gains = explain_wait(loss, finding);
     finding->gain_ns = figure_of(gains.by_removing_ns);
     SAY(finding, " Try to %s, or to %s (%s).", remedy,
         gains.in_turns ? "even out each step's work" : "share that work out",
         phrase_span(gains.by_sharing_ns).text);
 }
 
-void explain_late_sender(const struct diagnosis *diagnosis, const struct loss *loss,
-                         struct finding *finding)
+void explain_late_sender(const struct loss *loss, struct finding *finding)
 {
-    explain_late_partner(diagnosis, loss, finding, "send earlier");
+    explain_late_partner(loss, finding, "send earlier");
 }
 
-void explain_late_receiver(const struct diagnosis *diagnosis, const struct loss *loss,
-                           struct finding *finding)
+void explain_late_receiver(const struct loss *loss, struct finding *finding)
 {
-    explain_late_partner(diagnosis, loss, finding, "receive earlier or wait for the send later");
+    explain_late_partner(loss, finding, "receive earlier or wait for the send later");
 }
 
-void explain_collective_imbalance(const struct diagnosis *diagnosis, const struct loss *loss,
-                                  struct finding *finding)
+void explain_collective_imbalance(const struct loss *loss, struct finding *finding)
 {
-    struct gains gains = explain_wait(diagnosis, loss, finding);
+    struct gains gains = explain_wait(loss, finding);
     finding->gain_ns = figure_of(gains.by_sharing_ns);
     if (gains.in_turns)
         SAY(finding, " Try to even out each step's work, or to synchronise less often.");

@@ -25,8 +25,7 @@ static double weight_outside_regions(const struct sample_row *row, const void *c
     return row->rank == load->row->rank && row->thread == 0 && !row->region_module;
 }
 
-static void explain_narrow_team(const struct diagnosis *diagnosis, const struct loss *loss,
-                                struct finding *finding)
+static void explain_narrow_team(const struct loss *loss, struct finding *finding)
 {
     const struct team *team = loss->largest->subject;
     SAY(finding,
@@ -36,15 +35,14 @@ static void explain_narrow_team(const struct diagnosis *diagnosis, const struct 
         team->region->least_threads < team->region->most_threads ? "as few as " : "",
         phrase_count(team->region->least_threads).text,
         phrase_count_of(figure_of(team->load->threads), "thread").text,
-        of_rank(diagnosis, team->load).text);
+        of_rank(loss->diagnosis, team->load).text);
 }
 
-void explain_serial_code(const struct diagnosis *diagnosis, const struct loss *loss,
-                         struct finding *finding)
+void explain_serial_code(const struct loss *loss, struct finding *finding)
 {
     const struct charge *largest = loss->largest;
     if (largest->subject && construct_is_region(largest->key.name)) {
-        explain_narrow_team(diagnosis, loss, finding);
+        explain_narrow_team(loss, finding);
         return;
     }
     if (largest->subject) {
@@ -55,14 +53,15 @@ void explain_serial_code(const struct diagnosis *diagnosis, const struct loss *l
     }
     finding->cause_thread = 0;
     SAY(finding, "Workers are idle for %s while thread 0%s runs outside parallel regions",
-        phrase_span(loss->cost_ns).text, of_rank(diagnosis, largest->load).text);
-    struct late_code code = late_code_find(diagnosis, weight_outside_regions, largest->load);
-    bool on_cpu = code.sampled_ns >= least_cpu_ns_for(diagnosis, largest->load, largest->saving_ns);
+        phrase_span(loss->cost_ns).text, of_rank(loss->diagnosis, largest->load).text);
+    struct late_code code = late_code_find(loss->diagnosis, weight_outside_regions, largest->load);
+    bool on_cpu =
+        code.sampled_ns >= least_cpu_ns_for(loss->diagnosis, largest->load, largest->saving_ns);
     if (on_cpu) {
         name_code(&code, 0, ", most of all in", finding);
         SAY(finding, ".");
     } else {
-        say_why_unsampled(diagnosis, finding);
+        say_why_unsampled(loss->diagnosis, finding);
         say_code_on_cpu(&code, largest->saving_ns, finding);
     }
     finding->place = finding->cause_place;
@@ -128,28 +127,27 @@ static const char *remedy_for_uneven(const struct team *team, const char *kind)
     return "Try schedule(dynamic) on its loop, or another division of the work.";
 }
 
-void explain_openmp_imbalance(const struct diagnosis *diagnosis, const struct loss *loss,
-                              struct finding *finding)
+void explain_openmp_imbalance(const struct loss *loss, struct finding *finding)
 {
     const struct charge *largest = loss->largest;
-    struct last_thread last = last_thread_at(diagnosis, largest);
+    struct last_thread last = last_thread_at(loss->diagnosis, largest);
     SAY(finding, "Threads wait %s at the %s construct in %s", phrase_span(loss->cost_ns).text,
         largest->key.name, phrase_place(&largest->key.place).text);
     double wait_ns = largest->cost_ns;
     if (!last.row || (double)last.row->wait_ns > 0.75 * wait_ns) {
         SAY(finding, ", and take turns to be last");
-        struct late_code code = late_code_find(diagnosis, weight_of_team, last.team);
-        name_code(&code, least_cpu_ns_for(diagnosis, largest->load, wait_ns),
+        struct late_code code = late_code_find(loss->diagnosis, weight_of_team, last.team);
+        name_code(&code, least_cpu_ns_for(loss->diagnosis, largest->load, wait_ns),
                   ". They spend most in", finding);
         SAY(finding, ".");
     } else {
         finding->cause_thread = last.row->thread;
         SAY(finding, " for thread %s%s", phrase_number(last.row->thread).text,
-            of_rank(diagnosis, largest->load).text);
+            of_rank(loss->diagnosis, largest->load).text);
         if (last.work_ratio >= 1.05)
             SAY(finding, ", which works %.1f times the mean", last.work_ratio);
-        struct late_code code = late_code_find(diagnosis, weight_in_team, &last);
-        double least_ns = least_cpu_ns_for(diagnosis, largest->load, wait_ns);
+        struct late_code code = late_code_find(loss->diagnosis, weight_in_team, &last);
+        double least_ns = least_cpu_ns_for(loss->diagnosis, largest->load, wait_ns);
         name_code(&code, least_ns, ", above all in", finding);
         SAY(finding, ".");
         if (code.function_ns < least_ns)
@@ -158,10 +156,8 @@ void explain_openmp_imbalance(const struct diagnosis *diagnosis, const struct lo
     SAY(finding, " %s", remedy_for_uneven(last.team, largest->key.name));
 }
 
-void explain_small_regions(const struct diagnosis *diagnosis, const struct loss *loss,
-                           struct finding *finding)
+void explain_small_regions(const struct loss *loss, struct finding *finding)
 {
-    (void)diagnosis;
     const struct team *team = loss->largest->subject;
     SAY(finding,
         "In the region in %s, a thread works for %s between barriers, and starting and joining "
@@ -171,13 +167,12 @@ void explain_small_regions(const struct diagnosis *diagnosis, const struct loss 
         phrase_span(loss->cost_ns).text);
 }
 
-void explain_lock_contention(const struct diagnosis *diagnosis, const struct loss *loss,
-                             struct finding *finding)
+void explain_lock_contention(const struct loss *loss, struct finding *finding)
 {
     const struct group_key *key = &loss->largest->key;
     SAY(finding, "Threads lose %s taking turns at the %s construct in %s",
         phrase_span(loss->cost_ns).text, key->name, phrase_place(&key->place).text);
-    FOR_EACH_GROUP (holder, diagnosis->analysis->holders) {
+    FOR_EACH_GROUP (holder, loss->diagnosis->analysis->holders) {
         if (group_key_order(holder->key, key) != 0)
             continue;
         finding->cause_place = holder_place(holder);
@@ -189,10 +184,8 @@ void explain_lock_contention(const struct diagnosis *diagnosis, const struct los
     SAY(finding, ". Try moving work out of it, a reduction, or a lock for each item.");
 }
 
-void explain_fine_tasks(const struct diagnosis *diagnosis, const struct loss *loss,
-                        struct finding *finding)
+void explain_fine_tasks(const struct loss *loss, struct finding *finding)
 {
-    (void)diagnosis;
     const struct team *team = loss->largest->subject;
     SAY(finding,
         "Tasks from %s run for %s on average, and threads lose %s making and awaiting them. Try a "
@@ -201,10 +194,8 @@ void explain_fine_tasks(const struct diagnosis *diagnosis, const struct loss *lo
         phrase_span(loss->cost_ns).text);
 }
 
-void explain_few_tasks(const struct diagnosis *diagnosis, const struct loss *loss,
-                       struct finding *finding)
+void explain_few_tasks(const struct loss *loss, struct finding *finding)
 {
-    (void)diagnosis;
     const struct team *team = loss->largest->subject;
     SAY(finding,
         "Threads have no task to run for %s. Those from %s run for %s on average. Try more and "

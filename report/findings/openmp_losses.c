@@ -10,14 +10,17 @@ enum { MANY = 100 };
 /* Up to this much of the time between two regions is the runtime's own, and not serial code. */
 #define REOPENING_NS 1e3
 
-static void charge_row(struct diagnosis *diagnosis, enum finding_kind kind, const struct team *team,
-                       const char *name, const char *module, int64_t offset, double cost_ns)
+/* `threads` are those of each rank that would share the saving. */
+static void charge_among(struct diagnosis *diagnosis, enum finding_kind kind,
+                         const struct team *team, const struct construct_row *at, double cost_ns,
+                         double threads)
 {
     if (cost_ns <= 0)
         return;
-    struct group_key key = {name, UNKNOWN, place_of(diagnosis->analysis->profile, module, offset)};
+    struct group_key key = {at->kind, UNKNOWN,
+                            place_of(diagnosis->analysis->profile, at->module, at->offset)};
     diagnosis_charge(diagnosis, (struct charge){kind, key, team->load, cost_ns,
-                                                cost_ns / team->threads / team->load->ranks, team});
+                                                cost_ns / threads / team->load->ranks, team});
 }
 
 /* Divides `cost_ns` among the team's mutexes, or its other constructs, as they waited. */
@@ -31,8 +34,7 @@ static void charge_waits(struct diagnosis *diagnosis, const struct team *team, b
                                  : strcmp(row->kind, "single") == 0 ? SERIAL_CODE
                                                                     : OPENMP_IMBALANCE;
         if (construct_is_mutex(row) == mutexes)
-            charge_row(diagnosis, kind, team, row->kind, row->module, row->offset,
-                       share * (double)row->wait_ns);
+            charge_among(diagnosis, kind, team, row, share * (double)row->wait_ns, team->threads);
     }
 }
 
@@ -96,16 +98,17 @@ static void charge_team(struct diagnosis *diagnosis, const struct team *team, do
     const struct construct_row *task = team->longest_task;
     double with_management_ns = left_ns + (double)region->management_ns;
     if (task && has_fine_tasks(team)) {
-        charge_row(diagnosis, FINE_TASKS, team, task->kind, task->module, task->offset,
-                   with_management_ns + unannounced_ns(diagnosis, team));
+        charge_among(diagnosis, FINE_TASKS, team, task,
+                     with_management_ns + unannounced_ns(diagnosis, team), team->threads);
     } else if (task && is_mostly_tasks(team)) {
-        charge_row(diagnosis, FEW_TASKS, team, task->kind, task->module, task->offset, left_ns);
+        charge_among(diagnosis, FEW_TASKS, team, task, left_ns, team->threads);
     } else if (has_small_steps(team, left_ns)) {
         double between_ns =
             fmin(*idle_ns, REOPENING_NS * (double)region->count * (team->threads - 1));
         *idle_ns -= between_ns;
-        charge_row(diagnosis, SMALL_REGIONS, team, region->kind, region->module, region->offset,
-                   with_management_ns + unannounced_ns(diagnosis, team) + between_ns);
+        charge_among(diagnosis, SMALL_REGIONS, team, team->opener,
+                     with_management_ns + unannounced_ns(diagnosis, team) + between_ns,
+                     team->threads);
     } else {
         charge_waits(diagnosis, team, false, left_ns);
     }
@@ -133,18 +136,9 @@ static double charge_narrow_teams(struct diagnosis *diagnosis, const struct team
     for (const struct team *team = teams->items; team < end; team++)
         all_ns += left_out_ns(team);
     double share = fmin(fmax(idle_ns, 0) / fmax(all_ns, 1), 1);
-    for (const struct team *team = teams->items; team < end; team++) {
-        double cost_ns = share * left_out_ns(team);
-        if (cost_ns <= 0)
-            continue;
-        const struct region_row *region = team->region;
-        struct group_key key = {
-            region->kind, UNKNOWN,
-            place_of(diagnosis->analysis->profile, region->module, region->offset)};
-        diagnosis_charge(diagnosis,
-                         (struct charge){SERIAL_CODE, key, team->load, cost_ns,
-                                         cost_ns / team->load->threads / team->load->ranks, team});
-    }
+    for (const struct team *team = teams->items; team < end; team++)
+        charge_among(diagnosis, SERIAL_CODE, team, team->opener, share * left_out_ns(team),
+                     team->load->threads);
     return share * all_ns;
 }
 

@@ -2,18 +2,9 @@
 
 #include <stdlib.h>
 
-static bool is_kind(const struct construct_row *row, const char *const *kinds, size_t count)
-{
-    for (size_t index = 0; index < count; index++)
-        if (strcmp(row->kind, kinds[index]) == 0)
-            return true;
-    return false;
-}
-
 bool construct_is_mutex(const struct construct_row *row)
 {
-    static const char *const kinds[] = {"critical", "lock", "atomic", "ordered"};
-    return is_kind(row, kinds, COUNT_OF(kinds));
+    return text_has_word("critical lock atomic ordered", row->kind, strlen(row->kind));
 }
 
 bool team_has_sample(const struct team *team, const struct sample_row *row)
@@ -58,6 +49,7 @@ static void sum_rows(struct team *team, const struct profile *profile)
         *(construct_is_mutex(row) ? &team->mutex_wait_ns : &team->other_wait_ns) +=
             (double)row->wait_ns;
         if (construct_is_region(row->kind)) {
+            team->opener = row;
             team->region = profile_find(
                 profile, ROWS_OPENMP_REGIONS,
                 &(struct region_row){row->kind, row->module, row->offset, .rank = row->rank});

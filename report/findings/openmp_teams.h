@@ -8,7 +8,8 @@ struct team {
     const struct construct_row **rows; /* the region's own, and those directly in it */
     size_t count;
     const struct load *load;
-    const struct region_row *region; /* NULL for constructs outside any */
+    const struct region_row *region;    /* NULL for constructs outside any */
+    const struct construct_row *opener; /* one of the region's own rows */
     double threads;
 
     double mutex_wait_ns;

@@ -39,7 +39,7 @@ static json_t *rows_value(const struct report_tables *tables, const char *path)
     json_t *rows = json_array();
     for (size_t index = 0; index < table->rows.count; index++) {
         struct table_row row;
-        table_read(table, &table->rows, index, &row);
+        table_read(table, &table->rows, index, WITHOUT_LABELS, &row);
         rows = value_append(rows, json_of_row(&row));
     }
     return rows;

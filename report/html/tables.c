@@ -148,7 +148,7 @@ static bool try_next_row(struct packing *packing, size_t *room_bytes)
     const struct report_table *table = packing->table;
     size_t count = row_count(table), index = packing->next % count;
     struct table_row row;
-    table_read_labelled(table, table_shown_rows(table), index, &row);
+    table_read(table, table_shown_rows(table), index, WITH_LABELS, &row);
     if (row.is_minor != (packing->next++ >= count))
         return true;
     json_t *cells = row_value(packing, &row);

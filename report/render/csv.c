@@ -41,17 +41,6 @@ static bool is_column_of(const struct csv_column *column, struct csv_column want
            (column->name == wanted.name || strcmp(column->name, wanted.name) == 0);
 }
 
-static bool add_column(struct sheet *sheet, struct csv_column column)
-{
-    struct csv_column *columns =
-        arena_extend(&sheet->arena, sheet->columns, sheet->count, sizeof column);
-    if (!columns)
-        return false;
-    sheet->columns = columns;
-    columns[sheet->count++] = column;
-    return true;
-}
-
 /* Adds the column if it is new. NULL when out of memory. */
 static struct csv_column *column_of(struct sheet *sheet, const struct cell *cell, size_t position)
 {
@@ -62,7 +51,9 @@ static struct csv_column *column_of(struct sheet *sheet, const struct cell *cell
         size_t index = 0;
         while (index < sheet->count && !is_column_of(&sheet->columns[index], wanted))
             index++;
-        if (index == sheet->count && !add_column(sheet, wanted))
+        if (index == sheet->count)
+            ARENA_APPEND(&sheet->arena, sheet->columns, sheet->count, wanted);
+        if (index == sheet->count)
             return NULL;
         *found = index;
     }
@@ -216,7 +207,7 @@ static void pass_over_rows(struct sheet *sheet, const struct report_tables *tabl
         const struct report_table *table = &tables->items[index];
         for (size_t at = 0; table->kind && at < table->rows.count; at++) {
             struct table_row row;
-            table_read(table, &table->rows, at, &row);
+            table_read(table, &table->rows, at, WITHOUT_LABELS, &row);
             place_cells(sheet, &row);
             if (writes)
                 write_row(sheet, table->kind, &row);
@@ -228,7 +219,8 @@ bool csv_tables_write(const struct report_tables *tables, FILE *stream)
 {
     struct sheet sheet = {.stream = stream};
     for (size_t index = 0; index < COUNT_OF(fixed_columns); index++)
-        add_column(&sheet, (struct csv_column){.name = fixed_columns[index]});
+        ARENA_APPEND(&sheet.arena, sheet.columns, sheet.count,
+                     (struct csv_column){.name = fixed_columns[index]});
     /* The first pass finds the other columns. */
     if (!sheet.arena.out_of_memory)
         pass_over_rows(&sheet, tables, false);

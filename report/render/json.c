@@ -1,11 +1,25 @@
 #include "report/render/json.h"
 
-#include "report/render/document.h"
 #include "report/render/values.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { DOCUMENT_VERSION = 1 };
+
+/* 15 digits keep nanoseconds for up to eleven days, and show none of a double's rounding. */
+enum {
+    JSON_DOCUMENT_INDENT = 2,
+    JSON_DOCUMENT_LAYOUT =
+        JSON_INDENT(JSON_DOCUMENT_INDENT) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15),
+};
+
+static json_t *json_document(const char *format, json_t *fields)
+{
+    return OBJECT({"format", value_text(format)}, {"version", value_number(DOCUMENT_VERSION)},
+                  {NULL, fields});
+}
 
 static json_t *json_of_list(const struct table_row *outer, const struct row_list *list)
 {
@@ -116,7 +130,7 @@ static bool place_table(json_t *top, const struct report_table *table, json_t **
         return true;
     if (table->form == TABLE_RECORD) {
         struct table_row row;
-        table_read(table, &table->rows, 0, &row);
+        table_read(table, &table->rows, 0, WITHOUT_LABELS, &row);
         return set_fields(object_at(top, path, strlen(path)), &row);
     }
     *array = table->form == TABLE_LIST ? json_array() : NULL;
@@ -191,7 +205,7 @@ static bool write_rows(struct outline *outline, const struct report_table *table
 {
     for (size_t index = 0; index < table->rows.count; index++) {
         struct table_row row;
-        table_read(table, &table->rows, index, &row);
+        table_read(table, &table->rows, index, WITHOUT_LABELS, &row);
         start_item(outline, '[', index);
         if (!write_whole(outline, json_of_row(&row)))
             return false;
@@ -216,9 +230,10 @@ static bool write_part(struct outline *outline, json_t *part)
     return end_items(outline, '}');
 }
 
-bool json_tables_write(const char *format, const struct report_tables *tables, FILE *stream)
+/* Takes over `top`. */
+static bool write_document(json_t *top, const struct report_tables *tables, FILE *stream)
 {
-    struct outline outline = {tables, json_document(format, json_object()), .stream = stream};
+    struct outline outline = {tables, top, .stream = stream};
     bool is_made = make_outline(&outline);
     bool written = is_made && write_part(&outline, outline.top) && fputc('\n', stream) != EOF &&
                    fflush(stream) == 0;
@@ -227,4 +242,15 @@ bool json_tables_write(const char *format, const struct report_tables *tables, F
     if (!is_made)
         errno = ENOMEM;
     return written;
+}
+
+bool json_tables_write(const char *format, const struct report_tables *tables, FILE *stream)
+{
+    return write_document(json_document(format, json_object()), tables, stream);
+}
+
+bool json_document_write(const char *format, json_t *fields, FILE *stream)
+{
+    struct report_tables none = {0};
+    return write_document(json_document(format, fields), &none, stream);
 }

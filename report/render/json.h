@@ -5,7 +5,12 @@
 #include "report/tables/table.h"
 
 #include <jansson.h>
+#include <stdbool.h>
 #include <stdio.h>
+
+/* A document of "format", "version" and the fields, which it takes over. False if the stream or
+ * memory failed, and errno says which. */
+bool json_document_write(const char *format, json_t *fields, FILE *stream);
 
 /* Null for a place, whose parts are cells of their own. An object has no members yet. */
 json_t *json_of_cell(const struct table_row *row, const struct cell *cell);

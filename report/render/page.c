@@ -1,6 +1,6 @@
 #include "report/render/page.h"
 
-#include "report/base/printable.h"
+#include "report/base/legible.h"
 
 #include <errno.h>
 #include <langinfo.h>

@@ -1,9 +1,11 @@
 #include "report/render/text.h"
 
+#include "common/base/text.h"
 #include "report/base/figures.h"
-#include "report/render/grid.h"
 
-enum { HEADING_COLUMNS = 40 };
+#include <string.h>
+
+enum { HEADING_COLUMNS = 40, GAP_COLUMNS = 2, LABEL_LIMIT_COLUMNS = 34, NAME_LEAST_COLUMNS = 12 };
 
 static struct phrase spell_rate(double per_s)
 {
@@ -68,21 +70,34 @@ struct phrase text_of_cell(const struct cell *cell)
                          cell->estimated ? ESTIMATE_MARK : "", spell_value(cell).text);
 }
 
-static enum grid_content content_of(const struct cell *cell)
-{
-    if (cell->gives_way)
-        return GRID_NAME;
-    bool is_words = cell->type == CELL_TEXT || cell->type == CELL_PLACE || cell->type == CELL_FLAG;
-    return is_words ? GRID_LABEL : GRID_FIGURE;
-}
-
-/* Which of a table's rows the text has room for. */
-struct choice {
+/* The rows of a table that the text has room for, set in columns. */
+struct grid {
     const struct report_table *table;
     size_t *indices;
-    size_t count;
-    struct cell left_out; /* the cost of the others */
+    size_t row_count;
+    struct cell left_out; /* the cost of the other rows */
+    struct table_row first_row;
+    const struct cell *columns[MOST_TEXT_COLUMNS]; /* its cells that have a heading */
+    struct phrase headings[MOST_TEXT_COLUMNS];
+    size_t column_count;
 };
+
+/* A column of width 0 is not shown, as is one whose cells are all empty or unknown. */
+struct widths {
+    size_t of[MOST_TEXT_COLUMNS];
+};
+
+/* It goes to the left, and is shortened only if very long. */
+static bool is_label(const struct cell *cell)
+{
+    return !cell->gives_way &&
+           (cell->type == CELL_TEXT || cell->type == CELL_PLACE || cell->type == CELL_FLAG);
+}
+
+static bool is_figure(const struct cell *cell)
+{
+    return !cell->gives_way && !is_label(cell);
+}
 
 static void add_cost(struct cell *sum, const struct cell *cost)
 {
@@ -92,67 +107,162 @@ static void add_cost(struct cell *sum, const struct cell *cost)
     sum->number = numbers_sum(figure_max(sum->number, 0), cost->number);
 }
 
-static struct choice choose_rows(struct page *page, const struct report_table *table)
+static void choose_rows(struct page *page, struct grid *grid)
 {
+    const struct report_table *table = grid->table;
     const struct row_list *rows = table_shown_rows(table);
     bool takes_all = page->options.all_rows;
     size_t limit = rows->count;
     if (table->row_limit && !takes_all)
         limit = min_u64(limit, table->row_limit);
-    struct choice choice = {table, arena_array(&page->arena, limit, sizeof(size_t)), 0,
-                            .left_out = {COUNT(UNKNOWN)}};
-    for (size_t index = 0; choice.indices && index < rows->count; index++) {
+    grid->indices = arena_array(&page->arena, limit, sizeof(size_t));
+    for (size_t index = 0; grid->indices && index < rows->count; index++) {
         struct table_row row;
-        if (choice.count == limit && !table->sums_cost)
+        if (grid->row_count == limit && !table->sums_cost)
             break;
         if (!takes_all)
-            table_read(table, rows, index, &row);
-        if (takes_all || (choice.count < limit && !row.is_minor))
-            choice.indices[choice.count++] = index;
+            table_read(table, rows, index, WITHOUT_LABELS, &row);
+        if (takes_all || (grid->row_count < limit && !row.is_minor))
+            grid->indices[grid->row_count++] = index;
         else if (table->sums_cost)
-            add_cost(&choice.left_out, row_cell_with_role(&row, CELL_COST));
+            add_cost(&grid->left_out, row_cell_with_role(&row, CELL_COST));
     }
-    return choice;
 }
 
-static void fill(size_t index, const void *context, struct phrase *cells)
+static void fill_row(const struct grid *grid, size_t index, struct phrase *cells)
 {
-    const struct choice *choice = context;
     struct table_row row;
-    table_read_labelled(choice->table, table_shown_rows(choice->table), choice->indices[index],
-                        &row);
-    for (size_t cell = 0, column = 0; cell < row.count && column < GRID_COLUMN_LIMIT; cell++)
+    table_read(grid->table, table_shown_rows(grid->table), grid->indices[index], WITH_LABELS, &row);
+    size_t column = 0;
+    for (size_t cell = 0; cell < row.count && column < grid->column_count; cell++)
         if (row.cells[cell].heading)
             cells[column++] = text_of_cell(&row.cells[cell]);
+    while (column < grid->column_count)
+        cells[column++].text[0] = '\0';
 }
 
-static void write_rows(struct page *page, const struct choice *choice)
+static struct widths natural_widths(const struct grid *grid)
 {
-    const struct report_table *table = choice->table;
-    struct phrase *headings = arena_array(&page->arena, GRID_COLUMN_LIMIT, sizeof *headings);
-    struct grid_column columns[GRID_COLUMN_LIMIT];
-    struct table_row *first = arena_array(&page->arena, 1, sizeof *first);
-    if (!headings || !first)
-        return;
-    table_read(table, table_shown_rows(table), choice->indices[0], first);
-    size_t count = 0;
-    for (const struct cell *cell = first->cells; cell < first->cells + first->count; cell++) {
-        if (!cell->heading || count == GRID_COLUMN_LIMIT)
-            continue;
-        headings[count] = phrase_keep_end(phrase_text(cell->heading), HEADING_COLUMNS);
-        columns[count] =
-            (struct grid_column){headings[count].text, content_of(cell), cell->starts_block};
-        count++;
+    struct widths widths = {0};
+    for (size_t index = 0; index < grid->row_count; index++) {
+        struct phrase cells[MOST_TEXT_COLUMNS];
+        fill_row(grid, index, cells);
+        for (size_t column = 0; column < grid->column_count; column++)
+            if (strcmp(cells[column].text, PHRASE_UNKNOWN) != 0)
+                widths.of[column] = max_u64(widths.of[column], strlen(cells[column].text));
     }
-    page_heading(page, table->title);
-    grid_write(page, &(struct grid){columns, count, max_u64(table->key_columns, 1), choice->count,
-                                    fill, choice});
+    for (size_t column = 0; column < grid->column_count; column++) {
+        if (widths.of[column] || column == 0)
+            widths.of[column] = max_u64(widths.of[column], strlen(grid->headings[column].text));
+        if (is_label(grid->columns[column]))
+            widths.of[column] = min_u64(widths.of[column], LABEL_LIMIT_COLUMNS);
+    }
+    return widths;
 }
 
-static void write_left_out(struct page *page, const struct choice *choice, size_t count)
+static size_t least_width(const struct grid *grid, const struct widths *natural, size_t column)
 {
-    const char *noun = choice->table->cost_noun;
-    const struct cell *cost = &choice->left_out;
+    return grid->columns[column]->gives_way ? min_u64(natural->of[column], NAME_LEAST_COLUMNS)
+                                            : natural->of[column];
+}
+
+static size_t line_width(const struct widths *widths)
+{
+    size_t sum = 0;
+    for (size_t column = 0; column < MOST_TEXT_COLUMNS; column++)
+        sum += widths->of[column] ? widths->of[column] + GAP_COLUMNS : 0;
+    return excess_u64(sum, GAP_COLUMNS);
+}
+
+/* Shares the spare room evenly between the names that can use it. */
+static void widen_names(struct widths *block, const struct widths *natural)
+{
+    size_t spare = excess_u64(PAGE_COLUMNS, line_width(block));
+    for (size_t before = 0; spare != before;) {
+        before = spare;
+        for (size_t column = 0; column < MOST_TEXT_COLUMNS && spare > 0; column++)
+            if (block->of[column] && block->of[column] < natural->of[column]) {
+                block->of[column]++;
+                spare--;
+            }
+    }
+}
+
+/* Lays out the keys and the columns from *next that fit, and moves *next past them. Returns false
+ * if no column is left to show. */
+static bool next_block(const struct grid *grid, const struct widths *natural, size_t *next,
+                       struct widths *block)
+{
+    *block = (struct widths){0};
+    for (size_t column = 0; column < max_u64(grid->table->key_columns, 1); column++)
+        block->of[column] = least_width(grid, natural, column);
+    bool has_columns = false;
+    for (; *next < grid->column_count; ++*next) {
+        size_t width = least_width(grid, natural, *next);
+        bool overflows = width && line_width(block) + GAP_COLUMNS + width > PAGE_COLUMNS;
+        if (has_columns && (overflows || grid->columns[*next]->starts_block))
+            break;
+        block->of[*next] = width;
+        has_columns |= width > 0;
+    }
+    widen_names(block, natural);
+    return has_columns;
+}
+
+static void write_line(struct page *page, const struct grid *grid, const struct widths *block,
+                       const struct phrase *cells)
+{
+    char line[2 * PAGE_COLUMNS] = "";
+    for (size_t column = 0; column < grid->column_count; column++) {
+        int width = (int)block->of[column];
+        if (width)
+            text_append(line, sizeof line, "%*s%*s",
+                        is_figure(grid->columns[column]) ? width : -width,
+                        phrase_keep_end(cells[column], block->of[column]).text, GAP_COLUMNS, "");
+    }
+    size_t length = strlen(line);
+    while (length > 0 && line[length - 1] == ' ')
+        length--;
+    fprintf(page->stream, "%.*s\n", (int)length, line);
+}
+
+static void write_block(struct page *page, const struct grid *grid, const struct widths *block)
+{
+    struct phrase cells[MOST_TEXT_COLUMNS];
+    write_line(page, grid, block, grid->headings);
+    for (size_t index = 0; index < grid->row_count; index++) {
+        fill_row(grid, index, cells);
+        write_line(page, grid, block, cells);
+    }
+}
+
+static void write_rows(struct page *page, struct grid *grid)
+{
+    const struct table_row *first_row = &grid->first_row;
+    table_read(grid->table, table_shown_rows(grid->table), grid->indices[0], WITHOUT_LABELS,
+               &grid->first_row);
+    for (const struct cell *cell = first_row->cells; cell < first_row->cells + first_row->count;
+         cell++) {
+        if (!cell->heading || grid->column_count == MOST_TEXT_COLUMNS)
+            continue;
+        grid->headings[grid->column_count] =
+            phrase_keep_end(phrase_text(cell->heading), HEADING_COLUMNS);
+        grid->columns[grid->column_count++] = cell;
+    }
+    page_heading(page, grid->table->title);
+    struct widths natural = natural_widths(grid), block;
+    size_t next = max_u64(grid->table->key_columns, 1);
+    for (bool first = true; next_block(grid, &natural, &next, &block) || first; first = false) {
+        if (!first)
+            fputc('\n', page->stream);
+        write_block(page, grid, &block);
+    }
+}
+
+static void write_left_out(struct page *page, const struct grid *grid, size_t count)
+{
+    const char *noun = grid->table->cost_noun;
+    const struct cell *cost = &grid->left_out;
     fprintf(page->stream, "Left out: %s", phrase_count_of((int64_t)count, "more row").text);
     if (cell_is_known(cost))
         fprintf(page->stream, ", with %s in all",
@@ -169,14 +279,19 @@ void text_table_write(struct page *page, const struct report_table *table)
         fputc('\n', page->stream);
         page_paragraph(page, "", "%s", table->introduction);
     }
-    struct choice choice = choose_rows(page, table);
-    size_t left_out = table_shown_rows(table)->count - choice.count;
-    if (choice.count > 0)
-        write_rows(page, &choice);
+    struct grid *grid = arena_array(&page->arena, 1, sizeof *grid);
+    if (!grid)
+        return;
+    grid->table = table;
+    grid->left_out = (struct cell){COUNT(UNKNOWN)};
+    choose_rows(page, grid);
+    size_t left_out = table_shown_rows(table)->count - grid->row_count;
+    if (grid->row_count > 0)
+        write_rows(page, grid);
     else if (table->empty_title)
         page_heading(page, table->empty_title);
-    if (choice.count > 0 && left_out > 0)
-        write_left_out(page, &choice, left_out);
+    if (grid->row_count > 0 && left_out > 0)
+        write_left_out(page, grid, left_out);
     for (size_t index = 0; index < table->note_count; index++)
         page_paragraph(page, table->notes[index].mark, "%s", table->notes[index].text);
 }

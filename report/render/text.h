@@ -1,9 +1,12 @@
-/* Any table as text. */
+/* Any table as text. A figure is never cut and a line never overflows the page: names give way
+ * first, and columns that still do not fit continue in a block below. */
 #ifndef MPIPROF_REPORT_RENDER_TEXT_H
 #define MPIPROF_REPORT_RENDER_TEXT_H
 
 #include "report/render/page.h"
 #include "report/tables/table.h"
+
+enum { MOST_TEXT_COLUMNS = 40 };
 
 struct phrase text_of_cell(const struct cell *cell);
 

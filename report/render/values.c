@@ -2,7 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/profile/rows/job_rows.h"
-#include "report/base/printable.h"
+#include "report/base/legible.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,6 @@
 #include "report/saved/document.h"
 
 #include "common/base/text.h"
-#include "report/saved/long_numbers.h"
 #include "report/text/report.h"
 
 #include <errno.h>
@@ -19,7 +18,10 @@ struct input {
     FILE *stream;
     char head[1024];
     size_t head_bytes, head_taken;
-    struct long_numbers filter;
+    bool in_string, in_escape;
+    int before;      /* the last byte that was read */
+    int waiting[64]; /* were read, and are still to be handed on */
+    size_t next_waiting, waiting_count;
     uint64_t taken_bytes;
     uint64_t part_start; /* in bytes */
     uint64_t line;       /* of the last byte */
@@ -38,11 +40,57 @@ static bool part_is_too_large(const struct input *input)
     return input->taken_bytes - input->part_start > PART_LIMIT_BYTES;
 }
 
-static int read_byte(void *source)
+static bool is_digit(int byte)
 {
-    struct input *input = source;
-    return input->head_taken < input->head_bytes ? (unsigned char)input->head[input->head_taken++]
-                                                 : getc_unlocked(input->stream);
+    return byte >= '0' && byte <= '9';
+}
+
+static bool is_in_number(int byte)
+{
+    return is_digit(byte) || byte == '.' || byte == 'e' || byte == 'E' || byte == '-' ||
+           byte == '+';
+}
+
+static int read_byte(struct input *input)
+{
+    int byte = input->before = input->head_taken < input->head_bytes
+                                   ? (unsigned char)input->head[input->head_taken++]
+                                   : getc_unlocked(input->stream);
+    if (input->in_escape)
+        input->in_escape = false;
+    else if (byte == '"')
+        input->in_string = !input->in_string;
+    else
+        input->in_escape = input->in_string && byte == '\\';
+    return byte;
+}
+
+/* Reads the digits that start with `byte`, and the byte after them. */
+static void read_ahead(struct input *input, int byte)
+{
+    size_t end = 0;
+    input->waiting[end++] = '"';
+    for (; is_digit(byte) && end + 2 < COUNT_OF(input->waiting); byte = read_byte(input))
+        input->waiting[end++] = byte;
+    bool is_quoted = end - 1 >= LONG_NUMBER_DIGITS && !is_in_number(byte);
+    if (is_quoted)
+        input->waiting[end++] = '"';
+    input->waiting[end++] = byte;
+    input->next_waiting = is_quoted ? 0 : 1;
+    input->waiting_count = end;
+}
+
+/* The next byte, or EOF, with long whole numbers put in quotes. */
+static int next_byte(struct input *input)
+{
+    if (input->next_waiting == input->waiting_count) {
+        bool may_start = !input->in_string && !is_in_number(input->before);
+        int byte = read_byte(input);
+        if (!may_start || !is_digit(byte))
+            return byte;
+        read_ahead(input, byte);
+    }
+    return input->waiting[input->next_waiting++];
 }
 
 /* EOF past a limit too. */
@@ -54,7 +102,7 @@ static int take_byte(struct input *input)
     }
     if (input->taken_bytes > FILE_LIMIT_BYTES || part_is_too_large(input))
         return EOF;
-    int byte = long_numbers_next(&input->filter);
+    int byte = next_byte(input);
     input->has_ended = byte == EOF;
     if (input->has_ended)
         return EOF;
@@ -203,7 +251,6 @@ bool document_walk(FILE *stream, bool (*take)(void *context, const struct docume
                    void *context, char problem[SAVED_PROBLEM_BYTES])
 {
     struct input input = {.stream = stream, .line = 1, .take = take, .context = context};
-    input.filter = (struct long_numbers){.read = read_byte, .source = &input};
     input.head_bytes = fread(input.head, 1, sizeof input.head - 1, stream);
     if (text_starts_with(input.head, BYTE_ORDER_MARK)) {
         input.head_bytes -= strlen(BYTE_ORDER_MARK);

@@ -7,12 +7,16 @@
 
 #include <jansson.h>
 
+/* jansson refuses a whole number that needs more than 64 bits. One with fewer digits always fits.
+ */
+enum { LONG_NUMBER_DIGITS = 19 };
+
 /* A member of the outermost object or, if that member is an array, one of its items. */
 struct document_part {
     const char *key;
     bool is_item;
     size_t position;     /* of an item, from 0 */
-    const json_t *value; /* a long whole number is a string of its digits; see long_numbers.h */
+    const json_t *value; /* a long whole number is a string of its digits */
     uint64_t bytes_read; /* of the file, so far */
 };
 

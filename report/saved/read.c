@@ -5,9 +5,8 @@
 #include "common/profile/checks/invariants.h"
 #include "common/profile/registry.h"
 #include "report/base/digits.h"
-#include "report/saved/byte_strings.h"
+#include "report/render/values.h"
 #include "report/saved/document.h"
-#include "report/saved/long_numbers.h"
 #include "report/saved/version1.h"
 #include "report/view.h"
 
@@ -35,13 +34,46 @@ static bool read_whole_number(const json_t *value, wide_int *number)
     return (double)*number == real;
 }
 
+/* Returns memory for the caller to free, or NULL when there is none. */
+static char *bytes_of(const char *hex)
+{
+    size_t count = strlen(hex) / 2;
+    char *bytes = calloc(count + 1, 1);
+    for (size_t index = 0; bytes && index < count; index++)
+        bytes[index] = (char)strtoul((char[]){hex[2 * index], hex[2 * index + 1], '\0'}, NULL, 16);
+    return bytes;
+}
+
+/* NULL if the field is no string. The text lasts as long as both the object and the profile. */
+static const char *read_text(const json_t *object, const char *name, struct profile *profile)
+{
+    const json_t *value = json_object_get(object, name);
+    const char *text = json_string_value(value);
+    if (!text || !strstr(text, "\\x"))
+        return text;
+    char hex_name[64] = "";
+    text_append(hex_name, sizeof hex_name, "%s" HEX_SUFFIX, name);
+    const char *hex = json_string_value(json_object_get(object, hex_name));
+    if (!hex)
+        return text;
+    char *bytes = bytes_of(hex);
+    json_t *spelled = bytes ? value_text(bytes) : NULL;
+    /* They differ if the user has edited the text, as to follow a folder that moved. */
+    if (json_equal(spelled, value))
+        text = string_pool_intern(&profile->strings, bytes);
+    profile->out_of_memory |= !spelled || !text;
+    json_decref(spelled);
+    free(bytes);
+    return text;
+}
+
 static bool read_cell(const struct column *column, const json_t *object, void *row,
                       struct profile *profile)
 {
     const json_t *value = json_object_get(object, column->name);
     bool absent = !value || json_is_null(value);
     if (column->type == COLUMN_TEXT) {
-        *column_text(column, row) = byte_string_read(object, column->name, profile);
+        *column_text(column, row) = read_text(object, column->name, profile);
         return absent || json_is_string(value);
     }
     wide_int number = UNKNOWN;

@@ -7,6 +7,10 @@
 #include <stdio.h>
 
 #define SAVED_FORMAT "mpiprof"
+/* Paths and names are bytes, and a JSON string is Unicode. Text that is not UTF-8 is saved twice:
+ * spelled for people in the field NAME, and exactly in the field NAME_hex. */
+#define HEX_SUFFIX "_hex"
+
 enum { SAVED_VERSION = 2, SAVED_PROBLEM_BYTES = 512 };
 
 /* False if the stream or memory failed, and errno says which. */

@@ -3,14 +3,31 @@
 
 #include "common/profile/registry.h"
 #include "report/base/digits.h"
-#include "report/saved/byte_strings.h"
+#include "report/render/values.h"
+
+#include <string.h>
+
+/* The value of the field `name` and, if it is needed, the second field. */
+static bool write_text(const char *name, const char *text, FILE *stream)
+{
+    json_t *value = value_text(text);
+    bool written = value && json_dumpf(value, stream, JSON_ENCODE_ANY | JSON_ENSURE_ASCII) == 0;
+    if (written && strcmp(json_string_value(value), text) != 0) {
+        fprintf(stream, ", \"%s" HEX_SUFFIX "\": \"", name);
+        for (; *text; text++)
+            fprintf(stream, "%02x", (unsigned char)*text);
+        written = fputc('"', stream) != EOF;
+    }
+    json_decref(value);
+    return written;
+}
 
 static bool write_cell(const struct column *column, const void *row, FILE *stream)
 {
     if (!column_is_known(column, row))
         return fputs("null", stream) != EOF;
     if (column->type == COLUMN_TEXT)
-        return byte_string_write(column->name, *column_text(column, row), stream);
+        return write_text(column->name, *column_text(column, row), stream);
     return fputs(digits_of(column_value(column, row)).text, stream) != EOF;
 }
 

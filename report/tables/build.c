@@ -1,6 +1,5 @@
 #include "report/tables/build.h"
 
-#include "report/tables/from_schema.h"
 #include "report/tables/subjects.h"
 
 #include <errno.h>

@@ -1,10 +1,116 @@
 /* What whole stacks add: the call tree and the call graph. */
+#include "report/analysis/samples/call_tree.h"
 #include "report/base/figures.h"
 #include "report/tables/code_cells.h"
-#include "report/tables/code_phrases.h"
 #include "report/tables/subjects.h"
 
 #include <string.h>
+
+/* Unlike gprof's, an arc's time is that of the samples that passed through it, not a share by
+ * number of calls. */
+struct call_arc {
+    const struct code_function *caller, *callee;
+    struct hot_figures figures; /* the callee's, when called from there; a sample counts once */
+    const struct call_node *last_counted;
+};
+
+/* Heaviest first. */
+struct call_arcs {
+    const struct call_arc **items;
+    size_t count;
+};
+
+struct graph_entry {
+    const struct code_function *function;
+    struct hot_figures figures;
+    struct call_arcs callers, callees;
+};
+
+struct call_graph {
+    struct graph_entry **entries; /* heaviest first; waits are callees only */
+    size_t entry_count;
+    struct call_arcs arcs;
+};
+
+/* Adds the node's own samples to each arc above it. */
+static void count_node(struct catalogue *arcs, const struct call_node *leaf)
+{
+    struct hot_figures part = {.self = leaf->figures.self};
+    *(leaf->function->is_wait ? &part.waiting_ns : &part.total_ns) = part.self.time_ns;
+    for (const struct call_node *node = leaf; node->parent; node = node->parent) {
+        struct call_arc *arc = catalogue_item(
+            arcs, &(struct call_arc){.caller = node->parent->function, .callee = node->function});
+        if (arc && arc->last_counted != leaf) {
+            arc->last_counted = leaf;
+            hot_figures_add(&arc->figures, &part);
+        }
+        part.self = (struct sample_figures){0};
+    }
+}
+
+static int heavier_first(const struct hot_figures *a, const struct hot_figures *b)
+{
+    return figure_order(hot_figures_weight_ns(b), hot_figures_weight_ns(a));
+}
+
+static int arc_order(const void *left, const void *right)
+{
+    const struct call_arc *a = left, *b = right;
+    int order = heavier_first(&a->figures, &b->figures);
+    if (!order)
+        order = code_function_order(a->caller, b->caller);
+    return order ? order : code_function_order(a->callee, b->callee);
+}
+
+/* Of two that tie, the one with less time of its own is the likelier caller. */
+static int entry_order(const void *left, const void *right)
+{
+    const struct graph_entry *a = left, *b = right;
+    int order = heavier_first(&a->figures, &b->figures);
+    if (!order)
+        order = sample_figures_order(&b->figures.self, &a->figures.self);
+    if (!order)
+        order = (a->callers.count > 0) - (b->callers.count > 0);
+    return order ? order : code_function_order(a->function, b->function);
+}
+
+static void link_arc(struct catalogue *entries, const struct call_arc *arc)
+{
+    struct graph_entry *caller =
+        catalogue_item(entries, &(struct graph_entry){.function = arc->caller});
+    struct graph_entry *callee =
+        arc->callee->is_wait
+            ? NULL
+            : catalogue_item(entries, &(struct graph_entry){.function = arc->callee});
+    if (caller)
+        ARENA_APPEND(entries->arena, caller->callees.items, caller->callees.count, arc);
+    if (callee)
+        ARENA_APPEND(entries->arena, callee->callers.items, callee->callers.count, arc);
+}
+
+static struct call_graph call_graph_build(const struct call_tree *tree,
+                                          const struct hotspots *functions, struct arena *arena)
+{
+    struct catalogue arcs = CATALOGUE_OF(struct call_arc, figures, arena);
+    for (size_t index = 0; index < tree->count; index++) {
+        const struct sample_figures *self = &tree->nodes[index]->figures.self;
+        if (self->time_ns > 0 || self->events > 0)
+            count_node(&arcs, tree->nodes[index]);
+    }
+    catalogue_close(&arcs, arc_order);
+
+    struct catalogue entries = CATALOGUE_OF(struct graph_entry, figures, arena);
+    for (size_t index = 0; index < functions->count; index++)
+        catalogue_item(&entries,
+                       &(struct graph_entry){.function = functions->items[index]->function,
+                                             .figures = functions->items[index]->figures});
+    for (size_t index = 0; index < arcs.count; index++)
+        link_arc(&entries, arcs.items[index]);
+    catalogue_close(&entries, entry_order);
+    return (struct call_graph){(struct graph_entry **)entries.items,
+                               entries.count,
+                               {(const struct call_arc **)arcs.items, arcs.count}};
+}
 
 enum {
     LEAST_PERCENT = 1,
@@ -101,14 +207,14 @@ static struct call_line *list_arcs(struct call_line *line, struct call_arcs arcs
 
 static void add_graph(struct report_tables *tables, const struct sample_analysis *samples)
 {
-    const struct call_graph *graph = &samples->graph;
+    struct call_graph graph = call_graph_build(&samples->tree, &samples->functions, &tables->arena);
     struct call_line *lines =
-        arena_array(&tables->arena, 2 * (graph->entry_count + graph->arcs.count), sizeof *lines);
+        arena_array(&tables->arena, 2 * (graph.entry_count + graph.arcs.count), sizeof *lines);
     if (!lines)
         return;
     struct call_line *line = lines;
-    for (size_t index = 0; index < graph->entry_count; index++) {
-        const struct graph_entry *entry = graph->entries[index];
+    for (size_t index = 0; index < graph.entry_count; index++) {
+        const struct graph_entry *entry = graph.entries[index];
         bool is_minor = index >= GRAPH_ENTRIES || is_light(&entry->figures, samples);
         if (index > 0)
             *line++ = (struct call_line){.is_minor = is_minor};
@@ -118,7 +224,7 @@ static void add_graph(struct report_tables *tables, const struct sample_analysis
     }
     ADD_TABLE(tables, "samples.arcs", "sampled_arc",
               "Call graph: each function, with its callers above and its callees below",
-              POINTERS(graph->arcs.items, graph->arcs.count, describe_arc),
+              POINTERS(graph.arcs.items, graph.arcs.count, describe_arc),
               .shown = ITEMS(lines, (size_t)(line - lines), describe_line));
 }
 

@@ -1,9 +1,26 @@
-/* Cells for sampled code and its figures. */
+/* Phrases and cells for sampled code and its figures. */
 #ifndef MPIPROF_REPORT_TABLES_CODE_CELLS_H
 #define MPIPROF_REPORT_TABLES_CODE_CELLS_H
 
 #include "report/analysis/analysis.h"
+#include "report/analysis/samples/samples.h"
 #include "report/tables/table.h"
+
+/* "halo.c", or the module if no file is known, or both if the function has a namesake. */
+struct phrase phrase_code_home(const struct code_function *function);
+
+/* For lists with no column for the home: "solve", or "helper (halo.c, app)" if it has a namesake.
+ */
+struct phrase phrase_code_distinct(const struct code_function *function);
+
+/* "halo.c:88", or the module. */
+struct phrase phrase_code_where(const struct code_line *line);
+
+/* "halo.c:88", or the function. Empty for NULL. */
+struct phrase phrase_code_caller(const struct code_line *line);
+
+/* The event that was sampled, or nothing. */
+struct phrase phrase_event(const struct sample_analysis *samples);
 
 /* For people. The home is the function's file or module, and is the row's key. */
 void put_code_name(struct table_row *row, const char *heading,

@@ -1,8 +1,126 @@
 /* Hardware and software counters, and the figures that follow from them. */
-#include "report/analysis/derived.h"
+#include "report/analysis/counters.h"
+#include "common/base/clock.h"
+#include "common/base/text.h"
+#include "report/analysis/analysis.h"
 #include "report/tables/cells.h"
-#include "report/tables/counter_cells.h"
 #include "report/tables/subjects.h"
+#include "report/tables/table.h"
+
+#include <string.h>
+
+enum derived_unit { DERIVED_RATIO, DERIVED_SHARE, DERIVED_RATE };
+
+enum { DERIVATION_COUNT = 9, MOST_FORMULAS = 4 };
+
+struct derivation {
+    const char *field;
+    const char *heading;
+    enum derived_unit unit;
+    /* A counter over another or, with none, over the elapsed seconds. The first that fits serves.
+     */
+    const char *formulas[MOST_FORMULAS][2];
+};
+
+struct derived {
+    bool is_known;
+    bool is_scaled;
+    double value;
+};
+
+// clang-format off
+static const struct derivation derivations[DERIVATION_COUNT] = {
+    {"instructions_per_cycle", "IPC", DERIVED_RATIO,
+     {{"instructions", "cycles"}, {"PAPI_TOT_INS", "PAPI_TOT_CYC"},
+      {"instructions", "PAPI_TOT_CYC"}, {"PAPI_TOT_INS", "cycles"}}},
+    {"branch_miss_rate", "Branch miss", DERIVED_SHARE,
+     {{"branch-misses", "branches"}, {"PAPI_BR_MSP", "PAPI_BR_INS"}}},
+    {"cache_miss_rate", "Cache miss", DERIVED_SHARE, {{"cache-misses", "cache-references"}}},
+    {"l1_miss_rate", "L1 miss", DERIVED_SHARE,
+     {{"L1-dcache-load-misses", "L1-dcache-loads"}, {"PAPI_L1_DCM", "PAPI_L1_DCA"},
+      {"PAPI_L1_DCM", "PAPI_LST_INS"}}},
+    {"l2_miss_rate", "L2 miss", DERIVED_SHARE,
+     {{"PAPI_L2_TCM", "PAPI_L2_TCA"}, {"PAPI_L2_DCM", "PAPI_L2_DCA"}}},
+    {"last_level_miss_rate", "LLC miss", DERIVED_SHARE,
+     {{"LLC-load-misses", "LLC-loads"}, {"PAPI_L3_TCM", "PAPI_L3_TCA"}}},
+    {"flops_per_s", "FLOP/s", DERIVED_RATE, {{"PAPI_FP_OPS"}}},
+    {"double_flops_per_s", "Double FLOP/s", DERIVED_RATE, {{"PAPI_DP_OPS"}}},
+    {"single_flops_per_s", "Single FLOP/s", DERIVED_RATE, {{"PAPI_SP_OPS"}}},
+};
+// clang-format on
+
+static struct counter_row count_named(const struct counter_analysis *counters,
+                                      const struct counted_scope *scope, const char *name)
+{
+    for (size_t number = 0; number < counters->name_count; number++)
+        if (strcmp(counters->names[number], name) == 0 && scope->counts[number])
+            return *scope->counts[number];
+    return (struct counter_row){.count = UNKNOWN};
+}
+
+static struct derived derive(const struct derivation *derivation,
+                             const struct counter_analysis *counters,
+                             const struct counted_scope *scope)
+{
+    for (size_t index = 0; index < MOST_FORMULAS && derivation->formulas[index][0]; index++) {
+        const char *const *names = derivation->formulas[index];
+        struct counter_row above = count_named(counters, scope, names[0]);
+        struct counter_row below = names[1] ? count_named(counters, scope, names[1])
+                                            : (struct counter_row){.count = scope->elapsed_ns};
+        if (above.count != UNKNOWN && below.count > 0)
+            return (struct derived){true, above.scaled > 0 || below.scaled > 0,
+                                    (double)above.count / (double)below.count *
+                                        (names[1] ? 1 : (double)NS_PER_S)};
+    }
+    return (struct derived){0};
+}
+
+ROW_FUNCTION(name_scaled_count, const struct counter_row *count)
+{
+    if (count_is_scaled(count))
+        PUT(row, "", NULL, TEXT(row->analysis->counters.names[row->index]));
+}
+
+/* This and put_derived() give an object of figures, and a list of those that are scaled. */
+static void put_counts(struct table_row *row, const struct counted_scope *scope)
+{
+    const struct counter_analysis *counters = &row->analysis->counters;
+    size_t count = scope ? counters->name_count : 0, object = row_open_object(row, "counters");
+    for (size_t number = 0; number < count; number++) {
+        const char *name = counters->names[number];
+        bool is_time = text_has_word("task-clock cpu-clock", name, strlen(name));
+        PUT(row, name, name, .type = is_time ? CELL_NANOSECONDS : CELL_COUNT,
+            .number = scope_value(scope, number),
+            .estimated = count_is_scaled(scope->counts[number]));
+    }
+    row_close_object(row, object);
+    PUT(row, "scaled_counters", NULL,
+        VALUES(POINTERS(scope ? scope->counts : NULL, count, name_scaled_count)));
+}
+
+ROW_FUNCTION(name_scaled_figure, const struct counted_scope *scope)
+{
+    const struct derivation *derivation = &derivations[row->index];
+    if (derive(derivation, &row->analysis->counters, scope).is_scaled)
+        PUT(row, "", NULL, TEXT(derivation->field));
+}
+
+static void put_derived(struct table_row *row, const struct counted_scope *scope)
+{
+    static const enum cell_type types[] = {
+        [DERIVED_RATIO] = CELL_REAL, [DERIVED_SHARE] = CELL_FRACTION, [DERIVED_RATE] = CELL_RATE};
+    size_t count = scope ? DERIVATION_COUNT : 0, object = row_open_object(row, "derived");
+    for (const struct derivation *each = derivations; each < derivations + count; each++) {
+        struct derived figure = derive(each, &row->analysis->counters, scope);
+        PUT(row, figure.is_known ? each->field : NULL, each->heading, .type = types[each->unit],
+            .real = figure.is_known ? figure.value : -1, .estimated = figure.is_scaled);
+    }
+    row_close_object(row, object);
+    /* A row for each derivation, all of the one scope. */
+    struct row_list scaled = ITEMS(scope, count, name_scaled_figure);
+    scaled.item_bytes = 0;
+    PUT(row, "scaled_derived", NULL, VALUES(scaled));
+}
 
 enum { NAME_COLUMNS = 40 };
 
@@ -35,13 +153,18 @@ static void put_scope(struct table_row *row, const struct counted_scope *scope)
     }
 }
 
-ROW_FUNCTION(describe_counts, const struct counted_scope *scope)
+void put_counters(struct table_row *row, const struct counted_scope *scope)
 {
-    put_scope(row, scope);
     put_counts(row, scope);
     size_t derived = row->count;
     put_derived(row, scope);
     row_hide_from(row, derived);
+}
+
+ROW_FUNCTION(describe_counts, const struct counted_scope *scope)
+{
+    put_scope(row, scope);
+    put_counters(row, scope);
 }
 
 ROW_FUNCTION(describe_derived, const struct counted_scope *scope)

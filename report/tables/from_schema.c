@@ -1,4 +1,5 @@
-#include "report/tables/from_schema.h"
+/* A table for any kind of row, made from its columns' units and roles. */
+#include "report/tables/subjects.h"
 
 #include "common/base/text.h"
 #include "common/profile/registry.h"

@@ -99,17 +99,14 @@ ROW_FUNCTION(describe_share_of_peak, const struct heap_share *share)
 static void add_shares(struct report_tables *tables, const struct memory_analysis *memory)
 {
     const struct rank_heap *top = memory->ranks, *end = memory->ranks + memory->rank_count;
+    const struct heap_share **shares = NULL;
     size_t count = 0;
     for (const struct rank_heap *rank = memory->ranks; rank < end; rank++) {
-        count += rank->share_count;
+        for (size_t index = 0; index < rank->share_count; index++)
+            ARENA_APPEND(&tables->arena, shares, count, &rank->shares[index]);
         if (rank->row->rank != OTHER_RANKS && rank->row->peak_bytes > top->row->peak_bytes)
             top = rank;
     }
-    const struct heap_share **shares = arena_array(&tables->arena, count, sizeof(void *));
-    const struct heap_share **next = shares;
-    for (const struct rank_heap *rank = memory->ranks; shares && rank < end; rank++)
-        for (size_t index = 0; index < rank->share_count; index++)
-            *next++ = &rank->shares[index];
     const struct heap_row *heap = top->row;
     struct phrase peak = phrase_estimate(phrase_bytes(heap->peak_bytes),
                                          heap->sampled_bytes > 0 && heap->peak_bytes > 0);

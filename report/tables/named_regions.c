@@ -1,7 +1,6 @@
 /* The regions that the program named: how they nest, how efficient each is, and what is in each. */
 #include "report/tables/cells.h"
 #include "report/tables/code_cells.h"
-#include "report/tables/counter_cells.h"
 #include "report/tables/subjects.h"
 
 enum { TREE_ROWS = 40, NAME_COLUMNS = 32, MOST_INDENTS = 10, PARTS_OF_EACH_KIND = 3 };
@@ -99,9 +98,7 @@ ROW_FUNCTION(describe_region, const struct named_summary *region)
     put_efficiency(row, &region->efficiency, region->efficiency_estimated);
     row_close_object(row, efficiency);
     PUT(row, "efficiency_estimated", NULL, FLAG(region->efficiency_estimated));
-    const struct counted_scope *scope = counters_of_region(&analysis->counters, region->name);
-    put_counts(row, scope);
-    put_derived(row, scope);
+    put_counters(row, counters_of_region(&analysis->counters, region->name));
     row_hide_from(row, rest);
     PUT(row, "threads", NULL, LIST(ITEMS(region->threads, region->thread_count, describe_thread)));
     for (int kind = 0; kind < PART_KIND_COUNT; kind++) {

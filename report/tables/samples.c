@@ -1,7 +1,6 @@
 /* What was sampled: the states, and the hot functions and lines. */
 #include "report/tables/cells.h"
 #include "report/tables/code_cells.h"
-#include "report/tables/code_phrases.h"
 #include "report/tables/subjects.h"
 
 #include <stdlib.h>
@@ -170,18 +169,16 @@ static int most_events_first(const void *left, const void *right)
 static void add_lines(struct report_tables *tables, const struct sample_analysis *samples)
 {
     const struct hotspots *lines = &samples->lines_by_caller;
-    struct hotspot **called = arena_array(&tables->arena, lines->count, sizeof(void *));
-    struct hotspot **with_events = arena_array(&tables->arena, lines->count, sizeof(void *));
-    if (!called || !with_events)
-        return;
+    struct hotspot **called = NULL, **with_events = NULL;
     size_t called_count = 0, event_count = 0;
     for (size_t index = 0; index < lines->count; index++) {
         if (lines->items[index]->caller)
-            called[called_count++] = lines->items[index];
+            ARENA_APPEND(&tables->arena, called, called_count, lines->items[index]);
         if (lines->items[index]->figures.self.events > 0)
-            with_events[event_count++] = lines->items[index];
+            ARENA_APPEND(&tables->arena, with_events, event_count, lines->items[index]);
     }
-    qsort(with_events, event_count, sizeof(void *), most_events_first);
+    if (with_events)
+        qsort(with_events, event_count, sizeof(void *), most_events_first);
     ADD_TABLE(tables, "samples.lines", "sampled_line", "Hot lines",
               POINTERS(samples->lines.items, samples->lines.count_sampled, describe_line),
               .shown = POINTERS(lines->items, lines->count_sampled, describe_called_line),

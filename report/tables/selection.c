@@ -49,17 +49,17 @@ ROW_FUNCTION(describe_site, const struct compared_time *item)
 static void add_states(struct report_tables *tables, const struct time_split *own,
                        const struct time_split *mean)
 {
-    struct compared_time *items = arena_array(&tables->arena, TIME_STATE_COUNT + 1, sizeof *items);
-    if (!items)
-        return;
+    struct compared_time *items = NULL;
     size_t count = 0;
     for (int state = 0; state < TIME_STATE_COUNT; state++)
         if (state == THREAD_USEFUL || mean->state_ns[state] > 0)
-            items[count++] = (struct compared_time){.key.name = state_names[state].label,
-                                                    .time_ns = own->state_ns[state],
-                                                    .mean_ns = mean->state_ns[state]};
-    items[count++] = (struct compared_time){
-        .key.name = "All", .time_ns = own->measured_ns, .mean_ns = mean->measured_ns};
+            ARENA_APPEND(&tables->arena, items, count,
+                         (struct compared_time){.key.name = state_names[state].label,
+                                                .time_ns = own->state_ns[state],
+                                                .mean_ns = mean->state_ns[state]});
+    ARENA_APPEND(&tables->arena, items, count,
+                 (struct compared_time){
+                     .key.name = "All", .time_ns = own->measured_ns, .mean_ns = mean->measured_ns});
     ADD_TABLE(tables, "selection.states", "selected_state", "Thread time beside the job's mean",
               ITEMS(items, count, describe_state));
 }

@@ -2,6 +2,7 @@
 #ifndef MPIPROF_REPORT_TABLES_SUBJECTS_H
 #define MPIPROF_REPORT_TABLES_SUBJECTS_H
 
+#include "common/profile/profile.h"
 #include "report/analysis/analysis.h"
 #include "report/tables/table.h"
 
@@ -32,5 +33,13 @@
     void add(struct report_tables *tables, const struct analysis *analysis);
 SUBJECTS(DECLARE_SUBJECT)
 #undef DECLARE_SUBJECT
+
+/* The counts of a scope, which may be NULL, and for scripts the figures that follow from them. */
+void put_counters(struct table_row *row, const struct counted_scope *scope);
+
+/* Adds the table "other.SCHEMA". Its rows are summed over ranks, threads, named regions and time
+ * bins, and the costliest come first. The cost is the first summed time, or else the first sum. */
+void tables_add_from_schema(struct report_tables *tables, const struct profile *profile,
+                            enum row_kind kind);
 
 #endif

@@ -95,25 +95,13 @@ static void describe(const struct row_list *list, size_t index, struct table_row
     list->describe(row, row->item);
 }
 
-static void start_row(const struct report_table *table, bool wants_labels, struct table_row *row)
+void table_read(const struct report_table *table, const struct row_list *list, size_t index,
+                enum label_use labels, struct table_row *row)
 {
     row->analysis = table->analysis;
     row->context = table->context;
     row->outer_item = NULL;
-    row->wants_labels = wants_labels;
-}
-
-void table_read_labelled(const struct report_table *table, const struct row_list *list,
-                         size_t index, struct table_row *row)
-{
-    start_row(table, true, row);
-    describe(list, index, row);
-}
-
-void table_read(const struct report_table *table, const struct row_list *list, size_t index,
-                struct table_row *row)
-{
-    start_row(table, false, row);
+    row->wants_labels = labels == WITH_LABELS;
     describe(list, index, row);
 }
 
@@ -129,14 +117,9 @@ void row_read_inner(const struct table_row *outer, const struct row_list *list, 
 
 void tables_add(struct report_tables *tables, struct report_table table)
 {
-    struct report_table *items =
-        arena_extend(&tables->arena, tables->items, tables->count, sizeof table);
-    if (!items)
-        return;
     table.subject = tables->subject;
     table.analysis = tables->analysis;
-    tables->items = items;
-    items[tables->count++] = table;
+    ARENA_APPEND(&tables->arena, tables->items, tables->count, table);
 }
 
 void tables_add_unmeasured(struct report_tables *tables, const char *path)

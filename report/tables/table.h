@@ -231,12 +231,11 @@ static inline const struct row_list *table_shown_rows(const struct report_table 
     return table->shown.describe ? &table->shown : &table->rows;
 }
 
-/* Makes the cells of one of the table's `rows` or `shown`. The second is faster, and has no labels.
+/* Makes the cells of one of the table's `rows` or `shown`, which is faster without their labels.
  * A cell's label lasts until the row is read again. */
-void table_read_labelled(const struct report_table *table, const struct row_list *list,
-                         size_t index, struct table_row *row);
+enum label_use { WITHOUT_LABELS, WITH_LABELS };
 void table_read(const struct report_table *table, const struct row_list *list, size_t index,
-                struct table_row *row);
+                enum label_use labels, struct table_row *row);
 
 /* The same for a row of a CELL_LIST or CELL_VALUES of `outer`. */
 void row_read_inner(const struct table_row *outer, const struct row_list *list, size_t index,

@@ -19,10 +19,6 @@ void text_efficiency(struct page *page, const struct analysis *analysis);
 void text_first_remarks(struct page *page, const struct analysis *analysis);
 void text_other_remarks(struct page *page, const struct analysis *analysis);
 
-/* An empty line, a title, and a line for each of the hottest functions that takes 1% of the time.
- * Nothing if none does. */
-void text_hot_summary(struct page *page, const struct analysis *analysis, size_t most_functions);
-
 /* In place of the first screen, in a report on one rank or thread. */
 void text_selection_header(struct page *page, const struct analysis *analysis);
 

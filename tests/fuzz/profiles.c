@@ -2,7 +2,7 @@
 
 #include "common/profile/checks/invariants.h"
 #include "common/profile/registry.h"
-#include "report/analysis/part.h"
+#include "report/analysis/analysis.h"
 #include "report/findings/findings.h"
 #include "report/saved/saved.h"
 #include "report/text/report.h"

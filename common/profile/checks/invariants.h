@@ -1,6 +1,6 @@
 /* What holds in every sound profile, and so what its readers may rely on. */
-#ifndef MPIPROF_PROFILE_INVARIANTS_H
-#define MPIPROF_PROFILE_INVARIANTS_H
+#ifndef MPIPROF_COMMON_PROFILE_CHECKS_INVARIANTS_H
+#define MPIPROF_COMMON_PROFILE_CHECKS_INVARIANTS_H
 
 #include "common/profile/profile.h"
 
@@ -9,5 +9,9 @@
  * a row names has a row of its own; and each row's figures agree with each other. */
 bool profile_check(const struct profile *profile, char *problem, size_t size)
     CORE_SYMBOL(profile_check);
+
+/* Normalizes the profile, and drops the rows that keep it from passing profile_check(). Its job
+ * and ranks are taken to be sound. Returns whether any row was dropped. */
+bool profile_drop_faulty_rows(struct profile *profile);
 
 #endif

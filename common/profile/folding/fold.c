@@ -1,12 +1,114 @@
 #include "common/profile/folding/fold.h"
 
 #include "common/base/text.h"
-#include "common/profile/folding/extremes.h"
+#include "common/profile/folding/outliers.h"
 #include "common/profile/registry.h"
 #include "common/profile/rows/fold_rows.h"
+#include "common/profile/rows/job_rows.h"
 
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
+
+/* Equal texts of one profile share a pointer, so equal keys have equal bytes. */
+struct keyed_row {
+    struct rank_key {
+        int64_t rank;
+        const char *name;
+        struct location_row place; /* a line, or else an address */
+    } key;
+    const void *row;
+};
+
+static bool sums_time(const struct column *column)
+{
+    return column->rule == MERGE_SUM && column->unit == UNIT_NS;
+}
+
+/* Whether its rows have a rank, a name, a place and a summed time. */
+static bool schema_has_extremes(const struct schema *schema)
+{
+    bool has_time = false;
+    FOR_EACH_COLUMN (column, schema)
+        has_time |= sums_time(column);
+    return has_time && column_with_role(schema, ROLE_RANK) && column_with_role(schema, ROLE_NAME) &&
+           column_with_role(schema, ROLE_PLACE);
+}
+
+static struct location_row line_or_address(const struct profile *located, const char *module,
+                                           int64_t offset)
+{
+    struct location_row address = {module, offset, .line = UNKNOWN};
+    const struct location_row *found = profile_find(located, ROWS_LOCATIONS, &address);
+    if (!location_has_line(found))
+        return address;
+    return (struct location_row){NULL, UNKNOWN, found->function, found->file, found->line};
+}
+
+static int by_key(const void *left, const void *right)
+{
+    return memcmp(left, right, sizeof(struct rank_key));
+}
+
+static size_t collect_rows(const struct profile *profile, enum row_kind kind,
+                           const struct listed_ranks *listed, const struct profile *located,
+                           struct keyed_row *rows)
+{
+    const struct schema *schema = schema_of(kind);
+    const struct column *rank = column_with_role(schema, ROLE_RANK);
+    const struct column *name = column_with_role(schema, ROLE_NAME);
+    const struct column *module = column_with_role(schema, ROLE_PLACE), *offset = module + 1;
+    size_t count = 0;
+    for (size_t index = 0; index < profile->sets[kind].count; index++) {
+        const void *row = profile_row(profile, kind, index);
+        if (!rank_is_listed(listed, *column_number(rank, row)))
+            rows[count++] = (struct keyed_row){
+                {*column_number(rank, row), *column_text(name, row),
+                 line_or_address(located, *column_text(module, row), *column_number(offset, row))},
+                row};
+    }
+    qsort(rows, count, sizeof *rows, by_key);
+    return count;
+}
+
+static void add_sums(struct profile *profile, const char *table, const struct column *column,
+                     bool by_place, const struct keyed_row *rows, size_t count)
+{
+    static const struct location_row anywhere = {.offset = UNKNOWN, .line = UNKNOWN};
+    size_t key_bytes = by_place ? sizeof(struct rank_key) : offsetof(struct rank_key, place);
+    for (size_t next = 0; next < count;) {
+        const struct rank_key *key = &rows[next].key;
+        const struct location_row *place = by_place ? &key->place : &anywhere;
+        wide_int sum = 0;
+        for (; next < count && memcmp(key, &rows[next].key, key_bytes) == 0; next++)
+            sum = numbers_sum(sum, column_value(column, rows[next].row));
+        if (sum != UNKNOWN)
+            profile_add(profile, ROWS_EXTREMES,
+                        &(struct extreme_row){table, column->name, by_place, key->name, place->line,
+                                              place->file, place->function, place->module,
+                                              place->offset, 1, sum, key->rank, sum, key->rank});
+    }
+}
+
+/* Notes the least and the most time of the ranks that are about to be folded, in rows that are not
+ * normalized. The locations in `located` say which places share a line. */
+static void extremes_add(struct profile *profile, enum row_kind kind,
+                         const struct listed_ranks *listed, const struct profile *located)
+{
+    const struct schema *schema = schema_of(kind);
+    if (profile->sets[kind].count == 0 || !schema_has_extremes(schema))
+        return;
+    struct keyed_row *rows = calloc(profile->sets[kind].count, sizeof *rows);
+    if (!rows) {
+        profile->out_of_memory = true;
+        return;
+    }
+    size_t count = collect_rows(profile, kind, listed, located, rows);
+    FOR_EACH_COLUMN (column, schema)
+        for (int by_place = 0; by_place <= 1 && sums_time(column); by_place++)
+            add_sums(profile, schema->name, column, by_place, rows, count);
+    free(rows);
+}
 
 static void add_folded_row(struct profile *profile, const struct rank_row *rank)
 {

@@ -1,7 +1,7 @@
 #include "common/profile/state/state_image.h"
 
 #include "common/base/text.h"
-#include "common/profile/checks/salvage.h"
+#include "common/profile/checks/invariants.h"
 #include "common/profile/registry.h"
 #include "common/profile/rows/job_rows.h"
 #include "common/profile/state/state.h"

@@ -58,6 +58,13 @@ const struct code_line *code_library_caller(const struct call_path *path);
 /* The offset is unknown: code with no line is known by its function and module. */
 struct source_place code_line_place(const struct code_line *line);
 
+/* Its file and module, with no line. */
+static inline struct source_place code_function_place(const struct code_function *function)
+{
+    return (struct source_place){function->name,   function->file,        UNKNOWN,
+                                 function->module, function->module_name, UNKNOWN};
+}
+
 /* "solve", or "[unnamed code in app]". */
 struct phrase phrase_code(const struct code_function *function);
 

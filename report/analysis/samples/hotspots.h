@@ -66,4 +66,20 @@ int hotspot_order(const void *left, const void *right);
 /* Sums the threads of one rank, from *next on, and moves *next past them. */
 struct hot_thread hotspot_next_rank(const struct hotspot *hotspot, size_t *next);
 
+/* An OpenMP parallel region. A sample counts in its innermost region only. */
+struct hot_region {
+    struct source_place place;
+    struct sample_figures useful;
+    struct hotspots lines; /* by caller */
+    struct samples samples;
+};
+
+/* Most useful time first. */
+struct hot_regions {
+    struct hot_region **items;
+    size_t count;
+};
+
+struct hot_regions hot_regions_analyse(const struct hot_input *input, struct arena *arena);
+
 #endif

@@ -3,9 +3,23 @@
 #define MPIPROF_REPORT_ANALYSIS_SAMPLES_SAMPLES_H
 
 #include "report/analysis/job.h"
-#include "report/analysis/samples/call_graph.h"
-#include "report/analysis/samples/mpi_callers.h"
-#include "report/analysis/samples/regions.h"
+#include "report/analysis/samples/call_tree.h"
+#include "report/analysis/samples/code.h"
+#include "report/analysis/samples/hotspots.h"
+
+/* A call path by which an MPI site was reached. Its time is measured, not sampled. */
+struct mpi_caller {
+    const char *name;
+    struct source_place site;
+    const struct call_path *callers; /* of the function that holds the site; NULL at a root */
+    struct mpi_caller_row sum;
+};
+
+/* Longest first. */
+struct mpi_callers {
+    struct mpi_caller **items;
+    size_t count;
+};
 
 struct sample_analysis {
     bool measured;                     /* otherwise sampling was off or unavailable */
@@ -25,7 +39,6 @@ struct sample_analysis {
 
     /* These are empty unless stacks are whole. */
     struct call_tree tree;
-    struct call_graph graph;
     struct mpi_callers mpi_callers;
 };
 

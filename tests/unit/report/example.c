@@ -195,7 +195,7 @@ struct cell example_cell(const struct analysis *analysis, const char *path, size
     if (index >= example_row_count(analysis, path) || !tables_build(&tables, analysis))
         abort();
     const struct report_table *table = tables_find(&tables, path);
-    table_read(table, &table->rows, index, &row);
+    table_read(table, &table->rows, index, WITHOUT_LABELS, &row);
     tables_release(&tables);
     for (const struct cell *cell = row.cells; cell < row.cells + row.count; cell++)
         if (cell->field &&

@@ -1,5 +1,5 @@
 #include "common/profile/registry.h"
-#include "report/analysis/part.h"
+#include "report/analysis/analysis.h"
 #include "tests/unit/report/sampled.h"
 #include "tests/unit/unit.h"
 

@@ -5,7 +5,7 @@
 #include "report/render/text.h"
 #include "report/saved/saved.h"
 #include "report/tables/build.h"
-#include "report/tables/from_schema.h"
+#include "report/tables/subjects.h"
 #include "tests/unit/report/example.h"
 #include "tests/unit/unit.h"
 
@@ -139,13 +139,13 @@ TEST(rows_share_their_headings_and_have_no_field_twice)
          table++) {
         const struct row_list *shown = table_shown_rows(table);
         for (size_t index = 0; table->title && index < shown->count; index++) {
-            table_read(table, shown, 0, &first);
-            table_read_labelled(table, shown, index, &row);
+            table_read(table, shown, 0, WITHOUT_LABELS, &first);
+            table_read(table, shown, index, WITH_LABELS, &row);
             CU_ASSERT(strcmp(headings_of(&row).text, headings_of(&first).text) == 0);
             CU_ASSERT(row.label_count < MOST_LABELS);
         }
         for (size_t index = 0; index < table->rows.count; index++) {
-            table_read(table, &table->rows, index, &row);
+            table_read(table, &table->rows, index, WITHOUT_LABELS, &row);
             json_t *object = json_of_row(&row);
             CU_ASSERT_EQUAL(json_object_size(object), count_fields(&row));
             CU_ASSERT(row.count < MOST_CELLS);
