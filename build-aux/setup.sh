@@ -4,6 +4,8 @@
 
 build_dir=$PWD/build/tree
 install_dir=$PWD/build/install
+# libtool runs for every file, and takes half as long in Debian's sh as in bash.
+export CONFIG_SHELL=/bin/sh
 
 # shellcheck disable=SC2034  # used by the scripts that source this
 build_packages=(build-essential autoconf automake libtool pkg-config python3 libhwloc-dev libdw-dev
@@ -32,6 +34,8 @@ install_missing() {
         fi
         as_root=(sudo)
     fi
+    # Scripts may run side by side, and apt does not wait for its turn.
+    as_root+=(flock "${BASH_SOURCE[0]}")
     [ -n "${has_updated-}" ] || "${as_root[@]}" apt-get update -qq ||
         echo "Some package lists could not be updated; trying with the others." >&2
     has_updated=yes
