@@ -22,7 +22,8 @@ static bool has_sums(const struct schema *schema, const void *row)
     return false;
 }
 
-/* What the part does not tell stays as in the total, except that sums are 0. */
+/* Moves the part's sums out of the total, into a new row. A column that the part lacks is copied
+ * from the total, unless it is a sum: that stays with the total. */
 static union any_row take_piece(const struct schema *schema, void *total,
                                 const struct schema *part_schema, void *part)
 {

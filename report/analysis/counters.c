@@ -13,18 +13,13 @@ static size_t number_of(const struct counter_analysis *counters, const char *nam
     return number;
 }
 
-static int by_name(const void *left, const void *right)
-{
-    return name_order(*(const char *const *)left, *(const char *const *)right);
-}
-
 static void gather_names(struct counter_analysis *counters, const struct profile *profile)
 {
     FOR_EACH_ROW (counter_row, row, profile, ROWS_COUNTERS)
         if (counters->name_count < MOST_COUNTERS &&
             number_of(counters, row->counter) == counters->name_count)
             counters->names[counters->name_count++] = row->counter;
-    qsort(counters->names, counters->name_count, sizeof *counters->names, by_name);
+    qsort(counters->names, counters->name_count, sizeof *counters->names, name_pointer_order);
 }
 
 static wide_int wall_ns_of(const struct profile *profile, int64_t rank)

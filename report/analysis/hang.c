@@ -4,9 +4,6 @@
 
 #include <stdlib.h>
 
-/* MPI does not say which of a call's partners it has heard from, so a rank counts as stuck only if
- * none of them can act. */
-
 /* The ranks are not read at one instant, and any two may briefly seem to wait for each other. */
 enum { LEAST_STUCK_NS = 100 * 1000 * 1000 };
 
@@ -27,6 +24,8 @@ static struct rank_position *if_stuck(const struct hang_analysis *all, int64_t n
     return rank && rank->is_stuck ? rank : NULL;
 }
 
+/* MPI does not say which of a call's partners it has heard from, so a rank counts as stuck only if
+ * none of them can act. */
 static bool may_end(const struct hang_analysis *all, const struct awaited_ranks *awaited,
                     bool any_rank_can_act)
 {

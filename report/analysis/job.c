@@ -108,11 +108,6 @@ static void find_missing(struct job_summary *job, const struct profile *profile)
         job->missing[job->missing_count++] = (struct rank_range){expected, job->row->ranks - 1};
 }
 
-static int by_name(const void *left, const void *right)
-{
-    return name_order(*(const char *const *)left, *(const char *const *)right);
-}
-
 static size_t most_origins(const struct profile *profile)
 {
     return profile->sets[ROWS_RANKS].count + profile->sets[ROWS_FOLDED].count;
@@ -129,7 +124,7 @@ static int64_t count_hosts(const struct profile *profile, struct arena *arena)
             hosts[count++] = rank->host;
     FOR_EACH_ROW (folded_row, folded, profile, ROWS_FOLDED)
         hosts[count++] = folded->host;
-    qsort(hosts, count, sizeof *hosts, by_name);
+    qsort(hosts, count, sizeof *hosts, name_pointer_order);
     int64_t distinct = 1;
     for (size_t index = 1; index < count; index++)
         distinct += hosts[index] != hosts[index - 1];

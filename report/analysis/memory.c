@@ -67,23 +67,17 @@ static int by_line_and_rank(const void *left, const void *right)
 static int by_peak(const void *left, const void *right)
 {
     const struct heap_line *a = left, *b = right;
-    int order = figure_order(b->figures.sum.peak_bytes, a->figures.sum.peak_bytes);
+    int order = figure_order(b->sum.peak_bytes, a->sum.peak_bytes);
     return order ? order : place_order(&a->place, &b->place);
 }
 
 static int by_rank_and_size(const void *left, const void *right)
 {
     const struct heap_share *a = left, *b = right;
-    int order = figure_order(a->rank, b->rank);
+    int order = figure_order(a->sum.rank, b->sum.rank);
     if (!order)
-        order = figure_order(b->figures.sum.at_peak_bytes, a->figures.sum.at_peak_bytes);
+        order = figure_order(b->sum.at_peak_bytes, a->sum.at_peak_bytes);
     return order ? order : place_order(&a->line->place, &b->line->place);
-}
-
-static void add_figures(struct heap_figures *figures, const struct heap_site_row *row)
-{
-    row_accumulate(schema_of(ROWS_HEAP_SITES), &figures->sum, row);
-    figures->estimated = figures->sum.sampled_bytes > 0;
 }
 
 static wide_int peaks_held_at(const struct placed_site *sites, size_t count, int64_t step)
@@ -97,20 +91,20 @@ static wide_int peaks_held_at(const struct placed_site *sites, size_t count, int
 
 /* Of one line on one rank, the highest peak first. Their peaks may not be added: a function that
  * was inlined ten times may never have held two blocks at once. */
-static struct heap_figures unite_sites(const struct placed_site *sites, size_t count)
+static struct heap_site_row unite_sites(const struct placed_site *sites, size_t count)
 {
-    struct heap_figures line = {0};
+    struct heap_site_row sum = {0};
     wide_int seen_bytes = sites[0].row->peak_bytes;
     for (size_t index = 0; index < count; index++) {
         const struct heap_site_row *row = sites[index].row;
-        add_figures(&line, row);
+        row_accumulate(schema_of(ROWS_HEAP_SITES), &sum, row);
         if (index < MOST_MOMENTS_TRIED)
             seen_bytes = figure_max(seen_bytes, peaks_held_at(sites, count, row->peak_from_step));
     }
-    seen_bytes = figure_max(seen_bytes, figure_max(line.sum.at_peak_bytes, line.sum.live_bytes));
-    line.peak_is_lower_bound = seen_bytes < line.sum.peak_bytes;
-    line.sum.peak_bytes = seen_bytes;
-    return line;
+    seen_bytes = figure_max(seen_bytes, figure_max(sum.at_peak_bytes, sum.live_bytes));
+    sites->line->peak_is_lower_bound |= seen_bytes < sum.peak_bytes;
+    sum.peak_bytes = seen_bytes;
+    return sum;
 }
 
 static size_t place_sites(struct catalogue *lines, const struct profile *profile,
@@ -139,11 +133,10 @@ static size_t sum_lines(const struct profile *profile, const struct placed_site 
         int64_t rank = sites[first].row->rank;
         while (end < count && sites[end].line == line && sites[end].row->rank == rank)
             end++;
-        struct heap_figures figures = unite_sites(sites + first, end - first);
-        shares[share_count++] = (struct heap_share){line, rank, figures};
-        add_figures(&line->figures, &figures.sum);
-        line->figures.peak_is_lower_bound |= figures.peak_is_lower_bound;
-        spread_add_rank(&line->peaks, profile, rank, figures.sum.peak_bytes);
+        struct heap_site_row sum = unite_sites(sites + first, end - first);
+        shares[share_count++] = (struct heap_share){line, sum};
+        row_accumulate(schema_of(ROWS_HEAP_SITES), &line->sum, &sum);
+        spread_add_rank(&line->peaks, profile, rank, sum.peak_bytes);
     }
     qsort(shares, share_count, sizeof *shares, by_rank_and_size);
     return share_count;
@@ -154,11 +147,10 @@ static void add_ranks(struct memory_analysis *memory, const struct profile *prof
 {
     size_t next = 0;
     FOR_EACH_ROW (heap_row, row, profile, ROWS_HEAPS) {
-        while (next < count && shares[next].rank < row->rank)
+        while (next < count && shares[next].sum.rank < row->rank)
             next++;
         size_t first = next;
-        while (next < count && shares[next].rank == row->rank &&
-               shares[next].figures.sum.at_peak_bytes)
+        while (next < count && shares[next].sum.rank == row->rank && shares[next].sum.at_peak_bytes)
             next++;
         memory->ranks[memory->rank_count++] = (struct rank_heap){row, shares + first, next - first};
         row_accumulate(schema_of(ROWS_HEAPS), &memory->total, row);
@@ -206,7 +198,7 @@ struct memory_analysis memory_analyse(const struct profile *profile, struct aren
     struct heap_share *shares = arena_array(arena, sets[ROWS_HEAP_SITES].count, sizeof *shares);
     if (!memory.ranks || !memory.variables || !memory.modules || !sites || !shares)
         return memory;
-    struct catalogue lines = CATALOGUE_OF(struct heap_line, figures, arena);
+    struct catalogue lines = CATALOGUE_OF(struct heap_line, sum, arena);
     size_t site_count = place_sites(&lines, profile, sites);
     add_ranks(&memory, profile, shares, sum_lines(profile, sites, site_count, shares));
     catalogue_close(&lines, by_peak);

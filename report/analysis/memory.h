@@ -5,25 +5,18 @@
 #include "common/sources/heap/rows.h"
 #include "report/analysis/spread.h"
 
-/* Of a whole line. */
-struct heap_figures {
-    struct heap_site_row sum;
-    bool estimated; /* small blocks were sampled */
-    /* The line allocates at several addresses, whose peaks did not all coincide. */
-    bool peak_is_lower_bound;
-};
-
 struct heap_line {
     struct source_place place;
-    struct heap_figures figures; /* summed over ranks */
+    struct heap_site_row sum; /* over ranks */
+    /* The line allocates at several addresses, whose peaks did not all coincide. */
+    bool peak_is_lower_bound;
     struct spread peaks;
 };
 
 /* One line on one rank. */
 struct heap_share {
     const struct heap_line *line;
-    int64_t rank;
-    struct heap_figures figures;
+    struct heap_site_row sum;
 };
 
 struct rank_heap {

@@ -69,32 +69,24 @@ bool selection_has_row(struct selection selection, const struct schema *schema, 
            is_in_stretch(selection, column_with_role(schema, ROLE_TIME_BIN), row);
 }
 
-static void copy_rows(struct profile *part, const struct profile *whole, enum row_kind kind,
-                      struct selection selection)
+/* A rank's row has no thread, and goes with any of its threads. */
+static bool selection_has_rank(struct selection selection, const struct profile *whole,
+                               const struct rank_row *rank)
 {
-    for (size_t index = 0; index < whole->sets[kind].count; index++)
-        if (selection_has_row(selection, schema_of(kind), profile_row(whole, kind, index)))
-            profile_add(part, kind, profile_row(whole, kind, index));
-}
-
-static void copy_ranks(struct profile *part, const struct profile *whole,
-                       struct selection selection)
-{
-    FOR_EACH_ROW (rank_row, rank, whole, ROWS_RANKS) {
-        struct thread_row thread = {.rank = rank->rank, .thread = selection.thread};
-        if (selects(selection.rank, rank->rank) &&
-            (selection.thread == UNKNOWN || profile_find(whole, ROWS_THREADS, &thread)))
-            profile_add(part, ROWS_RANKS, rank);
-    }
+    struct thread_row thread = {.rank = rank->rank, .thread = selection.thread};
+    return selects(selection.rank, rank->rank) &&
+           (selection.thread == UNKNOWN || profile_find(whole, ROWS_THREADS, &thread));
 }
 
 void selection_copy(struct profile *part, const struct profile *whole, struct selection selection)
 {
     for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
-        if (kind == ROWS_RANKS)
-            copy_ranks(part, whole, selection);
-        else
-            copy_rows(part, whole, kind, selection);
+        for (size_t index = 0; index < whole->sets[kind].count; index++) {
+            const void *row = profile_row(whole, kind, index);
+            if (kind == ROWS_RANKS ? selection_has_rank(selection, whole, row)
+                                   : selection_has_row(selection, schema_of(kind), row))
+                profile_add(part, kind, row);
+        }
     FOR_EACH_SOURCE_ROWS (source)
         if (source->trim_selection)
             source->trim_selection(part);

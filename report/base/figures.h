@@ -48,6 +48,12 @@ static inline int name_order(const char *a, const char *b)
     return a && b ? strcmp(a, b) : (a ? 1 : -1);
 }
 
+/* For qsort(), on an array of names. */
+static inline int name_pointer_order(const void *left, const void *right)
+{
+    return name_order(*(const char *const *)left, *(const char *const *)right);
+}
+
 /* The position of the first of some sorted items that is not before `key`, or else `count`. */
 static inline size_t first_not_before(const void *key, const void *items, size_t count,
                                       size_t item_bytes,

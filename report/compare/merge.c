@@ -54,7 +54,8 @@ static void prepare_sum(struct profile *sum, struct profile *run)
             source->prepare_sum(sum, run);
 }
 
-/* OTHER_RANKS comes last, so that folding leaves its rows as they are. */
+/* The list ends with OTHER_RANKS, so that the rows which are already folded are not folded again.
+ */
 static struct listed_ranks listed_in_both(const struct profile *a, const struct profile *b)
 {
     struct listed_ranks listed = {0};

@@ -136,7 +136,7 @@ static struct findings findings_of(const struct analysis *analysis, struct arena
     const struct job_summary *job = &analysis->job;
     struct findings findings = {0};
     /* Ranks that wait for one that has died or hung would be taken for slow, and it for busy. */
-    if (strcmp(job->row->end, "incomplete") == 0) {
+    if (strcmp(job->row->end, END_INCOMPLETE) == 0) {
         findings.withheld = "The job did not finish, so no cause of slowness is looked for.";
         return findings;
     }

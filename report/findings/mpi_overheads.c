@@ -11,11 +11,6 @@ static bool is_io(const struct call_summary *site)
     return text_starts_with(site->key->name, "MPI_File_");
 }
 
-static double messages_at(const struct call_summary *site)
-{
-    return (double)site->messages;
-}
-
 static double bytes_at(const struct call_summary *site)
 {
     return (double)site->sum.bytes_sent + (double)site->sum.bytes_received;
@@ -23,7 +18,8 @@ static double bytes_at(const struct call_summary *site)
 
 static bool has_tiny(const struct call_summary *site, double tiny_bytes)
 {
-    return messages_at(site) >= MANY_CALLS && bytes_at(site) < tiny_bytes * messages_at(site);
+    return (double)site->messages >= MANY_CALLS &&
+           bytes_at(site) < tiny_bytes * (double)site->messages;
 }
 
 static double transfer_ns(const struct call_summary *site)
@@ -59,7 +55,7 @@ static bool completes_requests(const struct call_summary *site)
 static bool has_tiny_messages(const struct call_summary *site)
 {
     return !is_io(site) && has_tiny(site, TINY_MESSAGE_BYTES) &&
-           transfer_ns(site) < LATENCY_NS * messages_at(site);
+           transfer_ns(site) < LATENCY_NS * (double)site->messages;
 }
 
 /* A message costs time where it is sent, received and waited for, so they are all one finding. */
@@ -70,7 +66,8 @@ static void charge_tiny_messages(struct diagnosis *diagnosis, const struct call_
     for (const struct call_summary *site = sites->items; site < end; site++) {
         bool is_tiny = has_tiny_messages(site);
         /* By volume, so that a few large messages outweigh many tiny ones. */
-        *(is_tiny ? &tiny : &others) += messages_at(site) * TINY_MESSAGE_BYTES + bytes_at(site);
+        *(is_tiny ? &tiny : &others) +=
+            (double)site->messages * TINY_MESSAGE_BYTES + bytes_at(site);
         bool sends = site->sum.bytes_sent > 0, worst_sends = worst && worst->sum.bytes_sent > 0;
         if (is_tiny && (!worst || sends > worst_sends ||
                         (sends == worst_sends && transfer_ns(site) > transfer_ns(worst))))
@@ -80,7 +77,8 @@ static void charge_tiny_messages(struct diagnosis *diagnosis, const struct call_
         if (completes_requests(site) ? tiny <= 10 * others : !has_tiny_messages(site))
             continue;
         struct waits waits = waits_at(&diagnosis->analysis->waits, site->key);
-        double messages = completes_requests(site) ? messages_at(worst) : messages_at(site);
+        double messages =
+            completes_requests(site) ? (double)worst->messages : (double)site->messages;
         /* Short waits that no rank's work explains are the messages' own latency. */
         bool with_waits = (double)site->sum.time_ns < LATENCY_NS * messages && waits.count &&
                           !late_ranks_work_more(diagnosis, &waits);
@@ -122,9 +120,8 @@ static void say_sizes(const struct call_summary *site, const char *verb, const c
                       struct finding *finding)
 {
     SAY(finding, "%s (%s) %s %s of %s on average", site->key->name,
-        phrase_where(&site->key->place).text, verb,
-        phrase_count_of(figure_of(messages_at(site)), noun).text,
-        phrase_bytes(figure_of(bytes_at(site) / messages_at(site))).text);
+        phrase_where(&site->key->place).text, verb, phrase_count_of(site->messages, noun).text,
+        phrase_bytes(figure_of(bytes_at(site) / (double)site->messages)).text);
 }
 
 void explain_tiny_messages(const struct loss *loss, struct finding *finding)

@@ -82,7 +82,7 @@ struct grid {
     size_t column_count;
 };
 
-/* A column of width 0 is not shown, as is one whose cells are all empty or unknown. */
+/* A column whose cells are all empty or unknown gets a width of 0, and is not shown. */
 struct widths {
     size_t of[MOST_TEXT_COLUMNS];
 };
@@ -90,13 +90,13 @@ struct widths {
 /* It goes to the left, and is shortened only if very long. */
 static bool is_label(const struct cell *cell)
 {
-    return !cell->gives_way &&
+    return !cell->can_be_cut &&
            (cell->type == CELL_TEXT || cell->type == CELL_PLACE || cell->type == CELL_FLAG);
 }
 
 static bool is_figure(const struct cell *cell)
 {
-    return !cell->gives_way && !is_label(cell);
+    return !cell->can_be_cut && !is_label(cell);
 }
 
 static void add_cost(struct cell *sum, const struct cell *cost)
@@ -162,8 +162,8 @@ static struct widths natural_widths(const struct grid *grid)
 
 static size_t least_width(const struct grid *grid, const struct widths *natural, size_t column)
 {
-    return grid->columns[column]->gives_way ? min_u64(natural->of[column], NAME_LEAST_COLUMNS)
-                                            : natural->of[column];
+    return grid->columns[column]->can_be_cut ? min_u64(natural->of[column], NAME_LEAST_COLUMNS)
+                                             : natural->of[column];
 }
 
 static size_t line_width(const struct widths *widths)

@@ -1,4 +1,4 @@
-/* Any table as text. A figure is never cut and a line never overflows the page: names give way
+/* Any table as text. A figure is never cut and a line never overflows the page: names are cut
  * first, and columns that still do not fit continue in a block below. */
 #ifndef MPIPROF_REPORT_RENDER_TEXT_H
 #define MPIPROF_REPORT_RENDER_TEXT_H

@@ -93,7 +93,7 @@ static int next_byte(struct input *input)
     return input->waiting[input->next_waiting++];
 }
 
-/* EOF past a limit too. */
+/* Also gives EOF once the file or the row is too large. */
 static int take_byte(struct input *input)
 {
     if (input->repeats_last) {
@@ -133,7 +133,7 @@ static bool fail(struct input *input, const char *expectation)
     return false;
 }
 
-/* Singly, or jansson would keep bytes that lie past its value. */
+/* One byte at a time, or jansson would take bytes that lie past its value. */
 static size_t serve_byte(void *buffer, size_t size, void *input)
 {
     (void)size;

@@ -1,11 +1,8 @@
 /* Hardware and software counters, and the figures that follow from them. */
-#include "report/analysis/counters.h"
 #include "common/base/clock.h"
 #include "common/base/text.h"
-#include "report/analysis/analysis.h"
 #include "report/tables/cells.h"
 #include "report/tables/subjects.h"
-#include "report/tables/table.h"
 
 #include <string.h>
 
@@ -17,8 +14,7 @@ struct derivation {
     const char *field;
     const char *heading;
     enum derived_unit unit;
-    /* A counter over another or, with none, over the elapsed seconds. The first that fits serves.
-     */
+    /* A counter over another, or else over the elapsed seconds. The first that fits is used. */
     const char *formulas[MOST_FORMULAS][2];
 };
 
@@ -137,10 +133,10 @@ static void put_scope(struct table_row *row, const struct counted_scope *scope)
         PUT(row, NULL, "Scope", TEXT("total"), .role = CELL_KEY);
         break;
     case COUNTED_RANK:
-        PUT(row, "rank", "Rank", RANK(scope->rank), .role = CELL_KEY, .gives_way = true);
+        PUT(row, "rank", "Rank", RANK(scope->rank), .role = CELL_KEY, .can_be_cut = true);
         break;
     case COUNTED_THREAD:
-        PUT(row, "rank", "Rank.thread", RANK(scope->rank), .role = CELL_KEY, .gives_way = true,
+        PUT(row, "rank", "Rank.thread", RANK(scope->rank), .role = CELL_KEY, .can_be_cut = true,
             .label = LABEL(row, thread_name(scope)));
         PUT(row, "thread", NULL, NUMBER(scope->thread), .role = CELL_KEY);
         break;

@@ -89,7 +89,7 @@ static void put_column(struct table_row *row, const struct column *column, const
     if (column->type == COLUMN_TEXT) {
         cell.type = CELL_TEXT;
         cell.text = *column_text(column, sum);
-        cell.gives_way = true;
+        cell.can_be_cut = true;
     } else {
         cell.type = type_of(column);
         cell.number = column_value(column, sum);

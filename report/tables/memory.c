@@ -7,18 +7,17 @@
 
 ROW_FUNCTION(describe_line, const struct heap_line *line)
 {
-    const struct heap_figures *figures = &line->figures;
     const struct spread *peaks = &line->peaks;
-    bool estimated = figures->estimated, is_bound = figures->peak_is_lower_bound;
+    bool estimated = line->sum.sampled_bytes > 0, is_bound = line->peak_is_lower_bound;
     put_site(row, "Where", &line->place);
     PUT(row, NULL, "Function", FUNCTION(line->place.function));
-    PUT(row, "peak_bytes", "Peak", HEAP_BYTES(figures->sum.peak_bytes, estimated),
-        .role = CELL_COST, .bound = is_bound ? ">=" : NULL);
-    PUT(row, "at_peak_bytes", "At heap peak", HEAP_BYTES(figures->sum.at_peak_bytes, estimated));
-    PUT(row, "live_bytes", "At end", HEAP_BYTES(figures->sum.live_bytes, estimated));
-    PUT(row, "allocated_bytes", "Allocated", HEAP_BYTES(figures->sum.allocated_bytes, estimated),
+    PUT(row, "peak_bytes", "Peak", HEAP_BYTES(line->sum.peak_bytes, estimated), .role = CELL_COST,
+        .bound = is_bound ? ">=" : NULL);
+    PUT(row, "at_peak_bytes", "At heap peak", HEAP_BYTES(line->sum.at_peak_bytes, estimated));
+    PUT(row, "live_bytes", "At end", HEAP_BYTES(line->sum.live_bytes, estimated));
+    PUT(row, "allocated_bytes", "Allocated", HEAP_BYTES(line->sum.allocated_bytes, estimated),
         .starts_block = true);
-    PUT(row, "blocks", "Blocks", COUNT(figures->sum.blocks), .estimated = estimated);
+    PUT(row, "blocks", "Blocks", COUNT(line->sum.blocks), .estimated = estimated);
     if (row->analysis->memory.rank_count > 1) {
         PUT(row, NULL, "Rank max", HEAP_BYTES(peaks->max, estimated), .role = CELL_SPREAD,
             .bound = is_bound || peaks->max_is_bound ? ">=" : NULL);
@@ -60,12 +59,11 @@ ROW_FUNCTION(describe_total, const struct heap_row *total)
 
 ROW_FUNCTION(describe_share, const struct heap_share *share)
 {
-    const struct heap_figures *figures = &share->figures;
+    bool estimated = share->sum.sampled_bytes > 0;
     put_site(row, "Where", &share->line->place);
     PUT(row, NULL, "Function", FUNCTION(share->line->place.function));
-    PUT(row, "bytes", "Live", HEAP_BYTES(figures->sum.at_peak_bytes, figures->estimated),
-        .role = CELL_COST);
-    PUT(row, "estimated", NULL, FLAG(figures->estimated));
+    PUT(row, "bytes", "Live", HEAP_BYTES(share->sum.at_peak_bytes, estimated), .role = CELL_COST);
+    PUT(row, "estimated", NULL, FLAG(estimated));
 }
 
 ROW_FUNCTION(describe_rank, const struct rank_heap *rank)
@@ -74,16 +72,16 @@ ROW_FUNCTION(describe_rank, const struct rank_heap *rank)
     PUT(row, "rank", "Rank", RANK(rank->row->rank), .role = CELL_KEY);
     put_heap(row, rank->row);
     PUT(row, NULL, "Largest at the peak", PLACE(largest ? largest->line->place : UNKNOWN_PLACE),
-        .gives_way = true,
+        .can_be_cut = true,
         .label = largest && place_is_unknown(&largest->line->place) ? "(other)" : NULL);
     PUT(row, NULL, "Share",
-        SHARE(largest ? largest->figures.sum.at_peak_bytes : UNKNOWN, rank->row->peak_bytes));
+        SHARE(largest ? largest->sum.at_peak_bytes : UNKNOWN, rank->row->peak_bytes));
     PUT(row, "at_peak", NULL, LIST(ITEMS(rank->shares, rank->share_count, describe_share)));
 }
 
 ROW_FUNCTION(describe_share_of_rank, const struct heap_share *share)
 {
-    PUT(row, "rank", NULL, RANK(share->rank), .role = CELL_KEY);
+    PUT(row, "rank", NULL, RANK(share->sum.rank), .role = CELL_KEY);
     describe_share(row, share);
 }
 
@@ -92,7 +90,7 @@ ROW_FUNCTION(describe_share_of_peak, const struct heap_share *share)
 {
     const struct heap_row *heap = row->context;
     describe_share(row, share);
-    PUT(row, NULL, "Share", SHARE(share->figures.sum.at_peak_bytes, heap->peak_bytes));
+    PUT(row, NULL, "Share", SHARE(share->sum.at_peak_bytes, heap->peak_bytes));
 }
 
 /* People see only the rank with the highest peak. */

@@ -121,7 +121,7 @@ ROW_FUNCTION(describe_step, const struct caller_step *step)
     PUT(row, NULL, "Calls", COUNT(caller->sum.calls), .estimated = estimated, .label = shared);
     PUT(row, "call_path", NULL, NUMBER(step->path), .role = CELL_KEY);
     PUT(row, "depth", NULL, NUMBER(step->depth), .role = CELL_KEY);
-    PUT(row, NULL, "Called from, nearest first", PLACE(place), .role = CELL_KEY, .gives_way = true,
+    PUT(row, NULL, "Called from, nearest first", PLACE(place), .role = CELL_KEY, .can_be_cut = true,
         .label = LABEL(row, place.file ? phrase_place(&place) : phrase_code(step->line->function)));
     put_line_fields(row, step->line);
     row->is_minor = step->is_minor;

@@ -19,7 +19,7 @@ static void put_times(struct table_row *row, const struct region_times *times)
 
 ROW_FUNCTION(describe_node, const struct region_node *node)
 {
-    PUT(row, "name", "Region", REGION_NAME(row, node->row->name), .gives_way = true,
+    PUT(row, "name", "Region", REGION_NAME(row, node->row->name), .can_be_cut = true,
         .indent = (unsigned)min_u64((uint64_t)node->depth - 1, MOST_INDENTS));
     PUT(row, "depth", NULL, NUMBER(node->depth - 1));
     put_times(row, &node->times);
@@ -81,7 +81,7 @@ ROW_FUNCTION(describe_region, const struct named_summary *region)
 {
     const struct analysis *analysis = row->analysis;
     const struct time_split *job = &analysis->job.time, *own = &region->split;
-    PUT(row, "name", "Region", REGION_NAME(row, region->name), .gives_way = true);
+    PUT(row, "name", "Region", REGION_NAME(row, region->name), .can_be_cut = true);
     PUT(row, NULL, "Thread time", TIME(own->measured_ns));
     PUT(row, NULL, "Of job", SHARE(own->measured_ns, job->measured_ns));
     for (int state = 0; state < TIME_STATE_COUNT; state++)
@@ -113,7 +113,7 @@ ROW_FUNCTION(describe_region, const struct named_summary *region)
 
 ROW_FUNCTION(describe_efficiency, const struct named_summary *region)
 {
-    PUT(row, "name", "Region", REGION_NAME(row, region->name), .gives_way = true);
+    PUT(row, "name", "Region", REGION_NAME(row, region->name), .can_be_cut = true);
     put_efficiency(row, &region->efficiency, region->efficiency_estimated);
     put_spread(row, &region->over_ranks, (struct cell){TIME_SPREAD, .starts_block = true});
 }

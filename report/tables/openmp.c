@@ -4,8 +4,10 @@
 
 #include <stdlib.h>
 
-/* The second bounds the recursion for a profile that no program could have made. */
-enum { DEEPEST_INDENT = 8, MOST_DEPTH = 256 };
+enum { DEEPEST_INDENT = 8 };
+
+/* Bounds the recursion for a profile that no program could have made. */
+enum { MOST_DEPTH = 256 };
 
 static void put_kind(struct table_row *row, const char *heading, const struct group_key *key,
                      unsigned indent)

@@ -116,7 +116,7 @@ ROW_FUNCTION(describe_function, const struct hotspot *hot)
 
 static void put_line(struct table_row *row, const struct hotspot *hot)
 {
-    PUT(row, NULL, "Where", PLACE(code_line_place(hot->line)), .role = CELL_KEY, .gives_way = true,
+    PUT(row, NULL, "Where", PLACE(code_line_place(hot->line)), .role = CELL_KEY, .can_be_cut = true,
         .label = hot->line->file ? NULL : LABEL(row, phrase_code_where(hot->line)));
     put_code_name(row, "Function", hot->function);
     put_line_fields(row, hot->line);
@@ -135,7 +135,7 @@ static void put_called_line(struct table_row *row, const struct hotspot *hot,
 {
     put_line(row, hot);
     PUT(row, NULL, "Called from", PLACE(hot->caller ? code_line_place(hot->caller) : UNKNOWN_PLACE),
-        .role = CELL_KEY, .gives_way = true, .label = LABEL(row, phrase_code_caller(hot->caller)));
+        .role = CELL_KEY, .can_be_cut = true, .label = LABEL(row, phrase_code_caller(hot->caller)));
     if (hot->caller) {
         size_t caller = row_open_object(row, "caller");
         put_line_fields(row, hot->caller);
@@ -216,7 +216,7 @@ ROW_FUNCTION(describe_region_line, const struct region_line *line)
 {
     const struct hot_region *region = line->region;
     size_t object = row_open_object(row, "region");
-    PUT(row, NULL, "Region", PLACE(region->place), .role = CELL_KEY, .gives_way = true,
+    PUT(row, NULL, "Region", PLACE(region->place), .role = CELL_KEY, .can_be_cut = true,
         .label = line->index > 0 ? "" : NULL);
     put_place_fields(row, &region->place);
     row_close_object(row, object);

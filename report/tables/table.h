@@ -111,13 +111,13 @@ struct cell {
     const char *label;        /* shown in place of the value; printable ASCII */
     unsigned indent;          /* in levels of a tree */
     bool blank_if_zero;
-    bool gives_way;    /* a name, to the left, which is cut where the page is too narrow */
+    bool can_be_cut;   /* to the left, and cut where the page is too narrow */
     bool starts_block; /* the text continues below from this column */
 };
 
 #define TEXT(value) .type = CELL_TEXT, .text = (value)
-#define NAME(value) TEXT(value), .gives_way = true
-#define FUNCTION(value) .type = CELL_FUNCTION, .text = (value), .gives_way = true
+#define NAME(value) TEXT(value), .can_be_cut = true
+#define FUNCTION(value) .type = CELL_FUNCTION, .text = (value), .can_be_cut = true
 #define NUMBER(value) .type = CELL_NUMBER, .number = (value)
 #define RANK(value) .type = CELL_RANK, .number = (value)
 #define COUNT(value) .type = CELL_COUNT, .number = (value)

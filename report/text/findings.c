@@ -6,7 +6,7 @@
 
 enum { FIRST_SCREEN_LINES = 9, LISTED_FINDINGS = 8, WORTH_A_WORD_PERCENT = 10 };
 
-/* At most: wrapping leaves the ends of lines empty. */
+/* An upper bound, which allows for the room that wrapping leaves at the ends of lines. */
 static size_t lines_of(const struct finding *finding)
 {
     return strlen(finding->text) / (PAGE_COLUMNS - 10) + 1;

@@ -1,10 +1,8 @@
 #include "common/profile/folding/fold.h"
 
 #include "common/base/text.h"
-#include "common/profile/folding/outliers.h"
 #include "common/profile/registry.h"
 #include "common/profile/rows/fold_rows.h"
-#include "common/profile/rows/job_rows.h"
 
 #include <limits.h>
 #include <stdlib.h>

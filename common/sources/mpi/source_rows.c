@@ -142,7 +142,7 @@ static void read_mpi_pair(struct state_reader *reader, const void *record)
                                            (int64_t)pair->messages, (int64_t)pair->bytes});
 }
 
-/* Not after a reset. */
+/* A reset leaves the record, with no traffic. */
 static bool has_traffic(const struct traffic *traffic)
 {
     return traffic->calls || traffic->ticks || traffic->bytes[SENT] || traffic->bytes[RECEIVED];
