@@ -36,7 +36,9 @@ static bool check_rows(const struct profile *profile, enum row_kind kind, char *
 {
     const struct schema *schema = schema_of(kind);
     const struct column *rank = column_with_role(schema, ROLE_RANK);
-    const struct column *thread = column_with_role(schema, ROLE_THREAD);
+    /* A thread's own row belongs to its rank. */
+    const struct column *thread =
+        kind == ROWS_THREADS ? NULL : column_with_role(schema, ROLE_THREAD);
     for (size_t index = 0; index < profile->sets[kind].count; index++) {
         const void *row = profile_row(profile, kind, index);
         const struct column *bad = first_bad_column(schema, row);

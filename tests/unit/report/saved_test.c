@@ -221,6 +221,13 @@ TEST(only_a_stopped_run_of_version_1_has_a_heap_and_line_counts_of_the_whole_run
     CU_ASSERT(!says(report_of(WITH_HEAP("2", "3")), "whole run"));
 }
 
+TEST(a_thread_needs_its_rank)
+{
+    CU_ASSERT(is_refused(JOB ", \"ranks\": [{\"rank\": 0, \"wall_ns\": 1}], \"threads\": "
+                             "[{\"rank\": 1, \"thread\": 0, \"role\": \"main\"}]}",
+                         "a row of \"threads\" names a rank that is not listed"));
+}
+
 TEST(a_figure_must_be_a_whole_number)
 {
     static const char *const texts[] = {WITH_WALL("-1"), WITH_WALL("1.5"), WITH_WALL("1e40"),
