@@ -200,10 +200,6 @@ static void summarise(const struct profile *profile, struct share *const *shares
 /* Gives each such summary its threads' time in each state, and from that its efficiency. */
 static void region_threads_analyse(const struct region_tree *tree, struct arena *arena)
 {
-    for (size_t index = 0; index < tree->count; index++)
-        for (int factor = 0; factor < EFFICIENCY_FACTOR_COUNT; factor++)
-            tree->nodes[index]->summary->efficiency.factors[factor] = -1;
-
     struct catalogue catalogue = CATALOGUE_OF(struct share, thread.weight, arena);
     gather_visits(tree, &catalogue);
     gather_states(tree, &catalogue);
@@ -245,8 +241,11 @@ struct named_regions named_regions_analyse(const struct profile *profile, const 
     for (size_t index = 0; index < tree.count; index++) {
         struct region_node *node = tree.nodes[index];
         node->summary = catalogue_item(&names, &(struct named_summary){.name = node->row->name});
-        if (node->summary)
-            add_node(&node->summary->times, node);
+        if (!node->summary)
+            continue;
+        add_node(&node->summary->times, node);
+        for (int factor = 0; factor < EFFICIENCY_FACTOR_COUNT; factor++)
+            node->summary->efficiency.factors[factor] = -1;
     }
     catalogue_close(&names, longest_first);
     if (!arena->out_of_memory) {

@@ -192,7 +192,8 @@ TEST(only_version_1_needs_a_column_for_each_state_wherever_the_version_stands)
                          "\"useful_ns\" is missing"));
     CU_ASSERT(is_refused("{\"format\": \"mpiprof\", " THREADS ", \"version\": 1}",
                          "\"useful_ns\" is missing"));
-    CU_ASSERT(is_refused("{\"format\": \"mpiprof\", " THREADS ", \"version\": 2}",
+    CU_ASSERT(is_refused("{\"format\": \"mpiprof\", " THREADS
+                         ", \"ranks\": [{\"rank\": 0, \"wall_ns\": 1}], \"version\": 2}",
                          "does not describe a job"));
 }
 
