@@ -285,6 +285,15 @@ def test_lines_count_only_while_profiling(job, build, steps, loops):
     assert counts_by_gcov(job, program)[line_of(PHASES, "always")] == 100 * steps.count("l")
 
 
+def test_lines_of_a_program_that_clears_its_own_counters(job, build):
+    run_phases(job, build, "-l+gll", "--coverage", "--coverage", "-DWITH_GCOV")
+    report = job.report()
+    assert report["coverage"] is None
+    assert "__gcov_reset" in only(report["sources"], name="coverage")["reason"]
+    run_phases(job, build, "-l+g0ll", "--coverage", "--coverage", "-DWITH_GCOV")
+    assert line_counts(job) == [200, 50]
+
+
 @pytest.mark.parametrize("steps, loops", [("-L+", 0), ("-+L", 1), ("-L+L", 1), ("L-L", 0)])
 def test_lines_of_a_library_that_is_loaded_later_or_again(job, build, steps, loops):
     library = build(PHASES, "gcc", "-O0", "--coverage", "-shared", "-fPIC",

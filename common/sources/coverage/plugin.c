@@ -60,7 +60,7 @@ static int read_module(struct dl_phdr_info *loaded, size_t size, void *context)
     struct libgcov libgcov;
     if (!libgcov_find(reading, loaded, &libgcov))
         return 0;
-    struct gcov_unit *units = profiled_counts_finish(reading, &libgcov, reading->is_stopped);
+    struct gcov_unit *units = profiled_counts_finish(reading, &libgcov);
     if (!units || !make_folder(reading))
         return 0;
     size_t lines_before = reading->counts->sets[ROWS_COUNTED_LINES].count;
@@ -75,9 +75,9 @@ static int read_module(struct dl_phdr_info *loaded, size_t size, void *context)
     return 0;
 }
 
-static void read_all(struct profile *counts, bool is_stopped)
+static void read_all(struct profile *counts)
 {
-    struct reading reading = {.counts = counts, .is_stopped = is_stopped};
+    struct reading reading = {.counts = counts};
     dl_iterate_phdr(read_module, &reading);
     struct source_row source = {COVERAGE_SOURCE, "measured", NULL, 1};
     bool counted = counts->sets[ROWS_COUNTED_LINES].count > 0;

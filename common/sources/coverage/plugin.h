@@ -13,7 +13,7 @@ struct coverage_plugin {
     void (*stop_or_start)(void);
     void (*reset)(void);
     /* Adds the profiled counts, as rank 0's, their modules and a source row. Only once. */
-    void (*read)(struct profile *counts, bool is_stopped);
+    void (*read)(struct profile *counts);
 };
 
 #endif

@@ -3,12 +3,14 @@
 #include "common/sources/coverage/profiled_counts.h"
 
 #include "common/base/table.h"
+#include "common/core/control/control.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static struct {
     bool is_in_use;
+    bool has_gone_back; /* a count of the program's, since the last reset */
     const char *problem;
     struct table copies; /* by the address of the program's unit */
     struct table roots;  /* by the address of a module's headers; NULL if it has no libgcov */
@@ -39,13 +41,14 @@ static bool has_arcs_of(const struct gcov_unit *unit, const struct gcov_function
     return unit->rest[0] && function && function->unit == unit;
 }
 
-/* With its arcs' counts after it, as zeros. NULL when out of memory. */
+/* Its arcs' counts follow it, and then the program's counts as last seen; all are zeros. NULL when
+ * out of memory. */
 static struct gcov_function *copy_function(const struct gcov_function *function)
 {
     size_t bytes = sizeof *function;
     for (size_t kind = 0; kind < counter_kinds(function->unit); kind++)
         bytes += function->unit->rest[kind] ? sizeof *function->counters : 0;
-    struct gcov_function *copy = calloc(1, bytes + function->counters[0].count * sizeof(int64_t));
+    struct gcov_function *copy = calloc(1, bytes + 2 * sizeof(int64_t) * function->counters->count);
     if (copy) {
         memcpy(copy, function, bytes);
         copy->counters[0].values = (int64_t *)((char *)copy + bytes);
@@ -105,9 +108,13 @@ static void toggle_unit(const struct gcov_unit *unit, struct gcov_unit *copy)
 {
     for (uint32_t index = 0; index < function_count(unit); index++) {
         const struct gcov_counters *kept = functions_of(copy)[index]->counters;
-        for (uint32_t arc = 0; arc < kept->count; arc++)
-            kept->values[arc] =
-                functions_of(unit)[index]->counters[0].values[arc] - kept->values[arc];
+        for (uint32_t arc = 0; arc < kept->count; arc++) {
+            int64_t count = functions_of(unit)[index]->counters->values[arc];
+            int64_t *last_seen = &kept->values[kept->count + arc];
+            state.has_gone_back |= count < *last_seen;
+            *last_seen = count;
+            kept->values[arc] = count - kept->values[arc];
+        }
     }
 }
 
@@ -156,22 +163,25 @@ void profiled_counts_toggle(void)
 
 void profiled_counts_reset(void)
 {
+    state.has_gone_back = false;
     for (size_t slot = 0; state.is_in_use && slot <= state.copies.mask; slot++) {
         const struct gcov_unit *copy = state.copies.entries[slot].value;
         for (uint32_t index = 0; copy && index < function_count(copy); index++) {
             const struct gcov_counters *kept = functions_of(copy)[index]->counters;
             if (kept->count)
-                memset(kept->values, 0, kept->count * sizeof *kept->values);
+                memset(kept->values, 0, 2 * sizeof *kept->values * kept->count);
         }
     }
 }
 
-struct gcov_unit *profiled_counts_finish(struct reading *reading, const struct libgcov *libgcov,
-                                         bool is_stopped)
+struct gcov_unit *profiled_counts_finish(struct reading *reading, const struct libgcov *libgcov)
 {
     if (!state.is_in_use)
         return libgcov->root->units;
-    struct gcov_unit *copies = copy_units(libgcov->root, !is_stopped);
+    struct gcov_unit *copies = copy_units(libgcov->root, !profiling_is_stopped);
+    if (state.has_gone_back)
+        state.problem = "the profile was stopped or reset, and then counters went back, as they do "
+                        "when the program calls __gcov_reset; use mpiprof_reset instead";
     if (state.problem)
         reading_fail(reading, "%s", state.problem);
     return state.problem ? NULL : copies;

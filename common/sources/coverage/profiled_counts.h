@@ -11,7 +11,6 @@ void profiled_counts_toggle(void);
 void profiled_counts_reset(void);
 
 /* The units to write out for a module, once, at the end. NULL if the reading has failed. */
-struct gcov_unit *profiled_counts_finish(struct reading *reading, const struct libgcov *libgcov,
-                                         bool is_stopped);
+struct gcov_unit *profiled_counts_finish(struct reading *reading, const struct libgcov *libgcov);
 
 #endif

@@ -8,7 +8,6 @@
 
 struct reading {
     struct profile *counts;
-    bool is_stopped;
     char problem[1024]; /* the first, as a source row's reason */
 
     /* Of the module that is being read. */

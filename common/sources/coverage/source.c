@@ -52,7 +52,7 @@ static void read_counts(void)
     counts_are_read = true;
     profile_init(&counts);
     if (load_plugin())
-        plugin->read(&counts, profiling_is_stopped);
+        plugin->read(&counts);
     else
         profile_add(&counts, ROWS_SOURCES,
                     &(struct source_row){COVERAGE_SOURCE, "unavailable", load_problem, 1});

@@ -2,6 +2,9 @@
 #include <dlfcn.h>
 #include <mpiprof.h>
 #include <stdlib.h>
+#ifdef WITH_GCOV
+#include <gcov.h>
+#endif
 
 enum { MB = 1000000, SMALL_BLOCKS = 10000 };
 
@@ -52,6 +55,10 @@ int main(int count, char **arguments)
             mpiprof_reset();
         else if (*step == 'l')
             loop();
+#ifdef WITH_GCOV
+        else if (*step == 'g')
+            __gcov_reset();
+#endif
         else if (*step == 'L')
             load_and_loop(arguments[count - 1]);
         else if (*step == 'h')
