@@ -11,12 +11,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 struct kernel_thread usage_this_thread(void)
 {
-    struct kernel_thread thread = {.id = (pid_t)syscall(SYS_gettid)};
+    struct kernel_thread thread = {.id = this_thread_id()};
     pthread_getcpuclockid(pthread_self(), &thread.cpu_clock);
     return thread;
 }
@@ -34,7 +32,7 @@ static const char *value_of(const char *line, const char *key)
     return text_starts_with(line, key) ? line + strlen(key) : NULL;
 }
 
-static void read_status(pid_t thread, struct usage *usage, int64_t *peak_rss_kib)
+static void read_status(pid_t thread, struct usage *usage)
 {
     FILE *file = open_task_file(thread, "status");
     if (!file)
@@ -50,8 +48,6 @@ static void read_status(pid_t thread, struct usage *usage, int64_t *peak_rss_kib
         if ((value = value_of(line, "Cpus_allowed_list:")) != NULL &&
             strlen(value) < sizeof usage->cpus)
             text_copy_trimmed(usage->cpus, sizeof usage->cpus, value, sizeof usage->cpus);
-        if ((value = value_of(line, "VmHWM:")) != NULL)
-            *peak_rss_kib = strtoll(value, NULL, 10);
     }
     free(line);
     fclose(file);
@@ -115,21 +111,32 @@ void usage_read(struct kernel_thread thread, struct usage *usage)
 
     struct timespec cpu;
     if (clock_gettime(thread.cpu_clock, &cpu) == 0)
-        usage->totals[USAGE_CPU_NS] = cpu.tv_sec * NS_PER_S + cpu.tv_nsec;
-    if (thread.id == syscall(SYS_gettid)) {
+        usage->totals[USAGE_CPU_NS] = (int64_t)clock_timespec_ns(cpu);
+    if (thread.id == this_thread_id()) {
         read_own(usage);
         return;
     }
     read_faults(thread.id, usage);
-    read_status(thread.id, usage, &(int64_t){0});
+    read_status(thread.id, usage);
+}
+
+uint64_t usage_status_number(pid_t thread, const char *key, int base, uint64_t if_missing)
+{
+    FILE *file = open_task_file(thread, "status");
+    char line[256];
+    const char *value = NULL;
+    while (file && !value && fgets(line, sizeof line, file))
+        value = value_of(line, key);
+    if (file)
+        fclose(file);
+    return value ? strtoull(value, NULL, base) : if_missing;
 }
 
 int64_t usage_peak_rss_bytes(void)
 {
     /* Not getrusage: its peak is carried across exec, so it can be the launcher's. */
-    int64_t peak_kib = UNKNOWN;
-    read_status(usage_this_thread().id, &(struct usage){.cpus = ""}, &peak_kib);
-    return peak_kib == UNKNOWN ? UNKNOWN : peak_kib * 1024;
+    uint64_t peak_kib = usage_status_number(this_thread_id(), "VmHWM:", 10, UINT64_MAX);
+    return peak_kib == UINT64_MAX ? UNKNOWN : (int64_t)peak_kib * 1024;
 }
 
 static bool is_in_wait_with_mask(pid_t thread)
@@ -147,25 +154,15 @@ static bool is_in_wait_with_mask(pid_t thread)
                           (number == SYS_pselect6 && sixth));
 }
 
-static uint64_t read_blocked(pid_t thread)
-{
-    FILE *file = open_task_file(thread, "status");
-    char line[256];
-    const char *value = NULL;
-    while (file && !value && fgets(line, sizeof line, file))
-        value = value_of(line, "SigBlk:");
-    if (file)
-        fclose(file);
-    return value ? strtoull(value, NULL, 16) : 0;
-}
-
 /* Until a new thread first runs, glibc has every signal blocked in it, even its own last one. */
 static uint64_t read_settled_mask(pid_t thread)
 {
     enum { LAST_SIGNAL_OF_GLIBC = 33, PAUSE_NS = 500000 };
     static int pauses_left = 100; /* in all, as some runtimes' threads stay so */
     uint64_t blocked;
-    while ((blocked = read_blocked(thread)) & SIGNAL_BIT(LAST_SIGNAL_OF_GLIBC) && pauses_left-- > 0)
+    while ((blocked = usage_status_number(thread, "SigBlk:", 16, 0)) &
+               SIGNAL_BIT(LAST_SIGNAL_OF_GLIBC) &&
+           pauses_left-- > 0)
         nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
     return blocked;
 }

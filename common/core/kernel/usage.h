@@ -4,7 +4,14 @@
 
 #include "common/profile/records.h"
 
-#include <sys/types.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* glibc has gettid() only from 2.30. */
+static inline pid_t this_thread_id(void)
+{
+    return (pid_t)syscall(SYS_gettid);
+}
 
 /* Names a thread to the kernel, so that another thread can ask about it. */
 struct kernel_thread {
@@ -20,6 +27,9 @@ struct usage {
 struct kernel_thread usage_this_thread(void) CORE_SYMBOL(usage_this_thread);
 
 void usage_read(struct kernel_thread thread, struct usage *usage) CORE_SYMBOL(usage_read);
+
+/* The number after `key`, such as "VmHWM:", in the thread's status file. */
+uint64_t usage_status_number(pid_t thread, const char *key, int base, uint64_t if_missing);
 
 /* UNKNOWN if it cannot be read. */
 int64_t usage_peak_rss_bytes(void) CORE_SYMBOL(usage_peak_rss_bytes);

@@ -143,7 +143,7 @@ static void close_counts(struct thread_counts *owner)
 
 static void open_unattached_counts(struct thread_counts *owner, pid_t thread)
 {
-    counter_set_open(&owner->set, thread == usage_this_thread().id ? 0 : thread, false);
+    counter_set_open(&owner->set, thread == this_thread_id() ? 0 : thread, false);
     owner->unattached_thread = thread;
     owner->sampled_as = sampled_thread_number(thread, UNSAMPLED_THREAD);
     thread_counts_set_counting(owner, registry.is_counting);
@@ -170,7 +170,7 @@ static void attach_thread(void)
 {
     if (!counters_are_on || !this_thread)
         return;
-    pid_t thread = usage_this_thread().id;
+    pid_t thread = this_thread_id();
     pthread_mutex_lock(&registry.lock);
     struct thread_counts *seen = table_find(&registry.by_id, (uint64_t)thread);
     if (seen && seen->set.other_thread && seen->unattached_thread == thread)
@@ -186,7 +186,7 @@ static void add_unattached_thread(void *unused)
     (void)unused;
     pthread_mutex_lock(&registry.lock);
     this_counts = take_for_unattached();
-    WITH_COUNTS(this_counts, open_unattached_counts(owner, usage_this_thread().id));
+    WITH_COUNTS(this_counts, open_unattached_counts(owner, this_thread_id()));
     pthread_setspecific(registry.unattached_exit_key, this_counts);
     pthread_mutex_unlock(&registry.lock);
 }
@@ -222,7 +222,7 @@ static void end_unattached_thread(void *owner)
 
 static void add_running_thread(pid_t thread)
 {
-    if (thread == usage_this_thread().id)
+    if (thread == this_thread_id())
         return;
     struct table_entry *entry = table_claim(&registry.by_id, (uint64_t)thread);
     if (entry)

@@ -4,6 +4,7 @@
 #include "common/base/settings.h"
 #include "common/base/text.h"
 #include "common/core/control/control.h"
+#include "common/core/kernel/usage.h"
 #include "common/core/process/phase.h"
 #include "common/core/process/this_process.h"
 #include "common/profile/registry.h"
@@ -73,7 +74,7 @@ static void read_as_exit_begins(void *unused)
 static void open_coverage(void)
 {
     reset(); /* of a parent's stops */
-    if (setting_is(SETTING_COVERAGE, "on") && gettid() == getpid())
+    if (setting_is(SETTING_COVERAGE, "on") && this_thread_id() == getpid())
         __cxa_thread_atexit_impl(read_as_exit_begins, NULL, &counts);
 }
 

@@ -2,13 +2,11 @@
 
 #include "common/base/clock.h"
 #include "common/base/surroundings.h"
-#include "common/base/text.h"
 #include "common/core/alternate_stack.h"
+#include "common/core/kernel/usage.h"
 
 #include <errno.h>
 #include <stdatomic.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 
 enum { TIMERS_GRANTED_AT_ONCE = 64 };
@@ -48,12 +46,8 @@ uint64_t cpu_user_ticks_ns(void)
  * Half of that is left to the program's own timers and queued signals. */
 static void grant_timers(void *has_room)
 {
-    static const char key[] = "\nSigQ:";
-    char status[16384] = "";
-    text_read_file("/proc/self/status", status, sizeof status);
-    const char *line = strstr(status, key);
     long count = timers.count;
-    uint64_t in_use = line ? strtoull(line + strlen(key), NULL, 10) : (uint64_t)count;
+    uint64_t in_use = usage_status_number(this_thread_id(), "SigQ:", 10, (uint64_t)count);
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
     getrlimit(RLIMIT_SIGPENDING, &limit);
     uint64_t room = excess_u64(limit.rlim_cur / 2, in_use);

@@ -38,11 +38,6 @@ static void leave_section(const struct critical_section *section)
     cancellation_restore(&section->cancellation);
 }
 
-static pid_t this_thread_id(void)
-{
-    return (pid_t)syscall(SYS_gettid);
-}
-
 /* The lowest-numbered free one, else a new one. Under the lock. */
 static struct sampler *take_sampler(void)
 {
