@@ -166,15 +166,21 @@ static void open_counts(struct thread_counts *owner, struct thread_counts *unatt
     }
 }
 
+/* The calling thread may have been found running at the start, and counted from outside so far. */
+static void close_outside_counts(void)
+{
+    pid_t thread = this_thread_id();
+    struct thread_counts *seen = table_find(&registry.by_id, (uint64_t)thread);
+    if (seen && seen->set.other_thread && seen->unattached_thread == thread)
+        WITH_COUNTS(seen, close_counts(owner));
+}
+
 static void attach_thread(void)
 {
     if (!counters_are_on || !this_thread)
         return;
-    pid_t thread = this_thread_id();
     pthread_mutex_lock(&registry.lock);
-    struct thread_counts *seen = table_find(&registry.by_id, (uint64_t)thread);
-    if (seen && seen->set.other_thread && seen->unattached_thread == thread)
-        WITH_COUNTS(seen, close_counts(owner));
+    close_outside_counts();
     struct thread_counts *unattached = this_counts, *own = take_for_attached(this_thread);
     WITH_COUNTS(own, open_counts(owner, unattached));
     this_counts = own ? own : unattached;
@@ -185,6 +191,7 @@ static void add_unattached_thread(void *unused)
 {
     (void)unused;
     pthread_mutex_lock(&registry.lock);
+    close_outside_counts();
     this_counts = take_for_unattached();
     WITH_COUNTS(this_counts, open_unattached_counts(owner, this_thread_id()));
     pthread_setspecific(registry.unattached_exit_key, this_counts);
