@@ -79,8 +79,7 @@ static struct thread *create_thread(enum thread_role role)
     record->role = role;
     record->origin_ticks = now_ticks;
     record->ledger = (struct ledger){.state = THREAD_ABSENT, .since_ticks = now_ticks};
-    *thread = (struct thread){
-        .record = record, .random = now_ticks, .next = registry.first, .origin_ticks = now_ticks};
+    *thread = (struct thread){.record = record, .random = now_ticks, .next = registry.first};
     for (int kind = 0; kind < RECORD_KIND_COUNT; kind++)
         table_init(&thread->records[kind]);
     registry.first = thread;
@@ -167,7 +166,7 @@ void threads_begin_run(uint64_t now_ticks)
 {
     pthread_mutex_lock(&registry.lock);
     for (struct thread *thread = registry.first; thread; thread = thread->next) {
-        ledger_totals(&thread->record->ledger, thread->origin_ticks, now_ticks,
+        ledger_totals(&thread->record->ledger, thread->record->origin_ticks, now_ticks,
                       thread->record->at_run_start_ticks);
         __atomic_store_n(&thread->record->run, thread->record->run + 1, __ATOMIC_RELEASE);
     }
@@ -194,7 +193,7 @@ void threads_end_run(uint64_t now_ticks)
     pthread_mutex_lock(&registry.lock);
     registry.accepting = false;
     for (struct thread *thread = registry.first; thread; thread = thread->next)
-        ledger_totals(&thread->record->ledger, thread->origin_ticks, now_ticks,
+        ledger_totals(&thread->record->ledger, thread->record->origin_ticks, now_ticks,
                       thread->record->at_run_end_ticks);
     for (struct thread *thread = registry.first; thread; thread = thread->next)
         if (thread->alive)

@@ -23,7 +23,6 @@ struct thread {
     struct thread *next;
     struct free_link free_link;
     bool alive;
-    uint64_t origin_ticks;
     struct kernel_thread kernel;
     struct usage usage_accounted;
 };

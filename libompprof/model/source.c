@@ -57,8 +57,8 @@ static void close_open_constructs(struct recorder *other, uint64_t now_ticks)
 {
     struct ledger *live = other->ledger;
     struct ledger copy = {.state = __atomic_load_n(&live->state, __ATOMIC_RELAXED),
-                          .since_ticks = other->thread->origin_ticks};
-    ledger_totals(live, other->thread->origin_ticks, now_ticks, copy.ticks);
+                          .since_ticks = other->thread->record->origin_ticks};
+    ledger_totals(live, other->thread->record->origin_ticks, now_ticks, copy.ticks);
     for (int state = 0; state < THREAD_STATE_COUNT; state++)
         copy.since_ticks += copy.ticks[state];
     other->ledger = &copy;
@@ -126,7 +126,7 @@ static void restart_recorder(struct recorder *other, uint64_t now_ticks)
     if (state == THREAD_OPENMP_WAIT || state == THREAD_OPENMP_OVERHEAD)
         ledger_switch(other->ledger, state, recorder_not_before_last(other, now_ticks));
     uint64_t totals[THREAD_STATE_COUNT];
-    ledger_totals(other->ledger, other->thread->origin_ticks, now_ticks, totals);
+    ledger_totals(other->ledger, other->thread->record->origin_ticks, now_ticks, totals);
     for (struct frame *frame = other->root + 1; frame <= other->top; frame++)
         restart_frame(other, frame, (struct span){now_ticks, totals[THREAD_USEFUL]},
                       totals[THREAD_MPI]);

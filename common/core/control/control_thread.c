@@ -221,20 +221,15 @@ void control_thread_open(void)
 
 void control_thread_wake(void)
 {
-    int program_errno = errno;
     uint32_t *request = &this_process.record->request;
     __atomic_compare_exchange_n(request, &(uint32_t){REQUEST_NONE}, REQUEST_LOOK, false,
                                 __ATOMIC_RELEASE, __ATOMIC_RELAXED);
     syscall(SYS_futex, request, FUTEX_WAKE, 1);
-    errno = program_errno;
 }
 
 void control_thread_begin_run(void)
 {
-    struct control_lock lock;
-    control_lock(&lock);
     set_schedule();
     control_thread_start();
     control_thread_wake();
-    control_unlock(&lock);
 }

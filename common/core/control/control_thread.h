@@ -1,6 +1,6 @@
 /* A sleeping thread that stops and starts the profile at set times, and when `mpiprof control`
  * asks. A signal would need a number that the program and its MPI leave free, and could do little
- * in its handler. These functions keep errno. */
+ * in its handler. */
 #ifndef MPIPROF_CORE_CONTROL_CONTROL_THREAD_H
 #define MPIPROF_CORE_CONTROL_CONTROL_THREAD_H
 
@@ -10,9 +10,10 @@
  * so there is a control thread only if they ask for one, or after control_thread_start(). */
 void control_thread_open(void);
 
+/* Keeps errno. */
 void control_thread_start(void) CORE_SYMBOL(control_thread_start);
 
-/* Counts the set times from now, as MPI's init ends. */
+/* Counts the set times from now, as MPI's init ends. Needs control_lock(). */
 void control_thread_begin_run(void);
 
 /* Has it look at its schedule, and at whether the run has ended. */

@@ -66,7 +66,6 @@ void late_start_count(void)
     for (struct thread *thread = threads_first(); thread; thread = thread->next) {
         if (thread->record->role != ROLE_MAIN)
             continue;
-        thread->origin_ticks -= earlier_ticks;
         thread->record->origin_ticks -= earlier_ticks;
         thread->record->ledger.ticks[THREAD_USEFUL] += earlier_ticks;
     }

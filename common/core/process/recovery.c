@@ -65,8 +65,6 @@ static void withdraw_notice(void)
 void recovery_expect_report(void)
 {
     const struct destination *destination = &this_process.destination;
-    struct surroundings saved;
-    surroundings_hold(&saved);
     standard_error_keep_if_rank();
     run_log_note_state(RUN_STARTED, state_file_path());
     recovery.launch->has_report = true;
@@ -77,7 +75,6 @@ void recovery_expect_report(void)
         recovery.has_notice = true;
         notice_post(destination, recovery.folder);
     }
-    surroundings_restore(&saved);
 }
 
 static bool state_was_removed(void)

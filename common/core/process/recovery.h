@@ -1,5 +1,5 @@
 /* What a process does so that its job can be reported without it: it records which job that is
- * and where the report was to go, and tells the user. Every function keeps errno. */
+ * and where the report was to go, and tells the user. */
 #ifndef MPIPROF_CORE_RECOVERY_H
 #define MPIPROF_CORE_RECOVERY_H
 
@@ -10,11 +10,12 @@
 /* Adds the launch record, which must follow the process's at once. False when out of memory. */
 bool recovery_open(void);
 
-/* Says that the process has used MPI or OpenMP, or that its destination has changed. */
+/* Says that the process has used MPI or OpenMP, or that its destination has changed. Call
+ * inside surroundings_hold(). */
 void recovery_expect_report(void);
 
 /* Prints, at most once, that the process `did` something that leaves no report, and how to get
- * one. Silent under an `mpiprof run` that will write the report itself. */
+ * one. Silent under an `mpiprof run` that will write the report itself. Keeps errno. */
 void recovery_advise(const char *did) CORE_SYMBOL(recovery_advise);
 
 /* Withdraws the notice. If the report failed, says where its counts are kept, unless an

@@ -2,6 +2,7 @@
 
 #include "common/base/hash.h"
 #include "common/base/table.h"
+#include "common/core/control/control.h"
 #include "common/core/state_file.h"
 
 #include <limits.h>
@@ -18,7 +19,6 @@ static struct {
     bool is_published;
     const char *problem;
     struct heap_record *heap, private_heap;
-    bool is_stopped;
     struct table counted, uncounted; /* blocks by address; a value is a packed heap_block */
     struct table site_numbers;       /* by origin; a value is the number plus one */
     struct block *open_block;
@@ -178,7 +178,7 @@ static bool file_block(uintptr_t address, struct heap_block block)
     /* A block that is put back has been counted, unless a reset came in between. */
     bool was_counted =
         block.is_counted && site->live_bytes + weight_of(block) <= site->allocated_bytes;
-    block.is_counted = was_counted || !accounts.is_stopped;
+    block.is_counted = was_counted || !profiling_is_stopped;
     struct table_entry *entry =
         table_claim(block.is_counted ? &accounts.counted : &accounts.uncounted, address);
     if (!entry) {
@@ -240,17 +240,9 @@ static void refile_blocks(struct table *table)
     table_release(table);
 }
 
-void accounts_stop(void)
-{
-    pthread_mutex_lock(&accounts.lock);
-    accounts.is_stopped = true;
-    pthread_mutex_unlock(&accounts.lock);
-}
-
 void accounts_start(void)
 {
     pthread_mutex_lock(&accounts.lock);
-    accounts.is_stopped = false;
     refile_blocks(&accounts.uncounted);
     pthread_mutex_unlock(&accounts.lock);
 }
@@ -273,7 +265,7 @@ const char *accounts_problem(void)
 /* The old tables may be half changed, so they are left. Their counts in the filter do no harm. */
 void accounts_forget(void)
 {
-    accounts.is_published = accounts.is_stopped = false;
+    accounts.is_published = false;
     accounts.problem = NULL;
     accounts.open_block = NULL;
     accounts.site_count = 0;

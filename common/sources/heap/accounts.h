@@ -39,7 +39,6 @@ void accounts_put_back(void *address, struct heap_block block);
 
 /* A block that is allocated while profiling is stopped joins the sums at the next start, if it is
  * still held then. A reset puts every block in that position. */
-void accounts_stop(void);
 void accounts_start(void);
 void accounts_reset(void);
 

@@ -211,11 +211,6 @@ static void change_accounts(void (*change)(void))
     self.busy = false;
 }
 
-static void stop(void)
-{
-    change_accounts(accounts_stop);
-}
-
 static void start(void)
 {
     change_accounts(accounts_start);
@@ -229,7 +224,6 @@ static void reset(void)
 const struct source heap_source = {
     .open = open_heap,
     .end_run = end_run,
-    .stop = stop,
     .start = start,
     .reset = reset,
 };
