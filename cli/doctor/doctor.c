@@ -11,7 +11,6 @@
 
 int command_doctor(int argc, char **argv)
 {
-
     const struct usage usage = {
         "Usage: mpiprof doctor [PROGRAM...]\n\n"
         "Says what will work on this machine, and how to mend what will not. For each PROGRAM,\n"

@@ -75,8 +75,7 @@ static int await_command(struct supervisor *self, const sigset_t *signals)
             take_default_action(self->stop_request);
             self->stop_request = 0;
         }
-        uint64_t timeout_ns = rescue_poll();
-        struct timespec timeout = {(time_t)(timeout_ns / NS_PER_S), (long)(timeout_ns % NS_PER_S)};
+        struct timespec timeout = clock_timespec(rescue_poll());
         siginfo_t info;
         if (sigtimedwait(signals, &info, &timeout) > 0 && info.si_signo != SIGCHLD)
             pass_on(self, &info);

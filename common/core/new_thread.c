@@ -47,11 +47,10 @@ static void *start_thread(void *taken)
 
 static bool is_to_be_measured(void)
 {
-    bool is_hidden =
-        surroundings_depth || !(phase_now() == PHASE_STARTING || process_is_recording());
-    for (size_t index = 0; !is_hidden && index < source_count(); index++)
-        is_hidden = source_at(index)->hides_new_thread && source_at(index)->hides_new_thread();
-    return !is_hidden;
+    for (const struct source *_Atomic *source = registered_sources; *source; source++)
+        if ((*source)->hides_new_thread && (*source)->hides_new_thread())
+            return false;
+    return !surroundings_depth && (phase_now() == PHASE_STARTING || process_is_recording());
 }
 
 int new_thread_create(thread_creator *create, pthread_t *thread, const pthread_attr_t *attributes,
@@ -66,9 +65,9 @@ int new_thread_create(thread_creator *create, pthread_t *thread, const pthread_a
         return create(thread, attributes, routine, argument);
     handover->routine = routine;
     handover->argument = argument;
-    for (size_t index = 0; index < source_count(); index++)
-        if (source_at(index)->thread_create)
-            handover->inherited[index] = source_at(index)->thread_create();
+    for (size_t index = 0; registered_sources[index]; index++)
+        if (registered_sources[index]->thread_create)
+            handover->inherited[index] = registered_sources[index]->thread_create();
     int failure = create(thread, attributes, start_thread, handover);
     if (failure)
         handover->is_taken = false;

@@ -63,19 +63,21 @@ enum { MOST_SOURCES = 32 };
 /* For good; doing it again does nothing. Hooks of earlier events are not made up for. */
 void source_register(const struct source *source) CORE_SYMBOL(source_register);
 
+/* Ends in NULL, and only ever grows. */
+extern const struct source *_Atomic registered_sources[] __attribute__((visibility("hidden")));
+
 size_t source_count(void);
-const struct source *source_at(size_t index);
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `arguments` is a bracketed list already
 #define CALL_SOURCES(hook, arguments)                                                              \
-    for (size_t source_index = 0; source_index < source_count(); source_index++)                   \
-        if (source_at(source_index)->hook)                                                         \
-    source_at(source_index)->hook arguments
+    for (size_t source_index = 0; registered_sources[source_index]; source_index++)                \
+        if (registered_sources[source_index]->hook)                                                \
+    registered_sources[source_index]->hook arguments
 
 #define CALL_SOURCES_REVERSED(hook, arguments)                                                     \
     for (size_t source_index = source_count(); source_index-- > 0;)                                \
-        if (source_at(source_index)->hook)                                                         \
-    source_at(source_index)->hook arguments
+        if (registered_sources[source_index]->hook)                                                \
+    registered_sources[source_index]->hook arguments
 // NOLINTEND(bugprone-macro-parentheses)
 
 #endif

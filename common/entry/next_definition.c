@@ -10,3 +10,15 @@ void *libmpiprof_unwrapped(const char *name)
         definition = libc_dlsym(RTLD_NEXT, name);
     return definition;
 }
+
+/* Where program_start.S jumps. Libraries' constructors run before a program starts. */
+void *next_start;
+
+__attribute__((constructor)) static void find_next_start(void)
+{
+    next_start = libc_dlsym(RTLD_NEXT, "__libc_start_main");
+    /* A libc that is preloaded comes before us. */
+    if (!next_start)
+        next_start = libc_dlsym(RTLD_DEFAULT, "__libc_start_main");
+    dlerror();
+}

@@ -4,7 +4,7 @@
 #include "common/core/kernel/usage.h"
 #include "common/core/signal_stack.h"
 #include "common/sources/samples/sample.h"
-#include "common/sources/samples/visible_mask.h"
+#include "common/sources/samples/signal_claim.h"
 
 #include <errno.h>
 

@@ -1,12 +1,13 @@
 #include "common/sources/samples/signal_claim.h"
 
-#include "common/base/surroundings.h"
 #include "common/base/unwrapped.h"
 
 #include <stdatomic.h>
 #include <unistd.h>
 
 DEFINE_UNWRAPPED(sigaction)
+
+FAST_THREAD_LOCAL bool mask_is_literal;
 
 static struct {
     _Atomic pid_t holder; /* 0 while calls of sigaction() go to the kernel */
@@ -64,11 +65,6 @@ bool signal_claim_answers(const struct sigaction *wanted, struct sigaction *old)
     return true;
 }
 
-bool signal_claim_is_held(void)
-{
-    return claim.holder != 0;
-}
-
 bool signal_claim_was_made(void)
 {
     return claim.maker != 0;
@@ -77,4 +73,15 @@ bool signal_claim_was_made(void)
 bool signal_claim_is_of_this_process(void)
 {
     return claim.maker == getpid();
+}
+
+uint64_t visible_mask_from_kernel(uint64_t kernels)
+{
+    return kernels & WHOLESALE_BIT && !mask_is_literal ? kernels | SAMPLE_BIT : kernels;
+}
+
+uint64_t visible_mask_to_kernel(uint64_t seen)
+{
+    mask_is_literal = (seen & (WHOLESALE_BIT | SAMPLE_BIT)) == WHOLESALE_BIT;
+    return seen & WHOLESALE_BIT && claim.holder ? seen & ~SAMPLE_BIT : seen;
 }

@@ -4,7 +4,6 @@
 #include "common/core/alternate_stack.h"
 #include "common/sources/samples/sampled_threads.h"
 #include "common/sources/samples/signal_claim.h"
-#include "common/sources/samples/visible_mask.h"
 
 #include <string.h>
 

@@ -8,8 +8,8 @@
 #include "common/sources/samples/plan.h"
 #include "common/sources/samples/sample.h"
 #include "common/sources/samples/sampled_threads.h"
+#include "common/sources/samples/signal_claim.h"
 #include "common/sources/samples/signal_mask.h"
-#include "common/sources/samples/visible_mask.h"
 
 #include <errno.h>
 
