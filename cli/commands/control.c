@@ -12,7 +12,7 @@
 
 static const struct action {
     const char *name;
-    enum window_request request;
+    enum control_request request;
     const char *done;
 } actions[] = {
     {"start", REQUEST_START, "Started"},

@@ -7,7 +7,7 @@
 #include "common/core/output/notice.h"
 #include "common/profile/registry.h"
 #include "common/profile/rows/job_rows.h"
-#include "common/profile/state/window.h"
+#include "common/profile/state/selective.h"
 #include "common/sources/mpi/rows.h"
 
 #include <stdlib.h>
@@ -84,7 +84,7 @@ bool state_remove(const struct found_state *state)
         state_image_release(&image);
     }
     char marker[PATH_MAX];
-    if (state->is_provisional && state_marker_path(state, marker))
+    if (state->is_run_command && state_marker_path(state, marker))
         unlink(marker);
     return unlink(state->path) == 0;
 }

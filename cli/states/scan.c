@@ -92,9 +92,9 @@ static struct found_state describe(const char *path, const struct state_image *i
     };
     text_copy(state.job, sizeof state.job, image->launch->job);
     char marker[PATH_MAX];
-    state.is_provisional = !state.has_report && state.path && state_marker_path(&state, marker) &&
+    state.is_run_command = !state.has_report && state.path && state_marker_path(&state, marker) &&
                            access(marker, F_OK) == 0;
-    state.has_report |= state.is_provisional;
+    state.has_report |= state.is_run_command;
     return state;
 }
 

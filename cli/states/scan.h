@@ -11,7 +11,7 @@ struct found_state {
     enum process_status status;
     bool is_ours; /* the file is this user's */
     bool has_report;
-    bool is_provisional; /* it gets a report only as the command of an `mpiprof run` */
+    bool is_run_command; /* it gets a report only as the command of an `mpiprof run` */
     bool has_finished;   /* it reached MPI_Finalize or its exit */
     bool is_stopped;     /* profiling is stopped in it */
     int64_t pid;

@@ -58,7 +58,7 @@ static bool replace_request(const struct exchange *exchange, uint32_t old, uint3
                                        __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
 }
 
-static void advance(struct exchange *exchange, enum window_request request, bool is_late,
+static void advance(struct exchange *exchange, enum control_request request, bool is_late,
                     struct replies *replies)
 {
     struct process_record *process = process_of(exchange);
@@ -83,7 +83,7 @@ static void advance(struct exchange *exchange, enum window_request request, bool
     }
 }
 
-struct replies job_send_request(const struct found_job *job, enum window_request request)
+struct replies job_send_request(const struct found_job *job, enum control_request request)
 {
     struct replies replies = {0};
     struct exchange *exchanges = calloc(job->count, sizeof *exchanges);

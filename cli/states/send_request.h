@@ -4,7 +4,7 @@
 #define MPIPROF_CLI_STATES_SEND_REQUEST_H
 
 #include "cli/states/scan.h"
-#include "common/profile/state/window.h"
+#include "common/profile/state/selective.h"
 
 struct replies {
     size_t count; /* of the processes that did as asked */
@@ -12,6 +12,6 @@ struct replies {
 };
 
 /* Waits a few seconds at most, and complains of the first process that fails. */
-struct replies job_send_request(const struct found_job *job, enum window_request request);
+struct replies job_send_request(const struct found_job *job, enum control_request request);
 
 #endif

@@ -184,7 +184,7 @@ static void rescue(struct ending ending)
     /* The oldest first, as they would have been written. */
     for (size_t index = scan.job_count; index-- > 0;) {
         const struct found_job *job = &scan.jobs[index];
-        if (job->states->is_provisional && !ending.was_killed &&
+        if (job->states->is_run_command && !ending.was_killed &&
             read_threads(job->states).none_sampled) {
             run_log_retract(RUN_SAMPLING);
             state_remove(job->states);

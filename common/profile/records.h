@@ -80,7 +80,7 @@ struct process_record {
     uint8_t outgrew_file;  /* its later blocks are only in its memory */
     uint8_t run_is_closed; /* its threads' totals at the end of the run are set */
 
-    /* Selective profiling; see window.h. */
+    /* Selective profiling; see selective.h. */
     uint8_t is_stopped;
     uint8_t was_stopped;
     uint8_t takes_requests;

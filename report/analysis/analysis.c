@@ -1,7 +1,7 @@
 #include "report/analysis/analysis.h"
 
 #include "common/profile/profile.h"
-#include "common/profile/state/window.h"
+#include "common/profile/state/selective.h"
 #include "report/base/arena.h"
 
 #include <errno.h>

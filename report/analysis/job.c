@@ -1,7 +1,7 @@
 #include "report/analysis/job.h"
 
 #include "common/profile/rows/fold_rows.h"
-#include "common/profile/state/window.h"
+#include "common/profile/state/selective.h"
 #include "report/base/figures.h"
 
 #include <stdlib.h>

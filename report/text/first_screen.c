@@ -1,5 +1,5 @@
 /* The job in one line, where its threads' time went, the findings and the hottest code. */
-#include "common/profile/state/window.h"
+#include "common/profile/state/selective.h"
 #include "report/base/figures.h"
 #include "report/tables/code_cells.h"
 #include "report/text/sections.h"

@@ -6,7 +6,7 @@
 #include "common/core/control/control.h"
 #include "common/core/process/phase.h"
 #include "common/core/process/this_process.h"
-#include "common/profile/state/window.h"
+#include "common/profile/state/selective.h"
 
 #include <errno.h>
 #include <link.h>

@@ -6,8 +6,8 @@
 #include "common/core/process/this_process.h"
 #include "common/core/state_file.h"
 #include "common/profile/registry.h"
+#include "common/profile/state/selective.h"
 #include "common/profile/state/state_image.h"
-#include "common/profile/state/window.h"
 
 #include <stdlib.h>
 

@@ -8,8 +8,7 @@
 
 enum phase {
     PHASE_UNSTARTED,
-    PHASE_FORKED, /* unstarted too, but it holds a copy of the records of a PHASE_RUN_COMMAND parent
-                   */
+    PHASE_FORKED, /* unstarted too, but with a copy of a PHASE_RUN_COMMAND parent's records */
     PHASE_STARTING,
 
     /* Recording. They differ in who writes the report. */

@@ -4,8 +4,8 @@
 #include "common/profile/checks/invariants.h"
 #include "common/profile/registry.h"
 #include "common/profile/rows/job_rows.h"
+#include "common/profile/state/selective.h"
 #include "common/profile/state/state.h"
-#include "common/profile/state/window.h"
 
 #include <stdlib.h>
 #include <string.h>

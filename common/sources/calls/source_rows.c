@@ -1,6 +1,6 @@
 /* The schemas of exact calls, and the readers that turn records into rows. */
 #include "common/profile/source_rows.h"
-#include "common/profile/state/window.h"
+#include "common/profile/state/selective.h"
 #include "common/sources/calls/rows.h"
 
 #define ROW struct call_arc_row

@@ -20,7 +20,7 @@ struct gcov_function {
 
 struct gcov_unit {
     uint32_t version;
-    uint32_t is_copied; /* padding to libgcov, and so 0 after each load; see profiled_counts.h */
+    uint32_t is_copied; /* our only write: libgcov's padding, which is 0 after each load */
     struct gcov_unit *next;
     uint32_t stamp, checksum;
     const char *path;

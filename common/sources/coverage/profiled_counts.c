@@ -1,5 +1,6 @@
-/* While profiling is stopped, a copy holds the profiled counts. While it runs, the copy holds the
- * others. Either is the program's count less the other, so a stop and a start do the same. */
+/* Each of the program's counts has a part that was profiled and a part that was not. A copy keeps
+ * the part that is not growing: the first during a stop, and otherwise the second. So a stop and a
+ * start both subtract the copy from the program's count. */
 #include "common/sources/coverage/profiled_counts.h"
 
 #include "common/base/table.h"

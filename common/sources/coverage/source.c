@@ -73,7 +73,7 @@ static void read_as_exit_begins(void *unused)
  * the exit handler of a profiler that started ahead of main, but after the main thread's own. */
 static void open_coverage(void)
 {
-    reset(); /* of a parent's stops */
+    reset(); /* the child of a fork may have its parent's copies */
     if (setting_is(SETTING_COVERAGE, "on") && this_thread_id() == getpid())
         __cxa_thread_atexit_impl(read_as_exit_begins, NULL, &counts);
 }

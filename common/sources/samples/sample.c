@@ -185,8 +185,7 @@ void sample_take(struct sampler *sampler, const siginfo_t *signal, const ucontex
     struct interrupted_code code = {registers.values[REGISTER_PC], registers.values[REGISTER_SP],
                                     signal_follows_system_call(context)};
     struct weighing weighing = weigh_signal(sampler, signal, &code);
-    /* The clock halts a little before the triggers are disarmed, and resumes after they are armed.
-     */
+    /* The triggers are still armed for a moment at each end of a stop. */
     if (clock_is_halted())
         return;
     sample_add_unplaced(sampler, weighing.unplaced_ns);

@@ -3,15 +3,15 @@
  * The profiler's clock stands still while it is stopped, so no time needs any care. Every tick in a
  * state is of that clock, but for those of the process's marks and its seen_ticks, which are real.
  */
-#ifndef MPIPROF_PROFILE_WINDOW_H
-#define MPIPROF_PROFILE_WINDOW_H
+#ifndef MPIPROF_PROFILE_SELECTIVE_H
+#define MPIPROF_PROFILE_SELECTIVE_H
 
 #include "common/profile/records.h"
 
 #define END_DUMP "dump"
 
 /* What process_record.request asks of the process, which then sets it back. */
-enum window_request {
+enum control_request {
     REQUEST_NONE,
     REQUEST_STOP,
     REQUEST_START,
