@@ -27,25 +27,19 @@ ALWAYS_INLINE void timing_add(struct timing *timing, uint64_t ticks)
     timing->timed_calls++;
 }
 
-/* Follows timing_add() on such a site, once the ledger has left the call's `state`. Estimates the
- * calls skipped since the last timed one, moves their time from useful work to `state`, and sets
- * how many to skip next. Returns the estimate. `random` is the thread's generator. */
-uint64_t timing_sample(struct timing *timing, struct sampled_timing *sampled_timing,
-                       uint64_t call_ticks, struct ledger *ledger, enum thread_state state,
-                       uint64_t *random) CORE_SYMBOL(timing_sample);
-
 /* For what a timed call cost beyond its timing, so that fewer are timed. */
 ALWAYS_INLINE void timing_pay(struct sampled_timing *sampled_timing, uint64_t cost_ticks)
 {
     sampled_timing->credit_ticks = excess_u64(sampled_timing->credit_ticks, cost_ticks);
 }
 
-/* The two parts of timing_sample() that another estimate needs. A long call is no sample of others.
- * The second pays for the next timed call and returns 0, or returns how many calls to skip. */
+/* A long call is no sample of others. */
 bool timing_is_long(uint64_t call_ticks) CORE_SYMBOL(timing_is_long);
-uint64_t timing_choose_skip(struct sampled_timing *sampled_timing, uint64_t call_ticks,
-                            const struct ledger *ledger, uint64_t *random)
-    CORE_SYMBOL(timing_choose_skip);
+
+/* Pays for the next timed call and returns 0, or returns how many calls to skip. `random` is the
+ * thread's generator. */
+uint64_t timing_choose_skip(struct sampled_timing *sampled_timing, const struct ledger *ledger,
+                            uint64_t *random);
 
 /* With true, no call is skipped. */
 void timing_set_exact(bool exact) CORE_SYMBOL(timing_set_exact);

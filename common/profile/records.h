@@ -246,13 +246,28 @@ struct timing {
     uint64_t max_ticks;
 };
 
-/* What decides which calls of a hot site are timed. */
+enum gap_length { GAP_SHORT, GAP_MEDIUM, GAP_LONG, GAP_LENGTH_COUNT };
+
+struct gap_totals {
+    uint64_t priced_ticks;  /* by the timed calls */
+    uint64_t sampled_ticks; /* by the coarse clock */
+    uint64_t added_ticks;   /* of the difference */
+};
+
+/* What decides which calls of a hot site are timed, and estimates the rest; see core/untimed.h. */
 struct sampled_timing {
     uint64_t calls_accounted;
-    uint64_t doubted_ticks; /* of a long call that does not yet stand for those before it */
+    uint64_t doubted_ticks; /* that long timed calls suggest, and no step has borne out yet */
     uint64_t credit_ticks;
     uint64_t last_end_ticks;
     uint64_t last_useful_ticks;
+    uint64_t price_ticks;
+    uint64_t coarse_at_start;  /* of the current gap */
+    uint64_t undecided_ticks;  /* in medium gaps, since the last that had a step */
+    uint64_t unreported_ticks; /* added to the site since its last gap ended */
+    struct gap_totals totals[GAP_LENGTH_COUNT];
+    uint8_t has_step; /* a call of the current gap had one, which is yet to be counted */
+    uint8_t last_length;
 };
 
 #endif

@@ -122,11 +122,12 @@ static void sample_timing(struct call *call)
     if (!site->large_count)
         site->large_count = LARGE_TRANSFER_BYTES;
     if (!call->is_sample) {
-        untimed_leave_out(site);
+        untimed_leave_out(&site->sampled_timing);
         return;
     }
-    struct sampled_call sampled = {site, &call->thread->record->ledger, call->state,
-                                   call->coarse_at_start, coarse_clock_read()};
+    struct sampled_call sampled = {
+        &site->timing, &site->sampled_timing, &call->thread->record->ledger,
+        call->state,   call->coarse_at_start, coarse_clock_read()};
     call->ticks += untimed_end_gap(&sampled, call->ticks, &call->thread->random);
 }
 
@@ -150,11 +151,12 @@ static void leave_timed(struct call *call)
 
 void call_note_step(struct mpi_site_record *site, uint64_t coarse_at_start)
 {
-    /* The call may have forked, and a reset since its start has ended its gap. */
-    if (!this_thread || !site->sampled_timing.last_end_ticks)
+    /* The call may have forked. */
+    if (!this_thread)
         return;
-    struct sampled_call sampled = {site, &this_thread->record->ledger, THREAD_MPI, coarse_at_start,
-                                   coarse_clock_read()};
+    struct sampled_call sampled = {
+        &site->timing, &site->sampled_timing, &this_thread->record->ledger,
+        THREAD_MPI,    coarse_at_start,       coarse_clock_read()};
     ledger_bring_to_now(sampled.ledger);
     untimed_note_step(&sampled);
 }

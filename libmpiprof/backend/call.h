@@ -4,9 +4,9 @@
 #define MPIPROF_BACKEND_CALL_H
 
 #include "common/core/site.h"
+#include "common/core/untimed.h"
 #include "libmpiprof/backend/call_context.h"
 #include "libmpiprof/backend/requests.h"
-#include "libmpiprof/backend/untimed.h"
 
 struct call {
     /* Set by the wrapper first. For a nonblocking start, its count of elements, or 1 if it has no

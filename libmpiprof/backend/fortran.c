@@ -20,7 +20,7 @@ COLD static void count_directly(uint64_t key, uint64_t start_ticks)
     if (!site)
         return;
     site->timing.calls++;
-    untimed_leave_out(site);
+    untimed_leave_out(&site->sampled_timing);
     if (!start_ticks)
         return;
     /* Any time before the ledger's last switch is already charged, to a callback's own calls. */

@@ -162,7 +162,10 @@ void waits_note_miss(const struct call *call, struct wait_target target)
     enum interval interval = classify_interval(call, between_ticks);
     /* The thread lost its CPU in or between polls that were not timed. */
     if (interval == INTERVAL_PREEMPTED && site->timing.calls - site->calls_at_miss > 1) {
-        untimed_add_known(site, &call->thread->record->ledger, between_ticks);
+        untimed_add_known(&(struct sampled_call){&site->timing, &site->sampled_timing,
+                                                 &call->thread->record->ledger,
+                                                 .state = THREAD_MPI},
+                          between_ticks);
         ticks += between_ticks;
         between_ticks = 0;
     }

@@ -33,13 +33,16 @@ static word ordered_mutex(const struct recorder *self)
     call;                                                                                          \
     if (is_timed)                                                                                  \
     RECORD(released(self, mutex, released_ticks))
+#define WRAP_SAMPLED_EXIT(call, mutex)                                                             \
+    WRAP_EXIT(call, mutex_released_sampled, mutex);                                                \
+    mutex_released_untimed(mutex)
 
 #define WRAP_CRITICAL(call) WRAP_SAMPLED_ENTRY(call, CONSTRUCT_CRITICAL, UNNAMED_CRITICAL)
-#define WRAP_CRITICAL_END(call) WRAP_EXIT(call, mutex_released_sampled, UNNAMED_CRITICAL)
+#define WRAP_CRITICAL_END(call) WRAP_SAMPLED_EXIT(call, UNNAMED_CRITICAL)
 #define WRAP_NAMED_CRITICAL(call) WRAP_SAMPLED_ENTRY(call, CONSTRUCT_CRITICAL, w0)
-#define WRAP_NAMED_CRITICAL_END(call) WRAP_EXIT(call, mutex_released_sampled, w0)
+#define WRAP_NAMED_CRITICAL_END(call) WRAP_SAMPLED_EXIT(call, w0)
 #define WRAP_ATOMIC(call) WRAP_SAMPLED_ENTRY(call, CONSTRUCT_ATOMIC, ATOMIC_LOCK)
-#define WRAP_ATOMIC_END(call) WRAP_EXIT(call, mutex_released_sampled, ATOMIC_LOCK)
+#define WRAP_ATOMIC_END(call) WRAP_SAMPLED_EXIT(call, ATOMIC_LOCK)
 #define WRAP_ORDERED(call)                                                                         \
     RECORD(gomp_place_by_body(construct_at(self, CONSTRUCT_ORDERED, RETURN_ADDRESS),               \
                               RETURN_ADDRESS));                                                    \

@@ -51,6 +51,19 @@ void mutex_release_slowly(struct recorder *self, uintptr_t mutex, uint64_t now_t
         mutex_end_hold(self, hold, now_ticks);
 }
 
+static struct sampled_call sampled_hold(const struct recorder *self, struct mutex_counts *counts)
+{
+    return (struct sampled_call){
+        &counts->holds, &counts->hold_sampled_timing,       self->ledger,
+        THREAD_USEFUL,  self->untimed_hold.coarse_at_start, coarse_clock_read()};
+}
+
+static void add_estimate(struct construct_record *record, uint64_t ticks)
+{
+    record->time_ticks += ticks;
+    record->work_ticks += ticks;
+}
+
 void mutex_sample(struct recorder *self, const struct hold *hold)
 {
     struct construct_record *record = HOLD_LOAD(hold->record);
@@ -59,10 +72,22 @@ void mutex_sample(struct recorder *self, const struct hold *hold)
     counts->holds.calls++;
     if (HOLD_LOAD(*mutex_user_slot(HOLD_LOAD(hold->mutex))) == MUTEX_SHARED)
         counts->holds.calls_to_skip = 0;
-    uint64_t untimed_ticks = timing_sample(&counts->holds, &counts->hold_sampled_timing, held_ticks,
-                                           self->ledger, THREAD_USEFUL, &self->thread->random);
-    record->time_ticks += untimed_ticks;
-    record->work_ticks += untimed_ticks;
+    struct sampled_call call = sampled_hold(self, counts);
+    /* The estimate needs only to know whether a step fell in this gap. */
+    call.coarse_at_start = call.coarse_at_end;
+    if (counts->holds.calls_to_skip)
+        untimed_leave_out(call.site);
+    else
+        add_estimate(record, untimed_end_gap(&call, held_ticks, &self->thread->random));
+}
+
+void mutex_note_step(struct recorder *self)
+{
+    struct construct_record *record = self->untimed_hold.record;
+    struct sampled_call call = sampled_hold(self, &record->as_mutex);
+    ledger_bring_to_now(self->ledger);
+    untimed_note_step(&call);
+    add_estimate(record, untimed_take_unreported(call.site));
 }
 
 void mutexes_forget_holds(struct recorder *self)

@@ -4,8 +4,9 @@
 #ifndef MPIPROF_OMPPROF_MODEL_MUTEX_H
 #define MPIPROF_OMPPROF_MODEL_MUTEX_H
 
-#include "common/core/timing.h"
+#include "common/core/untimed.h"
 #include "libompprof/model/construct.h"
+#include "libompprof/model/event.h"
 #include "libompprof/model/holder.h"
 
 #define HOLD_LOAD(field) atomic_load_explicit(&(field), memory_order_relaxed)
@@ -99,10 +100,12 @@ ALWAYS_INLINE void mutex_request_sampled(struct recorder *self, enum construct_k
     uintptr_t user = HOLD_LOAD(*slot);
     if (user == mutex_user(self, mutex)) {
         struct construct_record *record = construct_again(self, kind, address);
-        if (!self->open_holds && timing_skips_call(&record->as_mutex.holds)) {
+        if (!self->open_holds && !self->untimed_hold.mutex &&
+            timing_skips_call(&record->as_mutex.holds)) {
             record->count++;
             record->estimated = true;
             self->request.record = NULL;
+            self->untimed_hold = (struct untimed_hold){mutex, record, coarse_clock_read()};
             return;
         }
     } else if (UNLIKELY(user > MUTEX_SHARED)) {
@@ -175,6 +178,20 @@ ALWAYS_INLINE bool mutexes_are_timed(void)
 {
     const struct recorder *self = this_thread ? SOURCE_DATA(this_thread, openmp) : NULL;
     return self && self->open_holds;
+}
+
+/* Adds what the coarse clock's steps show of the untimed hold that has just ended. */
+void mutex_note_step(struct recorder *self);
+
+/* Ends the thread's hold of a mutex if that went untimed. */
+ALWAYS_INLINE void mutex_released_untimed(uintptr_t mutex)
+{
+    struct recorder *recorder = this_thread ? SOURCE_DATA(this_thread, openmp) : NULL;
+    if (!recorder || recorder->untimed_hold.mutex != mutex)
+        return;
+    recorder->untimed_hold.mutex = 0;
+    if (UNLIKELY(coarse_clock_read() != recorder->untimed_hold.coarse_at_start))
+        RECORD(mutex_note_step(self));
 }
 
 /* For holds whose release will not be seen: their time is left out. */

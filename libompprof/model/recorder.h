@@ -52,6 +52,13 @@ struct mutex_request {
     bool blocks; /* the ledger is in THREAD_OPENMP_WAIT */
 };
 
+/* The one that a thread may have open. */
+struct untimed_hold {
+    uintptr_t mutex; /* 0 if there is none */
+    struct construct_record *record;
+    uint64_t coarse_at_start;
+};
+
 struct recorder {
     atomic_bool busy;
     bool broken; /* it ran out of memory, and records no more */
@@ -71,6 +78,7 @@ struct recorder {
     struct mutex_request request;
     struct hold *latest_hold;
     uint32_t open_holds;
+    struct untimed_hold untimed_hold;
 
     struct team *_Atomic worker_of; /* which keeps that team from being reused */
     struct team_batch *team_batches;

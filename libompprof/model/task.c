@@ -34,9 +34,10 @@ static void sample_creations(struct recorder *self, struct construct_record *tas
     struct timing *timing = &counts->creations;
     timing->calls++;
     timing_add(timing, own_ticks);
-    counts->creation_ticks +=
-        timing_sample(timing, &counts->creation_sampled_timing, own_ticks, self->ledger,
-                      THREAD_OPENMP_OVERHEAD, &self->thread->random);
+    /* No steps are noted, since an untimed creation may also run its task. */
+    struct sampled_call call = {timing, &counts->creation_sampled_timing, self->ledger,
+                                .state = THREAD_OPENMP_OVERHEAD};
+    counts->creation_ticks += untimed_end_gap(&call, own_ticks, &self->thread->random);
     counts->timed_creations = timing->calls;
     task->estimated = timing->timed_calls < timing->calls;
 }

@@ -4,7 +4,7 @@
 #ifndef MPIPROF_OMPPROF_MODEL_TASK_H
 #define MPIPROF_OMPPROF_MODEL_TASK_H
 
-#include "common/core/timing.h"
+#include "common/core/untimed.h"
 #include "libompprof/model/untied.h"
 #include "libompprof/model/wait.h"
 

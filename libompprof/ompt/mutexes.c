@@ -83,6 +83,8 @@ void on_mutex_acquired(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *addr
 void on_mutex_released(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *address)
 {
     (void)address;
+    if (is_sampled(kind))
+        mutex_released_untimed(mutex);
     if (!mutexes_are_timed())
         return;
     if (is_sampled(kind))

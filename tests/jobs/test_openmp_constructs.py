@@ -87,6 +87,14 @@ def test_a_hot_critical_section_is_sampled_until_another_thread_comes(omp, timin
     assert hot["entry_wait_s"] == near(run.printed["held"], 0.05)
 
 
+@pytest.mark.alone
+def test_a_hot_critical_section_that_turns_slow(omp):
+    run = omp.run(SOURCE, "turning_critical")
+    turning = run.construct("critical", "turning", omp.body_lines(1))
+    assert (turning["count"], turning["estimated"]) == (200000, True)
+    assert turning["body_s"] == pytest.approx(run.printed["inside"], rel=0.1)
+
+
 def test_a_nestable_lock_is_held_until_its_last_release(omp):
     run = omp.run(SOURCE, "nestable_lock")
     outer, inner = run.construct("lock", "outer_lock"), run.construct("lock", "inner_lock")

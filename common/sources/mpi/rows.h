@@ -126,38 +126,18 @@ enum direction { SENT, RECEIVED, DIRECTION_COUNT };
 /* Bar 0 counts empty messages, and bar n those of 2^(n-1) bytes and up. The last has no end. */
 enum { SIZE_BARS = 44 };
 
-/* What the estimate of a site's skipped calls rests on; see libmpiprof/backend/untimed.h. */
-enum gap_length { GAP_SHORT, GAP_MEDIUM, GAP_LONG, GAP_LENGTH_COUNT };
-
-struct gap_totals {
-    uint64_t priced_ticks;  /* by the timed calls */
-    uint64_t sampled_ticks; /* by the coarse clock */
-    uint64_t added_ticks;   /* of the difference */
-};
-
-struct untimed_calls {
-    uint64_t price_ticks;
-    uint64_t coarse_at_start;  /* of the current gap */
-    uint64_t undecided_ticks;  /* in medium gaps, since the last that had a step */
-    uint64_t unreported_ticks; /* added to the site since its last gap ended */
-    struct gap_totals totals[GAP_LENGTH_COUNT];
-    uint8_t has_step; /* a call of the current gap had one, which is yet to be counted */
-    uint8_t last_length;
-};
-
 struct mpi_site_record {
     alignas(CACHE_LINE_BYTES) struct site_label label;
     struct timing timing;
     uint64_t bytes[DIRECTION_COUNT];
-    uint64_t long_call_ticks; /* from which a call gets a wait record */
-    uint64_t calls_at_miss;   /* at the last timed poll that found nothing; 0 if there was none */
-    struct sampled_timing sampled_timing;
+    uint64_t long_call_ticks;  /* from which a call gets a wait record */
+    uint64_t calls_at_miss;    /* at the last timed poll that found nothing; 0 if there was none */
     uint64_t calls_with_stack; /* that have been put with the stack they came by */
     uint64_t messages[SIZE_BARS];
     uint64_t named_region;
     uint64_t identity;    /* the address that the record has in its process */
     uint64_t large_count; /* from which a nonblocking start is timed; 0 before the first */
-    struct untimed_calls untimed;
+    struct sampled_timing sampled_timing;
 };
 
 /* What a call needs of other ranks. An exchange both sends and receives. */

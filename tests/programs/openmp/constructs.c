@@ -158,6 +158,21 @@ static void hot_critical(void)
     print_ns("held", held_ns);
 }
 
+/* Many short holds, work outside, long holds, and last one long hold among short ones. */
+static void turning_critical(void)
+{
+    long inside_ns = 0;
+#pragma omp parallel num_threads(1)
+    for (int entry = 0; entry < 200000; entry++) {
+        if (entry == 20000)
+            sleep_ms(400);
+#pragma omp critical // @turning
+        if ((entry >= 20000 && entry < 20064) || entry == 190000)
+            inside_ns += sleep_ms(entry == 190000 ? 200 : 5);
+    }
+    print_ns("inside", inside_ns);
+}
+
 static void nestable_lock(void)
 {
     omp_nest_lock_t lock;
@@ -304,6 +319,7 @@ int main(int argc, char **argv)
     CASE(cancelled_loop);
     CASE(held_lock);
     CASE(hot_critical);
+    CASE(turning_critical);
     CASE(nestable_lock);
     CASE(reduction);
     CASE(nested);

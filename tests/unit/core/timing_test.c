@@ -1,4 +1,4 @@
-#include "common/core/timing.h"
+#include "common/core/untimed.h"
 #include "tests/unit/core/isolated.h"
 
 enum { READ_TICKS = 10 };
@@ -12,6 +12,7 @@ static uint64_t now, generator = 1;
 static void make_calls(int count, uint64_t work_ticks, uint64_t call_ticks)
 {
     clock_traits.read_cost_ticks = READ_TICKS;
+    coarse_clock.step_ticks = 4000000;
     for (int call = 0; call < count; call++) {
         now += work_ticks;
         if (timing_skips_call(&timing)) {
@@ -23,8 +24,9 @@ static void make_calls(int count, uint64_t work_ticks, uint64_t call_ticks)
         now += call_ticks + READ_TICKS;
         ledger_switch(&ledger, THREAD_USEFUL, now);
         timing_add(&timing, call_ticks + READ_TICKS);
-        timing_sample(&timing, &sampled_timing, call_ticks + READ_TICKS, &ledger, THREAD_MPI,
-                      &generator);
+        untimed_end_gap(
+            &(struct sampled_call){&timing, &sampled_timing, &ledger, .state = THREAD_MPI},
+            call_ticks + READ_TICKS, &generator);
     }
 }
 
@@ -74,28 +76,27 @@ ISOLATED_TEST(an_interrupted_call_is_not_multiplied)
     CU_ASSERT_EQUAL(timing.ticks, 25 + skipped * 15 + 1000010 + 25);
 }
 
-ISOLATED_TEST(a_site_that_turns_slow_gets_its_skipped_calls_back)
+ISOLATED_TEST(long_calls_set_no_price_for_the_short_ones_before_them)
 {
     uint64_t skipped = start_skipping();
-    make_calls((int)skipped + 2, 5, 1000000);
-    CU_ASSERT_EQUAL(timing.ticks, 25 + (skipped + 2) * 1000000 + 20);
+    make_calls((int)skipped, 5000000, 15);
+    make_calls(2, 5, 1000000);
+    CU_ASSERT_EQUAL(timing.ticks, 25 + skipped * 15 + 2000020);
 }
 
 ISOLATED_TEST(a_call_timed_out_of_turn_stands_only_for_itself)
 {
-    start_skipping();
-    make_calls(1, 50000000, 15);
+    uint64_t skipped = start_skipping();
     timing.calls++;
-    ledger_switch(&ledger, THREAD_USEFUL, now);
     timing_add(&timing, 5000);
-    CU_ASSERT_EQUAL(timing_sample(&timing, &sampled_timing, 5000, &ledger, THREAD_MPI, &generator),
-                    0);
-    CU_ASSERT_EQUAL(timing.ticks, 25 + 5000);
+    untimed_leave_out(&sampled_timing);
+    make_calls((int)skipped + 1, 5, 15);
+    CU_ASSERT_EQUAL(timing.ticks, 25 + 5000 + skipped * 15 + 25);
 }
 
 ISOLATED_TEST(a_long_call_has_the_next_ones_timed)
 {
-    make_calls(1, 5, 2000000);
+    make_calls(1, 5, 1000000);
     make_calls(10000, 5, 15);
     CU_ASSERT_EQUAL(timing.timed_calls, 10001);
 }

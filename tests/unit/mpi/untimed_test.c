@@ -1,5 +1,6 @@
 /* One site under a simulated clock, whose ticks are nanoseconds. */
-#include "libmpiprof/backend/untimed.h"
+#include "common/core/untimed.h"
+#include "common/sources/mpi/rows.h"
 #include "tests/unit/core/isolated.h"
 
 #include <stdio.h>
@@ -61,7 +62,8 @@ static void work(uint64_t ticks)
 /* As on a real clock, timing a call lengthens it by one read. */
 static void call(uint64_t ticks)
 {
-    struct sampled_call sampled = {&sim.site, &sim.ledger, THREAD_MPI, read_coarse(), 0};
+    struct sampled_call sampled = {
+        &sim.site.timing, &sim.site.sampled_timing, &sim.ledger, THREAD_MPI, read_coarse(), 0};
     bool is_timed = !timing_skips_call(&sim.site.timing);
     if (is_timed)
         ledger_switch(&sim.ledger, THREAD_MPI, sim.now);

@@ -1,4 +1,4 @@
-#include "libmpiprof/backend/coarse_clock.h"
+#include "common/core/coarse_clock.h"
 
 #include "common/core/alternate_stack.h"
 #include "common/core/code/readable.h"

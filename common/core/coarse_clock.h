@@ -1,8 +1,8 @@
 /* The kernel's coarse clock, which moves once in a timer tick of 1 to 10 ms, whether this thread
  * runs or sleeps. It is read straight from the page that the kernel shares with the vDSO: a call of
- * clock_gettime() on each side of an MPI call would cost more than all the rest of a wrapper. */
-#ifndef MPIPROF_BACKEND_COARSE_CLOCK_H
-#define MPIPROF_BACKEND_COARSE_CLOCK_H
+ * clock_gettime() on each side of a call would cost more than all the rest of a wrapper. */
+#ifndef MPIPROF_CORE_COARSE_CLOCK_H
+#define MPIPROF_CORE_COARSE_CLOCK_H
 
 #include "common/base/clock.h"
 
@@ -15,10 +15,10 @@ struct coarse_clock {
     uint64_t step_ns;
     uint64_t step_ticks; /* 0 until it is found */
 };
-extern struct coarse_clock coarse_clock __attribute__((visibility("hidden")));
+extern struct coarse_clock coarse_clock CORE_SYMBOL(coarse_clock);
 
 /* Looks for it, once. Returns whether it is there; if not, it reads as a constant. Keeps errno. */
-bool coarse_clock_find(void);
+bool coarse_clock_find(void) CORE_SYMBOL(coarse_clock_find);
 
 /* Two of these differ if the clock has moved between them. */
 ALWAYS_INLINE uint64_t coarse_clock_read(void)
@@ -28,6 +28,6 @@ ALWAYS_INLINE uint64_t coarse_clock_read(void)
 }
 
 /* At least 1 for readings that differ. Too many if the date was set in between. */
-uint64_t coarse_clock_steps(uint64_t earlier, uint64_t later);
+uint64_t coarse_clock_steps(uint64_t earlier, uint64_t later) CORE_SYMBOL(coarse_clock_steps);
 
 #endif

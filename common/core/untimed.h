@@ -5,35 +5,45 @@
  * even calls, and misses rare long ones. So the steps of the coarse clock are used too, as samples
  * of real time: those that fall inside skipped calls measure all of them, short and long, but only
  * roughly. What they show beyond the prices is added once it is too much to be chance. */
-#ifndef MPIPROF_BACKEND_UNTIMED_H
-#define MPIPROF_BACKEND_UNTIMED_H
+#ifndef MPIPROF_CORE_UNTIMED_H
+#define MPIPROF_CORE_UNTIMED_H
 
+#include "common/core/coarse_clock.h"
 #include "common/core/timing.h"
-#include "common/sources/mpi/rows.h"
-#include "libmpiprof/backend/coarse_clock.h"
 
 /* A call that has just returned. */
 struct sampled_call {
-    struct mpi_site_record *site;
+    struct timing *timing;
+    struct sampled_timing *site;
     struct ledger *ledger;   /* switched at the call's end */
     enum thread_state state; /* that gets the estimates, at the expense of useful work */
     uint64_t coarse_at_start, coarse_at_end;
 };
 
 /* For a call that was timed as no more were to be skipped. Settles the gap before it, and sets how
- * many to skip next. Returns all that the site's estimate has gained since the last such call. */
-uint64_t untimed_end_gap(const struct sampled_call *call, uint64_t call_ticks, uint64_t *random);
+ * many to skip next. Returns untimed_take_unreported(). */
+uint64_t untimed_end_gap(const struct sampled_call *call, uint64_t call_ticks, uint64_t *random)
+    CORE_SYMBOL(untimed_end_gap);
 
 /* For a call that was timed for another reason, and so is no sample of the skipped ones. */
-ALWAYS_INLINE void untimed_leave_out(struct mpi_site_record *site)
+ALWAYS_INLINE void untimed_leave_out(struct sampled_timing *site)
 {
-    site->sampled_timing.calls_accounted++;
+    site->calls_accounted++;
 }
 
 /* For a skipped call during which the coarse clock moved. */
-void untimed_note_step(const struct sampled_call *call);
+void untimed_note_step(const struct sampled_call *call) CORE_SYMBOL(untimed_note_step);
+
+/* All that the site's estimate has gained since this was last asked. */
+ALWAYS_INLINE uint64_t untimed_take_unreported(struct sampled_timing *site)
+{
+    uint64_t ticks = site->unreported_ticks;
+    site->unreported_ticks = 0;
+    return ticks;
+}
 
 /* Gives the gap that has just ended useful time which is otherwise known to be its calls'. */
-void untimed_add_known(struct mpi_site_record *site, struct ledger *ledger, uint64_t ticks);
+void untimed_add_known(const struct sampled_call *call, uint64_t ticks)
+    CORE_SYMBOL(untimed_add_known);
 
 #endif
