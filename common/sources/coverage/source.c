@@ -23,20 +23,9 @@ static bool counts_are_read;
 static const struct coverage_plugin *plugin;
 static char load_problem[PATH_MAX];
 
-/* Tries once, as counts would be wrong if the plug-in had missed a stop. */
-static bool load_plugin(void)
-{
-    const char *problem = NULL;
-    if (!plugin && !load_problem[0])
-        plugin = plugin_load_isolated(COVERAGE_PLUGIN, COVERAGE_SYMBOL, &problem);
-    if (problem)
-        text_copy(load_problem, sizeof load_problem, problem);
-    return plugin != NULL;
-}
-
 static void stop_or_start(void)
 {
-    if (setting_is(SETTING_COVERAGE, "on") && load_plugin())
+    if (plugin)
         plugin->stop_or_start();
 }
 
@@ -52,7 +41,7 @@ static void read_counts(void)
         return;
     counts_are_read = true;
     profile_init(&counts);
-    if (load_plugin())
+    if (plugin)
         plugin->read(&counts);
     else
         profile_add(&counts, ROWS_SOURCES,
@@ -74,7 +63,13 @@ static void read_as_exit_begins(void *unused)
 static void open_coverage(void)
 {
     reset(); /* the child of a fork may have its parent's copies */
-    if (setting_is(SETTING_COVERAGE, "on") && this_thread_id() == getpid())
+    if (!setting_is(SETTING_COVERAGE, "on"))
+        return;
+    /* Not at the first stop, whose lock a library's constructor may be waiting for. */
+    const char *problem = "";
+    plugin = plugin_load_isolated(COVERAGE_PLUGIN, COVERAGE_SYMBOL, &problem);
+    text_copy(load_problem, sizeof load_problem, plugin ? "" : problem);
+    if (this_thread_id() == getpid())
         __cxa_thread_atexit_impl(read_as_exit_begins, NULL, &counts);
 }
 
