@@ -6,7 +6,6 @@
 #include "common/base/message.h"
 #include "common/base/settings.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 static bool recover_jobs(const struct state_scan *scan, const char *output)

@@ -1,8 +1,9 @@
 /* mpiprof run: turns options into settings, preloads the library, and starts the command. */
 #include "cli/commands.h"
+#include "cli/executable.h"
+#include "cli/launch/launcher_line.h"
 #include "cli/launch/preload.h"
 #include "cli/launch/srun_export.h"
-#include "cli/launch/static_programs.h"
 #include "cli/supervisor/supervisor.h"
 #include "cli/usage.h"
 #include "common/base/clock.h"
@@ -12,6 +13,7 @@
 #include "common/base/run_marker.h"
 #include "common/base/settings.h"
 #include "common/base/text.h"
+#include "report/symbols/elf_files.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -20,6 +22,26 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+/* It has no dynamic loader, and so ignores LD_PRELOAD. */
+static void warn_if_static(const char *program)
+{
+    /* A line such as `a : a` names one program twice. */
+    static const char *last_warned = "";
+    char path[PATH_MAX];
+    struct elf_file file;
+    if (strcmp(program, last_warned) == 0 || !executable_find(program, path) ||
+        !elf_file_open(&file, path))
+        return;
+    if (executable_is_static(file.elf)) {
+        message_for_job("%s is statically linked, so it cannot be profiled; running it as it is. "
+                        "Link it dynamically to get a report.",
+                        program);
+        run_log_note(RUN_ANSWERED);
+        last_warned = program;
+    }
+    elf_file_close(&file);
+}
 
 enum {
     EXIT_CANNOT_RUN = 126,
@@ -163,7 +185,10 @@ static int exec_command(char **command, char **arguments)
     else
         run_marker_place();
     preload_profiler();
-    static_programs_warn(command);
+    if (is_launcher)
+        launcher_line_visit(command, warn_if_static);
+    else
+        warn_if_static(command[0]);
     srun_export_profiler(command);
     execvp(command[0], command);
     int cause = errno;

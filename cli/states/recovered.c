@@ -2,13 +2,11 @@
 
 #include "cli/progress.h"
 #include "common/base/message.h"
-#include "common/base/text.h"
 #include "common/core/output/deliver.h"
 #include "common/core/output/notice.h"
 #include "common/profile/registry.h"
 #include "common/profile/rows/job_rows.h"
 #include "common/profile/state/selective.h"
-#include "common/sources/mpi/rows.h"
 
 #include <stdlib.h>
 #include <string.h>

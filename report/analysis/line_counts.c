@@ -1,6 +1,5 @@
 #include "report/analysis/line_counts.h"
 
-#include "common/profile/rows/job_rows.h"
 #include "report/base/figures.h"
 
 #include <stdlib.h>

@@ -4,7 +4,6 @@
 #include "common/base/text.h"
 #include "common/profile/registry.h"
 #include "common/sources/heap/rows.h"
-#include "common/sources/samples/rows.h"
 #include "report/base/catalogue.h"
 #include "report/base/figures.h"
 #include "report/symbols/library_header.h"

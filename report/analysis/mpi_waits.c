@@ -1,6 +1,5 @@
 #include "report/analysis/mpi_waits.h"
 
-#include "common/profile/rows/job_rows.h"
 #include "common/sources/mpi/rows.h"
 #include "report/base/figures.h"
 

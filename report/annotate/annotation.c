@@ -131,26 +131,15 @@ static void add_checksums(struct builder *builder, const struct profile *profile
 {
     FOR_EACH_ROW (source_file_row, row, profile, ROWS_SOURCE_FILES) {
         struct annotated_file *file = file_at(builder, row->file);
-        const struct source_file_row **checksums =
-            file ? arena_extend(builder->files.arena, file->checksums, file->checksum_count,
-                                sizeof *checksums)
-                 : NULL;
-        if (!checksums)
-            return;
-        checksums[file->checksum_count++] = row;
-        file->checksums = checksums;
+        if (file)
+            ARENA_APPEND(builder->files.arena, file->checksums, file->checksum_count, row);
     }
 }
 
 static void give_to_file(struct annotated_line *line, struct arena *arena)
 {
     struct annotated_file *file = (struct annotated_file *)line->file;
-    struct annotated_line **lines =
-        arena_extend(arena, file->lines, file->line_count, sizeof *lines);
-    if (!lines)
-        return;
-    lines[file->line_count++] = line;
-    file->lines = lines;
+    ARENA_APPEND(arena, file->lines, file->line_count, line);
     for (int figure = 0; figure <= LINE_OPENMP_WAIT_NS; figure++)
         if (figure != LINE_TOTAL_NS)
             add(&file->sum, figure, line->figures.of[figure]);

@@ -52,8 +52,7 @@ static bool start(pthread_t *thread, struct call *call, size_t stack_bytes)
 
 static bool ends_soon(pthread_t thread, void **result)
 {
-    uint64_t until_ns = clock_read_ns(CLOCK_REALTIME) + CHECK_PERIOD_NS;
-    struct timespec until = {(time_t)(until_ns / NS_PER_S), (long)(until_ns % NS_PER_S)};
+    struct timespec until = clock_timespec(clock_read_ns(CLOCK_REALTIME) + CHECK_PERIOD_NS);
     return pthread_timedjoin_np(thread, result, &until) != ETIMEDOUT;
 }
 
@@ -64,7 +63,7 @@ static uint64_t cpu_ns_of(pthread_t thread)
     struct timespec used;
     if (pthread_getcpuclockid(thread, &clock) != 0 || clock_gettime(clock, &used) != 0)
         return 0;
-    return (uint64_t)used.tv_sec * NS_PER_S + (uint64_t)used.tv_nsec;
+    return clock_timespec_ns(used);
 }
 
 bool bounded_call(void (*function)(void *context), void *context, size_t stack_bytes,

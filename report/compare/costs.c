@@ -2,7 +2,6 @@
 
 #include "common/base/text.h"
 #include "common/profile/rows/job_rows.h"
-#include "common/sources/mpi/rows.h"
 #include "report/base/figures.h"
 #include "report/render/text.h"
 #include "report/tables/build.h"
@@ -147,11 +146,7 @@ static void add_cost(const struct reader *reader, const struct table_row *row,
         cost.label = joined(arena, cost.label, phrase_text(cell->heading).text);
     else if (!cost.label)
         cost.label = reader->table->form == TABLE_RECORD ? "total" : "(other)";
-    struct cost *costs = arena_extend(arena, set->costs, set->count, sizeof cost);
-    if (!costs)
-        return;
-    set->costs = costs;
-    costs[set->count++] = cost;
+    ARENA_APPEND(arena, set->costs, set->count, cost);
 }
 
 static bool is_amount(const struct cell *cell)

@@ -21,14 +21,10 @@ static void add_change(struct diff *diff, const struct cost *before, const struc
     if (from == UNKNOWN || to == UNKNOWN || (from == 0 && to == 0) ||
         (set->is_partial && !(before && after)))
         return;
-    struct change *changes =
-        arena_extend(arena, diff->changes, diff->change_count, sizeof *changes);
-    if (!changes)
-        return;
     double noise = 2 * sqrt(variance_of(before) + variance_of(after));
-    changes[diff->change_count++] = (struct change){
-        before, after, to - from, set->is_sampled && fabs((double)(to - from)) <= noise};
-    diff->changes = changes;
+    bool within_noise = set->is_sampled && fabs((double)(to - from)) <= noise;
+    ARENA_APPEND(arena, diff->changes, diff->change_count,
+                 (struct change){before, after, to - from, within_noise});
 }
 
 static void add_set(struct diff *diff, const struct cost_set *before, const struct cost_set *after,

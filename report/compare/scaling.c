@@ -47,13 +47,8 @@ static void add_if_growing(struct scaling *scaling, struct growing_cost cost, st
     double perfect = work * (double)first;
     if (work <= 0 || first == UNKNOWN || perfect >= (double)cost.last->amount)
         return;
-    struct growing_cost *costs =
-        arena_extend(arena, scaling->costs, scaling->cost_count, sizeof cost);
-    if (!costs)
-        return;
     cost.excess = cost.last->amount - figure_of(perfect);
-    costs[scaling->cost_count++] = cost;
-    scaling->costs = costs;
+    ARENA_APPEND(arena, scaling->costs, scaling->cost_count, cost);
 }
 
 /* The set is the last run's. It is left out unless every run measured it. */

@@ -113,5 +113,5 @@ bool callgrind_write(const struct analysis *analysis, struct text_options option
         }
     }
     catalogue_close(&writer.names, NULL);
-    return cost_tree_finish(&tree, stream);
+    return stream_finish(stream, &tree.arena);
 }

@@ -1,10 +1,8 @@
 #include "report/export/cost_tree.h"
 
 #include "report/base/figures.h"
-#include "report/tables/code_cells.h"
 
 #include <ctype.h>
-#include <errno.h>
 
 static const struct time_unit time_units[] = {
     {"ns", "nanoseconds"}, {"us", "microseconds"}, {"ms", "milliseconds"}, {"s", "seconds"}};
@@ -205,12 +203,4 @@ void cost_tree_build(struct cost_tree *tree, const struct analysis *analysis)
     for (size_t index = 0; index < tree->metric_count; index++)
         fit_in_64_bits(tree, &tree->metrics[index]);
     sum_upwards(&tree->nodes);
-}
-
-bool cost_tree_finish(struct cost_tree *tree, FILE *stream)
-{
-    arena_release(&tree->arena);
-    if (tree->arena.out_of_memory)
-        errno = ENOMEM;
-    return !tree->arena.out_of_memory && fflush(stream) == 0 && !ferror(stream);
 }

@@ -60,10 +60,7 @@ struct cost_tree {
 /* Why the tree would be empty, as a clause; or NULL. */
 const char *cost_tree_obstacle(const struct analysis *analysis);
 
-/* If this runs out of memory, the tree is empty and cost_tree_finish() fails. */
+/* If this runs out of memory, the tree is empty. Its arena needs releasing in any case. */
 void cost_tree_build(struct cost_tree *tree, const struct analysis *analysis);
-
-/* Releases the tree and flushes the stream. False if either failed, and errno says which. */
-bool cost_tree_finish(struct cost_tree *tree, FILE *stream);
 
 #endif

@@ -4,7 +4,6 @@
 #include "report/export/exports.h"
 #include "report/tables/code_cells.h"
 
-#include <errno.h>
 #include <string.h>
 
 enum { NS_PER_MICROSECOND = 1000 };
@@ -50,8 +49,5 @@ bool folded_write(const struct analysis *analysis, struct text_options options, 
                 fprintf(stream, " %s\n", digits_of(microseconds).text);
         }
     }
-    arena_release(&arena);
-    if (arena.out_of_memory)
-        errno = ENOMEM;
-    return !arena.out_of_memory && fflush(stream) == 0 && !ferror(stream);
+    return stream_finish(stream, &arena);
 }

@@ -1,13 +1,71 @@
-/* pprof's profile.proto, compressed with gzip. */
+/* pprof's profile.proto, compressed with gzip. It uses two kinds of field, which is too little to
+ * need a protobuf library. */
 #include "common/base/clock.h"
 #include "report/base/legible.h"
 #include "report/export/cost_tree.h"
 #include "report/export/exports.h"
-#include "report/export/protobuf.h"
 
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <zlib.h>
+
+/* Bytes in memory. Whatever is written to the stream becomes part of them. It must not move. */
+struct protobuf {
+    FILE *stream; /* NULL once memory has run out */
+    char *bytes;
+    size_t size;
+};
+
+enum { WIRE_VARINT = 0, WIRE_LENGTH = 2 };
+
+static void protobuf_open(struct protobuf *message)
+{
+    *message = (struct protobuf){0};
+    message->stream = open_memstream(&message->bytes, &message->size);
+}
+
+/* Ends the writing. False if memory ran out; the bytes need freeing in both cases. */
+static bool protobuf_close(struct protobuf *message)
+{
+    if (!message->stream)
+        return false;
+    bool failed = ferror(message->stream);
+    failed |= fclose(message->stream) != 0;
+    message->stream = NULL;
+    return !failed && message->bytes;
+}
+
+/* An item of a packed list. */
+static void protobuf_add_item(struct protobuf *message, uint64_t value)
+{
+    if (!message->stream)
+        return;
+    for (; value >= 0x80; value >>= 7)
+        fputc((int)(value & 0x7f) | 0x80, message->stream);
+    fputc((int)value, message->stream);
+}
+
+static void protobuf_add_number(struct protobuf *message, int field, uint64_t value)
+{
+    protobuf_add_item(message, (uint64_t)field << 3 | WIRE_VARINT);
+    protobuf_add_item(message, value);
+}
+
+/* Adds an open message, a packed list or a string, and frees it. */
+static void protobuf_add_part(struct protobuf *message, int field, struct protobuf *part)
+{
+    if (protobuf_close(part) && message->stream) {
+        protobuf_add_item(message, (uint64_t)field << 3 | WIRE_LENGTH);
+        protobuf_add_item(message, part->size);
+        fwrite(part->bytes, 1, part->size, message->stream);
+    } else {
+        protobuf_close(message);
+    }
+    free(part->bytes);
+}
 
 /* The numbers of the messages' fields. */
 enum {
@@ -164,7 +222,7 @@ bool pprof_write(const struct analysis *analysis, struct text_options options, F
     add_tree(&writer, &tree);
     catalogue_close(&writer.strings, NULL);
     tree.arena.out_of_memory |= !protobuf_close(&writer.profile);
-    bool written = cost_tree_finish(&tree, stream) && write_compressed(&writer.profile, stream);
+    bool written = stream_finish(stream, &tree.arena) && write_compressed(&writer.profile, stream);
     free(writer.profile.bytes);
     return written;
 }

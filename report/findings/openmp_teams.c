@@ -14,11 +14,6 @@ bool team_has_sample(const struct team *team, const struct sample_row *row)
            row->region_offset == region->offset;
 }
 
-static bool is_task(const struct construct_row *row)
-{
-    return strcmp(row->kind, "task") == 0;
-}
-
 static bool ends_in_barrier(const struct construct_row *row)
 {
     return strcmp(row->kind, "barrier") == 0 || row->closing_wait_ns > 0;
@@ -57,7 +52,7 @@ static void sum_rows(struct team *team, const struct profile *profile)
             work_ns += (double)row->work_ns;
             members++;
             executions += (double)row->count;
-        } else if (is_task(row)) {
+        } else if (strcmp(row->kind, "task") == 0) {
             team->tasks += (double)row->count;
             team->task_run_ns += (double)row->time_ns;
             if (!team->longest_task || row->time_ns > team->longest_task->time_ns)

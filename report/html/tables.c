@@ -1,5 +1,4 @@
 /* Packs any table for the page. script/data.js describes the form, and unpacks it. */
-#include "report/base/figures.h"
 #include "report/html/parts.h"
 #include "report/render/json.h"
 #include "report/render/values.h"

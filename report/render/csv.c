@@ -3,9 +3,9 @@
 #include "report/base/digits.h"
 #include "report/base/legible.h"
 #include "report/render/json.h"
+#include "report/render/page.h"
 #include "report/render/values.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -228,9 +228,5 @@ bool csv_tables_write(const struct report_tables *tables, FILE *stream)
         write_header(&sheet);
         pass_over_rows(&sheet, tables, true);
     }
-    arena_release(&sheet.arena);
-    if (!sheet.arena.out_of_memory)
-        return fflush(stream) == 0 && !ferror(stream);
-    errno = ENOMEM;
-    return false;
+    return stream_finish(stream, &sheet.arena);
 }

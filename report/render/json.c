@@ -15,12 +15,6 @@ enum {
         JSON_INDENT(JSON_DOCUMENT_INDENT) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15),
 };
 
-static json_t *json_document(const char *format, json_t *fields)
-{
-    return OBJECT({"format", value_text(format)}, {"version", value_number(DOCUMENT_VERSION)},
-                  {NULL, fields});
-}
-
 static json_t *json_of_list(const struct table_row *outer, const struct row_list *list)
 {
     json_t *array = json_array();
@@ -230,9 +224,12 @@ static bool write_part(struct outline *outline, json_t *part)
     return end_items(outline, '}');
 }
 
-/* Takes over `top`. */
-static bool write_document(json_t *top, const struct report_tables *tables, FILE *stream)
+/* Takes over `fields`. */
+static bool write_document(const char *format, json_t *fields, const struct report_tables *tables,
+                           FILE *stream)
 {
+    json_t *top = OBJECT({"format", value_text(format)},
+                         {"version", value_number(DOCUMENT_VERSION)}, {NULL, fields});
     struct outline outline = {tables, top, .stream = stream};
     bool is_made = make_outline(&outline);
     bool written = is_made && write_part(&outline, outline.top) && fputc('\n', stream) != EOF &&
@@ -246,11 +243,11 @@ static bool write_document(json_t *top, const struct report_tables *tables, FILE
 
 bool json_tables_write(const char *format, const struct report_tables *tables, FILE *stream)
 {
-    return write_document(json_document(format, json_object()), tables, stream);
+    return write_document(format, json_object(), tables, stream);
 }
 
 bool json_document_write(const char *format, json_t *fields, FILE *stream)
 {
     struct report_tables none = {0};
-    return write_document(json_document(format, fields), &none, stream);
+    return write_document(format, fields, &none, stream);
 }

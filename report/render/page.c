@@ -34,14 +34,17 @@ struct page page_open(FILE *stream, struct text_options options)
                          .colour = options.for_terminal && colour_is_welcome()};
 }
 
+bool stream_finish(FILE *stream, struct arena *arena)
+{
+    arena_release(arena);
+    if (arena->out_of_memory)
+        errno = ENOMEM;
+    return !arena->out_of_memory && fflush(stream) == 0 && !ferror(stream);
+}
+
 bool page_close(struct page *page)
 {
-    arena_release(&page->arena);
-    if (page->arena.out_of_memory) {
-        errno = ENOMEM;
-        return false;
-    }
-    return fflush(page->stream) == 0 && !ferror(page->stream);
+    return stream_finish(page->stream, &page->arena);
 }
 
 /* A line ends before a word, but not before a unit, which stays with its number. */

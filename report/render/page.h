@@ -27,7 +27,8 @@ struct page {
 /* On a terminal, takes the style from the environment. */
 struct page page_open(FILE *stream, struct text_options options);
 
-/* False if the stream or memory failed, and errno says which. */
+/* These release the arena and flush the stream. False if either failed, and errno says which. */
+bool stream_finish(FILE *stream, struct arena *arena);
 bool page_close(struct page *page);
 
 /* Wraps the text, after `lead` on the first line and under its end on the others. */

@@ -94,11 +94,6 @@ static bool is_label(const struct cell *cell)
            (cell->type == CELL_TEXT || cell->type == CELL_PLACE || cell->type == CELL_FLAG);
 }
 
-static bool is_figure(const struct cell *cell)
-{
-    return !cell->can_be_cut && !is_label(cell);
-}
-
 static void add_cost(struct cell *sum, const struct cell *cost)
 {
     if (!cost || cost->number == UNKNOWN)
@@ -215,9 +210,9 @@ static void write_line(struct page *page, const struct grid *grid, const struct 
     char line[2 * PAGE_COLUMNS] = "";
     for (size_t column = 0; column < grid->column_count; column++) {
         int width = (int)block->of[column];
+        bool is_figure = !grid->columns[column]->can_be_cut && !is_label(grid->columns[column]);
         if (width)
-            text_append(line, sizeof line, "%*s%*s",
-                        is_figure(grid->columns[column]) ? width : -width,
+            text_append(line, sizeof line, "%*s%*s", is_figure ? width : -width,
                         phrase_keep_end(cells[column], block->of[column]).text, GAP_COLUMNS, "");
     }
     size_t length = strlen(line);

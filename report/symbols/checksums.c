@@ -4,7 +4,6 @@
 #include "common/profile/registry.h"
 #include "common/profile/rows/job_rows.h"
 #include "common/sources/coverage/rows.h"
-#include "common/sources/samples/rows.h"
 #include "report/base/source_text.h"
 #include "report/symbols/elf_files.h"
 #include "report/symbols/library_header.h"
@@ -19,17 +18,6 @@ static void want(struct profile *wanted, const struct profile *profile, const ch
     if (file && module && !is_library_header(file) &&
         !profile_find(profile, ROWS_SOURCE_FILES, &row))
         profile_add(wanted, ROWS_SOURCE_FILES, &row);
-}
-
-static void want_all(struct profile *wanted, const struct profile *profile)
-{
-    FOR_EACH_ROW (location_row, location, profile, ROWS_LOCATIONS)
-        want(wanted, profile, location->file, location->module);
-    FOR_EACH_ROW (frame_row, frame, profile, ROWS_FRAMES)
-        want(wanted, profile, frame->file, frame->module);
-    FOR_EACH_ROW (counted_line_row, line, profile, ROWS_COUNTED_LINES)
-        want(wanted, profile, line->file, line->module);
-    profile_normalize(wanted);
 }
 
 static int64_t checksum_of_code(const struct elf_files *files)
@@ -78,7 +66,13 @@ void checksums_add(struct profile *profile)
 {
     struct profile wanted;
     profile_init(&wanted);
-    want_all(&wanted, profile);
+    FOR_EACH_ROW (location_row, location, profile, ROWS_LOCATIONS)
+        want(&wanted, profile, location->file, location->module);
+    FOR_EACH_ROW (frame_row, frame, profile, ROWS_FRAMES)
+        want(&wanted, profile, frame->file, frame->module);
+    FOR_EACH_ROW (counted_line_row, line, profile, ROWS_COUNTED_LINES)
+        want(&wanted, profile, line->file, line->module);
+    profile_normalize(&wanted);
     FOR_EACH_ROW (module_row, module, profile, ROWS_MODULES)
         add_module_files(profile, &wanted, module);
     profile_release(&wanted);

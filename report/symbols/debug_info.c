@@ -1,13 +1,103 @@
 #include "report/symbols/debug_info.h"
 
-#include "common/sources/samples/rows.h"
+#include "report/symbols/function_name.h"
 #include "report/symbols/library_header.h"
 #include "report/symbols/lines.h"
 #include "report/symbols/lost_lines.h"
+#include "report/symbols/mpi_sites.h"
 #include "report/symbols/names.h"
-#include "report/symbols/tail_calls.h"
+#include "report/symbols/units.h"
 
+#include <dwarf.h>
 #include <setjmp.h>
+#include <string.h>
+
+/* A function that ends in an MPI call may jump to it, which leaves only its caller's address on the
+ * stack. The compiler's description of the calls leads from there to the jump. */
+
+/* Also ends a cycle of jumps. */
+enum { HELPER_LIMIT = 8 };
+
+struct search {
+    struct units *units;
+    const char *function;
+    int helpers;
+    struct code_place found;
+};
+
+/* The name of the callee; NULL for a call through a pointer. */
+static const char *callee_of(struct call *call, Dwarf_Die *callee)
+{
+    Dwarf_Attribute origin;
+    bool named = call && (dwarf_attr(&call->die, DW_AT_call_origin, &origin) ||
+                          dwarf_attr(&call->die, DW_AT_abstract_origin, &origin));
+    return named && dwarf_formref_die(&origin, callee) && dwarf_tag(callee) == DW_TAG_subprogram
+               ? function_linked_name(callee)
+               : NULL;
+}
+
+static bool describes_every_jump(Dwarf_Die *function)
+{
+    return dwarf_hasattr(function, DW_AT_call_all_calls) ||
+           dwarf_hasattr(function, DW_AT_call_all_tail_calls) ||
+           dwarf_hasattr(function, DW_AT_GNU_all_call_sites) ||
+           dwarf_hasattr(function, DW_AT_GNU_all_tail_call_sites);
+}
+
+static bool search_helper(struct search *search, Dwarf_Die *helper);
+
+/* This and search_helper() return false if the way to the MPI function is not certain. */
+static bool follow_jump(struct search *search, struct unit *unit, struct call *jump)
+{
+    Dwarf_Die callee;
+    const char *name = callee_of(jump, &callee);
+    if (!name)
+        return false;
+    if (names_mpi_function(name, strlen(name), search->function)) {
+        bool is_only = !search->found.unit || search->found.address == jump->address;
+        search->found = (struct code_place){unit, jump->address};
+        return is_only;
+    }
+    /* MPI reserves the prefix, and a jump to another of its functions was counted as that one. */
+    return names_mpi_function(name, strlen(name), ANY_MPI_FUNCTION) ||
+           search_helper(search, &callee);
+}
+
+static bool search_helper(struct search *search, Dwarf_Die *helper)
+{
+    if (++search->helpers > HELPER_LIMIT)
+        return false;
+    struct code_place start = units_find_function(search->units, helper);
+    struct frame *frame = start.unit ? function_at(&start.unit->frames, start.address) : NULL;
+    if (!frame || !describes_every_jump(&frame->die))
+        return false;
+    for (size_t index = 0; index < start.unit->frames.call_count; index++) {
+        struct call *call = &start.unit->frames.calls[index];
+        if (call->is_tail && call->function == frame && !follow_jump(search, start.unit, call))
+            return false;
+    }
+    return true;
+}
+
+/* Whether the call at the place is described as one to something else than the MPI function. */
+static bool calls_a_helper(struct code_place place, const char *function)
+{
+    Dwarf_Die callee;
+    const char *name = callee_of(call_at(&place.unit->frames, place.address), &callee);
+    return name && !names_mpi_function(name, strlen(name), function);
+}
+
+/* The only jump to the MPI function that the call at the place can lead to. No place if there are
+ * several, or if any jump on the way cannot be followed. */
+static struct code_place tail_call_behind(struct units *units, struct code_place place,
+                                          const char *function)
+{
+    struct search search = {.units = units, .function = function};
+    Dwarf_Die helper;
+    bool certain = callee_of(call_at(&place.unit->frames, place.address), &helper) &&
+                   search_helper(&search, &helper);
+    return certain ? search.found : (struct code_place){0};
+}
 
 struct module {
     struct units units;
@@ -129,13 +219,13 @@ static void answer_in_unit(struct module *module, struct unit *unit, const struc
 
 static void answer_in_units(Dwarf *dwarf, struct timespec built, const struct queries *queries)
 {
-    struct module module = {.built = built};
-    names_init(&module.names, &queries->found->strings);
+    struct module module = {.names.strings = &queries->found->strings, .built = built};
+    table_init(&module.names.known);
     units_list(&module.units, dwarf);
     for (struct unit *unit = module.units.first; unit; unit = unit->next)
         answer_in_unit(&module, unit, queries);
     units_release(&module.units);
-    names_release(&module.names);
+    table_release(&module.names.known);
 }
 
 static _Thread_local jmp_buf *out_of_memory;

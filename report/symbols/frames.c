@@ -25,54 +25,35 @@ static struct frame *add_frame(struct frame_index *index, Dwarf_Die *die, struct
             continue;
         if (!frame)
             frame = arena_array(&index->arena, 1, sizeof *frame);
-        struct frame_span *spans =
-            arena_extend(&index->arena, index->spans, index->span_count, sizeof *spans);
-        if (!frame || !spans)
+        if (!frame)
             return NULL;
         *frame = (struct frame){.die = *die, .inlined_into = caller};
-        spans[index->span_count] = (struct frame_span){low, high, frame, index->span_count, high};
-        index->spans = spans;
-        index->span_count++;
+        struct frame_span span = {low, high, frame, index->span_count, high};
+        ARENA_APPEND(&index->arena, index->spans, index->span_count, span);
     }
     return frame;
 }
 
 static void add_call(struct frame_index *index, Dwarf_Die *die, const struct frame *frame)
 {
-    struct call *call = arena_array(&index->arena, 1, sizeof *call);
-    if (!call)
-        return;
     while (frame->inlined_into)
         frame = frame->inlined_into;
-    *call = (struct call){.die = *die, .function = frame, .next = index->calls};
-    call->is_tail =
+    struct call call = {.die = *die, .function = frame};
+    call.is_tail =
         dwarf_hasattr(die, DW_AT_call_tail_call) || dwarf_hasattr(die, DW_AT_GNU_tail_call);
     Dwarf_Attribute attribute;
-    if (dwarf_formaddr(dwarf_attr(die, DW_AT_call_return_pc, &attribute), &call->address) == 0 ||
-        dwarf_lowpc(die, &call->address) == 0)
-        call->address--;
+    if (dwarf_formaddr(dwarf_attr(die, DW_AT_call_return_pc, &attribute), &call.address) == 0 ||
+        dwarf_lowpc(die, &call.address) == 0)
+        call.address--;
     else
-        dwarf_formaddr(dwarf_attr(die, DW_AT_call_pc, &attribute), &call->address);
-    index->calls = call;
-    index->call_count++;
+        dwarf_formaddr(dwarf_attr(die, DW_AT_call_pc, &attribute), &call.address);
+    ARENA_APPEND(&index->arena, index->calls, index->call_count, call);
 }
 
 static int compare_calls(const void *left, const void *right)
 {
-    const struct call *a = *(struct call *const *)left, *b = *(struct call *const *)right;
+    const struct call *a = left, *b = right;
     return (a->address > b->address) - (a->address < b->address);
-}
-
-static void sort_calls(struct frame_index *index)
-{
-    struct call **sorted = arena_array(&index->arena, index->call_count, sizeof *sorted);
-    if (!sorted)
-        return;
-    size_t count = 0;
-    for (struct call *call = index->calls; call; call = call->next)
-        sorted[count++] = call;
-    qsort(sorted, count, sizeof *sorted, compare_calls);
-    index->calls_by_address = sorted;
 }
 
 static int compare_spans(const void *left, const void *right)
@@ -130,7 +111,8 @@ void frame_index_build(struct frame_index *index, Dwarf_Die *unit)
     *index = (struct frame_index){.unit = *unit};
     add_children(index, unit, NULL, 0);
     sort_spans(index);
-    sort_calls(index);
+    if (index->calls)
+        qsort(index->calls, index->call_count, sizeof *index->calls, compare_calls);
     if (index->arena.out_of_memory)
         frame_index_release(index);
 }
@@ -170,12 +152,9 @@ struct frame *function_at(const struct frame_index *index, Dwarf_Addr address)
 
 struct call *call_at(const struct frame_index *index, Dwarf_Addr address)
 {
-    const struct call *key = &(struct call){.address = address};
-    if (!index->call_count)
-        return NULL;
-    struct call **found =
-        bsearch(&key, index->calls_by_address, index->call_count, sizeof key, compare_calls);
-    return found ? *found : NULL;
+    struct call key = {.address = address};
+    return index->calls ? bsearch(&key, index->calls, index->call_count, sizeof key, compare_calls)
+                        : NULL;
 }
 
 const char *text_attribute(Dwarf_Die *die, unsigned int name)

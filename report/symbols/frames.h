@@ -19,15 +19,13 @@ struct call {
     Dwarf_Addr address; /* of a byte in the instruction: the last, unless it is a tail call */
     bool is_tail;
     const struct frame *function; /* the one with code of its own */
-    struct call *next;
 };
 
 struct frame_index {
     Dwarf_Die unit;
     struct frame_span *spans; /* by their start */
     size_t span_count;
-    struct call *calls;
-    struct call **calls_by_address;
+    struct call *calls; /* by their address */
     size_t call_count;
     struct arena arena;
 };

@@ -11,9 +11,6 @@ struct names {
     struct table known;          /* by the address, in libdw's memory, of an entry or a spelling */
 };
 
-void names_init(struct names *names, struct string_pool *strings);
-void names_release(struct names *names);
-
 /* Each is NULL if unknown, or when out of memory. An OpenMP body counts as the function that it
  * was written in. */
 const char *name_of_function(struct names *names, struct unit *unit, struct frame *frame);

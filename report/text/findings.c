@@ -1,6 +1,5 @@
 /* The findings, of which the first screen has as many as fit, and the efficiency model. */
 #include "report/findings/findings.h"
-#include "common/base/text.h"
 #include "report/base/figures.h"
 #include "report/text/sections.h"
 

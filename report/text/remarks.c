@@ -75,18 +75,13 @@ void text_first_remarks(struct page *page, const struct analysis *analysis)
                        phrase_count_of((int64_t)sources - FIRST_SCREEN_SOURCES, "more note").text);
 }
 
-static bool lacks_line(const struct group_key *key)
-{
-    return key->place.module;
-}
-
 static bool any_place_lacks_line(const struct analysis *analysis)
 {
     bool lacking = false;
     for (size_t index = 0; index < analysis->sites.count; index++)
-        lacking |= lacks_line(analysis->sites.items[index].key);
+        lacking |= analysis->sites.items[index].key->place.module != NULL;
     for (size_t index = 0; index < analysis->constructs.count; index++)
-        lacking |= lacks_line(analysis->constructs.items[index].key);
+        lacking |= analysis->constructs.items[index].key->place.module != NULL;
     return lacking;
 }
 

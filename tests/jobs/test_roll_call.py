@@ -184,7 +184,7 @@ def test_a_rank_of_a_job_with_only_sessions_lacks_the_library(job, build, mpi):
 
 
 def test_the_store_of_pmi_2(job, build, slurm):
-    program = build("roll_call/pmi2_client.c", "gcc", MERGE / "store_pmi.c", MERGE / "pmi_wire.c",
+    program = build("roll_call/pmi2_client.c", "gcc", MERGE / "store_pmi.c",
                     f"-L{job.lib}", "-lmpiprof-core", f"-Wl,-rpath,{job.lib}")
     assert slurm.run(*slurm.srun(MPICH, 3), program).stdout == "101\n101\n"
     assert job.run(*MPICH.launch(3), program).stdout == "101\n101\n"

@@ -2,7 +2,6 @@
 
 #include "common/base/surroundings.h"
 #include "common/base/text.h"
-#include "common/profile/schema.h"
 
 #include <dirent.h>
 #include <pthread.h>

@@ -132,11 +132,6 @@ static void append_pattern(const struct destination *destination, const char *pa
             text_append(path, PATH_MAX, "%c", *pattern);
 }
 
-static bool ends_in_slash(const char *path)
-{
-    return text_base_name(path)[0] == '\0';
-}
-
 static void prefix_as_asked(const struct destination *destination, struct prefix *prefix)
 {
     *prefix = (struct prefix){.replaces_before_unix_ns = destination->run_started_unix_ns,
@@ -150,7 +145,7 @@ static void prefix_as_asked(const struct destination *destination, struct prefix
     const char *name = text_base_name(prefix->path);
     if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
         text_append(prefix->path, PATH_MAX, "/");
-    if (ends_in_slash(prefix->path)) {
+    if (!text_base_name(prefix->path)[0]) {
         append_pattern(destination, DEFAULT_NAME, prefix->path);
         prefix->replaces_before_unix_ns = 0;
     } else if (destination->spawned) {
