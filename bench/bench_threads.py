@@ -5,12 +5,13 @@ from typing import Dict, List
 from measuring import BARE, Bench, figures_by_name, heading, show, under
 
 TARGET_RATIO = 2
+CASES: Dict[str, List[str]] = {"no MPI call": [], "an MPI call in each": ["mpi"]}
 
 
 def measure(bench: Bench) -> None:
     program = bench.compile("mpicc.openmpi", "thread_cost.c", "-pthread")
     heading("Time to start and end 10,000 threads, over the time without the profiler")
-    for name, arguments in {"no MPI call": [], "an MPI call in each": ["mpi"]}.items():
+    for name, arguments in CASES.items():
         ratios: Dict[str, List[float]] = {"wall": [], "cpu": []}
         for _ in range(bench.rounds):
             bare, profiled = (
