@@ -58,7 +58,9 @@ def test_rare_long_polls_at_a_hot_site_are_found(job, build, mpi):
                     for part in row["ranks"] if part["rank"] == 0)
     # On a busy machine, time off the core may count as useful too.
     off_core_s = report["ranks"][0]["wall_s"] - only(report["threads"], rank=0)["cpu_s"]
-    assert useful_s - sampled_s - off_core_s < float(outcome.stdout) / 2
+    # So do the wrappers of 9 million untimed calls, which cost both ranks the same.
+    wrappers_s = only(report["samples"]["states"], state="profiler")["self_s"] / 2
+    assert abs(useful_s - sampled_s - wrappers_s) < float(outcome.stdout) / 2 + off_core_s
 
 
 @pytest.mark.parametrize("seed, mix, cause, sample_rate", [
