@@ -14,6 +14,15 @@ def pytest_addoption(parser):
     parser.addoption("--open-mpi", help="the prefix of another Open MPI, to test in place of "
                                         "Debian's Open MPI and MPICH")
     parser.addoption("--libomp", help="a folder that holds a current libomp as libomp.so.5")
+    parser.addoption("--alone", choices=["yes", "no"], help="only the tests so marked, or the rest")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Unlike a second -m, this does not override the user's own."""
+    wanted = config.getoption("--alone")
+    if wanted:
+        items[:] = [item for item in items
+                    if bool(item.get_closest_marker("alone")) == (wanted == "yes")]
 
 
 def pytest_generate_tests(metafunc):
