@@ -165,8 +165,9 @@ static void add_sample(struct writer *writer, const struct cost_tree *tree,
     struct protobuf sample, list;
     protobuf_open(&sample);
     protobuf_open(&list);
-    for (const struct cost_node *step = node; step; step = step->caller)
-        protobuf_add_item(&list, step->line->number);
+    protobuf_add_item(&list, node->line->number);
+    for (const struct cost_node *caller = node->caller; caller; caller = caller->caller)
+        protobuf_add_item(&list, caller->line->number);
     protobuf_add_part(&sample, SAMPLE_LOCATIONS, &list);
     protobuf_open(&list);
     for (size_t index = 0; index < tree->metric_count; index++)
