@@ -34,13 +34,11 @@ bool output_is_not(const char *path, const char *kept_path, const char *kept)
 
 static void warn_if_misnamed(const char *path)
 {
-    static const char *const endings[] = {".html", ".json", ".csv", ".folded", ".gz"};
     const char *ending = path ? strrchr(path, '.') : NULL;
-    for (size_t index = 0; ending && index < COUNT_OF(endings); index++)
-        if (strcasecmp(ending, endings[index]) == 0)
-            message_print("%s gets plain text, whatever its name. For another format, give "
-                          "--format.",
-                          path);
+    if (ending &&
+        text_find_word(".html .json .csv .folded .gz", " ", ending, strlen(ending), strncasecmp))
+        message_print("%s gets plain text, whatever its name. For another format, give --format.",
+                      path);
 }
 
 static void complain(const char *path, int cause)

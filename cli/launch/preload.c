@@ -56,23 +56,12 @@ static bool reach_through_link(char library[PATH_MAX])
     return true;
 }
 
-static bool list_holds(const char *list, const char *entry)
-{
-    while (*list) {
-        size_t length = strcspn(list, SEPARATORS);
-        if (length == strlen(entry) && strncmp(list, entry, length) == 0)
-            return true;
-        list += length + strspn(list + length, SEPARATORS);
-    }
-    return false;
-}
-
 static bool prepend(const char *library)
 {
     const char *others = getenv("LD_PRELOAD");
     if (!others || !others[0])
         return setenv("LD_PRELOAD", library, true) == 0;
-    if (list_holds(others, library))
+    if (text_find_word(others, SEPARATORS, library, strlen(library), strncmp))
         return true;
     char *list;
     if (asprintf(&list, "%s:%s", library, others) < 0)

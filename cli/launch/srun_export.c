@@ -11,13 +11,7 @@
 /* Where a keyword stands in a list; NULL if it does not. */
 static const char *find_keyword(const char *list, const char *keyword)
 {
-    while (*list) {
-        size_t length = strcspn(list, ",");
-        if (length == strlen(keyword) && strncasecmp(list, keyword, length) == 0)
-            return list;
-        list += length + (list[length] == ',');
-    }
-    return NULL;
+    return text_find_word(list, ",", keyword, strlen(keyword), strncasecmp);
 }
 
 /* The user's own preloads are among what was not to be exported. */

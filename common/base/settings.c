@@ -96,15 +96,8 @@ static char loaded[SETTING_COUNT][SETTING_VALUE_BYTES];
 /* If the value is among the choices in any letter case, respells it as they do. */
 static bool match_choice(const char *choices, char *value)
 {
-    while (*choices) {
-        size_t length = strcspn(choices, "|");
-        if (strlen(value) == length && strncasecmp(choices, value, length) == 0) {
-            memcpy(value, choices, length);
-            return true;
-        }
-        choices += length + (choices[length] == '|');
-    }
-    return false;
+    const char *choice = text_find_word(choices, "|", value, strlen(value), strncasecmp);
+    return choice && memcpy(value, choice, strlen(value));
 }
 
 static bool match_switch(char *value)

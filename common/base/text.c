@@ -54,15 +54,21 @@ bool text_starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+const char *text_find_word(const char *list, const char *separators, const char *word,
+                           size_t length, int (*compare)(const char *, const char *, size_t))
+{
+    for (; *list; list += strspn(list, separators)) {
+        size_t listed = strcspn(list, separators);
+        if (listed == length && compare(list, word, length) == 0)
+            return list;
+        list += listed;
+    }
+    return NULL;
+}
+
 bool text_has_word(const char *words, const char *word, size_t length)
 {
-    while (*words) {
-        size_t listed = strcspn(words, " ");
-        if (listed == length && strncmp(words, word, length) == 0)
-            return true;
-        words += listed + (words[listed] == ' ');
-    }
-    return false;
+    return text_find_word(words, " ", word, length, strncmp);
 }
 
 bool text_starts_with_any(const char *text, const char *words)

@@ -31,10 +31,16 @@ const char *text_base_name(const char *path) CORE_SYMBOL(text_base_name);
 
 bool text_starts_with(const char *text, const char *prefix) CORE_SYMBOL(text_starts_with);
 
-/* Whether the first `length` bytes of `word` are one of `words`, which single spaces divide. */
+/* Where the first `length` bytes of `word` are an entry of a list, or NULL. `compare` is strncmp or
+ * strncasecmp. */
+const char *text_find_word(const char *list, const char *separators, const char *word,
+                           size_t length, int (*compare)(const char *, const char *, size_t))
+    CORE_SYMBOL(text_find_word);
+
+/* Whether they are one of `words`, which single spaces divide. */
 bool text_has_word(const char *words, const char *word, size_t length) CORE_SYMBOL(text_has_word);
 
 /* Whether the text starts with one of such words. */
-bool text_starts_with_any(const char *text, const char *words);
+bool text_starts_with_any(const char *text, const char *words) CORE_SYMBOL(text_starts_with_any);
 
 #endif

@@ -44,9 +44,7 @@ static int remember(struct dl_phdr_info *loader, size_t size, void *library)
 /* A tool that wraps a function of glibc asks glibc for it, and is not ready for our calls. */
 static bool is_part_of_glibc(const struct link_map *module)
 {
-    const char *name = text_base_name(module->l_name);
-    return text_starts_with(name, "libc.so") || text_starts_with(name, "libdl.so") ||
-           text_starts_with(name, "libpthread.so");
+    return text_starts_with_any(text_base_name(module->l_name), "libc.so libdl.so libpthread.so");
 }
 
 bool opened_library_is_new(void *library)

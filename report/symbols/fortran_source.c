@@ -172,12 +172,11 @@ static struct fortran_source parse(const char *text, size_t bytes, int fixed_wid
 /* 0 for free form. */
 static int fixed_width_of(const char *path, const char *options)
 {
-    static const char *const suffixes[] = {".f", ".for", ".ftn", ".fpp"};
     static const char width_option[] = "-ffixed-line-length-";
     const char *suffix = strrchr(path, '.'), *width = strstr(options, width_option);
-    bool fixed = strstr(options, "-ffixed-form");
-    for (size_t index = 0; suffix && index < COUNT_OF(suffixes); index++)
-        fixed |= strcasecmp(suffix, suffixes[index]) == 0;
+    bool fixed =
+        strstr(options, "-ffixed-form") ||
+        (suffix && text_find_word(".f .for .ftn .fpp", " ", suffix, strlen(suffix), strncasecmp));
     if (!fixed || strstr(options, "-ffree-form"))
         return 0;
     long columns = width ? strtol(width + strlen(width_option), NULL, 10) : FIXED_WIDTH;

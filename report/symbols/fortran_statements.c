@@ -5,7 +5,6 @@
 #include <string.h>
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_$"
-#define STARTS_WITH_ANY(text, ...) starts_with_any(text, (const char *const[]){__VA_ARGS__, NULL})
 
 enum { ALIAS_LIMIT = 256 };
 
@@ -15,13 +14,6 @@ struct aliases {
     size_t count;
     bool any; /* there are macros, or too many names */
 };
-
-static bool starts_with_any(const char *text, const char *const *prefixes)
-{
-    while (*prefixes && !text_starts_with(text, *prefixes))
-        prefixes++;
-    return *prefixes;
-}
 
 /* What follows the group in parentheses that starts the text, if one does. */
 static const char *after_group(const char *text)
@@ -46,7 +38,7 @@ static bool is_assignment(const char *text)
 
 static bool is_include(const char *text)
 {
-    return STARTS_WITH_ANY(text, "include'", "include\"", "#include");
+    return text_starts_with_any(text, "include' include\" #include");
 }
 
 static void add_aliases(struct aliases *aliases, const char *text)
@@ -78,33 +70,31 @@ static bool may_be_alias(const struct aliases *aliases, const char *name, size_t
 static bool looks_like_a_macro(const char *text)
 {
     return !*after_group(text + strspn(text, NAME_LETTERS)) &&
-           !STARTS_WITH_ANY(text, "use", "implicit", "integer", "real", "double", "complex",
-                            "logical", "character", "type", "external", "intrinsic", "parameter",
-                            "dimension", "equivalence", "save", "format(", "allocate(",
-                            "deallocate(", "nullify(", "open(", "close(", "read(", "write(",
-                            "inquire(", "flush", "rewind", "subroutine", "function", "program",
-                            "recursive");
+           !text_starts_with_any(
+               text,
+               "use implicit integer real double complex logical character type external intrinsic "
+               "parameter dimension equivalence save format( allocate( deallocate( nullify( open( "
+               "close( read( write( inquire( flush rewind subroutine function program recursive");
 }
 
 static enum statement_kind kind_of_keyword(const char *text)
 {
     if (strcmp(text, "end") == 0 || strcmp(text, "contains") == 0 ||
-        STARTS_WITH_ANY(text, "endsubroutine", "endfunction", "endprogram", "endprocedure",
-                        "endmodule", "endsubmodule", "endblockdata"))
+        text_starts_with_any(text, "endsubroutine endfunction endprogram endprocedure endmodule "
+                                   "endsubmodule endblockdata"))
         return STATEMENT_BOUNDARY;
-    if (STARTS_WITH_ANY(text, "enddo", "endif", "endselect", "endblock", "endassociate"))
+    if (text_starts_with_any(text, "enddo endif endselect endblock endassociate"))
         return STATEMENT_CLOSES;
     /* A loop that ends at a label has no closing statement to pair with. */
     if (text_starts_with(text, "do") && !text_starts_with(text, "double"))
         return text[2] >= '0' && text[2] <= '9' ? STATEMENT_CONTROL : STATEMENT_OPENS;
     if (strcmp(text, "then") == 0 || strcmp(text, "block") == 0 ||
-        STARTS_WITH_ANY(text, "selectcase(", "selecttype(", "selectrank(", "associate("))
+        text_starts_with_any(text, "selectcase( selecttype( selectrank( associate("))
         return STATEMENT_OPENS;
     if (text_starts_with(text, "else") && !text_starts_with(text, "elsewhere"))
         return STATEMENT_ELSE;
-    if (STARTS_WITH_ANY(text, "end", "case", "typeis(", "classis(", "classdefault", "rank", "!$omp",
-                        "goto", "exit", "cycle", "return", "continue", "entry", "stop",
-                        "errorstop"))
+    if (text_starts_with_any(text, "end case typeis( classis( classdefault rank !$omp goto exit "
+                                   "cycle return continue entry stop errorstop"))
         return STATEMENT_CONTROL;
     if (is_include(text))
         return strstr(text, "mpif.h") ? STATEMENT_PLAIN : STATEMENT_OPAQUE;
@@ -139,9 +129,10 @@ static void mark_block_ends(struct fortran_file *file)
         if (statement->text[0] == '#' && !is_include(statement->text))
             continue;
         file->facts[index].ends_block = at_end || statement->labelled;
-        at_end = statement->labelled || file->facts[index].kind == STATEMENT_CLOSES ||
-                 STARTS_WITH_ANY(statement->text, "!$omp", "else", "case", "typeis(", "classis(",
-                                 "classdefault", "rank(", "rankdefault");
+        at_end =
+            statement->labelled || file->facts[index].kind == STATEMENT_CLOSES ||
+            text_starts_with_any(statement->text,
+                                 "!$omp else case typeis( classis( classdefault rank( rankdefault");
     }
 }
 
@@ -160,7 +151,7 @@ struct fortran_file fortran_classify(struct fortran_source source, struct arena 
         includes_mpi |= is_include(text) && strstr(text, "mpif.h");
         uses_mpi |= text_starts_with(text, "use") && strstr(text, "mpi");
         interfaces +=
-            STARTS_WITH_ANY(text, "interface", "abstractinterface") && !is_assignment(text);
+            text_starts_with_any(text, "interface abstractinterface") && !is_assignment(text);
         if (!interfaces)
             file.facts[index] = facts_of(text, &aliases);
         interfaces -= interfaces && text_starts_with(text, "endinterface");
@@ -176,8 +167,8 @@ bool passes_a_constant(const struct statement_facts *call)
     while (*text == '(' || *text == ',') {
         text++;
         if ((*text >= '0' && *text <= '9') ||
-            STARTS_WITH_ANY(text, "mpi_comm_world,", "mpi_integer,", "mpi_real,",
-                            "mpi_double_precision,", "mpi_byte,"))
+            text_starts_with_any(
+                text, "mpi_comm_world, mpi_integer, mpi_real, mpi_double_precision, mpi_byte,"))
             return true;
         while (*text && *text != ',')
             text = *text == '(' ? after_group(text) : text + 1;
