@@ -1,9 +1,10 @@
-/* A saved profile that a subcommand was given. Each function that fails has said why. */
+/* The profiles and sources that a subcommand was given. Each function that fails has said why. */
 #ifndef MPIPROF_CLI_INPUT_H
 #define MPIPROF_CLI_INPUT_H
 
 #include "cli/usage.h"
 #include "report/analysis/analysis.h"
+#include "report/annotate/sources.h"
 
 #include <limits.h>
 
@@ -33,5 +34,11 @@ void input_close(struct input *input);
 int inputs_load(struct input *inputs, struct operands given, const char *output_path);
 
 void inputs_close(struct input *inputs, size_t count);
+
+/* Annotates the sources named in a list that ends in NULL, or all if it is empty, and checks that
+ * the output would replace none. Returns an exit status. The annotation needs
+ * releasing in any case. */
+int annotated_sources_read(struct annotation *annotation, const struct input *input, char **sources,
+                           const char *output_path);
 
 #endif

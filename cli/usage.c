@@ -28,7 +28,8 @@ int usage_error(const char *format, ...)
     return EXIT_USAGE;
 }
 
-int usage_bad_option(int result, char **argv)
+/* For the '?' or ':' that getopt_long() has just returned. */
+static int bad_option(int result, char **argv)
 {
     const char *word = argv[optind - 1];
     if (result == ':')
@@ -39,12 +40,6 @@ int usage_bad_option(int result, char **argv)
     return usage_error("%s is not an option of `mpiprof %s`", word, subcommand);
 }
 
-void usage_print_option(const char *spelling, const char *help)
-{
-    printf("  %s\n", spelling);
-    page_paragraph(&(struct page){.stream = stdout}, "      ", "%s", help);
-}
-
 int usage_finish_printing(void)
 {
     if (fflush(stdout) == 0 && !ferror(stdout))
@@ -53,18 +48,38 @@ int usage_finish_printing(void)
     return EXIT_FAILURE;
 }
 
+static bool is_switch(const struct usage_option *option)
+{
+    return option->setting && option->setting->type == SETTING_IS_SWITCH;
+}
+
+static void print_option(const struct usage_option *option)
+{
+    const struct setting *setting = option->setting;
+    fputs("  ", stdout);
+    if (option->letter)
+        printf("-%c, ", option->letter);
+    printf("--%s", option->name);
+    if (option->value_name)
+        printf(is_switch(option) ? "[=%s]" : " %s", option->value_name);
+    if (setting)
+        printf("  (%s)", setting->variable);
+    putchar('\n');
+    struct page page = {.stream = stdout};
+    if (setting && setting->default_value[0])
+        page_paragraph(&page, "      ", "%s Default: %s.", option->help, setting->default_value);
+    else
+        page_paragraph(&page, "      ", "%s", option->help);
+}
+
 static int print_help(const struct usage *usage)
 {
-    printf("%s\n%s", usage->description, usage->options[0].name ? "\nOptions:\n" : "");
-    for (const struct usage_option *option = usage->options; option->name; option++) {
-        char spelling[256] = "";
-        if (option->letter)
-            text_append(spelling, sizeof spelling, "-%c, ", option->letter);
-        text_append(spelling, sizeof spelling, "--%s", option->name);
-        if (option->value_name)
-            text_append(spelling, sizeof spelling, " %s", option->value_name);
-        usage_print_option(spelling, option->help);
-    }
+    puts(usage->description);
+    if (usage->options->name)
+        printf("\nOptions%s:\n",
+               usage->options->setting ? ", and the environment variables that they set" : "");
+    for (const struct usage_option *option = usage->options; option->name; option++)
+        print_option(option);
     printf("\nExamples:\n%s\n", usage->examples);
     return usage_finish_printing();
 }
@@ -80,21 +95,41 @@ static int64_t read_number(const char *option, const char *text)
     return number;
 }
 
+/* A switch alone means on. It takes a following "on" or "off", but not "true" or "yes", which are
+ * also commands. */
+static const char *take_switch_value(char **argv)
+{
+    const char *next = argv[optind];
+    return next && (strcmp(next, "on") == 0 || strcmp(next, "off") == 0) ? argv[optind++] : "on";
+}
+
+static void set_variable(const struct setting *setting, const char *typed)
+{
+    char value[SETTING_VALUE_BYTES], problem[SETTING_PROBLEM_BYTES];
+    if (!setting_parse(setting - setting_table, typed, value, problem))
+        exit(usage_error("--%s: %s", setting->option, problem));
+    setenv(setting->variable, value, true);
+}
+
 /* What getopt_long() returns for the option: its letter, or a number that is no letter. */
 static int code_of(const struct usage *usage, const struct usage_option *option)
 {
-    return option->letter ? option->letter : 1 + (int)(option - usage->options);
+    return option->letter ? option->letter : 256 + (int)(option - usage->options);
 }
 
 struct operands usage_read_options(const struct usage *usage, int argc, char **argv)
 {
     struct option table[MOST_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}}, *next = table + 1;
-    char letters[2 * MOST_OPTIONS + 3] = ":h";
+    char letters[2 * MOST_OPTIONS + 4];
+    text_copy(letters, sizeof letters, usage->options->setting ? "+:h" : ":h");
     for (const struct usage_option *option = usage->options; option->name; option++) {
-        *next++ = (struct option){option->name, option->flag ? no_argument : required_argument,
-                                  NULL, code_of(usage, option)};
+        int argument = option->flag        ? no_argument
+                       : is_switch(option) ? optional_argument
+                                           : required_argument;
+        *next++ = (struct option){option->name, argument, NULL, code_of(usage, option)};
         if (option->letter)
-            text_append(letters, sizeof letters, "%c%s", option->letter, option->flag ? "" : ":");
+            text_append(letters, sizeof letters, "%c%s", option->letter,
+                        argument == required_argument ? ":" : "");
     }
     for (int code; (code = getopt_long(argc, argv, letters, table, NULL)) != -1;) {
         const struct usage_option *option = usage->options;
@@ -106,8 +141,10 @@ struct operands usage_read_options(const struct usage *usage, int argc, char **a
             *option->text = optarg;
         else if (option->number)
             *option->number = read_number(option->name, optarg);
+        else if (option->setting)
+            set_variable(option->setting, optarg ? optarg : take_switch_value(argv));
         else
-            exit(code == 'h' ? print_help(usage) : usage_bad_option(code, argv));
+            exit(code == 'h' ? print_help(usage) : bad_option(code, argv));
     }
     return (struct operands){argv + optind, (size_t)(argc - optind)};
 }

@@ -2,22 +2,20 @@
 #ifndef MPIPROF_CLI_USAGE_H
 #define MPIPROF_CLI_USAGE_H
 
-#include "common/base/compiler.h"
+#include "common/base/settings.h"
 
-#include <stdbool.h>
-#include <stddef.h>
+enum { EXIT_USAGE = 2, MOST_OPTIONS = SETTING_COUNT };
 
-enum { EXIT_USAGE = 2, MOST_OPTIONS = 8 };
-
-/* Exactly one of `flag`, `text` and `number` says where the option's value goes. */
+/* Exactly one of `flag`, `text`, `number` and `setting` says where the option's value goes. */
 struct usage_option {
     const char *name;
     const char *value_name; /* for the help; NULL for a flag */
     const char *help;
     bool *flag;
     const char **text;
-    int64_t *number; /* a whole one, from 0 up */
-    char letter;     /* of the short form, if there is one */
+    int64_t *number;               /* a whole one, from 0 up */
+    const struct setting *setting; /* its variable */
+    char letter;                   /* of the short form, if there is one */
 };
 
 struct usage {
@@ -35,17 +33,11 @@ struct operands {
 /* Names the subcommand, for the messages. */
 void usage_set_command(const char *name);
 
-/* Exits after --help or a bad option. */
+/* Exits after --help or a bad option. Settings are for a command, whose own options are left. */
 struct operands usage_read_options(const struct usage *usage, int argc, char **argv);
 
 /* Prints the complaint and where to find help. Returns EXIT_USAGE. */
 int usage_error(const char *format, ...) PRINTF_LIKE(1);
-
-/* For the '?' or ':' that getopt_long() has just returned. */
-int usage_bad_option(int result, char **argv);
-
-/* Prints an option's spelling, with its help wrapped below it. */
-void usage_print_option(const char *spelling, const char *help);
 
 /* The exit status of a command whose only work was to print on standard output. */
 int usage_finish_printing(void);

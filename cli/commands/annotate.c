@@ -1,5 +1,4 @@
 /* mpiprof annotate: shows source files with a profile's figures beside their lines. */
-#include "cli/annotated_sources.h"
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/output.h"

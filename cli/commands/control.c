@@ -3,7 +3,6 @@
 #include "cli/commands.h"
 #include "cli/states/jobs.h"
 #include "cli/states/recovered.h"
-#include "cli/states/scan.h"
 #include "cli/usage.h"
 #include "common/base/message.h"
 #include "common/profile/state/selective.h"

@@ -1,5 +1,4 @@
 /* mpiprof report: shows a saved profile. */
-#include "cli/annotated_sources.h"
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/output.h"

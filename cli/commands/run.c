@@ -3,7 +3,6 @@
 #include "cli/executable.h"
 #include "cli/launch/launcher_line.h"
 #include "cli/launch/preload.h"
-#include "cli/launch/srun_export.h"
 #include "cli/supervisor/supervisor.h"
 #include "cli/usage.h"
 #include "common/base/clock.h"
@@ -16,9 +15,7 @@
 #include "report/symbols/elf_files.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -43,95 +40,7 @@ static void warn_if_static(const char *program)
     elf_file_close(&file);
 }
 
-enum {
-    EXIT_CANNOT_RUN = 126,
-    EXIT_NOT_FOUND = 127,
-    FIRST_SETTING_CODE = 256, /* getopt_long() returns this plus the setting, for a long option */
-};
-
-struct option_tables {
-    struct option options[SETTING_COUNT + 2];
-    char letters[2 * SETTING_COUNT + 4];
-};
-
-static void print_setting(const struct setting *setting)
-{
-    char spelling[256] = "", help[1024] = "";
-    if (setting->letter)
-        text_append(spelling, sizeof spelling, "-%c, ", setting->letter);
-    text_append(spelling, sizeof spelling,
-                setting->type == SETTING_IS_SWITCH ? "--%s[=%s]  (%s)" : "--%s %s  (%s)",
-                setting->option, setting->values, setting->variable);
-    text_append(help, sizeof help, "%s", setting->help);
-    if (setting->default_value[0])
-        text_append(help, sizeof help, " Default: %s.", setting->default_value);
-    usage_print_option(spelling, help);
-}
-
-static int print_help(void)
-{
-    puts("Usage: mpiprof run [OPTION...] [--] COMMAND...\n\n"
-         "Runs COMMAND with the profiler preloaded. The exit status is the command's.\n"
-         "Outside the launcher, it also writes the report of a job that dies.\n\n"
-         "Options, and the environment variables that they set:");
-    for (int id = 0; id < SETTING_COUNT; id++)
-        if (setting_table[id].option)
-            print_setting(&setting_table[id]);
-    puts("\nExamples:\n"
-         "  mpiprof run -- mpirun -np 4 ./app\n"
-         "  mpirun -np 4 mpiprof run -o results/%e-%j -- ./app\n"
-         "  mpiprof run ./openmp_app");
-    return usage_finish_printing();
-}
-
-static struct option_tables make_option_tables(void)
-{
-    /* The '+' leaves the command's own options alone. */
-    struct option_tables tables = {{{"help", no_argument, NULL, 'h'}}, "+:h"};
-    struct option *next = &tables.options[1];
-    for (int id = 0; id < SETTING_COUNT; id++) {
-        const struct setting *setting = &setting_table[id];
-        bool is_switch = setting->type == SETTING_IS_SWITCH;
-        if (setting->option)
-            *next++ =
-                (struct option){setting->option, is_switch ? optional_argument : required_argument,
-                                NULL, FIRST_SETTING_CODE + id};
-        if (setting->letter)
-            text_append(tables.letters, sizeof tables.letters, "%c%s", setting->letter,
-                        is_switch ? "" : ":");
-    }
-    return tables;
-}
-
-/* SETTING_COUNT if the code is no setting's. */
-static enum setting_id setting_of_code(int code)
-{
-    int id = 0;
-    while (id < SETTING_COUNT && code != FIRST_SETTING_CODE + id &&
-           code != setting_table[id].letter)
-        id++;
-    return id;
-}
-
-/* A switch alone means on. It takes a following "on" or "off", but not "true" or "yes", which are
- * also commands. */
-static const char *take_switch_value(char **argv)
-{
-    const char *next = argv[optind];
-    return next && (strcmp(next, "on") == 0 || strcmp(next, "off") == 0) ? argv[optind++] : "on";
-}
-
-/* Complains of a bad value. */
-static bool apply_option(enum setting_id id, const char *typed)
-{
-    char value[SETTING_VALUE_BYTES], problem[SETTING_PROBLEM_BYTES];
-    if (!setting_parse(id, typed, value, problem)) {
-        usage_error("--%s: %s", setting_table[id].option, problem);
-        return false;
-    }
-    setenv(setting_table[id].variable, value, true);
-    return true;
-}
+enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
 /* The launcher or a job script may start the ranks in another folder. */
 static void make_absolute(enum setting_id id, const char *folder)
@@ -184,12 +93,11 @@ static int exec_command(char **command, char **arguments)
         run_log_note(RUN_LAUNCHED);
     else
         run_marker_place();
-    preload_profiler();
+    preload_profiler(command);
     if (is_launcher)
-        launcher_line_visit(command, warn_if_static);
+        launcher_line_visit(command, NULL, warn_if_static);
     else
         warn_if_static(command[0]);
-    srun_export_profiler(command);
     execvp(command[0], command);
     int cause = errno;
     run_marker_remove(getpid());
@@ -200,17 +108,21 @@ static int exec_command(char **command, char **arguments)
 
 int command_run(int argc, char **argv)
 {
-    struct option_tables tables = make_option_tables();
-    for (int code; (code = getopt_long(argc, argv, tables.letters, tables.options, NULL)) != -1;) {
-        if (code == 'h')
-            return print_help();
-        enum setting_id id = setting_of_code(code);
-        if (id == SETTING_COUNT)
-            return usage_bad_option(code, argv);
-        if (!apply_option(id, optarg ? optarg : take_switch_value(argv)))
-            return EXIT_USAGE;
-    }
-    if (optind == argc)
+    struct usage usage = {
+        "Usage: mpiprof run [OPTION...] [--] COMMAND...\n\n"
+        "Runs COMMAND with the profiler preloaded. The exit status is the command's.\n"
+        "Outside the launcher, it also writes the report of a job that dies.",
+        .examples = "  mpiprof run -- mpirun -np 4 ./app\n"
+                    "  mpirun -np 4 mpiprof run -o results/%e-%j -- ./app\n"
+                    "  mpiprof run ./openmp_app",
+    };
+    struct usage_option *next = usage.options;
+    for (const struct setting *each = setting_table; each < setting_table + SETTING_COUNT; each++)
+        if (each->option)
+            *next++ = (struct usage_option){each->option, each->values, each->help, .setting = each,
+                                            .letter = each->letter};
+    struct operands command = usage_read_options(&usage, argc, argv);
+    if (command.count == 0)
         return usage_error("give a command to run");
-    return exec_command(argv + optind, argv - 1);
+    return exec_command(command.words, argv - 1);
 }

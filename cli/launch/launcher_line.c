@@ -47,51 +47,23 @@ static int count_values(const struct launcher *launcher, const char *option)
     return UNKNOWN_OPTION;
 }
 
-/* NULL if it is not certain. */
-static char *const *find_program(const struct launcher *launcher, char *const *word)
-{
-    while (*word && (*word)[0] == '-') {
-        if (strcmp(*word, "--") == 0)
-            return word[1] ? word + 1 : NULL;
-        int values = count_values(launcher, *word++);
-        if (values == UNKNOWN_OPTION)
-            return NULL;
-        for (; values > 0 && *word; values--)
-            word++;
-    }
-    return *word ? word : NULL;
-}
-
-void launcher_line_visit(char *const *command, void (*visit)(const char *program))
-{
-    const struct launcher *launcher = find_launcher(command[0]);
-    for (char *const *word = command; launcher && *word;) {
-        word = find_program(launcher, word + 1);
-        if (!word)
-            return;
-        visit(*word);
-        while (*word && strcmp(*word, ":") != 0)
-            word++;
-    }
-}
-
-/* Returns the first word that may be the program. */
-static char **visit_options(const struct launcher *launcher, char **word, void (*visit)(char **))
-{
-    while (*word && (*word)[0] == '-' && strcmp(*word, "--") != 0) {
-        int values = count_values(launcher, *word);
-        visit(word++);
-        for (; values > 0 && *word; values--)
-            word++;
-    }
-    return word;
-}
-
-void launcher_line_visit_options(char **command, void (*visit)(char **option))
+void launcher_line_visit(char **command, void (*visit_option)(char **option),
+                         void (*visit_program)(const char *program))
 {
     const struct launcher *launcher = find_launcher(command[0]);
     for (char **word = command; launcher && *word;) {
-        word = visit_options(launcher, word + 1, visit);
+        for (word++; *word && (*word)[0] == '-' && strcmp(*word, "--") != 0;) {
+            int values = count_values(launcher, *word);
+            if (values == UNKNOWN_OPTION)
+                visit_program = NULL;
+            if (visit_option)
+                visit_option(word);
+            for (word++; values > 0 && *word; values--)
+                word++;
+        }
+        word += *word && strcmp(*word, "--") == 0;
+        if (*word && visit_program)
+            visit_program(*word);
         while (*word && strcmp(*word, ":") != 0)
             word++;
     }

@@ -2,11 +2,10 @@
 #ifndef MPIPROF_CLI_LAUNCHER_LINE_H
 #define MPIPROF_CLI_LAUNCHER_LINE_H
 
-/* Calls `visit` with each program that a launcher's command starts. A program that follows an
- * unknown option is passed over, since it might be that option's value. */
-void launcher_line_visit(char *const *command, void (*visit)(const char *program));
-
-/* Calls `visit` with the place of each word that is certainly one of the launcher's options. */
-void launcher_line_visit_options(char **command, void (*visit)(char **option));
+/* Visits the place of each word that is certainly one of the launcher's options, and each program
+ * that it starts. A program that follows an unknown option is passed over, since it might be that
+ * option's value. Either function may be NULL. */
+void launcher_line_visit(char **command, void (*visit_option)(char **option),
+                         void (*visit_program)(const char *program));
 
 #endif

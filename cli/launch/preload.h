@@ -2,7 +2,8 @@
 #ifndef MPIPROF_CLI_PRELOAD_H
 #define MPIPROF_CLI_PRELOAD_H
 
-/* Keeps what the variable holds. On failure says why, and the command runs unprofiled. */
-void preload_profiler(void);
+/* Keeps what the variable holds. On failure says why, and the command runs unprofiled. Call when
+ * the settings are all in the environment. */
+void preload_profiler(char **command);
 
 #endif

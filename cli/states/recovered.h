@@ -2,7 +2,7 @@
 #ifndef MPIPROF_CLI_STATES_RECOVERED_H
 #define MPIPROF_CLI_STATES_RECOVERED_H
 
-#include "cli/states/scan.h"
+#include "cli/states/jobs.h"
 #include "common/core/output/destination.h"
 
 struct recovered {

@@ -91,10 +91,9 @@ static void add_logged_folder(struct state_scan *scan)
 static struct state_scan scan_run(void)
 {
     uint64_t now_ticks = clock_ticks();
-    struct state_scan scan = {.is_quiet = true};
+    struct state_scan scan = {.is_quiet = true, .is_wanted = is_of_this_run};
     scan_add(&scan, "");
     add_logged_folder(&scan);
-    scan_keep(&scan, is_of_this_run);
     jobs_group(&scan);
     for (size_t index = 0; index < scan.state_count; index++)
         mark_if_running(&scan.states[index], now_ticks);

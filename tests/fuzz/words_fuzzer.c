@@ -29,7 +29,7 @@ static void read_launcher_line(char *line)
     char *command[16] = {0};
     for (size_t count = 0; line && count < COUNT_OF(command) - 1; count++)
         command[count] = strsep(&line, " ");
-    launcher_line_visit(command, visit);
+    launcher_line_visit(command, NULL, visit);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -17,7 +17,7 @@ static const char *programs_in(const char *line)
     for (size_t index = 0; rest; index++)
         words[index] = strsep(&rest, " ");
     programs[0] = '\0';
-    launcher_line_visit(words, note);
+    launcher_line_visit(words, NULL, note);
     return programs;
 }
 
