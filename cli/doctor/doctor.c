@@ -9,7 +9,6 @@
 #include "config.h"
 #include "report/render/page.h"
 #include "report/symbols/elf_files.h"
-#include "report/symbols/symbol_walk.h"
 
 #include <errno.h>
 #include <gelf.h>

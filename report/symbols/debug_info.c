@@ -4,8 +4,8 @@
 #include "report/symbols/library_header.h"
 #include "report/symbols/lines.h"
 #include "report/symbols/lost_lines.h"
-#include "report/symbols/mpi_sites.h"
 #include "report/symbols/names.h"
+#include "report/symbols/queries.h"
 #include "report/symbols/units.h"
 
 #include <dwarf.h>

@@ -5,7 +5,7 @@
 
 #include "common/profile/rows/job_rows.h"
 
-#include <libelf.h>
+#include <gelf.h>
 #include <string.h>
 #include <time.h>
 
@@ -17,6 +17,25 @@ struct elf_file {
 /* False if the file cannot be read or is not ELF. Closing it is then harmless. */
 bool elf_file_open(struct elf_file *file, const char *path);
 void elf_file_close(struct elf_file *file);
+
+/* Steps through the full table and the dynamic one. To begin, set only `elf`, which may be NULL. */
+struct symbol_walk {
+    Elf *elf;
+    Elf_Scn *section;
+    GElf_Shdr table;
+    Elf_Data *entries;
+    int next;
+    GElf_Sym symbol;
+};
+
+/* Sets `symbol` and `table`. False past the last symbol. */
+bool symbol_walk_next(struct symbol_walk *walk);
+
+/* "" if the symbol has none. */
+const char *symbol_walk_name(const struct symbol_walk *walk);
+
+/* Also reads its header. "" if either cannot be read. */
+const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header);
 
 struct elf_files {
     struct elf_file code;

@@ -1,7 +1,7 @@
 #include "report/symbols/fortran_calls.h"
 
 #include "common/base/compiler.h"
-#include "report/symbols/mpi_sites.h"
+#include "report/symbols/queries.h"
 
 struct statement_range procedure_body(const struct fortran_file *file, size_t statement)
 {

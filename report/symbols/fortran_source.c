@@ -2,12 +2,10 @@
 
 #include "common/base/text.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { FIXED_MARK_COLUMN = 5, FIXED_WIDTH = 72 };
 
@@ -201,15 +199,11 @@ struct fortran_source fortran_source_read(const char *path, const char *options,
     /* Merely opening a device or a FIFO can have effects, so look first. */
     if (stat(path, &status) != 0 || !is_usable(&status, built))
         return source;
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (descriptor < 0)
-        return source;
     size_t bytes = (size_t)status.st_size;
-    char *text = malloc(bytes);
-    if (text && read(descriptor, text, bytes) == status.st_size)
+    char *text = malloc(bytes + 1);
+    if (text && text_read_file(path, text, bytes + 1) == bytes)
         source = parse(text, bytes, fixed_width_of(path, options), arena);
     free(text);
-    close(descriptor);
     return source;
 }
 

@@ -1,6 +1,6 @@
 #include "report/symbols/frames.h"
 
-#include "common/base/compiler.h"
+#include "report/base/figures.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -108,7 +108,7 @@ static void add_children(struct frame_index *index, Dwarf_Die *parent, struct fr
 
 void frame_index_build(struct frame_index *index, Dwarf_Die *unit)
 {
-    *index = (struct frame_index){.unit = *unit};
+    *index = (struct frame_index){0};
     add_children(index, unit, NULL, 0);
     sort_spans(index);
     if (index->calls)
@@ -120,19 +120,13 @@ void frame_index_build(struct frame_index *index, Dwarf_Die *unit)
 void frame_index_release(struct frame_index *index)
 {
     arena_release(&index->arena);
-    *index = (struct frame_index){.unit = index->unit};
+    *index = (struct frame_index){0};
 }
 
 struct frame *frame_at(const struct frame_index *index, Dwarf_Addr address)
 {
-    size_t started = 0;
-    for (size_t end = index->span_count; started < end;) {
-        size_t middle = started + (end - started) / 2;
-        if (index->spans[middle].low <= address)
-            started = middle + 1;
-        else
-            end = middle;
-    }
+    size_t started = first_not_before(&(struct frame_span){.low = address + 1}, index->spans,
+                                      index->span_count, sizeof *index->spans, compare_spans);
     const struct frame_span *innermost = NULL;
     while (started > 0 && index->spans[--started].reach > address) {
         const struct frame_span *span = &index->spans[started];

@@ -22,7 +22,6 @@ struct call {
 };
 
 struct frame_index {
-    Dwarf_Die unit;
     struct frame_span *spans; /* by their start */
     size_t span_count;
     struct call *calls; /* by their address */

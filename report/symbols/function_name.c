@@ -2,7 +2,6 @@
 
 #include "common/base/text.h"
 #include "report/base/template_arguments.h"
-#include "report/symbols/cxx_names.h"
 #include "report/symbols/frames.h"
 
 #include <dwarf.h>

@@ -7,7 +7,6 @@
 #include "report/symbols/debug_info.h"
 #include "report/symbols/elf_files.h"
 #include "report/symbols/symbol_table.h"
-#include "report/symbols/variables.h"
 
 #include <limits.h>
 #include <stdlib.h>

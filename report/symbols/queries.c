@@ -1,6 +1,10 @@
 #include "report/symbols/queries.h"
 
+#include "common/base/text.h"
+
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
 /* A place that is not wanted gets the spare query, after the last. */
 static struct query *query_at(struct query *queries, const struct profile *wanted,
@@ -66,4 +70,16 @@ struct queries queries_within(const struct queries *queries, uint64_t low, uint6
     size_t first = count_below(queries, low);
     return (struct queries){queries->locations + first, queries->facts + first,
                             excess_u64(count_below(queries, high), first), queries->found};
+}
+
+bool names_mpi_function(const char *name, size_t length, const char *function)
+{
+    size_t stem = strlen(function);
+    if (length < stem || strncasecmp(name, function, stem) != 0)
+        return false;
+    while (length > stem && name[length - 1] == '_')
+        length--;
+    return length == stem || strcmp(function, ANY_MPI_FUNCTION) == 0 ||
+           text_has_word("_c _cptr _f08 _f08ts _f08_large _f08ts_large", name + stem,
+                         length - stem);
 }

@@ -1,4 +1,4 @@
-/* Function names from ELF symbol tables, for code that has no debug information. */
+/* Names from ELF symbol tables: of variables, and of code that has no debug information. */
 #ifndef MPIPROF_REPORT_SYMBOLS_SYMBOL_TABLE_H
 #define MPIPROF_REPORT_SYMBOLS_SYMBOL_TABLE_H
 
@@ -12,5 +12,8 @@ void symbol_table_answer(Elf *elf, const struct queries *queries);
 /* The address of the function with this symbol. 0 if there is none, or if namesakes or clones
  * leave a doubt. */
 uint64_t symbol_table_address(Elf *elf, const char *name);
+
+/* Adds the largest variables to `found`, for each module that has a row of static data. */
+void variables_find(const struct profile *profile, struct profile *found);
 
 #endif
