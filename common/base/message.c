@@ -1,9 +1,9 @@
 #include "common/base/message.h"
 
-#include "common/base/direction.h"
 #include "common/base/launcher.h"
 #include "common/base/standard_error.h"
 #include "common/base/surroundings.h"
+#include "common/base/text.h"
 
 #include <errno.h>
 #include <stdarg.h>

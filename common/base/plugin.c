@@ -6,7 +6,14 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
+#include <malloc.h>
+#include <stdlib.h>
 #include <unistd.h>
+
+const struct program_symbols program_symbols = {
+    malloc,   calloc, realloc, free, aligned_alloc, memalign, posix_memalign, malloc_usable_size,
+    &environ,
+};
 
 bool plugin_path(const char *relative, char *path, size_t size)
 {

@@ -23,4 +23,19 @@ void *plugin_load_isolated(const char *name, const char *symbol, const char **pr
 
 bool plugin_is_installed(const char *name) CORE_SYMBOL(plugin_is_installed);
 
+/* What libc's names mean to the program, for plug-ins that are loaded in isolation from it. */
+struct program_symbols {
+    void *(*malloc)(size_t bytes);
+    void *(*calloc)(size_t count, size_t bytes);
+    void *(*realloc)(void *memory, size_t bytes);
+    void (*free)(void *memory);
+    void *(*aligned_alloc)(size_t alignment, size_t bytes);
+    void *(*memalign)(size_t alignment, size_t bytes);
+    int (*posix_memalign)(void **memory, size_t alignment, size_t bytes);
+    size_t (*malloc_usable_size)(void *memory);
+    char ***environment; /* a program that names `environ` has its own copy, which libc then uses */
+};
+
+extern const struct program_symbols program_symbols CORE_SYMBOL(program_symbols);
+
 #endif

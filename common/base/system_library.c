@@ -2,6 +2,8 @@
 
 #include "common/base/text.h"
 
+#include <string.h>
+
 bool is_system_library(const char *path)
 {
     return text_starts_with_any(
@@ -9,4 +11,44 @@ bool is_system_library(const char *path)
         VDSO_PATH " ld-linux ld-2. libc.so libc-2. libm.so libm-2. libmvec libpthread libdl.so "
                   "librt.so libgcc_s libatomic.so libstdc++ libc++ libimf.so libgfortran. "
                   "libsvml.so libquadmath.so libifcore");
+}
+
+bool is_library_header(const char *file)
+{
+    static const char *const marks[] = {"/usr/include/", "/include/c++/", "/lib/gcc/",
+                                        "/lib/clang/",   "/mpi/cxx/",     "/mpicxx.h",
+                                        "/boost/mpi/"};
+    for (size_t index = 0; file && index < COUNT_OF(marks); index++)
+        if (strstr(file, marks[index]))
+            return true;
+    return false;
+}
+
+static const struct {
+    const char *mangled, *plain;
+} scopes[] = {
+    {"St", "std::"},
+    {"Sa", "std::allocator"},
+    {"Ss", "std::string"},
+    {"9__gnu_cxx", "__gnu_cxx::"},
+    {"5boost", "boost::"},
+    {"5Eigen", "Eigen::"},
+    {"9LAMMPS_NS6Memory", "LAMMPS_NS::Memory::"},
+};
+
+static const char wrappers[] =
+    "xmalloc xcalloc xrealloc xstrdup fftw_malloc fftwf_malloc fftw_alloc_real fftw_alloc_complex "
+    "PetscMallocA PetscMallocAlign PetscReallocAlign PetscTrMallocDefault";
+
+bool is_allocator_name(const char *name)
+{
+    if (!name)
+        return false;
+    /* N opens a nested name, and K marks a const method. */
+    const char *mangled = text_starts_with(name, "_Z") ? name + 2 + strspn(name + 2, "NK") : NULL;
+    for (size_t index = 0; index < COUNT_OF(scopes); index++)
+        if (mangled ? text_starts_with(mangled, scopes[index].mangled)
+                    : text_starts_with(name, scopes[index].plain))
+            return true;
+    return !mangled && text_has_word(wrappers, name, strcspn(name, "."));
 }

@@ -14,4 +14,11 @@
  * file's name. Async-signal-safe. */
 bool is_system_library(const char *path) CORE_SYMBOL(is_system_library);
 
+/* A header of the system, a compiler, or MPI's C++ bindings. `file` may be NULL. */
+bool is_library_header(const char *file) CORE_SYMBOL(is_library_header);
+
+/* Functions that allocate on behalf of their callers: containers, and well-known wrappers of
+ * malloc. Takes the linker's name or the programmer's, or NULL. */
+bool is_allocator_name(const char *name) CORE_SYMBOL(is_allocator_name);
+
 #endif

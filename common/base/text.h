@@ -19,6 +19,13 @@ static inline bool text_is_blank(char character)
     return character == ' ' || (character >= '\t' && character <= '\r');
 }
 
+/* Whether a Unicode character reorders the text around it, so that it reads as something else. */
+static inline bool sets_direction(uint32_t character)
+{
+    return (character >= 0x202a && character <= 0x202e) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
 /* Copies at most `length` bytes of text, less the white space around them. */
 void text_copy_trimmed(char *buffer, size_t size, const char *text, size_t length)
     CORE_SYMBOL(text_copy_trimmed);

@@ -1,12 +1,11 @@
 #include "report/analysis/memory.h"
 
-#include "common/base/allocators.h"
+#include "common/base/system_library.h"
 #include "common/base/text.h"
 #include "common/profile/registry.h"
 #include "common/sources/heap/rows.h"
 #include "report/base/catalogue.h"
 #include "report/base/figures.h"
-#include "report/symbols/library_header.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,10 @@
 #include "report/annotate/sources.h"
 
+#include "common/base/system_library.h"
 #include "common/base/text.h"
 #include "report/annotate/paths.h"
 #include "report/base/same_file.h"
 #include "report/symbols/checksums.h"
-#include "report/symbols/library_header.h"
 
 #include <errno.h>
 #include <limits.h>

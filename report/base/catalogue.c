@@ -1,5 +1,7 @@
 #include "report/base/catalogue.h"
 
+#include "common/base/hash.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,17 +10,6 @@ struct catalogue catalogue_open(size_t key_bytes, size_t item_bytes, struct aren
     struct catalogue catalogue = {.key_bytes = key_bytes, .item_bytes = item_bytes, .arena = arena};
     table_init(&catalogue.table);
     return catalogue;
-}
-
-static uint64_t hash_of(const char *key, size_t bytes)
-{
-    uint64_t hash = 0, word;
-    for (size_t start = 0; start < bytes; start += sizeof word) {
-        memcpy(&word, key + start, sizeof word);
-        hash = (hash ^ word) * UINT64_C(0xff51afd7ed558ccd);
-        hash ^= hash >> 32;
-    }
-    return hash;
 }
 
 static void *add(struct catalogue *catalogue, const void *example)
@@ -36,7 +27,7 @@ static void *add(struct catalogue *catalogue, const void *example)
 void *catalogue_item(struct catalogue *catalogue, const void *example)
 {
     /* The table's keys are never 0. Keys with equal hashes take the following odd numbers. */
-    for (uint64_t hash = hash_of(example, catalogue->key_bytes) | 1;; hash += 2) {
+    for (uint64_t hash = hash_words(example, catalogue->key_bytes) | 1;; hash += 2) {
         struct table_entry *entry = table_claim(&catalogue->table, hash);
         if (!entry) {
             catalogue->arena->out_of_memory = true;

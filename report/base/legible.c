@@ -1,6 +1,6 @@
 #include "report/base/legible.h"
 
-#include "common/base/direction.h"
+#include "common/base/text.h"
 
 #include <locale.h>
 #include <stdbool.h>

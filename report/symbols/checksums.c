@@ -1,12 +1,12 @@
 #include "report/symbols/checksums.h"
 
 #include "common/base/hash.h"
+#include "common/base/system_library.h"
 #include "common/profile/registry.h"
 #include "common/profile/rows/job_rows.h"
 #include "common/sources/coverage/rows.h"
 #include "report/base/source_text.h"
 #include "report/symbols/elf_files.h"
-#include "report/symbols/library_header.h"
 
 #include <string.h>
 #include <unistd.h>

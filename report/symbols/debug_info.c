@@ -1,7 +1,7 @@
 #include "report/symbols/debug_info.h"
 
+#include "common/base/system_library.h"
 #include "report/symbols/function_name.h"
-#include "report/symbols/library_header.h"
 #include "report/symbols/lines.h"
 #include "report/symbols/lost_lines.h"
 #include "report/symbols/names.h"

@@ -1,6 +1,6 @@
 #include "report/symbols/lines.h"
 
-#include "report/symbols/library_header.h"
+#include "common/base/system_library.h"
 
 #include <dwarf.h>
 

@@ -15,20 +15,10 @@ static struct {
     struct loaded_code entries[MOST_ENTRIES];
 } map;
 
-static uint64_t hash_words(struct byte_span span)
-{
-    uint64_t hash = 0, word;
-    for (size_t at = 0; at + sizeof word <= span.count; at += sizeof word) {
-        memcpy(&word, span.bytes + at, sizeof word);
-        hash = hash_add(hash, word);
-    }
-    return hash;
-}
-
 static bool is_still_loaded(const struct loaded_code *code)
 {
     return page_is_readable((uintptr_t)code->fingerprint.bytes) &&
-           hash_words(code->fingerprint) == code->fingerprint_hash;
+           hash_words(code->fingerprint.bytes, code->fingerprint.count) == code->fingerprint_hash;
 }
 
 /* Within one page, so that one question to the kernel covers it. */
@@ -66,7 +56,7 @@ static const struct loaded_code *add_entry(const struct module_search *search, u
         .module_hash = hash_bytes(key, strlen(key)),
         .fingerprint = choose_fingerprint(image),
     };
-    code->fingerprint_hash = hash_words(code->fingerprint);
+    code->fingerprint_hash = hash_words(code->fingerprint.bytes, code->fingerprint.count);
     map.ready[index] = true;
     return code;
 }

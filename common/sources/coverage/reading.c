@@ -1,6 +1,6 @@
 #include "common/sources/coverage/reading.h"
 
-#include "common/base/program_symbols.h"
+#include "common/base/plugin.h"
 #include "common/base/text.h"
 
 #include <stdarg.h>

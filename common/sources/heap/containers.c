@@ -1,7 +1,7 @@
 #include "common/sources/heap/containers.h"
 
-#include "common/base/allocators.h"
 #include "common/base/surroundings.h"
+#include "common/base/system_library.h"
 #include "common/core/module.h"
 
 #include <fcntl.h>

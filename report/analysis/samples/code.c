@@ -5,7 +5,6 @@
 #include "common/profile/rows/job_rows.h"
 #include "common/sources/samples/stacks.h"
 #include "report/base/figures.h"
-#include "report/symbols/library_header.h"
 
 static const struct call_path *extend(struct code *code, const struct call_path *caller,
                                       const struct code_function *function,
