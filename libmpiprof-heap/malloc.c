@@ -56,16 +56,19 @@ __attribute__((constructor)) static void guard_fork(void)
     pthread_atfork(NULL, NULL, heap_detach_child);
 }
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved
-EXPORTED void *malloc(size_t bytes)
-{
-    return is_ready() ? heap_allocated(next.malloc(bytes), bytes) : NULL;
-}
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, bugprone-macro-parentheses)
+#define WRAP(name, parameters, arguments, all_bytes)                                               \
+    EXPORTED void *name parameters                                                                 \
+    {                                                                                              \
+        return is_ready() ? heap_allocated(next.name arguments, all_bytes) : NULL;                 \
+    }
 
-EXPORTED void *calloc(size_t count, size_t bytes)
-{
-    return is_ready() ? heap_allocated(next.calloc(count, bytes), count * bytes) : NULL;
-}
+WRAP(malloc, (size_t bytes), (bytes), bytes)
+WRAP(calloc, (size_t count, size_t bytes), (count, bytes), (count * bytes))
+WRAP(aligned_alloc, (size_t alignment, size_t bytes), (alignment, bytes), bytes)
+WRAP(memalign, (size_t alignment, size_t bytes), (alignment, bytes), bytes)
+WRAP(valloc, (size_t bytes), (bytes), bytes)
+WRAP(pvalloc, (size_t bytes), (bytes), bytes)
 
 EXPORTED void *realloc(void *old, size_t bytes)
 {
@@ -93,24 +96,4 @@ EXPORTED int posix_memalign(void **address, size_t alignment, size_t bytes)
         heap_allocated(*address, bytes);
     return failure;
 }
-
-EXPORTED void *aligned_alloc(size_t alignment, size_t bytes)
-{
-    return is_ready() ? heap_allocated(next.aligned_alloc(alignment, bytes), bytes) : NULL;
-}
-
-EXPORTED void *memalign(size_t alignment, size_t bytes)
-{
-    return is_ready() ? heap_allocated(next.memalign(alignment, bytes), bytes) : NULL;
-}
-
-EXPORTED void *valloc(size_t bytes)
-{
-    return is_ready() ? heap_allocated(next.valloc(bytes), bytes) : NULL;
-}
-
-EXPORTED void *pvalloc(size_t bytes)
-{
-    return is_ready() ? heap_allocated(next.pvalloc(bytes), bytes) : NULL;
-}
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(readability-inconsistent-declaration-parameter-name, bugprone-macro-parentheses)

@@ -4,7 +4,6 @@
 #include "common/base/text.h"
 #include "common/core/process.h"
 #include "common/sources/openmp/control_tool.h"
-#include "common/sources/regions/totals.h"
 #include "common/sources/regions/visits.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Passes PMIx's puts and fences on, after showing them to the back end. Open MPI 4 loads and starts
  * PMIx inside MPI_Init, so these are the only moments at which a key can join the MPI's own. */
-#include "common/sources/mpi/pmix_observer.h"
+#include "common/sources/mpi/source.h"
 #include "libmpiprof/front/lookup.h"
 
 #include <dlfcn.h>

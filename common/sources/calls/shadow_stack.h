@@ -1,10 +1,33 @@
 /* The calls that a thread has open. Not each is closed by an exit hook: longjmp skips them, as do
- * exceptions in clang's code. So the real stack pointer decides which are still open. */
+ * exceptions in clang's code. So the real stack pointer decides which are still open.
+ * Nothing here calls malloc: the instrumented code may be an allocator, or a signal handler. */
 #ifndef MPIPROF_SOURCES_CALLS_SHADOW_STACK_H
 #define MPIPROF_SOURCES_CALLS_SHADOW_STACK_H
 
 #include "common/core/unwind/walk.h"
-#include "common/sources/calls/arcs.h"
+#include "common/sources/calls/rows.h"
+
+enum { ARC_BUCKETS = 4096 };
+
+struct arc {
+    uintptr_t callee;
+    uintptr_t caller; /* 0 for a thread's outermost calls */
+    struct arc *next_in_bucket;
+    struct call_arc_record *record;
+    struct arc *first_into_callee;
+    struct arc *next_by_callee; /* links the arcs that are their own first_into_callee */
+    size_t open_calls;          /* of the callee by any caller, kept in first_into_callee */
+    uintptr_t step_bytes; /* from the caller's stack pointer to the callee's, when last checked */
+};
+
+/* One thread's arcs from caller to callee. A zeroed structure holds none. */
+struct arcs {
+    struct arc *buckets[ARC_BUCKETS];
+    struct arc *by_callee[ARC_BUCKETS];
+    struct arc *spare;
+    size_t spare_count;
+    struct block *open_block;
+};
 
 /* One call of a hook. */
 struct hook_call {

@@ -1,4 +1,4 @@
-/* Turns the data file of one compilation unit into rows. */
+/* Turns the data file of one compilation unit into rows, by running gcov on it. */
 #ifndef MPIPROF_SOURCES_COVERAGE_UNIT_H
 #define MPIPROF_SOURCES_COVERAGE_UNIT_H
 

@@ -31,13 +31,15 @@ union packed_block {
     void *value;
 };
 
+/* In the child of a fork, the old tables may be half changed, so they are left. Their counts in the
+ * filter do no harm. */
 void accounts_open(size_t exact_bytes)
 {
-    pthread_mutexattr_t attributes;
-    pthread_mutexattr_init(&attributes);
-    pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_ADAPTIVE_NP);
-    pthread_mutex_init(&accounts.lock, &attributes);
-    pthread_mutexattr_destroy(&attributes);
+    accounts.lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+    accounts.is_published = false;
+    accounts.problem = NULL;
+    accounts.open_block = NULL;
+    accounts.site_count = 0;
     accounts.private_heap = (struct heap_record){.exact_bytes = exact_bytes};
     accounts.heap = &accounts.private_heap;
     table_init(&accounts.counted);
@@ -260,13 +262,4 @@ void accounts_reset(void)
 const char *accounts_problem(void)
 {
     return accounts.problem;
-}
-
-/* The old tables may be half changed, so they are left. Their counts in the filter do no harm. */
-void accounts_forget(void)
-{
-    accounts.is_published = false;
-    accounts.problem = NULL;
-    accounts.open_block = NULL;
-    accounts.site_count = 0;
 }

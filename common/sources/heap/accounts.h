@@ -28,6 +28,7 @@ ALWAYS_INLINE bool accounts_may_hold(const void *address)
     return __atomic_load_n(accounts_slot(address), __ATOMIC_RELAXED);
 }
 
+/* Also in the child of a fork that starts afresh. */
 void accounts_open(size_t exact_bytes);
 
 /* Moves the sums from private memory into the state, once there is one. */
@@ -44,8 +45,5 @@ void accounts_reset(void);
 
 /* What was lost, as a phrase, or NULL. */
 const char *accounts_problem(void);
-
-/* In the child of a fork that starts afresh. */
-void accounts_forget(void);
 
 #endif

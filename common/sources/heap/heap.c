@@ -191,7 +191,6 @@ static void restart_in_child(void)
 {
     origins_forget();
     containers_forget();
-    accounts_forget();
     accounts_open(setting_number(SETTING_MEMORY_EXACT));
     self.random = self.rest_bytes = heap_bytes_to_sample = 0;
     set_mode(MODE_TRACKING, setting_number(SETTING_MEMORY_EXACT));

@@ -7,10 +7,10 @@
 #include "common/core/source.h"
 #include "common/core/state_file.h"
 #include "common/core/thread.h"
-#include "common/sources/mpi/pmix_observer.h"
 #include "common/sources/mpi/rows.h"
 
 struct mpi_queries mpi_queries;
+void (*_Atomic jump_listener)(const void *buffer);
 void (*_Atomic pmix_observer)(const struct pmix_call *call);
 DEFINE_PLUGIN_ROOM(mpi_call_room);
 DEFINE_PLUGIN_ROOM(mpi_wait_room);

@@ -64,11 +64,6 @@ static struct name complete_name(int number)
     return name;
 }
 
-static uint64_t changed_unix_ns(const struct stat *status)
-{
-    return (uint64_t)status->st_mtim.tv_sec * NS_PER_S + (uint64_t)status->st_mtim.tv_nsec;
-}
-
 static uint64_t hash_of_job(void)
 {
     static const char *const cray_names[] = {"PALS_APID", "ALPS_APP_ID"};
@@ -97,7 +92,7 @@ static bool sign_in(const char *folder, uint64_t lead_ns)
                      fstatat(parent, path.text, &status, 0) == 0;
     roll.sign_error = is_signed ? 0 : errno;
     if (is_signed)
-        roll.oldest_unix_ns = excess_u64(excess_u64(changed_unix_ns(&status), lead_ns),
+        roll.oldest_unix_ns = excess_u64(excess_u64(clock_timespec_ns(status.st_mtim), lead_ns),
                                          (uint64_t)FILE_TIME_STEP_S * NS_PER_S);
     close(parent);
     return is_signed;
@@ -157,7 +152,7 @@ static int count_files(DIR *list, bool *is_seen)
         if (end == entry->d_name || rank >= (unsigned long)roll.ranks ||
             fstatat(dirfd(list), entry->d_name, &status, 0) != 0)
             continue;
-        if (changed_unix_ns(&status) < roll.oldest_unix_ns) {
+        if (clock_timespec_ns(status.st_mtim) < roll.oldest_unix_ns) {
             unlinkat(dirfd(list), entry->d_name, 0);
         } else if (is_seen[rank]) {
             return 0;

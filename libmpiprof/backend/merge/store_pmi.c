@@ -130,28 +130,6 @@ static bool pmi_put(struct pmi_connection *connection, const char *key)
     return !code || text_starts_with(code, "rc=0");
 }
 
-static bool pmi_has(struct pmi_connection *connection, const char *key)
-{
-    char request[MESSAGE_BYTES] = "", reply[MESSAGE_BYTES];
-    if (connection->version == 2)
-        text_append(request, sizeof request, "cmd=kvs-get;srcid=-1;key=%s;", key);
-    else if (learn_kvs_name(connection))
-        text_append(request, sizeof request, "cmd=get kvsname=%s key=%s", connection->kvs_name,
-                    key);
-    return request[0] && ask(connection, request, reply) && strstr(reply, VALUE);
-}
-
-/* False at once for PMI-2, whose fence need not wait. `meanwhile` may be NULL. */
-static bool pmi_barrier(const struct pmi_connection *connection, void (*meanwhile)(void))
-{
-    if (connection->version != 1 || !send_request(connection, "cmd=barrier_in"))
-        return false;
-    while (meanwhile && poll(&(struct pollfd){connection->socket, POLLIN, 0}, 1, 1) <= 0)
-        meanwhile();
-    char reply[MESSAGE_BYTES];
-    return read_reply(connection, reply);
-}
-
 static struct {
     int rank;
     int descriptor; /* PMI_FD */
@@ -281,12 +259,25 @@ __attribute__((destructor)) static void relay_last_request(void)
 
 static bool has_key_of(int rank)
 {
-    return pmi_has(&pmi.launcher, key_of(rank).text);
+    struct key key = key_of(rank);
+    char request[MESSAGE_BYTES] = "", reply[MESSAGE_BYTES];
+    if (pmi.launcher.version == 2)
+        text_append(request, sizeof request, "cmd=kvs-get;srcid=-1;key=%s;", key.text);
+    else if (learn_kvs_name(&pmi.launcher))
+        text_append(request, sizeof request, "cmd=get kvsname=%s key=%s", pmi.launcher.kvs_name,
+                    key.text);
+    return request[0] && ask(&pmi.launcher, request, reply) && strstr(reply, VALUE);
 }
 
+/* False at once for PMI-2, whose fence need not wait. */
 bool pmi_store_barrier(void (*meanwhile)(void))
 {
-    return pmi_barrier(&pmi.launcher, meanwhile);
+    if (pmi.launcher.version != 1 || !send_request(&pmi.launcher, "cmd=barrier_in"))
+        return false;
+    while (meanwhile && poll(&(struct pollfd){pmi.launcher.socket, POLLIN, 0}, 1, 1) <= 0)
+        meanwhile();
+    char reply[MESSAGE_BYTES];
+    return read_reply(&pmi.launcher, reply);
 }
 
 const struct store pmi_store = {before_init, after_init, has_key_of};

@@ -5,7 +5,7 @@
  * and then waits for a key that is missing. So ours is put before any of the MPI's: where one of
  * those has arrived, ours has too, or does not exist. */
 #include "common/base/text.h"
-#include "common/sources/mpi/pmix_observer.h"
+#include "common/sources/mpi/source.h"
 #include "libmpiprof/backend/merge/store.h"
 
 #include <dlfcn.h>

@@ -1,4 +1,4 @@
-#include "common/sources/counters/scaling.h"
+#include "common/sources/counters/counter_set.h"
 #include "tests/unit/core/isolated.h"
 
 TEST(a_count_from_a_quarter_of_the_time_is_made_four_times_larger)
