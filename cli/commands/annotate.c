@@ -14,11 +14,12 @@ static int write_annotation(struct output *output, const struct annotation *anno
     FILE *stream = output_open(output);
     if (!stream)
         return EXIT_FAILURE;
-    return output_close(
-        output, stream,
-        output_has_format(output, "json")
-            ? json_document_write("mpiprof-annotation", annotation_value(annotation), stream)
-            : annotation_write_text(annotation, output->options, stream));
+    return output_close(output, stream,
+                        output_has_format(output, "json")
+                            ? json_document_write("mpiprof-annotation",
+                                                  annotation_value(annotation),
+                                                  &(struct report_tables){0}, stream)
+                            : annotation_write_text(annotation, output->options, stream));
 }
 
 static int annotate(struct output *output, const struct input *input, char **sources)

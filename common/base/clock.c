@@ -17,22 +17,19 @@ uint64_t clock_read_ns(clockid_t clock)
     return clock_timespec_ns(now);
 }
 
-#if defined(__x86_64__)
-/* The kernel keeps "tsc" only while the counter is constant in rate and equal on all cores. */
 static bool kernel_trusts_counter(void)
 {
+#if defined(__x86_64__)
+    /* The kernel keeps "tsc" only while the counter is constant in rate and equal on all cores. */
     char source[32];
     return text_read_file("/sys/devices/system/clocksource/clocksource0/current_clocksource",
                           source, sizeof source) > 0 &&
            strcmp(source, "tsc\n") == 0;
-}
 #else
-/* The architecture promises that of its generic timer. */
-static bool kernel_trusts_counter(void)
-{
+    /* The architecture promises that of its generic timer. */
     return true;
-}
 #endif
+}
 
 static uint64_t measure_read_cost(void)
 {

@@ -17,4 +17,7 @@ void *memory_map_stack(size_t bytes);
 /* From the allocator, in whole cache lines, so that no two threads write to one. */
 void *memory_own_lines(size_t bytes) CORE_SYMBOL(memory_own_lines);
 
+/* glibc takes a thread's thread-local variables out of its stack, and a program's may be large. */
+size_t memory_thread_local_bytes(void) CORE_SYMBOL(memory_thread_local_bytes);
+
 #endif

@@ -18,8 +18,7 @@ static bool make_room(struct row_set *set, size_t row_bytes)
 
 static bool intern_texts(struct string_pool *strings, const struct schema *schema, void *row)
 {
-    for (size_t index = 0; index < schema->column_count; index++) {
-        const struct column *column = &schema->columns[index];
+    FOR_EACH_COLUMN (column, schema) {
         if (column->type != COLUMN_TEXT || !*column_text(column, row))
             continue;
         const char **text = column_text(column, row);

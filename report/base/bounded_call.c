@@ -1,9 +1,9 @@
 #include "report/base/bounded_call.h"
 
 #include "common/base/clock.h"
+#include "common/base/memory.h"
 
 #include <errno.h>
-#include <link.h>
 #include <pthread.h>
 #include <signal.h>
 
@@ -22,16 +22,6 @@ static void *run(void *argument)
     call->function(call->context);
     pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, NULL);
     return NULL;
-}
-
-/* glibc takes a thread's thread-local variables out of its stack, and a program's may be large. */
-static int add_thread_local_bytes(struct dl_phdr_info *module, size_t size, void *bytes)
-{
-    (void)size;
-    for (size_t index = 0; index < module->dlpi_phnum; index++)
-        if (module->dlpi_phdr[index].p_type == PT_TLS)
-            *(size_t *)bytes += module->dlpi_phdr[index].p_memsz + module->dlpi_phdr[index].p_align;
-    return 0;
 }
 
 /* The thread takes none of the program's signals. */
@@ -71,8 +61,7 @@ bool bounded_call(void (*function)(void *context), void *context, size_t stack_b
 {
     struct call call = {function, context};
     pthread_t thread;
-    dl_iterate_phdr(add_thread_local_bytes, &stack_bytes);
-    if (!start(&thread, &call, stack_bytes))
+    if (!start(&thread, &call, stack_bytes + memory_thread_local_bytes()))
         return false;
     /* The thread uses the caller's memory, so the caller must not be cancelled before it ends. */
     int cancel_state;

@@ -224,9 +224,8 @@ static bool write_part(struct outline *outline, json_t *part)
     return end_items(outline, '}');
 }
 
-/* Takes over `fields`. */
-static bool write_document(const char *format, json_t *fields, const struct report_tables *tables,
-                           FILE *stream)
+bool json_document_write(const char *format, json_t *fields, const struct report_tables *tables,
+                         FILE *stream)
 {
     json_t *top = OBJECT({"format", value_text(format)},
                          {"version", value_number(DOCUMENT_VERSION)}, {NULL, fields});
@@ -243,11 +242,5 @@ static bool write_document(const char *format, json_t *fields, const struct repo
 
 bool json_tables_write(const char *format, const struct report_tables *tables, FILE *stream)
 {
-    return write_document(format, json_object(), tables, stream);
-}
-
-bool json_document_write(const char *format, json_t *fields, FILE *stream)
-{
-    struct report_tables none = {0};
-    return write_document(format, fields, &none, stream);
+    return json_document_write(format, json_object(), tables, stream);
 }

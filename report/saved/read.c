@@ -88,8 +88,7 @@ static bool read_row(const struct document_part *part, const struct schema *sche
     if (!json_is_object(part->value))
         return COMPLAIN(problem, "it is damaged: row %zu of \"%s\" is not an object",
                         part->position + 1, schema->name);
-    for (size_t index = 0; index < schema->column_count; index++) {
-        const struct column *column = &schema->columns[index];
+    FOR_EACH_COLUMN (column, schema) {
         const char *fault = NULL;
         if (!read_cell(column, part->value, row, profile))
             fault = column->type == COLUMN_TEXT ? "not a string" : "not a whole number from 0 up";

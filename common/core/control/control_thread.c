@@ -1,5 +1,6 @@
 #include "common/core/control/control_thread.h"
 
+#include "common/base/memory.h"
 #include "common/base/message.h"
 #include "common/base/settings.h"
 #include "common/base/unwrapped.h"
@@ -9,7 +10,6 @@
 #include "common/profile/state/selective.h"
 
 #include <errno.h>
-#include <link.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -150,15 +150,6 @@ __attribute__((constructor)) static void watch_main_thread(void)
     errno = program_errno;
 }
 
-static int add_thread_locals(struct dl_phdr_info *module, size_t size, void *bytes)
-{
-    (void)size;
-    for (int index = 0; index < module->dlpi_phnum; index++)
-        if (module->dlpi_phdr[index].p_type == PT_TLS)
-            *(size_t *)bytes += module->dlpi_phdr[index].p_memsz + module->dlpi_phdr[index].p_align;
-    return 0;
-}
-
 /* The thread inherits the lock's blocked signals. Returns an error number. */
 static int create_thread(size_t stack_bytes)
 {
@@ -191,8 +182,7 @@ void control_thread_start(void)
         control.was_started = true;
         /* The program's thread-local arrays come out of the stack. Large ones are copied only if
          * the thread is asked for. */
-        size_t locals_bytes = 0;
-        dl_iterate_phdr(add_thread_locals, &locals_bytes);
+        size_t locals_bytes = memory_thread_local_bytes();
         bool is_worthwhile = locals_bytes < LARGE_LOCALS_BYTES || is_wanted_by_settings();
         int failure = is_worthwhile ? create_thread(STACK_BYTES + locals_bytes) : 0;
         if (failure && is_wanted_by_settings())

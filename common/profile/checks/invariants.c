@@ -9,12 +9,10 @@
 
 static const struct column *first_bad_column(const struct schema *schema, const void *row)
 {
-    for (size_t index = 0; index < schema->column_count; index++) {
-        const struct column *column = &schema->columns[index];
+    FOR_EACH_COLUMN (column, schema)
         if ((column->required && !column_is_known(column, row)) ||
             (column->type != COLUMN_TEXT && column_value(column, row) < UNKNOWN))
             return column;
-    }
     return NULL;
 }
 
