@@ -119,8 +119,17 @@ static void attach(void *asked_role)
         CALL_SOURCES(thread_attach, ());
 }
 
+static void change_role(struct thread *thread, enum thread_role role)
+{
+    thread->record->role = role;
+    if (role == ROLE_OPENMP)
+        ledger_switch(&thread->record->ledger, THREAD_IDLE, clock_ticks());
+}
+
 struct thread *thread_attach(enum thread_role role)
 {
+    if (this_thread && this_thread->record->role == ROLE_OTHER)
+        change_role(this_thread, role);
     if (!this_thread && registry.accepting)
         alternate_stack_run(attach, &role);
     return this_thread;

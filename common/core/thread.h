@@ -34,8 +34,8 @@ struct thread {
 extern FAST_THREAD_LOCAL struct thread *this_thread CORE_SYMBOL(this_thread);
 
 /* Returns this_thread, attaching the thread first if need be; a main thread gets ROLE_MAIN
- * whatever is asked. An OpenMP worker starts idle, and any other in useful work. NULL if the
- * process is not recording. Keeps errno. */
+ * whatever is asked, and only ROLE_OTHER gives way to a later role. An OpenMP worker starts idle,
+ * and any other in useful work. NULL if the process is not recording. Keeps errno. */
 struct thread *thread_attach(enum thread_role role) CORE_SYMBOL(thread_attach);
 
 /* For keys that tend to repeat: the last that was found needs no probe. NULL if it is absent. */

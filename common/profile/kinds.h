@@ -10,6 +10,7 @@
     KIND(ROWS_RANKS, ranks_schema)                                                                 \
     KIND(ROWS_THREADS, threads_schema)                                                             \
     KIND(ROWS_THREAD_STATES, thread_states_schema)                                                 \
+    KIND(ROWS_CPU_WAITS, cpu_waits_schema)                                                         \
     KIND(ROWS_MODULES, modules_schema)                                                             \
     KIND(ROWS_LOCATIONS, locations_schema)                                                         \
     KIND(ROWS_FRAMES, frames_schema)                                                               \

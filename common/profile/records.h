@@ -19,7 +19,7 @@ enum { STATE_BLOCK_BYTES = 4096 };
 enum { STATE_GROWTH_BYTES = 1 << 20 }; /* the most that a file grows by at once */
 
 #define STATE_MAGIC_STEM "mpiprof state "
-#define STATE_MAGIC STATE_MAGIC_STEM "4"
+#define STATE_MAGIC STATE_MAGIC_STEM "5"
 
 #define RECORD_KINDS_OF(source) source##_RECORD_KINDS
 
@@ -152,7 +152,8 @@ struct ledger {
     uint64_t ticks[THREAD_STATE_COUNT];
 };
 
-enum thread_role { ROLE_MAIN, ROLE_APPLICATION, ROLE_OPENMP, ROLE_COUNT };
+/* A thread of ROLE_OTHER has used neither MPI, OpenMP nor the API, but has records of its own. */
+enum thread_role { ROLE_MAIN, ROLE_APPLICATION, ROLE_OPENMP, ROLE_OTHER, ROLE_COUNT };
 
 enum usage_field {
     USAGE_CPU_NS,

@@ -13,6 +13,12 @@
           "[OpenMP wait]")                                                                         \
     STATE(OPENMP_OVERHEAD, "openmp_overhead", "OpenMP overhead", "OMP overhead",                   \
           "OpenMP overhead", "[OpenMP overhead]")                                                  \
+    STATE(IO, "io", "File I/O", "I/O", "In file I/O", "[file I/O]")                                \
+    STATE(OFFLOAD, "offload", "Offload", "Offload", "Waiting for a device", "[offload]")           \
+    STATE(BLOCKED, "blocked", "Blocked", "Blocked", "Asleep", "[blocked]")                         \
+    STATE(CPU_WAIT, "cpu_wait", "Waiting for core", "No core", "Waiting for a core", "[no core]")  \
+    STATE(UNKNOWN, "unknown", "Unknown", "Unknown", "Off the CPU, for no known reason",            \
+          "[unknown]")                                                                             \
     STATE(IDLE, "idle", "Idle", "Idle", "Waiting for an OpenMP region", "[OpenMP idle]")
 
 #define THREAD_CONSTANT(state, ...) THREAD_##state,

@@ -62,6 +62,19 @@ static inline struct thread_state_row thread_state_row_of(int64_t rank, int64_t 
                                      time_ns};
 }
 
+/* How much of a thread's time in MPI, OpenMP, I/O or offload it was ready to run and had no core.
+ * That time stays in its state. In the program's own work it is the state THREAD_CPU_WAIT. */
+struct cpu_wait_row {
+    int64_t rank;
+    int64_t thread;
+    const char *state;
+    wide_int time_ns;
+};
+
+/* The names in the sources table. A profile without one has that time in THREAD_USEFUL. */
+#define IO_SOURCE "io"           /* of THREAD_IO */
+#define OFF_CPU_SOURCE "off_cpu" /* of THREAD_BLOCKED, THREAD_CPU_WAIT and THREAD_UNKNOWN */
+
 static inline int64_t rank_weight(const struct rank_row *rank)
 {
     return rank->rank == OTHER_RANKS ? rank->folded : 1;

@@ -40,6 +40,11 @@ DEFINE_SCHEMA(thread_states, RANK_KEY, THREAD_KEY, REGION_KEY, OPTIONAL(served, 
               REQUIRED(state, KEY, ROLE(STATE)), REQUIRED(time_ns, SUM, UNIT(NS)));
 #undef ROW
 
+#define ROW struct cpu_wait_row
+DEFINE_SCHEMA(cpu_waits, RANK_KEY, THREAD_KEY, REQUIRED(state, KEY, ROLE(STATE)),
+              REQUIRED(time_ns, SUM, UNIT(NS)));
+#undef ROW
+
 #define ROW struct module_row
 DEFINE_SCHEMA_WITH(modules, SCHEMA_SHARED, REQUIRED(module, KEY), REQUIRED(path, MIN));
 #undef ROW
@@ -151,8 +156,10 @@ static void read_module(struct state_reader *reader, const void *record)
 
 static void read_thread(struct state_reader *reader, const void *record)
 {
-    static const char *const roles[ROLE_COUNT] = {
-        [ROLE_MAIN] = "main", [ROLE_APPLICATION] = "application", [ROLE_OPENMP] = "openmp"};
+    static const char *const roles[ROLE_COUNT] = {[ROLE_MAIN] = "main",
+                                                  [ROLE_APPLICATION] = "application",
+                                                  [ROLE_OPENMP] = "openmp",
+                                                  [ROLE_OTHER] = "other"};
     const struct thread_record *thread = record;
 
     uint64_t ticks[TIME_STATE_COUNT];
