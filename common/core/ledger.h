@@ -1,8 +1,8 @@
-/* Divides a thread's time among exclusive states. Only the owner thread writes its ledger. */
+/* Divides a thread's time among exclusive states. Only the owner thread switches its ledger. */
 #ifndef MPIPROF_CORE_LEDGER_H
 #define MPIPROF_CORE_LEDGER_H
 
-#include "common/profile/records.h"
+#include "common/core/off_cpu.h"
 
 /* Other threads read a ledger while it changes. This is a plain store on every target. */
 ALWAYS_INLINE void ledger_store(uint64_t *field, uint64_t value)
@@ -14,6 +14,8 @@ ALWAYS_INLINE void ledger_store(uint64_t *field, uint64_t value)
 ALWAYS_INLINE void ledger_switch_from(struct ledger *ledger, enum thread_state current,
                                       enum thread_state next, uint64_t now_ticks)
 {
+    if (UNLIKELY(now_ticks >= __atomic_load_n(&ledger->check_ticks, __ATOMIC_RELAXED)))
+        off_cpu_check(ledger, now_ticks);
     ledger_store(&ledger->ticks[current],
                  ledger->ticks[current] + (now_ticks - ledger->since_ticks));
     ledger_store(&ledger->since_ticks, now_ticks);

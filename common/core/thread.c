@@ -6,6 +6,7 @@
 #include "common/core/ledger.h"
 #include "common/core/source.h"
 #include "common/core/state_file.h"
+#include "common/profile/rows/job_rows.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -50,6 +51,7 @@ static void retire(void *exiting)
     ledger_switch(&thread->record->ledger, THREAD_ABSENT, clock_ticks());
     this_thread = NULL;
     pthread_mutex_lock(&registry.lock);
+    off_cpu_stop(&thread->record->ledger);
     if (registry.accepting)
         account_usage(thread);
     thread->alive = false;
@@ -110,6 +112,8 @@ static void attach(void *asked_role)
         thread->usage_accounted = usage;
         ledger_switch(&thread->record->ledger, role == ROLE_OPENMP ? THREAD_IDLE : THREAD_USEFUL,
                       clock_ticks());
+        if (!registry.ignores_usage)
+            off_cpu_start(&thread->record->ledger, kernel);
         pthread_setspecific(registry.exit_key, thread);
     }
     pthread_mutex_unlock(&registry.lock);
@@ -166,6 +170,8 @@ void *thread_add_record(struct thread *thread, enum record_kind kind, uint64_t k
 
 bool threads_open(void)
 {
+    off_cpu_open();
+    source_note(OFF_CPU_SOURCE, SOURCE_MEASURED, NULL);
     registry.ignores_usage = false;
     registry.accepting = pthread_key_create(&registry.exit_key, handle_thread_exit) == 0;
     return registry.accepting;
@@ -175,8 +181,13 @@ void threads_begin_run(uint64_t now_ticks)
 {
     pthread_mutex_lock(&registry.lock);
     for (struct thread *thread = registry.first; thread; thread = thread->next) {
-        ledger_totals(&thread->record->ledger, thread->record->origin_ticks, now_ticks,
+        struct ledger *ledger = &thread->record->ledger;
+        off_cpu_stop(ledger);
+        memset(ledger->off_cpu.cpu_wait_ticks, 0, sizeof ledger->off_cpu.cpu_wait_ticks);
+        ledger_totals(ledger, thread->record->origin_ticks, now_ticks,
                       thread->record->at_run_start_ticks);
+        if (thread->alive && !registry.ignores_usage)
+            off_cpu_start(ledger, thread->kernel);
         __atomic_store_n(&thread->record->run, thread->record->run + 1, __ATOMIC_RELEASE);
     }
     for (struct thread *thread = registry.first; thread; thread = thread->next) {
@@ -190,11 +201,23 @@ void threads_begin_run(uint64_t now_ticks)
 void threads_count_usage(bool counts)
 {
     pthread_mutex_lock(&registry.lock);
-    for (struct thread *thread = registry.first; thread; thread = thread->next)
-        if (thread->alive)
-            account_usage(thread);
+    for (struct thread *thread = registry.first; thread; thread = thread->next) {
+        if (!thread->alive)
+            continue;
+        account_usage(thread);
+        if (counts)
+            off_cpu_start(&thread->record->ledger, thread->kernel);
+        else
+            off_cpu_stop(&thread->record->ledger);
+    }
     registry.ignores_usage = !counts;
     pthread_mutex_unlock(&registry.lock);
+}
+
+void threads_check_off_cpu(void)
+{
+    for (struct thread *thread = registry.first; thread; thread = thread->next)
+        off_cpu_check_other(&thread->record->ledger);
 }
 
 void threads_end_run(uint64_t now_ticks)
@@ -204,10 +227,21 @@ void threads_end_run(uint64_t now_ticks)
     for (struct thread *thread = registry.first; thread; thread = thread->next)
         ledger_totals(&thread->record->ledger, thread->record->origin_ticks, now_ticks,
                       thread->record->at_run_end_ticks);
-    for (struct thread *thread = registry.first; thread; thread = thread->next)
+    bool has_unknown = false;
+    for (struct thread *thread = registry.first; thread; thread = thread->next) {
+        struct thread_record *record = thread->record;
+        off_cpu_stop(&record->ledger);
+        struct off_cpu_mark parts = off_cpu_mark_of(&record->ledger);
+        memcpy(&record->at_run_end_ticks[THREAD_BLOCKED], parts.ticks, sizeof parts.ticks);
+        has_unknown |=
+            record->at_run_end_ticks[THREAD_UNKNOWN] > record->at_run_start_ticks[THREAD_UNKNOWN];
         if (thread->alive)
             account_usage(thread);
+    }
     pthread_mutex_unlock(&registry.lock);
+    if (has_unknown)
+        source_truncate(OFF_CPU_SOURCE, "the kernel's scheduler statistics could not be read, so "
+                                        "sleep cannot be told from waiting for a core");
 }
 
 void threads_detach_child(void)

@@ -61,6 +61,10 @@ void threads_detach_child(void);
 /* Whether what the kernel counts from now on is added to the threads' usage. */
 void threads_count_usage(bool counts);
 
+/* For a monitor thread: keeps the time off the CPU up to date in the ledgers that have not switched
+ * lately, so that the state file has it. Takes no lock and allocates nothing. */
+void threads_check_off_cpu(void);
+
 /* The list of all threads, through `next`. It only ever grows at its head. */
 struct thread *threads_first(void) CORE_SYMBOL(threads_first);
 

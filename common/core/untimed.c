@@ -51,6 +51,22 @@ static void add_sampled(const struct sampled_call *call, enum gap_length length,
     *doubted_ticks -= agreed_ticks;
 }
 
+/* A thread that leaves its CPU in a call often finds that the coarse clock has moved. That time is
+ * measured, and need not be estimated. Returns how many of the steps it explains. */
+static uint64_t charge_off_cpu(const struct sampled_call *call, uint64_t steps)
+{
+    const uint64_t step_ticks = coarse_clock.step_ticks;
+    struct off_cpu_mark *mark = &call->site->last_off_cpu;
+    uint64_t ticks = excess_u64(off_cpu_sum(off_cpu_mark_of(call->ledger)), off_cpu_sum(*mark));
+    if (call->state == THREAD_USEFUL || length_of(ticks) == GAP_SHORT)
+        return 0;
+    ticks = charge(call, min_u64(min_u64(ticks, useful_ticks(call)), (steps + 1) * step_ticks));
+    off_cpu_move(call->ledger, *mark, call->state, ticks);
+    *mark = off_cpu_mark_of(call->ledger);
+    return length_of(useful_ticks(call)) == GAP_SHORT ? steps
+                                                      : (ticks + step_ticks / 2) / step_ticks;
+}
+
 void untimed_note_step(const struct sampled_call *call)
 {
     struct sampled_timing *site = call->site;
@@ -59,24 +75,29 @@ void untimed_note_step(const struct sampled_call *call)
     if (!site->last_end_ticks)
         return;
     uint64_t gap_ticks = call->ledger->since_ticks - site->last_end_ticks;
+    uint64_t steps = min_u64(coarse_clock_steps(call->coarse_at_start, call->coarse_at_end),
+                             gap_ticks / step_ticks + 1);
+    uint64_t explained_steps = charge_off_cpu(call, steps);
+    /* The site may have turned slow. */
+    if (length_of(gap_ticks) == GAP_LONG)
+        call->timing->calls_to_skip = 0;
+    if (explained_steps >= steps)
+        return;
+    steps -= explained_steps;
     if (length_of(gap_ticks) != GAP_LONG) {
         /* What it stands for depends on how long the gap will be. */
         site->has_step = true;
         return;
     }
-    uint64_t steps = min_u64(coarse_clock_steps(call->coarse_at_start, call->coarse_at_end),
-                             gap_ticks / step_ticks + 1);
     uint64_t ticks = (steps + site->has_step) * step_ticks;
     /* If the call had all of the gap's steps, the gap's length is the finer measure of it. */
-    if (call->coarse_at_start == site->coarse_at_start &&
+    if (call->coarse_at_start == site->coarse_at_start && !explained_steps &&
         length_of(excess_u64(gap_ticks, useful_ticks(call))) == GAP_SHORT)
         ticks = useful_ticks(call);
     site->has_step = false;
     /* Chance can put one step in a call, but not two. */
     uint64_t sure_ticks = charge(call, min_u64((steps - 1) * step_ticks, useful_ticks(call)));
     add_sampled(call, GAP_LONG, excess_u64(ticks, sure_ticks));
-    /* The site may have turned slow. */
-    call->timing->calls_to_skip = 0;
 }
 
 /* Medium gaps are often ones that a single long call has drawn out, and their lengths are known. So
@@ -117,6 +138,7 @@ uint64_t untimed_end_gap(const struct sampled_call *call, uint64_t call_ticks, u
         settle_gap(call, skipped, call_ticks);
     site->calls_accounted = call->timing->calls;
     site->last_useful_ticks = call->ledger->ticks[THREAD_USEFUL];
+    site->last_off_cpu = off_cpu_mark_of(call->ledger);
     site->coarse_at_start = call->coarse_at_end;
     site->has_step = false;
 

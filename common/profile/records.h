@@ -146,10 +146,40 @@ struct site_label {
     struct place place;
 };
 
+/* See core/off_cpu.h. */
+struct off_cpu_record {
+    uint64_t cpu_wait_ticks[TIME_STATE_COUNT]; /* inside states other than useful work */
+    uint64_t checked_ticks;
+    uint64_t window_ticks;
+    uint64_t ticks_at_check[TIME_STATE_COUNT];
+    int64_t off_ns; /* the real clock less the CPU clock, as far as that has been counted */
+    int64_t sleeps;
+
+    /* At the last settlement, and since then. */
+    uint64_t settled_ticks;
+    int64_t queued_ns;
+    uint64_t preempted_ticks;
+    uint64_t unsettled_ticks[TIME_STATE_COUNT]; /* asleep, or waiting for a core after that */
+
+    uint64_t locked_ticks;
+    int32_t thread;
+    int32_t cpu_clock;
+    uint8_t holder;
+    uint8_t is_measuring;
+    uint8_t is_asleep;
+};
+
+/* A reading of the parts of useful time, by state less THREAD_BLOCKED. */
+struct off_cpu_mark {
+    uint64_t ticks[OFF_CPU_STATE_COUNT];
+};
+
 struct ledger {
     uint64_t state;
     uint64_t since_ticks;
+    uint64_t check_ticks; /* from when a switch checks for time off the CPU */
     uint64_t ticks[THREAD_STATE_COUNT];
+    struct off_cpu_record off_cpu;
 };
 
 /* A thread of ROLE_OTHER has used neither MPI, OpenMP nor the API, but has records of its own. */
@@ -178,6 +208,7 @@ struct wait_record {
     uint64_t partners[MOST_PARTNERS];
     uint64_t polled_ticks;   /* the start of the latest timed poll */
     uint64_t poll_gap_ticks; /* from the one before; 0 after the first */
+    uint64_t has_worked;     /* between the latest timed poll and the one before */
 };
 
 enum stance { STANCE_AFTER, STANCE_INSIDE, STANCE_POLLING, STANCE_COUNT };
@@ -231,10 +262,15 @@ struct thread_row {
  * thread that was stopped in mid-switch has yet to set since_ticks. */
 static inline uint64_t thread_open_ticks(const struct thread_record *thread, uint64_t now_ticks)
 {
-    uint64_t switch_ticks = thread->origin_ticks;
-    for (int state = 0; state < THREAD_STATE_COUNT; state++)
-        switch_ticks += thread->ledger.ticks[state];
+    uint64_t switch_ticks = states_end_ticks(thread->ledger.ticks, thread->origin_ticks);
     return thread->origin_ticks ? excess_u64(now_ticks, switch_ticks) : 0;
+}
+
+/* Whether it seems to be in a loop that only polls. A nap there will count as MPI. */
+static inline bool thread_is_only_polling(const struct thread_record *thread)
+{
+    return __atomic_load_n(&thread->wait.polling_since_ticks, __ATOMIC_RELAXED) &&
+           !__atomic_load_n(&thread->wait.has_worked, __ATOMIC_RELAXED);
 }
 
 /* The calls of a site, and their time. */
@@ -262,6 +298,7 @@ struct sampled_timing {
     uint64_t credit_ticks;
     uint64_t last_end_ticks;
     uint64_t last_useful_ticks;
+    struct off_cpu_mark last_off_cpu;
     uint64_t price_ticks;
     uint64_t coarse_at_start;  /* of the current gap */
     uint64_t undecided_ticks;  /* in medium gaps, since the last that had a step */

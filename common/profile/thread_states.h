@@ -4,6 +4,8 @@
 
 #include "common/base/compiler.h"
 
+#include <stdbool.h>
+
 /* The one list. Each entry has the constant, then the members of struct state_names but for
  * `field`. IDLE stays last, since named regions keep only the states before it. */
 #define THREAD_STATES(STATE)                                                                       \
@@ -33,6 +35,33 @@ enum thread_state {
 
 /* The states whose time is measured. */
 enum { TIME_STATE_COUNT = THREAD_ABSENT };
+
+/* No ledger switches to these. There they are parts of useful work, and only rows set them apart.
+ */
+enum { OFF_CPU_STATE_COUNT = THREAD_UNKNOWN + 1 - THREAD_BLOCKED };
+
+static inline bool state_is_off_cpu(int state)
+{
+    return state >= THREAD_BLOCKED && state <= THREAD_UNKNOWN;
+}
+
+/* Takes those parts out of useful work, in a ledger's times. */
+static inline void states_make_exclusive(uint64_t ticks[])
+{
+    for (int state = THREAD_BLOCKED; state_is_off_cpu(state); state++) {
+        ticks[state] = min_u64(ticks[state], ticks[THREAD_USEFUL]);
+        ticks[THREAD_USEFUL] -= ticks[state];
+    }
+}
+
+/* When a ledger with these times was last switched, if it began at `origin_ticks`. */
+static inline uint64_t states_end_ticks(const uint64_t ticks[THREAD_STATE_COUNT],
+                                        uint64_t origin_ticks)
+{
+    for (int state = 0; state < THREAD_STATE_COUNT; state++)
+        origin_ticks += state_is_off_cpu(state) ? 0 : ticks[state];
+    return origin_ticks;
+}
 
 /* A sample may also find a thread in the profiler's own code. */
 enum sample_state { THREAD_STATES(SAMPLE_CONSTANT) SAMPLE_PROFILER, SAMPLE_STATE_COUNT };

@@ -56,11 +56,9 @@ static void restart_counts(struct recorder *other, uint64_t now_ticks)
 static void close_open_constructs(struct recorder *other, uint64_t now_ticks)
 {
     struct ledger *live = other->ledger;
-    struct ledger copy = {.state = __atomic_load_n(&live->state, __ATOMIC_RELAXED),
-                          .since_ticks = other->thread->record->origin_ticks};
+    struct ledger copy = {.state = __atomic_load_n(&live->state, __ATOMIC_RELAXED)};
     ledger_totals(live, other->thread->record->origin_ticks, now_ticks, copy.ticks);
-    for (int state = 0; state < THREAD_STATE_COUNT; state++)
-        copy.since_ticks += copy.ticks[state];
+    copy.since_ticks = states_end_ticks(copy.ticks, other->thread->record->origin_ticks);
     other->ledger = &copy;
     mutexes_finish(other, now_ticks);
     frames_pop_above(other, other->root, now_ticks);

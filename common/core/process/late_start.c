@@ -4,6 +4,7 @@
 #include "common/base/process_identity.h"
 #include "common/base/standard_error.h"
 #include "common/base/unwrapped.h"
+#include "common/core/off_cpu.h"
 #include "common/core/process/phase.h"
 #include "common/core/process/this_process.h"
 #include "common/core/thread.h"
@@ -68,6 +69,7 @@ void late_start_count(void)
             continue;
         thread->record->origin_ticks -= earlier_ticks;
         thread->record->ledger.ticks[THREAD_USEFUL] += earlier_ticks;
+        off_cpu_add_earlier(&thread->record->ledger, earlier_ticks);
     }
 }
 

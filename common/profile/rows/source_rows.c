@@ -163,12 +163,13 @@ static void read_thread(struct state_reader *reader, const void *record)
     const struct thread_record *thread = record;
 
     uint64_t ticks[TIME_STATE_COUNT];
-    uint64_t present_ticks = 0;
-    for (int state = 0; state < TIME_STATE_COUNT; state++) {
+    for (int state = 0; state < TIME_STATE_COUNT; state++)
         ticks[state] =
             excess_u64(thread->at_run_end_ticks[state], thread->at_run_start_ticks[state]);
+    states_make_exclusive(ticks);
+    uint64_t present_ticks = 0;
+    for (int state = 0; state < TIME_STATE_COUNT; state++)
         present_ticks += ticks[state];
-    }
     /* A worker's core stands idle before the first region creates it, just as between regions. */
     if (thread->role == ROLE_OPENMP)
         ticks[THREAD_IDLE] += excess_u64(run_ticks(reader->process), present_ticks);
@@ -192,6 +193,11 @@ static void read_thread(struct state_reader *reader, const void *record)
             thread_state_row_of(row.rank, row.thread, state, reader_ns(reader, ticks[state]));
         if (time.time_ns)
             profile_add(reader->profile, ROWS_THREAD_STATES, &time);
+        uint64_t wait_ticks = min_u64(thread->ledger.off_cpu.cpu_wait_ticks[state], ticks[state]);
+        struct cpu_wait_row wait = {row.rank, row.thread, time.state,
+                                    reader_ns(reader, wait_ticks)};
+        if (wait.time_ns)
+            profile_add(reader->profile, ROWS_CPU_WAITS, &wait);
     }
     struct table_entry *entry = table_claim(&reader->threads, (uint64_t)row.thread + 1);
     if (entry)

@@ -2,6 +2,7 @@
 
 #include "common/profile/region_parts.h"
 #include "common/profile/registry.h"
+#include "common/profile/state/helper_threads.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -53,6 +54,7 @@ bool profile_add_state(struct profile *profile, const struct block *const *block
         for (size_t index = 0; index < COUNT_OF(source->records); index++)
             read_records(&reader, &source->records[index]);
     }
+    helper_threads_set_apart(&reader);
     profile_divide_by_region(profile, ROWS_THREAD_STATES, &reader.region_states,
                              schema_of(ROWS_THREAD_STATES), NULL);
     free(reader.region_states.rows);

@@ -129,8 +129,12 @@ uint64_t state_image_seen_ticks(const struct state_image *image)
     return ticks;
 }
 
-static void close_ledger(struct thread_record *thread, uint64_t open_ticks)
+static void close_ledger(struct thread_record *thread, uint64_t open_ticks, uint64_t end_ticks)
 {
+    /* Nothing has looked whether it was on a CPU since its last check. */
+    if (thread->ledger.state == THREAD_USEFUL && thread->ledger.off_cpu.is_measuring)
+        thread->ledger.ticks[THREAD_UNKNOWN] +=
+            min_u64(open_ticks, excess_u64(end_ticks, thread->ledger.off_cpu.checked_ticks));
     for (int state = 0; state < THREAD_STATE_COUNT; state++)
         thread->at_run_end_ticks[state] =
             thread->ledger.ticks[state] +
@@ -151,7 +155,7 @@ static bool end_run(struct state_image *image, uint64_t real_end_ticks)
     if (process->run_is_closed)
         return has_memory;
     FOR_EACH_RECORD (thread_record, thread, image, RECORD_THREAD)
-        close_ledger(thread, thread_open_ticks(thread, state.end_ticks));
+        close_ledger(thread, thread_open_ticks(thread, state.end_ticks), state.end_ticks);
     process->run_end_ticks = state.end_ticks;
     process->real_end_ticks = real_end_ticks;
     return has_memory;

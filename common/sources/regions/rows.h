@@ -65,7 +65,7 @@ static inline uint64_t named_region_ticks(const struct named_region_record *reco
 {
     uint64_t sum = 0;
     for (int state = 0; state < REGION_STATE_COUNT; state++)
-        sum += (uint64_t)record->ticks[state];
+        sum += state_is_off_cpu(state) ? 0 : (uint64_t)record->ticks[state];
     return (int64_t)sum < 0 ? 0 : sum;
 }
 

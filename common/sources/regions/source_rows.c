@@ -29,13 +29,19 @@ static void add_states(struct state_reader *reader, const struct named_region_re
                        const struct named_region_thread_row *visits)
 {
     uint64_t left_ticks = named_region_ticks(region);
+    uint64_t ticks[REGION_STATE_COUNT];
     for (int state = REGION_STATE_COUNT - 1; state >= 0; state--) {
-        int64_t ticks = region->ticks[state];
-        uint64_t taken_ticks = min_u64(ticks > 0 ? (uint64_t)ticks : 0, left_ticks);
-        left_ticks -= taken_ticks;
+        ticks[state] = region->ticks[state] > 0 ? (uint64_t)region->ticks[state] : 0;
+        if (!state_is_off_cpu(state)) {
+            ticks[state] = min_u64(ticks[state], left_ticks);
+            left_ticks -= ticks[state];
+        }
+    }
+    states_make_exclusive(ticks);
+    for (int state = 0; state < REGION_STATE_COUNT; state++) {
         struct thread_state_row row = {
             visits->rank,   visits->thread,          visits->region,
-            visits->served, state_names[state].name, reader_ns(reader, taken_ticks)};
+            visits->served, state_names[state].name, reader_ns(reader, ticks[state])};
         if (row.time_ns &&
             !row_set_add(&reader->region_states, reader->profile->schemas[ROWS_THREAD_STATES], &row,
                          &reader->profile->strings))

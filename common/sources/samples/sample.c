@@ -2,6 +2,7 @@
 
 #include "common/base/surroundings.h"
 #include "common/core/alternate_stack.h"
+#include "common/core/off_cpu.h"
 #include "common/core/signal_stack.h"
 #include "common/core/thread.h"
 #include "common/sources/mpi/source.h"
@@ -136,6 +137,9 @@ static void record_sample(void *argument)
             sample.frame = store_stack(sampler, sample.state, openmp.opened_by);
     }
     keep(sampler, sample);
+    /* It keeps the state file current, and a hypervisor's pauses apart from any later sleep. */
+    if (this_thread)
+        off_cpu_check(&this_thread->record->ledger, clock_ticks());
 
     if (sampler->missed.time_ns || sampler->missed.events)
         keep(sampler, (struct sample_record){.state = SAMPLE_PROFILER, .weight = sampler->missed});

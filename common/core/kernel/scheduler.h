@@ -1,0 +1,27 @@
+/* What the kernel's scheduler knows of a thread of this process. None of this wakes the thread.
+ * Every function is async-signal-safe and no cancellation point, and may change errno. */
+#ifndef MPIPROF_CORE_SCHEDULER_H
+#define MPIPROF_CORE_SCHEDULER_H
+
+#include "common/profile/numbers.h"
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* Its time on a CPU, or UNKNOWN. A hypervisor's pauses are left out. */
+int64_t scheduler_cpu_ns(clockid_t cpu_clock);
+
+/* The sum of its finished waits for a core, or UNKNOWN. */
+int64_t scheduler_queued_ns(pid_t thread);
+
+struct sleeps {
+    int64_t count; /* that it has begun, or UNKNOWN */
+    bool is_asleep;
+};
+
+struct sleeps scheduler_sleeps(pid_t thread);
+
+/* Of the calling thread, and many times faster. */
+struct sleeps scheduler_own_sleeps(void);
+
+#endif
