@@ -36,6 +36,8 @@ const struct setting setting_table[SETTING_COUNT] = {
                         "With auto, a very hot site whose calls cannot block is timed at random "
                         "intervals, and its time is marked as an estimate. With exact, every call "
                         "is timed."},
+    [SETTING_IO] = {"MPIPROF_IO", "io", 0, SETTING_IS_SWITCH, "on|off", "on",
+                    "Count and time the program's POSIX and stdio calls on files."},
     [SETTING_SUMMARY] = {"MPIPROF_SUMMARY", "summary", 0, SETTING_IS_SWITCH, "on|off", "on",
                          "Print the report's first screen on standard error."},
     [SETTING_STATE_DIR] = {"MPIPROF_STATE_DIR", "state-dir", 0, SETTING_IS_PATH, "DIR", "",

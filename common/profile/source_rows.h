@@ -30,6 +30,8 @@ struct source_rows {
     /* Ends what was in progress, before the records are read. False when out of memory. */
     bool (*end_run)(const struct unfinished_state *state);
 
+    /* Adds up rows that grow in number with the job, in a normalized part of it. */
+    void (*bound)(struct profile *part);
     /* The first contradiction in the source's rows, as a clause; or NULL. */
     const char *(*check)(const struct profile *profile);
     /* Drops the rows that would mislead in the profile of one rank or thread. */

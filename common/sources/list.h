@@ -6,6 +6,7 @@
 #include "common/sources/counters/kinds.h"
 #include "common/sources/coverage/kinds.h"
 #include "common/sources/heap/kinds.h"
+#include "common/sources/io/kinds.h"
 #include "common/sources/mpi/kinds.h"
 #include "common/sources/openmp/kinds.h"
 #include "common/sources/regions/kinds.h"
@@ -19,6 +20,7 @@
     SOURCE(regions)                                                                                \
     SOURCE(counters)                                                                               \
     SOURCE(heap)                                                                                   \
+    SOURCE(io)                                                                                     \
     SOURCE(calls)                                                                                  \
     SOURCE(coverage)
 

@@ -195,6 +195,9 @@ static bool cap_names(struct profile *profile, enum row_kind kind)
 
 void profile_cap_names(struct profile *profile)
 {
+    FOR_EACH_SOURCE_ROWS (source)
+        if (source->bound)
+            source->bound(profile);
     if (!profile_folded_ranks(profile))
         return;
     bool capped = false;

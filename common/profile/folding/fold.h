@@ -26,7 +26,8 @@ enum { MOST_FOLDED_NAMES = 1 << 16 };
 /* Files and communicators may be named after ranks, so that their tables grow with the job even
  * when folded. In a normalized profile that is folded, this keeps the names that sort first, and
  * merges the rows of the others into the row with no name. A name that is kept for the whole job is
- * kept in each part, so parts may be capped on their way up. */
+ * kept in each part, so parts may be capped on their way up. It also applies the sources' own
+ * bounds, to any profile. */
 void profile_cap_names(struct profile *profile) CORE_SYMBOL(profile_cap_names);
 
 /* How many ranks of a normalized profile are folded. */
