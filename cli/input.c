@@ -5,6 +5,7 @@
 #include "common/base/text.h"
 #include "common/profile/registry.h"
 #include "report/analysis/analysis.h"
+#include "report/compare/common_states.h"
 #include "report/findings/findings.h"
 #include "report/saved/saved.h"
 
@@ -69,7 +70,8 @@ static bool analyse(struct input *input, struct selection selection)
         message_print("cannot show%s of %s: %s.", input->selected, input->path, problem);
         return false;
     }
-    if (!analysis_build_with_findings(&input->of_whole, &input->profile) ||
+    if (input->profile.out_of_memory ||
+        !analysis_build_with_findings(&input->of_whole, &input->profile) ||
         (selects && !analyse_part(input, selection))) {
         message_print("cannot use %s: it does not fit in memory.", input->path);
         return false;
@@ -86,30 +88,41 @@ void input_close(struct input *input)
     profile_release(&input->profile);
 }
 
-static int load(struct input *input, const char *given, struct selection selection,
-                const char *output_path, const char *described_as)
+static int open_for(struct input *input, const char *given, const char *output_path,
+                    const char *described_as)
 {
     if (!input_open(input, given))
         return EXIT_FAILURE;
-    if (!output_is_not(output_path, input->path, described_as))
-        return EXIT_USAGE;
-    return analyse(input, selection) ? EXIT_SUCCESS : EXIT_FAILURE;
+    return output_is_not(output_path, input->path, described_as) ? EXIT_SUCCESS : EXIT_USAGE;
 }
 
 int input_load(struct input *input, const char *given, struct selection selection,
                const char *output_path)
 {
-    return load(input, given, selection, output_path, "the profile");
+    int status = open_for(input, given, output_path, "the profile");
+    return status != EXIT_SUCCESS || analyse(input, selection) ? status : EXIT_FAILURE;
 }
 
 int inputs_load(struct input *inputs, struct operands given, const char *output_path)
 {
+    state_set states_of_all = ALL_STATES, states_of_any = 0;
     for (size_t index = 0; index < given.count; index++) {
         int status =
-            load(&inputs[index], given.words[index], WHOLE_JOB, output_path, "one of the profiles");
+            open_for(&inputs[index], given.words[index], output_path, "one of the profiles");
         if (status != EXIT_SUCCESS) {
             inputs_close(inputs, index + 1);
             return status;
+        }
+        state_set states = profile_measured_states(&inputs[index].profile);
+        states_of_all &= states;
+        states_of_any |= states;
+    }
+    for (size_t index = 0; index < given.count; index++) {
+        if (states_of_all != states_of_any)
+            profile_keep_states(&inputs[index].profile, states_of_all);
+        if (!analyse(&inputs[index], WHOLE_JOB)) {
+            inputs_close(inputs, given.count);
+            return EXIT_FAILURE;
         }
     }
     return EXIT_SUCCESS;

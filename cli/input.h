@@ -30,7 +30,8 @@ int input_load(struct input *input, const char *given, struct selection selectio
 
 void input_close(struct input *input);
 
-/* The same for whole jobs. The inputs need closing only after success. */
+/* The same for whole jobs that are to be compared, which keep only the states that all measured.
+ * The inputs need closing only after success. */
 int inputs_load(struct input *inputs, struct operands given, const char *output_path);
 
 void inputs_close(struct input *inputs, size_t count);

@@ -63,16 +63,17 @@ static void analyse_waits(struct analysis *analysis)
 static void analyse_efficiency(struct analysis *analysis)
 {
     const struct job_summary *job = &analysis->job;
-    analysis->efficiency = efficiency_of(job->ranks, job->rank_count, &analysis->arena);
+    analysis->efficiency =
+        efficiency_of(job->ranks, job->rank_count, job->measured_states, &analysis->arena);
     /* A rank that was profiled for less time would seem to have less work, and a rank that dumps
      * alone to be in perfect balance. */
     bool is_partial_dump =
         strcmp(job->row->end, END_DUMP) == 0 && job->present_ranks < job->row->ranks;
     if (!job->windows_differ && !is_partial_dump)
         return;
-    efficiency_keep_openmp(&analysis->efficiency);
+    efficiency_keep_within_ranks(&analysis->efficiency);
     for (size_t index = 0; index < analysis->named_regions.count; index++)
-        efficiency_keep_openmp(&analysis->named_regions.items[index]->efficiency);
+        efficiency_keep_within_ranks(&analysis->named_regions.items[index]->efficiency);
 }
 
 static void analyse(struct analysis *analysis, const struct profile *by_region)

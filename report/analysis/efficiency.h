@@ -18,6 +18,12 @@ enum efficiency_factor {
             EFFICIENCY_OPENMP_SERIAL,
             EFFICIENCY_OPENMP_LOAD_BALANCE,
             EFFICIENCY_OPENMP_SCHEDULING,
+        EFFICIENCY_ACTIVITY,
+            EFFICIENCY_IO,
+            EFFICIENCY_OFFLOAD,
+            EFFICIENCY_BLOCKED,
+            EFFICIENCY_CPU_WAIT,
+            EFFICIENCY_UNKNOWN,
     EFFICIENCY_FACTOR_COUNT
 };
 // clang-format on
@@ -26,11 +32,19 @@ struct efficiency {
     double factors[EFFICIENCY_FACTOR_COUNT]; /* negative if unknown */
 };
 
+/* The state whose time lowers one of the factors under EFFICIENCY_ACTIVITY. */
+static inline enum thread_state efficiency_state(int factor)
+{
+    return THREAD_IO + (factor - EFFICIENCY_IO);
+}
+_Static_assert(THREAD_UNKNOWN - THREAD_IO == EFFICIENCY_UNKNOWN - EFFICIENCY_IO,
+               "each optional state has a factor, in the same order");
+
 /* Nothing is known if the ranks' threads have no time. */
 struct efficiency efficiency_of(const struct rank_summary *ranks, size_t rank_count,
-                                struct arena *arena);
+                                state_set measured, struct arena *arena);
 
 /* Leaves only the factors that do not compare ranks. */
-void efficiency_keep_openmp(struct efficiency *efficiency);
+void efficiency_keep_within_ranks(struct efficiency *efficiency);
 
 #endif

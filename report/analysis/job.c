@@ -14,8 +14,10 @@ void time_split_add_state(struct time_split *sum, int state, wide_int ns)
 
 void time_split_add(struct time_split *sum, const struct time_split *part)
 {
-    for (int state = 0; state < TIME_STATE_COUNT; state++)
+    for (int state = 0; state < TIME_STATE_COUNT; state++) {
         figure_add(&sum->state_ns[state], part->state_ns[state]);
+        figure_add(&sum->no_core_ns[state], part->no_core_ns[state]);
+    }
     figure_add(&sum->measured_ns, part->measured_ns);
 }
 
@@ -27,7 +29,7 @@ bool thread_has_ledger(const struct thread_row *thread)
 static void mark_unknown(struct time_split *split)
 {
     for (int state = 0; state < TIME_STATE_COUNT; state++)
-        split->state_ns[state] = UNKNOWN;
+        split->state_ns[state] = split->no_core_ns[state] = UNKNOWN;
     split->measured_ns = UNKNOWN;
 }
 
@@ -51,11 +53,42 @@ static void summarise_threads(struct job_summary *job, const struct profile *pro
             thread++;
         time_split_add_state(&thread->time, state_named(row->state), row->time_ns);
     }
+    const struct thread_row *first = profile->sets[ROWS_THREADS].rows;
+    FOR_EACH_ROW (cpu_wait_row, row, profile, ROWS_CPU_WAITS) {
+        const struct thread_row *owner = profile_find(
+            profile, ROWS_THREADS, &(struct thread_row){.rank = row->rank, .thread = row->thread});
+        int state = state_named(row->state);
+        if (!owner || state >= TIME_STATE_COUNT)
+            continue;
+        struct time_split *time = &job->by_thread[owner - first].time;
+        time->no_core_ns[state] = figure_min(row->time_ns, time->state_ns[state]);
+    }
+}
+
+static bool is_working(const struct thread_summary *thread, const struct rank_row *rank)
+{
+    enum { LEAST_IS_ONE_IN = 10 };
+    return thread_has_ledger(thread->row) ||
+           thread->time.measured_ns / thread->weight >=
+               rank->wall_ns / rank_weight(rank) / LEAST_IS_ONE_IN;
+}
+
+/* A state with no time may be one that nothing could measure, and every job has a little of each
+ * optional one. */
+static state_set notable_states(const struct time_split *time)
+{
+    enum { LEAST_IS_ONE_IN = 100 };
+    state_set states = STATE_BIT(THREAD_USEFUL);
+    for (int state = 0; state < TIME_STATE_COUNT; state++)
+        if (time->state_ns[state] >
+            (state_is_in(state, OPTIONAL_STATES) ? time->measured_ns / LEAST_IS_ONE_IN : 0))
+            states |= STATE_BIT(state);
+    return states;
 }
 
 static void summarise_ranks(struct job_summary *job, const struct profile *profile)
 {
-    const struct thread_summary *thread = job->by_thread, *end = thread + job->thread_count;
+    struct thread_summary *thread = job->by_thread, *end = thread + job->thread_count;
     FOR_EACH_ROW (rank_row, row, profile, ROWS_RANKS) {
         struct rank_summary *rank = &job->ranks[job->rank_count++];
         *rank = (struct rank_summary){row, .by_thread = thread};
@@ -63,15 +96,22 @@ static void summarise_ranks(struct job_summary *job, const struct profile *profi
             rank->thread_count++;
             figure_add(&rank->threads, thread->weight);
             time_split_add(&rank->time, &thread->time);
+            bool works = is_working(thread, row);
+            figure_add(&rank->working_threads, works ? thread->weight : 0);
+            thread->counts = thread_has_ledger(thread->row) ||
+                             (works && !thread_has_ledger(rank->by_thread->row));
             job->time_overflows |= stops_at_64_bits(thread);
         }
         time_split_add(&job->time, &rank->time);
+        job->notable_in_ranks |= notable_states(&rank->time);
         if (rank->threads == 0)
             mark_unknown(&rank->time);
         spread_add_rank_figure(&job->threads, row, rank->threads);
+        spread_add_rank_figure(&job->working_threads, row, rank->working_threads);
         if (row->rank != OTHER_RANKS)
             job->wall_ns = figure_max(job->wall_ns, row->wall_ns);
     }
+    job->notable_states = notable_states(&job->time);
     job->time_overflows |= job->time.measured_ns == WIDE_MAX;
 }
 
@@ -182,6 +222,7 @@ void job_analyse(struct job_summary *job, const struct profile *profile, struct 
         .row = profile->sets[ROWS_JOB].rows,
         .command = ((const struct rank_row *)profile->sets[ROWS_RANKS].rows)->command,
         .hosts = count_hosts(profile, arena),
+        .measured_states = profile_measured_states(profile),
         .present_ranks = profile_rank_count(profile),
         .folded_ranks = profile_folded_ranks(profile),
         .ranks = arena_array(arena, ranks, sizeof *job->ranks),
@@ -196,4 +237,9 @@ void job_analyse(struct job_summary *job, const struct profile *profile, struct 
         find_missing(job, profile);
     find_programs(job, profile, arena);
     find_window(job, profile);
+}
+
+wide_int job_state_ns(const struct job_summary *job, const struct time_split *time, int state)
+{
+    return state_is_in(state, job->measured_states) ? time->state_ns[state] : UNKNOWN;
 }

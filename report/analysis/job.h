@@ -3,13 +3,14 @@
 #define MPIPROF_REPORT_ANALYSIS_JOB_H
 
 #include "common/profile/rows/job_rows.h"
-#include "common/profile/thread_states.h"
 #include "report/analysis/spread.h"
+#include "report/analysis/states.h"
 
 /* The time in each state, of one thread or of several. */
 struct time_split {
     wide_int state_ns[TIME_STATE_COUNT];
     wide_int measured_ns;
+    wide_int no_core_ns[TIME_STATE_COUNT]; /* of each, as in cpu_wait_row; not in named regions */
 };
 
 void time_split_add_state(struct time_split *sum, int state, wide_int ns);
@@ -19,15 +20,18 @@ struct thread_summary {
     const struct thread_row *row;
     int64_t weight; /* how many threads it stands for: more than 1 only if folded */
     struct time_split time;
+    /* Whether it enters the efficiency: it has a ledger, or works in place of the main thread. */
+    bool counts;
 };
 
-/* Threads that were only sampled have no timed states, and enter no efficiency or finding. */
+/* False for a thread that has used neither MPI, OpenMP nor the API, or that only sleeps. */
 bool thread_has_ledger(const struct thread_row *thread);
 
 struct rank_summary {
     const struct rank_row *row;
     wide_int threads;
-    struct time_split time; /* unknown for a rank with no threads */
+    wide_int working_threads; /* without the helpers that did little */
+    struct time_split time;   /* unknown for a rank with no threads */
     const struct thread_summary *by_thread;
     size_t thread_count;
 };
@@ -52,8 +56,11 @@ struct job_summary {
     bool windows_differ; /* the ranks were profiled for times too different to compare */
     int64_t hosts;       /* unknown if any rank's host is */
     struct time_split time;
-    bool time_overflows; /* the profile's own sums stop at a limit */
-    struct spread threads;
+    bool time_overflows;       /* the profile's own sums stop at a limit */
+    state_set measured_states; /* the others are 0 in a time_split, and unknown to its readers */
+    /* Those with enough time for people to see them: in the whole job, and in any one rank. */
+    state_set notable_states, notable_in_ranks;
+    struct spread threads, working_threads;
     struct rank_summary *ranks; /* the last is OTHER_RANKS if any are folded */
     size_t rank_count;
     struct thread_summary *by_thread; /* one for each thread row */
@@ -67,5 +74,8 @@ struct job_summary {
 };
 
 void job_analyse(struct job_summary *job, const struct profile *profile, struct arena *arena);
+
+/* Of any part of the job. Unknown for a state that the job did not measure. */
+wide_int job_state_ns(const struct job_summary *job, const struct time_split *time, int state);
 
 #endif

@@ -23,7 +23,7 @@ static struct load load_of(const struct rank_summary *rank)
     struct load load = {rank->row, ranks, .wall_ns = (double)rank->row->wall_ns / ranks};
     for (size_t index = 0; index < rank->thread_count; index++) {
         const struct thread_summary *thread = &rank->by_thread[index];
-        if (!thread_has_ledger(thread->row))
+        if (!thread->counts)
             continue;
         double mpi_ns = (double)thread->time.state_ns[THREAD_MPI] / ranks;
         load.threads += (double)thread->weight / ranks;

@@ -84,9 +84,10 @@ static void forget_waits(struct call_summaries *calls)
 bool comparison_make(struct analysis *part, const struct analysis *whole,
                      struct selection selection)
 {
-    double fraction = selection.thread == UNKNOWN
-                          ? 1 / (double)whole->job.present_ranks
-                          : (double)part->job.threads.sum / (double)whole->job.threads.sum;
+    double fraction =
+        selection.thread == UNKNOWN
+            ? 1 / (double)whole->job.present_ranks
+            : (double)part->job.threads.sum / (double)figure_max(whole->job.working_threads.sum, 1);
     struct comparison *comparison = &part->comparison;
     *comparison = (struct comparison){.whole = whole, .selection = selection};
     for (int state = 0; state < TIME_STATE_COUNT; state++)

@@ -1,5 +1,6 @@
 #include "report/compare/common_tables.h"
 
+#include "report/compare/common_states.h"
 #include "report/render/json.h"
 #include "report/render/text.h"
 #include "report/tables/cells.h"
@@ -16,8 +17,7 @@ void put_run(struct table_row *row, const struct run *run)
     PUT(row, "runs", NULL, COUNT(job_runs(job->row)));
     PUT(row, "whole", NULL, FLAG(run_is_whole(run)));
     PUT(row, "wall_s", NULL, TIME(run->wall_ns));
-    for (int state = 0; state < TIME_STATE_COUNT; state++)
-        put_state(row, state, run->time.state_ns[state], false);
+    put_states(row, job, &run->time, 0);
 }
 
 void put_cost_key(struct table_row *row, const struct cost *cost)
@@ -124,8 +124,15 @@ static void write_remarks(struct page *page, const struct run *run, const struct
 
 void runs_write_remarks(struct page *page, const struct run *const *runs, size_t count)
 {
-    for (size_t index = 0; index < count; index++)
+    bool has_lost_states = false;
+    for (size_t index = 0; index < count; index++) {
         write_remarks(page, runs[index], runs, count);
+        has_lost_states |= profile_has_lost_states(runs[index]->analysis->profile);
+    }
+    if (has_lost_states)
+        page_paragraph(page, "Note: ",
+                       "not every run measured file I/O and time off the CPU. What one of them did "
+                       "not measure is in the useful work of all.");
 }
 
 bool comparison_finish_text(struct page *page, struct report_tables *tables)

@@ -321,22 +321,10 @@ static void add_sets(struct run *run, struct arena *arena)
     tables_release(&tables);
 }
 
-static wide_int count_threads(const struct analysis *analysis)
-{
-    wide_int count = 0;
-    for (size_t index = 0; index < analysis->job.thread_count; index++) {
-        const struct thread_summary *thread = &analysis->job.by_thread[index];
-        if (thread_has_ledger(thread->row) ||
-            thread->time.state_ns[THREAD_USEFUL] / thread->weight >= analysis->job.wall_ns / 10)
-            figure_add(&count, thread->weight);
-    }
-    return count;
-}
-
 struct run run_of(const struct analysis *analysis, const char *name, struct arena *arena)
 {
     const struct job_summary *job = &analysis->job;
-    struct run run = {name, analysis, per_run(analysis, job->wall_ns), count_threads(analysis),
+    struct run run = {name, analysis, per_run(analysis, job->wall_ns), job->working_threads.sum,
                       .time.measured_ns = per_run(analysis, job->time.measured_ns)};
     for (int state = 0; state < TIME_STATE_COUNT; state++)
         run.time.state_ns[state] = per_run(analysis, job->time.state_ns[state]);

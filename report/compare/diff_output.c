@@ -41,10 +41,12 @@ static void add_totals(struct report_tables *tables, const struct diff *diff)
         return;
     totals[0] = (struct total){"Wall time", diff->before.wall_ns, diff->after.wall_ns};
     size_t count = 1;
+    state_set shown =
+        diff->before.analysis->job.notable_states | diff->after.analysis->job.notable_states;
     for (int state = 0; state < TIME_STATE_COUNT; state++) {
         totals[count] = (struct total){state_names[state].label, diff->before.time.state_ns[state],
                                        diff->after.time.state_ns[state]};
-        count += totals[count].before_ns > 0 || totals[count].after_ns > 0;
+        count += state_is_in(state, shown);
     }
     /* Scripts have the states' times in each run's own object. */
     ADD_TABLE(tables, "", NULL, "Wall time, and time summed over all threads",

@@ -4,6 +4,7 @@
 #include "common/profile/folding/fold.h"
 #include "common/profile/registry.h"
 #include "report/base/figures.h"
+#include "report/compare/common_states.h"
 #include "report/symbols/elf_files.h"
 
 struct merged_rank {
@@ -20,6 +21,7 @@ struct merged_process {
 void merger_init(struct merger *merger)
 {
     *merger = (struct merger){
+        .states_of_all = ALL_STATES,
         .ranks = CATALOGUE_OF(struct merged_rank, runs, &merger->arena),
         .processes = CATALOGUE_OF(struct merged_process, profile_name, &merger->arena)};
     profile_init(&merger->sum);
@@ -205,6 +207,9 @@ const char *merger_add(struct merger *merger, struct profile *profile, const cha
 {
     bool ranks_repeat = note_ranks(merger, profile);
     const char *earlier = note_processes(merger, profile, name);
+    state_set states = profile_measured_states(profile);
+    merger->states_of_all &= states;
+    merger->states_of_any |= states;
     FOR_EACH_ROW (location_row, place, profile, ROWS_LOCATIONS)
         if (!module_has_build_id(place->module))
             profile_add(&merger->unidentified, ROWS_LOCATIONS, place);
@@ -241,6 +246,8 @@ bool merger_finish(struct merger *merger)
                                  "efficiencies and findings compare unlike things";
     struct profile *sum = &merger->sum;
     profile_normalize(sum);
+    if (!sum->out_of_memory && merger->states_of_all != merger->states_of_any)
+        profile_keep_states(sum, merger->states_of_all);
     if (sum->out_of_memory)
         return false;
     struct job_row *job = sum->sets[ROWS_JOB].rows;

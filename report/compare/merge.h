@@ -3,7 +3,7 @@
 #ifndef MPIPROF_REPORT_COMPARE_MERGE_H
 #define MPIPROF_REPORT_COMPARE_MERGE_H
 
-#include "common/profile/profile.h"
+#include "report/analysis/states.h"
 #include "report/base/catalogue.h"
 
 /* It must not move. */
@@ -14,6 +14,7 @@ struct merger {
     struct profile unidentified; /* the locations in modules that have no build ID */
     wide_int job_ranks;
     bool sizes_differ;
+    state_set states_of_all, states_of_any; /* that the profiles measured */
     struct arena arena;
 };
 

@@ -44,6 +44,7 @@ ROW_FUNCTION(describe_factors, const struct scaling_point *point)
     put_factor(row, NULL, "MPI load balance", factors[EFFICIENCY_MPI_LOAD_BALANCE]);
     put_factor(row, NULL, "MPI communication", factors[EFFICIENCY_MPI_COMMUNICATION]);
     put_factor(row, NULL, "OpenMP", factors[EFFICIENCY_OPENMP]);
+    put_factor(row, NULL, "Activity", factors[EFFICIENCY_ACTIVITY]);
 }
 
 struct cost_context {
@@ -117,7 +118,7 @@ static struct report_tables tables_of(const struct scaling *scaling, bool all_ro
               .key_columns = 2);
     tables_note(&tables, "",
                 "Computation falls if the same work takes more useful time. Parallel is the share "
-                "of thread time that is useful, and the product of the three after it.");
+                "of thread time that is useful, and the product of the factors after it.");
     add_costs(&tables, scaling, all_rows);
     return tables;
 }

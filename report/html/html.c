@@ -56,7 +56,7 @@ static json_t *prose_value(void (*write)(struct page *, const struct analysis *)
         return NULL;
     options.for_terminal = false;
     struct page page = page_open(stream, options);
-    write(&page, analysis_of_job(analysis));
+    write(&page, analysis);
     bool written = page_close(&page);
     json_t *value = fclose(stream) == 0 && written ? value_text(text) : NULL;
     free(text);
@@ -72,18 +72,18 @@ static void write_warnings(struct page *page, const struct analysis *analysis)
 static void write_verdict(struct page *page, const struct analysis *analysis)
 {
     if (analysis->findings->count == 0)
-        text_first_findings(page, analysis);
+        text_first_findings(page, analysis, 0);
     else if (analysis->findings->withheld)
         page_paragraph(page, "", "%s", analysis->findings->withheld);
 }
 
 static json_t *heading_value(const struct job_summary *job)
 {
-    return OBJECT({"command", value_text(job->command)}, {"ranks", value_number(job->row->ranks)},
-                  {"threads", value_number(job->threads.sum)}, {"hosts", value_number(job->hosts)},
-                  {"folded_ranks", value_number(job->folded_ranks)},
-                  {"wall_s", value_seconds(job->wall_ns)},
-                  {"started_unix_s", value_number(job->row->started_unix_s)});
+    return OBJECT(
+        {"command", value_text(job->command)}, {"ranks", value_number(job->row->ranks)},
+        {"threads", value_number(job->working_threads.sum)}, {"hosts", value_number(job->hosts)},
+        {"folded_ranks", value_number(job->folded_ranks)}, {"wall_s", value_seconds(job->wall_ns)},
+        {"started_unix_s", value_number(job->row->started_unix_s)});
 }
 
 static json_t *data_value(const struct analysis *analysis, struct text_options options)
@@ -91,16 +91,17 @@ static json_t *data_value(const struct analysis *analysis, struct text_options o
     struct report_tables tables;
     if (!tables_build(&tables, analysis))
         return NULL;
+    const struct analysis *whole = analysis_of_job(analysis);
     json_t *pictures = OBJECT(
-        {"job", heading_value(&analysis_of_job(analysis)->job)},
-        {"selected", value_text(options.selected)},
+        {"job", heading_value(&whole->job)}, {"selected", value_text(options.selected)},
         {"measured_s", value_seconds(analysis->job.time.measured_ns)},
         {"states", states_value(analysis)}, {"efficiency", rows_value(&tables, "efficiency")},
         {"findings", rows_value(&tables, "findings")},
-        {"verdict", prose_value(write_verdict, analysis, options)},
-        {"warnings", prose_value(write_warnings, analysis, options)},
-        {"remarks", prose_value(text_first_remarks, analysis, options)},
-        {"notes", prose_value(text_other_remarks, analysis, options)},
+        {"no_core", prose_value(text_no_core, analysis, options)},
+        {"verdict", prose_value(write_verdict, whole, options)},
+        {"warnings", prose_value(write_warnings, whole, options)},
+        {"remarks", prose_value(text_first_remarks, whole, options)},
+        {"notes", prose_value(text_other_remarks, whole, options)},
         {"heat_map", html_heat_map(analysis)},
         {"flame", html_flame_graph(&analysis->samples, options.all_rows ? SIZE_MAX : FLAME_BYTES)});
     size_t used = strlen(html_before_data) + strlen(html_after_data) + script_json_bytes(pictures) +

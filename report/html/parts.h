@@ -14,10 +14,9 @@ extern const char html_before_data[], html_after_data[];
 /* The tables as people see them, with as many rows as fit in about `room_bytes`. */
 json_t *html_tables(const struct report_tables *tables, size_t room_bytes);
 
-/* Whether the page shows the state. One with no time may be one that nothing could measure. */
 static inline bool html_shows_state(const struct analysis *analysis, enum thread_state state)
 {
-    return state == THREAD_USEFUL || analysis->job.time.state_ns[state] > 0;
+    return state_is_in(state, analysis->job.notable_in_ranks);
 }
 
 /* The widest frames that fit in `room_bytes`; null if nothing was sampled. */

@@ -26,7 +26,7 @@ ROW_FUNCTION(describe_bar_part, const struct state_names *state)
     const struct table_row *outer = row->context;
     if (!html_shows_state(row->analysis, (enum thread_state)row->index))
         return;
-    const struct cell *threads = row_cell_named(outer, "threads");
+    const struct cell *threads = row_cell_named(outer, "working_threads");
     wide_int count = (threads ? threads : row_cell_named(outer, "stands_for"))->number;
     wide_int ns = row_cell_named(outer, state->field)->number;
     PUT(row, "", NULL, TIME(ns == UNKNOWN || count <= 0 ? UNKNOWN : ns / count));

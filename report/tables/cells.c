@@ -71,15 +71,37 @@ void put_spread(struct table_row *row, const struct spread *spread, struct cell 
     row_close_object(row, object);
 }
 
-void put_state(struct table_row *row, enum thread_state state, wide_int ns, bool is_shown)
+void put_states(struct table_row *row, const struct job_summary *job, const struct time_split *time,
+                state_set shown)
 {
-    PUT(row, state_names[state].field, is_shown ? state_names[state].heading : NULL, TIME(ns));
+    for (int state = 0; state < TIME_STATE_COUNT; state++)
+        PUT(row, state_names[state].field,
+            state_is_in(state, shown) ? state_names[state].heading : NULL,
+            TIME(job_state_ns(job, time, state)));
+}
+
+void put_cpu_waits(struct table_row *row, const struct time_split *time)
+{
+    static const struct {
+        const char *field;
+        state_set states;
+    } parts[] = {
+        {"cpu_wait_in_mpi_s", STATE_BIT(THREAD_MPI)},
+        {"cpu_wait_in_openmp_s", OPENMP_STATES},
+        {"cpu_wait_in_io_s", STATE_BIT(THREAD_IO)},
+        {"cpu_wait_in_offload_s", STATE_BIT(THREAD_OFFLOAD)},
+    };
+    state_set measured = row->analysis->job.measured_states;
+    for (size_t part = 0; part < COUNT_OF(parts); part++) {
+        bool is_known = state_is_in(THREAD_CPU_WAIT, measured) && (parts[part].states & measured);
+        PUT(row, parts[part].field, NULL,
+            TIME(is_known ? states_sum_ns(time->no_core_ns, parts[part].states) : UNKNOWN));
+    }
 }
 
 void put_time_split(struct table_row *row, const struct time_split *time)
 {
-    for (int state = 0; state < TIME_STATE_COUNT; state++)
-        put_state(row, state, time->state_ns[state], false);
+    put_states(row, &row->analysis->job, time, 0);
     PUT(row, "measured_s", NULL, TIME(time->measured_ns));
 }
 
@@ -98,6 +120,12 @@ void put_efficiency(struct table_row *row, const struct efficiency *efficiency, 
         [EFFICIENCY_OPENMP_SERIAL] = {"openmp_serial", NULL},
         [EFFICIENCY_OPENMP_LOAD_BALANCE] = {"openmp_load_balance", NULL},
         [EFFICIENCY_OPENMP_SCHEDULING] = {"openmp_scheduling", NULL},
+        [EFFICIENCY_ACTIVITY] = {"activity", "Activity"},
+        [EFFICIENCY_IO] = {"activity_io", NULL},
+        [EFFICIENCY_OFFLOAD] = {"activity_offload", NULL},
+        [EFFICIENCY_BLOCKED] = {"activity_blocked", NULL},
+        [EFFICIENCY_CPU_WAIT] = {"activity_cpu_wait", NULL},
+        [EFFICIENCY_UNKNOWN] = {"activity_unknown", NULL},
     };
     for (int index = 0; index < EFFICIENCY_FACTOR_COUNT; index++)
         PUT(row, factors[index].field, factors[index].heading, FACTOR(efficiency->factors[index]),

@@ -23,7 +23,12 @@ void put_rank_and_thread(struct table_row *row, int64_t rank, int64_t thread);
 void put_spread(struct table_row *row, const struct spread *spread, struct cell figure);
 #define TIME_SPREAD .field = "over_ranks", .type = CELL_TIME
 
-void put_state(struct table_row *row, enum thread_state state, wide_int ns, bool is_shown);
+/* Each state's time in a part of the job. People see those in `shown`. */
+void put_states(struct table_row *row, const struct job_summary *job, const struct time_split *time,
+                state_set shown);
+
+/* For scripts: how much of the time in MPI, OpenMP, I/O and offload was with no core. */
+void put_cpu_waits(struct table_row *row, const struct time_split *time);
 
 /* For scripts: each state's time, and their sum. */
 void put_time_split(struct table_row *row, const struct time_split *time);

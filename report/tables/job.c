@@ -37,6 +37,7 @@ ROW_FUNCTION(describe_job, const struct analysis *whole)
     PUT(row, "threads", NULL, COUNT(job->threads.sum));
     PUT(row, "hosts", NULL, COUNT(job->hosts));
     put_time_split(row, &job->time);
+    put_cpu_waits(row, &job->time);
     PUT(row, "mpi_wait_s", NULL, TIME(whole->mpi_wait_ns), .estimated = true);
     PUT(row, "end", NULL, TEXT(job->row->end));
     PUT(row, "started_unix_s", NULL, NUMBER(job->row->started_unix_s));

@@ -85,7 +85,7 @@ ROW_FUNCTION(describe_region, const struct named_summary *region)
     PUT(row, NULL, "Thread time", TIME(own->measured_ns));
     PUT(row, NULL, "Of job", SHARE(own->measured_ns, job->measured_ns));
     for (int state = 0; state < TIME_STATE_COUNT; state++)
-        if (job->state_ns[state])
+        if (state_is_in(state, analysis->job.notable_in_ranks))
             PUT(row, NULL, state_names[state].heading,
                 SHARE(own->state_ns[state], own->measured_ns));
 
@@ -155,7 +155,7 @@ void named_region_tables(struct report_tables *tables, const struct analysis *an
     ADD_TABLE(tables, "regions", "region", "Thread time in named regions",
               POINTERS(regions->items, regions->count, describe_region),
               .cost_title = "Time in named regions", .row_limit = TABLE_ROWS);
-    if (analysis->job.present_ranks > 1 || analysis->job.threads.max > 1)
+    if (analysis->job.present_ranks > 1 || analysis->job.working_threads.max > 1)
         ADD_TABLE(tables, "regions", NULL, "Efficiency of named regions",
                   POINTERS(regions->items, regions->count, describe_efficiency), .form = TABLE_VIEW,
                   .row_limit = TABLE_ROWS);

@@ -97,8 +97,8 @@ static void add_thread(struct region_row *sum, const struct thread_summary *thre
 static void sum_program(struct program_overheads *program, const struct analysis *analysis)
 {
     const struct profile *profile = analysis->profile;
-    program->sum.least_threads = (int64_t)analysis->job.threads.min;
-    program->sum.most_threads = (int64_t)analysis->job.threads.max;
+    program->sum.least_threads = (int64_t)analysis->job.working_threads.min;
+    program->sum.most_threads = (int64_t)analysis->job.working_threads.max;
     for (size_t index = 0; index < analysis->job.thread_count; index++)
         add_thread(&program->sum, &analysis->job.by_thread[index], profile);
     /* Regions that different threads open may overlap, so a rank has its busiest thread's time. */

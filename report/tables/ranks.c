@@ -95,12 +95,13 @@ ROW_FUNCTION(describe_rank, const struct rank_summary *summary)
     PUT(row, "pid", NULL, NUMBER(rank->pid));
     PUT(row, "command", NULL, TEXT(rank->command));
     PUT(row, "threads", NULL, COUNT(summary->threads), .page_heading = "Threads");
+    PUT(row, "working_threads", NULL, COUNT(summary->working_threads));
     PUT(row, "wall_s", "Wall", TIME(rank->wall_ns), .csv_column = "time_s");
     PUT(row, "unprofiled_s", NULL, TIME(rank->unprofiled_ns));
-    for (int state = 0; state < TIME_STATE_COUNT; state++)
-        put_state(row, state, summary->time.state_ns[state],
-                  state == THREAD_USEFUL ? shows_outliers(job)
-                                         : state == THREAD_MPI && job->time.state_ns[state]);
+    state_set shown = STATE_BIT(THREAD_MPI) | OPTIONAL_STATES |
+                      (shows_outliers(job) ? STATE_BIT(THREAD_USEFUL) : 0);
+    put_states(row, job, &summary->time, shown & job->notable_in_ranks);
+    put_cpu_waits(row, &summary->time);
     PUT(row, "measured_s", NULL, TIME(summary->time.measured_ns), .role = CELL_COST);
     PUT(row, "init_s", "Init", TIME(rank->init_ns));
     PUT(row, "finalize_s", "Finalize", TIME(rank->finalize_ns));
@@ -176,11 +177,13 @@ ROW_FUNCTION(describe_thread, const struct thread_summary *summary)
     PUT(row, "stands_for", NULL, COUNT(summary->weight));
     PUT(row, "role", "Role", TEXT(thread->role));
     PUT(row, "measured_s", "Measured", TIME(summary->time.measured_ns), .role = CELL_COST);
-    /* As with the bars, people do not see a state that no thread was in. */
-    for (int state = 0; state < TIME_STATE_COUNT; state++)
-        put_state(row, state, summary->time.state_ns[state],
-                  row->analysis->job.time.state_ns[state] != 0);
+    const struct job_summary *job = &row->analysis->job;
+    put_states(row, job, &summary->time, job->notable_in_ranks);
+    put_cpu_waits(row, &summary->time);
     PUT(row, "cpu_s", "CPU time", TIME(thread->cpu_ns), .starts_block = true);
+    wide_int no_core_ns = numbers_sum(job_state_ns(job, &summary->time, THREAD_CPU_WAIT),
+                                      states_sum_ns(summary->time.no_core_ns, ALL_STATES));
+    PUT(row, NULL, "No core in all", TIME(no_core_ns));
     PUT(row, "minor_faults", "Minor faults", COUNT(thread->minor_faults));
     PUT(row, "major_faults", "Major faults", COUNT(thread->major_faults));
     PUT(row, "voluntary_switches", "Vol. switches", COUNT(thread->voluntary_switches));

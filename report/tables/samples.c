@@ -43,13 +43,16 @@ static void add_states(struct report_tables *tables, const struct sample_analysi
     struct sampled_state *shown = arena_array(&tables->arena, SAMPLE_STATE_COUNT + 1, sizeof *all);
     if (!all || !shown)
         return;
-    size_t count = 0;
+    size_t count = 0, all_count = 0;
+    state_set unmeasured = OPTIONAL_STATES & ~tables->analysis->job.measured_states;
     for (int state = 0; state < SAMPLE_STATE_COUNT; state++) {
         struct sample_figures figures = samples->in_state[state];
-        all[state] = (struct sampled_state){state_names[state].name,
-                                            state_names[state].sample_label, figures};
+        if (state_is_in(state, unmeasured) && figures.time_ns <= 0)
+            continue;
+        all[all_count++] = (struct sampled_state){state_names[state].name,
+                                                  state_names[state].sample_label, figures};
         if (state == SAMPLE_USEFUL || figures.time_ns > 0 || figures.events > 0)
-            shown[count++] = all[state];
+            shown[count++] = all[all_count - 1];
         if (state == SAMPLE_USEFUL)
             shown[count++] =
                 (struct sampled_state){"unsampled",
@@ -57,8 +60,7 @@ static void add_states(struct report_tables *tables, const struct sample_analysi
                                        {UNKNOWN, samples->unsampled_ns, UNKNOWN, UNKNOWN}};
     }
     ADD_TABLE(tables, "samples.states", "sampled_state", "Samples",
-              ITEMS(all, SAMPLE_STATE_COUNT, describe_state),
-              .shown = ITEMS(shown, count, describe_state));
+              ITEMS(all, all_count, describe_state), .shown = ITEMS(shown, count, describe_state));
 }
 
 static void note_method(struct report_tables *tables, const struct sample_analysis *samples)

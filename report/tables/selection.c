@@ -46,13 +46,14 @@ ROW_FUNCTION(describe_site, const struct compared_time *item)
     put_sides(row, item);
 }
 
-static void add_states(struct report_tables *tables, const struct time_split *own,
-                       const struct time_split *mean)
+static void add_states(struct report_tables *tables, const struct analysis *analysis)
 {
+    const struct time_split *own = &analysis->job.time, *mean = &analysis->comparison.mean;
+    state_set shown = analysis->job.notable_states | analysis_of_job(analysis)->job.notable_states;
     struct compared_time *items = NULL;
     size_t count = 0;
     for (int state = 0; state < TIME_STATE_COUNT; state++)
-        if (state == THREAD_USEFUL || mean->state_ns[state] > 0)
+        if (state_is_in(state, shown))
             ARENA_APPEND(&tables->arena, items, count,
                          (struct compared_time){.key.name = state_names[state].label,
                                                 .time_ns = own->state_ns[state],
@@ -73,7 +74,7 @@ void selection_tables(struct report_tables *tables, const struct analysis *analy
     }
     ADD_TABLE(tables, "selection", "selection", NULL, ITEMS(sides, 1, describe_selection),
               .form = TABLE_RECORD);
-    add_states(tables, &analysis->job.time, &sides->mean);
+    add_states(tables, analysis);
     ADD_TABLE(tables, "selection.functions", "selected_function",
               "Hot functions beside the job's mean",
               ITEMS(sides->functions.items, sides->functions.count, describe_function),

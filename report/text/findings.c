@@ -1,9 +1,10 @@
 /* The findings, of which the first screen has as many as fit, and the efficiency model. */
 #include "report/findings/findings.h"
+#include "common/base/text.h"
 #include "report/base/figures.h"
 #include "report/text/sections.h"
 
-enum { FIRST_SCREEN_LINES = 9, LISTED_FINDINGS = 8, WORTH_A_WORD_PERCENT = 10 };
+enum { LISTED_FINDINGS = 8, WORTH_A_WORD_PERCENT = 10 };
 
 /* An upper bound, which allows for the room that wrapping leaves at the ends of lines. */
 static size_t lines_of(const struct finding *finding)
@@ -11,11 +12,12 @@ static size_t lines_of(const struct finding *finding)
     return strlen(finding->text) / (PAGE_COLUMNS - 10) + 1;
 }
 
-static size_t count_on_first_screen(const struct findings *findings, size_t *lines)
+static size_t count_on_first_screen(const struct findings *findings, size_t room_lines,
+                                    size_t *lines)
 {
     size_t count = 0;
     for (*lines = 0; count < findings->count; *lines += lines_of(&findings->items[count++]))
-        if (count && *lines + lines_of(&findings->items[count]) > FIRST_SCREEN_LINES)
+        if (count && *lines + lines_of(&findings->items[count]) > room_lines)
             break;
     return count;
 }
@@ -51,12 +53,36 @@ static bool write_uneven_finish(struct page *page, const struct analysis *analys
     return true;
 }
 
+/* Of the optional states. Useful work if none takes much of the time. */
+static enum thread_state costliest_own_state(const struct time_split *time)
+{
+    enum thread_state costliest = THREAD_IO;
+    for (int state = 0; state < TIME_STATE_COUNT; state++)
+        if (state_is_in(state, OPTIONAL_STATES) &&
+            time->state_ns[state] > time->state_ns[costliest])
+            costliest = state;
+    return is_worth_a_word(2 * time->state_ns[costliest], time->measured_ns) ? costliest
+                                                                             : THREAD_USEFUL;
+}
+
 /* No rule may apply to a job that is still far from efficient, and that one is not healthy. */
 static void write_no_finding(struct page *page, const struct analysis *analysis)
 {
     const struct time_split *time = &analysis->job.time;
     const struct call_summary *site = analysis->sites.count_in_run ? analysis->sites.items : NULL;
-    if (!is_worth_a_word(time->measured_ns - time->state_ns[THREAD_USEFUL], time->measured_ns))
+    static const char *const spent[TIME_STATE_COUNT] = {
+        [THREAD_IO] = "in file I/O",
+        [THREAD_OFFLOAD] = "waiting for a device",
+        [THREAD_BLOCKED] = "asleep",
+        [THREAD_CPU_WAIT] = "waiting for a core",
+        [THREAD_UNKNOWN] = "off the CPU, for a reason that the kernel hides",
+    };
+    enum thread_state state = costliest_own_state(time);
+    if (state != THREAD_USEFUL && (!site || site->sum.time_ns < time->state_ns[state]))
+        page_paragraph(page, "", "No flaw was found, but threads spend %s of their time %s.",
+                       phrase_share(time->state_ns[state], time->measured_ns).text, spent[state]);
+    else if (state == THREAD_USEFUL &&
+             !is_worth_a_word(time->measured_ns - time->state_ns[THREAD_USEFUL], time->measured_ns))
         page_paragraph(page, "",
                        "This job looks healthy: no wait or overhead takes %d%% of its time.",
                        LEAST_FINDING_PERCENT);
@@ -69,10 +95,10 @@ static void write_no_finding(struct page *page, const struct analysis *analysis)
                        LEAST_FINDING_PERCENT);
 }
 
-size_t text_first_findings(struct page *page, const struct analysis *analysis)
+size_t text_first_findings(struct page *page, const struct analysis *analysis, size_t room_lines)
 {
     const struct findings *findings = analysis->findings;
-    size_t lines, shown = count_on_first_screen(findings, &lines);
+    size_t lines, shown = count_on_first_screen(findings, room_lines, &lines);
     write_findings(page, findings, 0, shown);
     if (shown < findings->count)
         page_paragraph(page, "", "The report has %s.",
@@ -85,42 +111,94 @@ size_t text_first_findings(struct page *page, const struct analysis *analysis)
     return lines + uneven + (shown == 0 || shown < findings->count || findings->withheld);
 }
 
+struct factor_name {
+    enum efficiency_factor factor;
+    const char *name;
+};
+
+/* "A 50.0% = b 62.5% x c 80.0%". A list ends with no name. Parts above `most` are left out. */
+static struct phrase phrase_product(const double *factors, const struct factor_name *names,
+                                    double most)
+{
+    struct phrase line =
+        phrase_format("%s %s", names->name, phrase_efficiency(factors[names->factor]).text);
+    const char *sign = "=";
+    for (names++; names->name; names++) {
+        double factor = factors[names->factor];
+        if (factor < 0 || factor > most)
+            continue;
+        text_append(line.text, sizeof line.text, " %s %s %s", sign, names->name,
+                    phrase_efficiency(factor).text);
+        sign = "x";
+    }
+    return line;
+}
+
+/* Where the line is too long, the factors that lose least give way. */
+static void write_product(struct page *page, const struct analysis *analysis,
+                          const struct factor_name *names)
+{
+    const double *factors = analysis->efficiency.factors;
+    static const double limits[] = {1, 1 - 1e-12, 0.999};
+    struct phrase line = {""};
+    for (size_t index = 0; index < COUNT_OF(limits); index++) {
+        line = phrase_product(factors, names, limits[index]);
+        if (strlen(line.text) <= PAGE_COLUMNS)
+            break;
+    }
+    page_paragraph(page, "", "%s", line.text);
+}
+
 void text_efficiency(struct page *page, const struct analysis *analysis)
 {
     const double *factors = analysis->efficiency.factors;
     if (factors[EFFICIENCY_PARALLEL] >= 0)
-        fprintf(page->stream,
-                "Parallel efficiency %s = MPI load balance %s x communication %s x OpenMP %s\n",
-                phrase_efficiency(factors[EFFICIENCY_PARALLEL]).text,
-                phrase_efficiency(factors[EFFICIENCY_MPI_LOAD_BALANCE]).text,
-                phrase_efficiency(factors[EFFICIENCY_MPI_COMMUNICATION]).text,
-                phrase_efficiency(factors[EFFICIENCY_OPENMP]).text);
+        write_product(page, analysis,
+                      (const struct factor_name[]){{EFFICIENCY_PARALLEL, "Parallel efficiency"},
+                                                   {EFFICIENCY_MPI_LOAD_BALANCE, "MPI balance"},
+                                                   {EFFICIENCY_MPI_COMMUNICATION, "communication"},
+                                                   {EFFICIENCY_OPENMP, "OpenMP"},
+                                                   {EFFICIENCY_ACTIVITY, "activity"},
+                                                   {0}});
 }
 
 static void write_parts(struct page *page, const struct analysis *analysis)
 {
-    struct phrase spelt[EFFICIENCY_FACTOR_COUNT];
-    for (int factor = 0; factor < EFFICIENCY_FACTOR_COUNT; factor++)
-        spelt[factor] = phrase_efficiency(analysis->efficiency.factors[factor]);
-    bool of_hosts = analysis->job.hosts > 1, of_threads = analysis->job.threads.max > 1;
-    if (analysis->efficiency.factors[EFFICIENCY_PARALLEL] < 0 || (!of_hosts && !of_threads))
+    static const struct factor_name hosts[] = {{EFFICIENCY_MPI_LOAD_BALANCE, "MPI balance"},
+                                               {EFFICIENCY_BETWEEN_HOSTS, "between hosts"},
+                                               {EFFICIENCY_WITHIN_HOSTS, "within hosts"},
+                                               {0}};
+    static const struct factor_name threads[] = {{EFFICIENCY_OPENMP, "OpenMP"},
+                                                 {EFFICIENCY_OPENMP_SERIAL, "serial code"},
+                                                 {EFFICIENCY_OPENMP_LOAD_BALANCE, "load balance"},
+                                                 {EFFICIENCY_OPENMP_SCHEDULING, "scheduling"},
+                                                 {0}};
+    static const struct factor_name states[] = {{EFFICIENCY_ACTIVITY, "Activity"},
+                                                {EFFICIENCY_IO, "file I/O"},
+                                                {EFFICIENCY_OFFLOAD, "offload"},
+                                                {EFFICIENCY_BLOCKED, "blocked"},
+                                                {EFFICIENCY_CPU_WAIT, "no core"},
+                                                {EFFICIENCY_UNKNOWN, "unknown"},
+                                                {0}};
+    const struct job_summary *job = &analysis->job;
+    bool of_hosts = job->hosts > 1, of_threads = job->working_threads.max > 1;
+    bool of_states = job->notable_states & OPTIONAL_STATES;
+    if (analysis->efficiency.factors[EFFICIENCY_PARALLEL] < 0 ||
+        (!of_hosts && !of_threads && !of_states))
         return;
     page_heading(page, "Efficiency");
     if (of_hosts)
-        fprintf(page->stream, "MPI load balance %s = between hosts %s x within hosts %s\n",
-                spelt[EFFICIENCY_MPI_LOAD_BALANCE].text, spelt[EFFICIENCY_BETWEEN_HOSTS].text,
-                spelt[EFFICIENCY_WITHIN_HOSTS].text);
+        write_product(page, analysis, hosts);
     if (of_threads)
-        fprintf(page->stream, "OpenMP %s = serial code %s x load balance %s x scheduling %s\n",
-                spelt[EFFICIENCY_OPENMP].text, spelt[EFFICIENCY_OPENMP_SERIAL].text,
-                spelt[EFFICIENCY_OPENMP_LOAD_BALANCE].text,
-                spelt[EFFICIENCY_OPENMP_SCHEDULING].text);
+        write_product(page, analysis, threads);
+    if (of_states)
+        write_product(page, analysis, states);
 }
 
-void text_other_findings(struct page *page, const struct analysis *analysis)
+void text_other_findings(struct page *page, const struct analysis *analysis, size_t room_lines)
 {
     const struct findings *findings = analysis->findings;
-    size_t lines, shown = count_on_first_screen(findings, &lines);
+    size_t lines, shown = count_on_first_screen(findings, room_lines, &lines);
     size_t end =
         page->options.all_rows ? findings->count : min_u64(findings->count, LISTED_FINDINGS);
     if (shown < end)

@@ -1,4 +1,5 @@
 /* The job in one line, where its threads' time went, the findings and the hottest code. */
+#include "common/base/text.h"
 #include "common/profile/state/selective.h"
 #include "report/base/figures.h"
 #include "report/tables/code_cells.h"
@@ -6,19 +7,24 @@
 
 #include <string.h>
 
-enum { BAR_COLUMNS = 40, LINES_FOR_FINDINGS_AND_CODE = 10, HOT_FUNCTIONS = 3 };
+enum {
+    BAR_COLUMNS = 40,
+    LINES_FOR_FINDINGS = 9,
+    LINES_FOR_BARS_AND_FINDINGS = 15,
+    HOT_FUNCTIONS = 3
+};
 
 static struct phrase shape_of(const struct job_summary *job, const char *times)
 {
+    const struct spread *threads = &job->working_threads;
     struct phrase ranks = phrase_count_of(job->row->ranks, "rank");
     if (job->present_ranks < job->row->ranks)
         return phrase_format("%s of %s, %s", phrase_count(job->present_ranks).text, ranks.text,
-                             phrase_count_of(job->threads.sum, "thread").text);
-    if (job->threads.min != job->threads.max)
-        return phrase_format("%s, %s", ranks.text,
-                             phrase_count_of(job->threads.sum, "thread").text);
+                             phrase_count_of(threads->sum, "thread").text);
+    if (threads->min != threads->max)
+        return phrase_format("%s, %s", ranks.text, phrase_count_of(threads->sum, "thread").text);
     return phrase_format("%s %s %s", ranks.text, times,
-                         phrase_count_of(job->threads.max, "thread").text);
+                         phrase_count_of(threads->max, "thread").text);
 }
 
 static const char *command_of(const struct job_summary *job)
@@ -116,12 +122,19 @@ static void write_bar(struct page *page, const struct bar *bar, const struct tim
             phrase_estimate(phrase_time(ns), bar->estimated).text);
 }
 
+static wide_int mpi_waiting_ns(const struct analysis *analysis)
+{
+    return figure_min(figure_max(analysis->mpi_wait_ns, 0),
+                      analysis->job.time.state_ns[THREAD_MPI]);
+}
+
 static void write_bars(struct page *page, const struct analysis *analysis)
 {
     /* ANSI colours, which the states take in turn. Red is kept for waiting in MPI. */
-    static const char *const colours[] = {"32", "34", "33", "35", "36", "94", "93", "95", "96"};
+    static const char *const colours[] = {"32", "34", "33", "35", "96",
+                                          "93", "94", "95", "90", "36"};
     const struct time_split *time = &analysis->job.time;
-    wide_int wait_ns = figure_min(figure_max(analysis->mpi_wait_ns, 0), time->state_ns[THREAD_MPI]);
+    wide_int wait_ns = mpi_waiting_ns(analysis);
     for (int state = 0; state < TIME_STATE_COUNT; state++) {
         struct bar bar = {state_names[state].label, colours[state % COUNT_OF(colours)],
                           time->state_ns[state], false};
@@ -129,10 +142,46 @@ static void write_bars(struct page *page, const struct analysis *analysis)
             write_bar(page, &(struct bar){"MPI waiting", "31", wait_ns, true}, time);
             bar = (struct bar){"MPI transfer", bar.colour, bar.ns - wait_ns, true};
         }
-        /* A state with no time may be one that nothing could measure, so it gets no bar. */
-        if (state == THREAD_USEFUL || bar.ns > 0)
+        if (state_is_in(state, analysis->job.notable_states) &&
+            (bar.ns > 0 || state == THREAD_USEFUL))
             write_bar(page, &bar, time);
     }
+}
+
+/* "1.20 s of MPI, 300 ms of OpenMP". Empty if none of them has much. */
+static struct phrase no_core_parts(const struct time_split *time)
+{
+    enum { LEAST_PERCENT = 3 };
+    static const struct {
+        state_set states;
+        const char *name;
+    } parts[] = {{STATE_BIT(THREAD_MPI), "MPI"},
+                 {OPENMP_STATES, "OpenMP"},
+                 {STATE_BIT(THREAD_IO), "I/O"},
+                 {STATE_BIT(THREAD_OFFLOAD), "offload"}};
+    struct phrase list = {""};
+    for (size_t part = 0; part < COUNT_OF(parts); part++) {
+        wide_int ns = states_sum_ns(time->no_core_ns, parts[part].states);
+        if (ns > time->measured_ns / 100 * LEAST_PERCENT)
+            text_append(list.text, sizeof list.text, "%s%s of the time in %s",
+                        list.text[0] ? ", and " : "", phrase_time(ns).text, parts[part].name);
+    }
+    return list;
+}
+
+void text_no_core(struct page *page, const struct analysis *analysis)
+{
+    struct phrase parts = no_core_parts(&analysis->job.time);
+    if (parts.text[0])
+        page_paragraph(page, "", "Threads also had no core for %s.", parts.text);
+}
+
+size_t text_room_for_findings(const struct analysis *analysis)
+{
+    size_t lines = (size_t)__builtin_popcount(analysis->job.notable_states) +
+                   (mpi_waiting_ns(analysis) > 0) +
+                   (no_core_parts(&analysis->job.time).text[0] != '\0');
+    return min_u64(LINES_FOR_FINDINGS, LINES_FOR_BARS_AND_FINDINGS - lines);
 }
 
 enum { LEAST_HOT_PERCENT = 1, HOT_NAME_COLUMNS = 44, HOT_WHERE_COLUMNS = 24 };
@@ -189,11 +238,12 @@ void text_first_screen(struct page *page, const struct analysis *analysis)
     text_window(page, analysis);
     write_total(page, analysis);
     write_bars(page, analysis);
+    text_no_core(page, analysis);
     text_efficiency(page, analysis);
     fputc('\n', page->stream);
-    size_t lines = text_first_findings(page, analysis);
+    size_t room = text_room_for_findings(analysis);
+    size_t lines = text_first_findings(page, analysis, room);
     /* The hot functions have an empty line and a title above them. */
-    write_hot_functions(page, analysis,
-                        min_u64(excess_u64(LINES_FOR_FINDINGS_AND_CODE, lines + 2), HOT_FUNCTIONS));
+    write_hot_functions(page, analysis, min_u64(excess_u64(room + 1, lines + 2), HOT_FUNCTIONS));
     text_first_remarks(page, analysis);
 }

@@ -14,7 +14,7 @@ bool text_report_write(const struct analysis *analysis, struct text_options opti
         text_selection_header(&page, analysis);
     } else {
         text_first_screen(&page, analysis);
-        text_other_findings(&page, analysis);
+        text_other_findings(&page, analysis, text_room_for_findings(analysis));
     }
     /* A selection's first table takes the place of the bars, so the remarks follow it. */
     const struct report_table *states = tables_find(&tables, "selection.states");

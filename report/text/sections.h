@@ -9,8 +9,14 @@ void text_first_screen(struct page *page, const struct analysis *analysis);
 
 /* The findings that fit on the first screen, or a line that says there are none. Returns about how
  * many lines that took. The others come later, with the efficiency's parts. */
-size_t text_first_findings(struct page *page, const struct analysis *analysis);
-void text_other_findings(struct page *page, const struct analysis *analysis);
+size_t text_first_findings(struct page *page, const struct analysis *analysis, size_t room_lines);
+void text_other_findings(struct page *page, const struct analysis *analysis, size_t room_lines);
+
+/* The lines that the bars leave for findings on the first screen. */
+size_t text_room_for_findings(const struct analysis *analysis);
+
+/* One line, if much of the time in MPI, OpenMP, I/O or offload was spent waiting for a core. */
+void text_no_core(struct page *page, const struct analysis *analysis);
 
 /* One line, if it is known. */
 void text_efficiency(struct page *page, const struct analysis *analysis);

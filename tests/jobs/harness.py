@@ -15,6 +15,13 @@ from pathlib import Path
 SOURCE_ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = SOURCE_ROOT / "tests" / "programs"
 TIMEOUT_S = 120
+OWN_STATES = ("useful_s", "io_s", "offload_s", "blocked_s", "cpu_wait_s", "unknown_s")
+STATES = (*OWN_STATES, "mpi_s", "openmp_wait_s", "openmp_overhead_s", "idle_s")
+
+
+def own_s(row):
+    """The time outside MPI and OpenMP, whether or not the thread had a core for it."""
+    return sum(row[state] or 0 for state in OWN_STATES)
 
 
 def output_of(*command, **options):

@@ -3,7 +3,7 @@
 import pytest
 
 from background import started, status_with
-from harness import by_name, line_of, only
+from harness import by_name, line_of, only, own_s
 
 SOURCE = "mpi/abandoned_calls.cc"
 
@@ -23,7 +23,7 @@ def test_what_follows_is_the_program_s(job, program, mpi, way):
     # These bounds hold under any load.
     assert 0.1 <= by_name(report, "time_s")["Send"] <= report["ranks"][0]["wall_s"] - afterwards_s
     thread = max(report["threads"], key=lambda thread: thread["mpi_s"])
-    assert thread["mpi_s"] >= 0.1 and thread["useful_s"] >= afterwards_s - 0.001
+    assert thread["mpi_s"] >= 0.1 and own_s(thread) >= afterwards_s - 0.001
     assert by_name(report, "calls")["Send"] == (1 if "first" in way else 4)
 
     sampled_s = {row["function"]: row["self_s"] for row in report["samples"]["functions"]}

@@ -3,9 +3,7 @@
 import pytest
 
 from expectations import assert_expectations, profile_as_expected
-from harness import by_name, line_of, only
-
-STATES = ("useful_s", "mpi_s", "openmp_wait_s", "openmp_overhead_s", "idle_s")
+from harness import STATES, by_name, line_of, only, own_s
 
 
 def time_in_run_s(report):
@@ -22,7 +20,7 @@ def test_planted_wait_matches_the_program_s_own_clock(job, build, mpi):
     assert barrier["over_ranks"]["max_s"] == pytest.approx(waited_s[1], rel=0.1)
     assert (barrier["over_ranks"]["min_rank"], barrier["over_ranks"]["max_rank"]) == (0, 1)
     assert barrier["min_s"] + barrier["max_s"] == pytest.approx(barrier["time_s"], abs=1e-8)
-    assert only(report["threads"], rank=0)["useful_s"] >= 0.4
+    assert own_s(only(report["threads"], rank=0)) >= 0.4
     assert f"ring.c:{barrier['line']}" in outcome.stderr
 
 
@@ -31,7 +29,7 @@ def test_ledger_sums_to_the_measured_time(job, build, mpi):
     report = job.profile(*mpi.launch(2), build("mpi/ring.c", mpi), LATE_MS=50)
     for rank in report["ranks"]:
         thread = only(report["threads"], rank=rank["rank"], role="main")
-        assert sum(thread[state] for state in STATES) == pytest.approx(rank["wall_s"], abs=1e-7)
+        assert sum(thread[state] or 0 for state in STATES) == pytest.approx(rank["wall_s"], abs=1e-7)
         assert rank["init_s"] > 0 and rank["finalize_s"] > 0
     assert sum(rank["mpi_s"] for rank in report["ranks"]) == pytest.approx(
         time_in_run_s(report), rel=0.1)
@@ -78,7 +76,7 @@ def test_mixed_calls_match_the_program_s_own_clock(job, build, mpi, seed, mix, c
     least_s = in_calls_s - interrupted_s - (report["job"]["profiler_cost_s"] or 0)
     assert 0.9 * least_s <= by_name(report, "time_s")[name] <= 1.1 * in_calls_s
     assert report["ranks"][0]["mpi_s"] == pytest.approx(time_in_run_s(report), rel=0.02)
-    assert only(report["threads"], role="main")["useful_s"] >= in_work_s
+    assert own_s(only(report["threads"], role="main")) >= in_work_s
 
 
 @pytest.mark.alone
@@ -106,8 +104,8 @@ def test_calls_from_callbacks_work_and_count_once(job, build, mpi):
     # Rank 0 sleeps inside MPI_Comm_free; rank 1 spends that time in the barrier within it.
     free = only(report["mpi"]["functions"], name="MPI_Comm_free")
     assert free["over_ranks"]["min_s"] < time_s["Barrier"] / 2
-    for thread in report["threads"]:
-        assert thread["useful_s"] >= 0.3, "the time after an abandoned call is the program's"
+    for rank in report["ranks"]:
+        assert own_s(rank) >= 0.3, "the time after an abandoned call is the program's"
 
 
 def test_threads_are_exact(job, build, mpi):

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import line_of, only
+from harness import line_of, only, own_s
 from openmp import near, on_libgomp, on_libomp
 
 SOURCE = "constructs.c"
@@ -124,7 +124,7 @@ def test_nested_regions(omp):
         (1, line_of(run.source, "inner"), 2 * REPEATS),
         (2, line_of(run.source, "nested_critical"), 2 * REPEATS * THREADS)]
     assert run.construct("parallel", "inner")["work_s"] == near(run.printed["work"])
-    assert run.total("useful_s") == near(run.printed["work"], 0.1)
+    assert own_s(run.report["job"]) == near(run.printed["work"], 0.1)
     assert "\n    critical " in omp.job.text()
 
 

@@ -130,7 +130,7 @@ def test_real_ranks_fold(job, build, mpi):
     report = job.report()
     other = only(report["ranks"], rank=None)
     assert other["stands_for"] == report["job"]["folded_rank_count"]
-    assert len(report["ranks"]) - 1 == ranks - other["stands_for"] <= 18
+    assert len(report["ranks"]) - 1 == ranks - other["stands_for"] <= 26
     only(report["mpi"]["sites"], name="MPI_Send", line=line_of("mpi/ring.c", "send"),
          calls=5 * ranks, bytes_sent=2000 * ranks)
     assert sum(pair["bytes"] for pair in report["mpi"]["pairs"]) == 2000 * ranks

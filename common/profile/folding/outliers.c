@@ -27,6 +27,11 @@ static void add_state(wide_int figures[OUTLIER_FIGURE_COUNT], const struct threa
         [THREAD_USEFUL] = BY_USEFUL,
         [THREAD_MPI] = BY_MPI,
         [THREAD_OPENMP_WAIT] = BY_OPENMP_WAIT,
+        [THREAD_IO] = BY_IO,
+        [THREAD_OFFLOAD] = BY_OFFLOAD,
+        [THREAD_BLOCKED] = BY_BLOCKED,
+        [THREAD_UNKNOWN] = BY_BLOCKED,
+        [THREAD_CPU_WAIT] = BY_CPU_WAIT,
         [THREAD_IDLE] = BY_IDLE};
     enum outlier_figure figure = by_state[state_named(row->state)];
     if (figure)

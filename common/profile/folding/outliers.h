@@ -14,6 +14,10 @@ enum outlier_figure {
     BY_MPI,
     BY_OPENMP_WAIT,
     BY_IDLE,
+    BY_IO,
+    BY_OFFLOAD,
+    BY_BLOCKED,
+    BY_CPU_WAIT,
     BY_OUTSIDE_MPI,
     OUTLIER_FIGURE_COUNT
 };

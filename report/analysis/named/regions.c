@@ -90,7 +90,9 @@ struct share {
 static struct share *share_of(struct catalogue *shares, struct named_summary *region,
                               const struct thread_row *thread)
 {
-    return catalogue_item(shares, &(struct share){region, .thread = {thread, .weight = 1}});
+    return catalogue_item(shares,
+                          &(struct share){region, .thread = {thread, .weight = 1,
+                                                             .counts = thread_has_ledger(thread)}});
 }
 
 static const struct thread_row *thread_of(const struct profile *profile, int64_t rank,
@@ -170,7 +172,7 @@ static void add_rank(struct named_summary *region, int64_t rank, int64_t ranks, 
 }
 
 static void summarise(const struct profile *profile, struct share *const *shares, size_t count,
-                      struct arena *arena)
+                      state_set measured, struct arena *arena)
 {
     struct named_summary *region = shares[0]->region;
     struct rank_summary *ranks = arena_array(arena, count, sizeof *ranks);
@@ -194,7 +196,7 @@ static void summarise(const struct profile *profile, struct share *const *shares
         }
         add_rank(region, rank, weight, begun_ns);
     }
-    region->efficiency = efficiency_of(ranks, rank_count, arena);
+    region->efficiency = efficiency_of(ranks, rank_count, measured, arena);
 }
 
 /* Gives each such summary its threads' time in each state, and from that its efficiency. */
@@ -209,10 +211,11 @@ static void region_threads_analyse(const struct region_tree *tree, struct arena 
     catalogue_close(&catalogue, by_region_and_thread);
 
     struct share **shares = (struct share **)catalogue.items;
+    state_set measured = profile_measured_states(tree->profile);
     for (size_t first = 0, end = 0; first < catalogue.count; first = end) {
         while (end < catalogue.count && shares[end]->region == shares[first]->region)
             end++;
-        summarise(tree->profile, shares + first, end - first, arena);
+        summarise(tree->profile, shares + first, end - first, measured, arena);
     }
 }
 

@@ -36,6 +36,7 @@
  * @property {State[]} states Those that the page shows, with useful work first.
  * @property {Item[]} efficiency
  * @property {Item[]} findings
+ * @property {string} no_core A sentence on the time with no core inside other states, or empty.
  * @property {string} verdict
  * @property {string} warnings
  * @property {string} remarks

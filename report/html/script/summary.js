@@ -22,6 +22,12 @@ const FACTORS = [
   [2, "openmp_serial", "Serial code"],
   [2, "openmp_load_balance", "Load balance"],
   [2, "openmp_scheduling", "Scheduling"],
+  [1, "activity", "Activity"],
+  [2, "activity_io", "File I/O"],
+  [2, "activity_offload", "Offload"],
+  [2, "activity_blocked", "Blocked"],
+  [2, "activity_cpu_wait", "Waiting for core"],
+  [2, "activity_unknown", "Unknown"],
 ];
 
 export function heading() {
@@ -109,6 +115,7 @@ function timeBlock() {
     ...parts.map(({ title, className, seconds, sign }) =>
       gauge(title, className, seconds / whole, [percent(seconds / whole), sign + time(seconds)])),
     remark(`Of ${time(whole)}, summed over threads. ~ marks an estimate.`),
+    prose(data.no_core),
   ]);
 }
 

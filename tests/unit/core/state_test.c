@@ -77,7 +77,9 @@ TEST(only_a_worker_is_idle_while_it_does_not_exist)
 {
     static const struct thread_record threads[] = {
         {.at_run_start_ticks = {300, 100}, .at_run_end_ticks = {900, 500}, .role = ROLE_MAIN},
-        {.at_run_end_ticks = {200, 0, 40, 20, 100, 300}, .number = 1, .role = ROLE_OPENMP},
+        {.at_run_end_ticks = {200, 0, 40, 20, [THREAD_IDLE] = 100, [THREAD_ABSENT] = 300},
+         .number = 1,
+         .role = ROLE_OPENMP},
         {.at_run_end_ticks = {200, [THREAD_ABSENT] = 300}, .number = 2, .role = ROLE_APPLICATION},
     };
     begin_state();

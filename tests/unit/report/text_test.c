@@ -26,7 +26,7 @@ TEST(the_first_screen_says_where_the_time_went)
     const char *text = example_summary(&profile, plain);
     CU_ASSERT(says(text, "./solver -n 5 | 3 ranks, 4 threads on 2 hosts | 10.0 s"));
     CU_ASSERT(says(text, "Useful work ##########################.............. 65.0% 26.0 s"));
-    CU_ASSERT(says(text, "Parallel efficiency 65.0% = MPI load balance 72.5% x communication "
+    CU_ASSERT(says(text, "Parallel efficiency 65.0% = MPI balance 72.5% x communication "
                          "100.0% x OpenMP 89.7%"));
     CU_ASSERT(!says(text, "OpenMP overhead"));
 }
