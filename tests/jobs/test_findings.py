@@ -46,7 +46,8 @@ def check(report, flaw):
     assert sum(costs) < sum(thread["measured_s"] for thread in report["threads"])
     factors = report["efficiency"]
     assert factors["parallel"] == pytest.approx(
-        factors["mpi_load_balance"] * factors["mpi_communication"] * factors["openmp"])
+        factors["mpi_load_balance"] * factors["mpi_communication"] * factors["openmp"]
+        * factors["activity"])
 
 
 @pytest.mark.alone

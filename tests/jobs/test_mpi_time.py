@@ -29,7 +29,8 @@ def test_ledger_sums_to_the_measured_time(job, build, mpi):
     report = job.profile(*mpi.launch(2), build("mpi/ring.c", mpi), LATE_MS=50)
     for rank in report["ranks"]:
         thread = only(report["threads"], rank=rank["rank"], role="main")
-        assert sum(thread[state] or 0 for state in STATES) == pytest.approx(rank["wall_s"], abs=1e-7)
+        states_s = sum(thread[state] or 0 for state in STATES)
+        assert states_s == pytest.approx(rank["wall_s"], abs=1e-7)
         assert rank["init_s"] > 0 and rank["finalize_s"] > 0
     assert sum(rank["mpi_s"] for rank in report["ranks"]) == pytest.approx(
         time_in_run_s(report), rel=0.1)

@@ -59,6 +59,19 @@ static void spend(wide_int *state_ns, enum thread_state state, wide_int ns)
     state_ns[state] += ns;
 }
 
+void build_sources(void)
+{
+    profile_add(&built.profile, ROWS_SOURCES,
+                &(struct source_row){IO_SOURCE, "measured", NULL, built.job.ranks});
+    profile_add(&built.profile, ROWS_SOURCES,
+                &(struct source_row){OFF_CPU_SOURCE, "measured", NULL, built.job.ranks});
+}
+
+void build_state(int rank, int thread, enum thread_state state, double seconds)
+{
+    spend(built.state_ns[rank][thread], state, ns_of(seconds));
+}
+
 void build_calls(struct calls calls)
 {
     int64_t count = calls.count ? calls.count : 10, bytes = calls.bytes ? calls.bytes : 8;

@@ -20,6 +20,12 @@ extern struct constructed {
 /* On one host of 64 CPUs, with every thread at work throughout. */
 void build_job(int ranks, int threads);
 
+/* Says that file I/O and time off the CPU were measured. */
+void build_sources(void);
+
+/* Takes the time from the thread's useful work. */
+void build_state(int rank, int thread, enum thread_state state, double seconds);
+
 /* A first thread's calls at a site, all of which took equally long. */
 struct calls {
     const char *name;

@@ -44,6 +44,7 @@ TEST(whatever_the_ledgers_the_factors_multiply_out_and_none_exceeds_one)
     for (uint64_t seed = 1; seed <= 200; seed++) {
         uint64_t state = seed;
         build_job(1 + (int)(seed % MOST_RANKS), 1 + (int)(seed / MOST_RANKS % MOST_THREADS));
+        build_sources();
         for (int rank = 0; rank < built.job.ranks; rank++) {
             built.ranks[rank].host = random_ns(&state) % 2 ? "ash" : "elm";
             for (int thread = 0; thread < built.thread_count; thread++)
@@ -54,7 +55,11 @@ TEST(whatever_the_ledgers_the_factors_multiply_out_and_none_exceeds_one)
         const double *f = built_analysis()->efficiency.factors;
         for (int factor = 0; factor < EFFICIENCY_FACTOR_COUNT; factor++)
             CU_ASSERT(f[factor] > 0 && f[factor] <= 1);
-        CU_ASSERT(is(f[EFFICIENCY_PARALLEL], f[EFFICIENCY_MPI] * f[EFFICIENCY_OPENMP]));
+        CU_ASSERT(is(f[EFFICIENCY_PARALLEL],
+                     f[EFFICIENCY_MPI] * f[EFFICIENCY_OPENMP] * f[EFFICIENCY_ACTIVITY]));
+        CU_ASSERT(is(f[EFFICIENCY_ACTIVITY], f[EFFICIENCY_IO] * f[EFFICIENCY_OFFLOAD] *
+                                                 f[EFFICIENCY_BLOCKED] * f[EFFICIENCY_CPU_WAIT] *
+                                                 f[EFFICIENCY_UNKNOWN]));
         CU_ASSERT(is(f[EFFICIENCY_MPI],
                      f[EFFICIENCY_MPI_LOAD_BALANCE] * f[EFFICIENCY_MPI_COMMUNICATION]));
         CU_ASSERT(is(f[EFFICIENCY_MPI_LOAD_BALANCE],
@@ -62,6 +67,43 @@ TEST(whatever_the_ledgers_the_factors_multiply_out_and_none_exceeds_one)
         CU_ASSERT(is(f[EFFICIENCY_OPENMP], f[EFFICIENCY_OPENMP_SERIAL] *
                                                f[EFFICIENCY_OPENMP_LOAD_BALANCE] *
                                                f[EFFICIENCY_OPENMP_SCHEDULING]));
+    }
+}
+
+TEST(io_and_sleep_lower_the_activity_and_not_the_openmp_factor)
+{
+    build_job(2, 1);
+    build_sources();
+    build_state(0, 0, THREAD_IO, 4);
+    build_state(1, 0, THREAD_BLOCKED, 2);
+    build_state(1, 0, THREAD_MPI, 4);
+    const double *factors = built_analysis()->efficiency.factors;
+    CU_ASSERT(is(factors[EFFICIENCY_PARALLEL], 0.5) && is(factors[EFFICIENCY_MPI], 0.8));
+    CU_ASSERT(is(factors[EFFICIENCY_OPENMP], 1) && is(factors[EFFICIENCY_ACTIVITY], 10.0 / 16));
+    CU_ASSERT(is(factors[EFFICIENCY_IO], 12.0 / 16) && is(factors[EFFICIENCY_BLOCKED], 10.0 / 12));
+}
+
+TEST(a_profile_without_the_sources_has_no_activity)
+{
+    build_job(1, 1);
+    const double *factors = built_analysis()->efficiency.factors;
+    CU_ASSERT(is(factors[EFFICIENCY_PARALLEL], 1));
+    for (int factor = EFFICIENCY_ACTIVITY; factor < EFFICIENCY_FACTOR_COUNT; factor++)
+        CU_ASSERT(factors[factor] < 0);
+}
+
+TEST(helpers_count_only_where_they_work_in_place_of_the_main_thread)
+{
+    for (int main_sleeps = 0; main_sleeps <= 1; main_sleeps++) {
+        build_job(1, 3);
+        build_sources();
+        built.threads[0][0].role = main_sleeps ? "other" : "main";
+        built.threads[0][1].role = built.threads[0][2].role = "other";
+        built.state_ns[0][0][THREAD_USEFUL] = main_sleeps ? SECOND / 100 : 10 * SECOND;
+        build_state(0, 1, THREAD_IO, 2);
+        built.state_ns[0][2][THREAD_USEFUL] = SECOND / 100;
+        CU_ASSERT(
+            is(built_analysis()->efficiency.factors[EFFICIENCY_PARALLEL], main_sleeps ? 0.8 : 1));
     }
 }
 

@@ -92,7 +92,7 @@ TEST(every_table_is_in_each_format)
     for (const struct report_table *table = tables.items; table < tables.items + tables.count;
          table++) {
         if (table->form == TABLE_UNMEASURED) {
-            CU_ASSERT_STRING_EQUAL(table->path, "selection");
+            CU_ASSERT(is_one_of(table->path, "selection io")); /* version 1 has no I/O */
             continue;
         }
         size_t rows = table->rows.count;
