@@ -13,10 +13,13 @@
 struct handover {
     struct handover *next;
     atomic_bool is_taken;
+    bool is_measured, is_hidden;
     void *(*routine)(void *);
     void *argument;
     uintptr_t inherited[MOST_SOURCES];
 };
+
+FAST_THREAD_LOCAL bool thread_is_hidden;
 
 static struct handover *_Atomic handovers;
 
@@ -39,18 +42,20 @@ static void *start_thread(void *taken)
 {
     struct handover *handover = taken;
     void *(*routine)(void *) = handover->routine, *argument = handover->argument;
-    CALL_SOURCES(thread_start, (handover->inherited[source_index]));
+    thread_is_hidden = handover->is_hidden;
+    if (handover->is_measured)
+        CALL_SOURCES(thread_start, (handover->inherited[source_index]));
     handover->is_taken = false;
     errno = 0;
     return routine(argument);
 }
 
-static bool is_to_be_measured(void)
+static bool makes_hidden_thread(void)
 {
     for (const struct source *_Atomic *source = registered_sources; *source; source++)
         if ((*source)->hides_new_thread && (*source)->hides_new_thread())
-            return false;
-    return !surroundings_depth && (phase_now() == PHASE_STARTING || process_is_recording());
+            return true;
+    return surroundings_depth > 0;
 }
 
 int new_thread_create(thread_creator *create, pthread_t *thread, const pthread_attr_t *attributes,
@@ -58,14 +63,16 @@ int new_thread_create(thread_creator *create, pthread_t *thread, const pthread_a
 {
     int program_errno = errno;
     /* With both front libraries loaded, the call comes by twice. */
-    struct handover *handover =
-        routine != start_thread && is_to_be_measured() ? take_handover() : NULL;
+    bool is_recording = phase_now() == PHASE_STARTING || process_is_recording();
+    struct handover *handover = routine != start_thread && is_recording ? take_handover() : NULL;
     errno = program_errno;
     if (!handover)
         return create(thread, attributes, routine, argument);
     handover->routine = routine;
     handover->argument = argument;
-    for (size_t index = 0; registered_sources[index]; index++)
+    handover->is_measured = !makes_hidden_thread();
+    handover->is_hidden = !handover->is_measured || thread_is_hidden;
+    for (size_t index = 0; handover->is_measured && registered_sources[index]; index++)
         if (registered_sources[index]->thread_create)
             handover->inherited[index] = registered_sources[index]->thread_create();
     int failure = create(thread, attributes, start_thread, handover);

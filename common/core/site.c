@@ -22,8 +22,7 @@ static void add_site(void *argument)
         site->record = site_find(site->thread, site->kind, site->key);
         if (site->record)
             return;
-        source_note("sites", SOURCE_TRUNCATED,
-                    "a thread had more than 4,096 sites; the later ones are counted with no place");
+        source_note("sites", SOURCE_TRUNCATED, TOO_MANY_SITES);
     }
     site->record = thread_add_record(site->thread, site->kind, site->key, site->record_bytes);
     if (!site->record)

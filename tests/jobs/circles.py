@@ -19,6 +19,18 @@ NOT_PRODUCT = ("tests/", "bench/", "examples/", "build/")
 # for it, and frees what it allocates, with whichever allocator comes first in the process.
 ALLOCATOR = re.compile(r"(m|c|re|aligned_)alloc|(posix_)?memalign|free|malloc_usable_size")
 
+# Nor do they pass these by, so that a sanitizer or an I/O tool sees them too. The wrappers know the
+# profiler's own calls by their return address, and hand them straight on.
+FILE_IO = re.compile(
+    r"(__)?(p?(read|write)v?|open(at)?|[fl]?x?stat(at)?)(64)?(v?2|_2|_chk)?|"
+    r"(creat|mko?stemps?|lseek|f?truncate|(posix_)?fallocate|sendfile|readdir|fcntl)(64)?|"
+    r"(f|m|fdata)?sync|syncfs|sync_file_range|copy_file_range|statx|f?access(at)?|f?chmod|"
+    r"(mkdir|unlink|rename|(sym)?link)(at)?|renameat2|rmdir|remove|readlink|(open|close)dir|"
+    r"close(from|_range)?|dup[23]?|syscall|"
+    r"(f(re)?open|tmpfile|fseeko?|fsetpos)(64)?|fdopen|[fp]close|rewind|__(uflow|overflow)|"
+    r"(__|_IO_)?(fflush|fread|fwrite|f?(get|put)[cs]|(get|put)char|get(line|delim)|v?[fd]?printf)"
+    r"(_unlocked)?(_chk)?|(__isoc(99|23)_)?v?f?scanf")
+
 LIST_OBJECTS = ("objects: ; @$(foreach list,$(filter %_OBJECTS,$(.VARIABLES)),"
                 "$(if $(filter am_% dist_% nodist_%,$(list)),,$(info $($(list)))))")
 
@@ -57,7 +69,7 @@ def symbols_of(objects):
     listing = subprocess.run(["nm", "--extern-only", "--portability", "-A", *objects], check=True,
                              text=True, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL).stdout
     for path, symbol, kind in re.findall(r"^(.+): ([^@\s]+)\S* (\w)", listing, re.MULTILINE):
-        if not ALLOCATOR.fullmatch(symbol):
+        if not ALLOCATOR.fullmatch(symbol) and not FILE_IO.fullmatch(symbol):
             yield objects[Path(path)], symbol, kind not in "Uwv"
 
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from circles import ALLOCATOR, circles_of_build, linked_objects, symbol_edges
+from circles import ALLOCATOR, FILE_IO, circles_of_build, linked_objects, symbol_edges
 from harness import SOURCE_ROOT, exported_symbols, output_of
 
 # What the report and the command may know of a source.
@@ -27,13 +27,14 @@ MAY_INCLUDE = {
 }
 ONLY_IN = {"mpi.h": "libmpiprof/backend/", "omp-tools.h": "libompprof/"}
 OPENMP_ENTRIES = r"ompt_start_tool|GOMP_\w+|omp_\w+|G?OMP_[\d.]+|MPIPROF_1"
-MPI_ENTRIES = (r"P?MPI_[A-Z]\w+|mpi_\w+_|(_|sig)?longjmp|__longjmp_chk|dlsym|"
+MPI_ENTRIES = (r"P?MPI_[A-Z]\w+|mpi_\w+_|dlsym|"
                r"(OPAL_MCA_PMIX3X_)?PMIx_(Put|Fence|Fence_nb)")
 USER_API = r"mpiprof_(?!core_)\w+"
 COMMON_ENTRIES = (r"__asan_default_options|dlclose|(pthread|thrd)_create|(pthread_sig|sigproc)mask|"
                   r"sigaction|(__sysv_)?signal|sigaltstack|f?exec[lv]p?e?|system|popen|"
                   r"posix_spawnp?|__libc_start_main|libmpiprof_unwrapped|"
-                  r"__cyg_profile_func_(enter|exit)|" + USER_API)
+                  r"(_|sig)?longjmp|__longjmp_chk|__cyg_profile_func_(enter|exit)|"
+                  rf"{FILE_IO.pattern}|{USER_API}")
 EXPORTS = {
     "libmpiprof.so": rf"{MPI_ENTRIES}|{OPENMP_ENTRIES}|{COMMON_ENTRIES}",
     "libompprof.so": rf"{OPENMP_ENTRIES}|{COMMON_ENTRIES}",
@@ -75,7 +76,8 @@ def test_the_core_calls_none_of_our_wrappers(prefix):
     called = set(re.findall(r" U (\w+)", output_of("nm", "-D", lib / "libmpiprof-core.so")))
     wrapped = exported_symbols(lib / "libmpiprof.so") | exported_symbols(lib / "libmpiprof-heap.so")
     assert "malloc" in called & wrapped
-    assert [name for name in called & wrapped if not ALLOCATOR.fullmatch(name)] == []
+    assert [name for name in called & wrapped
+            if not ALLOCATOR.fullmatch(name) and not FILE_IO.fullmatch(name)] == []
 
 
 @pytest.mark.parametrize("way_back, reason", [

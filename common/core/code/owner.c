@@ -17,6 +17,8 @@ enum code_owner code_owner_of(const char *path)
     }
     if (text_starts_with(name, "libmpiprof-heap"))
         return OWNER_RELAY;
+    if (text_starts_with_any(name, "libmpiprof.so libompprof.so"))
+        return OWNER_FRONT;
     if (text_starts_with_any(name, "libmpiprof libompprof"))
         return OWNER_PROFILER;
     if (text_starts_with_any(name, "libgomp. libgomp-"))

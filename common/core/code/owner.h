@@ -13,6 +13,7 @@ enum code_owner {
     /* These are the profiler's. */
     OWNER_MPI_WRAPPERS,
     OWNER_RELAY, /* passes calls on to the program's parallel code, or to its allocator */
+    OWNER_FRONT, /* passes calls on to libc, among others */
     OWNER_PROFILER,
 };
 

@@ -38,10 +38,16 @@ static bool reach_requester(struct walk *walk)
         if (!walk_next(walk))
             return false;
     const struct loaded_code *hooks = walk->frame.code;
-    while (walk->frame.code &&
-           (walk->frame.code == hooks || walk->frame.code->owner == OWNER_SYSTEM))
+    /* A front library is such a one where it has called libc, as for fopen(). */
+    for (bool is_in_libc = false; walk->frame.code;) {
+        enum code_owner owner = walk->frame.code->owner;
+        is_in_libc |= owner == OWNER_SYSTEM;
+        if (walk->frame.code != hooks && owner != OWNER_SYSTEM &&
+            !(is_in_libc && owner == OWNER_FRONT))
+            break;
         if (!walk_next(walk))
             return false;
+    }
     return true;
 }
 

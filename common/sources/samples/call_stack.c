@@ -35,7 +35,10 @@ static bool is_in_vdso(const struct walk_frame *frame)
 enum code_owner call_stack_owner(const struct call_stack *stack)
 {
     size_t caller = stack->inner;
-    while (caller + 1 < stack->outer && owner_at(stack, caller) == OWNER_SYSTEM)
+    /* Under a wrapper of libc, it is the wrapper's caller that matters. */
+    while (caller + 1 < stack->outer &&
+           (owner_at(stack, caller) == OWNER_SYSTEM ||
+            (caller > stack->inner && owner_at(stack, caller) == OWNER_FRONT)))
         caller++;
     enum code_owner owner = owner_at(stack, caller);
     /* A parallel body that ends with a tail call into a library leaves no frame, so the caller

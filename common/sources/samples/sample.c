@@ -5,6 +5,7 @@
 #include "common/core/off_cpu.h"
 #include "common/core/signal_stack.h"
 #include "common/core/thread.h"
+#include "common/sources/io/calls.h"
 #include "common/sources/mpi/source.h"
 #include "common/sources/openmp/source.h"
 #include "common/sources/samples/rows.h"
@@ -42,6 +43,8 @@ static enum sample_state state_by_ledger(const struct openmp_context *openmp,
         return SAMPLE_IDLE;
     enum sample_state state =
         this_thread ? (enum sample_state)this_thread->record->ledger.state : SAMPLE_USEFUL;
+    if (state == SAMPLE_USEFUL && io_is_in_call(registers->values[REGISTER_SP]))
+        return SAMPLE_IO;
     return state == SAMPLE_USEFUL && is_in_mpi(registers) ? SAMPLE_MPI : state;
 }
 

@@ -1,6 +1,7 @@
-/* libc's jumps, by which an error handler may leave an MPI call. <setjmp.h> is left out, since a
+/* libc's jumps, by which a handler may leave an MPI or I/O call. <setjmp.h> is left out, since a
  * fortified build would have it give all four one name. */
 #include "common/base/unwrapped.h"
+#include "common/sources/io/calls.h"
 #include "common/sources/mpi/source.h"
 
 typedef void jump_function(void *buffer, int value);
@@ -8,6 +9,7 @@ typedef void jump_function(void *buffer, int value);
 static void announce_and_jump(jump_function *jump, void *buffer, int value)
 {
     void (*listener)(const void *) = jump_listener;
+    io_before_jump(buffer);
     if (listener)
         listener(buffer);
     jump(buffer, value);

@@ -1,0 +1,217 @@
+/* The wrappers of stdio. Inside, libc calls its own functions directly, so nothing counts twice. */
+#include "common/entry/io/wrapper.h"
+
+#include <fcntl.h>
+#include <stdarg.h>
+
+static bool begin_open(struct io_call *call, const char *path, const char *mode)
+{
+    return io_begin_path(call, AT_FDCWD, path, mode && (mode[0] != 'r' || strchr(mode, '+')));
+}
+
+/* Without a path, the stream stays on its file. */
+static bool begin_reopen(struct io_call *call, const char *path, const char *mode, FILE *stream)
+{
+    int old = io_stream_descriptor(stream);
+    bool counts = path ? begin_open(call, path, mode) : io_begin(call, old);
+    io_descriptors_forget(old, old);
+    return counts;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define OPEN(symbol, parameters, arguments, begin, name)                                           \
+    IO_WRAPPER(FILE *, symbol, parameters)                                                         \
+    {                                                                                              \
+        IO_CALL(call, STDIO(name, OPEN));                                                          \
+        bool counts = io_is_on && (begin);                                                         \
+        FILE *result = next_##symbol() arguments;                                                  \
+        io_finish_open(&call, counts, io_stream_descriptor(result), result);                       \
+        return result;                                                                             \
+    }
+
+/* `bits` is 64, or nothing. */
+#define OPENS(bits)                                                                                \
+    OPEN(fopen##bits, (const char *path, const char *mode), (path, mode),                          \
+         begin_open(&call, path, mode), fopen)                                                     \
+    OPEN(freopen##bits, (const char *path, const char *mode, FILE *stream), (path, mode, stream),  \
+         begin_reopen(&call, path, mode, stream), freopen)                                         \
+    OPEN(tmpfile##bits, (void), (), io_begin_unnamed(&call), tmpfile)
+
+OPENS()
+OPENS(64)
+IO_WRAP(FILE *, fdopen, (int file, const char *mode), (file, mode), io_begin(&call, file),
+        io_end(&call, 0), STDIO(fdopen, METADATA))
+IO_WRAP(int, fclose, (FILE * stream), (stream), io_begin_close_stream(&call, stream),
+        io_end(&call, 0), STDIO(fclose, CLOSE))
+
+IO_WRAPPER(int, pclose, (FILE * stream))
+{
+    io_before_closing(io_stream_descriptor(stream), io_stream_descriptor(stream));
+    return next_pclose()(stream);
+}
+
+/* `asked` and `moved` are in bytes. The first is worked out only if the source is on. */
+#define ON_STREAM(type, symbol, parameters, arguments, stream, asked, moved, name, what)           \
+    IO_WRAP(type, symbol, parameters, arguments, io_begin_stream(&call, stream, asked),            \
+            io_end_stream(&call, (int64_t)(moved)), STDIO(name, what))
+
+/* With NULL it flushes every stream, so its time is that of no one file. */
+#define FLUSH(symbol)                                                                              \
+    IO_WRAP(int, symbol, (FILE * stream), (stream),                                                \
+            stream ? io_begin_stream(&call, stream, IO_BEYOND_BUFFER) : io_begin_flush_all(&call), \
+            stream ? io_end_stream(&call, 0) : io_end(&call, 0), STDIO(symbol, FLUSH))
+
+FLUSH(fflush)
+FLUSH(fflush_unlocked)
+
+#define SEEK(symbol, parameters, arguments, name)                                                  \
+    ON_STREAM(int, symbol, parameters, arguments, stream, IO_BEYOND_BUFFER, 0, name, SEEK)
+
+SEEK(fseek, (FILE * stream, long offset, int whence), (stream, offset, whence), fseek)
+SEEK(fseeko, (FILE * stream, off_t offset, int whence), (stream, offset, whence), fseek)
+SEEK(fseeko64, (FILE * stream, off_t offset, int whence), (stream, offset, whence), fseek)
+SEEK(fsetpos, (FILE * stream, const void *position), (stream, position), fsetpos)
+SEEK(fsetpos64, (FILE * stream, const void *position), (stream, position), fsetpos)
+
+IO_WRAPPER(void, rewind, (FILE * stream))
+{
+    IO_CALL(call, STDIO(rewind, SEEK));
+    bool counts = io_is_on && io_begin_stream(&call, stream, IO_BEYOND_BUFFER);
+    next_rewind()(stream);
+    if (counts)
+        io_end_stream(&call, 0);
+}
+
+#define BLOCKS(symbol, what)                                                                       \
+    ON_STREAM(size_t, symbol, (void *data, size_t size, size_t count, FILE *stream),               \
+              (data, size, count, stream), stream, size *count, size *result, symbol, what)
+#define CHECKED_BLOCKS(symbol, name)                                                               \
+    ON_STREAM(size_t, symbol, (void *data, size_t room, size_t size, size_t count, FILE *stream),  \
+              (data, room, size, count, stream), stream, size *count, size *result, name, READ)
+
+BLOCKS(fread, READ)
+BLOCKS(fread_unlocked, READ)
+BLOCKS(fwrite, WRITE)
+BLOCKS(fwrite_unlocked, WRITE)
+CHECKED_BLOCKS(__fread_chk, fread)
+CHECKED_BLOCKS(__fread_unlocked_chk, fread_unlocked)
+
+#define GET(symbol, name)                                                                          \
+    ON_STREAM(int, symbol, (FILE * stream), (stream), stream, 1, result != EOF, name, READ)
+#define PUT(symbol, name)                                                                          \
+    ON_STREAM(int, symbol, (int byte, FILE *stream), (byte, stream), stream, 1, result != EOF,     \
+              name, WRITE)
+
+GET(fgetc, fgetc)
+GET(fgetc_unlocked, fgetc_unlocked)
+GET(getc, getc)
+GET(getc_unlocked, getc_unlocked)
+GET(_IO_getc, getc)
+PUT(fputc, fputc)
+PUT(fputc_unlocked, fputc_unlocked)
+PUT(putc, putc)
+PUT(putc_unlocked, putc_unlocked)
+PUT(_IO_putc, putc)
+ON_STREAM(int, getchar, (void), (), stdin, 1, result != EOF, getchar, READ)
+ON_STREAM(int, getchar_unlocked, (void), (), stdin, 1, result != EOF, getchar_unlocked, READ)
+ON_STREAM(int, putchar, (int byte), (byte), stdout, 1, result != EOF, putchar, WRITE)
+ON_STREAM(int, putchar_unlocked, (int byte), (byte), stdout, 1, result != EOF, putchar_unlocked,
+          WRITE)
+
+/* An inlined getc_unlocked() or putc_unlocked() calls these at the buffer's end. */
+IO_WRAP(int, __uflow, (FILE * stream), (stream), io_begin_stream(&call, stream, IO_BEYOND_BUFFER),
+        io_end_stream(&call, result != EOF), STDIO(getc_unlocked, READ),
+        .follows_inlined_calls = true)
+IO_WRAP(int, __overflow, (FILE * stream, int byte), (stream, byte),
+        io_begin_stream(&call, stream, IO_BEYOND_BUFFER),
+        io_end_stream(&call, byte != EOF && result != EOF), STDIO(putc_unlocked, WRITE),
+        .follows_inlined_calls = true)
+
+#define PUT_TEXT(symbol, parameters, arguments, stream, added)                                     \
+    IO_WRAPPER(int, symbol, parameters)                                                            \
+    {                                                                                              \
+        if (!io_is_on)                                                                             \
+            return next_##symbol() arguments;                                                      \
+        IO_CALL(call, STDIO(symbol, WRITE));                                                       \
+        size_t bytes = strlen(text) + (added);                                                     \
+        bool counts = io_begin_stream(&call, stream, bytes);                                       \
+        int result = next_##symbol() arguments;                                                    \
+        if (counts)                                                                                \
+            io_end_stream(&call, result == EOF ? -1 : (int64_t)bytes);                             \
+        return result;                                                                             \
+    }
+
+PUT_TEXT(fputs, (const char *text, FILE *stream), (text, stream), stream, 0)
+PUT_TEXT(fputs_unlocked, (const char *text, FILE *stream), (text, stream), stream, 0)
+PUT_TEXT(puts, (const char *text), (text), stdout, 1)
+
+#define GET_TEXT(symbol, parameters, arguments, name)                                              \
+    ON_STREAM(char *, symbol, parameters, arguments, stream,                                       \
+              min_u64((size_t)size, IO_USUAL_LINE_BYTES), result ? strlen(result) : 0, name, READ)
+
+GET_TEXT(fgets, (char *text, int size, FILE *stream), (text, size, stream), fgets)
+GET_TEXT(fgets_unlocked, (char *text, int size, FILE *stream), (text, size, stream), fgets_unlocked)
+GET_TEXT(__fgets_chk, (char *text, size_t room, int size, FILE *stream), (text, room, size, stream),
+         fgets)
+GET_TEXT(__fgets_unlocked_chk, (char *text, size_t room, int size, FILE *stream),
+         (text, room, size, stream), fgets_unlocked)
+
+#define GET_LINE(symbol, parameters, arguments, name)                                              \
+    ON_STREAM(ssize_t, symbol, parameters, arguments, stream, IO_USUAL_LINE_BYTES, result, name,   \
+              READ)
+
+GET_LINE(getline, (char **text, size_t *room, FILE *stream), (text, room, stream), getline)
+GET_LINE(getdelim, (char **text, size_t *room, int end, FILE *stream), (text, room, end, stream),
+         getdelim)
+/* What an optimised getline() becomes. */
+GET_LINE(__getdelim, (char **text, size_t *room, int end, FILE *stream), (text, room, end, stream),
+         getline)
+
+#define LIST(...) __VA_ARGS__
+
+/* The form that takes a va_list, and the one that passes its own arguments on to that. */
+#define FORMATTED(symbol, list_symbol, parameters, arguments, begin, end, name, what)              \
+    IO_WRAP(int, list_symbol, (LIST parameters, va_list rest), (LIST arguments, rest), begin, end, \
+            STDIO(v##name, what))                                                                  \
+    IO_EXPORT(int, symbol, (LIST parameters, ...))                                                 \
+    {                                                                                              \
+        IO_CALL(call, STDIO(name, what));                                                          \
+        bool counts = io_is_on && (begin);                                                         \
+        va_list rest;                                                                              \
+        va_start(rest, format);                                                                    \
+        int result = next_##list_symbol()(LIST arguments, rest);                                   \
+        va_end(rest);                                                                              \
+        if (counts)                                                                                \
+            (end);                                                                                 \
+        return result;                                                                             \
+    }
+
+#define PRINT(symbol, list_symbol, parameters, arguments, stream, name)                            \
+    FORMATTED(symbol, list_symbol, parameters, arguments,                                          \
+              io_begin_stream(&call, stream, IO_USUAL_LINE_BYTES), io_end_stream(&call, result),   \
+              name, WRITE)
+#define PRINT_TO_DESCRIPTOR(symbol, list_symbol, parameters, arguments)                            \
+    FORMATTED(symbol, list_symbol, parameters, arguments, io_begin(&call, file),                   \
+              io_end(&call, result), dprintf, WRITE)
+
+PRINT(printf, vprintf, (const char *format), (format), stdout, printf)
+PRINT(fprintf, vfprintf, (FILE * stream, const char *format), (stream, format), stream, fprintf)
+PRINT(__printf_chk, __vprintf_chk, (int level, const char *format), (level, format), stdout, printf)
+PRINT(__fprintf_chk, __vfprintf_chk, (FILE * stream, int level, const char *format),
+      (stream, level, format), stream, fprintf)
+PRINT_TO_DESCRIPTOR(dprintf, vdprintf, (int file, const char *format), (file, format))
+PRINT_TO_DESCRIPTOR(__dprintf_chk, __vdprintf_chk, (int file, int level, const char *format),
+                    (file, level, format))
+
+/* Each standard of C has its own, with a prefix. */
+#define SCANS(prefix)                                                                              \
+    FORMATTED(prefix##scanf, prefix##vscanf, (const char *format), (format),                       \
+              io_begin_scan(&call, stdin, format), io_end_scan(&call), scanf, READ)                \
+    FORMATTED(prefix##fscanf, prefix##vfscanf, (FILE * stream, const char *format),                \
+              (stream, format), io_begin_scan(&call, stream, format), io_end_scan(&call), fscanf,  \
+              READ)
+
+SCANS()
+SCANS(__isoc99_)
+SCANS(__isoc23_)
+// NOLINTEND(bugprone-macro-parentheses)

@@ -1,0 +1,36 @@
+#include "common/entry/io/wrapper.h"
+
+#include "common/base/unwrapped.h"
+
+#include <errno.h>
+#include <unwind.h>
+
+void *io_find_next(void *_Atomic *next, const char *symbol)
+{
+    int program_errno = errno;
+    void *found = libc_dlsym(RTLD_NEXT, symbol);
+    if (!found) {
+        /* Some glibcs keep the __xstat() family for old programs alone. */
+        found = dlvsym(RTLD_NEXT, symbol, FIRST_GLIBC);
+        found = found ? found : dlvsym(RTLD_NEXT, symbol, "GLIBC_2.4");
+        dlerror();
+    }
+    *next = found;
+    errno = program_errno;
+    return found;
+}
+
+_Unwind_Reason_Code io_personality(int version, _Unwind_Action actions, uint64_t language,
+                                   struct _Unwind_Exception *exception,
+                                   struct _Unwind_Context *context);
+
+__attribute__((used)) _Unwind_Reason_Code io_personality(int version, _Unwind_Action actions,
+                                                         uint64_t language,
+                                                         struct _Unwind_Exception *exception,
+                                                         struct _Unwind_Context *context)
+{
+    (void)version, (void)language, (void)exception, (void)context;
+    if (actions & _UA_CLEANUP_PHASE)
+        io_abandon_call();
+    return _URC_CONTINUE_UNWIND;
+}

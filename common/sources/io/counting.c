@@ -1,0 +1,233 @@
+#include "common/sources/io/counting.h"
+
+#include "common/core/jump.h"
+#include "common/sources/io/callers.h"
+#include "common/sources/io/descriptors.h"
+#include "common/sources/io/slow_work.h"
+#include "common/sources/openmp/source.h"
+
+/* The kernel puts more than this on the stack before it runs a handler. */
+enum { SIGNAL_FRAME_BYTES = 1024 };
+
+_Atomic bool io_is_on, io_wrappers_are_reached;
+FAST_THREAD_LOCAL const struct io_call *io_open_call;
+_Atomic uint64_t io_run_start_ticks;
+
+static FAST_THREAD_LOCAL bool has_exited;
+
+/* The outer call may only have been passed on to us again, by another tool or front library. Such
+ * a tool's own I/O is not the program's either. */
+bool io_admit_inner(struct io_call *call)
+{
+    uintptr_t distance = (uintptr_t)call->outer - (uintptr_t)call;
+    if (distance > 0 && distance < SIGNAL_FRAME_BYTES && call->outer->self == call->outer)
+        return false;
+    if (io_is_called_by_core(call))
+        return false;
+    enum io_setting setting = distance == 0 ? IO_IN_ORDINARY_CODE : io_setting_of_call(call->outer);
+    if (setting == IO_IN_ORDINARY_CODE) {
+        io_abandon_call();
+        call->outer = NULL;
+    }
+    return setting != IO_IN_OUTER_CALL;
+}
+
+struct question {
+    const struct io_call *call;
+    bool is_programs;
+};
+
+static void ask_who_calls(struct io_accounts *accounts, void *argument)
+{
+    struct question *question = argument;
+    question->is_programs = io_caller_of(question->call, &accounts->steps) != IO_CALLER_NOT_PROGRAM;
+}
+
+static void attach(void *unused)
+{
+    (void)unused;
+    thread_attach(ROLE_OTHER);
+}
+
+bool io_find_accounts(struct io_call *call)
+{
+    if (call->outer)
+        return true;
+    if (!this_thread) {
+        struct question question = {call, false};
+        if (!io_is_called_by_core(call))
+            io_accounts_share(ask_who_calls, &question);
+        if (!question.is_programs) {
+            io_leave(call);
+            return false;
+        }
+        /* Attaching allocates. */
+        if (!has_exited && io_setting_of_call(NULL) == IO_IN_ORDINARY_CODE)
+            io_run_slowly(attach, NULL);
+    }
+    /* A thread may have taken over another's. */
+    if (this_thread)
+        call->accounts = SOURCE_DATA(this_thread, io) ? SOURCE_DATA(this_thread, io)
+                                                      : io_accounts_open(this_thread);
+    return true;
+}
+
+void io_note_thread_exit(void)
+{
+    io_abandon_call();
+    has_exited = true;
+}
+
+/* Only a signal handler can find the OpenMP tool in the middle of its own use of the ledger. */
+static bool may_switch_ledger(void)
+{
+    if (!openmp_query)
+        return true;
+    struct openmp_context openmp = openmp_context_now();
+    return !openmp.is_recording && !openmp.is_idle;
+}
+
+void io_start_clock(struct io_call *call)
+{
+    struct io_accounts *accounts = call->accounts;
+    struct ledger *ledger = accounts->ledger;
+    call->site->timing.calls += !call->function->is_second_half;
+    if (UNLIKELY(call->function->is_second_half || !may_switch_ledger()))
+        return;
+    accounts->timed_file = call->file;
+    accounts->outer_state = ledger->state;
+    call->file->open_operation = call->function->operation;
+    uint64_t now_ticks = max_u64(clock_ticks(), ledger->since_ticks);
+    accounts->start_ticks = now_ticks;
+    /* From here on, a signal handler that jumps out finds all that it needs. */
+    atomic_signal_fence(memory_order_seq_cst);
+    accounts->timed_site = call->site;
+    atomic_signal_fence(memory_order_seq_cst);
+    call->site->open_since_ticks = call->file->open_since_ticks = now_ticks;
+    ledger_switch_from(ledger, accounts->outer_state, THREAD_IO, now_ticks);
+}
+
+/* Returns the call's time. */
+ALWAYS_INLINE uint64_t end_timed_call(struct io_accounts *accounts)
+{
+    struct io_site_record *site = accounts->timed_site;
+    struct io_file_record *file = accounts->timed_file;
+    uint64_t now_ticks = max_u64(clock_ticks(), accounts->ledger->since_ticks);
+    ledger_switch(accounts->ledger, accounts->outer_state, now_ticks);
+    uint64_t ticks = excess_u64(now_ticks, max_u64(accounts->start_ticks, io_run_start_ticks));
+    site->open_since_ticks = file->open_since_ticks = 0;
+    atomic_signal_fence(memory_order_seq_cst);
+    accounts->timed_site = NULL;
+    timing_add(&site->timing, ticks);
+    file->ticks[site->operation] += ticks;
+    return ticks;
+}
+
+static struct sampled_call sampled_call_of(const struct io_call *call)
+{
+    return (struct sampled_call){&call->site->timing,    &call->site->sampled_timing,
+                                 call->accounts->ledger, THREAD_IO,
+                                 call->coarse_at_start,  coarse_clock_read()};
+}
+
+void io_stop_clock(struct io_call *call)
+{
+    struct io_accounts *accounts = call->accounts;
+    if (UNLIKELY(!accounts->timed_site))
+        return;
+    uint64_t ticks = end_timed_call(accounts);
+    if (!call->is_sample) {
+        untimed_leave_out(&call->site->sampled_timing);
+        return;
+    }
+    /* Of a site's several files, each is as likely to end a gap as to be in it. */
+    struct sampled_call sampled = sampled_call_of(call);
+    call->file->ticks[call->function->operation] +=
+        untimed_end_gap(&sampled, ticks, &accounts->thread->random);
+}
+
+void io_note_step(struct io_call *call)
+{
+    struct sampled_call sampled = sampled_call_of(call);
+    ledger_bring_to_now(sampled.ledger);
+    untimed_note_step(&sampled);
+    call->file->ticks[call->function->operation] += untimed_take_unreported(sampled.site);
+}
+
+struct shared_call {
+    struct io_call *call;
+    int64_t bytes;
+};
+
+static void count_shared(struct io_accounts *accounts, void *argument)
+{
+    const struct shared_call *shared = argument;
+    struct io_call *call = shared->call;
+    if (!io_find_records(call, accounts, 0))
+        return;
+    call->site->timing.calls += !call->function->is_second_half;
+    call->site->timing.timed_calls = call->site->timing.calls;
+    io_add_bytes(call, shared->bytes);
+}
+
+void io_finish_shared(struct io_call *call, int64_t bytes)
+{
+    /* The handler may have forked. */
+    if (io_is_on)
+        io_accounts_share(count_shared, &(struct shared_call){call, bytes});
+    io_leave(call);
+}
+
+/* A reset may have come in between. */
+static void take_back(uint64_t *count)
+{
+    *count -= *count > 0;
+}
+
+void io_move_call(struct io_call *call, uint32_t file_number)
+{
+    struct io_accounts *accounts = call->accounts;
+    bool is_file = file_number != IO_NOT_A_FILE;
+    struct io_file_record *file =
+        accounts && is_file ? io_accounts_file(accounts, file_number) : NULL;
+    call->file_number = file_number;
+    if (accounts && (file || !is_file)) {
+        take_back(&call->file->calls[call->function->operation]);
+        call->file->open_since_ticks = 0;
+    }
+    if (file) {
+        accounts->timed_file = call->file = file;
+        file->calls[call->function->operation]++;
+        io_note_file(call->site, file_number);
+    }
+    if (is_file)
+        return;
+    if (accounts) {
+        take_back(&call->site->timing.calls);
+        call->site->open_since_ticks = 0;
+        /* With no switch, the time so far goes to the state before. */
+        if (accounts->timed_site)
+            ledger_store(&accounts->ledger->state, accounts->outer_state);
+        accounts->timed_site = NULL;
+    }
+    io_leave(call);
+}
+
+void io_abandon_call(void)
+{
+    struct io_accounts *accounts = this_thread ? SOURCE_DATA(this_thread, io) : NULL;
+    if (accounts && accounts->timed_site)
+        end_timed_call(accounts);
+    io_open_call = NULL;
+}
+
+void io_before_jump(const void *buffer)
+{
+    if (io_open_call && (uintptr_t)io_open_call < jump_limit(buffer, io_open_call))
+        io_abandon_call();
+}
+
+bool io_is_in_call(uintptr_t stack_pointer)
+{
+    return io_open_call && (uintptr_t)io_open_call >= stack_pointer;
+}

@@ -1,0 +1,150 @@
+/* The steps by which a call is counted and timed: admit, enter, start and finish. What the usual
+ * call needs is inline, and the rest is in counting.c.
+ *
+ * A call in a signal handler may have interrupted the use of its thread's records or ledger, or be
+ * the first on a thread that cannot be attached just then. It is counted in the shared accounts as
+ * it finishes, and its time stays with whatever it interrupted. */
+#ifndef MPIPROF_SOURCES_IO_COUNTING_H
+#define MPIPROF_SOURCES_IO_COUNTING_H
+
+#include "common/core/control/control.h"
+#include "common/core/new_thread.h"
+#include "common/core/untimed.h"
+#include "common/sources/io/accounts.h"
+#include "common/sources/mpi/source.h"
+
+/* The innermost call that counts on this thread, or NULL. */
+extern FAST_THREAD_LOCAL const struct io_call *io_open_call __attribute__((visibility("hidden")));
+
+/* A call that was open then gets only its later time. */
+extern _Atomic uint64_t io_run_start_ticks __attribute__((visibility("hidden")));
+
+COLD bool io_admit_inner(struct io_call *call);
+COLD bool io_find_accounts(struct io_call *call);
+void io_start_clock(struct io_call *call);
+void io_stop_clock(struct io_call *call);
+COLD void io_note_step(struct io_call *call);
+COLD void io_finish_shared(struct io_call *call, int64_t bytes);
+
+/* Puts a call that has started on another file. With IO_NOT_A_FILE it is taken back, and left. */
+void io_move_call(struct io_call *call, uint32_t file_number);
+
+/* The thread may not be attached again. */
+void io_note_thread_exit(void);
+
+/* Whether the call may be the program's, as far as can be told from its thread. */
+ALWAYS_INLINE bool io_admit(struct io_call *call)
+{
+    if (UNLIKELY(profiling_is_stopped || surroundings_depth || thread_is_hidden ||
+                 mpi_wrapper_frame()))
+        return false;
+    call->outer = io_open_call;
+    return LIKELY(!call->outer) || io_admit_inner(call);
+}
+
+ALWAYS_INLINE void io_leave(const struct io_call *call)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    io_open_call = call->outer;
+}
+
+/* Sets call->accounts. False if the call is not the program's; it is then left already. */
+ALWAYS_INLINE bool io_enter(struct io_call *call)
+{
+    call->self = call;
+    call->unseen_read = call->unseen_written = 0;
+    atomic_signal_fence(memory_order_seq_cst);
+    io_open_call = call;
+    atomic_signal_fence(memory_order_seq_cst);
+    call->accounts = LIKELY(this_thread && !call->outer) ? SOURCE_DATA(this_thread, io) : NULL;
+    return LIKELY(call->accounts) || io_find_accounts(call);
+}
+
+ALWAYS_INLINE void io_note_file(struct io_site_record *site, uint32_t number)
+{
+    if (LIKELY(site->least_file == number) || number == IO_NO_FILE)
+        return;
+    if (number < site->least_file || !site->least_file)
+        site->least_file = number;
+    if (number > site->greatest_file)
+        site->greatest_file = number;
+}
+
+/* Sets the call's site and file, and counts it with the file. */
+ALWAYS_INLINE bool io_find_records(struct io_call *call, struct io_accounts *accounts,
+                                   uint64_t named_region)
+{
+    struct io_site_record *site = table_find(
+        &accounts->sites, io_site_key(call->function, call->return_address, named_region));
+    if (UNLIKELY(!site))
+        site = io_accounts_find_site(accounts, call, named_region);
+    struct io_file_record *file = site ? io_accounts_file(accounts, call->file_number) : NULL;
+    if (UNLIKELY(!file))
+        return false;
+    call->site = site;
+    call->file = file;
+    io_note_file(site, call->file_number);
+    file->calls[call->function->operation]++;
+    return true;
+}
+
+/* Returns as io_enter() does. A cheap call is timed only as sampled timing asks. */
+ALWAYS_INLINE bool io_start(struct io_call *call, uint32_t file_number, bool is_cheap)
+{
+    struct io_accounts *accounts = call->accounts;
+    call->file_number = file_number;
+    if (UNLIKELY(!accounts))
+        return true;
+    if (UNLIKELY(!io_find_records(call, accounts, accounts->thread->named_region))) {
+        io_leave(call);
+        return false;
+    }
+    /* Untimed calls are taken to run in useful work. */
+    call->is_sample = is_cheap && accounts->ledger->state == THREAD_USEFUL;
+    call->is_timed = !call->is_sample || !timing_skips_call(&call->site->timing);
+    if (is_cheap)
+        call->coarse_at_start = coarse_clock_read();
+    if (call->is_timed)
+        io_start_clock(call);
+    return true;
+}
+
+ALWAYS_INLINE void io_add_bytes(const struct io_call *call, int64_t bytes)
+{
+    struct io_site_record *site = call->site;
+    enum io_operation operation = call->function->operation;
+    int64_t read = call->unseen_read, written = call->unseen_written;
+    if (bytes >= 0 && (operation == IO_READ || operation == IO_WRITE)) {
+        size_t bar = bytes ? 64 - (size_t)__builtin_clzll((uint64_t)bytes) : 0;
+        site->sizes[min_u64(bar, IO_SIZE_BARS - 1)] += !call->function->is_second_half;
+        if (operation == IO_READ)
+            read += bytes;
+        else
+            written += bytes;
+    }
+    if (read > 0) {
+        site->bytes_read += (uint64_t)read;
+        call->file->bytes_read += (uint64_t)read;
+    }
+    if (written > 0) {
+        site->bytes_written += (uint64_t)written;
+        call->file->bytes_written += (uint64_t)written;
+    }
+}
+
+/* Also leaves the call. */
+ALWAYS_INLINE void io_finish(struct io_call *call, int64_t bytes)
+{
+    if (UNLIKELY(!call->accounts)) {
+        io_finish_shared(call, bytes);
+        return;
+    }
+    if (call->is_timed)
+        io_stop_clock(call);
+    else if (UNLIKELY(coarse_clock_read() != call->coarse_at_start))
+        io_note_step(call);
+    io_add_bytes(call, bytes);
+    io_leave(call);
+}
+
+#endif
