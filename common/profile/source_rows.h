@@ -27,6 +27,8 @@ struct source_rows {
 
     /* Runs before any source's records are read. */
     void (*prepare_reader)(struct state_reader *reader);
+    /* Runs after all have been, when the thread state rows are final. */
+    void (*finish_reader)(struct state_reader *reader);
     /* Ends what was in progress, before the records are read. False when out of memory. */
     bool (*end_run)(const struct unfinished_state *state);
 

@@ -11,12 +11,14 @@
 #include "common/sources/openmp/kinds.h"
 #include "common/sources/regions/kinds.h"
 #include "common/sources/samples/kinds.h"
+#include "common/sources/sleeps/kinds.h"
 
 /* Records are read in this order. */
 #define SOURCES(SOURCE)                                                                            \
     SOURCE(mpi)                                                                                    \
     SOURCE(openmp)                                                                                 \
     SOURCE(samples)                                                                                \
+    SOURCE(sleeps)                                                                                 \
     SOURCE(regions)                                                                                \
     SOURCE(counters)                                                                               \
     SOURCE(heap)                                                                                   \

@@ -14,6 +14,7 @@
     SUBJECT(selection_tables, "Selection", )                                                       \
     SUBJECT(named_region_tables, "Regions", ROW_KINDS_OF(regions))                                 \
     SUBJECT(sample_tables, "Code", ROWS_SAMPLING, ROWS_SAMPLES,)                                   \
+    SUBJECT(blocked_tables, "Code", ROWS_SLEEPS, ROWS_MONITORS,)                                   \
     SUBJECT(mpi_call_tables, "MPI", ROWS_MPI_CALLS, ROWS_MPI_WAITS, ROWS_MPI_CALLERS,              \
             ROWS_MPI_SIZES,)                                                                       \
     SUBJECT(mpi_traffic_tables, "MPI", ROWS_MPI_PAIRS, ROWS_MPI_COMMUNICATORS, ROWS_MPI_FILES,)    \

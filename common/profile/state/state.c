@@ -57,6 +57,9 @@ bool profile_add_state(struct profile *profile, const struct block *const *block
     helper_threads_set_apart(&reader);
     profile_divide_by_region(profile, ROWS_THREAD_STATES, &reader.region_states,
                              schema_of(ROWS_THREAD_STATES), NULL);
+    FOR_EACH_SOURCE_ROWS (source)
+        if (source->finish_reader)
+            source->finish_reader(&reader);
     free(reader.region_states.rows);
     free(reader.thread_numbers);
     table_release(&reader.path_ends);

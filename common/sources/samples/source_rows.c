@@ -1,6 +1,6 @@
 /* The schemas of samples and call stacks, and the readers that turn records into rows. */
 #include "common/profile/source_rows.h"
-#include "common/profile/rows/job_rows.h"
+#include "common/sources/samples/other_threads.h"
 #include "common/sources/samples/rows.h"
 #include "common/sources/samples/stacks.h"
 
@@ -59,25 +59,9 @@ static void read_sampling(struct state_reader *reader, const void *record)
 static void read_other_thread(struct state_reader *reader, const void *record)
 {
     const struct other_thread_record *thread = record;
-    if (thread->epoch != current_epoch(reader) || !(thread->thread & OTHER_THREAD) ||
-        thread->weight.samples < LEAST_SAMPLES_OF_OTHER_THREAD)
-        return;
-    /* They follow the threads that have a ledger. A table's value may not be 0. */
-    size_t number = reader->thread_count + reader->other_threads.count;
-    struct table_entry *entry = table_claim(&reader->other_threads, thread->thread);
-    if (!entry)
-        return;
-    entry->value = (void *)(number + 1);
-    struct thread_row row = {0};
-    FOR_EACH_COLUMN (column, reader->profile->schemas[ROWS_THREADS])
-        column_set_unknown(column, &row);
-    row.rank = reader->process->rank;
-    row.thread = (int64_t)number;
-    row.role = "other";
-    profile_add(reader->profile, ROWS_THREADS, &row);
-    struct thread_state_row useful =
-        thread_state_row_of(row.rank, row.thread, THREAD_USEFUL, (int64_t)thread->weight.time_ns);
-    profile_add(reader->profile, ROWS_THREAD_STATES, &useful);
+    if (thread->epoch == current_epoch(reader) && thread->thread & OTHER_THREAD &&
+        thread->weight.samples >= LEAST_SAMPLES_OF_OTHER_THREAD)
+        other_thread_add(reader, thread->thread, thread->weight.time_ns);
 }
 
 static void read_frame(struct state_reader *reader, const void *record)
@@ -96,7 +80,7 @@ static void read_sample(struct state_reader *reader, const void *record)
     struct sample_weight weight = sample->weight;
     int64_t thread = reader_thread_number(reader, sample->thread);
     if (sample->thread & OTHER_THREAD)
-        thread = (int64_t)(uintptr_t)table_find(&reader->other_threads, sample->thread) - 1;
+        thread = other_thread_number(reader, sample->thread);
     if (sample->epoch != (uint16_t)current_epoch(reader) || thread < 0 ||
         sample->state >= SAMPLE_STATE_COUNT || !(weight.time_ns || weight.events))
         return;

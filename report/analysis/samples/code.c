@@ -138,6 +138,12 @@ const struct code_line *code_library_caller(const struct call_path *path)
     return path && path->line->function->module ? path->line : NULL;
 }
 
+const struct code_line *code_own_line(const struct call_path *path)
+{
+    const struct code_line *caller = path ? code_library_caller(path) : NULL;
+    return caller || !path || !path->line->function->module ? caller : path->line;
+}
+
 struct source_place code_line_place(const struct code_line *line)
 {
     const struct code_function *function = line->function;

@@ -55,6 +55,9 @@ const struct call_path *code_wait_under(struct code *code, int64_t stack, const 
 /* Where a path that ends in a library left the program's code. NULL for any other path. */
 const struct code_line *code_library_caller(const struct call_path *path);
 
+/* That line, or else the path's last. NULL if the path is, or ends in unknown code. */
+const struct code_line *code_own_line(const struct call_path *path);
+
 /* The offset is unknown: code with no line is known by its function and module. */
 struct source_place code_line_place(const struct code_line *line);
 

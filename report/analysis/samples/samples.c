@@ -115,6 +115,7 @@ void samples_analyse(struct sample_analysis *analysis, const struct profile *pro
     code_open(&analysis->code, profile, arena);
     analysis->samples = samples_gather(&analysis->code, arena);
     analysis->mpi_callers = mpi_callers_analyse(&analysis->code, arena);
+    analysis->blocked = blocked_sites_list(&analysis->code, arena);
     code_close(&analysis->code);
     if (arena->out_of_memory)
         return;

@@ -6,6 +6,7 @@
 #include "report/analysis/samples/call_tree.h"
 #include "report/analysis/samples/code.h"
 #include "report/analysis/samples/hotspots.h"
+#include "report/analysis/samples/sleeps.h"
 
 /* A call path by which an MPI site was reached. Its time is measured, not sampled. */
 struct mpi_caller {
@@ -36,6 +37,7 @@ struct sample_analysis {
     struct samples samples;
     struct hotspots functions, lines, lines_by_caller;
     struct hot_regions regions;
+    struct blocked_sites blocked; /* with sampling off too */
 
     /* These are empty unless stacks are whole. */
     struct call_tree tree;

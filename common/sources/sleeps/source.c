@@ -1,0 +1,4 @@
+/* Finds where threads sleep. */
+#include "common/core/source.h"
+
+const struct source sleeps_source = {0};
