@@ -31,6 +31,16 @@ static bool save(const struct profile *profile, FILE *stream)
     return written;
 }
 
+static bool load(FILE *stream, struct profile *profile)
+{
+    fenv_t saved;
+    hold_floating_point(&saved);
+    char problem[SAVED_PROBLEM_BYTES];
+    bool is_read = saved_read(stream, profile, problem);
+    fesetenv(&saved);
+    return is_read;
+}
+
 static bool write_text(const struct profile *profile, struct text_options options, FILE *stream,
                        bool (*write)(const struct analysis *, struct text_options, FILE *))
 {
@@ -59,4 +69,4 @@ static bool write_summary(const struct profile *profile, bool for_terminal, FILE
 }
 
 EXPORTED const struct profile_writer mpiprof_profile_writer = {locate, save, write_report,
-                                                               write_summary};
+                                                               write_summary, load};

@@ -89,10 +89,12 @@ static int exec_command(char **command, char **arguments)
     bool is_launcher = launcher_is_called(command[0]);
     if (is_launcher || !launcher_started_this_process())
         supervisor_start(arguments, is_launcher);
-    if (is_launcher)
-        run_log_note(RUN_LAUNCHED);
-    else
+    if (is_launcher) {
+        run_log_note_launch();
+        run_log_note(RUN_IS_OF_LAUNCHER);
+    } else {
         run_marker_place();
+    }
     preload_profiler(command);
     if (is_launcher)
         launcher_line_visit(command, NULL, warn_if_static);

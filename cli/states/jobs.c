@@ -96,6 +96,13 @@ static struct found_state describe(const char *path, const struct state_image *i
     state.is_run_command = !state.has_report && state.path && state_marker_path(&state, marker) &&
                            access(marker, F_OK) == 0;
     state.has_report |= state.is_run_command;
+    const struct startup_record *startup = &image->process->startup;
+    if (!state.has_finished && startup->expected_rank >= 0 &&
+        startup->expected_rank < startup->expected_ranks && startup->expected_ranks < INT32_MAX) {
+        state.is_before_mpi = state.has_report = true;
+        state.rank = startup->expected_rank;
+        state.ranks = startup->expected_ranks;
+    }
     return state;
 }
 
@@ -216,6 +223,25 @@ static struct found_job take_job(struct found_state *states, size_t most)
     return job;
 }
 
+/* A process that awaits MPI may leave that to a child, which is then the rank. The states are in
+ * order of name and start. */
+static void set_aside_parents(struct found_state *states, size_t count)
+{
+    for (struct found_state *state = states; state < states + count; state++) {
+        bool has_successor = false;
+        for (const struct found_state *later = state + 1;
+             state->is_before_mpi && state->ranks > 1 && later < states + count &&
+             by_name(state, later) == 0;
+             later++)
+            has_successor |= later->rank == state->rank;
+        if (has_successor) {
+            state->is_before_mpi = state->has_report = false;
+            state->rank = 0;
+            state->ranks = 1;
+        }
+    }
+}
+
 void jobs_group(struct state_scan *scan)
 {
     if (scan->state_count == 0)
@@ -226,6 +252,8 @@ void jobs_group(struct state_scan *scan)
         scan->refused++;
         return;
     }
+    qsort(scan->states, scan->state_count, sizeof *scan->states, by_name_and_start);
+    set_aside_parents(scan->states, scan->state_count);
     qsort(scan->states, scan->state_count, sizeof *scan->states, by_name_and_start);
     for (size_t next = 0; next < scan->state_count;) {
         struct found_job job = take_job(&scan->states[next], scan->state_count - next);

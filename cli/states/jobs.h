@@ -14,6 +14,7 @@ struct found_state {
     bool is_run_command; /* it gets a report only as the command of an `mpiprof run` */
     bool has_finished;   /* it reached MPI_Finalize or its exit */
     bool is_stopped;     /* profiling is stopped in it */
+    bool is_before_mpi;  /* it is yet to start MPI, and its rank is the launcher's word */
     int64_t pid;
     int64_t rank;
     int64_t ranks;

@@ -21,6 +21,12 @@ static bool add_state(struct recovered *recovered, const struct found_state *sta
         message_print("cannot use %s: %s.", state->path, problem);
         return false;
     }
+    /* It may have started MPI since the scan. */
+    bool is_before_mpi = state->is_before_mpi && !image.process->startup.init_began_ticks;
+    if (is_before_mpi) {
+        image.process->rank = state->rank;
+        image.process->ranks = state->ranks;
+    }
     if (is_first)
         destination_restore(&recovered->destination, &image);
     /* Another user's file does not choose where this one writes. */
@@ -29,6 +35,8 @@ static bool add_state(struct recovered *recovered, const struct found_state *sta
     uint64_t end_ticks = state_image_seen_ticks(&image);
     if (state->status == PROCESS_STATUS_RUNNING)
         end_ticks = max_u64(end_ticks, clock_ticks());
+    if (is_before_mpi)
+        image.process->startup.init_began_ticks = end_ticks;
     const char *end = strcmp(image.process->end, "exit") == 0 ? "exit" : "finalize";
     state_image_add_to(&image, end_ticks, job_finished ? end : unfinished_end, &recovered->profile);
     state_image_release(&image);

@@ -8,6 +8,7 @@
 #include "common/base/settings.h"
 #include "common/base/state_folder.h"
 #include "common/base/text.h"
+#include "common/core/output/amend.h"
 #include "report/base/same_file.h"
 
 #include <fcntl.h>
@@ -22,6 +23,7 @@
 enum { SCANS_PER_RUN = 100, LEAST_GAP_MS = 50, MOST_GAP_MS = 5000 };
 /* How long the ranks of a job may outlive the command: if it is known to be dying, and if not. */
 enum { DYING_TIME_MS = 5000, GRACE_MS = 500 };
+enum { BRIEF_LIFE_MS = 500 };
 
 static struct {
     pid_t supervisor, command;
@@ -120,6 +122,7 @@ uint64_t rescue_poll(void)
 struct thread_facts {
     bool none_sampled; /* as when a wrapper execs a program that the preload cannot reach */
     bool has_aborted;
+    uint64_t lived_ns;
 };
 
 static struct thread_facts read_threads(const struct found_state *state)
@@ -129,6 +132,10 @@ static struct thread_facts read_threads(const struct found_state *state)
     if (state_load(state->path, MOST_STATE_BYTES, &image))
         return facts;
     facts.none_sampled = true;
+    const struct process_record *process = image.process;
+    facts.lived_ns = (uint64_t)clock_ticks_to_ns(
+        excess_u64(state_image_seen_ticks(&image), process->first_mark.ticks), process->first_mark,
+        process->last_mark);
     FOR_EACH_RECORD (thread_record, thread, &image, RECORD_THREAD) {
         facts.none_sampled &= thread->seen_ticks == 0;
         facts.has_aborted |= strcmp(thread->last_call.label.name, "MPI_Abort") == 0;
@@ -176,8 +183,28 @@ static struct state_scan await_ranks(struct ending ending)
     return scan;
 }
 
+/* As when the program refuses its arguments, and the launcher then ends the other ranks. */
+static bool died_at_once_before_mpi(const struct found_job *job)
+{
+    for (const struct found_state *state = job->states; state < job->states + job->count; state++)
+        if (!state->is_before_mpi || state->status != PROCESS_STATUS_ENDED ||
+            read_threads(state).lived_ns >= MS(BRIEF_LIFE_MS))
+            return false;
+    return true;
+}
+
+static void add_launchers_end(void)
+{
+    uint64_t now_ns = clock_read_ns(CLOCK_BOOTTIME);
+    struct run_log log;
+    if (run_log_read(&log))
+        amend_report(&log.report,
+                     &(struct command_end){log.launched_boot_ns, now_ns, true, run_log_read_end});
+}
+
 static void rescue(struct ending ending)
 {
+    add_launchers_end();
     struct state_scan scan = await_ranks(ending);
     bool has_answered = false, is_running = false;
     /* The oldest first, as they would have been written. */
@@ -187,6 +214,9 @@ static void rescue(struct ending ending)
             read_threads(job->states).none_sampled) {
             run_log_retract(RUN_SAMPLING);
             state_remove(job->states);
+        } else if (!job->states->is_run_command && died_at_once_before_mpi(job)) {
+            for (size_t rank = 0; rank < job->count; rank++)
+                state_remove(&job->states[rank]);
         } else if (!job->running || is_dying(job, ending)) {
             recovered_report(job, NULL);
             has_answered = true;

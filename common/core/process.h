@@ -1,6 +1,7 @@
 /* The profiler's life cycle in one process. Every function keeps errno.
  *
- * With MPI:     expect_mpi, begin_run, end_run, take_profile, a merge, write_report, finish.
+ * With MPI:     await_mpi as it is loaded, expect_mpi, begin_run, end_run, take_profile, a merge,
+ *               write_report, finish, leave_finalize.
  * Without MPI:  start, report_at_exit; the rest happens at exit.
  * With neither, the command of an `mpiprof run` starts as it is loaded: see run_command.h.
  * process/phase.h has the state machine, by which a call that comes out of turn does nothing. */
@@ -20,6 +21,19 @@ void process_report_at_exit(void) CORE_SYMBOL(process_report_at_exit);
 
 /* That, and then control_apply(), for the program's own calls. */
 void process_control(enum control_command command) CORE_SYMBOL(process_control);
+
+enum mpi_prospect { MPI_IS_LINKED, MPI_MAY_BE_LOADED };
+
+/* Call as a program is loaded that is likely to start MPI. Starts the profiler, unless the program
+ * may only load an MPI and is not a rank that a launcher started. */
+void process_await_mpi(enum mpi_prospect prospect) CORE_SYMBOL(process_await_mpi);
+
+/* Says that the start of MPI is not going to be seen after all. */
+void process_await_no_mpi(void) CORE_SYMBOL(process_await_no_mpi);
+
+/* Call before an exec, after which nothing would remove the state file of a process that only
+ * awaited MPI. Async-signal-safe, and safe after vfork(). */
+void process_prepare_exec(void) CORE_SYMBOL(process_prepare_exec);
 
 /* Call before MPI's init, so that a process that never leaves it is known for a rank. */
 void process_expect_mpi(void) CORE_SYMBOL(process_expect_mpi);
@@ -46,5 +60,8 @@ bool process_write_report(struct profile *profile) CORE_SYMBOL(process_write_rep
 
 /* Removes the state file if the counts in it were reported. */
 void process_finish(bool reported) CORE_SYMBOL(process_finish);
+
+/* Call as a finalize of MPI returns. */
+void process_leave_finalize(void) CORE_SYMBOL(process_leave_finalize);
 
 #endif

@@ -1,5 +1,6 @@
 /* The functions of libc that start a program, which inherits its caller's signal mask. It gets the
  * one that the caller believes it has. Both front libraries export them. */
+#include "common/core/process.h"
 #include "common/entry/next_definition.h"
 #include "common/sources/samples/signal_mask.h"
 
@@ -11,10 +12,11 @@
 #include <unistd.h>
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, bugprone-macro-parentheses)
-#define WRAP(type, name, parameters, arguments)                                                    \
+#define WRAP_AFTER(preparation, type, name, parameters, arguments)                                 \
     DEFINE_NEXT(name)                                                                              \
     EXPORTED type name parameters                                                                  \
     {                                                                                              \
+        preparation;                                                                               \
         if (!signal_mask_reveal())                                                                 \
             return next_##name() arguments;                                                        \
         type result = next_##name() arguments;                                                     \
@@ -22,20 +24,23 @@
         return result;                                                                             \
     }
 
+#define WRAP(...) WRAP_AFTER((void)0, __VA_ARGS__)
+#define WRAP_EXEC(...) WRAP_AFTER(process_prepare_exec(), int, __VA_ARGS__)
+
 #define WRAP_SPAWN(name)                                                                           \
     WRAP(int, name,                                                                                \
          (pid_t * child, const char *path, const posix_spawn_file_actions_t *actions,              \
           const posix_spawnattr_t *attributes, char *const words[], char *const variables[]),      \
          (child, path, actions, attributes, words, variables))
 
-WRAP(int, execv, (const char *path, char *const words[]), (path, words))
-WRAP(int, execvp, (const char *name, char *const words[]), (name, words))
-WRAP(int, execve, (const char *path, char *const words[], char *const variables[]),
-     (path, words, variables))
-WRAP(int, execvpe, (const char *name, char *const words[], char *const variables[]),
-     (name, words, variables))
-WRAP(int, fexecve, (int file, char *const words[], char *const variables[]),
-     (file, words, variables))
+WRAP_EXEC(execv, (const char *path, char *const words[]), (path, words))
+WRAP_EXEC(execvp, (const char *name, char *const words[]), (name, words))
+WRAP_EXEC(execve, (const char *path, char *const words[], char *const variables[]),
+          (path, words, variables))
+WRAP_EXEC(execvpe, (const char *name, char *const words[], char *const variables[]),
+          (name, words, variables))
+WRAP_EXEC(fexecve, (int file, char *const words[], char *const variables[]),
+          (file, words, variables))
 WRAP(int, system, (const char *command), (command))
 WRAP(FILE *, popen, (const char *command, const char *mode), (command, mode))
 WRAP_SPAWN(posix_spawn)

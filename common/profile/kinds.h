@@ -11,6 +11,7 @@
     KIND(ROWS_THREADS, threads_schema)                                                             \
     KIND(ROWS_THREAD_STATES, thread_states_schema)                                                 \
     KIND(ROWS_CPU_WAITS, cpu_waits_schema)                                                         \
+    KIND(ROWS_STARTUP_STATES, startup_states_schema)                                               \
     KIND(ROWS_MODULES, modules_schema)                                                             \
     KIND(ROWS_LOCATIONS, locations_schema)                                                         \
     KIND(ROWS_FRAMES, frames_schema)                                                               \

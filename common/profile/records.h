@@ -54,6 +54,18 @@ struct block {
              record++)
 // NOLINTEND(bugprone-macro-parentheses)
 
+/* A rank's time before the run; see core/process/startup.h. */
+struct startup_record {
+    uint64_t launch_ns;        /* from the launcher's start to the process's; 0 if unknown */
+    uint64_t age_ns;           /* of the process, at its first mark */
+    uint64_t loading_ns;       /* the part of that before the profiler was loaded */
+    uint64_t init_began_ticks; /* real; 0 until then */
+    uint64_t before_init_ticks[THREAD_STATE_COUNT]; /* exclusive, of thread 0 */
+    uint64_t in_init_ticks[THREAD_STATE_COUNT];     /* of the thread that made the call */
+    /* What the launcher says of a process that is yet to start MPI. Otherwise there are 0 ranks. */
+    int32_t expected_rank, expected_ranks;
+};
+
 /* The first record of the first block. */
 struct process_record {
     char magic[16];
@@ -89,6 +101,8 @@ struct process_record {
     struct clock_halts halts;
     uint64_t real_start_ticks; /* of the run, whatever was reset since */
     uint64_t real_end_ticks;
+
+    struct startup_record startup;
 };
 
 /* The row that is read from that record. */
@@ -106,6 +120,14 @@ struct rank_row {
     int64_t folded;         /* of OTHER_RANKS: how many ranks it stands for */
     int64_t host_cpus;      /* that the job may use on the rank's host, whatever its binding */
     wide_int unprofiled_ns; /* of the run, but not in wall_ns: stopped, or before a reset */
+
+    /* The rest of the command, in order. The last four are known only in an amended report. */
+    wide_int launch_ns;         /* from the launcher's start to that of the rank's process */
+    wide_int before_init_ns;    /* from then */
+    wide_int report_ns;         /* the profiler's own: the merge, and writing the report */
+    wide_int finalize_end_ns;   /* what was left of MPI's finalize after that */
+    wide_int after_finalize_ns; /* until the last exit handler */
+    wide_int launcher_end_ns;   /* from the last that was seen of the rank to the launcher's end */
 };
 
 /* Which job a process belongs to, and where that job's report was to go. */

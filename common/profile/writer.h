@@ -19,6 +19,8 @@ struct profile_writer {
     bool (*write_report)(const struct profile *profile, const char *saved_as, FILE *stream);
     /* The report's first screen. */
     bool (*write_summary)(const struct profile *profile, bool for_terminal, FILE *stream);
+    /* Fills an empty profile from a saved one. */
+    bool (*load)(FILE *stream, struct profile *profile);
 };
 
 #endif

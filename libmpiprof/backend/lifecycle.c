@@ -50,7 +50,7 @@ static void begin_run(bool threads_may_overlap, bool spawned, uint64_t start_tic
     if (threads_may_overlap)
         requests_expect_overlap();
     communicators_open(mpi.processes);
-    start.init_ticks = clock_ticks() - start_ticks;
+    start.init_ticks = clock_real_ticks() - start_ticks;
     process_begin_run(&start);
     if (mpi_library.hidden[0] && process_start())
         source_note("mpi", SOURCE_TRUNCATED, mpi_library.hidden);
@@ -160,7 +160,7 @@ static void leave_first_init(int result)
     struct call call;                                                                              \
     bool counted = call_enter(&call, FUNCTION_##name, RETURN_ADDRESS);                             \
     process_expect_mpi();                                                                          \
-    uint64_t start_ticks = clock_ticks();                                                          \
+    uint64_t start_ticks = clock_real_ticks();                                                     \
     bool calls_roll = (is_init) && enter_first_init();                                             \
     int result = FORWARD(name);                                                                    \
     if (calls_roll)                                                                                \
@@ -200,6 +200,7 @@ int wrap_Finalize(void)
     if (mpi.finalize)
         call_leave(&call);
     mpi.finalize = NULL;
+    process_leave_finalize();
     return result;
 }
 
@@ -215,6 +216,7 @@ int wrap_Session_finalize(PARAMETERS_Session_finalize)
     int result = FORWARD(Session_finalize);
     if (counted)
         call_leave(&call);
+    process_leave_finalize();
     return result;
 }
 

@@ -1,5 +1,6 @@
 /* Points each stub, at its first call, at the back end or straight at the MPI. */
 #include "common/base/message.h"
+#include "common/core/process.h"
 #include "common/entry/loader_work.h"
 #include "libmpiprof/front/attach.h"
 #include "libmpiprof/front/lookup.h"
@@ -82,6 +83,8 @@ static void attach(void)
     front.library.reroute = reroute;
     const struct mpi_backend *backend =
         attach_backend(&front.library, lookup_anywhere("PMPI_Finalize"));
+    if (!backend)
+        process_await_no_mpi();
     stub_fortran_entry = backend ? backend->fortran : NULL;
     front.backend = backend;
     front.attached = true;

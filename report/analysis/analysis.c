@@ -93,6 +93,7 @@ static void analyse(struct analysis *analysis, const struct profile *by_region)
         groups_sorted(groups_divide(waiters, COLUMN(holder_row, holder_module), arena),
                       COLUMN(holder_row, wait_ns), arena);
     samples_analyse(&analysis->samples, profile, &analysis->job, arena);
+    analysis->command = whole_command_analyse(&analysis->job, &analysis->samples.code, arena);
     analysis->named_regions = named_regions_analyse(by_region, &analysis->samples.code, arena);
     analysis->called_functions = groups_sorted(groups_gather(profile, ROWS_CALL_ARCS, true, arena),
                                                COLUMN(call_arc_row, self_ns), arena);

@@ -17,6 +17,7 @@
 #include "report/analysis/samples/code.h"
 #include "report/analysis/samples/samples.h"
 #include "report/analysis/selection.h"
+#include "report/analysis/whole_command.h"
 
 struct compared_time {
     struct group_key key;
@@ -44,6 +45,7 @@ struct comparison {
 struct analysis {
     const struct profile *profile; /* the totals; named_regions.tree has the profile itself */
     struct job_summary job;
+    struct whole_command command;
     struct call_summaries functions;
     struct call_summaries sites;
     struct loads loads;

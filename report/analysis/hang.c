@@ -272,9 +272,14 @@ struct hang_analysis hang_analyse(const struct profile *profile, const struct jo
                             arena_array(arena, count, sizeof *search.collective_on)};
     if (arena->out_of_memory)
         return (struct hang_analysis){0};
-    for (size_t index = 0; index < count; index++)
-        search.all.ranks[index] =
-            (struct rank_position){.rank = job->ranks[index].row->rank, .place = UNKNOWN_PLACE};
+    for (size_t index = 0; index < count; index++) {
+        const struct rank_row *row = job->ranks[index].row;
+        bool is_starting = row->init_ns == UNKNOWN && row->before_init_ns <= INT64_MAX;
+        search.all.ranks[index] = (struct rank_position){
+            .rank = row->rank,
+            .place = UNKNOWN_PLACE,
+            .before_init_ns = is_starting ? (int64_t)row->before_init_ns : UNKNOWN};
+    }
     FOR_EACH_ROW (last_call_row, call, profile, ROWS_LAST_CALLS) {
         struct rank_position *rank = position_of(&search.all, call->rank);
         if (describes_rank_better(call, rank->call)) {

@@ -28,6 +28,7 @@ struct rank_position {
     struct source_place place;
     struct awaited_ranks *awaited; /* NULL outside MPI */
     bool is_stuck;                 /* it waits only for ranks that are, or for a cycle */
+    int64_t before_init_ns;        /* unknown once it has left MPI's init */
 };
 
 /* Each rank waits for the next, and the last for the first. */

@@ -17,6 +17,7 @@ void put_run(struct table_row *row, const struct run *run)
     PUT(row, "runs", NULL, COUNT(job_runs(job->row)));
     PUT(row, "whole", NULL, FLAG(run_is_whole(run)));
     PUT(row, "wall_s", NULL, TIME(run->wall_ns));
+    PUT(row, "command_s", NULL, TIME(run->command_ns));
     put_states(row, job, &run->time, 0);
 }
 

@@ -324,8 +324,12 @@ static void add_sets(struct run *run, struct arena *arena)
 struct run run_of(const struct analysis *analysis, const char *name, struct arena *arena)
 {
     const struct job_summary *job = &analysis->job;
-    struct run run = {name, analysis, per_run(analysis, job->wall_ns), job->working_threads.sum,
-                      .time.measured_ns = per_run(analysis, job->time.measured_ns)};
+    struct run run = {name,
+                      analysis,
+                      per_run(analysis, job->wall_ns),
+                      job->working_threads.sum,
+                      .time.measured_ns = per_run(analysis, job->time.measured_ns),
+                      .command_ns = per_run(analysis, analysis->command.total_ns)};
     for (int state = 0; state < TIME_STATE_COUNT; state++)
         run.time.state_ns[state] = per_run(analysis, job->time.state_ns[state]);
     add_sets(&run, arena);

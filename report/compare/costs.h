@@ -48,6 +48,7 @@ struct run {
     wide_int wall_ns;
     wide_int threads; /* of all ranks, without helpers that did little */
     struct time_split time;
+    wide_int command_ns;   /* may be unknown */
     struct cost_set *sets; /* those that it measured, the main ones first */
     size_t set_count;
 };

@@ -36,11 +36,12 @@ ROW_FUNCTION(describe_total, const struct total *total)
 
 static void add_totals(struct report_tables *tables, const struct diff *diff)
 {
-    struct total *totals = arena_array(&tables->arena, 1 + TIME_STATE_COUNT, sizeof *totals);
+    struct total *totals = arena_array(&tables->arena, 2 + TIME_STATE_COUNT, sizeof *totals);
     if (!totals)
         return;
     totals[0] = (struct total){"Wall time", diff->before.wall_ns, diff->after.wall_ns};
-    size_t count = 1;
+    totals[1] = (struct total){"Whole command", diff->before.command_ns, diff->after.command_ns};
+    size_t count = 1 + (totals[1].before_ns != UNKNOWN && totals[1].after_ns != UNKNOWN);
     state_set shown =
         diff->before.analysis->job.notable_states | diff->after.analysis->job.notable_states;
     for (int state = 0; state < TIME_STATE_COUNT; state++) {

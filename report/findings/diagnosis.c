@@ -58,3 +58,9 @@ struct phrase phrase_span(double ns)
 {
     return phrase_time(figure_of(ns));
 }
+
+const char *severity_of_share(double share)
+{
+    enum { HIGH_PERCENT = 20, MEDIUM_PERCENT = 5 };
+    return 100 * share >= HIGH_PERCENT ? "high" : 100 * share >= MEDIUM_PERCENT ? "medium" : "low";
+}

@@ -30,6 +30,8 @@ enum finding_kind {
     OVERSUBSCRIPTION,
     SLOW_HOST,
     NUMA_SPREAD,
+    SLOW_STARTUP,
+    SLOW_SHUTDOWN,
     FINDING_KIND_COUNT
 };
 
@@ -107,6 +109,9 @@ int64_t load_rank(const struct load *load);
 
 struct phrase phrase_span(double ns);
 
+/* For a loss that is this part of the whole. */
+const char *severity_of_share(double share);
+
 /* The steps that charge, in the order that they run. */
 void charge_cpu_sharing(struct diagnosis *diagnosis);
 void charge_numa_spread(struct diagnosis *diagnosis);
@@ -114,6 +119,7 @@ void charge_slow_host(struct diagnosis *diagnosis);
 void charge_openmp(struct diagnosis *diagnosis);
 void charge_mpi_overheads(struct diagnosis *diagnosis);
 void charge_mpi_waits(struct diagnosis *diagnosis);
+void charge_outside_run(struct diagnosis *diagnosis);
 
 /* Says what happens and what to try, and sets the cause. The finding comes with its place, and
  * with the gain that the charges' savings give. A rule may set better ones. */
@@ -123,5 +129,6 @@ explanation explain_late_sender, explain_late_receiver, explain_collective_imbal
     explain_serial_code, explain_openmp_imbalance, explain_small_regions, explain_lock_contention,
     explain_fine_tasks, explain_few_tasks, explain_idle_during_mpi, explain_shared_cores,
     explain_oversubscription, explain_slow_host, explain_numa_spread;
+explanation explain_slow_startup, explain_slow_shutdown;
 
 #endif

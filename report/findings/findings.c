@@ -5,8 +5,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum { HIGH_PERCENT = 20, MEDIUM_PERCENT = 5 };
-
 /* The condition for each is in the step that charges it. */
 static const struct rule {
     const char *kind, *title;
@@ -35,6 +33,8 @@ static const struct rule {
                           explain_oversubscription},
     [SLOW_HOST] = {"slow_host", "Slow host", "about", explain_slow_host},
     [NUMA_SPREAD] = {"numa_spread", "A team across NUMA nodes", NULL, explain_numa_spread},
+    [SLOW_STARTUP] = {"slow_startup", "Slow start-up", "up to", explain_slow_startup},
+    [SLOW_SHUTDOWN] = {"slow_shutdown", "Slow shut-down", "up to", explain_slow_shutdown},
 };
 
 /* Calls or constructs that share a line are one place. */
@@ -72,8 +72,7 @@ static double gain_ns(const struct loss *loss)
 
 static const char *severity_of(const struct diagnosis *diagnosis, double cost_ns)
 {
-    double percent = 100 * cost_ns / fmax((double)diagnosis->analysis->job.time.measured_ns, 1);
-    return percent >= HIGH_PERCENT ? "high" : percent >= MEDIUM_PERCENT ? "medium" : "low";
+    return severity_of_share(cost_ns / fmax((double)diagnosis->analysis->job.time.measured_ns, 1));
 }
 
 static struct phrase headline(const struct rule *rule, const struct finding *finding)
@@ -175,6 +174,7 @@ static struct findings findings_of(const struct analysis *analysis, struct arena
     charge_mpi_overheads(&diagnosis);
     if (!findings.withheld)
         charge_mpi_waits(&diagnosis);
+    charge_outside_run(&diagnosis);
 
     if (diagnosis.charge_count) {
         qsort(diagnosis.charges, diagnosis.charge_count, sizeof *diagnosis.charges,

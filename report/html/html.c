@@ -99,6 +99,7 @@ static json_t *data_value(const struct analysis *analysis, struct text_options o
         {"findings", rows_value(&tables, "findings")},
         {"no_core", prose_value(text_no_core, analysis, options)},
         {"verdict", prose_value(write_verdict, whole, options)},
+        {"whole_command", prose_value(text_whole_command, whole, options)},
         {"warnings", prose_value(write_warnings, whole, options)},
         {"remarks", prose_value(text_first_remarks, whole, options)},
         {"notes", prose_value(text_other_remarks, whole, options)},

@@ -34,6 +34,7 @@ ROW_FUNCTION(describe_job, const struct analysis *whole)
     PUT(row, "ranks", NULL, COUNT(job->row->ranks));
     PUT(row, "wall_s", NULL, TIME(job->wall_ns), .role = CELL_COST, .csv_column = "time_s");
     PUT(row, "run_s", NULL, TIME(job->run_ns));
+    PUT(row, "command_s", NULL, TIME(whole->command.total_ns));
     PUT(row, "threads", NULL, COUNT(job->threads.sum));
     PUT(row, "hosts", NULL, COUNT(job->hosts));
     put_time_split(row, &job->time);

@@ -103,8 +103,14 @@ ROW_FUNCTION(describe_rank, const struct rank_summary *summary)
     put_states(row, job, &summary->time, shown & job->notable_in_ranks);
     put_cpu_waits(row, &summary->time);
     PUT(row, "measured_s", NULL, TIME(summary->time.measured_ns), .role = CELL_COST);
+    PUT(row, "launch_s", NULL, TIME(rank->launch_ns));
+    PUT(row, "before_init_s", "Before init", TIME(rank->before_init_ns));
     PUT(row, "init_s", "Init", TIME(rank->init_ns));
     PUT(row, "finalize_s", "Finalize", TIME(rank->finalize_ns));
+    PUT(row, "report_s", NULL, TIME(rank->report_ns));
+    PUT(row, "finalize_end_s", NULL, TIME(rank->finalize_end_ns));
+    PUT(row, "after_finalize_s", "After", TIME(rank->after_finalize_ns));
+    PUT(row, "launcher_end_s", NULL, TIME(rank->launcher_end_ns));
     PUT(row, "peak_rss_bytes", "Peak memory", BYTES(rank->peak_rss_bytes),
         .csv_column = "peak_bytes");
     PUT(row, "cores", "Cores", NAME(rank->cores));

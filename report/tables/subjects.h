@@ -26,6 +26,7 @@
     SUBJECT(counter_tables, "Counters", ROWS_COUNTERS,)                                            \
     SUBJECT(memory_tables, "Memory", ROWS_HEAPS, ROWS_HEAP_FRAMES, ROWS_HEAP_SITES,                \
             ROWS_STATIC_DATA, ROWS_VARIABLES,)                                                     \
+    SUBJECT(whole_command_tables, "Start-up and shut-down", ROWS_STARTUP_SAMPLES,)                 \
     SUBJECT(unclaimed_tables, "Other measurements", )                                              \
     SUBJECT(rank_tables, "Ranks and threads", ROWS_LAST_CALLS, ROWS_AWAITED, ROWS_MEMBERSHIPS,)    \
     SUBJECT(finding_tables, "Findings", )

@@ -81,6 +81,10 @@ static void write_no_finding(struct page *page, const struct analysis *analysis)
     if (state != THREAD_USEFUL && (!site || site->sum.time_ns < time->state_ns[state]))
         page_paragraph(page, "", "No flaw was found, but threads spend %s of their time %s.",
                        phrase_share(time->state_ns[state], time->measured_ns).text, spent[state]);
+    else if (whole_command_is_mostly_outside_run(&analysis->command))
+        page_paragraph(page, "",
+                       "No flaw was found in the run, but that is only %s of the command.",
+                       phrase_share(analysis->job.run_ns, analysis->command.total_ns).text);
     else if (state == THREAD_USEFUL &&
              !is_worth_a_word(time->measured_ns - time->state_ns[THREAD_USEFUL], time->measured_ns))
         page_paragraph(page, "",

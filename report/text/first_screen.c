@@ -234,6 +234,7 @@ static void write_hot_functions(struct page *page, const struct analysis *analys
 void text_first_screen(struct page *page, const struct analysis *analysis)
 {
     write_header(page, &analysis->job);
+    text_whole_command(page, analysis);
     text_incomplete(page, analysis);
     text_window(page, analysis);
     write_total(page, analysis);

@@ -24,6 +24,8 @@ typedef int rank_order(const struct rank_position *a, const struct rank_position
 
 static int by_call(const struct rank_position *a, const struct rank_position *b)
 {
+    if (!a->call && !b->call)
+        return figure_order(a->before_init_ns > 0, b->before_init_ns > 0);
     if (!a->call || !b->call)
         return figure_order(a->call != NULL, b->call != NULL);
     int order = name_order(a->call->stance, b->call->stance);
@@ -79,7 +81,8 @@ static struct rank_groups gather(struct page *page, const struct hang_analysis *
     qsort_r(ranks, count, sizeof(void *), by_group_and_rank, &order);
     struct rank_group *group = NULL;
     for (size_t index = 0; index < count; index++) {
-        int64_t elapsed_ns = ranks[index]->call ? ranks[index]->call->elapsed_ns : UNKNOWN;
+        int64_t elapsed_ns =
+            ranks[index]->call ? ranks[index]->call->elapsed_ns : ranks[index]->before_init_ns;
         if (!group || order(group->first, ranks[index]) != 0) {
             group = &groups.items[groups.count++];
             *group =
@@ -108,7 +111,8 @@ static void write_place(struct page *page, const struct rank_group *group)
     const struct rank_position *first = group->first;
     struct phrase ranks = rank_list_phrase(&group->ranks), time = phrase_duration(group);
     if (!first->call) {
-        page_paragraph(page, "  ", "%s: outside MPI", ranks.text);
+        page_paragraph(page, "  ", "%s: %s%s", ranks.text,
+                       first->before_init_ns > 0 ? "before MPI_Init" : "outside MPI", time.text);
         return;
     }
     struct phrase name = phrase_text(first->call->name), place = phrase_place(&first->place);
@@ -194,7 +198,10 @@ static void write_stuck(struct page *page, const struct hang_analysis *all, size
 void text_hang(struct page *page, const struct analysis *analysis, size_t most_lines)
 {
     const struct hang_analysis *all = &analysis->hang;
-    if (!all->ranks || analysis->profile->sets[ROWS_LAST_CALLS].count == 0)
+    bool uses_mpi = analysis->profile->sets[ROWS_LAST_CALLS].count > 0;
+    for (size_t index = 0; index < all->count; index++)
+        uses_mpi |= all->ranks[index].before_init_ns > 0;
+    if (!all->ranks || !uses_mpi)
         return;
     write_groups(page, "Where the ranks were last seen", gather(page, all, by_call), most_lines,
                  write_place);

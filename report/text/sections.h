@@ -28,6 +28,9 @@ void text_other_remarks(struct page *page, const struct analysis *analysis);
 /* In place of the first screen, in a report on one rank or thread. */
 void text_selection_header(struct page *page, const struct analysis *analysis);
 
+/* Where the time went that the user waited, if not all in the run. */
+void text_whole_command(struct page *page, const struct analysis *analysis);
+
 /* Says so if the profile covers only part of the run. */
 void text_window(struct page *page, const struct analysis *analysis);
 /* These write nothing for a job that finished. The first says that it did not, and is short. */

@@ -219,7 +219,11 @@ void control_thread_wake(void)
 
 void control_thread_begin_run(void)
 {
+    /* The set time may have come once already, during a long start-up. */
+    bool started_early = setting_ns(SETTING_START_AFTER) > 0 && control.start_ns == NEVER;
     set_schedule();
+    if (started_early)
+        control_apply(CONTROL_RESET);
     control_thread_start();
     control_thread_wake();
 }

@@ -13,6 +13,13 @@
 #include <string.h>
 #include <unistd.h>
 
+static struct written_report latest;
+
+const struct written_report *deliver_latest(void)
+{
+    return &latest;
+}
+
 static void print_summary(const struct profile_writer *writer, const struct profile *profile)
 {
     char *summary = NULL;
@@ -40,6 +47,8 @@ static bool write_files(const struct profile_writer *writer, struct profile *pro
         written = publish_report(&fallback, writer, profile, &publication);
     }
 
+    if (written && !destination->dump)
+        publish_remember(publication.stem, &latest);
     if (!written)
         message_print("cannot write %.700s.txt (%s), nor in the working or temporary folder; there "
                       "is no report. Set MPIPROF_OUTPUT to a writable path.",

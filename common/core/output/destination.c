@@ -73,7 +73,7 @@ static void restore_path(char path[PATH_MAX], const char *start, size_t size, ui
 {
     text_copy(path, PATH_MAX, strlen(start) < size - 1 ? start : "");
     FOR_EACH_RECORD (path_end_record, end, image, RECORD_PATH_END)
-        if (end->owner == owner)
+        if (end->owner == owner && strlen(start) == size - 1)
             path_join(path, start, end);
 }
 

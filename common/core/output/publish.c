@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/descriptors.h"
+#include "common/base/hash.h"
 #include "common/base/message.h"
 #include "common/base/text.h"
 
@@ -118,13 +119,19 @@ static bool draft_claim(const struct draft *draft, const struct new_report *repo
     return claimed;
 }
 
+static bool write_drafts(const char *stem, const struct profile_writer *writer,
+                         const struct profile *profile, struct draft *json, struct draft *text)
+{
+    return draft_open(json, stem, ".json") && writer->save(profile, json->stream) &&
+           draft_close(json) && draft_open(text, stem, ".txt") &&
+           writer->write_report(profile, json->path, text->stream) && draft_close(text);
+}
+
 static bool publish_as(const char *stem, bool is_numbered, const struct new_report *report,
                        const struct profile_writer *writer, const struct profile *profile)
 {
     struct draft json = {.stream = NULL}, text = {.stream = NULL};
-    bool published = draft_open(&json, stem, ".json") && writer->save(profile, json.stream) &&
-                     draft_close(&json) && draft_open(&text, stem, ".txt") &&
-                     writer->write_report(profile, json.path, text.stream) && draft_close(&text) &&
+    bool published = write_drafts(stem, writer, profile, &json, &text) &&
                      draft_claim(&json, report, stem, is_numbered) &&
                      rename(text.temporary, text.path) == 0;
     draft_discard(&json);
@@ -151,6 +158,45 @@ bool publish_report(const struct prefix *prefix, const struct profile_writer *wr
                                 ? replacing_find_obstacle(&report, prefix->path, false)
                                 : (struct obstacle){NULL, NULL};
     publication->is_numbered = number > 1;
+    return published;
+}
+
+static uint64_t stamp_of(const char *stem, const char *ending)
+{
+    char path[PATH_MAX] = "";
+    struct stat status = {0};
+    text_append(path, sizeof path, "%s%s", stem, ending);
+    lstat(path, &status);
+    return hash_add(hash_add(hash_add(0, status.st_ino), (uint64_t)status.st_size),
+                    clock_timespec_ns(status.st_mtim));
+}
+
+static uint64_t stamp_of_both(const char *stem)
+{
+    return hash_add(stamp_of(stem, ".json"), stamp_of(stem, ".txt"));
+}
+
+void publish_remember(const char *stem, struct written_report *report)
+{
+    report->written_boot_ns = clock_read_ns(CLOCK_BOOTTIME);
+    report->stamp = stamp_of_both(stem);
+    text_copy(report->stem, sizeof report->stem, stem);
+}
+
+bool publish_is_untouched(const struct written_report *report)
+{
+    return stamp_of_both(report->stem) == report->stamp;
+}
+
+bool publish_again(const struct written_report *report, const struct profile_writer *writer,
+                   const struct profile *profile)
+{
+    struct draft json = {.stream = NULL}, text = {.stream = NULL};
+    bool published = write_drafts(report->stem, writer, profile, &json, &text) &&
+                     publish_is_untouched(report) && rename(json.temporary, json.path) == 0 &&
+                     rename(text.temporary, text.path) == 0;
+    draft_discard(&json);
+    draft_discard(&text);
     return published;
 }
 

@@ -2,6 +2,7 @@
 #ifndef MPIPROF_CORE_OUTPUT_PUBLISH_H
 #define MPIPROF_CORE_OUTPUT_PUBLISH_H
 
+#include "common/base/run_log.h"
 #include "common/core/output/replacing.h"
 #include "common/profile/writer.h"
 
@@ -17,6 +18,14 @@ struct publication {
 bool publish_report(const struct prefix *prefix, const struct profile_writer *writer,
                     struct profile *profile, struct publication *publication)
     CORE_SYMBOL(publish_report);
+
+/* Notes the files at a stem as they are now. */
+void publish_remember(const char *stem, struct written_report *report);
+bool publish_is_untouched(const struct written_report *report);
+
+/* Replaces the two files, if they are still untouched. */
+bool publish_again(const struct written_report *report, const struct profile_writer *writer,
+                   const struct profile *profile);
 
 /* Says where the report is, and why if that is not at the prefix. */
 void publish_announce(const struct prefix *prefix, const struct publication *publication)

@@ -6,6 +6,7 @@
 #include "common/core/output/deliver.h"
 #include "common/core/process.h"
 #include "common/core/process/recovery.h"
+#include "common/core/process/shutdown.h"
 #include "common/core/process/this_process.h"
 #include "common/core/source.h"
 #include "common/core/state_file.h"
@@ -28,8 +29,10 @@ static void take_profile(void *argument)
     struct profile *profile = argument;
     struct process_record *record = this_process.record;
     bool uses_mpi = phase_is_of_rank(phase_now());
-    if (uses_mpi)
+    if (uses_mpi) {
         record->finalize_ticks = clock_real_ticks() - record->real_end_ticks;
+        shutdown_begin_report();
+    }
     text_copy(record->end, sizeof record->end, uses_mpi ? "finalize" : "exit");
     place_threads();
     record->last_mark = clock_mark_now();
@@ -70,6 +73,13 @@ void process_finish(bool reported)
         recovery_close(reported);
         if (reported)
             state_file_remove();
+        shutdown_end_report();
     }
     errno = program_errno;
+}
+
+void process_leave_finalize(void)
+{
+    if (phase_now() == PHASE_ENDED_MPI)
+        shutdown_leave_finalize();
 }

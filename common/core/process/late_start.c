@@ -32,27 +32,32 @@ void late_start_note_load(void)
         standard_error_note_late_load();
 }
 
-/* The kernel keeps the time of the fork, not of the exec. A process that has had children may have
- * been a shell for any length of time. */
-static uint64_t process_age_ns(void)
+uint64_t late_start_process_age_ns(void)
 {
-    struct rusage children;
     uint64_t start_time = process_identity_own().start_time;
-    late_start.is_unknown =
-        !start_time || getrusage(RUSAGE_CHILDREN, &children) != 0 || children.ru_minflt > 0;
-    /* The start is rounded down, to a hundredth of a second. */
+    /* The start is rounded down. */
     uint64_t tick_ns = NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK);
-    return late_start.is_unknown
-               ? 0
-               : excess_u64(clock_read_ns(CLOCK_BOOTTIME), start_time * tick_ns + tick_ns / 2);
+    uint64_t start_ns = start_time * tick_ns + tick_ns / 2;
+    return start_time ? max_u64(excess_u64(clock_read_ns(CLOCK_BOOTTIME), start_ns), 1) : 0;
+}
+
+uint64_t late_start_since_load_ns(void)
+{
+    return loaded.pid == getpid() ? clock_read_ns(CLOCK_MONOTONIC) - loaded.monotonic_ns : 0;
 }
 
 static uint64_t program_age_ns(void)
 {
-    if (loaded.pid != getpid())
-        return 0;
-    uint64_t since_load_ns = clock_read_ns(CLOCK_MONOTONIC) - loaded.monotonic_ns;
-    return loaded.is_late ? max_u64(since_load_ns, process_age_ns()) : since_load_ns;
+    uint64_t since_load_ns = late_start_since_load_ns();
+    if (!loaded.is_late || loaded.pid != getpid())
+        return since_load_ns;
+    /* The kernel keeps the time of the fork, not of the exec. A process that has had children may
+     * have been a shell for any length of time. */
+    struct rusage children;
+    uint64_t age_ns = late_start_process_age_ns();
+    late_start.is_unknown =
+        !age_ns || getrusage(RUSAGE_CHILDREN, &children) != 0 || children.ru_minflt > 0;
+    return late_start.is_unknown ? since_load_ns : max_u64(since_load_ns, age_ns);
 }
 
 void late_start_count(void)

@@ -9,6 +9,12 @@
 /* Call as the core is loaded. */
 void late_start_note_load(void);
 
+/* Since the fork that made the process, to a hundredth of a second. 0 if unknown. */
+uint64_t late_start_process_age_ns(void);
+
+/* 0 in the child of a fork. */
+uint64_t late_start_since_load_ns(void);
+
 /* Call as the profiler starts. Moves the run's start back, and counts that time as the main
  * thread's work. */
 void late_start_count(void);

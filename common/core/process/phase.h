@@ -8,11 +8,12 @@
 
 enum phase {
     PHASE_UNSTARTED,
-    PHASE_FORKED, /* unstarted too, but with a copy of a PHASE_RUN_COMMAND parent's records */
+    PHASE_FORKED, /* unstarted too, but with a copy of its parent's records */
     PHASE_STARTING,
 
     /* Recording. They differ in who writes the report. */
     PHASE_UNCLAIMED,   /* no one, so far */
+    PHASE_AWAITS_MPI,  /* the same, but it has recorded from its load and is likely a rank */
     PHASE_RUN_COMMAND, /* this process at exit, unless it only started others: see run_command.h */
     PHASE_STANDALONE,  /* this process at exit */
     PHASE_IN_MPI_INIT, /* the MPI job */
@@ -28,6 +29,7 @@ enum phase_event {
     EVENT_START,
     EVENT_STARTED,
     EVENT_IS_COMMAND, /* of an `mpiprof run` */
+    EVENT_AWAITS_MPI,
     EVENT_WANTS_REPORT,
     EVENT_ENTERS_MPI_INIT,
     EVENT_LEAVES_MPI_INIT,

@@ -38,6 +38,11 @@ static struct path_end_record *add_path_end(void)
     return state_file_add_single(RECORD_PATH_END, sizeof(struct path_end_record));
 }
 
+void recovery_save_destination(void)
+{
+    destination_save(&this_process.destination, recovery.launch, add_path_end);
+}
+
 bool recovery_open(void)
 {
     const struct destination *destination = &this_process.destination;
@@ -47,10 +52,10 @@ bool recovery_open(void)
     launch->identity = process_identity_own();
     launch->supervisor = supervisor_on(destination->host);
     launcher_name_job(launch->job, sizeof launch->job);
-    destination_save(destination, launch, add_path_end);
+    recovery.launch = launch;
+    recovery_save_destination();
     const char *path = state_file_path();
     text_copy(recovery.folder, max_u64(1, (size_t)(text_base_name(path) - path)), path);
-    recovery.launch = launch;
     recovery.has_notice = false;
     return true;
 }

@@ -10,6 +10,9 @@
 /* Adds the launch record, which must follow the process's at once. False when out of memory. */
 bool recovery_open(void);
 
+/* Records the destination anew. */
+void recovery_save_destination(void);
+
 /* Says that the process has used MPI or OpenMP, or that its destination has changed. Call
  * inside surroundings_hold(). */
 void recovery_expect_report(void);

@@ -8,6 +8,7 @@
 #include "common/core/process/gmon.h"
 #include "common/core/process/recovery.h"
 #include "common/core/process/run_command.h"
+#include "common/core/process/startup.h"
 #include "common/core/process/this_process.h"
 #include "common/core/source.h"
 #include "common/core/thread.h"
@@ -60,6 +61,7 @@ static void begin_run(const void *argument)
 
     this_process.destination.ranks = start->ranks;
     this_process.destination.spawned = start->spawned;
+    startup_leave_init();
     if (start->rank == 0)
         destination_check(&this_process.destination);
     run_expect_report();

@@ -51,7 +51,7 @@ static void end_as_script(void)
 static void log_load(const char *name)
 {
     if (launcher_is_called(name))
-        run_log_note(RUN_LAUNCHED);
+        run_log_note_launch();
     else if (strcmp(name, "mpiprof") != 0 && !launcher_has_helper_called(name))
         run_log_note(launcher_started_this_process() ? RUN_RANK_LOADED : RUN_LOADED);
 }

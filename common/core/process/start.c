@@ -12,9 +12,12 @@
 #include "common/core/process/forwarding.h"
 #include "common/core/process/late_start.h"
 #include "common/core/process/listed_sources.h"
+#include "common/core/process/own_rank.h"
 #include "common/core/process/recovery.h"
 #include "common/core/process/run.h"
 #include "common/core/process/run_command.h"
+#include "common/core/process/shutdown.h"
+#include "common/core/process/startup.h"
 #include "common/core/process/this_process.h"
 #include "common/core/source.h"
 #include "common/core/state_file.h"
@@ -23,12 +26,16 @@
 #include "common/profile/registry.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 /* Holds other threads back until the start is complete. */
 static pthread_once_t first_call = PTHREAD_ONCE_INIT;
+
+/* It was started ahead of the program's first call, which has yet to come. */
+static bool is_ahead_of_program;
 
 static void read_command(char *command, size_t size)
 {
@@ -56,6 +63,7 @@ static void leave_to_parent(void)
     int program_errno = errno;
     if (phase_now() == PHASE_FORKED)
         first_call = (pthread_once_t)PTHREAD_ONCE_INIT;
+    is_ahead_of_program = false;
     CALL_SOURCES(fork_child, ());
     threads_detach_child();
     control_detach_child();
@@ -103,9 +111,11 @@ static void handle_exit(int status, void *unused)
         run_on_event(EVENT_GIVE_UP, give_up, NULL);
 }
 
-static void handle_exit_without_finalize(int status, void *unused)
+static void handle_exit_of_rank(int status, void *unused)
 {
     (void)status, (void)unused;
+    if (phase_now() == PHASE_ENDED_MPI)
+        shutdown_exit();
     if (!process_is_recording())
         return;
     process_end_run();
@@ -116,8 +126,8 @@ static void handle_exit_without_finalize(int status, void *unused)
 /* A handler that is registered this late runs after all other handlers and destructors. */
 __attribute__((destructor)) static void await_last_chance_of_finalize(void)
 {
-    if (process_is_recording() && phase_is_of_rank(phase_now()))
-        on_exit(handle_exit_without_finalize, NULL);
+    if (phase_is_of_rank(phase_now()))
+        on_exit(handle_exit_of_rank, NULL);
 }
 
 static bool watch_exit(void)
@@ -151,6 +161,7 @@ static bool open_records(void)
     listed_sources_register();
     CALL_SOURCES_REVERSED(open, ());
     this_process.record->first_mark = first_mark;
+    startup_open();
     this_process.record->last_mark = clock_mark_now();
     this_process.record->run_start_ticks = clock_ticks();
     threads_begin_run(this_process.record->run_start_ticks);
@@ -210,9 +221,56 @@ bool process_start(void)
     return process_is_recording();
 }
 
+static void await_mpi(void *argument)
+{
+    bool is_linked = *(enum mpi_prospect *)argument == MPI_IS_LINKED;
+    bool is_launched = launcher_started_this_process();
+    bool is_inherited = is_launched && own_rank_is_inherited();
+    if ((!is_linked && (!is_launched || is_inherited)) || !process_start())
+        return;
+    is_ahead_of_program = phase_advance(EVENT_AWAITS_MPI);
+    int rank = 0, ranks = 1;
+    if (!is_inherited && (!is_launched || launcher_rank(&rank, &ranks))) {
+        this_process.record->startup.expected_rank = rank;
+        this_process.record->startup.expected_ranks = ranks;
+    }
+}
+
+void process_await_mpi(enum mpi_prospect prospect)
+{
+    if (prospect == MPI_IS_LINKED || launcher_started_this_process())
+        alternate_stack_run(await_mpi, &prospect);
+}
+
+void process_await_no_mpi(void)
+{
+    if (process_is_recording())
+        this_process.record->startup.expected_ranks = 0;
+}
+
+void process_prepare_exec(void)
+{
+    int program_errno = errno;
+    if (phase_now() == PHASE_AWAITS_MPI && this_process.record->pid == getpid())
+        syscall(SYS_unlinkat, AT_FDCWD, state_file_path(), 0);
+    errno = program_errno;
+}
+
+/* Until its first call, a program may still change its folder, or say where the report goes. */
+static void catch_up_with_program(void)
+{
+    if (!is_ahead_of_program)
+        return;
+    is_ahead_of_program = false;
+    settings_load_quietly(environ);
+    destination_init(&this_process.destination);
+    recovery_save_destination();
+}
+
 static void become_standalone(const void *unused)
 {
     (void)unused;
+    catch_up_with_program();
     /* Again, so as to come before the exit handlers of the libraries that have started since. */
     watch_exit();
     destination_check(&this_process.destination);
@@ -234,12 +292,15 @@ void process_control(enum control_command command)
 static void become_rank(const void *unused)
 {
     (void)unused;
+    catch_up_with_program();
     int rank, ranks;
     if (launcher_rank(&rank, &ranks)) {
         this_process.record->ranks = this_process.destination.ranks = ranks;
         this_process.record->rank = rank;
     }
+    this_process.record->startup.expected_ranks = 0;
     run_expect_report();
+    startup_enter_init();
 }
 
 void process_expect_mpi(void)

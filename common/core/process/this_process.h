@@ -8,6 +8,7 @@
 extern struct this_process {
     struct process_record *record;
     struct destination destination;
+    uint64_t started_boot_ns; /* of the process, by CLOCK_BOOTTIME */
 } this_process;
 
 #endif

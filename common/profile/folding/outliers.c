@@ -51,7 +51,8 @@ void outliers_add(struct outliers *outliers, const struct profile *profile)
         wide_int figures[OUTLIER_FIGURE_COUNT] = {[BY_RANK_NUMBER] = row->rank,
                                                   [BY_WALL] = row->wall_ns,
                                                   [BY_PEAK_MEMORY] = row->peak_rss_bytes,
-                                                  [BY_OUTSIDE_MPI] = UNKNOWN};
+                                                  [BY_OUTSIDE_MPI] = UNKNOWN,
+                                                  [BY_BEFORE_INIT] = row->before_init_ns};
         for (; next < thread_count && threads[next].rank == row->rank; next++) {
             figures[BY_THREADS]++;
             if (threads[next].thread == 0)

@@ -19,6 +19,7 @@ enum outlier_figure {
     BY_BLOCKED,
     BY_CPU_WAIT,
     BY_OUTSIDE_MPI,
+    BY_BEFORE_INIT,
     OUTLIER_FIGURE_COUNT
 };
 

@@ -71,6 +71,18 @@ struct cpu_wait_row {
     wide_int time_ns;
 };
 
+#define STAGE_NAME_BEFORE_INIT "before_init"
+#define STAGE_NAME_INIT "init"
+#define ACTIVITY_LOADING "loading"
+
+/* What one thread of a rank did before MPI's init, or in it. A time of 0 needs no row. */
+struct startup_state_row {
+    const char *stage;
+    const char *activity; /* a thread state, or ACTIVITY_LOADING until the profiler was loaded */
+    int64_t rank;
+    wide_int time_ns;
+};
+
 /* The names in the sources table. A profile without one has that time in THREAD_USEFUL. */
 #define IO_SOURCE "io"           /* of THREAD_IO */
 #define OFF_CPU_SOURCE "off_cpu" /* of THREAD_BLOCKED, THREAD_CPU_WAIT and THREAD_UNKNOWN */

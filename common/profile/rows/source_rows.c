@@ -23,7 +23,10 @@ DEFINE_SCHEMA(ranks, RANK_KEY, OPTIONAL(host, MIN, ROLE(IDENTITY)),
               OPTIONAL(finalize_ns, SUM, UNIT(NS)), OPTIONAL(peak_rss_bytes, MAX, UNIT(BYTES)),
               OPTIONAL(cores, MIN, ROLE(IDENTITY)), OPTIONAL(numa_nodes, MIN, ROLE(IDENTITY)),
               OPTIONAL(folded, SUM, ROLE(FOLDED)), OPTIONAL(host_cpus, MIN, UNIT(COUNT)),
-              OPTIONAL(unprofiled_ns, SUM, UNIT(NS)));
+              OPTIONAL(unprofiled_ns, SUM, UNIT(NS)), OPTIONAL(launch_ns, SUM, UNIT(NS)),
+              OPTIONAL(before_init_ns, SUM, UNIT(NS)), OPTIONAL(report_ns, SUM, UNIT(NS)),
+              OPTIONAL(finalize_end_ns, SUM, UNIT(NS)), OPTIONAL(after_finalize_ns, SUM, UNIT(NS)),
+              OPTIONAL(launcher_end_ns, SUM, UNIT(NS)));
 #undef ROW
 
 #define ROW struct thread_row
@@ -42,6 +45,11 @@ DEFINE_SCHEMA(thread_states, RANK_KEY, THREAD_KEY, REGION_KEY, OPTIONAL(served, 
 
 #define ROW struct cpu_wait_row
 DEFINE_SCHEMA(cpu_waits, RANK_KEY, THREAD_KEY, REQUIRED(state, KEY, ROLE(STATE)),
+              REQUIRED(time_ns, SUM, UNIT(NS)));
+#undef ROW
+
+#define ROW struct startup_state_row
+DEFINE_SCHEMA(startup_states, REQUIRED(stage, KEY), REQUIRED(activity, KEY), RANK_KEY,
               REQUIRED(time_ns, SUM, UNIT(NS)));
 #undef ROW
 
@@ -91,6 +99,34 @@ static uint64_t run_ticks(const struct process_record *process)
     return excess_u64(process->run_end_ticks, process->run_start_ticks);
 }
 
+static void add_startup_state(struct state_reader *reader, const char *stage, const char *activity,
+                              wide_int time_ns)
+{
+    if (time_ns > 0)
+        profile_add(reader->profile, ROWS_STARTUP_STATES,
+                    &(struct startup_state_row){stage, activity, reader->process->rank, time_ns});
+}
+
+static void read_startup(struct state_reader *reader, struct rank_row *rank)
+{
+    const struct startup_record *startup = &reader->process->startup;
+    rank->launch_ns = startup->launch_ns ? (wide_int)startup->launch_ns : UNKNOWN;
+    rank->before_init_ns = rank->report_ns = rank->finalize_end_ns = UNKNOWN;
+    rank->after_finalize_ns = rank->launcher_end_ns = UNKNOWN;
+    if (!startup->init_began_ticks)
+        return;
+    rank->before_init_ns =
+        (wide_int)startup->age_ns +
+        reader_ns(reader, excess_u64(startup->init_began_ticks, reader->process->first_mark.ticks));
+    add_startup_state(reader, STAGE_NAME_BEFORE_INIT, ACTIVITY_LOADING, startup->loading_ns);
+    for (int state = 0; state < TIME_STATE_COUNT; state++) {
+        add_startup_state(reader, STAGE_NAME_BEFORE_INIT, state_names[state].name,
+                          reader_ns(reader, startup->before_init_ticks[state]));
+        add_startup_state(reader, STAGE_NAME_INIT, state_names[state].name,
+                          reader_ns(reader, startup->in_init_ticks[state]));
+    }
+}
+
 static void read_process(struct state_reader *reader, const void *record)
 {
     const struct process_record *process = record;
@@ -117,6 +153,7 @@ static void read_process(struct state_reader *reader, const void *record)
             reader, excess_u64(excess_u64(process->real_end_ticks, process->real_start_ticks),
                                run_ticks(process))),
     };
+    read_startup(reader, &rank);
     profile_add(reader->profile, ROWS_JOB, &job);
     profile_add(reader->profile, ROWS_RANKS, &rank);
 }

@@ -4,6 +4,7 @@
     KIND(ROWS_SAMPLING, sampling_schema)                                                           \
     KIND(ROWS_STACKS, stacks_schema)                                                               \
     KIND(ROWS_SAMPLES, samples_schema)                                                             \
+    KIND(ROWS_STARTUP_SAMPLES, startup_samples_schema)                                             \
     KIND(ROWS_MPI_CALLERS, mpi_callers_schema)
 
 #define samples_RECORD_KINDS                                                                       \

@@ -56,6 +56,16 @@ _Static_assert(offsetof(struct sample_row, samples) + sizeof(struct sample_figur
                    offsetof(struct sample_row, named_region),
                "struct sample_figures must have each sum of the row");
 
+/* A rank's samples with one stack before the run: those of thread 0's useful work before MPI's
+ * init, or those inside that. There a stack is the sampled instruction alone. */
+struct startup_sample_row {
+    const char *stage;
+    int64_t stack;
+    int64_t rank;
+    wide_int samples;
+    wide_int time_ns;
+};
+
 /* One rank's calls at an MPI site that came by one stack, whose innermost frame is the program's
  * call. A call that was not timed is put with the next that was. */
 struct mpi_caller_row {

@@ -77,6 +77,13 @@ static struct frame_record store_whole_stack(struct sampler *sampler, enum sampl
 static struct frame_record store_stack(struct sampler *sampler, enum sample_state state,
                                        struct frame_record opened_by)
 {
+    /* Of MPI's init, the report lists the library's own functions. */
+    if (state == SAMPLE_MPI && sample_epoch == 0) {
+        struct call_stack *stack = &sampler->workspace->stack;
+        stack->outer = stack->inner + 1;
+        stack->is_complete = true;
+        return call_stack_store(stack, (struct frame_record){0}, &sampler->store);
+    }
     switch (reach_in(state)) {
     case REACH_THREAD_START:
         return store_whole_stack(sampler, state, opened_by);

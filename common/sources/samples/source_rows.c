@@ -25,6 +25,11 @@ DEFINE_SCHEMA(samples, OPTIONAL(stack, KEY), REQUIRED(state, KEY, ROLE(STATE)),
               REGION_KEY);
 #undef ROW
 
+#define ROW struct startup_sample_row
+DEFINE_SCHEMA(startup_samples, REQUIRED(stage, KEY), OPTIONAL(stack, KEY), RANK_KEY,
+              REQUIRED(samples, SUM, UNIT(COUNT)), REQUIRED(time_ns, SUM, UNIT(NS)));
+#undef ROW
+
 #define ROW struct mpi_caller_row
 DEFINE_SCHEMA(mpi_callers, REQUIRED(name, KEY, ROLE(NAME)), PLACE_KEY, REQUIRED(stack, KEY),
               RANK_KEY, REQUIRED(calls, SUM, UNIT(COUNT)), REQUIRED(timed_calls, SUM, UNIT(COUNT)),
@@ -74,9 +79,25 @@ static void read_frame(struct state_reader *reader, const void *record)
     profile_add(reader->profile, ROWS_STACKS, &row);
 }
 
+static void read_startup_sample(struct state_reader *reader, const struct sample_record *sample)
+{
+    bool is_in_init = sample->state == SAMPLE_MPI;
+    if (!sample->weight.time_ns ||
+        !(is_in_init || (sample->state == SAMPLE_USEFUL && sample->thread == 0)))
+        return;
+    profile_add(reader->profile, ROWS_STARTUP_SAMPLES,
+                &(struct startup_sample_row){is_in_init ? STAGE_NAME_INIT : STAGE_NAME_BEFORE_INIT,
+                                             known_stack(sample->frame.stack),
+                                             reader->process->rank, (int64_t)sample->weight.samples,
+                                             (int64_t)sample->weight.time_ns});
+    read_frame(reader, &sample->frame);
+}
+
 static void read_sample(struct state_reader *reader, const void *record)
 {
     const struct sample_record *sample = record;
+    if (sample->epoch == 0 && current_epoch(reader) > 0)
+        read_startup_sample(reader, sample);
     struct sample_weight weight = sample->weight;
     int64_t thread = reader_thread_number(reader, sample->thread);
     if (sample->thread & OTHER_THREAD)

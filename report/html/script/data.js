@@ -38,6 +38,7 @@
  * @property {Item[]} findings
  * @property {string} no_core A sentence on the time with no core inside other states, or empty.
  * @property {string} verdict
+ * @property {string} whole_command
  * @property {string} warnings
  * @property {string} remarks
  * @property {string} notes

@@ -43,6 +43,7 @@ export function heading() {
   return element("header", "", [
     element("h1", "", [job.command || "(unknown command)"]),
     remark(facts.filter(Boolean).join(" \u00b7 ")),
+    prose(data.whole_command),
     data.selected && element("p", "warning", [
       `Figures are of${data.selected} alone. Findings and the efficiency tree are the whole job's.`]),
     prose(data.warnings, "warning"),
