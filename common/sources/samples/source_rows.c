@@ -1,5 +1,6 @@
 /* The schemas of samples and call stacks, and the readers that turn records into rows. */
 #include "common/profile/source_rows.h"
+#include "common/profile/rows/job_rows.h"
 #include "common/sources/samples/other_threads.h"
 #include "common/sources/samples/rows.h"
 #include "common/sources/samples/stacks.h"
