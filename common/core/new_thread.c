@@ -1,6 +1,7 @@
 #include "common/core/new_thread.h"
 
 #include "common/base/surroundings.h"
+#include "common/core/control/control_thread.h"
 #include "common/core/process/phase.h"
 #include "common/core/source.h"
 
@@ -70,7 +71,7 @@ int new_thread_create(thread_creator *create, pthread_t *thread, const pthread_a
         return create(thread, attributes, routine, argument);
     handover->routine = routine;
     handover->argument = argument;
-    handover->is_measured = !makes_hidden_thread();
+    bool is_measured = handover->is_measured = !makes_hidden_thread();
     handover->is_hidden = !handover->is_measured || thread_is_hidden;
     for (size_t index = 0; handover->is_measured && registered_sources[index]; index++)
         if (registered_sources[index]->thread_create)
@@ -78,5 +79,7 @@ int new_thread_create(thread_creator *create, pthread_t *thread, const pthread_a
     int failure = create(thread, attributes, start_thread, handover);
     if (failure)
         handover->is_taken = false;
+    else if (is_measured)
+        control_thread_note_threads();
     return failure;
 }

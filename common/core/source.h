@@ -54,6 +54,12 @@ struct source {
     /* On such a thread as it exits, while its ledger is still open. Reversed. */
     void (*thread_exit)(struct thread *thread);
 
+    /* The process has several threads or soon will, so one more does no harm. At most once, inside
+     * control_lock(). */
+    void (*own_thread_start)(void);
+    /* The main thread is exiting and the process is not. No thread of ours may outlive it. */
+    void (*own_thread_end)(void);
+
     /* In the child of a fork, which records nothing unless `open` is called again. */
     void (*fork_child)(void);
 };

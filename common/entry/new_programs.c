@@ -3,6 +3,7 @@
 #include "common/core/process.h"
 #include "common/entry/next_definition.h"
 #include "common/sources/samples/signal_mask.h"
+#include "common/sources/sleeps/timed_calls.h"
 
 #include <alloca.h>
 #include <spawn.h>
@@ -41,10 +42,25 @@ WRAP_EXEC(execvpe, (const char *name, char *const words[], char *const variables
           (name, words, variables))
 WRAP_EXEC(fexecve, (int file, char *const words[], char *const variables[]),
           (file, words, variables))
-WRAP(int, system, (const char *command), (command))
 WRAP(FILE *, popen, (const char *command, const char *mode), (command, mode))
 WRAP_SPAWN(posix_spawn)
 WRAP_SPAWN(posix_spawnp)
+
+DEFINE_NEXT(system)
+
+static int run_shell(const char *command)
+{
+    RETURN_TIMED_SLEEP(next_system()(command), true, REASON_CHILD);
+}
+
+EXPORTED int system(const char *command)
+{
+    if (!signal_mask_reveal())
+        return run_shell(command);
+    int result = run_shell(command);
+    signal_mask_conceal();
+    return result;
+}
 
 /* The words end with NULL, and the variables follow that if there are any. */
 static int exec_list(__typeof__(execve) *exec, const char *path, const char *first, va_list *rest,

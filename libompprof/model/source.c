@@ -167,6 +167,14 @@ static void before_dump(void)
     recorder_gate = GATE_OPEN;
 }
 
+/* Neither recorders nor teams are ever freed. */
+static struct frame_record opener_of(const struct thread *thread)
+{
+    const struct recorder *recorder = SOURCE_DATA(thread, openmp);
+    struct team *team = recorder && sampler_takes_stacks ? recorder->worker_of : NULL;
+    return team ? *team_opened_by(team) : (struct frame_record){0};
+}
+
 /* For the sampler's signal handler, on the calling thread. */
 static void describe_thread(struct openmp_context *context)
 {
@@ -174,8 +182,7 @@ static void describe_thread(struct openmp_context *context)
     if (!self || self->broken)
         return;
     struct team *team = self->worker_of;
-    if (team && sampler_takes_stacks)
-        context->opened_by = *team_opened_by(team);
+    context->opened_by = opener_of(this_thread);
     context->is_recording = self->busy;
     context->is_idle = team && team->end_ticks != TEAM_RUNNING;
     /* Frames may move during an event. */
@@ -220,6 +227,7 @@ bool openmp_source_start(struct code_range runtime, const char *blind_spots)
     if (is_first || blind_spots)
         source_note("openmp", SOURCE_MEASURED, blind_spots);
     openmp_query = describe_thread;
+    openmp_opener_query = opener_of;
     source_register(&hooks);
     process_report_at_exit();
     control_thread_start();

@@ -1,5 +1,6 @@
 #include "report/annotate/annotation.h"
 
+#include "common/sources/io/rows.h"
 #include "report/annotate/paths.h"
 #include "report/base/figures.h"
 
@@ -112,6 +113,34 @@ static void add_sites(struct builder *builder, const struct analysis *analysis)
     }
 }
 
+static struct source_place place_if_any(const struct code_line *line)
+{
+    return line ? code_line_place(line) : UNKNOWN_PLACE;
+}
+
+static void add_io_and_sleeps(struct builder *builder, const struct analysis *analysis)
+{
+    const struct sample_analysis *samples = &analysis->samples;
+    FOR_EACH_ROW (io_site_row, site, analysis->profile, ROWS_IO_SITES) {
+        if (site->calls <= site->calls_before_init || site->time_ns == UNKNOWN)
+            continue;
+        struct line_figures *figures =
+            figures_at(builder, place_of(analysis->profile, site->module, site->offset));
+        add(figures, LINE_IO_NS, figure_max(site->time_ns - site->before_init_ns, 0));
+        figures->io_estimated |= site->timed_calls < site->calls;
+    }
+    for (size_t index = 0; index < samples->real_time.count; index++) {
+        const struct sample *sample = &samples->real_time.items[index];
+        if (sample->state == SAMPLE_OFFLOAD)
+            add(figures_at(builder, place_if_any(code_own_line(sample->path->caller))),
+                LINE_OFFLOAD_NS, sample->row->time_ns);
+    }
+    for (size_t index = 0; index < samples->blocked.count; index++) {
+        const struct blocked_site *site = samples->blocked.items[index];
+        add(figures_at(builder, place_if_any(site->line)), LINE_BLOCKED_NS, site->time_ns);
+    }
+}
+
 static void add_counts(struct builder *builder, const struct analysis *analysis)
 {
     FOR_EACH_GROUP (function, analysis->called_functions)
@@ -144,13 +173,16 @@ static void give_to_file(struct annotated_line *line, struct arena *arena)
         if (figure != LINE_TOTAL_NS)
             add(&file->sum, figure, line->figures.of[figure]);
     file->sum.mpi_estimated |= line->figures.mpi_estimated;
+    file->sum.io_estimated |= line->figures.io_estimated;
 }
 
 wide_int line_figures_cost_ns(const struct line_figures *figures)
 {
-    wide_int cost_ns = figure_max(figures->of[LINE_SELF_NS], 0);
-    figure_add(&cost_ns, figure_max(figures->of[LINE_MPI_NS], 0));
-    figure_add(&cost_ns, figure_max(figures->of[LINE_OPENMP_WAIT_NS], 0));
+    static const enum line_figure times[] = {LINE_SELF_NS,    LINE_MPI_NS,     LINE_IO_NS,
+                                             LINE_OFFLOAD_NS, LINE_BLOCKED_NS, LINE_OPENMP_WAIT_NS};
+    wide_int cost_ns = 0;
+    for (size_t index = 0; index < COUNT_OF(times); index++)
+        figure_add(&cost_ns, figure_max(figures->of[times[index]], 0));
     return cost_ns;
 }
 
@@ -191,6 +223,7 @@ bool annotation_build(struct annotation *annotation, const struct analysis *anal
                               CATALOGUE_OF(struct annotated_line, function, arena)};
     add_samples(&builder, &analysis->samples);
     add_sites(&builder, analysis);
+    add_io_and_sleeps(&builder, analysis);
     add_counts(&builder, analysis);
     add_checksums(&builder, analysis_of_job(analysis)->profile);
     list_files(&builder);

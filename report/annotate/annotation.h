@@ -13,6 +13,9 @@ enum line_figure {
     LINE_MPI_NS,
     LINE_MPI_WAIT_NS, /* the estimated part of that */
     LINE_MPI_CALLS,
+    LINE_IO_NS,
+    LINE_OFFLOAD_NS, /* these two are estimates */
+    LINE_BLOCKED_NS,
     LINE_OPENMP_WAIT_NS,
     LINE_CALLS,      /* of the instrumented function that starts there */
     LINE_EXECUTIONS, /* from gcov */
@@ -21,7 +24,7 @@ enum line_figure {
 
 struct line_figures {
     wide_int of[LINE_FIGURE_COUNT]; /* unknown if nothing of that kind was recorded there */
-    bool mpi_estimated;
+    bool mpi_estimated, io_estimated;
     bool executions_lost; /* racing threads spoiled the counter */
 };
 
@@ -45,7 +48,7 @@ struct annotated_file {
     const char *path;              /* as the profile has it, less any "." and ".." */
     struct annotated_line **lines; /* those with figures, in order */
     size_t line_count;
-    struct line_figures sum; /* of self time, samples, events, MPI and OpenMP */
+    struct line_figures sum; /* of all up to the OpenMP wait, but for the total */
     const struct source_file_row **checksums;
     size_t checksum_count;
 
@@ -79,7 +82,7 @@ bool annotation_build(struct annotation *annotation, const struct analysis *anal
 
 void annotation_release(struct annotation *annotation);
 
-/* Sampled time, MPI and OpenMP waits together. */
+/* The times of all states together. */
 wide_int line_figures_cost_ns(const struct line_figures *figures);
 
 #endif

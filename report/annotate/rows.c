@@ -23,6 +23,10 @@ static void put_figures(struct table_row *row, const struct line_figures *figure
         .estimated = true, .blank_if_zero = true);
     PUT(row, "mpi_calls", is_line ? "MPI calls" : NULL, COUNT(of[LINE_MPI_CALLS]));
     PUT(row, "openmp_wait_s", "OpenMP wait", TIME(of[LINE_OPENMP_WAIT_NS]));
+    PUT(row, "io_s", "I/O", TIME(of[LINE_IO_NS]), .estimated = figures->io_estimated);
+    PUT(row, "io_estimated", NULL, FLAG(figures->io_estimated));
+    PUT(row, "offload_s", "Offload", TIME(of[LINE_OFFLOAD_NS]), .estimated = true);
+    PUT(row, "blocked_s", "Blocked", TIME(of[LINE_BLOCKED_NS]), .estimated = true);
 }
 
 ROW_FUNCTION(describe_line, const struct annotated_line *line)

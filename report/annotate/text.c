@@ -2,6 +2,7 @@
 
 #include "report/annotate/annotation.h"
 #include "report/annotate/rows.h"
+#include "report/base/figures.h"
 #include "report/base/legible.h"
 #include "report/render/page.h"
 #include "report/render/text.h"
@@ -126,11 +127,16 @@ static void listing_write(struct page *page, const struct annotated_file *file,
 static void write_remarks(struct page *page, const struct annotation *annotation)
 {
     const struct analysis *analysis = annotation->analysis;
-    wide_int unplaced_ns = line_figures_cost_ns(&annotation->unplaced);
+    wide_int blocked_ns = figure_max(annotation->unplaced.of[LINE_BLOCKED_NS], 0);
+    wide_int unplaced_ns = line_figures_cost_ns(&annotation->unplaced) - blocked_ns;
     if (unplaced_ns > 0)
         page_paragraph(page, "", "%s (%s) is in code with no line, such as that built without -g.",
                        phrase_time(unplaced_ns).text,
                        phrase_share(unplaced_ns, analysis->job.time.measured_ns).text);
+    if (blocked_ns > analysis->job.time.measured_ns / 100)
+        page_paragraph(page, "", "%s (%s) is blocked time with no known line.",
+                       phrase_time(blocked_ns).text,
+                       phrase_share(blocked_ns, analysis->job.time.measured_ns).text);
     if (!analysis->samples.measured)
         page_paragraph(page, "", "The job was not sampled, so lines have no time of their own.");
     text_first_remarks(page, analysis_of_job(analysis));

@@ -80,12 +80,13 @@ static void add_paths(struct builder *builder, const struct catalogue *paths)
 static void add_samples(struct builder *builder, const struct sample_analysis *samples)
 {
     add_paths(builder, &samples->code.paths);
-    for (size_t index = 0; index < samples->samples.count; index++) {
-        const struct sample *sample = &samples->samples.items[index];
+    for (size_t index = 0; index < samples->real_time.count; index++) {
+        const struct sample *sample = &samples->real_time.items[index];
         struct cost_node **node = node_of_path(builder, sample->path);
         if (!node)
             return;
-        add_cost(*node, METRIC_CPU_NS, sample->row->time_ns);
+        add_cost(*node, METRIC_REAL_NS, sample->row->time_ns);
+        add_cost(*node, METRIC_CPU_NS, sample->is_off_cpu ? 0 : sample->row->time_ns);
         add_cost(*node, METRIC_SAMPLES, sample->row->samples);
         add_cost(*node, METRIC_EVENTS, sample->row->events);
     }
@@ -172,12 +173,14 @@ static void list_metrics(struct cost_tree *tree, const struct analysis *analysis
     }
     if (analysis->constructs.count)
         *next++ = (struct metric_name){METRIC_OPENMP_WAIT_NS, "openmp_wait", time_units};
+    if (samples->real_time.count)
+        *next++ = (struct metric_name){METRIC_REAL_NS, "real", time_units};
     tree->metric_count = (size_t)(next - tree->metrics);
 }
 
 const char *cost_tree_obstacle(const struct analysis *analysis)
 {
-    bool has_costs = analysis->samples.samples.count || analysis->sites.count_in_run ||
+    bool has_costs = analysis->samples.real_time.count || analysis->sites.count_in_run ||
                      analysis->constructs.count;
     return has_costs ? NULL : "it has no samples, MPI calls or OpenMP constructs";
 }

@@ -13,6 +13,7 @@ enum metric {
     METRIC_MPI_NS,
     METRIC_MPI_CALLS,
     METRIC_OPENMP_WAIT_NS,
+    METRIC_REAL_NS, /* METRIC_CPU_NS, and the time asleep or with no core */
     METRIC_COUNT
 };
 

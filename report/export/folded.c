@@ -1,4 +1,4 @@
-/* Folded stacks, for flame graphs: "main;solve;flux 1200", in microseconds of sampled CPU time. */
+/* Folded stacks, for flame graphs: "main;solve;flux 1200", in microseconds of real time. */
 #include "report/base/digits.h"
 #include "report/base/legible.h"
 #include "report/export/exports.h"
@@ -25,7 +25,7 @@ static void write_function(FILE *stream, const struct code_function *function)
 
 const char *folded_obstacle(const struct analysis *analysis)
 {
-    if (analysis->samples.samples.count)
+    if (analysis->samples.real_time.count)
         return NULL;
     return analysis->samples.measured
                ? "it has no samples, as what it covers used too little CPU time"
@@ -36,7 +36,7 @@ bool folded_write(const struct analysis *analysis, struct text_options options, 
 {
     (void)options;
     struct arena arena = {0};
-    struct call_tree tree = call_tree_build(analysis->samples.samples, &arena);
+    struct call_tree tree = call_tree_build(analysis->samples.real_time, &arena);
     const struct call_node **stack = arena_array(&arena, tree.count, sizeof *stack);
     for (size_t index = 0; !arena.out_of_memory && index < tree.count; index++) {
         const struct call_node *node = stack[tree.nodes[index]->depth] = tree.nodes[index];

@@ -1,5 +1,7 @@
 /* The frames of the flame graph: the call tree or, without whole stacks, functions and lines. */
+#include "common/base/hash.h"
 #include "common/base/text.h"
+#include "report/base/figures.h"
 #include "report/html/parts.h"
 #include "report/render/values.h"
 
@@ -27,27 +29,77 @@ static size_t list_nodes(const struct call_tree *tree, struct flame_frame *frame
     return tree->count;
 }
 
+struct frame_list {
+    struct flame_frame *frames;
+    size_t count;
+    struct table by_key;
+};
+
+/* Widens the frame for a function or line, which it adds if need be. NULL when out of memory. */
+static const struct flame_frame *add_time(struct frame_list *list, struct flame_frame frame)
+{
+    uint64_t key = hash_add(hash_add(0, (uintptr_t)frame.parent), (uintptr_t)frame.function);
+    struct table_entry *entry =
+        table_claim(&list->by_key, hash_add(key, (uintptr_t)frame.line) | 1);
+    if (!entry)
+        return NULL;
+    if (entry->value) {
+        figure_add(&((struct flame_frame *)entry->value)->ns, frame.ns);
+    } else {
+        list->frames[list->count] = frame;
+        entry->value = &list->frames[list->count++];
+    }
+    return entry->value;
+}
+
+static const struct flame_frame *add_line(struct frame_list *list, const struct code_line *line,
+                                          wide_int function_ns, wide_int line_ns)
+{
+    const struct flame_frame *frame =
+        add_time(list, (struct flame_frame){NULL, line->function, NULL, function_ns});
+    return frame && line->file
+               ? add_time(list, (struct flame_frame){frame, line->function, line, line_ns})
+               : frame;
+}
+
+/* The waits of MPI and OpenMP have no line here, and are left out. */
+static bool is_shown_wait(const struct sample *sample)
+{
+    return sample->is_off_cpu || sample->state == SAMPLE_IO || sample->state == SAMPLE_OFFLOAD;
+}
+
 static size_t list_hotspots(const struct sample_analysis *samples, struct flame_frame *frames)
 {
-    struct table by_function;
-    table_init(&by_function);
-    size_t count = 0;
-    for (; count < samples->functions.count_sampled; count++) {
-        const struct hotspot *hot = samples->functions.items[count];
-        frames[count] = (struct flame_frame){NULL, hot->function, NULL, hot->figures.self.time_ns};
-        struct table_entry *entry = table_claim(&by_function, (uintptr_t)hot->function);
-        if (entry)
-            entry->value = &frames[count];
+    struct frame_list list = {.frames = frames};
+    table_init(&list.by_key);
+    for (size_t index = 0; index < samples->functions.count_sampled; index++) {
+        const struct hotspot *hot = samples->functions.items[index];
+        add_time(&list, (struct flame_frame){NULL, hot->function, NULL, hot->figures.self.time_ns});
     }
     for (size_t index = 0; index < samples->lines.count_sampled; index++) {
         const struct hotspot *hot = samples->lines.items[index];
-        const struct flame_frame *parent = table_find(&by_function, (uintptr_t)hot->function);
-        if (parent && hot->line->file)
-            frames[count++] =
-                (struct flame_frame){parent, hot->function, hot->line, hot->figures.self.time_ns};
+        add_line(&list, hot->line, 0, hot->figures.self.time_ns);
     }
-    table_release(&by_function);
-    return count;
+    for (size_t index = 0; index < samples->real_time.count; index++) {
+        const struct sample *sample = &samples->real_time.items[index];
+        const struct call_path *leaf = sample->path;
+        wide_int ns = sample->row->time_ns;
+        if (is_shown_wait(sample))
+            add_time(&list, (struct flame_frame){
+                                leaf->caller ? add_line(&list, leaf->caller->line, ns, ns) : NULL,
+                                leaf->line->function, NULL, ns});
+    }
+    table_release(&list.by_key);
+    return list.count;
+}
+
+static size_t most_frames_without_stacks(const struct sample_analysis *samples)
+{
+    enum { FUNCTION_LINE_AND_LEAF = 3 };
+    size_t most = samples->functions.count_sampled + 2 * samples->lines.count_sampled;
+    for (size_t index = 0; index < samples->real_time.count; index++)
+        most += is_shown_wait(&samples->real_time.items[index]) ? FUNCTION_LINE_AND_LEAF : 0;
+    return most;
 }
 
 static json_t *name_of(const struct flame_frame *frame)
@@ -104,8 +156,7 @@ static json_t *widest_frames(const struct flame_frame *frames, size_t count, siz
 json_t *html_flame_graph(const struct sample_analysis *samples, size_t room_bytes)
 {
     bool has_stacks = samples->tree.count > 0;
-    size_t most = has_stacks ? samples->tree.count
-                             : samples->functions.count_sampled + samples->lines.count_sampled;
+    size_t most = has_stacks ? samples->tree.count : most_frames_without_stacks(samples);
     if (most == 0)
         return json_null();
     struct flame_frame *frames = calloc(most, sizeof *frames);

@@ -159,10 +159,7 @@ ROW_FUNCTION(describe_line, const struct call_line *line)
 
 static bool is_light(const struct hot_figures *figures, const struct sample_analysis *samples)
 {
-    wide_int sampled_ns = 0;
-    for (size_t state = 0; state < COUNT_OF(samples->in_state); state++)
-        sampled_ns = numbers_sum(sampled_ns, samples->in_state[state].time_ns);
-    return hot_figures_weight_ns(figures) < sampled_ns / 100 * LEAST_PERCENT;
+    return hot_figures_weight_ns(figures) < samples->tree.weight_ns / 100 * LEAST_PERCENT;
 }
 
 ROW_FUNCTION(describe_node, const struct call_node *node)
@@ -243,8 +240,8 @@ void call_stack_tables(struct report_tables *tables, const struct analysis *anal
               .row_limit = TREE_ROWS);
     if (samples->tree.count > 0)
         tables_note(tables, "",
-                    "Total is useful work in a function and in all that it calls. Waiting is CPU "
-                    "time in the waits under it, which are in brackets; a wait that sleeps has "
-                    "none.");
+                    "Total is useful work in a function and in all that it calls. Waiting is the "
+                    "time in the brackets under it. Of MPI and OpenMP that is only the CPU time, "
+                    "so a wait that sleeps there has none.");
     add_graph(tables, samples);
 }

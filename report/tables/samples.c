@@ -37,30 +37,47 @@ ROW_FUNCTION(describe_state, const struct sampled_state *state)
     put_sampled(row, &state->figures, share_of_job(row, "Time"));
 }
 
-static void add_states(struct report_tables *tables, const struct sample_analysis *samples)
+static struct sample_figures without_samples(wide_int time_ns)
 {
+    return (struct sample_figures){UNKNOWN, time_ns, UNKNOWN, UNKNOWN};
+}
+
+static bool counts_only_cpu_as_useful(const struct profile *profile)
+{
+    FOR_EACH_ROW (source_row, source, profile, ROWS_SOURCES)
+        if (strcmp(source->name, OFF_CPU_SOURCE) == 0)
+            return true;
+    return false;
+}
+
+/* No sample is taken in the states that are off the CPU, so people get the ledgers' times. */
+static void add_states(struct report_tables *tables, const struct analysis *analysis)
+{
+    const struct sample_analysis *samples = &analysis->samples;
     struct sampled_state *all = arena_array(&tables->arena, SAMPLE_STATE_COUNT, sizeof *all);
     struct sampled_state *shown = arena_array(&tables->arena, SAMPLE_STATE_COUNT + 1, sizeof *all);
     if (!all || !shown)
         return;
-    size_t count = 0, all_count = 0;
-    state_set unmeasured = OPTIONAL_STATES & ~tables->analysis->job.measured_states;
+    size_t count = 0, shown_count = 0;
     for (int state = 0; state < SAMPLE_STATE_COUNT; state++) {
-        struct sample_figures figures = samples->in_state[state];
-        if (state_is_in(state, unmeasured) && figures.time_ns <= 0)
-            continue;
-        all[all_count++] = (struct sampled_state){state_names[state].name,
-                                                  state_names[state].sample_label, figures};
-        if (state == SAMPLE_USEFUL || figures.time_ns > 0 || figures.events > 0)
-            shown[count++] = all[all_count - 1];
+        struct sampled_state entry = {state_names[state].name, state_names[state].sample_label,
+                                      samples->in_state[state]};
+        if (state_is_off_cpu(state))
+            entry.figures = without_samples(analysis->job.time.state_ns[state]);
+        else
+            all[count++] = entry;
+        if (state == SAMPLE_USEFUL || entry.figures.time_ns > 0 || entry.figures.events > 0)
+            shown[shown_count++] = entry;
         if (state == SAMPLE_USEFUL)
-            shown[count++] =
-                (struct sampled_state){"unsampled",
-                                       "Useful, but off CPU or not sampled",
-                                       {UNKNOWN, samples->unsampled_ns, UNKNOWN, UNKNOWN}};
+            shown[shown_count++] = (struct sampled_state){
+                "unsampled",
+                counts_only_cpu_as_useful(analysis->profile) ? "Useful, but not sampled"
+                                                             : "Useful, but off CPU or not sampled",
+                without_samples(samples->unsampled_ns)};
     }
     ADD_TABLE(tables, "samples.states", "sampled_state", "Samples",
-              ITEMS(all, all_count, describe_state), .shown = ITEMS(shown, count, describe_state));
+              ITEMS(all, count, describe_state),
+              .shown = ITEMS(shown, shown_count, describe_state));
 }
 
 static void note_method(struct report_tables *tables, const struct sample_analysis *samples)
@@ -260,7 +277,7 @@ void sample_tables(struct report_tables *tables, const struct analysis *analysis
     }
     ADD_TABLE(tables, "samples", "sampling", NULL, ITEMS(samples, 1, describe_method),
               .form = TABLE_RECORD);
-    add_states(tables, samples);
+    add_states(tables, analysis);
     if (samples->method)
         note_method(tables, samples);
     ADD_TABLE(tables, "samples.functions", "sampled_function", "Hot functions",

@@ -55,7 +55,8 @@ static void evaluate(const uint8_t *data, size_t size)
         return;
     struct registers registers = {0};
     registers_from_here(&registers);
-    expression_evaluate(data, &registers, &(struct stack_memory){UINTPTR_MAX}, &(uint64_t){0});
+    expression_evaluate(data, &registers, &(struct stack_memory){.page = UINTPTR_MAX},
+                        &(uint64_t){0});
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,12 +1,14 @@
 #include "common/core/control/control_thread.h"
 
-#include "common/base/memory.h"
 #include "common/base/message.h"
 #include "common/base/settings.h"
-#include "common/base/unwrapped.h"
+#include "common/core/alternate_stack.h"
 #include "common/core/control/control.h"
+#include "common/core/kernel/usage.h"
+#include "common/core/own_thread.h"
 #include "common/core/process/phase.h"
 #include "common/core/process/this_process.h"
+#include "common/core/source.h"
 #include "common/profile/state/selective.h"
 
 #include <errno.h>
@@ -17,11 +19,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { STACK_BYTES = 1 << 20, LARGE_LOCALS_BYTES = 1 << 20, LONGEST_SLEEP_NS = NS_PER_S };
+enum { LONGEST_SLEEP_NS = NS_PER_S };
 
 #define NEVER UINT64_MAX
-
-DEFINE_UNWRAPPED(pthread_create)
 
 /* Under control_lock(). The times are monotonic. */
 static struct {
@@ -29,8 +29,8 @@ static struct {
     bool has_stopped; /* on its schedule */
     uint64_t start_ns;
     uint64_t stop_ns;
-    pthread_t thread;
-    atomic_bool is_joinable;
+    struct own_thread thread;
+    atomic_bool sources_have_threads;
     atomic_bool must_end;
     pthread_key_t main_thread_key;
 } control;
@@ -103,20 +103,19 @@ static void *run_control_thread(void *argument)
         serve(&process->request);
     }
     process->takes_requests = false;
-    if (atomic_exchange(&control.is_joinable, false))
-        pthread_detach(pthread_self());
+    own_thread_end(&control.thread);
     return NULL;
 }
 
 /* After pthread_exit() in main(), the last thread ends the program and runs its exit handlers. That
- * must be one of the program's, so the control thread does not outlive the main thread. */
+ * must be one of the program's, so none of ours outlives the main thread. */
 static void end_with_main_thread(void *unused)
 {
     (void)unused;
     struct control_lock lock;
     control_lock(&lock);
     control.must_end = true;
-    bool joins = atomic_exchange(&control.is_joinable, false);
+    bool joins = control.thread.is_joinable;
     if (joins && (control.start_ns != NEVER || control.stop_ns != NEVER))
         message_for_job(
             "the main thread has ended, so the profile is not started or stopped at the "
@@ -124,8 +123,9 @@ static void end_with_main_thread(void *unused)
     control_unlock(&lock);
     if (joins) {
         control_thread_wake();
-        pthread_join(control.thread, NULL);
+        own_thread_join(&control.thread);
     }
+    CALL_SOURCES(own_thread_end, ());
 }
 
 static void watch_this_thread(void)
@@ -135,7 +135,7 @@ static void watch_this_thread(void)
 
 static void watch_childs_main_thread(void)
 {
-    control.is_joinable = false;
+    control.thread.is_joinable = false;
     watch_this_thread();
 }
 
@@ -150,28 +150,27 @@ __attribute__((constructor)) static void watch_main_thread(void)
     errno = program_errno;
 }
 
-/* The thread inherits the lock's blocked signals. Returns an error number. */
-static int create_thread(size_t stack_bytes)
-{
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, stack_bytes);
-    control.is_joinable = true;
-    this_process.record->takes_requests = true;
-    int failure = unwrapped_pthread_create()(&control.thread, &attributes, run_control_thread,
-                                             this_process.record);
-    if (failure) {
-        control.is_joinable = false;
-        this_process.record->takes_requests = false;
-    }
-    pthread_attr_destroy(&attributes);
-    return failure;
-}
-
 static bool is_wanted_by_settings(void)
 {
     return setting_is(SETTING_PAUSED, "on") || is_set(SETTING_START_AFTER) ||
            is_set(SETTING_STOP_AFTER);
+}
+
+static void start_threads_of_sources(void *unused)
+{
+    (void)unused;
+    struct control_lock lock;
+    control_lock(&lock);
+    if (process_is_recording() && !atomic_exchange(&control.sources_have_threads, true) &&
+        !control.must_end)
+        CALL_SOURCES(own_thread_start, ());
+    control_unlock(&lock);
+}
+
+void control_thread_note_threads(void)
+{
+    if (!control.sources_have_threads && process_is_recording())
+        alternate_stack_run(start_threads_of_sources, NULL);
 }
 
 void control_thread_start(void)
@@ -180,22 +179,23 @@ void control_thread_start(void)
     control_lock(&lock);
     if (process_is_recording() && !control.was_started && !control.must_end) {
         control.was_started = true;
-        /* The program's thread-local arrays come out of the stack. Large ones are copied only if
-         * the thread is asked for. */
-        size_t locals_bytes = memory_thread_local_bytes();
-        bool is_worthwhile = locals_bytes < LARGE_LOCALS_BYTES || is_wanted_by_settings();
-        int failure = is_worthwhile ? create_thread(STACK_BYTES + locals_bytes) : 0;
+        this_process.record->takes_requests = true;
+        int failure = own_thread_start(&control.thread, run_control_thread, this_process.record,
+                                       is_wanted_by_settings());
+        if (failure)
+            this_process.record->takes_requests = false;
         if (failure && is_wanted_by_settings())
             message_for_job("cannot start a thread (%s), so only the program itself can start or "
                             "stop the profile.",
                             strerror(failure));
     }
+    control_thread_note_threads();
     control_unlock(&lock);
 }
 
 void control_thread_open(void)
 {
-    control.was_started = control.has_stopped = false;
+    control.was_started = control.has_stopped = control.sources_have_threads = false;
     if (stop_comes_too_early())
         message_for_job("MPIPROF_STOP_AFTER is not later than MPIPROF_START_AFTER, and is ignored. "
                         "Both count from the start of the run.");
@@ -207,6 +207,8 @@ void control_thread_open(void)
         control_apply(CONTROL_RESET);
     if (is_wanted_by_settings())
         control_thread_start();
+    else if (usage_status_number(this_thread_id(), "Threads:", 10, 1) > 1)
+        control_thread_note_threads();
 }
 
 void control_thread_wake(void)

@@ -13,6 +13,10 @@ void control_thread_open(void);
 /* Keeps errno. */
 void control_thread_start(void) CORE_SYMBOL(control_thread_start);
 
+/* Says that the program has a second thread, or is creating one. The sources may then start theirs,
+ * as after control_thread_start(). Keeps errno. */
+void control_thread_note_threads(void);
+
 /* Counts the set times from now, as MPI's init ends. Needs control_lock(). */
 void control_thread_begin_run(void);
 

@@ -15,6 +15,9 @@ enum { REGISTER_SP = 7, REGISTER_RETURN = 16, REGISTER_PC = 16, REGISTER_COUNT =
 enum { REGISTER_RETURN = 30, REGISTER_SP = 31, REGISTER_PC = 32, REGISTER_COUNT = 33 };
 #endif
 
+/* aarch64 may sign a return address in the bits above. */
+#define ADDRESS_BITS ((UINT64_C(1) << 48) - 1)
+
 enum { KERNEL_SIGSET_BYTES = 8 };
 
 struct registers {

@@ -2,9 +2,7 @@
 
 #include "common/base/table.h"
 #include "common/core/unwind/expression.h"
-
-/* aarch64 may sign a return address in the bits above. */
-#define ADDRESS_BITS ((UINT64_C(1) << 48) - 1)
+#include "common/core/unwind/lost_registers.h"
 
 static const struct frame_rule *rule_for(struct walk *walk)
 {
@@ -99,14 +97,34 @@ void walk_begin(struct walk *walk, struct walk_cache *cache)
 {
     walk->frame.code = NULL;
     walk->is_complete = false;
-    walk->memory.page = UINTPTR_MAX;
+    walk->memory = (struct stack_memory){.page = UINTPTR_MAX};
     walk->cache = cache;
     enter_frame(walk, walk->registers.values[REGISTER_PC]);
+}
+
+void walk_begin_in_copy(struct walk *walk, struct walk_cache *cache, struct stack_copy *copy,
+                        uintptr_t stack_pointer, uintptr_t program_counter)
+{
+    walk->registers = (struct registers){
+        .known = UINT64_C(1) << REGISTER_SP | UINT64_C(1) << REGISTER_PC,
+        .values = {[REGISTER_SP] = stack_pointer, [REGISTER_PC] = program_counter}};
+    walk_begin(walk, cache);
+    walk->memory.copy = copy;
+}
+
+static void complete_registers(struct walk *walk, const struct frame_rule *rule)
+{
+    struct frame_entry entry;
+    if (lost_registers_are_needed(&walk->registers, rule) &&
+        eh_frame_find(walk->frame.code->unwind_index, walk->frame.address, &entry))
+        lost_registers_recover(&walk->registers, rule, entry.start, &walk->memory);
 }
 
 bool walk_next(struct walk *walk)
 {
     const struct frame_rule *rule = rule_for(walk);
+    if (rule && walk->memory.copy)
+        complete_registers(walk, rule);
     struct registers caller;
     walk->is_complete = rule && rule->rules[REGISTER_RETURN] == RULE_LOST;
     if (!rule || walk->is_complete || !find_caller(walk, rule, &caller))

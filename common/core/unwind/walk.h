@@ -1,4 +1,4 @@
-/* Walks the calling thread's own stack by the unwind tables, so it needs no frame pointers.
+/* Walks a thread's stack by the unwind tables, so it needs no frame pointers.
  *
  * It may run in a signal handler that interrupted the loader, malloc or a C++ throw, where
  * libunwind deadlocks and libgcc's unwinder crashes. Copying the stack to unwind it later would
@@ -38,6 +38,11 @@ struct walk {
 
 /* Starts at the frame of `walk->registers`. The process must have started. Both change errno. */
 void walk_begin(struct walk *walk, struct walk_cache *cache) CORE_SYMBOL(walk_begin);
+
+/* The same for a thread that sleeps. It may wake and unload a module, so the whole walk must run
+ * inside dl_iterate_phdr(). */
+void walk_begin_in_copy(struct walk *walk, struct walk_cache *cache, struct stack_copy *copy,
+                        uintptr_t stack_pointer, uintptr_t program_counter);
 
 /* Moves to the caller. False if there is none, or it cannot be found. */
 bool walk_next(struct walk *walk) CORE_SYMBOL(walk_next);

@@ -1,5 +1,6 @@
 /* The wrappers of stdio. Inside, libc calls its own functions directly, so nothing counts twice. */
 #include "common/entry/io/wrapper.h"
+#include "common/sources/sleeps/timed_calls.h"
 
 #include <fcntl.h>
 #include <stdarg.h>
@@ -47,7 +48,7 @@ IO_WRAP(int, fclose, (FILE * stream), (stream), io_begin_close_stream(&call, str
 IO_WRAPPER(int, pclose, (FILE * stream))
 {
     io_before_closing(io_stream_descriptor(stream), io_stream_descriptor(stream));
-    return next_pclose()(stream);
+    RETURN_TIMED_SLEEP(next_pclose()(stream), true, REASON_CHILD);
 }
 
 /* `asked` and `moved` are in bytes. The first is worked out only if the source is on. */

@@ -2,6 +2,7 @@
 
 #include "common/base/hash.h"
 #include "common/base/text.h"
+#include "common/core/own_thread.h"
 #include "common/sources/io/paths.h"
 #include "common/sources/io/slow_work.h"
 
@@ -147,7 +148,7 @@ void io_descriptors_forget(int64_t first, int64_t last)
         if (!entry) {
             descriptor |= IO_DESCRIPTORS_PER_CHUNK - 1;
         } else if (entry->file) {
-            is_own = is_own || io_is_own_process();
+            is_own = is_own || (!thread_has_own_descriptors && io_is_own_process());
             if (!is_own)
                 return;
             entry->file = 0;

@@ -5,6 +5,7 @@
 #include "common/core/source.h"
 
 void (*_Atomic openmp_query)(struct openmp_context *context);
+struct frame_record (*_Atomic openmp_opener_query)(const struct thread *thread);
 
 struct openmp_context openmp_context_now(void)
 {

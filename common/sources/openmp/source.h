@@ -14,6 +14,17 @@ struct openmp_context {
 /* Set by the plug-in. It runs in signal handlers too. */
 extern void (*_Atomic openmp_query)(struct openmp_context *context) CORE_SYMBOL(openmp_query);
 
+/* Set by the plug-in too. Any thread may ask it about one that sleeps. */
+struct thread;
+extern struct frame_record (*_Atomic openmp_opener_query)(const struct thread *thread)
+    CORE_SYMBOL(openmp_opener_query);
+
+/* As `opened_by` above. */
+static inline struct frame_record openmp_opened_by(const struct thread *thread)
+{
+    return openmp_opener_query ? openmp_opener_query(thread) : (struct frame_record){0};
+}
+
 /* All zeros for a thread that does not use OpenMP. */
 struct openmp_context openmp_context_now(void);
 

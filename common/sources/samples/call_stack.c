@@ -51,6 +51,14 @@ enum code_owner call_stack_owner(const struct call_stack *stack)
     return owner == OWNER_LIBGOMP ? OWNER_OPENMP : owner;
 }
 
+bool call_stack_has_owner(const struct call_stack *stack, enum code_owner owner)
+{
+    size_t index = stack->inner;
+    while (index < stack->outer && owner_at(stack, index) != owner)
+        index++;
+    return index < stack->outer;
+}
+
 void call_stack_flatten(struct call_stack *stack)
 {
     size_t last = stack->outer - 1;

@@ -23,6 +23,8 @@ void call_stack_collect(struct call_stack *stack, struct walk *walk, enum walk_r
  * Any OpenMP runtime is OWNER_OPENMP. */
 enum code_owner call_stack_owner(const struct call_stack *stack);
 
+bool call_stack_has_owner(const struct call_stack *stack, enum code_owner owner);
+
 /* Keeps the innermost frame, and the program's call that led to it. */
 void call_stack_flatten(struct call_stack *stack);
 

@@ -33,7 +33,7 @@ struct stack_row {
 };
 
 /* One thread's samples with one stack, in one state and one parallel region. Outside useful work,
- * a stack ends at the program's call into MPI or OpenMP, and is unknown unless stacks are whole. */
+ * a stack ends at the program's call. In MPI and OpenMP it is unknown unless stacks are whole. */
 struct sample_row {
     int64_t stack;
     const char *state;         /* the name of an enum sample_state */

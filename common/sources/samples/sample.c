@@ -62,7 +62,8 @@ static enum walk_reach reach_in(enum sample_state state)
         return REACH_ONE_FRAME;
     if (sampler_takes_stacks)
         return REACH_THREAD_START;
-    return state == SAMPLE_USEFUL ? REACH_PROGRAM : REACH_ONE_FRAME;
+    bool has_line = state == SAMPLE_USEFUL || state == SAMPLE_IO || state == SAMPLE_OFFLOAD;
+    return has_line ? REACH_PROGRAM : REACH_ONE_FRAME;
 }
 
 static struct frame_record store_whole_stack(struct sampler *sampler, enum sample_state state,
@@ -89,6 +90,8 @@ static struct frame_record store_stack(struct sampler *sampler, enum sample_stat
         return store_whole_stack(sampler, state, opened_by);
     case REACH_PROGRAM:
         call_stack_flatten(&sampler->workspace->stack);
+        if (state != SAMPLE_USEFUL)
+            call_stack_end_at_call(&sampler->workspace->stack, false);
         return call_stack_store(&sampler->workspace->stack, (struct frame_record){0},
                                 &sampler->store);
     default:

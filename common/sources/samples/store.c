@@ -8,12 +8,18 @@
 
 enum { FIRST_CAPACITY = 256 };
 
+void record_table_init(struct record_table *table)
+{
+    table->open_block = NULL;
+    table_init(&table->by_key);
+}
+
 void store_init(struct sample_store *store)
 {
-    *store = (struct sample_store){0};
-    table_init(&store->frames.by_key);
-    table_init(&store->samples.by_key);
-    table_init(&store->other_threads.by_key);
+    store->overflowed = false;
+    record_table_init(&store->frames);
+    record_table_init(&store->samples);
+    record_table_init(&store->other_threads);
 }
 
 static bool make_room(struct table *table)
@@ -31,8 +37,7 @@ static bool make_room(struct table *table)
     return true;
 }
 
-/* A new record is zeroed. NULL if there is no room. */
-static void *find_or_add(struct record_table *record_table, uint64_t key, enum record_kind kind,
+void *record_table_claim(struct record_table *record_table, uint64_t key, enum record_kind kind,
                          size_t record_bytes, uint32_t limit)
 {
     void *record = table_find(&record_table->by_key, key);
@@ -47,7 +52,7 @@ static void *find_or_add(struct record_table *record_table, uint64_t key, enum r
 bool store_frame(struct sample_store *store, const struct frame_record *frame)
 {
     struct frame_record *record =
-        find_or_add(&store->frames, frame->stack, RECORD_FRAME, sizeof *record, MOST_STORED);
+        record_table_claim(&store->frames, frame->stack, RECORD_FRAME, sizeof *record, MOST_STORED);
     if (record && record->stack == NO_STACK)
         *record = *frame;
     store->overflowed |= !record;
@@ -65,7 +70,7 @@ static bool add_to_record(struct sample_store *store, struct sample_record sampl
     key = hash_add(key, sample.named_region);
     key = hash_add(hash_add(key, sample.region.module), sample.region.offset) | 1;
     struct sample_record *record =
-        find_or_add(&store->samples, key, RECORD_SAMPLE, sizeof *record, limit);
+        record_table_claim(&store->samples, key, RECORD_SAMPLE, sizeof *record, limit);
     if (!record)
         return false;
     sample_weight_add(&sample.weight, record->weight);
@@ -76,8 +81,8 @@ static bool add_to_record(struct sample_store *store, struct sample_record sampl
 static void add_to_other_thread(struct sample_store *store, const struct sample_record *sample)
 {
     struct other_thread_record *record =
-        find_or_add(&store->other_threads, key_of_thread(sample), RECORD_OTHER_THREAD,
-                    sizeof *record, UINT32_MAX);
+        record_table_claim(&store->other_threads, key_of_thread(sample), RECORD_OTHER_THREAD,
+                           sizeof *record, UINT32_MAX);
     if (!record)
         return;
     record->thread = sample->thread;

@@ -14,6 +14,13 @@ struct record_table {
     struct block *open_block;
 };
 
+void record_table_init(struct record_table *table);
+
+/* The record with a non-zero key. A new one is zeroed. NULL if there is no room, or the table has
+ * `limit` others. */
+void *record_table_claim(struct record_table *record_table, uint64_t key, enum record_kind kind,
+                         size_t record_bytes, uint32_t limit);
+
 struct sample_store {
     struct record_table frames, samples, other_threads;
     bool overflowed;

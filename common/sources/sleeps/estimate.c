@@ -11,8 +11,8 @@ enum { NS_PER_US = 1000 };
 /* One thread's time asleep in one state and named region, and the looks that found it so. */
 struct total {
     struct sleep_row rest; /* what no place has got so far */
-    double prompt_ns, late_ns, missed_ns, variance_us2;
-    double prompt_factor, late_factor;
+    double sure_ns, doubtful_ns, missed_ns, variance_us2;
+    double sure_factor, doubtful_factor;
 };
 
 struct totals {
@@ -70,8 +70,9 @@ static bool has_reason(const struct sleep_record *sleep)
 static void add_weight(struct total *total, const struct sleep_record *sleep)
 {
     total->variance_us2 += (double)sleep->weight.variance_us2;
-    *(has_reason(sleep) ? &total->prompt_ns : &total->missed_ns) += (double)sleep->weight.prompt_ns;
-    *(has_reason(sleep) ? &total->late_ns : &total->missed_ns) += (double)sleep->weight.late_ns;
+    *(has_reason(sleep) ? &total->sure_ns : &total->missed_ns) += (double)sleep->weight.sure_ns;
+    *(has_reason(sleep) ? &total->doubtful_ns : &total->missed_ns) +=
+        (double)sleep->weight.doubtful_ns;
 }
 
 /* The core does not link to libm. */
@@ -88,20 +89,21 @@ static double least(double a, double b)
     return a < b ? a : b;
 }
 
-/* Late looks count only as far as the prompt ones fall short by more than chance: then it was other
- * processes that held the monitor up. The places are stretched by no more than chance and the
- * missed looks explain, so that time which the monitor did not watch stays without a place. */
+/* Doubtful looks count only as far as the sure ones fall short by more than chance, as when other
+ * processes hold the monitor up. The places are stretched by no more than chance and the other
+ * looks explain, so that time which the monitor did not watch stays without a place. */
 static void choose_factors(struct total *total)
 {
     double exact_ns = total->rest.time_ns > 0 ? (double)total->rest.time_ns : 0;
     double chance_ns = square_root(total->variance_us2) * NS_PER_US;
-    double short_ns = exact_ns - total->prompt_ns - chance_ns;
-    double late_ns = short_ns > 0 ? least(short_ns, total->late_ns) : 0;
-    double seen_ns = total->prompt_ns + late_ns;
+    double short_ns = exact_ns - total->sure_ns - least(chance_ns, total->sure_ns);
+    double doubtful_ns = short_ns > 0 ? least(short_ns, total->doubtful_ns) : 0;
+    double seen_ns = total->sure_ns + doubtful_ns;
     double placed_ns =
-        least(exact_ns, total->prompt_ns + total->late_ns + total->missed_ns + 3 * chance_ns);
-    total->prompt_factor = seen_ns > 0 ? placed_ns / seen_ns : 0;
-    total->late_factor = late_ns > 0 ? total->prompt_factor * late_ns / total->late_ns : 0;
+        least(exact_ns, total->sure_ns + total->doubtful_ns + total->missed_ns + 3 * chance_ns);
+    total->sure_factor = seen_ns > 0 ? placed_ns / seen_ns : 0;
+    total->doubtful_factor =
+        doubtful_ns > 0 ? total->sure_factor * doubtful_ns / total->doubtful_ns : 0;
 }
 
 static void add_place(struct profile *profile, struct total *total,
@@ -109,8 +111,8 @@ static void add_place(struct profile *profile, struct total *total,
 {
 #define REASON_NAME(reason, name, words) [REASON_##reason] = (name),
     static const char *const names[REASON_COUNT] = {SLEEP_REASONS(REASON_NAME)};
-    double share_ns = (double)sleep->weight.prompt_ns * total->prompt_factor +
-                      (double)sleep->weight.late_ns * total->late_factor;
+    double share_ns = (double)sleep->weight.sure_ns * total->sure_factor +
+                      (double)sleep->weight.doubtful_ns * total->doubtful_factor;
     if (share_ns <= 0 || total->rest.time_ns <= 0)
         return;
     struct sleep_row row = total->rest;

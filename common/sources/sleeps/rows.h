@@ -53,11 +53,12 @@ struct monitor_record {
     uint64_t cpu_ns;
 };
 
-/* The time that looks at a sleeper stand for. */
+/* The time that looks at a sleeper stand for. A look is doubtful if it came late, or found a sleep
+ * that may yet count as MPI or OpenMP. */
 struct sleep_weight {
-    uint64_t prompt_ns;
-    uint64_t late_ns;      /* by looks that the sleeper itself may have held up until it slept */
-    uint64_t variance_us2; /* of prompt_ns */
+    uint64_t sure_ns;
+    uint64_t doubtful_ns;
+    uint64_t variance_us2;
 };
 
 /* With no reason, the thread woke before its stack was read. */

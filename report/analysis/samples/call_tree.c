@@ -110,9 +110,11 @@ struct call_tree call_tree_build(struct samples samples, struct arena *arena)
     catalogue_close(&builder.paths, NULL);
     catalogue_close(&builder.nodes, lightest_first);
 
-    struct call_tree tree = {(struct call_node **)builder.nodes.items, builder.nodes.count};
+    struct call_tree tree = {(struct call_node **)builder.nodes.items, builder.nodes.count, 0};
     size_t position = 0;
     for (struct call_node *node = link_siblings(tree); node; node = node_after(node)) {
+        if (!node->parent)
+            figure_add(&tree.weight_ns, hot_figures_weight_ns(&node->figures));
         node->position = position;
         tree.nodes[position++] = node;
     }

@@ -19,6 +19,7 @@ struct call_node {
 struct call_tree {
     struct call_node **nodes;
     size_t count;
+    wide_int weight_ns; /* of all its roots */
 };
 
 struct call_tree call_tree_build(struct samples samples, struct arena *arena);

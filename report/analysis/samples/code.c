@@ -129,6 +129,24 @@ const struct call_path *code_wait_under(struct code *code, int64_t stack, const 
                   &(struct code_function){.name = name, .is_wait = true}, NULL, false);
 }
 
+/* The step, and those that it was inlined into. */
+static const struct call_path *without_callers(struct code *code, const struct call_path *step)
+{
+    const struct call_path *caller = step->inlined ? without_callers(code, step->caller) : NULL;
+    return catalogue_item(&code->paths, &(struct call_path){caller, step->line, caller != NULL,
+                                                            step->only_starts_up});
+}
+
+const struct call_path *code_wait_at_line(struct code *code, int64_t stack, const char *name)
+{
+    const struct call_path *step = code_listed_path(code, stack);
+    const struct code_line *line = code_own_line(step);
+    while (step && step->line != line)
+        step = step->caller;
+    return extend(code, step ? without_callers(code, step) : NULL,
+                  &(struct code_function){.name = name, .is_wait = true}, NULL, false);
+}
+
 const struct code_line *code_library_caller(const struct call_path *path)
 {
     if (!path->line->function->is_library || path->only_starts_up)

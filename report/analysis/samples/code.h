@@ -52,6 +52,9 @@ const struct call_path *code_path_of(struct code *code, int64_t stack);
 /* A marked leaf under the stack, or at the root if that is unknown. `name` must last. */
 const struct call_path *code_wait_under(struct code *code, int64_t stack, const char *name);
 
+/* The same under the program's own line alone, for stacks that are not whole. */
+const struct call_path *code_wait_at_line(struct code *code, int64_t stack, const char *name);
+
 /* Where a path that ends in a library left the program's code. NULL for any other path. */
 const struct code_line *code_library_caller(const struct call_path *path);
 

@@ -10,7 +10,7 @@
 struct hot_figures {
     struct sample_figures self;
     wide_int total_ns;   /* useful time in it and in all that it called */
-    wide_int waiting_ns; /* CPU time in the waits under it */
+    wide_int waiting_ns; /* in the waits under it; of MPI and OpenMP, only their CPU time */
 };
 
 void hot_figures_add(struct hot_figures *sum, const struct hot_figures *part);

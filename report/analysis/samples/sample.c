@@ -1,6 +1,8 @@
 #include "report/analysis/samples/sample.h"
 
 #include "common/base/text.h"
+#include "common/profile/rows/job_rows.h"
+#include "common/sources/sleeps/rows.h"
 #include "report/base/figures.h"
 
 #include <stdlib.h>
@@ -66,7 +68,15 @@ static int by_thread(const void *left, const void *right)
     return order ? order : (a > b) - (a < b);
 }
 
-struct samples samples_gather(struct code *code, struct arena *arena)
+static const struct call_path *path_of(struct code *code, const struct sample_row *row,
+                                       const char *leaf, bool whole_stacks)
+{
+    if (!leaf)
+        return code_path_of(code, row->stack);
+    return (whole_stacks ? code_wait_under : code_wait_at_line)(code, row->stack, leaf);
+}
+
+struct samples samples_gather(struct code *code, bool whole_stacks, struct arena *arena)
 {
     const struct profile *profile = code->profile;
     struct samples samples = {
@@ -79,10 +89,8 @@ struct samples samples_gather(struct code *code, struct arena *arena)
     FOR_EACH_ROW (sample_row, row, profile, ROWS_SAMPLES) {
         enum sample_state state = state_named(row->state);
         const struct call_path *path =
-            state == SAMPLE_USEFUL
-                ? code_path_of(code, row->stack)
-                : code_wait_under(code, row->stack, name_of_wait(&waits, state, row->stack));
-        samples.items[samples.count++] = (struct sample){row, state, path};
+            path_of(code, row, name_of_wait(&waits, state, row->stack), whole_stacks);
+        samples.items[samples.count++] = (struct sample){row, state, path, false};
     }
     catalogue_close(&waits.calls, NULL);
     catalogue_close(&waits.names, NULL);
@@ -90,4 +98,43 @@ struct samples samples_gather(struct code *code, struct arena *arena)
         samples.count = 0;
     qsort(samples.items, samples.count, sizeof *samples.items, by_thread);
     return samples;
+}
+
+/* Rows like those of samples, but with a count of 0. Returns how many it made. */
+static size_t list_time_off_cpu(const struct profile *profile, struct sample_row *rows)
+{
+    size_t count = 0;
+    FOR_EACH_ROW (sleep_row, sleep, profile, ROWS_SLEEPS)
+        rows[count++] = (struct sample_row){sleep->stack, sleep->state, .rank = sleep->rank,
+                                            .thread = sleep->thread, .time_ns = sleep->time_ns};
+    FOR_EACH_ROW (thread_state_row, time, profile, ROWS_THREAD_STATES) {
+        int state = state_named(time->state);
+        if (state == THREAD_CPU_WAIT || state == THREAD_UNKNOWN)
+            rows[count++] = (struct sample_row){UNKNOWN, time->state, .rank = time->rank,
+                                                .thread = time->thread, .time_ns = time->time_ns};
+    }
+    return count;
+}
+
+struct samples samples_with_time_off_cpu(struct samples on_cpu, struct code *code,
+                                         bool whole_stacks, struct arena *arena)
+{
+    const struct profile *profile = code->profile;
+    size_t most = profile->sets[ROWS_SLEEPS].count + profile->sets[ROWS_THREAD_STATES].count;
+    struct sample_row *rows = arena_array(arena, most, sizeof *rows);
+    size_t count = rows ? list_time_off_cpu(profile, rows) : 0;
+    struct samples all = {arena_array(arena, on_cpu.count + count, sizeof *all.items), 0};
+    if (!all.items)
+        return all;
+    for (; all.count < on_cpu.count; all.count++)
+        all.items[all.count] = on_cpu.items[all.count];
+    for (const struct sample_row *row = rows; count > 0; count--, row++) {
+        enum sample_state state = state_named(row->state);
+        all.items[all.count++] = (struct sample){
+            row, state, path_of(code, row, state_names[state].leaf, whole_stacks), true};
+    }
+    if (arena->out_of_memory)
+        all.count = 0;
+    qsort(all.items, all.count, sizeof *all.items, by_thread);
+    return all;
 }

@@ -16,6 +16,7 @@ struct sample {
     const struct sample_row *row;
     enum sample_state state;
     const struct call_path *path; /* outside useful work, it ends in a wait */
+    bool is_off_cpu;
 };
 
 static inline struct sample_figures sample_figures_of(const struct sample *sample)
@@ -33,6 +34,10 @@ struct samples {
 };
 
 /* Empty if the arena runs out of memory. */
-struct samples samples_gather(struct code *code, struct arena *arena);
+struct samples samples_gather(struct code *code, bool whole_stacks, struct arena *arena);
+
+/* Those, and entries for the time asleep and waiting for a core outside MPI and OpenMP. */
+struct samples samples_with_time_off_cpu(struct samples on_cpu, struct code *code,
+                                         bool whole_stacks, struct arena *arena);
 
 #endif

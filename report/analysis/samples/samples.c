@@ -1,6 +1,7 @@
 #include "report/analysis/samples/samples.h"
 
 #include "common/profile/registry.h"
+#include "common/sources/sleeps/rows.h"
 #include "report/base/figures.h"
 
 /* A stack starts with the site's own function, under any wrappers from a library's header, unless
@@ -75,7 +76,8 @@ static void sum_states(struct sample_analysis *analysis, const struct job_summar
                                                analysis->in_state[SAMPLE_USEFUL].time_ns);
 }
 
-/* Samples find the profiler's code like any other, but not the taking of samples. */
+/* Samples find the profiler's code like any other, but not the taking of samples, nor the
+ * monitor. */
 static wide_int profiler_cost_ns(const struct sample_analysis *analysis)
 {
     enum { NS_PER_SAMPLE = 4000 };
@@ -85,6 +87,8 @@ static wide_int profiler_cost_ns(const struct sample_analysis *analysis)
         double samples = (double)figures->samples + (double)figure_max(figures->event_samples, 0);
         figure_add(&cost_ns, figure_of(samples * NS_PER_SAMPLE));
     }
+    FOR_EACH_ROW (monitor_row, monitor, analysis->code.profile, ROWS_MONITORS)
+        figure_add(&cost_ns, monitor->cpu_ns);
     return analysis->measured ? cost_ns : UNKNOWN;
 }
 
@@ -113,7 +117,10 @@ void samples_analyse(struct sample_analysis *analysis, const struct profile *pro
                                          .whole_stacks = method && method->stacks == 1,
                                          .has_events = method && method->event};
     code_open(&analysis->code, profile, arena);
-    analysis->samples = samples_gather(&analysis->code, arena);
+    analysis->samples = samples_gather(&analysis->code, analysis->whole_stacks, arena);
+    if (analysis->measured)
+        analysis->real_time = samples_with_time_off_cpu(analysis->samples, &analysis->code,
+                                                        analysis->whole_stacks, arena);
     analysis->mpi_callers = mpi_callers_analyse(&analysis->code, arena);
     analysis->blocked = blocked_sites_list(&analysis->code, arena);
     code_close(&analysis->code);
@@ -125,10 +132,11 @@ void samples_analyse(struct sample_analysis *analysis, const struct profile *pro
     struct hot_input input = {
         .profile = profile, .samples = analysis->samples, .whole_stacks = analysis->whole_stacks};
     list_ranks(&input, job, arena);
+    input.samples = analysis->real_time;
     analysis->functions = hotspots_list(BY_FUNCTION, &input, arena);
     analysis->lines = hotspots_list(BY_LINE, &input, arena);
     analysis->lines_by_caller = hotspots_list(BY_LINE_AND_CALLER, &input, arena);
     analysis->regions = hot_regions_analyse(&input, arena);
     if (analysis->whole_stacks)
-        analysis->tree = call_tree_build(analysis->samples, arena);
+        analysis->tree = call_tree_build(analysis->real_time, arena);
 }

@@ -29,12 +29,13 @@ struct sample_analysis {
     bool whole_stacks;
     bool has_events;
     struct sample_figures in_state[SAMPLE_STATE_COUNT];
-    wide_int unsampled_ns; /* useful time that was off CPU, or not sampled */
+    wide_int unsampled_ns; /* useful time that no sample stands for */
     wide_int
         profiler_ns; /* an estimate of what it took from the threads; unknown with no samples */
 
     struct code code;
-    struct samples samples;
+    struct samples samples;   /* on a CPU */
+    struct samples real_time; /* with the time off it; empty unless `measured` */
     struct hotspots functions, lines, lines_by_caller;
     struct hot_regions regions;
     struct blocked_sites blocked; /* with sampling off too */

@@ -27,6 +27,7 @@ function treeOf(packed) {
     parent.children.push(frame);
     frames.set(id, frame);
   }
+  for (const frame of frames.values()) frame.children.sort((a, b) => b.seconds - a.seconds);
   root.seconds = sum(root.children.map((frame) => frame.seconds));
   return root;
 }
@@ -88,8 +89,8 @@ export function flameBlock() {
     pane,
     readout,
     remark(flame.has_stacks
-      ? "Width is sampled CPU time. Waits are hatched; one that sleeps has no width."
-      : "Width is sampled useful time, by function and line. For callers, run with --stacks."),
+      ? "Width is time, on a CPU or off it. Waits are hatched; sleep inside MPI or OpenMP has no width."
+      : "Width is time outside MPI and OpenMP, by function and line. For callers, run with --stacks."),
     flame.left_out > 0 && remark(
       `This file leaves out ${countOf(flame.left_out, "frame")}; mpiprof report --all keeps them.`),
   ]);

@@ -1,5 +1,5 @@
 // Annotated source, one file at a time, and the links that lead to its lines.
-import { data } from "./data.js";
+import { data, sum } from "./data.js";
 import { block, button, chooser, element, fill, mark, remark } from "./dom.js";
 import { count, countOf, percent, time } from "./figures.js";
 
@@ -25,9 +25,14 @@ const LINE_FIGURES = [
   ["MPI", "mpi_s", (value, line) => (line.mpi_estimated ? "~" : "") + time(value)],
   ["MPI waiting", "mpi_wait_s", (value) => (value ? `~${time(value)}` : "")],
   ["OpenMP wait", "openmp_wait_s", time],
+  ["I/O", "io_s", (value, line) => (line.io_estimated ? "~" : "") + time(value)],
+  ["Offload", "offload_s", (value) => `~${time(value)}`],
+  ["Blocked", "blocked_s", (value) => `~${time(value)}`],
   ["Calls", "calls", count],
   ["Executions", "count", count],
 ];
+
+const STATE_FIELDS = ["self_s", "mpi_s", "openmp_wait_s", "io_s", "offload_s", "blocked_s"];
 
 const sourceFiles = data.source ? data.source.files : [];
 const sourcePane = element("div", "scroller source");
@@ -46,7 +51,7 @@ function listingOf(file) {
   /** @param {number} number */
   function rowOf(number) {
     const line = byNumber.get(number);
-    const share = line ? (line.self_s + line.mpi_s + line.openmp_wait_s) / data.measured_s : 0;
+    const share = line ? sum(STATE_FIELDS.map((field) => line[field])) / data.measured_s : 0;
     const meter = element("td", "metered", [share > 0 && percent(share)]);
     meter.style.setProperty("--share", `${100 * share}%`);
     /** @type {string} */

@@ -1,0 +1,205 @@
+#include "common/sources/sleeps/look.h"
+
+#include "common/core/kernel/scheduler.h"
+#include "common/core/source_status.h"
+#include "common/sources/samples/sampler.h"
+#include "common/sources/sleeps/sleep_store.h"
+#include "common/sources/sleeps/sleeper.h"
+
+#include <link.h>
+#include <sys/mman.h>
+
+/* A round's cost is bounded. With more threads than this, they take turns. */
+enum { MOST_LOOKS = 64, MOST_PASSED = 1024 };
+
+/* What is kept of a thread between looks. */
+struct watch {
+    uint64_t covered_ns; /* as of its last turn */
+    uint64_t blocked_ticks;
+    int64_t cpu_ns;
+    bool was_asleep; /* at that CPU time. If so, the next two describe that sleep. */
+    bool is_doubtful;
+    struct sleep_record *record;
+};
+
+struct workspace {
+    struct stack_copy copy;
+    struct sleep_workspace walk;
+};
+
+static struct {
+    struct workspace *workspace;
+    struct watch *watches; /* by the thread's number */
+    size_t watch_count;
+    struct thread *main, *next;
+    uint64_t covered_ns;                    /* the sum of the slots so far */
+    uint64_t cycle_start_ns, last_start_ns; /* of this pass through the threads, and the last */
+    bool is_late, has_found;
+} looks;
+
+const char *looks_open(void)
+{
+    looks = (__typeof__(looks)){.workspace = memory_map(sizeof *looks.workspace)};
+    if (!looks.workspace)
+        return "memory ran out";
+    if (!sleepers_are_shown())
+        return "the kernel hides /proc/self/task/*/syscall";
+    return stack_copy_take(&looks.workspace->copy, (uintptr_t)&looks)
+               ? NULL
+               : "the kernel forbids process_vm_readv(), which copies a sleeping thread's stack";
+}
+
+static struct watch *watch_of(const struct thread *thread)
+{
+    size_t number = thread->record->number;
+    if (number < looks.watch_count)
+        return &looks.watches[number];
+    size_t count = 2 * number + MOST_LOOKS, bytes = count * sizeof *looks.watches;
+    void *watches = looks.watches ? mremap(looks.watches, looks.watch_count * sizeof *looks.watches,
+                                           bytes, MREMAP_MAYMOVE)
+                                  : memory_map(bytes);
+    if (!watches || watches == MAP_FAILED)
+        return NULL;
+    looks.watches = watches;
+    looks.watch_count = count;
+    return &looks.watches[number];
+}
+
+/* The state that a sleep would count in, or THREAD_ABSENT if its place is not wanted. */
+static enum thread_state state_of_sleep(const struct thread_record *thread)
+{
+    enum thread_state state = __atomic_load_n(&thread->ledger.state, __ATOMIC_RELAXED);
+    if (state == THREAD_USEFUL && __atomic_load_n(&thread->role, __ATOMIC_RELAXED) != ROLE_OTHER)
+        return THREAD_BLOCKED;
+    return state_may_sleep(state) && sampling_is_open ? state : THREAD_ABSENT;
+}
+
+struct sighting {
+    const struct thread *thread;
+    struct kernel_thread kernel;
+    struct watch *watch;
+    struct sleeper sleeper;
+    enum thread_state state;
+};
+
+/* A thread changes neither its stack nor its ledger without using some CPU time. */
+static bool still_sleeps(const struct sighting *sighting)
+{
+    return scheduler_cpu_ns(sighting->kernel.cpu_clock) == sighting->watch->cpu_ns;
+}
+
+/* Runs inside dl_iterate_phdr(), whose lock keeps every module mapped. */
+static int walk_sleeper(struct dl_phdr_info *module, size_t size, void *argument)
+{
+    (void)module, (void)size;
+    const struct sighting *sighting = argument;
+    struct workspace *space = looks.workspace;
+    struct walk walk;
+    walk_begin_in_copy(&walk, &space->walk.cache, &space->copy, sighting->sleeper.stack_pointer,
+                       sighting->sleeper.program_counter);
+    sleep_stack_collect(&space->walk.stack, &walk);
+    return 1;
+}
+
+static void place_sleep(struct sighting *sighting)
+{
+    struct watch *watch = sighting->watch;
+    struct workspace *space = looks.workspace;
+    /* The copy comes first, so that a short sleep need not outlast the walk. */
+    watch->was_asleep =
+        stack_copy_take(&space->copy, sighting->sleeper.stack_pointer) && still_sleeps(sighting);
+    bool is_polling = thread_is_only_polling(sighting->thread->record);
+    if (watch->was_asleep) {
+        dl_iterate_phdr(walk_sleeper, sighting);
+        watch->was_asleep = !space->copy.has_moved || still_sleeps(sighting);
+    }
+    watch->is_doubtful = is_polling || (watch->was_asleep && space->walk.stack.is_in_wait);
+    watch->record = watch->was_asleep
+                        ? sleep_store_find(sighting->thread, sighting->state,
+                                           sleeper_reason(&sighting->sleeper), &space->walk.stack)
+                        : sleep_store_find(sighting->thread, sighting->state, REASON_UNKNOWN, NULL);
+}
+
+static void note_hidden(void)
+{
+    source_truncate(SLEEPS_SOURCE, "the kernel began to hide /proc/self/task/*/syscall, as it does "
+                                   "once a process changes its user or forbids core dumps");
+}
+
+static void look_at(const struct thread *thread, struct watch *watch, uint64_t weight_ns)
+{
+    struct sighting sighting = {
+        .thread = thread,
+        .kernel = {__atomic_load_n(&thread->kernel.id, __ATOMIC_RELAXED),
+                   __atomic_load_n(&thread->kernel.cpu_clock, __ATOMIC_RELAXED)},
+        .watch = watch};
+    int64_t cpu_ns = scheduler_cpu_ns(sighting.kernel.cpu_clock);
+    watch->was_asleep &= cpu_ns == watch->cpu_ns;
+    watch->cpu_ns = cpu_ns;
+    sighting.state = state_of_sleep(thread->record);
+    if (cpu_ns == UNKNOWN || sighting.state == THREAD_ABSENT)
+        return;
+    /* Even with no new CPU time, it may have woken and be waiting for a core. */
+    enum sleeper_state found = sleeper_read(sighting.kernel.id, &sighting.sleeper);
+    if (found == SLEEPER_AWAKE)
+        return;
+    if (watch->was_asleep && found == SLEEPER_ASLEEP) {
+        sleep_record_add(watch->record, weight_ns, !watch->is_doubtful, false);
+        return;
+    }
+    if (!sleep_store_enter())
+        return;
+    if (found == SLEEPER_HIDDEN) {
+        note_hidden();
+    } else {
+        place_sleep(&sighting);
+        sleep_record_add(watch->record, weight_ns, !watch->is_doubtful && !looks.is_late, true);
+        looks.has_found |= !watch->is_doubtful;
+    }
+    sleep_store_leave();
+}
+
+/* Returns whether the thread needed a look. */
+static bool take_turn(const struct thread *thread)
+{
+    enum { NOTABLE_PART = 50 };
+    struct watch *watch = watch_of(thread);
+    if (!watch)
+        return false;
+    /* A thread that is new has been there for one pass at most. */
+    uint64_t weight_ns = looks.covered_ns - max_u64(watch->covered_ns, looks.last_start_ns);
+    watch->covered_ns = looks.covered_ns;
+    uint64_t blocked_ticks =
+        __atomic_load_n(&thread->record->ledger.ticks[THREAD_BLOCKED], __ATOMIC_RELAXED);
+    looks.has_found |= !watch->was_asleep && excess_u64(blocked_ticks, watch->blocked_ticks) >
+                                                 clock_ns_to_ticks(weight_ns / NOTABLE_PART);
+    watch->blocked_ticks = blocked_ticks;
+    if (state_of_sleep(thread->record) == THREAD_ABSENT)
+        return false;
+    look_at(thread, watch, weight_ns);
+    return true;
+}
+
+bool looks_take(uint64_t slot_ns, bool is_late)
+{
+    if (!looks.next) {
+        looks.next = threads_first();
+        looks.last_start_ns = looks.cycle_start_ns;
+        looks.cycle_start_ns = looks.covered_ns;
+    }
+    looks.covered_ns += slot_ns;
+    looks.is_late = is_late;
+    looks.has_found = false;
+    /* The main thread never waits for its turn. */
+    const struct thread *main_thread = looks.main;
+    if (main_thread)
+        take_turn(main_thread);
+    for (int passed = 0, looked = 0; looks.next && passed < MOST_PASSED && looked < MOST_LOOKS;
+         passed++, looks.next = looks.next->next) {
+        if (looks.next != main_thread)
+            looked += take_turn(looks.next);
+        if (__atomic_load_n(&looks.next->record->role, __ATOMIC_RELAXED) == ROLE_MAIN)
+            looks.main = looks.next;
+    }
+    return looks.has_found;
+}
