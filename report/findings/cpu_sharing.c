@@ -1,5 +1,4 @@
-/* Threads that have too few CPUs between them. */
-#include "report/findings/diagnosis.h"
+#include "report/findings/cpu_sharing.h"
 
 #include <stdlib.h>
 
@@ -15,15 +14,13 @@ struct host_thread {
 
 /* The threads of one host that may run on the same CPUs. */
 struct cpu_group {
-    const char *cpus;
     double cpu_count;
     double least_ns; /* of work, for a thread to count */
     double threads;  /* those that count, as in the sums */
     double most_ns, working_cpu_ns, cpu_ns, useful_ns, measured_ns;
 };
 
-/* In a list such as "0-3,8". */
-static double count_cpus(const char *list)
+double count_cpus(const char *list)
 {
     double count = 0;
     for (char *end = NULL; *list; list = end + (*end != '\0')) {
@@ -47,6 +44,14 @@ static int by_cpu_group(const void *left, const void *right)
     return order ? order : name_order(a->row->cpus, b->row->cpus);
 }
 
+/* Work, and any waiting for a core that stretched it. */
+static double on_or_off_cpu_ns(const struct time_split *time)
+{
+    return (double)states_sum_ns(time->state_ns, STATE_BIT(THREAD_USEFUL) |
+                                                     STATE_BIT(THREAD_CPU_WAIT) |
+                                                     STATE_BIT(THREAD_UNKNOWN));
+}
+
 /* Without samples, all that is certain is the CPU time that the other states cannot hold. */
 static size_t list_threads(const struct diagnosis *diagnosis, struct host_thread *threads)
 {
@@ -62,7 +67,7 @@ static size_t list_threads(const struct diagnosis *diagnosis, struct host_thread
              next++)
             if (samples->items[next].state == SAMPLE_USEFUL)
                 sampled_ns += (double)samples->items[next].row->time_ns;
-        double useful_ns = (double)time->state_ns[THREAD_USEFUL];
+        double useful_ns = on_or_off_cpu_ns(time);
         double certain_ns = (double)row->cpu_ns + useful_ns - (double)time->measured_ns;
         const struct load *load = loads_find(diagnosis->loads, row->rank);
         if (thread_has_ledger(row) && row->cpus && load->row->host && row->cpu_ns != UNKNOWN)
@@ -81,7 +86,7 @@ static bool is_working(const struct cpu_group *group, const struct host_thread *
 static struct cpu_group cpu_group_of(const struct host_thread *first, const struct host_thread *end,
                                      enum finding_kind kind)
 {
-    struct cpu_group group = {first->row->cpus, .cpu_count = count_cpus(first->row->cpus)};
+    struct cpu_group group = {.cpu_count = count_cpus(first->row->cpus)};
     for (const struct host_thread *thread = first; thread < end; thread++)
         group.most_ns = fmax(group.most_ns, thread->working_cpu_ns);
     /* An idle CPU could help even a thread with little work. Another host is worth its price only
@@ -93,7 +98,7 @@ static struct cpu_group cpu_group_of(const struct host_thread *first, const stru
         group.threads++;
         group.working_cpu_ns += thread->working_cpu_ns;
         group.cpu_ns += (double)thread->row->cpu_ns;
-        group.useful_ns += (double)thread->time->state_ns[THREAD_USEFUL];
+        group.useful_ns += on_or_off_cpu_ns(thread->time);
         group.measured_ns += (double)thread->time->measured_ns;
     }
     return group;
@@ -120,13 +125,15 @@ static double delay_of(const struct cpu_group *group, enum finding_kind kind)
 static void charge_cpu_group(struct diagnosis *diagnosis, const struct host_thread *first,
                              const struct host_thread *end, double host_threads)
 {
-    struct cpu_group *group = arena_array(diagnosis->arena, 1, sizeof *group);
-    if (!group)
+    struct shared_cpus *cpus = arena_array(diagnosis->arena, 1, sizeof *cpus);
+    if (!cpus)
         return;
     double host_cpus = (double)first->load->row->host_cpus;
     bool others_idle = count_cpus(first->row->cpus) < host_cpus && host_threads <= host_cpus;
     enum finding_kind kind = others_idle ? SHARED_CORES : OVERSUBSCRIPTION;
-    *group = cpu_group_of(first, end, kind);
+    const struct cpu_group sums = cpu_group_of(first, end, kind), *group = &sums;
+    *cpus = (struct shared_cpus){first->load, first->row->cpus, group->cpu_count,
+                                 .threads = group->threads};
     double lost_ns = delay_of(group, kind);
     if (lost_ns * 100 < first->load->wall_ns * LEAST_FINDING_PERCENT)
         return;
@@ -137,11 +144,9 @@ static void charge_cpu_group(struct diagnosis *diagnosis, const struct host_thre
         if (!is_working(group, thread))
             continue;
         struct rank_facts *facts = facts_of(diagnosis, thread->load);
-        double earlier_share = facts->cpu_sharing_share;
-        facts->cpu_sharing_share = 0;
-        diagnosis_charge(diagnosis, (struct charge){kind, NOWHERE, thread->load, lost_ns,
-                                                    lost_ns / thread->load->threads, group});
-        facts->cpu_sharing_share = fmax(earlier_share, share);
+        diagnosis_charge_whole(diagnosis, (struct charge){kind, NOWHERE, thread->load, lost_ns,
+                                                          lost_ns / thread->load->threads, cpus});
+        facts->cpu_sharing_share = fmax(facts->cpu_sharing_share, share);
     }
 }
 
@@ -156,9 +161,11 @@ void charge_cpu_sharing(struct diagnosis *diagnosis)
          host = host_end) {
         while (host_end < all_end && by_host(host, host_end) == 0)
             host_end++;
-        for (const struct host_thread *thread = host; thread < host_end; thread++)
-            facts_of(diagnosis, thread->load)->threads_per_cpu =
+        for (const struct host_thread *thread = host; thread < host_end; thread++) {
+            struct rank_facts *facts = facts_of(diagnosis, thread->load);
+            facts->stretch = facts->threads_per_cpu =
                 (double)(host_end - host) / fmax((double)host->load->row->host_cpus, 1);
+        }
         double host_threads = cpu_group_of(host, host_end, SHARED_CORES).threads;
         for (const struct host_thread *first = host, *end = first; first < host_end; first = end) {
             while (end < host_end && by_cpu_group(first, end) == 0)
@@ -166,38 +173,4 @@ void charge_cpu_sharing(struct diagnosis *diagnosis)
             charge_cpu_group(diagnosis, first, end, host_threads);
         }
     }
-}
-
-static struct phrase binding_option(const struct job_row *job, const struct load *load)
-{
-    wide_int threads = figure_of(load->threads);
-    if (!job->mpi_library)
-        return phrase_text("OMP_PLACES=cores OMP_PROC_BIND=spread, and no narrower taskset");
-    const char *option = strstr(job->mpi_library, "Open MPI") ? "mpirun --map-by slot:PE="
-                                                              : "mpiexec -bind-to core:";
-    return phrase_format("%s%s, or srun --cpus-per-task=%s", option, phrase_number(threads).text,
-                         phrase_number(threads).text);
-}
-
-void explain_shared_cores(const struct loss *loss, struct finding *finding)
-{
-    const struct cpu_group *group = loss->largest->subject;
-    const struct load *load = loss->largest->load;
-    SAY(finding, "On %s, %s are bound to %s (%s), while others of its %s are idle. Try %s.",
-        phrase_text(load->row->host).text,
-        phrase_count_of(figure_of(group->threads), "working thread").text,
-        phrase_count_of(figure_of(group->cpu_count), "CPU").text,
-        phrase_keep_start(group->cpus, 24).text, phrase_count(load->row->host_cpus).text,
-        binding_option(loss->diagnosis->analysis->job.row, load).text);
-}
-
-void explain_oversubscription(const struct loss *loss, struct finding *finding)
-{
-    const struct cpu_group *group = loss->largest->subject;
-    SAY(finding,
-        "On %s, %s share %s. The gain takes a CPU for each: try more hosts, or fewer ranks "
-        "(mpirun -np) or threads (OMP_NUM_THREADS).",
-        phrase_text(loss->largest->load->row->host).text,
-        phrase_count_of(figure_of(group->threads), "working thread").text,
-        phrase_count_of(figure_of(group->cpu_count), "CPU").text);
 }

@@ -2,13 +2,87 @@
 
 #include <stdlib.h>
 
-void diagnosis_charge(struct diagnosis *diagnosis, struct charge charge)
+void diagnosis_find_busiest(struct diagnosis *diagnosis)
 {
-    double share = 1 - facts_of(diagnosis, charge.load)->cpu_sharing_share;
-    charge.cost_ns *= share;
-    charge.saving_ns *= share;
+    for (size_t index = 0; index < diagnosis->loads->count; index++) {
+        struct rank_facts *facts = &diagnosis->facts[index];
+        double most_ns = 0;
+        FOR_EACH_THREAD (thread, &diagnosis->analysis->job.ranks[index]) {
+            const wide_int *ns = thread->time.state_ns;
+            if (!thread->counts || thread_mean_ns(thread, ns, OWN_STATES) <= most_ns)
+                continue;
+            most_ns = thread_mean_ns(thread, ns, OWN_STATES);
+            facts->busiest = thread;
+            for (int state = 0; state < TIME_STATE_COUNT; state++)
+                facts->own_ns[state] = thread_mean_ns(thread, ns, STATE_BIT(state) & OWN_STATES);
+        }
+    }
+}
+
+void diagnosis_charge_whole(struct diagnosis *diagnosis, struct charge charge)
+{
     if (charge.cost_ns > 0 || charge.kind == NUMA_SPREAD)
         ARENA_APPEND(diagnosis->arena, diagnosis->charges, diagnosis->charge_count, charge);
+}
+
+void diagnosis_charge(struct diagnosis *diagnosis, struct charge charge)
+{
+    const struct rank_facts *facts = facts_of(diagnosis, charge.load);
+    /* Where a step may cost a time slice, nothing shows what it would cost with a core. */
+    if (facts->is_starved &&
+        (charge.kind == SMALL_REGIONS || charge.kind == FINE_TASKS || charge.kind == TINY_MESSAGES))
+        return;
+    charge.cost_ns *= 1 - facts->cpu_sharing_share;
+    charge.saving_ns *= 1 - facts->cpu_sharing_share;
+    diagnosis_charge_whole(diagnosis, charge);
+}
+
+struct charge own_time_charge(const struct diagnosis *diagnosis, enum finding_kind kind,
+                              const struct load *load, lost_time *lost_ns)
+{
+    double cost_ns = 0, before_ns = 0, after_ns = 0;
+    FOR_EACH_THREAD (thread, rank_of(diagnosis, load)) {
+        if (!thread->counts)
+            continue;
+        double ns = lost_ns(diagnosis, thread);
+        double own_ns = thread_mean_ns(thread, thread->time.state_ns, OWN_STATES);
+        cost_ns += ns * (double)thread->weight;
+        before_ns = fmax(before_ns, own_ns);
+        after_ns = fmax(after_ns, own_ns - ns);
+    }
+    return (struct charge){kind, NOWHERE, load, cost_ns, before_ns - after_ns, NULL};
+}
+
+const struct thread_summary *say_costliest_thread(const struct diagnosis *diagnosis,
+                                                  lost_time *lost_ns, struct finding *finding)
+{
+    const struct job_summary *job = &diagnosis->analysis->job;
+    const struct thread_summary *costliest = NULL;
+    double most_ns = 0;
+    FOR_EACH_THREAD (thread, job) {
+        double ns = thread->counts ? lost_ns(diagnosis, thread) : 0;
+        if (ns > most_ns) {
+            most_ns = ns;
+            costliest = thread;
+        }
+    }
+    if (!costliest)
+        return NULL;
+    const struct load *load = loads_find(diagnosis->loads, costliest->row->rank);
+    finding->cause_rank = load_rank(load);
+    finding->cause_thread = costliest->row->thread;
+    bool is_listed = finding->cause_rank != UNKNOWN;
+    struct phrase rank = phrase_number(finding->cause_rank);
+    if (load->threads <= 1 && job->row->ranks > 1) {
+        SAY(finding, "%s%s", is_listed ? "Rank " : "The mean unlisted rank",
+            is_listed ? rank.text : "");
+        return costliest;
+    }
+    SAY(finding, "Thread %s", phrase_number(finding->cause_thread).text);
+    if (job->row->ranks > 1)
+        SAY(finding, " of %s%s", is_listed ? "rank " : "the mean unlisted rank",
+            is_listed ? rank.text : "");
+    return costliest;
 }
 
 double wait_thread_cost_ns(const struct diagnosis *diagnosis, const struct wait *wait)
@@ -57,6 +131,12 @@ int64_t load_rank(const struct load *load)
 struct phrase phrase_span(double ns)
 {
     return phrase_time(figure_of(ns));
+}
+
+struct phrase phrase_code_line(const struct code_line *line)
+{
+    struct source_place place = code_line_place(line);
+    return place.file ? phrase_place(&place) : phrase_code(line->function);
 }
 
 const char *severity_of_share(double share)

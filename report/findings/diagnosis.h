@@ -19,6 +19,8 @@ enum finding_kind {
     BUSY_POLLING,
     TINY_IO,
     SLOW_IO,
+    FILE_IO,
+    BLOCKED,
     SERIAL_CODE,
     OPENMP_IMBALANCE,
     SMALL_REGIONS,
@@ -28,6 +30,7 @@ enum finding_kind {
     IDLE_DURING_MPI,
     SHARED_CORES,
     OVERSUBSCRIPTION,
+    BUSY_HOST,
     SLOW_HOST,
     NUMA_SPREAD,
     SLOW_STARTUP,
@@ -60,8 +63,14 @@ struct loss {
 struct rank_facts {
     double cpu_sharing_share; /* of its waits: already charged to the cores that it shares */
     double host_share;        /* of its MPI waits: already charged to a slow host */
-    double threads_per_cpu;   /* on its host; 0 if unknown */
-    double idle_for_mpi_ns;   /* that its other threads stood still for its MPI calls */
+    bool is_starved;          /* most of its waits are for threads that were seen to have no core */
+    double threads_per_cpu;   /* on its host, where time with no core was not measured; or 0 */
+    double stretch;           /* the wall time that a second of CPU time takes; 0 if unknown */
+    const struct thread_summary *busiest;      /* by own time; NULL if no thread counts */
+    double own_ns[TIME_STATE_COUNT];           /* of that thread */
+    const struct thread_summary *late_sleeper; /* that a finding names as its cause, or NULL */
+    double late_sleep_ns;
+    double idle_for_mpi_ns; /* that its other threads stood still for its MPI calls */
     /* The busiest rank that it waits for, directly or through others, and the next on the way. */
     const struct load *root, *next;
 };
@@ -84,16 +93,57 @@ static inline struct rank_facts *facts_of(const struct diagnosis *diagnosis,
     return &diagnosis->facts[load - diagnosis->loads->items];
 }
 
-/* The least CPU time that can explain much of a rank's delay. With more threads than CPUs, a second
- * of CPU time takes longer than a second. */
+static inline const struct rank_summary *rank_of(const struct diagnosis *diagnosis,
+                                                 const struct load *load)
+{
+    return &diagnosis->analysis->job.ranks[load - diagnosis->loads->items];
+}
+
+/* Over the threads of a job or a rank. Declares `const struct thread_summary *each`. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `each` is being declared
+#define FOR_EACH_THREAD(each, owner)                                                               \
+    for (const struct thread_summary *each = (owner)->by_thread;                                   \
+         each < (owner)->by_thread + (owner)->thread_count; each++)
+// NOLINTEND(bugprone-macro-parentheses)
+
+/* Some states of one of the thread's arrays, for each of the threads that it stands for. */
+static inline double thread_mean_ns(const struct thread_summary *thread, const wide_int *ns,
+                                    state_set states)
+{
+    return (double)states_sum_ns(ns, states) / (double)thread->weight;
+}
+
+/* Sets `busiest` and `own_ns` in the facts of every rank. */
+void diagnosis_find_busiest(struct diagnosis *diagnosis);
+
+/* The least CPU time that can explain much of a rank's delay. */
 static inline double least_cpu_ns_for(const struct diagnosis *diagnosis, const struct load *load,
                                       double delay_ns)
 {
-    return delay_ns / 5 / fmax(facts_of(diagnosis, load)->threads_per_cpu, 1);
+    return delay_ns / 5 / fmax(facts_of(diagnosis, load)->stretch, 1);
 }
 
 /* Leaves out the share that is already charged to shared CPUs. */
 void diagnosis_charge(struct diagnosis *diagnosis, struct charge charge);
+
+/* For time that is no wait, and so has no such share. */
+void diagnosis_charge_whole(struct diagnosis *diagnosis, struct charge charge);
+
+/* The part of a thread's own time that a rule takes as lost, for each thread that it stands for. */
+typedef double lost_time(const struct diagnosis *diagnosis, const struct thread_summary *thread);
+
+/* That time of all the rank's threads. It saves as much as it shortens the busiest of them. */
+struct charge own_time_charge(const struct diagnosis *diagnosis, enum finding_kind kind,
+                              const struct load *load, lost_time *lost_ns);
+
+/* Says "Rank 3" or "Thread 1 of rank 3" for the thread that loses most, and makes it the cause.
+ * NULL if none loses any. */
+const struct thread_summary *say_costliest_thread(const struct diagnosis *diagnosis,
+                                                  lost_time *lost_ns, struct finding *finding);
+
+/* Puts waiting with the file I/O that causes it. The site is NULL for a wait in OpenMP. */
+void charge_wait_for_io(struct diagnosis *diagnosis, const struct load *load,
+                        const struct group_key *mpi_site, double cost_ns);
 
 /* The threads that stand still while one waits in MPI lose that time too. */
 double wait_thread_cost_ns(const struct diagnosis *diagnosis, const struct wait *wait);
@@ -109,26 +159,32 @@ int64_t load_rank(const struct load *load);
 
 struct phrase phrase_span(double ns);
 
+/* "solve (flux.c:52)" */
+struct phrase phrase_code_line(const struct code_line *line);
+
 /* For a loss that is this part of the whole. */
 const char *severity_of_share(double share);
 
-/* The steps that charge, in the order that they run. */
-void charge_cpu_sharing(struct diagnosis *diagnosis);
+/* The steps that charge, in the order that they run, after those in cpu_sharing.h. */
 void charge_numa_spread(struct diagnosis *diagnosis);
 void charge_slow_host(struct diagnosis *diagnosis);
 void charge_openmp(struct diagnosis *diagnosis);
 void charge_mpi_overheads(struct diagnosis *diagnosis);
 void charge_mpi_waits(struct diagnosis *diagnosis);
+void charge_file_io(struct diagnosis *diagnosis);
+/* After the others' losses have been explained. */
+void charge_blocked(struct diagnosis *diagnosis);
 void charge_outside_run(struct diagnosis *diagnosis);
 
 /* Says what happens and what to try, and sets the cause. The finding comes with its place, and
  * with the gain that the charges' savings give. A rule may set better ones. */
 typedef void explanation(const struct loss *loss, struct finding *finding);
 explanation explain_late_sender, explain_late_receiver, explain_collective_imbalance,
-    explain_tiny_messages, explain_busy_polling, explain_tiny_io, explain_slow_io,
-    explain_serial_code, explain_openmp_imbalance, explain_small_regions, explain_lock_contention,
-    explain_fine_tasks, explain_few_tasks, explain_idle_during_mpi, explain_shared_cores,
-    explain_oversubscription, explain_slow_host, explain_numa_spread;
+    explain_tiny_messages, explain_busy_polling, explain_tiny_io, explain_slow_io, explain_file_io,
+    explain_blocked, explain_serial_code, explain_openmp_imbalance, explain_small_regions,
+    explain_lock_contention, explain_fine_tasks, explain_few_tasks, explain_idle_during_mpi,
+    explain_shared_cores, explain_oversubscription, explain_busy_host, explain_slow_host,
+    explain_numa_spread;
 explanation explain_slow_startup, explain_slow_shutdown;
 
 #endif

@@ -4,6 +4,9 @@
 
 #include "report/base/place.h"
 
+/* The other activities are named as their states are. */
+#define ACTIVITY_COMPUTE "compute"
+
 struct finding {
     const char *kind;
     const char *title;
@@ -14,7 +17,8 @@ struct finding {
     int64_t cause_rank;
     int64_t cause_thread;
     struct source_place cause_place;
-    char text[768]; /* printable ASCII */
+    const char *cause_activity; /* what was late; NULL where nothing was */
+    char text[768];             /* printable ASCII */
 };
 
 /* A finding costs at least this much of all thread time, and of any run. */

@@ -1,5 +1,6 @@
 #include "report/findings/findings.h"
 
+#include "report/findings/cpu_sharing.h"
 #include "report/findings/late_ranks.h"
 
 #include <errno.h>
@@ -10,15 +11,19 @@ static const struct rule {
     const char *kind, *title;
     const char *gain_is; /* "up to" if a fix must remove work, "about" if it only moves it */
     explanation *explain;
+    const char *activity; /* of the cause, unless the explanation finds it */
 } rules[FINDING_KIND_COUNT] = {
     [LATE_SENDER] = {"late_sender", "Late sender", "up to", explain_late_sender},
     [LATE_RECEIVER] = {"late_receiver", "Late receiver", "up to", explain_late_receiver},
     [COLLECTIVE_IMBALANCE] = {"collective_imbalance", "Imbalance before a collective", "about",
                               explain_collective_imbalance},
-    [TINY_MESSAGES] = {"tiny_messages", "Many tiny messages", "up to", explain_tiny_messages},
-    [BUSY_POLLING] = {"busy_polling", "Busy polling", "up to", explain_busy_polling},
-    [TINY_IO] = {"tiny_io", "Tiny I/O", "up to", explain_tiny_io},
-    [SLOW_IO] = {"slow_io", "Slow I/O", "up to", explain_slow_io},
+    [TINY_MESSAGES] = {"tiny_messages", "Many tiny messages", "up to", explain_tiny_messages,
+                       "mpi"},
+    [BUSY_POLLING] = {"busy_polling", "Busy polling", "up to", explain_busy_polling, "mpi"},
+    [TINY_IO] = {"tiny_io", "Tiny I/O", "up to", explain_tiny_io, "io"},
+    [SLOW_IO] = {"slow_io", "Slow I/O", "up to", explain_slow_io, "io"},
+    [FILE_IO] = {"file_io", "File I/O", "up to", explain_file_io, "io"},
+    [BLOCKED] = {"blocked", "Time asleep", "up to", explain_blocked, "blocked"},
     [SERIAL_CODE] = {"serial_code", "Serial code", "about", explain_serial_code},
     [OPENMP_IMBALANCE] = {"openmp_imbalance", "Uneven threads", "about", explain_openmp_imbalance},
     [SMALL_REGIONS] = {"small_regions", "Too little work per region", "up to",
@@ -27,10 +32,11 @@ static const struct rule {
     [FINE_TASKS] = {"fine_tasks", "Tasks too fine", "about", explain_fine_tasks},
     [FEW_TASKS] = {"few_tasks", "Too few tasks", "about", explain_few_tasks},
     [IDLE_DURING_MPI] = {"idle_during_mpi", "Threads idle during MPI", "up to",
-                         explain_idle_during_mpi},
-    [SHARED_CORES] = {"shared_cores", "Shared cores", "about", explain_shared_cores},
-    [OVERSUBSCRIPTION] = {"oversubscription", "Oversubscription", "about",
-                          explain_oversubscription},
+                         explain_idle_during_mpi, "mpi"},
+    [SHARED_CORES] = {"shared_cores", "Shared cores", "about", explain_shared_cores, "cpu_wait"},
+    [OVERSUBSCRIPTION] = {"oversubscription", "Oversubscription", "about", explain_oversubscription,
+                          "cpu_wait"},
+    [BUSY_HOST] = {"busy_host", "Busy host", "about", explain_busy_host, "cpu_wait"},
     [SLOW_HOST] = {"slow_host", "Slow host", "about", explain_slow_host},
     [NUMA_SPREAD] = {"numa_spread", "A team across NUMA nodes", NULL, explain_numa_spread},
     [SLOW_STARTUP] = {"slow_startup", "Slow start-up", "up to", explain_slow_startup},
@@ -100,6 +106,7 @@ static struct finding finding_of(const struct loss *loss)
         .cause_rank = load_rank(loss->largest->load),
         .cause_thread = UNKNOWN,
         .cause_place = loss->largest->key.place,
+        .cause_activity = rule->activity,
     };
     rule->explain(loss, &finding);
     char explained[sizeof finding.text];
@@ -116,18 +123,42 @@ static int costliest_first(const void *left, const void *right)
     return order ? order : strcmp(a->text, b->text);
 }
 
-static void explain_losses(const struct diagnosis *diagnosis, struct findings *findings)
+/* I/O or sleep that no other thread has to wait for is no flaw. */
+static bool is_finding(const struct loss *loss, const struct findings *findings)
 {
+    const struct diagnosis *diagnosis = loss->diagnosis;
+    enum finding_kind kind = loss->largest->kind;
+    if (loss->cost_ns < diagnosis->least_cost_ns)
+        return !rules[kind].gain_is;
+    return (kind != FILE_IO && kind != BLOCKED) || findings->withheld ||
+           gain_ns(loss) >= (double)diagnosis->analysis->job.wall_ns / 100;
+}
+
+/* Explains the charges so far, and forgets them. */
+static void explain_losses(struct diagnosis *diagnosis, struct findings *findings)
+{
+    if (diagnosis->charge_count == 0)
+        return;
+    qsort(diagnosis->charges, diagnosis->charge_count, sizeof *diagnosis->charges,
+          by_loss_and_cost);
     const struct charge *end = diagnosis->charges + diagnosis->charge_count;
     for (const struct charge *next = diagnosis->charges; next < end;) {
         struct loss loss = {diagnosis, next, 0, next, 0};
         for (; next < end && by_loss(loss.charges, next) == 0; next++, loss.count++)
             loss.cost_ns += next->cost_ns;
-        if (loss.cost_ns >= diagnosis->least_cost_ns || !rules[loss.largest->kind].gain_is)
+        if (is_finding(&loss, findings))
             ARENA_APPEND(diagnosis->arena, findings->items, findings->count, finding_of(&loss));
     }
-    if (findings->count)
-        qsort(findings->items, findings->count, sizeof *findings->items, costliest_first);
+    diagnosis->charges = NULL;
+    diagnosis->charge_count = 0;
+}
+
+/* Not if the kernel hid the reason for most of the time off the CPU. */
+static bool knows_cpu_waits(const struct job_summary *job)
+{
+    const wide_int *ns = job->time.state_ns;
+    return state_is_in(THREAD_CPU_WAIT, job->measured_states) &&
+           ns[THREAD_UNKNOWN] <= states_sum_ns(ns, OFF_CPU_STATES) / 2;
 }
 
 static struct findings findings_of(const struct analysis *analysis, struct arena *arena)
@@ -157,6 +188,7 @@ static struct findings findings_of(const struct analysis *analysis, struct arena
     if (arena->out_of_memory)
         return findings;
     diagnosis.typical_busy_ns = median_busy_ns(&diagnosis, NULL);
+    diagnosis_find_busiest(&diagnosis);
     late_ranks_trace(&diagnosis);
 
     if (job->present_ranks < job->row->ranks)
@@ -166,7 +198,10 @@ static struct findings findings_of(const struct analysis *analysis, struct arena
                             "in MPI are not looked for.";
     else if (analysis->mpi_wait_ns == UNKNOWN)
         findings.withheld = "This profile does not tell waiting in MPI from transfer.";
-    charge_cpu_sharing(&diagnosis);
+    if (knows_cpu_waits(job))
+        charge_starvation(&diagnosis);
+    else
+        charge_cpu_sharing(&diagnosis);
     charge_numa_spread(&diagnosis);
     if (!findings.withheld)
         charge_slow_host(&diagnosis);
@@ -175,12 +210,12 @@ static struct findings findings_of(const struct analysis *analysis, struct arena
     if (!findings.withheld)
         charge_mpi_waits(&diagnosis);
     charge_outside_run(&diagnosis);
-
-    if (diagnosis.charge_count) {
-        qsort(diagnosis.charges, diagnosis.charge_count, sizeof *diagnosis.charges,
-              by_loss_and_cost);
-        explain_losses(&diagnosis, &findings);
-    }
+    charge_file_io(&diagnosis);
+    explain_losses(&diagnosis, &findings);
+    charge_blocked(&diagnosis);
+    explain_losses(&diagnosis, &findings);
+    if (findings.count)
+        qsort(findings.items, findings.count, sizeof *findings.items, costliest_first);
     return findings;
 }
 

@@ -1,5 +1,7 @@
 #include "report/findings/late_code.h"
 
+#include "report/findings/activity.h"
+
 /* How far a cause is followed out of a function that the others run too. */
 enum { MOST_CALLERS = 4 };
 
@@ -128,19 +130,16 @@ struct late_code late_code_find(const struct diagnosis *diagnosis, sample_weight
     return first;
 }
 
-struct phrase phrase_late_code(const struct late_code *code)
-{
-    struct source_place place = code_line_place(code->line);
-    return place.file ? phrase_place(&place) : phrase_code(code->line->function);
-}
-
 void say_why_unsampled(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct sample_analysis *samples = &diagnosis->analysis->samples;
+    finding->cause_activity = activity_on_cpu(diagnosis);
     if (!samples->measured)
         SAY(finding, "; without samples, its code is unknown.");
     else if (samples->has_gaps)
         SAY(finding, "; its code is unknown, as the samples are incomplete.");
+    else if (cause_is(finding, THREAD_USEFUL))
+        SAY(finding, "; too few samples show its code.");
     else
         SAY(finding, ", mostly off the CPU: asleep, in I/O or without a core.");
 }
@@ -151,5 +150,5 @@ void say_code_on_cpu(const struct late_code *code, double delay_ns, struct findi
         return;
     finding->cause_place = code_line_place(code->line);
     SAY(finding, " Samples put %s of the delay in %s.", phrase_span(code->function_ns).text,
-        phrase_late_code(code).text);
+        phrase_code_line(code->line).text);
 }

@@ -20,14 +20,11 @@ struct late_code {
 struct late_code late_code_find(const struct diagnosis *diagnosis, sample_weight *weight,
                                 const void *context);
 
-/* "solve (flux.c:52)" */
-struct phrase phrase_late_code(const struct late_code *code);
-
-/* Ends a sentence on a delay that the samples do not explain. */
+/* Ends a sentence on a delay in useful time that the samples do not explain. Sets the activity. */
 void say_why_unsampled(const struct diagnosis *diagnosis, struct finding *finding);
 
 /* For code too short to explain a delay: adds a sentence on it unless it is negligible. It is
- * the cause if other jobs took the CPU meanwhile, which a profile cannot tell from sleeping. */
+ * the cause if other jobs took the CPU meanwhile. */
 void say_code_on_cpu(const struct late_code *code, double delay_ns, struct finding *finding);
 
 #endif

@@ -1,6 +1,6 @@
 /* Charges waiting in MPI to a kind and a place. */
 
-#include "report/findings/late_ranks.h"
+#include "report/findings/activity.h"
 
 enum { MOST_POOLED_SITES = 1000 };
 
@@ -41,22 +41,36 @@ static double cost_at(const struct diagnosis *diagnosis, const struct waits *sit
     return cost_ns;
 }
 
+static double io_share_at(const struct diagnosis *diagnosis, const struct waits *site)
+{
+    if (diagnosis->analysis->job.time.state_ns[THREAD_IO] == 0)
+        return 0;
+    struct lateness lateness = late_ranks_at(diagnosis, site);
+    if (!lateness.culprit)
+        return 0;
+    struct activity activity = activity_of_culprit(diagnosis, &lateness);
+    return activity_io_share(&activity, lateness.wait_ns);
+}
+
 /* Charges a site's waiting as the kind and place of `leader`, which may be the same site. */
 static void charge_site(struct diagnosis *diagnosis, const struct waits *site,
                         const struct waits *leader)
 {
     enum finding_kind kind = kind_at(leader);
     const void *pooled = leader->items == site->items ? NULL : leader;
+    double io_share = io_share_at(diagnosis, site);
     for (const struct wait *wait = site->items; wait < site->items + site->count; wait++) {
         double lost_ns = wait_lost_ns(wait);
-        if (wait_is_between_work(wait))
+        if (wait_is_between_work(wait)) {
             diagnosis_charge(diagnosis,
                              (struct charge){BUSY_POLLING, *wait->site, wait->load, lost_ns,
                                              load_wall_of_mpi_ns(wait->load, lost_ns), NULL});
-        else
-            diagnosis_charge(diagnosis,
-                             (struct charge){kind, *leader->items->site, wait->load,
-                                             wait_thread_cost_ns(diagnosis, wait), 0, pooled});
+            continue;
+        }
+        double cost_ns = wait_thread_cost_ns(diagnosis, wait);
+        charge_wait_for_io(diagnosis, wait->load, wait->site, io_share * cost_ns);
+        diagnosis_charge(diagnosis, (struct charge){kind, *leader->items->site, wait->load,
+                                                    (1 - io_share) * cost_ns, 0, pooled});
     }
 }
 

@@ -1,6 +1,6 @@
 /* Explains late senders, late receivers and imbalance before collectives. */
+#include "report/findings/activity.h"
 #include "report/findings/late_code.h"
-#include "report/findings/late_ranks.h"
 
 enum { NAMED_RANGES = 3 };
 
@@ -99,6 +99,41 @@ static const struct call_summary *busiest_site(const struct diagnosis *diagnosis
     return busiest;
 }
 
+static double no_core_ns(const struct diagnosis *diagnosis, const struct load *load)
+{
+    const struct rank_facts *facts = facts_of(diagnosis, load);
+    return facts->own_ns[THREAD_CPU_WAIT] +
+           (facts->busiest
+                ? thread_mean_ns(facts->busiest, facts->busiest->time.no_core_ns, ALL_STATES)
+                : 0);
+}
+
+static void say_turns(const struct diagnosis *diagnosis, const struct lateness *lateness,
+                      double least_ns, struct finding *finding)
+{
+    SAY(finding, ", which is no busier over the whole run: the ranks take turns to be late.");
+    double starved_ns = no_core_ns(diagnosis, lateness->culprit);
+    if (starved_ns >= lateness->wait_ns / 2) {
+        finding->cause_activity = activity_name(THREAD_CPU_WAIT);
+        SAY(finding, " It has no core for %s, which may be why.", phrase_span(starved_ns).text);
+        return;
+    }
+    if (facts_of(diagnosis, lateness->culprit)->threads_per_cpu > 1)
+        SAY(finding, " Its host has more threads than CPUs, which may be why.");
+    struct activity activity = activity_of_culprit(diagnosis, lateness);
+    finding->cause_activity = activity_name(activity.state);
+    if (activity.state == THREAD_BLOCKED) {
+        SAY(finding, " It is mostly asleep.");
+        return;
+    }
+    struct late_code code = late_code_find(
+        diagnosis, weight_of_sample, &(struct compared_ranks){diagnosis->loads, lateness, false});
+    if (code.line && code.function_ns >= least_ns) {
+        finding->cause_place = code_line_place(code.line);
+        SAY(finding, " It spends most in %s.", phrase_code_line(code.line).text);
+    }
+}
+
 static void say_extra_work(const struct diagnosis *diagnosis, const struct lateness *lateness,
                            double delay_ns, struct finding *finding)
 {
@@ -112,29 +147,30 @@ static void say_extra_work(const struct diagnosis *diagnosis, const struct laten
     bool sampled = diagnosis->analysis->samples.measured;
     bool on_cpu =
         code.sampled_ns >= least_cpu_ns_for(diagnosis, lateness->culprit, lateness->excess_ns);
-    if (code.line && code.function_ns >= least_ns && !(site && in_mpi_ns > 2 * code.function_ns)) {
+    struct activity activity = activity_of_culprit(diagnosis, lateness);
+    finding->cause_activity = ACTIVITY_COMPUTE;
+    if (culprit_is_busier(lateness) && activity_explains(&activity, delay_ns) &&
+        !(site && in_mpi_ns > activity.excess_ns[activity.state])) {
+        SAY(finding, ", which ");
+        say_activity(diagnosis, &activity, finding);
+        SAY(finding, ".");
+    } else if (code.line && code.function_ns >= least_ns &&
+               !(site && in_mpi_ns > 2 * code.function_ns)) {
         finding->cause_place = code_line_place(code.line);
         SAY(finding, ", which spends %s more than %s in %s.", phrase_span(code.function_ns).text,
-            they, phrase_late_code(&code).text);
+            they, phrase_code_line(code.line).text);
     } else if (site) {
         finding->cause_place = site->key->place;
+        finding->cause_activity = activity_name(THREAD_MPI);
         SAY(finding, ", which spends %s in %s (%s).", phrase_time(site->time.max).text,
             site->key->name, phrase_where(&site->key->place).text);
     } else if (!culprit_is_busier(lateness)) {
-        SAY(finding, ", which is no busier over the whole run: the ranks take turns to be late.");
-        if (facts_of(diagnosis, lateness->culprit)->threads_per_cpu > 1)
-            SAY(finding, " Its host has more threads than CPUs, which may be why.");
-        code = late_code_find(diagnosis, weight_of_sample,
-                              &(struct compared_ranks){diagnosis->loads, lateness, false});
-        if (code.line && code.function_ns >= least_ns) {
-            finding->cause_place = code_line_place(code.line);
-            SAY(finding, " It spends most in %s.", phrase_late_code(&code).text);
-        }
+        say_turns(diagnosis, lateness, least_ns, finding);
     } else {
         SAY(finding, ", which is busy for %s longer", phrase_span(lateness->excess_ns).text);
         if (sampled && on_cpu && code.line) {
             finding->cause_place = code_line_place(code.line);
-            SAY(finding, ", most of all in %s.", phrase_late_code(&code).text);
+            SAY(finding, ", most of all in %s.", phrase_code_line(code.line).text);
         } else {
             say_why_unsampled(diagnosis, finding);
             say_code_on_cpu(&code, lateness->excess_ns, finding);
@@ -179,6 +215,7 @@ static struct gains explain_wait(const struct loss *loss, struct finding *findin
     finding->cause_rank = lateness.culprit ? load_rank(lateness.culprit) : UNKNOWN;
     finding->cause_place = UNKNOWN_PLACE;
     if (!lateness.culprit) {
+        finding->cause_activity = activity_name(THREAD_UNKNOWN);
         SAY(finding, "Ranks wait in %s (%s), for no one rank.", key->name,
             phrase_where(&key->place).text);
         return gains_of(loss, &lateness, &site);
@@ -205,9 +242,14 @@ static void explain_late_partner(const struct loss *loss, struct finding *findin
 {
     struct gains gains = explain_wait(loss, finding);
     finding->gain_ns = figure_of(gains.by_removing_ns);
-    SAY(finding, " Try to %s, or to %s (%s).", remedy,
-        gains.in_turns ? "even out each step's work" : "share that work out",
-        phrase_span(gains.by_sharing_ns).text);
+    if (cause_is(finding, THREAD_CPU_WAIT))
+        SAY(finding, " " CORE_REMEDY);
+    else if (cause_is(finding, THREAD_BLOCKED))
+        SAY(finding, " Try to shorten that sleep, or to %s.", remedy);
+    else
+        SAY(finding, " Try to %s, or to %s (%s).", remedy,
+            gains.in_turns ? "even out each step's work" : "share that work out",
+            phrase_span(gains.by_sharing_ns).text);
 }
 
 void explain_late_sender(const struct loss *loss, struct finding *finding)
@@ -224,7 +266,12 @@ void explain_collective_imbalance(const struct loss *loss, struct finding *findi
 {
     struct gains gains = explain_wait(loss, finding);
     finding->gain_ns = figure_of(gains.by_sharing_ns);
-    if (gains.in_turns)
+    if (cause_is(finding, THREAD_CPU_WAIT))
+        SAY(finding, " " CORE_REMEDY);
+    else if (cause_is(finding, THREAD_BLOCKED))
+        SAY(finding, " Try to even out the sleep, or to remove it (%s).",
+            phrase_span(gains.by_removing_ns).text);
+    else if (gains.in_turns)
         SAY(finding, " Try to even out each step's work, or to synchronise less often.");
     else
         SAY(finding, " Try to share that work out, or to remove it (%s).",

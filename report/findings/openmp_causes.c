@@ -1,4 +1,5 @@
 /* Explains the losses that openmp_losses.c charges. */
+#include "report/findings/activity.h"
 #include "report/findings/late_code.h"
 #include "report/findings/openmp_teams.h"
 
@@ -16,7 +17,8 @@ static void name_code(const struct late_code *code, double least_ns, const char 
     if (!code->line || code->function_ns < least_ns)
         return;
     finding->cause_place = code_line_place(code->line);
-    SAY(finding, "%s %s", lead, phrase_late_code(code).text);
+    finding->cause_activity = ACTIVITY_COMPUTE;
+    SAY(finding, "%s %s", lead, phrase_code_line(code->line).text);
 }
 
 static double weight_outside_regions(const struct sample_row *row, const void *context)
@@ -57,6 +59,14 @@ void explain_serial_code(const struct loss *loss, struct finding *finding)
     struct late_code code = late_code_find(loss->diagnosis, weight_outside_regions, largest->load);
     bool on_cpu =
         code.sampled_ns >= least_cpu_ns_for(loss->diagnosis, largest->load, largest->saving_ns);
+    struct activity activity = activity_of_thread(loss->diagnosis, largest->load, 0);
+    if (activity_explains(&activity, largest->saving_ns)) {
+        SAY(finding, ". It ");
+        say_activity(loss->diagnosis, &activity, finding);
+        finding->place = finding->cause_place;
+        SAY(finding, ". Try shortening that, or giving the workers something to do meanwhile.");
+        return;
+    }
     if (on_cpu) {
         name_code(&code, 0, ", most of all in", finding);
         SAY(finding, ".");
@@ -127,6 +137,30 @@ static const char *remedy_for_uneven(const struct team *team, const char *kind)
     return "Try schedule(dynamic) on its loop, or another division of the work.";
 }
 
+/* Samples are of the region itself, so they come before the thread's totals in each state. */
+static void say_why_last(const struct loss *loss, const struct last_thread *last,
+                         struct finding *finding)
+{
+    const struct load *load = loss->largest->load;
+    double wait_ns = loss->largest->cost_ns;
+    struct late_code code = late_code_find(loss->diagnosis, weight_in_team, last);
+    double least_ns = least_cpu_ns_for(loss->diagnosis, load, wait_ns);
+    struct activity activity = activity_of_thread(loss->diagnosis, load, last->row->thread);
+    if (code.function_ns < least_ns && activity_explains(&activity, wait_ns)) {
+        SAY(finding, ", which ");
+        say_activity(loss->diagnosis, &activity, finding);
+        SAY(finding, ".");
+        return;
+    }
+    finding->cause_activity = activity_on_cpu(loss->diagnosis);
+    if (last->work_ratio >= 1.05)
+        SAY(finding, ", which works %.1f times the mean", last->work_ratio);
+    name_code(&code, least_ns, ", above all in", finding);
+    SAY(finding, ".");
+    if (code.function_ns < least_ns)
+        say_code_on_cpu(&code, wait_ns, finding);
+}
+
 void explain_openmp_imbalance(const struct loss *loss, struct finding *finding)
 {
     const struct charge *largest = loss->largest;
@@ -144,16 +178,13 @@ void explain_openmp_imbalance(const struct loss *loss, struct finding *finding)
         finding->cause_thread = last.row->thread;
         SAY(finding, " for thread %s%s", phrase_number(last.row->thread).text,
             of_rank(loss->diagnosis, largest->load).text);
-        if (last.work_ratio >= 1.05)
-            SAY(finding, ", which works %.1f times the mean", last.work_ratio);
-        struct late_code code = late_code_find(loss->diagnosis, weight_in_team, &last);
-        double least_ns = least_cpu_ns_for(loss->diagnosis, largest->load, wait_ns);
-        name_code(&code, least_ns, ", above all in", finding);
-        SAY(finding, ".");
-        if (code.function_ns < least_ns)
-            say_code_on_cpu(&code, wait_ns, finding);
+        say_why_last(loss, &last, finding);
     }
-    SAY(finding, " %s", remedy_for_uneven(last.team, largest->key.name));
+    if (facts_of(loss->diagnosis, largest->load)->is_starved && finding->cause_thread == UNKNOWN)
+        finding->cause_activity = activity_name(THREAD_CPU_WAIT);
+    SAY(finding, " %s",
+        cause_is(finding, THREAD_CPU_WAIT) ? CORE_REMEDY
+                                           : remedy_for_uneven(last.team, largest->key.name));
 }
 
 void explain_small_regions(const struct loss *loss, struct finding *finding)

@@ -75,8 +75,43 @@ static double unannounced_ns(const struct diagnosis *diagnosis, const struct tea
     return fmin(fmax((double)team->region->work_ns - work_ns, 0), overhead_ns);
 }
 
+/* The time that a rank's threads stand still while one of them is in file I/O or waits for a
+ * device. Neither is a flaw of the team. */
+struct held_up {
+    double idle_ns;
+    double wait_share; /* of the waits in regions, but for those at mutexes */
+    double io_share;   /* of both */
+};
+
+/* Where the first thread has most, it is taken to be outside regions as far as idle time allows. */
+static struct held_up held_up_of(const struct diagnosis *diagnosis, const struct load *load,
+                                 const struct teams *teams)
+{
+    static const enum thread_state states[] = {THREAD_IO, THREAD_OFFLOAD};
+    double by_state_ns[COUNT_OF(states)] = {0}, by_first_ns = 0, waits_ns = 0;
+    for (size_t index = 0; index < COUNT_OF(states); index++) {
+        double most_ns = 0, sum_ns = 0;
+        bool first_has_most = false;
+        FOR_EACH_THREAD (thread, rank_of(diagnosis, load)) {
+            double ns = thread->counts ? (double)thread->time.state_ns[states[index]] : 0;
+            first_has_most = ns > most_ns ? thread->row->thread == 0 : first_has_most;
+            most_ns = fmax(most_ns, ns);
+            sum_ns += ns;
+        }
+        by_state_ns[index] = fmax(load->threads * most_ns - sum_ns, 0);
+        by_first_ns += first_has_most ? by_state_ns[index] : 0;
+    }
+    for (size_t index = 0; index < teams->count; index++)
+        waits_ns += teams->items[index].other_wait_ns;
+    double all_ns = by_state_ns[0] + by_state_ns[1];
+    double idle_ns = fmin(by_first_ns, load->idle_ns * load->ranks);
+    return (struct held_up){idle_ns, fmin((all_ns - idle_ns) / fmax(waits_ns, 1), 1),
+                            by_state_ns[0] / fmax(all_ns, 1)};
+}
+
 /* Takes what it charges of the workers' idle time out of *idle_ns. */
-static void charge_team(struct diagnosis *diagnosis, const struct team *team, double *idle_ns)
+static void charge_team(struct diagnosis *diagnosis, const struct team *team,
+                        const struct held_up *held_up, double *idle_ns)
 {
     const struct region_row *region = team->region;
     if (!region) {
@@ -89,6 +124,10 @@ static void charge_team(struct diagnosis *diagnosis, const struct team *team, do
         left_ns, (double)region->mpi_ns * fmax(team->threads - load->callers, 0) / load->callers);
     facts_of(diagnosis, load)->idle_for_mpi_ns += idle_for_mpi_ns / load->ranks;
     left_ns -= idle_for_mpi_ns;
+
+    double held_up_ns = fmin(left_ns, held_up->wait_share * team->other_wait_ns);
+    charge_wait_for_io(diagnosis, load, NULL, held_up->io_share * held_up_ns);
+    left_ns -= held_up_ns;
 
     /* Threads that pass a mutex in turn also reach the next barrier in turn. */
     double in_turn_ns = fmin(fmax(left_ns - team->uneven_work_ns, 0), team->mutex_wait_ns);
@@ -145,7 +184,8 @@ static double charge_narrow_teams(struct diagnosis *diagnosis, const struct team
 /* Workers are idle while the first thread is outside regions, in MPI or in serial code. Any more
  * idleness is in regions that do not use them. */
 static void charge_idle(struct diagnosis *diagnosis, const struct load *load,
-                        const struct teams *teams, double idle_ns, double mpi_in_regions_ns)
+                        const struct teams *teams, const struct held_up *held_up, double idle_ns,
+                        double mpi_in_regions_ns)
 {
     const struct openmp_thread_row *first =
         profile_find(diagnosis->analysis->profile, ROWS_OPENMP_THREADS,
@@ -158,7 +198,9 @@ static void charge_idle(struct diagnosis *diagnosis, const struct load *load,
     double idle_for_mpi_ns =
         fmin((load->idle_ns - narrow_ns) * mpi_outside_ns / fmax(outside_ns, 1), idle_ns);
     facts_of(diagnosis, load)->idle_for_mpi_ns += idle_for_mpi_ns;
-    double serial_ns = idle_ns - idle_for_mpi_ns;
+    double held_up_ns = fmin(held_up->idle_ns / load->ranks, idle_ns - idle_for_mpi_ns);
+    charge_wait_for_io(diagnosis, load, NULL, held_up->io_share * held_up_ns * load->ranks);
+    double serial_ns = idle_ns - idle_for_mpi_ns - held_up_ns;
     diagnosis_charge(diagnosis, (struct charge){SERIAL_CODE, NOWHERE, load, serial_ns * load->ranks,
                                                 serial_ns / load->threads, NULL});
 }
@@ -171,11 +213,13 @@ void charge_openmp(struct diagnosis *diagnosis)
         const struct load *load = &diagnosis->loads->items[index];
         double mpi_in_regions_ns = 0, idle_ns = load->idle_ns * load->ranks;
         struct teams own = {teams.items + next, 0};
-        for (; next < teams.count && teams.items[next].load == load; next++, own.count++) {
-            const struct team *team = &teams.items[next];
-            charge_team(diagnosis, team, &idle_ns);
+        for (; next < teams.count && teams.items[next].load == load; next++)
+            own.count++;
+        struct held_up held_up = held_up_of(diagnosis, load, &own);
+        for (const struct team *team = own.items; team < own.items + own.count; team++) {
+            charge_team(diagnosis, team, &held_up, &idle_ns);
             mpi_in_regions_ns += team->region ? (double)team->region->mpi_ns : 0;
         }
-        charge_idle(diagnosis, load, &own, idle_ns / load->ranks, mpi_in_regions_ns);
+        charge_idle(diagnosis, load, &own, &held_up, idle_ns / load->ranks, mpi_in_regions_ns);
     }
 }

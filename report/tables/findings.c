@@ -20,6 +20,7 @@ ROW_FUNCTION(describe_finding, const struct finding *finding)
     PUT(row, "rank", NULL, NUMBER(finding->cause_rank));
     PUT(row, "thread", NULL, NUMBER(finding->cause_thread));
     put_place_fields(row, &finding->cause_place);
+    PUT(row, "activity", NULL, TEXT(finding->cause_activity));
     row_close_object(row, cause);
     PUT(row, "text", NULL, TEXT(finding->text));
 }

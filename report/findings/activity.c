@@ -1,0 +1,122 @@
+#include "report/findings/activity.h"
+
+static void choose_state(struct activity *activity)
+{
+    double most_ns = 0;
+    for (int state = 0; state < TIME_STATE_COUNT; state++) {
+        activity->excess_ns[state] = fmax(activity->excess_ns[state], 0);
+        /* Where cores are scarce, a thread with more work also waits longer for one. */
+        double ns = activity->excess_ns[state] / (state == THREAD_CPU_WAIT ? 4 : 1);
+        if (state != THREAD_IO && ns > most_ns) {
+            most_ns = ns;
+            activity->state = state;
+        }
+    }
+}
+
+struct activity activity_of_culprit(const struct diagnosis *diagnosis,
+                                    const struct lateness *lateness)
+{
+    const struct rank_facts *culprit = facts_of(diagnosis, lateness->culprit);
+    struct activity activity = {lateness->culprit, culprit->busiest, .state = THREAD_USEFUL};
+    memcpy(activity.excess_ns, culprit->own_ns, sizeof activity.excess_ns);
+    for (size_t index = 0; culprit_is_busier(lateness) && index < diagnosis->loads->count;
+         index++) {
+        double weight = diagnosis->loads->items[index].ranks / lateness->waiter_count;
+        for (int state = 0; lateness->waiters[index] && state < TIME_STATE_COUNT; state++)
+            activity.excess_ns[state] -= weight * diagnosis->facts[index].own_ns[state];
+    }
+    choose_state(&activity);
+    return activity;
+}
+
+struct activity activity_of_thread(const struct diagnosis *diagnosis, const struct load *load,
+                                   int64_t thread)
+{
+    const struct rank_summary *rank = rank_of(diagnosis, load);
+    struct activity activity = {load, .state = THREAD_USEFUL};
+    FOR_EACH_THREAD (each, rank) {
+        bool is_late = each->row->thread == thread;
+        double weight = is_late ? 1 : -(double)each->counts / fmax(load->threads - 1, 1);
+        for (int state = 0; state < TIME_STATE_COUNT; state++)
+            activity.excess_ns[state] +=
+                weight * thread_mean_ns(each, each->time.state_ns, STATE_BIT(state) & OWN_STATES);
+        if (is_late)
+            activity.thread = each;
+    }
+    choose_state(&activity);
+    return activity;
+}
+
+/* A little work around the calls is part of the I/O, and a little I/O is part of the work. */
+double activity_io_share(const struct activity *activity, double delay_ns)
+{
+    double all_ns = 0;
+    for (int state = 0; state < TIME_STATE_COUNT; state++)
+        all_ns += state == THREAD_CPU_WAIT ? 0 : activity->excess_ns[state];
+    double share = activity->excess_ns[THREAD_IO] /
+                   fmax(fmax(all_ns, delay_ns - activity->excess_ns[THREAD_CPU_WAIT]), 1);
+    return share >= 0.8 ? 1 : share >= 0.2 ? share : 0;
+}
+
+const char *activity_name(enum thread_state state)
+{
+    return state == THREAD_USEFUL || state == THREAD_OFFLOAD ? ACTIVITY_COMPUTE
+                                                             : state_names[state].name;
+}
+
+const char *activity_on_cpu(const struct diagnosis *diagnosis)
+{
+    bool is_measured = state_is_in(THREAD_BLOCKED, diagnosis->analysis->job.measured_states);
+    return activity_name(is_measured ? THREAD_USEFUL : THREAD_UNKNOWN);
+}
+
+/* The line where the late thread slept longest beyond the job's mean thread. */
+static const struct blocked_site *late_sleep(const struct diagnosis *diagnosis,
+                                             const struct activity *activity)
+{
+    const struct analysis *analysis = diagnosis->analysis;
+    const struct blocked_sites *sites = &analysis->samples.blocked;
+    const struct thread_summary *thread = activity->thread;
+    const struct blocked_site *latest = NULL;
+    double most_ns = 0;
+    for (size_t index = 0; thread && index < sites->count; index++) {
+        const struct blocked_site *site = sites->items[index];
+        double ns = (double)blocked_site_ns(site, thread->row->rank, thread->row->thread) /
+                        (double)thread->weight -
+                    (double)site->time_ns / fmax((double)analysis->job.working_threads.sum, 1);
+        if (site->line && ns > most_ns) {
+            most_ns = ns;
+            latest = site;
+        }
+    }
+    return most_ns >= activity->excess_ns[THREAD_BLOCKED] / 8 ? latest : NULL;
+}
+
+void say_activity(const struct diagnosis *diagnosis, const struct activity *activity,
+                  struct finding *finding)
+{
+    static const char *const doing[TIME_STATE_COUNT] = {
+        [THREAD_OFFLOAD] = "waits for a device",
+        [THREAD_BLOCKED] = "is asleep",
+        [THREAD_CPU_WAIT] = "has no core",
+        [THREAD_UNKNOWN] = "is off the CPU",
+    };
+    double ns = activity->excess_ns[activity->state];
+    finding->cause_activity = activity_name(activity->state);
+    SAY(finding, "%s for %s longer", doing[activity->state], phrase_span(ns).text);
+    if (activity->state == THREAD_UNKNOWN)
+        SAY(finding, ", for a reason that the kernel hides");
+    if (activity->state != THREAD_BLOCKED)
+        return;
+    struct rank_facts *facts = facts_of(diagnosis, activity->load);
+    if (ns > facts->late_sleep_ns) {
+        facts->late_sleep_ns = ns;
+        facts->late_sleeper = activity->thread;
+    }
+    const struct blocked_site *site = late_sleep(diagnosis, activity);
+    if (!site)
+        return;
+    finding->cause_place = code_line_place(site->line);
+    SAY(finding, ", above all in %s", phrase_code_line(site->line).text);
+}

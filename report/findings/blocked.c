@@ -1,0 +1,77 @@
+/* Sleep outside MPI and OpenMP, where no finding has it as the cause of others' waiting. */
+#include "report/findings/diagnosis.h"
+
+static bool is_worker(const struct thread_summary *thread)
+{
+    return strcmp(thread->row->role, "openmp") == 0;
+}
+
+/* A thread that sleeps while one outside any team works has most likely handed its work over. */
+static double lost_sleep_ns(const struct diagnosis *diagnosis, const struct thread_summary *thread)
+{
+    const struct load *load = loads_find(diagnosis->loads, thread->row->rank);
+    const struct rank_facts *facts = facts_of(diagnosis, load);
+    double ns = thread_mean_ns(thread, thread->time.state_ns, STATE_BIT(THREAD_BLOCKED));
+    double others_ns = 0;
+    FOR_EACH_THREAD (other, rank_of(diagnosis, load)) {
+        if (is_worker(thread) || others_ns >= ns)
+            break;
+        if (other != thread && !is_worker(other))
+            others_ns = fmax(others_ns, thread_mean_ns(other, other->time.state_ns,
+                                                       ALL_STATES & ~STATE_BIT(THREAD_BLOCKED)));
+    }
+    return fmax(ns - others_ns - (thread == facts->late_sleeper ? facts->late_sleep_ns : 0), 0);
+}
+
+void charge_blocked(struct diagnosis *diagnosis)
+{
+    for (size_t index = 0; index < diagnosis->loads->count; index++)
+        diagnosis_charge_whole(
+            diagnosis,
+            own_time_charge(diagnosis, BLOCKED, &diagnosis->loads->items[index], lost_sleep_ns));
+}
+
+static const char *remedy_for(const char *reason)
+{
+    static const struct {
+        const char *reason, *remedy;
+    } remedies[] = {
+        {"sleep", "a shorter sleep, or waiting for the event itself"},
+        {"lock", "holding the lock for less time, or giving the thread other work meanwhile"},
+        {"child", "running that command less often, or without waiting for it"},
+        {"pipe", "speeding up what is at the other end, or other work meanwhile"},
+        {"page_fault", "using less memory, or reading mapped files ahead"},
+        {"file", "doing it less often, or on a faster file system"},
+    };
+    for (size_t index = 0; index < COUNT_OF(remedies); index++)
+        if (name_order(reason, remedies[index].reason) == 0)
+            return remedies[index].remedy;
+    return "to shorten that wait, or to work during it";
+}
+
+void explain_blocked(const struct loss *loss, struct finding *finding)
+{
+    const struct analysis *analysis = loss->diagnosis->analysis;
+    const struct thread_summary *thread =
+        say_costliest_thread(loss->diagnosis, lost_sleep_ns, finding);
+    if (!thread)
+        return;
+    const struct thread_row *row = thread->row;
+    wide_int own_ns = thread->time.state_ns[THREAD_BLOCKED] / thread->weight;
+    SAY(finding, " is asleep for %s outside MPI and OpenMP", phrase_time(own_ns).text);
+    const struct blocked_site *site =
+        blocked_main_site(&analysis->samples.blocked, row->rank, row->thread);
+    if (site) {
+        finding->place = finding->cause_place = code_line_place(site->line);
+        SAY(finding, ", about %s of it in %s",
+            phrase_time(blocked_site_ns(site, row->rank, row->thread) / thread->weight).text,
+            phrase_code_line(site->line).text);
+        if (site->reason && strcmp(site->reason, "sleep") != 0)
+            SAY(finding, ", for a %s", blocked_reason_words(site->reason));
+    }
+    SAY(finding, ".");
+    wide_int all_ns = analysis->job.time.state_ns[THREAD_BLOCKED];
+    if (own_ns < all_ns / 4 * 3)
+        SAY(finding, " All threads together sleep for %s.", phrase_time(all_ns).text);
+    SAY(finding, " Try %s.", remedy_for(site ? site->reason : NULL));
+}

@@ -1,0 +1,124 @@
+/* Explains shared cores, oversubscription and a busy host. */
+#include "report/findings/cpu_sharing.h"
+
+static struct phrase binding_option(const struct job_row *job, const struct load *load)
+{
+    wide_int threads = figure_of(load->threads);
+    if (!job->mpi_library)
+        return phrase_text("OMP_PLACES=cores OMP_PROC_BIND=spread, and no narrower taskset");
+    const char *option = strstr(job->mpi_library, "Open MPI") ? "mpirun --map-by slot:PE="
+                                                              : "mpiexec -bind-to core:";
+    return phrase_format("%s%s, or srun --cpus-per-task=%s", option, phrase_number(threads).text,
+                         phrase_number(threads).text);
+}
+
+/* By the library in which threads with no ledger were sampled longest. NULL if none is known. */
+static const char *thread_variable(const struct analysis *analysis)
+{
+    static const struct {
+        const char *module, *variable;
+    } libraries[] = {{"openblas", "OPENBLAS_NUM_THREADS"},
+                     {"libmkl", "MKL_NUM_THREADS"},
+                     {"libblis", "BLIS_NUM_THREADS"}};
+    const struct samples *samples = &analysis->samples.samples;
+    const struct sample *longest = NULL;
+    const char *variable = NULL;
+    for (const struct sample *sample = samples->items; sample < samples->items + samples->count;
+         sample++) {
+        const char *module = sample->path->line->function->module_name;
+        const struct thread_row *thread = profile_find(
+            analysis->profile, ROWS_THREADS,
+            &(struct thread_row){.rank = sample->row->rank, .thread = sample->row->thread});
+        if (!module || !thread || thread_has_ledger(thread) ||
+            (longest && longest->row->time_ns >= sample->row->time_ns))
+            continue;
+        for (size_t index = 0; index < COUNT_OF(libraries); index++)
+            if (strstr(module, libraries[index].module)) {
+                longest = sample;
+                variable = libraries[index].variable;
+            }
+    }
+    return variable;
+}
+
+/* Starts with the host, and sets what a measured loss gives. */
+static const struct shared_cpus *say_host(const struct loss *loss, struct finding *finding)
+{
+    const struct shared_cpus *cpus = loss->largest->subject;
+    if (cpus->lost_ns > 0) {
+        finding->gain_ns = figure_of(cpus->lost_ns);
+        finding->cause_rank = load_rank(cpus->load);
+    }
+    const char *host = cpus->load->row->host;
+    SAY(finding, "On %s, ", host ? phrase_keep_start(host, 64).text : "one host");
+    return cpus;
+}
+
+static struct phrase phrase_threads(const struct shared_cpus *cpus)
+{
+    return phrase_count_of(figure_of(cpus->threads), "working thread");
+}
+
+static struct phrase phrase_cpus(const struct shared_cpus *cpus)
+{
+    return phrase_count_of(figure_of(cpus->count), "CPU");
+}
+
+/* Says so, and what to try, if the program's own threads alone would have enough CPUs. */
+static bool say_library_threads(const struct loss *loss, const struct shared_cpus *cpus,
+                                struct finding *finding)
+{
+    if (cpus->library_threads < 1 || cpus->threads - cpus->library_threads > cpus->count)
+        return false;
+    const char *variable = thread_variable(loss->diagnosis->analysis);
+    SAY(finding, " %s of them %s neither MPI's nor OpenMP's. The gain takes a CPU for each: ",
+        phrase_count(figure_of(cpus->library_threads)).text,
+        cpus->library_threads < 2 ? "is" : "are");
+    if (variable)
+        SAY(finding, "try %s=1, or more CPUs for each rank.", variable);
+    else
+        SAY(finding, "try starting fewer, or more CPUs for each rank.");
+    return true;
+}
+
+void explain_shared_cores(const struct loss *loss, struct finding *finding)
+{
+    const struct shared_cpus *cpus = say_host(loss, finding);
+    SAY(finding, "%s are bound to %s (%s), while others of its %s are idle.",
+        phrase_threads(cpus).text, phrase_cpus(cpus).text, phrase_keep_start(cpus->list, 24).text,
+        phrase_count(cpus->load->row->host_cpus).text);
+    if (!say_library_threads(loss, cpus, finding))
+        SAY(finding, " Try %s.",
+            binding_option(loss->diagnosis->analysis->job.row, cpus->load).text);
+}
+
+void explain_oversubscription(const struct loss *loss, struct finding *finding)
+{
+    const struct shared_cpus *cpus = say_host(loss, finding);
+    SAY(finding, "%s share %s.", phrase_threads(cpus).text, phrase_cpus(cpus).text);
+    if (say_library_threads(loss, cpus, finding))
+        return;
+    /* As many threads as CPUs would still have all the work to do. */
+    double by_fewer_ns = fmin(cpus->load->wall_ns - cpus->useful_ns / cpus->count, cpus->lost_ns);
+    if (cpus->lost_ns > 0 && by_fewer_ns >= cpus->lost_ns / 2) {
+        finding->gain_ns = figure_of(by_fewer_ns);
+        SAY(finding,
+            " They keep waiting for those that have none. Try only %s there, with fewer %s.",
+            phrase_count(figure_of(cpus->count)).text,
+            cpus->load->threads > 1 ? "threads (OMP_NUM_THREADS)" : "ranks (mpirun -np)");
+    } else {
+        SAY(finding, " The gain takes a CPU for each: try more hosts, or fewer ranks (mpirun -np) "
+                     "or threads (OMP_NUM_THREADS).");
+    }
+}
+
+void explain_busy_host(const struct loss *loss, struct finding *finding)
+{
+    const struct shared_cpus *cpus = say_host(loss, finding);
+    SAY(finding, "threads wait %s for a core", phrase_span(cpus->no_core_ns).text);
+    if (cpus->count > 0)
+        SAY(finding, ", which the job's %s on %s cannot explain", phrase_threads(cpus).text,
+            phrase_cpus(cpus).text);
+    SAY(finding, ". Try a host with no other jobs (sbatch --exclusive) and no CPU quota%s.",
+        cpus->threads > 1 && cpus->count > 1 ? ", and bind each thread to a core" : "");
+}
