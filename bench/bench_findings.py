@@ -34,27 +34,35 @@ def thread_time_s(report: Any) -> float:
     return float(sum(thread["measured_s"] for thread in report["threads"]))
 
 
+def findings_of(flaw: Flaw, report: Any) -> List[Any]:
+    """Those of the measured time. Some programs sleep in place of work, so that few cores do."""
+    ignored = ["slow_startup", "slow_shutdown", "blocked" if flaw["sleep_is_work"] else None]
+    return [finding for finding in report["findings"] if finding["kind"] not in ignored]
+
+
 def is_right(flaw: Flaw, finding: Any) -> bool:
     """Whether it has the kind, the culprit, and the marked line or one of the next few."""
     if any(flaw[name] not in ("", str(finding["cause"][name]))
-           for name in ("rank", "thread", "function")) or finding["kind"] != flaw["kind"]:
+           for name in ("rank", "thread", "function", "activity")):
+        return False
+    if finding["kind"] != flaw["kind"]:
         return False
     if finding["file"] is None:
-        return flaw["kind"] == "shared_cores"
+        return flaw["kind"] in ("shared_cores", "busy_host")
     lines = Path(finding["file"]).read_text().splitlines()[:finding["line"]]
     return any(f"@{flaw['case']}" in line.split() for line in lines[-2:])
 
 
 def one_round(bench: Bench, flaw: Flaw, program: Path) -> Tuple[float, ...]:
     flawed, fixed = (report_of(bench, flaw, program, form) for form in ("flawed", "fixed"))
-    top = flawed["findings"][0] if flawed["findings"] else None
+    top = next(iter(findings_of(flaw, flawed)), None)
     if flaw["planted_ms_per_step"]:
         planted_s = STEPS * int(flaw["planted_ms_per_step"]) / 1000
     else:
         planted_s = thread_time_s(flawed) - thread_time_s(fixed)
         if flaw["kind"] == "idle_during_mpi":
             planted_s = flawed["ranks"][0]["mpi_s"]
-    twin_s = max((finding["cost_s"] or 0 for finding in fixed["findings"]), default=0)
+    twin_s = max((finding["cost_s"] or 0 for finding in findings_of(flaw, fixed)), default=0)
     return (bool(top) and is_right(flaw, top), planted_s, top["cost_s"] if top else 0,
             flawed["job"]["wall_s"] - fixed["job"]["wall_s"], top["gain_s"] if top else 0,
             100 * twin_s / thread_time_s(fixed))
@@ -82,6 +90,6 @@ def measure(bench: Bench) -> None:
         source = flaw["source"]
         for compiler in ["gcc", "clang"] if source == "openmp.c" else ["mpicc.openmpi"]:
             if (source, compiler) not in programs:
-                flags = [] if source == "mpi.c" else ["-fopenmp"]
+                flags = [] if source == "mpi.c" else ["-fopenmp", "-D_GNU_SOURCE"]
                 programs[source, compiler] = bench.compile(compiler, str(FLAWS / source), *flags)
             show_flaw(bench, flaw, compiler.partition(".")[0], programs[source, compiler])

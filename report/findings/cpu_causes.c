@@ -115,10 +115,9 @@ void explain_oversubscription(const struct loss *loss, struct finding *finding)
 void explain_busy_host(const struct loss *loss, struct finding *finding)
 {
     const struct shared_cpus *cpus = say_host(loss, finding);
-    SAY(finding, "threads wait %s for a core", phrase_span(cpus->no_core_ns).text);
-    if (cpus->count > 0)
-        SAY(finding, ", which the job's %s on %s cannot explain", phrase_threads(cpus).text,
-            phrase_cpus(cpus).text);
-    SAY(finding, ". Try a host with no other jobs (sbatch --exclusive) and no CPU quota%s.",
-        cpus->threads > 1 && cpus->count > 1 ? ", and bind each thread to a core" : "");
+    SAY(finding,
+        "the job's %s wait%s %s for a core, more than the job itself explains. Try a host with no "
+        "other jobs (sbatch --exclusive) and no CPU quota%s.",
+        phrase_threads(cpus).text, cpus->threads < 2 ? "s" : "", phrase_span(cpus->no_core_ns).text,
+        cpus->are_unbound ? ", and bind each thread to a core" : "");
 }

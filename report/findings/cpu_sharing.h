@@ -14,7 +14,8 @@ struct shared_cpus {
     double library_threads; /* a part of `threads` */
     double useful_ns;       /* of all those threads */
     double no_core_ns;
-    double lost_ns; /* of wall time */
+    bool are_unbound; /* so the kernel may have put two on one CPU while another was free */
+    double lost_ns;   /* of wall time */
 };
 
 /* In a list such as "0-3,8". */

@@ -34,10 +34,8 @@ static void charge_stage(struct diagnosis *diagnosis, enum finding_kind kind,
         return;
     double threads = fmax((double)job->time.measured_ns / fmax((double)job->wall_ns, 1),
                           (double)job->present_ranks);
-    /* Not through diagnosis_charge(): how the run shares its CPUs says nothing of this time. */
-    ARENA_APPEND(diagnosis->arena, diagnosis->charges, diagnosis->charge_count,
-                 (struct charge){kind, NOWHERE, load, .cost_ns = (double)stage->time_ns * threads,
-                                 .subject = stage});
+    diagnosis_charge_whole(diagnosis, (struct charge){kind, NOWHERE, load,
+                                                      (double)stage->time_ns * threads, 0, stage});
 }
 
 void charge_outside_run(struct diagnosis *diagnosis)

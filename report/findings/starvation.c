@@ -131,10 +131,9 @@ static enum finding_kind find_cause(const struct diagnosis *diagnosis,
     bool fills_host = count_own_threads(diagnosis, &host, starved);
     if (count_own_threads(diagnosis, cpus, starved))
         return list && host.threads <= host.count ? SHARED_CORES : OVERSUBSCRIPTION;
-    if (!fills_host)
-        return BUSY_HOST;
+    host.are_unbound = cpus->threads > 1 && cpus->count > 1;
     *cpus = host;
-    return OVERSUBSCRIPTION;
+    return fills_host ? OVERSUBSCRIPTION : BUSY_HOST;
 }
 
 /* Each thread loses the same wall time: in its own work, or else in waiting for those that do. */

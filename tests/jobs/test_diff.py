@@ -6,7 +6,7 @@ import re
 import pytest
 
 from harness import OPEN_MPI, PROGRAMS, SOURCE_ROOT, line_of, only
-from written import Written
+from written import Written, ns
 
 SOLVER = "annotate/solver.c"
 
@@ -48,6 +48,51 @@ def test_a_real_rebuild_that_moves_lines_and_adds_work(job):
     for name, marker in [("MPI_Barrier", "mpi"), ("parallel", "region")]:
         row, line = only(rows, name=name), line_of(SOLVER, marker)
         assert (row["a"]["line"], row["b"]["line"]) == (line, line + 5)
+
+
+def old_and_new(job):
+    """One run twice: as a profile that has 6 s of I/O and sleep in useful time, and 1 s between
+    polls, and as one that tells them apart."""
+    old = Written(10, useful_s=[9]).site("MPI_Test", "poll", 5, 1).stack(2, "solve")
+    old.add("mpi_waits", name="MPI_Test", module="b1", offset=1, rank=0, role="receive",
+            manner="spun", least_bytes=0, calls=0, time_ns=ns(1), between_ns=ns(1), bytes=0)
+    job.run(job.mpiprof, "merge", old.save(job, "old"), "-o", "upgraded")
+    new = json.loads(job.text("upgraded.json"))
+    new["sources"] = [{"name": name, "status": "measured", "ranks": 1}
+                      for name in ("io", "off_cpu")]
+    new["thread_states"] = [{"rank": 0, "thread": 0, "state": state, "time_ns": ns(seconds)}
+                            for state, seconds in dict(useful=2, mpi=2, io=4, blocked=2).items()]
+    new["mpi_calls"][0]["time_ns"] = ns(2)
+    new["mpi_waits"][0].update(time_ns=ns(2), between_ns=0)
+    (job.folder / "new.json").write_text(json.dumps(new))
+
+
+def test_states_that_were_not_measured_are_null(job):
+    old_and_new(job)
+    old, new = job.report("old.json"), job.report("new.json")
+    for field, seconds in dict(io_s=4, blocked_s=2, cpu_wait_s=0, cpu_wait_in_mpi_s=0).items():
+        for report, expected in [(old, None), (new, seconds)]:
+            rows = [report["job"], *report["ranks"], *report["threads"]]
+            assert [row[field] for row in rows] == [expected] * 3
+    assert (old["efficiency"]["activity"], new["efficiency"]["activity"]) == (None, 0.25)
+
+
+def test_a_newer_meaning_of_useful_time_is_no_change(job):
+    old_and_new(job)
+    result = json.loads(job.run(job.mpiprof, "diff", "old", "new", "--format", "json").stdout)
+    for side in "ab":
+        assert [result[side][field] for field in ("useful_s", "mpi_s", "io_s")] == [8, 2, None]
+    assert [row["change_s"] for row in result["changes"]] == [0, 0]
+    assert "not every run measured" in job.run(job.mpiprof, "diff", "old", "new").stdout
+
+    study = json.loads(job.run(job.mpiprof, "scaling", "old", "new", "--format", "json").stdout)
+    assert [(run["computation"], run["efficiency"]["parallel"]) for run in study["runs"]] == [
+        (1, 0.8)] * 2
+
+    job.run(job.mpiprof, "merge", "old", "new", "-o", "both")
+    both = job.report("both.json")
+    assert [both["job"][field] for field in ("useful_s", "mpi_s", "io_s")] == [16, 4, None]
+    only(both["sources"], name="io", status="unavailable")
 
 
 def test_changes_come_largest_first(job):

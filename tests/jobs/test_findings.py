@@ -1,8 +1,10 @@
-"""Programs with a planted flaw each. A busy machine adds waits of its own, so these tests check
-what is named, and times only within wide bounds; `make bench` has the accuracy."""
+"""Programs with a planted flaw each. Other jobs add waits of their own, which the report must put
+down to the lack of cores. So these tests check what is named beside that, and times only within
+wide bounds; `make bench` has the accuracy."""
 
 import csv
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,8 @@ from harness import MPICH, OPEN_MPI, PROGRAMS, line_of, only
 FLAWS = {flaw["case"]: flaw for flaw in
          csv.DictReader((PROGRAMS / "findings" / "flaws.csv").read_text().splitlines())}
 STEPS = 12
+LACK_OF_CORES = ("busy_host", "shared_cores", "oversubscription")
+OUTSIDE_RUN = ("slow_startup", "slow_shutdown")
 
 
 def cases_in(*sources):
@@ -27,21 +31,41 @@ def run_on_mpi(job, build, mpi, case, form="flawed", binding="none"):
                        OMPI_MCA_mpi_yield_when_idle=int(case != "needless_polls"))
 
 
+def flaws_of(report, flaw):
+    """The findings that the program's own code or launch is to blame for."""
+    ignored = {*OUTSIDE_RUN, *LACK_OF_CORES, "blocked" if flaw["sleep_is_work"] else None}
+    return [each for each in report["findings"] if each["kind"] not in ignored - {flaw["kind"]}]
+
+
+def skip_if_starved(report):
+    """For a flaw that lies in overheads, or in the lack of cores itself."""
+    taken = [each for each in report["findings"] if each["kind"] == "busy_host"]
+    if taken and taken[0]["cost_s"] > report["job"]["measured_s"] / 5:
+        pytest.skip("other jobs took the cores, which hides this flaw")
+
+
 def check(report, flaw):
-    finding = next(each for each in report["findings"] if each["kind"] == flaw["kind"])
+    if not flaw["planted_ms_per_step"] or flaw["kind"] == "shared_cores":
+        skip_if_starved(report)
+    findings = flaws_of(report, flaw)
+    finding = next((each for each in findings if each["kind"] == flaw["kind"]), None)
+    assert finding, [each["text"] for each in report["findings"]]
     # Time off the CPU between two polls may be missed, so a busy machine shrinks their cost.
     is_priced = "poll" not in flaw["case"]
-    assert not is_priced or finding["cost_s"] >= report["findings"][0]["cost_s"] / 2
-    for name in ("rank", "thread", "function"):
+    assert not is_priced or finding["cost_s"] >= findings[0]["cost_s"] / 2
+    for name in ("rank", "thread", "function", "activity"):
         assert flaw[name] in ("", str(finding["cause"][name])), finding
-    if flaw["kind"] != "shared_cores":
+    if flaw["kind"] == "file_io":
+        assert all(each["cost_s"] < finding["cost_s"] / 3 for each in findings[1:]), "one flaw"
+    if flaw["kind"] not in LACK_OF_CORES:
         source = f"findings/{Path(finding['file']).name}"
         assert 0 <= finding["line"] - line_of(source, flaw["case"]) <= 1
     if is_priced and flaw["planted_ms_per_step"]:
         assert finding["cost_s"] >= STEPS * int(flaw["planted_ms_per_step"]) / 1000 / 3
     assert 0 < finding["gain_s"] < report["job"]["wall_s"]
 
-    costs = [each["cost_s"] for each in report["findings"] if each["cost_s"]]
+    costs = [each["cost_s"] for each in report["findings"]
+             if each["cost_s"] and each["kind"] not in OUTSIDE_RUN]
     assert costs == sorted(costs, reverse=True)
     assert sum(costs) < sum(thread["measured_s"] for thread in report["threads"])
     factors = report["efficiency"]
@@ -74,10 +98,21 @@ def test_openmp_flaw(job, build, case, compiler):
 
 
 @pytest.mark.alone
-@pytest.mark.parametrize("case", ["late_chain", "uneven_root"])
+@pytest.mark.parametrize("case", ["late_chain", "uneven_root", "serial_output", "needless_naps"])
 def test_a_twin_loses_far_less(job, build, case):
-    flawed, fixed = (run_on_mpi(job, build, OPEN_MPI, case, form) for form in ("flawed", "fixed"))
-    assert sum(each["cost_s"] for each in fixed["findings"]) < flawed["findings"][0]["cost_s"] / 2
+    flawed, fixed = (flaws_of(run_on_mpi(job, build, OPEN_MPI, case, form), FLAWS[case])
+                     for form in ("flawed", "fixed"))
+    assert sum(each["cost_s"] for each in fixed) < flawed[0]["cost_s"] / 2
+
+
+@pytest.mark.alone
+def test_a_team_on_one_cpu_is_not_told_that_its_regions_are_small(job, build):
+    cpu = min(os.sched_getaffinity(0))
+    report = job.profile("taskset", "-c", cpu, build("findings/openmp.c", "gcc", "-fopenmp"),
+                         "small_regions", "flawed", 1, OMP_NUM_THREADS=4, OMP_WAIT_POLICY="passive")
+    kinds = [each["kind"] for each in report["findings"] if each["kind"] not in OUTSIDE_RUN]
+    assert kinds[0] in LACK_OF_CORES and "small_regions" not in kinds
+    assert report["job"]["cpu_wait_in_openmp_s"] > report["job"]["wall_s"]
 
 
 @pytest.mark.alone

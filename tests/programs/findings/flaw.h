@@ -31,10 +31,18 @@ static inline void multiply(long terms)
     }
 }
 
+static inline long cpu_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * 1000000000L + now.tv_nsec;
+}
+
+/* By CPU time, so that a thread which loses its core still does all the work that is planted. */
 static inline void spin_ms(long ms)
 {
-    for (long end_ns = now_ns() + ms * 1000000; now_ns() < end_ns;)
-        multiply(2000);
+    for (long end_ns = cpu_ns() + ms * 1000000; cpu_ns() < end_ns;)
+        multiply(20000);
 }
 
 /* The two differ, or the compiler would make them one. */

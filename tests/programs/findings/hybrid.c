@@ -1,17 +1,13 @@
-/* Flaws that take both MPI and OpenMP. */
+/* Flaws that take both MPI and OpenMP, or lie in where the job runs. */
 #include "flaw.h"
 
 #include <mpi.h>
 #include <omp.h>
+#include <sched.h>
+#include <signal.h>
+#include <unistd.h>
 
 static int rank;
-
-static long cpu_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec * 1000000000L + now.tv_nsec;
-}
 
 /* The flaw is in the launch, which binds both threads to one core. */
 static void shared_core(void)
@@ -19,9 +15,28 @@ static void shared_core(void)
     EACH_STEP
     {
 #pragma omp parallel
-        for (long end_ns = cpu_ns() + 10000000; cpu_ns() < end_ns;)
-            multiply(20000);
+        spin_ms(10);
     }
+}
+
+/* The flaw is another process on the program's one CPU. */
+static void busy_neighbour(void)
+{
+    cpu_set_t cpus;
+    CPU_ZERO(&cpus);
+    CPU_SET(sched_getcpu(), &cpus);
+    sched_setaffinity(0, sizeof cpus, &cpus);
+    pid_t parent = getpid(), neighbour = flawed ? fork() : -1;
+    while (neighbour == 0 && getppid() == parent)
+        multiply(20000);
+    if (neighbour == 0)
+        _exit(0);
+    EACH_STEP
+    {
+        usual_work(10);
+    }
+    if (neighbour > 0)
+        kill(neighbour, SIGKILL);
 }
 
 static void late_team(void)
@@ -66,6 +81,7 @@ int main(int argc, char **argv)
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &(int){0});
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     CASE(shared_core);
+    CASE(busy_neighbour);
     CASE(late_team);
     CASE(idle_team);
     return MPI_Finalize();

@@ -1,7 +1,9 @@
 /* Flaws in the use of MPI. Cases of more than two ranks sleep, so that two cores are enough. */
 #include "flaw.h"
 
+#include <fcntl.h>
 #include <mpi.h>
+#include <unistd.h>
 
 #define WORLD MPI_COMM_WORLD
 #define NO_STATUS MPI_STATUS_IGNORE
@@ -245,6 +247,31 @@ static void heavy_writes(void)
     MPI_File_close(&file);
 }
 
+static void serial_output(void)
+{
+    enum { BYTES = 10000 };
+    int file = rank ? -1 : open("output.dat", O_WRONLY | O_CREAT, 0600), size = flawed ? 1 : BYTES;
+    EACH_STEP
+    {
+        usual_work(5);
+        for (int at = 0; rank == 0 && at < BYTES; at += size)
+            if (pwrite(file, buffer, size, at) != size) /* @serial_output */
+                abort();
+        MPI_Barrier(WORLD);
+    }
+}
+
+static void needless_naps(void)
+{
+    EACH_STEP
+    {
+        usual_work(5);
+        if (flawed)
+            usleep(10000); /* @needless_naps */
+        MPI_Barrier(WORLD);
+    }
+}
+
 /* No flaw: its time in MPI is all transfer. */
 static void large_transfers(void)
 {
@@ -279,6 +306,8 @@ int main(int argc, char **argv)
     CASE(needless_polls);
     CASE(tiny_writes);
     CASE(heavy_writes);
+    CASE(serial_output);
+    CASE(needless_naps);
     CASE(large_transfers);
     return MPI_Finalize();
 }

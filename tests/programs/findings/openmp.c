@@ -2,7 +2,9 @@
  */
 #include "flaw.h"
 
+#include <fcntl.h>
 #include <omp.h>
+#include <unistd.h>
 
 static void serial_part(void)
 {
@@ -12,6 +14,21 @@ static void serial_part(void)
             extra_work(10);
 #pragma omp parallel
         usual_work(flawed ? 5 : 10);
+    }
+}
+
+static void serial_log(void)
+{
+    enum { BYTES = 10000 };
+    static const char text[BYTES];
+    int file = open("log.dat", O_WRONLY | O_CREAT, 0600), size = flawed ? 1 : BYTES;
+    EACH_STEP
+    {
+        for (int at = 0; at < BYTES; at += size)
+            if (pwrite(file, text, size, at) != size) /* @serial_log */
+                abort();
+#pragma omp parallel
+        usual_work(5);
     }
 }
 
@@ -139,6 +156,7 @@ int main(int argc, char **argv)
 {
     read_arguments(argc, argv);
     CASE(serial_part);
+    CASE(serial_log);
     CASE(single_part);
     CASE(uneven_loop);
     CASE(uneven_region);

@@ -1,7 +1,8 @@
 #include "tests/unit/report/constructed.h"
 
 #include "common/profile/registry.h"
-#include "common/sources/samples/rows.h"
+#include "common/sources/io/rows.h"
+#include "common/sources/sleeps/rows.h"
 #include "report/findings/findings.h"
 #include "tests/programs/scale/constructed.h"
 
@@ -70,6 +71,34 @@ void build_sources(void)
 void build_state(int rank, int thread, enum thread_state state, double seconds)
 {
     spend(built.state_ns[rank][thread], state, ns_of(seconds));
+}
+
+void build_no_core(int rank, int thread, enum thread_state state, double seconds)
+{
+    profile_add(&built.profile, ROWS_CPU_WAITS,
+                &(struct cpu_wait_row){rank, thread, state_names[state].name, ns_of(seconds)});
+}
+
+void build_io(const char *operation, int line, int rank, int64_t count, double seconds)
+{
+    add_line(line);
+    build_state(rank, 0, THREAD_IO, seconds);
+    profile_add(&built.profile, ROWS_IO_SITES,
+                &(struct io_site_row){operation, EXAMPLE_MODULE, line, rank, 0, UNKNOWN, operation,
+                                      .calls = count, .timed_calls = count,
+                                      .time_ns = ns_of(seconds), .path = "/data/out",
+                                      .other_path = "/data/out"});
+}
+
+void build_sleep(int line, int rank, int thread, double seconds)
+{
+    add_line(line);
+    build_state(rank, thread, THREAD_BLOCKED, seconds);
+    profile_add(&built.profile, ROWS_STACKS,
+                &(struct stack_row){line, UNKNOWN, EXAMPLE_MODULE, line});
+    profile_add(
+        &built.profile, ROWS_SLEEPS,
+        &(struct sleep_row){line, "blocked", "sleep", rank, thread, UNKNOWN, ns_of(seconds)});
 }
 
 void build_calls(struct calls calls)

@@ -26,6 +26,14 @@ void build_sources(void);
 /* Takes the time from the thread's useful work. */
 void build_state(int rank, int thread, enum thread_state state, double seconds);
 
+/* A part of the thread's time in a state other than its own work. */
+void build_no_core(int rank, int thread, enum thread_state state, double seconds);
+
+/* Calls of a first thread on one file, which are named after their operation. */
+void build_io(const char *operation, int line, int rank, int64_t count, double seconds);
+
+void build_sleep(int line, int rank, int thread, double seconds);
+
 /* A first thread's calls at a site, all of which took equally long. */
 struct calls {
     const char *name;
