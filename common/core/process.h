@@ -28,6 +28,9 @@ enum mpi_prospect { MPI_IS_LINKED, MPI_MAY_BE_LOADED };
  * may only load an MPI and is not a rank that a launcher started. */
 void process_await_mpi(enum mpi_prospect prospect) CORE_SYMBOL(process_await_mpi);
 
+/* The same for a program that has parallel regions, and is taken for no rank. */
+void process_await_openmp(void) CORE_SYMBOL(process_await_openmp);
+
 /* Says that the start of MPI is not going to be seen after all. */
 void process_await_no_mpi(void) CORE_SYMBOL(process_await_no_mpi);
 

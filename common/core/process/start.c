@@ -228,7 +228,7 @@ static void await_mpi(void *argument)
     bool is_inherited = is_launched && own_rank_is_inherited();
     if ((!is_linked && (!is_launched || is_inherited)) || !process_start())
         return;
-    is_ahead_of_program = phase_advance(EVENT_AWAITS_MPI);
+    is_ahead_of_program |= phase_advance(EVENT_AWAITS_MPI);
     int rank = 0, ranks = 1;
     if (!is_inherited && (!is_launched || launcher_rank(&rank, &ranks))) {
         this_process.record->startup.expected_rank = rank;
@@ -240,6 +240,12 @@ void process_await_mpi(enum mpi_prospect prospect)
 {
     if (prospect == MPI_IS_LINKED || launcher_started_this_process())
         alternate_stack_run(await_mpi, &prospect);
+}
+
+void process_await_openmp(void)
+{
+    if (process_start())
+        is_ahead_of_program |= phase_advance(EVENT_AWAITS_MPI);
 }
 
 void process_await_no_mpi(void)

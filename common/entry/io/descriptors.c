@@ -10,25 +10,42 @@
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define ON_FILE(type, symbol, parameters, arguments, name, what)                                   \
-    IO_WRAP(type, symbol, parameters, arguments, io_begin(&call, file), io_end(&call, result),     \
+    IO_WRAP(type, symbol, parameters, arguments, io_begin(&call, file), io_end(&call, 0),          \
             POSIX(name, what))
+
+/* For a function that may be called very often. */
+#define OFTEN_ON_FILE(type, symbol, parameters, arguments, name, what)                             \
+    IO_WRAPPER(type, symbol, parameters)                                                           \
+    {                                                                                              \
+        IO_DECLARE_CALL(POSIX(name, what));                                                        \
+        const struct io_recent *recent =                                                           \
+            io_quick_begin(&call, &function, __builtin_return_address(0), file);                   \
+        if (LIKELY(recent)) {                                                                      \
+            type result = next_##symbol() arguments;                                               \
+            io_quick_end(recent, &function, result);                                               \
+            return result;                                                                         \
+        }                                                                                          \
+        IO_RETURN(type, next_##symbol() arguments, io_begin(&call, file), io_end(&call, result));  \
+    }
 
 /* The vector forms have an int for `count`, which travels in the same register. */
 #define TRANSFER(symbol, name, what)                                                               \
-    ON_FILE(ssize_t, symbol, (int file, void *data, size_t count), (file, data, count), name, what)
+    OFTEN_ON_FILE(ssize_t, symbol, (int file, void *data, size_t count), (file, data, count),      \
+                  name, what)
 #define TRANSFER_AT(symbol, name, what)                                                            \
-    ON_FILE(ssize_t, symbol, (int file, void *data, size_t count, off_t offset),                   \
-            (file, data, count, offset), name, what)
+    OFTEN_ON_FILE(ssize_t, symbol, (int file, void *data, size_t count, off_t offset),             \
+                  (file, data, count, offset), name, what)
 #define TRANSFER_AT_WITH(symbol, extra_type, name, what)                                           \
-    ON_FILE(ssize_t, symbol, (int file, void *data, size_t count, off_t offset, extra_type extra), \
-            (file, data, count, offset, extra), name, what)
+    OFTEN_ON_FILE(ssize_t, symbol,                                                                 \
+                  (int file, void *data, size_t count, off_t offset, extra_type extra),            \
+                  (file, data, count, offset, extra), name, what)
 
 TRANSFER(read, read, READ)
 TRANSFER(readv, readv, READ)
 TRANSFER(write, write, WRITE)
 TRANSFER(writev, writev, WRITE)
-ON_FILE(ssize_t, __read_chk, (int file, void *data, size_t count, size_t room),
-        (file, data, count, room), read, READ)
+OFTEN_ON_FILE(ssize_t, __read_chk, (int file, void *data, size_t count, size_t room),
+              (file, data, count, room), read, READ)
 TRANSFER_AT(pread, pread, READ)
 TRANSFER_AT(pread64, pread, READ)
 TRANSFER_AT(preadv, preadv, READ)
@@ -50,13 +67,15 @@ TRANSFER_AT_WITH(pwritev64v2, int, pwritev2, WRITE)
     {                                                                                              \
         static const struct io_function only_half = {POSIX(name, READ)};                           \
         static const struct io_function second_half = {POSIX(name, READ), .is_second_half = true}; \
-        IO_CALL(call, POSIX(name, WRITE));                                                         \
-        bool counts = io_is_on && io_begin(&call, to);                                             \
+        IO_DECLARE_CALL(POSIX(name, WRITE));                                                       \
+        bool counts = IO_IS_READY && io_begin(&call, to);                                          \
         ssize_t result = next_##symbol() arguments;                                                \
         if (counts)                                                                                \
             io_end(&call, result);                                                                 \
+        if (!IO_IS_READY)                                                                          \
+            return result;                                                                         \
         call.function = counts ? &second_half : &only_half;                                        \
-        if (io_is_on && io_begin(&call, from))                                                     \
+        if (io_begin(&call, from))                                                                 \
             io_end(&call, result);                                                                 \
         return result;                                                                             \
     }
@@ -77,19 +96,25 @@ IO_WRAP(int, msync, (void *start, size_t count, int flags), (start, count, flags
 
 IO_WRAPPER(void, sync, (void))
 {
-    IO_CALL(call, POSIX(sync, SYNC));
-    bool counts = io_is_on && io_begin_unnamed(&call);
+    IO_DECLARE_CALL(POSIX(sync, SYNC));
+    bool counts = IO_IS_READY && io_begin_unnamed(&call);
     next_sync()();
     if (counts)
         io_end(&call, 0);
 }
+
+#define SEEK(symbol)                                                                               \
+    OFTEN_ON_FILE(off_t, symbol, (int file, off_t offset, int whence), (file, offset, whence),     \
+                  lseek, SEEK)
+
+SEEK(lseek)
+SEEK(lseek64)
 
 /* Each has a twin for 64-bit offsets. */
 #define ON_FILE_64(type, name, parameters, arguments, what)                                        \
     ON_FILE(type, name, parameters, arguments, name, what)                                         \
     ON_FILE(type, name##64, parameters, arguments, name, what)
 
-ON_FILE_64(off_t, lseek, (int file, off_t offset, int whence), (file, offset, whence), SEEK)
 ON_FILE_64(int, ftruncate, (int file, off_t length), (file, length), METADATA)
 ON_FILE_64(int, fallocate, (int file, int mode, off_t offset, off_t count),
            (file, mode, offset, count), METADATA)

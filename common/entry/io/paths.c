@@ -7,10 +7,10 @@
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FINISH_OPEN(symbol, arguments, begin, name)                                                \
-    IO_CALL(call, POSIX(name, OPEN));                                                              \
-    bool counts = io_is_on && (begin);                                                             \
+    IO_DECLARE_CALL(POSIX(name, OPEN));                                                            \
+    bool counts = IO_IS_READY && (begin);                                                          \
     int result = next_##symbol() arguments;                                                        \
-    io_finish_open(&call, counts, result, NULL);                                                   \
+    io_finish_open(&call, counts, path, result, NULL);                                             \
     return result
 
 #define BEGIN_OPEN(folder) io_begin_path(&call, folder, path, (flags & O_ACCMODE) != O_RDONLY)
@@ -58,10 +58,10 @@ OPENS(64)
 
 IO_WRAPPER(DIR *, opendir, (const char *path))
 {
-    IO_CALL(call, POSIX(opendir, OPEN));
-    bool counts = io_is_on && io_begin_path(&call, AT_FDCWD, path, false);
+    IO_DECLARE_CALL(POSIX(opendir, OPEN));
+    bool counts = IO_IS_READY && io_begin_path(&call, AT_FDCWD, path, false);
     DIR *result = next_opendir()(path);
-    io_finish_open(&call, counts, result ? dirfd(result) : -1, NULL);
+    io_finish_open(&call, counts, path, result ? dirfd(result) : -1, NULL);
     return result;
 }
 
@@ -99,14 +99,11 @@ IN_FOLDER(statx, (int folder, const char *path, int flags, unsigned mask, void *
 
 IO_WRAPPER(int, access, (const char *path, int mode))
 {
-    IO_CALL(call, POSIX(access, METADATA));
+    IO_DECLARE_CALL(POSIX(access, METADATA));
     if (!io_wrappers_are_reached)
         io_wrappers_are_reached = true;
-    bool counts = io_is_on && io_begin_path(&call, AT_FDCWD, path, false);
-    int result = next_access()(path, mode);
-    if (counts)
-        io_end(&call, 0);
-    return result;
+    IO_RETURN(int, next_access()(path, mode), io_begin_path(&call, AT_FDCWD, path, false),
+              io_end(&call, 0));
 }
 
 IN_FOLDER(faccessat, (int folder, const char *path, int mode, int flags),

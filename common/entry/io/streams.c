@@ -20,23 +20,23 @@ static bool begin_reopen(struct io_call *call, const char *path, const char *mod
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define OPEN(symbol, parameters, arguments, begin, name)                                           \
+#define OPEN(symbol, parameters, arguments, begin, opened, name)                                   \
     IO_WRAPPER(FILE *, symbol, parameters)                                                         \
     {                                                                                              \
-        IO_CALL(call, STDIO(name, OPEN));                                                          \
-        bool counts = io_is_on && (begin);                                                         \
+        IO_DECLARE_CALL(STDIO(name, OPEN));                                                        \
+        bool counts = IO_IS_READY && (begin);                                                      \
         FILE *result = next_##symbol() arguments;                                                  \
-        io_finish_open(&call, counts, io_stream_descriptor(result), result);                       \
+        io_finish_open(&call, counts, opened, io_stream_descriptor(result), result);               \
         return result;                                                                             \
     }
 
 /* `bits` is 64, or nothing. */
 #define OPENS(bits)                                                                                \
     OPEN(fopen##bits, (const char *path, const char *mode), (path, mode),                          \
-         begin_open(&call, path, mode), fopen)                                                     \
+         begin_open(&call, path, mode), path, fopen)                                               \
     OPEN(freopen##bits, (const char *path, const char *mode, FILE *stream), (path, mode, stream),  \
-         begin_reopen(&call, path, mode, stream), freopen)                                         \
-    OPEN(tmpfile##bits, (void), (), io_begin_unnamed(&call), tmpfile)
+         begin_reopen(&call, path, mode, stream), path, freopen)                                   \
+    OPEN(tmpfile##bits, (void), (), io_begin_unnamed(&call), NULL, tmpfile)
 
 OPENS()
 OPENS(64)
@@ -51,22 +51,47 @@ IO_WRAPPER(int, pclose, (FILE * stream))
     RETURN_TIMED_SLEEP(next_pclose()(stream), true, REASON_CHILD);
 }
 
-/* `asked` and `moved` are in bytes. The first is worked out only if the source is on. */
-#define ON_STREAM(type, symbol, parameters, arguments, stream, asked, moved, name, what)           \
-    IO_WRAP(type, symbol, parameters, arguments, io_begin_stream(&call, stream, asked),            \
-            io_end_stream(&call, (int64_t)(moved)), STDIO(name, what))
+/* Ends a wrapper that reads or writes. `asked` and `moved` are in bytes. */
+#define RETURN_FROM_TRANSFER(type, real_call, stream, asked, moved)                                \
+    const struct io_recent *recent =                                                               \
+        io_quick_begin_stream(&call, &function, __builtin_return_address(0), stream, asked);       \
+    if (LIKELY(recent)) {                                                                          \
+        uint64_t coarse_at_start = function.guesses_bytes ? coarse_clock_read() : 0;               \
+        type result = real_call;                                                                   \
+        io_quick_end_stream(recent, &function, stream, (int64_t)(moved), coarse_at_start);         \
+        return result;                                                                             \
+    }                                                                                              \
+    IO_RETURN(type, real_call, io_begin_stream(&call, stream, asked),                              \
+              io_end_stream(&call, (int64_t)(moved)))
 
-/* With NULL it flushes every stream, so its time is that of no one file. */
+#define TRANSFER(type, symbol, parameters, arguments, stream, asked, moved, ...)                   \
+    IO_WRAPPER(type, symbol, parameters)                                                           \
+    {                                                                                              \
+        IO_DECLARE_CALL(__VA_ARGS__);                                                              \
+        RETURN_FROM_TRANSFER(type, next_##symbol() arguments, stream, asked, moved);               \
+    }
+
+#define ON_STREAM(type, symbol, parameters, arguments, stream, asked, moved, name, what)           \
+    TRANSFER(type, symbol, parameters, arguments, stream, asked, moved, STDIO(name, what))
+
+static bool begin_flush(struct io_call *call, FILE *stream)
+{
+    if (!stream)
+        return io_begin_flush_all(call);
+    bool is_empty = stream->_IO_write_ptr == stream->_IO_write_base;
+    return io_begin_stream(call, stream, is_empty ? 0 : IO_BEYOND_BUFFER);
+}
+
 #define FLUSH(symbol)                                                                              \
-    IO_WRAP(int, symbol, (FILE * stream), (stream),                                                \
-            stream ? io_begin_stream(&call, stream, IO_BEYOND_BUFFER) : io_begin_flush_all(&call), \
+    IO_WRAP(int, symbol, (FILE * stream), (stream), begin_flush(&call, stream),                    \
             stream ? io_end_stream(&call, 0) : io_end(&call, 0), STDIO(symbol, FLUSH))
 
 FLUSH(fflush)
 FLUSH(fflush_unlocked)
 
 #define SEEK(symbol, parameters, arguments, name)                                                  \
-    ON_STREAM(int, symbol, parameters, arguments, stream, IO_BEYOND_BUFFER, 0, name, SEEK)
+    IO_WRAP(int, symbol, parameters, arguments, io_begin_stream(&call, stream, IO_BEYOND_BUFFER),  \
+            io_end_stream(&call, 0), STDIO(name, SEEK))
 
 SEEK(fseek, (FILE * stream, long offset, int whence), (stream, offset, whence), fseek)
 SEEK(fseeko, (FILE * stream, off_t offset, int whence), (stream, offset, whence), fseek)
@@ -76,8 +101,8 @@ SEEK(fsetpos64, (FILE * stream, const void *position), (stream, position), fsetp
 
 IO_WRAPPER(void, rewind, (FILE * stream))
 {
-    IO_CALL(call, STDIO(rewind, SEEK));
-    bool counts = io_is_on && io_begin_stream(&call, stream, IO_BEYOND_BUFFER);
+    IO_DECLARE_CALL(STDIO(rewind, SEEK));
+    bool counts = IO_IS_READY && io_begin_stream(&call, stream, IO_BEYOND_BUFFER);
     next_rewind()(stream);
     if (counts)
         io_end_stream(&call, 0);
@@ -131,15 +156,10 @@ IO_WRAP(int, __overflow, (FILE * stream, int byte), (stream, byte),
 #define PUT_TEXT(symbol, parameters, arguments, stream, added)                                     \
     IO_WRAPPER(int, symbol, parameters)                                                            \
     {                                                                                              \
-        if (!io_is_on)                                                                             \
-            return next_##symbol() arguments;                                                      \
-        IO_CALL(call, STDIO(symbol, WRITE));                                                       \
-        size_t bytes = strlen(text) + (added);                                                     \
-        bool counts = io_begin_stream(&call, stream, bytes);                                       \
-        int result = next_##symbol() arguments;                                                    \
-        if (counts)                                                                                \
-            io_end_stream(&call, result == EOF ? -1 : (int64_t)bytes);                             \
-        return result;                                                                             \
+        IO_DECLARE_CALL(STDIO(symbol, WRITE));                                                     \
+        size_t bytes = io_is_on ? strlen(text) + (added) : IO_BEYOND_BUFFER;                       \
+        RETURN_FROM_TRANSFER(int, next_##symbol() arguments, stream, bytes,                        \
+                             result == EOF ? -1 : (int64_t)bytes);                                 \
     }
 
 PUT_TEXT(fputs, (const char *text, FILE *stream), (text, stream), stream, 0)
@@ -147,8 +167,9 @@ PUT_TEXT(fputs_unlocked, (const char *text, FILE *stream), (text, stream), strea
 PUT_TEXT(puts, (const char *text), (text), stdout, 1)
 
 #define GET_TEXT(symbol, parameters, arguments, name)                                              \
-    ON_STREAM(char *, symbol, parameters, arguments, stream,                                       \
-              min_u64((size_t)size, IO_USUAL_LINE_BYTES), result ? strlen(result) : 0, name, READ)
+    TRANSFER(char *, symbol, parameters, arguments, stream,                                        \
+             min_u64((size_t)size, IO_USUAL_LINE_BYTES), result ? strlen(result) : 0,              \
+             STDIO(name, READ), .guesses_bytes = true)
 
 GET_TEXT(fgets, (char *text, int size, FILE *stream), (text, size, stream), fgets)
 GET_TEXT(fgets_unlocked, (char *text, int size, FILE *stream), (text, size, stream), fgets_unlocked)
@@ -158,8 +179,8 @@ GET_TEXT(__fgets_unlocked_chk, (char *text, size_t room, int size, FILE *stream)
          (text, room, size, stream), fgets_unlocked)
 
 #define GET_LINE(symbol, parameters, arguments, name)                                              \
-    ON_STREAM(ssize_t, symbol, parameters, arguments, stream, IO_USUAL_LINE_BYTES, result, name,   \
-              READ)
+    TRANSFER(ssize_t, symbol, parameters, arguments, stream, IO_USUAL_LINE_BYTES, result,          \
+             STDIO(name, READ), .guesses_bytes = true)
 
 GET_LINE(getline, (char **text, size_t *room, FILE *stream), (text, room, stream), getline)
 GET_LINE(getdelim, (char **text, size_t *room, int end, FILE *stream), (text, room, end, stream),
@@ -170,30 +191,34 @@ GET_LINE(__getdelim, (char **text, size_t *room, int end, FILE *stream), (text, 
 
 #define LIST(...) __VA_ARGS__
 
-/* The form that takes a va_list, and the one that passes its own arguments on to that. */
-#define FORMATTED(symbol, list_symbol, parameters, arguments, begin, end, name, what)              \
-    IO_WRAP(int, list_symbol, (LIST parameters, va_list rest), (LIST arguments, rest), begin, end, \
-            STDIO(v##name, what))                                                                  \
+/* Defines the form that takes a va_list, and the one that passes its own arguments on to that.
+ * `finish` is a macro that takes the real call and `subject`. The list needs no va_end(), which
+ * does nothing on the machines that we run on. */
+#define FORMATTED(symbol, list_symbol, parameters, arguments, finish, subject, name, what)         \
+    IO_WRAPPER(int, list_symbol, (LIST parameters, va_list rest))                                  \
+    {                                                                                              \
+        IO_DECLARE_CALL(STDIO(v##name, what), .guesses_bytes = true);                              \
+        finish(next_##list_symbol()(LIST arguments, rest), subject);                               \
+    }                                                                                              \
     IO_EXPORT(int, symbol, (LIST parameters, ...))                                                 \
     {                                                                                              \
-        IO_CALL(call, STDIO(name, what));                                                          \
-        bool counts = io_is_on && (begin);                                                         \
+        IO_DECLARE_CALL(STDIO(name, what), .guesses_bytes = true);                                 \
         va_list rest;                                                                              \
         va_start(rest, format);                                                                    \
-        int result = next_##list_symbol()(LIST arguments, rest);                                   \
-        va_end(rest);                                                                              \
-        if (counts)                                                                                \
-            (end);                                                                                 \
-        return result;                                                                             \
+        finish(next_##list_symbol()(LIST arguments, rest), subject);                               \
     }
 
+#define TO_STREAM(real_call, stream)                                                               \
+    RETURN_FROM_TRANSFER(int, real_call, stream, IO_USUAL_LINE_BYTES, result)
+#define TO_DESCRIPTOR(real_call, file)                                                             \
+    IO_RETURN(int, real_call, io_begin(&call, file), io_end(&call, result))
+#define FROM_STREAM(real_call, stream)                                                             \
+    IO_RETURN(int, real_call, io_begin_scan(&call, stream, format), io_end_scan(&call))
+
 #define PRINT(symbol, list_symbol, parameters, arguments, stream, name)                            \
-    FORMATTED(symbol, list_symbol, parameters, arguments,                                          \
-              io_begin_stream(&call, stream, IO_USUAL_LINE_BYTES), io_end_stream(&call, result),   \
-              name, WRITE)
+    FORMATTED(symbol, list_symbol, parameters, arguments, TO_STREAM, stream, name, WRITE)
 #define PRINT_TO_DESCRIPTOR(symbol, list_symbol, parameters, arguments)                            \
-    FORMATTED(symbol, list_symbol, parameters, arguments, io_begin(&call, file),                   \
-              io_end(&call, result), dprintf, WRITE)
+    FORMATTED(symbol, list_symbol, parameters, arguments, TO_DESCRIPTOR, file, dprintf, WRITE)
 
 PRINT(printf, vprintf, (const char *format), (format), stdout, printf)
 PRINT(fprintf, vfprintf, (FILE * stream, const char *format), (stream, format), stream, fprintf)
@@ -206,11 +231,10 @@ PRINT_TO_DESCRIPTOR(__dprintf_chk, __vdprintf_chk, (int file, int level, const c
 
 /* Each standard of C has its own, with a prefix. */
 #define SCANS(prefix)                                                                              \
-    FORMATTED(prefix##scanf, prefix##vscanf, (const char *format), (format),                       \
-              io_begin_scan(&call, stdin, format), io_end_scan(&call), scanf, READ)                \
+    FORMATTED(prefix##scanf, prefix##vscanf, (const char *format), (format), FROM_STREAM, stdin,   \
+              scanf, READ)                                                                         \
     FORMATTED(prefix##fscanf, prefix##vfscanf, (FILE * stream, const char *format),                \
-              (stream, format), io_begin_scan(&call, stream, format), io_end_scan(&call), fscanf,  \
-              READ)
+              (stream, format), FROM_STREAM, stream, fscanf, READ)
 
 SCANS()
 SCANS(__isoc99_)

@@ -20,6 +20,25 @@ void *io_find_next(void *_Atomic *next, const char *symbol)
     return found;
 }
 
+/* What libraries read as they are loaded is not worth a remark. A preload's turn comes last. */
+static bool is_loaded;
+
+__attribute__((constructor)) static void note_load(void)
+{
+    is_loaded = true;
+}
+
+void io_finish_open(struct io_call *call, bool counts, const char *path, int descriptor,
+                    FILE *stream)
+{
+    if (counts)
+        io_end_open(call, descriptor, stream);
+    else if (io_is_on) /* The number may be that of a descriptor that was closed unseen. */
+        io_descriptors_forget(descriptor, descriptor);
+    else if (is_loaded && path && descriptor >= 0)
+        io_note_missed_open(path);
+}
+
 _Unwind_Reason_Code io_personality(int version, _Unwind_Action actions, uint64_t language,
                                    struct _Unwind_Exception *exception,
                                    struct _Unwind_Context *context);

@@ -5,8 +5,7 @@
 #ifndef MPIPROF_ENTRY_IO_WRAPPER_H
 #define MPIPROF_ENTRY_IO_WRAPPER_H
 
-#include "common/sources/io/calls.h"
-#include "common/sources/io/descriptors.h"
+#include "common/sources/io/quick.h"
 
 /* The definition of a function that comes after ours, which it also stores. Keeps errno. */
 COLD void *io_find_next(void *_Atomic *next, const char *symbol);
@@ -44,45 +43,53 @@ COLD void *io_find_next(void *_Atomic *next, const char *symbol);
     IO_NEXT(type, symbol, parameters)                                                              \
     IO_EXPORT(type, symbol, parameters)
 
-/* Declares `struct io_call call`, in the function that the program called. The other arguments are
- * the members of its struct io_function. */
-#define IO_CALL(call, ...)                                                                         \
-    static const struct io_function call##_function = {__VA_ARGS__};                               \
+/* These are for the function that the program called. This one declares `function` and `call`. Its
+ * arguments are the members of the first. */
+#define IO_DECLARE_CALL(...)                                                                       \
+    static const struct io_function function = {__VA_ARGS__};                                      \
     struct io_call call;                                                                           \
-    call.function = &call##_function;                                                              \
-    call.return_address = (uintptr_t)__builtin_return_address(0);                                  \
-    call.stack_pointer = (uintptr_t)__builtin_dwarf_cfa();                                         \
-    call.frame_pointer = *(const uintptr_t *)__builtin_frame_address(0);                           \
     WATCH_FOR_UNWINDING
+
+/* Makes the call ready for the general way, and is true if the source is on. */
+#define IO_IS_READY                                                                                \
+    (io_is_on && io_describe_call(&call, &function, __builtin_return_address(0),                   \
+                                  __builtin_dwarf_cfa(), __builtin_frame_address(0)))
 
 /* The members for a function that the report calls `name`. */
 #define POSIX(name, what) #name, .operation = IO_##what
 #define STDIO(name, what) POSIX(name, what), .is_buffered = true
 
-/* A whole wrapper. `begin` and `end` use `call`, and `end` also `result`. */
+/* Ends a wrapper. `begin` and `end` use `call`, and `end` also `result`. */
+#define IO_RETURN(type, real_call, begin, end)                                                     \
+    bool counts = IO_IS_READY && (begin);                                                          \
+    type result = real_call;                                                                       \
+    if (counts)                                                                                    \
+        (end);                                                                                     \
+    return result
+
 #define IO_WRAP(type, symbol, parameters, arguments, begin, end, ...)                              \
     IO_WRAPPER(type, symbol, parameters)                                                           \
     {                                                                                              \
-        if (!io_is_on)                                                                             \
-            return next_##symbol() arguments;                                                      \
-        IO_CALL(call, __VA_ARGS__);                                                                \
-        bool counts = (begin);                                                                     \
-        type result = next_##symbol() arguments;                                                   \
-        if (counts)                                                                                \
-            (end);                                                                                 \
-        return result;                                                                             \
+        IO_DECLARE_CALL(__VA_ARGS__);                                                              \
+        IO_RETURN(type, next_##symbol() arguments, begin, end);                                    \
     }
 
 // NOLINTEND(bugprone-macro-parentheses)
 
-/* An open that does not count may still reuse the number of a descriptor that was closed unseen. */
-ALWAYS_INLINE void io_finish_open(struct io_call *call, bool counts, int descriptor, FILE *stream)
+ALWAYS_INLINE bool io_describe_call(struct io_call *call, const struct io_function *function,
+                                    const void *return_address, const void *stack_pointer,
+                                    const void *frame)
 {
-    if (counts)
-        io_end_open(call, descriptor, stream);
-    else if (io_is_on)
-        io_descriptors_forget(descriptor, descriptor);
+    call->function = function;
+    call->return_address = (uintptr_t)return_address;
+    call->stack_pointer = (uintptr_t)stack_pointer;
+    call->frame_pointer = *(const uintptr_t *)frame;
+    return true;
 }
+
+/* For any open, whether or not it counts. The path and the stream may be NULL. */
+void io_finish_open(struct io_call *call, bool counts, const char *path, int descriptor,
+                    FILE *stream);
 
 ALWAYS_INLINE void io_before_closing(int64_t first, int64_t last)
 {

@@ -6,6 +6,18 @@
 #include "common/sources/io/calls.h"
 #include "common/sources/io/names.h"
 
+/* The records that a site last used for a descriptor or stream: see quick.h. */
+struct io_recent {
+    uint64_t key;
+    uintptr_t subject;
+    struct io_site_record *site;
+    struct io_file_record *file;
+    struct io_descriptor *descriptor;
+    uint32_t file_number;
+};
+
+enum { IO_RECENT_COUNT = 128 };
+
 struct io_accounts {
     struct table sites; /* by io_site_key() */
     struct table files; /* by number */
@@ -16,11 +28,11 @@ struct io_accounts {
     /* The timed call that is open. It is kept here, as it may be left without returning. */
     struct io_site_record *timed_site; /* NULL if there is none */
     struct io_file_record *timed_file;
-    uint64_t start_ticks;
     enum thread_state outer_state;
 
     uint32_t thread_number;
     struct block *site_block, *file_block;
+    struct io_recent recent[IO_RECENT_COUNT];
     char path[IO_PATH_BYTES]; /* room to work in, since the stack may be small */
 };
 
@@ -40,7 +52,7 @@ struct io_site_record *io_accounts_find_site(struct io_accounts *accounts,
                                              const struct io_call *call, uint64_t named_region);
 
 /* NULL when out of memory. */
-COLD struct io_file_record *io_accounts_add_file(struct io_accounts *accounts, uint32_t number);
+struct io_file_record *io_accounts_add_file(struct io_accounts *accounts, uint32_t number);
 
 ALWAYS_INLINE struct io_file_record *io_accounts_file(struct io_accounts *accounts, uint32_t number)
 {

@@ -46,11 +46,17 @@ union step {
 };
 
 static struct {
-    uintptr_t earlier_tool; /* an address in a library that wraps the calls before we do, or 0 */
+    /* Addresses in libraries, or 0: one that wraps the calls before we do, and the allocator. */
+    uintptr_t earlier_tool, allocator;
     pthread_mutex_t lock;
     bool has_used_cache;
     struct walk_cache cache;
 } callers;
+
+static bool holds(const struct loaded_code *code, uintptr_t address)
+{
+    return address >= code->start && address < code->end;
+}
 
 static const struct loaded_code *watched_code_before(uintptr_t return_address)
 {
@@ -77,7 +83,7 @@ static bool follows_call_by_name(uintptr_t return_address, const struct loaded_c
     int32_t distance;
     memcpy(&distance, after - sizeof distance, sizeof distance);
     uintptr_t target = return_address + (uintptr_t)(intptr_t)distance;
-    return (after[-5] == CALL && target >= code->start && target < code->end) ||
+    return (after[-5] == CALL && holds(code, target)) ||
            (after[-6] == INDIRECT && after[-5] == THROUGH_TABLE);
 #else
     enum { BRANCH_WITH_LINK = 0x25, OPCODE_SHIFT = 26 };
@@ -113,8 +119,7 @@ static enum step_kind kind_of(uintptr_t return_address, const struct loaded_code
 {
     if (code->owner == OWNER_FRONT)
         return STEP_WRAPPER;
-    if (code->owner == OWNER_SYSTEM ||
-        (callers.earlier_tool >= code->start && callers.earlier_tool < code->end))
+    if (code->owner == OWNER_SYSTEM || holds(code, callers.earlier_tool))
         return STEP_LIBRARY;
     if (code->owner == OWNER_PROGRAM &&
         !text_starts_with(text_base_name(module_path(code->module)), "libomptarget"))
@@ -204,14 +209,17 @@ static enum io_setting walk_to_start(struct walk *walk, uintptr_t outer)
     for (int depth = 0; depth < MOST_FRAMES; depth++) {
         uintptr_t bottom = walk->registers.values[REGISTER_SP];
         const struct loaded_code *code = walk->frame.code;
+        /* libc's own allocator calls none of our wrappers. */
+        if (!outer && code && code->owner != OWNER_SYSTEM && holds(code, callers.allocator))
+            return IO_IN_UNSAFE_CODE;
         if (!walk_next(walk)) {
             /* The kernel's return from a handler has no unwind table on aarch64. */
             bool is_in_doubt = outer > bottom || (code && code->owner == OWNER_SYSTEM);
-            return !walk->is_complete && is_in_doubt ? IO_IN_SIGNAL_HANDLER : IO_IN_ORDINARY_CODE;
+            return !walk->is_complete && is_in_doubt ? IO_IN_UNSAFE_CODE : IO_IN_ORDINARY_CODE;
         }
         /* Other frames have the address of the byte before. */
         if (walk->frame.address == walk->registers.values[REGISTER_PC])
-            return IO_IN_SIGNAL_HANDLER;
+            return IO_IN_UNSAFE_CODE;
         if (outer >= bottom && outer < walk->registers.values[REGISTER_SP] && code &&
             code->owner == OWNER_FRONT)
             return IO_IN_OUTER_CALL;
@@ -240,10 +248,10 @@ enum io_setting io_setting_of_call(const struct io_call *outer)
     return inspection.setting;
 }
 
-/* A sanitizer or a tool that is linked into the program cannot be told from it. */
-static uintptr_t find_earlier_tool(void)
+/* What is linked into the program cannot be told from it. */
+static uintptr_t find_in_library(const char *function)
 {
-    void *first = libc_dlsym(RTLD_DEFAULT, "write");
+    void *first = libc_dlsym(RTLD_DEFAULT, function);
     struct link_map *module = NULL;
     Dl_info info;
     bool is_in_library = dladdr1(first, &info, (void **)&module, RTLD_DL_LINKMAP) && module->l_prev;
@@ -256,5 +264,6 @@ void io_callers_open(void)
     if (callers.has_used_cache)
         memset(&callers.cache, 0, sizeof callers.cache);
     pthread_mutex_init(&callers.lock, NULL);
-    callers.earlier_tool = find_earlier_tool();
+    callers.earlier_tool = find_in_library("write");
+    callers.allocator = find_in_library("malloc");
 }

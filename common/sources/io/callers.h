@@ -30,7 +30,7 @@ static inline bool io_is_called_by_core(const struct io_call *call)
 
 enum io_setting {
     IO_IN_ORDINARY_CODE,
-    IO_IN_SIGNAL_HANDLER, /* or it cannot be told */
+    IO_IN_UNSAFE_CODE, /* a signal handler or an allocator; or it cannot be told */
     IO_IN_OUTER_CALL,
 };
 

@@ -15,6 +15,10 @@ extern _Atomic bool io_is_on CORE_SYMBOL(io_is_on);
 /* The wrapper of access() sets this, for a test of whether calls come by us at all. */
 extern _Atomic bool io_wrappers_are_reached CORE_SYMBOL(io_wrappers_are_reached);
 
+/* For a file that was opened while the source was not on. */
+void io_note_missed_open(const char *path) CORE_SYMBOL(io_note_missed_open);
+extern _Atomic bool io_was_missed;
+
 /* A constant of a wrapper's. Its address tells that wrapper's sites from others. */
 struct io_function {
     alignas(8) char name[20];
@@ -22,6 +26,7 @@ struct io_function {
     bool is_buffered;
     bool is_second_half; /* of a call on two files, which was counted with the first */
     bool follows_inlined_calls;
+    bool guesses_bytes; /* when it asks whether a call stays in the buffer */
 };
 
 /* Lies in the wrapper's frame. */
@@ -37,9 +42,11 @@ struct io_call {
     struct io_site_record *site;
     struct io_file_record *file;
     uint32_t file_number;
+    bool is_from_its_site; /* and not through a library */
     bool is_timed;
     bool is_sample; /* if timed, it stands for untimed calls too */
     uint64_t coarse_at_start;
+    uint64_t start_ticks; /* if it is to be timed from before its records are found; or 0 */
 
     /* Of a call on a stream. */
     FILE *stream;

@@ -9,8 +9,9 @@
 /* The kernel puts more than this on the stack before it runs a handler. */
 enum { SIGNAL_FRAME_BYTES = 1024 };
 
-_Atomic bool io_is_on, io_wrappers_are_reached;
+_Atomic bool io_is_on, io_wrappers_are_reached, io_was_missed;
 FAST_THREAD_LOCAL const struct io_call *io_open_call;
+FAST_THREAD_LOCAL struct io_accounts *io_quick_accounts;
 _Atomic uint64_t io_run_start_ticks;
 
 static FAST_THREAD_LOCAL bool has_exited;
@@ -75,6 +76,7 @@ bool io_find_accounts(struct io_call *call)
 void io_note_thread_exit(void)
 {
     io_abandon_call();
+    io_quick_accounts = NULL;
     has_exited = true;
 }
 
@@ -89,45 +91,19 @@ static bool may_switch_ledger(void)
 
 void io_start_clock(struct io_call *call)
 {
-    struct io_accounts *accounts = call->accounts;
-    struct ledger *ledger = accounts->ledger;
     call->site->timing.calls += !call->function->is_second_half;
-    if (UNLIKELY(call->function->is_second_half || !may_switch_ledger()))
-        return;
-    accounts->timed_file = call->file;
-    accounts->outer_state = ledger->state;
-    call->file->open_operation = call->function->operation;
-    uint64_t now_ticks = max_u64(clock_ticks(), ledger->since_ticks);
-    accounts->start_ticks = now_ticks;
-    /* From here on, a signal handler that jumps out finds all that it needs. */
-    atomic_signal_fence(memory_order_seq_cst);
-    accounts->timed_site = call->site;
-    atomic_signal_fence(memory_order_seq_cst);
-    call->site->open_since_ticks = call->file->open_since_ticks = now_ticks;
-    ledger_switch_from(ledger, accounts->outer_state, THREAD_IO, now_ticks);
+    if (LIKELY(!call->function->is_second_half && may_switch_ledger()))
+        io_begin_timed(call->accounts, call->site, call->file, call->function->operation,
+                       call->accounts->ledger->state,
+                       call->start_ticks && call->is_from_its_site ? call->start_ticks
+                                                                   : clock_ticks());
 }
 
-/* Returns the call's time. */
-ALWAYS_INLINE uint64_t end_timed_call(struct io_accounts *accounts)
+static struct sampled_call sampled_call_of(const struct io_accounts *accounts,
+                                           struct io_site_record *site, uint64_t coarse_at_start)
 {
-    struct io_site_record *site = accounts->timed_site;
-    struct io_file_record *file = accounts->timed_file;
-    uint64_t now_ticks = max_u64(clock_ticks(), accounts->ledger->since_ticks);
-    ledger_switch(accounts->ledger, accounts->outer_state, now_ticks);
-    uint64_t ticks = excess_u64(now_ticks, max_u64(accounts->start_ticks, io_run_start_ticks));
-    site->open_since_ticks = file->open_since_ticks = 0;
-    atomic_signal_fence(memory_order_seq_cst);
-    accounts->timed_site = NULL;
-    timing_add(&site->timing, ticks);
-    file->ticks[site->operation] += ticks;
-    return ticks;
-}
-
-static struct sampled_call sampled_call_of(const struct io_call *call)
-{
-    return (struct sampled_call){&call->site->timing,    &call->site->sampled_timing,
-                                 call->accounts->ledger, THREAD_IO,
-                                 call->coarse_at_start,  coarse_clock_read()};
+    return (struct sampled_call){&site->timing, &site->sampled_timing, accounts->ledger,
+                                 THREAD_IO,     coarse_at_start,       coarse_clock_read()};
 }
 
 void io_stop_clock(struct io_call *call)
@@ -135,23 +111,24 @@ void io_stop_clock(struct io_call *call)
     struct io_accounts *accounts = call->accounts;
     if (UNLIKELY(!accounts->timed_site))
         return;
-    uint64_t ticks = end_timed_call(accounts);
+    uint64_t ticks = io_end_timed(accounts, call->function->operation);
     if (!call->is_sample) {
         untimed_leave_out(&call->site->sampled_timing);
         return;
     }
     /* Of a site's several files, each is as likely to end a gap as to be in it. */
-    struct sampled_call sampled = sampled_call_of(call);
+    struct sampled_call sampled = sampled_call_of(accounts, call->site, call->coarse_at_start);
     call->file->ticks[call->function->operation] +=
         untimed_end_gap(&sampled, ticks, &accounts->thread->random);
 }
 
-void io_note_step(struct io_call *call)
+void io_note_step(struct io_accounts *accounts, struct io_site_record *site,
+                  struct io_file_record *file, uint64_t coarse_at_start)
 {
-    struct sampled_call sampled = sampled_call_of(call);
+    struct sampled_call sampled = sampled_call_of(accounts, site, coarse_at_start);
     ledger_bring_to_now(sampled.ledger);
     untimed_note_step(&sampled);
-    call->file->ticks[call->function->operation] += untimed_take_unreported(sampled.site);
+    file->ticks[site->operation] += untimed_take_unreported(sampled.site);
 }
 
 struct shared_call {
@@ -217,7 +194,7 @@ void io_abandon_call(void)
 {
     struct io_accounts *accounts = this_thread ? SOURCE_DATA(this_thread, io) : NULL;
     if (accounts && accounts->timed_site)
-        end_timed_call(accounts);
+        io_end_timed(accounts, accounts->timed_site->operation);
     io_open_call = NULL;
 }
 

@@ -7,24 +7,15 @@
 #ifndef MPIPROF_SOURCES_IO_COUNTING_H
 #define MPIPROF_SOURCES_IO_COUNTING_H
 
-#include "common/core/control/control.h"
 #include "common/core/new_thread.h"
-#include "common/core/untimed.h"
-#include "common/sources/io/accounts.h"
+#include "common/sources/io/quick.h"
 #include "common/sources/mpi/source.h"
 
-/* The innermost call that counts on this thread, or NULL. */
-extern FAST_THREAD_LOCAL const struct io_call *io_open_call __attribute__((visibility("hidden")));
-
-/* A call that was open then gets only its later time. */
-extern _Atomic uint64_t io_run_start_ticks __attribute__((visibility("hidden")));
-
-COLD bool io_admit_inner(struct io_call *call);
-COLD bool io_find_accounts(struct io_call *call);
+bool io_admit_inner(struct io_call *call);
+bool io_find_accounts(struct io_call *call);
 void io_start_clock(struct io_call *call);
 void io_stop_clock(struct io_call *call);
-COLD void io_note_step(struct io_call *call);
-COLD void io_finish_shared(struct io_call *call, int64_t bytes);
+void io_finish_shared(struct io_call *call, int64_t bytes);
 
 /* Puts a call that has started on another file. With IO_NOT_A_FILE it is taken back, and left. */
 void io_move_call(struct io_call *call, uint32_t file_number);
@@ -52,6 +43,7 @@ ALWAYS_INLINE void io_leave(const struct io_call *call)
 ALWAYS_INLINE bool io_enter(struct io_call *call)
 {
     call->self = call;
+    call->start_ticks = 0;
     call->unseen_read = call->unseen_written = 0;
     atomic_signal_fence(memory_order_seq_cst);
     io_open_call = call;
@@ -76,7 +68,8 @@ ALWAYS_INLINE bool io_find_records(struct io_call *call, struct io_accounts *acc
 {
     struct io_site_record *site = table_find(
         &accounts->sites, io_site_key(call->function, call->return_address, named_region));
-    if (UNLIKELY(!site))
+    call->is_from_its_site = site != NULL;
+    if (!site)
         site = io_accounts_find_site(accounts, call, named_region);
     struct io_file_record *file = site ? io_accounts_file(accounts, call->file_number) : NULL;
     if (UNLIKELY(!file))
@@ -109,27 +102,30 @@ ALWAYS_INLINE bool io_start(struct io_call *call, uint32_t file_number, bool is_
     return true;
 }
 
+/* Lets the site's next call on this descriptor or stream be a quick one. */
+ALWAYS_INLINE void io_remember(const struct io_call *call, uintptr_t subject,
+                               struct io_descriptor *descriptor)
+{
+    struct io_accounts *accounts = call->accounts;
+    if (!accounts || !call->is_from_its_site)
+        return;
+    uint64_t key =
+        io_site_key(call->function, call->return_address, accounts->thread->named_region);
+    *io_recent_of(accounts, key, subject) =
+        (struct io_recent){key, subject, call->site, call->file, descriptor, call->file_number};
+    io_quick_accounts = accounts;
+}
+
 ALWAYS_INLINE void io_add_bytes(const struct io_call *call, int64_t bytes)
 {
-    struct io_site_record *site = call->site;
     enum io_operation operation = call->function->operation;
-    int64_t read = call->unseen_read, written = call->unseen_written;
-    if (bytes >= 0 && (operation == IO_READ || operation == IO_WRITE)) {
-        size_t bar = bytes ? 64 - (size_t)__builtin_clzll((uint64_t)bytes) : 0;
-        site->sizes[min_u64(bar, IO_SIZE_BARS - 1)] += !call->function->is_second_half;
-        if (operation == IO_READ)
-            read += bytes;
-        else
-            written += bytes;
-    }
-    if (read > 0) {
-        site->bytes_read += (uint64_t)read;
-        call->file->bytes_read += (uint64_t)read;
-    }
-    if (written > 0) {
-        site->bytes_written += (uint64_t)written;
-        call->file->bytes_written += (uint64_t)written;
-    }
+    if (!call->function->is_second_half)
+        io_add_size(call->site, operation, bytes);
+    bytes = bytes > 0 ? bytes : 0;
+    io_add_moved(call->site, call->file, IO_READ,
+                 call->unseen_read + (operation == IO_READ ? bytes : 0));
+    io_add_moved(call->site, call->file, IO_WRITE,
+                 call->unseen_written + (operation == IO_WRITE ? bytes : 0));
 }
 
 /* Also leaves the call. */
@@ -142,7 +138,7 @@ ALWAYS_INLINE void io_finish(struct io_call *call, int64_t bytes)
     if (call->is_timed)
         io_stop_clock(call);
     else if (UNLIKELY(coarse_clock_read() != call->coarse_at_start))
-        io_note_step(call);
+        io_note_step(call->accounts, call->site, call->file, call->coarse_at_start);
     io_add_bytes(call, bytes);
     io_leave(call);
 }

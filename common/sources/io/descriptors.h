@@ -31,7 +31,7 @@ extern struct io_descriptor *_Atomic io_descriptor_chunks[IO_DESCRIPTOR_CHUNKS]
     __attribute__((visibility("hidden")));
 
 /* The child of a vfork() has changed a descriptor. It runs in its parent's thread and memory. */
-extern FAST_THREAD_LOCAL bool io_may_be_child __attribute__((visibility("hidden")));
+extern FAST_THREAD_LOCAL bool io_may_be_child CORE_SYMBOL(io_may_be_child);
 
 /* NULL if it has no entry. */
 ALWAYS_INLINE struct io_descriptor *io_descriptor_find(int descriptor)
@@ -48,7 +48,7 @@ ALWAYS_INLINE uint32_t io_descriptor_file(const struct io_descriptor *entry, uin
 }
 
 /* Returns the file's number, and leaves an entry for any but IO_NOT_A_FILE. */
-COLD uint32_t io_descriptor_check(int descriptor);
+uint32_t io_descriptor_check(int descriptor);
 
 /* For one that was just opened on the file with this number, or with IO_NO_FILE on one that is to
  * be looked up. Returns as above. */

@@ -14,7 +14,10 @@ bool io_begin(struct io_call *call, int descriptor)
         return false;
     if (UNLIKELY(!file))
         file = io_is_called_by_core(call) ? IO_NOT_A_FILE : io_descriptor_check(descriptor);
-    return file != IO_NOT_A_FILE && io_enter(call) && io_start(call, file, false);
+    if (file == IO_NOT_A_FILE || !io_enter(call) || !io_start(call, file, false))
+        return false;
+    io_remember(call, (unsigned)descriptor, io_descriptor_find(descriptor));
+    return true;
 }
 
 void io_end(struct io_call *call, int64_t bytes)
@@ -41,12 +44,15 @@ static void name_file(struct io_accounts *accounts, void *argument)
 
 static bool begin_path(struct io_call *call, struct naming *naming)
 {
+    /* Finding the name takes about as long as the call may, and is no useful work. */
+    uint64_t start_ticks = clock_ticks();
     if (!io_path_is_readable(naming->path) || io_path_is_kernels(naming->path))
         return false;
     if (!naming->path[0] && naming->folder != AT_FDCWD)
         return io_begin(call, naming->folder);
     if (!io_is_own_process() || !io_enter(call))
         return false;
+    call->start_ticks = start_ticks;
     if (call->accounts)
         name_file(call->accounts, naming);
     else
@@ -71,6 +77,12 @@ bool io_begin_unnamed(struct io_call *call)
 {
     return !io_is_called_by_core(call) && io_admit(call) && io_is_own_process() && io_enter(call) &&
            io_start(call, IO_NO_FILE, false);
+}
+
+void io_note_missed_open(const char *path)
+{
+    if (!io_was_missed && !surroundings_depth && !io_path_is_kernels(path))
+        io_was_missed = true;
 }
 
 void io_end_open(struct io_call *call, int descriptor, FILE *stream)

@@ -34,6 +34,10 @@ static void open_io(void)
     io_accounts_forget();
     io_run_start_ticks = 0;
     source_note(IO_SOURCE, SOURCE_MEASURED, NULL);
+    if (io_was_missed)
+        source_truncate(IO_SOURCE, "the program used files before its first MPI, OpenMP or API "
+                                   "call, which started the counts; put `mpiprof run` directly "
+                                   "before the program to count those too");
     io_is_on = true;
 }
 
@@ -45,7 +49,9 @@ static void close_io(void)
 static void leave_to_parent(void)
 {
     close_io();
+    io_was_missed = false;
     io_open_call = NULL;
+    io_quick_accounts = NULL;
 }
 
 static void set_aside_site(void *record)
@@ -79,12 +85,11 @@ static void begin_run(void)
 static void reset_site(void *record)
 {
     struct io_site_record *site = record;
-    bool is_open = site->open_since_ticks != 0;
     *site = (struct io_site_record){.label = site->label,
-                                    .timing.calls = is_open,
+                                    .timing.calls = site->open_since_ticks != 0,
                                     .open_since_ticks = site->open_since_ticks,
-                                    .least_file = is_open ? site->least_file : 0,
-                                    .greatest_file = is_open ? site->greatest_file : 0,
+                                    .least_file = site->least_file,
+                                    .greatest_file = site->greatest_file,
                                     .named_region = site->named_region,
                                     .operation = site->operation,
                                     .is_buffered = site->is_buffered};

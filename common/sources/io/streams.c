@@ -21,7 +21,7 @@ static bool lies_in(const char *pointer, const char *start, const char *end)
 }
 
 /* What ungetc() has put back is negative, and so is not counted twice. */
-static COLD void find_unseen_bytes(struct io_call *call, struct io_descriptor *entry)
+static NOT_INLINE void find_unseen_bytes(struct io_call *call, struct io_descriptor *entry)
 {
     const FILE *stream = call->stream;
     const void *user = entry->user, *this_user = &io_open_call;
@@ -41,16 +41,7 @@ static COLD void find_unseen_bytes(struct io_call *call, struct io_descriptor *e
         call->unseen_read = read_now - read_at;
 }
 
-ALWAYS_INLINE bool stays_in_buffer(const struct io_call *call, const FILE *stream, size_t bytes)
-{
-    /* A stream that is flushed at each line, or has no buffer, shows no room. */
-    ptrdiff_t room = call->function->operation == IO_READ
-                         ? stream->_IO_read_end - stream->_IO_read_ptr
-                         : stream->_IO_write_end - stream->_IO_write_ptr;
-    return room > 0 && bytes <= (size_t)room;
-}
-
-ALWAYS_INLINE bool begin(struct io_call *call, FILE *stream, size_t bytes)
+bool io_begin_stream(struct io_call *call, FILE *stream, size_t bytes)
 {
     int descriptor = io_stream_descriptor(stream);
     struct io_descriptor *entry = io_descriptor_find(descriptor);
@@ -63,7 +54,8 @@ ALWAYS_INLINE bool begin(struct io_call *call, FILE *stream, size_t bytes)
         entry = io_descriptor_find(descriptor);
     }
     if (UNLIKELY(!is_admitted || file == IO_NOT_A_FILE || !io_enter(call)) ||
-        UNLIKELY(!io_start(call, file, stays_in_buffer(call, stream, bytes)))) {
+        UNLIKELY(
+            !io_start(call, file, io_stays_in_buffer(stream, call->function->operation, bytes)))) {
         /* Its bytes must not be taken for those of inlined calls. */
         if (entry && entry->stream)
             STORE(entry->stream, NULL);
@@ -71,15 +63,11 @@ ALWAYS_INLINE bool begin(struct io_call *call, FILE *stream, size_t bytes)
     }
     call->stream = stream;
     call->descriptor = entry;
+    io_remember(call, (uintptr_t)stream, entry);
     if (UNLIKELY(entry->user != &io_open_call || entry->write_at != stream->_IO_write_ptr ||
                  entry->read_at != stream->_IO_read_ptr))
         find_unseen_bytes(call, entry);
     return true;
-}
-
-bool io_begin_stream(struct io_call *call, FILE *stream, size_t bytes)
-{
-    return begin(call, stream, bytes);
 }
 
 void io_end_stream(struct io_call *call, int64_t bytes)
@@ -127,7 +115,8 @@ bool io_begin_scan(struct io_call *call, FILE *stream, const char *format)
     size_t bytes = format && strchr(format, '[') ? IO_BEYOND_BUFFER : IO_USUAL_LINE_BYTES;
     if (!io_begin_stream(call, stream, bytes))
         return false;
-    call->scan_start = stays_in_buffer(call, stream, bytes) ? stream->_IO_read_ptr : NULL;
+    call->scan_start =
+        io_stays_in_buffer(stream, call->function->operation, bytes) ? stream->_IO_read_ptr : NULL;
     call->scan_end = stream->_IO_read_end;
     if (!call->scan_start)
         call->scan_position = reading_position(stream);
