@@ -24,8 +24,8 @@ ALLOCATOR = re.compile(r"(m|c|re|aligned_)alloc|(posix_)?memalign|free|malloc_us
 FILE_IO = re.compile(
     r"(__)?(p?(read|write)v?|open(at)?|[fl]?x?stat(at)?)(64)?(v?2|_2|_chk)?|"
     r"(creat|mko?stemps?|lseek|f?truncate|(posix_)?fallocate|sendfile|readdir|fcntl)(64)?|"
-    r"(f|m|fdata)?sync|syncfs|sync_file_range|copy_file_range|statx|f?access(at)?|f?chmod|"
-    r"(mkdir|unlink|rename|(sym)?link)(at)?|renameat2|rmdir|remove|readlink|(open|close)dir|"
+    r"(f|m|fdata)sync|syncfs|sync_file_range|copy_file_range|statx|f?access(at)?|f?chmod|"
+    r"(mkdir|unlink|rename|symlink)(at)?|linkat|renameat2|rmdir|remove|readlink|(open|close)dir|"
     r"close(from|_range)?|dup[23]?|syscall|"
     r"(f(re)?open|tmpfile|fseeko?|fsetpos)(64)?|fdopen|[fp]close|rewind|__(uflow|overflow)|"
     r"(__|_IO_)?(fflush|fread|fwrite|f?(get|put)[cs]|(get|put)char|get(line|delim)|v?[fd]?printf)"

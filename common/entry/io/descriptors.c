@@ -94,15 +94,6 @@ ON_FILE(int, sync_file_range, (int file, off_t offset, off_t count, unsigned fla
 IO_WRAP(int, msync, (void *start, size_t count, int flags), (start, count, flags),
         (flags & MS_SYNC) && io_begin_unnamed(&call), io_end(&call, 0), POSIX(msync, SYNC))
 
-IO_WRAPPER(void, sync, (void))
-{
-    IO_DECLARE_CALL(POSIX(sync, SYNC));
-    bool counts = IO_IS_READY && io_begin_unnamed(&call);
-    next_sync()();
-    if (counts)
-        io_end(&call, 0);
-}
-
 #define SEEK(symbol)                                                                               \
     OFTEN_ON_FILE(off_t, symbol, (int file, off_t offset, int whence), (file, offset, whence),     \
                   lseek, SEEK)

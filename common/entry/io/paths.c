@@ -120,13 +120,13 @@ IN_FOLDER(unlinkat, (int folder, const char *path, int flags), (folder, path, fl
 AT(ssize_t, readlink, (const char *path, char *text, size_t room), (path, text, room), AT_FDCWD,
    readlink)
 
-/* A renaming counts for the old name, and a link for the new. */
+/* A renaming counts for the old name, and a link for the new. link() is left out, like sync(), since
+ * a library may well have something else of that name. */
 ON_PATH(rename, (const char *path, const char *to), (path, to), rename)
 IN_FOLDER(renameat, (int folder, const char *path, int to_folder, const char *to),
           (folder, path, to_folder, to), renameat)
 IN_FOLDER(renameat2, (int folder, const char *path, int to_folder, const char *to, unsigned flags),
           (folder, path, to_folder, to, flags), renameat2)
-ON_PATH(link, (const char *target, const char *path), (target, path), link)
 IN_FOLDER(linkat, (int target_folder, const char *target, int folder, const char *path, int flags),
           (target_folder, target, folder, path, flags), linkat)
 ON_PATH(symlink, (const char *target, const char *path), (target, path), symlink)

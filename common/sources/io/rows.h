@@ -54,7 +54,7 @@ struct io_size_row {
 /* In ROWS_IO_FILE_TOTALS, all the job's calls on one file. In ROWS_IO_FILES, one thread's, and
  * there only a rank's costliest files have rows of their own. Either kind adds up to all I/O. */
 struct io_file_row {
-    const char *path; /* absolute; unknown for calls on no one file, such as sync() */
+    const char *path; /* absolute; unknown for calls on no one file, such as msync() */
     int64_t rank;     /* in the totals, the lowest */
     int64_t thread;
     wide_int opens;
