@@ -30,12 +30,12 @@ OPENMP_ENTRIES = r"ompt_start_tool|GOMP_\w+|omp_\w+|G?OMP_[\d.]+|MPIPROF_1"
 MPI_ENTRIES = (r"P?MPI_[A-Z]\w+|mpi_\w+_|dlsym|"
                r"(OPAL_MCA_PMIX3X_)?PMIx_(Put|Fence|Fence_nb)")
 USER_API = r"mpiprof_(?!core_)\w+"
-SLEEPS = re.compile(r"(u|nano|clock_nano)?sleep|select|poll|wait(pid|4|id)?")
+SLEEPS = r"(u|nano|clock_nano)?sleep|select|poll|wait(pid|4|id)?"
 COMMON_ENTRIES = (r"__asan_default_options|dlclose|(pthread|thrd)_create|(pthread_sig|sigproc)mask|"
                   r"sigaction|(__sysv_)?signal|sigaltstack|f?exec[lv]p?e?|system|popen|"
                   r"posix_spawnp?|__libc_start_main|libmpiprof_unwrapped|"
                   r"(_|sig)?longjmp|__longjmp_chk|__cyg_profile_func_(enter|exit)|"
-                  rf"{FILE_IO.pattern}|{SLEEPS.pattern}|{USER_API}")
+                  rf"{FILE_IO.pattern}|{SLEEPS}|{USER_API}")
 EXPORTS = {
     "libmpiprof.so": rf"{MPI_ENTRIES}|{OPENMP_ENTRIES}|{COMMON_ENTRIES}",
     "libompprof.so": rf"{OPENMP_ENTRIES}|{COMMON_ENTRIES}",
@@ -78,7 +78,7 @@ def test_the_core_calls_none_of_our_wrappers(prefix):
     wrapped = exported_symbols(lib / "libmpiprof.so") | exported_symbols(lib / "libmpiprof-heap.so")
     assert "malloc" in called & wrapped
     assert [name for name in called & wrapped
-            if not any(names.fullmatch(name) for names in (ALLOCATOR, FILE_IO, SLEEPS))] == []
+            if not ALLOCATOR.fullmatch(name) and not FILE_IO.fullmatch(name)] == []
 
 
 @pytest.mark.parametrize("way_back, reason", [

@@ -89,15 +89,18 @@ def test_a_killed_job_keeps_its_lines(job, build):
     assert_sites_add_up(report)
 
 
-@pytest.mark.alone
 def test_a_periodic_program_on_one_core(job, build):
-    """A monitor that came late, or in step, would favour one of the two sleeps."""
-    outcome = job.run(job.mpiprof, "run", build(PERIODIC, "g++", "-O0", "-pthread"))
+    """A monitor that came late, or in step, would favour one of the two sleeps. At the program's
+    real-time priority it never interrupts the work, and no other process holds it up."""
+    if job.run("chrt", "--fifo", "1", "true", status=None).status != 0:
+        pytest.skip("real-time priority is not allowed")
+    outcome = job.run("chrt", "--fifo", "1", job.mpiprof, "run",
+                      build(PERIODIC, "g++", "-O0", "-pthread"))
     report, truth = job.report(), own_times(outcome)
     for marker in "short", "long":
         site = site_at(report, PERIODIC, marker)
         assert site["function"] == "main"
-        # Some 450 looks divide the total to within 1.8% of it.
+        # Some 500 looks divide the total to within 1.7% of it. Counting the late ones moves 17%.
         assert site["time_s"] == pytest.approx(truth[site["line"]], abs=0.08 * sum(truth.values()))
 
 

@@ -89,7 +89,8 @@ def test_callgrind(ran):
         main = only(report["samples"]["functions"], function="main")
         totals = by_callgrind_annotate(ran, "cpu_ns", "--inclusive=yes")
         assert totals[f"{source}:copy"] == in_ns(copy, "total_s")
-        assert totals[f"{source}:main"] == in_ns(main, "total_s") + in_ns(main, "waiting_s")
+        assert by_callgrind_annotate(ran, "real_ns", "--inclusive=yes")[f"{source}:main"] == \
+            in_ns(main, "total_s") + in_ns(main, "waiting_s")
     assert by_callgrind_annotate(ran, "mpi_calls", "--inclusive=yes")[f"{source}:main"] == 15 + 2
     lines = ran.run("callgrind_annotate", "--show=mpi_calls", "--show-percs=no", "callgrind",
                     source).stdout
@@ -113,8 +114,12 @@ def test_folded_stacks(ran):
     relax = only(samples["functions"], function="relax")
     assert stacks[("main", "relax") if samples["stacks"] else ("relax",)] == \
         in_ns(relax, "self_s") // 1000
-    assert sum(stacks.values()) / 1e6 == \
-        pytest.approx(sum(row["self_s"] for row in samples["states"]), abs=1e-4)
+    threads = ran.expected["threads"]
+    by_state = {row["state"]: row["self_s"] for row in samples["states"]}
+    by_state["io"] = max(by_state["io"], sum(thread["io_s"] for thread in threads))
+    off_cpu_s = sum(thread[state] for thread in threads
+                    for state in ("blocked_s", "cpu_wait_s", "unknown_s"))
+    assert sum(stacks.values()) / 1e6 == pytest.approx(sum(by_state.values()) + off_cpu_s, abs=1e-4)
 
 
 def test_csv(ran):

@@ -2,6 +2,7 @@
 
 #include "common/base/message.h"
 #include "common/core/alternate_stack.h"
+#include "common/core/kernel/scheduler.h"
 #include "common/core/kernel/usage.h"
 #include "common/core/output/deliver.h"
 #include "common/core/process/phase.h"
@@ -113,7 +114,7 @@ static void reset(void)
     bool was_running = !profiling_is_stopped;
     stop();
     /* A call that was in the middle of adding to a count would put the old one back. */
-    nanosleep(&(struct timespec){.tv_nsec = CALLS_DRAIN_NS}, NULL);
+    scheduler_pause(CALLS_DRAIN_NS);
     CALL_SOURCES(reset, ());
     this_process.record->run_start_ticks = clock_ticks();
     threads_begin_run(this_process.record->run_start_ticks);

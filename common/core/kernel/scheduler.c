@@ -76,3 +76,8 @@ struct sleeps scheduler_own_sleeps(void)
     struct rusage usage;
     return (struct sleeps){getrusage(RUSAGE_THREAD, &usage) == 0 ? usage.ru_nvcsw : UNKNOWN, false};
 }
+
+void scheduler_pause(long ns)
+{
+    syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = ns}, NULL);
+}

@@ -24,4 +24,7 @@ struct sleeps scheduler_sleeps(pid_t thread);
 /* Of the calling thread, and many times faster. */
 struct sleeps scheduler_own_sleeps(void);
 
+/* Sleeps for less than a second, unseen by our wrappers. */
+void scheduler_pause(long ns);
+
 #endif

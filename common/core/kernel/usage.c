@@ -2,6 +2,7 @@
 
 #include "common/base/surroundings.h"
 #include "common/base/text.h"
+#include "common/core/kernel/scheduler.h"
 
 #include <dirent.h>
 #include <pthread.h>
@@ -162,7 +163,7 @@ static uint64_t read_settled_mask(pid_t thread)
     while ((blocked = usage_status_number(thread, "SigBlk:", 16, 0)) &
                SIGNAL_BIT(LAST_SIGNAL_OF_GLIBC) &&
            pauses_left-- > 0)
-        nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
+        scheduler_pause(PAUSE_NS);
     return blocked;
 }
 

@@ -83,7 +83,8 @@ static int try_event_in_child(const struct kernel_event *event, uint64_t period)
         syscall(SYS_exit, try_event(event, period));
     }
     int status;
-    bool has_exited = child > 0 && waitpid(child, &status, __WCLONE) == child && WIFEXITED(status);
+    bool has_exited = child > 0 && syscall(SYS_wait4, child, &status, __WCLONE, NULL) == child &&
+                      WIFEXITED(status);
     signals_mask(SIG_SETMASK, blocked);
     return has_exited ? WEXITSTATUS(status) : EPERM;
 }

@@ -1,6 +1,7 @@
 #include "common/sources/samples/sampled_threads.h"
 
 #include "common/base/surroundings.h"
+#include "common/core/kernel/scheduler.h"
 #include "common/core/kernel/usage.h"
 #include "common/core/signal_stack.h"
 #include "common/sources/samples/sample.h"
@@ -61,7 +62,7 @@ static void update_triggers(struct sampler *sampler)
 {
     /* It sleeps, as a real-time thread that yields would keep the holder from running. */
     while (atomic_exchange(&sampler->triggers_are_locked, true))
-        nanosleep(&(struct timespec){.tv_nsec = 10000}, NULL);
+        scheduler_pause(10000);
     pid_t thread =
         sampling_is_open && !registry.paused && !sampler->is_blocked ? sampler->thread : 0;
     if (sampler->triggers.thread != thread) {

@@ -3,6 +3,7 @@
 #include "common/base/settings.h"
 #include "common/base/text.h"
 #include "common/core/control/control.h"
+#include "common/core/kernel/scheduler.h"
 #include "common/core/process/late_start.h"
 #include "common/core/state_file.h"
 #include "common/sources/samples/plan.h"
@@ -134,7 +135,7 @@ static void wait_until_free(const struct sampler *sampler)
 {
     enum { PAUSE_NS = 100000, MOST_PAUSES = 1000 };
     for (int pause = 0; sampler != this_sampler && sampler->busy && pause < MOST_PAUSES; pause++)
-        nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
+        scheduler_pause(PAUSE_NS);
 }
 
 static bool has_worked_while_blocked(const struct sampler *sampler)

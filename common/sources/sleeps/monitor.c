@@ -12,8 +12,10 @@
 #include "common/sources/sleeps/rows.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/futex.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 
 enum { UPDATE_NS = NS_PER_S / 4, UPDATE_PER_COST = 1000 };
 
@@ -26,14 +28,15 @@ static struct {
     atomic_bool is_parked;
 } monitor;
 
-/* The monitor's own. Times are monotonic, but for the CPU's. */
+/* The monitor's own. Its moments are on the monotonic clock. */
 struct schedule {
     struct pace pace;
     uint32_t run;
     uint64_t random;
     uint64_t slot_start_ns;
     uint64_t update_ns;
-    uint64_t cpu_ns;
+    uint64_t cpu_ns, queued_ns;
+    long statistics; /* a descriptor, or -1 */
     bool can_look;
 };
 
@@ -69,10 +72,22 @@ static void update_state_file(struct schedule *schedule, uint64_t now_ns)
     schedule->update_ns = now_ns + max_u64(UPDATE_NS, take_cost_ns(schedule) * UPDATE_PER_COST);
 }
 
+/* An idle core may take long to wake, but that favours no sleep. A wait for a busy one does, and
+ * the kernel's statistics tell the two apart. */
+static bool came_late(struct schedule *schedule, uint64_t delay_ns)
+{
+    enum { LONGEST_QUEUE_NS = 25000, LONGEST_WAKING_NS = 300000 };
+    char text[64] = "", *rest;
+    syscall(SYS_pread64, schedule->statistics, text, sizeof text - 1, 0);
+    strtoull(text, &rest, 10);
+    uint64_t before_ns = schedule->queued_ns;
+    schedule->queued_ns = strtoull(rest, NULL, 10);
+    return min_u64(schedule->queued_ns - before_ns, delay_ns) > LONGEST_QUEUE_NS ||
+           delay_ns > LONGEST_WAKING_NS;
+}
+
 static void serve_slot(struct schedule *schedule, uint32_t seen)
 {
-    /* A virtual machine's idle core may take nearly that long to wake. */
-    enum { LATE_NS = 150000 };
     uint64_t slot_ns = pace_slot_ns(&schedule->pace);
     schedule->random = hash_add(schedule->random, slot_ns);
     uint64_t planned_ns = schedule->slot_start_ns + schedule->random % slot_ns;
@@ -87,7 +102,8 @@ static void serve_slot(struct schedule *schedule, uint32_t seen)
     schedule->slot_start_ns += slot_ns;
     if (clock_is_halted())
         return;
-    bool has_found = schedule->can_look && looks_take(slot_ns, now_ns > planned_ns + LATE_NS);
+    bool has_found =
+        schedule->can_look && looks_take(slot_ns, came_late(schedule, now_ns - planned_ns));
     __atomic_fetch_add(&monitor.record->wakes, 1, __ATOMIC_RELAXED);
     pace_note_round(&schedule->pace, slot_ns, take_cost_ns(schedule), has_found);
     if (now_ns >= schedule->update_ns)
@@ -107,6 +123,7 @@ static void serve(bool can_look)
 {
     uint64_t now_ns = clock_read_ns(CLOCK_MONOTONIC);
     struct schedule schedule = {.random = now_ns, .slot_start_ns = now_ns, .can_look = can_look};
+    schedule.statistics = syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/schedstat", O_RDONLY);
     for (uint32_t seen = monitor.changes; !monitor.must_end; seen = monitor.changes) {
         if (schedule.run != monitor.run)
             schedule.pace = (struct pace){0};

@@ -1,6 +1,7 @@
 #include "common/sources/sleeps/sleep_store.h"
 
 #include "common/base/hash.h"
+#include "common/core/kernel/scheduler.h"
 #include "common/core/state_file.h"
 #include "common/sources/openmp/source.h"
 #include "common/sources/samples/sample.h"
@@ -41,7 +42,7 @@ void sleep_store_hold(void)
     enum { PAUSE_NS = 100000, MOST_PAUSES = 10000 };
     holds++;
     for (int pause = 0; is_in_use && pause < MOST_PAUSES; pause++)
-        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
+        scheduler_pause(PAUSE_NS);
 }
 
 void sleep_store_release(void)
