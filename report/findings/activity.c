@@ -1,17 +1,18 @@
 #include "report/findings/activity.h"
 
-static void choose_state(struct activity *activity)
+static void choose_state(const struct diagnosis *diagnosis, struct activity *activity)
 {
-    double most_ns = 0;
+    double *excess_ns = activity->excess_ns;
     for (int state = 0; state < TIME_STATE_COUNT; state++) {
-        activity->excess_ns[state] = fmax(activity->excess_ns[state], 0);
-        /* Where cores are scarce, a thread with more work also waits longer for one. */
-        double ns = activity->excess_ns[state] / (state == THREAD_CPU_WAIT ? 4 : 1);
-        if (state != THREAD_IO && ns > most_ns) {
-            most_ns = ns;
+        excess_ns[state] = fmax(excess_ns[state], 0);
+        if (state != THREAD_IO && state != THREAD_CPU_WAIT &&
+            excess_ns[state] > excess_ns[activity->state])
             activity->state = state;
-        }
     }
+    /* Where cores are scarce, a thread with more work also waits longer for one. */
+    double stretch = fmax(facts_of(diagnosis, activity->load)->stretch, 1);
+    if (excess_ns[THREAD_CPU_WAIT] > 4 * stretch * excess_ns[activity->state])
+        activity->state = THREAD_CPU_WAIT;
 }
 
 struct activity activity_of_culprit(const struct diagnosis *diagnosis,
@@ -26,7 +27,7 @@ struct activity activity_of_culprit(const struct diagnosis *diagnosis,
         for (int state = 0; lateness->waiters[index] && state < TIME_STATE_COUNT; state++)
             activity.excess_ns[state] -= weight * diagnosis->facts[index].own_ns[state];
     }
-    choose_state(&activity);
+    choose_state(diagnosis, &activity);
     return activity;
 }
 
@@ -44,7 +45,7 @@ struct activity activity_of_thread(const struct diagnosis *diagnosis, const stru
         if (is_late)
             activity.thread = each;
     }
-    choose_state(&activity);
+    choose_state(diagnosis, &activity);
     return activity;
 }
 

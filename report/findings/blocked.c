@@ -6,29 +6,43 @@ static bool is_worker(const struct thread_summary *thread)
     return strcmp(thread->row->role, "openmp") == 0;
 }
 
+static double awake_ns(const struct thread_summary *thread)
+{
+    return thread ? thread_mean_ns(thread, thread->time.state_ns,
+                                   ALL_STATES & ~STATE_BIT(THREAD_BLOCKED))
+                  : 0;
+}
+
+static void find_most_awake(const struct diagnosis *diagnosis, const struct load *load)
+{
+    const struct thread_summary **most = facts_of(diagnosis, load)->most_awake;
+    FOR_EACH_THREAD (thread, rank_of(diagnosis, load)) {
+        if (is_worker(thread) || awake_ns(thread) <= awake_ns(most[1]))
+            continue;
+        bool leads = awake_ns(thread) > awake_ns(most[0]);
+        most[1] = leads ? most[0] : thread;
+        most[0] = leads ? thread : most[0];
+    }
+}
+
 /* A thread that sleeps while one outside any team works has most likely handed its work over. */
 static double lost_sleep_ns(const struct diagnosis *diagnosis, const struct thread_summary *thread)
 {
-    const struct load *load = loads_find(diagnosis->loads, thread->row->rank);
-    const struct rank_facts *facts = facts_of(diagnosis, load);
+    const struct rank_facts *facts =
+        facts_of(diagnosis, loads_find(diagnosis->loads, thread->row->rank));
     double ns = thread_mean_ns(thread, thread->time.state_ns, STATE_BIT(THREAD_BLOCKED));
-    double others_ns = 0;
-    FOR_EACH_THREAD (other, rank_of(diagnosis, load)) {
-        if (is_worker(thread) || others_ns >= ns)
-            break;
-        if (other != thread && !is_worker(other))
-            others_ns = fmax(others_ns, thread_mean_ns(other, other->time.state_ns,
-                                                       ALL_STATES & ~STATE_BIT(THREAD_BLOCKED)));
-    }
-    return fmax(ns - others_ns - (thread == facts->late_sleeper ? facts->late_sleep_ns : 0), 0);
+    if (!is_worker(thread))
+        ns -= awake_ns(facts->most_awake[thread == facts->most_awake[0]]);
+    return fmax(ns - (thread == facts->late_sleeper ? facts->late_sleep_ns : 0), 0);
 }
 
 void charge_blocked(struct diagnosis *diagnosis)
 {
-    for (size_t index = 0; index < diagnosis->loads->count; index++)
-        diagnosis_charge_whole(
-            diagnosis,
-            own_time_charge(diagnosis, BLOCKED, &diagnosis->loads->items[index], lost_sleep_ns));
+    for (size_t index = 0; index < diagnosis->loads->count; index++) {
+        const struct load *load = &diagnosis->loads->items[index];
+        find_most_awake(diagnosis, load);
+        diagnosis_charge_whole(diagnosis, own_time_charge(diagnosis, BLOCKED, load, lost_sleep_ns));
+    }
 }
 
 static const char *remedy_for(const char *reason)

@@ -70,6 +70,7 @@ struct rank_facts {
     double own_ns[TIME_STATE_COUNT];           /* of that thread */
     const struct thread_summary *late_sleeper; /* that a finding names as its cause, or NULL */
     double late_sleep_ns;
+    const struct thread_summary *most_awake[2]; /* but for OpenMP workers; either may be NULL */
     double idle_for_mpi_ns; /* that its other threads stood still for its MPI calls */
     /* The busiest rank that it waits for, directly or through others, and the next on the way. */
     const struct load *root, *next;

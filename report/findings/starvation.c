@@ -1,6 +1,7 @@
 /* Works out what the measured waiting for a core costs, and whose threads took the cores. */
 #include "common/profile/rows/fold_rows.h"
 #include "report/findings/cpu_sharing.h"
+#include "report/findings/openmp_teams.h"
 
 /* Delays of different threads add up where each waits for all, but they also overlap. */
 enum { MOST_ADDED_THREADS = 8 };
@@ -29,12 +30,32 @@ static double no_core_ns(const struct thread_summary *thread)
     return no_core_in_work_ns(thread) + no_core_in_waits_ns(thread);
 }
 
-/* The thread's time if it had a core throughout and never had to wait. One that has no core in a
- * transfer holds its partner up, which then holds it up as long again. */
-static double least_time_ns(const struct load *load, const struct thread_summary *thread)
+/* One for each thread of the job, summed over those that it stands for. */
+static double *list_mutex_waits(const struct diagnosis *diagnosis)
+{
+    const struct profile *profile = diagnosis->analysis->profile;
+    const struct row_set *threads = &profile->sets[ROWS_THREADS];
+    double *waits_ns = arena_array(diagnosis->arena, threads->count, sizeof *waits_ns);
+    FOR_EACH_ROW (construct_row, row, profile, ROWS_CONSTRUCTS) {
+        const struct thread_row *thread = profile_find(
+            profile, ROWS_THREADS, &(struct thread_row){.rank = row->rank, .thread = row->thread});
+        if (waits_ns && thread && row->before_init != 1 && construct_is_mutex(row))
+            waits_ns[thread - (const struct thread_row *)threads->rows] += (double)row->wait_ns;
+    }
+    return waits_ns;
+}
+
+/* The thread's time if it had a core throughout, and waited only at mutexes, which are then held
+ * for less time too. One that has no core in a transfer holds its partner up, which then holds it
+ * up as long again. */
+static double least_time_ns(const struct load *load, const struct thread_summary *thread,
+                            double mutex_wait_ns)
 {
     const struct time_split *time = &thread->time;
-    double ns = thread_mean_ns(thread, time->state_ns, OWN_STATES) - no_core_in_work_ns(thread);
+    double own_ns = thread_mean_ns(thread, time->state_ns, OWN_STATES);
+    double ns = own_ns - no_core_in_work_ns(thread);
+    double waking_ns = thread_mean_ns(thread, time->no_core_ns, STATE_BIT(THREAD_OPENMP_WAIT));
+    ns += fmax(mutex_wait_ns / (double)thread->weight - waking_ns, 0) * ns / fmax(own_ns, 1);
     static const enum thread_state states[] = {THREAD_MPI, THREAD_OPENMP_OVERHEAD};
     for (size_t index = 0; index < COUNT_OF(states); index++) {
         state_set state = STATE_BIT(states[index]);
@@ -50,12 +71,15 @@ static double least_time_ns(const struct load *load, const struct thread_summary
 static double lost_wall_ns(const struct diagnosis *diagnosis, const char *host)
 {
     double longest_ns = 0, least_ns = 0, in_work_ns = 0, most_in_work_ns = 0, in_waits_ns = 0;
-    FOR_EACH_THREAD (thread, &diagnosis->analysis->job) {
+    const struct job_summary *job = &diagnosis->analysis->job;
+    const double *mutex_waits_ns = list_mutex_waits(diagnosis);
+    FOR_EACH_THREAD (thread, job) {
         const struct load *load = load_of(diagnosis, thread);
-        if (!thread->counts)
+        if (!thread->counts || !mutex_waits_ns)
             continue;
         longest_ns = fmax(longest_ns, thread_mean_ns(thread, thread->time.state_ns, ALL_STATES));
-        least_ns = fmax(least_ns, least_time_ns(load, thread));
+        least_ns =
+            fmax(least_ns, least_time_ns(load, thread, mutex_waits_ns[thread - job->by_thread]));
         if (load->row->host != host)
             continue;
         in_work_ns += no_core_in_work_ns(thread);

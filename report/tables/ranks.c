@@ -30,30 +30,40 @@ static wide_int peaks_bytes(const struct profile *profile, const struct rank_row
     return bytes;
 }
 
+static struct spread spread_of_state(const struct job_summary *job, int state)
+{
+    struct spread spread = {0};
+    for (const struct rank_summary *rank = job->ranks; rank < job->ranks + job->rank_count; rank++)
+        spread_add_rank_figure(&spread, rank->row, rank->time.state_ns[state]);
+    return spread;
+}
+
 static void add_balance(struct report_tables *tables, const struct analysis *analysis)
 {
-    static const struct rank_figure blank[] = {
-        {"Wall time", .type = CELL_TIME},
-        {"Useful time", .type = CELL_TIME},
-        {"MPI time", .type = CELL_TIME},
-        {"Peak memory", .type = CELL_BYTES},
-    };
     const struct job_summary *job = &analysis->job;
-    struct rank_figure *figures = arena_array(&tables->arena, 1, sizeof blank);
+    struct spread wall = {0}, memory = {0};
+    for (const struct rank_summary *rank = job->ranks; rank < job->ranks + job->rank_count;
+         rank++) {
+        spread_add_rank_figure(&wall, rank->row, rank->row->wall_ns);
+        spread_add_rank_figure(&memory, rank->row, peaks_bytes(analysis->profile, rank->row));
+    }
+    struct rank_figure *figures =
+        arena_array(&tables->arena, 2 + TIME_STATE_COUNT, sizeof *figures);
     if (!figures)
         return;
-    memcpy(figures, blank, sizeof blank);
-    for (size_t index = 0; index < job->rank_count; index++) {
-        const struct rank_summary *rank = &job->ranks[index];
-        wide_int values[COUNT_OF(blank)] = {rank->row->wall_ns, rank->time.state_ns[THREAD_USEFUL],
-                                            rank->time.state_ns[THREAD_MPI],
-                                            peaks_bytes(analysis->profile, rank->row)};
-        for (size_t figure = 0; figure < COUNT_OF(blank); figure++)
-            spread_add_rank_figure(&figures[figure].spread, rank->row, values[figure]);
-    }
+    size_t count = 0;
+    figures[count++] = (struct rank_figure){"Wall time", CELL_TIME, wall};
+    figures[count++] =
+        (struct rank_figure){"Useful time", CELL_TIME, spread_of_state(job, THREAD_USEFUL)};
+    figures[count++] =
+        (struct rank_figure){"MPI time", CELL_TIME, spread_of_state(job, THREAD_MPI)};
+    figures[count++] = (struct rank_figure){"Peak memory", CELL_BYTES, memory};
+    for (int state = 0; state < TIME_STATE_COUNT; state++)
+        if (state_is_in(state, job->notable_in_ranks & OPTIONAL_STATES))
+            figures[count++] = (struct rank_figure){state_names[state].label, CELL_TIME,
+                                                    spread_of_state(job, state)};
     ADD_TABLE(tables, "balance", "balance", "Balance between ranks",
-              ITEMS(figures, COUNT_OF(blank), describe_figure),
-              .is_redundant = job->rank_count <= 1);
+              ITEMS(figures, count, describe_figure), .is_redundant = job->rank_count <= 1);
 }
 
 ROW_FUNCTION(describe_partner, const int64_t *rank)
@@ -123,12 +133,21 @@ ROW_FUNCTION(describe_rank, const struct rank_summary *summary)
         PUT(row, "last_call", NULL, NO_OBJECT);
 }
 
-static int by_distance_from_mean(const void *left, const void *right, void *mean_ns)
+/* A rank that is held up by I/O, say, may have just the mean useful time. */
+static wide_int distance_ns(const struct job_summary *job, const struct rank_summary *rank)
+{
+    wide_int ns = 0;
+    for (int state = 0; state < TIME_STATE_COUNT; state++)
+        if (state_is_in(state, job->notable_in_ranks & OWN_STATES))
+            figure_add(&ns, figure_size(figure_max(rank->time.state_ns[state], 0) -
+                                        job->time.state_ns[state] / job->present_ranks));
+    return ns;
+}
+
+static int by_distance_from_mean(const void *left, const void *right, void *job)
 {
     const struct rank_summary *a = *(void *const *)left, *b = *(void *const *)right;
-    wide_int mean = *(const wide_int *)mean_ns;
-    int order = figure_order(figure_size(figure_max(b->time.state_ns[THREAD_USEFUL], 0) - mean),
-                             figure_size(figure_max(a->time.state_ns[THREAD_USEFUL], 0) - mean));
+    int order = figure_order(distance_ns(job, b), distance_ns(job, a));
     return order ? order : figure_order(a->row->rank, b->row->rank);
 }
 
@@ -141,9 +160,8 @@ static struct row_list outliers_first(struct report_tables *tables, const struct
         return (struct row_list){0};
     for (size_t index = 0; index < job->rank_count; index++)
         ranks[index] = &job->ranks[index];
-    wide_int mean_ns = job->time.state_ns[THREAD_USEFUL] / job->present_ranks;
     qsort_r(ranks, job->rank_count - (job->folded_ranks != 0), sizeof(void *),
-            by_distance_from_mean, &mean_ns);
+            by_distance_from_mean, (void *)job);
     return POINTERS(ranks, job->rank_count, describe_rank);
 }
 
@@ -156,7 +174,9 @@ static void add_ranks(struct report_tables *tables, const struct job_summary *jo
                                  .row_limit = RANK_TABLE_ROWS,
                                  .sums_cost = true};
     if (shows_outliers(job)) {
-        table.title = "Ranks, furthest from the mean useful time first";
+        table.title = job->notable_in_ranks & OPTIONAL_STATES
+                          ? "Ranks, furthest from the mean rank first"
+                          : "Ranks, furthest from the mean useful time first";
         table.shown = outliers_first(tables, job);
     }
     if (job->folded_ranks)

@@ -15,6 +15,8 @@ FLAWS = {flaw["case"]: flaw for flaw in
          csv.DictReader((PROGRAMS / "findings" / "flaws.csv").read_text().splitlines())}
 STEPS = 12
 LACK_OF_CORES = ("busy_host", "shared_cores", "oversubscription")
+# Like the flaws that lie in overheads, these leave no thread with more CPU time than the others.
+HIDDEN_BY_OTHER_JOBS = ("shared_core", "late_clock", "uneven_sections")
 OUTSIDE_RUN = ("slow_startup", "slow_shutdown")
 
 
@@ -38,14 +40,13 @@ def flaws_of(report, flaw):
 
 
 def skip_if_starved(report):
-    """For a flaw that lies in overheads, or in the lack of cores itself."""
     taken = [each for each in report["findings"] if each["kind"] == "busy_host"]
     if taken and taken[0]["cost_s"] > report["job"]["measured_s"] / 5:
         pytest.skip("other jobs took the cores, which hides this flaw")
 
 
 def check(report, flaw):
-    if not flaw["planted_ms_per_step"] or flaw["kind"] == "shared_cores":
+    if not flaw["planted_ms_per_step"] or flaw["case"] in HIDDEN_BY_OTHER_JOBS:
         skip_if_starved(report)
     findings = flaws_of(report, flaw)
     finding = next((each for each in findings if each["kind"] == flaw["kind"]), None)

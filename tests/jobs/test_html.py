@@ -1,12 +1,13 @@
 """The HTML report, as a reader meets it in a browser."""
 
+import json
 import re
 
 import pytest
 
 from browser import Browser
 from counting import count, plant_counts
-from harness import MPICH, OPEN_MPI, PROGRAMS, SOURCE_ROOT, line_of, only
+from harness import MPICH, OPEN_MPI, PROGRAMS, SOURCE_ROOT, STATES, line_of, only
 from hostile import CLOSING, run_hostile_job
 from test_huge_sums import save_huge_profile
 from test_scale import merging_program
@@ -198,18 +199,24 @@ def test_light_and_dark(job, page, scheme):
         for colour in set(page.each("h2, th, a, .quiet", "getComputedStyle(e).color")):
             darker, lighter = sorted([paper, luminance(colour)])
             assert (lighter + 0.05) / (darker + 0.05) >= 4.5
+        for colour in page.each(".swatch", "getComputedStyle(e).backgroundColor"):
+            darker, lighter = sorted([paper, luminance(colour)])
+            assert (lighter + 0.05) / (darker + 0.05) >= 2
         return paper < 0.5
 
-    written = two_ranks()
-    written.tables["threads"][0].update(useful_ns=ns(5), openmp_wait_ns=ns(1), idle_ns=ns(1),
-                                        openmp_overhead_ns=ns(1))
-    written.save(job)
+    job.run(job.mpiprof, "merge", two_ranks().save(job, "old"), "-o", "profile")
+    profile = json.loads(job.text("profile.json"))
+    profile["thread_states"] = [
+        {"rank": rank, "thread": 0, "state": state.removesuffix("_s"), "time_ns": ns(1)}
+        for rank in range(2) for state in STATES]
+    (job.folder / "profile.json").write_text(json.dumps(profile))
     page.prefer(scheme)
     page.open_report(job)
     assert is_dark() == (scheme == "dark")
     page.find("#theme").click()
     assert is_dark() != (scheme == "dark")
-    assert len(set(page.each(".swatch", "getComputedStyle(e).backgroundImage"))) == 5
+    for style in ("backgroundImage", "backgroundColor"):
+        assert len(set(page.each(".swatch", f"getComputedStyle(e).{style}"))) == len(STATES)
 
 
 def test_4096_ranks_with_every_row(job, page):

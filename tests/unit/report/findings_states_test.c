@@ -157,6 +157,18 @@ TEST(ranks_that_have_no_core_only_while_they_would_wait_anyway_lose_nothing_by_i
     CU_ASSERT(finds(0, 1, (struct expected){"collective_imbalance", 20, 0, 27, 6.75, NULL}));
 }
 
+TEST(a_lock_on_a_busy_host_keeps_its_cost_too)
+{
+    build_measured_job(1, 2);
+    for (int thread = 0; thread < 2; thread++) {
+        starve(0, thread, "0-63", 2.5, 2.5);
+        build_construct("lock", 52, thread, 1, 5, 5);
+    }
+    build_region(1, 10, 0);
+    CU_ASSERT(finds(0, 2, (struct expected){"busy_host", UNKNOWN, 0, 10, 5, NULL}));
+    CU_ASSERT(finds(1, 2, (struct expected){"lock_contention", 52, 0, 5, 2.5, NULL}));
+}
+
 static void build_crowded_team(const char *cpus, int64_t host_cpus)
 {
     build_measured_job(1, 4);
