@@ -171,7 +171,17 @@ def last_wrapped(function: Function) -> str:
     return "ROUTING_STOPPED" if keeps_state else "ROUTING_PROFILED"
 
 
+# With no optimiser to prune them, hundreds of copies of the hot path only slow the compiler.
+WITHOUT_OPTIMISATION = """#ifndef __OPTIMIZE__
+#include "common/base/compiler.h"
+#undef ALWAYS_INLINE
+#define ALWAYS_INLINE static inline
+#endif
+"""
+
+
 def wrappers(functions: List[Function]) -> Iterator[str]:
+    yield WITHOUT_OPTIMISATION
     yield '#include "libmpiprof/backend/wrappers.h"\n'
     yield '#include "libmpiprof/backend/freed_receives.h"'
     yield '#include "libmpiprof/backend/partners.h"'
