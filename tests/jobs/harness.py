@@ -161,6 +161,7 @@ class Job:
             **inherited,
             "MPIPROF_OUTPUT": "profile",
             "MPIPROF_STATE_DIR": str(self.state_dir),
+            "HWLOC_COMPONENTS": "-pci,-linuxio",  # listing devices is a quarter of an MPI's start
             "OMPI_ALLOW_RUN_AS_ROOT": "1",
             "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
             "OMPI_MCA_mpi_yield_when_idle": "1",  # another test's job shares the cores
