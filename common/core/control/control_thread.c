@@ -195,7 +195,8 @@ void control_thread_start(void)
 
 void control_thread_open(void)
 {
-    control.was_started = control.has_stopped = control.sources_have_threads = false;
+    control.was_started = control.has_stopped = false;
+    control.sources_have_threads = false;
     if (stop_comes_too_early())
         message_for_job("MPIPROF_STOP_AFTER is not later than MPIPROF_START_AFTER, and is ignored. "
                         "Both count from the start of the run.");
