@@ -3,6 +3,7 @@
 #include "common/core/alternate_stack.h"
 #include "common/core/control/control.h"
 #include "common/core/source.h"
+#include "libmpiprof/backend/file_waits.h"
 #include "libmpiprof/backend/own_statuses.h"
 #include "libmpiprof/backend/partners.h"
 #include "libmpiprof/backend/rules/point_to_point.h"
@@ -122,6 +123,8 @@ static void note_partners(void *finished)
     struct completed completed = wait->completed;
     struct wait_target targets[MOST_TARGETS];
     int count = 0;
+    const struct traffic_key *file = NULL;
+    bool has_message = false;
     for (int n = 0; n < completed.count; n++) {
         struct pending pending;
         if (!peek_active(watch, index_of(completed, n), &pending))
@@ -130,11 +133,15 @@ static void note_partners(void *finished)
         if (pending.transfer.awaited == RECEIVING)
             bytes[RECEIVED] = min_u64(bytes[RECEIVED], abi_status_bytes(&watch->statuses[n]));
         struct wait_target target = wait_target_of(&pending.transfer);
+        file = pending.transfer.is_collective_io ? pending.transfer.traffic_key : file;
+        has_message |= target.role != WAITS_FOR_NONE;
         if (count < MOST_TARGETS)
             targets[count++] = target;
         else
             targets[count - 1].bytes += target.bytes;
     }
+    if (file && !has_message)
+        file_waits_complete(wait->call, file);
     waits_note(wait->call, targets, count);
 }
 

@@ -136,6 +136,7 @@ ALWAYS_INLINE void pending_copy(struct pending *to, const struct pending *from)
     to->transfer.role = from->transfer.role;
     to->transfer.sized = from->transfer.sized;
     to->transfer.awaited = from->transfer.awaited;
+    to->transfer.is_collective_io = from->transfer.is_collective_io;
     to->site_key = from->site_key;
     to->persistent = from->persistent;
     to->active = from->active;

@@ -17,6 +17,7 @@ struct transfer {
     uint8_t role;
     uint8_t sized;   /* the directions that count as a message in the site's histogram */
     uint8_t awaited; /* the direction, if any, whose bytes are only a limit until a status comes */
+    bool is_collective_io;
 };
 
 ALWAYS_INLINE struct transfer transfer_on(const struct traffic_key *traffic_key)

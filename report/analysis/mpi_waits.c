@@ -1,16 +1,22 @@
 #include "report/analysis/mpi_waits.h"
 
 #include "common/sources/mpi/rows.h"
+#include "report/analysis/file_wait_times.h"
 #include "report/base/figures.h"
 
 #include <math.h>
+#include <stdlib.h>
 
+/* With room for those of MPI-IO. */
 static struct waits list_waits(const struct profile *profile, const struct loads *loads,
                                struct arena *arena)
 {
     struct groups sites = groups_gather(profile, ROWS_MPI_WAITS, true, arena);
     struct waits waits = {
-        arena_array(arena, profile->sets[ROWS_MPI_WAITS].count, sizeof *waits.items), 0};
+        arena_array(arena,
+                    profile->sets[ROWS_MPI_WAITS].count + profile->sets[ROWS_MPI_FILE_WAITS].count,
+                    sizeof *waits.items),
+        0};
     for (size_t index = 0; waits.items && loads->count && index < sites.count; index++) {
         const struct group *site = &sites.items[index];
         for (size_t member = 0; member < site->count; member++) {
@@ -20,7 +26,8 @@ static struct waits list_waits(const struct profile *profile, const struct loads
                                                        loads_find(loads, row->rank),
                                                        loads_find(loads, row->peer),
                                                        strcmp(row->role, "collective") == 0,
-                                                       0};
+                                                       0,
+                                                       NULL};
         }
     }
     return waits;
@@ -38,7 +45,9 @@ static void cap_by_time_elsewhere(const struct waits *waits, const struct loads 
         return;
     for (const struct wait *wait = waits->items; wait < waits->items + waits->count; wait++) {
         const struct load *load = wait->load;
-        ranks[load - loads->items].meeting_ns += (double)wait->row->time_ns / load->ranks;
+        /* A rank that reads or writes is elsewhere, for one that waits in another call. */
+        double meeting_ns = wait->file_row ? wait->wait_ns : (double)wait->row->time_ns;
+        ranks[load - loads->items].meeting_ns += meeting_ns / load->ranks;
         ranks[load - loads->items].wait_ns += load_wall_of_mpi_ns(load, wait->wait_ns);
     }
     double elsewhere_ns = 0;
@@ -56,13 +65,37 @@ static void cap_by_time_elsewhere(const struct waits *waits, const struct loads 
     }
 }
 
+static int by_site_and_rank(const void *left, const void *right)
+{
+    const struct wait *a = left, *b = right;
+    int order = group_key_order(a->site, b->site);
+    if (!order)
+        order = figure_order(a->row->rank, b->row->rank);
+    if (!order)
+        order = (a->file_row != NULL) - (b->file_row != NULL);
+    return order ? order : (a->row > b->row) - (a->row < b->row);
+}
+
+static void add_file_waits(struct waits *waits, const struct profile *profile,
+                           const struct loads *loads, struct arena *arena)
+{
+    struct waits files = file_waits_estimate(profile, loads, waits, arena);
+    if (files.count == 0)
+        return;
+    memcpy(waits->items + waits->count, files.items, files.count * sizeof *files.items);
+    waits->count += files.count;
+    qsort(waits->items, waits->count, sizeof *waits->items, by_site_and_rank);
+}
+
 struct waits mpi_waits_analyse(const struct profile *profile, const struct job_summary *job,
                                const struct loads *loads, struct arena *arena)
 {
     struct waits waits = list_waits(profile, loads, arena);
-    if (waits.count == 0)
+    if (!waits.items)
         return waits;
-    transfer_times_subtract(&waits, profile, arena);
+    if (waits.count)
+        transfer_times_subtract(&waits, profile, arena);
+    add_file_waits(&waits, profile, loads, arena);
     if (job->present_ranks == job->row->ranks && !job->windows_differ)
         cap_by_time_elsewhere(&waits, loads, arena);
     for (const struct wait *wait = waits.items; wait < waits.items + waits.count; wait++) {
@@ -108,7 +141,8 @@ bool mpi_waits_are_known(const struct profile *profile, const struct job_summary
     bool any_bytes = false;
     FOR_EACH_ROW (mpi_call_row, call, profile, ROWS_MPI_CALLS)
         any_bytes |= call->bytes_sent > 0 || call->bytes_received > 0;
-    return profile->sets[ROWS_MPI_WAITS].count > 0 || !any_bytes;
+    return profile->sets[ROWS_MPI_WAITS].count > 0 ||
+           profile->sets[ROWS_MPI_FILE_WAITS].count > 0 || !any_bytes;
 }
 
 wide_int mpi_waits_total(const struct waits *waits, int64_t rank, struct call_summaries *calls)

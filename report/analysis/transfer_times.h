@@ -12,7 +12,8 @@ struct wait {
     struct load *load;
     const struct load *peer; /* NULL if unknown */
     bool is_collective;
-    double wait_ns; /* the part of the row's time */
+    double wait_ns;                           /* the part of the row's time */
+    const struct mpi_file_wait_row *file_row; /* that `row` was made from; NULL outside MPI-IO */
 };
 
 /* By site and rank. */

@@ -148,8 +148,8 @@ void explain_tiny_io(const struct loss *loss, struct finding *finding)
         phrase_span(loss->cost_ns).text);
 }
 
-/* Waiting in MPI-IO is not measured, but a collective call that one rank gets through far sooner
- * than another suggests it. */
+/* Where a profile has no waits of MPI-IO, a collective call that one rank gets through far sooner
+ * than another suggests some. */
 static bool may_be_waiting(const struct call_summary *site)
 {
     static const char *const collectives[] = {"_all",  "_ordered",  "_open",    "_close",
@@ -168,8 +168,11 @@ void explain_slow_io(const struct loss *loss, struct finding *finding)
         phrase_span(loss->cost_ns).text, phrase_count_of(site->sum.calls, "call").text);
     if (bytes_at(site) > 0)
         SAY(finding, ", at %s/s for each rank",
-            phrase_bytes(figure_of(1e9 * bytes_at(site) / (double)site->sum.time_ns)).text);
-    if (may_be_waiting(site))
+            phrase_bytes(figure_of(1e9 * bytes_at(site) / fmax(transfer_ns(site), 1))).text);
+    if (site->wait_ns >= site->sum.time_ns / 10)
+        SAY(finding, ", besides %s of waiting for late ranks", phrase_time(site->wait_ns).text);
+    if (!loss->diagnosis->analysis->profile->sets[ROWS_MPI_FILE_WAITS].count &&
+        may_be_waiting(site))
         SAY(finding,
             ". Much of that may be waiting for rank %s, which spends only %s there. Try to get it "
             "there sooner.",

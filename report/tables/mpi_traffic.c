@@ -1,5 +1,6 @@
 /* Rank pairs, communicators and MPI's files. */
 #include "common/base/clock.h"
+#include "report/base/catalogue.h"
 #include "report/tables/cells.h"
 #include "report/tables/subjects.h"
 
@@ -37,6 +38,65 @@ static double bytes_per_s(wide_int bytes, wide_int time_ns)
 
 #define FILE_TIME (COLUMN(mpi_file_row, read_ns) | COLUMN(mpi_file_row, write_ns))
 
+struct file_wait {
+    int64_t file;
+    double wait_ns;
+};
+
+struct file_waits {
+    struct catalogue by_file; /* in order */
+    bool has_unnamed;         /* some are of reads or writes, but do not say of which file */
+};
+
+static int by_file(const void *left, const void *right)
+{
+    return figure_order(((const struct file_wait *)left)->file,
+                        ((const struct file_wait *)right)->file);
+}
+
+static int file_against_item(const void *file, const void *item)
+{
+    return by_file(file, *(void *const *)item);
+}
+
+/* NULL if the profile cannot tell. Waiting shows only beside the other ranks' calls. */
+static const struct file_waits *sum_file_waits(const struct analysis *analysis, struct arena *arena)
+{
+    const struct analysis *whole = analysis_of_job(analysis);
+    struct selection selection = analysis->comparison.selection;
+    struct file_waits *sums = arena_array(arena, 1, sizeof *sums);
+    if (!sums || whole->mpi_wait_ns == UNKNOWN || !whole->profile->sets[ROWS_MPI_FILE_WAITS].count)
+        return NULL;
+    sums->by_file = CATALOGUE_OF(struct file_wait, wait_ns, arena);
+    for (size_t index = 0; index < whole->waits.count; index++) {
+        const struct wait *wait = &whole->waits.items[index];
+        const struct mpi_file_wait_row *row = wait->file_row;
+        if (!row || (whole != analysis && row->rank != selection.rank))
+            continue;
+        sums->has_unnamed |= row->file == UNKNOWN && row->bytes > 0 && row->size != 1;
+        struct file_wait *sum = catalogue_item(&sums->by_file, &(struct file_wait){row->file, 0});
+        if (sum)
+            sum->wait_ns += wait->wait_ns;
+    }
+    catalogue_close(&sums->by_file, by_file);
+    return sums;
+}
+
+static wide_int wait_in_file_ns(const struct file_waits *waits, const struct group *file)
+{
+    if (!waits)
+        return UNKNOWN;
+    const struct mpi_file_row *sum = file->sum;
+    struct file_wait *const *found =
+        waits->by_file.count
+            ? bsearch(&(struct file_wait){(int64_t)mpi_file_number(sum->path), 0},
+                      waits->by_file.items, waits->by_file.count, sizeof(void *), file_against_item)
+            : NULL;
+    if (!found)
+        return waits->has_unnamed ? UNKNOWN : 0;
+    return figure_min(figure_of((*found)->wait_ns), group_value(file, FILE_TIME));
+}
+
 ROW_FUNCTION(describe_file, const struct group *file)
 {
     const struct mpi_file_row *sum = file->sum;
@@ -54,6 +114,7 @@ ROW_FUNCTION(describe_file, const struct group *file)
     PUT(row, "write_s", "Time", TIME(sum->write_ns));
     PUT(row, "write_bytes_per_s", "Bandwidth",
         BYTE_RATE(bytes_per_s(sum->bytes_written, sum->write_ns)));
+    PUT(row, "wait_s", "Waiting", TIME(wait_in_file_ns(row->context, file)), .estimated = true);
 }
 
 static int heaviest_first(const void *left, const void *right)
@@ -90,5 +151,6 @@ void mpi_traffic_tables(struct report_tables *tables, const struct analysis *ana
               .key_columns = 3, .row_limit = SHORT_TABLE_ROWS, .sums_cost = true);
     ADD_TABLE(tables, "mpi.files", "mpi_file", "MPI files, with bandwidth per rank",
               ITEMS(files.items, files.count, describe_file), .cost_title = "Time in MPI files",
-              .row_limit = SHORT_TABLE_ROWS, .sums_cost = true);
+              .context = sum_file_waits(analysis, arena), .row_limit = SHORT_TABLE_ROWS,
+              .sums_cost = true);
 }

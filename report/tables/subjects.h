@@ -16,7 +16,7 @@
     SUBJECT(sample_tables, "Code", ROWS_SAMPLING, ROWS_SAMPLES,)                                   \
     SUBJECT(blocked_tables, "Code", ROWS_SLEEPS, ROWS_MONITORS,)                                   \
     SUBJECT(mpi_call_tables, "MPI", ROWS_MPI_CALLS, ROWS_MPI_WAITS, ROWS_MPI_CALLERS,              \
-            ROWS_MPI_SIZES,)                                                                       \
+            ROWS_MPI_SIZES, ROWS_MPI_FILE_WAITS,)                                                  \
     SUBJECT(mpi_traffic_tables, "MPI", ROWS_MPI_PAIRS, ROWS_MPI_COMMUNICATORS, ROWS_MPI_FILES,)    \
     SUBJECT(openmp_overhead_tables, "OpenMP", ROWS_OPENMP_REGIONS, ROWS_OPENMP_THREADS,)           \
     SUBJECT(openmp_tables, "OpenMP", ROWS_CONSTRUCTS, ROWS_OPENMP_HOLDERS, ROWS_OPENMP_TASKS,)     \

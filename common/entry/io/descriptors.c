@@ -187,7 +187,9 @@ IO_WRAPPER(int, dup3, (int file, int copy, int flags))
     {                                                                                              \
         va_list rest;                                                                              \
         va_start(rest, command);                                                                   \
+        uint64_t for_mpi_ticks = mpi_file_system_enter();                                          \
         int result = next_##symbol()(file, command, va_arg(rest, void *));                         \
+        mpi_file_system_leave(for_mpi_ticks);                                                      \
         va_end(rest);                                                                              \
         bool copies = command == F_DUPFD || command == F_DUPFD_CLOEXEC;                            \
         return copies ? note_copy(file, result) : result;                                          \

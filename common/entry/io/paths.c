@@ -9,7 +9,9 @@
 #define FINISH_OPEN(symbol, arguments, begin, name)                                                \
     IO_DECLARE_CALL(POSIX(name, OPEN));                                                            \
     bool counts = IO_IS_READY && (begin);                                                          \
+    uint64_t for_mpi_ticks = counts ? 0 : mpi_file_system_enter();                                 \
     int result = next_##symbol() arguments;                                                        \
+    mpi_file_system_leave(for_mpi_ticks);                                                          \
     io_finish_open(&call, counts, path, result, NULL);                                             \
     return result
 
@@ -120,8 +122,8 @@ IN_FOLDER(unlinkat, (int folder, const char *path, int flags), (folder, path, fl
 AT(ssize_t, readlink, (const char *path, char *text, size_t room), (path, text, room), AT_FDCWD,
    readlink)
 
-/* A renaming counts for the old name, and a link for the new. link() is left out, like sync(), since
- * a library may well have something else of that name. */
+/* A renaming counts for the old name, and a link for the new. link() is left out, like sync(),
+ * since a library may well have something else of that name. */
 ON_PATH(rename, (const char *path, const char *to), (path, to), rename)
 IN_FOLDER(renameat, (int folder, const char *path, int to_folder, const char *to),
           (folder, path, to_folder, to), renameat)

@@ -6,6 +6,7 @@
 #define MPIPROF_ENTRY_IO_WRAPPER_H
 
 #include "common/sources/io/quick.h"
+#include "common/sources/mpi/source.h"
 
 /* The definition of a function that comes after ours, which it also stores. Keeps errno. */
 COLD void *io_find_next(void *_Atomic *next, const char *symbol);
@@ -62,7 +63,9 @@ COLD void *io_find_next(void *_Atomic *next, const char *symbol);
 /* Ends a wrapper. `begin` and `end` use `call`, and `end` also `result`. */
 #define IO_RETURN(type, real_call, begin, end)                                                     \
     bool counts = IO_IS_READY && (begin);                                                          \
+    uint64_t for_mpi_ticks = counts ? 0 : mpi_file_system_enter();                                 \
     type result = real_call;                                                                       \
+    mpi_file_system_leave(for_mpi_ticks);                                                          \
     if (counts)                                                                                    \
         (end);                                                                                     \
     return result

@@ -2,8 +2,11 @@
 #ifndef MPIPROF_SOURCES_MPI_ROWS_H
 #define MPIPROF_SOURCES_MPI_ROWS_H
 
+#include "common/base/hash.h"
 #include "common/profile/records.h"
 #include "common/profile/schema.h"
+
+#include <string.h>
 
 /* One thread's calls of one function from one place. A thread that only completed a receive
  * posted by another has a row with bytes and no calls. */
@@ -86,6 +89,32 @@ struct mpi_file_row {
     wide_int writes;
     wide_int bytes_written;
     wide_int write_ns;
+};
+
+enum { MPI_FILE_PATH_BYTES = 964 };
+
+/* Stands for a path, which may be NULL. It has 53 bits, and is not 0. */
+static inline uint64_t mpi_file_number(const char *path)
+{
+    return hash_add(0, hash_bytes(path, path ? strnlen(path, MPI_FILE_PATH_BYTES - 1) : 0)) >> 11 |
+           1;
+}
+
+/* One rank's collective calls of MPI-IO at a site, or its waits there for nonblocking ones. */
+struct mpi_file_wait_row {
+    const char *name;
+    const char *module;
+    int64_t offset;
+    int64_t rank;
+    int64_t file; /* mpi_file_number() of the row whose time this is part of, if there is one */
+    int64_t peer; /* the first of the ranks that opened the file */
+    int64_t size; /* how many they are */
+    int64_t min_ns;
+    wide_int calls;
+    wide_int time_ns;
+    wide_int system_ns; /* of that, in the calls that the MPI made of the file system */
+    wide_int lead_ns;   /* before the calls, since the thread's last call of MPI */
+    wide_int bytes;
 };
 
 /* The rest say where each thread was, in a job that had not finished. */
@@ -197,7 +226,18 @@ struct membership_record {
 struct mpi_file_record {
     struct traffic traffic;
     uint32_t direction;
-    char path[964];
+    char path[MPI_FILE_PATH_BYTES];
+};
+
+/* See struct mpi_file_wait_row. */
+struct mpi_file_wait_record {
+    struct site_label label;
+    uint64_t file;      /* 0 for none */
+    int32_t world_peer; /* negative if unknown */
+    int32_t ranks;      /* 0 if unknown */
+    struct file_wait_sums {
+        uint64_t calls, ticks, min_ticks, system_ticks, lead_ticks, bytes;
+    } sums;
 };
 
 #endif

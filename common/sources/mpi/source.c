@@ -10,6 +10,7 @@
 #include "common/sources/mpi/rows.h"
 
 struct mpi_queries mpi_queries;
+FAST_THREAD_LOCAL struct mpi_file_call mpi_file_call;
 void (*_Atomic jump_listener)(const void *buffer);
 void (*_Atomic pmix_observer)(const struct pmix_call *call);
 DEFINE_PLUGIN_ROOM(mpi_call_room);
@@ -69,6 +70,11 @@ static void reset_file(void *record)
     ((struct mpi_file_record *)record)->traffic = (struct traffic){0};
 }
 
+static void reset_file_wait(void *record)
+{
+    ((struct mpi_file_wait_record *)record)->sums = (struct file_wait_sums){0};
+}
+
 /* A call in progress will add all its time when it returns, so the part so far is taken off. */
 static void keep_open_call(const struct thread_record *thread)
 {
@@ -89,6 +95,7 @@ static void reset(void)
     state_file_visit(RECORD_MPI_PAIR, reset_pair);
     state_file_visit(RECORD_MPI_COMMUNICATOR, reset_communicator);
     state_file_visit(RECORD_MPI_FILE, reset_file);
+    state_file_visit(RECORD_MPI_FILE_WAIT, reset_file_wait);
     for (const struct thread *thread = threads_first(); thread; thread = thread->next)
         keep_open_call(thread->record);
 }

@@ -2,7 +2,7 @@
 #ifndef MPIPROF_SOURCES_MPI_SOURCE_H
 #define MPIPROF_SOURCES_MPI_SOURCE_H
 
-#include "common/base/compiler.h"
+#include "common/base/clock.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -13,6 +13,27 @@ struct mpi_queries {
     bool (*_Atomic is_programs_work)(void);     /* that call counts as the program's own work */
 };
 extern struct mpi_queries mpi_queries CORE_SYMBOL(mpi_queries);
+
+/* The collective call of MPI-IO that the thread is in. */
+struct mpi_file_call {
+    const void *site; /* NULL if there is none */
+    uint64_t lead_ticks;
+    uint64_t system_ticks;       /* in the calls that the MPI has made of the file system */
+    int first_world_rank, ranks; /* of a file that is being closed */
+};
+extern FAST_THREAD_LOCAL struct mpi_file_call mpi_file_call CORE_SYMBOL(mpi_file_call);
+
+/* For the wrappers of file I/O, around a call that is not the program's. */
+ALWAYS_INLINE uint64_t mpi_file_system_enter(void)
+{
+    return UNLIKELY(mpi_file_call.site) ? clock_ticks() : 0;
+}
+
+ALWAYS_INLINE void mpi_file_system_leave(uint64_t start_ticks)
+{
+    if (UNLIKELY(start_ticks))
+        mpi_file_call.system_ticks += excess_u64(clock_ticks(), start_ticks);
+}
 
 static inline const void *mpi_wrapper_frame(void)
 {

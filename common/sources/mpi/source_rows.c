@@ -46,6 +46,14 @@ DEFINE_SCHEMA_WITH(mpi_files, SCHEMA_MANY_NAMES, OPTIONAL(path, KEY, ROLE(NAME))
                    REQUIRED(bytes_written, SUM, UNIT(BYTES)), REQUIRED(write_ns, SUM, UNIT(NS)));
 #undef ROW
 
+#define ROW struct mpi_file_wait_row
+DEFINE_SCHEMA(mpi_file_waits, REQUIRED(name, KEY, ROLE(NAME)), PLACE_KEY, RANK_KEY,
+              OPTIONAL(file, KEY), OPTIONAL(peer, KEY, ROLE(PEER)), OPTIONAL(size, KEY),
+              REQUIRED(min_ns, MIN, UNIT(NS)), REQUIRED(calls, SUM, UNIT(COUNT)),
+              REQUIRED(time_ns, SUM, UNIT(NS)), REQUIRED(system_ns, SUM, UNIT(NS)),
+              REQUIRED(lead_ns, SUM, UNIT(NS)), REQUIRED(bytes, SUM, UNIT(BYTES)));
+#undef ROW
+
 #define ROW struct last_call_row
 DEFINE_SCHEMA_WITH(last_calls, SCHEMA_SNAPSHOT, RANK_KEY, THREAD_KEY, REQUIRED(stance, KEY),
                    REQUIRED(name, KEY, ROLE(NAME)), PLACE_KEY, OPTIONAL(elapsed_ns, MAX, UNIT(NS)));
@@ -181,6 +189,31 @@ static void read_mpi_file(struct state_reader *reader, const void *record)
         profile_add(reader->profile, ROWS_MPI_FILES, &row);
 }
 
+static void read_mpi_file_wait(struct state_reader *reader, const void *record)
+{
+    /* With a file for each of many small groups, the rows would grow with the job. */
+    enum { MOST_GROUPS_BY_FILE = 256 };
+    const struct mpi_file_wait_record *wait = record;
+    bool is_one_of_many =
+        wait->ranks > 0 && reader->process->ranks / wait->ranks > MOST_GROUPS_BY_FILE;
+    struct mpi_file_wait_row row = {
+        .name = wait->label.name,
+        .rank = reader->process->rank,
+        .file = wait->file && !is_one_of_many ? (int64_t)wait->file : UNKNOWN,
+        .peer = wait->world_peer >= 0 ? wait->world_peer : UNKNOWN,
+        .size = wait->ranks > 0 ? wait->ranks : UNKNOWN,
+        .min_ns = reader_ns(reader, wait->sums.min_ticks),
+        .calls = (int64_t)wait->sums.calls,
+        .time_ns = reader_ns(reader, wait->sums.ticks),
+        .system_ns = reader_ns(reader, wait->sums.system_ticks),
+        .lead_ns = reader_ns(reader, wait->sums.lead_ticks),
+        .bytes = (int64_t)wait->sums.bytes,
+    };
+    reader_resolve(reader, wait->label.place, &row.module, &row.offset);
+    if (row.name[0] && row.calls)
+        profile_add(reader->profile, ROWS_MPI_FILE_WAITS, &row);
+}
+
 static const char *check(const struct profile *profile)
 {
     const struct job_row *job = profile->sets[ROWS_JOB].rows;
@@ -205,6 +238,7 @@ const struct source_rows mpi_rows = {
             {RECORD_MPI_COMMUNICATOR, sizeof(struct mpi_communicator_record),
              read_mpi_communicator},
             {RECORD_MPI_FILE, sizeof(struct mpi_file_record), read_mpi_file},
+            {RECORD_MPI_FILE_WAIT, sizeof(struct mpi_file_wait_record), read_mpi_file_wait},
             {RECORD_MEMBERSHIP, sizeof(struct membership_record), read_membership},
             {RECORD_THREAD, sizeof(struct thread_record), read_last_call},
         },

@@ -1,5 +1,8 @@
 #include "libmpiprof/backend/rules/file_io.h"
 
+#include "common/sources/mpi/source.h"
+#include "libmpiprof/backend/file_waits.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -8,8 +11,11 @@
 struct open_file {
     const struct traffic_key *traffic_keys[DIRECTION_COUNT]; /* NULL until that direction is used */
     struct pending split; /* a file has at most one split collective at a time */
+    struct file_group group;
     char path[];
 };
+
+static const struct file_group unknown_group = {NO_WORLD_RANK, 0};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct table open_files;
@@ -21,33 +27,32 @@ static void lock_files(void)
         table_init(&open_files);
 }
 
-void rule_opened(const struct call *call, const char *path, const MPI_File *file)
+void rule_arriving(const struct call *call)
 {
-    (void)call;
+    file_waits_arrive(call);
+}
+
+void rule_opened(const struct call *call, MPI_Comm comm, const char *path, const MPI_File *file)
+{
     int program_errno = errno;
+    struct communicator *communicator = communicator_of(comm);
+    struct file_group group = unknown_group;
+    if (communicator)
+        group = (struct file_group){communicator_world_rank(communicator, 0), communicator->size};
+    file_waits_leave(call, group, NULL, 0);
     size_t path_bytes = strlen(path) + 1;
     lock_files();
     struct table_entry *entry = table_claim(&open_files, HANDLE_KEY(*file));
     if (entry) {
         free(entry->value);
         struct open_file *opened = entry->value = calloc(1, sizeof *opened + path_bytes);
-        if (opened)
+        if (opened) {
+            opened->group = group;
             memcpy(opened->path, path, path_bytes);
+        }
     }
     pthread_mutex_unlock(&lock);
     errno = program_errno;
-}
-
-void rule_closing(const struct call *call, const MPI_File *file)
-{
-    (void)call;
-    lock_files();
-    struct table_entry *entry = table_probe(&open_files, file ? HANDLE_KEY(*file) : 0);
-    if (entry->key) {
-        free(entry->value);
-        table_vacate(&open_files, entry);
-    }
-    pthread_mutex_unlock(&lock);
 }
 
 /* NULL for a file whose opening we did not see. */
@@ -57,6 +62,38 @@ static struct open_file *find_file(MPI_File handle)
     struct open_file *file = table_find(&open_files, HANDLE_KEY(handle));
     pthread_mutex_unlock(&lock);
     return file;
+}
+
+static struct file_group group_of(MPI_File handle)
+{
+    const struct open_file *file = find_file(handle);
+    return file ? file->group : unknown_group;
+}
+
+void rule_closing(const struct call *call, const MPI_File *file)
+{
+    file_waits_arrive(call);
+    struct file_group group = file ? group_of(*file) : unknown_group;
+    mpi_file_call.first_world_rank = group.first_world_rank;
+    mpi_file_call.ranks = group.ranks;
+    lock_files();
+    struct table_entry *entry = table_probe(&open_files, file ? HANDLE_KEY(*file) : 0);
+    if (entry->key) {
+        free(entry->value);
+        table_vacate(&open_files, entry);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void rule_closed(const struct call *call)
+{
+    file_waits_leave(call, (struct file_group){mpi_file_call.first_world_rank, mpi_file_call.ranks},
+                     NULL, 0);
+}
+
+void rule_on_file(const struct call *call, MPI_File file)
+{
+    file_waits_leave(call, group_of(file), NULL, 0);
 }
 
 static const struct traffic_key *traffic_key_for(MPI_File handle, enum direction direction)
@@ -80,6 +117,11 @@ static struct pending post(const struct call *call, enum direction direction, MP
     struct transfer transfer = transfer_on(traffic_key_for(file, direction));
     transfer.bytes[direction] = bytes_of(count, type);
     transfer.awaited = (uint8_t)(1 << direction);
+    if (mpi_file_call.site == call->site) {
+        struct file_group group = group_of(file);
+        transfer.is_collective_io = group.ranks > 1;
+        file_waits_leave(call, group, transfer.traffic_key, transfer.bytes[direction]);
+    }
     transfer_post(call, &transfer);
     return (struct pending){transfer, call->site_key, .active = true};
 }
@@ -106,10 +148,18 @@ void rule_begin_access(const struct call *call, enum direction direction, MPI_Fi
         opened->split = access;
 }
 
+/* For a collective call that is part of a transfer, and counts no bytes of its own. */
+static void add_time(const struct call *call, enum direction direction, MPI_File file)
+{
+    const struct traffic_key *traffic_key = traffic_key_for(file, direction);
+    traffic_add_time(call->thread, traffic_key, call->ticks);
+    file_waits_leave(call, group_of(file), traffic_key, 0);
+}
+
 void rule_end_access(const struct call *call, enum direction direction, MPI_File file,
                      const MPI_Status *status)
 {
-    traffic_add_time(call->thread, traffic_key_for(file, direction), call->ticks);
+    add_time(call, direction, file);
     struct open_file *opened = find_file(file);
     if (opened) {
         pending_arrived(call->thread, &opened->split, status);
@@ -119,5 +169,5 @@ void rule_end_access(const struct call *call, enum direction direction, MPI_File
 
 void rule_flush(const struct call *call, MPI_File file)
 {
-    traffic_add_time(call->thread, traffic_key_for(file, SENT), call->ticks);
+    add_time(call, SENT, file);
 }

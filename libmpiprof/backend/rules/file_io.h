@@ -5,10 +5,15 @@
 
 #include "libmpiprof/backend/counting.h"
 
-void rule_opened(const struct call *call, const char *path, const MPI_File *file);
-
-/* Runs before its call. */
+/* These run before a collective call. */
+void rule_arriving(const struct call *call);
 void rule_closing(const struct call *call, const MPI_File *file);
+
+void rule_opened(const struct call *call, MPI_Comm comm, const char *path, const MPI_File *file);
+void rule_closed(const struct call *call);
+
+/* A collective call that moves no data. */
+void rule_on_file(const struct call *call, MPI_File file);
 
 void rule_access(const struct call *call, enum direction direction, MPI_File file, MPI_Count count,
                  MPI_Datatype type, const MPI_Status *status);
