@@ -125,7 +125,7 @@ static void *choose_target(uint32_t number, void *next)
     pthread_once(&front.once, attach);
     const struct mpi_backend *backend = front.backend;
     if (front.reported && starts_mpi(symbol))
-        message_for_job("%s came after the report was written, so the rest of the job runs "
+        message_for_job("%s came after the profile had ended, so the rest of the job runs "
                         "unprofiled.",
                         symbol->name);
     if (!backend)

@@ -76,6 +76,17 @@ def test_sessions_alone(job, build, mpi):
     assert by_name(report, "calls")["Session_finalize"] == 4
 
 
+def test_a_rank_opens_another_session_while_the_other_waits(job, build, mpi):
+    require_function(mpi, "Session_init")
+    outcome = job.preloaded(*mpi.launch(2), build("mpi/reopened_session.c", mpi))
+    (warning,) = outcome.warnings
+    assert "MPI_Session_init came after the profile had ended" in warning
+    report = job.report()
+    assert (report["job"]["end"], report["job"]["missing_ranks"]) == ("finalize", [])
+    assert by_name(report, "calls")["Barrier"] == 1
+    assert (job.files(), job.state_files()) == (["profile.json", "profile.txt"], [])
+
+
 def run_with_tool(job, build, mpi, first, *flags):
     tool = build("tools/barrier_tool.c", mpi, "-shared", "-fPIC", *flags)
     order = (job.libmpiprof, tool) if first == "mpiprof" else (tool, job.libmpiprof)

@@ -28,6 +28,7 @@
 enum {
     SIGNING_TIME_S = 5,   /* from this rank's signing until the last one's */
     COUNTING_TIME_S = 60, /* more, after which the counter is given up on */
+    MEETING_TIME_S = 1,   /* in place of the first, for the second signing */
     FILE_TIME_STEP_S = 1, /* on the coarsest file systems */
     EARLY_NAPS_MS = 1024, /* in all */
     LONGEST_NAP_MS = 500,
@@ -39,6 +40,7 @@ static struct {
     int ranks;
     int sign_error;
     bool is_known_complete;
+    bool is_second;
     char parent[PATH_MAX];
     char folder[48];
     char file[48]; /* its name starts with the rank */
@@ -197,6 +199,8 @@ static void abandon(int parent)
         closedir(list);
     }
     unlinkat(parent, away.text, AT_REMOVEDIR);
+    if (roll.is_second)
+        return;
     message_print("not all %d ranks were found through %.700s, " NO_REPORT " For one report, "
                   "preload the profiler in every rank, and set MPIPROF_OUTPUT to a folder that "
                   "they share with no other running job.",
@@ -216,9 +220,10 @@ static bool look(int parent, bool *is_counter)
 /* As look(), but closes a folder that has been open for too long. */
 static bool take_turn(int parent, bool *is_counter, uint64_t waited_ns)
 {
-    bool is_overdue = *is_counter ? clock_read_ns(CLOCK_MONOTONIC) - roll.signed_ns >
-                                        (uint64_t)SIGNING_TIME_S * NS_PER_S
-                                  : waited_ns > (uint64_t)COUNTING_TIME_S * NS_PER_S;
+    bool is_overdue =
+        *is_counter ? clock_read_ns(CLOCK_MONOTONIC) - roll.signed_ns >
+                          (uint64_t)(roll.is_second ? MEETING_TIME_S : SIGNING_TIME_S) * NS_PER_S
+                    : waited_ns > (uint64_t)COUNTING_TIME_S * NS_PER_S;
     if (!look(parent, is_counter))
         return false;
     if (is_overdue)
@@ -257,15 +262,8 @@ void folder_roll_close_early(void)
     }
 }
 
-bool folder_roll_is_complete(void)
+static bool await_answer(void)
 {
-    if (roll.is_known_complete)
-        return true;
-    if (roll.sign_error) {
-        message_for_job("cannot write in the output, working or temporary folder (%s), " NO_REPORT,
-                        strerror(roll.sign_error));
-        return false;
-    }
     uint64_t start_ns = clock_read_ns(CLOCK_MONOTONIC);
     bool is_counter = false, is_open = true;
     for (uint64_t nap_ms = 1; is_open; nap_ms = min_u64(2 * nap_ms, LONGEST_NAP_MS)) {
@@ -281,4 +279,29 @@ bool folder_roll_is_complete(void)
     bool is_complete = take_own_file_if_complete(parent);
     close(parent);
     return is_complete;
+}
+
+bool folder_roll_is_complete(void)
+{
+    if (roll.is_known_complete)
+        return true;
+    if (roll.sign_error) {
+        message_for_job("cannot write in the output, working or temporary folder (%s), " NO_REPORT,
+                        strerror(roll.sign_error));
+        return false;
+    }
+    return await_answer();
+}
+
+bool folder_roll_all_are_here(void)
+{
+    char parent[PATH_MAX];
+    text_copy(parent, sizeof parent, roll.parent);
+    text_append(roll.folder, sizeof roll.folder, "-end");
+    roll.is_second = true;
+    roll.signed_ns = clock_read_ns(CLOCK_MONOTONIC);
+    roll.oldest_unix_ns = 0;
+    /* Even if this seems to fail, the file may have been counted. */
+    sign_in(parent, UINT64_MAX);
+    return await_answer();
 }

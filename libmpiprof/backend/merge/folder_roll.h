@@ -22,4 +22,8 @@ void folder_roll_close_early(void);
  * this rank's, and takes about a minute at the very most. */
 bool folder_roll_is_complete(void);
 
+/* After a yes from that: signs again, and says whether every rank has done so within about a
+ * second. All ranks get the same answer, whenever they ask. */
+bool folder_roll_all_are_here(void);
+
 #endif

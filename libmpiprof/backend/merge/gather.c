@@ -25,24 +25,21 @@ static void locate(struct profile *places)
     alternate_stack_run(call_locate, places);
 }
 
-void gather_and_report(MPI_Comm comm)
+void gather_and_report(struct profile *profile, MPI_Comm comm)
 {
-    struct profile profile;
-    profile_init(&profile);
-    process_take_profile(&profile);
     if (comm == MPI_COMM_NULL) {
-        profile_release(&profile);
+        profile_release(profile);
         process_finish(false);
         return;
     }
-    tree_merge_job(&profile, setting_number(SETTING_DETAIL_RANKS), locate, comm);
+    tree_merge_job(profile, setting_number(SETTING_DETAIL_RANKS), locate, comm);
 
     int rank = 0, size = 0;
     REAL(Comm_rank)(comm, &rank);
     REAL(Comm_size)(comm, &size);
     int complete =
-        rank == 0 && process_write_report(&profile) && profile_rank_count(&profile) == size;
-    profile_release(&profile);
+        rank == 0 && process_write_report(profile) && profile_rank_count(profile) == size;
+    profile_release(profile);
 
     process_finish(max_with_backoff(complete, comm));
 }

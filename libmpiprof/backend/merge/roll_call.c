@@ -169,10 +169,19 @@ MPI_Comm roll_call_assemble_world(void)
     return comm;
 }
 
-MPI_Comm roll_call_assemble_sessions(MPI_Group processes)
+enum sessions_end roll_call_end_sessions(void)
 {
     if (!can_meet())
-        return MPI_COMM_NULL;
+        return SESSIONS_CANNOT_MEET;
+    struct surroundings saved;
+    surroundings_hold(&saved);
+    bool are_together = roll.result != ROLL_IN_FOLDER || folder_roll_all_are_here();
+    surroundings_restore(&saved);
+    return are_together ? SESSIONS_END_TOGETHER : SESSIONS_END_APART;
+}
+
+MPI_Comm roll_call_assemble_sessions(MPI_Group processes)
+{
     comm_from_group_function *create = mpi_library.pmpi[FUNCTION_Comm_create_from_group];
     roll.creation =
         create(processes, "mpiprof.merge", MPI_INFO_NULL, MPI_ERRORS_RETURN, &roll.comm);

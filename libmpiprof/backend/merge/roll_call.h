@@ -16,6 +16,11 @@ void roll_call_after_init(bool succeeded);
 /* Call instead if a session is the first, with the group of all the job's processes. */
 void roll_call_after_session_init(MPI_Group processes);
 
+/* Call as the last session is closed. All ranks get the same answer. If they come apart, one may be
+ * about to open another session, in which it needs this rank. */
+enum sessions_end { SESSIONS_CANNOT_MEET, SESSIONS_END_TOGETHER, SESSIONS_END_APART };
+enum sessions_end roll_call_end_sessions(void);
+
 /* Each waits for the ranks that take part, however late, and returns a private communicator of
  * them, in the order of the job, that returns its errors. MPI_COMM_NULL if they cannot meet. */
 MPI_Comm roll_call_assemble_world(void);
