@@ -76,5 +76,8 @@ void file_waits_leave(const struct call *call, struct file_group group,
 
 void file_waits_complete(const struct call *call, const struct traffic_key *traffic)
 {
-    note(call, (struct file_group){NO_WORLD_RANK, 0}, traffic, (struct file_wait_sums){0});
+    /* A rank that is late for the operation was late for the call that started it. */
+    note(call, (struct file_group){NO_WORLD_RANK, 0}, traffic,
+         (struct file_wait_sums){.lead_ticks = mpi_file_call.lead_ticks});
+    mpi_file_call.lead_ticks = 0;
 }
