@@ -142,44 +142,48 @@ static void settle(struct ledger *ledger, uint64_t now_ticks)
     off->settled_ticks = now_ticks;
 }
 
-/* The time since the last check. */
+/* The time since the last check: the interval that is open, and what came before it. */
 struct window {
-    uint64_t ticks[TIME_STATE_COUNT];
     int last_state;
-    uint64_t last_ticks; /* of the interval that is open */
+    uint64_t last_ticks;
+    uint64_t earlier_ticks;
+    uint64_t earlier_by_state[TIME_STATE_COUNT]; /* only a guide, as estimates move time too */
 };
 
 static struct window close_window(struct ledger *ledger, uint64_t now_ticks)
 {
     struct off_cpu_record *off = &ledger->off_cpu;
-    struct window window = {.last_state = (int)load(&ledger->state)};
+    uint64_t all_ticks = excess_u64(now_ticks, off->checked_ticks);
     uint64_t open_ticks = excess_u64(now_ticks, load(&ledger->since_ticks));
+    struct window window = {(int)load(&ledger->state), min_u64(open_ticks, all_ticks),
+                            .earlier_ticks = excess_u64(all_ticks, open_ticks)};
     for (int state = 0; state < TIME_STATE_COUNT; state++) {
-        uint64_t ticks = load(&ledger->ticks[state]) + (state == window.last_state) * open_ticks;
+        uint64_t ticks = load(&ledger->ticks[state]);
         if (!state_is_off_cpu(state))
-            window.ticks[state] = excess_u64(ticks, off->ticks_at_check[state]);
-        off->ticks_at_check[state] = ticks;
+            window.earlier_by_state[state] = excess_u64(ticks, off->ticks_at_check[state]);
+        off->ticks_at_check[state] = ticks + (state == window.last_state ? open_ticks : 0);
     }
-    if (window.last_state < TIME_STATE_COUNT)
-        window.last_ticks = min_u64(open_ticks, window.ticks[window.last_state]);
     off->checked_ticks = now_ticks;
     return window;
 }
 
-/* If the rest of the window is too short to hold the time, the open interval was off the CPU.
- * Otherwise it came in short stretches, which runtimes make as they wait and programs do not. */
+/* If the earlier part is too short to hold the time, the open interval was off the CPU. Otherwise
+ * the time came in short stretches, which runtimes make as they wait and programs seldom do. */
 static void divide_off_time(struct ledger *ledger, struct window *window, uint64_t ticks,
                             bool has_slept)
 {
-    if (window->last_ticks && ticks > sum_of(window->ticks) - window->last_ticks) {
+    if (window->last_state >= TIME_STATE_COUNT)
+        return;
+    if (ticks > window->earlier_ticks) {
         uint64_t taken_ticks = min_u64(ticks, window->last_ticks);
         add_off_time(ledger, window->last_state, taken_ticks, has_slept);
-        window->ticks[window->last_state] -= taken_ticks;
-        ticks -= taken_ticks;
+        ticks = min_u64(ticks - taken_ticks, window->earlier_ticks);
+    } else {
+        window->earlier_by_state[window->last_state] += window->last_ticks;
     }
     _Static_assert(THREAD_USEFUL == 0, "useful work comes last");
     for (int state = TIME_STATE_COUNT - 1; state >= 0; state--) {
-        uint64_t taken_ticks = min_u64(ticks, window->ticks[state]);
+        uint64_t taken_ticks = min_u64(ticks, window->earlier_by_state[state]);
         add_off_time(ledger, state, taken_ticks, has_slept);
         ticks -= taken_ticks;
     }
@@ -215,7 +219,9 @@ static uint64_t check(struct ledger *ledger, uint64_t now_ticks, bool is_owner)
     int64_t cpu_ns = scheduler_cpu_ns(off->cpu_clock);
     struct window window = close_window(ledger, now_ticks);
     if (cpu_ns == UNKNOWN) {
-        add_part(ledger, THREAD_UNKNOWN, window.ticks[THREAD_USEFUL]);
+        add_part(ledger, THREAD_UNKNOWN,
+                 window.earlier_by_state[THREAD_USEFUL] +
+                     (window.last_state == THREAD_USEFUL ? window.last_ticks : 0));
         return 0;
     }
     uint64_t ticks = take_off_ticks(off, real_ns - cpu_ns, later_ticks);

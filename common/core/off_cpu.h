@@ -37,12 +37,15 @@ static inline struct off_cpu_mark off_cpu_mark_of(const struct ledger *ledger)
     return mark;
 }
 
-static inline uint64_t off_cpu_sum(struct off_cpu_mark mark)
+/* How much the parts have grown in all. */
+static inline uint64_t off_cpu_since(const struct ledger *ledger, struct off_cpu_mark mark)
 {
-    uint64_t ticks = 0;
-    for (int part = 0; part < OFF_CPU_STATE_COUNT; part++)
-        ticks += mark.ticks[part];
-    return ticks;
+    uint64_t ticks = 0, marked_ticks = 0;
+    for (int part = 0; part < OFF_CPU_STATE_COUNT; part++) {
+        ticks += __atomic_load_n(&ledger->ticks[THREAD_BLOCKED + part], __ATOMIC_RELAXED);
+        marked_ticks += mark.ticks[part];
+    }
+    return excess_u64(ticks, marked_ticks);
 }
 
 /* Goes with a ledger_move() out of useful work, of which `ticks` were off the CPU. They are taken

@@ -57,7 +57,7 @@ static uint64_t charge_off_cpu(const struct sampled_call *call, uint64_t steps)
 {
     const uint64_t step_ticks = coarse_clock.step_ticks;
     struct off_cpu_mark *mark = &call->site->last_off_cpu;
-    uint64_t ticks = excess_u64(off_cpu_sum(off_cpu_mark_of(call->ledger)), off_cpu_sum(*mark));
+    uint64_t ticks = off_cpu_since(call->ledger, *mark);
     if (call->state == THREAD_USEFUL || length_of(ticks) == GAP_SHORT)
         return 0;
     ticks = charge(call, min_u64(min_u64(ticks, useful_ticks(call)), (steps + 1) * step_ticks));
@@ -152,11 +152,12 @@ uint64_t untimed_end_gap(const struct sampled_call *call, uint64_t call_ticks, u
     return untimed_take_unreported(site);
 }
 
-void untimed_add_known(const struct sampled_call *call, uint64_t ticks)
+void untimed_settle_otherwise(struct sampled_timing *site, const struct timing *timing,
+                              const struct ledger *ledger, uint64_t ticks)
 {
-    struct sampled_timing *site = call->site;
-    ledger_move(call->ledger, THREAD_USEFUL, call->state, ticks);
-    call->timing->ticks += ticks;
     site->totals[site->last_length].priced_ticks += ticks;
-    site->last_useful_ticks = call->ledger->ticks[THREAD_USEFUL];
+    site->calls_accounted = timing->calls;
+    site->last_useful_ticks = ledger->ticks[THREAD_USEFUL];
+    site->last_off_cpu = off_cpu_mark_of(ledger);
+    site->has_step = false;
 }

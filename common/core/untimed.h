@@ -42,8 +42,10 @@ ALWAYS_INLINE uint64_t untimed_take_unreported(struct sampled_timing *site)
     return ticks;
 }
 
-/* Gives the gap that has just ended useful time which is otherwise known to be its calls'. */
-void untimed_add_known(const struct sampled_call *call, uint64_t ticks)
-    CORE_SYMBOL(untimed_add_known);
+/* For a site whose skipped calls so far are among `ticks` that were taken out of useful work for
+ * another reason. They get no estimate on top of that. */
+void untimed_settle_otherwise(struct sampled_timing *site, const struct timing *timing,
+                              const struct ledger *ledger, uint64_t ticks)
+    CORE_SYMBOL(untimed_settle_otherwise);
 
 #endif

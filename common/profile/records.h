@@ -230,7 +230,10 @@ struct wait_record {
     uint64_t partners[MOST_PARTNERS];
     uint64_t polled_ticks;   /* the start of the latest timed poll */
     uint64_t poll_gap_ticks; /* from the one before; 0 after the first */
-    uint64_t has_worked;     /* between the latest timed poll and the one before */
+    uint64_t yielded_ticks;  /* since the latest timed poll */
+    uint8_t has_timed_query; /* likewise */
+    uint8_t has_worked;      /* since it began to poll, or was last seen to wait */
+    uint8_t has_spun;        /* up to the latest timed poll */
 };
 
 enum stance { STANCE_AFTER, STANCE_INSIDE, STANCE_POLLING, STANCE_COUNT };

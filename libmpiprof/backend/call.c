@@ -141,6 +141,8 @@ static void leave_timed(struct call *call)
     call_context_restore(&call->outer, now_ticks - call->start_ticks);
     if (call->call_class != CLASS_QUERY)
         thread->record->returned_ticks = now_ticks;
+    else
+        thread->record->wait.has_timed_query = true;
     if (class_is_sampled(call->call_class))
         sample_timing(call);
     if (sampler_takes_stacks) {

@@ -4,6 +4,7 @@
 #include "common/core/alternate_stack.h"
 #include "common/core/module.h"
 #include "libmpiprof/backend/call_context.h"
+#include "libmpiprof/backend/thread_data.h"
 
 #include <fnmatch.h>
 #include <pthread.h>
@@ -54,20 +55,12 @@ struct look_up {
     enum caller caller;
 };
 
-/* The thread's answers so far, by return address. NULL when out of memory. */
-static struct table *open_known_callers(struct thread *thread)
-{
-    if (!SOURCE_DATA(thread, mpi) && (SOURCE_DATA(thread, mpi) = malloc(sizeof(struct table))))
-        table_init(SOURCE_DATA(thread, mpi));
-    return SOURCE_DATA(thread, mpi);
-}
-
 static void find_owner(void *argument)
 {
     struct look_up *look_up = argument;
     look_up->caller = owner_of(module_place_of(look_up->return_address - 1).module);
-    struct table *known = look_up->thread ? open_known_callers(look_up->thread) : NULL;
-    struct table_entry *entry = known ? table_claim(known, look_up->return_address) : NULL;
+    struct thread_data *data = look_up->thread ? thread_data_of(look_up->thread) : NULL;
+    struct table_entry *entry = data ? table_claim(&data->callers, look_up->return_address) : NULL;
     if (entry)
         entry->value = (void *)(uintptr_t)look_up->caller;
 }
@@ -75,8 +68,8 @@ static void find_owner(void *argument)
 static enum caller owner_at(struct thread *thread, const void *return_address)
 {
     uint64_t key = (uintptr_t)return_address;
-    const struct table *callers = thread ? SOURCE_DATA(thread, mpi) : NULL;
-    const void *known = callers ? table_find(callers, key) : NULL;
+    const struct thread_data *data = thread ? SOURCE_DATA(thread, mpi) : NULL;
+    const void *known = data ? table_find(&data->callers, key) : NULL;
     if (known)
         return (enum caller)(uintptr_t)known;
     struct look_up look_up = {.thread = thread, .return_address = key};

@@ -3,8 +3,8 @@
 #ifndef MPIPROF_BACKEND_PARTNERS_H
 #define MPIPROF_BACKEND_PARTNERS_H
 
-#include "libmpiprof/backend/call.h"
 #include "libmpiprof/backend/membership.h"
+#include "libmpiprof/backend/polling.h"
 
 /* NULL for a handle that no call has accepted yet. */
 ALWAYS_INLINE struct communicator *communicator_if_known(MPI_Comm handle)
@@ -101,11 +101,6 @@ ALWAYS_INLINE void await_requests(const struct call *call, int count, const MPI_
  */
 void note_failed_probe(const struct call *call, uint64_t partner);
 void note_failed_test(const struct call *call, int count, const MPI_Request *requests);
-
-ALWAYS_INLINE void polling_ends(const struct call *call)
-{
-    call->thread->record->wait.polling_since_ticks = 0;
-}
 
 ALWAYS_INLINE void note_probe(const struct call *call, bool found, MPI_Comm comm, int source)
 {

@@ -103,10 +103,12 @@ static void charge_miss(const struct call *call, const struct watch *watch)
         uint64_t turn = call->site->timing.timed_calls - 1 + (uint64_t)tried;
         if (peek_active(watch, (int)(turn % (uint64_t)watch->count), &pending)) {
             traffic_add_time(call->thread, pending.transfer.traffic_key, call->ticks);
-            waits_note_miss(call, wait_target_of(&pending.transfer));
+            polling_note_miss(call, wait_target_of(&pending.transfer),
+                              pending.transfer.traffic_key);
             return;
         }
     }
+    polling_note_miss(call, (struct wait_target){.role = WAITS_FOR_NONE}, NULL);
 }
 
 struct wait {
@@ -181,7 +183,6 @@ ALWAYS_INLINE void count_completed(const struct call *call, const struct watch *
             continue;
         if (UNLIKELY(now[index] != MPI_REQUEST_NULL && now[index] != request))
             requests_move(request, epoch, now[index]);
-        polling_ends(call);
         traffic_add_time(thread, was.transfer.traffic_key, share_ticks);
         if (error == MPI_SUCCESS)
             pending_arrived(thread, &was, status);
@@ -218,19 +219,32 @@ ALWAYS_INLINE bool has_outputs(int result)
     return LIKELY(result == MPI_SUCCESS) || is_error_in_status(result);
 }
 
-ALWAYS_INLINE int watch_end(const struct watch *watch, const struct call *call, bool is_timed_poll,
-                            int result, struct completed completed)
+/* A test of null requests succeeds at once, and a loop may have one among its polls. */
+ALWAYS_INLINE bool has_ended_a_request(const struct watch *watch, struct completed completed)
 {
+    for (int n = 0; n < completed.count; n++)
+        if (is_followed(watch->before[index_of(completed, n)]))
+            return true;
+    return false;
+}
+
+ALWAYS_INLINE int watch_end(const struct watch *watch, const struct call *call, bool is_poll,
+                            bool is_quick, int result, struct completed completed)
+{
+    bool is_timed_poll = is_poll && !is_quick && call->timed;
     bool any = completed.count > 0 && watch->count > 0;
     if (!any && is_timed_poll)
         note_failed_test(call, watch->count, watch->before);
+    if (any && is_poll && UNLIKELY(call->thread->record->wait.polling_since_ticks) &&
+        has_ended_a_request(watch, completed))
+        polling_ends(call);
     if (any && LIKELY(result == MPI_SUCCESS))
         count_completed(call, watch, completed, false);
     else if (any)
         count_completed_with_errors(CALL_COPY(call), COPY_OF(watch), completed);
     else if (UNLIKELY(result != MPI_SUCCESS))
         follow_handles(watch);
-    else if (is_timed_poll && call->ticks)
+    else if (is_timed_poll)
         charge_miss(call, watch);
     watch_release(watch);
     return result;
@@ -305,8 +319,7 @@ ALWAYS_INLINE struct completed some_of(int result, const int *done, const int *i
     statuses = watch.statuses;                                                                     \
     int result = FORWARD(name);                                                                    \
     is_quick ? quick_call_leave(&call, call_class) : call_leave(&call);                            \
-    return watch_end(&watch, &call, call_class == CLASS_POLL && !is_quick && call.timed, result,   \
-                     completed)
+    return watch_end(&watch, &call, call_class == CLASS_POLL, is_quick, result, completed)
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define START(name, ...) WRAPPERS(START_BODY, name, CLASS_NONBLOCKING, __VA_ARGS__)

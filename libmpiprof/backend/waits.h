@@ -39,7 +39,8 @@ ALWAYS_INLINE struct wait_target wait_target_of(const struct transfer *transfer)
  * failing those its collectives, or else its sends. */
 void waits_note(const struct call *call, const struct wait_target *targets, int count);
 
-/* A timed poll that found nothing. */
-void waits_note_miss(const struct call *call, struct wait_target target);
+/* For the time of polls that found nothing. Returns the record that has it, or NULL. */
+struct mpi_wait_record *waits_add_polls(const struct call *call, struct wait_target target,
+                                        bool spun, uint64_t ticks);
 
 #endif

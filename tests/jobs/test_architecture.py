@@ -27,7 +27,7 @@ MAY_INCLUDE = {
 }
 ONLY_IN = {"mpi.h": "libmpiprof/backend/", "omp-tools.h": "libompprof/"}
 OPENMP_ENTRIES = r"ompt_start_tool|GOMP_\w+|omp_\w+|G?OMP_[\d.]+|MPIPROF_1"
-MPI_ENTRIES = (r"P?MPI_[A-Z]\w+|mpi_\w+_|dlsym|"
+MPI_ENTRIES = (r"P?MPI_[A-Z]\w+|mpi_\w+_|dlsym|sched_yield|"
                r"(OPAL_MCA_PMIX3X_)?PMIx_(Put|Fence|Fence_nb)")
 USER_API = r"mpiprof_(?!core_)\w+"
 SLEEPS = r"(u|nano|clock_nano)?sleep|select|poll|wait(pid|4|id)?"

@@ -4,9 +4,10 @@
 #include "common/sources/heap/containers.h"
 #include "common/sources/mpi/source.h"
 
-#include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 enum { MOST_STEPS = 256, WALKER_COUNT = 128 };
 
@@ -24,7 +25,7 @@ static struct walker *take_walker(void)
     while (atomic_exchange_explicit(&walkers[usual].is_taken, true, memory_order_acquire))
         if (++usual == WALKER_COUNT) {
             usual = 0;
-            sched_yield();
+            syscall(SYS_sched_yield);
         }
     walkers[usual].is_used = true;
     return &walkers[usual];

@@ -53,7 +53,7 @@ struct mpi_wait_row {
     wide_int calls;      /* that ended an operation */
     wide_int time_ns;
     int64_t min_ns;      /* of one blocked call */
-    wide_int between_ns; /* between back-to-back polls, which the ledger has as useful work */
+    wide_int between_ns; /* between back-to-back polls; only version 1 has that as useful work */
     wide_int bytes;
 };
 
@@ -160,7 +160,7 @@ struct mpi_site_record {
     struct timing timing;
     uint64_t bytes[DIRECTION_COUNT];
     uint64_t long_call_ticks;  /* from which a call gets a wait record */
-    uint64_t calls_at_miss;    /* at the last timed poll that found nothing; 0 if there was none */
+    uint64_t has_missed;       /* a timed poll has found nothing */
     uint64_t calls_with_stack; /* that have been put with the stack they came by */
     uint64_t messages[SIZE_BARS];
     uint64_t named_region;
@@ -192,7 +192,6 @@ struct mpi_wait_record {
     uint64_t calls;
     uint64_t ticks;
     uint64_t min_ticks;
-    uint64_t between_ticks;
     uint64_t bytes;
 };
 

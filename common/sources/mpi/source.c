@@ -14,7 +14,6 @@ FAST_THREAD_LOCAL struct mpi_file_call mpi_file_call;
 void (*_Atomic jump_listener)(const void *buffer);
 void (*_Atomic pmix_observer)(const struct pmix_call *call);
 DEFINE_PLUGIN_ROOM(mpi_call_room);
-DEFINE_PLUGIN_ROOM(mpi_wait_room);
 
 static void note_no_mpi(void)
 {
@@ -51,7 +50,7 @@ static void reset_site(void *record)
 static void reset_wait(void *record)
 {
     struct mpi_wait_record *wait = record;
-    wait->calls = wait->ticks = wait->min_ticks = wait->between_ticks = wait->bytes = 0;
+    wait->calls = wait->ticks = wait->min_ticks = wait->bytes = 0;
 }
 
 static void reset_pair(void *record)

@@ -133,7 +133,6 @@ static void read_mpi_wait(struct state_reader *reader, const void *record)
         .calls = (int64_t)wait->calls,
         .time_ns = reader_ns(reader, wait->ticks),
         .min_ns = has_shortest ? reader_ns(reader, wait->min_ticks) : UNKNOWN,
-        .between_ns = reader_ns(reader, wait->between_ticks),
         .bytes = (int64_t)wait->bytes,
     };
     reader_resolve(reader, wait->label.place, &row.module, &row.offset);

@@ -4,6 +4,7 @@
 #define MPIPROF_BACKEND_RULES_POINT_TO_POINT_H
 
 #include "libmpiprof/backend/counting.h"
+#include "libmpiprof/backend/polling.h"
 
 /* The transfer of a call that may send a message; with MPI_PROC_NULL, it sends none. */
 ALWAYS_INLINE struct transfer sending(MPI_Count count, MPI_Datatype type, int dest, MPI_Comm comm)
@@ -105,8 +106,8 @@ ALWAYS_INLINE void rule_probe(const struct call *call, const int *found, int sou
     if (!call->timed || source == MPI_PROC_NULL)
         return;
     if (found && !*found) {
-        transfer = receiving(source, comm);
-        waits_note_miss(call, wait_target_of(&transfer));
+        struct transfer awaited = receiving(source, comm);
+        polling_note_miss(call, wait_target_of(&awaited), transfer.traffic_key);
     } else if (call_may_have_waited(call)) {
         note_receive(CALL_COPY(call), 0, status->MPI_SOURCE, comm);
     }

@@ -5,6 +5,7 @@
 
 #include "common/core/process/recovery.h"
 #include "libmpiprof/backend/membership.h"
+#include "libmpiprof/backend/partners.h"
 #include "libmpiprof/backend/rules/collective.h"
 #include "libmpiprof/backend/rules/file_io.h"
 #include "libmpiprof/backend/rules/one_sided.h"
@@ -29,6 +30,17 @@ ALWAYS_INLINE void rule_unrelated(const struct call *call)
 {
     struct transfer transfer = transfer_on(NULL);
     transfer_post(call, &transfer);
+}
+
+/* A poll whose partner is not at hand. */
+ALWAYS_INLINE void rule_tested(const struct call *call, const int *found)
+{
+    if (*found) {
+        polling_ends(call);
+    } else if (UNLIKELY(call->timed)) {
+        note_failed_probe(call, PARTNER_UNKNOWN);
+        polling_note_miss(call, (struct wait_target){WAITS_TO_RECEIVE, NO_WORLD_RANK, 0, 0}, NULL);
+    }
 }
 
 ALWAYS_INLINE void rule_aborting(const struct call *call)

@@ -75,24 +75,6 @@ ISOLATED_TEST(a_wait_for_several_requests_is_divided_among_the_receives)
     CU_ASSERT_EQUAL(record_with(3, WAIT_BLOCKED).role, WAITS_FOR_NONE);
 }
 
-ISOLATED_TEST(polls_are_spinning_until_work_comes_between_them)
-{
-    start();
-    struct call *call = call_of(100);
-    uint64_t *useful_ticks = &this_thread->record->ledger.ticks[THREAD_USEFUL];
-    static const uint64_t between_ticks[] = {LONG_TICKS, 5, 6, LONG_TICKS, 7};
-    for (size_t index = 0; index < COUNT_OF(between_ticks); index++) {
-        this_thread->record->wait.polling_since_ticks = LONG_TICKS;
-        *useful_ticks += between_ticks[index];
-        call->site->timing.calls++;
-        waits_note_miss(call, (struct wait_target){WAITS_TO_RECEIVE, 1, 0, 8});
-    }
-    CU_ASSERT(record_with(1, WAIT_SPUN).ticks == 300 &&
-              record_with(1, WAIT_SPUN).between_ticks == 11);
-    CU_ASSERT(record_with(1, WAIT_POLLED).ticks == 200 &&
-              record_with(1, WAIT_POLLED).between_ticks == 7);
-}
-
 ISOLATED_TEST(past_the_limit_a_wait_keeps_its_time_and_loses_its_partner)
 {
     start();
