@@ -1,6 +1,8 @@
 /* Explains shared cores, oversubscription and a busy host. */
 #include "report/findings/cpu_sharing.h"
 
+#define OTHER_PROCESSES ", with other processes that the gain also takes away"
+
 static struct phrase binding_option(const struct job_row *job, const struct load *load)
 {
     wide_int threads = figure_of(load->threads);
@@ -84,9 +86,11 @@ static bool say_library_threads(const struct loss *loss, const struct shared_cpu
 void explain_shared_cores(const struct loss *loss, struct finding *finding)
 {
     const struct shared_cpus *cpus = say_host(loss, finding);
-    SAY(finding, "%s are bound to %s (%s), while others of its %s are idle.",
-        phrase_threads(cpus).text, phrase_cpus(cpus).text, phrase_keep_start(cpus->list, 24).text,
-        phrase_count(cpus->load->row->host_cpus).text);
+    SAY(finding, "%s are bound to %s (%s), %s its %s%s.", phrase_threads(cpus).text,
+        phrase_cpus(cpus).text, phrase_keep_start(cpus->list, 24).text,
+        cpus->has_other_processes ? "of" : "while others of",
+        phrase_count(cpus->load->row->host_cpus).text,
+        cpus->has_other_processes ? OTHER_PROCESSES : " are idle");
     if (!say_library_threads(loss, cpus, finding))
         SAY(finding, " Try %s.",
             binding_option(loss->diagnosis->analysis->job.row, cpus->load).text);
@@ -95,7 +99,8 @@ void explain_shared_cores(const struct loss *loss, struct finding *finding)
 void explain_oversubscription(const struct loss *loss, struct finding *finding)
 {
     const struct shared_cpus *cpus = say_host(loss, finding);
-    SAY(finding, "%s share %s.", phrase_threads(cpus).text, phrase_cpus(cpus).text);
+    SAY(finding, "%s share %s%s.", phrase_threads(cpus).text, phrase_cpus(cpus).text,
+        cpus->has_other_processes ? OTHER_PROCESSES : "");
     if (say_library_threads(loss, cpus, finding))
         return;
     /* As many threads as CPUs would still have all the work to do. */

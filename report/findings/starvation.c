@@ -119,7 +119,7 @@ static double count_ranks_per_listed(const struct diagnosis *diagnosis,
 }
 
 /* Counts the threads that want the CPUs for a tenth as long as `starved` does. Returns whether
- * they explain the waiting: while all the CPUs run some of them, only the others can wait. */
+ * they explain the waiting, or are so many that they would wait without other processes too. */
 static bool count_own_threads(const struct diagnosis *diagnosis, struct shared_cpus *cpus,
                               const struct thread_summary *starved)
 {
@@ -141,8 +141,13 @@ static bool count_own_threads(const struct diagnosis *diagnosis, struct shared_c
     cpus->library_threads *= scale;
     cpus->useful_ns *= scale;
     cpus->no_core_ns *= scale;
-    return cpus->count > 0 &&
-           scale * cpu_ns * (cpus->threads - cpus->count) / cpus->count >= cpus->no_core_ns / 2;
+    if (cpus->count <= 0)
+        return false;
+    /* While all the CPUs run some of them, only the others can wait. */
+    cpus->has_other_processes =
+        scale * cpu_ns * (cpus->threads - cpus->count) / cpus->count < cpus->no_core_ns / 2;
+    double ready = (scale * cpu_ns + cpus->no_core_ns) / cpus->load->wall_ns;
+    return !cpus->has_other_processes || ready >= 1.5 * cpus->count;
 }
 
 static enum finding_kind find_cause(const struct diagnosis *diagnosis,

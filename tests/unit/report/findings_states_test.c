@@ -189,6 +189,17 @@ TEST(a_team_with_too_few_cpus_is_not_told_that_its_regions_are_small)
     CU_ASSERT(finds(0, 1, (struct expected){"shared_cores", UNKNOWN, 0, 36, 9, "PE=4"}));
 }
 
+TEST(too_many_threads_are_named_even_beside_other_processes)
+{
+    build_measured_job(4, 1);
+    for (int rank = 0; rank < 4; rank++) {
+        built.ranks[rank].host_cpus = 2;
+        starve(rank, 0, "0-1", 9, 1);
+    }
+    CU_ASSERT(
+        finds(0, 1, (struct expected){"oversubscription", UNKNOWN, 0, 36, 8, "other processes"}));
+}
+
 TEST(a_library_s_threads_are_named_where_they_take_the_cores)
 {
     build_measured_job(2, 2);
