@@ -23,10 +23,21 @@ static uint64_t charge(const struct sampled_call *call, uint64_t ticks)
     return ticks;
 }
 
+static uint64_t all_useful_ticks(const struct sampled_call *call)
+{
+    return excess_u64(call->ledger->ticks[THREAD_USEFUL], call->site->last_useful_ticks);
+}
+
+/* Time off the CPU is measured, so no estimate may take it out of useful work. */
+static uint64_t off_cpu_ticks(const struct sampled_call *call)
+{
+    return call->state == THREAD_USEFUL ? 0 : off_cpu_since(call->ledger, call->site->last_off_cpu);
+}
+
 /* Of the gap so far. Its calls cannot have taken longer. */
 static uint64_t useful_ticks(const struct sampled_call *call)
 {
-    return excess_u64(call->ledger->ticks[THREAD_USEFUL], call->site->last_useful_ticks);
+    return excess_u64(all_useful_ticks(call), off_cpu_ticks(call));
 }
 
 /* If the prices were right, the number of steps inside the calls would have about a Poisson
@@ -56,13 +67,11 @@ static void add_sampled(const struct sampled_call *call, enum gap_length length,
 static uint64_t charge_off_cpu(const struct sampled_call *call, uint64_t steps)
 {
     const uint64_t step_ticks = coarse_clock.step_ticks;
-    struct off_cpu_mark *mark = &call->site->last_off_cpu;
-    uint64_t ticks = off_cpu_since(call->ledger, *mark);
-    if (call->state == THREAD_USEFUL || length_of(ticks) == GAP_SHORT)
+    uint64_t ticks = min_u64(off_cpu_ticks(call), all_useful_ticks(call));
+    if (length_of(ticks) == GAP_SHORT)
         return 0;
-    ticks = charge(call, min_u64(min_u64(ticks, useful_ticks(call)), (steps + 1) * step_ticks));
-    off_cpu_move(call->ledger, *mark, call->state, ticks);
-    *mark = off_cpu_mark_of(call->ledger);
+    ticks = charge(call, min_u64(ticks, (steps + 1) * step_ticks));
+    off_cpu_move(call->ledger, call->site->last_off_cpu, call->state, ticks);
     return length_of(useful_ticks(call)) == GAP_SHORT ? steps
                                                       : (ticks + step_ticks / 2) / step_ticks;
 }
@@ -159,5 +168,6 @@ void untimed_settle_otherwise(struct sampled_timing *site, const struct timing *
     site->calls_accounted = timing->calls;
     site->last_useful_ticks = ledger->ticks[THREAD_USEFUL];
     site->last_off_cpu = off_cpu_mark_of(ledger);
+    site->doubted_ticks = 0;
     site->has_step = false;
 }
