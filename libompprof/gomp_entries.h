@@ -106,6 +106,7 @@
     X(GOMP_task, TASK, 10)                                                                         \
     X(GOMP_taskloop, TASKLOOP, 11)                                                                 \
     X(GOMP_taskloop_ull, TASKLOOP, 11)                                                             \
+    X(GOMP_target_ext, TARGET, 9)                                                                  \
     X(GOMP_taskwait, TASKWAIT, 6)                                                                  \
     X(GOMP_taskwait_depend, TASKWAIT, 6)                                                           \
     X(GOMP_taskgroup_start, TASKGROUP, 6)                                                          \

@@ -21,6 +21,7 @@ struct gomp_functions {
     void *entries[GOMP_ENTRY_COUNT]; /* NULL where an old libgomp lacks one */
     int (*get_num_threads)(void);
     int (*get_thread_num)(void);
+    int (*get_num_devices)(void);
 };
 
 /* The wrappers for a libgomp, by entry; NULL if it is not to be measured. Any thread may ask, any

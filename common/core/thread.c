@@ -95,6 +95,11 @@ static struct thread *take_thread(enum thread_role role)
     return retired ? retired : create_thread(role);
 }
 
+static bool starts_idle(enum thread_role role)
+{
+    return role == ROLE_OPENMP || role == ROLE_HELPER;
+}
+
 static void attach(void *asked_role)
 {
     enum thread_role role = *(enum thread_role *)asked_role;
@@ -110,7 +115,7 @@ static void attach(void *asked_role)
         thread->alive = true;
         thread->kernel = kernel;
         thread->usage_accounted = usage;
-        ledger_switch(&thread->record->ledger, role == ROLE_OPENMP ? THREAD_IDLE : THREAD_USEFUL,
+        ledger_switch(&thread->record->ledger, starts_idle(role) ? THREAD_IDLE : THREAD_USEFUL,
                       clock_ticks());
         if (!registry.ignores_usage)
             off_cpu_start(&thread->record->ledger, kernel);
@@ -126,7 +131,7 @@ static void attach(void *asked_role)
 static void change_role(struct thread *thread, enum thread_role role)
 {
     thread->record->role = role;
-    if (role == ROLE_OPENMP)
+    if (starts_idle(role))
         ledger_switch(&thread->record->ledger, THREAD_IDLE, clock_ticks());
 }
 

@@ -204,8 +204,9 @@ struct ledger {
     struct off_cpu_record off_cpu;
 };
 
-/* A thread of ROLE_OTHER has used neither MPI, OpenMP nor the API, but has records of its own. */
-enum thread_role { ROLE_MAIN, ROLE_APPLICATION, ROLE_OPENMP, ROLE_OTHER, ROLE_COUNT };
+/* A thread of ROLE_OTHER has used neither MPI, OpenMP nor the API, but has records of its own. One
+ * of ROLE_HELPER is the OpenMP runtime's, for offloading, and its idle time is not measured. */
+enum thread_role { ROLE_MAIN, ROLE_APPLICATION, ROLE_OPENMP, ROLE_OTHER, ROLE_HELPER, ROLE_COUNT };
 
 enum usage_field {
     USAGE_CPU_NS,

@@ -19,4 +19,13 @@ const unsigned char *instruction_jump_target(const unsigned char *code);
  * if that register outlives a call. Otherwise -1. The four bytes before must be readable. */
 int instruction_call_register(const void *return_address);
 
+/* Where the call that returns to this address seems to get its first argument from: a constant
+ * address, or else the DWARF number of a register that outlives the call, or else neither. Other
+ * bytes may look like such an instruction, so the value must be checked. */
+struct argument_source {
+    const void *address;
+    int kept_register; /* or -1 */
+};
+struct argument_source instruction_first_argument(const void *return_address);
+
 #endif

@@ -9,6 +9,8 @@ enum { CALL = 0xe8, JUMP = 0xe9, DIRECT_BYTES = 5 };
 static const unsigned char jump_through_slot[] = {0xff, 0x25};
 enum { THROUGH_SLOT_BYTES = 6 };
 
+enum { RBX = 3, RBP = 5, DWARF_RBP = 6, RDI = 7, R8 = 8, R12 = 12, R15 = 15 };
+
 /* What a linker may put before the jump in a PLT entry. */
 static const unsigned char branch_target_mark[] = {0xf3, 0x0f, 0x1e, 0xfa};
 enum { BOUNDS_PREFIX = 0xf2, PLT_ENTRY_BYTES = 11 };
@@ -66,13 +68,40 @@ const unsigned char *instruction_jump_target(const unsigned char *code)
 int instruction_call_register(const void *return_address)
 {
     enum { CALL_INDIRECT = 0xff, THROUGH_FIRST = 0xd0, HIGH_REGISTERS = 0x41 };
-    enum { RBX = 3, R8 = 8, R12 = 12, R15 = 15 };
     const unsigned char *end = return_address;
     int number = end[-1] - THROUGH_FIRST;
     if (end[-2] != CALL_INDIRECT || number < 0 || number >= R8)
         return -1;
     number += end[-3] == HIGH_REGISTERS ? R8 : 0;
     return number == RBX || (number >= R12 && number <= R15) ? number : -1;
+}
+
+struct argument_source instruction_first_argument(const void *return_address)
+{
+    enum { MOST_BYTES = 128, LOAD_ADDRESS_BYTES = 7, WIDE = 0x48, WIDE_HIGH = 0x4c, MOVE = 0x89 };
+    enum { BETWEEN_REGISTERS = 0xc0, MOVE_CONSTANT = 0xb8 };
+    static const unsigned char load_address[] = {WIDE, 0x8d, 0x3d};
+    const unsigned char *call = (const unsigned char *)return_address - DIRECT_BYTES;
+    struct code_range segment = range_around(call);
+    for (const unsigned char *code = call - sizeof load_address;
+         code > call - MOST_BYTES && range_holds(segment, code); code--) {
+        if (memcmp(code, load_address, sizeof load_address) == 0)
+            return (struct argument_source){target_of(code + LOAD_ADDRESS_BYTES), -1};
+        if ((code[0] == WIDE || code[0] == WIDE_HIGH) && code[1] == MOVE &&
+            (code[2] & (BETWEEN_REGISTERS | RDI)) == (BETWEEN_REGISTERS | RDI)) {
+            int number = (code[2] >> 3 & 7) + (code[0] == WIDE_HIGH ? R8 : 0);
+            bool is_kept = number == RBX || number >= R12;
+            return (struct argument_source){NULL, number == RBP ? DWARF_RBP
+                                                  : is_kept     ? number
+                                                                : -1};
+        }
+        /* Code that is not position-independent. */
+        uint32_t constant;
+        memcpy(&constant, code + 1, sizeof constant);
+        if (code[0] == MOVE_CONSTANT + RDI && range_is_readable((void *)(uintptr_t)constant, 1))
+            return (struct argument_source){(void *)(uintptr_t)constant, -1};
+    }
+    return (struct argument_source){NULL, -1};
 }
 
 #endif

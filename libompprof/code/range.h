@@ -22,6 +22,9 @@ ALWAYS_INLINE bool range_holds(struct code_range range, const void *address)
 /* The readable segment of a module that holds the address; empty if there is none. */
 struct code_range range_around(const void *address);
 
+/* The code of the first library whose file name starts so; empty if none is loaded. */
+struct code_range range_of_library(const char *name_start);
+
 /* Whether so many bytes from an address lie in one such segment. */
 bool range_is_readable(const void *address, size_t bytes);
 

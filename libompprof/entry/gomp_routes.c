@@ -56,9 +56,10 @@ static void wrap_targets(void *library, void *targets[GOMP_ENTRY_COUNT])
 {
     if (!library)
         return;
-    struct gomp_functions functions = {.get_num_threads =
-                                           libc_dlsym(library, "omp_get_num_threads"),
-                                       .get_thread_num = libc_dlsym(library, "omp_get_thread_num")};
+    struct gomp_functions functions = {
+        .get_num_threads = libc_dlsym(library, "omp_get_num_threads"),
+        .get_thread_num = libc_dlsym(library, "omp_get_thread_num"),
+        .get_num_devices = libc_dlsym(library, "omp_get_num_devices")};
     for (int entry = 0; entry < GOMP_ENTRY_COUNT; entry++)
         functions.entries[entry] = libc_dlsym(library, entry_names[entry]);
     void *const *wrappers = wrappers_for(library, &functions);

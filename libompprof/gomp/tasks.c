@@ -1,5 +1,6 @@
 /* Wraps the creation of tasks, their bodies, and the waits for them. libgomp runs even an untied
  * task in one piece. */
+#include "common/core/process.h"
 #include "common/core/source.h"
 #include "libompprof/gomp/task_body.h"
 #include "libompprof/gomp/thunks.h"
@@ -87,6 +88,20 @@ static void begin_taskloop(struct recorder *self, word *body, uint32_t flags)
     *body = stand_in_for(*body, thunk);
 }
 
+/* A device finds its kernel by the body's address, so only without one can that be replaced. */
+static bool targets_run_on_host(void)
+{
+    static atomic_bool is_noted;
+    bool on_host = libgomp.get_num_devices() == 0;
+    if (!is_noted && process_is_recording() && !atomic_exchange(&is_noted, true))
+        source_note(OFFLOAD_SOURCE, on_host ? SOURCE_MEASURED : SOURCE_UNAVAILABLE,
+                    on_host ? "libgomp found no device, so target regions ran on the host, and are "
+                              "shown as tasks"
+                            : "libgomp does not show its devices, so any wait for one counts as "
+                              "the host's own time");
+    return on_host;
+}
+
 /* A taskgroup's wait is at its end, and its place at its start. */
 static void open_taskgroup(struct recorder *self, const void *return_address)
 {
@@ -106,6 +121,15 @@ static void wait_for_taskgroup(struct recorder *self)
 #define WRAP_TASK(call)                                                                            \
     bool timed = false;                                                                            \
     RECORD(timed = begin_creation(self, &w0, (uint8_t)w5, (uint32_t)w6, (const word *)w7));        \
+    call;                                                                                          \
+    if (timed)                                                                                     \
+    RECORD(end_creation(self))
+#define WRAP_TARGET(call)                                                                          \
+    enum { NOWAIT = 1 };                                                                           \
+    bool timed = false;                                                                            \
+    if (targets_run_on_host())                                                                     \
+        RECORD(timed = begin_creation(self, &w1, (w6 & NOWAIT), w7 ? HAS_DEPENDENCES : 0,          \
+                                      (const word *)w7));                                          \
     call;                                                                                          \
     if (timed)                                                                                     \
     RECORD(end_creation(self))

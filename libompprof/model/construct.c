@@ -30,7 +30,7 @@ static const struct {
     [CONSTRUCT_TASKLOOP] = {"taskloop", FAMILY_PLAIN},
 };
 
-static struct place place_of_call(const void *return_address)
+struct place place_of_call(const void *return_address)
 {
     if (!return_address)
         return (struct place){0};
@@ -53,6 +53,12 @@ static struct construct_record *add_record(struct recorder *self, enum construct
     return record;
 }
 
+void sites_note_too_many(void)
+{
+    source_note("sites", SOURCE_TRUNCATED,
+                "a thread had more than 4,096 sites; the later ones are counted with no place");
+}
+
 COLD struct construct_record *construct_add(struct recorder *self, enum construct_kind kind,
                                             const void *address)
 {
@@ -64,8 +70,7 @@ COLD struct construct_record *construct_add(struct recorder *self, enum construc
     struct construct_record *shared = site_find(self->thread, RECORD_CONSTRUCT, key);
     if (shared)
         return shared;
-    source_note("sites", SOURCE_TRUNCATED,
-                "a thread had more than 4,096 sites; the later ones are counted with no place");
+    sites_note_too_many();
     return add_record(self, kind, key, NULL, NULL);
 }
 

@@ -43,6 +43,10 @@ ALWAYS_INLINE struct scope scope_of_region(const void *address, uint32_t threads
     return (struct scope){true, threads, address, salt};
 }
 
+/* For any record of a site. */
+struct place place_of_call(const void *return_address);
+void sites_note_too_many(void);
+
 COLD struct construct_record *construct_add(struct recorder *self, enum construct_kind kind,
                                             const void *address);
 

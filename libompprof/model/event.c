@@ -11,7 +11,7 @@
 static void follow_region_switch(void)
 {
     if (SOURCE_DATA(this_thread, openmp))
-        RECORD(named_swap_constructs(self));
+        RECORD_EVEN_MUTED(named_swap_constructs(self));
 }
 
 struct recorder *recorder_create(struct thread *thread)
@@ -20,6 +20,7 @@ struct recorder *recorder_create(struct thread *thread)
     if (!self)
         return NULL;
     *self = (struct recorder){
+        .is_held = true,
         .thread = thread,
         .ledger = &thread->record->ledger,
         .record = thread_add_record(thread, RECORD_OPENMP_THREAD, 1, sizeof *self->record),
@@ -29,6 +30,7 @@ struct recorder *recorder_create(struct thread *thread)
     };
     table_init(&self->tail_calls);
     table_init(&self->other_constructs);
+    table_init(&self->target_tasks.directives);
     if (!self->record || !frames_init(self)) {
         free(self);
         return NULL;
@@ -51,19 +53,38 @@ static struct recorder *attach_recorder(struct thread *thread)
     return self;
 }
 
-struct recorder *recorder_enter_slowly(enum thread_role role)
+/* The hold is lifted before the gate is read, so that a pause which begins later sets it again. */
+static bool wait_at_gate(struct recorder *self)
 {
+    for (;;) {
+        recorder_leave(self);
+        while (recorder_gate == GATE_PAUSED)
+            sched_yield();
+        if (self->broken || recorder_gate == GATE_CLOSED)
+            return false;
+        self->busy = true;
+        if (!self->muting)
+            self->is_held = false;
+        if (recorder_gate == GATE_OPEN)
+            return true;
+        self->is_held = true;
+    }
+}
+
+struct recorder *recorder_enter_even_muted(enum thread_role role)
+{
+    struct recorder *self = recorder_of_this_thread();
+    if (self && recorder_passes_gate(self))
+        return self;
     struct thread *thread = thread_attach(role);
     if (!thread)
         return NULL;
-    struct recorder *self =
-        SOURCE_DATA(thread, openmp) ? SOURCE_DATA(thread, openmp) : attach_recorder(thread);
-    while (self && !recorder_passes_gate(self)) {
-        recorder_leave(self);
-        if (self->broken || recorder_gate == GATE_CLOSED)
-            return NULL;
-        while (recorder_gate == GATE_PAUSED)
-            sched_yield();
-    }
-    return self;
+    self = SOURCE_DATA(thread, openmp) ? SOURCE_DATA(thread, openmp) : attach_recorder(thread);
+    return self && wait_at_gate(self) ? self : NULL;
+}
+
+struct recorder *recorder_enter_slowly(enum thread_role role)
+{
+    const struct recorder *self = recorder_of_this_thread();
+    return self && self->muting ? NULL : recorder_enter_even_muted(role);
 }

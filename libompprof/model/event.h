@@ -9,23 +9,32 @@ struct recorder *recorder_create(struct thread *thread);
 
 COLD struct recorder *recorder_enter_slowly(enum thread_role role);
 
+/* recorder_enter_as(), for the events that a muted thread records too. */
+struct recorder *recorder_enter_even_muted(enum thread_role role);
+
 /* Only the compiler is fenced: see recorders_pause(). */
 ALWAYS_INLINE bool recorder_passes_gate(struct recorder *self)
 {
     /* A thread that is shut out must not keep looking busy. */
-    if (atomic_load_explicit(&recorder_gate, memory_order_relaxed) != GATE_OPEN)
+    if (atomic_load_explicit(&self->is_held, memory_order_relaxed))
         return false;
     atomic_store_explicit(&self->busy, true, memory_order_relaxed);
     atomic_signal_fence(memory_order_seq_cst);
-    return atomic_load_explicit(&recorder_gate, memory_order_acquire) == GATE_OPEN && !self->broken;
+    return !atomic_load_explicit(&self->is_held, memory_order_acquire);
+}
+
+/* Outside an event, it only tells of what the thread itself has set. NULL if it has none. */
+ALWAYS_INLINE struct recorder *recorder_of_this_thread(void)
+{
+    struct thread *thread = this_thread;
+    return thread ? SOURCE_DATA(thread, openmp) : NULL;
 }
 
 /* The calling thread's recorder, for one event. `role` is for a thread that is seen for the first
- * time. NULL if nothing is to be recorded: in a forked child, or after the run. */
+ * time. NULL if nothing is to be recorded: in a forked child, after the run, or while muted. */
 ALWAYS_INLINE struct recorder *recorder_enter_as(enum thread_role role)
 {
-    struct thread *thread = this_thread;
-    struct recorder *self = thread ? SOURCE_DATA(thread, openmp) : NULL;
+    struct recorder *self = recorder_of_this_thread();
     return LIKELY(self && recorder_passes_gate(self)) ? self : recorder_enter_slowly(role);
 }
 
@@ -39,14 +48,18 @@ ALWAYS_INLINE void recorder_leave(struct recorder *self)
     atomic_store_explicit(&self->busy, false, memory_order_release);
 }
 
-/* Runs a statement, in which `self` is the thread's recorder, if the thread is recording. */
-#define RECORD(statement)                                                                          \
+#define RECORD_WITH(entered, statement)                                                            \
     do {                                                                                           \
-        struct recorder *self = recorder_enter();                                                  \
+        struct recorder *self = (entered);                                                         \
         if (LIKELY(self)) {                                                                        \
             statement;                                                                             \
             recorder_leave(self);                                                                  \
         }                                                                                          \
     } while (0)
+
+/* Runs a statement, in which `self` is the thread's recorder, if the thread is recording. */
+#define RECORD(statement) RECORD_WITH(recorder_enter(), statement)
+#define RECORD_EVEN_MUTED(statement)                                                               \
+    RECORD_WITH(recorder_enter_even_muted(ROLE_APPLICATION), statement)
 
 #endif

@@ -15,6 +15,7 @@ enum frame_kind {
     FRAME_WAIT,
     FRAME_TASK,
     FRAME_CREATION,
+    FRAME_TARGET,
 };
 
 struct span {
@@ -31,7 +32,7 @@ struct region_visit {
     struct scope outer_scope;
     bool opened_here;
     bool in_body;
-    uint64_t mpi_at_start_ticks;
+    struct region_states at_start;
     uint64_t waited_at_start_ticks[WAIT_CLASS_COUNT];
 };
 
@@ -47,6 +48,22 @@ struct wait_visit {
     uint64_t told_team_ticks;
 };
 
+/* A wait that may turn out to be for a device; see target_task.h. */
+struct device_wait_visit {
+    struct wait_visit wait;
+    frame_finisher *finish_wait;
+    uint64_t since_ticks;
+    uint64_t claimed_ticks; /* at that moment */
+};
+
+struct target_visit {
+    struct target_record *record;
+    enum muting outer_muting;
+    bool ends_with_operation;
+    uint32_t open_operations;
+    uint64_t operation_since_ticks;
+};
+
 struct task_visit {
     const void *identity;       /* the runtime's name for it */
     struct untied_task *untied; /* NULL for a task that runs in one piece */
@@ -59,7 +76,7 @@ struct frame {
     frame_finisher *finish;
     struct construct_record *record;
     const void *address;
-    struct span start; /* the clock, and the thread's useful time */
+    struct span start; /* the clock, and the thread's work */
     struct span claimed_at_start;
     struct construct_record *sampled_task; /* whose creation began an interval that is still open */
     uint64_t sampled_since_ticks;
@@ -67,6 +84,8 @@ struct frame {
         struct region_visit region;
         struct work_visit work;
         struct wait_visit wait;
+        struct device_wait_visit device_wait;
+        struct target_visit target;
         struct task_visit task;
         struct construct_record *taskloop; /* that a creation frame stands for, or NULL */
     };
@@ -93,7 +112,7 @@ ALWAYS_INLINE struct frame *frame_push(struct recorder *self, enum frame_kind ki
     frame->address = frame[-1].address;
     frame->outer_state = ledger_switch(self->ledger, state, now_ticks);
     frame->start.ticks = now_ticks;
-    frame->start.work_ticks = recorder_useful_ticks(self);
+    frame->start.work_ticks = recorder_work_ticks(self);
     frame->claimed_at_start.ticks = self->claimed_ticks;
     frame->claimed_at_start.work_ticks = self->claimed_work_ticks;
     frame->sampled_task = NULL;
@@ -106,10 +125,10 @@ ALWAYS_INLINE void frame_pop_with(struct recorder *self, frame_finisher *finish,
     now_ticks = recorder_not_before_last(self, now_ticks);
     const struct frame *frame = self->top--;
     ledger_switch(self->ledger, frame->outer_state, now_ticks);
-    /* Useful time can shrink: the estimate for untimed MPI calls is taken out of it. */
+    /* Work can shrink: the estimate for untimed MPI calls is taken out of it. */
     finish(self, frame,
            (struct span){now_ticks - frame->start.ticks,
-                         excess_u64(recorder_useful_ticks(self), frame->start.work_ticks)});
+                         excess_u64(recorder_work_ticks(self), frame->start.work_ticks)});
 }
 
 ALWAYS_INLINE void frame_pop(struct recorder *self, uint64_t now_ticks)

@@ -50,7 +50,7 @@ ALWAYS_INLINE uint64_t mutex_end_wait(struct recorder *self, uint64_t now_ticks)
 ALWAYS_INLINE void mutex_begin_hold(struct recorder *self, struct hold *hold, uintptr_t mutex)
 {
     const struct ledger *ledger = self->ledger;
-    hold->useful_at_start_ticks = ledger->ticks[THREAD_USEFUL];
+    hold->work_at_start_ticks = work_ticks_of(ledger->ticks);
     HOLD_STORE(hold->mutex, mutex);
     HOLD_STORE(hold->acquired_ticks, ledger->since_ticks);
     HOLD_STORE(hold->released_ticks, STILL_HELD);
@@ -65,7 +65,7 @@ ALWAYS_INLINE void mutex_end_hold(struct recorder *self, struct hold *hold, uint
     ledger_switch(ledger, ledger->state, now_ticks);
     struct construct_record *record = HOLD_LOAD(hold->record);
     record->time_ticks += now_ticks - HOLD_LOAD(hold->acquired_ticks);
-    record->work_ticks += excess_u64(ledger->ticks[THREAD_USEFUL], hold->useful_at_start_ticks);
+    record->work_ticks += excess_u64(work_ticks_of(ledger->ticks), hold->work_at_start_ticks);
     HOLD_STORE(hold->released_ticks, now_ticks);
     hold->depth = 0;
     self->open_holds--;
@@ -176,7 +176,7 @@ ALWAYS_INLINE void mutex_released_sampled(struct recorder *self, uintptr_t mutex
 /* Whether the thread has a timed hold. If not, a release needs no record. */
 ALWAYS_INLINE bool mutexes_are_timed(void)
 {
-    const struct recorder *self = this_thread ? SOURCE_DATA(this_thread, openmp) : NULL;
+    const struct recorder *self = recorder_of_this_thread();
     return self && self->open_holds;
 }
 
@@ -186,7 +186,7 @@ void mutex_note_step(struct recorder *self);
 /* Ends the thread's hold of a mutex if that went untimed. */
 ALWAYS_INLINE void mutex_released_untimed(uintptr_t mutex)
 {
-    struct recorder *recorder = this_thread ? SOURCE_DATA(this_thread, openmp) : NULL;
+    struct recorder *recorder = recorder_of_this_thread();
     if (!recorder || recorder->untimed_hold.mutex != mutex)
         return;
     recorder->untimed_hold.mutex = 0;

@@ -9,8 +9,10 @@ static _Atomic uint32_t recorder_count;
 
 void recorder_run_out_of_memory(struct recorder *self)
 {
-    if (self)
+    if (self) {
         self->broken = true;
+        self->is_held = true;
+    }
     source_note("openmp", SOURCE_TRUNCATED, "memory ran out, so some constructs were not counted");
 }
 
@@ -39,6 +41,8 @@ void recorders_pause(void)
      * handler may have called exit() in the middle of an event. */
     enum { PAUSE_NS = 50000, MOST_PAUSES = 2000 };
     recorder_gate = GATE_PAUSED;
+    for (struct recorder *other = first_recorder; other; other = other->next)
+        other->is_held = true;
     bool any_busy = true;
     for (int pause = 0; any_busy && pause < MOST_PAUSES; pause++) {
         nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);

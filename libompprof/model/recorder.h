@@ -11,6 +11,7 @@
 #include <stdatomic.h>
 
 struct frame;
+struct target_task;
 struct team;
 struct team_batch;
 struct untied_task;
@@ -37,7 +38,7 @@ struct hold {
     struct construct_record *_Atomic record;
     _Atomic uint64_t acquired_ticks;
     _Atomic uint64_t released_ticks;
-    uint64_t useful_at_start_ticks;
+    uint64_t work_at_start_ticks;
     uint32_t depth; /* 0 once released; above 1 for a nestable lock */
 };
 
@@ -59,9 +60,25 @@ struct untimed_hold {
     uint64_t coarse_at_start;
 };
 
+/* Why a thread's constructs are not the host program's, and go unrecorded. */
+enum muting { NOT_MUTED, MUTED_FOR_DEVICE, MUTED_BETWEEN_TASKS };
+
+/* See target_task.h. */
+struct target_tasks {
+    struct target_task *running;
+    struct target_task *_Atomic finished; /* of those that it created; the latest is first */
+    struct target_task *spare;
+    uint64_t uncollected;
+    uint32_t open_waits;
+    struct table directives; /* the address that places a task, by that of its creation */
+};
+
 struct recorder {
     atomic_bool busy;
-    bool broken; /* it ran out of memory, and records no more */
+    atomic_bool is_held; /* it may be broken or muted, or the gate may not be open */
+    bool broken;         /* it ran out of memory, and records no more */
+    bool is_helper;      /* it only runs tasks that libomp hands to it */
+    enum muting muting;
     struct thread *thread;
     struct ledger *ledger;
     struct openmp_thread_record *record;
@@ -89,10 +106,13 @@ struct recorder {
     uint64_t named_region;         /* whose constructs the thread's table holds */
     struct table other_constructs; /* the other named regions' tables, by id plus one */
 
+    struct target_tasks target_tasks;
+
     struct hold holds[MOST_HOLDS];
     uint32_t taskgroup_depth;
     const void *taskgroups[MOST_TASKGROUPS]; /* where libgomp's open ones began */
     struct construct_record overflow;        /* takes the counts for which no record could be had */
+    struct target_record target_overflow;
     struct recorder *next;
 };
 
@@ -106,9 +126,23 @@ ALWAYS_INLINE uint64_t recorder_not_before_last(const struct recorder *self, uin
     return max_u64(ticks, self->ledger->since_ticks);
 }
 
-ALWAYS_INLINE uint64_t recorder_useful_ticks(const struct recorder *self)
+/* A construct's work is all that the program itself does in it. A thread that writes a file or
+ * drives a device is busy, and others may have to wait for it. */
+ALWAYS_INLINE uint64_t work_ticks_of(const uint64_t ticks[THREAD_STATE_COUNT])
 {
-    return self->ledger->ticks[THREAD_USEFUL];
+    return ticks[THREAD_USEFUL] + ticks[THREAD_IO] + ticks[THREAD_OFFLOAD];
+}
+
+ALWAYS_INLINE uint64_t recorder_work_ticks(const struct recorder *self)
+{
+    return work_ticks_of(self->ledger->ticks);
+}
+
+/* Owner only, or under recorders_pause(). */
+static inline void recorder_set_muting(struct recorder *self, enum muting muting)
+{
+    self->muting = muting;
+    atomic_store_explicit(&self->is_held, true, memory_order_relaxed);
 }
 
 /* Stops the thread's recording for good, and has the report say so. */

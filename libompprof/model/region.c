@@ -11,7 +11,10 @@
 ALWAYS_INLINE void add_classes(const struct recorder *self, const struct region_visit *visit,
                                struct region_counts *counts)
 {
-    counts->mpi_ticks += self->ledger->ticks[THREAD_MPI] - visit->mpi_at_start_ticks;
+    struct region_states now = region_states_of(self->ledger->ticks);
+    counts->states.io_ticks += now.io_ticks - visit->at_start.io_ticks;
+    counts->states.offload_ticks += now.offload_ticks - visit->at_start.offload_ticks;
+    counts->states.mpi_ticks += now.mpi_ticks - visit->at_start.mpi_ticks;
     for (int why = 0; why < WAIT_CLASS_COUNT; why++)
         counts->waited_ticks[why] +=
             self->record->totals.waited_ticks[why] - visit->waited_at_start_ticks[why];
@@ -56,10 +59,11 @@ static void begin_visit(struct recorder *self, struct team *team, bool opened_he
     /* A new worker's ledger is younger than the region that created it. */
     frame->start.ticks = team->begin_ticks;
     frame->address = team->address;
-    frame->region = (struct region_visit){.team = team,
-                                          .outer_scope = self->scope,
-                                          .opened_here = opened_here,
-                                          .mpi_at_start_ticks = self->ledger->ticks[THREAD_MPI]};
+    frame->region.team = team;
+    frame->region.outer_scope = self->scope;
+    frame->region.opened_here = opened_here;
+    frame->region.in_body = false;
+    frame->region.at_start = region_states_of(self->ledger->ticks);
     memcpy(frame->region.waited_at_start_ticks, self->record->totals.waited_ticks,
            sizeof frame->region.waited_at_start_ticks);
     self->last_work.record = NULL;

@@ -10,6 +10,7 @@
 #include "libompprof/model/event.h"
 #include "libompprof/model/mutex.h"
 #include "libompprof/model/region.h"
+#include "libompprof/model/target.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -46,9 +47,9 @@ static void pause_and_update(void (*update)(struct recorder *, uint64_t), uint64
 
 static void restart_counts(struct recorder *other, uint64_t now_ticks)
 {
-    (void)now_ticks;
     other->record->at_run_start = other->record->totals;
     constructs_retire(other);
+    targets_begin_run(other, now_ticks);
 }
 
 /* After exit() or MPI_Finalize inside a region. The thread may be running, and its MPI calls go on
@@ -102,15 +103,15 @@ static void reset_holder(void *record)
     ((struct holder_record *)record)->wait_ticks = 0;
 }
 
-static void restart_frame(const struct recorder *other, struct frame *frame, struct span now,
-                          uint64_t mpi_ticks)
+static void restart_frame(const struct recorder *other, struct frame *frame, uint64_t now_ticks,
+                          const uint64_t totals[THREAD_STATE_COUNT])
 {
-    frame->start = now;
+    frame->start = (struct span){now_ticks, work_ticks_of(totals)};
     frame->claimed_at_start = (struct span){other->claimed_ticks, other->claimed_work_ticks};
     frame->sampled_task = NULL;
     if (frame->kind != FRAME_REGION)
         return;
-    frame->region.mpi_at_start_ticks = mpi_ticks;
+    frame->region.at_start = region_states_of(totals);
     memcpy(frame->region.waited_at_start_ticks, other->record->totals.waited_ticks,
            sizeof frame->region.waited_at_start_ticks);
 }
@@ -121,19 +122,20 @@ static void restart_recorder(struct recorder *other, uint64_t now_ticks)
     /* A wait may end at an earlier time that another thread read, but not before the ledger's. Only
      * events, which are held up, write the ledger of a thread that is in the runtime. */
     enum thread_state state = other->ledger->state;
-    if (state == THREAD_OPENMP_WAIT || state == THREAD_OPENMP_OVERHEAD)
+    if (state == THREAD_OPENMP_WAIT || state == THREAD_OPENMP_OVERHEAD ||
+        (state == THREAD_OFFLOAD && other->top->kind == FRAME_WAIT))
         ledger_switch(other->ledger, state, recorder_not_before_last(other, now_ticks));
     uint64_t totals[THREAD_STATE_COUNT];
     ledger_totals(other->ledger, other->thread->record->origin_ticks, now_ticks, totals);
     for (struct frame *frame = other->root + 1; frame <= other->top; frame++)
-        restart_frame(other, frame, (struct span){now_ticks, totals[THREAD_USEFUL]},
-                      totals[THREAD_MPI]);
+        restart_frame(other, frame, now_ticks, totals);
     for (struct hold *hold = other->holds; hold < other->holds + MOST_HOLDS; hold++) {
-        hold->useful_at_start_ticks = totals[THREAD_USEFUL];
+        hold->work_at_start_ticks = work_ticks_of(totals);
         if (hold->depth > 0)
             hold->acquired_ticks = now_ticks;
     }
     other->request.since_ticks = now_ticks;
+    targets_reset(other, now_ticks);
     other->record->at_run_start = other->record->totals;
 }
 
@@ -178,12 +180,13 @@ static struct frame_record opener_of(const struct thread *thread)
 /* For the sampler's signal handler, on the calling thread. */
 static void describe_thread(struct openmp_context *context)
 {
-    const struct recorder *self = this_thread ? SOURCE_DATA(this_thread, openmp) : NULL;
+    const struct recorder *self = recorder_of_this_thread();
     if (!self || self->broken)
         return;
     struct team *team = self->worker_of;
     context->opened_by = opener_of(this_thread);
     context->is_recording = self->busy;
+    context->is_offloading = self->muting == MUTED_FOR_DEVICE;
     context->is_idle = team && team->end_ticks != TEAM_RUNNING;
     /* Frames may move during an event. */
     if (context->is_recording || context->is_idle)
@@ -198,10 +201,12 @@ static void finish_thread(struct thread *thread)
 {
     if (!SOURCE_DATA(thread, openmp))
         return;
-    RECORD({
+    RECORD_EVEN_MUTED({
         uint64_t now_ticks = clock_ticks();
         region_leave_as_worker(self, now_ticks);
         frames_pop_above(self, self->root, now_ticks);
+        self->is_helper = false;
+        recorder_set_muting(self, NOT_MUTED);
     });
 }
 

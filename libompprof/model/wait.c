@@ -45,11 +45,17 @@ void wait_begin_closing_team(struct recorder *self, struct construct_record *reg
     push_wait(self, region, (struct wait_visit){why, true, team, now_ticks}, now_ticks);
 }
 
-void wait_end(struct recorder *self, uint64_t now_ticks)
+COLD static void end_wait_slowly(struct recorder *self, uint64_t now_ticks)
 {
     struct frame *frame = frame_innermost(self, FRAME_WAIT);
-    if (!frame)
-        return;
-    frames_pop_above(self, frame, now_ticks);
-    frame_pop_with(self, finish_wait, now_ticks);
+    if (frame)
+        frames_pop_above(self, frame - 1, now_ticks);
+}
+
+void wait_end(struct recorder *self, uint64_t now_ticks)
+{
+    if (LIKELY(self->top->finish == finish_wait))
+        frame_pop_with(self, finish_wait, now_ticks);
+    else
+        end_wait_slowly(self, now_ticks);
 }

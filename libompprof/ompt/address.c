@@ -1,9 +1,12 @@
 #include "libompprof/ompt/address.h"
 
+#include "common/core/code/owner.h"
+#include "libompprof/code/directive.h"
 #include "libompprof/code/instructions.h"
 #include "libompprof/code/tail_call.h"
 #include "libompprof/model/frame.h"
 
+#include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <sys/auxv.h>
 #include <unwind.h>
@@ -13,12 +16,24 @@ struct code_range runtime_code;
 /* Below a worker's runtime frames there is only the C library. */
 static struct code_range libc_code;
 
+static struct code_range offload_code;
+
 void address_set_runtime(const void *runtime_function)
 {
     struct code_range range = range_around(runtime_function);
     if (!range_holds(range, (const void *)getauxval(AT_ENTRY)))
         runtime_code = range;
     libc_code = range_around((const void *)gnu_get_libc_version);
+}
+
+bool address_find_offload_library(void)
+{
+    if (!offload_code.bytes) {
+        offload_code = range_of_library("libomptarget.so");
+        if (offload_code.bytes)
+            tail_call_add_runtime(offload_code);
+    }
+    return offload_code.bytes;
 }
 
 struct walk {
@@ -41,7 +56,7 @@ static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *frame, void *cont
     struct walk *walk = context;
     const void *address = (const void *)_Unwind_GetIP(frame);
     bool came_from_runtime = walk->in_runtime;
-    walk->in_runtime = range_holds(runtime_code, address);
+    walk->in_runtime = range_holds(runtime_code, address) || range_holds(offload_code, address);
     if (came_from_runtime && !walk->in_runtime) {
         walk->found = range_holds(libc_code, address) ? NULL : address;
         return _URC_END_OF_STACK;
@@ -72,4 +87,32 @@ const void *address_from_stack(struct recorder *self, const void *given)
     if (!known->value)
         known->value = (void *)walk_stack();
     return known->value;
+}
+
+const void *user_address_of_offload(struct recorder *self, const void *given)
+{
+    return user_address(self, range_holds(offload_code, given) ? NULL : given);
+}
+
+const void *user_address_of_target_task(struct recorder *self, const void *given)
+{
+    const void *address = user_address_of_offload(self, given);
+    struct table_entry *known =
+        address && !range_holds(offload_code, given)
+            ? table_claim(&self->target_tasks.directives, (uintptr_t)address)
+            : NULL;
+    if (known && !known->value)
+        known->value = (void *)directive_of_target_task(address);
+    return known ? known->value : address;
+}
+
+bool address_thread_is_runtimes(void)
+{
+    if (!runtime_code.bytes)
+        return false;
+    /* The profiler may have a frame of its own at the start of a thread. */
+    const void *caller = walk_stack();
+    Dl_info module;
+    return !caller ||
+           (dladdr(caller, &module) && code_owner_of(module.dli_fname) == OWNER_PROFILER);
 }

@@ -11,6 +11,9 @@ extern struct code_range runtime_code __attribute__((visibility("hidden")));
 
 void address_set_runtime(const void *runtime_function);
 
+/* Returns whether LLVM's offload library is loaded. Its code then counts as the runtime's. */
+bool address_find_offload_library(void);
+
 ALWAYS_INLINE bool address_is_users(const void *given)
 {
     return given && !range_holds(runtime_code, given);
@@ -23,5 +26,15 @@ ALWAYS_INLINE const void *user_address(struct recorder *self, const void *given)
 {
     return LIKELY(address_is_users(given)) ? given : address_from_stack(self, given);
 }
+
+/* The same, for an event that the offload library may have caused. */
+const void *user_address_of_offload(struct recorder *self, const void *given);
+
+/* The same, for the creation of a target task. */
+const void *user_address_of_target_task(struct recorder *self, const void *given);
+
+/* Whether the runtime itself started the calling thread, and has called no code of the program's.
+ */
+bool address_thread_is_runtimes(void);
 
 #endif

@@ -6,7 +6,20 @@
 
 #include <omp-tools.h>
 
+struct callback {
+    ompt_callbacks_t event;
+    const char *name;
+    ompt_callback_t function;
+};
+
+/* The conditional has the compiler check the function's type. */
+#define CALLBACK(event, type, function)                                                            \
+    {                                                                                              \
+        ompt_callback_##event, #event, (ompt_callback_t)(1 ? (function) : (type)NULL)              \
+    }
+
 /* regions.c */
+extern void (*on_hidden_helpers)(ompt_data_t *parallel); /* on the thread that opens their team */
 void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t *parallel,
                        unsigned threads_asked, int flags, const void *address);
 void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags, const void *address);

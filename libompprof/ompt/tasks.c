@@ -1,30 +1,13 @@
 /* Explicit tasks. A task's OMPT data is its creation address and some flags, so it needs no memory
- * of ours. An implicit task's is 0. */
+ * of ours. */
 #include "libompprof/model/task.h"
 #include "libompprof/model/untied.h"
 #include "libompprof/ompt/address.h"
 #include "libompprof/ompt/callbacks.h"
-
-#define POINTER_BITS ((UINT64_C(1) << SITE_ADDRESS_BITS) - 1)
-#define IS_EXPLICIT (UINT64_C(1) << 63)
-#define IS_UNTIED (UINT64_C(1) << 62)
-#define HAS_BEGUN (UINT64_C(1) << 61) /* untied: the pointer is now to its struct untied_task */
-#define WAS_FULFILLED (UINT64_C(1) << 60)
-#define OF_TASKLOOP (UINT64_C(1) << 59)
+#include "libompprof/ompt/task_data.h"
 
 /* What libomp gives as the address of every taskloop and of its tasks. */
 static const void *_Atomic taskloop_in_runtime;
-
-/* Any thread may fulfil a task's event meanwhile. */
-static uint64_t data_of(const ompt_data_t *task)
-{
-    return __atomic_load_n(&task->value, __ATOMIC_RELAXED);
-}
-
-static void *pointer_in(uint64_t data)
-{
-    return (void *)(uintptr_t)(data & POINTER_BITS);
-}
 
 static const void *address_in(uint64_t data)
 {

@@ -7,7 +7,9 @@
 #include "libompprof/model/source.h"
 #include "libompprof/ompt/address.h"
 #include "libompprof/ompt/callbacks.h"
+#include "libompprof/ompt/devices.h"
 #include "libompprof/ompt/initial_thread.h"
+#include "libompprof/ompt/offload.h"
 #include "libompprof/plugin.h"
 
 #include <dlfcn.h>
@@ -21,17 +23,7 @@ static int on_control(uint64_t command, uint64_t modifier, void *argument, const
     return openmp_control_tool(command);
 }
 
-/* The conditional has the compiler check the function's type. */
-#define CALLBACK(event, type, function)                                                            \
-    {                                                                                              \
-        ompt_callback_##event, #event, (ompt_callback_t)(1 ? (function) : (type)NULL)              \
-    }
-
-static const struct {
-    ompt_callbacks_t event;
-    const char *name;
-    ompt_callback_t function;
-} callbacks[] = {
+static const struct callback callbacks[] = {
     CALLBACK(parallel_begin, ompt_callback_parallel_begin_t, on_parallel_begin),
     CALLBACK(parallel_end, ompt_callback_parallel_end_t, on_parallel_end),
     CALLBACK(implicit_task, ompt_callback_implicit_task_t, on_implicit_task),
@@ -77,11 +69,19 @@ static void start_recording(void *wanted)
             text_append(missing, sizeof missing, "%s %s",
                         missing[0] ? "," : "the OpenMP runtime does not give these events:",
                         callbacks[index].name);
-    address_set_runtime((const void *)lookup);
-    if (set_callback)
-        inspect_runtime((const void *)lookup, set_callback);
-    start->is_recording = set_callback && openmp_source_start(range_around((const void *)lookup),
-                                                              missing[0] ? missing : NULL);
+    if (!set_callback)
+        return;
+    /* A tool that passes events on to others has a look-up function of its own. */
+    const void *in_runtime = (const void *)lookup("ompt_get_state");
+    if (!in_runtime)
+        in_runtime = (const void *)lookup;
+    address_set_runtime(in_runtime);
+    inspect_runtime(in_runtime, set_callback);
+    offload_prepare(set_callback);
+    start->is_recording =
+        openmp_source_start(range_around(in_runtime), missing[0] ? missing : NULL);
+    if (start->is_recording)
+        devices_start(set_callback);
 }
 
 static int initialize(ompt_function_lookup_t lookup, int device, ompt_data_t *tool_data)

@@ -26,9 +26,11 @@ static struct capacity capacity_of_rank(const struct rank_summary *summary,
                                         struct extremes *longest)
 {
     struct capacity rank = {.host = summary->row->host};
-    double elapsed_ns = 0, most_mpi_ns = 0, most_own_ns = 0;
+    double elapsed_ns = 0, most_mpi_ns = 0, most_own_ns = 0, helped_ns = 0;
     for (size_t index = 0; index < summary->thread_count; index++) {
         const struct thread_summary *thread = &summary->by_thread[index];
+        if (thread_is_helper(thread->row))
+            helped_ns += (double)thread->time.state_ns[THREAD_USEFUL];
         if (!thread->counts)
             continue;
         const wide_int *ns = thread->time.state_ns;
@@ -45,6 +47,11 @@ static struct capacity capacity_of_rank(const struct rank_summary *summary,
     /* A rank is not held up by MPI while one of its threads works. */
     double outside_mpi_ns = fmax(elapsed_ns - most_mpi_ns, most_own_ns);
     rank.outside_mpi_ns = rank.threads * outside_mpi_ns;
+    /* The runtime's helpers work in place of the threads that wait for them. */
+    helped_ns = fmin(helped_ns, rank.state_ns[THREAD_OPENMP_WAIT]);
+    rank.state_ns[THREAD_OPENMP_WAIT] -= helped_ns;
+    rank.state_ns[THREAD_USEFUL] += helped_ns;
+    rank.own_ns += helped_ns;
     rank.not_waiting_ns =
         fmin(rank.own_ns + rank.state_ns[THREAD_OPENMP_OVERHEAD], rank.outside_mpi_ns);
     rank.in_parallel_ns =

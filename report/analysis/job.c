@@ -21,9 +21,14 @@ void time_split_add(struct time_split *sum, const struct time_split *part)
     figure_add(&sum->measured_ns, part->measured_ns);
 }
 
+bool thread_is_helper(const struct thread_row *thread)
+{
+    return strcmp(thread->role, "helper") == 0;
+}
+
 bool thread_has_ledger(const struct thread_row *thread)
 {
-    return strcmp(thread->role, "other") != 0;
+    return strcmp(thread->role, "other") != 0 && !thread_is_helper(thread);
 }
 
 static void mark_unknown(struct time_split *split)
@@ -94,9 +99,10 @@ static void summarise_ranks(struct job_summary *job, const struct profile *profi
         *rank = (struct rank_summary){row, .by_thread = thread};
         for (; thread < end && thread->row->rank == row->rank; thread++) {
             rank->thread_count++;
-            figure_add(&rank->threads, thread->weight);
+            bool is_helper = thread_is_helper(thread->row);
+            figure_add(&rank->threads, is_helper ? 0 : thread->weight);
             time_split_add(&rank->time, &thread->time);
-            bool works = is_working(thread, row);
+            bool works = !is_helper && is_working(thread, row);
             figure_add(&rank->working_threads, works ? thread->weight : 0);
             thread->counts = thread_has_ledger(thread->row) ||
                              (works && !thread_has_ledger(rank->by_thread->row));
@@ -104,7 +110,7 @@ static void summarise_ranks(struct job_summary *job, const struct profile *profi
         }
         time_split_add(&job->time, &rank->time);
         job->notable_in_ranks |= notable_states(&rank->time);
-        if (rank->threads == 0)
+        if (rank->thread_count == 0)
             mark_unknown(&rank->time);
         spread_add_rank_figure(&job->threads, row, rank->threads);
         spread_add_rank_figure(&job->working_threads, row, rank->working_threads);

@@ -24,7 +24,11 @@ struct thread_summary {
     bool counts;
 };
 
-/* False for a thread that has used neither MPI, OpenMP nor the API, or that only sleeps. */
+/* One that the OpenMP runtime keeps for offloading. It adds to no count of threads. */
+bool thread_is_helper(const struct thread_row *thread);
+
+/* False for those, and for a thread that has used neither MPI, OpenMP nor the API, or that only
+ * sleeps. */
 bool thread_has_ledger(const struct thread_row *thread);
 
 struct rank_summary {

@@ -14,6 +14,16 @@ struct program_overheads {
     wide_int wall_ns;      /* summed over ranks; sum.elapsed_ns is the part in parallel regions */
 };
 
+static void put_part_of_work(struct table_row *row, enum thread_state state, wide_int ns,
+                             wide_int total_ns)
+{
+    const struct job_summary *job = &row->analysis->job;
+    PUT(row, state_names[state].field, NULL,
+        TIME(state_is_in(state, job->measured_states) ? ns : UNKNOWN));
+    if (state_is_in(state, job->notable_in_ranks))
+        PUT(row, NULL, state == THREAD_IO ? "Work in I/O" : "Work in offload", SHARE(ns, total_ns));
+}
+
 static void put_classes(struct table_row *row, const struct group *region)
 {
     static const struct {
@@ -47,6 +57,8 @@ static void put_classes(struct table_row *row, const struct group *region)
     for (size_t part = 0; part < COUNT_OF(classes); part++)
         PUT(row, classes[part].field, NULL, TIME(group_value(region, classes[part].column)),
             .page_heading = classes[part].time_heading);
+    put_part_of_work(row, THREAD_IO, sum->io_ns, total_ns);
+    put_part_of_work(row, THREAD_OFFLOAD, sum->offload_ns, total_ns);
 }
 
 /* The one with no key is the whole program. */
@@ -92,6 +104,8 @@ static void add_thread(struct region_row *sum, const struct thread_summary *thre
     figure_add(&sum->limited_ns, limited_ns);
     for (int state = 0; state < TIME_STATE_COUNT; state++)
         figure_add(classes[state] ? classes[state] : &sum->work_ns, split.state_ns[state]);
+    figure_add(&sum->io_ns, split.state_ns[THREAD_IO]);
+    figure_add(&sum->offload_ns, split.state_ns[THREAD_OFFLOAD]);
 }
 
 static void sum_program(struct program_overheads *program, const struct analysis *analysis)

@@ -219,13 +219,25 @@ ROW_FUNCTION(describe_thread, const struct thread_summary *summary)
     PUT(row, "numa_nodes", "NUMA", NAME(thread->numa_nodes));
 }
 
+/* Without the runtime's helpers that did nothing. */
+static struct row_list listed_threads(struct report_tables *tables, const struct job_summary *job)
+{
+    const struct thread_summary **threads = NULL;
+    size_t count = 0;
+    for (size_t index = 0; index < job->thread_count; index++) {
+        const struct thread_summary *thread = &job->by_thread[index];
+        if (thread->time.measured_ns || !thread_is_helper(thread->row))
+            ARENA_APPEND(&tables->arena, threads, count, thread);
+    }
+    return POINTERS(threads, count, describe_thread);
+}
+
 void rank_tables(struct report_tables *tables, const struct analysis *analysis)
 {
     add_balance(tables, analysis);
     add_ranks(tables, &analysis->job);
     ADD_TABLE(tables, "cycles", "cycle", NULL,
               ITEMS(analysis->hang.cycles, analysis->hang.cycle_count, describe_cycle));
-    ADD_TABLE(tables, "threads", "thread", "Threads",
-              ITEMS(analysis->job.by_thread, analysis->job.thread_count, describe_thread),
+    ADD_TABLE(tables, "threads", "thread", "Threads", listed_threads(tables, &analysis->job),
               .key_columns = 2, .row_limit = LONG_TABLE_ROWS, .sums_cost = true);
 }

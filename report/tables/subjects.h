@@ -21,6 +21,7 @@
     SUBJECT(openmp_overhead_tables, "OpenMP", ROWS_OPENMP_REGIONS, ROWS_OPENMP_THREADS,)           \
     SUBJECT(openmp_tables, "OpenMP", ROWS_CONSTRUCTS, ROWS_OPENMP_HOLDERS, ROWS_OPENMP_TASKS,)     \
     SUBJECT(io_tables, "File I/O", ROW_KINDS_OF(io))                                               \
+    SUBJECT(openmp_target_tables, "OpenMP", ROWS_OPENMP_TARGETS,)                                  \
     SUBJECT(call_stack_tables, "Code", ROWS_STACKS,)                                               \
     SUBJECT(count_tables, "Code", ROWS_CALL_ARCS, ROWS_COUNTED_LINES, ROWS_LINE_COUNTS,)           \
     SUBJECT(counter_tables, "Counters", ROWS_COUNTERS,)                                            \

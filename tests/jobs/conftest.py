@@ -14,6 +14,7 @@ def pytest_addoption(parser):
     parser.addoption("--open-mpi", help="the prefix of another Open MPI, to test in place of "
                                         "Debian's Open MPI and MPICH")
     parser.addoption("--libomp", help="a folder that holds a current libomp as libomp.so.5")
+    parser.addoption("--offload", help="the folder that tests/get-offload has filled")
     parser.addoption("--alone", choices=["yes", "no"], help="only the tests so marked, or the rest")
 
 

@@ -196,7 +196,8 @@ static void read_thread(struct state_reader *reader, const void *record)
     static const char *const roles[ROLE_COUNT] = {[ROLE_MAIN] = "main",
                                                   [ROLE_APPLICATION] = "application",
                                                   [ROLE_OPENMP] = "openmp",
-                                                  [ROLE_OTHER] = "other"};
+                                                  [ROLE_OTHER] = "other",
+                                                  [ROLE_HELPER] = "helper"};
     const struct thread_record *thread = record;
 
     uint64_t ticks[TIME_STATE_COUNT];
@@ -210,6 +211,8 @@ static void read_thread(struct state_reader *reader, const void *record)
     /* A worker's core stands idle before the first region creates it, just as between regions. */
     if (thread->role == ROLE_OPENMP)
         ticks[THREAD_IDLE] += excess_u64(run_ticks(reader->process), present_ticks);
+    if (thread->role == ROLE_HELPER)
+        ticks[THREAD_IDLE] = 0;
 
     struct thread_row row = {
         .rank = reader->process->rank,

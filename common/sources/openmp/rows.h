@@ -19,8 +19,8 @@ struct construct_row {
     int64_t before_init; /* 1 if it began before MPI's init ended, outside the measured time */
     wide_int count;      /* regions that this thread opened, tasks it created, or its entries */
     wide_int time_ns;    /* that it spent in the construct */
-    wide_int work_ns;    /* the part of time_ns that was useful work */
-    wide_int wait_ns;    /* blocked at the construct, less the tasks that it ran meanwhile */
+    wide_int work_ns; /* the part of time_ns in which the program was busy, I/O and offload too */
+    wide_int wait_ns; /* blocked at the construct, less the tasks that it ran meanwhile */
     wide_int closing_wait_ns; /* the part of wait_ns at the closing barrier */
     wide_int startup_ns;      /* of a region: from its opening to this thread's start in the body */
     wide_int shutdown_ns;     /* from the last thread's arrival at the closing barrier to the end */
@@ -45,6 +45,8 @@ struct region_row {
     wide_int limited_ns;
     wide_int management_ns;
     wide_int mpi_ns;
+    wide_int io_ns; /* these two are parts of work_ns */
+    wide_int offload_ns;
 };
 
 /* More about one rank's tasks from one place, whose count and time are in the construct rows. */
@@ -85,15 +87,54 @@ struct openmp_thread_row {
     wide_int in_regions_ns;
 };
 
+/* The name in the sources table. A job that never tries to offload has none. */
+#define OFFLOAD_SOURCE "offload"
+
+/* One thread's share of a target construct, or of a device memory routine, at one place. The times
+ * are the host's, and unknown where the runtime shows no end. */
+struct target_row {
+    const char *kind; /* "target", "enter_data", "copy", ... */
+    const char *module;
+    int64_t offset;
+    int64_t rank;
+    int64_t thread;
+    int64_t named_region;
+    int64_t line; /* of the directive, where the place may have another statement's */
+    wide_int count;
+    wide_int time_ns;
+    wide_int wait_ns;        /* in THREAD_OFFLOAD: inside it, or later for its task */
+    wide_int before_init_ns; /* a part of time_ns, but not of wait_ns */
+    wide_int kernels;
+    wide_int kernel_ns;
+    wide_int copies;
+    wide_int copy_ns;
+    wide_int bytes_to_device; /* a copy between devices is in both */
+    wide_int bytes_from_device;
+    wide_int allocations;
+    wide_int bytes_allocated;
+};
+
 /* The records in which a thread counts its use of OpenMP. */
 
 /* Why a thread was blocked. The classes divide the ledger's THREAD_OPENMP_WAIT. */
 enum wait_class { WAIT_SYNCHRONISATION, WAIT_IMBALANCE, WAIT_LIMITED, WAIT_CLASS_COUNT };
 
+/* The states of the ledger that a region keeps apart. */
+struct region_states {
+    uint64_t io_ticks;
+    uint64_t offload_ticks;
+    uint64_t mpi_ticks;
+};
+
+ALWAYS_INLINE struct region_states region_states_of(const uint64_t ticks[THREAD_STATE_COUNT])
+{
+    return (struct region_states){ticks[THREAD_IO], ticks[THREAD_OFFLOAD], ticks[THREAD_MPI]};
+}
+
 struct region_counts {
     uint64_t startup_ticks;
     uint64_t shutdown_ticks;
-    uint64_t mpi_ticks;
+    struct region_states states;
     uint64_t waited_ticks[WAIT_CLASS_COUNT];
     uint64_t elapsed_ticks;
     uint32_t least_threads; /* 0 until this thread has opened the region */
@@ -168,6 +209,43 @@ struct holder_record {
     struct place holder;
     uint64_t wait_ticks;
 };
+
+struct target_counts {
+    uint64_t count;
+    uint64_t time_ticks;
+    uint64_t wait_ticks;
+    uint64_t before_init_ticks;
+    uint64_t kernels;
+    uint64_t kernel_ticks;
+    uint64_t copies;
+    uint64_t copy_ticks;
+    uint64_t bytes_to_device;
+    uint64_t bytes_from_device;
+    uint64_t allocations;
+    uint64_t bytes_allocated;
+};
+
+enum { UNTIMED_WHOLE = 1, UNTIMED_KERNELS = 2, UNTIMED_COPIES = 4 };
+
+struct target_record {
+    struct site_label label;
+    uint64_t named_region;
+    struct target_counts counts;
+    uint64_t since_ticks; /* while it is open: up to when its time has been added */
+    uint32_t line;        /* as in the row; or 0 */
+    uint8_t has_sought_line;
+    uint8_t is_open;
+    uint8_t in_background; /* on a helper, so that the program does not wait inside it */
+    uint8_t untimed;
+};
+
+static inline void target_add_open_time(struct target_record *record, uint64_t now_ticks)
+{
+    uint64_t ticks = record->is_open ? excess_u64(now_ticks, record->since_ticks) : 0;
+    record->since_ticks += ticks;
+    record->counts.time_ticks += ticks;
+    record->counts.wait_ticks += record->in_background ? 0 : ticks;
+}
 
 struct openmp_totals {
     uint64_t waited_ticks[WAIT_CLASS_COUNT];

@@ -7,7 +7,8 @@
 
 /* The numbers under which a process's threads are shown. Threads are recorded in the order in which
  * they come, which for a team's workers is chance. They are shown as the program knows them: the
- * first thread, then the workers by their OpenMP thread numbers, then all others. */
+ * first thread, then the workers by their OpenMP thread numbers, then others, and
+ * last the runtime's helpers. */
 
 struct ordered_thread {
     uint32_t order;
@@ -26,7 +27,10 @@ static void order_threads(const struct state_reader *reader, struct ordered_thre
                           size_t count)
 {
     for (uint32_t recorded = 0; recorded < count; recorded++)
-        threads[recorded] = (struct ordered_thread){recorded ? UINT32_MAX : 0, recorded};
+        threads[recorded] = (struct ordered_thread){recorded ? UINT32_MAX - 1 : 0, recorded};
+    FOR_EACH_RECORD (thread_record, thread, reader, RECORD_THREAD)
+        if (thread->role == ROLE_HELPER && thread->number < count)
+            threads[thread->number].order = UINT32_MAX;
     for (size_t index = 0; index < reader->block_count; index++) {
         const struct block *block = reader->blocks[index];
         const struct openmp_thread_record *record = (const void *)block->records;
@@ -74,7 +78,8 @@ DEFINE_SCHEMA(openmp_regions, KIND_AND_PLACE, RANK_KEY, REQUIRED(count, SUM, UNI
               OPTIONAL(most_threads, MAX, UNIT(COUNT)), REQUIRED(work_ns, SUM, UNIT(NS)),
               REQUIRED(synchronisation_ns, SUM, UNIT(NS)), REQUIRED(imbalance_ns, SUM, UNIT(NS)),
               REQUIRED(limited_ns, SUM, UNIT(NS)), REQUIRED(management_ns, SUM, UNIT(NS)),
-              REQUIRED(mpi_ns, SUM, UNIT(NS)));
+              REQUIRED(mpi_ns, SUM, UNIT(NS)), OPTIONAL(io_ns, SUM, UNIT(NS)),
+              OPTIONAL(offload_ns, SUM, UNIT(NS)));
 #undef ROW
 
 #define ROW struct task_row
@@ -95,6 +100,18 @@ DEFINE_SCHEMA(openmp_holders, KIND_AND_PLACE, PLACE_COLUMNS(holder_module, holde
 DEFINE_SCHEMA(openmp_threads, RANK_KEY, THREAD_KEY, REQUIRED(synchronisation_ns, SUM, UNIT(NS)),
               REQUIRED(imbalance_ns, SUM, UNIT(NS)), REQUIRED(limited_ns, SUM, UNIT(NS)),
               REQUIRED(in_regions_ns, SUM, UNIT(NS)));
+#undef ROW
+
+#define ROW struct target_row
+DEFINE_SCHEMA(openmp_targets, KIND_AND_PLACE, RANK_KEY, THREAD_KEY, REGION_KEY,
+              OPTIONAL(line, KEY, ROLE(QUALIFIER)), REQUIRED(count, SUM, UNIT(COUNT)),
+              OPTIONAL(time_ns, SUM, UNIT(NS)), OPTIONAL(wait_ns, SUM, UNIT(NS)),
+              OPTIONAL(before_init_ns, SUM, UNIT(NS)), REQUIRED(kernels, SUM, UNIT(COUNT)),
+              OPTIONAL(kernel_ns, SUM, UNIT(NS)), REQUIRED(copies, SUM, UNIT(COUNT)),
+              OPTIONAL(copy_ns, SUM, UNIT(NS)), REQUIRED(bytes_to_device, SUM, UNIT(BYTES)),
+              REQUIRED(bytes_from_device, SUM, UNIT(BYTES)),
+
+              REQUIRED(allocations, SUM, UNIT(COUNT)), REQUIRED(bytes_allocated, SUM, UNIT(BYTES)));
 #undef ROW
 
 /* Takes a class's part of a region's time, which cannot be more than is left. */
@@ -125,8 +142,11 @@ static void read_region(struct state_reader *reader, const struct region_counts 
         take_ns(&left_ns, reader_ns(reader, waited_ticks[WAIT_SYNCHRONISATION]));
     row.imbalance_ns = take_ns(&left_ns, reader_ns(reader, waited_ticks[WAIT_IMBALANCE]));
     row.limited_ns = take_ns(&left_ns, reader_ns(reader, waited_ticks[WAIT_LIMITED]));
-    row.mpi_ns = take_ns(&left_ns, reader_ns(reader, counts->mpi_ticks));
+    row.mpi_ns = take_ns(&left_ns, reader_ns(reader, counts->states.mpi_ticks));
     row.management_ns = left_ns;
+    left_ns = row.work_ns;
+    row.io_ns = take_ns(&left_ns, reader_ns(reader, counts->states.io_ticks));
+    row.offload_ns = take_ns(&left_ns, reader_ns(reader, counts->states.offload_ticks));
     profile_add(reader->profile, ROWS_OPENMP_REGIONS, &row);
 }
 
@@ -220,12 +240,49 @@ static void read_openmp_thread(struct state_reader *reader, const void *record)
     profile_add(reader->profile, ROWS_OPENMP_THREADS, &row);
 }
 
+static wide_int ns_if(const struct state_reader *reader, bool is_known, uint64_t ticks)
+{
+    return is_known ? reader_ns(reader, ticks) : UNKNOWN;
+}
+
+static void read_target(struct state_reader *reader, const void *record)
+{
+    struct target_record target = *(const struct target_record *)record;
+    target_add_open_time(&target, reader->process->run_end_ticks);
+    const struct target_counts *counts = &target.counts;
+    if (!target.label.name[0] || !(counts->count || counts->time_ticks || counts->wait_ticks))
+        return;
+    bool is_timed = !(target.untimed & UNTIMED_WHOLE);
+    struct target_row row = {
+        .kind = target.label.name,
+        .rank = reader->process->rank,
+        .thread = reader->thread,
+        .named_region = known_region(target.named_region),
+        .line = target.line ? (int64_t)target.line : UNKNOWN,
+        .count = (int64_t)counts->count,
+        .time_ns = ns_if(reader, is_timed, counts->time_ticks),
+        .wait_ns = ns_if(reader, is_timed, counts->wait_ticks),
+        .before_init_ns = ns_if(reader, is_timed, counts->before_init_ticks),
+        .kernels = (int64_t)counts->kernels,
+        .kernel_ns = ns_if(reader, !(target.untimed & UNTIMED_KERNELS), counts->kernel_ticks),
+        .copies = (int64_t)counts->copies,
+        .copy_ns = ns_if(reader, !(target.untimed & UNTIMED_COPIES), counts->copy_ticks),
+        .bytes_to_device = (int64_t)counts->bytes_to_device,
+        .bytes_from_device = (int64_t)counts->bytes_from_device,
+        .allocations = (int64_t)counts->allocations,
+        .bytes_allocated = (int64_t)counts->bytes_allocated,
+    };
+    reader_resolve(reader, target.label.place, &row.module, &row.offset);
+    profile_add(reader->profile, ROWS_OPENMP_TARGETS, &row);
+}
+
 const struct source_rows openmp_rows = {
     .records =
         {
             {RECORD_CONSTRUCT, sizeof(struct construct_record), read_construct},
             {RECORD_OPENMP_HOLDER, sizeof(struct holder_record), read_holder},
             {RECORD_OPENMP_THREAD, sizeof(struct openmp_thread_record), read_openmp_thread},
+            {RECORD_TARGET, sizeof(struct target_record), read_target},
         },
     .prepare_reader = number_threads_by_team,
 };

@@ -39,6 +39,8 @@ static enum sample_state state_by_ledger(const struct openmp_context *openmp,
 {
     if (openmp->is_recording)
         return SAMPLE_PROFILER;
+    if (openmp->is_offloading)
+        return SAMPLE_OFFLOAD;
     if (openmp->is_idle)
         return SAMPLE_IDLE;
     enum sample_state state =

@@ -20,12 +20,13 @@ static void read_record(struct profile *profile, const struct construct_record *
 TEST(a_regions_classes_sum_to_its_time_even_if_an_estimate_is_too_large)
 {
     struct profile profile;
-    read_record(&profile, &(struct construct_record){
-                              .label.name = "parallel",
-                              .family = FAMILY_REGION,
-                              .time_ticks = 100,
-                              .work_ticks = 50,
-                              .as_region = {.mpi_ticks = 45, .waited_ticks[WAIT_IMBALANCE] = 10}});
+    read_record(&profile,
+                &(struct construct_record){
+                    .label.name = "parallel",
+                    .family = FAMILY_REGION,
+                    .time_ticks = 100,
+                    .work_ticks = 50,
+                    .as_region = {.states.mpi_ticks = 45, .waited_ticks[WAIT_IMBALANCE] = 10}});
     const struct region_row *region = profile.sets[ROWS_OPENMP_REGIONS].rows;
     CU_ASSERT(region && region->work_ns == 50 && region->imbalance_ns == 10 &&
               region->mpi_ns == 40 && region->management_ns == 0);
