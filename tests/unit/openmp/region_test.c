@@ -69,7 +69,7 @@ TEST(mpi_inside_a_region_is_not_its_work)
     ledger_switch(self->ledger, THREAD_USEFUL, 40);
     region_close(self, 50);
     const struct construct_record *region = construct_at(self, CONSTRUCT_PARALLEL, HERE);
-    CU_ASSERT(region->work_ticks == 20 && region->as_region.mpi_ticks == 30);
+    CU_ASSERT(region->work_ticks == 20 && region->as_region.states.mpi_ticks == 30);
 }
 
 TEST(a_closing_wait_is_limited_only_if_there_were_too_few_pieces)
