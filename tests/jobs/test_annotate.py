@@ -75,7 +75,8 @@ def test_each_kind_of_figure_stands_beside_its_line(ran):
     assert (at(file, "never")["count"], at(file, "never")["self_s"]) == (0, None)
 
     shown = annotate(ran, "src/solver.c").stdout
-    assert re.search(r"Share +Time +Samples +Total +MPI .*MPI calls +OpenMP wait +Count", shown)
+    assert re.search(r"Share +Time +Samples +Total +MPI .*MPI calls +OpenMP wait +Blocked +Count",
+                     shown)
     assert re.search(rf" 15 +15 +{line_of(SOLVER, 'mpi')} \| +MPI_Barrier", shown)
     assert re.findall(r"\d \| ?(.*)", shown) == file["text"]
     assert "Warning" not in shown and "binary" not in shown

@@ -134,6 +134,19 @@ def test_a_program_with_one_thread_keeps_it_and_has_its_lines(job, build, flags)
             worker["time_s"] * 1e6, abs=1)
 
 
+def test_more_threads_than_a_round_takes_and_a_page_fault(job, build):
+    source = "sleeps/many.c"
+    truth = own_times(job.run(build(source, "gcc", *linked_with(job))))
+    report = job.report()
+    crowd = site_at(report, source, "crowd")
+    assert len(crowd["threads"]) == 300 and crowd["time_s"] == pytest.approx(300 * 0.6, rel=0.1)
+    if not truth:
+        pytest.skip("userfaultfd() is not allowed, so the page fault went untested")
+    fault = site_at(report, source, "fault")
+    assert fault["reason"] == "page_fault"
+    assert fault["time_s"] == pytest.approx(truth[fault["line"]], rel=0.1)
+
+
 def test_sleepers_that_exit_unload_and_fork(job, build):
     source = "sleeps/churn.c"
     library = build(source, "gcc", "-shared", "-fPIC", "-DLIBRARY", *linked_with(job)[:1])

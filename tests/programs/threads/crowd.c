@@ -2,6 +2,7 @@
  * what the process then holds, and how much memory one more thread's whole life touches: work that
  * grows with the number of threads shows there, however busy the machine is. */
 #include "tests/programs/mpi/check.h"
+#include "tests/programs/sleeps/refuse.h"
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -79,6 +80,9 @@ int main(int argc, char **argv)
 {
     int level;
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+    /* This ends the profiler's monitor, whose rounds would count among the pages touched. */
+    refuse(CLOSE_RANGE);
+    refuse(SYS_unshare);
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &level);
     sem_init(&started, 0, 0);
     sem_init(&never, 0, 0);
