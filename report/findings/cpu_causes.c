@@ -1,7 +1,7 @@
 /* Explains shared cores, oversubscription and a busy host. */
 #include "report/findings/cpu_sharing.h"
 
-#define OTHER_PROCESSES ", with other processes that the gain also takes away"
+#define OTHER_PROCESSES ", beside other processes"
 
 static struct phrase binding_option(const struct job_row *job, const struct load *load)
 {
@@ -86,9 +86,9 @@ static bool say_library_threads(const struct loss *loss, const struct shared_cpu
 void explain_shared_cores(const struct loss *loss, struct finding *finding)
 {
     const struct shared_cpus *cpus = say_host(loss, finding);
-    SAY(finding, "%s are bound to %s (%s), %s its %s%s.", phrase_threads(cpus).text,
+    SAY(finding, "%s are bound to %s (%s)%s its %s%s.", phrase_threads(cpus).text,
         phrase_cpus(cpus).text, phrase_keep_start(cpus->list, 24).text,
-        cpus->has_other_processes ? "of" : "while others of",
+        cpus->has_other_processes ? " of" : ", while others of",
         phrase_count(cpus->load->row->host_cpus).text,
         cpus->has_other_processes ? OTHER_PROCESSES : " are idle");
     if (!say_library_threads(loss, cpus, finding))

@@ -54,8 +54,7 @@ static double least_time_ns(const struct load *load, const struct thread_summary
     const struct time_split *time = &thread->time;
     double own_ns = thread_mean_ns(thread, time->state_ns, OWN_STATES);
     double ns = own_ns - no_core_in_work_ns(thread);
-    double waking_ns = thread_mean_ns(thread, time->no_core_ns, STATE_BIT(THREAD_OPENMP_WAIT));
-    ns += fmax(mutex_wait_ns / (double)thread->weight - waking_ns, 0) * ns / fmax(own_ns, 1);
+    ns += fmin(mutex_wait_ns / (double)thread->weight / fmax(own_ns, 1), load->threads - 1) * ns;
     static const enum thread_state states[] = {THREAD_MPI, THREAD_OPENMP_OVERHEAD};
     for (size_t index = 0; index < COUNT_OF(states); index++) {
         state_set state = STATE_BIT(states[index]);
