@@ -22,7 +22,7 @@ static FILE *stream;
             rewind(stream);                                                                        \
             double start_s = omp_get_wtime();                                                      \
             for (int count = 0; count < CALLS; count++)                                            \
-                call;                                                                              \
+                (call);                                                                            \
             double spent_s = omp_get_wtime() - start_s;                                            \
             best_s = spent_s < best_s ? spent_s : best_s;                                          \
         }                                                                                          \

@@ -39,7 +39,8 @@ def run_traced(job, *command, output=None, **variables):
                       job.folder.parent / "trace", *command, **variables)
     seen = defaultdict(Counter)
     lines = "".join(trace.read_text() for trace in job.folder.parent.glob("trace.*"))
-    for call, arguments, result, opened in re.findall(r"(?m)^(\w+)\((.*)\) += (\d+)(<.*>)?$", lines):
+    successes = re.findall(r"(?m)^(\w+)\((.*)\) += (\d+)(<.*>)?$", lines)
+    for call, arguments, result, opened in successes:
         paths = re.findall(r"\d<([^>]*)>", arguments)
         uses = ([(opened[1:-1], "opens")] if opened
                 else zip(paths, ["writes", "reads"]) if call == "sendfile"
@@ -71,15 +72,15 @@ def assert_sums_agree(report):
 def test_every_call_counts_once_at_its_line(job, build, flags):
     program = build("io/every_call.c", "gcc", "-fno-optimize-sibling-calls", *flags)
     outcome, traced = run_traced(job, job.mpiprof, "run", "--", program)
-    *told, (_, _, _, _) = [line.split() for line in outcome.stdout.splitlines()]
+    told = [line.split() for line in outcome.stdout.splitlines()]
     last_line = max(int(line) for _, line, _, _ in told)
     report = job.report()
-    counted = [(site["name"], site["line"], site["calls"], site["bytes_read"], site["bytes_written"])
+    counted = [tuple(site[key] for key in ("name", "line", "calls", "bytes_read", "bytes_written"))
                for site in report["io"]["sites"] if site["line"] <= last_line]
     assert sorted(counted) == sorted((name, int(line), 1, int(read), int(written))
                                      for name, line, read, written in told)
     files = files_of(report, job)
-    temporary = only([{"name": name} for name in files if str(name).startswith("temp")])["name"]
+    (temporary,) = [name for name in files if str(name).startswith("temporary-")]
     for name in ("posix", "copy", temporary):
         assert figures(files[name]) == traced[name]
     size = (job.folder / "inlined").stat().st_size
@@ -89,7 +90,7 @@ def test_every_call_counts_once_at_its_line(job, build, flags):
 
 
 def profile_beside_strace(job, *command):
-    """Of a program whose files are named data-*, as is its standard output."""
+    """Of a program whose files are named data-*. Its standard output goes to a file too."""
     _, traced = run_traced(job, job.mpiprof, "run", "--", *command, output="output")
     report = job.report()
     files = files_of(report, job)
@@ -143,7 +144,8 @@ def test_lammps_dumps(job):
 @pytest.fixture(scope="module")
 def habits(prefix, build, tmp_path_factory):
     job = Job(prefix, tmp_path_factory.mktemp("habits"))
-    outcome = job.run(job.mpiprof, "run", "--", build(HABITS, "gcc", "-pthread", "-lrt", "-Wl,-z,now"))
+    program = build(HABITS, "gcc", "-pthread", "-lrt", "-Wl,-z,now")
+    outcome = job.run(job.mpiprof, "run", "--", program)
     assert outcome.warnings == []
     report = job.report()
     told = {name: int(count) for name, count in map(str.split, outcome.stdout.splitlines())}
@@ -164,7 +166,7 @@ def test_failed_and_short_calls(habits):
 def test_what_is_no_file_is_not_counted(habits):
     report, files, _ = habits
     assert [name for name in files if name and (name.startswith("/") or name == "fifo")] == []
-    assert [site for site in report["io"]["sites"] if site["function"] == "use_what_is_no_file"] == []
+    assert "use_what_is_no_file" not in {site["function"] for site in report["io"]["sites"]}
 
 
 def test_a_reused_descriptor_counts_for_its_new_file(habits):
@@ -238,6 +240,8 @@ def test_a_killed_job_keeps_its_counts(job, build):
     report = job.report()
     assert report["job"]["end"] == "incomplete"
     assert written(assert_team_is_counted(job, report), "output") == [(1, len("2 threads\n"))]
+    assert site_at(report, TEAM, "last", "pwrite")["time_s"] > 0.05
+    assert_sums_agree(report)
 
 
 def test_what_is_not_measured_is_not_zero(job, build):

@@ -191,9 +191,17 @@ GET_LINE(__getdelim, (char **text, size_t *room, int end, FILE *stream), (text, 
 
 #define LIST(...) __VA_ARGS__
 
+#define CALL_WITH_LIST(list_symbol, arguments)                                                     \
+    __extension__({                                                                                \
+        va_list rest;                                                                              \
+        va_start(rest, format);                                                                    \
+        int outcome = next_##list_symbol()(LIST arguments, rest);                                  \
+        va_end(rest);                                                                              \
+        outcome;                                                                                   \
+    })
+
 /* Defines the form that takes a va_list, and the one that passes its own arguments on to that.
- * `finish` is a macro that takes the real call and `subject`. The list needs no va_end(), which
- * does nothing on the machines that we run on. */
+ * `finish` is a macro that takes the real call and `subject`. */
 #define FORMATTED(symbol, list_symbol, parameters, arguments, finish, subject, name, what)         \
     IO_WRAPPER(int, list_symbol, (LIST parameters, va_list rest))                                  \
     {                                                                                              \
@@ -203,9 +211,7 @@ GET_LINE(__getdelim, (char **text, size_t *room, int end, FILE *stream), (text, 
     IO_EXPORT(int, symbol, (LIST parameters, ...))                                                 \
     {                                                                                              \
         IO_DECLARE_CALL(STDIO(name, what), .guesses_bytes = true);                                 \
-        va_list rest;                                                                              \
-        va_start(rest, format);                                                                    \
-        finish(next_##list_symbol()(LIST arguments, rest), subject);                               \
+        finish(CALL_WITH_LIST(list_symbol, arguments), subject);                                   \
     }
 
 #define TO_STREAM(real_call, stream)                                                               \

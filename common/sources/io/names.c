@@ -109,6 +109,8 @@ static void add(void *argument)
 
 uint32_t io_name_number(const char *path, bool will_write)
 {
+    /* The root itself must not read as all that is under it. */
+    path = path[1] ? path : "/.";
     struct search search = {path, strlen(path), io_path_is_folder(path), .will_write = will_write};
     for (;; search.level++) {
         search.hash = (uint32_t)hash_add(0, hash_bytes(path, search.length));

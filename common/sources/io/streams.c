@@ -26,7 +26,7 @@ static NOT_INLINE void find_unseen_bytes(struct io_call *call, struct io_descrip
     const FILE *stream = call->stream;
     const void *user = entry->user, *this_user = &io_open_call;
     if (user != this_user && user != &several_threads)
-        entry->user = user = user ? &several_threads : this_user;
+        entry->user = user ? &several_threads : this_user;
     const char *read_at = entry->read_at, *write_at = entry->write_at;
     const char *read_now = stream->_IO_read_ptr, *write_now = stream->_IO_write_ptr;
     atomic_thread_fence(memory_order_acquire);

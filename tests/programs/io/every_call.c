@@ -160,7 +160,6 @@ int main(void)
     transfer();
     use_names();
     use_stream();
-    printf("then %d 0 0\n", __LINE__);
     use_buffer();
     return 0;
 }

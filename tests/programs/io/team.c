@@ -1,10 +1,25 @@
 /* Reads its input, and then each thread writes a file of its own. With an argument it is killed
- * at the end. */
+ * in the middle of a last call. */
 #include <fcntl.h>
 #include <omp.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <unistd.h>
+
+static void nap_and_die(int number)
+{
+    (void)number;
+    usleep(100000);
+    raise(SIGKILL);
+}
+
+static void die_in_call(void)
+{
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 30, 1 << 30});
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = nap_and_die}, NULL);
+    _exit((int)pwrite(creat("last", 0600), "", 1, 1 << 30)); /* @last */
+}
 
 int main(int count, char **words)
 {
@@ -23,6 +38,6 @@ int main(int count, char **words)
     }
     printf("%d threads\n", 2); /* @print */
     if (count > 1)
-        raise(SIGKILL);
+        die_in_call();
     return 0;
 }
