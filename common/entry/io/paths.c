@@ -102,8 +102,11 @@ IN_FOLDER(statx, (int folder, const char *path, int flags, unsigned mask, void *
 IO_WRAPPER(int, access, (const char *path, int mode))
 {
     IO_DECLARE_CALL(POSIX(access, METADATA));
-    if (!io_wrappers_are_reached)
+    /* The profiler makes this call as it starts. */
+    if (surroundings_depth) {
         io_wrappers_are_reached = true;
+        io_find_every_next();
+    }
     IO_RETURN(int, next_access()(path, mode), io_begin_path(&call, AT_FDCWD, path, false),
               io_end(&call, 0));
 }

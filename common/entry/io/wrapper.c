@@ -5,8 +5,9 @@
 #include <errno.h>
 #include <unwind.h>
 
-void *io_find_next(void *_Atomic *next, const char *symbol)
+void *io_find_next(struct io_next *next)
 {
+    const char *symbol = next->symbol;
     int program_errno = errno;
     void *found = libc_dlsym(RTLD_NEXT, symbol);
     if (!found) {
@@ -15,9 +16,21 @@ void *io_find_next(void *_Atomic *next, const char *symbol)
         found = found ? found : dlvsym(RTLD_NEXT, symbol, "GLIBC_2.4");
         dlerror();
     }
-    *next = found;
+    next->address = found;
     errno = program_errno;
     return found;
+}
+
+void io_find_every_next(void)
+{
+    extern struct io_next first[] __asm__("__start_io_next") __attribute__((visibility("hidden")));
+    extern struct io_next end[] __asm__("__stop_io_next") __attribute__((visibility("hidden")));
+    static atomic_bool is_done;
+    if (atomic_exchange(&is_done, true))
+        return;
+    for (struct io_next *next = first; next < end; next++)
+        if (!next->address)
+            io_find_next(next);
 }
 
 /* What libraries read as they are loaded is not worth a remark. A preload's turn comes last. */
@@ -25,6 +38,7 @@ static bool is_loaded;
 
 __attribute__((constructor)) static void note_load(void)
 {
+    io_find_every_next();
     is_loaded = true;
 }
 

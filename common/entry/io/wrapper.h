@@ -8,8 +8,18 @@
 #include "common/sources/io/quick.h"
 #include "common/sources/mpi/source.h"
 
-/* The definition of a function that comes after ours, which it also stores. Keeps errno. */
-COLD void *io_find_next(void *_Atomic *next, const char *symbol);
+/* The definition of a function that comes after ours. */
+struct io_next {
+    alignas(32) void *_Atomic address;
+    char symbol[24];
+};
+
+/* Stores the address, and returns it. Keeps errno. */
+COLD void *io_find_next(struct io_next *next);
+
+/* dlsym() is not safe in a signal handler. So this is done as the library is loaded, or as the
+ * profiler starts if that is sooner: the handler of a sample reads files too. */
+void io_find_every_next(void);
 
 /* Has the unwinder tell us when it takes down the wrapper's frame, as for a thread that is
  * cancelled. See libmpiprof/backend/abandoned.h. */
@@ -21,18 +31,14 @@ COLD void *io_find_next(void *_Atomic *next, const char *symbol);
 
 // NOLINTBEGIN(bugprone-macro-parentheses): types, and lists that are bracketed already
 
-/* Defines next_SYMBOL(). It is looked up as the library is loaded, since a signal handler may call
- * it, or at a call that comes before that. */
-#define IO_NEXT(type, symbol, parameters)                                                          \
-    static void *_Atomic found_##symbol;                                                           \
-    ALWAYS_INLINE type(*next_##symbol(void)) parameters                                            \
+/* Defines next_SYMBOL(). The linker gathers the section into an array. */
+#define IO_NEXT(type, name, parameters)                                                            \
+    _Static_assert(sizeof #name <= sizeof((struct io_next *)0)->symbol, "no room for " #name);     \
+    __attribute__((section("io_next"), used)) static struct io_next found_##name = {NULL, #name};  \
+    ALWAYS_INLINE type(*next_##name(void)) parameters                                              \
     {                                                                                              \
-        void *next = found_##symbol;                                                               \
-        return (type(*) parameters)(LIKELY(next) ? next : io_find_next(&found_##symbol, #symbol)); \
-    }                                                                                              \
-    __attribute__((constructor)) static void find_##symbol(void)                                   \
-    {                                                                                              \
-        next_##symbol();                                                                           \
+        void *next = found_##name.address;                                                         \
+        return (type(*) parameters)(LIKELY(next) ? next : io_find_next(&found_##name));            \
     }
 
 /* Starts the definition of an exported function. */

@@ -7,7 +7,8 @@
 #include "common/sources/io/counting.h"
 #include "common/sources/io/descriptors.h"
 
-/* Another tool may come first, so asking the loader who defines a function would not tell. */
+/* Another tool may come first, so asking the loader who defines a function would not tell. The call
+ * also makes the wrappers ready, whether or not they are to count. */
 static bool reaches_wrappers(void)
 {
     io_wrappers_are_reached = false;
@@ -17,11 +18,12 @@ static bool reaches_wrappers(void)
 
 static void open_io(void)
 {
+    bool can_see_calls = reaches_wrappers();
     if (setting_is(SETTING_IO, "off")) {
         source_note(IO_SOURCE, SOURCE_OFF, NULL);
         return;
     }
-    if (!reaches_wrappers()) {
+    if (!can_see_calls) {
         source_note(IO_SOURCE, SOURCE_UNAVAILABLE,
                     "the profiler was loaded after the C library, as under OMP_TOOL_LIBRARIES "
                     "alone, so it cannot see calls on files; preload it");
