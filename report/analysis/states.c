@@ -1,6 +1,7 @@
 #include "report/analysis/states.h"
 
 #include "common/profile/rows/job_rows.h"
+#include "common/sources/openmp/rows.h"
 #include "report/base/figures.h"
 
 wide_int states_sum_ns(const wide_int ns[TIME_STATE_COUNT], state_set states)
@@ -12,7 +13,7 @@ wide_int states_sum_ns(const wide_int ns[TIME_STATE_COUNT], state_set states)
     return sum_ns;
 }
 
-/* Offload has no source of its own. Like the states of OpenMP, it is 0 where none was seen. */
+/* Offload's own source is listed only once a device is used, so until then it is 0. */
 static state_set states_of_source(const struct source_row *source)
 {
     if (strcmp(source->status, "measured") != 0 && strcmp(source->status, "truncated") != 0)
@@ -27,8 +28,14 @@ static state_set states_of_source(const struct source_row *source)
 state_set profile_measured_states(const struct profile *profile)
 {
     state_set states = ALL_STATES & ~OPTIONAL_STATES;
-    FOR_EACH_ROW (source_row, source, profile, ROWS_SOURCES)
+    bool misses_offload = false;
+    FOR_EACH_ROW (source_row, source, profile, ROWS_SOURCES) {
         states |= states_of_source(source);
+        misses_offload |=
+            strcmp(source->name, OFFLOAD_SOURCE) == 0 && strcmp(source->status, "unavailable") == 0;
+    }
+    if (misses_offload)
+        states &= ~STATE_BIT(THREAD_OFFLOAD);
     /* Whatever the sources say, the states that are given must sum to the measured time. */
     FOR_EACH_ROW (thread_state_row, row, profile, ROWS_THREAD_STATES)
         if (row->time_ns > 0)

@@ -4,6 +4,7 @@
 #include "common/profile/registry.h"
 #include "common/profile/rows/job_rows.h"
 #include "common/sources/mpi/rows.h"
+#include "common/sources/openmp/rows.h"
 #include "common/sources/samples/rows.h"
 #include "report/base/figures.h"
 
@@ -86,6 +87,9 @@ void profile_keep_states(struct profile *profile, state_set kept)
     rename_states(profile, lost);
     if (state_is_in(THREAD_IO, lost))
         withdraw_source(profile, IO_SOURCE);
+    /* Without the other sources, offload reads as unmeasured anyway. */
+    if (state_is_in(THREAD_OFFLOAD, lost) && (kept & OPTIONAL_STATES))
+        withdraw_source(profile, OFFLOAD_SOURCE);
     if ((lost & OFF_CPU_STATES) && !(kept & OFF_CPU_STATES))
         withdraw_source(profile, OFF_CPU_SOURCE);
     if (state_is_in(THREAD_CPU_WAIT, lost))

@@ -75,43 +75,51 @@ static double unannounced_ns(const struct diagnosis *diagnosis, const struct tea
     return fmin(fmax((double)team->region->work_ns - work_ns, 0), overhead_ns);
 }
 
-/* The time that a rank's threads stand still while one of them is in file I/O or waits for a
- * device. Neither is a flaw of the team. */
+/* The time that a rank's threads stand still while one of them is in file I/O, or while it waits
+ * for a device. Neither is a flaw of the team. */
 struct held_up {
     double idle_ns;
-    double wait_share; /* of the waits in regions, but for those at mutexes */
-    double io_share;   /* of both */
+    double waits_per_ns; /* in regions, for each nanosecond of that state there */
 };
 
-/* Where the first thread has most, it is taken to be outside regions as far as idle time allows. */
-static struct held_up held_up_of(const struct diagnosis *diagnosis, const struct load *load,
-                                 const struct teams *teams)
+struct held_up_by {
+    struct held_up io, offload;
+};
+
+static double in_region_ns(const struct team *team, enum thread_state state)
 {
-    static const enum thread_state states[] = {THREAD_IO, THREAD_OFFLOAD};
-    double by_state_ns[COUNT_OF(states)] = {0}, by_first_ns = 0, waits_ns = 0;
-    for (size_t index = 0; index < COUNT_OF(states); index++) {
-        double most_ns = 0, sum_ns = 0;
-        bool first_has_most = false;
-        FOR_EACH_THREAD (thread, rank_of(diagnosis, load)) {
-            double ns = thread->counts ? (double)thread->time.state_ns[states[index]] : 0;
-            first_has_most = ns > most_ns ? thread->row->thread == 0 : first_has_most;
-            most_ns = fmax(most_ns, ns);
-            sum_ns += ns;
-        }
-        by_state_ns[index] = fmax(load->threads * most_ns - sum_ns, 0);
-        by_first_ns += first_has_most ? by_state_ns[index] : 0;
+    const struct region_row *region = team->region;
+    return region ? fmax((double)(state == THREAD_IO ? region->io_ns : region->offload_ns), 0) : 0;
+}
+
+/* Threads that all spend as long in the state do not hold each other up. */
+static struct held_up held_up_of(const struct diagnosis *diagnosis, const struct load *load,
+                                 const struct teams *teams, enum thread_state state)
+{
+    double most_ns = 0, sum_ns = 0, in_regions_ns = 0;
+    FOR_EACH_THREAD (thread, rank_of(diagnosis, load)) {
+        double ns = thread->counts ? (double)thread->time.state_ns[state] : 0;
+        most_ns = fmax(most_ns, ns);
+        sum_ns += ns;
     }
     for (size_t index = 0; index < teams->count; index++)
-        waits_ns += teams->items[index].other_wait_ns;
-    double all_ns = by_state_ns[0] + by_state_ns[1];
-    double idle_ns = fmin(by_first_ns, load->idle_ns * load->ranks);
-    return (struct held_up){idle_ns, fmin((all_ns - idle_ns) / fmax(waits_ns, 1), 1),
-                            by_state_ns[0] / fmax(all_ns, 1)};
+        in_regions_ns += in_region_ns(&teams->items[index], state);
+    double all_ns = fmax(load->threads * most_ns - sum_ns, 0);
+    double idle_ns = fmin(fmax(sum_ns - in_regions_ns, 0) * (load->threads - 1), all_ns);
+    return (struct held_up){idle_ns, (all_ns - idle_ns) / fmax(in_regions_ns, 1)};
+}
+
+/* Takes both out of `left_ns`, and returns the rest. Only I/O has a finding. */
+static double charge_held_up(struct diagnosis *diagnosis, const struct load *load, double left_ns,
+                             double io_ns, double offload_ns)
+{
+    charge_wait_for_io(diagnosis, load, NULL, fmin(io_ns, left_ns));
+    return fmax(left_ns - io_ns - offload_ns, 0);
 }
 
 /* Takes what it charges of the workers' idle time out of *idle_ns. */
 static void charge_team(struct diagnosis *diagnosis, const struct team *team,
-                        const struct held_up *held_up, double *idle_ns)
+                        const struct held_up_by *held_up, double *idle_ns)
 {
     const struct region_row *region = team->region;
     if (!region) {
@@ -125,9 +133,9 @@ static void charge_team(struct diagnosis *diagnosis, const struct team *team,
     facts_of(diagnosis, load)->idle_for_mpi_ns += idle_for_mpi_ns / load->ranks;
     left_ns -= idle_for_mpi_ns;
 
-    double held_up_ns = fmin(left_ns, held_up->wait_share * team->other_wait_ns);
-    charge_wait_for_io(diagnosis, load, NULL, held_up->io_share * held_up_ns);
-    left_ns -= held_up_ns;
+    left_ns = charge_held_up(diagnosis, load, left_ns,
+                             held_up->io.waits_per_ns * in_region_ns(team, THREAD_IO),
+                             held_up->offload.waits_per_ns * in_region_ns(team, THREAD_OFFLOAD));
 
     /* Threads that pass a mutex in turn also reach the next barrier in turn. */
     double in_turn_ns = fmin(fmax(left_ns - team->uneven_work_ns, 0), team->mutex_wait_ns);
@@ -184,7 +192,7 @@ static double charge_narrow_teams(struct diagnosis *diagnosis, const struct team
 /* Workers are idle while the first thread is outside regions, in MPI or in serial code. Any more
  * idleness is in regions that do not use them. */
 static void charge_idle(struct diagnosis *diagnosis, const struct load *load,
-                        const struct teams *teams, const struct held_up *held_up, double idle_ns,
+                        const struct teams *teams, const struct held_up_by *held_up, double idle_ns,
                         double mpi_in_regions_ns)
 {
     const struct openmp_thread_row *first =
@@ -198,9 +206,9 @@ static void charge_idle(struct diagnosis *diagnosis, const struct load *load,
     double idle_for_mpi_ns =
         fmin((load->idle_ns - narrow_ns) * mpi_outside_ns / fmax(outside_ns, 1), idle_ns);
     facts_of(diagnosis, load)->idle_for_mpi_ns += idle_for_mpi_ns;
-    double held_up_ns = fmin(held_up->idle_ns / load->ranks, idle_ns - idle_for_mpi_ns);
-    charge_wait_for_io(diagnosis, load, NULL, held_up->io_share * held_up_ns * load->ranks);
-    double serial_ns = idle_ns - idle_for_mpi_ns - held_up_ns;
+    double serial_ns = charge_held_up(diagnosis, load, (idle_ns - idle_for_mpi_ns) * load->ranks,
+                                      held_up->io.idle_ns, held_up->offload.idle_ns) /
+                       load->ranks;
     diagnosis_charge(diagnosis, (struct charge){SERIAL_CODE, NOWHERE, load, serial_ns * load->ranks,
                                                 serial_ns / load->threads, NULL});
 }
@@ -215,7 +223,8 @@ void charge_openmp(struct diagnosis *diagnosis)
         struct teams own = {teams.items + next, 0};
         for (; next < teams.count && teams.items[next].load == load; next++)
             own.count++;
-        struct held_up held_up = held_up_of(diagnosis, load, &own);
+        struct held_up_by held_up = {held_up_of(diagnosis, load, &own, THREAD_IO),
+                                     held_up_of(diagnosis, load, &own, THREAD_OFFLOAD)};
         for (const struct team *team = own.items; team < own.items + own.count; team++) {
             charge_team(diagnosis, team, &held_up, &idle_ns);
             mpi_in_regions_ns += team->region ? (double)team->region->mpi_ns : 0;

@@ -64,7 +64,8 @@ static void add_states(struct report_tables *tables, const struct analysis *anal
                                       samples->in_state[state]};
         if (state_is_off_cpu(state))
             entry.figures = without_samples(analysis->job.time.state_ns[state]);
-        else
+        else if (!state_is_in(state, ALL_STATES & ~analysis->job.measured_states) ||
+                 entry.figures.time_ns > 0)
             all[count++] = entry;
         if (state == SAMPLE_USEFUL || entry.figures.time_ns > 0 || entry.figures.events > 0)
             shown[shown_count++] = entry;

@@ -183,6 +183,8 @@ void build_region(int64_t count, double elapsed_s, double management_s)
         wide_int work_ns =
             region.elapsed_ns - state_ns[THREAD_OPENMP_WAIT] - state_ns[THREAD_OPENMP_OVERHEAD];
         region.work_ns += work_ns;
+        region.io_ns += state_ns[THREAD_IO];
+        region.offload_ns += state_ns[THREAD_OFFLOAD];
         region.imbalance_ns += state_ns[THREAD_OPENMP_WAIT];
         region.management_ns += state_ns[THREAD_OPENMP_OVERHEAD];
         build_construct("parallel", REGION_LINE, thread, thread ? 0 : count, (double)work_ns / 1e9,

@@ -55,7 +55,8 @@ enum { REGION_LINE = 50 };
 void build_construct(const char *kind, int line, int thread, int64_t count, double work_s,
                      double wait_s);
 
-/* The region, on rank 0, from the waits so far. The workers are idle for the rest of the run. */
+/* The region, on rank 0, from the waits, I/O and offload so far. The workers are idle for the rest
+ * of the run. */
 void build_region(int64_t count, double elapsed_s, double management_s);
 
 /* Lasts until the next build_job(). */

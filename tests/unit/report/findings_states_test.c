@@ -106,9 +106,19 @@ TEST(a_thread_that_waits_for_a_device_does_not_make_its_team_uneven)
 {
     build_measured_job(1, 2);
     build_construct("loop", 52, 0, 1, 4, 6);
-    build_region(1, 10, 0);
     build_state(0, 1, THREAD_OFFLOAD, 6);
+    build_region(1, 10, 0);
     CU_ASSERT_EQUAL(built_analysis()->findings->count, 0);
+}
+
+TEST(io_in_a_region_explains_its_waits_and_not_the_serial_code)
+{
+    build_measured_job(1, 2);
+    build_construct("loop", 52, 1, 1, 2, 4);
+    build_io("write", 55, 0, 10, 4);
+    build_region(1, 6, 0);
+    CU_ASSERT(finds(0, 2, (struct expected){"file_io", 55, 0, 8, 4, "in OpenMP"}));
+    CU_ASSERT(finds(1, 2, (struct expected){"serial_code", UNKNOWN, 0, 4, 2, NULL}));
 }
 
 static void starve(int rank, int thread, const char *cpus, double in_work_s, double cpu_s)
