@@ -96,7 +96,8 @@ TEST(every_table_is_in_each_format)
             continue;
         }
         size_t rows = table->rows.count;
-        CU_ASSERT(rows > 0 || is_one_of(table->kind, "cycle startup_state startup_function") ||
+        CU_ASSERT(rows > 0 ||
+                  is_one_of(table->kind, "cycle startup_state startup_function openmp_target") ||
                   text_starts_with(table->path, "other."));
         if (table->title) {
             CU_ASSERT_EQUAL(count_of_text(text, phrase_format("\n%s\n", table->title).text),
