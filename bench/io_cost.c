@@ -1,57 +1,82 @@
-/* Prints the nanoseconds of a clock read, and of small calls on a file. Each is the best of several
- * batches, since the kernel's share varies by more than the profiler's. */
+/* Prints the nanoseconds of a clock read, and those that the profiler adds to small calls on a
+ * file. The kernel's share varies by more than that, so short batches through the wrapper take
+ * turns with ones straight into libc, and the median difference counts. */
 #include "read_clock.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <omp.h>
-#include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-enum { BATCHES = 40, CALLS = 20000 };
+enum { BATCHES = 501, CALLS = 1024 };
 
-static const char *volatile text = "12345678";
-static int file;
+static struct calls {
+    __typeof__(write) *write;
+    __typeof__(fputc) *fputc;
+    __typeof__(fwrite) *fwrite;
+    __typeof__(fprintf) *fprintf;
+    __typeof__(open) *open;
+    __typeof__(close) *close;
+} bare, wrapped = {write, fputc, fwrite, fprintf, open, close};
+
+static int file, null;
 static FILE *stream;
 
-#define MEASURE(name, call)                                                                        \
-    do {                                                                                           \
-        double best_s = 1e9;                                                                       \
-        for (int batch = 0; batch < BATCHES; batch++) {                                            \
-            lseek(file, 0, SEEK_SET);                                                              \
-            rewind(stream);                                                                        \
-            double start_s = omp_get_wtime();                                                      \
-            for (int count = 0; count < CALLS; count++)                                            \
-                (call);                                                                            \
-            double spent_s = omp_get_wtime() - start_s;                                            \
-            best_s = spent_s < best_s ? spent_s : best_s;                                          \
-        }                                                                                          \
-        printf("%s %.2f\n", name, best_s * 1e9 / CALLS);                                           \
-    } while (0)
+#define BATCH(name, call)                                                                          \
+    static double name(const volatile struct calls *calls)                                         \
+    {                                                                                              \
+        (void)calls;                                                                               \
+        lseek(file, 0, SEEK_SET);                                                                  \
+        double start_s = omp_get_wtime();                                                          \
+        for (int count = 0; count < CALLS; count++)                                                \
+            (call);                                                                                \
+        return (omp_get_wtime() - start_s) * 1e9 / CALLS;                                          \
+    }
 
-static void *do_nothing(void *unused)
+BATCH(clock_ns, READ_CLOCK())
+BATCH(write_ns, calls->write(file, "12345678", 8))
+BATCH(fputc_ns, calls->fputc('x', stream))
+BATCH(fwrite_ns, calls->fwrite("12345678", 8, 1, stream))
+BATCH(fprintf_ns, calls->fprintf(stream, "%d\n", count))
+BATCH(null_ns, calls->write(null, "12345678", 8))
+BATCH(open_ns, calls->close(calls->open("written", O_RDONLY)))
+
+static int ascending(const void *left, const void *right)
 {
-    return unused;
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static void measure(const char *name, double (*batch_ns)(const volatile struct calls *))
+{
+    double added_ns[BATCHES];
+    for (int batch = 0; batch < BATCHES; batch++) {
+        added_ns[batch] = batch_ns(&wrapped);
+        added_ns[batch] -= batch_ns == clock_ns ? 0 : batch_ns(&bare);
+    }
+    qsort(added_ns, BATCHES, sizeof *added_ns, ascending);
+    printf("%s %.2f\n", name, added_ns[BATCHES / 2]);
 }
 
 int main(void)
 {
-    /* From then on glibc locks its streams, as it does in any job with MPI or a team. */
-    pthread_t thread;
-    pthread_create(&thread, NULL, do_nothing, NULL);
-    pthread_join(thread, NULL);
+    void *libc = dlopen("libc.so.6", RTLD_NOW);
+    bare = (struct calls){dlsym(libc, "write"),   dlsym(libc, "fputc"), dlsym(libc, "fwrite"),
+                          dlsym(libc, "fprintf"), dlsym(libc, "open"),  dlsym(libc, "close")};
+    file = creat("written", 0600);
+    null = open("/dev/null", O_WRONLY);
+    stream = fopen("buffered", "w");
 #pragma omp parallel num_threads(1)
     {
-        file = creat("written", 0600);
-        stream = fopen("buffered", "w");
-        int null = open("/dev/null", O_WRONLY);
-        MEASURE("clock", READ_CLOCK());
-        MEASURE("write", (void)!write(file, text, 8));
-        MEASURE("fputc", fputc('x', stream));
-        MEASURE("fwrite", fwrite(text, 8, 1, stream));
-        MEASURE("fprintf", fprintf(stream, "%d\n", count));
-        MEASURE("write-to-no-file", (void)!write(null, text, 8));
-        MEASURE("open-and-close", close(open("written", O_RDONLY)));
+        measure("clock", clock_ns);
+        measure("write", write_ns);
+        measure("fputc", fputc_ns);
+        measure("fwrite", fwrite_ns);
+        measure("fprintf", fprintf_ns);
+        measure("write-to-no-file", null_ns);
+        measure("open-and-close", open_ns);
     }
     return 0;
 }
