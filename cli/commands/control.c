@@ -79,6 +79,10 @@ static void advance(struct exchange *exchange, enum control_request request, boo
         exchange->stage = STAGE_DONE;
         replies->count++;
         replies->dumps = (int)max_u64((uint64_t)replies->dumps, process->dumps);
+    } else if (!process->takes_requests && !process->init_ticks &&
+               (process->startup.init_began_ticks || process->startup.expected_ranks) &&
+               !process->run_is_closed) {
+        give_up(exchange, "it takes no requests until MPI has started, unless run with --paused");
     } else if (!process->takes_requests || process->run_is_closed) {
         give_up(exchange, process->run_is_closed
                               ? "its run has ended"

@@ -34,10 +34,6 @@ void process_await_openmp(void) CORE_SYMBOL(process_await_openmp);
 /* Says that the start of MPI is not going to be seen after all. */
 void process_await_no_mpi(void) CORE_SYMBOL(process_await_no_mpi);
 
-/* Call before an exec, after which nothing would remove the state file of a process that only
- * awaited MPI. Async-signal-safe, and safe after vfork(). */
-void process_prepare_exec(void) CORE_SYMBOL(process_prepare_exec);
-
 /* Call before MPI's init, so that a process that never leaves it is known for a rank. */
 void process_expect_mpi(void) CORE_SYMBOL(process_expect_mpi);
 

@@ -1,6 +1,6 @@
 /* The functions of libc that start a program, which inherits its caller's signal mask. It gets the
  * one that the caller believes it has. Both front libraries export them. */
-#include "common/core/process.h"
+#include "common/core/process/recovery.h"
 #include "common/entry/next_definition.h"
 #include "common/sources/samples/signal_mask.h"
 #include "common/sources/sleeps/timed_calls.h"
@@ -26,7 +26,7 @@
     }
 
 #define WRAP(...) WRAP_AFTER((void)0, __VA_ARGS__)
-#define WRAP_EXEC(...) WRAP_AFTER(process_prepare_exec(), int, __VA_ARGS__)
+#define WRAP_EXEC(...) WRAP_AFTER(recovery_prepare_exec(), int, __VA_ARGS__)
 
 #define WRAP_SPAWN(name)                                                                           \
     WRAP(int, name,                                                                                \

@@ -92,11 +92,13 @@ static double wait_of_rank_ns(const struct totals *rank, const struct totals *ex
 {
     double later_ns = extreme->lead_ns - rank->lead_ns;
     double busier_ns = extreme->elsewhere_ns - rank->elsewhere_ns;
+    /* A call that is so much shorter than the delay does not wait for the late rank at all. */
+    if (rank->time_ns < fmin(later_ns, busier_ns) / 2)
+        return 0;
     double slower_ns = rank->time_ns - fmax(extreme->time_ns, extreme->system_ns);
     double wait_ns = fmax(fmin(slower_ns, fmax(later_ns, busier_ns)), 0);
-    /* With no more to go by: a call that is so much shorter than the delay does not wait at all. */
     if (extreme->system_ns == 0)
-        return rank->time_ns < later_ns / 2 ? 0 : wait_ns;
+        return wait_ns;
 
     /* The late rank may itself be the one that writes, when the others have left. */
     wait_ns = fmax(wait_ns, fmin(later_ns, busier_ns));

@@ -42,7 +42,8 @@ void charge_outside_run(struct diagnosis *diagnosis)
 {
     const struct analysis *analysis = diagnosis->analysis;
     /* Whoever profiles only a part of the run asks about that part. */
-    if (analysis->command.total_ns <= 0 || analysis->job.run_ns > analysis->job.wall_ns * 1.01)
+    if (analysis->command.total_ns <= 0 ||
+        analysis->job.run_ns - analysis->job.wall_ns > analysis->job.wall_ns / 100)
         return;
     charge_stage(diagnosis, SLOW_STARTUP, slowest_of(analysis, STAGE_LAUNCH, STAGE_INIT));
     charge_stage(diagnosis, SLOW_SHUTDOWN,

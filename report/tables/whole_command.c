@@ -48,6 +48,10 @@ void whole_command_tables(struct report_tables *tables, const struct analysis *a
 {
     enum { SHORT_IS_ONE_IN = 100 };
     const struct whole_command *command = &analysis->command;
+    if (command->total_ns == UNKNOWN && !command->activities.count) {
+        tables_add_unmeasured(tables, "command");
+        return;
+    }
     size_t count = command->functions.count, known_count = 0;
     struct stage_time *known = arena_array(&tables->arena, STAGE_COUNT, sizeof *known);
     const struct startup_function **functions = arena_array(&tables->arena, count, sizeof(void *));
@@ -69,9 +73,13 @@ void whole_command_tables(struct report_tables *tables, const struct analysis *a
               "States of the start-up, one thread of each rank",
               POINTERS((struct startup_activity **)command->activities.items,
                        command->activities.count, describe_activity),
-              .key_columns = 2, .is_redundant = is_short, .is_partial = true);
+              .key_columns = 2, .is_redundant = is_short);
+    if (!analysis->samples.measured) {
+        tables_add_unmeasured(tables, "command.startup_functions");
+        return;
+    }
     ADD_TABLE(tables, "command.startup_functions", "startup_function",
               "Hot functions of the start-up", POINTERS(functions, count, describe_function),
               .key_columns = 2, .row_limit = SHORT_TABLE_ROWS, .sums_cost = true,
-              .is_redundant = is_short, .is_partial = !count);
+              .is_redundant = is_short);
 }

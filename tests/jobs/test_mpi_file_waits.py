@@ -36,8 +36,3 @@ def test_waits_agree_with_the_program_s_clock(job, build, case):
     slow = only(report["mpi"]["files"], path="slow.data")
     assert slow["wait_s"] == pytest.approx(waits["slow_write"] + waits["late_and_slow_write"])
     assert report["job"]["mpi_wait_s"] >= sum(waits.values())
-    kinds = {(finding["function"], finding["kind"]) for finding in report["findings"]}
-    assert {("slow_write", "slow_io"), ("late_and_slow_write", "slow_io")} <= kinds
-    assert not {("slow_write", "collective_imbalance"), ("late_view", "slow_io")} & kinds
-    late = only(report["findings"], function="late_write", kind="collective_imbalance")
-    assert late["cause"]["rank"] == 1

@@ -78,7 +78,7 @@ def test_sessions_alone(job, build, mpi):
 
 def test_a_rank_opens_another_session_while_the_other_waits(job, build, mpi):
     require_function(mpi, "Session_init")
-    outcome = job.preloaded(*mpi.launch(2), build("mpi/reopened_session.c", mpi))
+    outcome = job.preloaded(*mpi.launch(2), build("mpi/reopened_session.c", mpi, "-DHAS_MPI_4"))
     (warning,) = outcome.warnings
     assert "MPI_Session_init came after the profile had ended" in warning
     report = job.report()

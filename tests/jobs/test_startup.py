@@ -125,7 +125,8 @@ def test_a_report_that_was_touched_is_left_alone(job, build):
 def test_a_rank_that_is_stuck_before_init(job, build):
     with started(job, job.mpiprof, "run", "--", *OPEN_MPI.launch(2), build(SOURCE, OPEN_MPI),
                  0, 1000, 0, 1) as process:
-        status_with(job, "2 ranks, running", "rank 1: before MPI_Init for", "rank 0: inside MPI_Init")
+        status_with(job, "2 ranks, running", "rank 1: before MPI_Init for",
+                    "rank 0: inside MPI_Init")
         process.send_signal(signal.SIGTERM)
         process.outcome()
     report = job.report()

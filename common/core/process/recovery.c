@@ -8,10 +8,12 @@
 #include "common/base/surroundings.h"
 #include "common/base/text.h"
 #include "common/core/output/notice.h"
+#include "common/core/process/phase.h"
 #include "common/core/process/this_process.h"
 #include "common/core/state_file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -80,6 +82,14 @@ void recovery_expect_report(void)
         recovery.has_notice = true;
         notice_post(destination, recovery.folder);
     }
+}
+
+void recovery_prepare_exec(void)
+{
+    int program_errno = errno;
+    if (phase_now() == PHASE_AWAITS_MPI && this_process.record->pid == getpid())
+        syscall(SYS_unlinkat, AT_FDCWD, state_file_path(), 0);
+    errno = program_errno;
 }
 
 static bool state_was_removed(void)

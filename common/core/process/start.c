@@ -26,7 +26,6 @@
 #include "common/profile/registry.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -252,14 +251,6 @@ void process_await_no_mpi(void)
 {
     if (process_is_recording())
         this_process.record->startup.expected_ranks = 0;
-}
-
-void process_prepare_exec(void)
-{
-    int program_errno = errno;
-    if (phase_now() == PHASE_AWAITS_MPI && this_process.record->pid == getpid())
-        syscall(SYS_unlinkat, AT_FDCWD, state_file_path(), 0);
-    errno = program_errno;
 }
 
 /* Until its first call, a program may still change its folder, or say where the report goes. */

@@ -11,6 +11,7 @@
 struct open_file {
     const struct traffic_key *traffic_keys[DIRECTION_COUNT]; /* NULL until that direction is used */
     struct pending split; /* a file has at most one split collective at a time */
+    uint64_t split_lead_ticks;
     struct file_group group;
     char path[];
 };
@@ -144,8 +145,10 @@ void rule_begin_access(const struct call *call, enum direction direction, MPI_Fi
 {
     struct pending access = post(call, direction, file, count, type);
     struct open_file *opened = find_file(file);
-    if (opened)
+    if (opened) {
         opened->split = access;
+        opened->split_lead_ticks = mpi_file_call.lead_ticks;
+    }
 }
 
 /* For a collective call that is part of a transfer, and counts no bytes of its own. */
@@ -159,8 +162,10 @@ static void add_time(const struct call *call, enum direction direction, MPI_File
 void rule_end_access(const struct call *call, enum direction direction, MPI_File file,
                      const MPI_Status *status)
 {
-    add_time(call, direction, file);
     struct open_file *opened = find_file(file);
+    /* A rank that was late to begin is late to end. */
+    mpi_file_call.lead_ticks += opened ? opened->split_lead_ticks : 0;
+    add_time(call, direction, file);
     if (opened) {
         pending_arrived(call->thread, &opened->split, status);
         opened->split.active = false;

@@ -87,7 +87,8 @@ static void print_phase(const char *name)
 #define OPEN(path)                                                                                 \
     MPI_File_open(MPI_COMM_WORLD, path, MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file)
 #define SET_VIEW()                                                                                 \
-    MPI_File_set_view(file, rank *BLOCK_BYTES, MPI_BYTE, stripes, "native", MPI_INFO_NULL)
+    MPI_File_set_view(file, (MPI_Offset)BLOCK_BYTES *rank, MPI_BYTE, stripes, "native",            \
+                      MPI_INFO_NULL)
 #define ALL_DATA file, 0, data, sizeof data, MPI_BYTE
 
 PHASE(late_open, 1, 1, OPEN("late.data"))

@@ -1,6 +1,7 @@
 /* On 2 ranks. Rank 0 closes its only session and opens another, while rank 1 waits for it. */
 #include "check.h"
 
+#ifdef HAS_MPI_4
 int main(void)
 {
     MPI_Session session;
@@ -22,3 +23,4 @@ int main(void)
     MPI_Group_free(&group);
     return MPI_Session_finalize(&session);
 }
+#endif

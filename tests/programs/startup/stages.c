@@ -42,7 +42,8 @@ static int do_without_mpi(void)
     glob("../state/*.state", 0, NULL, &found);
     printf("%zu\n", found.gl_pathc);
     fflush(stdout);
-    return getenv("THEN") ? execlp(getenv("THEN"), getenv("THEN"), NULL) : 0;
+    const char *next = getenv("THEN");
+    return next ? execlp(next, next, NULL) : 0;
 }
 
 int main(int argc, char **argv)

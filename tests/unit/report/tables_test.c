@@ -92,12 +92,12 @@ TEST(every_table_is_in_each_format)
     for (const struct report_table *table = tables.items; table < tables.items + tables.count;
          table++) {
         if (table->form == TABLE_UNMEASURED) {
-            CU_ASSERT(is_one_of(table->path, "selection io blocked")); /* not in version 1 */
+            CU_ASSERT(
+                is_one_of(table->path, "selection io blocked command")); /* not in version 1 */
             continue;
         }
         size_t rows = table->rows.count;
-        CU_ASSERT(rows > 0 ||
-                  is_one_of(table->kind, "cycle startup_state startup_function openmp_target") ||
+        CU_ASSERT(rows > 0 || is_one_of(table->kind, "cycle openmp_target") ||
                   text_starts_with(table->path, "other."));
         if (table->title) {
             CU_ASSERT_EQUAL(count_of_text(text, phrase_format("\n%s\n", table->title).text),
