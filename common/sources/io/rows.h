@@ -55,8 +55,14 @@ struct io_size_row {
  * there only a rank's costliest files have rows of their own. Either kind adds up to all I/O. */
 struct io_file_row {
     const char *path; /* absolute; unknown for calls on no one file, such as msync() */
-    int64_t rank;     /* in the totals, the lowest */
-    int64_t thread;
+    union {
+        int64_t rank;
+        int64_t first_rank; /* in the totals, which are no one rank's */
+    };
+    union {
+        int64_t thread;
+        int64_t first_thread;
+    };
     wide_int opens;
     wide_int reads;
     wide_int writes;
@@ -71,7 +77,7 @@ struct io_file_row {
     wide_int before_init_ns;
     /* Only in the totals, and unknown for a folder: how many ranks used it, and wrote to it. */
     int64_t ranks;
-    int64_t writers;
+    wide_int writers;
 };
 
 /* A path that ends in a slash stands for the files under that folder which have no row. */

@@ -30,8 +30,8 @@ DEFINE_SCHEMA(io_sizes, REQUIRED(name, KEY, ROLE(NAME)), PLACE_KEY,
         REQUIRED(sync_ns, SUM, UNIT(NS)), REQUIRED(before_init_ns, SUM, UNIT(NS)),                 \
         OPTIONAL(ranks, SUM, UNIT(COUNT)), OPTIONAL(writers, SUM, UNIT(COUNT))
 DEFINE_SCHEMA(io_files, OPTIONAL(path, KEY, ROLE(NAME)), RANK_KEY, THREAD_KEY, FILE_FIGURES);
-DEFINE_SCHEMA(io_file_totals, OPTIONAL(path, KEY, ROLE(NAME)), REQUIRED(rank, MIN),
-              REQUIRED(thread, WITH_PREVIOUS), FILE_FIGURES);
+DEFINE_SCHEMA(io_file_totals, OPTIONAL(path, KEY, ROLE(NAME)), REQUIRED(first_rank, MIN),
+              REQUIRED(first_thread, WITH_PREVIOUS), FILE_FIGURES);
 #undef ROW
 
 enum { KEPT_NAMES }; /* in the reader: the record that was last looked in */
@@ -146,7 +146,7 @@ static void finish_files(struct state_reader *reader, const void *record)
     io_total_files(reader->profile, process->rank);
 }
 
-static int64_t more_than(int64_t count, int64_t earlier)
+static wide_int more_than(wide_int count, wide_int earlier)
 {
     return count == UNKNOWN || earlier == UNKNOWN ? UNKNOWN : count > earlier ? count - earlier : 0;
 }
@@ -158,7 +158,7 @@ static void prepare_sum(struct profile *sum, struct profile *run)
         struct io_file_row *file = (void *)profile_find(run, ROWS_IO_FILE_TOTALS, earlier);
         if (!file)
             continue;
-        file->ranks = more_than(file->ranks, earlier->ranks);
+        file->ranks = (int64_t)more_than(file->ranks, earlier->ranks);
         file->writers = more_than(file->writers, earlier->writers);
     }
 }

@@ -9,7 +9,7 @@ enum { RANKS = 100000, RANKS_PER_PART = 10000, OWN_BYTES = 1000 };
 static void add_write(struct profile *profile, const char *path, int64_t rank, int64_t bytes)
 {
     struct io_file_row row = {
-        path,       rank,        .writes = 1, .bytes_written = bytes, .time_ns = bytes,
+        path,       .rank = rank, .writes = 1, .bytes_written = bytes, .time_ns = bytes,
         .ranks = 1, .writers = 1};
     profile_add(profile, ROWS_IO_FILE_TOTALS, &row);
     row.rank = OTHER_RANKS;
