@@ -63,6 +63,8 @@ int main(int count, char **words)
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     for (long left = strtol(words[2], NULL, 10); left > 0; left--)
         pthread_create(&(pthread_t){0}, &attributes, sleep_for_good, NULL);
+    /* Until the monitor has named itself. */
+    usleep(100000);
     /* The monitor looks more often early in a run. */
     for (int part = 0; part < 2; part++) {
         double before = monitor_seconds(), start = seconds_now();
