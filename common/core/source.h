@@ -57,7 +57,7 @@ struct source {
     /* The process has several threads or soon will, so one more does no harm. At most once, inside
      * control_lock(). */
     void (*own_thread_start)(void);
-    /* The main thread is exiting and the process is not. No thread of ours may outlive it. */
+    /* Ends that thread and waits for it, as the main thread exits or the program must be alone. */
     void (*own_thread_end)(void);
 
     /* In the child of a fork, which records nothing unless `open` is called again. */

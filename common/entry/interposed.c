@@ -2,6 +2,7 @@
  * front libraries export them. */
 #include "common/base/surroundings.h"
 #include "common/core/code/unloading.h"
+#include "common/core/control/control_thread.h"
 #include "common/core/new_thread.h"
 #include "common/core/signal_stack.h"
 #include "common/entry/loader_work.h"
@@ -9,6 +10,8 @@
 #include "common/sources/samples/signal_claim.h"
 #include "common/sources/samples/signal_mask.h"
 
+#include <errno.h>
+#include <sched.h>
 #include <threads.h>
 
 DEFINE_NEXT(pthread_create)
@@ -20,6 +23,8 @@ DEFINE_NEXT(sigaction)
 DEFINE_NEXT(signal)
 DEFINE_NEXT(__sysv_signal)
 DEFINE_NEXT(dlclose)
+DEFINE_NEXT(unshare)
+DEFINE_NEXT(setns)
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved
 EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
@@ -91,6 +96,26 @@ EXPORTED sighandler_t signal(int number, sighandler_t handler)
 EXPORTED sighandler_t __sysv_signal(int number, sighandler_t handler)
 {
     return set_handler(next___sysv_signal(), number, handler);
+}
+
+/* Some namespaces are only for a process with one thread. A program whose own have all ended must
+ * not fail for one of ours. */
+static bool is_worth_retrying(int result)
+{
+    return result != 0 && (errno == EINVAL || errno == EUSERS) &&
+           control_thread_leave_program_alone();
+}
+
+EXPORTED int unshare(int flags)
+{
+    int result = next_unshare()(flags);
+    return is_worth_retrying(result) ? next_unshare()(flags) : result;
+}
+
+EXPORTED int setns(int descriptor, int kind)
+{
+    int result = next_setns()(descriptor, kind);
+    return is_worth_retrying(result) ? next_setns()(descriptor, kind) : result;
 }
 
 EXPORTED int dlclose(void *library)

@@ -31,7 +31,8 @@ TARGETS = {
     "wire": Target(3000, 1 << 14, [PROFILES]),
     "state": Target(1000, 1 << 18, [PROFILES]),
     "unwind": Target(50_000, 200, [f"common/core/unwind/{name}.c"
-                                   for name in ("eh_frame", "expression", "frame_rule")],
+                                   for name in ("eh_frame", "expression", "frame_rule",
+                                                "stack_copy")],
                      [b"\0\0\x0e\x01zR\0\x01\x78\x10\x01\x1b\x0c\x07\x08\x90\x01"
                       b"\0\xff\xff\xff\0\0\x01\0\0\x41\x0e\x10\x86\x02"]),
     "code": Target(20_000, 64, [f"libompprof/code/{name}.c"

@@ -64,7 +64,11 @@ def test_each_reason_has_its_line_in_every_format(job, build, mpi_, flag, stacks
     in_poll_s = site_at(report, REASONS, "poll")["time_s"]
     callers = ("main", "sleep_for_each_reason") if stacks == "on" else ()
     folded = folded_stacks(job)
-    assert folded[(*callers, "nap_with_array", "[blocked]")] == pytest.approx(in_poll_s * 1e6, abs=1)
+    assert folded[(*callers, "nap_with_array", "[blocked]")] == \
+        pytest.approx(in_poll_s * 1e6, abs=1)
+    page = job.run(job.mpiprof, "report", "profile", "--format", "html").stdout
+    widths = re.findall(r'\[\d+,\d+,"\[blocked\]",([\d.e-]+),1\]', page)
+    assert pytest.approx(in_poll_s, rel=1e-3) in map(float, widths)
     assert folded[("[no core]",)] == pytest.approx(
         sum(thread["cpu_wait_s"] for thread in report["threads"]) * 1e6, abs=1)
     blocked_s = sum(site["time_s"] for site in report["blocked"]["sites"])
@@ -139,7 +143,7 @@ def test_more_threads_than_a_round_takes_and_a_page_fault(job, build):
     truth = own_times(job.run(build(source, "gcc", *linked_with(job))))
     report = job.report()
     crowd = site_at(report, source, "crowd")
-    assert len(crowd["threads"]) == 300 and crowd["time_s"] == pytest.approx(300 * 0.6, rel=0.1)
+    assert len(crowd["threads"]) == 300 and crowd["time_s"] == pytest.approx(300 * 1.5, rel=0.1)
     if not truth:
         pytest.skip("userfaultfd() is not allowed, so the page fault went untested")
     fault = site_at(report, source, "fault")
@@ -171,9 +175,9 @@ def test_threads_with_no_ledger_wait_for_a_core(job, build, rate):
 
 
 @pytest.mark.parametrize("refused, named", [
-    (["close_range"], None), (["close_range", "unshare"], "unshare()"),
+    ([], None), (["close_range"], None), (["close_range", "unshare"], "unshare()"),
     (["process_vm_readv"], "process_vm_readv()")])
-def test_a_kernel_that_refuses(job, build, refused, named):
+def test_the_monitor_gives_way_to_the_kernel_and_the_program(job, build, refused, named):
     source = "sleeps/hidden.c"
     job.run(job.mpiprof, "run", build(source, "gcc"), *refused)
     report = job.report()

@@ -4,6 +4,7 @@
 #include "common/base/settings.h"
 #include "common/core/alternate_stack.h"
 #include "common/core/control/control.h"
+#include "common/core/kernel/scheduler.h"
 #include "common/core/kernel/usage.h"
 #include "common/core/own_thread.h"
 #include "common/core/process/phase.h"
@@ -173,6 +174,37 @@ void control_thread_note_threads(void)
         alternate_stack_run(start_threads_of_sources, NULL);
 }
 
+static uint64_t count_threads(void)
+{
+    return usage_status_number(this_thread_id(), "Threads:", 10, 1);
+}
+
+/* A thread that has been joined is still one of the process's for a moment. */
+static bool await_thread_count(uint64_t most)
+{
+    enum { PAUSE_NS = 100000, MOST_PAUSES = 500 };
+    for (int pause = 0; pause < MOST_PAUSES && count_threads() > most; pause++)
+        scheduler_pause(PAUSE_NS);
+    return count_threads() <= most;
+}
+
+static void end_threads_of_sources(void *has_ended)
+{
+    if (!await_thread_count(2))
+        return;
+    CALL_SOURCES(own_thread_end, ());
+    *(bool *)has_ended = await_thread_count(1);
+}
+
+bool control_thread_leave_program_alone(void)
+{
+    bool has_ended = false;
+    if (process_is_recording() && this_process.record->pid == getpid() &&
+        control.sources_have_threads && !control.was_started)
+        alternate_stack_run(end_threads_of_sources, &has_ended);
+    return has_ended;
+}
+
 void control_thread_start(void)
 {
     struct control_lock lock;
@@ -208,7 +240,7 @@ void control_thread_open(void)
         control_apply(CONTROL_RESET);
     if (is_wanted_by_settings())
         control_thread_start();
-    else if (usage_status_number(this_thread_id(), "Threads:", 10, 1) > 1)
+    else if (count_threads() > 1)
         control_thread_note_threads();
 }
 

@@ -81,3 +81,10 @@ void scheduler_pause(long ns)
 {
     syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = ns}, NULL);
 }
+
+void scheduler_pause_while(const _Atomic bool *flag)
+{
+    enum { PAUSE_NS = 100000, MOST_PAUSES = 10000 };
+    for (int pause = 0; *flag && pause < MOST_PAUSES; pause++)
+        scheduler_pause(PAUSE_NS);
+}

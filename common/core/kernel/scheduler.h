@@ -27,4 +27,7 @@ struct sleeps scheduler_own_sleeps(void);
 /* Sleeps for less than a second, unseen by our wrappers. */
 void scheduler_pause(long ns);
 
+/* Until the flag is false, but for about a second at most. */
+void scheduler_pause_while(const _Atomic bool *flag);
+
 #endif

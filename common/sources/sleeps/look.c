@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 
 /* A round's cost is bounded. With more threads than this, they take turns. */
-enum { MOST_LOOKS = 64, MOST_PASSED = 1024 };
+enum { MOST_LOOKS = 16, MOST_PASSED = 1024 };
 
 /* What is kept of a thread between looks. */
 struct watch {

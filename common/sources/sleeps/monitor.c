@@ -2,6 +2,7 @@
 
 #include "common/base/hash.h"
 #include "common/core/control/control.h"
+#include "common/core/kernel/scheduler.h"
 #include "common/core/own_thread.h"
 #include "common/core/source_status.h"
 #include "common/core/state_file.h"
@@ -22,10 +23,11 @@ enum { UPDATE_NS = NS_PER_S / 4, UPDATE_PER_COST = 1000 };
 static struct {
     struct own_thread thread;
     struct monitor_record *record;
-    _Atomic uint32_t changes; /* of the three that follow */
+    _Atomic uint32_t changes; /* rises when it is to stop sleeping */
     _Atomic uint32_t run;
     atomic_bool must_end;
     atomic_bool is_parked;
+    atomic_bool is_in_round;
 } monitor;
 
 /* The monitor's own. Its moments are on the monotonic clock. */
@@ -86,6 +88,17 @@ static bool came_late(struct schedule *schedule, uint64_t delay_ns)
            delay_ns > LONGEST_WAKING_NS;
 }
 
+static void take_round(struct schedule *schedule, uint64_t slot_ns, uint64_t planned_ns,
+                       uint64_t now_ns)
+{
+    bool has_found =
+        schedule->can_look && looks_take(slot_ns, came_late(schedule, now_ns - planned_ns));
+    __atomic_fetch_add(&monitor.record->wakes, 1, __ATOMIC_RELAXED);
+    pace_note_round(&schedule->pace, slot_ns, take_cost_ns(schedule), has_found);
+    if (now_ns >= schedule->update_ns)
+        update_state_file(schedule, now_ns);
+}
+
 static void serve_slot(struct schedule *schedule, uint32_t seen)
 {
     uint64_t slot_ns = pace_slot_ns(&schedule->pace);
@@ -100,14 +113,10 @@ static void serve_slot(struct schedule *schedule, uint32_t seen)
     }
     slot_ns = max_u64(slot_ns, now_ns - schedule->slot_start_ns);
     schedule->slot_start_ns += slot_ns;
-    if (clock_is_halted())
-        return;
-    bool has_found =
-        schedule->can_look && looks_take(slot_ns, came_late(schedule, now_ns - planned_ns));
-    __atomic_fetch_add(&monitor.record->wakes, 1, __ATOMIC_RELAXED);
-    pace_note_round(&schedule->pace, slot_ns, take_cost_ns(schedule), has_found);
-    if (now_ns >= schedule->update_ns)
-        update_state_file(schedule, now_ns);
+    monitor.is_in_round = true;
+    if (!clock_is_halted() && !monitor.must_end)
+        take_round(schedule, slot_ns, planned_ns, now_ns);
+    monitor.is_in_round = false;
 }
 
 static void park(struct schedule *schedule, uint32_t seen)
@@ -193,6 +202,11 @@ void monitor_end(void)
 {
     monitor.must_end = true;
     wake();
+}
+
+void monitor_await_round(void)
+{
+    scheduler_pause_while(&monitor.is_in_round);
 }
 
 void monitor_join(void)

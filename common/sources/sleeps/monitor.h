@@ -18,7 +18,10 @@ void monitor_resume(void);
 /* Asks it to end, for good. */
 void monitor_end(void);
 
-/* The same, and waits until it has. */
+/* After that: waits until it writes no more records. */
+void monitor_await_round(void);
+
+/* Asks it to end, and waits until it has. */
 void monitor_join(void);
 
 /* In the child of a fork. */

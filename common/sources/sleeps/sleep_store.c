@@ -38,11 +38,9 @@ void sleep_store_leave(void)
 
 void sleep_store_hold(void)
 {
-    /* Bounded, since the monitor may be waiting for a lock of the loader's that the caller has. */
-    enum { PAUSE_NS = 100000, MOST_PAUSES = 10000 };
     holds++;
-    for (int pause = 0; is_in_use && pause < MOST_PAUSES; pause++)
-        scheduler_pause(PAUSE_NS);
+    /* The monitor may be waiting for a lock of the loader's that the caller has. */
+    scheduler_pause_while(&is_in_use);
 }
 
 void sleep_store_release(void)

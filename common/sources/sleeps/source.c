@@ -1,5 +1,6 @@
 /* Finds where threads sleep, and how long those with no ledger wait for a core. */
 #include "common/core/source.h"
+#include "common/core/process/phase.h"
 #include "common/sources/sleeps/monitor.h"
 #include "common/sources/sleeps/queue_times.h"
 #include "common/sources/sleeps/sleep_store.h"
@@ -34,8 +35,21 @@ static void end_run(void)
 {
     sleeps_are_timed = false;
     monitor_end();
-    sleep_store_hold();
     queue_times_count(false);
+}
+
+/* Any sooner, the wait would count as the program's sleep. */
+static void finish(struct profile *profile)
+{
+    (void)profile;
+    monitor_await_round();
+    sleep_store_hold();
+}
+
+static void end_monitor(void)
+{
+    monitor_join();
+    sleeps_are_timed = process_is_recording();
 }
 
 static void stop(void)
@@ -73,6 +87,7 @@ const struct source sleeps_source = {
     .open = open_sleeps,
     .begin_run = reset,
     .end_run = end_run,
+    .finish = finish,
     .stop = stop,
     .start = start,
     .reset = reset,
@@ -81,6 +96,6 @@ const struct source sleeps_source = {
     .thread_start = start_thread,
     .thread_attach = queue_times_remove_self,
     .own_thread_start = start_monitor,
-    .own_thread_end = monitor_join,
+    .own_thread_end = end_monitor,
     .fork_child = detach_child,
 };

@@ -3,6 +3,7 @@
 #include "tests/programs/sleeps/refuse.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -26,6 +27,9 @@ int main(int count, char **words)
         return 1;
     pthread_join(thread, NULL);
     usleep(200000); // @sleep
+    /* Only a process with one thread may do this. */
+    if (count == 1 && unshare(CLONE_THREAD) != 0)
+        return 1;
     close(ends[1]);
     return (int)read(ends[0], &(char){0}, 1);
 }

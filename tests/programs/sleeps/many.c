@@ -7,7 +7,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
-enum { THREADS = 300, NAP_US = 600000 };
+enum { THREADS = 300, NAP_US = 1500000 };
 
 static int faults;
 
@@ -21,7 +21,7 @@ static void *nap(void *unused)
 
 static void *give_page_late(void *unused)
 {
-    usleep(NAP_US / 2);
+    usleep(NAP_US * 2 / 3);
     close(faults);
     return unused;
 }
