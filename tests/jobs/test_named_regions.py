@@ -163,7 +163,9 @@ def test_planted_losses_show_in_their_regions(job, build, mpi):
                                    ("uneven ranks", "mpi_load_balance", 0.75)):
         efficiency = regions[name]["efficiency"]
         assert efficiency[factor] == pytest.approx(expected, abs=0.1)
-        assert efficiency["parallel"] == pytest.approx(expected, abs=0.1)
+        # The program sleeps in place of work.
+        assert efficiency["activity_blocked"] < 0.1
+        assert efficiency["parallel"] / efficiency["activity"] == pytest.approx(expected, abs=0.1)
     assert regions["uneven threads"]["time_s"] == pytest.approx(4 * UNIT_S, rel=0.25)
 
 

@@ -29,7 +29,7 @@ def refusal(job, *arguments, status=1):
 
 def test_the_first_screen_names_the_wait_and_the_ranks(job, build):
     outcome = job.preloaded(*OPEN_MPI.launch(2), build(MANY_SITES, OPEN_MPI))
-    first_screen = job.text().split("\nSamples\n")[0]
+    first_screen = re.split(r"\n(?:More findings|Efficiency|Samples)\n", job.text())[0]
     assert first_screen in outcome.stderr
     assert len(first_screen.splitlines()) <= 24
     assert re.search(r"1\. Imbalance before a collective, .* Rank 0 waits .* in MPI_Allreduce "
