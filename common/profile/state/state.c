@@ -2,6 +2,7 @@
 
 #include "common/profile/region_parts.h"
 #include "common/profile/registry.h"
+#include "common/profile/rows/job_rows.h"
 #include "common/profile/state/helper_threads.h"
 
 #include <stdlib.h>
@@ -33,6 +34,31 @@ static void read_records(struct state_reader *reader, const struct record_type *
     }
 }
 
+/* Time off the CPU may be found only after its region has ended, so a region can claim more of one
+ * of these states than its thread has. It then gets that time in the others, and keeps its length.
+ */
+static void divide_states_by_region(struct state_reader *reader)
+{
+    static const enum thread_state alike[] = {THREAD_USEFUL, THREAD_CPU_WAIT, THREAD_BLOCKED,
+                                              THREAD_UNKNOWN};
+    struct row_set *parts = &reader->region_states;
+    const struct schema *schema = schema_of(ROWS_THREAD_STATES);
+    profile_divide_by_region(reader->profile, ROWS_THREAD_STATES, parts, schema, NULL);
+    for (size_t other = 0; other < COUNT_OF(alike); other++) {
+        struct thread_state_row *rows = parts->rows;
+        size_t left = 0;
+        for (size_t index = 0; index < parts->count; index++) {
+            int state = state_named(rows[index].state);
+            if (rows[index].time_ns <= 0 || (state != THREAD_USEFUL && !state_is_off_cpu(state)))
+                continue;
+            rows[left] = rows[index];
+            rows[left++].state = state_names[alike[other]].name;
+        }
+        parts->count = left;
+        profile_divide_by_region(reader->profile, ROWS_THREAD_STATES, parts, schema, NULL);
+    }
+}
+
 bool profile_add_state(struct profile *profile, const struct block *const *blocks, size_t count)
 {
     if (count == 0 || blocks[0]->kind != RECORD_PROCESS ||
@@ -55,8 +81,7 @@ bool profile_add_state(struct profile *profile, const struct block *const *block
             read_records(&reader, &source->records[index]);
     }
     helper_threads_set_apart(&reader);
-    profile_divide_by_region(profile, ROWS_THREAD_STATES, &reader.region_states,
-                             schema_of(ROWS_THREAD_STATES), NULL);
+    divide_states_by_region(&reader);
     FOR_EACH_SOURCE_ROWS (source)
         if (source->finish_reader)
             source->finish_reader(&reader);
