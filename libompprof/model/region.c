@@ -15,6 +15,7 @@ ALWAYS_INLINE void add_classes(const struct recorder *self, const struct region_
     counts->states.io_ticks += now.io_ticks - visit->at_start.io_ticks;
     counts->states.offload_ticks += now.offload_ticks - visit->at_start.offload_ticks;
     counts->states.mpi_ticks += now.mpi_ticks - visit->at_start.mpi_ticks;
+#pragma GCC unroll 3
     for (int why = 0; why < WAIT_CLASS_COUNT; why++)
         counts->waited_ticks[why] +=
             self->record->totals.waited_ticks[why] - visit->waited_at_start_ticks[why];
