@@ -86,7 +86,8 @@ def test_every_operation_is_counted_at_its_line_as_the_runtime_logs_it(offload):
     run = offload.case("constructs", LIBOMPTARGET_INFO=kernels_and_copies)
     check_counts(run)
     log = run.outcome.stderr
-    for field, way in ("bytes_to_device", "host to device"), ("bytes_from_device", "device to host"):
+    ways = {"bytes_to_device": "host to device", "bytes_from_device": "device to host"}
+    for field, way in ways.items():
         sizes = re.findall(f"Copying data from {way}.*?Size=(\\d+)", log)
         assert total_of(run, field) == sum(map(int, sizes))
     assert total_of(run, "copies") == log.count("Copying data from")
@@ -202,7 +203,8 @@ def check_work_on_host(omp, run):
     (rank,) = run.report["ranks"]
     assert rank["threads"] == run.openmp["program"]["max_threads"] == 2
     helpers = [thread for thread in run.report["threads"] if thread["role"] == "helper"]
-    assert [thread["measured_s"] for thread in helpers] == ([] if omp.is_libgomp else [near(body_s)])
+    helped_s = [] if omp.is_libgomp else [near(body_s)]
+    assert [thread["measured_s"] for thread in helpers] == helped_s
     assert len(run.report["threads"]) == 2 + len(helpers)
     assert run.report["efficiency"]["parallel"] == near(
         run.total("useful_s") / 2 / rank["wall_s"])

@@ -40,9 +40,9 @@ static void constructs(void)
 #pragma omp target exit data map(from : items [0:50]) // @exit
 
     int host = omp_get_initial_device();
-    void *memory = omp_target_alloc(sizeof items, 0);     // @alloc
-    omp_target_memcpy(memory, items, 444, 0, 0, 0, host); // @copy_to
-    omp_target_memcpy(items, memory, 44, 0, 0, host, 0);  // @copy_from
+    void *memory = omp_target_alloc(sizeof items, 0);                    // @alloc
+    omp_target_memcpy(memory, items, 444, 0, 0, 0, host);                // @copy_to
+    omp_target_memcpy(items, memory, 44, 0, 0, host, 0);                 // @copy_from
     omp_target_memcpy_async(memory, items, 888, 0, 0, 0, host, 0, NULL); // @copy_async
 #pragma omp taskwait
     omp_target_free(memory, 0); // @free
