@@ -41,5 +41,6 @@ def test_placement_on_a_machine_with_a_numa_node_for_each_core(job, build):
     last = max(os.sched_getaffinity(0))
     machine = f"package:{last + 1} numa:1 core:1 pu:1"
     report = job.profile(*OPEN_MPI.launch(1), "--bind-to", "none", "taskset", "-c", last, "env",
-                         f"HWLOC_SYNTHETIC={machine}", build("mpi/ring.c", OPEN_MPI))
+                         f"HWLOC_SYNTHETIC={machine}", build("mpi/ring.c", OPEN_MPI),
+                         HWLOC_COMPONENTS=None)  # with that, hwloc ignores the other
     only(report["ranks"], cores=str(last), numa_nodes=str(last))
