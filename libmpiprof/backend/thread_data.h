@@ -2,7 +2,8 @@
 #ifndef MPIPROF_BACKEND_THREAD_DATA_H
 #define MPIPROF_BACKEND_THREAD_DATA_H
 
-#include "libmpiprof/backend/waits.h"
+#include "common/core/thread.h"
+#include "libmpiprof/backend/transfer.h"
 
 enum { MOST_POLL_SITES = 8 };
 

@@ -10,6 +10,14 @@ enum { LARGE_TRANSFER_BYTES = 64 * 1024 };
 /* A set of directions. */
 enum { SENDING = 1 << SENT, RECEIVING = 1 << RECEIVED };
 
+/* What a call could have waited for. */
+struct wait_target {
+    enum wait_role role;
+    int world_peer; /* or the first rank of a collective's communicator; negative if unknown */
+    int ranks;      /* in a collective; 0 if unknown */
+    uint64_t bytes;
+};
+
 struct transfer {
     const struct traffic_key *traffic_key; /* NULL if there is none to charge */
     uint64_t bytes[DIRECTION_COUNT];

@@ -8,14 +8,6 @@
 /* Of one thread. Further ones name no partner. */
 enum { MOST_WAIT_RECORDS = 1024 };
 
-/* What a call could have waited for. */
-struct wait_target {
-    enum wait_role role;
-    int world_peer; /* or the first rank of a collective's communicator; negative if unknown */
-    int ranks;      /* in a collective; 0 if unknown */
-    uint64_t bytes;
-};
-
 /* True for a site's first call too, so that the report knows every rank that takes part. */
 ALWAYS_INLINE bool call_may_have_waited(const struct call *call)
 {
