@@ -198,7 +198,7 @@ def check_work_on_host(omp, run):
     body_s = run.printed["body"]
     task = run.row("tasks", "fallback")
     assert (task["count"], task["run_s"]) == (1, near(body_s))
-    assert run.openmp["targets"] == [] and run.total("offload_s") == 0
+    assert run.openmp["targets"] == []
     assert run.row("regions", "fallback_region")["management_s"] < body_s / 2
     (rank,) = run.report["ranks"]
     assert rank["threads"] == run.openmp["program"]["max_threads"] == 2
@@ -211,13 +211,15 @@ def check_work_on_host(omp, run):
 
 
 def test_a_target_region_whose_devices_are_disabled_is_work(offload):
-    check_work_on_host(offload, offload.run("busy.c", "on_host", compiler=offload.clang,
-                                            OMP_TARGET_OFFLOAD="disabled"))
+    run = offload.run("busy.c", "on_host", compiler=offload.clang, OMP_TARGET_OFFLOAD="disabled")
+    check_work_on_host(offload, run)
+    assert {thread["offload_s"] for thread in run.report["threads"]} == {None}
 
 
 def test_a_target_region_with_no_device_is_work_wherever_it_runs(omp):
     run = omp.run("busy.c", "on_host")
     check_work_on_host(omp, run)
+    assert run.total("offload_s") == 0
     if omp.is_libgomp:
         assert "ran on the host" in only(run.report["sources"], name="offload")["reason"]
 
