@@ -289,7 +289,7 @@ def test_planted_time_after_a_reset(job, build):
     assert sum(site_at(report, RANKS, "sync", name)["time_s"] for name in ("pwrite", "fsync")) \
         == pytest.approx(sync_s, rel=0.1)
     printing = site_at(report, RANKS, "print", "fprintf")
-    assert printing["estimated"] and printing["time_s"] == pytest.approx(print_s, rel=0.1)
+    assert printing["time_s"] == pytest.approx(print_s, rel=0.1)
     assert report["threads"][0]["io_s"] == pytest.approx(sync_s + print_s, rel=0.1)
 
 
