@@ -64,7 +64,7 @@ static const char *remedy_for(const struct io_site_row *calls, bool is_alone)
         ((double)calls->bytes_read + (double)calls->bytes_written) / (double)calls->calls <
             SMALL_CALL_BYTES)
         return calls->buffered == 1 ? "doing it less often, or in larger binary blocks"
-                                    : "gathering them into larger blocks";
+                                    : "fewer calls, with larger blocks";
     return is_alone ? "doing it less often, or sharing it among the ranks"
                     : "doing it less often, or on a faster file system";
 }

@@ -46,7 +46,8 @@ def skip_if_starved(report):
 
 
 def check(report, flaw):
-    if not flaw["planted_ms_per_step"] or flaw["case"] in HIDDEN_BY_OTHER_JOBS:
+    is_overhead = not flaw["planted_ms_per_step"] and flaw["kind"] != "file_io"
+    if is_overhead or flaw["case"] in HIDDEN_BY_OTHER_JOBS:
         skip_if_starved(report)
     findings = flaws_of(report, flaw)
     finding = next((each for each in findings if each["kind"] == flaw["kind"]), None)
