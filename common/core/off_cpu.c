@@ -189,8 +189,9 @@ static void divide_off_time(struct ledger *ledger, struct window *window, uint64
     }
 }
 
-static bool note_sleeps(struct off_cpu_record *off, bool is_owner)
+static bool note_sleeps(struct off_cpu_record *off)
 {
+    bool is_owner = off->thread == this_thread_id();
     struct sleeps sleeps = is_owner ? scheduler_own_sleeps() : scheduler_sleeps(off->thread);
     bool has_slept = off->is_asleep || sleeps.count == UNKNOWN || sleeps.count != off->sleeps;
     off->sleeps = sleeps.count;
@@ -210,7 +211,7 @@ static uint64_t take_off_ticks(struct off_cpu_record *off, int64_t off_ns, uint6
 }
 
 /* Returns the time off the CPU that it found. */
-static uint64_t check(struct ledger *ledger, uint64_t now_ticks, bool is_owner)
+static uint64_t check(struct ledger *ledger, uint64_t now_ticks)
 {
     struct off_cpu_record *off = &ledger->off_cpu;
     /* In this order, a delay between the two can only put time off until the next check. */
@@ -226,7 +227,7 @@ static uint64_t check(struct ledger *ledger, uint64_t now_ticks, bool is_owner)
     }
     uint64_t ticks = take_off_ticks(off, real_ns - cpu_ns, later_ticks);
     if (ticks)
-        divide_off_time(ledger, &window, ticks, note_sleeps(off, is_owner));
+        divide_off_time(ledger, &window, ticks, note_sleeps(off));
     return ticks;
 }
 
@@ -246,7 +247,7 @@ void off_cpu_check(struct ledger *ledger, uint64_t now_ticks)
     int program_errno = errno;
     if (off->is_measuring) {
         now_ticks = max_u64(now_ticks, off->checked_ticks);
-        uint64_t ticks = check(ledger, now_ticks, true);
+        uint64_t ticks = check(ledger, now_ticks);
         off->window_ticks =
             ticks >= least_window_ticks / 2
                 ? least_window_ticks
@@ -268,7 +269,7 @@ void off_cpu_check_other(struct ledger *ledger)
     uint64_t now_ticks = clock_ticks();
     if (off->is_measuring &&
         excess_u64(now_ticks, off->checked_ticks) >= WINDOWS_TO_BE_STALE * most_window_ticks) {
-        check(ledger, now_ticks, false);
+        check(ledger, now_ticks);
         /* The kernel adds a wait for a core to its sum only once that is over. */
         if (off->is_asleep && is_worth_settling(off, now_ticks))
             settle(ledger, now_ticks);
@@ -285,7 +286,7 @@ void off_cpu_start(struct ledger *ledger, struct kernel_thread thread)
     off->thread = thread.id;
     off->cpu_clock = thread.cpu_clock;
     off->queued_ns = scheduler_queued_ns(thread.id);
-    note_sleeps(off, thread.id == this_thread_id());
+    note_sleeps(off);
     int64_t cpu_ns = scheduler_cpu_ns(thread.cpu_clock);
     off->off_ns = (int64_t)clock_read_ns(CLOCK_MONOTONIC_RAW) - cpu_ns;
     close_window(ledger, clock_ticks());
@@ -303,7 +304,7 @@ void off_cpu_stop(struct ledger *ledger)
     int program_errno = errno;
     lock(ledger);
     if (off->is_measuring) {
-        check(ledger, clock_ticks(), off->thread == this_thread_id());
+        check(ledger, clock_ticks());
         if (sum_of(off->unsettled_ticks))
             settle(ledger, off->checked_ticks);
     }

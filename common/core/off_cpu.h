@@ -20,7 +20,8 @@ void off_cpu_start(struct ledger *ledger, struct kernel_thread thread);
 /* Brings the ledger fully up to date, and measures no further. Any thread may call it. */
 void off_cpu_stop(struct ledger *ledger);
 
-/* For the owner. `now_ticks` ends the open interval, and may be in the past. */
+/* For the thread that switches the ledger. `now_ticks` ends the open interval, and may be in the
+ * past. */
 COLD void off_cpu_check(struct ledger *ledger, uint64_t now_ticks) CORE_SYMBOL(off_cpu_check);
 
 /* For another thread. Does nothing if the owner has made a check lately. */

@@ -9,12 +9,7 @@ enum {
     MOST_SKIPPED = 255,
 };
 
-static bool every_call_is_timed;
-
-void timing_set_exact(bool exact)
-{
-    every_call_is_timed = exact;
-}
+bool timing_is_exact;
 
 static uint64_t next_random(uint64_t *random)
 {
@@ -44,7 +39,7 @@ static bool can_afford_next_call(struct sampled_timing *sampled_timing, uint64_t
 uint64_t timing_choose_skip(struct sampled_timing *sampled_timing, const struct ledger *ledger,
                             uint64_t *random)
 {
-    if (every_call_is_timed || can_afford_next_call(sampled_timing, ledger->since_ticks))
+    if (can_afford_next_call(sampled_timing, ledger->since_ticks))
         return 0;
     return 1 + next_random(random) % MOST_SKIPPED;
 }

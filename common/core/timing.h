@@ -41,7 +41,7 @@ bool timing_is_long(uint64_t call_ticks) CORE_SYMBOL(timing_is_long);
 uint64_t timing_choose_skip(struct sampled_timing *sampled_timing, const struct ledger *ledger,
                             uint64_t *random);
 
-/* With true, no call is skipped. */
-void timing_set_exact(bool exact) CORE_SYMBOL(timing_set_exact);
+/* No call is skipped. Set as the process starts. */
+extern bool timing_is_exact CORE_SYMBOL(timing_is_exact);
 
 #endif

@@ -139,6 +139,10 @@ static void settle_gap(const struct sampled_call *call, uint64_t skipped, uint64
 uint64_t untimed_end_gap(const struct sampled_call *call, uint64_t call_ticks, uint64_t *random)
 {
     struct sampled_timing *site = call->site;
+    if (timing_is_exact) {
+        site->calls_accounted = call->timing->calls;
+        return 0;
+    }
     /* A timed call includes one clock read, which the skipped ones did not make. */
     if (!timing_is_long(call_ticks))
         site->price_ticks = excess_u64(call_ticks, clock_traits.read_cost_ticks);

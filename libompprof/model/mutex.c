@@ -66,6 +66,8 @@ static void add_estimate(struct construct_record *record, uint64_t ticks)
 
 void mutex_sample(struct recorder *self, const struct hold *hold)
 {
+    if (timing_is_exact)
+        return;
     struct construct_record *record = HOLD_LOAD(hold->record);
     struct mutex_counts *counts = &record->as_mutex;
     uint64_t held_ticks = HOLD_LOAD(hold->released_ticks) - HOLD_LOAD(hold->acquired_ticks);

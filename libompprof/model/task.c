@@ -37,7 +37,8 @@ static void sample_creations(struct recorder *self, struct construct_record *tas
     /* No steps are noted, since an untimed creation may also run its task. */
     struct sampled_call call = {timing, &counts->creation_sampled_timing, self->ledger,
                                 .state = THREAD_OPENMP_OVERHEAD};
-    counts->creation_ticks += untimed_end_gap(&call, own_ticks, &self->thread->random);
+    if (!timing_is_exact)
+        counts->creation_ticks += untimed_end_gap(&call, own_ticks, &self->thread->random);
     counts->timed_creations = timing->calls;
     task->estimated = timing->timed_calls < timing->calls;
 }

@@ -147,7 +147,7 @@ static bool open_records(void)
     settings_load(environ);
     clock_start();
     struct clock_mark first_mark = clock_mark_now();
-    timing_set_exact(setting_is(SETTING_TIMING, "exact"));
+    timing_is_exact = setting_is(SETTING_TIMING, "exact");
     destination_init(&this_process.destination);
     state_file_open(setting_value(SETTING_STATE_DIR));
     this_process.record = state_file_add_single(RECORD_PROCESS, sizeof *this_process.record);

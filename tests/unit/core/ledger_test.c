@@ -39,6 +39,11 @@ TEST(a_reader_whose_clock_is_behind_adds_nothing)
     CU_ASSERT(totals[THREAD_USEFUL] == 100 && totals[THREAD_MPI] == 0);
 }
 
+static enum thread_state switched_state(uint64_t state)
+{
+    return state_is_off_cpu((int)state) ? THREAD_USEFUL : (enum thread_state)state;
+}
+
 TEST(seeded_switches_and_moves_agree_with_a_tally_and_sum_to_the_time)
 {
     for (uint64_t run = 0; run < 50; run++) {
@@ -48,7 +53,7 @@ TEST(seeded_switches_and_moves_agree_with_a_tally_and_sum_to_the_time)
         enum thread_state state = THREAD_USEFUL;
         for (int step = 0; step < 200; step++) {
             uint64_t ticks = seeded_below(&seed, 5000);
-            enum thread_state next = seeded_below(&seed, THREAD_STATE_COUNT);
+            enum thread_state next = switched_state(seeded_below(&seed, THREAD_STATE_COUNT));
             if (seeded_below(&seed, 4) == 0) {
                 ledger_move(&ledger, state, next, ticks);
                 ticks = min_u64(ticks, expected[state]);
@@ -73,7 +78,7 @@ static atomic_bool stop;
 static void *keep_switching(void *ledger)
 {
     for (uint64_t now = 1; !stop; now++)
-        ledger_switch(ledger, now % THREAD_STATE_COUNT, now);
+        ledger_switch(ledger, switched_state(now % THREAD_STATE_COUNT), now);
     return NULL;
 }
 

@@ -103,7 +103,7 @@ ISOLATED_TEST(a_long_call_has_the_next_ones_timed)
 
 ISOLATED_TEST(exact_timing_never_skips)
 {
-    timing_set_exact(true);
+    timing_is_exact = true;
     make_calls(10000, 5, 15);
     CU_ASSERT(timing.timed_calls == 10000 && timing.ticks == 250000);
 }
