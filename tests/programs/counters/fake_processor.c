@@ -39,10 +39,9 @@ unsigned la_objopen(struct link_map *map, Lmid_t space, uintptr_t *cookie)
 uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *from, uintptr_t *to,
                        unsigned *flags, const char *name)
 {
-    (void)index, (void)from, (void)flags;
-    /* The profiler's own syscall() leads to libc's, so redirecting both would make a loop. */
-    const struct link_map *home = (const void *)*to; // NOLINT(performance-no-int-to-ptr)
-    if (strcmp(name, "syscall") != 0 || !strstr(home->l_name, "/libc.so"))
+    (void)index, (void)from, (void)to;
+    /* The profiler's own syscall() finds libc's by dlsym(). Redirecting that would make a loop. */
+    if (strcmp(name, "syscall") != 0 || *flags & LA_SYMB_DLSYM)
         return symbol->st_value;
     real_syscall = (long (*)(long, ...))symbol->st_value;
     return (uintptr_t)redirect;
