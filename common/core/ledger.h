@@ -10,6 +10,17 @@ ALWAYS_INLINE void ledger_store(uint64_t *field, uint64_t value)
     __atomic_store_n(field, value, __ATOMIC_RELAXED);
 }
 
+/* The time for a switch into a call that stands for untimed ones. Any check that is due comes
+ * first, as its cost would be counted for all of them. */
+ALWAYS_INLINE uint64_t ledger_clock_for_sample(struct ledger *ledger)
+{
+    uint64_t now_ticks = clock_ticks();
+    if (LIKELY(now_ticks < __atomic_load_n(&ledger->check_ticks, __ATOMIC_RELAXED)))
+        return now_ticks;
+    off_cpu_check(ledger, now_ticks);
+    return clock_ticks();
+}
+
 /* ledger_switch(), for a caller that knows the current state. */
 ALWAYS_INLINE void ledger_switch_from(struct ledger *ledger, enum thread_state current,
                                       enum thread_state next, uint64_t now_ticks)

@@ -22,9 +22,14 @@ bool timing_is_long(uint64_t call_ticks)
     return call_ticks > LONG_CALL_READS * clock_traits.read_cost_ticks;
 }
 
+uint64_t timing_cost_ticks(void)
+{
+    return READS_PER_TIMED_CALL * clock_traits.read_cost_ticks;
+}
+
 static bool can_afford_next_call(struct sampled_timing *sampled_timing, uint64_t now_ticks)
 {
-    uint64_t price = READS_PER_TIMED_CALL * clock_traits.read_cost_ticks;
+    uint64_t price = timing_cost_ticks();
     uint64_t earned = (now_ticks - sampled_timing->last_end_ticks) / ELAPSED_PER_CREDIT;
     sampled_timing->credit_ticks +=
         min_u64(earned, excess_u64(MOST_CALLS_SAVED_UP * price, sampled_timing->credit_ticks));

@@ -36,6 +36,9 @@ ALWAYS_INLINE void timing_pay(struct sampled_timing *sampled_timing, uint64_t co
 /* A long call is no sample of others. */
 bool timing_is_long(uint64_t call_ticks) CORE_SYMBOL(timing_is_long);
 
+/* Of timing one call. */
+uint64_t timing_cost_ticks(void);
+
 /* Pays for the next timed call and returns 0, or returns how many calls to skip. `random` is the
  * thread's generator. */
 uint64_t timing_choose_skip(struct sampled_timing *sampled_timing, const struct ledger *ledger,

@@ -136,6 +136,16 @@ static void settle_gap(const struct sampled_call *call, uint64_t skipped, uint64
         add_sampled(call, length, step_ticks);
 }
 
+/* A site that has had one long call may have more. Steps measure the longest well, but with less
+ * credit the others read over 10% out. They do not matter if they are lost among the ordinary
+ * calls, as those that were only interrupted are: so the calls that it pays for last ten times as
+ * long at most. */
+static uint64_t credit_for_long_call(const struct sampled_timing *site, uint64_t call_ticks)
+{
+    uint64_t calls = 10 * call_ticks / max_u64(site->price_ticks, 1);
+    return min_u64(2 * call_ticks, calls * timing_cost_ticks());
+}
+
 uint64_t untimed_end_gap(const struct sampled_call *call, uint64_t call_ticks, uint64_t *random)
 {
     struct sampled_timing *site = call->site;
@@ -155,10 +165,8 @@ uint64_t untimed_end_gap(const struct sampled_call *call, uint64_t call_ticks, u
     site->coarse_at_start = call->coarse_at_end;
     site->has_step = false;
 
-    /* A site that has had one long call may have more. Steps measure the longest well, but with
-     * less credit the others read over 10% out. */
     if (timing_is_long(call_ticks) && call_ticks < coarse_clock.step_ticks / 2)
-        site->credit_ticks += 2 * call_ticks;
+        site->credit_ticks += credit_for_long_call(site, call_ticks);
     uint64_t to_skip = timing_choose_skip(site, call->ledger, random);
     /* Without that clock, a long call that was skipped would be lost. */
     call->timing->calls_to_skip = to_skip && coarse_clock_find() ? to_skip : 0;

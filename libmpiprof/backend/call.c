@@ -100,7 +100,7 @@ bool call_enter(struct call *call, enum mpi_function function, const void *retur
     call->timed = !call->is_sample || !timing_skips_call(&call->site->timing);
     call->coarse_at_start = coarse_clock_read();
     if (call->timed) {
-        call_start_clock(call, clock_ticks());
+        call_start_clock(call, ledger_clock_for_sample(&record->ledger));
         call->state = function_is_programs_work(function) ? record->ledger.state : THREAD_MPI;
         call->outer_state = ledger_switch(&record->ledger, call->state, call->start_ticks);
     }

@@ -10,12 +10,15 @@
 
 /* What a loop that only polls may spend between two polls, around one that is timed, and on a
  * timed look at the clock. */
-enum { READS_PER_POLL = 6, READS_PER_PYTHON_POLL = 96 };
-enum { READS_AROUND_TIMED_POLL = 8, READS_PER_TIMED_QUERY = 24 };
+enum { READS_PER_POLL = 8, READS_PER_PYTHON_POLL = 96 };
+enum { READS_AROUND_TIMED_POLL = 16, READS_PER_TIMED_QUERY = 24, READS_AFTER_YIELD = 16 };
+
+/* What a spin does not spend of that is carried on, up to this, since its rounds vary. */
+enum { MOST_SPARE_READS = 128 };
 
 /* The CPU time of going to sleep and waking, which grows as the caches cool; and the shortest nap,
  * by the kernel's timer slack. */
-enum { READS_PER_NAP = 2048, MOST_COLD_READS = 8192, SLEEP_PER_COLD = 16, LEAST_NAP_READS = 3000 };
+enum { READS_PER_NAP = 2048, MOST_COLD_READS = 32768, SLEEP_PER_COLD = 16, LEAST_NAP_READS = 3000 };
 
 /* Longer than a round of polls between pieces of work; than an interrupt; and than a stall that a
  * virtual machine counts as CPU time. */
@@ -96,6 +99,8 @@ static struct interval measure_interval(struct poll_series *series, struct threa
     interval.busy_ticks = excess_u64(outside_mpi_ticks(ledger),
                                      series->outside_ticks + series->own_ticks + idle_ticks);
     count_polls(series, &interval);
+    if (thread->wait.yielded_ticks)
+        interval.allowed_ticks += interval.polls * reads(READS_AFTER_YIELD);
     return interval;
 }
 
@@ -118,19 +123,22 @@ static enum verdict judge(struct poll_series *series, struct wait_record *wait,
     /* A spin that has only begun is interrupted as often as any. */
     bool is_recent = !wait->has_worked && series->spun_ticks >= reads(INTERRUPT_READS);
     if (is_nap(interval)) {
-        series->spun_ticks = 0;
+        series->spun_ticks += poll_ticks + interval->useful_ticks;
         return VERDICT_WAIT;
     }
     /* Losing the CPU costs about as much of it as a nap does. */
     uint64_t switch_ticks = wait->has_spun && interval->off_cpu_ticks ? reads(READS_PER_NAP) : 0;
-    if (interval->busy_ticks <= interval->allowed_ticks + switch_ticks) {
+    uint64_t allowed_ticks = interval->allowed_ticks + series->spare_ticks;
+    series->spare_ticks =
+        min_u64(excess_u64(allowed_ticks, interval->busy_ticks), reads(MOST_SPARE_READS));
+    if (interval->busy_ticks <= allowed_ticks + switch_ticks) {
         series->spun_ticks += poll_ticks + interval->useful_ticks;
         series->busy_ticks += interval->busy_ticks;
         bool is_idle =
             !wait->has_worked && series->busy_ticks <= series->spun_ticks / SPIN_PER_IDLE_TIME;
         return is_steady || is_idle ? VERDICT_WAIT : VERDICT_BURST;
     }
-    uint64_t pause_ticks = interval->busy_ticks - interval->allowed_ticks;
+    uint64_t pause_ticks = interval->busy_ticks - allowed_ticks;
     uint64_t around_ticks = series->spun_ticks + interval->off_cpu_ticks;
     uint64_t longest_ticks = max_u64(
         reads(INTERRUPT_READS), min_u64(around_ticks / SPIN_PER_INTERRUPT, reads(STALL_READS)));
@@ -179,7 +187,7 @@ static uint64_t count_as_waiting(struct poll_series *series, struct thread *thre
 
 static void forget_spin(struct poll_series *series, struct wait_record *wait)
 {
-    series->spun_ticks = series->busy_ticks = series->burst_ticks = 0;
+    series->spun_ticks = series->spare_ticks = series->busy_ticks = series->burst_ticks = 0;
     wait->has_spun = false;
 }
 

@@ -64,7 +64,7 @@ ALWAYS_INLINE bool begin_creation(struct recorder *self, word *body, bool deferr
     else if (task_skips_creation(task))
         return false;
     else
-        task_begin_creation(self, task, NULL, address, clock_ticks());
+        task_begin_creation(self, task, NULL, address, ledger_clock_for_sample(self->ledger));
     return true;
 }
 

@@ -112,7 +112,7 @@ ALWAYS_INLINE void mutex_request_sampled(struct recorder *self, enum construct_k
         /* Early, so that the other thread times its next wait. */
         HOLD_STORE(*slot, MUTEX_SHARED);
     }
-    mutex_request(self, kind, address, false, clock_ticks());
+    mutex_request(self, kind, address, false, ledger_clock_for_sample(self->ledger));
 }
 
 /* The time of an acquisition. A mutex that no other thread has ever held cannot have made this one

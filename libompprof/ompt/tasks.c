@@ -21,7 +21,7 @@ void taskloop_begin(struct recorder *self, const void *address)
     address = user_address(self, address);
     struct construct_record *tasks = construct_at(self, CONSTRUCT_TASK, address);
     struct construct_record *taskloop = construct_at(self, CONSTRUCT_TASKLOOP, address);
-    task_begin_creation(self, tasks, taskloop, address, clock_ticks());
+    task_begin_creation(self, tasks, taskloop, address, ledger_clock_for_sample(self->ledger));
 }
 
 /* libomp has tasks of its own create the parts of a large taskloop. They look like the loop's. */

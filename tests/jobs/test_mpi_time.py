@@ -52,14 +52,9 @@ def test_rare_long_polls_at_a_hot_site_are_found(job, build, mpi):
                             OMPI_MCA_mpi_yield_when_idle=0)
     report = job.report()
     only(report["mpi"]["functions"], name="MPI_Iprobe", estimated=True)
-    useful_s = only(report["threads"], rank=0)["useful_s"]
-    sampled_s = sum(part["self_s"] for row in report["samples"]["functions"]
-                    for part in row["ranks"] if part["rank"] == 0)
-    # On a busy machine, time off the core may count as useful too.
-    off_core_s = report["ranks"][0]["wall_s"] - only(report["threads"], rank=0)["cpu_s"]
-    # So do the wrappers of 9 million untimed calls, which cost both ranks the same.
-    wrappers_s = only(report["samples"]["states"], state="profiler")["self_s"] / 2
-    assert abs(useful_s - sampled_s - wrappers_s) < float(outcome.stdout) / 2 + off_core_s
+    # The program only polls, so the wrappers' time between the polls is in MPI too.
+    thread = only(report["threads"], rank=0)
+    assert thread["useful_s"] < float(outcome.stdout) / 2
 
 
 @pytest.mark.parametrize("seed, mix, cause, sample_rate", [

@@ -1,5 +1,7 @@
 """Time asleep and time with no core, against the program's own clocks and the kernel's sums."""
 
+from statistics import median
+
 import pytest
 
 from harness import MPICH, STATES, only
@@ -75,15 +77,20 @@ def test_a_main_thread_that_only_waits_for_a_worker_is_a_helper(job, build):
 @pytest.mark.parametrize("timing", [None, "exact"])
 @pytest.mark.alone
 def test_a_loop_that_only_polls_is_waiting(job, build, mpi, timing):
-    report, ways = measure(job, build, "mpi/poll_loops.c", mpi, 2, MPIPROF_TIMING=timing,
-                           OMPI_MCA_mpi_yield_when_idle=0)
+    report, waits = measure(job, build, "mpi/poll_loops.c", mpi, 2, MPIPROF_TIMING=timing,
+                            OMPI_MCA_mpi_yield_when_idle=0)
+    ways = {name.split(".")[0] for name in waits}
     assert len(ways) == 11
-    for name, (region, _, cpu_s) in ways.items():
-        if "work" in name:
-            assert region["useful_s"] >= 0.75 * cpu_s, name
+    for way in ways:
+        # A virtual machine may stall for a millisecond and count it as CPU time, which nothing can
+        # tell from work. That hits single rounds.
+        rounds = [wait for name, wait in waits.items() if name.startswith(f"{way}.")]
+        if "work" in way:
+            assert median(region["useful_s"] / cpu_s for region, cpu_s in rounds) >= 0.85, way
         else:
-            assert region["mpi_s"] >= 0.95 * region["time_s"], name
-    assert ways["work_and_nap"][0]["blocked_s"] > ways["work_and_nap"][0]["mpi_s"]
+            assert median(region["mpi_s"] / region["time_s"] for region, _ in rounds) >= 0.95, way
+    napping = waits["work_and_nap.0"][0]
+    assert napping["blocked_s"] > napping["mpi_s"]
     in_calls_s = sum(row["time_s"] for row in report["mpi"]["functions"]
                      if not row["outside_run"] and row["name"] != "MPI_Wtime")
     assert report["job"]["mpi_s"] == pytest.approx(in_calls_s, rel=0.01)

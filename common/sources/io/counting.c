@@ -95,8 +95,9 @@ void io_start_clock(struct io_call *call)
     if (LIKELY(!call->function->is_second_half && may_switch_ledger()))
         io_begin_timed(call->accounts, call->site, call->file, call->function->operation,
                        call->accounts->ledger->state,
-                       call->start_ticks && call->is_from_its_site ? call->start_ticks
-                                                                   : clock_ticks());
+                       call->start_ticks && call->is_from_its_site
+                           ? call->start_ticks
+                           : ledger_clock_for_sample(call->accounts->ledger));
 }
 
 static struct sampled_call sampled_call_of(const struct io_accounts *accounts,

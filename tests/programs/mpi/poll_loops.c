@@ -1,5 +1,5 @@
-/* Rank 0 waits for each of rank 1's messages in the ways that programs do, each way in a named
- * region. It prints how long it waited there, and its CPU time in any work between the polls. */
+/* Rank 0 waits for each of rank 1's messages in the ways that programs do, each wait in a named
+ * region. It prints its CPU time there. */
 #include <mpi.h>
 #include <mpiprof.h>
 #include <sched.h>
@@ -8,16 +8,16 @@
 #include <unistd.h>
 
 #define WORLD MPI_COMM_WORLD
-enum { ROUNDS = 4, DELAY_US = 8000, LONG_NAP_US = 5000, SPINS_BEFORE_NAPS = 3000 };
+enum { ROUNDS = 5, DELAY_US = 8000, LONG_NAP_US = 5000, SPINS_BEFORE_NAPS = 3000 };
 
 static int token, done;
 static MPI_Request request;
 static volatile double sink = 1;
 
-static double seconds(clockid_t clock)
+static double cpu_s(void)
 {
     struct timespec now;
-    clock_gettime(clock, &now);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
@@ -109,24 +109,22 @@ static void work_and_nap(int polls)
     test();
 }
 
-static void receive(const char *name, void (*poll)(int))
+static void receive(const char *way, void (*poll)(int))
 {
-    double real_s = 0, cpu_s = 0;
     for (int round = 0; round < ROUNDS; round++) {
+        char name[64];
+        snprintf(name, sizeof name, "%s.%d", way, round);
         MPI_Irecv(&token, 1, MPI_INT, 1, 0, WORLD, &request);
         MPI_Send(NULL, 0, MPI_INT, 1, 0, WORLD);
         done = 0;
-        cpu_s -= seconds(CLOCK_THREAD_CPUTIME_ID);
-        real_s -= seconds(CLOCK_MONOTONIC);
+        double start_s = cpu_s();
         mpiprof_region_begin(name);
         for (int polls = 0; !done; polls++)
             poll(polls);
         mpiprof_region_end(name);
-        real_s += seconds(CLOCK_MONOTONIC);
-        cpu_s += seconds(CLOCK_THREAD_CPUTIME_ID);
+        printf("%s %.6f\n", name, cpu_s() - start_s);
         MPI_Wait(&request, MPI_STATUS_IGNORE);
     }
-    printf("%s %.6f %.6f\n", name, real_s, cpu_s);
 }
 
 static void send_late(void)

@@ -14,11 +14,11 @@ ISOLATED_TEST(a_short_read_counts_what_it_got_on_the_file_that_has_the_handle_no
     fake_start();
     /* MPI-IO leaves the mark of cancellation as it found it. */
     MPI_Status status = fake_status(24, true);
-    rule_opened(fresh_call(), "first", &file);
+    rule_opened(fresh_call(), fake_comm((struct fake_comm){.size = 1}), "first", &file);
     rule_access(fresh_call(), RECEIVED, file, 10, TYPE(8), &status);
     CU_ASSERT(moved(0, 24));
     rule_closing(fresh_call(), &file);
-    rule_opened(fresh_call(), "second", &file);
+    rule_opened(fresh_call(), fake_comm((struct fake_comm){.size = 1}), "second", &file);
     rule_access(fresh_call(), RECEIVED, file, 3, TYPE(8), &status);
     CU_ASSERT(file_has("first", RECEIVED, 24) && file_has("second", RECEIVED, 24));
 }
@@ -27,7 +27,7 @@ ISOLATED_TEST(a_split_write_counts_where_it_began)
 {
     fake_start();
     MPI_Status status = fake_status(80, false);
-    rule_opened(fresh_call(), "data", &file);
+    rule_opened(fresh_call(), fake_comm((struct fake_comm){.size = 1}), "data", &file);
     struct call begin = *fresh_call();
     rule_begin_access(&begin, SENT, file, 10, TYPE(8));
     rule_end_access(fresh_call(), SENT, file, &status);

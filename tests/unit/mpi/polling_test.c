@@ -19,7 +19,7 @@ static void start(void)
     fake_start();
     call = fresh_call();
     ledger = &this_thread->record->ledger;
-    off_cpu_stop(ledger);
+    ledger->off_cpu.is_measuring = false;
     /* Ahead of the real clock, so that no real time passes. */
     ledger_switch(ledger, THREAD_USEFUL, clock_ticks() + reads(1000) * MILLISECOND * 1000);
     memset(ledger->ticks, 0, sizeof ledger->ticks);
