@@ -116,12 +116,22 @@ static bool is_nap(const struct interval *interval)
 /* A burst is a spin that is not known to be a wait, such as a short one between pieces of work. */
 enum verdict { VERDICT_WAIT, VERDICT_BURST, VERDICT_WORK };
 
-static enum verdict judge(struct poll_series *series, struct wait_record *wait,
+/* Whether the pauses so far are short enough to have been interrupts. A spin that has only begun is
+ * interrupted as often as any, so it gets a start, unless work came before it. */
+static bool survives_pause(struct poll_series *series, const struct wait_record *wait,
+                           uint64_t pause_ticks, uint64_t off_cpu_ticks)
+{
+    bool has_start = !wait->has_worked && series->spun_ticks >= reads(INTERRUPT_READS);
+    series->paused_ticks += pause_ticks;
+    uint64_t spun_ticks = series->spun_ticks + (wait->has_spun ? off_cpu_ticks : 0);
+    return pause_ticks <= reads(STALL_READS) &&
+           series->paused_ticks <=
+               spun_ticks / SPIN_PER_INTERRUPT + (has_start ? reads(2 * INTERRUPT_READS) : 0);
+}
+
+static enum verdict judge(struct poll_series *series, const struct wait_record *wait,
                           const struct interval *interval, uint64_t poll_ticks)
 {
-    bool is_steady = series->spun_ticks >= reads(STEADY_SPIN_READS);
-    /* A spin that has only begun is interrupted as often as any. */
-    bool is_recent = !wait->has_worked && series->spun_ticks >= reads(INTERRUPT_READS);
     if (is_nap(interval)) {
         series->spun_ticks += poll_ticks + interval->useful_ticks;
         return VERDICT_WAIT;
@@ -131,22 +141,15 @@ static enum verdict judge(struct poll_series *series, struct wait_record *wait,
     uint64_t allowed_ticks = interval->allowed_ticks + series->spare_ticks;
     series->spare_ticks =
         min_u64(excess_u64(allowed_ticks, interval->busy_ticks), reads(MOST_SPARE_READS));
-    if (interval->busy_ticks <= allowed_ticks + switch_ticks) {
-        series->spun_ticks += poll_ticks + interval->useful_ticks;
-        series->busy_ticks += interval->busy_ticks;
-        bool is_idle =
-            !wait->has_worked && series->busy_ticks <= series->spun_ticks / SPIN_PER_IDLE_TIME;
-        return is_steady || is_idle ? VERDICT_WAIT : VERDICT_BURST;
-    }
-    uint64_t pause_ticks = interval->busy_ticks - allowed_ticks;
-    uint64_t around_ticks = series->spun_ticks + interval->off_cpu_ticks;
-    uint64_t longest_ticks = max_u64(
-        reads(INTERRUPT_READS), min_u64(around_ticks / SPIN_PER_INTERRUPT, reads(STALL_READS)));
-    if ((is_steady || is_recent) && pause_ticks <= longest_ticks) {
-        series->spun_ticks = excess_u64(around_ticks, SPIN_PER_INTERRUPT * pause_ticks);
-        return is_steady ? VERDICT_WAIT : VERDICT_BURST;
-    }
-    return VERDICT_WORK;
+    uint64_t pause_ticks = excess_u64(interval->busy_ticks, allowed_ticks + switch_ticks);
+    if (pause_ticks && !survives_pause(series, wait, pause_ticks, interval->off_cpu_ticks))
+        return VERDICT_WORK;
+    bool is_steady = series->spun_ticks >= reads(STEADY_SPIN_READS);
+    series->spun_ticks += poll_ticks + excess_u64(interval->useful_ticks, pause_ticks);
+    series->busy_ticks += interval->busy_ticks;
+    bool is_idle =
+        !wait->has_worked && series->busy_ticks <= series->spun_ticks / SPIN_PER_IDLE_TIME;
+    return is_steady || is_idle ? VERDICT_WAIT : VERDICT_BURST;
 }
 
 /* A thread that the program keeps only to drive MPI's progress waits for no rank. */
@@ -187,7 +190,8 @@ static uint64_t count_as_waiting(struct poll_series *series, struct thread *thre
 
 static void forget_spin(struct poll_series *series, struct wait_record *wait)
 {
-    series->spun_ticks = series->spare_ticks = series->busy_ticks = series->burst_ticks = 0;
+    series->spun_ticks = series->paused_ticks = series->spare_ticks = series->busy_ticks =
+        series->burst_ticks = 0;
     wait->has_spun = false;
 }
 

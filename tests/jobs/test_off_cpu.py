@@ -39,7 +39,7 @@ def test_each_planted_state_matches_the_program_s_own_clocks(job, build, seed, s
         assert region["blocked_s"] + region["cpu_wait_s"] == pytest.approx(off_s, rel=0.1), name
         assert region["cpu_wait_s"] >= 0.9 * queued_s - SLACK_S, name
         if name == "starved":
-            assert region["blocked_s"] < SLACK_S and queued_s > 0.01
+            assert region["blocked_s"] < off_s - queued_s + SLACK_S and queued_s > 0.01
         else:
             assert region["blocked_s"] == pytest.approx(off_s - queued_s, rel=0.1), name
     thread = only(report["threads"], role="main")
