@@ -1,10 +1,9 @@
 #include "libompprof/code/directive.h"
 
-#include "common/base/text.h"
+#include "common/base/unwrapped.h"
 #include "libompprof/code/instructions.h"
 #include "libompprof/code/tail_call.h"
 
-#include <dlfcn.h>
 #include <string.h>
 #include <unwind.h>
 
@@ -58,6 +57,14 @@ uint32_t directive_line(const void *return_address)
     return line_in(location.text);
 }
 
+static const void *allocates_task, *allocates_target_task;
+
+void directive_set_runtime(void *runtime)
+{
+    allocates_task = libc_dlsym(runtime, "__kmpc_omp_task_alloc");
+    allocates_target_task = libc_dlsym(runtime, "__kmpc_omp_target_task_alloc");
+}
+
 const void *directive_of_target_task(const void *return_address)
 {
     /* Between the two, the task's data and dependences are filled in. */
@@ -67,13 +74,10 @@ const void *directive_of_target_task(const void *return_address)
     for (const unsigned char *end = call - 1; end > call - MOST_BYTES && range_holds(segment, end);
          end--) {
         const unsigned char *target = instruction_target_before(end, false);
-        Dl_info callee;
-        if (!target || !dladdr(target, &callee) || callee.dli_saddr != target || !callee.dli_sname)
-            continue;
-        if (strcmp(callee.dli_sname, "__kmpc_omp_target_task_alloc") == 0)
+        if (target && target == allocates_target_task)
             return end;
         /* What lies before that belongs to another task. */
-        if (text_starts_with(callee.dli_sname, "__kmpc_omp_task"))
+        if (target && target == allocates_task)
             break;
     }
     return return_address;

@@ -10,6 +10,10 @@
  * stack. 0 if it cannot be found. */
 uint32_t directive_line(const void *return_address);
 
+/* Takes a handle from dlopen(). Later, a worker may not ask the loader, whose lock is held while a
+ * library's constructor runs. */
+void directive_set_runtime(void *runtime);
+
 /* Given the call that queues a target task, the one that allocated it, which has the right line.
  * The address as it is if there is none. */
 const void *directive_of_target_task(const void *return_address);

@@ -6,6 +6,7 @@
 struct search {
     const void *address;
     struct code_range found;
+    const char *path;
 };
 
 static int inspect_module(struct dl_phdr_info *module, size_t size, void *context)
@@ -18,6 +19,7 @@ static int inspect_module(struct dl_phdr_info *module, size_t size, void *contex
         if (segment->p_type == PT_LOAD && (segment->p_flags & PF_R) &&
             range_holds(range, search->address)) {
             search->found = range;
+            search->path = module->dlpi_name;
             return 1;
         }
     }
@@ -29,6 +31,13 @@ struct code_range range_around(const void *address)
     struct search search = {.address = address};
     dl_iterate_phdr(inspect_module, &search);
     return search.found;
+}
+
+const char *range_module_path(const void *address)
+{
+    struct search search = {.address = address, .path = ""};
+    dl_iterate_phdr(inspect_module, &search);
+    return search.path;
 }
 
 static int inspect_name(struct dl_phdr_info *module, size_t size, void *context)

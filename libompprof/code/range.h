@@ -22,6 +22,9 @@ ALWAYS_INLINE bool range_holds(struct code_range range, const void *address)
 /* The readable segment of a module that holds the address; empty if there is none. */
 struct code_range range_around(const void *address);
 
+/* The loader's name for that module. It is empty for the program, and if there is none. */
+const char *range_module_path(const void *address);
+
 /* The code of the first library whose file name starts so; empty if none is loaded. */
 struct code_range range_of_library(const char *name_start);
 

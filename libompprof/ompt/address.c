@@ -6,7 +6,6 @@
 #include "libompprof/code/tail_call.h"
 #include "libompprof/model/frame.h"
 
-#include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <sys/auxv.h>
 #include <unwind.h>
@@ -112,7 +111,5 @@ bool address_thread_is_runtimes(void)
         return false;
     /* The profiler may have a frame of its own at the start of a thread. */
     const void *caller = walk_stack();
-    Dl_info module;
-    return !caller ||
-           (dladdr(caller, &module) && code_owner_of(module.dli_fname) == OWNER_PROFILER);
+    return !caller || code_owner_of(range_module_path(caller)) == OWNER_PROFILER;
 }

@@ -4,6 +4,7 @@
 #include "common/core/alternate_stack.h"
 #include "common/core/process.h"
 #include "common/sources/openmp/control_tool.h"
+#include "libompprof/code/directive.h"
 #include "libompprof/model/source.h"
 #include "libompprof/ompt/address.h"
 #include "libompprof/ompt/callbacks.h"
@@ -47,6 +48,7 @@ static void inspect_runtime(const void *runtime_function, ompt_set_callback_t se
     void *runtime =
         dladdr(runtime_function, &info) ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     locks_set_runtime(runtime);
+    directive_set_runtime(runtime);
     initial_thread_watch(runtime, set_callback);
     if (runtime)
         dlclose(runtime);
