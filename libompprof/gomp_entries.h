@@ -66,6 +66,14 @@
     X(GOMP_loop_ull_start, LOOP, 10)                                                               \
     X(GOMP_loop_ull_ordered_start, LOOP, 10)                                                       \
     X(GOMP_loop_ull_doacross_start, LOOP, 8)                                                       \
+    X(GOMP_loop_ordered_static_next, ORDERED_NEXT, 6)                                              \
+    X(GOMP_loop_ordered_dynamic_next, ORDERED_NEXT, 6)                                             \
+    X(GOMP_loop_ordered_guided_next, ORDERED_NEXT, 6)                                              \
+    X(GOMP_loop_ordered_runtime_next, ORDERED_NEXT, 6)                                             \
+    X(GOMP_loop_ull_ordered_static_next, ORDERED_NEXT, 6)                                          \
+    X(GOMP_loop_ull_ordered_dynamic_next, ORDERED_NEXT, 6)                                         \
+    X(GOMP_loop_ull_ordered_guided_next, ORDERED_NEXT, 6)                                          \
+    X(GOMP_loop_ull_ordered_runtime_next, ORDERED_NEXT, 6)                                         \
     X(GOMP_sections_start, SECTIONS, 6)                                                            \
     X(GOMP_sections2_start, SECTIONS, 6)                                                           \
     X(GOMP_loop_end, WORK_END, 6)                                                                  \

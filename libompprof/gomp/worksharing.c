@@ -73,6 +73,11 @@ static void reach_barrier(struct recorder *self, const void *return_address)
 #define WRAP_LOOP(call)                                                                            \
     begin(CONSTRUCT_LOOP, RETURN_ADDRESS, 0);                                                      \
     call
+/* A chunk ends only in its turn, whether or not it came to its ordered section. */
+#define WRAP_ORDERED_NEXT(call)                                                                    \
+    RECORD(if (work_is_open(self, CONSTRUCT_LOOP)) wait_begin_for_turn(self, clock_ticks()));      \
+    call;                                                                                          \
+    RECORD(leave_barrier(self))
 #define WRAP_SECTIONS(call)                                                                        \
     begin(CONSTRUCT_SECTIONS, RETURN_ADDRESS, w0);                                                 \
     call

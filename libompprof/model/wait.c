@@ -45,6 +45,20 @@ void wait_begin_closing_team(struct recorder *self, struct construct_record *reg
     push_wait(self, region, (struct wait_visit){why, true, team, now_ticks}, now_ticks);
 }
 
+/* The loop's time has it already. */
+static void finish_turn(struct recorder *self, const struct frame *frame, struct span span)
+{
+    uint64_t ticks = frame_claim(self, frame, span).ticks;
+    self->record->totals.waited_ticks[WAIT_SYNCHRONISATION] += ticks;
+    frame->record->entry_wait_ticks += ticks;
+}
+
+void wait_begin_for_turn(struct recorder *self, uint64_t now_ticks)
+{
+    struct wait_visit wait = {.why = WAIT_SYNCHRONISATION};
+    push_wait(self, self->top->record, wait, now_ticks)->finish = finish_turn;
+}
+
 COLD static void end_wait_slowly(struct recorder *self, uint64_t now_ticks)
 {
     struct frame *frame = frame_innermost(self, FRAME_WAIT);

@@ -167,3 +167,11 @@ def test_constructs_that_are_reached_by_a_jump(omp):
 
 def test_errno_is_kept(omp):
     assert omp.run(SOURCE, "keeps_errno").printed == {"changed": 0}
+
+
+@on_libgomp
+def test_a_chunk_that_sleeps_for_its_turn_is_not_blocked(omp):
+    run = omp.run("busy.c", "ordered_turn")
+    assert run.openmp["program"]["synchronisation_s"] == near(run.printed["turn"], noise_s=0.03)
+    assert only(run.openmp["constructs"], kind="loop")["wait_s"] >= run.printed["turn"] * 0.9
+    assert run.report["threads"][1]["blocked_s"] < 0.005

@@ -49,9 +49,33 @@ static void on_host(void)
     print_ns("body", body_ns);
 }
 
+/* The second iteration has no ordered section, and must still wait for the first. */
+static void ordered_turn(void)
+{
+    int has_begun = 0;
+    long left_ns = 0, ended_ns = 0;
+#pragma omp parallel num_threads(2)
+#pragma omp for ordered schedule(static, 1)
+    for (int index = 0; index < 2; index++) {
+        if (index == 1) {
+            left_ns = now_ns();
+            __atomic_store_n(&has_begun, 1, __ATOMIC_RELEASE);
+            continue;
+        }
+#pragma omp ordered
+        {
+            wait_for(&has_begun);
+            sleep_ms(150);
+            ended_ns = now_ns();
+        }
+    }
+    print_ns("turn", ended_ns - left_ns);
+}
+
 int main(int argc, char **argv)
 {
     CASE(writer);
     CASE(on_host);
+    CASE(ordered_turn);
     return 0;
 }
