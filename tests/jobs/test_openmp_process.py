@@ -164,6 +164,12 @@ def test_a_runtime_that_is_loaded_privately(omp):
     assert run.construct("critical", "extension_critical")["count"] == 6
 
 
+def test_a_constructor_may_wait_for_threads_that_use_openmp(omp):
+    run = load_privately(omp, omp.program("loaded_threads.c", "-shared", "-fPIC", "-pthread"))
+    assert run.printed["sum"] == 6
+    assert only(run.openmp["constructs"], kind="parallel")["count"] == 2
+
+
 @on_libgomp
 @pytest.mark.parametrize("unload", [False, True])
 def test_each_library_keeps_its_own_copy_of_libgomp(omp, tmp_path, unload):
