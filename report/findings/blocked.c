@@ -75,6 +75,13 @@ void explain_blocked(const struct loss *loss, struct finding *finding)
     SAY(finding, " is asleep for %s outside MPI and OpenMP", phrase_time(own_ns).text);
     const struct blocked_site *site =
         blocked_main_site(&analysis->samples.blocked, row->rank, row->thread);
+    if (site && !site->line) {
+        SAY(finding,
+            ". For about %s of it the process was stopped, as by a signal, a debugger or a "
+            "suspended batch job. Try a run that is not interrupted.",
+            phrase_time(blocked_site_ns(site, row->rank, row->thread) / thread->weight).text);
+        return;
+    }
     if (site) {
         finding->place = finding->cause_place = code_line_place(site->line);
         SAY(finding, ", about %s of it in %s",

@@ -93,6 +93,18 @@ def test_a_killed_job_keeps_its_lines(job, build):
     assert_sites_add_up(report)
 
 
+def test_a_stop_of_the_process_is_blamed_on_no_line(job, build):
+    source = "sleeps/stopped.c"
+    job.run(job.mpiprof, "run", build(source, "gcc", "-pthread"))
+    report = job.report()
+    stop = only(report["blocked"]["sites"], reason="stopped")
+    assert stop["line"] is None
+    assert 0.7 < stop["time_s"] < report["job"]["wall_s"] - 0.05
+    assert site_at(report, source, "nap")["time_s"] < report["job"]["wall_s"] - 0.7
+    assert "the process was stopped" in " ".join(job.text().split())
+    assert_sites_add_up(report)
+
+
 def test_a_periodic_program_on_one_core(job, build):
     """A monitor that came late, or in step, would favour one of the two sleeps. At the program's
     real-time priority it never interrupts the work, and no other process holds it up."""

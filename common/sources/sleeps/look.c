@@ -203,3 +203,17 @@ bool looks_take(uint64_t slot_ns, bool is_late)
     }
     return looks.has_found;
 }
+
+void looks_note_stop(uint64_t sure_ns, uint64_t unsure_ns)
+{
+    if (!sleep_store_enter())
+        return;
+    for (const struct thread *thread = threads_first(); thread; thread = thread->next) {
+        enum thread_state state = state_of_sleep(thread->record);
+        struct sleep_record *record =
+            state == THREAD_ABSENT ? NULL : sleep_store_find(thread, state, REASON_STOPPED, NULL);
+        sleep_record_add(record, sure_ns, true, false);
+        sleep_record_add(record, unsure_ns / 2, true, true);
+    }
+    sleep_store_leave();
+}

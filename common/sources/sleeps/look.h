@@ -13,4 +13,7 @@ const char *looks_open(void);
  * Returns whether any thread has begun a sleep lately. */
 bool looks_take(uint64_t slot_ns, bool is_late);
 
+/* The whole process stood still for at least `sure_ns`, and for up to `unsure_ns` before that. */
+void looks_note_stop(uint64_t sure_ns, uint64_t unsure_ns);
+
 #endif

@@ -74,39 +74,64 @@ static void update_state_file(struct schedule *schedule, uint64_t now_ns)
     schedule->update_ns = now_ns + max_u64(UPDATE_NS, take_cost_ns(schedule) * UPDATE_PER_COST);
 }
 
-/* An idle core may take long to wake, but that favours no sleep. A wait for a busy one does, and
- * the kernel's statistics tell the two apart. */
-static bool came_late(struct schedule *schedule, uint64_t delay_ns)
+/* The monitor's wait for a core since it last asked. */
+static uint64_t take_queued_ns(struct schedule *schedule)
 {
-    enum { LONGEST_QUEUE_NS = 25000, LONGEST_WAKING_NS = 300000 };
     char text[64] = "", *rest;
     syscall(SYS_pread64, schedule->statistics, text, sizeof text - 1, 0);
     strtoull(text, &rest, 10);
     uint64_t before_ns = schedule->queued_ns;
     schedule->queued_ns = strtoull(rest, NULL, 10);
-    return min_u64(schedule->queued_ns - before_ns, delay_ns) > LONGEST_QUEUE_NS ||
-           delay_ns > LONGEST_WAKING_NS;
+    return schedule->queued_ns - before_ns;
 }
 
-static void take_round(struct schedule *schedule, uint64_t slot_ns, uint64_t planned_ns,
-                       uint64_t now_ns)
+/* When the monitor went to sleep, meant to wake, and woke; and its count of sleeps before. */
+struct waking {
+    uint64_t slept_ns, planned_ns, now_ns;
+    int64_t sleeps;
+};
+
+/* A stop of the process ends the monitor's sleep, and begins a second. */
+static bool was_stopped(const struct waking *waking, uint64_t unexplained_ns)
 {
-    bool has_found =
-        schedule->can_look && looks_take(slot_ns, came_late(schedule, now_ns - planned_ns));
+    enum { SHORTEST_STOP_NS = 10000000 };
+    return unexplained_ns >= SHORTEST_STOP_NS && waking->sleeps != UNKNOWN &&
+           scheduler_own_sleeps().count > waking->sleeps + 1;
+}
+
+/* Returns whether any thread has begun a sleep lately. */
+static bool look(struct schedule *schedule, uint64_t slot_ns, const struct waking *waking)
+{
+    enum { LONGEST_QUEUE_NS = 25000, LONGEST_WAKING_NS = 300000 };
+    uint64_t delay_ns = waking->now_ns - waking->planned_ns;
+    uint64_t queued_ns = min_u64(take_queued_ns(schedule), delay_ns);
+    if (was_stopped(waking, delay_ns - queued_ns)) {
+        looks_note_stop(delay_ns - queued_ns, excess_u64(waking->planned_ns, waking->slept_ns));
+        return false;
+    }
+    /* An idle core may take long to wake, but that favours no sleep. A wait for a busy one does. */
+    return looks_take(slot_ns, queued_ns > LONGEST_QUEUE_NS || delay_ns > LONGEST_WAKING_NS);
+}
+
+static void take_round(struct schedule *schedule, uint64_t slot_ns, const struct waking *waking)
+{
+    bool has_found = schedule->can_look && look(schedule, slot_ns, waking);
     __atomic_fetch_add(&monitor.record->wakes, 1, __ATOMIC_RELAXED);
     pace_note_round(&schedule->pace, slot_ns, take_cost_ns(schedule), has_found);
-    if (now_ns >= schedule->update_ns)
-        update_state_file(schedule, now_ns);
+    if (waking->now_ns >= schedule->update_ns)
+        update_state_file(schedule, waking->now_ns);
 }
 
 static void serve_slot(struct schedule *schedule, uint32_t seen)
 {
     uint64_t slot_ns = pace_slot_ns(&schedule->pace);
     schedule->random = hash_add(schedule->random, slot_ns);
-    uint64_t planned_ns = schedule->slot_start_ns + schedule->random % slot_ns;
-    struct timespec planned = clock_timespec(planned_ns);
+    struct waking waking = {.slept_ns = clock_read_ns(CLOCK_MONOTONIC),
+                            .planned_ns = schedule->slot_start_ns + schedule->random % slot_ns,
+                            .sleeps = scheduler_own_sleeps().count};
+    struct timespec planned = clock_timespec(waking.planned_ns);
     bool has_come = sleep_until(seen, &planned);
-    uint64_t now_ns = clock_read_ns(CLOCK_MONOTONIC);
+    uint64_t now_ns = waking.now_ns = clock_read_ns(CLOCK_MONOTONIC);
     if (!has_come) {
         schedule->slot_start_ns = now_ns;
         return;
@@ -115,7 +140,7 @@ static void serve_slot(struct schedule *schedule, uint32_t seen)
     schedule->slot_start_ns += slot_ns;
     monitor.is_in_round = true;
     if (!clock_is_halted() && !monitor.must_end)
-        take_round(schedule, slot_ns, planned_ns, now_ns);
+        take_round(schedule, slot_ns, &waking);
     monitor.is_in_round = false;
 }
 

@@ -6,6 +6,9 @@
 
 #define SLEEPS_SOURCE "sleeps"
 
+/* The one reason that never has a place. */
+#define STOPPED_REASON "stopped"
+
 /* Each entry has the constant, the name in a profile and in JSON, and the words for people. */
 #define SLEEP_REASONS(REASON)                                                                      \
     REASON(SLEEP, "sleep", "sleep")                                                                \
@@ -15,7 +18,8 @@
     REASON(PAGE_FAULT, "page_fault", "page fault")                                                 \
     REASON(SIGNAL, "signal", "signal")                                                             \
     REASON(FILE, "file", "file or device")                                                         \
-    REASON(OTHER, "other", "other system call")
+    REASON(OTHER, "other", "other system call")                                                    \
+    REASON(STOPPED, STOPPED_REASON, "process stopped")
 
 #define REASON_CONSTANT(reason, ...) REASON_##reason,
 enum sleep_reason { REASON_UNKNOWN, SLEEP_REASONS(REASON_CONSTANT) REASON_COUNT };

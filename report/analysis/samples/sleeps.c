@@ -88,7 +88,8 @@ const struct blocked_site *blocked_main_site(const struct blocked_sites *sites, 
     wide_int longest_ns = 0;
     for (size_t index = 0; index < sites->count; index++) {
         const struct blocked_site *site = sites->items[index];
-        wide_int time_ns = site->line ? blocked_site_ns(site, rank, thread) : 0;
+        bool is_known = site->line || name_order(site->reason, STOPPED_REASON) == 0;
+        wide_int time_ns = is_known ? blocked_site_ns(site, rank, thread) : 0;
         if (time_ns > longest_ns) {
             longest = site;
             longest_ns = time_ns;

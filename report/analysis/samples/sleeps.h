@@ -32,7 +32,8 @@ struct blocked_sites blocked_sites_list(const struct code *code, struct arena *a
 /* Its time on one rank or thread. Either may be UNKNOWN, for all. */
 wide_int blocked_site_ns(const struct blocked_site *site, int64_t rank, int64_t thread);
 
-/* Of the sites with a place, that where those threads slept longest. NULL if there is none. */
+/* Of the sites with a place and that of stops, the one where those threads slept longest. NULL if
+ * there is none. */
 const struct blocked_site *blocked_main_site(const struct blocked_sites *sites, int64_t rank,
                                              int64_t thread);
 
