@@ -127,7 +127,7 @@ def test_pprof_takes_units_that_fit(huge):
     columns = zip(*(map(int, row.partition(":")[0].split()) for row in rows.splitlines()))
     assert dict(zip(types.replace("[dflt]", "").split(), map(sum, columns))) == {
         "cpu/milliseconds": USEFUL_S * ALL_THREADS * 1000,
-        "real/milliseconds": (USEFUL_S + MPI_S + WAIT_S) * ALL_THREADS * 1000,
+        "real/milliseconds": USEFUL_S * ALL_THREADS * 1000,
         "samples/count": 100 * USEFUL_S * ALL_THREADS,
         "mpi/milliseconds": MPI_S * ALL_THREADS * 1000,
         "mpi_calls_x1000/count": CALLS * ALL_THREADS // 1000,

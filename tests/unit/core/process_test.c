@@ -27,10 +27,15 @@ ISOLATED_TEST(a_ranks_ledger_covers_its_measured_time_and_no_more)
     char problem[256];
     REQUIRE(profile_check(&profile, problem, sizeof problem));
     const struct rank_row *rank = profile_row(&profile, ROWS_RANKS, 0);
-    REQUIRE(profile.sets[ROWS_THREAD_STATES].count == 1);
-    const struct thread_state_row *time = profile_row(&profile, ROWS_THREAD_STATES, 0);
     CU_ASSERT(rank->rank == 2 && rank->pid == getpid());
-    CU_ASSERT(state_named(time->state) == THREAD_USEFUL && time->time_ns == rank->wall_ns);
+    wide_int sum_ns = 0;
+    FOR_EACH_ROW (thread_state_row, time, &profile, ROWS_THREAD_STATES) {
+        CU_ASSERT(state_named(time->state) == THREAD_USEFUL ||
+                  state_is_off_cpu(state_named(time->state)));
+        sum_ns += time->time_ns;
+    }
+    /* Each row is rounded down. */
+    CU_ASSERT(sum_ns <= rank->wall_ns && sum_ns + OFF_CPU_STATE_COUNT >= rank->wall_ns);
     profile_release(&profile);
 }
 
