@@ -113,7 +113,9 @@ static void attach(void *asked_role)
     struct thread *thread = registry.accepting ? take_thread(role) : NULL;
     if (thread) {
         thread->alive = true;
-        thread->kernel = kernel;
+        /* The monitor reads these without the lock. */
+        __atomic_store_n(&thread->kernel.id, kernel.id, __ATOMIC_RELAXED);
+        __atomic_store_n(&thread->kernel.cpu_clock, kernel.cpu_clock, __ATOMIC_RELAXED);
         thread->usage_accounted = usage;
         ledger_switch(&thread->record->ledger, starts_idle(role) ? THREAD_IDLE : THREAD_USEFUL,
                       clock_ticks());
@@ -130,7 +132,7 @@ static void attach(void *asked_role)
 
 static void change_role(struct thread *thread, enum thread_role role)
 {
-    thread->record->role = role;
+    __atomic_store_n(&thread->record->role, role, __ATOMIC_RELAXED);
     if (starts_idle(role))
         ledger_switch(&thread->record->ledger, THREAD_IDLE, clock_ticks());
 }
