@@ -87,8 +87,10 @@ static struct totals next_rank(const struct entry **next, const struct entry *en
     return sum;
 }
 
-/* `extreme` has the least time of any rank, and the most of everything else. */
-static double wait_of_rank_ns(const struct totals *rank, const struct totals *extreme)
+/* `extreme` has the least time of any rank, and the most of everything else. `all_elsewhere_ns` is
+ * the sum over the class's ranks. */
+static double wait_of_rank_ns(const struct totals *rank, const struct totals *extreme,
+                              double all_elsewhere_ns)
 {
     double later_ns = extreme->lead_ns - rank->lead_ns;
     double busier_ns = extreme->elsewhere_ns - rank->elsewhere_ns;
@@ -105,7 +107,8 @@ static double wait_of_rank_ns(const struct totals *rank, const struct totals *ex
     /* Where the ranks take turns to be late, the fastest has waited too. */
     double transfer_ns = fmax(JITTER * extreme->system_ns + EXCHANGE_NS_PER_BYTE * extreme->bytes,
                               JITTER * extreme->min_ns * extreme->calls);
-    wait_ns += fmax(fmin(extreme->time_ns - transfer_ns, extreme->elsewhere_ns), 0);
+    double others_ns = all_elsewhere_ns - rank->elsewhere_ns;
+    wait_ns += fmax(fmin(extreme->time_ns - transfer_ns, others_ns), 0);
     return fmax(fmin(wait_ns, rank->time_ns - rank->system_ns), 0);
 }
 
@@ -113,8 +116,11 @@ static void estimate_class(const struct entry *first, const struct entry *end,
                            const struct elsewhere *elsewhere)
 {
     struct totals extreme = {.time_ns = INFINITY};
+    double all_elsewhere_ns = 0;
     for (const struct entry *next = first; next < end;) {
+        double ranks = next->wait->load->ranks;
         struct totals rank = next_rank(&next, end, elsewhere);
+        all_elsewhere_ns += ranks * rank.elsewhere_ns;
         extreme = (struct totals){fmax(extreme.calls, rank.calls),
                                   fmax(extreme.bytes, rank.bytes),
                                   fmin(extreme.time_ns, rank.time_ns),
@@ -126,7 +132,7 @@ static void estimate_class(const struct entry *first, const struct entry *end,
     for (const struct entry *next = first; next < end;) {
         const struct entry *entry = next;
         struct totals rank = next_rank(&next, end, elsewhere);
-        double share = wait_of_rank_ns(&rank, &extreme) / fmax(rank.time_ns, 1);
+        double share = wait_of_rank_ns(&rank, &extreme, all_elsewhere_ns) / fmax(rank.time_ns, 1);
         for (; entry < next; entry++)
             entry->wait->wait_ns = share * (double)entry->wait->row->time_ns;
     }

@@ -11,22 +11,27 @@ struct writes {
     int line;        /* 12 unless given */
 };
 
-static void build_writes(struct writes first, struct writes second)
+static void build_writes_of(int ranks, struct writes first, struct writes rest)
 {
     static const char name[] = "MPI_File_write_all";
-    build_job(2, 1);
-    for (int rank = 0; rank < 2; rank++) {
-        struct writes own = rank ? second : first;
+    build_job(ranks, 1);
+    for (int rank = 0; rank < ranks; rank++) {
+        struct writes own = rank ? rest : first;
         int line = own.line ? own.line : 12;
         build_calls((struct calls){name, line, rank, own.time, .manner = "short"});
         profile_add(&built.profile, ROWS_MPI_FILE_WAITS,
                     &(struct mpi_file_wait_row){
-                        name, EXAMPLE_MODULE, line, rank, UNKNOWN, .peer = 0, .size = 2,
+                        name, EXAMPLE_MODULE, line, rank, UNKNOWN, .peer = 0, .size = ranks,
                         .min_ns = (int64_t)((own.shortest ? own.shortest : own.time / 10) * 1e9),
                         .calls = 10, .time_ns = (int64_t)(own.time * 1e9),
                         .system_ns = (int64_t)(own.system * 1e9),
                         .lead_ns = (int64_t)(own.lead * 1e9)});
     }
+}
+
+static void build_writes(struct writes first, struct writes second)
+{
+    build_writes_of(2, first, second);
 }
 
 TEST(a_rank_that_is_late_for_a_write_is_no_slow_disk)
@@ -84,6 +89,13 @@ TEST(ranks_may_take_turns_to_be_late_for_a_write)
     each.system = 2.9;
     build_writes(each, each);
     CU_ASSERT(built_analysis()->mpi_wait_ns == 0);
+}
+
+TEST(ranks_that_take_turns_each_wait_for_all_the_others)
+{
+    struct writes each = {.time = 7.5, .system = 0.05, .lead = 2.5, .shortest = 0.005};
+    build_writes_of(4, each, each);
+    CU_ASSERT(is_near(built_analysis()->mpi_wait_ns, 4 * 7.4));
 }
 
 TEST(the_late_rank_may_write_from_another_line)
