@@ -18,11 +18,10 @@
     IO_WRAPPER(type, symbol, parameters)                                                           \
     {                                                                                              \
         IO_DECLARE_CALL(POSIX(name, what));                                                        \
-        const struct io_recent *recent =                                                           \
-            io_quick_begin(&call, &function, __builtin_return_address(0), file);                   \
-        if (LIKELY(recent)) {                                                                      \
+        struct io_quick quick;                                                                     \
+        if (LIKELY(io_quick_begin(&quick, &call, &function, __builtin_return_address(0), file))) { \
             type result = next_##symbol() arguments;                                               \
-            io_quick_end(recent, &function, result);                                               \
+            io_quick_end(&quick, &function, result);                                               \
             return result;                                                                         \
         }                                                                                          \
         IO_RETURN(type, next_##symbol() arguments, io_begin(&call, file), io_end(&call, result));  \

@@ -8,17 +8,19 @@
 
 /* The records that a site last used for a descriptor or stream: see quick.h. */
 struct io_recent {
-    uint64_t key;
+    alignas(CACHE_LINE_BYTES) uint64_t key;
     uintptr_t subject;
     struct io_site_record *site;
     struct io_file_record *file;
     struct io_descriptor *descriptor;
     uint32_t file_number;
+    uint64_t until_ticks; /* then the general way asks whether the descriptor needs a check */
 };
 
-enum { IO_RECENT_COUNT = 128 };
+enum { IO_RECENT_BITS = 7 };
 
 struct io_accounts {
+    struct io_recent recent[1 << IO_RECENT_BITS];
     struct table sites; /* by io_site_key() */
     struct table files; /* by number */
     struct table steps; /* for io_caller_of() */
@@ -32,7 +34,6 @@ struct io_accounts {
 
     uint32_t thread_number;
     struct block *site_block, *file_block;
-    struct io_recent recent[IO_RECENT_COUNT];
     char path[IO_PATH_BYTES]; /* room to work in, since the stack may be small */
 };
 

@@ -13,6 +13,7 @@ _Atomic bool io_is_on, io_wrappers_are_reached, io_was_missed;
 FAST_THREAD_LOCAL const struct io_call *io_open_call;
 FAST_THREAD_LOCAL struct io_accounts *io_quick_accounts;
 _Atomic uint64_t io_run_start_ticks;
+uint64_t io_recent_ticks;
 
 static FAST_THREAD_LOCAL bool has_exited;
 
@@ -92,12 +93,34 @@ static bool may_switch_ledger(void)
 void io_start_clock(struct io_call *call)
 {
     call->site->timing.calls += !call->function->is_second_half;
-    if (LIKELY(!call->function->is_second_half && may_switch_ledger()))
-        io_begin_timed(call->accounts, call->site, call->file, call->function->operation,
-                       call->accounts->ledger->state,
-                       call->start_ticks && call->is_from_its_site
-                           ? call->start_ticks
-                           : ledger_clock_for_sample(call->accounts->ledger));
+    if (UNLIKELY(call->function->is_second_half || !may_switch_ledger()))
+        return;
+    struct ledger *ledger = call->accounts->ledger;
+    uint64_t start_ticks = call->start_ticks && call->is_from_its_site
+                               ? call->start_ticks
+                               : ledger_clock_for_sample(ledger);
+    uint64_t now_ticks = max_u64(start_ticks, ledger->since_ticks);
+    io_mark_timed(call->accounts, call->site, call->file, call->function->operation, ledger->state,
+                  now_ticks);
+    ledger_switch(ledger, THREAD_IO, now_ticks);
+}
+
+/* There must be a timed site. Returns the call's time. */
+static uint64_t end_timed(struct io_accounts *accounts, uint64_t now_ticks)
+{
+    now_ticks = max_u64(now_ticks, accounts->ledger->since_ticks);
+    ledger_switch(accounts->ledger, accounts->outer_state, now_ticks);
+    struct io_site_record *site = accounts->timed_site;
+    uint64_t ticks = excess_u64(now_ticks, max_u64(site->open_since_ticks, io_run_start_ticks));
+    io_add_timed(accounts, site, accounts->timed_file, site->operation, ticks);
+    return ticks;
+}
+
+void io_end_any_timed(uint64_t now_ticks)
+{
+    struct io_accounts *accounts = this_thread ? SOURCE_DATA(this_thread, io) : NULL;
+    if (accounts && accounts->timed_site)
+        end_timed(accounts, now_ticks);
 }
 
 static struct sampled_call sampled_call_of(const struct io_accounts *accounts,
@@ -112,7 +135,7 @@ void io_stop_clock(struct io_call *call)
     struct io_accounts *accounts = call->accounts;
     if (UNLIKELY(!accounts->timed_site))
         return;
-    uint64_t ticks = io_end_timed(accounts, call->function->operation);
+    uint64_t ticks = end_timed(accounts, clock_ticks());
     if (!call->is_sample) {
         untimed_leave_out(&call->site->sampled_timing);
         return;
@@ -193,9 +216,7 @@ void io_move_call(struct io_call *call, uint32_t file_number)
 
 void io_abandon_call(void)
 {
-    struct io_accounts *accounts = this_thread ? SOURCE_DATA(this_thread, io) : NULL;
-    if (accounts && accounts->timed_site)
-        io_end_timed(accounts, accounts->timed_site->operation);
+    io_end_any_timed(clock_ticks());
     io_open_call = NULL;
 }
 

@@ -11,6 +11,9 @@
 #include "common/sources/io/quick.h"
 #include "common/sources/mpi/source.h"
 
+/* How long a site's calls on a descriptor stay quick. */
+extern uint64_t io_recent_ticks;
+
 bool io_admit_inner(struct io_call *call);
 bool io_find_accounts(struct io_call *call);
 void io_start_clock(struct io_call *call);
@@ -111,8 +114,9 @@ ALWAYS_INLINE void io_remember(const struct io_call *call, uintptr_t subject,
         return;
     uint64_t key =
         io_site_key(call->function, call->return_address, accounts->thread->named_region);
-    *io_recent_of(accounts, key, subject) =
-        (struct io_recent){key, subject, call->site, call->file, descriptor, call->file_number};
+    uint64_t until_ticks = accounts->ledger->since_ticks + io_recent_ticks;
+    *io_recent_of(accounts, key, subject) = (struct io_recent){
+        key, subject, call->site, call->file, descriptor, call->file_number, until_ticks};
     io_quick_accounts = accounts;
 }
 

@@ -26,56 +26,58 @@ void io_note_step(struct io_accounts *accounts, struct io_site_record *site,
 ALWAYS_INLINE void io_add_size(struct io_site_record *site, enum io_operation operation,
                                int64_t bytes)
 {
-    if (bytes < 0 || (operation != IO_READ && operation != IO_WRITE))
+    if (operation != IO_READ && operation != IO_WRITE)
         return;
-    size_t bar = bytes ? 64 - (size_t)__builtin_clzll((uint64_t)bytes) : 0;
-    site->sizes[min_u64(bar, IO_SIZE_BARS - 1)]++;
+    if (LIKELY(bytes > 0))
+        site->sizes[min_u64(64 - (size_t)__builtin_clzll((uint64_t)bytes), IO_SIZE_BARS - 1)]++;
+    else if (bytes == 0)
+        site->sizes[0]++;
 }
 
 ALWAYS_INLINE void io_add_moved(struct io_site_record *site, struct io_file_record *file,
                                 enum io_operation operation, int64_t bytes)
 {
-    if (bytes > 0 && operation == IO_READ) {
+    if (LIKELY(bytes > 0) && operation == IO_READ) {
         site->bytes_read += (uint64_t)bytes;
         file->bytes_read += (uint64_t)bytes;
-    } else if (bytes > 0 && operation == IO_WRITE) {
+    } else if (LIKELY(bytes > 0) && operation == IO_WRITE) {
         site->bytes_written += (uint64_t)bytes;
         file->bytes_written += (uint64_t)bytes;
     }
 }
 
-ALWAYS_INLINE void io_begin_timed(struct io_accounts *accounts, struct io_site_record *site,
-                                  struct io_file_record *file, enum io_operation operation,
-                                  enum thread_state state, uint64_t start_ticks)
+/* The ledger's switch must follow. */
+ALWAYS_INLINE void io_mark_timed(struct io_accounts *accounts, struct io_site_record *site,
+                                 struct io_file_record *file, enum io_operation operation,
+                                 enum thread_state state, uint64_t now_ticks)
 {
-    struct ledger *ledger = accounts->ledger;
     accounts->timed_file = file;
     accounts->outer_state = state;
     file->open_operation = operation;
-    uint64_t now_ticks = max_u64(start_ticks, ledger->since_ticks);
     site->open_since_ticks = file->open_since_ticks = now_ticks;
     /* From here on, a signal handler that jumps out finds all that it needs. */
     atomic_signal_fence(memory_order_seq_cst);
     accounts->timed_site = site;
     atomic_signal_fence(memory_order_seq_cst);
-    ledger_switch_from(ledger, state, THREAD_IO, now_ticks);
 }
 
-/* There must be a timed site. Returns the call's time. */
-ALWAYS_INLINE uint64_t io_end_timed(struct io_accounts *accounts, enum io_operation operation)
+/* After the ledger's switch back. */
+ALWAYS_INLINE void io_add_timed(struct io_accounts *accounts, struct io_site_record *site,
+                                struct io_file_record *file, enum io_operation operation,
+                                uint64_t ticks)
 {
-    uint64_t now_ticks = max_u64(clock_ticks(), accounts->ledger->since_ticks);
-    ledger_switch(accounts->ledger, accounts->outer_state, now_ticks);
-    struct io_site_record *site = accounts->timed_site;
-    struct io_file_record *file = accounts->timed_file;
-    uint64_t ticks = excess_u64(now_ticks, max_u64(site->open_since_ticks, io_run_start_ticks));
     accounts->timed_site = NULL;
     atomic_signal_fence(memory_order_seq_cst);
     site->open_since_ticks = file->open_since_ticks = 0;
-    timing_add(&site->timing, ticks);
+    if (UNLIKELY(ticks > site->timing.max_ticks))
+        site->timing.max_ticks = ticks;
+    site->timing.ticks += ticks;
+    site->timing.timed_calls++;
     file->ticks[operation] += ticks;
-    return ticks;
 }
+
+/* Ends the thread's timed call, if it has one. */
+COLD void io_end_any_timed(uint64_t now_ticks) CORE_SYMBOL(io_end_any_timed);
 
 /* The room in a stream's buffer. One that is flushed at each line, or has no buffer, shows none. */
 ALWAYS_INLINE bool io_stays_in_buffer(const FILE *stream, enum io_operation operation, size_t bytes)
@@ -88,7 +90,8 @@ ALWAYS_INLINE bool io_stays_in_buffer(const FILE *stream, enum io_operation oper
 ALWAYS_INLINE struct io_recent *io_recent_of(struct io_accounts *accounts, uint64_t key,
                                              uintptr_t subject)
 {
-    return &accounts->recent[table_hash(key + subject) % IO_RECENT_COUNT];
+    uint32_t hash = (uint32_t)(key + subject) * (uint32_t)(GOLDEN_MULTIPLIER >> 32);
+    return &accounts->recent[hash >> (32 - IO_RECENT_BITS)];
 }
 
 ALWAYS_INLINE void io_quick_leave(void)
@@ -98,12 +101,12 @@ ALWAYS_INLINE void io_quick_leave(void)
 }
 
 /* With a result, the call is open. It opens first, so that no handler can replace the result. */
-ALWAYS_INLINE const struct io_recent *io_quick_enter(struct io_call *call,
+ALWAYS_INLINE const struct io_recent *io_quick_enter(struct io_accounts *accounts,
+                                                     struct io_call *call,
                                                      const struct io_function *function,
                                                      const void *return_address, uintptr_t subject)
 {
-    struct io_accounts *accounts = io_quick_accounts;
-    if (UNLIKELY(!accounts || io_open_call || profiling_is_stopped))
+    if (UNLIKELY(!accounts || io_open_call))
         return NULL;
     call->self = call;
     atomic_signal_fence(memory_order_seq_cst);
@@ -119,52 +122,80 @@ ALWAYS_INLINE const struct io_recent *io_quick_enter(struct io_call *call,
     return NULL;
 }
 
-/* NULL if nothing was done. Otherwise io_quick_end() must follow. */
-ALWAYS_INLINE const struct io_recent *io_quick_begin(struct io_call *call,
-                                                     const struct io_function *function,
-                                                     const void *return_address, int descriptor)
+/* What a quick call on a descriptor keeps in registers. */
+struct io_quick {
+    struct io_accounts *accounts;
+    struct io_site_record *site;
+    struct io_file_record *file;
+    uint64_t start_ticks;
+};
+
+/* False if nothing was done. Otherwise io_quick_end() must follow. */
+ALWAYS_INLINE bool io_quick_begin(struct io_quick *quick, struct io_call *call,
+                                  const struct io_function *function, const void *return_address,
+                                  int descriptor)
 {
+    struct io_accounts *accounts = io_quick_accounts;
+    if (UNLIKELY(!accounts))
+        return false;
+    /* First, so that the look-up runs while the processor is busy with this. */
+    uint64_t counter = clock_counter();
     const struct io_recent *recent =
-        io_quick_enter(call, function, return_address, (unsigned)descriptor);
+        io_quick_enter(accounts, call, function, return_address, (unsigned)descriptor);
     if (UNLIKELY(!recent))
-        return NULL;
-    if (UNLIKELY(!io_descriptor_file(recent->descriptor, coarse_clock_read()))) {
+        return false;
+    bool is_plain = LIKELY(clock_is_plain()); /* so there has been no stop */
+    *quick = (struct io_quick){accounts, recent->site, recent->file,
+                               is_plain ? counter : clock_ticks_slowly(counter)};
+    struct ledger *ledger = accounts->ledger;
+    if (UNLIKELY((!is_plain && profiling_is_stopped) || io_may_be_child ||
+                 quick->start_ticks >= recent->until_ticks ||
+                 quick->start_ticks < ledger->since_ticks)) {
         io_quick_leave();
-        return NULL;
+        return false;
     }
-    recent->site->timing.calls++;
-    recent->file->calls[function->operation]++;
-    io_begin_timed(io_quick_accounts, recent->site, recent->file, function->operation,
-                   THREAD_USEFUL, clock_ticks());
-    return recent;
+    quick->site->timing.calls++;
+    quick->file->calls[function->operation]++;
+    io_mark_timed(accounts, quick->site, quick->file, function->operation, THREAD_USEFUL,
+                  quick->start_ticks);
+    ledger_switch_from(ledger, THREAD_USEFUL, THREAD_IO, quick->start_ticks);
+    return true;
 }
 
-ALWAYS_INLINE void io_quick_end(const struct io_recent *recent, const struct io_function *function,
+ALWAYS_INLINE void io_quick_end(const struct io_quick *quick, const struct io_function *function,
                                 int64_t bytes)
 {
-    /* A signal handler may have forked, or seemed to leave the call. */
-    struct io_accounts *accounts = io_quick_accounts;
-    if (LIKELY(accounts && accounts->timed_site))
-        io_end_timed(accounts, function->operation);
-    io_add_size(recent->site, function->operation, bytes);
-    io_add_moved(recent->site, recent->file, function->operation, bytes);
+    uint64_t now_ticks = clock_ticks();
+    struct ledger *ledger = quick->accounts->ledger;
+    /* A signal handler may have seemed to leave the call, and a reset may have come. */
+    if (LIKELY(ledger->since_ticks == quick->start_ticks && now_ticks >= quick->start_ticks &&
+               quick->start_ticks >= io_run_start_ticks)) {
+        ledger_switch_from(ledger, THREAD_IO, THREAD_USEFUL, now_ticks);
+        io_add_timed(quick->accounts, quick->site, quick->file, function->operation,
+                     now_ticks - quick->start_ticks);
+    } else {
+        io_end_any_timed(now_ticks);
+    }
+    io_add_size(quick->site, function->operation, bytes);
+    io_add_moved(quick->site, quick->file, function->operation, bytes);
     io_quick_leave();
 }
 
-/* As above, for a read or write that stays in the buffer and is not to be timed. */
+/* For a read or write that stays in the buffer and is not to be timed. NULL if nothing was done. */
 ALWAYS_INLINE const struct io_recent *io_quick_begin_stream(struct io_call *call,
                                                             const struct io_function *function,
                                                             const void *return_address,
                                                             const FILE *stream, size_t bytes)
 {
     const struct io_recent *recent =
-        io_quick_enter(call, function, return_address, (uintptr_t)stream);
+        io_quick_enter(io_quick_accounts, call, function, return_address, (uintptr_t)stream);
     if (UNLIKELY(!recent))
         return NULL;
     bool has_seen_all = function->operation == IO_READ
                             ? recent->descriptor->read_at == stream->_IO_read_ptr
                             : recent->descriptor->write_at == stream->_IO_write_ptr;
-    if (LIKELY(has_seen_all && io_stays_in_buffer(stream, function->operation, bytes) &&
+    if (LIKELY(has_seen_all && !profiling_is_stopped &&
+               io_stays_in_buffer(stream, function->operation, bytes) &&
                timing_skips_call(&recent->site->timing)))
         return recent;
     io_quick_leave();

@@ -35,6 +35,7 @@ static void open_io(void)
     io_callers_open();
     io_accounts_forget();
     io_run_start_ticks = 0;
+    io_recent_ticks = clock_ns_to_ticks(NS_PER_S / 1000);
     source_note(IO_SOURCE, SOURCE_MEASURED, NULL);
     if (io_was_missed)
         source_truncate(IO_SOURCE, "the program used files before its first MPI, OpenMP or API "
