@@ -1,5 +1,6 @@
 #include "common/core/state_file.h"
 
+#include "common/base/descriptors.h"
 #include "common/base/memory.h"
 #include "common/base/message.h"
 #include "common/base/state_folder.h"
@@ -15,6 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* A segment is as large as all before it, within these bounds. */
@@ -39,6 +41,13 @@ static struct {
     size_t segment_count;
     struct segment segments[MOST_SEGMENTS];
 } state;
+
+/* The file while it has no name. Only a descriptor can give it one. */
+static struct {
+    char link[32]; /* in /proc, since our own threads have other descriptors; "" if there is none */
+    int descriptor;
+    struct stat status;
+} hidden;
 
 static void warn_of_file(const char *path)
 {
@@ -69,11 +78,94 @@ void state_file_open(const char *folder)
     }
 }
 
+void state_file_hide(void)
+{
+    if (!state.path[0])
+        return;
+    char folder[PATH_MAX];
+    text_copy(folder, (size_t)(text_base_name(state.path) - state.path) + 1, state.path);
+    int file = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (file < 0)
+        return;
+    hidden.descriptor = descriptor_copy_high(file);
+    close(file);
+    if (hidden.descriptor < 0)
+        return;
+    text_append(hidden.link, sizeof hidden.link, "/proc/self/fd/%d", hidden.descriptor);
+    if (stat(hidden.link, &hidden.status) == 0 && unlink(state.path) == 0)
+        return;
+    close(hidden.descriptor);
+    hidden.link[0] = '\0';
+}
+
+/* The program may have closed the descriptor, and been given its number. */
+static bool can_reach_hidden_file(void)
+{
+    struct stat status;
+    return hidden.link[0] && stat(hidden.link, &status) == 0 &&
+           status.st_dev == hidden.status.st_dev && status.st_ino == hidden.status.st_ino;
+}
+
+static void close_hidden_file(void)
+{
+    if (can_reach_hidden_file())
+        close(hidden.descriptor);
+    hidden.link[0] = '\0';
+}
+
+/* The last resort, as what another thread stores in the meantime is lost. */
+static bool move_to_named_file(void)
+{
+    int file = open(state.path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    bool has_moved = file >= 0;
+    off_t offset = 0;
+    for (size_t index = 0; has_moved && index < state.segment_count; index++) {
+        void *blocks = state.segments[index].blocks;
+        size_t bytes = state.segments[index].block_count * STATE_BLOCK_BYTES;
+        has_moved = pwrite(file, blocks, bytes, offset) == (ssize_t)bytes &&
+                    mmap(blocks, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file,
+                         offset) != MAP_FAILED;
+        offset += (off_t)bytes;
+    }
+    if (file >= 0)
+        close(file);
+    return has_moved;
+}
+
+static void unlink_file(void)
+{
+    close_hidden_file();
+    if (state.path[0])
+        unlink(state.path);
+    state.path[0] = '\0';
+    state.file_can_grow = false;
+}
+
+static void name_hidden_file(void)
+{
+    if ((!can_reach_hidden_file() ||
+         linkat(AT_FDCWD, hidden.link, AT_FDCWD, state.path, AT_SYMLINK_FOLLOW) != 0) &&
+        !move_to_named_file()) {
+        warn_of_file(state.path);
+        unlink_file();
+    }
+    close_hidden_file();
+}
+
+void state_file_reveal(void)
+{
+    pthread_mutex_lock(&state.lock);
+    if (hidden.link[0])
+        name_hidden_file();
+    pthread_mutex_unlock(&state.lock);
+}
+
 /* The file is opened anew each time, because the program may close any descriptor. Its space is
  * reserved first: a store to a hole on a full disk would raise SIGBUS. */
 static void *map_from_file(size_t bytes)
 {
-    int file = open(state.path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+    int file = hidden.link[0] ? open(hidden.link, O_RDWR | O_CLOEXEC)
+                              : open(state.path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
     if (file < 0)
         return NULL;
     off_t offset = (off_t)(state.blocks_mapped * STATE_BLOCK_BYTES);
@@ -85,14 +177,6 @@ static void *map_from_file(size_t bytes)
         memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset);
     close(file);
     return memory == MAP_FAILED ? NULL : memory;
-}
-
-static void unlink_file(void)
-{
-    if (state.path[0])
-        unlink(state.path);
-    state.path[0] = '\0';
-    state.file_can_grow = false;
 }
 
 /* The first record is the process's. */
@@ -114,6 +198,8 @@ static bool add_segment(void)
 {
     if (state.segment_count == MOST_SEGMENTS)
         return false;
+    if (hidden.link[0] && !can_reach_hidden_file())
+        name_hidden_file();
     size_t blocks =
         min_u64(max_u64(state.blocks_mapped, LEAST_SEGMENT_BLOCKS), MOST_SEGMENT_BLOCKS);
     void *memory = state.file_can_grow ? map_from_file(blocks * STATE_BLOCK_BYTES) : NULL;
@@ -235,6 +321,7 @@ void state_file_remove(void)
 void state_file_detach(void)
 {
     state.detached = true;
+    close_hidden_file();
     state.path[0] = '\0';
     for (size_t index = 0; index < state.segment_count; index++) {
         const struct segment *segment = &state.segments[index];

@@ -9,6 +9,13 @@
 /* Creates the file in a folder; "" names the user's default one. */
 void state_file_open(const char *folder) CORE_SYMBOL(state_file_open);
 
+/* Call at once after that, in a process that may never have a report. The file then has no name,
+ * and so goes with the process, until state_file_reveal(). Not every file system allows it. */
+void state_file_hide(void) CORE_SYMBOL(state_file_hide);
+
+/* Call inside surroundings_hold(). */
+void state_file_reveal(void) CORE_SYMBOL(state_file_reveal);
+
 /* Adds a zeroed record to *block, or to a new block that it puts there. The caller guards *block.
  * Records never move. NULL when out of memory. Keeps errno. */
 void *state_file_add_record(struct block **block, enum record_kind kind, size_t record_bytes,

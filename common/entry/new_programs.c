@@ -26,7 +26,7 @@
     }
 
 #define WRAP(...) WRAP_AFTER((void)0, __VA_ARGS__)
-#define WRAP_EXEC(...) WRAP_AFTER(recovery_prepare_exec(), int, __VA_ARGS__)
+#define WRAP_EXEC(...) WRAP_AFTER(recovery_skip_exit_handlers(), int, __VA_ARGS__)
 
 #define WRAP_SPAWN(name)                                                                           \
     WRAP(int, name,                                                                                \

@@ -34,7 +34,7 @@ SLEEPS = r"(u|nano|clock_nano)?sleep|select|poll|wait(pid|4|id)?"
 COMMON_ENTRIES = (r"__asan_default_options|dlclose|(pthread|thrd)_create|(pthread_sig|sigproc)mask|"
                   r"sigaction|(__sysv_)?signal|sigaltstack|f?exec[lv]p?e?|system|popen|"
                   r"posix_spawnp?|unshare|setns|__libc_start_main|libmpiprof_unwrapped|"
-                  r"(_|sig)?longjmp|__longjmp_chk|__cyg_profile_func_(enter|exit)|"
+                  r"_[eE]xit|(_|sig)?longjmp|__longjmp_chk|__cyg_profile_func_(enter|exit)|"
                   rf"{FILE_IO.pattern}|{SLEEPS}|{USER_API}")
 EXPORTS = {
     "libmpiprof.so": rf"{MPI_ENTRIES}|{OPENMP_ENTRIES}|{COMMON_ENTRIES}",

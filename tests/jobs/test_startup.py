@@ -100,10 +100,16 @@ def test_python_records_before_it_loads_mpi_and_its_helpers_do_not(job):
                if row["stage"] == "before_init") > 0.18
 
 
-@pytest.mark.parametrize("then", [None, "true"])
-def test_a_program_that_starts_no_mpi_after_all_leaves_nothing(job, build, then):
-    outcome = job.preloaded(build(SOURCE, MPICH), THEN=then)
+@pytest.mark.parametrize("then", ["return", "exec", "_exit"])
+def test_a_rank_that_starts_no_mpi_after_all_leaves_nothing(job, build, then):
+    outcome = job.preloaded(*MPICH.launch(1), build(SOURCE, MPICH), THEN=then)
     assert (outcome.stdout, outcome.stderr) == ("1\n", "")
+    assert job.files() == [] and job.state_files() == []
+
+
+def test_a_program_that_is_killed_before_it_is_a_rank_leaves_nothing(job, build):
+    outcome = job.preloaded(build(SOURCE, MPICH), THEN="kill", status=-signal.SIGKILL)
+    assert (outcome.stdout, outcome.stderr) == ("0\n", "")
     assert job.files() == [] and job.state_files() == []
 
 

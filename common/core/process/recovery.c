@@ -73,6 +73,7 @@ void recovery_expect_report(void)
 {
     const struct destination *destination = &this_process.destination;
     standard_error_keep_if_rank();
+    state_file_reveal();
     run_log_note_state(RUN_STARTED, state_file_path());
     recovery.launch->has_report = true;
     recovery.launch->spawned = destination->spawned;
@@ -84,7 +85,7 @@ void recovery_expect_report(void)
     }
 }
 
-void recovery_prepare_exec(void)
+void recovery_skip_exit_handlers(void)
 {
     int program_errno = errno;
     if (phase_now() == PHASE_AWAITS_MPI && this_process.record->pid == getpid())

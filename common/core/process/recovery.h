@@ -21,9 +21,9 @@ void recovery_expect_report(void);
  * one. Silent under an `mpiprof run` that will write the report itself. Keeps errno. */
 void recovery_advise(const char *did) CORE_SYMBOL(recovery_advise);
 
-/* Call before an exec, after which nothing would remove the state file of a process that only
- * awaited MPI. Async-signal-safe, and safe after vfork(). */
-void recovery_prepare_exec(void) CORE_SYMBOL(recovery_prepare_exec);
+/* Call before an exec or _exit(), after which nothing would remove the state file of a process that
+ * only awaited MPI. Async-signal-safe, and safe after vfork(). */
+void recovery_skip_exit_handlers(void) CORE_SYMBOL(recovery_skip_exit_handlers);
 
 /* Withdraws the notice. If the report failed, says where its counts are kept, unless an
  * `mpiprof run` will try again. */

@@ -150,6 +150,8 @@ static bool open_records(void)
     timing_is_exact = setting_is(SETTING_TIMING, "exact");
     destination_init(&this_process.destination);
     state_file_open(setting_value(SETTING_STATE_DIR));
+    if (is_ahead_of_program)
+        state_file_hide();
     this_process.record = state_file_add_single(RECORD_PROCESS, sizeof *this_process.record);
     if (!this_process.record || !recovery_open() || !watch_forks() || !watch_exit() ||
         !threads_open())
@@ -220,14 +222,25 @@ bool process_start(void)
     return process_is_recording();
 }
 
+static bool start_ahead_of_program(void)
+{
+    is_ahead_of_program |= phase_now() == PHASE_UNSTARTED;
+    if (!process_start())
+        return false;
+    is_ahead_of_program |= phase_advance(EVENT_AWAITS_MPI);
+    return true;
+}
+
 static void await_mpi(void *argument)
 {
     bool is_linked = *(enum mpi_prospect *)argument == MPI_IS_LINKED;
     bool is_launched = launcher_started_this_process();
     bool is_inherited = is_launched && own_rank_is_inherited();
-    if ((!is_linked && (!is_launched || is_inherited)) || !process_start())
+    if ((!is_linked && (!is_launched || is_inherited)) || !start_ahead_of_program())
         return;
-    is_ahead_of_program |= phase_advance(EVENT_AWAITS_MPI);
+    /* Only then is anyone going to ask what became of it. */
+    if (!is_inherited && (is_launched || setting_value(SETTING_SUPERVISOR)[0]))
+        state_file_reveal();
     int rank = 0, ranks = 1;
     if (!is_inherited && (!is_launched || launcher_rank(&rank, &ranks))) {
         this_process.record->startup.expected_rank = rank;
@@ -243,8 +256,7 @@ void process_await_mpi(enum mpi_prospect prospect)
 
 void process_await_openmp(void)
 {
-    if (process_start())
-        is_ahead_of_program |= phase_advance(EVENT_AWAITS_MPI);
+    start_ahead_of_program();
 }
 
 void process_await_no_mpi(void)

@@ -1,12 +1,15 @@
 /* stages COMPUTE_S NAP_S AFTER_S LATE_RANK: that rank computes and naps before MPI_Init, and naps
  * after MPI_Finalize. It prints what its own clock says. Every rank reads the file "input" first.
- * With no arguments, it starts no MPI, and prints how many state files there are or execs $THEN. */
+ * With no arguments, it starts no MPI, prints how many state files there are, and ends as $THEN
+ * says. */
 #include "tests/programs/sampling/burn.h"
 
 #include <glob.h>
 #include <mpi.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static double now_s(void)
@@ -42,8 +45,12 @@ static int do_without_mpi(void)
     glob("../state/*.state", 0, NULL, &found);
     printf("%zu\n", found.gl_pathc);
     fflush(stdout);
-    const char *next = getenv("THEN");
-    return next ? execlp(next, next, NULL) : 0;
+    const char *then = getenv("THEN") ? getenv("THEN") : "";
+    if (strcmp(then, "_exit") == 0)
+        _exit(0);
+    if (strcmp(then, "kill") == 0)
+        raise(SIGKILL);
+    return strcmp(then, "exec") == 0 ? execlp("true", "true", NULL) : 0;
 }
 
 int main(int argc, char **argv)

@@ -4,6 +4,7 @@
 #include "tests/unit/core/isolated.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -13,13 +14,18 @@ enum { MANY = 50000 };
 
 static struct block *open_block;
 
-static struct process_record *open_state(const char *folder)
+static struct process_record *add_process(void)
 {
-    state_file_open(folder);
     struct process_record *process =
         state_file_add_record(&(struct block *){NULL}, RECORD_PROCESS, sizeof *process, 0);
     memcpy(process->magic, STATE_MAGIC, sizeof STATE_MAGIC);
     return process;
+}
+
+static struct process_record *open_state(const char *folder)
+{
+    state_file_open(folder);
+    return add_process();
 }
 
 static void add_pairs(void)
@@ -44,12 +50,8 @@ static void expect_all_pairs(void)
     profile_release(&profile);
 }
 
-ISOLATED_TEST(the_file_holds_every_record_as_it_grows)
+static void expect_all_pairs_in_file(void)
 {
-    open_state("state");
-    /* The program may change its folder. */
-    REQUIRE(chdir("state") == 0);
-    add_pairs();
     expect_all_pairs();
     FILE *file = fopen(state_file_path(), "r");
     REQUIRE(file);
@@ -58,6 +60,57 @@ ISOLATED_TEST(the_file_holds_every_record_as_it_grows)
         pairs += block.kind == RECORD_MPI_PAIR ? block.record_count : 0;
     fclose(file);
     CU_ASSERT_EQUAL(pairs, MANY);
+}
+
+ISOLATED_TEST(the_file_holds_every_record_as_it_grows)
+{
+    open_state("state");
+    /* The program may change its folder. */
+    REQUIRE(chdir("state") == 0);
+    add_pairs();
+    expect_all_pairs_in_file();
+}
+
+static struct process_record *open_hidden_state(void)
+{
+    state_file_open("state");
+    state_file_hide();
+    return add_process();
+}
+
+static void expect_shared_with_file(struct process_record *process)
+{
+    struct block first;
+    process->rank = 7;
+    FILE *file = fopen(state_file_path(), "r");
+    REQUIRE(file && fread(&first, sizeof first, 1, file) == 1);
+    fclose(file);
+    CU_ASSERT_EQUAL(((struct process_record *)first.records)->rank, 7);
+}
+
+ISOLATED_TEST(a_hidden_file_gets_its_name_with_all_its_records)
+{
+    struct process_record *process = open_hidden_state();
+    add_pairs();
+    CU_ASSERT_EQUAL(count_entries("state"), 0);
+    state_file_reveal();
+    expect_all_pairs_in_file();
+    expect_shared_with_file(process);
+}
+
+ISOLATED_TEST(a_hidden_file_survives_a_program_that_replaces_its_descriptor)
+{
+    struct process_record *process = open_hidden_state();
+    write_file("own", "");
+    int own = open("own", O_RDWR), replaced = 0;
+    for (int number = own + 1; number < 1024; number++)
+        replaced += fcntl(number, F_GETFD) >= 0 && dup2(own, number) == number;
+    REQUIRE(replaced > 0);
+    add_pairs();
+    state_file_reveal();
+    expect_all_pairs_in_file();
+    expect_shared_with_file(process);
+    CU_ASSERT_EQUAL(lseek(own, 0, SEEK_END), 0);
 }
 
 ISOLATED_TEST(records_outlive_the_files_removal)
