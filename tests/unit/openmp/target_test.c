@@ -58,10 +58,12 @@ TEST(a_wait_that_a_kernel_outlasts_was_not_for_it)
     struct recorder *host = fixture_recorder(THREAD_USEFUL);
     struct target_task *task = target_task_create(host, HERE, &first, false);
     REQUIRE(task);
-    launch(new_helper(), task, 10, 12);
+    struct recorder *helper = new_helper();
+    launch(helper, task, 10, 12);
     wait_begin(host, CONSTRUCT_BARRIER, ELSEWHERE, 20);
     target_tasks_watch_wait(host);
     wait_end(host, 60);
+    target_task_complete(helper, task, 90);
 
     const struct construct_record *barrier = construct_at(host, CONSTRUCT_BARRIER, ELSEWHERE);
     CU_ASSERT(barrier->entry_wait_ticks == 40 && barrier->work_ticks == 0);
