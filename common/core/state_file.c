@@ -161,11 +161,12 @@ void state_file_reveal(void)
 }
 
 /* The file is opened anew each time, because the program may close any descriptor. Its space is
- * reserved first: a store to a hole on a full disk would raise SIGBUS. */
+ * reserved first: a store to a hole on a full disk would raise SIGBUS. A sample may have
+ * interrupted the handler of a cancellation, which open() and close() would wait for. */
 static void *map_from_file(size_t bytes)
 {
-    int file = hidden.link[0] ? open(hidden.link, O_RDWR | O_CLOEXEC)
-                              : open(state.path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+    int file = (int)syscall(SYS_openat, AT_FDCWD, hidden.link[0] ? hidden.link : state.path,
+                            O_RDWR | O_CLOEXEC | (hidden.link[0] ? 0 : O_NOFOLLOW));
     if (file < 0)
         return NULL;
     off_t offset = (off_t)(state.blocks_mapped * STATE_BLOCK_BYTES);
@@ -175,7 +176,7 @@ static void *map_from_file(size_t bytes)
     while (errno == EINTR);
     if (errno == 0)
         memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset);
-    close(file);
+    syscall(SYS_close, file);
     return memory == MAP_FAILED ? NULL : memory;
 }
 

@@ -83,3 +83,8 @@ def test_samples_in_dlopen_malloc_throw_and_fork(job, build):
     first, second = (only(functions, function=name)["self_s"] for name in ("first", "second"))
     assert first / (first + second) == pytest.approx(0.75, abs=0.1)
     assert only(functions, function="throw_and_catch")["total_s"] > 0.1
+
+
+def test_a_sample_does_not_wait_for_a_cancellation_that_is_under_way(job, build):
+    report = sampled(job, build("sampling/being_cancelled.c", "gcc", "-pthread", "-ldl"))
+    assert any("libm" in (row["module"] or "") for row in report["samples"]["functions"])

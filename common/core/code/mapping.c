@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define SPELLED_NEWLINE "\\012"
@@ -63,7 +64,8 @@ static bool read_line(struct lines *lines, char **line)
         lines->held -= lines->taken;
         lines->taken = 0;
         memmove(text, start, lines->held);
-        ssize_t added = read(lines->file, text + lines->held, lines->room - lines->held);
+        ssize_t added =
+            syscall(SYS_read, lines->file, text + lines->held, lines->room - lines->held);
         if (added <= 0)
             return false;
         lines->held += (size_t)added;
@@ -129,12 +131,13 @@ static bool find_in(int file, uintptr_t address, struct mapping *found)
 
 static bool find_in_list(const char *path, uintptr_t address, struct mapping *found)
 {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
+    /* libc's calls would wait for the handler of a cancellation that a sample has interrupted. */
+    int file = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return false;
     found->inode = found->file_start = 0;
     bool is_mapped = find_in(file, address, found);
-    close(file);
+    syscall(SYS_close, file);
     return is_mapped;
 }
 

@@ -29,6 +29,7 @@ static bool direct_signal(int descriptor, pid_t thread)
            fcntl(descriptor, F_SETFL, O_ASYNC) == 0;
 }
 
+/* In a handler, close() would wait for any cancellation that the sample has interrupted. */
 bool perf_trigger_open(struct perf_trigger *trigger, const struct kernel_event *event,
                        uint64_t period, pid_t thread, const struct perf_trigger *other)
 {
@@ -38,12 +39,12 @@ bool perf_trigger_open(struct perf_trigger *trigger, const struct kernel_event *
         kernel_event_open(event, (struct perf_event_attr){.sample_period = period}, thread);
     if (other->page && descriptor == other->closed_descriptor) {
         descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
-        close(other->closed_descriptor);
+        syscall(SYS_close, other->closed_descriptor);
     }
     if (descriptor < 0)
         return false;
     void *page = direct_signal(descriptor, thread) ? map_page(descriptor) : NULL;
-    close(descriptor);
+    syscall(SYS_close, descriptor);
     if (!page)
         return false;
     perf_trigger_close(trigger);
