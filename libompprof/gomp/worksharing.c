@@ -1,7 +1,10 @@
 /* Wraps loops, sections, single and barriers. */
 #include "libompprof/gomp/wrapper.h"
+#include "libompprof/model/mutex.h"
 #include "libompprof/model/wait.h"
 #include "libompprof/model/work.h"
+
+#include <string.h>
 
 static void begin(enum construct_kind kind, const void *return_address, word sections)
 {
@@ -70,12 +73,28 @@ static void reach_barrier(struct recorder *self, const void *return_address)
         wait_begin(self, CONSTRUCT_BARRIER, gomp_address(self, return_address), now_ticks);
 }
 
+/* A chunk ends only in its turn, whether or not it came to an ordered section. Until the thread has
+ * been in one, the wait has the loop's place. */
+static void wait_for_turn(struct recorder *self)
+{
+    if (!work_is_open(self, CONSTRUCT_LOOP))
+        return;
+    const struct frame *loop = self->top;
+    const struct hold *hold = self->latest_hold;
+    struct construct_record *ordered = HOLD_LOAD(hold->record);
+    if (!ordered || HOLD_LOAD(hold->acquired_ticks) < loop->start.ticks ||
+        strcmp(ordered->label.name, "ordered") != 0) {
+        ordered = construct_at(self, CONSTRUCT_ORDERED, loop->address);
+        gomp_place_by_body(ordered, loop->address);
+    }
+    wait_begin_for_turn(self, ordered, clock_ticks());
+}
+
 #define WRAP_LOOP(call)                                                                            \
     begin(CONSTRUCT_LOOP, RETURN_ADDRESS, 0);                                                      \
     call
-/* A chunk ends only in its turn, whether or not it came to its ordered section. */
 #define WRAP_ORDERED_NEXT(call)                                                                    \
-    RECORD(if (work_is_open(self, CONSTRUCT_LOOP)) wait_begin_for_turn(self, clock_ticks()));      \
+    RECORD(wait_for_turn(self));                                                                   \
     call;                                                                                          \
     RECORD(leave_barrier(self))
 #define WRAP_SECTIONS(call)                                                                        \

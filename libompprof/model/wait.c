@@ -45,18 +45,10 @@ void wait_begin_closing_team(struct recorder *self, struct construct_record *reg
     push_wait(self, region, (struct wait_visit){why, true, team, now_ticks}, now_ticks);
 }
 
-/* The loop's time has it already. */
-static void finish_turn(struct recorder *self, const struct frame *frame, struct span span)
+void wait_begin_for_turn(struct recorder *self, struct construct_record *ordered,
+                         uint64_t now_ticks)
 {
-    uint64_t ticks = frame_claim(self, frame, span).ticks;
-    self->record->totals.waited_ticks[WAIT_SYNCHRONISATION] += ticks;
-    frame->record->entry_wait_ticks += ticks;
-}
-
-void wait_begin_for_turn(struct recorder *self, uint64_t now_ticks)
-{
-    struct wait_visit wait = {.why = WAIT_SYNCHRONISATION};
-    push_wait(self, self->top->record, wait, now_ticks)->finish = finish_turn;
+    push_wait(self, ordered, (struct wait_visit){.why = WAIT_SYNCHRONISATION}, now_ticks);
 }
 
 COLD static void end_wait_slowly(struct recorder *self, uint64_t now_ticks)

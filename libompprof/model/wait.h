@@ -17,8 +17,9 @@ void wait_begin_closing_work(struct recorder *self, uint64_t now_ticks);
 void wait_begin_closing_team(struct recorder *self, struct construct_record *region,
                              struct team *team, enum wait_class why, uint64_t now_ticks);
 
-/* Between two chunks of the ordered loop whose frame is on top. */
-void wait_begin_for_turn(struct recorder *self, uint64_t now_ticks);
+/* Between two chunks of an ordered loop. It is no entry of the section. */
+void wait_begin_for_turn(struct recorder *self, struct construct_record *ordered,
+                         uint64_t now_ticks);
 
 /* Ends the innermost. */
 void wait_end(struct recorder *self, uint64_t now_ticks);

@@ -173,5 +173,7 @@ def test_errno_is_kept(omp):
 def test_a_chunk_that_sleeps_for_its_turn_is_not_blocked(omp):
     run = omp.run("busy.c", "ordered_turn")
     assert run.openmp["program"]["synchronisation_s"] == near(run.printed["turn"], noise_s=0.03)
-    assert only(run.openmp["constructs"], kind="loop")["wait_s"] >= run.printed["turn"] * 0.9
+    sections = [row for row in run.openmp["constructs"] if row["kind"] == "ordered"]
+    assert sum(row["count"] for row in sections) == 1
+    assert sum(row["wait_s"] for row in sections) == near(run.printed["turn"], noise_s=0.03)
     assert run.report["threads"][1]["blocked_s"] < 0.005
