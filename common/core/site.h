@@ -7,7 +7,8 @@
 
 /* Of one kind, in one thread. Further sites share one record for each name, with no place. */
 enum { MOST_SITES = 4096 };
-#define TOO_MANY_SITES "a thread had more than 4,096 sites; the later ones are counted with no place"
+#define TOO_MANY_SITES                                                                             \
+    "a thread had more than 4,096 sites; the later ones are counted with no place"
 
 enum { SITE_ADDRESS_BITS = 48 };
 

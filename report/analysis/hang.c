@@ -183,8 +183,10 @@ static struct rank_position *waiter_on(const struct search *search,
                                        const struct membership_row *member)
 {
     struct rank_position *rank = position_of(&search->all, member->rank);
-    return rank && search->collective_on[rank - search->all.ranks] == member->communicator ? rank
-                                                                                           : NULL;
+    return rank && rank->call &&
+                   search->collective_on[rank - search->all.ranks] == member->communicator
+               ? rank
+               : NULL;
 }
 
 /* One call's members may be in MPI_Wait and MPI_Test, but not in two blocking collectives. */
