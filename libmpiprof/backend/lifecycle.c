@@ -152,11 +152,17 @@ static void begin_session(abi_session session, uint64_t start_ticks)
     errno = program_errno;
 }
 
-/* A rank that fails waits for no other, as they may be waiting for it. */
+/* A rank whose failure ends the job waits for no other, as they may be waiting for it. Hydra lets
+ * the others go on unless the rank has a session open, so ours must then be closed. */
+static bool failure_ends_job(void)
+{
+    return !getenv("MPI_LOCALNRANKS") || mpi_library.has_restarted();
+}
+
 static void merge_at_exit(int status, void *unused)
 {
     (void)unused;
-    if (status != 0 || getpid() != mpi.pid)
+    if (getpid() != mpi.pid || (status != 0 && failure_ends_job()))
         return;
     pset_group_function *group_of = mpi_library.pmpi[FUNCTION_Group_from_session_pset];
     session_finalize_function *finalize = mpi_library.pmpi[FUNCTION_Session_finalize];

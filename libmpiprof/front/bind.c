@@ -35,6 +35,7 @@ static struct {
     _Atomic bool reported;
     struct mpi_library library;
     struct fortran_binding fortran[COUNT_OF(symbols)];
+    _Atomic bool has_restarted;
 } front;
 
 /* Guards the stores to stub_targets. */
@@ -76,10 +77,16 @@ static void stop_wrapping(void)
         stub_targets[number] = unbound;
 }
 
+static bool has_restarted(void)
+{
+    return front.has_restarted;
+}
+
 static void attach(void)
 {
     front.library.fortran = front.fortran;
     front.library.stop_wrapping = stop_wrapping;
+    front.library.has_restarted = has_restarted;
     front.library.reroute = reroute;
     const struct mpi_backend *backend =
         attach_backend(&front.library, lookup_anywhere("PMPI_Finalize"));
@@ -114,9 +121,8 @@ static void *stand_in_for(const struct symbol *symbol)
 
 static bool starts_mpi(const struct symbol *symbol)
 {
-    return symbol->entry == ENTRY_C &&
-           (symbol->function == FUNCTION_Init || symbol->function == FUNCTION_Init_thread ||
-            symbol->function == FUNCTION_Session_init);
+    return symbol->function == FUNCTION_Init || symbol->function == FUNCTION_Init_thread ||
+           symbol->function == FUNCTION_Session_init;
 }
 
 static void *choose_target(uint32_t number, void *next)
@@ -125,6 +131,8 @@ static void *choose_target(uint32_t number, void *next)
     pthread_once(&front.once, attach);
     const struct mpi_backend *backend = front.backend;
     if (front.reported && starts_mpi(symbol))
+        front.has_restarted = true;
+    if (front.reported && starts_mpi(symbol) && symbol->entry == ENTRY_C)
         message_for_job("%s came after the profile had ended, so the rest of the job runs "
                         "unprofiled.",
                         symbol->name);

@@ -3,7 +3,7 @@
 import pytest
 
 from expectations import pairs_of, profile_as_expected, require_function
-from harness import OPEN_MPI, PROGRAMS, by_name, line_of, only
+from harness import MPICH, OPEN_MPI, PROGRAMS, by_name, line_of, only
 
 
 def assert_ring(report, ranks):
@@ -85,6 +85,15 @@ def test_a_rank_opens_another_session_while_the_other_waits(job, build, mpi):
     assert (report["job"]["end"], report["job"]["missing_ranks"]) == ("finalize", [])
     assert by_name(report, "calls")["Barrier"] == 1
     assert (job.files(), job.state_files()) == (["profile.json", "profile.txt"], [])
+
+
+def test_a_rank_that_fails_ends_the_job_only_with_a_session_open(job, build):
+    require_function(MPICH, "Session_init")
+    command = (*MPICH.launch(2), build("mpi/failing_session.c", MPICH, "-DHAS_MPI_4"))
+    assert job.preloaded(*command, status=3).stdout == "done\n"
+    assert job.report()["job"]["end"] == "finalize" and job.state_files() == []
+    outcome = job.preloaded(*command, "again", status=None)
+    assert outcome.status != 0 and "done" not in outcome.stdout
 
 
 def run_with_tool(job, build, mpi, first, *flags):
