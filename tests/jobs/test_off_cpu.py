@@ -45,7 +45,8 @@ def test_each_planted_state_matches_the_program_s_own_clocks(job, build, seed, s
     thread = only(report["threads"], role="main")
     _, real_s, cpu_s, _ = parts["starved_in_mpi"]
     assert thread["cpu_wait_in_mpi_s"] == pytest.approx(real_s - cpu_s, rel=0.1, abs=SLACK_S)
-    assert sum(thread[state] for state in STATES) == pytest.approx(report["job"]["wall_s"], abs=1e-7)
+    assert sum(thread[state] for state in STATES) == pytest.approx(
+        report["job"]["wall_s"], abs=1e-7)
 
 
 def test_what_the_kernel_hides_is_unknown_and_a_stop_hides_a_sleep(job, build):
