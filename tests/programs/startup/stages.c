@@ -45,7 +45,7 @@ static int do_without_mpi(void)
     glob("../state/*.state", 0, NULL, &found);
     printf("%zu\n", found.gl_pathc);
     fflush(stdout);
-    const char *then = getenv("THEN") ? getenv("THEN") : "";
+    const char *asked = getenv("THEN"), *then = asked ? asked : "";
     if (strcmp(then, "_exit") == 0)
         _exit(0);
     if (strcmp(then, "kill") == 0)
