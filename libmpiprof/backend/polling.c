@@ -126,7 +126,7 @@ static bool survives_pause(struct poll_series *series, const struct wait_record 
     uint64_t spun_ticks = series->spun_ticks + (wait->has_spun ? off_cpu_ticks : 0);
     return pause_ticks <= reads(STALL_READS) &&
            series->paused_ticks <=
-               spun_ticks / SPIN_PER_INTERRUPT + (has_start ? reads(2 * INTERRUPT_READS) : 0);
+               spun_ticks / SPIN_PER_INTERRUPT + (has_start ? 2 * reads(INTERRUPT_READS) : 0);
 }
 
 static enum verdict judge(struct poll_series *series, const struct wait_record *wait,

@@ -223,6 +223,7 @@ ALWAYS_INLINE bool has_outputs(int result)
 ALWAYS_INLINE bool has_ended_a_request(const struct watch *watch, struct completed completed)
 {
     for (int n = 0; n < completed.count; n++)
+        // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): MPI's indices lie within the count
         if (is_followed(watch->before[index_of(completed, n)]))
             return true;
     return false;

@@ -56,7 +56,7 @@ struct sleeps scheduler_sleeps(pid_t thread)
     if (file < 0)
         return sleeps;
     /* The masks and groups make the file any length, so only the start of each line is kept. */
-    char text[1024], line[48];
+    char text[1024], line[48] = "";
     size_t length = 0;
     for (long got; (got = syscall(SYS_read, file, text, sizeof text)) > 0;)
         for (long index = 0; index < got; index++)

@@ -25,7 +25,8 @@ static bool move_to_folder(struct profile *profile, struct io_file_row *row)
     if (!path || path == row->path || !io_path_is_folder(path))
         return false;
     row->path = path;
-    row->ranks = row->writers = UNKNOWN;
+    row->ranks = UNKNOWN;
+    row->writers = UNKNOWN;
     return true;
 }
 

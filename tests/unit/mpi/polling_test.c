@@ -84,7 +84,7 @@ ISOLATED_TEST(a_tight_spin_is_waiting_however_short)
     miss(10, 1);
     succeed();
     CU_ASSERT(leaves(0, 0, 0));
-    CU_ASSERT(recorded(WAIT_SPUN) == reads(10 * (POLL + 1)) && recorded(WAIT_POLLED) == 0);
+    CU_ASSERT(recorded(WAIT_SPUN) == 10 * reads(POLL + 1) && recorded(WAIT_POLLED) == 0);
 }
 
 ISOLATED_TEST(a_slower_spin_is_waiting_from_its_start_once_it_is_steady)
@@ -103,7 +103,7 @@ ISOLATED_TEST(work_between_polls_stays_work)
     miss(10000, 50);
     succeed();
     CU_ASSERT(leaves(500000, 0, 0));
-    CU_ASSERT(recorded(WAIT_SPUN) == 0 && recorded(WAIT_POLLED) == reads(10000 * POLL));
+    CU_ASSERT(recorded(WAIT_SPUN) == 0 && recorded(WAIT_POLLED) == 10000 * reads(POLL));
 }
 
 ISOLATED_TEST(bursts_of_polls_between_pieces_of_work_are_no_wait)
@@ -141,7 +141,7 @@ ISOLATED_TEST(naps_between_polls_are_waiting_and_so_is_the_last)
     }
     succeed();
     CU_ASSERT(leaves(0, 7000, 0));
-    CU_ASSERT_EQUAL(recorded(WAIT_SPUN), reads(3 * (POLL + 1000 + MILLISECOND)));
+    CU_ASSERT_EQUAL(recorded(WAIT_SPUN), 3 * reads(POLL + 1000 + MILLISECOND));
 }
 
 ISOLATED_TEST(a_sleep_beside_work_or_io_is_no_nap)
@@ -153,5 +153,5 @@ ISOLATED_TEST(a_sleep_beside_work_or_io_is_no_nap)
     pass(THREAD_IO, MILLISECOND);
     pass(THREAD_BLOCKED, MILLISECOND);
     succeed();
-    CU_ASSERT(leaves(MILLISECOND, 2 * MILLISECOND, 0));
+    CU_ASSERT(leaves(MILLISECOND, MILLISECOND + MILLISECOND, 0));
 }
