@@ -16,6 +16,8 @@ enum { WINDOWS_TO_BE_STALE = 64, WINDOWS_TO_BE_LEFT = 1024 };
 /* Less than this may be the jitter between the two clocks. It is kept for the next check. */
 enum { LEAST_OFF_NS = 2000 };
 
+enum { NEW_THREAD_NS = 200000 };
+
 __extension__ typedef unsigned __int128 wide;
 
 static uint64_t least_window_ticks, most_window_ticks;
@@ -283,9 +285,11 @@ void off_cpu_start(struct ledger *ledger, struct kernel_thread thread)
     struct off_cpu_record *off = &ledger->off_cpu;
     int program_errno = errno;
     lock(ledger);
+    /* A thread that has only begun has waited once at most. Asking would double its cost. */
+    bool is_new = off->thread != thread.id && scheduler_cpu_ns(thread.cpu_clock) < NEW_THREAD_NS;
     off->thread = thread.id;
     off->cpu_clock = thread.cpu_clock;
-    off->queued_ns = scheduler_queued_ns(thread.id);
+    off->queued_ns = is_new ? 0 : scheduler_queued_ns(thread.id);
     note_sleeps(off);
     int64_t cpu_ns = scheduler_cpu_ns(thread.cpu_clock);
     off->off_ns = (int64_t)clock_read_ns(CLOCK_MONOTONIC_RAW) - cpu_ns;

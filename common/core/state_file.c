@@ -290,7 +290,8 @@ void state_file_visit(enum record_kind kind, void (*visit)(void *record))
 {
     for (size_t index = 0, count = count_blocks(); index < count; index++) {
         struct block *block = block_at(index);
-        for (size_t number = 0; block->kind == kind && number < block->record_count; number++)
+        bool is_wanted = __atomic_load_n(&block->kind, __ATOMIC_ACQUIRE) == kind;
+        for (size_t number = 0; is_wanted && number < block->record_count; number++)
             visit(block->records + number * block->record_bytes);
     }
 }

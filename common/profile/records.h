@@ -248,9 +248,11 @@ struct last_call {
 #define CALL_HAS_RETURNED UINT64_C(1)
 
 struct thread_record {
-    alignas(CACHE_LINE_BYTES) struct ledger ledger;
-    uint64_t call; /* the site of its latest MPI call but for queries; perhaps CALL_HAS_RETURNED */
+    /* Its latest MPI call but for queries: the site, perhaps with CALL_HAS_RETURNED. These two
+     * share a cache line with the ledger's busiest part. */
+    alignas(CACHE_LINE_BYTES) uint64_t call;
     uint64_t returned_ticks; /* from the latest such call that was timed */
+    struct ledger ledger;
     struct wait_record wait;
     struct last_call last_call; /* worked out from those by the reader of an unfinished state */
     uint64_t origin_ticks;      /* when the ledger began */

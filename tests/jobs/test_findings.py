@@ -52,9 +52,7 @@ def check(report, flaw):
     findings = flaws_of(report, flaw)
     finding = next((each for each in findings if each["kind"] == flaw["kind"]), None)
     assert finding, [each["text"] for each in report["findings"]]
-    # Time off the CPU between two polls may be missed, so a busy machine shrinks their cost.
-    is_priced = "poll" not in flaw["case"]
-    assert not is_priced or finding["cost_s"] >= findings[0]["cost_s"] / 2
+    assert finding["cost_s"] >= findings[0]["cost_s"] / 2
     for name in ("rank", "thread", "function", "activity"):
         assert flaw[name] in ("", str(finding["cause"][name])), finding
     if flaw["kind"] == "file_io":
@@ -62,7 +60,7 @@ def check(report, flaw):
     if flaw["kind"] not in LACK_OF_CORES:
         source = f"findings/{Path(finding['file']).name}"
         assert 0 <= finding["line"] - line_of(source, flaw["case"]) <= 1
-    if is_priced and flaw["planted_ms_per_step"]:
+    if flaw["planted_ms_per_step"]:
         assert finding["cost_s"] >= STEPS * int(flaw["planted_ms_per_step"]) / 1000 / 3
     assert 0 < finding["gain_s"] < report["job"]["wall_s"]
 

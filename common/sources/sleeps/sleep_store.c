@@ -119,5 +119,7 @@ static void reset_record(void *record)
 
 void sleep_store_reset(void)
 {
+    sleep_store_hold();
     state_file_visit(RECORD_SLEEP, reset_record);
+    sleep_store_release();
 }

@@ -3,7 +3,7 @@
 #include "common/profile/state/state.h"
 #include "common/sources/mpi/rows.h"
 #include "common/sources/regions/rows.h"
-#include "tests/unit/unit.h"
+#include "tests/unit/core/isolated.h"
 
 enum { MOST_BLOCKS = 4, OWNER = 5 };
 
@@ -93,6 +93,31 @@ TEST(only_a_worker_is_idle_while_it_does_not_exist)
     CU_ASSERT(state_ns(2, THREAD_USEFUL) == 100 && state_ns(2, THREAD_IDLE) == 0);
     CU_ASSERT_STRING_EQUAL(row[1].role, "openmp");
     profile_release(&profile);
+}
+
+TEST(seeded_ledgers_give_states_that_sum_to_the_measured_time)
+{
+    for (uint64_t run = 0; run < 200; run++) {
+        static struct thread_record thread[1];
+        uint64_t seed = run, left_ns = 500, *ticks = thread->at_run_end_ticks;
+        for (int state = TIME_STATE_COUNT - 1; state >= 0; state--) {
+            /* The parts of useful work may add up to more than it. */
+            uint64_t ns = state == THREAD_USEFUL ? left_ns : seeded_below(&seed, left_ns / 2 + 1);
+            left_ns -= state_is_off_cpu(state) ? 0 : ns;
+            thread->at_run_start_ticks[state] = seeded_below(&seed, 1000);
+            ticks[state] = thread->at_run_start_ticks[state] + 2 * ns;
+        }
+        begin_state();
+        ADD_BLOCK(RECORD_THREAD, thread);
+        REQUIRE(read_rows(ROWS_THREADS, 1));
+        wide_int sum_ns = 0;
+        for (int state = 0; state < TIME_STATE_COUNT; state++)
+            sum_ns += state_ns(0, state);
+        CU_ASSERT_EQUAL(sum_ns, 500);
+        CU_ASSERT_EQUAL(2 * state_ns(0, THREAD_IO),
+                        ticks[THREAD_IO] - thread->at_run_start_ticks[THREAD_IO]);
+        profile_release(&profile);
+    }
 }
 
 TEST(a_threads_time_is_divided_among_its_regions_and_never_exceeded)
