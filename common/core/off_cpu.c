@@ -16,8 +16,6 @@ enum { WINDOWS_TO_BE_STALE = 64, WINDOWS_TO_BE_LEFT = 1024 };
 /* Less than this may be the jitter between the two clocks. It is kept for the next check. */
 enum { LEAST_OFF_NS = 2000 };
 
-enum { NEW_THREAD_NS = 200000 };
-
 __extension__ typedef unsigned __int128 wide;
 
 static uint64_t least_window_ticks, most_window_ticks;
@@ -117,11 +115,20 @@ static uint64_t sum_of(const uint64_t ticks[TIME_STATE_COUNT])
     return sum;
 }
 
+/* Such a thread has had few chances to wait for a core, and asking would double its cost. */
+static bool has_hardly_run(clockid_t cpu_clock)
+{
+    enum { BRIEF_THREAD_NS = 200000 };
+    int64_t cpu_ns = scheduler_cpu_ns(cpu_clock);
+    return cpu_ns != UNKNOWN && cpu_ns < BRIEF_THREAD_NS;
+}
+
 /* Of the kernel's sum of waits for a core, what preemptions do not explain came after sleeps. */
 static void settle(struct ledger *ledger, uint64_t now_ticks)
 {
     struct off_cpu_record *off = &ledger->off_cpu;
-    int64_t queued_ns = scheduler_queued_ns(off->thread);
+    int64_t queued_ns =
+        has_hardly_run(off->cpu_clock) ? off->queued_ns : scheduler_queued_ns(off->thread);
     bool is_known = queued_ns != UNKNOWN && off->queued_ns != UNKNOWN;
     uint64_t unsettled_ticks = sum_of(off->unsettled_ticks), woken_ticks = 0;
     if (is_known && unsettled_ticks) {
@@ -285,8 +292,7 @@ void off_cpu_start(struct ledger *ledger, struct kernel_thread thread)
     struct off_cpu_record *off = &ledger->off_cpu;
     int program_errno = errno;
     lock(ledger);
-    /* A thread that has only begun has waited once at most. Asking would double its cost. */
-    bool is_new = off->thread != thread.id && scheduler_cpu_ns(thread.cpu_clock) < NEW_THREAD_NS;
+    bool is_new = off->thread != thread.id && has_hardly_run(thread.cpu_clock);
     off->thread = thread.id;
     off->cpu_clock = thread.cpu_clock;
     off->queued_ns = is_new ? 0 : scheduler_queued_ns(thread.id);
