@@ -155,13 +155,14 @@ static enum verdict judge(struct poll_series *series, const struct wait_record *
 /* A thread that the program keeps only to drive MPI's progress waits for no rank. */
 static bool does_no_work(const struct thread_record *thread, uint64_t but_for_ticks)
 {
-    enum { LIFE_PER_WORK = 100 };
+    enum { LIFE_PER_WORK = 100, READS_TO_START = 400000 };
     const struct ledger *ledger = &thread->ledger;
     uint64_t work_ticks =
         excess_u64(ledger->ticks[THREAD_USEFUL],
                    off_cpu_since(ledger, (struct off_cpu_mark){{0}}) + but_for_ticks);
     return thread->role == ROLE_APPLICATION &&
-           work_ticks < (ledger->since_ticks - thread->origin_ticks) / LIFE_PER_WORK;
+           work_ticks <
+               (ledger->since_ticks - thread->origin_ticks) / LIFE_PER_WORK + reads(READS_TO_START);
 }
 
 /* Moves the interval to MPI, with the bursts before it. Returns how much that was. */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Of its time, apart from waits for a core. */
 enum { LEAST_BLOCKED_PERCENT = 90 };
 
 struct thread_time {
@@ -42,7 +43,7 @@ static void find_helpers(struct state_reader *reader, struct thread_time *times,
     FOR_EACH_ROW (thread_state_row, row, profile, ROWS_THREAD_STATES) {
         struct thread_time *time = time_of(profile, times, row);
         int state = state_named(row->state);
-        time->measured_ns += row->time_ns;
+        time->measured_ns += state == THREAD_CPU_WAIT ? 0 : row->time_ns;
         time->blocked_ns += state == THREAD_BLOCKED ? row->time_ns : 0;
         all_useful_ns += state == THREAD_USEFUL ? row->time_ns : 0;
     }

@@ -1,6 +1,7 @@
 #include "common/sources/sleeps/look.h"
 
 #include "common/core/kernel/scheduler.h"
+#include "common/core/off_cpu.h"
 #include "common/core/source_status.h"
 #include "common/sources/samples/sampler.h"
 #include "common/sources/sleeps/sleep_store.h"
@@ -145,6 +146,9 @@ static void look_at(const struct thread *thread, struct watch *watch, uint64_t w
         return;
     if (watch->was_asleep && found == SLEEPER_ASLEEP) {
         sleep_record_add(watch->record, weight_ns, !watch->is_doubtful, false);
+        /* The lines are scaled to the ledger's total, which must keep up in case of a kill. */
+        if (sighting.state == THREAD_BLOCKED)
+            off_cpu_check_other(&thread->record->ledger);
         return;
     }
     if (!sleep_store_enter())
