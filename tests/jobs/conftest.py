@@ -16,10 +16,13 @@ def pytest_addoption(parser):
     parser.addoption("--libomp", help="a folder that holds a current libomp as libomp.so.5")
     parser.addoption("--offload", help="the folder that tests/get-offload has filled")
     parser.addoption("--alone", choices=["yes", "no"], help="only the tests so marked, or the rest")
+    parser.addoption("--wide", action="store_true", help="also the tests so marked")
 
 
 def pytest_collection_modifyitems(config, items):
     """Unlike a second -m, this does not override the user's own."""
+    if not config.getoption("--wide"):
+        items[:] = [item for item in items if not item.get_closest_marker("wide")]
     wanted = config.getoption("--alone")
     if wanted:
         items[:] = [item for item in items
