@@ -57,7 +57,7 @@ static bool find_site(struct call *call, enum mpi_function function, const void 
 
 static void allow_quick_calls(void)
 {
-    if (calls_may_be_quick || sampler_takes_stacks || profiling_is_stopped)
+    if (calls_may_be_quick || callers_are_exact || profiling_is_stopped)
         return;
     calls_may_be_quick = true;
     /* A stop may have come in between. */
@@ -145,7 +145,7 @@ static void leave_timed(struct call *call)
         thread->record->wait.has_timed_query = true;
     if (class_is_sampled(call->call_class))
         sample_timing(call);
-    if (sampler_takes_stacks) {
+    if (callers_are_exact) {
         call_stacks_add(thread, call->site, call->ticks);
         timing_pay(&call->site->sampled_timing, clock_ticks() - now_ticks);
     }

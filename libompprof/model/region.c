@@ -82,7 +82,7 @@ struct team *region_open(struct recorder *self, enum construct_kind kind, const 
                           .end_ticks = TEAM_RUNNING,
                           .kind = kind,
                           .nested = self->scope.in_region};
-    if (UNLIKELY(sampler_takes_stacks))
+    if (UNLIKELY(callers_are_exact))
         *team_opened_by(team) = sampler_stack_of_call(false);
     if (UNLIKELY(self->named_region))
         named_offer(self, team);

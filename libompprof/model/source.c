@@ -173,7 +173,7 @@ static void before_dump(void)
 static struct frame_record opener_of(const struct thread *thread)
 {
     const struct recorder *recorder = SOURCE_DATA(thread, openmp);
-    struct team *team = recorder && sampler_takes_stacks ? recorder->worker_of : NULL;
+    struct team *team = recorder && callers_are_exact ? recorder->worker_of : NULL;
     return team ? *team_opened_by(team) : (struct frame_record){0};
 }
 

@@ -20,9 +20,7 @@ void call_stack_collect(struct call_stack *stack, struct walk *walk, enum walk_r
     bool is_far_enough;
     do {
         stack->frames[stack->outer++] = walk->frame;
-        is_far_enough =
-            reach == REACH_ONE_FRAME || stack->outer == MOST_FRAMES ||
-            (reach == REACH_PROGRAM && owner_at(stack, stack->outer - 1) == OWNER_PROGRAM);
+        is_far_enough = reach == REACH_ONE_FRAME || stack->outer == MOST_FRAMES;
     } while (!is_far_enough && walk_next(walk));
     stack->is_complete = walk->is_complete;
 }
@@ -57,16 +55,6 @@ bool call_stack_has_owner(const struct call_stack *stack, enum code_owner owner)
     while (index < stack->outer && owner_at(stack, index) != owner)
         index++;
     return index < stack->outer;
-}
-
-void call_stack_flatten(struct call_stack *stack)
-{
-    size_t last = stack->outer - 1;
-    bool has_caller =
-        last > 0 && owner_at(stack, last) == OWNER_PROGRAM && stack->frames[last].code;
-    stack->frames[1] = stack->frames[last];
-    stack->outer = 1 + has_caller;
-    stack->is_complete = true;
 }
 
 void call_stack_end_at_call(struct call_stack *stack, bool of_mpi)

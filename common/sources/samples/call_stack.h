@@ -14,7 +14,7 @@ struct call_stack {
     struct walk_frame frames[MOST_FRAMES];
 };
 
-enum walk_reach { REACH_ONE_FRAME, REACH_PROGRAM, REACH_THREAD_START };
+enum walk_reach { REACH_ONE_FRAME, REACH_THREAD_START };
 
 /* Takes the frames of a walk that has begun. */
 void call_stack_collect(struct call_stack *stack, struct walk *walk, enum walk_reach reach);
@@ -24,9 +24,6 @@ void call_stack_collect(struct call_stack *stack, struct walk *walk, enum walk_r
 enum code_owner call_stack_owner(const struct call_stack *stack);
 
 bool call_stack_has_owner(const struct call_stack *stack, enum code_owner owner);
-
-/* Keeps the innermost frame, and the program's call that led to it. */
-void call_stack_flatten(struct call_stack *stack);
 
 /* Keeps the frames outside the program's call of MPI, or of the OpenMP runtime. */
 void call_stack_end_at_call(struct call_stack *stack, bool of_mpi);

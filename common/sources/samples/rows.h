@@ -13,7 +13,7 @@ enum { STACK_DEPTH_LIMIT = 2048 };
 struct sampling_row {
     int64_t period_ns;    /* of CPU time between samples, as asked for */
     const char *clock;    /* "cpu", or "user" where time in the kernel is not sampled */
-    int64_t stacks;       /* 1 if stacks are whole; see stack_row */
+    int64_t stacks;       /* 1 if stacks are whole, as they are but in old profiles */
     const char *event;    /* that was sampled too, such as "page-faults" */
     int64_t event_period; /* events between samples */
 };

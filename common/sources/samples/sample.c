@@ -17,7 +17,7 @@ _Static_assert((int)SAMPLE_IDLE == THREAD_IDLE && (int)SAMPLE_PROFILER == THREAD
                "a ledger's state must read as a sample's");
 
 _Atomic uint16_t sample_epoch;
-bool sampler_takes_stacks;
+bool callers_are_exact;
 
 struct interruption {
     const ucontext_t *context;
@@ -60,12 +60,7 @@ static enum sample_state state_by_code(enum sample_state state, const struct cal
 
 static enum walk_reach reach_in(enum sample_state state)
 {
-    if (state == SAMPLE_IDLE || state == SAMPLE_PROFILER)
-        return REACH_ONE_FRAME;
-    if (sampler_takes_stacks)
-        return REACH_THREAD_START;
-    bool has_line = state == SAMPLE_USEFUL || state == SAMPLE_IO || state == SAMPLE_OFFLOAD;
-    return has_line ? REACH_PROGRAM : REACH_ONE_FRAME;
+    return state == SAMPLE_IDLE || state == SAMPLE_PROFILER ? REACH_ONE_FRAME : REACH_THREAD_START;
 }
 
 static struct frame_record store_whole_stack(struct sampler *sampler, enum sample_state state,
@@ -87,18 +82,8 @@ static struct frame_record store_stack(struct sampler *sampler, enum sample_stat
         stack->is_complete = true;
         return call_stack_store(stack, (struct frame_record){0}, &sampler->store);
     }
-    switch (reach_in(state)) {
-    case REACH_THREAD_START:
-        return store_whole_stack(sampler, state, opened_by);
-    case REACH_PROGRAM:
-        call_stack_flatten(&sampler->workspace->stack);
-        if (state != SAMPLE_USEFUL)
-            call_stack_end_at_call(&sampler->workspace->stack, false);
-        return call_stack_store(&sampler->workspace->stack, (struct frame_record){0},
-                                &sampler->store);
-    default:
-        return (struct frame_record){0};
-    }
+    return reach_in(state) == REACH_THREAD_START ? store_whole_stack(sampler, state, opened_by)
+                                                 : (struct frame_record){0};
 }
 
 static void keep(struct sampler *sampler, struct sample_record sample)
@@ -120,12 +105,7 @@ static struct frame_record store_as_callers_work(struct sampler *sampler, struct
     struct call_stack *stack = &sampler->workspace->stack;
     call_stack_collect(stack, walk, REACH_THREAD_START);
     call_stack_end_at_call(stack, true);
-    if (sampler_takes_stacks) {
-        call_stack_drop_start(stack);
-    } else {
-        stack->outer = min_u64(stack->outer, stack->inner + 1);
-        stack->is_complete = true;
-    }
+    call_stack_drop_start(stack);
     return call_stack_store(stack, opened_by, &sampler->store);
 }
 

@@ -10,7 +10,8 @@
 /* Rises when the measured time begins anew. The reader drops samples of earlier epochs. */
 extern _Atomic uint16_t sample_epoch __attribute__((visibility("hidden")));
 
-extern bool sampler_takes_stacks CORE_SYMBOL(sampler_takes_stacks);
+/* With --stacks: the stack is taken at every timed call, and not only at a few. */
+extern bool callers_are_exact CORE_SYMBOL(callers_are_exact);
 
 struct sampler;
 

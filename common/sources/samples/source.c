@@ -66,12 +66,12 @@ static const char *try_to_sample(void)
     /* The child of a fork may start afresh, and it inherits the handlers. */
     static bool guards_fork;
     guards_fork = guards_fork || pthread_atfork(before_fork, after_fork, after_fork_in_child) == 0;
-    sampler_takes_stacks = setting_is(SETTING_STACKS, "on");
+    callers_are_exact = setting_is(SETTING_STACKS, "on");
     if (guards_fork && sampled_threads_open())
         sampling = state_file_add_single(RECORD_SAMPLING, sizeof *sampling);
     if (sampling)
         return NULL;
-    sampler_takes_stacks = false;
+    callers_are_exact = false;
     sampled_threads_close();
     signal_claim_release();
     return "memory ran out";
@@ -87,7 +87,7 @@ static void open_sampling(void)
     source_note(SOURCE, problem ? SOURCE_UNAVAILABLE : SOURCE_MEASURED, problem);
     if (problem)
         return;
-    sampling->stacks = sampler_takes_stacks;
+    sampling->stacks = true;
     sample_plan_describe(sampling);
 }
 
@@ -191,7 +191,7 @@ static void detach_child(void)
 {
     sampling = NULL;
     sample_epoch = 0;
-    sampler_takes_stacks = false;
+    callers_are_exact = false;
     sampled_threads_forget();
     signal_claim_release();
 }

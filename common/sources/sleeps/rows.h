@@ -34,7 +34,7 @@ static inline bool state_may_sleep(int state)
  * to its exact time in that state, and those of "io" and "offload" to what its samples leave of
  * that. The part that was not seen has neither stack nor reason. */
 struct sleep_row {
-    int64_t stack; /* ends at the program's call; only its inner frames unless stacks are whole */
+    int64_t stack; /* ends at the program's call */
     const char *state;
     const char *reason;
     int64_t rank;

@@ -4,10 +4,8 @@
 #include "common/core/kernel/scheduler.h"
 #include "common/core/state_file.h"
 #include "common/sources/openmp/source.h"
-#include "common/sources/samples/sample.h"
 
-/* Enough to get out of a C++ library's templates. */
-enum { FRAMES_WITHOUT_STACKS = 12 };
+#include <stdatomic.h>
 
 static struct sample_store stacks;
 static struct record_table sleeps;
@@ -57,10 +55,6 @@ void sleep_stack_collect(struct sleep_stack *stack, struct walk *walk)
     stack->is_in_wait = is_in_mpi || owner == OWNER_OPENMP;
     call_stack_end_at_call(frames, is_in_mpi);
     call_stack_drop_start(frames);
-    if (!sampler_takes_stacks) {
-        frames->outer = min_u64(frames->outer, frames->inner + FRAMES_WITHOUT_STACKS);
-        frames->is_complete = true;
-    }
 }
 
 static uint64_t store_stack(const struct thread *thread, const struct call_stack *frames)
