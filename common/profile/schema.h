@@ -35,6 +35,7 @@ enum column_role {
     ROLE_OFFSET,      /* in that module; the next column */
     ROLE_BEFORE_BODY, /* 1 if the row's place has no line of its own, and the next is the body's */
     ROLE_REGION,      /* a named region; unknown outside any */
+    ROLE_STACK,       /* a call stack, which the bound on stacks may replace with a shorter one */
     ROLE_STATE,       /* a thread state, by name */
     ROLE_TIME_BIN,    /* when a bin starts, from the start of the run */
     ROLE_BIN_WIDTH,   /* the next column; a power of two, of which the start is a multiple */
@@ -163,6 +164,7 @@ static inline void column_set_unknown(const struct column *column, void *row)
 #define RANK_KEY REQUIRED(rank, KEY, ROLE(RANK))
 #define THREAD_KEY REQUIRED(thread, KEY, ROLE(THREAD))
 #define REGION_KEY OPTIONAL(named_region, KEY, ROLE(REGION))
+#define STACK_KEY OPTIONAL(stack, KEY, ROLE(STACK))
 #define PLACE_COLUMNS(module, offset, rule)                                                        \
     OPTIONAL(module, rule, ROLE(PLACE)), OPTIONAL(offset, rule, ROLE(OFFSET))
 #define PLACE_KEY PLACE_COLUMNS(module, offset, KEY)

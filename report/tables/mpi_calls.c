@@ -1,11 +1,10 @@
-/* MPI functions and call sites, the paths that led to the sites, and their message sizes. */
+/* MPI functions and call sites, and their message sizes. */
+#include "report/tables/callers.h"
 #include "report/tables/cells.h"
 #include "report/tables/code_cells.h"
 #include "report/tables/subjects.h"
 
 #include <stdlib.h>
-
-enum { CALLERS_PER_PATH = 3 };
 
 ROW_FUNCTION(describe_size, const struct group *size)
 {
@@ -75,86 +74,6 @@ static void note_marks(struct report_tables *tables, const struct call_summaries
         tables_note(tables, PHRASE_UNKNOWN " ", "These calls were counted, and not timed.");
 }
 
-/* One of the calls that led to a site. */
-struct caller_step {
-    const struct mpi_caller *caller;
-    const struct code_line *line;
-    size_t depth; /* 0 for the nearest */
-    size_t path;  /* the position of its caller in the list of callers */
-    bool is_minor;
-};
-
-struct caller_path {
-    const struct mpi_caller *caller;
-    const struct caller_step *steps;
-    size_t step_count;
-};
-
-ROW_FUNCTION(describe_stack_line, const struct caller_step *step)
-{
-    put_line_fields(row, step->line);
-}
-
-ROW_FUNCTION(describe_path, const struct caller_path *path)
-{
-    const struct mpi_caller *caller = path->caller;
-    bool estimated = caller->sum.timed_calls < caller->sum.calls;
-    PUT(row, "name", NULL, TEXT(caller->name), .role = CELL_KEY);
-    put_place(row, NULL, &caller->site);
-    PUT(row, "call_path", NULL, NUMBER(row->index), .role = CELL_KEY);
-    PUT(row, "calls", NULL, COUNT(caller->sum.calls), .estimated = estimated);
-    PUT(row, "time_s", NULL, TIME(caller->sum.time_ns), .role = CELL_COST, .estimated = estimated);
-    PUT(row, "estimated", NULL, FLAG(estimated));
-    PUT(row, "stack", NULL, LIST(ITEMS(path->steps, path->step_count, describe_stack_line)));
-}
-
-ROW_FUNCTION(describe_step, const struct caller_step *step)
-{
-    const struct mpi_caller *caller = step->caller;
-    bool estimated = caller->sum.timed_calls < caller->sum.calls;
-    struct source_place place = code_line_place(step->line);
-    /* Only a path's first line shows what all its lines share. */
-    const char *shared = step->depth > 0 ? "" : NULL;
-    PUT(row, "name", "Call", TEXT(caller->name), .label = shared);
-    PUT(row, NULL, "Where", PLACE(caller->site), .label = shared);
-    PUT(row, NULL, "Time", TIME(caller->sum.time_ns), .estimated = estimated, .label = shared);
-    PUT(row, NULL, "Calls", COUNT(caller->sum.calls), .estimated = estimated, .label = shared);
-    PUT(row, "call_path", NULL, NUMBER(step->path), .role = CELL_KEY);
-    PUT(row, "depth", NULL, NUMBER(step->depth), .role = CELL_KEY);
-    PUT(row, NULL, "Called from, nearest first", PLACE(place), .role = CELL_KEY, .can_be_cut = true,
-        .label = LABEL(row, place.file ? phrase_place(&place) : phrase_code(step->line->function)));
-    put_line_fields(row, step->line);
-    row->is_minor = step->is_minor;
-}
-
-/* A site in main() has no callers, and so no steps. */
-static void add_callers(struct report_tables *tables, const struct mpi_callers *callers)
-{
-    size_t count = 0, with_steps = 0;
-    for (size_t index = 0; index < callers->count; index++)
-        for (const struct call_path *at = callers->items[index]->callers; at; at = at->caller)
-            count++;
-    struct caller_path *paths = arena_array(&tables->arena, callers->count, sizeof *paths);
-    struct caller_step *steps = arena_array(&tables->arena, count, sizeof *steps), *next = steps;
-    if (!paths || !steps)
-        return;
-    for (size_t index = 0; index < callers->count; index++) {
-        const struct mpi_caller *caller = callers->items[index];
-        size_t depth = 0;
-        with_steps += caller->callers != NULL;
-        for (const struct call_path *at = caller->callers; at; at = at->caller, depth++)
-            next[depth] =
-                (struct caller_step){caller, at->line, depth, index,
-                                     depth >= CALLERS_PER_PATH || with_steps > SHORT_TABLE_ROWS};
-        paths[index] = (struct caller_path){caller, next, depth};
-        next += depth;
-    }
-    ADD_TABLE(tables, "mpi.callers", "mpi_caller", NULL,
-              ITEMS(paths, callers->count, describe_path));
-    ADD_TABLE(tables, "mpi.callers.stack", "mpi_caller_step", "Callers of MPI call sites",
-              ITEMS(steps, count, describe_step), .form = TABLE_NESTED, .key_columns = 2);
-}
-
 ROW_FUNCTION(describe_site_size, const struct group *size)
 {
     PUT(row, "name", "Call", TEXT(size->key->name), .role = CELL_KEY);
@@ -180,10 +99,7 @@ void mpi_call_tables(struct report_tables *tables, const struct analysis *analys
                     describe_call_outside_run),
               .form = TABLE_VIEW, .key_columns = 2, .row_limit = SHORT_TABLE_ROWS,
               .sums_cost = true);
-    if (analysis->samples.whole_stacks || analysis->samples.mpi_callers.count > 0)
-        add_callers(tables, &analysis->samples.mpi_callers);
-    else
-        tables_add_unmeasured(tables, "mpi.callers");
+    tables_add_callers(tables, SITE_MPI);
     struct groups sizes =
         groups_sorted(sites->sizes, COLUMN(mpi_size_row, messages), &tables->arena);
     ADD_TABLE(tables, "mpi.sites.sizes", "mpi_size", "Message sizes, most frequent first",

@@ -20,7 +20,7 @@
     SUBJECT(mpi_traffic_tables, "MPI", ROWS_MPI_PAIRS, ROWS_MPI_COMMUNICATORS, ROWS_MPI_FILES,)    \
     SUBJECT(openmp_overhead_tables, "OpenMP", ROWS_OPENMP_REGIONS, ROWS_OPENMP_THREADS,)           \
     SUBJECT(openmp_tables, "OpenMP", ROWS_CONSTRUCTS, ROWS_OPENMP_HOLDERS, ROWS_OPENMP_TASKS,)     \
-    SUBJECT(io_tables, "File I/O", ROW_KINDS_OF(io))                                               \
+    SUBJECT(io_tables, "File I/O", ROW_KINDS_OF(io) ROWS_IO_CALLERS,)                              \
     SUBJECT(openmp_target_tables, "OpenMP", ROWS_OPENMP_TARGETS,)                                  \
     SUBJECT(call_stack_tables, "Code", ROWS_STACKS,)                                               \
     SUBJECT(count_tables, "Code", ROWS_CALL_ARCS, ROWS_COUNTED_LINES, ROWS_LINE_COUNTS,)           \

@@ -23,14 +23,14 @@ static bool sums_time(const struct column *column)
     return column->rule == MERGE_SUM && column->unit == UNIT_NS;
 }
 
-/* Whether its rows have a rank, a name, a place and a summed time. */
+/* Whether its rows have a rank, a name, a place and a summed time, and no stack. */
 static bool schema_has_extremes(const struct schema *schema)
 {
     bool has_time = false;
     FOR_EACH_COLUMN (column, schema)
         has_time |= sums_time(column);
     return has_time && column_with_role(schema, ROLE_RANK) && column_with_role(schema, ROLE_NAME) &&
-           column_with_role(schema, ROLE_PLACE);
+           column_with_role(schema, ROLE_PLACE) && !column_with_role(schema, ROLE_STACK);
 }
 
 static struct location_row line_or_address(const struct profile *located, const char *module,

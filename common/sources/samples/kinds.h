@@ -5,7 +5,8 @@
     KIND(ROWS_STACKS, stacks_schema)                                                               \
     KIND(ROWS_SAMPLES, samples_schema)                                                             \
     KIND(ROWS_STARTUP_SAMPLES, startup_samples_schema)                                             \
-    KIND(ROWS_MPI_CALLERS, mpi_callers_schema)
+    KIND(ROWS_MPI_CALLERS, mpi_callers_schema)                                                     \
+    KIND(ROWS_IO_CALLERS, io_callers_schema)
 
 #define samples_RECORD_KINDS                                                                       \
     RECORD_SAMPLING, RECORD_OTHER_THREAD, RECORD_FRAME, RECORD_SAMPLE, RECORD_MPI_CALLER,

@@ -11,11 +11,12 @@ enum { STACK_DEPTH_LIMIT = 2048 };
 
 /* How the samples were taken. */
 struct sampling_row {
-    int64_t period_ns;    /* of CPU time between samples, as asked for */
-    const char *clock;    /* "cpu", or "user" where time in the kernel is not sampled */
-    int64_t stacks;       /* 1 if stacks are whole, as they are but in old profiles */
-    const char *event;    /* that was sampled too, such as "page-faults" */
-    int64_t event_period; /* events between samples */
+    int64_t period_ns;     /* of CPU time between samples, as asked for */
+    const char *clock;     /* "cpu", or "user" where time in the kernel is not sampled */
+    int64_t stacks;        /* 1 if stacks are whole, as they are but in old profiles */
+    const char *event;     /* that was sampled too, such as "page-faults" */
+    int64_t event_period;  /* events between samples */
+    int64_t exact_callers; /* 1 with --stacks. Where it is unknown, `stacks` says that too. */
 };
 
 /* A call stack: its innermost frame, and the stack that called it. A frame's place is the sampled
@@ -66,9 +67,10 @@ struct startup_sample_row {
     wide_int time_ns;
 };
 
-/* One rank's calls at an MPI site that came by one stack, whose innermost frame is the program's
- * call. A call that was not timed is put with the next that was. */
-struct mpi_caller_row {
+/* One rank's calls at a site of MPI or of file I/O that came by one stack, whose innermost frame is
+ * the site's call. A site's rows add up to its time. With --stacks, a call that was not timed is
+ * put with the next that was. Without it, the counts are unknown and the times are estimates. */
+struct caller_row {
     const char *name;
     const char *module;
     int64_t offset;
@@ -77,6 +79,7 @@ struct mpi_caller_row {
     wide_int calls;
     wide_int timed_calls; /* fewer than calls: calls and time_ns are estimates */
     wide_int time_ns;
+    wide_int before_init_ns; /* as in struct io_site_row */
 };
 
 /* The records in which a thread keeps its samples and call stacks. */
@@ -86,7 +89,7 @@ struct sampling_record {
     uint64_t period_ns;
     uint64_t event_period;
     uint32_t epoch; /* samples of earlier epochs lie before the measured time */
-    uint32_t stacks;
+    uint32_t exact_callers;
     char clock[8];
     char event[32];
 };

@@ -87,7 +87,7 @@ static void open_sampling(void)
     source_note(SOURCE, problem ? SOURCE_UNAVAILABLE : SOURCE_MEASURED, problem);
     if (problem)
         return;
-    sampling->stacks = true;
+    sampling->exact_callers = callers_are_exact;
     sample_plan_describe(sampling);
 }
 

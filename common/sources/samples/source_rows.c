@@ -10,7 +10,8 @@
 #define ROW struct sampling_row
 DEFINE_SCHEMA_WITH(sampling, SCHEMA_SHARED, REQUIRED(period_ns, MAX, UNIT(NS)),
                    REQUIRED(clock, MAX), REQUIRED(stacks, MIN, UNIT(FLAG)), OPTIONAL(event, MIN),
-                   OPTIONAL(event_period, MAX, UNIT(COUNT)));
+                   OPTIONAL(event_period, MAX, UNIT(COUNT)),
+                   OPTIONAL(exact_callers, MIN, UNIT(FLAG)));
 #undef ROW
 
 #define ROW struct stack_row
@@ -19,7 +20,7 @@ DEFINE_SCHEMA_WITH(stacks, SCHEMA_SHARED | SCHEMA_STACK_FRAMES, REQUIRED(stack, 
 #undef ROW
 
 #define ROW struct sample_row
-DEFINE_SCHEMA(samples, OPTIONAL(stack, KEY), REQUIRED(state, KEY, ROLE(STATE)),
+DEFINE_SCHEMA(samples, STACK_KEY, REQUIRED(state, KEY, ROLE(STATE)),
               PLACE_COLUMNS(region_module, region_offset, KEY), RANK_KEY, THREAD_KEY,
               REQUIRED(samples, SUM, UNIT(COUNT)), REQUIRED(time_ns, SUM, UNIT(NS)),
               REQUIRED(event_samples, SUM, UNIT(COUNT)), REQUIRED(events, SUM, UNIT(COUNT)),
@@ -27,14 +28,17 @@ DEFINE_SCHEMA(samples, OPTIONAL(stack, KEY), REQUIRED(state, KEY, ROLE(STATE)),
 #undef ROW
 
 #define ROW struct startup_sample_row
-DEFINE_SCHEMA(startup_samples, REQUIRED(stage, KEY), OPTIONAL(stack, KEY), RANK_KEY,
+DEFINE_SCHEMA(startup_samples, REQUIRED(stage, KEY), STACK_KEY, RANK_KEY,
               REQUIRED(samples, SUM, UNIT(COUNT)), REQUIRED(time_ns, SUM, UNIT(NS)));
 #undef ROW
 
-#define ROW struct mpi_caller_row
-DEFINE_SCHEMA(mpi_callers, REQUIRED(name, KEY, ROLE(NAME)), PLACE_KEY, REQUIRED(stack, KEY),
-              RANK_KEY, REQUIRED(calls, SUM, UNIT(COUNT)), REQUIRED(timed_calls, SUM, UNIT(COUNT)),
-              REQUIRED(time_ns, SUM, UNIT(NS)));
+#define ROW struct caller_row
+#define CALLER_COLUMNS                                                                             \
+    REQUIRED(name, KEY, ROLE(NAME)), PLACE_KEY, STACK_KEY, RANK_KEY,                               \
+        OPTIONAL(calls, SUM, UNIT(COUNT)), OPTIONAL(timed_calls, SUM, UNIT(COUNT)),                \
+        REQUIRED(time_ns, SUM, UNIT(NS)), OPTIONAL(before_init_ns, SUM, UNIT(NS))
+DEFINE_SCHEMA(mpi_callers, CALLER_COLUMNS);
+DEFINE_SCHEMA(io_callers, CALLER_COLUMNS);
 #undef ROW
 
 /* A helper thread that sleeps nearly always may still be caught running once or twice. */
@@ -57,9 +61,9 @@ static void read_sampling(struct state_reader *reader, const void *record)
     const char *event = known_text(sampling->event);
     reader->kept[0] = sampling;
     profile_add(reader->profile, ROWS_SAMPLING,
-                &(struct sampling_row){(int64_t)sampling->period_ns, sampling->clock,
-                                       sampling->stacks, event,
-                                       event ? (int64_t)sampling->event_period : UNKNOWN});
+                &(struct sampling_row){(int64_t)sampling->period_ns, sampling->clock, true, event,
+                                       event ? (int64_t)sampling->event_period : UNKNOWN,
+                                       sampling->exact_callers != 0});
 }
 
 static void read_other_thread(struct state_reader *reader, const void *record)
@@ -127,7 +131,7 @@ static void read_mpi_caller(struct state_reader *reader, const void *record)
     const struct mpi_caller_record *caller = record;
     if (!caller->label.name[0] || !caller->calls)
         return;
-    struct mpi_caller_row row = {
+    struct caller_row row = {
         .name = caller->label.name,
         .stack = (int64_t)caller->stack,
         .rank = reader->process->rank,

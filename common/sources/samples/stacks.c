@@ -56,7 +56,7 @@ const char *first_sample_fault(const struct profile *profile)
     FOR_EACH_ROW (startup_sample_row, sample, profile, ROWS_STARTUP_SAMPLES)
         if (is_dangling(profile, sample->stack))
             return "a sample of the start-up names a stack that is not listed";
-    FOR_EACH_ROW (mpi_caller_row, caller, profile, ROWS_MPI_CALLERS) {
+    FOR_EACH_ROW (caller_row, caller, profile, ROWS_MPI_CALLERS) {
         if (is_dangling(profile, caller->stack))
             return "an MPI site's caller names a stack that is not listed";
         if (caller->timed_calls > caller->calls)

@@ -7,9 +7,8 @@
 #include "common/sources/sleeps/rows.h"
 
 #define ROW struct sleep_row
-DEFINE_SCHEMA(sleeps, OPTIONAL(stack, KEY), REQUIRED(state, KEY, ROLE(STATE)),
-              OPTIONAL(reason, KEY), RANK_KEY, THREAD_KEY, REGION_KEY,
-              REQUIRED(time_ns, SUM, UNIT(NS)));
+DEFINE_SCHEMA(sleeps, STACK_KEY, REQUIRED(state, KEY, ROLE(STATE)), OPTIONAL(reason, KEY), RANK_KEY,
+              THREAD_KEY, REGION_KEY, REQUIRED(time_ns, SUM, UNIT(NS)));
 #undef ROW
 
 #define ROW struct monitor_row

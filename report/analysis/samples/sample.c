@@ -36,7 +36,7 @@ int sample_figures_order(const struct sample_figures *a, const struct sample_fig
 
 static void note_mpi_calls(struct catalogue *calls, const struct profile *profile)
 {
-    FOR_EACH_ROW (mpi_caller_row, row, profile, ROWS_MPI_CALLERS) {
+    FOR_EACH_ROW (caller_row, row, profile, ROWS_MPI_CALLERS) {
         struct stack_call *call =
             catalogue_item(calls, &(struct stack_call){row->stack, row->name});
         if (call && call->function != row->name)

@@ -1,53 +1,7 @@
 #include "report/analysis/samples/samples.h"
 
-#include "common/profile/registry.h"
 #include "common/sources/sleeps/rows.h"
 #include "report/base/figures.h"
-
-/* A stack starts with the site's own function, under any wrappers from a library's header, unless
- * that function jumped to MPI and so left no frame. */
-static const struct call_path *callers_of(const struct source_place *site,
-                                          const struct call_path *path)
-{
-    const struct call_path *own = path;
-    while (own && own->line->function->is_library && own->inlined)
-        own = own->caller;
-    return own && own->line->function->name == site->function ? own->caller : path;
-}
-
-static int path_order(const struct call_path *a, const struct call_path *b)
-{
-    for (; a && b && a->line == b->line; a = a->caller)
-        b = b->caller;
-    return code_line_order(a ? a->line : NULL, b ? b->line : NULL);
-}
-
-static int longest_first(const void *left, const void *right)
-{
-    const struct mpi_caller *a = left, *b = right;
-    int order = figure_order(b->sum.time_ns, a->sum.time_ns);
-    if (!order)
-        order = name_order(a->name, b->name);
-    if (!order)
-        order = place_order(&a->site, &b->site);
-    return order ? order : path_order(a->callers, b->callers);
-}
-
-static struct mpi_callers mpi_callers_analyse(struct code *code, struct arena *arena)
-{
-    struct catalogue callers = CATALOGUE_OF(struct mpi_caller, sum, arena);
-    FOR_EACH_ROW (mpi_caller_row, row, code->profile, ROWS_MPI_CALLERS) {
-        struct mpi_caller example = {.name = row->name,
-                                     .site = place_of(code->profile, row->module, row->offset)};
-        example.callers = callers_of(&example.site, code_path_of(code, row->stack));
-        struct mpi_caller *caller = catalogue_item(&callers, &example);
-        if (!caller)
-            break;
-        row_accumulate(schema_of(ROWS_MPI_CALLERS), &caller->sum, row);
-    }
-    catalogue_close(&callers, longest_first);
-    return (struct mpi_callers){(struct mpi_caller **)callers.items, callers.count};
-}
 
 static bool was_sampled(const struct profile *profile)
 {
@@ -62,6 +16,17 @@ static bool has_gaps(const struct profile *profile)
 {
     FOR_EACH_ROW (source_row, source, profile, ROWS_SOURCES)
         if (strcmp(source->name, "samples") == 0 && strcmp(source->status, "measured") != 0)
+            return true;
+    return false;
+}
+
+static bool has_exact_callers(const struct profile *profile)
+{
+    const struct sampling_row *method = profile->sets[ROWS_SAMPLING].rows;
+    if (profile->sets[ROWS_SAMPLING].count)
+        return (method->exact_callers == UNKNOWN ? method->stacks : method->exact_callers) == 1;
+    FOR_EACH_ROW (caller_row, caller, profile, ROWS_MPI_CALLERS)
+        if (caller->calls != UNKNOWN)
             return true;
     return false;
 }
@@ -115,13 +80,14 @@ void samples_analyse(struct sample_analysis *analysis, const struct profile *pro
                                          .method = method,
                                          .has_gaps = has_gaps(profile),
                                          .whole_stacks = method && method->stacks == 1,
+                                         .exact_callers = has_exact_callers(profile),
                                          .has_events = method && method->event};
     code_open(&analysis->code, profile, arena);
     analysis->samples = samples_gather(&analysis->code, analysis->whole_stacks, arena);
     if (analysis->measured)
         analysis->real_time = samples_with_time_off_cpu(analysis->samples, &analysis->code,
                                                         analysis->whole_stacks, arena);
-    analysis->mpi_callers = mpi_callers_analyse(&analysis->code, arena);
+    analysis->callers = callers_gather(&analysis->code, arena);
     analysis->blocked = blocked_sites_list(&analysis->code, arena);
     code_close(&analysis->code);
     if (arena->out_of_memory)

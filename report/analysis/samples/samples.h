@@ -4,29 +4,17 @@
 
 #include "report/analysis/job.h"
 #include "report/analysis/samples/call_tree.h"
+#include "report/analysis/samples/callers.h"
 #include "report/analysis/samples/code.h"
 #include "report/analysis/samples/hotspots.h"
 #include "report/analysis/samples/sleeps.h"
-
-/* A call path by which an MPI site was reached. Its time is measured, not sampled. */
-struct mpi_caller {
-    const char *name;
-    struct source_place site;
-    const struct call_path *callers; /* of the function that holds the site; NULL at a root */
-    struct mpi_caller_row sum;
-};
-
-/* Longest first. */
-struct mpi_callers {
-    struct mpi_caller **items;
-    size_t count;
-};
 
 struct sample_analysis {
     bool measured;                     /* otherwise sampling was off or unavailable */
     const struct sampling_row *method; /* may be NULL */
     bool has_gaps;                     /* some CPU time may have no samples */
     bool whole_stacks;
+    bool exact_callers; /* the run had --stacks */
     bool has_events;
     struct sample_figures in_state[SAMPLE_STATE_COUNT];
     wide_int unsampled_ns; /* useful time that no sample stands for */
@@ -39,10 +27,8 @@ struct sample_analysis {
     struct hotspots functions, lines, lines_by_caller;
     struct hot_regions regions;
     struct blocked_sites blocked; /* with sampling off too */
-
-    /* These are empty unless stacks are whole. */
-    struct call_tree tree;
-    struct mpi_callers mpi_callers;
+    struct caller_index callers;  /* the same */
+    struct call_tree tree;        /* empty unless stacks are whole */
 };
 
 void samples_analyse(struct sample_analysis *analysis, const struct profile *profile,

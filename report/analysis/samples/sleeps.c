@@ -52,7 +52,8 @@ struct blocked_sites blocked_sites_list(const struct code *code, struct arena *a
     FOR_EACH_ROW (sleep_row, row, code->profile, ROWS_SLEEPS) {
         if (state_named(row->state) != THREAD_BLOCKED)
             continue;
-        const struct code_line *line = code_own_line(code_listed_path(code, row->stack));
+        const struct call_path *path = code_listed_path(code, row->stack);
+        const struct code_line *line = code_own_line(path);
         struct blocked_site *site =
             catalogue_item(&sites, &(struct blocked_site){.line = line, .reason = row->reason});
         if (!site)
@@ -60,6 +61,8 @@ struct blocked_sites blocked_sites_list(const struct code *code, struct arena *a
         figure_add(&site->time_ns, row->time_ns);
         ARENA_APPEND(arena, site->threads, site->thread_count,
                      (struct blocked_thread){row->rank, row->thread, row->time_ns});
+        ARENA_APPEND(arena, site->stacks, site->stack_count,
+                     (struct blocked_stack){row->rank, path, row->time_ns});
     }
     catalogue_close(&sites, longest_first);
     for (size_t index = 0; !arena->out_of_memory && index < sites.count; index++) {

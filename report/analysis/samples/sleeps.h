@@ -12,6 +12,12 @@ struct blocked_thread {
     wide_int time_ns;
 };
 
+struct blocked_stack {
+    int64_t rank;
+    const struct call_path *path;
+    wide_int time_ns;
+};
+
 struct blocked_site {
     const struct code_line *line; /* the program's own; NULL for time with no place */
     const char *reason;           /* "sleep", "lock", "child", ...; NULL if unknown */
@@ -19,6 +25,8 @@ struct blocked_site {
     struct spread over_ranks;
     struct blocked_thread *threads; /* by rank and thread */
     size_t thread_count;
+    struct blocked_stack *stacks; /* for callers.h */
+    size_t stack_count;
 };
 
 /* Longest first. */

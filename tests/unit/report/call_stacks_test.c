@@ -58,8 +58,8 @@ TEST(a_site_in_a_helper_is_split_by_its_callers)
     sampled_add_stack(&profile, STACK_FIRST_FREE, STACK_FLUX, "exchange", "/src/halo.c", 88);
     for (int64_t rank = 1; rank <= 2; rank++)
         profile_add(&profile, ROWS_MPI_CALLERS,
-                    &(struct mpi_caller_row){"MPI_Recv", EXAMPLE_MODULE, AT_HALO_AGAIN,
-                                             STACK_FIRST_FREE, rank, 4, 2, 2 * SECOND});
+                    &(struct caller_row){"MPI_Recv", EXAMPLE_MODULE, AT_HALO_AGAIN,
+                                         STACK_FIRST_FREE, rank, 4, 2, 2 * SECOND});
     CU_ASSERT(
         says(example_report(&profile, plain),
              "MPI_Recv halo.c:88 ~4.00 s ~8 flux (flux.c:60) flux (flux.c:52) main (main.c:9) "
@@ -135,8 +135,7 @@ TEST(a_stack_or_state_that_does_not_exist_is_refused)
     sampled_add(&profile, sampled_row(1, 0, 1));
     CU_ASSERT(is_refused_because("a sample names a stack"));
     sampled_init(&profile, true);
-    profile_add(&profile, ROWS_MPI_CALLERS,
-                &(struct mpi_caller_row){.name = "MPI_Send", .stack = 1});
+    profile_add(&profile, ROWS_MPI_CALLERS, &(struct caller_row){.name = "MPI_Send", .stack = 1});
     CU_ASSERT(is_refused_because("caller names a stack"));
     sampled_init(&profile, true);
     sampled_add(&profile, (struct sample_row){.stack = UNKNOWN, .state = "asleep"});

@@ -63,7 +63,8 @@ void sampled_init(struct profile *profile, bool whole_stacks)
     };
     example_init(profile);
     profile_add(profile, ROWS_SAMPLING,
-                &(struct sampling_row){SECOND / SAMPLES_PER_S, "cpu", whole_stacks, NULL, UNKNOWN});
+                &(struct sampling_row){SECOND / SAMPLES_PER_S, "cpu", whole_stacks, NULL, UNKNOWN,
+                                       whole_stacks});
     add_stacks(profile);
     for (size_t index = 0; index < COUNT_OF(samples); index++) {
         struct sample_row row =
@@ -77,7 +78,7 @@ void sampled_init(struct profile *profile, bool whole_stacks)
         sampled_add(profile, row);
     }
     if (whole_stacks)
-        profile_add(profile, ROWS_MPI_CALLERS,
-                    &(struct mpi_caller_row){"MPI_Recv", EXAMPLE_MODULE, AT_HALO, STACK_RECV, 0, 1,
-                                             1, SECOND});
+        profile_add(
+            profile, ROWS_MPI_CALLERS,
+            &(struct caller_row){"MPI_Recv", EXAMPLE_MODULE, AT_HALO, STACK_RECV, 0, 1, 1, SECOND});
 }
