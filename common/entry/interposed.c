@@ -79,9 +79,10 @@ EXPORTED int sigaction(int number, const struct sigaction *wanted, struct sigact
     return next_sigaction()(number, wanted, old);
 }
 
-static sighandler_t set_handler(__typeof__(signal) *set, int number, sighandler_t handler)
+static sighandler_t set_handler(__typeof__(signal) *set, int number, sighandler_t handler,
+                                unsigned flags)
 {
-    struct sigaction wanted = {.sa_handler = handler}, old;
+    struct sigaction wanted = {.sa_handler = handler, .sa_flags = (int)flags}, old;
     if (number == SAMPLE_SIGNAL && signal_claim_answers(&wanted, &old))
         return old.sa_handler;
     return set(number, handler);
@@ -89,13 +90,13 @@ static sighandler_t set_handler(__typeof__(signal) *set, int number, sighandler_
 
 EXPORTED sighandler_t signal(int number, sighandler_t handler)
 {
-    return set_handler(next_signal(), number, handler);
+    return set_handler(next_signal(), number, handler, SA_RESTART);
 }
 
 /* What signal() becomes in a program compiled as strict ISO C. */
 EXPORTED sighandler_t __sysv_signal(int number, sighandler_t handler)
 {
-    return set_handler(next___sysv_signal(), number, handler);
+    return set_handler(next___sysv_signal(), number, handler, SA_RESETHAND | SA_NODEFER);
 }
 
 /* Some namespaces are only for a process with one thread. A program whose own have all ended must

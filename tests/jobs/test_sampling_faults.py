@@ -36,7 +36,8 @@ def seconds_at(report, marker):
                                   "idle_signal_stack", "busy_signal_stack", "main_exits",
                                   "many_threads", "wait_for_any_signal", "c11_thread",
                                   "wait_after_blocking_by_name", "read_masks_back",
-                                  "receive_own_urgent_signal", "pass_mask_on"])
+                                  "receive_own_urgent_signal", "pass_mask_on",
+                                  "catch_every_signal"])
 def test_the_program_notices_nothing_and_is_sampled(job, build, case, settings):
     report = fault(job, build, case, **settings)
     # Threads that live for less than one period of the faster clock get no sample from it.
@@ -60,11 +61,6 @@ def test_the_program_that_a_command_becomes_is_the_one_reported(job, build, sett
 
 def test_threads_that_blocked_signals_before_the_start_get_none(job, build):
     job.profile(build("sampling/early_threads.c", "gcc", "-fopenmp"))
-
-
-def test_a_program_that_wants_the_signal_gets_it(job, build):
-    source = only(fault(job, build, "catch_every_signal")["sources"], name="samples")
-    assert source["status"] == "truncated" and "SIGURG" in source["reason"]
 
 
 def test_time_with_signals_blocked_is_given_to_no_line(job, build):

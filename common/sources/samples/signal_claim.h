@@ -1,23 +1,24 @@
-/* Installs the handler of the sample signal. The program goes on seeing the action and the masks
- * that it had set. It gets the signal back, which ends the sampling, if it installs a handler of
- * its own. */
+/* Keeps our handler on the sample signal, whatever action the program sets. The program reads back
+ * its own, and its handler gets every signal that is not a sample. */
 #ifndef MPIPROF_SOURCES_SAMPLES_SIGNAL_CLAIM_H
 #define MPIPROF_SOURCES_SAMPLES_SIGNAL_CLAIM_H
 
-#include "common/base/surroundings.h"
+#include "common/sources/samples/signal_set.h"
 
-#include <signal.h>
 #include <stdbool.h>
+#include <ucontext.h>
 
-/* False if the program has a handler already. `on_loss` is called before the program gets the
- * signal back, and must keep it from being raised again. */
-bool signal_claim(void (*handler)(int, siginfo_t *, void *), void (*on_loss)(void));
+/* Sees every signal first, and returns whether it is for the program's action now. */
+typedef bool signal_filter(siginfo_t *signal, ucontext_t *context);
 
-/* Puts the program's action back. Nothing may raise the signal any more. */
+bool signal_claim(signal_filter *filter);
+
+/* Nothing may raise samples any more. Puts the program's action back, unless that is a handler,
+ * which a sample that is still pending would reach. */
 void signal_claim_release(void);
 
-/* Whether the program asked for it back. */
-bool signal_claim_was_lost(void);
+/* In the child of a fork, where none is pending. */
+void signal_claim_forget(void);
 
 /* Comes before the program's own sigaction() on the sample signal. True if it has dealt with the
  * call. Async-signal-safe, also in the child of a vfork. */
@@ -28,13 +29,8 @@ bool signal_claim_answers(const struct sigaction *wanted, struct sigaction *old)
 bool signal_claim_was_made(void);
 bool signal_claim_is_of_this_process(void);
 
-#define SAMPLE_BIT SIGNAL_BIT(SAMPLE_SIGNAL)
-
-/* Linux never sends this signal, so only a set that was filled wholesale holds it. In the kernel's
- * mask it stands for ours too, and so is saved and restored by handlers, jumps and contexts. */
-#define WHOLESALE_BIT SIGNAL_BIT(SIGSTKFLT)
-
-/* The program has blocked that signal and not ours, so the kernel's mask means what it says. */
+/* The program has blocked the wholesale signal and not ours, so the kernel's mask means what it
+ * says. */
 extern FAST_THREAD_LOCAL bool mask_is_literal __attribute__((visibility("hidden")));
 
 /* These translate between a thread's mask in the kernel and the one that the program sees, for the

@@ -7,13 +7,6 @@
 
 #include <string.h>
 
-static uint64_t word_of(const sigset_t *set)
-{
-    uint64_t word;
-    memcpy(&word, set, sizeof word);
-    return word;
-}
-
 /* Keeps the signal's sender and target. rt_sigqueueinfo signals the whole process, and allows any
  * sender if it is given the caller's own thread id. */
 static void send_again(siginfo_t *signal)
@@ -65,7 +58,7 @@ bool signal_mask_matters(int how, const sigset_t *wanted, const sigset_t *old)
         (wanted && how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK))
         return false;
     return old || mask_is_literal || (this_sampler && this_sampler->is_blocked) ||
-           (wanted && word_of(wanted) & (SAMPLE_BIT | WHOLESALE_BIT));
+           (wanted && signals_word(wanted) & (SAMPLE_BIT | WHOLESALE_BIT));
 }
 
 static uint64_t apply(int how, uint64_t mask, uint64_t signals)
@@ -78,7 +71,7 @@ static uint64_t apply(int how, uint64_t mask, uint64_t signals)
 int signal_mask_answer(int how, const sigset_t *wanted, sigset_t *old)
 {
     uint64_t before = signals_mask(SIG_BLOCK, 0), seen = visible_mask_from_kernel(before);
-    uint64_t after = wanted ? apply(how, seen, word_of(wanted) & ALL_SIGNALS) : before;
+    uint64_t after = wanted ? apply(how, seen, signals_word(wanted) & ALL_SIGNALS) : before;
     if (wanted && signal_claim_is_of_this_process()) {
         after = visible_mask_to_kernel(after);
         follow_change(before, after);
@@ -112,11 +105,14 @@ void signal_mask_conceal(void)
     signals_mask(SIG_SETMASK, after);
 }
 
-void signal_mask_defer(siginfo_t *signal, ucontext_t *context)
+bool signal_mask_defer(siginfo_t *signal, ucontext_t *context)
 {
-    if (!(visible_mask_from_kernel(word_of(&context->uc_sigmask)) & SAMPLE_BIT))
-        return;
+    /* If the kernel has it blocked, then a call such as sigsuspend() has let it in. */
+    uint64_t kernels = signals_word(&context->uc_sigmask);
+    if (visible_mask_from_kernel(kernels) == kernels)
+        return false;
     sigaddset(&context->uc_sigmask, SAMPLE_SIGNAL);
     alternate_stack_run(suspend_sampling, NULL);
     send_again(signal);
+    return true;
 }

@@ -29,7 +29,7 @@ bool signal_mask_reveal(void) CORE_SYMBOL(signal_mask_reveal);
 void signal_mask_conceal(void) CORE_SYMBOL(signal_mask_conceal);
 
 /* In the handler, for a signal that someone else sent. If the program believes it blocked, it is
- * made so, and left pending. */
-void signal_mask_defer(siginfo_t *signal, ucontext_t *context);
+ * made so and left pending, and this returns true. */
+bool signal_mask_defer(siginfo_t *signal, ucontext_t *context);
 
 #endif

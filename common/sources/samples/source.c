@@ -38,19 +38,20 @@ static void after_fork_in_child(void)
     signals_mask(SIG_SETMASK, visible_mask_from_kernel(signals_mask(SIG_BLOCK, 0)));
 }
 
-static void handle_signal(int number, siginfo_t *signal, void *context)
+static bool filter_signal(siginfo_t *signal, ucontext_t *context)
 {
-    (void)number;
+    bool is_programs = false;
     int program_errno = errno;
     struct cancellation cancellation;
     cancellation_hold(&cancellation);
     struct sampler *sampler = sampler_of_this_thread();
     if (!triggers_raised(signal))
-        signal_mask_defer(signal, context);
+        is_programs = !signal_mask_defer(signal, context);
     else if (sampler && sampling_is_open)
         sample_take(sampler, signal, context);
     cancellation_restore(&cancellation);
     errno = program_errno;
+    return is_programs;
 }
 
 /* NULL if it worked. */
@@ -61,8 +62,8 @@ static const char *try_to_sample(void)
         return problem;
     /* Nothing has been left out of this thread's mask so far. */
     mask_is_literal = true;
-    if (!signal_claim(handle_signal, sampled_threads_close))
-        return "the program has its own handler for SIGURG, which the sampler needs";
+    if (!signal_claim(filter_signal))
+        return "no handler could be installed for SIGURG, which the sampler needs";
     /* The child of a fork may start afresh, and it inherits the handlers. */
     static bool guards_fork;
     guards_fork = guards_fork || pthread_atfork(before_fork, after_fork, after_fork_in_child) == 0;
@@ -171,10 +172,7 @@ static void end_run(void)
         overflowed |= sampler->store.overflowed;
         was_blocked |= has_worked_while_blocked(sampler);
     }
-    if (signal_claim_was_lost())
-        source_note(SOURCE, SOURCE_TRUNCATED,
-                    "sampling ended when the program installed its own handler for SIGURG");
-    else if (sampled_threads_ran_short())
+    if (sampled_threads_ran_short())
         source_note(
             SOURCE, SOURCE_TRUNCATED,
             "timers or memory ran short, so some threads were not sampled; see `ulimit -i`");
@@ -193,7 +191,7 @@ static void detach_child(void)
     sample_epoch = 0;
     callers_are_exact = false;
     sampled_threads_forget();
-    signal_claim_release();
+    signal_claim_forget();
 }
 
 static void add_thread(void)
