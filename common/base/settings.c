@@ -65,6 +65,13 @@ const struct setting setting_table[SETTING_COUNT] = {
     [SETTING_COUNTERS] = {"MPIPROF_COUNTERS", "counters", 0, SETTING_IS_LIST, "LIST", "",
                           "Count these events of the kernel or of PAPI, such as "
                           "cycles,instructions, for each thread and region."},
+    [SETTING_OWN_CODE] = {"MPIPROF_OWN_CODE", "own-code", 0, SETTING_IS_LIST, "LIST", "",
+                          "Take these modules and source folders, such as libsolver,./src, for "
+                          "your own code, whose lines the report names."},
+    [SETTING_LIBRARY_CODE] = {"MPIPROF_LIBRARY_CODE", "library-code", 0, SETTING_IS_LIST, "LIST",
+                              "",
+                              "Take these modules and source folders for libraries, whose time "
+                              "is put with the line of yours that called them."},
     [SETTING_REPORT_AFTER] =
         {"MPIPROF_REPORT_AFTER", "report-after", 0, SETTING_IS_NUMBER, "SECONDS", "",
          "Also write PREFIX.early.txt and .json if the job still runs after this time, as just "

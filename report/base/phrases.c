@@ -151,6 +151,16 @@ struct phrase phrase_function(const struct source_place *place)
     return phrase;
 }
 
+struct phrase phrase_unnamed(const char *module_name, const char *under)
+{
+    enum { MODULE_COLUMNS = 20 };
+    struct phrase module = phrase_text(module_name);
+    module.text[strcspn(module.text, ".")] = '\0';
+    struct phrase caller = phrase_function(&(struct source_place){.function = under});
+    return phrase_format("[%.*s code under %s]", MODULE_COLUMNS, module.text,
+                         phrase_keep_end(caller, LONG_NAME_COLUMNS).text);
+}
+
 struct phrase phrase_where(const struct source_place *place)
 {
     const char *name = place->file ? text_base_name(place->file) : place->module_name;

@@ -41,6 +41,8 @@ struct phrase phrase_keep_ends(const char *text, size_t width);
 
 /* A long name loses its template arguments. */
 struct phrase phrase_function(const struct source_place *place);
+/* "[libblas code under solve]", for code with no name. */
+struct phrase phrase_unnamed(const char *module_name, const char *under);
 /* "halo.c:88", or "app+0x1a2b". */
 struct phrase phrase_where(const struct source_place *place);
 /* The same, or "(other)" for the row that the sites with no place share. */

@@ -22,6 +22,7 @@ struct source_place place_of(const struct profile *profile, const char *module, 
     place.module = module;
     place.module_name = text_base_name(listed ? listed->path : module);
     place.offset = offset;
+    place.under = location && !place.function ? location->under : NULL;
     return place;
 }
 
@@ -34,7 +35,9 @@ int place_order(const struct source_place *a, const struct source_place *b)
         order = name_order(a->function, b->function);
     if (!order)
         order = name_order(a->module, b->module);
-    return order ? order : figure_order(a->offset, b->offset);
+    if (!order)
+        order = figure_order(a->offset, b->offset);
+    return order ? order : name_order(a->under, b->under);
 }
 
 const struct frame_row *frames_find(const struct profile *profile, const char *module,

@@ -14,6 +14,7 @@ struct source_place {
     const char *module;
     const char *module_name; /* its file's name, with no folder */
     int64_t offset;
+    const char *under; /* for code with no name: the nearest named function that called it */
 };
 
 #define UNKNOWN_PLACE ((struct source_place){.line = UNKNOWN, .offset = UNKNOWN})

@@ -14,7 +14,7 @@ enum { PART_COLUMNS = 100 };
 static struct phrase function_label(const struct cost *cost)
 {
     const struct source_place *place = &cost->place;
-    struct code_function function = {place->function, place->file, place->module,
+    struct code_function function = {place->function, place->file, place->module, place->under,
                                      .module_name = place->module_name};
     if (!place->file)
         return phrase_code(&function);

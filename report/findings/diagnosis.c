@@ -133,12 +133,6 @@ struct phrase phrase_span(double ns)
     return phrase_time(figure_of(ns));
 }
 
-struct phrase phrase_code_line(const struct code_line *line)
-{
-    struct source_place place = code_line_place(line);
-    return place.file ? phrase_place(&place) : phrase_code(line->function);
-}
-
 const char *severity_of_share(double share)
 {
     enum { HIGH_PERCENT = 20, MEDIUM_PERCENT = 5 };

@@ -5,6 +5,7 @@
 
 #include "common/base/text.h"
 #include "report/analysis/analysis.h"
+#include "report/analysis/own_code.h"
 #include "report/base/figures.h"
 #include "report/base/phrases.h"
 #include "report/findings/finding.h"
@@ -159,9 +160,6 @@ int64_t load_rank(const struct load *load);
 #define SAY(finding, ...) text_append((finding)->text, sizeof(finding)->text, __VA_ARGS__)
 
 struct phrase phrase_span(double ns);
-
-/* "solve (flux.c:52)" */
-struct phrase phrase_code_line(const struct code_line *line);
 
 /* For a loss that is this part of the whole. */
 const char *severity_of_share(double share);

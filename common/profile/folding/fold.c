@@ -40,7 +40,7 @@ static struct location_row line_or_address(const struct profile *located, const 
     const struct location_row *found = profile_find(located, ROWS_LOCATIONS, &address);
     if (!location_has_line(found))
         return address;
-    return (struct location_row){NULL, UNKNOWN, found->function, found->file, found->line};
+    return (struct location_row){NULL, UNKNOWN, found->function, found->file, .line = found->line};
 }
 
 static int by_key(const void *left, const void *right)

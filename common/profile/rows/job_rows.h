@@ -20,6 +20,9 @@ struct job_row {
     const char *output_name; /* as asked for, if the report got a numbered name instead */
     const char *batch_job;   /* for an array, the whole array's */
     const char *failure;     /* as "exit status 1", if a program without MPI ended so */
+    /* The user's lists of modules and folders, as in the settings of these names. */
+    const char *own_code;
+    const char *library_code;
 };
 
 static inline int64_t job_runs(const struct job_row *job)
@@ -103,6 +106,7 @@ static inline int64_t thread_weight(const struct thread_row *thread)
 struct module_row {
     const char *module; /* the build ID in hexadecimal; the absolute path if there is none */
     const char *path;
+    const char *package_prefix; /* added by the report, if conda, Spack or EasyBuild put it there */
 };
 
 /* Added by the report, once for each place that another row names. */
@@ -112,6 +116,7 @@ struct location_row {
     const char *function; /* demangled; the innermost, if functions were inlined */
     const char *file;
     int64_t line;
+    const char *under; /* for code with no name: the nearest named function that called it */
 };
 
 /* The location may be NULL. */

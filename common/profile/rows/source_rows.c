@@ -8,7 +8,8 @@
 DEFINE_SCHEMA_WITH(job, SCHEMA_SHARED, REQUIRED(ranks, MAX, UNIT(COUNT)), REQUIRED(end, MAX),
                    OPTIONAL(started_unix_s, MIN), OPTIONAL(mpi_library, MIN),
                    OPTIONAL(runs, MAX, UNIT(COUNT)), OPTIONAL(output_name, MIN),
-                   OPTIONAL(batch_job, MIN), OPTIONAL(failure, MIN));
+                   OPTIONAL(batch_job, MIN), OPTIONAL(failure, MIN), OPTIONAL(own_code, MIN),
+                   OPTIONAL(library_code, MIN));
 #undef ROW
 
 #define ROW struct source_row
@@ -54,13 +55,14 @@ DEFINE_SCHEMA(startup_states, REQUIRED(stage, KEY), REQUIRED(activity, KEY), RAN
 #undef ROW
 
 #define ROW struct module_row
-DEFINE_SCHEMA_WITH(modules, SCHEMA_SHARED, REQUIRED(module, KEY), REQUIRED(path, MIN));
+DEFINE_SCHEMA_WITH(modules, SCHEMA_SHARED, REQUIRED(module, KEY), REQUIRED(path, MIN),
+                   OPTIONAL(package_prefix, MIN));
 #undef ROW
 
 #define ROW struct location_row
 DEFINE_SCHEMA_WITH(locations, SCHEMA_SHARED, REQUIRED(module, KEY, ROLE(PLACE)),
                    REQUIRED(offset, KEY, ROLE(OFFSET)), OPTIONAL(function, MIN),
-                   OPTIONAL(file, MIN), OPTIONAL(line, MIN));
+                   OPTIONAL(file, MIN), OPTIONAL(line, MIN), OPTIONAL(under, MIN));
 #undef ROW
 
 #define ROW struct frame_row
@@ -186,7 +188,7 @@ static void read_module(struct state_reader *reader, const void *record)
                                          module->build_id[0] ? module->build_id : path);
     entry->value = (void *)key;
     if (key)
-        profile_add(reader->profile, ROWS_MODULES, &(struct module_row){key, path});
+        profile_add(reader->profile, ROWS_MODULES, &(struct module_row){key, .path = path});
     else
         reader->profile->out_of_memory = true;
 }

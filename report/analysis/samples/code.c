@@ -1,6 +1,5 @@
 #include "report/analysis/samples/code.h"
 
-#include "common/base/system_library.h"
 #include "common/base/text.h"
 #include "common/profile/rows/job_rows.h"
 #include "common/sources/samples/stacks.h"
@@ -19,8 +18,8 @@ static const struct call_path *extend(struct code *code, const struct call_path 
     if (!line)
         return NULL;
     bool at_start = !caller || caller->only_starts_up;
-    bool starts_up =
-        at_start && (function->is_library || name_order(function->name, "_start") == 0);
+    bool starts_up = at_start && (function->origin == ORIGIN_SYSTEM ||
+                                  name_order(function->name, "_start") == 0);
     if (at_start && !starts_up && !function->is_wait)
         caller = NULL;
     return catalogue_item(&code->paths,
@@ -34,9 +33,29 @@ static struct code_function unnamed_code_of(const struct profile *profile, const
     const struct module_row *listed =
         profile_find(profile, ROWS_MODULES, &(struct module_row){.module = module});
     const char *path = listed ? listed->path : module;
-    return (struct code_function){.module = module,
-                                  .module_name = text_base_name(path),
-                                  .is_library = is_system_library(path)};
+    return (struct code_function){.module = module, .module_name = text_base_name(path)};
+}
+
+static const char *nearest_name(const struct call_path *path)
+{
+    if (!path || path->only_starts_up)
+        return NULL;
+    const struct code_function *function = path->line->function;
+    return function->name ? function->name : function->under;
+}
+
+static const struct call_path *add_frame(struct code *code, const struct call_path *caller,
+                                         struct code_function function,
+                                         const struct frame_row *frame, bool inlined)
+{
+    if (function.module) {
+        function.under = function.name ? NULL : nearest_name(caller);
+        function.origin =
+            owners_origin_of(&code->owners, function.module,
+                             function.file ? function.file : frame->file, function.name);
+        function.is_library = function.origin != ORIGIN_OWN || function.under;
+    }
+    return extend(code, caller, &function, frame, inlined);
 }
 
 /* A place that the debug information does not cover has no frames, and may have a name. */
@@ -50,15 +69,14 @@ static const struct call_path *add_place(struct code *code, const struct call_pa
     if (count == 0) {
         struct source_place place = place_of(profile, stack->module, stack->offset);
         unnamed.name = place.function;
-        return extend(code, path, &unnamed,
-                      &(struct frame_row){.file = place.file, .line = place.line}, false);
+        return add_frame(code, path, unnamed,
+                         &(struct frame_row){.file = place.file, .line = place.line}, false);
     }
     for (size_t depth = count; depth-- > 0;) {
         struct code_function function = unnamed;
         function.name = frames[depth].function;
         function.file = frames[depth].function_file;
-        function.is_library |= is_library_header(function.file);
-        path = extend(code, path, &function, &frames[depth], depth + 1 < count);
+        path = add_frame(code, path, function, &frames[depth], depth + 1 < count);
     }
     return path;
 }
@@ -81,6 +99,7 @@ void code_open(struct code *code, const struct profile *profile, struct arena *a
 {
     *code = (struct code){
         .profile = profile,
+        .owners = owners_decide(profile, arena),
         .functions = CATALOGUE_OF(struct code_function, module_name, arena),
         .lines = catalogue_open(sizeof(struct code_line), sizeof(struct code_line), arena),
         .paths = CATALOGUE_OF(struct call_path, inlined, arena),
@@ -139,27 +158,36 @@ static const struct call_path *without_callers(struct code *code, const struct c
 
 const struct call_path *code_wait_at_line(struct code *code, int64_t stack, const char *name)
 {
-    const struct call_path *step = code_listed_path(code, stack);
-    const struct code_line *line = code_own_line(step);
-    while (step && step->line != line)
-        step = step->caller;
+    const struct call_path *step = code_own_step(code_listed_path(code, stack));
     return extend(code, step ? without_callers(code, step) : NULL,
                   &(struct code_function){.name = name, .is_wait = true}, NULL, false);
 }
 
-const struct code_line *code_library_caller(const struct call_path *path)
+const struct call_path *code_own_step(const struct call_path *path)
 {
-    if (!path->line->function->is_library || path->only_starts_up)
-        return NULL;
-    while (path && path->line->function->is_library)
-        path = path->caller;
-    return path && path->line->function->module ? path->line : NULL;
+    const struct call_path *outside_system = NULL, *step = path;
+    for (; step && step->line->function->is_library; step = step->caller) {
+        const struct code_function *function = step->line->function;
+        if (!outside_system && function->origin != ORIGIN_SYSTEM && !function->under)
+            outside_system = step;
+    }
+    if (step && step->line->function->module && !step->only_starts_up)
+        return step;
+    if (outside_system)
+        return outside_system;
+    return path && path->line->function->module ? path : NULL;
 }
 
 const struct code_line *code_own_line(const struct call_path *path)
 {
-    const struct code_line *caller = path ? code_library_caller(path) : NULL;
-    return caller || !path || !path->line->function->module ? caller : path->line;
+    const struct call_path *step = code_own_step(path);
+    return step ? step->line : NULL;
+}
+
+const struct code_line *code_library_caller(const struct call_path *path)
+{
+    const struct call_path *step = code_own_step(path);
+    return step && step != path ? step->line : NULL;
 }
 
 struct source_place code_line_place(const struct code_line *line)
@@ -170,7 +198,8 @@ struct source_place code_line_place(const struct code_line *line)
                                  .line = line->number,
                                  .module = line->file ? NULL : function->module,
                                  .module_name = line->file ? NULL : function->module_name,
-                                 .offset = UNKNOWN};
+                                 .offset = UNKNOWN,
+                                 .under = function->under};
 }
 
 struct phrase phrase_code(const struct code_function *function)
@@ -180,6 +209,8 @@ struct phrase phrase_code(const struct code_function *function)
         return phrase_function(&(struct source_place){.function = function->name});
     if (!function->module)
         return phrase_text("[unknown code]");
+    if (function->under)
+        return phrase_unnamed(function->module_name, function->under);
     return phrase_format("[unnamed code in %s]",
                          phrase_keep_start(function->module_name, MODULE_COLUMNS).text);
 }
@@ -191,7 +222,9 @@ int code_function_order(const struct code_function *a, const struct code_functio
     int order = name_order(a->name, b->name);
     if (!order)
         order = name_order(a->file, b->file);
-    return order ? order : name_order(a->module, b->module);
+    if (!order)
+        order = name_order(a->module, b->module);
+    return order ? order : name_order(a->under, b->under);
 }
 
 int code_line_order(const struct code_line *a, const struct code_line *b)

@@ -4,16 +4,20 @@
 #define MPIPROF_REPORT_ANALYSIS_SAMPLES_CODE_H
 
 #include "common/sources/samples/rows.h"
+#include "report/analysis/owners/owners.h"
 #include "report/base/catalogue.h"
 #include "report/base/phrases.h"
 
-/* All the unnamed code of a module is one function, and so is all code outside any module. */
+/* All the unnamed code of a module under one named function is one function, and so is all code
+ * outside any module. */
 struct code_function {
     const char *name;
     const char *file; /* that defines it */
     const char *module;
+    const char *under; /* for unnamed code: its nearest caller that has a name, or NULL */
     const char *module_name;
-    bool is_library;   /* in a system library, or from a library's header */
+    enum code_origin origin;
+    bool is_library;   /* not the user's, or unnamed code that a named function stands for */
     bool is_wait;      /* no code, but a leaf such as "[MPI_Recv]" or "[OpenMP wait]" */
     bool has_namesake; /* in another file or module */
 };
@@ -34,6 +38,7 @@ struct call_path {
 
 struct code {
     const struct profile *profile;
+    struct owners owners;
     struct catalogue functions, lines, paths; /* a path comes after its caller */
     const struct call_path **stack_paths;     /* one for each stack row */
 };
@@ -55,11 +60,16 @@ const struct call_path *code_wait_under(struct code *code, int64_t stack, const 
 /* The same under the program's own line alone, for stacks that are not whole. */
 const struct call_path *code_wait_at_line(struct code *code, int64_t stack, const char *name);
 
-/* Where a path that ends in a library left the program's code. NULL for any other path. */
-const struct code_line *code_library_caller(const struct call_path *path);
+/* The path's innermost step in the user's code. In one that has none, such as that of a library's
+ * thread, it is the innermost outside the system's libraries, or else the last. NULL if the path
+ * is, or ends in unknown code. */
+const struct call_path *code_own_step(const struct call_path *path);
 
-/* That line, or else the path's last. NULL if the path is, or ends in unknown code. */
+/* That step's line, or NULL. */
 const struct code_line *code_own_line(const struct call_path *path);
+
+/* The same, but NULL if the path ends there. */
+const struct code_line *code_library_caller(const struct call_path *path);
 
 /* The offset is unknown: code with no line is known by its function and module. */
 struct source_place code_line_place(const struct code_line *line);
@@ -68,10 +78,11 @@ struct source_place code_line_place(const struct code_line *line);
 static inline struct source_place code_function_place(const struct code_function *function)
 {
     return (struct source_place){function->name,   function->file,        UNKNOWN,
-                                 function->module, function->module_name, UNKNOWN};
+                                 function->module, function->module_name, UNKNOWN,
+                                 function->under};
 }
 
-/* "solve", or "[unnamed code in app]". */
+/* "solve", "[libblas code under solve]" or "[unnamed code in app]". */
 struct phrase phrase_code(const struct code_function *function);
 
 /* By name and place. Either may be NULL. */

@@ -130,11 +130,11 @@ static void add_thread(struct profile *profile, const struct shape *shape, int64
 void constructed_add_locations(struct profile *profile, const struct shape *shape)
 {
     profile_add(profile, ROWS_LOCATIONS,
-                &(struct location_row){MODULE, AT_REGION, "compute", "/src/compute.c", 1});
+                &(struct location_row){MODULE, AT_REGION, "compute", "/src/compute.c", .line = 1});
     for (int64_t site = 0; site < shape->sites; site++)
         profile_add(profile, ROWS_LOCATIONS,
                     &(struct location_row){MODULE, offset_of(site), "exchange", "/src/exchange.c",
-                                           1 + site - (site % 16 == 15)});
+                                           .line = 1 + site - (site % 16 == 15)});
 }
 
 void constructed_add_frames(struct profile *profile, const struct shape *shape)
@@ -161,7 +161,7 @@ void constructed_add_rank(struct profile *profile, const struct shape *shape, in
 {
     profile_add(profile, ROWS_JOB, &(struct job_row){.ranks = shape->ranks, .end = "finalize"});
     profile_add(profile, ROWS_SOURCES, &(struct source_row){"mpi", "measured", NULL, 1});
-    profile_add(profile, ROWS_MODULES, &(struct module_row){MODULE, "/bin/solver"});
+    profile_add(profile, ROWS_MODULES, &(struct module_row){MODULE, .path = "/bin/solver"});
     constructed_add_threads(profile, shape, rank);
     for (int64_t site = 0; site < shape->sites; site++)
         add_site(profile, shape, rank, site);

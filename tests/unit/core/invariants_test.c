@@ -42,7 +42,7 @@ TEST(a_missing_or_negative_cell_is_named)
 {
     CU_ASSERT(fails_with(CALL(.time_ns = UNKNOWN), "\"time_ns\""));
     CU_ASSERT(fails_with(CALL(.offset = -2), "\"offset\""));
-    CU_ASSERT(fails_with(ROWS_MODULES, &(struct module_row){"m", NULL}, "\"path\""));
+    CU_ASSERT(fails_with(ROWS_MODULES, &(struct module_row){"m", .path = NULL}, "\"path\""));
 }
 
 TEST(every_rank_and_thread_that_is_named_must_exist)

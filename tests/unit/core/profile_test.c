@@ -103,7 +103,7 @@ TEST(a_row_keeps_its_own_copy_of_a_text)
     char path[] = "before";
     struct profile profile;
     profile_init(&profile);
-    profile_add(&profile, ROWS_MODULES, &(struct module_row){"m", path});
+    profile_add(&profile, ROWS_MODULES, &(struct module_row){"m", .path = path});
     path[0] = '\0';
     const struct module_row *row = profile_row(&profile, ROWS_MODULES, 0);
     CU_ASSERT_STRING_EQUAL(row->path, "before");

@@ -48,7 +48,7 @@ TEST(addresses_with_no_line_stay_apart_within_one_function)
     example_init(&profile);
     for (int64_t offset = AT_NO_LINE; offset < AT_NO_LINE + 2; offset++) {
         profile_add(&profile, ROWS_LOCATIONS,
-                    &(struct location_row){EXAMPLE_MODULE, offset, "solve", NULL, UNKNOWN});
+                    &(struct location_row){EXAMPLE_MODULE, offset, "solve", NULL, .line = UNKNOWN});
         add_call(example_call("MPI_Send", offset, 2, 5));
     }
     example_analyse(&analysis, &profile);

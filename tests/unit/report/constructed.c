@@ -24,7 +24,7 @@ static void add_line(int line)
     char function[16];
     snprintf(function, sizeof function, "f%d", line);
     profile_add(&built.profile, ROWS_LOCATIONS,
-                &(struct location_row){EXAMPLE_MODULE, line, function, "/src/job.c", line});
+                &(struct location_row){EXAMPLE_MODULE, line, function, "/src/job.c", .line = line});
 }
 
 void build_job(int ranks, int threads)
@@ -38,7 +38,8 @@ void build_job(int ranks, int threads)
         .job = {.ranks = ranks, .end = "finalize", .mpi_library = "Open MPI v4"},
         .thread_count = threads};
     profile_init(&built.profile);
-    profile_add(&built.profile, ROWS_MODULES, &(struct module_row){EXAMPLE_MODULE, "/opt/job"});
+    profile_add(&built.profile, ROWS_MODULES,
+                &(struct module_row){EXAMPLE_MODULE, .path = "/opt/job"});
     for (int rank = 0; rank < ranks; rank++) {
         built.ranks[rank] =
             (struct rank_row){.rank = rank, .host = "ash", .wall_ns = 10 * SECOND, .host_cpus = 64};

@@ -56,11 +56,11 @@ static void add_threads(struct profile *profile)
 static void add_code(struct profile *profile)
 {
     static const struct location_row locations[] = {
-        {EXAMPLE_MODULE, AT_HALO, "exchange", "/src/halo.c", 88},
-        {EXAMPLE_MODULE, AT_HALO_AGAIN, "exchange", "/src/halo.c", 88},
-        {EXAMPLE_MODULE, AT_FLUX, "flux", "/src/flux.c", 52},
+        {EXAMPLE_MODULE, AT_HALO, "exchange", "/src/halo.c", .line = 88},
+        {EXAMPLE_MODULE, AT_HALO_AGAIN, "exchange", "/src/halo.c", .line = 88},
+        {EXAMPLE_MODULE, AT_FLUX, "flux", "/src/flux.c", .line = 52},
     };
-    profile_add(profile, ROWS_MODULES, &(struct module_row){EXAMPLE_MODULE, "/opt/solver"});
+    profile_add(profile, ROWS_MODULES, &(struct module_row){EXAMPLE_MODULE, .path = "/opt/solver"});
     for (size_t index = 0; index < COUNT_OF(locations); index++)
         profile_add(profile, ROWS_LOCATIONS, &locations[index]);
 }

@@ -14,7 +14,7 @@ static void add_libc_stack(struct profile *profile, int64_t stack, int64_t calle
 {
     profile_add(profile, ROWS_STACKS, &(struct stack_row){stack, caller, LIBC_MODULE, stack});
     profile_add(profile, ROWS_LOCATIONS,
-                &(struct location_row){LIBC_MODULE, stack, name, NULL, UNKNOWN});
+                &(struct location_row){LIBC_MODULE, stack, name, NULL, .line = UNKNOWN});
 }
 
 struct sample_row sampled_row(int64_t stack, int64_t rank, int64_t seconds)
@@ -34,7 +34,7 @@ void sampled_add(struct profile *profile, struct sample_row row)
 
 static void add_stacks(struct profile *profile)
 {
-    profile_add(profile, ROWS_MODULES, &(struct module_row){LIBC_MODULE, "/lib/libc.so.6"});
+    profile_add(profile, ROWS_MODULES, &(struct module_row){LIBC_MODULE, .path = "/lib/libc.so.6"});
     add_libc_stack(profile, STACK_START, UNKNOWN, "__libc_start_main");
     add_libc_stack(profile, STACK_MEMCPY, STACK_PACK, "memcpy");
     sampled_add_stack(profile, STACK_MAIN, STACK_START, "main", "/src/main.c", 9);

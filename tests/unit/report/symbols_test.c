@@ -57,7 +57,7 @@ __attribute__((noinline)) static int64_t offset_of_call(void)
 
 ALWAYS_INLINE struct location_row inlined_place(const char *module)
 {
-    return (struct location_row){module, offset_of_call(), __func__, __FILE__, __LINE__};
+    return (struct location_row){module, offset_of_call(), __func__, __FILE__, .line = __LINE__};
 }
 
 static const struct location_row *locate(struct profile *profile, const struct location_row *place)
@@ -66,7 +66,7 @@ static const struct location_row *locate(struct profile *profile, const struct l
     struct mpi_call_row call = example_call("MPI_Send", place->offset, 0, 1);
     call.module = place->module;
     profile_add(profile, ROWS_MPI_CALLS, &call);
-    profile_add(profile, ROWS_MODULES, &(struct module_row){place->module, THIS_PROGRAM});
+    profile_add(profile, ROWS_MODULES, &(struct module_row){place->module, .path = THIS_PROGRAM});
     profile_normalize(profile);
     symbols_locate(profile);
     return profile_find(profile, ROWS_LOCATIONS, place);

@@ -88,8 +88,9 @@ TEST(long_and_hostile_names_neither_overflow_nor_hide_the_line)
         ;
     text_append(name, sizeof name, "::go<int>");
     example_init(&profile);
-    profile_add(&profile, ROWS_LOCATIONS,
-                &(struct location_row){EXAMPLE_MODULE, AT_NO_LINE, name, "/src/mesh.cc", 214});
+    profile_add(
+        &profile, ROWS_LOCATIONS,
+        &(struct location_row){EXAMPLE_MODULE, AT_NO_LINE, name, "/src/mesh.cc", .line = 214});
     add_call(example_call("MPI_Reduce_scatter_block", AT_NO_LINE, 0, 9 * SECOND));
     profile_add(&profile, ROWS_MPI_FILES, &(struct mpi_file_row){.path = name, .reads = INT64_MAX});
     profile_add(&profile, ROWS_RANKS, &(struct rank_row){.command = "!\x07", .host = "\x1b[2J"});

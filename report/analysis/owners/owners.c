@@ -1,0 +1,244 @@
+#include "report/analysis/owners/owners.h"
+
+#include "common/base/system_library.h"
+#include "common/base/text.h"
+#include "common/profile/rows/job_rows.h"
+#include "report/analysis/owners/folders.h"
+
+#define LIBRARY_FOLDERS "lib lib64"
+
+static bool is_interpreter(const char *path)
+{
+    const char *name = text_base_name(path);
+    name += text_starts_with(name, "lib") ? strlen("lib") : 0;
+    if (!text_starts_with(name, "python"))
+        return false;
+    name += strlen("python");
+    name += strspn(name, "0123456789.dmt");
+    return !name[0] || text_starts_with(name, "so");
+}
+
+static bool is_python_source(const char *file)
+{
+    const char *ending = strrchr(file, '.');
+    return text_starts_with(file, "<frozen ") || (ending && strcmp(ending, ".py") == 0);
+}
+
+static bool is_python_package(const char *path)
+{
+    return path_has_folder(path, "site-packages dist-packages");
+}
+
+static bool is_python_standard(const char *path)
+{
+    return !is_python_package(path) &&
+           (text_starts_with(path, "<frozen ") || strstr(path, "/lib/python3") ||
+            strstr(path, "/lib64/python3"));
+}
+
+/* An executable or a script. */
+static bool is_program(const char *path)
+{
+    return !strstr(text_base_name(path), ".so") && path[0] != '[' && !is_interpreter(path) &&
+           !is_python_standard(path);
+}
+
+static bool is_installed(const struct module_row *module, const char *folders)
+{
+    return module->package_prefix || path_is_managed(module->path) ||
+           prefix_is_installed(folder_before(module->path, folders));
+}
+
+/* Distributions record their sources as relative paths, or under /usr/src. */
+static bool may_be_users_source(const char *file)
+{
+    return file && file[0] == '/' && !is_library_header(file) && !path_is_managed(file) &&
+           !text_starts_with(file, "/usr/src/debug/");
+}
+
+static void find_main(struct owners *owners)
+{
+    FOR_EACH_ROW (frame_row, frame, owners->profile, ROWS_FRAMES)
+        if (!owners->main_file && is_main_function(frame->function) && frame->function_file) {
+            owners->main_file = frame->function_file;
+            owners->main_module = frame->module;
+        }
+    FOR_EACH_ROW (location_row, location, owners->profile, ROWS_LOCATIONS)
+        if (!owners->main_file && is_main_function(location->function) && location->file) {
+            owners->main_file = location->file;
+            owners->main_module = location->module;
+        }
+}
+
+static const struct module_row *module_row_of(const struct owners *owners, const char *module)
+{
+    return module
+               ? profile_find(owners->profile, ROWS_MODULES, &(struct module_row){.module = module})
+               : NULL;
+}
+
+static bool is_packaged(const struct owners *owners)
+{
+    bool has_program = false;
+    FOR_EACH_ROW (module_row, module, owners->profile, ROWS_MODULES) {
+        if (is_program(module->path) && !is_installed(module, "bin sbin libexec " LIBRARY_FOLDERS))
+            return false;
+        has_program |= is_program(module->path);
+    }
+    FOR_EACH_ROW (location_row, location, owners->profile, ROWS_LOCATIONS) {
+        const struct module_row *module = module_row_of(owners, location->module);
+        if (module && is_program(module->path) && may_be_users_source(location->file) &&
+            strcmp(location->file, module->path) != 0)
+            return false;
+    }
+    return has_program;
+}
+
+static bool holds_program(const struct owners *owners, struct folder folder)
+{
+    FOR_EACH_ROW (module_row, module, owners->profile, ROWS_MODULES)
+        if (is_program(module->path) && folder_holds(folder, module->path) &&
+            !is_python_package(module->path))
+            return true;
+    return owners->main_file && folder_holds(folder, owners->main_file);
+}
+
+/* Whether one of its sources lies with main's, or in a folder under or above that. */
+static bool shares_sources(const struct owners *owners, const struct module_row *module)
+{
+    const char *main_file = owners->main_file;
+    FOR_EACH_ROW (location_row, location, owners->profile, ROWS_LOCATIONS) {
+        if (!main_file || location->module != module->module || !location->file)
+            continue;
+        struct folder common = folder_in_common(main_file, location->file);
+        if (!folder_is_general(common) && (common.length == folder_of(main_file).length ||
+                                           common.length == folder_of(location->file).length))
+            return true;
+    }
+    return false;
+}
+
+static bool is_well_known_package(const char *path)
+{
+    struct folder before = folder_before(path, "site-packages dist-packages");
+    return before.length && is_well_known_library(strchr(path + before.length, '/') + 1);
+}
+
+static enum code_origin origin_of_python(const struct owners *owners, const char *path)
+{
+    bool is_library = is_python_package(path) ? !owners->is_packaged || is_well_known_package(path)
+                                              : is_python_standard(path);
+    return is_library ? ORIGIN_LIBRARY : ORIGIN_OWN;
+}
+
+static bool is_own_shared_library(const struct owners *owners, const struct module_row *module)
+{
+    const char *path = module->path;
+    struct folder prefix = folder_before(path, LIBRARY_FOLDERS);
+    if (is_well_known_library(text_base_name(path)))
+        return !prefix.length && holds_program(owners, folder_of(path));
+    if (owners->is_packaged)
+        return true;
+    if (holds_program(owners, prefix)) {
+        bool holds_others = module->package_prefix || path_is_managed(path) ||
+                            (prefix_is_installed(prefix) && folder_is_general(prefix));
+        return !holds_others || shares_sources(owners, module);
+    }
+    if (is_installed(module, LIBRARY_FOLDERS))
+        return false;
+    return !prefix.length || prefix_is_build_tree(prefix) || shares_sources(owners, module);
+}
+
+static enum code_origin origin_in_list(const struct code_list_entry *entry, enum code_origin usual)
+{
+    if (entry->setting == SETTING_OWN_CODE)
+        return ORIGIN_OWN;
+    return usual == ORIGIN_OWN ? ORIGIN_LIBRARY : usual;
+}
+
+static enum code_origin origin_of_module(const struct owners *owners,
+                                         const struct module_row *module)
+{
+    const char *path = module->path;
+    if (is_system_library(path))
+        return ORIGIN_SYSTEM;
+    if (is_interpreter(path))
+        return ORIGIN_INTERPRETER;
+    if (is_python_package(path) || is_python_standard(path))
+        return origin_of_python(owners, path);
+    return !strstr(text_base_name(path), ".so") || is_own_shared_library(owners, module)
+               ? ORIGIN_OWN
+               : ORIGIN_LIBRARY;
+}
+
+struct owners owners_decide(const struct profile *profile, struct arena *arena)
+{
+    struct owners owners = {profile, code_lists_read(profile, arena),
+                            .of_module = arena_array(arena, profile->sets[ROWS_MODULES].count,
+                                                     sizeof *owners.of_module)};
+    if (!owners.of_module)
+        return owners;
+    find_main(&owners);
+    owners.is_packaged = is_packaged(&owners);
+    enum code_origin *next = owners.of_module;
+    FOR_EACH_ROW (module_row, module, profile, ROWS_MODULES) {
+        const struct code_list_entry *entry = code_lists_match(&owners.lists, module->path);
+        enum code_origin usual = origin_of_module(&owners, module);
+        *next++ = entry ? origin_in_list(entry, usual) : usual;
+    }
+    FOR_EACH_ROW (location_row, location, profile, ROWS_LOCATIONS)
+        code_lists_match(&owners.lists, location->file);
+    FOR_EACH_ROW (frame_row, frame, profile, ROWS_FRAMES)
+        code_lists_match(&owners.lists, frame->file);
+    return owners;
+}
+
+static bool is_of_header_library(const char *function)
+{
+    return function &&
+           text_starts_with_any(function, "std:: __gnu_cxx:: boost:: Eigen:: Kokkos:: KokkosBlas:: "
+                                          "KokkosSparse:: RAJA:: thrust:: tbb:: fmt:: pybind11::");
+}
+
+/* Whether a function in one of the user's modules was linked or included from elsewhere. */
+static bool is_taken_in(const struct owners *owners, const char *module, const char *file,
+                        const char *function)
+{
+    const char *main_file = owners->main_file;
+    struct folder common =
+        main_file && file ? folder_in_common(file, main_file) : (struct folder){file, 0};
+    if (common.length && common.length == folder_of(file).length)
+        return false;
+    if (is_of_header_library(function))
+        return true;
+    bool is_beside_main = main_file && module == owners->main_module && !owners->is_packaged;
+    if (!file)
+        return is_beside_main && !is_main_function(function);
+    struct folder prefix = folder_before(file, "include");
+    if (prefix.length > common.length && prefix_is_installed(prefix) && !owners->is_packaged)
+        return true;
+    if (!is_beside_main)
+        return common.length && path_is_borrowed(file + common.length);
+    bool is_far =
+        main_file[0] == '/' && common.length < folder_of(main_file).length && common.length <= 1;
+    return is_far || path_is_managed(file + common.length) ||
+           path_is_borrowed(file + common.length);
+}
+
+enum code_origin owners_origin_of(const struct owners *owners, const char *module, const char *file,
+                                  const char *function)
+{
+    const struct module_row *row = module_row_of(owners, module);
+    const struct module_row *first = owners->profile->sets[ROWS_MODULES].rows;
+    enum code_origin origin =
+        row && owners->of_module ? owners->of_module[row - first] : ORIGIN_OWN;
+    if (file && is_python_source(file))
+        origin = row && origin != origin_of_module(owners, row) ? origin
+                                                                : origin_of_python(owners, file);
+    else if (is_library_header(file) && origin == ORIGIN_OWN)
+        origin = ORIGIN_SYSTEM;
+    else if (origin == ORIGIN_OWN && is_taken_in(owners, module, file, function))
+        origin = ORIGIN_LIBRARY;
+    const struct code_list_entry *entry = code_lists_match(&owners->lists, file);
+    return entry ? origin_in_list(entry, origin) : origin;
+}
