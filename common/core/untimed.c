@@ -6,6 +6,11 @@ enum { SHORT_GAPS_PER_STEP = 16 };
 
 enum { CHANCE_DEVIATIONS = 4 };
 
+/* Sleeps seldom add up to this without a step among them. */
+enum { MOST_UNDECIDED_STEPS = 8 };
+
+enum { BLOCKED_PART = 0 }; /* of a struct off_cpu_mark */
+
 static enum gap_length length_of(uint64_t gap_ticks)
 {
     if (gap_ticks >= coarse_clock.step_ticks)
@@ -62,14 +67,61 @@ static void add_sampled(const struct sampled_call *call, enum gap_length length,
     *doubted_ticks -= agreed_ticks;
 }
 
+/* Of the gap so far. */
+static uint64_t sleep_ticks(const struct sampled_call *call)
+{
+    return min_u64(off_cpu_ticks(call),
+                   excess_u64(off_cpu_mark_of(call->ledger).ticks[BLOCKED_PART],
+                              call->site->last_off_cpu.ticks[BLOCKED_PART]));
+}
+
+static bool is_mostly_sleep(const struct sampled_call *call)
+{
+    return sleep_ticks(call) > 2 * useful_ticks(call);
+}
+
+/* A sleep that is shorter than a step may have none, and could then be in a call or between two.
+ * Later sleeps that have a step decide for it. */
+static void note_sleep_outside_steps(const struct sampled_call *call)
+{
+    struct sampled_timing *site = call->site;
+    site->undecided_sleep_ticks = min_u64(site->undecided_sleep_ticks + sleep_ticks(call),
+                                          MOST_UNDECIDED_STEPS * coarse_clock.step_ticks);
+    if (call->coarse_at_start == site->coarse_at_start || !is_mostly_sleep(call))
+        return;
+    site->undecided_sleep_ticks = 0;
+    site->sleeps_in_calls = false;
+}
+
+static void charge_undecided_sleeps(const struct sampled_call *call)
+{
+    struct sampled_timing *site = call->site;
+    uint64_t *earlier_ticks = &site->last_off_cpu.ticks[BLOCKED_PART];
+    struct off_cpu_mark mark = off_cpu_mark_of(call->ledger);
+    uint64_t ticks = charge(call, min_u64(site->undecided_sleep_ticks,
+                                          min_u64(*earlier_ticks, mark.ticks[BLOCKED_PART])));
+    mark.ticks[BLOCKED_PART] -= ticks;
+    off_cpu_move(call->ledger, mark, call->state, ticks);
+    /* They were no part of this gap. */
+    *earlier_ticks -= ticks;
+    site->last_useful_ticks = excess_u64(site->last_useful_ticks, ticks);
+    site->undecided_sleep_ticks = 0;
+}
+
 /* A thread that leaves its CPU in a call often finds that the coarse clock has moved. That time is
  * measured, and need not be estimated. Returns how many of the steps it explains. */
 static uint64_t charge_off_cpu(const struct sampled_call *call, uint64_t steps)
 {
     const uint64_t step_ticks = coarse_clock.step_ticks;
     uint64_t ticks = min_u64(off_cpu_ticks(call), all_useful_ticks(call));
-    if (length_of(ticks) == GAP_SHORT)
+    if (length_of(ticks) == GAP_SHORT && !is_mostly_sleep(call))
         return 0;
+    if (is_mostly_sleep(call)) {
+        /* Chance can put one step in a short call beside a sleep, but seldom two in a row. */
+        if (call->site->sleeps_in_calls)
+            charge_undecided_sleeps(call);
+        call->site->sleeps_in_calls = true;
+    }
     ticks = charge(call, min_u64(ticks, (steps + 1) * step_ticks));
     off_cpu_move(call->ledger, call->site->last_off_cpu, call->state, ticks);
     return length_of(useful_ticks(call)) == GAP_SHORT ? steps
@@ -127,6 +179,7 @@ static void settle_gap(const struct sampled_call *call, uint64_t skipped, uint64
     uint64_t gap_ticks = excess_u64(call->ledger->since_ticks - site->last_end_ticks, call_ticks);
     enum gap_length length = length_of(gap_ticks);
     site->last_length = (uint8_t)length;
+    note_sleep_outside_steps(call);
     site->totals[length].priced_ticks +=
         charge(call, min_u64(skipped * site->price_ticks, useful_ticks(call)));
     if (timing_is_long(call_ticks) && length_of(call_ticks) == GAP_SHORT)
@@ -180,6 +233,6 @@ void untimed_settle_otherwise(struct sampled_timing *site, const struct timing *
     site->calls_accounted = timing->calls;
     site->last_useful_ticks = ledger->ticks[THREAD_USEFUL];
     site->last_off_cpu = off_cpu_mark_of(ledger);
-    site->doubted_ticks = 0;
+    site->doubted_ticks = site->undecided_sleep_ticks = 0;
     site->has_step = false;
 }

@@ -328,12 +328,14 @@ struct sampled_timing {
     uint64_t last_useful_ticks;
     struct off_cpu_mark last_off_cpu;
     uint64_t price_ticks;
-    uint64_t coarse_at_start;  /* of the current gap */
-    uint64_t undecided_ticks;  /* in medium gaps, since the last that had a step */
-    uint64_t unreported_ticks; /* added to the site since its last gap ended */
+    uint64_t coarse_at_start;       /* of the current gap */
+    uint64_t undecided_ticks;       /* in medium gaps, since the last that had a step */
+    uint64_t undecided_sleep_ticks; /* in gaps, since a step last showed where the thread sleeps */
+    uint64_t unreported_ticks;      /* added to the site since its last gap ended */
     struct gap_totals totals[GAP_LENGTH_COUNT];
     uint8_t has_step; /* a call of the current gap had one, which is yet to be counted */
     uint8_t last_length;
+    uint8_t sleeps_in_calls; /* by the last step in a gap with a sleep */
 };
 
 #endif

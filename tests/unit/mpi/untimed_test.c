@@ -18,6 +18,7 @@ static struct simulation {
     uint64_t interrupt_ticks; /* that come with each step */
     uint64_t in_calls_ticks, in_long_calls_ticks, in_work_ticks, calls;
     uint64_t random, timing_random;
+    bool long_calls_sleep;
 } sim;
 
 static uint64_t between(uint64_t least, uint64_t most)
@@ -59,6 +60,12 @@ static void work(uint64_t ticks)
     sim.in_work_ticks += spend(ticks);
 }
 
+static void nap(uint64_t ticks)
+{
+    work(ticks);
+    sim.ledger.ticks[THREAD_BLOCKED] += ticks;
+}
+
 /* As on a real clock, timing a call lengthens it by one read. */
 static void call(uint64_t ticks)
 {
@@ -67,6 +74,8 @@ static void call(uint64_t ticks)
     bool is_timed = !timing_skips_call(&sim.site.timing);
     if (is_timed)
         ledger_switch(&sim.ledger, THREAD_MPI, sim.now);
+    else if (sim.long_calls_sleep && timing_is_long(ticks))
+        sim.ledger.ticks[THREAD_BLOCKED] += ticks;
     ticks = spend(ticks + (is_timed ? READ_TICKS : 0));
     sim.in_calls_ticks += ticks;
     sim.in_long_calls_ticks += timing_is_long(ticks) ? ticks : 0;
@@ -182,6 +191,25 @@ MIX(rare_calls_of_less_than_a_step, 20, 10)
         short_calls(between(5000, 15000), 100);
         long_calls(1, ticks);
         work(between(10 * MS, 20 * MS) * (between(0, 9) == 0));
+    }
+}
+
+MIX(rare_calls_that_sleep_for_less_than_a_step, 40, 6)
+{
+    sim.long_calls_sleep = true;
+    for (uint64_t ticks = between(100 * US, 3 * MS); sim.in_long_calls_ticks < 250 * MS;) {
+        short_calls(between(0, ticks / 200), 100);
+        long_calls(1, ticks);
+    }
+    CU_ASSERT(sim.ledger.ticks[THREAD_BLOCKED] < sim.in_long_calls_ticks / 10);
+}
+
+MIX(short_calls_get_none_of_the_sleeps_between, 20, 10)
+{
+    for (uint64_t ticks = between(100 * US, 3 * MS); sim.in_calls_ticks < 200 * MS;) {
+        short_calls(between(0, ticks / 200), 100);
+        work(between(0, 1) * between(0, 2 * ticks));
+        nap(between(ticks / 2, ticks * 3 / 2));
     }
 }
 
