@@ -3,7 +3,6 @@
 #include "common/core/kernel/scheduler.h"
 
 #include <errno.h>
-#include <sched.h>
 
 /* The time from one check to the next, in units of a check's cost, which is about 0.2 us. */
 enum { LEAST_WINDOW_CHECKS = 64, MOST_WINDOW_CHECKS = 1024, WINDOW_GROWTH = 8 };
@@ -66,7 +65,7 @@ static void lock(struct ledger *ledger)
 {
     enum { PAUSE_NS = 50000, MOST_PAUSES = 2000 };
     for (int pause = 0; !try_lock(ledger, HELD_OTHERWISE) && pause < MOST_PAUSES; pause++)
-        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
+        scheduler_pause(PAUSE_NS);
 }
 
 static void unlock(struct ledger *ledger)
@@ -115,20 +114,13 @@ static uint64_t sum_of(const uint64_t ticks[TIME_STATE_COUNT])
     return sum;
 }
 
-/* Such a thread has had few chances to wait for a core, and asking would double its cost. */
-static bool has_hardly_run(clockid_t cpu_clock)
-{
-    enum { BRIEF_THREAD_NS = 200000 };
-    int64_t cpu_ns = scheduler_cpu_ns(cpu_clock);
-    return cpu_ns != UNKNOWN && cpu_ns < BRIEF_THREAD_NS;
-}
-
 /* Of the kernel's sum of waits for a core, what preemptions do not explain came after sleeps. */
 static void settle(struct ledger *ledger, uint64_t now_ticks)
 {
     struct off_cpu_record *off = &ledger->off_cpu;
-    int64_t queued_ns =
-        has_hardly_run(off->cpu_clock) ? off->queued_ns : scheduler_queued_ns(off->thread);
+    int64_t queued_ns = scheduler_is_brief(scheduler_cpu_ns(off->cpu_clock))
+                            ? off->queued_ns
+                            : scheduler_queued_ns(off->thread);
     bool is_known = queued_ns != UNKNOWN && off->queued_ns != UNKNOWN;
     uint64_t unsettled_ticks = sum_of(off->unsettled_ticks), woken_ticks = 0;
     if (is_known && unsettled_ticks) {
@@ -292,7 +284,8 @@ void off_cpu_start(struct ledger *ledger, struct kernel_thread thread)
     struct off_cpu_record *off = &ledger->off_cpu;
     int program_errno = errno;
     lock(ledger);
-    bool is_new = off->thread != thread.id && has_hardly_run(thread.cpu_clock);
+    bool is_new =
+        off->thread != thread.id && scheduler_is_brief(scheduler_cpu_ns(thread.cpu_clock));
     off->thread = thread.id;
     off->cpu_clock = thread.cpu_clock;
     off->queued_ns = is_new ? 0 : scheduler_queued_ns(thread.id);

@@ -26,18 +26,24 @@ static long open_task_file(pid_t thread, const char *name)
     return syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
 }
 
-int64_t scheduler_queued_ns(pid_t thread)
+int64_t scheduler_read_queued_ns(int descriptor)
 {
     char text[64] = "", *rest;
-    long file = open_task_file(thread, "/schedstat");
-    if (file < 0)
-        return UNKNOWN;
-    syscall(SYS_read, file, text, sizeof text - 1);
-    syscall(SYS_close, file);
+    syscall(SYS_pread64, descriptor, text, sizeof text - 1, 0L);
     /* The time on a CPU, in the queue, and the number of turns. All are 0 if they are not kept. */
     bool has_run = strtoll(text, &rest, 10) > 0;
     int64_t queued_ns = strtoll(rest, &rest, 10);
     return has_run || strtoll(rest, NULL, 10) > 0 ? queued_ns : UNKNOWN;
+}
+
+int64_t scheduler_queued_ns(pid_t thread)
+{
+    long file = open_task_file(thread, "/schedstat");
+    if (file < 0)
+        return UNKNOWN;
+    int64_t queued_ns = scheduler_read_queued_ns((int)file);
+    syscall(SYS_close, file);
+    return queued_ns;
 }
 
 static void note_status_line(const char *line, struct sleeps *sleeps)

@@ -14,6 +14,17 @@ int64_t scheduler_cpu_ns(clockid_t cpu_clock);
 /* The sum of its finished waits for a core, or UNKNOWN. */
 int64_t scheduler_queued_ns(pid_t thread);
 
+/* The same, from the thread's open schedstat file. */
+int64_t scheduler_read_queued_ns(int descriptor);
+
+/* A thread with so little CPU time has had few chances to wait for a core, and asking would double
+ * its cost. */
+static inline bool scheduler_is_brief(int64_t cpu_ns)
+{
+    enum { BRIEF_THREAD_NS = 200000 };
+    return cpu_ns != UNKNOWN && cpu_ns < BRIEF_THREAD_NS;
+}
+
 struct sleeps {
     int64_t count; /* that it has begun, or UNKNOWN */
     bool is_asleep;

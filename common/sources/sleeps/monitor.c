@@ -16,7 +16,6 @@
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 
 enum { UPDATE_NS = NS_PER_S / 4, UPDATE_PER_COST = 1000 };
 
@@ -38,7 +37,7 @@ struct schedule {
     uint64_t slot_start_ns;
     uint64_t update_ns;
     uint64_t cpu_ns, queued_ns;
-    long statistics; /* a descriptor, or -1 */
+    int statistics; /* a descriptor, or -1 */
     bool can_look;
 };
 
@@ -77,11 +76,10 @@ static void update_state_file(struct schedule *schedule, uint64_t now_ns)
 /* The monitor's wait for a core since it last asked. */
 static uint64_t take_queued_ns(struct schedule *schedule)
 {
-    char text[64] = "", *rest;
-    syscall(SYS_pread64, schedule->statistics, text, sizeof text - 1, 0);
-    strtoull(text, &rest, 10);
+    int64_t queued_ns = scheduler_read_queued_ns(schedule->statistics);
     uint64_t before_ns = schedule->queued_ns;
-    schedule->queued_ns = strtoull(rest, NULL, 10);
+    if (queued_ns != UNKNOWN)
+        schedule->queued_ns = (uint64_t)queued_ns;
     return schedule->queued_ns - before_ns;
 }
 
@@ -157,7 +155,8 @@ static void serve(bool can_look)
 {
     uint64_t now_ns = clock_read_ns(CLOCK_MONOTONIC);
     struct schedule schedule = {.random = now_ns, .slot_start_ns = now_ns, .can_look = can_look};
-    schedule.statistics = syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/schedstat", O_RDONLY);
+    schedule.statistics =
+        (int)syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/schedstat", O_RDONLY);
     for (uint32_t seen = monitor.changes; !monitor.must_end; seen = monitor.changes) {
         if (schedule.run != monitor.run)
             schedule.pace = (struct pace){0};

@@ -9,7 +9,7 @@
 
 #include <errno.h>
 
-enum { ACCOUNTS_AT_ONCE = 256, BRIEF_THREAD_NS = 200000 };
+enum { ACCOUNTS_AT_ONCE = 256 };
 
 struct kernel_times {
     uint64_t cpu_ns, queued_ns;
@@ -100,8 +100,7 @@ static void update(struct account *account)
     /* The kernel adds a wait to its sum as the thread gets a core. */
     if (cpu_ns <= account->read.cpu_ns)
         return;
-    /* Asking would double the cost of a thread that hardly runs. */
-    bool is_brief = accounts.counts && cpu_ns < BRIEF_THREAD_NS;
+    bool is_brief = accounts.counts && scheduler_is_brief((int64_t)cpu_ns);
     int64_t queued_ns = is_brief ? UNKNOWN : scheduler_queued_ns(account->thread);
     struct kernel_times gained = {
         cpu_ns - account->read.cpu_ns,
