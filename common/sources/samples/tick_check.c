@@ -64,6 +64,15 @@ bool tick_check_passes(struct tick_check *check)
         passes = passes && are_alike(round->at_ticks[view], round->at_random[view]) &&
                  are_alike(all->at_ticks[view], all->at_random[view]);
     }
-    *round = (struct place_counts){0};
+    tick_check_begin_round(check);
     return passes;
+}
+
+bool tick_check_still_holds(struct tick_check *check)
+{
+    bool holds = true;
+    for (int view = 0; view < PLACE_VIEWS; view++)
+        holds = holds && are_alike(check->round.at_ticks[view], check->all.at_random[view]);
+    tick_check_begin_round(check);
+    return holds;
 }

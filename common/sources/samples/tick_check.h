@@ -34,4 +34,13 @@ void tick_check_add(struct tick_check *check, bool is_tick, const struct interru
 /* False until a round is complete, and if it shows a difference. The next one then begins. */
 bool tick_check_passes(struct tick_check *check);
 
+/* For a round of ticks alone: whether they fell where the earlier random samples did. The next
+ * round then begins. */
+bool tick_check_still_holds(struct tick_check *check);
+
+static inline void tick_check_begin_round(struct tick_check *check)
+{
+    check->round = (struct place_counts){0};
+}
+
 #endif

@@ -59,6 +59,8 @@ static void follow_clock(struct triggers *triggers)
     if (!open_clock(triggers, draw_period_ns(triggers)) || triggers->follows_clock)
         return;
     triggers->follows_clock = true;
+    triggers->trusts_ticks_until_ns = 0;
+    tick_check_begin_round(&triggers->check);
     cpu_timer_set(&triggers->timer, 1, EVERY_TICK_NS);
 }
 
@@ -153,18 +155,40 @@ static void review(struct triggers *triggers, uint64_t now_ns)
     triggers->reviewed_at_ns = now_ns;
 }
 
-/* Goes back to the timer. That lasts for a quarter of the thread's CPU time so far, which bounds
- * the error if the program starts a loop meanwhile that the ticks misjudge. */
-static void trust_ticks(struct triggers *triggers, uint64_t now_ns)
+/* For a quarter of the thread's CPU time so far, which bounds the error if the program starts a
+ * loop meanwhile that the ticks misjudge. */
+static void extend_trust(struct triggers *triggers, uint64_t now_ns)
 {
     uint64_t period_ns = max_u64(sample_plan.period_ns, sample_plan.tick_ns);
     uint64_t trusted_ns =
         max_u64((now_ns - triggers->armed_at_ns) / 4, LEAST_TRUSTED_PERIODS * period_ns);
     triggers->trusts_ticks_until_ns =
-        now_ns + min_u64(trusted_ns, MOST_TRUSTED_PERIODS * period_ns);
+        min_u64(now_ns + trusted_ns, triggers->checked_at_ns + MOST_TRUSTED_PERIODS * period_ns);
+}
+
+/* Goes back to the timer. */
+static void trust_ticks(struct triggers *triggers, uint64_t now_ns)
+{
+    triggers->checked_at_ns = now_ns;
+    extend_trust(triggers, now_ns);
+    uint64_t period_ns = max_u64(sample_plan.period_ns, sample_plan.tick_ns);
     if (!open_clock(triggers, PERIODS_PER_LATE_WATCH * period_ns))
         perf_trigger_close(&triggers->clock);
     follow_timer(triggers);
+}
+
+/* A new loop would move the ticks to other places. While they stay, the last check holds. */
+static void watch_trusted_tick(struct triggers *triggers, uint64_t now_ns,
+                               const struct interrupted_code *code)
+{
+    if (!triggers->trusts_ticks_until_ns)
+        return;
+    tick_check_add(&triggers->check, true, code->follows_system_call ? NULL : code, 1);
+    if (now_ns < triggers->trusts_ticks_until_ns)
+        return;
+    triggers->trusts_ticks_until_ns = 0;
+    if (tick_check_still_holds(&triggers->check))
+        extend_trust(triggers, now_ns);
 }
 
 static uint64_t take_kernel_ns(struct triggers *triggers)
@@ -245,6 +269,7 @@ static void weigh_time(struct triggers *triggers, const siginfo_t *signal,
     } else if (is_tick) {
         *time_ns =
             sample_plan.period_ns * (1 + (uint64_t)signal->si_overrun) + take_kernel_ns(triggers);
+        watch_trusted_tick(triggers, now_ns, code);
     } else if (elapsed_ns > triggers->clock.period - slack_ns(triggers)) {
         *time_ns = elapsed_ns;
         follow_timer(triggers); /* afresh, or it would count that time again */

@@ -30,6 +30,7 @@ struct triggers {
     uint64_t armed_at_ns;
     uint64_t reviewed_at_ns;
     uint64_t switches_at_review;
+    uint64_t checked_at_ns; /* when the ticks last passed a check */
     uint64_t trusts_ticks_until_ns;
 
     uint64_t kernel_ns;       /* that has yet to be given a place */
