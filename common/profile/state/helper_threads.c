@@ -15,14 +15,15 @@ struct thread_time {
 };
 
 /* A thread that the program has put in a named region is one that it wants to see. The main thread
- * is a helper only if the others have worked for at least half as long as it slept. */
+ * is a helper only if the others have worked, or been ready to, for at least half as long as it
+ * slept. */
 static bool only_sleeps(const struct thread_row *thread, const struct thread_time *time,
-                        wide_int all_useful_ns)
+                        wide_int all_active_ns)
 {
     if (time->has_regions || time->blocked_ns <= time->measured_ns / 100 * LEAST_BLOCKED_PERCENT)
         return false;
     return strcmp(thread->role, "application") == 0 ||
-           (strcmp(thread->role, "main") == 0 && all_useful_ns >= time->blocked_ns / 2);
+           (strcmp(thread->role, "main") == 0 && all_active_ns >= time->blocked_ns / 2);
 }
 
 /* A damaged state may have rows of a thread that it lacks. Those get the spare entry at the end. */
@@ -39,20 +40,20 @@ static struct thread_time *time_of(const struct profile *profile, struct thread_
 static void find_helpers(struct state_reader *reader, struct thread_time *times, const char *other)
 {
     struct profile *profile = reader->profile;
-    wide_int all_useful_ns = 0;
+    wide_int all_active_ns = 0;
     FOR_EACH_ROW (thread_state_row, row, profile, ROWS_THREAD_STATES) {
         struct thread_time *time = time_of(profile, times, row);
         int state = state_named(row->state);
         time->measured_ns += state == THREAD_CPU_WAIT ? 0 : row->time_ns;
         time->blocked_ns += state == THREAD_BLOCKED ? row->time_ns : 0;
-        all_useful_ns += state == THREAD_USEFUL ? row->time_ns : 0;
+        all_active_ns += state == THREAD_USEFUL || state == THREAD_CPU_WAIT ? row->time_ns : 0;
     }
     const struct thread_state_row *parts = reader->region_states.rows;
     for (size_t index = 0; index < reader->region_states.count; index++)
         time_of(profile, times, &parts[index])->has_regions = true;
     struct thread_row *threads = profile->sets[ROWS_THREADS].rows;
     for (size_t index = 0; index < profile->sets[ROWS_THREADS].count; index++) {
-        if (only_sleeps(&threads[index], &times[index], all_useful_ns))
+        if (only_sleeps(&threads[index], &times[index], all_active_ns))
             threads[index].role = other;
         times[index].is_helper = threads[index].role == other;
     }
