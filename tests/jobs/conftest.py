@@ -1,3 +1,4 @@
+from itertools import combinations
 from pathlib import Path
 
 import pytest
@@ -16,13 +17,40 @@ def pytest_addoption(parser):
     parser.addoption("--libomp", help="a folder that holds a current libomp as libomp.so.5")
     parser.addoption("--offload", help="the folder that tests/get-offload has filled")
     parser.addoption("--alone", choices=["yes", "no"], help="only the tests so marked, or the rest")
-    parser.addoption("--wide", action="store_true", help="also the tests so marked")
+    parser.addoption("--wide", action="store_true",
+                     help="also the tests so marked, and all combinations of parameters")
+
+
+def pairs_of_values(item):
+    values = [(name, repr(value)) for name, value in item.callspec.params.items()]
+    return set(combinations(values, 2))
+
+
+def covering_all_pairs(cases):
+    """Few cases of one test, in which any two values of its parameters still meet."""
+    pairs = {case: pairs_of_values(case) for case in cases}
+    unmet, chosen = set().union(*pairs.values()), set()
+    while unmet:
+        best = max(cases, key=lambda case: len(pairs[case] & unmet))
+        chosen.add(best)
+        unmet -= pairs[best]
+    return chosen
+
+
+def without_wide_cases(items):
+    items = [item for item in items if not item.get_closest_marker("wide")]
+    matrices = {}
+    for item in items:
+        if item.get_closest_marker("pairwise"):
+            matrices.setdefault(item.function, []).append(item)
+    chosen = set().union(*map(covering_all_pairs, matrices.values()))
+    return [item for item in items if item.function not in matrices or item in chosen]
 
 
 def pytest_collection_modifyitems(config, items):
     """Unlike a second -m, this does not override the user's own."""
     if not config.getoption("--wide"):
-        items[:] = [item for item in items if not item.get_closest_marker("wide")]
+        items[:] = without_wide_cases(items)
     wanted = config.getoption("--alone")
     if wanted:
         items[:] = [item for item in items

@@ -56,6 +56,7 @@ def check_whole_job(job, outcome, ranks):
 @pytest.mark.parametrize("first", FIRST_CALLS)
 @pytest.mark.parametrize("compiler", SOURCES)
 @pytest.mark.parametrize("way", WAYS)
+@pytest.mark.pairwise
 def test_the_same_counts_and_the_programs_own_time(request, job, build, mpi, way, compiler, first):
     program = program_of(build, mpi, compiler, *link_flags(job, way))
     outcome = run_through(way, request, mpi, program, first, **VARIABLES)
@@ -70,6 +71,7 @@ def on_libomp(build, mpi, compiler):
 
 @pytest.mark.parametrize("first", FIRST_CALLS)
 @pytest.mark.parametrize("compiler", SOURCES)
+@pytest.mark.pairwise
 def test_as_a_named_tool_each_rank_reports_its_openmp(job, build, mpi, compiler, first):
     """The runtime loads the tool too late for the MPI calls, and the report says so."""
     outcome = job.run(*mpi.launch(2), on_libomp(build, mpi, compiler), first, **VARIABLES,

@@ -79,6 +79,7 @@ def test_lammps_imbalance_agrees_with_its_own_timing_table(job):
     assert uneven_s / 2 < sum(each["cost_s"] for each in findings) < uneven_s * 2
 
 
+@pytest.mark.wide
 def test_hpc_challenge_succeeds(job):
     shutil.copy(SOURCE_ROOT / "tests" / "data" / "hpccinf.txt", job.folder)
     report = job.profile(*OPEN_MPI.launch(2), "hpcc")

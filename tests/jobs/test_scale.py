@@ -76,6 +76,7 @@ def test_4096_ranks_under_smpi(job, build):
     assert len(assert_constructed(job, 4096, 20)["ranks"]) <= 73
 
 
+@pytest.mark.wide
 def test_100000_constructed_ranks(job, build):
     job.run(merging_program(job, build, "sequential.c", MPICH), 100_000, 2, 10)
     assert len(assert_constructed(job, 100_000, 10)["ranks"]) <= 73
