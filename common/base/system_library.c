@@ -24,6 +24,28 @@ bool is_library_header(const char *file)
     return false;
 }
 
+bool is_python_binary(const char *path)
+{
+    const char *name = text_base_name(path);
+    if (!text_starts_with_any(name, "python libpython platform-python"))
+        return false;
+    name = strstr(name, "python") + strlen("python");
+    name += strspn(name, "0123456789.dmt");
+    return !name[0] || text_starts_with(name, "so");
+}
+
+bool is_python_package(const char *path)
+{
+    return strstr(path, "/site-packages/") || strstr(path, "/dist-packages/");
+}
+
+bool is_python_standard(const char *path)
+{
+    return !is_python_package(path) &&
+           (text_starts_with(path, "<frozen ") || strstr(path, "/lib/python3") ||
+            strstr(path, "/lib64/python3"));
+}
+
 static const struct {
     const char *mangled, *plain;
 } scopes[] = {

@@ -17,6 +17,7 @@ struct known_module {
     uint64_t identity;
     struct module_record *record;
     const char *path; /* whole, which the record's may not be */
+    bool is_script;
 };
 
 /* The handler of a sample takes the lock, so its holder must not allocate. */
@@ -25,6 +26,8 @@ static struct {
     struct block *open_block;
     bool are_private;
     _Atomic uint32_t count;
+    const struct place *_Atomic stand_ins;
+    size_t stand_in_count;
     struct mapping mapping; /* too large for a small stack */
     struct known_module known[MOST_MODULES];
 } modules;
@@ -38,9 +41,8 @@ static uint64_t identity_of(const struct image *image)
                     image->bias);
 }
 
-static const struct module_record *find_record(const struct image *image)
+static const struct module_record *find_record(uint64_t identity)
 {
-    uint64_t identity = identity_of(image);
     for (uint32_t index = 0; index < modules.count; index++)
         if (modules.known[index].identity == identity)
             return modules.known[index].record;
@@ -72,15 +74,20 @@ static void publish_path_end(const struct known_module *module)
                   module->record->number, module->path + strlen(module->record->path));
 }
 
+static uint64_t identity_of_script(const char *path)
+{
+    return hash_add(0, hash_bytes(path, strlen(path)));
+}
+
 /* `path` is the kernel's name for the file. The loader's is empty for the program, and may be
- * relative to a folder that the program has left. */
+ * relative to a folder that the program has left. A script has no image. */
 static const struct module_record *add_record(const struct image *image, const char *path)
 {
     static const char digits[] = "0123456789abcdef";
     struct module_record *record = modules.count < MOST_MODULES ? new_record() : NULL;
     if (!record)
         return NULL;
-    struct byte_span id = image_build_id(image);
+    struct byte_span id = image ? image_build_id(image) : (struct byte_span){0};
     for (size_t byte = 0; byte < id.count && 2 * byte + 2 < sizeof record->build_id; byte++) {
         record->build_id[2 * byte] = digits[id.bytes[byte] / 16];
         record->build_id[2 * byte + 1] = digits[id.bytes[byte] % 16];
@@ -89,7 +96,8 @@ static const struct module_record *add_record(const struct image *image, const c
     record->number = modules.count + 1;
     const char *copy = copy_long_path(record, path);
     modules.known[modules.count] =
-        (struct known_module){identity_of(image), record, copy ? copy : record->path};
+        (struct known_module){image ? identity_of(image) : identity_of_script(path), record,
+                              copy ? copy : record->path, !image};
     publish_path_end(&modules.known[modules.count]);
     modules.count++;
     return record;
@@ -116,7 +124,7 @@ static void find_place(void *argument)
     if (!dl_iterate_phdr(inspect_module, search))
         return;
     pthread_mutex_lock(&modules.lock);
-    const struct module_record *record = find_record(&search->image);
+    const struct module_record *record = find_record(identity_of(&search->image));
     if (!record)
         record = add_record(&search->image,
                             mapping_find(address, &modules.mapping) ? modules.mapping.path : "");
@@ -126,8 +134,24 @@ static void find_place(void *argument)
     search->place = (struct place){address - search->image.bias, record ? record->number : 0};
 }
 
+void module_set_stand_ins(const struct place *places, size_t count)
+{
+    modules.stand_in_count = count;
+    modules.stand_ins = places;
+}
+
+const struct place *module_stand_in(uintptr_t address)
+{
+    const struct place *places = modules.stand_ins;
+    size_t index = (address - (uintptr_t)places) / sizeof *places;
+    return places && index < modules.stand_in_count ? &places[index] : NULL;
+}
+
 struct place module_place_of(uintptr_t address)
 {
+    const struct place *stand_in = module_stand_in(address);
+    if (stand_in)
+        return *stand_in;
     struct loader_search search = {.address = address};
     alternate_stack_run(find_place, &search);
     return search.place;
@@ -143,7 +167,7 @@ struct module_search module_search_mappings(uintptr_t address)
         search.mapping_start = modules.mapping.start;
         search.mapping_end = modules.mapping.end;
         if (image_from_mapping(&modules.mapping, address, &search.image)) {
-            search.record = find_record(&search.image);
+            search.record = find_record(identity_of(&search.image));
             if (!search.record)
                 search.record = add_record(&search.image, modules.mapping.path);
         }
@@ -156,6 +180,21 @@ struct module_search module_search_mappings(uintptr_t address)
 const char *module_path(uint32_t number)
 {
     return number && number <= modules.count ? modules.known[number - 1].path : "";
+}
+
+uint32_t module_of_script(const char *path)
+{
+    pthread_mutex_lock(&modules.lock);
+    const struct module_record *record = find_record(identity_of_script(path));
+    if (!record)
+        record = add_record(NULL, path);
+    pthread_mutex_unlock(&modules.lock);
+    return record ? record->number : 0;
+}
+
+bool module_is_script(uint32_t number)
+{
+    return number && number <= modules.count && modules.known[number - 1].is_script;
 }
 
 void modules_keep_private(void)
@@ -182,4 +221,5 @@ void modules_forget(void)
     pthread_mutex_init(&modules.lock, NULL);
     modules.open_block = NULL;
     modules.count = 0;
+    modules.stand_ins = NULL;
 }

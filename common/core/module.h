@@ -14,6 +14,19 @@ struct place module_place_of(uintptr_t address) CORE_SYMBOL(module_place_of);
 /* The path of a module that a place names. */
 const char *module_path(uint32_t number) CORE_SYMBOL(module_path);
 
+/* The number of a module that is a script, with no code in memory; 0 if there is no room. Only
+ * inside surroundings_hold(). */
+uint32_t module_of_script(const char *path);
+
+bool module_is_script(uint32_t number) CORE_SYMBOL(module_is_script);
+
+/* A script's lines have no addresses, by which sites are known. So from now on the address of each
+ * of these places stands in for that place. */
+void module_set_stand_ins(const struct place *places, size_t count);
+
+/* The place that an address stands in for, or NULL. Async-signal-safe. */
+const struct place *module_stand_in(uintptr_t address);
+
 struct module_search {
     const struct module_record *record; /* NULL if the address is no module's code */
     struct image image;

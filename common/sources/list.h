@@ -9,6 +9,7 @@
 #include "common/sources/io/kinds.h"
 #include "common/sources/mpi/kinds.h"
 #include "common/sources/openmp/kinds.h"
+#include "common/sources/python/kinds.h"
 #include "common/sources/regions/kinds.h"
 #include "common/sources/samples/kinds.h"
 #include "common/sources/sleeps/kinds.h"
@@ -23,6 +24,7 @@
     SOURCE(counters)                                                                               \
     SOURCE(heap)                                                                                   \
     SOURCE(io)                                                                                     \
+    SOURCE(python)                                                                                 \
     SOURCE(calls)                                                                                  \
     SOURCE(coverage)
 

@@ -1,6 +1,7 @@
 #include "libmpiprof/backend/call.h"
 
 #include "common/core/process.h"
+#include "common/sources/python/sites.h"
 #include "common/sources/samples/sample.h"
 #include "libmpiprof/backend/call_stacks.h"
 #include "libmpiprof/backend/callers.h"
@@ -48,7 +49,10 @@ static bool find_site(struct call *call, enum mpi_function function, const void 
     if (!call->thread && !process_start())
         return false;
     enum caller caller = caller_at(this_thread, return_address);
-    if (caller != CALLER_PROGRAM && !(caller == CALLER_MPI && may_end_a_callback(function)))
+    if (caller == CALLER_PYTHON)
+        call->site_key =
+            site_key(site_key_id(call->site_key), python_site_of_mpi_call(return_address));
+    else if (caller != CALLER_PROGRAM && !(caller == CALLER_MPI && may_end_a_callback(function)))
         return false;
     call->thread = thread_attach(ROLE_APPLICATION);
     call->site = call->thread ? call_site(call->thread, call->site_key) : NULL;

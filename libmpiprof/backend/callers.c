@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "common/core/alternate_stack.h"
 #include "common/core/module.h"
+#include "common/sources/python/sites.h"
 #include "libmpiprof/backend/call_context.h"
 #include "libmpiprof/backend/thread_data.h"
 
@@ -46,6 +47,8 @@ static enum caller owner_of(uint32_t module)
     for (int index = 0; module && index < MOST_MPI_MODULES; index++)
         if (mpi_modules[index] == module)
             return index == 0 ? CALLER_MPI : CALLER_TOOL;
+    if (python_makes_mpi_calls(module_path(module)))
+        return CALLER_PYTHON;
     return is_component(text_base_name(module_path(module))) ? CALLER_COMPONENT : CALLER_PROGRAM;
 }
 

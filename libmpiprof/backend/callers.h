@@ -6,6 +6,7 @@
 
 enum caller {
     CALLER_PROGRAM = 1,
+    CALLER_PYTHON,    /* a binding, which calls for a line of Python */
     CALLER_MPI,       /* the library that holds the MPI functions */
     CALLER_COMPONENT, /* a plug-in of that library */
     CALLER_TOOL,      /* a PMPI tool beneath us */

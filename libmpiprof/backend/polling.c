@@ -59,8 +59,9 @@ static void remember_site(struct poll_series *series, struct mpi_site_record *si
     uint32_t module = site->label.place.module;
     series->sites[series->sites_seen++ % MOST_POLL_SITES] = (struct poll_site){
         site, site->timing.calls - 1,
-        .allowed_reads = module && strstr(module_path(module), "mpi4py") ? READS_PER_PYTHON_POLL
-                                                                         : READS_PER_POLL};
+        .allowed_reads = module_is_script(module) || strstr(module_path(module), "mpi4py")
+                             ? READS_PER_PYTHON_POLL
+                             : READS_PER_POLL};
 }
 
 /* A site's untimed polls are in useful work until its next timed one has priced them. */

@@ -166,12 +166,13 @@ bool sources_choose(struct annotation *annotation, const char *given, char *prob
     return chosen;
 }
 
+/* A script is its own module, and is checked as a source. */
 static bool holds_chosen_file(const struct annotation *annotation, const char *module)
 {
     for (size_t index = 0; index < annotation->file_count; index++) {
         const struct annotated_file *file = annotation->files[index];
         for (size_t row = 0; file->chosen && row < file->checksum_count; row++)
-            if (file->checksums[row]->module == module)
+            if (file->checksums[row]->module == module && file->checksums[row]->file != module)
                 return true;
     }
     return false;

@@ -8,7 +8,10 @@
 
 enum { STACK_COPY_PAGES = 4, STACK_COPY_PAGE_BYTES = 4096 };
 
+struct thread;
+
 struct stack_copy {
+    const struct thread *thread; /* whose it is, for its Python frames; the caller sets this */
     uintptr_t start;
     size_t bytes;
     bool has_moved; /* to another piece, since it was taken */

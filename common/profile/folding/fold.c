@@ -150,7 +150,7 @@ void profile_add_places(struct profile *places, const struct profile *profile)
 {
     static const struct listed_ranks nobody = {1, {OTHER_RANKS}};
     for (int kind = 0; kind < ROW_KIND_COUNT; kind++) {
-        if (kind != ROWS_MODULES && !schema_has_extremes(schema_of(kind)))
+        if (kind != ROWS_MODULES && kind != ROWS_LOCATIONS && !schema_has_extremes(schema_of(kind)))
             continue;
         profile_add_all(places, kind, profile);
         row_set_fold(&places->sets[kind], schema_of(kind), &nobody);

@@ -11,6 +11,7 @@
 #include "common/core/unwind/walk.h"
 #include "common/sources/io/mapped_table.h"
 #include "common/sources/io/slow_work.h"
+#include "common/sources/python/sites.h"
 
 #if defined(__x86_64__)
 enum { REGISTER_FRAME = 6 };
@@ -31,6 +32,7 @@ enum step_kind {
     STEP_NOT_PROGRAM,
     STEP_PARALLEL_BODY,
     STEP_DEAD_END,
+    STEP_PYTHON,
 };
 
 union step {
@@ -68,6 +70,9 @@ static const struct loaded_code *watched_code_before(uintptr_t return_address)
 
 struct place io_place_of(uintptr_t return_address)
 {
+    const struct place *stand_in = module_stand_in(return_address - 1);
+    if (stand_in)
+        return *stand_in;
     const struct loaded_code *code = watched_code_before(return_address);
     return code ? (struct place){return_address - 1 - code->bias, code->module} : (struct place){0};
 }
@@ -121,6 +126,8 @@ static enum step_kind kind_of(uintptr_t return_address, const struct loaded_code
         return STEP_WRAPPER;
     if (code->owner == OWNER_SYSTEM || holds(code, callers.earlier_tool))
         return STEP_LIBRARY;
+    if (python_makes_io_calls(code))
+        return STEP_PYTHON;
     if (code->owner == OWNER_PROGRAM &&
         !text_starts_with(text_base_name(module_path(code->module)), "libomptarget"))
         return STEP_PROGRAM;
@@ -182,6 +189,8 @@ __attribute__((no_sanitize("address", "thread"))) uintptr_t io_caller_of(const s
                 return IO_CALLER_NOT_PROGRAM;
             if (step.kind == STEP_PARALLEL_BODY)
                 return IO_CALLER_PARALLEL_BODY;
+            if (step.kind == STEP_PYTHON)
+                return python_site_of_io_call(address);
             if (step.kind == STEP_DEAD_END)
                 break;
         }

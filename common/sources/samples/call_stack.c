@@ -2,6 +2,7 @@
 
 #include "common/base/hash.h"
 #include "common/core/thread.h"
+#include "common/sources/python/stacks.h"
 
 #include <sys/auxv.h>
 
@@ -17,11 +18,16 @@ static enum code_owner owner_at(const struct call_stack *stack, size_t index)
 void call_stack_collect(struct call_stack *stack, struct walk *walk, enum walk_reach reach)
 {
     stack->inner = stack->outer = 0;
+    uintptr_t bottoms[MOST_FRAMES];
     bool is_far_enough;
     do {
+        bottoms[stack->outer] = walk->registers.values[REGISTER_SP];
         stack->frames[stack->outer++] = walk->frame;
         is_far_enough = reach == REACH_ONE_FRAME || stack->outer == MOST_FRAMES;
     } while (!is_far_enough && walk_next(walk));
+    _Static_assert((int)MOST_FRAMES == MOST_PYTHON_FRAMES, "the frames are changed in place");
+    if (reach != REACH_ONE_FRAME)
+        stack->outer = python_add_frames(walk, stack->frames, bottoms, stack->outer);
     stack->is_complete = walk->is_complete;
 }
 

@@ -96,6 +96,7 @@ static int walk_sleeper(struct dl_phdr_info *module, size_t size, void *argument
     const struct sighting *sighting = argument;
     struct workspace *space = looks.workspace;
     struct walk walk;
+    space->copy.thread = sighting->thread;
     walk_begin_in_copy(&walk, &space->walk.cache, &space->copy, sighting->sleeper.stack_pointer,
                        sighting->sleeper.program_counter);
     sleep_stack_collect(&space->walk.stack, &walk);

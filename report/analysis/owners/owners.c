@@ -7,39 +7,16 @@
 
 #define LIBRARY_FOLDERS "lib lib64"
 
-static bool is_interpreter(const char *path)
-{
-    const char *name = text_base_name(path);
-    name += text_starts_with(name, "lib") ? strlen("lib") : 0;
-    if (!text_starts_with(name, "python"))
-        return false;
-    name += strlen("python");
-    name += strspn(name, "0123456789.dmt");
-    return !name[0] || text_starts_with(name, "so");
-}
-
 static bool is_python_source(const char *file)
 {
     const char *ending = strrchr(file, '.');
     return text_starts_with(file, "<frozen ") || (ending && strcmp(ending, ".py") == 0);
 }
 
-static bool is_python_package(const char *path)
-{
-    return path_has_folder(path, "site-packages dist-packages");
-}
-
-static bool is_python_standard(const char *path)
-{
-    return !is_python_package(path) &&
-           (text_starts_with(path, "<frozen ") || strstr(path, "/lib/python3") ||
-            strstr(path, "/lib64/python3"));
-}
-
 /* An executable or a script. */
 static bool is_program(const char *path)
 {
-    return !strstr(text_base_name(path), ".so") && path[0] != '[' && !is_interpreter(path) &&
+    return !strstr(text_base_name(path), ".so") && path[0] != '[' && !is_python_binary(path) &&
            !is_python_standard(path);
 }
 
@@ -162,7 +139,7 @@ static enum code_origin origin_of_module(const struct owners *owners,
     const char *path = module->path;
     if (is_system_library(path))
         return ORIGIN_SYSTEM;
-    if (is_interpreter(path))
+    if (is_python_binary(path))
         return ORIGIN_INTERPRETER;
     if (is_python_package(path) || is_python_standard(path))
         return origin_of_python(owners, path);

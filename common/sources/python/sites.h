@@ -1,0 +1,24 @@
+/* Places a call that Python code has made at its line. The line gets an address, which serves as a
+ * site's return address: see module_set_stand_ins(). */
+#ifndef MPIPROF_SOURCES_PYTHON_SITES_H
+#define MPIPROF_SOURCES_PYTHON_SITES_H
+
+#include "common/core/code/code_map.h"
+
+/* Whether a module's MPI calls are made for Python code. It asks the loader. */
+bool python_makes_mpi_calls(const char *path) CORE_SYMBOL(python_makes_mpi_calls);
+
+/* The same for this code's file I/O. Async-signal-safe; changes errno. */
+bool python_makes_io_calls(const struct loaded_code *code);
+
+/* For such calls. Where no Python code runs, the result is another address inside the native call,
+ * so that the return address never becomes a known site. They keep errno. */
+
+/* The innermost line outside mpi4py and the standard library. */
+const void *python_site_of_mpi_call(const void *return_address)
+    CORE_SYMBOL(python_site_of_mpi_call);
+
+/* The innermost line outside all installed packages. Async-signal-safe. */
+uintptr_t python_site_of_io_call(uintptr_t return_address);
+
+#endif
