@@ -168,6 +168,13 @@ struct site_label {
     struct place place;
 };
 
+/* See sources/samples/site_callers.h. The stretch is one of the site's own time. */
+struct caller_sampling {
+    uint64_t start_ticks, end_ticks;
+    uint64_t cost_ticks;         /* of taking a stack, lately */
+    uint64_t calls, timed_calls; /* with --stacks: that have been put with a stack */
+};
+
 /* See core/off_cpu.h. */
 struct off_cpu_record {
     uint64_t cpu_wait_ticks[TIME_STATE_COUNT]; /* inside states other than useful work */

@@ -18,9 +18,11 @@ static void end_quick_call(struct thread_record *record)
         call_context_save_start();
         uint64_t now_ticks = clock_ticks();
         ledger_switch(&record->ledger, THREAD_USEFUL, now_ticks);
-        timing_add(&((struct mpi_site_record *)record->call)->timing,
+        struct mpi_site_record *site = (struct mpi_site_record *)record->call;
+        timing_add(&site->timing,
                    excess_u64(now_ticks - call_context.start_ticks, call_context.nested_ticks));
         record->returned_ticks = now_ticks;
+        SITE_NOTE_CALLER(site, SITE_MPI);
     }
     record->call |= CALL_HAS_RETURNED;
     call_context.frame = call_context.binding_frame;

@@ -2,8 +2,7 @@
 
 #include "common/core/process.h"
 #include "common/sources/python/sites.h"
-#include "common/sources/samples/sample.h"
-#include "libmpiprof/backend/call_stacks.h"
+#include "common/sources/samples/own_stack.h"
 #include "libmpiprof/backend/callers.h"
 #include "libmpiprof/backend/errors.h"
 #include "libmpiprof/backend/stopped.h"
@@ -149,10 +148,9 @@ static void leave_timed(struct call *call)
         thread->record->wait.has_timed_query = true;
     if (class_is_sampled(call->call_class))
         sample_timing(call);
-    if (callers_are_exact) {
-        call_stacks_add(thread, call->site, call->ticks);
+    SITE_NOTE_CALLER(call->site, SITE_MPI);
+    if (callers_are_exact)
         timing_pay(&call->site->sampled_timing, clock_ticks() - now_ticks);
-    }
 }
 
 void call_note_step(struct mpi_site_record *site, uint64_t coarse_at_start)
@@ -165,6 +163,7 @@ void call_note_step(struct mpi_site_record *site, uint64_t coarse_at_start)
         THREAD_MPI,    coarse_at_start,       coarse_clock_read()};
     ledger_bring_to_now(sampled.ledger);
     untimed_note_step(&sampled);
+    SITE_NOTE_CALLER(site, SITE_MPI);
 }
 
 void call_leave(struct call *call)

@@ -5,6 +5,7 @@
 
 #include "common/core/site.h"
 #include "common/core/untimed.h"
+#include "common/sources/samples/site_callers.h"
 #include "libmpiprof/backend/call_context.h"
 #include "libmpiprof/backend/requests.h"
 

@@ -2,6 +2,7 @@
 
 #include "common/core/ledger.h"
 #include "common/core/thread.h"
+#include "common/sources/mpi/source.h"
 
 atomic_bool calls_may_be_quick;
 
@@ -30,4 +31,20 @@ void call_context_check(uintptr_t frame)
         call_context_save_start();
     else if (outer)
         call_context_clear();
+}
+
+static const void *frame_of_wrapper(void)
+{
+    return call_context.frame;
+}
+
+static bool is_programs_work(void)
+{
+    return call_context.is_programs_work;
+}
+
+__attribute__((constructor)) static void answer_queries(void)
+{
+    mpi_queries.wrapper_frame = frame_of_wrapper;
+    mpi_queries.is_programs_work = is_programs_work;
 }

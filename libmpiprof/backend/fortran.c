@@ -29,6 +29,7 @@ COLD static void count_directly(uint64_t key, uint64_t start_ticks)
     enum thread_state state = ledger_switch(ledger, THREAD_MPI, start_ticks);
     ledger_switch(ledger, state, end_ticks);
     timing_add(&site->timing, end_ticks - start_ticks);
+    SITE_NOTE_CALLER(site, SITE_MPI);
 }
 
 #define ARGUMENT(number) a##number

@@ -180,6 +180,7 @@ static uint64_t count_as_waiting(struct poll_series *series, struct thread *thre
     ticks = min_u64(ticks, ledger->ticks[THREAD_USEFUL]);
     ledger_move(ledger, THREAD_USEFUL, THREAD_MPI, ticks);
     site->timing.ticks += ticks;
+    SITE_NOTE_CALLER(site, SITE_MPI);
     uint64_t on_cpu_ticks = excess_u64(interval.useful_ticks, interval.off_cpu_ticks);
     for (struct poll_site *each = series->sites; each < series->sites + MOST_POLL_SITES; each++)
         if (each->has_polled)

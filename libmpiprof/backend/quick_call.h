@@ -80,6 +80,7 @@ ALWAYS_INLINE void quick_call_leave(struct call *call, enum call_class call_clas
         }
         timing_add(&call->site->timing, call->ticks);
         record->returned_ticks = now_ticks;
+        SITE_NOTE_CALLER(call->site, SITE_MPI);
     }
     if (call_class != CLASS_QUERY)
         record->call = (uintptr_t)call->site | CALL_HAS_RETURNED;

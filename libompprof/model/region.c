@@ -1,7 +1,7 @@
 #include "libompprof/model/region.h"
 
 #include "common/sources/counters/counters.h"
-#include "common/sources/samples/sample.h"
+#include "common/sources/samples/own_stack.h"
 #include "libompprof/model/named.h"
 #include "libompprof/model/wait.h"
 #include "libompprof/model/work.h"
@@ -82,8 +82,9 @@ struct team *region_open(struct recorder *self, enum construct_kind kind, const 
                           .end_ticks = TEAM_RUNNING,
                           .kind = kind,
                           .nested = self->scope.in_region};
-    if (UNLIKELY(callers_are_exact))
-        *team_opened_by(team) = sampler_stack_of_call(false);
+    static const struct frame_record no_root;
+    struct team *outer = atomic_load_explicit(&self->worker_of, memory_order_relaxed);
+    *team_opened_by(team) = own_stack_of_region(address, outer ? team_opened_by(outer) : &no_root);
     if (UNLIKELY(self->named_region))
         named_offer(self, team);
     begin_visit(self, team, true);

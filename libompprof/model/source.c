@@ -5,7 +5,6 @@
 #include "common/core/source.h"
 #include "common/core/state_file.h"
 #include "common/sources/openmp/source.h"
-#include "common/sources/samples/sample.h"
 #include "libompprof/code/tail_call.h"
 #include "libompprof/model/event.h"
 #include "libompprof/model/mutex.h"
@@ -173,7 +172,7 @@ static void before_dump(void)
 static struct frame_record opener_of(const struct thread *thread)
 {
     const struct recorder *recorder = SOURCE_DATA(thread, openmp);
-    struct team *team = recorder && callers_are_exact ? recorder->worker_of : NULL;
+    struct team *team = recorder ? recorder->worker_of : NULL;
     return team ? *team_opened_by(team) : (struct frame_record){0};
 }
 

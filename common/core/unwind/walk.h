@@ -7,13 +7,19 @@
 #define MPIPROF_CORE_UNWIND_WALK_H
 
 #include "common/core/code/code_map.h"
-#include "common/core/unwind/frame_rule.h"
+#include "common/core/unwind/simple_rule.h"
 #include "common/core/unwind/stack_memory.h"
 
-enum { CACHED_RULES = 128 };
+#include <stdalign.h>
+
+enum { CACHED_SIMPLE_PAIRS = 256, CACHED_RULES = 16, MODULES_PER_WALK = 8 };
 
 /* What a thread keeps between walks, of which only one may run at a time. Zeroed, it is empty. */
 struct walk_cache {
+    alignas(64) struct cached_simple_rule {
+        uint64_t key;
+        struct simple_rule rule;
+    } simple[CACHED_SIMPLE_PAIRS][2];
     struct code_misses misses;
     struct cached_rule {
         const struct loaded_code *code;
@@ -29,11 +35,15 @@ struct walk_frame {
 
 struct walk {
     struct walk_frame frame;
-    bool is_complete; /* the frame proved to be the thread's first */
+    bool is_complete;      /* the frame proved to be the thread's first */
+    uintptr_t return_slot; /* where its address was read; 0 if it was not, or after a signal */
 
     struct registers registers;
     struct stack_memory memory;
     struct walk_cache *cache;
+    size_t steps;
+    size_t module_count; /* found to be still loaded, which takes a system call */
+    const struct loaded_code *modules[MODULES_PER_WALK];
 };
 
 /* Starts at the frame of `walk->registers`. The process must have started. Both change errno. */

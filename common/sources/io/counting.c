@@ -136,14 +136,15 @@ void io_stop_clock(struct io_call *call)
     if (UNLIKELY(!accounts->timed_site))
         return;
     uint64_t ticks = end_timed(accounts, clock_ticks());
-    if (!call->is_sample) {
+    if (call->is_sample) {
+        /* Of a site's several files, each is as likely to end a gap as to be in it. */
+        struct sampled_call sampled = sampled_call_of(accounts, call->site, call->coarse_at_start);
+        call->file->ticks[call->function->operation] +=
+            untimed_end_gap(&sampled, ticks, &accounts->thread->random);
+    } else {
         untimed_leave_out(&call->site->sampled_timing);
-        return;
     }
-    /* Of a site's several files, each is as likely to end a gap as to be in it. */
-    struct sampled_call sampled = sampled_call_of(accounts, call->site, call->coarse_at_start);
-    call->file->ticks[call->function->operation] +=
-        untimed_end_gap(&sampled, ticks, &accounts->thread->random);
+    SITE_NOTE_CALLER(call->site, SITE_IO);
 }
 
 void io_note_step(struct io_accounts *accounts, struct io_site_record *site,
@@ -153,6 +154,7 @@ void io_note_step(struct io_accounts *accounts, struct io_site_record *site,
     ledger_bring_to_now(sampled.ledger);
     untimed_note_step(&sampled);
     file->ticks[site->operation] += untimed_take_unreported(sampled.site);
+    SITE_NOTE_CALLER(site, SITE_IO);
 }
 
 struct shared_call {

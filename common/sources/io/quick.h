@@ -9,6 +9,7 @@
 #include "common/core/untimed.h"
 #include "common/sources/io/accounts.h"
 #include "common/sources/io/descriptors.h"
+#include "common/sources/samples/site_callers.h"
 
 /* The innermost call that counts on this thread, or NULL. */
 extern FAST_THREAD_LOCAL const struct io_call *io_open_call CORE_SYMBOL(io_open_call);
@@ -178,6 +179,7 @@ ALWAYS_INLINE void io_quick_end(const struct io_quick *quick, const struct io_fu
     }
     io_add_size(quick->site, function->operation, bytes);
     io_add_moved(quick->site, quick->file, function->operation, bytes);
+    SITE_NOTE_CALLER(quick->site, SITE_IO);
     io_quick_leave();
 }
 

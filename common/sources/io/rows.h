@@ -127,9 +127,11 @@ struct io_site_record {
     uint64_t bytes_read;
     uint64_t bytes_written;
     uint64_t open_since_ticks; /* the start of a timed call that has not returned, or 0 */
+    uint64_t point_ticks;      /* see samples/site_callers.h */
     uint32_t least_file, greatest_file;
     uint64_t sizes[IO_SIZE_BARS];
     struct sampled_timing sampled_timing;
+    struct caller_sampling callers;
     uint64_t calls_before_init;
     uint64_t bytes_before_init;
     uint64_t before_init_ticks;
@@ -137,6 +139,14 @@ struct io_site_record {
     uint8_t operation;
     uint8_t is_buffered;
 };
+
+/* Of a call that had not returned when the run ended. */
+static inline uint64_t io_open_ticks(const struct process_record *process, uint64_t since_ticks)
+{
+    return since_ticks
+               ? excess_u64(process->run_end_ticks, max_u64(since_ticks, process->run_start_ticks))
+               : 0;
+}
 
 struct io_file_record {
     uint32_t file;

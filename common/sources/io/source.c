@@ -64,6 +64,7 @@ static void set_aside_site(void *record)
     site->bytes_before_init = site->bytes_read + site->bytes_written;
     site->before_init_ticks += site->timing.ticks;
     site->timing.ticks = site->timing.max_ticks = site->timing.calls_to_skip = 0;
+    site->point_ticks = site->callers.start_ticks = site->callers.end_ticks = 0;
     site->sampled_timing = (struct sampled_timing){.calls_accounted = site->timing.calls};
 }
 

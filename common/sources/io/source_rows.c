@@ -49,15 +49,6 @@ static const char *path_of(struct state_reader *reader, uint32_t file)
     return names && names->number == number ? known_text(names->text + start) : NULL;
 }
 
-/* Of a call that had not returned when the run ended. */
-static uint64_t open_ticks(const struct state_reader *reader, uint64_t since_ticks)
-{
-    const struct process_record *process = reader->process;
-    return since_ticks
-               ? excess_u64(process->run_end_ticks, max_u64(since_ticks, process->run_start_ticks))
-               : 0;
-}
-
 static void read_paths(struct state_reader *reader, const struct io_site_record *site,
                        struct io_site_row *row)
 {
@@ -75,7 +66,7 @@ static void read_site(struct state_reader *reader, const void *record)
         [IO_FLUSH] = "flush", [IO_SYNC] = "sync",   [IO_SEEK] = "seek", [IO_METADATA] = "metadata"};
     const struct io_site_record *site = record;
     struct timing timing = site->timing;
-    uint64_t last_ticks = open_ticks(reader, site->open_since_ticks);
+    uint64_t last_ticks = io_open_ticks(reader->process, site->open_since_ticks);
     uint64_t longest_ticks = max_u64(timing.max_ticks, last_ticks);
     struct io_site_row row = {
         .name = site->label.name,
@@ -110,7 +101,7 @@ static void read_file(struct state_reader *reader, const void *record)
 {
     struct io_file_record file = *(const struct io_file_record *)record;
     file.ticks[file.open_operation % IO_OPERATION_COUNT] +=
-        open_ticks(reader, file.open_since_ticks);
+        io_open_ticks(reader->process, file.open_since_ticks);
     wide_int calls = 0, time_ns = 0, ns[IO_OPERATION_COUNT];
     for (int operation = 0; operation < IO_OPERATION_COUNT; operation++) {
         calls += file.calls[operation];

@@ -159,14 +159,15 @@ struct mpi_site_record {
     alignas(CACHE_LINE_BYTES) struct site_label label;
     struct timing timing;
     uint64_t bytes[DIRECTION_COUNT];
-    uint64_t long_call_ticks;  /* from which a call gets a wait record */
-    uint64_t has_missed;       /* a timed poll has found nothing */
-    uint64_t calls_with_stack; /* that have been put with the stack they came by */
+    uint64_t long_call_ticks; /* from which a call gets a wait record */
+    uint64_t point_ticks;     /* see samples/site_callers.h */
+    uint64_t has_missed;      /* a timed poll has found nothing */
     uint64_t messages[SIZE_BARS];
     uint64_t named_region;
     uint64_t identity;    /* the address that the record has in its process */
     uint64_t large_count; /* from which a nonblocking start is timed; 0 before the first */
     struct sampled_timing sampled_timing;
+    struct caller_sampling callers;
 };
 
 /* What a call needs of other ranks. An exchange both sends and receives. */

@@ -9,7 +9,7 @@ struct openmp_context {
     bool is_idle;       /* its region has ended, which its ledger does not know yet */
     bool is_offloading; /* it drives a device or runs a kernel, whatever its ledger says */
     struct place region;
-    struct frame_record opened_by; /* on a worker, with stacks */
+    struct frame_record opened_by; /* on a worker */
 };
 
 /* Set by the plug-in. It runs in signal handlers too. */

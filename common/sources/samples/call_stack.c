@@ -1,13 +1,9 @@
 #include "common/sources/samples/call_stack.h"
 
-#include "common/base/hash.h"
 #include "common/core/thread.h"
 #include "common/sources/python/stacks.h"
 
 #include <sys/auxv.h>
-
-/* A JSON reader that holds numbers as doubles keeps this many. */
-enum { STACK_ID_BITS = 53 };
 
 static enum code_owner owner_at(const struct call_stack *stack, size_t index)
 {
@@ -76,6 +72,24 @@ void call_stack_end_at_call(struct call_stack *stack, bool of_mpi)
         stack->inner++;
 }
 
+static struct place place_of_frame(struct walk_frame frame)
+{
+    return frame.code ? (struct place){frame.address - frame.code->bias, frame.code->module}
+                      : (struct place){0};
+}
+
+bool call_stack_end_at_place(struct call_stack *stack, struct place place)
+{
+    for (size_t index = stack->inner; place.module && index < stack->outer; index++) {
+        struct place found = place_of_frame(stack->frames[index]);
+        if (found.module == place.module && found.offset == place.offset) {
+            stack->inner = index;
+            return true;
+        }
+    }
+    return false;
+}
+
 void call_stack_drop_start(struct call_stack *stack)
 {
     if (!stack->is_complete || stack->inner == stack->outer)
@@ -88,25 +102,98 @@ void call_stack_drop_start(struct call_stack *stack)
 
 static struct frame_record frame_under(uint64_t caller, struct walk_frame frame)
 {
-    struct place place = {0};
-    if (frame.code)
-        place = (struct place){frame.address - frame.code->bias, frame.code->module};
-    uint64_t hash =
-        hash_add(hash_add(caller, frame.code ? frame.code->module_hash : 0), place.offset);
-    return (struct frame_record){hash >> (64 - STACK_ID_BITS) | 1, caller, place};
+    struct place place = place_of_frame(frame);
+    uint64_t module_hash = frame.code ? frame.code->module_hash : 0;
+    return (struct frame_record){stack_id(caller, module_hash, place.offset), caller, place};
+}
+
+/* The frames that a profile keeps of a stack, the outermost first. */
+struct kept_frames {
+    size_t count;
+    const struct walk_frame *frames[MOST_FRAMES + 1];
+};
+
+/* Stands for frames that are missing. */
+static const struct walk_frame gap;
+
+/* The position of the last kept frame that is the same, or else the count. */
+static size_t find_kept(const struct kept_frames *kept, const struct walk_frame *frame)
+{
+    for (size_t index = kept->count; index-- > 0;)
+        if (kept->frames[index]->address == frame->address &&
+            kept->frames[index]->code == frame->code)
+            return index;
+    return kept->count;
+}
+
+/* Recursion would make a stack for each depth and each sequence of branches. So a round of it is
+ * left out if all its frames occur further out. Every line's total stays as it was. */
+static void choose_frames(const struct call_stack *stack, struct kept_frames *kept)
+{
+    enum { FILTER_WORDS = 16, WORD_BITS = 64 };
+    uint64_t seen[FILTER_WORDS] = {0};
+    size_t last_new = 0;
+    kept->count = 0;
+    if (!stack->is_complete)
+        kept->frames[kept->count++] = &gap;
+    for (size_t index = stack->outer; index-- > stack->inner;) {
+        if (owner_at(stack, index) > OWNER_SYSTEM)
+            continue;
+        const struct walk_frame *frame = &stack->frames[index];
+        uint32_t hash = table_hash(frame->address);
+        uint64_t *word = &seen[hash / WORD_BITS % FILTER_WORDS];
+        uint64_t bit = UINT64_C(1) << hash % WORD_BITS;
+        size_t earlier = *word & bit ? find_kept(kept, frame) : kept->count;
+        *word |= bit;
+        if (earlier == kept->count)
+            last_new = earlier;
+        else if (earlier >= last_new)
+            kept->count = earlier;
+        kept->frames[kept->count++] = frame;
+    }
+}
+
+/* The frame, under a gap that hangs under a stack which is stored. */
+static struct frame_record store_after_gap(uint64_t caller, struct walk_frame frame,
+                                           struct sample_store *store)
+{
+    struct frame_record missing = frame_under(caller, gap);
+    if (!store_frame(store, &missing) && caller != NO_STACK)
+        return store_after_gap(NO_STACK, frame, store);
+    return store_has_frame(store, missing.stack) ? frame_under(missing.stack, frame)
+                                                 : frame_under(NO_STACK, frame);
 }
 
 struct frame_record call_stack_store(const struct call_stack *stack, struct frame_record root,
                                      struct sample_store *store)
 {
-    struct frame_record last = root;
-    for (size_t index = stack->outer + !stack->is_complete; index-- > stack->inner;) {
-        bool is_gap = index == stack->outer;
-        if (!is_gap && owner_at(stack, index) > OWNER_SYSTEM)
-            continue;
-        if (last.stack != NO_STACK && !store_frame(store, &last))
-            return (struct frame_record){0};
-        last = frame_under(last.stack, is_gap ? (struct walk_frame){0} : stack->frames[index]);
+    struct kept_frames kept;
+    choose_frames(stack, &kept);
+    if (kept.count == 0)
+        return root;
+    /* callers[n] is the stack that called frame n. One that is stored has its callers stored. */
+    uint64_t callers[MOST_FRAMES + 1];
+    size_t last = kept.count - 1;
+    callers[0] = root.stack;
+    for (size_t index = 0; index < last; index++)
+        callers[index + 1] = frame_under(callers[index], *kept.frames[index]).stack;
+    size_t stored = last;
+    while (stored > 0 && !store_has_frame(store, callers[stored]))
+        stored--;
+    for (; stored < last && !store_is_crowded(store); stored++) {
+        struct frame_record frame = frame_under(callers[stored], *kept.frames[stored]);
+        if (!store_frame(store, &frame))
+            break;
     }
-    return last;
+    return stored < last ? store_after_gap(callers[stored], *kept.frames[last], store)
+                         : frame_under(callers[last], *kept.frames[last]);
+}
+
+struct frame_record call_stack_store_innermost(const struct call_stack *stack,
+                                               struct sample_store *store)
+{
+    for (size_t index = stack->inner; index < stack->outer; index++)
+        if (owner_at(stack, index) <= OWNER_SYSTEM)
+            return store_after_gap(NO_STACK, stack->frames[index], store);
+    return (struct frame_record){0};
 }

@@ -28,12 +28,19 @@ bool call_stack_has_owner(const struct call_stack *stack, enum code_owner owner)
 /* Keeps the frames outside the program's call of MPI, or of the OpenMP runtime. */
 void call_stack_end_at_call(struct call_stack *stack, bool of_mpi);
 
+/* Keeps the frames from the innermost one at that place. False if there is none. */
+bool call_stack_end_at_place(struct call_stack *stack, struct place place);
+
 /* Drops the frames that start a process or thread. */
 void call_stack_drop_start(struct call_stack *stack);
 
-/* Hangs the frames under `root`, which may be empty, and stores all but the innermost, which it
- * returns. That is empty if the store is full. */
+/* Hangs the frames under `root`, which is empty or in some thread's store, and stores all but
+ * the innermost, which it returns. A crowded store leaves out the callers that it does not know. */
 struct frame_record call_stack_store(const struct call_stack *stack, struct frame_record root,
                                      struct sample_store *store);
+
+/* The same with none of the callers. */
+struct frame_record call_stack_store_innermost(const struct call_stack *stack,
+                                               struct sample_store *store);
 
 #endif

@@ -9,4 +9,4 @@
     KIND(ROWS_IO_CALLERS, io_callers_schema)
 
 #define samples_RECORD_KINDS                                                                       \
-    RECORD_SAMPLING, RECORD_OTHER_THREAD, RECORD_FRAME, RECORD_SAMPLE, RECORD_MPI_CALLER,
+    RECORD_SAMPLING, RECORD_OTHER_THREAD, RECORD_FRAME, RECORD_SAMPLE, RECORD_CALLER,

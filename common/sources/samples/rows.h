@@ -2,6 +2,7 @@
 #ifndef MPIPROF_SOURCES_SAMPLES_ROWS_H
 #define MPIPROF_SOURCES_SAMPLES_ROWS_H
 
+#include "common/base/hash.h"
 #include "common/profile/records.h"
 #include "common/profile/schema.h"
 #include "common/profile/thread_states.h"
@@ -23,9 +24,10 @@ struct sampling_row {
  * instruction, or a byte in a call instruction.
  *
  * Frames of the profiler and of the OpenMP runtime are left out, and an OpenMP worker's stack hangs
- * under the call that opened its region. One that could not be followed to its end hangs under a
- * frame with no place. Where stacks are not whole, a stack is the sampled instruction alone or, if
- * that is in a system library, that under the nearest call in other code. */
+ * under the call that opened its region. A frame with no place stands for any that could not be
+ * followed, or that were left out for want of room. Where stacks are not whole, a stack is the
+ * sampled instruction alone or, if that is in a system library, that under the nearest call in
+ * other code. */
 struct stack_row {
     int64_t stack;  /* a 53-bit hash of its places, so the same on every rank */
     int64_t caller; /* unknown for an outermost frame */
@@ -96,6 +98,17 @@ struct sampling_record {
 
 enum { NO_STACK = 0 };
 
+static inline int64_t known_stack(uint64_t stack)
+{
+    return stack == NO_STACK ? UNKNOWN : (int64_t)stack;
+}
+
+/* A frame with no place has zeros. A JSON reader that holds numbers as doubles keeps 53 bits. */
+static inline uint64_t stack_id(uint64_t caller, uint64_t module_hash, uint64_t offset)
+{
+    return hash_add(hash_add(caller, module_hash), offset) >> (64 - 53) | 1;
+}
+
 struct frame_record {
     uint64_t stack;
     uint64_t caller;
@@ -136,12 +149,17 @@ struct other_thread_record {
     struct sample_weight weight;
 };
 
-struct mpi_caller_record {
+enum site_kind { SITE_MPI, SITE_IO, SITE_KIND_COUNT };
+
+/* The counts are kept only with --stacks. Without it, the ticks are weights. */
+struct caller_record {
     struct site_label label;
     uint64_t stack;
+    uint64_t kind;
     uint64_t calls;
     uint64_t timed_calls;
     uint64_t ticks;
+    uint64_t before_init_ticks;
 };
 
 #endif

@@ -11,13 +11,10 @@
 #include "common/sources/samples/rows.h"
 #include "common/sources/samples/sampler.h"
 
-#include <errno.h>
-
 _Static_assert((int)SAMPLE_IDLE == THREAD_IDLE && (int)SAMPLE_PROFILER == THREAD_ABSENT,
                "a ledger's state must read as a sample's");
 
 _Atomic uint16_t sample_epoch;
-bool callers_are_exact;
 
 struct interruption {
     const ucontext_t *context;
@@ -94,8 +91,11 @@ static void keep(struct sampler *sampler, struct sample_record sample)
     sample.named_region = thread ? thread->named_region : 0;
     __atomic_store_n(&(thread ? thread : threads_first())->record->seen_ticks, clock_ticks(),
                      __ATOMIC_RELAXED);
-    if (thread || sample.state == SAMPLE_USEFUL)
-        store_sample(&sampler->store, &sample);
+    if (!thread && sample.state != SAMPLE_USEFUL)
+        return;
+    if (sample.frame.stack != NO_STACK && !store_takes_whole(&sampler->store, &sample))
+        sample.frame = call_stack_store_innermost(&sampler->workspace->stack, &sampler->store);
+    store_sample(&sampler->store, &sample);
 }
 
 /* Puts the sample on the program's line that made the call. */
@@ -199,39 +199,4 @@ void sample_take(struct sampler *sampler, const siginfo_t *signal, const ucontex
     if (sampling_is_open)
         record_on_own_stack(&interruption);
     sampler->busy = false;
-}
-
-struct stack_query {
-    struct registers registers;
-    bool of_mpi;
-    struct frame_record frame;
-};
-
-static void find_stack_of_call(void *argument)
-{
-    struct stack_query *query = argument;
-    struct sampler *sampler = this_sampler;
-    int program_errno = errno;
-    struct walk walk;
-    walk.registers = query->registers;
-    walk_begin(&walk, &sampler->workspace->cache);
-    call_stack_collect(&sampler->workspace->stack, &walk, REACH_THREAD_START);
-    query->frame = store_whole_stack(sampler, query->of_mpi ? SAMPLE_MPI : SAMPLE_OPENMP_OVERHEAD,
-                                     openmp_context_now().opened_by);
-    if (query->frame.stack != NO_STACK && !store_frame(&sampler->store, &query->frame))
-        query->frame = (struct frame_record){0};
-    errno = program_errno;
-}
-
-struct frame_record sampler_stack_of_call(bool of_mpi)
-{
-    struct sampler *sampler = this_sampler;
-    if (!sampler || atomic_exchange(&sampler->busy, true))
-        return (struct frame_record){0};
-    struct stack_query query;
-    query.of_mpi = of_mpi;
-    registers_from_here(&query.registers);
-    alternate_stack_run_quick(find_stack_of_call, &query);
-    sampler->busy = false;
-    return query.frame;
 }

@@ -10,9 +10,6 @@
 /* Rises when the measured time begins anew. The reader drops samples of earlier epochs. */
 extern _Atomic uint16_t sample_epoch __attribute__((visibility("hidden")));
 
-/* With --stacks: the stack is taken at every timed call, and not only at a few. */
-extern bool callers_are_exact CORE_SYMBOL(callers_are_exact);
-
 struct sampler;
 
 /* For a signal that one of the calling thread's triggers raised. */
@@ -20,9 +17,5 @@ void sample_take(struct sampler *sampler, const siginfo_t *signal, const ucontex
 
 /* Counts some of the calling thread's time with no place. Both need every signal blocked. */
 void sample_add_unplaced(struct sampler *sampler, uint64_t time_ns);
-
-/* The stack of the program's call of MPI, or of the OpenMP runtime, that this thread is in: its
- * innermost frame, which is empty if it is unknown. Only if stacks are taken. Keeps errno. */
-struct frame_record sampler_stack_of_call(bool of_mpi) CORE_SYMBOL(sampler_stack_of_call);
 
 #endif

@@ -6,11 +6,13 @@
 #include "common/core/kernel/scheduler.h"
 #include "common/core/process/late_start.h"
 #include "common/core/state_file.h"
+#include "common/sources/samples/own_stack.h"
 #include "common/sources/samples/plan.h"
 #include "common/sources/samples/sample.h"
 #include "common/sources/samples/sampled_threads.h"
 #include "common/sources/samples/signal_claim.h"
 #include "common/sources/samples/signal_mask.h"
+#include "common/sources/samples/site_callers.h"
 
 #include <errno.h>
 
@@ -67,12 +69,10 @@ static const char *try_to_sample(void)
     /* The child of a fork may start afresh, and it inherits the handlers. */
     static bool guards_fork;
     guards_fork = guards_fork || pthread_atfork(before_fork, after_fork, after_fork_in_child) == 0;
-    callers_are_exact = setting_is(SETTING_STACKS, "on");
     if (guards_fork && sampled_threads_open())
         sampling = state_file_add_single(RECORD_SAMPLING, sizeof *sampling);
     if (sampling)
         return NULL;
-    callers_are_exact = false;
     sampled_threads_close();
     signal_claim_release();
     return "memory ran out";
@@ -80,6 +80,7 @@ static const char *try_to_sample(void)
 
 static void open_sampling(void)
 {
+    callers_are_exact = setting_is(SETTING_STACKS, "on");
     if (setting_number(SETTING_SAMPLE_RATE) == 0) {
         source_note(SOURCE, SOURCE_OFF, "MPIPROF_SAMPLE_RATE is 0");
         return;
@@ -94,6 +95,7 @@ static void open_sampling(void)
 
 static void begin_run(void)
 {
+    site_callers_begin_run();
     if (sampling)
         sampling->epoch = ++sample_epoch;
 }
@@ -118,17 +120,11 @@ static void reset_other_thread(void *record)
     ((struct other_thread_record *)record)->weight = (struct sample_weight){0};
 }
 
-static void reset_caller(void *record)
-{
-    struct mpi_caller_record *caller = record;
-    caller->calls = caller->timed_calls = caller->ticks = 0;
-}
-
 static void reset(void)
 {
     state_file_visit(RECORD_SAMPLE, reset_sample);
     state_file_visit(RECORD_OTHER_THREAD, reset_other_thread);
-    state_file_visit(RECORD_MPI_CALLER, reset_caller);
+    site_callers_reset();
 }
 
 /* Bounded, since a signal handler may have called exit() in the middle of a walk. */
@@ -181,7 +177,7 @@ static void end_run(void)
                     "a thread kept SIGURG blocked, and was not sampled meanwhile");
     else if (overflowed)
         source_note(SOURCE, SOURCE_TRUNCATED,
-                    "a thread had more than 65,536 places or stacks; the later ones are counted "
+                    "a thread had more than 65,536 places; the later ones are counted "
                     "with no place");
 }
 

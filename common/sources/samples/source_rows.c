@@ -1,6 +1,7 @@
 /* The schemas of samples and call stacks, and the readers that turn records into rows. */
 #include "common/profile/source_rows.h"
 #include "common/profile/rows/job_rows.h"
+#include "common/sources/samples/caller_rows.h"
 #include "common/sources/samples/other_threads.h"
 #include "common/sources/samples/rows.h"
 #include "common/sources/samples/stacks.h"
@@ -43,11 +44,6 @@ DEFINE_SCHEMA(io_callers, CALLER_COLUMNS);
 
 /* A helper thread that sleeps nearly always may still be caught running once or twice. */
 enum { LEAST_SAMPLES_OF_OTHER_THREAD = 3 };
-
-static int64_t known_stack(uint64_t stack)
-{
-    return stack == NO_STACK ? UNKNOWN : (int64_t)stack;
-}
 
 static uint32_t current_epoch(const struct state_reader *reader)
 {
@@ -126,23 +122,6 @@ static void read_sample(struct state_reader *reader, const void *record)
     read_frame(reader, &sample->frame);
 }
 
-static void read_mpi_caller(struct state_reader *reader, const void *record)
-{
-    const struct mpi_caller_record *caller = record;
-    if (!caller->label.name[0] || !caller->calls)
-        return;
-    struct caller_row row = {
-        .name = caller->label.name,
-        .stack = (int64_t)caller->stack,
-        .rank = reader->process->rank,
-        .calls = (int64_t)caller->calls,
-        .timed_calls = (int64_t)min_u64(caller->timed_calls, caller->calls),
-        .time_ns = reader_ns(reader, caller->ticks),
-    };
-    reader_resolve(reader, caller->label.place, &row.module, &row.offset);
-    profile_add(reader->profile, ROWS_MPI_CALLERS, &row);
-}
-
 static const char *obstacle_to_sum(const struct profile *sum, const struct profile *run)
 {
     if (!sum->sets[ROWS_SAMPLING].count || !run->sets[ROWS_SAMPLING].count)
@@ -159,8 +138,9 @@ const struct source_rows samples_rows = {
             {RECORD_OTHER_THREAD, sizeof(struct other_thread_record), read_other_thread},
             {RECORD_FRAME, sizeof(struct frame_record), read_frame},
             {RECORD_SAMPLE, sizeof(struct sample_record), read_sample},
-            {RECORD_MPI_CALLER, sizeof(struct mpi_caller_record), read_mpi_caller},
+            {RECORD_CALLER, sizeof(struct caller_record), NULL},
         },
+    .finish_reader = caller_rows_add,
     .check = first_sample_fault,
     .obstacle_to_sum = obstacle_to_sum,
 };

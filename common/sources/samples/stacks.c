@@ -56,11 +56,12 @@ const char *first_sample_fault(const struct profile *profile)
     FOR_EACH_ROW (startup_sample_row, sample, profile, ROWS_STARTUP_SAMPLES)
         if (is_dangling(profile, sample->stack))
             return "a sample of the start-up names a stack that is not listed";
-    FOR_EACH_ROW (caller_row, caller, profile, ROWS_MPI_CALLERS) {
-        if (is_dangling(profile, caller->stack))
-            return "an MPI site's caller names a stack that is not listed";
-        if (caller->timed_calls > caller->calls)
-            return "an MPI site's caller has more timed calls than calls";
-    }
+    for (enum row_kind kind = ROWS_MPI_CALLERS; kind <= ROWS_IO_CALLERS; kind++)
+        FOR_EACH_ROW (caller_row, caller, profile, kind) {
+            if (is_dangling(profile, caller->stack))
+                return "a site's caller names a stack that is not listed";
+            if (caller->timed_calls > caller->calls)
+                return "a site's caller has more timed calls than calls";
+        }
     return first_endless_stack(profile);
 }

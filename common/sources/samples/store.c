@@ -55,7 +55,6 @@ bool store_frame(struct sample_store *store, const struct frame_record *frame)
         record_table_claim(&store->frames, frame->stack, RECORD_FRAME, sizeof *record, MOST_STORED);
     if (record && record->stack == NO_STACK)
         *record = *frame;
-    store->overflowed |= !record;
     return record != NULL;
 }
 
@@ -64,13 +63,23 @@ static uint64_t key_of_thread(const struct sample_record *sample)
     return hash_add(0, (uint64_t)sample->thread << 16 | sample->epoch) | 1;
 }
 
+static uint64_t key_of_sample(const struct sample_record *sample)
+{
+    uint64_t key = hash_add(hash_add(key_of_thread(sample), sample->frame.stack), sample->state);
+    key = hash_add(key, sample->named_region);
+    return hash_add(hash_add(key, sample->region.module), sample->region.offset) | 1;
+}
+
+bool store_takes_whole(const struct sample_store *store, const struct sample_record *sample)
+{
+    const struct table *samples = &store->samples.by_key;
+    return samples->count < MOST_WHOLE_SAMPLES || table_find(samples, key_of_sample(sample));
+}
+
 static bool add_to_record(struct sample_store *store, struct sample_record sample, uint32_t limit)
 {
-    uint64_t key = hash_add(hash_add(key_of_thread(&sample), sample.frame.stack), sample.state);
-    key = hash_add(key, sample.named_region);
-    key = hash_add(hash_add(key, sample.region.module), sample.region.offset) | 1;
-    struct sample_record *record =
-        record_table_claim(&store->samples, key, RECORD_SAMPLE, sizeof *record, limit);
+    struct sample_record *record = record_table_claim(&store->samples, key_of_sample(&sample),
+                                                      RECORD_SAMPLE, sizeof *record, limit);
     if (!record)
         return false;
     sample_weight_add(&sample.weight, record->weight);

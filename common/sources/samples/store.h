@@ -6,8 +6,9 @@
 #include "common/base/table.h"
 #include "common/sources/samples/rows.h"
 
-/* Of frames, and of samples, in one thread. Samples past it are kept with no place. */
-enum { MOST_STORED = 65536 };
+/* Of frames, and of samples, in one thread. Samples past it are kept with no place. Stacks are cut
+ * short well before that, which leaves the rest of the room for places. */
+enum { MOST_STORED = 65536, MOST_WHOLE_FRAMES = 16384, MOST_WHOLE_SAMPLES = 32768 };
 
 struct record_table {
     struct table by_key;
@@ -30,6 +31,19 @@ void store_init(struct sample_store *store);
 
 /* False if there is no room for it. */
 bool store_frame(struct sample_store *store, const struct frame_record *frame);
+
+static inline bool store_has_frame(const struct sample_store *store, uint64_t stack)
+{
+    return table_find(&store->frames.by_key, stack) != NULL;
+}
+
+static inline bool store_is_crowded(const struct sample_store *store)
+{
+    return store->frames.by_key.count >= MOST_WHOLE_FRAMES;
+}
+
+/* Whether the sample may keep its stack: there is room, or its like is there. */
+bool store_takes_whole(const struct sample_store *store, const struct sample_record *sample);
 
 /* Adds the sample's weight to its like. The frames that call its frame must have been stored. */
 void store_sample(struct sample_store *store, const struct sample_record *sample);

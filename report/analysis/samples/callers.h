@@ -5,8 +5,6 @@
 
 #include "report/analysis/samples/sleeps.h"
 
-enum site_kind { SITE_MPI, SITE_IO, SITE_KIND_COUNT };
-
 /* One way by which a site was reached. */
 struct site_caller {
     const char *name; /* "MPI_Recv" or "pwrite"; for blocked time, the reason */
