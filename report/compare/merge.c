@@ -259,6 +259,7 @@ bool merger_finish(struct merger *merger)
         if (schema_of(kind)->traits & SCHEMA_SNAPSHOT)
             sum->sets[kind].count = 0;
     profile_normalize(sum);
+    profile_cap_names(sum);
     return !sum->out_of_memory && !merger->unidentified.out_of_memory &&
            !merger->arena.out_of_memory;
 }

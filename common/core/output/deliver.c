@@ -7,6 +7,7 @@
 #include "common/base/standard_error.h"
 #include "common/core/output/publish.h"
 #include "common/profile/checks/invariants.h"
+#include "common/profile/folding/fold.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -64,6 +65,7 @@ static bool write_files(const struct profile_writer *writer, struct profile *pro
 
 static bool check_and_write(struct profile *profile, const struct destination *destination)
 {
+    profile_cap_names(profile);
     char fault[256];
     const char *problem = NULL;
     const struct profile_writer *writer = NULL;

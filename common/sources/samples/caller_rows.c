@@ -106,8 +106,8 @@ static void divide(struct division *division, enum row_kind kind)
 
 void caller_rows_add(struct state_reader *reader)
 {
-    struct division mpi = {reader, reader->profile->schemas[ROWS_MPI_CALLERS]};
-    struct division io = {reader, reader->profile->schemas[ROWS_IO_CALLERS]};
+    struct division mpi = {reader, .schema = reader->profile->schemas[ROWS_MPI_CALLERS]};
+    struct division io = {reader, .schema = reader->profile->schemas[ROWS_IO_CALLERS]};
     FOR_EACH_RECORD (caller_record, caller, reader, RECORD_CALLER)
         add_caller(caller->kind == SITE_IO ? &io : &mpi, caller);
     FOR_EACH_RECORD (mpi_site_record, site, reader, RECORD_MPI_SITE)

@@ -4,6 +4,7 @@
 #include "common/sources/samples/caller_rows.h"
 #include "common/sources/samples/other_threads.h"
 #include "common/sources/samples/rows.h"
+#include "common/sources/samples/stack_bound.h"
 #include "common/sources/samples/stacks.h"
 
 #include <string.h>
@@ -141,6 +142,7 @@ const struct source_rows samples_rows = {
             {RECORD_CALLER, sizeof(struct caller_record), NULL},
         },
     .finish_reader = caller_rows_add,
+    .bound = stacks_bound,
     .check = first_sample_fault,
     .obstacle_to_sum = obstacle_to_sum,
 };
