@@ -33,10 +33,13 @@ def cost_of_reading(bench: Bench) -> Tuple[float, float]:
 def measure_constructed(bench: Bench) -> None:
     program = bench.compile("mpicc.mpich", str(PROGRAMS / "sequential.c"), *merging_flags(bench))
     heading(f"Rank 0's part in merging and reporting {SITES} sites (one run each)")
-    for ranks, detail_ranks in ((256, 256), (1024, 1024), (10_000, 256), (100_000, 256)):
+    for ranks, detail_ranks, paths in ((256, 256, 0), (256, 256, 80), (1024, 1024, 0),
+                                       (10_000, 256, 0), (100_000, 256, 0)):
         figures = figures_by_name(bench.run([program, str(ranks), "1", str(SITES)],
-                                            MPIPROF_DETAIL_RANKS=str(detail_ranks)))
+                                            MPIPROF_DETAIL_RANKS=str(detail_ranks),
+                                            CONSTRUCTED_PATHS=str(paths)))
         name = f"{ranks:,} ranks{', folded' if ranks > detail_ranks else ''}"
+        name += f", {paths * SITES // 2:,} stacks each" if paths else ""
         is_default = detail_ranks == 256
         show(f"{name}: CPU s", figures["cpu_s"], 5 if is_default else None)
         show(f"{name}: MiB", figures["peak_mib"], 256 if is_default else None)

@@ -115,6 +115,7 @@ static struct call_graph call_graph_build(const struct call_tree *tree,
 enum {
     LEAST_PERCENT = 1,
     TREE_ROWS = 50,
+    SHORT_TREE_ROWS = 15,
     NAME_COLUMNS = 60,
     INDENTED_LEVELS = 12,
     GRAPH_ENTRIES = 10,
@@ -162,10 +163,29 @@ static bool is_light(const struct hot_figures *figures, const struct sample_anal
     return hot_figures_weight_ns(figures) < samples->tree.weight_ns / 100 * LEAST_PERCENT;
 }
 
+/* The least weight of the nodes that fit in a short tree. Their callers are among them. */
+static wide_int least_weight_ns(const struct call_tree *tree)
+{
+    wide_int heaviest_ns[SHORT_TREE_ROWS] = {0};
+    for (size_t index = 0; index < tree->count; index++) {
+        wide_int ns = hot_figures_weight_ns(&tree->nodes[index]->figures);
+        for (wide_int *held = heaviest_ns; held < heaviest_ns + SHORT_TREE_ROWS; held++)
+            if (ns > *held) {
+                wide_int lighter_ns = *held;
+                *held = ns;
+                ns = lighter_ns;
+            }
+    }
+    return heaviest_ns[SHORT_TREE_ROWS - 1];
+}
+
 ROW_FUNCTION(describe_node, const struct call_node *node)
 {
-    describe_line(row, &(struct call_line){node->function, &node->figures, "", node->depth,
-                                           is_light(&node->figures, &row->analysis->samples)});
+    const wide_int *least_ns = row->context;
+    bool is_minor = is_light(&node->figures, &row->analysis->samples) ||
+                    hot_figures_weight_ns(&node->figures) < *least_ns;
+    describe_line(row,
+                  &(struct call_line){node->function, &node->figures, "", node->depth, is_minor});
     PUT(row, "depth", NULL, NUMBER(node->depth));
     PUT(row, "parent", NULL, NUMBER(node->parent ? (int64_t)node->parent->position : UNKNOWN));
     put_code_fields(row, node->function);
@@ -212,7 +232,8 @@ static void add_graph(struct report_tables *tables, const struct sample_analysis
     struct call_line *line = lines;
     for (size_t index = 0; index < graph.entry_count; index++) {
         const struct graph_entry *entry = graph.entries[index];
-        bool is_minor = index >= GRAPH_ENTRIES || is_light(&entry->figures, samples);
+        bool is_minor =
+            !samples->exact_callers || index >= GRAPH_ENTRIES || is_light(&entry->figures, samples);
         if (index > 0)
             *line++ = (struct call_line){.is_minor = is_minor};
         line = list_arcs(line, entry->callers, true, is_minor);
@@ -235,9 +256,15 @@ void call_stack_tables(struct report_tables *tables, const struct analysis *anal
         tables_add_unmeasured(tables, "samples.arcs");
         return;
     }
+    /* A run that did not ask for stacks gets a short tree, and no graph. */
+    wide_int *least_ns = arena_array(&tables->arena, 1, sizeof *least_ns);
+    if (!least_ns)
+        return;
+    *least_ns = samples->exact_callers ? 0 : least_weight_ns(&samples->tree);
     ADD_TABLE(tables, "samples.tree", "sampled_node", "Call tree",
               POINTERS(samples->tree.nodes, samples->tree.count, describe_node),
-              .row_limit = TREE_ROWS);
+              .context = least_ns,
+              .row_limit = samples->exact_callers ? TREE_ROWS : SHORT_TREE_ROWS);
     if (samples->tree.count > 0)
         tables_note(tables, "",
                     "Total is useful work in a function and in all that it calls. Waiting is the "

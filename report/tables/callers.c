@@ -109,8 +109,7 @@ static void add_paths(struct report_tables *tables, const struct caller_names *n
     ADD_TABLE(tables, names->path, names->kind, NULL, ITEMS(paths, callers.count, describe_path),
               .context = names);
     ADD_TABLE(tables, names->step_path, names->step_kind, names->title,
-              ITEMS(steps, count, describe_step), .form = TABLE_NESTED, .key_columns = 2,
-              .is_redundant = !shown_paths && !tables->analysis->samples.exact_callers);
+              ITEMS(steps, count, describe_step), .form = TABLE_NESTED, .key_columns = 2);
     if (has_estimates)
         tables_note(tables, ESTIMATE_MARK " ",
                     "A site's time is divided by the stacks of a few calls; --stacks takes all.");

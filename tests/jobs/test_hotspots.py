@@ -48,7 +48,7 @@ def assert_code_is_named(samples: Row) -> None:
                                        (CLANG, "-O2")], ids=["gcc", "lto", "split", "clang"])
 def test_inlined_calls_namesakes_and_libraries(job: Job, build: Builder, env: Any,
                                                flag: str) -> None:
-    samples = samples_of(job, build_code(build, flag, env=env), MPIPROF_STACKS=1)
+    samples = samples_of(job, build_code(build, flag, env=env))
     assert_code_is_named(samples)
     node = only(samples["tree"], function="innermost")
     assert path_to(samples["tree"], node) == ["main", "outer", "middle", "innermost"]
@@ -61,7 +61,7 @@ def test_a_separate_debug_file_and_then_none(job: Job, build: Builder) -> None:
             build_code(build, "-rdynamic"), "app")
     samples = samples_of(job, job.folder / "app")
     assert_code_is_named(samples)
-    assert {row["total_s"] for row in samples["functions"]} == {None}
+    assert only(samples["functions"], function="outer")["total_s"] == planted(0.1)
     assert [row for row in job.report()["sources"] if row["name"] == "symbols"] == []
 
     (job.folder / "app.debug").unlink()
@@ -106,7 +106,7 @@ def test_mpi_callers_and_one_ranks_report(job: Job, build: Builder) -> None:
 
 def test_openmp_bodies_read_as_their_functions(omp: Any) -> None:
     program = omp.build(REGIONS, "g++" if omp.is_libgomp else "clang++", "-fopenmp")
-    report = omp.job.profile(program, MPIPROF_STACKS=1, **omp.variables)
+    report = omp.job.profile(program, **omp.variables)
     samples = report["samples"]
     for marker, function, seconds in [("relax", "mesh::Grid::relax", 0.2),
                                       ("smooth", "smooth", 0.1)]:

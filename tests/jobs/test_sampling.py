@@ -1,5 +1,6 @@
 """Samples land on the lines where the time was planted, on every kind of thread."""
 
+import json
 import re
 import shutil
 from collections import Counter
@@ -82,7 +83,7 @@ def test_spinning_in_mpi_is_waiting(job, build, mpi):
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_stacks_without_frame_pointers(job, build, compiler):
     program = build(STACKS, compiler, "-fopenmp", "-fomit-frame-pointer")
-    samples = job.profile(program, "frames", MPIPROF_STACKS=1)["samples"]
+    samples = job.profile(program, "frames")["samples"]
     paths = paths_to(samples, "leaf")
     assert paths.pop(("main", "with_large_frame", "leaf")) == planted(0.2)
     assert paths.pop(("main", "realigned", "leaf")) == planted(0.1)
@@ -94,13 +95,28 @@ def test_stacks_without_frame_pointers(job, build, compiler):
 
 
 def test_a_stack_past_the_limit_keeps_its_inner_frames(job, build):
-    samples = stacks_case(job, build, "deep", MPIPROF_STACKS=1)
+    samples = stacks_case(job, build, "deep")
     assert paths_to(samples, "leaf") == {(None, "recurse", "leaf"): planted(0.1)}
+
+
+def test_recursion_makes_few_stacks(job, build):
+    samples = stacks_case(job, build, "branches", MPIPROF_SAMPLE_RATE=1000)
+    assert paths_to(samples, "leaf") == {("main", "take_new_paths", "branch", "leaf"): planted(0.3)}
+    assert len(json.loads(job.text("profile.json"))["stacks"]) < 300
+
+
+def test_more_stacks_than_a_thread_keeps_lose_only_their_inner_callers(job, build):
+    samples = stacks_case(job, build, "paths", MPIPROF_SAMPLE_RATE=2000)
+    assert only(job.report()["sources"], name="samples")["status"] == "measured"
+    assert only(samples["functions"], function="leaf")["self_s"] == planted(0.8)
+    assert only(samples["functions"], function="upper")["total_s"] == planted(0.8)
+    assert {path[-2] for path in paths_to(samples, "leaf")} == {"loweriea", None}
+    assert 16384 < len(json.loads(job.text("profile.json"))["stacks"]) < 16384 + 2 * 2000
 
 
 def test_a_workers_stack_hangs_under_the_code_that_opened_the_region(omp):
     program = omp.build(STACKS, omp.compiler, "-fopenmp")
-    variables = {**omp.variables, "OMP_WAIT_POLICY": "active", "MPIPROF_STACKS": 1}
+    variables = {**omp.variables, "OMP_WAIT_POLICY": "active"}
     samples = omp.job.profile(program, "regions", **variables)["samples"]
     assert paths_to(samples, "leaf") == {("main", "early", "solve", "leaf"): planted(0.3),
                                          ("main", "late", "solve", "leaf"): planted(0.1)}

@@ -60,7 +60,7 @@ def assert_constructed(job, ranks, sites):
     sampled = Counter(2 + (rank + step) % sites // 4
                       for rank in range(ranks) for step in range(sites // 2))
     assert sampled == {row["line"]: round(row["self_s"] * 1000)
-                       for row in report["samples"]["lines"]}
+                       for row in report["samples"]["lines"] if row["self_s"]}
 
     text = job.text()
     assert f"{ranks:,} ranks x 2 threads on {-(-ranks // 32):,} hosts" in text
@@ -81,6 +81,20 @@ def test_100000_constructed_ranks(job, build):
     job.run(merging_program(job, build, "sequential.c", MPICH), 100_000, 2, 10)
     assert len(assert_constructed(job, 100_000, 10)["ranks"]) <= 73
     assert "MPIPROF_DETAIL_RANKS=100000" in job.text()
+
+
+@pytest.mark.parametrize("ranks, paths", [(40, 400),
+                                          pytest.param(256, 2000, marks=pytest.mark.wide),
+                                          pytest.param(2000, 100, marks=pytest.mark.wide)])
+def test_stacks_that_no_two_ranks_share_are_bounded(job, build, ranks, paths):
+    """Each rank has ten times as many stacks as paths."""
+    job.run(merging_program(job, build, "sequential.c", MPICH), ranks, 2, 20,
+            CONSTRUCTED_PATHS=paths)
+    samples = assert_constructed(job, ranks, 20)["samples"]
+    assert round(only(samples["functions"], function="main")["total_s"] * 1000) == 10 * ranks
+    saved = json.loads(job.text("profile.json"))
+    assert len(saved["stacks"]) <= 32_768 + 50
+    assert len(saved["samples"]) <= 131_072 + 20 * ranks
 
 
 @pytest.mark.parametrize("detail_ranks", [16, 300])

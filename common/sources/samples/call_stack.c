@@ -2,6 +2,7 @@
 
 #include "common/core/thread.h"
 #include "common/sources/python/stacks.h"
+#include "common/sources/samples/stacks.h"
 
 #include <sys/auxv.h>
 

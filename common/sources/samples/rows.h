@@ -2,7 +2,6 @@
 #ifndef MPIPROF_SOURCES_SAMPLES_ROWS_H
 #define MPIPROF_SOURCES_SAMPLES_ROWS_H
 
-#include "common/base/hash.h"
 #include "common/profile/records.h"
 #include "common/profile/schema.h"
 #include "common/profile/thread_states.h"
@@ -101,12 +100,6 @@ enum { NO_STACK = 0 };
 static inline int64_t known_stack(uint64_t stack)
 {
     return stack == NO_STACK ? UNKNOWN : (int64_t)stack;
-}
-
-/* A frame with no place has zeros. A JSON reader that holds numbers as doubles keeps 53 bits. */
-static inline uint64_t stack_id(uint64_t caller, uint64_t module_hash, uint64_t offset)
-{
-    return hash_add(hash_add(caller, module_hash), offset) >> (64 - 53) | 1;
 }
 
 struct frame_record {

@@ -1,7 +1,7 @@
 #include "common/sources/samples/stack_bound.h"
 
 #include "common/profile/folding/fold.h"
-#include "common/sources/samples/rows.h"
+#include "common/sources/samples/stacks.h"
 
 #include <stdlib.h>
 

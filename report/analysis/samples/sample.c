@@ -2,14 +2,16 @@
 
 #include "common/base/text.h"
 #include "common/profile/rows/job_rows.h"
+#include "common/sources/samples/stacks.h"
 #include "common/sources/sleeps/rows.h"
 #include "report/base/figures.h"
 
 #include <stdlib.h>
 
-/* The one MPI function that a stack was seen to call. */
+/* The one MPI function that was seen to be called at a place. */
 struct stack_call {
-    int64_t stack;
+    const char *module;
+    int64_t offset;
     const char *function; /* NULL if there were several */
 };
 
@@ -20,6 +22,7 @@ struct wait_name {
 
 struct wait_names {
     struct catalogue calls, names;
+    const struct profile *profile;
 };
 
 void sample_figures_add(struct sample_figures *sum, struct sample_figures part)
@@ -34,11 +37,20 @@ int sample_figures_order(const struct sample_figures *a, const struct sample_fig
     return order ? order : figure_order(b->events, a->events);
 }
 
+/* By the stack's innermost frame, since a site has only some of its stacks taken. */
+static struct stack_call *call_of(struct catalogue *calls, const struct profile *profile,
+                                  int64_t stack, const char *function)
+{
+    const struct stack_row *frame = stack_find(profile, stack);
+    return frame && frame->module
+               ? catalogue_item(calls, &(struct stack_call){frame->module, frame->offset, function})
+               : NULL;
+}
+
 static void note_mpi_calls(struct catalogue *calls, const struct profile *profile)
 {
     FOR_EACH_ROW (caller_row, row, profile, ROWS_MPI_CALLERS) {
-        struct stack_call *call =
-            catalogue_item(calls, &(struct stack_call){row->stack, row->name});
+        struct stack_call *call = call_of(calls, profile, row->stack, row->name);
         if (call && call->function != row->name)
             call->function = NULL;
     }
@@ -47,8 +59,7 @@ static void note_mpi_calls(struct catalogue *calls, const struct profile *profil
 static const char *name_of_wait(struct wait_names *waits, enum sample_state state, int64_t stack)
 {
     const struct stack_call *call =
-        state == SAMPLE_MPI ? catalogue_item(&waits->calls, &(struct stack_call){stack, NULL})
-                            : NULL;
+        state == SAMPLE_MPI ? call_of(&waits->calls, waits->profile, stack, NULL) : NULL;
     struct wait_name *name =
         call && call->function
             ? catalogue_item(&waits->names, &(struct wait_name){call->function, ""})
@@ -84,7 +95,7 @@ struct samples samples_gather(struct code *code, bool whole_stacks, struct arena
     if (!samples.items)
         return samples;
     struct wait_names waits = {CATALOGUE_OF(struct stack_call, function, arena),
-                               CATALOGUE_OF(struct wait_name, text, arena)};
+                               CATALOGUE_OF(struct wait_name, text, arena), profile};
     note_mpi_calls(&waits.calls, profile);
     FOR_EACH_ROW (sample_row, row, profile, ROWS_SAMPLES) {
         enum sample_state state = state_named(row->state);

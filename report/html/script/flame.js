@@ -90,7 +90,7 @@ export function flameBlock() {
     readout,
     remark(flame.has_stacks
       ? "Width is time, on a CPU or off it. Waits are hatched; sleep inside MPI or OpenMP has no width."
-      : "Width is time outside MPI and OpenMP, by function and line. For callers, run with --stacks."),
+      : "Width is time outside MPI and OpenMP, by function and line. This profile has no call stacks."),
     flame.left_out > 0 && remark(
       `This file leaves out ${countOf(flame.left_out, "frame")}; mpiprof report --all keeps them.`),
   ]);

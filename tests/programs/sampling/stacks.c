@@ -38,6 +38,59 @@ OWN_FRAME static void recurse(int depth) // NOLINT(misc-no-recursion)
     STAY_ON_STACK();
 }
 
+static unsigned next_random(unsigned random)
+{
+    return random * 1664525 + 1013904223;
+}
+
+/* Calls itself from one of two lines, at random. */
+OWN_FRAME static void branch(int depth, unsigned random) // NOLINT(misc-no-recursion)
+{
+    if (depth == 0) {
+        leaf(1e-5);
+        STAY_ON_STACK();
+    } else if (random >> 31) {
+        branch(depth - 1, next_random(random));
+        __asm__ volatile("nop");
+    } else {
+        branch(depth - 1, next_random(random));
+        __asm__ volatile("nop; nop");
+    }
+}
+
+/* 128 levels that each choose among two lines, with no recursion. */
+#define LEVEL(name, next)                                                                          \
+    OWN_FRAME static void name(unsigned random)                                                    \
+    {                                                                                              \
+        if (random >> 31) {                                                                        \
+            next(next_random(random));                                                             \
+            __asm__ volatile("nop");                                                               \
+        } else {                                                                                   \
+            next(next_random(random));                                                             \
+            __asm__ volatile("nop; nop");                                                          \
+        }                                                                                          \
+    }
+#define LEVELS_4(name, next)                                                                       \
+    LEVEL(name##a, next) LEVEL(name##b, name##a) LEVEL(name##c, name##b) LEVEL(name, name##c)
+#define LEVELS_16(name, next)                                                                      \
+    LEVELS_4(name##e, next)                                                                        \
+    LEVELS_4(name##f, name##e) LEVELS_4(name##g, name##f) LEVELS_4(name, name##g)
+#define LEVELS_64(name, next)                                                                      \
+    LEVELS_16(name##i, next)                                                                       \
+    LEVELS_16(name##j, name##i) LEVELS_16(name##k, name##j) LEVELS_16(name, name##k)
+#define LAST_LEVEL(random) leaf(1e-5)
+LEVELS_64(lower, LAST_LEVEL)
+LEVELS_64(upper, lower)
+
+OWN_FRAME static void take_new_paths(int recurses)
+{
+    unsigned random = 1;
+    for (double end = cpu_seconds() + (recurses ? 0.3 : 0.8); cpu_seconds() < end;
+         random += 0x9e3779b9)
+        recurses ? branch(100, random) : upper(random);
+    STAY_ON_STACK();
+}
+
 OWN_FRAME static void on_signal(int number)
 {
     (void)number;
@@ -135,6 +188,8 @@ int main(int argc, char **argv)
         signal_self();
     } else if (strcmp(name, "deep") == 0) {
         recurse(5000);
+    } else if (strcmp(name, "branches") == 0 || strcmp(name, "paths") == 0) {
+        take_new_paths(name[0] == 'b');
     } else if (strcmp(name, "regions") == 0) {
         early();
         late();

@@ -4,14 +4,21 @@
 #include "common/profile/rows/job_rows.h"
 #include "common/sources/mpi/rows.h"
 #include "common/sources/openmp/rows.h"
-#include "common/sources/samples/rows.h"
+#include "common/sources/samples/stacks.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 #define MODULE "0123456789abcdef0123456789abcdef01234567"
-enum { RANKS_PER_HOST = 32, CALLS = 10, SITE_BYTES = 16, AT_REGION = 8, MOST_SITE_NS = 20014000 };
+enum {
+    RANKS_PER_HOST = 32,
+    CALLS = 10,
+    SITE_BYTES = 16,
+    AT_MAIN = 4,
+    AT_REGION = 8,
+    MOST_SITE_NS = 20014000
+};
 enum { SAMPLE_NS = 1000000 };
 
 static int64_t varied(const struct shape *shape, int64_t rank, int64_t site)
@@ -45,6 +52,20 @@ static int64_t all_sites_ns(const struct shape *shape, int64_t rank)
     return ns;
 }
 
+/* Returns the stack. */
+static int64_t add_frame(struct profile *profile, int64_t caller, int64_t offset)
+{
+    int64_t stack = (int64_t)stack_id(caller == UNKNOWN ? NO_STACK : (uint64_t)caller,
+                                      hash_bytes(MODULE, sizeof MODULE - 1), (uint64_t)offset);
+    profile_add(profile, ROWS_STACKS, &(struct stack_row){stack, caller, MODULE, offset});
+    return stack;
+}
+
+static int64_t main_stack(void)
+{
+    return (int64_t)stack_id(NO_STACK, hash_bytes(MODULE, sizeof MODULE - 1), AT_MAIN);
+}
+
 static void add_site(struct profile *profile, const struct shape *shape, int64_t rank, int64_t site)
 {
     static const struct {
@@ -63,6 +84,10 @@ static void add_site(struct profile *profile, const struct shape *shape, int64_t
                                        ns / CALLS, ns / CALLS, 80, 80, UNKNOWN});
     profile_add(profile, ROWS_MPI_SIZES,
                 &(struct mpi_size_row){name, MODULE, offset_of(site), 8, CALLS});
+    profile_add(profile, ROWS_MPI_CALLERS,
+                &(struct caller_row){name, MODULE, offset_of(site),
+                                     add_frame(profile, main_stack(), offset_of(site)), rank,
+                                     UNKNOWN, UNKNOWN, ns, 0});
     if (!role)
         return;
     bool is_collective = strcmp(role, "collective") == 0;
@@ -78,17 +103,33 @@ static int64_t hot_offset(const struct shape *shape, int64_t instruction)
     return offset_of(shape->sites) + instruction;
 }
 
+/* Callers that no other rank has: the digits of a number choose among places for calls. */
+static int64_t add_own_path(struct profile *profile, const struct shape *shape, int64_t rank,
+                            int64_t path)
+{
+    enum { PLACES = 64 };
+    int64_t stack = main_stack();
+    for (int64_t digits = 1 + rank * shape->paths + path; digits > 0; digits /= PLACES)
+        stack = add_frame(profile, stack, hot_offset(shape, shape->sites + digits % PLACES));
+    return stack;
+}
+
 /* Thread 0 is sampled at half of the hot instructions, which differ from rank to rank. */
 static void add_samples(struct profile *profile, const struct shape *shape, int64_t rank)
 {
-    profile_add(profile, ROWS_SAMPLING, &(struct sampling_row){SAMPLE_NS, "cpu", 0, NULL, UNKNOWN});
-    for (int64_t step = 0; step < shape->sites / 2; step++) {
-        int64_t instruction = (rank + step) % shape->sites, stack = 1 + instruction;
-        profile_add(profile, ROWS_STACKS,
-                    &(struct stack_row){stack, UNKNOWN, MODULE, hot_offset(shape, instruction)});
-        profile_add(profile, ROWS_SAMPLES,
-                    &(struct sample_row){stack, "useful", MODULE, AT_REGION, rank, 0, 1, SAMPLE_NS,
-                                         0, 0, UNKNOWN});
+    profile_add(profile, ROWS_SAMPLING,
+                &(struct sampling_row){SAMPLE_NS, "cpu", 1, NULL, UNKNOWN, 0});
+    add_frame(profile, UNKNOWN, AT_MAIN);
+    int64_t paths = shape->paths ? shape->paths : 1;
+    for (int64_t path = 0; path < paths; path++) {
+        int64_t caller = shape->paths ? add_own_path(profile, shape, rank, path) : main_stack();
+        for (int64_t step = 0; step < shape->sites / 2; step++) {
+            int64_t stack =
+                add_frame(profile, caller, hot_offset(shape, (rank + step) % shape->sites));
+            profile_add(profile, ROWS_SAMPLES,
+                        &(struct sample_row){stack, "useful", MODULE, AT_REGION, rank, 0, 1,
+                                             SAMPLE_NS / paths, 0, 0, UNKNOWN});
+        }
     }
 }
 
@@ -139,6 +180,8 @@ void constructed_add_locations(struct profile *profile, const struct shape *shap
 
 void constructed_add_frames(struct profile *profile, const struct shape *shape)
 {
+    profile_add(profile, ROWS_FRAMES,
+                &(struct frame_row){MODULE, AT_MAIN, 0, "main", "/src/main.c", "/src/main.c", 1});
     for (int64_t instruction = 0; instruction < shape->sites; instruction++)
         profile_add(profile, ROWS_FRAMES,
                     &(struct frame_row){MODULE, hot_offset(shape, instruction), 0, "compute",

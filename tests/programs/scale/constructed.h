@@ -14,6 +14,7 @@
 struct shape {
     int64_t ranks, threads, sites;
     int64_t seed;
+    int64_t paths; /* to each hot instruction, which no other rank has; with 0, main() calls it */
 };
 
 /* Adds a rank's rows, not normalized. */

@@ -13,8 +13,9 @@ static bool is_huge;
 
 void driver_start(int64_t ranks, char **arguments)
 {
-    shape =
-        (struct shape){ranks, strtol(arguments[0], NULL, 10), strtol(arguments[1], NULL, 10), 0};
+    const char *paths = getenv("CONSTRUCTED_PATHS");
+    shape = (struct shape){ranks, strtol(arguments[0], NULL, 10), strtol(arguments[1], NULL, 10),
+                           .paths = paths ? strtol(paths, NULL, 10) : 0};
     is_huge = getenv("CONSTRUCTED_HUGE");
     settings_load(environ);
 }

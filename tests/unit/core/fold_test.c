@@ -44,7 +44,7 @@ TEST(parts_folded_apart_and_merged_in_any_order_equal_the_whole_folded)
 {
     for (uint64_t run = 0; run < 12; run++) {
         uint64_t seed = run;
-        struct shape shape = {40 + seeded_below(&seed, MOST_RANKS - 40), 2, 17, (int64_t)run};
+        struct shape shape = {40 + seeded_below(&seed, MOST_RANKS - 40), 2, 17, (int64_t)run, 0};
         uint64_t detail_ranks = seeded_below(&seed, 40);
         struct profile whole, parts[MOST_RANKS];
         static struct outliers outliers[MOST_RANKS];
@@ -108,7 +108,7 @@ TEST(folding_changes_no_total_of_any_table)
 
 TEST(a_listed_rank_keeps_its_rows_and_the_folded_ones_lose_their_identity)
 {
-    struct shape shape = {60, 2, 4, 0};
+    struct shape shape = {60, 2, 4, 0, 0};
     struct profile whole, folded;
     take_job(&whole, &shape);
     take_job(&folded, &shape);
@@ -150,7 +150,7 @@ TEST(a_false_count_of_folded_ranks_is_refused)
     static const int64_t counts[] = {UNKNOWN, 0, 1, 60};
     for (size_t index = 0; index < COUNT_OF(counts); index++) {
         struct profile profile;
-        take_job(&profile, &(struct shape){60, 1, 1, 0});
+        take_job(&profile, &(struct shape){60, 1, 1, 0, 0});
         profile_fold(&profile, 0);
         struct rank_row *ranks = profile.sets[ROWS_RANKS].rows;
         ranks[profile.sets[ROWS_RANKS].count - 1].folded = counts[index];

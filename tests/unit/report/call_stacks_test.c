@@ -59,7 +59,7 @@ TEST(a_site_in_a_helper_is_split_by_its_callers)
     for (int64_t rank = 1; rank <= 2; rank++)
         profile_add(&profile, ROWS_MPI_CALLERS,
                     &(struct caller_row){"MPI_Recv", EXAMPLE_MODULE, AT_HALO_AGAIN,
-                                         STACK_FIRST_FREE, rank, 4, 2, 2 * SECOND});
+                                         STACK_FIRST_FREE, rank, 4, 2, 2 * SECOND, 0});
     CU_ASSERT(
         says(example_report(&profile, plain),
              "MPI_Recv halo.c:88 ~4.00 s ~8 flux (flux.c:60) flux (flux.c:52) main (main.c:9) "

@@ -78,7 +78,7 @@ void sampled_init(struct profile *profile, bool whole_stacks)
         sampled_add(profile, row);
     }
     if (whole_stacks)
-        profile_add(
-            profile, ROWS_MPI_CALLERS,
-            &(struct caller_row){"MPI_Recv", EXAMPLE_MODULE, AT_HALO, STACK_RECV, 0, 1, 1, SECOND});
+        profile_add(profile, ROWS_MPI_CALLERS,
+                    &(struct caller_row){"MPI_Recv", EXAMPLE_MODULE, AT_HALO, STACK_RECV, 0, 1, 1,
+                                         SECOND, 0});
 }

@@ -107,7 +107,7 @@ TEST(seeded_rows_of_every_table_are_read_as_they_were_written)
 TEST(seeded_jobs_are_read_as_they_were_written_whether_folded_or_not)
 {
     for (int64_t seed = 0; seed < 8; seed++) {
-        struct shape shape = {1 + 5 * seed, 1 + seed % 3, 2 + seed, seed};
+        struct shape shape = {1 + 5 * seed, 1 + seed % 3, 2 + seed, seed, 0};
         struct profile written;
         profile_init(&written);
         for (int64_t rank = 0; rank < shape.ranks; rank++)
