@@ -18,11 +18,7 @@
     EXPORTED type name parameters                                                                  \
     {                                                                                              \
         preparation;                                                                               \
-        if (!signal_mask_reveal())                                                                 \
-            return next_##name() arguments;                                                        \
-        type result = next_##name() arguments;                                                     \
-        signal_mask_conceal();                                                                     \
-        return result;                                                                             \
+        RETURN_WITH_MASK_REVEALED(true, next_##name() arguments);                                  \
     }
 
 #define WRAP(...) WRAP_AFTER((void)0, __VA_ARGS__)
@@ -55,11 +51,7 @@ static int run_shell(const char *command)
 
 EXPORTED int system(const char *command)
 {
-    if (!signal_mask_reveal())
-        return run_shell(command);
-    int result = run_shell(command);
-    signal_mask_conceal();
-    return result;
+    RETURN_WITH_MASK_REVEALED(true, run_shell(command));
 }
 
 /* The words end with NULL, and the variables follow that if there are any. */

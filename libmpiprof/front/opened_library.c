@@ -4,6 +4,7 @@
 #include "common/base/unwrapped.h"
 #include "common/entry/loader_work.h"
 #include "common/entry/weak_probes.h"
+#include "common/sources/samples/signal_claim.h"
 #include "libmpiprof/front/lookup.h"
 
 #include <dlfcn.h>
@@ -89,10 +90,23 @@ static bool has_our_mpi(struct opened *opened)
     return opened->has_our_mpi;
 }
 
+static void rebind_signal_function(const struct import *import, struct link_map *library)
+{
+    if (!text_starts_with_any(import->name,
+                              "sig __sig bsd_sig ssig sysv_sig __sysv_sig pthread_sig"))
+        return;
+    void *wrapper = libc_dlsym(RTLD_DEFAULT, import->name),
+         *own = libc_dlsym(library, import->name);
+    if (is_front_code(wrapper) && own == libc_dlsym(RTLD_NEXT, import->name) &&
+        (import->is_unbound || *import->slot == own))
+        import_rebind(import, wrapper);
+}
+
 static void rebind(const struct import *import, void *context)
 {
     struct opened *opened = context;
     weak_probe_correct(import, opened->first);
+    rebind_signal_function(import, opened->first);
     void *stub = lookup_stub(import->name);
     void *own = stub ? libc_dlsym(opened->first, import->name) : NULL;
     /* Any other value was put there by the program, or by another tool. */
@@ -119,4 +133,6 @@ void opened_library_rebind(void *library)
             break;
     }
     dl_iterate_phdr(remember, library);
+    /* Its constructors have run. */
+    signal_claim_check();
 }

@@ -1,7 +1,8 @@
 /* Corrects the imports of a library that the program has opened, and of those that came with it.
  * Without that:
  *
- * - Under RTLD_DEEPBIND, Julia's default, its calls would pass the stubs by.
+ * - Under RTLD_DEEPBIND, Julia's default, its calls would pass the stubs by, and it could take
+ *   the sample signal.
  * - If it has a private MPI of its own, such as a serial one, the stubs would lead to another.
  * - Its weak probes would find functions that nothing has. */
 #ifndef MPIPROF_FRONT_OPENED_LIBRARY_H

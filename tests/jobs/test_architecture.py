@@ -31,8 +31,11 @@ MPI_ENTRIES = (r"P?MPI_[A-Z]\w+|mpi_\w+_|dlsym|sched_yield|"
                r"(OPAL_MCA_PMIX3X_)?PMIx_(Put|Fence|Fence_nb)")
 USER_API = r"mpiprof_(?!core_)\w+"
 SLEEPS = r"(u|nano|clock_nano)?sleep|select|poll|wait(pid|4|id)?"
-COMMON_ENTRIES = (r"__asan_default_options|dlclose|(pthread|thrd)_create|(pthread_sig|sigproc)mask|"
-                  r"sigaction|(__sysv_)?signal|sigaltstack|f?exec[lv]p?e?|system|popen|"
+SIGNALS = (r"(pthread_sig|sigproc)mask|(__)?sigaction|(bsd_|s|(__)?sysv_)?signal|raise|tgkill|"
+           r"sig(altstack|hold|relse|set|ignore|interrupt|suspend)|pthread_(kill|sigqueue)|"
+           r"ppoll|__ppoll_chk|pselect|epoll_pwait|GLIBC_[\d.]+")
+COMMON_ENTRIES = (rf"__asan_default_options|dlclose|(pthread|thrd)_create|{SIGNALS}|"
+                  r"f?exec[lv]p?e?|system|popen|"
                   r"posix_spawnp?|unshare|setns|__libc_start_main|libmpiprof_unwrapped|"
                   r"_[eE]xit|(_|sig)?longjmp|__longjmp_chk|__cyg_profile_func_(enter|exit)|"
                   rf"{FILE_IO.pattern}|{SLEEPS}|{USER_API}")

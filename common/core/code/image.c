@@ -59,7 +59,8 @@ static size_t round_up(size_t bytes, size_t alignment)
     return (bytes + alignment - 1) / alignment * alignment;
 }
 
-static struct byte_span build_id_in(const unsigned char *notes, const ElfW(Phdr) * segment)
+static struct byte_span note_in(const unsigned char *notes, const ElfW(Phdr) * segment,
+                                const char *owner, uint32_t type)
 {
     size_t alignment = segment->p_align == 8 ? 8 : 4;
     for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment->p_memsz;) {
@@ -67,8 +68,8 @@ static struct byte_span build_id_in(const unsigned char *notes, const ElfW(Phdr)
         size_t contents = round_up(at + sizeof *note + note->n_namesz, alignment);
         if (contents + note->n_descsz > segment->p_memsz)
             break;
-        if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof ELF_NOTE_GNU &&
-            memcmp(note + 1, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0)
+        if (note->n_type == type && note->n_namesz > strlen(owner) &&
+            memcmp(note + 1, owner, strlen(owner) + 1) == 0)
             return (struct byte_span){notes + contents, note->n_descsz};
         at = round_up(contents + note->n_descsz, alignment);
     }
@@ -84,15 +85,20 @@ static const unsigned char *contents_of(const struct image *image, size_t index,
                : NULL;
 }
 
-struct byte_span image_build_id(const struct image *image)
+struct byte_span image_note(const struct image *image, const char *owner, uint32_t type)
 {
-    struct byte_span id = {0};
-    for (size_t index = 0; index < image->segment_count && !id.count; index++) {
+    struct byte_span note = {0};
+    for (size_t index = 0; index < image->segment_count && !note.count; index++) {
         const unsigned char *notes = contents_of(image, index, PT_NOTE);
         if (notes)
-            id = build_id_in(notes, &image->segments[index]);
+            note = note_in(notes, &image->segments[index], owner, type);
     }
-    return id;
+    return note;
+}
+
+struct byte_span image_build_id(const struct image *image)
+{
+    return image_note(image, ELF_NOTE_GNU, NT_GNU_BUILD_ID);
 }
 
 const unsigned char *image_unwind_index(const struct image *image)

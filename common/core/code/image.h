@@ -24,6 +24,7 @@ bool image_from_mapping(const struct mapping *mapping, uintptr_t address, struct
 const ElfW(Phdr) * image_segment_at(const struct image *image, uintptr_t address);
 
 /* Empty if there is none. */
+struct byte_span image_note(const struct image *image, const char *owner, uint32_t type);
 struct byte_span image_build_id(const struct image *image);
 
 /* The .eh_frame_hdr section, or NULL. */

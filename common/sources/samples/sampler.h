@@ -15,6 +15,14 @@ struct sampler_workspace {
     struct walk_cache cache;
 };
 
+/* A signal that the program has sent to the thread: see sent_signal.h. */
+struct sent_signal {
+    atomic_bool is_locked;
+    _Atomic pid_t awaited_by; /* the thread, or 0 */
+    int code;
+    union sigval value;
+};
+
 struct sampler {
     alignas(CACHE_LINE_BYTES) struct sampler *next;
     struct sampler *next_by_id; /* among those of threads that were running before sampling began */
@@ -26,6 +34,7 @@ struct sampler {
     struct triggers triggers;
     atomic_bool is_blocked; /* its thread has blocked the sample signal */
     _Atomic uint64_t blocked_since_ns;
+    struct sent_signal sent;
 
     atomic_bool busy;            /* with what follows */
     struct sample_weight missed; /* by signals that found it busy */

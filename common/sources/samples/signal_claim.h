@@ -8,10 +8,23 @@
 #include <stdbool.h>
 #include <ucontext.h>
 
-/* Sees every signal first, and returns whether it is for the program's action now. */
-typedef bool signal_filter(siginfo_t *signal, ucontext_t *context);
+struct signal_user {
+    /* Sees every signal first, and returns whether it is for the program's action now. */
+    bool (*filter)(siginfo_t *signal, ucontext_t *context);
+    /* Samples have gone to another action. If that is for good, no more may be raised. */
+    void (*on_replaced)(bool for_good);
+};
 
-bool signal_claim(signal_filter *filter);
+bool signal_claim(const struct signal_user *user);
+
+/* Finds out whether the action was set past our wrappers. One that libc has set becomes the
+ * program's, behind our handler. Code that calls the kernel itself may also read the action back,
+ * and so keeps the signal. Async-signal-safe. */
+void signal_claim_check(void) CORE_SYMBOL(signal_claim_check);
+
+/* Whether the program has a handler behind ours, and whether that is the Go runtime's. */
+bool signal_claim_is_shared(void) CORE_SYMBOL(signal_claim_is_shared);
+bool signal_claim_is_shared_with_go(void);
 
 /* Nothing may raise samples any more. Puts the program's action back, unless that is a handler,
  * which a sample that is still pending would reach. */

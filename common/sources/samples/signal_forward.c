@@ -11,10 +11,15 @@ enum { FRAME_ALIGNMENT = 64 };
 #if defined(__x86_64__)
 enum { RED_ZONE_BYTES = 128, RETURN_ADDRESS_BYTES = 8 };
 
+bool delivery_has_frame(const struct delivery *delivery)
+{
+    enum { KERNELS_CONTEXT_BYTES = offsetof(ucontext_t, uc_sigmask) + sizeof(uint64_t) };
+    return (uintptr_t)delivery->signal - (uintptr_t)delivery->context == KERNELS_CONTEXT_BYTES;
+}
+
 bool delivery_is_from_kernel(const struct delivery *delivery)
 {
-    return delivery->stack_pointer == (char *)delivery->context &&
-           (uintptr_t)delivery->signal - (uintptr_t)delivery->context < sizeof(ucontext_t);
+    return delivery->stack_pointer == (char *)delivery->context && delivery_has_frame(delivery);
 }
 
 static uintptr_t interrupted_stack_pointer(const ucontext_t *context)
@@ -40,10 +45,14 @@ static void enter(const struct sigaction *action, const struct delivery *deliver
 #else
 enum { RED_ZONE_BYTES = 0, RETURN_ADDRESS_BYTES = 0 };
 
+bool delivery_has_frame(const struct delivery *delivery)
+{
+    return (uintptr_t)delivery->context - (uintptr_t)delivery->signal == sizeof(siginfo_t);
+}
+
 bool delivery_is_from_kernel(const struct delivery *delivery)
 {
-    return delivery->stack_pointer == (char *)delivery->signal &&
-           (void *)delivery->context == delivery->signal + 1;
+    return delivery->stack_pointer == (char *)delivery->signal && delivery_has_frame(delivery);
 }
 
 static uintptr_t interrupted_stack_pointer(const ucontext_t *context)

@@ -17,6 +17,9 @@ struct delivery {
 #define THIS_DELIVERY(signal, context)                                                             \
     ((struct delivery){signal, context, __builtin_dwarf_cfa(), __builtin_return_address(0)})
 
+/* Whether its arguments lie as in a frame of the kernel's. It reads neither. */
+bool delivery_has_frame(const struct delivery *delivery);
+
 /* If not, the caller is a sanitizer, or a handler that passes signals on to the one it replaced. */
 bool delivery_is_from_kernel(const struct delivery *delivery);
 

@@ -3,6 +3,7 @@
 #include "common/base/surroundings.h"
 #include "common/core/alternate_stack.h"
 #include "common/sources/samples/sampled_threads.h"
+#include "common/sources/samples/sent_signal.h"
 #include "common/sources/samples/signal_claim.h"
 
 #include <string.h>
@@ -11,29 +12,41 @@
  * sender if it is given the caller's own thread id. */
 static void send_again(siginfo_t *signal)
 {
-    long thread = syscall(SYS_gettid);
     if (signal->si_code == SI_TKILL)
-        syscall(SYS_rt_tgsigqueueinfo, getpid(), thread, SAMPLE_SIGNAL, signal);
+        signal_send_to_self(signal);
     else
-        syscall(SYS_rt_sigqueueinfo, thread, SAMPLE_SIGNAL, signal);
+        syscall(SYS_rt_sigqueueinfo, syscall(SYS_gettid), SAMPLE_SIGNAL, signal);
 }
 
-/* The signal must be blocked. */
-static void suspend_sampling(void *unused)
+static void stop_samples(void)
 {
-    (void)unused;
     sampled_thread_note_blocked(true);
     /* Pending samples are dropped. Others' signals are kept: one for the thread, one for the
      * process. */
     siginfo_t others[2], signal;
     size_t count = 0;
-    while (count < COUNT_OF(others) &&
-           syscall(SYS_rt_sigtimedwait, &(uint64_t){SAMPLE_BIT}, &signal, &(struct timespec){0},
-                   sizeof(uint64_t)) > 0)
+    while (count < COUNT_OF(others) && signal_take_pending(&signal))
         if (!triggers_raised(&signal))
             others[count++] = signal;
     while (count > 0)
         send_again(&others[--count]);
+}
+
+static void suspend_sampling(void *unused)
+{
+    (void)unused;
+    uint64_t blocked = signals_mask(SIG_BLOCK, ALL_SIGNALS);
+    struct sampler *sampler = sampler_of_this_thread();
+    if (sampler)
+        sent_signal_settle(sampler, stop_samples);
+    signals_mask(SIG_SETMASK, blocked);
+}
+
+static void forget_sent_signal(void *sampler)
+{
+    uint64_t blocked = signals_mask(SIG_BLOCK, ALL_SIGNALS);
+    sent_signal_forget(sampler);
+    signals_mask(SIG_SETMASK, blocked);
 }
 
 static void resume_sampling(void *unused)
@@ -57,7 +70,8 @@ bool signal_mask_matters(int how, const sigset_t *wanted, const sigset_t *old)
     if (!signal_claim_was_made() || surroundings_depth ||
         (wanted && how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK))
         return false;
-    return old || mask_is_literal || (this_sampler && this_sampler->is_blocked) ||
+    return old || mask_is_literal ||
+           (this_sampler && (this_sampler->is_blocked || this_sampler->sent.awaited_by)) ||
            (wanted && signals_word(wanted) & (SAMPLE_BIT | WHOLESALE_BIT));
 }
 
@@ -73,6 +87,8 @@ int signal_mask_answer(int how, const sigset_t *wanted, sigset_t *old)
     uint64_t before = signals_mask(SIG_BLOCK, 0), seen = visible_mask_from_kernel(before);
     uint64_t after = wanted ? apply(how, seen, signals_word(wanted) & ALL_SIGNALS) : before;
     if (wanted && signal_claim_is_of_this_process()) {
+        if (seen != before && this_sampler && this_sampler->sent.awaited_by)
+            alternate_stack_run(forget_sent_signal, this_sampler);
         after = visible_mask_to_kernel(after);
         follow_change(before, after);
     }
@@ -105,14 +121,25 @@ void signal_mask_conceal(void)
     signals_mask(SIG_SETMASK, after);
 }
 
-bool signal_mask_defer(siginfo_t *signal, ucontext_t *context)
+bool signal_mask_hides_signal(const ucontext_t *context)
 {
     /* If the kernel has it blocked, then a call such as sigsuspend() has let it in. */
     uint64_t kernels = signals_word(&context->uc_sigmask);
-    if (visible_mask_from_kernel(kernels) == kernels)
+    return visible_mask_from_kernel(kernels) != kernels;
+}
+
+bool signal_mask_defer(siginfo_t *signal, ucontext_t *context)
+{
+    if (!signal_mask_hides_signal(context)) {
+        /* The return of a handler may have undone an earlier deferral. */
+        uint64_t kernels = signals_word(&context->uc_sigmask);
+        if (signal_claim_is_of_this_process())
+            follow_change(kernels, kernels);
         return false;
+    }
     sigaddset(&context->uc_sigmask, SAMPLE_SIGNAL);
-    alternate_stack_run(suspend_sampling, NULL);
+    if (signal_claim_is_of_this_process())
+        alternate_stack_run(suspend_sampling, NULL);
     send_again(signal);
     return true;
 }

@@ -23,10 +23,21 @@ bool signal_mask_matters(int how, const sigset_t *wanted, const sigset_t *old)
 int signal_mask_answer(int how, const sigset_t *wanted, sigset_t *old)
     CORE_SYMBOL(signal_mask_answer);
 
-/* Before another program is started: gives the kernel the mask that the program believes it has.
- * If that changed anything, it returns true, and the second must follow. Both keep errno. */
+/* Before another program is started, or a wait with a mask of its own: gives the kernel the mask
+ * that the program believes it has. If that changed anything, it returns true, and the second must
+ * follow. Both keep errno. */
 bool signal_mask_reveal(void) CORE_SYMBOL(signal_mask_reveal);
 void signal_mask_conceal(void) CORE_SYMBOL(signal_mask_conceal);
+
+#define RETURN_WITH_MASK_REVEALED(is_needed, call)                                                 \
+    if (!(is_needed) || !signal_mask_reveal())                                                     \
+        return call;                                                                               \
+    __typeof__(call) result = call;                                                                \
+    signal_mask_conceal();                                                                         \
+    return result
+
+/* In the handler: whether the program believes the signal blocked. */
+bool signal_mask_hides_signal(const ucontext_t *context);
 
 /* In the handler, for a signal that someone else sent. If the program believes it blocked, it is
  * made so and left pending, and this returns true. */

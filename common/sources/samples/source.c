@@ -4,21 +4,28 @@
 #include "common/base/text.h"
 #include "common/core/control/control.h"
 #include "common/core/kernel/scheduler.h"
+#include "common/core/kernel/usage.h"
 #include "common/core/process/late_start.h"
 #include "common/core/state_file.h"
+#include "common/sources/samples/go_runtime.h"
 #include "common/sources/samples/own_stack.h"
 #include "common/sources/samples/plan.h"
 #include "common/sources/samples/sample.h"
 #include "common/sources/samples/sampled_threads.h"
+#include "common/sources/samples/sent_signal.h"
 #include "common/sources/samples/signal_claim.h"
 #include "common/sources/samples/signal_mask.h"
 #include "common/sources/samples/site_callers.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
 
 #define SOURCE "samples"
 
 static struct sampling_record *sampling;
+static const char *_Atomic replacement; /* what another action for the signal has cost */
 static FAST_THREAD_LOCAL bool blocked_for_fork;
 
 /* Older kernels restart a fork that a signal interrupts, so a long one might never finish. */
@@ -40,20 +47,61 @@ static void after_fork_in_child(void)
     signals_mask(SIG_SETMASK, visible_mask_from_kernel(signals_mask(SIG_BLOCK, 0)));
 }
 
+/* F_SETSIG gives a descriptor's signal the same code as a perf event's, which has no file type. */
+static bool is_of_programs_descriptor(const siginfo_t *signal)
+{
+    struct stat status;
+    return signal->si_code == POLL_IN && signal_claim_is_shared() &&
+           syscall(SYS_fcntl, signal->si_fd, F_GETSIG) == SAMPLE_SIGNAL &&
+           syscall(SYS_fstat, signal->si_fd, &status) == 0 && status.st_mode & S_IFMT &&
+           syscall(SYS_ppoll, &(struct pollfd){signal->si_fd, POLLIN, 0}, 1, &(struct timespec){0},
+                   NULL, 0) > 0;
+}
+
 static bool filter_signal(siginfo_t *signal, ucontext_t *context)
 {
-    bool is_programs = false;
     int program_errno = errno;
     struct cancellation cancellation;
     cancellation_hold(&cancellation);
     struct sampler *sampler = sampler_of_this_thread();
-    if (!triggers_raised(signal))
+    bool is_hidden = signal_mask_hides_signal(context), is_programs = false;
+    if (sampler && is_hidden)
+        sent_signal_forget(sampler);
+    else if (sampler)
+        sent_signal_note_arrival(sampler, signal);
+    if (!triggers_raised(signal) || is_of_programs_descriptor(signal))
         is_programs = !signal_mask_defer(signal, context);
     else if (sampler && sampling_is_open)
         sample_take(sampler, signal, context);
+    if (signal_claim_is_shared_with_go() && !is_hidden)
+        is_programs = go_runtime_wants(is_programs);
     cancellation_restore(&cancellation);
     errno = program_errno;
     return is_programs;
+}
+
+/* Whether its triggers are armed, and their signals have failed to arrive. */
+static bool is_overdue(const struct sampler *sampler)
+{
+    uint64_t longest_ns = 10 * max_u64(sample_plan.period_ns, sample_plan.tick_ns);
+    pid_t thread = sampler->triggers.thread;
+    return thread && cpu_time_ns(thread) > sampler->triggers.counted_until_ns + longest_ns;
+}
+
+static void note_replacement(bool for_good)
+{
+    for (const struct sampler *sampler = samplers_first(); sampler; sampler = sampler->next)
+        if (is_overdue(sampler))
+            replacement = "for a time, a library had set the action of SIGURG past the profiler, "
+                          "and those samples are missing";
+    if (for_good && sampling_is_open) {
+        replacement = "the program set the action of SIGURG past the profiler, and the samples "
+                      "from then on are missing";
+        sampled_threads_close();
+    }
+    /* For a job that is killed. Outside a hold, this may be a signal handler. */
+    if (replacement && surroundings_depth && sampling)
+        source_truncate(SOURCE, replacement);
 }
 
 /* NULL if it worked. */
@@ -64,7 +112,8 @@ static const char *try_to_sample(void)
         return problem;
     /* Nothing has been left out of this thread's mask so far. */
     mask_is_literal = true;
-    if (!signal_claim(filter_signal))
+    static const struct signal_user user = {filter_signal, note_replacement};
+    if (!signal_claim(&user))
         return "no handler could be installed for SIGURG, which the sampler needs";
     /* The child of a fork may start afresh, and it inherits the handlers. */
     static bool guards_fork;
@@ -135,11 +184,16 @@ static void wait_until_free(const struct sampler *sampler)
         scheduler_pause(PAUSE_NS);
 }
 
+/* A handler that is left by longjmp() leaves the signal blocked, unseen by our wrappers. */
 static bool has_worked_while_blocked(const struct sampler *sampler)
 {
     enum { NOTICEABLE_NS = 20000000 };
-    return sampler->is_blocked &&
-           cpu_time_ns(sampler->thread) > sampler->blocked_since_ns + NOTICEABLE_NS;
+    if (sampler->is_blocked)
+        return cpu_time_ns(sampler->thread) > sampler->blocked_since_ns + NOTICEABLE_NS;
+    if (!is_overdue(sampler))
+        return false;
+    return sampler == this_sampler ? *surroundings_program_mask() & SAMPLE_BIT
+                                   : usage_may_block_signal(sampler->thread, SAMPLE_SIGNAL);
 }
 
 static void note_late_start(void)
@@ -160,15 +214,19 @@ static void end_run(void)
     if (!sampling)
         return;
     note_late_start();
+    signal_claim_check();
+    bool overflowed = false, was_blocked = false;
+    for (const struct sampler *sampler = samplers_first(); sampler; sampler = sampler->next)
+        was_blocked |= has_worked_while_blocked(sampler);
     sampled_threads_close();
     signal_claim_release();
-    bool overflowed = false, was_blocked = false;
     for (const struct sampler *sampler = samplers_first(); sampler; sampler = sampler->next) {
         wait_until_free(sampler);
         overflowed |= sampler->store.overflowed;
-        was_blocked |= has_worked_while_blocked(sampler);
     }
-    if (sampled_threads_ran_short())
+    if (replacement)
+        source_note(SOURCE, SOURCE_TRUNCATED, replacement);
+    else if (sampled_threads_ran_short())
         source_note(
             SOURCE, SOURCE_TRUNCATED,
             "timers or memory ran short, so some threads were not sampled; see `ulimit -i`");
@@ -184,6 +242,7 @@ static void end_run(void)
 static void detach_child(void)
 {
     sampling = NULL;
+    replacement = NULL;
     sample_epoch = 0;
     callers_are_exact = false;
     sampled_threads_forget();

@@ -7,6 +7,7 @@
 #include "common/core/source_status.h"
 #include "common/core/state_file.h"
 #include "common/core/thread.h"
+#include "common/sources/samples/signal_claim.h"
 #include "common/sources/sleeps/look.h"
 #include "common/sources/sleeps/pace.h"
 #include "common/sources/sleeps/queue_times.h"
@@ -114,6 +115,7 @@ static bool look(struct schedule *schedule, uint64_t slot_ns, const struct wakin
 static void take_round(struct schedule *schedule, uint64_t slot_ns, const struct waking *waking)
 {
     bool has_found = schedule->can_look && look(schedule, slot_ns, waking);
+    signal_claim_check();
     __atomic_fetch_add(&monitor.record->wakes, 1, __ATOMIC_RELAXED);
     pace_note_round(&schedule->pace, slot_ns, take_cost_ns(schedule), has_found);
     if (waking->now_ns >= schedule->update_ns)

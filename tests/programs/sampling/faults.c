@@ -1,6 +1,7 @@
 /* What sampling profilers have been known to break. The argument names a case; each exits with 0
  * only if the program saw nothing amiss. */
 #include "tests/programs/sampling/burn.h"
+#include "tests/programs/sampling/expect.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -18,14 +19,6 @@
 #include <sys/wait.h>
 #include <threads.h>
 #include <unistd.h>
-
-#define EXPECT(condition)                                                                          \
-    do {                                                                                           \
-        if (!(condition)) {                                                                        \
-            fprintf(stderr, "line %d: %s (errno %d)\n", __LINE__, #condition, errno);              \
-            exit(1);                                                                               \
-        }                                                                                          \
-    } while (0)
 
 static char *program;
 static volatile sig_atomic_t signals_seen;
