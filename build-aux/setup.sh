@@ -57,7 +57,7 @@ install_optional() {
 
 # For a package that the work can do without. The arguments are a folder for it, and its name.
 install_from_conda_forge() {
-    [ ! -d "$1/bin" ] || return 0
+    ! compgen -G "$1/conda-meta/*.json" >/dev/null || return 0
     echo "Installing conda-forge's $2 under $1"
     command -v micromamba >/dev/null &&
         timeout 300 micromamba create -q -y -p "$PWD/$1" --override-channels -c conda-forge "$2" \

@@ -38,6 +38,9 @@ const struct setting setting_table[SETTING_COUNT] = {
                         "is timed."},
     [SETTING_IO] = {"MPIPROF_IO", "io", 0, SETTING_IS_SWITCH, "on|off", "on",
                     "Count and time the program's POSIX and stdio calls on files."},
+    [SETTING_LABELS] = {"MPIPROF_LABELS", "labels", 0, SETTING_IS_SWITCH, "on|off", "on",
+                        "Make named regions of the program's Kokkos labels, NVTX ranges and "
+                        "MPI_Pcontrol names."},
     [SETTING_SUMMARY] = {"MPIPROF_SUMMARY", "summary", 0, SETTING_IS_SWITCH, "on|off", "on",
                          "Print the report's first screen on standard error."},
     [SETTING_STATE_DIR] = {"MPIPROF_STATE_DIR", "state-dir", 0, SETTING_IS_PATH, "DIR", "",

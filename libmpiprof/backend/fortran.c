@@ -3,6 +3,7 @@
  * finds the note and does the counting, so the rules never see a Fortran argument. */
 #include "common/core/control/control.h"
 #include "common/core/process.h"
+#include "common/sources/labels/pcontrol.h"
 #include "libmpiprof/backend/wrappers.h"
 
 typedef struct fortran_result binding_function(mpi_word, mpi_word, mpi_word, mpi_word, mpi_word,
@@ -80,10 +81,16 @@ NOT_INLINE static struct fortran_result wrap_generally(FORTRAN_PARAMETERS)
 
     bool reaches_c = call_context.awaited == 0;
     call_context_restore(&call.outer, call_context.nested_ticks);
-    if (reaches_c != __atomic_load_n(&binding->reaches_c, __ATOMIC_RELAXED))
+    /* Its name never reaches C, so each of its calls must come this way. */
+    bool may_have_name = binding->function == FUNCTION_Pcontrol;
+    if (!may_have_name && reaches_c != __atomic_load_n(&binding->reaches_c, __ATOMIC_RELAXED))
         __atomic_store_n(&binding->reaches_c, reaches_c, __ATOMIC_RELAXED);
     if (!reaches_c)
         count_directly(mpi_site_key(binding->function, return_address), start_ticks);
+    if (may_have_name) {
+        pcontrol_label_fortran(*(const int *)a0, a1, (uint32_t)a2, return_address);
+        pcontrol_clear_name();
+    }
     return result;
 }
 

@@ -276,18 +276,3 @@ int wrap_Session_finalize(PARAMETERS_Session_finalize)
     process_leave_finalize();
     return result;
 }
-
-int wrap_Pcontrol(PARAMETERS_Pcontrol)
-{
-    static const enum control_command by_level[] = {CONTROL_STOP, CONTROL_START, CONTROL_RESET,
-                                                    CONTROL_DUMP, CONTROL_DUMP};
-    uint32_t level = (uint32_t)word0;
-    struct call call;
-    bool counted = call_enter(&call, FUNCTION_Pcontrol, RETURN_ADDRESS);
-    int result = FORWARD(Pcontrol);
-    if (counted)
-        call_leave(&call);
-    if (level < COUNT_OF(by_level))
-        control_apply(by_level[level]);
-    return result;
-}

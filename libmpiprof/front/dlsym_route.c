@@ -1,7 +1,9 @@
-/* Gives our stub to a program that looks an MPI function up by name, as Julia and ctypes do. A
- * look-up in a library is also the first that we hear of it after dlopen(). */
+/* Gives our stub to a program that looks an MPI function up by name, as Julia and ctypes do, and
+ * our hook to a Kokkos or NVTX that looks up another tool's. A look-up in a library is also the
+ * first that we hear of it after dlopen(). */
 #include "common/base/unwrapped.h"
 #include "common/core/alternate_stack.h"
+#include "common/entry/label_hooks.h"
 #include "libmpiprof/front/lookup.h"
 #include "libmpiprof/front/opened_library.h"
 
@@ -61,5 +63,7 @@ dlsym_route(void *library, const char *name, const void *caller)
     bool is_library = library != RTLD_NEXT && library != RTLD_DEFAULT;
     if (may_be_mpi || (is_library && opened_library_is_new(library)))
         alternate_stack_run(choose_stub, &request);
+    if (is_library && !request.stub)
+        request.stub = label_hook_before_tool(library, name);
     return (struct dlsym_route){request.stub, (void *)find_libc_dlsym()};
 }

@@ -19,6 +19,9 @@ NOT_PRODUCT = ("tests/", "bench/", "examples/", "build/")
 # for it, and frees what it allocates, with whichever allocator comes first in the process.
 ALLOCATOR = re.compile(r"(m|c|re|aligned_)alloc|(posix_)?memalign|free|malloc_usable_size")
 
+# Its wrapper does something only for names that the profiler never asks for.
+GETENV = "getenv"
+
 # Nor do they pass these by, so that a sanitizer or an I/O tool sees them too. The wrappers know the
 # profiler's own calls by their return address, and hand them straight on.
 FILE_IO = re.compile(
@@ -69,7 +72,7 @@ def symbols_of(objects):
     listing = subprocess.run(["nm", "--extern-only", "--portability", "-A", *objects], check=True,
                              text=True, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL).stdout
     for path, symbol, kind in re.findall(r"^(.+): ([^@\s]+)\S* (\w)", listing, re.MULTILINE):
-        if not ALLOCATOR.fullmatch(symbol) and not FILE_IO.fullmatch(symbol):
+        if symbol != GETENV and not ALLOCATOR.fullmatch(symbol) and not FILE_IO.fullmatch(symbol):
             yield objects[Path(path)], symbol, kind not in "Uwv"
 
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from circles import ALLOCATOR, FILE_IO, circles_of_build, linked_objects, symbol_edges
+from circles import ALLOCATOR, FILE_IO, GETENV, circles_of_build, linked_objects, symbol_edges
 from harness import SOURCE_ROOT, exported_symbols, output_of
 
 # What the report and the command may know of a source.
@@ -38,13 +38,15 @@ COMMON_ENTRIES = (rf"__asan_default_options|dlclose|(pthread|thrd)_create|{SIGNA
                   r"f?exec[lv]p?e?|system|popen|"
                   r"posix_spawnp?|unshare|setns|__libc_start_main|libmpiprof_unwrapped|"
                   r"_[eE]xit|(_|sig)?longjmp|__longjmp_chk|__cyg_profile_func_(enter|exit)|"
-                  rf"{FILE_IO.pattern}|{SLEEPS}|{USER_API}")
+                  rf"{FILE_IO.pattern}|{SLEEPS}|{GETENV}|{USER_API}")
 EXPORTS = {
     "libmpiprof.so": rf"{MPI_ENTRIES}|{OPENMP_ENTRIES}|{COMMON_ENTRIES}",
     "libompprof.so": rf"{OPENMP_ENTRIES}|{COMMON_ENTRIES}",
     "libmpiprof-heap.so": r"(m|c|re|aligned_|p?v)alloc|(posix_)?memalign|free|_Z(n[wa]|d[la])\w+",
     "libmpiprof-core.so": r"mpiprof_core_\w+",
     "libmpiprof-dummy.so": USER_API,
+    "mpiprof/kokkos.so": r"kokkosp_\w+",
+    "mpiprof/nvtx.so": r"InitializeInjectionNvtx2",
     "mpiprof/*.so": r"mpiprof_\w+|(m|c|re|aligned_)alloc|(posix_)?memalign|free|malloc_usable_size",
 }
 
@@ -80,7 +82,7 @@ def test_the_core_calls_none_of_our_wrappers(prefix):
     called = set(re.findall(r" U (\w+)", output_of("nm", "-D", lib / "libmpiprof-core.so")))
     wrapped = exported_symbols(lib / "libmpiprof.so") | exported_symbols(lib / "libmpiprof-heap.so")
     assert "malloc" in called & wrapped
-    assert [name for name in called & wrapped
+    assert [name for name in called & wrapped - {GETENV}
             if not ALLOCATOR.fullmatch(name) and not FILE_IO.fullmatch(name)] == []
 
 
@@ -110,7 +112,8 @@ def test_a_planted_circle_is_found(tmp_path, way_back, reason):
 
 @pytest.mark.parametrize("pattern", EXPORTS)
 def test_exported_symbols(prefix, pattern):
-    libraries = list((prefix / "lib").glob(pattern))
+    lib = prefix / "lib"
+    libraries = set(lib.glob(pattern)) - {lib / other for other in EXPORTS if other != pattern}
     assert libraries
     for library in libraries:
         names = exported_symbols(library)

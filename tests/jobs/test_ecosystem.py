@@ -96,6 +96,11 @@ def test_fortran_with_pkg_config_through_the_module_file(job, prefix, package):
     assert job.run("./a.out").stdout.split()[0] == ("3" if package == "mpiprof" else "0")
 
 
+def test_python_through_the_module_file(job, prefix):
+    script = "import mpiprof; print(mpiprof.is_loaded())"
+    assert with_the_module(job, prefix, f"python3 -B -c '{script}'").stdout == "False\n"
+
+
 def test_cmake_through_the_module_file(job, prefix):
     shutil.copy(EXAMPLES / "regions.c", job.folder)
     (job.folder / "CMakeLists.txt").write_text(f"""

@@ -14,6 +14,8 @@ enum code_owner code_owner_of(const char *path)
             return OWNER_MPI_WRAPPERS;
         if (text_starts_with(name, "openmp.so"))
             return OWNER_RELAY;
+        if (text_starts_with_any(name, "kokkos.so nvtx.so"))
+            return OWNER_PROFILER;
     }
     if (text_starts_with(name, "libmpiprof-heap"))
         return OWNER_RELAY;

@@ -115,6 +115,7 @@ bool eh_frame_find(const unsigned char *index, uintptr_t address, struct frame_e
         return false;
     entry->start = read_pointer(&contents, encoding);
     uint64_t bytes = read_pointer(&contents, encoding & FORMAT_BITS);
+    entry->end = entry->start + bytes;
     cursor_take(&contents, cursor_uleb128(&contents));
     entry->instructions = contents;
     return address - entry->start < bytes;

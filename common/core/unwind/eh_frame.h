@@ -6,7 +6,7 @@
 #include "common/core/unwind/cursor.h"
 
 struct frame_entry {
-    uintptr_t start;
+    uintptr_t start, end;
     uint64_t code_factor;
     int64_t data_factor;
     bool is_signal_frame;

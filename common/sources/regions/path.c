@@ -7,14 +7,18 @@
 #include "common/sources/regions/rows.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PATHS = 4096, ID_BITS = 53 };
+/* Labels leave some paths to the names that were written for us. */
+enum { MOST_PATHS = 4096, MOST_PATHS_FOR_LABELS = 3584, CROWDED_PATHS = 1024 };
 
 static struct {
     pthread_mutex_t lock;
     struct table by_id;
+    struct table confirmed; /* by the hash of a name */
+    atomic_bool are_crowded;
     struct block *open_block;
 } paths = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -46,12 +50,24 @@ const struct named_path *named_path_find(const struct named_path *path, uint64_t
     return path;
 }
 
-static struct named_path *add_path(struct named_path wanted, struct region_name name)
+static enum path_certainty certainty_of(const struct tidy_name *name)
 {
-    if (paths.by_id.count >= MOST_PATHS || wanted.depth > NAMED_REGION_DEPTH_LIMIT) {
-        source_note(NAMED_REGION_SOURCE, SOURCE_TRUNCATED,
-                    "there were more than 4,096, or more than 64 names inside each other; the "
-                    "later ones count as the region around them");
+    if (name->origin != NAME_TENTATIVE)
+        return PATH_CERTAIN;
+    return table_find(&paths.confirmed, name->hash | 1) ? PATH_CONFIRMED : PATH_TENTATIVE;
+}
+
+static struct named_path *add_path(struct named_path wanted, const struct tidy_name *name)
+{
+    bool is_label = name->origin != NAME_FROM_API;
+    if (paths.by_id.count >= (is_label ? MOST_PATHS_FOR_LABELS : MOST_PATHS) ||
+        wanted.depth > NAMED_REGION_DEPTH_LIMIT) {
+        source_note(
+            NAMED_REGION_SOURCE, SOURCE_TRUNCATED,
+            is_label ? "there were more than 3,584, or more than 64 names inside each "
+                       "other; later labels count as the region around them"
+                     : "there were more than 4,096, or more than 64 names inside each other; the "
+                       "later ones count as the region around them");
         return NULL;
     }
     struct table_entry *entry = table_claim(&paths.by_id, wanted.id);
@@ -64,33 +80,57 @@ static struct named_path *add_path(struct named_path wanted, struct region_name 
         source_note_lack_of_memory();
         return NULL;
     }
-    wanted.name = memcpy(record->name, name.text, name.length);
+    wanted.record = record;
+    memcpy(record->name, name->name.text, name->name.length);
+    record->certainty = certainty_of(name);
     record->parent = wanted.parent ? wanted.parent->id : NO_NAMED_REGION;
     record->region = wanted.id;
     *path = wanted;
     entry->value = path;
+    paths.are_crowded = paths.by_id.count >= CROWDED_PATHS;
     return path;
 }
 
-const struct named_path *named_path_enter(const struct named_path *outer, struct region_name name,
-                                          uint64_t name_hash)
+const struct named_path *named_path_enter(const struct named_path *outer,
+                                          const struct tidy_name *name)
 {
     for (const struct named_path *same = outer; same; same = same->repeats ? same->parent : NULL)
-        if (same->name_hash == name_hash)
+        if (same->name_hash == name->hash)
             return same;
 
     struct named_path wanted = {
-        .id = hash_add(outer ? outer->id : 0, name_hash) >> (64 - ID_BITS) | 1,
-        .name_hash = name_hash,
+        .id = named_path_id(outer ? outer->id : NO_NAMED_REGION, name->hash),
+        .name_hash = name->hash,
         .parent = outer,
         .depth = outer ? outer->depth + 1 : 1,
-        .repeats = named_path_find(outer, name_hash) != NULL,
+        .repeats = named_path_find(outer, name->hash) != NULL,
     };
     pthread_mutex_lock(&paths.lock);
-    if (!paths.by_id.entries)
+    if (!paths.by_id.entries) {
         table_init(&paths.by_id);
+        table_init(&paths.confirmed);
+    }
     struct named_path *path = table_find(&paths.by_id, wanted.id);
     path = path ? path : add_path(wanted, name);
     pthread_mutex_unlock(&paths.lock);
     return path;
+}
+
+bool named_paths_are_crowded(void)
+{
+    return paths.are_crowded;
+}
+
+void named_paths_confirm(uint64_t name_hash)
+{
+    pthread_mutex_lock(&paths.lock);
+    struct table_entry *entry = table_claim(&paths.confirmed, name_hash | 1);
+    if (entry)
+        entry->value = &paths;
+    for (size_t index = 0; index <= paths.by_id.mask; index++) {
+        const struct named_path *path = paths.by_id.entries[index].value;
+        if (path && path->name_hash == name_hash)
+            __atomic_store_n(&path->record->certainty, PATH_CONFIRMED, __ATOMIC_RELAXED);
+    }
+    pthread_mutex_unlock(&paths.lock);
 }

@@ -76,11 +76,11 @@ static struct table *mpi_sites_of(struct named_thread *named, struct named_regio
     return region ? &region->mpi_sites : &named->outside_mpi_sites;
 }
 
-void named_region_switch(struct thread *thread, struct named_region *next)
+void named_region_switch_at(struct thread *thread, struct named_region *next,
+                            const uint64_t ledger_ticks[REGION_STATE_COUNT])
 {
     struct named_thread *named = named_thread_of(thread);
     struct named_region *left = named->current;
-    const uint64_t *ledger_ticks = thread->record->ledger.ticks;
     if (named_region_hooks.before_switch)
         named_region_hooks.before_switch(thread);
     if (left) {
@@ -100,18 +100,15 @@ void named_region_switch(struct thread *thread, struct named_region *next)
     named->current = next;
 }
 
-void named_visits_drop(struct thread *thread, size_t kept_count)
+static void drop_visits(struct thread *thread)
 {
     struct named_thread *named = named_thread_of(thread);
-    while (named->visit_count > kept_count) {
-        const struct named_region *region = named->visits[--named->visit_count].entered;
-        if (!region)
-            continue;
-        named_region_catch_up(region->record, thread->record);
-        named_region_count_visits(region->record, thread->record->ledger.since_ticks);
-        region->record->open_visits--;
-        region->record->uncounted_visits -= region->record->uncounted_visits > 0;
+    while (named->visit_count) {
+        struct named_region *region = named->visits[--named->visit_count].entered;
+        if (region)
+            named_region_leave(thread, region);
     }
+    named->unkept_visits = named->label_count = 0;
 }
 
 void named_region_serve(struct thread *thread, const struct named_path *path)
@@ -119,8 +116,7 @@ void named_region_serve(struct thread *thread, const struct named_path *path)
     if (!named_thread_of(thread) && !(path && named_thread_open(thread)))
         return;
     const struct named_region *current = named_thread_of(thread)->current;
-    named_visits_drop(thread, 0);
-    named_thread_of(thread)->unkept_visits = 0;
+    drop_visits(thread);
     if (current ? current->path != path || current->served != path : path != NULL)
         named_region_switch(thread, path ? named_region_of(thread, path, path) : NULL);
 }

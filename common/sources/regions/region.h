@@ -18,11 +18,18 @@ struct named_region {
     struct table mpi_sites;          /* while the thread is elsewhere */
 };
 
+enum { API_VISIT = 0, MOST_OPEN_LABELS = 256 };
+
 struct named_visit {
+    uint64_t key; /* by which a label's end finds it; or API_VISIT */
     uint64_t name_hash;
     struct named_region *outer;
     struct named_region *entered; /* NULL past a limit */
+    uint64_t folded;              /* later visits of its key that are open, but not kept */
+    bool has_ended;
 };
+
+struct foreign_ends;
 
 struct named_thread {
     struct named_region *current; /* or NULL */
@@ -33,6 +40,9 @@ struct named_thread {
     size_t visit_count;
     size_t visit_capacity;
     uint64_t unkept_visits; /* that are open, past the most that are kept */
+    size_t label_count;     /* of the visits */
+    _Atomic bool has_foreign_ends;
+    struct foreign_ends *foreign_ends; /* see foreign_ends.h */
 };
 
 /* For the counters and the OpenMP tool. Each may be NULL. */
@@ -66,11 +76,29 @@ bool named_thread_open(struct thread *thread);
 struct named_region *named_region_of(struct thread *thread, const struct named_path *path,
                                      const struct named_path *served);
 
-/* As of the ledger's last switch. `next` may be NULL, or the current one. */
-void named_region_switch(struct thread *thread, struct named_region *next);
+/* As of the time at which the ledger had these totals. `next` may be NULL, or the current one. */
+void named_region_switch_at(struct thread *thread, struct named_region *next,
+                            const uint64_t ledger_ticks[REGION_STATE_COUNT]);
 
-/* Drops the innermost visits, as of the ledger's last switch. The caller then switches. */
-void named_visits_drop(struct thread *thread, size_t kept_count);
+/* As of the ledger's last switch. */
+static inline void named_region_switch(struct thread *thread, struct named_region *next)
+{
+    named_region_switch_at(thread, next, thread->record->ledger.ticks);
+}
+
+/* Takes one open visit off a region's record, as of the ledger's last switch. Returns whether that
+ * visit has been counted as a call. */
+static inline bool named_region_leave(const struct thread *thread, struct named_region *region)
+{
+    struct named_region_record *record = region->record;
+    named_region_catch_up(record, thread->record);
+    named_region_count_visits(record, thread->record->ledger.since_ticks);
+    record->open_visits--;
+    if (LIKELY(!record->uncounted_visits))
+        return true;
+    record->uncounted_visits--;
+    return false;
+}
 
 /* Ends all the thread's visits, and puts it in the region in which its team was opened, or in none.
  * As of the ledger's last switch. The caller takes care of named_region_hooks.after_switch. */

@@ -2,11 +2,9 @@
 
 #include <string.h>
 
-void named_region_catch_up(struct named_region_record *record, const struct thread_record *thread)
+void named_region_begin_run(struct named_region_record *record, const struct thread_record *thread,
+                            uint32_t run)
 {
-    uint32_t run = __atomic_load_n(&thread->run, __ATOMIC_ACQUIRE);
-    if (record->run == run)
-        return;
     if (record->is_open)
         named_region_charge(record, thread->at_run_start_ticks);
     record->before_init_ticks += named_region_ticks(record);

@@ -1,10 +1,11 @@
-/* The rows of the regions that a program names through the user API.
+/* The rows of the regions that a program names through the user API or labels.
  *
  * A region is a path of nested names, and a thread is in at most one at a time. All figures are
  * exclusive: they leave out the regions within. */
 #ifndef MPIPROF_SOURCES_REGIONS_ROWS_H
 #define MPIPROF_SOURCES_REGIONS_ROWS_H
 
+#include "common/base/hash.h"
 #include "common/profile/records.h"
 #include "common/profile/schema.h"
 
@@ -36,9 +37,20 @@ enum { NO_NAMED_REGION = 0, REGION_NAME_BYTES = 256 };
 /* A worker is idle only between teams, when it serves no region. */
 enum { REGION_STATE_COUNT = THREAD_IDLE };
 
+/* A name that may be only a stale argument is tentative until an end with that name confirms it.
+ * See tentative.h. */
+enum path_certainty { PATH_CERTAIN, PATH_TENTATIVE, PATH_CONFIRMED };
+
+static inline uint64_t named_path_id(uint64_t parent, uint64_t name_hash)
+{
+    enum { ID_BITS = 53 };
+    return hash_add(parent, name_hash) >> (64 - ID_BITS) | 1;
+}
+
 struct named_path_record {
     uint64_t region;
     uint64_t parent;
+    uint64_t certainty;
     char name[REGION_NAME_BYTES];
 };
 
@@ -88,8 +100,17 @@ static inline void named_region_count_visits(struct named_region_record *record,
     }
 }
 
+COLD void named_region_begin_run(struct named_region_record *record,
+                                 const struct thread_record *thread, uint32_t run);
+
 /* Takes out what lies before the measured time, if that has begun anew. The record's owner does
  * this, and its reader, so that no other thread need write it. */
-void named_region_catch_up(struct named_region_record *record, const struct thread_record *thread);
+static inline void named_region_catch_up(struct named_region_record *record,
+                                         const struct thread_record *thread)
+{
+    uint32_t run = __atomic_load_n(&thread->run, __ATOMIC_ACQUIRE);
+    if (UNLIKELY(record->run != run))
+        named_region_begin_run(record, thread, run);
+}
 
 #endif

@@ -2,7 +2,8 @@
  * named_region_catch_up() discards the earlier figures when the record is next used or read. */
 #include "common/core/source.h"
 #include "common/core/ledger.h"
-#include "common/sources/regions/region.h"
+#include "common/sources/regions/foreign_ends.h"
+#include "common/sources/regions/nesting.h"
 
 static void reset(void)
 {
@@ -14,10 +15,22 @@ static void reset(void)
 
 static void end_visits(struct thread *thread)
 {
+    nesting_take_foreign_ends(thread);
     ledger_bring_to_now(&thread->record->ledger);
     named_region_serve(thread, NULL);
     if (named_region_hooks.after_switch)
         named_region_hooks.after_switch();
 }
 
-const struct source regions_source = {.reset = reset, .thread_exit = end_visits};
+static void end_ranges(void)
+{
+    for (struct thread *thread = threads_first(); thread; thread = thread->next) {
+        if (thread == this_thread)
+            nesting_take_foreign_ends(thread);
+        else
+            foreign_ends_stop_region(thread);
+    }
+}
+
+const struct source regions_source = {
+    .end_run = end_ranges, .reset = reset, .thread_exit = end_visits};

@@ -2,6 +2,7 @@
 #include "common/profile/source_rows.h"
 #include "common/profile/rows/job_rows.h"
 #include "common/sources/regions/rows.h"
+#include "common/sources/regions/tentative.h"
 
 #define ROW struct named_region_row
 DEFINE_SCHEMA_WITH(named_regions, SCHEMA_SHARED, REQUIRED(region, KEY, ROLE(REGION)),
@@ -80,4 +81,5 @@ const struct source_rows regions_rows = {
             {RECORD_NAMED_PATH, sizeof(struct named_path_record), read_named_path},
             {RECORD_NAMED_REGION, sizeof(struct named_region_record), read_named_region},
         },
+    .finish_reader = tentative_regions_settle,
 };

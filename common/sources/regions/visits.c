@@ -1,40 +1,17 @@
 #include "common/sources/regions/visits.h"
 
-#include "common/base/hash.h"
 #include "common/base/message.h"
 #include "common/base/text.h"
 #include "common/core/alternate_stack.h"
-#include "common/core/control/control.h"
 #include "common/core/ledger.h"
-#include "common/core/process.h"
 #include "common/core/process/this_process.h"
 #include "common/core/source.h"
-#include "common/sources/openmp/source.h"
-#include "common/sources/regions/region.h"
+#include "common/sources/regions/nesting.h"
 
 #include <errno.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 
-enum { FIRST_VISITS = 16, MOST_VISITS = 1 << 20, SHOWN_NAME_BYTES = 100 };
-
-static void open_thread(void *opened)
-{
-    process_report_at_exit();
-    struct thread *thread = process_is_recording() ? thread_attach(ROLE_APPLICATION) : NULL;
-    *(struct thread **)opened = thread && named_thread_open(thread) ? thread : NULL;
-}
-
-/* NULL if it is not profiled. */
-static struct thread *calling_thread(void)
-{
-    struct thread *thread = this_thread;
-    if (LIKELY(thread && named_thread_of(thread)))
-        return thread;
-    struct thread *opened;
-    alternate_stack_run_quick(open_thread, &opened);
-    return opened;
-}
+enum { SHOWN_NAME_BYTES = 100 };
 
 /* Once in a process. Only the first rank prints, but the report has every rank's. */
 static atomic_bool has_warned;
@@ -67,119 +44,64 @@ static void warn_of_mismatch(void *argument)
                 (int)min_u64(end->name.length, SHOWN_NAME_BYTES), end->name.text);
     if (end->open)
         text_append(problem, sizeof problem, "\"%.*s\" is the one open on its thread; %s",
-                    SHOWN_NAME_BYTES, end->open->path->name,
+                    SHOWN_NAME_BYTES, end->open->path->record->name,
                     end->is_further_out ? "both end there" : "that end is ignored");
     else
         text_append(problem, sizeof problem, "its thread has none open; that end is ignored");
     warn(problem);
 }
 
-static void count_visit(struct named_region_record *record, uint64_t now_ticks)
-{
-    named_region_count_visits(record, now_ticks);
-    record->open_visits++;
-    if (LIKELY(!profiling_is_stopped)) {
-        record->calls++;
-    } else {
-        record->uncounted_visits++;
-        record->uncounted_since_ticks = now_ticks;
-    }
-}
-
-static void switch_to(struct thread *thread, struct named_region *next)
-{
-    named_region_switch(thread, next);
-    if (named_region_hooks.after_switch)
-        named_region_hooks.after_switch();
-}
-
-static void grow_visits(void *argument)
-{
-    struct named_thread *named = argument;
-    size_t capacity = max_u64(FIRST_VISITS, 2 * named->visit_capacity);
-    struct named_visit *visits =
-        capacity <= MOST_VISITS ? reallocarray(named->visits, capacity, sizeof *visits) : NULL;
-    if (!visits) {
-        warn("a thread has too many regions open, as if their ends were missing; the later ones "
-             "count as the region around them");
-        return;
-    }
-    named->visits = visits;
-    named->visit_capacity = capacity;
-}
-
-static COLD bool make_room_for_visit(struct named_thread *named)
-{
-    alternate_stack_run(grow_visits, named);
-    return named->visit_count < named->visit_capacity;
-}
-
-struct step {
-    uint64_t key;
-    struct region_name name;
-    uint64_t name_hash;
-    struct named_region *region;
-};
-
-static void find_step(void *argument)
-{
-    struct step *step = argument;
-    struct thread *thread = this_thread;
-    const struct named_region *outer = named_thread_of(thread)->current;
-    const struct named_path *path =
-        named_path_enter(outer ? outer->path : NULL, step->name, step->name_hash);
-    step->region = path ? named_region_of(thread, path, outer ? outer->served : NULL) : NULL;
-    struct table_entry *entry =
-        step->region ? table_claim(&named_thread_of(thread)->steps, step->key) : NULL;
-    if (entry)
-        entry->value = step->region;
-}
-
-static COLD struct named_region *add_step(uint64_t key, struct region_name name, uint64_t name_hash)
-{
-    struct step step = {key, name, name_hash, NULL};
-    alternate_stack_run(find_step, &step);
-    return step.region;
-}
-
-static bool runs_serial_code(const struct thread *thread)
-{
-    return thread->record->role == ROLE_MAIN && !openmp_context_now().region.module;
-}
-
 void named_region_begin(struct region_name name)
 {
-    struct thread *thread = calling_thread();
+    struct thread *thread = nesting_thread();
     if (!thread)
         return;
-    uint64_t name_hash = region_name_tidy(&name);
-    if (UNLIKELY(name.length == 0)) {
+    struct tidy_name tidy = {name, 0, NAME_FROM_API};
+    tidy.hash = region_name_tidy(&tidy.name);
+    if (UNLIKELY(tidy.name.length == 0)) {
         warn("a region was begun with no name; it is ignored");
         return;
     }
     struct named_thread *named = named_thread_of(thread);
-    if (UNLIKELY(named->visit_count == named->visit_capacity) &&
-        (named->unkept_visits || !make_room_for_visit(named))) {
+    if (UNLIKELY(named->unkept_visits || !nesting_begin(thread, &tidy, API_VISIT))) {
         named->unkept_visits++;
-        return;
+        warn("a thread has too many regions open, as if their ends were missing; the later ones "
+             "count as the region around them");
     }
-    uint64_t key = hash_add((uintptr_t)named->current, name_hash) | 1;
-    struct named_region *region = table_find(&named->steps, key);
-    if (UNLIKELY(!region))
-        region = add_step(key, name, name_hash);
-    named->visits[named->visit_count++] = (struct named_visit){name_hash, named->current, region};
-    if (UNLIKELY(!region))
-        return;
-    if (!region->record->is_serial)
-        region->record->is_serial = runs_serial_code(thread);
-    uint64_t now_ticks = ledger_bring_to_now(&thread->record->ledger);
-    switch_to(thread, region);
-    count_visit(region->record, now_ticks);
+}
+
+/* The innermost visit that the API began, among the first so many; or NULL. */
+static struct named_visit *api_visit_before(const struct named_thread *named, size_t count)
+{
+    while (count--)
+        if (named->visits[count].key == API_VISIT)
+            return &named->visits[count];
+    return NULL;
+}
+
+/* Returns the visit that the end is for, or NULL. The API's visits within that one have ended. */
+static COLD struct named_visit *mend_mismatch(struct named_thread *named, struct region_name name,
+                                              uint64_t name_hash)
+{
+    struct named_visit *innermost = api_visit_before(named, named->visit_count), *visit = NULL;
+    /* The path is short, where the visits may be many. */
+    if (named->current && named_path_find(named->current->path, name_hash))
+        visit = innermost;
+    while (visit && visit->name_hash != name_hash)
+        visit = api_visit_before(named, (size_t)(visit - named->visits));
+    for (struct named_visit *within = visit; within && within <= innermost; within++)
+        within->has_ended = within->key == API_VISIT;
+    const struct named_region *open = !innermost           ? NULL
+                                      : innermost->entered ? innermost->entered
+                                                           : innermost->outer;
+    if (!has_warned)
+        alternate_stack_run(warn_of_mismatch, &(struct mismatch){name, open, visit != NULL});
+    return visit;
 }
 
 void named_region_end(struct region_name name)
 {
-    struct thread *thread = calling_thread();
+    struct thread *thread = nesting_thread();
     uint64_t name_hash = region_name_tidy(&name);
     if (!thread || name.length == 0)
         return;
@@ -188,22 +110,11 @@ void named_region_end(struct region_name name)
         named->unkept_visits--;
         return;
     }
-    size_t count = named->visit_count;
-    if (UNLIKELY(count == 0 || named->visits[count - 1].name_hash != name_hash)) {
-        const struct named_region *open = count ? named->current : NULL;
-        /* The path is short, where the visits may be many. */
-        if (!open || !named_path_find(open->path, name_hash))
-            count = 0;
-        while (count && named->visits[count - 1].name_hash != name_hash)
-            count--;
-        if (!has_warned)
-            alternate_stack_run(warn_of_mismatch, &(struct mismatch){name, open, count > 0});
-        if (count == 0)
-            return;
-    }
-    ledger_bring_to_now(&thread->record->ledger);
-    named_visits_drop(thread, count - 1);
-    switch_to(thread, named->visits[count - 1].outer);
+    struct named_visit *visit = api_visit_before(named, named->visit_count);
+    if (UNLIKELY(!visit || visit->name_hash != name_hash))
+        visit = mend_mismatch(named, name, name_hash);
+    if (visit)
+        nesting_end(thread, visit);
 }
 
 struct totals {
@@ -236,6 +147,7 @@ static struct totals totals_of(struct region_name name, const char *counter)
     struct thread *thread = this_thread;
     if (!thread || !named_thread_of(thread))
         return totals;
+    nesting_take_foreign_ends(thread);
     ledger_bring_to_now(&thread->record->ledger);
     named_region_switch(thread, named_thread_of(thread)->current);
 
