@@ -20,8 +20,9 @@ void run_marker_place(void) CORE_SYMBOL(run_marker_place);
 /* Removes this run's marker, if the command had that process id. Needs the settings. */
 void run_marker_remove(int64_t pid) CORE_SYMBOL(run_marker_remove);
 
-/* A command may be a script if it is a known shell or wrapper, or has started another program. That
- * is kept in the marker's mode, which takes one system call and no room on the disk. */
+/* A command may be a script if it is a known shell or wrapper, or has started a program that it may
+ * have been told to. That is kept in the marker's mode, which takes one system call and no room on
+ * the disk. */
 void run_marker_set_may_be_script(const char *path, bool may_be_script);
 bool run_marker_may_be_script(const char *path);
 

@@ -1,6 +1,8 @@
 """Under `mpiprof run`, a program with neither MPI nor OpenMP is reported, and a script is not."""
 
+import os
 import signal
+import sys
 
 import pytest
 
@@ -62,6 +64,18 @@ def test_a_child_that_is_only_forked_is_the_program_s_own(job, serial, before):
 
 def test_a_program_that_runs_a_small_helper_is_no_script(job, serial):
     assert run(job, serial, "fork", "true")["job"]["command"] == f"{serial} fork true"
+
+
+def test_a_program_whose_helper_does_most_of_the_work_is_no_wrapper(job):
+    (job.folder / "data").write_bytes(os.urandom(2 << 20))
+    report = run(job, "tar", "czf", "data.tgz", "data")
+    assert only(report["io"]["files"], path=str(job.folder / "data"))["bytes_read"] == 2 << 20
+
+
+def test_an_interpreter_that_only_starts_a_program_is_a_script(job, serial):
+    (job.folder / "driver.py").write_text(f"import os; os.system('{serial}')")
+    (line,) = job.run(job.mpiprof, "run", sys.executable, "-S", "driver.py").warnings
+    assert "a script or a wrapper" in line
 
 
 @pytest.mark.parametrize("wrapper", [["bash", "-c", '("$0"); true'], ["sh", "-c", '"$0"; true'],

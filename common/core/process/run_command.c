@@ -23,6 +23,9 @@ static const char wrappers[] = "sh bash dash ash ksh mksh zsh csh tcsh fish busy
                                "timeout nice ionice chrt nohup setsid stdbuf taskset numactl "
                                "hwloc-bind setarch prlimit unshare xargs make";
 
+/* What these run is in a file, so their arguments do not tell what they will start. */
+static const char interpreters[] = "python pypy perl ruby julia node lua tclsh php java octave";
+
 static struct {
     char marker[PATH_MAX]; /* "" if there is none; copied, as the program may clear its variables */
     pid_t command;
@@ -56,6 +59,24 @@ static void log_load(const char *name)
         run_log_note(launcher_started_this_process() ? RUN_RANK_LOADED : RUN_LOADED);
 }
 
+/* Whether the command may be there only to start this program. tar starts gzip, but is no wrapper.
+ */
+static bool may_be_commands_purpose(const char *pid, const char *name)
+{
+    char path[64] = "", line[PATH_MAX];
+    text_append(path, sizeof path, "/proc/%s/cmdline", pid ? pid : "0");
+    size_t length = text_read_file(path, line, sizeof line);
+    const char *command = text_base_name(line);
+    if (length == 0 || length + 1 >= sizeof line || text_starts_with_any(command, interpreters) ||
+        strcmp(command, "R") == 0)
+        return true;
+    char *arguments = line + strlen(line);
+    for (char *next = arguments; next < line + length; next++)
+        if (!*next)
+            *next = ' ';
+    return text_find_word(arguments, " /=;&|", name, strlen(name), strncmp) != NULL;
+}
+
 bool run_command_is_this_process(void)
 {
     const char *name = program_invocation_short_name;
@@ -75,7 +96,10 @@ bool run_command_is_this_process(void)
     }
     bool is_wrapper = is_command && text_has_word(wrappers, name, strlen(name));
     /* A child that is only forked never comes here, and so counts as the command's own. */
-    run_marker_set_may_be_script(run.marker, !is_command || is_wrapper);
+    if (is_command)
+        run_marker_set_may_be_script(run.marker, is_wrapper);
+    else if (access(run.marker, F_OK) == 0 && may_be_commands_purpose(pid, name))
+        run_marker_set_may_be_script(run.marker, true);
     run.command = is_command ? getpid() : 0;
     /* Anywhere else, `mpiprof run` has stayed behind to do that. */
     if (is_wrapper && launcher_started_this_process()) {
@@ -119,7 +143,7 @@ bool run_command_end(void)
     run_log_retract(RUN_SAMPLING);
     int64_t own_us = cpu_us(RUSAGE_SELF) - run.own_cpu_us;
     int64_t children_us = cpu_us(RUSAGE_CHILDREN) - run.children_cpu_us;
-    /* Neither its name nor its children tell a driver in Python from a solver that runs mkdir. */
+    /* Only its own work tells a driver in Python from a solver in Python that runs mkdir. */
     bool mostly_waited = own_us < SCRIPT_CPU_US && own_us <= children_us;
     if (mostly_waited && run_marker_may_be_script(run.marker)) {
         end_as_script();
