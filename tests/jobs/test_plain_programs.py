@@ -68,7 +68,7 @@ def test_a_program_that_runs_a_small_helper_is_no_script(job, serial):
 
 def test_a_program_whose_helper_does_most_of_the_work_is_no_wrapper(job):
     (job.folder / "data").write_bytes(os.urandom(2 << 20))
-    report = run(job, "tar", "czf", "data.tgz", "data")
+    report = run(job, "tar", "czf", "data.tgz", "data", files=["data", "data.tgz", *ONE_REPORT])
     assert only(report["io"]["files"], path=str(job.folder / "data"))["bytes_read"] == 2 << 20
 
 

@@ -6,6 +6,7 @@
 #include "common/core/process/phase.h"
 #include "common/core/source_status.h"
 #include "common/sources/mpi/source.h"
+#include "common/sources/regions/calling_thread.h"
 #include "common/sources/regions/foreign_ends.h"
 #include "common/sources/regions/nesting.h"
 
@@ -28,7 +29,7 @@ bool labels_are_wanted(void)
 
 struct thread *labels_thread(void)
 {
-    return LIKELY(!surroundings_depth && !mpi_wrapper_frame()) ? nesting_thread() : NULL;
+    return LIKELY(!surroundings_depth && !mpi_wrapper_frame()) ? calling_thread() : NULL;
 }
 
 static void note_limit(void *unused)

@@ -3,7 +3,6 @@
 #include "common/core/alternate_stack.h"
 #include "common/core/control/control.h"
 #include "common/core/ledger.h"
-#include "common/core/process.h"
 #include "common/sources/openmp/source.h"
 #include "common/sources/regions/foreign_ends.h"
 
@@ -222,21 +221,4 @@ void nesting_take_foreign_ends(struct thread *thread)
 {
     if (named_thread_of(thread) && named_thread_of(thread)->has_foreign_ends)
         foreign_ends_take(thread, take_foreign_end);
-}
-
-static void open_thread(void *opened)
-{
-    process_report_at_exit();
-    struct thread *thread = process_is_recording() ? thread_attach(ROLE_APPLICATION) : NULL;
-    *(struct thread **)opened = thread && named_thread_open(thread) ? thread : NULL;
-}
-
-struct thread *nesting_prepare_thread(void)
-{
-    struct thread *thread = this_thread;
-    if (!thread || !named_thread_of(thread))
-        alternate_stack_run_quick(open_thread, &thread);
-    if (thread)
-        nesting_take_foreign_ends(thread);
-    return thread;
 }

@@ -6,17 +6,6 @@
 
 #include "common/sources/regions/region.h"
 
-COLD struct thread *nesting_prepare_thread(void);
-
-/* The calling thread, with its visits up to date. NULL if it is not profiled. */
-static inline struct thread *nesting_thread(void)
-{
-    struct thread *thread = this_thread;
-    if (LIKELY(thread && named_thread_of(thread) && !named_thread_of(thread)->has_foreign_ends))
-        return thread;
-    return nesting_prepare_thread();
-}
-
 /* With no name, the visit only waits for its end. False if there is no room for it. */
 bool nesting_begin(struct thread *thread, const struct tidy_name *name, uint64_t key);
 

@@ -6,6 +6,7 @@
 #include "common/core/ledger.h"
 #include "common/core/process/this_process.h"
 #include "common/core/source.h"
+#include "common/sources/regions/calling_thread.h"
 #include "common/sources/regions/nesting.h"
 
 #include <errno.h>
@@ -53,7 +54,7 @@ static void warn_of_mismatch(void *argument)
 
 void named_region_begin(struct region_name name)
 {
-    struct thread *thread = nesting_thread();
+    struct thread *thread = calling_thread();
     if (!thread)
         return;
     struct tidy_name tidy = {name, 0, NAME_FROM_API};
@@ -101,7 +102,7 @@ static COLD struct named_visit *mend_mismatch(struct named_thread *named, struct
 
 void named_region_end(struct region_name name)
 {
-    struct thread *thread = nesting_thread();
+    struct thread *thread = calling_thread();
     uint64_t name_hash = region_name_tidy(&name);
     if (!thread || name.length == 0)
         return;
