@@ -4,9 +4,9 @@
 #include "cli/states/recovered.h"
 #include "cli/usage.h"
 #include "common/base/message.h"
+#include "report/base/rank_list.h"
 #include "report/findings/findings.h"
 #include "report/symbols/locate.h"
-#include "report/text/rank_list.h"
 #include "report/text/sections.h"
 
 #include <stdlib.h>
@@ -92,7 +92,7 @@ int command_status(int argc, char **argv)
     bool all_rows = false;
     const struct usage usage = {
         "Usage: mpiprof status [STATE_DIR...] [--job NUMBER] [--all]\n\n"
-        "Shows where each rank of this host's jobs is, for how long, and whom it waits for.\n"
+        "Shows where each rank of this host's jobs is, its call stack, and whom it waits for.\n"
         "The jobs are not disturbed.",
         {
             {"job", "NUMBER", JOB_OPTION_HELP, .text = &chosen},

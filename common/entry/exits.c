@@ -2,6 +2,7 @@
  * them. */
 #include "common/core/process/recovery.h"
 #include "common/entry/next_definition.h"
+#include "common/sources/last_stacks/own_stack.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -10,6 +11,7 @@
     DEFINE_NEXT(name)                                                                              \
     EXPORTED void name(int status)                                                                 \
     {                                                                                              \
+        last_stack_note_exit();                                                                    \
         recovery_skip_exit_handlers();                                                             \
         next_##name()(status);                                                                     \
         __builtin_unreachable();                                                                   \

@@ -7,6 +7,7 @@
 #include "common/sources/coverage/kinds.h"
 #include "common/sources/heap/kinds.h"
 #include "common/sources/io/kinds.h"
+#include "common/sources/last_stacks/kinds.h"
 #include "common/sources/mpi/kinds.h"
 #include "common/sources/openmp/kinds.h"
 #include "common/sources/python/kinds.h"
@@ -20,6 +21,7 @@
     SOURCE(openmp)                                                                                 \
     SOURCE(samples)                                                                                \
     SOURCE(sleeps)                                                                                 \
+    SOURCE(last_stacks)                                                                            \
     SOURCE(regions)                                                                                \
     SOURCE(counters)                                                                               \
     SOURCE(heap)                                                                                   \

@@ -6,6 +6,7 @@
 #include "libmpiprof/backend/abi.h"
 
 #include <stdatomic.h>
+#include <stddef.h>
 
 /* Lies on a wrapper's stack and points to itself, so that we can tell when it has been overwritten.
  */
@@ -31,6 +32,7 @@ struct call_context {
     const void *fortran_return_address;
 };
 PLUGIN_LOCAL(struct call_context, call_context, mpi_call_room);
+_Static_assert(offsetof(struct call_context, frame) == 0, "see mpi_wrapper_frame_slot()");
 
 /* The frame of a Fortran binding that may be inside another call. */
 struct binding_call {

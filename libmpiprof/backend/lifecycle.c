@@ -5,6 +5,7 @@
 #include "common/core/process.h"
 #include "common/core/source.h"
 #include "common/profile/registry.h"
+#include "common/sources/last_stacks/own_stack.h"
 #include "libmpiprof/backend/freed_receives.h"
 #include "libmpiprof/backend/membership.h"
 #include "libmpiprof/backend/merge/gather.h"
@@ -217,6 +218,7 @@ static void leave_first_init(int result)
     struct call call;                                                                              \
     bool counted = call_enter(&call, FUNCTION_##name, RETURN_ADDRESS);                             \
     process_expect_mpi();                                                                          \
+    last_stack_note_call();                                                                        \
     uint64_t start_ticks = clock_real_ticks();                                                     \
     bool calls_roll = (is_init) && enter_first_init();                                             \
     int result = FORWARD(name);                                                                    \
@@ -249,6 +251,7 @@ int wrap_Finalize(void)
     bool counted = call_enter(&call, FUNCTION_Finalize, RETURN_ADDRESS);
     mpi.finalize = counted ? &call : NULL;
     if (mpi.has_world && !mpi.reported) {
+        last_stack_note_call();
         process_end_run();
         if (!mpi.has_last_callback)
             report_for_world();
@@ -268,6 +271,7 @@ int wrap_Session_finalize(PARAMETERS_Session_finalize)
     if (mpi.sessions > 0 && --mpi.sessions == 0 && !mpi.has_world) {
         mpi.finalize = counted ? &call : NULL;
         counted = false;
+        last_stack_note_call();
         report_for_sessions();
     }
     int result = FORWARD(Session_finalize);

@@ -99,7 +99,8 @@ static void analyse(struct analysis *analysis, const struct profile *by_region)
                                                COLUMN(call_arc_row, self_ns), arena);
     analysis->line_counts = line_counts_analyse(profile, arena);
     analysis->memory = memory_analyse(profile, arena);
-    analysis->hang = hang_analyse(profile, &analysis->job, arena);
+    analysis->last_stacks = last_stacks_analyse(&analysis->samples.code, &analysis->job, arena);
+    analysis->hang = hang_analyse(profile, &analysis->job, &analysis->last_stacks, arena);
     analyse_efficiency(analysis);
     analysis->counters = counters_analyse(by_region, &analysis->job, &analysis->constructs,
                                           &analysis->named_regions.tree, arena);

@@ -61,6 +61,7 @@ struct analysis {
     struct line_counts line_counts;
     struct memory_analysis memory;
     struct counter_analysis counters;
+    struct last_stacks last_stacks;
     struct hang_analysis hang;
     struct efficiency efficiency;
     const struct findings *findings; /* NULL unless report/findings has added them */

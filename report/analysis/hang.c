@@ -262,8 +262,59 @@ static void find_finalize(struct search *search, bool any_missing)
             awaited->ranks[awaited->count++] = search->all.ranks[index].rank;
 }
 
+/* A thread that polls may have been seen between two polls. */
+static bool ends_in_call(const struct last_stack *stack, const struct rank_position *rank)
+{
+    return stack && stack->frames->count && !stack->row->is_old &&
+           (stack->activity == LAST_MPI ||
+            stack->frames->lines[0]->function->name == rank->place.function);
+}
+
+static void find_own_lines(struct rank_position *rank, const struct last_stack *stack)
+{
+    const struct call_path *path = stack->frames->path;
+    rank->own = own_call_of(path);
+    if (rank->own.step && rank->own.step != path) {
+        rank->telling_line = rank->own.step->line;
+        return;
+    }
+    rank->own = (struct own_call){0};
+    rank->caller = path->caller ? code_own_line(path->caller) : NULL;
+}
+
+static void find_callers(struct hang_analysis *all, const struct last_stacks *stacks,
+                         struct arena *arena)
+{
+    struct calling_function {
+        const char *function, *file;
+        const struct code_line *caller;
+        bool has_other_callers;
+    };
+    struct catalogue functions = CATALOGUE_OF(struct calling_function, caller, arena);
+    struct calling_function **function_of = arena_array(arena, all->count, sizeof(void *));
+    for (size_t index = 0; function_of && index < all->count; index++) {
+        struct rank_position *rank = &all->ranks[index];
+        rank->stack = last_stack_find(stacks, rank->rank, 0);
+        const struct last_stack *calling =
+            is_in_mpi(rank->call) ? last_stack_find(stacks, rank->rank, rank->call->thread) : NULL;
+        if (ends_in_call(calling, rank))
+            find_own_lines(rank, calling);
+        /* A wrapper may have a line for each kind of call, so its function is what counts. */
+        if (rank->caller)
+            function_of[index] = catalogue_item(
+                &functions, &(struct calling_function){rank->place.function, rank->place.file,
+                                                       rank->caller, false});
+        if (function_of[index])
+            function_of[index]->has_other_callers |= function_of[index]->caller != rank->caller;
+    }
+    for (size_t index = 0; function_of && index < all->count; index++)
+        if (function_of[index] && function_of[index]->has_other_callers)
+            all->ranks[index].telling_line = all->ranks[index].caller;
+    catalogue_close(&functions, NULL);
+}
+
 struct hang_analysis hang_analyse(const struct profile *profile, const struct job_summary *job,
-                                  struct arena *arena)
+                                  const struct last_stacks *stacks, struct arena *arena)
 {
     if (strcmp(job->row->end, END_INCOMPLETE) != 0 || job->folded_ranks)
         return (struct hang_analysis){0};
@@ -289,6 +340,7 @@ struct hang_analysis hang_analyse(const struct profile *profile, const struct jo
             rank->place = place_of(profile, call->module, call->offset);
         }
     }
+    find_callers(&search.all, stacks, arena);
     find_peers(&search);
     find_collectives(&search);
     find_finalize(&search, job->missing_count > 0);

@@ -6,6 +6,8 @@
 #include "common/profile/rows/job_rows.h"
 #include "common/sources/mpi/rows.h"
 #include "report/analysis/job.h"
+#include "report/analysis/last_stacks.h"
+#include "report/analysis/own_code.h"
 #include "report/base/arena.h"
 #include "report/base/place.h"
 
@@ -29,6 +31,15 @@ struct rank_position {
     struct awaited_ranks *awaited; /* NULL outside MPI */
     bool is_stuck;                 /* it waits only for ranks that are, or for a cycle */
     int64_t before_init_ns;        /* unknown once it has left MPI's init */
+
+    const struct last_stack *stack; /* of the main thread; may be NULL */
+    /* Inside MPI: the user's line that led to the call. If that made the call itself, `caller` is
+     * the user's line that led there. They are NULL where the stack does not show them. */
+    struct own_call own;
+    const struct code_line *caller;
+    /* Whichever of them says more than the call's place: the first if a library made the call, and
+     * the second if other ranks came to the same function by another. Otherwise NULL. */
+    const struct code_line *telling_line;
 };
 
 /* Each rank waits for the next, and the last for the first. */
@@ -46,6 +57,6 @@ struct hang_analysis {
 };
 
 struct hang_analysis hang_analyse(const struct profile *profile, const struct job_summary *job,
-                                  struct arena *arena);
+                                  const struct last_stacks *stacks, struct arena *arena);
 
 #endif

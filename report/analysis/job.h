@@ -5,6 +5,7 @@
 #include "common/profile/rows/job_rows.h"
 #include "report/analysis/spread.h"
 #include "report/analysis/states.h"
+#include "report/base/rank_list.h"
 
 /* The time in each state, of one thread or of several. */
 struct time_split {
@@ -38,10 +39,6 @@ struct rank_summary {
     struct time_split time;   /* unknown for a rank with no threads */
     const struct thread_summary *by_thread;
     size_t thread_count;
-};
-
-struct rank_range {
-    int64_t first, last;
 };
 
 /* The ranks whose commands start with the same word. */

@@ -65,7 +65,7 @@ static json_t *prose_value(void (*write)(struct page *, const struct analysis *)
 
 static void write_warnings(struct page *page, const struct analysis *analysis)
 {
-    text_incomplete(page, analysis);
+    text_incomplete_at_length(page, analysis);
     text_window(page, analysis);
 }
 

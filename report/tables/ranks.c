@@ -1,6 +1,7 @@
 /* Each rank and thread, how figures spread over the ranks, and where a job hung. */
 #include "common/profile/rows/fold_rows.h"
 #include "report/tables/cells.h"
+#include "report/tables/last_stacks.h"
 #include "report/tables/subjects.h"
 
 #include <stdlib.h>
@@ -131,6 +132,7 @@ ROW_FUNCTION(describe_rank, const struct rank_summary *summary)
         put_last_call(row, &hang->ranks[position]);
     else
         PUT(row, "last_call", NULL, NO_OBJECT);
+    put_last_stack(row, rank->rank, 0);
 }
 
 /* A rank that is held up by I/O, say, may have just the mean useful time. */
@@ -217,6 +219,7 @@ ROW_FUNCTION(describe_thread, const struct thread_summary *summary)
     PUT(row, "cpus", NULL, TEXT(thread->cpus));
     PUT(row, "cores", "Cores", NAME(thread->cores));
     PUT(row, "numa_nodes", "NUMA", NAME(thread->numa_nodes));
+    put_last_stack(row, thread->rank, thread->thread);
 }
 
 /* Without the runtime's helpers that did nothing. */

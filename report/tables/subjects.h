@@ -30,6 +30,7 @@
     SUBJECT(whole_command_tables, "Start-up and shut-down", ROWS_STARTUP_SAMPLES,)                 \
     SUBJECT(unclaimed_tables, "Other measurements", )                                              \
     SUBJECT(rank_tables, "Ranks and threads", ROWS_LAST_CALLS, ROWS_AWAITED, ROWS_MEMBERSHIPS,)    \
+    SUBJECT(last_stack_tables, "Ranks and threads", ROWS_LAST_STACKS,)                             \
     SUBJECT(finding_tables, "Findings", )
 // clang-format on
 

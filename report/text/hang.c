@@ -1,12 +1,12 @@
 /* Where the ranks of an incomplete job are, who waits for whom, and any cycle. */
 #include "common/base/text.h"
 #include "report/base/figures.h"
-#include "report/text/rank_list.h"
+#include "report/base/rank_list.h"
 #include "report/text/sections.h"
 
 #include <stdlib.h>
 
-enum { FIRST_SCREEN_LINES = 4, CYCLE_RANKS = 12 };
+enum { FIRST_SCREEN_LINES = 4, PAGE_LINES = 20, CYCLE_RANKS = 12 };
 
 /* Ranks that one line describes. */
 struct rank_group {
@@ -22,16 +22,40 @@ struct rank_groups {
 
 typedef int rank_order(const struct rank_position *a, const struct rank_position *b);
 
+/* The group of the rank's main thread, if that has a stack and no call in progress shows a line. */
+static const struct stack_node *group_to_name(const struct rank_position *rank)
+{
+    if (!rank->stack || !rank->stack->group->caller)
+        return NULL;
+    return !rank->awaited || (rank->stack->row->is_old && !rank->place.file) ? rank->stack->group
+                                                                             : NULL;
+}
+
+static int by_stack(const struct rank_position *a, const struct rank_position *b)
+{
+    const struct stack_node *left = group_to_name(a), *right = group_to_name(b);
+    int order = figure_order(left ? (int64_t)left->number : UNKNOWN,
+                             right ? (int64_t)right->number : UNKNOWN);
+    if (!order)
+        order = code_line_order(a->own.step ? a->own.step->line : a->caller,
+                                b->own.step ? b->own.step->line : b->caller);
+    return order ? order : code_function_order(a->own.entry, b->own.entry);
+}
+
 static int by_call(const struct rank_position *a, const struct rank_position *b)
 {
-    if (!a->call && !b->call)
-        return figure_order(a->before_init_ns > 0, b->before_init_ns > 0);
-    if (!a->call || !b->call)
-        return figure_order(a->call != NULL, b->call != NULL);
-    int order = name_order(a->call->stance, b->call->stance);
+    int order = figure_order(a->call != NULL, b->call != NULL);
+    if (!order && !a->call)
+        order = figure_order(a->before_init_ns > 0, b->before_init_ns > 0);
+    if (!order)
+        order = by_stack(a, b);
+    if (order || !a->call)
+        return order;
+    order = name_order(a->call->stance, b->call->stance);
     if (!order)
         order = name_order(a->call->name, b->call->name);
-    return order ? order : place_order(&a->place, &b->place);
+    /* A library's own line is not shown. */
+    return order || a->own.step ? order : place_order(&a->place, &b->place);
 }
 
 static int by_awaited(const struct rank_position *left, const struct rank_position *right)
@@ -40,9 +64,10 @@ static int by_awaited(const struct rank_position *left, const struct rank_positi
     int order = figure_order((int64_t)a->count, (int64_t)b->count);
     for (size_t index = 0; !order && a != b && index < a->count; index++)
         order = figure_order(a->ranks[index], b->ranks[index]);
-    return order ? order
-                 : figure_order(2 * a->any_source + a->has_unnamed,
-                                2 * b->any_source + b->has_unnamed);
+    if (!order)
+        order =
+            figure_order(2 * a->any_source + a->has_unnamed, 2 * b->any_source + b->has_unnamed);
+    return order ? order : code_line_order(left->telling_line, right->telling_line);
 }
 
 static int by_group_and_rank(const void *left, const void *right, void *context)
@@ -106,39 +131,62 @@ static struct phrase phrase_duration(const struct rank_group *group)
                : phrase_format(" for %s to %s", least.text, most.text);
 }
 
+/* "; last seen in solve (flux.c:52), running", or nothing. */
+static struct phrase phrase_last_seen(const struct rank_position *rank)
+{
+    const struct stack_node *group = group_to_name(rank);
+    if (!group)
+        return (struct phrase){""};
+    const struct stack_node *own = group->caller;
+    while (own->caller && own->function->is_library)
+        own = own->caller;
+    return phrase_format("; last seen in %s, %s", phrase_stack_node(own).text,
+                         phrase_group_activity(group).text);
+}
+
 static void write_place(struct page *page, const struct rank_group *group)
 {
     const struct rank_position *first = group->first;
     struct phrase ranks = rank_list_phrase(&group->ranks), time = phrase_duration(group);
+    struct phrase seen = phrase_last_seen(first);
     if (!first->call) {
-        page_paragraph(page, "  ", "%s: %s%s", ranks.text,
-                       first->before_init_ns > 0 ? "before MPI_Init" : "outside MPI", time.text);
+        page_paragraph(page, "  ", "%s: %s%s%s", ranks.text,
+                       first->before_init_ns > 0 ? "before MPI_Init" : "outside MPI", time.text,
+                       seen.text);
         return;
     }
-    struct phrase name = phrase_text(first->call->name), place = phrase_place(&first->place);
-    if (!first->awaited)
-        page_paragraph(page, "  ", "%s: outside MPI%s, since %s in %s", ranks.text, time.text,
-                       name.text, place.text);
-    else
-        page_paragraph(page, "  ", "%s: %s %s%s, in %s", ranks.text,
+    struct phrase name = phrase_text(first->call->name);
+    struct phrase place = first->own.step ? phrase_own_call(first->own.entry, first->own.step->line)
+                                          : phrase_place(&first->place);
+    if (first->awaited)
+        page_paragraph(page, "  ", "%s: %s %s%s, in %s%s%s%s", ranks.text,
                        strcmp(first->call->stance, "polling") == 0 ? "polling with" : "inside",
-                       name.text, time.text, place.text);
+                       name.text, time.text, place.text, first->caller ? ", called from " : "",
+                       first->caller ? phrase_code_line(first->caller).text : "", seen.text);
+    else if (first->place.file || !seen.text[0])
+        page_paragraph(page, "  ", "%s: outside MPI%s, since %s in %s%s", ranks.text, time.text,
+                       name.text, place.text, seen.text);
+    else
+        page_paragraph(page, "  ", "%s: outside MPI%s, since %s%s", ranks.text, time.text,
+                       name.text, seen.text);
 }
 
 static void write_wait(struct page *page, const struct rank_group *group)
 {
     const struct awaited_ranks *awaited = group->first->awaited;
+    const struct code_line *line = group->first->telling_line;
     struct rank_list partners = {0};
     for (size_t index = 0; index < awaited->count; index++)
         rank_list_add(&partners, awaited->ranks[index]);
-    page_paragraph(page, "  ", "%s wait%s for %s%s%s%s", rank_list_phrase(&group->ranks).text,
+    page_paragraph(page, "  ", "%s wait%s for %s%s%s%s%s%s", rank_list_phrase(&group->ranks).text,
                    group->ranks.count == 1 ? "s" : "",
                    awaited->count > 1 && !awaited->needs_all ? "some of " : "",
                    awaited->count ? rank_list_phrase(&partners).text : "",
                    !awaited->any_source ? ""
                    : awaited->count     ? ", or for any rank"
                                         : "any rank",
-                   awaited->has_unnamed ? ", and perhaps others" : "");
+                   awaited->has_unnamed ? ", and perhaps others" : "", line ? ", in " : "",
+                   line ? phrase_code_line(line).text : "");
 }
 
 static size_t cut_to(const struct page *page, size_t count, size_t limit)
@@ -201,15 +249,18 @@ void text_hang(struct page *page, const struct analysis *analysis, size_t most_l
     bool uses_mpi = analysis->profile->sets[ROWS_LAST_CALLS].count > 0;
     for (size_t index = 0; index < all->count; index++)
         uses_mpi |= all->ranks[index].before_init_ns > 0;
-    if (!all->ranks || !uses_mpi)
+    if (!all->ranks || !uses_mpi) {
+        text_last_stacks(page, analysis, most_lines);
         return;
+    }
     write_groups(page, "Where the ranks were last seen", gather(page, all, by_call), most_lines,
                  write_place);
+    text_last_stacks(page, analysis, most_lines);
     write_groups(page, "Who waits for whom", gather(page, all, by_awaited), most_lines, write_wait);
     write_stuck(page, all, most_lines);
 }
 
-void text_incomplete(struct page *page, const struct analysis *analysis)
+static void write_incomplete(struct page *page, const struct analysis *analysis, size_t most_lines)
 {
     if (strcmp(analysis->job.row->end, END_INCOMPLETE) != 0)
         return;
@@ -217,5 +268,15 @@ void text_incomplete(struct page *page, const struct analysis *analysis)
     page_paragraph(page, "",
                    "INCOMPLETE: the job had not finished. The figures run to each rank's last sign "
                    "of life, and include the MPI calls then in progress.");
-    text_hang(page, analysis, FIRST_SCREEN_LINES);
+    text_hang(page, analysis, most_lines);
+}
+
+void text_incomplete(struct page *page, const struct analysis *analysis)
+{
+    write_incomplete(page, analysis, FIRST_SCREEN_LINES);
+}
+
+void text_incomplete_at_length(struct page *page, const struct analysis *analysis)
+{
+    write_incomplete(page, analysis, PAGE_LINES);
 }

@@ -1,5 +1,5 @@
 /* What the profile lacks, and what else a reader needs in order to trust the figures. */
-#include "report/text/rank_list.h"
+#include "report/base/rank_list.h"
 #include "report/text/sections.h"
 
 #include <string.h>

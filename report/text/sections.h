@@ -35,6 +35,8 @@ void text_whole_command(struct page *page, const struct analysis *analysis);
 void text_window(struct page *page, const struct analysis *analysis);
 /* These write nothing for a job that finished. The first says that it did not, and is short. */
 void text_incomplete(struct page *page, const struct analysis *analysis);
+void text_incomplete_at_length(struct page *page, const struct analysis *analysis);
+void text_last_stacks(struct page *page, const struct analysis *analysis, size_t most_groups);
 void text_hang(struct page *page, const struct analysis *analysis, size_t most_lines);
 
 #endif

@@ -32,6 +32,12 @@ def check_report(job, ending=None, profile="profile"):
     assert receive["file"].endswith(ENDINGS)
     abort_line = line_of(ENDINGS, "abort") if ending == "abort" else None
     assert (culprit and culprit["line"]) == abort_line
+    assert [frame["line"] for frame in report["ranks"][0]["stack"]] == [receive["line"]]
+    if ending in ("abort", "exit"):
+        ended = report["ranks"][1]
+        assert [frame["function"] for frame in ended["stack"]] == ["end", "main"]
+        assert ended["stack"][0]["line"] == line_of(ENDINGS, ending)
+        assert ended["last_seen"]["activity"] == {"abort": "mpi", "exit": "exit"}[ending]
     waited_s = only(report["mpi"]["functions"], name="MPI_Recv")["time_s"]
     assert 0 < waited_s == pytest.approx(receive["elapsed_s"])
     assert "INCOMPLETE" in job.text(profile + ".txt")

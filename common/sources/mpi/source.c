@@ -15,6 +15,11 @@ void (*_Atomic jump_listener)(const void *buffer);
 void (*_Atomic pmix_observer)(const struct pmix_call *call);
 DEFINE_PLUGIN_ROOM(mpi_call_room);
 
+uintptr_t mpi_wrapper_frame_slot(void)
+{
+    return (uintptr_t)mpi_call_room;
+}
+
 static void note_no_mpi(void)
 {
     source_note("mpi", SOURCE_OFF, "no call that starts MPI was seen");

@@ -40,6 +40,9 @@ static inline const void *mpi_wrapper_frame(void)
     return mpi_queries.wrapper_frame ? mpi_queries.wrapper_frame() : NULL;
 }
 
+/* Where the calling thread keeps that frame's address, for another thread to read. */
+uintptr_t mpi_wrapper_frame_slot(void);
+
 /* Lets a back end act just before the MPI's calls of PMIx_Put and PMIx_Fence, which the front
  * library intercepts. */
 struct pmix_call {

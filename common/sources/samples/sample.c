@@ -6,6 +6,7 @@
 #include "common/core/signal_stack.h"
 #include "common/core/thread.h"
 #include "common/sources/io/calls.h"
+#include "common/sources/last_stacks/own_stack.h"
 #include "common/sources/mpi/source.h"
 #include "common/sources/openmp/source.h"
 #include "common/sources/samples/rows.h"
@@ -132,6 +133,8 @@ static void record_sample(void *argument)
             sample.frame = store_stack(sampler, sample.state, openmp.opened_by);
     }
     keep(sampler, sample);
+    if (has_place)
+        last_stack_note_sample(&sampler->workspace->stack, sample.state);
     /* It keeps the state file current, and a hypervisor's pauses apart from any later sleep. */
     if (this_thread)
         off_cpu_check(&this_thread->record->ledger, clock_ticks());

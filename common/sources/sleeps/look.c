@@ -4,10 +4,10 @@
 #include "common/core/off_cpu.h"
 #include "common/core/source_status.h"
 #include "common/sources/samples/sampler.h"
-#include "common/sources/sleeps/sleep_store.h"
+#include "common/sources/sleeps/copied_stack.h"
 #include "common/sources/sleeps/sleeper.h"
+#include "common/sources/sleeps/watch.h"
 
-#include <link.h>
 #include <sys/mman.h>
 
 /* A round's cost is bounded. With more threads than this, they take turns. */
@@ -23,13 +23,8 @@ struct watch {
     struct sleep_record *record;
 };
 
-struct workspace {
-    struct stack_copy copy;
-    struct sleep_workspace walk;
-};
-
 static struct {
-    struct workspace *workspace;
+    struct copied_stack *workspace;
     struct watch *watches; /* by the thread's number */
     size_t watch_count;
     struct thread *main, *next;
@@ -43,6 +38,7 @@ const char *looks_open(void)
     looks = (__typeof__(looks)){.workspace = memory_map(sizeof *looks.workspace)};
     if (!looks.workspace)
         return "memory ran out";
+    watch_open(looks.workspace);
     if (!sleepers_are_shown())
         return "the kernel hides /proc/self/task/*/syscall";
     return stack_copy_take(&looks.workspace->copy, (uintptr_t)&looks)
@@ -89,30 +85,17 @@ static bool still_sleeps(const struct sighting *sighting)
     return scheduler_cpu_ns(sighting->kernel.cpu_clock) == sighting->watch->cpu_ns;
 }
 
-/* Runs inside dl_iterate_phdr(), whose lock keeps every module mapped. */
-static int walk_sleeper(struct dl_phdr_info *module, size_t size, void *argument)
-{
-    (void)module, (void)size;
-    const struct sighting *sighting = argument;
-    struct workspace *space = looks.workspace;
-    struct walk walk;
-    space->copy.thread = sighting->thread;
-    walk_begin_in_copy(&walk, &space->walk.cache, &space->copy, sighting->sleeper.stack_pointer,
-                       sighting->sleeper.program_counter);
-    sleep_stack_collect(&space->walk.stack, &walk);
-    return 1;
-}
-
 static void place_sleep(struct sighting *sighting)
 {
     struct watch *watch = sighting->watch;
-    struct workspace *space = looks.workspace;
+    struct copied_stack *space = looks.workspace;
     /* The copy comes first, so that a short sleep need not outlast the walk. */
     watch->was_asleep =
         stack_copy_take(&space->copy, sighting->sleeper.stack_pointer) && still_sleeps(sighting);
     bool is_polling = thread_is_only_polling(sighting->thread->record);
     if (watch->was_asleep) {
-        dl_iterate_phdr(walk_sleeper, sighting);
+        copied_stack_walk(space, sighting->thread, sighting->sleeper.stack_pointer,
+                          sighting->sleeper.program_counter);
         watch->was_asleep = !space->copy.has_moved || still_sleeps(sighting);
     }
     watch->is_doubtful = is_polling || (watch->was_asleep && space->walk.stack.is_in_wait);

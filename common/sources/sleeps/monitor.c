@@ -4,6 +4,7 @@
 #include "common/core/control/control.h"
 #include "common/core/kernel/scheduler.h"
 #include "common/core/own_thread.h"
+#include "common/core/process/this_process.h"
 #include "common/core/source_status.h"
 #include "common/core/state_file.h"
 #include "common/core/thread.h"
@@ -12,6 +13,7 @@
 #include "common/sources/sleeps/pace.h"
 #include "common/sources/sleeps/queue_times.h"
 #include "common/sources/sleeps/rows.h"
+#include "common/sources/sleeps/watch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -116,6 +118,10 @@ static void take_round(struct schedule *schedule, uint64_t slot_ns, const struct
 {
     bool has_found = schedule->can_look && look(schedule, slot_ns, waking);
     signal_claim_check();
+    if (schedule->can_look)
+        watch_threads();
+    /* A process whose threads all sleep gives no other sign of life. */
+    __atomic_store_n(&this_process.record->seen_ticks, clock_real_ticks(), __ATOMIC_RELAXED);
     __atomic_fetch_add(&monitor.record->wakes, 1, __ATOMIC_RELAXED);
     pace_note_round(&schedule->pace, slot_ns, take_cost_ns(schedule), has_found);
     if (waking->now_ns >= schedule->update_ns)

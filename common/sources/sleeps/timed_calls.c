@@ -49,6 +49,7 @@ void sleep_call_end(uint64_t start_ticks, enum sleep_reason reason)
 {
     const struct thread_record *thread = this_thread ? this_thread->record : NULL;
     uint64_t ticks = excess_u64(clock_ticks(), start_ticks);
+    last_stack_note_waking();
     if (!thread || thread->role != ROLE_MAIN || thread->ledger.state != THREAD_USEFUL ||
         surroundings_depth)
         return;

@@ -3,6 +3,7 @@
 #ifndef MPIPROF_SOURCES_SLEEPS_TIMED_CALLS_H
 #define MPIPROF_SOURCES_SLEEPS_TIMED_CALLS_H
 
+#include "common/sources/last_stacks/own_stack.h"
 #include "common/sources/sleeps/rows.h"
 
 /* While this is false, a wrapper only passes its call on. */
@@ -19,6 +20,7 @@ void sleep_calls_forget(void);
     do {                                                                                           \
         if (!sleeps_are_timed || !(may_sleep))                                                     \
             return call;                                                                           \
+        last_stack_note_sleep(reason);                                                             \
         uint64_t start_ticks = clock_ticks();                                                      \
         __auto_type sleep_result = call;                                                           \
         sleep_call_end(start_ticks, reason);                                                       \

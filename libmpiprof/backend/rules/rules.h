@@ -4,6 +4,7 @@
 #define MPIPROF_BACKEND_RULES_H
 
 #include "common/core/process/recovery.h"
+#include "common/sources/last_stacks/own_stack.h"
 #include "libmpiprof/backend/membership.h"
 #include "libmpiprof/backend/partners.h"
 #include "libmpiprof/backend/rules/collective.h"
@@ -46,6 +47,7 @@ ALWAYS_INLINE void rule_tested(const struct call *call, const int *found)
 ALWAYS_INLINE void rule_aborting(const struct call *call)
 {
     (void)call;
+    last_stack_note_call();
     recovery_advise("called MPI_Abort");
 }
 

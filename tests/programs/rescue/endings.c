@@ -13,7 +13,7 @@ static void end(const char *way)
     if (strcmp(way, "abort") == 0)
         MPI_Abort(WORLD, 7); /* @abort */
     if (strcmp(way, "exit") == 0)
-        exit(5);
+        exit(5); /* @exit */
     if (strcmp(way, "kill") == 0)
         raise(SIGKILL);
     if (strcmp(way, "fault") == 0)

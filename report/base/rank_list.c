@@ -1,4 +1,4 @@
-#include "report/text/rank_list.h"
+#include "report/base/rank_list.h"
 
 #include "common/base/text.h"
 
@@ -24,13 +24,18 @@ struct phrase rank_ranges_phrase(const struct rank_range *ranges, size_t count)
     return count > LISTED_RANGES ? phrase_format("%s and others", list.text) : list;
 }
 
-struct phrase rank_list_phrase(const struct rank_list *list)
+struct phrase number_list_phrase(const char *noun, const struct rank_list *list)
 {
     int64_t unlisted = list->count;
     for (size_t index = 0; index < list->range_count; index++)
         unlisted -= list->ranges[index].last - list->ranges[index].first + 1;
-    struct phrase listed = phrase_format("rank%s %s", list->count == 1 ? "" : "s",
+    struct phrase listed = phrase_format("%s%s %s", noun, list->count == 1 ? "" : "s",
                                          rank_ranges_phrase(list->ranges, list->range_count).text);
     return unlisted ? phrase_format("%s and %s more", listed.text, phrase_count(unlisted).text)
                     : listed;
+}
+
+struct phrase rank_list_phrase(const struct rank_list *list)
+{
+    return number_list_phrase("rank", list);
 }
