@@ -1,20 +1,23 @@
-"""The cost of sampling at 250 Hz, beside gperftools and perf at the same rate."""
+"""The cost of sampling at 250 Hz, beside gperftools and perf at the same rate, and how well a
+site's time is divided among its callers."""
 
 import ctypes.util
 import re
 import shutil
 from typing import Callable, Dict, List, Sequence
 
-from measuring import MELT_INPUT, Bench, Word, figures_by_name, heading, show
+from measuring import MELT_INPUT, SOURCES, Bench, Word, figures_by_name, heading, show, under
 
-TARGET_PERCENT = {"mpiprof": 0.5, "mpiprof --stacks": 2.0}
+TARGET_PERCENT = {"mpiprof": 0.5}
+CALLERS_TARGET_POINTS = 10
+CALLERS = SOURCES.parent / "tests" / "programs" / "sampling" / "callers.c"
 PAIRS_PER_ROUND = 3
 
 
 def samplers(bench: Bench) -> Dict[str, List[Word]]:
     """The words that go before a command."""
     run: List[Word] = [bench.prefix / "bin" / "mpiprof", "run"]
-    found = {"mpiprof": run, "mpiprof --stacks": [*run, "--stacks"]}
+    found = {"mpiprof": run}
     gperftools = ctypes.util.find_library("profiler")
     if gperftools:
         found["gperftools, with stacks"] = ["env", f"LD_PRELOAD={gperftools}", "CPUPROFILE=cpu",
@@ -42,12 +45,33 @@ def compare(commands: Dict[str, List[Word]], pairs: int, run: Callable[[Sequence
         show(name, values, targets.get(name))
 
 
+def measure_callers(bench: Bench) -> None:
+    program = bench.compile("mpicc.openmpi", str(CALLERS), "-fopenmp", f"-I{SOURCES.parent}")
+    errors: Dict[str, List[float]] = {}
+    for _ in range(bench.rounds):
+        own = figures_by_name(bench.run(["mpirun.openmpi", "-np", "2",
+                                         *under(bench.ours, program)]))
+        report = bench.last_report()
+        for name, (many_s, _, few_s, _) in own.items():
+            times = {row["stack"][0]["function"]: row["time_s"]
+                     for row in report["mpi"]["callers"] + report["io"]["callers"]
+                     if row["name"] == name and row["stack"]}
+            share = times["many"] / (times["many"] + times["few"])
+            errors.setdefault(name, []).append(100 * abs(share - many_s / (many_s + few_s)))
+    heading("Points by which the share of a wrapper's caller misses the program's own clock")
+    for name, values in errors.items():
+        show(name, values, CALLERS_TARGET_POINTS)
+
+
 def measure(bench: Bench) -> None:
     commands = samplers(bench)
     program = bench.compile("gcc", "sampling_cost.c")
 
     def interrupted_percent(words: Sequence[Word]) -> float:
         return figures_by_name(bench.run([*words, program]))["percent"][0]
+
+    def deep_percent(words: Sequence[Word]) -> float:
+        return figures_by_name(bench.run([*words, program], DEEP_STACK="1"))["percent"][0]
 
     def melt_loop_s(words: Sequence[Word]) -> float:
         log = bench.run(["mpirun.openmpi", "-np", "1", *words, "lmp", "-in", MELT_INPUT,
@@ -57,6 +81,10 @@ def measure(bench: Bench) -> None:
     heading("Per cent of a busy thread's time that samples take")
     compare(commands, bench.rounds, interrupted_percent, lambda sampled, bare: sampled - bare,
             TARGET_PERCENT)
+    heading("The same, 128 frames deep")
+    compare(commands, bench.rounds, deep_percent, lambda sampled, bare: sampled - bare,
+            TARGET_PERCENT)
+    measure_callers(bench)
     if not (shutil.which("lmp") and MELT_INPUT.exists()):
         print("\nSkipped LAMMPS: install lammps and lammps-examples.")
         return

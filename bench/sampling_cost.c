@@ -1,5 +1,6 @@
-/* The share of a busy thread's time that interruptions take, 20 frames deep. Whole runs vary by
- * more than a sampler costs, so this watches the clock and adds up the gaps. Other
+/* The share of a busy thread's time that interruptions take, 20 frames deep or, with
+ * DEEP_STACK set, under 128 distinct functions that each have arrays and saved registers. Whole
+ * runs vary by more than a sampler costs, so this watches the clock and adds up the gaps. Other
  * interruptions come in bursts, so it gives the lower quartile of many short stretches.
  *
  * With an argument, it blocks mpiprof's signal, which stops its triggers, in every other stretch,
@@ -45,6 +46,26 @@ __attribute__((noinline)) static double descend(int depth) // NOLINT(misc-no-rec
     return share;
 }
 
+#define LEVEL(name, next)                                                                          \
+    __attribute__((noinline)) static double name(long a, long b, long c)                           \
+    {                                                                                              \
+        volatile long array[60];                                                                   \
+        double share = next(a + 1, b ^ c, c + a);                                                  \
+        array[a % 60] = a * b + c;                                                                 \
+        return share + (double)(array[a % 60] & 0);                                                \
+    }
+#define LEVELS_4(name, next)                                                                       \
+    LEVEL(name##a, next) LEVEL(name##b, name##a) LEVEL(name##c, name##b) LEVEL(name, name##c)
+#define LEVELS_16(name, next)                                                                      \
+    LEVELS_4(name##e, next)                                                                        \
+    LEVELS_4(name##f, name##e) LEVELS_4(name##g, name##f) LEVELS_4(name, name##g)
+#define LEVELS_64(name, next)                                                                      \
+    LEVELS_16(name##i, next)                                                                       \
+    LEVELS_16(name##j, name##i) LEVELS_16(name##k, name##j) LEVELS_16(name, name##k)
+#define LAST_LEVEL(a, b, c) interrupted_share()
+LEVELS_64(lower, LAST_LEVEL)
+LEVELS_64(upper, lower)
+
 static int ascending(const void *a, const void *b)
 {
     double x = *(const double *)a, y = *(const double *)b;
@@ -57,7 +78,7 @@ static double share_while_masked(int how)
     sigemptyset(&sample);
     sigaddset(&sample, SIGURG);
     sigprocmask(how, &sample, NULL);
-    return descend(DEPTH);
+    return getenv("DEEP_STACK") ? upper(how, DEPTH, STRETCHES) : descend(DEPTH);
 }
 
 int main(int argc, char **argv)

@@ -19,7 +19,7 @@ const struct setting setting_table[SETTING_COUNT] = {
          "process and %% a percent sign. A PREFIX that ends in / gets the default name, "
          "mpiprof-%e-%nr-%j."},
     [SETTING_STACKS] = {"MPIPROF_STACKS", "stacks", 0, SETTING_IS_SWITCH, "on|off", "off",
-                        "Take the call stack at every timed MPI call, so that callers are exact."},
+                        "Take the call stack at every timed MPI or I/O call, for exact callers."},
     [SETTING_SAMPLE_RATE] = {"MPIPROF_SAMPLE_RATE", "sample-rate", 0, SETTING_IS_NUMBER, "0..10000",
                              "250",
                              "Sample each thread this many times in a second of its CPU time. With "

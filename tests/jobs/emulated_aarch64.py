@@ -38,7 +38,7 @@ def test_c_and_fortran_calls(job, build):
 
 def test_regions_and_their_stacks(job, build):
     source = "sampling/stacks.c"
-    report = emulated(job, cross_built(build, source, "-fopenmp"), "regions", MPIPROF_STACKS=1)
+    report = emulated(job, cross_built(build, source, "-fopenmp"), "regions")
     only(report["openmp"]["constructs"], kind="parallel", line=line_of(source, "region"), count=2)
     functions = report["samples"]["functions"]
     assert only(functions, function="early")["total_s"] == pytest.approx(0.3, rel=0.3)

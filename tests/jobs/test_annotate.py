@@ -46,8 +46,7 @@ def words(outcome):
 def finished(prefix, tmp_path_factory):
     job = Job(prefix, tmp_path_factory.mktemp("annotate"))
     prepare(job, "-O0", "--coverage")
-    job.profile(*OPEN_MPI.launch(2), "./solver", MPIPROF_STACKS=1, MPIPROF_COVERAGE=1,
-                MPIPROF_TIMING="exact")
+    job.profile(*OPEN_MPI.launch(2), "./solver", MPIPROF_COVERAGE=1, MPIPROF_TIMING="exact")
     shutil.copytree(job.folder, job.folder.parent / "kept")
     return job
 

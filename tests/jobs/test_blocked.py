@@ -36,10 +36,10 @@ def assert_sites_add_up(report):
         assert sum(parts) == pytest.approx(thread["blocked_s"] or 0)
 
 
-@pytest.mark.parametrize("mpi_, flag, stacks", [(OPEN_MPI, "-O0", "on"), (MPICH, "-O2", "off")])
-def test_each_reason_has_its_line_in_every_format(job, build, mpi_, flag, stacks):
+@pytest.mark.parametrize("mpi_, flag", [(OPEN_MPI, "-O0"), (MPICH, "-O2")])
+def test_each_reason_has_its_line_in_every_format(job, build, mpi_, flag):
     program = build(REASONS, mpi_, flag, *linked_with(job))
-    outcome = job.run(*mpi_.launch(2), program, MPIPROF_STACKS=stacks)
+    outcome = job.run(*mpi_.launch(2), program)
     report, truth = job.report(), own_times(outcome)
     assert outcome.warnings == []
     assert only(report["sources"], name="sleeps")["status"] == "measured"
@@ -62,9 +62,8 @@ def test_each_reason_has_its_line_in_every_format(job, build, mpi_, flag, stacks
     assert only(lines, line=nap["line"])["blocked_s"] == nap["time_s"]
 
     in_poll_s = site_at(report, REASONS, "poll")["time_s"]
-    callers = ("main", "sleep_for_each_reason") if stacks == "on" else ()
     folded = folded_stacks(job)
-    assert folded[(*callers, "nap_with_array", "[blocked]")] == \
+    assert folded[("main", "sleep_for_each_reason", "nap_with_array", "[blocked]")] == \
         pytest.approx(in_poll_s * 1e6, abs=1)
     page = job.run(job.mpiprof, "report", "profile", "--format", "html").stdout
     widths = re.findall(r'\[\d+,\d+,"\[blocked\]",([\d.e-]+),1\]', page)
@@ -72,9 +71,9 @@ def test_each_reason_has_its_line_in_every_format(job, build, mpi_, flag, stacks
     assert folded[("[no core]",)] == pytest.approx(
         sum(thread["cpu_wait_s"] for thread in report["threads"]) * 1e6, abs=1)
     blocked_s = sum(site["time_s"] for site in report["blocked"]["sites"])
-    if stacks == "on":
+    assert only(report["samples"]["tree"], function="nap_with_array")["waiting_s"] >= in_poll_s
+    if mpi_ is OPEN_MPI:
         assert by_pprof(job, "real")["[blocked]"][0] == round(blocked_s * SECOND)
-        assert only(report["samples"]["tree"], function="nap_with_array")["waiting_s"] >= in_poll_s
     else:
         assert by_callgrind_annotate(job, "real_ns")["???:[blocked]"] == round(blocked_s * SECOND)
         assert "???:[blocked]" not in {name for name, cost
@@ -122,8 +121,7 @@ def test_a_periodic_program_on_one_core(job, build):
 
 @pytest.mark.parametrize("flags", [(), ("-fopenmp",)], ids=["serial", "openmp"])
 def test_a_program_with_one_thread_keeps_it_and_has_its_lines(job, build, flags):
-    outcome = job.run(job.mpiprof, "run", *(["--stacks"] if flags else []),
-                      build(SERIAL, "gcc", *flags), OMP_WAIT_POLICY="passive")
+    outcome = job.run(job.mpiprof, "run", build(SERIAL, "gcc", *flags), OMP_WAIT_POLICY="passive")
     report, truth = job.report(), own_times(outcome)
     assert "threads 1\n" in outcome.stdout
     for marker in "sleep", "child":

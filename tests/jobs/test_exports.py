@@ -18,11 +18,10 @@ ODD_NAMES = {
 }
 
 
-@pytest.fixture(scope="module", params=["on", "off"], ids=["stacks", "flat"])
-def ran(request, prefix, build, tmp_path_factory):
+@pytest.fixture(scope="module")
+def ran(prefix, build, tmp_path_factory):
     job = Job(prefix, tmp_path_factory.mktemp("exports"))
-    job.expected = job.profile(*OPEN_MPI.launch(2), build(SOLVER, OPEN_MPI, "-fopenmp"),
-                               MPIPROF_STACKS=request.param)
+    job.expected = job.profile(*OPEN_MPI.launch(2), build(SOLVER, OPEN_MPI, "-fopenmp"))
     return job
 
 
@@ -84,13 +83,12 @@ def test_callgrind(ran):
     assert costs[f"{source}:relax"] == in_ns(relax, "self_s")
     assert costs["PROGRAM TOTALS"] == sum(in_ns(row, "self_s")
                                           for row in report["samples"]["states"])
-    if report["samples"]["stacks"]:
-        copy = only(report["samples"]["functions"], function="copy")
-        main = only(report["samples"]["functions"], function="main")
-        totals = by_callgrind_annotate(ran, "cpu_ns", "--inclusive=yes")
-        assert totals[f"{source}:copy"] == in_ns(copy, "total_s")
-        assert by_callgrind_annotate(ran, "real_ns", "--inclusive=yes")[f"{source}:main"] == \
-            in_ns(main, "total_s") + in_ns(main, "waiting_s")
+    copy = only(report["samples"]["functions"], function="copy")
+    main = only(report["samples"]["functions"], function="main")
+    totals = by_callgrind_annotate(ran, "cpu_ns", "--inclusive=yes")
+    assert totals[f"{source}:copy"] == in_ns(copy, "total_s")
+    assert by_callgrind_annotate(ran, "real_ns", "--inclusive=yes")[f"{source}:main"] == \
+        in_ns(main, "total_s") + in_ns(main, "waiting_s")
     assert by_callgrind_annotate(ran, "mpi_calls", "--inclusive=yes")[f"{source}:main"] == 15 + 2
     lines = ran.run("callgrind_annotate", "--show=mpi_calls", "--show-percs=no", "callgrind",
                     source).stdout
@@ -103,7 +101,7 @@ def test_pprof(ran):
     relax = only(report["samples"]["functions"], function="relax")
     flat, cumulative = by_pprof(ran, "cpu")["relax"]
     assert flat == in_ns(relax, "self_s")
-    assert relax["total_s"] is None or cumulative == in_ns(relax, "total_s")
+    assert cumulative == in_ns(relax, "total_s")
     assert by_pprof(ran, "mpi_calls", "-lines")[f"main {source}:{line_of(SOLVER, 'mpi')}"][0] == 15
     region = only(report["openmp"]["constructs"], kind="parallel")
     assert by_pprof(ran, "openmp_wait")["main"][0] == in_ns(region, "wait_s")
@@ -112,8 +110,7 @@ def test_pprof(ran):
 def test_folded_stacks(ran):
     samples, stacks = ran.expected["samples"], folded_stacks(ran)
     relax = only(samples["functions"], function="relax")
-    assert stacks[("main", "relax") if samples["stacks"] else ("relax",)] == \
-        in_ns(relax, "self_s") // 1000
+    assert stacks["main", "relax"] == in_ns(relax, "self_s") // 1000
     threads = ran.expected["threads"]
     by_state = {row["state"]: row["self_s"] for row in samples["states"]}
     by_state["io"] = max(by_state["io"], sum(thread["io_s"] for thread in threads))

@@ -79,8 +79,7 @@ def test_bars_and_efficiency(job, page):
 
 
 def test_every_table_of_the_text_is_in_the_page(job, build, page):
-    job.run(job.mpiprof, "run", "--memory", "--stacks", "--counters", "page-faults", "--",
-            *OPEN_MPI.launch(2),
+    job.run(job.mpiprof, "run", "--memory", "--counters", "page-faults", "--", *OPEN_MPI.launch(2),
             build("counters/hybrid.c", OPEN_MPI, "-fopenmp", *linked_with(job)))
     page.open_report(job)
     titles = page.each("table:not(.listing)", "e.closest('.block').firstChild.firstChild.innerText")

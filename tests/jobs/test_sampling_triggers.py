@@ -12,8 +12,7 @@ LAST_UNSAFE, FIRST_SAFE = ("5.9", "5.10") if platform.machine() == "x86_64" else
 
 def paced(job, build, *arguments):
     """The seconds of each half by the program's own CPU clock, and the samples."""
-    outcome = job.run(job.mpiprof, "run", "--stacks", build("sampling/paced.c", "gcc", "-pthread"),
-                      *arguments)
+    outcome = job.run(job.mpiprof, "run", build("sampling/paced.c", "gcc", "-pthread"), *arguments)
     own = {name: float(seconds) for name, seconds in map(str.split, outcome.stdout.splitlines())}
     return own, job.report()["samples"]
 
