@@ -54,11 +54,12 @@ TEST(light_stacks_lose_their_inner_callers_and_one_ranks_heavy_stack_stays)
         const struct stack_row *leaf = stack_find(&profile, sample->stack);
         const struct stack_row *caller = stack_find(&profile, leaf->caller);
         CU_ASSERT_EQUAL(leaf->offset, LEAF);
-        if (sample->rank == 0)
+        if (sample->rank == 0) {
             CU_ASSERT(sample->stack == own && sample->time_ns == HEAVY_NS);
-        else
+        } else {
             CU_ASSERT(sample->samples == LIGHT_STACKS && !caller->module &&
                       stack_find(&profile, caller->caller)->offset == SOLVE);
+        }
     }
     profile_init(&once);
     profile_merge(&once, &profile);
