@@ -77,8 +77,18 @@ static bool is_minor(const struct analysis *analysis, const struct site_caller *
 {
     if (analysis->samples.exact_callers)
         return shown_paths >= SHORT_TABLE_ROWS;
-    return shown_paths >= FEW_PATHS ||
+    return shown_paths >= FEW_PATHS || mpi_function_is_outside_run(caller->name) ||
            caller->time_ns < analysis->job.time.measured_ns / 100 * LEAST_PERCENT;
+}
+
+/* After the nearest caller, the text goes on at the library function that the user called. */
+static size_t count_passed_over(const struct call_path *path)
+{
+    const struct call_path *own = code_own_step(path);
+    size_t count = 0;
+    for (; path && path != own; path = path->caller)
+        count++;
+    return path ? excess_u64(count, 2) : 0;
 }
 
 /* A site in main() has no callers, and so no steps. */
@@ -99,10 +109,13 @@ static void add_paths(struct report_tables *tables, const struct caller_names *n
         bool is_shown = caller->path && !is_minor(tables->analysis, caller, shown_paths);
         shown_paths += is_shown;
         has_estimates |= is_shown && caller->calls == UNKNOWN;
-        size_t depth = 0;
-        for (const struct call_path *at = caller->path; at; at = at->caller, depth++)
-            next[depth] = (struct caller_step){caller, at->line, depth, index,
-                                               !is_shown || depth >= CALLERS_PER_PATH};
+        size_t depth = 0, passed_over = count_passed_over(caller->path);
+        for (const struct call_path *at = caller->path; at; at = at->caller, depth++) {
+            bool is_near =
+                depth == 0 || (depth > passed_over && depth - passed_over < CALLERS_PER_PATH);
+            next[depth] =
+                (struct caller_step){caller, at->line, depth, index, !is_shown || !is_near};
+        }
         paths[index] = (struct caller_path){caller, next, depth};
         next += depth;
     }

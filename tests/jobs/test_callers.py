@@ -90,13 +90,13 @@ def test_the_option_counts_each_callers_calls(job: Job, build: Builder) -> None:
                                                  for caller in ("many", "few")]
 
 
-def test_a_call_that_never_returns_goes_to_no_earlier_caller(job: Job, build: Builder) -> None:
+def test_a_call_that_never_returns_goes_to_its_own_caller(job: Job, build: Builder) -> None:
     own = run(job, build, OPEN_MPI, hangs=True)["MPI_Recv"]
     assert_callers_add_up_on_each_rank(job)
     times = {functions_of(row): row["time_s"] for row in callers_at(job.report(), "mpi", "recv")}
     assert times.pop(("many", "main")) + times.pop(("few", "main")) <= 1.1 * (
         own["many"][0] + own["few"][0])
-    assert sum(times.values()) > 0.2
+    assert times["hang", "main"] > 0.2
 
 
 @pytest.mark.wide

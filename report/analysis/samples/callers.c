@@ -1,5 +1,7 @@
 #include "report/analysis/samples/callers.h"
 
+#include "common/sources/last_stacks/rows.h"
+#include "common/sources/samples/stacks.h"
 #include "report/base/figures.h"
 
 #include <stdlib.h>
@@ -38,6 +40,31 @@ static int longest_first(const void *left, const void *right)
     return order ? order : path_order(a->path, b->path);
 }
 
+static int by_rank(const void *rank, const void *last)
+{
+    return figure_order(*(const int64_t *)rank, ((const struct last_stack_row *)last)->rank);
+}
+
+/* A call that never returned has no stack of its own, but its thread was last seen there. */
+static int64_t stack_of(const struct profile *profile, const struct caller_row *row)
+{
+    if (row->stack != UNKNOWN || row->rank == OTHER_RANKS)
+        return row->stack;
+    const struct last_stack_row *rows = profile->sets[ROWS_LAST_STACKS].rows;
+    size_t count = profile->sets[ROWS_LAST_STACKS].count;
+    int64_t found = UNKNOWN;
+    for (size_t at = first_not_before(&row->rank, rows, count, sizeof *rows, by_rank);
+         at < count && rows[at].rank == row->rank; at++) {
+        const struct stack_row *last = stack_find(profile, rows[at].stack);
+        if (rows[at].is_old || !last || last->module != row->module || last->offset != row->offset)
+            continue;
+        if (found != UNKNOWN && found != last->stack)
+            return UNKNOWN;
+        found = last->stack;
+    }
+    return found;
+}
+
 static struct site_callers gather_kind(const struct code *code, enum row_kind kind,
                                        struct arena *arena)
 {
@@ -50,7 +77,7 @@ static struct site_callers gather_kind(const struct code *code, enum row_kind ki
         all.items[all.count++] = (struct site_caller){
             .name = row->name,
             .site = place_of(profile, row->module, row->offset),
-            .path = code_listed_path(code, row->stack),
+            .path = code_listed_path(code, stack_of(profile, row)),
             .rank = row->rank,
             .time_ns = row->time_ns,
             .before_init_ns = figure_max(row->before_init_ns, 0),

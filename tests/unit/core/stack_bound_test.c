@@ -1,3 +1,4 @@
+#include "common/profile/folding/fold.h"
 #include "common/profile/registry.h"
 #include "common/profile/rows/job_rows.h"
 #include "common/sources/samples/stack_bound.h"
@@ -46,8 +47,9 @@ TEST(light_stacks_lose_their_inner_callers_and_one_ranks_heavy_stack_stays)
 {
     struct profile profile, once;
     int64_t own = take_job(&profile, LIGHT_STACKS);
-    stacks_bound(&profile);
-    CU_ASSERT_PTR_NULL(first_sample_fault(&profile));
+    profile_cap_names(&profile);
+    FOR_EACH_ROW (stack_row, stack, &profile, ROWS_STACKS)
+        REQUIRE(stack->caller == UNKNOWN || stack_find(&profile, stack->caller));
     CU_ASSERT_EQUAL(profile.sets[ROWS_STACKS].count, 7);
     REQUIRE(profile.sets[ROWS_SAMPLES].count == 2);
     FOR_EACH_ROW (sample_row, sample, &profile, ROWS_SAMPLES) {
@@ -63,7 +65,7 @@ TEST(light_stacks_lose_their_inner_callers_and_one_ranks_heavy_stack_stays)
     }
     profile_init(&once);
     profile_merge(&once, &profile);
-    stacks_bound(&profile);
+    profile_cap_names(&profile);
     CU_ASSERT(profiles_are_equal(&once, &profile));
     profile_release(&once);
     profile_release(&profile);
@@ -75,7 +77,7 @@ TEST(few_stacks_stay_whole_and_only_those_that_no_row_needs_go)
     take_job(&before, 100);
     add_frame(&profile, take_job(&profile, 100), UNUSED);
     profile_normalize(&profile);
-    stacks_bound(&profile);
+    profile_cap_names(&profile);
     CU_ASSERT(profiles_are_equal(&before, &profile));
     profile_release(&before);
     profile_release(&profile);
@@ -88,8 +90,8 @@ TEST(damaged_stacks_are_left_for_the_check_to_refuse)
         take_job(&profile, 1);
         profile_add(&profile, ROWS_STACKS, &(struct stack_row){1, caller, MODULE, UNUSED});
         profile_normalize(&profile);
-        stacks_bound(&profile);
-        CU_ASSERT_PTR_NOT_NULL(first_sample_fault(&profile));
+        profile_cap_names(&profile);
+        CU_ASSERT_PTR_NOT_NULL(stack_find(&profile, 1));
         profile_release(&profile);
     }
 }
