@@ -199,6 +199,19 @@ static uint64_t credit_for_long_call(const struct sampled_timing *site, uint64_t
     return min_u64(2 * call_ticks, calls * timing_cost_ticks());
 }
 
+static void set_price(const struct sampled_call *call, uint64_t call_ticks)
+{
+    struct sampled_timing *site = call->site;
+    /* A timed call includes one clock read, which the skipped ones did not make. */
+    uint64_t ticks = excess_u64(call_ticks, clock_traits.read_cost_ticks);
+    /* On a busy host, the check before a timed call is where the kernel tends to take the core
+     * away. That call then finds cold caches, and the skipped ones did not. */
+    bool may_be_cold = site->price_ticks && ticks > site->price_ticks &&
+                       off_cpu_since(call->ledger, site->last_off_cpu);
+    if (!timing_is_long(call_ticks) && !may_be_cold)
+        site->price_ticks = ticks;
+}
+
 uint64_t untimed_end_gap(const struct sampled_call *call, uint64_t call_ticks, uint64_t *random)
 {
     struct sampled_timing *site = call->site;
@@ -206,9 +219,7 @@ uint64_t untimed_end_gap(const struct sampled_call *call, uint64_t call_ticks, u
         site->calls_accounted = call->timing->calls;
         return 0;
     }
-    /* A timed call includes one clock read, which the skipped ones did not make. */
-    if (!timing_is_long(call_ticks))
-        site->price_ticks = excess_u64(call_ticks, clock_traits.read_cost_ticks);
+    set_price(call, call_ticks);
     uint64_t skipped = excess_u64(call->timing->calls, site->calls_accounted + 1);
     if (skipped)
         settle_gap(call, skipped, call_ticks);

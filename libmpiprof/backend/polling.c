@@ -27,6 +27,10 @@ enum { STEADY_SPIN_READS = 20000, INTERRUPT_READS = 4000, STALL_READS = 50000 };
 /* Short pauses that take more than this part of a spin are work. */
 enum { SPIN_PER_INTERRUPT = 8 };
 
+/* So are this many long ones in a row, however long the spin has been. Fewer may be an interrupt
+ * and the cold caches after it. */
+enum { PAUSES_IN_A_ROW_OF_WORK = 6 };
+
 /* A spin that is not yet steady counts only if the time between its polls is too little to be of
  * any use: at most this part of all its time. */
 enum { SPIN_PER_IDLE_TIME = 4 };
@@ -143,10 +147,16 @@ static enum verdict judge(struct poll_series *series, const struct wait_record *
     series->spare_ticks =
         min_u64(excess_u64(allowed_ticks, interval->busy_ticks), reads(MOST_SPARE_READS));
     uint64_t pause_ticks = excess_u64(interval->busy_ticks, allowed_ticks + switch_ticks);
-    if (pause_ticks && !survives_pause(series, wait, pause_ticks, interval->off_cpu_ticks))
+    bool is_long = pause_ticks > interval->allowed_ticks + poll_ticks;
+    series->pauses_in_a_row = is_long ? series->pauses_in_a_row + 1 : 0;
+    if (series->pauses_in_a_row >= PAUSES_IN_A_ROW_OF_WORK ||
+        (pause_ticks && !survives_pause(series, wait, pause_ticks, interval->off_cpu_ticks)))
         return VERDICT_WORK;
-    bool is_steady = series->spun_ticks >= reads(STEADY_SPIN_READS);
-    series->spun_ticks += poll_ticks + excess_u64(interval->useful_ticks, pause_ticks);
+    bool is_steady = series->spun_ticks >= reads(STEADY_SPIN_READS) && (wait->has_spun || !is_long);
+    /* Work loses its core as often as a spin does, so that shows nothing. */
+    uint64_t unproven_ticks = wait->has_spun ? 0 : interval->off_cpu_ticks;
+    series->spun_ticks +=
+        poll_ticks + excess_u64(interval->useful_ticks, pause_ticks + unproven_ticks);
     series->busy_ticks += interval->busy_ticks;
     bool is_idle =
         !wait->has_worked && series->busy_ticks <= series->spun_ticks / SPIN_PER_IDLE_TIME;
@@ -195,6 +205,7 @@ static void forget_spin(struct poll_series *series, struct wait_record *wait)
 {
     series->spun_ticks = series->paused_ticks = series->spare_ticks = series->busy_ticks =
         series->burst_ticks = 0;
+    series->pauses_in_a_row = 0;
     wait->has_spun = false;
 }
 

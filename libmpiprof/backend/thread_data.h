@@ -26,6 +26,7 @@ struct poll_series {
     uint64_t busy_ticks;
     uint64_t spare_ticks;
     uint64_t paused_ticks;
+    uint32_t pauses_in_a_row;
     uint64_t burst_ticks; /* between its polls, and still counted as useful work */
     struct off_cpu_mark off_cpu_before_bursts;
 

@@ -106,6 +106,28 @@ ISOLATED_TEST(work_between_polls_stays_work)
     CU_ASSERT(recorded(WAIT_SPUN) == 0 && recorded(WAIT_POLLED) == 10000 * reads(POLL));
 }
 
+ISOLATED_TEST(work_that_loses_its_core_stays_work)
+{
+    start();
+    miss(10, 100);
+    poll_once();
+    pass(THREAD_CPU_WAIT, 4 * MILLISECOND);
+    miss(1, 0);
+    pass(THREAD_CPU_WAIT, 4 * MILLISECOND);
+    miss(1000, 100);
+    succeed();
+    CU_ASSERT(leaves(101000, 0, 8 * MILLISECOND));
+}
+
+ISOLATED_TEST(work_after_a_long_spin_is_seen_within_a_few_polls)
+{
+    start();
+    miss(50000, 1);
+    miss(1000, 100);
+    succeed();
+    CU_ASSERT(ledger->ticks[THREAD_USEFUL] >= reads(99000));
+}
+
 ISOLATED_TEST(bursts_of_polls_between_pieces_of_work_are_no_wait)
 {
     start();

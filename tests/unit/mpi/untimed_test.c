@@ -265,6 +265,19 @@ ISOLATED_TEST(an_interrupted_call_sets_no_price)
     CU_ASSERT_EQUAL(sim.site.timing.ticks, sim.in_calls_ticks);
 }
 
+ISOLATED_TEST(a_call_after_the_loss_of_the_core_sets_no_price)
+{
+    start(2);
+    sim.next_step = UINT64_MAX;
+    while (sim.site.timing.calls_to_skip < 100)
+        call(20);
+    for (work(4 * MS); sim.site.timing.calls_to_skip;)
+        call(20);
+    sim.ledger.ticks[THREAD_CPU_WAIT] += 3 * MS;
+    call(3 * US);
+    CU_ASSERT_EQUAL(sim.site.timing.ticks, sim.in_calls_ticks);
+}
+
 ISOLATED_TEST(without_a_coarse_clock_every_call_is_timed)
 {
     start(1);
