@@ -12,11 +12,12 @@ static void begin_job(int64_t ranks)
 {
     profile_init(&profile);
     profile_add(&profile, ROWS_JOB, &(struct job_row){.ranks = ranks, .end = END_INCOMPLETE});
-    profile_add(&profile, ROWS_MODULES, &(struct module_row){EXAMPLE_MODULE, "/bin/solver"});
+    profile_add(&profile, ROWS_MODULES,
+                &(struct module_row){EXAMPLE_MODULE, .path = "/bin/solver"});
     for (int64_t rank = 0; rank < ranks; rank++) {
         profile_add(&profile, ROWS_RANKS,
                     &(struct rank_row){rank, "node", rank, "solver", SECOND, .init_ns = 1});
-        profile_add(&profile, ROWS_THREADS, &(struct thread_row){rank, 0, "main"});
+        profile_add(&profile, ROWS_THREADS, &(struct thread_row){rank, 0, .role = "main"});
     }
     sampled_add_stack(&profile, MAIN, UNKNOWN, "main", "/src/main.c", 9);
     sampled_add_stack(&profile, SOLVE, MAIN, "solve", "/src/cg.c", 20);
@@ -53,12 +54,13 @@ TEST(ranks_are_grouped_by_line_and_in_a_loop_by_function)
     for (int64_t rank = 3; rank <= 5; rank++)
         add_waiting(rank, rank % 2 ? RECV : RECV_AGAIN);
     add_waiting(0, RECV);
-    CU_ASSERT(strstr(summary(), "Call stacks\n"
-                                "  ranks 0-6: main (main.c:9) > solve (cg.c:20)\n"
-                                "    ranks 1-2, 6: newton (cg.c:5-7)\n"
-                                "      rank 6: running, as of 3.00 s earlier\n"
-                                "      ranks 1-2: running\n"
-                                "    ranks 0, 3-5: halo (halo.c:88), inside MPI_Recv\n"));
+    CU_ASSERT_PTR_NOT_NULL(strstr(summary(),
+                                  "Call stacks\n"
+                                  "  ranks 0-6: main (main.c:9) > solve (cg.c:20)\n"
+                                  "    ranks 1-2, 6: newton (cg.c:5-7)\n"
+                                  "      rank 6: running, as of 3.00 s earlier\n"
+                                  "      ranks 1-2: running\n"
+                                  "    ranks 0, 3-5: halo (halo.c:88), inside MPI_Recv\n"));
 }
 
 /* One rank runs, a thousand wait on lines of their own, and the rest on one. */
@@ -81,13 +83,13 @@ static void build_large_job(void)
 TEST(a_large_job_shows_its_odd_rank_and_its_largest_group_in_a_few_lines)
 {
     build_large_job();
-    CU_ASSERT(strstr(summary(),
-                     "  ranks 0-99999: main (main.c:9) > solve (cg.c:20)\n"
-                     "    rank 77777: newton (cg.c:5), running\n"
-                     "    rank 99000: halo (halo.c:99000), inside MPI_Recv\n"
-                     "    rank 99001: halo (halo.c:99001), inside MPI_Recv\n"
-                     "    ranks 0-77776, 77778-98999: halo (halo.c:88), inside MPI_Recv\n"
-                     "  and 998 more ranks with 998 other stacks, which --all shows\n"));
+    CU_ASSERT_PTR_NOT_NULL(
+        strstr(summary(), "  ranks 0-99999: main (main.c:9) > solve (cg.c:20)\n"
+                          "    rank 77777: newton (cg.c:5), running\n"
+                          "    rank 99000: halo (halo.c:99000), inside MPI_Recv\n"
+                          "    rank 99001: halo (halo.c:99001), inside MPI_Recv\n"
+                          "    ranks 0-77776, 77778-98999: halo (halo.c:88), inside MPI_Recv\n"
+                          "  and 998 more ranks with 998 other stacks, which --all shows\n"));
 }
 
 TEST(folded_ranks_keep_their_stacks)
