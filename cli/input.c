@@ -70,12 +70,19 @@ static bool analyse(struct input *input, struct selection selection)
         message_print("cannot show%s of %s: %s.", input->selected, input->path, problem);
         return false;
     }
+    settings_load_quietly(environ);
+    code_lists_take_settings(&input->profile);
     if (input->profile.out_of_memory ||
         !analysis_build_with_findings(&input->of_whole, &input->profile) ||
         (selects && !analyse_part(input, selection))) {
         message_print("cannot use %s: it does not fit in memory.", input->path);
         return false;
     }
+    char unmatched[UNMATCHED_BYTES];
+    if (code_lists_are_set() &&
+        code_lists_describe_unmatched(&input->of_whole.samples.code.owners.lists, &input->profile,
+                                      unmatched))
+        message_print("%s", unmatched);
     input->analysis = selects ? &input->of_part : &input->of_whole;
     return true;
 }

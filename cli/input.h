@@ -10,6 +10,15 @@
 
 #define WHOLE_JOB ((struct selection){.rank = UNKNOWN, .thread = UNKNOWN})
 
+#define CODE_LIST_OPTION(id)                                                                       \
+    {                                                                                              \
+        setting_table[id].option, setting_table[id].values, setting_table[id].help,                \
+            .setting = &setting_table[id]                                                          \
+    }
+
+/* input_load() follows these, or their variables. */
+#define OWN_CODE_OPTIONS CODE_LIST_OPTION(SETTING_OWN_CODE), CODE_LIST_OPTION(SETTING_LIBRARY_CODE)
+
 struct input {
     char path[PATH_MAX];
     struct profile profile;

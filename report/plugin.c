@@ -1,5 +1,6 @@
 /* The entry points of the plug-in that a job's first rank loads to write its report. */
 #include "common/profile/writer.h"
+#include "report/analysis/owners/lists.h"
 #include "report/findings/findings.h"
 #include "report/saved/saved.h"
 #include "report/symbols/locate.h"
@@ -19,6 +20,7 @@ static void locate(struct profile *profile)
     fenv_t saved;
     hold_floating_point(&saved);
     symbols_locate(profile);
+    code_lists_take_settings(profile);
     fesetenv(&saved);
 }
 

@@ -39,7 +39,8 @@ int command_annotate(int argc, char **argv)
     struct selection selection = WHOLE_JOB;
     const struct usage usage = {
         "Usage: mpiprof annotate PROFILE [SOURCE...] [--rank N] [--thread N] [--all]\n"
-        "                        [--format FORMAT] [-o FILE]\n\n"
+        "                        [--own-code LIST] [--library-code LIST] [--format FORMAT] [-o "
+        "FILE]\n\n"
         "Shows source files with time, MPI and OpenMP waits and execution counts beside each\n"
         "line. A SOURCE is a file, the end of its path, or a folder; it may have moved since the\n"
         "run. With none, shows the lines that have figures, of every file.",
@@ -48,6 +49,7 @@ int command_annotate(int argc, char **argv)
             {"thread", "N", "Show only thread N's figures.", .number = &selection.thread},
             {"all", NULL, "Show every line, also of files that were not named.",
              .flag = &output.options.all_rows},
+            OWN_CODE_OPTIONS,
             TEXT_OR_JSON_OPTION(output),
             OUTPUT_OPTION(output),
         },

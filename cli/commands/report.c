@@ -102,7 +102,8 @@ int command_report(int argc, char **argv)
     bool annotates = false;
     const struct usage usage = {
         "Usage: mpiprof report PROFILE [--format FORMAT] [--rank N] [--thread N] [--all]\n"
-        "                      [--annotate [SOURCE...]] [-o FILE]\n\n"
+        "                      [--annotate [SOURCE...]] [--own-code LIST] [--library-code LIST]\n"
+        "                      [-o FILE]\n\n"
         "Shows PROFILE, which is the PREFIX.json that a job wrote, or just PREFIX.",
         {
             format_option(&output),
@@ -116,6 +117,7 @@ int command_report(int argc, char **argv)
              "Put annotated source into the HTML report: the SOURCE files or folders, or else "
              "every file that has figures.",
              .flag = &annotates},
+            OWN_CODE_OPTIONS,
             OUTPUT_OPTION(output),
         },
         "  mpiprof report run.json --rank 3\n"

@@ -12,6 +12,7 @@
 #include "common/base/run_marker.h"
 #include "common/base/settings.h"
 #include "common/base/text.h"
+#include "report/analysis/owners/lists.h"
 #include "report/symbols/elf_files.h"
 
 #include <errno.h>
@@ -58,8 +59,20 @@ static void make_absolute(enum setting_id id, const char *folder)
         setenv(setting->variable, path, true);
 }
 
+static void make_list_absolute(enum setting_id id)
+{
+    const char *typed = getenv(setting_table[id].variable);
+    char list[SETTING_VALUE_BYTES];
+    if (!typed || strlen(typed) >= sizeof list)
+        return;
+    code_list_make_absolute(typed, list);
+    setenv(setting_table[id].variable, list, true);
+}
+
 static void make_paths_absolute(void)
 {
+    make_list_absolute(SETTING_OWN_CODE);
+    make_list_absolute(SETTING_LIBRARY_CODE);
     char folder[PATH_MAX];
     if (!getcwd(folder, sizeof folder))
         return;

@@ -2,6 +2,7 @@
 
 #include "common/profile/profile.h"
 #include "common/profile/state/selective.h"
+#include "report/analysis/samples/useful_limit.h"
 #include "report/base/arena.h"
 
 #include <errno.h>
@@ -93,6 +94,11 @@ static void analyse(struct analysis *analysis, const struct profile *by_region)
         groups_sorted(groups_divide(waiters, COLUMN(holder_row, holder_module), arena),
                       COLUMN(holder_row, wait_ns), arena);
     samples_analyse(&analysis->samples, profile, &analysis->job, arena);
+    analysis->routes = routes_index(&analysis->samples, analysis->job.wall_ns, arena);
+    for (size_t index = 0; index < analysis->sites.count; index++) {
+        struct call_summary *site = &analysis->sites.items[index];
+        site->routes = routes_to_site(&analysis->routes, SITE_MPI, site->key, UNKNOWN, arena);
+    }
     analysis->command = whole_command_analyse(&analysis->job, &analysis->samples.code, arena);
     analysis->named_regions = named_regions_analyse(by_region, &analysis->samples.code, arena);
     analysis->called_functions = groups_sorted(groups_gather(profile, ROWS_CALL_ARCS, true, arena),
@@ -109,7 +115,8 @@ static void analyse(struct analysis *analysis, const struct profile *by_region)
 bool analysis_build(struct analysis *analysis, const struct profile *profile)
 {
     *analysis = (struct analysis){0};
-    analysis->profile = profile_totals(profile, &analysis->arena);
+    profile = profile_with_useful_limit(profile, &analysis->arena);
+    analysis->profile = profile ? profile_totals(profile, &analysis->arena) : NULL;
     if (analysis->profile)
         analyse(analysis, profile);
     if (!analysis->arena.out_of_memory)

@@ -14,6 +14,7 @@
 #include "report/analysis/mpi_waits.h"
 #include "report/analysis/named/regions.h"
 #include "report/analysis/openmp.h"
+#include "report/analysis/routes.h"
 #include "report/analysis/samples/code.h"
 #include "report/analysis/samples/samples.h"
 #include "report/analysis/selection.h"
@@ -55,6 +56,7 @@ struct analysis {
     struct groups construct_threads; /* all those parts */
     struct groups holders; /* of mutexes, by the construct that waited; the longest wait first */
     struct sample_analysis samples;
+    struct route_index routes;
     struct named_regions named_regions;
     struct comparison comparison;
     struct groups called_functions; /* instrumented ones; the most self time first */

@@ -3,6 +3,7 @@
 #define MPIPROF_REPORT_ANALYSIS_MPI_CALLS_H
 
 #include "common/sources/mpi/rows.h"
+#include "report/analysis/routes.h"
 #include "report/analysis/spread.h"
 
 struct call_summary {
@@ -12,10 +13,11 @@ struct call_summary {
     wide_int wait_ns;        /* the estimated part of that time; see mpi_waits_total() */
     bool is_site;
     bool estimated;
-    bool outside_run;    /* MPI's init or finalize, which the measured time leaves out */
-    struct spread time;  /* covers no ranks if the time is unknown */
-    wide_int messages;   /* of a site, as are their sizes */
-    struct groups sizes; /* smallest first */
+    bool outside_run;     /* MPI's init or finalize, which the measured time leaves out */
+    struct spread time;   /* covers no ranks if the time is unknown */
+    wide_int messages;    /* of a site, as are their sizes */
+    struct groups sizes;  /* smallest first */
+    struct routes routes; /* of a site */
 };
 
 /* Longest first, with those outside the run last. */

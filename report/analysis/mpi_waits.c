@@ -76,6 +76,12 @@ static int by_site_and_rank(const void *left, const void *right)
     return order ? order : (a->row > b->row) - (a->row < b->row);
 }
 
+void waits_sort(const struct waits *waits)
+{
+    if (waits->count)
+        qsort(waits->items, waits->count, sizeof *waits->items, by_site_and_rank);
+}
+
 static void add_file_waits(struct waits *waits, const struct profile *profile,
                            const struct loads *loads, struct arena *arena)
 {
@@ -84,7 +90,7 @@ static void add_file_waits(struct waits *waits, const struct profile *profile,
         return;
     memcpy(waits->items + waits->count, files.items, files.count * sizeof *files.items);
     waits->count += files.count;
-    qsort(waits->items, waits->count, sizeof *waits->items, by_site_and_rank);
+    waits_sort(waits);
 }
 
 struct waits mpi_waits_analyse(const struct profile *profile, const struct job_summary *job,

@@ -18,6 +18,9 @@ bool mpi_waits_are_known(const struct profile *profile, const struct job_summary
  * Returns their sum. */
 wide_int mpi_waits_total(const struct waits *waits, int64_t rank, struct call_summaries *calls);
 
+/* By site and rank. */
+void waits_sort(const struct waits *waits);
+
 /* Those of one site. */
 struct waits waits_at(const struct waits *waits, const struct group_key *site);
 

@@ -1,9 +1,9 @@
 #include "report/analysis/own_code.h"
 
-/* The linker's stubs have a name in brackets, which is none that a program calls. */
-static bool has_callable_name(const struct code_function *function)
+/* The linker's stubs have a name in brackets. */
+const char *entry_name(const struct code_function *entry)
 {
-    return function->name && function->name[0] != '[';
+    return entry && entry->name && entry->name[0] != '[' ? entry->name : NULL;
 }
 
 struct own_call own_call_of(const struct call_path *path)
@@ -21,8 +21,7 @@ struct own_call own_call_of(const struct call_path *path)
             continue;
         }
         leaves_function |= !path->inlined;
-        if (leaves_function &&
-            (has_callable_name(function) || !call.entry || !has_callable_name(call.entry)))
+        if (leaves_function && (entry_name(function) || !entry_name(call.entry)))
             call.entry = function;
     }
     return call;
@@ -42,7 +41,7 @@ struct phrase phrase_code_line(const struct code_line *line)
 
 struct phrase phrase_own_call(const struct code_function *entry, const struct code_line *line)
 {
-    if (!entry || !has_callable_name(entry))
+    if (!entry_name(entry))
         return phrase_code_line(line);
     return phrase_format("%s, called from %s", phrase_entry(entry).text,
                          phrase_code_line(line).text);

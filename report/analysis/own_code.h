@@ -17,6 +17,15 @@ struct own_call {
 /* The path may be NULL, and may end in a wait. */
 struct own_call own_call_of(const struct call_path *path);
 
+/* The entry if there is one, or else the user's function. The call must have a step. */
+static inline const struct code_function *own_call_function(struct own_call call)
+{
+    return call.entry ? call.entry : call.step->line->function;
+}
+
+/* NULL if the entry is, or has no name that a program could call. */
+const char *entry_name(const struct code_function *entry);
+
 /* "KSPSolve, called from main (ksp.c:18)", or "solve (flux.c:52)" where the entry has no name or
  * is NULL. */
 struct phrase phrase_own_call(const struct code_function *entry, const struct code_line *line);

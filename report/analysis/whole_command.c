@@ -145,15 +145,17 @@ struct line_time {
     wide_int time_ns;
 };
 
-static void add_own_sample(struct startup_function *function, const struct call_path *path,
-                           wide_int time_ns, struct catalogue *lines)
+static void add_own_sample(struct whole_command *command, const struct stage_time *stage,
+                           struct own_call call, wide_int time_ns, struct catalogue *lines)
 {
-    const struct code_line *caller = code_library_caller(path);
+    struct startup_function *function =
+        catalogue_item(&command->own_functions,
+                       &(struct startup_function){stage, .function = own_call_function(call)});
     struct line_time *sum =
-        catalogue_item(lines, &(struct line_time){function, caller ? caller : path->line, 0});
-    figure_add(&function->own_ns, time_ns);
+        function ? catalogue_item(lines, &(struct line_time){function, call.step->line, 0}) : NULL;
     if (!sum)
         return;
+    figure_add(&function->own_ns, time_ns);
     figure_add(&sum->time_ns, time_ns);
     if (sum->time_ns > function->line_ns) {
         function->line = sum->line;
@@ -176,10 +178,12 @@ static void sum_functions(struct whole_command *command, const struct code *code
             continue;
         figure_add(&sum->samples, row->samples);
         figure_add(&sum->time_ns, row->time_ns);
-        if (path && row->rank == sum->stage->rank)
-            add_own_sample(sum, path, row->time_ns, &lines);
+        struct own_call call = own_call_of(row->rank == sum->stage->rank ? path : NULL);
+        if (call.step)
+            add_own_sample(command, sum->stage, call, row->time_ns, &lines);
     }
     catalogue_close(&lines, NULL);
+    catalogue_close(&command->own_functions, NULL);
     catalogue_close(&command->functions, by_stage_and_function_time);
 }
 
@@ -191,6 +195,7 @@ struct whole_command whole_command_analyse(const struct job_summary *job, const 
         .total_ns = UNKNOWN,
         .activities = CATALOGUE_OF(struct startup_activity, label, arena),
         .functions = CATALOGUE_OF(struct startup_function, samples, arena),
+        .own_functions = CATALOGUE_OF(struct startup_function, samples, arena),
     };
     if (arena->out_of_memory)
         return command;
@@ -226,8 +231,8 @@ const struct startup_function *whole_command_hottest(const struct whole_command 
                                                      enum stage stage)
 {
     const struct startup_function *hottest = NULL;
-    for (size_t index = 0; index < command->functions.count; index++) {
-        const struct startup_function *each = command->functions.items[index];
+    for (size_t index = 0; index < command->own_functions.count; index++) {
+        const struct startup_function *each = command->own_functions.items[index];
         if (each->stage == &command->stages[stage] && each->line &&
             (!hottest || each->own_ns > hottest->own_ns))
             hottest = each;
@@ -237,12 +242,5 @@ const struct startup_function *whole_command_hottest(const struct whole_command 
 
 struct phrase phrase_startup_function(const struct startup_function *hot)
 {
-    enum { NAME_COLUMNS = 60 };
-    struct source_place place = code_line_place(hot->line);
-    struct phrase name = phrase_keep_end(phrase_code(hot->function), NAME_COLUMNS);
-    if (!place.file)
-        return name;
-    if (hot->line->function == hot->function)
-        return phrase_place(&place);
-    return phrase_format("%s, called from %s", name.text, phrase_place(&place).text);
+    return phrase_own_call(startup_entry(hot), hot->line);
 }

@@ -3,7 +3,7 @@
 #define MPIPROF_REPORT_ANALYSIS_WHOLE_COMMAND_H
 
 #include "report/analysis/job.h"
-#include "report/analysis/samples/code.h"
+#include "report/analysis/own_code.h"
 
 enum stage {
     STAGE_LAUNCH,
@@ -37,7 +37,7 @@ struct startup_function {
     const struct stage_time *stage;
     const struct code_function *function;
     wide_int samples, time_ns, own_ns;
-    /* On that rank, its hottest line or, for a library's, the program's that calls it most. */
+    /* Of `own_functions`: on that rank, its hottest line or the user's that calls it most. */
     const struct code_line *line;
     wide_int line_ns;
 };
@@ -50,6 +50,8 @@ struct whole_command {
     wide_int total_ns;         /* of the known stages; unknown unless every rank began its run */
     bool has_end;              /* otherwise it stops where the report was written */
     struct catalogue activities, functions; /* by stage, the longest first */
+    /* Only of each stage's rank. All the time in a library counts for its entry. */
+    struct catalogue own_functions;
 };
 
 struct whole_command whole_command_analyse(const struct job_summary *job, const struct code *code,
@@ -68,6 +70,11 @@ const struct startup_activity *whole_command_main_activity(const struct whole_co
                                                            enum stage stage);
 const struct startup_function *whole_command_hottest(const struct whole_command *command,
                                                      enum stage stage);
+
+static inline const struct code_function *startup_entry(const struct startup_function *hot)
+{
+    return hot->function == hot->line->function ? NULL : hot->function;
+}
 
 /* "read_mesh (mesh.c:40)", or "log, called from read_mesh (mesh.c:40)". */
 struct phrase phrase_startup_function(const struct startup_function *hot);

@@ -14,7 +14,13 @@ struct spelling {
 
 struct builder {
     struct annotation *annotation;
-    struct catalogue spellings, files, lines;
+    struct catalogue spellings, files, lines, entries;
+};
+
+struct entry_time {
+    const struct annotated_line *line;
+    const char *name;
+    wide_int time_ns;
 };
 
 static struct line_figures no_figures(void)
@@ -65,6 +71,23 @@ static struct line_figures *figures_at(struct builder *builder, struct source_pl
     return line ? &line->figures : &builder->annotation->unplaced;
 }
 
+/* The source shows the calls of the language's own library well enough. */
+static void add_entry(struct builder *builder, struct source_place place,
+                      const struct code_function *entry, wide_int time_ns)
+{
+    struct annotated_line *line =
+        entry_name(entry) && entry->origin == ORIGIN_LIBRARY ? line_at(builder, &place) : NULL;
+    struct entry_time *sum =
+        line ? catalogue_item(&builder->entries, &(struct entry_time){line, entry->name, 0}) : NULL;
+    if (!sum)
+        return;
+    figure_add(&sum->time_ns, figure_max(time_ns, 0));
+    if (sum->time_ns >= line->entry_ns) {
+        line->entry = sum->name;
+        line->entry_ns = sum->time_ns;
+    }
+}
+
 static void add_total(struct builder *builder, const struct sample *sample)
 {
     for (const struct call_path *step = sample->path; step; step = step->caller) {
@@ -85,9 +108,10 @@ static void add_samples(struct builder *builder, const struct sample_analysis *s
         const struct sample *sample = &samples->samples.items[index];
         if (sample->state != SAMPLE_USEFUL)
             continue;
-        const struct code_line *caller = code_library_caller(sample->path);
-        struct line_figures *figures =
-            figures_at(builder, code_line_place(caller ? caller : sample->path->line));
+        struct own_call call = own_call_of(sample->path);
+        struct source_place place = code_line_place((call.step ? call.step : sample->path)->line);
+        struct line_figures *figures = figures_at(builder, place);
+        add_entry(builder, place, call.entry, sample->row->time_ns);
         add(figures, LINE_SELF_NS, sample->row->time_ns);
         add(figures, LINE_SAMPLES, sample->row->samples);
         add(figures, LINE_EVENTS, samples->has_events ? sample->row->events : UNKNOWN);
@@ -96,20 +120,71 @@ static void add_samples(struct builder *builder, const struct sample_analysis *s
     }
 }
 
+/* A site's figures are exact at its own line. In a library, they are divided among its callers. */
+static struct routes routes_to_show(struct routes routes, struct route *straight)
+{
+    for (size_t index = 0; index < routes.count; index++)
+        if (place_order(&routes.items[index].line, &straight->line) != 0)
+            return routes;
+    return (struct routes){straight, 1};
+}
+
+static wide_int part_of(wide_int figure, const struct route *route)
+{
+    return figure == UNKNOWN || route->share >= 1 ? figure
+                                                  : figure_of(route->share * (double)figure);
+}
+
+static void add_mpi_site(struct builder *builder, const struct call_summary *site)
+{
+    struct route straight = route_straight_to(site->key->place);
+    straight.calls = site->sum.calls;
+    struct routes routes = routes_to_show(site->routes, &straight);
+    for (const struct route *route = routes.items; route < routes.items + routes.count; route++) {
+        struct line_figures *figures = figures_at(builder, route->line);
+        add(figures, LINE_MPI_NS, part_of(site->sum.time_ns, route));
+        add(figures, LINE_MPI_WAIT_NS, part_of(site->wait_ns, route));
+        add(figures, LINE_MPI_CALLS, route->estimated ? UNKNOWN : route->calls);
+        figures->calls_lost |= route->estimated;
+        if (figures->calls_lost)
+            figures->of[LINE_MPI_CALLS] = UNKNOWN;
+        figures->mpi_estimated |=
+            (site->estimated || route->estimated) && site->sum.time_ns != UNKNOWN;
+        add_entry(builder, route->line, route->entry, route->time_ns);
+    }
+}
+
 static void add_sites(struct builder *builder, const struct analysis *analysis)
 {
-    for (size_t index = 0; index < analysis->sites.count_in_run; index++) {
-        const struct call_summary *site = &analysis->sites.items[index];
-        struct line_figures *figures = figures_at(builder, site->key->place);
-        add(figures, LINE_MPI_NS, site->sum.time_ns);
-        add(figures, LINE_MPI_WAIT_NS, site->wait_ns);
-        add(figures, LINE_MPI_CALLS, site->sum.calls);
-        figures->mpi_estimated |= site->estimated && site->sum.time_ns != UNKNOWN;
-    }
-    for (size_t index = 0; index < analysis->constructs.count; index++) {
-        const struct group *construct = &analysis->constructs.items[index];
-        add(figures_at(builder, construct->key->place), LINE_OPENMP_WAIT_NS,
-            construct_in_run(construct).wait_ns);
+    for (size_t index = 0; index < analysis->sites.count_in_run; index++)
+        add_mpi_site(builder, &analysis->sites.items[index]);
+    FOR_EACH_GROUP (construct, analysis->constructs)
+        for (size_t index = 0; index < construct->count; index++) {
+            const struct construct_row *row = construct->members[index].row;
+            struct route route = route_to_construct(&analysis->routes, row);
+            wide_int wait_ns = row->before_init == 1 ? 0 : row->wait_ns;
+            add(figures_at(builder, route.line), LINE_OPENMP_WAIT_NS, wait_ns);
+            add_entry(builder, route.line, route.entry, wait_ns);
+        }
+}
+
+static void add_io_site(struct builder *builder, const struct group *site)
+{
+    const struct io_site_row *sum = site->sum;
+    if (sum->calls <= sum->calls_before_init || sum->time_ns == UNKNOWN)
+        return;
+    struct route straight = route_straight_to(site->key->place);
+    struct routes routes =
+        routes_to_show(routes_to_site(&builder->annotation->analysis->routes, SITE_IO, site->key,
+                                      UNKNOWN, &builder->annotation->arena),
+                       &straight);
+    for (const struct route *route = routes.items; route < routes.items + routes.count; route++) {
+        if (route->share <= 0)
+            continue;
+        struct line_figures *figures = figures_at(builder, route->line);
+        add(figures, LINE_IO_NS, part_of(sum->time_ns, route));
+        figures->io_estimated |= sum->timed_calls < sum->calls || route->estimated;
+        add_entry(builder, route->line, route->entry, route->time_ns);
     }
 }
 
@@ -121,14 +196,10 @@ static struct source_place place_if_any(const struct code_line *line)
 static void add_io_and_sleeps(struct builder *builder, const struct analysis *analysis)
 {
     const struct sample_analysis *samples = &analysis->samples;
-    FOR_EACH_ROW (io_site_row, site, analysis->profile, ROWS_IO_SITES) {
-        if (site->calls <= site->calls_before_init || site->time_ns == UNKNOWN)
-            continue;
-        struct line_figures *figures =
-            figures_at(builder, place_of(analysis->profile, site->module, site->offset));
-        add(figures, LINE_IO_NS, figure_max(site->time_ns - site->before_init_ns, 0));
-        figures->io_estimated |= site->timed_calls < site->calls;
-    }
+    struct groups sites =
+        groups_gather(analysis->profile, ROWS_IO_SITES, true, &builder->annotation->arena);
+    FOR_EACH_GROUP (site, sites)
+        add_io_site(builder, site);
     for (size_t index = 0; index < samples->real_time.count; index++) {
         const struct sample *sample = &samples->real_time.items[index];
         if (sample->state == SAMPLE_OFFLOAD)
@@ -138,6 +209,9 @@ static void add_io_and_sleeps(struct builder *builder, const struct analysis *an
     for (size_t index = 0; index < samples->blocked.count; index++) {
         const struct blocked_site *site = samples->blocked.items[index];
         add(figures_at(builder, place_if_any(site->line)), LINE_BLOCKED_NS, site->time_ns);
+        for (size_t stack = 0; site->line && stack < site->stack_count; stack++)
+            add_entry(builder, code_line_place(site->line),
+                      own_call_of(site->stacks[stack].path).entry, site->stacks[stack].time_ns);
     }
 }
 
@@ -172,6 +246,9 @@ static void give_to_file(struct annotated_line *line, struct arena *arena)
     for (int figure = 0; figure <= LINE_OPENMP_WAIT_NS; figure++)
         if (figure != LINE_TOTAL_NS)
             add(&file->sum, figure, line->figures.of[figure]);
+    file->sum.calls_lost |= line->figures.calls_lost;
+    if (file->sum.calls_lost)
+        file->sum.of[LINE_MPI_CALLS] = UNKNOWN;
     file->sum.mpi_estimated |= line->figures.mpi_estimated;
     file->sum.io_estimated |= line->figures.io_estimated;
 }
@@ -203,6 +280,7 @@ static void list_files(struct builder *builder)
 {
     struct annotation *annotation = builder->annotation;
     catalogue_close(&builder->spellings, NULL);
+    catalogue_close(&builder->entries, NULL);
     catalogue_close(&builder->lines, by_number);
     for (size_t index = 0; index < builder->lines.count; index++)
         give_to_file(builder->lines.items[index], &annotation->arena);
@@ -220,7 +298,8 @@ bool annotation_build(struct annotation *annotation, const struct analysis *anal
     struct arena *arena = &annotation->arena;
     struct builder builder = {annotation, CATALOGUE_OF(struct spelling, file, arena),
                               CATALOGUE_OF(struct annotated_file, lines, arena),
-                              CATALOGUE_OF(struct annotated_line, function, arena)};
+                              CATALOGUE_OF(struct annotated_line, function, arena),
+                              CATALOGUE_OF(struct entry_time, time_ns, arena)};
     add_samples(&builder, &analysis->samples);
     add_sites(&builder, analysis);
     add_io_and_sleeps(&builder, analysis);

@@ -25,6 +25,7 @@ enum line_figure {
 struct line_figures {
     wide_int of[LINE_FIGURE_COUNT]; /* unknown if nothing of that kind was recorded there */
     bool mpi_estimated, io_estimated;
+    bool calls_lost;      /* a library made some of the MPI calls, and only their time is known */
     bool executions_lost; /* racing threads spoiled the counter */
 };
 
@@ -33,6 +34,8 @@ struct annotated_line {
     int64_t number;
     const char *function; /* one of those with code there, or NULL */
     struct line_figures figures;
+    const char *entry; /* the library function that it calls for longest, or NULL */
+    wide_int entry_ns;
     const struct sample *last_counted;
 };
 

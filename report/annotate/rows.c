@@ -37,6 +37,7 @@ ROW_FUNCTION(describe_line, const struct annotated_line *line)
     PUT(row, "calls", "Calls", COUNT(line->figures.of[LINE_CALLS]));
     PUT(row, "count", "Count", COUNT(line->figures.of[LINE_EXECUTIONS]),
         .label = line->figures.executions_lost ? "?" : NULL);
+    PUT(row, "entry", "In library", FUNCTION(line->entry));
 }
 
 ROW_FUNCTION(describe_text, const char *text)

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { CONTEXT_LINES = 3, HOT_PERCENT = 5 };
+enum { CONTEXT_LINES = 3, HOT_PERCENT = 5, FIGURE_COLUMNS = 28 };
 
 /* One source file as text, with its figures in columns to the left. */
 struct listing {
@@ -29,7 +29,8 @@ static struct phrase heading_of(const struct cell *cell)
 /* Most lines lack most figures, so an unknown one is left blank. */
 static struct phrase figure_of_line(const struct cell *cell)
 {
-    return cell_is_known(cell) || cell->label ? text_of_cell(cell) : (struct phrase){""};
+    return cell_is_known(cell) || cell->label ? phrase_keep_end(text_of_cell(cell), FIGURE_COLUMNS)
+                                              : (struct phrase){""};
 }
 
 static void measure_columns(struct listing *listing)

@@ -161,13 +161,38 @@ struct phrase phrase_unnamed(const char *module_name, const char *under)
                          phrase_keep_end(caller, LONG_NAME_COLUMNS).text);
 }
 
-struct phrase phrase_where(const struct source_place *place)
+/* "halo.c:88", "app+0x1a2b" or, for a whole function, "app". */
+static struct phrase line_or_offset(const struct source_place *place)
 {
     const char *name = place->file ? text_base_name(place->file) : place->module_name;
     struct phrase spelled = phrase_keep_end(phrase_text(name), sizeof(struct phrase) / 2);
     if (place->file)
         return phrase_format("%s:%" PRId64, spelled.text, place->line);
-    return name ? phrase_format("%s+0x%" PRIx64, spelled.text, place->offset) : spelled;
+    return name && place->offset != UNKNOWN
+               ? phrase_format("%s+0x%" PRIx64, spelled.text, place->offset)
+               : spelled;
+}
+
+/* In a program that they can rebuild, users may look an offset up. */
+static bool offset_is_of_use(const struct source_place *place)
+{
+    return place->offset != UNKNOWN && !strstr(place->module_name, ".so");
+}
+
+struct phrase phrase_where(const struct source_place *place)
+{
+    enum { WHERE_COLUMNS = 34, LEAST_NAME_COLUMNS = 12 };
+    const char *name = place->function ? place->function : place->under;
+    if (place->file || !place->module_name || !name)
+        return line_or_offset(place);
+    struct phrase lead = phrase_text(place->function ? "" : "under ");
+    if (offset_is_of_use(place))
+        lead =
+            phrase_format("%s %s", line_or_offset(place).text, place->function ? "in " : "under ");
+    size_t room = max_u64(excess_u64(WHERE_COLUMNS, strlen(lead.text)), LEAST_NAME_COLUMNS);
+    return phrase_format(
+        "%s%s", lead.text,
+        phrase_keep_end(phrase_function(&(struct source_place){.function = name}), room).text);
 }
 
 struct phrase phrase_site(const struct source_place *place)
@@ -179,9 +204,13 @@ struct phrase phrase_place(const struct source_place *place)
 {
     if (place_is_unknown(place))
         return phrase_text("an unknown place");
-    struct phrase where = phrase_keep_end(phrase_where(place), LONG_NAME_COLUMNS);
+    if (!place->file && place->under)
+        return phrase_unnamed(place->module_name, place->under);
+    struct phrase where = phrase_keep_end(line_or_offset(place), LONG_NAME_COLUMNS);
     if (!place->function)
         return where;
-    return phrase_format("%s (%s)", phrase_keep_end(phrase_function(place), LONG_NAME_COLUMNS).text,
-                         where.text);
+    struct phrase function = phrase_keep_end(phrase_function(place), LONG_NAME_COLUMNS);
+    return place->file || offset_is_of_use(place)
+               ? phrase_format("%s (%s)", function.text, where.text)
+               : function;
 }

@@ -43,7 +43,8 @@ struct phrase phrase_keep_ends(const char *text, size_t width);
 struct phrase phrase_function(const struct source_place *place);
 /* "[libblas code under solve]", for code with no name. */
 struct phrase phrase_unnamed(const char *module_name, const char *under);
-/* "halo.c:88", or "app+0x1a2b". */
+/* "halo.c:88". With no line, "VecNorm" or "under VecNorm" in a shared library, and elsewhere
+ * "app+0x1a2b in solve". Just "app+0x1a2b" if no name is known. */
 struct phrase phrase_where(const struct source_place *place);
 /* The same, or "(other)" for the row that the sites with no place share. */
 struct phrase phrase_site(const struct source_place *place);

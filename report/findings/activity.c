@@ -94,6 +94,28 @@ static const struct blocked_site *late_sleep(const struct diagnosis *diagnosis,
     return most_ns >= activity->excess_ns[THREAD_BLOCKED] / 8 ? latest : NULL;
 }
 
+/* Of the routes to that line, the one where its rank sleeps longest beyond the job's mean. */
+static struct route late_route(const struct diagnosis *diagnosis, const struct load *load,
+                               const struct blocked_site *site)
+{
+    const struct analysis *analysis = diagnosis->analysis;
+    struct routes own = routes_to_sleep(&analysis->routes, site, load->row->rank, diagnosis->arena);
+    struct routes all = routes_to_sleep(&analysis->routes, site, UNKNOWN, diagnosis->arena);
+    struct route latest = route_straight_to(code_line_place(site->line));
+    double most_ns = -INFINITY;
+    for (const struct route *route = own.items; route < own.items + own.count; route++) {
+        size_t at = routes_find(&all, route);
+        double all_ns = at < all.count ? (double)all.items[at].time_ns : 0;
+        double ns =
+            (double)route->time_ns / load->ranks - all_ns / (double)analysis->job.present_ranks;
+        if (ns > most_ns) {
+            most_ns = ns;
+            latest = *route;
+        }
+    }
+    return latest;
+}
+
 void say_activity(const struct diagnosis *diagnosis, const struct activity *activity,
                   struct finding *finding)
 {
@@ -118,6 +140,7 @@ void say_activity(const struct diagnosis *diagnosis, const struct activity *acti
     const struct blocked_site *site = late_sleep(diagnosis, activity);
     if (!site)
         return;
-    finding->cause_place = code_line_place(site->line);
-    SAY(finding, ", above all in %s", phrase_code_line(site->line).text);
+    struct route route = late_route(diagnosis, activity->load, site);
+    cause_is_at(finding, &route);
+    SAY(finding, ", above all in %s", phrase_route_place(&route, false).text);
 }

@@ -63,6 +63,21 @@ static const char *remedy_for(const char *reason)
     return "to shorten that wait, or to work during it";
 }
 
+static void say_line(const struct diagnosis *diagnosis, const struct blocked_site *site,
+                     const struct thread_summary *thread, struct finding *finding)
+{
+    const struct thread_row *row = thread->row;
+    struct routes routes =
+        routes_to_sleep(&diagnosis->analysis->routes, site, row->rank, diagnosis->arena);
+    struct route route =
+        routes.count ? routes.items[0] : route_straight_to(code_line_place(site->line));
+    cause_is_at(finding, &route);
+    place_at_cause(finding);
+    double ns = (double)blocked_site_ns(site, row->rank, row->thread) / (double)thread->weight;
+    SAY(finding, ", about %s of it in %s", phrase_span(route.share * ns).text,
+        phrase_route_place(&route, false).text);
+}
+
 void explain_blocked(const struct loss *loss, struct finding *finding)
 {
     const struct analysis *analysis = loss->diagnosis->analysis;
@@ -83,10 +98,7 @@ void explain_blocked(const struct loss *loss, struct finding *finding)
         return;
     }
     if (site) {
-        finding->place = finding->cause_place = code_line_place(site->line);
-        SAY(finding, ", about %s of it in %s",
-            phrase_time(blocked_site_ns(site, row->rank, row->thread) / thread->weight).text,
-            phrase_code_line(site->line).text);
+        say_line(loss->diagnosis, site, thread, finding);
         if (site->reason && strcmp(site->reason, "sleep") != 0)
             SAY(finding, ", for a %s", blocked_reason_words(site->reason));
     }

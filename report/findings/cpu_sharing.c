@@ -144,8 +144,9 @@ static void charge_cpu_group(struct diagnosis *diagnosis, const struct host_thre
         if (!is_working(group, thread))
             continue;
         struct rank_facts *facts = facts_of(diagnosis, thread->load);
-        diagnosis_charge_whole(diagnosis, (struct charge){kind, NOWHERE, thread->load, lost_ns,
-                                                          lost_ns / thread->load->threads, cpus});
+        diagnosis_charge_whole(diagnosis,
+                               (struct charge){kind, NOWHERE, thread->load, lost_ns,
+                                               lost_ns / thread->load->threads, .subject = cpus});
         facts->cpu_sharing_share = fmax(facts->cpu_sharing_share, share);
     }
 }

@@ -50,7 +50,7 @@ struct charge own_time_charge(const struct diagnosis *diagnosis, enum finding_ki
         before_ns = fmax(before_ns, own_ns);
         after_ns = fmax(after_ns, own_ns - ns);
     }
-    return (struct charge){kind, NOWHERE, load, cost_ns, before_ns - after_ns, NULL};
+    return (struct charge){kind, NOWHERE, load, cost_ns, before_ns - after_ns, .subject = NULL};
 }
 
 const struct thread_summary *say_costliest_thread(const struct diagnosis *diagnosis,
@@ -131,6 +131,32 @@ int64_t load_rank(const struct load *load)
 struct phrase phrase_span(double ns)
 {
     return phrase_time(figure_of(ns));
+}
+
+const struct route *diagnosis_keep_route(const struct diagnosis *diagnosis, struct route route)
+{
+    struct route *kept = arena_array(diagnosis->arena, 1, sizeof *kept);
+    if (kept)
+        *kept = route;
+    return kept;
+}
+
+void cause_is_at(struct finding *finding, const struct route *route)
+{
+    finding->cause_place = route_place(route);
+    finding->cause_entry = route_entry_name(route);
+}
+
+void cause_is_in(struct finding *finding, const struct code_line *line,
+                 const struct code_function *entry)
+{
+    cause_is_at(finding, &(struct route){code_line_place(line), .entry = entry});
+}
+
+void place_at_cause(struct finding *finding)
+{
+    finding->place = finding->cause_place;
+    finding->entry = finding->cause_entry;
 }
 
 const char *severity_of_share(double share)

@@ -44,14 +44,20 @@ struct charge {
     enum finding_kind kind;
     struct group_key key; /* the call or construct, or NOWHERE */
     const struct load *load;
-    double cost_ns;      /* thread time, over all of the load's ranks */
-    double saving_ns;    /* the wall time that one of them would save */
-    const void *subject; /* for the rule's explanation */
+    double cost_ns;            /* thread time, over all of the load's ranks */
+    double saving_ns;          /* the wall time that one of them would save */
+    const void *subject;       /* for the rule's explanation */
+    const struct route *route; /* to the key's place; NULL for NOWHERE */
 };
 
 #define NOWHERE ((struct group_key){NULL, UNKNOWN, UNKNOWN_PLACE})
 
-/* All the lost time of one kind at one place. */
+static inline struct source_place charge_place(const struct charge *charge)
+{
+    return charge->route ? route_place(charge->route) : charge->key.place;
+}
+
+/* All the lost time of one kind at one line of the user's. */
 struct loss {
     const struct diagnosis *diagnosis;
     const struct charge *charges;
@@ -82,6 +88,7 @@ struct diagnosis {
     const struct loads *loads;
     struct rank_facts *facts; /* one for each load */
     bool *is_charged; /* for each site's first wait: whether the site's waiting has been charged */
+    struct waits own_waits; /* the others; see own_waits.h */
     struct charge *charges;
     size_t charge_count;
     double least_cost_ns;
@@ -143,7 +150,8 @@ struct charge own_time_charge(const struct diagnosis *diagnosis, enum finding_ki
 const struct thread_summary *say_costliest_thread(const struct diagnosis *diagnosis,
                                                   lost_time *lost_ns, struct finding *finding);
 
-/* Puts waiting with the file I/O that causes it. The site is NULL for a wait in OpenMP. */
+/* Puts waiting with the file I/O that causes it. The site is one of `own_waits`, or NULL for a
+ * wait in OpenMP. */
 void charge_wait_for_io(struct diagnosis *diagnosis, const struct load *load,
                         const struct group_key *mpi_site, double cost_ns);
 
@@ -160,6 +168,17 @@ int64_t load_rank(const struct load *load);
 #define SAY(finding, ...) text_append((finding)->text, sizeof(finding)->text, __VA_ARGS__)
 
 struct phrase phrase_span(double ns);
+
+/* A copy that lasts as long as the findings. NULL when out of memory. */
+const struct route *diagnosis_keep_route(const struct diagnosis *diagnosis, struct route route);
+
+/* These set the cause's place and entry. The entry may be NULL. */
+void cause_is_at(struct finding *finding, const struct route *route);
+void cause_is_in(struct finding *finding, const struct code_line *line,
+                 const struct code_function *entry);
+
+/* For a finding whose time is lost where its cause is. */
+void place_at_cause(struct finding *finding);
 
 /* For a loss that is this part of the whole. */
 const char *severity_of_share(double share);

@@ -1,6 +1,6 @@
 /* Time in POSIX and stdio calls, together with the waiting that it causes. */
 #include "common/sources/io/rows.h"
-#include "report/findings/diagnosis.h"
+#include "report/findings/own_waits.h"
 
 enum { SMALL_CALL_BYTES = 4096, MANY_CALLS = 1000 };
 
@@ -11,7 +11,7 @@ void charge_wait_for_io(struct diagnosis *diagnosis, const struct load *load,
                         const struct group_key *mpi_site, double cost_ns)
 {
     diagnosis_charge(diagnosis, (struct charge){FILE_IO, NOWHERE, load, cost_ns, 0,
-                                                mpi_site ? mpi_site : &in_team});
+                                                .subject = mpi_site ? mpi_site : &in_team});
 }
 
 /* Time with no core is charged to what took the core. */
@@ -69,16 +69,21 @@ static const char *remedy_for(const struct io_site_row *calls, bool is_alone)
                     : "doing it less often, or on a faster file system";
 }
 
-static void say_calls(const struct calls *calls, wide_int ranks, struct finding *finding)
+static void say_calls(const struct diagnosis *diagnosis, const struct calls *calls, wide_int ranks,
+                      struct finding *finding)
 {
-    finding->place = finding->cause_place = calls->key->place;
+    struct route route = route_to_site(&diagnosis->analysis->routes, SITE_IO, calls->key,
+                                       calls->sum.rank, diagnosis->arena);
+    cause_is_at(finding, &route);
+    place_at_cause(finding);
     SAY(finding, ", %s%s of it in %s of %s",
         calls->sum.timed_calls < calls->sum.calls ? "about " : "",
         phrase_time(calls->sum.time_ns / ranks).text,
         phrase_count_of((calls->sum.calls - calls->sum.calls_before_init) / ranks, "call").text,
         phrase_keep_start(calls->key->name, 32).text);
-    if (!place_is_unknown(&calls->key->place))
-        SAY(finding, " from %s", phrase_place(&calls->key->place).text);
+    if (!place_is_unknown(&route.line))
+        SAY(finding, "%s from %s", route_is_nearly_all(&route) ? "" : ", above all",
+            phrase_route_place(&route, false).text);
     if (calls->path && !io_path_is_folder(calls->path))
         SAY(finding, ", on %s", phrase_keep_ends(text_base_name(calls->path), 40).text);
 }
@@ -98,7 +103,7 @@ static void say_waits(const struct loss *loss, struct finding *finding)
     const struct group_key *site = longest->subject;
     SAY(finding, " Others wait for that, %s in all", phrase_span(waits_ns).text);
     if (site->name)
-        SAY(finding, ", above all in %s (%s).", site->name, phrase_where(&site->place).text);
+        SAY(finding, ", above all in %s.", phrase_own_site(site, false).text);
     else
         SAY(finding, ", above all in OpenMP.");
 }
@@ -113,7 +118,7 @@ void explain_file_io(const struct loss *loss, struct finding *finding)
     SAY(finding, " spends %s on files", phrase_time(own_ns / thread->weight).text);
     struct calls calls = costliest_calls(loss->diagnosis, thread->row);
     if (calls.key)
-        say_calls(&calls, thread->weight, finding);
+        say_calls(loss->diagnosis, &calls, thread->weight, finding);
     SAY(finding, ".");
     bool is_alone = own_ns / thread->weight >= job->time.state_ns[THREAD_IO] / 4 * 3;
     if (!is_alone)

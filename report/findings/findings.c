@@ -52,7 +52,8 @@ static int by_loss(const void *left, const void *right)
 {
     const struct charge *a = left, *b = right;
     int order = figure_order(a->kind, b->kind);
-    return order ? order : place_order(&a->key.place, &b->key.place);
+    struct source_place a_place = charge_place(a), b_place = charge_place(b);
+    return order ? order : place_order(&a_place, &b_place);
 }
 
 static int by_loss_and_cost(const void *left, const void *right)
@@ -106,12 +107,14 @@ static struct finding finding_of(const struct loss *loss)
         .severity = has_cost ? severity_of(loss->diagnosis, loss->cost_ns) : "note",
         .cost_ns = has_cost ? figure_of(loss->cost_ns) : UNKNOWN,
         .gain_ns = has_cost ? figure_of(gain_ns(loss)) : UNKNOWN,
-        .place = loss->largest->key.place,
         .cause_rank = load_rank(loss->largest->load),
         .cause_thread = UNKNOWN,
         .cause_place = loss->largest->key.place,
         .cause_activity = rule->activity,
     };
+    if (loss->largest->route)
+        cause_is_at(&finding, loss->largest->route);
+    place_at_cause(&finding);
     rule->explain(loss, &finding);
     char explained[sizeof finding.text];
     text_copy(explained, sizeof explained, finding.text);

@@ -36,9 +36,9 @@ void charge_slow_host(struct diagnosis *diagnosis)
             continue;
         double waited_ns = fmin(load_busy_ns(slow) - load_busy_ns(load), load->wait_ns);
         facts_of(diagnosis, load)->host_share = waited_ns / load->wait_ns;
-        diagnosis_charge(diagnosis,
-                         (struct charge){SLOW_HOST, NOWHERE, load,
-                                         waited_ns * load->threads * load->ranks, 0, slow});
+        diagnosis_charge(diagnosis, (struct charge){SLOW_HOST, NOWHERE, load,
+                                                    waited_ns * load->threads * load->ranks, 0,
+                                                    .subject = slow});
     }
 }
 
@@ -65,7 +65,8 @@ void charge_numa_spread(struct diagnosis *diagnosis)
         const char *nodes = load->row->numa_nodes;
         if (diagnosis->analysis->job.row->mpi_library && load->threads > 1 && nodes &&
             strpbrk(nodes, ",-"))
-            diagnosis_charge(diagnosis, (struct charge){NUMA_SPREAD, NOWHERE, load, 0, 0, NULL});
+            diagnosis_charge(diagnosis,
+                             (struct charge){NUMA_SPREAD, NOWHERE, load, 0, 0, .subject = NULL});
     }
 }
 

@@ -10,15 +10,20 @@ typedef double sample_weight(const struct sample_row *row, const void *context);
 
 struct late_code {
     const struct code_line *line; /* the function's, with the most excess; NULL if there is none */
-    double function_ns;           /* the excess in that function */
-    double others_ns;             /* the time in it of those compared with */
-    double sampled_ns;            /* the excess in all useful work */
+    const struct code_function *entry; /* that the line calls, if it has most of the excess */
+    const struct code_function *inner; /* under that entry, if it has most of that again */
+    double function_ns; /* the excess in that function, or in that call of the entry */
+    double others_ns;   /* the time in it of those compared with */
+    double sampled_ns;  /* the excess in all useful work */
 };
 
-/* Time in a library is put with the program's line that called it. Where the others run the same
+/* Time in a library is put with the user's line that called it. Where the others run the same
  * function, a caller that only the late threads come by is named in its place. */
 struct late_code late_code_find(const struct diagnosis *diagnosis, sample_weight *weight,
                                 const void *context);
+
+/* Says "solve (flux.c:52)" or "KSPSolve, called from main (ksp.c:18)", and makes it the cause. */
+void say_late_code(const struct late_code *code, struct finding *finding);
 
 /* Ends a sentence on a delay in useful time that the samples do not explain. Sets the activity. */
 void say_why_unsampled(const struct diagnosis *diagnosis, struct finding *finding);

@@ -1,5 +1,6 @@
 /* Time in MPI that is not waiting: tiny messages, polling, I/O, and the threads idle meanwhile. */
 #include "report/findings/late_ranks.h"
+#include "report/findings/own_waits.h"
 
 enum { TINY_MESSAGE_BYTES = 1024, TINY_ACCESS_BYTES = 64 * 1024, MANY_CALLS = 1000 };
 
@@ -27,12 +28,27 @@ static double transfer_ns(const struct call_summary *site)
     return fmax((double)site->sum.time_ns - (double)figure_max(site->wait_ns, 0), 0);
 }
 
+static const struct route *route_to(const struct diagnosis *diagnosis,
+                                    const struct call_summary *site)
+{
+    return diagnosis_keep_route(diagnosis, route_to_site(&diagnosis->analysis->routes, SITE_MPI,
+                                                         site->key, UNKNOWN, diagnosis->arena));
+}
+
+static struct phrase phrase_charged_site(const struct loss *loss, bool goes_on)
+{
+    const struct charge *charge = loss->largest;
+    return charge->route ? phrase_site_by_route(charge->key.name, charge->route, goes_on)
+                         : phrase_text(charge->key.name);
+}
+
 /* Charges each rank's time at a site, with or without its waiting, under the key of `subject`. */
 static void charge_site(struct diagnosis *diagnosis, enum finding_kind kind,
                         const struct call_summary *site, const struct call_summary *subject,
                         bool with_waits)
 {
     struct waits waits = waits_at(&diagnosis->analysis->waits, site->key);
+    const struct route *route = route_to(diagnosis, subject);
     size_t next_wait = 0;
     for (size_t next = 0; next < site->rows->count;) {
         const struct load *load = loads_find(diagnosis->loads, site->rows->members[next].rank);
@@ -43,7 +59,7 @@ static void charge_site(struct diagnosis *diagnosis, enum finding_kind kind,
         for (; next_wait < waits.count && waits.items[next_wait].load <= load; next_wait++)
             ns -= with_waits ? 0 : waits.items[next_wait].wait_ns;
         diagnosis_charge(diagnosis, (struct charge){kind, *subject->key, load, ns,
-                                                    load_wall_of_mpi_ns(load, ns), subject});
+                                                    load_wall_of_mpi_ns(load, ns), subject, route});
     }
 }
 
@@ -95,12 +111,14 @@ static void charge_idle_threads(struct diagnosis *diagnosis, const struct call_s
     for (size_t index = 0; index < sites->count_in_run; index++)
         if (!longest || transfer_ns(&sites->items[index]) > transfer_ns(longest))
             longest = &sites->items[index];
+    const struct route *route = longest ? route_to(diagnosis, longest) : NULL;
     for (size_t index = 0; longest && index < diagnosis->loads->count; index++) {
         const struct load *load = &diagnosis->loads->items[index];
         double share = 1 - fmin(load->wait_ns * load->callers / fmax(load->mpi_ns, 1), 1);
         double ns = share * facts_of(diagnosis, load)->idle_for_mpi_ns;
-        diagnosis_charge(diagnosis, (struct charge){IDLE_DURING_MPI, *longest->key, load,
-                                                    ns * load->ranks, ns / load->threads, longest});
+        diagnosis_charge(diagnosis,
+                         (struct charge){IDLE_DURING_MPI, *longest->key, load, ns * load->ranks,
+                                         ns / load->threads, longest, route});
     }
 }
 
@@ -116,11 +134,12 @@ void charge_mpi_overheads(struct diagnosis *diagnosis)
                         site, false);
 }
 
-static void say_sizes(const struct call_summary *site, const char *verb, const char *noun,
+static void say_sizes(const struct loss *loss, const char *verb, const char *noun,
                       struct finding *finding)
 {
-    SAY(finding, "%s (%s) %s %s of %s on average", site->key->name,
-        phrase_where(&site->key->place).text, verb, phrase_count_of(site->messages, noun).text,
+    const struct call_summary *site = loss->largest->subject;
+    SAY(finding, "%s %s %s of %s on average", phrase_charged_site(loss, true).text, verb,
+        phrase_count_of(site->messages, noun).text,
         phrase_bytes(figure_of(bytes_at(site) / (double)site->messages)).text);
 }
 
@@ -128,22 +147,21 @@ void explain_tiny_messages(const struct loss *loss, struct finding *finding)
 {
     const struct call_summary *site = loss->largest->subject;
     finding->cause_rank = site->time.max_rank == OTHER_RANKS ? UNKNOWN : site->time.max_rank;
-    say_sizes(site, "moves", "message", finding);
+    say_sizes(loss, "moves", "message", finding);
     SAY(finding, ", and such messages take %s in all. Try packing them into fewer, larger ones.",
         phrase_span(loss->cost_ns).text);
 }
 
 void explain_busy_polling(const struct loss *loss, struct finding *finding)
 {
-    const struct group_key *key = &loss->largest->key;
     SAY(finding,
-        "Polls that find nothing take %s in %s (%s), between other work. Try polling less often.",
-        phrase_span(loss->cost_ns).text, key->name, phrase_where(&key->place).text);
+        "Polls that find nothing take %s in %s, between other work. Try polling less often.",
+        phrase_span(loss->cost_ns).text, phrase_own_site(loss->largest->subject, false).text);
 }
 
 void explain_tiny_io(const struct loss *loss, struct finding *finding)
 {
-    say_sizes(loss->largest->subject, "makes", "call", finding);
+    say_sizes(loss, "makes", "call", finding);
     SAY(finding, ", in %s. Try gathering them into a few large ones, or a collective call.",
         phrase_span(loss->cost_ns).text);
 }
@@ -164,7 +182,7 @@ static bool may_be_waiting(const struct call_summary *site)
 void explain_slow_io(const struct loss *loss, struct finding *finding)
 {
     const struct call_summary *site = loss->largest->subject;
-    SAY(finding, "%s (%s) takes %s over %s", site->key->name, phrase_where(&site->key->place).text,
+    SAY(finding, "%s takes %s over %s", phrase_charged_site(loss, true).text,
         phrase_span(loss->cost_ns).text, phrase_count_of(site->sum.calls, "call").text);
     if (bytes_at(site) > 0)
         SAY(finding, ", at %s/s for each rank",
@@ -184,9 +202,8 @@ void explain_slow_io(const struct loss *loss, struct finding *finding)
 
 void explain_idle_during_mpi(const struct loss *loss, struct finding *finding)
 {
-    const struct group_key *key = &loss->largest->key;
     SAY(finding,
-        "Threads stand still for %s while one moves data, most of all in %s (%s). Try giving them "
+        "Threads stand still for %s while one moves data, most of all in %s. Try giving them "
         "work that needs no message meanwhile, or more ranks of fewer threads.",
-        phrase_span(loss->cost_ns).text, key->name, phrase_where(&key->place).text);
+        phrase_span(loss->cost_ns).text, phrase_charged_site(loss, false).text);
 }

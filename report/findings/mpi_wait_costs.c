@@ -1,6 +1,7 @@
 /* Charges waiting in MPI to a kind and a place. */
 
 #include "report/findings/activity.h"
+#include "report/findings/own_waits.h"
 
 enum { MOST_POOLED_SITES = 1000 };
 
@@ -21,6 +22,10 @@ static enum finding_kind kind_at(const struct waits *site)
  * now wait for it. That delay has a finding where it arose, and one fix ends both. */
 static bool repeats_earlier_delay(const struct diagnosis *diagnosis, const struct waits *site)
 {
+    /* Under a library's call, that message may be one of the site's own. */
+    for (const struct wait *wait = site->items; wait < site->items + site->count; wait++)
+        if (!wait->is_collective && own_site_of(wait->site)->route.entry)
+            return false;
     struct lateness lateness = late_ranks_at(diagnosis, site);
     if (!lateness.culprit || culprit_is_busier(&lateness))
         return false;
@@ -64,13 +69,15 @@ static void charge_site(struct diagnosis *diagnosis, const struct waits *site,
         if (wait_is_between_work(wait)) {
             diagnosis_charge(diagnosis,
                              (struct charge){BUSY_POLLING, *wait->site, wait->load, lost_ns,
-                                             load_wall_of_mpi_ns(wait->load, lost_ns), NULL});
+                                             load_wall_of_mpi_ns(wait->load, lost_ns), wait->site,
+                                             &own_site_of(wait->site)->route});
             continue;
         }
         double cost_ns = wait_thread_cost_ns(diagnosis, wait);
         charge_wait_for_io(diagnosis, wait->load, wait->site, io_share * cost_ns);
         diagnosis_charge(diagnosis, (struct charge){kind, *leader->items->site, wait->load,
-                                                    (1 - io_share) * cost_ns, 0, pooled});
+                                                    (1 - io_share) * cost_ns, 0, pooled,
+                                                    &own_site_of(leader->items->site)->route});
     }
 }
 
@@ -99,11 +106,12 @@ static void add_to_pool(const struct diagnosis *diagnosis, struct pool *pools,
 
 void charge_mpi_waits(struct diagnosis *diagnosis)
 {
-    const struct waits *all = &diagnosis->analysis->waits;
+    diagnosis->own_waits = own_waits_gather(diagnosis);
+    const struct waits *all = &diagnosis->own_waits;
     struct pool *pools = arena_array(diagnosis->arena, diagnosis->loads->count, sizeof *pools);
     for (size_t next = 0; pools && next < all->count;) {
         struct waits site = waits_at(all, all->items[next].site);
-        double cost_ns = diagnosis->is_charged[next] ? 0 : cost_at(diagnosis, &site);
+        double cost_ns = cost_at(diagnosis, &site);
         next += site.count;
         if (cost_ns < diagnosis->least_cost_ns / MOST_POOLED_SITES)
             continue;

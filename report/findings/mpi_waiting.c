@@ -1,6 +1,7 @@
 /* Explains late senders, late receivers and imbalance before collectives. */
 #include "report/findings/activity.h"
 #include "report/findings/late_code.h"
+#include "report/findings/own_waits.h"
 
 enum { NAMED_RANGES = 3 };
 
@@ -40,11 +41,12 @@ static struct phrase phrase_load(const struct load *load)
     return phrase_format("rank %s", phrase_number(load_rank(load)).text);
 }
 
-static void say_chain(const struct diagnosis *diagnosis, const struct lateness *lateness,
-                      struct finding *finding)
+static void say_chain(const struct diagnosis *diagnosis, const struct group_key *site,
+                      const struct lateness *lateness, struct finding *finding)
 {
-    SAY(finding, "%s for %s", lateness->share < 0.75 ? ", above all" : "",
-        phrase_load(lateness->awaited).text);
+    bool has_others = lateness->share < 0.75;
+    SAY(finding, " in %s%s for %s", phrase_own_site(site, !has_others).text,
+        has_others ? ", above all" : "", phrase_load(lateness->awaited).text);
     if (lateness->awaited == lateness->culprit)
         return;
     wide_int between = 0;
@@ -129,8 +131,9 @@ static void say_turns(const struct diagnosis *diagnosis, const struct lateness *
     struct late_code code = late_code_find(
         diagnosis, weight_of_sample, &(struct compared_ranks){diagnosis->loads, lateness, false});
     if (code.line && code.function_ns >= least_ns) {
-        finding->cause_place = code_line_place(code.line);
-        SAY(finding, " It spends most in %s.", phrase_code_line(code.line).text);
+        SAY(finding, " It spends most in ");
+        say_late_code(&code, finding);
+        SAY(finding, ".");
     }
 }
 
@@ -156,21 +159,25 @@ static void say_extra_work(const struct diagnosis *diagnosis, const struct laten
         SAY(finding, ".");
     } else if (code.line && code.function_ns >= least_ns &&
                !(site && in_mpi_ns > 2 * code.function_ns)) {
-        finding->cause_place = code_line_place(code.line);
-        SAY(finding, ", which spends %s more than %s in %s.", phrase_span(code.function_ns).text,
-            they, phrase_code_line(code.line).text);
+        SAY(finding, ", which spends %s more than %s in ", phrase_span(code.function_ns).text,
+            they);
+        say_late_code(&code, finding);
+        SAY(finding, ".");
     } else if (site) {
-        finding->cause_place = site->key->place;
+        struct route route = route_to_site(&diagnosis->analysis->routes, SITE_MPI, site->key,
+                                           lateness->culprit->row->rank, diagnosis->arena);
+        cause_is_at(finding, &route);
         finding->cause_activity = activity_name(THREAD_MPI);
-        SAY(finding, ", which spends %s in %s (%s).", phrase_time(site->time.max).text,
-            site->key->name, phrase_where(&site->key->place).text);
+        SAY(finding, ", which spends %s in %s.", phrase_time(site->time.max).text,
+            phrase_site_by_route(site->key->name, &route, false).text);
     } else if (!culprit_is_busier(lateness)) {
         say_turns(diagnosis, lateness, least_ns, finding);
     } else {
         SAY(finding, ", which is busy for %s longer", phrase_span(lateness->excess_ns).text);
         if (sampled && on_cpu && code.line) {
-            finding->cause_place = code_line_place(code.line);
-            SAY(finding, ", most of all in %s.", phrase_code_line(code.line).text);
+            SAY(finding, ", most of all in ");
+            say_late_code(&code, finding);
+            SAY(finding, ".");
         } else {
             say_why_unsampled(diagnosis, finding);
             say_code_on_cpu(&code, lateness->excess_ns, finding);
@@ -209,25 +216,27 @@ static struct gains gains_of(const struct loss *loss, const struct lateness *lat
 
 static struct gains explain_wait(const struct loss *loss, struct finding *finding)
 {
-    const struct group_key *key = &loss->largest->key;
-    struct waits site = waits_at(&loss->diagnosis->analysis->waits, key);
+    struct waits site = waits_at(&loss->diagnosis->own_waits, &loss->largest->key);
     struct lateness lateness = late_ranks_at(loss->diagnosis, &site);
     finding->cause_rank = lateness.culprit ? load_rank(lateness.culprit) : UNKNOWN;
     finding->cause_place = UNKNOWN_PLACE;
+    finding->cause_entry = NULL;
     if (!lateness.culprit) {
         finding->cause_activity = activity_name(THREAD_UNKNOWN);
-        SAY(finding, "Ranks wait in %s (%s), for no one rank.", key->name,
-            phrase_where(&key->place).text);
+        SAY(finding, "Ranks wait in %s, for no one rank.",
+            phrase_own_site(site.items->site, false).text);
         return gains_of(loss, &lateness, &site);
     }
+    const struct thread_summary *late = facts_of(loss->diagnosis, lateness.culprit)->busiest;
+    if (late && finding->cause_rank != UNKNOWN)
+        finding->cause_thread = late->row->thread;
     bool spins = false;
-    for (size_t index = 0; index < site.count; index++)
+    for (size_t index = 0; !finding->entry && index < site.count; index++)
         spins |= strcmp(site.items[index].row->manner, "spun") == 0;
-    SAY(finding, "%s wait%s %s%s in %s (%s)",
-        phrase_waiters(loss->diagnosis->loads, &lateness).text,
+    SAY(finding, "%s wait%s %s%s", phrase_waiters(loss->diagnosis->loads, &lateness).text,
         lateness.waiter_count > 1 ? "" : "s", phrase_span(lateness.wait_ns).text,
-        spins ? ", polling," : "", key->name, phrase_where(&key->place).text);
-    say_chain(loss->diagnosis, &lateness, finding);
+        spins ? ", polling," : "");
+    say_chain(loss->diagnosis, site.items->site, &lateness, finding);
     say_extra_work(loss->diagnosis, &lateness,
                    is_pooled(loss) ? fmax(lateness.wait_ns, lateness.excess_ns) : lateness.wait_ns,
                    finding);
@@ -242,12 +251,16 @@ static void explain_late_partner(const struct loss *loss, struct finding *findin
 {
     struct gains gains = explain_wait(loss, finding);
     finding->gain_ns = figure_of(gains.by_removing_ns);
+    /* A library's messages are not the user's to move. */
+    if (finding->entry)
+        remedy = NULL;
     if (cause_is(finding, THREAD_CPU_WAIT))
         SAY(finding, " " CORE_REMEDY);
     else if (cause_is(finding, THREAD_BLOCKED))
-        SAY(finding, " Try to shorten that sleep, or to %s.", remedy);
+        SAY(finding, " Try to shorten that sleep%s%s.", remedy ? ", or to " : "",
+            remedy ? remedy : "");
     else
-        SAY(finding, " Try to %s, or to %s (%s).", remedy,
+        SAY(finding, " Try to %s%s%s (%s).", remedy ? remedy : "", remedy ? ", or to " : "",
             gains.in_turns ? "even out each step's work" : "share that work out",
             phrase_span(gains.by_sharing_ns).text);
 }

@@ -11,14 +11,22 @@ static struct phrase of_rank(const struct diagnosis *diagnosis, const struct loa
     return phrase_format(" of rank %s", phrase_number(load_rank(load)).text);
 }
 
+/* "advance (heat.c:69)" */
+static struct phrase phrase_construct(const struct loss *loss, bool goes_on)
+{
+    const struct charge *charge = loss->largest;
+    return charge->route ? phrase_route_place(charge->route, goes_on)
+                         : phrase_place(&charge->key.place);
+}
+
 static void name_code(const struct late_code *code, double least_ns, const char *lead,
                       struct finding *finding)
 {
     if (!code->line || code->function_ns < least_ns)
         return;
-    finding->cause_place = code_line_place(code->line);
     finding->cause_activity = ACTIVITY_COMPUTE;
-    SAY(finding, "%s %s", lead, phrase_code_line(code->line).text);
+    SAY(finding, "%s ", lead);
+    say_late_code(code, finding);
 }
 
 static double weight_outside_regions(const struct sample_row *row, const void *context)
@@ -33,7 +41,7 @@ static void explain_narrow_team(const struct loss *loss, struct finding *finding
     SAY(finding,
         "Workers are idle for %s while the region in %s runs on %s%s of the %s%s. Try giving it "
         "all of them: see its num_threads and if clauses.",
-        phrase_span(loss->cost_ns).text, phrase_place(&finding->place).text,
+        phrase_span(loss->cost_ns).text, phrase_construct(loss, true).text,
         team->region->least_threads < team->region->most_threads ? "as few as " : "",
         phrase_count(team->region->least_threads).text,
         phrase_count_of(figure_of(team->load->threads), "thread").text,
@@ -49,7 +57,7 @@ void explain_serial_code(const struct loss *loss, struct finding *finding)
     }
     if (largest->subject) {
         SAY(finding, "Threads wait %s while one runs the single construct in %s",
-            phrase_span(loss->cost_ns).text, phrase_place(&largest->key.place).text);
+            phrase_span(loss->cost_ns).text, phrase_construct(loss, false).text);
         SAY(finding, ". Try sharing that work among them, or nowait.");
         return;
     }
@@ -63,7 +71,7 @@ void explain_serial_code(const struct loss *loss, struct finding *finding)
     if (activity_explains(&activity, largest->saving_ns)) {
         SAY(finding, ". It ");
         say_activity(loss->diagnosis, &activity, finding);
-        finding->place = finding->cause_place;
+        place_at_cause(finding);
         SAY(finding, ". Try shortening that, or giving the workers something to do meanwhile.");
         return;
     }
@@ -74,7 +82,7 @@ void explain_serial_code(const struct loss *loss, struct finding *finding)
         say_why_unsampled(loss->diagnosis, finding);
         say_code_on_cpu(&code, largest->saving_ns, finding);
     }
-    finding->place = finding->cause_place;
+    place_at_cause(finding);
     SAY(finding, " Try making that code parallel.");
 }
 
@@ -165,10 +173,11 @@ void explain_openmp_imbalance(const struct loss *loss, struct finding *finding)
 {
     const struct charge *largest = loss->largest;
     struct last_thread last = last_thread_at(loss->diagnosis, largest);
-    SAY(finding, "Threads wait %s at the %s construct in %s", phrase_span(loss->cost_ns).text,
-        largest->key.name, phrase_place(&largest->key.place).text);
     double wait_ns = largest->cost_ns;
-    if (!last.row || (double)last.row->wait_ns > 0.75 * wait_ns) {
+    bool take_turns = !last.row || (double)last.row->wait_ns > 0.75 * wait_ns;
+    SAY(finding, "Threads wait %s at the %s construct in %s", phrase_span(loss->cost_ns).text,
+        largest->key.name, phrase_construct(loss, !take_turns).text);
+    if (take_turns) {
         SAY(finding, ", and take turns to be last");
         struct late_code code = late_code_find(loss->diagnosis, weight_of_team, last.team);
         name_code(&code, least_cpu_ns_for(loss->diagnosis, largest->load, wait_ns),
@@ -193,7 +202,7 @@ void explain_small_regions(const struct loss *loss, struct finding *finding)
     SAY(finding,
         "In the region in %s, a thread works for %s between barriers, and starting and joining "
         "take %s. Try making an outer loop parallel, or an if clause.",
-        phrase_place(&finding->place).text,
+        phrase_construct(loss, false).text,
         phrase_span((double)team->region->work_ns / team->barriers / team->threads).text,
         phrase_span(loss->cost_ns).text);
 }
@@ -202,14 +211,16 @@ void explain_lock_contention(const struct loss *loss, struct finding *finding)
 {
     const struct group_key *key = &loss->largest->key;
     SAY(finding, "Threads lose %s taking turns at the %s construct in %s",
-        phrase_span(loss->cost_ns).text, key->name, phrase_place(&key->place).text);
+        phrase_span(loss->cost_ns).text, key->name, phrase_construct(loss, false).text);
     FOR_EACH_GROUP (holder, loss->diagnosis->analysis->holders) {
         if (group_key_order(holder->key, key) != 0)
             continue;
-        finding->cause_place = holder_place(holder);
-        if (place_order(&finding->cause_place, &key->place) != 0)
-            SAY(finding, ", mostly while it is held in %s",
-                phrase_place(&finding->cause_place).text);
+        struct source_place held = holder_place(holder);
+        if (place_order(&held, &key->place) == 0)
+            break;
+        if (!finding->entry)
+            finding->cause_place = held;
+        SAY(finding, ", mostly while it is held in %s", phrase_place(&held).text);
         break;
     }
     SAY(finding, ". Try moving work out of it, a reduction, or a lock for each item.");
@@ -221,7 +232,7 @@ void explain_fine_tasks(const struct loss *loss, struct finding *finding)
     SAY(finding,
         "Tasks from %s run for %s on average, and threads lose %s making and awaiting them. Try a "
         "cut-off with final or if, or a larger grainsize.",
-        phrase_place(&finding->place).text, phrase_span(team->task_run_ns / team->tasks).text,
+        phrase_construct(loss, true).text, phrase_span(team->task_run_ns / team->tasks).text,
         phrase_span(loss->cost_ns).text);
 }
 
@@ -231,6 +242,6 @@ void explain_few_tasks(const struct loss *loss, struct finding *finding)
     SAY(finding,
         "Threads have no task to run for %s. Those from %s run for %s on average. Try more and "
         "smaller ones, or fewer dependences.",
-        phrase_span(loss->cost_ns).text, phrase_place(&finding->place).text,
+        phrase_span(loss->cost_ns).text, phrase_construct(loss, true).text,
         phrase_span(team->task_run_ns / team->tasks).text);
 }

@@ -19,8 +19,11 @@ static void charge_among(struct diagnosis *diagnosis, enum finding_kind kind,
         return;
     struct group_key key = {at->kind, UNKNOWN,
                             place_of(diagnosis->analysis->profile, at->module, at->offset)};
-    diagnosis_charge(diagnosis, (struct charge){kind, key, team->load, cost_ns,
-                                                cost_ns / threads / team->load->ranks, team});
+    const struct route *route =
+        diagnosis_keep_route(diagnosis, route_to_construct(&diagnosis->analysis->routes, at));
+    diagnosis_charge(diagnosis,
+                     (struct charge){kind, key, team->load, cost_ns,
+                                     cost_ns / threads / team->load->ranks, team, route});
 }
 
 /* Divides `cost_ns` among the team's mutexes, or its other constructs, as they waited. */
@@ -210,7 +213,7 @@ static void charge_idle(struct diagnosis *diagnosis, const struct load *load,
                                       held_up->io.idle_ns, held_up->offload.idle_ns) /
                        load->ranks;
     diagnosis_charge(diagnosis, (struct charge){SERIAL_CODE, NOWHERE, load, serial_ns * load->ranks,
-                                                serial_ns / load->threads, NULL});
+                                                serial_ns / load->threads, .subject = NULL});
 }
 
 void charge_openmp(struct diagnosis *diagnosis)

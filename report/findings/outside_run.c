@@ -34,8 +34,9 @@ static void charge_stage(struct diagnosis *diagnosis, enum finding_kind kind,
         return;
     double threads = fmax((double)job->time.measured_ns / fmax((double)job->wall_ns, 1),
                           (double)job->present_ranks);
-    diagnosis_charge_whole(diagnosis, (struct charge){kind, NOWHERE, load,
-                                                      (double)stage->time_ns * threads, 0, stage});
+    diagnosis_charge_whole(diagnosis,
+                           (struct charge){kind, NOWHERE, load, (double)stage->time_ns * threads, 0,
+                                           .subject = stage});
 }
 
 void charge_outside_run(struct diagnosis *diagnosis)
@@ -76,7 +77,8 @@ static const char *say_activities(const struct whole_command *command, enum stag
     SAY(finding, ".");
     const struct startup_function *hot = whole_command_hottest(command, stage);
     if (hot && hot->own_ns >= whole->time_ns / 10) {
-        finding->place = finding->cause_place = code_line_place(hot->line);
+        cause_is_in(finding, hot->line, startup_entry(hot));
+        place_at_cause(finding);
         SAY(finding, " It spends %s in %s.", phrase_time(hot->own_ns).text,
             phrase_startup_function(hot).text);
     }

@@ -179,7 +179,8 @@ static void charge_load(struct diagnosis *diagnosis, const struct load *load,
         waits_ns += weight * waited_ns;
         lost_in_waits_ns += weight * in_waits_ns;
     }
-    diagnosis_charge_whole(diagnosis, (struct charge){kind, NOWHERE, load, cost_ns, 0, cpus});
+    diagnosis_charge_whole(diagnosis,
+                           (struct charge){kind, NOWHERE, load, cost_ns, 0, .subject = cpus});
     struct rank_facts *facts = facts_of(diagnosis, load);
     facts->cpu_sharing_share = lost_in_waits_ns / fmax(waits_ns, 1);
     facts->is_starved = facts->cpu_sharing_share >= 0.5;

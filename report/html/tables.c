@@ -79,8 +79,11 @@ static json_t *plain_value(const struct table_row *row, const struct cell *cell)
     const struct source_place *place = &cell->place;
     if (cell->type != CELL_PLACE || !cell_is_known(cell))
         return json_of_cell(row, cell);
-    return json_pack("[oooo]", value_text(place->file), value_number(place->line),
-                     value_text(place->module_name), value_number(place->offset));
+    return json_pack("[ooooo]", value_text(place->file), value_number(place->line),
+                     value_text(place->module_name), value_number(place->offset),
+                     value_text(place->file || (!place->function && !place->under)
+                                    ? NULL
+                                    : phrase_where(place).text));
 }
 
 static json_t *cell_value(const struct table_row *row, const struct cell *cell,

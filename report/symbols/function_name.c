@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "report/base/template_arguments.h"
 #include "report/symbols/frames.h"
+#include "report/symbols/lambdas.h"
 
 #include <dwarf.h>
 #include <stdio.h>
@@ -140,13 +141,23 @@ static Dwarf_Die *enclosing_function(Dwarf_Die *scopes, int count)
     return NULL;
 }
 
+/* GCC gives a lambda's line to its class, which scopes[1] is. 0 if it is unknown. */
+static int line_of_lambda(Dwarf_Die *scopes, int count)
+{
+    int line = 0;
+    for (int index = 0; index < count && index < 2 && line <= 0; index++)
+        dwarf_decl_line(&scopes[index], &line);
+    return line;
+}
+
 char *function_name(Dwarf_Die *function)
 {
     const char *plain = plain_name(function), *linked = linkage_name(function);
     if (!plain || !plain[0])
         return NULL;
     bool outlined = is_outlined_name(plain);
-    if (!outlined && linked && text_starts_with(linked, "_Z"))
+    bool is_mangled = !outlined && linked && text_starts_with(linked, "_Z");
+    if (is_mangled && !may_be_lambda(plain))
         return demangle(linked);
 
     Dwarf_Die declaration = declaration_of(function), *scopes = NULL;
@@ -155,10 +166,11 @@ char *function_name(Dwarf_Die *function)
     char *name;
     if (enclosing)
         name = function_name(enclosing);
-    else if (outlined || count < 1)
-        name = demangle(plain);
+    else if (outlined || (count < 1 && !is_mangled))
+        name = name_if_lambda(demangle(plain), 0);
     else
-        name = qualified_name(scopes, count);
+        name = name_if_lambda(is_mangled ? demangle(linked) : qualified_name(scopes, count),
+                              line_of_lambda(scopes, count));
     free(scopes);
     return name;
 }

@@ -7,8 +7,8 @@
 #include <elfutils/libdw.h>
 
 /* Qualified by its namespaces, classes or Fortran module. An outlined body reads as the function
- * that it is described in, or named after. Returns memory for the caller to free, or NULL if there
- * is no name or no memory. */
+ * that it is described in, or named after, and a lambda as in lambdas.h. Returns memory for the
+ * caller to free, or NULL if there is no name or no memory. */
 char *function_name(Dwarf_Die *function);
 
 /* The name of its symbol, or NULL. */

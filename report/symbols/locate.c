@@ -6,7 +6,9 @@
 #include "report/symbols/checksums.h"
 #include "report/symbols/debug_info.h"
 #include "report/symbols/elf_files.h"
+#include "report/symbols/packages.h"
 #include "report/symbols/symbol_table.h"
+#include "report/symbols/unnamed_code.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -118,5 +120,7 @@ void symbols_locate(struct profile *profile)
     variables_find(profile, &found);
     profile_merge(profile, &found);
     profile_release(&found);
+    unnamed_code_add_callers(profile);
+    packages_find(profile);
     checksums_add(profile);
 }

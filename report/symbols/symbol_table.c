@@ -4,6 +4,7 @@
 #include "common/sources/heap/rows.h"
 #include "report/symbols/demangle.h"
 #include "report/symbols/elf_files.h"
+#include "report/symbols/lambdas.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +25,7 @@ static void answer_from_symbol(const struct symbol_walk *walk, const struct quer
     const char *linked = inside.count ? symbol_walk_name(walk) : "";
     if (!linked[0])
         return;
-    char *name = demangle(linked);
+    char *name = name_if_lambda(demangle(linked), 0);
     const char *kept = name ? string_pool_intern(&queries->found->strings, name) : NULL;
     free(name);
     for (size_t index = 0; kept && index < inside.count; index++)

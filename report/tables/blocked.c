@@ -29,6 +29,8 @@ ROW_FUNCTION(describe_site, const struct blocked_site *site)
     PUT(row, "time_s", "Time", TIME(site->time_ns), .role = CELL_COST, .estimated = true);
     PUT(row, NULL, "Share", SHARE(site->time_ns, row->analysis->job.time.measured_ns));
     PUT(row, "estimated", NULL, FLAG(true));
+    struct source_place place = site->line ? code_line_place(line) : UNKNOWN_PLACE;
+    put_routes(row, (const struct routes *)row->context + row->index, &place, true);
     put_spread(row, &site->over_ranks,
                (struct cell){TIME_SPREAD, .estimated = true, .starts_block = true});
     PUT(row, "threads", NULL, LIST(ITEMS(site->threads, site->thread_count, describe_thread)));
@@ -54,9 +56,16 @@ void blocked_tables(struct report_tables *tables, const struct analysis *analysi
         tables_add_unmeasured(tables, "blocked");
         return;
     }
+    struct routes *routes = arena_array(&tables->arena, sites->count, sizeof *routes);
+    if (!routes)
+        return;
+    for (size_t index = 0; index < sites->count; index++)
+        if (sites->items[index]->line)
+            routes[index] =
+                routes_to_sleep(&analysis->routes, sites->items[index], UNKNOWN, &tables->arena);
     ADD_TABLE(tables, "blocked.sites", "blocked_site", "Blocked time",
               POINTERS(sites->items, sites->count, describe_site), .key_columns = 3,
-              .row_limit = SHORT_TABLE_ROWS, .sums_cost = true,
+              .context = routes, .row_limit = SHORT_TABLE_ROWS, .sums_cost = true,
               .is_redundant =
                   time->state_ns[THREAD_BLOCKED] <= time->measured_ns / LEAST_SHOWN_PART);
     tables_note(tables, "~ ",

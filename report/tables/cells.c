@@ -9,6 +9,7 @@ void put_place_fields(struct table_row *row, const struct source_place *place)
     PUT(row, "function", NULL, TEXT(place->function));
     PUT(row, "module", NULL, TEXT(place->module_name));
     PUT(row, "offset", NULL, NUMBER(place->offset));
+    PUT(row, "under", NULL, TEXT(place->under));
 }
 
 void put_place(struct table_row *row, const char *heading, const struct source_place *place)

@@ -6,7 +6,7 @@
 #include "report/base/figures.h"
 #include "report/tables/table.h"
 
-/* For scripts: file, line, function, module and offset. */
+/* For scripts: file, line, function, module, offset and under. */
 void put_place_fields(struct table_row *row, const struct source_place *place);
 
 /* The row's own place, as a key: "halo.c:88" for people, and its fields for scripts. */

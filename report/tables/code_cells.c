@@ -1,6 +1,7 @@
 #include "report/tables/code_cells.h"
 
 #include "common/base/text.h"
+#include "report/tables/cells.h"
 
 enum { HOME_COLUMNS = 30, EVENT_COLUMNS = 24, NAMESAKE_COLUMNS = 60 };
 
@@ -36,6 +37,15 @@ struct phrase phrase_code_caller(const struct code_line *line)
     return line->file ? phrase_code_where(line) : phrase_code(line->function);
 }
 
+struct phrase phrase_called_from(const struct code_function *function,
+                                 const struct code_function *entry, const struct code_line *line)
+{
+    if (!line || !entry_name(entry) || entry == function)
+        return phrase_code_caller(line);
+    return phrase_format("%s %s %s", phrase_entry(entry).text, line->file ? "at" : "in",
+                         phrase_code_caller(line).text);
+}
+
 struct phrase phrase_event(const struct sample_analysis *samples)
 {
     return phrase_keep_start(samples->has_events ? samples->method->event : "", EVENT_COLUMNS);
@@ -58,6 +68,7 @@ void put_code_fields(struct table_row *row, const struct code_function *function
     PUT(row, "function", NULL, TEXT(function->name));
     PUT(row, "file", NULL, TEXT(function->file));
     PUT(row, "module", NULL, TEXT(function->module_name));
+    PUT(row, "under", NULL, TEXT(function->under));
 }
 
 void put_line_fields(struct table_row *row, const struct code_line *line)
@@ -66,6 +77,40 @@ void put_line_fields(struct table_row *row, const struct code_line *line)
     PUT(row, "line", NULL, NUMBER(line->number));
     PUT(row, "function", NULL, TEXT(line->function->name));
     PUT(row, "module", NULL, TEXT(line->function->module_name));
+    PUT(row, "under", NULL, TEXT(line->function->under));
+}
+
+ROW_FUNCTION(describe_route, const struct route *route)
+{
+    struct source_place place = route_place(route);
+    put_place_fields(row, &place);
+    PUT(row, "entry", NULL, TEXT(route_entry_name(route)));
+    PUT(row, "time_s", NULL, TIME(route->time_ns));
+    PUT(row, "estimated", NULL, FLAG(route->estimated));
+}
+
+static struct phrase phrase_main_route(const struct route *route)
+{
+    struct source_place place = route_place(route);
+    struct phrase label = place.file ? phrase_where(&place) : phrase_place(&place);
+    if (route_entry_name(route))
+        label = phrase_format("%s %s %s", phrase_entry(route->entry).text, place.file ? "at" : "in",
+                              label.text);
+    if (!route_is_nearly_all(route))
+        text_append(label.text, sizeof label.text, " (%s%.0f%%)",
+                    route->estimated ? ESTIMATE_MARK : "", 100 * route->share);
+    return label;
+}
+
+void put_routes(struct table_row *row, const struct routes *routes, const struct source_place *site,
+                bool starts_block)
+{
+    const struct route *route =
+        routes->count && route_is_indirect(routes->items, site) ? routes->items : NULL;
+    PUT(row, NULL, "Called from", PLACE(route ? route_place(route) : UNKNOWN_PLACE),
+        .can_be_cut = true, .starts_block = starts_block,
+        .label = route ? LABEL(row, phrase_main_route(route)) : "");
+    PUT(row, "own_callers", NULL, LIST(ITEMS(routes->items, routes->count, describe_route)));
 }
 
 void put_sampled(struct table_row *row, const struct sample_figures *figures,

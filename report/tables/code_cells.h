@@ -19,6 +19,10 @@ struct phrase phrase_code_where(const struct code_line *line);
 /* "halo.c:88", or the function. Empty for NULL. */
 struct phrase phrase_code_caller(const struct code_line *line);
 
+/* "KSPSolve at ksp.c:18", or only the line if the entry is NULL or `function` itself. */
+struct phrase phrase_called_from(const struct code_function *function,
+                                 const struct code_function *entry, const struct code_line *line);
+
 /* The event that was sampled, or nothing. */
 struct phrase phrase_event(const struct sample_analysis *samples);
 
@@ -31,6 +35,11 @@ void put_code_home(struct table_row *row, const char *heading,
 /* For scripts: function, file and module, and a line's number. */
 void put_code_fields(struct table_row *row, const struct code_function *function);
 void put_line_fields(struct table_row *row, const struct code_line *line);
+
+/* The user's lines behind a site: the main one for people, unless the site is that line, and all
+ * for scripts. */
+void put_routes(struct table_row *row, const struct routes *routes, const struct source_place *site,
+                bool starts_block);
 
 /* How people see sampled figures. With no headings, they see only the counts. */
 struct sampled_view {

@@ -16,10 +16,12 @@ ROW_FUNCTION(describe_finding, const struct finding *finding)
     PUT(row, "cost_s", NULL, TIME(finding->cost_ns), .role = CELL_COST);
     PUT(row, "gain_s", NULL, TIME(finding->gain_ns));
     put_place(row, NULL, &finding->place);
+    PUT(row, "entry", NULL, TEXT(finding->entry));
     size_t cause = row_open_object(row, "cause");
     PUT(row, "rank", NULL, NUMBER(finding->cause_rank));
     PUT(row, "thread", NULL, NUMBER(finding->cause_thread));
     put_place_fields(row, &finding->cause_place);
+    PUT(row, "entry", NULL, TEXT(finding->cause_entry));
     PUT(row, "activity", NULL, TEXT(finding->cause_activity));
     row_close_object(row, cause);
     PUT(row, "text", NULL, TEXT(finding->text));

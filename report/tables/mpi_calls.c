@@ -29,6 +29,8 @@ ROW_FUNCTION(describe_call, const struct call_summary *call)
     PUT(row, "calls", "Calls", COUNT(call->sum.calls));
     PUT(row, "timed_calls", NULL, COUNT(call->sum.timed_calls));
     PUT(row, NULL, call->is_site ? "Function" : NULL, FUNCTION(place->function));
+    if (call->is_site)
+        put_routes(row, &call->routes, place, true);
     put_spread(row, &call->time,
                (struct cell){TIME_SPREAD, .estimated = estimated, .starts_block = call->is_site});
     PUT(row, "bytes_sent", "Sent", BYTES(call->sum.bytes_sent), .blank_if_zero = true,
@@ -52,6 +54,7 @@ ROW_FUNCTION(describe_call_outside_run, const struct call_summary *call)
         .estimated = call->estimated);
     PUT(row, "calls", "Calls", COUNT(call->sum.calls));
     put_spread(row, &call->time, (struct cell){TIME_SPREAD, .estimated = call->estimated});
+    put_routes(row, &call->routes, &call->key->place, true);
 }
 
 static void note_marks(struct report_tables *tables, const struct call_summaries *sites)

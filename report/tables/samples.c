@@ -115,11 +115,35 @@ ROW_FUNCTION(describe_rank, const struct hot_thread *thread)
     put_hot_figures(row, &rank.figures);
 }
 
+static void put_caller_fields(struct table_row *row, const struct code_line *line,
+                              const struct code_function *entry)
+{
+    if (!line) {
+        PUT(row, "caller", NULL, NO_OBJECT);
+        return;
+    }
+    size_t caller = row_open_object(row, "caller");
+    put_line_fields(row, line);
+    PUT(row, "entry", NULL, TEXT(entry_name(entry)));
+    row_close_object(row, caller);
+}
+
 static void put_parts(struct table_row *row, const struct hotspot *hot)
 {
     put_spread(row, &hot->time, (struct cell){TIME_SPREAD, .starts_block = true});
     PUT(row, "ranks", NULL, LIST(ITEMS(hot->threads, hot->thread_count, describe_rank)));
     PUT(row, "threads", NULL, LIST(ITEMS(hot->threads, hot->thread_count, describe_thread)));
+}
+
+static void put_main_caller(struct table_row *row, const struct hotspot *hot)
+{
+    const struct hot_call *call = &hot->main_call;
+    const struct code_line *line =
+        call->line && call->line->function != hot->function ? call->line : NULL;
+    PUT(row, NULL, "Most from", PLACE(line ? code_line_place(line) : UNKNOWN_PLACE),
+        .can_be_cut = true, .starts_block = true,
+        .label = LABEL(row, phrase_called_from(hot->function, call->entry, line)));
+    put_caller_fields(row, line, call->entry);
 }
 
 ROW_FUNCTION(describe_function, const struct hotspot *hot)
@@ -131,6 +155,7 @@ ROW_FUNCTION(describe_function, const struct hotspot *hot)
     PUT(row, "waiting_s", NULL, TIME(hot->figures.waiting_ns));
     put_code_home(row, "In", hot->function);
     PUT(row, NULL, NULL, TEXT(hot->function->module_name), .page_heading = "Module");
+    put_main_caller(row, hot);
     put_parts(row, hot);
 }
 
@@ -155,14 +180,9 @@ static void put_called_line(struct table_row *row, const struct hotspot *hot,
 {
     put_line(row, hot);
     PUT(row, NULL, "Called from", PLACE(hot->caller ? code_line_place(hot->caller) : UNKNOWN_PLACE),
-        .role = CELL_KEY, .can_be_cut = true, .label = LABEL(row, phrase_code_caller(hot->caller)));
-    if (hot->caller) {
-        size_t caller = row_open_object(row, "caller");
-        put_line_fields(row, hot->caller);
-        row_close_object(row, caller);
-    } else {
-        PUT(row, "caller", NULL, NO_OBJECT);
-    }
+        .role = CELL_KEY, .can_be_cut = true,
+        .label = LABEL(row, phrase_called_from(hot->function, hot->main_call.entry, hot->caller)));
+    put_caller_fields(row, hot->caller, hot->main_call.entry);
     put_sampled(row, &hot->figures.self, view);
 }
 
@@ -211,6 +231,36 @@ static void add_lines(struct report_tables *tables, const struct sample_analysis
                   tables_text(tables, "Lines with most %s", phrase_event(samples).text),
                   POINTERS(with_events, event_count, describe_event_line), .form = TABLE_VIEW,
                   .key_columns = 2, .row_limit = SHORT_TABLE_ROWS, .sums_cost = true);
+}
+
+ROW_FUNCTION(describe_own_line, const struct hotspot *hot)
+{
+    const struct code_function *entry = hot->main_call.entry;
+    PUT(row, NULL, "Where", PLACE(code_line_place(hot->line)), .role = CELL_KEY, .can_be_cut = true,
+        .label = hot->line->file ? NULL : LABEL(row, phrase_code_where(hot->line)));
+    put_code_name(row, "Function", hot->line->function);
+    put_line_fields(row, hot->line);
+    PUT(row, "entry", "Calls", FUNCTION(entry ? entry->name : NULL), .role = CELL_KEY,
+        .label = !entry        ? ""
+                 : entry->name ? NULL
+                               : LABEL(row, phrase_text(entry->module_name)));
+    PUT(row, "entry_module", NULL, TEXT(entry ? entry->module_name : NULL));
+    put_sampled(row, &hot->figures.self, share_of_job(row, "Time"));
+    put_spread(row, &hot->time, (struct cell){TIME_SPREAD, .starts_block = true});
+}
+
+/* With no library but the language's own, the hot lines say as much. */
+static void add_own_lines(struct report_tables *tables, const struct hotspots *lines)
+{
+    bool has_library = false;
+    for (size_t index = 0; index < lines->count_sampled; index++) {
+        const struct hotspot *hot = lines->items[index];
+        has_library |= hot->main_call.entry && hot->function->origin == ORIGIN_LIBRARY;
+    }
+    ADD_TABLE(tables, "samples.own_lines", "sampled_own_line",
+              "Your hot lines, with the libraries that they call",
+              POINTERS(lines->items, lines->count_sampled, describe_own_line), .key_columns = 3,
+              .row_limit = SHORT_TABLE_ROWS, .sums_cost = true, .is_redundant = !has_library);
 }
 
 ROW_FUNCTION(describe_inner_line, const struct hotspot *hot)
@@ -281,6 +331,7 @@ void sample_tables(struct report_tables *tables, const struct analysis *analysis
     add_states(tables, analysis);
     if (samples->method)
         note_method(tables, samples);
+    add_own_lines(tables, &samples->own_lines);
     ADD_TABLE(tables, "samples.functions", "sampled_function", "Hot functions",
               POINTERS(functions->items, functions->count, describe_function),
               .shown = POINTERS(functions->items, functions->count_sampled, describe_function),

@@ -65,6 +65,13 @@ static enum thread_state costliest_own_state(const struct time_split *time)
                                                                              : THREAD_USEFUL;
 }
 
+static struct phrase phrase_call(const struct call_summary *site)
+{
+    struct route straight = route_straight_to(site->key->place);
+    return phrase_site_by_route(site->key->name,
+                                site->routes.count ? site->routes.items : &straight, false);
+}
+
 /* No rule may apply to a job that is still far from efficient, and that one is not healthy. */
 static void write_no_finding(struct page *page, const struct analysis *analysis)
 {
@@ -91,8 +98,8 @@ static void write_no_finding(struct page *page, const struct analysis *analysis)
                        "This job looks healthy: no wait or overhead takes %d%% of its time.",
                        LEAST_FINDING_PERCENT);
     else if (site && is_worth_a_word(site->sum.time_ns, time->measured_ns))
-        page_paragraph(page, "", "No flaw was found. The costliest MPI call is %s (%s), with %s.",
-                       site->key->name, phrase_where(&site->key->place).text,
+        page_paragraph(page, "", "No flaw was found. The costliest MPI call is %s, with %s.",
+                       phrase_call(site).text,
                        phrase_estimate(phrase_time(site->sum.time_ns), site->estimated).text);
     else
         page_paragraph(page, "", "No flaw was found that takes %d%% of the time by itself.",

@@ -184,24 +184,26 @@ size_t text_room_for_findings(const struct analysis *analysis)
     return min_u64(LINES_FOR_FINDINGS, LINES_FOR_BARS_AND_FINDINGS - lines);
 }
 
-enum { LEAST_HOT_PERCENT = 1, HOT_NAME_COLUMNS = 44, HOT_WHERE_COLUMNS = 24 };
+enum { LEAST_HOT_PERCENT = 1, FIGURE_COLUMNS = 20, HOT_NAME_COLUMNS = 44, HOT_WHERE_COLUMNS = 24 };
 
-/* The function's hottest line or, for a library's, the line that calls it most. */
-static struct phrase hottest_place(const struct code_function *function,
-                                   const struct hotspots *lines)
+/* The function's hottest line or, for a library's, the user's line that calls it most. */
+static struct phrase hottest_place(const struct hotspot *hot, size_t columns)
 {
-    size_t index = 0;
-    while (index < lines->count && lines->items[index]->function != function)
-        index++;
-    const struct hotspot *hot = index < lines->count ? lines->items[index] : NULL;
-    if (hot && hot->caller)
-        return phrase_format(
-            "  most from %s",
-            phrase_keep_end(phrase_code_caller(hot->caller), HOT_WHERE_COLUMNS).text);
-    if (!hot || (!hot->line->file && !function->name))
+    const struct code_line *line = hot->main_call.line;
+    if (line && line->function != hot->function) {
+        bool is_only = hot->main_call.time_ns == hot->figures.self.time_ns;
+        const char *lead = is_only ? "  called from " : "  most from ";
+        struct phrase caller = phrase_code_line(line);
+        size_t room = columns - strlen(lead);
+        if (strlen(caller.text) > room || hot->function->under)
+            caller = phrase_keep_end(phrase_code_caller(line), room);
+        return hot->function->under && !line->file ? phrase_text("")
+                                                   : phrase_format("%s%s", lead, caller.text);
+    }
+    if (!line || (!line->file && !hot->function->name))
         return phrase_text("");
-    return phrase_format("  %s %s", hot->line->file ? "most at" : "in",
-                         phrase_keep_end(phrase_code_where(hot->line), HOT_WHERE_COLUMNS).text);
+    return phrase_format("  %s %s", line->file ? "most at" : "in",
+                         phrase_keep_end(phrase_code_where(line), HOT_WHERE_COLUMNS).text);
 }
 
 /* An empty line, a title, and a line for each of the hottest functions that takes 1% of the time.
@@ -209,7 +211,7 @@ static struct phrase hottest_place(const struct code_function *function,
 static void write_hot_functions(struct page *page, const struct analysis *analysis,
                                 size_t most_functions)
 {
-    const struct hotspots *functions = &analysis->samples.functions;
+    const struct hotspots *functions = &analysis->samples.own_functions;
     wide_int measured_ns = analysis->job.time.measured_ns;
     size_t shown = 0, width = 0;
     for (; shown < min_u64(most_functions, functions->count_sampled); shown++) {
@@ -227,7 +229,7 @@ static void write_hot_functions(struct page *page, const struct analysis *analys
         fprintf(page->stream, "  %-*s  %6s  %8s%s\n", (int)width,
                 phrase_keep_end(phrase_code(hot->function), width).text,
                 phrase_share(self_ns, measured_ns).text, phrase_time(self_ns).text,
-                hottest_place(hot->function, &analysis->samples.lines_by_caller).text);
+                hottest_place(hot, PAGE_COLUMNS - FIGURE_COLUMNS - width).text);
     }
 }
 

@@ -58,8 +58,13 @@ void text_first_remarks(struct page *page, const struct analysis *analysis)
     size_t sources = count_source_remarks(analysis->profile);
     bool any_missing = analysis->job.present_ranks < analysis->job.row->ranks;
     int64_t runs = job_runs(analysis->job.row);
-    if (sources || any_missing || runs > 1 || analysis->job.time_overflows)
+    char unmatched[UNMATCHED_BYTES];
+    bool any_unmatched = code_lists_describe_unmatched(&analysis->samples.code.owners.lists,
+                                                       analysis->profile, unmatched);
+    if (sources || any_missing || runs > 1 || analysis->job.time_overflows || any_unmatched)
         fputc('\n', page->stream);
+    if (any_unmatched)
+        page_paragraph(page, "Note: ", "%s", unmatched);
     if (analysis->job.time_overflows)
         page_paragraph(page, "Note: ",
                        "this profile's sums of thread time were cut off when it was written. Its "
@@ -109,7 +114,7 @@ void text_other_remarks(struct page *page, const struct analysis *analysis)
     write_sources(page, "- ", analysis, FIRST_SCREEN_SOURCES, SIZE_MAX);
     if (any_place_lacks_line(analysis))
         page_paragraph(page, "- ",
-                       "A place given as module+offset has no line in the debug "
+                       "A place given by its function or as module+offset has no line in the debug "
                        "information, most often because its code was stripped or compiled "
                        "without -g.");
     write_programs(page, job);

@@ -52,10 +52,14 @@ static const char *kept_setting(struct profile *profile, enum setting_id id)
     return kept;
 }
 
+bool code_lists_are_set(void)
+{
+    return setting_value(SETTING_OWN_CODE)[0] || setting_value(SETTING_LIBRARY_CODE)[0];
+}
+
 void code_lists_take_settings(struct profile *profile)
 {
-    if (profile->sets[ROWS_JOB].count == 0 ||
-        (!setting_value(SETTING_OWN_CODE)[0] && !setting_value(SETTING_LIBRARY_CODE)[0]))
+    if (profile->sets[ROWS_JOB].count == 0 || !code_lists_are_set())
         return;
     struct job_row *job = profile->sets[ROWS_JOB].rows;
     job->own_code = kept_setting(profile, SETTING_OWN_CODE);
@@ -153,10 +157,10 @@ static void list_modules(const struct profile *profile, char *text, size_t size)
 }
 
 bool code_lists_describe_unmatched(const struct code_lists *lists, const struct profile *profile,
-                                   char *text, size_t size)
+                                   char text[UNMATCHED_BYTES])
 {
     enum { MOST_NAMED = 3, ENTRY_COLUMNS = 60 };
-    size_t count = 0;
+    size_t count = 0, size = UNMATCHED_BYTES;
     text[0] = '\0';
     for (size_t index = 0; index < lists->count; index++) {
         const struct code_list_entry *entry = &lists->entries[index];

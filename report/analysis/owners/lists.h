@@ -21,7 +21,10 @@ struct code_lists {
 /* Makes the entries absolute that start at the working or the home folder. */
 void code_list_make_absolute(const char *list, char absolute[SETTING_VALUE_BYTES]);
 
-/* If either of the loaded settings has a list, they replace both of the profile's. */
+/* Whether either of the loaded settings has a list. */
+bool code_lists_are_set(void);
+
+/* If so, they replace both of the profile's. */
 void code_lists_take_settings(struct profile *profile);
 
 struct code_lists code_lists_read(const struct profile *profile, struct arena *arena);
@@ -29,8 +32,10 @@ struct code_lists code_lists_read(const struct profile *profile, struct arena *a
 /* The most exact entry that names the module or source file, or NULL. Marks all that name it. */
 const struct code_list_entry *code_lists_match(const struct code_lists *lists, const char *path);
 
+enum { UNMATCHED_BYTES = 1024 };
+
 /* Says, in sentences, which entries match nothing. False if there are none. */
 bool code_lists_describe_unmatched(const struct code_lists *lists, const struct profile *profile,
-                                   char *text, size_t size);
+                                   char text[UNMATCHED_BYTES]);
 
 #endif

@@ -172,9 +172,12 @@ struct owners owners_decide(const struct profile *profile, struct arena *arena)
 
 static bool is_of_header_library(const char *function)
 {
+    const char *owner =
+        function && text_starts_with(function, "lambda ") ? strstr(function, " in ") : NULL;
     return function &&
-           text_starts_with_any(function, "std:: __gnu_cxx:: boost:: Eigen:: Kokkos:: KokkosBlas:: "
-                                          "KokkosSparse:: RAJA:: thrust:: tbb:: fmt:: pybind11::");
+           text_starts_with_any(owner ? owner + strlen(" in ") : function,
+                                "std:: __gnu_cxx:: boost:: Eigen:: Kokkos:: KokkosBlas:: "
+                                "KokkosSparse:: RAJA:: thrust:: tbb:: fmt:: pybind11::");
 }
 
 /* Whether a function in one of the user's modules was linked or included from elsewhere. */

@@ -3,9 +3,14 @@
 #include "report/base/figures.h"
 
 struct list_builder {
-    struct catalogue hotspots;
+    struct catalogue hotspots, calls;
     enum hot_detail detail;
     bool has_totals;
+};
+
+struct hotspot_call {
+    const struct hotspot *hotspot;
+    struct hot_call call;
 };
 
 void hot_figures_add(struct hot_figures *sum, const struct hot_figures *part)
@@ -31,18 +36,51 @@ static struct hot_thread *part_of_thread(struct hotspot *hotspot, const struct s
     return &threads[hotspot->thread_count++];
 }
 
+static struct hotspot key_of(enum hot_detail detail, const struct call_path *step,
+                             struct own_call call)
+{
+    if (!call.step)
+        call.step = step;
+    switch (detail) {
+    case BY_FUNCTION:
+        return (struct hotspot){.function = step->line->function};
+    case BY_LINE:
+        return (struct hotspot){step->line->function, .line = step->line};
+    case BY_LINE_AND_CALLER:
+        return (struct hotspot){step->line->function, step->line,
+                                .caller = call.step == step ? NULL : call.step->line};
+    case BY_OWN_FUNCTION:
+        return (struct hotspot){.function = own_call_function(call)};
+    default:
+        return (struct hotspot){own_call_function(call), .line = call.step->line};
+    }
+}
+
+static void count_call(struct list_builder *builder, struct hotspot *hotspot, struct own_call call,
+                       wide_int time_ns)
+{
+    struct hotspot_call *sum =
+        call.step
+            ? catalogue_item(&builder->calls,
+                             &(struct hotspot_call){hotspot, {call.step->line, call.entry, 0}})
+            : NULL;
+    if (!sum)
+        return;
+    figure_add(&sum->call.time_ns, time_ns);
+    if (!hotspot->main_call.line || sum->call.time_ns > hotspot->main_call.time_ns)
+        hotspot->main_call = sum->call;
+}
+
 static void count_step(struct list_builder *builder, const struct sample *sample,
                        const struct call_path *step)
 {
-    struct hotspot *hotspot = catalogue_item(
-        &builder->hotspots,
-        &(struct hotspot){
-            .function = step->line->function,
-            .line = builder->detail == BY_FUNCTION ? NULL : step->line,
-            .caller = builder->detail == BY_LINE_AND_CALLER ? code_library_caller(step) : NULL});
+    struct own_call call = own_call_of(step == sample->path ? step : NULL);
+    struct hotspot key = key_of(builder->detail, step, call);
+    struct hotspot *hotspot = catalogue_item(&builder->hotspots, &key);
     if (!hotspot || hotspot->last_counted == sample)
         return;
     hotspot->last_counted = sample;
+    count_call(builder, hotspot, call, sample->row->time_ns);
     struct hot_figures part = {0};
     if (step == sample->path)
         part.self = sample_figures_of(sample);
@@ -111,10 +149,13 @@ int hotspot_order(const void *left, const void *right)
 struct hotspots hotspots_list(enum hot_detail detail, const struct hot_input *input,
                               struct arena *arena)
 {
-    struct list_builder builder = {CATALOGUE_OF(struct hotspot, figures, arena), detail,
-                                   input->whole_stacks && detail != BY_LINE_AND_CALLER};
+    struct list_builder builder = {CATALOGUE_OF(struct hotspot, figures, arena),
+                                   CATALOGUE_OF(struct hotspot_call, call.time_ns, arena), detail,
+                                   input->whole_stacks &&
+                                       (detail == BY_FUNCTION || detail == BY_LINE)};
     for (size_t index = 0; index < input->samples.count; index++)
         count_sample(&builder, &input->samples.items[index]);
+    catalogue_close(&builder.calls, NULL);
     catalogue_close(&builder.hotspots, hotspot_order);
 
     struct hotspots list = {(struct hotspot **)builder.hotspots.items, builder.hotspots.count, 0};

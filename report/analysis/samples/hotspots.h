@@ -2,6 +2,7 @@
 #ifndef MPIPROF_REPORT_ANALYSIS_SAMPLES_HOTSPOTS_H
 #define MPIPROF_REPORT_ANALYSIS_SAMPLES_HOTSPOTS_H
 
+#include "report/analysis/own_code.h"
 #include "report/analysis/samples/sample.h"
 #include "report/analysis/spread.h"
 
@@ -21,11 +22,19 @@ struct hot_thread {
     struct hot_figures figures;
 };
 
+/* A part of some code's self time, by the user's line that it was on or under. */
+struct hot_call {
+    const struct code_line *line;      /* NULL if there is none */
+    const struct code_function *entry; /* as in struct own_call */
+    wide_int time_ns;
+};
+
 struct hotspot {
     const struct code_function *function;
     const struct code_line *line;   /* NULL in a list of functions */
     const struct code_line *caller; /* see BY_LINE_AND_CALLER */
     struct hot_figures figures;
+    struct hot_call main_call;  /* the largest */
     struct spread time;         /* of self time; a sampled rank that never ran it counts as 0 */
     struct hot_thread *threads; /* those that ran it, by rank and thread */
     size_t thread_count;
@@ -55,6 +64,10 @@ enum hot_detail {
     /* Self time only. A library's line is listed once for each line of the program that called it.
      */
     BY_LINE_AND_CALLER,
+    /* Self time only. All the time in a library counts for its entry, and that in inlined library
+     * code for the user's function. A line is the user's. */
+    BY_OWN_FUNCTION,
+    BY_OWN_LINE,
 };
 
 struct hotspots hotspots_list(enum hot_detail detail, const struct hot_input *input,

@@ -102,6 +102,8 @@ void samples_analyse(struct sample_analysis *analysis, const struct profile *pro
     analysis->functions = hotspots_list(BY_FUNCTION, &input, arena);
     analysis->lines = hotspots_list(BY_LINE, &input, arena);
     analysis->lines_by_caller = hotspots_list(BY_LINE_AND_CALLER, &input, arena);
+    analysis->own_functions = hotspots_list(BY_OWN_FUNCTION, &input, arena);
+    analysis->own_lines = hotspots_list(BY_OWN_LINE, &input, arena);
     analysis->regions = hot_regions_analyse(&input, arena);
     if (analysis->whole_stacks)
         analysis->tree = call_tree_build(analysis->real_time, arena);

@@ -24,7 +24,7 @@ struct sample_analysis {
     struct code code;
     struct samples samples;   /* on a CPU */
     struct samples real_time; /* with the time off it; empty unless `measured` */
-    struct hotspots functions, lines, lines_by_caller;
+    struct hotspots functions, lines, lines_by_caller, own_functions, own_lines;
     struct hot_regions regions;
     struct blocked_sites blocked; /* with sampling off too */
     struct caller_index callers;  /* the same */

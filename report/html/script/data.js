@@ -1,7 +1,8 @@
 // The figures that report/html/html.c put into the page.
 
 /** @typedef {Record<string, any>} Item An object of the JSON view. */
-/** @typedef {{file: string | null, line: number | null, module: string | null, offset: number | null}} Place */
+/** @typedef {{file: string | null, line: number | null, module: string | null, offset: number | null,
+ *   name: string | null}} Place */
 /** @typedef {{first: number | null, last: number | null}} RankSpan Null for the folded ranks. */
 /** @typedef {{number: number, label: string, field: string, time_s: number, waiting_s: number}} State */
 /** @typedef {[id: number, parent: number | null, name: string, seconds: number, isWait: number]} PackedFrame */
@@ -98,8 +99,8 @@ export function cellAt(table, row, index) {
   const cell = { value: packed, unit: table.columns[index].unit, mark: "", label: null, indent: 0 };
   if (hasParts) Object.assign(cell, packed);
   if (cell.unit === "place" && cell.value) {
-    const [file, line, module, offset] = cell.value;
-    cell.value = { file, line, module, offset };
+    const [file, line, module, offset, name] = cell.value;
+    cell.value = { file, line, module, offset, name };
   }
   return cell;
 }

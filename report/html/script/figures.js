@@ -80,12 +80,15 @@ export function shortName(name) {
 }
 
 /**
- * "halo.c:88", or "app+0x1a2b".
+ * "halo.c:88", or else a name for the code, or else "app+0x1a2b".
  * @param {import("./data.js").Place | import("./data.js").Item} place
  */
 export function where(place) {
   if (place.file) return place.file.replace(/^.*\//s, "") + (place.line ? `:${place.line}` : "");
   if (!place.module) return "(other)";
+  if (place.name) return place.name;
+  if ("function" in place && (place.function || place.under))
+    return place.function ? shortName(place.function) : `under ${shortName(place.under)}`;
   return place.module + (place.offset === null ? "" : `+0x${place.offset.toString(16)}`);
 }
 

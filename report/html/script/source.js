@@ -1,7 +1,7 @@
 // Annotated source, one file at a time, and the links that lead to its lines.
 import { data, sum } from "./data.js";
 import { block, button, chooser, element, fill, mark, remark } from "./dom.js";
-import { count, countOf, percent, time } from "./figures.js";
+import { count, countOf, percent, shortName, time } from "./figures.js";
 
 /** @typedef {import("./data.js").Item} Item */
 
@@ -17,7 +17,7 @@ const SOURCE_WARNINGS = {
   missing: "This source is missing.",
 };
 
-/** @type {[string, string, (value: number, line: Item) => string][]} */
+/** @type {[string, string, (value: any, line: Item) => string][]} */
 const LINE_FIGURES = [
   ["Time", "self_s", time],
   ["With callees", "total_s", time],
@@ -30,6 +30,7 @@ const LINE_FIGURES = [
   ["Blocked", "blocked_s", (value) => `~${time(value)}`],
   ["Calls", "calls", count],
   ["Executions", "count", count],
+  ["In library", "entry", shortName],
 ];
 
 const STATE_FIELDS = ["self_s", "mpi_s", "openmp_wait_s", "io_s", "offload_s", "blocked_s"];

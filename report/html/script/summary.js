@@ -66,7 +66,7 @@ function linksOf(finding) {
    * @param {(() => void) | null} way
    */
   const link = (label, way) => way && button(label, way);
-  const sites = ["mpi.sites", "io.sites", "openmp.constructs", "samples.lines"];
+  const sites = ["mpi.sites", "io.sites", "openmp.constructs", "samples.own_lines", "samples.lines"];
   return [
     (finding.file || finding.module) &&
       link(`Site ${where(finding)}`, wayToRow(sites, (value) => isSamePlace(value("place"), finding))),
