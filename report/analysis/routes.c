@@ -2,8 +2,7 @@
 
 #include "report/analysis/openmp.h"
 #include "report/base/figures.h"
-
-#include <stdlib.h>
+#include "report/base/region_frame.h"
 
 enum { MOST_NESTED_WRAPPERS = 4 };
 
@@ -114,12 +113,15 @@ struct region_route {
 };
 
 /* The region's own step. The user's code under it, such as a kernel, did not open it. */
-static const struct call_path *step_of_region(const struct sample *sample, const char *function)
+static const struct call_path *step_of_region(const struct code *code, const struct sample *sample,
+                                              const char *function)
 {
-    if (sample->state == SAMPLE_OPENMP_WAIT)
-        return sample->path->caller;
+    if (!function) {
+        const struct stack_row *frame = region_frame_of(code->profile, sample->row);
+        return frame ? code_listed_path(code, frame->stack) : NULL;
+    }
     const struct call_path *step = sample->path;
-    while (step && (!function || step->line->function->name != function))
+    while (step && step->line->function->name != function)
         step = step->caller;
     return step;
 }
@@ -150,9 +152,11 @@ static void index_regions(struct route_index *index, struct arena *arena)
             continue;
         struct source_place place =
             place_of(index->samples->code.profile, row->region_module, row->region_offset);
-        const struct call_path *step = step_of_region(&samples->items[at], place.function);
+        const struct call_path *step =
+            step_of_region(&index->samples->code, &samples->items[at], place.function);
         struct own_call call = own_call_of(step);
-        if (!call.step || call.step == step || call.step->line->function->name == place.function)
+        if (!call.step || call.step == step ||
+            (place.function && call.step->line->function->name == place.function))
             continue;
         struct region_route *sum =
             catalogue_item(&regions, &(struct region_route){row->region_module, row->region_offset,

@@ -176,7 +176,7 @@ static struct phrase line_or_offset(const struct source_place *place)
 /* In a program that they can rebuild, users may look an offset up. */
 static bool offset_is_of_use(const struct source_place *place)
 {
-    return place->offset != UNKNOWN && !strstr(place->module_name, ".so");
+    return place->offset != UNKNOWN && !is_shared_library(place->module_name);
 }
 
 struct phrase phrase_where(const struct source_place *place)

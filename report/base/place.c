@@ -26,6 +26,14 @@ struct source_place place_of(const struct profile *profile, const char *module, 
     return place;
 }
 
+bool is_shared_library(const char *path)
+{
+    const char *ending = strstr(text_base_name(path), ".so");
+    while (ending && ending[3] && ending[3] != '.')
+        ending = strstr(ending + 1, ".so");
+    return ending != NULL;
+}
+
 int place_order(const struct source_place *a, const struct source_place *b)
 {
     int order = name_order(a->file, b->file);

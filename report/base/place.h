@@ -27,6 +27,9 @@ static inline bool place_is_unknown(const struct source_place *place)
     return !place->file && !place->module_name;
 }
 
+/* By its file's name, such as libblas.so.3. */
+bool is_shared_library(const char *path);
+
 int place_order(const struct source_place *a, const struct source_place *b);
 
 /* The frames of a place, innermost first. */

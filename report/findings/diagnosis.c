@@ -145,6 +145,7 @@ void cause_is_at(struct finding *finding, const struct route *route)
 {
     finding->cause_place = route_place(route);
     finding->cause_entry = route_entry_name(route);
+    finding->cause_caller = route->caller ? code_line_place(route->caller) : UNKNOWN_PLACE;
 }
 
 void cause_is_in(struct finding *finding, const struct code_line *line,
@@ -157,6 +158,7 @@ void place_at_cause(struct finding *finding)
 {
     finding->place = finding->cause_place;
     finding->entry = finding->cause_entry;
+    finding->caller = finding->cause_caller;
 }
 
 const char *severity_of_share(double share)

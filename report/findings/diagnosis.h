@@ -172,7 +172,7 @@ struct phrase phrase_span(double ns);
 /* A copy that lasts as long as the findings. NULL when out of memory. */
 const struct route *diagnosis_keep_route(const struct diagnosis *diagnosis, struct route route);
 
-/* These set the cause's place and entry. The entry may be NULL. */
+/* These set the cause's place, entry and caller. The entry may be NULL. */
 void cause_is_at(struct finding *finding, const struct route *route);
 void cause_is_in(struct finding *finding, const struct code_line *line,
                  const struct code_function *entry);

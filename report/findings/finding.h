@@ -10,15 +10,17 @@
 struct finding {
     const char *kind;
     const char *title;
-    const char *severity;      /* "high", "medium", "low", or "note" if the cost is unknown */
-    wide_int cost_ns;          /* thread time lost, which no other finding has */
-    wide_int gain_ns;          /* the predicted fall in wall time, if this alone were fixed */
-    struct source_place place; /* the user's own line, as the cause's is */
-    const char *entry;         /* the library function that it called, or NULL */
+    const char *severity;       /* "high", "medium", "low", or "note" if the cost is unknown */
+    wide_int cost_ns;           /* thread time lost, which no other finding has */
+    wide_int gain_ns;           /* the predicted fall in wall time, if this alone were fixed */
+    struct source_place place;  /* the user's own line, as the cause's is */
+    const char *entry;          /* the library function that it called, or NULL */
+    struct source_place caller; /* of the thin wrapper that lost the time; otherwise unknown */
     int64_t cause_rank;
     int64_t cause_thread;
     struct source_place cause_place;
     const char *cause_entry;
+    struct source_place cause_caller;
     const char *cause_activity; /* what was late; NULL where nothing was */
     char text[1024];            /* printable ASCII */
 };

@@ -109,11 +109,10 @@ static struct finding finding_of(const struct loss *loss)
         .gain_ns = has_cost ? figure_of(gain_ns(loss)) : UNKNOWN,
         .cause_rank = load_rank(loss->largest->load),
         .cause_thread = UNKNOWN,
-        .cause_place = loss->largest->key.place,
         .cause_activity = rule->activity,
     };
-    if (loss->largest->route)
-        cause_is_at(&finding, loss->largest->route);
+    struct route straight = route_straight_to(loss->largest->key.place);
+    cause_is_at(&finding, loss->largest->route ? loss->largest->route : &straight);
     place_at_cause(&finding);
     rule->explain(loss, &finding);
     char explained[sizeof finding.text];

@@ -219,8 +219,7 @@ static struct gains explain_wait(const struct loss *loss, struct finding *findin
     struct waits site = waits_at(&loss->diagnosis->own_waits, &loss->largest->key);
     struct lateness lateness = late_ranks_at(loss->diagnosis, &site);
     finding->cause_rank = lateness.culprit ? load_rank(lateness.culprit) : UNKNOWN;
-    finding->cause_place = UNKNOWN_PLACE;
-    finding->cause_entry = NULL;
+    cause_is_at(finding, &(struct route){.line = UNKNOWN_PLACE});
     if (!lateness.culprit) {
         finding->cause_activity = activity_name(THREAD_UNKNOWN);
         SAY(finding, "Ranks wait in %s, for no one rank.",

@@ -2,7 +2,7 @@
 
 #include "common/base/system_library.h"
 #include "common/profile/rows/job_rows.h"
-#include "common/sources/samples/stacks.h"
+#include "report/base/region_frame.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -58,11 +58,15 @@ void unnamed_code_add_callers(struct profile *profile)
         offer(profile, longest_ns, row->module, row->offset, row->stack, row->time_ns);
     FOR_EACH_ROW (caller_row, row, profile, ROWS_IO_CALLERS)
         offer(profile, longest_ns, row->module, row->offset, row->stack, row->time_ns);
-    /* A thread that waits in a region has no callee of that region on its stack. */
-    FOR_EACH_ROW (sample_row, row, profile, ROWS_SAMPLES)
-        if (row->region_module && state_named(row->state) == SAMPLE_OPENMP_WAIT)
-            offer(profile, longest_ns, row->region_module, row->region_offset, row->stack,
+    FOR_EACH_ROW (sample_row, row, profile, ROWS_SAMPLES) {
+        const struct location_row *region =
+            location_at(profile, row->region_module, row->region_offset);
+        const struct stack_row *frame =
+            region && !region->function ? region_frame_of(profile, row) : NULL;
+        if (frame)
+            offer(profile, longest_ns, row->region_module, row->region_offset, frame->stack,
                   row->time_ns);
+    }
     FOR_EACH_ROW (stack_row, row, profile, ROWS_STACKS)
         offer(profile, longest_ns, row->module, row->offset, row->caller, 0);
     free(longest_ns);

@@ -17,6 +17,13 @@ ROW_FUNCTION(describe_finding, const struct finding *finding)
     PUT(row, "gain_s", NULL, TIME(finding->gain_ns));
     put_place(row, NULL, &finding->place);
     PUT(row, "entry", NULL, TEXT(finding->entry));
+    if (place_is_unknown(&finding->caller)) {
+        PUT(row, "caller", NULL, NO_OBJECT);
+    } else {
+        size_t caller = row_open_object(row, "caller");
+        put_place_fields(row, &finding->caller);
+        row_close_object(row, caller);
+    }
     size_t cause = row_open_object(row, "cause");
     PUT(row, "rank", NULL, NUMBER(finding->cause_rank));
     PUT(row, "thread", NULL, NUMBER(finding->cause_thread));

@@ -70,7 +70,7 @@ def test_a_separate_debug_file_and_then_none(job: Job, build: Builder) -> None:
     # The exported main() and other_file() lie beside the static functions that do the work.
     assert (hottest["function"], hottest["self_s"]) == (None, planted(0.3))
     assert sum(row["samples"] for row in others) <= 1
-    assert "[unnamed code in app]" in job.text()
+    assert "[app code under main]" in job.text()
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the program has x86-64 assembly")
@@ -122,5 +122,5 @@ def test_openmp_bodies_read_as_their_functions(omp: Any) -> None:
 def test_each_lambda_has_a_row(job: Job, build: Builder) -> None:
     job.run(job.mpiprof, "run", build("hotspots/lambdas.cc", "g++", "-pthread"))
     longer, shorter = (row["self_s"] for row in job.report()["samples"]["functions"]
-                       if row["function"].startswith("main::"))
+                       if row["function"].startswith("lambda at line "))
     assert (longer, shorter) == pytest.approx((0.15, 0.05), abs=0.03)

@@ -10,12 +10,16 @@ enum {
     /* With this many, the shares are within a few points, so more would be waste. */
     STRETCHES_PER_SITE = 256,
     COSTS_AVERAGED = 8,
+    /* All of these are seen, so a wrapper's callers are known even if they take no time. */
+    FIRST_CALLS = 8,
 };
 
-static uint64_t begin_stretch(struct caller_sampling *sampling, uint64_t site_ticks)
+static uint64_t begin_stretch(struct caller_sampling *sampling, uint64_t site_ticks, uint64_t calls)
 {
     uint64_t ticks =
         max_u64(site_ticks / STRETCHES_PER_SITE, STRETCH_PER_COST * sampling->cost_ticks) + 1;
+    if (calls < FIRST_CALLS)
+        ticks = 1;
     sampling->start_ticks = sampling->end_ticks;
     sampling->end_ticks += ticks;
     return sampling->start_ticks + 1 + hash_add(site_ticks, clock_ticks()) % ticks;
@@ -46,7 +50,7 @@ uint64_t site_callers_add(const struct site_label *site, const struct timing *ti
     uint64_t cost_ticks = own_stack_cost_ticks(stack.was_new ? UINT64_MAX : start_ticks);
     sampling->cost_ticks =
         ((COSTS_AVERAGED - 1) * sampling->cost_ticks + cost_ticks) / COSTS_AVERAGED;
-    return begin_stretch(sampling, site_ticks);
+    return begin_stretch(sampling, site_ticks, timing->calls);
 }
 
 static void set_aside(void *record)

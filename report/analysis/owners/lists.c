@@ -104,7 +104,7 @@ static bool leads(const char *entry, const char *path)
 static bool names_library(const char *entry, const char *name)
 {
     size_t length = strlen(entry);
-    if (!strstr(name, ".so"))
+    if (!is_shared_library(name))
         return false;
     if (strncasecmp(entry, name, length) == 0 && strchr("._-0123456789", name[length]))
         return true;

@@ -4,19 +4,26 @@
 #include "common/base/text.h"
 #include "common/profile/rows/job_rows.h"
 #include "report/analysis/owners/folders.h"
+#include "report/base/place.h"
 
 #define LIBRARY_FOLDERS "lib lib64"
+
+/* Python names code that has no file in angle brackets. Libraries generate most of it. */
+static bool is_generated(const char *file)
+{
+    return file[0] == '<';
+}
 
 static bool is_python_source(const char *file)
 {
     const char *ending = strrchr(file, '.');
-    return text_starts_with(file, "<frozen ") || (ending && strcmp(ending, ".py") == 0);
+    return is_generated(file) || (ending && strcmp(ending, ".py") == 0);
 }
 
 /* An executable or a script. */
 static bool is_program(const char *path)
 {
-    return !strstr(text_base_name(path), ".so") && path[0] != '[' && !is_python_binary(path) &&
+    return !is_shared_library(path) && path[0] != '[' && !is_python_binary(path) &&
            !is_python_standard(path);
 }
 
@@ -54,10 +61,29 @@ static const struct module_row *module_row_of(const struct owners *owners, const
                : NULL;
 }
 
+static bool is_well_known_package(const char *path)
+{
+    struct folder before = folder_before(path, "site-packages dist-packages");
+    return before.length && is_well_known_library(strchr(path + before.length, '/') + 1);
+}
+
+static enum code_origin origin_of_python(const struct owners *owners, const char *path)
+{
+    if (is_generated(path)) {
+        bool may_be_typed = text_starts_with_any(path, "<string> <stdin> <ipython <python-input");
+        return may_be_typed && !owners->has_script ? ORIGIN_OWN : ORIGIN_LIBRARY;
+    }
+    bool is_library = is_python_package(path) ? !owners->is_packaged || is_well_known_package(path)
+                                              : is_python_standard(path);
+    return is_library ? ORIGIN_LIBRARY : ORIGIN_OWN;
+}
+
 static bool is_packaged(const struct owners *owners)
 {
     bool has_program = false;
     FOR_EACH_ROW (module_row, module, owners->profile, ROWS_MODULES) {
+        if (is_generated(module->path) && origin_of_python(owners, module->path) != ORIGIN_OWN)
+            continue;
         if (is_program(module->path) && !is_installed(module, "bin sbin libexec " LIBRARY_FOLDERS))
             return false;
         has_program |= is_program(module->path);
@@ -95,19 +121,6 @@ static bool shares_sources(const struct owners *owners, const struct module_row 
     return false;
 }
 
-static bool is_well_known_package(const char *path)
-{
-    struct folder before = folder_before(path, "site-packages dist-packages");
-    return before.length && is_well_known_library(strchr(path + before.length, '/') + 1);
-}
-
-static enum code_origin origin_of_python(const struct owners *owners, const char *path)
-{
-    bool is_library = is_python_package(path) ? !owners->is_packaged || is_well_known_package(path)
-                                              : is_python_standard(path);
-    return is_library ? ORIGIN_LIBRARY : ORIGIN_OWN;
-}
-
 static bool is_own_shared_library(const struct owners *owners, const struct module_row *module)
 {
     const char *path = module->path;
@@ -141,11 +154,10 @@ static enum code_origin origin_of_module(const struct owners *owners,
         return ORIGIN_SYSTEM;
     if (is_python_binary(path))
         return ORIGIN_INTERPRETER;
-    if (is_python_package(path) || is_python_standard(path))
+    if (is_generated(path) || is_python_package(path) || is_python_standard(path))
         return origin_of_python(owners, path);
-    return !strstr(text_base_name(path), ".so") || is_own_shared_library(owners, module)
-               ? ORIGIN_OWN
-               : ORIGIN_LIBRARY;
+    return !is_shared_library(path) || is_own_shared_library(owners, module) ? ORIGIN_OWN
+                                                                             : ORIGIN_LIBRARY;
 }
 
 struct owners owners_decide(const struct profile *profile, struct arena *arena)
@@ -156,6 +168,9 @@ struct owners owners_decide(const struct profile *profile, struct arena *arena)
     if (!owners.of_module)
         return owners;
     find_main(&owners);
+    FOR_EACH_ROW (module_row, module, profile, ROWS_MODULES)
+        owners.has_script |= is_python_source(module->path) && !is_generated(module->path) &&
+                             origin_of_python(&owners, module->path) == ORIGIN_OWN;
     owners.is_packaged = is_packaged(&owners);
     enum code_origin *next = owners.of_module;
     FOR_EACH_ROW (module_row, module, profile, ROWS_MODULES) {

@@ -21,6 +21,7 @@ struct owners {
     const char *main_module;
     /* The program itself came in a package, so the user has none of its source. */
     bool is_packaged;
+    bool has_script;             /* a Python file of the user's */
     enum code_origin *of_module; /* one for each module row; NULL when out of memory */
 };
 

@@ -37,7 +37,7 @@ static void add_recursion(void)
         int64_t stack = STACK_FIRST_FREE + level;
         sampled_add_stack(&profile, stack, level ? stack - 1 : STACK_MAIN,
                           level % 2 ? "even" : "odd", "/src/parity.c", 1 + level % 2);
-        sampled_add(&profile, sampled_row(stack, 2, 1));
+        sampled_add(&profile, sampled_row(stack, level ? 2 : 0, 1));
     }
 }
 
@@ -70,13 +70,13 @@ TEST(the_view_has_totals_the_tree_and_arcs)
 {
     sampled_init(&profile, true);
     const char *view = example_json(&profile);
-    CU_ASSERT(says(view,
-                   "\"function\": \"main\", \"file\": \"/src/main.c\", \"module\": \"solver\", "
-                   "\"self_s\": 0.0, \"samples\": 0, \"events\": null, "
-                   "\"event_samples\": null, \"total_s\": 17.0, \"waiting_s\": 1.0"));
+    CU_ASSERT(says(view, "\"function\": \"main\", \"file\": \"/src/main.c\", \"module\": "
+                         "\"solver\", \"under\": null, "
+                         "\"self_s\": 0.0, \"samples\": 0, \"events\": null, "
+                         "\"event_samples\": null, \"total_s\": 17.0, \"waiting_s\": 1.0"));
     CU_ASSERT(says(view,
                    "\"depth\": 2, \"parent\": 3, \"function\": \"[MPI_Recv]\", \"file\": null, "
-                   "\"module\": null, \"wait\": true"));
+                   "\"module\": null, \"under\": null, \"wait\": true"));
     CU_ASSERT_EQUAL(count_of_text(view, "\"callee\""), 5);
     CU_ASSERT(
         says(view, "\"estimated\": false, \"stack\": [ { \"file\": \"/src/main.c\", \"line\": 9,"));
@@ -89,7 +89,7 @@ static void add_chain(int64_t depth)
                           stack % 2 ? "a_function_with_a_name_that_is_too_long_for_its_column"
                                     : "b",
                           "/src/deep.c", 1);
-    sampled_add(&profile, sampled_row(STACK_FIRST_FREE + depth - 1, 0, 30));
+    sampled_add(&profile, sampled_row(STACK_FIRST_FREE + depth - 1, 2, 3));
 }
 
 TEST(the_deepest_stack_fits_the_page)

@@ -12,7 +12,8 @@ TEST(functions_are_merged_over_ranks_with_their_spread)
     const char *text = example_report(&profile, plain);
     CU_ASSERT(says(text, "Hot functions Function Self Share Samples In "
                          "flux 9.00 s 22.5% 900 flux.c norm 6.00 s 15.0% 600 norm.h "
-                         "memcpy 2.00 s 5.0% 200 libc.so.6 Function Rank min"));
+                         "memcpy 2.00 s 5.0% 200 libc.so.6 Function Most from flux norm memcpy "
+                         "halo.c:70 Function Rank min"));
     CU_ASSERT(says(text, "flux 1.00 s 0 3.00 s 7.00 s 2 norm 0 2 2.00 s 3.00 s 0"));
     CU_ASSERT(!says(text, "Call tree") && !says(text, "Call graph"));
     CU_ASSERT(longest_line(text) <= 100);
@@ -53,13 +54,13 @@ TEST(namesakes_stay_apart_and_unnamed_code_is_one_row_for_its_module)
     for (int64_t stack = 1; stack <= 2; stack++) {
         profile_add(&profile, ROWS_STACKS,
                     &(struct stack_row){stack, UNKNOWN, EXAMPLE_MODULE, stack});
-        sampled_add(&profile, sampled_row(stack, 1, 2));
+        sampled_add(&profile, sampled_row(stack, 2, 1));
     }
     sampled_add(&profile, sampled_row(UNKNOWN, 0, 3));
     const char *text = example_report(&profile, plain);
     CU_ASSERT(says(text, "norm 6.00 s 15.0% 600 norm.h"));
     CU_ASSERT(says(text, "norm 1.00 s 2.5% 100 other.c"));
-    CU_ASSERT(says(text, "[unnamed code in solver] 4.00 s 10.0% 400"));
+    CU_ASSERT(says(text, "[unnamed code in solver] 2.00 s 5.0% 200"));
     CU_ASSERT(says(text, "[unknown code] 3.00 s"));
 }
 
@@ -85,9 +86,10 @@ TEST(the_view_has_each_ranks_and_threads_part)
 {
     sampled_init(&profile, false);
     const char *view = example_json(&profile);
-    CU_ASSERT(says(view, "\"file\": \"/src/norm.h\", \"line\": 4, \"function\": \"norm\", "
-                         "\"module\": \"solver\", \"self_s\": 6.0, \"samples\": 600, "
-                         "\"events\": null, \"event_samples\": null, \"total_s\": null"));
+    CU_ASSERT(says(view,
+                   "\"file\": \"/src/norm.h\", \"line\": 4, \"function\": \"norm\", "
+                   "\"module\": \"solver\", \"under\": null, \"self_s\": 6.0, \"samples\": 600, "
+                   "\"events\": null, \"event_samples\": null, \"total_s\": null"));
     CU_ASSERT(says(view, "{ \"rank\": 1, \"self_s\": 3.0, \"samples\": 300,"));
     CU_ASSERT(says(view, "{ \"rank\": 1, \"thread\": 1, \"self_s\": 2.0, \"samples\": 200,"));
     CU_ASSERT(says(view, "\"tree\": null") && !says(view, "\"function\": \"main\""));
