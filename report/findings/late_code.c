@@ -140,7 +140,9 @@ static struct late_code search_once(const struct search *search)
     code.function_ns = function.ns;
     code.others_ns = function.others_ns;
     struct excess call = line.line ? largest_part(&excesses, line) : line;
-    if (call.entry && call.ns >= function.ns / 2) {
+    /* A stack that is not whole has no entry, but only the function that ran. */
+    if (call.entry && call.ns >= function.ns / 2 &&
+        search->diagnosis->analysis->samples.whole_stacks) {
         struct excess inner = largest_part(&excesses, call);
         code.entry = call.entry;
         code.inner = inner.ns >= call.ns / 2 ? inner.inner : NULL;
@@ -176,7 +178,16 @@ void say_late_code(const struct late_code *code, struct finding *finding)
         SAY(finding, ", mostly in %s", phrase_entry(code->inner).text);
 }
 
-void say_why_unsampled(const struct diagnosis *diagnosis, struct finding *finding)
+/* By its CPU clock, since a lack of samples may have other causes. */
+static bool was_off_cpu(const struct thread_summary *thread, double delay_ns)
+{
+    return thread && thread->row->cpu_ns != UNKNOWN &&
+           (double)(thread->time.measured_ns - thread->row->cpu_ns) / (double)thread->weight >=
+               delay_ns / 2;
+}
+
+void say_why_unsampled(const struct diagnosis *diagnosis, const struct thread_summary *late,
+                       double delay_ns, struct finding *finding)
 {
     const struct sample_analysis *samples = &diagnosis->analysis->samples;
     finding->cause_activity = activity_on_cpu(diagnosis);
@@ -184,8 +195,10 @@ void say_why_unsampled(const struct diagnosis *diagnosis, struct finding *findin
         SAY(finding, "; without samples, its code is unknown.");
     else if (samples->has_gaps)
         SAY(finding, "; its code is unknown, as the samples are incomplete.");
-    else
+    else if (cause_is(finding, THREAD_USEFUL) || !was_off_cpu(late, delay_ns))
         SAY(finding, "; too few samples show its code.");
+    else
+        SAY(finding, ", mostly off the CPU: asleep, in I/O or without a core.");
 }
 
 void say_code_on_cpu(const struct late_code *code, double delay_ns, struct finding *finding)

@@ -25,8 +25,10 @@ struct late_code late_code_find(const struct diagnosis *diagnosis, sample_weight
 /* Says "solve (flux.c:52)" or "KSPSolve, called from main (ksp.c:18)", and makes it the cause. */
 void say_late_code(const struct late_code *code, struct finding *finding);
 
-/* Ends a sentence on a delay in useful time that the samples do not explain. Sets the activity. */
-void say_why_unsampled(const struct diagnosis *diagnosis, struct finding *finding);
+/* Ends a sentence on a delay in useful time that the samples do not explain. Sets the activity.
+ * `late` may be NULL. */
+void say_why_unsampled(const struct diagnosis *diagnosis, const struct thread_summary *late,
+                       double delay_ns, struct finding *finding);
 
 /* For code too short to explain a delay: adds a sentence on it unless it is negligible. It is
  * the cause if other jobs took the CPU meanwhile. */

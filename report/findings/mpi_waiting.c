@@ -179,7 +179,7 @@ static void say_extra_work(const struct diagnosis *diagnosis, const struct laten
             say_late_code(&code, finding);
             SAY(finding, ".");
         } else {
-            say_why_unsampled(diagnosis, finding);
+            say_why_unsampled(diagnosis, activity.thread, lateness->excess_ns, finding);
             say_code_on_cpu(&code, lateness->excess_ns, finding);
         }
     }
@@ -227,7 +227,8 @@ static struct gains explain_wait(const struct loss *loss, struct finding *findin
         return gains_of(loss, &lateness, &site);
     }
     const struct thread_summary *late = facts_of(loss->diagnosis, lateness.culprit)->busiest;
-    if (late && finding->cause_rank != UNKNOWN)
+    /* Which of several threads was late for another rank is not known. */
+    if (late && finding->cause_rank != UNKNOWN && lateness.culprit->threads <= 1)
         finding->cause_thread = late->row->thread;
     bool spins = false;
     for (size_t index = 0; !finding->entry && index < site.count; index++)

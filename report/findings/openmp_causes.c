@@ -79,7 +79,7 @@ void explain_serial_code(const struct loss *loss, struct finding *finding)
         name_code(&code, 0, ", most of all in", finding);
         SAY(finding, ".");
     } else {
-        say_why_unsampled(loss->diagnosis, finding);
+        say_why_unsampled(loss->diagnosis, activity.thread, largest->saving_ns, finding);
         say_code_on_cpu(&code, largest->saving_ns, finding);
     }
     place_at_cause(finding);

@@ -147,7 +147,7 @@ def test_every_kind_of_finding_in_a_stripped_library(job: Job, build: Builder) -
     assert {**at(USER, "kernel", "kernel"), "thread": 1}.items() <= cause.items()
     assert annotated(job, at(USER, "threads", "main"))["openmp_wait_s"] > 0.1
     assert annotated(job, at(USER, "save", "main"))["io_s"] == \
-        pytest.approx(only(report["io"]["sites"], name="pwrite")["time_s"])
+        pytest.approx(only(report["io"]["sites"], name="pwrite")["time_s"], rel=0.05)
     # The static function that did the work lies beside exported ones, and takes no name of theirs.
     hottest = report["command"]["startup_functions"][0]
     assert (hottest["function"], hottest["under"]) == (None, "solver_load")

@@ -195,6 +195,12 @@ static bool is_of_header_library(const char *function)
                                 "KokkosSparse:: RAJA:: thrust:: tbb:: fmt:: pybind11::");
 }
 
+static bool is_languages_header(const char *file)
+{
+    return path_has_folder(file, "c++ gcc clang bits") ||
+           folder_of(file).length == strlen("/usr/include/");
+}
+
 /* Whether a function in one of the user's modules was linked or included from elsewhere. */
 static bool is_taken_in(const struct owners *owners, const char *module, const char *file,
                         const char *function)
@@ -231,7 +237,7 @@ enum code_origin owners_origin_of(const struct owners *owners, const char *modul
         origin = row && origin != origin_of_module(owners, row) ? origin
                                                                 : origin_of_python(owners, file);
     else if (is_library_header(file) && origin == ORIGIN_OWN)
-        origin = ORIGIN_SYSTEM;
+        origin = is_languages_header(file) ? ORIGIN_SYSTEM : ORIGIN_LIBRARY;
     else if (origin == ORIGIN_OWN && is_taken_in(owners, module, file, function))
         origin = ORIGIN_LIBRARY;
     const struct code_list_entry *entry = code_lists_match(&owners->lists, file);

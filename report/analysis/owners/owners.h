@@ -11,7 +11,7 @@ enum code_origin {
     ORIGIN_OWN,
     ORIGIN_LIBRARY,
     ORIGIN_INTERPRETER, /* Python's own machinery, which a script does not call by name */
-    ORIGIN_SYSTEM,      /* a language's run-time library, or a header of the system */
+    ORIGIN_SYSTEM,      /* a language's run-time library, or one of its headers */
 };
 
 struct owners {

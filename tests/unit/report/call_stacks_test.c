@@ -89,7 +89,9 @@ static void add_chain(int64_t depth)
                           stack % 2 ? "a_function_with_a_name_that_is_too_long_for_its_column"
                                     : "b",
                           "/src/deep.c", 1);
-    sampled_add(&profile, sampled_row(STACK_FIRST_FREE + depth - 1, 2, 3));
+    struct thread_state_row work = thread_state_row_of(0, 0, THREAD_USEFUL, 30 * SECOND);
+    profile_add(&profile, ROWS_THREAD_STATES, &work);
+    sampled_add(&profile, sampled_row(STACK_FIRST_FREE + depth - 1, 0, 30));
 }
 
 TEST(the_deepest_stack_fits_the_page)

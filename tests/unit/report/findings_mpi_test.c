@@ -67,10 +67,10 @@ TEST(a_late_rank_that_seldom_gets_a_cpu_still_has_its_code_named)
     build_job(2, 1);
     build_message(0, 1, 4);
     build_work(31, 0, 0, 0, 0.5);
+    built.threads[0][0].cpu_ns = SECOND / 2;
     CU_ASSERT(finds(0, 1,
-                    (struct expected){
-                        "late_sender", 12, 0, 4, 4,
-                        "too few samples show its code. Samples put 500 ms of the delay in f31"}));
+                    (struct expected){"late_sender", 12, 0, 4, 4,
+                                      "without a core. Samples put 500 ms of the delay in f31"}));
 }
 
 TEST(an_mpi_call_is_the_cause_only_if_it_explains_much_of_the_delay)
@@ -156,9 +156,8 @@ TEST(a_few_samples_do_not_explain_the_waits_at_many_sites)
         build_calls((struct calls){"MPI_Barrier", line, 1, PROMPT_S, .peer = ALL});
     }
     build_work(45, 0, 1, 0, 0.03);
-    CU_ASSERT(finds(
-        0, 1,
-        (struct expected){"collective_imbalance", 7, 1, 4, 2, "too few samples show its code"}));
+    CU_ASSERT(
+        finds(0, 1, (struct expected){"collective_imbalance", 7, 1, 4, 2, "too few samples"}));
 }
 
 TEST(a_gap_in_the_samples_is_not_taken_for_sleep)

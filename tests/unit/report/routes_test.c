@@ -105,6 +105,22 @@ TEST(a_sleep_in_a_library_is_at_the_users_line)
                                       "4.00 s of it in Solve, called from main (job.c:100)."}));
 }
 
+TEST(a_lack_of_samples_is_never_taken_for_sleep)
+{
+    static const char *const statuses[] = {"measured", "truncated", "off"};
+    for (size_t index = 0; index < 2 * COUNT_OF(statuses); index++) {
+        build_job(2, 1);
+        if (index % 2)
+            build_sources();
+        profile_add(&built.profile, ROWS_SOURCES,
+                    &(struct source_row){"samples", statuses[index / 2], NULL, 2});
+        build_calls((struct calls){"MPI_Recv", 12, 1, 4, .peer = 0});
+        REQUIRE(finds(0, 1, (struct expected){"late_sender", 12, 0, 4, 4, "samples"}));
+        const char *text = built_analysis()->findings->items->text;
+        CU_ASSERT(!says(text, "sleep") && !says(text, "CPU"));
+    }
+}
+
 TEST(samples_are_scaled_down_to_a_threads_useful_time_and_never_up)
 {
     begin(2, 1);
