@@ -4,6 +4,8 @@
 #include "common/entry/next_definition.h"
 #include "common/sources/last_stacks/own_stack.h"
 
+#undef NDEBUG
+#include <assert.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -19,3 +21,21 @@
 
 WRAP_EXIT(_exit)
 WRAP_EXIT(_Exit)
+
+DEFINE_NEXT(abort)
+EXPORTED void abort(void)
+{
+    last_stack_note_abort();
+    next_abort()();
+    __builtin_unreachable();
+}
+
+/* libc's own call of abort() passes ours by. */
+DEFINE_NEXT(__assert_fail)
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+EXPORTED void __assert_fail(const char *claim, const char *file, unsigned line, const char *function)
+{
+    last_stack_note_abort();
+    next___assert_fail()(claim, file, line, function);
+    __builtin_unreachable();
+}

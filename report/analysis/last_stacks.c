@@ -87,7 +87,7 @@ static void add_to_tree(struct stack_tree *tree, struct catalogue *nodes, struct
     static const struct code_line gap = {&unknown_function, NULL, UNKNOWN};
     const struct stack_frames *frames = stack->frames;
     const struct last_stack_row *row = stack->row;
-    bool moves = stack->activity == LAST_COMPUTE || stack->activity == LAST_POLLING;
+    bool moves = row->is_old || stack->activity == LAST_COMPUTE || stack->activity == LAST_POLLING;
     size_t inner = moves ? count_passing_frames(frames) : 0;
     const struct stack_node *caller =
         frames->count && !frames->is_whole ? add_call(nodes, NULL, &gap, false, row) : NULL;

@@ -144,6 +144,16 @@ static struct phrase phrase_last_seen(const struct rank_position *rank)
                          phrase_group_activity(group).text);
 }
 
+/* " in solve (flux.c:52)". A place with no line is left out where the stack says more. */
+static struct phrase phrase_call_place(const struct rank_position *rank)
+{
+    if (rank->own.step)
+        return phrase_format(" in %s", phrase_own_call(rank->own.entry, rank->own.step->line).text);
+    if (!rank->place.file && group_to_name(rank))
+        return (struct phrase){""};
+    return phrase_format(" in %s", phrase_place(&rank->place).text);
+}
+
 static void write_place(struct page *page, const struct rank_group *group)
 {
     const struct rank_position *first = group->first;
@@ -155,20 +165,16 @@ static void write_place(struct page *page, const struct rank_group *group)
                        seen.text);
         return;
     }
-    struct phrase name = phrase_text(first->call->name);
-    struct phrase place = first->own.step ? phrase_own_call(first->own.entry, first->own.step->line)
-                                          : phrase_place(&first->place);
-    if (first->awaited)
-        page_paragraph(page, "  ", "%s: %s %s%s, in %s%s%s%s", ranks.text,
-                       strcmp(first->call->stance, "polling") == 0 ? "polling with" : "inside",
-                       name.text, time.text, place.text, first->caller ? ", called from " : "",
-                       first->caller ? phrase_code_line(first->caller).text : "", seen.text);
-    else if (first->place.file || !seen.text[0])
-        page_paragraph(page, "  ", "%s: outside MPI%s, since %s in %s%s", ranks.text, time.text,
+    struct phrase name = phrase_text(first->call->name), place = phrase_call_place(first);
+    if (!first->awaited)
+        page_paragraph(page, "  ", "%s: outside MPI%s, since %s%s%s", ranks.text, time.text,
                        name.text, place.text, seen.text);
     else
-        page_paragraph(page, "  ", "%s: outside MPI%s, since %s%s", ranks.text, time.text,
-                       name.text, seen.text);
+        page_paragraph(page, "  ", "%s: %s %s%s%s%s%s%s%s", ranks.text,
+                       strcmp(first->call->stance, "polling") == 0 ? "polling with" : "inside",
+                       name.text, time.text, place.text[0] ? "," : "", place.text,
+                       first->caller ? ", called from " : "",
+                       first->caller ? phrase_code_line(first->caller).text : "", seen.text);
 }
 
 static void write_wait(struct page *page, const struct rank_group *group)

@@ -71,16 +71,21 @@ static bool is_in_library(const struct stack_node *node)
     return node && node->function && node->function->is_library;
 }
 
-/* Of a library's calls, the one that the user made is shown, and those that tell branches apart.
- * An interpreter's own say nothing. */
+static bool can_be_entry(const struct stack_node *node)
+{
+    return node->function->name && node->function->origin != ORIGIN_INTERPRETER;
+}
+
+/* Of a library's calls, the one that the user made is shown, and those that tell branches apart. */
 static bool is_folded(const struct branch *branch, const struct branch *first)
 {
     const struct stack_node *node = branch->node;
     if (!is_in_library(node) || branch == first)
         return false;
-    return node->function->origin == ORIGIN_INTERPRETER || !node->function->name ||
-           (is_in_library(node->caller) && node->caller->function->name &&
-            node->caller->function->origin != ORIGIN_INTERPRETER);
+    for (const struct stack_node *outer = node->caller; is_in_library(outer); outer = outer->caller)
+        if (can_be_entry(outer))
+            return true;
+    return !can_be_entry(node);
 }
 
 struct line {

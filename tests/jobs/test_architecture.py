@@ -37,6 +37,7 @@ SIGNALS = (r"(pthread_sig|sigproc)mask|(__)?sigaction|(bsd_|s|(__)?sysv_)?signal
 COMMON_ENTRIES = (rf"__asan_default_options|dlclose|(pthread|thrd)_create|{SIGNALS}|"
                   r"f?exec[lv]p?e?|system|popen|"
                   r"posix_spawnp?|unshare|setns|__libc_start_main|libmpiprof_unwrapped|"
+                  r"abort|__assert_fail|"
                   r"_[eE]xit|(_|sig)?longjmp|__longjmp_chk|__cyg_profile_func_(enter|exit)|"
                   rf"{FILE_IO.pattern}|{SLEEPS}|{GETENV}|{USER_API}")
 EXPORTS = {

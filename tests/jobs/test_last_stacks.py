@@ -13,6 +13,7 @@ from harness import line_of, only
 
 STUCK = "rescue/stuck.c"
 LOCKS = "rescue/crossed_locks.c"
+ABORTS = "rescue/aborts.cc"
 FORTRAN = "rescue/stuck.f90"
 TIME = r"for [\d.]+ \w+( to [\d.]+ \w+)?"
 
@@ -99,6 +100,15 @@ def test_threads_that_deadlock(job, build, omp, policy):
         report = killed(job)
     assert functions(report["ranks"][0])[0] == "deposit"
     assert sorted(group["threads"] for group in report["stack_groups"]) == [1, 1, 2]
+
+
+@pytest.mark.parametrize("way, function", [("assert", "check_input"), ("throw", "read_input")])
+def test_the_line_that_aborts(job, build, way, function):
+    outcome = job.run(job.mpiprof, "run", build(ABORTS, "g++"), way, status=None)
+    assert outcome.status in (-signal.SIGABRT, 128 + signal.SIGABRT)
+    assert {"assert": "Assertion", "throw": "no input"}[way] in outcome.stderr
+    assert re.search(rf"thread 0: main \S+ > {call(function, way, ABORTS)}[^:]*, aborted",
+                     flowed(job.text()))
 
 
 @pytest.mark.parametrize("rate", [250, pytest.param(0, marks=pytest.mark.wide)])

@@ -26,10 +26,17 @@ static void write_own(struct thread_snapshots *own, const struct sighting *sight
         own->fixed_call = position_key(sighting->position);
 }
 
-void last_stack_note_sample(const struct call_stack *stack, enum sample_state state)
+/* NULL if the thread is to write none. */
+static struct thread_snapshots *own_snapshots(void)
 {
     struct thread_snapshots *own = snapshots_of(this_thread);
-    if (!own || own->has_exited || state == SAMPLE_IDLE || state == SAMPLE_PROFILER)
+    return own && own->quiet_until_ticks && clock_real_ticks() < own->quiet_until_ticks ? NULL : own;
+}
+
+void last_stack_note_sample(const struct call_stack *stack, enum sample_state state)
+{
+    struct thread_snapshots *own = own_snapshots();
+    if (!own || state == SAMPLE_IDLE || state == SAMPLE_PROFILER)
         return;
     struct sighting sighting = {stack, thread_position_of(this_thread->record),
                                 activity_in_state((int)state), REASON_UNKNOWN, clock_real_ticks()};
@@ -88,23 +95,36 @@ void last_stack_note_call(void)
     note_here(LAST_MPI, REASON_UNKNOWN);
 }
 
+static void note_end(enum last_activity activity, uint64_t quiet_until_ticks)
+{
+    struct thread_snapshots *own = own_snapshots();
+    if (!own || this_process.record->end[0] || this_process.record->pid != getpid())
+        return;
+    own->quiet_until_ticks = quiet_until_ticks;
+    note_here(activity, REASON_UNKNOWN);
+}
+
 void last_stack_note_exit(void)
 {
-    struct thread_snapshots *own = snapshots_of(this_thread);
-    if (!own || own->has_exited || !phase_is_of_rank(phase_now()) || this_process.record->end[0] ||
-        this_process.record->pid != getpid())
-        return;
-    own->has_exited = true;
-    note_here(LAST_EXIT, REASON_UNKNOWN);
+    if (phase_is_of_rank(phase_now()))
+        note_end(LAST_EXIT, UINT64_MAX);
+}
+
+void last_stack_note_abort(void)
+{
+    /* The program may catch the signal and go on. */
+    enum { HANDLERS_NS = 2 * NS_PER_S };
+    if (this_thread)
+        note_end(LAST_ABORT, clock_real_ticks() + clock_ns_to_ticks(HANDLERS_NS));
 }
 
 void last_stack_note_sleep(enum sleep_reason reason)
 {
     /* A poll() whose pipe is ready takes less time than a walk, so a run of those gets few. */
     enum { GAP_NS = 2000000, MOST_IN_A_ROW = 50 };
-    struct thread_snapshots *own = snapshots_of(this_thread);
+    struct thread_snapshots *own = own_snapshots();
     uint64_t now_ticks = clock_real_ticks();
-    if (!own || own->has_exited || now_ticks < own->next_sleep_ticks || profiling_is_stopped)
+    if (!own || now_ticks < own->next_sleep_ticks || profiling_is_stopped)
         return;
     uint64_t gap_ticks = clock_ns_to_ticks(GAP_NS);
     own->next_sleep_ticks =
@@ -115,7 +135,7 @@ void last_stack_note_sleep(enum sleep_reason reason)
 
 void last_stack_note_waking(void)
 {
-    struct thread_snapshots *own = snapshots_of(this_thread);
-    if (own && !own->has_exited)
+    struct thread_snapshots *own = own_snapshots();
+    if (own)
         snapshots_close(&own->own, clock_real_ticks());
 }

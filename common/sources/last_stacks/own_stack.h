@@ -13,8 +13,9 @@ void last_stack_note_sample(const struct call_stack *stack, enum sample_state st
 /* From the wrapper of an MPI call in which neither samples nor the monitor may be running. */
 void last_stack_note_call(void) CORE_SYMBOL(last_stack_note_call);
 
-/* As the process exits. It does nothing but in a rank that has not reported. Safe after vfork(). */
+/* As the process ends. They do nothing once it has reported, and are safe after vfork(). */
 void last_stack_note_exit(void) CORE_SYMBOL(last_stack_note_exit);
+void last_stack_note_abort(void) CORE_SYMBOL(last_stack_note_abort);
 
 /* Around a call that only sleeps, while there is no monitor. */
 void last_stack_note_sleep(enum sleep_reason reason) CORE_SYMBOL(last_stack_note_sleep);

@@ -13,6 +13,7 @@
     ACTIVITY(IO, "io", "in file I/O")                                                              \
     ACTIVITY(OFFLOAD, "offload", "waiting for a device")                                           \
     ACTIVITY(EXIT, "exit", "exited")                                                               \
+    ACTIVITY(ABORT, "abort", "aborted")                                                            \
     ACTIVITY(STOPPED, "stopped", "not seen, as the profile is stopped")                            \
     ACTIVITY(OPENMP, "openmp", "waiting in OpenMP")                                                \
     ACTIVITY(POLLING, "polling", "polling with")                                                   \
@@ -21,6 +22,11 @@
 
 #define ACTIVITY_CONSTANT(activity, ...) LAST_##activity,
 enum last_activity { LAST_ACTIVITIES(ACTIVITY_CONSTANT) LAST_ACTIVITY_COUNT };
+
+static inline bool activity_is_final(int activity)
+{
+    return activity == LAST_EXIT || activity == LAST_ABORT;
+}
 
 /* Where a thread was last seen. Outside its own computing, the stack ends at the program's call. */
 struct last_stack_row {

@@ -16,7 +16,7 @@ struct snapshot_writer {
 /* What the source keeps for a thread that has a ledger. */
 struct thread_snapshots {
     struct snapshot_writer own;
-    bool has_exited;
+    uint64_t quiet_until_ticks; /* handlers that run as it ends must not hide where it did */
     uint64_t next_sleep_ticks;
     struct own_walk *workspace;
 

@@ -45,6 +45,15 @@ static bool has_stance(const struct thread_record *thread, enum stance stance)
     return thread->last_call.label.name[0] && thread->last_call.stance == stance;
 }
 
+/* Of a call that is too young to have been seen, the site is known. In the executable that is the
+ * user's line, and says more than where the thread was before. In a library it says less. */
+static bool site_says_more(const struct thread_record *thread, const struct snapshot *snapshot)
+{
+    return has_stance(thread, STANCE_INSIDE) && snapshot->position.call != thread->call &&
+           (!snapshot->frame_count || snapshot->frames[snapshot->frame_count - 1].module ==
+                                          thread->last_call.label.place.module);
+}
+
 static struct evidence weigh(const struct state_reader *reader, const struct thread_record *thread,
                              const struct snapshot *snapshot, uint64_t end_ticks)
 {
@@ -53,7 +62,7 @@ static struct evidence weigh(const struct state_reader *reader, const struct thr
     if (!is_sound(snapshot) || snapshot->position.kernel_id != now.kernel_id)
         return none;
     bool has_moved = !positions_are_equal(snapshot->position, now);
-    if (!has_moved && (position_fixes_stack(now) || snapshot->activity == LAST_EXIT))
+    if (!has_moved && (position_fixes_stack(now) || activity_is_final(snapshot->activity)))
         return (struct evidence){snapshot, 0, false};
     if (reader->process->is_stopped)
         return none;
@@ -61,7 +70,7 @@ static struct evidence weigh(const struct state_reader *reader, const struct thr
     struct evidence evidence = {snapshot, reader_ns(reader, age_ticks), has_moved};
     if (!has_moved)
         return evidence;
-    if (snapshot->held_ticks == HELD_UNTIL_NOW)
+    if (snapshot->held_ticks == HELD_UNTIL_NOW || site_says_more(thread, snapshot))
         return none;
     /* Any moment of a polling loop shows that loop. */
     evidence.has_moved =
@@ -115,8 +124,8 @@ static enum last_activity present_activity(const struct state_reader *reader,
         (snapshot && position_fixes_stack(snapshot->position) &&
          !has_stance(thread, STANCE_POLLING)))
         return LAST_MPI;
-    if (snapshot && snapshot->activity == LAST_EXIT)
-        return LAST_EXIT;
+    if (snapshot && activity_is_final(snapshot->activity))
+        return snapshot->activity;
     if (has_stance(thread, STANCE_POLLING))
         return LAST_POLLING;
     if (reader->process->is_stopped)

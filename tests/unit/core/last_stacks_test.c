@@ -116,6 +116,16 @@ TEST(a_stack_that_may_have_passed_has_its_age_or_is_dropped)
     CU_ASSERT(reads(UNKNOWN, UNKNOWN, false));
 }
 
+TEST(a_new_call_shows_its_own_line_unless_that_is_in_a_library)
+{
+    begin_state();
+    take(0, 10, 1);
+    enter_call();
+    CU_ASSERT(reads(SITE_OFFSET, 0, false));
+    thread->last_call.label.place.module = 2;
+    CU_ASSERT(reads(10, 1, true));
+}
+
 TEST(a_stack_from_before_a_stop_is_dropped)
 {
     begin_state();
