@@ -4,7 +4,7 @@
 #include "common/entry/next_definition.h"
 #include "common/sources/last_stacks/own_stack.h"
 
-#undef NDEBUG
+#undef NDEBUG /* which hides __assert_fail() */
 #include <assert.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -33,7 +33,8 @@ EXPORTED void abort(void)
 /* libc's own call of abort() passes ours by. */
 DEFINE_NEXT(__assert_fail)
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
-EXPORTED void __assert_fail(const char *claim, const char *file, unsigned line, const char *function)
+EXPORTED void __assert_fail(const char *claim, const char *file, unsigned line,
+                            const char *function)
 {
     last_stack_note_abort();
     next___assert_fail()(claim, file, line, function);

@@ -9,11 +9,13 @@ import signal
 import pytest
 
 from background import flowed, started, status_with
-from harness import line_of, only
+from harness import OPEN_MPI, PROGRAMS, line_of, only, output_of
 
 STUCK = "rescue/stuck.c"
 LOCKS = "rescue/crossed_locks.c"
 ABORTS = "rescue/aborts.cc"
+PETSC = "rescue/petsc_norm.c"
+SCRIPT = "rescue/stuck.py"
 FORTRAN = "rescue/stuck.f90"
 TIME = r"for [\d.]+ \w+( to [\d.]+ \w+)?"
 
@@ -118,6 +120,29 @@ def test_fortran(job, build, mpi, rate):
                  MPIPROF_SAMPLE_RATE=rate):
         status_with(job, *(rf"{call(name, name, FORTRAN)} > {receive}, inside MPI_Recv"
                            for name in ("halo", "migrate")))
+
+
+def test_a_library_is_folded_into_the_call_of_it(job, build):
+    program = build(PETSC, OPEN_MPI, *output_of("pkg-config", "--cflags", "--libs", "petsc").split())
+    residual = call("residual", "norm", PETSC)
+    with started(job, job.mpiprof, "run", *OPEN_MPI.launch(2), program):
+        shown = status_with(
+            job, rf"rank 0: inside MPI_Allreduce {TIME}, in VecNorm, called from {residual}",
+            rf"{residual} > VecNorm > \.\.\., inside MPI_Allreduce", "PetscSleep, asleep(?!,)",
+            f"rank 0 waits for rank 1, in {residual}")
+        assert "+0x" not in shown.partition("Call stacks")[2]
+        assert "VecNorm > ..." not in job.run(job.mpiprof, "status", "--all").stdout
+
+
+def test_python(job):
+    with started(job, *OPEN_MPI.launch(3), job.mpiprof, "run", "/usr/bin/python3",
+                 PROGRAMS / SCRIPT):
+        status_with(job, rf"rank 0: [^,]*{call('halo', 'halo', SCRIPT)} > "
+                    rf"{call('receive', 'receive', SCRIPT)}, inside MPI_Mprobe",
+                    r"rank 1: [^,]*spin \S+, running",
+                    rf"rank 2: [^,]*{call('nap', 'nap', SCRIPT)}, asleep")
+        waiting = killed(job)["ranks"][0]
+    assert functions(waiting)[:2] == ["receive", "halo"]
 
 
 @pytest.mark.wide

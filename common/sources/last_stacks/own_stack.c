@@ -30,7 +30,8 @@ static void write_own(struct thread_snapshots *own, const struct sighting *sight
 static struct thread_snapshots *own_snapshots(void)
 {
     struct thread_snapshots *own = snapshots_of(this_thread);
-    return own && own->quiet_until_ticks && clock_real_ticks() < own->quiet_until_ticks ? NULL : own;
+    return own && own->quiet_until_ticks && clock_real_ticks() < own->quiet_until_ticks ? NULL
+                                                                                        : own;
 }
 
 void last_stack_note_sample(const struct call_stack *stack, enum sample_state state)

@@ -83,7 +83,7 @@ static bool is_one_of(const char *word, const char *words)
 TEST(every_table_is_in_each_format)
 {
     static const char in_prose[] = "job program source sampling cycle efficiency finding "
-                                   "findings_withheld";
+                                   "findings_withheld stack_group stack_frame";
     static const char in_other_tables[] =
         "region_mpi_site region_construct region_function sampled_library_call sampled_region "
         "mpi_caller openmp_program memory";
@@ -97,7 +97,8 @@ TEST(every_table_is_in_each_format)
             continue;
         }
         size_t rows = table->rows.count;
-        CU_ASSERT(rows > 0 || is_one_of(table->kind, "cycle openmp_target") ||
+        CU_ASSERT(rows > 0 ||
+                  is_one_of(table->kind, "cycle stack_group stack_frame openmp_target") ||
                   text_starts_with(table->path, "other."));
         if (table->title) {
             CU_ASSERT_EQUAL(count_of_text(text, phrase_format("\n%s\n", table->title).text),
