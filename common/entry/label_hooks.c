@@ -47,9 +47,9 @@ static bool can_set_callbacks(const void *caller)
 
 /* Naming a library would drop the hooks that the program has set itself, and before 3.7 it is an
  * error if an argument names another. A library that the user names replaces these hooks. */
-void label_hooks_answer_older_kokkos(void *request)
+void label_hooks_answer_older_kokkos(void *argument)
 {
-    const void *caller = ((struct variable_request *)request)->caller;
+    const void *caller = ((struct variable_request *)argument)->caller;
     if (!labels_are_wanted())
         return;
     type_names_use((type_demangler *)callers_scope_find(caller, "__cxa_demangle"));
@@ -84,13 +84,15 @@ void label_hooks_answer_kokkos(void *argument)
         answer_with_plugin(request, "mpiprof/kokkos.so", &path);
 }
 
-/* NVTX is compiled into its callers. A library that we name would hide a tool that is linked in. */
+/* NVTX is compiled into its callers. Its extensions look for a tool anew, and if they find none
+ * they say that every domain is off. A library that we name would hide a tool that is linked in. */
 void label_hooks_answer_nvtx(void *argument)
 {
     static char *_Atomic path;
     struct variable_request *request = argument;
     if (!is_unset(request) || !labels_are_wanted() ||
-        !caller_refers_to(request->caller, NVTX_ENTRY))
+        !(caller_refers_to(request->caller, NVTX_ENTRY) ||
+          caller_refers_to(request->caller, "InitializeInjectionNvtxExtension")))
         return;
     nvtx_entry *const *linked_in = callers_scope_find(request->caller, NVTX_ENTRY "_fnptr");
     if (!linked_in || !*linked_in)

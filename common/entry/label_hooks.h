@@ -13,9 +13,9 @@ struct variable_request {
 
 /* For loader_work_run(), each with the request for one variable. Every Kokkos asks for the older of
  * its two first. */
-void label_hooks_answer_older_kokkos(void *request);
-void label_hooks_answer_kokkos(void *request);
-void label_hooks_answer_nvtx(void *request);
+void label_hooks_answer_older_kokkos(void *argument);
+void label_hooks_answer_kokkos(void *argument);
+void label_hooks_answer_nvtx(void *argument);
 
 /* For a dlsym() in a library. If that is for a hook of another tool, returns one of ours that also
  * calls the tool's. Otherwise NULL. */

@@ -24,8 +24,10 @@ static void answer_python(void *argument)
         !plugin_path("mpiprof/site-packages", folder, sizeof folder) || strchr(folder, ':'))
         return;
     const char *given = request->value ? request->value : "";
-    if (asprintf(&list, "%s%s%s", given, given[0] ? ":" : "", folder) >= 0)
-        request->value = lasting = list;
+    if (asprintf(&list, "%s%s%s", given, given[0] ? ":" : "", folder) < 0)
+        return;
+    lasting = list;
+    request->value = lasting;
 }
 
 static const struct {

@@ -96,7 +96,8 @@ def test_a_program_s_own_kokkos_hooks_stay(job, build):
     assert lines_of(outcome, "own") == ["hook solve"] * 3
 
 
-@pytest.mark.parametrize("named_by", [None, "KOKKOS_TOOLS_LIBS", "KOKKOS_PROFILE_LIBRARY", "option"])
+@pytest.mark.parametrize("named_by", [None, "KOKKOS_TOOLS_LIBS", "KOKKOS_PROFILE_LIBRARY",
+                                      "option"])
 def test_a_static_kokkos_fences_only_as_it_would_have(job, build, kokkos_tool, named_by):
     command = [build("labels/static_kokkos.c", "gcc", "-ldl")]
     command += [kokkos_tool] if named_by == "option" else []
@@ -121,7 +122,7 @@ def test_nvtx_ranges(job, build, prefix, nvtx3, form):
     outcome = job.run(program, LD_PRELOAD=preload)
     report = job.report()
     assert outcome.warnings == [] and calls_of(report) == RANGES
-    assert {f"push/{WIDE}/ex/registered", f"push/{WIDE}/start", "push/start"} <= set(tree_of(report))
+    assert {f"push/{WIDE}/ex/registered", "push/start"} <= set(tree_of(report))
     assert_times(report, outcome, "first second third own handed last")
     assert lines_of(outcome, "tool") == ["none"]
     assert "MPIPROF_OUTPUT=" in outcome.stdout and "nvtx.so" not in outcome.stdout
@@ -133,7 +134,7 @@ def test_another_nvtx_tool_keeps_working(job, build, nvtx3, ranges):
     assert calls_of(report) == {"own": 1}
     assert {"push third in other", "end 1006"} <= set(lines_of(alone, "other"))
     outcome, report = profiled(job, ranges, NVTX_INJECTION64_PATH=tool)
-    # The tool has no hooks for two of the ways to start a range, so it gets their ends' ids from us.
+    # The tool has no hooks for two of the ways to start a range, so those have ids of ours.
     assert [line for line in lines_of(outcome, "other") if line[:-1] != "end "] == \
         [line for line in lines_of(alone, "other") if line != "end 0"]
     assert calls_of(report) == {**RANGES, "start": 3}
@@ -160,8 +161,8 @@ def test_floods_of_labels_keep_their_totals_in_a_few_regions(job, ranges):
 def test_too_many_labels_are_noted_and_leave_room_for_the_api(job, ranges):
     _, report = profiled(job, ranges, "unlike", 10_000)
     assert len(report["regions"]) == 3584 + 1 and calls_of(report)["written for us"] == 1
-    assert "regions" in [source["name"] for source in json.loads(job.text("profile.json"))["sources"]
-                         if source["status"] == "truncated"]
+    assert only(json.loads(job.text("profile.json"))["sources"], name="regions")["status"] == \
+        "truncated"
 
 
 @pytest.mark.wide

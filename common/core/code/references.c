@@ -52,18 +52,23 @@ static bool code_refers(const struct search *search, uintptr_t start, uintptr_t 
     return false;
 }
 #else
-/* ADRP gives the page, and a later ADD the rest. A linker may make one ADR of the two. */
+/* ADRP gives the page, and later ADDs the rest. A linker may make one ADR of the first two. */
 static bool code_refers(const struct search *search, uintptr_t start, uintptr_t end)
 {
-    uintptr_t pages[32] = {0};
+    uintptr_t registers[32] = {0};
     for (uintptr_t at = start; at + sizeof(uint32_t) <= end; at += sizeof(uint32_t)) {
         uint32_t word = word_at(at);
         uintptr_t distance = (uintptr_t)((int32_t)(word << 8) >> 13) << 2 | (word >> 29 & 3);
-        bool is_add = (word & 0xffc00000) == 0x91000000, is_adr = (word & 0x9f000000) == 0x10000000;
+        uintptr_t *result = &registers[word & 31];
         if ((word & 0x9f000000) == 0x90000000)
-            pages[word & 31] = (at & ~(uintptr_t)0xfff) + (distance << 12);
-        else if ((is_add && holds_text(search, pages[word >> 5 & 31] + (word >> 10 & 0xfff))) ||
-                 (is_adr && holds_text(search, at + distance)))
+            *result = (at & ~(uintptr_t)0xfff) + (distance << 12);
+        else if ((word & 0x9f000000) == 0x10000000)
+            *result = at + distance;
+        else if ((word & 0xffc00000) == 0x91000000)
+            *result = registers[word >> 5 & 31] + (word >> 10 & 0xfff);
+        else
+            continue;
+        if (holds_text(search, *result))
             return true;
     }
     return false;

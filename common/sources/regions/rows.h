@@ -85,6 +85,7 @@ static inline uint64_t named_region_ticks(const struct named_region_record *reco
 static inline void named_region_charge(struct named_region_record *record,
                                        const uint64_t ledger_ticks[REGION_STATE_COUNT])
 {
+#pragma GCC unroll 16
     for (int state = 0; state < REGION_STATE_COUNT; state++) {
         record->ticks[state] = (int64_t)((uint64_t)record->ticks[state] + ledger_ticks[state] -
                                          record->charged_ticks[state]);

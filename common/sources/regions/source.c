@@ -22,15 +22,27 @@ static void end_visits(struct thread *thread)
         named_region_hooks.after_switch();
 }
 
-static void end_ranges(void)
+static void take_own_ends(void)
 {
-    for (struct thread *thread = threads_first(); thread; thread = thread->next) {
-        if (thread == this_thread)
-            nesting_take_foreign_ends(thread);
-        else
-            foreign_ends_stop_region(thread);
-    }
+    if (this_thread)
+        nesting_take_foreign_ends(this_thread);
 }
 
-const struct source regions_source = {
-    .end_run = end_ranges, .reset = reset, .thread_exit = end_visits};
+static void update_ledgers(uint64_t now_ticks)
+{
+    (void)now_ticks;
+    take_own_ends();
+}
+
+static void end_run(void)
+{
+    take_own_ends();
+    for (struct thread *thread = threads_first(); thread; thread = thread->next)
+        foreign_ends_stop_region(thread);
+}
+
+const struct source regions_source = {.end_run = end_run,
+                                      .update_ledgers = update_ledgers,
+                                      .reset = reset,
+                                      .before_dump = take_own_ends,
+                                      .thread_exit = end_visits};

@@ -11,7 +11,7 @@ static __attribute__((noinline)) int control(int level, const char *name)
 }
 
 /* Leaves the text in the register of a second argument. */
-static __attribute__((noipa)) void leave(int unused, const char *text)
+static __attribute__((noinline)) void leave(int unused, const char *text)
 {
     __asm__ volatile("" ::"r"(unused), "r"(text));
 }
