@@ -82,6 +82,12 @@ def test_kokkos_kernels_and_regions(request, job, build, way):
     assert only(regions["solve"]["mpi_sites"], name="MPI_Allreduce")["calls"] == 6
 
 
+@pytest.mark.wide
+def test_clang_s_lambdas_read_like_gcc_s(job, build):
+    program = build("labels/kernels.cc", OPEN_MPI, *KOKKOS, env={"OMPI_CXX": "clang++"})
+    assert tree_of(job.profile(program)) == KERNELS
+
+
 @pytest.mark.parametrize("named_by", ["variable", "argument"])
 def test_another_kokkos_tool_keeps_working(job, build, kokkos_tool, named_by):
     arguments = [f"--kokkos-tools-library={kokkos_tool}"] if named_by == "argument" else []

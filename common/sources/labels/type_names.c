@@ -1,7 +1,6 @@
 #include "common/sources/labels/type_names.h"
 
-#include "common/base/text.h"
-
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,6 +38,19 @@ static void drop_all(char *name, const char *part)
         memmove(found, found + strlen(part), strlen(found + strlen(part)) + 1);
 }
 
+/* Clang's $_0 is the first lambda of its file. Frees the name if it returns another. */
+static char *spell_clang_lambdas(char *name)
+{
+    for (char *mark, *rest, *spelled; (mark = strstr(name, "$_")) != NULL; name = spelled) {
+        unsigned long number = strtoul(mark + strlen("$_"), &rest, 10);
+        if (rest == mark + strlen("$_") || asprintf(&spelled, "%.*s{lambda#%lu}%s",
+                                                    (int)(mark - name), name, number + 1, rest) < 0)
+            break;
+        free(name);
+    }
+    return name;
+}
+
 /* Only a class can be a functor or a tag. A label such as "i" must not be taken for int. */
 static char *spell_class(const char *text, size_t length)
 {
@@ -55,7 +67,7 @@ static char *spell_class(const char *text, size_t length)
     drop_all(name, " const");
     if (strlen(name) > SHORT_NAME_BYTES)
         drop_bracketed(name, '<', '>', false);
-    return name;
+    return spell_clang_lambdas(name);
 }
 
 char *type_name_spell(const char *text, size_t length)
