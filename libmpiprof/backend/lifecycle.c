@@ -1,7 +1,6 @@
 /* The wrappers that start and end MPI, and with it the measured time. They do their part even on a
  * rank whose profiler has failed, since the other ranks wait for it in the merge. */
 #include "common/base/text.h"
-#include "common/core/control/control.h"
 #include "common/core/process.h"
 #include "common/core/source.h"
 #include "common/profile/registry.h"
