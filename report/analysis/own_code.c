@@ -1,9 +1,27 @@
 #include "report/analysis/own_code.h"
 
+#include "common/base/text.h"
+
 /* The linker's stubs have a name in brackets. */
 const char *entry_name(const struct code_function *entry)
 {
+    if (entry && entry->file && text_starts_with(entry->file, "<frozen importlib"))
+        return "import";
     return entry && entry->name && entry->name[0] != '[' ? entry->name : NULL;
+}
+
+/* What a Python decorator puts before the function that the script named. */
+static bool is_decorator(const struct code_function *function)
+{
+    const char *name = function->name;
+    return strstr(name, "<locals>") ||
+           (function->file && function->file == function->module &&
+            text_has_word("wrapper wrapped inner public_api", name, strlen(name)));
+}
+
+static int fitness_as_entry(const struct code_function *function)
+{
+    return !entry_name(function) ? 0 : function->name && is_decorator(function) ? 1 : 2;
 }
 
 struct own_call own_call_of(const struct call_path *path)
@@ -21,7 +39,7 @@ struct own_call own_call_of(const struct call_path *path)
             continue;
         }
         leaves_function |= !path->inlined;
-        if (leaves_function && (entry_name(function) || !entry_name(call.entry)))
+        if (leaves_function && fitness_as_entry(function) >= fitness_as_entry(call.entry))
             call.entry = function;
     }
     return call;
@@ -30,7 +48,10 @@ struct own_call own_call_of(const struct call_path *path)
 struct phrase phrase_entry(const struct code_function *entry)
 {
     enum { ENTRY_COLUMNS = 48 };
-    return phrase_keep_end(phrase_code(entry), ENTRY_COLUMNS);
+    const char *name = entry_name(entry);
+    return phrase_keep_end(name ? phrase_function(&(struct source_place){.function = name})
+                                : phrase_code(entry),
+                           ENTRY_COLUMNS);
 }
 
 struct phrase phrase_code_line(const struct code_line *line)

@@ -17,14 +17,14 @@ struct own_call {
 /* The path may be NULL, and may end in a wait. */
 struct own_call own_call_of(const struct call_path *path);
 
-/* The entry if there is one, or else the user's function. The call must have a step. */
-static inline const struct code_function *own_call_function(struct own_call call)
-{
-    return call.entry ? call.entry : call.step->line->function;
-}
-
 /* NULL if the entry is, or has no name that a program could call. */
 const char *entry_name(const struct code_function *entry);
+
+/* The entry if it has a name, or else the user's function. The call must have a step. */
+static inline const struct code_function *own_call_function(struct own_call call)
+{
+    return entry_name(call.entry) ? call.entry : call.step->line->function;
+}
 
 /* "KSPSolve, called from main (ksp.c:18)", or "solve (flux.c:52)" where the entry has no name or
  * is NULL. */
@@ -33,7 +33,7 @@ struct phrase phrase_own_call(const struct code_function *entry, const struct co
 /* "solve (flux.c:52)", or "solve" if it has no line. */
 struct phrase phrase_code_line(const struct code_line *line);
 
-/* The entry's name, short enough for a sentence. */
+/* Its entry_name() or else its phrase_code(); short enough for a sentence. */
 struct phrase phrase_entry(const struct code_function *entry);
 
 #endif

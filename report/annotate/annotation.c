@@ -78,7 +78,8 @@ static void add_entry(struct builder *builder, struct source_place place,
     struct annotated_line *line =
         entry_name(entry) && entry->origin == ORIGIN_LIBRARY ? line_at(builder, &place) : NULL;
     struct entry_time *sum =
-        line ? catalogue_item(&builder->entries, &(struct entry_time){line, entry->name, 0}) : NULL;
+        line ? catalogue_item(&builder->entries, &(struct entry_time){line, entry_name(entry), 0})
+             : NULL;
     if (!sum)
         return;
     figure_add(&sum->time_ns, figure_max(time_ns, 0));

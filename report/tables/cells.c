@@ -25,6 +25,13 @@ void put_site(struct table_row *row, const char *heading, const struct source_pl
     put_place_fields(row, place);
 }
 
+void put_site_function(struct table_row *row, const struct source_place *place, bool starts_block)
+{
+    bool repeats = place->module_name && is_shared_library(place->module_name);
+    PUT(row, NULL, "Function", FUNCTION(place->function), .starts_block = starts_block,
+        .label = repeats ? "" : NULL);
+}
+
 void put_rank_and_thread(struct table_row *row, int64_t rank, int64_t thread)
 {
     PUT(row, "rank", "Rank", RANK(rank), .role = CELL_KEY);

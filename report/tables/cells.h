@@ -15,6 +15,9 @@ void put_place(struct table_row *row, const char *heading, const struct source_p
 /* The same, but people read "(other)" in the row that the sites with no place share. */
 void put_site(struct table_row *row, const char *heading, const struct source_place *place);
 
+/* For people, unless the place itself reads as its function. */
+void put_site_function(struct table_row *row, const struct source_place *place, bool starts_block);
+
 void put_rank_and_thread(struct table_row *row, int64_t rank, int64_t thread);
 
 /* A spread over ranks: its least, mean and greatest figures, and whose they are. `figure` gives

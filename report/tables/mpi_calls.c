@@ -28,9 +28,10 @@ ROW_FUNCTION(describe_call, const struct call_summary *call)
     PUT(row, "wait_s", "Waiting", TIME(call->wait_ns), .estimated = true, .blank_if_zero = true);
     PUT(row, "calls", "Calls", COUNT(call->sum.calls));
     PUT(row, "timed_calls", NULL, COUNT(call->sum.timed_calls));
-    PUT(row, NULL, call->is_site ? "Function" : NULL, FUNCTION(place->function));
-    if (call->is_site)
+    if (call->is_site) {
+        put_site_function(row, place, false);
         put_routes(row, &call->routes, place, true);
+    }
     put_spread(row, &call->time,
                (struct cell){TIME_SPREAD, .estimated = estimated, .starts_block = call->is_site});
     PUT(row, "bytes_sent", "Sent", BYTES(call->sum.bytes_sent), .blank_if_zero = true,
@@ -82,7 +83,7 @@ ROW_FUNCTION(describe_site_size, const struct group *size)
     PUT(row, "name", "Call", TEXT(size->key->name), .role = CELL_KEY);
     put_site(row, "Where", &size->key->place);
     describe_size(row, size);
-    PUT(row, NULL, "Function", FUNCTION(size->key->place.function));
+    put_site_function(row, &size->key->place, false);
 }
 
 void mpi_call_tables(struct report_tables *tables, const struct analysis *analysis)

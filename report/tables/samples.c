@@ -235,15 +235,13 @@ static void add_lines(struct report_tables *tables, const struct sample_analysis
 
 ROW_FUNCTION(describe_own_line, const struct hotspot *hot)
 {
-    const struct code_function *entry = hot->main_call.entry;
+    const struct code_function *entry = hot->function == hot->line->function ? NULL : hot->function;
     PUT(row, NULL, "Where", PLACE(code_line_place(hot->line)), .role = CELL_KEY, .can_be_cut = true,
         .label = hot->line->file ? NULL : LABEL(row, phrase_code_where(hot->line)));
     put_code_name(row, "Function", hot->line->function);
     put_line_fields(row, hot->line);
-    PUT(row, "entry", "Calls", FUNCTION(entry ? entry->name : NULL), .role = CELL_KEY,
-        .label = !entry        ? ""
-                 : entry->name ? NULL
-                               : LABEL(row, phrase_text(entry->module_name)));
+    PUT(row, "entry", "Calls", FUNCTION(entry_name(entry)), .role = CELL_KEY,
+        .label = entry ? NULL : "");
     PUT(row, "entry_module", NULL, TEXT(entry ? entry->module_name : NULL));
     put_sampled(row, &hot->figures.self, share_of_job(row, "Time"));
     put_spread(row, &hot->time, (struct cell){TIME_SPREAD, .starts_block = true});
@@ -255,7 +253,8 @@ static void add_own_lines(struct report_tables *tables, const struct hotspots *l
     bool has_library = false;
     for (size_t index = 0; index < lines->count_sampled; index++) {
         const struct hotspot *hot = lines->items[index];
-        has_library |= hot->main_call.entry && hot->function->origin == ORIGIN_LIBRARY;
+        has_library |=
+            hot->function != hot->line->function && hot->function->origin == ORIGIN_LIBRARY;
     }
     ADD_TABLE(tables, "samples.own_lines", "sampled_own_line",
               "Your hot lines, with the libraries that they call",

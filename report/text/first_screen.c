@@ -195,10 +195,9 @@ static struct phrase hottest_place(const struct hotspot *hot, size_t columns)
         const char *lead = is_only ? "  called from " : "  most from ";
         struct phrase caller = phrase_code_line(line);
         size_t room = columns - strlen(lead);
-        if (strlen(caller.text) > room || hot->function->under)
+        if (strlen(caller.text) > room)
             caller = phrase_keep_end(phrase_code_caller(line), room);
-        return hot->function->under && !line->file ? phrase_text("")
-                                                   : phrase_format("%s%s", lead, caller.text);
+        return phrase_format("%s%s", lead, caller.text);
     }
     if (!line || (!line->file && !hot->function->name))
         return phrase_text("");
@@ -218,7 +217,7 @@ static void write_hot_functions(struct page *page, const struct analysis *analys
         const struct hotspot *hot = functions->items[shown];
         if (hot->figures.self.time_ns < figure_max(1, measured_ns / 100 * LEAST_HOT_PERCENT))
             break;
-        width = min_u64(max_u64(width, strlen(phrase_code(hot->function).text)), HOT_NAME_COLUMNS);
+        width = min_u64(max_u64(width, strlen(phrase_entry(hot->function).text)), HOT_NAME_COLUMNS);
     }
     if (shown)
         fprintf(page->stream, "\nHottest functions, from %s of useful work:\n",
@@ -227,7 +226,7 @@ static void write_hot_functions(struct page *page, const struct analysis *analys
         const struct hotspot *hot = functions->items[index];
         wide_int self_ns = hot->figures.self.time_ns;
         fprintf(page->stream, "  %-*s  %6s  %8s%s\n", (int)width,
-                phrase_keep_end(phrase_code(hot->function), width).text,
+                phrase_keep_end(phrase_entry(hot->function), width).text,
                 phrase_share(self_ns, measured_ns).text, phrase_time(self_ns).text,
                 hottest_place(hot, PAGE_COLUMNS - FIGURE_COLUMNS - width).text);
     }

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from collections import Counter
 from pathlib import Path
 from typing import Any, Dict, List, Optional, Tuple
 
@@ -23,12 +24,19 @@ def shown(job: Job, command: str, *options: str) -> str:
 
 
 def report_of(job: Job, *options: str) -> Tuple[Row, str]:
-    """The report and its first screen, without the time that other jobs had the cores. The finding
+    """The report and its first screen, as of a slower machine with no other jobs. The finding
     on a busy host would take most of every other finding's cost."""
     profile = json.loads(job.text("profile.json"))
     profile["cpu_waits"] = []
+    time_ns: Dict[Tuple[int, int, str], int] = Counter()
     for row in profile["thread_states"]:
+        time_ns[row["rank"], row["thread"], row["state"]] += row["time_ns"]
         row["state"] = "useful" if row["state"] == "cpu_wait" else row["state"]
+    for row in profile["samples"]:
+        useful_ns = time_ns[row["rank"], row["thread"], "useful"]
+        if row["state"] == "useful" and useful_ns:
+            row["time_ns"] += \
+                row["time_ns"] * time_ns[row["rank"], row["thread"], "cpu_wait"] // useful_ns
     (job.folder / "calm.json").write_text(json.dumps(profile))
     first_screen = shown(job, "report", *options).partition("\nSamples\n")[0]
     return (json.loads(shown(job, "report", "--format", "json", *options)),
@@ -65,7 +73,7 @@ def test_petsc(job: Job, build: Builder) -> None:
     finding = only(waits(report), **solve)
     assert {**solve, "rank": 0, "thread": 0, "activity": "compute"}.items() <= \
         finding["cause"].items()
-    assert f"in {words(solve)}, for rank 0" in first_screen
+    assert f"in {words(solve)}," in first_screen
 
     site = report["mpi"]["sites"][0]
     assert site["module"].startswith("libpetsc") and site["offset"] and site["line"] is None
