@@ -265,7 +265,10 @@ void call_stack_tables(struct report_tables *tables, const struct analysis *anal
               POINTERS(samples->tree.nodes, samples->tree.count, describe_node),
               .context = least_ns,
               .row_limit = samples->exact_callers ? TREE_ROWS : SHORT_TREE_ROWS);
-    if (samples->tree.count > 0)
+    bool has_waits = false;
+    for (size_t index = 0; index < samples->tree.count; index++)
+        has_waits |= samples->tree.nodes[index]->function->is_wait;
+    if (has_waits)
         tables_note(tables, "",
                     "Total is useful work in a function and in all that it calls. Waiting is the "
                     "time in the brackets under it. Of MPI and OpenMP that is only the CPU time, "

@@ -71,14 +71,20 @@ ROW_FUNCTION(describe_step, const struct caller_step *step)
     row->is_minor = step->is_minor;
 }
 
-/* A run that did not ask for callers is shown only those that matter. */
-static bool is_minor(const struct analysis *analysis, const struct site_caller *caller,
-                     size_t shown_paths)
+/* A run that did not ask for callers is shown only a few, of sites that take time and that lie in a
+ * library or have several. */
+static bool is_minor(struct report_tables *tables, enum site_kind kind,
+                     const struct site_caller *caller, size_t shown_paths)
 {
+    const struct analysis *analysis = tables->analysis;
     if (analysis->samples.exact_callers)
         return shown_paths >= SHORT_TABLE_ROWS;
-    return shown_paths >= FEW_PATHS || mpi_function_is_outside_run(caller->name) ||
-           caller->time_ns < analysis->job.time.measured_ns / 100 * LEAST_PERCENT;
+    if (shown_paths >= FEW_PATHS || mpi_function_is_outside_run(caller->name) ||
+        caller->time_ns <= analysis->job.time.measured_ns / 100 * LEAST_PERCENT)
+        return true;
+    struct site_callers all = callers_of_site(&analysis->samples.callers, kind, caller->name,
+                                              &caller->site, UNKNOWN, &tables->arena);
+    return all.count == 1 && !(all.items[0].path && code_library_caller(all.items[0].path));
 }
 
 /* After the nearest caller, the text goes on at the library function that the user called. */
@@ -92,9 +98,10 @@ static size_t count_passed_over(const struct call_path *path)
 }
 
 /* A site in main() has no callers, and so no steps. */
-static void add_paths(struct report_tables *tables, const struct caller_names *names,
+static void add_paths(struct report_tables *tables, enum site_kind kind,
                       struct site_callers callers)
 {
+    const struct caller_names *names = &names_of[kind];
     size_t count = 0, shown_paths = 0;
     for (size_t index = 0; index < callers.count; index++)
         for (const struct call_path *at = callers.items[index].path; at; at = at->caller)
@@ -106,7 +113,7 @@ static void add_paths(struct report_tables *tables, const struct caller_names *n
     bool has_estimates = false;
     for (size_t index = 0; index < callers.count; index++) {
         const struct site_caller *caller = &callers.items[index];
-        bool is_shown = caller->path && !is_minor(tables->analysis, caller, shown_paths);
+        bool is_shown = caller->path && !is_minor(tables, kind, caller, shown_paths);
         shown_paths += is_shown;
         has_estimates |= is_shown && caller->calls == UNKNOWN;
         size_t depth = 0, passed_over = count_passed_over(caller->path);
@@ -134,10 +141,9 @@ void tables_add_callers(struct report_tables *tables, enum site_kind kind)
     static const struct code_line no_line = {&no_function, NULL, UNKNOWN};
     static const struct call_path unknown = {.line = &no_line};
     const struct sample_analysis *samples = &tables->analysis->samples;
-    const struct caller_names *names = &names_of[kind];
     if (samples->whole_stacks || samples->callers.of_kind[kind].count > 0)
-        add_paths(tables, names,
+        add_paths(tables, kind,
                   callers_above_sites(&samples->callers, kind, &unknown, &tables->arena));
     else
-        tables_add_unmeasured(tables, names->path);
+        tables_add_unmeasured(tables, names_of[kind].path);
 }

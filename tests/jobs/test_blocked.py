@@ -138,7 +138,7 @@ def test_a_program_with_one_thread_keeps_it_and_has_its_lines(job, build, flags)
     folded = folded_stacks(job)
     in_io_us = sum(us for stack, us in folded.items() if stack[-1] == "[file I/O]")
     assert in_io_us >= report["threads"][0]["io_s"] * 1e6 - len(folded)
-    assert folded[(*(["main"] if flags else []), "write_and_sync", "[file I/O]")] > 40_000
+    assert folded["main", "write_and_sync", "[file I/O]"] > 40_000
     assert only(report["samples"]["states"], state="profiler")["self_s"] < 0.04
     if flags:
         worker = site_at(report, SERIAL, "worker")

@@ -1,6 +1,6 @@
 #include "common/sources/samples/stack_bound.h"
 
-#include "common/profile/folding/fold.h"
+#include "common/profile/rows/job_rows.h"
 #include "common/sources/samples/stacks.h"
 
 #include <stdlib.h>
@@ -96,7 +96,7 @@ static wide_int weight_of(const struct schema *schema, const void *row, int64_t 
             has_time = true;
             ns = numbers_sum(ns, column_is_known(column, row) ? column_value(column, row) : 0);
         } else if (column->role == ROLE_RANK && *column_number(column, row) == OTHER_RANKS) {
-            ranks = (wide_int)max_u64((uint64_t)folded_ranks, 1);
+            ranks = folded_ranks;
         }
     return has_time ? numbers_sum(ns / ranks, 1) : WIDE_MAX;
 }
@@ -106,7 +106,9 @@ static bool gather_uses(struct forest *forest, struct profile *profile, enum row
 {
     const struct schema *schema = profile->schemas[kind];
     const struct column *stack = column_with_role(schema, ROLE_STACK);
-    int64_t folded_ranks = profile_folded_ranks(profile);
+    const struct rank_row *others =
+        profile_find(profile, ROWS_RANKS, &(struct rank_row){.rank = OTHER_RANKS});
+    int64_t folded_ranks = others && others->folded > 0 ? others->folded : 1;
     for (size_t index = 0; stack && index < profile->sets[kind].count; index++) {
         const void *row = profile_row(profile, kind, index);
         if (!column_is_known(stack, row))
