@@ -208,7 +208,10 @@ int cost_site_order(const struct cost *a, const struct cost *b)
         order = name_order(home_of(a), home_of(b));
     if (order || a->place.function || a->place.file)
         return order;
-    return name_order(a->place.module_name, b->place.module_name);
+    /* A site has its address, and its main caller may differ between runs. */
+    order = name_order(a->place.offset == UNKNOWN ? a->place.under : NULL,
+                       b->place.offset == UNKNOWN ? b->place.under : NULL);
+    return order ? order : name_order(a->place.module_name, b->place.module_name);
 }
 
 static int by_site_and_line(const void *left, const void *right)

@@ -23,12 +23,11 @@ struct division {
     size_t rank_count;
 };
 
-static void list_ranks(const struct diagnosis *diagnosis, const struct waits *site,
-                       struct division *division)
+static void list_ranks(const struct waits *site, struct division *division, struct arena *arena)
 {
     for (struct wait *wait = site->items; wait < site->items + site->count; wait++) {
         if (wait == site->items || wait->load != wait[-1].load)
-            ARENA_APPEND(diagnosis->arena, division->ranks, division->rank_count,
+            ARENA_APPEND(arena, division->ranks, division->rank_count,
                          (struct rank_part){.waits = {wait, 0}});
         if (division->rank_count)
             division->ranks[division->rank_count - 1].waits.count++;
@@ -37,17 +36,14 @@ static void list_ranks(const struct diagnosis *diagnosis, const struct waits *si
 
 /* The times are of one rank, also where the load stands for many. */
 static void time_routes(const struct diagnosis *diagnosis, const struct division *division,
-                        struct rank_part *rank)
+                        struct rank_part *rank, struct arena *arena)
 {
     const struct load *load = rank->waits.items->load;
-    struct arena scratch = {0};
     struct routes own = routes_to_site(&diagnosis->analysis->routes, SITE_MPI, division->site,
-                                       load->row->rank, &scratch);
+                                       load->row->rank, arena);
     for (size_t index = 0; index < own.count; index++)
         rank->time_ns[routes_find(&division->routes, &own.items[index])] +=
             (double)own.items[index].time_ns / load->ranks;
-    diagnosis->arena->out_of_memory |= scratch.out_of_memory;
-    arena_release(&scratch);
 }
 
 /* What every rank spends on a route is more likely transfer, so waiting goes by the time beyond
@@ -135,15 +131,16 @@ static void add_route(struct builder *builder, const struct division *division, 
 static void add_site(struct builder *builder, const struct waits *site)
 {
     const struct diagnosis *diagnosis = builder->diagnosis;
+    struct arena scratch = {0};
     struct division division = {.site = site->items->site};
-    division.routes = routes_to_site(&diagnosis->analysis->routes, SITE_MPI, division.site, UNKNOWN,
-                                     diagnosis->arena);
+    division.routes =
+        routes_to_site(&diagnosis->analysis->routes, SITE_MPI, division.site, UNKNOWN, &scratch);
     bool has_several = division.routes.count > 1;
     division.routes.count = min_u64(division.routes.count, MOST_ROUTES);
-    list_ranks(diagnosis, site, &division);
+    list_ranks(site, &division, &scratch);
     double least_ns[MOST_ROUTES + 1] = {0};
     for (size_t rank = 0; has_several && rank < division.rank_count; rank++) {
-        time_routes(diagnosis, &division, &division.ranks[rank]);
+        time_routes(diagnosis, &division, &division.ranks[rank], &scratch);
         for (size_t route = 0; route <= division.routes.count; route++)
             least_ns[route] =
                 fmin(rank ? least_ns[route] : INFINITY, division.ranks[rank].time_ns[route]);
@@ -152,6 +149,8 @@ static void add_site(struct builder *builder, const struct waits *site)
         share_out(&division, least_ns, &division.ranks[rank]);
     for (size_t route = 0; route <= division.routes.count; route++)
         add_route(builder, &division, route);
+    diagnosis->arena->out_of_memory |= scratch.out_of_memory;
+    arena_release(&scratch);
 }
 
 struct waits own_waits_gather(const struct diagnosis *diagnosis)

@@ -37,6 +37,13 @@ static bool find_closures(char *name, char **first, char **last)
     return before && starts_closure(before) && text_starts_with(part, "operator()");
 }
 
+static bool is_call_operator(const char *start, const char *parenthesis)
+{
+    size_t length = strlen("operator");
+    return (size_t)(parenthesis - start) >= length &&
+           text_starts_with(parenthesis - length, "operator()");
+}
+
 /* A mangled local name has its function's parameters, and a template's return type too. */
 static const char *without_types(char *function)
 {
@@ -45,7 +52,8 @@ static const char *without_types(char *function)
     for (char *next = function; *next; next++) {
         if (depth == 0 && *next == ':')
             parameters = NULL;
-        else if (depth == 0 && *next == '(' && next > start && next[-1] != ':')
+        else if (depth == 0 && *next == '(' && next > start && next[-1] != ':' &&
+                 !is_call_operator(start, next))
             parameters = next;
         else if (depth == 0 && *next == ' ' && !parameters)
             start = next + 1;

@@ -142,24 +142,52 @@ def with_solver(job: Job, build: Builder, folder: str, stripped: bool) -> Path:
     return Path(build(USER, OPEN_MPI, f"-L{built.parent}", "-lsolver"))
 
 
-def test_every_kind_of_finding_in_a_stripped_library(job: Job, build: Builder) -> None:
+def assert_found_in_stripped_library(job: Job, build: Builder, mode: str,
+                                     *flaws: Tuple[str, str, str]) -> Row:
     program = with_solver(job, build, "apps/solver/1.2/lib", stripped=True)
-    job.preloaded(*OPEN_MPI.launch(1), "--bind-to", "none", program, "all")
+    job.preloaded(*OPEN_MPI.launch(1), "--bind-to", "none", program, mode)
     report, _ = report_of(job)
-    for marker, entry in [("load", "solver_load"), ("threads", "solver_for_each_thread"),
-                          ("save", "solver_save"), ("pause", "solver_pause")]:
+    for kind, marker, entry in flaws:
         place = at(USER, marker, "main", entry)
-        assert any(words(place) in finding["text"] and place.items() <= finding.items()
-                   for finding in report["findings"]), [each["text"] for each in report["findings"]]
+        assert words(place) in only(report["findings"], kind=kind, **place)["text"]
+    assert not re.findall(r".*libsolver\S*\+0x.*", shown(job, "report", "--all"))
+    return report
+
+
+def test_start_up_and_threads_in_a_stripped_library(job: Job, build: Builder) -> None:
+    report = assert_found_in_stripped_library(
+        job, build, "work", ("slow_startup", "load", "solver_load"),
+        ("openmp_imbalance", "threads", "solver_for_each_thread"))
     cause = only(report["findings"], kind="openmp_imbalance")["cause"]
     assert {**at(USER, "kernel", "kernel"), "thread": 1}.items() <= cause.items()
-    assert annotated(job, at(USER, "threads", "main"))["openmp_wait_s"] > 0.1
-    assert annotated(job, at(USER, "save", "main"))["io_s"] == \
-        pytest.approx(only(report["io"]["sites"], name="pwrite")["time_s"], rel=0.05)
+    assert annotated(job, at(USER, "threads", "main"))["openmp_wait_s"] == \
+        only(report["openmp"]["constructs"], kind="parallel")["wait_s"]
     # The static function that did the work lies beside exported ones, and takes no name of theirs.
     hottest = report["command"]["startup_functions"][0]
     assert (hottest["function"], hottest["under"]) == (None, "solver_load")
-    assert not re.findall(r".*libsolver\S*\+0x.*", shown(job, "report", "--all"))
+
+
+def test_files_and_sleep_in_a_stripped_library(job: Job, build: Builder) -> None:
+    report = assert_found_in_stripped_library(job, build, "rest", ("file_io", "save", "solver_save"),
+                                              ("blocked", "pause", "solver_pause"))
+    assert annotated(job, at(USER, "save", "main"))["io_s"] == \
+        pytest.approx(sum(only(report["io"]["sites"], name=name, before_init_s=0)["time_s"]
+                          for name in ("open", "pwrite")))
+
+
+@wide
+@pytest.mark.parametrize("env", [None, CLANG], ids=["gcc", "clang"])
+@pytest.mark.parametrize("flag", ["-g", "-g0"])
+def test_a_library_that_is_linked_statically(job: Job, build: Builder, env: Any, flag: str) -> None:
+    library = build(SOLVER, OPEN_MPI, "-c", "-fopenmp", flag,
+                    f"-fdebug-prefix-map={PROGRAMS}/libraries=/builder/solver", env=env,
+                    name="solver.o")
+    job.preloaded(*OPEN_MPI.launch(2), build(USER, OPEN_MPI, str(library), "-fopenmp", env=env),
+                  "steps")
+    report, first_screen = report_of(job)
+    step = at(USER, "step", "main", "solver_step")
+    assert step.items() <= only(waits(report), **step)["cause"].items()
+    assert words(step) in first_screen
 
 
 def test_the_user_says_whose_code_is_whose(job: Job, build: Builder) -> None:
@@ -171,7 +199,7 @@ def test_the_user_says_whose_code_is_whose(job: Job, build: Builder) -> None:
         return words(waits(report_of(job, *options)[0])[0]["cause"])
 
     told = job.run(job.mpiprof, "run", "--own-code", " ./env/ ,\r\nnothing here", *OPEN_MPI.launch(2),
-                   "--wdir", "/", program)
+                   "--wdir", "/", program, "steps")
     assert '"nothing here" (--own-code) matches no code' in " ".join(told.stderr.split())
     assert cause() == words(sweep)
     assert cause("--own-code", "solver_user") == words(step)

@@ -48,14 +48,18 @@ static const struct call_path *add_frame(struct code *code, const struct call_pa
                                          struct code_function function,
                                          const struct frame_row *frame, bool inlined)
 {
-    if (function.module) {
-        function.under = function.name ? NULL : nearest_name(caller);
-        function.origin =
+    function.under = function.name || !function.module ? NULL : nearest_name(caller);
+    size_t count = code->functions.count;
+    struct code_function *listed = catalogue_item(&code->functions, &function);
+    if (!listed)
+        return NULL;
+    if (code->functions.count > count && function.module) {
+        listed->origin =
             owners_origin_of(&code->owners, function.module,
                              function.file ? function.file : frame->file, function.name);
-        function.is_library = function.origin != ORIGIN_OWN || function.under;
+        listed->is_library = listed->origin != ORIGIN_OWN || function.under;
     }
-    return extend(code, caller, &function, frame, inlined);
+    return extend(code, caller, listed, frame, inlined);
 }
 
 /* A place that the debug information does not cover has no frames, and may have a name. */

@@ -43,7 +43,7 @@ void solver_for_each_thread(void (*kernel)(int thread))
 void solver_save(int file)
 {
     static char block[1 << 20];
-    for (int turn = 0; turn < 1000 && pwrite(file, block, sizeof block, 0) > 0; turn++) {
+    for (int turn = 0; turn < 500 && pwrite(file, block, sizeof block, 0) > 0; turn++) {
     }
 }
 

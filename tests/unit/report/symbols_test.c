@@ -1,5 +1,6 @@
 #include "report/base/template_arguments.h"
 #include "report/symbols/demangle.h"
+#include "report/symbols/lambdas.h"
 #include "report/symbols/locate.h"
 #include "tests/unit/report/example.h"
 #include "tests/unit/unit.h"
@@ -16,6 +17,35 @@ static bool demangles(const char *linked, const char *expected)
     bool is_right = name && strcmp(name, expected) == 0;
     free(name);
     return is_right;
+}
+
+TEST(a_lambda_is_named_after_where_it_was_written)
+{
+    static const struct {
+        const char *spelled;
+        int line;
+        const char *name;
+    } cases[] = {
+        {"main::{unnamed#1}::operator()", 12, "lambda at line 12 in main"},
+        {"main::$_1::operator()", 0, "lambda 2 in main"},
+        {"Grid::relax(int) const::{lambda(int)#3}::operator()", 0, "lambda 3 in Grid::relax"},
+        {"(anonymous namespace)::f()::{lambda(auto:1)#1}::operator()<int>", 0,
+         "lambda 1 in (anonymous namespace)::f"},
+        {"void f<int>(g()::{lambda()#4})::{lambda()#1}::operator()() "
+         "const::{lambda()#2}::operator()",
+         0, "lambda 2 in f<>"},
+        {"Solver::operator()(int)::{lambda()#1}::operator()", 7,
+         "lambda at line 7 in Solver::operator()"},
+        {"{lambda()#1}::operator()", 3, "lambda at line 3"},
+        {"Functor::operator()", 3, "Functor::operator()"},
+        {"Each<main::{lambda()#1}>::operator()", 3, "Each<main::{lambda()#1}>::operator()"},
+    };
+    for (size_t index = 0; index < COUNT_OF(cases); index++) {
+        char *name = name_if_lambda(strdup(cases[index].spelled), cases[index].line);
+        REQUIRE(name);
+        CU_ASSERT_STRING_EQUAL(name, cases[index].name);
+        free(name);
+    }
 }
 
 TEST(names_read_as_the_programmer_wrote_them)
