@@ -3,6 +3,9 @@
 #include "common/base/system_library.h"
 #include "common/base/text.h"
 #include "common/profile/rows/job_rows.h"
+#include "common/sources/mpi/rows.h"
+#include "common/sources/samples/stacks.h"
+#include "report/base/figures.h"
 #include "report/base/phrases.h"
 
 #include <fnmatch.h>
@@ -146,14 +149,42 @@ const struct code_list_entry *code_lists_match(const struct code_lists *lists, c
     return best;
 }
 
+static void add_time(const struct profile *profile, const char *module, wide_int time_ns,
+                     wide_int *sums_ns)
+{
+    const struct module_row *first = profile->sets[ROWS_MODULES].rows;
+    const struct module_row *row =
+        module ? profile_find(profile, ROWS_MODULES, &(struct module_row){.module = module}) : NULL;
+    if (row && !is_system_library(row->path))
+        figure_add(&sums_ns[row - first], figure_max(time_ns, 1));
+}
+
+/* Those that the run's stacks and sites are in most, and not the many that only start MPI. */
 static void list_modules(const struct profile *profile, char *text, size_t size)
 {
     enum { MOST_LISTED = 6, NAME_COLUMNS = 30 };
-    size_t count = 0;
-    FOR_EACH_ROW (module_row, module, profile, ROWS_MODULES)
-        if (!is_system_library(module->path) && count++ < MOST_LISTED)
-            text_append(text, size, "%s%s", count == 1 ? ", such as " : ", ",
-                        phrase_keep_start(text_base_name(module->path), NAME_COLUMNS).text);
+    const struct module_row *modules = profile->sets[ROWS_MODULES].rows;
+    size_t count = profile->sets[ROWS_MODULES].count;
+    wide_int *sums_ns = calloc(count + 1, sizeof *sums_ns);
+    if (!sums_ns)
+        return;
+    FOR_EACH_ROW (mpi_call_row, call, profile, ROWS_MPI_CALLS)
+        add_time(profile, call->module, call->time_ns, sums_ns);
+    FOR_EACH_ROW (sample_row, sample, profile, ROWS_SAMPLES)
+        for (const struct stack_row *row = stack_find(profile, sample->stack); row;
+             row = stack_find(profile, row->caller))
+            add_time(profile, row->module, sample->time_ns, sums_ns);
+    for (int listed = 0; listed < MOST_LISTED; listed++) {
+        size_t most = count;
+        for (size_t index = 0; index < count; index++)
+            most = sums_ns[index] > sums_ns[most] ? index : most;
+        if (most == count)
+            break;
+        sums_ns[most] = 0;
+        text_append(text, size, "%s%s", listed ? ", " : ", such as ",
+                    phrase_keep_start(text_base_name(modules[most].path), NAME_COLUMNS).text);
+    }
+    free(sums_ns);
 }
 
 bool code_lists_describe_unmatched(const struct code_lists *lists, const struct profile *profile,

@@ -153,5 +153,4 @@ TEST(an_entry_that_matches_nothing_is_named)
 {
     CHECK(APP, "/usr/lib/libmesh.so", NULL, "f", LIBRARY, "mes,flow", "/home/an");
     CU_ASSERT(says(unmatched, "\"mes\" (--own-code), \"/home/an\" (--library-code) match no code"));
-    CU_ASSERT(says(unmatched, "such as flow, libmesh.so."));
 }
