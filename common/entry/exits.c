@@ -2,7 +2,7 @@
  * them. */
 #include "common/core/process/recovery.h"
 #include "common/entry/next_definition.h"
-#include "common/sources/last_stacks/own_stack.h"
+#include "common/sources/last_stacks/note.h"
 
 #undef NDEBUG /* which hides __assert_fail() */
 #include <assert.h>

@@ -4,7 +4,7 @@
 #include "common/core/process.h"
 #include "common/core/source.h"
 #include "common/profile/registry.h"
-#include "common/sources/last_stacks/own_stack.h"
+#include "common/sources/last_stacks/note.h"
 #include "libmpiprof/backend/freed_receives.h"
 #include "libmpiprof/backend/membership.h"
 #include "libmpiprof/backend/merge/gather.h"

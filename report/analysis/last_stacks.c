@@ -91,8 +91,10 @@ static void add_to_tree(struct stack_tree *tree, struct catalogue *nodes, struct
     size_t inner = moves ? count_passing_frames(frames) : 0;
     const struct stack_node *caller =
         frames->count && !frames->is_whole ? add_call(nodes, NULL, &gap, false, row) : NULL;
+    /* A line repeats in a recursion, and in the functions that a compiler makes of a region. */
     for (size_t index = frames->count; index-- > inner;)
-        caller = add_call(nodes, caller, frames->lines[index], moves && index == inner, row);
+        if (index == inner || frames->lines[index] != frames->lines[index - 1])
+            caller = add_call(nodes, caller, frames->lines[index], moves && index == inner, row);
     struct stack_node *group = catalogue_item(
         nodes, &(struct stack_node){caller, .activity = stack->activity, .is_old = row->is_old,
                                     .detail = row->detail, .age_ns = UNKNOWN, .example = stack});

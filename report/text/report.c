@@ -12,6 +12,7 @@ bool text_report_write(const struct analysis *analysis, struct text_options opti
     struct page page = page_open(stream, options);
     if (analysis->comparison.whole) {
         text_selection_header(&page, analysis);
+        text_last_stacks(&page, analysis, LONG_TABLE_ROWS);
     } else {
         text_first_screen(&page, analysis);
         text_other_findings(&page, analysis, text_room_for_findings(analysis));

@@ -14,7 +14,7 @@ from harness import OPEN_MPI, PROGRAMS, line_of, only, output_of
 STUCK = "rescue/stuck.c"
 LOCKS = "rescue/crossed_locks.c"
 ABORTS = "rescue/aborts.cc"
-PETSC = "rescue/petsc_norm.c"
+PETSC = "libraries/hung_norm.c"
 SCRIPT = "rescue/stuck.py"
 FORTRAN = "rescue/stuck.f90"
 TIME = r"for [\d.]+ \w+( to [\d.]+ \w+)?"
@@ -68,6 +68,8 @@ def test_each_way_to_be_stuck(job, build, mpi):
     assert only(report["stack_groups"], group=seen[4]["group"], rank=3)["threads"] == 2
 
     assert re.search(LOCK, flowed(job.text()))
+    one = job.run(job.mpiprof, "report", "profile.json", "--rank", "1").stdout
+    assert re.search(HALO, flowed(one)) and "inside MPI_Finalize" not in one
     sheet = job.run(job.mpiprof, "report", "profile.json", "--format", "csv").stdout
     assert [row["function"] for row in csv.DictReader(io.StringIO(sheet))
             if (row["kind"], row["rank"]) == ("stack_frame", "2")] == functions(ranks[2])
@@ -96,8 +98,9 @@ def test_threads_that_deadlock(job, build, omp, policy):
     program = build(LOCKS, omp.compiler, "-fopenmp")
     with started(job, program, LD_PRELOAD=job.libompprof,
                  **{**omp.variables, "OMP_WAIT_POLICY": policy}):
-        status_with(job, rf"thread 0: main .* > {call('deposit', 'deposit', LOCKS)}, waiting in Op",
-                    rf"thread \d: .*{call('withdraw', 'withdraw', LOCKS)}, waiting in OpenMP",
+        status_with(job, r"threads 0-3: main \(crossed_locks.c:\d+\) thread",
+                    rf"thread 0: [^,]*{call('deposit', 'deposit', LOCKS)}, waiting in OpenMP",
+                    rf"thread \d: [^,]*{call('withdraw', 'withdraw', LOCKS)}, waiting in OpenMP",
                     r"threads \d(-|, )\d: [^>]*crossed_locks.c:\d+\), waiting in OpenMP")
         report = killed(job)
     assert functions(report["ranks"][0])[0] == "deposit"
@@ -123,7 +126,8 @@ def test_fortran(job, build, mpi, rate):
 
 
 def test_a_library_is_folded_into_the_call_of_it(job, build):
-    program = build(PETSC, OPEN_MPI, *output_of("pkg-config", "--cflags", "--libs", "petsc").split())
+    flags = output_of("pkg-config", "--cflags", "--libs", "petsc").split()
+    program = build(PETSC, OPEN_MPI, *flags)
     residual = call("residual", "norm", PETSC)
     with started(job, job.mpiprof, "run", *OPEN_MPI.launch(2), program):
         shown = status_with(

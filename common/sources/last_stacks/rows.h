@@ -23,6 +23,26 @@
 #define ACTIVITY_CONSTANT(activity, ...) LAST_##activity,
 enum last_activity { LAST_ACTIVITIES(ACTIVITY_CONSTANT) LAST_ACTIVITY_COUNT };
 
+/* Of a thread in a ledger's or a sample's state, unless it proves to be asleep. */
+static inline enum last_activity activity_in_state(int state)
+{
+    switch (state) {
+    case THREAD_MPI:
+        return LAST_MPI;
+    case THREAD_OPENMP_WAIT:
+    case THREAD_OPENMP_OVERHEAD:
+        return LAST_OPENMP;
+    case THREAD_IO:
+        return LAST_IO;
+    case THREAD_OFFLOAD:
+        return LAST_OFFLOAD;
+    case THREAD_IDLE:
+        return LAST_IDLE;
+    default:
+        return LAST_COMPUTE;
+    }
+}
+
 static inline bool activity_is_final(int activity)
 {
     return activity == LAST_EXIT || activity == LAST_ABORT;
@@ -84,6 +104,7 @@ struct snapshot {
     uint64_t held_ticks; /* the latest real time at which it was true; 0 if it is not to be used */
     uint64_t checksum;   /* of the rest, up to the last frame */
     struct thread_position position;
+    uint64_t opened_by; /* of an OpenMP worker: the stack that opened its region, or NO_STACK */
     uint16_t activity;
     uint16_t reason;
     uint16_t is_complete;

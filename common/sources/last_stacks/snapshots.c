@@ -1,6 +1,7 @@
 #include "common/sources/last_stacks/snapshots.h"
 
 #include "common/core/state_file.h"
+#include "common/sources/openmp/source.h"
 
 static void set_held(struct snapshot *snapshot, uint64_t ticks)
 {
@@ -45,6 +46,7 @@ bool snapshot_write(struct snapshot_writer *writer, const struct thread *thread,
     struct snapshot *snapshot = writer->latest == first ? first + 1 : first;
     set_held(snapshot, 0);
     snapshot->position = sighting->position;
+    snapshot->opened_by = openmp_opened_by(thread).stack;
     snapshot->activity = (uint16_t)sighting->activity;
     snapshot->reason = (uint16_t)sighting->reason;
     copy_frames(snapshot, sighting->stack);
@@ -72,23 +74,4 @@ void snapshots_withdraw(struct snapshot_writer *writer)
     for (size_t index = 0; writer->latest && index < COUNT_OF(writer->record->snapshots); index++)
         set_held(&writer->record->snapshots[index], 0);
     writer->latest = NULL;
-}
-
-enum last_activity activity_in_state(int state)
-{
-    switch (state) {
-    case THREAD_MPI:
-        return LAST_MPI;
-    case THREAD_OPENMP_WAIT:
-    case THREAD_OPENMP_OVERHEAD:
-        return LAST_OPENMP;
-    case THREAD_IO:
-        return LAST_IO;
-    case THREAD_OFFLOAD:
-        return LAST_OFFLOAD;
-    case THREAD_IDLE:
-        return LAST_IDLE;
-    default:
-        return LAST_COMPUTE;
-    }
 }

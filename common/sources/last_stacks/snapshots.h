@@ -63,7 +63,4 @@ void snapshots_close(struct snapshot_writer *writer, uint64_t held_ticks);
 
 void snapshots_withdraw(struct snapshot_writer *writer);
 
-/* Of a thread that is on a CPU in a state that a sample can find. */
-enum last_activity activity_in_state(int state);
-
 #endif

@@ -1,6 +1,6 @@
 /* Keeps each thread's latest call stack in the state file, for a job that hangs or dies. */
 #include "common/core/source.h"
-#include "common/sources/last_stacks/own_stack.h"
+#include "common/sources/last_stacks/note.h"
 #include "common/sources/last_stacks/snapshots.h"
 #include "common/sources/mpi/source.h"
 

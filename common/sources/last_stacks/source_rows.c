@@ -104,13 +104,26 @@ static int64_t add_frame(struct state_reader *reader, int64_t caller, struct pla
     return row.stack;
 }
 
-/* The frames come innermost first. */
-static int64_t add_stack(struct state_reader *reader, const struct place *frames, size_t count,
-                         bool is_complete)
+/* A live state is not read at one instant, so the frame may be missing. */
+static int64_t find_opener(const struct state_reader *reader, uint64_t stack)
 {
-    int64_t stack = count && !is_complete ? add_frame(reader, UNKNOWN, (struct place){0}) : UNKNOWN;
-    while (count-- > 0)
-        stack = add_frame(reader, stack, frames[count]);
+    if (stack != NO_STACK)
+        FOR_EACH_RECORD (frame_record, frame, reader, RECORD_FRAME)
+            if (frame->stack == stack)
+                return (int64_t)stack;
+    return UNKNOWN;
+}
+
+/* Leaves out so many of the innermost frames. */
+static int64_t add_stack(struct state_reader *reader, const struct snapshot *snapshot, size_t inner)
+{
+    if (!snapshot->frame_count)
+        return UNKNOWN;
+    int64_t stack = find_opener(reader, snapshot->opened_by);
+    if (!snapshot->is_complete)
+        stack = add_frame(reader, stack, (struct place){0});
+    for (size_t index = snapshot->frame_count; index-- > inner;)
+        stack = add_frame(reader, stack, snapshot->frames[index]);
     return stack;
 }
 
@@ -130,8 +143,10 @@ static enum last_activity present_activity(const struct state_reader *reader,
         return LAST_POLLING;
     if (reader->process->is_stopped)
         return LAST_STOPPED;
-    if (!snapshot)
-        return LAST_UNKNOWN;
+    if (!snapshot) {
+        enum last_activity by_ledger = activity_in_state((int)thread->ledger.state);
+        return by_ledger == LAST_COMPUTE || by_ledger == LAST_MPI ? LAST_UNKNOWN : by_ledger;
+    }
     /* It was seen in a query. */
     return snapshot->activity == LAST_MPI ? LAST_COMPUTE : snapshot->activity;
 }
@@ -169,13 +184,13 @@ static void read_last_stack(struct state_reader *reader, const struct thread_rec
         row.detail = known_text(thread->last_call.label.name);
     if (snapshot && activity != LAST_IDLE) {
         size_t inner = row.detail ? count_frames_below(snapshot, thread->last_call.label.place) : 0;
-        row.stack = add_stack(reader, snapshot->frames + inner, snapshot->frame_count - inner,
-                              snapshot->is_complete);
+        row.stack = add_stack(reader, snapshot, inner);
         row.detail = activity == LAST_BLOCKED ? reasons[snapshot->reason] : row.detail;
         row.is_old = best.has_moved || best.age_ns >= OVERDUE_NS;
         row.age_ns = best.age_ns;
     } else if (is_in_mpi) {
-        row.stack = add_stack(reader, &thread->last_call.label.place, 1, false);
+        int64_t gap = add_frame(reader, UNKNOWN, (struct place){0});
+        row.stack = add_frame(reader, gap, thread->last_call.label.place);
         row.age_ns = 0;
     }
     profile_add(reader->profile, ROWS_LAST_STACKS, &row);

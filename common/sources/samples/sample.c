@@ -6,7 +6,7 @@
 #include "common/core/signal_stack.h"
 #include "common/core/thread.h"
 #include "common/sources/io/calls.h"
-#include "common/sources/last_stacks/own_stack.h"
+#include "common/sources/last_stacks/note.h"
 #include "common/sources/mpi/source.h"
 #include "common/sources/openmp/source.h"
 #include "common/sources/samples/rows.h"

@@ -3,7 +3,7 @@
 #ifndef MPIPROF_SOURCES_SLEEPS_TIMED_CALLS_H
 #define MPIPROF_SOURCES_SLEEPS_TIMED_CALLS_H
 
-#include "common/sources/last_stacks/own_stack.h"
+#include "common/sources/last_stacks/note.h"
 #include "common/sources/sleeps/rows.h"
 
 /* While this is false, a wrapper only passes its call on. */

@@ -4,7 +4,7 @@
 #define MPIPROF_BACKEND_RULES_H
 
 #include "common/core/process/recovery.h"
-#include "common/sources/last_stacks/own_stack.h"
+#include "common/sources/last_stacks/note.h"
 #include "libmpiprof/backend/membership.h"
 #include "libmpiprof/backend/partners.h"
 #include "libmpiprof/backend/rules/collective.h"

@@ -15,7 +15,7 @@ __attribute__((noinline)) void read_input(const std::string &way)
         throw std::runtime_error("no input"); // @throw
 }
 
-int main(int, char **argv)
+int main(int, char **argv) // NOLINT(bugprone-exception-escape): it is meant to
 {
     const rlimit no_core = {0, 0};
     setrlimit(RLIMIT_CORE, &no_core);

@@ -30,7 +30,7 @@ int main(void)
             deposit();
         if (thread == 1)
             withdraw();
-#pragma omp barrier /* @barrier */
+#pragma omp barrier
         calls++;
     }
     return 0;

@@ -1,7 +1,7 @@
 /* The moments at which a thread leaves its own call stack in the state file, in case it is killed.
  * The monitor does so for one that sleeps: see sleeps/watch.h. All of it is async-signal-safe. */
-#ifndef MPIPROF_SOURCES_LAST_STACKS_OWN_STACK_H
-#define MPIPROF_SOURCES_LAST_STACKS_OWN_STACK_H
+#ifndef MPIPROF_SOURCES_LAST_STACKS_NOTE_H
+#define MPIPROF_SOURCES_LAST_STACKS_NOTE_H
 
 #include "common/sources/sleeps/rows.h"
 

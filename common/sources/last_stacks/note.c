@@ -1,4 +1,4 @@
-#include "common/sources/last_stacks/own_stack.h"
+#include "common/sources/last_stacks/note.h"
 
 #include "common/base/surroundings.h"
 #include "common/core/alternate_stack.h"
