@@ -2,6 +2,7 @@
 
 #include "common/base/system_library.h"
 #include "common/profile/rows/job_rows.h"
+#include "common/sources/openmp/rows.h"
 #include "report/base/region_frame.h"
 
 #include <stdlib.h>
@@ -49,6 +50,18 @@ static void offer(struct profile *profile, wide_int *longest_ns, const char *mod
     }
 }
 
+static void name_after_regions(struct profile *profile)
+{
+    struct location_row *all = profile->sets[ROWS_LOCATIONS].rows;
+    FOR_EACH_ROW (construct_row, row, profile, ROWS_CONSTRUCTS) {
+        const struct location_row *own = location_at(profile, row->module, row->offset);
+        const struct location_row *region =
+            location_at(profile, row->region_module, row->region_offset);
+        if (own && region && !own->function && !own->under)
+            all[own - all].under = region->function ? region->function : region->under;
+    }
+}
+
 void unnamed_code_add_callers(struct profile *profile)
 {
     wide_int *longest_ns = calloc(profile->sets[ROWS_LOCATIONS].count + 1, sizeof *longest_ns);
@@ -70,4 +83,5 @@ void unnamed_code_add_callers(struct profile *profile)
     FOR_EACH_ROW (stack_row, row, profile, ROWS_STACKS)
         offer(profile, longest_ns, row->module, row->offset, row->caller, 0);
     free(longest_ns);
+    name_after_regions(profile);
 }
