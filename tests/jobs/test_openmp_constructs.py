@@ -92,7 +92,8 @@ def test_a_hot_critical_section_that_turns_slow(omp):
     run = omp.run(SOURCE, "turning_critical")
     turning = run.construct("critical", "turning", omp.body_lines(1))
     assert (turning["count"], turning["estimated"]) == (200000, True)
-    assert turning["body_s"] == pytest.approx(run.printed["inside"], rel=0.1)
+    assert (0.9 * run.printed["slow_entries"] < turning["body_s"]
+            < 1.05 * run.printed["all_entries"])
 
 
 def test_a_nestable_lock_is_held_until_its_last_release(omp):

@@ -159,18 +159,24 @@ static void hot_critical(void)
 }
 
 /* Many short holds, work outside, long holds, and last one long hold among short ones. */
+/* The other entries are quick, but a thread may lose its core inside one. */
 static void turning_critical(void)
 {
-    long inside_ns = 0;
+    long inside_ns = 0, outside_ns = 0, loop_ns = 0;
 #pragma omp parallel num_threads(1)
-    for (int entry = 0; entry < 200000; entry++) {
-        if (entry == 20000)
-            sleep_ms(400);
+    {
+        long start_ns = now_ns();
+        for (int entry = 0; entry < 200000; entry++) {
+            if (entry == 20000)
+                outside_ns = sleep_ms(400);
 #pragma omp critical // @turning
-        if ((entry >= 20000 && entry < 20064) || entry == 190000)
-            inside_ns += sleep_ms(entry == 190000 ? 200 : 5);
+            if ((entry >= 20000 && entry < 20064) || entry == 190000)
+                inside_ns += sleep_ms(entry == 190000 ? 200 : 5);
+        }
+        loop_ns = now_ns() - start_ns;
     }
-    print_ns("inside", inside_ns);
+    print_ns("slow_entries", inside_ns);
+    print_ns("all_entries", loop_ns - outside_ns);
 }
 
 static void nestable_lock(void)
