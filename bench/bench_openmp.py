@@ -11,7 +11,10 @@ TARGET_RATIOS = {
     "libgomp": {"parallel": 1.35, "barrier": 1.25},
 }
 # Where a construct costs almost nothing, a ratio says little.
-TARGET_READS = {"libgomp": {"critical": 2.0, "shared": 2.0, "task": 3.0}}
+TARGET_READS = {
+    "libomp": {"doacross": 1.0},
+    "libgomp": {"critical": 2.0, "shared": 2.0, "doacross": 1.0, "task": 3.0},
+}
 # A virtual machine's cores move between cache groups, which changes a barrier's cost severalfold.
 PAIRS_PER_ROUND = 3
 

@@ -40,13 +40,13 @@
     X(GOMP_loop_nonmonotonic_runtime_start, LOOP, 6)                                               \
     X(GOMP_loop_maybe_nonmonotonic_runtime_start, LOOP, 6)                                         \
     X(GOMP_loop_ordered_runtime_start, LOOP, 6)                                                    \
-    X(GOMP_loop_doacross_static_start, LOOP, 6)                                                    \
-    X(GOMP_loop_doacross_dynamic_start, LOOP, 6)                                                   \
-    X(GOMP_loop_doacross_guided_start, LOOP, 6)                                                    \
-    X(GOMP_loop_doacross_runtime_start, LOOP, 6)                                                   \
+    X(GOMP_loop_doacross_static_start, DOACROSS_LOOP, 6)                                           \
+    X(GOMP_loop_doacross_dynamic_start, DOACROSS_LOOP, 6)                                          \
+    X(GOMP_loop_doacross_guided_start, DOACROSS_LOOP, 6)                                           \
+    X(GOMP_loop_doacross_runtime_start, DOACROSS_LOOP, 6)                                          \
     X(GOMP_loop_start, LOOP, 9)                                                                    \
     X(GOMP_loop_ordered_start, LOOP, 9)                                                            \
-    X(GOMP_loop_doacross_start, LOOP, 8)                                                           \
+    X(GOMP_loop_doacross_start, DOACROSS_LOOP, 8)                                                  \
     X(GOMP_loop_ull_static_start, LOOP, 7)                                                         \
     X(GOMP_loop_ull_dynamic_start, LOOP, 7)                                                        \
     X(GOMP_loop_ull_guided_start, LOOP, 7)                                                         \
@@ -59,13 +59,13 @@
     X(GOMP_loop_ull_nonmonotonic_runtime_start, LOOP, 6)                                           \
     X(GOMP_loop_ull_maybe_nonmonotonic_runtime_start, LOOP, 6)                                     \
     X(GOMP_loop_ull_ordered_runtime_start, LOOP, 6)                                                \
-    X(GOMP_loop_ull_doacross_static_start, LOOP, 6)                                                \
-    X(GOMP_loop_ull_doacross_dynamic_start, LOOP, 6)                                               \
-    X(GOMP_loop_ull_doacross_guided_start, LOOP, 6)                                                \
-    X(GOMP_loop_ull_doacross_runtime_start, LOOP, 6)                                               \
+    X(GOMP_loop_ull_doacross_static_start, DOACROSS_LOOP, 6)                                       \
+    X(GOMP_loop_ull_doacross_dynamic_start, DOACROSS_LOOP, 6)                                      \
+    X(GOMP_loop_ull_doacross_guided_start, DOACROSS_LOOP, 6)                                       \
+    X(GOMP_loop_ull_doacross_runtime_start, DOACROSS_LOOP, 6)                                      \
     X(GOMP_loop_ull_start, LOOP, 10)                                                               \
     X(GOMP_loop_ull_ordered_start, LOOP, 10)                                                       \
-    X(GOMP_loop_ull_doacross_start, LOOP, 8)                                                       \
+    X(GOMP_loop_ull_doacross_start, DOACROSS_LOOP, 8)                                              \
     X(GOMP_loop_ordered_static_next, ORDERED_NEXT, 6)                                              \
     X(GOMP_loop_ordered_dynamic_next, ORDERED_NEXT, 6)                                             \
     X(GOMP_loop_ordered_guided_next, ORDERED_NEXT, 6)                                              \
@@ -110,6 +110,11 @@
     X(omp_unset_nest_lock, LOCK_END, 1)                                                            \
     X(omp_unset_nest_lock_, LOCK_END, 1)
 
+/* These have an argument for each loop of the nest: see gomp/doacross.h. */
+#define GOMP_DOACROSS_ENTRIES(X)                                                                   \
+    X(GOMP_doacross_wait, DOACROSS, 8)                                                             \
+    X(GOMP_doacross_ull_wait, DOACROSS, 8)
+
 #define GOMP_TASK_ENTRIES(X)                                                                       \
     X(GOMP_task, TASK, 10)                                                                         \
     X(GOMP_taskloop, TASKLOOP, 11)                                                                 \
@@ -121,6 +126,7 @@
     X(GOMP_taskgroup_end, TASKGROUP_END, 6)
 
 #define GOMP_ENTRIES(X)                                                                            \
-    GOMP_REGION_ENTRIES(X) GOMP_WORK_ENTRIES(X) GOMP_MUTEX_ENTRIES(X) GOMP_TASK_ENTRIES(X)
+    GOMP_REGION_ENTRIES(X)                                                                         \
+    GOMP_WORK_ENTRIES(X) GOMP_MUTEX_ENTRIES(X) GOMP_DOACROSS_ENTRIES(X) GOMP_TASK_ENTRIES(X)
 
 #endif

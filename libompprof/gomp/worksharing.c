@@ -1,4 +1,5 @@
 /* Wraps loops, sections, single and barriers. */
+#include "libompprof/gomp/doacross.h"
 #include "libompprof/gomp/wrapper.h"
 #include "libompprof/model/mutex.h"
 #include "libompprof/model/wait.h"
@@ -93,6 +94,9 @@ static void wait_for_turn(struct recorder *self)
 #define WRAP_LOOP(call)                                                                            \
     begin(CONSTRUCT_LOOP, RETURN_ADDRESS, 0);                                                      \
     call
+#define WRAP_DOACROSS_LOOP(call)                                                                   \
+    gomp_doacross_expect((uint32_t)w0);                                                            \
+    WRAP_LOOP(call)
 #define WRAP_ORDERED_NEXT(call)                                                                    \
     RECORD(wait_for_turn(self));                                                                   \
     call;                                                                                          \

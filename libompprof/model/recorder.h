@@ -60,6 +60,12 @@ struct untimed_hold {
     uint64_t coarse_at_start;
 };
 
+/* See doacross.h. */
+struct untimed_wait {
+    struct construct_record *record; /* NULL if the thread is in none */
+    uint64_t coarse_at_start;
+};
+
 /* Why a thread's constructs are not the host program's, and go unrecorded. */
 enum muting { NOT_MUTED, MUTED_FOR_DEVICE, MUTED_BETWEEN_TASKS };
 
@@ -96,6 +102,7 @@ struct recorder {
     struct hold *latest_hold;
     uint32_t open_holds;
     struct untimed_hold untimed_hold;
+    struct untimed_wait untimed_wait;
 
     struct team *_Atomic worker_of; /* which keeps that team from being reused */
     struct team_batch *team_batches;

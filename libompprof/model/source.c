@@ -185,6 +185,7 @@ static void describe_thread(struct openmp_context *context)
     struct team *team = self->worker_of;
     context->opened_by = opener_of(this_thread);
     context->is_recording = self->busy;
+    context->is_waiting = self->untimed_wait.record;
     context->is_offloading = self->muting == MUTED_FOR_DEVICE;
     context->is_idle = team && team->end_ticks != TEAM_RUNNING;
     /* Frames may move during an event. */

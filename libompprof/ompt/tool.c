@@ -9,6 +9,7 @@
 #include "libompprof/ompt/address.h"
 #include "libompprof/ompt/callbacks.h"
 #include "libompprof/ompt/devices.h"
+#include "libompprof/ompt/doacross.h"
 #include "libompprof/ompt/initial_thread.h"
 #include "libompprof/ompt/offload.h"
 #include "libompprof/plugin.h"
@@ -49,6 +50,7 @@ static void inspect_runtime(const void *runtime_function, ompt_set_callback_t se
         dladdr(runtime_function, &info) ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     locks_set_runtime(runtime);
     directive_set_runtime(runtime);
+    doacross_set_runtime(runtime);
     initial_thread_watch(runtime, set_callback);
     if (runtime)
         dlclose(runtime);

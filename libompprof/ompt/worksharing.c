@@ -4,6 +4,7 @@
 #include "libompprof/model/work.h"
 #include "libompprof/ompt/address.h"
 #include "libompprof/ompt/callbacks.h"
+#include "libompprof/ompt/doacross.h"
 
 /* OpenMP 5.0's kinds, which later headers mark as deprecated. */
 enum { BARRIER_OF_ANY_KIND = 1, BARRIER_IMPLICIT = 2 };
@@ -36,6 +37,8 @@ static void pass_work(struct recorder *self, enum construct_kind kind,
     }
     address = user_address(self, address);
     work_begin(self, kind, address, pieces, clock_ticks());
+    if (kind == CONSTRUCT_LOOP && UNLIKELY(self->top->record->count == 1))
+        doacross_wrap_waits_of(address);
 }
 
 void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,

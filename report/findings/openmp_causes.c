@@ -223,7 +223,10 @@ void explain_lock_contention(const struct loss *loss, struct finding *finding)
         SAY(finding, ", mostly while it is held in %s", phrase_place(&held).text);
         break;
     }
-    SAY(finding, ". Try moving work out of it, a reduction, or a lock for each item.");
+    SAY(finding, ". Try %s.",
+        strcmp(key->name, "ordered") == 0
+            ? "less work that must be done in order, or chunks of one, as with schedule(static, 1)"
+            : "moving work out of it, a reduction, or a lock for each item");
 }
 
 void explain_fine_tasks(const struct loss *loss, struct finding *finding)

@@ -157,7 +157,8 @@ struct task_counts {
 
 struct mutex_counts {
     uint64_t unblamed_ticks; /* waiting that no holder is charged with yet */
-    struct timing holds;     /* these two choose the holds to time, while it has one user */
+    /* These choose the holds to time while it has one user, or the waits of a doacross loop. */
+    struct timing holds;
     struct sampled_timing hold_sampled_timing;
 };
 

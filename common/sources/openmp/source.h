@@ -8,6 +8,7 @@ struct openmp_context {
     bool is_recording;  /* the tool is in the middle of an event */
     bool is_idle;       /* its region has ended, which its ledger does not know yet */
     bool is_offloading; /* it drives a device or runs a kernel, whatever its ledger says */
+    bool is_waiting;    /* in a wait that is not timed, and so unknown to its ledger */
     struct place region;
     struct frame_record opened_by; /* on a worker */
 };

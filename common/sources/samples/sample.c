@@ -41,6 +41,8 @@ static enum sample_state state_by_ledger(const struct openmp_context *openmp,
         return SAMPLE_OFFLOAD;
     if (openmp->is_idle)
         return SAMPLE_IDLE;
+    if (openmp->is_waiting)
+        return SAMPLE_OPENMP_WAIT;
     enum sample_state state =
         this_thread ? (enum sample_state)this_thread->record->ledger.state : SAMPLE_USEFUL;
     if (state == SAMPLE_USEFUL && io_is_in_call(registers->values[REGISTER_SP]))
