@@ -72,7 +72,6 @@ struct mpi_library {
     struct fortran_binding *fortran; /* by symbol number */
     void *(*find_data)(const char *name);
     void (*stop_wrapping)(void); /* sends all later calls straight to the MPI */
-    bool (*has_restarted)(void); /* whether one of those was to start it again */
     void (*reroute)(enum routing from, enum routing to); /* does nothing unless it is `from` */
     char hidden[300]; /* says which calls cannot be seen; "" if all can */
 };

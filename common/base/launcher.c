@@ -74,6 +74,17 @@ bool launcher_rank(int *rank, int *ranks)
     return *rank >= 0 && *rank < *ranks;
 }
 
+bool launcher_has_one_host(void)
+{
+    static const char *const local_names[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"};
+    const char *local_ranks = first_set(local_names, COUNT_OF(local_names));
+    const char *hosts = getenv("SLURM_STEP_NUM_NODES");
+    int rank, ranks;
+    if (local_ranks)
+        return launcher_rank(&rank, &ranks) && strtol(local_ranks, NULL, 10) == ranks;
+    return hosts && strcmp(hosts, "1") == 0;
+}
+
 /* Hydra puts no name in the environment. But each host's proxy, which made the rank's PMI socket,
  * has the launcher's address and the number of the job on its command line. */
 static void append_hydra_job(char *name, size_t size)

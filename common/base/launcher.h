@@ -22,6 +22,9 @@ bool launcher_started_this_process(void) CORE_SYMBOL(launcher_started_this_proce
 /* Sets both, or returns false if the launcher does not give both. */
 bool launcher_rank(int *rank, int *ranks) CORE_SYMBOL(launcher_rank);
 
+/* True only if the launcher says that all ranks are on this host. */
+bool launcher_has_one_host(void) CORE_SYMBOL(launcher_has_one_host);
+
 /* A name that the ranks of one MPI job share on all hosts, and that jobs running at the same time
  * do not; "" under an unknown launcher. */
 void launcher_name_job(char *name, size_t size) CORE_SYMBOL(launcher_name_job);

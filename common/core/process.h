@@ -60,6 +60,9 @@ bool process_write_report(struct profile *profile) CORE_SYMBOL(process_write_rep
 /* Removes the state file if the counts in it were reported. */
 void process_finish(bool reported) CORE_SYMBOL(process_finish);
 
+/* In its place, if a rank that ends later is to write the report. */
+void process_finish_early(bool keeps_state_file) CORE_SYMBOL(process_finish_early);
+
 /* Call as a finalize of MPI returns. */
 void process_leave_finalize(void) CORE_SYMBOL(process_leave_finalize);
 

@@ -13,13 +13,10 @@
 #include "libmpiprof/backend/wrappers.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Not in the mpi.h of an MPI-3 library, which the back end may have been built with. */
 typedef int pset_group_function(abi_session, const char *, MPI_Group *);
-typedef int session_init_function(MPI_Info, MPI_Errhandler, abi_session *);
-typedef int session_finalize_function(abi_session *);
 
 static struct {
     atomic_bool begun;
@@ -31,8 +28,6 @@ static struct {
     MPI_Group processes;
     struct call *finalize; /* while it is being timed */
     struct profile profile;
-    abi_session own_session; /* keeps MPI open, for a merge at exit */
-    pid_t pid;
 } mpi;
 
 /* The first line of the library's description of itself, with single spaces. */
@@ -77,17 +72,12 @@ static void take_profile(void)
 }
 
 /* `comm` holds the ranks that take part, or is null if they cannot meet. */
-static void merge(MPI_Comm comm)
-{
-    gather_and_report(&mpi.profile, comm);
-    if (comm != MPI_COMM_NULL)
-        REAL(Comm_free)(&comm);
-}
-
 static void report(MPI_Comm comm)
 {
     take_profile();
-    merge(comm);
+    gather_and_report(&mpi.profile, comm);
+    if (comm != MPI_COMM_NULL)
+        REAL(Comm_free)(&comm);
 }
 
 static void report_for_world(void)
@@ -152,49 +142,18 @@ static void begin_session(abi_session session, uint64_t start_ticks)
     errno = program_errno;
 }
 
-/* A rank whose failure ends the job waits for no other, as they may be waiting for it. Hydra lets
- * the others go on unless the rank has a session open, so ours must then be closed. */
-static bool failure_ends_job(void)
-{
-    return !getenv("MPI_LOCALNRANKS") || mpi_library.has_restarted();
-}
-
-static void merge_at_exit(int status, void *unused)
-{
-    (void)unused;
-    if (getpid() != mpi.pid || (status != 0 && failure_ends_job()))
-        return;
-    pset_group_function *group_of = mpi_library.pmpi[FUNCTION_Group_from_session_pset];
-    session_finalize_function *finalize = mpi_library.pmpi[FUNCTION_Session_finalize];
-    MPI_Group processes;
-    if (group_of(mpi.own_session, "mpi://WORLD", &processes) == MPI_SUCCESS) {
-        merge(roll_call_assemble_sessions(processes));
-        REAL(Group_free)(&processes);
-    }
-    finalize(&mpi.own_session);
-}
-
-static bool put_off_merge(void)
-{
-    session_init_function *init = mpi_library.pmpi[FUNCTION_Session_init];
-    if (on_exit(merge_at_exit, NULL) != 0 ||
-        init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &mpi.own_session) != MPI_SUCCESS)
-        return false;
-    mpi.pid = getpid();
-    return true;
-}
-
 static void report_for_sessions(void)
 {
     int program_errno = errno;
     process_end_run();
     enum sessions_end end = roll_call_end_sessions();
-    if (end == SESSIONS_CANNOT_MEET)
-        report(MPI_COMM_NULL);
-    else if (end == SESSIONS_END_APART && put_off_merge())
+    if (end == SESSIONS_END_APART) {
         take_profile();
-    else
-        report(roll_call_assemble_sessions(mpi.processes));
+        gather_through_folder(&mpi.profile);
+    } else {
+        report(end == SESSIONS_END_TOGETHER ? roll_call_assemble_sessions(mpi.processes)
+                                            : MPI_COMM_NULL);
+    }
     errno = program_errno;
 }
 

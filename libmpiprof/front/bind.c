@@ -35,7 +35,6 @@ static struct {
     _Atomic bool reported;
     struct mpi_library library;
     struct fortran_binding fortran[COUNT_OF(symbols)];
-    _Atomic bool has_restarted;
 } front;
 
 /* Guards the stores to stub_targets. */
@@ -77,16 +76,10 @@ static void stop_wrapping(void)
         stub_targets[number] = unbound;
 }
 
-static bool has_restarted(void)
-{
-    return front.has_restarted;
-}
-
 static void attach(void)
 {
     front.library.fortran = front.fortran;
     front.library.stop_wrapping = stop_wrapping;
-    front.library.has_restarted = has_restarted;
     front.library.reroute = reroute;
     const struct mpi_backend *backend =
         attach_backend(&front.library, lookup_anywhere("PMPI_Finalize"));
@@ -130,8 +123,6 @@ static void *choose_target(uint32_t number, void *next)
     const struct symbol *symbol = &symbols[number];
     pthread_once(&front.once, attach);
     const struct mpi_backend *backend = front.backend;
-    if (front.reported && starts_mpi(symbol))
-        front.has_restarted = true;
     if (front.reported && starts_mpi(symbol) && symbol->entry == ENTRY_C)
         message_for_job("%s came after the profile had ended, so the rest of the job runs "
                         "unprofiled.",

@@ -5,7 +5,7 @@ import pytest
 
 pytest.register_assert_rewrite("expectations")
 
-from harness import MPICH, OPEN_MPI, Builder, Job, Mpi  # noqa: E402
+from harness import MPICH, OPEN_MPI, SOURCE_ROOT, Builder, Job, Mpi  # noqa: E402
 from openmp import RUNTIMES, OpenMp  # noqa: E402
 from slurm import Slurm, cluster  # noqa: E402
 
@@ -79,6 +79,14 @@ def build_tree(prefix):
 @pytest.fixture(scope="session")
 def build(tmp_path_factory):
     return Builder(tmp_path_factory.mktemp("programs"))
+
+
+@pytest.fixture
+def current_mpich():
+    folder = SOURCE_ROOT / "build" / "mpich"
+    if not (folder / "bin" / "mpicc").exists():
+        pytest.skip("there is no current MPICH: tests/run installs one if it finds micromamba")
+    return folder
 
 
 @pytest.fixture

@@ -6,20 +6,11 @@ import shutil
 
 import pytest
 
-from harness import (MPICH, OPEN_MPI, SOURCE_ROOT, Mpi, by_name, exported_symbols, line_of, only,
-                     output_of)
+from harness import MPICH, OPEN_MPI, Mpi, by_name, exported_symbols, line_of, only, output_of
 from ways_in import link_flags
 
 SHARED = ("-shared", "-fPIC")
 FOREIGN_USER = "tools/foreign_user.c"
-
-
-@pytest.fixture
-def current_mpich():
-    folder = SOURCE_ROOT / "build" / "mpich"
-    if not (folder / "bin" / "mpicc").exists():
-        pytest.skip("there is no current MPICH: tests/run installs one if it finds micromamba")
-    return folder
 
 
 def library_of(build, mpi):

@@ -76,14 +76,16 @@ def test_sessions_alone(job, build, mpi):
     assert by_name(report, "calls")["Session_finalize"] == 4
 
 
-def test_a_rank_opens_another_session_while_the_other_waits(job, build, mpi):
-    require_function(mpi, "Session_init")
-    outcome = job.preloaded(*mpi.launch(2), build("mpi/reopened_session.c", mpi, "-DHAS_MPI_4"))
+def test_ranks_that_ended_apart_meet_in_another_session(job, build, current_mpich):
+    """MPICH 4.0 and Open MPI 5.0 cannot start again, with or without the profiler."""
+    program = build("mpi/reopened_session.c", "gcc", "-DHAS_MPI_4", f"-I{current_mpich}/include",
+                    f"-L{current_mpich}/lib", f"-Wl,-rpath,{current_mpich}/lib", "-lmpi")
+    outcome = job.preloaded(current_mpich / "bin/mpiexec", "-n", 2, program)
     (warning,) = outcome.warnings
     assert "MPI_Session_init came after the profile had ended" in warning
     report = job.report()
     assert (report["job"]["end"], report["job"]["missing_ranks"]) == ("finalize", [])
-    assert by_name(report, "calls")["Barrier"] == 1
+    assert by_name(report, "calls")["Barrier"] == 2
     assert (job.files(), job.state_files()) == (["profile.json", "profile.txt"], [])
 
 
@@ -94,6 +96,22 @@ def test_a_rank_that_fails_ends_the_job_only_with_a_session_open(job, build):
     assert job.report()["job"]["end"] == "finalize" and job.state_files() == []
     outcome = job.preloaded(*command, "again", status=None)
     assert outcome.status != 0 and "done" not in outcome.stdout
+
+
+@pytest.mark.parametrize("ranks, variables", [
+    (2, []),
+    (4, ["MPIPROF_DETAIL_RANKS=1"]),
+    pytest.param(2, ["MPI_LOCALNRANKS=1"], marks=pytest.mark.wide)],
+    ids=["listed", "folded", "as-on-two-hosts"])
+def test_ranks_that_close_their_session_early_may_leave_by_exit(job, build, ranks, variables):
+    require_function(MPICH, "Session_init")
+    outcome = job.preloaded(*MPICH.launch(ranks), "env", *variables,
+                            build("mpi/early_session.c", MPICH, "-DHAS_MPI_4"))
+    assert (outcome.stdout, outcome.warnings) == ("done\n", [])
+    report = job.report()
+    assert (report["job"]["end"], report["job"]["missing_ranks"]) == ("finalize", [])
+    assert by_name(report, "calls")["Session_finalize"] == ranks
+    assert (job.files(), job.state_files()) == (["profile.json", "profile.txt"], [])
 
 
 def run_with_tool(job, build, mpi, first, *flags):

@@ -66,16 +66,26 @@ bool process_write_report(struct profile *profile)
     return delivery.written;
 }
 
-void process_finish(bool reported)
+static void finish(bool is_answered, bool keeps_state_file)
 {
     int program_errno = errno;
     if (phase_has_ended(phase_now())) {
-        recovery_close(reported);
-        if (reported)
+        recovery_close(is_answered);
+        if (!keeps_state_file)
             state_file_remove();
         shutdown_end_report();
     }
     errno = program_errno;
+}
+
+void process_finish(bool reported)
+{
+    finish(reported, !reported);
+}
+
+void process_finish_early(bool keeps_state_file)
+{
+    finish(true, keeps_state_file);
 }
 
 void process_leave_finalize(void)

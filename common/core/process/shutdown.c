@@ -47,9 +47,6 @@ void shutdown_end_report(void)
 
 void shutdown_leave_finalize(void)
 {
-    /* The merge was put off, so the program's time would read as ours. */
-    if (!end.reported_boot_ns)
-        end.merged_boot_ns = 0;
     if (reach(end.reported_boot_ns, &end.finalized_boot_ns))
         alternate_stack_run(tell_supervisor, NULL);
 }

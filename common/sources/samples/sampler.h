@@ -30,11 +30,12 @@ struct sampler {
     uint32_t number;
     _Atomic pid_t thread; /* 0 while it is free */
 
-    atomic_bool triggers_are_locked; /* by a thread that has every signal blocked */
-    struct triggers triggers;
-    atomic_bool is_blocked; /* its thread has blocked the sample signal */
-    _Atomic uint64_t blocked_since_ns;
     struct sent_signal sent;
+
+    struct triggers triggers;
+    atomic_bool triggers_are_locked; /* by a thread that has every signal blocked */
+    atomic_bool is_blocked;          /* its thread has blocked the sample signal */
+    _Atomic uint64_t blocked_since_ns;
 
     atomic_bool busy;            /* with what follows */
     struct sample_weight missed; /* by signals that found it busy */

@@ -45,7 +45,7 @@ static struct {
     char folder[48];
     char file[48]; /* its name starts with the rank */
     uint64_t signed_ns;
-    uint64_t oldest_unix_ns; /* by the file system's clock */
+    uint64_t oldest_unix_ns, first_signed_unix_ns; /* by the file system's clock */
 } roll;
 
 struct name {
@@ -93,6 +93,8 @@ static bool sign_in(const char *folder, uint64_t lead_ns)
                      mknodat(parent, path.text, S_IFREG | S_IRUSR, 0) == 0 &&
                      fstatat(parent, path.text, &status, 0) == 0;
     roll.sign_error = is_signed ? 0 : errno;
+    if (is_signed && !roll.is_second)
+        roll.first_signed_unix_ns = clock_timespec_ns(status.st_mtim);
     if (is_signed)
         roll.oldest_unix_ns = excess_u64(excess_u64(clock_timespec_ns(status.st_mtim), lead_ns),
                                          (uint64_t)FILE_TIME_STEP_S * NS_PER_S);
@@ -186,19 +188,30 @@ static bool declare_complete(int parent)
     return false;
 }
 
-static void abandon(int parent)
+/* Where only this rank can have moved the folder. */
+static struct name own_name(void)
 {
-    struct name away = {""};
-    text_append(away.text, sizeof away.text, "%s.%s", roll.folder, roll.file);
-    if (renameat(parent, roll.folder, parent, away.text) != 0)
-        return;
-    DIR *list = list_folder(parent, away.text);
+    struct name name = {""};
+    text_append(name.text, sizeof name.text, "%s.%s", roll.folder, roll.file);
+    return name;
+}
+
+static void remove_folder(int parent, const char *name)
+{
+    DIR *list = list_folder(parent, name);
     if (list) {
         for (const struct dirent *entry; (entry = readdir(list));)
             unlinkat(dirfd(list), entry->d_name, 0);
         closedir(list);
     }
-    unlinkat(parent, away.text, AT_REMOVEDIR);
+    unlinkat(parent, name, AT_REMOVEDIR);
+}
+
+static void abandon(int parent)
+{
+    if (renameat(parent, roll.folder, parent, own_name().text) != 0)
+        return;
+    remove_folder(parent, own_name().text);
     if (roll.is_second)
         return;
     message_print("not all %d ranks were found through %.700s, " NO_REPORT " For one report, "
@@ -304,4 +317,98 @@ bool folder_roll_all_are_here(void)
     /* Even if this seems to fail, the file may have been counted. */
     sign_in(parent, UINT64_MAX);
     return await_answer();
+}
+
+/* The file gets its rank's name only once it is whole. Another user's folder could hold anything.
+ */
+static bool write_own_file(int parent, const char *bytes, size_t count)
+{
+    struct name path = name_in(roll.folder, roll.file), unfinished = name_in(roll.folder, ".");
+    text_append(unfinished.text, sizeof unfinished.text, "%s", roll.file);
+    struct stat status;
+    if ((mkdirat(parent, roll.folder, S_IRWXU) != 0 && errno != EEXIST) ||
+        fstatat(parent, roll.folder, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        return false;
+    int file = openat(parent, unfinished.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR);
+    if (file < 0)
+        return false;
+    struct stat own;
+    bool is_written = fstat(file, &own) == 0 && own.st_uid == status.st_uid;
+    for (ssize_t written = 0; is_written && count > 0; bytes += written, count -= (size_t)written)
+        is_written = (written = write(file, bytes, count)) > 0;
+    is_written =
+        close(file) == 0 && is_written && renameat(parent, unfinished.text, parent, path.text) == 0;
+    int cause = errno;
+    unlinkat(parent, unfinished.text, 0);
+    errno = cause;
+    return is_written;
+}
+
+/* Far cheaper than count_ranks(), which asks about each file. */
+static bool may_have_all(int parent)
+{
+    int count = 0;
+    DIR *list = list_folder(parent, roll.folder);
+    for (const struct dirent *entry; list && (entry = readdir(list));)
+        count += entry->d_name[0] != '.';
+    if (list)
+        closedir(list);
+    return count >= roll.ranks;
+}
+
+enum folder_answer folder_roll_leave(const void *bytes, size_t count)
+{
+    text_append(roll.folder, sizeof roll.folder, "-parts");
+    /* No rank comes here before all have signed. */
+    roll.oldest_unix_ns = roll.first_signed_unix_ns;
+    int parent = open_parent();
+    enum folder_answer answer = FOLDER_AWAITS_OTHERS;
+    if (!write_own_file(parent, bytes, count)) {
+        message_print("cannot write in %.700s (%s), " NO_REPORT, roll.parent, strerror(errno));
+        answer = FOLDER_FAILED;
+    } else if (may_have_all(parent) && count_ranks(parent) == roll.ranks &&
+               renameat(parent, roll.folder, parent, own_name().text) == 0) {
+        answer = FOLDER_HAS_ALL;
+    }
+    close(parent);
+    return answer;
+}
+
+static char *read_file(int folder, const char *name, size_t *count)
+{
+    int file = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    struct stat status;
+    char *bytes =
+        file >= 0 && fstat(file, &status) == 0 ? malloc((size_t)status.st_size + 1) : NULL;
+    *count = 0;
+    for (ssize_t got;
+         bytes && (got = read(file, bytes + *count, (size_t)status.st_size - *count)) > 0;)
+        *count += (size_t)got;
+    if (file >= 0)
+        close(file);
+    return bytes;
+}
+
+void folder_roll_read_all(folder_reader *reader, void *context)
+{
+    int parent = open_parent();
+    DIR *list = list_folder(parent, own_name().text);
+    close(parent);
+    for (const struct dirent *entry; list && (entry = readdir(list));) {
+        size_t count = 0;
+        char *bytes =
+            entry->d_name[0] != '.' ? read_file(dirfd(list), entry->d_name, &count) : NULL;
+        if (bytes)
+            reader(bytes, count, context);
+        free(bytes);
+    }
+    if (list)
+        closedir(list);
+}
+
+void folder_roll_remove_all(void)
+{
+    int parent = open_parent();
+    remove_folder(parent, own_name().text);
+    close(parent);
 }

@@ -8,6 +8,7 @@
 #define MPIPROF_BACKEND_MERGE_FOLDER_ROLL_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* Call when MPI has started. No rank of this job can have signed more than `lead_ns` earlier, and
@@ -25,5 +26,15 @@ bool folder_roll_is_complete(void);
 /* After a yes from that: signs again, and says whether every rank has done so within about a
  * second. All ranks get the same answer, whenever they ask. */
 bool folder_roll_all_are_here(void);
+
+/* After a no from that: leaves these bytes in the folder, and waits for nobody. One rank, as a rule
+ * the last, finds that all have done so, and gets FOLDER_HAS_ALL. */
+enum folder_answer { FOLDER_FAILED, FOLDER_AWAITS_OTHERS, FOLDER_HAS_ALL };
+enum folder_answer folder_roll_leave(const void *bytes, size_t count);
+
+/* For that rank. `reader` gets each rank's bytes, as far as they can be read. */
+typedef void folder_reader(const char *bytes, size_t count, void *context);
+void folder_roll_read_all(folder_reader *reader, void *context);
+void folder_roll_remove_all(void);
 
 #endif

@@ -1,14 +1,24 @@
 #include "libmpiprof/backend/merge/gather.h"
 
+#include "common/base/launcher.h"
 #include "common/base/plugin.h"
 #include "common/base/settings.h"
+#include "common/base/text.h"
 #include "common/core/alternate_stack.h"
 #include "common/core/process.h"
+#include "common/core/state_file.h"
 #include "common/profile/folding/fold.h"
 #include "common/profile/registry.h"
+#include "common/profile/wire.h"
 #include "common/profile/writer.h"
 #include "libmpiprof/backend/merge/backoff.h"
+#include "libmpiprof/backend/merge/folder_roll.h"
 #include "libmpiprof/backend/merge/tree.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 /* If the plug-in is missing, the writing of the report says so. */
 static void call_locate(void *places)
@@ -42,4 +52,119 @@ void gather_and_report(struct profile *profile, MPI_Comm comm)
     profile_release(profile);
 
     process_finish(max_with_backoff(complete, comm));
+}
+
+/* What a rank leaves in the folder. */
+struct part {
+    char state_path[PATH_MAX]; /* "" if the rank removes that file itself */
+    char profile[];
+};
+
+struct folder_merge {
+    struct profile *job;
+    int ranks;
+    struct outliers outliers;
+    struct listed_ranks listed;
+    struct profile places;
+};
+
+static bool decode_part(struct profile *profile, const char *bytes, size_t count)
+{
+    profile_init(profile);
+    bool is_decoded =
+        count > sizeof(struct part) &&
+        profile_decode(profile, bytes + sizeof(struct part), count - sizeof(struct part));
+    profile_normalize(profile);
+    return is_decoded;
+}
+
+static void survey_part(const char *bytes, size_t count, void *context)
+{
+    struct folder_merge *merge = context;
+    struct profile part;
+    merge->ranks++;
+    if (decode_part(&part, bytes, count)) {
+        outliers_add(&merge->outliers, &part);
+        profile_add_places(&merge->places, &part);
+    }
+    profile_release(&part);
+}
+
+static void add_part(const char *bytes, size_t count, void *context)
+{
+    struct folder_merge *merge = context;
+    struct profile part;
+    if (decode_part(&part, bytes, count)) {
+        profile_fold_unlisted(&part, &merge->listed, &merge->places);
+        profile_merge(merge->job, &part);
+        profile_cap_names(merge->job);
+    }
+    profile_release(&part);
+}
+
+static void remove_state_of_part(const char *bytes, size_t count, void *unused)
+{
+    (void)unused;
+    if (count > sizeof(struct part) && bytes[0] && memchr(bytes, 0, sizeof(struct part)))
+        unlink(bytes);
+}
+
+/* Returns whether the report has every rank. */
+static bool report_parts(struct profile *job)
+{
+    struct folder_merge merge = {.job = job};
+    profile_init(job);
+    profile_init(&merge.places);
+    folder_roll_read_all(survey_part, &merge);
+    merge.listed = outliers_list(&merge.outliers, setting_number(SETTING_DETAIL_RANKS));
+    if (merge.listed.count > 0) {
+        locate(&merge.places);
+        profile_normalize(&merge.places);
+        job->out_of_memory |= merge.places.out_of_memory;
+    }
+    folder_roll_read_all(add_part, &merge);
+    profile_release(&merge.places);
+    bool is_complete = process_write_report(job) && profile_rank_count(job) == merge.ranks;
+    profile_release(job);
+    return is_complete;
+}
+
+/* With no memory it leaves nothing, so that the last rank still finds all there. */
+static enum folder_answer leave_part(const struct profile *profile, const char *state_path)
+{
+    size_t bytes = 0;
+    char *encoded = profile->out_of_memory ? NULL : profile_encode(profile, &bytes);
+    struct part *part = encoded ? calloc(1, sizeof *part + bytes) : NULL;
+    if (part) {
+        text_copy(part->state_path, sizeof part->state_path, state_path);
+        memcpy(part->profile, encoded, bytes);
+    }
+    free(encoded);
+    enum folder_answer answer = folder_roll_leave(part, part ? sizeof *part + bytes : 0);
+    free(part);
+    return answer;
+}
+
+/* A state file must outlast its rank, in case the job dies. But the last rank can remove only those
+ * of its own host. */
+static void pass_through_folder(void *profile)
+{
+    bool keeps_state = launcher_has_one_host();
+    enum folder_answer answer = leave_part(profile, keeps_state ? state_file_path() : "");
+    profile_release(profile);
+    if (answer == FOLDER_AWAITS_OTHERS) {
+        process_finish_early(keeps_state);
+        return;
+    }
+    bool is_complete = answer == FOLDER_HAS_ALL && report_parts(profile);
+    if (is_complete)
+        folder_roll_read_all(remove_state_of_part, NULL);
+    if (answer == FOLDER_HAS_ALL)
+        folder_roll_remove_all();
+    process_finish(is_complete);
+}
+
+void gather_through_folder(struct profile *profile)
+{
+    alternate_stack_run(pass_through_folder, profile);
 }

@@ -10,4 +10,8 @@
  * state files are only made ready for `mpiprof recover`. It releases the profile. */
 void gather_and_report(struct profile *profile, MPI_Comm comm);
 
+/* In its place, for ranks that end apart and may not wait for each other. Each leaves its profile
+ * in the roll's folder, and the last writes the report. It needs no MPI. */
+void gather_through_folder(struct profile *profile);
+
 #endif

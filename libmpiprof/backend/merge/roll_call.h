@@ -17,7 +17,8 @@ void roll_call_after_init(bool succeeded);
 void roll_call_after_session_init(MPI_Group processes);
 
 /* Call as the last session is closed. All ranks get the same answer. If they come apart, one may be
- * about to open another session, in which it needs this rank. */
+ * about to open another session, in which it needs this rank. Nor can MPI be kept open for later,
+ * as Hydra ends the job if such a rank leaves by _exit(). See gather_through_folder(). */
 enum sessions_end { SESSIONS_CANNOT_MEET, SESSIONS_END_TOGETHER, SESSIONS_END_APART };
 enum sessions_end roll_call_end_sessions(void);
 

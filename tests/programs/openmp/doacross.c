@@ -50,6 +50,7 @@ static void hot_then_stalled(int columns)
     print_ns("row", row_ns);
 }
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a variable
 #define TWICE(index) for (int index = 0; index < 2; index++)
 
 /* A wait that is given wrong numbers ends too early, or never. */
