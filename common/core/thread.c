@@ -114,6 +114,7 @@ static void attach(void *asked_role)
     if (thread) {
         thread->alive = true;
         /* The monitor reads these without the lock. */
+        __atomic_store_n(&thread->handle, pthread_self(), __ATOMIC_RELAXED);
         __atomic_store_n(&thread->kernel.id, kernel.id, __ATOMIC_RELAXED);
         __atomic_store_n(&thread->kernel.cpu_clock, kernel.cpu_clock, __ATOMIC_RELAXED);
         thread->usage_accounted = usage;

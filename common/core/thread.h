@@ -10,6 +10,8 @@
 #include "common/core/free_list.h"
 #include "common/core/kernel/usage.h"
 
+#include <pthread.h>
+
 struct thread {
     struct thread_record *record;
     struct table records[RECORD_KIND_COUNT]; /* by a key of the caller's choice */
@@ -24,6 +26,7 @@ struct thread {
     struct free_link free_link;
     bool alive;
     struct kernel_thread kernel;
+    pthread_t handle;
     struct usage usage_accounted;
 };
 

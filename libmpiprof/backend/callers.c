@@ -40,14 +40,15 @@ static bool is_component(const char *file)
     return fnmatch("mca_*_*.so", file, 0) == 0 || text_starts_with(file, "libmca_common_");
 }
 
-static enum caller owner_of(uint32_t module)
+static enum caller owner_of(uintptr_t address)
 {
+    uint32_t module = module_place_of(address).module;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, find_mpi_modules);
     for (int index = 0; module && index < MOST_MPI_MODULES; index++)
         if (mpi_modules[index] == module)
             return index == 0 ? CALLER_MPI : CALLER_TOOL;
-    if (python_makes_mpi_calls(module_path(module)))
+    if (python_makes_mpi_calls(module_path(module), address))
         return CALLER_PYTHON;
     return is_component(text_base_name(module_path(module))) ? CALLER_COMPONENT : CALLER_PROGRAM;
 }
@@ -61,7 +62,7 @@ struct look_up {
 static void find_owner(void *argument)
 {
     struct look_up *look_up = argument;
-    look_up->caller = owner_of(module_place_of(look_up->return_address - 1).module);
+    look_up->caller = owner_of(look_up->return_address - 1);
     struct thread_data *data = look_up->thread ? thread_data_of(look_up->thread) : NULL;
     struct table_entry *entry = data ? table_claim(&data->callers, look_up->return_address) : NULL;
     if (entry)

@@ -5,9 +5,10 @@
 #ifndef MPIPROF_BACKEND_QUICK_CALL_H
 #define MPIPROF_BACKEND_QUICK_CALL_H
 
+#include "common/sources/python/recent_sites.h"
 #include "libmpiprof/backend/call.h"
 
-/* Finds the call's thread and site, and changes nothing. Inside another call, it accepts only the
+/* Finds the call's thread and site, and counts nothing. Inside another call, it accepts only the
  * one that a Fortran binding stands for. */
 ALWAYS_INLINE bool quick_call_find_site(struct call *call, enum call_class call_class,
                                         const void *return_address)
@@ -24,6 +25,12 @@ ALWAYS_INLINE bool quick_call_find_site(struct call *call, enum call_class call_
     bool tends_to_repeat = call_class == CLASS_POLL || call_class == CLASS_QUERY;
     call->site = tends_to_repeat ? thread_find_record(call->thread, RECORD_MPI_SITE, call->site_key)
                                  : site_find(call->thread, RECORD_MPI_SITE, call->site_key);
+    if (LIKELY(call->site))
+        return true;
+    /* mpi4py's own addresses are never sites. */
+    const void *line = python_take_noted_site(return_address);
+    call->site_key = mpi_site_key(call->function, line);
+    call->site = line ? site_find(call->thread, RECORD_MPI_SITE, call->site_key) : NULL;
     return call->site != NULL;
 }
 

@@ -2,6 +2,7 @@
 #include "common/base/message.h"
 #include "common/core/process.h"
 #include "common/entry/loader_work.h"
+#include "common/sources/python/recent_sites.h"
 #include "libmpiprof/front/attach.h"
 #include "libmpiprof/front/lookup.h"
 
@@ -20,7 +21,7 @@ static const struct symbol symbols[] = {
 };
 
 /* The resolver of stubs.S; see jump_table.h. */
-void *stub_bind(uint32_t number, void *_Atomic *table);
+void *stub_bind(uint32_t number, void *_Atomic *table, const void *return_address);
 
 /* In fortran_gate.S. */
 void stub_fortran_gate(void);
@@ -43,6 +44,9 @@ static enum routing routing;
 static struct route {
     void *next; /* NULL until the stub is bound */
     void *wrapped;
+    bool serves_python;
+    /* While this is set, the stub stays unbound, so that each call has its Python line noted. */
+    void *_Atomic after_note;
 } routes[COUNT_OF(symbols)];
 
 static void *point_stub(size_t number)
@@ -51,7 +55,8 @@ static void *point_stub(size_t number)
     bool is_wrapped =
         backend && routing <= backend->wrappers[symbols[number].function].last_wrapped;
     void *target = is_wrapped ? routes[number].wrapped : routes[number].next;
-    stub_targets[number] = target;
+    routes[number].after_note = is_wrapped && routes[number].serves_python ? target : NULL;
+    stub_targets[number] = routes[number].after_note ? stub_targets[COUNT_OF(symbols)] : target;
     return target;
 }
 
@@ -72,8 +77,10 @@ static void stop_wrapping(void)
     front.backend = NULL;
     front.reported = true;
     void *unbound = stub_targets[COUNT_OF(symbols)];
-    for (size_t number = 0; number < COUNT_OF(symbols); number++)
+    for (size_t number = 0; number < COUNT_OF(symbols); number++) {
+        routes[number].after_note = NULL;
         stub_targets[number] = unbound;
+    }
 }
 
 static void attach(void)
@@ -167,15 +174,23 @@ static void bind_stub(void *wanted)
         binding->target = stand_in_for(symbol);
         return;
     }
-    struct route found = {next, choose_target(binding->number, next)};
+    void *wrapped = choose_target(binding->number, next);
     pthread_mutex_lock(&lock);
-    routes[binding->number] = found;
+    struct route *route = &routes[binding->number];
+    route->next = next;
+    route->wrapped = wrapped;
+    route->serves_python = symbol->entry == ENTRY_C && python_uses_mpi4py();
     binding->target = point_stub(binding->number);
     pthread_mutex_unlock(&lock);
 }
 
-void *stub_bind(uint32_t number, void *_Atomic *table)
+void *stub_bind(uint32_t number, void *_Atomic *table, const void *return_address)
 {
+    void *target = routes[number].after_note;
+    if (target) {
+        python_note_call(return_address);
+        return target;
+    }
     stub_targets = table;
     struct binding binding = {.number = number};
     loader_work_run(bind_stub, &binding);

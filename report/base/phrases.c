@@ -173,10 +173,12 @@ static struct phrase line_or_offset(const struct source_place *place)
                : spelled;
 }
 
-/* In a program that they can rebuild, users may look an offset up. */
+/* In a program that they can rebuild, users may look an offset up. A name in brackets is no
+ * function's. */
 static bool offset_is_of_use(const struct source_place *place)
 {
-    return place->offset != UNKNOWN && !is_shared_library(place->module_name);
+    return place->offset != UNKNOWN && !is_shared_library(place->module_name) &&
+           !(place->function && place->function[0] == '[');
 }
 
 struct phrase phrase_where(const struct source_place *place)

@@ -3,6 +3,8 @@
 #include "common/base/text.h"
 #include "report/tables/cells.h"
 
+#include <string.h>
+
 enum { HOME_COLUMNS = 30, EVENT_COLUMNS = 24, NAMESAKE_COLUMNS = 60 };
 
 struct phrase phrase_code_home(const struct code_function *function)
@@ -12,6 +14,14 @@ struct phrase phrase_code_home(const struct code_function *function)
     struct phrase file = phrase_keep_end(phrase_text(text_base_name(function->file)), HOME_COLUMNS);
     if (!function->has_namesake)
         return file;
+    /* A script is its own module, so its folder tells more. */
+    const char *name = text_base_name(function->file);
+    if (function->module_name && strcmp(name, function->module_name) == 0) {
+        const char *folder = name - (name > function->file);
+        while (folder > function->file && folder[-1] != '/')
+            folder--;
+        return phrase_keep_end(phrase_text(folder), HOME_COLUMNS);
+    }
     return phrase_format("%s, %s", file.text,
                          phrase_keep_start(function->module_name, HOME_COLUMNS).text);
 }

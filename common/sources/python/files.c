@@ -15,9 +15,10 @@ enum python_file_kind python_file_kind_of(const char *name)
     if (is_python_package(name))
         return strstr(name, "-packages/mpi4py/") ? FILE_MPI4PY : FILE_PACKAGE;
     if (!is_python_standard(name))
-        return FILE_USERS;
-    bool imports = text_starts_with(name, "<frozen importlib") ||
-                   text_starts_with(name, "<frozen zipimport") || strstr(name, "/importlib/");
+        return name[0] == '<' ? FILE_GENERATED : FILE_USERS;
+    const char *frozen = name[0] == '<' ? name + strlen("<frozen ") : "";
+    bool imports =
+        text_starts_with_any(frozen, "importlib zipimport getpath") || strstr(name, "/importlib/");
     return imports ? FILE_IMPORT : FILE_STANDARD;
 }
 

@@ -7,10 +7,11 @@
 
 /* From the least to the most likely to tell the user something. */
 enum python_file_kind {
-    FILE_IMPORT = 1, /* the machinery of imports */
+    FILE_IMPORT = 1, /* the machinery of imports, and of the interpreter's start */
     FILE_STANDARD,
     FILE_MPI4PY,
     FILE_PACKAGE,
+    FILE_GENERATED, /* as by exec(), for the user or for a package's wrappers */
     FILE_USERS,
 };
 

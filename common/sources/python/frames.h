@@ -80,7 +80,6 @@ ALWAYS_INLINE enum python_step python_read_code(struct python_walk *walk, uintpt
 ALWAYS_INLINE enum python_step python_walk_next(struct python_walk *walk,
                                                 struct python_frame *frame)
 {
-    enum { TAG_BITS = 3 }; /* of a reference, from 3.14 */
     const struct python_layout *layout = &walk->python->layout;
     char room[LARGEST_OFFSET + sizeof(uintptr_t)];
     const char *view =
@@ -96,7 +95,7 @@ ALWAYS_INLINE enum python_step python_walk_next(struct python_walk *walk,
     } else {
         walk->is_entry = walk->python->minor == 10 || entry;
     }
-    return python_read_code(walk, word_at(view + layout->frame_code) & ~(uintptr_t)TAG_BITS,
+    return python_read_code(walk, word_at(view + layout->frame_code) & ~(uintptr_t)REFERENCE_TAGS,
                             view + layout->frame_instruction, frame);
 }
 
@@ -105,6 +104,11 @@ ALWAYS_INLINE enum python_step python_walk_next(struct python_walk *walk,
 ALWAYS_INLINE bool python_is_main_thread(void)
 {
     return this_thread && this_thread->record->role == ROLE_MAIN;
+}
+
+ALWAYS_INLINE bool python_may_read_own_frames(const struct interpreter *python)
+{
+    return LIKELY(python_is_main_thread()) || !python->is_finalizing();
 }
 
 /* The state of another thread, by its pthread_t. 0 if it runs no Python. */

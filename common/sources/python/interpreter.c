@@ -84,6 +84,9 @@ static void consider(const struct image *image)
         python_interpreter = NULL;
         return;
     }
+    found.is_in_host = !is_python_binary(module_path(found.code->module));
+    found.stand_in =
+        (struct loaded_code){.module = found.code->module, .module_hash = found.code->module_hash};
     struct interpreter *python = memory_map(sizeof *python);
     if (python)
         memcpy(python, &found, sizeof found);
@@ -119,7 +122,7 @@ static enum python_part work_out_part(const struct loaded_code *code)
     }
     const struct interpreter *python = python_interpreter;
     if (python && python->code->module == code->module)
-        return is_python_binary(path) ? PART_INTERPRETER : PART_HOST;
+        return python->is_in_host ? PART_HOST : PART_INTERPRETER;
     if (is_python_binary(path) || strstr(path, "/lib-dynload/"))
         return PART_INTERPRETER;
     if (python_is_mpi_binding(path))

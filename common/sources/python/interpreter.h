@@ -12,12 +12,14 @@
 struct interpreter {
     struct python_layout layout;
     int minor;
+    bool is_in_host; /* it is linked into a program, whose own code cannot be told from it */
     uintptr_t (*own_thread)(void);     /* the calling thread's state */
     uintptr_t (*running_thread)(void); /* the same if the caller holds the GIL, and only then */
     uintptr_t (*main_interpreter)(void);
     int (*is_finalizing)(void);
     _Atomic uintptr_t code_type; /* once a code object has been seen */
     const struct loaded_code *code;
+    struct loaded_code stand_in; /* its module, for places that are no instruction's */
     struct python_record *record;
 };
 
@@ -36,7 +38,7 @@ bool python_is_mpi_binding(const char *path);
 enum python_part {
     PART_NONE = 1,
     PART_INTERPRETER, /* with the standard library's extension modules */
-    PART_HOST,        /* a program that has the interpreter linked into it */
+    PART_HOST,
     PART_MPI_BINDING,
     PART_PACKAGE, /* any other installed package's */
 };

@@ -12,7 +12,7 @@ enum { OLDEST_PYTHON = 10, NEWEST_PYTHON = 14 }; /* minor versions */
 enum {
     OBJECT_TYPE = 8,
     OBJECT_LENGTH = 16, /* of a str, a bytes, and from 3.11 a code object */
-    OBJECT_HASH = 24,   /* of a str or a bytes; -1 until it has been needed */
+    OBJECT_HASH = 24,   /* of a str or a bytes; NO_HASH until it has been needed */
     BYTES_DATA = 32,
     STRING_STATE = 32,
     TYPE_NAME = 24,
@@ -26,6 +26,11 @@ enum {
     STRING_IS_COMPACT = 32,
     STRING_IS_ASCII = 64
 };
+
+#define NO_HASH UINT64_MAX
+
+/* From 3.14, a frame's references have these bits for their own use. */
+enum { REFERENCE_TAGS = 3 };
 
 /* From 3.12, a frame with this owner or a later one lies on the native stack, and has no code. */
 enum { FIRST_NATIVE_OWNER = 3 };

@@ -17,7 +17,7 @@ ALWAYS_INLINE uint64_t python_hash(struct python_walk *walk, uintptr_t object,
         python_view(&walk->memory, walk->memory.objects, object + OBJECT_HASH, sizeof room, &room);
     if (UNLIKELY(!hash))
         return 0;
-    return word_at(hash) == UINT64_MAX ? work_out(walk, object) : word_at(hash) | 1;
+    return word_at(hash) == NO_HASH ? work_out(walk, object) : word_at(hash) | 1;
 }
 
 /* As UTF-8, cut between characters to fit. False if it cannot be read. */

@@ -121,30 +121,49 @@ static unsigned find_line(struct registry *registry, const struct loaded_code *f
 }
 
 struct lesson {
+    unsigned (*work_out)(struct registry *registry, const struct lesson *lesson);
+    uint64_t key;
     struct python_walk *walk;
     struct python_frame frame;
-    uint64_t key;
-    unsigned (*work_out)(struct registry *registry, const struct lesson *lesson);
     unsigned answer;
 };
 
+static bool read_path(struct registry *registry, const struct lesson *lesson)
+{
+    return python_read_string(lesson->walk, lesson->frame.file, registry->path,
+                              sizeof registry->path);
+}
+
 static unsigned work_out_kind(struct registry *registry, const struct lesson *lesson)
 {
-    (void)lesson;
-    return python_file_kind_of(registry->path);
+    return read_path(registry, lesson) ? python_file_kind_of(registry->path) : 0;
 }
 
 static unsigned work_out_line(struct registry *registry, const struct lesson *lesson)
 {
     char function[sizeof(struct python_line_record){0}.function];
     uint32_t line = python_line_of(lesson->walk, &lesson->frame);
-    if (!line || !python_read_string(lesson->walk, lesson->frame.name, function, sizeof function))
+    if (!line || !read_path(registry, lesson) ||
+        !python_read_string(lesson->walk, lesson->frame.name, function, sizeof function))
         return 0;
     const struct loaded_code *file = find_file(registry);
     unsigned number = file ? find_line(registry, file, function, line) : 0;
     if (!number)
         lesson->walk->python->record->is_truncated = true;
     return number ? number : OTHER_LINE;
+}
+
+static uint64_t key_outside_scripts(const struct interpreter *python, bool is_ending)
+{
+    return hash_add(python->code->module, is_ending);
+}
+
+static unsigned work_out_outside(struct registry *registry, const struct lesson *lesson)
+{
+    const struct interpreter *python = lesson->walk->python;
+    bool is_ending = lesson->key == key_outside_scripts(python, true);
+    return find_line(registry, &python->stand_in,
+                     is_ending ? "[Python shutdown]" : "[Python interpreter]", 0);
 }
 
 static void remember(struct registry *registry, uint64_t key, unsigned number)
@@ -158,32 +177,40 @@ static void remember(struct registry *registry, uint64_t key, unsigned number)
     set[way] = (key & ~(uint64_t)CACHE_NUMBER_MASK) | number;
 }
 
-static void learn(void *argument)
+static void learn_with_lock(void *argument)
 {
     struct lesson *lesson = argument;
     pthread_mutex_lock(&lock);
     struct registry *registry = open_registry();
-    if (registry &&
-        python_read_string(lesson->walk, lesson->frame.file, registry->path, sizeof registry->path))
-        lesson->answer = lesson->work_out(registry, lesson);
+    lesson->answer = registry ? lesson->work_out(registry, lesson) : 0;
     if (lesson->answer)
         remember(registry, lesson->key, lesson->answer);
     pthread_mutex_unlock(&lock);
 }
 
+static unsigned learn(struct lesson lesson)
+{
+    io_run_slowly(learn_with_lock, &lesson);
+    return lesson.answer;
+}
+
 unsigned python_learn_kind(struct python_walk *walk, struct python_frame frame, uint64_t key)
 {
-    struct lesson lesson = {walk, frame, key, work_out_kind, 0};
-    if (key)
-        io_run_slowly(learn, &lesson);
-    return lesson.answer;
+    return key ? learn((struct lesson){work_out_kind, key, walk, frame, 0}) : 0;
 }
 
 unsigned python_learn_line(struct python_walk *walk, struct python_frame frame, uint64_t key)
 {
-    struct lesson lesson = {walk, frame, key, work_out_line, 0};
-    io_run_slowly(learn, &lesson);
-    return lesson.answer;
+    return learn((struct lesson){work_out_line, key, walk, frame, 0});
+}
+
+unsigned python_line_outside_scripts(struct interpreter *python)
+{
+    uint64_t key = key_outside_scripts(python, python->is_finalizing());
+    unsigned number = python_cache_find(key);
+    struct python_walk walk;
+    walk.python = python;
+    return number ? number : learn((struct lesson){work_out_outside, key, .walk = &walk});
 }
 
 void python_places_open(void)

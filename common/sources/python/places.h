@@ -75,6 +75,10 @@ ALWAYS_INLINE unsigned python_line_number(struct python_walk *walk,
     return LIKELY(number) ? number : python_learn_line(walk, *frame, key);
 }
 
+/* The number of a place in the interpreter's own module, for its work outside any script: starting,
+ * compiling the script, shutting down. 0 if there is no room. */
+unsigned python_line_outside_scripts(struct interpreter *python);
+
 /* As the process starts to record. */
 void python_places_open(void);
 

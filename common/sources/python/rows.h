@@ -14,7 +14,7 @@ struct python_record {
 };
 
 /* A place in a script has the file as its module. Its offset is the line, under a hash of the
- * function's name. */
+ * function's name. The line is 0 for a place that has only a name. */
 enum { PYTHON_LINE_BITS = 24, PYTHON_FUNCTION_BITS = 28 };
 
 struct python_line_record {

@@ -1,15 +1,22 @@
 #include "common/sources/python/sites.h"
 
-#include "common/core/thread.h"
+#include "common/base/system_library.h"
 #include "common/sources/python/places.h"
+#include "common/sources/python/recent_sites.h"
+
+#include <string.h>
 
 enum { MOST_STEPS = 1024 };
 
-bool python_makes_mpi_calls(const char *path)
+bool python_makes_mpi_calls(const char *path, uintptr_t address)
 {
-    if (!python_is_mpi_binding(path))
+    /* A binding that ends with a jump to MPI seems to be the interpreter. */
+    if (!python_is_mpi_binding(path) && !is_python_binary(path))
         return false;
     python_find();
+    const struct loaded_code *code = code_map_find(address, &(struct code_misses){0});
+    if (python_interpreter && code && strstr(path, "/mpi4py/"))
+        python_set_mpi4py_code(code->start, code->end);
     return python_interpreter != NULL;
 }
 
@@ -18,67 +25,97 @@ bool python_makes_io_calls(const struct loaded_code *code)
     return python_part_of(code) != PART_NONE && python_interpreter;
 }
 
+struct found_line {
+    unsigned number; /* 0 if no Python code runs */
+    bool is_innermost;
+};
+
 /* Where no frame is of the wanted kind: the innermost of the best kind outside all imports, so that
- * an import's many calls have one site. With nothing outside, it is the outermost frame. */
-static NOT_INLINE unsigned search_outwards(struct python_walk *walk, struct python_frame best,
-                                           enum python_file_kind best_kind,
-                                           enum python_file_kind wanted)
+ * an import's many calls have one site. With nothing outside, the interpreter is starting.
+ *
+ * Generated code will do if it makes the call itself. Otherwise it is most often a wrapper, so only
+ * its outermost frame is of any use. */
+static struct found_line find_line(struct python_walk *walk, uintptr_t thread,
+                                   enum python_file_kind wanted)
 {
-    for (int steps = 0; best_kind < wanted && walk->next && steps < MOST_STEPS; steps++) {
+    if (!thread || !python_walk_begin(walk, thread))
+        return (struct found_line){0};
+    struct python_frame best = {0};
+    enum python_file_kind best_kind = 0;
+    uint64_t best_key = 0;
+    int steps = 0;
+    for (; best_kind < wanted && walk->next && steps < MOST_STEPS; steps++) {
         struct python_frame frame;
         enum python_step step = python_walk_next(walk, &frame);
         if (step == FRAME_IS_BROKEN)
-            return 0;
-        enum python_file_kind kind =
-            step == FRAME_HAS_CODE ? python_kind_of(walk, &frame, python_file_key(walk, &frame))
-                                   : 0;
-        if (kind > best_kind || kind == FILE_IMPORT) {
+            return (struct found_line){0};
+        if (step == FRAME_IS_INTERNAL)
+            continue;
+        uint64_t file_key = python_file_key(walk, &frame);
+        enum python_file_kind kind = python_kind_of(walk, &frame, file_key);
+        if (kind == FILE_GENERATED && steps == 0)
+            kind = FILE_USERS;
+        if (kind > best_kind || kind == FILE_IMPORT || kind == FILE_GENERATED) {
             best = frame;
             best_kind = kind;
+            best_key = file_key;
         }
     }
-    return best_kind ? python_line_number(walk, &best, python_file_key(walk, &best)) : 0;
+    return (struct found_line){best_kind > FILE_IMPORT ? python_line_number(walk, &best, best_key)
+                                                       : 0,
+                               steps == 1 && best_kind >= wanted};
 }
 
-ALWAYS_INLINE uintptr_t find_site(struct python_walk *walk, uintptr_t thread,
-                                  enum python_file_kind wanted, uintptr_t return_address)
+static const char *address_of(unsigned line)
 {
-    struct python_frame frame = {0};
-    enum python_step step = thread && python_walk_begin(walk, thread) && walk->next
-                                ? python_walk_next(walk, &frame)
-                                : FRAME_IS_BROKEN;
-    if (UNLIKELY(step == FRAME_IS_BROKEN))
-        return return_address - 1;
-    uint64_t file_key = step == FRAME_HAS_CODE ? python_file_key(walk, &frame) : 0;
-    enum python_file_kind kind = file_key ? python_kind_of(walk, &frame, file_key) : 0;
-    unsigned line = LIKELY(kind >= wanted) ? python_line_number(walk, &frame, file_key)
-                                           : search_outwards(walk, frame, kind, wanted);
-    return LIKELY(line) ? (uintptr_t)&python_places->places[line] + 1 : return_address - 1;
+    return (const char *)&python_places->places[line] + 1;
+}
+
+static COLD const char *site_outside_scripts(const char *return_address)
+{
+    struct interpreter *python = python_interpreter;
+    bool is_interpreters =
+        python && (python->is_finalizing() || ((uintptr_t)return_address > python->code->start &&
+                                               (uintptr_t)return_address <= python->code->end));
+    unsigned line =
+        is_interpreters && !python->is_in_host ? python_line_outside_scripts(python) : 0;
+    return line ? address_of(line) : return_address - 1;
 }
 
 const void *python_site_of_mpi_call(const void *return_address)
 {
+    python_note_call(return_address);
+    const void *recent = python_take_noted_site(return_address);
     struct interpreter *python = python_interpreter;
-    if (UNLIKELY(!python || (!python_is_main_thread() && python->is_finalizing())))
-        return (const char *)return_address - 1;
+    if (recent || !python || !python_may_read_own_frames(python))
+        return recent ? recent : site_outside_scripts(return_address);
     /* The thread's own frames are at rest, and it may not use MPI while the process ends. */
     struct python_walk walk;
     python_walk_init(&walk, python, ACCESS_DIRECT, ACCESS_DIRECT);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    return (const void *)find_site(&walk, python->own_thread(), FILE_PACKAGE,
-                                   (uintptr_t)return_address);
+    struct found_line line = find_line(&walk, python->own_thread(), FILE_PACKAGE);
+    if (!line.number)
+        return site_outside_scripts(return_address);
+    if (line.is_innermost)
+        python_remember_site(address_of(line.number));
+    return address_of(line.number);
 }
 
 uintptr_t python_site_of_io_call(uintptr_t return_address)
 {
     struct interpreter *python = python_interpreter;
-    if (!python || (!python_is_main_thread() && python->is_finalizing()))
-        return return_address - 1;
-    uintptr_t thread = python->own_thread();
-    /* With the GIL held, this may be a signal's handler that finds a frame half built. */
-    enum python_access access =
-        thread && python->running_thread() == thread ? ACCESS_CHECKED : ACCESS_DIRECT;
-    struct python_walk walk;
-    python_walk_init(&walk, python, python_is_main_thread() ? access : ACCESS_COPIED, access);
-    return find_site(&walk, thread, FILE_USERS, return_address);
+    unsigned line = 0;
+    if (python && python_may_read_own_frames(python)) {
+        uintptr_t thread = python->own_thread();
+        /* With the GIL held, this may be a signal's handler that finds a frame half built. */
+        bool is_main = python_is_main_thread();
+        enum python_access access = is_main && (!thread || python->running_thread() != thread)
+                                        ? ACCESS_DIRECT
+                                        : ACCESS_CHECKED;
+        struct python_walk walk;
+        python_walk_init(&walk, python, is_main ? access : ACCESS_COPIED, access);
+        line = find_line(&walk, thread, FILE_USERS).number;
+    }
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return (uintptr_t)(line ? address_of(line)
+                            : site_outside_scripts((const char *)return_address));
 }

@@ -5,14 +5,16 @@
 
 #include "common/core/code/code_map.h"
 
-/* Whether a module's MPI calls are made for Python code. It asks the loader. */
-bool python_makes_mpi_calls(const char *path) CORE_SYMBOL(python_makes_mpi_calls);
+/* Whether the module with that path and address makes MPI calls for Python code. It asks the
+ * loader. */
+bool python_makes_mpi_calls(const char *path, uintptr_t address)
+    CORE_SYMBOL(python_makes_mpi_calls);
 
 /* The same for this code's file I/O. Async-signal-safe; changes errno. */
 bool python_makes_io_calls(const struct loaded_code *code);
 
-/* For such calls. Where no Python code runs, the result is another address inside the native call,
- * so that the return address never becomes a known site. They keep errno. */
+/* For such calls. The result is never the return address, which so never becomes a known site: for
+ * a call that stays at its native place, it is the byte before. They keep errno. */
 
 /* The innermost line outside mpi4py and the standard library. */
 const void *python_site_of_mpi_call(const void *return_address)

@@ -13,7 +13,7 @@ struct script_stack {
     bool is_complete;
     struct {
         unsigned line;
-        uintptr_t native; /* an address in the native frame that runs it; 0 if it was not reached */
+        uintptr_t native; /* an address in the native frame that runs it; 0 for the next */
     } frames[MOST_PYTHON_FRAMES];
 };
 
@@ -68,13 +68,13 @@ static uintptr_t find_thread(struct python_walk *walk, struct interpreter *pytho
                              const struct stack_copy *copy)
 {
     if (copy) {
-        const void *id = __atomic_load_n(&SOURCE_DATA(copy->thread, python), __ATOMIC_RELAXED);
+        pthread_t id = __atomic_load_n(&copy->thread->handle, __ATOMIC_RELAXED);
         python_walk_init(walk, python, ACCESS_COPIED, ACCESS_COPIED);
-        return python_thread_state(walk, (uintptr_t)id);
+        return python_thread_state(walk, id);
     }
     bool is_main = python_is_main_thread();
     python_walk_init(walk, python, is_main ? ACCESS_CHECKED : ACCESS_COPIED, ACCESS_CHECKED);
-    return is_main || !python->is_finalizing() ? python->own_thread() : 0;
+    return python_may_read_own_frames(python) ? python->own_thread() : 0;
 }
 
 struct merge {
@@ -149,21 +149,26 @@ static size_t interleave(struct walk *walk, const struct interpreter *python,
     return merge.count;
 }
 
-static NOT_INLINE size_t add_frames(struct walk *walk, struct interpreter *python,
+/* `is_running` says that one of the frames is in the interpreter's module. */
+static NOT_INLINE size_t add_frames(struct walk *walk, struct interpreter *python, bool is_running,
                                     struct walk_frame *frames, const uintptr_t *bottoms,
                                     size_t count)
 {
     struct python_walk script_walk;
     struct script_stack script;
     uintptr_t thread = find_thread(&script_walk, python, walk->memory.copy);
-    if (!thread)
-        return count;
     /* These frames are not in the copy, so its user must check that the thread slept on. */
-    if (walk->memory.copy)
+    if (thread && walk->memory.copy)
         walk->memory.copy->has_moved = true;
-    return read_stack(&script_walk, thread, &script)
-               ? interleave(walk, python, &script, frames, bottoms, count)
-               : count;
+    if (thread && read_stack(&script_walk, thread, &script))
+        return interleave(walk, python, &script, frames, bottoms, count);
+    if (!is_running || python->is_in_host)
+        return count;
+    script.count = script.is_complete = 1;
+    script.frames[0].line = python_line_outside_scripts(python);
+    script.frames[0].native = 0;
+    return script.frames[0].line ? interleave(walk, python, &script, frames, bottoms, count)
+                                 : count;
 }
 
 size_t python_add_frames(struct walk *walk, struct walk_frame *frames, const uintptr_t *bottoms,
@@ -181,6 +186,6 @@ size_t python_add_frames(struct walk *walk, struct walk_frame *frames, const uin
     }
     struct interpreter *python = python_interpreter;
     return python && (has_interpreter || python_is_loaded(python))
-               ? add_frames(walk, python, frames, bottoms, count)
+               ? add_frames(walk, python, has_interpreter, frames, bottoms, count)
                : count;
 }
