@@ -1,0 +1,31 @@
+"""What it costs to place mpi4py's calls at the script's lines."""
+
+import importlib.util
+import sys
+from typing import List
+
+from bench_mpi_calls import two_ranks
+from measuring import BARE, SOURCES, Bench, Profiler, heading, show, under
+
+TARGET_PERCENT = 10
+ROUNDS = 5000
+
+
+def round_trips_ns(bench: Bench, profiler: Profiler) -> List[float]:
+    """With the profile stopped, and running."""
+    command = under(profiler, sys.executable, SOURCES / "pingpong.py", str(ROUNDS))
+    return [float(word) for word in bench.run([*two_ranks("openmpi"), *command]).split()]
+
+
+def measure(bench: Bench) -> None:
+    if not importlib.util.find_spec("mpi4py"):
+        print(f"\nSkipped Python: {sys.executable} needs an mpi4py for Open MPI.")
+        return
+    runs = [(round_trips_ns(bench, BARE)[1], *round_trips_ns(bench, bench.ours))
+            for _ in range(bench.rounds)]
+    heading("An mpi4py ping-pong of 8 bytes")
+    show("bare round trip, us", [bare / 1000 for bare, _, _ in runs])
+    show("% added to a bare run", [100 * (ours / bare - 1) for bare, _, ours in runs],
+         TARGET_PERCENT)
+    show("% added to the profile stopped",
+         [100 * (ours / stopped - 1) for _, stopped, ours in runs], TARGET_PERCENT)
