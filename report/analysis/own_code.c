@@ -30,7 +30,7 @@ struct own_call own_call_of(const struct call_path *path)
         path = path->caller;
     struct own_call call = {code_own_step(path), NULL};
     bool leaves_function = false;
-    for (; call.step && path != call.step; path = path->caller) {
+    for (; call.step && path && path != call.step; path = path->caller) {
         const struct code_function *function = path->line->function;
         if (function->origin == ORIGIN_INTERPRETER) {
             /* What it asks of the C library is its own business. */

@@ -75,8 +75,9 @@ static struct line_figures *figures_at(struct builder *builder, struct source_pl
 static void add_entry(struct builder *builder, struct source_place place,
                       const struct code_function *entry, wide_int time_ns)
 {
-    struct annotated_line *line =
-        entry_name(entry) && entry->origin == ORIGIN_LIBRARY ? line_at(builder, &place) : NULL;
+    struct annotated_line *line = entry && entry->origin == ORIGIN_LIBRARY && entry_name(entry)
+                                      ? line_at(builder, &place)
+                                      : NULL;
     struct entry_time *sum =
         line ? catalogue_item(&builder->entries, &(struct entry_time){line, entry_name(entry), 0})
              : NULL;

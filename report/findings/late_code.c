@@ -83,7 +83,7 @@ static void add_sample(struct catalogue *excesses, struct own_call call,
     add_excess(excesses, key, ns);
     key.line = call.step->line;
     add_excess(excesses, key, ns);
-    if (!entry_name(call.entry))
+    if (!call.entry || !entry_name(call.entry))
         return;
     key.entry = call.entry;
     add_excess(excesses, key, ns);

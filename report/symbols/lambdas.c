@@ -34,7 +34,7 @@ static bool find_closures(char *name, char **first, char **last)
             *first = part;
     }
     *last = before;
-    return before && starts_closure(before) && text_starts_with(part, "operator()");
+    return *first && before && starts_closure(before) && text_starts_with(part, "operator()");
 }
 
 static bool is_call_operator(const char *start, const char *parenthesis)

@@ -148,7 +148,7 @@ def test_the_flame_graph_zooms(job, page):
 
     two_ranks().save(job)
     page.open_report(job)
-    whole = {"all": 6, "main": 6, "solve": 4, "kernel": 3, "[unnamed code in app]": 2}
+    whole = {"all": 6, "main": 6, "solve": 4, "kernel": 3, "[app code under main]": 2}
     assert frames() == whole
     page.click(".flame button", "solve")
     assert frames() == {"all": 6, "main": 6, "solve": 6, "kernel": 4.5}

@@ -114,10 +114,12 @@ def test_kokkos(job: Job, build: Builder, env: Any, flag: str) -> None:
     pytest.param(MPICH, ("-O0",), marks=wide)], ids=["jump", "inlined", "plain"])
 @pytest.mark.parametrize("flaw, kind, wrapper, marker, caller", [
     ("mpi", "collective_imbalance", "meet", "waits", "solve"),
-    ("sleep", "blocked", "nap", "sleeps", "back_off"), ("write", "file_io", "put", "writes", "save")])
+    ("sleep", "blocked", "nap", "sleeps", "back_off"),
+    ("write", "file_io", "put", "writes", "save")])
 def test_a_thin_wrapper(job: Job, build: Builder, mpi_used: Any, flags: Any, flaw: str, kind: str,
                         wrapper: str, marker: str, caller: str) -> None:
-    job.preloaded(*mpi_used.launch(2 if flaw == "mpi" else 1), build(WRAPPERS, mpi_used, *flags), flaw)
+    program = build(WRAPPERS, mpi_used, *flags)
+    job.preloaded(*mpi_used.launch(2 if flaw == "mpi" else 1), program, flaw)
     report, first_screen = report_of(job)
     place = at(WRAPPERS, marker, caller)
     finding = only(report["findings"], kind=kind)
@@ -168,8 +170,8 @@ def test_start_up_and_threads_in_a_stripped_library(job: Job, build: Builder) ->
 
 
 def test_files_and_sleep_in_a_stripped_library(job: Job, build: Builder) -> None:
-    report = assert_found_in_stripped_library(job, build, "rest", ("file_io", "save", "solver_save"),
-                                              ("blocked", "pause", "solver_pause"))
+    report = assert_found_in_stripped_library(
+        job, build, "rest", ("file_io", "save", "solver_save"), ("blocked", "pause", "solver_pause"))
     assert annotated(job, at(USER, "save", "main"))["io_s"] == \
         pytest.approx(sum(only(report["io"]["sites"], name=name, before_init_s=0)["time_s"]
                           for name in ("open", "pwrite")))
@@ -198,8 +200,8 @@ def test_the_user_says_whose_code_is_whose(job: Job, build: Builder) -> None:
     def cause(*options: str) -> str:
         return words(waits(report_of(job, *options)[0])[0]["cause"])
 
-    told = job.run(job.mpiprof, "run", "--own-code", " ./env/ ,\r\nnothing here", *OPEN_MPI.launch(2),
-                   "--wdir", "/", program, "steps")
+    told = job.run(job.mpiprof, "run", "--own-code", " ./env/ ,\r\nnothing here",
+                   *OPEN_MPI.launch(2), "--wdir", "/", program, "steps")
     assert '"nothing here" (--own-code) matches no code' in " ".join(told.stderr.split())
     assert cause() == words(sweep)
     assert cause("--own-code", "solver_user") == words(step)
@@ -208,4 +210,5 @@ def test_the_user_says_whose_code_is_whose(job: Job, build: Builder) -> None:
     assert "BURN(seconds)" in shown(job, "annotate")
     assert "BURN(seconds)" not in shown(job, "annotate", "--library-code", "solver")
     wrong = job.run(job.mpiprof, "report", "profile", "--format", "csv", MPIPROF_LIBRARY_CODE="sol")
-    assert '"sol" (--library-code) matches no code' in wrong.stderr and "libsolver.so" in wrong.stderr
+    assert '"sol" (--library-code) matches no code' in wrong.stderr
+    assert "libsolver.so" in wrong.stderr

@@ -40,15 +40,20 @@ static bool may_be_users_source(const char *file)
            !text_starts_with(file, "/usr/src/debug/");
 }
 
+static bool is_native_main(const char *function, const char *file)
+{
+    return is_main_function(function) && file && !is_python_source(file);
+}
+
 static void find_main(struct owners *owners)
 {
     FOR_EACH_ROW (frame_row, frame, owners->profile, ROWS_FRAMES)
-        if (!owners->main_file && is_main_function(frame->function) && frame->function_file) {
+        if (!owners->main_file && is_native_main(frame->function, frame->function_file)) {
             owners->main_file = frame->function_file;
             owners->main_module = frame->module;
         }
     FOR_EACH_ROW (location_row, location, owners->profile, ROWS_LOCATIONS)
-        if (!owners->main_file && is_main_function(location->function) && location->file) {
+        if (!owners->main_file && is_native_main(location->function, location->file)) {
             owners->main_file = location->file;
             owners->main_module = location->module;
         }

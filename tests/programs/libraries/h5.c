@@ -1,5 +1,5 @@
 /* Parallel HDF5, with a write of its own for each number. */
-#include <hdf5.h>
+#include <hdf5/openmpi/hdf5.h>
 
 enum { PER_RANK = 20000 };
 
