@@ -1,14 +1,17 @@
 /* Gives our stub to a program that looks an MPI function up by name, as Julia and ctypes do, and
  * our hook to a Kokkos or NVTX that looks up another tool's. A look-up in a library is also the
  * first that we hear of it after dlopen(). */
+#include "common/base/text.h"
 #include "common/base/unwrapped.h"
 #include "common/core/alternate_stack.h"
+#include "common/core/control/control_thread.h"
 #include "common/entry/label_hooks.h"
 #include "libmpiprof/front/lookup.h"
 #include "libmpiprof/front/opened_library.h"
 
 #include <dlfcn.h>
 #include <stddef.h>
+#include <string.h>
 
 /* For dlsym.S, in two registers. */
 struct dlsym_route {
@@ -53,6 +56,12 @@ static void choose_stub(void *argument)
     dlerror();
 }
 
+static void start_monitor(void *unused)
+{
+    (void)unused;
+    control_thread_start();
+}
+
 /* A sanitizer or an allocator asks for RTLD_NEXT before it has set itself up. */
 __attribute__((no_sanitize("address", "thread", "undefined"))) struct dlsym_route
 dlsym_route(void *library, const char *name, const void *caller)
@@ -65,5 +74,8 @@ dlsym_route(void *library, const char *name, const void *caller)
         alternate_stack_run(choose_stub, &request);
     if (is_library && !request.stub)
         request.stub = label_hook_before_tool(library, name);
+    /* As by ctypes. Only the monitor can notice that such a call takes the sample signal. */
+    if (is_library && text_has_word("signal sigaction", name, strlen(name)))
+        alternate_stack_run(start_monitor, NULL);
     return (struct dlsym_route){request.stub, (void *)find_libc_dlsym()};
 }

@@ -38,8 +38,8 @@ def test_those_checks_hold_without_the_profiler(job, build):
 
 
 def test_a_handler_that_libc_set_unseen_moves_behind_ours(job, build):
-    report = job.profile(build(TAKEN, "gcc", "-fopenmp", "-ldl"), "libc")
-    assert seconds_at_last_line(report, TAKEN) == pytest.approx(0.1, rel=0.3)
+    job.run(job.mpiprof, "run", build(TAKEN, "gcc", "-ldl"), "libc")
+    assert seconds_at_last_line(job.report(), TAKEN) == pytest.approx(0.1, rel=0.3)
 
 
 @pytest.mark.parametrize("way, reason", [("kernel", "from then on are missing"),

@@ -57,12 +57,17 @@ static struct sampler *take_sampler(void)
     return sampler;
 }
 
-/* Arms or disarms them, as the thread is to be sampled or not. */
-static void update_triggers(struct sampler *sampler)
+static void lock_triggers(struct sampler *sampler)
 {
     /* It sleeps, as a real-time thread that yields would keep the holder from running. */
     while (atomic_exchange(&sampler->triggers_are_locked, true))
         scheduler_pause(10000);
+}
+
+/* Arms or disarms them, as the thread is to be sampled or not. */
+static void update_triggers(struct sampler *sampler)
+{
+    lock_triggers(sampler);
     pid_t thread =
         sampling_is_open && !registry.paused && !sampler->is_blocked ? sampler->thread : 0;
     if (sampler->triggers.thread != thread) {
@@ -230,6 +235,19 @@ void sampled_threads_pause(bool paused)
 {
     registry.paused = paused;
     update_all();
+}
+
+void sampled_threads_restart(void)
+{
+    struct critical_section section;
+    enter_section(&section);
+    for (struct sampler *sampler = registry.first; sampler; sampler = sampler->next) {
+        lock_triggers(sampler);
+        triggers_disarm(&sampler->triggers);
+        sampler->triggers_are_locked = false;
+        update_triggers(sampler);
+    }
+    leave_section(&section);
 }
 
 void sampled_threads_forget(void)

@@ -13,6 +13,10 @@ void sampled_threads_close(void);
 /* Disarms every trigger, those of later threads too, or arms them again. */
 void sampled_threads_pause(bool paused);
 
+/* Arms every trigger anew, so that no sample stands for the time of those that never arrived.
+ * Async-signal-safe. */
+void sampled_threads_restart(void);
+
 /* In the child of a fork, which has none of the triggers. */
 void sampled_threads_forget(void);
 

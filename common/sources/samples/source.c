@@ -98,6 +98,8 @@ static void note_replacement(bool for_good)
         replacement = "the program set the action of SIGURG past the profiler, and the samples "
                       "from then on are missing";
         sampled_threads_close();
+    } else {
+        sampled_threads_restart();
     }
     /* For a job that is killed. Outside a hold, this may be a signal handler. */
     if (replacement && surroundings_depth && sampling)
