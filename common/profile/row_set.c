@@ -123,13 +123,46 @@ static void widen_bins(struct row_set *set, const struct schema *schema)
     }
 }
 
+/* Of the rows from `first` on that are in order. */
+static size_t end_of_run(const struct row_set *set, const struct schema *schema, size_t first)
+{
+    size_t end = first + 1;
+    while (end < set->count && compare_keys(row_set_at(set, schema, end - 1),
+                                            row_set_at(set, schema, end), (void *)schema) <= 0)
+        end++;
+    return end;
+}
+
+/* A set is mostly in order already, or is two that were. */
+static void sort_rows(struct row_set *set, const struct schema *schema)
+{
+    size_t bytes = schema->row_bytes, head = end_of_run(set, schema, 0), tail = set->count - head;
+    if (tail == 0)
+        return;
+    char *later = end_of_run(set, schema, head) == set->count ? malloc(tail * bytes) : NULL;
+    if (!later) {
+        qsort_r(set->rows, set->count, bytes, compare_keys, (void *)schema);
+        return;
+    }
+    memcpy(later, row_set_at(set, schema, head), tail * bytes);
+    while (tail > 0) {
+        void *into = row_set_at(set, schema, head + tail - 1);
+        if (head > 0 && compare_keys(row_set_at(set, schema, head - 1), later + (tail - 1) * bytes,
+                                     (void *)schema) > 0)
+            memcpy(into, row_set_at(set, schema, --head), bytes);
+        else
+            memcpy(into, later + --tail * bytes, bytes);
+    }
+    free(later);
+}
+
 void row_set_normalize(struct row_set *set, const struct schema *schema)
 {
     if (set->count < 2)
         return;
     widen_bins(set, schema);
     size_t bytes = schema->row_bytes;
-    qsort_r(set->rows, set->count, bytes, compare_keys, (void *)schema);
+    sort_rows(set, schema);
 
     char *rows = set->rows;
     size_t kept = 1;
