@@ -6,7 +6,7 @@ from typing import Any, Dict, List, Tuple
 
 import pytest
 
-from harness import MPICH, OPEN_MPI, Builder, Job, Mpi, line_of, only
+from harness import MPICH, OPEN_MPI, PROGRAMS, Builder, Job, Mpi, line_of, only
 
 SOURCE = "sampling/callers.c"
 WRAPPED = {"MPI_Recv": ("mpi", "recv"), "pwrite": ("io", "write"), "MPI_Test": ("mpi", "test")}
@@ -42,7 +42,8 @@ def assert_callers_add_up_on_each_rank(job: Job) -> None:
         for table, times in sums.items():
             for row in saved[table]:
                 times[row["name"], row["module"], row["offset"], row["rank"]] += row[column]
-        assert +sums[callers] == +sums[sites] != {}
+        assert +sums[callers] == +sums[sites]
+        assert sums[sites]
 
 
 def assert_shares(report: Row, own: Row, points: float) -> None:
@@ -99,12 +100,23 @@ def test_a_call_that_never_returns_goes_to_its_own_caller(job: Job, build: Build
     assert times["hang", "main"] > 0.2
 
 
+def test_callers_in_python(job: Job) -> None:
+    """Both callers have the same native frames."""
+    source = "sampling/callers.py"
+    outcome = job.run(job.mpiprof, "run", *OPEN_MPI.launch(2), "/usr/bin/python3",
+                      PROGRAMS / source)
+    report = job.report()
+    times = {functions_of(row)[0]: row["time_s"]
+             for row in callers_at(report, "mpi", "recv", source) if row["name"] == "MPI_Recv"}
+    assert times["many"] / sum(times.values()) == pytest.approx(float(outcome.stdout), abs=0.1)
+    assert_callers_add_up_on_each_rank(job)
+
+
 @pytest.mark.wide
 def test_callers_in_fortran(job: Job, build: Builder, mpi: Mpi) -> None:
     source = "sampling/callers.f90"
     report = job.profile(*mpi.launch(1), build(source, mpi, "-fno-inline"))
     assert_callers_add_up_on_each_rank(job)
-    for subject, marker in (("mpi", "reduce"), ("io", "write")):
+    for subject, marker in (("mpi", "reduce"), ("io", "flush")):
         paths = {functions_of(row)[:2] for row in callers_at(report, subject, marker, source)}
-        assert paths <= {("wrappers::solve", "callers")}
-        assert paths or subject == "io"
+        assert paths == {("wrappers::solve", "callers")}

@@ -1,6 +1,7 @@
 #include "common/sources/python/sites.h"
 
 #include "common/base/system_library.h"
+#include "common/core/module.h"
 #include "common/sources/python/places.h"
 #include "common/sources/python/recent_sites.h"
 
@@ -100,22 +101,63 @@ const void *python_site_of_mpi_call(const void *return_address)
     return address_of(line.number);
 }
 
+/* With the GIL held, this may be a signal's handler that finds a frame half built. */
+ALWAYS_INLINE void init_for_io(struct python_walk *walk, struct interpreter *python,
+                               uintptr_t thread)
+{
+    bool is_main = python_is_main_thread();
+    enum python_access access =
+        is_main && (!thread || python->running_thread() != thread) ? ACCESS_DIRECT : ACCESS_CHECKED;
+    python_walk_init(walk, python, is_main ? access : ACCESS_COPIED, access);
+}
+
 uintptr_t python_site_of_io_call(uintptr_t return_address)
 {
     struct interpreter *python = python_interpreter;
     unsigned line = 0;
     if (python && python_may_read_own_frames(python)) {
         uintptr_t thread = python->own_thread();
-        /* With the GIL held, this may be a signal's handler that finds a frame half built. */
-        bool is_main = python_is_main_thread();
-        enum python_access access = is_main && (!thread || python->running_thread() != thread)
-                                        ? ACCESS_DIRECT
-                                        : ACCESS_CHECKED;
         struct python_walk walk;
-        python_walk_init(&walk, python, is_main ? access : ACCESS_COPIED, access);
+        init_for_io(&walk, python, thread);
         line = find_line(&walk, thread, FILE_USERS).number;
     }
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return (uintptr_t)(line ? address_of(line)
                             : site_outside_scripts((const char *)return_address));
+}
+
+static NOT_INLINE uint64_t hash_frames(struct interpreter *python, bool of_mpi)
+{
+    enum { MOST_HASHED = 64 };
+    uintptr_t thread = python->own_thread();
+    struct python_walk walk;
+    if (of_mpi)
+        python_walk_init(&walk, python, ACCESS_DIRECT, ACCESS_DIRECT);
+    else
+        init_for_io(&walk, python, thread);
+    if (!thread || !python_walk_begin(&walk, thread))
+        return 0;
+    uint64_t hash = 0;
+    for (int steps = 0; walk.next; steps++) {
+        struct python_frame frame;
+        enum python_step step = python_walk_next(&walk, &frame);
+        if (step == FRAME_IS_BROKEN || steps == MOST_HASHED)
+            return 0;
+        if (step != FRAME_HAS_CODE)
+            continue;
+        unsigned line = python_line_number(&walk, &frame, python_file_key(&walk, &frame));
+        if (!line)
+            return 0;
+        hash = python_key(hash, line);
+    }
+    return hash;
+}
+
+uint64_t python_hash_of_callers(bool of_mpi, uint32_t site_module)
+{
+    struct interpreter *python = python_interpreter;
+    if (!python || !(module_is_script(site_module) || python_is_loaded(python)) ||
+        !python_may_read_own_frames(python))
+        return 0;
+    return hash_frames(python, of_mpi);
 }

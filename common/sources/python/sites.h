@@ -23,4 +23,8 @@ const void *python_site_of_mpi_call(const void *return_address)
 /* The innermost line outside all installed packages. Async-signal-safe. */
 uintptr_t python_site_of_io_call(uintptr_t return_address);
 
+/* Stands for the lines of all the thread's Python frames, inside a call of MPI or of file I/O. 0 if
+ * there are none or very many, or they cannot be read. Async-signal-safe; changes errno. */
+uint64_t python_hash_of_callers(bool of_mpi, uint32_t site_module);
+
 #endif

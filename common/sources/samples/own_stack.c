@@ -5,6 +5,7 @@
 #include "common/core/alternate_stack.h"
 #include "common/core/thread.h"
 #include "common/sources/openmp/source.h"
+#include "common/sources/python/sites.h"
 #include "common/sources/samples/sampler.h"
 #include "common/sources/samples/stack_memo.h"
 
@@ -129,7 +130,10 @@ __attribute__((noinline)) struct site_stack own_stack_of_site(const struct site_
                                                               enum site_kind kind)
 {
     struct frame_record root = openmp_opened_by(this_thread);
-    struct memo_key key = {site, (uintptr_t)__builtin_frame_address(0), root.stack};
+    int program_errno = errno;
+    struct memo_key key = {site, (uintptr_t)__builtin_frame_address(0), root.stack,
+                           python_hash_of_callers(kind == SITE_MPI, site->place.module)};
+    errno = program_errno;
     const struct stack_memo *memo = recall(key);
     if (memo)
         return (struct site_stack){memo->record, false};
@@ -150,7 +154,7 @@ __attribute__((noinline)) struct frame_record own_stack_of_region(const void *ad
 {
     if (UNLIKELY(!this_thread))
         return (struct frame_record){0};
-    struct memo_key key = {address, (uintptr_t)__builtin_frame_address(0), root->stack};
+    struct memo_key key = {address, (uintptr_t)__builtin_frame_address(0), root->stack, 0};
     const struct stack_memo *memo = recall(key);
     if (LIKELY(memo))
         return memo->frame;

@@ -11,6 +11,7 @@ struct memo_key {
     const void *subject; /* a site or a region */
     uintptr_t bottom;    /* the frame address of the function that asks */
     uint64_t root;       /* the stack that this one hangs under */
+    uint64_t script; /* a hash of the Python frames, which return addresses do not decide; or 0 */
 };
 
 struct stack_memo {
@@ -38,8 +39,8 @@ struct stack_memos {
 const struct stack_memo *stack_memos_find(const struct stack_memos *memos, struct memo_key key);
 
 /* Makes a memo of the frames by a second walk, which has begun where theirs did. NULL if there is
- * no room, or if return addresses do not decide the frames, as those of a script. The caller gives
- * it its value and then adds it, with signals blocked throughout. */
+ * no room, or if they have a script's and the key has no hash. The caller gives it its value and
+ * then adds it, with signals blocked throughout. */
 struct stack_memo *stack_memos_draft(struct stack_memos *memos, struct memo_key key,
                                      const struct call_stack *stack, struct walk *walk);
 void stack_memos_add(struct stack_memos *memos, struct stack_memo *memo);

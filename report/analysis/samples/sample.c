@@ -8,11 +8,14 @@
 
 #include <stdlib.h>
 
-/* The one MPI function that was seen to be called at a place. */
+/* The MPI function that takes most time at a place. A line of Python calls several. */
 struct stack_call {
     const char *module;
     int64_t offset;
-    const char *function; /* NULL if there were several */
+    const char *function;
+    wide_int time_ns, all_ns; /* of that function, and of all */
+    const char *latest;
+    wide_int latest_ns;
 };
 
 struct wait_name {
@@ -39,29 +42,39 @@ int sample_figures_order(const struct sample_figures *a, const struct sample_fig
 
 /* By the stack's innermost frame, since a site has only some of its stacks taken. */
 static struct stack_call *call_of(struct catalogue *calls, const struct profile *profile,
-                                  int64_t stack, const char *function)
+                                  int64_t stack)
 {
     const struct stack_row *frame = stack_find(profile, stack);
     return frame && frame->module
-               ? catalogue_item(calls, &(struct stack_call){frame->module, frame->offset, function})
+               ? catalogue_item(calls, &(struct stack_call){frame->module, .offset = frame->offset})
                : NULL;
 }
 
 static void note_mpi_calls(struct catalogue *calls, const struct profile *profile)
 {
+    /* The rows of a function are neighbours. */
     FOR_EACH_ROW (caller_row, row, profile, ROWS_MPI_CALLERS) {
-        struct stack_call *call = call_of(calls, profile, row->stack, row->name);
-        if (call && call->function != row->name)
-            call->function = NULL;
+        struct stack_call *call = call_of(calls, profile, row->stack);
+        if (!call)
+            continue;
+        call->latest_ns =
+            numbers_sum(call->latest == row->name ? call->latest_ns : 0, row->time_ns);
+        call->latest = row->name;
+        figure_add(&call->all_ns, row->time_ns);
+        if (call->latest_ns >= call->time_ns) {
+            call->function = row->name;
+            call->time_ns = call->latest_ns;
+        }
     }
 }
 
 static const char *name_of_wait(struct wait_names *waits, enum sample_state state, int64_t stack)
 {
     const struct stack_call *call =
-        state == SAMPLE_MPI ? call_of(&waits->calls, waits->profile, stack, NULL) : NULL;
+        state == SAMPLE_MPI ? call_of(&waits->calls, waits->profile, stack) : NULL;
+    enum { PART_OF_OTHERS = 20 };
     struct wait_name *name =
-        call && call->function
+        call && call->function && call->all_ns - call->time_ns <= call->all_ns / PART_OF_OTHERS
             ? catalogue_item(&waits->names, &(struct wait_name){call->function, ""})
             : NULL;
     if (name && !name->text[0])

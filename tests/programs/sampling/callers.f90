@@ -7,8 +7,8 @@ contains
     integer :: error
     call MPI_Allreduce(MPI_IN_PLACE, x, 1, MPI_DOUBLE_PRECISION, MPI_SUM, MPI_COMM_WORLD, error) ! @reduce
     if (error /= 0) stop
-    write (10, *) x ! @write
-    flush (10)
+    write (10, *) x
+    flush (10) ! @flush
     x = 1
   end subroutine
 
