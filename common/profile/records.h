@@ -171,7 +171,8 @@ struct site_label {
 /* See sources/samples/site_callers.h. The stretch is one of the site's own time. */
 struct caller_sampling {
     uint64_t start_ticks, end_ticks;
-    uint64_t cost_ticks;         /* of taking a stack, lately */
+    uint64_t cost_ticks; /* of taking a stack, lately */
+    uint64_t new_paths;
     uint64_t calls, timed_calls; /* with --stacks: that have been put with a stack */
 };
 

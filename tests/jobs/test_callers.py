@@ -46,13 +46,12 @@ def assert_callers_add_up_on_each_rank(job: Job) -> None:
         assert sums[sites]
 
 
-def assert_shares(report: Row, own: Row, points: float) -> None:
-    for name, (subject, marker) in WRAPPED.items():
-        times = {functions_of(row): row["time_s"] for row in callers_at(report, subject, marker)}
-        many_s, few_s = times["many", "main"], times["few", "main"]
-        (own_many_s, _), (own_few_s, _) = own[name]["many"], own[name]["few"]
-        assert many_s / (many_s + few_s) == pytest.approx(own_many_s / (own_many_s + own_few_s),
-                                                          abs=points / 100), name
+def assert_within_10_points(callers: List[Row], many_s: float, few_s: float) -> None:
+    """The program's clock also has any time without a core just outside a call, or between polls.
+    The site lacks that, so either caller may."""
+    times = {functions_of(row)[0]: row["time_s"] for row in callers}
+    site_s = times["many"] + times["few"]
+    assert times["many"] < many_s + 0.1 * site_s and times["few"] < few_s + 0.1 * site_s
 
 
 @pytest.mark.parametrize("mpi_, options", [
@@ -63,7 +62,9 @@ def assert_shares(report: Row, own: Row, points: float) -> None:
 def test_callers_by_default(job: Job, build: Builder, mpi_: Mpi, options: Tuple[str, ...]) -> None:
     own = run(job, build, mpi_, *options)
     report = job.report()
-    assert_shares(report, own, 10)
+    for name, site in WRAPPED.items():
+        assert_within_10_points(callers_at(report, *site), own[name]["many"][0],
+                                own[name]["few"][0])
     assert_callers_add_up_on_each_rank(job)
     assert {(row["estimated"], row["calls"])
             for row in report["mpi"]["callers"] + report["io"]["callers"]} == {(True, None)}
@@ -105,10 +106,9 @@ def test_callers_in_python(job: Job) -> None:
     source = "sampling/callers.py"
     outcome = job.run(job.mpiprof, "run", *OPEN_MPI.launch(2), "/usr/bin/python3",
                       PROGRAMS / source)
-    report = job.report()
-    times = {functions_of(row)[0]: row["time_s"]
-             for row in callers_at(report, "mpi", "recv", source) if row["name"] == "MPI_Recv"}
-    assert times["many"] / sum(times.values()) == pytest.approx(float(outcome.stdout), abs=0.1)
+    callers = callers_at(job.report(), "mpi", "recv", source)
+    assert_within_10_points([row for row in callers if row["name"] == "MPI_Recv"],
+                            *map(float, outcome.stdout.split()))
     assert_callers_add_up_on_each_rank(job)
 
 

@@ -38,7 +38,7 @@ struct search {
 
     struct frame_record frame;
     struct caller_record *record;
-    bool made_memo;
+    bool was_new; /* it got a record or a memo */
 };
 
 static struct own_stacks *open_own_stacks(void)
@@ -72,9 +72,7 @@ static void walk_with(struct search *search, struct own_stacks *own,
     walk.registers = search->registers;
     walk_begin(&walk, &workspace->cache);
     call_stack_collect(stack, &walk, REACH_THREAD_START);
-    walk.registers = search->registers;
-    walk_begin(&walk, &workspace->cache);
-    struct stack_memo *memo = stack_memos_draft(&own->memos, search->key, stack, &walk);
+    size_t frame_count = stack->outer;
 
     if (!search->site || !call_stack_end_at_place(stack, search->site->place))
         call_stack_end_at_call(stack, search->site && search->kind == SITE_MPI);
@@ -82,10 +80,19 @@ static void walk_with(struct search *search, struct own_stacks *own,
     search->frame = call_stack_store(stack, search->root, store);
     if (search->frame.stack != NO_STACK && !store_frame(store, &search->frame))
         search->frame = (struct frame_record){0};
+    uint32_t known_callers = own->callers.by_key.count;
     if (search->site)
         search->record = claim_caller(own, search, search->frame.stack, MOST_CALLERS);
     if (search->site && !search->record)
         search->record = claim_caller(own, search, NO_STACK, UINT32_MAX);
+    /* The many paths of a start-up, which come once, would use up the room for memos. */
+    search->was_new = own->callers.by_key.count > known_callers;
+    if (search->was_new)
+        return;
+    stack->outer = frame_count;
+    walk.registers = search->registers;
+    walk_begin(&walk, &workspace->cache);
+    struct stack_memo *memo = stack_memos_draft(&own->memos, search->key, stack, &walk);
     if (!memo)
         return;
     if (search->site)
@@ -93,7 +100,7 @@ static void walk_with(struct search *search, struct own_stacks *own,
     else
         memo->frame = search->frame;
     stack_memos_add(&own->memos, memo);
-    search->made_memo = true;
+    search->was_new = true;
 }
 
 /* The sampler's caches are warm, and its store has most of the frames. */
@@ -139,7 +146,7 @@ __attribute__((noinline)) struct site_stack own_stack_of_site(const struct site_
         return (struct site_stack){memo->record, false};
     struct search search = {.key = key, .root = root, .site = site, .kind = kind};
     walk_from_here(&search);
-    return (struct site_stack){search.record, search.made_memo};
+    return (struct site_stack){search.record, search.was_new};
 }
 
 static void pay_for_walk(struct own_stacks *own, uint64_t start_ticks)
@@ -164,7 +171,7 @@ __attribute__((noinline)) struct frame_record own_stack_of_region(const void *ad
         return (struct frame_record){0};
     struct search search = {.key = key, .root = *root};
     walk_from_here(&search);
-    if (own && !search.made_memo)
+    if (own && !search.was_new)
         pay_for_walk(own, start_ticks);
     return search.frame;
 }

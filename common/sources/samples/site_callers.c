@@ -10,6 +10,8 @@ enum {
     /* With this many, the shares are within a few points, so more would be waste. */
     STRETCHES_PER_SITE = 256,
     COSTS_AVERAGED = 8,
+    /* Of a site. A new path is slow once, which says nothing of what later stacks will cost. */
+    MOST_FREE_WALKS = 16,
     /* All of these are seen, so a wrapper's callers are known even if they take no time. */
     FIRST_CALLS = 8,
 };
@@ -47,7 +49,8 @@ uint64_t site_callers_add(const struct site_label *site, const struct timing *ti
                                              .timed_calls = timing->timed_calls};
         return 0;
     }
-    uint64_t cost_ticks = own_stack_cost_ticks(stack.was_new ? UINT64_MAX : start_ticks);
+    bool is_free = stack.was_new && sampling->new_paths++ < MOST_FREE_WALKS;
+    uint64_t cost_ticks = own_stack_cost_ticks(is_free ? clock_ticks() : start_ticks);
     sampling->cost_ticks =
         ((COSTS_AVERAGED - 1) * sampling->cost_ticks + cost_ticks) / COSTS_AVERAGED;
     return begin_stretch(sampling, site_ticks, timing->calls);

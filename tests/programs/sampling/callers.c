@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { ROUNDS = 12, ANSWER_US = 6000, SHORT_BYTES = 1 << 17, LONG_BYTES = 1 << 23 };
+enum { ROUNDS = 6, ANSWER_US = 25000, SHORT_BYTES = 1 << 17, LONG_BYTES = 1 << 23 };
 enum { ASK, ANSWER, OWN, END, ABORT };
 
 struct clock {
@@ -74,7 +74,7 @@ OWN_FRAME static void many(void)
     while (short_writes.seconds < 2 * long_writes.seconds)
         put(SHORT_BYTES / 8, &short_writes);
     while (short_polls.seconds < long_polls.seconds / 2)
-        poll_for_answer(ANSWER_US / 20, &short_polls);
+        poll_for_answer(ANSWER_US / 50, &short_polls);
     STAY_ON_STACK();
 }
 
@@ -82,7 +82,8 @@ OWN_FRAME static void few(void)
 {
     MPI_Send(&(int){ANSWER_US}, 1, MPI_INT, 1, ASK, MPI_COMM_WORLD);
     receive(1, ANSWER, &long_receives);
-    put(LONG_BYTES, &long_writes);
+    for (double end = long_writes.seconds + 0.5e-6 * ANSWER_US; long_writes.seconds < end;)
+        put(LONG_BYTES, &long_writes);
     poll_for_answer(ANSWER_US, &long_polls);
     STAY_ON_STACK();
 }

@@ -1,4 +1,4 @@
-"""A wrapper with two callers. Rank 0 prints the share of the one that makes many short calls."""
+"""A wrapper with two callers. Rank 0 prints what the calls of each took by its own clock."""
 
 import time
 
@@ -27,13 +27,13 @@ def few() -> None:
     receive(WORLD, 1, "few")
 
 
-for _ in range(25):
+for _ in range(6):
     if WORLD.rank == 0:
         few()
         many()
     else:
         WORLD.Recv(received, 0)
-        time.sleep(0.01)
+        time.sleep(0.07)
         WORLD.Send(b"!", 0)
 if WORLD.rank == 0:
-    print(seconds["many"] / sum(seconds.values()))
+    print(seconds["many"], seconds["few"])
