@@ -170,8 +170,9 @@ def test_start_up_and_threads_in_a_stripped_library(job: Job, build: Builder) ->
 
 
 def test_files_and_sleep_in_a_stripped_library(job: Job, build: Builder) -> None:
-    report = assert_found_in_stripped_library(
-        job, build, "rest", ("file_io", "save", "solver_save"), ("blocked", "pause", "solver_pause"))
+    report = assert_found_in_stripped_library(job, build, "rest",
+                                              ("file_io", "save", "solver_save"),
+                                              ("blocked", "pause", "solver_pause"))
     assert annotated(job, at(USER, "save", "main"))["io_s"] == \
         pytest.approx(sum(only(report["io"]["sites"], name=name, before_init_s=0)["time_s"]
                           for name in ("open", "pwrite")))
