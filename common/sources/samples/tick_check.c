@@ -1,7 +1,5 @@
 #include "common/sources/samples/tick_check.h"
 
-#include "common/base/compiler.h"
-
 enum { SAMPLES_PER_ROUND = 48, LEAST_TICKS = 8, LEAST_ROUNDS = 2, MOST_IN_BIN = 4096 };
 
 void tick_check_add(struct tick_check *check, bool is_tick, const struct interrupted_code *code,

@@ -3,8 +3,9 @@
 #ifndef MPIPROF_SOURCES_SAMPLES_TICK_CHECK_H
 #define MPIPROF_SOURCES_SAMPLES_TICK_CHECK_H
 
+#include "common/base/compiler.h"
+
 #include <stdbool.h>
-#include <stdint.h>
 
 struct interrupted_code {
     uintptr_t address;
@@ -29,14 +30,14 @@ struct tick_check {
 
 /* `code` is NULL for the kernel. */
 void tick_check_add(struct tick_check *check, bool is_tick, const struct interrupted_code *code,
-                    uint64_t count);
+                    uint64_t count) CORE_SYMBOL(tick_check_add);
 
 /* False until a round is complete, and if it shows a difference. The next one then begins. */
-bool tick_check_passes(struct tick_check *check);
+bool tick_check_passes(struct tick_check *check) CORE_SYMBOL(tick_check_passes);
 
 /* For a round of ticks alone: whether they fell where the earlier random samples did. The next
  * round then begins. */
-bool tick_check_still_holds(struct tick_check *check);
+bool tick_check_still_holds(struct tick_check *check) CORE_SYMBOL(tick_check_still_holds);
 
 static inline void tick_check_begin_round(struct tick_check *check)
 {
