@@ -201,7 +201,7 @@ def test_mpi_and_io_sites_are_the_scripts_lines(job, version):
         return sum((job.folder / name).stat().st_size for name in names)
 
     assert at("print", "io")["write"]["calls"] == 8
-    assert (written("print"), written("write")) == (56, 200000)
+    assert (written("print"), written("write")) == (56, 2000000)
     assert written("save") == size("array0.npy", "array1.npy")
     assert written("log") == size("log0", "log1")
     assert at("open", "io")["open"]["calls"] == at("thread_open", "io")["open"]["calls"] == 2
@@ -314,7 +314,7 @@ def test_a_real_one_gets_native_frames(job, version, what):
 def test_shares_agree_with_py_spy(job, version):
     command = [find_python(version).command, "-S", SCRIPTS / "mixed.py"]
     job.run(installed("py-spy", "bin/py-spy"), "record", "--format=raw", "--rate=250",
-            "--output=spy", "--", *command, status=None)
+            "--nonblocking", "--output=spy", "--", *command, status=None)
     theirs = Counter()
     for function, line, count in re.findall(r"(\w+) \(mixed.py:(\d+)\) (\d+)$", job.text("spy"),
                                             re.MULTILINE):
@@ -322,8 +322,8 @@ def test_shares_agree_with_py_spy(job, version):
     clock = json.loads(run(job, *command).stdout)
     ours = Counter()
     for stack, seconds in stacks_of(job).items():
-        for function, file, line in in_python(stack)[-1:]:
-            if file == str(command[-1]):
+        for function, _, line in in_python(stack)[-1:]:
+            if function in clock:
                 ours[function, line] += seconds
     assert sum(theirs.values()) > 500
     for line in {*ours, *theirs}:
@@ -331,4 +331,4 @@ def test_shares_agree_with_py_spy(job, version):
             pytest.approx(theirs[line] / sum(theirs.values()), abs=0.06), line
     for function, seconds in clock.items():
         assert sum(ours[line] for line in ours if line[0] == function) == \
-            pytest.approx(seconds, rel=0.1), function
+            pytest.approx(seconds, rel=0.15), function

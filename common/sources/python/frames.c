@@ -15,7 +15,7 @@ bool python_learn_code_type(struct python_walk *walk, uintptr_t type)
     if (name)
         name = python_view_carefully(memory, ACCESS_COPIED, word_at(name), sizeof expected, &room);
     for (size_t index = 0; name && index < sizeof expected; index++)
-        if (byte_at(name + index) != expected[index])
+        if (byte_at(name + index) != (uint8_t)expected[index])
             return false;
     if (name)
         walk->python->code_type = type;

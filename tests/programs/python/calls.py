@@ -49,7 +49,7 @@ thread.join()
 with open(f"text{rank}", "w") as file:  # @open
     for _ in range(4):
         print("a line", file=file, flush=True)  # @print
-    file.write("x" * 100000)  # @write
+    file.write("x" * 1000000)  # @write
 np.save(f"array{rank}", np.zeros(100000))  # @save
 logging.basicConfig(filename=f"log{rank}")
 logging.error("a message")  # @log
