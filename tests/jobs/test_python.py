@@ -109,7 +109,8 @@ def test_the_offsets_are_those_of_the_headers(job, build, version):
 def test_stacks_are_the_interpreters_own_with_their_times(job, build, version):
     relay = build("python/relay.c", "gcc", "-shared", "-fPIC", name="librelay.so")
     shutil.copy(SCRIPTS / "shapes.py", job.folder)
-    outcome = run(job, find_python(version).command, "-S", "./shapes.py", 0.06, relay)
+    outcome = run(job, find_python(version).command, "-S", "./shapes.py", 0.06, relay,
+                  MPIPROF_SAMPLE_RATE=1000)
     truth = json.loads(outcome.stdout)
     samples, sleeps = stacks_of(job), stacks_of(job, "sleeps")
     script = str(job.folder / "shapes.py")
@@ -214,8 +215,8 @@ def test_mpi_and_io_sites_are_the_scripts_lines(job, version):
 
 
 @pytest.mark.parametrize("version", WITH_MPI4PY)
-@pytest.mark.parametrize("mode, function, steps", [("py", "apply_boundary", 12),
-                                                   ("np", "rank_cells", 30)])
+@pytest.mark.parametrize("mode, function, steps", [("py", "apply_boundary", 20),
+                                                   ("np", "rank_cells", 45)])
 def test_the_slow_line_is_on_the_first_screen(job, version, mode, function, steps):
     run_ranks(job, version, "slow.py", mode, steps)
     slow, waiting = place("slow.py", mode), place("slow.py", "allreduce")
