@@ -182,6 +182,15 @@ static struct weighing weigh_signal(struct sampler *sampler, const siginfo_t *si
     return weighing;
 }
 
+/* A deep stack can take longer than the period. The next signal then comes as the handler returns,
+ * for the handler's own time, and to walk again would leave the program none. */
+static bool follows_last_sample(const struct sampler *sampler, struct sample_weight weight)
+{
+    enum { LEAST_GAP_NS = 20000 };
+    return !weight.event_samples &&
+           clock_real_ticks() - sampler->sampled_ticks < clock_ns_to_ticks(LEAST_GAP_NS);
+}
+
 void sample_take(struct sampler *sampler, const siginfo_t *signal, const ucontext_t *context)
 {
     struct registers registers;
@@ -197,11 +206,13 @@ void sample_take(struct sampler *sampler, const siginfo_t *signal, const ucontex
     if (!interruption.weight.samples && !interruption.weight.event_samples)
         return;
     /* ThreadSanitizer delays handlers, and may run one inside a hold. */
-    if (surroundings_depth || atomic_exchange(&sampler->busy, true)) {
+    if (surroundings_depth || follows_last_sample(sampler, interruption.weight) ||
+        atomic_exchange(&sampler->busy, true)) {
         sample_weight_add(&sampler->missed, interruption.weight);
         return;
     }
     if (sampling_is_open)
         record_on_own_stack(&interruption);
+    sampler->sampled_ticks = clock_real_ticks();
     sampler->busy = false;
 }

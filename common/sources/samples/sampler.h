@@ -39,6 +39,7 @@ struct sampler {
 
     atomic_bool busy;            /* with what follows */
     struct sample_weight missed; /* by signals that found it busy */
+    uint64_t sampled_ticks;      /* when its last sample was done */
     struct sample_store store;
     struct sampler_workspace *workspace;
 };
