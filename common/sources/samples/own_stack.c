@@ -41,10 +41,36 @@ struct search {
     bool was_new; /* it got a record or a memo */
 };
 
+/* Memory is mapped for many threads at once, since a mapping for each would lower the number of
+ * threads that the program can start. */
+static struct batch {
+    _Atomic size_t taken;
+    size_t count;
+    struct own_stacks items[];
+} * _Atomic latest_batch;
+
+/* Zeroed. NULL when out of memory. */
+static struct own_stacks *allocate(void)
+{
+    enum { MOST_IN_BATCH = 64 };
+    struct batch *batch = latest_batch;
+    size_t index = batch ? batch->taken++ : 0;
+    if (batch && index < batch->count)
+        return &batch->items[index];
+    size_t count = batch ? min_u64(2 * batch->count, MOST_IN_BATCH) : 1;
+    batch = memory_map_stack(sizeof *batch + count * sizeof *batch->items);
+    if (!batch)
+        return NULL;
+    batch->taken = 1;
+    batch->count = count;
+    latest_batch = batch;
+    return batch->items;
+}
+
 static struct own_stacks *open_own_stacks(void)
 {
     struct own_stacks *own = SOURCE_DATA(this_thread, samples);
-    if (!own && (own = memory_map(sizeof *own))) {
+    if (!own && (own = allocate())) {
         record_table_init(&own->callers);
         store_init(&own->store);
         SOURCE_DATA(this_thread, samples) = own;
