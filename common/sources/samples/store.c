@@ -6,7 +6,7 @@
 
 #include <sys/mman.h>
 
-enum { FIRST_CAPACITY = 256 };
+enum { FIRST_MAPPED_CAPACITY = 256 };
 
 void record_table_init(struct record_table *table)
 {
@@ -22,17 +22,24 @@ void store_init(struct sample_store *store)
     record_table_init(&store->other_threads);
 }
 
-static bool make_room(struct table *table)
+static bool make_room(struct record_table *record_table)
 {
+    struct table *table = &record_table->by_key;
     if (!table_is_full(table))
         return true;
+    struct table_entry *first = record_table->first_entries;
+    if (!table->mask) {
+        memset(first, 0, sizeof record_table->first_entries);
+        *table = table_copy_into(table, first, COUNT_OF(record_table->first_entries));
+        return true;
+    }
     struct table old = *table;
-    size_t capacity = max_u64(FIRST_CAPACITY, 2 * ((size_t)old.mask + 1));
+    size_t capacity = max_u64(FIRST_MAPPED_CAPACITY, 2 * ((size_t)old.mask + 1));
     void *entries = memory_map(capacity * sizeof *old.entries);
     if (!entries)
         return false;
     *table = table_copy_into(&old, entries, capacity);
-    if (old.mask)
+    if (old.entries != first)
         munmap(old.entries, ((size_t)old.mask + 1) * sizeof *old.entries);
     return true;
 }
@@ -41,7 +48,7 @@ void *record_table_claim(struct record_table *record_table, uint64_t key, enum r
                          size_t record_bytes, uint32_t limit)
 {
     void *record = table_find(&record_table->by_key, key);
-    if (record || record_table->by_key.count >= limit || !make_room(&record_table->by_key))
+    if (record || record_table->by_key.count >= limit || !make_room(record_table))
         return record;
     record = state_file_add_record(&record_table->open_block, kind, record_bytes, 0);
     if (record)

@@ -13,6 +13,8 @@ enum { MOST_STORED = 65536, MOST_WHOLE_FRAMES = 16384, MOST_WHOLE_SAMPLES = 3276
 struct record_table {
     struct table by_key;
     struct block *open_block;
+    /* So that a thread which only makes a call or two costs the process no mapping. */
+    struct table_entry first_entries[64];
 };
 
 void record_table_init(struct record_table *table);
