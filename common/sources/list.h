@@ -14,6 +14,7 @@
 #include "common/sources/regions/kinds.h"
 #include "common/sources/samples/kinds.h"
 #include "common/sources/sleeps/kinds.h"
+#include "common/sources/timeline/kinds.h"
 
 /* Records are read in this order. */
 #define SOURCES(SOURCE)                                                                            \
@@ -28,6 +29,7 @@
     SOURCE(io)                                                                                     \
     SOURCE(python)                                                                                 \
     SOURCE(calls)                                                                                  \
+    SOURCE(timeline)                                                                               \
     SOURCE(coverage)
 
 #define SOURCE_INDEX(name) name##_INDEX,
