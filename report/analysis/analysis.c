@@ -102,6 +102,7 @@ static void analyse(struct analysis *analysis, const struct profile *by_region)
     analysis->last_stacks = last_stacks_analyse(&analysis->samples.code, &analysis->job, arena);
     analysis->hang = hang_analyse(profile, &analysis->job, &analysis->last_stacks, arena);
     analyse_efficiency(analysis);
+    analysis->timeline = timeline_analyse(by_region, &analysis->job, arena);
     analysis->counters = counters_analyse(by_region, &analysis->job, &analysis->constructs,
                                           &analysis->named_regions.tree, arena);
 }

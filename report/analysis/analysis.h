@@ -17,6 +17,7 @@
 #include "report/analysis/samples/code.h"
 #include "report/analysis/samples/samples.h"
 #include "report/analysis/selection.h"
+#include "report/analysis/timeline.h"
 #include "report/analysis/whole_command.h"
 
 struct compared_time {
@@ -64,6 +65,7 @@ struct analysis {
     struct last_stacks last_stacks;
     struct hang_analysis hang;
     struct efficiency efficiency;
+    struct timeline timeline;
     const struct findings *findings; /* NULL unless report/findings has added them */
     struct arena arena;
 };

@@ -10,8 +10,9 @@
  * of row that it claims, each with a comma. The others get tables from their schemas. */
 // clang-format off
 #define SUBJECTS(SUBJECT)                                                                          \
-    SUBJECT(job_tables, "Job", ROW_KINDS_OF(job) ROW_KINDS_OF(timeline))                           \
+    SUBJECT(job_tables, "Job", ROW_KINDS_OF(job))                                                  \
     SUBJECT(selection_tables, "Selection", )                                                       \
+    SUBJECT(timeline_tables, "Timeline", ROW_KINDS_OF(timeline))                                   \
     SUBJECT(named_region_tables, "Regions", ROW_KINDS_OF(regions))                                 \
     SUBJECT(sample_tables, "Code", ROWS_SAMPLING, ROWS_SAMPLES,)                                   \
     SUBJECT(blocked_tables, "Code", ROWS_SLEEPS, ROWS_MONITORS,)                                   \
