@@ -41,6 +41,8 @@ const struct setting setting_table[SETTING_COUNT] = {
     [SETTING_LABELS] = {"MPIPROF_LABELS", "labels", 0, SETTING_IS_SWITCH, "on|off", "on",
                         "Make named regions of the program's Kokkos labels, NVTX ranges and "
                         "MPI_Pcontrol names."},
+    [SETTING_TIMELINE] = {"MPIPROF_TIMELINE", "timeline", 0, SETTING_IS_SWITCH, "on|off", "on",
+                          "Keep each rank's time, bytes and memory by when they were spent."},
     [SETTING_SUMMARY] = {"MPIPROF_SUMMARY", "summary", 0, SETTING_IS_SWITCH, "on|off", "on",
                          "Print the report's first screen on standard error."},
     [SETTING_STATE_DIR] = {"MPIPROF_STATE_DIR", "state-dir", 0, SETTING_IS_PATH, "DIR", "",

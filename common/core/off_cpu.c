@@ -19,6 +19,8 @@ __extension__ typedef unsigned __int128 wide;
 
 static uint64_t least_window_ticks, most_window_ticks;
 
+off_cpu_listener_function *_Atomic off_cpu_listener;
+
 void off_cpu_open(void)
 {
     enum { TRIES = 8, LEAST_COST_READS = 16 };
@@ -164,7 +166,7 @@ static struct window close_window(struct ledger *ledger, uint64_t now_ticks)
             window.earlier_by_state[state] = excess_u64(ticks, off->ticks_at_check[state]);
         off->ticks_at_check[state] = ticks + (state == window.last_state ? open_ticks : 0);
     }
-    off->checked_ticks = now_ticks;
+    store(&off->checked_ticks, now_ticks);
     return window;
 }
 
@@ -212,7 +214,7 @@ static uint64_t take_off_ticks(struct off_cpu_record *off, int64_t off_ns, uint6
 }
 
 /* Returns the time off the CPU that it found. */
-static uint64_t check(struct ledger *ledger, uint64_t now_ticks)
+static uint64_t compare_clocks(struct ledger *ledger, uint64_t now_ticks)
 {
     struct off_cpu_record *off = &ledger->off_cpu;
     /* In this order, a delay between the two can only put time off until the next check. */
@@ -229,6 +231,24 @@ static uint64_t check(struct ledger *ledger, uint64_t now_ticks)
     uint64_t ticks = take_off_ticks(off, real_ns - cpu_ns, later_ticks);
     if (ticks)
         divide_off_time(ledger, &window, ticks, note_sleeps(off));
+    return ticks;
+}
+
+static void tell_listener(struct ledger *ledger, const struct off_cpu_reading *earlier,
+                          uint64_t now_ticks)
+{
+    uint64_t listen_ticks = load(&ledger->listen_ticks);
+    off_cpu_listener_function *listener =
+        listen_ticks && now_ticks >= listen_ticks ? off_cpu_listener : NULL;
+    if (listener)
+        listener(ledger, earlier, now_ticks);
+}
+
+static uint64_t check(struct ledger *ledger, uint64_t now_ticks)
+{
+    struct off_cpu_reading earlier = off_cpu_read(ledger);
+    uint64_t ticks = compare_clocks(ledger, now_ticks);
+    tell_listener(ledger, &earlier, now_ticks);
     return ticks;
 }
 
@@ -255,6 +275,9 @@ void off_cpu_check(struct ledger *ledger, uint64_t now_ticks)
                 : min_u64(off->window_ticks + off->window_ticks / WINDOW_GROWTH, most_window_ticks);
         if (is_worth_settling(off, now_ticks))
             settle(ledger, now_ticks);
+    } else {
+        struct off_cpu_reading earlier = off_cpu_read(ledger);
+        tell_listener(ledger, &earlier, now_ticks);
     }
     store(&ledger->check_ticks, off->is_measuring ? now_ticks + off->window_ticks : UINT64_MAX);
     errno = program_errno;

@@ -38,6 +38,26 @@ static inline struct off_cpu_mark off_cpu_mark_of(const struct ledger *ledger)
     return mark;
 }
 
+/* The ledger as of its last switch or check. What follows is one interval. */
+struct off_cpu_reading {
+    uint64_t ticks;
+    struct off_cpu_mark parts;
+};
+
+static inline struct off_cpu_reading off_cpu_read(const struct ledger *ledger)
+{
+    return (struct off_cpu_reading){
+        max_u64(__atomic_load_n(&ledger->since_ticks, __ATOMIC_RELAXED),
+                __atomic_load_n(&ledger->off_cpu.checked_ticks, __ATOMIC_RELAXED)),
+        off_cpu_mark_of(ledger)};
+}
+
+/* Called after each check that is past the ledger's listen_ticks, on any thread, with the reading
+ * from before it. May be NULL. */
+typedef void off_cpu_listener_function(struct ledger *ledger, const struct off_cpu_reading *earlier,
+                                       uint64_t now_ticks);
+extern off_cpu_listener_function *_Atomic off_cpu_listener __attribute__((visibility("hidden")));
+
 /* How much the parts have grown in all. */
 static inline uint64_t off_cpu_since(const struct ledger *ledger, struct off_cpu_mark mark)
 {

@@ -19,8 +19,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A segment is as large as all before it, within these bounds. */
+/* A segment is an eighth as large as all before it, within these bounds. */
 enum {
+    SEGMENT_PART = 8,
     LEAST_SEGMENT_BLOCKS = 16,
     MOST_SEGMENT_BLOCKS = STATE_GROWTH_BYTES / STATE_BLOCK_BYTES,
     MOST_SEGMENTS = 4096
@@ -201,8 +202,8 @@ static bool add_segment(void)
         return false;
     if (hidden.link[0] && !can_reach_hidden_file())
         name_hidden_file();
-    size_t blocks =
-        min_u64(max_u64(state.blocks_mapped, LEAST_SEGMENT_BLOCKS), MOST_SEGMENT_BLOCKS);
+    size_t blocks = min_u64(max_u64(state.blocks_mapped / SEGMENT_PART, LEAST_SEGMENT_BLOCKS),
+                            MOST_SEGMENT_BLOCKS);
     void *memory = state.file_can_grow ? map_from_file(blocks * STATE_BLOCK_BYTES) : NULL;
     if (!memory) {
         if (state.file_can_grow)
@@ -228,7 +229,8 @@ static void take_block(void *pointer)
     pthread_mutex_lock(&state.lock);
     if (state.blocks_used < state.blocks_mapped || add_segment()) {
         const struct segment *last = &state.segments[state.segment_count - 1];
-        block = last->blocks + last->block_count - (state.blocks_mapped - state.blocks_used++);
+        block = last->blocks + last->block_count - (state.blocks_mapped - state.blocks_used);
+        __atomic_store_n(&state.blocks_used, state.blocks_used + 1, __ATOMIC_RELEASE);
     }
     pthread_mutex_unlock(&state.lock);
     *(struct block **)pointer = block;
@@ -294,6 +296,14 @@ void state_file_visit(enum record_kind kind, void (*visit)(void *record))
         for (size_t number = 0; is_wanted && number < block->record_count; number++)
             visit(block->records + number * block->record_bytes);
     }
+}
+
+void state_file_visit_blocks(void (*visit)(struct block *block, void *argument), void *argument)
+{
+    size_t left = __atomic_load_n(&state.blocks_used, __ATOMIC_ACQUIRE);
+    for (const struct segment *segment = state.segments; left > 0; segment++)
+        for (size_t index = 0; index < segment->block_count && left > 0; index++, left--)
+            visit(&segment->blocks[index], argument);
 }
 
 void *state_file_copy(size_t *bytes)

@@ -34,6 +34,9 @@ bool state_file_read(struct profile *profile) CORE_SYMBOL(state_file_read);
 void state_file_visit(enum record_kind kind, void (*visit)(void *record))
     CORE_SYMBOL(state_file_visit);
 
+/* The same for each block. It takes no lock either, and is async-signal-safe. */
+void state_file_visit_blocks(void (*visit)(struct block *block, void *argument), void *argument);
+
 /* The blocks so far as a file would hold them, to be freed. NULL when out of memory. */
 void *state_file_copy(size_t *bytes);
 

@@ -209,6 +209,13 @@ struct ledger {
     uint64_t check_ticks; /* from when a switch checks for time off the CPU */
     uint64_t ticks[THREAD_STATE_COUNT];
     struct off_cpu_record off_cpu;
+    uint64_t listen_ticks; /* from when a check tells off_cpu_listener; 0 for never */
+};
+
+/* How much of a thread's measured time is in the timeline's bins, by exclusive state. */
+struct binned_states {
+    uint64_t until_ticks;
+    uint64_t ticks[THREAD_STATE_COUNT];
 };
 
 /* A thread of ROLE_OTHER has used neither MPI, OpenMP nor the API, but has records of its own. One
@@ -271,6 +278,7 @@ struct thread_record {
     uint32_t run;       /* how often at_run_start_ticks has been set */
     uint32_t reset_run; /* the latest run that a reset began, or 0 */
     uint64_t reset_ticks;
+    struct binned_states binned;
     int64_t usage[USAGE_FIELD_COUNT]; /* within the measured time; UNKNOWN where unreadable */
     char cpus[256];
     char cores[256];

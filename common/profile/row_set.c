@@ -107,10 +107,9 @@ void row_accumulate(const struct schema *schema, void *sum, const void *row)
 }
 
 /* Ranks that ran for different times have bins of different widths. The widest hold the others. */
-static void widen_bins(struct row_set *set, const struct schema *schema)
+static void widen_bins(struct row_set *set, const struct schema *schema, int64_t width_ns)
 {
     const struct column *start = column_with_role(schema, ROLE_TIME_BIN);
-    int64_t width_ns = 1;
     for (size_t index = 0; start && index < set->count; index++)
         if (*column_number(start + 1, row_set_at(set, schema, index)) > width_ns)
             width_ns = *column_number(start + 1, row_set_at(set, schema, index));
@@ -127,7 +126,7 @@ void row_set_normalize(struct row_set *set, const struct schema *schema)
 {
     if (set->count < 2)
         return;
-    widen_bins(set, schema);
+    widen_bins(set, schema, 1);
     size_t bytes = schema->row_bytes;
     qsort_r(set->rows, set->count, bytes, compare_keys, (void *)schema);
 
@@ -142,6 +141,18 @@ void row_set_normalize(struct row_set *set, const struct schema *schema)
             merge_row(schema, last, row);
     }
     set->count = kept;
+}
+
+int64_t row_set_bin_ns(const struct row_set *set, const struct schema *schema)
+{
+    const struct column *width = column_with_role(schema, ROLE_BIN_WIDTH);
+    return width && set->count ? *column_number(width, set->rows) : 0;
+}
+
+void row_set_widen(struct row_set *set, const struct schema *schema, int64_t width_ns)
+{
+    widen_bins(set, schema, width_ns);
+    row_set_normalize(set, schema);
 }
 
 const void *row_set_find(const struct row_set *set, const struct schema *schema, const void *keys)

@@ -26,6 +26,14 @@ bool row_set_add(struct row_set *set, const struct schema *schema, const void *r
 void row_set_normalize(struct row_set *set, const struct schema *schema)
     CORE_SYMBOL(row_set_normalize);
 
+/* Of a normalized set: the width of its time bins, or 0 if it has none. */
+int64_t row_set_bin_ns(const struct row_set *set, const struct schema *schema)
+    CORE_SYMBOL(row_set_bin_ns);
+
+/* Normalizes, with time bins that are at least so wide. */
+void row_set_widen(struct row_set *set, const struct schema *schema, int64_t width_ns)
+    CORE_SYMBOL(row_set_widen);
+
 /* In a normalized set, the row with the same keys as `keys`, or NULL. */
 const void *row_set_find(const struct row_set *set, const struct schema *schema, const void *keys);
 

@@ -37,7 +37,7 @@ enum column_role {
     ROLE_REGION,      /* a named region; unknown outside any */
     ROLE_STACK,       /* a call stack, which the bound on stacks may replace with a shorter one */
     ROLE_STATE,       /* a thread state, by name */
-    ROLE_TIME_BIN,    /* when a bin starts, from the start of the run */
+    ROLE_TIME_BIN,    /* when a bin starts, on the job's axis; see sources/timeline/rows.h */
     ROLE_BIN_WIDTH,   /* the next column; a power of two, of which the start is a multiple */
     ROLE_IDENTITY,    /* describes one rank or thread, so folding makes it unknown */
     ROLE_FOLDED,      /* how many folded ranks the row stands for */

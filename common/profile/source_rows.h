@@ -21,6 +21,8 @@ struct unfinished_state {
     uint64_t end_ticks;
 };
 
+struct listed_ranks;
+
 /* Any of the functions may be NULL. */
 struct source_rows {
     struct record_type records[8]; /* in the order of reading */
@@ -32,6 +34,8 @@ struct source_rows {
     /* Ends what was in progress, before the records are read. False when out of memory. */
     bool (*end_run)(const struct unfinished_state *state);
 
+    /* Keeps what folding would lose, in a normalized profile. */
+    void (*before_fold)(struct profile *part, const struct listed_ranks *listed);
     /* Adds up rows that grow in number with the job, in a normalized part of it. */
     void (*bound)(struct profile *part);
     /* The first contradiction in the source's rows, as a clause; or NULL. */

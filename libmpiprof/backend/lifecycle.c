@@ -8,6 +8,7 @@
 #include "common/sources/last_stacks/own_stack.h"
 #include "libmpiprof/backend/freed_receives.h"
 #include "libmpiprof/backend/membership.h"
+#include "libmpiprof/backend/merge/clocks.h"
 #include "libmpiprof/backend/merge/gather.h"
 #include "libmpiprof/backend/merge/roll_call.h"
 #include "libmpiprof/backend/requests.h"
@@ -59,6 +60,7 @@ static void begin_run(bool threads_may_overlap, bool spawned, uint64_t start_tic
         requests_expect_overlap();
     communicators_open(mpi.processes);
     start.init_ticks = clock_real_ticks() - start_ticks;
+    clocks_note_start();
     process_begin_run(&start);
     if (mpi_library.hidden[0] && process_start())
         source_note("mpi", SOURCE_TRUNCATED, mpi_library.hidden);
@@ -87,6 +89,8 @@ static void merge(MPI_Comm comm)
 
 static void report(MPI_Comm comm)
 {
+    if (comm != MPI_COMM_NULL)
+        clocks_align_at_end(comm);
     take_profile();
     merge(comm);
 }
@@ -190,12 +194,18 @@ static void report_for_sessions(void)
     int program_errno = errno;
     process_end_run();
     enum sessions_end end = roll_call_end_sessions();
-    if (end == SESSIONS_CANNOT_MEET)
+    if (end == SESSIONS_CANNOT_MEET) {
         report(MPI_COMM_NULL);
-    else if (end == SESSIONS_END_APART && put_off_merge())
-        take_profile();
-    else
+    } else if (end == SESSIONS_END_TOGETHER) {
         report(roll_call_assemble_sessions(mpi.processes));
+    } else if (put_off_merge()) {
+        take_profile();
+    } else {
+        /* The others have their profiles already, and compare no clocks. */
+        MPI_Comm comm = roll_call_assemble_sessions(mpi.processes);
+        take_profile();
+        merge(comm);
+    }
     errno = program_errno;
 }
 

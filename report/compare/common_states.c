@@ -6,6 +6,7 @@
 #include "common/sources/mpi/rows.h"
 #include "common/sources/openmp/rows.h"
 #include "common/sources/samples/rows.h"
+#include "common/sources/timeline/rows.h"
 #include "report/base/figures.h"
 
 static const char reason[] = "only some of the runs measured it, so its time is in useful work";
@@ -19,6 +20,9 @@ static void rename_states(struct profile *profile, state_set lost)
     FOR_EACH_ROW (thread_state_row, row, profile, ROWS_THREAD_STATES)
         if (state_is_in(state_named(row->state), lost))
             ((struct thread_state_row *)row)->state = useful;
+    FOR_EACH_ROW (timeline_state_row, row, profile, ROWS_TIMELINE_STATES)
+        if (state_is_in(state_named(row->state), lost))
+            ((struct timeline_state_row *)row)->state = useful;
     /* A run that does not know these states still samples only the time on a CPU. */
     FOR_EACH_ROW (sample_row, row, profile, ROWS_SAMPLES)
         if (state_is_in(state_named(row->state), lost & ~OFF_CPU_STATES))

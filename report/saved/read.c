@@ -67,10 +67,21 @@ static const char *read_text(const json_t *object, const char *name, struct prof
     return text;
 }
 
-static bool read_cell(const struct column *column, const json_t *object, void *row,
-                      struct profile *profile)
+static bool is_by_bin(const struct schema *schema, const struct column *column)
+{
+    return column->rule != MERGE_KEY && column_with_role(schema, ROLE_TIME_BIN);
+}
+
+static const json_t *value_of(const struct schema *schema, const struct column *column,
+                              const json_t *object, size_t bin)
 {
     const json_t *value = json_object_get(object, column->name);
+    return is_by_bin(schema, column) ? json_array_get(value, bin) : value;
+}
+
+static bool read_cell(const struct column *column, const json_t *object, const json_t *value,
+                      void *row, struct profile *profile)
+{
     bool absent = !value || json_is_null(value);
     if (column->type == COLUMN_TEXT) {
         *column_text(column, row) = read_text(object, column->name, profile);
@@ -82,15 +93,16 @@ static bool read_cell(const struct column *column, const json_t *object, void *r
     return is_valid;
 }
 
-static bool read_row(const struct document_part *part, const struct schema *schema, void *row,
-                     struct profile *profile, char *problem)
+static bool read_row(const struct document_part *part, const struct schema *schema, size_t bin,
+                     void *row, struct profile *profile, char *problem)
 {
     if (!json_is_object(part->value))
         return COMPLAIN(problem, "it is damaged: row %zu of \"%s\" is not an object",
                         part->position + 1, schema->name);
     FOR_EACH_COLUMN (column, schema) {
         const char *fault = NULL;
-        if (!read_cell(column, part->value, row, profile))
+        if (!read_cell(column, part->value, value_of(schema, column, part->value, bin), row,
+                       profile))
             fault = column->type == COLUMN_TEXT ? "not a string" : "not a whole number from 0 up";
         else if (column->required && !column_is_known(column, row))
             fault = "missing";
@@ -114,18 +126,49 @@ struct reading {
     char old_damage[SAVED_PROBLEM_BYTES];
 };
 
+/* A line is one row, or the time bins of one thing. */
+static size_t count_bins(const struct schema *schema, const json_t *object)
+{
+    size_t count = 1;
+    FOR_EACH_COLUMN (column, schema)
+        if (is_by_bin(schema, column))
+            count = max_u64(count, json_array_size(json_object_get(object, column->name)));
+    return count;
+}
+
+static bool is_gap(const struct schema *schema, const json_t *object, size_t bin)
+{
+    FOR_EACH_COLUMN (column, schema)
+        if (is_by_bin(schema, column) && !json_is_null(value_of(schema, column, object, bin)))
+            return false;
+    return bin > 0;
+}
+
+static void move_by_bins(const struct schema *schema, void *row, size_t bins)
+{
+    const struct column *start = bins ? column_with_role(schema, ROLE_TIME_BIN) : NULL;
+    if (start && column_is_known(start, row) && column_is_known(start + 1, row))
+        column_set_value(start, row,
+                         column_value(start, row) + bins * column_value(start + 1, row));
+}
+
 static bool read_rows(const struct document_part *part, const struct schema *schema,
                       struct row_set *set, struct profile *profile, char *problem)
 {
     if (!part->is_item)
         return json_is_null(part->value) ||
                COMPLAIN(problem, "it is damaged: \"%s\" is not an array", schema->name);
-    if (part->position != set->count)
+    if (part->position == 0 && set->count > 0)
         return COMPLAIN(problem, "it is damaged: it has \"%s\" twice", schema->name);
-    union any_row row = {{0}};
-    if (!read_row(part, schema, &row, profile, problem))
-        return false;
-    profile->out_of_memory |= !row_set_add(set, schema, &row, &profile->strings);
+    for (size_t bin = 0, count = count_bins(schema, part->value); bin < count; bin++) {
+        union any_row row = {{0}};
+        if (is_gap(schema, part->value, bin))
+            continue;
+        if (!read_row(part, schema, bin, &row, profile, problem))
+            return false;
+        move_by_bins(schema, &row, bin);
+        profile->out_of_memory |= !row_set_add(set, schema, &row, &profile->strings);
+    }
     return !profile->out_of_memory || COMPLAIN(problem, "it does not fit in memory");
 }
 

@@ -139,6 +139,19 @@ int64_t usage_peak_rss_bytes(void)
     return peak_kib == UINT64_MAX ? UNKNOWN : (int64_t)peak_kib * 1024;
 }
 
+int64_t usage_rss_bytes(void)
+{
+    /* The process's own folder shows no memory once the main thread has exited. */
+    long file = syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/statm", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return UNKNOWN;
+    char text[64] = "";
+    syscall(SYS_read, file, text, sizeof text - 1);
+    syscall(SYS_close, file);
+    const char *second = strchr(text, ' ');
+    return second ? strtoll(second, NULL, 10) * getpagesize() : UNKNOWN;
+}
+
 static bool is_in_wait_with_mask(pid_t thread)
 {
     FILE *file = open_task_file(thread, "syscall");

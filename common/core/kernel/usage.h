@@ -34,6 +34,9 @@ uint64_t usage_status_number(pid_t thread, const char *key, int base, uint64_t i
 /* UNKNOWN if it cannot be read. */
 int64_t usage_peak_rss_bytes(void) CORE_SYMBOL(usage_peak_rss_bytes);
 
+/* Its resident memory now, or UNKNOWN. Async-signal-safe, and may change errno. */
+int64_t usage_rss_bytes(void);
+
 /* Whether another thread has a signal blocked, or is in a wait that hides its mask. */
 bool usage_may_block_signal(pid_t thread, int signal_number);
 

@@ -23,14 +23,15 @@ static bool sums_time(const struct column *column)
     return column->rule == MERGE_SUM && column->unit == UNIT_NS;
 }
 
-/* Whether its rows have a rank, a name, a place and a summed time, and no stack. */
+/* Whether its rows have a rank, a name, a place and a summed time, and no stack or time bin. */
 static bool schema_has_extremes(const struct schema *schema)
 {
     bool has_time = false;
     FOR_EACH_COLUMN (column, schema)
         has_time |= sums_time(column);
     return has_time && column_with_role(schema, ROLE_RANK) && column_with_role(schema, ROLE_NAME) &&
-           column_with_role(schema, ROLE_PLACE) && !column_with_role(schema, ROLE_STACK);
+           column_with_role(schema, ROLE_PLACE) && !column_with_role(schema, ROLE_STACK) &&
+           !column_with_role(schema, ROLE_TIME_BIN);
 }
 
 static struct location_row line_or_address(const struct profile *located, const char *module,
@@ -163,6 +164,9 @@ void profile_fold_unlisted(struct profile *profile, const struct listed_ranks *l
 {
     if (listed->count == 0)
         return;
+    FOR_EACH_SOURCE_ROWS (source)
+        if (source->before_fold)
+            source->before_fold(profile, listed);
     FOR_EACH_ROW (rank_row, rank, profile, ROWS_RANKS)
         if (!rank_is_listed(listed, rank->rank))
             add_folded_row(profile, rank);

@@ -41,8 +41,19 @@ static void add_state(wide_int figures[OUTLIER_FIGURE_COUNT], const struct threa
         *outside_ns = *outside_ns > row->time_ns ? *outside_ns - row->time_ns : 0;
 }
 
+static int64_t finest_bin_ns(const struct profile *profile)
+{
+    int64_t finest_ns = 0;
+    for (int kind = 0; kind < ROW_KIND_COUNT; kind++) {
+        int64_t width_ns = row_set_bin_ns(&profile->sets[kind], profile->schemas[kind]);
+        finest_ns = width_ns > 0 && (!finest_ns || width_ns < finest_ns) ? width_ns : finest_ns;
+    }
+    return finest_ns;
+}
+
 void outliers_add(struct outliers *outliers, const struct profile *profile)
 {
+    outliers->bin_ns = (int64_t)max_u64(outliers->bin_ns, finest_bin_ns(profile));
     const struct thread_row *threads = profile->sets[ROWS_THREADS].rows;
     const struct thread_state_row *states = profile->sets[ROWS_THREAD_STATES].rows;
     size_t next = 0, thread_count = profile->sets[ROWS_THREADS].count;
@@ -73,6 +84,7 @@ void outliers_add(struct outliers *outliers, const struct profile *profile)
 void outliers_merge(struct outliers *into, const struct outliers *other)
 {
     into->ranks += other->ranks;
+    into->bin_ns = (int64_t)max_u64(into->bin_ns, other->bin_ns);
     for (int end = 0; end < OUTLIER_ENDS; end++)
         for (int64_t place = 0; place < other->ends[end].count; place++)
             offer(&into->ends[end], other->ends[end].leaders[place]);
@@ -80,7 +92,7 @@ void outliers_merge(struct outliers *into, const struct outliers *other)
 
 struct listed_ranks outliers_list(const struct outliers *outliers, uint64_t detail_ranks)
 {
-    struct listed_ranks listed = {0};
+    struct listed_ranks listed = {.bin_ns = outliers->bin_ns};
     if ((uint64_t)outliers->ranks <= detail_ranks)
         return listed;
     for (int place = 0; place < OUTLIERS_PER_END; place++)

@@ -29,6 +29,7 @@ enum { OUTLIER_ENDS = 2 * OUTLIER_FIGURE_COUNT, OUTLIERS_PER_END = 4 };
  * it as it is. A zeroed structure covers no ranks. */
 struct outliers {
     int64_t ranks;
+    int64_t bin_ns; /* the widest of their finest time bins; 0 if they have none */
     struct outlier_end {
         int64_t count;
         struct outlier {
@@ -42,6 +43,7 @@ struct outliers {
 struct listed_ranks {
     int64_t count;
     int64_t ranks[OUTLIER_ENDS * OUTLIERS_PER_END];
+    int64_t bin_ns; /* of the whole job */
 };
 
 /* Adds the ranks of a normalized profile. */

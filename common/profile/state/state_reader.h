@@ -14,6 +14,7 @@ struct state_reader {
     const void *kept[16]; /* records that a source needs again; all NULL as it starts */
     /* Thread state rows of named regions. In the end, they are taken out of the threads' totals. */
     struct row_set region_states;
+    struct bins_copy *bins; /* the timeline's, which wait for the final thread state rows */
 
     /* The numbers that rows give to threads, by their records' numbers. May be NULL. */
     uint32_t *thread_numbers;

@@ -136,6 +136,7 @@ struct io_site_record {
     uint64_t bytes_before_init;
     uint64_t before_init_ticks;
     uint64_t named_region;
+    uint64_t binned[4]; /* see timeline/items.h */
     uint8_t operation;
     uint8_t is_buffered;
 };

@@ -155,6 +155,11 @@ enum direction { SENT, RECEIVED, DIRECTION_COUNT };
 /* Bar 0 counts empty messages, and bar n those of 2^(n-1) bytes and up. The last has no end. */
 enum { SIZE_BARS = 44 };
 
+static inline int64_t size_bar_least_bytes(int bar)
+{
+    return bar ? INT64_C(1) << (bar - 1) : 0;
+}
+
 struct mpi_site_record {
     alignas(CACHE_LINE_BYTES) struct site_label label;
     struct timing timing;
@@ -168,6 +173,7 @@ struct mpi_site_record {
     uint64_t large_count; /* from which a nonblocking start is timed; 0 before the first */
     struct sampled_timing sampled_timing;
     struct caller_sampling callers;
+    uint64_t binned[4]; /* see timeline/items.h */
 };
 
 /* What a call needs of other ranks. An exchange both sends and receives. */
@@ -194,7 +200,23 @@ struct mpi_wait_record {
     uint64_t ticks;
     uint64_t min_ticks;
     uint64_t bytes;
+    uint64_t binned[3]; /* see timeline/items.h */
 };
+
+/* NULL for a role that has no row. */
+static inline const char *mpi_wait_role_name(const struct mpi_wait_record *wait)
+{
+    static const char *const roles[WAIT_ROLE_COUNT] = {
+        [WAITS_TO_SEND] = "send", [WAITS_TO_RECEIVE] = "receive", [WAITS_FOR_ALL] = "collective"};
+    return roles[wait->role % WAIT_ROLE_COUNT];
+}
+
+static inline const char *mpi_wait_manner_name(const struct mpi_wait_record *wait)
+{
+    static const char *const manners[WAIT_MANNER_COUNT] = {
+        [WAIT_BLOCKED] = "blocked", [WAIT_SPUN] = "spun", [WAIT_POLLED] = "polled"};
+    return manners[wait->manner % WAIT_MANNER_COUNT];
+}
 
 struct mpi_pair_record {
     uint64_t world_rank; /* of the receiver */

@@ -69,17 +69,12 @@ DEFINE_SCHEMA_WITH(memberships, SCHEMA_SNAPSHOT, REQUIRED(communicator, KEY), RA
                    REQUIRED(size, MAX), REQUIRED(collectives, MAX, UNIT(COUNT)));
 #undef ROW
 
-static int64_t least_bytes_of(int bar)
-{
-    return bar ? INT64_C(1) << (bar - 1) : 0;
-}
-
 static void read_sizes(struct state_reader *reader, const struct mpi_site_record *site,
                        const struct mpi_call_row *call)
 {
     for (int bar = 0; bar < SIZE_BARS; bar++) {
-        struct mpi_size_row row = {call->name, call->module, call->offset, least_bytes_of(bar),
-                                   (int64_t)site->messages[bar]};
+        struct mpi_size_row row = {call->name, call->module, call->offset,
+                                   size_bar_least_bytes(bar), (int64_t)site->messages[bar]};
         if (row.messages)
             profile_add(reader->profile, ROWS_MPI_SIZES, &row);
     }
@@ -116,20 +111,16 @@ static void read_mpi_site(struct state_reader *reader, const void *record)
 
 static void read_mpi_wait(struct state_reader *reader, const void *record)
 {
-    static const char *const roles[WAIT_ROLE_COUNT] = {
-        [WAITS_TO_SEND] = "send", [WAITS_TO_RECEIVE] = "receive", [WAITS_FOR_ALL] = "collective"};
-    static const char *const manners[WAIT_MANNER_COUNT] = {
-        [WAIT_BLOCKED] = "blocked", [WAIT_SPUN] = "spun", [WAIT_POLLED] = "polled"};
     const struct mpi_wait_record *wait = record;
     bool has_shortest = wait->calls && wait->manner == WAIT_BLOCKED;
     struct mpi_wait_row row = {
         .name = wait->label.name,
         .rank = reader->process->rank,
-        .role = roles[wait->role % WAIT_ROLE_COUNT],
-        .manner = manners[wait->manner % WAIT_MANNER_COUNT],
+        .role = mpi_wait_role_name(wait),
+        .manner = mpi_wait_manner_name(wait),
         .peer = wait->world_peer >= 0 ? wait->world_peer : UNKNOWN,
         .size = wait->ranks > 0 ? wait->ranks : UNKNOWN,
-        .least_bytes = least_bytes_of(wait->size_bar % SIZE_BARS),
+        .least_bytes = size_bar_least_bytes(wait->size_bar % SIZE_BARS),
         .calls = (int64_t)wait->calls,
         .time_ns = reader_ns(reader, wait->ticks),
         .min_ns = has_shortest ? reader_ns(reader, wait->min_ticks) : UNKNOWN,

@@ -188,6 +188,7 @@ struct construct_record {
     uint64_t named_region;
     uint64_t count_at_stop; /* these two are put back when the profile starts again */
     struct task_counts task_at_stop;
+    uint64_t binned[4]; /* see timeline/items.h */
 };
 
 static inline void construct_keep_counts(struct construct_record *record)

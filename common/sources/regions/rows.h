@@ -66,6 +66,7 @@ struct named_region_record {
     /* Useful time can fall, and even below 0: the estimate for untimed calls is taken out of it. */
     int64_t ticks[REGION_STATE_COUNT];
     uint64_t before_init_ticks;
+    uint64_t binned[4]; /* see timeline/items.h */
     uint64_t
         charged_ticks[REGION_STATE_COUNT]; /* while it is open: the ledger at the last charge */
     uint32_t run;                          /* the thread's, when this was last brought up */

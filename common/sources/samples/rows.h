@@ -134,6 +134,7 @@ struct sample_record {
     uint16_t state; /* an enum sample_state */
     uint16_t epoch;
     struct sample_weight weight;
+    uint64_t binned[1]; /* see timeline/items.h */
 };
 
 struct other_thread_record {

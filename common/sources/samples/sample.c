@@ -11,6 +11,7 @@
 #include "common/sources/openmp/source.h"
 #include "common/sources/samples/rows.h"
 #include "common/sources/samples/sampler.h"
+#include "common/sources/timeline/recorder.h"
 
 _Static_assert((int)SAMPLE_IDLE == THREAD_IDLE && (int)SAMPLE_PROFILER == THREAD_ABSENT,
                "a ledger's state must read as a sample's");
@@ -138,6 +139,8 @@ static void record_sample(void *argument)
     /* It keeps the state file current, and a hypervisor's pauses apart from any later sleep. */
     if (this_thread)
         off_cpu_check(&this_thread->record->ledger, clock_ticks());
+    else if (sample.state == SAMPLE_USEFUL)
+        timeline_add_sample(sample.weight.time_ns);
 
     if (sampler->missed.time_ns || sampler->missed.events)
         keep(sampler, (struct sample_record){.state = SAMPLE_PROFILER, .weight = sampler->missed});

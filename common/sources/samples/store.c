@@ -82,8 +82,10 @@ static bool add_to_record(struct sample_store *store, struct sample_record sampl
                                                       RECORD_SAMPLE, sizeof *record, limit);
     if (!record)
         return false;
-    sample_weight_add(&sample.weight, record->weight);
-    *record = sample;
+    /* Another thread may be putting the record into bins. It does so once there is a weight. */
+    memcpy(record, &sample, offsetof(struct sample_record, weight));
+    __atomic_signal_fence(__ATOMIC_RELEASE);
+    sample_weight_add(&record->weight, sample.weight);
     return true;
 }
 

@@ -146,6 +146,11 @@ struct timeline_region_row {
     wide_int time_ns, calls, useful_ns, mpi_ns;
 };
 
+/* Stacks with one caller are taken to end in one function if their offsets differ only in these
+ * bits. A call leads to one function unless it is through a pointer, and then the page mostly
+ * tells. */
+enum { FUNCTION_OFFSET_BITS = 12 };
+
 /* Only of useful work. Where room is short, one stack also stands for others that have the same
  * callers and end in the same function, so a line's time is less sure than a function's. */
 struct timeline_sample_row {

@@ -5,6 +5,7 @@
 #include "common/base/surroundings.h"
 #include "libmpiprof/backend/errors.h"
 #include "libmpiprof/backend/merge/backoff.h"
+#include "libmpiprof/backend/merge/clocks.h"
 #include "libmpiprof/backend/merge/folder_roll.h"
 #include "libmpiprof/backend/merge/members.h"
 #include "libmpiprof/backend/merge/store.h"
@@ -59,6 +60,7 @@ static void read_store(const struct store *store, int rank, int size)
     if (count == size) {
         roll.result = ROLL_ALL;
         roll.store = store;
+        clocks_align_at_start(MPI_COMM_WORLD);
     } else if (members) {
         roll.result = ROLL_SOME;
         if (members[0] == rank)
@@ -66,6 +68,8 @@ static void read_store(const struct store *store, int rank, int size)
                           "Preload it in every program of the job, on every host.",
                           count, size);
         create_comm_of_some(members, count);
+        if (roll.creation == MPI_SUCCESS)
+            clocks_align_at_start(roll.comm);
     }
     free(members);
     errors_restore(handlers);
