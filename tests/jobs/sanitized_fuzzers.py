@@ -29,7 +29,7 @@ TARGETS = {
     "saved": Target(2000, 1 << 14, [PROFILES], [STORED / "version1.json"]),
     "rows": Target(400, 64, [PROFILES], [bytes([number] * 11) for number in range(8)]),
     "wire": Target(3000, 1 << 14, [PROFILES]),
-    "state": Target(1000, 1 << 18, [PROFILES]),
+    "state": Target(1000, 1 << 20, [PROFILES]),
     "unwind": Target(50_000, 200, [f"common/core/unwind/{name}.c"
                                    for name in ("eh_frame", "expression", "frame_rule",
                                                 "stack_copy")],
@@ -82,7 +82,7 @@ def test_fuzzer(job, build, prefix, name):
     extent = [f"-max_total_time={seconds}"] if seconds else ["-seed=1", f"-runs={target.runs}"]
     done = subprocess.run([fuzzer, *extent, f"-max_len={target.most_bytes}", "-len_control=0",
                            "-timeout=60", f"-artifact_prefix={tree}/{name}-", corpus],
-                          env={**job.environment, "STORED_PROFILES": f"{STORED}/version1*.json"},
+                          env={**job.environment, "STORED_PROFILES": f"{STORED}/[tv]*.json"},
                           stderr=subprocess.PIPE, text=True, errors="replace")
     log = [line for line in done.stderr.splitlines() if "NEW" not in line and "REDUCE" not in line]
     print(*log, sep="\n")

@@ -5,6 +5,7 @@
 #include "common/core/kernel/scheduler.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>

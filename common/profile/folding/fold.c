@@ -149,7 +149,7 @@ void row_set_fold(struct row_set *set, const struct schema *schema,
 
 void profile_add_places(struct profile *places, const struct profile *profile)
 {
-    static const struct listed_ranks nobody = {1, {OTHER_RANKS}};
+    static const struct listed_ranks nobody = {.count = 1, .ranks = {OTHER_RANKS}};
     for (int kind = 0; kind < ROW_KIND_COUNT; kind++) {
         if (kind != ROWS_MODULES && kind != ROWS_LOCATIONS && !schema_has_extremes(schema_of(kind)))
             continue;

@@ -20,17 +20,18 @@ struct bins {
 };
 
 /* Fixes where the bins start. The measured time must have begun. */
-void bins_begin(struct bins *bins, uint64_t first_width_ticks);
+void bins_begin(struct bins *bins, uint64_t first_width_ticks) CORE_SYMBOL(bins_begin);
 
 /* Empties them, so that they must be begun again. */
 void bins_clear(struct bins *bins);
 
 /* Doubles the bins until they reach the moment. It must come before any amount that ends there. */
-void bins_reach(struct bins *bins, uint64_t ticks);
+void bins_reach(struct bins *bins, uint64_t ticks) CORE_SYMBOL(bins_reach);
 
 /* `extra_bits` is 0 for the fine bins, and COARSE_BITS for the others. */
 size_t bins_index(const struct bins *bins, uint64_t ticks, int extra_bits);
-uint64_t bins_next_start(const struct bins *bins, uint64_t ticks, int extra_bits);
+uint64_t bins_next_start(const struct bins *bins, uint64_t ticks, int extra_bits)
+    CORE_SYMBOL(bins_next_start);
 
 /* A stretch of time. One with no length lies in the bin of its start. */
 struct stretch {

@@ -37,11 +37,11 @@ struct scan {
     uint64_t bytes[BYTE_KIND_COUNT];
 };
 
-struct scan scan_begin(struct bins *bins, uint64_t now_ticks);
+struct scan scan_begin(struct bins *bins, uint64_t now_ticks) CORE_SYMBOL(scan_begin);
 
 /* `is_open` says that the item's time includes a call or visit that has lasted until now. */
-void scan_item(struct scan *scan, struct item item, bool is_open);
+void scan_item(struct scan *scan, struct item item, bool is_open) CORE_SYMBOL(scan_item);
 
-void scan_end(struct scan *scan);
+void scan_end(struct scan *scan) CORE_SYMBOL(scan_end);
 
 #endif

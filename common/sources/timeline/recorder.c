@@ -13,6 +13,7 @@
 
 #include <errno.h>
 #include <stdatomic.h>
+#include <string.h>
 
 /* Scans take at most this part of one thread's time. With thousands of sites they skip bins. */
 enum { TIME_PER_SCAN = 500 };

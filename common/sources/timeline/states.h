@@ -16,6 +16,7 @@ static inline enum thread_group group_of(const struct thread_record *thread)
  * since the last call, which `binned` keeps. Time that has left a state since then is moved in the
  * latest bins that have it. */
 void states_add(struct bins *bins, const struct thread_record *thread, struct binned_states *binned,
-                const uint64_t totals[THREAD_STATE_COUNT], uint64_t now_ticks);
+                const uint64_t totals[THREAD_STATE_COUNT], uint64_t now_ticks)
+    CORE_SYMBOL(states_add);
 
 #endif

@@ -85,7 +85,7 @@ static wide_int column_total(const struct profile *profile, enum row_kind kind,
 
 TEST(folding_changes_no_total_of_any_table)
 {
-    static const struct listed_ranks only_rank_5 = {1, {5}};
+    static const struct listed_ranks only_rank_5 = {.count = 1, .ranks = {5}};
     for (uint64_t seed = 0; seed < 50; seed++) {
         struct profile whole, folded;
         seeded_profile(&whole, seed);
@@ -96,7 +96,7 @@ TEST(folding_changes_no_total_of_any_table)
             for (size_t index = 0; index < schema->column_count; index++) {
                 const struct column *column = &schema->columns[index];
                 if (column->rule == MERGE_SUM && kind != ROWS_FOLDED && kind != ROWS_EXTREMES &&
-                    strcmp(column->name, "folded") != 0)
+                    kind != ROWS_TIMELINE_EXTREMES && strcmp(column->name, "folded") != 0)
                     CU_ASSERT_EQUAL(column_total(&folded, kind, column),
                                     column_total(&whole, kind, column));
             }

@@ -1,0 +1,101 @@
+/* Two ranks go through phases that differ in every figure of the timeline. Rank 0 says when. With
+ * an argument, the ranks then hang: one asleep, and one in MPI_Recv. */
+#include "tests/programs/timeline/marks.h"
+
+#include <fcntl.h>
+#include <mpi.h>
+#include <mpiprof.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define TEN(code) code code code code code code code code code code
+
+enum { MESSAGE_BYTES = 1000, FILE_BYTES = 1 << 20, MEMORY_BYTES = 32 << 20 };
+
+static int rank;
+static char message[MESSAGE_BYTES];
+char *volatile memory;
+
+__attribute__((noinline)) static void early_work(void)
+{
+    WORK(60);
+}
+
+__attribute__((noinline)) static void late_work(void)
+{
+    WORK(61);
+}
+
+/* Far more sites than a bin has room for. */
+static void crowd(void)
+{
+    TEN(TEN(MPI_Barrier(MPI_COMM_SELF); MPI_Barrier(MPI_COMM_SELF); MPI_Barrier(MPI_COMM_SELF);))
+}
+
+static void next_phase(const char *name)
+{
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank == 0)
+        mark(name);
+}
+
+static void write_file(void)
+{
+    mpiprof_region_begin("output");
+    memory = memset(malloc(MEMORY_BYTES), 1, MEMORY_BYTES);
+    int file = open("data", O_WRONLY | O_CREAT, 0600);
+    if (write(file, memory, FILE_BYTES) != FILE_BYTES)
+        abort();
+    close(file);
+    nap(50);
+    mpiprof_region_end("output");
+}
+
+/* Naps between polls count as MPI only after the fact. */
+static void poll_for_message(void)
+{
+    for (int has_come = 0; !has_come; nap(10))
+        MPI_Iprobe(1, 0, MPI_COMM_WORLD, &has_come, MPI_STATUS_IGNORE);
+    MPI_Recv(message, 0, MPI_BYTE, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    mark_start();
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    crowd();
+    MPI_Bcast(message, MESSAGE_BYTES, MPI_BYTE, 0, MPI_COMM_WORLD);
+    if (rank == 0)
+        early_work();
+    next_phase("sleep");
+    if (rank == 0)
+        nap(200);
+    crowd();
+    if (rank == 0)
+        MPI_Send(message, 0, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
+    else
+        MPI_Recv(message, 0, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE); /* @long_wait */
+    next_phase("poll");
+    if (rank == 0) {
+        poll_for_message();
+    } else {
+        nap(200);
+        MPI_Send(message, 0, MPI_BYTE, 0, 0, MPI_COMM_WORLD);
+    }
+    next_phase("output");
+    if (rank == 0)
+        write_file();
+    next_phase("late");
+    crowd();
+    if (rank == 0)
+        late_work();
+    MPI_Allreduce(MPI_IN_PLACE, message, 1, MPI_CHAR, MPI_MAX, MPI_COMM_WORLD); /* @late_site */
+    next_phase("end");
+    if (argc > 1 && rank == 0)
+        nap(100000);
+    if (argc > 1)
+        MPI_Recv(message, 0, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE); /* @hang */
+    return MPI_Finalize();
+}
