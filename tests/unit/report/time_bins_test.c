@@ -51,7 +51,7 @@ TEST(folded_ranks_keep_their_bins)
     static const struct bin_row folded[] = {
         {0, 0, 4, 1}, {OTHER_RANKS, 0, 4, 10}, {OTHER_RANKS, 4, 4, 20}};
     struct row_set set = {rows, COUNT_OF(rows), COUNT_OF(rows)};
-    row_set_fold(&set, &bins_schema, &(struct listed_ranks){1, {0}});
+    row_set_fold(&set, &bins_schema, &(struct listed_ranks){.count = 1});
     row_set_normalize(&set, &bins_schema);
     CU_ASSERT(has_rows(&set, folded, COUNT_OF(folded)));
 }
