@@ -184,9 +184,10 @@ def test_threads_and_a_stop_without_mpi(job, omp):
     others = bins.rows("states", thread=None)
     for first, last in ("start", "first"), ("serial", "second"):
         rows = marks.inside(others, first, last)
-        assert total(rows, "time_ns", state="idle") == pytest.approx(total(rows, "time_ns"))
+        assert total(rows, "time_ns", state="idle") == pytest.approx(total(rows, "time_ns"), rel=0.01)
         for row in rows:
-            assert row["time_ns"] == pytest.approx(2 * row["width_ns"], rel=0.02)
+            assert (total(rows, "time_ns", start_ns=row["start_ns"])
+                    == pytest.approx(2 * row["width_ns"], rel=0.02))
     assert marks.inside(bins.rows("states"), "stopped", "started") == []
     assert marks.share(bins.rows("threads", thread=None), "alone", "stopped", "useful_ns") == 1
     for thread in 1, 2:

@@ -15,15 +15,16 @@
 #include <stdatomic.h>
 #include <string.h>
 
-/* Scans take at most this part of one thread's time. With thousands of sites they skip bins. */
-enum { TIME_PER_SCAN = 500 };
+/* Scans take at most this part of one thread's time, so with thousands of sites they skip the
+ * early, narrow bins. The share of some time can be saved up for a burst. */
+enum { TIME_PER_SCAN = 200, MOST_SAVED_NS = NS_PER_S / 4 };
 
 static struct {
     atomic_bool is_open;
     atomic_bool is_locked;
     struct bins bins;
     struct block *open_blocks[RECORD_KIND_COUNT];
-    uint64_t last_cost_ticks;
+    uint64_t paid_until_ticks;
     uint64_t resumed_bin_end_ticks; /* real */
     uint64_t next_zero_ticks, next_uncertainty_ns;
 } recorder;
@@ -146,25 +147,30 @@ static void note_rss(const struct scan *scan)
     bins_note_rss(scan->bins, scan->now_ticks, (uint64_t)bytes);
 }
 
-/* The lesser of two costs, as the thread may have lost its core in one. */
-static uint64_t take_pause_ticks(uint64_t cost_ticks)
+/* Returns when the next scan can be afforded. */
+static uint64_t pay_for_scan(uint64_t now_ticks, int64_t cost_ns)
 {
-    uint64_t pause_ticks = min_u64(cost_ticks, recorder.last_cost_ticks) * TIME_PER_SCAN;
-    recorder.last_cost_ticks = cost_ticks;
-    return pause_ticks;
+    uint64_t saved_ticks = bins_ticks_of(&recorder.bins, MOST_SAVED_NS);
+    recorder.paid_until_ticks =
+        max_u64(recorder.paid_until_ticks, excess_u64(now_ticks, saved_ticks)) +
+        bins_ticks_of(&recorder.bins, (uint64_t)cost_ns * TIME_PER_SCAN);
+    return max_u64(now_ticks, recorder.paid_until_ticks);
 }
 
 static void scan_records(void *takes_samples)
 {
     struct bins *bins = &recorder.bins;
     struct timeline_record *record = bins->record;
-    uint64_t real_ticks = clock_real_ticks(), now_ticks = clock_less_halts(real_ticks);
+    /* The thread may lose its core meanwhile, which is no cost of the scan. */
+    int64_t began_ns = scheduler_cpu_ns(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t now_ticks = clock_ticks();
     struct scanning scanning = {scan_begin(bins, now_ticks), *(bool *)takes_samples};
     state_file_visit_blocks(scan_block, &scanning);
     scan_end(&scanning.scan);
     note_rss(&scanning.scan);
     record->scanned_ticks = now_ticks;
-    uint64_t next_ticks = now_ticks + take_pause_ticks(clock_real_ticks() - real_ticks);
+    uint64_t next_ticks =
+        pay_for_scan(now_ticks, scheduler_cpu_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns);
     /* The bins may double before then. */
     store(&record->due_ticks, max_u64(next_ticks, bins_next_start(bins, next_ticks, 0)));
     if (!scanning.takes_samples)

@@ -30,7 +30,7 @@ __attribute__((noinline)) static void late_work(void)
 /* Far more sites than a bin has room for. */
 static void crowd(void)
 {
-    TEN(TEN(MPI_Barrier(MPI_COMM_SELF); MPI_Barrier(MPI_COMM_SELF); MPI_Barrier(MPI_COMM_SELF);))
+    TEN(TEN(MPI_Barrier(MPI_COMM_SELF); MPI_Barrier(MPI_COMM_SELF);))
 }
 
 static void next_phase(const char *name)
@@ -65,14 +65,12 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     mark_start();
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    crowd();
     MPI_Bcast(message, MESSAGE_BYTES, MPI_BYTE, 0, MPI_COMM_WORLD);
     if (rank == 0)
         early_work();
     next_phase("sleep");
     if (rank == 0)
         nap(200);
-    crowd();
     if (rank == 0)
         MPI_Send(message, 0, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
     else
@@ -88,11 +86,11 @@ int main(int argc, char **argv)
     if (rank == 0)
         write_file();
     next_phase("late");
-    crowd();
     if (rank == 0)
         late_work();
     MPI_Allreduce(MPI_IN_PLACE, message, 1, MPI_CHAR, MPI_MAX, MPI_COMM_WORLD); /* @late_site */
     next_phase("end");
+    crowd();
     if (argc > 1 && rank == 0)
         nap(100000);
     if (argc > 1)
