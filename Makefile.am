@@ -30,6 +30,7 @@ include libmpiprof-heap/Local.am
 include libmpiprof/Local.am
 include libmpiprof-dummy/Local.am
 include report/Local.am
+include report/trace/Local.am
 include cli/Local.am
 include report/annotate/Local.am
 include report/compare/Local.am

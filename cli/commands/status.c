@@ -6,7 +6,9 @@
 #include "common/base/message.h"
 #include "report/base/rank_list.h"
 #include "report/findings/findings.h"
+#include "report/render/text.h"
 #include "report/symbols/locate.h"
+#include "report/tables/subjects.h"
 #include "report/text/sections.h"
 
 #include <stdlib.h>
@@ -18,6 +20,16 @@ static void write_ranks(struct page *page, const char *remark, struct rank_list 
 {
     if (ranks->count)
         page_paragraph(page, "", "%s: %s.", remark, rank_list_phrase(ranks).text);
+}
+
+static void write_last_events(struct page *page, const struct analysis *analysis)
+{
+    struct report_tables tables = {.analysis = analysis};
+    trace_tables(&tables, analysis);
+    const struct report_table *table = tables_find(&tables, "last_events");
+    if (table)
+        text_table_write(page, table);
+    tables_release(&tables);
 }
 
 static void write_job(struct page *page, const struct found_job *job,
@@ -46,6 +58,7 @@ static void write_job(struct page *page, const struct found_job *job,
                        rank_ranges_phrase(summary->missing, summary->missing_count).text);
     write_ranks(page, "With the profile stopped, so that MPI calls are not seen", &stopped);
     text_hang(page, analysis, STATUS_LINES);
+    write_last_events(page, analysis);
     if (!job->running && !job->unknown)
         fputs("\n`mpiprof recover` writes its report, and `mpiprof clean` discards it.\n",
               page->stream);

@@ -5,6 +5,7 @@
 #include "common/base/settings.h"
 #include "common/base/state_folder.h"
 #include "common/base/text.h"
+#include "common/sources/trace/saving.h"
 #include "report/base/figures.h"
 
 #include <dirent.h>
@@ -292,7 +293,15 @@ bool jobs_choose(struct state_scan *scan, const char *typed)
 
 void jobs_remove_launcher_files(const struct state_scan *scan)
 {
-    for (size_t index = 0; index < scan->state_count; index++)
-        if (scan->states[index].status == PROCESS_STATUS_ENDED && !scan->states[index].has_report)
-            unlink(scan->states[index].path);
+    for (size_t index = 0; index < scan->state_count; index++) {
+        const struct found_state *state = &scan->states[index];
+        struct state_image image;
+        if (state->status != PROCESS_STATUS_ENDED || state->has_report)
+            continue;
+        if (state->is_ours && !state_load(state->path, MOST_STATE_BYTES, &image)) {
+            trace_remove_work_file(&image);
+            state_image_release(&image);
+        }
+        unlink(state->path);
+    }
 }

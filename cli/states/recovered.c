@@ -7,6 +7,7 @@
 #include "common/profile/registry.h"
 #include "common/profile/rows/job_rows.h"
 #include "common/profile/state/selective.h"
+#include "common/sources/trace/saving.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -60,6 +61,9 @@ static bool read_job(struct recovered *recovered, const struct found_job *job,
         else
             job->states[index].path[0] = '\0';
     }
+    /* The trace goes with the last report. */
+    if (job->running)
+        recovered->profile.sets[ROWS_TRACES].count = 0;
     profile_normalize(&recovered->profile);
     progress_clear();
     return any;
@@ -83,10 +87,12 @@ bool recovered_dump(const struct found_job *job, int number)
 bool state_remove(const struct found_state *state)
 {
     struct state_image image;
-    if (state->rank == 0 && state->is_ours && !state_load(state->path, MOST_STATE_BYTES, &image)) {
+    if (state->is_ours && !state_load(state->path, MOST_STATE_BYTES, &image)) {
         struct destination destination;
         destination_restore(&destination, &image);
-        notice_withdraw(&destination);
+        if (state->rank == 0)
+            notice_withdraw(&destination);
+        trace_remove_work_file(&image);
         state_image_release(&image);
     }
     char marker[PATH_MAX];
@@ -109,6 +115,19 @@ static void remove_state_files(const struct found_job *job)
             state_remove(&job->states[index]);
 }
 
+static void save_traces(const struct found_job *job, const char *stem)
+{
+    for (const struct found_state *state = job->states; state < job->states + job->count; state++) {
+        struct state_image image;
+        if (state_load(state->path, MOST_STATE_BYTES, &image))
+            continue;
+        if (state->is_before_mpi)
+            image.process->rank = state->rank;
+        trace_save(&image, stem, state->is_ours);
+        state_image_release(&image);
+    }
+}
+
 bool recovered_report(const struct found_job *job, const char *output)
 {
     struct recovered recovered;
@@ -119,6 +138,8 @@ bool recovered_report(const struct found_job *job, const char *output)
         recovered.destination.is_early = job->running && !output;
         reported = deliver_report(&recovered.profile, &recovered.destination);
     }
+    if (reported && recovered.profile.sets[ROWS_TRACES].count)
+        save_traces(job, deliver_latest()->stem);
     profile_release(&recovered.profile);
     if (reported && !job->running)
         remove_state_files(job);

@@ -11,6 +11,9 @@
 
 #define VARIABLE_PREFIX "MPIPROF_"
 
+/* A smaller number has most likely lost its unit. */
+enum { LEAST_SIZE_BYTES = 10000 };
+
 const struct setting setting_table[SETTING_COUNT] = {
     [SETTING_OUTPUT] =
         {"MPIPROF_OUTPUT", "output", 'o', SETTING_IS_PREFIX, "PREFIX", "",
@@ -43,6 +46,12 @@ const struct setting setting_table[SETTING_COUNT] = {
                         "MPI_Pcontrol names."},
     [SETTING_TIMELINE] = {"MPIPROF_TIMELINE", "timeline", 0, SETTING_IS_SWITCH, "on|off", "on",
                           "Keep each rank's time, bytes and memory by when they were spent."},
+    [SETTING_TRACE] = {"MPIPROF_TRACE", "trace", 0, SETTING_IS_SWITCH, "on|off", "off",
+                       "Also keep single MPI, OpenMP, I/O and region events, in PREFIX.trace."},
+    [SETTING_TRACE_LIMIT] =
+        {"MPIPROF_TRACE_LIMIT", "trace-limit", 0, SETTING_IS_SIZE, "SIZE", "1G",
+         "Keep the whole job's trace within this size, such as 500M or 2GiB, by "
+         "dropping events from the middle of the run."},
     [SETTING_SUMMARY] = {"MPIPROF_SUMMARY", "summary", 0, SETTING_IS_SWITCH, "on|off", "on",
                          "Print the report's first screen on standard error."},
     [SETTING_STATE_DIR] = {"MPIPROF_STATE_DIR", "state-dir", 0, SETTING_IS_PATH, "DIR", "",
@@ -156,6 +165,31 @@ static bool parse_seconds(const char *text, uint64_t *ns)
     return whole + digits > 0 && whole <= MOST_WHOLE_DIGITS && !fraction[digits];
 }
 
+/* K and KiB are 1,024 bytes, and KB is 1,000, as for dd. 0 for a text that is no size. */
+static uint64_t parse_size(const char *text)
+{
+    static const char units[] = "kmgt";
+    char number[32];
+    size_t length = strspn(text, "0123456789.");
+    const char *unit = text + length + strspn(text + length, " \t");
+    const char *letter = *unit > ' ' ? strchr(units, *unit | ('a' - 'A')) : NULL;
+    const char *ending = letter ? unit + 1 : unit;
+    bool is_decimal = strcasecmp(ending, "b") == 0;
+    if (*ending && !is_decimal &&
+        !(letter && text_has_word("i ib iB Ib IB I", ending, strlen(ending))))
+        return 0;
+    text_copy(number, min_u64(sizeof number, length + 1), text);
+    if (!letter)
+        return strchr(number, '.') ? 0 : min_u64(strtoull(number, NULL, 10), INT64_MAX);
+    uint64_t billionths;
+    if (!parse_seconds(number, &billionths))
+        return 0;
+    __extension__ unsigned __int128 bytes = billionths;
+    for (const char *each = units; each <= letter; each++)
+        bytes *= is_decimal ? 1000 : 1024;
+    return bytes / NS_PER_S < INT64_MAX ? (uint64_t)(bytes / NS_PER_S) : INT64_MAX;
+}
+
 /* NULL for a good value; otherwise what a good one would be. */
 static const char *check_value(const struct setting *setting, char *value)
 {
@@ -173,6 +207,9 @@ static const char *check_value(const struct setting *setting, char *value)
         return check_number(setting, value);
     case SETTING_IS_SECONDS:
         return parse_seconds(value, &(uint64_t){0}) ? NULL : "seconds, such as 90 or 0.5";
+    case SETTING_IS_SIZE:
+        return parse_size(value) >= LEAST_SIZE_BYTES ? NULL
+                                                     : "sizes from 10K, such as 500M or 2GiB";
     }
     return NULL;
 }
@@ -201,7 +238,7 @@ bool setting_parse(enum setting_id id, const char *typed, char value[SETTING_VAL
 
 static void warn_of_unknown_name(const char *name, size_t length)
 {
-    char names[SETTING_PROBLEM_BYTES] = "";
+    char names[2 * SETTING_PROBLEM_BYTES] = "";
     for (int id = 0; id < SETTING_COUNT; id++)
         if (setting_table[id].option)
             text_append(names, sizeof names, "%s%s", id ? ", " : "", setting_table[id].variable);
@@ -273,6 +310,11 @@ uint64_t setting_ns(enum setting_id id)
 {
     uint64_t ns;
     return parse_seconds(setting_value(id), &ns) ? ns : 0;
+}
+
+uint64_t setting_bytes(enum setting_id id)
+{
+    return parse_size(setting_value(id));
 }
 
 bool setting_is(enum setting_id id, const char *choice)

@@ -19,6 +19,8 @@ enum setting_id {
     SETTING_IO,
     SETTING_LABELS,
     SETTING_TIMELINE,
+    SETTING_TRACE,
+    SETTING_TRACE_LIMIT,
     SETTING_SUMMARY,
     SETTING_STATE_DIR,
     SETTING_DETAIL_RANKS,
@@ -51,6 +53,7 @@ enum setting_type {
     SETTING_IS_SWITCH, /* "on" or "off", also as yes, no, true, false, 1 or 0 */
     SETTING_IS_NUMBER,
     SETTING_IS_SECONDS, /* with or without a fraction */
+    SETTING_IS_SIZE,    /* bytes, with or without a fraction and a unit */
 };
 
 struct setting {
@@ -91,6 +94,9 @@ uint64_t setting_number(enum setting_id id) CORE_SYMBOL(setting_number);
 
 /* A setting of seconds, in nanoseconds. 0 if it is not set. */
 uint64_t setting_ns(enum setting_id id);
+
+/* A setting of a size. 0 if it is not set. */
+uint64_t setting_bytes(enum setting_id id);
 
 bool setting_is(enum setting_id id, const char *choice) CORE_SYMBOL(setting_is);
 

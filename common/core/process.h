@@ -57,6 +57,12 @@ void process_take_profile(struct profile *profile) CORE_SYMBOL(process_take_prof
 /* Writes the job's report from its merged profile. Returns whether that worked. */
 bool process_write_report(struct profile *profile) CORE_SYMBOL(process_write_report);
 
+/* Of the report that this process has written. */
+const char *process_report_stem(void) CORE_SYMBOL(process_report_stem);
+
+/* Call on every rank once a report with a trace is written, to put the rank's part beside it. */
+void process_save_beside(const char *stem) CORE_SYMBOL(process_save_beside);
+
 /* Removes the state file if the counts in it were reported. */
 void process_finish(bool reported) CORE_SYMBOL(process_finish);
 

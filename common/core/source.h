@@ -28,6 +28,10 @@ struct source {
     void (*update_ledgers)(uint64_t now_ticks);
     /* The records are about to be read for the report. Adds any rows that have no records. */
     void (*finish)(struct profile *profile);
+    /* The job's report is at STEM.json. Writes any files that go with it. */
+    void (*save_beside)(const char *stem);
+    /* The state file is about to be removed. */
+    void (*discard)(void);
 
     /* Selective profiling. These run on any thread, inside control_lock(), with the clock halted
      * and profiling_is_stopped at its new value. A source that checks that flag as it counts needs

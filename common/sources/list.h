@@ -15,6 +15,7 @@
 #include "common/sources/samples/kinds.h"
 #include "common/sources/sleeps/kinds.h"
 #include "common/sources/timeline/kinds.h"
+#include "common/sources/trace/kinds.h"
 
 /* Records are read in this order. */
 #define SOURCES(SOURCE)                                                                            \
@@ -30,7 +31,8 @@
     SOURCE(python)                                                                                 \
     SOURCE(calls)                                                                                  \
     SOURCE(timeline)                                                                               \
-    SOURCE(coverage)
+    SOURCE(coverage)                                                                               \
+    SOURCE(trace)
 
 #define SOURCE_INDEX(name) name##_INDEX,
 enum { SOURCES(SOURCE_INDEX) LISTED_SOURCE_COUNT };

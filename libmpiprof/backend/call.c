@@ -58,9 +58,9 @@ static bool find_site(struct call *call, enum mpi_function function, const void 
     return call->site != NULL;
 }
 
-static void allow_quick_calls(void)
+static void allow_quick_calls(const struct call *call)
 {
-    if (calls_may_be_quick || callers_are_exact || profiling_is_stopped)
+    if (call->tracer || calls_may_be_quick || callers_are_exact || profiling_is_stopped)
         return;
     calls_may_be_quick = true;
     /* A stop may have come in between. */
@@ -80,10 +80,14 @@ bool call_enter(struct call *call, enum mpi_function function, const void *retur
     }
     if (!find_site(call, function, return_address))
         return false;
-    allow_quick_calls();
+    call->tracer = tracer_of(call->thread);
+    allow_quick_calls(call);
+    call->is_traced = call->tracer != NULL;
     /* The report of the job will have to say where it aborted. */
-    if (profiling_is_stopped && function != FUNCTION_Abort)
+    if (profiling_is_stopped && function != FUNCTION_Abort) {
         call->site = stopped_call_site(call->thread);
+        call->is_traced = false;
+    }
     if (!call->site)
         return false;
 
@@ -106,6 +110,11 @@ bool call_enter(struct call *call, enum mpi_function function, const void *retur
         call_start_clock(call, ledger_clock_for_sample(&record->ledger));
         call->state = function_is_programs_work(function) ? record->ledger.state : THREAD_MPI;
         call->outer_state = ledger_switch(&record->ledger, call->state, call->start_ticks);
+    }
+    if (call->is_traced) {
+        call->awaiting_words = 0;
+        trace_enter(call->tracer, call->site, call_site_word(call->tracer, call->site, function),
+                    call->timed ? call->start_ticks : clock_ticks());
     }
     /* Last, since a signal handler may jump out at any time. */
     atomic_signal_fence(memory_order_seq_cst);
@@ -134,9 +143,18 @@ static void sample_timing(struct call *call)
     call->ticks += untimed_end_gap(&sampled, call->ticks, &call->thread->random);
 }
 
+ALWAYS_INLINE void leave_trace(const struct call *call, uint64_t now_ticks)
+{
+    if (call->awaiting_words)
+        trace_take_back_operations(call->tracer, call->awaiting_words);
+    trace_leave(call->tracer, call->site, now_ticks);
+}
+
 static void leave_timed(struct call *call)
 {
     uint64_t now_ticks = clock_ticks();
+    if (call->is_traced)
+        leave_trace(call, now_ticks);
     struct thread *thread = call->thread;
     ledger_switch(&thread->record->ledger, call->outer_state, now_ticks);
     call->ticks = excess_u64(now_ticks - call->start_ticks, call_context.nested_ticks);
@@ -176,6 +194,8 @@ void call_leave(struct call *call)
         leave_timed(call);
         return;
     }
+    if (call->is_traced)
+        leave_trace(call, clock_ticks());
     call_context = call->outer;
     call_check_coarse_clock(call);
 }

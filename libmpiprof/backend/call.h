@@ -6,6 +6,7 @@
 #include "common/core/site.h"
 #include "common/core/untimed.h"
 #include "common/sources/samples/site_callers.h"
+#include "common/sources/trace/events.h"
 #include "libmpiprof/backend/call_context.h"
 #include "libmpiprof/backend/requests.h"
 
@@ -28,6 +29,13 @@ struct call {
     const struct traffic_key *matched_on; /* where a probe matched the message to be received */
     bool is_from_no_process;
     uint64_t partner; /* that the request will wait for, unless it is a send's */
+
+    /* For the trace. Only call_enter() sets the first, and the rest need that. */
+    struct tracer *tracer; /* NULL if the job is not traced */
+    bool is_traced;        /* not while the profile is stopped */
+    uint8_t awaiting_words;
+    uint64_t bytes_before[DIRECTION_COUNT];
+    struct traced_request taken; /* a message or request that the call has used up */
 
     /* For leaving. */
     enum call_class call_class;
@@ -95,6 +103,17 @@ ALWAYS_INLINE void call_start_clock(struct call *call, uint64_t now_ticks)
 /* Sets call->target. Returns whether the call counts; only then must call_leave() follow. */
 bool call_enter(struct call *call, enum mpi_function function, const void *return_address);
 void call_leave(struct call *call);
+
+/* The site word of a call's ENTER in the trace. */
+ALWAYS_INLINE uint64_t call_site_word(struct tracer *tracer, struct mpi_site_record *site,
+                                      enum mpi_function function)
+{
+    if (UNLIKELY(!site->trace_word))
+        site->trace_word = trace_site_of(tracer, TRACED_MPI, &site->label) | SITE_COUNTS |
+                           SITE_COUNTS_RESUMED |
+                           (function_is_programs_work(function) ? THREAD_USEFUL : THREAD_MPI);
+    return site->trace_word;
+}
 
 COLD void call_note_step(struct mpi_site_record *site, uint64_t coarse_at_start);
 

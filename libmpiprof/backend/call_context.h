@@ -40,7 +40,8 @@ struct binding_call {
     struct call_context outer;
 };
 
-/* Once the profiler has started, if callers need not be exact and is not stopped. */
+/* Once the profiler has started, if it is not stopped, and keeps neither exact callers nor a trace.
+ */
 extern atomic_bool calls_may_be_quick __attribute__((visibility("hidden")));
 
 ALWAYS_INLINE void call_frame_push(struct call_frame *frame)

@@ -52,6 +52,11 @@ void communicators_open(MPI_Group world)
                                              NULL) == MPI_SUCCESS;
 }
 
+MPI_Group communicators_world(void)
+{
+    return registry.world;
+}
+
 static struct communicator *allocate(void)
 {
     pthread_mutex_lock(&registry.unused_lock);
@@ -80,6 +85,7 @@ static void describe(struct communicator *communicator, MPI_Comm handle, uintptr
     communicator->is_inter = is_inter;
     communicator->handle = handle;
     communicator->created_at = created_at;
+    communicator->traced = (struct traced_communicator){0};
 
     MPI_Group peers = peer_group(communicator);
     communicator->ranks_are_world_ranks = peers == registry.world;

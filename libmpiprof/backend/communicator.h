@@ -4,6 +4,7 @@
 #define MPIPROF_BACKEND_COMMUNICATOR_H
 
 #include "libmpiprof/backend/abi.h"
+#include "libmpiprof/backend/trace/traced.h"
 #include "libmpiprof/backend/traffic.h"
 
 #include <stdatomic.h>
@@ -38,6 +39,8 @@ struct communicator {
     atomic_int *_Atomic world_ranks; /* each plus 2; 0 until it is needed */
     struct neighbours *_Atomic neighbours;
     struct communicator *next_unused;
+
+    struct traced_communicator traced;
 };
 
 /* Entries are never freed, only reused, so any thread may test the key of one at any time. */
@@ -46,6 +49,7 @@ extern struct communicator *_Atomic communicator_cache[COMMUNICATOR_CACHE_SLOTS]
 
 /* `world` holds the processes whose ranks the profile uses, and must stay valid. */
 void communicators_open(MPI_Group world);
+MPI_Group communicators_world(void);
 
 COLD struct communicator *communicator_look_up(MPI_Comm handle);
 int communicator_translate(struct communicator *communicator, int peer);

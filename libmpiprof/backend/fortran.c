@@ -22,6 +22,12 @@ COLD static void count_directly(uint64_t key, uint64_t start_ticks)
         return;
     site->timing.calls++;
     untimed_leave_out(&site->sampled_timing);
+    struct tracer *tracer = tracer_of(thread);
+    if (tracer) {
+        trace_enter(tracer, site, call_site_word(tracer, site, site_key_id(key) - 1),
+                    start_ticks ? start_ticks : end_ticks);
+        trace_leave(tracer, site, end_ticks);
+    }
     if (!start_ticks)
         return;
     /* Any time before the ledger's last switch is already charged, to a callback's own calls. */

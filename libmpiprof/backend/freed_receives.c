@@ -2,6 +2,7 @@
 
 #include "libmpiprof/backend/counting.h"
 #include "libmpiprof/backend/errors.h"
+#include "libmpiprof/backend/trace/operations.h"
 #include "libmpiprof/backend/wrappers.h"
 
 #include <errno.h>
@@ -175,6 +176,8 @@ int wrap_Request_free(MPI_Request *requests)
     struct call call;
     if (!call_enter(&call, FUNCTION_Request_free, RETURN_ADDRESS))
         return FORWARD(Request_free);
+    if (call.tracer)
+        traced_take_request(&call, requests ? *requests : MPI_REQUEST_NULL);
     struct pending was;
     int result = MPI_SUCCESS;
     if (requests && requests_end(HANDLE_KEY(*requests), requests_epoch(), true, &was) &&
@@ -183,5 +186,7 @@ int wrap_Request_free(MPI_Request *requests)
     else
         result = FORWARD(Request_free);
     call_leave(&call);
+    if (call.tracer)
+        traced_freed(&call);
     return result;
 }

@@ -7,6 +7,7 @@
 #include "libmpiprof/backend/own_statuses.h"
 #include "libmpiprof/backend/partners.h"
 #include "libmpiprof/backend/rules/point_to_point.h"
+#include "libmpiprof/backend/trace/operations.h"
 #include "libmpiprof/backend/wrappers.h"
 
 #include <errno.h>
@@ -229,11 +230,27 @@ ALWAYS_INLINE bool has_ended_a_request(const struct watch *watch, struct complet
     return false;
 }
 
+/* `error` is that of the call. */
+static void trace_completed(const struct call *call, const struct watch *watch, int error,
+                            struct completed completed)
+{
+    for (int n = 0; n < completed.count; n++) {
+        MPI_Request request = watch->before[index_of(completed, n)];
+        int own_error = error == MPI_SUCCESS ? error : watch->statuses[n].MPI_ERROR;
+        if (is_followed(request) && own_error != MPI_ERR_PENDING)
+            traced_end(call, request, watch->epoch, &watch->statuses[n], own_error);
+    }
+}
+
 ALWAYS_INLINE int watch_end(const struct watch *watch, const struct call *call, bool is_poll,
                             bool is_quick, int result, struct completed completed)
 {
     bool is_timed_poll = is_poll && !is_quick && call->timed;
     bool any = completed.count > 0 && watch->count > 0;
+    if (!is_quick && call->tracer && any)
+        trace_completed(call, watch, result, completed);
+    else if (!is_quick && call->tracer && is_poll)
+        traced_poll(call, completed.count > 0 || result != MPI_SUCCESS);
     if (!any && is_timed_poll)
         note_failed_test(call, watch->count, watch->before);
     if (any && is_poll && UNLIKELY(call->thread->record->wait.polling_since_ticks) &&
@@ -305,6 +322,8 @@ ALWAYS_INLINE struct completed some_of(int result, const int *done, const int *i
     watch_release(&watch);                                                                         \
     if (counts_bytes && LIKELY(result == MPI_SUCCESS))                                             \
         rule_start(&call, handles, requests);                                                      \
+    if (!is_quick && call.tracer && result == MPI_SUCCESS)                                         \
+        starts ? traced_start(&call, handles, requests) : traced_cancel(*requests);                \
     return result
 
 #define COMPLETION_BODY(is_quick, name, call_class, handles, ignore, completed)                    \

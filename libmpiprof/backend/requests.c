@@ -26,6 +26,7 @@ void requests_expect_overlap(void)
         if (!entry)
             continue;
         requests_add(unshared.entries[index].key, &entry->pending);
+        requests_set_traced(unshared.entries[index].key, &entry->traced);
         pending_set_active(&entry->pending, false);
         free(entry);
     }
@@ -35,7 +36,7 @@ void requests_expect_overlap(void)
 static bool add_spare(struct request_shard *shard)
 {
     int program_errno = errno;
-    struct request_entry *entry = malloc(sizeof *entry);
+    struct request_entry *entry = calloc(1, sizeof *entry);
     if (entry)
         request_shard_recycle(shard, entry);
     errno = program_errno;
@@ -121,10 +122,32 @@ bool requests_start(uint64_t key, uint64_t site_key, struct pending *was)
     return entry != NULL;
 }
 
+void requests_set_traced(uint64_t key, const struct traced_request *traced)
+{
+    struct request_shard *shard = request_shard_lock(key);
+    struct request_entry *entry = table_find(&shard->entries, key);
+    if (entry)
+        entry->traced = *traced;
+    request_shard_unlock(shard);
+}
+
+static struct traced_request traced_at(uint64_t key, uint64_t epoch)
+{
+    struct request_shard *shard = request_shard_lock(key);
+    struct request_entry *newer;
+    struct request_entry *entry = request_at(table_probe(&shard->entries, key), epoch, &newer);
+    struct traced_request traced = entry ? entry->traced : (struct traced_request){0};
+    request_shard_unlock(shard);
+    return traced;
+}
+
 void requests_move(MPI_Request old, uint64_t epoch, MPI_Request now)
 {
     struct pending was = {.active = false};
+    struct traced_request traced = traced_at(HANDLE_KEY(old), epoch);
     if (requests_end(HANDLE_KEY(old), epoch, true, &was) && now != MPI_REQUEST_NULL &&
-        !abi_request_is_shared(now))
+        !abi_request_is_shared(now)) {
         requests_add(HANDLE_KEY(now), &was);
+        requests_set_traced(HANDLE_KEY(now), &traced);
+    }
 }

@@ -26,6 +26,7 @@ struct request_entry {
     struct pending pending;
     uint64_t epoch;              /* from which it has its handle */
     struct request_entry *older; /* with the same handle; in the list of spares, the next */
+    struct traced_request traced;
 };
 
 struct request_shard {
@@ -57,6 +58,9 @@ bool requests_any_active(void);
 /* Each of these copies the request as it was into *was, or returns false if there is none. */
 bool requests_peek(uint64_t key, uint64_t epoch, struct pending *was);
 bool requests_start(uint64_t key, uint64_t site_key, struct pending *was);
+
+/* Does nothing if there is no such request. */
+void requests_set_traced(uint64_t key, const struct traced_request *traced);
 
 /* For a call that has handed back another handle for the request that had `old` at `epoch`. */
 COLD void requests_move(MPI_Request old, uint64_t epoch, MPI_Request now);

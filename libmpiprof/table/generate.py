@@ -82,12 +82,74 @@ def note_partners(function: Function) -> Iterator[str]:
         yield f"    await_partner{'s' * (len(awaited) > 1)}(&call, {', '.join(awaited)});"
 
 
-def counted_call(function: Function, leave: str) -> Iterator[str]:
+def traced_before(function: Function) -> List[str]:
+    if function.before and function.before.name == "take_message":
+        return ["traced_take_message(&call, message)"]
+    if function.call_class != "blocking" or not (function.has("dest") or function.has("source")):
+        return []
+    sending = "dest, (int)tag" if function.has("dest") else "MPI_PROC_NULL, 0"
+    receiving = receiving_from(function) if function.has("source") else "MPI_PROC_NULL, 0"
+    return [f"traced_await(&call, comm, {sending}, {receiving})"]
+
+
+def receiving_from(function: Function) -> str:
+    return f"source, (int){'rtag' if function.has('rtag') else 'tag'}"
+
+
+def traced_messages(function: Function, rule: str) -> List[str]:
+    if rule in ("probe", "match"):
+        flag, message = (name if function.has(name) else "NULL" for name in ("flag", "message"))
+        return [f"traced_probe(&call, {flag}, comm, {message}, status)"]
+    if rule == "post_send_receive":
+        return [f"traced_post_exchange(&call, comm, dest, (int)tag, {receiving_from(function)})"]
+    steps = ["traced_send(&call, comm, dest, (int)tag)"] if function.has("dest") else []
+    if function.has("source"):
+        steps.append("traced_receive(&call, comm, status)" if function.has("status")
+                     else f"traced_post(&call, comm, {receiving_from(function)})")
+    return steps
+
+
+def traced_after(function: Function) -> List[str]:
+    """What a call that succeeded adds to the trace, after its rule."""
+    rule = function.after.name if function.after else ""
+    if function.has("dest") or function.has("source"):
+        return traced_messages(function, rule)
+    if function.has("message"):
+        return [f"traced_receive_matched(&call, {'status' if function.has('status') else 'NULL'})"]
+    if rule == "renamed":
+        return ["identity_note_renamed(comm)"]
+    if rule == "tested":
+        return [f"traced_poll(&call, *{'flag' if function.has('flag') else 'done'})"]
+    steps = []
+    if rule and function.has("comm"):
+        root = "root" if function.has("root") else "NO_ROOT"
+        steps.append(f"traced_collective(&call, comm, {root})")
+    elif rule in ("put", "get", "fetch", "swap") or rule.endswith("access"):
+        steps.append("traced_transfer(&call)")
+    elif function.has("request"):
+        steps.append("traced_other(&call)")
+    if function.has("comm_out"):
+        parent = "comm" if function.has("comm") else "MPI_COMM_NULL"
+        kind = "promised" if function.has("request") else "made"
+        steps.append(f"identity_note_{kind}({parent}, *comm_out)")
+    return steps
+
+
+def if_traced(steps: List[str], condition: str = "") -> Iterator[str]:
+    if steps:
+        yield f"    if (call.tracer{condition}) {{"
+        yield from (f"        {step};" for step in steps)
+        yield "    }"
+
+
+def counted_call(function: Function, leave: str, may_be_traced: bool = False) -> Iterator[str]:
     """What follows the entry, to the end of the wrapper."""
     if function.has("status"):
         yield "    MPI_Status own_status;"
         yield "    status = status == MPI_STATUS_IGNORE ? &own_status : status;"
     yield from note_partners(function)
+    if may_be_traced:
+        yield from if_traced(traced_before(function))
     if function.before:
         yield f"    {rule_call(function.before)}"
     yield f"    {result_type(function)} result = {forward(function, 'call.target')};"
@@ -97,7 +159,13 @@ def counted_call(function: Function, leave: str) -> Iterator[str]:
     if function.after:
         yield f"    call.request = {'request' if function.has('request') else 'NULL'};"
         yield f"    call.persistent = {'true' if function.call_class == 'persistent' else 'false'};"
+        steps = traced_after(function) if may_be_traced else []
+        yield from if_traced(["traced_note_bytes(&call)"] if steps else [])
         yield f"    if (LIKELY(result == MPI_SUCCESS))\n        {rule_call(function.after)}"
+        yield from if_traced(steps, " && result == MPI_SUCCESS")
+        if may_be_traced and function.after.name == "receive":
+            yield from if_traced(["traced_failed_receive(&call, result, comm, status)"],
+                                 " && result != MPI_SUCCESS")
     yield "    return result;\n}\n"
 
 
@@ -114,7 +182,7 @@ def general_wrapper(function: Function, head: str, return_address: str) -> Itera
     yield declare_call(function)
     yield f"    if (!call_enter(&call, FUNCTION_{function.name}, {return_address}))"
     yield f"        return {forward(function, 'call.target')};"
-    yield from counted_call(function, "call_leave(&call)")
+    yield from counted_call(function, "call_leave(&call)", may_be_traced=True)
 
 
 def can_be_hot(function: Function) -> bool:
@@ -185,7 +253,8 @@ def wrappers(functions: List[Function]) -> Iterator[str]:
     yield '#include "libmpiprof/backend/wrappers.h"\n'
     yield '#include "libmpiprof/backend/freed_receives.h"'
     yield '#include "libmpiprof/backend/partners.h"'
-    yield '#include "libmpiprof/backend/rules/rules.h"\n'
+    yield '#include "libmpiprof/backend/rules/rules.h"'
+    yield '#include "libmpiprof/backend/trace/operations.h"\n'
     for function in functions:
         if not function.is_by_hand:
             yield from wrapper(function)

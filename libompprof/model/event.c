@@ -23,6 +23,7 @@ struct recorder *recorder_create(struct thread *thread)
         .is_held = true,
         .thread = thread,
         .ledger = &thread->record->ledger,
+        .tracer = SOURCE_DATA(thread, trace),
         .record = thread_add_record(thread, RECORD_OPENMP_THREAD, 1, sizeof *self->record),
         .scope = {.threads = 1},
         .named_region = thread->named_region,

@@ -7,6 +7,7 @@
 #define MPIPROF_OMPPROF_MODEL_FRAME_H
 
 #include "libompprof/model/construct.h"
+#include "libompprof/model/traced.h"
 
 enum frame_kind {
     FRAME_ROOT,
@@ -125,6 +126,8 @@ ALWAYS_INLINE void frame_pop_with(struct recorder *self, frame_finisher *finish,
     now_ticks = recorder_not_before_last(self, now_ticks);
     const struct frame *frame = self->top--;
     ledger_switch(self->ledger, frame->outer_state, now_ticks);
+    if (UNLIKELY(self->tracer) && frame->kind != FRAME_CREATION)
+        traced_leave_now(self, frame->record);
     /* Work can shrink: the estimate for untimed MPI calls is taken out of it. */
     finish(self, frame,
            (struct span){now_ticks - frame->start.ticks,

@@ -66,7 +66,7 @@ static void add_estimate(struct construct_record *record, uint64_t ticks)
 
 void mutex_sample(struct recorder *self, const struct hold *hold)
 {
-    if (timing_is_exact)
+    if (timing_is_exact || self->tracer)
         return;
     struct construct_record *record = HOLD_LOAD(hold->record);
     struct mutex_counts *counts = &record->as_mutex;
@@ -107,6 +107,7 @@ void mutexes_forget_holds(struct recorder *self)
         HOLD_STORE(hold->released_ticks, HOLD_LOAD(hold->acquired_ticks));
         hold->depth = 0;
         self->open_holds--;
+        traced_leave(self, hold);
     }
 }
 

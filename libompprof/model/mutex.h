@@ -8,6 +8,7 @@
 #include "libompprof/model/construct.h"
 #include "libompprof/model/event.h"
 #include "libompprof/model/holder.h"
+#include "libompprof/model/traced.h"
 
 #define HOLD_LOAD(field) atomic_load_explicit(&(field), memory_order_relaxed)
 #define HOLD_STORE(field, value) atomic_store_explicit(&(field), value, memory_order_relaxed)
@@ -24,6 +25,8 @@ ALWAYS_INLINE void mutex_request(struct recorder *self, enum construct_kind kind
                                     : ledger_switch(self->ledger, THREAD_OPENMP_WAIT,
                                                     recorder_not_before_last(self, now_ticks));
     request->record = construct_again(self, kind, address);
+    if (!may_fail)
+        traced_enter(self, request, &request->record->label, true);
 }
 
 /* Returns how long the wait was. */
@@ -32,11 +35,14 @@ ALWAYS_INLINE uint64_t mutex_end_wait(struct recorder *self, uint64_t now_ticks)
     struct mutex_request *request = &self->request;
     struct construct_record *record = request->record;
     struct ledger *ledger = self->ledger;
-    if (UNLIKELY(!request->blocks))
+    if (UNLIKELY(!request->blocks)) {
         ledger_switch(ledger, THREAD_OPENMP_WAIT,
                       recorder_not_before_last(self, request->since_ticks));
+        traced_enter(self, request, &record->label, true);
+    }
     now_ticks = recorder_not_before_last(self, now_ticks);
     ledger_switch(ledger, request->outer_state, now_ticks);
+    traced_leave(self, request);
 
     uint64_t wait_ticks = now_ticks - request->since_ticks;
     record->count++;
@@ -56,6 +62,7 @@ ALWAYS_INLINE void mutex_begin_hold(struct recorder *self, struct hold *hold, ui
     HOLD_STORE(hold->released_ticks, STILL_HELD);
     hold->depth = 1;
     self->open_holds++;
+    traced_enter(self, hold, &HOLD_LOAD(hold->record)->label, false);
 }
 
 ALWAYS_INLINE void mutex_end_hold(struct recorder *self, struct hold *hold, uint64_t now_ticks)
@@ -69,6 +76,7 @@ ALWAYS_INLINE void mutex_end_hold(struct recorder *self, struct hold *hold, uint
     HOLD_STORE(hold->released_ticks, now_ticks);
     hold->depth = 0;
     self->open_holds--;
+    traced_leave(self, hold);
 }
 
 /* For the two functions below, when the latest hold will not serve. */

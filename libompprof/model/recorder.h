@@ -81,6 +81,7 @@ struct recorder {
     enum muting muting;
     struct thread *thread;
     struct ledger *ledger;
+    struct tracer *tracer; /* NULL if the job is not traced */
     struct openmp_thread_record *record;
     struct scope scope;
     struct table_entry repeated; /* the construct that construct_again() gave last */

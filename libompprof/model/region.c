@@ -57,6 +57,7 @@ static void begin_visit(struct recorder *self, struct team *team, bool opened_he
     record->open_frames++;
     struct frame *frame = frame_push(self, FRAME_REGION, finish_region, record,
                                      THREAD_OPENMP_OVERHEAD, team->begin_ticks);
+    traced_enter(self, record, &record->label, opened_here);
     /* A new worker's ledger is younger than the region that created it. */
     frame->start.ticks = team->begin_ticks;
     frame->address = team->address;

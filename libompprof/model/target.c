@@ -53,6 +53,7 @@ void target_begin(struct recorder *self, enum target_kind kind, struct target_re
     struct frame *frame = frame_push(self, FRAME_TARGET, finish_target, &self->overflow,
                                      self->is_helper ? THREAD_IDLE : THREAD_OFFLOAD, now_ticks);
     frame->target = (struct target_visit){record, self->muting, kind >= TARGET_COPY, 0, 0};
+    traced_enter(self, frame->record, &record->label, true);
     record->counts.count += !profiling_is_stopped;
     record->since_ticks = frame->start.ticks;
     record->is_open = true;

@@ -68,6 +68,7 @@ ALWAYS_INLINE void task_begin(struct recorder *self, const void *address, const 
                    THREAD_USEFUL, now_ticks);
     frame->address = address;
     frame->task = (struct task_visit){identity, untied, false};
+    traced_enter(self, frame->record, &frame->record->label, true);
     if (UNLIKELY(untied))
         untied_begin_part(untied);
 }

@@ -34,6 +34,7 @@ void work_begin(struct recorder *self, enum construct_kind kind, const void *add
     record->open_frames++;
     struct frame *frame =
         frame_push(self, FRAME_WORK, finish_work, record, THREAD_USEFUL, now_ticks);
+    traced_enter(self, record, &record->label, true);
     bool too_few_pieces =
         kind == CONSTRUCT_SINGLE || (kind == CONSTRUCT_SECTIONS && pieces < self->scope.threads);
     frame->address = address;

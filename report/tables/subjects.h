@@ -32,6 +32,7 @@
     SUBJECT(unclaimed_tables, "Other measurements", )                                              \
     SUBJECT(rank_tables, "Ranks and threads", ROWS_LAST_CALLS, ROWS_AWAITED, ROWS_MEMBERSHIPS,)    \
     SUBJECT(last_stack_tables, "Ranks and threads", ROWS_LAST_STACKS,)                             \
+    SUBJECT(trace_tables, "Ranks and threads", ROW_KINDS_OF(trace)) \
     SUBJECT(finding_tables, "Findings", )
 // clang-format on
 

@@ -58,7 +58,8 @@ void text_first_remarks(struct page *page, const struct analysis *analysis)
     size_t sources = count_source_remarks(analysis->profile);
     bool any_missing = analysis->job.present_ranks < analysis->job.row->ranks;
     int64_t runs = job_runs(analysis->job.row);
-    if (sources || any_missing || runs > 1 || analysis->job.time_overflows)
+    if (sources || any_missing || runs > 1 || analysis->job.time_overflows ||
+        text_trace_has_losses(analysis))
         fputc('\n', page->stream);
     if (analysis->job.time_overflows)
         page_paragraph(page, "Note: ",
@@ -69,6 +70,7 @@ void text_first_remarks(struct page *page, const struct analysis *analysis)
         page_paragraph(page, "Note: ", "this is the sum of %s.", phrase_count_of(runs, "run").text);
     if (any_missing)
         write_missing_ranks(page, &analysis->job);
+    text_trace_losses(page, analysis);
     write_sources(page, "Note: ", analysis, 0, FIRST_SCREEN_SOURCES);
     if (sources > FIRST_SCREEN_SOURCES)
         page_paragraph(page, "", "The report ends with %s on what was measured.",
@@ -112,6 +114,7 @@ void text_other_remarks(struct page *page, const struct analysis *analysis)
                        "A place given as module+offset has no line in the debug "
                        "information, most often because its code was stripped or compiled "
                        "without -g.");
+    text_trace_size(page, analysis);
     write_programs(page, job);
     if (job->row->mpi_library)
         page_paragraph(page, "- ", "MPI library: %s", job->row->mpi_library);

@@ -25,6 +25,11 @@ void text_efficiency(struct page *page, const struct analysis *analysis);
 void text_first_remarks(struct page *page, const struct analysis *analysis);
 void text_other_remarks(struct page *page, const struct analysis *analysis);
 
+/* These write nothing without a trace, and the first only if that lacks anything. */
+void text_trace_losses(struct page *page, const struct analysis *analysis);
+void text_trace_size(struct page *page, const struct analysis *analysis);
+bool text_trace_has_losses(const struct analysis *analysis);
+
 /* In place of the first screen, in a report on one rank or thread. */
 void text_selection_header(struct page *page, const struct analysis *analysis);
 

@@ -11,6 +11,6 @@ bool deliver_report(struct profile *profile, const struct destination *destinati
     CORE_SYMBOL(deliver_report);
 
 /* The latest report of this process, dumps aside. */
-const struct written_report *deliver_latest(void);
+const struct written_report *deliver_latest(void) CORE_SYMBOL(deliver_latest);
 
 #endif

@@ -5,6 +5,7 @@
 #include "common/base/hash.h"
 #include "common/base/message.h"
 #include "common/base/text.h"
+#include "common/core/output/trace_folder.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -145,6 +146,7 @@ bool publish_report(const struct prefix *prefix, const struct profile_writer *wr
     struct job_row *job = profile->sets[ROWS_JOB].rows, unlabelled = *job;
     struct new_report report;
     replacing_describe(&report, prefix, job->end);
+    report.has_trace = profile->sets[ROWS_TRACES].count > 0;
     bool published = false;
     int number = 1;
     for (; find_free_stem(prefix, &report, &number, publication->stem); number++) {
@@ -154,6 +156,8 @@ bool publish_report(const struct prefix *prefix, const struct profile_writer *wr
             break;
     }
     *job = unlabelled;
+    if (published && report.has_trace)
+        trace_folder_prepare(publication->stem);
     publication->obstacle = published && number > 1
                                 ? replacing_find_obstacle(&report, prefix->path, false)
                                 : (struct obstacle){NULL, NULL};

@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/text.h"
+#include "common/core/output/trace_folder.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -115,7 +116,11 @@ struct obstacle replacing_find_obstacle(const struct new_report *report, const c
     if (!reason && head[0] && !has_profile &&
         (is_numbered || report->batch_job[0] || !report->is_complete))
         reason = "was there already";
-    return (struct obstacle){reason ? ".txt" : NULL, reason};
+    if (reason || !report->has_trace)
+        return (struct obstacle){reason ? ".txt" : NULL, reason};
+
+    reason = trace_folder_obstacle(stem, has_profile);
+    return (struct obstacle){reason ? TRACE_FOLDER_ENDING : NULL, reason};
 }
 
 bool replacing_is_profile(const char *path)

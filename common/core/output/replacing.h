@@ -24,6 +24,7 @@ struct new_report {
     char batch_job[256];
     char failure[32];
     bool is_complete;
+    bool has_trace;
     uint64_t replaces_before_unix_ns;
 };
 
@@ -38,7 +39,8 @@ struct obstacle {
     const char *reason; /* follows its name in a sentence */
 };
 
-/* Looks at STEM.json and STEM.txt. A stem that is numbered is not the one that was asked for. */
+/* Looks at STEM.json, STEM.txt and any trace. A stem that is numbered is not the one that was asked
+ * for. */
 struct obstacle replacing_find_obstacle(const struct new_report *report, const char *stem,
                                         bool is_numbered);
 

@@ -66,13 +66,35 @@ bool process_write_report(struct profile *profile)
     return delivery.written;
 }
 
+const char *process_report_stem(void)
+{
+    return deliver_latest()->stem;
+}
+
+static void save_beside(void *stem)
+{
+    CALL_SOURCES(save_beside, (stem));
+}
+
+void process_save_beside(const char *stem)
+{
+    alternate_stack_run(save_beside, (void *)stem);
+}
+
+static void remove_state(void *unused)
+{
+    (void)unused;
+    CALL_SOURCES(discard, ());
+    state_file_remove();
+}
+
 void process_finish(bool reported)
 {
     int program_errno = errno;
     if (phase_has_ended(phase_now())) {
         recovery_close(reported);
         if (reported)
-            state_file_remove();
+            alternate_stack_run(remove_state, NULL);
         shutdown_end_report();
     }
     errno = program_errno;

@@ -87,7 +87,10 @@ static void report_without_mpi(void *unused)
     profile_init(&profile);
     process_end_run();
     process_take_profile(&profile);
-    process_finish(process_write_report(&profile));
+    bool written = process_write_report(&profile);
+    if (written)
+        process_save_beside(process_report_stem());
+    process_finish(written);
     profile_release(&profile);
 }
 
@@ -95,6 +98,7 @@ static void give_up(const void *unused)
 {
     (void)unused;
     CALL_SOURCES(end_run, ());
+    CALL_SOURCES(discard, ());
     state_file_remove();
 }
 

@@ -32,6 +32,7 @@ struct io_accounts {
     struct io_file_record *timed_file;
     enum thread_state outer_state;
 
+    bool is_in_traced_call;
     uint32_t thread_number;
     struct block *site_block, *file_block;
     char path[IO_PATH_BYTES]; /* room to work in, since the stack may be small */

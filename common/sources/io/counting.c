@@ -212,6 +212,7 @@ void io_move_call(struct io_call *call, uint32_t file_number)
         if (accounts->timed_site)
             ledger_store(&accounts->ledger->state, accounts->outer_state);
         accounts->timed_site = NULL;
+        io_trace_retract(accounts);
     }
     io_leave(call);
 }
@@ -219,6 +220,8 @@ void io_move_call(struct io_call *call, uint32_t file_number)
 void io_abandon_call(void)
 {
     io_end_any_timed(clock_ticks());
+    if (this_thread && SOURCE_DATA(this_thread, io))
+        io_trace_abandon(SOURCE_DATA(this_thread, io));
     io_open_call = NULL;
 }
 

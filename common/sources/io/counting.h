@@ -9,6 +9,7 @@
 
 #include "common/core/new_thread.h"
 #include "common/sources/io/quick.h"
+#include "common/sources/io/traced.h"
 #include "common/sources/mpi/source.h"
 
 /* How long a site's calls on a descriptor stay quick. */
@@ -102,6 +103,8 @@ ALWAYS_INLINE bool io_start(struct io_call *call, uint32_t file_number, bool is_
         call->coarse_at_start = coarse_clock_read();
     if (call->is_timed)
         io_start_clock(call);
+    if (UNLIKELY(SOURCE_DATA(accounts->thread, trace)))
+        io_trace_enter(call);
     return true;
 }
 
@@ -110,7 +113,7 @@ ALWAYS_INLINE void io_remember(const struct io_call *call, uintptr_t subject,
                                struct io_descriptor *descriptor)
 {
     struct io_accounts *accounts = call->accounts;
-    if (!accounts || !call->is_from_its_site)
+    if (!accounts || !call->is_from_its_site || SOURCE_DATA(accounts->thread, trace))
         return;
     uint64_t key =
         io_site_key(call->function, call->return_address, accounts->thread->named_region);
@@ -143,6 +146,8 @@ ALWAYS_INLINE void io_finish(struct io_call *call, int64_t bytes)
         io_stop_clock(call);
     else if (UNLIKELY(coarse_clock_read() != call->coarse_at_start))
         io_note_step(call->accounts, call->site, call->file, call->coarse_at_start);
+    if (UNLIKELY(call->accounts->is_in_traced_call))
+        io_trace_leave(call, bytes);
     io_add_bytes(call, bytes);
     io_leave(call);
 }

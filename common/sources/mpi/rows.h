@@ -174,6 +174,7 @@ struct mpi_site_record {
     struct sampled_timing sampled_timing;
     struct caller_sampling callers;
     uint64_t binned[4]; /* see timeline/items.h */
+    uint64_t trace_word; /* its site word in a trace; 0 until it is needed */
 };
 
 /* What a call needs of other ranks. An exchange both sends and receives. */

@@ -5,6 +5,7 @@
 #include "common/core/ledger.h"
 #include "common/sources/openmp/source.h"
 #include "common/sources/regions/foreign_ends.h"
+#include "common/sources/trace/events.h"
 
 #include <stdlib.h>
 
@@ -76,6 +77,15 @@ static void open_visit(struct named_region_record *record, bool is_counted, uint
     }
 }
 
+static void trace_visit(const struct thread *thread, const struct named_region *region, bool counts)
+{
+    struct tracer *tracer = tracer_of(thread);
+    const struct ledger *ledger = &thread->record->ledger;
+    uint64_t site = trace_site_of_region(tracer, region->record->region);
+    trace_enter(tracer, region, site | (counts ? SITE_COUNTS | SITE_COUNTS_RESUMED : 0),
+                ledger->since_ticks);
+}
+
 /* A visit that goes on under another region. That is no new call. */
 static void move_visit(struct thread *thread, struct named_visit *visit, bool is_counted)
 {
@@ -91,6 +101,8 @@ static void move_visit(struct thread *thread, struct named_visit *visit, bool is
     named_region_catch_up(visit->entered->record, thread->record);
     mark_if_serial(thread, visit->entered->record);
     open_visit(visit->entered->record, is_counted, thread->record->ledger.since_ticks);
+    if (UNLIKELY(tracer_of(thread)))
+        trace_visit(thread, visit->entered, !is_counted);
 }
 
 /* Drops the visits that have ended, from `first` on. */
@@ -99,6 +111,8 @@ static void drop_ended(struct thread *thread, struct named_visit *first, const u
     struct named_thread *named = named_thread_of(thread);
     struct named_region *inner = first->outer;
     struct named_visit *kept = first, *end = named->visits + named->visit_count;
+    if (UNLIKELY(tracer_of(thread)))
+        named_visits_leave_trace(thread, first);
     for (struct named_visit *visit = first; visit < end; visit++) {
         bool is_counted = visit->entered && named_region_leave(thread, visit->entered);
         if (LIKELY(visit->has_ended)) {
@@ -207,6 +221,8 @@ bool nesting_begin(struct thread *thread, const struct tidy_name *name, uint64_t
     bool is_counted = !profiling_is_stopped;
     open_visit(region->record, is_counted, now_ticks);
     region->record->calls += is_counted;
+    if (UNLIKELY(tracer_of(thread)))
+        trace_visit(thread, region, true);
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "common/core/alternate_stack.h"
 #include "common/core/source.h"
 #include "common/core/state_file.h"
+#include "common/sources/trace/events.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -100,9 +101,19 @@ void named_region_switch_at(struct thread *thread, struct named_region *next,
     named->current = next;
 }
 
+void named_visits_leave_trace(const struct thread *thread, const struct named_visit *first)
+{
+    const struct named_thread *named = named_thread_of(thread);
+    for (const struct named_visit *visit = named->visits + named->visit_count; visit-- > first;)
+        if (visit->entered)
+            trace_leave(tracer_of(thread), visit->entered, thread->record->ledger.since_ticks);
+}
+
 static void drop_visits(struct thread *thread)
 {
     struct named_thread *named = named_thread_of(thread);
+    if (named->visit_count && tracer_of(thread))
+        named_visits_leave_trace(thread, named->visits);
     while (named->visit_count) {
         struct named_region *region = named->visits[--named->visit_count].entered;
         if (region)

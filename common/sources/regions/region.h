@@ -100,6 +100,9 @@ static inline bool named_region_leave(const struct thread *thread, struct named_
     return false;
 }
 
+/* In a traced job, as the visits from `first` on end or move. As of the ledger's last switch. */
+void named_visits_leave_trace(const struct thread *thread, const struct named_visit *first);
+
 /* Ends all the thread's visits, and puts it in the region in which its team was opened, or in none.
  * As of the ledger's last switch. The caller takes care of named_region_hooks.after_switch. */
 void named_region_serve(struct thread *thread, const struct named_path *path)

@@ -12,6 +12,7 @@
 #include "common/sources/samples/rows.h"
 #include "common/sources/samples/sampler.h"
 #include "common/sources/timeline/recorder.h"
+#include "common/sources/trace/events.h"
 
 _Static_assert((int)SAMPLE_IDLE == THREAD_IDLE && (int)SAMPLE_PROFILER == THREAD_ABSENT,
                "a ledger's state must read as a sample's");
@@ -98,6 +99,8 @@ static void keep(struct sampler *sampler, struct sample_record sample)
     if (sample.frame.stack != NO_STACK && !store_takes_whole(&sampler->store, &sample))
         sample.frame = call_stack_store_innermost(&sampler->workspace->stack, &sampler->store);
     store_sample(&sampler->store, &sample);
+    if (thread && tracer_of(thread) && sample.state == SAMPLE_USEFUL && sample.weight.time_ns)
+        trace_sample(tracer_of(thread), sample.frame.stack, sample.weight.time_ns);
 }
 
 /* Puts the sample on the program's line that made the call. */

@@ -22,16 +22,20 @@ bool wait_with_backoff(MPI_Request *request, uint64_t limit_ns)
     return false;
 }
 
-int max_with_backoff(int value, MPI_Comm comm)
+void maxima_with_backoff(int *values, int count, MPI_Comm comm)
 {
 #if defined OPEN_MPI
     MPI_Op max = mpi_library.find_data("ompi_mpi_op_max");
 #else
     MPI_Op max = MPI_MAX;
 #endif
-    int largest = value;
     MPI_Request request;
-    if (REAL(Iallreduce)(&value, &largest, 1, MPI_INT, max, comm, &request) == MPI_SUCCESS)
+    if (REAL(Iallreduce)(MPI_IN_PLACE, values, count, MPI_INT, max, comm, &request) == MPI_SUCCESS)
         wait_with_backoff(&request, UINT64_MAX);
-    return largest;
+}
+
+int max_with_backoff(int value, MPI_Comm comm)
+{
+    maxima_with_backoff(&value, 1, comm);
+    return value;
 }

@@ -18,4 +18,7 @@ bool wait_with_backoff(MPI_Request *request, uint64_t limit_ns);
  * ranks. MPICH's finalize can hang on such a connection: see roll_call_dismiss(). */
 int max_with_backoff(int value, MPI_Comm comm);
 
+/* The same for each of several, in place. */
+void maxima_with_backoff(int *values, int count, MPI_Comm comm);
+
 #endif

@@ -10,6 +10,8 @@
 #include "libmpiprof/backend/merge/backoff.h"
 #include "libmpiprof/backend/merge/tree.h"
 
+#include <limits.h>
+
 /* If the plug-in is missing, the writing of the report says so. */
 static void call_locate(void *places)
 {
@@ -25,6 +27,21 @@ static void locate(struct profile *places)
     alternate_stack_run(call_locate, places);
 }
 
+/* Only the first rank knows which name the report got. */
+static void save_traces(bool is_first, MPI_Comm comm)
+{
+    static int letters[PATH_MAX];
+    static char stem[PATH_MAX];
+    for (size_t index = 0; is_first && process_report_stem()[index]; index++)
+        letters[index] = (unsigned char)process_report_stem()[index];
+    maxima_with_backoff(letters, PATH_MAX, comm);
+    for (size_t index = 0; index < PATH_MAX - 1; index++)
+        stem[index] = (char)letters[index];
+    process_save_beside(stem);
+    /* A rank that went on and failed would have the others killed. */
+    max_with_backoff(0, comm);
+}
+
 void gather_and_report(struct profile *profile, MPI_Comm comm)
 {
     if (comm == MPI_COMM_NULL) {
@@ -37,9 +54,14 @@ void gather_and_report(struct profile *profile, MPI_Comm comm)
     int rank = 0, size = 0;
     REAL(Comm_rank)(comm, &rank);
     REAL(Comm_size)(comm, &size);
-    int complete =
-        rank == 0 && process_write_report(profile) && profile_rank_count(profile) == size;
+    bool written = rank == 0 && process_write_report(profile);
+    enum { IS_COMPLETE, HAS_TRACE };
+    int news[] = {[IS_COMPLETE] = written && profile_rank_count(profile) == size,
+                  [HAS_TRACE] = written && profile->sets[ROWS_TRACES].count};
     profile_release(profile);
 
-    process_finish(max_with_backoff(complete, comm));
+    maxima_with_backoff(news, COUNT_OF(news), comm);
+    if (news[HAS_TRACE])
+        save_traces(rank == 0, comm);
+    process_finish(news[IS_COMPLETE]);
 }

@@ -66,13 +66,6 @@ void rule_receive_parts(const struct call *call, int parts, MPI_Count count, MPI
     transfer_post(call, &transfer);
 }
 
-/* A message waits among the requests, to pass on its communicator. MPICH gives it the handle that
- * its request will have, so its key is made to differ. */
-static uint64_t message_key(MPI_Message message)
-{
-    return HANDLE_KEY(message) ^ UINT64_C(1) << 62;
-}
-
 void rule_match(const struct call *call, const int *found, int source, const MPI_Message *message,
                 const MPI_Status *status, MPI_Comm comm)
 {

@@ -113,6 +113,13 @@ ALWAYS_INLINE void rule_probe(const struct call *call, const int *found, int sou
     }
 }
 
+/* A message waits among the requests, to pass on its communicator. MPICH gives it the handle that
+ * its request will have, so its key is made to differ. */
+static inline uint64_t message_key(MPI_Message message)
+{
+    return HANDLE_KEY(message) ^ UINT64_C(1) << 62;
+}
+
 /* Matched probes. take_message runs before its call. */
 void rule_match(const struct call *call, const int *found, int source, const MPI_Message *message,
                 const MPI_Status *status, MPI_Comm comm);

@@ -1,0 +1,23 @@
+/* Puts a process's trace beside its report. All that this needs is in the state, so it is the same
+ * for a process that ends and for one that has died. */
+#ifndef MPIPROF_SOURCES_TRACE_SAVING_H
+#define MPIPROF_SOURCES_TRACE_SAVING_H
+
+#include "common/profile/state/state_image.h"
+
+/* Formats of a user's id, and of a fingerprint. */
+#define TRACE_WORK_FOLDER "mpiprof-trace-%u.part"
+#define TRACE_WORK_FILE "%016llx"
+
+/* Writes STEM.trace/RANK.events, if the process was traced. A failure gets a message. The work file
+ * of another user's state is copied, and never changed. */
+void trace_save(const struct state_image *image, const char *stem, bool is_ours)
+    CORE_SYMBOL(trace_save);
+
+/* Call as the state is removed. */
+void trace_remove_work_file(const struct state_image *image) CORE_SYMBOL(trace_remove_work_file);
+
+struct trace_record;
+void trace_remove_work_file_of(const struct trace_record *trace);
+
+#endif
