@@ -68,7 +68,7 @@ ALWAYS_INLINE void task_begin(struct recorder *self, const void *address, const 
                    THREAD_USEFUL, now_ticks);
     frame->address = address;
     frame->task = (struct task_visit){identity, untied, false};
-    traced_enter(self, frame->record, &frame->record->label, true);
+    traced_enter(self, frame->record, &frame->record->label, !untied || !untied->run_ticks);
     if (UNLIKELY(untied))
         untied_begin_part(untied);
 }

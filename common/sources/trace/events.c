@@ -113,7 +113,7 @@ uint64_t *trace_make_room(struct tracer *tracer, size_t words)
 
 void trace_enter_slowly(struct tracer *tracer, struct trace_frame frame)
 {
-    bool is_written = !profiling_is_stopped && trace_make_room(tracer, 2);
+    bool is_written = !profiling_is_stopped && trace_make_room(tracer, TRACE_ENTER_ROOM);
     if (is_written)
         trace_write_enter(tracer, frame.words[0], frame.words[1]);
     else

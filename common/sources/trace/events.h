@@ -10,6 +10,9 @@
 
 enum { TRACE_KEPT_FRAMES = 64 };
 
+/* A poll must end in the block in which it began. */
+enum { TRACE_ENTER_ROOM = 4 };
+
 /* A circle of buffers, of which the one after `block` is the oldest. */
 struct trace_stream {
     struct trace_block *block; /* NULL at first */
@@ -113,7 +116,8 @@ ALWAYS_INLINE void trace_enter(struct tracer *tracer, const void *key, uint64_t 
 {
     uint64_t first = trace_timed_word(TYPE_ENTER, ticks);
     trace_set_busy(tracer, true);
-    if (trace_has_room(&tracer->events, 2) && LIKELY(tracer->depth < TRACE_KEPT_FRAMES)) {
+    if (trace_has_room(&tracer->events, TRACE_ENTER_ROOM) &&
+        LIKELY(tracer->depth < TRACE_KEPT_FRAMES)) {
         tracer->frames[tracer->depth++] = (struct trace_frame){key, {first, site_word}};
         trace_write_enter(tracer, first, site_word);
     } else {
