@@ -177,8 +177,8 @@ static struct trace_clock clock_of(const struct profile *profile, const struct t
         profile, ROWS_TIMELINE_CLOCKS, &(struct timeline_clock_row){.rank = header->rank});
     if (!row || row->zero_ticks == UNKNOWN || row->span_ticks <= 0 || row->span_ns <= 0)
         return header->clock;
-    return (struct trace_clock){.last_mark = {(uint64_t)row->span_ticks, (uint64_t)row->span_ns},
-                                .zero_ticks = (uint64_t)row->zero_ticks};
+    return (struct trace_clock){(uint64_t)row->zero_ticks, (uint64_t)row->span_ticks,
+                                (uint64_t)row->span_ns};
 }
 
 bool trace_index_rank(struct trace *trace, size_t rank_index, const struct trace_header *header)

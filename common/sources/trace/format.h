@@ -15,9 +15,8 @@
 
 /* Ticks are real ones: they go on while the profile is stopped. */
 struct trace_clock {
-    struct clock_mark first_mark, last_mark; /* which give the rate */
-    uint64_t zero_ticks;                     /* when the rank's run began, */
-    int64_t zero_ns;                         /* and when that was on the job's axis */
+    uint64_t zero_ticks; /* on the job's axis */
+    uint64_t span_ticks, span_ns;
 };
 
 struct trace_header {
@@ -169,9 +168,10 @@ static inline int64_t trace_clock_ns(const struct trace_clock *clock, uint64_t t
     uint64_t after = (ticks - clock->zero_ticks) & TRACE_TICKS_MASK;
     uint64_t before = (clock->zero_ticks - ticks) & TRACE_TICKS_MASK;
     uint64_t ns =
-        (uint64_t)clock_ticks_to_ns(min_u64(after, before), clock->first_mark, clock->last_mark);
+        (uint64_t)clock_ticks_to_ns(min_u64(after, before), (struct clock_mark){0},
+                                    (struct clock_mark){clock->span_ticks, clock->span_ns});
     ns = min_u64(ns, furthest_ns);
-    return (int64_t)((uint64_t)clock->zero_ns + (after <= before ? ns : -ns));
+    return after <= before ? (int64_t)ns : -(int64_t)ns;
 }
 
 #endif

@@ -1,6 +1,7 @@
 #include "common/sources/trace/tail.h"
 
 #include "common/sources/io/rows.h"
+#include "common/sources/timeline/axis.h"
 #include "common/sources/trace/decode.h"
 
 #include <string.h>
@@ -103,8 +104,12 @@ void trace_tail_choose(struct trace_tail *tail, const struct trace_record *trace
 
 struct trace_clock trace_clock_of(const struct block *const *blocks, size_t block_count)
 {
-    (void)block_count;
     const struct process_record *process = (const void *)blocks[0]->records;
-    return (struct trace_clock){process->first_mark, process->last_mark, process->real_start_ticks,
-                                0};
+    struct trace_tail state = {blocks, block_count, .take = NULL};
+    struct timeline_record timeline = {0};
+    FOR_EACH_RECORD (timeline_record, record, &state, RECORD_TIMELINE)
+        timeline = *record;
+    struct timeline_clock_row axis = axis_of(process, &timeline, process->last_mark);
+    return (struct trace_clock){(uint64_t)axis.zero_ticks, (uint64_t)axis.span_ticks,
+                                (uint64_t)axis.span_ns};
 }
