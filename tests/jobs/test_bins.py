@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from background import eventually, started
+from background import started, status_with
 from bins import Bins, total
 from harness import MPICH, OPEN_MPI, line_of, only
 from hosts import require_namespaces
@@ -101,20 +101,17 @@ def test_each_phase_lies_in_its_bins(job, build, mpi):
 
 def hang_and_recover(job, command, through=()):
     """Gives the program's output, once it has hung for a while and been killed."""
-    def has_hung_long():
-        shown = job.run(*through, job.mpiprof, "status", status=None).stdout
-        return re.search(r"inside\s+MPI_Recv\s+for\s+([4-9]\d\d\s+ms|[\d.]+\s+s)", shown)
-
     with started(job, *through, *command) as run:
         output = ""
         while "end " not in output:
             line = run.stdout.readline()
             assert line
             output += line
-        eventually(has_hung_long)
+        status_with(job, r"inside MPI_Recv for ([4-9]\d\d ms|[\d.]+ s)", through=through)
         pids = [path.name.partition("-")[0] for path in job.state_dir.glob("*.state")]
         job.run(*through, "sh", "-c", 'kill -KILL "$@"', "sh", *pids, status=None)
         run.outcome()
+    status_with(job, "died after", through=through)
     job.run(*through, job.mpiprof, "recover")
     return output
 

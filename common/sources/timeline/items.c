@@ -236,7 +236,7 @@ static uint64_t end_of_long_region(struct scan *scan, const struct construct_rec
     struct long_region *last = &scan->bins->record->long_region;
     struct place place = region->label.place;
     uint64_t total_ticks = load(&region->time_ticks), end_ticks = scan->of_sites.to_ticks;
-    if (__atomic_load_n(&region->as_region.most_threads, __ATOMIC_RELAXED))
+    if (load(&region->as_region.elapsed_ticks))
         *last = (struct long_region){place, total_ticks, end_ticks};
     bool is_that_one = last->end_ticks && last->place.module == place.module &&
                        last->place.offset == place.offset &&

@@ -1,6 +1,6 @@
 #include "common/sources/timeline/size.h"
 
-#include "common/profile/folding/fold.h"
+#include "common/profile/rows/job_rows.h"
 #include "common/sources/samples/stacks.h"
 #include "common/sources/timeline/rows.h"
 
@@ -45,7 +45,10 @@ static struct run run_at(const struct profile *profile, enum row_kind kind, size
          run.end++)
         run.time_ns =
             numbers_sum(run.time_ns, column_value(time, profile_row(profile, kind, run.end)));
-    run.time_ns /= (wide_int)max_u64(profile_rank_weight(profile, *column_number(rank, head)), 1);
+    const struct rank_row *owner =
+        profile_find(profile, ROWS_RANKS, &(struct rank_row){.rank = *column_number(rank, head)});
+    if (owner && rank_weight(owner) > 1)
+        run.time_ns /= rank_weight(owner);
     return run;
 }
 
