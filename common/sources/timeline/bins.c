@@ -6,8 +6,8 @@ void bins_begin(struct bins *bins, uint64_t first_width_ticks)
     uint64_t start_ticks = bins->process->run_start_ticks;
     record->first_width_ticks = max_u64(first_width_ticks, 1);
     record->scanned_ticks = record->samples_scanned_ticks = start_ticks;
-    /* The first scan comes at once, but no earlier than what it finds. */
-    record->due_ticks = record->samples_due_ticks = 0;
+    __atomic_store_n(&record->due_ticks, 0, __ATOMIC_RELAXED);
+    record->samples_due_ticks = 0;
     __atomic_store_n(&record->origin_ticks,
                      record->zero_ticks ? record->zero_ticks : bins->process->real_start_ticks,
                      __ATOMIC_RELEASE);

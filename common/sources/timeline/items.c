@@ -8,11 +8,12 @@
 #include "common/sources/samples/rows.h"
 
 #define FIGURE(index) (1U << (index))
-#define BINNED(tag) offsetof(struct tag, binned), COUNT_OF(((struct tag *)0)->binned)
+#define BINNED(tag)                                                                                \
+    sizeof(struct tag), offsetof(struct tag, binned), COUNT_OF(((struct tag *)0)->binned)
 
 static const struct item_type {
     enum record_kind record_kind;
-    size_t binned_offset, figure_count;
+    size_t record_bytes, binned_offset, figure_count;
     unsigned lasting; /* the figures that grow all through a long call, and not at its end */
 } types[ITEM_KIND_COUNT] = {
     [ITEM_MPI_CALL] = {RECORD_MPI_SITE, BINNED(mpi_site_record), FIGURE(0)},
@@ -29,7 +30,8 @@ enum item_kind item_kind_in(const struct block *block)
     int kind = 0;
     while (kind < ITEM_KIND_COUNT && types[kind].record_kind != record_kind)
         kind++;
-    return (enum item_kind)kind;
+    bool is_whole = kind < ITEM_KIND_COUNT && block->record_bytes == types[kind].record_bytes;
+    return is_whole ? (enum item_kind)kind : ITEM_KIND_COUNT;
 }
 
 static uint64_t load(const uint64_t *field)

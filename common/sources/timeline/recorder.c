@@ -24,6 +24,7 @@ static struct {
     atomic_bool is_locked;
     struct bins bins;
     struct block *open_blocks[RECORD_KIND_COUNT];
+    uint64_t bin_end_ticks; /* as a thread last saw it */
     uint64_t paid_until_ticks;
     uint64_t resumed_bin_end_ticks; /* real */
     uint64_t next_zero_ticks, next_uncertainty_ns;
@@ -109,7 +110,9 @@ static void add_states(struct thread_record *thread, const struct off_cpu_readin
     add_states_until(thread, earlier->ticks, &earlier->parts);
     struct off_cpu_mark parts = off_cpu_mark_of(&thread->ledger);
     add_states_until(thread, now_ticks, &parts);
-    store(&thread->ledger.listen_ticks, bins_next_start(&recorder.bins, now_ticks, 0));
+    uint64_t end_ticks = bins_next_start(&recorder.bins, now_ticks, 0);
+    store(&thread->ledger.listen_ticks, end_ticks);
+    store(&recorder.bin_end_ticks, end_ticks);
 }
 
 struct scanning {
@@ -215,38 +218,43 @@ void timeline_add_sample(uint64_t time_ns)
     unlock(&hold);
 }
 
-static void bring_all_up_to_date(bool scans)
+static void add_states_now(struct thread_record *thread)
 {
-    struct hold hold;
-    if (!recorder.is_open || !lock(&hold))
-        return;
-    if (get_ready()) {
-        uint64_t now_ticks = clock_ticks();
-        for (struct thread *thread = threads_first(); thread; thread = thread->next) {
-            struct off_cpu_reading earlier = off_cpu_read(&thread->record->ledger);
-            add_states(thread->record, &earlier, now_ticks);
-        }
-        if (scans)
-            scan_records(&(bool){true});
-        uint64_t lost_ticks = this_process.record->halts.lost_ticks;
-        uint64_t resumed_ticks = clock_real_ticks() - lost_ticks;
-        recorder.resumed_bin_end_ticks =
-            bins_next_start(&recorder.bins, resumed_ticks, 0) + lost_ticks;
+    struct off_cpu_reading earlier = off_cpu_read(&thread->ledger);
+    add_states(thread, &earlier, clock_ticks());
+}
+
+static void listen_at_once(struct thread *thread)
+{
+    store(&thread->record->ledger.listen_ticks, 1);
+}
+
+static void bring_up_to_pause(void)
+{
+    struct timeline_record *record = recorder.bins.record;
+    for (struct thread *thread = threads_first(); thread; thread = thread->next) {
+        add_states_now(thread->record);
+        listen_at_once(thread);
     }
-    unlock(&hold);
+    scan_records(&(bool){true});
+    store(&record->due_ticks, 0);
+    record->samples_due_ticks = 0;
+    store(&recorder.bin_end_ticks, 0);
+    uint64_t lost_ticks = this_process.record->halts.lost_ticks;
+    recorder.resumed_bin_end_ticks =
+        bins_next_start(&recorder.bins, clock_real_ticks() - lost_ticks, 0) + lost_ticks;
 }
 
 /* What is put into the bins later is taken to lie after the pause. That does no harm within a bin,
  * and a program may stop and start the profile at every step. */
 void recorder_before_resume(void)
 {
-    if (clock_real_ticks() >= recorder.resumed_bin_end_ticks)
-        bring_all_up_to_date(true);
-}
-
-static void listen_at_once(struct thread *thread)
-{
-    store(&thread->record->ledger.listen_ticks, 1);
+    struct hold hold;
+    if (!recorder.is_open || clock_real_ticks() < recorder.resumed_bin_end_ticks || !lock(&hold))
+        return;
+    if (get_ready())
+        bring_up_to_pause();
+    unlock(&hold);
 }
 
 void recorder_open(bool is_on)
@@ -264,7 +272,7 @@ void recorder_open(bool is_on)
 void recorder_attach_thread(void)
 {
     if (recorder.is_open && !load(&this_thread->record->ledger.listen_ticks))
-        listen_at_once(this_thread);
+        store(&this_thread->record->ledger.listen_ticks, max_u64(load(&recorder.bin_end_ticks), 1));
 }
 
 static void restart_block(struct block *block, void *unused)
@@ -291,6 +299,7 @@ void recorder_restart(void)
         bins_clear(&recorder.bins);
         state_file_visit_blocks(restart_block, NULL);
         recorder.resumed_bin_end_ticks = 0;
+        store(&recorder.bin_end_ticks, 0);
         for (struct thread *thread = threads_first(); thread; thread = thread->next) {
             thread->record->binned = (struct binned_states){0};
             listen_at_once(thread);
@@ -299,13 +308,27 @@ void recorder_restart(void)
     unlock(&hold);
 }
 
+/* The ledgers of live threads go on after the run, so the reader cannot do this for them. */
+static void bring_up_to_end(void)
+{
+    for (struct thread *thread = threads_first(); thread; thread = thread->next)
+        if (load(&thread->record->ledger.state) != THREAD_ABSENT)
+            add_states_now(thread->record);
+    /* While the profile is stopped, the counts of OpenMP are yet to be put back. */
+    if (!clock_is_halted())
+        scan_records(&(bool){true});
+}
+
 void recorder_close(void)
 {
-    /* While the profile is stopped, the counts of OpenMP are yet to be put back. */
-    bring_all_up_to_date(!clock_is_halted());
+    struct hold hold;
     off_cpu_listener = NULL;
+    bool is_locked = recorder.is_open && lock(&hold);
+    if (is_locked && get_ready())
+        bring_up_to_end();
     recorder.is_open = false;
-    scheduler_pause_while(&recorder.is_locked);
+    if (is_locked)
+        unlock(&hold);
 }
 
 void recorder_forget(void)

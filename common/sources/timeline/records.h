@@ -15,7 +15,8 @@ struct timeline_record {
     uint64_t first_width_ticks;
     uint64_t doublings;
 
-    /* The last scans of the sites and of the samples, and when the next ones are due. */
+    /* The last scans of the sites and of the samples, and when the next ones are due: 0 for at
+     * once. */
     uint64_t scanned_ticks, due_ticks;
     uint64_t samples_scanned_ticks, samples_due_ticks;
     uint64_t unscanned_sample_ns; /* of threads with no ledger */

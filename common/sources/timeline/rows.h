@@ -68,7 +68,7 @@ struct timeline_extreme_row {
     int64_t thread;     /* unknown for bytes too */
     int64_t start_ns, width_ns;
     int64_t ranks; /* that have any of it. If that is not all that are folded, the least is 0. */
-    wide_int sum, min, max;
+    wide_int sum, min, max; /* nanoseconds or bytes */
 };
 
 /* The rest have coarse bins. */
@@ -85,8 +85,8 @@ struct timeline_thread_row {
 /* Each of the others keeps the costliest things of each bin, with the keys and figures of the table
  * that it is named after, over all named regions. What did not fit is summed in rows whose `rest`
  * is 1, and which have no other keys than rank and bin. With those, a rank's rows sum exactly to
- * that table's, less what came before init. A long call is spread over its bins, and is counted in
- * the last. */
+ * that table's, less MPI's init and finalize and the I/O and constructs before init; those of
+ * regions do so to within rounding. A long call is spread over its bins, and counted in one. */
 
 struct timeline_mpi_call_row {
     int64_t rest;

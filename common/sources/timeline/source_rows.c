@@ -13,7 +13,9 @@
 /* Bins of several runs would hold more time than they are wide. */
 #define DEFINE_TABLE(name, ...) DEFINE_SCHEMA_WITH(name, SCHEMA_SNAPSHOT, __VA_ARGS__)
 
-#define BIN_KEY OPTIONAL(start_ns, KEY, ROLE(TIME_BIN)), OPTIONAL(width_ns, KEY, ROLE(BIN_WIDTH))
+#define BIN_KEY                                                                                    \
+    OPTIONAL(start_ns, KEY, UNIT(NS), ROLE(TIME_BIN)),                                             \
+        OPTIONAL(width_ns, KEY, UNIT(NS), ROLE(BIN_WIDTH))
 #define THREADS_KEY OPTIONAL(thread, KEY, ROLE(THREAD))
 #define REST_KEY REQUIRED(rest, KEY, UNIT(FLAG))
 #define SITE_KEY(name) REST_KEY, OPTIONAL(name, KEY, ROLE(NAME)), PLACE_KEY, RANK_KEY
@@ -25,7 +27,7 @@
 DEFINE_TABLE(timeline_clocks, RANK_KEY, REQUIRED(start_ns, MIN, UNIT(NS)),
              REQUIRED(end_ns, MAX, UNIT(NS)), OPTIONAL(uncertainty_ns, MAX, UNIT(NS)),
              OPTIONAL(zero_ticks, MIN, ROLE(IDENTITY)), OPTIONAL(span_ticks, MIN, ROLE(IDENTITY)),
-             OPTIONAL(span_ns, MIN, ROLE(IDENTITY)));
+             OPTIONAL(span_ns, MIN, UNIT(NS), ROLE(IDENTITY)));
 #undef ROW
 
 #define ROW struct timeline_state_row
@@ -39,8 +41,8 @@ DEFINE_TABLE(timeline_bytes, RANK_KEY, BIN_KEY, BYTES(bytes_sent), BYTES(bytes_r
 #undef ROW
 
 #define ROW struct timeline_extreme_row
-DEFINE_TABLE(timeline_extremes, REQUIRED(figure, KEY), OPTIONAL(thread, KEY), BIN_KEY, COUNT(ranks),
-             REQUIRED(sum, SUM), REQUIRED(min, MIN), REQUIRED(max, MAX));
+DEFINE_TABLE(timeline_extremes, REQUIRED(figure, KEY), THREADS_KEY, BIN_KEY, COUNT(ranks),
+             COUNT(sum), REQUIRED(min, MIN), REQUIRED(max, MAX));
 #undef ROW
 
 #define ROW struct timeline_thread_row

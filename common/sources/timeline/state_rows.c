@@ -29,8 +29,7 @@ void states_add_last(struct bins_copy *copy)
     FOR_EACH_RECORD (thread_record, thread, copy->reader, RECORD_THREAD) {
         struct binned_states binned = thread->binned;
         binned.until_ticks = min_u64(binned.until_ticks, process->run_end_ticks);
-        if (!process->run_is_closed)
-            add_until_last_sign(&copy->bins, thread, &binned);
+        add_until_last_sign(&copy->bins, thread, &binned);
         if (thread->origin_ticks <= process->run_end_ticks)
             states_add(&copy->bins, thread, &binned, thread->at_run_end_ticks,
                        process->run_end_ticks);

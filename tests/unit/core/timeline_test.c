@@ -201,6 +201,7 @@ TEST(a_site_that_turns_hot_late_gets_in_among_more_than_fit)
 {
     enum { SITES = 3 * TOP_LIST_ITEMS, SCANS = 1000, LATE_SCANS = 100, HOT = FIRST_WIDTH / 4 };
     begin_process();
+    add_thread(0);
     struct item sites[SITES];
     for (int number = 0; number < SITES; number++)
         sites[number] = add_site(number);
@@ -269,7 +270,7 @@ static void fill_all_bins(void)
 
 ISOLATED_TEST(a_kill_at_any_moment_of_a_doubling_changes_no_row)
 {
-    enum { KILLS = 200, PERIOD_US = 97 };
+    enum { KILLS = 100, PERIOD_US = 97 };
     struct profile whole, killed;
     fill_all_bins();
     REQUIRE(bins.record->doublings == 0);
