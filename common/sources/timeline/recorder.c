@@ -7,7 +7,6 @@
 #include "common/core/process/this_process.h"
 #include "common/core/state_file.h"
 #include "common/core/thread.h"
-#include "common/sources/timeline/axis.h"
 #include "common/sources/timeline/items.h"
 #include "common/sources/timeline/states.h"
 
@@ -367,12 +366,4 @@ void timeline_confirm_zero(int64_t monotonic_ns, uint64_t uncertainty_ns)
     record->later_ns = ns_since(monotonic_ns, now);
     record->later_ticks = now.ticks;
     record->uncertainty_ns = max_u64(record->uncertainty_ns, uncertainty_ns);
-}
-
-bool timeline_own_clock(struct timeline_clock_row *row)
-{
-    if (!recorder.bins.record)
-        return false;
-    *row = axis_of(this_process.record, recorder.bins.record, clock_mark_now());
-    return true;
 }

@@ -18,11 +18,6 @@ void timeline_set_zero(int64_t monotonic_ns, uint64_t uncertainty_ns)
 void timeline_confirm_zero(int64_t monotonic_ns, uint64_t uncertainty_ns)
     CORE_SYMBOL(timeline_confirm_zero);
 
-/* This rank's row as things stand, for what keeps times outside the profile. False if the profiler
- * has not started. */
-struct timeline_clock_row;
-bool timeline_own_clock(struct timeline_clock_row *row) CORE_SYMBOL(timeline_own_clock);
-
 /* For the hooks. */
 void recorder_open(bool is_on);
 void recorder_restart(void);
