@@ -24,11 +24,27 @@ static void resolve_prefix(const char *given, char path[PATH_MAX])
         text_copy(path, PATH_MAX, given);
 }
 
+static void stretch_open(struct stretch_input *stretch)
+{
+    profile_init(&stretch->profile);
+    profile_init(&stretch->part);
+}
+
+static void stretch_close(struct stretch_input *stretch)
+{
+    analysis_release(&stretch->of_part);
+    analysis_release(&stretch->of_whole);
+    profile_release(&stretch->part);
+    profile_release(&stretch->profile);
+}
+
 bool input_open(struct input *input, const char *given)
 {
     *input = (struct input){.analysis = NULL};
     profile_init(&input->profile);
     profile_init(&input->part);
+    stretch_open(&input->stretch);
+    stretch_open(&input->stretch_places);
     resolve_prefix(given, input->path);
     FILE *stream = fopen(input->path, "re");
     if (!stream) {
@@ -82,6 +98,8 @@ static bool analyse(struct input *input, struct selection selection)
 
 void input_close(struct input *input)
 {
+    stretch_close(&input->stretch);
+    stretch_close(&input->stretch_places);
     analysis_release(&input->of_part);
     analysis_release(&input->of_whole);
     profile_release(&input->part);

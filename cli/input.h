@@ -10,14 +10,21 @@
 
 #define WHOLE_JOB ((struct selection){.rank = UNKNOWN, .thread = UNKNOWN})
 
+/* The job in one stretch of its run, and the selection from that. */
+struct stretch_input {
+    struct profile profile, part;
+    struct analysis of_whole, of_part;
+};
+
 struct input {
     char path[PATH_MAX];
     struct profile profile;
     const struct analysis *analysis; /* of the selection, after input_load() */
-    char selected[64];               /* the selection as options: " --rank 3" */
+    char selected[128];              /* the selection as options: " --rank 3" */
 
     struct profile part;
     struct analysis of_whole, of_part;
+    struct stretch_input stretch, stretch_places; /* see cli/stretch.h */
 };
 
 /* `given` is the profile's path or its prefix. The input needs closing even after a failure. */

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/output.h"
+#include "cli/stretch.h"
 #include "cli/usage.h"
 #include "common/base/message.h"
 #include "common/base/text.h"
@@ -99,10 +100,11 @@ int command_report(int argc, char **argv)
 {
     struct output output = {0};
     struct selection selection = WHOLE_JOB;
+    struct stretch_options times = {0};
     bool annotates = false;
     const struct usage usage = {
         "Usage: mpiprof report PROFILE [--format FORMAT] [--rank N] [--thread N] [--all]\n"
-        "                      [--annotate [SOURCE...]] [-o FILE]\n\n"
+        "                      [--from TIME] [--to TIME] [--annotate [SOURCE...]] [-o FILE]\n\n"
         "Shows PROFILE, which is the PREFIX.json that a job wrote, or just PREFIX.",
         {
             format_option(&output),
@@ -110,6 +112,11 @@ int command_report(int argc, char **argv)
             {"thread", "N",
              "Show only thread N: of one rank with --rank, or else summed over all ranks.",
              .number = &selection.thread},
+            {"from", "TIME",
+             "Show only what came after this time, counted from the end of MPI's init: seconds, or "
+             "as in 250ms, 2m, 1h30m or 1:30:00.",
+             .text = &times.from},
+            {"to", "TIME", "Show only what came before this time.", .text = &times.to},
             {"all", NULL, "Cut no table of the text or HTML report.",
              .flag = &output.options.all_rows},
             {"annotate", NULL,
@@ -119,6 +126,7 @@ int command_report(int argc, char **argv)
             OUTPUT_OPTION(output),
         },
         "  mpiprof report run.json --rank 3\n"
+        "  mpiprof report run.json --from 90 --to 2m\n"
         "  mpiprof report run.json --format html --annotate -o run.html\n"
         "  mpiprof report run.json --format json -o figures.json",
     };
@@ -130,8 +138,12 @@ int command_report(int argc, char **argv)
         return usage_error("give one profile, the .json file that a job wrote");
     if (format->is_binary && !output.path && isatty(STDOUT_FILENO))
         return usage_error("the %s format is binary; give -o FILE", format->name);
+    struct span wanted = stretch_options_read(times);
     struct input input;
     int status = input_load(&input, operands.words[0], selection, output.path);
+    if (status == EXIT_SUCCESS && !span_is_empty(wanted) &&
+        !input_narrow(&input, selection, wanted))
+        status = EXIT_FAILURE;
     if (status == EXIT_SUCCESS)
         status = show(&output, format, &input, annotates ? operands.words + 1 : NULL);
     input_close(&input);

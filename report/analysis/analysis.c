@@ -103,6 +103,8 @@ static void analyse(struct analysis *analysis, const struct profile *by_region)
     analysis->hang = hang_analyse(profile, &analysis->job, &analysis->last_stacks, arena);
     analyse_efficiency(analysis);
     analysis->timeline = timeline_analyse(by_region, &analysis->job, arena);
+    analysis->phases =
+        phases_find(&analysis->timeline, &analysis->job, &analysis->samples.code, arena);
     analysis->counters = counters_analyse(by_region, &analysis->job, &analysis->constructs,
                                           &analysis->named_regions.tree, arena);
 }

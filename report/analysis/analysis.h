@@ -17,7 +17,7 @@
 #include "report/analysis/samples/code.h"
 #include "report/analysis/samples/samples.h"
 #include "report/analysis/selection.h"
-#include "report/analysis/timeline.h"
+#include "report/analysis/time/phases.h"
 #include "report/analysis/whole_command.h"
 
 struct compared_time {
@@ -43,6 +43,15 @@ struct comparison {
     struct compared_times waits;     /* at OpenMP constructs */
 };
 
+/* The part of a run that an analysis is of. All zero unless one was chosen. */
+struct chosen_stretch {
+    struct span span;           /* of the states */
+    struct span places_span;    /* of sites, code and findings, which have coarser bins */
+    const struct analysis *run; /* of the whole job and run; NULL if the stretch is all of it */
+    const struct analysis *by_place; /* of places_span alone; NULL if the two spans are one */
+    bool mixes_threads; /* a sum of threads has some that enter the efficiency, and some not */
+};
+
 struct analysis {
     const struct profile *profile; /* the totals; named_regions.tree has the profile itself */
     struct job_summary job;
@@ -66,6 +75,8 @@ struct analysis {
     struct hang_analysis hang;
     struct efficiency efficiency;
     struct timeline timeline;
+    struct phases phases;
+    struct chosen_stretch stretch;
     const struct findings *findings; /* NULL unless report/findings has added them */
     struct arena arena;
 };
@@ -74,6 +85,18 @@ struct analysis {
 static inline const struct analysis *analysis_of_job(const struct analysis *analysis)
 {
     return analysis->comparison.whole ? analysis->comparison.whole : analysis;
+}
+
+/* The same, and for what only the whole run can tell. */
+static inline const struct analysis *analysis_of_run(const struct analysis *analysis)
+{
+    return analysis->stretch.run ? analysis->stretch.run : analysis_of_job(analysis);
+}
+
+/* For the sites and code of a stretch, with the thread time that they are shares of. */
+static inline const struct analysis *analysis_by_place(const struct analysis *analysis)
+{
+    return analysis->stretch.by_place ? analysis->stretch.by_place : analysis;
 }
 
 /* The profile must be normalized, pass profile_check() and outlive the analysis. When out of

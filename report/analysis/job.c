@@ -50,8 +50,9 @@ static bool stops_at_64_bits(const struct thread_summary *thread)
 static void summarise_threads(struct job_summary *job, const struct profile *profile)
 {
     FOR_EACH_ROW (thread_row, row, profile, ROWS_THREADS)
-        job->by_thread[job->thread_count++] =
-            (struct thread_summary){row, .weight = thread_weight(row)};
+        job->by_thread[job->thread_count++] = (struct thread_summary){
+            row, .weight = row->thread == OTHER_THREADS && row->folded > 0 ? row->folded
+                                                                           : thread_weight(row)};
     struct thread_summary *thread = job->by_thread;
     FOR_EACH_ROW (thread_state_row, row, profile, ROWS_THREAD_STATES) {
         while (thread->row->rank != row->rank || thread->row->thread != row->thread)

@@ -17,6 +17,10 @@ struct time_split {
 void time_split_add_state(struct time_split *sum, int state, wide_int ns);
 void time_split_add(struct time_split *sum, const struct time_split *part);
 
+/* In the profile of a stretch, the number of a row that sums a rank's threads other than 0. Its
+ * `folded` says how many they are. */
+#define OTHER_THREADS OTHER_RANKS
+
 struct thread_summary {
     const struct thread_row *row;
     int64_t weight; /* how many threads it stands for: more than 1 only if folded */

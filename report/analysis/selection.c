@@ -46,14 +46,6 @@ bool selection_check(const struct profile *profile, struct selection selection, 
     return found;
 }
 
-static bool is_in_stretch(struct selection selection, const struct column *bin, const void *row)
-{
-    if (!bin || !column_is_known(bin, row) || selection.to_ns == 0)
-        return true;
-    wide_int start_ns = column_value(bin, row);
-    return start_ns < selection.to_ns && start_ns + column_value(bin + 1, row) > selection.from_ns;
-}
-
 bool selection_has_row(struct selection selection, const struct schema *schema, const void *row)
 {
     if (schema->traits & SCHEMA_SHARED)
@@ -65,8 +57,7 @@ bool selection_has_row(struct selection selection, const struct schema *schema, 
         has_thread |=
             column->role == ROLE_THREAD && *column_number(column, row) == selection.thread;
     }
-    return has_rank && has_thread &&
-           is_in_stretch(selection, column_with_role(schema, ROLE_TIME_BIN), row);
+    return has_rank && has_thread;
 }
 
 /* A rank's row has no thread, and goes with any of its threads. */

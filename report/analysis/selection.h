@@ -8,9 +8,6 @@
 struct selection {
     int64_t rank;
     int64_t thread;
-    /* Selects the time bins that overlap this stretch, unless to_ns is 0. Rows that have no bin
-     * stay whole. */
-    int64_t from_ns, to_ns;
 };
 
 bool selection_has_row(struct selection selection, const struct schema *schema, const void *row);

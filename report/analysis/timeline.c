@@ -69,8 +69,8 @@ static struct timeline axis_of(const struct profile *profile)
     start_ns = (int64_t)figure_max(start_ns, 0) / bin_ns * bin_ns;
     /* The last bins are empty if the profile was stopped by then. */
     end_ns = (int64_t)figure_min(end_ns > last_ns ? end_ns : last_ns + bin_ns, MOST_BINS * bin_ns);
-    return (struct timeline){(size_t)((end_ns - start_ns + bin_ns - 1) / bin_ns), bin_ns, start_ns,
-                             .end_ns = end_ns};
+    return (struct timeline){profile, (size_t)((end_ns - start_ns + bin_ns - 1) / bin_ns), bin_ns,
+                             start_ns, .end_ns = end_ns};
 }
 
 static struct timeline_bin *empty_bins(size_t count, struct arena *arena)

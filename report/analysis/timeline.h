@@ -20,7 +20,8 @@ struct rank_timeline {
 };
 
 struct timeline {
-    size_t bin_count; /* of every array; 0 if the profile has no timeline */
+    const struct profile *profile; /* with the coarse bins too; NULL if there are no bins */
+    size_t bin_count;              /* of every array; 0 if the profile has no timeline */
     int64_t bin_ns;
     int64_t start_ns; /* of the first bin: 0, but in the profile of a stretch */
     int64_t end_ns;   /* of the last rank, within the last bin */

@@ -11,7 +11,7 @@
 enum { MOST_PAIRINGS = 1 << 22 };
 
 /* Costs that cost_site_order() finds equal, by line. */
-struct span {
+struct like_costs {
     const struct cost *costs;
     size_t count;
 };
@@ -54,7 +54,8 @@ static int64_t position_of(const struct cost *cost)
     return cost->place.file ? cost->place.line : cost->place.offset;
 }
 
-static void match_in_place(struct span own, struct span other, const struct cost **partners)
+static void match_in_place(struct like_costs own, struct like_costs other,
+                           const struct cost **partners)
 {
     for (size_t index = 0, next = 0; index < own.count; index++) {
         int64_t position = position_of(&own.costs[index]);
@@ -84,7 +85,8 @@ static double likeness(const struct cost *a, const struct cost *b)
 
 /* An edit moves sites but seldom reorders them. So this keeps their order, and finds the pairs that
  * are most alike in sum. best[i * width + j] is that sum for the costs from i and from j on. */
-static bool match_in_order(struct span own, struct span other, const struct cost **partners)
+static bool match_in_order(struct like_costs own, struct like_costs other,
+                           const struct cost **partners)
 {
     size_t width = other.count + 1;
     double *best = calloc((own.count + 1) * width, sizeof *best);
@@ -110,11 +112,12 @@ static bool match_in_order(struct span own, struct span other, const struct cost
 }
 
 /* The costs from *next on that are the example's equals. Moves *next past them. */
-static struct span span_like(const struct cost_set *set, size_t *next, const struct cost *example)
+static struct like_costs span_like(const struct cost_set *set, size_t *next,
+                                   const struct cost *example)
 {
     while (*next < set->count && cost_site_order(&set->costs[*next], example) < 0)
         ++*next;
-    struct span span = {*next < set->count ? &set->costs[*next] : NULL, 0};
+    struct like_costs span = {*next < set->count ? &set->costs[*next] : NULL, 0};
     for (; *next < set->count && cost_site_order(&set->costs[*next], example) == 0; ++*next)
         span.count++;
     return span;
@@ -128,8 +131,8 @@ const struct cost **costs_match(const struct cost_set *set, const struct run *ru
     for (size_t next = 0, other_next = 0; partners && next < set->count;) {
         const struct cost *first = &set->costs[next];
         const struct cost **found = &partners[next];
-        struct span own = span_like(set, &next, first);
-        struct span others = span_like(other_set, &other_next, first);
+        struct like_costs own = span_like(set, &next, first);
+        struct like_costs others = span_like(other_set, &other_next, first);
         if (others.count == 0)
             continue;
         if (own.count * others.count > MOST_PAIRINGS ||

@@ -162,7 +162,8 @@ static void list_metrics(struct cost_tree *tree, const struct analysis *analysis
     struct metric_name *next = tree->metrics;
     if (samples->samples.count) {
         *next++ = (struct metric_name){METRIC_CPU_NS, "cpu", time_units};
-        *next++ = (struct metric_name){METRIC_SAMPLES, "samples", NULL};
+        if (!analysis->stretch.run)
+            *next++ = (struct metric_name){METRIC_SAMPLES, "samples", NULL};
     }
     if (samples->samples.count && samples->has_events)
         *next++ = (struct metric_name){METRIC_EVENTS,

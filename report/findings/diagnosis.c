@@ -70,7 +70,8 @@ const struct thread_summary *say_costliest_thread(const struct diagnosis *diagno
         return NULL;
     const struct load *load = loads_find(diagnosis->loads, costliest->row->rank);
     finding->cause_rank = load_rank(load);
-    finding->cause_thread = costliest->row->thread;
+    bool is_sum = costliest->row->thread == OTHER_THREADS;
+    finding->cause_thread = is_sum ? UNKNOWN : costliest->row->thread;
     bool is_listed = finding->cause_rank != UNKNOWN;
     struct phrase rank = phrase_number(finding->cause_rank);
     if (load->threads <= 1 && job->row->ranks > 1) {
@@ -78,7 +79,8 @@ const struct thread_summary *say_costliest_thread(const struct diagnosis *diagno
             is_listed ? rank.text : "");
         return costliest;
     }
-    SAY(finding, "Thread %s", phrase_number(finding->cause_thread).text);
+    SAY(finding, "%s%s", is_sum ? "The mean other thread" : "Thread ",
+        is_sum ? "" : phrase_number(finding->cause_thread).text);
     if (job->row->ranks > 1)
         SAY(finding, " of %s%s", is_listed ? "rank " : "the mean unlisted rank",
             is_listed ? rank.text : "");

@@ -36,6 +36,7 @@ enum finding_kind {
     NUMA_SPREAD,
     SLOW_STARTUP,
     SLOW_SHUTDOWN,
+    SLOWDOWN,
     FINDING_KIND_COUNT
 };
 
@@ -174,6 +175,8 @@ void charge_file_io(struct diagnosis *diagnosis);
 /* After the others' losses have been explained. */
 void charge_blocked(struct diagnosis *diagnosis);
 void charge_outside_run(struct diagnosis *diagnosis);
+/* Last, as it leaves them their cost. */
+void charge_slowdown(struct diagnosis *diagnosis, const struct finding *others, size_t count);
 
 /* Says what happens and what to try, and sets the cause. The finding comes with its place, and
  * with the gain that the charges' savings give. A rule may set better ones. */
@@ -184,6 +187,6 @@ explanation explain_late_sender, explain_late_receiver, explain_collective_imbal
     explain_lock_contention, explain_fine_tasks, explain_few_tasks, explain_idle_during_mpi,
     explain_shared_cores, explain_oversubscription, explain_busy_host, explain_slow_host,
     explain_numa_spread;
-explanation explain_slow_startup, explain_slow_shutdown;
+explanation explain_slow_startup, explain_slow_shutdown, explain_slowdown;
 
 #endif

@@ -9,6 +9,7 @@
 
 struct finding {
     const char *kind;
+    int64_t from_ns, to_ns; /* unknown unless the flaw holds for only a part of the run */
     const char *title;
     const char *severity; /* "high", "medium", "low", or "note" if the cost is unknown */
     wide_int cost_ns;     /* thread time lost, which no other finding has */

@@ -1,7 +1,9 @@
 #include "report/findings/findings.h"
 
 #include "report/findings/cpu_sharing.h"
+#include "report/findings/in_stretch.h"
 #include "report/findings/late_ranks.h"
+#include "report/findings/when.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -45,6 +47,7 @@ static const struct rule {
     [SLOW_STARTUP] = {"slow_startup", "Slow start-up", "up to", .explain = explain_slow_startup},
     [SLOW_SHUTDOWN] = {"slow_shutdown", "Slow shut-down", "up to",
                        .explain = explain_slow_shutdown},
+    [SLOWDOWN] = {"slowdown", "Slowdown", "up to", .explain = explain_slowdown},
 };
 
 /* Calls or constructs that share a line are one place. */
@@ -85,14 +88,15 @@ static const char *severity_of(const struct diagnosis *diagnosis, double cost_ns
     return severity_of_share(cost_ns / fmax((double)diagnosis->analysis->job.time.measured_ns, 1));
 }
 
-static struct phrase headline(const struct rule *rule, const struct finding *finding)
+static struct phrase headline(const struct rule *rule, const struct finding *finding,
+                              const char *when)
 {
     if (finding->gain_ns == UNKNOWN)
-        return phrase_format("%s.", rule->title);
+        return phrase_format("%s%s.", rule->title, when);
     if (finding->gain_ns < LEAST_FINDING_NS / 5)
-        return phrase_format("%s, with nothing to gain until busier ranks are faster.",
-                             rule->title);
-    return phrase_format("%s, %s %s to gain.", rule->title, rule->gain_is,
+        return phrase_format("%s%s, with nothing to gain until busier ranks are faster.",
+                             rule->title, when);
+    return phrase_format("%s%s, %s %s to gain.", rule->title, when, rule->gain_is,
                          phrase_time(finding->gain_ns).text);
 }
 
@@ -112,11 +116,13 @@ static struct finding finding_of(const struct loss *loss)
         .cause_place = loss->largest->key.place,
         .cause_activity = rule->activity,
     };
-    rule->explain(loss, &finding);
+    if (!explain_in_stretch(loss, &finding))
+        rule->explain(loss, &finding);
+    struct phrase when = finding_set_span(loss, &finding);
     char explained[sizeof finding.text];
     text_copy(explained, sizeof explained, finding.text);
     finding.text[0] = '\0';
-    SAY(&finding, "%s %s", headline(rule, &finding).text, explained);
+    SAY(&finding, "%s %s", headline(rule, &finding, when.text).text, explained);
     return finding;
 }
 
@@ -202,6 +208,8 @@ static struct findings findings_of(const struct analysis *analysis, struct arena
                             "in MPI are not looked for.";
     else if (analysis->mpi_wait_ns == UNKNOWN)
         findings.withheld = "This profile does not tell waiting in MPI from transfer.";
+    else
+        findings.withheld = stretch_hides_mpi_waits(analysis);
     if (knows_cpu_waits(job))
         charge_starvation(&diagnosis);
     else
@@ -209,7 +217,9 @@ static struct findings findings_of(const struct analysis *analysis, struct arena
     charge_numa_spread(&diagnosis);
     if (!findings.withheld)
         charge_slow_host(&diagnosis);
-    charge_openmp(&diagnosis);
+    const char *hides_openmp = stretch_hides_openmp(analysis);
+    if (!hides_openmp)
+        charge_openmp(&diagnosis);
     charge_mpi_overheads(&diagnosis);
     if (!findings.withheld)
         charge_mpi_waits(&diagnosis);
@@ -218,20 +228,28 @@ static struct findings findings_of(const struct analysis *analysis, struct arena
     explain_losses(&diagnosis, &findings);
     charge_blocked(&diagnosis);
     explain_losses(&diagnosis, &findings);
+    charge_slowdown(&diagnosis, findings.items, findings.count);
+    explain_losses(&diagnosis, &findings);
+    findings.withheld = findings.withheld ? findings.withheld : hides_openmp;
     if (findings.count)
         qsort(findings.items, findings.count, sizeof *findings.items, costliest_first);
     return findings;
+}
+
+bool findings_add(struct analysis *analysis)
+{
+    struct findings *findings = arena_array(&analysis->arena, 1, sizeof *findings);
+    if (findings)
+        *findings = findings_of(analysis, &analysis->arena);
+    analysis->findings = findings;
+    return !analysis->arena.out_of_memory;
 }
 
 bool analysis_build_with_findings(struct analysis *analysis, const struct profile *profile)
 {
     if (!analysis_build(analysis, profile))
         return false;
-    struct findings *findings = arena_array(&analysis->arena, 1, sizeof *findings);
-    if (findings)
-        *findings = findings_of(analysis, &analysis->arena);
-    analysis->findings = findings;
-    if (!analysis->arena.out_of_memory)
+    if (findings_add(analysis))
         return true;
     analysis_release(analysis);
     errno = ENOMEM;

@@ -12,6 +12,9 @@ struct findings {
     const char *withheld; /* why some or all were not looked for, as a sentence; or NULL */
 };
 
+/* Gives an analysis its findings. False when out of memory; it still needs releasing. */
+bool findings_add(struct analysis *analysis);
+
 /* As analysis_build(), and also gives the analysis its findings. */
 bool analysis_build_with_findings(struct analysis *analysis, const struct profile *profile);
 

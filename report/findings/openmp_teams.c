@@ -48,9 +48,10 @@ static void sum_rows(struct team *team, const struct profile *profile)
             team->region = profile_find(
                 profile, ROWS_OPENMP_REGIONS,
                 &(struct region_row){row->kind, row->module, row->offset, .rank = row->rank});
-            most_work_ns = fmax(most_work_ns, (double)row->work_ns);
+            double threads = row->thread == OTHER_THREADS ? fmax(team->load->threads - 1, 1) : 1;
+            most_work_ns = fmax(most_work_ns, (double)row->work_ns / threads);
             work_ns += (double)row->work_ns;
-            members++;
+            members += threads;
             executions += (double)row->count;
         } else if (strcmp(row->kind, "task") == 0) {
             team->tasks += (double)row->count;

@@ -89,9 +89,12 @@ static double lost_wall_ns(const struct diagnosis *diagnosis, const char *host)
                 fmin(in_work_ns, MOST_ADDED_THREADS * most_in_work_ns) + 2 * in_waits_ns);
 }
 
-/* Spinning takes a core just as work does. */
+/* Spinning takes a core just as work does. A stretch has no CPU time, so there any wait may spin.
+ */
 static double on_cpu_ns(const struct thread_summary *thread)
 {
+    if (thread->row->cpu_ns == UNKNOWN)
+        return (double)states_sum_ns(thread->time.state_ns, ALL_STATES & ~OFF_CPU_STATES);
     return fmax((double)thread->row->cpu_ns, (double)thread->time.state_ns[THREAD_USEFUL]);
 }
 
@@ -129,10 +132,10 @@ static bool count_own_threads(const struct diagnosis *diagnosis, struct shared_c
             (cpus->list && cpus_of(diagnosis, thread) != cpus->list) ||
             on_cpu_ns(thread) + no_core_ns(thread) < least_ns)
             continue;
-        cpus->threads++;
-        cpus->library_threads += !thread_has_ledger(thread->row);
+        cpus->threads += (double)thread->weight;
+        cpus->library_threads += thread_has_ledger(thread->row) ? 0 : (double)thread->weight;
         cpus->useful_ns += (double)thread->time.state_ns[THREAD_USEFUL];
-        cpus->no_core_ns += no_core_ns(thread);
+        cpus->no_core_ns += (double)thread->weight * no_core_ns(thread);
         cpu_ns += on_cpu_ns(thread);
     }
     double scale = count_ranks_per_listed(diagnosis, cpus);

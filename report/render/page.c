@@ -114,10 +114,15 @@ static void write_shell_word(FILE *stream, const char *word)
     fputs(quote, stream);
 }
 
-void page_command_for_all(struct page *page)
+void page_report_command(struct page *page, const char *options)
 {
     const char *path = page->options.saved_as;
     fprintf(page->stream, "  mpiprof report %s", path && path[0] == '-' ? "./" : "");
     write_shell_word(page->stream, path ? path : "PROFILE");
-    fprintf(page->stream, "%s --all\n", page->options.selected ? page->options.selected : "");
+    fprintf(page->stream, "%s%s\n", page->options.selected ? page->options.selected : "", options);
+}
+
+void page_command_for_all(struct page *page)
+{
+    page_report_command(page, " --all");
 }

@@ -37,7 +37,11 @@ void page_paragraph(struct page *page, const char *lead, const char *format, ...
 /* One line, bold on a terminal, after an empty one. */
 void page_heading(struct page *page, const char *title);
 
-/* The command that shows every row, on a line of its own and quoted for a shell. */
+/* The command that shows this report again with more options, such as " --all". It has a line of
+ * its own, and is quoted for a shell. */
+void page_report_command(struct page *page, const char *options);
+
+/* The one that shows every row. */
 void page_command_for_all(struct page *page);
 
 /* An ANSI graphic rendition such as "1" or "32", or "0" to end it. Nothing without colour. */

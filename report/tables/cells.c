@@ -27,7 +27,8 @@ void put_site(struct table_row *row, const char *heading, const struct source_pl
 void put_rank_and_thread(struct table_row *row, int64_t rank, int64_t thread)
 {
     PUT(row, "rank", "Rank", RANK(rank), .role = CELL_KEY);
-    PUT(row, "thread", "Thread", NUMBER(thread), .role = CELL_KEY);
+    PUT(row, "thread", "Thread", .type = thread == OTHER_THREADS ? CELL_RANK : CELL_NUMBER,
+        .number = thread, .role = CELL_KEY);
 }
 
 static void put_spread_for_people(struct table_row *row, const struct spread *spread,

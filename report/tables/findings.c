@@ -15,6 +15,8 @@ ROW_FUNCTION(describe_finding, const struct finding *finding)
     PUT(row, "severity", NULL, TEXT(finding->severity));
     PUT(row, "cost_s", NULL, TIME(finding->cost_ns), .role = CELL_COST);
     PUT(row, "gain_s", NULL, TIME(finding->gain_ns));
+    PUT(row, "from_s", NULL, TIME(finding->from_ns));
+    PUT(row, "to_s", NULL, TIME(finding->to_ns));
     put_place(row, NULL, &finding->place);
     size_t cause = row_open_object(row, "cause");
     PUT(row, "rank", NULL, NUMBER(finding->cause_rank));

@@ -75,6 +75,7 @@ void selection_tables(struct report_tables *tables, const struct analysis *analy
     ADD_TABLE(tables, "selection", "selection", NULL, ITEMS(sides, 1, describe_selection),
               .form = TABLE_RECORD);
     add_states(tables, analysis);
+    sides = &analysis_by_place(analysis)->comparison;
     ADD_TABLE(tables, "selection.functions", "selected_function",
               "Hot functions beside the job's mean",
               ITEMS(sides->functions.items, sides->functions.count, describe_function),

@@ -1,5 +1,7 @@
 #include "report/tables/table.h"
 
+#include "common/base/text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -86,6 +88,22 @@ const struct cell *row_cell_named(const struct table_row *row, const char *field
     return NULL;
 }
 
+static bool is_lacking(const struct table_row *row, const char *name)
+{
+    return name && *name && text_find_word(row->lacks, ",", name, strlen(name), strncmp);
+}
+
+/* A list or an object becomes null, and the object's members go. */
+static void blank_lacking_cells(struct table_row *row)
+{
+    for (struct cell *cell = row->cells; cell < row->cells + row->count; cell++)
+        if (is_lacking(row, cell->object))
+            *cell = (struct cell){NULL, cell->heading, NO_OBJECT};
+        else if (!cell->object && (is_lacking(row, cell->field) || is_lacking(row, cell->heading)))
+            *cell = (struct cell){cell->field, cell->heading, COUNT(UNKNOWN),
+                                  .starts_block = cell->starts_block};
+}
+
 static void describe(const struct row_list *list, size_t index, struct table_row *row)
 {
     row->item = row_list_item(list, index);
@@ -93,6 +111,8 @@ static void describe(const struct row_list *list, size_t index, struct table_row
     row->is_minor = false;
     row->count = row->label_count = 0;
     list->describe(row, row->item);
+    if (row->lacks)
+        blank_lacking_cells(row);
 }
 
 void table_read(const struct report_table *table, const struct row_list *list, size_t index,
@@ -100,6 +120,7 @@ void table_read(const struct report_table *table, const struct row_list *list, s
 {
     row->analysis = table->analysis;
     row->context = table->context;
+    row->lacks = table->lacks;
     row->outer_item = NULL;
     row->wants_labels = labels == WITH_LABELS;
     describe(list, index, row);
@@ -110,6 +131,7 @@ void row_read_inner(const struct table_row *outer, const struct row_list *list, 
 {
     row->analysis = outer->analysis;
     row->context = outer->context;
+    row->lacks = outer->lacks;
     row->outer_item = outer->item;
     row->wants_labels = outer->wants_labels;
     describe(list, index, row);

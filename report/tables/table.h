@@ -145,6 +145,7 @@ struct table_row {
     const void *outer_item; /* of the row that holds this one in a list */
     size_t index;
     bool wants_labels;
+    const char *lacks; /* the table's */
 
     /* From that function. */
     bool is_minor; /* shown only when all rows are asked for */
@@ -203,6 +204,8 @@ struct report_table {
      */
     const char *cost_title;
     const void *context;
+    /* Fields and headings, between commas, whose cells are unknown whatever the rows say. */
+    const char *lacks;
 
     size_t row_limit;         /* of the text, unless all rows are asked for; 0 for none */
     size_t key_columns;       /* the first ones, which each block of the text repeats; at least 1 */

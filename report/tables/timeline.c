@@ -1,5 +1,6 @@
-/* The bins of the timeline, for scripts. People get them as a picture. */
+/* The chosen stretch, the phases, and the bins. People get the bins as a picture. */
 #include "report/tables/cells.h"
+#include "report/tables/code_cells.h"
 #include "report/tables/subjects.h"
 
 static const struct byte_figure {
@@ -19,10 +20,12 @@ static const wide_int *figure_in(const struct timeline_bin *bin, const struct by
     return (const wide_int *)((const char *)bin + figure->offset);
 }
 
-/* MPI-IO alone is not all of a job's files. */
-static bool is_measured(const struct job_summary *job, const struct byte_figure *figure)
+/* Bytes are a whole rank's, and MPI-IO alone is not all of a job's files. */
+static bool is_measured(const struct analysis *analysis, const struct byte_figure *figure)
 {
-    return !figure->is_of_files || state_is_in(THREAD_IO, job->measured_states);
+    if (analysis->comparison.whole && analysis->comparison.selection.thread != UNKNOWN)
+        return false;
+    return !figure->is_of_files || state_is_in(THREAD_IO, analysis->job.measured_states);
 }
 
 ROW_FUNCTION(describe_time, const wide_int *ns)
@@ -56,7 +59,7 @@ ROW_FUNCTION(describe_rank, const struct rank_timeline *rank)
         put_series(row, state_names[state].field, state_is_in(state, job->measured_states),
                    ITEMS(&rank->bins->state_ns[state], count, describe_time));
     for (size_t index = 0; index < COUNT_OF(byte_figures); index++)
-        put_series(row, byte_figures[index].field, is_measured(job, &byte_figures[index]),
+        put_series(row, byte_figures[index].field, is_measured(row->analysis, &byte_figures[index]),
                    ITEMS(figure_in(rank->bins, &byte_figures[index]), count, describe_bytes));
 }
 
@@ -75,7 +78,7 @@ ROW_FUNCTION(describe_bin, const struct timeline *timeline)
         if (state_is_in(state, job->measured_states))
             PUT(row, state_names[state].field, NULL, TIME(bin->state_ns[state]));
     for (size_t index = 0; index < COUNT_OF(byte_figures); index++)
-        if (is_measured(job, &byte_figures[index]))
+        if (is_measured(row->analysis, &byte_figures[index]))
             PUT(row, byte_figures[index].field, NULL, BYTES(*figure_in(bin, &byte_figures[index])));
 }
 
@@ -86,9 +89,78 @@ ROW_FUNCTION(describe_axis, const struct timeline *timeline)
     PUT(row, "to_s", NULL, TIME(timeline->end_ns));
 }
 
+ROW_FUNCTION(describe_stretch, const struct chosen_stretch *stretch)
+{
+    PUT(row, "from_s", NULL, TIME(stretch->span.from_ns));
+    PUT(row, "to_s", NULL, TIME(stretch->span.to_ns));
+    PUT(row, "sites_from_s", NULL, TIME(stretch->places_span.from_ns));
+    PUT(row, "sites_to_s", NULL, TIME(stretch->places_span.to_ns));
+}
+
+static void put_moment(struct table_row *row, const char *field, const char *heading, int64_t ns)
+{
+    const struct timeline *timeline = &analysis_of_run(row->analysis)->timeline;
+    PUT(row, field, heading, TIME(ns),
+        .label = LABEL(row, phrase_format("%s s", phrase_moment(timeline, ns).text)));
+}
+
+ROW_FUNCTION(describe_phase, const struct phase *phase)
+{
+    const struct analysis *run = analysis_of_run(row->analysis);
+    const struct job_summary *job = &run->job;
+    wide_int measured_ns = states_sum_ns(phase->sum.state_ns, ALL_STATES);
+    PUT(row, "kind", "Phase", TEXT(phase_names[phase->kind].name), .csv_column = "name",
+        .label = phase_names[phase->kind].label);
+    put_moment(row, "from_s", "From", phase->span.from_ns);
+    put_moment(row, "to_s", "To", phase->span.to_ns);
+    for (int state = 0; state < TIME_STATE_COUNT; state++) {
+        bool is_measured = state_is_in(state, job->measured_states);
+        PUT(row, state_names[state].field, NULL,
+            TIME(is_measured ? phase->sum.state_ns[state] : UNKNOWN));
+        if (state_is_in(state, job->notable_states))
+            PUT(row, NULL, state_names[state].heading,
+                SHARE(phase->sum.state_ns[state], measured_ns));
+    }
+    PUT(row, "measured_s", NULL, TIME(measured_ns));
+    PUT(row, "step_factor", "Times slower",
+        REAL(phase->kind == PHASE_SLOWDOWN ? run->phases.slowdown.factor : -1), .estimated = true);
+    PUT(row, "outputs", "Outputs", COUNT(phase->output.count));
+    PUT(row, "period_s", "Every", TIME(phase->output.period_ns));
+    PUT(row, "function", "Hottest", FUNCTION(phase->hottest ? phase->hottest->name : NULL));
+}
+
+/* A stretch lists those of the run that it has a part of. */
+static void add_phases(struct report_tables *tables, const struct analysis *analysis)
+{
+    const struct phases *phases = &analysis_of_run(analysis)->phases;
+    const struct phase *first = phases->items;
+    size_t count = phases->count;
+    if (count == 0) {
+        tables_add_unmeasured(tables, "phases");
+        return;
+    }
+    struct span span = analysis->stretch.span;
+    for (; analysis->stretch.run && count > 0 && first->span.to_ns <= span.from_ns; count--)
+        first++;
+    while (analysis->stretch.run && count > 0 && first[count - 1].span.from_ns >= span.to_ns)
+        count--;
+    ADD_TABLE(tables, "phases", "phase",
+              analysis->stretch.run        ? "Phases of the whole run that the stretch is in"
+              : analysis->comparison.whole ? "Phases of the whole job"
+                                           : "Phases",
+              ITEMS(first, count, describe_phase), .key_columns = 2,
+              .is_redundant = phases->count == 1 && phases->items->kind == PHASE_STEADY);
+}
+
 void timeline_tables(struct report_tables *tables, const struct analysis *analysis)
 {
     const struct timeline *timeline = &analysis->timeline;
+    if (span_is_empty(analysis->stretch.span))
+        tables_add_unmeasured(tables, "stretch");
+    else
+        ADD_TABLE(tables, "stretch", "stretch", NULL,
+                  ITEMS(&analysis->stretch, 1, describe_stretch), .form = TABLE_RECORD);
+    add_phases(tables, analysis);
     if (!timeline->bin_count) {
         tables_add_unmeasured(tables, "timeline");
         return;

@@ -48,7 +48,10 @@ static bool write_uneven_finish(struct page *page, const struct analysis *analys
     wide_int early_ns = figure_of(last->wall_ns - wall_ns / (double)analysis->job.present_ranks);
     if (analysis->findings->withheld || !is_worth_a_word(early_ns, analysis->job.wall_ns))
         return false;
-    page_paragraph(page, "", "Rank %s reaches MPI_Finalize %s after the mean rank does.",
+    page_paragraph(page, "",
+                   analysis->stretch.run
+                       ? "Rank %s runs for %s more of this stretch than the mean rank."
+                       : "Rank %s reaches MPI_Finalize %s after the mean rank does.",
                    phrase_rank(last->row->rank).text, phrase_time(early_ns).text);
     return true;
 }
@@ -87,8 +90,9 @@ static void write_no_finding(struct page *page, const struct analysis *analysis)
                        phrase_share(analysis->job.run_ns, analysis->command.total_ns).text);
     else if (state == THREAD_USEFUL &&
              !is_worth_a_word(time->measured_ns - time->state_ns[THREAD_USEFUL], time->measured_ns))
-        page_paragraph(page, "",
-                       "This job looks healthy: no wait or overhead takes %d%% of its time.",
+        page_paragraph(page, "", "%s: no wait or overhead takes %d%% of its time.",
+                       !analysis->stretch.run ? "This job looks healthy"
+                                              : "This stretch is efficient",
                        LEAST_FINDING_PERCENT);
     else if (site && is_worth_a_word(site->sum.time_ns, time->measured_ns))
         page_paragraph(page, "", "No flaw was found. The costliest MPI call is %s (%s), with %s.",
@@ -111,7 +115,7 @@ size_t text_first_findings(struct page *page, const struct analysis *analysis, s
     if (findings->withheld)
         page_paragraph(page, "", "%s", findings->withheld);
     else if (shown == 0 && !uneven)
-        write_no_finding(page, analysis);
+        write_no_finding(page, analysis_by_place(analysis));
     return lines + uneven + (shown == 0 || shown < findings->count || findings->withheld);
 }
 

@@ -4,6 +4,7 @@
 #include "report/base/figures.h"
 #include "report/tables/code_cells.h"
 #include "report/text/sections.h"
+#include "report/text/timeline.h"
 
 #include <string.h>
 
@@ -68,6 +69,7 @@ void text_selection_header(struct page *page, const struct analysis *analysis)
     size_t room = excess_u64(PAGE_COLUMNS, strlen(subject.text));
     fprintf(page->stream, "%s%s\n", phrase_keep_start(command_of(&analysis->job), room).text,
             subject.text);
+    text_stretch(page, analysis);
 }
 
 static void write_total(struct page *page, const struct analysis *analysis)
@@ -84,6 +86,7 @@ static void write_total(struct page *page, const struct analysis *analysis)
 void text_window(struct page *page, const struct analysis *analysis)
 {
     const struct job_summary *job = &analysis->job;
+    text_stretch(page, analysis);
     if (strcmp(job->row->end, END_DUMP) == 0)
         fputs("This is a dump, of the run so far.\n", page->stream);
     struct phrase wall = phrase_time(job->wall_ns), run = phrase_time(job->run_ns);
@@ -94,8 +97,8 @@ void text_window(struct page *page, const struct analysis *analysis)
                        phrase_time(job->least_wall_ns).text, wall.text, run.text);
     else if (job->wall_ns > 0 && job->run_ns > job->wall_ns && strcmp(wall.text, run.text) != 0)
         page_paragraph(page, "",
-                       "Only %s of the run's %s was profiled, and the figures are of that.",
-                       wall.text, run.text);
+                       "Only %s of the %s's %s was profiled, and the figures are of that.",
+                       wall.text, analysis->stretch.run ? "stretch" : "run", run.text);
 }
 
 struct bar {
@@ -181,7 +184,8 @@ size_t text_room_for_findings(const struct analysis *analysis)
     size_t lines = (size_t)__builtin_popcount(analysis->job.notable_states) +
                    (mpi_waiting_ns(analysis) > 0) +
                    (no_core_parts(&analysis->job.time).text[0] != '\0');
-    return min_u64(LINES_FOR_FINDINGS, LINES_FOR_BARS_AND_FINDINGS - lines);
+    return excess_u64(min_u64(LINES_FOR_FINDINGS, LINES_FOR_BARS_AND_FINDINGS - lines),
+                      text_timeline_lines(analysis));
 }
 
 enum { LEAST_HOT_PERCENT = 1, HOT_NAME_COLUMNS = 44, HOT_WHERE_COLUMNS = 24 };
@@ -218,7 +222,9 @@ static void write_hot_functions(struct page *page, const struct analysis *analys
             break;
         width = min_u64(max_u64(width, strlen(phrase_code(hot->function).text)), HOT_NAME_COLUMNS);
     }
-    if (shown)
+    if (shown && analysis->stretch.run)
+        fputs("\nHottest functions, from samples of useful work:\n", page->stream);
+    else if (shown)
         fprintf(page->stream, "\nHottest functions, from %s of useful work:\n",
                 phrase_count_of(analysis->samples.in_state[SAMPLE_USEFUL].samples, "sample").text);
     for (size_t index = 0; index < shown; index++) {
@@ -241,10 +247,12 @@ void text_first_screen(struct page *page, const struct analysis *analysis)
     write_bars(page, analysis);
     text_no_core(page, analysis);
     text_efficiency(page, analysis);
+    text_phases(page, analysis);
     fputc('\n', page->stream);
     size_t room = text_room_for_findings(analysis);
     size_t lines = text_first_findings(page, analysis, room);
     /* The hot functions have an empty line and a title above them. */
-    write_hot_functions(page, analysis, min_u64(excess_u64(room + 1, lines + 2), HOT_FUNCTIONS));
+    write_hot_functions(page, analysis_by_place(analysis),
+                        min_u64(excess_u64(room + 1, lines + 2), HOT_FUNCTIONS));
     text_first_remarks(page, analysis);
 }

@@ -265,6 +265,10 @@ static void write_incomplete(struct page *page, const struct analysis *analysis,
     if (strcmp(analysis->job.row->end, END_INCOMPLETE) != 0)
         return;
     fputc('\n', page->stream);
+    if (analysis->stretch.run) {
+        page_paragraph(page, "", "INCOMPLETE: the whole run's report says where the job stopped.");
+        return;
+    }
     page_paragraph(page, "",
                    "INCOMPLETE: the job had not finished. The figures run to each rank's last sign "
                    "of life, and include the MPI calls then in progress.");

@@ -1,6 +1,7 @@
 /* What the profile lacks, and what else a reader needs in order to trust the figures. */
 #include "report/base/rank_list.h"
 #include "report/text/sections.h"
+#include "report/text/timeline.h"
 
 #include <string.h>
 
@@ -108,6 +109,7 @@ void text_other_remarks(struct page *page, const struct analysis *analysis)
 {
     const struct job_summary *job = &analysis->job;
     page_heading(page, "Notes");
+    text_stretch_notes(page, analysis);
     write_sources(page, "- ", analysis, FIRST_SCREEN_SOURCES, SIZE_MAX);
     if (any_place_lacks_line(analysis))
         page_paragraph(page, "- ",

@@ -3,6 +3,7 @@
 #include "report/render/text.h"
 #include "report/tables/build.h"
 #include "report/text/sections.h"
+#include "report/text/timeline.h"
 
 bool text_report_write(const struct analysis *analysis, struct text_options options, FILE *stream)
 {
@@ -18,7 +19,10 @@ bool text_report_write(const struct analysis *analysis, struct text_options opti
     }
     /* A selection's first table takes the place of the bars, so the remarks follow it. */
     const struct report_table *states = tables_find(&tables, "selection.states");
+    const struct report_table *phases = tables_find(&tables, "phases");
     for (size_t index = 0; index < tables.count; index++) {
+        if (&tables.items[index] == phases)
+            text_strip(&page, analysis);
         text_table_write(&page, &tables.items[index]);
         if (&tables.items[index] == states)
             text_first_remarks(&page, analysis_of_job(analysis));

@@ -1,7 +1,6 @@
 /* No table has time bins yet, so these use a schema of their own. */
 #include "common/profile/folding/fold.h"
 #include "common/profile/registry.h"
-#include "report/analysis/selection.h"
 #include "tests/unit/unit.h"
 
 #include <string.h>
@@ -54,19 +53,4 @@ TEST(folded_ranks_keep_their_bins)
     row_set_fold(&set, &bins_schema, &(struct listed_ranks){.count = 1});
     row_set_normalize(&set, &bins_schema);
     CU_ASSERT(has_rows(&set, folded, COUNT_OF(folded)));
-}
-
-static bool is_selected(struct selection selection, int64_t rank, int64_t start_ns)
-{
-    return selection_has_row(selection, &bins_schema, &(struct bin_row){rank, start_ns, 4, 1});
-}
-
-TEST(a_stretch_selects_the_bins_that_overlap_it)
-{
-    struct selection stretch = {1, UNKNOWN, .from_ns = 4, .to_ns = 9};
-    CU_ASSERT(!is_selected(stretch, 1, 0) && !is_selected(stretch, 1, 12));
-    CU_ASSERT(is_selected(stretch, 1, 4) && is_selected(stretch, 1, 8));
-    CU_ASSERT(!is_selected(stretch, 0, 4));
-    CU_ASSERT(is_selected((struct selection){.rank = 1, .thread = UNKNOWN}, 1, 12));
-    CU_ASSERT(selection_has_row(stretch, schema_of(ROWS_RANKS), &(struct rank_row){.rank = 1}));
 }

@@ -1,0 +1,190 @@
+/* Each bin starts as a segment of its own, and the most similar neighbours are joined until all
+ * differ clearly. Two segments differ by the share of their time that is spent otherwise. */
+#include "report/analysis/time/changes.h"
+
+#include <math.h>
+#include <string.h>
+
+#define CLEAR_DIFFERENCE 0.25
+#define LEAST_WORK_NS 20e6
+
+/* A group of ranks has two parts: its main threads' work, and the others'. */
+enum { RANK_GROUPS = 16, PART_IO = 2 * RANK_GROUPS, PART_ASLEEP, WORK_PARTS };
+
+/* Other jobs change how long ranks wait for each other. They do not change who does the work: by
+ * time on a CPU if the ranks keep step, or with the time ready for one if they do not. */
+struct mix {
+    double on_cpu_ns[WORK_PARTS], ready_ns[WORK_PARTS];
+    double state_ns[TIME_STATE_COUNT];
+};
+
+struct segments {
+    const struct mix *sums; /* of all bins before each edge */
+    double bin_ns, starved_ns;
+    size_t least_bins;
+    size_t count;
+    size_t edges[MOST_BINS + 1];
+};
+
+static void add_bin(struct mix *mix, size_t group, const struct timeline_bin *bin)
+{
+    for (int state = 0; state < TIME_STATE_COUNT; state++) {
+        double main_ns = (double)bin->main_ns[state], all_ns = (double)bin->state_ns[state];
+        bool is_ready = state == THREAD_CPU_WAIT || state == THREAD_UNKNOWN;
+        mix->state_ns[is_ready ? THREAD_USEFUL : state] += all_ns;
+        for (double *parts = is_ready ? mix->ready_ns : mix->on_cpu_ns; parts;
+             parts = parts == mix->ready_ns ? NULL : mix->ready_ns)
+            if (is_ready || state == THREAD_USEFUL) {
+                parts[2 * group] += main_ns;
+                parts[2 * group + 1] += all_ns - main_ns;
+            } else if (state == THREAD_IO) {
+                parts[PART_IO] += all_ns;
+            } else if (state == THREAD_BLOCKED || state == THREAD_OFFLOAD) {
+                parts[PART_ASLEEP] += main_ns;
+            }
+    }
+}
+
+static const struct mix *sum_bins(const struct timeline *timeline, struct arena *arena)
+{
+    struct mix *sums = arena_array(arena, timeline->bin_count + 1, sizeof *sums);
+    for (size_t bin = 0; sums && bin < timeline->bin_count; bin++) {
+        sums[bin + 1] = sums[bin];
+        for (size_t rank = 0; rank < timeline->rank_count; rank++)
+            add_bin(&sums[bin + 1], rank * RANK_GROUPS / timeline->rank_count,
+                    &timeline->ranks[rank].bins[bin]);
+    }
+    return sums;
+}
+
+struct segment {
+    size_t first, end;
+};
+
+static double bins_in(struct segment segment)
+{
+    return (double)(segment.end - segment.first);
+}
+
+/* In the array at that offset of a mix. 0 if either has too little time there to tell. */
+static double difference_in(const struct segments *all, struct segment a, struct segment b,
+                            size_t offset, size_t parts)
+{
+    const double *at[] = {(const double *)((const char *)&all->sums[a.first] + offset),
+                          (const double *)((const char *)&all->sums[a.end] + offset),
+                          (const double *)((const char *)&all->sums[b.first] + offset),
+                          (const double *)((const char *)&all->sums[b.end] + offset)};
+    double a_ns = 0, b_ns = 0, difference = 0;
+    for (size_t part = 0; part < parts; part++) {
+        a_ns += at[1][part] - at[0][part];
+        b_ns += at[3][part] - at[2][part];
+    }
+    if (fmin(a_ns, b_ns) < 1)
+        return 0;
+    for (size_t part = 0; part < parts; part++)
+        difference += fabs((at[1][part] - at[0][part]) / a_ns - (at[3][part] - at[2][part]) / b_ns);
+    return difference / 2 * fmin(fmin(a_ns, b_ns) / LEAST_WORK_NS, 1);
+}
+
+#define DIFFERENCE_IN(all, a, b, array)                                                            \
+    difference_in(all, a, b, offsetof(struct mix, array), COUNT_OF((all)->sums->array))
+
+static double difference_of(const struct segments *all, struct segment a, struct segment b)
+{
+    double in_work = fmin(DIFFERENCE_IN(all, a, b, on_cpu_ns), DIFFERENCE_IN(all, a, b, ready_ns));
+    double in_states = DIFFERENCE_IN(all, a, b, state_ns);
+    double shorter_ns = fmax(fmin(bins_in(a), bins_in(b)), (double)all->least_bins) * all->bin_ns;
+    return in_states * shorter_ns > 2 * all->starved_ns ? fmax(in_work, in_states) : in_work;
+}
+
+/* What is lost by joining two neighbours, as in Ward's method. */
+static double contrast_of(const struct segments *all, struct segment a, struct segment b)
+{
+    return bins_in(a) * bins_in(b) / (bins_in(a) + bins_in(b)) * pow(difference_of(all, a, b), 2);
+}
+
+static struct segment segment_at(const struct segments *all, size_t index)
+{
+    return (struct segment){all->edges[index], all->edges[index + 1]};
+}
+
+/* Of the edge at which segment `index` starts. Infinite if it is to stay. */
+static double cost_to_remove(const struct segments *all, size_t index)
+{
+    struct segment a = segment_at(all, index - 1), b = segment_at(all, index);
+    bool stays = fmin(bins_in(a), bins_in(b)) >= (double)all->least_bins &&
+                 difference_of(all, a, b) >= CLEAR_DIFFERENCE;
+    return stays ? INFINITY : contrast_of(all, a, b);
+}
+
+static void join_similar(struct segments *all)
+{
+    double costs[MOST_BINS + 1];
+    for (size_t index = 1; index < all->count; index++)
+        costs[index] = cost_to_remove(all, index);
+    while (all->count > 1) {
+        size_t least = 1;
+        for (size_t index = 2; index < all->count; index++)
+            least = costs[index] < costs[least] ? index : least;
+        if (isinf(costs[least]))
+            return;
+        memmove(&all->edges[least], &all->edges[least + 1], (all->count - least) * sizeof(size_t));
+        memmove(&costs[least], &costs[least + 1], (all->count - least - 1) * sizeof *costs);
+        all->count--;
+        for (size_t index = max_u64(least - 1, 1); index <= least && index < all->count; index++)
+            costs[index] = cost_to_remove(all, index);
+    }
+}
+
+/* Whatever comes three times makes one segment, from its first time to its last. */
+static void join_cycles(struct segments *all)
+{
+    struct segments found = *all;
+    size_t joined_up_to = 0;
+    all->count = 0;
+    for (size_t index = 0; index < found.count; index++) {
+        if (index >= joined_up_to)
+            all->edges[all->count++] = found.edges[index];
+        size_t repeats = 0;
+        for (size_t later = index + 2; later < found.count; later++)
+            if (difference_of(all, segment_at(&found, index), segment_at(&found, later)) <
+                    CLEAR_DIFFERENCE &&
+                ++repeats >= 2)
+                joined_up_to = max_u64(joined_up_to, later + 1);
+    }
+    all->edges[all->count] = found.edges[found.count];
+}
+
+/* Noise decides the first joins, so each edge is then moved to where it divides best. */
+static void sharpen(struct segments *all)
+{
+    for (size_t index = 1; index < all->count; index++) {
+        size_t first = all->edges[index - 1], end = all->edges[index + 1];
+        double best = 0;
+        for (size_t edge = first + 1; edge < end; edge++) {
+            double contrast =
+                contrast_of(all, (struct segment){first, edge}, (struct segment){edge, end});
+            if (contrast > best) {
+                best = contrast;
+                all->edges[index] = edge;
+            }
+        }
+    }
+}
+
+void changes_mark(bool is_change[MOST_BINS + 1], const struct timeline *timeline,
+                  const struct job_summary *job, size_t least_bins, struct arena *arena)
+{
+    struct segments all = {sum_bins(timeline, arena), (double)timeline->bin_ns,
+                           most_starved_ns(job), least_bins, .count = timeline->bin_count};
+    if (!all.sums)
+        return;
+    for (size_t edge = 0; edge <= all.count; edge++)
+        all.edges[edge] = edge;
+    join_similar(&all);
+    join_cycles(&all);
+    sharpen(&all);
+    join_similar(&all);
+    for (size_t index = 1; index < all.count; index++)
+        is_change[all.edges[index]] = true;
+}

@@ -1,0 +1,316 @@
+#include "report/analysis/time/slowdown.h"
+
+#include "report/base/figures.h"
+
+#include <math.h>
+
+/* A core that is shared also runs the same work more slowly, though not by half. */
+static const double least_factor[STEP_CLOCK_COUNT] = {[WALL_CLOCK] = 1.5, [WORK_CLOCK] = 2};
+
+/* Less is the old pace still, or again. */
+#define NOTABLE_FACTOR 1.25
+#define LEAST_EXTRA_NS 50e6
+#define LEAST_EXTRA_SHARE 0.05
+#define MOST_NEW_CALLS 0.25
+
+struct search {
+    const struct steps *steps;
+    const struct step_counts *counts;
+    enum step_clock clock;
+    struct bin_range stepping; /* from the first call to the last */
+};
+
+/* The bin between the two ranges holds the change, and is in neither. */
+struct candidate {
+    struct search search;
+    struct bin_range before, slow;
+    double extra_ns; /* of wall time */
+};
+
+static double pace_by(const struct search *search, enum step_clock clock, struct bin_range range)
+{
+    return range_sum(search->counts->all, range) /
+           fmax(range_sum(search->steps->clock_ns[clock], range), 1);
+}
+
+static double pace_in(const struct search *search, struct bin_range range)
+{
+    return pace_by(search, search->clock, range);
+}
+
+static struct bin_range one_bin(size_t bin)
+{
+    return (struct bin_range){bin, bin + 1};
+}
+
+static double factor_by(const struct candidate *candidate, enum step_clock clock)
+{
+    return pace_by(&candidate->search, clock, candidate->before) /
+           pace_by(&candidate->search, clock, candidate->slow);
+}
+
+/* With the bins that hold the change and any recovery. */
+static struct bin_range affected(const struct candidate *candidate)
+{
+    return (struct bin_range){candidate->before.end,
+                              min_u64(candidate->slow.end + 1, candidate->search.stepping.end)};
+}
+
+/* The share of either range's calls that the other has no match for. Its rest may be any. */
+static double unmatched_share(const struct step_counts *counts, struct bin_range a,
+                              struct bin_range b)
+{
+    double a_calls = range_sum(counts->all, a), b_calls = range_sum(counts->all, b);
+    double only_a = -range_sum(counts->rest, b) / b_calls;
+    double only_b = -range_sum(counts->rest, a) / a_calls;
+    for (size_t index = 0; index < counts->site_count; index++) {
+        const double *calls = counts->sites[index]->calls;
+        double difference = range_sum(calls, a) / a_calls - range_sum(calls, b) / b_calls;
+        *(difference > 0 ? &only_a : &only_b) += fabs(difference);
+    }
+    return fmax(only_a, only_b);
+}
+
+static struct bin_range steady_up_to(const struct search *search, size_t end)
+{
+    struct bin_range range = one_bin(end - 1);
+    for (; range.first > search->stepping.first; range.first--) {
+        double pace = pace_in(search, one_bin(range.first - 1)), mean = pace_in(search, range);
+        if (pace <= mean / least_factor[WALL_CLOCK] || pace >= mean * least_factor[WALL_CLOCK] ||
+            unmatched_share(search->counts, one_bin(range.first - 1), range) > MOST_NEW_CALLS)
+            break;
+    }
+    return range;
+}
+
+static bool is_slow(const struct search *search, size_t bin, double old_pace)
+{
+    return pace_in(search, one_bin(bin)) < old_pace / NOTABLE_FACTOR;
+}
+
+/* Ends with a bin that has calls. */
+static struct bin_range slow_from(const struct search *search, size_t first, double old_pace)
+{
+    struct bin_range range = {first, first};
+    for (size_t bin = first; bin < search->stepping.end && is_slow(search, bin, old_pace); bin++)
+        if (search->counts->all[bin] > 0)
+            range.end = bin + 1;
+    return range;
+}
+
+/* Steps are not slow if they stop for a while, or if they are often that slow. */
+static bool is_lasting(const struct candidate *candidate)
+{
+    const struct search *search = &candidate->search;
+    double limit = sqrt(pace_in(search, candidate->before) * pace_in(search, candidate->slow));
+    size_t with_calls = 0, slow_elsewhere = 0, length = candidate->slow.end - candidate->slow.first;
+    struct bin_range own = affected(candidate);
+    for (size_t bin = search->stepping.first + 1; bin < search->stepping.end; bin++) {
+        bool has_calls = search->counts->all[bin] > 0;
+        if (bin >= candidate->slow.first && bin < candidate->slow.end)
+            with_calls += has_calls;
+        else if ((bin < own.first || bin >= own.end) && has_calls &&
+                 pace_in(search, one_bin(bin)) < limit)
+            slow_elsewhere++;
+    }
+    return with_calls >= 2 + (length > 2) && 2 * slow_elsewhere < length;
+}
+
+static bool try_change_in(const struct search *search, size_t bin, double starved_ns,
+                          struct candidate *candidate)
+{
+    const struct steps *steps = search->steps;
+    if (search->counts->all[bin - 1] <= 0)
+        return false;
+    *candidate = (struct candidate){*search, .before = steady_up_to(search, bin)};
+    struct bin_range before = candidate->before;
+    candidate->slow = slow_from(search, bin + 1, pace_in(search, before));
+    if (before.end - before.first < 2 || range_sum(search->counts->all, before) < LEAST_STEPS ||
+        !is_lasting(candidate) ||
+        factor_by(candidate, search->clock) < least_factor[search->clock] ||
+        factor_by(candidate, WALL_CLOCK) < NOTABLE_FACTOR)
+        return false;
+    struct bin_range own = affected(candidate);
+    double missing_calls =
+        pace_in(search, before) * range_sum(steps->clock_ns[search->clock], candidate->slow) -
+        range_sum(search->counts->all, candidate->slow);
+    candidate->extra_ns = range_sum(steps->clock_ns[WALL_CLOCK], own) -
+                          range_sum(search->counts->all, own) / pace_by(search, WALL_CLOCK, before);
+    double least_ns = fmax(LEAST_EXTRA_NS, LEAST_EXTRA_SHARE * (double)(steps->timeline->end_ns -
+                                                                        steps->timeline->start_ns));
+    if (search->clock == WALL_CLOCK)
+        least_ns = fmax(least_ns, 2 * starved_ns);
+    return missing_calls >= LEAST_STEPS && candidate->extra_ns >= least_ns &&
+           unmatched_share(search->counts, before, candidate->slow) <= MOST_NEW_CALLS;
+}
+
+static struct candidate search_counts(struct search search, double starved_ns)
+{
+    search.stepping = (struct bin_range){search.steps->bin_count, 0};
+    for (size_t bin = 0; bin < search.steps->bin_count; bin++)
+        if (search.counts->all[bin] > 0)
+            search.stepping = (struct bin_range){min_u64(search.stepping.first, bin), bin + 1};
+    /* A later bin sees only a part of the same slowdown, unless it gives a truer old pace. */
+    struct candidate best = {0}, each;
+    for (size_t bin = search.stepping.first + 1; bin + 1 < search.stepping.end; bin++)
+        if (try_change_in(&search, bin, starved_ns, &each) && each.extra_ns > best.extra_ns)
+            best = each;
+    return best;
+}
+
+static const struct step_site *most_frequent(const struct candidate *candidate)
+{
+    const struct step_counts *counts = candidate->search.counts;
+    const struct step_site *best = NULL;
+    double most_calls = 0, scale = range_sum(counts->all, candidate->slow) /
+                                   range_sum(counts->all, candidate->before);
+    for (size_t index = 0; index < counts->site_count; index++) {
+        const struct step_site *site = counts->sites[index];
+        double before = scale * range_sum(site->calls, candidate->before);
+        double slow = range_sum(site->calls, candidate->slow);
+        bool keeps_pace = fmax(before, slow) <= NOTABLE_FACTOR * fmin(before, slow);
+        if (keeps_pace && slow > most_calls && !(site->name && strstr(site->name, "MPI_Wtime"))) {
+            most_calls = slow;
+            best = site;
+        }
+    }
+    return best;
+}
+
+static bool has_several_callers(const struct profile *profile, const struct step_site *site)
+{
+    int64_t stack = UNKNOWN;
+    FOR_EACH_ROW (caller_row, row, profile, ROWS_MPI_CALLERS) {
+        if (row->module != site->module || row->offset != site->offset || row->stack == UNKNOWN)
+            continue;
+        if (stack != UNKNOWN && stack != row->stack)
+            return true;
+        stack = row->stack;
+    }
+    return false;
+}
+
+struct function_times {
+    const struct code_function *function;
+    double before_ns, during_ns;
+};
+
+/* Different parts of a program may come to the same site of a library or a wrapper. Slower steps
+ * still do most of the work that they did. */
+static bool old_work_goes_on(const struct slowdown *slowdown, const struct steps *steps,
+                             const struct code *code, struct arena *arena)
+{
+    static const double least_sampled_ns = 40e6;
+    struct catalogue functions = CATALOGUE_OF(struct function_times, before_ns, arena);
+    FOR_EACH_ROW (timeline_sample_row, row, steps->timeline->profile, ROWS_TIMELINE_SAMPLES) {
+        const struct call_path *path = code_listed_path(code, row->stack);
+        struct function_times *times = catalogue_item(
+            &functions, &(struct function_times){.function = path ? path->line->function : NULL});
+        if (times && span_has(slowdown->before, row->start_ns))
+            times->before_ns += slowdown->scale * (double)row->time_ns;
+        /* The first bin still has steps from before the change. */
+        if (times && span_has(slowdown->during, row->start_ns) &&
+            row->start_ns >= slowdown->span.from_ns)
+            times->during_ns += (double)row->time_ns;
+    }
+    catalogue_close(&functions, NULL);
+    double expected_ns = 0, found_ns = 0;
+    for (size_t index = 0; index < functions.count; index++) {
+        const struct function_times *times = functions.items[index];
+        expected_ns += times->before_ns;
+        found_ns += times->function ? fmin(times->before_ns, times->during_ns) : times->during_ns;
+    }
+    return expected_ns < least_sampled_ns || found_ns >= expected_ns / 4;
+}
+
+static double bytes_per_call(const struct search *search, struct bin_range range)
+{
+    const struct timeline *timeline = search->steps->timeline;
+    return (double)span_sum(timeline, timeline->total, span_of_range(search->steps, range))
+               .bytes_sent /
+           range_sum(search->counts->all, range);
+}
+
+/* Bytes have fine bins. This is the likeliest edge, if calls came at random at the two paces. */
+static size_t locate_by_bytes(const struct search *search, struct bin_range range,
+                              struct pace_change change, double bytes_per_call)
+{
+    const struct timeline *timeline = search->steps->timeline;
+    struct span span = span_of_range(search->steps, range);
+    size_t best = timeline_edge_near(timeline, span.from_ns);
+    double score = 0, best_score = 0;
+    for (size_t bin = best; bin < timeline_edge_near(timeline, span.to_ns); bin++) {
+        score += (double)timeline->total[bin].bytes_sent / bytes_per_call *
+                     log(change.before / change.after) -
+                 (change.before - change.after) * step_clock_ns(search->steps, change.clock, bin);
+        if (score > best_score) {
+            best_score = score;
+            best = bin + 1;
+        }
+    }
+    return best;
+}
+
+/* The change is in `bin`, or next to it. */
+static int64_t locate(const struct search *search, size_t bin, struct bin_range earlier,
+                      struct bin_range later)
+{
+    const struct steps *steps = search->steps;
+    struct pace_change change = {search->clock, pace_in(search, earlier), pace_in(search, later)};
+    struct bin_range near = {bin - 1, min_u64(bin + 2, search->stepping.end)};
+    double bytes = bytes_per_call(search, earlier), later_bytes = bytes_per_call(search, later);
+    if (bytes > 0 && fmax(bytes, later_bytes) <= NOTABLE_FACTOR * fmin(bytes, later_bytes))
+        return timeline_edge_ns(steps->timeline, locate_by_bytes(search, near, change, bytes));
+    /* The pace of one bin is surer than that of three. */
+    size_t edge = steps_locate(steps, search->counts->all, near, change);
+    bin =
+        min_u64((uint64_t)(timeline_edge_ns(steps->timeline, edge) / steps->bin_ns), near.end - 1);
+    return timeline_edge_ns(steps->timeline,
+                            steps_locate(steps, search->counts->all, one_bin(bin), change));
+}
+
+static struct slowdown describe(const struct candidate *candidate, enum step_source source)
+{
+    const struct search *search = &candidate->search;
+    const struct steps *steps = search->steps;
+    struct bin_range before = candidate->before, slow = candidate->slow, own = affected(candidate);
+    struct slowdown slowdown = {
+        {locate(search, before.end, before, slow), span_of_range(steps, slow).to_ns},
+        factor_by(candidate, WALL_CLOCK),
+        search->clock == WORK_CLOCK,
+        span_of_range(steps, before),
+        span_of_range(steps, own),
+        range_sum(search->counts->all, own) / range_sum(search->counts->all, before),
+        source,
+        .site = most_frequent(candidate)};
+    if (own.end > slow.end && search->counts->all[slow.end] > 0)
+        slowdown.span.to_ns = locate(search, slow.end, slow, before);
+    if (slowdown.site) {
+        const double *wall_ns = steps->clock_ns[WALL_CLOCK];
+        slowdown.period_before_ns =
+            range_sum(wall_ns, before) / range_sum(slowdown.site->calls, before);
+        slowdown.period_ns = range_sum(wall_ns, slow) / range_sum(slowdown.site->calls, slow);
+    }
+    return slowdown;
+}
+
+struct slowdown slowdown_find(const struct steps *steps, const struct job_summary *job,
+                              const struct code *code, struct arena *arena)
+{
+    double starved_ns = most_starved_ns(job);
+    for (int source = 0; source < STEP_SOURCE_COUNT; source++)
+        for (int clock = STEP_CLOCK_COUNT; clock-- > 0;) {
+            struct candidate best = search_counts(
+                (struct search){steps, &steps->of[source], .clock = clock}, starved_ns);
+            if (best.extra_ns <= 0)
+                continue;
+            struct slowdown slowdown = describe(&best, source);
+            bool is_one_loop =
+                source != STEPS_OF_MPI ||
+                (slowdown.site && !has_several_callers(steps->timeline->profile, slowdown.site));
+            if (!span_is_empty(slowdown.span) &&
+                (is_one_loop || old_work_goes_on(&slowdown, steps, code, arena)))
+                return slowdown;
+        }
+    return (struct slowdown){0};
+}

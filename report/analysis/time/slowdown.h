@@ -1,0 +1,28 @@
+/* Finds where the same steps begin to take longer. docs/timeline.md has the rules. */
+#ifndef MPIPROF_REPORT_ANALYSIS_TIME_SLOWDOWN_H
+#define MPIPROF_REPORT_ANALYSIS_TIME_SLOWDOWN_H
+
+#include "report/analysis/samples/code.h"
+#include "report/analysis/time/steps.h"
+
+struct slowdown {
+    struct span span; /* empty if there is none */
+    double factor;    /* on the wall clock */
+    bool has_more_work;
+
+    /* In coarse bins: steps at the old pace, and all the slow ones. Anything that the second has
+     * beyond `scale` times the first is extra. */
+    struct span before, during;
+    double scale;
+
+    /* The most frequent call, and the time from one to the next. */
+    enum step_source source;
+    const struct step_site *site;
+    double period_before_ns, period_ns;
+};
+
+/* The one that costs most. */
+struct slowdown slowdown_find(const struct steps *steps, const struct job_summary *job,
+                              const struct code *code, struct arena *arena);
+
+#endif

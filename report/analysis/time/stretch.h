@@ -1,0 +1,20 @@
+/* A stretch of a run, as a profile of its own. */
+#ifndef MPIPROF_REPORT_ANALYSIS_TIME_STRETCH_H
+#define MPIPROF_REPORT_ANALYSIS_TIME_STRETCH_H
+
+#include "report/analysis/analysis.h"
+
+/* Sets the spans that the bins can give for the one that is wanted. False, with the reason in
+ * `problem` as a clause, if there are none. */
+bool stretch_choose(struct chosen_stretch *stretch, const struct analysis *run, struct span wanted,
+                    char *problem, size_t size);
+
+/* Adds the stretch's rows to an empty profile, and normalizes it. A figure that is not kept by time
+ * is unknown there, even if its column is required, and so the profile must not be saved. */
+void stretch_copy(struct profile *part, const struct chosen_stretch *stretch);
+
+/* As analysis_build(), for such a profile or a selection from it. */
+bool stretch_analyse(struct analysis *analysis, const struct profile *part,
+                     const struct chosen_stretch *stretch);
+
+#endif

@@ -1,0 +1,76 @@
+#include "report/findings/in_stretch.h"
+
+const char *stretch_hides_openmp(const struct analysis *analysis)
+{
+    const struct analysis *run = analysis->stretch.run;
+    if (!run || (double)states_sum_ns(analysis->job.time.state_ns, OPENMP_STATES) <
+                    (double)analysis->job.time.measured_ns * LEAST_FINDING_PERCENT / 100)
+        return NULL;
+    double held_up_ns = 0;
+    FOR_EACH_ROW (region_row, own, analysis->profile, ROWS_OPENMP_REGIONS) {
+        const struct region_row *whole = profile_find(run->profile, ROWS_OPENMP_REGIONS, own);
+        if (whole)
+            held_up_ns +=
+                (double)whole->most_threads *
+                ((double)whole->mpi_ns + (double)whole->io_ns + (double)whole->offload_ns);
+    }
+    if (!analysis->stretch.mixes_threads &&
+        held_up_ns < (double)analysis->job.time.measured_ns * LEAST_FINDING_PERCENT / 100)
+        return NULL;
+    return "Too little is kept by time to tell why this job's OpenMP threads wait.";
+}
+
+const char *stretch_hides_mpi_waits(const struct analysis *analysis)
+{
+    enum { MUCH_IS_ONE_IN = 4 };
+    wide_int rest_ns = 0;
+    if (analysis->stretch.run)
+        FOR_EACH_ROW (timeline_mpi_wait_row, row, analysis->profile, ROWS_TIMELINE_MPI_WAITS)
+            figure_add(&rest_ns, row->rest ? row->time_ns : 0);
+    if (rest_ns <= analysis->job.time.state_ns[THREAD_MPI] / MUCH_IS_ONE_IN)
+        return NULL;
+    return "Too few of this job's waits in MPI are kept by time to look for their causes.";
+}
+
+/* A thread's useful work is kept by time, though not by construct. */
+static void say_busiest_thread(const struct loss *loss, struct finding *finding)
+{
+    const struct analysis *analysis = loss->diagnosis->analysis;
+    const struct load *load = loss->largest->load;
+    const struct timeline_thread_row *busiest = NULL;
+    double all_ns = 0;
+    FOR_EACH_ROW (timeline_thread_row, row, analysis->profile, ROWS_TIMELINE_THREADS) {
+        if (row->rank != load->row->rank)
+            continue;
+        all_ns += (double)row->useful_ns;
+        if (row->thread != UNKNOWN && (!busiest || row->useful_ns > busiest->useful_ns))
+            busiest = row;
+    }
+    /* Serial code is all the first thread's, and no part of the construct. */
+    double serial_ns = load->idle_ns * load->ranks / fmax(load->threads - 1, 1);
+    double mean_ns = (all_ns - serial_ns) / load->threads;
+    double most_ns = !busiest ? 0 : (double)busiest->useful_ns - (busiest->thread ? 0 : serial_ns);
+    if (!busiest || mean_ns <= 0 ||
+        (most_ns - mean_ns) * load->threads < loss->largest->cost_ns / 2)
+        return;
+    finding->cause_thread = busiest->thread;
+    finding->cause_activity = ACTIVITY_COMPUTE;
+    SAY(finding, " Thread %s", phrase_number(busiest->thread).text);
+    if (analysis->job.row->ranks > 1 && load_rank(load) != UNKNOWN)
+        SAY(finding, " of rank %s", phrase_number(load_rank(load)).text);
+    SAY(finding, " works %.1f times the mean.", most_ns / mean_ns);
+}
+
+bool explain_in_stretch(const struct loss *loss, struct finding *finding)
+{
+    const struct rank_summary *rank = rank_of(loss->diagnosis, loss->largest->load);
+    if (loss->largest->kind != OPENMP_IMBALANCE || rank->thread_count == 0 ||
+        rank->by_thread[rank->thread_count - 1].row->thread != OTHER_THREADS)
+        return false;
+    finding->cause_activity = state_names[THREAD_UNKNOWN].name;
+    SAY(finding, "Threads wait %s at the %s construct in %s.", phrase_span(loss->cost_ns).text,
+        loss->largest->key.name, phrase_place(&finding->place).text);
+    say_busiest_thread(loss, finding);
+    SAY(finding, " Try another division of the work, such as schedule(dynamic) on a loop.");
+    return true;
+}

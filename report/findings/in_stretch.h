@@ -1,0 +1,17 @@
+/* Where the findings of a stretch have less to go on than those of a run. */
+#ifndef MPIPROF_REPORT_FINDINGS_IN_STRETCH_H
+#define MPIPROF_REPORT_FINDINGS_IN_STRETCH_H
+
+#include "report/findings/diagnosis.h"
+
+/* Why the bins cannot show what OpenMP's threads lose time to, as a sentence; or NULL, as for any
+ * whole run. */
+const char *stretch_hides_openmp(const struct analysis *analysis);
+
+/* The same for waiting in MPI. */
+const char *stretch_hides_mpi_waits(const struct analysis *analysis);
+
+/* Explains a loss whose own rule needs each thread's waiting. False for any other. */
+bool explain_in_stretch(const struct loss *loss, struct finding *finding);
+
+#endif

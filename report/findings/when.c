@@ -1,0 +1,229 @@
+#include "report/findings/when.h"
+
+/* A span holds this much of the loss, which is that much rarer outside it. */
+#define LEAST_SHARE 0.8
+#define LEAST_CONTRAST 4.0
+enum { LEAST_LEFT_OUT_PERCENT = 5, LEAST_LEFT_OUT_NS = 50 * 1000 * 1000, NEAR_BINS = 2 };
+
+/* The states in which the time is lost. None for a loss outside the run. */
+static state_set states_of(const struct loss *loss)
+{
+    switch (loss->largest->kind) {
+    case FILE_IO:
+        return STATE_BIT(THREAD_IO);
+    case BLOCKED:
+        return STATE_BIT(THREAD_BLOCKED);
+    case SERIAL_CODE:
+        return loss->largest->key.name && !construct_is_region(loss->largest->key.name)
+                   ? STATE_BIT(THREAD_OPENMP_WAIT)
+                   : STATE_BIT(THREAD_IDLE);
+    case OPENMP_IMBALANCE:
+    case SMALL_REGIONS:
+    case LOCK_CONTENTION:
+    case FINE_TASKS:
+    case FEW_TASKS:
+        return STATE_BIT(THREAD_OPENMP_WAIT) | STATE_BIT(THREAD_OPENMP_OVERHEAD);
+    case SHARED_CORES:
+    case OVERSUBSCRIPTION:
+    case BUSY_HOST:
+        return STATE_BIT(THREAD_CPU_WAIT);
+    case NUMA_SPREAD:
+    case SLOW_STARTUP:
+    case SLOW_SHUTDOWN:
+        return 0;
+    default:
+        return STATE_BIT(THREAD_MPI);
+    }
+}
+
+static double sum_of(const double *ns, size_t first, size_t end)
+{
+    double sum = 0;
+    for (size_t bin = first; bin < end; bin++)
+        sum += ns[bin];
+    return sum;
+}
+
+struct place_times {
+    const struct loss *loss;
+    int64_t bin_ns;
+    const char *module; /* of the row before, and whether that was at the loss's place */
+    int64_t offset;
+    bool was_there;
+    double ns[MOST_BINS];
+};
+
+static void add_if_there(struct place_times *times, const char *module, int64_t offset,
+                         int64_t start_ns, wide_int ns)
+{
+    if (module != times->module || offset != times->offset) {
+        struct source_place place =
+            place_of(times->loss->diagnosis->analysis->profile, module, offset);
+        times->was_there = place_order(&place, &times->loss->largest->key.place) == 0;
+        times->module = module;
+        times->offset = offset;
+    }
+    if (module && times->was_there && start_ns >= 0 && start_ns / times->bin_ns < MOST_BINS)
+        times->ns[start_ns / times->bin_ns] += (double)ns;
+}
+
+/* Keeps the part of each coarse bin that is the loss's place's. False if the bins know too little
+ * of that place. */
+static bool keep_to_place(const struct loss *loss, state_set states, double *ns)
+{
+    const struct timeline *timeline = &loss->diagnosis->analysis->timeline;
+    struct place_times times = {loss, .bin_ns = coarse_bin_ns(timeline)};
+    if (states == STATE_BIT(THREAD_MPI))
+        FOR_EACH_ROW (timeline_mpi_call_row, row, timeline->profile, ROWS_TIMELINE_MPI_CALLS)
+            add_if_there(&times, row->module, row->offset, row->start_ns, row->time_ns);
+    else
+        FOR_EACH_ROW (timeline_construct_row, row, timeline->profile, ROWS_TIMELINE_CONSTRUCTS)
+            add_if_there(&times, row->module, row->offset, row->start_ns, row->wait_ns);
+    if (sum_of(times.ns, 0, MOST_BINS) < loss->cost_ns / 4)
+        return false;
+    double all_ns[MOST_BINS] = {0};
+    for (size_t bin = 0; bin < timeline->bin_count; bin++)
+        all_ns[timeline_edge_ns(timeline, bin) / times.bin_ns] += ns[bin];
+    for (size_t bin = 0; bin < timeline->bin_count; bin++) {
+        int64_t coarse = timeline_edge_ns(timeline, bin) / times.bin_ns;
+        ns[bin] *= fmin(times.ns[coarse] / fmax(all_ns[coarse], 1), 1);
+    }
+    return true;
+}
+
+struct window {
+    size_t first, end;
+};
+
+/* The bins with the greatest sum beyond `level` in each. */
+static struct window densest(const double *ns, const double *profiled, size_t count, double level)
+{
+    struct window best = {0};
+    double sum = 0, best_sum = 0;
+    for (size_t first = 0, bin = 0; bin < count; bin++) {
+        sum += ns[bin] - level * profiled[bin];
+        if (sum <= 0) {
+            sum = 0;
+            first = bin + 1;
+        } else if (sum > best_sum) {
+            best_sum = sum;
+            best = (struct window){first, bin + 1};
+        }
+    }
+    return best;
+}
+
+/* A loss that comes in bursts may also be between two of them when the run begins or ends. */
+static size_t longest_lull(const double *ns, struct window window, double level)
+{
+    size_t longest = 0, length = 0;
+    for (size_t bin = window.first; bin < window.end; bin++) {
+        length = ns[bin] < level ? length + 1 : 0;
+        longest = max_u64(longest, length);
+    }
+    return longest;
+}
+
+/* Empty unless one span holds most of the time. */
+static struct window window_of(const struct analysis *analysis, const double *ns)
+{
+    const struct timeline *timeline = &analysis->timeline;
+    size_t count = timeline->bin_count;
+    double profiled[MOST_BINS]; /* in bins, as the mean rank was */
+    for (size_t bin = 0; bin < count; bin++)
+        profiled[bin] = (double)states_sum_ns(timeline->total[bin].main_ns, ALL_STATES) /
+                        (double)analysis->job.present_ranks / (double)timeline->bin_ns;
+    double all_ns = sum_of(ns, 0, count), all_bins = sum_of(profiled, 0, count);
+    if (all_ns <= 0 || all_bins <= 0)
+        return (struct window){0};
+    struct window window = densest(ns, profiled, count, all_ns / all_bins / 2);
+    double level = sum_of(ns, window.first, window.end) /
+                   fmax(sum_of(profiled, window.first, window.end), 1) / LEAST_CONTRAST;
+    struct window sharper = densest(ns, profiled, count, fmax(level, all_ns / all_bins / 2));
+    if (sum_of(ns, sharper.first, sharper.end) >= LEAST_SHARE * all_ns)
+        window = sharper;
+
+    double within_ns = sum_of(ns, window.first, window.end);
+    double bins = sum_of(profiled, window.first, window.end);
+    double left_out = fmax(sum_of(profiled, 0, window.first), sum_of(profiled, window.end, count));
+    bool is_part = within_ns >= LEAST_SHARE * all_ns &&
+                   within_ns * (all_bins - bins) >= LEAST_CONTRAST * (all_ns - within_ns) * bins &&
+                   left_out >= all_bins * LEAST_LEFT_OUT_PERCENT / 100 &&
+                   left_out * (double)timeline->bin_ns >= LEAST_LEFT_OUT_NS &&
+                   left_out > 2 * (double)longest_lull(ns, window, level);
+    return is_part ? window : (struct window){0};
+}
+
+/* On a busy host ranks wait all the time, but the late one's extra work still shows when. */
+static struct window window_of_late_rank(const struct loss *loss, int64_t rank,
+                                         const double *lost_ns)
+{
+    const struct analysis *analysis = loss->diagnosis->analysis;
+    const struct timeline *timeline = &analysis->timeline;
+    const struct load *load = loads_find(loss->diagnosis->loads, rank);
+    if (!load)
+        return (struct window){0};
+    const struct timeline_bin *own = timeline->ranks[load - loss->diagnosis->loads->items].bins;
+    double ns[MOST_BINS];
+    for (size_t bin = 0; bin < timeline->bin_count; bin++)
+        ns[bin] = (double)states_sum_ns(own[bin].state_ns, WORK_STATES) -
+                  (double)states_sum_ns(timeline->total[bin].state_ns, WORK_STATES) /
+                      (double)analysis->job.present_ranks;
+    struct window window = window_of(analysis, ns);
+    bool explains =
+        sum_of(ns, window.first, window.end) * (double)analysis->job.present_ranks >=
+            loss->cost_ns / 4 &&
+        sum_of(lost_ns, window.first, window.end) >= sum_of(lost_ns, 0, timeline->bin_count) / 2;
+    return explains ? window : (struct window){0};
+}
+
+/* One moment is to have one figure in a report. */
+static int64_t edge_or_phase(const struct analysis *analysis, size_t edge)
+{
+    const struct timeline *timeline = &analysis->timeline;
+    int64_t ns = timeline_edge_ns(timeline, edge);
+    for (size_t index = 0; index < analysis->phases.count; index++) {
+        struct span span = analysis->phases.items[index].span;
+        if (figure_size(span.from_ns - ns) <= NEAR_BINS * (wide_int)timeline->bin_ns)
+            return span.from_ns;
+        if (figure_size(span.to_ns - ns) <= NEAR_BINS * (wide_int)timeline->bin_ns)
+            return span.to_ns;
+    }
+    return ns;
+}
+
+static struct span span_of_loss(const struct loss *loss, const struct finding *finding)
+{
+    const struct analysis *analysis = loss->diagnosis->analysis;
+    const struct timeline *timeline = &analysis->timeline;
+    enum finding_kind kind = loss->largest->kind;
+    state_set states = states_of(loss);
+    if (kind == SLOWDOWN)
+        return analysis->phases.slowdown.span;
+    if (!analysis->phases.count || !states)
+        return (struct span){0};
+    double ns[MOST_BINS] = {0};
+    for (size_t bin = 0; bin < timeline->bin_count; bin++)
+        ns[bin] = (double)states_sum_ns(timeline->total[bin].state_ns, states);
+    /* With no bins of its own, a loss must be most of its states' time. */
+    if (loss->largest->key.name && !keep_to_place(loss, states, ns) &&
+        loss->cost_ns < LEAST_SHARE * sum_of(ns, 0, timeline->bin_count))
+        return (struct span){0};
+    struct window window = {0};
+    if (kind == LATE_SENDER || kind == LATE_RECEIVER || kind == COLLECTIVE_IMBALANCE)
+        window = window_of_late_rank(loss, finding->cause_rank, ns);
+    if (window.end == 0)
+        window = window_of(analysis, ns);
+    struct span span = {edge_or_phase(analysis, window.first), edge_or_phase(analysis, window.end)};
+    return span_is_empty(span) ? span_of_bins(timeline, window.first, window.end) : span;
+}
+
+struct phrase finding_set_span(const struct loss *loss, struct finding *finding)
+{
+    struct span span = span_of_loss(loss, finding);
+    finding->from_ns = span_is_empty(span) ? UNKNOWN : span.from_ns;
+    finding->to_ns = span_is_empty(span) ? UNKNOWN : span.to_ns;
+    if (span_is_empty(span))
+        return phrase_text("");
+    return phrase_format(" %s", phrase_from_to(&loss->diagnosis->analysis->timeline, span).text);
+}

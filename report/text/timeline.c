@@ -1,0 +1,231 @@
+#include "report/text/timeline.h"
+
+#include "common/base/text.h"
+#include "report/base/figures.h"
+
+#include <math.h>
+
+enum { LABEL_COLUMNS = 17, STRIP_COLUMNS = 80 };
+
+static struct phrase phrase_stretch(const struct analysis *analysis)
+{
+    const struct chosen_stretch *stretch = &analysis->stretch;
+    const struct timeline *timeline = &analysis_of_run(analysis)->timeline;
+    if (!stretch->run)
+        return phrase_format("The stretch %s is the whole run.",
+                             phrase_from_to(timeline, stretch->span).text);
+    struct phrase line =
+        phrase_format("Only %s, of %s s.", phrase_from_to(timeline, stretch->span).text,
+                      phrase_moment(timeline, timeline->end_ns).text);
+    if (stretch->by_place)
+        text_append(line.text, sizeof line.text, " Findings, sites and code are %s.",
+                    phrase_from_to(timeline, stretch->places_span).text);
+    return line;
+}
+
+void text_stretch(struct page *page, const struct analysis *analysis)
+{
+    if (!span_is_empty(analysis->stretch.span))
+        page_paragraph(page, "", "%s", phrase_stretch(analysis).text);
+}
+
+static bool names_phases(const struct analysis *analysis)
+{
+    return analysis->phases.count > 1 && !analysis->stretch.run;
+}
+
+/* A slowdown, or else the longest steady one. */
+static const struct phase *phase_to_see(const struct phases *phases)
+{
+    const struct phase *best = phases->items;
+    wide_int best_worth = 0;
+    for (const struct phase *phase = best; phase < phases->items + phases->count; phase++) {
+        wide_int worth = phase->span.to_ns - phase->span.from_ns;
+        if (phase->kind == PHASE_SLOWDOWN)
+            return phase;
+        if (phase->kind == PHASE_STEADY || phase->kind == PHASE_PERIODIC_OUTPUT)
+            worth += INT64_MAX;
+        if (worth > best_worth) {
+            best_worth = worth;
+            best = phase;
+        }
+    }
+    return best;
+}
+
+static struct phrase phrase_phases(const struct analysis *analysis)
+{
+    const struct phases *phases = &analysis->phases;
+    const char *to_see = phase_names[phase_to_see(phases)->kind].label;
+    struct phrase line = phrase_text("Phases:");
+    for (size_t index = 0; index < phases->count; index++)
+        text_append(line.text, sizeof line.text, " %s to %s s%c",
+                    phase_names[phases->items[index].kind].label,
+                    phrase_moment(&analysis->timeline, phases->items[index].span.to_ns).text,
+                    index + 1 < phases->count ? ',' : '.');
+    if (!text_append(line.text, PAGE_COLUMNS + 1, " To see one:"))
+        line = phrase_format("The run has %zu phases, which the report lists. To see one (%s):",
+                             phases->count, to_see);
+    return line;
+}
+
+void text_phases(struct page *page, const struct analysis *analysis)
+{
+    if (!names_phases(analysis))
+        return;
+    const struct timeline *timeline = &analysis->timeline;
+    struct span span = phase_to_see(&analysis->phases)->span;
+    page_paragraph(page, "", "%s", phrase_phases(analysis).text);
+    page_report_command(page, phrase_format(" --from %s --to %s",
+                                            phrase_moment(timeline, span.from_ns).text,
+                                            phrase_moment(timeline, span.to_ns).text)
+                                  .text);
+}
+
+size_t text_timeline_lines(const struct analysis *analysis)
+{
+    return 2 * (size_t)names_phases(analysis);
+}
+
+struct strip {
+    struct page *page;
+    const struct timeline *timeline;
+    size_t bins_per_column, columns;
+    struct timeline_bin sums[STRIP_COLUMNS];
+};
+
+static struct span span_of_column(const struct strip *strip, size_t column)
+{
+    return span_of_bins(strip->timeline, column * strip->bins_per_column,
+                        (column + 1) * strip->bins_per_column);
+}
+
+static void write_line(struct page *page, const char *label, const char *marks)
+{
+    size_t length = strlen(marks);
+    while (length > 0 && marks[length - 1] == ' ')
+        length--;
+    fprintf(page->stream, "%-*s%.*s\n", length ? LABEL_COLUMNS : 0, label, (int)length, marks);
+}
+
+/* `shares` are from 0 to 1. A line with nothing to see is left out. */
+static void write_shares(const struct strip *strip, const char *label, const double *shares)
+{
+    char marks[STRIP_COLUMNS + 1] = "";
+    for (size_t column = 0; column < strip->columns; column++)
+        marks[column] = " .:+*#"[shares[column] < 0.02 ? 0 : 1 + (int)fmin(5 * shares[column], 4)];
+    if (marks[strspn(marks, " ")])
+        write_line(strip->page, label, marks);
+}
+
+static void write_states(const struct strip *strip)
+{
+    for (int state = 0; state < TIME_STATE_COUNT; state++) {
+        double shares[STRIP_COLUMNS];
+        for (size_t column = 0; column < strip->columns; column++) {
+            const wide_int *ns = strip->sums[column].state_ns;
+            shares[column] = (double)ns[state] / fmax((double)states_sum_ns(ns, ALL_STATES), 1);
+        }
+        write_shares(strip, state_names[state].label, shares);
+    }
+}
+
+static void write_output(const struct strip *strip)
+{
+    enum { LEAST_BYTES = 16 << 10 };
+    double shares[STRIP_COLUMNS], most = 0;
+    for (size_t column = 0; column < strip->columns; column++)
+        most = fmax(most, (double)strip->sums[column].bytes_written);
+    if (most < LEAST_BYTES)
+        return;
+    for (size_t column = 0; column < strip->columns; column++)
+        shares[column] = (double)strip->sums[column].bytes_written / most;
+    write_shares(strip, "Output, of peak", shares);
+}
+
+static void write_pace(const struct strip *strip, const struct phases *phases)
+{
+    double shares[STRIP_COLUMNS];
+    if (!phases->pace_bin_ns)
+        return;
+    for (size_t column = 0; column < strip->columns; column++) {
+        int64_t bin = span_of_column(strip, column).from_ns / phases->pace_bin_ns;
+        shares[column] = bin < MOST_COARSE_BINS ? phases->pace[bin] : 0;
+    }
+    write_shares(strip, "Steps, of peak", shares);
+}
+
+/* Each phase's name after a bar, where there is room. */
+static void write_phases(const struct strip *strip, const struct phases *phases)
+{
+    char marks[STRIP_COLUMNS + 1] = "";
+    const struct phase *last = NULL;
+    size_t letter = 0;
+    for (size_t column = 0; column < strip->columns; column++) {
+        struct span span = span_of_column(strip, column);
+        const struct phase *own = NULL;
+        for (size_t index = 0; index < phases->count; index++)
+            if (span_has(phases->items[index].span, span.from_ns + (span.to_ns - span.from_ns) / 2))
+                own = &phases->items[index];
+        const char *label = own ? phase_names[own->kind].label : "";
+        letter = own == last ? letter : 0;
+        marks[column] = (char)(own != last ? '|' : label[letter] ? label[letter++] : ' ');
+        last = own;
+    }
+    write_line(strip->page, "Phase", marks);
+}
+
+static void write_axis(const struct strip *strip)
+{
+    enum { TICK_COLUMNS = 16 };
+    char marks[STRIP_COLUMNS + 1] = "";
+    for (size_t column = 0; column < strip->columns; column += TICK_COLUMNS)
+        text_append(marks, sizeof marks, "|%-*.*s", TICK_COLUMNS - 1, TICK_COLUMNS - 1,
+                    phrase_moment(strip->timeline, span_of_column(strip, column).from_ns).text);
+    write_line(strip->page, "Seconds", marks);
+}
+
+void text_strip(struct page *page, const struct analysis *analysis)
+{
+    const struct timeline *timeline = &analysis->timeline;
+    struct strip *strip = arena_array(&page->arena, 1, sizeof *strip);
+    if (!strip || !timeline->bin_count)
+        return;
+    strip->page = page;
+    strip->timeline = timeline;
+    strip->bins_per_column = (timeline->bin_count + STRIP_COLUMNS - 1) / STRIP_COLUMNS;
+    strip->columns = (timeline->bin_count + strip->bins_per_column - 1) / strip->bins_per_column;
+    for (size_t column = 0; column < strip->columns; column++)
+        strip->sums[column] = span_sum(timeline, timeline->total, span_of_column(strip, column));
+    const struct phases *phases = &analysis_of_run(analysis)->phases;
+    page_heading(page, "Over time");
+    write_states(strip);
+    write_output(strip);
+    write_pace(strip, phases);
+    if (phases->count > 1)
+        write_phases(strip, phases);
+    write_axis(strip);
+    page_paragraph(
+        page, "",
+        "A column is %s. Its share of thread time: . from 2%%  : 20%%  + 40%%  * 60%%  # 80%%",
+        phrase_time((wide_int)strip->bins_per_column * timeline->bin_ns).text);
+}
+
+void text_stretch_notes(struct page *page, const struct analysis *analysis)
+{
+    if (!analysis->stretch.run)
+        return;
+    page_paragraph(page, "- ",
+                   "A stretch has only what is kept by time: the states, and the costliest sites, "
+                   "constructs, regions and code. Other tables are left out. Threads other than a "
+                   "rank's first are summed as thread \"other\".");
+    if (analysis->stretch.mixes_threads)
+        page_paragraph(
+            page, "- ",
+            "That sum has threads that use neither MPI nor OpenMP, so the stretch has no "
+            "parallel efficiency.");
+    else if (analysis->job.folded_ranks)
+        page_paragraph(page, "- ",
+                       "The unlisted ranks enter the stretch's efficiency with their mean, so its "
+                       "MPI balance may be lower than is shown.");
+}
