@@ -123,7 +123,7 @@ static void save_traces(const struct found_job *job, const char *stem)
             continue;
         if (state->is_before_mpi)
             image.process->rank = state->rank;
-        trace_save(&image, stem, state->is_ours);
+        trace_save(&image, stem, state->is_ours && state->status == PROCESS_STATUS_ENDED);
         state_image_release(&image);
     }
 }

@@ -14,6 +14,8 @@
 
 static void end_quick_call(struct thread_record *record)
 {
+    if (tracer_of(this_thread))
+        trace_leave(tracer_of(this_thread), (const void *)record->call, clock_ticks());
     if (record->call && !(record->call & CALL_HAS_RETURNED) && record->ledger.state == THREAD_MPI) {
         call_context_save_start();
         uint64_t now_ticks = clock_ticks();

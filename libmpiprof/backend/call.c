@@ -143,18 +143,11 @@ static void sample_timing(struct call *call)
     call->ticks += untimed_end_gap(&sampled, call->ticks, &call->thread->random);
 }
 
-ALWAYS_INLINE void leave_trace(const struct call *call, uint64_t now_ticks)
-{
-    if (call->awaiting_words)
-        trace_take_back_operations(call->tracer, call->awaiting_words);
-    trace_leave(call->tracer, call->site, now_ticks);
-}
-
 static void leave_timed(struct call *call)
 {
     uint64_t now_ticks = clock_ticks();
     if (call->is_traced)
-        leave_trace(call, now_ticks);
+        call_leave_trace(call, now_ticks);
     struct thread *thread = call->thread;
     ledger_switch(&thread->record->ledger, call->outer_state, now_ticks);
     call->ticks = excess_u64(now_ticks - call->start_ticks, call_context.nested_ticks);
@@ -195,7 +188,7 @@ void call_leave(struct call *call)
         return;
     }
     if (call->is_traced)
-        leave_trace(call, clock_ticks());
+        call_leave_trace(call, clock_ticks());
     call_context = call->outer;
     call_check_coarse_clock(call);
 }

@@ -30,7 +30,7 @@ struct call {
     bool is_from_no_process;
     uint64_t partner; /* that the request will wait for, unless it is a send's */
 
-    /* For the trace. Only call_enter() sets the first, and the rest need that. */
+    /* For the trace. A plain quick call sets none of these. */
     struct tracer *tracer; /* NULL if the job is not traced */
     bool is_traced;        /* not while the profile is stopped */
     uint8_t awaiting_words;
@@ -113,6 +113,13 @@ ALWAYS_INLINE uint64_t call_site_word(struct tracer *tracer, struct mpi_site_rec
                            SITE_COUNTS_RESUMED |
                            (function_is_programs_work(function) ? THREAD_USEFUL : THREAD_MPI);
     return site->trace_word;
+}
+
+ALWAYS_INLINE void call_leave_trace(const struct call *call, uint64_t now_ticks)
+{
+    if (call->awaiting_words)
+        trace_take_back_operations(call->tracer, call->awaiting_words);
+    trace_leave(call->tracer, call->site, now_ticks);
 }
 
 COLD void call_note_step(struct mpi_site_record *site, uint64_t coarse_at_start);

@@ -10,7 +10,7 @@
 /* Finds the call's thread and site, and changes nothing. Inside another call, it accepts only the
  * one that a Fortran binding stands for. */
 ALWAYS_INLINE bool quick_call_find_site(struct call *call, enum call_class call_class,
-                                        const void *return_address)
+                                        const void *return_address, bool is_traced)
 {
     if (UNLIKELY(call->in_binding)) {
         if (call_context.awaited != call->function + 1 || call_context.binding_is_nested)
@@ -19,7 +19,8 @@ ALWAYS_INLINE bool quick_call_find_site(struct call *call, enum call_class call_
     }
     call->thread = this_thread;
     call->site_key = mpi_site_key(call->function, return_address);
-    if (UNLIKELY(!call->thread || !atomic_load_explicit(&calls_may_be_quick, memory_order_relaxed)))
+    if (UNLIKELY(!call->thread ||
+                 !(is_traced || atomic_load_explicit(&calls_may_be_quick, memory_order_relaxed))))
         return false;
     bool tends_to_repeat = call_class == CLASS_POLL || call_class == CLASS_QUERY;
     call->site = tends_to_repeat ? thread_find_record(call->thread, RECORD_MPI_SITE, call->site_key)
@@ -27,10 +28,9 @@ ALWAYS_INLINE bool quick_call_find_site(struct call *call, enum call_class call_
     return call->site != NULL;
 }
 
-/* As call_enter(), but false means that nothing was done. */
-ALWAYS_INLINE bool quick_call_enter(struct call *call, struct call_frame *frame,
+ALWAYS_INLINE bool quick_call_begin(struct call *call, struct call_frame *frame,
                                     enum mpi_function function, enum call_class call_class,
-                                    const void *return_address)
+                                    const void *return_address, bool is_traced)
 {
     /* First, as reading the counter waits for the loads before it, while those after it overlap
      * with the MPI's own work. */
@@ -38,7 +38,7 @@ ALWAYS_INLINE bool quick_call_enter(struct call *call, struct call_frame *frame,
     atomic_signal_fence(memory_order_seq_cst);
     call->function = function;
     call->in_binding = call_context.frame != NULL;
-    if (UNLIKELY(!quick_call_find_site(call, call_class, return_address)))
+    if (UNLIKELY(!quick_call_find_site(call, call_class, return_address, is_traced)))
         return false;
     struct thread_record *record = call->thread->record;
     call->timed = !class_is_sampled(call_class);
@@ -64,6 +64,14 @@ ALWAYS_INLINE bool quick_call_enter(struct call *call, struct call_frame *frame,
         call_context.awaited = 0;
     }
     return true;
+}
+
+/* As call_enter(), but false means that nothing was done. */
+ALWAYS_INLINE bool quick_call_enter(struct call *call, struct call_frame *frame,
+                                    enum mpi_function function, enum call_class call_class,
+                                    const void *return_address)
+{
+    return quick_call_begin(call, frame, function, call_class, return_address, false);
 }
 
 ALWAYS_INLINE void quick_call_leave(struct call *call, enum call_class call_class)

@@ -242,14 +242,26 @@ static void trace_completed(const struct call *call, const struct watch *watch, 
     }
 }
 
-ALWAYS_INLINE int watch_end(const struct watch *watch, const struct call *call, bool is_poll,
-                            bool is_quick, int result, struct completed completed)
+enum way { GENERAL, QUICK, TRACED };
+
+ALWAYS_INLINE void leave_call(struct call *call, enum call_class call_class, enum way way)
 {
-    bool is_timed_poll = is_poll && !is_quick && call->timed;
+    if (way == QUICK)
+        quick_call_leave(call, call_class);
+    else if (way == TRACED)
+        traced_call_leave(call, call_class);
+    else
+        call_leave(call);
+}
+
+ALWAYS_INLINE int watch_end(const struct watch *watch, const struct call *call, bool is_poll,
+                            enum way way, int result, struct completed completed)
+{
+    bool is_timed_poll = is_poll && way == GENERAL && call->timed;
     bool any = completed.count > 0 && watch->count > 0;
-    if (!is_quick && call->tracer && any)
+    if (way != QUICK && call->tracer && any)
         trace_completed(call, watch, result, completed);
-    else if (!is_quick && call->tracer && is_poll)
+    else if (way != QUICK && call->tracer && is_poll)
         traced_poll(call, completed.count > 0 || result != MPI_SUCCESS);
     if (!any && is_timed_poll)
         note_failed_test(call, watch->count, watch->before);
@@ -288,7 +300,15 @@ ALWAYS_INLINE struct completed some_of(int result, const int *done, const int *i
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are plain names and constants
-/* The general and the quick wrapper, which share a BODY. Parameters are named as in the table. */
+#define ENTER_OR_PASS_ON(enter, name, call_class, handles, next, from)                             \
+    struct call call;                                                                              \
+    struct call_frame frame;                                                                       \
+    call.count = call_class == CLASS_NONBLOCKING;                                                  \
+    if (UNLIKELY(!requests || (handles) < 1 || (handles) > ON_STACK ||                             \
+                 !enter(&call, &frame, FUNCTION_##name, call_class, from)))                        \
+    return next(ARGUMENTS_##name, from)
+
+/* The wrappers of each way, which share a BODY. Parameters are named as in the table. */
 #define WRAPPERS(BODY, name, call_class, handles, ...)                                             \
     NOT_INLINE static int general_##name(PARAMETERS_##name, const void *from)                      \
     {                                                                                              \
@@ -296,50 +316,50 @@ ALWAYS_INLINE struct completed some_of(int result, const int *done, const int *i
         call.count = call_class == CLASS_NONBLOCKING;                                              \
         if (!call_enter(&call, FUNCTION_##name, from))                                             \
             return FORWARD(name);                                                                  \
-        BODY(false, name, call_class, handles, __VA_ARGS__);                                       \
+        BODY(GENERAL, name, call_class, handles, __VA_ARGS__);                                     \
+    }                                                                                              \
+    NOT_INLINE static int traced_##name(PARAMETERS_##name, const void *from)                       \
+    {                                                                                              \
+        ENTER_OR_PASS_ON(traced_call_enter, name, call_class, handles, general_##name, from);      \
+        BODY(TRACED, name, call_class, handles, __VA_ARGS__);                                      \
     }                                                                                              \
     int wrap_##name(PARAMETERS_##name)                                                             \
     {                                                                                              \
-        struct call call;                                                                          \
-        struct call_frame frame;                                                                   \
-        call.count = call_class == CLASS_NONBLOCKING;                                              \
-        if (UNLIKELY(                                                                              \
-                !requests || (handles) < 1 || (handles) > ON_STACK ||                              \
-                !quick_call_enter(&call, &frame, FUNCTION_##name, call_class, RETURN_ADDRESS)))    \
-            return general_##name(ARGUMENTS_##name, RETURN_ADDRESS);                               \
-        BODY(true, name, call_class, handles, __VA_ARGS__);                                        \
+        ENTER_OR_PASS_ON(quick_call_enter, name, call_class, handles, traced_##name,               \
+                         RETURN_ADDRESS);                                                          \
+        BODY(QUICK, name, call_class, handles, __VA_ARGS__);                                       \
     }
 
 /* While the profile is stopped, the general wrapper still follows the handles. */
-#define START_BODY(is_quick, name, call_class, handles, starts)                                    \
-    bool counts_bytes = starts && (is_quick || !profiling_is_stopped);                             \
+#define START_BODY(way, name, call_class, handles, starts)                                         \
+    bool counts_bytes = starts && (way != GENERAL || !profiling_is_stopped);                       \
     struct room room;                                                                              \
     const struct watch watch =                                                                     \
-        (is_quick ? watch_few : watch_any)(&room, handles, requests, NULL, false);                 \
+        (way != GENERAL ? watch_few : watch_any)(&room, handles, requests, NULL, false);           \
     int result = FORWARD(name);                                                                    \
-    is_quick ? quick_call_leave(&call, call_class) : call_leave(&call);                            \
+    leave_call(&call, call_class, way);                                                            \
     follow_handles(&watch);                                                                        \
     watch_release(&watch);                                                                         \
     if (counts_bytes && LIKELY(result == MPI_SUCCESS))                                             \
         rule_start(&call, handles, requests);                                                      \
-    if (!is_quick && call.tracer && result == MPI_SUCCESS)                                         \
+    if (way != QUICK && call.tracer && result == MPI_SUCCESS)                                      \
         starts ? traced_start(&call, handles, requests) : traced_cancel(*requests);                \
     return result
 
-#define COMPLETION_BODY(is_quick, name, call_class, handles, ignore, completed)                    \
+#define COMPLETION_BODY(way, name, call_class, handles, ignore, completed)                         \
     struct room room;                                                                              \
-    const struct watch watch = (is_quick ? watch_few : watch_any)(&room, handles, requests,        \
-                                                                  statuses, statuses == (ignore)); \
+    const struct watch watch = (way != GENERAL ? watch_few : watch_any)(                           \
+        &room, handles, requests, statuses, statuses == (ignore));                                 \
     if (call_class == CLASS_BLOCKING)                                                              \
         await_requests(&call, handles, requests);                                                  \
-    if (FUNCTION_##name == FUNCTION_Waitall && !is_quick)                                          \
+    if (FUNCTION_##name == FUNCTION_Waitall && way == GENERAL)                                     \
         own_statuses_prepare();                                                                    \
     if (FUNCTION_##name == FUNCTION_Waitall)                                                       \
         own_statuses_announce(watch.statuses == statuses ? NULL : watch.statuses);                 \
     statuses = watch.statuses;                                                                     \
     int result = FORWARD(name);                                                                    \
-    is_quick ? quick_call_leave(&call, call_class) : call_leave(&call);                            \
-    return watch_end(&watch, &call, call_class == CLASS_POLL, is_quick, result, completed)
+    leave_call(&call, call_class, way);                                                            \
+    return watch_end(&watch, &call, call_class == CLASS_POLL, way, result, completed)
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define START(name, ...) WRAPPERS(START_BODY, name, CLASS_NONBLOCKING, __VA_ARGS__)
@@ -365,6 +385,6 @@ int wrap_Request_get_status(MPI_Request handle, int *flag, MPI_Status *statuses)
     struct call call;
     if (!call_enter(&call, FUNCTION_Request_get_status, RETURN_ADDRESS))
         return FORWARD(Request_get_status);
-    COMPLETION_BODY(false, Request_get_status, CLASS_POLL, 1, MPI_STATUS_IGNORE,
+    COMPLETION_BODY(GENERAL, Request_get_status, CLASS_POLL, 1, MPI_STATUS_IGNORE,
                     one_of(result, flag, NULL));
 }

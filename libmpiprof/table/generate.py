@@ -194,23 +194,30 @@ def class_of(function: Function) -> str:
     return f"CLASS_{function.call_class.upper()}"
 
 
-def quick_wrapper(function: Function) -> Iterator[str]:
-    yield f"NOT_INLINE static {signature('wrap', function)}\n{{"
+def quick_wrapper(function: Function, way: str, next_way: str) -> Iterator[str]:
+    """The way is "quick", which the program calls, or "traced"."""
+    is_traced = way == "traced"
+    head = (signature(way, function, "const void *from") if is_traced
+            else signature("wrap", function))
+    return_address = "from" if is_traced else "RETURN_ADDRESS"
+    yield f"NOT_INLINE static {head}\n{{"
     yield declare_call(function)
     yield "    struct call_frame frame;"
-    yield (f"    if (UNLIKELY(!quick_call_enter(&call, &frame, FUNCTION_{function.name}, "
-           f"{class_of(function)}, RETURN_ADDRESS)))")
-    yield f"        return general_{function.name}({arguments(function, 'RETURN_ADDRESS')});"
-    yield from counted_call(function, f"quick_call_leave(&call, {class_of(function)})")
+    yield (f"    if (UNLIKELY(!{way}_call_enter(&call, &frame, FUNCTION_{function.name}, "
+           f"{class_of(function)}, {return_address})))")
+    yield f"        return {next_way}_{function.name}({arguments(function, return_address)});"
+    yield from counted_call(function, f"{way}_call_leave(&call, {class_of(function)})", is_traced)
 
 
 def wrapper(function: Function) -> Iterator[str]:
-    if can_be_hot(function):
-        yield from general_wrapper(function, signature("general", function, "const void *from"),
-                                   "from")
-        yield from quick_wrapper(function)
-    else:
+    if not can_be_hot(function):
         yield from general_wrapper(function, signature("wrap", function), "RETURN_ADDRESS")
+        return
+    yield from general_wrapper(function, signature("general", function, "const void *from"), "from")
+    communicates = function.after and not function.has("comm_out")
+    if communicates:
+        yield from quick_wrapper(function, "traced", "general")
+    yield from quick_wrapper(function, "quick", "traced" if communicates else "general")
 
 
 def pmpi_wrapper(function: Function) -> Iterator[str]:

@@ -30,6 +30,7 @@ TARGETS = {
     "rows": Target(400, 64, [PROFILES], [bytes([number] * 11) for number in range(8)]),
     "wire": Target(3000, 1 << 14, [PROFILES]),
     "state": Target(1000, 1 << 20, [PROFILES]),
+    "trace": Target(3000, 1 << 16),
     "unwind": Target(50_000, 200, [f"common/core/unwind/{name}.c"
                                    for name in ("eh_frame", "expression", "frame_rule",
                                                 "stack_copy")],
@@ -57,10 +58,20 @@ def states_of_a_killed_job(job, build):
     program = build("fuzz/killed.c", MPICH, "-fopenmp", "-fsanitize=address,undefined",
                     env={"MPICH_CC": "clang"})
     job.run(*MPICH.launch(2), "env", f"LD_PRELOAD={job.libmpiprof}", program, status=None,
-            MPIPROF_STACKS="on")
+            MPIPROF_STACKS="on", MPIPROF_TRACE="on")
     states = list(job.state_dir.glob("*.state"))
     assert len(states) == 2
     return states
+
+
+def events_of_a_job(job, build):
+    program = build("trace/steps.c", MPICH, "-fsanitize=address,undefined",
+                    env={"MPICH_CC": "clang"})
+    job.preloaded(program, "1000", MPIPROF_TRACE="on", MPIPROF_TRACE_LIMIT="32K")
+    return [job.folder / "profile.trace/0.events"]
+
+
+SEEDING_JOBS = {"state": states_of_a_killed_job, "trace": events_of_a_job}
 
 
 @pytest.mark.parametrize("name", TARGETS)
@@ -72,7 +83,7 @@ def test_fuzzer(job, build, prefix, name):
                    "-lmpiprof-core", "-ldw", "-lelf", "-ljansson", "-liberty", "-lz")
     corpus = job.folder / "corpus"
     corpus.mkdir()
-    for number, seed in enumerate(states_of_a_killed_job(job, build) if name == "state"
+    for number, seed in enumerate(SEEDING_JOBS[name](job, build) if name in SEEDING_JOBS
                                   else target.seeds):
         if isinstance(seed, bytes):
             (corpus / str(number)).write_bytes(seed)
@@ -83,7 +94,7 @@ def test_fuzzer(job, build, prefix, name):
     done = subprocess.run([fuzzer, *extent, f"-max_len={target.most_bytes}", "-len_control=0",
                            "-timeout=60", f"-artifact_prefix={tree}/{name}-", corpus],
                           env={**job.environment, "STORED_PROFILES": f"{STORED}/[tv]*.json"},
-                          stderr=subprocess.PIPE, text=True, errors="replace")
+                          cwd=job.folder, stderr=subprocess.PIPE, text=True, errors="replace")
     log = [line for line in done.stderr.splitlines() if "NEW" not in line and "REDUCE" not in line]
     print(*log, sep="\n")
     assert done.returncode == 0

@@ -130,7 +130,7 @@ static int complete_file(const struct state_image *image, const struct trace_rec
     return close(file) != 0 ? errno : writing.error_number;
 }
 
-void trace_save(const struct state_image *image, const char *stem, bool is_ours)
+void trace_save(const struct state_image *image, const char *stem, bool may_change)
 {
     const struct trace_record *trace = trace_in(image);
     if (!trace)
@@ -141,7 +141,7 @@ void trace_save(const struct state_image *image, const char *stem, bool is_ours)
     /* This host may not share the first rank's file system. */
     mkdir(path, ACCESSPERMS);
     text_append(path, sizeof path, "/%d" TRACE_FILE_ENDING, rank);
-    int file = open_with_slots(trace, path, is_ours, &lost);
+    int file = open_with_slots(trace, path, may_change, &lost);
     int error_number =
         file < 0 ? errno : complete_file(image, trace, file, lost ? 0 : trace->slot_count);
     if (lost)

@@ -10,8 +10,8 @@
 #define TRACE_WORK_FILE "%016llx"
 
 /* Writes STEM.trace/RANK.events, if the process was traced. A failure gets a message. The work file
- * of another user's state is copied, and never changed. */
-void trace_save(const struct state_image *image, const char *stem, bool is_ours)
+ * is copied unless it may be changed: it is this user's, and its process is done with it. */
+void trace_save(const struct state_image *image, const char *stem, bool may_change)
     CORE_SYMBOL(trace_save);
 
 /* Call as the state is removed. */

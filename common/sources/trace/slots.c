@@ -256,10 +256,13 @@ static void retreat(void)
 
 void trace_slots_write(struct trace_block *const *blocks, size_t count)
 {
-    while (count && most_slots()) {
-        bool has_file = reach_file();
-        size_t written = has_file && most_slots() ? fill_slots(blocks, count) : 0;
-        if (!written && most_slots())
+    /* That may pass, as when the program has taken every descriptor. */
+    bool has_file = !most_slots() || reach_file();
+    if (!has_file)
+        slots.record->error_number = errno;
+    while (has_file && count && most_slots()) {
+        size_t written = fill_slots(blocks, count);
+        if (!written)
             retreat();
         blocks += written;
         count -= written;

@@ -1,10 +1,10 @@
-/* Adds what an MPI call did to the trace. The general wrappers call these if call->tracer is set,
+/* Adds what an MPI call did to the trace. Wrappers call these if call->tracer is set,
  * after the call's rule, and only if the call succeeded. */
 #ifndef MPIPROF_BACKEND_TRACE_OPERATIONS_H
 #define MPIPROF_BACKEND_TRACE_OPERATIONS_H
 
-#include "libmpiprof/backend/call.h"
 #include "libmpiprof/backend/trace/identity.h"
+#include "libmpiprof/backend/trace/quick_call.h"
 
 enum { NO_ROOT = INT32_MIN };
 
