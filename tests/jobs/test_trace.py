@@ -9,7 +9,8 @@ from collections import Counter
 
 import pytest
 
-from harness import MPICH, OPEN_MPI, TIMEOUT_S, line_of, only
+from harness import MPICH, OPEN_MPI, PROGRAMS, TIMEOUT_S, line_of, only
+from test_mpi_languages import FORTRAN_FLAGS
 from traces import build_dump, calls_by_name, of_kind, read_trace
 
 ANY_PEER = -2
@@ -123,8 +124,7 @@ def test_constructs_regions_files_and_samples_are_events_too(job, build, dump, p
     assert Counter((event["path"], event["bytes_sent"])
                    for event in of_kind(events, "transfer", line=line_of(source, "fwrite"))) == {
         (str(job.folder / "first"), 3): 3000, (str(job.folder / "second"), 3): 3000}
-    assert {row["path"] for row in report["io"]["files"]} == {
-        str(job.folder / name) for name in ("first", "own", "second")}
+    assert sum(row["bytes_written"] for row in report["io"]["files"]) == 18000
 
     saved = json.loads(job.text("profile.json"))
     sampled = Counter()
@@ -259,3 +259,44 @@ def test_folded_ranks_keep_their_events(job, build, dump):
     assert len(job.report()["trace"]["ranks"]) < 24
     events = read_trace(job, dump)
     assert all(tags_of(events, rank) == [0, 1, 2, 3] for rank in range(24))
+
+
+@pytest.mark.parametrize("binding", ["USE_MPI_F08", pytest.param("MPIF_H", marks=pytest.mark.wide)])
+def test_fortran_has_the_same_events(job, build, dump, mpi, binding):
+    source = "mpi/bindings.F90"
+    traced(job, *mpi.launch(2), build(source, mpi, *FORTRAN_FLAGS, f"-D{binding}"))
+    events = read_trace(job, dump)
+    assert calls_by_name(events, "mpi") == mpi_calls(job.report())
+    assert sum(message[3] for message in paired_messages(events)) == 256
+    assert {event["line"] for event in of_kind(events, "send", name="MPI_Isend")} == {
+        line_of(source, "Isend")}
+
+
+def test_python_s_messages_are_at_its_own_lines(job, dump):
+    source = "trace/objects.py"
+    traced(job, *OPEN_MPI.launch(2), "/usr/bin/python3", PROGRAMS / source)
+    events = read_trace(job, dump)
+    assert calls_by_name(events, "mpi") == mpi_calls(job.report())
+    assert sorted(message[:3] for message in paired_messages(events)) == [(0, 1, 5), (1, 0, 6)]
+    assert only(of_kind(events, "send"), tag=5)["line"] == line_of(source, "send")
+
+
+@pytest.mark.parametrize("typed", ["big", "500", "1.5", "2 GiBs", "-1G", "1..2G"])
+def test_a_limit_that_is_no_size_is_refused(job, typed):
+    outcome = job.run(job.mpiprof, "run", f"--trace-limit={typed}", "true", status=None)
+    assert outcome.status != 0 and "such as 500M or 2GiB" in outcome.stderr
+
+
+@pytest.mark.parametrize("typed, size", [("500M", 500 << 20), (" 2 GiB ", 2 << 30),
+                                         ("1.5gb", 1_500_000_000), ("65536", 65536)])
+def test_a_limit_is_read_as_people_type_it(job, typed, size):
+    traced(job, "true", options=["--trace-limit", typed])
+    assert job.report()["trace"]["limit_bytes"] == size
+
+
+@pytest.mark.wide
+def test_each_of_many_threads_keeps_its_events(job, build, dump):
+    traced(job, build("trace/crowd.c", "gcc", "-pthread"), "10000")
+    writes = Counter(event["thread"] for event in of_kind(read_trace(job, dump), "enter",
+                                                          name="pwrite"))
+    assert len(writes) == 10000 and set(writes.values()) == {2}

@@ -130,8 +130,10 @@ static inline uint64_t trace_pair(int32_t low, int32_t high)
 }
 
 /* Fletcher's, over the words after the first. The size is a multiple of a word's. */
-static inline uint64_t trace_checksum(const uint64_t *first, size_t bytes)
+static inline uint64_t trace_checksum(const void *start, size_t bytes)
 {
+    typedef uint64_t __attribute__((may_alias)) any_word;
+    const any_word *first = start;
     uint64_t sum = 1, sum_of_sums = 0;
 #pragma GCC unroll 8
     for (size_t index = 1; index < bytes / sizeof *first; index++)
@@ -146,14 +148,13 @@ static inline size_t trace_block_bytes(const struct trace_block *block)
 
 static inline uint64_t trace_block_checksum(const struct trace_block *block)
 {
-    return trace_checksum((const uint64_t *)block, trace_block_bytes(block));
+    return trace_checksum(block, trace_block_bytes(block));
 }
 
 static inline uint64_t trace_header_checksum(const struct trace_header *header)
 {
     size_t skipped = offsetof(struct trace_header, checksum);
-    return trace_checksum((const uint64_t *)((const char *)header + skipped),
-                          sizeof *header - skipped);
+    return trace_checksum((const char *)header + skipped, sizeof *header - skipped);
 }
 
 static inline uint64_t trace_slot_offset(uint64_t slot)

@@ -4,6 +4,7 @@
 #define MPIPROF_BACKEND_TRACE_QUICK_CALL_H
 
 #include "common/core/control/control.h"
+#include "common/sources/samples/own_stack.h"
 #include "libmpiprof/backend/quick_call.h"
 
 /* As quick_call_enter(). */
