@@ -174,7 +174,7 @@ static void list_metrics(struct cost_tree *tree, const struct analysis *analysis
     }
     if (analysis->constructs.count)
         *next++ = (struct metric_name){METRIC_OPENMP_WAIT_NS, "openmp_wait", time_units};
-    if (samples->real_time.count)
+    if (samples->real_time.count && !analysis->stretch.run)
         *next++ = (struct metric_name){METRIC_REAL_NS, "real", time_units};
     tree->metric_count = (size_t)(next - tree->metrics);
 }

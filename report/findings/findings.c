@@ -230,6 +230,7 @@ static struct findings findings_of(const struct analysis *analysis, struct arena
     explain_losses(&diagnosis, &findings);
     charge_slowdown(&diagnosis, findings.items, findings.count);
     explain_losses(&diagnosis, &findings);
+    stretch_drop_unsure(&diagnosis, &findings);
     findings.withheld = findings.withheld ? findings.withheld : hides_openmp;
     if (findings.count)
         qsort(findings.items, findings.count, sizeof *findings.items, costliest_first);

@@ -1,5 +1,8 @@
 #include "report/findings/in_stretch.h"
 
+/* Times the mean, for a thread or a rank that others have to wait for. */
+#define BUSIER 1.1
+
 const char *stretch_hides_openmp(const struct analysis *analysis)
 {
     const struct analysis *run = analysis->stretch.run;
@@ -50,8 +53,7 @@ static void say_busiest_thread(const struct loss *loss, struct finding *finding)
     double serial_ns = load->idle_ns * load->ranks / fmax(load->threads - 1, 1);
     double mean_ns = (all_ns - serial_ns) / load->threads;
     double most_ns = !busiest ? 0 : (double)busiest->useful_ns - (busiest->thread ? 0 : serial_ns);
-    if (!busiest || mean_ns <= 0 ||
-        (most_ns - mean_ns) * load->threads < loss->largest->cost_ns / 2)
+    if (!busiest || mean_ns <= 0 || most_ns < BUSIER * mean_ns)
         return;
     finding->cause_thread = busiest->thread;
     finding->cause_activity = ACTIVITY_COMPUTE;
@@ -73,4 +75,59 @@ bool explain_in_stretch(const struct loss *loss, struct finding *finding)
     say_busiest_thread(loss, finding);
     SAY(finding, " Try another division of the work, such as schedule(dynamic) on a loop.");
     return true;
+}
+
+static bool is_one_of(const char *name, const char *names)
+{
+    return name && text_has_word(names, name, strlen(name));
+}
+
+bool stretch_has_busy_host(const struct analysis *analysis)
+{
+    const struct findings *findings =
+        analysis->stretch.run ? analysis->stretch.run->findings : NULL;
+    for (size_t index = 0; findings && index < findings->count; index++)
+        if (strcmp(findings->items[index].kind, "busy_host") == 0)
+            return true;
+    return false;
+}
+
+static bool is_lack_of_cores(const struct finding *finding)
+{
+    return is_one_of(finding->kind, "shared_cores oversubscription busy_host");
+}
+
+static bool works_more(const struct diagnosis *diagnosis, int64_t rank)
+{
+    const struct job_summary *job = &diagnosis->analysis->job;
+    const struct load *load = loads_find(diagnosis->loads, rank);
+    return load && (double)states_sum_ns(rank_of(diagnosis, load)->time.state_ns, WORK_STATES) >=
+                       BUSIER * (double)states_sum_ns(job->time.state_ns, WORK_STATES) /
+                           (double)job->present_ranks;
+}
+
+static bool rests_on_work(const struct diagnosis *diagnosis, const struct finding *finding)
+{
+    if (is_one_of(finding->kind, "late_sender late_receiver collective_imbalance"))
+        return works_more(diagnosis, finding->cause_rank);
+    if (strcmp(finding->kind, "openmp_imbalance") == 0)
+        return finding->cause_thread != UNKNOWN &&
+               is_one_of(finding->cause_activity, "compute blocked");
+    return is_one_of(finding->kind, "serial_code file_io blocked slowdown numa_spread");
+}
+
+void stretch_drop_unsure(const struct diagnosis *diagnosis, struct findings *findings)
+{
+    struct finding *lack = NULL;
+    for (size_t index = 0; diagnosis->analysis->stretch.run && index < findings->count; index++)
+        lack = is_lack_of_cores(&findings->items[index]) ? &findings->items[index] : lack;
+    if (!lack)
+        return;
+    SAY(lack,
+        " A stretch does not show the time with no core in MPI and OpenMP, which adds to that.");
+    size_t count = findings->count;
+    findings->count = 0;
+    for (struct finding *each = findings->items; each < findings->items + count; each++)
+        if (is_lack_of_cores(each) || rests_on_work(diagnosis, each))
+            findings->items[findings->count++] = *each;
 }

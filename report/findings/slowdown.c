@@ -258,6 +258,51 @@ static enum thread_state main_state(struct culprit *culprit, double extra_wall_n
     return largest_in(culprit->extra.state_ns, ALL_STATES & ~STATE_BIT(THREAD_IDLE));
 }
 
+struct thread_extra {
+    int64_t thread;
+    double ns;
+};
+
+/* The thread with most of a rank's extra computing. Its number is unknown if none has. */
+static struct thread_extra outstanding_thread(const struct culprit *culprit)
+{
+    const struct profile *profile = culprit->diagnosis->analysis->timeline.profile;
+    struct thread_extra most = {UNKNOWN, culprit->extra.state_ns[THREAD_USEFUL] * OUTSTANDING / 2};
+    struct thread_extra sum = {UNKNOWN, 0};
+    FOR_EACH_ROW (timeline_thread_row, row, profile, ROWS_TIMELINE_THREADS) {
+        if (row->rank != culprit->rank)
+            continue;
+        if (row->thread != sum.thread) {
+            most = sum.thread != UNKNOWN && sum.ns > most.ns ? sum : most;
+            sum = (struct thread_extra){row->thread, 0};
+        }
+        sum.ns += weight_of_bin(culprit, row->rank, row->start_ns) * (double)row->useful_ns;
+    }
+    return sum.thread != UNKNOWN && sum.ns > most.ns ? sum : most;
+}
+
+/* " Rank 3 spends 1.20 s" */
+static void say_who(const struct culprit *culprit, enum thread_state state, struct finding *finding)
+{
+    bool is_alone = culprit->diagnosis->analysis->job.row->ranks == 1;
+    struct phrase rank = phrase_number(culprit->rank);
+    struct thread_extra thread = {UNKNOWN, 0};
+    if (state == THREAD_USEFUL && culprit->threads > 1)
+        thread = outstanding_thread(culprit);
+    finding->cause_thread = thread.thread;
+    if (thread.thread != UNKNOWN) {
+        SAY(finding, " Thread %s%s%s spends %s", phrase_number(thread.thread).text,
+            is_alone ? "" : " of rank ", is_alone ? "" : rank.text, phrase_span(thread.ns).text);
+        return;
+    }
+    if (is_alone || culprit->rank == UNKNOWN)
+        SAY(finding, is_alone ? " The program" : " The mean rank");
+    else
+        SAY(finding, " Rank %s", rank.text);
+    SAY(finding, "%s %s", culprit->threads > 1 ? "'s threads spend" : " spends",
+        phrase_span(culprit->extra.state_ns[state]).text);
+}
+
 void explain_slowdown(const struct loss *loss, struct finding *finding)
 {
     static const char *const spent[TIME_STATE_COUNT] = {
@@ -286,12 +331,8 @@ void explain_slowdown(const struct loss *loss, struct finding *finding)
     finding->cause_rank = culprit.rank;
     finding->cause_activity =
         activity_name(state_is_in(state, OPENMP_STATES) ? THREAD_UNKNOWN : state);
-    struct phrase who = job->row->ranks == 1 ? phrase_text("The program")
-                        : culprit.rank == UNKNOWN
-                            ? phrase_text("The mean rank")
-                            : phrase_format("Rank %s", phrase_number(culprit.rank).text);
-    SAY(finding, " %s%s %s more %s", who.text, culprit.threads > 1 ? "'s threads spend" : " spends",
-        phrase_span(culprit.extra.state_ns[state]).text, spent[state]);
+    say_who(&culprit, state, finding);
+    SAY(finding, " more %s", spent[state]);
     double all_ns = culprit.extra.state_ns[state] * (culprit.rank == UNKNOWN ? ranks : 1);
     if (state == THREAD_USEFUL)
         say_code(&culprit, finding);

@@ -1,6 +1,7 @@
 /* Works out what the measured waiting for a core costs, and whose threads took the cores. */
 #include "common/profile/rows/fold_rows.h"
 #include "report/findings/cpu_sharing.h"
+#include "report/findings/in_stretch.h"
 #include "report/findings/openmp_teams.h"
 
 /* Delays of different threads add up where each waits for all, but they also overlap. */
@@ -201,6 +202,7 @@ void charge_starvation(struct diagnosis *diagnosis)
     if (!cpus || !starved || no_core_ns(starved) < least_ns)
         return;
     enum finding_kind kind = find_cause(diagnosis, starved, cpus);
+    kind = stretch_has_busy_host(diagnosis->analysis) ? BUSY_HOST : kind;
     cpus->lost_ns = lost_wall_ns(diagnosis, cpus->load->row->host);
     for (size_t index = 0; cpus->lost_ns >= least_ns && index < diagnosis->loads->count; index++)
         charge_load(diagnosis, &diagnosis->loads->items[index], kind, cpus);

@@ -41,12 +41,11 @@ static const struct kept_table {
     {"mpi.sites", "sizes"},
     {"openmp.constructs", CONSTRUCT_PARTS},
     {"openmp.constructs.threads", CONSTRUCT_PARTS},
-    {"io", "time_s,before_init_s,bytes_read,bytes_written,opens,reads,writes,syncs,other_calls,"
-           "read_s,write_s,sync_s"},
+    {"io", NULL},
     {"io.sites", NULL},
     {"balance", NULL},
-    {"ranks", NO_CORE},
-    {"threads", NO_CORE ",No core in all"},
+    {"ranks", NO_CORE ",stack"},
+    {"threads", NO_CORE ",No core in all,stack"},
     {"efficiency", NULL},
     {"findings", NULL},
 };
@@ -84,6 +83,8 @@ void tables_keep_to_stretch(struct report_tables *tables)
         const struct kept_table *kept = kept_table_at(table.analysis, table.path);
         if (kept) {
             table.lacks = kept->lacks;
+            /* The call tree's note is about the waits that it then lacks. */
+            table.note_count = strcmp(table.path, "samples.tree") == 0 ? 0 : table.note_count;
             /* People have the times of regions in their tree. */
             table.is_redundant |= strcmp(table.path, "regions") == 0;
         } else if (has_no_place(tables, &table)) {

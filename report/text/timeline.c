@@ -23,10 +23,24 @@ static struct phrase phrase_stretch(const struct analysis *analysis)
     return line;
 }
 
+/* A slowdown has no finding in a stretch that lacks the steps before it. */
+static bool lies_in_slowdown(const struct analysis *analysis)
+{
+    if (!analysis->stretch.run)
+        return false;
+    struct span own = analysis->stretch.span, slow = analysis->stretch.run->phases.slowdown.span;
+    wide_int shared_ns = figure_min(own.to_ns, slow.to_ns) - figure_max(own.from_ns, slow.from_ns);
+    return span_is_empty(analysis_by_place(analysis_of_job(analysis))->phases.slowdown.span) &&
+           2 * shared_ns > own.to_ns - own.from_ns;
+}
+
 void text_stretch(struct page *page, const struct analysis *analysis)
 {
     if (!span_is_empty(analysis->stretch.span))
         page_paragraph(page, "", "%s", phrase_stretch(analysis).text);
+    if (lies_in_slowdown(analysis))
+        page_paragraph(page, "",
+                       "This is in the run's slowdown, which the whole run's report explains.");
 }
 
 static bool names_phases(const struct analysis *analysis)
@@ -84,7 +98,7 @@ void text_phases(struct page *page, const struct analysis *analysis)
 
 size_t text_timeline_lines(const struct analysis *analysis)
 {
-    return 2 * (size_t)names_phases(analysis);
+    return 2 * (size_t)names_phases(analysis) + lies_in_slowdown(analysis);
 }
 
 struct strip {
@@ -121,12 +135,15 @@ static void write_shares(const struct strip *strip, const char *label, const dou
 static void write_states(const struct strip *strip)
 {
     for (int state = 0; state < TIME_STATE_COUNT; state++) {
-        double shares[STRIP_COLUMNS];
+        double shares[STRIP_COLUMNS], sum = 0;
         for (size_t column = 0; column < strip->columns; column++) {
             const wide_int *ns = strip->sums[column].state_ns;
             shares[column] = (double)ns[state] / fmax((double)states_sum_ns(ns, ALL_STATES), 1);
+            sum += shares[column];
         }
-        write_shares(strip, state_names[state].label, shares);
+        /* Every job has a trace of most states. */
+        if (sum >= 0.25)
+            write_shares(strip, state_names[state].label, shares);
     }
 }
 

@@ -241,7 +241,11 @@ bool stretch_analyse(struct analysis *analysis, const struct profile *part,
     const struct analysis *run = stretch->run;
     analysis->stretch = *stretch;
     analysis->job.measured_states = run->job.measured_states;
+    /* Only useful work has samples by time. */
     analysis->samples.profiler_ns = UNKNOWN;
+    analysis->samples.real_time = analysis->samples.samples;
+    if (analysis->samples.whole_stacks)
+        analysis->samples.tree = call_tree_build(analysis->samples.samples, &analysis->arena);
     /* The waits are those of the coarse bins, so they are no part of other bins' time in MPI. */
     if (run->mpi_wait_ns == UNKNOWN || stretch->by_place)
         analysis->mpi_wait_ns = UNKNOWN;

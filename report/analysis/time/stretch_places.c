@@ -112,6 +112,15 @@ static void add_io_sites(struct copying *copying)
                         timed_among(bin->calls, whole->calls, whole->timed_calls), bin->time_ns,
                         UNKNOWN, bin->bytes_read, bin->bytes_written, .path = whole->path,
                         whole->other_path});
+        struct io_file_row total;
+        FOR_EACH_COLUMN (column, schema_of(ROWS_IO_FILES))
+            column_set_unknown(column, &total);
+        total.rank = bin->rank;
+        total.thread = bin->thread;
+        total.time_ns = bin->time_ns;
+        total.bytes_read = bin->bytes_read;
+        total.bytes_written = bin->bytes_written;
+        profile_add(copying->part, ROWS_IO_FILES, &total);
     }
 }
 
