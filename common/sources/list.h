@@ -14,6 +14,8 @@
 #include "common/sources/regions/kinds.h"
 #include "common/sources/samples/kinds.h"
 #include "common/sources/sleeps/kinds.h"
+#include "common/sources/timeline/kinds.h"
+#include "common/sources/trace/kinds.h"
 
 /* Records are read in this order. */
 #define SOURCES(SOURCE)                                                                            \
@@ -28,7 +30,9 @@
     SOURCE(io)                                                                                     \
     SOURCE(python)                                                                                 \
     SOURCE(calls)                                                                                  \
-    SOURCE(coverage)
+    SOURCE(timeline)                                                                               \
+    SOURCE(coverage)                                                                               \
+    SOURCE(trace)
 
 #define SOURCE_INDEX(name) name##_INDEX,
 enum { SOURCES(SOURCE_INDEX) LISTED_SOURCE_COUNT };

@@ -7,6 +7,7 @@
 #include "common/sources/last_stacks/note.h"
 #include "libmpiprof/backend/freed_receives.h"
 #include "libmpiprof/backend/membership.h"
+#include "libmpiprof/backend/merge/clocks.h"
 #include "libmpiprof/backend/merge/gather.h"
 #include "libmpiprof/backend/merge/roll_call.h"
 #include "libmpiprof/backend/requests.h"
@@ -53,6 +54,7 @@ static void begin_run(bool threads_may_overlap, bool spawned, uint64_t start_tic
         requests_expect_overlap();
     communicators_open(mpi.processes);
     start.init_ticks = clock_real_ticks() - start_ticks;
+    clocks_note_start();
     process_begin_run(&start);
     if (mpi_library.hidden[0] && process_start())
         source_note("mpi", SOURCE_TRUNCATED, mpi_library.hidden);
@@ -74,6 +76,8 @@ static void take_profile(void)
 /* `comm` holds the ranks that take part, or is null if they cannot meet. */
 static void report(MPI_Comm comm)
 {
+    if (comm != MPI_COMM_NULL)
+        clocks_align_at_end(comm);
     take_profile();
     gather_and_report(&mpi.profile, comm);
     if (comm != MPI_COMM_NULL)

@@ -12,6 +12,7 @@
 #define SUBJECTS(SUBJECT)                                                                          \
     SUBJECT(job_tables, "Job", ROW_KINDS_OF(job))                                                  \
     SUBJECT(selection_tables, "Selection", )                                                       \
+    SUBJECT(timeline_tables, "Timeline", ROW_KINDS_OF(timeline))                                   \
     SUBJECT(named_region_tables, "Regions", ROW_KINDS_OF(regions))                                 \
     SUBJECT(sample_tables, "Code", ROWS_SAMPLING, ROWS_SAMPLES,)                                   \
     SUBJECT(blocked_tables, "Code", ROWS_SLEEPS, ROWS_MONITORS,)                                   \
@@ -31,6 +32,7 @@
     SUBJECT(unclaimed_tables, "Other measurements", )                                              \
     SUBJECT(rank_tables, "Ranks and threads", ROWS_LAST_CALLS, ROWS_AWAITED, ROWS_MEMBERSHIPS,)    \
     SUBJECT(last_stack_tables, "Ranks and threads", ROWS_LAST_STACKS,)                             \
+    SUBJECT(trace_tables, "Ranks and threads", ROW_KINDS_OF(trace)) \
     SUBJECT(finding_tables, "Findings", )
 // clang-format on
 

@@ -1,6 +1,7 @@
 /* What the profile lacks, and what else a reader needs in order to trust the figures. */
 #include "report/base/rank_list.h"
 #include "report/text/sections.h"
+#include "report/text/timeline.h"
 
 #include <string.h>
 
@@ -61,7 +62,8 @@ void text_first_remarks(struct page *page, const struct analysis *analysis)
     char unmatched[UNMATCHED_BYTES];
     bool any_unmatched = code_lists_describe_unmatched(&analysis->samples.code.owners.lists,
                                                        analysis->profile, unmatched);
-    if (sources || any_missing || runs > 1 || analysis->job.time_overflows || any_unmatched)
+    if (sources || any_missing || runs > 1 || analysis->job.time_overflows || any_unmatched ||
+        text_trace_has_losses(analysis))
         fputc('\n', page->stream);
     if (any_unmatched)
         page_paragraph(page, "Note: ", "%s", unmatched);
@@ -74,6 +76,7 @@ void text_first_remarks(struct page *page, const struct analysis *analysis)
         page_paragraph(page, "Note: ", "this is the sum of %s.", phrase_count_of(runs, "run").text);
     if (any_missing)
         write_missing_ranks(page, &analysis->job);
+    text_trace_losses(page, analysis);
     write_sources(page, "Note: ", analysis, 0, FIRST_SCREEN_SOURCES);
     if (sources > FIRST_SCREEN_SOURCES)
         page_paragraph(page, "", "The report ends with %s on what was measured.",
@@ -111,12 +114,14 @@ void text_other_remarks(struct page *page, const struct analysis *analysis)
 {
     const struct job_summary *job = &analysis->job;
     page_heading(page, "Notes");
+    text_stretch_notes(page, analysis);
     write_sources(page, "- ", analysis, FIRST_SCREEN_SOURCES, SIZE_MAX);
     if (any_place_lacks_line(analysis))
         page_paragraph(page, "- ",
                        "A place given by its function or as module+offset has no line in the debug "
                        "information, most often because its code was stripped or compiled "
                        "without -g.");
+    text_trace_size(page, analysis);
     write_programs(page, job);
     if (job->row->mpi_library)
         page_paragraph(page, "- ", "MPI library: %s", job->row->mpi_library);

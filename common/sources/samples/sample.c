@@ -11,6 +11,8 @@
 #include "common/sources/openmp/source.h"
 #include "common/sources/samples/rows.h"
 #include "common/sources/samples/sampler.h"
+#include "common/sources/timeline/recorder.h"
+#include "common/sources/trace/events.h"
 
 _Static_assert((int)SAMPLE_IDLE == THREAD_IDLE && (int)SAMPLE_PROFILER == THREAD_ABSENT,
                "a ledger's state must read as a sample's");
@@ -99,6 +101,8 @@ static void keep(struct sampler *sampler, struct sample_record sample)
     if (sample.frame.stack != NO_STACK && !store_takes_whole(&sampler->store, &sample))
         sample.frame = call_stack_store_innermost(&sampler->workspace->stack, &sampler->store);
     store_sample(&sampler->store, &sample);
+    if (thread && tracer_of(thread) && sample.state == SAMPLE_USEFUL && sample.weight.time_ns)
+        trace_sample(tracer_of(thread), sample.frame.stack, sample.weight.time_ns);
 }
 
 /* Puts the sample on the program's line that made the call. */
@@ -140,6 +144,8 @@ static void record_sample(void *argument)
     /* It keeps the state file current, and a hypervisor's pauses apart from any later sleep. */
     if (this_thread)
         off_cpu_check(&this_thread->record->ledger, clock_ticks());
+    else if (sample.state == SAMPLE_USEFUL)
+        timeline_add_sample(sample.weight.time_ns);
 
     if (sampler->missed.time_ns || sampler->missed.events)
         keep(sampler, (struct sample_record){.state = SAMPLE_PROFILER, .weight = sampler->missed});
