@@ -19,7 +19,8 @@ def on_and_off(bench: Bench, program: Path, *arguments: Word) -> List[Tuple[Figu
             OMP_WAIT_POLICY="passive"))
 
     def pair(on_is_first: bool) -> Tuple[Figures, Figures]:
-        figures = {switch: run(switch) for switch in (("on", "off") if on_is_first else ("off", "on"))}
+        order = ["on", "off"] if on_is_first else ["off", "on"]
+        figures = {switch: run(switch) for switch in order}
         return figures["on"], figures["off"]
 
     return [pair(number % 2 == 0) for number in range(bench.rounds)]

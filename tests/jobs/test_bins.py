@@ -13,29 +13,29 @@ from test_hosts import launch, on_first  # noqa: F401
 from user_api import linked_with
 
 PHASES, THREADS = "timeline/phases.c", "timeline/threads.c"
-# A busy host may hold up a thread between its mark and the next thing that it does.
-SLACK_NS = 30_000_000
+IN_OTHER_TIME = 'set -- unshare --time --monotonic=12345 "$@"'
+# Sites and bytes are read less often where that is slow, as in a build without optimisation.
+BLUR_NS = 60_000_000
 
 
 class Marks(dict):
-    """On the job's axis. `lag_ns` is how much later they may really have been."""
+    """On the job's axis, by the first rank's clock."""
 
-    def __init__(self, output, bins, lag_ns=0):
-        start_ns = bins.clocks[0]["start_ns"]
-        super().__init__((name, start_ns + int(ns))
-                         for name, ns in re.findall(r"^(\w+) (\d+)$", output, re.MULTILINE))
-        self["start"] = start_ns
-        self.lag_ns = lag_ns
+    def __init__(self, output, bins):
+        clock = bins.clocks[0]
+        for name, counter, ns in re.findall(r"^(\w+) (\d+) (\d+)$", output, re.MULTILINE):
+            ticks = min(int(counter), int(ns), key=lambda each: abs(each - clock["zero_ticks"]))
+            self[name] = (ticks - clock["zero_ticks"]) * clock["span_ns"] // clock["span_ticks"]
 
     def inside(self, rows, first, last):
         """The rows whose bins lie wholly between two marks."""
-        return [row for row in rows if self[first] + self.lag_ns <= row["start_ns"]
-                and row["start_ns"] + row["width_ns"] <= self[last]]
+        return [row for row in rows
+                if self[first] <= row["start_ns"] <= self[last] - row["width_ns"]]
 
     def share(self, rows, first, last, column="time_ns"):
-        """The part of a figure that lies between two marks, give or take a bin."""
-        near = [row for row in rows if self[first] - 2 * row["width_ns"] < row["start_ns"]
-                < self[last] + self.lag_ns + row["width_ns"]]
+        """The part of a figure whose bins touch the stretch between two marks."""
+        near = [row for row in rows if self[first] - BLUR_NS - row["width_ns"] < row["start_ns"]
+                < self[last] + BLUR_NS]
         return total(near, column) / total(rows, column)
 
 
@@ -55,7 +55,7 @@ def check_full(bins, rank):
     width_ns = rows[0]["width_ns"]
     starts = range((clock["start_ns"] // width_ns + 1) * width_ns, clock["end_ns"] - width_ns,
                    width_ns)
-    assert 60 <= len(starts) < 240
+    assert 50 <= len(starts) < 240
     for start_ns in starts:
         assert total(rows, "time_ns", start_ns=start_ns) == pytest.approx(width_ns, rel=0.02)
 
@@ -73,25 +73,28 @@ def test_each_phase_lies_in_its_bins(job, build, mpi):
     for clock, rank in zip(bins.clocks, bins.saved["ranks"]):
         assert clock["uncertainty_ns"] == 0
         assert clock["end_ns"] - clock["start_ns"] == pytest.approx(rank["wall_ns"], rel=1e-3)
-    marks = Marks(output, bins, SLACK_NS)
+    marks = Marks(output, bins)
 
-    for rank, first, last, state in [(0, "start", "sleep", "useful"), (0, "sleep", "poll", "blocked"),
-                                     (1, "sleep", "poll", "mpi"), (0, "poll", "output", "mpi"),
-                                     (1, "poll", "output", "blocked"), (0, "late", "end", "useful")]:
+    for rank, first, last, state in [(0, "start", "sleep", "useful"), (0, "late", "end", "useful"),
+                                     (0, "sleep", "poll", "blocked"), (1, "wait", "nap", "mpi"),
+                                     (1, "nap", "woken", "blocked")]:
         assert main_state(marks.inside(bins.rows("states", rank=rank), first, last)) == state
+    polling = marks.inside(bins.rows("states", rank=0), "poll", "output")
+    assert total(polling, "time_ns", state="mpi") == pytest.approx(
+        total(bins.saved["mpi_calls"], "time_ns", name="MPI_Iprobe"), abs=BLUR_NS)
 
     moved = bins.rows("bytes", rank=0)
-    assert marks.share(moved, "start", "sleep", "bytes_sent") > 0.99
+    assert marks.share(moved, "start", "sleep", "bytes_sent") == 1
     assert marks.share(moved, "output", "late", "bytes_written") == 1
-    before, after = (marks.inside(moved, *stretch) for stretch in [("sleep", "poll"), ("late", "end")])
-    assert after[-1]["rss_bytes"] - before[0]["rss_bytes"] == pytest.approx(32 << 20, rel=0.1)
+    growth = moved[-1]["rss_bytes"] - marks.inside(moved, "poll", "output")[0]["rss_bytes"]
+    assert growth == pytest.approx(32 << 20, rel=0.1)
 
     for table in "mpi_calls", "mpi_waits":
         wait = bins.at_line(table, line_of(PHASES, "long_wait"), rank=1)
-        assert marks.share(wait, "sleep", "poll") == 1
+        assert marks.share(wait, "wait", "nap") == 1
         assert all(row["time_ns"] <= 1.01 * row["width_ns"] for row in wait)
         late = bins.at_line(table, line_of(PHASES, "late_site"), rank=1)
-        assert marks.share(late, "late", "end") == 1
+        assert marks.share(late, "woken", "done") == 1
     assert total(bins.rows("mpi_calls", rank=0), "calls", rest=1) > 0
     assert marks.share(bins.rows("io_sites", name="write"), "output", "late") == 1
     assert marks.share(bins.rows("regions"), "output", "late") == 1
@@ -103,7 +106,7 @@ def hang_and_recover(job, command, through=()):
     """Gives the program's output, once it has hung for a while and been killed."""
     with started(job, *through, *command) as run:
         output = ""
-        while "end " not in output:
+        while "hang0" not in output or "hang1" not in output:
             line = run.stdout.readline()
             assert line
             output += line
@@ -119,29 +122,30 @@ def hang_and_recover(job, command, through=()):
 def test_a_killed_job_has_its_bins_and_its_axis(job, build):
     """Rank 1's monotonic clock has another origin. The cycle counter shows the true offset."""
     require_namespaces()
-    shift = '[ $OMPI_COMM_WORLD_RANK = 0 ] || set -- unshare --time --monotonic=12345 "$@"; exec "$@"'
+    shift = f'[ $OMPI_COMM_WORLD_RANK = 0 ] || {IN_OTHER_TIME}; exec "$@"'
     output = hang_and_recover(job, [*OPEN_MPI.launch(2), "sh", "-c", shift, "sh",
                                     phases(job, build, OPEN_MPI), "hang"],
                               ["unshare", "--user", "--map-root-user"])
     bins = Bins(job.folder / "profile.json")
     bins.check_sums()
     check_clocks(bins, [1])
-    marks = Marks(output, bins, SLACK_NS)
+    marks = Marks(output, bins)
     marks["killed"] = min(clock["end_ns"] for clock in bins.clocks)
     for rank, state in enumerate(["blocked", "mpi"]):
         check_full(bins, rank)
         rows = [row for row in bins.rows("states", rank=rank) if row["state"] != "unknown"]
-        assert main_state(marks.inside(rows, "end", "killed")) == state
+        assert main_state(marks.inside(rows, f"hang{rank}", "killed")) == state
     hang = bins.at_line("mpi_calls", line_of(PHASES, "hang"), rank=1)
     assert len(hang) > 3 and all(row["time_ns"] <= 1.01 * row["width_ns"] for row in hang)
 
 
 def check_clocks(bins, shifted_ranks):
     first = bins.clocks[0]
-    if first["span_ticks"] == first["span_ns"]:
+    if first["span_ticks"] == pytest.approx(first["span_ns"], rel=1e-3):
         pytest.skip("the profiler's clock is not the cycle counter, which all the ranks share")
     for clock in bins.clocks:
-        error_ns = (clock["zero_ticks"] - first["zero_ticks"]) * first["span_ns"] / first["span_ticks"]
+        error_ticks = clock["zero_ticks"] - first["zero_ticks"]
+        error_ns = error_ticks * first["span_ns"] / first["span_ticks"]
         assert (clock["uncertainty_ns"] > 0) == (clock["rank"] in shifted_ranks)
         # Reading the two clocks of one process together takes a moment too.
         assert abs(error_ns) <= clock["uncertainty_ns"] + 5000
@@ -151,8 +155,7 @@ def check_clocks(bins, shifted_ranks):
                          ids=lambda mpi: mpi.name)
 def test_hosts_with_skewed_clocks_share_one_axis(job, build, on_first, launcher):  # noqa: F811
     """Rank 3 is on the first host, and hears of the axis through the second."""
-    shift = '[ $(hostname) = first ] || set -- unshare --time --monotonic=-7 "$@"; exec "$@"'
-    (job.folder / "shift").write_text(shift)
+    (job.folder / "shift").write_text(f'[ $(hostname) = first ] || {IN_OTHER_TIME}; exec "$@"')
     job.run(*on_first, "mpiprof", "run", "-o", "profile",
             *launch(launcher, ["first", "second", "second", "first"], "sh", "shift",
                     build("mpi/silent.c", launcher)))
@@ -161,27 +164,17 @@ def test_hosts_with_skewed_clocks_share_one_axis(job, build, on_first, launcher)
     check_clocks(bins, [1, 2])
 
 
-def run_threads(job, omp, *arguments, **variables):
-    program = omp.build(THREADS, omp.compiler, "-fopenmp", *linked_with(job))
-    return job.run(program, *arguments, **omp.variables, **variables).stdout
-
-
-def marks_without_mpi(output, bins):
-    """The axis starts before main(), so the marks are counted back from the last."""
-    marks = Marks(output, bins)
-    marks.lag_ns = bins.clocks[0]["end_ns"] - marks["end"]
-    return marks
-
-
 def test_threads_and_a_stop_without_mpi(job, omp):
-    output = run_threads(job, omp)
+    program = omp.build(THREADS, omp.compiler, "-fopenmp", *linked_with(job))
+    output = job.run(program, **omp.variables).stdout
     bins = Bins(job.folder / "profile.json")
     bins.check_sums()
-    marks = marks_without_mpi(output, bins)
+    marks = Marks(output, bins)
+    assert 0 < marks["start"] < marks["end"] < bins.clocks[0]["end_ns"]
     others = bins.rows("states", thread=None)
     for first, last in ("start", "first"), ("serial", "second"):
         rows = marks.inside(others, first, last)
-        assert total(rows, "time_ns", state="idle") == pytest.approx(total(rows, "time_ns"), rel=0.01)
+        assert total(rows, "time_ns", state="idle") > 0.99 * total(rows, "time_ns")
         for row in rows:
             assert (total(rows, "time_ns", start_ns=row["start_ns"])
                     == pytest.approx(2 * row["width_ns"], rel=0.02))
@@ -202,7 +195,9 @@ def test_a_dump_a_reset_a_sum_and_the_setting(job, build):
     Bins(dump).check_sums()
     bins = Bins(job.folder / "profile.json")
     bins.check_sums()
-    assert marks_without_mpi(output, bins).share(bins.rows("states"), "reset", "end") == 1
+    marks = Marks(output, bins)
+    assert main_state(marks.inside(bins.rows("states", thread=0), "was_reset", "end")) == "blocked"
+    assert marks.inside(bins.rows("states"), "start", "reset") == []
 
     job.run(job.mpiprof, "merge", dump, "profile.json", "-o", "sum.json")
     job.run(job.mpiprof, "run", "--timeline=off", "-o", "off", "sleep", "0.01")

@@ -204,24 +204,24 @@ void bins_note_rss(struct bins *bins, uint64_t ticks, uint64_t bytes)
         series->values[bin] = max_u64(series->values[bin], bytes);
 }
 
-uint64_t bins_take_back(struct bins *bins, size_t subject, size_t to_subject, uint64_t at_ticks,
+uint64_t bins_take_back(struct bins *bins, size_t subject, size_t to_subject, uint64_t *at_ticks,
                         uint64_t ticks)
 {
     struct series *from = bins->series[subject];
     struct series *to = to_subject < SERIES_COUNT ? bins_series(bins, to_subject) : NULL;
     int extra_bits = extra_bits_of(subject);
-    uint64_t left_ticks = ticks, end_ticks = at_ticks;
-    for (size_t bin = bins_index(bins, at_ticks, extra_bits) + 1;
+    uint64_t left_ticks = ticks;
+    for (size_t bin = bins_index(bins, *at_ticks, extra_bits) + 1;
          from && left_ticks && bin-- > 0;) {
         /* The series may hold other threads' time too. */
         uint64_t start_ticks = start_of(bins, bin, extra_bits);
-        uint64_t own_ticks = excess_u64(end_ticks, start_ticks);
+        uint64_t own_ticks = excess_u64(*at_ticks, start_ticks);
         uint64_t taken_ticks = min_u64(min_u64(left_ticks, own_ticks), from->values[bin]);
         from->values[bin] -= taken_ticks;
         if (to)
             to->values[bin] += taken_ticks;
         left_ticks -= taken_ticks;
-        end_ticks = start_ticks;
+        *at_ticks = left_ticks ? start_ticks : *at_ticks - taken_ticks;
     }
     return ticks - left_ticks;
 }

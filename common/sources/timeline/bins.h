@@ -49,9 +49,10 @@ void bins_add_item(struct bins *bins, uint64_t key, struct stretch stretch,
 
 void bins_note_rss(struct bins *bins, uint64_t ticks, uint64_t bytes);
 
-/* Takes one thread's time out of a series, from the moment backwards. `to_subject` gets it in the
- * same bins, unless that is SERIES_COUNT. Returns how much there was. */
-uint64_t bins_take_back(struct bins *bins, size_t subject, size_t to_subject, uint64_t at_ticks,
+/* Takes one thread's time out of a series, from the moment backwards, and moves the moment to where
+ * it stopped. `to_subject` gets the time in the same bins, unless that is SERIES_COUNT. Returns how
+ * much there was. */
+uint64_t bins_take_back(struct bins *bins, size_t subject, size_t to_subject, uint64_t *at_ticks,
                         uint64_t ticks);
 
 static inline size_t series_of_state(enum thread_group group, int state)

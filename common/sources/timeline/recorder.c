@@ -106,7 +106,10 @@ static void add_states_until(struct thread_record *thread, uint64_t ticks,
 static void add_states(struct thread_record *thread, const struct off_cpu_reading *earlier,
                        uint64_t now_ticks)
 {
-    add_states_until(thread, earlier->ticks, &earlier->parts);
+    /* Checks divide up only useful work. */
+    bool is_useful = load(&thread->ledger.state) == THREAD_USEFUL;
+    add_states_until(thread, is_useful ? earlier->ticks : load(&thread->ledger.since_ticks),
+                     &earlier->parts);
     struct off_cpu_mark parts = off_cpu_mark_of(&thread->ledger);
     add_states_until(thread, now_ticks, &parts);
     uint64_t end_ticks = bins_next_start(&recorder.bins, now_ticks, 0);

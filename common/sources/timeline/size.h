@@ -5,7 +5,7 @@
 #include "common/profile/folding/outliers.h"
 
 /* In rows. What names a thing takes as much room in a saved profile as several bins of it. */
-enum { MOST_FINE_ROWS = 192 << 10, MOST_THREAD_ROWS = 48 << 10, MOST_ITEM_ROWS = 48 << 10 };
+enum { MOST_FINE_ROWS = 192 << 10, MOST_THREAD_ROWS = 48 << 10, MOST_ITEM_ROWS = 96 << 10 };
 enum { ROWS_PER_NAME = 8 };
 
 /* Makes the bins wider, and then moves the cheapest things to the rest, until the rows are that

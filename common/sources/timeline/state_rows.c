@@ -10,8 +10,8 @@ static void add_until_last_sign(struct bins *bins, const struct thread_record *t
                                 struct binned_states *binned)
 {
     const struct ledger *ledger = &thread->ledger;
-    uint64_t ticks =
-        max_u64(max_u64(ledger->since_ticks, ledger->off_cpu.checked_ticks), binned->until_ticks);
+    uint64_t checked_ticks = ledger->state == THREAD_USEFUL ? ledger->off_cpu.checked_ticks : 0;
+    uint64_t ticks = max_u64(max_u64(ledger->since_ticks, checked_ticks), binned->until_ticks);
     uint64_t totals[THREAD_STATE_COUNT];
     memcpy(totals, ledger->ticks, sizeof totals);
     totals[ledger->state % THREAD_STATE_COUNT] += thread_open_ticks(thread, ticks);

@@ -34,7 +34,7 @@ static void move_back(struct bins *bins, enum thread_group group, int state, uin
     for (int to; ticks && (to = likely_receiver(gains)) < THREAD_STATE_COUNT;) {
         uint64_t wanted_ticks = min_u64(ticks, gains[to]);
         uint64_t moved_ticks = bins_take_back(bins, series_of_state(group, state),
-                                              series_of_state(group, to), at_ticks, wanted_ticks);
+                                              series_of_state(group, to), &at_ticks, wanted_ticks);
         gains[to] -= moved_ticks;
         ticks = moved_ticks < wanted_ticks ? 0 : ticks - moved_ticks;
     }
@@ -55,7 +55,8 @@ void states_add(struct bins *bins, const struct thread_record *thread, struct bi
     bins_reach(bins, stretch.to_ticks);
     bins_add(bins, series_of_thread(thread->number), stretch, gains[THREAD_USEFUL]);
     if (ticks[THREAD_USEFUL] < binned->ticks[THREAD_USEFUL])
-        bins_take_back(bins, series_of_thread(thread->number), SERIES_COUNT, from_ticks,
+        bins_take_back(bins, series_of_thread(thread->number), SERIES_COUNT,
+                       &(uint64_t){from_ticks},
                        binned->ticks[THREAD_USEFUL] - ticks[THREAD_USEFUL]);
     for (int state = 0; state < THREAD_STATE_COUNT; state++)
         move_back(bins, group, state, from_ticks, excess_u64(binned->ticks[state], ticks[state]),

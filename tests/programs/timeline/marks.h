@@ -1,11 +1,11 @@
-/* A program says when its phases were, in nanoseconds since it called mark_start(). */
+/* A program says when its phases were, by both clocks that the profiler may use. */
 #ifndef MPIPROF_TESTS_TIMELINE_MARKS_H
 #define MPIPROF_TESTS_TIMELINE_MARKS_H
 
+#include "common/base/clock.h"
+
 #include <stdio.h>
 #include <time.h>
-
-static long start_ns;
 
 static inline long clock_ns(clockid_t clock)
 {
@@ -14,14 +14,9 @@ static inline long clock_ns(clockid_t clock)
     return now.tv_sec * 1000000000L + now.tv_nsec;
 }
 
-static inline void mark_start(void)
-{
-    start_ns = clock_ns(CLOCK_MONOTONIC);
-}
-
 static inline void mark(const char *name)
 {
-    printf("%s %ld\n", name, clock_ns(CLOCK_MONOTONIC) - start_ns);
+    printf("%s %lu %ld\n", name, clock_counter(), clock_ns(CLOCK_MONOTONIC));
     fflush(stdout);
 }
 

@@ -1,5 +1,5 @@
-/* Two ranks go through phases that differ in every figure of the timeline. Rank 0 says when. With
- * an argument, the ranks then hang: one asleep, and one in MPI_Recv. */
+/* Two ranks go through phases that differ in every figure of the timeline. With an argument,
+ * the ranks then hang: one asleep, and one in MPI_Recv. */
 #include "tests/programs/timeline/marks.h"
 
 #include <fcntl.h>
@@ -13,7 +13,6 @@
 
 enum { MESSAGE_BYTES = 1000, FILE_BYTES = 1 << 20, MEMORY_BYTES = 32 << 20 };
 
-static int rank;
 static char message[MESSAGE_BYTES];
 char *volatile memory;
 
@@ -31,13 +30,6 @@ __attribute__((noinline)) static void late_work(void)
 static void crowd(void)
 {
     TEN(TEN(MPI_Barrier(MPI_COMM_SELF); MPI_Barrier(MPI_COMM_SELF);))
-}
-
-static void next_phase(const char *name)
-{
-    MPI_Barrier(MPI_COMM_WORLD);
-    if (rank == 0)
-        mark(name);
 }
 
 static void write_file(void)
@@ -60,37 +52,48 @@ static void poll_for_message(void)
     MPI_Recv(message, 0, MPI_BYTE, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
+static void lead(void)
+{
+    mark("start");
+    MPI_Bcast(message, MESSAGE_BYTES, MPI_BYTE, 0, MPI_COMM_WORLD);
+    early_work();
+    mark("sleep");
+    nap(200);
+    mark("poll");
+    MPI_Send(message, 0, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
+    poll_for_message();
+    mark("output");
+    write_file();
+    mark("late");
+    late_work();
+    mark("end");
+    MPI_Send(message, 0, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
+}
+
+static void follow(void)
+{
+    MPI_Bcast(message, MESSAGE_BYTES, MPI_BYTE, 0, MPI_COMM_WORLD);
+    mark("wait");
+    MPI_Recv(message, 0, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE); /* @long_wait */
+    mark("nap");
+    nap(200);
+    mark("woken");
+    MPI_Send(message, 0, MPI_BYTE, 0, 0, MPI_COMM_WORLD);
+    MPI_Recv(message, 0, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE); /* @late_site */
+    mark("done");
+}
+
 int main(int argc, char **argv)
 {
+    int rank;
     MPI_Init(&argc, &argv);
-    mark_start();
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Bcast(message, MESSAGE_BYTES, MPI_BYTE, 0, MPI_COMM_WORLD);
     if (rank == 0)
-        early_work();
-    next_phase("sleep");
-    if (rank == 0)
-        nap(200);
-    if (rank == 0)
-        MPI_Send(message, 0, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
+        lead();
     else
-        MPI_Recv(message, 0, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE); /* @long_wait */
-    next_phase("poll");
-    if (rank == 0) {
-        poll_for_message();
-    } else {
-        nap(200);
-        MPI_Send(message, 0, MPI_BYTE, 0, 0, MPI_COMM_WORLD);
-    }
-    next_phase("output");
-    if (rank == 0)
-        write_file();
-    next_phase("late");
-    if (rank == 0)
-        late_work();
-    MPI_Allreduce(MPI_IN_PLACE, message, 1, MPI_CHAR, MPI_MAX, MPI_COMM_WORLD); /* @late_site */
-    next_phase("end");
+        follow();
     crowd();
+    mark(rank == 0 ? "hang0" : "hang1");
     if (argc > 1 && rank == 0)
         nap(100000);
     if (argc > 1)

@@ -28,7 +28,7 @@ static void run_child(void)
 int main(int argc, char **argv)
 {
     (void)argv;
-    mark_start();
+    mark("start");
     nap(50);
     mark("first");
 #pragma omp parallel num_threads(3) /* @first */
@@ -53,6 +53,7 @@ int main(int argc, char **argv)
         mpiprof_dump();
         mark("reset");
         mpiprof_reset();
+        mark("was_reset");
         nap(50);
     }
     mark("end");
