@@ -173,7 +173,7 @@ struct mpi_site_record {
     uint64_t large_count; /* from which a nonblocking start is timed; 0 before the first */
     struct sampled_timing sampled_timing;
     struct caller_sampling callers;
-    uint64_t binned[4]; /* see timeline/items.h */
+    uint64_t binned[4];  /* see timeline/items.h */
     uint64_t trace_word; /* its site word in a trace; 0 until it is needed */
 };
 

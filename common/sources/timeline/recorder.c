@@ -265,7 +265,8 @@ void recorder_open(bool is_on)
     recorder.bins = (struct bins){record, this_process.record, .allocate = allocate};
     if (!record || !is_on)
         return;
-    record->is_on = recorder.is_open = true;
+    recorder.is_open = true;
+    record->is_on = true;
     off_cpu_listener = end_bin;
     for (struct thread *thread = threads_first(); thread; thread = thread->next)
         listen_at_once(thread);
@@ -292,7 +293,8 @@ void recorder_restart(void)
     if (!record)
         return;
     if (!lock(&hold)) {
-        record->is_on = recorder.is_open = false;
+        recorder.is_open = false;
+        record->is_on = false;
         return;
     }
     record->zero_ticks = recorder.next_zero_ticks;
