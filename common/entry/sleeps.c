@@ -1,5 +1,6 @@
 /* The functions of libc that do nothing but wait. Both front libraries export them. */
 #include "common/entry/next_definition.h"
+#include "common/sources/mpi/between_polls.h"
 #include "common/sources/sleeps/timed_calls.h"
 
 #include <poll.h>
@@ -14,6 +15,10 @@
     DEFINE_NEXT(name)                                                                              \
     __attribute__((weak)) EXPORTED type name parameters                                            \
     {                                                                                              \
+        struct wait_record *polls =                                                                \
+            (may_sleep) && (reason) == REASON_SLEEP ? wait_between_polls() : NULL;                 \
+        if (polls)                                                                                 \
+            RETURN_TIMED_BETWEEN_POLLS(polls, next_##name() arguments);                            \
         RETURN_TIMED_SLEEP(next_##name() arguments, may_sleep, reason);                            \
     }
 

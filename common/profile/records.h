@@ -246,7 +246,7 @@ struct wait_record {
     uint64_t partners[MOST_PARTNERS];
     uint64_t polled_ticks;   /* the start of the latest timed poll */
     uint64_t poll_gap_ticks; /* from the one before; 0 after the first */
-    uint64_t yielded_ticks;  /* since the latest timed poll */
+    uint64_t idle_ticks;     /* in yields and naps, since the latest timed poll */
     uint8_t has_timed_query; /* likewise */
     uint8_t has_worked;      /* since it began to poll, or was last seen to wait */
     uint8_t has_spun;        /* up to the latest timed poll */

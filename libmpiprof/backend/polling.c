@@ -16,9 +16,10 @@ enum { READS_AROUND_TIMED_POLL = 16, READS_PER_TIMED_QUERY = 24, READS_AFTER_YIE
 /* What a spin does not spend of that is carried on, up to this, since its rounds vary. */
 enum { MOST_SPARE_READS = 128 };
 
-/* The CPU time of going to sleep and waking, which grows as the caches cool; and the shortest nap,
- * by the kernel's timer slack. */
-enum { READS_PER_NAP = 2048, MOST_COLD_READS = 32768, SLEEP_PER_COLD = 16, LEAST_NAP_READS = 3000 };
+/* The CPU time of going to sleep and waking, and the part of it that is outside the sleep's call.
+ * Both grow as the caches cool. Then the shortest nap, by the kernel's timer slack. */
+enum { READS_PER_NAP = 2048, READS_AFTER_TIMED_NAP = 1024 };
+enum { MOST_COLD_READS = 32768, SLEEP_PER_COLD = 16, LEAST_NAP_READS = 3000 };
 
 /* Longer than a round of polls between pieces of work; than an interrupt; and than a stall that a
  * virtual machine counts as CPU time. */
@@ -45,7 +46,8 @@ struct interval {
     uint64_t useful_ticks;
     uint64_t off_cpu_ticks; /* of those */
     uint64_t asleep_ticks;
-    uint64_t busy_ticks; /* on a CPU outside MPI, but not in our own code or in a yield */
+    uint64_t busy_ticks; /* on a CPU outside MPI, but not in our own code or a yield or nap */
+    bool has_timed_naps;
     uint64_t polls;
     uint64_t allowed_ticks; /* of those, if it only spins */
 };
@@ -100,11 +102,12 @@ static struct interval measure_interval(struct poll_series *series, struct threa
     interval.asleep_ticks =
         excess_u64(interval.off_cpu_ticks,
                    excess_u64(ledger->ticks[THREAD_CPU_WAIT], series->off_cpu.ticks[waiting]));
-    uint64_t idle_ticks = max_u64(interval.off_cpu_ticks, thread->wait.yielded_ticks);
+    uint64_t idle_ticks = max_u64(interval.off_cpu_ticks, thread->wait.idle_ticks);
     interval.busy_ticks = excess_u64(outside_mpi_ticks(ledger),
                                      series->outside_ticks + series->own_ticks + idle_ticks);
+    interval.has_timed_naps = thread->wait.idle_ticks >= interval.asleep_ticks;
     count_polls(series, &interval);
-    if (thread->wait.yielded_ticks)
+    if (thread->wait.idle_ticks)
         interval.allowed_ticks += interval.polls * reads(READS_AFTER_YIELD);
     return interval;
 }
@@ -114,7 +117,8 @@ static bool is_nap(const struct interval *interval)
     uint64_t naps = min_u64(interval->polls, interval->asleep_ticks / reads(LEAST_NAP_READS) + 1);
     return interval->asleep_ticks >= reads(LEAST_NAP_READS) / 4 &&
            interval->busy_ticks <=
-               interval->allowed_ticks + naps * reads(READS_PER_NAP) +
+               interval->allowed_ticks +
+                   naps * reads(interval->has_timed_naps ? READS_AFTER_TIMED_NAP : READS_PER_NAP) +
                    min_u64(interval->asleep_ticks / SLEEP_PER_COLD, reads(MOST_COLD_READS));
 }
 
@@ -240,7 +244,7 @@ static void begin_interval(struct poll_series *series, struct thread_record *thr
     if (!series->burst_ticks)
         series->off_cpu_before_bursts = series->off_cpu;
     series->run = thread->run;
-    thread->wait.yielded_ticks = 0;
+    thread->wait.idle_ticks = 0;
     thread->wait.has_timed_query = false;
     /* Our own work since the poll returned. It is bounded, as the thread may have lost its CPU. */
     series->own_ticks =
