@@ -37,3 +37,9 @@ def pairs_of(report):
 def require_function(mpi, name):
     if name not in mpi.exported_functions():
         pytest.skip(f"{mpi.name} has no MPI_{name}")
+
+
+def skip_if_starved(report):
+    taken = [each for each in report["findings"] if each["kind"] == "busy_host"]
+    if taken and taken[0]["cost_s"] > report["job"]["measured_s"] / 5:
+        pytest.skip("other jobs took the cores, which hides this flaw")

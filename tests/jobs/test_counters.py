@@ -88,9 +88,11 @@ def test_plain_threads_count(job, build, event, rate):
 
 
 def test_a_dump_has_the_counts_so_far_and_adds_none(job, serial, event):
-    _, report = count(job, event, serial, "dump")
-    assert by_region(job.report("profile.dump1.json"), event) == about({"all": 1000})
-    assert by_region(report, event) == about({"all": 2000})
+    """With no samples, whose own faults would hide a few of the dump's."""
+    _, report = count(job, event, serial, "dump", MPIPROF_SAMPLE_RATE=0)
+    dumped = job.report("profile.dump1.json")
+    assert by_region(dumped, event) == pytest.approx({"all": 1000}, abs=10)
+    assert by_region(report, event) == pytest.approx({"all": 2000}, abs=10)
 
 
 def test_a_killed_job_gives_no_stale_counts(job, build):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from expectations import skip_if_starved
 from harness import MPICH, OPEN_MPI, PROGRAMS, line_of, only
 
 FLAWS = {flaw["case"]: flaw for flaw in
@@ -37,12 +38,6 @@ def flaws_of(report, flaw):
     """The findings that the program's own code or launch is to blame for."""
     ignored = {*OUTSIDE_RUN, *LACK_OF_CORES, "blocked" if flaw["sleep_is_work"] else None}
     return [each for each in report["findings"] if each["kind"] not in ignored - {flaw["kind"]}]
-
-
-def skip_if_starved(report):
-    taken = [each for each in report["findings"] if each["kind"] == "busy_host"]
-    if taken and taken[0]["cost_s"] > report["job"]["measured_s"] / 5:
-        pytest.skip("other jobs took the cores, which hides this flaw")
 
 
 def check(report, flaw):

@@ -289,8 +289,10 @@ def test_planted_time_after_a_reset(job, build):
     assert sum(site_at(report, RANKS, "sync", name)["time_s"] for name in ("pwrite", "fsync")) \
         == pytest.approx(sync_s, rel=0.1)
     printing = site_at(report, RANKS, "print", "fprintf")
-    assert printing["time_s"] == pytest.approx(print_s, rel=0.1)
-    assert report["threads"][0]["io_s"] == pytest.approx(sync_s + print_s, rel=0.1)
+    thread = report["threads"][0]
+    # The program's clock also runs while it has no core, which is a state of its own.
+    assert 0.9 * (print_s - thread["cpu_wait_s"]) <= printing["time_s"] <= 1.1 * print_s
+    assert thread["io_s"] + thread["cpu_wait_s"] == pytest.approx(sync_s + print_s, rel=0.1)
 
 
 def test_many_files_keep_exact_totals_in_bounded_room(job, build):
