@@ -37,14 +37,30 @@ def covering_all_pairs(cases):
     return chosen
 
 
+def taking_mpis_in_turn(cases):
+    """Each combination of a test's other parameters on one MPI, if there are several."""
+    groups = {}
+    for case in cases:
+        others = tuple(repr(value) for name, value in case.callspec.params.items() if name != "mpi")
+        groups.setdefault(others, []).append(case)
+    if len(groups) == 1:
+        return cases
+    return [group[turn % len(group)] for turn, group in enumerate(groups.values())]
+
+
+def rule_for_fewer_cases(item):
+    if item.get_closest_marker("pairwise"):
+        return covering_all_pairs
+    return taking_mpis_in_turn if "mpi" in item.fixturenames else list
+
+
 def without_wide_cases(items):
-    items = [item for item in items if not item.get_closest_marker("wide")]
-    matrices = {}
+    tests = {}
     for item in items:
-        if item.get_closest_marker("pairwise"):
-            matrices.setdefault(item.function, []).append(item)
-    chosen = set().union(*map(covering_all_pairs, matrices.values()))
-    return [item for item in items if item.function not in matrices or item in chosen]
+        if not item.get_closest_marker("wide"):
+            tests.setdefault(item.function, []).append(item)
+    chosen = {case for cases in tests.values() for case in rule_for_fewer_cases(cases[0])(cases)}
+    return [item for item in items if item in chosen]
 
 
 def pytest_collection_modifyitems(config, items):

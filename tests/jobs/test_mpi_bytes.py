@@ -73,6 +73,7 @@ def test_failed_requests_look_the_same_with_the_profiler_s_statuses(job, build, 
     only(job.report()["mpi"]["sites"], line=line_of(source, "good"), bytes_received=8 * len(cases))
 
 
+@pytest.mark.wide
 def test_sizes_past_2_gib(job, build, mpi):
     report = profile_as_expected(job, build, mpi, "mpi/huge.c", 2)
     assert pairs_of(report) == {(0, 1): (2, 8 << 30)}

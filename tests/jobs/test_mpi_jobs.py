@@ -35,6 +35,7 @@ def test_without_a_launcher(job, build, mpi):
     assert_ring(job.profile(build("mpi/ring.c", mpi)), 1)
 
 
+@pytest.mark.wide
 def test_64_ranks(job, build):
     assert_ring(job.profile(*OPEN_MPI.launch(64), build("mpi/ring.c", OPEN_MPI)), 64)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from expectations import pairs_of
+from expectations import pairs_of, skip_if_starved
 from harness import MPICH, OPEN_MPI, SOURCE_ROOT, by_name, only
 from ways_in import WAYS, link_flags, ranks_of, run_through
 
@@ -28,7 +28,9 @@ def test_lammps_computes_the_same_with_no_launcher(job):
     assert calls["Allreduce"] == 180 / 2
 
 
-@pytest.mark.parametrize("way", [way for way in WAYS if ranks_of(way) == 2])
+@pytest.mark.parametrize("way", [
+    "outer-run", "relink", "inner-srun",
+    *(pytest.param(way, marks=pytest.mark.wide) for way in ("inner-run", "preload", "outer-srun"))])
 def test_lammps_counts_and_bytes(request, job, build, way):
     command = MELT
     if way == "relink":
@@ -73,7 +75,10 @@ def test_lammps_imbalance_agrees_with_its_own_timing_table(job):
                             "-var", "x", 200, "-var", "y", 100, "-var", "d", 80)
     sections = re.findall(r"(?m)^(?:Pair|Neigh|Modify) +\| (\S+) +\| \S+ +\| (\S+)", outcome.stdout)
     uneven_s = sum(float(most) - float(least) for least, most in sections)
-    findings = [each for each in job.report()["findings"] if each["cause"]["rank"] == 0]
+    report = job.report()
+    skip_if_starved(report)
+    findings = [each for each in report["findings"]
+                if each["cause"]["rank"] == 0 and each["kind"] != "busy_host"]
     assert findings[0]["kind"] in ("late_sender", "late_receiver", "collective_imbalance")
     assert re.search("PairLJCut::compute|NPair", findings[0]["cause"]["function"])
     assert uneven_s / 2 < sum(each["cost_s"] for each in findings) < uneven_s * 2

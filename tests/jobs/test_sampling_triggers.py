@@ -24,8 +24,8 @@ def total_s(samples, function):
 # 250 independent samples give a half to within 0.03 s, as one standard deviation.
 @pytest.mark.usefixtures("perf_events")
 @pytest.mark.parametrize("period_us, kind", [
-    (1000, "compute"), (2000, "compute"), (4000, "compute"), (8000, "compute"), (4000, "sleep"),
-    (4000, "call"), (3700, "fault")])
+    (4000, "compute"), (4000, "sleep"), (4000, "call"), (3700, "fault"),
+    *(pytest.param(period, "compute", marks=pytest.mark.wide) for period in (1000, 2000, 8000))])
 def test_a_loop_that_is_sampled_by_the_clock(job, build, period_us, kind):
     own, samples = paced(job, build, period_us, kind)
     assert {name: total_s(samples, name) for name in own} == pytest.approx(own, abs=0.15)

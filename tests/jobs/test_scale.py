@@ -69,6 +69,7 @@ def assert_constructed(job, ranks, sites):
     return report
 
 
+@pytest.mark.wide
 def test_4096_ranks_under_smpi(job, build):
     job.run("smpirun", "-np", 4096, "-platform", SCALE / "cluster.xml",
             "--cfg=smpi/privatization:no", "--cfg=smpi/simulate-computation:no",
@@ -136,7 +137,7 @@ def test_the_setting_says_how_many_ranks_keep_their_rows(job, build, ranks, sett
 
 
 def test_real_ranks_fold(job, build, mpi):
-    """Open MPI is slow to start 64 ranks, which test_mpi_jobs.py makes it do."""
+    """Open MPI is slow to start 64 ranks, which a wide test makes it do."""
     ranks = 24 if mpi.is_open_mpi else 64
     yielding = build("tools/yield_when_idle.c", "gcc", "-shared", "-fPIC")
     outcome = job.run(*mpi.launch(ranks), build("mpi/ring.c", mpi), MPIPROF_DETAIL_RANKS=16,
