@@ -31,6 +31,7 @@ MPIPROF_DEMANGLER
 MPIPROF_MPI
 MPIPROF_OMPT
 MPIPROF_PAPI
+MPIPROF_OTF2
 MPIPROF_FORTRAN
 
 PKG_CHECK_MODULES([CUNIT], [cunit], [unit_tests=on], [unit_tests="off (CUnit was not found)"])
@@ -48,6 +49,7 @@ mpiprof $PACKAGE_VERSION will be installed under $prefix
   MPICH back end      $mpich_summary
   OpenMP (OMPT)       $ompt_summary
   PAPI counters       $papi_summary
+  OTF2 export         $otf2_summary
   Fortran module      $fortran_summary
   Unit tests          $unit_tests
 SUMMARY

@@ -3,6 +3,7 @@
 #include "cli/input.h"
 #include "cli/output.h"
 #include "cli/stretch.h"
+#include "cli/timeline_export.h"
 #include "cli/usage.h"
 #include "common/base/message.h"
 #include "common/base/text.h"
@@ -26,6 +27,8 @@ struct format {
     bool is_binary; /* so not for a terminal */
     /* Optional. Why the profile cannot be put in this format, as a clause; or NULL if it can. */
     const char *(*obstacle)(const struct analysis *analysis);
+    /* In place of all those, for a format that reads the profile in its own way. */
+    int (*export_timeline)(struct output *output, const struct timeline_request *request);
 };
 
 static const struct format formats[] = {
@@ -38,6 +41,11 @@ static const struct format formats[] = {
      .obstacle = cost_tree_obstacle},
     {"pprof", "for pprof", .write = pprof_write, .is_binary = true, .obstacle = cost_tree_obstacle},
     {"folded", "stacks for flame graphs", .write = folded_write, .obstacle = folded_obstacle},
+    {"chrome", "Trace Event JSON for Perfetto, with counters, and the events of --trace",
+     .export_timeline = export_chrome},
+    {"otf2",
+     "the events of --trace for Vampir and ViTE, as traces.otf2 in the folder that -o names",
+     .export_timeline = export_otf2},
 };
 
 /* Exits with a usage error if there is none of that name. */
@@ -130,6 +138,8 @@ int command_report(int argc, char **argv)
         "  mpiprof report run.json --rank 3\n"
         "  mpiprof report run.json --from 90 --to 2m\n"
         "  mpiprof report run.json --format html --annotate -o run.html\n"
+        "  mpiprof report run.json --format chrome -o run-events.json\n"
+        "  mpiprof report run.json --format otf2 -o run-otf2\n"
         "  mpiprof report run.json --format json -o figures.json",
     };
     struct operands operands = usage_read_options(&usage, argc, argv);
@@ -140,6 +150,9 @@ int command_report(int argc, char **argv)
         return usage_error("give one profile, the .json file that a job wrote");
     if (format->is_binary && !output.path && isatty(STDOUT_FILENO))
         return usage_error("the %s format is binary; give -o FILE", format->name);
+    if (format->export_timeline)
+        return format->export_timeline(
+            &output, &(struct timeline_request){operands.words[0], selection, times});
     struct span wanted = stretch_options_read(times);
     struct input input;
     int status = input_load(&input, operands.words[0], selection, output.path);

@@ -12,6 +12,7 @@
 #include "common/core/output/publish.h"
 #include "common/sources/counters/papi.h"
 #include "config.h"
+#include "report/export/otf2/folder.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -174,6 +175,15 @@ static void check_gcov(void)
                       gcov);
 }
 
+static void check_otf2(void)
+{
+    char problem[OTF2_PROBLEM_BYTES];
+    if (otf2_load(problem))
+        verdict_print(VERDICT_OK, "OTF2", "Traces can be exported with --format otf2.");
+    else
+        verdict_print(VERDICT_LIMIT, "OTF2", "--format otf2 is left out: %s", problem);
+}
+
 static void check_environment(void)
 {
     const char *tool = getenv("OMP_TOOL"), *preload = getenv("LD_PRELOAD");
@@ -199,5 +209,6 @@ void check_machine(void)
                 "A virtual machine needs its host to pass them through.");
     check_papi();
     check_gcov();
+    check_otf2();
     check_environment();
 }
