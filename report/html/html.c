@@ -1,5 +1,6 @@
 #include "report/html/html.h"
 
+#include "common/base/text.h"
 #include "report/annotate/rows.h"
 #include "report/base/figures.h"
 #include "report/findings/findings.h"
@@ -13,7 +14,7 @@
 #include <stdlib.h>
 
 /* Without source, unless all rows are asked for. The reserve is for the tables' descriptions. */
-enum { PAGE_BYTES = 5000000, FLAME_BYTES = 400000, RESERVE_BYTES = 100000 };
+enum { PAGE_BYTES = 5000000, FLAME_BYTES = 400000, LANES_BYTES = 2000000, RESERVE_BYTES = 100000 };
 
 static json_t *states_value(const struct analysis *analysis)
 {
@@ -77,6 +78,24 @@ static void write_verdict(struct page *page, const struct analysis *analysis)
         page_paragraph(page, "", "%s", analysis->findings->withheld);
 }
 
+static void write_command(struct page *page, const struct analysis *analysis)
+{
+    (void)analysis;
+    page_report_command(page, "");
+}
+
+/* The options that chose the rank and thread, without those of the time. */
+static struct phrase phrase_selection(struct selection selection)
+{
+    struct phrase options = {""};
+    if (selection.rank != UNKNOWN)
+        options = phrase_format(" --rank %s", phrase_number(selection.rank).text);
+    if (selection.thread != UNKNOWN)
+        text_append(options.text, sizeof options.text, " --thread %s",
+                    phrase_number(selection.thread).text);
+    return options;
+}
+
 static json_t *heading_value(const struct job_summary *job)
 {
     return OBJECT(
@@ -92,9 +111,15 @@ static json_t *data_value(const struct analysis *analysis, struct text_options o
     if (!tables_build(&tables, analysis))
         return NULL;
     const struct analysis *whole = analysis_of_job(analysis);
+    const struct analysis *by_place = analysis_by_place(analysis);
+    struct phrase selected = phrase_selection(html_selection(analysis));
+    struct text_options of_any_time = {.saved_as = options.saved_as, .selected = selected.text};
     json_t *pictures = OBJECT(
-        {"job", heading_value(&whole->job)}, {"selected", value_text(options.selected)},
+        {"job", heading_value(&whole->job)}, {"selected", value_text(selected.text)},
+        {"is_stretch", json_boolean(analysis->stretch.run)},
+        {"command", prose_value(write_command, analysis, of_any_time)},
         {"measured_s", value_seconds(analysis->job.time.measured_ns)},
+        {"places_measured_s", value_seconds(by_place->job.time.measured_ns)},
         {"states", states_value(analysis)}, {"efficiency", rows_value(&tables, "efficiency")},
         {"findings", rows_value(&tables, "findings")},
         {"no_core", prose_value(text_no_core, analysis, options)},
@@ -104,7 +129,8 @@ static json_t *data_value(const struct analysis *analysis, struct text_options o
         {"remarks", prose_value(text_first_remarks, whole, options)},
         {"notes", prose_value(text_other_remarks, whole, options)},
         {"heat_map", html_heat_map(analysis)},
-        {"flame", html_flame_graph(&analysis->samples, options.all_rows ? SIZE_MAX : FLAME_BYTES)});
+        {NULL, html_timeline(analysis, options.all_rows ? SIZE_MAX : LANES_BYTES)},
+        {"flame", html_flame_graph(&by_place->samples, options.all_rows ? SIZE_MAX : FLAME_BYTES)});
     size_t used = strlen(html_before_data) + strlen(html_after_data) + script_json_bytes(pictures) +
                   RESERVE_BYTES;
     json_t *packed =

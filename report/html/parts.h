@@ -25,6 +25,16 @@ json_t *html_flame_graph(const struct sample_analysis *samples, size_t room_byte
 /* Point-to-point traffic on a grid of bounded size; null if there was none. */
 json_t *html_heat_map(const struct analysis *analysis);
 
+static inline struct selection html_selection(const struct analysis *analysis)
+{
+    return analysis->comparison.whole ? analysis->comparison.selection
+                                      : (struct selection){UNKNOWN, UNKNOWN};
+}
+
+/* Two fields, of which one is null: the timeline, and why there is none. Its picture takes about
+ * `lanes_bytes` at most. */
+json_t *html_timeline(const struct analysis *analysis, size_t lanes_bytes);
+
 /* JSON that cannot end the script element that holds it. */
 bool script_json_write(const json_t *value, FILE *stream);
 size_t script_json_bytes(const json_t *value);

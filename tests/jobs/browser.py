@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import contextmanager
 
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
@@ -74,6 +75,35 @@ class Browser:
         size = element.size
         webdriver.ActionChains(self.driver, duration=0).move_to_element_with_offset(
             element, (across - 0.5) * size["width"], (down - 0.5) * size["height"]).perform()
+
+    def drag(self, selector, start, end):
+        """Across the element's middle, between two fractions of its width."""
+        element = self.centred(self.find(selector))
+        actions = webdriver.ActionChains(self.driver, duration=0)
+        for across, act in (start, actions.click_and_hold), (end, actions.release):
+            actions.move_to_element_with_offset(element, (across - 0.5) * element.size["width"], 0)
+            act()
+        actions.perform()
+
+    def touch(self, selector, *across):
+        """The same with a finger, which passes through each fraction."""
+        self.centred(self.find(selector))
+        (box,) = self.each(selector, "e.getBoundingClientRect().toJSON()")
+        for index, part in enumerate(across):
+            self.driver.execute_cdp_cmd("Input.dispatchTouchEvent", {
+                "type": "touchMove" if index else "touchStart", "touchPoints": [
+                    {"x": box["x"] + part * box["width"], "y": box["y"] + box["height"] / 2}]})
+        self.driver.execute_cdp_cmd("Input.dispatchTouchEvent",
+                                    {"type": "touchEnd", "touchPoints": []})
+
+    @contextmanager
+    def as_phone(self):
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+            "width": 390, "height": 844, "deviceScaleFactor": 1, "mobile": True})
+        try:
+            yield
+        finally:
+            self.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
 
     def marked(self):
         """The row that a link led to, which must be in view."""

@@ -133,3 +133,16 @@ def slurm(slurm_cluster, job):
     slurm = Slurm(slurm_cluster, job)
     yield slurm
     slurm.cancel_all()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from browser import Browser  # only these tests need Selenium
+    with Browser() as opened:
+        yield opened
+
+
+@pytest.fixture
+def page(browser):
+    yield browser
+    assert browser.complaints() == []

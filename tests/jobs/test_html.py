@@ -5,7 +5,6 @@ import re
 
 import pytest
 
-from browser import Browser
 from counting import count, plant_counts
 from harness import MPICH, OPEN_MPI, PROGRAMS, SOURCE_ROOT, STATES, line_of, only
 from hostile import CLOSING, run_hostile_job
@@ -15,18 +14,6 @@ from user_api import linked_with
 from written import Written, ns
 
 MOST_BYTES = 5_000_000
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with Browser() as opened:
-        yield opened
-
-
-@pytest.fixture
-def page(browser):
-    yield browser
-    assert browser.complaints() == []
 
 
 def two_ranks():

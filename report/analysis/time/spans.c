@@ -14,24 +14,26 @@ size_t timeline_edge_near(const struct timeline *timeline, int64_t ns)
     return bin + (timeline_edge_ns(timeline, bin + 1) - ns <= ns - timeline_edge_ns(timeline, bin));
 }
 
+void timeline_bin_add(struct timeline_bin *sum, const struct timeline_bin *bin)
+{
+    for (int state = 0; state < TIME_STATE_COUNT; state++) {
+        figure_add(&sum->state_ns[state], bin->state_ns[state]);
+        figure_add(&sum->main_ns[state], bin->main_ns[state]);
+    }
+    figure_add(&sum->bytes_sent, bin->bytes_sent);
+    figure_add(&sum->bytes_received, bin->bytes_received);
+    figure_add(&sum->bytes_read, bin->bytes_read);
+    figure_add(&sum->bytes_written, bin->bytes_written);
+    sum->rss_bytes = figure_max(sum->rss_bytes, bin->rss_bytes);
+}
+
 struct timeline_bin span_sum(const struct timeline *timeline, const struct timeline_bin *bins,
                              struct span span)
 {
     struct timeline_bin sum = {.rss_bytes = UNKNOWN};
-    for (size_t index = 0; index < timeline->bin_count; index++) {
-        const struct timeline_bin *bin = &bins[index];
-        if (!span_has(span, timeline_edge_ns(timeline, index)))
-            continue;
-        for (int state = 0; state < TIME_STATE_COUNT; state++) {
-            figure_add(&sum.state_ns[state], bin->state_ns[state]);
-            figure_add(&sum.main_ns[state], bin->main_ns[state]);
-        }
-        figure_add(&sum.bytes_sent, bin->bytes_sent);
-        figure_add(&sum.bytes_received, bin->bytes_received);
-        figure_add(&sum.bytes_read, bin->bytes_read);
-        figure_add(&sum.bytes_written, bin->bytes_written);
-        sum.rss_bytes = figure_max(sum.rss_bytes, bin->rss_bytes);
-    }
+    for (size_t index = 0; index < timeline->bin_count; index++)
+        if (span_has(span, timeline_edge_ns(timeline, index)))
+            timeline_bin_add(&sum, &bins[index]);
     return sum;
 }
 

@@ -32,6 +32,8 @@ size_t timeline_edge_near(const struct timeline *timeline, int64_t ns);
 /* What the threads did themselves, and would have to do with a core each too. */
 enum { WORK_STATES = OWN_STATES & ~STATE_BIT(THREAD_CPU_WAIT) & ~STATE_BIT(THREAD_UNKNOWN) };
 
+void timeline_bin_add(struct timeline_bin *sum, const struct timeline_bin *bin);
+
 /* `bins` are the timeline's total, or one rank's. */
 struct timeline_bin span_sum(const struct timeline *timeline, const struct timeline_bin *bins,
                              struct span span);

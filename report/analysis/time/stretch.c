@@ -205,7 +205,7 @@ static void add_bins(struct profile *part, const struct chosen_stretch *stretch,
     }
 }
 
-void stretch_copy(struct profile *part, const struct chosen_stretch *stretch)
+void stretch_copy_ranks(struct profile *part, const struct chosen_stretch *stretch)
 {
     const struct analysis *run = stretch->run;
     for (size_t index = 0; index < run->timeline.rank_count; index++)
@@ -214,6 +214,12 @@ void stretch_copy(struct profile *part, const struct chosen_stretch *stretch)
         profile_add(
             part, ROWS_FOLDED,
             &(struct folded_row){row->host, row->program, row->first_rank, row->ranks, UNKNOWN});
+}
+
+void stretch_copy(struct profile *part, const struct chosen_stretch *stretch)
+{
+    const struct analysis *run = stretch->run;
+    stretch_copy_ranks(part, stretch);
     for (int kind = 0; kind < ROW_KIND_COUNT && !part->out_of_memory; kind++)
         if (schema_of(kind)->traits & SCHEMA_SHARED)
             profile_add_all(part, kind, run->profile);

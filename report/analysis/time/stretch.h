@@ -13,6 +13,10 @@ bool stretch_choose(struct chosen_stretch *stretch, const struct analysis *run, 
  * is unknown there, even if its column is required, and so the profile must not be saved. */
 void stretch_copy(struct profile *part, const struct chosen_stretch *stretch);
 
+/* The first step of that: the ranks and their threads' states, from which the HTML report takes a
+ * stretch's efficiency. */
+void stretch_copy_ranks(struct profile *part, const struct chosen_stretch *stretch);
+
 /* As analysis_build(), for such a profile or a selection from it. */
 bool stretch_analyse(struct analysis *analysis, const struct profile *part,
                      const struct chosen_stretch *stretch);

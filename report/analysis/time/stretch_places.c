@@ -309,7 +309,7 @@ static int region_against_visit(const void *region, const void *visit)
 }
 
 /* A region's rows are in the order of what they serve, so the last has a worker's if any has. */
-static int64_t served_by_workers(const struct profile *run, int64_t region)
+int64_t served_by_workers(const struct profile *run, int64_t region)
 {
     const struct row_set *set = &run->sets[ROWS_NAMED_REGION_THREADS];
     const struct named_region_thread_row *rows = set->rows;

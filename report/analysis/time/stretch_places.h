@@ -11,6 +11,9 @@
 /* `part` has its bins and is normalized, and stays so. */
 void stretch_add_places(struct profile *part, const struct analysis *run);
 
+/* The part of a region's path that its workers did not begin, anywhere in the run. */
+int64_t served_by_workers(const struct profile *run, int64_t region);
+
 /* Sets the named regions of a stretch's analysis. Of their states, only useful work and MPI are
  * known. */
 void stretch_analyse_regions(struct analysis *analysis);

@@ -29,11 +29,30 @@
  * @property {number} left_out
  */
 /** @typedef {any[]} Row One packed cell for each column. */
+/** @typedef {(number | null)[]} Series As in report/html/series.h. */
+/** @typedef {{label: string, name: string, ranks: number, is_summary: boolean}} Lane A row of the timeline. */
+/**
+ * @typedef {object} Timeline
+ * @property {{number: number, label: string}[]} states All of them, in order.
+ * @property {{label: string, from_s: number, to_s: number}[]} phases
+ * @property {number} column_s
+ * @property {boolean} has_files
+ * @property {(Lane & {profiled: Series, shares: Series[]})[]} state_lanes
+ * @property {(Lane & Item)[] | null} byte_lanes With a series for each kind of bytes.
+ * @property {{at_s: number, text: string, state_ns: number[]}[]} edges The first and last are the page's.
+ * @property {Record<string, Series>} efficiency
+ * @property {Series} places_index
+ * @property {{from: string, to: string, tables: any[][]}[]} places
+ * @property {any[]} shared
+ */
 /**
  * @typedef {object} Data
  * @property {Item} job
- * @property {string | null} selected The options that chose a rank or thread.
+ * @property {string} selected The options that chose a rank or thread.
+ * @property {boolean} is_stretch Whether --from or --to chose a part of the run.
+ * @property {string} command That shows the same rank or thread in the whole run.
  * @property {number} measured_s
+ * @property {number} places_measured_s Of the bins that a stretch's sites and code are of.
  * @property {State[]} states Those that the page shows, with useful work first.
  * @property {Item[]} efficiency
  * @property {Item[]} findings
@@ -45,6 +64,8 @@
  * @property {string} notes
  * @property {{axis: RankSpan[], bytes: number[], messages: number[]} | null} heat_map
  * @property {{has_stacks: boolean, frames: PackedFrame[], left_out: number} | null} flame
+ * @property {Timeline | null} timeline
+ * @property {string | null} why_no_timeline
  * @property {Table[]} tables
  * @property {{files: Item[], stale_modules: Item[]} | null} source
  */
@@ -115,6 +136,17 @@ export function valueIn(table, row, name) {
   if (index < 0) index = table.columns.findIndex((column) => column.unit === name);
   if (index < 0) throw new Error(`The table "${table.path}" has no column "${name}".`);
   return cellAt(table, row, index).value;
+}
+
+/** @param {Series} series */
+export function unpacked(series) {
+  /** @type {(number | null)[]} */
+  const figures = [];
+  for (const item of series) {
+    if (item === null || item >= 0) figures.push(item);
+    else for (let more = item; more < 0; more++) figures.push(figures[figures.length - 1]);
+  }
+  return figures;
 }
 
 /** @param {number[]} values */

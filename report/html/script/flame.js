@@ -51,6 +51,14 @@ function layOut(focus) {
   return { above: above.map((frame, depth) => ({ frame, depth, left: 0, width: 1 })), boxes };
 }
 
+/** @param {boolean} hasStacks */
+function widthRemark(hasStacks) {
+  if (data.is_stretch) return "Width is useful work. The waits under a function are not kept by time.";
+  return hasStacks
+    ? "Width is time, on a CPU or off it. Waits are hatched; sleep inside MPI or OpenMP has no width."
+    : "Width is time outside MPI and OpenMP, by function and line. This profile has no call stacks.";
+}
+
 export function flameBlock() {
   const flame = data.flame;
   if (!flame) return null;
@@ -88,9 +96,7 @@ export function flameBlock() {
   return block("Flame graph", [searchBox("frames", (words) => { sought = words; draw(); })], [
     pane,
     readout,
-    remark(flame.has_stacks
-      ? "Width is time, on a CPU or off it. Waits are hatched; sleep inside MPI or OpenMP has no width."
-      : "Width is time outside MPI and OpenMP, by function and line. This profile has no call stacks."),
+    remark(widthRemark(flame.has_stacks)),
     flame.left_out > 0 && remark(
       `This file leaves out ${countOf(flame.left_out, "frame")}; mpiprof report --all keeps them.`),
   ]);

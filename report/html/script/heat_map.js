@@ -1,17 +1,8 @@
 // Point-to-point traffic from each rank to each other.
-import { data, largest } from "./data.js";
+import { data } from "./data.js";
 import { block, chooser, element, fill } from "./dom.js";
 import { bytes, count, countOf, rankName } from "./figures.js";
-
-/** Along viridis, whose lightness rises evenly for every kind of colour vision. */
-const RAMP = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]];
-
-/** @param {number} fraction */
-function rampColour(fraction) {
-  const position = fraction * (RAMP.length - 1);
-  const below = Math.min(Math.floor(position), RAMP.length - 2);
-  return RAMP[below].map((low, index) => low + (RAMP[below + 1][index] - low) * (position - below));
-}
+import { rampBar, rampScale } from "./ramp.js";
 
 /** @param {import("./data.js").RankSpan} span */
 function spanName({ first, last }) {
@@ -25,13 +16,10 @@ function spanName({ first, last }) {
  * @param {number[]} cells
  */
 function paintCells(canvas, cells) {
-  const most = largest(cells);
-  const least = cells.reduce((low, value) => (value > 0 ? Math.min(low, value) : low), most);
+  const { least, most, colourOf } = rampScale(cells, Math.log);
   const image = new ImageData(canvas.width, canvas.height);
   cells.forEach((value, index) => {
-    if (!(value > 0)) return;
-    const fraction = most > least ? Math.log(value / least) / Math.log(most / least) : 0.5;
-    image.data.set([...rampColour(fraction), 255], 4 * index);
+    if (value > 0) image.data.set([...colourOf(value), 255], 4 * index);
   });
   /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d")).putImageData(image, 0, 0);
   return [least, most];
@@ -45,8 +33,6 @@ export function heatMapBlock() {
   canvas.width = canvas.height = side;
   canvas.setAttribute("role", "img");
   canvas.setAttribute("aria-label", "Traffic between ranks. The table of rank pairs has its figures.");
-  const ramp = element("div", "ramp");
-  ramp.style.background = `linear-gradient(90deg, ${RAMP.map((colour) => `rgb(${colour})`)})`;
   const scale = element("div", "ends");
   const readout = element("p", "readout quiet", ["Point at a cell for its figures."]);
 
@@ -70,7 +56,7 @@ export function heatMapBlock() {
   const parts = [
     null, element("div", "ends", spans([first, data.job.folded_ranks ? "to listed rank" : "to rank", last])),
     element("div", "ends down", spans([first, "from", last])), canvas,
-    null, ramp,
+    null, rampBar(),
     null, scale,
   ];
   return block("Rank to rank", [chooser("Figure", ["Bytes", "Messages"], paint)],

@@ -1,23 +1,40 @@
 // Puts the page together.
 import { byId, data, tablesAt } from "./data.js";
-import { element, legible, prose } from "./dom.js";
+import { element, fill, legible, prose } from "./dom.js";
 import { flameBlock } from "./flame.js";
 import { heatMapBlock } from "./heat_map.js";
+import { overviewBlocks } from "./overview.js";
 import { rankBlocks } from "./ranks.js";
+import { currentSelection, followSelection, jumpTo } from "./selection.js";
 import { sizesBlock } from "./sizes.js";
 import { sourceBlocks } from "./source.js";
-import { findingBlocks, heading, overviewBlocks } from "./summary.js";
+import { findingBlocks, heading } from "./summary.js";
 import { tableBlock } from "./table.js";
+import { timelineBlocks } from "./timeline.js";
 
 /** @typedef {import("./dom.js").Child} Child */
+
+/** For a section that does not follow the selection. */
+function scopeBadge() {
+  const badge = element("span", "scope");
+  const words = data.is_stretch ? "all of this page's stretch" : "whole run";
+  followSelection(({ stretch }) => fill(badge, [stretch && words]));
+  return badge;
+}
 
 /** @param {[string, Child[]]} part A title and blocks. With no blocks, there is no section. */
 function addSection([title, blocks]) {
   if (!blocks.some(Boolean)) return;
-  const section = element("section", "", [element("h2", "", [title]), ...blocks]);
+  const badge = !["Timeline", "Notes"].includes(title) && scopeBadge();
+  const section = element("section", "", [element("h2", "", [title, badge]), ...blocks]);
   section.id = `${title.toLowerCase().replace(/\W+/g, "-")}-section`;
   const link = element("a", "", [title]);
   link.href = `#${section.id}`;
+  link.addEventListener("click", (event) => {
+    if (!currentSelection().stretch) return;
+    event.preventDefault();
+    jumpTo(section);
+  });
   byId("report").append(section);
   byId("links").append(link);
 }
@@ -35,6 +52,7 @@ function subjectSections() {
   const charts = [heatMapBlock(), sizesBlock()];
   /** @type {[string, Child[]][]} A picture goes with the subject of the table at a path. These come first. */
   const pictures = [
+    ["timeline", timelineBlocks()],
     ["selection", []],
     ["ranks", rankBlocks()],
     ["regions", []],
@@ -60,6 +78,7 @@ function drawReport() {
   byId("report").append(heading());
   addSection(["Findings", [...findingBlocks(), prose(data.remarks, "warning")]]);
   details.forEach(addSection);
+  if (currentSelection().stretch) byId("timeline-section").scrollIntoView();
 }
 
 followTheme();

@@ -1,5 +1,5 @@
 // How many messages there were of each size, at one site or at all.
-import { sum, tablesAt, valueIn } from "./data.js";
+import { data, sum, tablesAt, valueIn } from "./data.js";
 import { block, chooser, element, fill, remark } from "./dom.js";
 import { bytes, count, percent, where } from "./figures.js";
 import { gauge } from "./states.js";
@@ -18,6 +18,7 @@ function sizeGauges(sizes) {
 }
 
 export function sizesBlock() {
+  if (data.is_stretch) return null;
   const [table] = tablesAt("mpi.sites.sizes");
   /** @type {Map<string, {name: string, sizes: Size[]}>} */
   const bySite = new Map();

@@ -52,7 +52,7 @@ function listingOf(file) {
   /** @param {number} number */
   function rowOf(number) {
     const line = byNumber.get(number);
-    const share = line ? sum(STATE_FIELDS.map((field) => line[field])) / data.measured_s : 0;
+    const share = line ? sum(STATE_FIELDS.map((field) => line[field])) / data.places_measured_s : 0;
     const meter = element("td", "metered", [share > 0 && percent(share)]);
     meter.style.setProperty("--share", `${100 * share}%`);
     /** @type {string} */

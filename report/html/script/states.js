@@ -5,7 +5,7 @@ import { element } from "./dom.js";
 /** So many styles are in style.css. */
 const STATE_STYLES = 10;
 
-/** @param {import("./data.js").State} state */
+/** @param {{number: number}} state */
 export function stateClass(state) {
   return `state-${state.number % STATE_STYLES}`;
 }

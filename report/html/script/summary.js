@@ -1,34 +1,15 @@
-// What the page opens with: the job, the findings, where the time went, and the efficiency.
-import { data } from "./data.js";
-import { block, button, element, prose, remark } from "./dom.js";
-import { countOf, percent, shortName, time, where } from "./figures.js";
+// What the page opens with: the job, and the findings.
+import { byId, data } from "./data.js";
+import { button, element, prose, remark } from "./dom.js";
+import { countOf, shortName, time, where } from "./figures.js";
+import { jumpTo } from "./selection.js";
 import { sourceLink } from "./source.js";
-import { gauge, stateClass } from "./states.js";
+import { stretchName, stretchNear } from "./stretches.js";
 import { wayToRow } from "./table.js";
 
 /** @typedef {import("./data.js").Item} Item */
 
 const FIRST_FINDINGS = 5;
-
-/** @type {[number, string, string][]} Depth, field and title. */
-const FACTORS = [
-  [0, "parallel", "Parallel efficiency"],
-  [1, "mpi", "MPI"],
-  [2, "mpi_load_balance", "Load balance"],
-  [3, "mpi_load_balance_between_hosts", "Between hosts"],
-  [3, "mpi_load_balance_within_hosts", "Within hosts"],
-  [2, "mpi_communication", "Communication"],
-  [1, "openmp", "OpenMP"],
-  [2, "openmp_serial", "Serial code"],
-  [2, "openmp_load_balance", "Load balance"],
-  [2, "openmp_scheduling", "Scheduling"],
-  [1, "activity", "Activity"],
-  [2, "activity_io", "File I/O"],
-  [2, "activity_offload", "Offload"],
-  [2, "activity_blocked", "Blocked"],
-  [2, "activity_cpu_wait", "Waiting for core"],
-  [2, "activity_unknown", "Unknown"],
-];
 
 export function heading() {
   const job = data.job;
@@ -47,6 +28,7 @@ export function heading() {
     data.selected && element("p", "warning", [
       `Figures are of${data.selected} alone. Findings and the efficiency tree are the whole job's.`]),
     prose(data.warnings, "warning"),
+    data.is_stretch && remark('What is not kept by time is left out of this page, or reads "-". See the notes.'),
   ]);
 }
 
@@ -59,6 +41,14 @@ function isSamePlace(a, b) {
 }
 
 /** @param {Item} finding */
+function stretchLink(finding) {
+  const stretch = data.timeline && finding.from_s !== null && stretchNear(finding.from_s, finding.to_s);
+  return stretch && button(`Stretch ${stretchName(stretch)}`, () => {
+    jumpTo(byId("timeline-section"), { stretch });
+  });
+}
+
+/** @param {Item} finding */
 function linksOf(finding) {
   const cause = finding.cause;
   /**
@@ -68,6 +58,7 @@ function linksOf(finding) {
   const link = (label, way) => way && button(label, way);
   const sites = ["mpi.sites", "io.sites", "openmp.constructs", "samples.own_lines", "samples.lines"];
   return [
+    stretchLink(finding),
     (finding.file || finding.module) &&
       link(`Site ${where(finding)}`, wayToRow(sites, (value) => isSamePlace(value("place"), finding))),
     sourceLink(finding, `Source ${where(finding)}`),
@@ -101,36 +92,4 @@ export function findingBlocks() {
   const rest = cards.splice(FIRST_FINDINGS);
   const more = element("details", "", [element("summary", "", [countOf(rest.length, "more finding")]), ...rest]);
   return [...cards, rest.length > 0 && more, prose(data.verdict)];
-}
-
-function timeBlock() {
-  const parts = data.states.flatMap((state) => {
-    const part = { title: state.label, className: stateClass(state), seconds: state.time_s, sign: "" };
-    return state.waiting_s > 0 ? [
-      { title: `${state.label} waiting`, className: "waiting", seconds: state.waiting_s, sign: "~" },
-      { ...part, title: `${state.label} transfer`, seconds: state.time_s - state.waiting_s, sign: "~" },
-    ] : [part];
-  });
-  const whole = data.measured_s;
-  return block("Where the time went", [], [
-    ...parts.map(({ title, className, seconds, sign }) =>
-      gauge(title, className, seconds / whole, [percent(seconds / whole), sign + time(seconds)])),
-    remark(`Of ${time(whole)}, summed over threads. ~ marks an estimate.`),
-    prose(data.no_core),
-  ]);
-}
-
-function efficiencyBlock() {
-  const lines = FACTORS.map(([depth, field, title]) => {
-    const factor = data.efficiency[0][field];
-    const label = element("span", "", [title]);
-    label.style.paddingLeft = `${1.2 * depth}em`;
-    return factor !== null && gauge(label, "plain", factor, [percent(factor)]);
-  });
-  return lines.some(Boolean) && block("Efficiency", [],
-    [...lines, remark("Each factor is the product of those indented under it.")]);
-}
-
-export function overviewBlocks() {
-  return [element("div", "halves", [timeBlock(), efficiencyBlock()])];
 }

@@ -25,8 +25,8 @@ const NAME_UNITS = ["text", "function", "place"];
 const FIGURE_CLASSES = { share: "metered", states: "wide" };
 const collator = new Intl.Collator("en", { numeric: true });
 
-/** @type {Map<Table, (row: Row) => void>} What brings a row of each drawn table into view. */
-const revealers = new Map();
+/** @type {WeakMap<Table, (row: Row) => void>} What brings a row of each drawn table into view. */
+const revealers = new WeakMap();
 
 /**
  * @param {Table} table

@@ -1,0 +1,59 @@
+/* What a page shows over time, or why it shows nothing. */
+#include "report/analysis/time/stretch.h"
+#include "report/html/parts.h"
+#include "report/html/scope.h"
+#include "report/render/values.h"
+
+static struct scope scope_of(const struct analysis *analysis)
+{
+    const struct analysis *run = analysis_of_run(analysis);
+    const struct timeline *timeline = &run->timeline;
+    struct scope scope = {run,
+                          html_selection(analysis),
+                          0,
+                          timeline->bin_count,
+                          timeline->ranks,
+                          timeline->rank_count};
+    if (analysis->stretch.run) {
+        scope.first_bin = timeline_edge_near(timeline, analysis->stretch.span.from_ns);
+        scope.end_bin = timeline_edge_near(timeline, analysis->stretch.span.to_ns);
+    }
+    for (size_t index = 0; index < timeline->rank_count; index++)
+        if (timeline->ranks[index].summary->row->rank == scope.selection.rank) {
+            scope.ranks = &timeline->ranks[index];
+            scope.rank_count = 1;
+        }
+    return scope;
+}
+
+static json_t *phase_value(const void *item)
+{
+    const struct phase *phase = item;
+    return OBJECT({"label", value_text(phase_names[phase->kind].label)},
+                  {"from_s", value_seconds(phase->span.from_ns)},
+                  {"to_s", value_seconds(phase->span.to_ns)});
+}
+
+static json_t *state_value(const void *item)
+{
+    const struct state_names *state = item;
+    return OBJECT({"number", value_number(state - state_names)},
+                  {"label", value_text(state->label)});
+}
+
+json_t *html_timeline(const struct analysis *analysis, size_t lanes_bytes)
+{
+    struct scope scope = scope_of(analysis);
+    struct chosen_stretch stretch;
+    char problem[256] = "a rank's threads other than 0 are kept by time only as a sum";
+    if (scope.selection.thread > 0 ||
+        !stretch_choose(&stretch, scope.run, (struct span){0, INT64_MAX}, problem, sizeof problem))
+        return OBJECT({"timeline", json_null()}, {"why_no_timeline", value_text(problem)});
+    const struct phases *phases = &scope.run->phases;
+    return OBJECT(
+        {"why_no_timeline", json_null()},
+        {"timeline", OBJECT({"states", ARRAY(state_names, TIME_STATE_COUNT, state_value)},
+                            {"phases", ARRAY(phases->items, phases->count, phase_value)},
+                            {NULL, html_lanes(&scope, lanes_bytes)},
+                            {NULL, html_stretches(&scope, analysis_of_job(analysis)->findings)})});
+}

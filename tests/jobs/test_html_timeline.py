@@ -1,0 +1,362 @@
+"""The HTML report's picture of ranks by time, and the stretches that a reader selects in it."""
+
+import json
+import re
+import shlex
+from pathlib import PurePath
+
+import pytest
+from selenium.webdriver import ActionChains, Keys
+
+from harness import OPEN_MPI, SOURCE_ROOT, only
+from test_bins import THREADS, hang_and_recover, phases
+from test_html import MOST_BYTES
+from user_api import linked_with
+from written import Written
+
+BIN_NS, BINS, COARSE = 1 << 26, 128, 8
+BIN_S = BIN_NS / 1e9
+OTHER_RANKS = 2**31 - 1
+SUMMED = {"wall_ns", "useful_ns", "mpi_ns", "time_ns", "calls", "timed_calls", "bytes_sent"}
+USEFUL, MPI, CLEAR = [0, 158, 115, 255], [0, 114, 178, 255], [0, 0, 0, 0]
+UNITS = {"": 1, "%": 0.01, "ns": 1e-9, "µs": 1e-6, "ms": 1e-3, "s": 1, "B": 1, "KiB": 2**10,
+         "MiB": 2**20, "GiB": 2**30}
+STATE_FIELDS = {"Useful work": "useful_s", "MPI": "mpi_s", "OpenMP wait": "openmp_wait_s",
+                "OpenMP overhead": "openmp_overhead_s", "File I/O": "io_s", "Blocked": "blocked_s",
+                "Waiting for core": "cpu_wait_s", "Unknown": "unknown_s", "Idle": "idle_s"}
+# A table's id, its rows in the JSON view, and the fields of its columns, with the time first.
+TABLES = [
+    ("hot-functions", "samples.functions", {"Self": "self_s", "Function": "function"}),
+    ("named-regions", "regions", {"Time": "time_s", "Region": "name", "Calls": "calls"}),
+    ("mpi-call-sites", "mpi.sites", {"Time": "time_s", "Call": "name", "Calls": "calls",
+                                     "Sent": "bytes_sent", "Received": "bytes_received"}),
+    ("openmp-constructs", "openmp.constructs", {
+        "Time": "time_s", "Kind": "kind", "Count": "count", "Work": "work_s", "Wait": "wait_s"}),
+    ("file-i-o", "io.sites", {"Time": "time_s", "Call": "name", "Calls": "calls",
+                              "Read": "bytes_read", "Written": "bytes_written"}),
+]
+
+
+def slowing_job(ranks, present=None, dies=None):
+    """In the first half all ranks work. In the second, rank 1's steps take four times as long, and
+    the others wait. Rank `dies` ends at three quarters of the run."""
+    half = BINS // 2
+    useful = [[BIN_NS] * half + [BIN_NS if rank == 1 else BIN_NS // 4] * (
+        half // 2 if rank == dies else half) for rank in range(ranks)]
+    written = Written(BINS * BIN_S, ranks, present=present)
+    site = written.place("exchange", 7)
+    written.stack(0, "main", "solve")
+    stack = written.tables.pop("samples")[0]["stack"]
+    for rank, rank_row, thread in zip(written.ranks, *map(written.tables.get, ("ranks", "threads"))):
+        own, wall_ns = useful[rank], len(useful[rank]) * BIN_NS
+        waits = [BIN_NS - ns for ns in own]
+        rank_row["wall_ns"] = wall_ns
+        thread.update(useful_ns=sum(own), mpi_ns=sum(waits))
+        fine = {"rank": rank, "start_ns": 0, "width_ns": BIN_NS}
+        coarse = {**fine, "rest": 0, "thread": 0, "width_ns": COARSE * BIN_NS}
+        none, few = [0] * len(own), len(own) // COARSE
+        calls = [10 if index * COARSE >= half else 40 for index in range(few)]
+        written.add("timeline_threads", **{**fine, "width_ns": COARSE * BIN_NS}, thread=0,
+                    useful_ns=[COARSE * ns for ns in own[::COARSE]])
+        written.add("timeline_clocks", rank=rank, start_ns=0, end_ns=wall_ns)
+        written.add("timeline_states", **fine, thread=0, state="useful", time_ns=own)
+        written.add("timeline_states", **fine, thread=0, state="mpi", time_ns=waits)
+        written.add("timeline_bytes", **fine, bytes_sent=[2048 * bool(ns) for ns in waits],
+                    bytes_received=none, bytes_read=none, bytes_written=none,
+                    rss_bytes=[(1 + index) << 20 for index in range(len(own))])
+        written.add("mpi_calls", name="MPI_Barrier", **site, rank=rank, thread=0, calls=sum(calls),
+                    timed_calls=sum(calls), time_ns=sum(waits), bytes_sent=0, bytes_received=0)
+        written.add("timeline_mpi_calls", **coarse, name="MPI_Barrier", **site, calls=calls,
+                    time_ns=[COARSE * ns for ns in waits[::COARSE]], bytes_sent=none[:few],
+                    bytes_received=none[:few])
+        # More than the useful time of some stretches, and less than that of others.
+        written.add("samples", stack=stack, state="useful", rank=rank, thread=0, samples=few,
+                    time_ns=few * 4 * BIN_NS, event_samples=0, events=0)
+        written.add("timeline_samples", **coarse, stack=stack, time_ns=[4 * BIN_NS] * few)
+    return written
+
+
+def with_last_rank_folded(written, copies):
+    """As if that rank were so many."""
+    last = written.ranks[-1]
+    written.tables["job"][0]["ranks"] += copies - 1
+    for table, rows in written.tables.items():
+        for row in (each for each in rows if each.get("rank") == last):
+            row.update(rank=OTHER_RANKS, **{"folded": copies} if table in ("ranks", "threads") else {})
+            for name in set(row) & SUMMED:
+                value = row[name]
+                row[name] = [copies * each for each in value] if isinstance(value, list) \
+                    else copies * value
+    return written.add("folded", host="node", program="./app", first_rank=last, ranks=copies)
+
+
+def reads_as(text, value):
+    """Whether the page's text is that value, to the digits that it shows."""
+    if isinstance(value, str) or value is None:
+        return value is None or text == value
+    if text in ("<0.1%", ">99.9%"):
+        return 0 < value <= 0.001 if text[0] == "<" else 0.999 <= value < 1
+    digits, unit = re.fullmatch(r"~?([\d,.]*) ?(\S*)", text).groups()
+    last_place = 10.0 ** -len(digits.partition(".")[2])
+    return abs(float(digits.replace(",", "") or 0) - value / UNITS[unit]) <= 0.51 * last_place
+
+
+def gauges(page, selector):
+    return page.each(f"{selector} .gauge", "[...e.children].map((part) => part.textContent)")
+
+
+def check_table(shown, rows, columns):
+    time_field = next(iter(columns.values()))
+    assert shown == sorted(shown, key=lambda row: -float(row["Share"].strip("<>%")))
+    for row in shown:
+        assert any(all(reads_as(row.get(title, ""), each[field])
+                       for title, field in columns.items())
+                   and (not each.get("line") or row["Where"] == "{}:{}".format(
+                       PurePath(each["file"]).name, each["line"])) for each in rows), (row, rows)
+    return sorted((row[time_field] or 0 for row in rows), reverse=True)
+
+
+def check_selection(job, page):
+    """The figures are those of the command that the page gives. Returns that command's report."""
+    _, *command = shlex.split(page.texts("#stretch .command")[0])
+
+    def report_of(*words):
+        return json.loads(job.run(job.mpiprof, *words, "--format", "json").stdout)
+
+    report = report_of(*command)
+    stretch, places_are = report["stretch"], page.texts("#stretch .bins")[0]
+    ends = re.findall(r"([\d.]+)(?= s\b)", page.texts("#stretch h3")[0] + " " + places_are)
+    for text, field in zip(ends, ("from_s", "to_s", "sites_from_s", "sites_to_s"), strict=True):
+        assert float(text) == pytest.approx(stretch[field], abs=0.8 * report["timeline"]["bin_s"])
+
+    def total(figures, field):
+        return sum(rank[field] or 0 for rank in figures["ranks"])
+
+    whole_s = total(report, "measured_s")
+    bars = {label: figures for label, _, *figures in gauges(page, "#time-in-the-stretch")}
+    for label, field in STATE_FIELDS.items():
+        seconds = total(report, field)
+        assert (all(map(reads_as, bars[label], (seconds / whole_s, seconds))) if label in bars
+                else seconds <= whole_s / 1000), (label, bars)
+    shown = [figure for _, _, figure in gauges(page, "#stretch .factors")]
+    factors = [factor for factor in report["efficiency"].values() if factor is not None]
+    assert len(shown) == len(factors) and all(map(reads_as, shown, factors)), (shown, factors)
+
+    in_places = report_of(*command[:-4], "--from", ends[2], "--to", ends[3])
+    places_s = total(in_places, "measured_s")
+    for name, path, columns in TABLES:
+        rows = report
+        for step in path.split("."):
+            rows = rows and rows[step]
+        shown = page.rows(f"#{name}-in-the-stretch tbody tr")
+        times = [time for time in check_table(shown, rows or [], columns) if time > places_s / 1000]
+        assert len(shown) == len(times[:10]), (name, shown, times)
+        assert all(reads_as(row["Share"], time / places_s) for row, time in zip(shown, times))
+    return report
+
+
+def selected(page):
+    """The selected stretch in seconds, or None."""
+    times = re.findall(r"([\d.]+) s", page.texts("#stretch h3")[0])
+    assert page.each("#stretch, .chosen", "e.hidden") == [not times] * 2
+    return tuple(map(float, times)) or None
+
+
+def of_bins(first, end):
+    return pytest.approx((first * BIN_S, end * BIN_S), abs=0.01)
+
+
+def labels(page):
+    return page.texts(".margin span")
+
+
+def lane_down(page, label):
+    """The middle of a lane, in fractions of the picture's height."""
+    top = page.each(".margin span", "parseFloat(e.style.top)")[labels(page).index(label)]
+    return top / page.each(".plot canvas", "e.height")[0]
+
+
+def pixels(page, left, top, width, height):
+    """From a copy, since Chromium warns of a canvas that is read again and again."""
+    (values,) = page.each(".plot canvas", f"""{{
+        const copy = new OffscreenCanvas(e.width, e.height).getContext("2d");
+        copy.drawImage(e, 0, 0);
+        return [...copy.getImageData({left}, {top}, {width}, {height}).data];
+    }}""")
+    return [values[start:start + 4] for start in range(0, len(values), 4)]
+
+
+def cell_colours(page, label, column):
+    """Of one cell of 36 pixels, from the bottom up."""
+    top = f"Math.round({lane_down(page, label)} * e.height) - 18"
+    return pixels(page, column, top, 1, 36)[::-1]
+
+
+def read_at(page, label, column):
+    page.point_at(".plot", (column + 0.5) / BINS, lane_down(page, label))
+    return page.texts("#ranks-over-time .readout")[0]
+
+
+def test_the_picture_of_a_job_that_died(job, page):
+    written = slowing_job(5, present=[0, 1, 2], dies=2)
+    written.tables["job"][0]["end"] = "killed"
+    written.save(job)
+    page.open_report(job)
+    assert labels(page) == ["all", "0", "1", "2", "3-4"]
+    assert page.texts(".axis span") == ["0 s", "2 s", "4 s", "6 s", "8 s"]
+    assert page.texts("#ranks-over-time .legend > *") == ["Useful work", "MPI", "No data"]
+    assert cell_colours(page, "0", 63) == cell_colours(page, "1", 64) == [USEFUL] * 36
+    assert cell_colours(page, "0", 64) == cell_colours(page, "2", 95) == [USEFUL] * 9 + [MPI] * 27
+    assert cell_colours(page, "2", 96) == cell_colours(page, "3-4", 0) == [CLEAR] * 36
+    assert sum(pixel[3] > 128 for pixel in cell_colours(page, "all", 100)) == 24
+    assert re.fullmatch(r"Rank 0, 4\.70 s to 4\.76 s \(.*\): Useful work 25\.0%, MPI 75\.0%",
+                        read_at(page, "0", 70))
+    assert read_at(page, "all", 100).endswith("62.5%, MPI 37.5%, of the 67% that has data")
+    assert read_at(page, "2", 100).endswith(": no data")
+
+    page.click("#ranks-over-time option", "Message bytes")
+    assert read_at(page, "0", 70).endswith(": 2.00 KiB sent, 0 received")
+    assert read_at(page, "0", 10).endswith(": 0 sent, 0 received")
+    assert read_at(page, "2", 100).endswith(": no data")
+    assert CLEAR not in cell_colours(page, "0", 10) and CLEAR in cell_colours(page, "2", 100)
+    page.click("#ranks-over-time option", "Resident memory")
+    assert read_at(page, "1", 9).endswith(": 10.0 MiB resident")
+    assert "File bytes" not in page.texts("#ranks-over-time option")
+
+    page.drag(".plot", 0.44, 0.87)
+    check_selection(job, page)
+
+
+def test_a_selection_is_made_kept_and_cleared(job, page):
+    slowing_job(3).save(job)
+    page.open_report(job)
+    assert selected(page) is None and set(page.texts(".scope")) == {""}
+    page.drag(".plot", 100 / BINS, 36 / BINS)
+    assert selected(page) == of_bins(36, 100)
+    # Ranks 0 and 2 work for 28 + 36 / 4 of the 64 bins.
+    assert ["Parallel efficiency", "", "71.9%"] in gauges(page, "#stretch")
+    assert "from 2.68 s to 6.44 s" in page.texts("#stretch .bins")[0]
+    assert set(page.texts(".scope")) == {"whole run"}
+    check_selection(job, page)
+
+    page.centred(page.find(".phases button:last-child")).click()
+    assert selected(page) == of_bins(64, BINS)
+    assert page.each(".phases button", "e.ariaPressed") == ["false", "true"]
+    page.click("nav a", "MPI")
+    page.driver.refresh()
+    assert selected(page) == of_bins(64, BINS)
+    page.driver.back()
+    page.driver.back()
+    assert selected(page) == of_bins(36, 100)
+    page.click("#stretch button", "Clear")
+    assert selected(page) is None and "from=" not in page.driver.current_url
+
+    keys = ActionChains(page.driver, duration=0).send_keys(Keys.HOME, Keys.RIGHT * 8)
+    keys.key_down(Keys.SHIFT).send_keys(Keys.RIGHT * 3, Keys.LEFT).key_up(Keys.SHIFT).perform()
+    assert selected(page) == of_bins(8, 16)
+    assert ", 0.54 s to 0.60 s" in page.texts("#ranks-over-time .readout")[0]
+    ActionChains(page.driver).send_keys(Keys.ESCAPE).perform()
+    assert selected(page) is None
+
+    finding = next(each for each in job.report()["findings"] if each["from_s"] is not None)
+    page.centred(page.find(".finding button")).click()
+    assert selected(page) == pytest.approx((finding["from_s"], finding["to_s"]), abs=0.01)
+    for words, stretch in ("from=8", of_bins(120, BINS)), ("from=x", None), ("from=9&to=10", None):
+        page.driver.execute_script("location.hash = arguments[0]", words)
+        assert selected(page) == stretch
+
+
+def test_a_finger_on_a_phone(job, page):
+    slowing_job(3).save(job)
+    with page.as_phone():
+        page.open_report(job)
+        page.touch(".plot", 0.1)
+        assert selected(page) is None
+        assert page.texts("#ranks-over-time .readout")[0].endswith("Useful work 100.0%")
+        page.touch(".plot", 0.25, 0.5, 0.75)
+        assert selected(page) == of_bins(32, 96)
+        assert page.each("html", "e.scrollWidth") == [390]
+
+
+def check_some_stretches(job, page, *stretches):
+    """Returns the titles of the tables that any of them had."""
+    titles = set()
+    for first, last in stretches:
+        page.drag(".plot", first, last)
+        check_selection(job, page)
+        titles |= {title.removesuffix(" in the stretch") for title in page.texts("#stretch h3")}
+    return titles
+
+
+def test_stretches_of_an_mpi_job_and_a_page_of_one(job, build, page):
+    job.run(*OPEN_MPI.launch(2), phases(job, build, OPEN_MPI))
+    page.open_report(job)
+    assert {"Hot functions", "Named regions", "MPI call sites"} <= check_some_stretches(
+        job, page, (0.001, 0.6), (0.2, 0.999))
+
+    wall_s = job.report()["job"]["wall_s"]
+    options = ["--from", 0.3 * wall_s, "--to", 0.9 * wall_s, "--rank", 0]
+    page.open_report(job, *options, "--annotate")
+    report = json.loads(job.run(job.mpiprof, "report", "profile", "--format", "json",
+                                *options).stdout)
+    header = page.find("header").text
+    assert "Only from" in header and "not kept by time" in header and "of --rank 0 alone" in header
+    assert labels(page) == ["0"] and not page.each("#rank-to-rank, #message-sizes", "0")
+    assert reads_as(gauges(page, "#where-the-time-went")[0][3], only(report["ranks"])["useful_s"])
+    assert "Shortest call" not in page.texts("#mpi-call-sites th")
+    page.drag(".plot", 0.3, 0.999)
+    inner = check_selection(job, page)["stretch"]
+    assert report["stretch"]["from_s"] < inner["from_s"] < inner["to_s"]
+    assert inner["to_s"] == report["stretch"]["to_s"]
+
+
+def test_threads_and_a_stopped_profile(job, build, page):
+    job.run(build(THREADS, "gcc", "-fopenmp", *linked_with(job)), OMP_WAIT_POLICY="passive")
+    page.open_report(job)
+    assert labels(page) == ["0.0", "0.other"]
+    (rank,) = job.report()["timeline"]["ranks"]
+    measured = [sum(states) for states in zip(*(rank[field] for field in STATE_FIELDS.values()
+                                                if rank[field]))]
+    painted = [pixel != CLEAR for pixel in pixels(page, 0, 35, "e.width", 1)]
+    assert 0 in measured and painted == [each > 0 for each in measured]
+    assert "OpenMP constructs" in check_some_stretches(job, page, (0.001, 0.7))
+
+
+@pytest.mark.wide
+def test_a_killed_job(job, build, page):
+    hang_and_recover(job, [*OPEN_MPI.launch(2), phases(job, build, OPEN_MPI), "hang"])
+    page.open_report(job)
+    assert page.texts("header .warning")[0].startswith("INCOMPLETE")
+    check_some_stretches(job, page, (0.001, 0.5), (0.9, 0.999))
+
+
+def test_folded_ranks_are_one_lane(job, page):
+    with_last_rank_folded(slowing_job(3), 1000).save(job)
+    page.open_report(job)
+    assert re.fullmatch("The 1,000 folded ranks, .*: Useful work 25.0%, MPI 75.0%",
+                        read_at(page, "folded", 70))
+    page.click("#ranks-over-time option", "Message bytes")
+    assert read_at(page, "folded", 70).endswith("2.00 KiB sent, 0 received, for the mean rank")
+    page.drag(".plot", 0.3, 0.8)
+    check_selection(job, page)
+
+
+@pytest.mark.wide
+@pytest.mark.parametrize("ranks, lane", [(256, "Rank 1"), (600, "Ranks 0-2")])
+def test_many_detailed_ranks(job, page, ranks, lane):
+    slowing_job(ranks).save(job)
+    page.open_report(job)
+    assert (job.folder / "report.html").stat().st_size < MOST_BYTES
+    page.drag(".plot", 0.3, 0.8)
+    check_selection(job, page)
+    ActionChains(page.driver).send_keys(Keys.UP * 300, Keys.DOWN * (1 + (ranks == 256))).perform()
+    assert page.texts("#ranks-over-time .readout")[0].startswith(f"{lane}, ")
+
+
+def test_no_timeline_is_said_once(job, page):
+    (job.folder / "profile.json").write_bytes(
+        (SOURCE_ROOT / "tests/data/version1.json").read_bytes())
+    page.open_report(job)
+    assert page.find("main").text.count("no timeline, as an older mpiprof wrote it") == 1
+    page.driver.execute_script("location.hash = 'from=0.1&to=0.2'")
+    assert not page.each(".plot, #stretch, .scope:not(:empty)", "0")
