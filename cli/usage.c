@@ -103,9 +103,17 @@ static const char *take_switch_value(char **argv)
     return next && (strcmp(next, "on") == 0 || strcmp(next, "off") == 0) ? argv[optind++] : "on";
 }
 
+/* A list that is given again grows. */
 static void set_variable(const struct setting *setting, const char *typed)
 {
-    char value[SETTING_VALUE_BYTES], problem[SETTING_PROBLEM_BYTES];
+    static bool was_given[SETTING_COUNT];
+    char value[SETTING_VALUE_BYTES], problem[SETTING_PROBLEM_BYTES], list[2 * sizeof value] = "";
+    const char *before = was_given[setting - setting_table] ? getenv(setting->variable) : NULL;
+    was_given[setting - setting_table] = true;
+    if (setting->type == SETTING_IS_LIST && before && before[0]) {
+        text_append(list, sizeof list, "%s,%s", before, typed);
+        typed = list;
+    }
     if (!setting_parse(setting - setting_table, typed, value, problem))
         exit(usage_error("--%s: %s", setting->option, problem));
     setenv(setting->variable, value, true);

@@ -192,9 +192,11 @@ bool code_lists_describe_unmatched(const struct code_lists *lists, const struct 
 {
     enum { MOST_NAMED = 3, ENTRY_COLUMNS = 60 };
     size_t count = 0, size = UNMATCHED_BYTES;
+    bool has_space = false;
     text[0] = '\0';
     for (size_t index = 0; index < lists->count; index++) {
         const struct code_list_entry *entry = &lists->entries[index];
+        has_space |= !entry->has_matched && strchr(entry->text, ' ');
         if (!entry->has_matched && count++ < MOST_NAMED)
             text_append(text, size, "%s\"%s\" (--%s)", count > 1 ? ", " : "",
                         phrase_keep_ends(entry->text, ENTRY_COLUMNS).text,
@@ -207,6 +209,6 @@ bool code_lists_describe_unmatched(const struct code_lists *lists, const struct 
                 "module",
                 count > MOST_NAMED ? " and more" : "", count > 1 ? "match" : "matches");
     list_modules(profile, text, size);
-    text_append(text, size, ".");
+    text_append(text, size, ".%s", has_space ? " Commas divide entries, and spaces do not." : "");
     return true;
 }
