@@ -22,17 +22,23 @@ static struct phrase function_label(const struct cost *cost)
                          phrase_keep_end(phrase_code_home(&function), PART_COLUMNS).text);
 }
 
+/* "at halo.c:88", or "under VecNorm". */
+static struct phrase phrase_at(const struct source_place *place)
+{
+    struct phrase where = phrase_site(place);
+    return text_starts_with(where.text, "under ") ? where : phrase_format("at %s", where.text);
+}
+
 static struct phrase site_label(const struct cost *cost)
 {
-    return phrase_format("%s at %s", phrase_keep_end(phrase_text(cost->name), PART_COLUMNS).text,
-                         phrase_site(&cost->place).text);
+    return phrase_format("%s %s", phrase_keep_end(phrase_text(cost->name), PART_COLUMNS).text,
+                         phrase_at(&cost->place).text);
 }
 
 static struct phrase wait_label(const struct cost *cost)
 {
-    return phrase_format("%s wait at %s",
-                         phrase_keep_end(phrase_text(cost->name), PART_COLUMNS).text,
-                         phrase_site(&cost->place).text);
+    return phrase_format("%s wait %s", phrase_keep_end(phrase_text(cost->name), PART_COLUMNS).text,
+                         phrase_at(&cost->place).text);
 }
 
 static const struct main_kind {
@@ -84,7 +90,7 @@ static void read_keys(struct cost *cost, const struct table_row *row, struct are
             continue;
         bool is_place = key->type == CELL_PLACE, is_known = cell_is_known(key);
         struct phrase label = is_place && is_known ? phrase_place(&key->place) : text_of_cell(key);
-        if (is_known || key->label)
+        if (is_known || (key->label && key->label[0]))
             cost->label = joined(arena, cost->label, label.text);
         if (is_place && !has_place)
             cost->place = key->place;

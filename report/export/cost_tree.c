@@ -17,9 +17,9 @@ struct path_node {
     struct cost_node *node;
 };
 
-/* The name that is made up for a module's unnamed code. */
+/* The name that is made up for a module's unnamed code under one function. */
 struct label {
-    const char *module_name;
+    const char *module_name, *under;
     const char *text;
 };
 
@@ -28,8 +28,9 @@ static const char *name_of(struct builder *builder, const struct source_place *p
     if (place->function)
         return place->function;
     struct label *label =
-        catalogue_item(&builder->labels, &(struct label){place->module_name, NULL});
-    struct code_function unnamed = {.module = place->module, .module_name = place->module_name};
+        catalogue_item(&builder->labels, &(struct label){place->module_name, place->under, NULL});
+    struct code_function unnamed = {
+        .module = place->module, .under = place->under, .module_name = place->module_name};
     if (label && !label->text)
         label->text = arena_copy_text(&builder->tree->arena, phrase_code(&unnamed).text);
     return label ? label->text : NULL;
