@@ -90,17 +90,45 @@ static void add_entry(struct builder *builder, struct source_place place,
     }
 }
 
+/* NULL if the step is not the user's, has no line, or has been counted for that stack. */
+static struct line_figures *figures_once(struct builder *builder, const struct call_path *step,
+                                         const void *stack)
+{
+    struct source_place place = code_line_place(step->line);
+    struct annotated_line *line =
+        step->line->function->is_library ? NULL : line_at(builder, &place);
+    if (!line || line->last_counted == stack)
+        return NULL;
+    line->last_counted = stack;
+    return &line->figures;
+}
+
 static void add_total(struct builder *builder, const struct sample *sample)
 {
     for (const struct call_path *step = sample->path; step; step = step->caller) {
-        if (step->line->function->is_library)
+        struct line_figures *figures = figures_once(builder, step, sample);
+        if (figures)
+            add(figures, LINE_TOTAL_NS, sample->row->time_ns);
+    }
+}
+
+/* This tells apart the callers of a wrapper. */
+static void add_mpi_below(struct builder *builder, const struct site_caller *caller)
+{
+    const struct call_path *step = code_own_step(caller->path);
+    if (!step || caller->time_ns <= 0 || mpi_function_is_outside_run(caller->name))
+        return;
+    bool jumped = step == caller->path && site_left_no_frame(&caller->site, step);
+    /* An OpenMP body is a step of the function that opens it. */
+    for (const struct call_path *own = step;
+         !jumped && step && step->line->function == own->line->function;)
+        step = step->caller;
+    for (; step; step = step->caller) {
+        struct line_figures *figures = figures_once(builder, step, caller);
+        if (!figures)
             continue;
-        struct source_place place = code_line_place(step->line);
-        struct annotated_line *line = line_at(builder, &place);
-        if (line && line->last_counted != sample) {
-            line->last_counted = sample;
-            add(&line->figures, LINE_TOTAL_NS, sample->row->time_ns);
-        }
+        add(figures, LINE_MPI_BELOW_NS, caller->time_ns);
+        figures->mpi_below_estimated |= caller->estimated;
     }
 }
 
@@ -160,6 +188,9 @@ static void add_sites(struct builder *builder, const struct analysis *analysis)
 {
     for (size_t index = 0; index < analysis->sites.count_in_run; index++)
         add_mpi_site(builder, &analysis->sites.items[index]);
+    const struct site_callers *callers = &analysis->samples.callers.of_kind[SITE_MPI];
+    for (size_t index = 0; index < callers->count; index++)
+        add_mpi_below(builder, &callers->items[index]);
     FOR_EACH_GROUP (construct, analysis->constructs)
         for (size_t index = 0; index < construct->count; index++) {
             const struct construct_row *row = construct->members[index].row;

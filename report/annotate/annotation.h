@@ -17,14 +17,15 @@ enum line_figure {
     LINE_OFFLOAD_NS, /* these two are estimates */
     LINE_BLOCKED_NS,
     LINE_OPENMP_WAIT_NS,
-    LINE_CALLS,      /* of the instrumented function that starts there */
-    LINE_EXECUTIONS, /* from gcov */
+    LINE_MPI_BELOW_NS, /* in the user's functions that the line called */
+    LINE_CALLS,        /* of the instrumented function that starts there */
+    LINE_EXECUTIONS,   /* from gcov */
     LINE_FIGURE_COUNT
 };
 
 struct line_figures {
     wide_int of[LINE_FIGURE_COUNT]; /* unknown if nothing of that kind was recorded there */
-    bool mpi_estimated, io_estimated;
+    bool mpi_estimated, mpi_below_estimated, io_estimated;
     bool calls_lost;      /* a library made some of the MPI calls, and only their time is known */
     bool executions_lost; /* racing threads spoiled the counter */
 };
@@ -36,7 +37,7 @@ struct annotated_line {
     struct line_figures figures;
     const char *entry; /* the library function that it calls for longest, or NULL */
     wide_int entry_ns;
-    const struct sample *last_counted;
+    const void *last_counted; /* a stack may pass a line several times */
 };
 
 enum source_state {

@@ -22,6 +22,9 @@ static void put_figures(struct table_row *row, const struct line_figures *figure
     PUT(row, "mpi_wait_s", is_line ? "MPI wait" : NULL, TIME(of[LINE_MPI_WAIT_NS]),
         .estimated = true, .blank_if_zero = true);
     PUT(row, "mpi_calls", is_line ? "MPI calls" : NULL, COUNT(of[LINE_MPI_CALLS]));
+    if (is_line)
+        PUT(row, "mpi_below_s", "MPI below", TIME(of[LINE_MPI_BELOW_NS]),
+            .estimated = figures->mpi_below_estimated);
     PUT(row, "openmp_wait_s", "OpenMP wait", TIME(of[LINE_OPENMP_WAIT_NS]));
     PUT(row, "io_s", "I/O", TIME(of[LINE_IO_NS]), .estimated = figures->io_estimated);
     PUT(row, "io_estimated", NULL, FLAG(figures->io_estimated));

@@ -24,6 +24,7 @@ const LINE_FIGURES = [
   ["Events", "events", count],
   ["MPI", "mpi_s", (value, line) => (line.mpi_estimated ? "~" : "") + time(value)],
   ["MPI waiting", "mpi_wait_s", (value) => (value ? `~${time(value)}` : "")],
+  ["MPI below", "mpi_below_s", (value) => `~${time(value)}`],
   ["OpenMP wait", "openmp_wait_s", time],
   ["I/O", "io_s", (value, line) => (line.io_estimated ? "~" : "") + time(value)],
   ["Offload", "offload_s", (value) => `~${time(value)}`],
