@@ -24,6 +24,12 @@ static int fitness_as_entry(const struct code_function *function)
     return !entry_name(function) ? 0 : function->name && is_decorator(function) ? 1 : 2;
 }
 
+/* Such as a helper that an extension of Python happens to export. */
+static bool is_inside(const struct code_function *function, const struct code_function *outer)
+{
+    return function && !outer->name && function->module == outer->module;
+}
+
 struct own_call own_call_of(const struct call_path *path)
 {
     if (path && path->line->function->is_wait)
@@ -39,7 +45,8 @@ struct own_call own_call_of(const struct call_path *path)
             continue;
         }
         leaves_function |= !path->inlined;
-        if (leaves_function && fitness_as_entry(function) >= fitness_as_entry(call.entry))
+        if (leaves_function && (fitness_as_entry(function) >= fitness_as_entry(call.entry) ||
+                                is_inside(call.entry, function)))
             call.entry = function;
     }
     return call;

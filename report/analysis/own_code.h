@@ -9,8 +9,9 @@
 
 struct own_call {
     const struct call_path *step; /* as code_own_step() gives it; may be NULL */
-    /* The outermost library function under it that has a name, or else unnamed code. NULL if the
-     * path goes no further than inlined code or the interpreter. */
+    /* The outermost library function under it that has a name and was not called by its own
+     * module's unnamed code, or else unnamed code. NULL if the path goes no further than inlined
+     * code or the interpreter. */
     const struct code_function *entry;
 };
 

@@ -168,3 +168,8 @@ const char *severity_of_share(double share)
     enum { HIGH_PERCENT = 20, MEDIUM_PERCENT = 5 };
     return 100 * share >= HIGH_PERCENT ? "high" : 100 * share >= MEDIUM_PERCENT ? "medium" : "low";
 }
+
+const char *severity_of(const struct diagnosis *diagnosis, double cost_ns)
+{
+    return severity_of_share(cost_ns / fmax((double)diagnosis->analysis->job.time.measured_ns, 1));
+}

@@ -183,6 +183,7 @@ void place_at_cause(struct finding *finding);
 
 /* For a loss that is this part of the whole. */
 const char *severity_of_share(double share);
+const char *severity_of(const struct diagnosis *diagnosis, double cost_ns);
 
 /* The steps that charge, in the order that they run, after those in cpu_sharing.h. */
 void charge_numa_spread(struct diagnosis *diagnosis);

@@ -3,6 +3,7 @@
 #include "report/findings/cpu_sharing.h"
 #include "report/findings/in_stretch.h"
 #include "report/findings/late_ranks.h"
+#include "report/findings/library_calls.h"
 #include "report/findings/when.h"
 
 #include <errno.h>
@@ -84,11 +85,6 @@ static double gain_ns(const struct loss *loss)
     return before_ns - after_ns;
 }
 
-static const char *severity_of(const struct diagnosis *diagnosis, double cost_ns)
-{
-    return severity_of_share(cost_ns / fmax((double)diagnosis->analysis->job.time.measured_ns, 1));
-}
-
 static struct phrase headline(const struct rule *rule, const struct finding *finding,
                               const char *when)
 {
@@ -133,6 +129,12 @@ static int costliest_first(const void *left, const void *right)
     const struct finding *a = left, *b = right;
     int order = figure_order(b->cost_ns, a->cost_ns);
     return order ? order : strcmp(a->text, b->text);
+}
+
+static void sort_findings(struct findings *findings)
+{
+    if (findings->count)
+        qsort(findings->items, findings->count, sizeof *findings->items, costliest_first);
 }
 
 /* I/O or sleep that no other thread has to wait for is no flaw. */
@@ -234,8 +236,9 @@ static struct findings findings_of(const struct analysis *analysis, struct arena
     explain_losses(&diagnosis, &findings);
     stretch_drop_unsure(&diagnosis, &findings);
     findings.withheld = findings.withheld ? findings.withheld : hides_openmp;
-    if (findings.count)
-        qsort(findings.items, findings.count, sizeof *findings.items, costliest_first);
+    sort_findings(&findings);
+    findings.count = findings_join_library_calls(&diagnosis, findings.items, findings.count);
+    sort_findings(&findings);
     return findings;
 }
 

@@ -148,8 +148,10 @@ void explain_tiny_messages(const struct loss *loss, struct finding *finding)
     const struct call_summary *site = loss->largest->subject;
     finding->cause_rank = site->time.max_rank == OTHER_RANKS ? UNKNOWN : site->time.max_rank;
     say_sizes(loss, "moves", "message", finding);
-    SAY(finding, ", and such messages take %s in all. Try packing them into fewer, larger ones.",
-        phrase_span(loss->cost_ns).text);
+    /* A library's messages are not the user's to pack. */
+    SAY(finding, ", and such messages take %s in all. Try %s.", phrase_span(loss->cost_ns).text,
+        finding->entry ? "fewer such calls, or more work for each rank in one"
+                       : "packing them into fewer, larger ones");
 }
 
 void explain_busy_polling(const struct loss *loss, struct finding *finding)

@@ -6,6 +6,7 @@
 #include "report/symbols/checksums.h"
 #include "report/symbols/debug_info.h"
 #include "report/symbols/elf_files.h"
+#include "report/symbols/entries.h"
 #include "report/symbols/packages.h"
 #include "report/symbols/symbol_table.h"
 #include "report/symbols/unnamed_code.h"
@@ -96,6 +97,7 @@ static void note_lost_lines(struct profile *found, const struct query *facts, si
 
 void symbols_locate(struct profile *profile)
 {
+    entries_restore(profile);
     struct profile found;
     profile_init(&found);
     want_all_places(profile, &found);

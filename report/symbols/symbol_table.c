@@ -9,10 +9,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of the names for one piece of code, the public one has the fewest leading underscores. */
+/* Of the names for one piece of code, the public one has the fewest leading underscores, and then
+ * the fewest letters: sqrt is also sqrtf32x. */
 static bool is_better_name(const char *name, const char *known)
 {
-    return !known || strspn(name, "_") < strspn(known, "_");
+    if (!known)
+        return true;
+    size_t own = strspn(name, "_"), other = strspn(known, "_");
+    return own != other ? own < other : strlen(name) < strlen(known);
 }
 
 static void answer_from_symbol(const struct symbol_walk *walk, const struct queries *queries)
@@ -23,7 +27,8 @@ static void answer_from_symbol(const struct symbol_walk *walk, const struct quer
     struct queries inside =
         queries_within(queries, symbol->st_value, symbol->st_value + symbol->st_size);
     const char *linked = inside.count ? symbol_walk_name(walk) : "";
-    if (!linked[0])
+    /* Before version 17, clang does not say whose OpenMP body it is. Its caller will. */
+    if (!linked[0] || (linked[0] == '.' && is_outlined_name(linked)))
         return;
     char *name = name_if_lambda(demangle(linked), 0);
     const char *kept = name ? string_pool_intern(&queries->found->strings, name) : NULL;

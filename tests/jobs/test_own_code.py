@@ -84,6 +84,9 @@ def test_petsc(job: Job, build: Builder) -> None:
     assert line["entry"] == "KSPSolve" and line["mpi_estimated"] and line["mpi_calls"] is None
     assert line["mpi_s"] >= finding["cost_s"] * 0.99
     assert not re.findall(r".*petsc\S*\+0x.*", job.text())
+    assert "[libpetsc_real code under MatSolve]" in shown(job, "report", "--format", "callgrind")
+    compared = shown(job, "diff", "profile.json", "--all")
+    assert "MPI_Allreduce under VecNorm" in compared and not re.search(r"(?m)^\S.*\),  ", compared)
 
 
 def test_parallel_hdf5(job: Job, build: Builder) -> None:
@@ -131,6 +134,10 @@ def test_a_thin_wrapper(job: Job, build: Builder, mpi_used: Any, flags: Any, fla
     sites = report[{"mpi": "mpi", "sleep": "blocked", "write": "io"}[flaw]]["sites"]
     (site,) = [site for site in sites if site["line"] == inside and site["time_s"] > 0.01]
     assert site["own_callers"][0]["line"] == finding["line"]
+    if flaw == "mpi":
+        assert annotated(job, place)["mpi_below_s"] == \
+            pytest.approx(site["own_callers"][0]["time_s"])
+        assert annotated(job, at(WRAPPERS, wrapper, wrapper))["mpi_below_s"] is None
 
 
 def with_solver(job: Job, build: Builder, folder: str, stripped: bool) -> Path:
@@ -206,7 +213,7 @@ def test_the_user_says_whose_code_is_whose(job: Job, build: Builder) -> None:
     assert '"nothing here" (--own-code) matches no code' in " ".join(told.stderr.split())
     assert cause() == words(sweep)
     assert cause("--own-code", "solver_user") == words(step)
-    assert cause("--own-code", "LibSolver") == words(sweep)
+    assert cause("--own-code", "LibSolver", "--own-code", "solver_user") == words(sweep)
     assert cause("--own-code", "libsolver", "--library-code", "libraries/solver.c") == words(step)
     assert "BURN(seconds)" in shown(job, "annotate")
     assert "BURN(seconds)" not in shown(job, "annotate", "--library-code", "solver")

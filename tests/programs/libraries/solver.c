@@ -11,10 +11,10 @@ static OWN_FRAME void sweep(double seconds)
     BURN(seconds) /* @sweep */
 }
 
+/* It ends in a jump, and so leaves no frame. */
 void solver_load(double seconds)
 {
     sweep(seconds);
-    STAY_ON_STACK();
 }
 
 static OWN_FRAME void meet(void)

@@ -7,7 +7,7 @@
 #define LIBRARY "11b"
 
 /* Each is a stack, and the offset of its innermost frame. */
-enum { AT_SOLVE = 100, AT_SETUP = 200, IN_ENTRY = 300, AT_REDUCE, AT_RECEIVE, IN_KERNEL };
+enum { AT_SOLVE = 100, AT_SETUP = 200, IN_ENTRY = 300, AT_REDUCE, AT_RECEIVE, AT_SEND, IN_KERNEL };
 
 static void add_frame(const char *module, int64_t offset, int64_t caller, const char *function,
                       int64_t line)
@@ -71,6 +71,37 @@ TEST(the_waits_under_one_call_of_a_library_are_one_finding)
     CU_ASSERT(finding->cause_place.line == AT_SOLVE && finding->cause_thread == 0);
     CU_ASSERT_STRING_EQUAL(finding->entry, "Solve");
     CU_ASSERT_STRING_EQUAL(finding->cause_entry, "Solve");
+}
+
+TEST(tiny_messages_under_the_same_call_join_that_finding)
+{
+    begin(2, 1);
+    add_library_calls((struct calls){"MPI_Allreduce", AT_REDUCE, 1, 4, .peer = ALL});
+    add_library_calls((struct calls){"MPI_Allreduce", AT_REDUCE, 0, 1e-5, .peer = ALL});
+    for (int rank = 0; rank < 2; rank++)
+        add_library_calls(
+            (struct calls){"MPI_Send", AT_SEND, rank, 1, .count = 100000, .manner = "short"});
+    CU_ASSERT(finds(0, 1,
+                    (struct expected){"collective_imbalance", AT_SOLVE, 0, 6, 2,
+                                      "Tiny messages under that call cost another 2.00 s."}));
+}
+
+/* The user called the unnamed code. Only another module's function says what that did. */
+TEST(a_librarys_own_helper_is_not_its_entry)
+{
+    enum { UNNAMED = 400, IN_HELPER, IN_BLAS };
+    begin(1, 1);
+    profile_add(&built.profile, ROWS_MODULES,
+                &(struct module_row){"b1a5", .path = "/usr/lib/libblas.so"});
+    add_frame(LIBRARY, UNNAMED, AT_SETUP, NULL, UNKNOWN);
+    add_frame(LIBRARY, IN_HELPER, UNNAMED, "clear_flags", UNKNOWN);
+    add_frame("b1a5", IN_BLAS, UNNAMED, "dgemm_", UNKNOWN);
+    add_work(IN_HELPER, 0, 0, 6, UNKNOWN);
+    add_work(IN_BLAS, 0, 0, 3, UNKNOWN);
+    const struct hotspots *own = &built_analysis()->samples.own_functions;
+    REQUIRE(own->count == 2);
+    CU_ASSERT_STRING_EQUAL(own->items[0]->function->name, "main");
+    CU_ASSERT_STRING_EQUAL(own->items[1]->function->name, "dgemm_");
 }
 
 /* Both ranks spend 5 s on transfers from one caller, and only the other caller waits. */

@@ -1,5 +1,7 @@
 #include "report/base/template_arguments.h"
 #include "report/symbols/demangle.h"
+#include "report/symbols/elf_files.h"
+#include "report/symbols/imports.h"
 #include "report/symbols/lambdas.h"
 #include "report/symbols/locate.h"
 #include "tests/unit/report/example.h"
@@ -8,6 +10,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define THIS_PROGRAM "/proc/self/exe"
 
@@ -125,4 +128,32 @@ TEST(a_file_of_another_build_names_nothing)
     const struct source_row *source = profile_row(&profile, ROWS_SOURCES, 0);
     CU_ASSERT(says(source->reason, "no longer the build that ran"));
     profile_release(&profile);
+}
+
+struct import {
+    const char *name;
+    uint64_t slot;
+};
+
+static void note_slot(uint64_t slot, const char *name, void *context)
+{
+    struct import *wanted = context;
+    wanted->slot = strcmp(name, wanted->name) == 0 ? slot : wanted->slot;
+}
+
+TEST(a_call_says_which_function_of_another_module_it_leads_to)
+{
+    int64_t before = offset_of_call();
+    CU_ASSERT(getppid() >= 0);
+    int64_t after = offset_of_call(), calls = 0;
+    struct elf_file file;
+    struct import wanted = {"getppid", 0};
+    REQUIRE(elf_file_open(&file, THIS_PROGRAM));
+    imports_list(file.elf, note_slot, &wanted);
+    for (int64_t offset = before; offset < after; offset++)
+        calls += import_slot_of_call(file.elf, (uint64_t)offset) == wanted.slot;
+    CU_ASSERT(wanted.slot != 0 && calls > 0);
+    CU_ASSERT_EQUAL(import_slot_of_call(file.elf, (uint64_t)before), 0);
+    CU_ASSERT_EQUAL(import_slot_of_call(file.elf, UINT64_MAX - 2), 0);
+    elf_file_close(&file);
 }
