@@ -220,7 +220,7 @@ def test_mpi_and_io_sites_are_the_scripts_lines(job, version):
 def test_the_slow_line_is_on_the_first_screen(job, version, mode, function, steps):
     run_ranks(job, version, "slow.py", mode, steps)
     slow, waiting = place("slow.py", mode), place("slow.py", "allreduce")
-    finding = only(job.report()["findings"], **waiting)
+    finding = only(job.report()["findings"], kind="collective_imbalance", **waiting)
     assert {**slow, "rank": 1, "function": function}.items() <= finding["cause"].items()
     first_screen = " ".join(" ".join(job.text().splitlines()[:50]).split())
     assert f"{function} (slow.py:{slow['line']})" in first_screen
