@@ -8,6 +8,7 @@
 #include "report/compare/common_states.h"
 #include "report/findings/findings.h"
 #include "report/saved/saved.h"
+#include "report/trace/traced_run.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -101,6 +102,23 @@ static bool analyse(struct input *input, struct selection selection)
         message_print("%s", unmatched);
     input->analysis = selects ? &input->of_part : &input->of_whole;
     return true;
+}
+
+bool input_read_trace(struct input *input, struct selection selection)
+{
+    if (!traced_run_is_possible(&input->profile))
+        return true;
+    const struct chosen_stretch *stretch = &input->analysis->stretch;
+    struct traced_scope scope = {selection, 0, INT64_MAX};
+    if (stretch->run)
+        scope = (struct traced_scope){selection, stretch->span.from_ns, stretch->span.to_ns};
+    const struct traced_run *run = traced_run_read(
+        &input->profile, input->path, &input->of_whole.samples.code, scope, &input->of_whole.arena);
+    if (!run)
+        message_print("cannot use the trace of %s: it does not fit in memory.", input->path);
+    input->of_whole.traced_run = input->of_part.traced_run = run;
+    input->stretch.of_whole.traced_run = input->stretch.of_part.traced_run = run;
+    return run != NULL;
 }
 
 void input_close(struct input *input)

@@ -44,6 +44,10 @@ bool input_open(struct input *input, const char *given);
 int input_load(struct input *input, const char *given, struct selection selection,
                const char *output_path);
 
+/* Adds exact waits and the critical path to the analysis, if the profile has a trace. A trace that
+ * cannot be read is no failure, and the tables then say why. */
+bool input_read_trace(struct input *input, struct selection selection);
+
 void input_close(struct input *input);
 
 /* The same for whole jobs that are to be compared, which keep only the states that all measured.

@@ -25,6 +25,7 @@ struct format {
     bool (*write_annotated)(const struct annotation *annotation, struct text_options options,
                             FILE *stream);
     bool is_binary; /* so not for a terminal */
+    bool has_tables;
     /* Optional. Why the profile cannot be put in this format, as a clause; or NULL if it can. */
     const char *(*obstacle)(const struct analysis *analysis);
     /* In place of all those, for a format that reads the profile in its own way. */
@@ -32,11 +33,11 @@ struct format {
 };
 
 static const struct format formats[] = {
-    {"text", "a report to read, and the default", .write = text_report_write},
-    {"json", "the same figures for scripts", .write = json_view_write},
+    {"text", "a report to read, and the default", .write = text_report_write, .has_tables = true},
+    {"json", "the same figures for scripts", .write = json_view_write, .has_tables = true},
     {"html", "one file for a browser, which works offline", .write = html_write,
-     .write_annotated = html_write_annotated},
-    {"csv", "every table, for spreadsheets", .write = csv_write},
+     .write_annotated = html_write_annotated, .has_tables = true},
+    {"csv", "every table, for spreadsheets", .write = csv_write, .has_tables = true},
     {"callgrind", "for KCachegrind and callgrind_annotate", .write = callgrind_write,
      .obstacle = cost_tree_obstacle},
     {"pprof", "for pprof", .write = pprof_write, .is_binary = true, .obstacle = cost_tree_obstacle},
@@ -158,6 +159,8 @@ int command_report(int argc, char **argv)
     int status = input_load(&input, operands.words[0], selection, output.path);
     if (status == EXIT_SUCCESS && !span_is_empty(wanted) &&
         !input_narrow(&input, selection, wanted))
+        status = EXIT_FAILURE;
+    if (status == EXIT_SUCCESS && format->has_tables && !input_read_trace(&input, selection))
         status = EXIT_FAILURE;
     if (status == EXIT_SUCCESS)
         status = show(&output, format, &input, annotates ? operands.words + 1 : NULL);

@@ -79,7 +79,8 @@ struct analysis {
     struct timeline timeline;
     struct phases phases;
     struct chosen_stretch stretch;
-    const struct findings *findings; /* NULL unless report/findings has added them */
+    const struct findings *findings;     /* NULL unless report/findings has added them */
+    const struct traced_run *traced_run; /* NULL unless the command has read the trace */
     struct arena arena;
 };
 

@@ -21,7 +21,8 @@ static void add_subject(struct report_tables *tables, const struct analysis *ana
                         void (*add)(struct report_tables *, const struct analysis *))
 {
     bool is_of_states = add == job_tables || add == selection_tables || add == timeline_tables ||
-                        add == rank_tables || add == finding_tables;
+                        add == rank_tables || add == finding_tables ||
+                        add == critical_path_tables || add == exact_wait_tables;
     tables->analysis = is_of_states ? analysis : analysis_by_place(analysis);
     add(tables, tables->analysis);
 }

@@ -55,6 +55,10 @@ static const struct kept_table *kept_table_at(const struct analysis *analysis, c
     /* The listed ranks are the extremes of the whole run, and need not be those of a stretch. */
     if (analysis->job.folded_ranks && strcmp(path, "balance") == 0)
         return NULL;
+    /* A trace has every moment. */
+    static const struct kept_table from_trace = {"", NULL};
+    if (text_starts_with_any(path, "critical_path exact_waits"))
+        return &from_trace;
     for (size_t index = 0; index < COUNT_OF(kept_tables); index++)
         if (strcmp(kept_tables[index].path, path) == 0)
             return &kept_tables[index];

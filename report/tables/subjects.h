@@ -13,6 +13,8 @@
     SUBJECT(job_tables, "Job", ROW_KINDS_OF(job))                                                  \
     SUBJECT(selection_tables, "Selection", )                                                       \
     SUBJECT(timeline_tables, "Timeline", ROW_KINDS_OF(timeline))                                   \
+    SUBJECT(critical_path_tables, "From the trace", )                                              \
+    SUBJECT(exact_wait_tables, "From the trace", )                                                 \
     SUBJECT(named_region_tables, "Regions", ROW_KINDS_OF(regions))                                 \
     SUBJECT(sample_tables, "Code", ROWS_SAMPLING, ROWS_SAMPLES,)                                   \
     SUBJECT(blocked_tables, "Code", ROWS_SLEEPS, ROWS_MONITORS,)                                   \

@@ -2,6 +2,7 @@
 #include "common/sources/trace/rows.h"
 #include "report/base/rank_list.h"
 #include "report/text/sections.h"
+#include "report/trace/traced_run.h"
 
 struct trace_summary {
     struct trace_row sum;
@@ -74,4 +75,9 @@ void text_trace_size(struct page *page, const struct analysis *analysis)
         page_paragraph(page, "- ",
                        "The trace has %s in %s, in the .trace folder beside the profile.",
                        phrase_count_of(sum.events, "event").text, phrase_bytes(sum.bytes).text);
+    /* A rank does not read the other ranks' events. */
+    if (!analysis->traced_run && traced_run_is_possible(analysis->profile)) {
+        page_paragraph(page, "- ", "For exact waiting times and the critical path:");
+        page_report_command(page, "");
+    }
 }

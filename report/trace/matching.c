@@ -90,6 +90,9 @@ static bool prepare(struct matching *matching, const struct profile *profile)
             .gap_from_ns = INT64_MAX,
             .gap_to_ns = INT64_MIN,
             .host = row ? row->host : NULL};
+        struct thread_operations *threads = parts->ranks[index].threads;
+        for (size_t thread = 0; threads && thread < trace->ranks[index].thread_count; thread++)
+            threads[thread].number = parts->thread_count++;
     }
     FOR_EACH_ROW (rank_row, rank, profile, ROWS_RANKS)
         parts->was_stopped |= rank->unprofiled_ns > 0;
@@ -119,8 +122,10 @@ void matching_close(struct matching *matching)
     for (size_t index = 0; parts && parts->ranks && index < matching->trace->rank_count; index++) {
         struct matched_rank *rank = &parts->ranks[index];
         for (size_t thread = 0;
-             rank->threads && thread < matching->trace->ranks[index].thread_count; thread++)
+             rank->threads && thread < matching->trace->ranks[index].thread_count; thread++) {
             free(rank->threads[thread].items);
+            free(rank->threads[thread].absences);
+        }
         free(rank->steps);
     }
     if (parts)

@@ -166,6 +166,18 @@ static int by_start(const void *left, const void *right, void *operations)
     return order ? order : figure_order(a, b);
 }
 
+static void shift_absences(const struct matching *matching, size_t rank_index)
+{
+    for (size_t thread = 0; thread < matching->trace->ranks[rank_index].thread_count; thread++) {
+        const struct thread_operations *own = &matching->parts->ranks[rank_index].threads[thread];
+        for (size_t index = 0; index < own->absence_count; index++) {
+            struct time_span *span = &own->absences[index];
+            *span = (struct time_span){matching_time_ns(matching, rank_index, span->first_ns),
+                                       matching_time_ns(matching, rank_index, span->last_ns)};
+        }
+    }
+}
+
 static void apply_shifts(struct matching *matching)
 {
     struct operation *all = matching->operations;
@@ -174,6 +186,8 @@ static void apply_shifts(struct matching *matching)
             matching->most_shift_ns, shift_at(&matching->parts->ranks[index], INT64_MAX));
     if (!matching->most_shift_ns)
         return;
+    for (size_t index = 0; index < matching->trace->rank_count; index++)
+        shift_absences(matching, index);
     for (struct operation *one = all; one < all + matching->operation_count; one++) {
         one->start_ns = matching_time_ns(matching, one->rank_index, one->start_ns);
         if (one->end_ns != NO_TIME)

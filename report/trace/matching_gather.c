@@ -1,4 +1,5 @@
 /* Lists each rank's operations, and joins the starts of requests to their ends. */
+#include "common/sources/mpi/rows.h"
 #include "report/base/phrases.h"
 #include "report/trace/matching_parts.h"
 
@@ -19,15 +20,20 @@ static uint64_t request_key(uint64_t request, bool receives)
     return request << 1 | receives;
 }
 
+static bool refuse(const struct gatherer *gatherer)
+{
+    return trace_fail(gatherer->matching->trace,
+                      "pairing the trace's messages would take over %s of memory. Use a machine "
+                      "with more, or trace again with a lower --trace-limit",
+                      phrase_bytes((wide_int)gatherer->most_operations * BYTES_PER_OPERATION).text);
+}
+
 static uint32_t add(struct gatherer *gatherer, const struct trace_event *event,
                     enum operation_kind kind)
 {
     struct matching *matching = gatherer->matching;
     if (matching->operation_count >= gatherer->most_operations) {
-        trace_fail(matching->trace,
-                   "pairing the trace's messages would take over %s of memory; use a machine with "
-                   "more, or trace again with a lower --trace-limit",
-                   phrase_bytes((wide_int)gatherer->most_operations * BYTES_PER_OPERATION).text);
+        refuse(gatherer);
         return NO_OPERATION;
     }
     if (!matching_make_room(matching->trace, (void *)&matching->operations,
@@ -118,6 +124,16 @@ static uint32_t operation_of(struct gatherer *gatherer, const struct trace_event
     }
 }
 
+static void note_presence(struct trace *trace, struct thread_operations *own,
+                          const struct trace_event *call)
+{
+    if (own->count && call->start_ns - own->left_mpi_ns >= LEAST_ABSENCE_NS &&
+        matching_make_room(trace, (void *)&own->absences, &own->absence_capacity,
+                           own->absence_count, sizeof *own->absences))
+        own->absences[own->absence_count++] = (struct time_span){own->left_mpi_ns, call->start_ns};
+    own->left_mpi_ns = call->end_ns;
+}
+
 static void take_event(struct gatherer *gatherer, const struct trace_event *event)
 {
     struct matching *matching = gatherer->matching;
@@ -128,12 +144,31 @@ static void take_event(struct gatherer *gatherer, const struct trace_event *even
     }
     if (event->kind == TRACE_ENTER && event->site->kind == TRACED_MPI)
         rank->has_finalized |= strcmp(event->site->name, "MPI_Finalize") == 0;
+    bool has_operation = event_has_operation(event);
     struct thread_operations *own =
-        event_has_operation(event) ? matching_thread(matching, gatherer->rank_index, event->thread)
-                                   : NULL;
-    if (own && matching_make_room(matching->trace, (void *)&own->items, &own->capacity, own->count,
-                                  sizeof *own->items))
+        has_operation || (event->kind == TRACE_LEAVE && event->found_nothing)
+            ? matching_thread(matching, gatherer->rank_index, event->thread)
+            : NULL;
+    if (!own)
+        return;
+    note_presence(matching->trace, own, event);
+    if (has_operation && matching_make_room(matching->trace, (void *)&own->items, &own->capacity,
+                                            own->count, sizeof *own->items))
         own->items[own->count++] = operation_of(gatherer, event);
+}
+
+/* By the profile, so that a trace that is far too large is refused before it is read. */
+static double expected_operations(const struct profile *profile)
+{
+    double calls = 0, kept = 0, dropped = 0;
+    FOR_EACH_ROW (mpi_call_row, call, profile, ROWS_MPI_CALLS)
+        if (call->bytes_sent > 0)
+            calls += (double)call->calls;
+    FOR_EACH_ROW (trace_row, file, profile, ROWS_TRACES) {
+        kept += (double)file->events;
+        dropped += (double)file->dropped_events;
+    }
+    return dropped > 0 ? calls * kept / (kept + dropped) : calls;
 }
 
 bool matching_gather(struct matching *matching, size_t limit_bytes)
@@ -141,6 +176,8 @@ bool matching_gather(struct matching *matching, size_t limit_bytes)
     struct trace *trace = matching->trace;
     struct gatherer gatherer = {
         matching, .most_operations = min_u64(limit_bytes / BYTES_PER_OPERATION, NO_OPERATION - 1)};
+    if (expected_operations(trace->files->profile) > (double)gatherer.most_operations)
+        return refuse(&gatherer);
     for (; gatherer.rank_index < trace->rank_count && !trace->problem[0]; gatherer.rank_index++) {
         struct matched_rank *rank = &matching->parts->ranks[gatherer.rank_index];
         struct trace_cursor *cursor =

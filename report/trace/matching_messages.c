@@ -14,10 +14,6 @@ struct pairer {
     struct arena arena;
 };
 
-struct time_span {
-    int64_t first_ns, last_ns;
-};
-
 /* Some of a channel's sends or receives, in order. */
 struct side {
     const struct keyed_operation *items;

@@ -5,10 +5,21 @@
 #include "report/trace/matching.h"
 #include "report/trace/reader_files.h"
 
-/* The operation of each of a thread's events that may have one, in order. */
+struct time_span {
+    int64_t first_ns, last_ns;
+};
+
+/* Shorter times outside MPI are not kept. */
+enum { LEAST_ABSENCE_NS = 10000 };
+
 struct thread_operations {
-    uint32_t *items;
+    size_t number;   /* among all the trace's threads */
+    uint32_t *items; /* the operation of each of its events that may have one, in order */
     size_t count, capacity;
+    /* Its times between calls that communicate or poll, in which MPI may move none of its data. */
+    struct time_span *absences;
+    size_t absence_count, absence_capacity;
+    int64_t left_mpi_ns;
 };
 
 /* Times from `from_ns` on are `shift_ns` later. */
@@ -29,7 +40,7 @@ struct matched_rank {
 
 struct matching_parts {
     struct matched_rank *ranks;
-    size_t operation_capacity;
+    size_t thread_count, operation_capacity;
     uint32_t *members; /* of all collectives */
     bool was_stopped;  /* or reset, so that events are missing where no gap shows */
     struct arena arena;

@@ -1,0 +1,78 @@
+"""The default estimates of waiting in MPI, against the exact figures of the same run's trace."""
+
+import json
+import shutil
+from collections import defaultdict
+from typing import Any, Dict, Iterable, List, Sequence, Tuple
+
+from measuring import MELT_INPUT, SOURCES, Bench, Word, heading, show, under
+
+INPUTS = SOURCES.parent / "tests" / "data" / "waiting"
+RANKS = 2
+# Of all the waiting, for a site to be shown.
+LEAST_SHARE = 0.05
+
+Site = Tuple[str, str]
+
+
+def by_site(rows: Iterable[Any]) -> Dict[Site, float]:
+    sums: Dict[Site, float] = defaultdict(float)
+    for row in rows:
+        function = (row["function"] or row["under"] or "?").split("::")[-1][:17]
+        sums[row["name"][len("MPI_"):], function] += row["wait_s"] or 0
+    return sums
+
+
+def compare(bench: Bench, command: Sequence[Word]) -> Dict[str, Tuple[float, float]]:
+    """The estimate and the exact figure, in all, by late rank and by site."""
+    bench.run(["mpirun.openmpi", "-np", str(RANKS), *under(bench.ours, *command)],
+              MPIPROF_TRACE="on", OMP_NUM_THREADS="1")
+    report = bench.last_report()
+    waits = report["exact_waits"]
+    estimates, exact = by_site(report["mpi"]["sites"]), by_site(waits["sites"])
+    pairs = {"all": (sum(estimates.values()), waits["wait_s"])}
+    for rank in range(RANKS):
+        # Each waits only for the other.
+        other = json.loads(bench.run([bench.prefix / "bin" / "mpiprof", "report", "profile.json",
+                                      "--format", "json", "--rank", str(1 - rank)]))
+        pairs[f"for rank {rank}"] = (sum(by_site(other["mpi"]["sites"]).values()),
+                                     waits["ranks"][rank]["caused_s"])
+    for site in sorted(estimates, key=lambda site: -exact[site]):
+        pairs[" in ".join(site)] = estimates[site], exact[site]
+    pairs["share"] = 100 * waits["wait_s"], RANKS * report["job"]["wall_s"]
+    return pairs
+
+
+def show_case(bench: Bench, title: str, command: Sequence[Word]) -> None:
+    rounds = [compare(bench, command) for _ in range(bench.rounds)]
+    heading(f"Estimated waiting over the trace's exact figure: {title}, {RANKS} ranks")
+    show("(exact waiting, % of the run)", [each["share"][0] / each.pop("share")[1]
+                                           for each in rounds])
+    for name in rounds[0]:
+        pairs = [each.get(name, (0, 0)) for each in rounds]
+        if sum(map(max, pairs)) >= LEAST_SHARE * sum(each["all"][1] for each in rounds):
+            show(name, [estimate / max(exact, 1e-9) for estimate, exact in pairs], 1.1, 0.9)
+
+
+def prepare_water(bench: Bench) -> List[Word]:
+    shutil.copy(INPUTS / "water.top", bench.folder)
+    bench.run(["gmx", "solvate", "-cs", "spc216", "-box", "4", "-p", "water.top", "-o", "water"])
+    bench.run(["gmx", "grompp", "-f", INPUTS / "water.mdp", "-c", "water.gro", "-p", "water.top",
+               "-o", "water"])
+    return ["gmx_mpi", "-nobackup", "mdrun", "-s", "water", "-nsteps", "1000", "-notunepme"]
+
+
+def measure(bench: Bench) -> None:
+    if shutil.which("lmp") and MELT_INPUT.exists():
+        (bench.folder / "in.melt").write_text(MELT_INPUT.read_text().replace("250", "2000"))
+        lammps: List[Word] = ["lmp", "-log", "none", "-in"]
+        show_case(bench, "LAMMPS's melt", [*lammps, "in.melt"])
+        show_case(bench, "LAMMPS, uneven", [*lammps, INPUTS / "in.uneven", "-var", "steps", "500"])
+    else:
+        print("\nSkipped the waits of LAMMPS: install lammps and lammps-examples.")
+    if shutil.which("gmx_mpi"):
+        water = prepare_water(bench)
+        show_case(bench, "GROMACS, water", water)
+        show_case(bench, "GROMACS, water with a PME rank", [*water, "-npme", "1"])
+    else:
+        print("\nSkipped the waits of GROMACS: install gromacs.")

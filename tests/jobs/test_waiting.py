@@ -1,0 +1,58 @@
+"""Exact waits and the critical path of real jobs, against the programs' own clocks."""
+
+import json
+from collections import defaultdict
+
+import pytest
+
+from harness import MPICH, line_of, only
+
+SOURCE = "trace/late.c"
+CAUSES = {"receive": "late_sender", "send": "late_receiver", "spin": "late_sender",
+          "nap": "late_sender", "allreduce": "late_member", "ibarrier": "late_member"}
+
+
+def traced(job, *command, options=(), **variables):
+    outcome = job.run(job.mpiprof, "run", "--trace", *options, "--", *command, **variables)
+    assert outcome.warnings == []
+    return job.report()
+
+
+def view(job, *options):
+    return json.loads(job.run(job.mpiprof, "report", "profile", "--format", "json", *options).stdout)
+
+
+def lateness_s(job):
+    """For each way of waiting, how much later the second rank or thread came than the first."""
+    marks = defaultdict(list)
+    for path in job.folder.glob("marks.*"):
+        for way, who, time_s in map(str.split, path.read_text().splitlines()):
+            marks[way, int(who)].append(float(time_s))
+    return {way: sum(max(late - early, 0) for early, late in zip(marks[way, 0], marks[way, 1]))
+            for way, _ in marks}
+
+
+def test_each_way_of_waiting_agrees_with_the_program_s_clock(job, build, mpi):
+    report = traced(job, *mpi.launch(2), "--bind-to", "none", build(SOURCE, mpi, "-fopenmp"),
+                    OMP_WAIT_POLICY="passive")
+    waits, path, late_s = report["exact_waits"], report["critical_path"], lateness_s(job)
+    assert waits["unpaired"] == waits["unjudged_s"] == 0
+    for way, cause in CAUSES.items():
+        row = only(waits["late_ranks"], line=line_of(SOURCE, way), cause=cause, late_rank=1)
+        assert row["wait_s"] == pytest.approx(late_s[way], rel=0.1), way
+    barrier = only(waits["late_threads"], name="barrier", late_thread=1)
+    assert barrier["wait_s"] == pytest.approx(late_s["barrier"], rel=0.1)
+
+    assert path["time_s"] == path["run_s"]
+    assert sum(row["time_s"] for row in path["functions"]) == pytest.approx(path["time_s"])
+    assert path["run_s"] == pytest.approx(report["job"]["wall_s"], rel=0.1)
+    assert path["ranks"][1]["time_s"] >= 0.9 * sum(late_s[way] for way in CAUSES)
+    work = [row for row in path["functions"] if row["activity"] == "work"]
+    assert work and all(row["main_rank"] == 1 for row in work[:1])
+    assert "For exact waiting times and the critical path:" in job.text()
+
+    middle = f"{path['run_s'] / 2:.6f}"
+    halves = [view(job, option, middle) for option in ("--to", "--from")]
+    for table, field in ("exact_waits", "wait_s"), ("critical_path", "time_s"):
+        figures = [half[table][field] for half in halves]
+        assert min(figures) > 0 and sum(figures) == pytest.approx(report[table][field], rel=0.01)
