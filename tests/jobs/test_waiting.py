@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import pytest
 
-from harness import MPICH, line_of, only
+from harness import line_of, only
 
 SOURCE = "trace/late.c"
 CAUSES = {"receive": "late_sender", "send": "late_receiver", "spin": "late_sender",
@@ -19,7 +19,8 @@ def traced(job, *command, options=(), **variables):
 
 
 def view(job, *options):
-    return json.loads(job.run(job.mpiprof, "report", "profile", "--format", "json", *options).stdout)
+    outcome = job.run(job.mpiprof, "report", "profile", "--format", "json", *options)
+    return json.loads(outcome.stdout)
 
 
 def lateness_s(job):

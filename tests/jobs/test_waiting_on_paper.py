@@ -81,7 +81,7 @@ def test_every_format_has_the_tables(job):
     assert float(only(rows, kind="critical_path_function", name="smooth")["time_s"]) == 2.5
     assert float(only(rows, kind="exact_wait_site", name="MPI_Allreduce")["wait_s"]) == 7.25
     page = view(job, "--format", "html")
-    assert "critical_path.functions" in page and "late member" in page
+    assert "critical_path.functions" in page and "late_member" in page
 
 
 def test_one_rank_has_its_own_waits_and_its_part_of_the_path(job):

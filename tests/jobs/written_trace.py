@@ -41,7 +41,8 @@ class Thread:
         self.blocks, self.samples, self.collectives = [[]], [], 0
 
     def stamp(self, kind, time_s=None):
-        return kind | (ZERO_TICKS + ns((self.now_s if time_s is None else time_s) + self.skew_s)) << 4
+        time_s = self.now_s if time_s is None else time_s
+        return kind | (ZERO_TICKS + ns(time_s + self.skew_s)) << 4
 
     def put(self, *words):
         self.blocks[-1].extend(words)
