@@ -147,6 +147,13 @@ void row_set_fold(struct row_set *set, const struct schema *schema,
     }
 }
 
+static void forget_regions(struct row_set *set, const struct schema *schema)
+{
+    FOR_EACH_COLUMN (column, schema)
+        for (size_t index = 0; column->role == ROLE_REGION && index < set->count; index++)
+            column_set_unknown(column, row_set_at(set, schema, index));
+}
+
 void profile_add_places(struct profile *places, const struct profile *profile)
 {
     static const struct listed_ranks nobody = {.count = 1, .ranks = {OTHER_RANKS}};
@@ -155,6 +162,7 @@ void profile_add_places(struct profile *places, const struct profile *profile)
             continue;
         profile_add_all(places, kind, profile);
         row_set_fold(&places->sets[kind], schema_of(kind), &nobody);
+        forget_regions(&places->sets[kind], schema_of(kind));
     }
     profile_normalize(places);
 }

@@ -12,7 +12,8 @@ void row_set_fold(struct row_set *set, const struct schema *schema,
                   const struct listed_ranks *listed) CORE_SYMBOL(row_set_fold);
 
 /* Adds to `places` the modules, and the rows whose lines folding needs to know. Those belong to
- * OTHER_RANKS, so that a whole job's merge into few. Leaves `places` normalized. */
+ * OTHER_RANKS and to no region, so that a whole job's merge into few. Leaves `places` normalized.
+ */
 void profile_add_places(struct profile *places, const struct profile *profile)
     CORE_SYMBOL(profile_add_places);
 

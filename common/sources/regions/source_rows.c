@@ -1,6 +1,7 @@
 /* The schemas of named regions, and the readers that turn records into rows. */
 #include "common/profile/source_rows.h"
 #include "common/profile/rows/job_rows.h"
+#include "common/sources/regions/bound.h"
 #include "common/sources/regions/rows.h"
 #include "common/sources/regions/tentative.h"
 
@@ -82,4 +83,5 @@ const struct source_rows regions_rows = {
             {RECORD_NAMED_REGION, sizeof(struct named_region_record), read_named_region},
         },
     .finish_reader = tentative_regions_settle,
+    .bound = named_regions_bound,
 };
