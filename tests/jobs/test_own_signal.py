@@ -81,5 +81,6 @@ def test_go_still_preempts_after_its_signal_merged_with_a_sample(job, tmp_path):
 def test_a_sanitizer_that_comes_before_the_profiler(job, build, sanitizer):
     program = build("sampling/faults.c", "gcc", "-pthread", f"-fsanitize={sanitizer}",
                     f"-static-lib{sanitizer[0]}san")
-    job.run(job.mpiprof, "run", program, "catch_every_signal")
+    # At this rate a signal comes while the sanitizer is passing on the one before.
+    job.run(job.mpiprof, "run", program, "catch_every_signal", MPIPROF_SAMPLE_RATE=10000)
     assert samples_source(job.report())["status"] == "measured"

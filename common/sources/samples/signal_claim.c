@@ -284,6 +284,11 @@ bool signal_claim_is_shared_with_go(void)
     return claim.holder && claim.is_shared_with_go;
 }
 
+bool signal_claim_is_behind_tool(void)
+{
+    return claim.is_behind_tool;
+}
+
 bool signal_claim_was_made(void)
 {
     return claim.maker != 0;

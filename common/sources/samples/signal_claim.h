@@ -38,6 +38,9 @@ void signal_claim_forget(void);
 bool signal_claim_answers(const struct sigaction *wanted, struct sigaction *old)
     CORE_SYMBOL(signal_claim_answers);
 
+/* Whether a tool such as ThreadSanitizer gets the signal first, and calls our handler later. */
+bool signal_claim_is_behind_tool(void);
+
 /* Both stay true after a release, and the first also in a child. */
 bool signal_claim_was_made(void);
 bool signal_claim_is_of_this_process(void);

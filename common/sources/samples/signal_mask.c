@@ -82,11 +82,19 @@ static uint64_t apply(int how, uint64_t mask, uint64_t signals)
     return how == SIG_BLOCK ? mask | signals : mask & ~signals;
 }
 
+/* ThreadSanitizer does so while it runs the handlers that it has put off. One more signal would
+ * make it forget the mask that it is to put back. libc's sigfillset() leaves two bits clear. */
+static bool tool_blocks_all(int how, const sigset_t *wanted)
+{
+    return how == SIG_SETMASK && signals_word(wanted) == UINT64_MAX &&
+           signal_claim_is_behind_tool();
+}
+
 int signal_mask_answer(int how, const sigset_t *wanted, sigset_t *old)
 {
     uint64_t before = signals_mask(SIG_BLOCK, 0), seen = visible_mask_from_kernel(before);
     uint64_t after = wanted ? apply(how, seen, signals_word(wanted) & ALL_SIGNALS) : before;
-    if (wanted && signal_claim_is_of_this_process()) {
+    if (wanted && !tool_blocks_all(how, wanted) && signal_claim_is_of_this_process()) {
         if (seen != before && this_sampler && this_sampler->sent.awaited_by)
             alternate_stack_run(forget_sent_signal, this_sampler);
         after = visible_mask_to_kernel(after);
