@@ -61,6 +61,15 @@ static const struct loaded_code *add_entry(const struct module_search *search, u
     return code;
 }
 
+static struct code_miss *find_miss(struct code_misses *misses, uintptr_t address)
+{
+    size_t count = misses ? min_u64(misses->count, COUNT_OF(misses->mappings)) : 0;
+    for (size_t index = 0; index < count; index++)
+        if (address >= misses->mappings[index].start && address < misses->mappings[index].end)
+            return &misses->mappings[index];
+    return NULL;
+}
+
 const struct loaded_code *code_map_find(uintptr_t address, struct code_misses *misses)
 {
     size_t count = min_u64(map.claimed, MOST_ENTRIES);
@@ -70,14 +79,20 @@ const struct loaded_code *code_map_find(uintptr_t address, struct code_misses *m
             is_still_loaded(code))
             return code;
     }
-    if (address >= misses->start && address < misses->end && misses->left_before_retry-- > 0)
+    struct code_miss *miss = find_miss(misses, address);
+    if (miss && miss->left_before_retry-- > 0)
         return NULL;
+    if (miss)
+        *miss = (struct code_miss){0};
     if (count == MOST_ENTRIES || !page_is_readable(address))
         return NULL;
     struct module_search search = module_search_mappings(address);
     if (search.record)
         return add_entry(&search, address);
-    *misses = (struct code_misses){search.mapping_start, search.mapping_end, MISSES_PER_RETRY};
+    if (misses && !miss)
+        miss = &misses->mappings[misses->count++ % COUNT_OF(misses->mappings)];
+    if (miss)
+        *miss = (struct code_miss){search.mapping_start, search.mapping_end, MISSES_PER_RETRY};
     return NULL;
 }
 

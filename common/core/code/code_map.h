@@ -20,13 +20,18 @@ struct loaded_code {
     uint64_t fingerprint_hash;
 };
 
-/* One thread's memory of code that is in no module, such as a just-in-time compiler's. */
+/* One thread's memory of code that is in no module. A just-in-time compiler may give each function
+ * a mapping of its own, and to read the list of those takes as long as a hundred samples. */
 struct code_misses {
-    uintptr_t start, end;
-    uint32_t left_before_retry;
+    uint32_t count;
+    struct code_miss {
+        uintptr_t start, end;
+        uint32_t left_before_retry;
+    } mappings[32];
 };
 
-/* NULL if the address is no module's code. The process must have started. Changes errno. */
+/* NULL if the address is no module's code. `misses` may be NULL. The process must have started.
+ * Changes errno. */
 const struct loaded_code *code_map_find(uintptr_t address, struct code_misses *misses);
 
 /* In the child of a fork that is to start afresh. */

@@ -62,7 +62,7 @@ static bool holds(const struct loaded_code *code, uintptr_t address)
 
 static const struct loaded_code *watched_code_before(uintptr_t return_address)
 {
-    const struct loaded_code *code = code_map_find(return_address - 1, &(struct code_misses){0});
+    const struct loaded_code *code = code_map_find(return_address - 1, NULL);
     if (code)
         unloading_watch(code->start, code->end - code->start);
     return code;

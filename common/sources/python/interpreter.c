@@ -58,7 +58,7 @@ static const char *examine(const struct image *image, struct interpreter *python
 
 bool python_is_loaded(const struct interpreter *python)
 {
-    const struct loaded_code *code = code_map_find(python->code->start, &(struct code_misses){0});
+    const struct loaded_code *code = code_map_find(python->code->start, NULL);
     return code && code->module == python->code->module && code->bias == python->code->bias;
 }
 
@@ -69,8 +69,7 @@ static void consider(const struct image *image)
     struct interpreter *former = python_interpreter;
     if (!function || (former && python_is_loaded(former)))
         return;
-    struct interpreter found = {.code =
-                                    code_map_find((uintptr_t)function, &(struct code_misses){0})};
+    struct interpreter found = {.code = code_map_find((uintptr_t)function, NULL)};
     const char *obstacle = examine(image, &found);
     if (!found.code || (obstacle && atomic_exchange(&has_noted_obstacle, true)))
         return;

@@ -15,7 +15,7 @@ bool python_makes_mpi_calls(const char *path, uintptr_t address)
     if (!python_is_mpi_binding(path) && !is_python_binary(path))
         return false;
     python_find();
-    const struct loaded_code *code = code_map_find(address, &(struct code_misses){0});
+    const struct loaded_code *code = code_map_find(address, NULL);
     if (python_interpreter && code && strstr(path, "/mpi4py/"))
         python_set_mpi4py_code(code->start, code->end);
     return python_interpreter != NULL;
