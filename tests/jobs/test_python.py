@@ -143,7 +143,7 @@ def test_frames_and_code_in_flux_harm_nothing_and_mislead_nowhere(job, version):
     most_files = 512
     count = most_files + 50 if version == DEBIAN else 100
     outcome = run(job, find_python(version).command, "-S", SCRIPTS / "churn.py", count,
-                  MPIPROF_SAMPLE_RATE=2000 if version == DEBIAN else 10000)
+                  MPIPROF_SAMPLE_RATE=10000)
     assert outcome.stdout == f"{count * (4498500 + 5050 + 1275 + 50 + 600)} 0\n"
     report = job.report()
     made = [row for row in (*report["samples"]["lines"], *report["io"]["sites"])

@@ -189,12 +189,30 @@ static struct weighing weigh_signal(struct sampler *sampler, const siginfo_t *si
 }
 
 /* A deep stack can take longer than the period. The next signal then comes as the handler returns,
- * for the handler's own time, and to walk again would leave the program none. */
+ * and stands for the handler's own time. */
 static bool follows_last_sample(const struct sampler *sampler, struct sample_weight weight)
 {
-    enum { LEAST_GAP_NS = 20000 };
     return !weight.event_samples &&
-           clock_real_ticks() - sampler->sampled_ticks < clock_ns_to_ticks(LEAST_GAP_NS);
+           clock_real_ticks() - sampler->sampled_ticks < sampler->allowed_ticks / 2;
+}
+
+/* The real clock is cheaper to read, but also counts any time without a core. */
+static void record_within_limit(struct interruption *interruption, uint64_t start_cpu_ns)
+{
+    struct sampler *sampler = interruption->sampler;
+    struct sample_weight *weight = &interruption->weight;
+    if (weight->time_ns && !(weight->time_ns = cost_limit_admit(&sampler->limit, weight->time_ns)))
+        return;
+    uint64_t start_ticks = clock_real_ticks();
+    record_on_own_stack(interruption);
+    sampler->sampled_ticks = clock_real_ticks();
+    if (start_cpu_ns && sampler->sampled_ticks - start_ticks > sampler->allowed_ticks)
+        cost_limit_charge(&sampler->limit, excess_u64(cpu_time_ns(0), start_cpu_ns));
+}
+
+void sample_add_put_off(struct sampler *sampler)
+{
+    sample_add_unplaced(sampler, atomic_exchange(&sampler->limit.put_off_ns, 0));
 }
 
 void sample_take(struct sampler *sampler, const siginfo_t *signal, const ucontext_t *context)
@@ -211,6 +229,8 @@ void sample_take(struct sampler *sampler, const siginfo_t *signal, const ucontex
     struct interruption interruption = {context, sampler, weighing.weight};
     if (!interruption.weight.samples && !interruption.weight.event_samples)
         return;
+    if (!sampler->allowed_ticks)
+        sampler->allowed_ticks = clock_ns_to_ticks(ALLOWED_SAMPLE_NS);
     /* ThreadSanitizer delays handlers, and may run one inside a hold. */
     if (surroundings_depth || follows_last_sample(sampler, interruption.weight) ||
         atomic_exchange(&sampler->busy, true)) {
@@ -218,7 +238,6 @@ void sample_take(struct sampler *sampler, const siginfo_t *signal, const ucontex
         return;
     }
     if (sampling_is_open)
-        record_on_own_stack(&interruption);
-    sampler->sampled_ticks = clock_real_ticks();
+        record_within_limit(&interruption, weighing.cpu_ns);
     sampler->busy = false;
 }

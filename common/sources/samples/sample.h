@@ -15,7 +15,10 @@ struct sampler;
 /* For a signal that one of the calling thread's triggers raised. */
 void sample_take(struct sampler *sampler, const siginfo_t *signal, const ucontext_t *context);
 
-/* Counts some of the calling thread's time with no place. Both need every signal blocked. */
+/* Counts some of the calling thread's time with no place. All need every signal blocked. */
 void sample_add_unplaced(struct sampler *sampler, uint64_t time_ns);
+
+/* The same for time that awaits a sample which will not come: see cost_limit.h. */
+void sample_add_put_off(struct sampler *sampler);
 
 #endif

@@ -124,6 +124,7 @@ static void handle_thread_exit(void *own)
     struct critical_section section;
     enter_section(&section);
     count_blocked_time(sampler);
+    sample_add_put_off(sampler);
     this_sampler = NULL;
     /* A thread that cannot give its handler's stack back keeps the sampler. */
     if (signal_stack_close())

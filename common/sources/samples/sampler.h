@@ -4,6 +4,7 @@
 
 #include "common/core/free_list.h"
 #include "common/sources/samples/call_stack.h"
+#include "common/sources/samples/cost_limit.h"
 #include "common/sources/samples/triggers.h"
 
 #include <stdatomic.h>
@@ -40,6 +41,8 @@ struct sampler {
     atomic_bool busy;            /* with what follows */
     struct sample_weight missed; /* by signals that found it busy */
     uint64_t sampled_ticks;      /* when its last sample was done */
+    uint64_t allowed_ticks;      /* for one; 0 until its first signal */
+    struct cost_limit limit;
     struct sample_store store;
     struct sampler_workspace *workspace;
 };

@@ -144,8 +144,15 @@ static void open_sampling(void)
     sample_plan_describe(sampling);
 }
 
+static void drop_put_off_time(void)
+{
+    for (struct sampler *sampler = samplers_first(); sampler; sampler = sampler->next)
+        sampler->limit.put_off_ns = 0;
+}
+
 static void begin_run(void)
 {
+    drop_put_off_time();
     site_callers_begin_run();
     if (sampling)
         sampling->epoch = ++sample_epoch;
@@ -173,6 +180,7 @@ static void reset_other_thread(void *record)
 
 static void reset(void)
 {
+    drop_put_off_time();
     state_file_visit(RECORD_SAMPLE, reset_sample);
     state_file_visit(RECORD_OTHER_THREAD, reset_other_thread);
     site_callers_reset();

@@ -258,6 +258,7 @@ static void weigh_time(struct triggers *triggers, const siginfo_t *signal,
     bool is_tick = cpu_timer_raised(signal);
     uint64_t now_ns = cpu_time_ns(0), *time_ns = &weighing->weight.time_ns;
     uint64_t elapsed_ns = excess_u64(now_ns, triggers->counted_until_ns);
+    weighing->cpu_ns = now_ns;
     if (triggers->follows_clock && is_tick) {
         weigh_tick_in_search(triggers, now_ns, code, weighing);
         return;

@@ -42,6 +42,7 @@ struct triggers {
 struct weighing {
     struct sample_weight weight; /* of the interrupted code; often nothing */
     uint64_t unplaced_ns;        /* that was spent somewhere else */
+    uint64_t cpu_ns;             /* the thread's CPU time; 0 for an event's signal */
 };
 
 /* For any thread of this process. False if the kernel refused one that is needed. */
