@@ -1,18 +1,19 @@
 #include "common/base/memory.h"
 
+#include "common/base/kernel_memory.h"
+
 #include <errno.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 static void *map(size_t bytes, int flags)
 {
     int program_errno = errno;
-    void *memory =
-        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+    void *memory = kernel_mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                               MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
     if (memory != MAP_FAILED && (flags & MAP_STACK))
-        madvise(memory, bytes, MADV_NOHUGEPAGE);
+        kernel_madvise(memory, bytes, MADV_NOHUGEPAGE);
     errno = program_errno;
     return memory == MAP_FAILED ? NULL : memory;
 }

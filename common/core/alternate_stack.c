@@ -1,5 +1,6 @@
 #include "common/core/alternate_stack.h"
 
+#include "common/base/kernel_memory.h"
 #include "common/base/memory.h"
 #include "common/base/surroundings.h"
 #include "common/core/signal_stack.h"
@@ -9,7 +10,6 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
-#include <sys/mman.h>
 
 /* Only the pages that are touched cost memory. */
 enum { LARGE_BYTES = 8 << 20, SMALL_BYTES = 256 << 10, GUARD_BYTES = 64 << 10 };
@@ -66,7 +66,7 @@ static COLD char *map_stack(size_t bytes)
     int program_errno = errno;
     char *stack = memory_map_stack(bytes);
     if (stack)
-        mprotect(stack, GUARD_BYTES, PROT_NONE);
+        kernel_mprotect(stack, GUARD_BYTES, PROT_NONE);
     errno = program_errno;
     return stack;
 }
@@ -93,7 +93,7 @@ ALWAYS_INLINE void run_on(const struct pool *pool, void (*work)(void *argument),
         slot->stack = stack;
         atomic_store_explicit(&slot->is_taken, false, memory_order_release);
     } else if (stack) {
-        munmap(stack, pool->stack_bytes);
+        kernel_munmap(stack, pool->stack_bytes);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "common/core/state_file.h"
 
 #include "common/base/descriptors.h"
+#include "common/base/kernel_memory.h"
 #include "common/base/memory.h"
 #include "common/base/message.h"
 #include "common/base/state_folder.h"
@@ -15,7 +16,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -124,8 +124,8 @@ static bool move_to_named_file(void)
         void *blocks = state.segments[index].blocks;
         size_t bytes = state.segments[index].block_count * STATE_BLOCK_BYTES;
         has_moved = pwrite(file, blocks, bytes, offset) == (ssize_t)bytes &&
-                    mmap(blocks, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file,
-                         offset) != MAP_FAILED;
+                    kernel_mmap(blocks, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file,
+                                offset) != MAP_FAILED;
         offset += (off_t)bytes;
     }
     if (file >= 0)
@@ -176,7 +176,7 @@ static void *map_from_file(size_t bytes)
         errno = posix_fallocate(file, offset, (off_t)bytes);
     while (errno == EINTR);
     if (errno == 0)
-        memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset);
+        memory = kernel_mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset);
     syscall(SYS_close, file);
     return memory == MAP_FAILED ? NULL : memory;
 }
@@ -341,7 +341,7 @@ void state_file_detach(void)
         void *copy = memory_map(bytes);
         if (copy) {
             memcpy(copy, segment->blocks, bytes);
-            mremap(copy, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, segment->blocks);
+            kernel_mremap(copy, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, segment->blocks);
         }
     }
 }

@@ -87,6 +87,13 @@ def test_the_core_calls_none_of_our_wrappers(prefix):
             if not ALLOCATOR.fullmatch(name) and not FILE_IO.fullmatch(name)] == []
 
 
+def test_the_core_calls_none_of_the_functions_that_an_mpi_patches(prefix):
+    """A sample may interrupt UCX while it holds the lock that its hooks take."""
+    called = re.findall(r" U (\w+)", output_of("nm", "-D", prefix / "lib/libmpiprof-core.so"))
+    assert "syscall" in called
+    assert not {"mmap", "mmap64", "munmap", "mremap", "madvise", "mprotect"} & set(called)
+
+
 @pytest.mark.parametrize("way_back, reason", [
     ("", None),
     ('#include "lib/outer.h"', "#include"),

@@ -1,12 +1,12 @@
 #include "common/core/code/unloading.h"
 
+#include "common/base/kernel_memory.h"
 #include "common/base/surroundings.h"
 #include "common/core/source.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <sys/mman.h>
 
 /* A program that reloads without end must not run out of mappings. */
 enum { PAGE_BYTES = 4096, MOST_WATCHED = 1024, MOST_RESERVED = 1024 };
@@ -39,11 +39,12 @@ void unloading_watch(uintptr_t start, size_t bytes)
 static bool reserve(struct pages pages)
 {
     void *wanted = (void *)pages.start; // NOLINT(performance-no-int-to-ptr)
-    void *got = mmap(wanted, pages.bytes, PROT_NONE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
+    void *got =
+        kernel_mmap(wanted, pages.bytes, PROT_NONE,
+                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
     /* Before Linux 4.17, the address is only a hint. */
     if (got != wanted && got != MAP_FAILED)
-        munmap(got, pages.bytes);
+        kernel_munmap(got, pages.bytes);
     return got == wanted;
 }
 

@@ -1,5 +1,6 @@
 #include "common/sources/calls/shadow_stack.h"
 
+#include "common/base/kernel_memory.h"
 #include "common/base/memory.h"
 #include "common/base/table.h"
 #include "common/core/alternate_stack.h"
@@ -11,7 +12,6 @@
 #include <errno.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <sys/mman.h>
 
 enum { FIRST_DEPTH = 512, LONGEST_PROLOGUE_BYTES = 512, ARCS_MAPPED_AT_ONCE = 1024 };
 
@@ -128,7 +128,7 @@ static COLD bool deepen(struct shadow_stack *stack)
     if (!moved)
         return false;
     memcpy(moved, stack->base, bytes);
-    munmap(stack->base, bytes);
+    kernel_munmap(stack->base, bytes);
     stack->top = moved + (stack->top - stack->base);
     stack->base = moved;
     stack->end = moved + 2 * depth;

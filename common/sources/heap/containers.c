@@ -1,5 +1,6 @@
 #include "common/sources/heap/containers.h"
 
+#include "common/base/kernel_memory.h"
 #include "common/base/surroundings.h"
 #include "common/base/system_library.h"
 #include "common/core/module.h"
@@ -8,7 +9,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -86,10 +86,10 @@ static COLD struct ranges *read_module(uint32_t module)
     int file = open(module_path(module), O_RDONLY | O_CLOEXEC);
     if (file >= 0 && fstat(file, &status) == 0) {
         size_t bytes = (size_t)status.st_size;
-        void *mapped = mmap(NULL, bytes, PROT_READ, MAP_PRIVATE, file, 0);
+        void *mapped = kernel_mmap(NULL, bytes, PROT_READ, MAP_PRIVATE, file, 0);
         if (mapped != MAP_FAILED) {
             ranges = read_elf((struct byte_span){mapped, bytes});
-            munmap(mapped, bytes);
+            kernel_munmap(mapped, bytes);
         }
     }
     if (file >= 0)

@@ -1,6 +1,7 @@
 #include "common/sources/io/descriptors.h"
 
 #include "common/base/hash.h"
+#include "common/base/kernel_memory.h"
 #include "common/base/text.h"
 #include "common/core/own_thread.h"
 #include "common/sources/io/paths.h"
@@ -8,7 +9,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
@@ -35,10 +35,10 @@ static struct io_descriptor *claim(int descriptor)
                                       : NULL;
     if (chunk) {
         /* The child of a raw fork shares the state file, and with no entries it counts nothing. */
-        madvise(chunk, CHUNK_BYTES, MADV_WIPEONFORK);
+        kernel_madvise(chunk, CHUNK_BYTES, MADV_WIPEONFORK);
         if (!atomic_compare_exchange_strong(&io_descriptor_chunks[index],
                                             &(struct io_descriptor *){NULL}, chunk))
-            munmap(chunk, CHUNK_BYTES);
+            kernel_munmap(chunk, CHUNK_BYTES);
     }
     return io_descriptor_find(descriptor);
 }
@@ -179,5 +179,5 @@ void io_descriptors_open(void)
     own_process = getpid();
     for (size_t index = 0; index < IO_DESCRIPTOR_CHUNKS; index++)
         if (io_descriptor_chunks[index])
-            munmap(atomic_exchange(&io_descriptor_chunks[index], NULL), CHUNK_BYTES);
+            kernel_munmap(atomic_exchange(&io_descriptor_chunks[index], NULL), CHUNK_BYTES);
 }

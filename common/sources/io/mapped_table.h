@@ -2,10 +2,9 @@
 #ifndef MPIPROF_SOURCES_IO_MAPPED_TABLE_H
 #define MPIPROF_SOURCES_IO_MAPPED_TABLE_H
 
+#include "common/base/kernel_memory.h"
 #include "common/base/memory.h"
 #include "common/base/table.h"
-
-#include <sys/mman.h>
 
 /* The table starts from table_init(), and is never released. False when out of memory. */
 static inline bool mapped_table_put(struct table *table, uint64_t key, void *value)
@@ -19,7 +18,7 @@ static inline bool mapped_table_put(struct table *table, uint64_t key, void *val
             return false;
         *table = table_copy_into(&old, entries, capacity);
         if (old.mask)
-            munmap(old.entries, ((size_t)old.mask + 1) * sizeof *entries);
+            kernel_munmap(old.entries, ((size_t)old.mask + 1) * sizeof *entries);
     }
     table_claim(table, key)->value = value;
     return true;

@@ -1,6 +1,7 @@
 #include "common/sources/python/places.h"
 
 #include "common/base/hash.h"
+#include "common/base/kernel_memory.h"
 #include "common/base/text.h"
 #include "common/core/module.h"
 #include "common/core/state_file.h"
@@ -69,7 +70,7 @@ static struct registry *open_registry(void)
     table_init(&registry->lines_by_place);
     const struct loaded_code *other = add_file(registry, OTHER_FILE);
     if (!other || add_line(registry, other, 0, OTHER_FUNCTION) != OTHER_LINE) {
-        munmap(registry, sizeof *registry);
+        kernel_munmap(registry, sizeof *registry);
         return NULL;
     }
     module_set_stand_ins(registry->shared.places, MOST_PYTHON_LINES);

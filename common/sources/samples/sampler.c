@@ -1,9 +1,9 @@
 #include "common/sources/samples/sampler.h"
 
+#include "common/base/kernel_memory.h"
 #include "common/base/memory.h"
 #include "common/core/signal_stack.h"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* Linux 6.13's way to a guard page that does not split its mapping. */
@@ -53,9 +53,9 @@ struct sampler *sampler_allocate(void)
     if (spare.count == 0 && !map_more())
         return NULL;
     size_t guard_bytes = whole_pages(1);
-    if (madvise(spare.stacks, guard_bytes, MADV_GUARD_INSTALL) != 0 &&
+    if (kernel_madvise(spare.stacks, guard_bytes, MADV_GUARD_INSTALL) != 0 &&
         spare.taken < MOST_SPLITTING_GUARDS)
-        mprotect(spare.stacks, guard_bytes, PROT_NONE);
+        kernel_mprotect(spare.stacks, guard_bytes, PROT_NONE);
     struct sampler *sampler = spare.samplers++;
     sampler->workspace = (void *)(spare.stacks + guard_bytes + HANDLER_STACK_BYTES);
     spare.stacks += stack_bytes();

@@ -1,10 +1,9 @@
 #include "common/sources/samples/store.h"
 
 #include "common/base/hash.h"
+#include "common/base/kernel_memory.h"
 #include "common/base/memory.h"
 #include "common/core/state_file.h"
-
-#include <sys/mman.h>
 
 enum { FIRST_MAPPED_CAPACITY = 256 };
 
@@ -40,7 +39,7 @@ static bool make_room(struct record_table *record_table)
         return false;
     *table = table_copy_into(&old, entries, capacity);
     if (old.entries != first)
-        munmap(old.entries, ((size_t)old.mask + 1) * sizeof *old.entries);
+        kernel_munmap(old.entries, ((size_t)old.mask + 1) * sizeof *old.entries);
     return true;
 }
 

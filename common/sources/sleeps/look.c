@@ -1,5 +1,6 @@
 #include "common/sources/sleeps/look.h"
 
+#include "common/base/kernel_memory.h"
 #include "common/core/kernel/scheduler.h"
 #include "common/core/off_cpu.h"
 #include "common/core/source_status.h"
@@ -7,8 +8,6 @@
 #include "common/sources/sleeps/copied_stack.h"
 #include "common/sources/sleeps/sleeper.h"
 #include "common/sources/sleeps/watch.h"
-
-#include <sys/mman.h>
 
 /* A round's cost is bounded. With more threads than this, they take turns. */
 enum { MOST_LOOKS = 16, MOST_PASSED = 1024 };
@@ -52,9 +51,10 @@ static struct watch *watch_of(const struct thread *thread)
     if (number < looks.watch_count)
         return &looks.watches[number];
     size_t count = 2 * number + MOST_LOOKS, bytes = count * sizeof *looks.watches;
-    void *watches = looks.watches ? mremap(looks.watches, looks.watch_count * sizeof *looks.watches,
-                                           bytes, MREMAP_MAYMOVE)
-                                  : memory_map(bytes);
+    void *watches = looks.watches
+                        ? kernel_mremap(looks.watches, looks.watch_count * sizeof *looks.watches,
+                                        bytes, MREMAP_MAYMOVE, NULL)
+                        : memory_map(bytes);
     if (!watches || watches == MAP_FAILED)
         return NULL;
     looks.watches = watches;

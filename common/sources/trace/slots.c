@@ -1,6 +1,7 @@
 #include "common/sources/trace/slots.h"
 
 #include "common/base/descriptors.h"
+#include "common/base/kernel_memory.h"
 #include "common/base/text.h"
 #include "common/core/process/this_process.h"
 #include "common/sources/trace/saving.h"
@@ -9,7 +10,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
 #include <sys/syscall.h>
@@ -178,8 +178,8 @@ static bool have_notes(uint64_t count)
     if (count <= slots.note_capacity)
         return true;
     size_t capacity = max_u64(FIRST_NOTES, 2 * count), size = sizeof *slots.notes;
-    void *notes = slots.notes ? mremap(slots.notes, slots.note_capacity * size, capacity * size,
-                                       MREMAP_MAYMOVE)
+    void *notes = slots.notes ? kernel_mremap(slots.notes, slots.note_capacity * size,
+                                              capacity * size, MREMAP_MAYMOVE, NULL)
                               : memory_map(capacity * size);
     errno = ENOMEM;
     if (!notes || notes == MAP_FAILED)
