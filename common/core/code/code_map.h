@@ -32,7 +32,8 @@ struct code_misses {
 
 /* NULL if the address is no module's code. `misses` may be NULL. The process must have started.
  * Changes errno. */
-const struct loaded_code *code_map_find(uintptr_t address, struct code_misses *misses);
+const struct loaded_code *code_map_find(uintptr_t address, struct code_misses *misses)
+    CORE_SYMBOL(code_map_find);
 
 /* In the child of a fork that is to start afresh. */
 void code_map_forget(void);
