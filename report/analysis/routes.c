@@ -30,7 +30,7 @@ static void follow_wrappers(const struct wrappers *wrappers, const struct call_p
     }
 }
 
-static struct route route_of_path(const struct route_index *index, const struct site_caller *caller)
+struct route route_of_caller(const struct route_index *index, const struct site_caller *caller)
 {
     const struct call_path *path = caller->path;
     struct own_call call = own_call_of(path);
@@ -63,7 +63,7 @@ static struct routes routes_of_callers(const struct route_index *index, struct s
     struct catalogue sums = CATALOGUE_OF(struct route, is_by_caller, arena);
     for (size_t at = 0; at < callers.count; at++) {
         const struct site_caller *caller = &callers.items[at];
-        struct route example = route_of_path(index, caller);
+        struct route example = route_of_caller(index, caller);
         struct route *sum = catalogue_item(&sums, &example);
         if (!sum)
             break;

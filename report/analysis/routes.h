@@ -41,6 +41,8 @@ static inline struct route route_straight_to(struct source_place site)
     return (struct route){site, .calls = UNKNOWN, .share = 1};
 }
 
+struct route route_of_caller(const struct route_index *index, const struct site_caller *caller);
+
 /* These take one rank, or UNKNOWN for all. The result is empty where no stack is known. */
 struct routes routes_to_site(const struct route_index *index, enum site_kind kind,
                              const struct group_key *site, int64_t rank, struct arena *arena);

@@ -10,17 +10,33 @@ struct extra {
     double state_ns[TIME_STATE_COUNT], main_ns[TIME_STATE_COUNT];
 };
 
-static struct extra extra_in(const struct analysis *analysis, const struct timeline_bin *bins)
+/* A stretch has its part of the run's slowdown. The steps to compare with are in the run's bins. */
+static const struct analysis *run_of(const struct diagnosis *diagnosis)
 {
-    const struct slowdown *slowdown = &analysis->phases.slowdown;
-    struct timeline_bin before = span_sum(&analysis->timeline, bins, slowdown->before);
-    struct timeline_bin during = span_sum(&analysis->timeline, bins, slowdown->during);
+    return analysis_of_run(diagnosis->analysis);
+}
+
+static struct extra extra_in(const struct diagnosis *diagnosis, const struct timeline_bin *bins)
+{
+    const struct slowdown *slowdown = &diagnosis->analysis->phases.slowdown;
+    struct timeline_bin before = span_sum(&run_of(diagnosis)->timeline, bins, slowdown->before);
+    struct timeline_bin during = span_sum(&run_of(diagnosis)->timeline, bins, slowdown->during);
     struct extra extra;
     for (int state = 0; state < TIME_STATE_COUNT; state++) {
         extra.state_ns[state] =
             (double)during.state_ns[state] - slowdown->scale * (double)before.state_ns[state];
         extra.main_ns[state] =
             (double)during.main_ns[state] - slowdown->scale * (double)before.main_ns[state];
+    }
+    return extra;
+}
+
+static struct extra extra_of_mean_rank(const struct diagnosis *diagnosis)
+{
+    struct extra extra = extra_in(diagnosis, run_of(diagnosis)->timeline.total);
+    for (int state = 0; state < TIME_STATE_COUNT; state++) {
+        extra.state_ns[state] /= (double)run_of(diagnosis)->job.present_ranks;
+        extra.main_ns[state] /= (double)run_of(diagnosis)->job.present_ranks;
     }
     return extra;
 }
@@ -48,7 +64,10 @@ void charge_slowdown(struct diagnosis *diagnosis, const struct finding *others, 
     double *cost_ns = arena_array(diagnosis->arena, 1, sizeof *cost_ns);
     if (!cost_ns || span_is_empty(analysis->phases.slowdown.span))
         return;
-    struct extra extra = extra_in(analysis, analysis->timeline.total);
+    if (sum_in(extra_of_mean_rank(diagnosis).main_ns, ALL_STATES) <
+        (double)analysis->job.wall_ns * LEAST_FINDING_PERCENT / 100)
+        return;
+    struct extra extra = extra_in(diagnosis, run_of(diagnosis)->timeline.total);
     double lost_ns = sum_in(extra.state_ns, ALL_STATES & ~STATE_BIT(THREAD_USEFUL));
     for (size_t index = 0; index < count; index++)
         lost_ns -= (double)figure_max(others[index].cost_ns, 0);
@@ -68,17 +87,13 @@ struct culprit {
 
 static struct culprit culprit_of(const struct diagnosis *diagnosis)
 {
-    const struct analysis *analysis = diagnosis->analysis;
-    double ranks = (double)analysis->job.present_ranks;
-    struct culprit mean = {diagnosis, UNKNOWN, 0, extra_in(analysis, analysis->timeline.total)};
-    for (int state = 0; state < TIME_STATE_COUNT; state++) {
-        mean.extra.state_ns[state] /= ranks;
-        mean.extra.main_ns[state] /= ranks;
-    }
+    const struct analysis *run = run_of(diagnosis);
+    double ranks = (double)run->job.present_ranks;
+    struct culprit mean = {diagnosis, UNKNOWN, 0, extra_of_mean_rank(diagnosis)};
     struct culprit most = {diagnosis, .rank = UNKNOWN};
-    for (size_t index = 0; index < diagnosis->loads->count; index++) {
-        const struct load *load = &diagnosis->loads->items[index];
-        struct extra extra = extra_in(analysis, analysis->timeline.ranks[index].bins);
+    for (size_t index = 0; index < run->loads.count; index++) {
+        const struct load *load = &run->loads.items[index];
+        struct extra extra = extra_in(diagnosis, run->timeline.ranks[index].bins);
         mean.threads += load->threads * load->ranks / ranks;
         if (load_rank(load) != UNKNOWN &&
             sum_in(extra.state_ns, WORK_STATES) > sum_in(most.extra.state_ns, WORK_STATES))
@@ -115,7 +130,7 @@ static double sign_of_row(const struct sample_row *row, const void *context)
 static void add_sample(struct samples *samples, const struct diagnosis *diagnosis, int64_t stack,
                        double ns)
 {
-    const struct call_path *path = code_listed_path(&diagnosis->analysis->samples.code, stack);
+    const struct call_path *path = code_listed_path(&run_of(diagnosis)->samples.code, stack);
     struct sample_row *row = arena_array(diagnosis->arena, 1, sizeof *row);
     if (!path || !row)
         return;
@@ -129,7 +144,7 @@ static void add_sample(struct samples *samples, const struct diagnosis *diagnosi
 static struct late_code extra_code(const struct culprit *culprit, bool by_caller)
 {
     struct diagnosis diagnosis = *culprit->diagnosis;
-    struct analysis analysis = *diagnosis.analysis;
+    struct analysis analysis = *run_of(&diagnosis);
     struct catalogue stacks = CATALOGUE_OF(struct stack_extra, before_ns, diagnosis.arena);
     FOR_EACH_ROW (timeline_sample_row, row, analysis.timeline.profile, ROWS_TIMELINE_SAMPLES) {
         double ns = weight_of_bin(culprit, row->rank, row->start_ns) * (double)row->time_ns;
@@ -151,18 +166,39 @@ static struct late_code extra_code(const struct culprit *culprit, bool by_caller
     return late_code_find(&diagnosis, sign_of_row, NULL);
 }
 
-static void say_code(const struct culprit *culprit, struct finding *finding)
+static double ranks_of(const struct culprit *culprit)
+{
+    return culprit->rank == UNKNOWN ? (double)run_of(culprit->diagnosis)->job.present_ranks : 1;
+}
+
+static void say_code(const struct culprit *culprit, double extra_ns, struct finding *finding)
 {
     struct late_code code = extra_code(culprit, false), caller = extra_code(culprit, true);
-    double ranks =
-        culprit->rank == UNKNOWN ? (double)culprit->diagnosis->analysis->job.present_ranks : 1;
-    if (!code.line || code.function_ns < ranks * culprit->extra.state_ns[THREAD_USEFUL] / 10)
+    if (!code.line || code.function_ns < extra_ns / 10)
         return;
-    SAY(finding, ", above all in %s", phrase_code_line(code.line).text);
-    finding->place = finding->cause_place = code_line_place(code.line);
+    SAY(finding, ", above all in ");
+    say_late_code(&code, finding);
     if (caller.line && caller.line->function != code.line->function &&
         caller.function_ns >= 0.8 * code.function_ns)
         SAY(finding, ", by way of %s", phrase_code_line(caller.line).text);
+}
+
+/* Callers have no bins. But most of the extra time came by the longest route, if the others took
+ * less than half of it in all the run. NULL otherwise. */
+static const struct route *sure_route(struct routes routes, double extra_ns)
+{
+    double others_ns = 0;
+    for (size_t index = 1; index < routes.count; index++)
+        others_ns += (double)routes.items[index].time_ns;
+    return routes.count && others_ns < extra_ns / 2 ? routes.items : NULL;
+}
+
+static struct route route_of_construct(const struct analysis *run, const struct group_key *key)
+{
+    FOR_EACH_GROUP (construct, run->constructs)
+        if (group_key_order(construct->key, key) == 0)
+            return route_to_construct(&run->routes, construct->members->row);
+    return route_straight_to(key->place);
 }
 
 struct site_extra {
@@ -171,12 +207,25 @@ struct site_extra {
     double ns;
 };
 
-/* The rows have a name, a place, a rank and a bin, and then the time that `figure` names. */
-static void say_site(const struct culprit *culprit, enum row_kind kind, size_t figure,
-                     double least_ns, struct finding *finding)
+static struct route route_of_site(const struct culprit *culprit, enum row_kind kind,
+                                  const struct site_extra *site)
 {
-    const struct analysis *analysis = culprit->diagnosis->analysis;
-    const struct profile *profile = analysis->timeline.profile;
+    const struct analysis *run = run_of(culprit->diagnosis);
+    struct group_key key = {site->name, UNKNOWN, place_of(run->profile, site->module, site->offset)};
+    if (kind == ROWS_TIMELINE_CONSTRUCTS)
+        return route_of_construct(run, &key);
+    const struct route *route =
+        sure_route(routes_to_site(&run->routes, kind == ROWS_TIMELINE_IO_SITES ? SITE_IO : SITE_MPI,
+                                  &key, culprit->rank, culprit->diagnosis->arena),
+                   site->ns);
+    return route ? *route : route_straight_to(key.place);
+}
+
+/* The rows have a name, a place, a rank and a bin, and then the time that `figure` names. */
+static struct catalogue extra_by_site(const struct culprit *culprit, enum row_kind kind,
+                                      size_t figure)
+{
+    const struct profile *profile = run_of(culprit->diagnosis)->timeline.profile;
     const struct schema *schema = profile->schemas[kind];
     const struct column *name = column_with_role(schema, ROLE_NAME);
     const struct column *module = column_with_role(schema, ROLE_PLACE);
@@ -194,22 +243,54 @@ static void say_site(const struct culprit *culprit, enum row_kind kind, size_t f
                 (double)*(const wide_int *)(row + figure);
     }
     catalogue_close(&sites, NULL);
-    const struct site_extra *most = NULL;
+    return sites;
+}
+
+/* One call of a library may lead to many sites. */
+struct line_extra {
+    struct source_place place;
+    const struct code_function *entry;
+
+    struct route route; /* to the site with the most, which has that name */
+    const char *name;
+    double most_ns, ns;
+};
+
+static void say_site(const struct culprit *culprit, enum row_kind kind, size_t figure,
+                     double extra_ns, struct finding *finding)
+{
+    struct catalogue sites = extra_by_site(culprit, kind, figure);
+    struct catalogue lines = CATALOGUE_OF(struct line_extra, route, culprit->diagnosis->arena);
+    const struct line_extra *most = NULL;
     for (size_t index = 0; index < sites.count; index++) {
         const struct site_extra *site = sites.items[index];
-        most = site->name && site->ns > (most ? most->ns : least_ns) ? site : most;
+        if (!site->name || site->ns <= 0)
+            continue;
+        struct route route = route_of_site(culprit, kind, site);
+        struct line_extra *line =
+            catalogue_item(&lines, &(struct line_extra){route_place(&route), .entry = route.entry});
+        if (!line)
+            break;
+        if (site->ns > line->most_ns)
+            *line = (struct line_extra){line->place, line->entry, route, site->name, site->ns, line->ns};
+        line->ns += site->ns;
+        most = most && most->ns > line->ns ? most : line;
     }
-    if (!most)
+    catalogue_close(&lines, NULL);
+    if (!most || most->ns < extra_ns / 4)
         return;
-    finding->place = finding->cause_place = place_of(profile, most->module, most->offset);
-    SAY(finding, ", above all in %s (%s)", phrase_keep_start(most->name, 32).text,
-        phrase_where(&finding->place).text);
+    cause_is_at(finding, &most->route);
+    SAY(finding, ", above all in %s",
+        kind == ROWS_TIMELINE_CONSTRUCTS
+            ? phrase_route_place(&most->route, false).text
+            : phrase_route(phrase_keep_start(most->name, 32).text, &most->route, false).text);
 }
 
 /* Sleep is not kept by line. But the extra sleep must be at a line that has most of all of it. */
 static void say_sleep(const struct culprit *culprit, double extra_ns, struct finding *finding)
 {
-    const struct blocked_sites *sites = &culprit->diagnosis->analysis->samples.blocked;
+    const struct analysis *run = run_of(culprit->diagnosis);
+    const struct blocked_sites *sites = &run->samples.blocked;
     const struct blocked_site *main = blocked_main_site(sites, culprit->rank, UNKNOWN);
     double elsewhere_ns = 0;
     for (size_t index = 0; index < sites->count; index++)
@@ -217,28 +298,49 @@ static void say_sleep(const struct culprit *culprit, double extra_ns, struct fin
             elsewhere_ns += (double)blocked_site_ns(sites->items[index], culprit->rank, UNKNOWN);
     if (!main || !main->line || elsewhere_ns > extra_ns / 2)
         return;
-    finding->place = finding->cause_place = code_line_place(main->line);
-    SAY(finding, ", above all in %s", phrase_code_line(main->line).text);
+    const struct route *sure = sure_route(
+        routes_to_sleep(&run->routes, main, culprit->rank, culprit->diagnosis->arena), extra_ns);
+    struct route route = sure ? *sure : route_straight_to(code_line_place(main->line));
+    cause_is_at(finding, &route);
+    SAY(finding, ", above all in %s", phrase_route_place(&route, false).text);
 }
 
-static void say_pace(const struct analysis *analysis, struct finding *finding)
+/* "the region solve", or "MPI_Allreduce (cg.c:52)". Empty if no one thing keeps the pace. */
+static struct phrase phrase_step(const struct diagnosis *diagnosis)
 {
-    const struct slowdown *slowdown = &analysis->phases.slowdown;
+    const struct analysis *run = run_of(diagnosis);
+    const struct slowdown *slowdown = &diagnosis->analysis->phases.slowdown;
     const struct step_site *site = slowdown->site;
-    SAY(finding, "Steps take %.*f times as long as before", slowdown->factor < 9.95,
-        slowdown->factor);
-    const struct region_node *region =
-        site && !site->name ? region_tree_find(&analysis->named_regions.tree, site->offset) : NULL;
-    if (region) {
-        SAY(finding, ": the region %s", phrase_keep_ends(region->row->name, 32).text);
-    } else if (site && site->name) {
-        struct source_place place = place_of(analysis->profile, site->module, site->offset);
-        SAY(finding, slowdown->source == STEPS_OF_MPI ? ": %s (%s)" : ": the %s construct (%s)",
-            phrase_keep_start(site->name, 32).text, phrase_where(&place).text);
+    if (!site)
+        return phrase_text("");
+    if (slowdown->source == STEPS_OF_REGIONS) {
+        const struct region_node *region = region_tree_find(&run->named_regions.tree, site->offset);
+        return region ? phrase_format("the region %s", phrase_keep_ends(region->row->name, 32).text)
+                      : phrase_text("");
     }
-    if (region || (site && site->name))
-        SAY(finding, " comes every %s, up from %s", phrase_span(slowdown->period_ns).text,
-            phrase_span(slowdown->period_before_ns).text);
+    struct group_key key = {site->name, UNKNOWN, place_of(run->profile, site->module, site->offset)};
+    struct phrase name = phrase_keep_start(site->name, 32);
+    if (slowdown->source == STEPS_OF_OPENMP) {
+        struct route route = route_of_construct(run, &key);
+        return phrase_format("the %s construct in %s", name.text, phrase_route_place(&route, true).text);
+    }
+    struct route route = route_to_site(&run->routes, SITE_MPI, &key, UNKNOWN, diagnosis->arena);
+    return phrase_site_by_route(name.text, &route, true);
+}
+
+static void say_pace(const struct diagnosis *diagnosis, struct finding *finding)
+{
+    const struct slowdown *slowdown = &diagnosis->analysis->phases.slowdown;
+    SAY(finding, "Steps take %.*f times as long as ", slowdown->factor < 9.95, slowdown->factor);
+    const struct analysis *run = run_of(diagnosis);
+    if (slowdown->span.from_ns == run->phases.slowdown.span.from_ns)
+        SAY(finding, "before");
+    else
+        SAY(finding, "before %s s", phrase_moment(&run->timeline, run->phases.slowdown.span.from_ns).text);
+    struct phrase step = phrase_step(diagnosis);
+    if (step.text[0])
+        SAY(finding, ": %s comes every %s, up from %s", step.text,
+            phrase_span(slowdown->period_ns).text, phrase_span(slowdown->period_before_ns).text);
     SAY(finding, ".");
 }
 
@@ -252,9 +354,7 @@ static enum thread_state main_state(struct culprit *culprit, double extra_wall_n
     if (analysis->phases.slowdown.has_more_work || work_ns >= extra_wall_ns / 3)
         return largest_in(extra->state_ns, WORK_STATES);
     culprit->rank = UNKNOWN;
-    culprit->extra = extra_in(analysis, analysis->timeline.total);
-    for (int state = 0; state < TIME_STATE_COUNT; state++)
-        culprit->extra.state_ns[state] /= (double)analysis->job.present_ranks;
+    culprit->extra = extra_of_mean_rank(culprit->diagnosis);
     return largest_in(culprit->extra.state_ns, ALL_STATES & ~STATE_BIT(THREAD_IDLE));
 }
 
@@ -266,7 +366,7 @@ struct thread_extra {
 /* The thread with most of a rank's extra computing. Its number is unknown if none has. */
 static struct thread_extra outstanding_thread(const struct culprit *culprit)
 {
-    const struct profile *profile = culprit->diagnosis->analysis->timeline.profile;
+    const struct profile *profile = run_of(culprit->diagnosis)->timeline.profile;
     struct thread_extra most = {UNKNOWN, culprit->extra.state_ns[THREAD_USEFUL] * OUTSTANDING / 2};
     struct thread_extra sum = {UNKNOWN, 0};
     FOR_EACH_ROW (timeline_thread_row, row, profile, ROWS_TIMELINE_THREADS) {
@@ -316,15 +416,12 @@ void explain_slowdown(const struct loss *loss, struct finding *finding)
         [THREAD_CPU_WAIT] = "waiting for a core",
         [THREAD_UNKNOWN] = "off the CPU",
     };
-    const struct analysis *analysis = loss->diagnosis->analysis;
-    const struct job_summary *job = &analysis->job;
-    double ranks = (double)job->present_ranks;
-    double wall_ns =
-        sum_in(extra_in(analysis, analysis->timeline.total).main_ns, ALL_STATES) / ranks;
+    const struct job_summary *job = &loss->diagnosis->analysis->job;
+    double wall_ns = sum_in(extra_of_mean_rank(loss->diagnosis).main_ns, ALL_STATES);
     finding->cost_ns = figure_of(*(const double *)loss->largest->subject);
     finding->gain_ns = figure_of(wall_ns);
     finding->severity = severity_of_share(wall_ns / fmax((double)job->wall_ns, 1));
-    say_pace(analysis, finding);
+    say_pace(loss->diagnosis, finding);
 
     struct culprit culprit = culprit_of(loss->diagnosis);
     enum thread_state state = main_state(&culprit, wall_ns);
@@ -333,19 +430,20 @@ void explain_slowdown(const struct loss *loss, struct finding *finding)
         activity_name(state_is_in(state, OPENMP_STATES) ? THREAD_UNKNOWN : state);
     say_who(&culprit, state, finding);
     SAY(finding, " more %s", spent[state]);
-    double all_ns = culprit.extra.state_ns[state] * (culprit.rank == UNKNOWN ? ranks : 1);
+    double extra_ns = culprit.extra.state_ns[state] * ranks_of(&culprit);
     if (state == THREAD_USEFUL)
-        say_code(&culprit, finding);
+        say_code(&culprit, extra_ns, finding);
     else if (state == THREAD_BLOCKED)
-        say_sleep(&culprit, all_ns, finding);
+        say_sleep(&culprit, extra_ns, finding);
     else if (state == THREAD_IO)
         say_site(&culprit, ROWS_TIMELINE_IO_SITES, offsetof(struct timeline_io_site_row, time_ns),
-                 all_ns / 4, finding);
+                 extra_ns, finding);
     else if (state == THREAD_MPI)
         say_site(&culprit, ROWS_TIMELINE_MPI_CALLS, offsetof(struct timeline_mpi_call_row, time_ns),
-                 all_ns / 4, finding);
+                 extra_ns, finding);
     else if (state == THREAD_OPENMP_WAIT)
         say_site(&culprit, ROWS_TIMELINE_CONSTRUCTS,
-                 offsetof(struct timeline_construct_row, wait_ns), all_ns / 4, finding);
-    SAY(finding, ". Try to find what changes then, or grows.");
+                 offsetof(struct timeline_construct_row, wait_ns), extra_ns, finding);
+    place_at_cause(finding);
+    SAY(finding, ". Try to find what changes at that point, or keeps growing.");
 }

@@ -47,24 +47,50 @@ static double sum_of(const double *ns, size_t first, size_t end)
 struct place_times {
     const struct loss *loss;
     int64_t bin_ns;
-    const char *module; /* of the row before, and whether that was at the loss's place */
-    int64_t offset;
-    bool was_there;
+    struct catalogue sites;
     double ns[MOST_BINS];
+    double unsure_ns; /* at sites that other lines come to as well, as callers have no bins */
 };
 
-static void add_if_there(struct place_times *times, const char *module, int64_t offset,
+struct site_share {
+    const char *name, *module;
+    int64_t offset;
+    double share; /* of its time that came by the loss's place; negative until it is known */
+};
+
+static double share_of_site(const struct loss *loss, const struct group_key *site, bool is_mpi)
+{
+    const struct diagnosis *diagnosis = loss->diagnosis;
+    struct source_place place = charge_place(loss->largest);
+    struct routes routes = {0};
+    if (is_mpi)
+        routes = routes_to_site(&diagnosis->analysis->routes, SITE_MPI, site, UNKNOWN,
+                                diagnosis->arena);
+    double share = 0;
+    for (size_t index = 0; index < routes.count; index++) {
+        struct source_place own = route_place(&routes.items[index]);
+        if (place_order(&own, &place) == 0 || place_order(&routes.items[index].line, &place) == 0)
+            share += routes.items[index].share;
+    }
+    return place_order(&site->place, &loss->largest->key.place) == 0 ? 1 : share;
+}
+
+static void add_if_there(struct place_times *times, struct site_share example, bool is_mpi,
                          int64_t start_ns, wide_int ns)
 {
-    if (module != times->module || offset != times->offset) {
-        struct source_place place =
-            place_of(times->loss->diagnosis->analysis->profile, module, offset);
-        times->was_there = place_order(&place, &times->loss->largest->key.place) == 0;
-        times->module = module;
-        times->offset = offset;
-    }
-    if (module && times->was_there && start_ns >= 0 && start_ns / times->bin_ns < MOST_BINS)
+    struct site_share *site = example.name ? catalogue_item(&times->sites, &example) : NULL;
+    if (!site || start_ns < 0 || start_ns / times->bin_ns >= MOST_BINS)
+        return;
+    const struct profile *profile = times->loss->diagnosis->analysis->profile;
+    if (site->share < 0)
+        site->share = share_of_site(
+            times->loss,
+            &(struct group_key){site->name, UNKNOWN, place_of(profile, site->module, site->offset)},
+            is_mpi);
+    if (site->share >= LEAST_SHARE)
         times->ns[start_ns / times->bin_ns] += (double)ns;
+    else
+        times->unsure_ns += site->share * (double)ns;
 }
 
 /* Keeps the part of each coarse bin that is the loss's place's. False if the bins know too little
@@ -72,14 +98,18 @@ static void add_if_there(struct place_times *times, const char *module, int64_t 
 static bool keep_to_place(const struct loss *loss, state_set states, double *ns)
 {
     const struct timeline *timeline = &loss->diagnosis->analysis->timeline;
-    struct place_times times = {loss, .bin_ns = coarse_bin_ns(timeline)};
+    struct place_times times = {loss, coarse_bin_ns(timeline),
+                                .sites = CATALOGUE_OF(struct site_share, share, loss->diagnosis->arena)};
     if (states == STATE_BIT(THREAD_MPI))
         FOR_EACH_ROW (timeline_mpi_call_row, row, timeline->profile, ROWS_TIMELINE_MPI_CALLS)
-            add_if_there(&times, row->module, row->offset, row->start_ns, row->time_ns);
+            add_if_there(&times, (struct site_share){row->name, row->module, row->offset, -1}, true,
+                         row->start_ns, row->time_ns);
     else
         FOR_EACH_ROW (timeline_construct_row, row, timeline->profile, ROWS_TIMELINE_CONSTRUCTS)
-            add_if_there(&times, row->module, row->offset, row->start_ns, row->wait_ns);
-    if (sum_of(times.ns, 0, MOST_BINS) < loss->cost_ns / 4)
+            add_if_there(&times, (struct site_share){row->kind, row->module, row->offset, -1}, false,
+                         row->start_ns, row->wait_ns);
+    catalogue_close(&times.sites, NULL);
+    if (sum_of(times.ns, 0, MOST_BINS) < fmax(loss->cost_ns / 4, 4 * times.unsure_ns))
         return false;
     double all_ns[MOST_BINS] = {0};
     for (size_t bin = 0; bin < timeline->bin_count; bin++)
@@ -182,8 +212,12 @@ static int64_t edge_or_phase(const struct analysis *analysis, size_t edge)
 {
     const struct timeline *timeline = &analysis->timeline;
     int64_t ns = timeline_edge_ns(timeline, edge);
-    for (size_t index = 0; index < analysis->phases.count; index++) {
-        struct span span = analysis->phases.items[index].span;
+    const struct phases *phases = &analysis_of_run(analysis)->phases;
+    for (size_t index = 0; index < phases->count; index++) {
+        struct span span = span_shared(phases->items[index].span,
+                                       span_of_bins(timeline, 0, timeline->bin_count));
+        if (span_is_empty(span))
+            continue;
         if (figure_size(span.from_ns - ns) <= NEAR_BINS * (wide_int)timeline->bin_ns)
             return span.from_ns;
         if (figure_size(span.to_ns - ns) <= NEAR_BINS * (wide_int)timeline->bin_ns)
@@ -200,7 +234,7 @@ static struct span span_of_loss(const struct loss *loss, const struct finding *f
     state_set states = states_of(loss);
     if (kind == SLOWDOWN)
         return analysis->phases.slowdown.span;
-    if (!analysis->phases.count || !states)
+    if (!timeline->bin_count || !states)
         return (struct span){0};
     double ns[MOST_BINS] = {0};
     for (size_t bin = 0; bin < timeline->bin_count; bin++)
@@ -214,6 +248,8 @@ static struct span span_of_loss(const struct loss *loss, const struct finding *f
         window = window_of_late_rank(loss, finding->cause_rank, ns);
     if (window.end == 0)
         window = window_of(analysis, ns);
+    if (window.end == 0)
+        return (struct span){0};
     struct span span = {edge_or_phase(analysis, window.first), edge_or_phase(analysis, window.end)};
     return span_is_empty(span) ? span_of_bins(timeline, window.first, window.end) : span;
 }

@@ -23,24 +23,10 @@ static struct phrase phrase_stretch(const struct analysis *analysis)
     return line;
 }
 
-/* A slowdown has no finding in a stretch that lacks the steps before it. */
-static bool lies_in_slowdown(const struct analysis *analysis)
-{
-    if (!analysis->stretch.run)
-        return false;
-    struct span own = analysis->stretch.span, slow = analysis->stretch.run->phases.slowdown.span;
-    wide_int shared_ns = figure_min(own.to_ns, slow.to_ns) - figure_max(own.from_ns, slow.from_ns);
-    return span_is_empty(analysis_by_place(analysis_of_job(analysis))->phases.slowdown.span) &&
-           2 * shared_ns > own.to_ns - own.from_ns;
-}
-
 void text_stretch(struct page *page, const struct analysis *analysis)
 {
     if (!span_is_empty(analysis->stretch.span))
         page_paragraph(page, "", "%s", phrase_stretch(analysis).text);
-    if (lies_in_slowdown(analysis))
-        page_paragraph(page, "",
-                       "This is in the run's slowdown, which the whole run's report explains.");
 }
 
 static bool names_phases(const struct analysis *analysis)
@@ -98,7 +84,7 @@ void text_phases(struct page *page, const struct analysis *analysis)
 
 size_t text_timeline_lines(const struct analysis *analysis)
 {
-    return 2 * (size_t)names_phases(analysis) + lies_in_slowdown(analysis);
+    return 2 * (size_t)names_phases(analysis);
 }
 
 struct strip {

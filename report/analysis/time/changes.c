@@ -9,14 +9,16 @@
 #define LEAST_WORK_NS 20e6
 
 /* A group of ranks has two parts: its main threads' work, and the others'. */
-enum { RANK_GROUPS = 16, PART_IO = 2 * RANK_GROUPS, PART_ASLEEP, WORK_PARTS };
+enum { RANK_GROUPS = 16, PART_IO = 2 * RANK_GROUPS, PART_ASLEEP, MOST_PARTS };
 
 /* Other jobs change how long ranks wait for each other. They do not change who does the work: by
  * time on a CPU if the ranks keep step, or with the time ready for one if they do not. */
+enum division { BY_WORK_ON_CPU, BY_WORK_WHEN_READY, BY_STATE, DIVISION_COUNT };
+
 struct mix {
-    double on_cpu_ns[WORK_PARTS], ready_ns[WORK_PARTS];
-    double state_ns[TIME_STATE_COUNT];
+    double ns[DIVISION_COUNT][MOST_PARTS];
 };
+_Static_assert((int)TIME_STATE_COUNT <= (int)MOST_PARTS, "each state is a part");
 
 struct segments {
     const struct mix *sums; /* of all bins before each edge */
@@ -26,23 +28,24 @@ struct segments {
     size_t edges[MOST_BINS + 1];
 };
 
+static void add_work(double *parts, size_t group, const struct timeline_bin *bin, state_set computing)
+{
+    double main_ns = (double)states_sum_ns(bin->main_ns, computing);
+    parts[2 * group] += main_ns;
+    parts[2 * group + 1] += (double)states_sum_ns(bin->state_ns, computing) - main_ns;
+    parts[PART_IO] += (double)bin->state_ns[THREAD_IO];
+    parts[PART_ASLEEP] +=
+        (double)states_sum_ns(bin->main_ns, STATE_BIT(THREAD_BLOCKED) | STATE_BIT(THREAD_OFFLOAD));
+}
+
 static void add_bin(struct mix *mix, size_t group, const struct timeline_bin *bin)
 {
-    for (int state = 0; state < TIME_STATE_COUNT; state++) {
-        double main_ns = (double)bin->main_ns[state], all_ns = (double)bin->state_ns[state];
-        bool is_ready = state == THREAD_CPU_WAIT || state == THREAD_UNKNOWN;
-        mix->state_ns[is_ready ? THREAD_USEFUL : state] += all_ns;
-        for (double *parts = is_ready ? mix->ready_ns : mix->on_cpu_ns; parts;
-             parts = parts == mix->ready_ns ? NULL : mix->ready_ns)
-            if (is_ready || state == THREAD_USEFUL) {
-                parts[2 * group] += main_ns;
-                parts[2 * group + 1] += all_ns - main_ns;
-            } else if (state == THREAD_IO) {
-                parts[PART_IO] += all_ns;
-            } else if (state == THREAD_BLOCKED || state == THREAD_OFFLOAD) {
-                parts[PART_ASLEEP] += main_ns;
-            }
-    }
+    state_set ready = STATE_BIT(THREAD_CPU_WAIT) | STATE_BIT(THREAD_UNKNOWN);
+    add_work(mix->ns[BY_WORK_ON_CPU], group, bin, STATE_BIT(THREAD_USEFUL));
+    add_work(mix->ns[BY_WORK_WHEN_READY], group, bin, STATE_BIT(THREAD_USEFUL) | ready);
+    for (int state = 0; state < TIME_STATE_COUNT; state++)
+        mix->ns[BY_STATE][state_is_in(state, ready) ? THREAD_USEFUL : state] +=
+            (double)bin->state_ns[state];
 }
 
 static const struct mix *sum_bins(const struct timeline *timeline, struct arena *arena)
@@ -66,33 +69,33 @@ static double bins_in(struct segment segment)
     return (double)(segment.end - segment.first);
 }
 
-/* In the array at that offset of a mix. 0 if either has too little time there to tell. */
-static double difference_in(const struct segments *all, struct segment a, struct segment b,
-                            size_t offset, size_t parts)
+static double part_ns(const struct segments *all, struct segment segment, enum division division,
+                      size_t part)
 {
-    const double *at[] = {(const double *)((const char *)&all->sums[a.first] + offset),
-                          (const double *)((const char *)&all->sums[a.end] + offset),
-                          (const double *)((const char *)&all->sums[b.first] + offset),
-                          (const double *)((const char *)&all->sums[b.end] + offset)};
+    return all->sums[segment.end].ns[division][part] - all->sums[segment.first].ns[division][part];
+}
+
+/* It falls to 0 where either has too little time to tell. */
+static double difference_by(const struct segments *all, struct segment a, struct segment b,
+                            enum division division)
+{
     double a_ns = 0, b_ns = 0, difference = 0;
-    for (size_t part = 0; part < parts; part++) {
-        a_ns += at[1][part] - at[0][part];
-        b_ns += at[3][part] - at[2][part];
+    for (size_t part = 0; part < MOST_PARTS; part++) {
+        a_ns += part_ns(all, a, division, part);
+        b_ns += part_ns(all, b, division, part);
     }
     if (fmin(a_ns, b_ns) < 1)
         return 0;
-    for (size_t part = 0; part < parts; part++)
-        difference += fabs((at[1][part] - at[0][part]) / a_ns - (at[3][part] - at[2][part]) / b_ns);
+    for (size_t part = 0; part < MOST_PARTS; part++)
+        difference += fabs(part_ns(all, a, division, part) / a_ns - part_ns(all, b, division, part) / b_ns);
     return difference / 2 * fmin(fmin(a_ns, b_ns) / LEAST_WORK_NS, 1);
 }
 
-#define DIFFERENCE_IN(all, a, b, array)                                                            \
-    difference_in(all, a, b, offsetof(struct mix, array), COUNT_OF((all)->sums->array))
-
 static double difference_of(const struct segments *all, struct segment a, struct segment b)
 {
-    double in_work = fmin(DIFFERENCE_IN(all, a, b, on_cpu_ns), DIFFERENCE_IN(all, a, b, ready_ns));
-    double in_states = DIFFERENCE_IN(all, a, b, state_ns);
+    double in_work =
+        fmin(difference_by(all, a, b, BY_WORK_ON_CPU), difference_by(all, a, b, BY_WORK_WHEN_READY));
+    double in_states = difference_by(all, a, b, BY_STATE);
     double shorter_ns = fmax(fmin(bins_in(a), bins_in(b)), (double)all->least_bins) * all->bin_ns;
     return in_states * shorter_ns > 2 * all->starved_ns ? fmax(in_work, in_states) : in_work;
 }

@@ -1,6 +1,7 @@
 #include "report/analysis/time/phases.h"
 
 #include "common/base/text.h"
+#include "report/analysis/own_code.h"
 #include "report/analysis/time/changes.h"
 #include "report/base/figures.h"
 
@@ -168,9 +169,9 @@ static const struct code_function *hottest_in(const struct timeline *timeline, s
         if (!span_has(span, row->start_ns) ||
             (row->width_ns > span.to_ns - row->start_ns && span.to_ns < timeline->end_ns))
             continue;
-        const struct code_line *line = code_own_line(code_listed_path(code, row->stack));
+        struct own_call call = own_call_of(code_listed_path(code, row->stack));
         struct function_time *sum =
-            line ? catalogue_item(&functions, &(struct function_time){line->function, 0}) : NULL;
+            call.step ? catalogue_item(&functions, &(struct function_time){own_call_function(call), 0}) : NULL;
         if (!sum)
             continue;
         figure_add(&sum->ns, row->time_ns);
@@ -224,10 +225,11 @@ struct phases phases_find(const struct timeline *timeline, const struct job_summ
                           const struct code *code, struct arena *arena)
 {
     struct phases phases = {0};
-    if (!timeline->bin_count || job_runs(job->row) > 1 || arena->out_of_memory)
+    struct steps *steps = arena_array(arena, 1, sizeof *steps);
+    if (!steps || !timeline->bin_count || job_runs(job->row) > 1 || arena->out_of_memory)
         return phases;
-    struct steps steps = steps_count(timeline, job, arena);
-    struct outline outline = {&steps, steps_main_loop(&steps), .end = timeline->bin_count};
+    *steps = steps_count(timeline, job, arena);
+    struct outline outline = {steps, steps_main_loop(steps), .end = timeline->bin_count};
     while (outline.first < outline.end && !is_profiled(timeline, outline.first))
         outline.first++;
     while (outline.end > outline.first && !is_profiled(timeline, outline.end - 1))
@@ -238,7 +240,7 @@ struct phases phases_find(const struct timeline *timeline, const struct job_summ
                                  (uint64_t)(least_ns / (double)timeline->bin_ns));
     changes_mark(outline.is_change, timeline, job, outline.least_bins, arena);
     find_loop(&outline);
-    phases.slowdown = slowdown_find(&steps, job, code, arena);
+    phases.slowdown = slowdown_find(steps, job, code, arena);
     set_changes(&outline, &phases.slowdown);
     for (size_t first = outline.first, end = first + 1; end <= outline.end; end++) {
         if (!outline.is_change[end])

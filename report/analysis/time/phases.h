@@ -25,7 +25,7 @@ struct phase {
     struct span span;
     struct timeline_bin sum;
     struct periodic_output output;
-    const struct code_function *hottest; /* of the user's; NULL if unknown */
+    const struct code_function *hottest; /* the user's, or an entry; NULL if unknown */
 };
 
 /* In order, with no time between them. There are none without a timeline. */

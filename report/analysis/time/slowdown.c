@@ -269,29 +269,67 @@ static int64_t locate(const struct search *search, size_t bin, struct bin_range 
                             steps_locate(steps, search->counts->all, one_bin(bin), change));
 }
 
+static void set_figures(struct slowdown *slowdown)
+{
+    const struct steps *steps = slowdown->steps;
+    const double *calls = steps->of[slowdown->source].all, *wall_ns = steps->clock_ns[WALL_CLOCK];
+    struct bin_range before = slowdown->before_bins, slow = slowdown->slow_bins;
+    slowdown->factor = range_sum(wall_ns, slow) / range_sum(calls, slow) /
+                       fmax(range_sum(wall_ns, before), 1) * range_sum(calls, before);
+    slowdown->before = span_of_range(steps, before);
+    slowdown->during = span_of_range(steps, slowdown->during_bins);
+    slowdown->scale = range_sum(calls, slowdown->during_bins) / range_sum(calls, before);
+    if (!slowdown->site || range_sum(slowdown->site->calls, slow) <= 0) {
+        slowdown->site = NULL;
+        return;
+    }
+    calls = slowdown->site->calls;
+    slowdown->period_before_ns = range_sum(wall_ns, before) / range_sum(calls, before);
+    slowdown->period_ns = range_sum(wall_ns, slow) / range_sum(calls, slow);
+}
+
 static struct slowdown describe(const struct candidate *candidate, enum step_source source)
 {
     const struct search *search = &candidate->search;
-    const struct steps *steps = search->steps;
-    struct bin_range before = candidate->before, slow = candidate->slow, own = affected(candidate);
+    struct bin_range before = candidate->before, slow = candidate->slow;
     struct slowdown slowdown = {
-        {locate(search, before.end, before, slow), span_of_range(steps, slow).to_ns},
-        factor_by(candidate, WALL_CLOCK),
-        search->clock == WORK_CLOCK,
-        span_of_range(steps, before),
-        span_of_range(steps, own),
-        range_sum(search->counts->all, own) / range_sum(search->counts->all, before),
-        source,
-        .site = most_frequent(candidate)};
-    if (own.end > slow.end && search->counts->all[slow.end] > 0)
+        {locate(search, before.end, before, slow), span_of_range(search->steps, slow).to_ns},
+        .has_more_work = search->clock == WORK_CLOCK,
+        .source = source,
+        .site = most_frequent(candidate),
+        .steps = search->steps,
+        .before_bins = before,
+        .slow_bins = slow,
+        .during_bins = affected(candidate)};
+    if (slowdown.during_bins.end > slow.end && search->counts->all[slow.end] > 0)
         slowdown.span.to_ns = locate(search, slow.end, slow, before);
-    if (slowdown.site) {
-        const double *wall_ns = steps->clock_ns[WALL_CLOCK];
-        slowdown.period_before_ns =
-            range_sum(wall_ns, before) / range_sum(slowdown.site->calls, before);
-        slowdown.period_ns = range_sum(wall_ns, slow) / range_sum(slowdown.site->calls, slow);
-    }
+    set_figures(&slowdown);
     return slowdown;
+}
+
+static struct bin_range range_within(struct bin_range range, int64_t bin_ns, struct span span)
+{
+    return (struct bin_range){max_u64(range.first, (uint64_t)(span.from_ns / bin_ns)),
+                              min_u64(range.end, (uint64_t)((span.to_ns - 1) / bin_ns + 1))};
+}
+
+struct slowdown slowdown_within(struct slowdown whole, struct span span)
+{
+    struct slowdown part = whole;
+    part.span = span_shared(whole.span, span);
+    if (span_is_empty(part.span))
+        return (struct slowdown){0};
+    part.slow_bins = range_within(whole.slow_bins, whole.steps->bin_ns, span);
+    part.during_bins = range_within(whole.during_bins, whole.steps->bin_ns, span);
+    if (range_sum(whole.steps->of[whole.source].all, part.slow_bins) <= 0)
+        return (struct slowdown){0};
+    set_figures(&part);
+    /* A few steps give no pace of their own. */
+    if (range_sum(whole.steps->of[whole.source].all, part.slow_bins) < LEAST_STEPS) {
+        part.factor = whole.factor;
+        part.period_ns = whole.period_ns;
+    }
+    return part;
 }
 
 struct slowdown slowdown_find(const struct steps *steps, const struct job_summary *job,

@@ -19,10 +19,17 @@ struct slowdown {
     enum step_source source;
     const struct step_site *site;
     double period_before_ns, period_ns;
+
+    /* Where those figures come from. The slow bins leave out the ones that hold a change. */
+    const struct steps *steps;
+    struct bin_range before_bins, slow_bins, during_bins;
 };
 
 /* The one that costs most. */
 struct slowdown slowdown_find(const struct steps *steps, const struct job_summary *job,
                               const struct code *code, struct arena *arena);
+
+/* The part of it that lies in some coarse bins, still beside the steps before it began. */
+struct slowdown slowdown_within(struct slowdown whole, struct span span);
 
 #endif

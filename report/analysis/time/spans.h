@@ -21,6 +21,12 @@ static inline bool span_has(struct span span, int64_t start_ns)
     return start_ns >= span.from_ns && start_ns < span.to_ns;
 }
 
+static inline struct span span_shared(struct span a, struct span b)
+{
+    return (struct span){a.from_ns > b.from_ns ? a.from_ns : b.from_ns,
+                         a.to_ns < b.to_ns ? a.to_ns : b.to_ns};
+}
+
 static inline struct span span_of_bins(const struct timeline *timeline, size_t first, size_t end)
 {
     return (struct span){timeline_edge_ns(timeline, first), timeline_edge_ns(timeline, end)};

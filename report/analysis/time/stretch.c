@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "common/profile/registry.h"
 #include "common/profile/rows/fold_rows.h"
+#include "report/analysis/time/stretch_callers.h"
 #include "report/analysis/time/stretch_places.h"
 #include "report/base/figures.h"
 
@@ -228,6 +229,8 @@ void stretch_copy(struct profile *part, const struct chosen_stretch *stretch)
     profile_normalize(part);
     if (!part->out_of_memory)
         stretch_add_places(part, run);
+    if (!part->out_of_memory)
+        stretch_add_callers(part, run, stretch->places_span);
 }
 
 /* MPI-IO's waits are not kept by time, and nor is what a call that never ended waited for. */
@@ -239,6 +242,17 @@ static void forget_waits(struct call_summaries *calls, bool all)
             call->wait_ns = UNKNOWN;
 }
 
+/* A function that does no work in this stretch is not thin for that. */
+static void follow_wrappers_of_run(struct analysis *analysis)
+{
+    analysis->routes.wrappers = analysis->stretch.run->routes.wrappers;
+    for (size_t index = 0; index < analysis->sites.count; index++) {
+        struct call_summary *site = &analysis->sites.items[index];
+        site->routes =
+            routes_to_site(&analysis->routes, SITE_MPI, site->key, UNKNOWN, &analysis->arena);
+    }
+}
+
 bool stretch_analyse(struct analysis *analysis, const struct profile *part,
                      const struct chosen_stretch *stretch)
 {
@@ -247,6 +261,9 @@ bool stretch_analyse(struct analysis *analysis, const struct profile *part,
     const struct analysis *run = stretch->run;
     analysis->stretch = *stretch;
     analysis->job.measured_states = run->job.measured_states;
+    analysis->phases =
+        (struct phases){.slowdown = slowdown_within(run->phases.slowdown, stretch->places_span)};
+    follow_wrappers_of_run(analysis);
     /* Only useful work has samples by time. */
     analysis->samples.profiler_ns = UNKNOWN;
     analysis->samples.real_time = analysis->samples.samples;

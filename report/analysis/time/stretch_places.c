@@ -124,50 +124,6 @@ static void add_io_sites(struct copying *copying)
     }
 }
 
-/* Whether two stacks lead through the same line of the user's, called from the same line. */
-static bool is_same_way(const struct code *code, int64_t stack, int64_t other)
-{
-    const struct call_path *a = code_own_step(code_listed_path(code, stack));
-    const struct call_path *b = code_own_step(code_listed_path(code, other));
-    return a && b && a->line == b->line &&
-           (a->caller ? a->caller->line : NULL) == (b->caller ? b->caller->line : NULL);
-}
-
-/* Callers are not kept by time. But a site's time came by its main way if all other ways, in the
- * whole run, took too little to have been much of it. */
-static void add_callers(struct copying *copying, enum row_kind kind, enum row_kind of_sites,
-                        column_set time)
-{
-    enum { MOST_IS_ONE_IN = 10 };
-    const struct code *code = &copying->run->samples.code;
-    struct groups callers = sites_of_run(copying, kind);
-    struct groups sites = groups_gather(copying->part, of_sites, true, &copying->arena);
-    groups_divide(sites, COLUMN(mpi_call_row, rank), &copying->arena);
-    FOR_EACH_GROUP (site, sites) {
-        const struct group *ways = groups_find(&callers, site->key);
-        const struct caller_row *main = NULL;
-        for (size_t index = 0; ways && index < ways->count; index++) {
-            const struct caller_row *row = ways->members[index].row;
-            main = row->stack != UNKNOWN && (!main || row->time_ns > main->time_ns) ? row : main;
-        }
-        wide_int others_ns = 0;
-        for (size_t index = 0; main && index < ways->count; index++) {
-            const struct caller_row *row = ways->members[index].row;
-            if (row->stack != UNKNOWN && !is_same_way(code, row->stack, main->stack))
-                figure_add(&others_ns, row->time_ns);
-        }
-        if (!main || others_ns > group_value(site, time) / MOST_IS_ONE_IN)
-            continue;
-        FOR_EACH_GROUP (rank, site->parts)
-            profile_add(copying->part, kind,
-                        &(struct caller_row){main->name, main->module, main->offset, main->stack,
-                                             rank->members->rank, UNKNOWN, UNKNOWN,
-                                             group_value(rank, time), 0});
-    }
-}
-_Static_assert(offsetof(struct mpi_call_row, rank) == offsetof(struct io_site_row, rank),
-               "add_callers() divides both by one column");
-
 static bool lies_in_one_region(const struct group *construct)
 {
     const struct construct_row *first = construct->sum;
@@ -295,8 +251,6 @@ void stretch_add_places(struct profile *part, const struct analysis *run)
     add_samples(&copying);
     add_constructs(&copying);
     add_parallel_regions(&copying);
-    add_callers(&copying, ROWS_MPI_CALLERS, ROWS_MPI_CALLS, COLUMN(mpi_call_row, time_ns));
-    add_callers(&copying, ROWS_IO_CALLERS, ROWS_IO_SITES, COLUMN(io_site_row, time_ns));
     profile_normalize(part);
     part->out_of_memory |= copying.arena.out_of_memory;
     arena_release(&copying.arena);

@@ -1,0 +1,12 @@
+/* The user's lines that led to a stretch's sites and sleeps. These have no bins, but a line that
+ * took nearly all of a site's time in the run must have taken most of it in a stretch too. */
+#ifndef MPIPROF_REPORT_ANALYSIS_TIME_STRETCH_CALLERS_H
+#define MPIPROF_REPORT_ANALYSIS_TIME_STRETCH_CALLERS_H
+
+#include "report/analysis/analysis.h"
+
+/* Gives each line the least time that it can have had, and the remainder to an unknown stack.
+ * `part` has its sites, which are of `span`. It is normalized, and stays so. */
+void stretch_add_callers(struct profile *part, const struct analysis *run, struct span span);
+
+#endif
