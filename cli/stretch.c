@@ -10,18 +10,16 @@
 
 #define DIGITS "0123456789"
 
-/* Moves *text past a number with no sign or exponent. Negative if there is none. */
+/* Moves *text past a decimal number with no sign. Negative if there is none. */
 static double read_number(const char **text)
 {
-    char digits[32];
-    size_t whole = strspn(*text, DIGITS);
-    size_t fraction = (*text)[whole] == '.' ? strspn(*text + whole + 1, DIGITS) : 0;
-    size_t length = whole + ((*text)[whole] == '.') + fraction;
-    if (whole + fraction == 0 || length >= sizeof digits)
+    char digits[64], *end;
+    text_copy(digits, min_u64(strspn(*text, DIGITS ".eE+-") + 1, sizeof digits), *text);
+    double number = strtod(digits, &end);
+    if (end == digits || digits[0] == '+' || digits[0] == '-')
         return -1;
-    text_copy(digits, length + 1, *text);
-    *text += length;
-    return strtod(digits, NULL);
+    *text += end - digits;
+    return number;
 }
 
 /* Moves *text past it. 0 if it is none. */

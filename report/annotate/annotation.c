@@ -208,7 +208,7 @@ static void add_io_site(struct builder *builder, const struct group *site)
         return;
     struct route straight = route_straight_to(site->key->place);
     struct routes routes =
-        routes_to_show(routes_to_site(&builder->annotation->analysis->routes, SITE_IO, site->key,
+        routes_to_show(routes_to_site(&analysis_by_place(builder->annotation->analysis)->routes, SITE_IO, site->key,
                                       UNKNOWN, &builder->annotation->arena),
                        &straight);
     for (const struct route *route = routes.items; route < routes.items + routes.count; route++) {
@@ -327,6 +327,7 @@ static void list_files(struct builder *builder)
 bool annotation_build(struct annotation *annotation, const struct analysis *analysis)
 {
     *annotation = (struct annotation){analysis, .unplaced = no_figures()};
+    analysis = analysis_by_place(analysis);
     string_pool_init(&annotation->paths);
     struct arena *arena = &annotation->arena;
     struct builder builder = {annotation, CATALOGUE_OF(struct spelling, file, arena),

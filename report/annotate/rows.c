@@ -6,7 +6,7 @@
 /* Of a sum of lines, people see only the times, and scripts get nothing that cannot be summed. */
 static void put_figures(struct table_row *row, const struct line_figures *figures, bool is_line)
 {
-    const struct analysis *analysis = row->analysis;
+    const struct analysis *analysis = analysis_by_place(row->analysis);
     const wide_int *of = figures->of;
     const char *event =
         analysis->samples.has_events ? row_keep_label(row, phrase_event(&analysis->samples)) : NULL;

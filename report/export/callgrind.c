@@ -84,6 +84,8 @@ static void write_header(const struct writer *writer, const struct analysis *ana
     const struct cost_tree *tree = writer->tree;
     fputs("# callgrind format\nversion: 1\ncreator: " PACKAGE_STRING "\ncmd: ", writer->stream);
     legible_write(writer->stream, analysis->job.command ? analysis->job.command : "???", "");
+    if (analysis->stretch.run)
+        fprintf(writer->stream, "\ndesc: Stretch: %s", cost_tree_stretch(analysis).text);
     fputs("\npositions: line\nevents:", writer->stream);
     for (size_t index = 0; index < tree->metric_count; index++) {
         fprintf(writer->stream, " %s", tree->metrics[index].name);

@@ -182,14 +182,25 @@ static void list_metrics(struct cost_tree *tree, const struct analysis *analysis
 
 const char *cost_tree_obstacle(const struct analysis *analysis)
 {
+    analysis = analysis_by_place(analysis);
     bool has_costs = analysis->samples.real_time.count || analysis->sites.count_in_run ||
                      analysis->constructs.count;
     return has_costs ? NULL : "it has no samples, MPI calls or OpenMP constructs";
 }
 
+struct phrase cost_tree_stretch(const struct analysis *analysis)
+{
+    const struct chosen_stretch *stretch = &analysis->stretch;
+    if (!stretch->run)
+        return phrase_text("");
+    return phrase_format("only %s; the CPU time is that of useful work",
+                         phrase_from_to(&stretch->run->timeline, stretch->places_span).text);
+}
+
 void cost_tree_build(struct cost_tree *tree, const struct analysis *analysis)
 {
     struct arena *arena = &tree->arena;
+    analysis = analysis_by_place(analysis);
     *tree = (struct cost_tree){.functions = CATALOGUE_OF(struct cost_function, number, arena),
                                .lines = CATALOGUE_OF(struct cost_line, number, arena),
                                .nodes = CATALOGUE_OF(struct cost_node, self, arena)};

@@ -64,4 +64,7 @@ const char *cost_tree_obstacle(const struct analysis *analysis);
 /* If this runs out of memory, the tree is empty. Its arena needs releasing in any case. */
 void cost_tree_build(struct cost_tree *tree, const struct analysis *analysis);
 
+/* Says which stretch of the run the costs are of. Empty for a whole run. */
+struct phrase cost_tree_stretch(const struct analysis *analysis);
+
 #endif

@@ -25,17 +25,32 @@ static void write_function(FILE *stream, const struct code_function *function)
 
 const char *folded_obstacle(const struct analysis *analysis)
 {
-    if (analysis->samples.real_time.count)
+    analysis = analysis_by_place(analysis);
+    if (analysis->samples.real_time.count || (analysis->stretch.run && analysis->samples.measured))
         return NULL;
     return analysis->samples.measured
                ? "it has no samples, as what it covers used too little CPU time"
                : "the job was not sampled";
 }
 
+/* A stretch has the stacks only of useful work, and would otherwise seem to have had no waits. */
+static void write_time_without_stacks(FILE *stream, const struct analysis *analysis)
+{
+    for (int state = 0; state < TIME_STATE_COUNT; state++) {
+        bool is_useful = state == THREAD_USEFUL;
+        wide_int ns = is_useful ? analysis->samples.unsampled_ns : analysis->job.time.state_ns[state];
+        if (ns >= NS_PER_MICROSECOND)
+            fprintf(stream, "[no stacks in a stretch];%s %s\n",
+                    is_useful ? "[useful work]" : state_names[state].leaf,
+                    digits_of(ns / NS_PER_MICROSECOND).text);
+    }
+}
+
 bool folded_write(const struct analysis *analysis, struct text_options options, FILE *stream)
 {
     (void)options;
     struct arena arena = {0};
+    analysis = analysis_by_place(analysis);
     struct call_tree tree = call_tree_build(analysis->samples.real_time, &arena);
     const struct call_node **stack = arena_array(&arena, tree.count, sizeof *stack);
     for (size_t index = 0; !arena.out_of_memory && index < tree.count; index++) {
@@ -49,5 +64,7 @@ bool folded_write(const struct analysis *analysis, struct text_options options, 
                 fprintf(stream, " %s\n", digits_of(microseconds).text);
         }
     }
+    if (analysis->stretch.run)
+        write_time_without_stacks(stream, analysis);
     return stream_finish(stream, &arena);
 }

@@ -219,7 +219,10 @@ bool pprof_write(const struct analysis *analysis, struct text_options options, F
     struct writer writer = {.strings = CATALOGUE_OF(struct string, index, &tree.arena)};
     protobuf_open(&writer.profile);
     index_of(&writer, NULL);
-    add_job(&writer, &analysis->job);
+    struct phrase stretch = cost_tree_stretch(analysis);
+    add_job(&writer, &analysis_by_place(analysis)->job);
+    if (stretch.text[0])
+        protobuf_add_number(&writer.profile, PROFILE_COMMENT, index_of(&writer, stretch.text));
     add_tree(&writer, &tree);
     catalogue_close(&writer.strings, NULL);
     tree.arena.out_of_memory |= !protobuf_close(&writer.profile);
