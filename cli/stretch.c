@@ -7,6 +7,7 @@
 #include "report/findings/findings.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 #define DIGITS "0123456789"
 
@@ -37,7 +38,7 @@ static double read_unit_ns(const char **text)
     const char *name = *text + strspn(*text, " ");
     size_t length = strcspn(name, DIGITS " .");
     for (size_t index = 0; length && index < COUNT_OF(units); index++)
-        if (text_has_word(units[index].names, name, length)) {
+        if (text_find_word(units[index].names, " ", name, length, strncasecmp)) {
             *text = name + length + strspn(name + length, " ");
             return units[index].ns;
         }

@@ -208,8 +208,8 @@ static void add_io_site(struct builder *builder, const struct group *site)
         return;
     struct route straight = route_straight_to(site->key->place);
     struct routes routes =
-        routes_to_show(routes_to_site(&analysis_by_place(builder->annotation->analysis)->routes, SITE_IO, site->key,
-                                      UNKNOWN, &builder->annotation->arena),
+        routes_to_show(routes_to_site(&analysis_by_place(builder->annotation->analysis)->routes,
+                                      SITE_IO, site->key, UNKNOWN, &builder->annotation->arena),
                        &straight);
     for (const struct route *route = routes.items; route < routes.items + routes.count; route++) {
         if (route->share <= 0)

@@ -38,7 +38,8 @@ static void write_time_without_stacks(FILE *stream, const struct analysis *analy
 {
     for (int state = 0; state < TIME_STATE_COUNT; state++) {
         bool is_useful = state == THREAD_USEFUL;
-        wide_int ns = is_useful ? analysis->samples.unsampled_ns : analysis->job.time.state_ns[state];
+        wide_int ns =
+            is_useful ? analysis->samples.unsampled_ns : analysis->job.time.state_ns[state];
         if (ns >= NS_PER_MICROSECOND)
             fprintf(stream, "[no stacks in a stretch];%s %s\n",
                     is_useful ? "[useful work]" : state_names[state].leaf,

@@ -93,7 +93,8 @@ static void say_pace(const struct diagnosis *diagnosis, struct finding *finding)
     if (slowdown->span.from_ns == run->phases.slowdown.span.from_ns)
         SAY(finding, "before");
     else
-        SAY(finding, "before %s s", phrase_moment(&run->timeline, run->phases.slowdown.span.from_ns).text);
+        SAY(finding, "before %s s",
+            phrase_moment(&run->timeline, run->phases.slowdown.span.from_ns).text);
     struct phrase step = phrase_step(diagnosis);
     if (step.text[0])
         SAY(finding, ": %s comes every %s, up from %s", step.text,

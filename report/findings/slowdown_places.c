@@ -103,7 +103,8 @@ static struct route route_of_site(const struct culprit *culprit, enum row_kind k
                                   const struct site_extra *site)
 {
     const struct analysis *run = run_of(culprit->diagnosis);
-    struct group_key key = {site->name, UNKNOWN, place_of(run->profile, site->module, site->offset)};
+    struct group_key key = {site->name, UNKNOWN,
+                            place_of(run->profile, site->module, site->offset)};
     if (kind == ROWS_TIMELINE_CONSTRUCTS)
         return route_of_construct(run, &key);
     const struct route *route =
@@ -164,7 +165,8 @@ static void say_site(const struct culprit *culprit, enum row_kind kind, size_t f
         if (!line)
             break;
         if (site->ns > line->most_ns)
-            *line = (struct line_extra){line->place, line->entry, route, site->name, site->ns, line->ns};
+            *line = (struct line_extra){line->place, line->entry, route,
+                                        site->name,  site->ns,    line->ns};
         line->ns += site->ns;
         most = most && most->ns > line->ns ? most : line;
     }
@@ -209,19 +211,23 @@ struct phrase phrase_step(const struct diagnosis *diagnosis)
         return region ? phrase_format("the region %s", phrase_keep_ends(region->row->name, 32).text)
                       : phrase_text("");
     }
-    struct group_key key = {site->name, UNKNOWN, place_of(run->profile, site->module, site->offset)};
+    struct group_key key = {site->name, UNKNOWN,
+                            place_of(run->profile, site->module, site->offset)};
     struct phrase name = phrase_keep_start(site->name, 32);
     if (slowdown->source == STEPS_OF_OPENMP) {
         struct route route = route_of_construct(run, &key);
-        return phrase_format("the %s construct in %s", name.text, phrase_route_place(&route, true).text);
+        return phrase_format("the %s construct in %s", name.text,
+                             phrase_route_place(&route, true).text);
     }
     struct route route = route_to_site(&run->routes, SITE_MPI, &key, UNKNOWN, diagnosis->arena);
     return phrase_site_by_route(name.text, &route, true);
 }
 
-void say_place_of_extra(const struct culprit *culprit, enum thread_state state, struct finding *finding)
+void say_place_of_extra(const struct culprit *culprit, enum thread_state state,
+                        struct finding *finding)
 {
-    double ranks = culprit->rank == UNKNOWN ? (double)run_of(culprit->diagnosis)->job.present_ranks : 1;
+    double ranks =
+        culprit->rank == UNKNOWN ? (double)run_of(culprit->diagnosis)->job.present_ranks : 1;
     double extra_ns = ranks * culprit->extra.state_ns[state];
     if (state == THREAD_USEFUL)
         say_code(culprit, extra_ns, finding);

@@ -64,8 +64,8 @@ static double share_of_site(const struct loss *loss, const struct group_key *sit
     struct source_place place = charge_place(loss->largest);
     struct routes routes = {0};
     if (is_mpi)
-        routes = routes_to_site(&diagnosis->analysis->routes, SITE_MPI, site, UNKNOWN,
-                                diagnosis->arena);
+        routes =
+            routes_to_site(&diagnosis->analysis->routes, SITE_MPI, site, UNKNOWN, diagnosis->arena);
     double share = 0;
     for (size_t index = 0; index < routes.count; index++) {
         struct source_place own = route_place(&routes.items[index]);
@@ -99,15 +99,16 @@ static bool keep_to_place(const struct loss *loss, state_set states, double *ns)
 {
     const struct timeline *timeline = &loss->diagnosis->analysis->timeline;
     struct place_times times = {loss, coarse_bin_ns(timeline),
-                                .sites = CATALOGUE_OF(struct site_share, share, loss->diagnosis->arena)};
+                                .sites =
+                                    CATALOGUE_OF(struct site_share, share, loss->diagnosis->arena)};
     if (states == STATE_BIT(THREAD_MPI))
         FOR_EACH_ROW (timeline_mpi_call_row, row, timeline->profile, ROWS_TIMELINE_MPI_CALLS)
             add_if_there(&times, (struct site_share){row->name, row->module, row->offset, -1}, true,
                          row->start_ns, row->time_ns);
     else
         FOR_EACH_ROW (timeline_construct_row, row, timeline->profile, ROWS_TIMELINE_CONSTRUCTS)
-            add_if_there(&times, (struct site_share){row->kind, row->module, row->offset, -1}, false,
-                         row->start_ns, row->wait_ns);
+            add_if_there(&times, (struct site_share){row->kind, row->module, row->offset, -1},
+                         false, row->start_ns, row->wait_ns);
     catalogue_close(&times.sites, NULL);
     if (sum_of(times.ns, 0, MOST_BINS) < fmax(loss->cost_ns / 4, 4 * times.unsure_ns))
         return false;
@@ -214,8 +215,8 @@ static int64_t edge_or_phase(const struct analysis *analysis, size_t edge)
     int64_t ns = timeline_edge_ns(timeline, edge);
     const struct phases *phases = &analysis_of_run(analysis)->phases;
     for (size_t index = 0; index < phases->count; index++) {
-        struct span span = span_shared(phases->items[index].span,
-                                       span_of_bins(timeline, 0, timeline->bin_count));
+        struct span span =
+            span_shared(phases->items[index].span, span_of_bins(timeline, 0, timeline->bin_count));
         if (span_is_empty(span))
             continue;
         if (figure_size(span.from_ns - ns) <= NEAR_BINS * (wide_int)timeline->bin_ns)

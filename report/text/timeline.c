@@ -14,11 +14,12 @@ static struct phrase phrase_stretch(const struct analysis *analysis)
     if (!stretch->run)
         return phrase_format("The stretch %s is the whole run.",
                              phrase_from_to(timeline, stretch->span).text);
-    struct phrase line =
-        phrase_format("Only %s, of %s s.", phrase_from_to(timeline, stretch->span).text,
-                      phrase_moment(timeline, timeline->end_ns).text);
+    struct phrase line = phrase_format("This is only the stretch %s, of a run of %s s.",
+                                       phrase_from_to(timeline, stretch->span).text,
+                                       phrase_moment(timeline, timeline->end_ns).text);
     if (stretch->by_place)
-        text_append(line.text, sizeof line.text, " Findings, sites and code are %s.",
+        text_append(line.text, sizeof line.text,
+                    " Findings, sites and code have wider bins, and are %s.",
                     phrase_from_to(timeline, stretch->places_span).text);
     return line;
 }
@@ -214,14 +215,31 @@ void text_strip(struct page *page, const struct analysis *analysis)
         phrase_time((wide_int)strip->bins_per_column * timeline->bin_ns).text);
 }
 
+static bool sums_threads(const struct job_summary *job)
+{
+    for (size_t index = 0; index < job->thread_count; index++)
+        if (job->by_thread[index].row->thread == OTHER_THREADS)
+            return true;
+    return false;
+}
+
 void text_stretch_notes(struct page *page, const struct analysis *analysis)
 {
     if (!analysis->stretch.run)
         return;
     page_paragraph(page, "- ",
                    "A stretch has only what is kept by time: the states, and the costliest sites, "
-                   "constructs, regions and code. Other tables are left out. Threads other than a "
-                   "rank's first are summed as thread \"other\".");
+                   "constructs, regions and code. Other tables are left out.");
+    const struct analysis *by_place = analysis_by_place(analysis);
+    wide_int useful_ns = by_place->job.time.state_ns[THREAD_USEFUL];
+    if (by_place->samples.measured && by_place->samples.unsampled_ns > useful_ns / 20)
+        page_paragraph(page, "- ",
+                       "%s of the useful work is in no function here, as it was not sampled or its "
+                       "bins had no room for it.",
+                       phrase_share(by_place->samples.unsampled_ns, useful_ns).text);
+    if (sums_threads(&analysis->job))
+        page_paragraph(page, "- ",
+                       "Threads other than a rank's first are summed as thread \"other\".");
     if (analysis->stretch.mixes_threads)
         page_paragraph(
             page, "- ",

@@ -113,8 +113,8 @@ def test_what_is_not_kept_by_time_is_marked_in_every_format(late):
     assert part["mpi"]["sites"][0]["max_s"] is part["threads"][0]["cpu_s"] is None
     assert part["samples"]["functions"][0]["samples"] is None
     rows = list(csv.DictReader(late.tried(*stretch, "--format", "csv").stdout.splitlines()))
-    assert {row["max_s"] for row in rows if row["table"] == "mpi_site"} == {""}
-    assert float(only(rows, table="stretch")["from_s"]) == part["stretch"]["from_s"]
+    assert {row["samples"] for row in rows if row["kind"] == "sampled_function"} == {""}
+    assert float(only(rows, kind="stretch")["from_s"]) == part["stretch"]["from_s"]
     assert "desc: Stretch: only from" in late.text(*stretch, "--format", "callgrind")
     stacks = dict(line.rsplit(" ", 1)
                   for line in late.tried(*stretch, "--format", "folded").stdout.splitlines())
@@ -132,7 +132,8 @@ def test_one_rank_in_a_stretch(late):
         assert late.part(*stretch, *selection)["threads"][0] == \
             only(whole["threads"], rank=1, thread=0)
         assert "refine" in late.text(*stretch, *selection)
-    assert "refine" not in late.text(*stretch, "--rank", 0).partition("Over time")[0]
+    assert all(row["function"] != "refine"
+               for row in late.part(*stretch, "--rank", 0)["samples"]["functions"])
 
 
 def test_times_as_people_type_them(late):
@@ -166,11 +167,10 @@ def test_openmp_alone_after_a_reset_and_a_stop(job, build, compiler, threads):
     run = Run(job, job.run(program, "stop", OMP_NUM_THREADS=threads,
                            OMP_WAIT_POLICY="passive").stdout)
     assert run.phases == ["steady", "slowdown"], job.text()
-    assert run.whole["phases"][0]["from_s"] == run.near("start")
     for report in run.whole, run.part("--from", run.marks["change"]):
         cause = only(report["findings"], kind="slowdown")["cause"]
         assert (cause["thread"], cause["line"]) == (threads - 1, line_of(TEAM, "refine"))
-    assert "nothing was profiled" in run.tried("--to", run.marks["stop"], status=1).stderr
+    assert "nothing was profiled" in run.tried("--to", 0.05, status=1).stderr
     other = run.tried("--from", run.marks["change"], "--thread", 1, status=None)
     assert "only as a sum" in flowed(other.stderr) if threads > 2 else "refine" in other.stdout
 

@@ -28,7 +28,8 @@ struct segments {
     size_t edges[MOST_BINS + 1];
 };
 
-static void add_work(double *parts, size_t group, const struct timeline_bin *bin, state_set computing)
+static void add_work(double *parts, size_t group, const struct timeline_bin *bin,
+                     state_set computing)
 {
     double main_ns = (double)states_sum_ns(bin->main_ns, computing);
     parts[2 * group] += main_ns;
@@ -87,14 +88,15 @@ static double difference_by(const struct segments *all, struct segment a, struct
     if (fmin(a_ns, b_ns) < 1)
         return 0;
     for (size_t part = 0; part < MOST_PARTS; part++)
-        difference += fabs(part_ns(all, a, division, part) / a_ns - part_ns(all, b, division, part) / b_ns);
+        difference +=
+            fabs(part_ns(all, a, division, part) / a_ns - part_ns(all, b, division, part) / b_ns);
     return difference / 2 * fmin(fmin(a_ns, b_ns) / LEAST_WORK_NS, 1);
 }
 
 static double difference_of(const struct segments *all, struct segment a, struct segment b)
 {
-    double in_work =
-        fmin(difference_by(all, a, b, BY_WORK_ON_CPU), difference_by(all, a, b, BY_WORK_WHEN_READY));
+    double in_work = fmin(difference_by(all, a, b, BY_WORK_ON_CPU),
+                          difference_by(all, a, b, BY_WORK_WHEN_READY));
     double in_states = difference_by(all, a, b, BY_STATE);
     double shorter_ns = fmax(fmin(bins_in(a), bins_in(b)), (double)all->least_bins) * all->bin_ns;
     return in_states * shorter_ns > 2 * all->starved_ns ? fmax(in_work, in_states) : in_work;

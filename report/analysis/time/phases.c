@@ -125,6 +125,27 @@ static void set_changes(struct outline *outline, struct slowdown *slowdown)
     outline->is_change[outline->end] = true;
 }
 
+/* The time with the profile stopped does not make a phase long enough. */
+static void drop_unprofiled_phases(struct outline *outline)
+{
+    const struct steps *steps = outline->steps;
+    double ns = 0, least_ns = (double)outline->least_bins * (double)steps->timeline->bin_ns / 2;
+    for (size_t first = outline->first, end = first + 1; end <= outline->end; end++) {
+        ns += step_clock_ns(steps, WALL_CLOCK, end - 1);
+        if (!outline->is_change[end])
+            continue;
+        bool is_slow = first == outline->slow_first && end == outline->slow_end;
+        if (ns < least_ns && !is_slow && end != outline->end && end != outline->slow_first) {
+            outline->is_change[end] = false;
+            continue;
+        }
+        if (ns < least_ns && !is_slow && first != outline->first && first != outline->slow_end)
+            outline->is_change[first] = false;
+        first = end;
+        ns = 0;
+    }
+}
+
 static bool has_steps(const struct outline *outline, size_t first, size_t end)
 {
     const struct steps *steps = outline->steps;
@@ -171,7 +192,9 @@ static const struct code_function *hottest_in(const struct timeline *timeline, s
             continue;
         struct own_call call = own_call_of(code_listed_path(code, row->stack));
         struct function_time *sum =
-            call.step ? catalogue_item(&functions, &(struct function_time){own_call_function(call), 0}) : NULL;
+            call.step
+                ? catalogue_item(&functions, &(struct function_time){own_call_function(call), 0})
+                : NULL;
         if (!sum)
             continue;
         figure_add(&sum->ns, row->time_ns);
@@ -242,6 +265,7 @@ struct phases phases_find(const struct timeline *timeline, const struct job_summ
     find_loop(&outline);
     phases.slowdown = slowdown_find(steps, job, code, arena);
     set_changes(&outline, &phases.slowdown);
+    drop_unprofiled_phases(&outline);
     for (size_t first = outline.first, end = first + 1; end <= outline.end; end++) {
         if (!outline.is_change[end])
             continue;

@@ -12,6 +12,7 @@ static const double least_factor[STEP_CLOCK_COUNT] = {[WALL_CLOCK] = 1.5, [WORK_
 #define LEAST_EXTRA_NS 50e6
 #define LEAST_EXTRA_SHARE 0.05
 #define MOST_NEW_CALLS 0.25
+#define NEARLY_ALL 0.95
 
 struct search {
     const struct steps *steps;
@@ -155,6 +156,12 @@ static struct candidate search_counts(struct search search, double starved_ns)
     for (size_t bin = search.stepping.first + 1; bin + 1 < search.stepping.end; bin++)
         if (try_change_in(&search, bin, starved_ns, &each) && each.extra_ns > best.extra_ns)
             best = each;
+    /* The loss is the same if the change is taken to be a bin early, but the new pace is not. */
+    if (best.extra_ns > 0 && best.slow.first + 1 < search.stepping.end &&
+        try_change_in(&search, best.slow.first, starved_ns, &each) &&
+        each.extra_ns >= NEARLY_ALL * best.extra_ns &&
+        factor_by(&each, search.clock) > factor_by(&best, search.clock))
+        best = each;
     return best;
 }
 

@@ -6,9 +6,9 @@
 
 #include <stdlib.h>
 
-/* A call that went on evenly would hardly go without a sample for so much of its work. */
+/* A call that went on evenly would hardly have so much of its work missed by the samples. */
 #define LEAST_MISSED_NS 20e6
-enum { MOST_TRIED_CALLERS = 8 };
+enum { MISSED_PER_SEEN = 20, MOST_TRIED_CALLERS = 8 };
 
 struct path_facts {
     const struct call_path *path;
@@ -47,14 +47,14 @@ static void gather_paths(struct search *search)
         }
 }
 
-/* Whether the path leads through a call that does much work in the run, and none in the stretch. */
+/* Whether the path leads through a call that does much work, and hardly any in the stretch. */
 static bool is_of_other_time(struct search *search, const struct call_path *path)
 {
-    double share = (double)(search->span.to_ns - search->span.from_ns) /
-                   (double)search->run->timeline.end_ns;
+    double share =
+        (double)(search->span.to_ns - search->span.from_ns) / (double)search->run->timeline.end_ns;
     for (const struct path_facts *facts = facts_of(search, path); facts;
          facts = facts_of(search, facts->path->caller))
-        if (facts->stretch_ns == 0 && share * facts->run_ns >= LEAST_MISSED_NS)
+        if (share * facts->run_ns >= LEAST_MISSED_NS + MISSED_PER_SEEN * facts->stretch_ns)
             return true;
     return false;
 }
@@ -181,7 +181,8 @@ static void add_sleeps(struct search *search, const struct rank_timeline *rank)
 void stretch_add_callers(struct profile *part, const struct analysis *run, struct span span)
 {
     struct arena arena = {0};
-    struct search search = {part, run, span, CATALOGUE_OF(struct path_facts, stack, &arena), &arena};
+    struct search search = {part, run, span, CATALOGUE_OF(struct path_facts, stack, &arena),
+                            &arena};
     gather_paths(&search);
     add_sites(&search, SITE_MPI, ROWS_MPI_CALLS, COLUMN(mpi_call_row, time_ns));
     add_sites(&search, SITE_IO, ROWS_IO_SITES, COLUMN(io_site_row, time_ns));

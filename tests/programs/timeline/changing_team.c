@@ -20,9 +20,7 @@ int main(int argc, char **argv)
         nap(100);
         mpiprof_reset();
         mpiprof_stop();
-        mark("stop");
         nap(200);
-        mark("start");
         mpiprof_start();
     }
     for (int step = 0; step < STEPS; step++) {

@@ -224,6 +224,9 @@ TEST(another_loop_with_longer_steps_is_no_slowdown)
 TEST(a_stopped_profile_is_no_slowdown_and_no_pause)
 {
     begin(2, 0);
+    stepped_work(0, mesh, 1);
+    stepped_meet(stepped_stack(UNKNOWN, "main", 19), 0.01);
+    stepped_stop(300);
     steps(100, 4);
     stepped_stop(700);
     steps(100, 4);

@@ -66,8 +66,9 @@ int64_t stepped_stack(int64_t caller, const char *function, int line)
         abort();
     job.stacks[stack] = (struct stack_row){stack, caller, module, offset};
     profile_add(&job.profile, ROWS_STACKS, &job.stacks[stack]);
-    profile_add(&job.profile, ROWS_LOCATIONS,
-                &(struct location_row){module, offset, function, file, .line = line ? line : UNKNOWN});
+    profile_add(
+        &job.profile, ROWS_LOCATIONS,
+        &(struct location_row){module, offset, function, file, .line = line ? line : UNKNOWN});
     return stack;
 }
 
@@ -124,7 +125,8 @@ void stepped_meet(int64_t stack, double ms)
 {
     int64_t end_ns = latest_ns() + llround(ms * MS);
     for (int rank = 0; rank < job.ranks; rank++)
-        pass((struct event){rank, THREAD_MPI, stack, .bytes = MESSAGE_BYTES}, end_ns - job.now_ns[rank]);
+        pass((struct event){rank, THREAD_MPI, stack, .bytes = MESSAGE_BYTES},
+             end_ns - job.now_ns[rank]);
 }
 
 void stepped_stop(double ms)
@@ -148,23 +150,24 @@ static void add_totals(const struct event *event)
     int64_t ns = event->span.to_ns - event->span.from_ns, rank = event->rank, bytes = event->bytes;
     ADD(ROWS_THREAD_STATES, thread_state_row, rank, 0, UNKNOWN, UNKNOWN, state, ns);
     if (event->state == THREAD_USEFUL)
-        ADD(ROWS_SAMPLES, sample_row, event->stack, state, NULL, UNKNOWN, rank, 0, 1, ns, 0, 0, UNKNOWN);
+        ADD(ROWS_SAMPLES, sample_row, event->stack, state, NULL, UNKNOWN, rank, 0, 1, ns, 0, 0,
+            UNKNOWN);
     if (event->state == THREAD_BLOCKED)
         ADD(ROWS_SLEEPS, sleep_row, event->stack, state, "sleep", rank, 0, UNKNOWN, ns);
     if (event->state == THREAD_IO) {
-        ADD(ROWS_IO_SITES, io_site_row, "write", site->module, site->offset, rank, 0, UNKNOWN, "write",
-            .calls = 1, .timed_calls = 1, .time_ns = ns, .bytes_written = bytes);
+        ADD(ROWS_IO_SITES, io_site_row, "write", site->module, site->offset, rank, 0, UNKNOWN,
+            "write", .calls = 1, .timed_calls = 1, .time_ns = ns, .bytes_written = bytes);
         ADD(ROWS_IO_CALLERS, caller_row, "write", site->module, site->offset, event->stack, rank,
             UNKNOWN, UNKNOWN, ns, 0);
     }
     if (event->state != THREAD_MPI)
         return;
-    ADD(ROWS_MPI_CALLS, mpi_call_row, "MPI_Allreduce", site->module, site->offset, rank, 0, 1, 1, ns, ns,
-        ns, bytes, bytes, UNKNOWN);
-    ADD(ROWS_MPI_WAITS, mpi_wait_row, "MPI_Allreduce", site->module, site->offset, rank, "collective",
-        "blocked", 0, job.ranks, bytes, 1, ns, ns, 0, bytes);
-    ADD(ROWS_MPI_CALLERS, caller_row, "MPI_Allreduce", site->module, site->offset, event->stack, rank,
-        UNKNOWN, UNKNOWN, ns, 0);
+    ADD(ROWS_MPI_CALLS, mpi_call_row, "MPI_Allreduce", site->module, site->offset, rank, 0, 1, 1,
+        ns, ns, ns, bytes, bytes, UNKNOWN);
+    ADD(ROWS_MPI_WAITS, mpi_wait_row, "MPI_Allreduce", site->module, site->offset, rank,
+        "collective", "blocked", 0, job.ranks, bytes, 1, ns, ns, 0, bytes);
+    ADD(ROWS_MPI_CALLERS, caller_row, "MPI_Allreduce", site->module, site->offset, event->stack,
+        rank, UNKNOWN, UNKNOWN, ns, 0);
 }
 
 /* The call is counted in its last bin. */
@@ -178,19 +181,23 @@ static void add_to_bin(const struct event *event, int64_t fine_ns)
     ADD(ROWS_TIMELINE_STATES, timeline_state_row, rank, 0, state_names[event->state].name, fine_ns,
         job.bin_ns, ns);
     if (event->state == THREAD_USEFUL)
-        ADD(ROWS_TIMELINE_SAMPLES, timeline_sample_row, 0, event->stack, rank, 0, start_ns, width_ns, ns);
+        ADD(ROWS_TIMELINE_SAMPLES, timeline_sample_row, 0, event->stack, rank, 0, start_ns,
+            width_ns, ns);
     if (event->state == THREAD_IO) {
-        ADD(ROWS_TIMELINE_BYTES, timeline_bytes_row, rank, fine_ns, job.bin_ns, 0, 0, 0, bytes, UNKNOWN);
-        ADD(ROWS_TIMELINE_IO_SITES, timeline_io_site_row, 0, "write", site->module, site->offset, rank, 0,
-            start_ns, width_ns, ns, calls, 0, bytes);
+        ADD(ROWS_TIMELINE_BYTES, timeline_bytes_row, rank, fine_ns, job.bin_ns, 0, 0, 0, bytes,
+            UNKNOWN);
+        ADD(ROWS_TIMELINE_IO_SITES, timeline_io_site_row, 0, "write", site->module, site->offset,
+            rank, 0, start_ns, width_ns, ns, calls, 0, bytes);
     }
     if (event->state != THREAD_MPI)
         return;
-    ADD(ROWS_TIMELINE_BYTES, timeline_bytes_row, rank, fine_ns, job.bin_ns, bytes, bytes, 0, 0, UNKNOWN);
-    ADD(ROWS_TIMELINE_MPI_CALLS, timeline_mpi_call_row, 0, "MPI_Allreduce", site->module, site->offset,
-        rank, 0, start_ns, width_ns, ns, calls, bytes, bytes);
-    ADD(ROWS_TIMELINE_MPI_WAITS, timeline_mpi_wait_row, 0, "MPI_Allreduce", site->module, site->offset,
-        rank, "collective", "blocked", 0, job.ranks, event->bytes, start_ns, width_ns, ns, calls, bytes);
+    ADD(ROWS_TIMELINE_BYTES, timeline_bytes_row, rank, fine_ns, job.bin_ns, bytes, bytes, 0, 0,
+        UNKNOWN);
+    ADD(ROWS_TIMELINE_MPI_CALLS, timeline_mpi_call_row, 0, "MPI_Allreduce", site->module,
+        site->offset, rank, 0, start_ns, width_ns, ns, calls, bytes, bytes);
+    ADD(ROWS_TIMELINE_MPI_WAITS, timeline_mpi_wait_row, 0, "MPI_Allreduce", site->module,
+        site->offset, rank, "collective", "blocked", 0, job.ranks, event->bytes, start_ns, width_ns,
+        ns, calls, bytes);
 }
 
 static void add_job(void)
@@ -204,9 +211,10 @@ static void add_job(void)
     for (int rank = 0; rank < job.ranks; rank++) {
         ADD(ROWS_RANKS, rank_row, .rank = rank, .host = "ash", .command = "./job", .host_cpus = 64,
             .wall_ns = job.now_ns[rank] - job.stopped_ns, .unprofiled_ns = job.stopped_ns);
-        ADD(ROWS_THREADS, thread_row, .rank = rank, .role = "main", .cpu_ns = UNKNOWN, .cpus = "0-63");
-        ADD(ROWS_TIMELINE_CLOCKS, timeline_clock_row, rank, 0, job.now_ns[rank], 0, UNKNOWN, UNKNOWN,
-            UNKNOWN);
+        ADD(ROWS_THREADS, thread_row, .rank = rank, .role = "main", .cpu_ns = UNKNOWN,
+            .cpus = "0-63");
+        ADD(ROWS_TIMELINE_CLOCKS, timeline_clock_row, rank, 0, job.now_ns[rank], 0, UNKNOWN,
+            UNKNOWN, UNKNOWN);
     }
 }
 

@@ -141,7 +141,7 @@ static void solve_at(int line, int steps, double late_ms)
     }
 }
 
-static bool waits_at(const struct analysis *analysis, int64_t line)
+static bool has_one_wait_at(const struct analysis *analysis, int64_t line)
 {
     const struct finding *wait = finding_of_kind(analysis, "collective_imbalance");
     return wait && analysis->findings->count == 1 && wait->place.line == line &&
@@ -154,9 +154,10 @@ TEST(a_librarys_site_is_at_the_line_that_called_it_then)
     solve_at(18, 60, 6);
     int64_t change_ns = stepped_now_ns();
     solve_at(30, 60, 6);
-    CU_ASSERT(waits_at(stepped_sites_of_stretch(0, change_ns), 18));
-    CU_ASSERT(waits_at(stepped_sites_of_stretch(change_ns, INT64_MAX), 30));
-    CU_ASSERT(waits_at(stepped_sites_of_stretch(change_ns + SECOND / 5, change_ns + SECOND / 3), 30));
+    CU_ASSERT(has_one_wait_at(stepped_sites_of_stretch(0, change_ns), 18));
+    CU_ASSERT(has_one_wait_at(stepped_sites_of_stretch(change_ns, INT64_MAX), 30));
+    CU_ASSERT(has_one_wait_at(
+        stepped_sites_of_stretch(change_ns + SECOND / 5, change_ns + SECOND / 3), 30));
 }
 
 TEST(but_at_neither_of_two_lines_that_may_both_have)
@@ -167,7 +168,7 @@ TEST(but_at_neither_of_two_lines_that_may_both_have)
         solve_at(30, 5, turn < 3 ? 0 : 7);
     }
     const struct analysis *part = stepped_sites_of_stretch(0, stepped_now_ns() / 2);
-    REQUIRE(waits_at(part, UNKNOWN));
+    REQUIRE(has_one_wait_at(part, UNKNOWN));
     CU_ASSERT(part->findings->items->cause_place.line == 18);
 }
 
