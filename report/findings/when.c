@@ -227,6 +227,18 @@ static int64_t edge_or_phase(const struct analysis *analysis, size_t edge)
     return ns;
 }
 
+/* Time with no core within MPI and OpenMP has no bins, so it may lie in any wait outside the span. */
+static bool holds_lack_of_cores(const struct analysis *analysis, struct span span)
+{
+    const struct time_split *all = &analysis->job.time;
+    struct timeline_bin within = span_sum(&analysis->timeline, analysis->timeline.total, span);
+    double outside_ns = (double)(all->state_ns[THREAD_CPU_WAIT] - within.state_ns[THREAD_CPU_WAIT]);
+    for (int state = 0; state < TIME_STATE_COUNT; state++)
+        outside_ns += fmin((double)all->no_core_ns[state], (double)(all->state_ns[state] - within.state_ns[state]));
+    return outside_ns <= (1 - LEAST_SHARE) * ((double)all->state_ns[THREAD_CPU_WAIT] +
+                                              (double)states_sum_ns(all->no_core_ns, ALL_STATES));
+}
+
 static struct span span_of_loss(const struct loss *loss, const struct finding *finding)
 {
     const struct analysis *analysis = loss->diagnosis->analysis;
@@ -249,7 +261,9 @@ static struct span span_of_loss(const struct loss *loss, const struct finding *f
         window = window_of_late_rank(loss, finding->cause_rank, ns);
     if (window.end == 0)
         window = window_of(analysis, ns);
-    if (window.end == 0)
+    if (window.end == 0 ||
+        (states == STATE_BIT(THREAD_CPU_WAIT) &&
+         !holds_lack_of_cores(analysis, span_of_bins(timeline, window.first, window.end))))
         return (struct span){0};
     struct span span = {edge_or_phase(analysis, window.first), edge_or_phase(analysis, window.end)};
     return span_is_empty(span) ? span_of_bins(timeline, window.first, window.end) : span;

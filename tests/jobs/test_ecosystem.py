@@ -37,11 +37,12 @@ def test_the_man_page_has_every_help(job, prefix):
 
 @pytest.mark.parametrize("words, offered", [
     (["re"], ["report", "recover"]),
-    (["report", "--f"], ["--format"]),
+    (["report", "--f"], ["--format", "--from"]),
+    (["report", "--t"], ["--thread", "--to"]),
     (["report", "--format", "c"], ["csv", "callgrind", "chrome"]),
     (["report", "--format", "=", "h"], ["html"]),
     (["report", "-o", ""], []),
-    (["run", "--ti"], ["--timing"]),
+    (["run", "--ti"], ["--timeline", "--timing"]),
     (["run", "--stacks", "="], ["on", "off"]),
     (["run", "--stacks", ""], []),
     (["run", "--", "mpirun.mpi"], ["mpirun.mpich"]),

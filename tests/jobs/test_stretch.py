@@ -178,7 +178,7 @@ def test_openmp_alone_after_a_reset_and_a_stop(job, build, compiler, threads):
 @wide
 def test_a_folded_job(job, build):
     run = run_of(job, *OPEN_MPI.launch(12), build(STEPS, OPEN_MPI), "late", MPIPROF_DETAIL_RANKS=3)
-    assert run.whole["job"]["folded_ranks"]
+    assert run.whole["job"]["folded_rank_count"]
     parts = [run.part("--to", run.marks["change"]), run.part("--from", run.marks["change"])]
     for state in STATES:
         assert sum(part["job"][state] or 0 for part in parts) == \

@@ -113,8 +113,12 @@ static void set_changes(struct outline *outline, struct slowdown *slowdown)
     if (!span_is_empty(slowdown->span)) {
         size_t first = timeline_edge_near(timeline, slowdown->span.from_ns);
         size_t end = timeline_edge_near(timeline, slowdown->span.to_ns);
+        /* A construct is counted as it begins, so the last slow step may come after all calls. */
+        size_t step_bins = (size_t)fmin(slowdown->period_ns / (double)timeline->bin_ns, MOST_BINS);
+        if (outline->loop_end + 2 * step_bins >= outline->end)
+            outline->loop_end = outline->end;
         outline->slow_first = first;
-        outline->slow_end = end + margin >= outline->loop_end ? outline->loop_end : end;
+        outline->slow_end = end + margin + 2 * step_bins >= outline->loop_end ? outline->loop_end : end;
         outline->loop_first = min_u64(outline->loop_first, first);
         outline->slow_end = outline->slow_end > first ? outline->slow_end : end;
         slowdown->span = span_of_bins(timeline, first, outline->slow_end);

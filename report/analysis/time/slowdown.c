@@ -165,21 +165,20 @@ static struct candidate search_counts(struct search search, double starved_ns)
     return best;
 }
 
-static const struct step_site *most_frequent(const struct candidate *candidate)
+/* Of the sites that slow down as the steps do, the one that takes most time. */
+static const struct step_site *main_site(const struct candidate *candidate)
 {
     const struct step_counts *counts = candidate->search.counts;
     const struct step_site *best = NULL;
-    double most_calls = 0, scale = range_sum(counts->all, candidate->slow) /
+    double scale = range_sum(counts->all, candidate->slow) /
                                    range_sum(counts->all, candidate->before);
     for (size_t index = 0; index < counts->site_count; index++) {
         const struct step_site *site = counts->sites[index];
         double before = scale * range_sum(site->calls, candidate->before);
         double slow = range_sum(site->calls, candidate->slow);
         bool keeps_pace = fmax(before, slow) <= NOTABLE_FACTOR * fmin(before, slow);
-        if (keeps_pace && slow > most_calls && !(site->name && strstr(site->name, "MPI_Wtime"))) {
-            most_calls = slow;
+        if (keeps_pace && slow >= 2 && (!best || site->time_ns > best->time_ns))
             best = site;
-        }
     }
     return best;
 }
@@ -303,7 +302,7 @@ static struct slowdown describe(const struct candidate *candidate, enum step_sou
         {locate(search, before.end, before, slow), span_of_range(search->steps, slow).to_ns},
         .has_more_work = search->clock == WORK_CLOCK,
         .source = source,
-        .site = most_frequent(candidate),
+        .site = main_site(candidate),
         .steps = search->steps,
         .before_bins = before,
         .slow_bins = slow,

@@ -15,7 +15,7 @@ struct slowdown {
     struct span before, during;
     double scale;
 
-    /* The most frequent call, and the time from one to the next. */
+    /* A call that the steps make, and the time from one to the next. */
     enum step_source source;
     const struct step_site *site;
     double period_before_ns, period_ns;

@@ -14,7 +14,7 @@ struct counting {
 
 /* With no site, the calls are of the rest. */
 static void add_calls(struct counting *counting, const struct step_site *key, int64_t start_ns,
-                      wide_int calls)
+                      wide_int calls, wide_int time_ns)
 {
     const struct steps *steps = counting->steps;
     if (start_ns < 0 || (uint64_t)(start_ns / steps->bin_ns) >= steps->bin_count)
@@ -22,6 +22,8 @@ static void add_calls(struct counting *counting, const struct step_site *key, in
     size_t bin = (size_t)(start_ns / steps->bin_ns);
     struct step_site *site = key ? catalogue_item(&counting->sites, key) : NULL;
     (site ? site->calls : counting->counts->rest)[bin] += (double)calls / steps->ranks;
+    if (site)
+        site->time_ns += (double)time_ns;
     counting->counts->all[bin] += (double)calls / steps->ranks;
 }
 
@@ -43,7 +45,7 @@ static void count_mpi(struct counting *counting, const struct profile *profile)
             add_calls(counting,
                       row->name ? &(struct step_site){row->name, row->module, .offset = row->offset}
                                 : NULL,
-                      row->start_ns, row->calls);
+                      row->start_ns, row->calls, row->time_ns);
 }
 
 /* Tasks and mutexes go with the amount of work, and not with the steps. */
@@ -53,16 +55,16 @@ static void count_constructs(struct counting *counting, const struct profile *pr
         if (row->thread == 0 && row->kind &&
             text_has_word("parallel teams loop sections barrier", row->kind, strlen(row->kind)))
             add_calls(counting, &(struct step_site){row->kind, row->module, .offset = row->offset},
-                      row->start_ns, row->count);
+                      row->start_ns, row->count, row->time_ns);
         else if (row->rest)
-            add_calls(counting, NULL, row->start_ns, row->count);
+            add_calls(counting, NULL, row->start_ns, row->count, row->time_ns);
 }
 
 static void count_regions(struct counting *counting, const struct profile *profile)
 {
     FOR_EACH_ROW (timeline_region_row, row, profile, ROWS_TIMELINE_REGIONS)
         add_calls(counting, row->rest ? NULL : &(struct step_site){.offset = row->region},
-                  row->start_ns, row->calls);
+                  row->start_ns, row->calls, row->time_ns);
 }
 
 double step_clock_ns(const struct steps *steps, enum step_clock clock, size_t fine_bin)

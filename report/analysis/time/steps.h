@@ -16,6 +16,7 @@ struct step_site {
     int64_t offset; /* or the region's number */
 
     double calls[MOST_COARSE_BINS]; /* of the mean rank, as are all counts here */
+    double time_ns;                 /* in all */
 };
 
 struct step_counts {

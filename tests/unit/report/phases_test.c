@@ -171,6 +171,22 @@ TEST(other_jobs_that_come_and_go_make_no_phase)
     }
 }
 
+TEST(a_lack_of_cores_has_times_only_if_none_may_lie_in_other_waits)
+{
+    for (int hides = 0; hides < 2; hides++) {
+        begin(2, 0);
+        for (int step = 0; step < 100; step++)
+            stepped_meet(meet, hides ? 8 : 0.01);
+        steps(100, 4);
+        stepped_share_cores(0.6);
+        steps(50, 4);
+        if (hides)
+            stepped_lack_core_in_mpi(700);
+        const struct finding *busy = finding_of_kind(stepped_analysis(), "busy_host");
+        CU_ASSERT(busy && (busy->from_ns == UNKNOWN) == hides);
+    }
+}
+
 TEST(a_flaw_that_lasts_has_no_times)
 {
     begin(2, 0);

@@ -129,6 +129,12 @@ void stepped_meet(int64_t stack, double ms)
              end_ns - job.now_ns[rank]);
 }
 
+void stepped_lack_core_in_mpi(double ms)
+{
+    for (int rank = 0; rank < job.ranks; rank++)
+        profile_add(&job.profile, ROWS_CPU_WAITS, &(struct cpu_wait_row){rank, 0, "mpi", llround(ms * MS)});
+}
+
 void stepped_stop(double ms)
 {
     for (int rank = 0; rank < job.ranks; rank++)
