@@ -227,14 +227,16 @@ static int64_t edge_or_phase(const struct analysis *analysis, size_t edge)
     return ns;
 }
 
-/* Time with no core within MPI and OpenMP has no bins, so it may lie in any wait outside the span. */
+/* Time with no core within MPI and OpenMP has no bins, so it may lie in any wait outside the span.
+ */
 static bool holds_lack_of_cores(const struct analysis *analysis, struct span span)
 {
     const struct time_split *all = &analysis->job.time;
     struct timeline_bin within = span_sum(&analysis->timeline, analysis->timeline.total, span);
     double outside_ns = (double)(all->state_ns[THREAD_CPU_WAIT] - within.state_ns[THREAD_CPU_WAIT]);
     for (int state = 0; state < TIME_STATE_COUNT; state++)
-        outside_ns += fmin((double)all->no_core_ns[state], (double)(all->state_ns[state] - within.state_ns[state]));
+        outside_ns += fmin((double)all->no_core_ns[state],
+                           (double)(all->state_ns[state] - within.state_ns[state]));
     return outside_ns <= (1 - LEAST_SHARE) * ((double)all->state_ns[THREAD_CPU_WAIT] +
                                               (double)states_sum_ns(all->no_core_ns, ALL_STATES));
 }

@@ -118,7 +118,8 @@ static void set_changes(struct outline *outline, struct slowdown *slowdown)
         if (outline->loop_end + 2 * step_bins >= outline->end)
             outline->loop_end = outline->end;
         outline->slow_first = first;
-        outline->slow_end = end + margin + 2 * step_bins >= outline->loop_end ? outline->loop_end : end;
+        outline->slow_end =
+            end + margin + 2 * step_bins >= outline->loop_end ? outline->loop_end : end;
         outline->loop_first = min_u64(outline->loop_first, first);
         outline->slow_end = outline->slow_end > first ? outline->slow_end : end;
         slowdown->span = span_of_bins(timeline, first, outline->slow_end);

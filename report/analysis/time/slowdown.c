@@ -170,8 +170,8 @@ static const struct step_site *main_site(const struct candidate *candidate)
 {
     const struct step_counts *counts = candidate->search.counts;
     const struct step_site *best = NULL;
-    double scale = range_sum(counts->all, candidate->slow) /
-                                   range_sum(counts->all, candidate->before);
+    double scale =
+        range_sum(counts->all, candidate->slow) / range_sum(counts->all, candidate->before);
     for (size_t index = 0; index < counts->site_count; index++) {
         const struct step_site *site = counts->sites[index];
         double before = scale * range_sum(site->calls, candidate->before);

@@ -132,7 +132,8 @@ void stepped_meet(int64_t stack, double ms)
 void stepped_lack_core_in_mpi(double ms)
 {
     for (int rank = 0; rank < job.ranks; rank++)
-        profile_add(&job.profile, ROWS_CPU_WAITS, &(struct cpu_wait_row){rank, 0, "mpi", llround(ms * MS)});
+        profile_add(&job.profile, ROWS_CPU_WAITS,
+                    &(struct cpu_wait_row){rank, 0, "mpi", llround(ms * MS)});
 }
 
 void stepped_stop(double ms)
