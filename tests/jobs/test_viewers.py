@@ -190,7 +190,7 @@ def test_every_kind_of_message_and_communicator(job, build):
                   for send, receive in messages_in_otf2(events)) == expected
     assert calls_in_otf2(events, "MPI_") == mpi_calls(job.report())
     assert {(end["Communicator"], end["Root"], end["Root rank"]) for end in having(
-        events, kind="MPI_COLLECTIVE_END", Operation="BCAST")} == {("reversed", 0, 2)}
+        events, kind="MPI_COLLECTIVE_END", Operation="BCAST")} == {("reversed", 2, 2)}
     assert sorted((end["rank"], end["Root"], end["Received"]) for end in having(
         events, kind="NON_BLOCKING_COLLECTIVE_COMPLETE", Operation="BCAST")) == [
         (0, "SELF", 0), (1, 0, 24), (2, 0, 24)]

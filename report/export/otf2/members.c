@@ -21,14 +21,12 @@ void members_open(struct members *members, struct exported_run *run)
 {
     *members = (struct members){run, CATALOGUE_OF(struct location, event_count, &run->arena),
                                 .teams = CATALOGUE_OF(struct known_team, members, &run->arena)};
-    table_init(&members->positions);
 }
 
 void members_release(struct members *members)
 {
     catalogue_close(&members->locations, NULL);
     catalogue_close(&members->teams, NULL);
-    table_release(&members->positions);
 }
 
 struct location *members_location(struct members *members, int64_t rank, int64_t thread)
@@ -49,39 +47,6 @@ OTF2_CommRef members_team(struct members *members, int64_t rank, const struct te
                 members_location(members, rank, team->threads[known->size]);
     }
     return known ? known->number : OTF2_UNDEFINED_COMM;
-}
-
-/* With TRACE_UNKNOWN_PEER, it marks a communicator whose members have been entered. */
-static uint64_t position_key(const struct trace_communicator *communicator, int32_t rank)
-{
-    return (uint64_t)(communicator->index + 1) << 32 | (uint32_t)rank;
-}
-
-static void keep_position(struct members *members, uint64_t key, int side, uint32_t rank)
-{
-    struct table_entry *entry = table_claim(&members->positions, key);
-    members->run->arena.out_of_memory |= !entry;
-    if (entry)
-        entry->value = (void *)((uintptr_t)rank << 2 | (uintptr_t)side << 1 | 1);
-}
-
-struct position members_position(struct members *members,
-                                 const struct trace_communicator *communicator, int64_t rank)
-{
-    if (!communicator || rank < 0)
-        return (struct position){.is_member = false};
-    if (!table_find(&members->positions, position_key(communicator, TRACE_UNKNOWN_PEER))) {
-        keep_position(members, position_key(communicator, TRACE_UNKNOWN_PEER), 0, 0);
-        for (int side = 0; side < 2; side++)
-            for (int32_t index = 0, known = 0; index < communicator->sizes[side]; index++)
-                if (communicator->members[side][index] >= 0)
-                    keep_position(members,
-                                  position_key(communicator, communicator->members[side][index]),
-                                  side, (uint32_t)known++);
-    }
-    uintptr_t found =
-        (uintptr_t)table_find(&members->positions, position_key(communicator, (int32_t)rank));
-    return (struct position){found & 1, (int)(found >> 1 & 1), (uint32_t)(found >> 2)};
 }
 
 static int by_rank_and_thread(const void *left, const void *right)
@@ -149,13 +114,16 @@ struct group_writer {
     OTF2_GroupRef next;
 };
 
-/* Writes the list, and empties it. */
+/* Writes the list, and empties it. Records name their peers by world rank, which is the one way
+ * that ViTE reads rightly. */
 static OTF2_GroupRef define_group(struct group_writer *groups, OTF2_GroupType type,
                                   OTF2_Paradigm paradigm)
 {
-    OTF2_GlobalDefWriter_WriteGroup(groups->definitions->writer, groups->next,
-                                    define_string(groups->definitions, ""), type, paradigm,
-                                    OTF2_GROUP_FLAG_NONE, groups->size, groups->list);
+    bool has_peers = type == OTF2_GROUP_TYPE_COMM_GROUP && paradigm == OTF2_PARADIGM_MPI;
+    OTF2_GlobalDefWriter_WriteGroup(
+        groups->definitions->writer, groups->next, define_string(groups->definitions, ""), type,
+        paradigm, has_peers ? OTF2_GROUP_FLAG_GLOBAL_MEMBERS : OTF2_GROUP_FLAG_NONE, groups->size,
+        groups->list);
     groups->size = 0;
     return groups->next++;
 }

@@ -17,16 +17,9 @@ struct location {
 struct members {
     struct exported_run *run;
     struct catalogue locations, teams;
-    struct table positions; /* of world ranks in communicators */
 };
 
-/* A process's place in a communicator. Members that left no trace take up none. */
-struct position {
-    bool is_member;
-    int side;
-    uint32_t rank;
-};
-
+/* ViTE takes a message's rank for the number of a location. */
 static inline OTF2_LocationRef location_number(const struct location *location)
 {
     return (uint64_t)location->thread << 32 | (uint64_t)location->rank;
@@ -40,10 +33,6 @@ struct location *members_location(struct members *members, int64_t rank, int64_t
 
 /* A communicator of the trace has its index for a number, and the teams follow. */
 OTF2_CommRef members_team(struct members *members, int64_t rank, const struct team *team);
-
-/* The communicator may be NULL. */
-struct position members_position(struct members *members,
-                                 const struct trace_communicator *communicator, int64_t rank);
 
 /* Adds the main thread of each rank that lacks one, and sorts the locations. */
 void members_finish(struct members *members);

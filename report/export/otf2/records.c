@@ -142,28 +142,25 @@ static void write_gap(struct record_writer *records, const struct trace_event *g
     OTF2_EvtWriter_Leave(records->writer, NULL, records->now, region);
 }
 
-/* Not a member if the message is to have no record. */
-static struct position peer_of(struct record_writer *records, const struct exported_event *message)
+static bool gets_record(const struct exported_event *message)
 {
-    return members_position(records->members, message->can_be_paired ? message->communicator : NULL,
-                            message->event.peer);
+    return message->can_be_paired && message->communicator && message->event.peer >= 0;
 }
 
 static bool write_send(struct record_writer *records, const struct exported_event *send)
 {
     const struct trace_event *event = &send->event;
-    struct position peer = peer_of(records, send);
-    if (!peer.is_member)
+    if (!gets_record(send))
         return false;
     OTF2_CommRef communicator = (OTF2_CommRef)send->communicator->index;
     OTF2_TimeStamp time = at(records, event->time_ns);
     if (!event->request && !text_starts_with(event->site->name, "MPI_I")) {
-        OTF2_EvtWriter_MpiSend(records->writer, NULL, time, peer.rank, communicator,
+        OTF2_EvtWriter_MpiSend(records->writer, NULL, time, (uint32_t)event->peer, communicator,
                                (uint32_t)event->tag, event->bytes_sent);
         return true;
     }
     uint64_t number = ++records->next_number;
-    OTF2_EvtWriter_MpiIsend(records->writer, NULL, time, peer.rank, communicator,
+    OTF2_EvtWriter_MpiIsend(records->writer, NULL, time, (uint32_t)event->peer, communicator,
                             (uint32_t)event->tag, event->bytes_sent, number);
     struct request *request = event->request ? start_request(records, event) : NULL;
     if (request)
@@ -203,17 +200,16 @@ static bool write_receive(struct record_writer *records, const struct exported_e
 {
     const struct trace_event *event = &receive->event;
     struct request request = end_request(records, event);
-    struct position peer = peer_of(records, receive);
     OTF2_TimeStamp time = at(records, event->time_ns);
     write_completions(records, &request);
-    if (!peer.is_member)
+    if (!gets_record(receive))
         return false;
     OTF2_CommRef communicator = (OTF2_CommRef)receive->communicator->index;
     if (request.receive)
-        OTF2_EvtWriter_MpiIrecv(records->writer, NULL, time, peer.rank, communicator,
+        OTF2_EvtWriter_MpiIrecv(records->writer, NULL, time, (uint32_t)event->peer, communicator,
                                 (uint32_t)event->tag, event->bytes_received, request.receive);
     else
-        OTF2_EvtWriter_MpiRecv(records->writer, NULL, time, peer.rank, communicator,
+        OTF2_EvtWriter_MpiRecv(records->writer, NULL, time, (uint32_t)event->peer, communicator,
                                (uint32_t)event->tag, event->bytes_received);
     return true;
 }
@@ -229,16 +225,15 @@ static void write_request_end(struct record_writer *records, const struct trace_
                                            request.send ? request.send : request.receive);
 }
 
-static uint32_t root_of(struct record_writer *records, const struct exported_event *part)
+/* Between two groups, the others in the root's group do not know which rank it is. */
+static uint32_t root_of(const struct record_writer *records, const struct exported_event *part)
 {
     int32_t root = part->event.peer;
-    struct position found = members_position(records->members, part->communicator, root);
     if (!part->communicator->sizes[1] || root == TRACE_NO_PEER)
-        return found.is_member ? found.rank : OTF2_COLLECTIVE_ROOT_NONE;
-    /* Between two groups, the root's fellows do not know which of them it is. */
-    return root == records->rank ? OTF2_COLLECTIVE_ROOT_SELF
-           : found.is_member     ? found.rank
-                                 : OTF2_COLLECTIVE_ROOT_THIS_GROUP;
+        return root >= 0 ? (uint32_t)root : OTF2_COLLECTIVE_ROOT_NONE;
+    if (root == records->rank)
+        return OTF2_COLLECTIVE_ROOT_SELF;
+    return root >= 0 ? (uint32_t)root : OTF2_COLLECTIVE_ROOT_THIS_GROUP;
 }
 
 static bool write_collective(struct record_writer *records, const struct exported_event *part)
