@@ -399,6 +399,23 @@ def test_an_archive_replaces_only_an_earlier_export(copy):
     assert "give -o FOLDER" in refusal(copy, "--format", "otf2", status=2)
 
 
+@pytest.mark.wide
+def test_a_large_trace_is_exported_in_little_memory_and_a_full_disk_is_an_error(job, build):
+    """The library has its own buffer of 4 MiB, which only a large archive fills."""
+    need_otf2(job)
+    traced(job, build("trace/steps.c", MPICH), 500000)
+    export = [job.mpiprof, "report", "profile", "--format", "otf2", "-o", "archive"]
+    assert "too large" in job.run("env", "--ignore-signal=XFSZ", "prlimit", "--fsize=3000000",
+                                  *export, status=1).stderr
+    assert not (job.folder / "archive").exists()
+    limit = ["prlimit", f"--data={job.report()['trace']['bytes'] // 2}"]
+    assert "messages are not paired" in job.run(*limit, *export).stderr
+    job.run("otf2-print", "-Werror", "--silent", "archive/traces.otf2")
+    count = job.run(*limit, "sh", "-c", '"$0" report profile --format chrome | grep -c Sendrecv',
+                    job.mpiprof)
+    assert count.stdout == "500000\n"
+
+
 def test_bad_input_and_output_are_refused(copy):
     chrome = ["--format", "chrome", "-o"]
     assert "would destroy the profile" in refusal(copy, *chrome, "profile.json", status=2)

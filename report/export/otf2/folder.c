@@ -125,19 +125,6 @@ static void remove_archive(const char *folder)
     unlink(path_of(folder, ANCHOR).text);
 }
 
-static bool write_archive(const struct otf2_plugin *plugin, struct exported_run *run,
-                          const char *folder, char problem[OTF2_PROBLEM_BYTES])
-{
-    struct event_writer *writer = plugin->open(run, folder, problem);
-    if (!writer)
-        return fail(problem, ENOMEM);
-    bool walked = !problem[0] && events_walk(run, writer);
-    plugin->close(writer);
-    if (!walked && !problem[0] && !run->trace->problem[0])
-        return fail(problem, ENOMEM);
-    return walked && !problem[0];
-}
-
 static bool move_archive(const char *from, const char *to, char problem[OTF2_PROBLEM_BYTES])
 {
     remove_archive(to);
@@ -159,7 +146,7 @@ bool otf2_folder_write(const struct otf2_plugin *plugin, struct exported_run *ru
     if (!mkdtemp(draft))
         return fail(problem, errno);
     /* The folder may have changed while the archive was written. */
-    bool written = write_archive(plugin, run, draft, problem) &&
+    bool written = plugin->write(run, draft, events_walk, problem) &&
                    otf2_folder_check(plugin, folder, problem) &&
                    move_archive(draft, folder, problem);
     remove_archive(draft);

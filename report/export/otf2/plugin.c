@@ -6,6 +6,7 @@
 #include "report/export/events/names.h"
 #include "report/export/otf2/records.h"
 
+#include <setjmp.h>
 #include <stdlib.h>
 
 /* The most that a location's number takes in a group, which must fit in one chunk. */
@@ -14,7 +15,6 @@ enum { BYTES_PER_MEMBER = 10 };
 struct archive {
     struct event_writer base;
     struct exported_run *run;
-    char *problem;
     OTF2_Archive *files;
     struct definitions definitions;
     struct members members;
@@ -23,15 +23,22 @@ struct archive {
     OTF2_AttributeList *attributes;
 };
 
-/* The library reports each failure here, the cause first. It would otherwise print them all. */
-static OTF2_ErrorCode note_error(void *problem, const char *file, uint64_t line,
-                                 const char *function, OTF2_ErrorCode code, const char *format,
-                                 va_list arguments)
+struct failure {
+    jmp_buf way_out;
+    char *problem;
+};
+
+/* The library reports each failure here, and would otherwise print it. It is not to go on: after a
+ * failed write, it frees a buffer twice. */
+static OTF2_ErrorCode take_error(void *data, const char *file, uint64_t line, const char *function,
+                                 OTF2_ErrorCode code, const char *format, va_list arguments)
 {
     (void)file, (void)line, (void)function, (void)format, (void)arguments;
-    if (problem && !*(char *)problem && code > OTF2_SUCCESS)
-        text_copy(problem, OTF2_PROBLEM_BYTES, OTF2_Error_GetDescription(code));
-    return code;
+    struct failure *failure = data;
+    if (!failure || code <= OTF2_SUCCESS)
+        return code;
+    text_copy(failure->problem, OTF2_PROBLEM_BYTES, OTF2_Error_GetDescription(code));
+    longjmp(failure->way_out, 1);
 }
 
 static OTF2_FlushType always_flush(void *data, OTF2_FileType type, OTF2_LocationRef location,
@@ -57,13 +64,6 @@ static void free_chunk(void *data, OTF2_FileType type, OTF2_LocationRef location
     *chunk = NULL;
 }
 
-static bool is_sound(struct archive *archive)
-{
-    if (archive->run->arena.out_of_memory && !archive->problem[0])
-        text_copy(archive->problem, OTF2_PROBLEM_BYTES, "there is not enough memory");
-    return !archive->problem[0];
-}
-
 static void close_location(struct archive *archive)
 {
     if (!archive->location)
@@ -78,8 +78,7 @@ static bool open_location(struct archive *archive, struct location *location)
 {
     close_location(archive);
     OTF2_EvtWriter *writer =
-        is_sound(archive) ? OTF2_Archive_GetEvtWriter(archive->files, location_number(location))
-                          : NULL;
+        location ? OTF2_Archive_GetEvtWriter(archive->files, location_number(location)) : NULL;
     if (!writer)
         return false;
     location->has_file = true;
@@ -100,7 +99,7 @@ static bool write_event(struct event_writer *base, const struct exported_event *
 {
     struct archive *archive = (struct archive *)base;
     records_write(&archive->records, event);
-    return is_sound(archive);
+    return !archive->run->arena.out_of_memory;
 }
 
 static uint64_t definition_chunk_bytes(const struct exported_run *run)
@@ -126,41 +125,26 @@ static void define_clock(const struct exported_run *run, OTF2_GlobalDefWriter *w
         (uint64_t)(run_clamp_ns(run, end_ns) - start_ns), OTF2_UNDEFINED_TIMESTAMP);
 }
 
-static struct event_writer *open_archive(struct exported_run *run, const char *folder,
-                                         char problem[OTF2_PROBLEM_BYTES])
+/* Returns the writer of its definitions, or NULL when out of memory. */
+static OTF2_GlobalDefWriter *open_archive(struct archive *archive, const char *folder)
 {
     static const OTF2_FlushCallbacks flushing = {always_flush, NULL};
     static const OTF2_MemoryCallbacks memory = {allocate_chunk, free_chunk};
-    struct archive *archive = calloc(1, sizeof *archive);
-    if (!archive)
-        return NULL;
-    *archive =
-        (struct archive){{start_thread, write_event, .wants_teams = true}, run, .problem = problem};
-    OTF2_Error_RegisterCallback(note_error, problem);
-    members_open(&archive->members, run);
+    struct exported_run *run = archive->run;
     archive->attributes = OTF2_AttributeList_New();
     OTF2_Archive *files = archive->files =
         OTF2_Archive_Open(folder, OTF2_ARCHIVE_NAME, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
                           definition_chunk_bytes(run), OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
-    OTF2_GlobalDefWriter *writer = NULL;
-    if (files && archive->attributes &&
-        OTF2_Archive_SetFlushCallbacks(files, &flushing, NULL) == OTF2_SUCCESS &&
-        OTF2_Archive_SetMemoryCallbacks(files, &memory, NULL) == OTF2_SUCCESS &&
-        OTF2_Archive_SetSerialCollectiveCallbacks(files) == OTF2_SUCCESS &&
-        OTF2_Archive_OpenEvtFiles(files) == OTF2_SUCCESS)
-        writer = OTF2_Archive_GetGlobalDefWriter(files);
-    if (!writer) {
-        run->arena.out_of_memory |= !problem[0];
-        is_sound(archive);
-        return &archive->base;
-    }
+    if (!files || !archive->attributes)
+        return NULL;
+    OTF2_Archive_SetFlushCallbacks(files, &flushing, NULL);
+    OTF2_Archive_SetMemoryCallbacks(files, &memory, NULL);
+    OTF2_Archive_SetSerialCollectiveCallbacks(files);
     OTF2_Archive_SetCreator(files, PACKAGE_STRING);
     if (run->analysis->job.command)
         OTF2_Archive_SetDescription(files, name_copy(&run->arena, run->analysis->job.command));
-    define_clock(run, writer);
-    definitions_open(&archive->definitions, run, writer);
-    is_sound(archive);
-    return &archive->base;
+    OTF2_Archive_OpenEvtFiles(files);
+    return OTF2_Archive_GetGlobalDefWriter(files);
 }
 
 /* Readers want both files of every location, however empty. */
@@ -174,7 +158,7 @@ static void finish(struct archive *archive)
     close_location(archive);
     OTF2_Archive_CloseEvtFiles(archive->files);
     OTF2_Archive_OpenDefFiles(archive->files);
-    for (size_t index = 0; is_sound(archive) && index < locations->count; index++)
+    for (size_t index = 0; index < locations->count; index++)
         OTF2_Archive_CloseDefWriter(
             archive->files,
             OTF2_Archive_GetDefWriter(archive->files, location_number(locations->items[index])));
@@ -182,26 +166,45 @@ static void finish(struct archive *archive)
     members_define(&archive->members, &archive->definitions);
 }
 
-static void close_archive(struct event_writer *base)
+static bool fill_archive(struct archive *archive, OTF2_GlobalDefWriter *writer, walk_function *walk)
 {
-    struct archive *archive = (struct archive *)base;
+    struct exported_run *run = archive->run;
+    define_clock(run, writer);
+    definitions_open(&archive->definitions, run, writer);
+    members_open(&archive->members, run);
+    bool walked = !run->arena.out_of_memory && walk(run, &archive->base);
     close_location(archive);
-    if (is_sound(archive) && !archive->run->trace->problem[0])
+    if (walked)
         finish(archive);
-    if (archive->files)
-        OTF2_Archive_Close(archive->files);
-    is_sound(archive);
-    if (archive->definitions.run)
-        definitions_release(&archive->definitions);
     members_release(&archive->members);
-    OTF2_AttributeList_Delete(archive->attributes);
-    OTF2_Error_RegisterCallback(note_error, NULL);
-    free(archive);
+    definitions_release(&archive->definitions);
+    return walked && !run->arena.out_of_memory;
+}
+
+static bool write_archive(struct exported_run *run, const char *folder, walk_function *walk,
+                          char problem[OTF2_PROBLEM_BYTES])
+{
+    struct failure failure = {.problem = problem};
+    if (setjmp(failure.way_out)) {
+        OTF2_Error_RegisterCallback(take_error, NULL);
+        return false;
+    }
+    OTF2_Error_RegisterCallback(take_error, &failure);
+    struct archive archive = {{start_thread, write_event, .wants_teams = true}, .run = run};
+    OTF2_GlobalDefWriter *writer = open_archive(&archive, folder);
+    bool written = writer && fill_archive(&archive, writer, walk);
+    if (archive.files)
+        OTF2_Archive_Close(archive.files);
+    OTF2_Error_RegisterCallback(take_error, NULL);
+    OTF2_AttributeList_Delete(archive.attributes);
+    if (!written && !run->trace->problem[0])
+        text_copy(problem, OTF2_PROBLEM_BYTES, "there is not enough memory");
+    return written;
 }
 
 static bool is_own(const char *anchor_path)
 {
-    OTF2_Error_RegisterCallback(note_error, NULL);
+    OTF2_Error_RegisterCallback(take_error, NULL);
     OTF2_Reader *reader = OTF2_Reader_Open(anchor_path);
     char *creator = NULL;
     bool is_ours = reader && OTF2_Reader_GetCreator(reader, &creator) == OTF2_SUCCESS && creator &&
@@ -212,4 +215,4 @@ static bool is_own(const char *anchor_path)
     return is_ours;
 }
 
-EXPORTED const struct otf2_plugin mpiprof_otf2 = {open_archive, close_archive, is_own};
+EXPORTED const struct otf2_plugin mpiprof_otf2 = {write_archive, is_own};

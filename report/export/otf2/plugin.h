@@ -13,12 +13,14 @@
 
 enum { OTF2_PROBLEM_BYTES = 1024 };
 
+typedef bool walk_function(struct exported_run *run, struct event_writer *writer);
+
 struct otf2_plugin {
-    /* Starts an archive in an empty folder. The run must have a trace. Any failure, now or later,
-     * puts a clause in `problem`. NULL only when out of memory. */
-    struct event_writer *(*open)(struct exported_run *run, const char *folder,
-                                 char problem[OTF2_PROBLEM_BYTES]);
-    void (*close)(struct event_writer *writer);
+    /* Writes an archive in an empty folder, by means of events_walk(). The run must have a trace.
+     * On failure there is a clause in `problem`, or else in the trace's. If the library failed, its
+     * memory and files stay open. */
+    bool (*write)(struct exported_run *run, const char *folder, walk_function *walk,
+                  char problem[OTF2_PROBLEM_BYTES]);
 
     /* Whether mpiprof wrote the archive of this .otf2 file. */
     bool (*is_own)(const char *anchor_path);
