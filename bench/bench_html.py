@@ -1,9 +1,12 @@
-"""The size of a 4,096-rank job's HTML report, and the time that a browser takes to draw it."""
+"""The size of large jobs' HTML reports, and the time that a browser takes to draw them."""
 
+import json
 import os
+import random
 import shutil
 import time
 from pathlib import Path
+from typing import Any, Dict, List
 
 from bench_scale import PROGRAMS, merging_flags
 from measuring import Bench, heading, show
@@ -22,19 +25,66 @@ def seconds_to_screenshot(bench: Bench, page: Path) -> float:
     return time.monotonic() - start_s
 
 
+def profile_with_timeline(ranks: int) -> Dict[str, Any]:
+    """Ranks of 2 threads in 240 bins, with 30 sites. Figures are random, so none repeats."""
+    bins, coarse_bins, bin_ns = 240, 30, 1 << 28
+    draw = random.Random(1)
+    tables: Dict[str, List[Dict[str, Any]]] = {}
+
+    def add(table: str, **row: Any) -> None:
+        tables.setdefault(table, []).append(row)
+
+    def figures(count: int, most: int) -> List[int]:
+        return [draw.randrange(most // 2, most) for _ in range(count)]
+
+    add("job", ranks=ranks, end="finalize")
+    add("modules", module="app", path="/bin/app")
+    for rank in range(ranks):
+        add("ranks", rank=rank, wall_ns=bins * bin_ns, command="./app")
+        add("timeline_clocks", rank=rank, start_ns=0, end_ns=bins * bin_ns)
+        fine = {"rank": rank, "start_ns": 0, "width_ns": bin_ns}
+        for thread, waiting in enumerate(("mpi", "idle")):
+            add("threads", rank=rank, thread=thread, role="openmp" if thread else "main")
+            useful = figures(bins, bin_ns)
+            for state, times in ("useful", useful), (waiting, [bin_ns - ns for ns in useful]):
+                add("thread_states", rank=rank, thread=thread, state=state, time_ns=sum(times))
+                add("timeline_states", **fine, thread=None if thread else 0, state=state,
+                    time_ns=times)
+        add("timeline_bytes", **fine, bytes_sent=figures(bins, 10**6), bytes_read=[0] * bins,
+            bytes_received=figures(bins, 10**6), bytes_written=[0] * bins, rss_bytes=[10**9] * bins)
+        for offset in range(30):
+            site = {"name": "MPI_Wait", "module": "app", "offset": offset, "rank": rank,
+                    "thread": 0}
+            times, none = figures(coarse_bins, bin_ns // 12), [0] * coarse_bins
+            add("mpi_calls", **site, calls=coarse_bins, timed_calls=coarse_bins, time_ns=sum(times),
+                bytes_sent=0, bytes_received=0)
+            add("timeline_mpi_calls", **site, rest=0, start_ns=0, width_ns=8 * bin_ns,
+                time_ns=times, calls=[1] * coarse_bins, bytes_sent=none, bytes_received=none)
+    return {"format": "mpiprof", "version": 2, **tables}
+
+
+def measure_page(bench: Bench, name: str) -> None:
+    empty, page = bench.folder / "empty.html", bench.folder / "report.html"
+    empty.write_text("<!DOCTYPE html>")
+    start_s = time.monotonic()
+    bench.run([bench.prefix / "bin" / "mpiprof", "report", bench.folder / "profile.json",
+               "--format", "html", "-o", page])
+    show(f"{name}: s to write", [time.monotonic() - start_s])
+    show(f"{name}: MB", [page.stat().st_size / 1e6], 5)
+    show(f"{name}: s beyond an empty page",
+         [seconds_to_screenshot(bench, page) - seconds_to_screenshot(bench, empty)
+          for _ in range(bench.rounds)], 2)
+
+
 def measure(bench: Bench) -> None:
     heading(f"The HTML report of {RANKS:,} ranks of 2 threads")
     if not shutil.which(BROWSER[0]):
         print("Skipped: there is no chromium.")
         return
     program = bench.compile("mpicc.mpich", str(PROGRAMS / "sequential.c"), *merging_flags(bench))
-    empty, page = bench.folder / "empty.html", bench.folder / "report.html"
-    empty.write_text("<!DOCTYPE html>")
     for name, detail_ranks, sites in (("folded", 256, 500), ("every rank", RANKS, 40)):
         bench.run([program, str(RANKS), "2", str(sites)], MPIPROF_DETAIL_RANKS=str(detail_ranks))
-        bench.run([bench.prefix / "bin" / "mpiprof", "report", bench.folder / "profile.json",
-                   "--format", "html", "-o", page])
-        show(f"{name}, {sites} sites: MB", [page.stat().st_size / 1e6], 5)
-        show(f"{name}: s beyond an empty page",
-             [seconds_to_screenshot(bench, page) - seconds_to_screenshot(bench, empty)
-              for _ in range(bench.rounds)], 2)
+        measure_page(bench, f"{name}, {sites} sites")
+    heading("The same of 256 ranks with a timeline")
+    (bench.folder / "profile.json").write_text(json.dumps(profile_with_timeline(256)))
+    measure_page(bench, "30 sites")

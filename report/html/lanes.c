@@ -170,25 +170,21 @@ static json_t *lanes_value(struct picture picture)
     size_t listed = scope->rank_count - (last->summary->row->rank == OTHER_RANKS), missing = 0;
     size_t ranks_per_lane = (listed + MOST_LANES - 1) / MOST_LANES;
     picture.lanes = json_array();
+    const struct job_summary *job = &scope->run->job;
+    struct phrase all =
+        phrase_text(job->present_ranks < job->row->ranks ? "All ranks that reported" : "All ranks");
+    struct phrase folded =
+        phrase_format("The %s", phrase_count_of(job->folded_ranks, "folded rank").text);
     if (scope->rank_count > 1)
         add_lane(&picture,
-                 (struct lane){
-                     {"all"}, {"All ranks"}, scope->ranks, scope->rank_count, .is_summary = true});
+                 (struct lane){{"all"}, all, scope->ranks, scope->rank_count, .is_summary = true});
     for (size_t first = 0; first < listed; first += ranks_per_lane) {
         add_missing(&picture, &missing, scope->ranks[first].summary->row->rank);
         add_listed(&picture, &scope->ranks[first], min_u64(ranks_per_lane, listed - first));
     }
     add_missing(&picture, &missing, INT64_MAX);
     if (listed < scope->rank_count)
-        add_lane(
-            &picture,
-            (struct lane){
-                {"folded"},
-                phrase_format("The %s",
-                              phrase_count_of(scope->run->job.folded_ranks, "folded rank").text),
-                last,
-                1,
-                .is_summary = true});
+        add_lane(&picture, (struct lane){{"folded"}, folded, last, 1, .is_summary = true});
     return picture.lanes;
 }
 

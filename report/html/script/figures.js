@@ -86,7 +86,7 @@ export function shortName(name) {
 export function where(place) {
   if (place.file) return place.file.replace(/^.*\//s, "") + (place.line ? `:${place.line}` : "");
   if (!place.module) return "(other)";
-  if (place.name) return place.name;
+  if ("name" in place && place.name) return place.name;
   if ("function" in place && (place.function || place.under))
     return place.function ? shortName(place.function) : `under ${shortName(place.under)}`;
   return place.module + (place.offset === null ? "" : `+0x${place.offset.toString(16)}`);
