@@ -41,7 +41,7 @@ def profile_with_timeline(ranks: int) -> Dict[str, Any]:
     add("modules", module="app", path="/bin/app")
     for rank in range(ranks):
         add("ranks", rank=rank, wall_ns=bins * bin_ns, command="./app")
-        add("timeline_clocks", rank=rank, start_ns=0, end_ns=bins * bin_ns)
+        add("timeline_clocks", rank=rank, start_ns=0, end_ns=bins * bin_ns, uncertainty_ns=0)
         fine = {"rank": rank, "start_ns": 0, "width_ns": bin_ns}
         for thread, waiting in enumerate(("mpi", "idle")):
             add("threads", rank=rank, thread=thread, role="openmp" if thread else "main")

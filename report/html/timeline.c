@@ -4,6 +4,8 @@
 #include "report/html/scope.h"
 #include "report/render/values.h"
 
+#include <string.h>
+
 static struct scope scope_of(const struct analysis *analysis)
 {
     const struct analysis *run = analysis_of_run(analysis);
@@ -41,19 +43,42 @@ static json_t *state_value(const void *item)
                   {"label", value_text(state->label)});
 }
 
+static json_t *remarks_value(const struct scope *scope)
+{
+    const struct analysis *run = scope->run;
+    bool clocks_differ = false;
+    FOR_EACH_ROW (timeline_clock_row, clock, run->profile, ROWS_TIMELINE_CLOCKS)
+        clocks_differ |= clock->uncertainty_ns == UNKNOWN && scope->rank_count > 1;
+    json_t *remarks = json_array();
+    if (strcmp(run->job.row->end, END_INCOMPLETE) == 0 && scope->end_bin == run->timeline.bin_count)
+        remarks = value_append(
+            remarks,
+            value_text("The job had not finished. Each row ends at its last sign of life."));
+    if (clocks_differ)
+        remarks = value_append(remarks, value_text("The ranks' clocks were not all compared, so "
+                                                   "rows may be shifted against each other."));
+    return remarks;
+}
+
+static json_t *no_timeline(const char *why)
+{
+    return OBJECT({"timeline", json_null()}, {"why_no_timeline", value_text(why)});
+}
+
 json_t *html_timeline(const struct analysis *analysis, size_t lanes_bytes)
 {
     struct scope scope = scope_of(analysis);
     struct chosen_stretch stretch;
-    char problem[256] = "a rank's threads other than 0 are kept by time only as a sum";
-    if (scope.selection.thread > 0 ||
-        !stretch_choose(&stretch, scope.run, (struct span){0, INT64_MAX}, problem, sizeof problem))
-        return OBJECT({"timeline", json_null()}, {"why_no_timeline", value_text(problem)});
+    char problem[256];
+    if (!stretch_choose(&stretch, scope.run, (struct span){0, INT64_MAX}, problem, sizeof problem))
+        return no_timeline(problem);
+    if (scope.selection.thread > 0)
+        return no_timeline("a rank's threads other than 0 are kept by time only as a sum");
     const struct phases *phases = &scope.run->phases;
-    return OBJECT(
-        {"why_no_timeline", json_null()},
-        {"timeline", OBJECT({"states", ARRAY(state_names, TIME_STATE_COUNT, state_value)},
-                            {"phases", ARRAY(phases->items, phases->count, phase_value)},
-                            {NULL, html_lanes(&scope, lanes_bytes)},
-                            {NULL, html_stretches(&scope, analysis_of_job(analysis)->findings)})});
+    json_t *timeline =
+        OBJECT({"states", ARRAY(state_names, TIME_STATE_COUNT, state_value)},
+               {"phases", ARRAY(phases->items, phases->count, phase_value)},
+               {"remarks", remarks_value(&scope)}, {NULL, html_lanes(&scope, lanes_bytes)},
+               {NULL, html_stretches(&scope, analysis_of_job(analysis)->findings)});
+    return OBJECT({"timeline", timeline}, {"why_no_timeline", json_null()});
 }

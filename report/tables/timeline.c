@@ -109,8 +109,8 @@ ROW_FUNCTION(describe_phase, const struct phase *phase)
     const struct analysis *run = analysis_of_run(row->analysis);
     const struct job_summary *job = &run->job;
     wide_int measured_ns = states_sum_ns(phase->sum.state_ns, ALL_STATES);
-    PUT(row, "kind", "Phase", TEXT(phase_names[phase->kind].name), .csv_column = "name",
-        .label = phase_names[phase->kind].label);
+    PUT(row, "kind", NULL, TEXT(phase_names[phase->kind].name), .csv_column = "name");
+    PUT(row, NULL, "Phase", TEXT(phase_names[phase->kind].label));
     put_moment(row, "from_s", "From", phase->span.from_ns);
     put_moment(row, "to_s", "To", phase->span.to_ns);
     for (int state = 0; state < TIME_STATE_COUNT; state++) {

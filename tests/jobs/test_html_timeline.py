@@ -47,7 +47,8 @@ def slowing_job(ranks, present=None, dies=None):
     site = written.place("exchange", 7)
     written.stack(0, "main", "solve")
     stack = written.tables.pop("samples")[0]["stack"]
-    for rank, rank_row, thread in zip(written.ranks, *map(written.tables.get, ("ranks", "threads"))):
+    for rank_row, thread in zip(written.tables["ranks"], written.tables["threads"]):
+        rank = rank_row["rank"]
         own, wall_ns = useful[rank], len(useful[rank]) * BIN_NS
         waits = [BIN_NS - ns for ns in own]
         rank_row["wall_ns"] = wall_ns
@@ -58,7 +59,7 @@ def slowing_job(ranks, present=None, dies=None):
         calls = [10 if index * COARSE >= half else 40 for index in range(few)]
         written.add("timeline_threads", **{**fine, "width_ns": COARSE * BIN_NS}, thread=0,
                     useful_ns=[COARSE * ns for ns in own[::COARSE]])
-        written.add("timeline_clocks", rank=rank, start_ns=0, end_ns=wall_ns)
+        written.add("timeline_clocks", rank=rank, start_ns=0, end_ns=wall_ns, uncertainty_ns=0)
         written.add("timeline_states", **fine, thread=0, state="useful", time_ns=own)
         written.add("timeline_states", **fine, thread=0, state="mpi", time_ns=waits)
         written.add("timeline_bytes", **fine, bytes_sent=[2048 * bool(ns) for ns in waits],
@@ -82,7 +83,9 @@ def with_last_rank_folded(written, copies):
     written.tables["job"][0]["ranks"] += copies - 1
     for table, rows in written.tables.items():
         for row in (each for each in rows if each.get("rank") == last):
-            row.update(rank=OTHER_RANKS, **{"folded": copies} if table in ("ranks", "threads") else {})
+            row["rank"] = OTHER_RANKS
+            if table in ("ranks", "threads"):
+                row["folded"] = copies
             for name in set(row) & SUMMED:
                 value = row[name]
                 row[name] = [copies * each for each in value] if isinstance(value, list) \
@@ -199,11 +202,12 @@ def read_at(page, label, column):
 
 def test_the_picture_of_a_job_that_died(job, page):
     written = slowing_job(5, present=[0, 1, 2], dies=2)
-    written.tables["job"][0]["end"] = "killed"
+    written.tables["job"][0]["end"] = "incomplete"
     written.save(job)
     page.open_report(job)
     assert labels(page) == ["all", "0", "1", "2", "3-4"]
-    assert page.texts(".axis span") == ["0 s", "2 s", "4 s", "6 s", "8 s"]
+    assert page.texts(".axis span") == [f"{second} s" for second in range(9)]
+    assert "had not finished" in page.find("#ranks-over-time").text
     assert page.texts("#ranks-over-time .legend > *") == ["Useful work", "MPI", "No data"]
     assert cell_colours(page, "0", 63) == cell_colours(page, "1", 64) == [USEFUL] * 36
     assert cell_colours(page, "0", 64) == cell_colours(page, "2", 95) == [USEFUL] * 9 + [MPI] * 27
@@ -267,7 +271,13 @@ def test_a_selection_is_made_kept_and_cleared(job, page):
 
 
 def test_a_finger_on_a_phone(job, page):
-    slowing_job(3).save(job)
+    """The program has no lines either, which the findings' links must bear."""
+    written = slowing_job(3)
+    for place in written.tables["locations"] + written.tables["frames"]:
+        place.update(file=None, line=None)
+    written.save(job)
+    assert any(place["module"] and not place["file"] for finding in job.report()["findings"]
+               for place in (finding, finding["cause"]))
     with page.as_phone():
         page.open_report(job)
         page.touch(".plot", 0.1)

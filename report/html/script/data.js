@@ -35,6 +35,7 @@
  * @typedef {object} Timeline
  * @property {{number: number, label: string}[]} states All of them, in order.
  * @property {{label: string, from_s: number, to_s: number}[]} phases
+ * @property {string[]} remarks
  * @property {number} column_s
  * @property {boolean} has_files
  * @property {(Lane & {profiled: Series, shares: Series[]})[]} state_lanes

@@ -29,6 +29,11 @@ export function laneBoxes(lanes) {
   });
 }
 
+/** @param {LaneBox} box */
+export function mixesColours(box) {
+  return box.height < LEAST_STACKED;
+}
+
 /**
  * Gives a pixel the mean colour of the parts between two heights, which are fractions of the cell's.
  * @param {Uint8ClampedArray} pixels
@@ -61,8 +66,9 @@ function mixInto(pixels, start, parts, low, high) {
  */
 export function paintLanes(canvas, layer, boxes) {
   const image = new ImageData(canvas.width, canvas.height);
-  boxes.forEach(({ top, height }, lane) => {
-    const stacks = height >= LEAST_STACKED;
+  boxes.forEach((box, lane) => {
+    const { top, height } = box;
+    const stacks = !mixesColours(box);
     for (let column = 0; column < image.width; column++) {
       const parts = layer.parts(lane, column);
       for (let up = 0; up < height; up++) {

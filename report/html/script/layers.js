@@ -13,6 +13,7 @@ import { stateClass } from "./states.js";
  * @property {(lane: number, column: number) => Part[]} parts From the bottom up.
  * @property {(lane: number, column: number) => string | null} figures Null if the cell has no data.
  * @property {HTMLElement[]} key
+ * @property {boolean} [isStacked] Whether a cell has several colours.
  */
 
 const NO_BYTES = [201, 206, 214];
@@ -44,7 +45,9 @@ function stateLayers({ states, state_lanes: lanes }) {
   const profiled = lanes.map((lane) => unpacked(lane.profiled).map((hundredths) => Number(hundredths) / 100));
   const shares = lanes.map((lane) => lane.shares.map((series) => unpacked(series).map(Number)));
   const colours = states.map(stateColour);
-  const keyed = states.filter(({ number }) => shares.some((lane) => largest(lane[number]) >= LEAST_KEYED));
+  /** @param {number} least */
+  const reaching = (least) => states.filter(({ number }) => shares.some((lane) => largest(lane[number]) >= least));
+  const [seen, keyed] = [reaching(1), reaching(LEAST_KEYED)];
 
   /** @type {Layer["figures"]} */
   function figures(lane, column) {
@@ -55,8 +58,8 @@ function stateLayers({ states, state_lanes: lanes }) {
   }
 
   /** @type {Layer["parts"]} */
-  const stacked = (lane, column) => colours.map((colour, number) =>
-    ({ colour, fraction: profiled[lane][column] * shares[lane][number][column] / 1000 }));
+  const stacked = (lane, column) => seen.map(({ number }) =>
+    ({ colour: colours[number], fraction: profiled[lane][column] * shares[lane][number][column] / 1000 }));
   /**
    * @param {{number: number, label: string}} state
    * @returns {[string, () => Layer]}
@@ -69,7 +72,7 @@ function stateLayers({ states, state_lanes: lanes }) {
     key: [element("span", "", ["0%", rampBar(), "100% of thread time"])],
   })];
   const key = keyed.map((state) => keyEntry(colours[state.number], state.label));
-  return [["States", () => ({ lanes, parts: stacked, figures, key })], ...keyed.map(alone)];
+  return [["States", () => ({ lanes, parts: stacked, figures, key, isStacked: true })], ...keyed.map(alone)];
 }
 
 /**

@@ -39,6 +39,7 @@ export function stretchBlock(timeline) {
   }, "");
   const body = element("div");
   const pane = element("div", "block", [element("div", "tools", [title, clear]), body]);
+  title.setAttribute("aria-live", "polite");
   pane.id = "stretch";
   followSelection(({ stretch }) => {
     pane.hidden = !stretch;

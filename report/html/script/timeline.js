@@ -3,7 +3,7 @@ import { data, unpacked } from "./data.js";
 import { block, button, chooser, element, fill, remark } from "./dom.js";
 import { time } from "./figures.js";
 import { followKeys, followPointer } from "./gestures.js";
-import { laneBoxes, paintLanes } from "./lanes.js";
+import { laneBoxes, mixesColours, paintLanes } from "./lanes.js";
 import { layersOf } from "./layers.js";
 import { changeSelection, followSelection } from "./selection.js";
 import { stretchBlock } from "./stretch_figures.js";
@@ -11,7 +11,9 @@ import { edges, stretchName, stretchNear } from "./stretches.js";
 
 /** @typedef {import("./data.js").Timeline} Timeline */
 
-const MOST_TICKS = 6;
+const MOST_TICKS = 10;
+/** A later tick has no room for its label. */
+const LAST_TICK = 0.95;
 
 /** @param {number} across A fraction of the picture's width. */
 function secondsAt(across) {
@@ -50,8 +52,8 @@ function timeAxis() {
   const power = 10 ** Math.floor(Math.log10(least));
   const step = power * ([1, 2, 5].find((factor) => factor * power >= least) || 10);
   const ticks = [];
-  for (let index = Math.ceil(secondsAt(0) / step); index * step <= secondsAt(1); index++) {
-    const tick = element("span", acrossAt(index * step) > 0.93 ? "late" : "", [moment(index * step, step)]);
+  for (let index = Math.ceil(secondsAt(0) / step); index * step <= secondsAt(LAST_TICK); index++) {
+    const tick = element("span", "", [moment(index * step, step)]);
     tick.style.left = `${100 * acrossAt(index * step)}%`;
     ticks.push(tick);
   }
@@ -62,6 +64,7 @@ function timeAxis() {
 function phaseButton({ label, from_s: from, to_s: to }) {
   const own = stretchNear(from, to);
   const made = placed(button(label, () => changeSelection({ stretch: own }), ""), from, to);
+  made.disabled = !own;
   made.title = own ? `${label}, ${stretchName(own)}` : label;
   followSelection(({ stretch }) => made.setAttribute("aria-pressed",
     String(own !== null && stretch !== null && own.first === stretch.first && own.end === stretch.end)));
@@ -109,7 +112,9 @@ function pictureBlock(timeline) {
     const boundaries = phases.slice(1).map(({ from_s: at }) => placed(element("div", "boundary"), at, at));
     fill(area, [...patterns, canvas, ...boundaries, chosen, cursor]);
     fill(margin, labels);
-    fill(key, [...layer.key, element("span", "", [element("span", "swatch absent"), "No data"])]);
+    fill(key, [...layer.key, element("span", "", [element("span", "swatch absent"), "No data"]),
+      Boolean(layer.isStacked) && boxes.some(mixesColours) &&
+        element("span", "quiet", ["Thin rows mix these colours. The menu has each state alone."])]);
   }
 
   /** @param {number} index */
@@ -162,11 +167,12 @@ function pictureBlock(timeline) {
   followSelection(({ stretch }) => plot.outline(stretch));
   draw();
 
-  const phaseRow = phases.length > 1 ? [element("div"), element("div", "phases", phases.map(phaseButton))] : [];
+  const phaseRow = element("div", "phases", phases.map(phaseButton));
   return block("Ranks over time", [chooser("Colour by", layers.map(([title]) => title), switchLayer)], [
-    element("div", "timeline", [...phaseRow, margin, area, element("div"), timeAxis()]),
+    element("div", "timeline", [element("div"), phaseRow, margin, area, element("div"), timeAxis()]),
     key,
     readout,
+    ...timeline.remarks.map((text) => element("p", "", [text])),
     remark(`Drag across the picture${phases.length > 1 ? ", or click a phase," : ""} to select a stretch. ` +
       `Shift with the arrow keys does the same, and Escape clears it. A column is ${time(columnSeconds)}.`),
   ]);
