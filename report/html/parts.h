@@ -31,8 +31,8 @@ static inline struct selection html_selection(const struct analysis *analysis)
                                       : (struct selection){UNKNOWN, UNKNOWN};
 }
 
-/* Two fields, of which one is null: the timeline, and why there is none. Its picture takes about
- * `lanes_bytes` at most. */
+/* Two fields: the timeline, and why there is none unless the remarks say that. The picture takes
+ * about `lanes_bytes` at most. */
 json_t *html_timeline(const struct analysis *analysis, size_t lanes_bytes);
 
 /* JSON that cannot end the script element that holds it. */

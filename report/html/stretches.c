@@ -109,7 +109,7 @@ static wide_int index_of_places(struct pairs *pairs, struct span span)
         return listed ? listed->index : UNKNOWN;
     struct costliest costliest;
     costs_in_span(&pairs->costs, span, &costliest);
-    struct phrase from = phrase_edge(timeline, timeline_edge_near(timeline, span.from_ns));
+    struct phrase from = phrase_moment(timeline, span.from_ns);
     struct phrase to = phrase_edge(timeline, timeline_edge_near(timeline, span.to_ns));
     pairs->places = value_append(
         pairs->places, OBJECT({"from", value_text(from.text)}, {"to", value_text(to.text)},

@@ -60,6 +60,15 @@ static json_t *remarks_value(const struct scope *scope)
     return remarks;
 }
 
+/* Then the report's remarks on its sources say why. */
+static bool is_noted_as_absent(const struct profile *profile)
+{
+    FOR_EACH_ROW (source_row, source, profile, ROWS_SOURCES)
+        if (strcmp(source->name, TIMELINE_SOURCE) == 0 && strcmp(source->status, "measured") != 0)
+            return true;
+    return false;
+}
+
 static json_t *no_timeline(const char *why)
 {
     return OBJECT({"timeline", json_null()}, {"why_no_timeline", value_text(why)});
@@ -71,7 +80,7 @@ json_t *html_timeline(const struct analysis *analysis, size_t lanes_bytes)
     struct chosen_stretch stretch;
     char problem[256];
     if (!stretch_choose(&stretch, scope.run, (struct span){0, INT64_MAX}, problem, sizeof problem))
-        return no_timeline(problem);
+        return no_timeline(is_noted_as_absent(scope.run->profile) ? NULL : problem);
     if (scope.selection.thread > 0)
         return no_timeline("a rank's threads other than 0 are kept by time only as a sum");
     const struct phases *phases = &scope.run->phases;

@@ -327,7 +327,8 @@ def test_threads_and_a_stopped_profile(job, build, page):
     (rank,) = job.report()["timeline"]["ranks"]
     measured = [sum(states) for states in zip(*(rank[field] for field in STATE_FIELDS.values()
                                                 if rank[field]))]
-    painted = [pixel != CLEAR for pixel in pixels(page, 0, 35, "e.width", 1)]
+    lane_bottoms = [pixels(page, 0, top, "e.width", 1) for top in (35, 72)]
+    painted = [column != (CLEAR, CLEAR) for column in zip(*lane_bottoms)]
     assert 0 in measured and painted == [each > 0 for each in measured]
     assert "OpenMP constructs" in check_some_stretches(job, page, (0.001, 0.7))
 
@@ -370,3 +371,8 @@ def test_no_timeline_is_said_once(job, page):
     assert page.find("main").text.count("no timeline, as an older mpiprof wrote it") == 1
     page.driver.execute_script("location.hash = 'from=0.1&to=0.2'")
     assert not page.each(".plot, #stretch, .scope:not(:empty)", "0")
+
+    slowing_job(2).save(job, "run")
+    job.run(job.mpiprof, "merge", "run", slowing_job(2).save(job, "again"), "-o", "profile")
+    page.open_report(job)
+    assert page.find("main").text.count("sum of runs") == 1 and not page.each(".plot", "0")

@@ -179,6 +179,6 @@ function pictureBlock(timeline) {
 }
 
 export function timelineBlocks() {
-  if (!data.timeline) return [remark(`This report has no picture over time: ${data.why_no_timeline}.`)];
-  return [pictureBlock(data.timeline), stretchBlock(data.timeline)];
+  if (data.timeline) return [pictureBlock(data.timeline), stretchBlock(data.timeline)];
+  return [data.why_no_timeline && remark(`This report has no picture over time: ${data.why_no_timeline}.`)];
 }
