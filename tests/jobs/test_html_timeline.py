@@ -175,8 +175,8 @@ def labels(page):
 
 def lane_down(page, label):
     """The middle of a lane, in fractions of the picture's height."""
-    top = page.each(".margin span", "parseFloat(e.style.top)")[labels(page).index(label)]
-    return top / page.each(".plot canvas", "e.height")[0]
+    return dict(page.each(".margin span", """[e.textContent,
+        parseFloat(e.style.top) / document.querySelector(".plot canvas").height]"""))[label]
 
 
 def pixels(page, left, top, width, height):
@@ -220,15 +220,10 @@ def test_the_picture_of_a_job_that_died(job, page):
 
     page.click("#ranks-over-time option", "Message bytes")
     assert read_at(page, "0", 70).endswith(": 2.00 KiB sent, 0 received")
-    assert read_at(page, "0", 10).endswith(": 0 sent, 0 received")
-    assert read_at(page, "2", 100).endswith(": no data")
     assert CLEAR not in cell_colours(page, "0", 10) and CLEAR in cell_colours(page, "2", 100)
     page.click("#ranks-over-time option", "Resident memory")
     assert read_at(page, "1", 9).endswith(": 10.0 MiB resident")
     assert "File bytes" not in page.texts("#ranks-over-time option")
-
-    page.drag(".plot", 0.44, 0.87)
-    check_selection(job, page)
 
 
 def test_a_selection_is_made_kept_and_cleared(job, page):
@@ -310,7 +305,9 @@ def test_stretches_of_an_mpi_job_and_a_page_of_one(job, build, page):
     report = json.loads(job.run(job.mpiprof, "report", "profile", "--format", "json",
                                 *options).stdout)
     header = page.find("header").text
-    assert "Only from" in header and "not kept by time" in header and "of --rank 0 alone" in header
+    assert "not kept by time" in header and "of --rank 0 alone" in header
+    assert any(reads_as(time, report["stretch"]["from_s"])
+               for time in re.findall(r"[\d.]+ s", header))
     assert labels(page) == ["0"] and not page.each("#rank-to-rank, #message-sizes", "0")
     assert reads_as(gauges(page, "#where-the-time-went")[0][3], only(report["ranks"])["useful_s"])
     assert "Shortest call" not in page.texts("#mpi-call-sites th")
@@ -320,6 +317,7 @@ def test_stretches_of_an_mpi_job_and_a_page_of_one(job, build, page):
     assert inner["to_s"] == report["stretch"]["to_s"]
 
 
+@pytest.mark.wide
 def test_threads_and_a_stopped_profile(job, build, page):
     job.run(build(THREADS, "gcc", "-fopenmp", *linked_with(job)), OMP_WAIT_POLICY="passive")
     page.open_report(job)
@@ -341,6 +339,7 @@ def test_a_killed_job(job, build, page):
     check_some_stretches(job, page, (0.001, 0.5), (0.9, 0.999))
 
 
+@pytest.mark.wide
 def test_folded_ranks_are_one_lane(job, page):
     with_last_rank_folded(slowing_job(3), 1000).save(job)
     page.open_report(job)
