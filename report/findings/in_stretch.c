@@ -124,7 +124,7 @@ void stretch_drop_unsure(const struct diagnosis *diagnosis, struct findings *fin
     if (!lack)
         return;
     SAY(lack,
-        " A stretch does not show the time with no core in MPI and OpenMP, which adds to that.");
+        " The loss may be larger, as a stretch lacks the time with no core in MPI and OpenMP.");
     size_t count = findings->count;
     findings->count = 0;
     for (struct finding *each = findings->items; each < findings->items + count; each++)

@@ -154,7 +154,7 @@ static void say_who(const struct culprit *culprit, enum thread_state state, stru
         return;
     }
     if (is_alone || culprit->rank == UNKNOWN)
-        SAY(finding, is_alone ? " The program" : " The mean rank");
+        SAY(finding, is_alone ? " The program" : " On average a rank");
     else
         SAY(finding, " Rank %s", rank.text);
     SAY(finding, "%s %s", culprit->threads > 1 ? "'s threads spend" : " spends",

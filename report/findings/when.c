@@ -268,7 +268,10 @@ static struct span span_of_loss(const struct loss *loss, const struct finding *f
          !holds_lack_of_cores(analysis, span_of_bins(timeline, window.first, window.end))))
         return (struct span){0};
     struct span span = {edge_or_phase(analysis, window.first), edge_or_phase(analysis, window.end)};
-    return span_is_empty(span) ? span_of_bins(timeline, window.first, window.end) : span;
+    bool is_all = span.from_ns == timeline->start_ns && span.to_ns == timeline->end_ns;
+    return is_all                ? (struct span){0}
+           : span_is_empty(span) ? span_of_bins(timeline, window.first, window.end)
+                                 : span;
 }
 
 struct phrase finding_set_span(const struct loss *loss, struct finding *finding)

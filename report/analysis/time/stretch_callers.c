@@ -8,7 +8,7 @@
 
 /* A call that went on evenly would hardly have so much of its work missed by the samples. */
 #define LEAST_MISSED_NS 20e6
-enum { MISSED_PER_SEEN = 20, MOST_TRIED_CALLERS = 8 };
+enum { MISSED_PER_SEEN = 20, NEGLIGIBLE_IS_ONE_IN = 10 };
 
 struct path_facts {
     const struct call_path *path;
@@ -47,65 +47,90 @@ static void gather_paths(struct search *search)
         }
 }
 
-/* Whether the path leads through a call that does much work, and hardly any in the stretch. */
-static bool is_of_other_time(struct search *search, const struct call_path *path)
+static bool is_missed(const struct path_facts *facts, double share_of_run, double seen_ns)
+{
+    return share_of_run * facts->run_ns >= LEAST_MISSED_NS + MISSED_PER_SEEN * seen_ns;
+}
+
+enum call_time { ANY_TIME, ONLY_WITHIN, ONLY_OUTSIDE };
+
+/* A path is taken only while each call that it leads through does its work. */
+static enum call_time time_of_path(struct search *search, const struct call_path *path)
 {
     double share =
         (double)(search->span.to_ns - search->span.from_ns) / (double)search->run->timeline.end_ns;
     for (const struct path_facts *facts = facts_of(search, path); facts;
-         facts = facts_of(search, facts->path->caller))
-        if (share * facts->run_ns >= LEAST_MISSED_NS + MISSED_PER_SEEN * facts->stretch_ns)
-            return true;
-    return false;
-}
-
-/* All of them, if the ones that the samples leave are too short to hold the stretch's time. */
-static struct site_callers possible_callers(struct search *search, struct site_callers all,
-                                            wide_int time_ns)
-{
-    struct site_callers left = {0};
-    for (size_t index = 0; index < all.count; index++)
-        if (!is_of_other_time(search, all.items[index].path)) {
-            ARENA_APPEND(search->arena, left.items, left.count, all.items[index]);
-            figure_add(&left.time_ns, all.items[index].time_ns);
-        }
-    return left.time_ns >= time_ns / 2 ? left : all;
-}
-
-static wide_int time_by_same_route(const struct search *search, const struct site_callers *callers,
-                                   const struct site_caller *example)
-{
-    struct route wanted = route_of_caller(&search->run->routes, example);
-    wide_int time_ns = 0;
-    for (size_t index = 0; index < callers->count; index++) {
-        const struct site_caller *caller = &callers->items[index];
-        struct route route = route_of_caller(&search->run->routes, caller);
-        if (caller->name == example->name && routes_find(&(struct routes){&wanted, 1}, &route) == 0)
-            figure_add(&time_ns, caller->time_ns);
+         facts = facts_of(search, facts->path->caller)) {
+        if (is_missed(facts, share, facts->stretch_ns))
+            return ONLY_OUTSIDE;
+        if (is_missed(facts, 1 - share, facts->run_ns - facts->stretch_ns))
+            return ONLY_WITHIN;
     }
-    return time_ns;
+    return ANY_TIME;
 }
 
-struct sure_caller {
-    int64_t stack;
+/* The callers of a site that share a route. */
+struct route_bounds {
+    struct source_place line;
+    const struct code_function *entry;
+    const struct code_line *caller;
     const char *name;
-    wide_int time_ns; /* 0 if no caller is sure to have had most */
+
+    int64_t stack;              /* of the longest of them */
+    wide_int least_ns, most_ns; /* in the stretch */
 };
 
-/* `all` are those of the whole run, and `time_ns` is the stretch's. */
-static struct sure_caller sure_caller_of(struct search *search, struct site_callers all,
-                                         wide_int time_ns)
+struct bounds {
+    struct route_bounds **routes;
+    size_t count;
+    wide_int least_ns, most_ns; /* of all of them */
+};
+
+static struct bounds bounds_of(struct search *search, struct site_callers all, bool by_samples)
 {
-    struct site_callers callers = possible_callers(search, all, time_ns);
-    for (size_t index = 0; index < min_u64(callers.count, MOST_TRIED_CALLERS); index++) {
-        const struct site_caller *caller = &callers.items[index];
+    struct catalogue routes = CATALOGUE_OF(struct route_bounds, stack, search->arena);
+    struct bounds bounds = {0};
+    for (size_t index = 0; index < all.count; index++) {
+        const struct site_caller *caller = &all.items[index];
+        enum call_time time = by_samples ? time_of_path(search, caller->path) : ANY_TIME;
+        if (time == ONLY_OUTSIDE)
+            continue;
         const struct path_facts *facts = facts_of(search, caller->path);
-        wide_int least_ns =
-            time_ns - (callers.time_ns - time_by_same_route(search, &callers, caller));
-        if (facts && facts->stack != UNKNOWN && least_ns > time_ns / 2)
-            return (struct sure_caller){facts->stack, caller->name, least_ns};
+        struct route route = route_of_caller(&search->run->routes, caller);
+        struct route_bounds *own = catalogue_item(
+            &routes, &(struct route_bounds){route.line, route.entry, route.caller, caller->name,
+                                            .stack = facts ? facts->stack : UNKNOWN});
+        if (!own)
+            break;
+        wide_int least_ns = time == ONLY_WITHIN ? caller->time_ns : 0;
+        figure_add(&own->least_ns, least_ns);
+        figure_add(&own->most_ns, caller->time_ns);
+        figure_add(&bounds.least_ns, least_ns);
+        figure_add(&bounds.most_ns, caller->time_ns);
     }
-    return (struct sure_caller){UNKNOWN, NULL, 0};
+    catalogue_close(&routes, NULL);
+    bounds.routes = (struct route_bounds **)routes.items;
+    bounds.count = routes.count;
+    return bounds;
+}
+
+/* `all` are the run's callers, longest first, and `time_ns` is the stretch's. A route had at least
+ * the part of that which the others cannot hold. There are none unless that explains most of it. */
+static struct bounds sure_routes(struct search *search, struct site_callers all, wide_int time_ns)
+{
+    struct bounds bounds = bounds_of(search, all, true);
+    /* A call may wait throughout a stretch, and so do no work there. */
+    if (bounds.most_ns < time_ns / 2 || bounds.least_ns / 2 > time_ns)
+        bounds = bounds_of(search, all, false);
+    wide_int spare_ns = figure_max(bounds.most_ns - time_ns, 0);
+    bounds.least_ns = 0;
+    for (size_t index = 0; index < bounds.count; index++) {
+        struct route_bounds *own = bounds.routes[index];
+        wide_int least_ns = figure_max(own->least_ns, own->most_ns - spare_ns);
+        own->least_ns = own->stack == UNKNOWN ? 0 : figure_min(least_ns, time_ns - bounds.least_ns);
+        bounds.least_ns += own->least_ns;
+    }
+    return bounds.least_ns > time_ns / 2 ? bounds : (struct bounds){0};
 }
 
 static void add_site(struct search *search, enum site_kind kind, struct caller_row row)
@@ -118,23 +143,27 @@ static void add_site(struct search *search, enum site_kind kind, struct caller_r
     wide_int time_ns = row.time_ns;
     if (all.count == 0 || time_ns <= 0)
         return;
-    struct sure_caller sure = sure_caller_of(search, all, time_ns);
+    struct bounds sure = sure_routes(search, all, time_ns);
     row.calls = row.timed_calls = UNKNOWN;
     row.stack = UNKNOWN;
-    row.time_ns = time_ns - sure.time_ns;
-    if (row.time_ns > 0)
+    row.time_ns = time_ns - sure.least_ns;
+    /* Less is within the error of sampled callers, and would make a finding of its own. */
+    if (row.time_ns > time_ns / NEGLIGIBLE_IS_ONE_IN)
         profile_add(search->part, rows, &row);
-    row.stack = sure.stack;
-    row.time_ns = sure.time_ns;
-    if (row.time_ns > 0)
-        profile_add(search->part, rows, &row);
+    for (size_t index = 0; index < sure.count; index++) {
+        row.stack = sure.routes[index]->stack;
+        row.time_ns = sure.routes[index]->least_ns;
+        if (row.time_ns > 0)
+            profile_add(search->part, rows, &row);
+    }
 }
 
 /* Both kinds of row begin as that of an MPI call does. */
 static void add_sites(struct search *search, enum site_kind kind, enum row_kind rows,
                       column_set time)
 {
-    _Static_assert(offsetof(struct mpi_call_row, rank) == offsetof(struct io_site_row, rank), "");
+    _Static_assert(offsetof(struct mpi_call_row, rank) == offsetof(struct io_site_row, rank),
+                   "one column divides both");
     struct groups sites = groups_gather(search->part, rows, true, search->arena);
     struct groups parts = groups_divide(sites, COLUMN(mpi_call_row, rank), search->arena);
     FOR_EACH_GROUP (part, parts) {
@@ -166,16 +195,18 @@ static void add_sleeps(struct search *search, const struct rank_timeline *rank)
         ARENA_APPEND(search->arena, all.items, all.count,
                      (struct site_caller){row->reason, line ? code_line_place(line) : UNKNOWN_PLACE,
                                           path, .time_ns = row->time_ns});
-        figure_add(&all.time_ns, row->time_ns);
     }
     if (all.count == 0 || time_ns <= 0)
         return;
     qsort(all.items, all.count, sizeof *all.items, longest_first);
-    struct sure_caller sure = sure_caller_of(search, all, time_ns);
-    if (sure.time_ns > 0)
-        profile_add(search->part, ROWS_SLEEPS,
-                    &(struct sleep_row){sure.stack, state_names[THREAD_BLOCKED].name, sure.name,
-                                        number, 0, UNKNOWN, sure.time_ns});
+    struct bounds sure = sure_routes(search, all, time_ns);
+    for (size_t index = 0; index < sure.count; index++) {
+        const struct route_bounds *own = sure.routes[index];
+        if (own->least_ns > 0)
+            profile_add(search->part, ROWS_SLEEPS,
+                        &(struct sleep_row){own->stack, state_names[THREAD_BLOCKED].name, own->name,
+                                            number, 0, UNKNOWN, own->least_ns});
+    }
 }
 
 void stretch_add_callers(struct profile *part, const struct analysis *run, struct span span)

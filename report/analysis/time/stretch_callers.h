@@ -1,5 +1,5 @@
-/* The user's lines that led to a stretch's sites and sleeps. These have no bins, but a line that
- * took nearly all of a site's time in the run must have taken most of it in a stretch too. */
+/* The user's lines that led to a stretch's sites and sleeps. These have no bins. But each line's
+ * time in the run bounds its time in a stretch, and samples show which calls were under way. */
 #ifndef MPIPROF_REPORT_ANALYSIS_TIME_STRETCH_CALLERS_H
 #define MPIPROF_REPORT_ANALYSIS_TIME_STRETCH_CALLERS_H
 

@@ -172,6 +172,36 @@ TEST(but_at_neither_of_two_lines_that_may_both_have)
     CU_ASSERT(part->findings->items->cause_place.line == 18);
 }
 
+TEST(and_at_both_if_the_stretch_has_all_of_their_time)
+{
+    stepped_begin(2, 0);
+    solve_at(12, 40, 6);
+    int64_t change_ns = stepped_now_ns();
+    for (int turn = 0; turn < 6; turn++) {
+        solve_at(18, 5, 6);
+        solve_at(30, 5, 3);
+    }
+    const struct findings *findings = stepped_sites_of_stretch(change_ns, INT64_MAX)->findings;
+    REQUIRE(findings->count == 2);
+    CU_ASSERT(findings->items[0].place.line == 18 && findings->items[1].place.line == 30);
+    CU_ASSERT_DOUBLE_EQUAL((double)findings->items[1].cost_ns / 1e6, 6 * 5 * 3, 5);
+}
+
+TEST(a_stretch_of_one_long_write_is_at_its_line_though_no_work_is)
+{
+    stepped_begin(1, 0);
+    int64_t run = stepped_stack(UNKNOWN, "main", 10);
+    int64_t work = stepped_stack(run, "simulate", 20);
+    int64_t save = stepped_stack(stepped_stack(stepped_stack(run, "simulate", 21), "H5Dwrite", 0),
+                                 "H5FD_write", 0);
+    stepped_work(0, work, 500);
+    stepped_write(0, save, 500, 1 << 20);
+    stepped_work(0, work, 500);
+    const struct finding *io =
+        finding_of_kind(stepped_sites_of_stretch(SECOND * 55 / 100, SECOND * 95 / 100), "file_io");
+    CU_ASSERT(io && io->place.line == 21 && strcmp(io->entry, "H5Dwrite") == 0);
+}
+
 TEST(a_wait_under_a_library_says_when_it_was)
 {
     stepped_begin(2, 0);
