@@ -88,7 +88,8 @@ static struct culprit culprit_of(const struct diagnosis *diagnosis)
 static void say_pace(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct slowdown *slowdown = &diagnosis->analysis->phases.slowdown;
-    SAY(finding, "Steps take %.*f times as long as ", slowdown->factor < 9.95, slowdown->factor);
+    SAY(finding, "Steps take %s%.*f times as long as ",
+        slowdown->factor_is_least ? "at least " : "", slowdown->factor < 9.95, slowdown->factor);
     const struct analysis *run = run_of(diagnosis);
     if (slowdown->span.from_ns == run->phases.slowdown.span.from_ns)
         SAY(finding, "before");
@@ -97,8 +98,9 @@ static void say_pace(const struct diagnosis *diagnosis, struct finding *finding)
             phrase_moment(&run->timeline, run->phases.slowdown.span.from_ns).text);
     struct phrase step = phrase_step(diagnosis);
     if (step.text[0])
-        SAY(finding, ": %s comes every %s, up from %s", step.text,
-            phrase_span(slowdown->period_ns).text, phrase_span(slowdown->period_before_ns).text);
+        SAY(finding, ": %s comes every %s", step.text, phrase_span(slowdown->period_ns).text);
+    if (step.text[0] && !slowdown->factor_is_least)
+        SAY(finding, ", up from %s", phrase_span(slowdown->period_before_ns).text);
     SAY(finding, ".");
 }
 

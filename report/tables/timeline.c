@@ -123,7 +123,9 @@ ROW_FUNCTION(describe_phase, const struct phase *phase)
     }
     PUT(row, "measured_s", NULL, TIME(measured_ns));
     PUT(row, "step_factor", "Times slower",
-        REAL(phase->kind == PHASE_SLOWDOWN ? run->phases.slowdown.factor : -1), .estimated = true);
+        REAL(phase->kind == PHASE_SLOWDOWN ? run->phases.slowdown.factor : -1), .estimated = true,
+        .bound =
+            phase->kind == PHASE_SLOWDOWN && run->phases.slowdown.factor_is_least ? ">=" : NULL);
     PUT(row, "outputs", "Outputs", COUNT(phase->output.count));
     PUT(row, "period_s", "Every", TIME(phase->output.period_ns));
     PUT(row, "function", "Hottest", FUNCTION(phase->hottest ? phase->hottest->name : NULL));

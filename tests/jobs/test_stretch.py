@@ -13,7 +13,7 @@ from bins import Bins
 from harness import OPEN_MPI, PROGRAMS, SOURCE_ROOT, STATES, Job, line_of, only
 from test_bins import Marks, hang_and_recover
 from test_own_code import H5, flags_of
-from user_api import linked_with
+from user_api import linked_with, regions_of
 
 STEPS, TEAM = "timeline/changing.c", "timeline/changing_team.c"
 SCRIPT, PETSC = "timeline/changing.py", "timeline/changing_petsc.c"
@@ -175,6 +175,15 @@ def test_openmp_alone_after_a_reset_and_a_stop(job, build, compiler, threads):
     assert "only as a sum" in flowed(other.stderr) if threads > 2 else "refine" in other.stdout
 
 
+def test_a_named_step_that_needs_more_iterations(job, build):
+    run = Run(job, job.run(build("timeline/iterations.c", "gcc", *linked_with(job))).stdout)
+    assert "the region step comes every" in only(run.whole["findings"], kind="slowdown")["text"]
+    middle_s = run.part("--from", run.whole["timeline"]["to_s"] / 2)["stretch"]["sites_from_s"]
+    parts = [regions_of(run.part(option, middle_s)) for option in ("--to", "--from")]
+    assert [sum(part[name]["calls"] for part in parts) for name in ("step", "iteration")] == \
+        [120, 260]
+
+
 @wide
 def test_a_folded_job(job, build):
     run = run_of(job, *OPEN_MPI.launch(12), build(STEPS, OPEN_MPI), "late", MPIPROF_DETAIL_RANKS=3)
@@ -243,6 +252,14 @@ def test_lammps_is_steady(job, dumps):
     (phase,) = [phase for phase in run.whole["phases"] if phase["kind"] != "startup"]
     assert phase["kind"] == ("periodic_output" if dumps else "steady"), job.text()
     assert phase["outputs"] in ((8, 9) if dumps else (None,))
+
+
+@wide
+def test_the_example_is_steady(job, build):
+    program = build(SOURCE_ROOT / "examples" / "heat.c", OPEN_MPI, "-fopenmp", "-lm")
+    run = run_of(job, *OPEN_MPI.launch(1), "--bind-to", "none", program, OMP_NUM_THREADS=2,
+                 OMP_WAIT_POLICY="passive")
+    assert run.phases == ["steady"], job.text()
 
 
 @wide

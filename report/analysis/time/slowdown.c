@@ -12,6 +12,7 @@ static const double least_factor[STEP_CLOCK_COUNT] = {[WALL_CLOCK] = 1.5, [WORK_
 #define LEAST_EXTRA_NS 50e6
 #define LEAST_EXTRA_SHARE 0.05
 #define MOST_NEW_CALLS 0.25
+#define STEEP_FACTOR 4
 #define NEARLY_ALL 0.95
 
 struct search {
@@ -117,6 +118,20 @@ static bool is_lasting(const struct candidate *candidate)
     return with_calls >= 2 + (length > 2) && 2 * slow_elsewhere < length;
 }
 
+static bool is_one_bin(struct bin_range range)
+{
+    return range.end - range.first < 2;
+}
+
+/* The worse a slowdown is, the less of the run comes before it. One bin will do if it is clear. */
+static bool is_steep_start(const struct candidate *candidate)
+{
+    const struct search *search = &candidate->search;
+    return candidate->before.first == search->stepping.first && search->clock == WORK_CLOCK &&
+           range_sum(search->counts->all, candidate->slow) > 0 &&
+           factor_by(candidate, WORK_CLOCK) >= STEEP_FACTOR;
+}
+
 static bool try_change_in(const struct search *search, size_t bin, double starved_ns,
                           struct candidate *candidate)
 {
@@ -126,8 +141,8 @@ static bool try_change_in(const struct search *search, size_t bin, double starve
     *candidate = (struct candidate){*search, .before = steady_up_to(search, bin)};
     struct bin_range before = candidate->before;
     candidate->slow = slow_from(search, bin + 1, pace_in(search, before));
-    if (before.end - before.first < 2 || range_sum(search->counts->all, before) < LEAST_STEPS ||
-        !is_lasting(candidate) ||
+    if ((is_one_bin(before) && !is_steep_start(candidate)) ||
+        range_sum(search->counts->all, before) < LEAST_STEPS || !is_lasting(candidate) ||
         factor_by(candidate, search->clock) < least_factor[search->clock] ||
         factor_by(candidate, WALL_CLOCK) < NOTABLE_FACTOR)
         return false;
@@ -300,6 +315,7 @@ static struct slowdown describe(const struct candidate *candidate, enum step_sou
     struct bin_range before = candidate->before, slow = candidate->slow;
     struct slowdown slowdown = {
         {locate(search, before.end, before, slow), span_of_range(search->steps, slow).to_ns},
+        .factor_is_least = is_one_bin(before),
         .has_more_work = search->clock == WORK_CLOCK,
         .source = source,
         .site = main_site(candidate),
@@ -338,6 +354,21 @@ struct slowdown slowdown_within(struct slowdown whole, struct span span)
     return part;
 }
 
+static bool is_of_same_steps(const struct slowdown *slowdown, const struct code *code,
+                             struct arena *arena)
+{
+    const struct timeline *timeline = slowdown->steps->timeline;
+    bool is_one_loop = slowdown->source != STEPS_OF_MPI ||
+                       (slowdown->site && !has_several_callers(timeline->profile, slowdown->site));
+    if (span_is_empty(slowdown->span))
+        return false;
+    /* A burst of calls that takes no time is a warm-up. */
+    if (slowdown->factor_is_least)
+        return is_one_loop && slowdown->site &&
+               slowdown->span.from_ns - slowdown->before.from_ns >= 2 * timeline->bin_ns;
+    return is_one_loop || old_work_goes_on(slowdown, slowdown->steps, code, arena);
+}
+
 struct slowdown slowdown_find(const struct steps *steps, const struct job_summary *job,
                               const struct code *code, struct arena *arena)
 {
@@ -349,11 +380,7 @@ struct slowdown slowdown_find(const struct steps *steps, const struct job_summar
             if (best.extra_ns <= 0)
                 continue;
             struct slowdown slowdown = describe(&best, source);
-            bool is_one_loop =
-                source != STEPS_OF_MPI ||
-                (slowdown.site && !has_several_callers(steps->timeline->profile, slowdown.site));
-            if (!span_is_empty(slowdown.span) &&
-                (is_one_loop || old_work_goes_on(&slowdown, steps, code, arena)))
+            if (is_of_same_steps(&slowdown, code, arena))
                 return slowdown;
         }
     return (struct slowdown){0};

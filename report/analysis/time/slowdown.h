@@ -6,8 +6,9 @@
 #include "report/analysis/time/steps.h"
 
 struct slowdown {
-    struct span span; /* empty if there is none */
-    double factor;    /* on the wall clock */
+    struct span span;     /* empty if there is none */
+    double factor;        /* on the wall clock */
+    bool factor_is_least; /* the one bin of earlier steps may hold more than those */
     bool has_more_work;
 
     /* In coarse bins: steps at the old pace, and all the slow ones. Anything that the second has

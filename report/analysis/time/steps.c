@@ -1,6 +1,7 @@
 #include "report/analysis/time/steps.h"
 
 #include "common/base/text.h"
+#include "common/sources/regions/rows.h"
 #include "report/base/catalogue.h"
 #include "report/base/figures.h"
 
@@ -60,11 +61,42 @@ static void count_constructs(struct counting *counting, const struct profile *pr
             add_calls(counting, NULL, row->start_ns, row->count, row->time_ns);
 }
 
+struct region_calls {
+    int64_t region;
+    double calls;
+};
+
+static bool lies_in_repeated_region(struct catalogue *regions, const struct profile *profile,
+                                    int64_t region)
+{
+    for (size_t depth = 0; depth < profile->sets[ROWS_NAMED_REGIONS].count; depth++) {
+        const struct named_region_row *row =
+            profile_find(profile, ROWS_NAMED_REGIONS, &(struct named_region_row){.region = region});
+        if (!row || row->parent == UNKNOWN)
+            break;
+        region = row->parent;
+        const struct region_calls *outer =
+            catalogue_item(regions, &(struct region_calls){region, 0});
+        if (outer && outer->calls >= 2 * LEAST_STEPS)
+            return true;
+    }
+    return false;
+}
+
+/* Only the outermost that repeat, since a step may be slow for needing more iterations. */
 static void count_regions(struct counting *counting, const struct profile *profile)
 {
+    struct catalogue regions = CATALOGUE_OF(struct region_calls, calls, counting->sites.arena);
+    FOR_EACH_ROW (timeline_region_row, row, profile, ROWS_TIMELINE_REGIONS) {
+        struct region_calls *sum = catalogue_item(&regions, &(struct region_calls){row->region, 0});
+        if (sum)
+            sum->calls += (double)row->calls / counting->steps->ranks;
+    }
     FOR_EACH_ROW (timeline_region_row, row, profile, ROWS_TIMELINE_REGIONS)
-        add_calls(counting, row->rest ? NULL : &(struct step_site){.offset = row->region},
-                  row->start_ns, row->calls, row->time_ns);
+        if (row->rest || !lies_in_repeated_region(&regions, profile, row->region))
+            add_calls(counting, row->rest ? NULL : &(struct step_site){.offset = row->region},
+                      row->start_ns, row->calls, row->time_ns);
+    catalogue_close(&regions, NULL);
 }
 
 double step_clock_ns(const struct steps *steps, enum step_clock clock, size_t fine_bin)

@@ -103,6 +103,28 @@ TEST(a_slowdown_names_the_rank_and_the_new_code_on_a_busy_host_too)
     }
 }
 
+TEST(a_slowdown_so_bad_that_little_of_the_run_comes_before_it)
+{
+    for (int factor = 40; factor <= 160; factor += 30) {
+        begin(2, 0);
+        steps(80, 1);
+        int64_t change_ns = stepped_now_ns();
+        steps(20, factor);
+        REQUIRE(slowdown() && is_within_two_bins(slowdown()->from_ns, change_ns));
+        const struct slowdown *found = &stepped_analysis()->phases.slowdown;
+        CU_ASSERT(found->factor < 1.15 * factor);
+        CU_ASSERT(found->factor > 0.85 * factor || says(slowdown()->text, "at least"));
+    }
+}
+
+TEST(a_warm_up_is_no_slowdown)
+{
+    begin(2, 0);
+    steps(500, 0.001);
+    steps(100, 10);
+    CU_ASSERT(has_phases("steady"));
+}
+
 TEST(a_slowdown_may_end)
 {
     begin(2, 0);
