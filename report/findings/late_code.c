@@ -34,7 +34,7 @@ static const struct call_path *compiled_frame(const struct call_path *path)
     const struct call_path *outer = path;
     while (outer->inlined && outer->caller && !outer->caller->line->function->is_library)
         outer = outer->caller;
-    return is_main_function(outer->line->function->name) ? path : outer;
+    return outer->line->function->is_main ? path : outer;
 }
 
 /* A call of a library says much, unless that is the language's own. */
@@ -45,8 +45,7 @@ static struct own_call program_frame(const struct call_path *path)
     if (entry_name(call.entry) && call.entry->origin != ORIGIN_SYSTEM)
         return call;
     const struct code_function *above = step->caller ? step->caller->line->function : NULL;
-    if (step != path && step->inlined && above && !above->is_library &&
-        !is_main_function(above->name))
+    if (step != path && step->inlined && above && !above->is_library && !above->is_main)
         step = step->caller;
     step = compiled_frame(step);
     return (struct own_call){step, step == call.step ? call.entry : NULL};

@@ -121,8 +121,9 @@ def test_fortran(job, build, mpi, rate):
     receive = call(r"\S*receive_from", "receive", FORTRAN)
     with started(job, *mpi.launch(2), job.mpiprof, "run", build(FORTRAN, mpi, "-fno-inline"),
                  MPIPROF_SAMPLE_RATE=rate):
-        status_with(job, *(rf"{call(name, name, FORTRAN)} > {receive}, inside MPI_Recv"
-                           for name in ("halo", "migrate")))
+        shown = status_with(job, *(rf"{call(name, name, FORTRAN)} > {receive}, inside MPI_Recv"
+                                   for name in ("halo", "migrate")))
+    assert "rank 0: stuck (stuck.f90:" in shown and "main (" not in shown
 
 
 def test_a_library_is_folded_into_the_call_of_it(job, build):

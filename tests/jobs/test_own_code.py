@@ -214,7 +214,8 @@ def test_the_user_says_whose_code_is_whose(job: Job, build: Builder) -> None:
     assert cause() == words(sweep)
     assert cause("--own-code", "solver_user") == words(step)
     assert cause("--own-code", "LibSolver", "--own-code", "solver_user") == words(sweep)
-    assert cause("--own-code", "libsolver", "--library-code", "libraries/solver.c") == words(step)
+    assert cause("--own-code", '"libsolver"\tsolver_user', "--library-code",
+                 "libraries/solver.c") == words(step)
     assert "BURN(seconds)" in shown(job, "annotate")
     assert "BURN(seconds)" not in shown(job, "annotate", "--library-code", "solver")
     wrong = job.run(job.mpiprof, "report", "profile", "--format", "csv", MPIPROF_LIBRARY_CODE="sol")

@@ -17,7 +17,7 @@
 static bool next_entry(const char **rest, char entry[SETTING_VALUE_BYTES])
 {
     for (entry[0] = '\0'; !entry[0] && **rest; *rest += **rest != '\0') {
-        size_t length = strcspn(*rest, ",:;\r\n");
+        size_t length = strcspn(*rest, ",:;\"\t\r\n");
         text_copy_trimmed(entry, SETTING_VALUE_BYTES, *rest, length);
         *rest += length;
     }

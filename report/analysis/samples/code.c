@@ -5,6 +5,14 @@
 #include "common/sources/samples/stacks.h"
 #include "report/base/figures.h"
 
+/* The compiler writes it to call the main program, and gives it some line of that. */
+static bool is_fortrans_main(const struct code_function *function)
+{
+    const char *ending = function->file ? strrchr(function->file, '.') : NULL;
+    return name_order(function->name, "main") == 0 && ending &&
+           (ending[1] == 'f' || ending[1] == 'F');
+}
+
 static const struct call_path *extend(struct code *code, const struct call_path *caller,
                                       const struct code_function *function,
                                       const struct frame_row *frame, bool inlined)
@@ -18,8 +26,9 @@ static const struct call_path *extend(struct code *code, const struct call_path 
     if (!line)
         return NULL;
     bool at_start = !caller || caller->only_starts_up;
-    bool starts_up = at_start && (function->origin == ORIGIN_SYSTEM ||
-                                  name_order(function->name, "_start") == 0);
+    bool starts_up =
+        at_start && (function->origin == ORIGIN_SYSTEM ||
+                     name_order(function->name, "_start") == 0 || is_fortrans_main(function));
     if (at_start && !starts_up && !function->is_wait)
         caller = NULL;
     return catalogue_item(&code->paths,
@@ -59,6 +68,9 @@ static const struct call_path *add_frame(struct code *code, const struct call_pa
                              function.file ? function.file : frame->file, function.name);
         listed->is_library = listed->origin != ORIGIN_OWN || function.under;
     }
+    listed->is_main |=
+        is_main_function(function.name) ||
+        (caller && caller->only_starts_up && is_fortrans_main(caller->line->function));
     return extend(code, caller, listed, frame, inlined);
 }
 

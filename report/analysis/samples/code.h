@@ -18,6 +18,7 @@ struct code_function {
     const char *module_name;
     enum code_origin origin;
     bool is_library;   /* not the user's, or unnamed code that a named function stands for */
+    bool is_main;      /* main(), or a main program of Fortran */
     bool is_wait;      /* no code, but a leaf such as "[MPI_Recv]" or "[OpenMP wait]" */
     bool has_namesake; /* in another file or module */
 };
