@@ -126,10 +126,22 @@ static bool shares_sources(const struct owners *owners, const struct module_row 
     return false;
 }
 
+static bool has_lines(const struct owners *owners, const struct module_row *module)
+{
+    FOR_EACH_ROW (location_row, location, owners->profile, ROWS_LOCATIONS)
+        if (location->module == module->module && location_has_line(location))
+            return true;
+    return false;
+}
+
 static bool is_own_shared_library(const struct owners *owners, const struct module_row *module)
 {
     const char *path = module->path;
     struct folder prefix = folder_before(path, LIBRARY_FOLDERS);
+    /* A line of its caller says more than none. */
+    if ((owners->main_file || owners->has_script) && !owners->is_packaged &&
+        !has_lines(owners, module))
+        return false;
     if (is_well_known_library(text_base_name(path)))
         return !prefix.length && holds_program(owners, folder_of(path));
     if (owners->is_packaged)

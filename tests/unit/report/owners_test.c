@@ -65,25 +65,33 @@ TEST(installed_libraries_are_not_the_users_with_or_without_lines)
     CHECK(APP, "/apps/mesh/2.1/lib64/libmesh.so", "/home/ann/flow/src/mesh.c", "f", LIBRARY);
     CHECK(APP, "/home/ann/sw/lib/libmesh.so", "/home/ann/mesh/mesh.c", "f", LIBRARY);
     CHECK(APP, SPACK "mesh-develop-abcdef/lib/libmesh.so", "/tmp/stage/mesh.c", "f", LIBRARY);
-    CHECK(APP, "/home/ann/miniforge3/envs/a/lib/libmesh.so", NULL, "f", LIBRARY);
-    CHECK(APP, "/home/ann/flow/build/lib/libmesh.so", NULL, "f", LIBRARY,
+    CHECK(APP, "/home/ann/miniforge3/envs/a/lib/libmesh.so", "mesh.c", "f", LIBRARY);
+    CHECK(APP, "/home/ann/flow/build/lib/libmesh.so", "mesh.c", "f", LIBRARY,
           .package_prefix = "/home/ann/flow/build");
     CHECK(APP, "/home/ann/petsc/arch-build/lib/libpetsc.so", "/home/ann/petsc/a.c", "f", LIBRARY);
 }
 
 TEST(a_programs_own_shared_libraries_are_the_users)
 {
-    CHECK(APP, "/home/ann/flow/build/libmesh.so", NULL, "f", OWN);
-    CHECK(APP, "/home/ann/flow/build/solvers/libmesh.so", NULL, "f", OWN);
-    CHECK(APP, "/home/ann/flow/lib/libmesh.so", NULL, "f", OWN);
-    CHECK(APP, "/home/ann/flow/build/libblas_kernels.so", NULL, "f", OWN);
+    CHECK(APP, "/home/ann/flow/build/libmesh.so", "mesh.c", "f", OWN);
+    CHECK(APP, "/home/ann/flow/build/solvers/libmesh.so", "mesh.c", "f", OWN);
+    CHECK(APP, "/home/ann/flow/lib/libmesh.so", "mesh.c", "f", OWN);
+    CHECK(APP, "/home/ann/flow/build/libblas_kernels.so", "mesh.c", "f", OWN);
     CHECK(APP, "/scratch/ann/install/lib/libmesh.so", "/home/ann/flow/src/mesh/a.c", "f", OWN);
-    CHECK("/apps/flow/1.0/bin/flow", "/home/ann/flow/main.c", "/apps/flow/1.0/lib/libmesh.so", NULL,
-          "f", OWN);
+    CHECK("/apps/flow/1.0/bin/flow", "/home/ann/flow/main.c", "/apps/flow/1.0/lib/libmesh.so",
+          "mesh.c", "f", OWN);
     CHECK("/usr/local/bin/flow", "/home/ann/flow/main.c", "/usr/local/lib/libmesh.so",
           "/home/ann/flow/mesh.c", "f", OWN);
-    CHECK("/usr/local/bin/flow", "/home/ann/flow/main.c", "/usr/local/lib/libmesh.so", NULL, "f",
-          LIBRARY);
+    CHECK("/usr/local/bin/flow", "/home/ann/flow/main.c", "/usr/local/lib/libmesh.so", "mesh.c",
+          "f", LIBRARY);
+}
+
+TEST(a_shared_library_with_no_lines_yields_to_a_caller_that_has_them)
+{
+    CHECK(APP, "/home/ann/flow/build/libmesh.so", NULL, "f", LIBRARY);
+    CHECK(SCRIPT, "/home/ann/flow/libmesh.so", NULL, "f", LIBRARY);
+    CHECK(APP, "/home/ann/flow/build/libmesh.so", NULL, "f", OWN, .own_code = "mesh");
+    CHECK("/home/ann/flow/flow", NULL, "/home/ann/flow/libmesh.so", NULL, "f", OWN);
 }
 
 TEST(a_packaged_program_has_all_but_the_well_known_libraries)
@@ -122,7 +130,7 @@ TEST(code_linked_or_included_into_the_program_goes_by_its_source)
 TEST(pythons_packages_and_generated_code_are_libraries)
 {
     CHECK(SCRIPT, PYTHON("/home/ann/flow/my.solver.py"), OWN);
-    CHECK(SCRIPT, "/home/ann/flow/fast.cpython-312-x86_64-linux-gnu.so", NULL, "f", OWN);
+    CHECK(SCRIPT, "/home/ann/flow/fast.cpython-312-x86_64-linux-gnu.so", "fast.c", "f", OWN);
     CHECK(SCRIPT, PYTHON(PACKAGES "mesh/io.py"), LIBRARY);
     CHECK(SCRIPT, PACKAGES "mesh/_io.so", NULL, "f", LIBRARY);
     CHECK(SCRIPT, PYTHON("/usr/lib/python3.11/json/decoder.py"), LIBRARY);
