@@ -135,12 +135,14 @@ static uint64_t hash_of_wait(const struct mpi_wait_record *wait)
     return hash_add(hash, (uint64_t)wait->role << 16 | wait->manner << 8 | wait->size_bar);
 }
 
-static uint64_t hash_of_sample(const struct sample_record *sample, uint64_t thread_hash)
+static uint64_t hash_of_sample(const struct sample_record *sample, uint64_t is_of_main_thread)
 {
     const struct frame_record *frame = &sample->frame;
-    uint64_t function = hash_add(hash_add(thread_hash, frame->caller), frame->place.module);
+    uint64_t function = hash_add(hash_add(1, frame->caller), frame->place.module);
     function = hash_add(function, frame->place.offset >> FUNCTION_OFFSET_BITS);
-    return function << KEY_FUNCTION_SHIFT | (uint32_t)frame->stack;
+    function %= UINT64_C(1) << (KEY_THREAD_SHIFT - KEY_FUNCTION_SHIFT);
+    return is_of_main_thread << KEY_THREAD_SHIFT | function << KEY_FUNCTION_SHIFT |
+           (uint32_t)frame->stack;
 }
 
 /* 0 for an item that is left out. */

@@ -79,8 +79,9 @@ struct item_figures {
 };
 
 /* An item's key has its kind in the top bits. Stacks that end in one function, under the same
- * callers, also share the rest of the upper half. */
-enum { KEY_KIND_SHIFT = 60, KEY_FUNCTION_SHIFT = 32 };
+ * callers, also share the rest of the upper half, whose first bit says that they are the main
+ * thread's. */
+enum { KEY_KIND_SHIFT = 60, KEY_THREAD_SHIFT = 59, KEY_FUNCTION_SHIFT = 32 };
 
 enum { TOP_LIST_ITEMS = 95 };
 

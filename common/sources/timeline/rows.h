@@ -152,7 +152,8 @@ struct timeline_region_row {
 enum { FUNCTION_OFFSET_BITS = 12 };
 
 /* Only of useful work. Where room is short, one stack also stands for others that have the same
- * callers and end in the same function, so a line's time is less sure than a function's. */
+ * callers and end in the same function, so a line's time is less sure than a function's. Failing
+ * that, one of the cheapest stands for others of them, as a sample does. */
 struct timeline_sample_row {
     int64_t rest;
     int64_t stack;

@@ -27,11 +27,26 @@ static size_t find_cheapest(struct top_list *list)
     return cheapest;
 }
 
-/* A hot function has many cheap stacks, so those are joined rather than lost. Either stands for
- * both, by a chance that goes with its time, and so each line still gets its time on average. */
+/* Of the same threads. The list's count if it has so few that even this one matters. */
+static size_t find_cheapest_stack(const struct top_list *list, uint64_t key)
+{
+    enum { LEAST_STACKS = 16 };
+    size_t cheapest = list->count, stacks = 0;
+    for (size_t index = 0; index < list->count; index++)
+        if (!((list->keys[index] ^ key) >> KEY_THREAD_SHIFT) &&
+            (!stacks++ || list->figures[index].values[0] < list->figures[cheapest].values[0]))
+            cheapest = index;
+    return stacks < LEAST_STACKS ? list->count : cheapest;
+}
+
+/* A hot function has many cheap stacks, and so has a line that calls a library. So those are joined
+ * rather than lost, within one function if they can be. Either stands for both, by a chance that
+ * goes with its time, and so each line still gets its time on average. */
 static bool join_stack(struct top_list *list, uint64_t key, const struct item_figures *figures)
 {
     size_t index = find(list, key, KEY_FUNCTION_SHIFT);
+    if (index == list->count)
+        index = find_cheapest_stack(list, key);
     if (index == list->count)
         return false;
     item_figures_add(&list->figures[index], figures);

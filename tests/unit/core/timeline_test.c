@@ -4,6 +4,7 @@
 #include "common/profile/registry.h"
 #include "common/profile/state/state.h"
 #include "common/sources/mpi/rows.h"
+#include "common/sources/samples/rows.h"
 #include "common/sources/timeline/items.h"
 #include "common/sources/timeline/size.h"
 #include "common/sources/timeline/states.h"
@@ -232,6 +233,35 @@ TEST(a_site_that_turns_hot_late_gets_in_among_more_than_fit)
     CU_ASSERT(SUM(&profile, ROWS_TIMELINE_BYTES, timeline_bytes_row, bytes_sent) ==
               SUM(&profile, ROWS_MPI_CALLS, mpi_call_row, bytes_sent));
     profile_release(&profile);
+}
+
+/* A fifth of the time is one line's, in a library that has far more functions than fit. */
+TEST(a_line_whose_time_is_in_many_cheap_stacks_keeps_it)
+{
+    enum { HOT_STACKS = 40, CHEAP_STACKS = 1000, CHEAP_NS = 100, HOT_NS = 10000, SCANS = 200 };
+    static struct sample_record samples[HOT_STACKS + CHEAP_STACKS];
+    begin_process();
+    uint64_t now = START, cheap_ns = 0, first_half_ns = 0;
+    for (int round = 0; round < SCANS; round++) {
+        struct scan scan = scan_begin(&bins, now += FIRST_WIDTH);
+        for (uint64_t stack = 0; stack < COUNT_OF(samples); stack++) {
+            samples[stack].frame = (struct frame_record){stack, .caller = stack};
+            samples[stack].weight.time_ns +=
+                stack < HOT_STACKS ? HOT_NS : 1 + hash_add(now, stack) % (2 * CHEAP_NS - 1);
+            scan_item(&scan, (struct item){ITEM_SAMPLE, &samples[stack], 0}, false);
+        }
+        bins.record->samples_scanned_ticks = now;
+    }
+    for (size_t bin = 0; bin < MOST_COARSE_BINS; bin++)
+        for (size_t index = 0; bins.lists[bin] && index < bins.lists[bin]->count; index++) {
+            uint32_t stack = (uint32_t)bins.lists[bin]->keys[index];
+            uint64_t ns = stack < HOT_STACKS ? 0 : bins.lists[bin]->figures[index].values[0];
+            cheap_ns += ns;
+            first_half_ns += stack < HOT_STACKS + CHEAP_STACKS / 2 ? ns : 0;
+        }
+    double true_ns = 1.0 * SCANS * CHEAP_STACKS * CHEAP_NS;
+    CU_ASSERT_DOUBLE_EQUAL(cheap_ns / true_ns, 1, 0.02);
+    CU_ASSERT_DOUBLE_EQUAL(first_half_ns / true_ns, 0.5, 0.05);
 }
 
 static struct state at_kill;
