@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* The kernel's table reaches to the highest number in use, and every fork copies it. */
@@ -21,7 +22,7 @@ int descriptor_move_high(int descriptor)
     int program_errno = errno;
     int copy = descriptor < 0 ? -1 : descriptor_copy_high(descriptor);
     if (copy >= 0)
-        close(descriptor);
+        syscall(SYS_close, descriptor); /* close() may wait for a cancellation that is under way */
     errno = program_errno;
     return copy < 0 ? descriptor : copy;
 }

@@ -32,6 +32,9 @@ struct source {
     void (*save_beside)(const char *stem);
     /* The state file is about to be removed. */
     void (*discard)(void);
+    /* The same, before an exec or _exit() of a process that only awaited MPI. The exec may fail,
+     * and the process go on. Outside any hold; must be async-signal-safe. */
+    void (*skip_exit)(void);
 
     /* Selective profiling. These run on any thread, inside control_lock(), with the clock halted
      * and profiling_is_stopped at its new value. A source that checks that flag as it counts needs

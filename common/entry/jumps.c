@@ -3,12 +3,14 @@
 #include "common/base/unwrapped.h"
 #include "common/sources/io/calls.h"
 #include "common/sources/mpi/source.h"
+#include "common/sources/trace/events.h"
 
 typedef void jump_function(void *buffer, int value);
 
 static void announce_and_jump(jump_function *jump, void *buffer, int value)
 {
     void (*listener)(const void *) = jump_listener;
+    trace_before_jump();
     io_before_jump(buffer);
     if (listener)
         listener(buffer);

@@ -82,7 +82,7 @@ bool call_enter(struct call *call, enum mpi_function function, const void *retur
         return false;
     call->tracer = tracer_of(call->thread);
     allow_quick_calls(call);
-    call->is_traced = call->tracer != NULL;
+    call->is_traced = call->tracer && !call->tracer->is_busy;
     /* The report of the job will have to say where it aborted. */
     if (profiling_is_stopped && function != FUNCTION_Abort) {
         call->site = stopped_call_site(call->thread);
@@ -111,14 +111,13 @@ bool call_enter(struct call *call, enum mpi_function function, const void *retur
         call->state = function_is_programs_work(function) ? record->ledger.state : THREAD_MPI;
         call->outer_state = ledger_switch(&record->ledger, call->state, call->start_ticks);
     }
-    if (call->is_traced) {
-        call->awaiting_words = 0;
-        trace_enter(call->tracer, call->site, call_site_word(call->tracer, call->site, function),
-                    call->timed ? call->start_ticks : clock_ticks());
-    }
-    /* Last, since a signal handler may jump out at any time. */
+    call->awaiting_words = 0;
+    /* A signal handler may jump out at any time, and from here on that leads to call_leave(). */
     atomic_signal_fence(memory_order_seq_cst);
     call_context.is_general = true;
+    if (call->is_traced)
+        trace_enter(call->tracer, call->site, call_site_word(call->tracer, call->site, function),
+                    call->timed ? call->start_ticks : clock_ticks());
     return true;
 }
 

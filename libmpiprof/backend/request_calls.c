@@ -325,8 +325,8 @@ ALWAYS_INLINE struct completed some_of(int result, const int *done, const int *i
     }                                                                                              \
     int wrap_##name(PARAMETERS_##name)                                                             \
     {                                                                                              \
-        ENTER_OR_PASS_ON(quick_call_enter, name, call_class, handles, traced_##name,               \
-                         RETURN_ADDRESS);                                                          \
+        ENTER_OR_PASS_ON(quick_call_enter, name, call_class, handles,                              \
+                         (this_tracer() ? traced_##name : general_##name), RETURN_ADDRESS);        \
         BODY(QUICK, name, call_class, handles, __VA_ARGS__);                                       \
     }
 

@@ -205,7 +205,10 @@ def quick_wrapper(function: Function, way: str, next_way: str) -> Iterator[str]:
     yield "    struct call_frame frame;"
     yield (f"    if (UNLIKELY(!{way}_call_enter(&call, &frame, FUNCTION_{function.name}, "
            f"{class_of(function)}, {return_address})))")
-    yield f"        return {next_way}_{function.name}({arguments(function, return_address)});"
+    call = f"{function.name}({arguments(function, return_address)})"
+    # A wrapper that only passed the call on would still take its room on the stack.
+    yield (f"        return this_tracer() ? traced_{call} : general_{call};" if next_way == "traced"
+           else f"        return general_{call};")
     yield from counted_call(function, f"{way}_call_leave(&call, {class_of(function)})", is_traced)
 
 

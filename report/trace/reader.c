@@ -2,8 +2,8 @@
 #include "report/trace/reader.h"
 
 #include "common/base/text.h"
-#include "common/core/output/trace_folder.h"
 #include "common/profile/rows/job_rows.h"
+#include "common/profile/trace_names.h"
 #include "common/sources/regions/rows.h"
 #include "report/trace/reader_index.h"
 
@@ -137,7 +137,8 @@ static wide_int add_rank(struct trace *trace, int64_t rank, const struct trace_r
     return trace_index_rank(trace, index, &header) ? (wide_int)header.fingerprint : UNKNOWN;
 }
 
-/* The row of the folded ranks has the sum of their fingerprints. */
+/* The row of the folded ranks has the sum of their fingerprints. Only that tells whether one with
+ * no file was traced. */
 static bool add_ranks(struct trace *trace)
 {
     const struct profile *profile = trace->files->profile;
@@ -150,16 +151,26 @@ static bool add_ranks(struct trace *trace)
         return true;
     }
     wide_int sum = 0;
+    int64_t first_absent = UNKNOWN;
     for (int64_t rank = 0; rank < job->ranks; rank++) {
         const struct trace_row *row = row_of(profile, rank);
         if (!row && profile_find(profile, ROWS_RANKS, &(struct rank_row){.rank = rank}))
             continue;
+        if (!row && trace_lacks_file(trace, rank)) {
+            first_absent = first_absent == UNKNOWN ? rank : first_absent;
+            continue;
+        }
         wide_int fingerprint = add_rank(trace, rank, row);
         if (fingerprint == UNKNOWN)
             return false;
         sum += row ? 0 : fingerprint;
     }
-    return sum == folded->fingerprint || fail_for_other_run(trace);
+    if (sum == folded->fingerprint)
+        return true;
+    /* For its account of the problem. */
+    if (first_absent != UNKNOWN)
+        trace_read_header(trace, first_absent, &(struct trace_header){0});
+    return fail_for_other_run(trace);
 }
 
 bool trace_open(struct trace *trace, const struct profile *profile, const char *profile_path)

@@ -1,7 +1,7 @@
 #include "report/trace/reader_files.h"
 
 #include "common/base/text.h"
-#include "common/core/output/trace_folder.h"
+#include "common/profile/trace_names.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -61,6 +61,11 @@ static int descriptor_of(struct trace *trace, int64_t rank)
     open_file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     open_file->owner = open_file->descriptor < 0 ? 0 : rank + 1;
     return open_file->descriptor;
+}
+
+bool trace_lacks_file(struct trace *trace, int64_t rank)
+{
+    return descriptor_of(trace, rank) < 0 && errno == ENOENT;
 }
 
 bool trace_read_bytes(struct trace *trace, int64_t rank, uint64_t offset, void *bytes, size_t count)

@@ -4,7 +4,7 @@
 
 #include "common/base/table.h"
 #include "report/base/arena.h"
-#include "report/trace/reader.h"
+#include "report/trace/reader_types.h"
 
 #include <limits.h>
 
@@ -50,6 +50,7 @@ bool trace_read_bytes(struct trace *trace, int64_t rank, uint64_t offset, void *
 /* Reads and checks the header of a rank's file in files->folder. */
 bool trace_read_header(struct trace *trace, int64_t rank, struct trace_header *header);
 
+bool trace_lacks_file(struct trace *trace, int64_t rank);
 void trace_close_files(struct trace *trace);
 
 #endif

@@ -90,7 +90,7 @@ static uint32_t thread_in_profile(const struct indexing *indexing, uint32_t reco
     const struct trace_thread_row *row = profile_find(
         indexing->trace->files->profile, ROWS_TRACE_THREADS,
         &(struct trace_thread_row){.rank = indexing->rank->rank, .recorded = recorded});
-    return row ? (uint32_t)row->thread : recorded;
+    return row ? (uint32_t)row->reported : recorded;
 }
 
 static bool take_records(struct indexing *indexing, const struct trace_block *block,

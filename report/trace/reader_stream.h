@@ -3,6 +3,7 @@
 #define MPIPROF_REPORT_TRACE_READER_STREAM_H
 
 #include "common/sources/trace/decode.h"
+#include "report/trace/reader.h"
 #include "report/trace/reader_files.h"
 
 struct open_event {

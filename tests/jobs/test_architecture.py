@@ -20,10 +20,10 @@ MAY_INCLUDE = {
     "libmpiprof-dummy/": ("common/base/api.h",),
     "libompprof/": ("common/",),
     "libmpiprof-heap/": ("common/",),
-    "report/": ("common/base/", "common/profile/", *ROWS),
+    "report/": ("common/base/", "common/profile/", "common/sources/trace/decode.h", *ROWS),
     "cli/": ("common/base/", "common/profile/", "common/core/output/",
              "common/core/kernel/kernel_events.h", "common/sources/counters/papi.h", "report/",
-             *ROWS),
+             "common/sources/trace/saving.h", *ROWS),
 }
 ONLY_IN = {"mpi.h": "libmpiprof/backend/", "omp-tools.h": "libompprof/"}
 OPENMP_ENTRIES = r"ompt_start_tool|GOMP_\w+|omp_\w+|G?OMP_[\d.]+|MPIPROF_1"

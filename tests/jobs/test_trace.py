@@ -9,9 +9,11 @@ from collections import Counter
 
 import pytest
 
+from bins import Bins, total
 from harness import MPICH, OPEN_MPI, PROGRAMS, TIMEOUT_S, line_of, only
 from test_mpi_languages import FORTRAN_FLAGS
 from traces import build_dump, calls_by_name, of_kind, read_trace
+from user_api import regions_of
 
 ANY_PEER = -2
 
@@ -24,6 +26,10 @@ def dump(build, build_tree, prefix):
 @pytest.fixture(scope="session")
 def steps(build):
     return build("trace/steps.c", MPICH)
+
+
+def wide(value):
+    return pytest.param(value, marks=pytest.mark.wide)
 
 
 def traced(job, *command, options=(), **variables):
@@ -250,6 +256,78 @@ def test_the_files_of_a_job_with_no_supervisor_are_recovered_or_cleaned(job, dum
         assert job.files() == ["profile.json", "profile.trace", "profile.txt"]
     else:
         assert job.files() == []
+
+
+@pytest.mark.parametrize("ending", ["", *map(wide, ["on several hosts", "dies"])])
+def test_ranks_that_end_their_sessions_apart_keep_their_events(job, build, dump, ending):
+    program = build("trace/apart.c", MPICH)
+    hosts = ["env", "-u", "MPI_LOCALNRANKS"] if ending == "on several hosts" else []
+    outcome = traced(job, *MPICH.launch(3), *hosts, program, 3000,
+                     *["dies"] * (ending == "dies"), status=None if ending == "dies" else 0)
+    assert outcome.warnings == []
+    assert (job.files(), job.state_files()) == (["profile.json", "profile.trace", "profile.txt"], [])
+    report, events = job.report(), read_trace(job, dump)
+    assert [tags_of(events, rank) for rank in range(3)] == [list(range(3000)), [0, 1], [0, 1]]
+    assert calls_by_name(events, "mpi") == mpi_calls(report)
+    assert trace_bytes(job) == report["trace"]["bytes"]
+
+
+@pytest.mark.parametrize("handler", ["returns", "jumps"])
+def test_a_signal_handler_may_interrupt_any_event(job, build, dump, handler):
+    traced(job, build("trace/interrupted.c", MPICH, "-pthread"), handler, 1000,
+           options=["--trace-limit", "256K"])
+    events = read_trace(job, dump)
+    later = Counter(event["thread"] for event in of_kind(events, "enter", name="pwrite"))
+    assert list(later.values()) == [500, 500]
+    # One that a jump had left open would end after it.
+    assert of_kind(events, "leave", thread=0)[-1]["name"] == "MPI_Finalize"
+
+
+def test_regions_within_a_name_that_proves_false_are_events(job, build, dump):
+    traced(job, build("labels/pcontrol.c", MPICH))
+    regions = {name.rpartition("/")[2]: region["calls"]
+               for name, region in regions_of(job.report()).items()}
+    assert calls_by_name(read_trace(job, dump), "region") == regions == {"solve": 1, "halo": 3}
+    assert total(Bins(job.folder / "profile.json").rows("regions"), "calls") == 4
+
+
+def test_a_job_that_dies_as_it_starts_shows_its_init_among_its_last_events(job, steps):
+    traced(job, steps, "0", "hang", status=None)
+    report = job.report()
+    assert [row for row in report["sources"] if row["name"] == "state"] == []
+    init = only(report["last_events"], name="MPI_Init")
+    assert init["start_s"] is None and init["time_s"] > 0
+
+
+@pytest.mark.parametrize("ending", ["os._exit(0)", wide("os.execv('/bin/true', ['true'])")])
+def test_a_script_that_never_starts_mpi_leaves_no_file(job, ending):
+    script = ("import os; file = os.open('/usr/bin/env', os.O_RDONLY)\n"
+              "for _ in range(120000): os.pread(file, 1, 0)\n"
+              f"print(*os.listdir(), flush=True); {ending}")
+    outcome = job.run(*MPICH.launch(1), "env", f"LD_PRELOAD={job.libmpiprof}", "/usr/bin/python3",
+                      "-c", script, MPIPROF_TRACE="on")
+    assert outcome.stdout.endswith(".part\n")
+    assert job.files() == job.state_files() == []
+
+
+def test_a_work_file_that_the_program_removes_is_said_to_be_lost(job, dump):
+    script = ("import os, glob; file = os.open('/usr/bin/env', os.O_RDONLY)\n"
+              "for _ in range(5000): os.pread(file, 1, 0)\n"
+              "os.remove(*glob.glob('*.part/*'))")
+    assert traced(job, "/usr/bin/python3", "-c", script).warnings == []
+    assert job.files() == ["profile.json", "profile.trace", "profile.txt"]
+    trace = job.report()["trace"]
+    assert trace["events"] == sum(each["calls"] for each in of_kind(read_trace(job, dump), "enter"))
+    assert trace["dropped_events"] > 3000
+
+
+@pytest.mark.wide
+def test_folded_ranks_need_not_all_be_traced(job, build, dump):
+    job.run(job.mpiprof, "run", "--detail-ranks", "2", "--", *MPICH.launch(24), "sh", "-c",
+            '[ $((PMI_RANK % 2)) = 1 ] && export MPIPROF_TRACE=on; exec "$@"', "sh",
+            build("trace/steps.c", MPICH), "4")
+    assert {event["rank"] for event in of_kind(read_trace(job, dump), "send")} == set(
+        range(1, 24, 2))
 
 
 @pytest.mark.wide

@@ -2,10 +2,9 @@
 #ifndef MPIPROF_CORE_OUTPUT_TRACE_FOLDER_H
 #define MPIPROF_CORE_OUTPUT_TRACE_FOLDER_H
 
-#include <stdbool.h>
+#include "common/profile/trace_names.h"
 
-#define TRACE_FOLDER_ENDING ".trace"
-#define TRACE_FILE_ENDING ".events" /* after a rank */
+#include <stdbool.h>
 
 /* Why a new report's trace cannot go there, as in struct obstacle; or NULL. */
 const char *trace_folder_obstacle(const char *stem, bool has_profile);

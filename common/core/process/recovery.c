@@ -10,6 +10,7 @@
 #include "common/core/output/notice.h"
 #include "common/core/process/phase.h"
 #include "common/core/process/this_process.h"
+#include "common/core/source.h"
 #include "common/core/state_file.h"
 
 #include <errno.h>
@@ -88,8 +89,10 @@ void recovery_expect_report(void)
 void recovery_skip_exit_handlers(void)
 {
     int program_errno = errno;
-    if (phase_now() == PHASE_AWAITS_MPI && this_process.record->pid == getpid())
+    if (phase_now() == PHASE_AWAITS_MPI && this_process.record->pid == getpid()) {
+        CALL_SOURCES(skip_exit, ());
         syscall(SYS_unlinkat, AT_FDCWD, state_file_path(), 0);
+    }
     errno = program_errno;
 }
 

@@ -172,6 +172,7 @@ void state_image_add_to(struct state_image *image, uint64_t end_ticks, const cha
     struct profile own;
     profile_init(&own);
     text_copy(image->process->end, sizeof image->process->end, end);
+    image->process->seen_ticks = max_u64(image->process->seen_ticks, end_ticks);
     own.out_of_memory = !end_run(image, end_ticks);
     profile_add_state(&own, (const struct block *const *)image->blocks, image->block_count);
     bool lost_rows = profile_drop_faulty_rows(&own);

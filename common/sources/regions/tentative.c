@@ -1,6 +1,8 @@
 #include "common/sources/regions/tentative.h"
 
 #include "common/sources/regions/rows.h"
+#include "common/sources/timeline/rows.h"
+#include "common/sources/trace/rows.h"
 
 /* A table's value for a region whose id changes. Ids have 53 bits. */
 #define CHANGES (UINT64_C(1) << 62)
@@ -58,6 +60,28 @@ static void settle_visits(struct row_set *set, const struct table *fates)
     set->count = kept;
 }
 
+static void settle_bins(struct row_set *set, const struct table *fates)
+{
+    struct timeline_region_row *rows = set->rows;
+    for (size_t index = 0; index < set->count; index++)
+        if (fate_of(fates, rows[index].region) & VANISHES)
+            rows[index].calls = 0;
+}
+
+/* The reader of a trace passes over the events of a site that has no row. */
+static void settle_trace_sites(struct row_set *set, const struct table *fates)
+{
+    struct trace_site_row *rows = set->rows;
+    size_t kept = 0;
+    for (size_t index = 0; index < set->count; index++) {
+        if (fate_of(fates, rows[index].region) & VANISHES)
+            continue;
+        rows[index].region = final_id(fates, rows[index].region);
+        rows[kept++] = rows[index];
+    }
+    set->count = kept;
+}
+
 static void change_ids(struct profile *profile, enum row_kind kind, const struct table *fates)
 {
     FOR_EACH_COLUMN (column, profile->schemas[kind]) {
@@ -83,6 +107,8 @@ void tentative_regions_settle(struct state_reader *reader)
     if (fates.count) {
         settle_names(&profile->sets[ROWS_NAMED_REGIONS], &fates);
         settle_visits(&profile->sets[ROWS_NAMED_REGION_THREADS], &fates);
+        settle_bins(&profile->sets[ROWS_TIMELINE_REGIONS], &fates);
+        settle_trace_sites(&profile->sets[ROWS_TRACE_SITES], &fates);
         for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
             change_ids(profile, kind, &fates);
     }

@@ -44,17 +44,25 @@ static void *allocate(enum record_kind kind, size_t bytes)
     return state_file_add_record(&recorder.open_blocks[kind], kind, bytes, 0);
 }
 
-/* No signal is taken inside the lock, since its handler might never return. */
+/* No signal is taken inside the lock, since its handler might never return. Nor is the thread
+ * cancelled there. */
 struct hold {
+    struct cancellation cancellation;
     uint64_t blocked;
     int program_errno;
 };
 
+static void end_hold(const struct hold *hold)
+{
+    signals_mask(SIG_SETMASK, hold->blocked);
+    errno = hold->program_errno;
+    cancellation_restore(&hold->cancellation);
+}
+
 static void unlock(const struct hold *hold)
 {
     recorder.is_locked = false;
-    signals_mask(SIG_SETMASK, hold->blocked);
-    errno = hold->program_errno;
+    end_hold(hold);
 }
 
 /* A thread that finds it locked tries again at its next check, and so waits for no other. */
@@ -62,10 +70,12 @@ static bool try_lock(struct hold *hold)
 {
     if (recorder.is_locked)
         return false;
-    *hold = (struct hold){signals_mask(SIG_BLOCK, UINT64_MAX), errno};
+    hold->program_errno = errno;
+    cancellation_hold(&hold->cancellation);
+    hold->blocked = signals_mask(SIG_BLOCK, UINT64_MAX);
     if (!atomic_exchange(&recorder.is_locked, true))
         return true;
-    signals_mask(SIG_SETMASK, hold->blocked);
+    end_hold(hold);
     return false;
 }
 
@@ -191,17 +201,29 @@ static void scan_if_due(uint64_t now_ticks)
         alternate_stack_run(scan_records, &(bool){now_ticks >= record->samples_due_ticks});
 }
 
+struct bin_end {
+    struct thread_record *thread;
+    const struct off_cpu_reading *earlier;
+    uint64_t now_ticks;
+};
+
+static void fill_bin(void *argument)
+{
+    const struct bin_end *end = argument;
+    if (!get_ready())
+        return;
+    add_states(end->thread, end->earlier, end->now_ticks);
+    scan_if_due(end->now_ticks);
+}
+
 static void end_bin(struct ledger *ledger, const struct off_cpu_reading *earlier,
                     uint64_t now_ticks)
 {
     struct hold hold;
     if (clock_is_halted() || !try_lock(&hold))
         return;
-    if (get_ready()) {
-        add_states((void *)((char *)ledger - offsetof(struct thread_record, ledger)), earlier,
-                   now_ticks);
-        scan_if_due(now_ticks);
-    }
+    void *thread = (char *)ledger - offsetof(struct thread_record, ledger);
+    alternate_stack_run_quick(fill_bin, &(struct bin_end){thread, earlier, now_ticks});
     unlock(&hold);
 }
 

@@ -1,5 +1,6 @@
 #include "common/sources/trace/buffers.h"
 
+#include "common/base/surroundings.h"
 #include "common/core/alternate_stack.h"
 #include "common/core/process/phase.h"
 #include "common/core/state_file.h"
@@ -10,8 +11,10 @@
 /* Until it is known to have a report, a process makes no file, which an exec would leave behind. */
 enum { LEAST_BUFFERS = 2, MOST_BUFFERS = TRACE_BATCH_BLOCKS + 1, MOST_UNCLAIMED_BUFFERS = 1024 };
 
+_Atomic uint32_t trace_generation = 1;
+
 static struct {
-    pthread_mutex_t lock; /* fails in a signal handler that has interrupted its holder */
+    pthread_mutex_t lock; /* fails in a signal handler that has interrupted a hook */
     struct trace_record *record;
     atomic_bool is_open;
     _Atomic uint32_t epoch;
@@ -158,8 +161,13 @@ bool trace_stream_advance(struct tracer *tracer, enum trace_content content)
 {
     struct trace_stream *stream = content == CONTENT_EVENTS ? &tracer->events : &tracer->samples;
     bool is_first = !stream->block;
-    if (!has_free_block(stream))
+    if (!has_free_block(stream)) {
+        /* A hold lets SIGALRM and its like through, and a busy thread is here for much of its time.
+         * A handler that jumped out would leave the lock taken. */
+        uint64_t blocked = signals_mask(SIG_BLOCK, ALL_SIGNALS);
         alternate_stack_run(free_next_block, stream);
+        signals_mask(SIG_SETMASK, blocked);
+    }
     if (!has_free_block(stream))
         return false;
     struct trace_block *full = stream->block, *block = block_after(full);

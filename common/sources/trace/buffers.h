@@ -3,7 +3,7 @@
 #ifndef MPIPROF_SOURCES_TRACE_BUFFERS_H
 #define MPIPROF_SOURCES_TRACE_BUFFERS_H
 
-#include "common/sources/trace/events.h"
+#include "common/sources/trace/tracer.h"
 
 /* These are for the hooks, inside surroundings_hold(). */
 void trace_buffers_open(struct trace_record *record);

@@ -6,7 +6,6 @@
 #include "common/core/module.h"
 #include "common/sources/trace/buffers.h"
 
-_Atomic uint32_t trace_generation = 1;
 uint64_t trace_poll_gap_ticks;
 
 static uint64_t add_site(struct tracer *tracer, uint64_t key, struct trace_site_record site)
@@ -162,6 +161,7 @@ void trace_leave_slowly(struct tracer *tracer, const void *key, uint64_t ticks)
 
 void trace_retract(struct tracer *tracer, const void *key, uint64_t ticks)
 {
+    trace_set_busy(tracer, true);
     struct trace_block *block = tracer->events.block;
     if (tracer->unwritten || !tracer->latest_enter ||
         tracer->latest_enter + 2 != trace_block_end(block)) {
@@ -172,6 +172,7 @@ void trace_retract(struct tracer *tracer, const void *key, uint64_t ticks)
     block->events -= (tracer->latest_enter[1] & SITE_COUNTS) != 0;
     tracer->latest_enter = NULL;
     tracer->depth--;
+    trace_set_busy(tracer, false);
 }
 
 void trace_sample(struct tracer *tracer, uint64_t stack, uint64_t time_ns)

@@ -3,50 +3,7 @@
 #ifndef MPIPROF_SOURCES_TRACE_EVENTS_H
 #define MPIPROF_SOURCES_TRACE_EVENTS_H
 
-#include "common/core/thread.h"
-#include "common/sources/trace/rows.h"
-
-#include <stdatomic.h>
-
-enum { TRACE_KEPT_FRAMES = 64 };
-
-/* A poll must end in the block in which it began. */
-enum { TRACE_ENTER_ROOM = 4 };
-
-/* A circle of buffers, of which the one after `block` is the oldest. */
-struct trace_stream {
-    struct trace_block *block; /* NULL at first */
-    uint32_t generation;       /* the process's, while records can simply be appended */
-    uint32_t buffer_count;
-};
-
-struct trace_frame {
-    const void *key;
-    uint64_t words[2]; /* of its ENTER */
-};
-
-struct tracer {
-    struct trace_stream events;
-    uint32_t depth;
-    uint32_t unwritten; /* of the open events, the innermost: begun before a start or a reset */
-    bool is_busy;       /* a signal handler must leave its events alone */
-    const uint64_t *latest_enter; /* these two are in the current block, or NULL */
-    uint64_t *latest_polls;
-    uint64_t requests;
-    struct thread *thread;
-    uint64_t fingerprint;
-    struct trace_stream samples;
-    struct trace_frame frames[TRACE_KEPT_FRAMES]; /* the outermost of the open events */
-};
-
-/* Changes at each stop, start and reset, and at the end. It is never 0. */
-extern _Atomic uint32_t trace_generation CORE_SYMBOL(trace_generation);
-
-/* NULL if the process is not traced. */
-ALWAYS_INLINE struct tracer *tracer_of(const struct thread *thread)
-{
-    return SOURCE_DATA(thread, trace);
-}
+#include "common/sources/trace/tracer.h"
 
 /* The number of the site that a record's label describes, shifted as in a site word. */
 uint64_t trace_site_of(struct tracer *tracer, enum trace_site_kind kind,
@@ -96,6 +53,14 @@ ALWAYS_INLINE void trace_set_busy(struct tracer *tracer, bool is_busy)
     atomic_signal_fence(memory_order_seq_cst);
     tracer->is_busy = is_busy;
     atomic_signal_fence(memory_order_seq_cst);
+}
+
+/* Call before a longjmp, which may be a signal handler's, out of an event that was being written.
+ */
+ALWAYS_INLINE void trace_before_jump(void)
+{
+    if (this_tracer())
+        trace_set_busy(this_tracer(), false);
 }
 
 /* There must be room. */
@@ -170,10 +135,12 @@ ALWAYS_INLINE void trace_operation(struct tracer *tracer, enum trace_operation o
 /* Takes back the last `words` words, if they are all that follows the latest ENTER. */
 ALWAYS_INLINE void trace_take_back_operations(struct tracer *tracer, size_t words)
 {
+    trace_set_busy(tracer, true);
     struct trace_block *block = tracer->events.block;
     if (LIKELY(tracer->latest_enter && tracer->latest_enter + 2 + words == trace_block_end(block) &&
                (tracer->latest_enter[2] & TYPE_MASK) == TYPE_OPERATION))
         trace_commit(block, -words);
+    trace_set_busy(tracer, false);
 }
 
 /* How soon a poll must follow another for the two to be one event. */
@@ -182,12 +149,14 @@ extern uint64_t trace_poll_gap_ticks CORE_SYMBOL(trace_poll_gap_ticks);
 /* For a poll that has just been left, and found nothing. It joins any run of such polls. */
 ALWAYS_INLINE void trace_note_failed_poll(struct tracer *tracer)
 {
+    trace_set_busy(tracer, true);
     struct trace_block *block = tracer->events.block;
     const uint64_t *enter = tracer->latest_enter;
     if (UNLIKELY(!enter || enter + 3 != trace_block_end(block) ||
-                 (enter[2] & TYPE_MASK) != TYPE_LEAVE))
+                 (enter[2] & TYPE_MASK) != TYPE_LEAVE)) {
+        trace_set_busy(tracer, false);
         return;
-    trace_set_busy(tracer, true);
+    }
     uint64_t *run = tracer->latest_polls, ending = enter[2] - TYPE_LEAVE + TYPE_POLLS;
     if (run && run + 2 == enter && run[-1] == enter[1] &&
         excess_u64(enter[0], run[0]) >> TYPE_BITS < trace_poll_gap_ticks) {

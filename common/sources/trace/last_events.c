@@ -112,6 +112,12 @@ static bool may_follow_mpi(const struct trace_block *block)
     return false;
 }
 
+/* A rank that waits in MPI_Finalize has outlived its run. */
+static uint64_t last_seen_ticks(const struct process_record *process)
+{
+    return max_u64(process->real_end_ticks, process->seen_ticks);
+}
+
 /* Returns whether the thread is shown: the first always is, and another if it has just used MPI. */
 static bool add_thread(struct state_reader *reader, const struct trace_record *trace,
                        const struct trace_block *newest)
@@ -135,7 +141,10 @@ static bool add_thread(struct state_reader *reader, const struct trace_record *t
         event->rank = reader->process->rank;
         event->thread = reader_thread_number(reader, newest->thread);
         if (event->is_open)
-            end_event(event, trace_clock_ns(&replay.clock, reader->process->real_end_ticks));
+            end_event(event, trace_clock_ns(&replay.clock, last_seen_ticks(reader->process)));
+        /* It began before the axis did, and rows have no negative numbers. */
+        if (event->start_ns < 0)
+            event->start_ns = UNKNOWN;
         profile_add(reader->profile, ROWS_LAST_EVENTS, event);
     }
     return true;

@@ -40,7 +40,7 @@ struct trace_site_row {
 struct trace_thread_row {
     int64_t rank;
     int64_t recorded;
-    int64_t thread;
+    int64_t reported;
 };
 
 /* One of a thread's last events, in a job that had not finished. */
@@ -49,7 +49,8 @@ struct last_event_row {
     int64_t thread;
     int64_t position; /* the latest to begin has the highest */
     int64_t site;
-    int64_t start_ns, time_ns;
+    int64_t start_ns; /* unknown if that was before MPI's init had ended */
+    int64_t time_ns;
     int64_t is_open;
     int64_t calls;
     int64_t to, from; /* world ranks, of its first message each way */

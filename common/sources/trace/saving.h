@@ -14,6 +14,13 @@
 void trace_save(const struct state_image *image, const char *stem, bool may_change)
     CORE_SYMBOL(trace_save);
 
+/* For ranks that end apart. Each makes its own work file a whole trace, and the last puts them all
+ * beside the report. A failure gets a message. */
+void trace_complete_work_file(const struct state_image *image);
+void trace_save_completed(const char *work_path, const char *stem)
+    CORE_SYMBOL(trace_save_completed);
+void trace_remove_completed(const char *work_path) CORE_SYMBOL(trace_remove_completed);
+
 /* Call as the state is removed. */
 void trace_remove_work_file(const struct state_image *image) CORE_SYMBOL(trace_remove_work_file);
 

@@ -118,6 +118,14 @@ static bool open_file(const char *path, int flags)
     return slots.file >= 0 && lseek(slots.file, own_position(), SEEK_SET) >= 0;
 }
 
+/* In another user's folder, the file's name could come to lead anywhere. A file server may give
+ * this user's files another owner than its own id. */
+static bool has_owner(uid_t owner)
+{
+    struct stat status;
+    return fstat(slots.file, &status) == 0 && status.st_uid == owner;
+}
+
 /* The last process to leave the folder removes it, perhaps just as this one has found it there. */
 static bool create_beside(const char *prefix)
 {
@@ -133,12 +141,20 @@ static bool create_beside(const char *prefix)
     for (int try = 0; try < FOLDER_TRIES; try++) {
         if (mkdir(folder, S_IRWXU) != 0 && errno != EEXIST)
             return false;
-        if (lstat(folder, &status) == 0 && !S_ISDIR(status.st_mode))
+        if (lstat(folder, &status) != 0)
+            continue;
+        if (!S_ISDIR(status.st_mode))
             return false;
-        if (open_file(path, O_CREAT | O_EXCL)) {
+        if (!open_file(path, O_CREAT | O_EXCL))
+            continue;
+        if (has_owner(status.st_uid)) {
             text_copy(record->path, sizeof record->path, path);
             return true;
         }
+        trace_slots_close();
+        unlink(path);
+        errno = EACCES;
+        return false;
     }
     return false;
 }
@@ -156,21 +172,48 @@ static void leave_half_of_disk(void)
     }
 }
 
+static bool create_file(void)
+{
+    for (int choice = 0; choice < PREFIX_CHOICES; choice++) {
+        struct prefix prefix;
+        destination_prefix(&this_process.destination, choice, &prefix);
+        if (create_beside(prefix.path))
+            return true;
+    }
+    return false;
+}
+
 static bool reach_file(void)
 {
     if (has_own_descriptor())
         return true;
     if (slots.record->path[0])
         return open_file(slots.record->path, 0);
-    for (int choice = 0; choice < PREFIX_CHOICES; choice++) {
-        struct prefix prefix;
-        destination_prefix(&this_process.destination, choice, &prefix);
-        if (create_beside(prefix.path)) {
-            leave_half_of_disk();
-            return true;
-        }
+    if (!create_file())
+        return false;
+    leave_half_of_disk();
+    return true;
+}
+
+void trace_slots_check_file(void)
+{
+    struct trace_record *record = slots.record;
+    struct stat status;
+    if (!record->path[0])
+        return;
+    if (lstat(record->path, &status) != 0) {
+        trace_slots_lose_all(errno);
+        trace_remove_work_file_of(record);
+        record->path[0] = '\0';
+    } else if (record->slot_count &&
+               (uint64_t)status.st_size < trace_slot_offset(record->slot_count)) {
+        trace_slots_lose_all(ENODATA);
     }
-    return false;
+}
+
+bool trace_slots_make_file(void)
+{
+    return slots.record->path[0] || (create_file() && trace_slots_close() == 0);
 }
 
 static bool have_notes(uint64_t count)

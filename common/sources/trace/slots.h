@@ -19,6 +19,11 @@ int trace_slots_close(void);
 
 void trace_slots_lose_all(int error_number);
 
+/* These two are for after the close. The first counts the slots as lost if the file has been
+ * removed or cut. The second makes it if there is none, and sets errno on a failure. */
+void trace_slots_check_file(void);
+bool trace_slots_make_file(void);
+
 /* How many blocks the share has room for after the slots. */
 uint64_t trace_slots_tail_blocks(void);
 

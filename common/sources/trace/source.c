@@ -1,15 +1,19 @@
 /* The hooks of the trace. */
-#include "common/core/source.h"
+#include "common/sources/trace/source.h"
+
 #include "common/base/hash.h"
 #include "common/base/launcher.h"
 #include "common/base/message.h"
 #include "common/base/settings.h"
 #include "common/core/process/this_process.h"
+#include "common/core/source.h"
 #include "common/core/state_file.h"
 #include "common/sources/trace/buffers.h"
+#include "common/sources/trace/events.h"
 #include "common/sources/trace/saving.h"
 #include "common/sources/trace/slots.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -19,6 +23,7 @@ enum { POLL_GAP_NS = 2000 };
 
 /* NULL if the process is not traced. */
 static struct trace_record *record;
+static bool is_set_aside;
 
 static void attach_thread(void)
 {
@@ -103,31 +108,63 @@ static void finish(struct profile *profile)
 {
     (void)profile;
     close_trace();
+    if (record)
+        trace_slots_check_file();
+}
+
+/* A failure gets a message. */
+static bool copy_state(struct state_image *image)
+{
+    size_t size;
+    void *bytes = state_file_copy(&size);
+    bool is_copied = bytes && !state_image_open(image, bytes, size,
+                                                max_u64(size, this_process.record->file_bytes));
+    free(bytes);
+    if (!is_copied)
+        message_print(
+            "the trace of rank %d is not saved, for lack of memory. The profile is whole.",
+            (int)this_process.record->rank);
+    return is_copied;
 }
 
 static void save(const char *stem)
 {
-    size_t size;
+    struct state_image image;
+    if (!record || !copy_state(&image))
+        return;
+    trace_save(&image, stem, true);
+    state_image_release(&image);
+}
+
+const char *trace_set_aside(void)
+{
     struct state_image image;
     if (!record)
-        return;
-    void *bytes = state_file_copy(&size);
-    if (bytes &&
-        !state_image_open(&image, bytes, size, max_u64(size, this_process.record->file_bytes))) {
-        trace_save(&image, stem, true);
-        state_image_release(&image);
-    } else {
-        message_print(
-            "the trace of rank %d is not saved, for lack of memory. The profile is whole.",
-            (int)this_process.record->rank);
+        return "";
+    if (!trace_slots_make_file()) {
+        message_print("cannot write in the output, working or temporary folder (%s), so the trace "
+                      "lacks the events of rank %d. The profile is whole.",
+                      strerror(errno), (int)this_process.record->rank);
+        return "";
     }
-    free(bytes);
+    if (!copy_state(&image))
+        return "";
+    trace_complete_work_file(&image);
+    state_image_release(&image);
+    is_set_aside = true;
+    return record->path;
+}
+
+static void remove_file(void)
+{
+    if (!is_set_aside)
+        trace_remove_work_file_of(record);
 }
 
 static void discard(void)
 {
     close_trace();
-    trace_remove_work_file_of(record);
+    remove_file();
 }
 
 static void detach_child(void)
@@ -143,6 +180,7 @@ const struct source trace_source = {
     .finish = finish,
     .save_beside = save,
     .discard = discard,
+    .skip_exit = remove_file,
     .stop = stop,
     .start = start,
     .reset = reset,

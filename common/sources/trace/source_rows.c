@@ -9,7 +9,7 @@
 #include <string.h>
 
 #define ROW struct trace_row
-DEFINE_SCHEMA_WITH(traces, SCHEMA_SNAPSHOT, RANK_KEY, REQUIRED(fingerprint, SUM),
+DEFINE_SCHEMA_WITH(traces, SCHEMA_SNAPSHOT, RANK_KEY, REQUIRED(fingerprint, SUM, UNIT(COUNT)),
                    REQUIRED(limit_bytes, MAX, UNIT(BYTES)), REQUIRED(bytes, SUM, UNIT(BYTES)),
                    REQUIRED(events, SUM, UNIT(COUNT)), REQUIRED(dropped_events, SUM, UNIT(COUNT)),
                    REQUIRED(dropped_samples, SUM, UNIT(COUNT)),
@@ -25,12 +25,12 @@ DEFINE_SCHEMA_WITH(trace_sites, SCHEMA_SHARED | SCHEMA_SNAPSHOT, REQUIRED(site, 
 
 #define ROW struct trace_thread_row
 DEFINE_SCHEMA_WITH(trace_threads, SCHEMA_SNAPSHOT, RANK_KEY, REQUIRED(recorded, KEY),
-                   REQUIRED(thread, MIN));
+                   REQUIRED(reported, MIN));
 #undef ROW
 
 #define ROW struct last_event_row
 DEFINE_SCHEMA_WITH(last_events, SCHEMA_SNAPSHOT, RANK_KEY, THREAD_KEY, REQUIRED(position, KEY),
-                   REQUIRED(site, MIN), REQUIRED(start_ns, MIN, UNIT(NS)),
+                   REQUIRED(site, MIN), OPTIONAL(start_ns, MIN, UNIT(NS)),
                    REQUIRED(time_ns, MIN, UNIT(NS)), REQUIRED(is_open, MIN, UNIT(FLAG)),
                    REQUIRED(calls, MIN, UNIT(COUNT)), OPTIONAL(to, MIN), OPTIONAL(from, MIN),
                    REQUIRED(any_source, MIN, UNIT(FLAG)), OPTIONAL(tag, MIN),

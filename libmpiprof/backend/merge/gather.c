@@ -11,6 +11,8 @@
 #include "common/profile/registry.h"
 #include "common/profile/wire.h"
 #include "common/profile/writer.h"
+#include "common/sources/trace/saving.h"
+#include "common/sources/trace/source.h"
 #include "libmpiprof/backend/merge/backoff.h"
 #include "libmpiprof/backend/merge/folder_roll.h"
 #include "libmpiprof/backend/merge/tree.h"
@@ -77,6 +79,7 @@ void gather_and_report(struct profile *profile, MPI_Comm comm)
 /* What a rank leaves in the folder. */
 struct part {
     char state_path[PATH_MAX]; /* "" if the rank removes that file itself */
+    char trace_path[PATH_MAX]; /* "" if it has no trace */
     char profile[];
 };
 
@@ -122,11 +125,41 @@ static void add_part(const char *bytes, size_t count, void *context)
     profile_release(&part);
 }
 
-static void remove_state_of_part(const char *bytes, size_t count, void *unused)
+/* NULL if the bytes are no part. */
+static const struct part *part_in(const char *bytes, size_t count)
+{
+    const struct part *part = (const struct part *)bytes;
+    return count >= sizeof *part && memchr(part->state_path, 0, PATH_MAX) &&
+                   memchr(part->trace_path, 0, PATH_MAX)
+               ? part
+               : NULL;
+}
+
+static void save_trace_of_part(const char *bytes, size_t count, void *unused)
 {
     (void)unused;
-    if (count > sizeof(struct part) && bytes[0] && memchr(bytes, 0, sizeof(struct part)))
-        unlink(bytes);
+    const struct part *part = part_in(bytes, count);
+    if (part && part->trace_path[0])
+        trace_save_completed(part->trace_path, process_report_stem());
+}
+
+struct clearing {
+    bool is_complete;
+    const char *own_trace_path;
+};
+
+/* A trace's work file stays as long as its state does, for `mpiprof recover`. */
+static void remove_files_of_part(const char *bytes, size_t count, void *context)
+{
+    const struct clearing *clearing = context;
+    const struct part *part = part_in(bytes, count);
+    if (!part || (!clearing->is_complete &&
+                  (part->state_path[0] || strcmp(part->trace_path, clearing->own_trace_path) == 0)))
+        return;
+    if (part->trace_path[0])
+        trace_remove_completed(part->trace_path);
+    if (part->state_path[0])
+        unlink(part->state_path);
 }
 
 /* Returns whether the report has every rank. */
@@ -144,19 +177,24 @@ static bool report_parts(struct profile *job)
     }
     folder_roll_read_all(add_part, &merge);
     profile_release(&merge.places);
-    bool is_complete = process_write_report(job) && profile_rank_count(job) == merge.ranks;
+    bool written = process_write_report(job);
+    if (written && job->sets[ROWS_TRACES].count)
+        folder_roll_read_all(save_trace_of_part, NULL);
+    bool is_complete = written && profile_rank_count(job) == merge.ranks;
     profile_release(job);
     return is_complete;
 }
 
 /* With no memory it leaves nothing, so that the last rank still finds all there. */
-static enum folder_answer leave_part(const struct profile *profile, const char *state_path)
+static enum folder_answer leave_part(const struct profile *profile, const char *state_path,
+                                     const char *trace_path)
 {
     size_t bytes = 0;
     char *encoded = profile->out_of_memory ? NULL : profile_encode(profile, &bytes);
     struct part *part = encoded ? calloc(1, sizeof *part + bytes) : NULL;
     if (part) {
         text_copy(part->state_path, sizeof part->state_path, state_path);
+        text_copy(part->trace_path, sizeof part->trace_path, trace_path);
         memcpy(part->profile, encoded, bytes);
     }
     free(encoded);
@@ -170,17 +208,19 @@ static enum folder_answer leave_part(const struct profile *profile, const char *
 static void pass_through_folder(void *profile)
 {
     bool keeps_state = launcher_has_one_host();
-    enum folder_answer answer = leave_part(profile, keeps_state ? state_file_path() : "");
+    const char *trace_path = trace_set_aside();
+    enum folder_answer answer =
+        leave_part(profile, keeps_state ? state_file_path() : "", trace_path);
     profile_release(profile);
     if (answer == FOLDER_AWAITS_OTHERS) {
         process_finish_early(keeps_state);
         return;
     }
     bool is_complete = answer == FOLDER_HAS_ALL && report_parts(profile);
-    if (is_complete)
-        folder_roll_read_all(remove_state_of_part, NULL);
-    if (answer == FOLDER_HAS_ALL)
+    if (answer == FOLDER_HAS_ALL) {
+        folder_roll_read_all(remove_files_of_part, &(struct clearing){is_complete, trace_path});
         folder_roll_remove_all();
+    }
     process_finish(is_complete);
 }
 

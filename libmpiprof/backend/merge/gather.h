@@ -11,7 +11,8 @@
 void gather_and_report(struct profile *profile, MPI_Comm comm);
 
 /* In its place, for ranks that end apart and may not wait for each other. Each leaves its profile
- * in the roll's folder, and the last writes the report. It needs no MPI. */
+ * in the roll's folder, and the last writes the report and puts their traces beside it. It needs
+ * no MPI. */
 void gather_through_folder(struct profile *profile);
 
 #endif

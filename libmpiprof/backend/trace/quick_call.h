@@ -12,8 +12,8 @@ ALWAYS_INLINE bool traced_call_enter(struct call *call, struct call_frame *frame
                                      enum mpi_function function, enum call_class call_class,
                                      const void *return_address)
 {
-    struct tracer *tracer = this_thread ? tracer_of(this_thread) : NULL;
-    if (!tracer || profiling_is_stopped || callers_are_exact ||
+    struct tracer *tracer = this_tracer();
+    if (!tracer || tracer->is_busy || profiling_is_stopped || callers_are_exact ||
         !quick_call_begin(call, frame, function, call_class, return_address, true))
         return false;
     call->tracer = tracer;
