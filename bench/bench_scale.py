@@ -14,7 +14,7 @@ GROWTH = [("sites", 400), ("threads", 102), ("communicators", 100), ("communicat
 
 
 def merging_flags(bench: Bench) -> List[str]:
-    sources = [PROGRAMS / "driver.c", PROGRAMS / "constructed.c",
+    sources = [PROGRAMS / "driver.c", PROGRAMS / "constructed.c", PROGRAMS / "constructed_bins.c",
                ROOT / "libmpiprof" / "backend" / "merge" / "tree.c"]
     return ["-D_GNU_SOURCE", f"-I{ROOT}", f"-include{PROGRAMS / 'plain_abi.h'}", *map(str, sources),
             f"-L{bench.prefix / 'lib'}", "-lmpiprof-core"]
@@ -37,7 +37,7 @@ def measure_constructed(bench: Bench) -> None:
                                        (10_000, 256, 0), (100_000, 256, 0)):
         figures = figures_by_name(bench.run([program, str(ranks), "1", str(SITES)],
                                             MPIPROF_DETAIL_RANKS=str(detail_ranks),
-                                            CONSTRUCTED_PATHS=str(paths)))
+                                            CONSTRUCTED_PATHS=str(paths), CONSTRUCTED_BINS="1"))
         name = f"{ranks:,} ranks{', folded' if ranks > detail_ranks else ''}"
         name += f", {paths * SITES // 2:,} stacks each" if paths else ""
         is_default = detail_ranks == 256

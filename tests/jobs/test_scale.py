@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 
 import pytest
 
+from bins import Bins, total
 from harness import MPICH, OPEN_MPI, PROGRAMS, SOURCE_ROOT, by_name, line_of, only
 
 SCALE = PROGRAMS / "scale"
@@ -15,7 +16,7 @@ FUNCTIONS = ["MPI_Send", "MPI_Recv", "MPI_Waitall", "MPI_Allreduce", "MPI_Barrie
 
 def merging_program(job, build, source, compiler):
     return build(f"scale/{source}", compiler, f"-include{SCALE / 'plain_abi.h'}",
-                 SCALE / "driver.c", SCALE / "constructed.c",
+                 SCALE / "driver.c", SCALE / "constructed.c", SCALE / "constructed_bins.c",
                  SOURCE_ROOT / "libmpiprof/backend/merge/tree.c",
                  f"-L{job.lib}", "-lmpiprof-core", f"-Wl,-rpath,{job.lib}")
 
@@ -82,6 +83,19 @@ def test_100000_constructed_ranks(job, build):
     job.run(merging_program(job, build, "sequential.c", MPICH), 100_000, 2, 10)
     assert len(assert_constructed(job, 100_000, 10)["ranks"]) <= 73
     assert "MPIPROF_DETAIL_RANKS=100000" in job.text()
+
+
+@pytest.mark.wide
+@pytest.mark.parametrize("ranks, sites", [(256, 100), (10_000, 10)])
+def test_the_timeline_stays_small_and_keeps_its_sums(job, build, ranks, sites):
+    program = merging_program(job, build, "sequential.c", MPICH)
+    job.run(program, ranks, 2, sites, MPIPROF_OUTPUT="plain")
+    job.run(program, ranks, 2, sites, CONSTRUCTED_BINS=1)
+    sizes = [(job.folder / name).stat().st_size for name in ("plain.json", "profile.json")]
+    assert 0 < sizes[1] - sizes[0] < 6 << 20
+    bins = Bins(job.folder / "profile.json")
+    for table, divided in ("states", "thread_states"), ("mpi_calls", "mpi_calls"):
+        assert total(bins.rows(table), "time_ns") == total(bins.saved[divided], "time_ns")
 
 
 @pytest.mark.parametrize("ranks, paths", [(40, 400),

@@ -3,13 +3,14 @@
 #include "common/base/settings.h"
 #include "common/core/process.h"
 #include "common/profile/registry.h"
+#include "tests/programs/scale/constructed_bins.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 static struct shape shape;
-static bool is_huge;
+static bool is_huge, has_bins;
 
 void driver_start(int64_t ranks, char **arguments)
 {
@@ -17,6 +18,7 @@ void driver_start(int64_t ranks, char **arguments)
     shape = (struct shape){ranks, strtol(arguments[0], NULL, 10), strtol(arguments[1], NULL, 10),
                            .paths = paths ? strtol(paths, NULL, 10) : 0};
     is_huge = getenv("CONSTRUCTED_HUGE");
+    has_bins = getenv("CONSTRUCTED_BINS");
     settings_load(environ);
 }
 
@@ -43,6 +45,8 @@ void driver_take_profile(struct profile *profile, int64_t rank)
 {
     profile_init(profile);
     constructed_add_rank(profile, &shape, rank);
+    if (has_bins)
+        constructed_add_bins(profile);
     enlarge(profile);
     profile_normalize(profile);
 }
@@ -51,6 +55,8 @@ void driver_take_threads(struct profile *profile, int64_t rank)
 {
     profile_init(profile);
     constructed_add_threads(profile, &shape, rank);
+    if (has_bins)
+        constructed_add_bins(profile);
     enlarge(profile);
     profile_normalize(profile);
 }
