@@ -106,7 +106,9 @@ def test_calls_from_callbacks_work_and_count_once(job, build, mpi):
 
 def test_threads_are_exact(job, build, mpi):
     report = profile_as_expected(job, build, mpi, "mpi/threads.c", 1)
-    assert [thread["role"] for thread in report["threads"]] == ["main"] + 4 * ["application"]
+    first, *others = [thread["role"] for thread in report["threads"]]
+    # The first only starts the others and waits, so it is a helper if that wait is long enough.
+    assert first in ("main", "other") and others == 4 * ["application"]
     for thread in report["threads"]:
         assert 0 < thread["mpi_s"] < thread["measured_s"] <= report["job"]["wall_s"] + 1e-7
         assert thread["cpu_s"] > 0

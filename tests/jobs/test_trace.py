@@ -265,7 +265,8 @@ def test_ranks_that_end_their_sessions_apart_keep_their_events(job, build, dump,
     outcome = traced(job, *MPICH.launch(3), *hosts, program, 3000,
                      *["dies"] * (ending == "dies"), status=None if ending == "dies" else 0)
     assert outcome.warnings == []
-    assert (job.files(), job.state_files()) == (["profile.json", "profile.trace", "profile.txt"], [])
+    assert job.files() == ["profile.json", "profile.trace", "profile.txt"]
+    assert job.state_files() == []
     report, events = job.report(), read_trace(job, dump)
     assert [tags_of(events, rank) for rank in range(3)] == [list(range(3000)), [0, 1], [0, 1]]
     assert calls_by_name(events, "mpi") == mpi_calls(report)

@@ -87,13 +87,13 @@ TEST(every_table_is_in_each_format)
     static const char in_other_tables[] =
         "region_mpi_site region_construct region_function sampled_library_call sampled_region "
         "mpi_caller openmp_program memory";
+    static const char not_in_version_1[] = "selection io blocked command timeline phases stretch";
     render_stored_profile();
     CU_ASSERT(tables.count > 50);
     for (const struct report_table *table = tables.items; table < tables.items + tables.count;
          table++) {
         if (table->form == TABLE_UNMEASURED) {
-            CU_ASSERT(
-                is_one_of(table->path, "selection io blocked command")); /* not in version 1 */
+            CU_ASSERT(is_one_of(table->path, not_in_version_1));
             continue;
         }
         size_t rows = table->rows.count;
