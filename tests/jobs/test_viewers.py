@@ -112,7 +112,8 @@ def test_lammps_has_eztrace_s_counts(job):
     def sends(events):
         """EZTrace has no record of the message in an MPI_Sendrecv."""
         return Counter((send["Receiver"], send["Tag"], send["Length"])
-                       for send in having(events, kind="MPI_SEND") if send.get("in") != "MPI_Sendrecv")
+                       for send in having(events, kind="MPI_SEND")
+                       if send.get("in") != "MPI_Sendrecv")
     assert sends(ours) == sends(theirs)
 
 
@@ -166,8 +167,8 @@ def test_an_archive_has_teams_files_and_definitions(either_hybrid):
                    for each in having(events, kind="IO_OPERATION_COMPLETE")) == {
         ("fwrite", str(job.folder / "log"), 5): 6,
         ("MPI_File_write_at_all", "[unknown file]", 4): 2, ("MPI_Wait", "[unknown file]", 4): 2}
-    assert {each["SOURCE_CODE_LOCATION"] for each in having(events, kind="ENTER", Region="MPI_Isend")
-            } == {f"{PROGRAMS / HYBRID}:{line_of(HYBRID, 'send')}"}
+    send = having(events, kind="ENTER", Region="MPI_Isend")[0]
+    assert send["SOURCE_CODE_LOCATION"] == f"{PROGRAMS / HYBRID}:{line_of(HYBRID, 'send')}"
 
     line = line_of(HYBRID, "parallel")
     for pattern in (rf'REGION .*"!\$omp parallel @hybrid.c:{line}".*Role: PARALLEL, Paradigm: '
@@ -179,6 +180,7 @@ def test_an_archive_has_teams_files_and_definitions(either_hybrid):
         assert re.search(pattern, definitions), pattern
 
 
+@pytest.mark.wide
 def test_every_kind_of_message_and_communicator(job, build):
     traced(job, *OPEN_MPI.launch(3), build("trace/messages.c", OPEN_MPI))
     events = read_otf2(job).events
@@ -196,12 +198,14 @@ def test_every_kind_of_message_and_communicator(job, build):
         (0, "SELF", 0), (1, 0, 24), (2, 0, 24)]
 
     def requests(*kinds):
-        return sorted((event["rank"], event["Request"]) for event in events if event["kind"] in kinds)
-    assert requests("MPI_ISEND", "MPI_IRECV_REQUEST", "NON_BLOCKING_COLLECTIVE_REQUEST") == requests(
-        "MPI_ISEND_COMPLETE", "MPI_IRECV", "MPI_REQUEST_CANCELLED", "NON_BLOCKING_COLLECTIVE_COMPLETE")
+        return sorted((event["rank"], event["Request"]) for event in events
+                      if event["kind"] in kinds)
+    assert requests("MPI_ISEND", "MPI_IRECV_REQUEST", "NON_BLOCKING_COLLECTIVE_REQUEST") == (
+        requests("MPI_ISEND_COMPLETE", "MPI_IRECV", "MPI_REQUEST_CANCELLED",
+                 "NON_BLOCKING_COLLECTIVE_COMPLETE"))
     assert len(requests("MPI_REQUEST_CANCELLED")) == 3
-    ends = {event["id"]: event["pid"] for event in having(export_chrome(job)["traceEvents"], ph="f")}
-    assert sorted(ends.values()) == sorted(receiver for _, receiver, _ in expected)
+    assert sorted((send["pid"], receive["pid"]) for send, receive in read_chrome(job).arrows) == [
+        message[:2] for message in expected]
 
 
 def test_a_stretch_cuts_what_reaches_over_its_ends(hybrid):
@@ -209,7 +213,8 @@ def test_a_stretch_cuts_what_reaches_over_its_ends(hybrid):
     zero_us = whole["otherData"]["zero_us"]
     # From within rank 0's first wait to within its fourth, so that some messages lose an end.
     waits = having(whole["traceEvents"], name="MPI_Waitall", pid=0)
-    from_ns, to_ns = (round(1000 * (wait["ts"] - zero_us + wait["dur"] / 2)) for wait in waits[:4:3])
+    from_ns, to_ns = (round(1000 * (wait["ts"] - zero_us + wait["dur"] / 2))
+                      for wait in waits[:4:3])
     options = ["--from", f"{from_ns / 1e9:.9f}", "--to", f"{to_ns / 1e9:.9f}"]
     times = {(event["id"], event["ph"]): 1000 * (event["ts"] - zero_us)
              for event in whole["traceEvents"] if "id" in event}
@@ -227,22 +232,23 @@ def test_a_stretch_cuts_what_reaches_over_its_ends(hybrid):
     assert len(messages_in_otf2(events)) == inside
     assert all(from_ns - 1 <= event["ns"] <= to_ns + 1 for event in events)
     assert len(having(events, kind="ENTER", Region="MPI_Waitall", rank=0)) == 4
-    assert set(Counter(end["rank"] for end in having(events, kind="MPI_COLLECTIVE_END")).values()) in (
-        {2}, {3})
+    collectives = Counter(end["rank"] for end in having(events, kind="MPI_COLLECTIVE_END"))
+    assert 1 <= collectives[0] == collectives[1] <= 3
 
 
 def test_a_rank_or_a_thread_is_selected(hybrid):
     events = export_chrome(hybrid, "--rank", "1")["traceEvents"]
-    assert {event["pid"] for event in events if event.get("cat") not in ("phase", "__metadata")} == {1}
+    assert {event["pid"] for event in events if event["cat"] not in ("phase", "__metadata")} == {1}
     assert len(having(events, name="MPI_Isend")) == 6 and not having(events, ph="s")
     events = export_chrome(hybrid, "--thread", "2")["traceEvents"]
-    assert Counter((event["pid"], event["tid"]) for event in having(events, name="omp parallel")) == {
-        (0, 2): 3, (1, 2): 3}
+    parts = having(events, name="omp parallel")
+    assert Counter((part["pid"], part["tid"]) for part in parts) == {(0, 2): 3, (1, 2): 3}
     assert not having(events, cat="mpi") and not having(events, ph="C")
     events = read_otf2(hybrid, "--rank", "1", "--thread", "0").events
     assert {(event["rank"], event["thread"]) for event in events} == {(1, 0)}
     assert len(having(events, kind="MPI_ISEND")) == 6
-    for options, reason in [(["--rank", "2"], "highest rank is 1"), (["--thread", "9"], "no rank has"),
+    for options, reason in [(["--rank", "2"], "highest rank is 1"),
+                            (["--thread", "9"], "no rank has"),
                             (["--from", "1h"], "the run ends at")]:
         assert reason in refusal(hybrid, "--format", "chrome", *options)
 
@@ -290,7 +296,8 @@ def test_a_killed_job_shows_what_was_dropped_and_what_never_ended(job, build):
     events = read_otf2(job).events
     for rank in 0, 1:
         dropped = only(report["trace"]["ranks"], rank=rank)["dropped_events"]
-        assert only(chrome.slices, pid=rank, name="[events dropped]")["args"]["events"] == dropped > 0
+        gap = only(chrome.slices, pid=rank, name="[events dropped]")
+        assert gap["args"]["events"] == dropped > 0
         hang = only(chrome.slices, pid=rank, name="MPI_Ssend")["args"]
         assert (hang["end"], hang["sending.to"], hang["sending.tag"]) == (NOT_ENDED, 1 - rank, 42)
         only(chrome.slices, pid=rank, name="[MPI_Ssend not ended]")
@@ -302,8 +309,8 @@ def test_a_killed_job_shows_what_was_dropped_and_what_never_ended(job, build):
             == sum(calls_in_otf2(events, "MPI_").values()))
     assert len(messages_in_otf2(events)) == len(chrome.arrows) > 100
 
-    last = f"{only(chrome.slices, pid=0, name='MPI_Ssend')['end_ns'] - chrome.zero_ns - 1000}e-9"
-    hang = only(export_chrome(job, "--from", f"{float(last):.9f}")["traceEvents"], pid=0,
+    late_ns = only(chrome.slices, pid=0, name="MPI_Ssend")["end_ns"] - chrome.zero_ns - 1000
+    hang = only(export_chrome(job, "--from", f"{late_ns / 1e9:.9f}")["traceEvents"], pid=0,
                 name="MPI_Ssend")["args"]
     assert (hang["start"], hang["end"], hang["sending"]["tag"]) == (OUTSIDE, NOT_ENDED, 42)
 

@@ -65,7 +65,7 @@ static void open_region(struct search *search, const struct trace_event *event,
         ARENA_APPEND(arena, search->regions, search->region_count,
                      (struct open_region){.members = arena_array(arena, search->rank->thread_count,
                                                                  sizeof(struct member))});
-    if (arena->out_of_memory)
+    if (arena->out_of_memory || !search->regions)
         return;
     struct open_region *region = &search->regions[search->open_count++];
     *region = (struct open_region){event->site, event->time_ns, region->members, 1,
@@ -163,7 +163,9 @@ bool teams_find(struct teams *teams, struct trace *trace, size_t rank_index)
     struct search search = {teams, &trace->ranks[rank_index], .doubt_until_ns = INT64_MIN};
     teams->distinct = CATALOGUE_OF(struct team, threads, &teams->arena);
     teams->threads = arena_array(&teams->arena, search.rank->thread_count, sizeof *teams->threads);
-    teams->thread_count = teams->threads ? search.rank->thread_count : 0;
+    if (!teams->threads)
+        return trace_fail_for_memory(trace);
+    teams->thread_count = search.rank->thread_count;
     struct trace_cursor *cursor = trace_cursor_open(trace, rank_index, TRACE_ALL_THREADS);
     for (struct trace_event event;
          cursor && !teams->arena.out_of_memory && trace_cursor_next(cursor, &event);)
