@@ -71,9 +71,9 @@ def show_mixes(bench: Bench) -> None:
 
 
 def stated_over_measured_samples(bench: Bench, program: Path) -> float:
-    """The program is sampled for half of its run."""
-    output = bench.run([bench.prefix / "bin" / "mpiprof", "run", program, "paired"])
-    measured_percent, = figures_by_name(output)["percent"]
+    """The program's twin works for half of the run."""
+    output = bench.run([bench.prefix / "bin" / "mpiprof", "run", program, "2"])
+    measured_percent = sum(figures_by_name(output)["percent"]) / 2
     job = bench.last_report()["job"]
     return float(100 * job["profiler_cost_s"] / (job["wall_s"] / 2) / measured_percent)
 

@@ -2,16 +2,15 @@
 site's time is divided among its callers."""
 
 import ctypes.util
-import re
 import shutil
-from typing import Callable, Dict, List, Sequence
+from typing import Dict, List
 
-from measuring import MELT_INPUT, SOURCES, Bench, Word, figures_by_name, heading, show, under
+from measuring import SOURCES, Bench, Word, figures_by_name, heading, show, under
 
 TARGET_PERCENT = {"mpiprof": 0.5}
 CALLERS_TARGET_POINTS = 10
 CALLERS = SOURCES.parent / "tests" / "programs" / "sampling" / "callers.c"
-PAIRS_PER_ROUND = 3
+OWN_SECONDS, PEER_SECONDS = 10, 2
 
 
 def samplers(bench: Bench) -> Dict[str, List[Word]]:
@@ -34,15 +33,20 @@ def samplers(bench: Bench) -> Dict[str, List[Word]]:
     return found
 
 
-def compare(commands: Dict[str, List[Word]], pairs: int, run: Callable[[Sequence[Word]], float],
-            percent_added: Callable[[float, float], float], targets: Dict[str, float]) -> None:
-    added: Dict[str, List[float]] = {name: [] for name in commands}
-    for _ in range(pairs):
-        bare = run([])
-        for name, words in commands.items():
-            added[name].append(percent_added(run(words), bare))
-    for name, values in added.items():
-        show(name, values, targets.get(name))
+def measure_interruptions(bench: Bench, commands: Dict[str, List[Word]]) -> None:
+    """With no sampler, the figure shows what the method resolves."""
+    program = bench.compile("gcc", "sampling_cost.c")
+    for title, variables in ("20 frames deep", {}), ("128 frames deep", {"DEEP_STACK": "1"}):
+        heading(f"Per cent of a busy thread's time that samples take, {title}")
+        for name, words in {"no sampler": [], **commands}.items():
+            # perf would follow the twin too.
+            words = [*words[:2], "--no-inherit", *words[2:]] if words[:1] == ["perf"] else words
+            seconds = OWN_SECONDS if name in TARGET_PERCENT else PEER_SECONDS
+            runs = [figures_by_name(bench.run([*words, program, str(seconds)], **variables))
+                    for _ in range(bench.rounds)]
+            show(name, [run["percent"][1] for run in runs], TARGET_PERCENT.get(name))
+            if name in TARGET_PERCENT:
+                show(f"{name}, in its first second", [run["percent"][0] for run in runs])
 
 
 def measure_callers(bench: Bench) -> None:
@@ -64,30 +68,5 @@ def measure_callers(bench: Bench) -> None:
 
 
 def measure(bench: Bench) -> None:
-    commands = samplers(bench)
-    program = bench.compile("gcc", "sampling_cost.c")
-
-    def interrupted_percent(words: Sequence[Word]) -> float:
-        return figures_by_name(bench.run([*words, program]))["percent"][0]
-
-    def deep_percent(words: Sequence[Word]) -> float:
-        return figures_by_name(bench.run([*words, program], DEEP_STACK="1"))["percent"][0]
-
-    def melt_loop_s(words: Sequence[Word]) -> float:
-        log = bench.run(["mpirun.openmpi", "-np", "1", *words, "lmp", "-in", MELT_INPUT,
-                         "-log", "none"])
-        return float(re.findall(r"Loop time of (\S+)", log)[0])
-
-    heading("Per cent of a busy thread's time that samples take")
-    compare(commands, bench.rounds, interrupted_percent, lambda sampled, bare: sampled - bare,
-            TARGET_PERCENT)
-    heading("The same, 128 frames deep")
-    compare(commands, bench.rounds, deep_percent, lambda sampled, bare: sampled - bare,
-            TARGET_PERCENT)
+    measure_interruptions(bench, samplers(bench))
     measure_callers(bench)
-    if not (shutil.which("lmp") and MELT_INPUT.exists()):
-        print("\nSkipped LAMMPS: install lammps and lammps-examples.")
-        return
-    heading("Per cent added to the time loop of LAMMPS melt, on 1 rank")
-    compare(commands, bench.rounds * PAIRS_PER_ROUND, melt_loop_s,
-            lambda sampled, bare: 100 * (sampled / bare - 1), {})

@@ -1,22 +1,27 @@
-/* The share of a busy thread's time that interruptions take, 20 frames deep or, with
- * DEEP_STACK set, under 128 distinct functions that each have arrays and saved registers. Whole
- * runs vary by more than a sampler costs, so this watches the clock and adds up the gaps. Other
- * interruptions come in bursts, so it gives the lower quartile of many short stretches.
+/* The share of a busy thread's time that samples take, 20 frames deep or, with DEEP_STACK set,
+ * under 128 distinct functions that each have arrays and saved registers. Whole runs vary by more
+ * than a sampler costs, so this watches the clock and adds up the gaps.
  *
- * With an argument, it blocks mpiprof's signal, which stops its triggers, in every other stretch,
- * and gives the median difference. That is finer, but serves no other sampler. */
-#include <signal.h>
+ * The machine's own interruptions are as large. So a forked twin, which is not sampled, takes turns
+ * with the process on one core, and the figure is their difference. The argument is the seconds
+ * that each works. It prints the per cent for the first, and for the rest. */
+#define _GNU_SOURCE
+#include <sched.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 #include <time.h>
+#include <unistd.h>
 
 enum {
     DEPTH = 20,
-    STRETCHES = 48,
-    STRETCH_NS = 20000000,
+    STRETCHES_PER_S = 25,
+    MOST_STRETCHES = 60 * STRETCHES_PER_S,
+    STRETCH_NS = 1000000000 / STRETCHES_PER_S,
+    WAKING_NS = 6000000,
     SHORTEST_GAP_NS = 300,
-    LONGEST_GAP_NS = 200000, /* past this, another process had the core */
+    LONGEST_GAP_NS = 500000, /* past this, another process had the core */
 };
 
 static int64_t now_ns(void)
@@ -72,24 +77,59 @@ static int ascending(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-static double share_while_masked(int how)
+/* Without the tenth at each end, where a burst of the machine's hit only one of the two. A median
+ * would also drop what a sampler does now and then. */
+static double trimmed_mean(double *values, size_t count)
 {
-    sigset_t sample;
-    sigemptyset(&sample);
-    sigaddset(&sample, SIGURG);
-    sigprocmask(how, &sample, NULL);
-    return getenv("DEEP_STACK") ? upper(how, DEPTH, STRETCHES) : descend(DEPTH);
+    qsort(values, count, sizeof *values, ascending);
+    size_t dropped = count / 10;
+    double sum = 0;
+    for (size_t index = dropped; index < count - dropped; index++)
+        sum += values[index];
+    return sum / (double)(count - 2 * dropped);
+}
+
+/* A busy thread has no sleep for the first sample after it to account for. */
+static double take_turn(void)
+{
+    for (int64_t end_ns = now_ns() + WAKING_NS; now_ns() < end_ns;)
+        continue;
+    return getenv("DEEP_STACK") ? upper(1, DEPTH, STRETCH_NS) : descend(DEPTH);
+}
+
+static void be_twin(int line)
+{
+    for (double share; read(line, &share, sizeof share) > 0;) {
+        share = take_turn();
+        if (write(line, &share, sizeof share) < 0)
+            break;
+    }
+    _exit(0);
 }
 
 int main(int argc, char **argv)
 {
-    (void)argv;
-    double shares[STRETCHES];
-    for (int stretch = 0; stretch < STRETCHES; stretch++) {
-        double unsampled = argc > 1 ? share_while_masked(SIG_BLOCK) : 0;
-        shares[stretch] = share_while_masked(SIG_UNBLOCK) - unsampled;
+    size_t count = argc > 1 ? strtoul(argv[1], NULL, 10) * STRETCHES_PER_S : 0;
+    cpu_set_t core;
+    CPU_ZERO(&core);
+    CPU_SET(sched_getcpu(), &core);
+    int ends[2];
+    if (count <= STRETCHES_PER_S || count > MOST_STRETCHES ||
+        sched_setaffinity(0, sizeof core, &core) || socketpair(AF_UNIX, SOCK_STREAM, 0, ends))
+        return 1;
+    if (fork() == 0) {
+        close(ends[0]);
+        be_twin(ends[1]);
     }
-    qsort(shares, STRETCHES, sizeof *shares, ascending);
-    printf("percent %.4f\n", 100 * shares[argc > 1 ? STRETCHES / 2 : STRETCHES / 4]);
+    close(ends[1]);
+    static double added[MOST_STRETCHES];
+    for (size_t stretch = 0; stretch < count; stretch++) {
+        double own = take_turn(), twins;
+        if (write(ends[0], &own, sizeof own) < 0 || read(ends[0], &twins, sizeof twins) <= 0)
+            return 1;
+        added[stretch] = 100 * (own - twins);
+    }
+    printf("percent %.4f %.4f\n", trimmed_mean(added, STRETCHES_PER_S),
+           trimmed_mean(added + STRETCHES_PER_S, count - STRETCHES_PER_S));
     return 0;
 }
