@@ -6,6 +6,7 @@
 
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 enum { MOST_ENTRIES = 4096, MISSES_PER_RETRY = 256, MOST_FINGERPRINT_BYTES = 256 };
 
@@ -17,8 +18,20 @@ static struct {
 
 static bool is_still_loaded(const struct loaded_code *code)
 {
-    return page_is_readable((uintptr_t)code->fingerprint.bytes) &&
-           hash_words(code->fingerprint.bytes, code->fingerprint.count) == code->fingerprint_hash;
+    return code->is_permanent ||
+           (page_is_readable((uintptr_t)code->fingerprint.bytes) &&
+            hash_words(code->fingerprint.bytes, code->fingerprint.count) == code->fingerprint_hash);
+}
+
+/* The program, the vDSO, libc and this library are in most stacks, and cannot be unloaded. */
+static bool is_permanent(const struct image *image)
+{
+    const uintptr_t addresses[] = {getauxval(AT_ENTRY), getauxval(AT_SYSINFO_EHDR),
+                                   (uintptr_t)getauxval, (uintptr_t)is_permanent};
+    for (size_t index = 0; index < COUNT_OF(addresses); index++)
+        if (addresses[index] && image_segment_at(image, addresses[index]))
+            return true;
+    return false;
 }
 
 /* Within one page, so that one question to the kernel covers it. */
@@ -54,6 +67,7 @@ static const struct loaded_code *add_entry(const struct module_search *search, u
         .module = record->number,
         .owner = code_owner_of(path),
         .module_hash = hash_bytes(key, strlen(key)),
+        .is_permanent = is_permanent(image),
         .fingerprint = choose_fingerprint(image),
     };
     code->fingerprint_hash = hash_words(code->fingerprint.bytes, code->fingerprint.count);

@@ -15,6 +15,7 @@ struct loaded_code {
     enum code_owner owner;
     uint64_t module_hash; /* the same in every process */
 
+    bool is_permanent;
     /* Bytes of the module that tell it from another loaded there later, and their hash. */
     struct byte_span fingerprint;
     uint64_t fingerprint_hash;

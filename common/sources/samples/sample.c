@@ -23,6 +23,8 @@ struct interruption {
     const ucontext_t *context;
     struct sampler *sampler;
     struct sample_weight weight;
+    uint64_t cpu_ns; /* 0 if it was not read */
+    uint64_t real_ticks;
 };
 
 /* The ledger does not know of calls that are not timed, so the wrappers are asked. A wrapper's
@@ -116,6 +118,15 @@ static struct frame_record store_as_callers_work(struct sampler *sampler, struct
     return call_stack_store(stack, opened_by, &sampler->store);
 }
 
+/* The real clock is cheaper to read, but also counts any time without a core. */
+static void charge_for_stack(const struct interruption *interruption)
+{
+    struct sampler *sampler = interruption->sampler;
+    if (interruption->cpu_ns &&
+        clock_real_ticks() - interruption->real_ticks > sampler->allowed_ticks)
+        cost_limit_charge(&sampler->limit, excess_u64(cpu_time_ns(0), interruption->cpu_ns));
+}
+
 static void record_sample(void *argument)
 {
     const struct interruption *interruption = argument;
@@ -141,6 +152,7 @@ static void record_sample(void *argument)
     keep(sampler, sample);
     if (has_place)
         last_stack_note_sample(&sampler->workspace->stack, sample.state);
+    charge_for_stack(interruption);
     /* It keeps the state file current, and a hypervisor's pauses apart from any later sleep. */
     if (this_thread)
         off_cpu_check(&this_thread->record->ledger, clock_ticks());
@@ -190,24 +202,21 @@ static struct weighing weigh_signal(struct sampler *sampler, const siginfo_t *si
 
 /* A deep stack can take longer than the period. The next signal then comes as the handler returns,
  * and stands for the handler's own time. */
-static bool follows_last_sample(const struct sampler *sampler, struct sample_weight weight)
+static bool follows_last_sample(const struct interruption *interruption)
 {
-    return !weight.event_samples &&
-           clock_real_ticks() - sampler->sampled_ticks < sampler->allowed_ticks / 2;
+    const struct sampler *sampler = interruption->sampler;
+    return !interruption->weight.event_samples &&
+           interruption->real_ticks - sampler->sampled_ticks < sampler->allowed_ticks / 2;
 }
 
-/* The real clock is cheaper to read, but also counts any time without a core. */
-static void record_within_limit(struct interruption *interruption, uint64_t start_cpu_ns)
+static void record_within_limit(struct interruption *interruption)
 {
     struct sampler *sampler = interruption->sampler;
     struct sample_weight *weight = &interruption->weight;
     if (weight->time_ns && !(weight->time_ns = cost_limit_admit(&sampler->limit, weight->time_ns)))
         return;
-    uint64_t start_ticks = clock_real_ticks();
     record_on_own_stack(interruption);
     sampler->sampled_ticks = clock_real_ticks();
-    if (start_cpu_ns && sampler->sampled_ticks - start_ticks > sampler->allowed_ticks)
-        cost_limit_charge(&sampler->limit, excess_u64(cpu_time_ns(0), start_cpu_ns));
 }
 
 void sample_add_put_off(struct sampler *sampler)
@@ -226,18 +235,19 @@ void sample_take(struct sampler *sampler, const siginfo_t *signal, const ucontex
     if (clock_is_halted())
         return;
     sample_add_unplaced(sampler, weighing.unplaced_ns);
-    struct interruption interruption = {context, sampler, weighing.weight};
+    struct interruption interruption = {context, sampler, weighing.weight, weighing.cpu_ns,
+                                        clock_real_ticks()};
     if (!interruption.weight.samples && !interruption.weight.event_samples)
         return;
     if (!sampler->allowed_ticks)
         sampler->allowed_ticks = clock_ns_to_ticks(ALLOWED_SAMPLE_NS);
     /* ThreadSanitizer delays handlers, and may run one inside a hold. */
-    if (surroundings_depth || follows_last_sample(sampler, interruption.weight) ||
+    if (surroundings_depth || follows_last_sample(&interruption) ||
         atomic_exchange(&sampler->busy, true)) {
         sample_weight_add(&sampler->missed, interruption.weight);
         return;
     }
     if (sampling_is_open)
-        record_within_limit(&interruption, weighing.cpu_ns);
+        record_within_limit(&interruption);
     sampler->busy = false;
 }
