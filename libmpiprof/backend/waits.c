@@ -21,6 +21,16 @@ static uint64_t key_of(const struct call *call, const struct wait_target *target
     return key | UINT64_C(1) << 63;
 }
 
+static uint64_t least_bytes_of(uint64_t bytes)
+{
+    return (uint64_t)size_bar_least_bytes(size_bar(bytes));
+}
+
+static uint64_t long_call_ticks(void)
+{
+    return LONG_CALL_READS * clock_traits.read_cost_ticks;
+}
+
 /* NULL when out of memory. */
 static struct mpi_wait_record *record_of(const struct call *call, struct wait_target target,
                                          enum wait_manner manner)
@@ -42,7 +52,9 @@ static struct mpi_wait_record *record_of(const struct call *call, struct wait_ta
                                            .ranks = target.ranks,
                                            .role = (uint8_t)target.role,
                                            .manner = (uint8_t)manner,
-                                           .size_bar = (uint8_t)size_bar(target.bytes)};
+                                           .size_bar = (uint8_t)size_bar(target.bytes),
+                                           .first_power = (uint8_t)durations_first_power(
+                                               least_bytes_of(target.bytes), long_call_ticks())};
     return record;
 }
 
@@ -59,13 +71,18 @@ static void note_share(const struct call *call, struct wait_target target, uint6
     record->calls++;
     record->ticks += ticks;
     record->bytes += target.bytes;
+    if (!polled && target.bytes >= BYTES_PER_CALL) {
+        enum { WHOLE = 1024 };
+        uint64_t share = (BYTES_PER_CALL + least_bytes_of(target.bytes)) * WHOLE /
+                         (BYTES_PER_CALL + target.bytes);
+        durations_add(&record->durations, record->first_power, ticks * share / WHOLE);
+    }
 }
 
 void waits_note(const struct call *call, const struct wait_target *targets, int count)
 {
     /* Any timed poll may end a transfer. */
-    call->site->long_call_ticks =
-        call->site->has_missed ? 1 : LONG_CALL_READS * clock_traits.read_cost_ticks;
+    call->site->long_call_ticks = call->site->has_missed ? 1 : long_call_ticks();
 
     uint64_t counts[WAIT_ROLE_COUNT] = {0}, bytes[WAIT_ROLE_COUNT] = {0}, most_bytes = 0;
     for (int index = 0; index < count; index++) {

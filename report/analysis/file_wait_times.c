@@ -170,7 +170,8 @@ static struct waits list_waits(const struct profile *profile, const struct loads
                                                       .calls = row->calls,
                                                       .time_ns = row->time_ns,
                                                       .min_ns = row->min_ns,
-                                                      .bytes = row->bytes};
+                                                      .bytes = row->bytes,
+                                                      .usual_ns = UNKNOWN};
             waits.items[waits.count] =
                 (struct wait){&rows[waits.count],           site->key, loads_find(loads, row->rank),
                               loads_find(loads, row->peer), true,      .file_row = row};

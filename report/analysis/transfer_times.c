@@ -1,15 +1,12 @@
 /* Calls are compared within a class: point-to-point calls of one size, within hosts or between
  * them, or one site's collectives of one size. Of the ranks that meet, one comes last and does not
- * wait, so the class's fastest rank and its fastest call show what the transfer takes. */
+ * wait, so the class's fastest rank and its shortest calls show what the transfer takes. */
 #include "report/analysis/transfer_times.h"
 
 #include "report/base/figures.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-/* A call costs about as much as copying this many bytes, so its volume is the two together. */
-#define BYTES_PER_CALL 4096.0
 
 /* A smaller message can leave before its receiver is there, and then shows nothing of its time. */
 enum { LEAST_RENDEZVOUS_BYTES = 64 * 1024 };
@@ -28,19 +25,22 @@ static const struct link within_host = {5e3, 1}, between_hosts = {30e3, 10};
 struct entry {
     struct wait *wait;
     const struct link *link;
+    double unit_ns; /* for its transfer, by the shortest calls */
 };
 
 struct totals {
     double ranks, calls, bytes, time_ns;
     double cold_ns;
+    double shortest_ns; /* had all its calls been like the shortest */
 };
 
 /* Time for a unit of volume. Infinite if nothing shows it. */
 struct unit_times {
-    double fastest_call, fastest_rank;
+    double fastest_call, fastest_usual, fastest_rank;
     bool has_last_rank; /* whoever comes last must be among the class's ranks */
 };
 
+/* A call's volume is its bytes together with what it costs anyway. */
 static double volume_of(double calls, double bytes)
 {
     return calls * BYTES_PER_CALL + bytes;
@@ -49,6 +49,12 @@ static double volume_of(double calls, double bytes)
 static double volume_of_row(const struct mpi_wait_row *row)
 {
     return volume_of((double)row->calls, (double)row->bytes);
+}
+
+static double usual_unit_ns(const struct mpi_wait_row *row)
+{
+    return row->usual_ns > 0 ? (double)row->usual_ns / volume_of(1, (double)row->least_bytes)
+                             : INFINITY;
 }
 
 static int by_class(const struct entry *a, const struct entry *b)
@@ -63,6 +69,13 @@ static int by_class(const struct entry *a, const struct entry *b)
     if (!order && a->wait->is_collective)
         order = group_key_order(a->wait->site, b->wait->site);
     return order;
+}
+
+static int by_class_and_site(const void *left, const void *right)
+{
+    const struct entry *a = left, *b = right;
+    int order = by_class(a, b);
+    return order ? order : group_key_order(a->wait->site, b->wait->site);
 }
 
 static int by_class_and_rank(const void *left, const void *right)
@@ -82,17 +95,20 @@ static struct totals next_rank(const struct entry **next, const struct entry *en
         sum.calls += (double)row->calls;
         sum.bytes += (double)row->bytes;
         sum.time_ns += (double)row->time_ns;
-        if (row->calls)
-            sum.cold_ns += COLD_NS_PER_BYTE * load->ranks * (double)row->bytes / (double)row->calls;
+        if (!row->calls)
+            continue;
+        sum.shortest_ns += (*next)->unit_ns * volume_of_row(row);
+        sum.cold_ns += COLD_NS_PER_BYTE * load->ranks * (double)row->bytes / (double)row->calls;
     }
     return sum;
 }
 
 static struct unit_times unit_times_of(const struct entry *first, const struct entry *end)
 {
-    struct unit_times unit = {INFINITY, INFINITY, false};
+    struct unit_times unit = {INFINITY, INFINITY, INFINITY, false};
     for (const struct entry *entry = first; entry < end; entry++) {
         const struct mpi_wait_row *row = entry->wait->row;
+        unit.fastest_usual = fmin(unit.fastest_usual, usual_unit_ns(row));
         if (row->calls && row->min_ns != UNKNOWN)
             unit.fastest_call = fmin(unit.fastest_call,
                                      (double)row->min_ns * (double)row->calls / volume_of_row(row));
@@ -131,6 +147,35 @@ static double shortest_at_site_ns(const struct entry *first, const struct entry 
     return shortest_ns;
 }
 
+/* Where a site has many calls, its usual one shows the transfer better than the fastest call, which
+ * may have found its data half moved. But every call at the site may have waited. */
+static double unit_at_site_ns(double usual_ns, const struct unit_times *unit,
+                              const struct entry *entry)
+{
+    double most_ns = JITTER * unit->fastest_call;
+    if (isinf(usual_ns))
+        return most_ns;
+    double bytes = (double)entry->wait->row->least_bytes;
+    if (!entry->wait->is_collective)
+        most_ns = fmax(most_ns, (entry->link->latency_ns + bytes * entry->link->ns_per_byte) /
+                                    volume_of(1, bytes));
+    return fmin(fmin(usual_ns, JITTER * unit->fastest_usual), most_ns);
+}
+
+/* Leaves the entries in their order by rank. */
+static void set_units(struct entry *first, struct entry *end, const struct unit_times *unit)
+{
+    qsort(first, (size_t)(end - first), sizeof *first, by_class_and_site);
+    for (struct entry *entry = first, *next = first; entry < end;) {
+        double usual_ns = INFINITY;
+        for (; next < end && by_class_and_site(entry, next) == 0; next++)
+            usual_ns = fmin(usual_ns, usual_unit_ns(next->wait->row));
+        for (; entry < next; entry++)
+            entry->unit_ns = unit_at_site_ns(usual_ns, unit, entry);
+    }
+    qsort(first, (size_t)(end - first), sizeof *first, by_class_and_rank);
+}
+
 static double transfer_ns(const struct totals *rank, const struct unit_times *unit,
                           const struct link *link)
 {
@@ -138,8 +183,7 @@ static double transfer_ns(const struct totals *rank, const struct unit_times *un
         return 0;
     double volume = volume_of(rank->calls, rank->bytes),
            latency_ns = rank->calls * link->latency_ns;
-    double ns =
-        fmin(unit->fastest_rank * volume, JITTER * unit->fastest_call * volume + rank->cold_ns);
+    double ns = fmin(unit->fastest_rank * volume, rank->shortest_ns + rank->cold_ns);
     if (!unit->has_last_rank)
         ns = fmin(ns, latency_ns + rank->bytes * link->ns_per_byte + rank->cold_ns);
     return fmax(ns, latency_ns);
@@ -149,9 +193,12 @@ static double transfer_ns(const struct totals *rank, const struct unit_times *un
 static void divide_among_rows(const struct entry *first, const struct entry *end,
                               const struct totals *rank, double transfer_ns)
 {
-    double unit_ns = transfer_ns / fmax(volume_of(rank->calls, rank->bytes), 1), excess_ns = 0;
+    double mean_unit_ns = transfer_ns / fmax(volume_of(rank->calls, rank->bytes), 1), excess_ns = 0;
+    bool has_units = rank->shortest_ns > 0 && !isinf(rank->shortest_ns);
     for (const struct entry *entry = first; entry < end; entry++) {
         struct wait *wait = entry->wait;
+        double unit_ns =
+            has_units ? entry->unit_ns * transfer_ns / rank->shortest_ns : mean_unit_ns;
         wait->wait_ns = fmax((double)wait->row->time_ns - unit_ns * volume_of_row(wait->row), 0);
         excess_ns += wait->wait_ns;
     }
@@ -159,13 +206,13 @@ static void divide_among_rows(const struct entry *first, const struct entry *end
         entry->wait->wait_ns *= fmin(fmax(rank->time_ns - transfer_ns, 0) / excess_ns, 1);
 }
 
-static void subtract_in_class(const struct entry *first, const struct entry *end,
-                              const struct profile *profile)
+static void subtract_in_class(struct entry *first, struct entry *end, const struct profile *profile)
 {
     struct unit_times unit = unit_times_of(first, end);
     if (first->wait->is_collective && (double)first->wait->row->least_bytes < BYTES_PER_CALL)
         unit.fastest_call =
             fmin(unit.fastest_call, shortest_at_site_ns(first, end, profile) / BYTES_PER_CALL);
+    set_units(first, end, &unit);
     for (const struct entry *next = first; next < end;) {
         const struct entry *start = next;
         struct totals rank = next_rank(&next, end);
@@ -197,12 +244,12 @@ void transfer_times_subtract(const struct waits *waits, const struct profile *pr
     bool one_host = has_one_host(profile);
     for (size_t index = 0; index < waits->count; index++) {
         struct wait *wait = &waits->items[index];
-        entries[index] =
-            (struct entry){wait, one_host || stays_on_host(wait) ? &within_host : &between_hosts};
+        entries[index] = (struct entry){
+            wait, one_host || stays_on_host(wait) ? &within_host : &between_hosts, 0};
     }
     qsort(entries, waits->count, sizeof *entries, by_class_and_rank);
     const struct entry *all_end = entries + waits->count;
-    for (const struct entry *first = entries, *end = first; first < all_end; first = end) {
+    for (struct entry *first = entries, *end = first; first < all_end; first = end) {
         while (end < all_end && by_class(first, end) == 0)
             end++;
         subtract_in_class(first, end, profile);

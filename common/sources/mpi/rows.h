@@ -5,6 +5,7 @@
 #include "common/base/hash.h"
 #include "common/profile/records.h"
 #include "common/profile/schema.h"
+#include "common/sources/mpi/durations.h"
 
 #include <string.h>
 
@@ -55,6 +56,7 @@ struct mpi_wait_row {
     int64_t min_ns;      /* of one blocked call */
     wide_int between_ns; /* between back-to-back polls; only version 1 has that as useful work */
     wide_int bytes;
+    int64_t usual_ns; /* of a call of least_bytes, among the row's shortest; may be unknown */
 };
 
 /* Point-to-point messages between two ranks of MPI_COMM_WORLD, as the sender counted them. */
@@ -197,11 +199,13 @@ struct mpi_wait_record {
     uint8_t role;
     uint8_t manner;
     uint8_t size_bar;
+    uint8_t first_power; /* of the durations */
     uint64_t calls;
     uint64_t ticks;
     uint64_t min_ticks;
     uint64_t bytes;
-    uint64_t binned[3]; /* see timeline/items.h */
+    uint64_t binned[3];         /* see timeline/items.h */
+    struct durations durations; /* of blocked calls, as if each had the bar's least bytes */
 };
 
 /* NULL for a role that has no row. */

@@ -23,7 +23,8 @@ DEFINE_SCHEMA(mpi_waits, REQUIRED(name, KEY, ROLE(NAME)), PLACE_KEY, RANK_KEY, R
               REQUIRED(manner, KEY), OPTIONAL(peer, KEY, ROLE(PEER)), OPTIONAL(size, KEY),
               REQUIRED(least_bytes, KEY, UNIT(BYTES)), REQUIRED(calls, SUM, UNIT(COUNT)),
               REQUIRED(time_ns, SUM, UNIT(NS)), OPTIONAL(min_ns, MIN, UNIT(NS)),
-              REQUIRED(between_ns, SUM, UNIT(NS)), REQUIRED(bytes, SUM, UNIT(BYTES)));
+              REQUIRED(between_ns, SUM, UNIT(NS)), REQUIRED(bytes, SUM, UNIT(BYTES)),
+              OPTIONAL(usual_ns, MIN, UNIT(NS)));
 #undef ROW
 
 #define ROW struct mpi_pair_row
@@ -113,6 +114,7 @@ static void read_mpi_wait(struct state_reader *reader, const void *record)
 {
     const struct mpi_wait_record *wait = record;
     bool has_shortest = wait->calls && wait->manner == WAIT_BLOCKED;
+    uint64_t usual_ticks = durations_usual_ticks(&wait->durations, wait->first_power);
     struct mpi_wait_row row = {
         .name = wait->label.name,
         .rank = reader->process->rank,
@@ -125,6 +127,7 @@ static void read_mpi_wait(struct state_reader *reader, const void *record)
         .time_ns = reader_ns(reader, wait->ticks),
         .min_ns = has_shortest ? reader_ns(reader, wait->min_ticks) : UNKNOWN,
         .bytes = (int64_t)wait->bytes,
+        .usual_ns = usual_ticks ? reader_ns(reader, usual_ticks) : UNKNOWN,
     };
     reader_resolve(reader, wait->label.place, &row.module, &row.offset);
     if (row.name[0] && row.role)

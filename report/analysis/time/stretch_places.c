@@ -84,9 +84,10 @@ static void add_mpi_waits(struct copying *copying)
         struct mpi_wait_row row = {
             bin->name,    bin->module, bin->offset, bin->rank,        bin->role,
             bin->manner,  bin->peer,   bin->size,   bin->least_bytes, bin->calls,
-            bin->time_ns, UNKNOWN,     0,           bin->bytes};
+            bin->time_ns, UNKNOWN,     0,           bin->bytes,       UNKNOWN};
         const struct mpi_wait_row *whole = profile_find(run, ROWS_MPI_WAITS, &row);
         row.min_ns = whole ? whole->min_ns : UNKNOWN;
+        row.usual_ns = whole ? whole->usual_ns : UNKNOWN;
         profile_add(part, ROWS_MPI_WAITS, &row);
     }
     /* A rank that never waits in the stretch still takes part. */

@@ -95,7 +95,7 @@ static void add_site(struct profile *profile, const struct shape *shape, int64_t
                 &(struct mpi_wait_row){name, MODULE, offset_of(site), rank, role, "blocked",
                                        is_collective ? 0 : (rank + 1) % shape->ranks,
                                        is_collective ? shape->ranks : UNKNOWN, 8, CALLS, ns,
-                                       ns / CALLS, 0, 80});
+                                       ns / CALLS, 0, 80, UNKNOWN});
 }
 
 static int64_t hot_offset(const struct shape *shape, int64_t instruction)

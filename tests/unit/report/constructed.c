@@ -134,7 +134,7 @@ void build_calls(struct calls calls)
                     .peer = of_all ? 0 : calls.peer, .size = of_all ? built.job.ranks : UNKNOWN,
                     .least_bytes = least_bytes, .calls = blocked ? count : 0, .time_ns = ns,
                     .min_ns = blocked ? ns / count : UNKNOWN, .between_ns = ns_of(calls.between_s),
-                    .bytes = blocked ? count * bytes : 0});
+                    .bytes = blocked ? count * bytes : 0, .usual_ns = UNKNOWN});
 }
 
 void build_work(int line, int called_from, int rank, int thread, double seconds)
