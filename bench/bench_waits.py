@@ -5,6 +5,7 @@ import shutil
 from collections import defaultdict
 from typing import Any, Dict, Iterable, List, Sequence, Tuple
 
+from bench_mpi_calls import two_ranks
 from measuring import MELT_INPUT, SOURCES, Bench, Word, heading, show, under
 
 INPUTS = SOURCES.parent / "tests" / "data" / "waiting"
@@ -23,9 +24,9 @@ def by_site(rows: Iterable[Any]) -> Dict[Site, float]:
     return sums
 
 
-def compare(bench: Bench, command: Sequence[Word]) -> Dict[str, Tuple[float, float]]:
+def compare(bench: Bench, mpi: str, command: Sequence[Word]) -> Dict[str, Tuple[float, float]]:
     """The estimate and the exact figure, in all, by late rank and by site."""
-    bench.run(["mpirun.openmpi", "-np", str(RANKS), *under(bench.ours, *command)],
+    bench.run([*two_ranks(mpi), *under(bench.ours, *command)],
               MPIPROF_TRACE="on", OMP_NUM_THREADS="1")
     report = bench.last_report()
     waits = report["exact_waits"]
@@ -39,15 +40,15 @@ def compare(bench: Bench, command: Sequence[Word]) -> Dict[str, Tuple[float, flo
                                      waits["ranks"][rank]["caused_s"])
     for site in sorted(estimates, key=lambda site: -exact[site]):
         pairs[" in ".join(site)] = estimates[site], exact[site]
-    pairs["share"] = 100 * waits["wait_s"], RANKS * report["job"]["wall_s"]
+    pairs["share"] = waits["wait_s"], RANKS * report["job"]["wall_s"]
     return pairs
 
 
-def show_case(bench: Bench, title: str, command: Sequence[Word]) -> None:
-    rounds = [compare(bench, command) for _ in range(bench.rounds)]
+def show_case(bench: Bench, title: str, command: Sequence[Word], mpi: str = "openmpi") -> None:
+    rounds = [compare(bench, mpi, command) for _ in range(bench.rounds)]
     heading(f"Estimated waiting over the trace's exact figure: {title}, {RANKS} ranks")
-    show("(exact waiting, % of the run)", [each["share"][0] / each.pop("share")[1]
-                                           for each in rounds])
+    shares = [each.pop("share") for each in rounds]
+    show("(exact waiting, % of the run)", [100 * wait_s / run_s for wait_s, run_s in shares])
     for name in rounds[0]:
         pairs = [each.get(name, (0, 0)) for each in rounds]
         if sum(map(max, pairs)) >= LEAST_SHARE * sum(each["all"][1] for each in rounds):
@@ -63,6 +64,10 @@ def prepare_water(bench: Bench) -> List[Word]:
 
 
 def measure(bench: Bench) -> None:
+    for mpi in ("openmpi", "mpich"):
+        if shutil.which(f"mpicc.{mpi}"):
+            turns = bench.compile(f"mpicc.{mpi}", "../tests/programs/trace/turns.c")
+            show_case(bench, f"halos of 500 kB on {mpi}", [turns], mpi)
     if shutil.which("lmp") and MELT_INPUT.exists():
         (bench.folder / "in.melt").write_text(MELT_INPUT.read_text().replace("250", "2000"))
         lammps: List[Word] = ["lmp", "-log", "none", "-in"]

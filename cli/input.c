@@ -8,7 +8,7 @@
 #include "report/compare/common_states.h"
 #include "report/findings/findings.h"
 #include "report/saved/saved.h"
-#include "report/trace/traced_run.h"
+#include "report/trace/trace_analysis.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -162,14 +162,28 @@ static double unit_at_site_ns(double usual_ns, const struct unit_times *unit,
     return fmin(fmin(usual_ns, JITTER * unit->fastest_usual), most_ns);
 }
 
+/* Of one site: the mean over the rows that may have calls that did not wait. */
+static double usual_at_site_ns(const struct entry *first, const struct entry *end)
+{
+    double least_ns = INFINITY, sum_ns = 0, rows = 0;
+    for (const struct entry *entry = first; entry < end; entry++)
+        least_ns = fmin(least_ns, usual_unit_ns(entry->wait->row));
+    for (const struct entry *entry = first; entry < end; entry++)
+        if (usual_unit_ns(entry->wait->row) < JITTER * least_ns) {
+            sum_ns += usual_unit_ns(entry->wait->row);
+            rows++;
+        }
+    return rows > 0 ? sum_ns / rows : INFINITY;
+}
+
 /* Leaves the entries in their order by rank. */
 static void set_units(struct entry *first, struct entry *end, const struct unit_times *unit)
 {
     qsort(first, (size_t)(end - first), sizeof *first, by_class_and_site);
     for (struct entry *entry = first, *next = first; entry < end;) {
-        double usual_ns = INFINITY;
-        for (; next < end && by_class_and_site(entry, next) == 0; next++)
-            usual_ns = fmin(usual_ns, usual_unit_ns(next->wait->row));
+        while (next < end && by_class_and_site(entry, next) == 0)
+            next++;
+        double usual_ns = usual_at_site_ns(entry, next);
         for (; entry < next; entry++)
             entry->unit_ns = unit_at_site_ns(usual_ns, unit, entry);
     }

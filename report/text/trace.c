@@ -2,7 +2,7 @@
 #include "common/sources/trace/rows.h"
 #include "report/base/rank_list.h"
 #include "report/text/sections.h"
-#include "report/trace/traced_run.h"
+#include "report/trace/trace_analysis.h"
 
 struct trace_summary {
     struct trace_row sum;

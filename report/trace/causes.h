@@ -2,7 +2,7 @@
 #ifndef MPIPROF_REPORT_TRACE_CAUSES_H
 #define MPIPROF_REPORT_TRACE_CAUSES_H
 
-#include "report/trace/matching.h"
+#include "report/trace/operations.h"
 #include "report/trace/wait_list.h"
 
 struct wait_cause {

@@ -29,24 +29,6 @@ struct replay {
     size_t step_count;
 };
 
-static int64_t shift_at(const struct matched_rank *rank, int64_t time_ns)
-{
-    size_t low = 0, high = rank->step_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (rank->steps[middle].from_ns <= time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? rank->steps[low - 1].shift_ns : rank->offset_ns;
-}
-
-int64_t matching_time_ns(const struct matching *matching, size_t rank_index, int64_t time_ns)
-{
-    return time_ns + shift_at(&matching->parts->ranks[rank_index], time_ns);
-}
-
 static bool is_arrival(const struct matching *matching, const struct operation *operation)
 {
     if (operation->end_ns == NO_TIME || operation->partner == NO_OPERATION)
@@ -132,7 +114,7 @@ static void replay_all(struct replay *replay, bool keeps_shifts)
     size_t next = 0;
     for (uint32_t index = 0; index < matching->trace->rank_count; index++) {
         struct matched_rank *rank = &matching->parts->ranks[index];
-        rank->offset_ns = keeps_shifts ? shift_at(rank, INT64_MAX) : 0;
+        rank->offset_ns = keeps_shifts ? matching_shift_ns(rank, INT64_MAX) : 0;
         rank->step_count = 0;
         replay->ranks[index].next = next;
         while (next < replay->arrival_count && replay->arrivals[next].key == index)
@@ -183,7 +165,7 @@ static void apply_shifts(struct matching *matching)
     struct operation *all = matching->operations;
     for (size_t index = 0; index < matching->trace->rank_count; index++)
         matching->most_shift_ns = (int64_t)figure_max(
-            matching->most_shift_ns, shift_at(&matching->parts->ranks[index], INT64_MAX));
+            matching->most_shift_ns, matching_shift_ns(&matching->parts->ranks[index], INT64_MAX));
     if (!matching->most_shift_ns)
         return;
     for (size_t index = 0; index < matching->trace->rank_count; index++)

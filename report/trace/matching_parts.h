@@ -2,7 +2,7 @@
 #ifndef MPIPROF_REPORT_TRACE_MATCHING_PARTS_H
 #define MPIPROF_REPORT_TRACE_MATCHING_PARTS_H
 
-#include "report/trace/matching.h"
+#include "report/trace/operations.h"
 #include "report/trace/reader_files.h"
 
 struct time_span {
@@ -58,6 +58,9 @@ bool matching_make_room(struct trace *trace, void *array_pointer, size_t *capaci
 /* NULL for a thread that the rank does not list. */
 struct thread_operations *matching_thread(const struct matching *matching, size_t rank_index,
                                           int64_t thread);
+
+/* By how much a time of the rank is corrected. */
+int64_t matching_shift_ns(const struct matched_rank *rank, int64_t time_ns);
 
 bool matching_gather(struct matching *matching, size_t limit_bytes);
 bool matching_pair_messages(struct matching *matching);

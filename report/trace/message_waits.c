@@ -4,6 +4,7 @@
 #include "report/base/figures.h"
 #include "report/trace/causes.h"
 #include "report/trace/following.h"
+#include "report/trace/matching.h"
 
 /* Between two polls of one event; and the part of a loop that is too little to be of use. */
 enum { MOST_GAP_IN_RUN_NS = 2000, LOOP_PER_WORK = 4 };

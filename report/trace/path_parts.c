@@ -3,6 +3,7 @@
 #include "report/analysis/own_code.h"
 #include "report/base/figures.h"
 #include "report/trace/causes.h"
+#include "report/trace/matching.h"
 
 #include <math.h>
 #include <stdlib.h>

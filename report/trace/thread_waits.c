@@ -4,6 +4,7 @@
 #include "report/analysis/openmp.h"
 #include "report/base/figures.h"
 #include "report/trace/following.h"
+#include "report/trace/matching.h"
 
 #include <stdlib.h>
 

@@ -56,13 +56,4 @@ struct traced_run {
     bool has_gaps, was_stopped;
 };
 
-/* Whether the profile has a trace in which ranks or threads can have waited for each other. */
-bool traced_run_is_possible(const struct profile *profile);
-
-/* NULL when the arena runs out of memory. The result lasts as long as that, the profile and its
- * code. */
-const struct traced_run *traced_run_read(const struct profile *profile, const char *profile_path,
-                                         const struct code *code, struct traced_scope scope,
-                                         struct arena *arena);
-
 #endif

@@ -1,12 +1,15 @@
-"""Exact waits and the critical path of real jobs, against the programs' own clocks."""
+"""Exact waits and the critical path of real jobs, against the programs' own clocks; and the
+default estimates of waiting, against those."""
 
 import json
+import shutil
 from collections import defaultdict
 
 import pytest
 
-from harness import line_of, only
+from harness import OPEN_MPI, SOURCE_ROOT, line_of, only
 
+INPUTS = SOURCE_ROOT / "tests" / "data" / "waiting"
 SOURCE = "trace/late.c"
 CAUSES = {"receive": "late_sender", "send": "late_receiver", "spin": "late_sender",
           "nap": "late_sender", "allreduce": "late_member", "ibarrier": "late_member"}
@@ -57,3 +60,45 @@ def test_each_way_of_waiting_agrees_with_the_program_s_clock(job, build, mpi):
     for table, field in ("exact_waits", "wait_s"), ("critical_path", "time_s"):
         figures = [half[table][field] for half in halves]
         assert min(figures) > 0 and sum(figures) == pytest.approx(report[table][field], rel=0.01)
+
+
+def check_estimates(report):
+    """In all, and at each site that has a fifth of the waiting."""
+    waits, path = report["exact_waits"], report["critical_path"]
+    assert waits["unpaired"] == 0 and path["time_s"] == path["run_s"]
+    # Only the trace can tell a rank that loses its core inside a call from one that is late.
+    stalled_s = 2 * report["job"]["cpu_wait_in_mpi_s"]
+    figures = defaultdict(lambda: [0, 0])
+    for side, rows in enumerate([report["mpi"]["sites"], waits["sites"]]):
+        for row in rows:
+            for key in "all", (row["name"], row["line"], row["offset"]):
+                figures[key][side] += row["wait_s"] or 0
+    for key, (estimate_s, exact_s) in figures.items():
+        if max(estimate_s, exact_s) > waits["wait_s"] / 5:
+            assert 0.9 * exact_s < estimate_s < 1.1 * exact_s + stalled_s, key
+
+
+def test_uneven_lammps_waits_as_estimated_for_the_rank_on_the_path(job):
+    report = traced(job, *OPEN_MPI.launch(2), "lmp", "-in", INPUTS / "in.uneven", "-log", "none",
+                    "-var", "steps", 60)
+    check_estimates(report)
+    top = report["exact_waits"]["sites"][0]
+    assert (top["name"], top["cause"], top["late_rank"]) == ("MPI_Send", "late_receiver", 0)
+    hottest = next(row for row in report["critical_path"]["functions"] if row["activity"] == "work")
+    assert (hottest["name"], hottest["main_rank"]) == ("LAMMPS_NS::PairLJCut::compute", 0)
+
+
+@pytest.mark.wide
+def test_ranks_that_take_turns_with_large_messages_wait_as_estimated(job, build, mpi):
+    check_estimates(traced(job, *mpi.launch(2), build("trace/turns.c", mpi)))
+
+
+@pytest.mark.wide
+@pytest.mark.parametrize("mesh_ranks", [0, 1])
+def test_gromacs_waits_as_estimated(job, mesh_ranks):
+    shutil.copy(INPUTS / "water.top", job.folder)
+    job.run("gmx", "solvate", "-cs", "spc216", "-box", 4, "-p", "water.top", "-o", "water")
+    job.run("gmx", "grompp", "-f", INPUTS / "water.mdp", "-c", "water.gro", "-p", "water.top",
+            "-o", "water")
+    check_estimates(traced(job, *OPEN_MPI.launch(2), "gmx_mpi", "mdrun", "-s", "water", "-nsteps",
+                           100, "-notunepme", "-npme", mesh_ranks, OMP_NUM_THREADS=1))

@@ -51,6 +51,39 @@ ISOLATED_TEST(a_call_too_short_to_have_moved_its_data_is_no_example_of_a_transfe
     CU_ASSERT(record.role == WAITS_TO_SEND && record.calls == 0 && record.ticks == 0);
 }
 
+static void note_calls(int peer, int count, uint64_t bytes, uint64_t ticks)
+{
+    static struct call *call;
+    call = call ? call : fresh_call();
+    call->ticks = ticks;
+    while (count-- > 0)
+        waits_note(call, &(struct wait_target){WAITS_TO_SEND, peer, 0, bytes}, 1);
+}
+
+static uint64_t usual_ticks_with(int peer)
+{
+    struct mpi_wait_record record = record_with(peer, WAIT_BLOCKED);
+    return durations_usual_ticks(&record.durations, record.first_power);
+}
+
+ISOLATED_TEST(the_usual_call_is_among_the_short_ones_but_not_the_few_shortest)
+{
+    enum { BYTES = 1 << 24, TICKS = 1 << 23 };
+    start();
+    note_calls(1, 2, BYTES, TICKS / 8);
+    note_calls(1, 15, BYTES, TICKS);
+    note_calls(1, 15, BYTES, TICKS + TICKS / 2);
+    note_calls(1, 60, BYTES, 5 * (uint64_t)TICKS);
+    CU_ASSERT_EQUAL(usual_ticks_with(1), (TICKS / 4 + (uint64_t)TICKS * 75 / 2) / 32);
+    /* Larger calls of the same bar are scaled to its least size. */
+    note_calls(2, 20, BYTES + BYTES / 2, TICKS + TICKS / 2);
+    CU_ASSERT_DOUBLE_EQUAL(usual_ticks_with(2), TICKS, TICKS / 500.0);
+    note_calls(3, 7, BYTES, TICKS);
+    note_calls(4, 20, BYTES, 1000 * (uint64_t)TICKS);
+    note_calls(5, 20, 100, TICKS);
+    CU_ASSERT(!usual_ticks_with(3) && !usual_ticks_with(4) && !usual_ticks_with(5));
+}
+
 ISOLATED_TEST(an_exchange_waits_for_its_source_and_a_collective_names_its_first_rank)
 {
     MPI_Comm comm = start();

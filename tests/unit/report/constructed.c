@@ -125,6 +125,7 @@ void build_calls(struct calls calls)
     profile_add(&built.profile, ROWS_MPI_CALLS, &call);
     if (is_short)
         return;
+    int64_t shortest_ns = calls.shortest_s > 0 ? ns_of(calls.shortest_s) : ns / count;
     bool of_all = calls.peer == ALL;
     const char *role = sends ? "send" : "receive";
     profile_add(&built.profile, ROWS_MPI_WAITS,
@@ -133,8 +134,9 @@ void build_calls(struct calls calls)
                     .role = of_all ? "collective" : role, .manner = manner,
                     .peer = of_all ? 0 : calls.peer, .size = of_all ? built.job.ranks : UNKNOWN,
                     .least_bytes = least_bytes, .calls = blocked ? count : 0, .time_ns = ns,
-                    .min_ns = blocked ? ns / count : UNKNOWN, .between_ns = ns_of(calls.between_s),
-                    .bytes = blocked ? count * bytes : 0, .usual_ns = UNKNOWN});
+                    .min_ns = blocked ? shortest_ns : UNKNOWN, .between_ns = ns_of(calls.between_s),
+                    .bytes = blocked ? count * bytes : 0,
+                    .usual_ns = calls.usual_s > 0 ? ns_of(calls.usual_s) : UNKNOWN});
 }
 
 void build_work(int line, int called_from, int rank, int thread, double seconds)

@@ -34,7 +34,7 @@ void build_io(const char *operation, int line, int rank, int64_t count, double s
 
 void build_sleep(int line, int rank, int thread, double seconds);
 
-/* A first thread's calls at a site, all of which took equally long. */
+/* A first thread's calls at a site, which took equally long unless the shortest is given. */
 struct calls {
     const char *name;
     int line, rank;
@@ -43,6 +43,7 @@ struct calls {
     int64_t bytes, count; /* of a call, and of calls: 8 and 10 unless given */
     const char *manner;   /* "blocked" unless given; "short" for calls with no wait row */
     double between_s;
+    double shortest_s, usual_s; /* of one call of a power of two bytes, if the calls differ */
 };
 void build_calls(struct calls calls);
 

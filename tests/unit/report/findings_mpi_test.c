@@ -119,6 +119,44 @@ TEST(a_large_transfer_is_not_waiting)
     CU_ASSERT(says(summary(), "No flaw was found. The costliest MPI call is"));
 }
 
+static void build_exchanges(const char *name, int line, struct calls each)
+{
+    for (int rank = 0; rank < 2; rank++)
+        build_calls((struct calls){name, line, rank, each.seconds, 1 - rank, each.bytes, each.count,
+                                   .shortest_s = each.shortest_s, .usual_s = each.usual_s});
+}
+
+TEST(ranks_that_take_turns_with_large_messages_wait_beyond_the_usual_call)
+{
+    build_job(2, 1);
+    build_exchanges(
+        "MPI_Waitall", 10,
+        (struct calls){
+            .seconds = 3, .bytes = MIB, .count = 10000, .shortest_s = 150e-6, .usual_s = 200e-6});
+    CU_ASSERT(is_near(built_analysis()->mpi_wait_ns, 2 * (3 - 2)));
+}
+
+TEST(one_call_that_found_its_data_moved_does_not_make_transfers_read_as_waiting)
+{
+    build_job(2, 1);
+    build_exchanges("MPI_Send", 10,
+                    (struct calls){.seconds = 3,
+                                   .bytes = MIB / 32,
+                                   .count = 100000,
+                                   .shortest_s = 8e-6,
+                                   .usual_s = 12e-6});
+    build_exchanges("MPI_Wait", 11, (struct calls){.seconds = 1e-6, .bytes = MIB / 32, .count = 1});
+    CU_ASSERT(is_near(built_analysis()->mpi_wait_ns, 2 * (3 - 1.2)));
+}
+
+TEST(a_usual_call_that_always_waits_is_no_transfer)
+{
+    build_job(2, 1);
+    build_calls((struct calls){"MPI_Send", 10, 0, 1, 1, MIB, 10000, .usual_s = 100e-6});
+    build_calls((struct calls){"MPI_Recv", 12, 1, 5, 0, MIB, 10000, .usual_s = 500e-6});
+    CU_ASSERT(is_near(built_analysis()->mpi_wait_ns, 4));
+}
+
 TEST(a_late_receiver_costs_the_send_less_its_transfer)
 {
     build_job(2, 1);

@@ -1,6 +1,9 @@
+#include "report/trace/trace_analysis.h"
+
 #include "common/base/text.h"
 #include "common/sources/mpi/rows.h"
 #include "report/trace/following.h"
+#include "report/trace/matching.h"
 
 #include <stdlib.h>
 #include <string.h>
