@@ -115,7 +115,7 @@ static void widen_bins(struct row_set *set, const struct schema *schema, int64_t
             width_ns = *column_number(start + 1, row_set_at(set, schema, index));
     for (size_t index = 0; start && index < set->count; index++) {
         void *row = row_set_at(set, schema, index);
-        if (!column_is_known(start, row))
+        if (!column_is_known(start, row) || width_ns <= 0)
             continue;
         *column_number(start, row) -= *column_number(start, row) % width_ns;
         *column_number(start + 1, row) = width_ns;

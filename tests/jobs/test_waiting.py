@@ -66,7 +66,7 @@ def check_estimates(report):
     """In all, and at each site that has a fifth of the waiting."""
     waits, path = report["exact_waits"], report["critical_path"]
     assert waits["unpaired"] == 0 and path["time_s"] == path["run_s"]
-    # Only the trace can tell a rank that loses its core inside a call from one that is late.
+    # A profile cannot tell whom a rank held up by losing its core inside a call.
     stalled_s = 2 * report["job"]["cpu_wait_in_mpi_s"]
     figures = defaultdict(lambda: [0, 0])
     for side, rows in enumerate([report["mpi"]["sites"], waits["sites"]]):
@@ -75,9 +75,10 @@ def check_estimates(report):
                 figures[key][side] += row["wait_s"] or 0
     for key, (estimate_s, exact_s) in figures.items():
         if max(estimate_s, exact_s) > waits["wait_s"] / 5:
-            assert 0.9 * exact_s < estimate_s < 1.1 * exact_s + stalled_s, key
+            assert abs(estimate_s - exact_s) < 0.1 * exact_s + stalled_s, key
 
 
+@pytest.mark.alone
 def test_uneven_lammps_waits_as_estimated_for_the_rank_on_the_path(job):
     report = traced(job, *OPEN_MPI.launch(2), "lmp", "-in", INPUTS / "in.uneven", "-log", "none",
                     "-var", "steps", 60)
@@ -89,11 +90,13 @@ def test_uneven_lammps_waits_as_estimated_for_the_rank_on_the_path(job):
 
 
 @pytest.mark.wide
+@pytest.mark.alone
 def test_ranks_that_take_turns_with_large_messages_wait_as_estimated(job, build, mpi):
     check_estimates(traced(job, *mpi.launch(2), build("trace/turns.c", mpi)))
 
 
 @pytest.mark.wide
+@pytest.mark.alone
 @pytest.mark.parametrize("mesh_ranks", [0, 1])
 def test_gromacs_waits_as_estimated(job, mesh_ranks):
     shutil.copy(INPUTS / "water.top", job.folder)

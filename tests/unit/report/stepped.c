@@ -172,7 +172,7 @@ static void add_totals(const struct event *event)
     ADD(ROWS_MPI_CALLS, mpi_call_row, "MPI_Allreduce", site->module, site->offset, rank, 0, 1, 1,
         ns, ns, ns, bytes, bytes, UNKNOWN);
     ADD(ROWS_MPI_WAITS, mpi_wait_row, "MPI_Allreduce", site->module, site->offset, rank,
-        "collective", "blocked", 0, job.ranks, bytes, 1, ns, ns, 0, bytes);
+        "collective", "blocked", 0, job.ranks, bytes, 1, ns, ns, 0, bytes, UNKNOWN);
     ADD(ROWS_MPI_CALLERS, caller_row, "MPI_Allreduce", site->module, site->offset, event->stack,
         rank, UNKNOWN, UNKNOWN, ns, 0);
 }
