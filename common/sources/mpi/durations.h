@@ -53,7 +53,7 @@ static inline uint64_t durations_usual_ticks(const struct durations *durations, 
     if (bin + 3 >= DURATION_BINS)
         return 0;
     /* Twice this bin's mean lies as far into the next bin but one. */
-    uint64_t width = UINT64_C(1) << (first_power + bin / 2 - 1) % 64;
+    uint64_t width = UINT64_C(1) << ((first_power + bin / 2 - 1) & 63);
     uint64_t beyond_start =
         excess_u64(durations->ticks[bin] / durations->calls[bin], (uint64_t)(2 + bin % 2) * width);
     uint64_t share = min_u64(beyond_start * WHOLE / width, WHOLE);
