@@ -51,7 +51,8 @@ def show_case(bench: Bench, title: str, command: Sequence[Word], mpi: str = "ope
     show("(exact waiting, % of the run)", [100 * wait_s / run_s for wait_s, run_s in shares])
     for name in rounds[0]:
         pairs = [each.get(name, (0, 0)) for each in rounds]
-        if sum(map(max, pairs)) >= LEAST_SHARE * sum(each["all"][1] for each in rounds):
+        all_s = sum(each["all"][1] for each in rounds)
+        if sum(max(pair) for pair in pairs) >= LEAST_SHARE * all_s:
             show(name, [estimate / max(exact, 1e-9) for estimate, exact in pairs], 1.1, 0.9)
 
 
