@@ -172,7 +172,7 @@ static struct candidate search_counts(struct search search, double starved_ns)
         if (try_change_in(&search, bin, starved_ns, &each) && each.extra_ns > best.extra_ns)
             best = each;
     /* The loss is the same if the change is taken to be a bin early, but the new pace is not. */
-    if (best.extra_ns > 0 && best.slow.first + 1 < search.stepping.end &&
+    if (best.search.steps && best.slow.first + 1 < search.stepping.end &&
         try_change_in(&search, best.slow.first, starved_ns, &each) &&
         each.extra_ns >= NEARLY_ALL * best.extra_ns &&
         factor_by(&each, search.clock) > factor_by(&best, search.clock))
@@ -377,7 +377,7 @@ struct slowdown slowdown_find(const struct steps *steps, const struct job_summar
         for (int clock = STEP_CLOCK_COUNT; clock-- > 0;) {
             struct candidate best = search_counts(
                 (struct search){steps, &steps->of[source], .clock = clock}, starved_ns);
-            if (best.extra_ns <= 0)
+            if (!best.search.steps)
                 continue;
             struct slowdown slowdown = describe(&best, source);
             if (is_of_same_steps(&slowdown, code, arena))

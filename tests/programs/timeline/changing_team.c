@@ -12,6 +12,11 @@ __attribute__((noinline)) static void refine(void)
     WORK(25); /* @refine */
 }
 
+__attribute__((noinline)) static void compute(void)
+{
+    WORK(2);
+}
+
 int main(int argc, char **argv)
 {
     (void)argv;
@@ -28,7 +33,7 @@ int main(int argc, char **argv)
             mark("change");
 #pragma omp parallel /* @region */
         {
-            WORK(2);
+            compute();
             if (step >= FIRST_SLOW_STEP && omp_get_thread_num() == omp_get_num_threads() - 1)
                 refine();
         }

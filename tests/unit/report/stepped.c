@@ -82,7 +82,7 @@ static void pass(struct event event, int64_t ns)
 
 static void spend(int rank, struct event event, double ms)
 {
-    enum { TURN_MS = 4 };
+    enum { TURN_NS = 4 * MS };
     for (event.rank = 0; event.rank < job.ranks; event.rank++) {
         if (rank != EVERY_RANK && rank != event.rank)
             continue;
@@ -90,10 +90,10 @@ static void spend(int rank, struct event event, double ms)
             pass(event, llround(ms * MS));
             continue;
         }
-        for (int64_t left_ns = llround(ms * MS); left_ns > 0; left_ns -= TURN_MS * MS) {
-            pass(event, (int64_t)min_u64((uint64_t)left_ns, TURN_MS * MS));
+        for (int64_t left_ns = llround(ms * MS); left_ns > 0; left_ns -= TURN_NS) {
+            pass(event, (int64_t)min_u64((uint64_t)left_ns, TURN_NS));
             while (stepped_random() < job.taken)
-                pass((struct event){event.rank, .state = THREAD_CPU_WAIT}, TURN_MS * MS);
+                pass((struct event){event.rank, .state = THREAD_CPU_WAIT}, TURN_NS);
         }
     }
 }
