@@ -104,28 +104,33 @@ static json_t *compact(json_t *table, size_t names, struct shared_values *shared
     return parts;
 }
 
-json_t *html_cost_tables(const struct costliest *costliest, struct shared_values *shared)
+static void add_tables(struct report_tables *tables, const struct costliest *costliest)
 {
 #define COSTS(kind, describe)                                                                      \
-    .rows = ITEMS(costliest->items[kind], costliest->counts[kind], describe), .context = costliest
-    struct report_table all[] = {
-        {"samples.functions", .title = "Hot functions in the stretch", .key_columns = 2,
-         COSTS(OF_FUNCTION, describe_function)},
-        {"regions", .title = "Named regions in the stretch", .key_columns = 1,
-         COSTS(OF_REGION, describe_region)},
-        {"mpi.sites", .title = "MPI call sites in the stretch", .key_columns = 3,
-         COSTS(OF_MPI_SITE, describe_mpi_site)},
-        {"openmp.constructs", .title = "OpenMP constructs in the stretch", .key_columns = 3,
-         COSTS(OF_CONSTRUCT, describe_construct)},
-        {"io.sites", .title = "File I/O in the stretch", .key_columns = 3,
-         COSTS(OF_IO_SITE, describe_io_site)},
-    };
-    json_t *packed = html_tables(&(struct report_tables){all, .count = COUNT_OF(all)}, SIZE_MAX);
-    json_t *tables = packed ? json_array() : NULL;
-    for (size_t index = 0; tables && index < COUNT_OF(all); index++)
-        if (all[index].rows.count > 0)
-            tables = value_append(
-                tables, compact(json_array_get(packed, index), all[index].key_columns, shared));
+    ITEMS(costliest->items[kind], costliest->counts[kind], describe), .context = costliest
+    ADD_TABLE(tables, "samples.functions", NULL, "Hot functions in the stretch",
+              COSTS(OF_FUNCTION, describe_function), .key_columns = 2);
+    ADD_TABLE(tables, "regions", NULL, "Named regions in the stretch",
+              COSTS(OF_REGION, describe_region), .key_columns = 1);
+    ADD_TABLE(tables, "mpi.sites", NULL, "MPI call sites in the stretch",
+              COSTS(OF_MPI_SITE, describe_mpi_site), .key_columns = 3);
+    ADD_TABLE(tables, "openmp.constructs", NULL, "OpenMP constructs in the stretch",
+              COSTS(OF_CONSTRUCT, describe_construct), .key_columns = 3);
+    ADD_TABLE(tables, "io.sites", NULL, "File I/O in the stretch",
+              COSTS(OF_IO_SITE, describe_io_site), .key_columns = 3);
+}
+
+json_t *html_cost_tables(const struct costliest *costliest, struct shared_values *shared)
+{
+    struct report_tables tables = {0};
+    add_tables(&tables, costliest);
+    json_t *packed = tables.arena.out_of_memory ? NULL : html_tables(&tables, SIZE_MAX);
+    json_t *with_rows = packed ? json_array() : NULL;
+    for (size_t index = 0; with_rows && index < tables.count; index++)
+        if (tables.items[index].rows.count > 0)
+            with_rows = value_append(with_rows, compact(json_array_get(packed, index),
+                                                        tables.items[index].key_columns, shared));
     json_decref(packed);
-    return tables;
+    tables_release(&tables);
+    return with_rows;
 }

@@ -4,8 +4,7 @@
 #include "report/analysis/time/stretch_places.h"
 #include "report/base/figures.h"
 
-/* Each array here has a running sum for every edge of the bins, so a span's figure is a difference.
- */
+/* Each array has a running sum for every edge of the bins, so a span's figure is a difference. */
 
 /* A rank's thread 0, or all its others. */
 struct thread_sums {
