@@ -53,8 +53,7 @@ static struct timeline_bin cell_at(const struct picture *picture, const struct l
     return sum;
 }
 
-/* Each state's thousandths of the time that was measured, and the percent of the column that was.
- */
+/* The percent of each column that was measured, and each state's thousandths of that. */
 static json_t *states_value(const struct picture *picture, const struct lane *lane)
 {
     struct series profiled = series_open(), shares[TIME_STATE_COUNT];

@@ -56,8 +56,7 @@ static struct edges edges_of(const struct scope *scope, const struct findings *f
     return edges;
 }
 
-/* Seconds that --from and --to take for that edge. The end must not be rounded into the last bin.
- */
+/* Seconds that --from and --to take for that edge. Rounding must not lose the last bin. */
 static struct phrase phrase_edge(const struct timeline *timeline, size_t bin)
 {
     int64_t ns = timeline_edge_ns(timeline, bin);
