@@ -7,6 +7,9 @@
 /* All that was seen of a thin function lies within so many lines. */
 enum { MOST_LINES = 8, MOST_WORK_PERCENT = 2, CHANCE_WORK_NS = 10 * 1000 * 1000 };
 
+/* So few say nothing of a function's work, however much time they stand for. */
+enum { CHANCE_SAMPLES = 2 };
+
 struct function_facts {
     const char *name;
     int64_t first_line, last_line; /* 0 if it has none */
@@ -80,7 +83,8 @@ static void note_work(struct catalogue *functions, const struct hotspots *hot)
         const struct hotspot *hotspot = hot->items[index];
         struct function_facts *facts = facts_of(functions, hotspot->function->name);
         for (size_t thread = 0; facts && thread < hotspot->thread_count; thread++)
-            if (hotspot->threads[thread].rank != OTHER_RANKS)
+            if (hotspot->threads[thread].rank != OTHER_RANKS &&
+                hotspot->threads[thread].figures.total_samples > CHANCE_SAMPLES)
                 facts->most_work_ns =
                     figure_max(facts->most_work_ns, hotspot->threads[thread].figures.total_ns);
     }

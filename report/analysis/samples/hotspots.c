@@ -18,6 +18,7 @@ void hot_figures_add(struct hot_figures *sum, const struct hot_figures *part)
     sample_figures_add(&sum->self, part->self);
     figure_add(&sum->total_ns, part->total_ns);
     figure_add(&sum->waiting_ns, part->waiting_ns);
+    figure_add(&sum->total_samples, part->total_samples);
 }
 
 /* Samples come by rank and thread, so a thread that has a part has the last one. */
@@ -84,12 +85,14 @@ static void count_step(struct list_builder *builder, const struct sample *sample
     struct hot_figures part = {0};
     if (step == sample->path)
         part.self = sample_figures_of(sample);
-    if (!builder->has_totals)
-        part.total_ns = part.waiting_ns = UNKNOWN;
-    else if (sample->state == SAMPLE_USEFUL)
+    if (!builder->has_totals) {
+        part.total_ns = part.waiting_ns = part.total_samples = UNKNOWN;
+    } else if (sample->state == SAMPLE_USEFUL) {
         part.total_ns = sample->row->time_ns;
-    else
+        part.total_samples = sample->row->samples;
+    } else {
         part.waiting_ns = sample->row->time_ns;
+    }
     hot_figures_add(&hotspot->figures, &part);
     struct hot_thread *thread = part_of_thread(hotspot, sample->row, builder->hotspots.arena);
     if (thread)

@@ -6,12 +6,13 @@
 #include "report/analysis/samples/sample.h"
 #include "report/analysis/spread.h"
 
-/* The last two count a sample once however often the code is on its stack, and are unknown unless
+/* All but `self` count a sample once however often the code is on its stack, and are unknown unless
  * stacks are whole. */
 struct hot_figures {
     struct sample_figures self;
     wide_int total_ns;   /* useful time in it and in all that it called */
     wide_int waiting_ns; /* in the waits under it; of MPI and OpenMP, only their CPU time */
+    wide_int total_samples;
 };
 
 void hot_figures_add(struct hot_figures *sum, const struct hot_figures *part);

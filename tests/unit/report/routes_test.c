@@ -120,6 +120,10 @@ TEST(a_wrappers_waiting_goes_to_the_caller_where_ranks_differ)
         add_caller(calls, FROM_SETUP, 5);
         add_caller(calls, FROM_SOLVE, 3 * rank);
     }
+    /* One late sample does not make it a function that works. */
+    profile_add(&built.profile, ROWS_SAMPLES,
+                &(struct sample_row){FROM_SOLVE, "useful", NULL, UNKNOWN, 1, 0, .samples = 1,
+                                     .time_ns = SECOND / 2});
     CU_ASSERT(finds(0, 1,
                     (struct expected){"collective_imbalance", AT_SOLVE, 0, 3, 1.5,
                                       "MPI_Allreduce (job.c:7), called from main (job.c:100),"}));
