@@ -8,7 +8,7 @@
 #include "report/analysis/own_code.h"
 #include "report/base/figures.h"
 #include "report/base/phrases.h"
-#include "report/findings/finding.h"
+#include "report/findings/wording.h"
 
 #include <math.h>
 
@@ -164,9 +164,6 @@ double median_busy_ns(const struct diagnosis *diagnosis, const char *but_host);
 
 /* Unknown for the folded ranks, of which none can be named. */
 int64_t load_rank(const struct load *load);
-
-/* Adds to the finding's text. */
-#define SAY(finding, ...) text_append((finding)->text, sizeof(finding)->text, __VA_ARGS__)
 
 struct phrase phrase_span(double ns);
 

@@ -7,13 +7,28 @@
 /* The other activities are named as their states are. */
 #define ACTIVITY_COMPUTE "compute"
 
+/* What a finding says, in printable ASCII. All but the title are whole sentences, and may be empty.
+ */
+enum finding_part {
+    PART_TITLE,  /* the cause, with no full stop: "Rank 0 writes while the others wait" */
+    PART_LEAD,   /* the title, when it holds, and the gain; no rule writes it */
+    PART_WHERE,  /* the code or the host that is the cause, and what happens there */
+    PART_COST,   /* who loses how much, and whether that is each one's time or a sum */
+    PART_ADVICE, /* the one fix that the gain is of, as an order: "Write larger blocks." */
+    PART_NOTE,   /* why the evidence is thin */
+    PART_COUNT
+};
+
+enum { PART_BYTES = 512 };
+
 struct finding {
     const char *kind;
-    int64_t from_ns, to_ns; /* unknown unless the flaw holds for only a part of the run */
-    const char *title;
+    int64_t from_ns, to_ns;     /* unknown unless the flaw holds for only a part of the run */
     const char *severity;       /* "high", "medium", "low", or "note" if the cost is unknown */
     wide_int cost_ns;           /* thread time lost, which no other finding has */
-    wide_int gain_ns;           /* the predicted fall in wall time, if this alone were fixed */
+    wide_int gain_ns;           /* the predicted fall in wall time, from the advised fix alone */
+    bool gain_is_limit;         /* "up to", where the fix may remove only a part of the loss */
+    wide_int whole_ns;          /* that the gain is a part of: the run, or the whole command */
     struct source_place place;  /* the user's own line, as the cause's is */
     const char *entry;          /* the library function that it called, or NULL */
     struct source_place caller; /* of the thin wrapper that lost the time; otherwise unknown */
@@ -23,7 +38,9 @@ struct finding {
     const char *cause_entry;
     struct source_place cause_caller;
     const char *cause_activity; /* what was late; NULL where nothing was */
-    char text[1024];            /* printable ASCII */
+    char parts[PART_COUNT][PART_BYTES];
+    enum finding_part open_part;        /* that is being written */
+    char text[PART_COUNT * PART_BYTES]; /* the parts from the lead on, as one paragraph */
 };
 
 /* A finding costs at least this much of all thread time, and of any run. */

@@ -85,28 +85,20 @@ static double gain_ns(const struct loss *loss)
     return before_ns - after_ns;
 }
 
-static struct phrase headline(const struct rule *rule, const struct finding *finding,
-                              const char *when)
-{
-    if (finding->gain_ns == UNKNOWN)
-        return phrase_format("%s%s.", rule->title, when);
-    if (finding->gain_ns < LEAST_FINDING_NS / 5)
-        return phrase_format("%s%s, with nothing to gain until busier ranks are faster.",
-                             rule->title, when);
-    return phrase_format("%s%s, %s %s to gain.", rule->title, when, rule->gain_is,
-                         phrase_time(finding->gain_ns).text);
-}
-
 static struct finding finding_of(const struct loss *loss)
 {
     const struct rule *rule = &rules[loss->largest->kind];
+    const struct analysis *analysis = loss->diagnosis->analysis;
+    bool is_outside_run = rule == &rules[SLOW_STARTUP] || rule == &rules[SLOW_SHUTDOWN];
     bool has_cost = rule->gain_is != NULL;
     struct finding finding = {
         .kind = rule->kind,
-        .title = rule->title,
         .severity = has_cost ? severity_of(loss->diagnosis, loss->cost_ns) : "note",
         .cost_ns = has_cost ? figure_of(loss->cost_ns) : UNKNOWN,
         .gain_ns = has_cost ? figure_of(gain_ns(loss)) : UNKNOWN,
+        .gain_is_limit = has_cost && strcmp(rule->gain_is, "up to") == 0,
+        .whole_ns = is_outside_run ? analysis->command.total_ns : analysis->job.wall_ns,
+        .open_part = PART_WHERE,
         .cause_rank = load_rank(loss->largest->load),
         .cause_thread = UNKNOWN,
         .cause_activity = rule->activity,
@@ -116,11 +108,9 @@ static struct finding finding_of(const struct loss *loss)
     place_at_cause(&finding);
     if (!explain_in_stretch(loss, &finding))
         rule->explain(loss, &finding);
-    struct phrase when = finding_set_span(loss, &finding);
-    char explained[sizeof finding.text];
-    text_copy(explained, sizeof explained, finding.text);
-    finding.text[0] = '\0';
-    SAY(&finding, "%s %s", headline(rule, &finding, when.text).text, explained);
+    if (!finding.parts[PART_TITLE][0])
+        SAY_TITLE(&finding, "%s", rule->title);
+    finding_set_span(loss, &finding);
     return finding;
 }
 
@@ -128,7 +118,7 @@ static int costliest_first(const void *left, const void *right)
 {
     const struct finding *a = left, *b = right;
     int order = figure_order(b->cost_ns, a->cost_ns);
-    return order ? order : strcmp(a->text, b->text);
+    return order ? order : memcmp(a->parts, b->parts, sizeof a->parts);
 }
 
 static void sort_findings(struct findings *findings)
@@ -239,6 +229,8 @@ static struct findings findings_of(const struct analysis *analysis, struct arena
     sort_findings(&findings);
     findings.count = findings_join_library_calls(&diagnosis, findings.items, findings.count);
     sort_findings(&findings);
+    for (struct finding *each = findings.items; each < findings.items + findings.count; each++)
+        finding_finish(each, phrase_when(analysis, each).text);
     return findings;
 }
 

@@ -123,8 +123,8 @@ void stretch_drop_unsure(const struct diagnosis *diagnosis, struct findings *fin
         lack = is_lack_of_cores(&findings->items[index]) ? &findings->items[index] : lack;
     if (!lack)
         return;
-    SAY(lack,
-        " The loss may be larger, as a stretch lacks the time with no core in MPI and OpenMP.");
+    SAY_NOTE(lack,
+             "The loss may be larger, as a stretch lacks the time with no core in MPI and OpenMP.");
     size_t count = findings->count;
     findings->count = 0;
     for (struct finding *each = findings->items; each < findings->items + count; each++)

@@ -31,8 +31,8 @@ size_t findings_join_library_calls(const struct diagnosis *diagnosis, struct fin
             items[kept++] = items[index];
             continue;
         }
-        SAY(&items[at], " %s another %s.", subject_of(&items[index]),
-            phrase_time(items[index].cost_ns).text);
+        SAY_COST(&items[at], "%s another %s.", subject_of(&items[index]),
+                 phrase_time(items[index].cost_ns).text);
         figure_add(&items[at].cost_ns, items[index].cost_ns);
         items[at].severity = severity_of(diagnosis, (double)items[at].cost_ns);
     }

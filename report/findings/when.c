@@ -274,12 +274,17 @@ static struct span span_of_loss(const struct loss *loss, const struct finding *f
                                  : span;
 }
 
-struct phrase finding_set_span(const struct loss *loss, struct finding *finding)
+void finding_set_span(const struct loss *loss, struct finding *finding)
 {
     struct span span = span_of_loss(loss, finding);
     finding->from_ns = span_is_empty(span) ? UNKNOWN : span.from_ns;
     finding->to_ns = span_is_empty(span) ? UNKNOWN : span.to_ns;
-    if (span_is_empty(span))
+}
+
+struct phrase phrase_when(const struct analysis *analysis, const struct finding *finding)
+{
+    if (finding->from_ns == UNKNOWN)
         return phrase_text("");
-    return phrase_format(" %s", phrase_from_to(&loss->diagnosis->analysis->timeline, span).text);
+    struct span span = {finding->from_ns, finding->to_ns};
+    return phrase_format(" %s", phrase_from_to(&analysis->timeline, span).text);
 }

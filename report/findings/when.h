@@ -4,8 +4,10 @@
 
 #include "report/findings/diagnosis.h"
 
-/* Sets from_ns and to_ns of a finding that has been explained. Returns " from 1.2 s to 3.4 s" for
- * its headline, or nothing. */
-struct phrase finding_set_span(const struct loss *loss, struct finding *finding);
+/* Sets from_ns and to_ns of a finding that has been explained. */
+void finding_set_span(const struct loss *loss, struct finding *finding);
+
+/* " from 1.2 s to 3.4 s", or nothing. */
+struct phrase phrase_when(const struct analysis *analysis, const struct finding *finding);
 
 #endif

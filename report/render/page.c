@@ -83,6 +83,16 @@ void page_paragraph(struct page *page, const char *lead, const char *format, ...
     }
 }
 
+size_t page_paragraph_lines(const char *lead, const char *text)
+{
+    size_t lines = 0;
+    for (; *text; lines++) {
+        text += first_line_length(text, PAGE_COLUMNS - strlen(lead));
+        text += strspn(text, " ");
+    }
+    return lines;
+}
+
 void page_style(struct page *page, const char *rendition)
 {
     if (page->colour)

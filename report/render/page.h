@@ -34,6 +34,9 @@ bool page_close(struct page *page);
 /* Wraps the text, after `lead` on the first line and under its end on the others. */
 void page_paragraph(struct page *page, const char *lead, const char *format, ...) PRINTF_LIKE(3);
 
+/* How many lines that takes, for text that is printable ASCII. */
+size_t page_paragraph_lines(const char *lead, const char *text);
+
 /* One line, bold on a terminal, after an empty one. */
 void page_heading(struct page *page, const char *title);
 

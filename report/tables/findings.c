@@ -11,7 +11,7 @@ ROW_FUNCTION(describe_efficiency, const struct efficiency *efficiency)
 ROW_FUNCTION(describe_finding, const struct finding *finding)
 {
     PUT(row, "kind", NULL, TEXT(finding->kind), .role = CELL_KEY, .csv_column = "name");
-    PUT(row, "title", NULL, TEXT(finding->title));
+    PUT(row, "title", NULL, TEXT(finding->parts[PART_TITLE]));
     PUT(row, "severity", NULL, TEXT(finding->severity));
     PUT(row, "cost_s", NULL, TIME(finding->cost_ns), .role = CELL_COST);
     PUT(row, "gain_s", NULL, TIME(finding->gain_ns));
@@ -34,6 +34,14 @@ ROW_FUNCTION(describe_finding, const struct finding *finding)
     PUT(row, "activity", NULL, TEXT(finding->cause_activity));
     row_close_object(row, cause);
     PUT(row, "text", NULL, TEXT(finding->text));
+    static const char *const names[PART_COUNT] = {
+        [PART_LEAD] = "lead",     [PART_WHERE] = "where", [PART_COST] = "cost",
+        [PART_ADVICE] = "advice", [PART_NOTE] = "note",
+    };
+    size_t parts = row_open_object(row, "parts");
+    for (int part = PART_LEAD; part < PART_COUNT; part++)
+        PUT(row, names[part], NULL, TEXT(finding->parts[part][0] ? finding->parts[part] : NULL));
+    row_close_object(row, parts);
 }
 
 ROW_FUNCTION(describe_withheld, const struct findings *findings)

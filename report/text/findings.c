@@ -6,10 +6,19 @@
 
 enum { LISTED_FINDINGS = 8, WORTH_A_WORD_PERCENT = 10 };
 
-/* An upper bound, which allows for the room that wrapping leaves at the ends of lines. */
+static const char *const labels[PART_COUNT] = {
+    [PART_WHERE] = "   Where  ",
+    [PART_COST] = "   Cost   ",
+    [PART_ADVICE] = "   Try    ",
+    [PART_NOTE] = "   Note   ",
+};
+
 static size_t lines_of(const struct finding *finding)
 {
-    return strlen(finding->text) / (PAGE_COLUMNS - 10) + 1;
+    size_t lines = page_paragraph_lines("1. ", finding->parts[PART_LEAD]);
+    for (int part = PART_WHERE; part < PART_COUNT; part++)
+        lines += page_paragraph_lines(labels[part], finding->parts[part]);
+    return lines;
 }
 
 static size_t count_on_first_screen(const struct findings *findings, size_t room_lines,
@@ -25,9 +34,13 @@ static size_t count_on_first_screen(const struct findings *findings, size_t room
 static void write_findings(struct page *page, const struct findings *findings, size_t first,
                            size_t end)
 {
-    for (size_t index = first; index < end; index++)
+    for (size_t index = first; index < end; index++) {
+        const struct finding *finding = &findings->items[index];
         page_paragraph(page, phrase_format("%zu. ", index + 1).text, "%s",
-                       findings->items[index].text);
+                       finding->parts[PART_LEAD]);
+        for (int part = PART_WHERE; part < PART_COUNT; part++)
+            page_paragraph(page, labels[part], "%s", finding->parts[part]);
+    }
 }
 
 static bool is_worth_a_word(wide_int ns, wide_int whole_ns)

@@ -34,8 +34,8 @@ def test_a_finding_leads_to_its_site_line_and_cause(job, build, page):
 
     page.open_report(job, "--annotate", "mpi.c")
     assert page.texts("h2")[0] == "Findings"
-    cards = zip(page.texts(".finding h3"), page.texts(".finding p"))
-    assert list(map(". ".join, cards)) == [each["text"] for each in report["findings"]]
+    assert page.texts(".finding h3, .finding dd") == [
+        part for each in report["findings"] for part in each["parts"].values() if part]
     page.click(".finding button", f"Site mpi.c:{line}")
     assert (page.marked()["Call"], page.marked()["Calls"]) == ("MPI_Recv", "30")
     page.click(".marked button", f"mpi.c:{line}")

@@ -32,7 +32,7 @@ def test_the_first_screen_names_the_wait_and_the_ranks(job, build):
     first_screen = re.split(r"\n(?:More findings|Efficiency|Samples)\n", job.text())[0]
     assert first_screen in outcome.stderr
     assert len(first_screen.splitlines()) <= 24
-    assert re.search(r"1\. Imbalance before a collective, .* Rank 0 waits .* in MPI_Allreduce "
+    assert re.search(r"1\. Imbalance before a collective\. .* Rank 0 waits .* in MPI_Allreduce "
                      rf"\(many_sites.c:{line_of(MANY_SITES, 'late')}\) for rank 1,",
                      " ".join(first_screen.split()))
     assert job.run(job.mpiprof, "report", job.folder / "profile.json").stdout == job.text()

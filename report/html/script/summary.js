@@ -10,6 +10,7 @@ import { wayToRow } from "./table.js";
 /** @typedef {import("./data.js").Item} Item */
 
 const FIRST_FINDINGS = 5;
+const PART_LABELS = { where: "Where", cost: "Cost", advice: "Try", note: "Note" };
 
 export function heading() {
   const job = data.job;
@@ -74,14 +75,15 @@ function linksOf(finding) {
 
 /** @param {Item} finding */
 function findingCard(finding) {
-  const [headline, ...sentences] = finding.text.split(". ");
+  const parts = Object.entries(PART_LABELS).filter(([name]) => finding.parts[name]);
   return element("article", `finding ${finding.severity}`, [
     element("div", "tools", [
-      element("h3", "", [headline]),
+      element("h3", "", [finding.parts.lead]),
       element("span", "severity", [finding.severity]),
       finding.cost_s !== null && element("span", "quiet", [`costs ${time(finding.cost_s)} of thread time`]),
     ]),
-    element("p", "", [sentences.join(". ")]),
+    element("dl", "", parts.flatMap(([name, label]) =>
+      [element("dt", "quiet", [label]), element("dd", "", [finding.parts[name]])])),
     element("div", "tools", linksOf(finding)),
   ]);
 }

@@ -1,0 +1,43 @@
+#include "report/findings/wording.h"
+
+#include "report/base/phrases.h"
+
+#include <ctype.h>
+#include <string.h>
+
+char *finding_open(struct finding *finding, enum finding_part part)
+{
+    finding->open_part = part;
+    if (finding->parts[part][0])
+        SAY(finding, " ");
+    return finding->parts[part];
+}
+
+/* For a rule that writes one paragraph, which ends in its advice. */
+static void split_off_advice(struct finding *finding)
+{
+    char *advice = strstr(finding->parts[PART_WHERE], ". Try ");
+    if (!advice || finding->parts[PART_ADVICE][0])
+        return;
+    text_copy(finding->parts[PART_ADVICE], PART_BYTES, advice + strlen(". Try "));
+    advice[1] = '\0';
+}
+
+void finding_finish(struct finding *finding, const char *when)
+{
+    split_off_advice(finding);
+    char title[PART_BYTES];
+    text_copy(title, sizeof title, finding->parts[PART_TITLE]);
+    SAY_IN(finding, PART_LEAD, "%s%s.", title, when);
+    if (finding->gain_ns != UNKNOWN && finding->gain_ns < LEAST_FINDING_NS / 5)
+        SAY(finding, " There is nothing to gain until busier ranks are faster.");
+    else if (finding->gain_ns != UNKNOWN)
+        SAY(finding, " Fixing this %s %s of %s.",
+            finding->gain_is_limit ? "could save up to" : "would save about",
+            phrase_time(finding->gain_ns).text, phrase_time(finding->whole_ns).text);
+    for (int part = PART_LEAD; part < PART_COUNT; part++)
+        if (finding->parts[part][0])
+            text_append(finding->text, sizeof finding->text, "%s%s%s", part > PART_LEAD ? " " : "",
+                        part == PART_ADVICE && islower(finding->parts[part][0]) ? "Try " : "",
+                        finding->parts[part]);
+}
