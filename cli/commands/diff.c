@@ -72,7 +72,7 @@ int command_diff(int argc, char **argv)
     const char *limit = NULL;
     const struct usage usage = {
         "Usage: mpiprof diff A B [--fail-above PERCENT] [--all] [--format FORMAT] [-o FILE]\n\n"
-        "Shows what changed from profile A to profile B, largest first. Sites are matched also\n"
+        "Shows what changed from profile A to profile B, and why. Sites are matched also\n"
         "if a rebuild moved their lines. The status is 2 if the two cannot be compared.",
         {
             {"fail-above", "PERCENT",

@@ -2,11 +2,14 @@
 
 #include "common/base/text.h"
 #include "common/profile/rows/job_rows.h"
+#include "common/profile/state/selective.h"
 #include "report/base/figures.h"
+#include "report/findings/finding.h"
 #include "report/render/text.h"
 #include "report/tables/build.h"
 #include "report/tables/code_cells.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { PART_COLUMNS = 100 };
@@ -60,7 +63,7 @@ struct reader {
     struct arena *arena;
 };
 
-static wide_int per_run(const struct analysis *analysis, wide_int sum)
+wide_int per_run(const struct analysis *analysis, wide_int sum)
 {
     return sum == UNKNOWN ? UNKNOWN : sum / job_runs(analysis->job.row);
 }
@@ -284,11 +287,11 @@ static bool is_measured(const struct run *run, const char *source)
 }
 
 /* Of the sampled tables only the functions are compared. A line may have no sample by chance, so a
- * profile does not show where a rebuild has moved it. */
+ * profile does not show where a rebuild has moved it. Phases have nothing to match them by. */
 static void add_other_set(struct run *run, const struct report_table *table, struct arena *arena)
 {
     if ((table->form != TABLE_LIST && table->form != TABLE_RECORD) ||
-        (!table->title && !table->cost_title))
+        (!table->title && !table->cost_title) || strcmp(table->path, "phases") == 0)
         return;
     struct phrase source = phrase_format("%.*s", (int)strcspn(table->path, "."), table->path);
     const char *name = strcmp(source.text, "other") == 0 ? table->kind : source.text;
@@ -330,6 +333,23 @@ static void add_sets(struct run *run, struct arena *arena)
     tables_release(&tables);
 }
 
+static void find_mean_thread(struct run *run)
+{
+    const struct job_summary *job = &run->analysis->job;
+    struct time_split sum = {0};
+    wide_int threads = 0, left_ns = run->wall_ns;
+    for (size_t index = 0; index < job->thread_count; index++)
+        if (job->by_thread[index].counts) {
+            time_split_add(&sum, &job->by_thread[index].time);
+            figure_add(&threads, job->by_thread[index].weight);
+        }
+    for (int state = 0; threads > 0 && state < TIME_STATE_COUNT; state++) {
+        run->mean_thread_ns[state] = per_run(run->analysis, sum.state_ns[state] / threads);
+        left_ns -= run->mean_thread_ns[state];
+    }
+    run->mean_thread_ns[NOT_RUNNING] = figure_max(left_ns, 0);
+}
+
 struct run run_of(const struct analysis *analysis, const char *name, struct arena *arena)
 {
     const struct job_summary *job = &analysis->job;
@@ -341,6 +361,9 @@ struct run run_of(const struct analysis *analysis, const char *name, struct aren
                       .command_ns = per_run(analysis, analysis->command.total_ns)};
     for (int state = 0; state < TIME_STATE_COUNT; state++)
         run.time.state_ns[state] = per_run(analysis, job->time.state_ns[state]);
+    find_mean_thread(&run);
+    run.efficiency = job->present_ranks == job->row->ranks ? analysis->efficiency
+                                                           : efficiency_of(NULL, 0, 0, arena);
     add_sets(&run, arena);
     return run;
 }
@@ -349,6 +372,17 @@ bool run_is_whole(const struct run *run)
 {
     const struct job_summary *job = &run->analysis->job;
     return strcmp(job->row->end, END_INCOMPLETE) != 0 && job->present_ranks == job->row->ranks;
+}
+
+bool run_has_ended(const struct run *run)
+{
+    return run_is_whole(run) && strcmp(run->analysis->job.row->end, END_DUMP) != 0;
+}
+
+bool runs_are_alike_in(const struct run *a, const struct run *b, double change_ns)
+{
+    return change_ns <
+           fmax((double)figure_min(a->wall_ns, b->wall_ns) * NOISE_PERCENT / 100, LEAST_FINDING_NS);
 }
 
 const struct cost_set *run_find_set(const struct run *run, const char *kind)

@@ -42,6 +42,13 @@ struct cost_set {
     size_t count;
 };
 
+/* The wall time of a thread is its time in each state, and that after its end or before its start.
+ */
+enum { NOT_RUNNING = TIME_STATE_COUNT, MEAN_THREAD_PARTS };
+
+/* Runs of one program commonly differ by this much of their wall time. */
+enum { NOISE_PERCENT = 3 };
+
 struct run {
     const char *name; /* the profile's path */
     const struct analysis *analysis;
@@ -51,12 +58,23 @@ struct run {
     wide_int command_ns;   /* may be unknown */
     struct cost_set *sets; /* those that it measured, the main ones first */
     size_t set_count;
+    wide_int mean_thread_ns[MEAN_THREAD_PARTS]; /* over those that enter the efficiency */
+    struct efficiency efficiency;               /* unknown unless it has every rank */
 };
 
 struct run run_of(const struct analysis *analysis, const char *name, struct arena *arena);
 
 /* Whether the job reached its end on every rank, so that its wall time is that of the whole. */
 bool run_is_whole(const struct run *run);
+
+/* The same, and it is no dump either. */
+bool run_has_ended(const struct run *run);
+
+/* Whether so much of one thread's time is within the noise of the two. */
+bool runs_are_alike_in(const struct run *a, const struct run *b, double change_ns);
+
+/* The mean of a merged profile's runs. */
+wide_int per_run(const struct analysis *analysis, wide_int sum);
 
 /* NULL if the run did not measure that kind. */
 const struct cost_set *run_find_set(const struct run *run, const char *kind);

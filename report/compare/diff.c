@@ -55,7 +55,9 @@ static int largest_first(const void *left, const void *right)
 
 struct diff diff_of(struct run before, struct run after, struct arena *arena)
 {
-    struct diff diff = {before, after, NULL, 0};
+    struct diff diff = {before, after, .findings = finding_changes_of(&before, &after, arena),
+                        .within_noise = runs_are_alike_in(
+                            &before, &after, fabs((double)(after.wall_ns - before.wall_ns)))};
     for (size_t index = 0; index < after.set_count; index++) {
         const struct cost_set *set = &after.sets[index],
                               *earlier = run_find_set(&before, set->kind);

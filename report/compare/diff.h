@@ -2,7 +2,7 @@
 #ifndef MPIPROF_REPORT_COMPARE_DIFF_H
 #define MPIPROF_REPORT_COMPARE_DIFF_H
 
-#include "report/compare/costs.h"
+#include "report/compare/finding_changes.h"
 
 struct change {
     const struct cost *before, *after; /* one may be NULL: it never ran there */
@@ -15,6 +15,8 @@ struct diff {
     /* Those of the main sets together, then each other set's; the largest first, up or down. */
     struct change *changes;
     size_t change_count;
+    struct finding_changes findings;
+    bool within_noise; /* the change in wall time */
 };
 
 /* Leaves out the kinds of cost that either run did not measure. */

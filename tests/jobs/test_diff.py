@@ -95,6 +95,79 @@ def test_a_newer_meaning_of_useful_time_is_no_change(job):
     only(both["sources"], name="io", status="unavailable")
 
 
+def late(extra_s, line=20, work_s=4, ranks=2, **options):
+    """Rank 0 works longer than the others, which wait for it in one collective."""
+    profile = Written(work_s + extra_s, ranks, useful_s=[work_s + extra_s] + [work_s] * (ranks - 1),
+                      **options)
+    place = profile.place("step", line)
+    for rank in range(ranks):
+        shared = dict(name="MPI_Barrier", **place, rank=rank, calls=10,
+                      time_ns=ns(extra_s if rank else 0))
+        profile.add("mpi_calls", **shared, thread=0, timed_calls=10, bytes_sent=0, bytes_received=0)
+        profile.add("mpi_waits", **shared, role="collective", manner="blocked", peer=0, size=ranks,
+                    least_bytes=0, between_ns=0, bytes=0)
+    return profile
+
+
+def opening(job, a, b):
+    """The JSON, and the text above the first table on one line. Both have the same summary."""
+    result = json.loads(diff(job, a, b, "--format", "json").stdout)
+    text = " ".join(diff(job, a, b).stdout.split("\nWall time, ")[0].split())
+    assert result["summary"] in text
+    return result, text
+
+
+def test_it_opens_with_what_changed_and_why(job):
+    result, text = opening(job, late(4), late(0, work_s=6))
+    assert result["summary"] == (
+        "B's run is faster: 6.00 s against A's 8.00 s, which is 2.00 s less (-25.0%). The mean "
+        "thread spends 2.00 s less in MPI, mostly in MPI_Barrier at app.c:20. Parallel efficiency "
+        "rose from 75.0% to 100.0%, as MPI balance rose from 75.0% to 100.0%.")
+    assert [result[side]["efficiency"]["parallel"] for side in "ab"] == [0.75, 1]
+    (finding,) = result["findings"]
+    assert (finding["change"], finding["line"], finding["b"]) == ("gone", 20, None)
+    assert finding["a"]["gain_s"] == pytest.approx(2, rel=0.01)
+    assert re.search(r"Findings Gone .* would save 2.00 s in A", text)
+    assert opening(job, late(0, work_s=6), late(4))[0]["findings"][0]["change"] == "new"
+
+
+@pytest.mark.parametrize("extra_s, change", [(1, "smaller"), (4.2, "same"), (8, "larger")])
+def test_a_finding_is_followed_across_a_rebuild(job, extra_s, change):
+    (finding,) = opening(job, late(4), late(extra_s, line=31, build="b2"))[0]["findings"]
+    assert (finding["change"], finding["a"]["line"], finding["b"]["line"]) == (change, 20, 31)
+
+
+def test_noise_is_no_change(job):
+    result, text = opening(job, late(0.27), late(0.22))
+    assert result["wall_within_noise"] and "about as long" in text and "about the same" in text
+    assert "mean thread" not in text and "faster" not in text
+    assert [(row["change"], row["within_noise"]) for row in result["findings"]] == [("gone", True)]
+
+
+def test_the_mean_thread_explains_a_run_on_more_ranks(job):
+    result, text = opening(job, late(0, work_s=8), late(2, work_s=4, ranks=4))
+    changed = {row["state"]: row["change_s"] for row in result["mean_thread"] if row["change_s"]}
+    assert changed == {"useful": -3.5, "mpi": 1.5} and result["wall_change_s"] == -2
+    assert "3.50 s less in useful work; 1.50 s more in MPI" in text
+    assert "B has 4 threads and A has 2. Summed over them, useful work went from 16.0 s to " \
+        "18.0 s." in text
+
+
+def test_a_rank_that_finishes_early_is_part_of_the_change(job):
+    uneven = Written(10, ranks=2)
+    uneven.tables["ranks"][1]["wall_ns"] = uneven.tables["threads"][1]["useful_ns"] = ns(4)
+    assert "spends 3.00 s less finished while" in opening(job, uneven, Written(7, ranks=2))[1]
+
+
+@pytest.mark.parametrize("end, present", [("incomplete", None), ("dump", None), ("finalize", [0])])
+def test_a_part_of_a_job_is_not_faster_and_has_fixed_nothing(job, end, present):
+    part = Written(1, ranks=2, present=present)
+    part.tables["job"][0]["end"] = end
+    result, text = opening(job, late(4), part)
+    assert result["summary"] == "B is not of a whole job, so the times do not show which is faster."
+    assert [row["change"] for row in result["findings"]] == ["unknown"]
+
+
 def test_changes_come_largest_first(job):
     a = Written(10).stack(4, "solve").stack(1, "pack").stack(2, "gone").site("MPI_Recv", "f", 8, 1)
     b = Written(12, build="b2", folder="/elsewhere").stack(1, "solve").stack(1.1, "pack")
