@@ -1,4 +1,5 @@
 /* What the profile lacks, and what else a reader needs in order to trust the figures. */
+#include "common/base/text.h"
 #include "report/base/rank_list.h"
 #include "report/text/sections.h"
 #include "report/text/timeline.h"
@@ -7,16 +8,26 @@
 
 enum { FIRST_SCREEN_SOURCES = 2, LISTED_PROGRAMS = 8 };
 
-static bool needs_remark(const struct source_row *source)
+/* A job need not be told that it used no MPI, or no OpenMP. Where it has threads, those may be of a
+ * runtime that could not be followed. */
+static bool is_unused(const struct source_row *source, const struct job_summary *job)
 {
-    return source->reason || strcmp(source->status, "measured") != 0;
+    if (strcmp(source->name, "mpi") == 0)
+        return strcmp(source->status, "off") == 0;
+    return strcmp(source->name, "openmp") == 0 && source->reason &&
+           text_starts_with(source->reason, "no OpenMP runtime") && job->working_threads.max <= 1;
 }
 
-static size_t count_source_remarks(const struct profile *profile)
+static bool needs_remark(const struct source_row *source, const struct job_summary *job)
+{
+    return (source->reason || strcmp(source->status, "measured") != 0) && !is_unused(source, job);
+}
+
+static size_t count_source_remarks(const struct analysis *analysis)
 {
     size_t count = 0;
-    FOR_EACH_ROW (source_row, source, profile, ROWS_SOURCES)
-        count += needs_remark(source);
+    FOR_EACH_ROW (source_row, source, analysis->profile, ROWS_SOURCES)
+        count += needs_remark(source, &analysis_of_run(analysis)->job);
     return count;
 }
 
@@ -37,7 +48,7 @@ static void write_sources(struct page *page, const char *lead, const struct anal
 {
     size_t position = 0;
     FOR_EACH_ROW (source_row, source, analysis->profile, ROWS_SOURCES) {
-        if (!needs_remark(source))
+        if (!needs_remark(source, &analysis_of_run(analysis)->job))
             continue;
         if (position >= first && position < end)
             write_source(page, lead, source, &analysis->job);
@@ -56,7 +67,7 @@ static void write_missing_ranks(struct page *page, const struct job_summary *job
 
 void text_first_remarks(struct page *page, const struct analysis *analysis)
 {
-    size_t sources = count_source_remarks(analysis->profile);
+    size_t sources = count_source_remarks(analysis);
     bool any_missing = analysis->job.present_ranks < analysis->job.row->ranks;
     int64_t runs = job_runs(analysis->job.row);
     char unmatched[UNMATCHED_BYTES];

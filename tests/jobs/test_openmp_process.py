@@ -186,11 +186,11 @@ def test_each_library_keeps_its_own_copy_of_libgomp(omp, tmp_path, unload):
     assert only(run.report["sources"], name="openmp")["status"] == "truncated"
 
 
-def test_a_program_without_openmp_says_unavailable(job, build):
+def test_a_program_without_openmp_needs_no_note_on_it(job, build):
     report = job.profile(*OPEN_MPI.launch(1), build("openmp/no_openmp.c", OPEN_MPI))
     assert only(report["sources"], name="openmp")["status"] == "unavailable"
     assert report["openmp"]["program"] is None
-    assert "openmp unavailable" in job.text() and "OpenMP overheads" not in job.text()
+    assert "openmp unavailable" not in job.text() and "OpenMP overheads" not in job.text()
 
 
 def test_serial_code_before_the_first_region_is_part_of_the_run(omp):

@@ -10,6 +10,7 @@ import subprocess
 import pytest
 
 from harness import OPEN_MPI, SOURCE_ROOT, line_of, only
+from written import Written
 
 MANY_SITES = "symbols/many_sites.c"
 STORED = SOURCE_ROOT / "tests" / "data" / "version1.json"
@@ -143,3 +144,13 @@ def test_text_in_a_file_that_is_named_for_another_format(job, stored, command):
     assert "out.JSON gets plain text" in warning
     assert job.run(job.mpiprof, *command, "-o", "out.txt").warnings == []
     assert job.run(job.mpiprof, *command, "-o", "out.json", "--format", "json").warnings == []
+
+
+def test_only_a_job_with_threads_is_told_that_openmp_was_not_seen(job):
+    profile = Written(10).add("sources", name="mpi", status="off", ranks=1,
+                              reason="no call that starts MPI was seen")
+    profile.add("sources", name="openmp", status="unavailable", ranks=1,
+                reason="no OpenMP runtime started the profiler")
+    assert "Note:" not in job.run(job.mpiprof, "report", profile.save(job)).stdout
+    profile.add("threads", **{**profile.tables["threads"][0], "thread": 1, "role": "other"})
+    assert "Note: openmp unavailable" in job.run(job.mpiprof, "report", profile.save(job)).stdout
