@@ -148,7 +148,7 @@ ROW_FUNCTION(describe_finding, const struct finding_change *change)
     const struct finding *latest = finding_change_latest(change);
     PUT(row, "change", NULL, TEXT(fates[change->fate].name));
     PUT(row, "kind", NULL, TEXT(latest->kind));
-    PUT(row, "title", NULL, TEXT(latest->title));
+    PUT(row, "title", NULL, TEXT(latest->parts[PART_TITLE]));
     put_place_fields(row, &latest->place);
     put_finding_side(row, "a", &change->before);
     put_finding_side(row, "b", &change->after);
@@ -291,9 +291,9 @@ static void write_finding(struct page *page, const struct finding_change *change
         remark = " So small a finding can come and go by chance.";
     }
     bool has_place = !place_is_unknown(place);
-    page_paragraph(page, phrase_format("  %-9s", label).text, "%s%s%s.%s%s", finding->title,
-                   has_place ? ", in " : "", has_place ? phrase_place(place).text : "",
-                   phrase_gains(change).text, remark);
+    page_paragraph(page, phrase_format("  %-9s", label).text, "%s%s%s.%s%s",
+                   finding->parts[PART_TITLE], has_place ? ", in " : "",
+                   has_place ? phrase_place(place).text : "", phrase_gains(change).text, remark);
 }
 
 static void write_summary(struct page *page, const struct diff *diff)
