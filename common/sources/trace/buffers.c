@@ -26,7 +26,8 @@ void trace_buffers_open(struct trace_record *record)
 {
     buffers.lock = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
     buffers.record = record;
-    buffers.count = buffers.epoch = 0;
+    buffers.count = 0;
+    buffers.epoch = 0;
     trace_slots_open(record);
     buffers.is_open = true;
 }
