@@ -82,7 +82,9 @@ def test_a_hot_critical_section_is_sampled_until_another_thread_comes(omp, timin
     run = omp.run(SOURCE, "hot_critical", MPIPROF_TIMING=timing)
     hot = run.construct("critical", "hot", omp.body_lines(2))
     assert hot["count"] == run.printed["entries"]
-    assert hot["estimated"] == (timing == "auto")
+    # A long hold pays for timing ten times as much of the others, and lost time makes holds long.
+    may_time_all = run.printed["inside"] > 1.08 * 2e-6 * hot["count"]
+    assert hot["estimated"] == (timing == "auto") or (may_time_all and not hot["estimated"])
     assert 0.9 * 2e-6 * hot["count"] < hot["body_s"] < 1.2 * run.printed["inside"] + 0.05
     assert hot["entry_wait_s"] == near(run.printed["held"], 0.05)
 
