@@ -61,7 +61,7 @@ def prepare_water(bench: Bench) -> List[Word]:
     bench.run(["gmx", "solvate", "-cs", "spc216", "-box", "4", "-p", "water.top", "-o", "water"])
     bench.run(["gmx", "grompp", "-f", INPUTS / "water.mdp", "-c", "water.gro", "-p", "water.top",
                "-o", "water"])
-    return ["gmx_mpi", "-nobackup", "mdrun", "-s", "water", "-nsteps", "1000", "-notunepme"]
+    return ["gmx_mpi", "-nobackup", "mdrun", "-s", "water", "-notunepme"]
 
 
 def measure(bench: Bench) -> None:
@@ -70,7 +70,7 @@ def measure(bench: Bench) -> None:
             turns = bench.compile(f"mpicc.{mpi}", "../tests/programs/trace/turns.c")
             show_case(bench, f"halos of 500 kB on {mpi}", [turns], mpi)
     if shutil.which("lmp") and MELT_INPUT.exists():
-        (bench.folder / "in.melt").write_text(MELT_INPUT.read_text().replace("250", "2000"))
+        (bench.folder / "in.melt").write_text(MELT_INPUT.read_text().replace("250", "1000"))
         lammps: List[Word] = ["lmp", "-log", "none", "-in"]
         show_case(bench, "LAMMPS's melt", [*lammps, "in.melt"])
         show_case(bench, "LAMMPS, uneven", [*lammps, INPUTS / "in.uneven", "-var", "steps", "500"])

@@ -43,7 +43,7 @@ static void put_mean(struct table_row *row, const struct path_part *part)
 {
     const struct traced_run *run = row->analysis->traced_run;
     PUT(row, NULL, "Share", SHARE(part->time_ns, run->path.time_ns));
-    PUT(row, "rank_mean_s", "Rank mean", TIME(part->all_ranks_ns / (wide_int)run->rank_count));
+    PUT(row, "mean_s", "Mean", TIME(part->all_threads_ns / (wide_int)run->path.thread_count));
 }
 
 ROW_FUNCTION(describe_function, const void *item)
@@ -51,7 +51,8 @@ ROW_FUNCTION(describe_function, const void *item)
     const struct path_part *part = item;
     put_part(row, part, part->main_line->line);
     put_mean(row, part);
-    put_main_share(row, "main_rank", "main_rank_s", "On rank", part->main_rank, part->time_ns);
+    put_main_share(row, "main_rank", "main_rank_s", rank_heading(row), part->main_rank,
+                   part->time_ns);
     put_site_routes(row, part->site, true);
 }
 
@@ -84,25 +85,41 @@ ROW_FUNCTION(describe_path, const struct critical_path *path)
     PUT(row, "gap_to_s", NULL, TIME(path->gap_to_ns ? path->gap_to_ns : UNKNOWN));
 }
 
+static void note_unsampled(struct report_tables *tables)
+{
+    const wide_int *state_ns = analysis_of_job(tables->analysis)->job.time.state_ns;
+    struct phrase states = {""};
+    if (state_ns[THREAD_BLOCKED] > 0 || state_ns[THREAD_CPU_WAIT] > 0)
+        states = phrase_format(" The job's threads slept for %s in all, and had no core for %s.",
+                               phrase_time(state_ns[THREAD_BLOCKED]).text,
+                               phrase_time(state_ns[THREAD_CPU_WAIT]).text);
+    tables_note(tables, "",
+                "[not sampled] is time between calls that samples of useful work do not cover: "
+                "asleep, with no core, in OpenMP's runtime, or with sampling off.%s",
+                states.text);
+}
+
 static void add_notes(struct report_tables *tables, const struct traced_run *run)
 {
+    enum { STUCK_IS_ONE_IN = 100 };
     const struct critical_path *path = &run->path;
     tables_note(tables, "",
                 "This is the chain of work that set the run's length. It was followed for %s of "
-                "%s. Time beyond the rank mean is imbalance.",
+                "%s. Time beyond the mean over all ranks and threads is imbalance.",
                 phrase_time(path->time_ns).text, phrase_time(path->run_ns).text);
     if (path->gap_to_ns)
         tables_note(tables, "", "It leaves out %s to %s, since events were dropped.",
                     phrase_time(path->gap_from_ns).text, phrase_time(path->gap_to_ns).text);
+    if (path->stuck_ns > path->run_ns / STUCK_IS_ONE_IN)
+        tables_note(tables, "", "It ends at %s. From then on, every rank was waiting in MPI.",
+                    phrase_time(path->end_ns).text);
     if (run->was_stopped)
         tables_note(
             tables, "",
             "The profile was stopped or reset, so time with no call or sample is left out.");
     for (size_t index = 0; index < path->functions.count; index++)
         if (((const struct path_part *)path->functions.items[index])->activity == PATH_UNSAMPLED)
-            tables_note(tables, "",
-                        "[not sampled] is time between calls that samples of useful work do not "
-                        "cover: asleep, with no core, in OpenMP's runtime, or with sampling off.");
+            note_unsampled(tables);
 }
 
 static int most_on_path_first(const void *left, const void *right)

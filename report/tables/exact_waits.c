@@ -40,7 +40,8 @@ ROW_FUNCTION(describe_site, const void *item)
         put_main_share(row, "late_thread", "late_thread_s", "For thread", wait->late,
                        wait->wait_ns);
     PUT(row, "waits", "Waits", COUNT(wait->count));
-    put_main_share(row, "waiting_rank", "waiting_rank_s", "On rank", wait->waiter, wait->wait_ns);
+    put_main_share(row, "waiting_rank", "waiting_rank_s", rank_heading(row), wait->waiter,
+                   wait->wait_ns);
     if (wait->site->is_mpi)
         put_site_routes(row, wait->site, false);
 }
@@ -95,9 +96,9 @@ static void add_mpi(struct report_tables *tables, const struct traced_run *run, 
               LISTED(run->mpi.sites, describe_site), .row_limit = TABLE_ROWS, .key_columns = 2,
               .sums_cost = true, .is_redundant = !is_shown,
               .empty_title = TITLE ": none was found");
-    tables_note(tables, "", "Of the %s %s MPI calls, %s was waiting for another rank.",
+    tables_note(tables, "", "Of the %s %s MPI calls, %s was found to be waiting for another rank.",
                 phrase_time(run->mpi.whole_ns).text, calls_seen(run),
-                phrase_time(run->mpi.wait_ns).text);
+                run->mpi.wait_ns ? phrase_time(run->mpi.wait_ns).text : "none");
     if (run->unjudged_ns)
         tables_note(tables, "",
                     "Another %s may have been, in calls that had not ended or whose partners are "

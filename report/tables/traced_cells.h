@@ -8,6 +8,11 @@
 
 #define LISTED(list, function) POINTERS((const void *const *)(list).items, (list).count, function)
 
+static inline const char *rank_heading(const struct table_row *row)
+{
+    return row->analysis->traced_run->rank_count > 1 ? "On rank" : NULL;
+}
+
 /* People read "3 (85.0%)". */
 static inline void put_main_share(struct table_row *row, const char *field, const char *time_field,
                                   const char *heading, struct main_share main, wide_int whole_ns)

@@ -1,5 +1,6 @@
 /* The path is found backwards from the rank that ends last. It stays on a thread until it meets the
  * end of a wait, and there goes over to the thread that came late. */
+#include "common/sources/timeline/rows.h"
 #include "report/base/figures.h"
 #include "report/trace/path_parts.h"
 
@@ -22,6 +23,18 @@ static struct followed_thread *last_thread_of(const struct following *following,
     return last;
 }
 
+/* The trace goes on while the report is written. */
+static int64_t measured_end_ns(const struct following *following, size_t rank_index)
+{
+    const struct matching *matching = following->matching;
+    int64_t end_ns = matching->trace->ranks[rank_index].end_ns;
+    const struct timeline_clock_row *clock =
+        profile_find(following->profile, ROWS_TIMELINE_CLOCKS,
+                     &(struct timeline_clock_row){.rank = following->run->ranks[rank_index].rank});
+    return matching_time_ns(matching, rank_index,
+                            clock ? (int64_t)figure_min(end_ns, clock->end_ns) : end_ns);
+}
+
 static struct run_end find_end(const struct following *following)
 {
     struct run_end end = {0};
@@ -29,7 +42,7 @@ static struct run_end find_end(const struct following *following)
         struct followed_thread *thread = last_thread_of(following, index);
         if (!thread)
             continue;
-        int64_t seen_ns = end_of_rank_ns(following->matching, index);
+        int64_t seen_ns = measured_end_ns(following, index);
         int64_t own_ns = thread->end_ns == NO_TIME ? seen_ns : thread->end_ns;
         end.run_ns = (int64_t)figure_max(end.run_ns, thread->has_finalized ? own_ns : seen_ns);
         if (own_ns > end.path_ns)
@@ -101,6 +114,9 @@ void critical_path_find(struct following *following, const struct code *code)
     struct run_end end = find_end(following);
     struct time_span gap = find_gap(following->matching, end.path_ns);
     path->run_ns = overlap_ns((struct time_span){scope.from_ns, scope.to_ns}, 0, end.run_ns);
+    path->end_ns = end.path_ns;
+    path->stuck_ns =
+        overlap_ns((struct time_span){scope.from_ns, scope.to_ns}, end.path_ns, end.run_ns);
     if (overlap_ns(gap, scope.from_ns, scope.to_ns)) {
         path->gap_from_ns = gap.first_ns;
         path->gap_to_ns = gap.last_ns;

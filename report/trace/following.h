@@ -17,6 +17,7 @@ struct followed_thread {
     /* Where it entered MPI_Finalize, or a wait in MPI that never ended; otherwise NO_TIME. */
     int64_t end_ns;
     bool has_finalized;
+    bool is_in_teams; /* of OpenMP */
     struct dependence *dependences;
     size_t dependence_count, dependence_capacity;
     struct time_span *spans; /* on the path, the latest first */
@@ -25,6 +26,7 @@ struct followed_thread {
 
 struct following {
     struct traced_run *run;
+    const struct profile *profile;
     const struct matching *matching;
     struct traced_scope scope;
     struct traced_site **sites;      /* as in the trace */

@@ -13,7 +13,7 @@ struct work {
     int64_t clock_ns;
     wide_int sampled_ns;
     double samples, pieces;
-    struct catalogue parts; /* of path_part, with their samples' time as all_ranks_ns */
+    struct catalogue parts; /* of path_part, with their samples' time as all_threads_ns */
 };
 
 struct open_part {
@@ -83,13 +83,13 @@ static void add_to_path(const struct path_reading *reading, struct path_part par
 static void add_to_mean(const struct path_reading *reading, struct path_part part, int64_t time_ns)
 {
     struct critical_path *path = &reading->following->run->path;
-    if (time_ns <= 0 || reading->thread->thread != 0)
+    if (time_ns <= 0)
         return;
     struct path_part *sum = sum_of(&path->functions, part, NULL, UNKNOWN);
     struct path_part *of_line = sum_of(&path->lines, part, part.line, UNKNOWN);
     if (sum && of_line) {
-        sum->all_ranks_ns += time_ns;
-        of_line->all_ranks_ns += time_ns;
+        sum->all_threads_ns += time_ns;
+        of_line->all_threads_ns += time_ns;
     }
 }
 
@@ -107,7 +107,8 @@ static void charge(struct path_reading *reading, int64_t to_ns)
     const struct open_part *top = reading->depth ? &reading->open[reading->depth - 1] : NULL;
     if (!top || !top->site) {
         add_work(&reading->on_path, path_ns);
-        add_work(&reading->all, all_ns);
+        bool is_idle_worker = !top && thread->thread != 0 && thread->is_in_teams;
+        add_work(&reading->all, is_idle_worker ? 0 : all_ns);
     } else {
         struct path_part part = {top->activity, .site = top->site};
         add_to_path(reading, part, reading->is_unjudged ? 0 : path_ns);
@@ -124,7 +125,7 @@ static void add_sample(struct work *work, const struct path_part *key, int64_t w
     struct path_part *part = catalogue_item(&work->parts, key);
     if (!part)
         return;
-    part->all_ranks_ns += weight_ns;
+    part->all_threads_ns += weight_ns;
     work->sampled_ns += weight_ns;
     work->samples++;
 }
@@ -192,7 +193,7 @@ static void divide_work(const struct path_reading *reading, struct work *work,
     int64_t given_ns = 0;
     for (size_t index = 0; whole_ns && index < work->parts.count; index++) {
         const struct path_part *part = work->parts.items[index];
-        weights_ns += part->all_ranks_ns;
+        weights_ns += part->all_threads_ns;
         int64_t until_ns = (int64_t)llroundl((long double)weights_ns / (long double)whole_ns *
                                              (long double)work->clock_ns);
         add(reading, *part, until_ns - given_ns);
@@ -260,8 +261,10 @@ void path_parts_sum(struct following *following, const struct code *code,
         CATALOGUE_OF(struct path_part, time_ns, following->arena);
     for (size_t index = 0; index < following->matching->parts->thread_count; index++) {
         struct followed_thread *thread = &following->threads[index];
-        if (thread->span_count || thread->thread == 0)
-            read_thread((struct path_reading){following, code, covered, .thread = thread});
+        if (!thread->span_count && thread->thread != 0 && !thread->is_in_teams)
+            continue;
+        path->thread_count++;
+        read_thread((struct path_reading){following, code, covered, .thread = thread});
     }
     close_parts(&path->functions);
     close_parts(&path->lines);

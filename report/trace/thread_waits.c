@@ -240,6 +240,7 @@ static void take_event(struct rank_search *search, struct teammate *mate,
         enter(search, mate, event);
     else
         leave(search, mate, event);
+    mate->thread->is_in_teams = true;
     mate->since_ns = event->time_ns;
     note_arrival(search, mate);
 }

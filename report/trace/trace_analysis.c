@@ -121,8 +121,7 @@ static void list_ranks_and_threads(struct following *following)
     }
 }
 
-static void follow(struct following *following, const struct profile *profile,
-                   const struct code *code)
+static void follow(struct following *following, const struct code *code)
 {
     const struct matching *matching = following->matching;
     struct traced_run *run = following->run;
@@ -133,13 +132,13 @@ static void follow(struct following *following, const struct profile *profile,
                                .unpaired_count = matching->unpaired_count,
                                .most_shift_ns = matching->most_shift_ns,
                                .was_stopped = matching->parts->was_stopped};
-    list_sites(following, profile);
+    list_sites(following, following->profile);
     list_ranks_and_threads(following);
     if (following->arena->out_of_memory)
         return;
     for (size_t index = 0; index < matching->parts->thread_count; index++)
         message_waits_find(following, &following->threads[index]);
-    bool has_teams = has_openmp(profile);
+    bool has_teams = has_openmp(following->profile);
     for (size_t index = 0; has_teams && index < run->rank_count; index++)
         thread_waits_find(following, index);
     wait_list_close(&run->mpi);
@@ -163,7 +162,7 @@ const struct traced_run *traced_run_read(const struct profile *profile, const ch
     struct matching matching = {0};
     if (trace_open(&trace, profile, profile_path) &&
         matching_open(&matching, &trace, profile, matching_default_limit_bytes()))
-        follow(&(struct following){run, &matching, scope, .arena = arena}, profile, code);
+        follow(&(struct following){run, profile, &matching, scope, .arena = arena}, code);
     if (trace.problem[0])
         *run = (struct traced_run){.problem = arena_copy_text(arena, trace.problem)};
     matching_close(&matching);

@@ -25,7 +25,7 @@ struct path_part {
     const struct code_line *line;   /* the user's own */
     int64_t rank;
     int64_t time_ns;
-    wide_int all_ranks_ns; /* on and off the path, on the ranks' main threads */
+    wide_int all_threads_ns; /* on and off the path */
     struct main_share main_rank;
     const struct path_part *main_line;
 };
@@ -35,6 +35,8 @@ struct critical_path {
     int64_t time_ns;                /* on all ranks and threads, whichever was selected */
     int64_t run_ns;                 /* of which it could be followed for that long */
     int64_t gap_from_ns, gap_to_ns; /* that it leaves out; both 0 if there is none */
+    int64_t end_ns, stuck_ns;       /* of the run after that end, when no rank got any further */
+    size_t thread_count;            /* that the means are of */
 };
 
 /* Which part is wanted. The path is still found through the whole run. */

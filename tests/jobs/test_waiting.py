@@ -62,6 +62,13 @@ def test_each_way_of_waiting_agrees_with_the_program_s_clock(job, build, mpi):
         assert min(figures) > 0 and sum(figures) == pytest.approx(report[table][field], rel=0.01)
 
 
+def test_a_job_with_no_mpi_has_a_path_as_long_as_its_run(job, build):
+    report = traced(job, build("findings/openmp.c", "gcc", "-fopenmp"), "uneven_loop", "flawed", 2,
+                    OMP_NUM_THREADS=2, OMP_WAIT_POLICY="passive")
+    path = report["critical_path"]
+    assert path["time_s"] == path["run_s"] == pytest.approx(report["job"]["wall_s"], abs=1e-4)
+
+
 def check_estimates(report):
     """In all, and at each site that has a fifth of the waiting."""
     waits, path = report["exact_waits"], report["critical_path"]

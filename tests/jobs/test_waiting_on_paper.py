@@ -69,7 +69,7 @@ def test_a_chain_of_late_ranks(job):
     assert path["time_s"] == path["run_s"] == 10
     assert [row["time_s"] for row in path["ranks"]] == [4.5, 2.5, 3]
     solve = only(path["functions"], name="solve")
-    assert (solve["line"], solve["main_rank"], solve["rank_mean_s"]) == (2, 1, (0.75 + 3) / 3)
+    assert (solve["line"], solve["main_rank"], solve["mean_s"]) == (2, 1, (0.75 + 3) / 3)
 
 
 def test_every_format_has_the_tables(job):
@@ -190,6 +190,7 @@ def test_a_hang_is_not_put_down_to_any_rank(job):
     assert (waits["wait_s"], waits["unjudged_s"]) == (2, 58 + 57)
     assert parts(path) == {("a", 0): 2, ("b", 1): 1}
     assert (path["time_s"], path["run_s"]) == (3, 60)
+    assert "It ends at 3.00 s. From then on, every rank was waiting in MPI." in words(job)
 
 
 def test_a_fence_is_not_said_to_be_free_of_waiting(job):
@@ -223,6 +224,7 @@ def test_barriers_and_locks_lead_the_path_through_the_workers(job):
                                      ("critical", "held_lock", 0): 1,
                                      ("parallel", "late_thread", 2): 3 + 5}
     assert parts(path) == {("serial", 0): 2, ("slow", 0): 3, ("guarded", 0): 5}
+    assert only(path["functions"], name="slow")["mean_s"] == 1
 
 
 def test_a_task_in_a_barrier_makes_its_thread_late(job):
