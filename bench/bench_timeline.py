@@ -30,12 +30,15 @@ def measure(bench: Bench) -> None:
     program = bench.compile("mpicc.openmpi", "timeline_cost.c", "-fopenmp")
     runs = {(name, seconds): on_and_off(bench, program, case, seconds)
             for name, case in CASES.items() for seconds in ("0.3", "3")}
-    heading("Clock reads that the timeline adds to a timed MPI call")
-    for (name, seconds), pairs in runs.items():
-        if CASES[name] != "threads":
-            show(f"{name}, {seconds} s",
-                 [(on["call"][0] - off["call"][0]) / off["clock"][0] for on, off in pairs],
-                 TARGET_READS)
+    for figure, title, target in [
+            ("spikes", "by its work at the ends of bins, which is all that it does", TARGET_READS),
+            ("call", "by whole runs, with all their noise", None)]:
+        heading(f"Clock reads that the timeline adds to a timed MPI call, {title}")
+        for (name, seconds), pairs in runs.items():
+            if CASES[name] != "threads":
+                show(f"{name}, {seconds} s",
+                     [(on[figure][0] - off[figure][0]) / off["clock"][0] for on, off in pairs],
+                     target)
     heading("KiB that the timeline adds to a rank's state file")
     for (name, seconds), pairs in runs.items():
         show(f"{name}, {seconds} s", [(on["file"][0] - off["file"][0]) / 1024 for on, off in pairs],
