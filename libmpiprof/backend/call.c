@@ -68,6 +68,16 @@ static void allow_quick_calls(const struct call *call)
         calls_may_be_quick = false;
 }
 
+/* Within a call's time, a write of the trace would pass for a long call of that site, whose calls
+ * would then all be timed until the next write. */
+static void make_room_in_trace(struct tracer *tracer)
+{
+    trace_set_busy(tracer, true);
+    if (!trace_has_room(&tracer->events, TRACE_ENTER_ROOM))
+        trace_make_room(tracer, TRACE_ENTER_ROOM);
+    trace_set_busy(tracer, false);
+}
+
 bool call_enter(struct call *call, enum mpi_function function, const void *return_address)
 {
     call->target = call_take_target(function);
@@ -90,6 +100,8 @@ bool call_enter(struct call *call, enum mpi_function function, const void *retur
     }
     if (!call->site)
         return false;
+    if (call->is_traced)
+        make_room_in_trace(call->tracer);
 
     struct thread_record *record = call->thread->record;
     call->call_class = functions[function].call_class;

@@ -41,12 +41,17 @@ ALWAYS_INLINE bool quick_call_begin(struct call *call, struct call_frame *frame,
 {
     /* First, as reading the counter waits for the loads before it, while those after it overlap
      * with the MPI's own work. */
-    uint64_t counter = class_is_sampled(call_class) ? 0 : clock_counter();
+    uint64_t counter = class_is_sampled(call_class) ? 0
+                       : is_traced                  ? tracer_of(this_thread)->refused_counter
+                                                    : clock_counter();
     atomic_signal_fence(memory_order_seq_cst);
     call->function = function;
     call->in_binding = call_context.frame != NULL;
-    if (UNLIKELY(!quick_call_find_site(call, call_class, return_address, is_traced)))
+    if (UNLIKELY(!quick_call_find_site(call, call_class, return_address, is_traced))) {
+        if (!is_traced && !class_is_sampled(call_class) && this_tracer())
+            this_tracer()->refused_counter = counter;
         return false;
+    }
     struct thread_record *record = call->thread->record;
     call->timed = !class_is_sampled(call_class);
     if (UNLIKELY(call->timed ? record->ledger.state != THREAD_USEFUL

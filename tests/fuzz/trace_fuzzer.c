@@ -33,7 +33,7 @@ static void mend_checksums(char *bytes, size_t size)
         if (trace_block_bytes(block) > min_u64(size - offset, sizeof *block))
             return;
         block->checksum = trace_block_checksum(block);
-        offset += slot++ < header->slot_count ? sizeof *block : trace_block_bytes(block);
+        offset += slot++ < header->slot_count ? TRACE_SLOT_BYTES : trace_block_bytes(block);
     }
 }
 

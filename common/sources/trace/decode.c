@@ -1,7 +1,5 @@
 #include "common/sources/trace/decode.h"
 
-#include <string.h>
-
 /* 0 for a word that begins no record. */
 static size_t length_of(uint64_t first)
 {
@@ -17,9 +15,25 @@ static size_t length_of(uint64_t first)
         return 3;
     case TYPE_OPERATION:
         return fields <= FIELD_COUNT ? 1 + fields : 0;
+    case TYPE_SHORT_OPERATION:
+        return fields <= FIELD_COUNT ? 2 + fields / 2 : 0;
     default:
         return 0;
     }
+}
+
+static void decode_operation(const uint64_t *words, struct trace_item *item)
+{
+    size_t count = words[0] >> OPERATION_LENGTH_SHIFT & OPERATION_LENGTH_MASK;
+    for (size_t field = 0; field < count; field++)
+        item->fields[field] = item->type == TYPE_SHORT_OPERATION && field > 0
+                                  ? (uint32_t)(words[2 + (field - 1) / 2] >> (field - 1) % 2 * 32)
+                                  : words[1 + field];
+    item->type = TYPE_OPERATION;
+    item->number = words[0] >> NUMBER_SHIFT;
+    item->operation = words[0] >> TYPE_BITS & OPERATION_KIND_MASK;
+    item->peer = (int32_t)(uint32_t)item->fields[FIELD_PEER_AND_TAG];
+    item->tag = (int32_t)(uint32_t)(item->fields[FIELD_PEER_AND_TAG] >> 32);
 }
 
 bool trace_decode(const struct trace_block *block, size_t *position, struct trace_item *item)
@@ -39,12 +53,8 @@ bool trace_decode(const struct trace_block *block, size_t *position, struct trac
     } else if (item->type == TYPE_SAMPLE) {
         item->number = words[1];
         item->count = words[2];
-    } else if (item->type == TYPE_OPERATION) {
-        item->number = words[0] >> NUMBER_SHIFT;
-        item->operation = words[0] >> TYPE_BITS & OPERATION_KIND_MASK;
-        memcpy(item->fields, words + 1, (length - 1) * sizeof *words);
-        item->peer = (int32_t)(uint32_t)item->fields[FIELD_PEER_AND_TAG];
-        item->tag = (int32_t)(uint32_t)(item->fields[FIELD_PEER_AND_TAG] >> 32);
+    } else if (item->type == TYPE_OPERATION || item->type == TYPE_SHORT_OPERATION) {
+        decode_operation(words, item);
     }
     if (item->operation >= OPERATION_COUNT || (int)item->state >= TIME_STATE_COUNT)
         return false;

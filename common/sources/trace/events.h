@@ -109,6 +109,33 @@ ALWAYS_INLINE void trace_leave(struct tracer *tracer, const void *key, uint64_t 
     trace_set_busy(tracer, false);
 }
 
+/* Returns the number of words. */
+ALWAYS_INLINE size_t trace_write_operation(uint64_t *words, enum trace_operation operation,
+                                           uint64_t communicator, const uint64_t *fields,
+                                           size_t count)
+{
+    uint64_t first = communicator << NUMBER_SHIFT | count << OPERATION_LENGTH_SHIFT |
+                     (uint64_t)operation << TYPE_BITS;
+    uint64_t all_bits = 0;
+#pragma GCC unroll 4
+    for (size_t index = 1; index < count; index++)
+        all_bits |= fields[index];
+    if (count > 2 && LIKELY(all_bits <= UINT32_MAX)) {
+        words[0] = first | TYPE_SHORT_OPERATION;
+        words[1] = fields[0];
+#pragma GCC unroll 2
+        for (size_t index = 1; index < count; index += 2)
+            words[2 + index / 2] =
+                fields[index] | (index + 1 < count ? fields[index + 1] << 32 : 0);
+        return 2 + count / 2;
+    }
+    words[0] = first | TYPE_OPERATION;
+#pragma GCC unroll 5
+    for (size_t index = 0; index < count; index++)
+        words[1 + index] = fields[index];
+    return 1 + count;
+}
+
 /* Of the call that has just been left. */
 ALWAYS_INLINE void trace_operation(struct tracer *tracer, enum trace_operation operation,
                                    uint64_t communicator, const uint64_t *fields, size_t count)
@@ -117,14 +144,9 @@ ALWAYS_INLINE void trace_operation(struct tracer *tracer, enum trace_operation o
     uint64_t *words = trace_has_room(&tracer->events, 1 + count)
                           ? trace_block_end(tracer->events.block)
                           : trace_make_room(tracer, 1 + count);
-    if (LIKELY(words)) {
-        words[0] = communicator << NUMBER_SHIFT | count << OPERATION_LENGTH_SHIFT |
-                   (uint64_t)operation << TYPE_BITS | TYPE_OPERATION;
-#pragma GCC unroll 5
-        for (size_t index = 0; index < count; index++)
-            words[1 + index] = fields[index];
-        trace_commit(tracer->events.block, 1 + count);
-    }
+    if (LIKELY(words))
+        trace_commit(tracer->events.block,
+                     trace_write_operation(words, operation, communicator, fields, count));
     trace_set_busy(tracer, false);
 }
 

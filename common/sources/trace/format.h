@@ -1,5 +1,7 @@
 /* The files of a trace. STEM.trace/RANK.events has a header, then slots that hold one block each,
  * then the tail: the blocks that were still in the state at the end, each only as long as it needs.
+ * Each slot's block has as many bytes before it as the header takes, and ends with a page. The
+ * kernel takes whole pages at little over half the cost.
  *
  * The first half of the slots keep the run's beginning, and the others are a ring of its latest
  * blocks. So blocks lie in any order, and each can be read without those before it. */
@@ -38,7 +40,7 @@ enum trace_content {
     CONTENT_PATH,    /* that of the file whose number is the block's `sequence` */
 };
 
-enum { TRACE_BLOCK_WORDS = 496, TRACE_CONTEXT_FRAMES = 16 };
+enum { TRACE_SLOT_BYTES = 4096, TRACE_BLOCK_WORDS = 491, TRACE_CONTEXT_FRAMES = 16 };
 
 struct trace_block {
     uint64_t checksum; /* of what follows, as far as it is used */
@@ -55,6 +57,8 @@ struct trace_block {
 };
 
 enum { TRACE_BLOCK_HEAD_BYTES = offsetof(struct trace_block, words) };
+_Static_assert(sizeof(struct trace_header) + sizeof(struct trace_block) == TRACE_SLOT_BYTES,
+               "a slot is a page");
 
 /* A rank's part in a communicator. */
 struct trace_group {
@@ -74,6 +78,7 @@ enum trace_record_type {
     TYPE_POLLS,  /* leaves a run of polls that found nothing; then their number */
     TYPE_SAMPLE, /* then the stack, and the nanoseconds that it stands for */
     TYPE_OPERATION,
+    TYPE_SHORT_OPERATION, /* its fields after the first are two to a word, the earlier one low */
 };
 
 enum { TYPE_BITS = 4, TYPE_MASK = (1 << TYPE_BITS) - 1 };
@@ -159,7 +164,7 @@ static inline uint64_t trace_header_checksum(const struct trace_header *header)
 
 static inline uint64_t trace_slot_offset(uint64_t slot)
 {
-    return sizeof(struct trace_header) + slot * sizeof(struct trace_block);
+    return sizeof(struct trace_header) + slot * TRACE_SLOT_BYTES;
 }
 
 /* On the job's axis. Takes whole ticks, or those of a record. */

@@ -83,7 +83,7 @@ static int open_with_slots(const struct trace_record *trace, const char *path, b
         return open_high(path, O_WRONLY);
     int file = open_high(path, O_WRONLY | O_CREAT | O_EXCL);
     if (file >= 0 && has_slots &&
-        !copy_start(trace->path, trace_slot_offset(trace->slot_count), file))
+        !copy_start(trace->path, trace->slot_count * TRACE_SLOT_BYTES, file))
         *lost = errno;
     return file;
 }

@@ -30,7 +30,7 @@ static struct slots {
 
 static uint64_t share_blocks(void)
 {
-    return excess_u64(slots.record->share_bytes, trace_slot_offset(0)) / sizeof(struct trace_block);
+    return excess_u64(slots.record->share_bytes, trace_slot_offset(0)) / TRACE_SLOT_BYTES;
 }
 
 uint64_t trace_slots_tail_blocks(void)
@@ -168,7 +168,7 @@ static void leave_half_of_disk(void)
     uint64_t bytes = (uint64_t)disk.f_bavail * (uint64_t)disk.f_bsize / 2 / (uint64_t)slots.ranks;
     if (bytes < slots.record->share_bytes) {
         slots.record->error_number = ENOSPC;
-        lower_share(max_u64(bytes, 2 * sizeof(struct trace_block)));
+        lower_share(max_u64(bytes, 2 * (uint64_t)TRACE_SLOT_BYTES));
     }
 }
 
@@ -205,8 +205,7 @@ void trace_slots_check_file(void)
         trace_slots_lose_all(errno);
         trace_remove_work_file_of(record);
         record->path[0] = '\0';
-    } else if (record->slot_count &&
-               (uint64_t)status.st_size < trace_slot_offset(record->slot_count)) {
+    } else if ((uint64_t)status.st_size < record->slot_count * TRACE_SLOT_BYTES) {
         trace_slots_lose_all(ENODATA);
     }
 }
@@ -234,14 +233,16 @@ static bool have_notes(uint64_t count)
 
 static bool write_blocks(struct trace_block *const *blocks, size_t count, uint64_t slot)
 {
-    struct iovec parts[TRACE_BATCH_BLOCKS];
+    static struct trace_header blank;
+    struct iovec parts[2 * TRACE_BATCH_BLOCKS], *end = parts;
     for (size_t index = 0; index < count; index++) {
         blocks[index]->checksum = trace_block_checksum(blocks[index]);
-        parts[index] = (struct iovec){blocks[index], sizeof **blocks};
+        *end++ = (struct iovec){&blank, sizeof blank};
+        *end++ = (struct iovec){blocks[index], sizeof **blocks};
     }
-    uint64_t offset = trace_slot_offset(slot);
-    for (struct iovec *part = parts; part < parts + count;) {
-        long done = syscall(SYS_pwritev, slots.file, part, parts + count - part, offset, 0);
+    uint64_t offset = slot * TRACE_SLOT_BYTES;
+    for (struct iovec *part = parts; part < end;) {
+        long done = syscall(SYS_pwritev, slots.file, part, end - part, offset, 0);
         if (done <= 0 && (done == 0 || errno != EINTR))
             return false;
         for (size_t left = done > 0 ? (size_t)done : 0, step; left; left -= step) {

@@ -32,6 +32,7 @@ struct tracer {
     const uint64_t *latest_enter; /* these two are in the current block, or NULL */
     uint64_t *latest_polls;
     uint64_t requests;
+    uint64_t refused_counter; /* as a quick wrapper read it, before it passed its call on */
     struct thread *thread;
     uint64_t fingerprint;
     struct trace_stream samples;
