@@ -26,6 +26,13 @@ struct finding {
     char text[1024];            /* printable ASCII */
 };
 
+/* The costliest first. */
+struct findings {
+    struct finding *items;
+    size_t count;
+    const char *withheld; /* why some or all were not looked for, as a sentence; or NULL */
+};
+
 /* A finding costs at least this much of all thread time, and of any run. */
 enum { LEAST_FINDING_PERCENT = 3, LEAST_FINDING_NS = 5 * 1000 * 1000 };
 

@@ -5,13 +5,6 @@
 #include "report/analysis/analysis.h"
 #include "report/findings/finding.h"
 
-/* The costliest first. */
-struct findings {
-    struct finding *items;
-    size_t count;
-    const char *withheld; /* why some or all were not looked for, as a sentence; or NULL */
-};
-
 /* Gives an analysis its findings. False when out of memory; it still needs releasing. */
 bool findings_add(struct analysis *analysis);
 

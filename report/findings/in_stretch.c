@@ -1,5 +1,7 @@
 #include "report/findings/in_stretch.h"
 
+#include "report/findings/late_code.h"
+
 /* Times the mean, for a thread or a rank that others have to wait for. */
 #define BUSIER 1.1
 
@@ -35,6 +37,23 @@ const char *stretch_hides_mpi_waits(const struct analysis *analysis)
     return "Too few of this job's waits in MPI are kept by time to look for their causes.";
 }
 
+struct sides {
+    const struct load *load;
+    int64_t late_thread;
+};
+
+/* The samples of a rank's other threads are summed, so only the first can be set against them. */
+static double weight_beside_first_thread(const struct sample_row *row, const void *context)
+{
+    const struct sides *sides = context;
+    double others = fmax(sides->load->threads - 1, 1);
+    if (row->rank != sides->load->row->rank || !row->region_module)
+        return 0;
+    if (sides->late_thread == 0)
+        return row->thread == 0 ? 1 : -1 / others;
+    return row->thread == 0 ? -others : 1;
+}
+
 /* A thread's useful work is kept by time, though not by construct. */
 static void say_busiest_thread(const struct loss *loss, struct finding *finding)
 {
@@ -60,7 +79,14 @@ static void say_busiest_thread(const struct loss *loss, struct finding *finding)
     SAY(finding, " Thread %s", phrase_number(busiest->thread).text);
     if (analysis->job.row->ranks > 1 && load_rank(load) != UNKNOWN)
         SAY(finding, " of rank %s", phrase_number(load_rank(load)).text);
-    SAY(finding, " works %.1f times the mean.", most_ns / mean_ns);
+    SAY(finding, " works %.1f times the mean", most_ns / mean_ns);
+    struct late_code code = late_code_find(loss->diagnosis, weight_beside_first_thread,
+                                           &(struct sides){load, busiest->thread});
+    if (code.line && code.function_ns >= (most_ns - mean_ns) / 2) {
+        SAY(finding, ", above all in ");
+        say_late_code(&code, finding);
+    }
+    SAY(finding, ".");
 }
 
 bool explain_in_stretch(const struct loss *loss, struct finding *finding)

@@ -3,7 +3,6 @@
 #define MPIPROF_REPORT_FINDINGS_IN_STRETCH_H
 
 #include "report/findings/diagnosis.h"
-#include "report/findings/findings.h"
 
 /* Why the bins cannot show what OpenMP's threads lose time to, as a sentence; or NULL, as for any
  * whole run. */

@@ -38,8 +38,10 @@ class Run:
     def part(self, *options):
         return json.loads(self.tried("--format", "json", *options).stdout)
 
-    def near(self, mark):
-        return pytest.approx(self.marks[mark], abs=2 * self.bin_s)
+    def is_at_change(self, seconds):
+        """A rank may lose its core between the marks."""
+        first, last = sorted((self.marks["change"], self.marks["changed"]))
+        return first - 2 * self.bin_s <= seconds <= last + 2 * self.bin_s
 
 
 def run_of(job, *command, **variables):
@@ -60,7 +62,8 @@ def late(prefix, tmp_path_factory, build):
 def check_slowdown(run, rank):
     assert run.phases == ["steady", "slowdown"], run.job.text()
     finding = only(run.whole["findings"], kind="slowdown")
-    assert finding["from_s"] == run.near("change") == run.whole["phases"][1]["from_s"]
+    assert run.is_at_change(finding["from_s"])
+    assert finding["from_s"] == run.whole["phases"][1]["from_s"]
     assert finding["to_s"] == run.whole["timeline"]["to_s"]
     assert {"rank": rank, "activity": "compute", "function": "refine"}.items() <= \
         finding["cause"].items()
@@ -86,10 +89,10 @@ def test_a_serial_start(job, build):
     run = run_of(job, *OPEN_MPI.launch(2), build(STEPS, OPEN_MPI), "startup")
     assert run.phases == ["startup", "steady"], job.text()
     start = run.whole["phases"][0]
-    assert start["to_s"] == run.near("change") and start["function"] == "read_mesh"
+    assert run.is_at_change(start["to_s"]) and start["function"] == "read_mesh"
     for finding in waits(run.whole):
         if finding["line"] == line_of(STEPS, "broadcast"):
-            assert finding["to_s"] == run.near("change")
+            assert finding["to_s"] == start["to_s"]
     assert "read_mesh" in run.text("--to", start["to_s"])
 
 
@@ -170,6 +173,9 @@ def test_openmp_alone_after_a_reset_and_a_stop(job, build, compiler, threads):
     for report in run.whole, run.part("--from", run.marks["change"]):
         cause = only(report["findings"], kind="slowdown")["cause"]
         assert (cause["thread"], cause["line"]) == (threads - 1, line_of(TEAM, "refine"))
+    for finding in run.part("--from", run.marks["change"])["findings"]:
+        if finding["kind"] == "openmp_imbalance":
+            assert finding["cause"]["function"] == "refine"
     assert "nothing was profiled" in run.tried("--to", 0.05, status=1).stderr
     other = run.tried("--from", run.marks["change"], "--thread", 1, status=None)
     assert "only as a sum" in flowed(other.stderr) if threads > 2 else "refine" in other.stdout
@@ -200,7 +206,7 @@ def test_a_killed_job(job, build):
     program = build(STEPS, OPEN_MPI, *linked_with(job))
     run = Run(job, hang_and_recover(job, [*OPEN_MPI.launch(2), program, "hang"]))
     assert run.phases[:2] == ["steady", "slowdown"], job.text()
-    assert run.whole["phases"][1]["from_s"] == run.near("change")
+    assert run.is_at_change(run.whole["phases"][1]["from_s"])
     stretch = "--from", run.marks["change"], "--to", run.marks["hang0"]
     assert run.part(*stretch)["samples"]["functions"][0]["function"] == "refine"
     assert "INCOMPLETE" in run.text(*stretch)

@@ -160,19 +160,34 @@ static void join_cycles(struct segments *all)
     all->edges[all->count] = found.edges[found.count];
 }
 
+static double work_in(const struct segments *all, struct segment segment)
+{
+    double ns = 0;
+    for (size_t part = 0; part < MOST_PARTS; part++)
+        ns += part_ns(all, segment, BY_WORK_ON_CPU, part);
+    return ns;
+}
+
+/* A bin counts for its work, so one in which other jobs held the ranks up counts for little. */
+static double contrast_of_work(const struct segments *all, struct segment a, struct segment b)
+{
+    double a_ns = work_in(all, a), b_ns = work_in(all, b);
+    return a_ns * b_ns / fmax(a_ns + b_ns, 1) * pow(difference_by(all, a, b, BY_WORK_ON_CPU), 2);
+}
+
 /* Noise decides the first joins, so each edge is then moved to where it divides best. */
 static void sharpen(struct segments *all)
 {
     for (size_t index = 1; index < all->count; index++) {
-        size_t first = all->edges[index - 1], end = all->edges[index + 1];
+        struct segment a = segment_at(all, index - 1), b = segment_at(all, index);
+        bool shows_in_work = difference_by(all, a, b, BY_WORK_ON_CPU) >= CLEAR_DIFFERENCE;
         double best = 0;
-        for (size_t edge = first + 1; edge < end; edge++) {
-            double contrast =
-                contrast_of(all, (struct segment){first, edge}, (struct segment){edge, end});
-            if (contrast > best) {
-                best = contrast;
-                all->edges[index] = edge;
-            }
+        for (a.end = b.first = a.first + 1; b.first < b.end; a.end = ++b.first) {
+            double contrast = shows_in_work ? contrast_of_work(all, a, b) : contrast_of(all, a, b);
+            best = fmax(best, contrast);
+            /* Bins with next to no work belong to what came before. */
+            if (contrast > 0.999 * best)
+                all->edges[index] = b.first;
         }
     }
 }

@@ -14,25 +14,16 @@ static bool is_in_burst(const struct timeline *timeline, size_t index, double le
            (bin->bytes_written > 0 && bin->state_ns[THREAD_IO] >= timeline->bin_ns / 4);
 }
 
-static double time_between_ns(const struct steps *steps, enum step_clock clock, size_t first,
-                              size_t end)
-{
-    double ns = 0;
-    for (size_t bin = first; bin < end; bin++)
-        ns += step_clock_ns(steps, clock, bin);
-    return ns;
-}
-
 /* Bins blur each interval. The first output and the last may be out of turn. */
 static bool is_even(const struct steps *steps, enum step_clock clock, const size_t *starts,
                     size_t count)
 {
-    double all_ns = time_between_ns(steps, clock, starts[0], starts[count - 1]);
+    double all_ns = steps_time_ns(steps, clock, starts[0], starts[count - 1]);
     double mean_ns = all_ns / (double)(count - 1);
     double slack_ns = mean_ns / 4 + all_ns / (double)(starts[count - 1] - starts[0]) / 2;
     size_t uneven = 0;
     for (size_t index = 1; index < count; index++)
-        uneven += fabs(time_between_ns(steps, clock, starts[index - 1], starts[index]) - mean_ns) >
+        uneven += fabs(steps_time_ns(steps, clock, starts[index - 1], starts[index]) - mean_ns) >
                   slack_ns;
     return uneven <= count / 4;
 }

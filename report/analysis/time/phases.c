@@ -79,7 +79,19 @@ static size_t edge_of_loop(const struct outline *outline, bool is_start)
                                              (struct bin_range){bin, bin + 1}, change));
 }
 
-static void find_loop(struct outline *outline)
+/* Other jobs may hold up the first step for as long as they like. */
+static bool is_start_up(const struct outline *outline, size_t end, const struct job_summary *job)
+{
+    const struct steps *steps = outline->steps;
+    const struct main_loop *loop = &outline->loop;
+    double step_work_ns = loop->step_ns * range_sum(steps->clock_ns[WORK_CLOCK], loop->range) /
+                          fmax(range_sum(steps->clock_ns[WALL_CLOCK], loop->range), 1);
+    return steps_time_ns(steps, WORK_CLOCK, outline->first, end) >=
+               LEAST_STEPS_IN_PHASE * step_work_ns ||
+           steps_time_ns(steps, WALL_CLOCK, outline->first, end) > 2 * most_starved_ns(job);
+}
+
+static void find_loop(struct outline *outline, const struct job_summary *job)
 {
     outline->loop_first = outline->first;
     outline->loop_end = outline->end;
@@ -91,7 +103,8 @@ static void find_loop(struct outline *outline)
     size_t first = edge_of_loop(outline, true), end = edge_of_loop(outline, false);
     if (first >= end)
         return;
-    if (first >= outline->first + (outline->is_change[first] ? 1 : least_bins))
+    if (outline->is_change[first] ||
+        (first >= outline->first + least_bins && is_start_up(outline, first, job)))
         outline->loop_first = first;
     if (end + (outline->is_change[end] ? 1 : least_bins) <= outline->end)
         outline->loop_end = end;
@@ -267,7 +280,7 @@ struct phases phases_find(const struct timeline *timeline, const struct job_summ
     outline.least_bins = max_u64(max_u64(LEAST_BINS, timeline->bin_count * LEAST_PERCENT / 100),
                                  (uint64_t)(least_ns / (double)timeline->bin_ns));
     changes_mark(outline.is_change, timeline, job, outline.least_bins, arena);
-    find_loop(&outline);
+    find_loop(&outline, job);
     phases.slowdown = slowdown_find(steps, job, code, arena);
     set_changes(&outline, &phases.slowdown);
     drop_unprofiled_phases(&outline);

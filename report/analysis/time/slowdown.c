@@ -261,13 +261,17 @@ static size_t locate_by_bytes(const struct search *search, struct bin_range rang
     size_t best = timeline_edge_near(timeline, span.from_ns);
     double score = 0, best_score = 0;
     for (size_t bin = best; bin < timeline_edge_near(timeline, span.to_ns); bin++) {
-        score += (double)timeline->total[bin].bytes_sent / bytes_per_call *
-                     log(change.before / change.after) -
-                 (change.before - change.after) * step_clock_ns(search->steps, change.clock, bin);
+        double calls = (double)timeline->total[bin].bytes_sent / bytes_per_call;
+        double ns = step_clock_ns(search->steps, change.clock, bin);
+        /* Within its bin, the change is likeliest where those calls would have ended. */
+        double early_ns = change.before > change.after ? fmin(calls / change.before, ns) : ns;
+        score +=
+            calls * log(change.before / change.after) - (change.before - change.after) * early_ns;
         if (score > best_score) {
             best_score = score;
-            best = bin + 1;
+            best = bin + (2 * early_ns >= ns);
         }
+        score -= (change.before - change.after) * (ns - early_ns);
     }
     return best;
 }

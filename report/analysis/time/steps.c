@@ -110,6 +110,14 @@ double step_clock_ns(const struct steps *steps, enum step_clock clock, size_t fi
            steps->ranks;
 }
 
+double steps_time_ns(const struct steps *steps, enum step_clock clock, size_t first, size_t end)
+{
+    double ns = 0;
+    for (size_t bin = first; bin < end; bin++)
+        ns += step_clock_ns(steps, clock, bin);
+    return ns;
+}
+
 struct steps steps_count(const struct timeline *timeline, const struct job_summary *job,
                          struct arena *arena)
 {

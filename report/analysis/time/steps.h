@@ -54,6 +54,9 @@ struct span span_of_range(const struct steps *steps, struct bin_range range);
 /* The mean rank's time in a fine bin. */
 double step_clock_ns(const struct steps *steps, enum step_clock clock, size_t fine_bin);
 
+/* The same in the fine bins from `first` up to `end`. */
+double steps_time_ns(const struct steps *steps, enum step_clock clock, size_t first, size_t end);
+
 /* The pace on either side of a change, in calls for each nanosecond of one clock. */
 struct pace_change {
     enum step_clock clock;

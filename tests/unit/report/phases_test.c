@@ -193,6 +193,17 @@ TEST(other_jobs_that_come_and_go_make_no_phase)
     }
 }
 
+TEST(a_first_step_that_waits_for_a_core_is_no_start_up)
+{
+    begin(2, 0);
+    stepped_share_cores(0.98);
+    steps(1, 4);
+    stepped_share_cores(0);
+    REQUIRE(stepped_now_ns() > SECOND / 10);
+    steps(150, 4);
+    CU_ASSERT(has_phases("steady"));
+}
+
 TEST(a_lack_of_cores_has_times_only_if_none_may_lie_in_other_waits)
 {
     for (int hides = 0; hides < 2; hides++) {

@@ -11,6 +11,8 @@
 #define LIBRARY_MODULE "ef56"
 enum { MOST_RANKS = 8, MOST_STACKS = 64, MS = 1000 * 1000, FINE_IN_COARSE = 8, MESSAGE_BYTES = 8 };
 
+enum { TURN_NS = 4 * MS };
+
 struct event {
     int rank;
     enum thread_state state;
@@ -82,7 +84,6 @@ static void pass(struct event event, int64_t ns)
 
 static void spend(int rank, struct event event, double ms)
 {
-    enum { TURN_NS = 4 * MS };
     for (event.rank = 0; event.rank < job.ranks; event.rank++) {
         if (rank != EVERY_RANK && rank != event.rank)
             continue;
@@ -124,9 +125,16 @@ static int64_t latest_ns(void)
 void stepped_meet(int64_t stack, double ms)
 {
     int64_t end_ns = latest_ns() + llround(ms * MS);
-    for (int rank = 0; rank < job.ranks; rank++)
+    for (int rank = 0; rank < job.ranks; rank++) {
+        int64_t no_core_ns = 0;
+        while (job.taken > 0 && stepped_random() < job.taken)
+            no_core_ns += TURN_NS;
         pass((struct event){rank, THREAD_MPI, stack, .bytes = MESSAGE_BYTES},
-             end_ns - job.now_ns[rank]);
+             end_ns + no_core_ns - job.now_ns[rank]);
+        if (no_core_ns)
+            profile_add(&job.profile, ROWS_CPU_WAITS,
+                        &(struct cpu_wait_row){rank, 0, "mpi", no_core_ns});
+    }
 }
 
 void stepped_lack_core_in_mpi(double ms)
