@@ -1,7 +1,6 @@
 #include "common/sources/regions/bound.h"
 
-#include "common/profile/folding/fold.h"
-#include "common/profile/registry.h"
+#include "common/profile/rows/job_rows.h"
 #include "common/sources/regions/rows.h"
 
 #include <stdlib.h>
@@ -118,7 +117,8 @@ static void join_others(struct profile *profile, const bool *is_kept,
 void named_regions_bound(struct profile *part)
 {
     size_t count = part->sets[ROWS_NAMED_REGIONS].count;
-    if (count <= MOST_FOLDED_REGIONS || !profile_folded_ranks(part))
+    if (count <= MOST_FOLDED_REGIONS ||
+        !profile_find(part, ROWS_RANKS, &(struct rank_row){.rank = OTHER_RANKS}))
         return;
     struct standing *standings = calloc(count, sizeof *standings);
     struct named_region_row *fates = calloc(count, sizeof *fates);
