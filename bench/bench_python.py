@@ -21,11 +21,12 @@ def measure(bench: Bench) -> None:
     if not importlib.util.find_spec("mpi4py"):
         print(f"\nSkipped Python: {sys.executable} needs an mpi4py for Open MPI.")
         return
-    runs = [(round_trips_ns(bench, BARE)[1], *round_trips_ns(bench, bench.ours))
+    runs = [(round_trips_ns(bench, BARE), round_trips_ns(bench, bench.ours))
             for _ in range(bench.rounds)]
     heading("An mpi4py ping-pong of 8 bytes")
-    show("bare round trip, us", [bare / 1000 for bare, _, _ in runs])
-    show("% added to a bare run", [100 * (ours / bare - 1) for bare, _, ours in runs],
+    show("bare round trip, us", [bare[1] / 1000 for bare, _ in runs])
+    show("% added to a bare run", [100 * (ours[1] / bare[1] - 1) for bare, ours in runs],
          TARGET_PERCENT)
-    show("% added to the profile stopped",
-         [100 * (ours / stopped - 1) for _, stopped, ours in runs], TARGET_PERCENT)
+    show("% added to the profile stopped", [100 * (ours[1] / ours[0] - 1) for _, ours in runs],
+         TARGET_PERCENT)
+    show("the same with no profiler", [100 * (bare[1] / bare[0] - 1) for bare, _ in runs])
