@@ -30,7 +30,7 @@ uintptr_t python_thread_state(struct python_walk *walk, uintptr_t thread_id)
         python_read_link(&walk->memory, interpreter + layout->interpreter_threads, &thread);
     for (int count = 0; thread && count < MOST_THREADS; count++) {
         char room[LARGEST_OFFSET + sizeof thread];
-        const char *view = python_view(&walk->memory, walk->memory.frames, thread,
+        const char *view = python_view(&walk->memory, walk->memory.state, thread,
                                        layout->thread_id + sizeof thread, room);
         if (!view)
             break;

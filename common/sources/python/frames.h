@@ -22,12 +22,24 @@ struct python_walk {
 };
 
 ALWAYS_INLINE void python_walk_init(struct python_walk *walk, struct interpreter *python,
-                                    enum python_access frames, enum python_access objects)
+                                    enum python_access state, enum python_access objects)
 {
     walk->python = python;
-    walk->memory.frames = frames;
+    walk->memory.state = state;
     walk->memory.objects = objects;
     walk->memory.checks = 0;
+}
+
+/* A word of a thread's state. A copy is sound if the interpreter had still not begun to end. */
+ALWAYS_INLINE bool python_read_state(struct python_walk *walk, uintptr_t address, uintptr_t *link)
+{
+    uintptr_t room;
+    struct python_memory *memory = &walk->memory;
+    const char *view = python_view(memory, memory->state, address, sizeof room, &room);
+    *link = view ? word_at(view) : 0;
+    if (UNLIKELY(memory->state != memory->objects) && walk->python->is_finalizing())
+        *link = 0;
+    return view != NULL;
 }
 
 /* Starts at the innermost frame of a thread's state. False if that cannot be read. */
@@ -35,9 +47,9 @@ ALWAYS_INLINE bool python_walk_begin(struct python_walk *walk, uintptr_t thread)
 {
     const struct python_layout *layout = &walk->python->layout;
     if (layout->thread_frame)
-        return python_read_link(&walk->memory, thread + layout->thread_frame, &walk->next);
+        return python_read_state(walk, thread + layout->thread_frame, &walk->next);
     uintptr_t c_frame;
-    return python_read_link(&walk->memory, thread + layout->thread_c_frame, &c_frame) &&
+    return python_read_state(walk, thread + layout->thread_c_frame, &c_frame) && c_frame &&
            python_read_link(&walk->memory, c_frame + layout->c_frame_frame, &walk->next);
 }
 
@@ -83,7 +95,7 @@ ALWAYS_INLINE enum python_step python_walk_next(struct python_walk *walk,
     const struct python_layout *layout = &walk->python->layout;
     char room[LARGEST_OFFSET + sizeof(uintptr_t)];
     const char *view =
-        python_view(&walk->memory, walk->memory.frames, walk->next, layout->frame_bytes, room);
+        python_view(&walk->memory, walk->memory.objects, walk->next, layout->frame_bytes, room);
     if (UNLIKELY(!view))
         return FRAME_IS_BROKEN;
     walk->next = word_at(view + layout->frame_previous);
@@ -99,11 +111,17 @@ ALWAYS_INLINE enum python_step python_walk_next(struct python_walk *walk,
                             view + layout->frame_instruction, frame);
 }
 
-/* As the interpreter ends, this thread frees the frames of any other that still runs, though not
- * their code. So only its own are safe to read in place. */
+/* As the interpreter ends, this thread frees the state of any other that still runs, though not
+ * its frames or their code. So only its own state is safe to read in place. */
 ALWAYS_INLINE bool python_is_main_thread(void)
 {
     return this_thread && this_thread->record->role == ROLE_MAIN;
+}
+
+ALWAYS_INLINE void python_walk_init_own(struct python_walk *walk, struct interpreter *python,
+                                        enum python_access access)
+{
+    python_walk_init(walk, python, python_is_main_thread() ? access : ACCESS_COPIED, access);
 }
 
 ALWAYS_INLINE bool python_may_read_own_frames(const struct interpreter *python)

@@ -17,8 +17,8 @@ enum { REMEMBERED_PAGES = 48 };
 
 /* For one walk. Set `checks` to 0. */
 struct python_memory {
-    enum python_access frames;  /* and the thread's state */
-    enum python_access objects; /* code objects, and their strings */
+    enum python_access state;   /* the thread's */
+    enum python_access objects; /* frames, code objects, and their strings */
     unsigned checks;
     uintptr_t readable[REMEMBERED_PAGES];
 };
@@ -48,12 +48,12 @@ DEFINE_LOAD(int_at, int32_t)
 DEFINE_LOAD(byte_at, uint8_t)
 #undef DEFINE_LOAD
 
-/* A word of a thread's state or of a frame. False if it cannot be read. */
+/* A word of anything but the walker's own thread state. False if it cannot be read. */
 ALWAYS_INLINE bool python_read_link(struct python_memory *memory, uintptr_t address,
                                     uintptr_t *link)
 {
     uintptr_t room;
-    const char *view = python_view(memory, memory->frames, address, sizeof room, &room);
+    const char *view = python_view(memory, memory->objects, address, sizeof room, &room);
     *link = view ? word_at(view) : 0;
     return view != NULL;
 }

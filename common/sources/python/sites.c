@@ -105,10 +105,8 @@ const void *python_site_of_mpi_call(const void *return_address)
 ALWAYS_INLINE void init_for_io(struct python_walk *walk, struct interpreter *python,
                                uintptr_t thread)
 {
-    bool is_main = python_is_main_thread();
-    enum python_access access =
-        is_main && (!thread || python->running_thread() != thread) ? ACCESS_DIRECT : ACCESS_CHECKED;
-    python_walk_init(walk, python, is_main ? access : ACCESS_COPIED, access);
+    bool is_at_rest = !thread || python->running_thread() != thread;
+    python_walk_init_own(walk, python, is_at_rest ? ACCESS_DIRECT : ACCESS_CHECKED);
 }
 
 uintptr_t python_site_of_io_call(uintptr_t return_address)

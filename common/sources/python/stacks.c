@@ -54,7 +54,7 @@ static bool read_stack(struct python_walk *walk, uintptr_t thread, struct script
     const struct python_layout *layout = &walk->python->layout;
     uintptr_t c_frame = 0;
     if (layout->thread_c_frame)
-        python_read_link(&walk->memory, thread + layout->thread_c_frame, &c_frame);
+        python_read_state(walk, thread + layout->thread_c_frame, &c_frame);
     if (python_walk_begin(walk, thread) && read_frames(walk, c_frame, stack) && stack->count)
         return true;
     /* 3.11 and 3.12 link a C frame before they fill it in. */
@@ -72,8 +72,7 @@ static uintptr_t find_thread(struct python_walk *walk, struct interpreter *pytho
         python_walk_init(walk, python, ACCESS_COPIED, ACCESS_COPIED);
         return python_thread_state(walk, id);
     }
-    bool is_main = python_is_main_thread();
-    python_walk_init(walk, python, is_main ? ACCESS_CHECKED : ACCESS_COPIED, ACCESS_CHECKED);
+    python_walk_init_own(walk, python, ACCESS_CHECKED);
     return python_may_read_own_frames(python) ? python->own_thread() : 0;
 }
 
