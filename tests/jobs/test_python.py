@@ -166,6 +166,16 @@ def test_frames_and_code_in_flux_harm_nothing_and_mislead_nowhere(job, version):
         0.2 * sum(row["samples"] for row in report["samples"]["functions"])
 
 
+def test_remembered_stacks_of_sleeps_tell_the_callers_apart(job):
+    outcome = run(job, find_python(DEBIAN).command, "-S", SCRIPTS / "naps.py")
+    slept = stacks_of(job, "sleeps")
+    by_caller = [sum(seconds for stack, seconds in slept.items()
+                     if stack and stack[0][2] == place("naps.py", marker)["line"])
+                 for marker in ("short", "long")]
+    own = [float(word) for word in outcome.stdout.split()]
+    assert by_caller[0] / sum(by_caller) == pytest.approx(own[0] / sum(own), abs=0.1)
+
+
 @pytest.mark.parametrize("version", WITH_MPI4PY)
 def test_mpi_and_io_sites_are_the_scripts_lines(job, version):
     assert run_ranks(job, version, "calls.py").warnings == []

@@ -8,7 +8,7 @@
 enum { MEMO_BUCKETS = 256, MEMO_POOL_BYTES = 96 * 1024 };
 
 struct memo_key {
-    const void *subject; /* a site or a region */
+    const void *subject; /* a site or a region; NULL for a sleep */
     uintptr_t bottom;    /* the frame address of the function that asks */
     uint64_t root;       /* the stack that this one hangs under */
     uint64_t script; /* a hash of the Python frames, which return addresses do not decide; or 0 */
@@ -20,6 +20,7 @@ struct stack_memo {
     union {
         struct frame_record frame;
         struct caller_record *record;
+        struct sleep_record *sleep;
     };
     size_t count;
     struct return_slot {
