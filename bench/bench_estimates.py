@@ -88,7 +88,7 @@ def measure(bench: Bench) -> None:
         of_calls.append(bench.last_report()["job"]["profiler_cost_s"] * 1e9 / measured_ns)
     heading("The cost that the report states, over the measured cost")
     show("hot MPI calls", of_calls, TARGET_FACTOR, 1 / TARGET_FACTOR)
-    sampled = bench.compile("gcc", "sampling_cost.c")
+    sampled = bench.compile("gcc", "sampling_cost.c", "-D_GNU_SOURCE")
     show("samples alone", [stated_over_measured_samples(bench, sampled)
                            for _ in range(bench.rounds)], TARGET_FACTOR, 1 / TARGET_FACTOR)
 

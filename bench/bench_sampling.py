@@ -35,7 +35,7 @@ def samplers(bench: Bench) -> Dict[str, List[Word]]:
 
 def measure_interruptions(bench: Bench, commands: Dict[str, List[Word]]) -> None:
     """With no sampler, the figure shows what the method resolves."""
-    program = bench.compile("gcc", "sampling_cost.c")
+    program = bench.compile("gcc", "sampling_cost.c", "-D_GNU_SOURCE")
     for title, variables in ("20 frames deep", {}), ("128 frames deep", {"DEEP_STACK": "1"}):
         heading(f"Per cent of a busy thread's time that samples take, {title}")
         for name, words in {"no sampler": [], **commands}.items():

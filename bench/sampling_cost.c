@@ -5,7 +5,6 @@
  * The machine's own interruptions are as large. So a forked twin, which is not sampled, takes turns
  * with the process on one core, and the figure is their difference. The argument is the seconds
  * that each works. It prints the per cent for the first, and for the rest. */
-#define _GNU_SOURCE
 #include <sched.h>
 #include <stdint.h>
 #include <stdio.h>
