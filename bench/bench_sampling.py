@@ -24,7 +24,7 @@ def samplers(bench: Bench) -> Dict[str, List[Word]]:
     else:
         print("\nSkipped gperftools: install google-perftools.")
     if shutil.which("perf"):
-        record: List[Word] = ["perf", "record", "-q", "-o", "perf.data",
+        record: List[Word] = ["perf", "record", "-q", "--no-inherit", "-o", "perf.data",
                               "-e", "cpu-clock", "-F", "250"]
         found["perf"] = [*record, "--"]
         found["perf, with DWARF stacks"] = [*record, "--call-graph", "dwarf", "--"]
@@ -36,11 +36,11 @@ def samplers(bench: Bench) -> Dict[str, List[Word]]:
 def measure_interruptions(bench: Bench, commands: Dict[str, List[Word]]) -> None:
     """With no sampler, the figure shows what the method resolves."""
     program = bench.compile("gcc", "sampling_cost.c", "-D_GNU_SOURCE")
-    for title, variables in ("20 frames deep", {}), ("128 frames deep", {"DEEP_STACK": "1"}):
-        heading(f"Per cent of a busy thread's time that samples take, {title}")
-        for name, words in {"no sampler": [], **commands}.items():
-            # perf would follow the twin too.
-            words = [*words[:2], "--no-inherit", *words[2:]] if words[:1] == ["perf"] else words
+    commands = {"no sampler": [], **commands}
+    depths: Dict[int, Dict[str, str]] = {20: {}, 128: {"DEEP_STACK": "1"}}
+    for depth, variables in depths.items():
+        heading(f"Per cent of a busy thread's time that samples take, {depth} frames deep")
+        for name, words in commands.items():
             seconds = OWN_SECONDS if name in TARGET_PERCENT else PEER_SECONDS
             runs = [figures_by_name(bench.run([*words, program, str(seconds)], **variables))
                     for _ in range(bench.rounds)]
