@@ -309,7 +309,7 @@ void off_cpu_start(struct ledger *ledger, struct kernel_thread thread)
     lock(ledger);
     bool is_new =
         off->thread != thread.id && scheduler_is_brief(scheduler_cpu_ns(thread.cpu_clock));
-    off->thread = thread.id;
+    __atomic_store_n(&off->thread, thread.id, __ATOMIC_RELAXED);
     off->cpu_clock = thread.cpu_clock;
     off->queued_ns = is_new ? 0 : scheduler_queued_ns(thread.id);
     note_sleeps(off);
