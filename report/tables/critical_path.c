@@ -81,6 +81,7 @@ ROW_FUNCTION(describe_path, const struct critical_path *path)
 {
     PUT(row, "time_s", NULL, TIME(path->time_ns));
     PUT(row, "run_s", NULL, TIME(path->run_ns));
+    PUT(row, "unjudged_s", NULL, TIME(path->unjudged_ns));
     PUT(row, "gap_from_s", NULL, TIME(path->gap_to_ns ? path->gap_from_ns : UNKNOWN));
     PUT(row, "gap_to_s", NULL, TIME(path->gap_to_ns ? path->gap_to_ns : UNKNOWN));
 }
@@ -101,16 +102,22 @@ static void note_unsampled(struct report_tables *tables)
 
 static void add_notes(struct report_tables *tables, const struct traced_run *run)
 {
-    enum { STUCK_IS_ONE_IN = 100 };
+    enum { MUCH_IS_ONE_IN = 100 };
     const struct critical_path *path = &run->path;
+    struct phrase doubt = {""};
+    if (path->unjudged_ns > path->time_ns / MUCH_IS_ONE_IN)
+        doubt =
+            phrase_format(" It meets %s of calls whose partners are not in the trace, and before "
+                          "those it may be on the wrong rank.",
+                          phrase_time(path->unjudged_ns).text);
     tables_note(tables, "",
                 "This is the chain of work that set the run's length. It was followed for %s of "
-                "%s. Time beyond the mean over all ranks and threads is imbalance.",
-                phrase_time(path->time_ns).text, phrase_time(path->run_ns).text);
+                "%s. Time beyond the mean over all ranks and threads is imbalance.%s",
+                phrase_time(path->time_ns).text, phrase_time(path->run_ns).text, doubt.text);
     if (path->gap_to_ns)
         tables_note(tables, "", "It leaves out %s to %s, since events were dropped.",
                     phrase_time(path->gap_from_ns).text, phrase_time(path->gap_to_ns).text);
-    if (path->stuck_ns > path->run_ns / STUCK_IS_ONE_IN)
+    if (path->stuck_ns > path->run_ns / MUCH_IS_ONE_IN)
         tables_note(tables, "", "It ends at %s. From then on, every rank was waiting in MPI.",
                     phrase_time(path->end_ns).text);
     if (run->was_stopped)

@@ -113,6 +113,8 @@ static void charge(struct path_reading *reading, int64_t to_ns)
         struct path_part part = {top->activity, .site = top->site};
         add_to_path(reading, part, reading->is_unjudged ? 0 : path_ns);
         add_to_mean(reading, part, all_ns);
+        if (reading->is_unjudged || top->site->hides_partners)
+            reading->following->run->path.unjudged_ns += path_ns;
     }
     reading->charged_ns = to_ns;
     reading->is_unjudged = false;

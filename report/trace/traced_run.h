@@ -36,7 +36,8 @@ struct critical_path {
     int64_t run_ns;                 /* of which it could be followed for that long */
     int64_t gap_from_ns, gap_to_ns; /* that it leaves out; both 0 if there is none */
     int64_t end_ns, stuck_ns;       /* of the run after that end, when no rank got any further */
-    size_t thread_count;            /* that the means are of */
+    int64_t unjudged_ns; /* in calls whose partners are unknown, where it stays on its thread */
+    size_t thread_count; /* that the means are of */
 };
 
 /* Which part is wanted. The path is still found through the whole run. */

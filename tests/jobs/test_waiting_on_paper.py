@@ -197,8 +197,9 @@ def test_a_fence_is_not_said_to_be_free_of_waiting(job):
     trace = WrittenTrace(3, 2)
     trace.thread(0).call("Win_fence", 3).finalize()
     trace.thread(1).work(2, "a").call("Win_fence", 3).finalize()
-    waits, _ = analysed(job, trace)
-    assert (waits["wait_s"], waits["unjudged_s"]) == (0, 4)
+    waits, path = analysed(job, trace)
+    assert (waits["wait_s"], waits["unjudged_s"], path["unjudged_s"]) == (0, 4, 3)
+    assert "before those it may be on the wrong rank" in words(job)
 
 
 def test_sleep_on_the_path_is_not_given_to_the_sampled_code(job):
@@ -225,6 +226,16 @@ def test_barriers_and_locks_lead_the_path_through_the_workers(job):
                                      ("parallel", "late_thread", 2): 3 + 5}
     assert parts(path) == {("serial", 0): 2, ("slow", 0): 3, ("guarded", 0): 5}
     assert only(path["functions"], name="slow")["mean_s"] == 1
+
+
+def test_a_stop_is_not_on_the_path(job):
+    trace = WrittenTrace(9, 2)
+    trace.tables["ranks"][0]["unprofiled_ns"] = 5 * 10**9
+    trace.thread(0).work(1, "a").idle(6).work(9, "b").send(9, 1).finalize()
+    trace.thread(1).idle(7).receive(9, 0).finalize()
+    waits, path = analysed(job, trace)
+    assert parts(path) == {("a", 0): 1, ("b", 0): 3} and waits["wait_s"] == 2
+    assert "The profile was stopped or reset" in words(job)
 
 
 def test_a_task_in_a_barrier_makes_its_thread_late(job):
