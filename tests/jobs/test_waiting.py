@@ -36,6 +36,7 @@ def lateness_s(job):
             for way, _ in marks}
 
 
+@pytest.mark.alone
 def test_each_way_of_waiting_agrees_with_the_program_s_clock(job, build, mpi):
     report = traced(job, *mpi.launch(2), "--bind-to", "none", build(SOURCE, mpi, "-fopenmp"),
                     OMP_WAIT_POLICY="passive")
