@@ -177,6 +177,8 @@ void trace_save(const struct state_image *image, const char *stem, bool may_chan
 void trace_complete_work_file(const struct state_image *image)
 {
     const struct trace_record *trace = trace_in(image);
+    if (!trace)
+        return;
     int file = open_high(trace->path, O_WRONLY);
     warn_of_writing(trace->path,
                     file < 0 ? errno : complete_file(image, trace, file, trace->slot_count),

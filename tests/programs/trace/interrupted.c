@@ -25,7 +25,7 @@ static void on_alarm(int number)
     alarms++;
     if (jumps)
         siglongjmp(start, 1);
-    MPI_Wtime();
+    MPI_Wtime(); // NOLINT(bugprone-signal-handler): programs do it all the same
     (void)!write(file, "", 1);
 }
 
