@@ -58,6 +58,8 @@ static void lead(void)
     MPI_Bcast(message, MESSAGE_BYTES, MPI_BYTE, 0, MPI_COMM_WORLD);
     early_work();
     mark("sleep");
+    /* Between two checks, a wait for a core cannot be told to lie before a sleep. */
+    MPI_Barrier(MPI_COMM_SELF);
     nap(200);
     mark("poll");
     MPI_Send(message, 0, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
