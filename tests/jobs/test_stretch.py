@@ -252,8 +252,9 @@ def test_in_python(job):
 @pytest.mark.parametrize("dumps", [False, True])
 def test_lammps_is_steady(job, dumps):
     script = Path("/usr/share/lammps/examples/melt/in.melt").read_text()
-    dump = "dump all all custom 200 dump id x y z vx vy vz\n" if dumps else ""
-    (job.folder / "in.melt").write_text(re.sub(r"(?m)^run.*", dump + "run 1600", script))
+    script = script.replace("0 10 0 10 0 10", "0 20 0 20 0 10")
+    dump = "dump all all custom 50 dump id x y z vx vy vz\n" if dumps else ""
+    (job.folder / "in.melt").write_text(re.sub(r"(?m)^run.*", dump + "run 400", script))
     run = run_of(job, *OPEN_MPI.launch(2), "lmp", "-in", "in.melt", "-log", "none")
     (phase,) = [phase for phase in run.whole["phases"] if phase["kind"] != "startup"]
     assert phase["kind"] == ("periodic_output" if dumps else "steady"), job.text()
