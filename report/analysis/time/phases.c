@@ -22,6 +22,7 @@ enum { LEAST_BINS = 4, LEAST_PERCENT = 3, LEAST_NS = 50 * 1000 * 1000, LEAST_STE
 /* In fine edges. */
 struct outline {
     const struct steps *steps;
+    const struct job_summary *job;
     struct main_loop loop;
     size_t least_bins;
     size_t first, end;           /* of the profiled time */
@@ -79,19 +80,25 @@ static size_t edge_of_loop(const struct outline *outline, bool is_start)
                                              (struct bin_range){bin, bin + 1}, change));
 }
 
-/* Other jobs may hold up the first step for as long as they like. */
-static bool is_start_up(const struct outline *outline, size_t end, const struct job_summary *job)
+static bool has_finished(const struct job_summary *job)
 {
-    const struct steps *steps = outline->steps;
-    const struct main_loop *loop = &outline->loop;
-    double step_work_ns = loop->step_ns * range_sum(steps->clock_ns[WORK_CLOCK], loop->range) /
-                          fmax(range_sum(steps->clock_ns[WALL_CLOCK], loop->range), 1);
-    return steps_time_ns(steps, WORK_CLOCK, outline->first, end) >=
-               LEAST_STEPS_IN_PHASE * step_work_ns ||
-           steps_time_ns(steps, WALL_CLOCK, outline->first, end) > 2 * most_starved_ns(job);
+    return text_has_word("finalize exit", job->row->end, strlen(job->row->end));
 }
 
-static void find_loop(struct outline *outline, const struct job_summary *job)
+/* Whether some bins with no calls may be only one step, which other jobs held up. `step_ns` is the
+ * time of a step in `range`. */
+static bool may_be_held_up(const struct outline *outline, size_t first, size_t end, double step_ns,
+                           struct bin_range range)
+{
+    const struct steps *steps = outline->steps;
+    double work_ns = step_ns * range_sum(steps->clock_ns[WORK_CLOCK], range) /
+                     fmax(range_sum(steps->clock_ns[WALL_CLOCK], range), 1);
+    return (end < outline->end || has_finished(outline->job)) &&
+           steps_time_ns(steps, WORK_CLOCK, first, end) < LEAST_STEPS_IN_PHASE * work_ns &&
+           steps_time_ns(steps, WALL_CLOCK, first, end) <= 2 * most_starved_ns(outline->job);
+}
+
+static void find_loop(struct outline *outline)
 {
     outline->loop_first = outline->first;
     outline->loop_end = outline->end;
@@ -103,10 +110,14 @@ static void find_loop(struct outline *outline, const struct job_summary *job)
     size_t first = edge_of_loop(outline, true), end = edge_of_loop(outline, false);
     if (first >= end)
         return;
+    const struct main_loop *loop = &outline->loop;
     if (outline->is_change[first] ||
-        (first >= outline->first + least_bins && is_start_up(outline, first, job)))
+        (first >= outline->first + least_bins &&
+         !may_be_held_up(outline, outline->first, first, loop->step_ns, loop->range)))
         outline->loop_first = first;
-    if (end + (outline->is_change[end] ? 1 : least_bins) <= outline->end)
+    if (outline->is_change[end] ||
+        (end + least_bins <= outline->end &&
+         !may_be_held_up(outline, end, outline->end, loop->step_ns, loop->range)))
         outline->loop_end = end;
 }
 
@@ -128,11 +139,14 @@ static void set_changes(struct outline *outline, struct slowdown *slowdown)
         size_t end = timeline_edge_near(timeline, slowdown->span.to_ns);
         /* A construct is counted as it begins, so the last slow step may come after all calls. */
         size_t step_bins = (size_t)fmin(slowdown->period_ns / (double)timeline->bin_ns, MOST_BINS);
-        if (outline->loop_end + 2 * step_bins >= outline->end)
+        if (outline->loop_end + 2 * step_bins >= outline->end ||
+            may_be_held_up(outline, outline->loop_end, outline->end, slowdown->period_ns,
+                           slowdown->slow_bins))
             outline->loop_end = outline->end;
+        bool is_to_end =
+            slowdown->slow_bins.end >= outline->loop.range.end || end + margin >= outline->loop_end;
         outline->slow_first = first;
-        outline->slow_end =
-            end + margin + 2 * step_bins >= outline->loop_end ? outline->loop_end : end;
+        outline->slow_end = is_to_end ? outline->loop_end : end;
         outline->loop_first = min_u64(outline->loop_first, first);
         outline->slow_end = outline->slow_end > first ? outline->slow_end : end;
         slowdown->span = span_of_bins(timeline, first, outline->slow_end);
@@ -222,8 +236,7 @@ static const struct code_function *hottest_in(const struct timeline *timeline, s
     return hottest ? hottest->function : NULL;
 }
 
-static struct phase phase_of(const struct outline *outline, size_t first, size_t end,
-                             const struct job_summary *job)
+static struct phase phase_of(const struct outline *outline, size_t first, size_t end)
 {
     const struct timeline *timeline = outline->steps->timeline;
     struct phase phase = {kind_of(outline, first, end), span_of_bins(timeline, first, end),
@@ -234,8 +247,7 @@ static struct phase phase_of(const struct outline *outline, size_t first, size_t
     if (phase.kind == PHASE_STEADY && phase.output.count != UNKNOWN)
         phase.kind = PHASE_PERIODIC_OUTPUT;
     /* A job that has not finished may have hung there. */
-    if (phase.kind == PHASE_ENDING &&
-        !text_has_word("finalize exit", job->row->end, strlen(job->row->end)))
+    if (phase.kind == PHASE_ENDING && !has_finished(outline->job))
         phase.kind = PHASE_PAUSE;
     return phase;
 }
@@ -270,7 +282,7 @@ struct phases phases_find(const struct timeline *timeline, const struct job_summ
     if (!steps || !timeline->bin_count || job_runs(job->row) > 1 || arena->out_of_memory)
         return phases;
     *steps = steps_count(timeline, job, arena);
-    struct outline outline = {steps, steps_main_loop(steps), .end = timeline->bin_count};
+    struct outline outline = {steps, job, steps_main_loop(steps), .end = timeline->bin_count};
     while (outline.first < outline.end && !is_profiled(timeline, outline.first))
         outline.first++;
     while (outline.end > outline.first && !is_profiled(timeline, outline.end - 1))
@@ -280,14 +292,14 @@ struct phases phases_find(const struct timeline *timeline, const struct job_summ
     outline.least_bins = max_u64(max_u64(LEAST_BINS, timeline->bin_count * LEAST_PERCENT / 100),
                                  (uint64_t)(least_ns / (double)timeline->bin_ns));
     changes_mark(outline.is_change, timeline, job, outline.least_bins, arena);
-    find_loop(&outline, job);
+    find_loop(&outline);
     phases.slowdown = slowdown_find(steps, job, code, arena);
     set_changes(&outline, &phases.slowdown);
     drop_unprofiled_phases(&outline);
     for (size_t first = outline.first, end = first + 1; end <= outline.end; end++) {
         if (!outline.is_change[end])
             continue;
-        struct phase phase = phase_of(&outline, first, end, job);
+        struct phase phase = phase_of(&outline, first, end);
         phase.hottest = hottest_in(timeline, phase.span, code, arena);
         ARENA_APPEND(arena, phases.items, phases.count, phase);
         first = end;

@@ -73,10 +73,20 @@ static double unmatched_share(const struct step_counts *counts, struct bin_range
     return fmax(only_a, only_b);
 }
 
+/* Bins in which the clock hardly ran, as other jobs had the cores, show no pace. */
+static bool is_stalled(const struct search *search, struct bin_range range)
+{
+    const double *clock_ns = search->steps->clock_ns[search->clock];
+    double bins = (double)(search->stepping.end - search->stepping.first);
+    return range_sum(clock_ns, range) < range_sum(clock_ns, search->stepping) / bins / 4;
+}
+
 static struct bin_range steady_up_to(const struct search *search, size_t end)
 {
     struct bin_range range = one_bin(end - 1);
     for (; range.first > search->stepping.first; range.first--) {
+        if (is_stalled(search, one_bin(range.first - 1)) || is_stalled(search, range))
+            continue;
         double pace = pace_in(search, one_bin(range.first - 1)), mean = pace_in(search, range);
         if (pace <= mean / least_factor[WALL_CLOCK] || pace >= mean * least_factor[WALL_CLOCK] ||
             unmatched_share(search->counts, one_bin(range.first - 1), range) > MOST_NEW_CALLS)
@@ -87,7 +97,8 @@ static struct bin_range steady_up_to(const struct search *search, size_t end)
 
 static bool is_slow(const struct search *search, size_t bin, double old_pace)
 {
-    return pace_in(search, one_bin(bin)) < old_pace / NOTABLE_FACTOR;
+    return is_stalled(search, one_bin(bin)) ||
+           pace_in(search, one_bin(bin)) < old_pace / NOTABLE_FACTOR;
 }
 
 /* Ends with a bin that has calls. */
@@ -112,7 +123,7 @@ static bool is_lasting(const struct candidate *candidate)
         if (bin >= candidate->slow.first && bin < candidate->slow.end)
             with_calls += has_calls;
         else if ((bin < own.first || bin >= own.end) && has_calls &&
-                 pace_in(search, one_bin(bin)) < limit)
+                 !is_stalled(search, one_bin(bin)) && pace_in(search, one_bin(bin)) < limit)
             slow_elsewhere++;
     }
     return with_calls >= 2 + (length > 2) && 2 * slow_elsewhere < length;
@@ -136,7 +147,7 @@ static bool try_change_in(const struct search *search, size_t bin, double starve
                           struct candidate *candidate)
 {
     const struct steps *steps = search->steps;
-    if (search->counts->all[bin - 1] <= 0)
+    if (search->counts->all[bin - 1] <= 0 && !is_stalled(search, one_bin(bin - 1)))
         return false;
     *candidate = (struct candidate){*search, .before = steady_up_to(search, bin)};
     struct bin_range before = candidate->before;

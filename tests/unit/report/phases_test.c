@@ -125,6 +125,28 @@ TEST(a_warm_up_is_no_slowdown)
     CU_ASSERT(has_phases("steady"));
 }
 
+TEST(a_slowdown_is_found_though_the_job_stands_still_just_before_it)
+{
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        begin(2, seed);
+        for (int step = 0; step < 100; step++) {
+            if (step == 70 + (int)seed)
+                stepped_stall(150);
+            steps(1, step < 80 ? 2 : 32);
+        }
+        CU_ASSERT(has_phases("steady slowdown"));
+    }
+}
+
+TEST(a_last_step_that_waits_for_a_core_is_no_ending)
+{
+    begin(2, 0);
+    steps(150, 4);
+    stepped_stall(200);
+    stepped_work(EVERY_RANK, compute, 4);
+    CU_ASSERT(has_phases("steady"));
+}
+
 TEST(a_slowdown_may_end)
 {
     begin(2, 0);
@@ -196,10 +218,7 @@ TEST(other_jobs_that_come_and_go_make_no_phase)
 TEST(a_first_step_that_waits_for_a_core_is_no_start_up)
 {
     begin(2, 0);
-    stepped_share_cores(0.98);
-    steps(1, 4);
-    stepped_share_cores(0);
-    REQUIRE(stepped_now_ns() > SECOND / 10);
+    stepped_stall(200);
     steps(150, 4);
     CU_ASSERT(has_phases("steady"));
 }

@@ -104,6 +104,11 @@ void stepped_work(int rank, int64_t stack, double ms)
     spend(rank, (struct event){.state = THREAD_USEFUL, stack}, ms);
 }
 
+void stepped_stall(double ms)
+{
+    spend(EVERY_RANK, (struct event){.state = THREAD_CPU_WAIT}, ms);
+}
+
 void stepped_sleep(int rank, int64_t stack, double ms)
 {
     spend(rank, (struct event){.state = THREAD_BLOCKED, stack}, ms);
