@@ -287,6 +287,22 @@ static size_t locate_by_bytes(const struct search *search, struct bin_range rang
     return best;
 }
 
+/* Bytes that were read late are spread over the bins since, which drags a fall in pace out. This
+ * is where the last calls before `edge` would have ended at the old pace. */
+static size_t undo_blur(const struct steps *steps, size_t edge, struct pace_change change,
+                        double bytes_per_call)
+{
+    enum { BLURRED_BINS = 8 };
+    const struct timeline *timeline = steps->timeline;
+    size_t bin = excess_u64(edge, BLURRED_BINS);
+    struct span span = span_of_bins(timeline, bin, edge + 2);
+    double left_ns = (double)span_sum(timeline, timeline->total, span).bytes_sent / bytes_per_call /
+                     change.before;
+    for (; bin < edge && left_ns > 0; bin++)
+        left_ns -= step_clock_ns(steps, change.clock, bin);
+    return bin;
+}
+
 /* The change is in `bin`, or next to it. */
 static int64_t locate(const struct search *search, size_t bin, struct bin_range earlier,
                       struct bin_range later)
@@ -295,8 +311,12 @@ static int64_t locate(const struct search *search, size_t bin, struct bin_range 
     struct pace_change change = {search->clock, pace_in(search, earlier), pace_in(search, later)};
     struct bin_range near = {bin - 1, min_u64(bin + 2, search->stepping.end)};
     double bytes = bytes_per_call(search, earlier), later_bytes = bytes_per_call(search, later);
-    if (bytes > 0 && fmax(bytes, later_bytes) <= NOTABLE_FACTOR * fmin(bytes, later_bytes))
-        return timeline_edge_ns(steps->timeline, locate_by_bytes(search, near, change, bytes));
+    if (bytes > 0 && fmax(bytes, later_bytes) <= NOTABLE_FACTOR * fmin(bytes, later_bytes)) {
+        size_t edge = locate_by_bytes(search, near, change, bytes);
+        return timeline_edge_ns(steps->timeline, change.before > change.after
+                                                     ? undo_blur(steps, edge, change, bytes)
+                                                     : edge);
+    }
     /* The pace of one bin is surer than that of three. */
     size_t edge = steps_locate(steps, search->counts->all, near, change);
     bin =
