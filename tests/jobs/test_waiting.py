@@ -36,6 +36,7 @@ def lateness_s(job):
             for way, _ in marks}
 
 
+@pytest.mark.alone
 def test_each_way_of_waiting_agrees_with_the_program_s_clock(job, build, mpi):
     report = traced(job, *mpi.launch(2), "--bind-to", "none", build(SOURCE, mpi, "-fopenmp"),
                     OMP_WAIT_POLICY="passive")
@@ -60,6 +61,13 @@ def test_each_way_of_waiting_agrees_with_the_program_s_clock(job, build, mpi):
     for table, field in ("exact_waits", "wait_s"), ("critical_path", "time_s"):
         figures = [half[table][field] for half in halves]
         assert min(figures) > 0 and sum(figures) == pytest.approx(report[table][field], rel=0.01)
+
+
+def test_a_job_with_no_mpi_has_a_path_as_long_as_its_run(job, build):
+    report = traced(job, build("findings/openmp.c", "gcc", "-fopenmp"), "uneven_loop", "flawed", 2,
+                    OMP_NUM_THREADS=2, OMP_WAIT_POLICY="passive")
+    path = report["critical_path"]
+    assert path["time_s"] == path["run_s"] == pytest.approx(report["job"]["wall_s"], abs=1e-4)
 
 
 def check_estimates(report):

@@ -73,10 +73,20 @@ static double unmatched_share(const struct step_counts *counts, struct bin_range
     return fmax(only_a, only_b);
 }
 
+/* Bins in which the clock hardly ran, as other jobs had the cores, show no pace. */
+static bool is_stalled(const struct search *search, struct bin_range range)
+{
+    const double *clock_ns = search->steps->clock_ns[search->clock];
+    double bins = (double)(search->stepping.end - search->stepping.first);
+    return range_sum(clock_ns, range) < range_sum(clock_ns, search->stepping) / bins / 4;
+}
+
 static struct bin_range steady_up_to(const struct search *search, size_t end)
 {
     struct bin_range range = one_bin(end - 1);
     for (; range.first > search->stepping.first; range.first--) {
+        if (is_stalled(search, one_bin(range.first - 1)) || is_stalled(search, range))
+            continue;
         double pace = pace_in(search, one_bin(range.first - 1)), mean = pace_in(search, range);
         if (pace <= mean / least_factor[WALL_CLOCK] || pace >= mean * least_factor[WALL_CLOCK] ||
             unmatched_share(search->counts, one_bin(range.first - 1), range) > MOST_NEW_CALLS)
@@ -87,7 +97,8 @@ static struct bin_range steady_up_to(const struct search *search, size_t end)
 
 static bool is_slow(const struct search *search, size_t bin, double old_pace)
 {
-    return pace_in(search, one_bin(bin)) < old_pace / NOTABLE_FACTOR;
+    return is_stalled(search, one_bin(bin)) ||
+           pace_in(search, one_bin(bin)) < old_pace / NOTABLE_FACTOR;
 }
 
 /* Ends with a bin that has calls. */
@@ -112,7 +123,7 @@ static bool is_lasting(const struct candidate *candidate)
         if (bin >= candidate->slow.first && bin < candidate->slow.end)
             with_calls += has_calls;
         else if ((bin < own.first || bin >= own.end) && has_calls &&
-                 pace_in(search, one_bin(bin)) < limit)
+                 !is_stalled(search, one_bin(bin)) && pace_in(search, one_bin(bin)) < limit)
             slow_elsewhere++;
     }
     return with_calls >= 2 + (length > 2) && 2 * slow_elsewhere < length;
@@ -136,7 +147,7 @@ static bool try_change_in(const struct search *search, size_t bin, double starve
                           struct candidate *candidate)
 {
     const struct steps *steps = search->steps;
-    if (search->counts->all[bin - 1] <= 0)
+    if (search->counts->all[bin - 1] <= 0 && !is_stalled(search, one_bin(bin - 1)))
         return false;
     *candidate = (struct candidate){*search, .before = steady_up_to(search, bin)};
     struct bin_range before = candidate->before;
@@ -261,15 +272,35 @@ static size_t locate_by_bytes(const struct search *search, struct bin_range rang
     size_t best = timeline_edge_near(timeline, span.from_ns);
     double score = 0, best_score = 0;
     for (size_t bin = best; bin < timeline_edge_near(timeline, span.to_ns); bin++) {
-        score += (double)timeline->total[bin].bytes_sent / bytes_per_call *
-                     log(change.before / change.after) -
-                 (change.before - change.after) * step_clock_ns(search->steps, change.clock, bin);
+        double calls = (double)timeline->total[bin].bytes_sent / bytes_per_call;
+        double ns = step_clock_ns(search->steps, change.clock, bin);
+        /* Within its bin, the change is likeliest where those calls would have ended. */
+        double early_ns = change.before > change.after ? fmin(calls / change.before, ns) : ns;
+        score +=
+            calls * log(change.before / change.after) - (change.before - change.after) * early_ns;
         if (score > best_score) {
             best_score = score;
-            best = bin + 1;
+            best = bin + (2 * early_ns >= ns);
         }
+        score -= (change.before - change.after) * (ns - early_ns);
     }
     return best;
+}
+
+/* Bytes that were read late are spread over the bins since, which drags a fall in pace out. This
+ * is where the last calls before `edge` would have ended at the old pace. */
+static size_t undo_blur(const struct steps *steps, size_t edge, struct pace_change change,
+                        double bytes_per_call)
+{
+    enum { BLURRED_BINS = 8 };
+    const struct timeline *timeline = steps->timeline;
+    size_t bin = excess_u64(edge, BLURRED_BINS);
+    struct span span = span_of_bins(timeline, bin, edge + 2);
+    double left_ns = (double)span_sum(timeline, timeline->total, span).bytes_sent / bytes_per_call /
+                     change.before;
+    for (; bin < edge && left_ns > 0; bin++)
+        left_ns -= step_clock_ns(steps, change.clock, bin);
+    return bin;
 }
 
 /* The change is in `bin`, or next to it. */
@@ -280,8 +311,12 @@ static int64_t locate(const struct search *search, size_t bin, struct bin_range 
     struct pace_change change = {search->clock, pace_in(search, earlier), pace_in(search, later)};
     struct bin_range near = {bin - 1, min_u64(bin + 2, search->stepping.end)};
     double bytes = bytes_per_call(search, earlier), later_bytes = bytes_per_call(search, later);
-    if (bytes > 0 && fmax(bytes, later_bytes) <= NOTABLE_FACTOR * fmin(bytes, later_bytes))
-        return timeline_edge_ns(steps->timeline, locate_by_bytes(search, near, change, bytes));
+    if (bytes > 0 && fmax(bytes, later_bytes) <= NOTABLE_FACTOR * fmin(bytes, later_bytes)) {
+        size_t edge = locate_by_bytes(search, near, change, bytes);
+        return timeline_edge_ns(steps->timeline, change.before > change.after
+                                                     ? undo_blur(steps, edge, change, bytes)
+                                                     : edge);
+    }
     /* The pace of one bin is surer than that of three. */
     size_t edge = steps_locate(steps, search->counts->all, near, change);
     bin =
