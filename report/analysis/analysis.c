@@ -1,7 +1,6 @@
 #include "report/analysis/analysis.h"
 
 #include "common/profile/profile.h"
-#include "common/profile/state/selective.h"
 #include "report/analysis/samples/useful_limit.h"
 #include "report/base/arena.h"
 
@@ -66,11 +65,10 @@ static void analyse_efficiency(struct analysis *analysis)
     const struct job_summary *job = &analysis->job;
     analysis->efficiency =
         efficiency_of(job->ranks, job->rank_count, job->measured_states, &analysis->arena);
-    /* A rank that was profiled for less time would seem to have less work, and a rank that dumps
-     * alone to be in perfect balance. */
-    bool is_partial_dump =
-        strcmp(job->row->end, END_DUMP) == 0 && job->present_ranks < job->row->ranks;
-    if (!job->windows_differ && !is_partial_dump)
+    /* A rank that was profiled for less time would seem to have less work, and one that dumps
+     * or is recovered alone to be in perfect balance. */
+    bool lacks_ranks = !job_has_ended(job) && job->present_ranks < job->row->ranks;
+    if (!job->windows_differ && !lacks_ranks)
         return;
     efficiency_keep_within_ranks(&analysis->efficiency);
     for (size_t index = 0; index < analysis->named_regions.count; index++)

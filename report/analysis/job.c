@@ -250,3 +250,8 @@ wide_int job_state_ns(const struct job_summary *job, const struct time_split *ti
 {
     return state_is_in(state, job->measured_states) ? time->state_ns[state] : UNKNOWN;
 }
+
+bool job_has_ended(const struct job_summary *job)
+{
+    return strcmp(job->row->end, END_INCOMPLETE) != 0 && strcmp(job->row->end, END_DUMP) != 0;
+}

@@ -80,6 +80,9 @@ struct job_summary {
 
 void job_analyse(struct job_summary *job, const struct profile *profile, struct arena *arena);
 
+/* False for a job that died, and for one that was still running. */
+bool job_has_ended(const struct job_summary *job);
+
 /* Of any part of the job. Unknown for a state that the job did not measure. */
 wide_int job_state_ns(const struct job_summary *job, const struct time_split *time, int state);
 

@@ -2,7 +2,6 @@
 
 #include "common/base/text.h"
 #include "common/profile/rows/job_rows.h"
-#include "common/profile/state/selective.h"
 #include "report/base/figures.h"
 #include "report/findings/finding.h"
 #include "report/render/text.h"
@@ -376,7 +375,7 @@ bool run_is_whole(const struct run *run)
 
 bool run_has_ended(const struct run *run)
 {
-    return run_is_whole(run) && strcmp(run->analysis->job.row->end, END_DUMP) != 0;
+    return run_is_whole(run) && job_has_ended(&run->analysis->job);
 }
 
 bool runs_are_alike_in(const struct run *a, const struct run *b, double change_ns)

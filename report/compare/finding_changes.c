@@ -65,12 +65,15 @@ static enum likeness likeness_of(const struct finding *a, const struct finding *
 static bool could_show(const struct run *run, const struct finding *finding)
 {
     const struct analysis *analysis = run->analysis;
-    if (is_one_of(finding->kind, "slowdown memory_growth") && !analysis->timeline.bin_count)
+    /* Memory that grows in a job that finishes is no finding. */
+    if (strcmp(finding->kind, "memory_growth") == 0)
+        return analysis->timeline.bin_count && !run_has_ended(run);
+    if (strcmp(finding->kind, "slowdown") == 0 && !analysis->timeline.bin_count)
         return false;
     if (is_one_of(finding->kind, "slow_startup slow_shutdown"))
         return run->command_ns != UNKNOWN &&
                (analysis->command.has_end || strcmp(finding->kind, "slow_startup") == 0);
-    if (strcmp(finding->kind, "hang") == 0)
+    if (is_one_of(finding->kind, "hang deadlock dead_rank"))
         return run_has_ended(run) || analysis->hang.ranks;
     return !analysis->findings->withheld && run_has_ended(run);
 }

@@ -4,6 +4,7 @@
 #include "report/findings/in_stretch.h"
 #include "report/findings/late_ranks.h"
 #include "report/findings/library_calls.h"
+#include "report/findings/unfinished.h"
 #include "report/findings/when.h"
 
 #include <errno.h>
@@ -111,6 +112,7 @@ static struct finding finding_of(const struct loss *loss)
     if (!finding.parts[PART_TITLE][0])
         SAY_TITLE(&finding, "%s", rule->title);
     finding_set_span(loss, &finding);
+    finding_limit_to_known(analysis, &finding);
     return finding;
 }
 
@@ -169,11 +171,6 @@ static struct findings findings_of(const struct analysis *analysis, struct arena
 {
     const struct job_summary *job = &analysis->job;
     struct findings findings = {0};
-    /* Ranks that wait for one that has died or hung would be taken for slow, and it for busy. */
-    if (strcmp(job->row->end, END_INCOMPLETE) == 0) {
-        findings.withheld = "The job did not finish, so no cause of slowness is looked for.";
-        return findings;
-    }
     if (job->wall_ns == 0 && job->run_ns > 0) {
         findings.withheld = "Nothing was profiled, as the profile was stopped throughout. Start it "
                             "with mpiprof_start(), MPI_Pcontrol(1) or `mpiprof control start`, or "
@@ -214,7 +211,9 @@ static struct findings findings_of(const struct analysis *analysis, struct arena
     const char *hides_openmp = stretch_hides_openmp(analysis);
     if (!hides_openmp)
         charge_openmp(&diagnosis);
-    charge_mpi_overheads(&diagnosis);
+    /* A call that never returned would read as transfer. */
+    if (job_has_ended(job) || analysis->mpi_wait_ns != UNKNOWN)
+        charge_mpi_overheads(&diagnosis);
     if (!findings.withheld)
         charge_mpi_waits(&diagnosis);
     charge_outside_run(&diagnosis);
@@ -238,7 +237,9 @@ bool findings_add(struct analysis *analysis)
 {
     struct findings *findings = arena_array(&analysis->arena, 1, sizeof *findings);
     if (findings)
-        *findings = findings_of(analysis, &analysis->arena);
+        *findings = job_has_ended(&analysis->job)
+                        ? findings_of(analysis, &analysis->arena)
+                        : findings_of_unfinished(analysis, findings_of, &analysis->arena);
     analysis->findings = findings;
     return !analysis->arena.out_of_memory;
 }

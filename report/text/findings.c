@@ -108,6 +108,9 @@ static void write_no_finding(struct page *page, const struct analysis *analysis)
         page_paragraph(page, "",
                        "No flaw was found in the run, but that is only %s of the command.",
                        phrase_share(analysis->job.run_ns, analysis->command.total_ns).text);
+    else if (!job_has_ended(&analysis->job) && !analysis->stretch.run &&
+             !is_worth_a_word(time->measured_ns - time->state_ns[THREAD_USEFUL], time->measured_ns))
+        page_paragraph(page, "", "No flaw was found in the part that ran.");
     else if (state == THREAD_USEFUL &&
              !is_worth_a_word(time->measured_ns - time->state_ns[THREAD_USEFUL], time->measured_ns))
         page_paragraph(page, "", "%s: no wait or overhead takes %d%% of its time.",

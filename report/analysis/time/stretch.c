@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "common/profile/registry.h"
 #include "common/profile/rows/fold_rows.h"
+#include "report/analysis/time/stall.h"
 #include "report/analysis/time/stretch_callers.h"
 #include "report/analysis/time/stretch_places.h"
 #include "report/base/figures.h"
@@ -270,10 +271,13 @@ bool stretch_analyse(struct analysis *analysis, const struct profile *part,
     if (analysis->samples.whole_stacks)
         analysis->samples.tree = call_tree_build(analysis->samples.samples, &analysis->arena);
     /* The waits are those of the coarse bins, so they are no part of other bins' time in MPI. */
-    if (run->mpi_wait_ns == UNKNOWN || stretch->by_place)
+    struct stall stall = stall_find(run);
+    bool are_unknown = run->mpi_wait_ns == UNKNOWN &&
+                       (stall.ns == 0 || stretch->places_span.to_ns > stall.from_ns);
+    if (are_unknown || stretch->by_place)
         analysis->mpi_wait_ns = UNKNOWN;
-    forget_waits(&analysis->sites, run->mpi_wait_ns == UNKNOWN);
-    forget_waits(&analysis->functions, run->mpi_wait_ns == UNKNOWN);
+    forget_waits(&analysis->sites, are_unknown);
+    forget_waits(&analysis->functions, are_unknown);
     for (size_t index = 0; index < run->job.rank_count; index++)
         analysis->stretch.mixes_threads |= other_threads_of(&run->job.ranks[index]).are_mixed;
     if (analysis->stretch.mixes_threads)

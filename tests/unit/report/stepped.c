@@ -18,6 +18,7 @@ struct event {
     enum thread_state state;
     int64_t stack, bytes;
     struct span span;
+    bool is_open;
 };
 
 static struct stepped {
@@ -29,6 +30,8 @@ static struct stepped {
     int64_t stack_count;
     struct event *events;
     size_t event_count;
+    const char *end;
+    double (*mib[MOST_RANKS])(double seconds);
     struct arena arena;
     struct profile profile, part;
     struct analysis run, stretch;
@@ -43,7 +46,7 @@ void stepped_begin(int ranks, uint64_t seed)
         profile_release(&job.profile);
         arena_release(&job.arena);
     }
-    job = (struct stepped){ranks, .random = seed};
+    job = (struct stepped){ranks, .random = seed, .end = "finalize"};
     profile_init(&job.profile);
     profile_init(&job.part);
 }
@@ -163,6 +166,36 @@ int64_t stepped_now_ns(void)
 
 #define ADD(kind, tag, ...) profile_add(&job.profile, kind, &(struct tag){__VA_ARGS__})
 
+void stepped_wait_for_ever(int rank, int64_t stack, int peer, double ms)
+{
+    pass((struct event){rank, THREAD_MPI, stack, .is_open = true}, llround(ms * MS));
+    ADD(ROWS_AWAITED, awaited_row, rank, 0, peer, UNKNOWN, 0);
+}
+
+void stepped_end_as(const char *end)
+{
+    job.end = end;
+}
+
+void stepped_memory(int rank, double (*mib)(double seconds))
+{
+    job.mib[rank] = mib;
+}
+
+static void add_ending(int rank)
+{
+    const struct event *last = NULL;
+    for (const struct event *event = job.events; event < job.events + job.event_count; event++)
+        last = event->rank == rank && event->state == THREAD_MPI ? event : last;
+    if (last && strcmp(job.end, "finalize") != 0)
+        ADD(ROWS_LAST_CALLS, last_call_row, rank, 0, last->is_open ? "inside" : "after",
+            "MPI_Allreduce", job.stacks[last->stack].module, job.stacks[last->stack].offset,
+            job.now_ns[rank] - (last->is_open ? last->span.from_ns : last->span.to_ns));
+    for (int64_t ns = 0; job.mib[rank] && ns < job.now_ns[rank]; ns += job.bin_ns)
+        ADD(ROWS_TIMELINE_BYTES, timeline_bytes_row, rank, ns, job.bin_ns, 0, 0, 0, 0,
+            llround(job.mib[rank]((double)ns / 1e9) * (1 << 20)));
+}
+
 static void add_totals(const struct event *event)
 {
     const struct stack_row *site = &job.stacks[event->stack];
@@ -184,8 +217,9 @@ static void add_totals(const struct event *event)
         return;
     ADD(ROWS_MPI_CALLS, mpi_call_row, "MPI_Allreduce", site->module, site->offset, rank, 0, 1, 1,
         ns, ns, ns, bytes, bytes, UNKNOWN);
-    ADD(ROWS_MPI_WAITS, mpi_wait_row, "MPI_Allreduce", site->module, site->offset, rank,
-        "collective", "blocked", 0, job.ranks, bytes, 1, ns, ns, 0, bytes, UNKNOWN);
+    if (!event->is_open)
+        ADD(ROWS_MPI_WAITS, mpi_wait_row, "MPI_Allreduce", site->module, site->offset, rank,
+            "collective", "blocked", 0, job.ranks, bytes, 1, ns, ns, 0, bytes, UNKNOWN);
     ADD(ROWS_MPI_CALLERS, caller_row, "MPI_Allreduce", site->module, site->offset, event->stack,
         rank, UNKNOWN, UNKNOWN, ns, 0);
 }
@@ -215,14 +249,15 @@ static void add_to_bin(const struct event *event, int64_t fine_ns)
         UNKNOWN);
     ADD(ROWS_TIMELINE_MPI_CALLS, timeline_mpi_call_row, 0, "MPI_Allreduce", site->module,
         site->offset, rank, 0, start_ns, width_ns, ns, calls, bytes, bytes);
-    ADD(ROWS_TIMELINE_MPI_WAITS, timeline_mpi_wait_row, 0, "MPI_Allreduce", site->module,
-        site->offset, rank, "collective", "blocked", 0, job.ranks, event->bytes, start_ns, width_ns,
-        ns, calls, bytes);
+    if (!event->is_open)
+        ADD(ROWS_TIMELINE_MPI_WAITS, timeline_mpi_wait_row, 0, "MPI_Allreduce", site->module,
+            site->offset, rank, "collective", "blocked", 0, job.ranks, event->bytes, start_ns,
+            width_ns, ns, calls, bytes);
 }
 
 static void add_job(void)
 {
-    ADD(ROWS_JOB, job_row, .ranks = job.ranks, .end = "finalize", .mpi_library = "Open MPI v4");
+    ADD(ROWS_JOB, job_row, .ranks = job.ranks, .end = job.end, .mpi_library = "Open MPI v4");
     ADD(ROWS_MODULES, module_row, EXAMPLE_MODULE, .path = "/opt/job");
     ADD(ROWS_MODULES, module_row, LIBRARY_MODULE, .path = "/usr/lib/libpetsc.so");
     ADD(ROWS_SOURCES, source_row, IO_SOURCE, "measured", NULL, job.ranks);
@@ -233,6 +268,7 @@ static void add_job(void)
             .wall_ns = job.now_ns[rank] - job.stopped_ns, .unprofiled_ns = job.stopped_ns);
         ADD(ROWS_THREADS, thread_row, .rank = rank, .role = "main", .cpu_ns = UNKNOWN,
             .cpus = "0-63");
+        add_ending(rank);
         ADD(ROWS_TIMELINE_CLOCKS, timeline_clock_row, rank, 0, job.now_ns[rank], 0, UNKNOWN,
             UNKNOWN, UNKNOWN);
     }

@@ -37,6 +37,15 @@ void stepped_lack_core_in_mpi(double ms);
 /* The profile is stopped on all ranks for so long. */
 void stepped_stop(double ms);
 
+/* The rank's last call, which does not return. The others are outside MPI unless they have one. */
+void stepped_wait_for_ever(int rank, int64_t stack, int peer, double ms);
+
+/* In place of "finalize". */
+void stepped_end_as(const char *end);
+
+/* The rank's resident memory at each moment. */
+void stepped_memory(int rank, double (*mib)(double seconds));
+
 /* On rank 0. */
 int64_t stepped_now_ns(void);
 
