@@ -53,6 +53,8 @@ def test_version_1_gives_the_figures_that_it_gave(job, name):
     expected = json.loads(gzip.decompress(path.with_suffix(".view.gz").read_bytes()))
     assert all(region["mpi_sites"] or region["constructs"] or region["name"] == "setup"
                for region in expected["regions"])
+    # Findings are made by today's rules.
+    del expected["findings"], expected["findings_withheld"]
     assert fields_as_in(expected, job.report(path)) == expected
 
     job.run(job.mpiprof, "merge", path, "-o", "upgraded.json")
