@@ -235,6 +235,7 @@ static void trace_completed(const struct call *call, const struct watch *watch, 
                             struct completed completed)
 {
     for (int n = 0; n < completed.count; n++) {
+        // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): as above
         MPI_Request request = watch->before[index_of(completed, n)];
         int own_error = error == MPI_SUCCESS ? error : watch->statuses[n].MPI_ERROR;
         if (is_followed(request) && own_error != MPI_ERR_PENDING)

@@ -14,6 +14,8 @@ static int by_rank(const void *key, const void *item)
 static bool find_bins(const struct timeline *timeline, int64_t rank, int64_t start_ns,
                       struct timeline_bin *bins[2])
 {
+    if (!timeline->ranks)
+        return false;
     const struct rank_timeline *owner =
         bsearch(&rank, timeline->ranks, timeline->rank_count, sizeof *owner, by_rank);
     if (!owner || start_ns < timeline->start_ns || start_ns >= timeline->end_ns)
@@ -57,7 +59,7 @@ static struct timeline axis_of(const struct profile *profile)
             row->start_ns / row->width_ns >= MOST_BINS || (bin_ns && row->width_ns != bin_ns))
             return (struct timeline){0};
         bin_ns = row->width_ns;
-        last_ns = (int64_t)figure_max(last_ns, row->start_ns / bin_ns * bin_ns);
+        last_ns = (int64_t)figure_max(last_ns, row->start_ns - row->start_ns % bin_ns);
         start_ns = (int64_t)figure_min(start_ns, row->start_ns);
     }
     if (!bin_ns)
@@ -68,7 +70,8 @@ static struct timeline axis_of(const struct profile *profile)
     }
     start_ns = (int64_t)figure_max(start_ns, 0) / bin_ns * bin_ns;
     /* The last bins are empty if the profile was stopped by then. */
-    end_ns = (int64_t)figure_min(end_ns > last_ns ? end_ns : last_ns + bin_ns, MOST_BINS * bin_ns);
+    end_ns = (int64_t)figure_min(end_ns > last_ns ? end_ns : last_ns + bin_ns,
+                                 (wide_int)MOST_BINS * bin_ns);
     return (struct timeline){profile, (size_t)((end_ns - start_ns + bin_ns - 1) / bin_ns), bin_ns,
                              start_ns, .end_ns = end_ns};
 }

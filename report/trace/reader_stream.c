@@ -291,7 +291,7 @@ bool event_stream_next(struct event_stream *stream, struct trace_event *event)
         if (stream->is_at_end) {
             if (close_one(stream, event))
                 return true;
-        } else if (stream->joining) {
+        } else if (stream->block && stream->joining) {
             if (join(stream, event))
                 return true;
         } else if (has_item) {

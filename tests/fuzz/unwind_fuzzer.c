@@ -43,7 +43,8 @@ static void read_entries(struct cursor input)
 static void run_instructions(struct cursor input)
 {
     struct cursor common = cursor_take(&input, cursor_unsigned(&input, 1));
-    struct frame_entry entry = {0, 1, -8, false, common, input};
+    struct frame_entry entry = {
+        .code_factor = 1, .data_factor = -8, .common_instructions = common, .instructions = input};
     struct frame_rule rule;
     if (frame_rule_at(&entry, 1000, &rule))
         assert(rule.cfa_register <= REGISTER_COUNT || rule.cfa_register == CFA_BY_EXPRESSION);

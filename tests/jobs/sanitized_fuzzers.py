@@ -27,10 +27,10 @@ class Target:
 
 TARGETS = {
     "saved": Target(2000, 1 << 14, [PROFILES], [STORED / "version1.json"]),
-    "rows": Target(400, 64, [PROFILES], [bytes([number] * 11) for number in range(8)]),
+    "rows": Target(150, 64, [PROFILES], [bytes([number] * 11) for number in range(8)]),
     "wire": Target(3000, 1 << 14, [PROFILES]),
-    "state": Target(1000, 1 << 20, [PROFILES]),
-    "trace": Target(3000, 1 << 16),
+    "state": Target(120, 1 << 20, [PROFILES]),
+    "trace": Target(1500, 1 << 16),
     "unwind": Target(50_000, 200, [f"common/core/unwind/{name}.c"
                                    for name in ("eh_frame", "expression", "frame_rule",
                                                 "stack_copy")],

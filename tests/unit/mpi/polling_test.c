@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-enum { POLL = 4, PEER = 1, MILLISECOND = 100000 };
+enum { POLL = 4, PEER = 1 };
+#define MILLISECOND UINT64_C(100000)
 
 static struct call *call;
 static struct ledger *ledger;
