@@ -88,7 +88,8 @@ static void allow_before_sanitizer(void)
     const char *own = getenv("ASAN_OPTIONS");
     char *options;
     if ((own && strstr(own, "verify_asan_link_order")) ||
-        asprintf(&options, "verify_asan_link_order=0%s%s", own ? ":" : "", own ? own : "") < 0)
+        asprintf(&options, "verify_asan_link_order=0:intercept_tls_get_addr=0%s%s", own ? ":" : "",
+                 own ? own : "") < 0)
         return;
     setenv("ASAN_OPTIONS", options, true);
     free(options);
