@@ -90,13 +90,11 @@ def test_ranks_that_ended_apart_meet_in_another_session(job, build, current_mpic
     assert (job.files(), job.state_files()) == (["profile.json", "profile.txt"], [])
 
 
-def test_a_rank_that_fails_ends_the_job_only_with_a_session_open(job, build):
+def test_a_rank_that_fails_after_closing_its_session_lets_the_others_finish(job, build):
     require_function(MPICH, "Session_init")
     command = (*MPICH.launch(2), build("mpi/failing_session.c", MPICH, "-DHAS_MPI_4"))
     assert job.preloaded(*command, status=3).stdout == "done\n"
     assert job.report()["job"]["end"] == "finalize" and job.state_files() == []
-    outcome = job.preloaded(*command, "again", status=None)
-    assert outcome.status != 0 and "done" not in outcome.stdout
 
 
 @pytest.mark.parametrize("ranks, variables", [

@@ -58,26 +58,32 @@ def test_a_job_in_the_background_is_left_to_report(job, build):
     assert job.files() == ["go", "profile.json", "profile.txt", "ready"]
 
 
+def final_warnings(outcome):
+    """A process whose state file must grow after its removal also warns, at that moment."""
+    return [line for line in outcome.warnings if "held in memory" not in line]
+
+
 def test_a_state_folder_that_is_removed(job, build, mpi):
     command = [job.mpiprof, "run", *mpi.launch(2), build(LEAVES, mpi)]
-    (line,) = job.run(*command, "kill", CLEAR, status=None).warnings
+    (line,) = final_warnings(job.run(*command, "kill", CLEAR, status=None))
     assert f"were removed from {job.state_dir} during the run" in line
     assert job.files() == []
-    assert job.run(*command, "finish", CLEAR).warnings == []
+    assert final_warnings(job.run(*command, "finish", CLEAR)) == []
     assert by_name(job.report(), "calls")["Barrier"] == 14
 
 
 def test_a_state_folder_that_is_removed_inside_the_launcher(job, build):
-    (line,) = job.run(*OPEN_MPI.launch(1), job.mpiprof, "run", build(LEAVES, OPEN_MPI), "exit",
-                      CLEAR, status=None).warnings
+    (line,) = final_warnings(job.run(*OPEN_MPI.launch(1), job.mpiprof, "run",
+                                     build(LEAVES, OPEN_MPI), "exit", CLEAR, status=None))
     assert f"was removed from {job.state_dir}" in line and "recover" not in line
 
 
 def test_a_state_folder_that_is_removed_under_a_plain_program(job):
+    python = [job.mpiprof, "run", sys.executable, "-c"]
     clear = "import os, shutil; shutil.rmtree(os.environ['MPIPROF_STATE_DIR'])"
-    (line,) = job.run(job.mpiprof, "run", sys.executable, "-c", clear + "; os._exit(0)").warnings
+    (line,) = final_warnings(job.run(*python, clear + "; os._exit(0)"))
     assert "were removed from" in line
-    assert job.run(job.mpiprof, "run", sys.executable, "-c", clear).warnings == []
+    assert final_warnings(job.run(*python, clear)) == []
     assert job.report()["job"]["end"] == "exit"
 
 

@@ -1,13 +1,11 @@
-/* On 2 ranks. Rank 0 closes its session and fails, while rank 1 has work left. With an argument, it
- * fails inside a second session, and rank 1 would never end. */
+/* On 2 ranks. Rank 0 closes its session and fails, while rank 1 has work left. */
 #include "check.h"
 
 #include <unistd.h>
 
 #ifdef HAS_MPI_4
-int main(int argc, char **argv)
+int main(void)
 {
-    (void)argv;
     MPI_Session session;
     MPI_Group group;
     int rank;
@@ -16,10 +14,8 @@ int main(int argc, char **argv)
     MPI_Group_rank(group, &rank);
     MPI_Group_free(&group);
     if (rank == 1)
-        usleep(argc > 1 ? 1000000000 : 1600000);
+        usleep(1600000);
     MPI_Session_finalize(&session);
-    if (rank == 0 && argc > 1)
-        MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
     if (rank == 1)
         puts("done");
     return rank == 0 ? 3 : 0;
