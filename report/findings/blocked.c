@@ -1,5 +1,5 @@
 /* Sleep outside MPI and OpenMP, where no finding has it as the cause of others' waiting. */
-#include "report/findings/diagnosis.h"
+#include "report/findings/costliest_thread.h"
 
 static bool is_worker(const struct thread_summary *thread)
 {
@@ -45,66 +45,97 @@ void charge_blocked(struct diagnosis *diagnosis)
     }
 }
 
-static const char *remedy_for(const char *reason)
+struct sleep_words {
+    const char *reason, *deed, *advice;
+};
+
+static const struct sleep_words *words_for(const char *reason)
 {
-    static const struct {
-        const char *reason, *remedy;
-    } remedies[] = {
-        {"sleep", "a shorter sleep, or waiting for the event itself"},
-        {"lock", "holding the lock for less time, or giving the thread other work meanwhile"},
-        {"child", "running that command less often, or without waiting for it"},
-        {"pipe", "speeding up what is at the other end, or other work meanwhile"},
-        {"page_fault", "using less memory, or reading mapped files ahead"},
-        {"file", "doing it less often, or on a faster file system"},
+    static const struct sleep_words all[] = {
+        {"sleep", "sleeps on a timer", "Remove that sleep, or wait for the event itself."},
+        {"lock", "waits for a lock or a condition",
+         "Have the other thread release it sooner, or do other work meanwhile."},
+        {"child", "waits for another program",
+         "Run that program less often, or do not wait for it."},
+        {"pipe", "waits for a pipe or a socket",
+         "Speed up what is at the other end, or do other work meanwhile."},
+        {"page_fault", "waits for pages from the disk",
+         "Use less memory, or read mapped files ahead."},
+        {"file", "waits for a file", "Use that file less often."},
+        {NULL, "is asleep outside MPI and OpenMP",
+         "Shorten that wait, or do other work during it."},
     };
-    for (size_t index = 0; index < COUNT_OF(remedies); index++)
-        if (name_order(reason, remedies[index].reason) == 0)
-            return remedies[index].remedy;
-    return "to shorten that wait, or to work during it";
+    const struct sleep_words *words = all;
+    while (words->reason && name_order(reason, words->reason) != 0)
+        words++;
+    return words;
 }
 
+/* The time is the line's, as in its table. */
 static void say_line(const struct diagnosis *diagnosis, const struct blocked_site *site,
                      const struct thread_summary *thread, struct finding *finding)
 {
-    const struct thread_row *row = thread->row;
     struct routes routes =
-        routes_to_sleep(&diagnosis->analysis->routes, site, row->rank, diagnosis->arena);
+        routes_to_sleep(&diagnosis->analysis->routes, site, thread->row->rank, diagnosis->arena);
     struct route route =
         routes.count ? routes.items[0] : route_straight_to(code_line_place(site->line));
     cause_is_at(finding, &route);
     place_at_cause(finding);
-    double ns = (double)blocked_site_ns(site, row->rank, row->thread) / (double)thread->weight;
-    SAY(finding, ", about %s of it in %s", phrase_span(route.share * ns).text,
-        phrase_route_place(&route, false).text);
+    bool is_shared = site->thread_count > 1 || thread->weight > 1;
+    SAY_WHERE(finding, "About %s of sleep%s is in %s", phrase_time(site->time_ns).text,
+              is_shared ? ", summed over threads," : "",
+              route_is_nearly_all(&route) ? phrase_route_place(&route, false).text
+                                          : phrase_code_line(site->line).text);
+    if (!route_is_nearly_all(&route))
+        SAY(finding, ", above all in %s", phrase_route_place(&route, false).text);
+    SAY(finding, ".");
+}
+
+/* Advice on one reason for sleep does nothing for the others. */
+static double share_advised(const struct diagnosis *diagnosis, const struct blocked_site *site,
+                            const struct thread_summary *thread)
+{
+    const struct blocked_sites *sites = &diagnosis->analysis->samples.blocked;
+    double ns = 0;
+    for (size_t index = 0; index < sites->count; index++)
+        if (!sites->items[index]->reason ||
+            name_order(sites->items[index]->reason, site->reason) == 0)
+            ns += (double)blocked_site_ns(sites->items[index], thread->row->rank,
+                                          thread->row->thread);
+    return fmin(ns / (double)thread->weight / fmax(lost_sleep_ns(diagnosis, thread), 1), 1);
 }
 
 void explain_blocked(const struct loss *loss, struct finding *finding)
 {
     const struct analysis *analysis = loss->diagnosis->analysis;
-    const struct thread_summary *thread =
-        say_costliest_thread(loss->diagnosis, lost_sleep_ns, finding);
+    struct costliest_thread who = costliest_thread(loss->diagnosis, lost_sleep_ns, finding);
+    const struct thread_summary *thread = who.thread;
     if (!thread)
         return;
     const struct thread_row *row = thread->row;
-    wide_int own_ns = thread->time.state_ns[THREAD_BLOCKED] / thread->weight;
-    SAY(finding, " is asleep for %s outside MPI and OpenMP", phrase_time(own_ns).text);
     const struct blocked_site *site =
         blocked_main_site(&analysis->samples.blocked, row->rank, row->thread);
+    wide_int own_ns = thread->time.state_ns[THREAD_BLOCKED] / thread->weight;
+    wide_int all_ns = analysis->job.time.state_ns[THREAD_BLOCKED];
+    SAY_COST(finding, "%s is asleep for %s", who.name.text, phrase_time(own_ns).text);
+    if (!who.is_alone)
+        SAY(finding, ", and all threads together for %s", phrase_time(all_ns).text);
+    SAY(finding, ".");
+    if (site)
+        finding->gain_ns =
+            figure_of((double)finding->gain_ns * share_advised(loss->diagnosis, site, thread));
     if (site && !site->line) {
-        SAY(finding,
-            ". For about %s of it the process was stopped, as by a signal, a debugger or a "
-            "suspended batch job. Try a run that is not interrupted.",
-            phrase_time(blocked_site_ns(site, row->rank, row->thread) / thread->weight).text);
+        SAY_TITLE(finding, "The job was suspended");
+        SAY_WHERE(finding,
+                  "For about %s the process was stopped, as by a signal, a debugger or the batch "
+                  "system.",
+                  phrase_time(blocked_site_ns(site, row->rank, row->thread) / thread->weight).text);
+        SAY_TRY(finding, "Let it run without a break.");
         return;
     }
-    if (site) {
+    const struct sleep_words *words = words_for(site ? site->reason : NULL);
+    SAY_TITLE(finding, "%s %s", who.subject.text, words->deed);
+    if (site)
         say_line(loss->diagnosis, site, thread, finding);
-        if (site->reason && strcmp(site->reason, "sleep") != 0)
-            SAY(finding, ", for a %s", blocked_reason_words(site->reason));
-    }
-    SAY(finding, ".");
-    wide_int all_ns = analysis->job.time.state_ns[THREAD_BLOCKED];
-    if (own_ns < all_ns / 4 * 3)
-        SAY(finding, " All threads together sleep for %s.", phrase_time(all_ns).text);
-    SAY(finding, " Try %s.", remedy_for(site ? site->reason : NULL));
+    SAY_TRY(finding, "%s", words->advice);
 }

@@ -53,40 +53,6 @@ struct charge own_time_charge(const struct diagnosis *diagnosis, enum finding_ki
     return (struct charge){kind, NOWHERE, load, cost_ns, before_ns - after_ns, .subject = NULL};
 }
 
-const struct thread_summary *say_costliest_thread(const struct diagnosis *diagnosis,
-                                                  lost_time *lost_ns, struct finding *finding)
-{
-    const struct job_summary *job = &diagnosis->analysis->job;
-    const struct thread_summary *costliest = NULL;
-    double most_ns = 0;
-    FOR_EACH_THREAD (thread, job) {
-        double ns = thread->counts ? lost_ns(diagnosis, thread) : 0;
-        if (ns > most_ns) {
-            most_ns = ns;
-            costliest = thread;
-        }
-    }
-    if (!costliest)
-        return NULL;
-    const struct load *load = loads_find(diagnosis->loads, costliest->row->rank);
-    finding->cause_rank = load_rank(load);
-    bool is_sum = costliest->row->thread == OTHER_THREADS;
-    finding->cause_thread = is_sum ? UNKNOWN : costliest->row->thread;
-    bool is_listed = finding->cause_rank != UNKNOWN;
-    struct phrase rank = phrase_number(finding->cause_rank);
-    if (load->threads <= 1 && job->row->ranks > 1) {
-        SAY(finding, "%s%s", is_listed ? "Rank " : "The mean unlisted rank",
-            is_listed ? rank.text : "");
-        return costliest;
-    }
-    SAY(finding, "%s%s", is_sum ? "The mean other thread" : "Thread ",
-        is_sum ? "" : phrase_number(finding->cause_thread).text);
-    if (job->row->ranks > 1)
-        SAY(finding, " of %s%s", is_listed ? "rank " : "the mean unlisted rank",
-            is_listed ? rank.text : "");
-    return costliest;
-}
-
 double wait_thread_cost_ns(const struct diagnosis *diagnosis, const struct wait *wait)
 {
     const struct rank_facts *facts = facts_of(diagnosis, wait->load);

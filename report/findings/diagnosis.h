@@ -8,6 +8,7 @@
 #include "report/analysis/own_code.h"
 #include "report/base/figures.h"
 #include "report/base/phrases.h"
+#include "report/findings/io_work.h"
 #include "report/findings/wording.h"
 
 #include <math.h>
@@ -90,6 +91,7 @@ struct diagnosis {
     struct rank_facts *facts; /* one for each load */
     bool *is_charged; /* for each site's first wait: whether the site's waiting has been charged */
     struct waits own_waits; /* the others; see own_waits.h */
+    struct io_work io_work;
     struct charge *charges;
     size_t charge_count;
     double least_cost_ns;
@@ -126,6 +128,9 @@ static inline double thread_mean_ns(const struct thread_summary *thread, const w
 /* Sets `busiest` and `own_ns` in the facts of every rank. */
 void diagnosis_find_busiest(struct diagnosis *diagnosis);
 
+/* Sets `io_work`, and counts that as I/O in `own_ns`. charge_file_io() must follow. */
+void diagnosis_find_io_work(struct diagnosis *diagnosis);
+
 /* The least CPU time that can explain much of a rank's delay. */
 static inline double least_cpu_ns_for(const struct diagnosis *diagnosis, const struct load *load,
                                       double delay_ns)
@@ -145,11 +150,6 @@ typedef double lost_time(const struct diagnosis *diagnosis, const struct thread_
 /* That time of all the rank's threads. It saves as much as it shortens the busiest of them. */
 struct charge own_time_charge(const struct diagnosis *diagnosis, enum finding_kind kind,
                               const struct load *load, lost_time *lost_ns);
-
-/* Says "Rank 3" or "Thread 1 of rank 3" for the thread that loses most, and makes it the cause.
- * NULL if none loses any. */
-const struct thread_summary *say_costliest_thread(const struct diagnosis *diagnosis,
-                                                  lost_time *lost_ns, struct finding *finding);
 
 /* Puts waiting with the file I/O that causes it. The site is one of `own_waits`, or NULL for a
  * wait in OpenMP. */
@@ -187,6 +187,7 @@ void charge_numa_spread(struct diagnosis *diagnosis);
 void charge_slow_host(struct diagnosis *diagnosis);
 void charge_openmp(struct diagnosis *diagnosis);
 void charge_mpi_overheads(struct diagnosis *diagnosis);
+void charge_waits_within_io(struct diagnosis *diagnosis);
 void charge_mpi_waits(struct diagnosis *diagnosis);
 void charge_file_io(struct diagnosis *diagnosis);
 /* After the others' losses have been explained. */

@@ -1,11 +1,40 @@
-/* Time in POSIX and stdio calls, together with the waiting that it causes. */
-#include "common/sources/io/rows.h"
-#include "report/findings/own_waits.h"
+/* Charges the time in POSIX and stdio calls, the work for any I/O, and the waiting that it causes.
+ */
+#include "report/findings/file_io.h"
 
-enum { SMALL_CALL_BYTES = 4096, MANY_CALLS = 1000 };
+#include "report/findings/own_waits.h"
 
 /* Stands for the place of OpenMP threads that wait. */
 static const struct group_key in_team = {NULL, UNKNOWN, {.line = UNKNOWN, .offset = UNKNOWN}};
+
+static struct thread_io_work work_of(const struct diagnosis *diagnosis,
+                                     const struct thread_summary *thread)
+{
+    return io_work_of(&diagnosis->io_work, &diagnosis->analysis->job, thread);
+}
+
+static double posix_work_ns(const struct diagnosis *diagnosis, const struct thread_summary *thread)
+{
+    struct thread_io_work work = work_of(diagnosis, thread);
+    return fmin(work.text_ns + work.around_ns,
+                thread_mean_ns(thread, thread->time.state_ns, STATE_BIT(THREAD_USEFUL)));
+}
+
+static double mpi_io_work_ns(const struct diagnosis *diagnosis, const struct thread_summary *thread)
+{
+    return work_of(diagnosis, thread).around_mpi_io_ns;
+}
+
+void diagnosis_find_io_work(struct diagnosis *diagnosis)
+{
+    diagnosis->io_work = io_work_find(diagnosis->analysis, diagnosis->arena);
+    for (size_t index = 0; index < diagnosis->loads->count; index++) {
+        struct rank_facts *facts = &diagnosis->facts[index];
+        double ns = facts->busiest ? posix_work_ns(diagnosis, facts->busiest) : 0;
+        facts->own_ns[THREAD_USEFUL] -= ns;
+        facts->own_ns[THREAD_IO] += ns;
+    }
+}
 
 void charge_wait_for_io(struct diagnosis *diagnosis, const struct load *load,
                         const struct group_key *mpi_site, double cost_ns)
@@ -14,118 +43,132 @@ void charge_wait_for_io(struct diagnosis *diagnosis, const struct load *load,
                                                 .subject = mpi_site ? mpi_site : &in_team});
 }
 
-/* Time with no core is charged to what took the core. */
-static double io_ns(const struct diagnosis *diagnosis, const struct thread_summary *thread)
+bool charge_is_wait_for_io(const struct charge *charge)
 {
-    (void)diagnosis;
-    return thread_mean_ns(thread, thread->time.state_ns, STATE_BIT(THREAD_IO)) -
+    return charge->kind == FILE_IO && charge->subject;
+}
+
+static double all_io_ns(const struct diagnosis *diagnosis, const struct thread_summary *thread)
+{
+    return thread_mean_ns(thread, thread->time.state_ns, STATE_BIT(THREAD_IO)) +
+           posix_work_ns(diagnosis, thread);
+}
+
+double thread_io_ns(const struct diagnosis *diagnosis, const struct thread_summary *thread)
+{
+    return all_io_ns(diagnosis, thread) -
            thread_mean_ns(thread, thread->time.no_core_ns, STATE_BIT(THREAD_IO));
 }
 
+/* The costliest charge of MPI-IO so far. Its kind is FILE_IO if there is none. */
+static struct charge leading_mpi_io(const struct diagnosis *diagnosis)
+{
+    struct charge leading = {FILE_IO, NOWHERE, .cost_ns = 0};
+    for (size_t index = 0; index < diagnosis->charge_count; index++) {
+        const struct charge *charge = &diagnosis->charges[index];
+        if ((charge->kind == TINY_IO || charge->kind == SLOW_IO) &&
+            charge->cost_ns > leading.cost_ns)
+            leading = *charge;
+    }
+    return leading;
+}
+
+/* How far apart the ranks are in the work that is not for I/O. */
+static double spread_of_work_ns(const struct diagnosis *diagnosis)
+{
+    double least_ns = INFINITY, most_ns = 0;
+    for (const struct rank_facts *facts = diagnosis->facts;
+         facts < diagnosis->facts + diagnosis->loads->count; facts++) {
+        double ns = facts->own_ns[THREAD_USEFUL] + facts->own_ns[THREAD_OFFLOAD] +
+                    facts->own_ns[THREAD_BLOCKED] -
+                    (facts->busiest ? mpi_io_work_ns(diagnosis, facts->busiest) : 0);
+        least_ns = fmin(least_ns, ns);
+        most_ns = fmax(most_ns, ns);
+    }
+    return most_ns - least_ns;
+}
+
+static bool is_within_io(struct diagnosis *diagnosis, const struct group_key *site)
+{
+    struct site_callers callers =
+        callers_of_site(&diagnosis->analysis->samples.callers, SITE_MPI, site->name, &site->place,
+                        UNKNOWN, diagnosis->arena);
+    double ns = 0;
+    for (size_t index = 0; index < callers.count; index++)
+        if (io_work_is_on(&diagnosis->io_work, callers.items[index].path))
+            ns += (double)callers.items[index].time_ns;
+    return ns > 0.8 * (double)callers.time_ns;
+}
+
+static const struct group_key *as_own_site(const struct diagnosis *diagnosis,
+                                           const struct group_key *site)
+{
+    struct own_site *own = arena_array(diagnosis->arena, 1, sizeof *own);
+    if (!own)
+        return NULL;
+    *own = (struct own_site){
+        *site,
+        route_to_site(&diagnosis->analysis->routes, SITE_MPI, site, UNKNOWN, diagnosis->arena),
+        site->name, 0};
+    return &own->key;
+}
+
+static void charge_site(struct diagnosis *diagnosis, const struct waits *site, struct charge like)
+{
+    if (like.kind == FILE_IO)
+        like.subject = as_own_site(diagnosis, site->items->site);
+    like.saving_ns = 0;
+    for (const struct wait *wait = site->items; wait < site->items + site->count; wait++) {
+        like.load = wait->load;
+        like.cost_ns = wait_thread_cost_ns(diagnosis, wait);
+        diagnosis_charge(diagnosis, like);
+    }
+}
+
+/* Ranks that gather their output take turns to wait, so none of them need be the busier. But the
+ * first call of an output also waits for the work before it. */
+void charge_waits_within_io(struct diagnosis *diagnosis)
+{
+    const struct analysis *analysis = diagnosis->analysis;
+    struct charge like = leading_mpi_io(diagnosis);
+    double posix_ns = 0, spread_ns = spread_of_work_ns(diagnosis);
+    for (size_t index = 0; index < diagnosis->loads->count; index++)
+        posix_ns = fmax(posix_ns, diagnosis->facts[index].own_ns[THREAD_IO]);
+    double mpi_io_ns = like.load ? like.cost_ns / like.load->ranks : 0;
+    if (posix_ns >= mpi_io_ns)
+        like = (struct charge){FILE_IO, NOWHERE, .cost_ns = 0};
+    const struct waits *all = &analysis->waits;
+    for (size_t next = 0; diagnosis->io_work.threads && next < all->count;) {
+        struct waits site = waits_at(all, all->items[next].site);
+        double longest_ns = 0;
+        for (const struct wait *wait = site.items; wait < site.items + site.count; wait++)
+            longest_ns = fmax(longest_ns, load_wall_of_mpi_ns(wait->load, wait_lost_ns(wait)));
+        if (!diagnosis->is_charged[next] && longest_ns > 2 * spread_ns &&
+            longest_ns < 1.25 * fmax(posix_ns, mpi_io_ns) &&
+            is_within_io(diagnosis, site.items->site)) {
+            diagnosis->is_charged[next] = true;
+            charge_site(diagnosis, &site, like);
+        }
+        next += site.count;
+    }
+}
+
+/* Time with no core is charged to what took the core, but less I/O would end it too. */
 void charge_file_io(struct diagnosis *diagnosis)
 {
-    for (size_t index = 0; index < diagnosis->loads->count; index++)
-        diagnosis_charge_whole(
-            diagnosis, own_time_charge(diagnosis, FILE_IO, &diagnosis->loads->items[index], io_ns));
-}
-
-struct calls {
-    const struct group_key *key;
-    struct io_site_row sum;
-    const char *path; /* NULL unless all were on one file */
-};
-
-static struct calls costliest_calls(const struct diagnosis *diagnosis,
-                                    const struct thread_row *thread)
-{
-    struct groups sites =
-        groups_gather(diagnosis->analysis->profile, ROWS_IO_SITES, true, diagnosis->arena);
-    groups_divide(sites, COLUMN(io_site_row, rank) | COLUMN(io_site_row, thread), diagnosis->arena);
-    struct calls costliest = {0};
-    FOR_EACH_GROUP (site, sites)
-        FOR_EACH_GROUP (part, site->parts) {
-            const struct io_site_row *sum = part->sum;
-            if (sum->rank == thread->rank && sum->thread == thread->thread &&
-                sum->time_ns > costliest.sum.time_ns)
-                costliest = (struct calls){site->key, *sum, io_site_path(sum)};
-        }
-    return costliest;
-}
-
-static const char *remedy_for(const struct io_site_row *calls, bool is_alone)
-{
-    if (text_has_word("sync flush", calls->operation, strlen(calls->operation)))
-        return strcmp(calls->operation, "sync") == 0 ? "syncing less often" : "flushing less often";
-    bool moves_data = text_has_word("read write", calls->operation, strlen(calls->operation));
-    if (!moves_data && calls->calls >= MANY_CALLS)
-        return strcmp(calls->operation, "seek") == 0 ? "reading and writing in order"
-                                                     : "fewer files, or keeping them open";
-    if (moves_data && calls->calls >= MANY_CALLS &&
-        ((double)calls->bytes_read + (double)calls->bytes_written) / (double)calls->calls <
-            SMALL_CALL_BYTES)
-        return calls->buffered == 1 ? "doing it less often, or in larger binary blocks"
-                                    : "fewer calls, with larger blocks";
-    return is_alone ? "doing it less often, or sharing it among the ranks"
-                    : "doing it less often, or on a faster file system";
-}
-
-static void say_calls(const struct diagnosis *diagnosis, const struct calls *calls, wide_int ranks,
-                      struct finding *finding)
-{
-    struct route route = route_to_site(&diagnosis->analysis->routes, SITE_IO, calls->key,
-                                       calls->sum.rank, diagnosis->arena);
-    cause_is_at(finding, &route);
-    place_at_cause(finding);
-    SAY(finding, ", %s%s of it in %s of %s",
-        calls->sum.timed_calls < calls->sum.calls ? "about " : "",
-        phrase_time(calls->sum.time_ns / ranks).text,
-        phrase_count_of((calls->sum.calls - calls->sum.calls_before_init) / ranks, "call").text,
-        phrase_keep_start(calls->key->name, 32).text);
-    if (!place_is_unknown(&route.line))
-        SAY(finding, "%s from %s", route_is_nearly_all(&route) ? "" : ", above all",
-            phrase_route_place(&route, false).text);
-    if (calls->path && !io_path_is_folder(calls->path))
-        SAY(finding, ", on %s", phrase_keep_ends(text_base_name(calls->path), 40).text);
-}
-
-static void say_waits(const struct loss *loss, struct finding *finding)
-{
-    const struct charge *longest = NULL;
-    double waits_ns = 0;
-    for (const struct charge *charge = loss->charges; charge < loss->charges + loss->count;
-         charge++)
-        if (charge->subject) {
-            waits_ns += charge->cost_ns;
-            longest = longest ? longest : charge;
-        }
-    if (!longest || waits_ns < loss->cost_ns / 10)
-        return;
-    const struct group_key *site = longest->subject;
-    SAY(finding, " Others wait for that, %s in all", phrase_span(waits_ns).text);
-    if (site->name)
-        SAY(finding, ", above all in %s.", phrase_own_site(site, false).text);
-    else
-        SAY(finding, ", above all in OpenMP.");
-}
-
-void explain_file_io(const struct loss *loss, struct finding *finding)
-{
-    const struct job_summary *job = &loss->diagnosis->analysis->job;
-    const struct thread_summary *thread = say_costliest_thread(loss->diagnosis, io_ns, finding);
-    if (!thread)
-        return;
-    wide_int own_ns = thread->time.state_ns[THREAD_IO];
-    SAY(finding, " spends %s on files", phrase_time(own_ns / thread->weight).text);
-    struct calls calls = costliest_calls(loss->diagnosis, thread->row);
-    if (calls.key)
-        say_calls(loss->diagnosis, &calls, thread->weight, finding);
-    SAY(finding, ".");
-    bool is_alone = own_ns / thread->weight >= job->time.state_ns[THREAD_IO] / 4 * 3;
-    if (!is_alone)
-        SAY(finding, " All threads together spend %s.",
-            phrase_time(job->time.state_ns[THREAD_IO]).text);
-    say_waits(loss, finding);
-    SAY(finding, " Try %s.",
-        calls.key && calls.sum.operation ? remedy_for(&calls.sum, is_alone && job->row->ranks > 1)
-                                         : "doing it less often");
+    struct charge mpi_io = leading_mpi_io(diagnosis);
+    for (size_t index = 0; index < diagnosis->loads->count; index++) {
+        const struct load *load = &diagnosis->loads->items[index];
+        struct charge charge = own_time_charge(diagnosis, FILE_IO, load, thread_io_ns);
+        charge.saving_ns = own_time_charge(diagnosis, FILE_IO, load, all_io_ns).saving_ns;
+        diagnosis_charge_whole(diagnosis, charge);
+        if (mpi_io.kind == FILE_IO)
+            continue;
+        charge = own_time_charge(diagnosis, mpi_io.kind, load, mpi_io_work_ns);
+        charge.key = mpi_io.key;
+        charge.subject = mpi_io.subject;
+        charge.route = mpi_io.route;
+        diagnosis_charge_whole(diagnosis, charge);
+    }
+    io_work_close(&diagnosis->io_work);
 }

@@ -190,6 +190,7 @@ static struct findings findings_of(const struct analysis *analysis, struct arena
         return findings;
     diagnosis.typical_busy_ns = median_busy_ns(&diagnosis, NULL);
     diagnosis_find_busiest(&diagnosis);
+    diagnosis_find_io_work(&diagnosis);
     late_ranks_trace(&diagnosis);
 
     if (job->present_ranks < job->row->ranks)
@@ -214,8 +215,10 @@ static struct findings findings_of(const struct analysis *analysis, struct arena
     /* A call that never returned would read as transfer. */
     if (job_has_ended(job) || analysis->mpi_wait_ns != UNKNOWN)
         charge_mpi_overheads(&diagnosis);
-    if (!findings.withheld)
+    if (!findings.withheld) {
+        charge_waits_within_io(&diagnosis);
         charge_mpi_waits(&diagnosis);
+    }
     charge_outside_run(&diagnosis);
     charge_file_io(&diagnosis);
     explain_losses(&diagnosis, &findings);

@@ -161,11 +161,40 @@ void explain_busy_polling(const struct loss *loss, struct finding *finding)
         phrase_span(loss->cost_ns).text, phrase_own_site(loss->largest->subject, false).text);
 }
 
+/* The figures are the site's, as in its table. The user's line may make only most of its calls. */
+static void say_io_site(const struct loss *loss, struct finding *finding)
+{
+    const struct call_summary *site = loss->largest->subject;
+    const struct route *route = loss->largest->route;
+    bool is_direct = !route || (!route->caller && !route_is_indirect(route, &site->key->place));
+    SAY_WHERE(finding, "%s takes %s over %s",
+              is_direct ? phrase_charged_site(loss, false).text : phrase_text(site->key->name).text,
+              phrase_estimate(phrase_time(site->sum.time_ns), site->estimated).text,
+              phrase_count_of(site->sum.calls, "call").text);
+    if (bytes_at(site) > 0 && site->sum.calls > 1)
+        SAY(finding, " of %s each",
+            phrase_bytes(figure_of(bytes_at(site) / (double)site->sum.calls)).text);
+    if (site->rows->count > 1)
+        SAY(finding, ", summed over ranks");
+    if (!is_direct)
+        SAY(finding, ". %s of that is in %s", route_is_nearly_all(route) ? "Nearly all" : "Most",
+            phrase_route_place(route, false).text);
+    SAY(finding, ".");
+    if (site->wait_ns >= site->sum.time_ns / 10)
+        SAY_COST(finding, "About %s of it is waiting for late ranks.",
+                 phrase_time(site->wait_ns).text);
+}
+
+static const char *access_of(const struct call_summary *site)
+{
+    return site->sum.bytes_sent >= site->sum.bytes_received ? "writes" : "reads";
+}
+
 void explain_tiny_io(const struct loss *loss, struct finding *finding)
 {
-    say_sizes(loss, "makes", "call", finding);
-    SAY(finding, ", in %s. Try gathering them into a few large ones, or a collective call.",
-        phrase_span(loss->cost_ns).text);
+    SAY_TITLE(finding, "MPI-IO makes many small %s", access_of(loss->largest->subject));
+    say_io_site(loss, finding);
+    SAY_TRY(finding, "Gather the data into a few large %s.", access_of(loss->largest->subject));
 }
 
 /* Where a profile has no waits of MPI-IO, a collective call that one rank gets through far sooner
@@ -184,22 +213,17 @@ static bool may_be_waiting(const struct call_summary *site)
 void explain_slow_io(const struct loss *loss, struct finding *finding)
 {
     const struct call_summary *site = loss->largest->subject;
-    SAY(finding, "%s takes %s over %s", phrase_charged_site(loss, true).text,
-        phrase_span(loss->cost_ns).text, phrase_count_of(site->sum.calls, "call").text);
-    if (bytes_at(site) > 0)
-        SAY(finding, ", at %s/s for each rank",
-            phrase_bytes(figure_of(1e9 * bytes_at(site) / fmax(transfer_ns(site), 1))).text);
-    if (site->wait_ns >= site->sum.time_ns / 10)
-        SAY(finding, ", besides %s of waiting for late ranks", phrase_time(site->wait_ns).text);
+    bool is_repeated = site->sum.calls > 2 * loss->diagnosis->analysis->job.present_ranks;
+    SAY_TITLE(finding, "MPI-IO %s", bytes_at(site) > 0 ? access_of(site) : "calls");
+    SAY(finding, " take long");
+    say_io_site(loss, finding);
     if (!loss->diagnosis->analysis->profile->sets[ROWS_MPI_FILE_WAITS].count &&
         may_be_waiting(site))
-        SAY(finding,
-            ". Much of that may be waiting for rank %s, which spends only %s there. Try to get it "
-            "there sooner.",
-            phrase_number(site->time.min_rank).text, phrase_time(site->time.min).text);
-    else
-        SAY(finding,
-            ". Try doing it less often, with nonblocking calls, or on a faster file system.");
+        SAY_NOTE(finding, "Much of that may be waiting for rank %s, which spends only %s there.",
+                 phrase_number(site->time.min_rank).text, phrase_time(site->time.min).text);
+    SAY_TRY(finding, "%s",
+            is_repeated ? "Make that call less often."
+                        : "Use a faster file system, or stripe the file over more servers.");
 }
 
 void explain_idle_during_mpi(const struct loss *loss, struct finding *finding)

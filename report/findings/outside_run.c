@@ -79,8 +79,8 @@ static const char *say_activities(const struct whole_command *command, enum stag
     if (hot && hot->own_ns >= whole->time_ns / 10) {
         cause_is_in(finding, hot->line, startup_entry(hot));
         place_at_cause(finding);
-        SAY(finding, " It spends %s in %s.", phrase_time(hot->own_ns).text,
-            phrase_startup_function(hot).text);
+        SAY_WHERE(finding, "Rank %s spends %s in %s.", phrase_number(whole->rank).text,
+                  phrase_time(hot->own_ns).text, phrase_startup_function(hot).text);
     }
     const struct startup_activity *longest = whole_command_main_activity(command, stage);
     return longest && longest->own_ns >= whole->time_ns / 3 ? longest->name : "";
@@ -89,18 +89,18 @@ static const char *say_activities(const struct whole_command *command, enum stag
 static const char *advice_before_init(const char *activity)
 {
     if (strcmp(activity, ACTIVITY_LOADING) == 0)
-        return "Try a shorter wrapper script, or fewer libraries on a faster file system.";
+        return "Shorten any wrapper script, and load fewer libraries or from a faster file system.";
     switch (state_named(activity)) {
     case THREAD_USEFUL:
-        return "Try to speed that up, or to move it after MPI_Init and divide it among the ranks.";
+        return "Do that work once and save its result for later runs, or speed it up.";
     case THREAD_IO:
-        return "Try fewer and larger files, or reading on one rank after MPI_Init.";
+        return "Read less before MPI_Init, and from fewer files.";
     case THREAD_BLOCKED:
         return "Look for a sleep, a child process or a slow file system that it waits for.";
     case THREAD_CPU_WAIT:
-        return "Try fewer ranks and threads on a host, or a host that is less busy.";
+        return "Run fewer ranks and threads on a host, or use one that is less busy.";
     default:
-        return "Try doing less before MPI_Init.";
+        return "Do less before MPI_Init.";
     }
 }
 
@@ -110,27 +110,29 @@ void explain_slow_startup(const struct loss *loss, struct finding *finding)
     enum stage stage = begin_finding(loss, finding);
     struct phrase time = phrase_time(finding->gain_ns), rank = phrase_number(finding->cause_rank);
     if (stage == STAGE_BEFORE_INIT) {
-        SAY(finding, "Rank %s takes %s to reach MPI_Init", rank.text, time.text);
+        SAY_TITLE(finding, "The program is slow to start");
+        SAY_COST(finding, "Rank %s takes %s to reach MPI_Init", rank.text, time.text);
         const char *activity = say_activities(command, stage, finding);
-        SAY(finding, " %s", advice_before_init(activity));
+        SAY_TRY(finding, "%s", advice_before_init(activity));
         return;
     }
     finding->cause_rank = UNKNOWN;
     if (stage == STAGE_LAUNCH) {
-        SAY(finding,
-            "From the launcher's start to that of rank %s's program, %s pass. Look at how it "
-            "reaches the hosts, and at any script that it starts the program through.",
-            rank.text, time.text);
+        SAY_TITLE(finding, "The launcher is slow to start the ranks");
+        SAY_COST(finding, "Rank %s's program starts %s after the launcher's start.", rank.text,
+                 time.text);
+        SAY_TRY(finding, "Look at how it reaches the hosts, and at any script that it starts the "
+                         "program through.");
         return;
     }
-    SAY(finding, "MPI_Init takes %s even on rank %s, which took longest to reach it", time.text,
-        rank.text);
+    SAY_TITLE(finding, "MPI is slow to start");
+    SAY_COST(finding, "MPI_Init takes %s even on rank %s, which came to it last", time.text,
+             rank.text);
     const char *activity = say_activities(command, stage, finding);
-    SAY(finding, " %s",
-        state_named(activity) == THREAD_CPU_WAIT
-            ? advice_before_init(activity)
-            : "Look at how the launcher starts ranks and at the networks that MPI tries, or do "
-              "more in each job.");
+    SAY_TRY(finding, "%s",
+            state_named(activity) == THREAD_CPU_WAIT
+                ? advice_before_init(activity)
+                : "Look at how the launcher starts ranks, and at the networks that MPI tries.");
 }
 
 void explain_slow_shutdown(const struct loss *loss, struct finding *finding)
@@ -138,21 +140,23 @@ void explain_slow_shutdown(const struct loss *loss, struct finding *finding)
     enum stage stage = begin_finding(loss, finding);
     struct phrase time = phrase_time(finding->gain_ns), rank = phrase_number(finding->cause_rank);
     if (stage == STAGE_AFTER_FINALIZE) {
-        SAY(finding,
-            "Rank %s goes on for %s after MPI_Finalize, where nothing is profiled. To see what it "
-            "does, call MPI_Finalize later.",
-            rank.text, time.text);
+        SAY_TITLE(finding, "The program is slow to end");
+        SAY_COST(finding, "Rank %s goes on for %s after MPI_Finalize, where nothing is profiled.",
+                 rank.text, time.text);
+        SAY_TRY(finding,
+                "Shorten what it does then. To see what that is, call MPI_Finalize later.");
         return;
     }
     finding->cause_rank = UNKNOWN;
-    if (stage == STAGE_FINALIZE)
-        SAY(finding,
-            "MPI_Finalize takes %s even on rank %s, whose run is the longest. Look at the "
-            "program's finalize callbacks, and at the MPI's network.",
-            time.text, rank.text);
-    else
-        SAY(finding,
-            "The launcher ends %s after the last that was seen of any rank. Look for a script or a "
-            "child process that outlasts a rank, or a rank on another host that ends late.",
-            time.text);
+    if (stage == STAGE_FINALIZE) {
+        SAY_TITLE(finding, "MPI is slow to end");
+        SAY_COST(finding, "MPI_Finalize takes %s even on rank %s, which came to it last.",
+                 time.text, rank.text);
+        SAY_TRY(finding, "Look at the program's finalize callbacks, and at the MPI's network.");
+        return;
+    }
+    SAY_TITLE(finding, "The launcher is slow to end");
+    SAY_COST(finding, "It ends %s after the last that was seen of any rank.", time.text);
+    SAY_TRY(finding, "Look for a script or a child process that outlasts a rank, or a rank on "
+                     "another host that ends late.");
 }

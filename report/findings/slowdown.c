@@ -88,20 +88,21 @@ static struct culprit culprit_of(const struct diagnosis *diagnosis)
 static void say_pace(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct slowdown *slowdown = &diagnosis->analysis->phases.slowdown;
-    SAY(finding, "Steps take %s%.*f times as long as ",
-        slowdown->factor_is_least ? "at least " : "", slowdown->factor < 9.95, slowdown->factor);
+    SAY_TITLE(finding, "Steps take %s%.*f times as long",
+              slowdown->factor_is_least ? "at least " : "", slowdown->factor < 9.95,
+              slowdown->factor);
     const struct analysis *run = run_of(diagnosis);
-    if (slowdown->span.from_ns == run->phases.slowdown.span.from_ns)
-        SAY(finding, "before");
-    else
-        SAY(finding, "before %s s",
-            phrase_moment(&run->timeline, run->phases.slowdown.span.from_ns).text);
     struct phrase step = phrase_step(diagnosis);
-    if (step.text[0])
-        SAY(finding, ": %s comes every %s", step.text, phrase_span(slowdown->period_ns).text);
-    if (step.text[0] && !slowdown->factor_is_least)
-        SAY(finding, ", up from %s", phrase_span(slowdown->period_before_ns).text);
-    SAY(finding, ".");
+    if (step.text[0]) {
+        SAY_COST(finding, "Now %s comes every %s", step.text,
+                 phrase_span(slowdown->period_ns).text);
+        if (!slowdown->factor_is_least)
+            SAY(finding, ", up from %s", phrase_span(slowdown->period_before_ns).text);
+        SAY(finding, ".");
+    }
+    if (slowdown->span.from_ns != run->phases.slowdown.span.from_ns)
+        SAY_NOTE(finding, "They are compared with the steps before %s s.",
+                 phrase_moment(&run->timeline, run->phases.slowdown.span.from_ns).text);
 }
 
 /* Waiting is the cause only if nobody has the extra work to wait for. */
@@ -141,7 +142,7 @@ static struct thread_extra outstanding_thread(const struct culprit *culprit)
     return sum.thread != UNKNOWN && sum.ns > most.ns ? sum : most;
 }
 
-/* " Rank 3 spends 1.20 s" */
+/* "Rank 3 spends 1.20 s" */
 static void say_who(const struct culprit *culprit, enum thread_state state, struct finding *finding)
 {
     bool is_alone = culprit->diagnosis->analysis->job.row->ranks == 1;
@@ -151,14 +152,15 @@ static void say_who(const struct culprit *culprit, enum thread_state state, stru
         thread = outstanding_thread(culprit);
     finding->cause_thread = thread.thread;
     if (thread.thread != UNKNOWN) {
-        SAY(finding, " Thread %s%s%s spends %s", phrase_number(thread.thread).text,
-            is_alone ? "" : " of rank ", is_alone ? "" : rank.text, phrase_span(thread.ns).text);
+        SAY_WHERE(finding, "Thread %s%s%s spends %s", phrase_number(thread.thread).text,
+                  is_alone ? "" : " of rank ", is_alone ? "" : rank.text,
+                  phrase_span(thread.ns).text);
         return;
     }
     if (is_alone || culprit->rank == UNKNOWN)
-        SAY(finding, is_alone ? " The program" : " On average a rank");
+        SAY_WHERE(finding, is_alone ? "The program" : "On average a rank");
     else
-        SAY(finding, " Rank %s", rank.text);
+        SAY_WHERE(finding, "Rank %s", rank.text);
     SAY(finding, "%s %s", culprit->threads > 1 ? "'s threads spend" : " spends",
         phrase_span(culprit->extra.state_ns[state]).text);
 }
@@ -189,7 +191,9 @@ void explain_slowdown(const struct loss *loss, struct finding *finding)
     finding->cause_activity =
         activity_name(state_is_in(state, OPENMP_STATES) ? THREAD_UNKNOWN : state);
     say_who(&culprit, state, finding);
-    SAY(finding, " more %s", spent[state]);
+    SAY(finding, " more %s than at the earlier pace", spent[state]);
     say_place_of_extra(&culprit, state, finding);
-    SAY(finding, ". Try to find what changes at that point, or keeps growing.");
+    SAY(finding, ".");
+    SAY_TRY(finding,
+            "Bring back the earlier pace: find what changes at that point, or keeps growing.");
 }

@@ -94,7 +94,8 @@ def test_parallel_hdf5(job: Job, build: Builder) -> None:
     report, first_screen = report_of(job)
     write = at(H5, "write", "write_particles", "H5Dwrite")
     assert only(report["findings"], kind="tiny_io", **write)
-    assert f"MPI_File_write_at in {words(write)}, makes 40,00" in first_screen
+    assert re.search(r"MPI_File_write_at takes .* over 40,00\d calls", first_screen)
+    assert f"of that is in {words(write)}" in first_screen
     assert not re.findall(r".*hdf5\S*\+0x.*", job.text())
 
 

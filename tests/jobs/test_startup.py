@@ -32,7 +32,7 @@ def test_a_whole_command(job, build):
                       build(SOURCE, OPEN_MPI), 0.6, 0.25, 0.7, 1)
     before_s, nap_s, after_s = map(float, outcome.stdout.split())
     assert outcome.warnings == [] and "the report is updated" in outcome.stderr
-    assert "Up to this report" in outcome.stderr and "Slow start-up" in outcome.stderr
+    assert "Up to this report" in outcome.stderr and "slow to start" in outcome.stderr
     assert job.files() == ["profile.json", "profile.txt", "wrapper"] and job.state_files() == []
 
     report = job.report()

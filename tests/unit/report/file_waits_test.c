@@ -46,7 +46,7 @@ TEST(lateness_and_a_slow_disk_at_one_site_are_two_findings)
     build_writes((struct writes){.time = 5, .system = 1, .lead = 5},
                  (struct writes){.time = 1, .system = 1, .lead = 9});
     CU_ASSERT(finds(0, 2, (struct expected){"collective_imbalance", 12, 1, 4, 2, NULL}));
-    CU_ASSERT(finds(1, 2, (struct expected){"slow_io", 12, 0, 2, 1, "besides 4.00 s of waiting"}));
+    CU_ASSERT(finds(1, 2, (struct expected){"slow_io", 12, 0, 2, 1, "4.00 s of it is waiting"}));
 }
 
 TEST(an_aggregator_s_writing_is_no_waiting)

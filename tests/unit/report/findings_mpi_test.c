@@ -260,7 +260,7 @@ TEST(io_is_tiny_or_slow)
     build_calls((struct calls){"MPI_File_read", 10, 0, 3, .count = 5000, .manner = "short"});
     build_calls((struct calls){"MPI_File_read", 12, 0, 2, .bytes = MIB, .manner = "short"});
     CU_ASSERT(finds(0, 2, (struct expected){"tiny_io", 10, 0, 3, 3, NULL}));
-    CU_ASSERT(finds(1, 2, (struct expected){"slow_io", 12, 0, 2, 2, "5.00 MiB/s"}));
+    CU_ASSERT(finds(1, 2, (struct expected){"slow_io", 12, 0, 2, 2, "10 calls of 1.00 MiB each"}));
 }
 
 TEST(collective_io_that_one_rank_gets_through_quickly_may_be_waiting)

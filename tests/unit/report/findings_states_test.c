@@ -38,8 +38,8 @@ TEST(one_rank_s_io_and_the_waits_for_it_are_one_finding)
         wait_in_barrier(rank, rank == 2 ? 0 : 6);
     REQUIRE(finds(0, 1,
                   (struct expected){"file_io", 30, 2, 24, 6,
-                                    "Rank 2 spends 6.00 s on files, 6.00 s of it in 100 calls of "
-                                    "sync from f30 (job.c:30), on out. Others wait"}));
+                                    "sync in f30 (job.c:30) takes 6.00 s over 100 calls on out. "
+                                    "Rank 2 spends 6.00 s in file I/O. Others wait"}));
     CU_ASSERT(cause_is(0, "io", 30));
 }
 

@@ -244,5 +244,5 @@ TEST(a_stretch_has_its_part_of_the_slowdown)
     const struct finding *slowdown = finding_of_kind(part, "slowdown");
     REQUIRE(slowdown && slowdown->place.line == 10);
     CU_ASSERT_DOUBLE_EQUAL((double)slowdown->gain_ns / (double)part->job.wall_ns, 0.75, 0.02);
-    CU_ASSERT(says(slowdown->text, "times as long as before 0.40"));
+    CU_ASSERT(says(slowdown->text, "with the steps before 0.40"));
 }
