@@ -161,7 +161,7 @@ static void say_cost(const struct diagnosis *diagnosis, const struct thread_io *
     if (work.text_ns + work.around_ns >= (double)state_ns / 10)
         SAY(finding, ", besides the work %s",
             work.text_ns > work.around_ns ? "on the text" : "for it");
-    if (!io->is_alone)
+    if (state_ns < diagnosis->analysis->job.time.state_ns[THREAD_IO] / 4 * 3)
         SAY(finding, ", and all threads together %s",
             phrase_time(diagnosis->analysis->job.time.state_ns[THREAD_IO]).text);
     SAY(finding, ".");

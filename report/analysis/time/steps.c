@@ -35,14 +35,31 @@ static bool is_poll(const char *name)
                                       "MPI_Win_test MPI_Parrived MPI_Win_sync");
 }
 
-/* A rank polls for as long as it waits, and may read the clock as often. */
+static bool reads_clock(const char *name)
+{
+    return name_order(name, "MPI_Wtime") == 0;
+}
+
+/* A rank polls for as long as it waits, and may read the clock as often. Timers also come and go
+ * with the work that they time, so they count only where other calls do not span the run. */
+static bool counts_clock(const struct steps *steps, const struct profile *profile)
+{
+    uint64_t bins_with_calls = 0;
+    FOR_EACH_ROW (timeline_mpi_call_row, row, profile, ROWS_TIMELINE_MPI_CALLS) {
+        if (is_poll(row->name))
+            return false;
+        uint64_t bin = (uint64_t)(row->start_ns / steps->bin_ns);
+        if (row->name && !reads_clock(row->name) && row->calls > 0 && bin < steps->bin_count)
+            bins_with_calls |= UINT64_C(1) << bin;
+    }
+    return 2 * (size_t)__builtin_popcountll(bins_with_calls) < steps->bin_count;
+}
+
 static void count_mpi(struct counting *counting, const struct profile *profile)
 {
-    bool polls = false;
+    bool with_clock = counts_clock(counting->steps, profile);
     FOR_EACH_ROW (timeline_mpi_call_row, row, profile, ROWS_TIMELINE_MPI_CALLS)
-        polls = polls || is_poll(row->name);
-    FOR_EACH_ROW (timeline_mpi_call_row, row, profile, ROWS_TIMELINE_MPI_CALLS)
-        if (!polls || !(is_poll(row->name) || name_order(row->name, "MPI_Wtime") == 0))
+        if (!is_poll(row->name) && (with_clock || !reads_clock(row->name)))
             add_calls(counting,
                       row->name ? &(struct step_site){row->name, row->module, .offset = row->offset}
                                 : NULL,

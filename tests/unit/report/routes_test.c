@@ -135,9 +135,10 @@ TEST(a_sleep_in_a_library_is_at_the_users_line)
     build_state(0, 0, THREAD_BLOCKED, 4);
     profile_add(&built.profile, ROWS_SLEEPS,
                 &(struct sleep_row){IN_KERNEL, "blocked", "sleep", 0, 0, UNKNOWN, 4 * SECOND});
-    CU_ASSERT(finds(0, 1,
-                    (struct expected){"blocked", AT_SOLVE, 0, 4, 4,
-                                      "4.00 s of sleep is in Solve, called from main (job.c:100)."}));
+    CU_ASSERT(
+        finds(0, 1,
+              (struct expected){"blocked", AT_SOLVE, 0, 4, 4,
+                                "4.00 s of sleep is in Solve, called from main (job.c:100)."}));
 }
 
 TEST(a_lack_of_samples_is_never_taken_for_sleep)
