@@ -112,8 +112,8 @@ static double for_each_thread(const struct run *run, const struct cost *cost)
 static const struct cost *place_of_change(const struct diff *diff, int state, double change_ns)
 {
     const struct cost *found = NULL;
-    for (const struct change *change = diff->changes; change < diff->changes + diff->change_count;
-         change++) {
+    for (size_t index = 0; index < diff->change_count; index++) {
+        const struct change *change = &diff->changes[index];
         const struct cost *cost = change_latest(change);
         double ns = for_each_thread(&diff->after, change->after) -
                     for_each_thread(&diff->before, change->before);

@@ -80,10 +80,11 @@ static bool has_died(const struct analysis *run, const struct rank_position *ran
 static const struct rank_position *first_to_die(const struct analysis *run)
 {
     const struct rank_position *first = NULL;
-    for (const struct rank_position *rank = run->hang.ranks;
-         rank < run->hang.ranks + run->hang.count; rank++)
+    for (size_t at = 0; at < run->hang.count; at++) {
+        const struct rank_position *rank = &run->hang.ranks[at];
         if (has_died(run, rank) && (!first || unseen_ns(run, rank) > unseen_ns(run, first)))
             first = rank;
+    }
     return first;
 }
 
@@ -273,7 +274,7 @@ bool find_hang(const struct analysis *run, const struct stall *stall, struct fin
         return false;
     *finding = finding_without_gain("hang", "high");
     finding->from_ns = stall->from_ns;
-    finding->to_ns = stall->from_ns + (int64_t)stall->ns;
+    finding->to_ns = (int64_t)figure_min(stall->from_ns + figure_of(stall->ns), INT64_MAX);
     if (stall->is_in_teams) {
         explain_team(run, stall, finding);
         return is_long;
