@@ -194,6 +194,8 @@ void explain_slowdown(const struct loss *loss, struct finding *finding)
     SAY(finding, " more %s than at the earlier pace", spent[state]);
     say_place_of_extra(&culprit, state, finding);
     SAY(finding, ".");
+    if (state == THREAD_USEFUL && loss->diagnosis->analysis->phases.slowdown.factor < 2)
+        SAY_NOTE(finding, "A core that runs more slowly for a while would look the same.");
     SAY_TRY(finding,
             "Bring back the earlier pace: find what changes at that point, or keeps growing.");
 }

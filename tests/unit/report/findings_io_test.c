@@ -21,7 +21,7 @@ TEST(the_title_and_the_advice_follow_the_costliest_call)
 
 TEST(what_is_done_once_is_not_to_be_done_less_often)
 {
-    CU_ASSERT(is_told("sync", 1, "waits long for the file system", "faster file system"));
+    CU_ASSERT(is_told("open", 1, "waits long for the file system", "faster file system"));
     CU_ASSERT(is_told("write", 1, "spends long writing", "faster file system"));
 }
 
