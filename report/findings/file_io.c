@@ -56,8 +56,7 @@ static double all_io_ns(const struct diagnosis *diagnosis, const struct thread_s
 
 double thread_io_ns(const struct diagnosis *diagnosis, const struct thread_summary *thread)
 {
-    return all_io_ns(diagnosis, thread) -
-           thread_mean_ns(thread, thread->time.no_core_ns, STATE_BIT(THREAD_IO));
+    return all_io_ns(diagnosis, thread) - starved_in_io_ns(thread);
 }
 
 /* The costliest charge of MPI-IO so far. Its kind is FILE_IO if there is none. */

@@ -1,6 +1,7 @@
 /* Works out what the measured waiting for a core costs, and whose threads took the cores. */
 #include "common/profile/rows/fold_rows.h"
 #include "report/findings/cpu_sharing.h"
+#include "report/findings/file_io.h"
 #include "report/findings/in_stretch.h"
 #include "report/findings/openmp_teams.h"
 
@@ -17,7 +18,8 @@ static const struct load *load_of(const struct diagnosis *diagnosis,
 static double no_core_in_work_ns(const struct thread_summary *thread)
 {
     return thread_mean_ns(thread, thread->time.state_ns, STATE_BIT(THREAD_CPU_WAIT)) +
-           thread_mean_ns(thread, thread->time.no_core_ns, OWN_STATES);
+           thread_mean_ns(thread, thread->time.no_core_ns, OWN_STATES & ~STATE_BIT(THREAD_IO)) +
+           starved_in_io_ns(thread);
 }
 
 /* Which costs nothing while the thread would wait anyway. */

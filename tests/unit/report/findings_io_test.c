@@ -68,3 +68,12 @@ TEST(other_work_is_no_output_whatever_its_function_is_called)
     io = finding_of_kind(save_with("snprintf", 8), "file_io");
     CU_ASSERT(!io || io->gain_ns < SECOND / 10);
 }
+
+TEST(waking_up_after_each_sync_is_no_busy_host)
+{
+    build_job(1, 1);
+    build_sources();
+    build_io("sync", 30, 0, 100, 6);
+    build_no_core(0, 0, THREAD_IO, 4);
+    CU_ASSERT(finds(0, 1, (struct expected){"file_io", 30, 0, 6, 6, "keeps syncing"}));
+}
