@@ -145,3 +145,19 @@ def test_the_example(job, build):
     memory = track(job, *OPEN_MPI.launch(2), build(SOURCE_ROOT / "examples/memory.c", OPEN_MPI))
     assert memory["sites"][0]["peak_bytes"] == 40 << 20
     assert only(memory["variables"], name="weights")["bytes"] == 2 << 20
+
+
+@pytest.mark.wide
+def test_the_line_whose_memory_grows_until_the_job_dies(job):
+    """Line 7 allocates more than the leak on line 10 does in the half that is judged, but once."""
+    (job.folder / "leak.c").write_text(
+        "#include <signal.h>\n#include <stdlib.h>\n#include <string.h>\n#include <unistd.h>\n"
+        "void *volatile kept;\nint main(void) {\n"
+        "    kept = memset(malloc(120 << 20), 1, 120 << 20);\n"
+        "    for (int step = 0; step < 200; step++) {\n        usleep(10000);\n"
+        "        kept = memset(malloc(1 << 20), 1, 1 << 20);\n    }\n    raise(SIGKILL);\n}\n")
+    job.run("gcc", "-g", "leak.c", "-o", "leak")
+    job.run(job.mpiprof, "run", "--memory", "-o", "leak", "./leak", status=None)
+    finding = job.report("leak.json")["findings"][0]
+    assert (finding["kind"], finding["line"]) == ("memory_growth", 10)
+    assert "still held 200 MiB" in finding["text"]
