@@ -188,6 +188,9 @@ static void explain_death(const struct analysis *run, const struct rank_position
     SAY_WHERE(finding, "It");
     say_last_seen(dead->stack, finding);
     SAY_TRY(finding, "Look in the job's output and the system's log for why it ended.");
+    /* Without the monitor, only calls and samples are signs of life. */
+    if (!state_is_in(THREAD_BLOCKED, run->job.measured_states))
+        SAY_NOTE(finding, "In this profile, a rank that fell asleep would look the same.");
 }
 
 static const char *advice_for(const struct finding *finding)
