@@ -127,7 +127,7 @@ void say_activity(const struct diagnosis *diagnosis, const struct activity *acti
     };
     double ns = activity->excess_ns[activity->state];
     finding->cause_activity = activity_name(activity->state);
-    SAY(finding, "%s for %s longer", doing[activity->state], phrase_span(ns).text);
+    SAY(finding, "%s for %s longer than the others", doing[activity->state], phrase_span(ns).text);
     if (activity->state == THREAD_UNKNOWN)
         SAY(finding, ", for a reason that the kernel hides");
     if (activity->state != THREAD_BLOCKED)

@@ -46,6 +46,6 @@ static inline bool cause_is(const struct finding *finding, enum thread_state sta
     return name_order(finding->cause_activity, activity_name(state)) == 0;
 }
 
-#define CORE_REMEDY "Try a core for each thread before anything else."
+#define CORE_ADVICE "Give each thread a core of its own."
 
 #endif

@@ -51,8 +51,13 @@ static const struct shared_cpus *say_host(const struct loss *loss, struct findin
         finding->gain_ns = figure_of(cpus->lost_ns);
         finding->cause_rank = load_rank(cpus->load);
     }
+    if (cpus->no_core_ns > 0)
+        SAY_COST(finding, "%s %s for a core%s.",
+                 cpus->threads < 2 ? "It waits" : "Together they wait",
+                 phrase_span(cpus->no_core_ns).text,
+                 cpus->threads < 2 ? "" : ", and hold each other up meanwhile");
     const char *host = cpus->load->row->host;
-    SAY(finding, "On %s, ", host ? phrase_keep_start(host, 64).text : "one host");
+    SAY_WHERE(finding, "On %s, ", host ? phrase_keep_start(host, 64).text : "one host");
     return cpus;
 }
 
@@ -73,13 +78,16 @@ static bool say_library_threads(const struct loss *loss, const struct shared_cpu
     if (cpus->library_threads < 1 || cpus->threads - cpus->library_threads > cpus->count)
         return false;
     const char *variable = thread_variable(loss->diagnosis->analysis);
-    SAY(finding, " %s of them %s neither MPI's nor OpenMP's. The gain takes a CPU for each: ",
-        phrase_count(figure_of(cpus->library_threads)).text,
-        cpus->library_threads < 2 ? "is" : "are");
+    SAY_TITLE(finding, "A library's threads take the cores");
+    SAY_WHERE(finding, "%s of them %s neither MPI's nor OpenMP's.",
+              phrase_count(figure_of(cpus->library_threads)).text,
+              cpus->library_threads < 2 ? "is" : "are");
+    /* Any real work of theirs is then left to the others. */
+    finding->gain_is_limit = true;
     if (variable)
-        SAY(finding, "try %s=1, or more CPUs for each rank.", variable);
+        SAY_TRY(finding, "Set %s=1.", variable);
     else
-        SAY(finding, "try starting fewer, or more CPUs for each rank.");
+        SAY_TRY(finding, "Have the code that starts them start fewer.");
     return true;
 }
 
@@ -92,8 +100,8 @@ void explain_shared_cores(const struct loss *loss, struct finding *finding)
         phrase_count(cpus->load->row->host_cpus).text,
         cpus->has_other_processes ? OTHER_PROCESSES : " are idle");
     if (!say_library_threads(loss, cpus, finding))
-        SAY(finding, " Try %s.",
-            binding_option(loss->diagnosis->analysis->job.row, cpus->load).text);
+        SAY_TRY(finding, "Give each thread a core: %s.",
+                binding_option(loss->diagnosis->analysis->job.row, cpus->load).text);
 }
 
 void explain_oversubscription(const struct loss *loss, struct finding *finding)
@@ -107,22 +115,19 @@ void explain_oversubscription(const struct loss *loss, struct finding *finding)
     double by_fewer_ns = fmin(cpus->load->wall_ns - cpus->useful_ns / cpus->count, cpus->lost_ns);
     if (cpus->lost_ns > 0 && by_fewer_ns >= cpus->lost_ns / 2) {
         finding->gain_ns = figure_of(by_fewer_ns);
-        SAY(finding,
-            " They keep waiting for those that have none. Try only %s there, with fewer %s.",
-            phrase_count(figure_of(cpus->count)).text,
-            cpus->load->threads > 1 ? "threads (OMP_NUM_THREADS)" : "ranks (mpirun -np)");
+        SAY_TRY(finding, "Run only %s there, with fewer %s.",
+                phrase_count(figure_of(cpus->count)).text,
+                cpus->load->threads > 1 ? "threads (OMP_NUM_THREADS)" : "ranks (mpirun -np)");
     } else {
-        SAY(finding, " The gain takes a CPU for each: try more hosts, or fewer ranks (mpirun -np) "
-                     "or threads (OMP_NUM_THREADS).");
+        SAY_TRY(finding, "Give each a CPU of its own, on more hosts or a larger one.");
     }
 }
 
 void explain_busy_host(const struct loss *loss, struct finding *finding)
 {
     const struct shared_cpus *cpus = say_host(loss, finding);
-    SAY(finding,
-        "the job's %s wait%s %s for a core, more than the job itself explains. Try a host with no "
-        "other jobs (sbatch --exclusive) and no CPU quota%s.",
-        phrase_threads(cpus).text, cpus->threads < 2 ? "s" : "", phrase_span(cpus->no_core_ns).text,
-        cpus->are_unbound ? ", and bind each thread to a core" : "");
+    SAY(finding, "the job's %s lack%s a core for longer than the job itself explains.",
+        phrase_threads(cpus).text, cpus->threads < 2 ? "s" : "");
+    SAY_TRY(finding, "Run on a host with no other jobs (sbatch --exclusive) and no CPU quota%s.",
+            cpus->are_unbound ? ", and bind each thread to a core" : "");
 }

@@ -17,6 +17,7 @@ enum finding_kind {
     LATE_SENDER,
     LATE_RECEIVER,
     COLLECTIVE_IMBALANCE,
+    RANK_IMBALANCE,
     TINY_MESSAGES,
     BUSY_POLLING,
     TINY_IO,
@@ -40,6 +41,20 @@ enum finding_kind {
     SLOWDOWN,
     FINDING_KIND_COUNT
 };
+
+static inline bool kind_is_delay(enum finding_kind kind)
+{
+    return kind <= RANK_IMBALANCE;
+}
+
+#define DELAY_KINDS "late_sender late_receiver collective_imbalance rank_imbalance"
+#define LACK_OF_CORES_KINDS "shared_cores oversubscription busy_host"
+
+/* Single spaces divide the kinds. */
+static inline bool finding_is(const struct finding *finding, const char *kinds)
+{
+    return text_has_word(kinds, finding->kind, strlen(finding->kind));
+}
 
 /* A piece of one rank's lost time. */
 struct charge {
@@ -95,7 +110,8 @@ struct diagnosis {
     struct charge *charges;
     size_t charge_count;
     double least_cost_ns;
-    double typical_busy_ns; /* the lower median over ranks */
+    double unexplained_ns[TIME_STATE_COUNT]; /* that no finding has, of each state */
+    double typical_busy_ns;                  /* the lower median over ranks */
     struct arena *arena;
 };
 
@@ -199,12 +215,11 @@ void charge_slowdown(struct diagnosis *diagnosis, const struct finding *others, 
 /* Says what happens and what to try, and sets the cause. The finding comes with its place, and
  * with the gain that the charges' savings give. A rule may set better ones. */
 typedef void explanation(const struct loss *loss, struct finding *finding);
-explanation explain_late_sender, explain_late_receiver, explain_collective_imbalance,
-    explain_tiny_messages, explain_busy_polling, explain_tiny_io, explain_slow_io, explain_file_io,
-    explain_blocked, explain_serial_code, explain_openmp_imbalance, explain_small_regions,
-    explain_lock_contention, explain_fine_tasks, explain_few_tasks, explain_idle_during_mpi,
-    explain_shared_cores, explain_oversubscription, explain_busy_host, explain_slow_host,
-    explain_numa_spread;
+explanation explain_delay, explain_tiny_messages, explain_busy_polling, explain_tiny_io,
+    explain_slow_io, explain_file_io, explain_blocked, explain_serial_code,
+    explain_openmp_imbalance, explain_small_regions, explain_lock_contention, explain_fine_tasks,
+    explain_few_tasks, explain_idle_during_mpi, explain_shared_cores, explain_oversubscription,
+    explain_busy_host, explain_slow_host, explain_numa_spread;
 explanation explain_slow_startup, explain_slow_shutdown, explain_slowdown;
 
 #endif

@@ -38,6 +38,7 @@ struct finding {
     struct source_place cause_place;
     const char *cause_entry;
     struct source_place cause_caller;
+    const char *cause_host;     /* the function that the cause was inlined into, or NULL */
     const char *cause_activity; /* what was late; NULL where nothing was */
     char parts[PART_COUNT][PART_BYTES];
     enum finding_part open_part;        /* that is being written */
@@ -48,7 +49,8 @@ struct finding {
 struct findings {
     struct finding *items;
     size_t count;
-    const char *withheld; /* why some or all were not looked for, as a sentence; or NULL */
+    const char *withheld;    /* why some or all were not looked for, as a sentence; or NULL */
+    const char *unexplained; /* a sentence on much lost time that none of them has; or NULL */
 };
 
 /* A finding costs at least this much of all thread time, and of any run. */

@@ -2,8 +2,9 @@
 
 #include "report/findings/cpu_sharing.h"
 #include "report/findings/in_stretch.h"
+#include "report/findings/joins.h"
 #include "report/findings/late_ranks.h"
-#include "report/findings/library_calls.h"
+#include "report/findings/unexplained.h"
 #include "report/findings/unfinished.h"
 #include "report/findings/when.h"
 
@@ -17,39 +18,44 @@ static const struct rule {
     explanation *explain;
     const char *activity; /* of the cause, unless the explanation finds it */
 } rules[FINDING_KIND_COUNT] = {
-    [LATE_SENDER] = {"late_sender", "Late sender", "up to", .explain = explain_late_sender},
-    [LATE_RECEIVER] = {"late_receiver", "Late receiver", "up to", .explain = explain_late_receiver},
-    [COLLECTIVE_IMBALANCE] = {"collective_imbalance", "Imbalance before a collective", "about",
-                              .explain = explain_collective_imbalance},
-    [TINY_MESSAGES] = {"tiny_messages", "Many tiny messages", "up to", explain_tiny_messages,
-                       "mpi"},
-    [BUSY_POLLING] = {"busy_polling", "Busy polling", "up to", explain_busy_polling, "mpi"},
+    [LATE_SENDER] = {"late_sender", NULL, "about", .explain = explain_delay},
+    [LATE_RECEIVER] = {"late_receiver", NULL, "about", .explain = explain_delay},
+    [COLLECTIVE_IMBALANCE] = {"collective_imbalance", NULL, "about", .explain = explain_delay},
+    [RANK_IMBALANCE] = {"rank_imbalance", NULL, "about", .explain = explain_delay},
+    [TINY_MESSAGES] = {"tiny_messages", "Ranks send many tiny messages", "up to",
+                       explain_tiny_messages, "mpi"},
+    [BUSY_POLLING] = {"busy_polling", "Ranks poll too often", "up to", explain_busy_polling, "mpi"},
     [TINY_IO] = {"tiny_io", "Tiny I/O", "up to", explain_tiny_io, "io"},
     [SLOW_IO] = {"slow_io", "Slow I/O", "up to", explain_slow_io, "io"},
     [FILE_IO] = {"file_io", "File I/O", "up to", explain_file_io, "io"},
     [BLOCKED] = {"blocked", "Time asleep", "up to", explain_blocked, "blocked"},
-    [SERIAL_CODE] = {"serial_code", "Serial code", "about", .explain = explain_serial_code},
-    [OPENMP_IMBALANCE] = {"openmp_imbalance", "Uneven threads", "about",
+    [SERIAL_CODE] = {"serial_code", "One thread computes while the others are idle", "about",
+                     .explain = explain_serial_code},
+    [OPENMP_IMBALANCE] = {"openmp_imbalance", "Threads have uneven work", "about",
                           .explain = explain_openmp_imbalance},
-    [SMALL_REGIONS] = {"small_regions", "Too little work per region", "up to",
+    [SMALL_REGIONS] = {"small_regions", "A parallel region has too little work", "up to",
                        .explain = explain_small_regions},
-    [LOCK_CONTENTION] = {"lock_contention", "Contention", "up to",
+    [LOCK_CONTENTION] = {"lock_contention", "Threads queue for a lock", "up to",
                          .explain = explain_lock_contention},
-    [FINE_TASKS] = {"fine_tasks", "Tasks too fine", "about", .explain = explain_fine_tasks},
-    [FEW_TASKS] = {"few_tasks", "Too few tasks", "about", .explain = explain_few_tasks},
-    [IDLE_DURING_MPI] = {"idle_during_mpi", "Threads idle during MPI", "up to",
+    [FINE_TASKS] = {"fine_tasks", "Tasks are too small", "about", .explain = explain_fine_tasks},
+    [FEW_TASKS] = {"few_tasks", "There are too few tasks for the threads", "about",
+                   .explain = explain_few_tasks},
+    [IDLE_DURING_MPI] = {"idle_during_mpi", "Threads are idle while one moves data", "up to",
                          explain_idle_during_mpi, "mpi"},
-    [SHARED_CORES] = {"shared_cores", "Shared cores", "about", explain_shared_cores, "cpu_wait"},
-    [OVERSUBSCRIPTION] = {"oversubscription", "Oversubscription", "about", explain_oversubscription,
-                          "cpu_wait"},
-    [BUSY_HOST] = {"busy_host", "Busy host", "about", explain_busy_host, "cpu_wait"},
-    [SLOW_HOST] = {"slow_host", "Slow host", "about", .explain = explain_slow_host},
-    [NUMA_SPREAD] = {"numa_spread", "A team across NUMA nodes", NULL,
+    [SHARED_CORES] = {"shared_cores", "Threads are bound to too few cores", "about",
+                      explain_shared_cores, "cpu_wait"},
+    [OVERSUBSCRIPTION] = {"oversubscription", "The job has more threads than cores", "about",
+                          explain_oversubscription, "cpu_wait"},
+    [BUSY_HOST] = {"busy_host", "Other processes take the job's cores", "about", explain_busy_host,
+                   "cpu_wait"},
+    [SLOW_HOST] = {"slow_host", "One host is slower than the others", "about",
+                   .explain = explain_slow_host},
+    [NUMA_SPREAD] = {"numa_spread", "A rank's threads span NUMA nodes", NULL,
                      .explain = explain_numa_spread},
     [SLOW_STARTUP] = {"slow_startup", "Slow start-up", "up to", .explain = explain_slow_startup},
     [SLOW_SHUTDOWN] = {"slow_shutdown", "Slow shut-down", "up to",
                        .explain = explain_slow_shutdown},
-    [SLOWDOWN] = {"slowdown", "Slowdown", "up to", .explain = explain_slowdown},
+    [SLOWDOWN] = {"slowdown", "The steps slow down", "up to", .explain = explain_slowdown},
 };
 
 /* Calls or constructs that share a line are one place. */
@@ -140,6 +146,32 @@ static bool is_finding(const struct loss *loss, const struct findings *findings)
            gain_ns(loss) >= (double)diagnosis->analysis->job.wall_ns / 100;
 }
 
+/* A loss that no fix would turn into a shorter run is left to the tables. */
+static void add_finding(struct diagnosis *diagnosis, const struct loss *loss,
+                        struct findings *findings)
+{
+    struct finding finding = finding_of(loss);
+    if (finding.gain_ns != UNKNOWN && finding.gain_ns < finding.whole_ns / 100)
+        return;
+    loss_is_explained(diagnosis, loss);
+    ARENA_APPEND(diagnosis->arena, findings->items, findings->count, finding);
+}
+
+/* The other gains take a core for each thread, and their costs leave out the waits for one. */
+static void note_lack_of_cores(struct findings *findings)
+{
+    struct finding *end = findings->items + findings->count, *lack = findings->items;
+    while (lack < end && !finding_is(lack, LACK_OF_CORES_KINDS))
+        lack++;
+    if (lack == end || strcmp(lack->severity, "high") != 0)
+        return;
+    for (struct finding *each = findings->items; each < end; each++)
+        if (finding_is(each, DELAY_KINDS " serial_code openmp_imbalance lock_contention few_tasks"))
+            SAY_NOTE(each,
+                     "Fix the lack of cores first (finding %td): it causes some of this waiting.",
+                     lack - findings->items + 1);
+}
+
 /* Explains the charges so far, and forgets them. */
 static void explain_losses(struct diagnosis *diagnosis, struct findings *findings)
 {
@@ -153,7 +185,7 @@ static void explain_losses(struct diagnosis *diagnosis, struct findings *finding
         for (; next < end && by_loss(loss.charges, next) == 0; next++, loss.count++)
             loss.cost_ns += next->cost_ns;
         if (is_finding(&loss, findings))
-            ARENA_APPEND(diagnosis->arena, findings->items, findings->count, finding_of(&loss));
+            add_finding(diagnosis, &loss, findings);
     }
     diagnosis->charges = NULL;
     diagnosis->charge_count = 0;
@@ -192,6 +224,7 @@ static struct findings findings_of(const struct analysis *analysis, struct arena
     diagnosis_find_busiest(&diagnosis);
     diagnosis_find_io_work(&diagnosis);
     late_ranks_trace(&diagnosis);
+    unexplained_start(&diagnosis);
 
     if (job->present_ranks < job->row->ranks)
         findings.withheld = "Without every rank, the causes of waiting in MPI are not looked for.";
@@ -229,8 +262,10 @@ static struct findings findings_of(const struct analysis *analysis, struct arena
     stretch_drop_unsure(&diagnosis, &findings);
     findings.withheld = findings.withheld ? findings.withheld : hides_openmp;
     sort_findings(&findings);
-    findings.count = findings_join_library_calls(&diagnosis, findings.items, findings.count);
+    findings.count = findings_join(&diagnosis, findings.items, findings.count);
     sort_findings(&findings);
+    note_lack_of_cores(&findings);
+    findings.unexplained = findings.withheld ? NULL : unexplained_loss(&diagnosis);
     for (struct finding *each = findings.items; each < findings.items + findings.count; each++)
         finding_finish(each, phrase_when(analysis, each).text);
     return findings;

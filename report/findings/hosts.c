@@ -49,12 +49,15 @@ void explain_slow_host(const struct loss *loss, struct finding *finding)
     struct phrase host = phrase_keep_start(slow->row->host, 64);
     finding->cause_rank = load_rank(slow);
     finding->gain_ns = figure_of(load_busy_ns(slow) - others_ns);
-    SAY(finding,
-        "Every rank on %s is busy for at least %.1f times as long as the typical rank elsewhere, "
-        "which waits. Unless they have more work, check that host, or leave it out of the host "
-        "file "
-        "(srun --exclude=%s).",
-        host.text, load_busy_ns(slow) / fmax(others_ns, 1), host.text);
+    SAY_WHERE(finding,
+              "Every rank on %s is busy for at least %.1f times as long as the typical rank "
+              "elsewhere.",
+              host.text, load_busy_ns(slow) / fmax(others_ns, 1));
+    SAY_COST(finding, "The other hosts' threads together wait %s.",
+             phrase_span(loss->cost_ns).text);
+    SAY_TRY(finding, "Leave that host out (srun --exclude=%s).", host.text);
+    SAY_NOTE(finding,
+             "If its ranks have more work than the others, it is that which needs sharing.");
 }
 
 /* A program of one process has no choice but to span the machine. */
@@ -77,9 +80,9 @@ void explain_numa_spread(const struct loss *loss, struct finding *finding)
     if (strstr(loss->diagnosis->analysis->job.row->mpi_library, "Open MPI"))
         option = phrase_format("mpirun --map-by numa:PE=%s",
                                phrase_number(figure_of(load->threads)).text);
-    SAY(finding,
-        "The threads of %s, such as rank %s, may run on several (%s). What that costs is not "
-        "measured. Try at least one rank for each node, with %s.",
-        phrase_count_of((int64_t)loss->count, "rank").text, phrase_rank(load->row->rank).text,
-        phrase_keep_start(load->row->numa_nodes, 24).text, option.text);
+    SAY_WHERE(finding, "The threads of %s, such as rank %s, may run on nodes %s.",
+              phrase_count_of((int64_t)loss->count, "rank").text, phrase_rank(load->row->rank).text,
+              phrase_keep_start(load->row->numa_nodes, 24).text);
+    SAY_COST(finding, "That is not measured.");
+    SAY_TRY(finding, "Run at least one rank for each node, with %s.", option.text);
 }

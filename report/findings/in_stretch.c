@@ -76,7 +76,7 @@ static void say_busiest_thread(const struct loss *loss, struct finding *finding)
         return;
     finding->cause_thread = busiest->thread;
     finding->cause_activity = ACTIVITY_COMPUTE;
-    SAY(finding, " Thread %s", phrase_number(busiest->thread).text);
+    SAY_WHERE(finding, "Thread %s", phrase_number(busiest->thread).text);
     if (analysis->job.row->ranks > 1 && load_rank(load) != UNKNOWN)
         SAY(finding, " of rank %s", phrase_number(load_rank(load)).text);
     SAY(finding, " works %.1f times the mean", most_ns / mean_ns);
@@ -96,10 +96,11 @@ bool explain_in_stretch(const struct loss *loss, struct finding *finding)
         rank->by_thread[rank->thread_count - 1].row->thread != OTHER_THREADS)
         return false;
     finding->cause_activity = state_names[THREAD_UNKNOWN].name;
-    SAY(finding, "Threads wait %s at the %s construct in %s.", phrase_span(loss->cost_ns).text,
-        loss->largest->key.name, phrase_place(&finding->place).text);
     say_busiest_thread(loss, finding);
-    SAY(finding, " Try another division of the work, such as schedule(dynamic) on a loop.");
+    SAY_COST(finding, "Threads together wait %s at the %s construct in %s.",
+             phrase_span(loss->cost_ns).text, loss->largest->key.name,
+             phrase_place(&finding->place).text);
+    SAY_TRY(finding, "Share the work evenly among the threads.");
     return true;
 }
 
@@ -118,11 +119,6 @@ bool stretch_has_busy_host(const struct analysis *analysis)
     return false;
 }
 
-static bool is_lack_of_cores(const struct finding *finding)
-{
-    return is_one_of(finding->kind, "shared_cores oversubscription busy_host");
-}
-
 static bool works_more(const struct diagnosis *diagnosis, int64_t rank)
 {
     const struct job_summary *job = &diagnosis->analysis->job;
@@ -134,7 +130,7 @@ static bool works_more(const struct diagnosis *diagnosis, int64_t rank)
 
 static bool rests_on_work(const struct diagnosis *diagnosis, const struct finding *finding)
 {
-    if (is_one_of(finding->kind, "late_sender late_receiver collective_imbalance"))
+    if (finding_is(finding, DELAY_KINDS))
         return works_more(diagnosis, finding->cause_rank);
     if (strcmp(finding->kind, "openmp_imbalance") == 0)
         return finding->cause_thread != UNKNOWN &&
@@ -146,7 +142,8 @@ void stretch_drop_unsure(const struct diagnosis *diagnosis, struct findings *fin
 {
     struct finding *lack = NULL;
     for (size_t index = 0; diagnosis->analysis->stretch.run && index < findings->count; index++)
-        lack = is_lack_of_cores(&findings->items[index]) ? &findings->items[index] : lack;
+        lack = finding_is(&findings->items[index], LACK_OF_CORES_KINDS) ? &findings->items[index]
+                                                                        : lack;
     if (!lack)
         return;
     SAY_NOTE(lack,
@@ -154,6 +151,6 @@ void stretch_drop_unsure(const struct diagnosis *diagnosis, struct findings *fin
     size_t count = findings->count;
     findings->count = 0;
     for (struct finding *each = findings->items; each < findings->items + count; each++)
-        if (is_lack_of_cores(each) || rests_on_work(diagnosis, each))
+        if (finding_is(each, LACK_OF_CORES_KINDS) || rests_on_work(diagnosis, each))
             findings->items[findings->count++] = *each;
 }

@@ -3,7 +3,7 @@
 #include "report/findings/activity.h"
 
 /* How far a cause is followed out of a function that the others run too. */
-enum { MOST_CALLERS = 4 };
+enum { MOST_CALLERS = 4, FEW_SAMPLES = 10 };
 
 /* Less may be chance: ten samples at the usual rate. */
 #define LEAST_NOTABLE_NS 40e6
@@ -15,6 +15,7 @@ struct excess {
     const struct code_function *inner; /* NULL for the whole call */
     double ns;
     double others_ns; /* which was taken off ns */
+    double samples;   /* that added to ns */
 };
 
 struct search {
@@ -24,6 +25,7 @@ struct search {
     const struct code_function
         *callees[MOST_CALLERS]; /* that a sample must be in, innermost first */
     size_t depth;
+    const struct code_function *host; /* if set, only code that was inlined into it counts */
 };
 
 /* Accessors and wrappers say little, so inlined code is put with the function that it became part
@@ -51,10 +53,27 @@ static struct own_call program_frame(const struct call_path *path)
     return (struct own_call){step, step == call.step ? call.entry : NULL};
 }
 
+/* The user's function that the host's own code calls, and that was inlined there. */
+static const struct call_path *inlined_frame(const struct call_path *path,
+                                             const struct code_function *host)
+{
+    const struct call_path *step = own_call_of(path).step;
+    while (step && step->inlined && step->caller && step->line->function != host &&
+           step->caller->line->function != host)
+        step = step->caller;
+    const struct code_function *function = step ? step->line->function : NULL;
+    return function && step->inlined && function != host && !function->is_library ? step : NULL;
+}
+
 /* No step if the sample is outside the search, or its stack ends too soon. */
 static struct own_call call_of(const struct search *search, const struct sample *sample)
 {
     struct own_call call = program_frame(sample->path);
+    if (search->host)
+        return (struct own_call){call.step->line->function == search->host
+                                     ? inlined_frame(sample->path, search->host)
+                                     : NULL,
+                                 NULL};
     for (size_t depth = 0; depth < search->depth; depth++) {
         const struct call_path *caller = code_own_step(call.step->caller);
         if (call.step->line->function != search->callees[depth] || !caller ||
@@ -65,31 +84,32 @@ static struct own_call call_of(const struct search *search, const struct sample 
     return call;
 }
 
-static void add_excess(struct catalogue *excesses, struct excess key, double ns)
+static void add_excess(struct catalogue *excesses, struct excess key, double ns, double samples)
 {
     struct excess *sum = catalogue_item(excesses, &key);
     if (!sum)
         return;
     sum->ns += ns;
     sum->others_ns -= fmin(ns, 0);
+    sum->samples += ns > 0 ? samples : 0;
 }
 
 /* To the function, its line, and so on inwards. */
 static void add_sample(struct catalogue *excesses, struct own_call call,
-                       const struct code_function *inner, double ns)
+                       const struct code_function *inner, double ns, double samples)
 {
     struct excess key = {.function = call.step->line->function};
-    add_excess(excesses, key, ns);
+    add_excess(excesses, key, ns, samples);
     key.line = call.step->line;
-    add_excess(excesses, key, ns);
+    add_excess(excesses, key, ns, samples);
     if (!call.entry || !entry_name(call.entry))
         return;
     key.entry = call.entry;
-    add_excess(excesses, key, ns);
+    add_excess(excesses, key, ns, samples);
     if (!entry_name(inner) || inner->origin != ORIGIN_LIBRARY || inner->name == call.entry->name)
         return;
     key.inner = inner;
-    add_excess(excesses, key, ns);
+    add_excess(excesses, key, ns, samples);
 }
 
 /* The excess that this one is a part of. */
@@ -113,6 +133,19 @@ static struct excess largest_part(const struct catalogue *excesses, struct exces
     return best;
 }
 
+/* NULL unless the next largest function has a third as much. */
+static const struct code_line *second_line(const struct catalogue *excesses, struct excess first)
+{
+    struct excess second = {.ns = fmax(first.ns / 3, LEAST_NOTABLE_NS)};
+    for (size_t index = 0; index < excesses->count; index++) {
+        const struct excess *excess = excesses->items[index];
+        if (!excess->line && excess->function != first.function && excess->ns > second.ns &&
+            excess->ns > excess->others_ns / 4)
+            second = *excess;
+    }
+    return second.function ? largest_part(excesses, second).line : NULL;
+}
+
 static struct late_code search_once(const struct search *search)
 {
     const struct samples *samples = &search->diagnosis->analysis->samples.samples;
@@ -126,10 +159,15 @@ static struct late_code search_once(const struct search *search)
         struct own_call call = call_of(search, sample);
         if (!call.step)
             continue;
-        add_sample(&excesses, call, sample->path->line->function, ns);
+        add_sample(&excesses, call, sample->path->line->function, ns,
+                   search->diagnosis->analysis->stretch.run ? 0 : (double)sample->row->samples);
         code.sampled_ns += ns;
     }
     catalogue_close(&excesses, NULL);
+    for (size_t index = 0; index < excesses.count; index++) {
+        const struct excess *excess = excesses.items[index];
+        code.gross_ns += excess->line ? 0 : fmax(excess->ns, 0);
+    }
     struct excess function = largest_part(&excesses, (struct excess){0});
     /* Equal work is sampled unequally, by a little. */
     if (!function.function || function.ns < function.others_ns / 20)
@@ -138,6 +176,8 @@ static struct late_code search_once(const struct search *search)
     code.line = line.line;
     code.function_ns = function.ns;
     code.others_ns = function.others_ns;
+    code.samples = function.samples;
+    code.second = second_line(&excesses, function);
     struct excess call = line.line ? largest_part(&excesses, line) : line;
     /* A stack that is not whole has no entry, but only the function that ran. */
     if (call.entry && call.ns >= function.ns / 2 &&
@@ -147,34 +187,88 @@ static struct late_code search_once(const struct search *search)
         code.inner = inner.ns >= call.ns / 2 ? inner.inner : NULL;
         code.function_ns = call.ns;
         code.others_ns = call.others_ns;
+        code.samples = call.samples;
     }
     return code;
+}
+
+/* A search within one function knows nothing of the others. */
+static struct late_code in_place_of(struct late_code code, const struct late_code *first)
+{
+    code.sampled_ns = first->sampled_ns;
+    code.gross_ns = first->gross_ns;
+    code.second = first->second;
+    return code;
+}
+
+/* Inlined code is named if it has most of the excess, and the others hardly run it. */
+static struct late_code look_inside(struct search search, struct late_code outer)
+{
+    search.depth = 0;
+    search.host = outer.line->function;
+    struct late_code code = search_once(&search);
+    if (!code.line || code.function_ns < 0.75 * outer.function_ns ||
+        code.others_ns >= outer.others_ns / 4)
+        return outer;
+    code.host = search.host;
+    return in_place_of(code, &outer);
 }
 
 struct late_code late_code_find(const struct diagnosis *diagnosis, sample_weight *weight,
                                 const void *context)
 {
-    struct search search = {diagnosis, weight, context, {0}, 0};
+    struct search search = {diagnosis, weight, context, .depth = 0};
     struct late_code first = search_once(&search), code = first;
     while (code.line && first.others_ns > first.function_ns / 20 && search.depth < MOST_CALLERS) {
         search.callees[search.depth++] = code.line->function;
         code = search_once(&search);
         if (code.line && code.function_ns >= 0.8 * first.function_ns &&
             code.others_ns < first.others_ns / 4) {
-            first.line = code.line;
-            first.entry = first.inner = NULL;
-            break;
+            code.entry = code.inner = NULL;
+            return in_place_of(code, &first);
         }
     }
-    return first;
+    return first.line && !first.entry ? look_inside(search, first) : first;
+}
+
+struct compared_ranks {
+    const struct loads *loads;
+    const struct lateness *lateness;
+    bool with_waiters;
+};
+
+static double weight_of_rank(const struct sample_row *row, const void *context)
+{
+    const struct compared_ranks *ranks = context;
+    const struct lateness *lateness = ranks->lateness;
+    const struct load *load = loads_find(ranks->loads, row->rank);
+    if (load == lateness->culprit)
+        return 1 / load->ranks;
+    bool compared = ranks->with_waiters && lateness->waiters[load - ranks->loads->items];
+    return compared ? -1 / lateness->waiter_count : 0;
+}
+
+struct late_code late_code_of_culprit(const struct diagnosis *diagnosis,
+                                      const struct lateness *lateness, bool beside_waiters)
+{
+    return late_code_find(diagnosis, weight_of_rank,
+                          &(struct compared_ranks){diagnosis->loads, lateness, beside_waiters});
 }
 
 void say_late_code(const struct late_code *code, struct finding *finding)
 {
     cause_is_in(finding, code->line, code->entry);
+    finding->cause_host = code->host ? code->host->name : NULL;
     SAY(finding, "%s", phrase_own_call(code->entry, code->line).text);
     if (code->inner)
         SAY(finding, ", mostly in %s", phrase_entry(code->inner).text);
+    if (code->host)
+        SAY(finding, ", inlined in %s", phrase_entry(code->host).text);
+    enum finding_part part = finding->open_part;
+    if (code->samples >= 1 && code->samples < FEW_SAMPLES)
+        SAY_NOTE(finding, "That code is named from only %s; a longer run would be surer.",
+                 phrase_count_of(figure_of(code->samples), "sample").text);
+    finding->open_part = part;
 }
 
 /* By its CPU clock, since a lack of samples may have other causes. */

@@ -2,7 +2,7 @@
 #ifndef MPIPROF_REPORT_FINDINGS_LATE_CODE_H
 #define MPIPROF_REPORT_FINDINGS_LATE_CODE_H
 
-#include "report/findings/diagnosis.h"
+#include "report/findings/late_ranks.h"
 
 /* How much a sample counts: 1 on the late threads, and negative on those that they are compared
  * with. */
@@ -15,6 +15,10 @@ struct late_code {
     double function_ns; /* the excess in that function, or in that call of the entry */
     double others_ns;   /* the time in it of those compared with */
     double sampled_ns;  /* the excess in all useful work */
+    double gross_ns;    /* the same, without the functions in which they spend less */
+    double samples;     /* of the late threads, in that function or call; 0 if unknown */
+    const struct code_function *host; /* that the line's function was inlined into, or NULL */
+    const struct code_line *second;   /* of another function with much excess, or NULL */
 };
 
 /* Time in a library is put with the user's line that called it. Where the others run the same
@@ -22,7 +26,12 @@ struct late_code {
 struct late_code late_code_find(const struct diagnosis *diagnosis, sample_weight *weight,
                                 const void *context);
 
-/* Says "solve (flux.c:52)" or "KSPSolve, called from main (ksp.c:18)", and makes it the cause. */
+/* Of a late rank: beside the waiters, or else all of its work. */
+struct late_code late_code_of_culprit(const struct diagnosis *diagnosis,
+                                      const struct lateness *lateness, bool beside_waiters);
+
+/* Says "solve (flux.c:52)" or "KSPSolve, called from main (ksp.c:18)", and makes it the cause.
+ * Notes it if few samples show that. */
 void say_late_code(const struct late_code *code, struct finding *finding);
 
 /* Ends a sentence on a delay in useful time that the samples do not explain. Sets the activity.

@@ -24,7 +24,7 @@ static struct site_rank *site_rank_of(const struct site_ranks *at_site, const st
     return &at_site->ranks[load ? (size_t)(load - at_site->loads->items) : at_site->loads->count];
 }
 
-static double held_up_ns(const struct wait *wait)
+double wait_held_up_ns(const struct wait *wait)
 {
     return wait_is_between_work(wait) ? 0 : load_wall_of_mpi_ns(wait->load, wait_lost_ns(wait));
 }
@@ -45,7 +45,7 @@ static void measure_ranks(struct site_ranks *at_site, const struct waits *site)
 {
     for (const struct wait *wait = site->items; wait < site->items + site->count; wait++) {
         struct site_rank *rank = site_rank_of(at_site, wait->load);
-        rank->wait_ns += held_up_ns(wait);
+        rank->wait_ns += wait_held_up_ns(wait);
         at_site->longest_ns = fmax(at_site->longest_ns, rank->wait_ns);
     }
     for (const struct wait *wait = site->items; wait < site->items + site->count; wait++) {
@@ -80,10 +80,10 @@ static void for_each_awaited(const struct site_ranks *at_site, const struct wait
     for (const struct wait *wait = site->items, *end = wait; wait < all_end;) {
         double longest_ns = 0;
         for (; end < all_end && end->load == wait->load; end++)
-            longest_ns = fmax(longest_ns, held_up_ns(end));
+            longest_ns = fmax(longest_ns, wait_held_up_ns(end));
         for (; wait < end; wait++) {
             const struct load *awaited = awaited_in(at_site, wait);
-            if (longest_ns > 0 && held_up_ns(wait) >= longest_ns / 4)
+            if (longest_ns > 0 && wait_held_up_ns(wait) >= longest_ns / 4)
                 meet(at_site, wait->load, awaited ? awaited : last_of_all, context);
         }
     }
@@ -131,7 +131,7 @@ static void add_edges(const struct diagnosis *diagnosis, struct graph *graph)
         next += site.count;
         double longest_ns = 0;
         for (size_t index = 0; index < site.count; index++)
-            longest_ns = fmax(longest_ns, held_up_ns(&site.items[index]));
+            longest_ns = fmax(longest_ns, wait_held_up_ns(&site.items[index]));
         if (longest_ns < (double)diagnosis->analysis->job.wall_ns / 500)
             continue;
         struct site_ranks at_site = site_ranks_of(diagnosis, &site);
@@ -256,6 +256,23 @@ struct lateness late_ranks_at(const struct diagnosis *diagnosis, const struct wa
         lateness.share = most_ns / total_ns;
         describe_waiters(&at_site, &lateness);
     }
+    return lateness;
+}
+
+struct lateness late_ranks_behind(const struct diagnosis *diagnosis, const struct load *culprit,
+                                  const double *held_ns)
+{
+    const struct loads *loads = diagnosis->loads;
+    struct site_ranks at_site = site_ranks_of(diagnosis, &(struct waits){0});
+    struct lateness lateness = {
+        .share = 1, .waiters = arena_array(diagnosis->arena, loads->count, sizeof(bool))};
+    for (size_t index = 0; at_site.ranks && lateness.waiters && index < loads->count; index++)
+        if (&loads->items[index] != culprit && held_ns[index] > 0) {
+            at_site.ranks[index] = (struct site_rank){held_ns[index], culprit, .culprit = culprit};
+            lateness.culprit = culprit;
+        }
+    if (lateness.culprit)
+        describe_waiters(&at_site, &lateness);
     return lateness;
 }
 

@@ -26,6 +26,13 @@ static inline bool culprit_is_busier(const struct lateness *lateness)
 
 struct lateness late_ranks_at(const struct diagnosis *diagnosis, const struct waits *site);
 
+/* For a culprit that is known. `held_ns` has the wall time that each load waits for it. */
+struct lateness late_ranks_behind(const struct diagnosis *diagnosis, const struct load *culprit,
+                                  const double *held_ns);
+
+/* The wall time that one of the wait's ranks stands still. */
+double wait_held_up_ns(const struct wait *wait);
+
 /* Whether the site's waiting is for a rank that spends longer outside MPI. */
 bool late_ranks_work_more(const struct diagnosis *diagnosis, const struct waits *site);
 

@@ -148,17 +148,23 @@ void explain_tiny_messages(const struct loss *loss, struct finding *finding)
     const struct call_summary *site = loss->largest->subject;
     finding->cause_rank = site->time.max_rank == OTHER_RANKS ? UNKNOWN : site->time.max_rank;
     say_sizes(loss, "moves", "message", finding);
+    SAY(finding, ".");
+    SAY_COST(finding, "The ranks together spend %s there", phrase_time(site->sum.time_ns).text);
+    if (loss->cost_ns > 1.1 * (double)site->sum.time_ns)
+        SAY(finding, ", and %s on all such messages", phrase_span(loss->cost_ns).text);
+    SAY(finding, ".");
     /* A library's messages are not the user's to pack. */
-    SAY(finding, ", and such messages take %s in all. Try %s.", phrase_span(loss->cost_ns).text,
-        finding->entry ? "fewer such calls, or more work for each rank in one"
-                       : "packing them into fewer, larger ones");
+    SAY_TRY(finding, "%s",
+            finding->entry ? "Make fewer such calls, with more work for each rank in one."
+                           : "Pack them into fewer, larger ones.");
 }
 
 void explain_busy_polling(const struct loss *loss, struct finding *finding)
 {
-    SAY(finding,
-        "Polls that find nothing take %s in %s, between other work. Try polling less often.",
-        phrase_span(loss->cost_ns).text, phrase_own_site(loss->largest->subject, false).text);
+    SAY_WHERE(finding, "Polls find nothing in %s, between other work.",
+              phrase_own_site(loss->largest->subject, false).text);
+    SAY_COST(finding, "The ranks together spend %s on them.", phrase_span(loss->cost_ns).text);
+    SAY_TRY(finding, "Poll less often.");
 }
 
 /* The figures are the site's, as in its table. The user's line may make only most of its calls. */
@@ -228,8 +234,8 @@ void explain_slow_io(const struct loss *loss, struct finding *finding)
 
 void explain_idle_during_mpi(const struct loss *loss, struct finding *finding)
 {
-    SAY(finding,
-        "Threads stand still for %s while one moves data, most of all in %s. Try giving them "
-        "work that needs no message meanwhile, or more ranks of fewer threads.",
-        phrase_span(loss->cost_ns).text, phrase_charged_site(loss, false).text);
+    SAY_WHERE(finding, "Most of all in %s.", phrase_charged_site(loss, false).text);
+    SAY_COST(finding, "The other threads together stand still for %s.",
+             phrase_span(loss->cost_ns).text);
+    SAY_TRY(finding, "Give them work that needs no message meanwhile.");
 }

@@ -1,83 +1,236 @@
-/* Explains late senders, late receivers and imbalance before collectives. */
+/* Explains a delay: the waiting in MPI that has one cause. */
 #include "report/findings/activity.h"
+#include "report/findings/delays.h"
 #include "report/findings/late_code.h"
 #include "report/findings/own_waits.h"
 
 enum { NAMED_RANGES = 3 };
 
-static bool is_pooled(const struct loss *loss)
-{
-    bool pooled = false;
-    for (size_t index = 0; index < loss->count; index++)
-        pooled |= loss->charges[index].subject != NULL;
-    return pooled;
-}
-
 /* "Rank 3", "Ranks 0-2, 5" or "1,023 ranks" */
-static struct phrase phrase_waiters(const struct loads *loads, const struct lateness *lateness)
+static struct phrase phrase_ranks(const struct loads *loads, const bool *is_chosen, double count)
 {
     char list[128] = "";
     size_t ranges = 0;
     for (size_t first = 0, last = 0; first < loads->count; first = ++last) {
-        if (!lateness->waiters[first])
+        if (!is_chosen[first])
             continue;
         int64_t rank = loads->items[first].row->rank;
-        while (last + 1 < loads->count && lateness->waiters[last + 1] &&
+        while (last + 1 < loads->count && is_chosen[last + 1] &&
                loads->items[last + 1].row->rank == loads->items[last].row->rank + 1)
             last++;
         if (++ranges > NAMED_RANGES || rank == OTHER_RANKS)
-            return phrase_count_of(figure_of(lateness->waiter_count), "rank");
+            return phrase_count_of(figure_of(count), "rank");
         text_append(list, sizeof list, "%s%s", ranges > 1 ? ", " : "", phrase_number(rank).text);
         if (last > first)
             text_append(list, sizeof list, "-%s", phrase_number(loads->items[last].row->rank).text);
     }
-    return phrase_format("Rank%s %s", lateness->waiter_count > 1 ? "s" : "", list);
+    return phrase_format("Rank%s %s", count > 1 ? "s" : "", list);
+}
+
+static struct phrase phrase_waiters(const struct diagnosis *diagnosis,
+                                    const struct lateness *lateness)
+{
+    return phrase_ranks(diagnosis->loads, lateness->waiters, lateness->waiter_count);
 }
 
 static struct phrase phrase_load(const struct load *load)
 {
     if (load_rank(load) == UNKNOWN)
-        return phrase_text("a rank that is not listed");
-    return phrase_format("rank %s", phrase_number(load_rank(load)).text);
+        return phrase_text("An unlisted rank");
+    return phrase_format("Rank %s", phrase_number(load_rank(load)).text);
 }
 
-static void say_chain(const struct diagnosis *diagnosis, const struct group_key *site,
-                      const struct lateness *lateness, struct finding *finding)
+static struct phrase in_mid_sentence(struct phrase phrase)
 {
-    bool has_others = lateness->share < 0.75;
-    SAY(finding, " in %s%s for %s", phrase_own_site(site, !has_others).text,
-        has_others ? ", above all" : "", phrase_load(lateness->awaited).text);
-    if (lateness->awaited == lateness->culprit)
-        return;
+    if (phrase.text[0] >= 'A' && phrase.text[0] <= 'Z')
+        phrase.text[0] += 'a' - 'A';
+    return phrase;
+}
+
+struct story {
+    const struct diagnosis *diagnosis;
+    const struct delay *delay;
+    const struct lateness *lateness;
+    struct phrase culprit;
+    double by_sharing_ns, by_removing_ns; /* the gains */
+};
+
+/* Sharing the work out brings every rank to the mean. Removing it ends the waiters' wait, but
+ * cannot make the job shorter than its typical rank is busy for. */
+static struct story story_of(const struct loss *loss)
+{
+    const struct diagnosis *diagnosis = loss->diagnosis;
+    const struct job_summary *job = &diagnosis->analysis->job;
+    const struct delay *delay = loss->largest->subject;
+    struct story story = {diagnosis, delay, .lateness = &delay->lateness};
+    /* Less is charged where I/O or placement has a part. */
+    double share = 0, ranks = (double)job->present_ranks;
+    for (const struct charge *charge = loss->charges; charge < loss->charges + loss->count;
+         charge++)
+        share += charge->subject == delay ? charge->saving_ns / fmax(delay->waited_ns, 1) : 0;
+    story.by_sharing_ns = share * delay->waited_ns / ranks;
+    story.by_removing_ns =
+        fmax(story.by_sharing_ns, share * fmin(story.lateness->wait_ns,
+                                               (double)job->wall_ns - diagnosis->typical_busy_ns));
+    if (story.lateness->culprit)
+        story.culprit = phrase_load(story.lateness->culprit);
+    return story;
+}
+
+static void say_chain(const struct diagnosis *diagnosis, const struct lateness *lateness,
+                      struct finding *finding)
+{
     wide_int between = 0;
     for (const struct load *load = facts_of(diagnosis, lateness->awaited)->next;
          load != lateness->culprit; load = facts_of(diagnosis, load)->next)
         between++;
-    SAY(finding, ", which waits");
+    SAY(finding, " for %s, which waits", in_mid_sentence(phrase_load(lateness->awaited)).text);
     if (between)
         SAY(finding, " through %s", phrase_count_of(between, "more rank").text);
-    SAY(finding, " for %s", phrase_load(lateness->culprit).text);
+    SAY(finding, " for %s", in_mid_sentence(phrase_load(lateness->culprit)).text);
 }
 
-struct compared_ranks {
-    const struct loads *loads;
-    const struct lateness *lateness;
-    bool with_waiters;
-};
-
-static double weight_of_rank(const struct compared_ranks *ranks, int64_t rank)
+static void say_symptom(const struct diagnosis *diagnosis, const struct symptom *symptom,
+                        struct finding *finding)
 {
-    const struct lateness *lateness = ranks->lateness;
-    const struct load *load = loads_find(ranks->loads, rank);
-    if (load == lateness->culprit)
-        return 1 / load->ranks;
-    bool compared = ranks->with_waiters && lateness->waiters[load - ranks->loads->items];
-    return compared ? -1 / lateness->waiter_count : 0;
+    const struct lateness *lateness = &symptom->lateness;
+    const struct waits *site = &symptom->site;
+    bool are_many = lateness->waiter_count > 1;
+    if (!site->count) {
+        SAY_COST(finding, "%s %s MPI_Finalize %s earlier%s.",
+                 phrase_waiters(diagnosis, lateness).text, are_many ? "reach" : "reaches",
+                 phrase_span(lateness->wait_ns).text, are_many ? " on average" : "");
+        return;
+    }
+    if (!lateness->culprit || lateness->share < 0.75) {
+        SAY_COST(finding, "The ranks together wait %s in %s.", phrase_span(symptom->waited_ns).text,
+                 phrase_own_site(site->items->site, false).text);
+        return;
+    }
+    bool spins = false, is_chain = lateness->awaited != lateness->culprit;
+    for (size_t index = 0; !own_site_of(site->items->site)->route.entry && index < site->count;
+         index++)
+        spins |= strcmp(site->items[index].row->manner, "spun") == 0;
+    SAY_COST(finding, "%s %s %s%s in %s", phrase_waiters(diagnosis, lateness).text,
+             are_many ? "each wait" : "waits", phrase_span(lateness->wait_ns).text,
+             spins ? ", polling," : "", phrase_own_site(site->items->site, is_chain).text);
+    if (is_chain)
+        say_chain(diagnosis, lateness, finding);
+    SAY(finding, ".");
 }
 
-static double weight_of_sample(const struct sample_row *row, const void *context)
+static void say_cost(const struct story *story, struct finding *finding)
 {
-    return weight_of_rank(context, row->rank);
+    const struct delay *delay = story->delay;
+    say_symptom(story->diagnosis, delay->symptoms[0], finding);
+    double all_ns = 0, rest_ns = 0;
+    for (size_t index = 0; index < delay->count; index++)
+        all_ns += delay->symptoms[index]->waited_ns;
+    size_t said = 1;
+    if (delay->count > 1 && delay->symptoms[1]->waited_ns >= all_ns / 4)
+        say_symptom(story->diagnosis, delay->symptoms[said++], finding);
+    for (size_t index = said; index < delay->count; index++)
+        rest_ns += delay->symptoms[index]->waited_ns;
+    if (rest_ns >= all_ns / 10)
+        SAY_COST(finding, "Waits at %s add %s, summed over ranks.",
+                 phrase_count_of((int64_t)(delay->count - said), "more place").text,
+                 phrase_span(rest_ns).text);
+}
+
+/* "Rank 0 sleeps while the others wait" */
+static void say_title(const struct story *story, const char *deed, struct finding *finding)
+{
+    const struct lateness *lateness = story->lateness;
+    if (lateness->waiter_count > 1)
+        SAY_TITLE(finding, "%s %s while others wait", story->culprit.text, deed);
+    else
+        SAY_TITLE(finding, "%s %s while %s waits", story->culprit.text, deed,
+                  in_mid_sentence(phrase_waiters(story->diagnosis, lateness)).text);
+}
+
+/* For each load, in the function and all that it calls. Zeros if there is none. */
+static double *time_in(const struct diagnosis *diagnosis, const struct code_function *function)
+{
+    const struct samples *samples = &diagnosis->analysis->samples.samples;
+    double *ns = arena_array(diagnosis->arena, diagnosis->loads->count, sizeof *ns);
+    for (size_t index = 0; ns && function && index < samples->count; index++) {
+        const struct sample *sample = &samples->items[index];
+        const struct load *load = loads_find(diagnosis->loads, sample->row->rank);
+        const struct call_path *path = sample->state == SAMPLE_USEFUL ? sample->path : NULL;
+        while (path && path->line->function != function)
+            path = path->caller;
+        if (path && load)
+            ns[load - diagnosis->loads->items] += (double)sample->row->time_ns / load->ranks;
+    }
+    return ns;
+}
+
+/* Names every rank that is nearly as busy as the culprit, and with the same work. */
+static void say_title_of_work(const struct story *story, const struct code_line *line,
+                              struct finding *finding)
+{
+    const struct loads *loads = story->diagnosis->loads;
+    const struct lateness *lateness = story->lateness;
+    bool *is_busy = arena_array(story->diagnosis->arena, loads->count, sizeof *is_busy);
+    const double *in_cause_ns = time_in(story->diagnosis, line ? line->function : NULL);
+    double count = 0, least_ns = load_busy_ns(lateness->culprit) - lateness->excess_ns / 4;
+    for (size_t index = 0; is_busy && in_cause_ns && index < loads->count; index++) {
+        is_busy[index] = load_busy_ns(&loads->items[index]) >= least_ns &&
+                         in_cause_ns[index] >= in_cause_ns[lateness->culprit - loads->items] / 2;
+        count += is_busy[index] ? loads->items[index].ranks : 0;
+    }
+    struct phrase others = story->diagnosis->analysis->job.present_ranks > 2
+                               ? phrase_text("the others")
+                               : in_mid_sentence(phrase_waiters(story->diagnosis, lateness));
+    SAY_TITLE(finding, "%s %s more work than %s",
+              count > 1 ? phrase_ranks(loads, is_busy, count).text : story->culprit.text,
+              count > 1 ? "have" : "has", others.text);
+}
+
+static void advise(struct finding *finding, double gain_ns, const char *advice)
+{
+    finding->gain_ns = figure_of(gain_ns);
+    SAY_TRY(finding, "%s", advice);
+}
+
+/* For a rank that is late here and has no more work in all, so that it has none to hand over. A
+ * library's messages are not the user's to move. */
+static void advise_on_order(const struct story *story, struct finding *finding)
+{
+    const struct symptom *first = story->delay->symptoms[0];
+    if (first->kind == COLLECTIVE_IMBALANCE || first->kind == RANK_IMBALANCE || finding->entry ||
+        first->lateness.share < 0.75) {
+        advise(finding, story->by_sharing_ns,
+               "Even out the work that comes before that call, in each step.");
+        return;
+    }
+    finding->gain_is_limit = true;
+    advise(finding, story->by_removing_ns,
+           first->kind == LATE_SENDER
+               ? "Send sooner, or move work that needs no message ahead of the wait."
+               : "Receive sooner, or move other work ahead of the wait for the send.");
+}
+
+static void advise_on_work(const struct story *story, const struct code_line *line,
+                           struct finding *finding)
+{
+    if (!culprit_is_busier(story->lateness)) {
+        say_title(story, "computes", finding);
+        advise_on_order(story, finding);
+        return;
+    }
+    if (cause_is(finding, THREAD_USEFUL)) {
+        say_title_of_work(story, line, finding);
+    } else {
+        say_title(story, "is busy", finding);
+        SAY_NOTE(finding, "The profile does not show that it computes meanwhile.");
+    }
+    advise(finding, story->by_sharing_ns, "Share that work evenly among the ranks.");
+}
+
+static double transfer_ns(const struct load *load)
+{
+    return load->mpi_ns / load->callers - load->wait_ns;
 }
 
 /* The MPI site at which the culprit spends most, without waiting, beyond what the waiters do. */
@@ -86,13 +239,23 @@ static const struct call_summary *busiest_site(const struct diagnosis *diagnosis
 {
     const struct call_summaries *sites = &diagnosis->analysis->sites;
     const struct call_summary *busiest = NULL;
+    if (!culprit_is_busier(lateness))
+        return NULL;
+    /* The others may spend as long at the other end of the same transfers. */
+    double in_mpi_ns = transfer_ns(lateness->culprit);
+    for (size_t index = 0; index < diagnosis->loads->count; index++) {
+        const struct load *load = &diagnosis->loads->items[index];
+        if (lateness->waiters[index])
+            in_mpi_ns -= transfer_ns(load) * load->ranks / lateness->waiter_count;
+    }
     for (const struct call_summary *site = sites->items; site < sites->items + sites->count_in_run;
          site++) {
         double ranks = fmax((double)diagnosis->analysis->job.present_ranks, 2);
         double ns = (double)(site->time.max - spread_mean(&site->time)) * ranks / (ranks - 1);
         /* Calls too hot to be all timed come from a loop, which takes as long again. */
         ns *= site->estimated ? 2 : 1;
-        if (site->time.max_rank == lateness->culprit->row->rank && ns > *excess_ns &&
+        if ((site->estimated || ns <= 2 * in_mpi_ns) &&
+            site->time.max_rank == lateness->culprit->row->rank && ns > *excess_ns &&
             site->wait_ns < site->sum.time_ns / 2) {
             busiest = site;
             *excess_ns = ns;
@@ -110,183 +273,148 @@ static double no_core_ns(const struct diagnosis *diagnosis, const struct load *l
                 : 0);
 }
 
-static void say_turns(const struct diagnosis *diagnosis, const struct lateness *lateness,
-                      double least_ns, struct finding *finding)
+static void explain_turns(const struct story *story, double least_ns, struct finding *finding)
 {
-    SAY(finding, ", which is no busier over the whole run: the ranks take turns to be late.");
+    const struct diagnosis *diagnosis = story->diagnosis;
+    const struct lateness *lateness = story->lateness;
+    SAY_TITLE(finding, "The ranks take turns to be late");
+    SAY_WHERE(finding, "%s is the latest here, but no busier over the whole run.",
+              story->culprit.text);
     double starved_ns = no_core_ns(diagnosis, lateness->culprit);
     if (starved_ns >= lateness->wait_ns / 2) {
         finding->cause_activity = activity_name(THREAD_CPU_WAIT);
-        SAY(finding, " It has no core for %s, which may be why.", phrase_span(starved_ns).text);
+        SAY_WHERE(finding, "It has no core for %s, which may be why.",
+                  phrase_span(starved_ns).text);
+        advise(finding, story->by_sharing_ns, CORE_ADVICE);
         return;
     }
-    if (facts_of(diagnosis, lateness->culprit)->threads_per_cpu > 1)
-        SAY(finding, " Its host has more threads than CPUs, which may be why.");
     struct activity activity = activity_of_culprit(diagnosis, lateness);
     finding->cause_activity = activity_name(activity.state);
+    struct late_code code = late_code_of_culprit(diagnosis, lateness, false);
     if (activity.state == THREAD_BLOCKED) {
-        SAY(finding, " It is mostly asleep.");
-        return;
-    }
-    struct late_code code = late_code_find(
-        diagnosis, weight_of_sample, &(struct compared_ranks){diagnosis->loads, lateness, false});
-    if (code.line && code.function_ns >= least_ns) {
-        SAY(finding, " It spends most in ");
+        SAY_WHERE(finding, "It is mostly asleep.");
+    } else if (code.line && code.function_ns >= least_ns) {
+        SAY_WHERE(finding, "It spends most in ");
         say_late_code(&code, finding);
         SAY(finding, ".");
     }
+    advise_on_order(story, finding);
+    if (facts_of(diagnosis, lateness->culprit)->threads_per_cpu > 1)
+        SAY_NOTE(finding, "Its host has more threads than CPUs, which may be why.");
+    else
+        SAY_NOTE(finding, "Totals do not show what makes a rank late; mpiprof run --trace does.");
 }
 
-static void say_extra_work(const struct diagnosis *diagnosis, const struct lateness *lateness,
-                           double delay_ns, struct finding *finding)
+static void explain_activity(const struct story *story, const struct activity *activity,
+                             struct finding *finding)
 {
-    struct late_code code = late_code_find(
-        diagnosis, weight_of_sample, &(struct compared_ranks){diagnosis->loads, lateness, true});
-    const char *they = lateness->waiter_count > 1 ? "they do" : "it does";
-    double least_ns = least_cpu_ns_for(diagnosis, lateness->culprit, delay_ns);
+    static const struct {
+        const char *deed, *advice;
+    } words[TIME_STATE_COUNT] = {
+        [THREAD_OFFLOAD] = {"waits for a device",
+                            "Share the device's work evenly among the ranks."},
+        [THREAD_BLOCKED] = {"sleeps", "Remove that sleep, or what it waits for."},
+        [THREAD_CPU_WAIT] = {"has no core", CORE_ADVICE},
+        [THREAD_UNKNOWN] = {"is off the CPU", "Look there for sleep, I/O or a lack of cores."},
+    };
+    say_title(story, words[activity->state].deed, finding);
+    SAY_WHERE(finding, "%s ", story->culprit.text);
+    say_activity(story->diagnosis, activity, finding);
+    SAY(finding, ".");
+    advise(finding,
+           activity->state == THREAD_OFFLOAD ? story->by_sharing_ns : story->by_removing_ns,
+           words[activity->state].advice);
+}
+
+static void explain_code(const struct story *story, const struct late_code *code,
+                         struct finding *finding)
+{
+    bool are_many = story->lateness->waiter_count > 1;
+    struct phrase waiters = phrase_waiters(story->diagnosis, story->lateness);
+    SAY_WHERE(finding, "%s spends %s in ", story->culprit.text,
+              phrase_span(code->function_ns + code->others_ns).text);
+    say_late_code(code, finding);
+    SAY(finding, "; %s spend%s %s there%s.", in_mid_sentence(waiters).text, are_many ? "" : "s",
+        code->others_ns > 0 ? phrase_span(code->others_ns).text : "no time",
+        are_many && code->others_ns > 0 ? " each" : "");
+    if (code->function_ns < code->others_ns / 3)
+        SAY_NOTE(finding, "The difference is small, and a slower core would look the same.");
+    if (code->second)
+        SAY_WHERE(finding, "It also has more work in %s.", phrase_code_line(code->second).text);
+    advise_on_work(story, code->line, finding);
+}
+
+static void explain_call(const struct story *story, const struct call_summary *site,
+                         struct finding *finding)
+{
+    const struct diagnosis *diagnosis = story->diagnosis;
+    struct route route = route_to_site(&diagnosis->analysis->routes, SITE_MPI, site->key,
+                                       story->lateness->culprit->row->rank, diagnosis->arena);
+    cause_is_at(finding, &route);
+    finding->cause_activity = activity_name(THREAD_MPI);
+    say_title(story, phrase_format("is busy in %s", site->key->name).text, finding);
+    SAY_WHERE(finding, "%s spends %s in %s.", story->culprit.text, phrase_time(site->time.max).text,
+              phrase_site_by_route(site->key->name, &route, false).text);
+    advise(finding, story->by_sharing_ns, "Share the work of those calls evenly among the ranks.");
+}
+
+static void explain_culprit(const struct story *story, struct finding *finding)
+{
+    const struct diagnosis *diagnosis = story->diagnosis;
+    const struct lateness *lateness = story->lateness;
+    struct late_code code = late_code_of_culprit(diagnosis, lateness, true);
+    double least_ns = least_cpu_ns_for(diagnosis, lateness->culprit, lateness->wait_ns);
     /* A site's time is wall time, so a lack of CPUs does not excuse a small one. */
     double in_mpi_ns = fmax(code.function_ns, fmax(lateness->wait_ns, lateness->excess_ns) / 4);
     const struct call_summary *site = busiest_site(diagnosis, lateness, &in_mpi_ns);
-    bool sampled = diagnosis->analysis->samples.measured;
-    bool on_cpu =
-        code.sampled_ns >= least_cpu_ns_for(diagnosis, lateness->culprit, lateness->excess_ns);
     struct activity activity = activity_of_culprit(diagnosis, lateness);
     finding->cause_activity = ACTIVITY_COMPUTE;
-    if (culprit_is_busier(lateness) && activity_explains(&activity, delay_ns) &&
+    if (culprit_is_busier(lateness) && activity_explains(&activity, lateness->wait_ns) &&
         !(site && in_mpi_ns > activity.excess_ns[activity.state])) {
-        SAY(finding, ", which ");
-        say_activity(diagnosis, &activity, finding);
-        SAY(finding, ".");
+        explain_activity(story, &activity, finding);
     } else if (code.line && code.function_ns >= least_ns &&
                !(site && in_mpi_ns > 2 * code.function_ns)) {
-        SAY(finding, ", which spends %s more than %s in ", phrase_span(code.function_ns).text,
-            they);
-        say_late_code(&code, finding);
-        SAY(finding, ".");
+        explain_code(story, &code, finding);
     } else if (site) {
-        struct route route = route_to_site(&diagnosis->analysis->routes, SITE_MPI, site->key,
-                                           lateness->culprit->row->rank, diagnosis->arena);
-        cause_is_at(finding, &route);
-        finding->cause_activity = activity_name(THREAD_MPI);
-        SAY(finding, ", which spends %s in %s.", phrase_time(site->time.max).text,
-            phrase_site_by_route(site->key->name, &route, false).text);
+        explain_call(story, site, finding);
     } else if (!culprit_is_busier(lateness)) {
-        say_turns(diagnosis, lateness, least_ns, finding);
+        explain_turns(story, least_ns, finding);
     } else {
-        SAY(finding, ", which is busy for %s longer", phrase_span(lateness->excess_ns).text);
-        if (sampled && on_cpu && code.line) {
-            SAY(finding, ", most of all in ");
+        SAY_WHERE(finding, "%s is busy for %s longer", story->culprit.text,
+                  phrase_span(lateness->excess_ns).text);
+        if (diagnosis->analysis->samples.measured && code.line &&
+            code.sampled_ns >=
+                least_cpu_ns_for(diagnosis, lateness->culprit, lateness->excess_ns)) {
+            SAY(finding, ", in many functions, most of all in ");
             say_late_code(&code, finding);
             SAY(finding, ".");
         } else {
             say_why_unsampled(diagnosis, activity.thread, lateness->excess_ns, finding);
             say_code_on_cpu(&code, lateness->excess_ns, finding);
         }
+        advise_on_work(story, code.line, finding);
     }
 }
 
-struct gains {
-    double by_sharing_ns, by_removing_ns;
-    bool in_turns; /* no rank has more work in all, so there is none to hand over */
-};
-
-/* Sharing the work out brings every rank to the mean. Removing it ends the waiters' wait, but
- * cannot make the job shorter than its typical rank is busy for. */
-static struct gains gains_of(const struct loss *loss, const struct lateness *lateness,
-                             const struct waits *site)
+void explain_delay(const struct loss *loss, struct finding *finding)
 {
-    const struct job_summary *job = &loss->diagnosis->analysis->job;
-    double waited_ns = 0, whole_cost_ns = 0;
-    for (const struct wait *wait = site->items; wait < site->items + site->count; wait++) {
-        if (wait_is_between_work(wait))
-            continue;
-        waited_ns += wait_lost_ns(wait) / wait->load->callers;
-        whole_cost_ns += wait_thread_cost_ns(loss->diagnosis, wait) /
-                         fmax(1 - facts_of(loss->diagnosis, wait->load)->host_share, 1e-9);
-    }
-    /* Less is charged where placement has a part, and more where other sites are pooled. */
-    double share = loss->cost_ns / fmax(whole_cost_ns, 1);
-    share = is_pooled(loss) ? share : fmin(share, 1);
-    double sharing_ns = share * waited_ns / (double)job->present_ranks;
-    double removing_ns =
-        fmin(share * lateness->wait_ns,
-             fmin(share, 1) * ((double)job->wall_ns - loss->diagnosis->typical_busy_ns));
-    return (struct gains){sharing_ns, fmax(sharing_ns, removing_ns), !culprit_is_busier(lateness)};
-}
-
-static struct gains explain_wait(const struct loss *loss, struct finding *finding)
-{
-    struct waits site = waits_at(&loss->diagnosis->own_waits, &loss->largest->key);
-    struct lateness lateness = late_ranks_at(loss->diagnosis, &site);
-    finding->cause_rank = lateness.culprit ? load_rank(lateness.culprit) : UNKNOWN;
+    struct story story = story_of(loss);
+    const struct load *culprit = story.lateness->culprit;
+    finding->cause_rank = culprit ? load_rank(culprit) : UNKNOWN;
     cause_is_at(finding, &(struct route){.line = UNKNOWN_PLACE});
-    if (!lateness.culprit) {
+    say_cost(&story, finding);
+    if (!culprit) {
         finding->cause_activity = activity_name(THREAD_UNKNOWN);
-        SAY(finding, "Ranks wait in %s, for no one rank.",
-            phrase_own_site(site.items->site, false).text);
-        return gains_of(loss, &lateness, &site);
+        SAY_TITLE(finding, "Ranks wait in MPI, for no one rank");
+        advise(finding, story.by_sharing_ns, "Find who is late with mpiprof run --trace.");
+        finding->gain_is_limit = true;
+        return;
     }
-    const struct thread_summary *late = facts_of(loss->diagnosis, lateness.culprit)->busiest;
+    const struct thread_summary *late = facts_of(loss->diagnosis, culprit)->busiest;
     /* Which of several threads was late for another rank is not known. */
-    if (late && finding->cause_rank != UNKNOWN && lateness.culprit->threads <= 1)
+    if (late && finding->cause_rank != UNKNOWN && culprit->threads <= 1)
         finding->cause_thread = late->row->thread;
-    bool spins = false;
-    for (size_t index = 0; !finding->entry && index < site.count; index++)
-        spins |= strcmp(site.items[index].row->manner, "spun") == 0;
-    SAY(finding, "%s wait%s %s%s", phrase_waiters(loss->diagnosis->loads, &lateness).text,
-        lateness.waiter_count > 1 ? "" : "s", phrase_span(lateness.wait_ns).text,
-        spins ? ", polling," : "");
-    say_chain(loss->diagnosis, site.items->site, &lateness, finding);
-    say_extra_work(loss->diagnosis, &lateness,
-                   is_pooled(loss) ? fmax(lateness.wait_ns, lateness.excess_ns) : lateness.wait_ns,
-                   finding);
-    if (is_pooled(loss))
-        SAY(finding, " With shorter waits for it at other sites, that costs %s.",
-            phrase_span(loss->cost_ns).text);
-    return gains_of(loss, &lateness, &site);
-}
-
-static void explain_late_partner(const struct loss *loss, struct finding *finding,
-                                 const char *remedy)
-{
-    struct gains gains = explain_wait(loss, finding);
-    finding->gain_ns = figure_of(gains.by_removing_ns);
-    /* A library's messages are not the user's to move. */
-    if (finding->entry)
-        remedy = NULL;
-    if (cause_is(finding, THREAD_CPU_WAIT))
-        SAY(finding, " " CORE_REMEDY);
-    else if (cause_is(finding, THREAD_BLOCKED))
-        SAY(finding, " Try to shorten that sleep%s%s.", remedy ? ", or to " : "",
-            remedy ? remedy : "");
-    else
-        SAY(finding, " Try to %s%s%s (%s).", remedy ? remedy : "", remedy ? ", or to " : "",
-            gains.in_turns ? "even out each step's work" : "share that work out",
-            phrase_span(gains.by_sharing_ns).text);
-}
-
-void explain_late_sender(const struct loss *loss, struct finding *finding)
-{
-    explain_late_partner(loss, finding, "send earlier");
-}
-
-void explain_late_receiver(const struct loss *loss, struct finding *finding)
-{
-    explain_late_partner(loss, finding, "receive earlier or wait for the send later");
-}
-
-void explain_collective_imbalance(const struct loss *loss, struct finding *finding)
-{
-    struct gains gains = explain_wait(loss, finding);
-    finding->gain_ns = figure_of(gains.by_sharing_ns);
-    if (cause_is(finding, THREAD_CPU_WAIT))
-        SAY(finding, " " CORE_REMEDY);
-    else if (cause_is(finding, THREAD_BLOCKED))
-        SAY(finding, " Try to even out the sleep, or to remove it (%s).",
-            phrase_span(gains.by_removing_ns).text);
-    else if (gains.in_turns)
-        SAY(finding, " Try to even out each step's work, or to synchronise less often.");
-    else
-        SAY(finding, " Try to share that work out, or to remove it (%s).",
-            phrase_span(gains.by_removing_ns).text);
+    explain_culprit(&story, finding);
+    if (loss->largest->kind == RANK_IMBALANCE)
+        place_at_cause(finding);
 }

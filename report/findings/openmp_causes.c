@@ -35,17 +35,49 @@ static double weight_outside_regions(const struct sample_row *row, const void *c
     return row->rank == load->row->rank && row->thread == 0 && !row->region_module;
 }
 
+/* As the table of constructs has it, whatever share the finding is left with. */
+static struct phrase phrase_wait_at(const struct loss *loss)
+{
+    const struct profile *profile = loss->diagnosis->analysis->profile;
+    const struct group_key *key = &loss->largest->key;
+    wide_int ns = 0;
+    FOR_EACH_ROW (construct_row, row, profile, ROWS_CONSTRUCTS) {
+        if (row->kind != key->name || row->before_init == 1)
+            continue;
+        struct source_place place = place_of(profile, row->module, row->offset);
+        figure_add(&ns, place_order(&place, &key->place) == 0 ? row->wait_ns : 0);
+    }
+    return phrase_time(ns);
+}
+
+static void say_wait_at_construct(const struct loss *loss, struct finding *finding)
+{
+    SAY_COST(finding, "Threads together wait %s at the %s construct in %s.",
+             phrase_wait_at(loss).text, loss->largest->key.name,
+             phrase_construct(loss, false).text);
+}
+
+static void say_idle_time(const struct loss *loss, struct finding *finding)
+{
+    wide_int idle_ns = loss->diagnosis->analysis->job.time.state_ns[THREAD_IDLE];
+    SAY_COST(finding, "Workers together are idle for %s", phrase_time(idle_ns).text);
+    if (loss->cost_ns < 0.9 * (double)idle_ns)
+        SAY(finding, ", about %.0f%% of it for this", 100 * loss->cost_ns / (double)idle_ns);
+    SAY(finding, ".");
+}
+
 static void explain_narrow_team(const struct loss *loss, struct finding *finding)
 {
     const struct team *team = loss->largest->subject;
-    SAY(finding,
-        "Workers are idle for %s while the region in %s runs on %s%s of the %s%s. Try giving it "
-        "all of them: see its num_threads and if clauses.",
-        phrase_span(loss->cost_ns).text, phrase_construct(loss, true).text,
-        team->region->least_threads < team->region->most_threads ? "as few as " : "",
-        phrase_count(team->region->least_threads).text,
-        phrase_count_of(figure_of(team->load->threads), "thread").text,
-        of_rank(loss->diagnosis, team->load).text);
+    SAY_TITLE(finding, "A parallel region leaves threads out");
+    SAY_WHERE(finding, "The region in %s runs on %s%s of the %s%s.",
+              phrase_construct(loss, true).text,
+              team->region->least_threads < team->region->most_threads ? "as few as " : "",
+              phrase_count(team->region->least_threads).text,
+              phrase_count_of(figure_of(team->load->threads), "thread").text,
+              of_rank(loss->diagnosis, team->load).text);
+    say_idle_time(loss, finding);
+    SAY_TRY(finding, "Give it all of them: see its num_threads and if clauses.");
 }
 
 void explain_serial_code(const struct loss *loss, struct finding *finding)
@@ -56,14 +88,16 @@ void explain_serial_code(const struct loss *loss, struct finding *finding)
         return;
     }
     if (largest->subject) {
-        SAY(finding, "Threads wait %s while one runs the single construct in %s",
-            phrase_span(loss->cost_ns).text, phrase_construct(loss, false).text);
-        SAY(finding, ". Try sharing that work among them, or nowait.");
+        SAY_TITLE(finding, "One thread runs a single construct while the others wait");
+        SAY_WHERE(finding, "The construct is in %s.", phrase_construct(loss, false).text);
+        SAY_COST(finding, "Threads together wait %s there.", phrase_wait_at(loss).text);
+        SAY_TRY(finding, "Share its work among the threads.");
         return;
     }
     finding->cause_thread = 0;
-    SAY(finding, "Workers are idle for %s while thread 0%s runs outside parallel regions",
-        phrase_span(loss->cost_ns).text, of_rank(loss->diagnosis, largest->load).text);
+    say_idle_time(loss, finding);
+    SAY_WHERE(finding, "Thread 0%s runs outside parallel regions",
+              of_rank(loss->diagnosis, largest->load).text);
     struct late_code code = late_code_find(loss->diagnosis, weight_outside_regions, largest->load);
     bool on_cpu =
         code.sampled_ns >= least_cpu_ns_for(loss->diagnosis, largest->load, largest->saving_ns);
@@ -71,8 +105,10 @@ void explain_serial_code(const struct loss *loss, struct finding *finding)
     if (activity_explains(&activity, largest->saving_ns)) {
         SAY(finding, ". It ");
         say_activity(loss->diagnosis, &activity, finding);
+        SAY(finding, ".");
         place_at_cause(finding);
-        SAY(finding, ". Try shortening that, or giving the workers something to do meanwhile.");
+        SAY_TITLE(finding, "One thread is held up while the others are idle");
+        SAY_TRY(finding, "Give the workers something to do meanwhile.");
         return;
     }
     if (on_cpu) {
@@ -83,7 +119,7 @@ void explain_serial_code(const struct loss *loss, struct finding *finding)
         say_code_on_cpu(&code, largest->saving_ns, finding);
     }
     place_at_cause(finding);
-    SAY(finding, " Try making that code parallel.");
+    SAY_TRY(finding, "Make that code parallel.");
 }
 
 struct last_thread {
@@ -134,15 +170,16 @@ static bool team_has(const struct team *team, const char *kind)
     return false;
 }
 
-/* The waiting at the end of a combined construct is its region's. */
-static const char *remedy_for_uneven(const struct team *team, const char *kind)
+/* The waiting at the end of a combined construct is its region's. Runtimes do not tell a loop's
+ * schedule. */
+static const char *advice_for_uneven(const struct team *team, const char *kind)
 {
     if (strcmp(kind, "sections") == 0 ||
         (construct_is_region(kind) && team_has(team, "sections") && !team_has(team, "loop")))
-        return "Try sections of equal length, or tasks.";
+        return "Make the sections equally long.";
     if (strcmp(kind, "barrier") == 0)
-        return "Try sharing out the work before it, or schedule(dynamic) if that is a loop.";
-    return "Try schedule(dynamic) on its loop, or another division of the work.";
+        return "Share the work before it evenly: for a static loop, with schedule(dynamic).";
+    return "Share that work evenly: schedule(dynamic) for a static loop, or else smaller chunks.";
 }
 
 /* Samples are of the region itself, so they come before the thread's totals in each state. */
@@ -155,14 +192,16 @@ static void say_why_last(const struct loss *loss, const struct last_thread *last
     double least_ns = least_cpu_ns_for(loss->diagnosis, load, wait_ns);
     struct activity activity = activity_of_thread(loss->diagnosis, load, last->row->thread);
     if (code.function_ns < least_ns && activity_explains(&activity, wait_ns)) {
-        SAY(finding, ", which ");
+        SAY(finding, " ");
         say_activity(loss->diagnosis, &activity, finding);
         SAY(finding, ".");
         return;
     }
     finding->cause_activity = activity_on_cpu(loss->diagnosis);
     if (last->work_ratio >= 1.05)
-        SAY(finding, ", which works %.1f times the mean", last->work_ratio);
+        SAY(finding, " works %.1f times as long as the mean thread", last->work_ratio);
+    else
+        SAY(finding, " comes last");
     name_code(&code, least_ns, ", above all in", finding);
     SAY(finding, ".");
     if (code.function_ns < least_ns)
@@ -175,43 +214,74 @@ void explain_openmp_imbalance(const struct loss *loss, struct finding *finding)
     struct last_thread last = last_thread_at(loss->diagnosis, largest);
     double wait_ns = largest->cost_ns;
     bool take_turns = !last.row || (double)last.row->wait_ns > 0.75 * wait_ns;
-    SAY(finding, "Threads wait %s at the %s construct in %s", phrase_span(loss->cost_ns).text,
-        largest->key.name, phrase_construct(loss, !take_turns).text);
+    say_wait_at_construct(loss, finding);
     if (take_turns) {
-        SAY(finding, ", and take turns to be last");
+        SAY_TITLE(finding, "Threads take turns to be last");
+        SAY_WHERE(finding, "No thread has more work in all");
         struct late_code code = late_code_find(loss->diagnosis, weight_of_team, last.team);
         name_code(&code, least_cpu_ns_for(loss->diagnosis, largest->load, wait_ns),
                   ". They spend most in", finding);
         SAY(finding, ".");
     } else {
         finding->cause_thread = last.row->thread;
-        SAY(finding, " for thread %s%s", phrase_number(last.row->thread).text,
-            of_rank(loss->diagnosis, largest->load).text);
+        struct phrase who = phrase_format("Thread %s%s", phrase_number(last.row->thread).text,
+                                          of_rank(loss->diagnosis, largest->load).text);
+        SAY_WHERE(finding, "%s", who.text);
         say_why_last(loss, &last, finding);
+        SAY_TITLE(finding, "%s %s", who.text,
+                  cause_is(finding, THREAD_USEFUL)    ? "has more work than the rest of its team"
+                  : cause_is(finding, THREAD_BLOCKED) ? "sleeps while its team waits"
+                                                      : "holds up its team");
     }
     if (facts_of(loss->diagnosis, largest->load)->is_starved && finding->cause_thread == UNKNOWN)
         finding->cause_activity = activity_name(THREAD_CPU_WAIT);
-    SAY(finding, " %s",
-        cause_is(finding, THREAD_CPU_WAIT) ? CORE_REMEDY
-                                           : remedy_for_uneven(last.team, largest->key.name));
+    SAY_TRY(finding, "%s",
+            cause_is(finding, THREAD_CPU_WAIT) ? CORE_ADVICE
+                                               : advice_for_uneven(last.team, largest->key.name));
+}
+
+/* In the terms of the table of overheads, over all ranks. */
+static void say_overheads(const struct loss *loss, struct finding *finding)
+{
+    const struct region_row *own = ((const struct team *)loss->largest->subject)->region;
+    wide_int all_ns = 0, management_ns = 0, waits_ns = 0;
+    FOR_EACH_ROW (region_row, row, loss->diagnosis->analysis->profile, ROWS_OPENMP_REGIONS) {
+        if (row->module != own->module || row->offset != own->offset)
+            continue;
+        const wide_int waits[] = {row->synchronisation_ns, row->imbalance_ns, row->limited_ns};
+        for (size_t index = 0; index < COUNT_OF(waits); index++)
+            figure_add(&waits_ns, figure_max(waits[index], 0));
+        figure_add(&management_ns, figure_max(row->management_ns, 0));
+        figure_add(&all_ns, figure_max(row->work_ns, 0));
+        figure_add(&all_ns, figure_max(row->mpi_ns, 0));
+    }
+    figure_add(&all_ns, waits_ns);
+    figure_add(&all_ns, management_ns);
+    SAY_COST(finding, "Of the region's %s, summed over threads, %s is management and %s waiting.",
+             phrase_time(all_ns).text, phrase_share(management_ns, all_ns).text,
+             phrase_share(waits_ns, all_ns).text);
 }
 
 void explain_small_regions(const struct loss *loss, struct finding *finding)
 {
     const struct team *team = loss->largest->subject;
-    SAY(finding,
-        "In the region in %s, a thread works for %s between barriers, and starting and joining "
-        "take %s. Try making an outer loop parallel, or an if clause.",
-        phrase_construct(loss, false).text,
-        phrase_span((double)team->region->work_ns / team->barriers / team->threads).text,
-        phrase_span(loss->cost_ns).text);
+    SAY_WHERE(finding, "In the region in %s a thread works for only %s between barriers.",
+              phrase_construct(loss, true).text,
+              phrase_span((double)team->region->work_ns / team->barriers / team->threads).text);
+    say_overheads(loss, finding);
+    SAY_TRY(finding, "Give each parallel loop more work: merge loops, or share out an outer one.");
 }
 
 void explain_lock_contention(const struct loss *loss, struct finding *finding)
 {
     const struct group_key *key = &loss->largest->key;
-    SAY(finding, "Threads lose %s taking turns at the %s construct in %s",
-        phrase_span(loss->cost_ns).text, key->name, phrase_construct(loss, false).text);
+    bool is_ordered = strcmp(key->name, "ordered") == 0;
+    if (strcmp(key->name, "lock") != 0)
+        SAY_TITLE(finding, "Threads queue at %s %s construct", key->name[0] == 'c' ? "a" : "an",
+                  key->name);
+    SAY_WHERE(finding, "One at a time passes the %s construct in %s.", key->name,
+              phrase_construct(loss, false).text);
+    SAY_COST(finding, "Threads together wait %s there.", phrase_wait_at(loss).text);
     FOR_EACH_GROUP (holder, loss->diagnosis->analysis->holders) {
         if (group_key_order(holder->key, key) != 0)
             continue;
@@ -220,31 +290,30 @@ void explain_lock_contention(const struct loss *loss, struct finding *finding)
             break;
         if (!finding->entry)
             finding->cause_place = held;
-        SAY(finding, ", mostly while it is held in %s", phrase_place(&held).text);
+        SAY_WHERE(finding, "It is mostly held in %s.", phrase_place(&held).text);
         break;
     }
-    SAY(finding, ". Try %s.",
-        strcmp(key->name, "ordered") == 0
-            ? "less work that must be done in order, or chunks of one, as with schedule(static, 1)"
-            : "moving work out of it, a reduction, or a lock for each item");
+    SAY_TRY(finding, "%s",
+            is_ordered ? "Move work out of the ordered part."
+                       : "Move work out of it, or let each thread update a copy of its own.");
+}
+
+static void say_tasks(const struct loss *loss, struct finding *finding)
+{
+    const struct team *team = loss->largest->subject;
+    SAY_WHERE(finding, "Tasks from %s run for %s on average.", phrase_construct(loss, true).text,
+              phrase_span(team->task_run_ns / team->tasks).text);
+    say_overheads(loss, finding);
 }
 
 void explain_fine_tasks(const struct loss *loss, struct finding *finding)
 {
-    const struct team *team = loss->largest->subject;
-    SAY(finding,
-        "Tasks from %s run for %s on average, and threads lose %s making and awaiting them. Try a "
-        "cut-off with final or if, or a larger grainsize.",
-        phrase_construct(loss, true).text, phrase_span(team->task_run_ns / team->tasks).text,
-        phrase_span(loss->cost_ns).text);
+    say_tasks(loss, finding);
+    SAY_TRY(finding, "Make fewer and larger ones, with an earlier cut-off or a larger grainsize.");
 }
 
 void explain_few_tasks(const struct loss *loss, struct finding *finding)
 {
-    const struct team *team = loss->largest->subject;
-    SAY(finding,
-        "Threads have no task to run for %s. Those from %s run for %s on average. Try more and "
-        "smaller ones, or fewer dependences.",
-        phrase_span(loss->cost_ns).text, phrase_construct(loss, true).text,
-        phrase_span(team->task_run_ns / team->tasks).text);
+    say_tasks(loss, finding);
+    SAY_TRY(finding, "Make more and smaller ones that can run at once.");
 }

@@ -60,7 +60,9 @@ static struct late_code extra_code(const struct culprit *culprit, bool by_caller
             add_sample(&analysis.samples.samples, &diagnosis, stack->stack, -stack->before_ns);
     }
     diagnosis.analysis = &analysis;
-    return late_code_find(&diagnosis, sign_of_row, NULL);
+    struct late_code code = late_code_find(&diagnosis, sign_of_row, NULL);
+    code.samples = 0;
+    return code;
 }
 
 static void say_code(const struct culprit *culprit, double extra_ns, struct finding *finding)

@@ -1,12 +1,13 @@
 #include "report/findings/when.h"
 
+#include "report/findings/delays.h"
+
 /* A span holds this much of the loss, which is that much rarer outside it. */
 #define LEAST_SHARE 0.8
 #define LEAST_CONTRAST 4.0
 enum { LEAST_LEFT_OUT_PERCENT = 5, LEAST_LEFT_OUT_NS = 50 * 1000 * 1000, NEAR_BINS = 2 };
 
-/* The states in which the time is lost. None for a loss outside the run. */
-static state_set states_of(const struct loss *loss)
+state_set states_of_loss(const struct loss *loss)
 {
     switch (loss->largest->kind) {
     case FILE_IO:
@@ -27,6 +28,7 @@ static state_set states_of(const struct loss *loss)
     case OVERSUBSCRIPTION:
     case BUSY_HOST:
         return STATE_BIT(THREAD_CPU_WAIT);
+    case RANK_IMBALANCE:
     case NUMA_SPREAD:
     case SLOW_STARTUP:
     case SLOW_SHUTDOWN:
@@ -246,7 +248,7 @@ static struct span span_of_loss(const struct loss *loss, const struct finding *f
     const struct analysis *analysis = loss->diagnosis->analysis;
     const struct timeline *timeline = &analysis->timeline;
     enum finding_kind kind = loss->largest->kind;
-    state_set states = states_of(loss);
+    state_set states = states_of_loss(loss);
     if (kind == SLOWDOWN)
         return analysis->phases.slowdown.span;
     if (!timeline->bin_count || !states)
@@ -255,11 +257,13 @@ static struct span span_of_loss(const struct loss *loss, const struct finding *f
     for (size_t bin = 0; bin < timeline->bin_count; bin++)
         ns[bin] = (double)states_sum_ns(timeline->total[bin].state_ns, states);
     /* With no bins of its own, a loss must be most of its states' time. */
-    if (loss->largest->key.name && !keep_to_place(loss, states, ns) &&
+    const struct delay *delay = kind_is_delay(kind) ? loss->largest->subject : NULL;
+    bool has_one_place = !delay || delay->symptoms[0]->cost_ns >= LEAST_SHARE * delay->cost_ns;
+    if (loss->largest->key.name && !(has_one_place && keep_to_place(loss, states, ns)) &&
         loss->cost_ns < LEAST_SHARE * sum_of(ns, 0, timeline->bin_count))
         return (struct span){0};
     struct window window = {0};
-    if (kind == LATE_SENDER || kind == LATE_RECEIVER || kind == COLLECTIVE_IMBALANCE)
+    if (delay)
         window = window_of_late_rank(loss, finding->cause_rank, ns);
     if (window.end == 0)
         window = window_of(analysis, ns);
@@ -286,5 +290,5 @@ struct phrase phrase_when(const struct analysis *analysis, const struct finding 
     if (finding->from_ns == UNKNOWN)
         return phrase_text("");
     struct span span = {finding->from_ns, finding->to_ns};
-    return phrase_format(" %s", phrase_from_to(&analysis->timeline, span).text);
+    return phrase_format(", %s", phrase_from_to(&analysis->timeline, span).text);
 }

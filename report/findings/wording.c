@@ -38,9 +38,7 @@ void finding_finish(struct finding *finding, const char *when)
     char title[PART_BYTES];
     text_copy(title, sizeof title, finding->parts[PART_TITLE]);
     SAY_IN(finding, PART_LEAD, "%s%s.", title, when);
-    if (finding->gain_ns != UNKNOWN && finding->gain_ns < LEAST_FINDING_NS / 5)
-        SAY(finding, " There is nothing to gain until busier ranks are faster.");
-    else if (finding->gain_ns != UNKNOWN)
+    if (finding->gain_ns != UNKNOWN)
         SAY(finding, " Fixing this %s %s of %s%s%s.",
             finding->gain_is_limit ? "could save up to" : "would save about",
             phrase_time(finding->gain_ns).text, finding->is_so_far ? "the " : "",

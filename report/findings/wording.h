@@ -23,7 +23,7 @@ char *finding_open(struct finding *finding, enum finding_part part);
 /* For a flaw that no charge stands for. Nothing is known of it yet. */
 struct finding finding_without_gain(const char *kind, const char *severity);
 
-/* Writes the lead and the whole text. `when` is " from 1.2 s to 3.4 s", or empty. */
+/* Writes the lead and the whole text. `when` is ", from 1.2 s to 3.4 s", or empty. */
 void finding_finish(struct finding *finding, const char *when);
 
 #endif

@@ -70,14 +70,6 @@ static void write_warnings(struct page *page, const struct analysis *analysis)
     text_window(page, analysis);
 }
 
-static void write_verdict(struct page *page, const struct analysis *analysis)
-{
-    if (analysis->findings->count == 0)
-        text_first_findings(page, analysis, 0);
-    else if (analysis->findings->withheld)
-        page_paragraph(page, "", "%s", analysis->findings->withheld);
-}
-
 static void write_command(struct page *page, const struct analysis *analysis)
 {
     (void)analysis;
@@ -123,7 +115,7 @@ static json_t *data_value(const struct analysis *analysis, struct text_options o
         {"states", states_value(analysis)}, {"efficiency", rows_value(&tables, "efficiency")},
         {"findings", rows_value(&tables, "findings")},
         {"no_core", prose_value(text_no_core, analysis, options)},
-        {"verdict", prose_value(write_verdict, whole, options)},
+        {"verdict", prose_value(text_verdict, whole, options)},
         {"whole_command", prose_value(text_whole_command, whole, options)},
         {"warnings", prose_value(write_warnings, whole, options)},
         {"remarks", prose_value(text_first_remarks, whole, options)},

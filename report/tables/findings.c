@@ -47,6 +47,7 @@ ROW_FUNCTION(describe_finding, const struct finding *finding)
 ROW_FUNCTION(describe_withheld, const struct findings *findings)
 {
     PUT(row, "findings_withheld", NULL, TEXT(findings->withheld), .csv_column = "text");
+    PUT(row, "findings_unexplained", NULL, TEXT(findings->unexplained));
 }
 
 void finding_tables(struct report_tables *tables, const struct analysis *analysis)

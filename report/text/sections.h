@@ -12,6 +12,9 @@ void text_first_screen(struct page *page, const struct analysis *analysis);
 size_t text_first_findings(struct page *page, const struct analysis *analysis, size_t room_lines);
 void text_other_findings(struct page *page, const struct analysis *analysis, size_t room_lines);
 
+/* What there is to say beside the findings: why there are none, or what they leave out. */
+void text_verdict(struct page *page, const struct analysis *analysis);
+
 /* The lines that the bars leave for findings on the first screen. */
 size_t text_room_for_findings(const struct analysis *analysis);
 

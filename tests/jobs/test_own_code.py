@@ -73,7 +73,7 @@ def test_petsc(job: Job, build: Builder) -> None:
     finding = only(waits(report), **solve)
     assert {**solve, "rank": 0, "thread": 0, "activity": "compute"}.items() <= \
         finding["cause"].items()
-    assert f"in {words(solve)}," in first_screen
+    assert f"in {words(solve)}" in first_screen
 
     site = report["mpi"]["sites"][0]
     assert site["module"].startswith("libpetsc") and site["offset"] and site["line"] is None

@@ -30,12 +30,14 @@ def refusal(job, *arguments, status=1):
 
 def test_the_first_screen_names_the_wait_and_the_ranks(job, build):
     outcome = job.preloaded(*OPEN_MPI.launch(2), build(MANY_SITES, OPEN_MPI))
-    first_screen = re.split(r"\n(?:More findings|Efficiency|Samples)\n", job.text())[0]
+    first_screen = re.split(r"\n(?:More findings|Findings in full|Efficiency|Samples)\n",
+                            job.text())[0]
     assert first_screen in outcome.stderr
     assert len(first_screen.splitlines()) <= 24
-    assert re.search(r"1\. Imbalance before a collective\. .* Rank 0 waits .* in MPI_Allreduce "
-                     rf"\(many_sites.c:{line_of(MANY_SITES, 'late')}\) for rank 1,",
-                     " ".join(first_screen.split()))
+    assert re.search(r"\n1\. Rank 1 .*rank 0", first_screen)
+    assert re.search(r"Cost Rank 0 waits \S+ m?s in MPI_Allreduce "
+                     rf"\(many_sites.c:{line_of(MANY_SITES, 'late')}\)",
+                     " ".join(job.text().split()))
     assert job.run(job.mpiprof, "report", job.folder / "profile.json").stdout == job.text()
     assert only(job.report()["mpi"]["sites"], name="MPI_Barrier")["calls"] == 40
 

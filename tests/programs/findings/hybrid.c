@@ -44,7 +44,7 @@ static void late_team(void)
     EACH_STEP
     {
 #pragma omp parallel
-        sleep_ms(flawed ? 5 + 10 * rank : 10);
+        sleep_ms(flawed ? 5 + 10 * rank : 5);
         MPI_Barrier(MPI_COMM_WORLD); /* @late_team */
     }
 }

@@ -14,11 +14,12 @@ enum { MIB = 1 << 20 };
 static int rank, ranks, token, sum;
 static char buffer[32 * MIB];
 
+/* The twin has the same work, shared out. */
 static void work_late_on(int late_rank)
 {
     usual_work(5);
-    if (flawed && rank == late_rank)
-        extra_work(10);
+    if (!flawed || rank == late_rank)
+        extra_work(flawed ? 10 : 5);
 }
 
 static void sleep_late_on(int late_rank)
@@ -26,10 +27,9 @@ static void sleep_late_on(int late_rank)
     sleep_ms(flawed && rank == late_rank ? 20 : 10);
 }
 
-/* The twin has the same work, shared out. */
 static void sleep_unevenly(int late_rank)
 {
-    sleep_ms(flawed ? (rank == late_rank ? 8 + 3 * ranks : 8) : 11);
+    sleep_ms(flawed && rank == late_rank ? 8 + 3 * ranks : 8);
 }
 
 static void late_send(void)
@@ -55,8 +55,8 @@ static void late_clock(void)
     EACH_STEP
     {
         usual_work(5);
-        if (rank == 0)
-            watch_clock(flawed ? 0.01 : 0);
+        if (!flawed || rank == 0)
+            watch_clock(flawed ? 0.01 : 0.005);
         SWAP(&token, 1, MPI_INT, 1 - rank, 0, 1 - rank, 0, WORLD, NO_STATUS); /* @late_clock */
     }
 }

@@ -39,15 +39,22 @@ TEST(a_healthy_job_gets_one_line)
 TEST(a_late_sender_is_found_though_every_receive_waits)
 {
     build_job(2, 1);
+    build_sources();
     build_message(0, 1, 4);
     build_work(30, 0, 0, 0, 6);
     build_work(30, 0, 1, 0, 6);
     build_work(31, 0, 0, 0, 4);
-    CU_ASSERT(finds(0, 1,
-                    (struct expected){"late_sender", 12, 0, 4, 4,
-                                      "Rank 1 waits 4.00 s in MPI_Recv (job.c:12) for rank 0, "
-                                      "which spends 4.00 s more than it does in f31 (job.c:31)."}));
+    CU_ASSERT(finds(
+        0, 1,
+        (struct expected){
+            "late_sender", 12, 0, 4, 2,
+            "Rank 0 has more work than rank 1. Fixing this would save about 2.00 s of 10.0 s. "
+            "Rank 0 spends 4.00 s in f31 (job.c:31); rank 1 spends no time there. "
+            "Rank 1 waits 4.00 s in MPI_Recv (job.c:12). Share that work evenly among the "
+            "ranks."}));
     CU_ASSERT(is_near(built_analysis()->sites.items->wait_ns, 4));
+    CU_ASSERT(says(summary(), "of 10.0 s. Where Rank 0 spends") && says(summary(), "Cost Rank 1") &&
+              says(summary(), "Try Share") && !says(summary(), "Unexplained"));
     CU_ASSERT(
         says(summary(), "MPI waiting ########................................ 20.0% ~4.00 s"));
 }
@@ -59,7 +66,7 @@ TEST(a_function_that_all_run_yields_to_the_caller_that_only_the_late_rank_comes_
     build_work(30, 40, 0, 0, 6);
     build_work(30, 40, 1, 0, 6);
     build_work(30, 41, 0, 0, 4);
-    CU_ASSERT(finds(0, 1, (struct expected){"late_sender", 12, 0, 4, 4, "in f41 (job.c:41)"}));
+    CU_ASSERT(finds(0, 1, (struct expected){"late_sender", 12, 0, 4, 2, "in f41 (job.c:41)"}));
 }
 
 TEST(a_late_rank_that_seldom_gets_a_cpu_still_has_its_code_named)
@@ -69,7 +76,7 @@ TEST(a_late_rank_that_seldom_gets_a_cpu_still_has_its_code_named)
     build_work(31, 0, 0, 0, 0.5);
     built.threads[0][0].cpu_ns = SECOND / 2;
     CU_ASSERT(finds(0, 1,
-                    (struct expected){"late_sender", 12, 0, 4, 4,
+                    (struct expected){"late_sender", 12, 0, 4, 2,
                                       "without a core. Samples put 500 ms of the delay in f31"}));
 }
 
@@ -81,7 +88,7 @@ TEST(an_mpi_call_is_the_cause_only_if_it_explains_much_of_the_delay)
         build_calls((struct calls){"MPI_Pack", 14, 0, long_call ? 3 : 0.6, .manner = "short"});
         build_calls((struct calls){"MPI_Pack", 14, 1, PROMPT_S, .manner = "short"});
         CU_ASSERT(finds(0, 1,
-                        (struct expected){"late_sender", 12, 0, 4, 4,
+                        (struct expected){"late_sender", 12, 0, 4, 2,
                                           long_call ? "3.00 s in MPI_Pack" : "is busy for"}));
     }
 }
@@ -92,9 +99,7 @@ TEST(ranks_that_take_turns_to_be_late_have_no_work_to_hand_over)
     build_barrier((double[]){3, 0});
     build_calls((struct calls){"MPI_Barrier", 22, 0, PROMPT_S, .peer = ALL});
     build_calls((struct calls){"MPI_Barrier", 22, 1, 3, .peer = ALL});
-    CU_ASSERT(finds(
-        0, 2,
-        (struct expected){"collective_imbalance", 20, 1, 3, 1.5, "even out each step's work"}));
+    CU_ASSERT(finds(0, 2, (struct expected){"collective_imbalance", 20, 1, 3, 1.5, "take turns"}));
 }
 
 TEST(a_wait_is_followed_through_a_chain)
@@ -104,9 +109,9 @@ TEST(a_wait_is_followed_through_a_chain)
     build_message(2, 1, 2);
     build_calls((struct calls){"MPI_Recv", 14, 0, 3, .peer = 1});
     build_calls((struct calls){"MPI_Send", 10, 1, PROMPT_S, .peer = 0});
-    CU_ASSERT(finds(0, 2, (struct expected){"late_sender", 12, 3, 4, 2, "Ranks 1-2 wait"}));
-    CU_ASSERT(finds(1, 2,
-                    (struct expected){"late_sender", 14, 3, 3, 2,
+    CU_ASSERT(finds(0, 1, (struct expected){"late_sender", 12, 3, 7, 1.75, "Ranks 1-2 each wait"}));
+    CU_ASSERT(finds(0, 1,
+                    (struct expected){"late_sender", 12, 3, 7, 1.75,
                                       "for rank 1, which waits through 1 more rank for rank 3"}));
 }
 
@@ -116,7 +121,8 @@ TEST(a_large_transfer_is_not_waiting)
     build_calls((struct calls){"MPI_Send", 10, 0, 5, .peer = 1, .bytes = MIB});
     build_calls((struct calls){"MPI_Recv", 12, 1, 5, .peer = 0, .bytes = MIB});
     CU_ASSERT(built_analysis()->findings->count == 0 && built_analysis()->mpi_wait_ns < 1000);
-    CU_ASSERT(says(summary(), "No flaw was found. The costliest MPI call is"));
+    CU_ASSERT(says(summary(), "No flaw was found. Unexplained: threads lose 50.0% of their time to "
+                              "no known cause, most of all in MPI, whose costliest call is"));
 }
 
 static void build_exchanges(const char *name, int line, struct calls each)
@@ -162,7 +168,9 @@ TEST(a_late_receiver_costs_the_send_less_its_transfer)
     build_job(2, 1);
     build_calls((struct calls){"MPI_Send", 10, 0, 4, .peer = 1, .bytes = MIB});
     build_calls((struct calls){"MPI_Recv", 12, 1, 1, .peer = 0, .bytes = MIB});
-    CU_ASSERT(finds(0, 1, (struct expected){"late_receiver", 10, 1, 3, 3, NULL}));
+    CU_ASSERT(finds(
+        0, 1,
+        (struct expected){"late_receiver", 10, 1, 3, 1.5, "Rank 1 is busy for 3.00 s longer"}));
 }
 
 TEST(sharing_out_the_work_before_a_collective_gains_the_mean_wait)
@@ -170,7 +178,8 @@ TEST(sharing_out_the_work_before_a_collective_gains_the_mean_wait)
     build_job(4, 1);
     build_barrier((double[]){4, 4, 0, 4});
     CU_ASSERT(finds(
-        0, 1, (struct expected){"collective_imbalance", 20, 2, 12, 3, "Ranks 0-1, 3 wait 4.00 s"}));
+        0, 1,
+        (struct expected){"collective_imbalance", 20, 2, 12, 3, "Ranks 0-1, 3 each wait 4.00 s"}));
     CU_ASSERT_STRING_EQUAL(built_analysis()->findings->items->severity, "high");
 }
 
@@ -181,9 +190,98 @@ TEST(short_waits_for_one_rank_at_many_sites_are_one_finding)
         build_calls((struct calls){"MPI_Barrier", line, 0, line == 7 ? 0.3 : 0.1, .peer = ALL});
         build_calls((struct calls){"MPI_Barrier", line, 1, PROMPT_S, .peer = ALL});
     }
+    CU_ASSERT(finds(
+        0, 1,
+        (struct expected){"collective_imbalance", 7, 1, 4.2, 2.1, "39 more places add 3.90 s"}));
+}
+
+static void build_wait_for(int late, int line, double seconds)
+{
+    for (int rank = 0; rank < built.job.ranks; rank++)
+        build_calls((struct calls){"MPI_Barrier", line, rank, rank == late ? PROMPT_S : seconds,
+                                   .peer = ALL});
+}
+
+TEST(long_waits_for_one_rank_are_one_finding_too_and_name_both_of_its_functions)
+{
+    build_job(2, 1);
+    build_message(0, 1, 4);
+    build_wait_for(0, 20, 2);
+    build_work(31, 0, 0, 0, 4);
+    build_work(32, 0, 0, 0, 2);
+    CU_ASSERT(
+        finds(0, 1, (struct expected){"late_sender", 12, 0, 6, 3, "also has more work in f32"}));
+}
+
+TEST(ranks_with_more_of_the_same_work_are_one_cause_and_with_other_work_two)
+{
+    for (int differs = 0; differs < 2; differs++) {
+        build_job(4, 1);
+        build_message(0, 2, 4);
+        build_calls((struct calls){"MPI_Recv", 14, 3, 3.9, .peer = 1});
+        build_work(31, 0, 0, 0, 4);
+        build_work(31 + differs, 0, 1, 0, 3.9);
+        CU_ASSERT(finds(
+            0, 1 + differs,
+            (struct expected){"late_sender", 12, 0, differs ? 4 : 7.9, differs ? 1 : 1.975,
+                              differs ? "Rank 0 has more work" : "Ranks 0-1 have more work"}));
+    }
+}
+
+TEST(a_wait_for_a_rank_that_was_kept_waiting_is_part_of_that_delay)
+{
+    build_job(2, 1);
+    build_message(0, 1, 3);
+    build_wait_for(1, 20, 3);
+    CU_ASSERT(
+        finds(0, 1,
+              (struct expected){"late_sender", 12, 0, 6, 3,
+                                "Rank 0 waits 3.00 s in MPI_Barrier (job.c:20). Send sooner"}));
+}
+
+static void finish_early(int rank, double seconds)
+{
+    int64_t ns = (int64_t)(seconds * 1e9);
+    built.ranks[rank].wall_ns -= ns;
+    built.state_ns[rank][0][THREAD_USEFUL] -= ns;
+}
+
+TEST(ranks_that_finish_apart_are_a_finding_or_part_of_the_waits_for_the_last)
+{
+    build_job(4, 1);
+    for (int rank = 0; rank < 3; rank++)
+        finish_early(rank, 4);
+    build_work(31, 0, 3, 0, 4);
     CU_ASSERT(finds(0, 1,
-                    (struct expected){"collective_imbalance", 7, 1, 4.2, 2.1,
-                                      "at other sites, that costs 4.20 s"}));
+                    (struct expected){"rank_imbalance", 31, 3, 12, 3,
+                                      "Ranks 0-2 reach MPI_Finalize 4.00 s earlier"}));
+    build_job(2, 1);
+    build_message(0, 1, 4);
+    finish_early(1, 2);
+    CU_ASSERT(finds(
+        0, 1,
+        (struct expected){"late_sender", 12, 0, 6, 3, "reaches MPI_Finalize 2.00 s earlier"}));
+    build_job(2, 1);
+    finish_early(1, 1);
+    CU_ASSERT_EQUAL(built_analysis()->findings->count, 0);
+}
+
+TEST(a_loss_beside_the_findings_is_said_to_be_unexplained)
+{
+    build_job(2, 1);
+    build_message(0, 1, 4);
+    build_exchanges("MPI_Sendrecv", 14, (struct calls){.seconds = 2, .bytes = 64 * (int64_t)MIB});
+    CU_ASSERT(built_analysis()->findings->count == 1 &&
+              says(summary(), "Unexplained: threads lose 20.0%"));
+}
+
+TEST(code_that_few_samples_show_is_named_with_a_doubt)
+{
+    build_job(2, 1);
+    build_message(0, 1, 4);
+    build_work(31, 0, 0, 0, 4);
+    ((struct sample_row *)built.profile.sets[ROWS_SAMPLES].rows)->samples = 4;
+    CU_ASSERT(finds(0, 1, (struct expected){"late_sender", 12, 0, 4, 2, "from only 4 samples"}));
 }
 
 TEST(a_few_samples_do_not_explain_the_waits_at_many_sites)
@@ -229,7 +327,7 @@ TEST(spinning_is_waiting_and_polling_amid_work_is_overhead)
 {
     build_job(2, 1);
     build_calls((struct calls){"MPI_Test", 12, 1, 3, .manner = "spun", .between_s = 1});
-    CU_ASSERT(finds(0, 1, (struct expected){"late_sender", 12, 0, 4, 4, "polling"}));
+    CU_ASSERT(finds(0, 1, (struct expected){"late_sender", 12, 0, 4, 2, "polling"}));
     build_job(2, 1);
     for (int rank = 0; rank < 2; rank++)
         build_calls((struct calls){"MPI_Test", 12, rank, 2, 1 - rank, .manner = "polled"});

@@ -19,11 +19,11 @@ TEST(an_uneven_loop_names_its_thread_and_code)
     }
     build_work(61, 0, 0, 2, 4);
     build_region(1, 10, 0);
-    CU_ASSERT(
-        finds(0, 1,
-              (struct expected){
-                  "openmp_imbalance", 52, 0, 12, 3,
-                  "for thread 2, which works 1.4 times the mean, above all in f61 (job.c:61)"}));
+    CU_ASSERT(finds(
+        0, 1,
+        (struct expected){
+            "openmp_imbalance", 52, 0, 12, 3,
+            "Thread 2 works 1.4 times as long as the mean thread, above all in f61 (job.c:61)"}));
 }
 
 TEST(a_thread_that_seldom_gets_a_cpu_still_has_its_code_named)
@@ -53,8 +53,8 @@ TEST(the_remedy_for_uneven_threads_fits_the_construct)
     build_construct("sections", 52, 1, 1, 6, 0);
     build_construct("parallel", REGION_LINE, 1, 0, 0, 4);
     build_region(1, 10, 0);
-    CU_ASSERT(
-        finds(0, 1, (struct expected){"openmp_imbalance", REGION_LINE, 0, 4, 2, "Try sections"}));
+    CU_ASSERT(finds(
+        0, 1, (struct expected){"openmp_imbalance", REGION_LINE, 0, 4, 2, "Make the sections"}));
 }
 
 TEST(workers_that_a_region_leaves_out_are_idle_at_that_region)
@@ -125,5 +125,29 @@ TEST(threads_that_stand_still_for_a_late_rank_are_part_of_that_wait)
     build_job(2, 2);
     build_calls((struct calls){"MPI_Recv", 12, 0, 4, .peer = 1});
     build_region(1, 6, 0);
-    CU_ASSERT(finds(0, 1, (struct expected){"late_sender", 12, 1, 8, 4, NULL}));
+    CU_ASSERT(finds(0, 1, (struct expected){"late_sender", 12, 1, 8, 2, NULL}));
+}
+
+TEST(work_that_falls_to_one_thread_of_one_rank_is_one_finding)
+{
+    build_job(2, 2);
+    build_construct("loop", 52, 0, 1, 10, 0);
+    build_construct("loop", 52, 1, 1, 2, 8);
+    build_work(61, 0, 0, 0, 8);
+    build_region(1, 10, 0);
+    build_calls((struct calls){"MPI_Recv", 12, 1, 8, .peer = 0});
+    build_state(1, 1, THREAD_IDLE, 10);
+    CU_ASSERT(finds(0, 1,
+                    (struct expected){"late_sender", 12, 0, 24, 6,
+                                      "Thread 0 of rank 0 has more work than all others"}));
+}
+
+TEST(uneven_threads_on_a_rank_that_waits_anyway_have_nothing_to_gain)
+{
+    build_job(2, 2);
+    build_construct("loop", 52, 0, 1, 5, 0);
+    build_construct("loop", 52, 1, 1, 1, 4);
+    build_calls((struct calls){"MPI_Recv", 12, 0, 5, .peer = 1});
+    build_region(1, 5, 0);
+    CU_ASSERT(finds(0, 1, (struct expected){"late_sender", 12, 1, 10, 2.5, NULL}));
 }

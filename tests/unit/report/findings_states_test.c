@@ -74,8 +74,9 @@ TEST(a_late_rank_s_sleep_is_the_cause_of_the_wait_and_only_the_rest_is_a_finding
     }
     CU_ASSERT(finds(0, 2, (struct expected){"blocked", 31, 0, 8, 4, NULL}));
     REQUIRE(finds(1, 2,
-                  (struct expected){"collective_imbalance", 20, 1, 3, 1.5,
-                                    "is asleep for 3.00 s longer, above all in f30 (job.c:30)"}));
+                  (struct expected){
+                      "collective_imbalance", 20, 1, 3, 3,
+                      "is asleep for 3.00 s longer than the others, above all in f30 (job.c:30)"}));
     CU_ASSERT(cause_is(1, "blocked", 30));
 }
 

@@ -99,7 +99,7 @@ TEST(a_slowdown_names_the_rank_and_the_new_code_on_a_busy_host_too)
         CU_ASSERT(is_within_two_bins(slowdown()->from_ns, change_ns));
         CU_ASSERT(slowdown()->cause_rank == 1 && slowdown()->cause_place.line == EXTRA_LINE);
         const struct finding *wait = finding_of_kind(stepped_analysis(), "collective_imbalance");
-        CU_ASSERT(seed > 0 || (wait && wait->from_ns == slowdown()->from_ns));
+        CU_ASSERT(seed > 0 || (!wait && says(slowdown()->text, "Ranks 0, 2 each wait")));
     }
 }
 

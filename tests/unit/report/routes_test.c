@@ -62,11 +62,12 @@ TEST(the_waits_under_one_call_of_a_library_are_one_finding)
     add_library_calls((struct calls){"MPI_Recv", AT_RECEIVE, 1, 2, .peer = 0});
     add_work(IN_KERNEL, 0, 0, 9, UNKNOWN);
     add_work(IN_KERNEL, 1, 0, 3, UNKNOWN);
-    REQUIRE(finds(0, 1,
-                  (struct expected){"collective_imbalance", AT_SOLVE, 0, 6, 3,
-                                    "Rank 1 waits 6.00 s in Solve, called from main (job.c:100), "
-                                    "for rank 0, which spends 6.00 s more than it does in Solve, "
-                                    "called from main (job.c:100)."}));
+    REQUIRE(
+        finds(0, 1,
+              (struct expected){"collective_imbalance", AT_SOLVE, 0, 6, 3,
+                                "Rank 0 spends 9.00 s in Solve, called from main (job.c:100); rank "
+                                "1 spends 3.00 s there. "
+                                "Rank 1 waits 6.00 s in Solve, called from main (job.c:100)."}));
     const struct finding *finding = built_analysis()->findings->items;
     CU_ASSERT(finding->cause_place.line == AT_SOLVE && finding->cause_thread == 0);
     CU_ASSERT_STRING_EQUAL(finding->entry, "Solve");
@@ -83,7 +84,7 @@ TEST(tiny_messages_under_the_same_call_join_that_finding)
             (struct calls){"MPI_Send", AT_SEND, rank, 1, .count = 100000, .manner = "short"});
     CU_ASSERT(finds(0, 1,
                     (struct expected){"collective_imbalance", AT_SOLVE, 0, 6, 2,
-                                      "Tiny messages under that call cost another 2.00 s."}));
+                                      "Tiny messages under that call cost another 2.00 s,"}));
 }
 
 /* The user called the unnamed code. Only another module's function says what that did. */
@@ -126,7 +127,7 @@ TEST(a_wrappers_waiting_goes_to_the_caller_where_ranks_differ)
                                      .time_ns = SECOND / 2});
     CU_ASSERT(finds(0, 1,
                     (struct expected){"collective_imbalance", AT_SOLVE, 0, 3, 1.5,
-                                      "MPI_Allreduce (job.c:7), called from main (job.c:100),"}));
+                                      "MPI_Allreduce (job.c:7), called from main (job.c:100)."}));
 }
 
 TEST(a_sleep_in_a_library_is_at_the_users_line)
@@ -151,7 +152,7 @@ TEST(a_lack_of_samples_is_never_taken_for_sleep)
         profile_add(&built.profile, ROWS_SOURCES,
                     &(struct source_row){"samples", statuses[index / 2], NULL, 2});
         build_calls((struct calls){"MPI_Recv", 12, 1, 4, .peer = 0});
-        REQUIRE(finds(0, 1, (struct expected){"late_sender", 12, 0, 4, 4, "samples"}));
+        REQUIRE(finds(0, 1, (struct expected){"late_sender", 12, 0, 4, 2, "samples"}));
         const char *text = built_analysis()->findings->items->text;
         CU_ASSERT(!says(text, "sleep") && !says(text, "CPU"));
     }

@@ -182,9 +182,9 @@ TEST(and_at_both_if_the_stretch_has_all_of_their_time)
         solve_at(30, 5, 3);
     }
     const struct findings *findings = stepped_sites_of_stretch(change_ns, INT64_MAX)->findings;
-    REQUIRE(findings->count == 2);
-    CU_ASSERT(findings->items[0].place.line == 18 && findings->items[1].place.line == 30);
-    CU_ASSERT_DOUBLE_EQUAL((double)findings->items[1].cost_ns / 1e6, 6 * 5 * 3, 5);
+    REQUIRE(findings->count == 1);
+    CU_ASSERT(findings->items->place.line == 18 && says(findings->items->parts[PART_COST], ":30)"));
+    CU_ASSERT_DOUBLE_EQUAL((double)findings->items->cost_ns / 1e6, 6 * 5 * (6 + 3), 10);
 }
 
 TEST(a_stretch_of_one_long_write_is_at_its_line_though_no_work_is)
