@@ -2,6 +2,7 @@
 
 #include "common/sources/mpi/rows.h"
 #include "report/analysis/file_wait_times.h"
+#include "report/analysis/short_waits.h"
 #include "report/base/figures.h"
 
 #include <math.h>
@@ -110,6 +111,8 @@ struct waits mpi_waits_analyse(const struct profile *profile, const struct job_s
             load->wait_ns =
                 fmin(load->wait_ns + load_wall_of_mpi_ns(load, wait_lost_ns(wait)), load->wall_ns);
     }
+    if (waits.count && job->present_ranks == job->row->ranks && !job->windows_differ)
+        short_waits_add(&waits, profile, loads, arena);
     return waits;
 }
 

@@ -6,7 +6,8 @@
 typedef bool join(const struct diagnosis *diagnosis, struct finding *kept,
                   const struct finding *other);
 
-/* One call of a library is one thing for the user to change, whatever MPI does under it. */
+/* One call of a library is one thing for the user to change, whatever MPI does under it. But a late
+ * rank is a cause that must not hide behind an overhead. */
 static bool join_library_calls(const struct diagnosis *diagnosis, struct finding *kept,
                                const struct finding *other)
 {
@@ -14,7 +15,7 @@ static bool join_library_calls(const struct diagnosis *diagnosis, struct finding
     static const char kinds[] = DELAY_KINDS " tiny_messages busy_polling";
     if (kept > other || !kept->entry || name_order(kept->entry, other->entry) != 0 ||
         place_order(&kept->place, &other->place) != 0 || !finding_is(kept, kinds) ||
-        !finding_is(other, kinds))
+        !finding_is(other, kinds) || finding_is(other, DELAY_KINDS) > finding_is(kept, DELAY_KINDS))
         return false;
     SAY_COST(kept, "%s under that call cost another %s, summed over ranks.",
              finding_is(other, "tiny_messages")  ? "Tiny messages"

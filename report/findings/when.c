@@ -258,14 +258,15 @@ static struct span span_of_loss(const struct loss *loss, const struct finding *f
         ns[bin] = (double)states_sum_ns(timeline->total[bin].state_ns, states);
     /* With no bins of its own, a loss must be most of its states' time. */
     const struct delay *delay = kind_is_delay(kind) ? loss->largest->subject : NULL;
-    bool has_one_place = !delay || delay->symptoms[0]->cost_ns >= LEAST_SHARE * delay->cost_ns;
-    if (loss->largest->key.name && !(has_one_place && keep_to_place(loss, states, ns)) &&
+    bool has_one_place = !delay || delay->symptoms[0]->cost_ns >= LEAST_SHARE * loss->cost_ns;
+    if (loss->largest->key.name && !keep_to_place(loss, states, ns) &&
         loss->cost_ns < LEAST_SHARE * sum_of(ns, 0, timeline->bin_count))
         return (struct span){0};
     struct window window = {0};
     if (delay)
         window = window_of_late_rank(loss, finding->cause_rank, ns);
-    if (window.end == 0)
+    /* The waits at one of several places do not show when the others were. */
+    if (window.end == 0 && has_one_place)
         window = window_of(analysis, ns);
     if (window.end == 0 ||
         (states == STATE_BIT(THREAD_CPU_WAIT) &&

@@ -345,6 +345,19 @@ TEST(tiny_messages_are_one_finding_with_their_latency)
         finds(0, 1, (struct expected){"tiny_messages", 10, 0, 8, 4, "200,000 messages of 8 B"}));
 }
 
+TEST(waits_too_short_to_be_kept_show_in_the_totals_of_their_site)
+{
+    build_job(2, 1);
+    for (int rank = 0; rank < 2; rank++) {
+        build_calls((struct calls){"MPI_Allreduce", 20, rank, rank ? 7 : 1, .count = 4000000,
+                                   .manner = "short"});
+        build_calls((struct calls){"MPI_Allreduce", 20, rank, PROMPT_S * 10, .peer = ALL});
+    }
+    build_work(31, 0, 0, 0, 6);
+    CU_ASSERT(finds(0, 2, (struct expected){"collective_imbalance", 20, 0, 6, 3, "in f31"}));
+    CU_ASSERT(finds(1, 2, (struct expected){"tiny_messages", 20, 1, 2, 1, NULL}));
+}
+
 TEST(tiny_messages_that_take_long_are_slow_for_another_reason)
 {
     build_job(1, 1);
