@@ -224,6 +224,26 @@ static double share_for_extra_work(const struct diagnosis *diagnosis, const stru
     return fmin(1.1 * most_ns / fmax(waited_ns, 1), 1);
 }
 
+/* Where the extra work is under a library's call that waits too, that call is the place to name. */
+static void put_cause_first(const struct diagnosis *diagnosis, struct delay *delay)
+{
+    if (delay->count < 2 || !is_for_busier_rank(&delay->lateness))
+        return;
+    struct late_code code = late_code_of_culprit(diagnosis, &delay->lateness, true);
+    struct source_place cause = code.entry ? code_line_place(code.line) : UNKNOWN_PLACE;
+    for (size_t index = 0; code.entry && index < delay->count; index++) {
+        const struct symptom *symptom = delay->symptoms[index];
+        if (!symptom->site.count || symptom->is_echo ||
+            symptom->cost_ns < diagnosis->least_cost_ns ||
+            place_order(&symptom->site.items->site->place, &cause) != 0)
+            continue;
+        for (; index > 0; index--)
+            delay->symptoms[index] = delay->symptoms[index - 1];
+        delay->symptoms[0] = symptom;
+        return;
+    }
+}
+
 static bool is_worth_a_finding(const struct diagnosis *diagnosis, const struct delay *delay)
 {
     const struct job_summary *job = &diagnosis->analysis->job;
@@ -270,6 +290,7 @@ struct delays delays_gather(const struct diagnosis *diagnosis)
         struct delay delay = gathering.delays.items[index];
         if (delay.cost_ns >= diagnosis->least_cost_ns) {
             sum_lateness(diagnosis, &delay);
+            put_cause_first(diagnosis, &delay);
             delay.share = share_for_extra_work(diagnosis, &delay);
         }
         if (is_worth_a_finding(diagnosis, &delay))

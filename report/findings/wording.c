@@ -2,9 +2,6 @@
 
 #include "report/base/phrases.h"
 
-#include <ctype.h>
-#include <string.h>
-
 struct finding finding_without_gain(const char *kind, const char *severity)
 {
     struct finding finding = {kind, UNKNOWN, UNKNOWN, severity, .open_part = PART_WHERE};
@@ -22,19 +19,8 @@ char *finding_open(struct finding *finding, enum finding_part part)
     return finding->parts[part];
 }
 
-/* For a rule that writes one paragraph, which ends in its advice. */
-static void split_off_advice(struct finding *finding)
-{
-    char *advice = strstr(finding->parts[PART_WHERE], ". Try ");
-    if (!advice || finding->parts[PART_ADVICE][0])
-        return;
-    text_copy(finding->parts[PART_ADVICE], PART_BYTES, advice + strlen(". Try "));
-    advice[1] = '\0';
-}
-
 void finding_finish(struct finding *finding, const char *when)
 {
-    split_off_advice(finding);
     char title[PART_BYTES];
     text_copy(title, sizeof title, finding->parts[PART_TITLE]);
     SAY_IN(finding, PART_LEAD, "%s%s.", title, when);
@@ -45,7 +31,6 @@ void finding_finish(struct finding *finding, const char *when)
             phrase_time(finding->whole_ns).text, finding->is_so_far ? " that ran" : "");
     for (int part = PART_LEAD; part < PART_COUNT; part++)
         if (finding->parts[part][0])
-            text_append(finding->text, sizeof finding->text, "%s%s%s", part > PART_LEAD ? " " : "",
-                        part == PART_ADVICE && islower(finding->parts[part][0]) ? "Try " : "",
+            text_append(finding->text, sizeof finding->text, "%s%s", part > PART_LEAD ? " " : "",
                         finding->parts[part]);
 }

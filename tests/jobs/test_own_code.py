@@ -82,7 +82,7 @@ def test_petsc(job: Job, build: Builder) -> None:
     assert solve.items() <= report["samples"]["functions"][0]["caller"].items()
     line = annotated(job, solve)
     assert line["entry"] == "KSPSolve" and line["mpi_estimated"] and line["mpi_calls"] is None
-    assert line["mpi_s"] >= finding["cost_s"] * 0.99
+    assert line["mpi_s"] >= site["own_callers"][0]["time_s"] * 0.99
     assert not re.findall(r".*petsc\S*\+0x.*", job.text())
     assert "[libpetsc_real code under MatSolve]" in shown(job, "report", "--format", "callgrind")
     compared = shown(job, "diff", "profile.json", "--all")
