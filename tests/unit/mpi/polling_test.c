@@ -21,6 +21,8 @@ static void start(void)
     call = fresh_call();
     ledger = &this_thread->record->ledger;
     ledger->off_cpu.is_measuring = false;
+    /* The test may itself have lost its core by now. */
+    memset(ledger->off_cpu.cpu_wait_ticks, 0, sizeof ledger->off_cpu.cpu_wait_ticks);
     /* Ahead of the real clock, so that no real time passes. */
     ledger_switch(ledger, THREAD_USEFUL, clock_ticks() + reads(1000) * MILLISECOND * 1000);
     memset(ledger->ticks, 0, sizeof ledger->ticks);
