@@ -13,14 +13,18 @@ static double io_share_of(const struct diagnosis *diagnosis, const struct latene
 }
 
 /* All of a delay has the kind and place of its first symptom. The saving is summed over ranks. */
-static void charge_delay(struct diagnosis *diagnosis, const struct delay *delay,
-                         const struct load *load, double cost_ns, double saving_ns)
+static struct charge charge_of(const struct delay *delay, const struct load *load, double cost_ns,
+                               double saving_ns)
 {
     const struct symptom *first = delay->symptoms[0];
     const struct group_key *site = first->site.count ? first->site.items->site : NULL;
-    diagnosis_charge(diagnosis, (struct charge){first->kind, site ? *site : NOWHERE, load,
-                                                delay->share * cost_ns, delay->share * saving_ns,
-                                                delay, site ? &own_site_of(site)->route : NULL});
+    return (struct charge){first->kind,
+                           site ? *site : NOWHERE,
+                           load,
+                           delay->share * cost_ns,
+                           delay->share * saving_ns,
+                           delay,
+                           site ? &own_site_of(site)->route : NULL};
 }
 
 static void charge_symptom(struct diagnosis *diagnosis, const struct delay *delay,
@@ -35,13 +39,19 @@ static void charge_symptom(struct diagnosis *diagnosis, const struct delay *dela
         double waited_ns = wait_held_up_ns(wait) * wait->load->ranks *
                            (1 - facts_of(diagnosis, wait->load)->host_share);
         charge_wait_for_io(diagnosis, wait->load, wait->site, io_share * cost_ns);
-        charge_delay(diagnosis, delay, wait->load, (1 - io_share) * cost_ns,
-                     symptom->is_echo ? 0 : (1 - io_share) * waited_ns);
+        diagnosis_charge(diagnosis, charge_of(delay, wait->load, (1 - io_share) * cost_ns,
+                                              symptom->is_echo ? 0 : (1 - io_share) * waited_ns));
     }
+    /* An early finish is in no thread's waits, of which a lack of cores has had its share. */
     for (size_t index = 0; !site->count && index < diagnosis->loads->count; index++) {
         const struct load *load = &diagnosis->loads->items[index];
-        double waited_ns = (1 - io_share) * symptom->held_ns[index] * load->ranks;
-        charge_delay(diagnosis, delay, load, waited_ns * load->threads, waited_ns);
+        double no_core_ns =
+            facts_of(diagnosis, symptom->lateness.culprit)->own_ns[THREAD_CPU_WAIT] -
+            facts_of(diagnosis, load)->own_ns[THREAD_CPU_WAIT];
+        double early_ns =
+            (1 - io_share) * (symptom->held_ns[index] - fmax(no_core_ns, 0)) * load->ranks;
+        diagnosis_charge_whole(diagnosis,
+                               charge_of(delay, load, early_ns * load->threads, early_ns));
     }
 }
 

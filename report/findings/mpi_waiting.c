@@ -96,6 +96,12 @@ static void say_symptom(const struct diagnosis *diagnosis, const struct symptom 
     const struct lateness *lateness = &symptom->lateness;
     const struct waits *site = &symptom->site;
     bool are_many = lateness->waiter_count > 1;
+    if (!site->count && diagnosis->analysis->stretch.run) {
+        SAY_COST(finding, "%s %s for %s less of this stretch.",
+                 phrase_waiters(diagnosis, lateness).text, are_many ? "each run" : "runs",
+                 phrase_span(lateness->wait_ns).text);
+        return;
+    }
     if (!site->count) {
         SAY_COST(finding, "%s %s MPI_Finalize %s earlier%s.",
                  phrase_waiters(diagnosis, lateness).text, are_many ? "reach" : "reaches",

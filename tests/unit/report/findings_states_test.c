@@ -156,6 +156,18 @@ TEST(uneven_work_on_a_busy_host_keeps_the_cost_that_it_has_on_an_idle_one)
     CU_ASSERT(cause_is(1, "compute", 40));
 }
 
+TEST(ranks_that_finish_apart_on_a_busy_host_are_found_too)
+{
+    build_measured_job(2, 1);
+    starve(0, 0, "0-63", 0.5, 3.5);
+    starve(1, 0, "0-63", 1.5, 8.5);
+    built.ranks[0].wall_ns = 4 * SECOND;
+    built.state_ns[0][0][THREAD_USEFUL] -= 6 * SECOND;
+    wait_in_barrier(0, 0);
+    wait_in_barrier(1, 0);
+    CU_ASSERT(finds(0, 2, (struct expected){"rank_imbalance", UNKNOWN, 1, 5, 2.5, NULL}));
+}
+
 TEST(ranks_that_have_no_core_only_while_they_would_wait_anyway_lose_nothing_by_it)
 {
     build_measured_job(4, 1);
