@@ -55,6 +55,17 @@ struct story {
     double by_sharing_ns, by_removing_ns; /* the gains */
 };
 
+/* On a host with too few CPUs, work that is shared out still has to take turns on them. */
+static double spare_cpu_ns(const struct diagnosis *diagnosis)
+{
+    const struct job_summary *job = &diagnosis->analysis->job;
+    double cpus = (double)diagnosis->loads->items->row->host_cpus;
+    if (job->hosts != 1 || cpus < 1 || (double)job->present_ranks <= cpus ||
+        !state_is_in(THREAD_CPU_WAIT, job->measured_states))
+        return INFINITY;
+    return fmax((double)job->wall_ns - (double)job->time.state_ns[THREAD_USEFUL] / cpus, 0);
+}
+
 /* Sharing the work out brings every rank to the mean. Removing it ends the waiters' wait, but
  * cannot make the job shorter than its typical rank is busy for. */
 static struct story story_of(const struct loss *loss)
@@ -72,6 +83,7 @@ static struct story story_of(const struct loss *loss)
     story.by_removing_ns =
         fmax(story.by_sharing_ns, share * fmin(story.lateness->wait_ns,
                                                (double)job->wall_ns - diagnosis->typical_busy_ns));
+    story.by_sharing_ns = fmin(story.by_sharing_ns, spare_cpu_ns(diagnosis));
     if (story.lateness->culprit)
         story.culprit = phrase_load(story.lateness->culprit);
     return story;

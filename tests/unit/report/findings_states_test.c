@@ -177,7 +177,7 @@ TEST(ranks_that_have_no_core_only_while_they_would_wait_anyway_lose_nothing_by_i
         wait_in_barrier(rank, rank ? 9 : 0);
         build_no_core(rank, 0, THREAD_MPI, rank ? 6.7 : 0);
     }
-    CU_ASSERT(finds(0, 1, (struct expected){"collective_imbalance", 20, 0, 27, 6.75, NULL}));
+    CU_ASSERT(finds(0, 1, (struct expected){"collective_imbalance", 20, 0, 27, 3.5, NULL}));
 }
 
 TEST(a_lock_on_a_busy_host_keeps_its_cost_too)
