@@ -17,7 +17,7 @@ TARGETS = [
     ("no_false", "No finding has a false cause", 100),
     ("gain", f"The gain is within {GAIN_PERCENT}% of the measured one", 80),
     ("twin", f"The twin has no finding above {TWIN_PERCENT}%", 100),
-    ("twin_but_remains", "  but for a loss that it is known to keep", 100),
+    ("twin_but_remains", "  but for a loss that is known to be real", 100),
     ("busy", "Beside a busy process, true cause or busy host", 100),
 ]
 

@@ -5,6 +5,7 @@ Each set is NAME.ini, with its inputs in NAME.d. A section is a job, with these 
     truth       the flaw, as it was planted
     setup       the section "setup NAME", whose `command` prepares it if `needs` succeeds
     command     for the shell, with {} for the value of `flawed` or `twin`
+    before      for the shell, before each run and not timed
     twin        the job with the flaw fixed; "twin for CAUSE" is the fix that CAUSE would advise
     neighbours  busy processes beside the flawed job
     limit_s     when the flawed job is ended; `dies` says that it fails by itself
@@ -124,6 +125,7 @@ class Runner:
         ends_early = flawed and ("limit_s" in job or "dies" in job)
         limit_s = job.getfloat("limit_s", HANG_S) if flawed else HANG_S
         neighbours = job.getint("neighbours", 0) + (form == "busy") if flawed else 0
+        self.shell(job.get("before", "true"))
         others_s = others_cpu_s()
         with busy_processes(neighbours):
             start_s = time.monotonic()

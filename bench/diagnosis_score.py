@@ -10,7 +10,7 @@ from typing import Any, List, NamedTuple, Optional
 
 from diagnosis_jobs import Job, clock_of, profile_of, twins_of
 
-GAIN_PERCENT, TWIN_PERCENT = 25, 5
+GAIN_PERCENT, TWIN_PERCENT, NOISE_PERCENT = 25, 5, 15
 # A finding about waiting has the cause that its late rank's activity gives.
 WAITS = {"late_sender", "late_receiver", "collective_imbalance", "rank_imbalance"}
 CAUSE_OF_ACTIVITY = {"compute": "imbalance", "io": "io", "blocked": "blocked"}
@@ -20,6 +20,7 @@ CAUSE_OF_KIND = {"file_io": "io", "tiny_io": "io", "slow_io": "io"}
 class Run(NamedTuple):
     label: str
     wall_s: float  # by the benchmark's clock
+    others_cpu_s: float  # by the kernel's count
     uneven_s: float  # by the program's clock
     report: Any
     findings: List[Any]
@@ -72,7 +73,8 @@ def read_runs(mpiprof: Path, folder: Path, job: Job, form: str) -> List[Run]:
         # The first screen shows a deadlock above the findings.
         if report["cycles"] and not any(each["kind"] == "deadlock" for each in findings):
             findings.insert(0, {"kind": "deadlock", "cause": {}, "text": "A cycle of waits."})
-        runs.append(Run(clock.stem, json.loads(clock.read_text())["wall_s"],
+        times = json.loads(clock.read_text())
+        runs.append(Run(clock.stem, times["wall_s"], times["others_cpu_s"],
                         uneven_s_of(clock.with_suffix(".log").read_text()), report, findings))
     return runs
 
@@ -134,6 +136,9 @@ def remains(job: Job, run: Run, finding: Any) -> bool:
     planted = "imbalance" in job["cause"] and not run.label.startswith("twin")
     if cause_of(finding) == "imbalance" and not planted and 2 * run.uneven_s >= finding["gain_s"]:
         return True
+    # Others' use of a core that the job leaves idle is no loss, so only a small finding is excused.
+    if cause_of(finding) == "busy_host" and share_percent(run, finding) <= NOISE_PERCENT:
+        return bool(run.others_cpu_s >= finding["gain_s"])
     return cause_of(finding) in re.findall(r"^(\w+):", job.get("remains", ""), re.MULTILINE)
 
 
