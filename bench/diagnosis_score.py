@@ -1,6 +1,7 @@
 """Compares the findings of kept profiles with the jobs' true causes and measured gains."""
 
 import json
+import math
 import re
 import statistics
 import subprocess
@@ -133,12 +134,13 @@ def what_is_wrong(job: Job, finding: Any) -> Optional[str]:
 
 def remains(job: Job, run: Run, finding: Any) -> bool:
     """Whether the loss is real, though it was not planted."""
+    gain_s = finding.get("gain_s") or math.inf
     planted = "imbalance" in job["cause"] and not run.label.startswith("twin")
-    if cause_of(finding) == "imbalance" and not planted and 2 * run.uneven_s >= finding["gain_s"]:
+    if cause_of(finding) == "imbalance" and not planted and 2 * run.uneven_s >= gain_s:
         return True
     # Others' use of a core that the job leaves idle is no loss, so only a small finding is excused.
     if cause_of(finding) == "busy_host" and share_percent(run, finding) <= NOISE_PERCENT:
-        return bool(run.others_cpu_s >= finding["gain_s"])
+        return bool(run.others_cpu_s >= gain_s)
     return cause_of(finding) in re.findall(r"^(\w+):", job.get("remains", ""), re.MULTILINE)
 
 
