@@ -52,7 +52,7 @@ def show_job(job: Job, result: Score, explain: bool) -> None:
     if failed:
         print(f"      truth: {job['truth']}")
         for line in filter(None, job.get("remains", "").splitlines()):
-            print(f"      the twin keeps {line}")
+            print(f"      also real is {line}")
     for name in failed:
         print(f"      {name}: {getattr(result, name).misses[0]}")
 

@@ -11,7 +11,7 @@ Each set is NAME.ini, with its inputs in NAME.d. A section is a job, with these 
     limit_s     when the flawed job is ended; `dies` says that it fails by itself
     cause       the causes that are true, of which the first finding must have one
     rank, function, line, stretch, says    what else that finding must name
-    remains     lines of "CAUSE: why", for losses that the twin has too
+    remains     lines of "CAUSE: why", for losses that are real but were not planted
 """
 
 import configparser
