@@ -72,7 +72,7 @@ def test_a_wait_for_a_lock_names_the_holder(omp):
     contention = run.row("contention", "waiter")
     assert contention["holder"]["line"] == line_of(run.source, "holder")
     assert contention["wait_s"] == near(run.printed["wait"])
-    assert re.search(rf"while it is held in .*?{SOURCE}:{contention['holder']['line']}\b",
+    assert re.search(rf"It is mostly held in .*?{SOURCE}:{contention['holder']['line']}\b",
                      " ".join(omp.job.text().split()))
 
 
