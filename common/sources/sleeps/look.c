@@ -17,8 +17,9 @@ struct watch {
     uint64_t covered_ns; /* as of its last turn */
     uint64_t blocked_ticks;
     int64_t cpu_ns;
-    bool was_asleep; /* at that CPU time. If so, the next two describe that sleep. */
+    bool was_asleep; /* at that CPU time. If so, the rest describes that sleep. */
     bool is_doubtful;
+    uint64_t longest_wait_ns; /* for its turn, in that sleep */
     struct sleep_record *record;
 };
 
@@ -27,7 +28,7 @@ static struct {
     struct watch *watches; /* by the thread's number */
     size_t watch_count;
     struct thread *main, *next;
-    uint64_t covered_ns;                    /* the sum of the slots so far */
+    uint64_t slot_ns, covered_ns;           /* the latest slot, and the sum of all so far */
     uint64_t cycle_start_ns, last_start_ns; /* of this pass through the threads, and the last */
     bool is_late, has_found;
 } looks;
@@ -111,6 +112,17 @@ static void note_hidden(void)
                                    "once a process changes its user or forbids core dumps");
 }
 
+/* Where threads take turns, a sleep may go on for a whole pass after its last look. The estimate
+ * allows for three deviations. */
+static void allow_for_unseen_end(struct watch *watch, uint64_t weight_ns)
+{
+    uint64_t wait_ns = excess_u64(weight_ns, looks.slot_ns);
+    if (wait_ns <= watch->longest_wait_ns)
+        return;
+    sleep_record_raise_chance(watch->record, watch->longest_wait_ns / 3, wait_ns / 3);
+    watch->longest_wait_ns = wait_ns;
+}
+
 static void look_at(const struct thread *thread, struct watch *watch, uint64_t weight_ns)
 {
     struct sighting sighting = {
@@ -130,6 +142,7 @@ static void look_at(const struct thread *thread, struct watch *watch, uint64_t w
         return;
     if (watch->was_asleep && found == SLEEPER_ASLEEP) {
         sleep_record_add(watch->record, weight_ns, !watch->is_doubtful, false);
+        allow_for_unseen_end(watch, weight_ns);
         /* The lines are scaled to the ledger's total, which must keep up in case of a kill. */
         if (sighting.state == THREAD_BLOCKED)
             off_cpu_check_other(&thread->record->ledger);
@@ -141,6 +154,7 @@ static void look_at(const struct thread *thread, struct watch *watch, uint64_t w
         note_hidden();
     } else {
         place_sleep(&sighting);
+        watch->longest_wait_ns = 0;
         sleep_record_add(watch->record, weight_ns, !watch->is_doubtful && !looks.is_late, true);
         looks.has_found |= !watch->is_doubtful;
     }
@@ -175,6 +189,7 @@ bool looks_take(uint64_t slot_ns, bool is_late)
         looks.last_start_ns = looks.cycle_start_ns;
         looks.cycle_start_ns = looks.covered_ns;
     }
+    looks.slot_ns = slot_ns;
     looks.covered_ns += slot_ns;
     looks.is_late = is_late;
     looks.has_found = false;

@@ -91,16 +91,23 @@ struct sleep_record *sleep_store_find(const struct thread *thread, enum thread_s
     return record ? record : find_or_add(&wanted, UINT32_MAX);
 }
 
-void sleep_record_add(struct sleep_record *record, uint64_t ns, bool is_sure, bool is_chance)
+void sleep_record_raise_chance(struct sleep_record *record, uint64_t from_ns, uint64_t to_ns)
 {
     enum { NS_PER_US = 1000 };
+    uint64_t from_us = from_ns / NS_PER_US, to_us = to_ns / NS_PER_US;
+    if (record)
+        __atomic_fetch_add(&record->weight.variance_us2, to_us * to_us - from_us * from_us,
+                           __ATOMIC_RELAXED);
+}
+
+void sleep_record_add(struct sleep_record *record, uint64_t ns, bool is_sure, bool is_chance)
+{
     if (!record)
         return;
     struct sleep_weight *weight = &record->weight;
     __atomic_fetch_add(is_sure ? &weight->sure_ns : &weight->doubtful_ns, ns, __ATOMIC_RELAXED);
     if (is_chance)
-        __atomic_fetch_add(&weight->variance_us2, (ns / NS_PER_US) * (ns / NS_PER_US),
-                           __ATOMIC_RELAXED);
+        sleep_record_raise_chance(record, 0, ns);
 }
 
 static void reset_record(void *record)

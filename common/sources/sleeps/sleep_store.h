@@ -41,6 +41,9 @@ struct sleep_record *sleep_store_find(const struct thread *thread, enum thread_s
  * known to have been slept. */
 void sleep_record_add(struct sleep_record *record, uint64_t ns, bool is_sure, bool is_chance);
 
+/* Raises one sleep's part of the record's standard deviation. The record may be NULL. */
+void sleep_record_raise_chance(struct sleep_record *record, uint64_t from_ns, uint64_t to_ns);
+
 /* Any thread may call it. */
 void sleep_store_reset(void);
 
