@@ -389,13 +389,58 @@ struct slowdown slowdown_within(struct slowdown whole, struct span span)
     return part;
 }
 
+struct rank_calls {
+    int64_t rank;
+    double before, during;
+};
+
+static void add_rank_calls(struct catalogue *ranks, const struct slowdown *slowdown, int64_t rank,
+                           int64_t start_ns, wide_int calls)
+{
+    /* The later half, less the last bin, where a rank that waited makes its closing calls. */
+    struct bin_range slow = slowdown->slow_bins;
+    struct span during = span_of_range(
+        slowdown->steps, (struct bin_range){(slow.first + slow.end - 1) / 2, slow.end - 1});
+    struct rank_calls *sums = catalogue_item(ranks, &(struct rank_calls){.rank = rank});
+    if (sums && span_has(slowdown->before, start_ns))
+        sums->before += (double)calls;
+    if (sums && span_has(during, start_ns))
+        sums->during += (double)calls;
+}
+
+/* The mean pace also falls when some ranks have finished, and the others go on as before. */
+static bool ranks_have_dropped_out(const struct slowdown *slowdown, struct arena *arena)
+{
+    const struct profile *profile = slowdown->steps->timeline->profile;
+    struct catalogue ranks = CATALOGUE_OF(struct rank_calls, before, arena);
+    FOR_EACH_ROW (timeline_mpi_call_row, row, profile, ROWS_TIMELINE_MPI_CALLS)
+        if (slowdown->source == STEPS_OF_MPI)
+            add_rank_calls(&ranks, slowdown, row->rank, row->start_ns, row->calls);
+    FOR_EACH_ROW (timeline_region_row, row, profile, ROWS_TIMELINE_REGIONS)
+        if (slowdown->source == STEPS_OF_REGIONS)
+            add_rank_calls(&ranks, slowdown, row->rank, row->start_ns, row->calls);
+    FOR_EACH_ROW (timeline_construct_row, row, profile, ROWS_TIMELINE_CONSTRUCTS)
+        if (slowdown->source == STEPS_OF_OPENMP)
+            add_rank_calls(&ranks, slowdown, row->rank, row->start_ns, row->count);
+    catalogue_close(&ranks, NULL);
+    double before = 0, going_on = 0, most_during = 0;
+    for (size_t index = 0; index < ranks.count; index++) {
+        const struct rank_calls *calls = ranks.items[index];
+        before += calls->before;
+        going_on += calls->during > 0 ? calls->before : 0;
+        most_during = fmax(most_during, calls->during);
+    }
+    return most_during >= LEAST_STEPS && going_on < before &&
+           slowdown->factor * going_on < least_factor[WALL_CLOCK] * before;
+}
+
 static bool is_of_same_steps(const struct slowdown *slowdown, const struct code *code,
                              struct arena *arena)
 {
     const struct timeline *timeline = slowdown->steps->timeline;
     bool is_one_loop = slowdown->source != STEPS_OF_MPI ||
                        (slowdown->site && !has_several_callers(timeline->profile, slowdown->site));
-    if (span_is_empty(slowdown->span))
+    if (span_is_empty(slowdown->span) || ranks_have_dropped_out(slowdown, arena))
         return false;
     /* A burst of calls that takes no time is a warm-up. */
     if (slowdown->factor_is_least)

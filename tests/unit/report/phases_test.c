@@ -103,6 +103,18 @@ TEST(a_slowdown_names_the_rank_and_the_new_code_on_a_busy_host_too)
     }
 }
 
+TEST(a_rank_that_finishes_early_slows_no_steps)
+{
+    begin(2, 0);
+    for (int rank = 0; rank < 2; rank++)
+        for (int step = 0; step < (rank ? 600 : 150); step++) {
+            stepped_work(rank, compute, 2);
+            stepped_call_alone(rank, meet, 0.01);
+        }
+    stepped_meet(save, 0.01);
+    CU_ASSERT(!slowdown());
+}
+
 TEST(a_slowdown_so_bad_that_little_of_the_run_comes_before_it)
 {
     for (int factor = 40; factor <= 160; factor += 30) {

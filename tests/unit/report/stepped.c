@@ -145,6 +145,11 @@ void stepped_meet(int64_t stack, double ms)
     }
 }
 
+void stepped_call_alone(int rank, int64_t stack, double ms)
+{
+    pass((struct event){rank, THREAD_MPI, stack, .bytes = MESSAGE_BYTES}, llround(ms * MS));
+}
+
 void stepped_lack_core_in_mpi(double ms)
 {
     for (int rank = 0; rank < job.ranks; rank++)

@@ -28,6 +28,9 @@ void stepped_write(int rank, int64_t stack, double ms, int64_t bytes);
 /* All ranks call MPI_Allreduce, which takes so long once the last has come. */
 void stepped_meet(int64_t stack, double ms);
 
+/* One rank calls it on a communicator of its own. */
+void stepped_call_alone(int rank, int64_t stack, double ms);
+
 /* No rank has a core for so long. */
 void stepped_stall(double ms);
 
