@@ -219,7 +219,7 @@ static bool may_be_waiting(const struct call_summary *site)
 void explain_slow_io(const struct loss *loss, struct finding *finding)
 {
     const struct call_summary *site = loss->largest->subject;
-    bool is_repeated = site->sum.calls > 2 * loss->diagnosis->analysis->job.present_ranks;
+    bool is_repeated = site->sum.calls > (wide_int)2 * loss->diagnosis->analysis->job.present_ranks;
     SAY_TITLE(finding, "MPI-IO %s", bytes_at(site) > 0 ? access_of(site) : "calls");
     SAY(finding, " take long");
     say_io_site(loss, finding);

@@ -68,7 +68,7 @@ void charge_mpi_waits(struct diagnosis *diagnosis)
                                              &own_site_of(wait->site)->route});
     }
     struct delays delays = delays_gather(diagnosis);
-    for (const struct delay *delay = delays.items; delay < delays.items + delays.count; delay++)
-        for (size_t index = 0; index < delay->count; index++)
-            charge_symptom(diagnosis, delay, delay->symptoms[index]);
+    for (size_t at = 0; at < delays.count; at++)
+        for (size_t index = 0; index < delays.items[at].count; index++)
+            charge_symptom(diagnosis, &delays.items[at], delays.items[at].symptoms[index]);
 }

@@ -63,7 +63,9 @@ def test_a_warning_of_the_command_does_not_land_in_its_output(job, threaded):
 
 
 def test_the_program_s_opens_return_the_same_numbers(job, threaded):
-    assert job.run(job.mpiprof, "run", threaded, "numbers").stdout == "3 4\n"
+    # A second thread may be reading its own times from /proc, with the lowest number.
+    outcome = job.run(job.mpiprof, "run", threaded, "numbers", OMP_THREAD_LIMIT=1)
+    assert outcome.stdout == "3 4\n"
 
 
 def test_a_daemon_does_not_hold_the_job_s_pipe_open(job, build):

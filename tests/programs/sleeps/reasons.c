@@ -10,7 +10,9 @@
 #include <string.h>
 #include <sys/wait.h>
 
-enum { NAP_US = 150000 };
+/* On a busy machine the monitor may wait 25 ms for a core, and then sees a sleep's end that late.
+ */
+enum { NAP_US = 400000 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_barrier_t locked;
@@ -50,13 +52,13 @@ static OWN_FRAME void sleep_for_each_reason(void)
     TIMED(pthread_mutex_lock(&mutex));            // @lock
     TIMED(require(read(ends[0], &byte, 1) == 0)); // @pipe
     pthread_join(helper, NULL);
-    TIMED(require(system("exec sleep 0.15") == 0)); // @child
+    TIMED(require(system("exec sleep 0.4") == 0)); // @child
     nap_with_array(1000);
     mpiprof_region_begin("nap");
     TIMED(require(usleep(NAP_US) == 0)); // @sleep
     mpiprof_region_end("nap");
     mpiprof_stop();
-    usleep(NAP_US); // @stopped
+    usleep(NAP_US / 4); // @stopped
     mpiprof_start();
 }
 
@@ -67,7 +69,7 @@ int main(int count, char **words)
     require(pipe(ends) == 0);
     MPI_Init(&count, &words);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    usleep(NAP_US / 2); // @reset
+    usleep(NAP_US / 4); // @reset
     mpiprof_reset();
     if (rank == 0) {
         sleep_for_each_reason();
