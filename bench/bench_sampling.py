@@ -1,4 +1,4 @@
-"""The cost of sampling at 250 Hz, beside gperftools and perf at the same rate, and how well a
+"""The cost of default sampling, beside gperftools and perf at 250 Hz, and how well a
 site's time is divided among its callers."""
 
 import ctypes.util

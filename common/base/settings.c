@@ -24,9 +24,10 @@ const struct setting setting_table[SETTING_COUNT] = {
     [SETTING_STACKS] = {"MPIPROF_STACKS", "stacks", 0, SETTING_IS_SWITCH, "on|off", "off",
                         "Take the call stack at every timed MPI or I/O call, for exact callers."},
     [SETTING_SAMPLE_RATE] = {"MPIPROF_SAMPLE_RATE", "sample-rate", 0, SETTING_IS_NUMBER, "0..10000",
-                             "250",
+                             "",
                              "Sample each thread this many times in a second of its CPU time. With "
-                             "0, take no samples."},
+                             "0, take no samples. By default the rate begins at 250, and falls to "
+                             "61 in a long run."},
     [SETTING_SAMPLE_EVENT] = {"MPIPROF_SAMPLE_EVENT", "sample-event", 0, SETTING_IS_CHOICE,
                               "page-faults|major-faults|cycles|instructions|cache-misses|"
                               "branch-misses|stalled-cycles-frontend|stalled-cycles-backend",

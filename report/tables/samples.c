@@ -9,9 +9,11 @@ enum { LISTED_REGIONS = 6, LINES_PER_REGION = 4 };
 
 ROW_FUNCTION(describe_method, const struct sample_analysis *samples)
 {
-    static const struct sampling_row unknown = {.period_ns = UNKNOWN};
+    static const struct sampling_row unknown = {.period_ns = UNKNOWN, .longest_period_ns = UNKNOWN};
     const struct sampling_row *method = samples->method ? samples->method : &unknown;
     PUT(row, "period_s", NULL, TIME(method->period_ns));
+    PUT(row, "longest_period_s", NULL,
+        TIME(figure_max(method->period_ns, method->longest_period_ns)));
     PUT(row, "clock", NULL, TEXT(method->clock));
     PUT(row, "stacks", NULL, FLAG(samples->whole_stacks));
     PUT(row, "event", NULL, TEXT(method->event));
@@ -90,12 +92,17 @@ static void note_method(struct report_tables *tables, const struct sample_analys
             " There are %s of %s, one for each %s.",
             phrase_count_of(samples->in_state[SAMPLE_USEFUL].event_samples, "useful sample").text,
             phrase_event(samples).text, phrase_count(method->event_period).text);
+    struct phrase later = {""};
+    if (method->longest_period_ns != UNKNOWN)
+        later =
+            phrase_format(" (%s late in a long run)", phrase_time(method->longest_period_ns).text);
     tables_note(tables, "",
-                "A thread is sampled after each %s of CPU time%s, so not while it sleeps, waits "
+                "A thread is sampled after each %s of CPU time%s%s, so not while it sleeps, waits "
                 "for I/O or waits for a core. A count of N samples is uncertain by about the "
                 "square root of N.%s Only useful work is in the hot functions and lines.",
                 phrase_time(method->period_ns).text,
-                strcmp(method->clock, "user") == 0 ? " outside the kernel" : "", events.text);
+                strcmp(method->clock, "user") == 0 ? " outside the kernel" : "", later.text,
+                events.text);
 }
 
 ROW_FUNCTION(describe_thread, const struct hot_thread *thread)

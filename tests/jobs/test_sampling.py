@@ -141,7 +141,7 @@ def test_a_body_that_ends_in_a_library_is_the_programs_work(omp):
 def test_what_libgomp_allocates_for_tasks_is_not_the_programs_work(job, build):
     samples = stacks_case(job, build, "tasks")
     assert sum(row["samples"] for row in samples["functions"]
-               if row["module"].startswith("libc.so")) <= 2
+               if (row["module"] or "").startswith("libc.so")) <= 2
 
 
 def test_watching_libgomps_clock_is_the_programs_work(job, build):
@@ -155,6 +155,15 @@ def test_the_rate_sets_the_count_and_not_the_time(job, build, perf_events, rate)
     leaf = only(samples["functions"], function="leaf")
     assert samples["period_s"] == 1 / rate
     assert (leaf["self_s"], leaf["samples"]) == (planted(0.2), planted(0.2 * rate))
+
+
+def test_a_long_run_takes_fewer_samples_for_the_same_time(job, build):
+    samples = stacks_case(job, build, "long")
+    early, late = (only(samples["functions"], function=name)
+                   for name in ("with_large_frame", "realigned"))
+    assert (early["total_s"], early["total_samples"]) == (planted(2), planted(2 * 250))
+    assert (late["total_s"], late["total_samples"]) == (planted(1.5), planted(1.5 * 127))
+    assert samples["longest_period_s"] == pytest.approx(1 / 61)
 
 
 def test_a_rate_of_zero_is_off_and_not_zero(job, build):

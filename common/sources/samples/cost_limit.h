@@ -1,4 +1,4 @@
-/* Keeps a thread's samples within 1% of its time at the default rate, however dear its stacks are.
+/* Keeps a thread's samples within 1% of its time at 250 Hz, however dear its stacks are.
  *
  * Each signal allows a fixed cost. A thread that has overspent takes no sample, and the time goes
  * to its next one. To give it to the last would favour dear stacks. */

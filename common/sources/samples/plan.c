@@ -8,6 +8,20 @@
 
 struct sample_plan sample_plan;
 
+/* A long run has samples to spare. The later rates are prime, so that the timer does not keep to
+ * every second or fourth tick. */
+static const struct {
+    uint64_t from_s, per_s;
+} default_rates[] = {{0, 250}, {2, 127}, {6, 61}};
+
+uint64_t sample_plan_period_ns(uint64_t sampled_ns)
+{
+    size_t index = COUNT_OF(default_rates) - 1;
+    while (sampled_ns / NS_PER_S < default_rates[index].from_s)
+        index--;
+    return sample_plan.slows_down ? NS_PER_S / default_rates[index].per_s : sample_plan.period_ns;
+}
+
 static const char *choose_clock(void)
 {
     static char reason[sizeof((struct source_record *)0)->reason];
@@ -61,8 +75,12 @@ const char *sample_plan_make(void)
 {
     struct timespec tick = {.tv_nsec = USUAL_TICK_NS};
     clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-    sample_plan = (struct sample_plan){.period_ns = NS_PER_S / setting_number(SETTING_SAMPLE_RATE),
-                                       .tick_ns = (uint64_t)tick.tv_nsec};
+    uint64_t asked = setting_number(SETTING_SAMPLE_RATE);
+    /* A trace's critical path is made of short pieces, however long the run is. */
+    sample_plan =
+        (struct sample_plan){.period_ns = NS_PER_S / (asked ? asked : default_rates->per_s),
+                             .slows_down = !asked && !setting_is(SETTING_TRACE, "on"),
+                             .tick_ns = (uint64_t)tick.tv_nsec};
     const char *problem = choose_clock();
     if (!problem)
         choose_event();
@@ -72,6 +90,7 @@ const char *sample_plan_make(void)
 void sample_plan_describe(struct sampling_record *record)
 {
     record->period_ns = sample_plan.period_ns;
+    record->longest_period_ns = sample_plan_period_ns(UINT64_MAX);
     record->event_period = sample_plan.event_period;
     text_copy(record->clock, sizeof record->clock, sample_plan.has_timer ? "cpu" : "user");
     text_copy(record->event, sizeof record->event,

@@ -11,12 +11,13 @@ enum { STACK_DEPTH_LIMIT = 2048 };
 
 /* How the samples were taken. */
 struct sampling_row {
-    int64_t period_ns;     /* of CPU time between samples, as asked for */
-    const char *clock;     /* "cpu", or "user" where time in the kernel is not sampled */
-    int64_t stacks;        /* 1 if stacks are whole, as they are but in old profiles */
-    const char *event;     /* that was sampled too, such as "page-faults" */
-    int64_t event_period;  /* events between samples */
-    int64_t exact_callers; /* 1 with --stacks. Where it is unknown, `stacks` says that too. */
+    int64_t period_ns;         /* of CPU time between samples, at first */
+    const char *clock;         /* "cpu", or "user" where time in the kernel is not sampled */
+    int64_t stacks;            /* 1 if stacks are whole, as they are but in old profiles */
+    const char *event;         /* that was sampled too, such as "page-faults" */
+    int64_t event_period;      /* events between samples */
+    int64_t exact_callers;     /* 1 with --stacks. Where it is unknown, `stacks` says that too. */
+    int64_t longest_period_ns; /* in a long run; unknown if the period is fixed */
 };
 
 /* A call stack: its innermost frame, and the stack that called it. A frame's place is the sampled
@@ -87,7 +88,7 @@ struct caller_row {
 
 /* One for the process. */
 struct sampling_record {
-    uint64_t period_ns;
+    uint64_t period_ns, longest_period_ns;
     uint64_t event_period;
     uint32_t epoch; /* samples of earlier epochs lie before the measured time */
     uint32_t exact_callers;

@@ -83,7 +83,7 @@ static bool filter_signal(siginfo_t *signal, ucontext_t *context)
 /* Whether its triggers are armed, and their signals have failed to arrive. */
 static bool is_overdue(const struct sampler *sampler)
 {
-    uint64_t longest_ns = 10 * max_u64(sample_plan.period_ns, sample_plan.tick_ns);
+    uint64_t longest_ns = 10 * max_u64(sampler->triggers.period_ns, sample_plan.tick_ns);
     pid_t thread = sampler->triggers.thread;
     return thread && cpu_time_ns(thread) > sampler->triggers.counted_until_ns + longest_ns;
 }
@@ -132,7 +132,7 @@ static const char *try_to_sample(void)
 static void open_sampling(void)
 {
     callers_are_exact = setting_is(SETTING_STACKS, "on");
-    if (setting_number(SETTING_SAMPLE_RATE) == 0) {
+    if (setting_value(SETTING_SAMPLE_RATE)[0] && setting_number(SETTING_SAMPLE_RATE) == 0) {
         source_note(SOURCE, SOURCE_OFF, "MPIPROF_SAMPLE_RATE is 0");
         return;
     }

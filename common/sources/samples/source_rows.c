@@ -13,7 +13,8 @@
 DEFINE_SCHEMA_WITH(sampling, SCHEMA_SHARED, REQUIRED(period_ns, MAX, UNIT(NS)),
                    REQUIRED(clock, MAX), REQUIRED(stacks, MIN, UNIT(FLAG)), OPTIONAL(event, MIN),
                    OPTIONAL(event_period, MAX, UNIT(COUNT)),
-                   OPTIONAL(exact_callers, MIN, UNIT(FLAG)));
+                   OPTIONAL(exact_callers, MIN, UNIT(FLAG)),
+                   OPTIONAL(longest_period_ns, MAX, UNIT(NS)));
 #undef ROW
 
 #define ROW struct stack_row
@@ -60,7 +61,10 @@ static void read_sampling(struct state_reader *reader, const void *record)
     profile_add(reader->profile, ROWS_SAMPLING,
                 &(struct sampling_row){(int64_t)sampling->period_ns, sampling->clock, true, event,
                                        event ? (int64_t)sampling->event_period : UNKNOWN,
-                                       sampling->exact_callers != 0});
+                                       sampling->exact_callers != 0,
+                                       sampling->longest_period_ns > sampling->period_ns
+                                           ? (int64_t)sampling->longest_period_ns
+                                           : UNKNOWN});
 }
 
 static void read_other_thread(struct state_reader *reader, const void *record)

@@ -28,8 +28,7 @@ enum {
 static uint64_t draw_period_ns(struct triggers *triggers)
 {
     triggers->random += GOLDEN_MULTIPLIER;
-    return sample_plan.period_ns * 3 / 4 +
-           (sample_plan.period_ns / 2 * (triggers->random >> 48) >> 16);
+    return triggers->period_ns * 3 / 4 + (triggers->period_ns / 2 * (triggers->random >> 48) >> 16);
 }
 
 static bool open_clock(struct triggers *triggers, uint64_t period_ns)
@@ -69,8 +68,8 @@ static void follow_timer(struct triggers *triggers)
     /* The kernel looks at the timer once a tick. With this first delay, even a thread that lives
      * for less than a period has its fair chance of a sample. */
     uint64_t first_ns =
-        1 + triggers->random % (1 + excess_u64(sample_plan.period_ns, sample_plan.tick_ns));
-    cpu_timer_set(&triggers->timer, first_ns, sample_plan.period_ns);
+        1 + triggers->random % (1 + excess_u64(triggers->period_ns, sample_plan.tick_ns));
+    cpu_timer_set(&triggers->timer, first_ns, triggers->period_ns);
     triggers->follows_clock = false;
     triggers->ticks_to_search = 0;
 }
@@ -88,12 +87,14 @@ static bool may_open_clock_early(void)
 static void watch_for_missed_ticks(struct triggers *triggers)
 {
     if (sample_plan.clock && may_open_clock_early())
-        open_clock(triggers, 3 * max_u64(sample_plan.period_ns, sample_plan.tick_ns));
+        open_clock(triggers, 3 * max_u64(triggers->period_ns, sample_plan.tick_ns));
 }
 
 bool triggers_arm(struct triggers *triggers, pid_t thread)
 {
-    *triggers = (struct triggers){.thread = thread, .random = hash_add(clock_real_ticks(), 0)};
+    *triggers = (struct triggers){.thread = thread,
+                                  .period_ns = sample_plan.period_ns,
+                                  .random = hash_add(clock_real_ticks(), 0)};
     if (sample_plan.has_timer && !cpu_timer_create(&triggers->timer, thread))
         return false;
     bool has_event =
@@ -128,7 +129,7 @@ bool triggers_raised(const siginfo_t *signal)
 /* Reviews grow rarer, but the time between two stays a small part of the thread's life. */
 static bool is_review_due(const struct triggers *triggers, uint64_t now_ns)
 {
-    uint64_t period_ns = max_u64(sample_plan.period_ns, USUAL_TICK_NS);
+    uint64_t period_ns = max_u64(triggers->period_ns, USUAL_TICK_NS);
     uint64_t interval_ns = min_u64((triggers->reviewed_at_ns - triggers->armed_at_ns) / 8,
                                    MOST_PERIODS_PER_REVIEW * period_ns);
     return sample_plan.clock && now_ns >= triggers->trusts_ticks_until_ns &&
@@ -159,7 +160,7 @@ static void review(struct triggers *triggers, uint64_t now_ns)
  * loop meanwhile that the ticks misjudge. */
 static void extend_trust(struct triggers *triggers, uint64_t now_ns)
 {
-    uint64_t period_ns = max_u64(sample_plan.period_ns, sample_plan.tick_ns);
+    uint64_t period_ns = max_u64(triggers->period_ns, sample_plan.tick_ns);
     uint64_t trusted_ns =
         max_u64((now_ns - triggers->armed_at_ns) / 4, LEAST_TRUSTED_PERIODS * period_ns);
     triggers->trusts_ticks_until_ns =
@@ -171,7 +172,7 @@ static void trust_ticks(struct triggers *triggers, uint64_t now_ns)
 {
     triggers->checked_at_ns = now_ns;
     extend_trust(triggers, now_ns);
-    uint64_t period_ns = max_u64(sample_plan.period_ns, sample_plan.tick_ns);
+    uint64_t period_ns = max_u64(triggers->period_ns, sample_plan.tick_ns);
     if (!open_clock(triggers, PERIODS_PER_LATE_WATCH * period_ns))
         perf_trigger_close(&triggers->clock);
     follow_timer(triggers);
@@ -251,6 +252,17 @@ static void weigh_tick_in_search(struct triggers *triggers, uint64_t now_ns,
     }
 }
 
+/* The event takes up a new period at its next review. */
+static void follow_plan(struct triggers *triggers, uint64_t now_ns)
+{
+    uint64_t period_ns = sample_plan_period_ns(excess_u64(now_ns, triggers->armed_at_ns));
+    if (period_ns == triggers->period_ns)
+        return;
+    triggers->period_ns = period_ns;
+    if (!triggers->follows_clock)
+        follow_timer(triggers);
+}
+
 /* Of a signal that came from the timer or from the clock. */
 static void weigh_time(struct triggers *triggers, const siginfo_t *signal,
                        const struct interrupted_code *code, struct weighing *weighing)
@@ -269,7 +281,7 @@ static void weigh_time(struct triggers *triggers, const siginfo_t *signal,
         *time_ns += code->follows_system_call ? take_kernel_ns(triggers) : 0;
     } else if (is_tick) {
         *time_ns =
-            sample_plan.period_ns * (1 + (uint64_t)signal->si_overrun) + take_kernel_ns(triggers);
+            triggers->period_ns * (1 + (uint64_t)signal->si_overrun) + take_kernel_ns(triggers);
         watch_trusted_tick(triggers, now_ns, code);
     } else if (elapsed_ns > triggers->clock.period - slack_ns(triggers)) {
         *time_ns = elapsed_ns;
@@ -280,6 +292,7 @@ static void weigh_time(struct triggers *triggers, const siginfo_t *signal,
         return;
     }
     triggers->counted_until_ns = now_ns;
+    follow_plan(triggers, now_ns);
     if (triggers->follows_clock && !sample_plan.needs_clock && tick_check_passes(&triggers->check))
         trust_ticks(triggers, now_ns);
     else if (is_review_due(triggers, now_ns))

@@ -26,6 +26,7 @@ struct triggers {
     uint64_t random;
 
     /* All in the thread's CPU time. */
+    uint64_t period_ns;
     uint64_t counted_until_ns; /* by samples, or in kernel_ns */
     uint64_t armed_at_ns;
     uint64_t reviewed_at_ns;

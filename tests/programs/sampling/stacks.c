@@ -186,6 +186,9 @@ int main(int argc, char **argv)
         realigned(0.1, strlen(argv[0]));
         recurse(20);
         signal_self();
+    } else if (strcmp(name, "long") == 0) {
+        with_large_frame(2);
+        realigned(1.5, strlen(argv[0]));
     } else if (strcmp(name, "deep") == 0) {
         recurse(5000);
     } else if (strcmp(name, "branches") == 0 || strcmp(name, "paths") == 0) {

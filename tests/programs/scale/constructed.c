@@ -118,7 +118,7 @@ static int64_t add_own_path(struct profile *profile, const struct shape *shape, 
 static void add_samples(struct profile *profile, const struct shape *shape, int64_t rank)
 {
     profile_add(profile, ROWS_SAMPLING,
-                &(struct sampling_row){SAMPLE_NS, "cpu", 1, NULL, UNKNOWN, 0});
+                &(struct sampling_row){SAMPLE_NS, "cpu", 1, NULL, UNKNOWN, 0, UNKNOWN});
     add_frame(profile, UNKNOWN, AT_MAIN);
     int64_t paths = shape->paths ? shape->paths : 1;
     for (int64_t path = 0; path < paths; path++) {

@@ -149,7 +149,7 @@ void build_work(int line, int called_from, int rank, int thread, double seconds)
                     &(struct stack_row){called_from, UNKNOWN, EXAMPLE_MODULE, called_from});
     }
     profile_add(&built.profile, ROWS_SAMPLING,
-                &(struct sampling_row){SECOND / 100, "cpu", 0, NULL, UNKNOWN, 0});
+                &(struct sampling_row){SECOND / 100, "cpu", 0, NULL, UNKNOWN, 0, UNKNOWN});
     profile_add(
         &built.profile, ROWS_STACKS,
         &(struct stack_row){stack, called_from ? called_from : UNKNOWN, EXAMPLE_MODULE, line});

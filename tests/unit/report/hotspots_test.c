@@ -70,7 +70,7 @@ TEST(an_event_gets_a_column_and_a_table)
     CU_ASSERT(!says(example_report(&profile, plain), "Lines with most"));
     sampled_init(&profile, false);
     profile_add(&profile, ROWS_SAMPLING,
-                &(struct sampling_row){0, "cpu", 0, "page-faults", 100, 0});
+                &(struct sampling_row){0, "cpu", 0, "page-faults", 100, 0, UNKNOWN});
     struct sample_row row = sampled_row(STACK_PACK, 0, 0);
     row.event_samples = 12;
     row.events = 1200;

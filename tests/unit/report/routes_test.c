@@ -23,7 +23,7 @@ static void begin(int ranks, int threads)
     build_job(ranks, threads);
     build_sources();
     profile_add(&built.profile, ROWS_SAMPLING,
-                &(struct sampling_row){SECOND / 100, "cpu", 1, NULL, UNKNOWN, 0});
+                &(struct sampling_row){SECOND / 100, "cpu", 1, NULL, UNKNOWN, 0, UNKNOWN});
     profile_add(&built.profile, ROWS_MODULES,
                 &(struct module_row){LIBRARY, .path = "/usr/lib/libsolver.so"});
     add_frame(EXAMPLE_MODULE, AT_SOLVE, UNKNOWN, "main", AT_SOLVE);

@@ -64,7 +64,7 @@ void sampled_init(struct profile *profile, bool whole_stacks)
     example_init(profile);
     profile_add(profile, ROWS_SAMPLING,
                 &(struct sampling_row){SECOND / SAMPLES_PER_S, "cpu", whole_stacks, NULL, UNKNOWN,
-                                       whole_stacks});
+                                       whole_stacks, UNKNOWN});
     add_stacks(profile);
     for (size_t index = 0; index < COUNT_OF(samples); index++) {
         struct sample_row row =

@@ -267,7 +267,7 @@ static void add_job(void)
     ADD(ROWS_MODULES, module_row, LIBRARY_MODULE, .path = "/usr/lib/libpetsc.so");
     ADD(ROWS_SOURCES, source_row, IO_SOURCE, "measured", NULL, job.ranks);
     ADD(ROWS_SOURCES, source_row, OFF_CPU_SOURCE, "measured", NULL, job.ranks);
-    ADD(ROWS_SAMPLING, sampling_row, 4 * (int64_t)MS, "cpu", 1, NULL, UNKNOWN, 0);
+    ADD(ROWS_SAMPLING, sampling_row, 4 * (int64_t)MS, "cpu", 1, NULL, UNKNOWN, 0, UNKNOWN);
     for (int rank = 0; rank < job.ranks; rank++) {
         ADD(ROWS_RANKS, rank_row, .rank = rank, .host = "ash", .command = "./job", .host_cpus = 64,
             .wall_ns = job.now_ns[rank] - job.stopped_ns, .unprofiled_ns = job.stopped_ns);
