@@ -254,7 +254,11 @@ void *state_file_add_record(struct block **block, enum record_kind kind, size_t 
 {
     if (!*block || ((*block)->record_count + 1) * record_bytes > sizeof((*block)->records))
         *block = add_block(kind, record_bytes, thread);
-    return *block ? (*block)->records + (*block)->record_count++ * record_bytes : NULL;
+    if (!*block)
+        return NULL;
+    /* The timeline reads the count from other threads. */
+    size_t index = __atomic_fetch_add(&(*block)->record_count, 1, __ATOMIC_RELAXED);
+    return (*block)->records + index * record_bytes;
 }
 
 /* A signal handler may add blocks, so the lock is never held around other work. */
@@ -293,7 +297,9 @@ void state_file_visit(enum record_kind kind, void (*visit)(void *record))
     for (size_t index = 0, count = count_blocks(); index < count; index++) {
         struct block *block = block_at(index);
         bool is_wanted = __atomic_load_n(&block->kind, __ATOMIC_ACQUIRE) == kind;
-        for (size_t number = 0; is_wanted && number < block->record_count; number++)
+        for (size_t number = 0;
+             is_wanted && number < __atomic_load_n(&block->record_count, __ATOMIC_RELAXED);
+             number++)
             visit(block->records + number * block->record_bytes);
     }
 }

@@ -122,7 +122,8 @@ struct sample_weight {
 static inline void sample_weight_add(struct sample_weight *sum, struct sample_weight part)
 {
     sum->samples += part.samples;
-    sum->time_ns += part.time_ns;
+    /* The timeline reads a record's time from other threads, and then its key. */
+    __atomic_store_n(&sum->time_ns, sum->time_ns + part.time_ns, __ATOMIC_RELEASE);
     sum->event_samples += part.event_samples;
     sum->events += part.events;
 }

@@ -89,8 +89,8 @@ static bool add_to_record(struct sample_store *store, struct sample_record sampl
     if (!record)
         return false;
     /* Another thread may be putting the record into bins. It does so once there is a weight. */
-    memcpy(record, &sample, offsetof(struct sample_record, weight));
-    __atomic_signal_fence(__ATOMIC_RELEASE);
+    if (!record->weight.time_ns)
+        memcpy(record, &sample, offsetof(struct sample_record, weight));
     sample_weight_add(&record->weight, sample.weight);
     return true;
 }

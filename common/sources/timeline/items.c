@@ -101,8 +101,8 @@ struct item_figures item_figures_of(struct item item)
     case ITEM_REGION:
         return of_region(item.record);
     default:
-        return (struct item_figures){
-            {load(&((struct sample_record *)item.record)->weight.time_ns)}};
+        return (struct item_figures){{__atomic_load_n(
+            &((struct sample_record *)item.record)->weight.time_ns, __ATOMIC_ACQUIRE)}};
     }
 }
 
