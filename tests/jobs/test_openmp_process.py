@@ -116,6 +116,7 @@ def test_thread_sanitizer_keeps_archer_and_so_sees_no_false_race(omp, way):
     assert outcome.stdout == "entries 2\n" and "ThreadSanitizer: " not in outcome.stderr
     assert "Archer" in only(omp.job.report()["sources"], name="openmp",
                             status="unavailable")["reason"]
+    assert "deadlock" in only(omp.job.report()["sources"], name="samples")["reason"]
 
 
 def test_mutexes_after_the_thread_that_started_the_runtime_has_exited(omp):

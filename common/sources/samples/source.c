@@ -106,9 +106,14 @@ static void note_replacement(bool for_good)
         source_truncate(SOURCE, replacement);
 }
 
+extern void thread_sanitizer_init(void) __asm__("__tsan_init") __attribute__((weak));
+
 /* NULL if it worked. */
 static const char *try_to_sample(void)
 {
+    /* That of clang 14 runs a handler at once in pthread_join(), even with its own lock held. */
+    if (thread_sanitizer_init && !setting_number(SETTING_SAMPLE_RATE))
+        return "ThreadSanitizer can deadlock on a signal; set MPIPROF_SAMPLE_RATE to sample anyway";
     const char *problem = sample_plan_make();
     if (problem)
         return problem;
