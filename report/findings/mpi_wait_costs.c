@@ -59,7 +59,8 @@ void charge_mpi_waits(struct diagnosis *diagnosis)
 {
     diagnosis->own_waits = own_waits_gather(diagnosis);
     const struct waits *all = &diagnosis->own_waits;
-    for (const struct wait *wait = all->items; wait < all->items + all->count; wait++) {
+    for (size_t index = 0; index < all->count; index++) {
+        const struct wait *wait = &all->items[index];
         double lost_ns = wait_lost_ns(wait);
         if (wait_is_between_work(wait))
             diagnosis_charge(diagnosis,

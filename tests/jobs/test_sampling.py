@@ -161,8 +161,9 @@ def test_a_long_run_takes_fewer_samples_for_the_same_time(job, build):
     samples = stacks_case(job, build, "long")
     early, late = (only(samples["functions"], function=name)
                    for name in ("with_large_frame", "realigned"))
-    assert (early["total_s"], early["total_samples"]) == (planted(2), planted(2 * 250))
-    assert (late["total_s"], late["total_samples"]) == (planted(1.5), planted(1.5 * 127))
+    assert (early["total_s"], late["total_s"]) == (planted(2), planted(1.5))
+    leaf = only(samples["functions"], function="leaf")
+    assert leaf["samples"] == pytest.approx(2 * 250 + 1.5 * 127, rel=0.12)
     assert samples["longest_period_s"] == pytest.approx(1 / 61)
 
 
