@@ -89,7 +89,7 @@ void short_waits_add(const struct waits *waits, const struct profile *profile,
     for (size_t index = 0; room_ns && index < loads->count; index++)
         room_ns[index] = outside_mpi_ns(busiest) - outside_mpi_ns(&loads->items[index]) -
                          fmax(loads->items[index].wait_ns - busiest->wait_ns, 0);
-    for (const struct short_wait *each = found; room_ns && each < found + count; each++) {
+    for (const struct short_wait *each = found; room_ns && count && each < found + count; each++) {
         struct load *load = each->wait->load;
         size_t index = (size_t)(load - loads->items);
         /* No more than the difference in work that the longer waits leave over. */

@@ -160,6 +160,8 @@ static void add_finding(struct diagnosis *diagnosis, const struct loss *loss,
 /* The other gains take a core for each thread, and their costs leave out the waits for one. */
 static void note_lack_of_cores(struct findings *findings)
 {
+    if (!findings->count)
+        return;
     struct finding *end = findings->items + findings->count, *lack = findings->items;
     while (lack < end && !finding_is(lack, LACK_OF_CORES_KINDS))
         lack++;
@@ -266,8 +268,8 @@ static struct findings findings_of(const struct analysis *analysis, struct arena
     sort_findings(&findings);
     note_lack_of_cores(&findings);
     findings.unexplained = findings.withheld ? NULL : unexplained_loss(&diagnosis);
-    for (struct finding *each = findings.items; each < findings.items + findings.count; each++)
-        finding_finish(each, phrase_when(analysis, each).text);
+    for (size_t index = 0; index < findings.count; index++)
+        finding_finish(&findings.items[index], phrase_when(analysis, &findings.items[index]).text);
     return findings;
 }
 

@@ -83,7 +83,7 @@ size_t findings_join(const struct diagnosis *diagnosis, struct finding *items, s
 {
     static join *const joins[] = {join_waits_for_no_core, join_library_calls, join_team_and_ranks,
                                   join_slowdown_and_waits};
-    for (size_t index = 0; index < COUNT_OF(joins); index++)
+    for (size_t index = 0; count && index < COUNT_OF(joins); index++)
         for (struct finding *kept = items; kept < items + count; kept++)
             for (struct finding *other = items; kept->kind && other < items + count; other++) {
                 if (other == kept || !other->kind || !joins[index](diagnosis, kept, other))

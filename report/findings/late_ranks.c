@@ -94,7 +94,7 @@ static struct site_ranks site_ranks_of(const struct diagnosis *diagnosis, const 
     struct site_ranks at_site = {
         diagnosis->loads,
         arena_array(diagnosis->arena, diagnosis->loads->count + 1, sizeof *at_site.ranks), 0};
-    if (at_site.ranks)
+    if (at_site.ranks && site->count)
         measure_ranks(&at_site, site);
     return at_site;
 }

@@ -32,7 +32,8 @@ static void charge_symptom(struct diagnosis *diagnosis, const struct delay *dela
 {
     const struct waits *site = &symptom->site;
     double io_share = io_share_of(diagnosis, &symptom->lateness);
-    for (const struct wait *wait = site->items; wait < site->items + site->count; wait++) {
+    for (size_t index = 0; index < site->count; index++) {
+        const struct wait *wait = &site->items[index];
         if (wait_is_between_work(wait))
             continue;
         double cost_ns = wait_thread_cost_ns(diagnosis, wait);
