@@ -137,7 +137,8 @@ static struct delay *delay_with_its_cause(struct gathering *gathering,
                                           const struct symptom *symptom)
 {
     const struct delays *delays = &gathering->delays;
-    for (struct delay *delay = delays->items; delay < delays->items + delays->count; delay++)
+    for (struct delay *delay = delays->items; delay && delay < delays->items + delays->count;
+         delay++)
         if (have_one_cause(gathering, &delay->lateness, &symptom->lateness))
             return delay;
     return NULL;
@@ -151,7 +152,8 @@ static struct delay *delay_that_it_echoes(const struct gathering *gathering,
     const struct delays *delays = &gathering->delays;
     const struct load *loads = gathering->diagnosis->loads->items;
     const struct lateness *own = &symptom->lateness;
-    for (struct delay *delay = delays->items; delay < delays->items + delays->count; delay++) {
+    for (struct delay *delay = delays->items; delay && delay < delays->items + delays->count;
+         delay++) {
         const struct symptom *first = delay->symptoms[0];
         if ((first->kind == LATE_SENDER || first->kind == LATE_RECEIVER) && own->culprit &&
             first->lateness.culprit && own->waiters[first->lateness.culprit - loads] &&
