@@ -23,6 +23,8 @@ def measure(bench: Bench) -> None:
         return
     runs = [(round_trips_ns(bench, BARE), round_trips_ns(bench, bench.ours))
             for _ in range(bench.rounds)]
+    floor = Profiler("floor", bench.compile("mpicc.openmpi", "two_reads.c", "-shared", "-fPIC"))
+    floors = [round_trips_ns(bench, floor) for _ in range(bench.rounds)]
     heading("An mpi4py ping-pong of 8 bytes")
     show("bare round trip, us", [bare[1] / 1000 for bare, _ in runs])
     show("% added to a bare run", [100 * (ours[1] / bare[1] - 1) for bare, ours in runs],
@@ -30,3 +32,4 @@ def measure(bench: Bench) -> None:
     show("% added to the profile stopped", [100 * (ours[1] / ours[0] - 1) for _, ours in runs],
          TARGET_PERCENT)
     show("the same with no profiler", [100 * (bare[1] / bare[0] - 1) for bare, _ in runs])
+    show("the same with two clock reads a call", [100 * (on / off - 1) for off, on in floors])

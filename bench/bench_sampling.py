@@ -10,7 +10,7 @@ from measuring import SOURCES, Bench, Word, figures_by_name, heading, show, unde
 TARGET_PERCENT = {"mpiprof": 0.5}
 CALLERS_TARGET_POINTS = 10
 CALLERS = SOURCES.parent / "tests" / "programs" / "sampling" / "callers.c"
-OWN_SECONDS, PEER_SECONDS = 10, 2
+OWN_SECONDS, PEER_SECONDS = 20, 2
 
 
 def samplers(bench: Bench) -> Dict[str, List[Word]]:
