@@ -70,7 +70,8 @@ def read_runs(mpiprof: Path, folder: Path, job: Job, form: str) -> List[Run]:
     for clock in sorted((folder / job.name).glob(pattern)):
         report = json.loads(subprocess.check_output(
             [mpiprof, "report", clock.with_suffix(".json"), "--format", "json"]))
-        findings = [finding for finding in report["findings"] if finding["severity"] != "note"]
+        findings = [finding for finding in report["findings"]
+                    if finding["severity"] != "note" or finding["kind"] == "memory_growth"]
         # The first screen shows a deadlock above the findings.
         if report["cycles"] and not any(each["kind"] == "deadlock" for each in findings):
             findings.insert(0, {"kind": "deadlock", "cause": {}, "text": "A cycle of waits."})

@@ -49,14 +49,28 @@ struct activity activity_of_thread(const struct diagnosis *diagnosis, const stru
     return activity;
 }
 
-/* A little work around the calls is part of the I/O, and a little I/O is part of the work. */
-double activity_io_share(const struct activity *activity, double delay_ns)
+static double on_core_ns(const double ns[TIME_STATE_COUNT])
 {
-    double all_ns = 0;
+    double sum_ns = 0;
     for (int state = 0; state < TIME_STATE_COUNT; state++)
-        all_ns += state == THREAD_CPU_WAIT ? 0 : activity->excess_ns[state];
-    double share = activity->excess_ns[THREAD_IO] /
-                   fmax(fmax(all_ns, delay_ns - activity->excess_ns[THREAD_CPU_WAIT]), 1);
+        sum_ns += state == THREAD_CPU_WAIT ? 0 : ns[state];
+    return sum_ns;
+}
+
+/* A little work around the calls is part of the I/O, and a little I/O is part of the work. */
+double activity_io_share(const struct diagnosis *diagnosis, const struct activity *activity,
+                         double delay_ns)
+{
+    const double *own_ns = facts_of(diagnosis, activity->load)->own_ns;
+    double all_ns = on_core_ns(activity->excess_ns), io_ns = activity->excess_ns[THREAD_IO];
+    double share = io_ns / fmax(fmax(all_ns, delay_ns - activity->excess_ns[THREAD_CPU_WAIT]), 1);
+    /* The rank has too little else to explain the rest. */
+    if (share >= 0.5 && io_ns >= 0.8 * all_ns)
+        return 1;
+    /* A rank that is only a little slower, and mostly does I/O, is slower in that too. */
+    double own_share = own_ns[THREAD_IO] / fmax(on_core_ns(own_ns), 1);
+    if (own_share >= 0.5 && all_ns < on_core_ns(own_ns) / 4)
+        share = fmax(share, own_share);
     return share >= 0.8 ? 1 : share >= 0.2 ? share : 0;
 }
 

@@ -21,7 +21,8 @@ struct activity activity_of_thread(const struct diagnosis *diagnosis, const stru
                                    int64_t thread);
 
 /* How much of a delay file I/O causes, from 0 to 1. */
-double activity_io_share(const struct activity *activity, double delay_ns);
+double activity_io_share(const struct diagnosis *diagnosis, const struct activity *activity,
+                         double delay_ns);
 
 /* Whether the delay is not for computing. */
 static inline bool activity_explains(const struct activity *activity, double delay_ns)

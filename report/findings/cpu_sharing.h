@@ -16,6 +16,7 @@ struct shared_cpus {
     double no_core_ns;
     bool has_other_processes;
     bool are_unbound; /* so the kernel may have put two on one CPU while another was free */
+    bool is_noise;    /* no finding, but nor are the waits that it causes */
     double lost_ns;   /* of wall time */
 };
 

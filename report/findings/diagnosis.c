@@ -2,6 +2,23 @@
 
 #include <stdlib.h>
 
+/* Millions of short calls make the wrappers' own time look like extra work. */
+static void leave_out_profiler(struct diagnosis *diagnosis)
+{
+    const struct samples *samples = &diagnosis->analysis->samples.samples;
+    for (size_t index = 0; index < samples->count; index++) {
+        const struct sample_row *row = samples->items[index].row;
+        if (samples->items[index].state != SAMPLE_PROFILER)
+            continue;
+        const struct load *load = loads_find(diagnosis->loads, row->rank);
+        struct rank_facts *facts = load ? facts_of(diagnosis, load) : NULL;
+        if (facts && facts->busiest && facts->busiest->row->thread == row->thread)
+            facts->own_ns[THREAD_USEFUL] -=
+                fmin((double)row->time_ns / (double)facts->busiest->weight,
+                     facts->own_ns[THREAD_USEFUL]);
+    }
+}
+
 void diagnosis_find_busiest(struct diagnosis *diagnosis)
 {
     for (size_t index = 0; index < diagnosis->loads->count; index++) {
@@ -17,6 +34,7 @@ void diagnosis_find_busiest(struct diagnosis *diagnosis)
                 facts->own_ns[state] = thread_mean_ns(thread, ns, STATE_BIT(state) & OWN_STATES);
         }
     }
+    leave_out_profiler(diagnosis);
 }
 
 void diagnosis_charge_whole(struct diagnosis *diagnosis, struct charge charge)

@@ -31,6 +31,7 @@ void diagnosis_find_io_work(struct diagnosis *diagnosis)
     for (size_t index = 0; index < diagnosis->loads->count; index++) {
         struct rank_facts *facts = &diagnosis->facts[index];
         double ns = facts->busiest ? posix_work_ns(diagnosis, facts->busiest) : 0;
+        ns = fmin(ns, facts->own_ns[THREAD_USEFUL]);
         facts->own_ns[THREAD_USEFUL] -= ns;
         facts->own_ns[THREAD_IO] += ns;
     }

@@ -4,6 +4,7 @@
 #include "report/findings/in_stretch.h"
 #include "report/findings/joins.h"
 #include "report/findings/late_ranks.h"
+#include "report/findings/memory_growth.h"
 #include "report/findings/unexplained.h"
 #include "report/findings/unfinished.h"
 #include "report/findings/when.h"
@@ -273,12 +274,23 @@ static struct findings findings_of(const struct analysis *analysis, struct arena
     return findings;
 }
 
+static struct findings findings_of_finished(const struct analysis *analysis, struct arena *arena)
+{
+    struct findings findings = findings_of(analysis, arena);
+    struct finding growth;
+    if (!analysis->stretch.run && find_memory_growth(analysis, UNKNOWN, &growth)) {
+        finding_finish(&growth, "");
+        ARENA_APPEND(arena, findings.items, findings.count, growth);
+    }
+    return findings;
+}
+
 bool findings_add(struct analysis *analysis)
 {
     struct findings *findings = arena_array(&analysis->arena, 1, sizeof *findings);
     if (findings)
         *findings = job_has_ended(&analysis->job)
-                        ? findings_of(analysis, &analysis->arena)
+                        ? findings_of_finished(analysis, &analysis->arena)
                         : findings_of_unfinished(analysis, findings_of, &analysis->arena);
     analysis->findings = findings;
     return !analysis->arena.out_of_memory;

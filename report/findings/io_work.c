@@ -56,6 +56,10 @@ static enum role role_of(const struct code_function *function)
         /* These also serve unformatted files. */
         if (has_any(name.text, LIST_OF("_gfortran_st_", "_gfortran_transfer_"), false))
             return DOES_IO;
+        /* As in numpy, pickle and json, whose work on a small file far outlasts its system calls.
+         */
+        if (text_has_word("load save savez savez_compressed dump", name.text, strlen(name.text)))
+            return DOES_IO;
     }
     return has_any(name.text,
                    LIST_OF("write", "read", "dump", "save", "load", "print", "view", "output",

@@ -63,6 +63,20 @@ static struct growth growth_of(const struct timeline *timeline, const struct ran
     return growth.rank ? growth : growth_over(rank, end - 1, end / 4 / PARTS, 0.25);
 }
 
+/* A program may also end in good order when an allocation fails, as Python's do. It then frees its
+ * memory, so this looks up to the peak. Growth that did no known harm must be steep to be told. */
+static struct growth growth_of_finished(const struct timeline *timeline,
+                                        const struct rank_timeline *rank)
+{
+    enum { LEAST_STEEP_BYTES = 256 << 20 };
+    size_t peak = 0;
+    for (size_t bin = 1; bin < timeline->bin_count; bin++)
+        peak = rank->bins[bin].rss_bytes >= rank->bins[peak].rss_bytes ? bin : peak;
+    struct growth growth = growth_over(rank, peak, peak / 2 / PARTS, 0.4);
+    bool is_steep = growth.to_bytes - growth.from_bytes >= LEAST_STEEP_BYTES;
+    return is_steep && peak >= timeline->bin_count * 4 / 5 ? growth : (struct growth){0};
+}
+
 /* A line that allocates again and again, and keeps enough to explain the growth. */
 static const struct heap_share *growing_line(const struct memory_analysis *memory,
                                              const struct growth *growth)
@@ -123,7 +137,8 @@ bool find_memory_growth(const struct analysis *run, int64_t dead_rank, struct fi
     struct growth chosen = {0};
     wide_int ranks = 0;
     for (size_t index = 0; timeline->bin_count && index < timeline->rank_count; index++) {
-        struct growth growth = growth_of(timeline, &timeline->ranks[index]);
+        struct growth growth = (job_has_ended(&run->job) ? growth_of_finished : growth_of)(
+            timeline, &timeline->ranks[index]);
         if (!growth.rank)
             continue;
         ranks++;

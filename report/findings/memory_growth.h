@@ -1,4 +1,4 @@
-/* Resident memory that was still growing when an unfinished job was last seen. */
+/* Resident memory that was still growing when a job ended, or was last seen. */
 #ifndef MPIPROF_REPORT_FINDINGS_MEMORY_GROWTH_H
 #define MPIPROF_REPORT_FINDINGS_MEMORY_GROWTH_H
 

@@ -9,7 +9,7 @@ static double io_share_of(const struct diagnosis *diagnosis, const struct latene
     if (diagnosis->analysis->job.time.state_ns[THREAD_IO] == 0 || !lateness->culprit)
         return 0;
     struct activity activity = activity_of_culprit(diagnosis, lateness);
-    return activity_io_share(&activity, lateness->wait_ns);
+    return activity_io_share(diagnosis, &activity, lateness->wait_ns);
 }
 
 /* All of a delay has the kind and place of its first symptom. The saving is summed over ranks. */

@@ -183,14 +183,20 @@ static double *time_in(const struct diagnosis *diagnosis, const struct code_func
     return ns;
 }
 
+/* Cores differ in speed by about that much, as their caches and their siblings are shared. */
+static bool may_be_slower_core(const struct late_code *code)
+{
+    return code->line && code->function_ns < code->others_ns / 3;
+}
+
 /* Names every rank that is nearly as busy as the culprit, and with the same work. */
-static void say_title_of_work(const struct story *story, const struct code_line *line,
+static void say_title_of_work(const struct story *story, const struct late_code *code,
                               struct finding *finding)
 {
     const struct loads *loads = story->diagnosis->loads;
     const struct lateness *lateness = story->lateness;
     bool *is_busy = arena_array(story->diagnosis->arena, loads->count, sizeof *is_busy);
-    const double *in_cause_ns = time_in(story->diagnosis, line ? line->function : NULL);
+    const double *in_cause_ns = time_in(story->diagnosis, code->line ? code->line->function : NULL);
     double count = 0, least_ns = load_busy_ns(lateness->culprit) - lateness->excess_ns / 4;
     for (size_t index = 0; is_busy && in_cause_ns && index < loads->count; index++) {
         is_busy[index] = load_busy_ns(&loads->items[index]) >= least_ns &&
@@ -200,9 +206,11 @@ static void say_title_of_work(const struct story *story, const struct code_line 
     struct phrase others = story->diagnosis->analysis->job.present_ranks > 2
                                ? phrase_text("the others")
                                : in_mid_sentence(phrase_waiters(story->diagnosis, lateness));
-    SAY_TITLE(finding, "%s %s more work than %s",
+    static const char *const deeds[2][2] = {{"has more work", "have more work"},
+                                            {"computes for longer", "compute for longer"}};
+    SAY_TITLE(finding, "%s %s than %s",
               count > 1 ? phrase_ranks(loads, is_busy, count).text : story->culprit.text,
-              count > 1 ? "have" : "has", others.text);
+              deeds[may_be_slower_core(code)][count > 1], others.text);
 }
 
 static void advise(struct finding *finding, double gain_ns, const char *advice)
@@ -229,7 +237,7 @@ static void advise_on_order(const struct story *story, struct finding *finding)
                : "Receive sooner, or move other work ahead of the wait for the send.");
 }
 
-static void advise_on_work(const struct story *story, const struct code_line *line,
+static void advise_on_work(const struct story *story, const struct late_code *code,
                            struct finding *finding)
 {
     if (!culprit_is_busier(story->lateness)) {
@@ -238,7 +246,7 @@ static void advise_on_work(const struct story *story, const struct code_line *li
         return;
     }
     if (cause_is(finding, THREAD_USEFUL)) {
-        say_title_of_work(story, line, finding);
+        say_title_of_work(story, code, finding);
     } else {
         say_title(story, "is busy", finding);
         SAY_NOTE(finding, "The profile does not show that it computes meanwhile.");
@@ -355,11 +363,11 @@ static void explain_code(const struct story *story, const struct late_code *code
     SAY(finding, "; %s spend%s %s there%s.", in_mid_sentence(waiters).text, are_many ? "" : "s",
         code->others_ns > 0 ? phrase_span(code->others_ns).text : "no time",
         are_many && code->others_ns > 0 ? " each" : "");
-    if (code->function_ns < code->others_ns / 3)
+    if (may_be_slower_core(code))
         SAY_NOTE(finding, "The difference is small, and a slower core would look the same.");
     if (code->second)
         SAY_WHERE(finding, "It also has more work in %s.", phrase_code_line(code->second).text);
-    advise_on_work(story, code->line, finding);
+    advise_on_work(story, code, finding);
 }
 
 static void explain_call(const struct story *story, const struct call_summary *site,
@@ -410,7 +418,7 @@ static void explain_culprit(const struct story *story, struct finding *finding)
             say_why_unsampled(diagnosis, activity.thread, lateness->excess_ns, finding);
             say_code_on_cpu(&code, lateness->excess_ns, finding);
         }
-        advise_on_work(story, code.line, finding);
+        advise_on_work(story, &code, finding);
     }
 }
 

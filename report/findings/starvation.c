@@ -1,5 +1,6 @@
 /* Works out what the measured waiting for a core costs, and whose threads took the cores. */
 #include "common/profile/rows/fold_rows.h"
+#include "common/sources/sleeps/rows.h"
 #include "report/findings/cpu_sharing.h"
 #include "report/findings/file_io.h"
 #include "report/findings/in_stretch.h"
@@ -7,6 +8,9 @@
 
 /* Delays of different threads add up where each waits for all, but they also overlap. */
 enum { MOST_ADDED_THREADS = 8 };
+
+/* A few time slices. */
+#define LEAST_BUSY_HOST_NS 50e6
 
 static const struct load *load_of(const struct diagnosis *diagnosis,
                                   const struct thread_summary *thread)
@@ -185,12 +189,32 @@ static void charge_load(struct diagnosis *diagnosis, const struct load *load,
         waits_ns += weight * waited_ns;
         lost_in_waits_ns += weight * in_waits_ns;
     }
-    diagnosis_charge_whole(diagnosis,
-                           (struct charge){kind, NOWHERE, load, cost_ns, 0, .subject = cpus});
+    if (!cpus->is_noise)
+        diagnosis_charge_whole(diagnosis,
+                               (struct charge){kind, NOWHERE, load, cost_ns, 0, .subject = cpus});
     struct rank_facts *facts = facts_of(diagnosis, load);
     facts->cpu_sharing_share = lost_in_waits_ns / fmax(waits_ns, 1);
     facts->is_starved = facts->cpu_sharing_share >= 0.5;
     facts->stretch = 1 + facts->own_ns[THREAD_CPU_WAIT] / fmax(facts->own_ns[THREAD_USEFUL], 1);
+}
+
+static double monitors_cpu_ns(const struct diagnosis *diagnosis, const char *host)
+{
+    double ns = 0;
+    FOR_EACH_ROW (monitor_row, monitor, diagnosis->analysis->profile, ROWS_MONITORS) {
+        const struct load *load = loads_find(diagnosis->loads, monitor->rank);
+        ns += load && load->row->host == host ? (double)monitor->cpu_ns : 0;
+    }
+    return ns;
+}
+
+/* The profiler's own threads take cores too, and so does any host's housekeeping. */
+static bool is_by_other_jobs(const struct diagnosis *diagnosis, const struct shared_cpus *cpus,
+                             double least_ns)
+{
+    double own_share =
+        monitors_cpu_ns(diagnosis, cpus->load->row->host) / fmax(cpus->no_core_ns, 1);
+    return (1 - own_share) * cpus->lost_ns >= fmax(least_ns, LEAST_BUSY_HOST_NS);
 }
 
 void charge_starvation(struct diagnosis *diagnosis)
@@ -207,6 +231,7 @@ void charge_starvation(struct diagnosis *diagnosis)
     enum finding_kind kind = find_cause(diagnosis, starved, cpus);
     kind = stretch_has_busy_host(diagnosis->analysis) ? BUSY_HOST : kind;
     cpus->lost_ns = lost_wall_ns(diagnosis, cpus->load->row->host);
+    cpus->is_noise = kind == BUSY_HOST && !is_by_other_jobs(diagnosis, cpus, least_ns);
     for (size_t index = 0; cpus->lost_ns >= least_ns && index < diagnosis->loads->count; index++)
         charge_load(diagnosis, &diagnosis->loads->items[index], kind, cpus);
 }

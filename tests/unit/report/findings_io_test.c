@@ -69,6 +69,27 @@ TEST(other_work_is_no_output_whatever_its_function_is_called)
     CU_ASSERT(!io || io->gain_ns < SECOND / 10);
 }
 
+/* Rank 1 is a seventh slower in all that it does. */
+TEST(a_librarys_work_on_small_files_is_io_and_so_is_most_of_its_jitter)
+{
+    stepped_begin(2, 1);
+    int64_t top = stepped_stack(UNKNOWN, "main", 1), solve = stepped_stack(top, "solve", 10);
+    int64_t save = stepped_stack(stepped_stack(top, "step", 20), "savez", 0);
+    int64_t header = stepped_stack(save, "header", 0), meeting = stepped_stack(top, "meet", 30);
+    for (int step = 0; step < 100; step++) {
+        for (int rank = 0; rank < 2; rank++) {
+            stepped_work(rank, solve, 7 + rank);
+            stepped_work(rank, header, 14 + 2 * rank);
+            stepped_write(rank, save, 2, 100);
+        }
+        stepped_meet(meeting, 0.002);
+    }
+    const struct findings *findings = stepped_analysis()->findings;
+    REQUIRE(findings->count == 1);
+    CU_ASSERT(strcmp(findings->items->kind, "file_io") == 0);
+    CU_ASSERT(is_near(findings->items->gain_ns, 1.8));
+}
+
 TEST(waking_up_after_each_sync_is_no_busy_host)
 {
     build_job(1, 1);

@@ -1,5 +1,6 @@
 /* Findings and the first screen, where file I/O and time off the CPU were measured. */
 #include "common/profile/registry.h"
+#include "common/sources/sleeps/rows.h"
 #include "report/findings/findings.h"
 #include "tests/unit/report/constructed.h"
 #include "tests/unit/unit.h"
@@ -139,6 +140,24 @@ TEST(ranks_that_lose_their_cores_to_other_jobs_are_not_told_to_even_out_their_wo
     }
     CU_ASSERT(finds(0, 1, (struct expected){"busy_host", UNKNOWN, 0, 12, 6, "--exclusive"}));
     CU_ASSERT(says(first_screen(), "no core for 3.00 s of the time in MPI"));
+}
+
+static size_t count_findings_with_monitors(double monitor_s)
+{
+    build_measured_job(2, 1);
+    for (int rank = 0; rank < 2; rank++) {
+        starve(rank, 0, "0-63", 0.4, 9.6);
+        wait_in_barrier(rank, 0.4);
+        profile_add(&built.profile, ROWS_MONITORS,
+                    &(struct monitor_row){rank, 1000, (int64_t)(monitor_s * 1e9)});
+    }
+    return built_analysis()->findings->count;
+}
+
+TEST(the_profilers_own_threads_are_no_other_processes)
+{
+    CU_ASSERT_EQUAL(count_findings_with_monitors(0.01), 1);
+    CU_ASSERT_EQUAL(count_findings_with_monitors(0.35), 0);
 }
 
 TEST(uneven_work_on_a_busy_host_keeps_the_cost_that_it_has_on_an_idle_one)

@@ -154,6 +154,17 @@ TEST(memory_that_levels_off_or_does_no_harm_is_none)
     CU_ASSERT_PTR_NULL(growth_with(leaks, "finalize"));
 }
 
+static double leaks_until_it_fails(double seconds)
+{
+    return seconds < 2.8 ? 50 + 400 * seconds : 50;
+}
+
+TEST(steep_growth_is_told_of_a_job_that_frees_it_and_finishes)
+{
+    const struct finding *growth = growth_with(leaks_until_it_fails, "finalize");
+    CU_ASSERT(growth && says(growth->text, "by 400 MiB a second"));
+}
+
 TEST(growth_comes_before_the_death_of_its_rank)
 {
     take_steps(100, 0);

@@ -207,7 +207,7 @@ static void add_totals(const struct event *event)
     const char *state = state_names[event->state].name;
     int64_t ns = event->span.to_ns - event->span.from_ns, rank = event->rank, bytes = event->bytes;
     ADD(ROWS_THREAD_STATES, thread_state_row, rank, 0, UNKNOWN, UNKNOWN, state, ns);
-    if (event->state == THREAD_USEFUL)
+    if (event->state == THREAD_USEFUL || event->state == THREAD_IO)
         ADD(ROWS_SAMPLES, sample_row, event->stack, state, NULL, UNKNOWN, rank, 0, 1, ns, 0, 0,
             UNKNOWN);
     if (event->state == THREAD_BLOCKED)
