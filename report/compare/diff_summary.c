@@ -55,10 +55,11 @@ static void say_stage(struct diff_summary *summary, const struct diff *diff)
             to_ns = after_ns;
         }
     }
-    if (figure_size(to_ns - from_ns) >=
-        figure_max(a->command_ns / 100 * SURE_PERCENT, NS_PER_S / 2))
-        ADD(summary->time, " Outside the run, \"%s\" went from %s to %s.", label,
-            phrase_time(from_ns).text, phrase_time(to_ns).text);
+    if (figure_size(to_ns - from_ns) < figure_max(a->command_ns / 100 * SURE_PERCENT, NS_PER_S / 2))
+        return;
+    ADD(summary->time, "B's whole command takes %s against A's %s, and \"%s\" went from %s to %s. ",
+        phrase_time(b->command_ns).text, phrase_time(a->command_ns).text, label,
+        phrase_time(from_ns).text, phrase_time(to_ns).text);
 }
 
 static void say_time(struct diff_summary *summary, const struct diff *diff)
@@ -72,6 +73,7 @@ static void say_time(struct diff_summary *summary, const struct diff *diff)
                                : "Neither is of a whole job");
         return;
     }
+    say_stage(summary, diff);
     const char *subject = is_whole_run(a) && is_whole_run(b) ? "B's run" : "B's profiled part";
     if (diff->within_noise)
         ADD(summary->time, "%s takes about as long as A's: %s against %s.", subject, to.text,
@@ -84,7 +86,6 @@ static void say_time(struct diff_summary *summary, const struct diff *diff)
         figure_size(b->wall_ns - a->wall_ns) < a->wall_ns / 100 * SURE_PERCENT &&
         (job_runs(a->analysis->job.row) == 1 || job_runs(b->analysis->job.row) == 1))
         ADD(summary->time, " Two runs of one program can differ by that much.");
-    say_stage(summary, diff);
 }
 
 static const struct state_words {

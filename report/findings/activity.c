@@ -15,20 +15,34 @@ static void choose_state(const struct diagnosis *diagnosis, struct activity *act
         activity->state = THREAD_CPU_WAIT;
 }
 
-struct activity activity_of_culprit(const struct diagnosis *diagnosis,
-                                    const struct lateness *lateness)
+static struct activity compare_culprit(const struct diagnosis *diagnosis,
+                                       const struct lateness *lateness, bool with_waiters)
 {
     const struct rank_facts *culprit = facts_of(diagnosis, lateness->culprit);
     struct activity activity = {lateness->culprit, culprit->busiest, .state = THREAD_USEFUL};
     memcpy(activity.excess_ns, culprit->own_ns, sizeof activity.excess_ns);
-    for (size_t index = 0; culprit_is_busier(lateness) && index < diagnosis->loads->count;
-         index++) {
+    for (size_t index = 0; with_waiters && index < diagnosis->loads->count; index++) {
         double weight = diagnosis->loads->items[index].ranks / lateness->waiter_count;
         for (int state = 0; lateness->waiters[index] && state < TIME_STATE_COUNT; state++)
             activity.excess_ns[state] -= weight * diagnosis->facts[index].own_ns[state];
     }
     choose_state(diagnosis, &activity);
     return activity;
+}
+
+bool culprit_sleeps_alone(const struct diagnosis *diagnosis, const struct lateness *lateness)
+{
+    struct activity activity = compare_culprit(diagnosis, lateness, true);
+    return activity.state == THREAD_BLOCKED &&
+           activity.excess_ns[THREAD_BLOCKED] >= 0.8 * lateness->wait_ns;
+}
+
+struct activity activity_of_culprit(const struct diagnosis *diagnosis,
+                                    const struct lateness *lateness)
+{
+    return compare_culprit(diagnosis, lateness,
+                           culprit_is_busier(lateness) ||
+                               culprit_sleeps_alone(diagnosis, lateness));
 }
 
 struct activity activity_of_thread(const struct diagnosis *diagnosis, const struct load *load,

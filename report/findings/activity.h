@@ -11,6 +11,9 @@ struct activity {
     enum thread_state state; /* that explains most, but for file I/O, which has its own finding */
 };
 
+/* Whether its extra sleep explains the wait, even if the waiters are late for it elsewhere. */
+bool culprit_sleeps_alone(const struct diagnosis *diagnosis, const struct lateness *lateness);
+
 /* Beside the waiters. Where ranks take turns to be late, all of the culprit's time is its excess.
  */
 struct activity activity_of_culprit(const struct diagnosis *diagnosis,

@@ -50,6 +50,9 @@ static const struct shared_cpus *say_host(const struct loss *loss, struct findin
     if (cpus->lost_ns > 0) {
         finding->gain_ns = figure_of(cpus->lost_ns);
         finding->cause_rank = load_rank(cpus->load);
+        /* The rest is waiting and transfer, which may have had causes of their own. */
+        finding->gain_is_limit =
+            cpus->lost_ns > 1.5 * facts_of(loss->diagnosis, cpus->load)->own_ns[THREAD_CPU_WAIT];
     }
     if (cpus->no_core_ns > 0)
         SAY_COST(finding, "%s %s for a core%s.",
@@ -115,9 +118,13 @@ void explain_oversubscription(const struct loss *loss, struct finding *finding)
     double by_fewer_ns = fmin(cpus->load->wall_ns - cpus->useful_ns / cpus->count, cpus->lost_ns);
     if (cpus->lost_ns > 0 && by_fewer_ns >= cpus->lost_ns / 2) {
         finding->gain_ns = figure_of(by_fewer_ns);
-        SAY_TRY(finding, "Run only %s there, with fewer %s.",
+        bool has_teams = cpus->load->threads > 1;
+        bool has_spare_ranks = !has_teams || cpus->threads / cpus->load->threads > cpus->count;
+        SAY_TRY(finding, "Run only %s there, with fewer %s%s%s.",
                 phrase_count(figure_of(cpus->count)).text,
-                cpus->load->threads > 1 ? "threads (OMP_NUM_THREADS)" : "ranks (mpirun -np)");
+                has_teams ? "threads (OMP_NUM_THREADS)" : "",
+                has_teams && has_spare_ranks ? " and fewer " : "",
+                has_spare_ranks ? "ranks (mpirun -np)" : "");
     } else {
         SAY_TRY(finding, "Give each a CPU of its own, on more hosts or a larger one.");
     }
@@ -126,7 +133,7 @@ void explain_oversubscription(const struct loss *loss, struct finding *finding)
 void explain_busy_host(const struct loss *loss, struct finding *finding)
 {
     const struct shared_cpus *cpus = say_host(loss, finding);
-    SAY(finding, "the job's %s lack%s a core for longer than the job itself explains.",
+    SAY(finding, "the job's %s lack%s a core at times, though the job alone would have enough.",
         phrase_threads(cpus).text, cpus->threads < 2 ? "s" : "");
     SAY_TRY(finding, "Run on a host with no other jobs (sbatch --exclusive) and no CPU quota%s.",
             cpus->are_unbound ? ", and bind each thread to a core" : "");

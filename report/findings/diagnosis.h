@@ -48,6 +48,7 @@ static inline bool kind_is_delay(enum finding_kind kind)
 }
 
 #define DELAY_KINDS "late_sender late_receiver collective_imbalance rank_imbalance"
+#define NARROW_TEAM_TITLE "A parallel region leaves threads out"
 #define LACK_OF_CORES_KINDS "shared_cores oversubscription busy_host"
 
 /* Single spaces divide the kinds. */

@@ -159,8 +159,8 @@ static void say_cost(const struct diagnosis *diagnosis, const struct thread_io *
         io_work_of(&diagnosis->io_work, &diagnosis->analysis->job, io->thread);
     SAY_COST(finding, "%s spends %s in file I/O", doer, phrase_time(state_ns).text);
     if (work.text_ns + work.around_ns >= (double)state_ns / 10)
-        SAY(finding, ", besides the work %s",
-            work.text_ns > work.around_ns ? "on the text" : "for it");
+        SAY(finding, ", plus time to %s",
+            work.text_ns > work.around_ns ? "convert the text" : "prepare the data");
     if (state_ns < diagnosis->analysis->job.time.state_ns[THREAD_IO] / 4 * 3)
         SAY(finding, ", and all threads together %s",
             phrase_time(diagnosis->analysis->job.time.state_ns[THREAD_IO]).text);

@@ -79,10 +79,45 @@ static bool join_slowdown_and_waits(const struct diagnosis *diagnosis, struct fi
     return true;
 }
 
+static bool say_the_same(const struct finding *a, const struct finding *b, enum finding_part part)
+{
+    return strcmp(a->parts[part], b->parts[part]) == 0;
+}
+
+/* One setting most often limits the threads of all such regions. */
+static bool join_narrow_teams(const struct diagnosis *diagnosis, struct finding *kept,
+                              const struct finding *other)
+{
+    (void)diagnosis;
+    if (kept > other || strcmp(kept->parts[PART_TITLE], NARROW_TEAM_TITLE) != 0 ||
+        !say_the_same(kept, other, PART_TITLE) || kept->cause_rank != other->cause_rank)
+        return false;
+    kept->gain_ns += other->gain_ns;
+    SAY_COST(kept, "Another %s of it is at %s.", phrase_time(other->cost_ns).text,
+             phrase_place(&other->place).text);
+    return true;
+}
+
+/* A rank that is no busier in all may be late at several sites, for the same code. */
+static bool join_waits_for_same_code(const struct diagnosis *diagnosis, struct finding *kept,
+                                     const struct finding *other)
+{
+    (void)diagnosis;
+    if (kept > other || !finding_is(kept, DELAY_KINDS) || !finding_is(other, DELAY_KINDS) ||
+        !cause_is(kept, THREAD_USEFUL) || kept->cause_rank != other->cause_rank ||
+        !say_the_same(kept, other, PART_WHERE) || !say_the_same(kept, other, PART_ADVICE))
+        return false;
+    kept->gain_ns += other->gain_ns;
+    kept->from_ns = kept->to_ns = UNKNOWN;
+    SAY_COST(kept, "%s", other->parts[PART_COST]);
+    return true;
+}
+
 size_t findings_join(const struct diagnosis *diagnosis, struct finding *items, size_t count)
 {
-    static join *const joins[] = {join_waits_for_no_core, join_library_calls, join_team_and_ranks,
-                                  join_slowdown_and_waits};
+    static join *const joins[] = {join_waits_for_no_core, join_library_calls,
+                                  join_team_and_ranks,    join_slowdown_and_waits,
+                                  join_narrow_teams,      join_waits_for_same_code};
     for (size_t index = 0; count && index < COUNT_OF(joins); index++)
         for (struct finding *kept = items; kept < items + count; kept++)
             for (struct finding *other = items; kept->kind && other < items + count; other++) {

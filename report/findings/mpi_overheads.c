@@ -17,10 +17,18 @@ static double bytes_at(const struct call_summary *site)
     return (double)site->sum.bytes_sent + (double)site->sum.bytes_received;
 }
 
+/* A collective both sends and receives its one message. */
+static double mean_size(const struct call_summary *site)
+{
+    double bytes = site->messages <= site->sum.calls
+                       ? (double)figure_max(site->sum.bytes_sent, site->sum.bytes_received)
+                       : bytes_at(site);
+    return bytes / (double)site->messages;
+}
+
 static bool has_tiny(const struct call_summary *site, double tiny_bytes)
 {
-    return (double)site->messages >= MANY_CALLS &&
-           bytes_at(site) < tiny_bytes * (double)site->messages;
+    return (double)site->messages >= MANY_CALLS && mean_size(site) < tiny_bytes;
 }
 
 static double transfer_ns(const struct call_summary *site)
@@ -139,8 +147,7 @@ static void say_sizes(const struct loss *loss, const char *verb, const char *nou
 {
     const struct call_summary *site = loss->largest->subject;
     SAY(finding, "%s %s %s of %s on average", phrase_charged_site(loss, true).text, verb,
-        phrase_count_of(site->messages, noun).text,
-        phrase_bytes(figure_of(bytes_at(site) / (double)site->messages)).text);
+        phrase_count_of(site->messages, noun).text, phrase_bytes(figure_of(mean_size(site))).text);
 }
 
 void explain_tiny_messages(const struct loss *loss, struct finding *finding)

@@ -304,7 +304,8 @@ static void explain_turns(const struct story *story, double least_ns, struct fin
     const struct diagnosis *diagnosis = story->diagnosis;
     const struct lateness *lateness = story->lateness;
     SAY_TITLE(finding, "The ranks take turns to be late");
-    SAY_WHERE(finding, "%s is the latest here, but no busier over the whole run.",
+    SAY_WHERE(finding,
+              "%s is late here, but over the whole run it has no more to do than the others.",
               story->culprit.text);
     double starved_ns = no_core_ns(diagnosis, lateness->culprit);
     if (starved_ns >= lateness->wait_ns / 2) {
@@ -328,7 +329,9 @@ static void explain_turns(const struct story *story, double least_ns, struct fin
     if (facts_of(diagnosis, lateness->culprit)->threads_per_cpu > 1)
         SAY_NOTE(finding, "Its host has more threads than CPUs, which may be why.");
     else
-        SAY_NOTE(finding, "Totals do not show what makes a rank late; mpiprof run --trace does.");
+        SAY_NOTE(
+            finding,
+            "To see who is late when, report on a part with --from and --to, or run with --trace.");
 }
 
 static void explain_activity(const struct story *story, const struct activity *activity,
@@ -395,7 +398,8 @@ static void explain_culprit(const struct story *story, struct finding *finding)
     const struct call_summary *site = busiest_site(diagnosis, lateness, &in_mpi_ns);
     struct activity activity = activity_of_culprit(diagnosis, lateness);
     finding->cause_activity = ACTIVITY_COMPUTE;
-    if (culprit_is_busier(lateness) && activity_explains(&activity, lateness->wait_ns) &&
+    if ((culprit_is_busier(lateness) || culprit_sleeps_alone(diagnosis, lateness)) &&
+        activity_explains(&activity, lateness->wait_ns) &&
         !(site && in_mpi_ns > activity.excess_ns[activity.state])) {
         explain_activity(story, &activity, finding);
     } else if (code.line && code.function_ns >= least_ns &&

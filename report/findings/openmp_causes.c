@@ -69,7 +69,7 @@ static void say_idle_time(const struct loss *loss, struct finding *finding)
 static void explain_narrow_team(const struct loss *loss, struct finding *finding)
 {
     const struct team *team = loss->largest->subject;
-    SAY_TITLE(finding, "A parallel region leaves threads out");
+    SAY_TITLE(finding, NARROW_TEAM_TITLE);
     SAY_WHERE(finding, "The region in %s runs on %s%s of the %s%s.",
               phrase_construct(loss, true).text,
               team->region->least_threads < team->region->most_threads ? "as few as " : "",
@@ -78,6 +78,48 @@ static void explain_narrow_team(const struct loss *loss, struct finding *finding
               of_rank(loss->diagnosis, team->load).text);
     say_idle_time(loss, finding);
     SAY_TRY(finding, "Give it all of them: see its num_threads and if clauses.");
+}
+
+/* Sharing a thread's work out leaves it its own part, and removing it does not. */
+static void gain_by_removing(const struct load *load, struct finding *finding)
+{
+    finding->gain_ns =
+        figure_of((double)finding->gain_ns * load->threads / fmax(load->threads - 1, 1));
+    finding->gain_is_limit = true;
+}
+
+static void advise_on_hold_up(const struct load *load, const struct activity *activity,
+                              struct finding *finding)
+{
+    if (activity->state != THREAD_BLOCKED) {
+        SAY_TITLE(finding, "One thread is held up while the others are idle");
+        SAY_TRY(finding, "Give the workers something to do meanwhile.");
+        return;
+    }
+    SAY_TITLE(finding, "One thread sleeps while the others are idle");
+    SAY_TRY(finding, "Remove that sleep, or what it waits for.");
+    gain_by_removing(load, finding);
+    finding->gain_ns = figure_min(finding->gain_ns, figure_of(activity->excess_ns[THREAD_BLOCKED]));
+}
+
+/* Of the first thread, outside regions. */
+static double allocating_ns(const struct diagnosis *diagnosis, const struct load *load)
+{
+    static const char allocators[] =
+        "malloc calloc realloc free cfree posix_memalign aligned_alloc";
+    const struct samples *samples = &diagnosis->analysis->samples.samples;
+    double ns = 0;
+    for (size_t index = 0; index < samples->count; index++) {
+        const struct sample *sample = &samples->items[index];
+        if (sample->state != SAMPLE_USEFUL || weight_outside_regions(sample->row, load) == 0)
+            continue;
+        const char *name = entry_name(own_call_of(sample->path).entry);
+        if (name &&
+            (text_has_word(allocators, name, strlen(name)) ||
+             text_starts_with(name, "operator new") || text_starts_with(name, "operator delete")))
+            ns += (double)sample->row->time_ns;
+    }
+    return ns;
 }
 
 void explain_serial_code(const struct loss *loss, struct finding *finding)
@@ -107,8 +149,16 @@ void explain_serial_code(const struct loss *loss, struct finding *finding)
         say_activity(loss->diagnosis, &activity, finding);
         SAY(finding, ".");
         place_at_cause(finding);
-        SAY_TITLE(finding, "One thread is held up while the others are idle");
-        SAY_TRY(finding, "Give the workers something to do meanwhile.");
+        advise_on_hold_up(largest->load, &activity, finding);
+        return;
+    }
+    if (on_cpu && allocating_ns(loss->diagnosis, largest->load) >= code.sampled_ns / 2) {
+        name_code(&code, 0, ", most of all in", finding);
+        SAY(finding, ".");
+        place_at_cause(finding);
+        SAY_TITLE(finding, "One thread allocates and frees memory while the others are idle");
+        SAY_TRY(finding, "Allocate that memory once, and reuse it.");
+        gain_by_removing(largest->load, finding);
         return;
     }
     if (on_cpu) {
@@ -178,8 +228,9 @@ static const char *advice_for_uneven(const struct team *team, const char *kind)
         (construct_is_region(kind) && team_has(team, "sections") && !team_has(team, "loop")))
         return "Make the sections equally long.";
     if (strcmp(kind, "barrier") == 0)
-        return "Share the work before it evenly: for a static loop, with schedule(dynamic).";
-    return "Share that work evenly: schedule(dynamic) for a static loop, or else smaller chunks.";
+        return "Share the work before it among the threads. If that is a static loop, use "
+               "schedule(dynamic).";
+    return "Use schedule(dynamic). If the loop has that, make its chunks or iterations shorter.";
 }
 
 /* Samples are of the region itself, so they come before the thread's totals in each state. */
@@ -279,7 +330,7 @@ void explain_lock_contention(const struct loss *loss, struct finding *finding)
     if (strcmp(key->name, "lock") != 0)
         SAY_TITLE(finding, "Threads queue at %s %s construct", key->name[0] == 'c' ? "a" : "an",
                   key->name);
-    SAY_WHERE(finding, "One at a time passes the %s construct in %s.", key->name,
+    SAY_WHERE(finding, "Only one thread at a time can be in the %s construct in %s.", key->name,
               phrase_construct(loss, false).text);
     SAY_COST(finding, "Threads together wait %s there.", phrase_wait_at(loss).text);
     FOR_EACH_GROUP (holder, loss->diagnosis->analysis->holders) {

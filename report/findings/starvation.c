@@ -52,9 +52,17 @@ static double *list_mutex_waits(const struct diagnosis *diagnosis)
     return waits_ns;
 }
 
+/* A thread that has no core in a transfer holds its partner up, which then holds it up as long
+ * again. */
+static double time_with_core_ns(const struct thread_summary *thread, enum thread_state state)
+{
+    return fmax(thread_mean_ns(thread, thread->time.state_ns, STATE_BIT(state)) -
+                    2 * thread_mean_ns(thread, thread->time.no_core_ns, STATE_BIT(state)),
+                0);
+}
+
 /* The thread's time if it had a core throughout, and waited only at mutexes, which are then held
- * for less time too. One that has no core in a transfer holds its partner up, which then holds it
- * up as long again. */
+ * for less time too. */
 static double least_time_ns(const struct load *load, const struct thread_summary *thread,
                             double mutex_wait_ns)
 {
@@ -62,15 +70,11 @@ static double least_time_ns(const struct load *load, const struct thread_summary
     double own_ns = thread_mean_ns(thread, time->state_ns, OWN_STATES);
     double ns = own_ns - no_core_in_work_ns(thread);
     ns += fmin(mutex_wait_ns / (double)thread->weight / fmax(own_ns, 1), load->threads - 1) * ns;
-    static const enum thread_state states[] = {THREAD_MPI, THREAD_OPENMP_OVERHEAD};
-    for (size_t index = 0; index < COUNT_OF(states); index++) {
-        state_set state = STATE_BIT(states[index]);
-        ns += fmax(thread_mean_ns(thread, time->state_ns, state) -
-                       2 * thread_mean_ns(thread, time->no_core_ns, state) -
-                       (states[index] == THREAD_MPI ? load->wait_ns : 0),
-                   0);
-    }
-    return ns;
+    double overhead_ns = time_with_core_ns(thread, THREAD_OPENMP_OVERHEAD);
+    /* A thread also sleeps in the runtime, until a starved one has started or joined. */
+    if (no_core_in_waits_ns(thread) >= overhead_ns / 4)
+        overhead_ns = fmin(overhead_ns, ns);
+    return ns + overhead_ns + fmax(time_with_core_ns(thread, THREAD_MPI) - load->wait_ns, 0);
 }
 
 /* The job cannot be shorter than its busiest thread, nor gain more than the host's threads lack. */

@@ -57,7 +57,15 @@ static struct phrase phrase_costliest_call(const struct analysis *analysis)
                          phrase_site_by_route(costliest->key->name, route, false).text);
 }
 
-const char *unexplained_loss(const struct diagnosis *diagnosis)
+/* A finding that names a sleep has only the others' waiting as its cost. */
+static void take_named_sleeps(struct diagnosis *diagnosis)
+{
+    for (size_t index = 0; index < diagnosis->loads->count; index++)
+        take_from(diagnosis, STATE_BIT(THREAD_BLOCKED),
+                  diagnosis->facts[index].late_sleep_ns * diagnosis->loads->items[index].ranks);
+}
+
+const char *unexplained_loss(struct diagnosis *diagnosis)
 {
     static const struct {
         state_set states;
@@ -72,6 +80,7 @@ const char *unexplained_loss(const struct diagnosis *diagnosis)
         {STATE_BIT(THREAD_UNKNOWN), "off the CPU"},
     };
     const struct analysis *analysis = diagnosis->analysis;
+    take_named_sleeps(diagnosis);
     double ns = left_in(diagnosis, LOST_STATES);
     if (ns < LEAST_FINDING_NS || 100 * ns < LEAST_PERCENT * (double)analysis->job.time.measured_ns)
         return NULL;

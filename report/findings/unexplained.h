@@ -11,6 +11,6 @@ void unexplained_start(struct diagnosis *diagnosis);
 void loss_is_explained(struct diagnosis *diagnosis, const struct loss *loss);
 
 /* A sentence on the rest, or NULL if that is under a tenth of all thread time. */
-const char *unexplained_loss(const struct diagnosis *diagnosis);
+const char *unexplained_loss(struct diagnosis *diagnosis);
 
 #endif

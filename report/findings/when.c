@@ -263,7 +263,7 @@ static struct span span_of_loss(const struct loss *loss, const struct finding *f
         loss->cost_ns < LEAST_SHARE * sum_of(ns, 0, timeline->bin_count))
         return (struct span){0};
     struct window window = {0};
-    if (delay)
+    if (delay && culprit_is_busier(&delay->lateness))
         window = window_of_late_rank(loss, finding->cause_rank, ns);
     /* The waits at one of several places do not show when the others were. */
     if (window.end == 0 && has_one_place)

@@ -1,3 +1,4 @@
+#include "report/findings/findings.h"
 #include "tests/unit/report/constructed.h"
 #include "tests/unit/unit.h"
 
@@ -150,4 +151,14 @@ TEST(uneven_threads_on_a_rank_that_waits_anyway_have_nothing_to_gain)
     build_calls((struct calls){"MPI_Recv", 12, 0, 5, .peer = 1});
     build_region(1, 5, 0);
     CU_ASSERT(finds(0, 1, (struct expected){"late_sender", 12, 1, 10, 2.5, NULL}));
+}
+
+TEST(a_first_thread_that_sleeps_gains_all_of_that_and_leaves_nothing_unexplained)
+{
+    build_job(1, 2);
+    build_sources();
+    build_sleep(30, 0, 0, 4);
+    build_region(1, 6, 0);
+    CU_ASSERT(finds(0, 1, (struct expected){"serial_code", 30, 0, 4, 4, "Remove that sleep"}));
+    CU_ASSERT_PTR_NULL(built_analysis()->findings->unexplained);
 }

@@ -231,6 +231,20 @@ TEST(a_team_with_too_few_cpus_is_not_told_that_its_regions_are_small)
     CU_ASSERT(finds(0, 1, (struct expected){"shared_cores", UNKNOWN, 0, 36, 9, "PE=4"}));
 }
 
+TEST(a_sleep_is_named_though_its_rank_waits_as_long_elsewhere)
+{
+    build_measured_job(2, 1);
+    build_work(40, 0, 0, 0, 3);
+    build_calls((struct calls){"MPI_Barrier", 21, 0, 1e-5, .peer = ALL});
+    build_calls((struct calls){"MPI_Barrier", 21, 1, 3, .peer = ALL});
+    build_sleep(30, 1, 0, 2.5);
+    wait_in_barrier(0, 2.5);
+    wait_in_barrier(1, 0);
+    CU_ASSERT(finds(1, 2, (struct expected){"collective_imbalance", 20, 1, 2.5, 2.5, "sleeps"}));
+    CU_ASSERT(cause_is(1, "blocked", 30));
+    CU_ASSERT_PTR_NULL(built_analysis()->findings->unexplained);
+}
+
 TEST(too_many_threads_are_named_even_beside_other_processes)
 {
     build_measured_job(4, 1);
