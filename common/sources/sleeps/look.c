@@ -30,7 +30,7 @@ static struct {
     struct thread *main, *next;
     uint64_t slot_ns, covered_ns;           /* the latest slot, and the sum of all so far */
     uint64_t cycle_start_ns, last_start_ns; /* of this pass through the threads, and the last */
-    bool is_late, has_found;
+    bool is_late, has_found, main_is_asleep;
 } looks;
 
 const char *looks_open(void)
@@ -157,6 +157,9 @@ static void look_at(const struct thread *thread, struct watch *watch, uint64_t w
         watch->longest_wait_ns = 0;
         sleep_record_add(watch->record, weight_ns, !watch->is_doubtful && !looks.is_late, true);
         looks.has_found |= !watch->is_doubtful;
+        looks.main_is_asleep |=
+            !watch->is_doubtful &&
+            __atomic_load_n(&thread->record->role, __ATOMIC_RELAXED) == ROLE_MAIN;
     }
     sleep_store_leave();
 }
@@ -182,7 +185,7 @@ static bool take_turn(const struct thread *thread)
     return true;
 }
 
-bool looks_take(uint64_t slot_ns, bool is_late)
+bool looks_take(uint64_t slot_ns, bool is_late, bool is_first)
 {
     if (!looks.next) {
         looks.next = threads_first();
@@ -192,7 +195,7 @@ bool looks_take(uint64_t slot_ns, bool is_late)
     looks.slot_ns = slot_ns;
     looks.covered_ns += slot_ns;
     looks.is_late = is_late;
-    looks.has_found = false;
+    looks.has_found = looks.main_is_asleep = false;
     /* The main thread never waits for its turn. */
     const struct thread *main_thread = looks.main;
     if (main_thread)
@@ -204,7 +207,8 @@ bool looks_take(uint64_t slot_ns, bool is_late)
         if (__atomic_load_n(&looks.next->record->role, __ATOMIC_RELAXED) == ROLE_MAIN)
             looks.main = looks.next;
     }
-    return looks.has_found;
+    /* The first round also finds the helper threads that have slept since the start-up. */
+    return is_first ? looks.main_is_asleep : looks.has_found;
 }
 
 void looks_note_stop(uint64_t sure_ns, uint64_t unsure_ns)

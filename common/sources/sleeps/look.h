@@ -10,8 +10,9 @@ const char *looks_open(void);
 
 /* The round stands for `slot_ns`. A monitor that had to wait for its core tends to get it as a
  * thread goes to sleep, so a round that `is_late` overrates the first sleep after some work.
- * Returns whether any thread has begun a sleep lately. */
-bool looks_take(uint64_t slot_ns, bool is_late);
+ * Returns whether any thread has begun a sleep lately; in the first round of a run, the main one.
+ */
+bool looks_take(uint64_t slot_ns, bool is_late, bool is_first);
 
 /* The whole process stood still for at least `sure_ns`, and for up to `unsure_ns` before that. */
 void looks_note_stop(uint64_t sure_ns, uint64_t unsure_ns);

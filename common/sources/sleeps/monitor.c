@@ -111,7 +111,8 @@ static bool look(struct schedule *schedule, uint64_t slot_ns, const struct wakin
         return false;
     }
     /* An idle core may take long to wake, but that favours no sleep. A wait for a busy one does. */
-    return looks_take(slot_ns, queued_ns > LONGEST_QUEUE_NS || delay_ns > LONGEST_WAKING_NS);
+    return looks_take(slot_ns, queued_ns > LONGEST_QUEUE_NS || delay_ns > LONGEST_WAKING_NS,
+                      !schedule->pace.age_ns);
 }
 
 static void take_round(struct schedule *schedule, uint64_t slot_ns, const struct waking *waking)

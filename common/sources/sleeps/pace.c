@@ -30,9 +30,7 @@ void pace_note_round(struct pace *pace, uint64_t slot_ns, uint64_t cost_ns, bool
     enum { SMOOTHING = 4, LEAST_LIMIT_NS = 100000 };
     cost_ns = min_u64(cost_ns, 2 * pace->cost_ns + LEAST_LIMIT_NS);
     pace->cost_ns = (pace->cost_ns * (SMOOTHING - 1) + cost_ns) / SMOOTHING;
-    /* The first round finds the sleeps of the start-up. */
-    bool is_first = !pace->age_ns;
     pace->age_ns += slot_ns;
-    if (has_found_sleep && !is_first)
+    if (has_found_sleep)
         pace->sleepy_until_ns = pace->age_ns + SLEEPY_NS;
 }
