@@ -18,7 +18,7 @@ enum {
     STRETCHES_PER_S = 25,
     MOST_STRETCHES = 60 * STRETCHES_PER_S,
     STRETCH_NS = 1000000000 / STRETCHES_PER_S,
-    WAKING_NS = 6000000,
+    WAKING_NS = 20000000, /* longer than any default period */
     SHORTEST_GAP_NS = 300,
     LONGEST_GAP_NS = 500000, /* past this, another process had the core */
 };

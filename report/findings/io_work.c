@@ -12,6 +12,9 @@
 /* A function that is named for I/O may still mostly compute. */
 #define LEAST_IO_SHARE (1.0 / 3)
 
+/* One of the user's that has this much of all the work holds the steps themselves. */
+#define MOST_WORK_SHARE 0.9
+
 enum role { NO_ROLE, MAY_DO_IO, DOES_IO, FORMATS, PARSES };
 
 struct function_facts {
@@ -115,6 +118,7 @@ static double weigh_functions(struct io_work *work, const struct samples *sample
         bool is_text = is_work(sample) && text_role(work, sample->path) != NO_ROLE;
         double ns = (double)sample->row->time_ns;
         text_ns += is_text ? ns : 0;
+        work->other_ns += is_work(sample) && !is_text ? ns : 0;
         for (const struct call_path *step = sample->path; step; step = step->caller) {
             struct function_facts *facts = facts_at(work, step);
             if (facts)
@@ -127,8 +131,10 @@ static double weigh_functions(struct io_work *work, const struct samples *sample
     return text_ns;
 }
 
-static bool does_io(const struct function_facts *facts)
+static bool does_io(const struct io_work *work, const struct function_facts *facts)
 {
+    if (!facts->function->is_library && facts->other_ns > MOST_WORK_SHARE * work->other_ns)
+        return false;
     double ns = facts->io_ns + facts->mpi_io_ns + facts->text_ns;
     return ns > 0 && (facts->role != MAY_DO_IO || ns >= LEAST_IO_SHARE * (ns + facts->other_ns));
 }
@@ -140,7 +146,7 @@ static const struct function_facts *io_function_on(struct io_work *work,
     const struct function_facts *found = NULL;
     for (const struct call_path *step = path; step; step = step->caller) {
         const struct function_facts *facts = facts_at(work, step);
-        found = facts && does_io(facts) ? facts : found;
+        found = facts && does_io(work, facts) ? facts : found;
     }
     return found;
 }

@@ -22,6 +22,7 @@ struct text_call {
 struct io_work {
     struct thread_io_work *threads; /* one for each of the job's; NULL if there is no such work */
     struct text_call text_call;
+    double other_ns; /* all sampled work but that on text */
     struct catalogue functions;
 };
 

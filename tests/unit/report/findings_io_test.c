@@ -69,6 +69,19 @@ TEST(other_work_is_no_output_whatever_its_function_is_called)
     CU_ASSERT(!io || io->gain_ns < SECOND / 10);
 }
 
+TEST(a_function_that_holds_the_steps_is_no_output_whatever_it_is_called)
+{
+    stepped_begin(1, 1);
+    int64_t run = stepped_stack(stepped_stack(UNKNOWN, "main", 1), "solve_and_write", 10);
+    int64_t solve = stepped_stack(run, "solve", 20);
+    for (int step = 0; step < 100; step++) {
+        stepped_work(0, solve, 10);
+        stepped_write(0, run, 8, 1 << 20);
+    }
+    const struct finding *io = finding_of_kind(stepped_analysis(), "file_io");
+    CU_ASSERT(io && is_near(io->gain_ns, 0.8));
+}
+
 /* Rank 1 is a seventh slower in all that it does. */
 TEST(a_librarys_work_on_small_files_is_io_and_so_is_most_of_its_jitter)
 {
