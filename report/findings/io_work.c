@@ -186,23 +186,56 @@ static void add_text_call(struct io_work *work, struct catalogue *calls,
         work->text_call = *call;
 }
 
+/* NULL if the job does not list it. */
+static const struct thread_summary *thread_of(const struct job_summary *job,
+                                              const struct sample *sample)
+{
+    size_t at = first_not_before(sample->row, job->by_thread, job->thread_count,
+                                 sizeof *job->by_thread, row_against_thread);
+    bool is_listed =
+        at < job->thread_count && row_against_thread(sample->row, &job->by_thread[at]) == 0;
+    return is_listed ? &job->by_thread[at] : NULL;
+}
+
 static void add_sample(struct io_work *work, const struct job_summary *job, struct catalogue *calls,
                        const struct sample *sample)
 {
     enum role role = calls ? text_role(work, sample->path) : NO_ROLE;
     const struct function_facts *function = io_function_on(work, sample->path);
-    size_t at = first_not_before(sample->row, job->by_thread, job->thread_count,
-                                 sizeof *job->by_thread, row_against_thread);
-    if ((role == NO_ROLE && !function) || at == job->thread_count ||
-        row_against_thread(sample->row, &job->by_thread[at]) != 0)
+    const struct thread_summary *summary = thread_of(job, sample);
+    if ((role == NO_ROLE && !function) || !summary)
         return;
-    struct thread_io_work *thread = &work->threads[at];
+    struct thread_io_work *thread = &work->threads[summary - job->by_thread];
     *(role != NO_ROLE                         ? &thread->text_ns
       : function->mpi_io_ns > function->io_ns ? &thread->around_mpi_io_ns
                                               : &thread->around_ns) +=
-        (double)sample->row->time_ns / (double)job->by_thread[at].weight;
+        (double)sample->row->time_ns / (double)summary->weight;
     if (role != NO_ROLE)
         add_text_call(work, calls, sample, role);
+}
+
+/* Calls of a few nanoseconds are mostly left untimed, and the way into and out of them reads as
+ * useful work. Samples find the thread there all the same. */
+static void add_untimed_io(struct io_work *work, const struct analysis *analysis,
+                           struct arena *arena)
+{
+    static const double least_ns = 40e6; /* less may be chance */
+    const struct job_summary *job = &analysis->job;
+    const struct samples *samples = &analysis->samples.samples;
+    double *sampled_ns = arena_array(arena, job->thread_count, sizeof *sampled_ns);
+    for (size_t index = 0; sampled_ns && index < samples->count; index++) {
+        const struct sample *sample = &samples->items[index];
+        const struct thread_summary *thread =
+            sample->state == SAMPLE_IO ? thread_of(job, sample) : NULL;
+        if (thread)
+            sampled_ns[thread - job->by_thread] += (double)sample->row->time_ns;
+    }
+    for (size_t index = 0; sampled_ns && index < job->thread_count; index++) {
+        const struct thread_summary *thread = &job->by_thread[index];
+        double ns = sampled_ns[index] - (double)thread->time.state_ns[THREAD_IO];
+        if (ns >= fmax(least_ns, sampled_ns[index] / 10))
+            work->threads[index].around_ns += ns / (double)thread->weight;
+    }
 }
 
 static void forget_text(struct io_work *work)
@@ -231,6 +264,8 @@ struct io_work io_work_find(const struct analysis *analysis, struct arena *arena
             add_sample(&work, &analysis->job, is_text_for_files ? &calls : NULL,
                        &samples->items[index]);
     catalogue_close(&calls, NULL);
+    if (work.threads)
+        add_untimed_io(&work, analysis, arena);
     return work;
 }
 
