@@ -130,11 +130,30 @@ void explain_oversubscription(const struct loss *loss, struct finding *finding)
     }
 }
 
+/* A pipe most often leads to a child too. */
+static double waits_for_children_ns(const struct analysis *analysis)
+{
+    const struct blocked_sites *sites = &analysis->samples.blocked;
+    double ns = 0;
+    for (size_t index = 0; index < sites->count; index++) {
+        const char *reason = sites->items[index]->reason;
+        if (name_order(reason, "child") == 0 || name_order(reason, "pipe") == 0)
+            ns += (double)sites->items[index]->time_ns;
+    }
+    return ns;
+}
+
 void explain_busy_host(const struct loss *loss, struct finding *finding)
 {
     const struct shared_cpus *cpus = say_host(loss, finding);
     SAY(finding, "the job's %s lack%s a core at times, though the job alone would have enough.",
         phrase_threads(cpus).text, cpus->threads < 2 ? "s" : "");
+    if (waits_for_children_ns(loss->diagnosis->analysis) >= cpus->no_core_ns / 2) {
+        SAY_TITLE(finding, "Other processes, most likely the job's own children, take its cores");
+        SAY_WHERE(finding, "The job also waits for a child or a pipe: see the blocked time.");
+        SAY_TRY(finding, "Leave a core free for the programs that it starts, or do without them.");
+        return;
+    }
     SAY_TRY(finding, "Run on a host with no other jobs (sbatch --exclusive) and no CPU quota%s.",
             cpus->are_unbound ? ", and bind each thread to a core" : "");
 }

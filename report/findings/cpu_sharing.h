@@ -14,6 +14,7 @@ struct shared_cpus {
     double library_threads; /* a part of `threads` */
     double useful_ns;       /* of all those threads */
     double no_core_ns;
+    const struct thread_summary *starved; /* most of all */
     bool has_other_processes;
     bool are_unbound; /* so the kernel may have put two on one CPU while another was free */
     bool is_noise;    /* no finding, but nor are the waits that it causes */

@@ -146,8 +146,9 @@ static void say_text(const struct diagnosis *diagnosis, struct finding *finding)
 {
     const struct text_call *call = &diagnosis->io_work.text_call;
     cause_is_in(finding, call->line, call->entry);
-    SAY_WHERE(finding, "%s%s takes about %s%s.", phrase_own_call(call->entry, call->line).text,
-              entry_name(call->entry) ? "," : "", phrase_time(call->time_ns).text,
+    SAY_WHERE(finding, "%s%s takes about %s%s to convert text.",
+              phrase_own_call(call->entry, call->line).text, entry_name(call->entry) ? "," : "",
+              phrase_time(call->time_ns).text,
               diagnosis->analysis->job.working_threads.sum > 1 ? " in all" : "");
 }
 

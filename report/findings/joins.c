@@ -34,10 +34,11 @@ static bool join_waits_for_no_core(const struct diagnosis *diagnosis, struct fin
            kept->cost_ns >= other->cost_ns / 2;
 }
 
-static bool blame_the_same_work(const struct finding *a, const struct finding *b)
+static bool blame_the_same(const struct finding *a, const struct finding *b,
+                           enum thread_state state)
 {
-    return a->cause_rank != UNKNOWN && a->cause_rank == b->cause_rank &&
-           cause_is(a, THREAD_USEFUL) && cause_is(b, THREAD_USEFUL) && a->cause_place.function &&
+    return a->cause_rank != UNKNOWN && a->cause_rank == b->cause_rank && cause_is(a, state) &&
+           cause_is(b, state) && a->cause_place.function &&
            (name_order(a->cause_place.function, b->cause_place.function) == 0 ||
             name_order(a->cause_place.function, b->cause_host) == 0 ||
             name_order(a->cause_host, b->cause_place.function) == 0);
@@ -50,7 +51,7 @@ static bool join_team_and_ranks(const struct diagnosis *diagnosis, struct findin
     const struct load *load = loads_find(diagnosis->loads, kept->cause_rank);
     if (!finding_is(kept, DELAY_KINDS) || !finding_is(other, "openmp_imbalance serial_code") ||
         !load || kept->cause_thread != UNKNOWN || other->cause_thread == UNKNOWN ||
-        !blame_the_same_work(kept, other) ||
+        !blame_the_same(kept, other, THREAD_USEFUL) ||
         (double)other->gain_ns * load->threads < 0.6 * (double)other->cost_ns)
         return false;
     /* Once the ranks have shared the work, each team has only its part to share. */
@@ -72,8 +73,10 @@ static bool join_slowdown_and_waits(const struct diagnosis *diagnosis, struct fi
     int64_t slack_ns = (kept->to_ns - kept->from_ns) / 10;
     (void)diagnosis;
     if (!finding_is(kept, "slowdown") || !finding_is(other, DELAY_KINDS) ||
-        !blame_the_same_work(kept, other) || other->from_ns == UNKNOWN ||
-        other->from_ns < kept->from_ns - slack_ns || other->to_ns > kept->to_ns + slack_ns)
+        !(blame_the_same(kept, other, THREAD_USEFUL) ||
+          blame_the_same(kept, other, THREAD_BLOCKED)) ||
+        other->from_ns == UNKNOWN || other->from_ns < kept->from_ns - slack_ns ||
+        other->to_ns > kept->to_ns + slack_ns)
         return false;
     SAY_COST(kept, "%s", other->parts[PART_COST]);
     return true;

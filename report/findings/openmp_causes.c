@@ -212,14 +212,6 @@ static double weight_in_team(const struct sample_row *row, const void *context)
     return row->thread == last->row->thread ? 1 : -1 / fmax(last->team->threads - 1, 1);
 }
 
-static bool team_has(const struct team *team, const char *kind)
-{
-    for (size_t index = 0; index < team->count; index++)
-        if (strcmp(team->rows[index]->kind, kind) == 0)
-            return true;
-    return false;
-}
-
 /* The waiting at the end of a combined construct is its region's. Runtimes do not tell a loop's
  * schedule. */
 static const char *advice_for_uneven(const struct team *team, const char *kind)
@@ -321,6 +313,16 @@ void explain_small_regions(const struct loss *loss, struct finding *finding)
               phrase_span((double)team->region->work_ns / team->barriers / team->threads).text);
     say_overheads(loss, finding);
     SAY_TRY(finding, "Give each parallel loop more work: merge loops, or share out an outer one.");
+}
+
+void explain_small_chunks(const struct loss *loss, struct finding *finding)
+{
+    SAY_WHERE(finding, "The loop is in the region in %s.", phrase_construct(loss, false).text);
+    SAY_COST(finding,
+             "Samples find the threads in the runtime for about %s together, which the bars count "
+             "as useful work.",
+             phrase_span(loss->cost_ns).text);
+    SAY_TRY(finding, "Give its schedule a larger chunk size, as in schedule(dynamic, 1000).");
 }
 
 void explain_lock_contention(const struct loss *loss, struct finding *finding)

@@ -61,21 +61,43 @@ static bool has_small_steps(const struct team *team, double wait_ns)
             management_ns > fmax(wait_ns, work_ns / 4));
 }
 
+static double sampled_ns(const struct diagnosis *diagnosis, const struct team *team,
+                         enum sample_state state)
+{
+    const struct samples *samples = &diagnosis->analysis->samples.samples;
+    double ns = 0;
+    for (size_t index = 0; index < samples->count; index++) {
+        const struct sample *sample = &samples->items[index];
+        if (sample->state == state && team_has_sample(team, sample->row))
+            ns += (double)sample->row->time_ns;
+    }
+    return ns;
+}
+
 /* A runtime announces only part of its time. Samples show the rest, which the ledger has as work.
  */
 static double unannounced_ns(const struct diagnosis *diagnosis, const struct team *team)
 {
-    const struct samples *samples = &diagnosis->analysis->samples.samples;
-    double work_ns = 0, overhead_ns = 0;
-    for (const struct sample *sample = samples->items; sample < samples->items + samples->count;
-         sample++) {
-        double ns = team_has_sample(team, sample->row) ? (double)sample->row->time_ns : 0;
-        if (sample->state == SAMPLE_USEFUL)
-            work_ns += ns;
-        else if (sample->state == SAMPLE_OPENMP_OVERHEAD || sample->state == SAMPLE_PROFILER)
-            overhead_ns += ns;
-    }
-    return fmin(fmax((double)team->region->work_ns - work_ns, 0), overhead_ns);
+    return fmin(fmax((double)team->region->work_ns - sampled_ns(diagnosis, team, SAMPLE_USEFUL), 0),
+                sampled_ns(diagnosis, team, SAMPLE_OPENMP_OVERHEAD) +
+                    sampled_ns(diagnosis, team, SAMPLE_PROFILER));
+}
+
+/* No runtime announces the handing out of chunks, and a team with only loops has little else for
+ * the runtime to do. */
+static void charge_small_chunks(struct diagnosis *diagnosis, const struct team *team)
+{
+    bool has_mutex = false;
+    for (size_t index = 0; index < team->count; index++)
+        has_mutex |= construct_is_mutex(team->rows[index]);
+    if (has_mutex || team->tasks > 0 || !team_has(team, "loop") ||
+        (double)team->region->work_ns < diagnosis->least_cost_ns / (double)diagnosis->loads->count)
+        return;
+    double ns =
+        fmin(unannounced_ns(diagnosis, team), sampled_ns(diagnosis, team, SAMPLE_OPENMP_OVERHEAD) -
+                                                  (double)team->region->management_ns);
+    if (ns >= (double)team->region->work_ns / 5)
+        charge_among(diagnosis, SMALL_CHUNKS, team, team->opener, ns, team->threads);
 }
 
 /* The time that a rank's threads stand still while one of them is in file I/O, or while it waits
@@ -161,6 +183,7 @@ static void charge_team(struct diagnosis *diagnosis, const struct team *team,
                      team->threads);
     } else {
         charge_waits(diagnosis, team, false, left_ns);
+        charge_small_chunks(diagnosis, team);
     }
 }
 

@@ -91,3 +91,11 @@ struct teams teams_gather(const struct diagnosis *diagnosis)
     }
     return teams;
 }
+
+bool team_has(const struct team *team, const char *kind)
+{
+    for (size_t index = 0; index < team->count; index++)
+        if (strcmp(team->rows[index]->kind, kind) == 0)
+            return true;
+    return false;
+}

@@ -32,6 +32,8 @@ struct teams teams_gather(const struct diagnosis *diagnosis);
 /* Whether the sample was taken directly in the team's region, which it must have. */
 bool team_has_sample(const struct team *team, const struct sample_row *row);
 
+bool team_has(const struct team *team, const char *kind);
+
 bool construct_is_mutex(const struct construct_row *row);
 
 #endif

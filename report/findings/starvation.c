@@ -5,6 +5,7 @@
 #include "report/findings/file_io.h"
 #include "report/findings/in_stretch.h"
 #include "report/findings/openmp_teams.h"
+#include "report/findings/wakeups.h"
 
 /* Delays of different threads add up where each waits for all, but they also overlap. */
 enum { MOST_ADDED_THREADS = 8 };
@@ -235,6 +236,12 @@ void charge_starvation(struct diagnosis *diagnosis)
     enum finding_kind kind = find_cause(diagnosis, starved, cpus);
     kind = stretch_has_busy_host(diagnosis->analysis) ? BUSY_HOST : kind;
     cpus->lost_ns = lost_wall_ns(diagnosis, cpus->load->row->host);
+    cpus->starved = starved;
+    double waking_ns = kind == BUSY_HOST ? wakeups_lost_ns(starved, no_core_ns(starved)) : 0;
+    if (waking_ns > 0) {
+        kind = SLOW_WAKEUPS;
+        cpus->lost_ns = waking_ns;
+    }
     cpus->is_noise = kind == BUSY_HOST && !is_by_other_jobs(diagnosis, cpus, least_ns);
     for (size_t index = 0; cpus->lost_ns >= least_ns && index < diagnosis->loads->count; index++)
         charge_load(diagnosis, &diagnosis->loads->items[index], kind, cpus);

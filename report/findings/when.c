@@ -20,6 +20,7 @@ state_set states_of_loss(const struct loss *loss)
                    : STATE_BIT(THREAD_IDLE);
     case OPENMP_IMBALANCE:
     case SMALL_REGIONS:
+    case SLOW_WAKEUPS:
     case LOCK_CONTENTION:
     case FINE_TASKS:
     case FEW_TASKS:
@@ -29,6 +30,7 @@ state_set states_of_loss(const struct loss *loss)
     case BUSY_HOST:
         return STATE_BIT(THREAD_CPU_WAIT);
     case RANK_IMBALANCE:
+    case SMALL_CHUNKS:
     case NUMA_SPREAD:
     case SLOW_STARTUP:
     case SLOW_SHUTDOWN:

@@ -162,3 +162,17 @@ TEST(a_first_thread_that_sleeps_gains_all_of_that_and_leaves_nothing_unexplained
     CU_ASSERT(finds(0, 1, (struct expected){"serial_code", 30, 0, 4, 4, "Remove that sleep"}));
     CU_ASSERT_PTR_NULL(built_analysis()->findings->unexplained);
 }
+
+TEST(the_runtimes_time_within_a_loop_is_for_its_chunks)
+{
+    build_job(1, 2);
+    for (int thread = 0; thread < 2; thread++) {
+        build_construct("loop", 52, thread, 1, 10, 0);
+        build_work(60, 0, 0, thread, 3);
+        profile_add(&built.profile, ROWS_SAMPLES,
+                    &(struct sample_row){60, "openmp_overhead", EXAMPLE_MODULE, REGION_LINE, 0,
+                                         thread, .samples = 700, .time_ns = 7 * (wide_int)SECOND});
+    }
+    build_region(1, 10, 0);
+    CU_ASSERT(finds(0, 1, (struct expected){"small_chunks", REGION_LINE, 0, 14, 7, "chunk size"}));
+}

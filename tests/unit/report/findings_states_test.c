@@ -3,6 +3,7 @@
 #include "common/sources/sleeps/rows.h"
 #include "report/findings/findings.h"
 #include "tests/unit/report/constructed.h"
+#include "tests/unit/report/stepped.h"
 #include "tests/unit/unit.h"
 
 static void build_measured_job(int ranks, int threads)
@@ -243,6 +244,25 @@ TEST(a_sleep_is_named_though_its_rank_waits_as_long_elsewhere)
     CU_ASSERT(finds(1, 2, (struct expected){"collective_imbalance", 20, 1, 2.5, 2.5, "sleeps"}));
     CU_ASSERT(cause_is(1, "blocked", 30));
     CU_ASSERT_PTR_NULL(built_analysis()->findings->unexplained);
+}
+
+TEST(waking_up_at_each_barrier_is_no_busy_host_unless_threads_are_preempted)
+{
+    for (int is_busy = 0; is_busy < 2; is_busy++) {
+        build_measured_job(1, 2);
+        for (int thread = 0; thread < 2; thread++) {
+            starve(0, thread, "0-63", 0, 4);
+            built.threads[0][thread].voluntary_switches = 100000;
+            built.threads[0][thread].involuntary_switches = is_busy ? 1000 : 100;
+            build_construct("loop", 52, thread, 100000, 1, 9);
+            build_no_core(0, thread, THREAD_OPENMP_WAIT, 3);
+        }
+        build_region(100000, 10, 0);
+        CU_ASSERT(is_busy ? finding_of_kind(built_analysis(), "busy_host") != NULL
+                          : finds(0, 1,
+                                  (struct expected){"slow_wakeups", UNKNOWN, 0, 18, 9,
+                                                    "OMP_WAIT_POLICY"}));
+    }
 }
 
 TEST(too_many_threads_are_named_even_beside_other_processes)
