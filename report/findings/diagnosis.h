@@ -27,7 +27,7 @@ enum finding_kind {
     SERIAL_CODE,
     OPENMP_IMBALANCE,
     SMALL_REGIONS,
-    SMALL_CHUNKS,
+    LOOP_OVERHEAD,
     SLOW_WAKEUPS,
     LOCK_CONTENTION,
     FINE_TASKS,
@@ -223,7 +223,7 @@ explanation explain_delay, explain_tiny_messages, explain_busy_polling, explain_
     explain_openmp_imbalance, explain_small_regions, explain_lock_contention, explain_fine_tasks,
     explain_few_tasks, explain_idle_during_mpi, explain_shared_cores, explain_oversubscription,
     explain_busy_host, explain_slow_host, explain_numa_spread;
-explanation explain_slow_startup, explain_slow_shutdown, explain_slowdown, explain_small_chunks,
+explanation explain_slow_startup, explain_slow_shutdown, explain_slowdown, explain_loop_overhead,
     explain_slow_wakeups;
 
 #endif

@@ -315,14 +315,15 @@ void explain_small_regions(const struct loss *loss, struct finding *finding)
     SAY_TRY(finding, "Give each parallel loop more work: merge loops, or share out an outer one.");
 }
 
-void explain_small_chunks(const struct loss *loss, struct finding *finding)
+void explain_loop_overhead(const struct loss *loss, struct finding *finding)
 {
     SAY_WHERE(finding, "The loop is in the region in %s.", phrase_construct(loss, false).text);
     SAY_COST(finding,
              "Samples find the threads in the runtime for about %s together, which the bars count "
              "as useful work.",
              phrase_span(loss->cost_ns).text);
-    SAY_TRY(finding, "Give its schedule a larger chunk size, as in schedule(dynamic, 1000).");
+    SAY_TRY(finding, "If its chunk size is small, raise that. Move calls such as "
+                     "omp_get_thread_num() out of it.");
 }
 
 void explain_lock_contention(const struct loss *loss, struct finding *finding)

@@ -83,9 +83,9 @@ static double unannounced_ns(const struct diagnosis *diagnosis, const struct tea
                     sampled_ns(diagnosis, team, SAMPLE_PROFILER));
 }
 
-/* No runtime announces the handing out of chunks, and a team with only loops has little else for
- * the runtime to do. */
-static void charge_small_chunks(struct diagnosis *diagnosis, const struct team *team)
+/* No runtime announces the handing out of chunks, nor a query. A team with only loops has little
+ * else for the runtime to do. */
+static void charge_loop_overhead(struct diagnosis *diagnosis, const struct team *team)
 {
     bool has_mutex = false;
     for (size_t index = 0; index < team->count; index++)
@@ -97,7 +97,7 @@ static void charge_small_chunks(struct diagnosis *diagnosis, const struct team *
         fmin(unannounced_ns(diagnosis, team), sampled_ns(diagnosis, team, SAMPLE_OPENMP_OVERHEAD) -
                                                   (double)team->region->management_ns);
     if (ns >= (double)team->region->work_ns / 5)
-        charge_among(diagnosis, SMALL_CHUNKS, team, team->opener, ns, team->threads);
+        charge_among(diagnosis, LOOP_OVERHEAD, team, team->opener, ns, team->threads);
 }
 
 /* The time that a rank's threads stand still while one of them is in file I/O, or while it waits
@@ -183,7 +183,7 @@ static void charge_team(struct diagnosis *diagnosis, const struct team *team,
                      team->threads);
     } else {
         charge_waits(diagnosis, team, false, left_ns);
-        charge_small_chunks(diagnosis, team);
+        charge_loop_overhead(diagnosis, team);
     }
 }
 

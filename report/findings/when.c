@@ -30,7 +30,7 @@ state_set states_of_loss(const struct loss *loss)
     case BUSY_HOST:
         return STATE_BIT(THREAD_CPU_WAIT);
     case RANK_IMBALANCE:
-    case SMALL_CHUNKS:
+    case LOOP_OVERHEAD:
     case NUMA_SPREAD:
     case SLOW_STARTUP:
     case SLOW_SHUTDOWN:

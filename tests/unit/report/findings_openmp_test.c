@@ -174,5 +174,5 @@ TEST(the_runtimes_time_within_a_loop_is_for_its_chunks)
                                          thread, .samples = 700, .time_ns = 7 * (wide_int)SECOND});
     }
     build_region(1, 10, 0);
-    CU_ASSERT(finds(0, 1, (struct expected){"small_chunks", REGION_LINE, 0, 14, 7, "chunk size"}));
+    CU_ASSERT(finds(0, 1, (struct expected){"loop_overhead", REGION_LINE, 0, 14, 7, "chunk size"}));
 }
