@@ -86,9 +86,10 @@ def test_flaw_on_mpich(job, build, case):
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize("case", cases_in("openmp.c"))
 def test_openmp_flaw(job, build, case, compiler):
-    steps = 2 if case == "small_regions" else STEPS
-    report = job.profile(build("findings/openmp.c", compiler, "-fopenmp"), case, "flawed", steps,
-                         OMP_NUM_THREADS=FLAWS[case]["threads"], OMP_WAIT_POLICY="passive")
+    # Threads that sleep between small regions have the other flaw of slow wake-ups.
+    policy = "active" if case == "small_regions" else "passive"
+    report = job.profile(build("findings/openmp.c", compiler, "-fopenmp"), case, "flawed", STEPS,
+                         OMP_NUM_THREADS=FLAWS[case]["threads"], OMP_WAIT_POLICY=policy)
     check(report, FLAWS[case])
 
 
