@@ -30,8 +30,14 @@ def test_waits_agree_with_the_program_s_clock(job, build, case):
              if site["name"].startswith("MPI_File_") or site["name"] == "MPI_Wait"]
     waits = {name: sum(site["wait_s"] for site in sites if site["function"] == name)
              for name in truth}
-    assert waits == {name: pytest.approx(waited_s, abs=0.1 * max(spent_s, DELAY_S))
-                     for name, (spent_s, waited_s) in truth.items()}
+    # A rank that stalls inside a call holds the other up, which clocks outside the call take for
+    # transfer. It shows as more of that than was planted: none, or the same in both slow phases.
+    rest = {name: spent_s - waited_s for name, (spent_s, waited_s) in truth.items()}
+    slow_s = min(rest["slow_write"], rest["late_and_slow_write"])
+    for name, (spent_s, waited_s) in truth.items():
+        error_s = 0.1 * max(spent_s, DELAY_S)
+        stalled_s = rest[name] - (slow_s if "slow" in name else 0)
+        assert waited_s - error_s <= waits[name] <= waited_s + stalled_s + error_s, name
 
     slow = only(report["mpi"]["files"], path="slow.data")
     assert slow["wait_s"] == pytest.approx(waits["slow_write"] + waits["late_and_slow_write"])
