@@ -8,6 +8,7 @@ pytest.register_assert_rewrite("expectations")
 from harness import MPICH, OPEN_MPI, SOURCE_ROOT, Builder, Job, Mpi  # noqa: E402
 from openmp import RUNTIMES, OpenMp  # noqa: E402
 from slurm import Slurm, cluster  # noqa: E402
+from stolen import run_with_the_cores  # noqa: E402
 
 
 def pytest_addoption(parser):
@@ -71,6 +72,17 @@ def pytest_collection_modifyitems(config, items):
     if wanted:
         items[:] = [item for item in items
                     if bool(item.get_closest_marker("alone")) == (wanted == "yes")]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_protocol(item, nextitem):
+    if not item.get_closest_marker("alone"):
+        return None
+    item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
+    for report in run_with_the_cores(item, nextitem):
+        item.ihook.pytest_runtest_logreport(report=report)
+    item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
+    return True
 
 
 def pytest_generate_tests(metafunc):
