@@ -50,11 +50,19 @@ ALWAYS_INLINE uint64_t ledger_bring_to_now(struct ledger *ledger)
     return ledger->since_ticks;
 }
 
-/* Reassigns time that was already charged: at most what `from` holds. */
+/* An estimate that took work from before the run would make the run's states longer than the run.
+ */
+ALWAYS_INLINE uint64_t ledger_movable_ticks(const struct ledger *ledger, enum thread_state from)
+{
+    uint64_t kept_ticks = __atomic_load_n(&ledger->useful_before_run_ticks, __ATOMIC_RELAXED);
+    return excess_u64(ledger->ticks[from], from == THREAD_USEFUL ? kept_ticks : 0);
+}
+
+/* Reassigns time that was already charged: at most that much. */
 ALWAYS_INLINE void ledger_move(struct ledger *ledger, enum thread_state from, enum thread_state to,
                                uint64_t ticks)
 {
-    ticks = min_u64(ticks, ledger->ticks[from]);
+    ticks = min_u64(ticks, ledger_movable_ticks(ledger, from));
     ledger_store(&ledger->ticks[from], ledger->ticks[from] - ticks);
     ledger_store(&ledger->ticks[to], ledger->ticks[to] + ticks);
 }

@@ -194,6 +194,8 @@ void threads_begin_run(uint64_t now_ticks)
         memset(ledger->off_cpu.cpu_wait_ticks, 0, sizeof ledger->off_cpu.cpu_wait_ticks);
         ledger_totals(ledger, thread->record->origin_ticks, now_ticks,
                       thread->record->at_run_start_ticks);
+        ledger_store(&ledger->useful_before_run_ticks,
+                     thread->record->at_run_start_ticks[THREAD_USEFUL]);
         if (thread->alive && !registry.ignores_usage)
             off_cpu_start(ledger, thread->kernel);
         __atomic_store_n(&thread->record->run, thread->record->run + 1, __ATOMIC_RELEASE);

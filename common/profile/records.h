@@ -211,6 +211,7 @@ struct ledger {
     uint64_t ticks[THREAD_STATE_COUNT];
     struct off_cpu_record off_cpu;
     uint64_t listen_ticks; /* from when a check tells off_cpu_listener; 0 for never */
+    uint64_t useful_before_run_ticks;
 };
 
 /* How much of a thread's measured time is in the timeline's bins, by exclusive state. */

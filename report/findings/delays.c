@@ -226,6 +226,17 @@ static double share_for_extra_work(const struct diagnosis *diagnosis, const stru
     return fmin(1.1 * most_ns / fmax(waited_ns, 1), 1);
 }
 
+/* A call is a place to look, and an early finish is none. */
+static void put_call_first(struct delay *delay)
+{
+    const struct symptom *first = delay->symptoms[0];
+    if (delay->count < 2 || first->kind != RANK_IMBALANCE ||
+        delay->symptoms[1]->cost_ns < first->cost_ns / 2)
+        return;
+    delay->symptoms[0] = delay->symptoms[1];
+    delay->symptoms[1] = first;
+}
+
 /* Where the extra work is under a library's call that waits too, that call is the place to name. */
 static void put_cause_first(const struct diagnosis *diagnosis, struct delay *delay)
 {
@@ -292,6 +303,7 @@ struct delays delays_gather(const struct diagnosis *diagnosis)
         struct delay delay = gathering.delays.items[index];
         if (delay.cost_ns >= diagnosis->least_cost_ns) {
             sum_lateness(diagnosis, &delay);
+            put_call_first(&delay);
             put_cause_first(diagnosis, &delay);
             delay.share = share_for_extra_work(diagnosis, &delay);
         }

@@ -22,6 +22,13 @@ TEST(a_move_takes_no_more_than_there_is)
     CU_ASSERT(ledger.ticks[THREAD_USEFUL] == 0 && ledger.ticks[THREAD_MPI] == 55);
 }
 
+TEST(a_move_takes_no_work_from_before_the_run)
+{
+    struct ledger ledger = {.ticks = {50, 5}, .useful_before_run_ticks = 30};
+    ledger_move(&ledger, THREAD_USEFUL, THREAD_MPI, 40);
+    CU_ASSERT(ledger.ticks[THREAD_USEFUL] == 30 && ledger.ticks[THREAD_MPI] == 25);
+}
+
 TEST(an_owner_stopped_in_mid_switch_is_not_charged_twice)
 {
     /* The 40 ticks since 100 are charged, but since_ticks has not moved yet. */

@@ -26,6 +26,7 @@ static void start(void)
     /* Ahead of the real clock, so that no real time passes. */
     ledger_switch(ledger, THREAD_USEFUL, clock_ticks() + reads(1000) * MILLISECOND * 1000);
     memset(ledger->ticks, 0, sizeof ledger->ticks);
+    ledger->useful_before_run_ticks = 0;
     call->site->timing = (struct timing){0};
 }
 
