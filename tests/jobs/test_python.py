@@ -114,6 +114,7 @@ def test_stacks_are_the_interpreters_own_with_their_times(job, build, version):
     truth = json.loads(outcome.stdout)
     samples, sleeps = stacks_of(job), stacks_of(job, "sleeps")
     script = str(job.folder / "shapes.py")
+    in_profiler_s = only(job.report()["samples"]["states"], state="profiler")["self_s"]
     assert len(truth) == 14
     for name, known in truth.items():
         callers = tuple(map(tuple, known["stack"]))
@@ -122,8 +123,9 @@ def test_stacks_are_the_interpreters_own_with_their_times(job, build, version):
             assert seconds_under(sleeps, (*callers, line)) > 0.1, name
         else:
             line = ("work", script, line_of("python/shapes.py", "work"))
-            assert seconds_under(samples, (*callers, line)) == \
-                pytest.approx(known["cpu_s"], abs=0.03), name
+            # The thread's clock also counts the profiler's time, and any stall that falls in it.
+            lacking_s = known["cpu_s"] - seconds_under(samples, (*callers, line))
+            assert -0.03 <= lacking_s <= 0.03 + in_profiler_s, name
 
     # Only the native frame that is not the interpreter's lies between Python's.
     called_back = max((stack for stack in samples if "relay" in (frame[0] for frame in stack)),
