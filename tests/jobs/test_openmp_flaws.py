@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness import only
 from openmp import near
 
 THREADS = 3
@@ -25,7 +26,9 @@ def test_an_uneven_loop_is_imbalance(omp, source, compiler):
     region = run.row("regions", "uneven_loop")
     assert region["imbalance_s"] == near(run.printed["wait"])
     assert region["thread_time_s"] == pytest.approx(THREADS * region["elapsed_s"], rel=1e-3)
-    assert f"{source}:{loop['line']}" in run.outcome.stderr
+    # Its sleep, which stands for work, costs as much as the waiting, so either may come first.
+    finding = only(omp.job.report()["findings"], kind="openmp_imbalance")
+    assert f"{source}:{loop['line']}" in finding["text"]
 
 
 def test_serial_code_is_idle_time_and_no_imbalance(omp, source, compiler):
