@@ -50,21 +50,16 @@ ALWAYS_INLINE uint64_t ledger_bring_to_now(struct ledger *ledger)
     return ledger->since_ticks;
 }
 
-/* An estimate that took work from before the run would make the run's states longer than the run.
- */
-ALWAYS_INLINE uint64_t ledger_movable_ticks(const struct ledger *ledger, enum thread_state from)
+/* Reassigns time that was already charged, and returns how much there was to take. Work from before
+ * the run stays, or the run's states would be longer than the run. */
+ALWAYS_INLINE uint64_t ledger_move(struct ledger *ledger, enum thread_state from,
+                                   enum thread_state to, uint64_t ticks)
 {
     uint64_t kept_ticks = __atomic_load_n(&ledger->useful_before_run_ticks, __ATOMIC_RELAXED);
-    return excess_u64(ledger->ticks[from], from == THREAD_USEFUL ? kept_ticks : 0);
-}
-
-/* Reassigns time that was already charged: at most that much. */
-ALWAYS_INLINE void ledger_move(struct ledger *ledger, enum thread_state from, enum thread_state to,
-                               uint64_t ticks)
-{
-    ticks = min_u64(ticks, ledger_movable_ticks(ledger, from));
+    ticks = min_u64(ticks, excess_u64(ledger->ticks[from], from == THREAD_USEFUL ? kept_ticks : 0));
     ledger_store(&ledger->ticks[from], ledger->ticks[from] - ticks);
     ledger_store(&ledger->ticks[to], ledger->ticks[to] + ticks);
+    return ticks;
 }
 
 /* The totals up to `now_ticks`, the open interval included. Any thread may call it. `origin_ticks`

@@ -21,8 +21,7 @@ static enum gap_length length_of(uint64_t gap_ticks)
 /* Returns how much of it there was useful time for. */
 static uint64_t charge(const struct sampled_call *call, uint64_t ticks)
 {
-    ticks = min_u64(ticks, ledger_movable_ticks(call->ledger, THREAD_USEFUL));
-    ledger_move(call->ledger, THREAD_USEFUL, call->state, ticks);
+    ticks = ledger_move(call->ledger, THREAD_USEFUL, call->state, ticks);
     call->timing->ticks += ticks;
     call->site->unreported_ticks += ticks;
     return ticks;

@@ -191,8 +191,7 @@ static uint64_t count_as_waiting(struct poll_series *series, struct thread *thre
         ticks -= off_cpu_ticks;
     else if (off_cpu_ticks)
         off_cpu_move(ledger, series->off_cpu_before_bursts, THREAD_MPI, off_cpu_ticks);
-    ticks = min_u64(ticks, ledger_movable_ticks(ledger, THREAD_USEFUL));
-    ledger_move(ledger, THREAD_USEFUL, THREAD_MPI, ticks);
+    ticks = ledger_move(ledger, THREAD_USEFUL, THREAD_MPI, ticks);
     site->timing.ticks += ticks;
     SITE_NOTE_CALLER(site, SITE_MPI);
     uint64_t on_cpu_ticks = excess_u64(interval.useful_ticks, interval.off_cpu_ticks);

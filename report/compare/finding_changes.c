@@ -14,16 +14,10 @@
  */
 #define LEAST_SURE_SHARE 0.05
 
-static bool is_one_of(const char *kind, const char *kinds)
-{
-    return text_has_word(kinds, kind, strlen(kind));
-}
-
 /* One flaw has any of these kinds, by the call that happens to wait longest for it. */
 static bool is_wait_for_rank(const struct finding *finding)
 {
-    return is_one_of(finding->kind,
-                     "late_sender late_receiver collective_imbalance rank_imbalance");
+    return finding_is(finding, DELAY_KINDS);
 }
 
 /* A rebuild may move lines and folders. */
@@ -56,8 +50,8 @@ static enum likeness likeness_of(const struct finding *a, const struct finding *
         return SAME_CAUSE;
     /* These are all of the job's time of one sort, wherever most of it lies. An older profile has a
      * library's place where a newer one has the user's. */
-    return is_one_of(a->kind, "file_io blocked slowdown slow_startup slow_shutdown") ||
-                   !a->place.file || !b->place.file
+    return finding_is(a, "file_io blocked slowdown slow_startup slow_shutdown") || !a->place.file ||
+                   !b->place.file
                ? SAME_KIND
                : UNLIKE;
 }
@@ -70,10 +64,10 @@ static bool could_show(const struct run *run, const struct finding *finding)
         return analysis->timeline.bin_count && !run_has_ended(run);
     if (strcmp(finding->kind, "slowdown") == 0 && !analysis->timeline.bin_count)
         return false;
-    if (is_one_of(finding->kind, "slow_startup slow_shutdown"))
+    if (finding_is(finding, "slow_startup slow_shutdown"))
         return run->command_ns != UNKNOWN &&
                (analysis->command.has_end || strcmp(finding->kind, "slow_startup") == 0);
-    if (is_one_of(finding->kind, "hang deadlock dead_rank"))
+    if (finding_is(finding, "hang deadlock dead_rank"))
         return run_has_ended(run) || analysis->hang.ranks;
     return !analysis->findings->withheld && run_has_ended(run);
 }

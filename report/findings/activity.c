@@ -63,7 +63,7 @@ struct activity activity_of_thread(const struct diagnosis *diagnosis, const stru
     return activity;
 }
 
-static double on_core_ns(const double ns[TIME_STATE_COUNT])
+static double all_but_cpu_wait_ns(const double ns[TIME_STATE_COUNT])
 {
     double sum_ns = 0;
     for (int state = 0; state < TIME_STATE_COUNT; state++)
@@ -76,14 +76,15 @@ double activity_io_share(const struct diagnosis *diagnosis, const struct activit
                          double delay_ns)
 {
     const double *own_ns = facts_of(diagnosis, activity->load)->own_ns;
-    double all_ns = on_core_ns(activity->excess_ns), io_ns = activity->excess_ns[THREAD_IO];
+    double all_ns = all_but_cpu_wait_ns(activity->excess_ns),
+           io_ns = activity->excess_ns[THREAD_IO];
     double share = io_ns / fmax(fmax(all_ns, delay_ns - activity->excess_ns[THREAD_CPU_WAIT]), 1);
     /* The rank has too little else to explain the rest. */
     if (share >= 0.5 && io_ns >= 0.8 * all_ns)
         return 1;
     /* A rank that is only a little slower, and mostly does I/O, is slower in that too. */
-    double own_share = own_ns[THREAD_IO] / fmax(on_core_ns(own_ns), 1);
-    if (own_share >= 0.5 && all_ns < on_core_ns(own_ns) / 4)
+    double own_share = own_ns[THREAD_IO] / fmax(all_but_cpu_wait_ns(own_ns), 1);
+    if (own_share >= 0.5 && all_ns < all_but_cpu_wait_ns(own_ns) / 4)
         share = fmax(share, own_share);
     return share >= 0.8 ? 1 : share >= 0.2 ? share : 0;
 }

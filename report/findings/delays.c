@@ -1,6 +1,5 @@
 #include "report/findings/delays.h"
 
-#include "common/profile/state/selective.h"
 #include "report/findings/activity.h"
 #include "report/findings/late_code.h"
 
@@ -53,10 +52,8 @@ static struct symptom symptom_at(const struct diagnosis *diagnosis, struct waits
 static struct symptom symptom_at_end(const struct diagnosis *diagnosis)
 {
     const struct loads *loads = diagnosis->loads;
-    const char *end = diagnosis->analysis->job.row->end;
     struct symptom symptom = {.kind = RANK_IMBALANCE, .held_ns = for_each_load(diagnosis)};
-    if (!symptom.held_ns || loads->count < 2 || strcmp(end, END_INCOMPLETE) == 0 ||
-        strcmp(end, END_DUMP) == 0)
+    if (!symptom.held_ns || loads->count < 2 || !job_has_ended(&diagnosis->analysis->job))
         return (struct symptom){0};
     const struct load *last = loads->items;
     for (const struct load *load = loads->items; load < loads->items + loads->count; load++)

@@ -49,15 +49,7 @@ static inline bool kind_is_delay(enum finding_kind kind)
     return kind <= RANK_IMBALANCE;
 }
 
-#define DELAY_KINDS "late_sender late_receiver collective_imbalance rank_imbalance"
 #define NARROW_TEAM_TITLE "A parallel region leaves threads out"
-#define LACK_OF_CORES_KINDS "shared_cores oversubscription busy_host"
-
-/* Single spaces divide the kinds. */
-static inline bool finding_is(const struct finding *finding, const char *kinds)
-{
-    return text_has_word(kinds, finding->kind, strlen(finding->kind));
-}
 
 /* A piece of one rank's lost time. */
 struct charge {

@@ -2,7 +2,10 @@
 #ifndef MPIPROF_REPORT_FINDINGS_FINDING_H
 #define MPIPROF_REPORT_FINDINGS_FINDING_H
 
+#include "common/base/text.h"
 #include "report/base/place.h"
+
+#include <string.h>
 
 /* The other activities are named as their states are. */
 #define ACTIVITY_COMPUTE "compute"
@@ -55,5 +58,14 @@ struct findings {
 
 /* A finding costs at least this much of all thread time, and of any run. */
 enum { LEAST_FINDING_PERCENT = 3, LEAST_FINDING_NS = 5 * 1000 * 1000 };
+
+#define DELAY_KINDS "late_sender late_receiver collective_imbalance rank_imbalance"
+#define LACK_OF_CORES_KINDS "shared_cores oversubscription busy_host"
+
+/* Single spaces divide the kinds. */
+static inline bool finding_is(const struct finding *finding, const char *kinds)
+{
+    return text_has_word(kinds, finding->kind, strlen(finding->kind));
+}
 
 #endif

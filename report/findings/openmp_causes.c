@@ -152,15 +152,6 @@ void explain_serial_code(const struct loss *loss, struct finding *finding)
         advise_on_hold_up(largest->load, &activity, finding);
         return;
     }
-    if (on_cpu && allocating_ns(loss->diagnosis, largest->load) >= code.sampled_ns / 2) {
-        name_code(&code, 0, ", most of all in", finding);
-        SAY(finding, ".");
-        place_at_cause(finding);
-        SAY_TITLE(finding, "One thread allocates and frees memory while the others are idle");
-        SAY_TRY(finding, "Allocate that memory once, and reuse it.");
-        gain_by_removing(largest->load, finding);
-        return;
-    }
     if (on_cpu) {
         name_code(&code, 0, ", most of all in", finding);
         SAY(finding, ".");
@@ -169,7 +160,13 @@ void explain_serial_code(const struct loss *loss, struct finding *finding)
         say_code_on_cpu(&code, largest->saving_ns, finding);
     }
     place_at_cause(finding);
-    SAY_TRY(finding, "Make that code parallel.");
+    if (on_cpu && allocating_ns(loss->diagnosis, largest->load) >= code.sampled_ns / 2) {
+        SAY_TITLE(finding, "One thread allocates and frees memory while the others are idle");
+        SAY_TRY(finding, "Allocate that memory once, and reuse it.");
+        gain_by_removing(largest->load, finding);
+    } else {
+        SAY_TRY(finding, "Make that code parallel.");
+    }
 }
 
 struct last_thread {

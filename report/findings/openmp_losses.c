@@ -61,26 +61,28 @@ static bool has_small_steps(const struct team *team, double wait_ns)
             management_ns > fmax(wait_ns, work_ns / 4));
 }
 
-static double sampled_ns(const struct diagnosis *diagnosis, const struct team *team,
-                         enum sample_state state)
+struct sampled_times {
+    double ns[SAMPLE_STATE_COUNT];
+};
+
+static struct sampled_times sampled_in(const struct diagnosis *diagnosis, const struct team *team)
 {
     const struct samples *samples = &diagnosis->analysis->samples.samples;
-    double ns = 0;
+    struct sampled_times times = {{0}};
     for (size_t index = 0; index < samples->count; index++) {
         const struct sample *sample = &samples->items[index];
-        if (sample->state == state && team_has_sample(team, sample->row))
-            ns += (double)sample->row->time_ns;
+        if (team_has_sample(team, sample->row))
+            times.ns[sample->state] += (double)sample->row->time_ns;
     }
-    return ns;
+    return times;
 }
 
 /* A runtime announces only part of its time. Samples show the rest, which the ledger has as work.
  */
-static double unannounced_ns(const struct diagnosis *diagnosis, const struct team *team)
+static double unannounced_ns(const struct team *team, struct sampled_times sampled)
 {
-    return fmin(fmax((double)team->region->work_ns - sampled_ns(diagnosis, team, SAMPLE_USEFUL), 0),
-                sampled_ns(diagnosis, team, SAMPLE_OPENMP_OVERHEAD) +
-                    sampled_ns(diagnosis, team, SAMPLE_PROFILER));
+    return fmin(fmax((double)team->region->work_ns - sampled.ns[SAMPLE_USEFUL], 0),
+                sampled.ns[SAMPLE_OPENMP_OVERHEAD] + sampled.ns[SAMPLE_PROFILER]);
 }
 
 /* No runtime announces the handing out of chunks, nor a query. A team with only loops has little
@@ -93,9 +95,9 @@ static void charge_loop_overhead(struct diagnosis *diagnosis, const struct team 
     if (has_mutex || team->tasks > 0 || !team_has(team, "loop") ||
         (double)team->region->work_ns < diagnosis->least_cost_ns / (double)diagnosis->loads->count)
         return;
-    double ns =
-        fmin(unannounced_ns(diagnosis, team), sampled_ns(diagnosis, team, SAMPLE_OPENMP_OVERHEAD) -
-                                                  (double)team->region->management_ns);
+    struct sampled_times sampled = sampled_in(diagnosis, team);
+    double ns = fmin(unannounced_ns(team, sampled),
+                     sampled.ns[SAMPLE_OPENMP_OVERHEAD] - (double)team->region->management_ns);
     if (ns >= (double)team->region->work_ns / 5)
         charge_among(diagnosis, LOOP_OVERHEAD, team, team->opener, ns, team->threads);
 }
@@ -171,7 +173,8 @@ static void charge_team(struct diagnosis *diagnosis, const struct team *team,
     double with_management_ns = left_ns + (double)region->management_ns;
     if (task && has_fine_tasks(team)) {
         charge_among(diagnosis, FINE_TASKS, team, task,
-                     with_management_ns + unannounced_ns(diagnosis, team), team->threads);
+                     with_management_ns + unannounced_ns(team, sampled_in(diagnosis, team)),
+                     team->threads);
     } else if (task && is_mostly_tasks(team)) {
         charge_among(diagnosis, FEW_TASKS, team, task, left_ns, team->threads);
     } else if (has_small_steps(team, left_ns)) {
@@ -179,7 +182,8 @@ static void charge_team(struct diagnosis *diagnosis, const struct team *team,
             fmin(*idle_ns, REOPENING_NS * (double)region->count * (team->threads - 1));
         *idle_ns -= between_ns;
         charge_among(diagnosis, SMALL_REGIONS, team, team->opener,
-                     with_management_ns + unannounced_ns(diagnosis, team) + between_ns,
+                     with_management_ns + unannounced_ns(team, sampled_in(diagnosis, team)) +
+                         between_ns,
                      team->threads);
     } else {
         charge_waits(diagnosis, team, false, left_ns);
