@@ -1,5 +1,5 @@
 /* Estimates how much of the time in MPI was waiting for other ranks, by comparing calls that moved
- * as much data. docs/findings.md gives the method, and where it fails. */
+ * as much data. docs/methods.md says where it fails. */
 #ifndef MPIPROF_REPORT_ANALYSIS_MPI_WAITS_H
 #define MPIPROF_REPORT_ANALYSIS_MPI_WAITS_H
 

@@ -1,5 +1,5 @@
-/* What only a trace can tell: exact waiting times, and the critical path. docs/waiting.md gives
- * the method. Nothing here refers to the trace itself, which is closed once it has been read. */
+/* What only a trace can tell: exact waiting times, and the critical path. Nothing here refers to
+ * the trace itself, which is closed once it has been read. */
 #ifndef MPIPROF_REPORT_TRACE_TRACED_RUN_H
 #define MPIPROF_REPORT_TRACE_TRACED_RUN_H
 

@@ -1,5 +1,4 @@
-/* Decides whose each function is, from the paths in a profile and the user's lists.
- * docs/libraries.md has the rules. */
+/* Decides whose each function is, from the paths in a profile and the user's lists. */
 #ifndef MPIPROF_REPORT_ANALYSIS_OWNERS_OWNERS_H
 #define MPIPROF_REPORT_ANALYSIS_OWNERS_OWNERS_H
 

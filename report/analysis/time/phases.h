@@ -1,4 +1,4 @@
-/* The phases of a run, from its bins. docs/timeline.md has the rules. */
+/* The phases of a run, from its bins. */
 #ifndef MPIPROF_REPORT_ANALYSIS_TIME_PHASES_H
 #define MPIPROF_REPORT_ANALYSIS_TIME_PHASES_H
 

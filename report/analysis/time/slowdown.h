@@ -1,4 +1,4 @@
-/* Finds where the same steps begin to take longer. docs/timeline.md has the rules. */
+/* Finds where the same steps begin to take longer. */
 #ifndef MPIPROF_REPORT_ANALYSIS_TIME_SLOWDOWN_H
 #define MPIPROF_REPORT_ANALYSIS_TIME_SLOWDOWN_H
 
