@@ -1,3 +1,5 @@
+/* A function is thin if all that was seen of it lies within a few lines, and no thread does much
+ * work in or under it. With no lines to go by, it must have just one site. */
 #include "report/analysis/wrappers.h"
 
 #include "report/base/figures.h"

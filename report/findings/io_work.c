@@ -1,3 +1,6 @@
+/* The samples show three kinds of such work: making and parsing text, if the job's files get
+ * enough bytes for it; the rest of a function that is named for I/O, unless that mostly
+ * computes; and time in I/O calls beyond what timing them has estimated. */
 #include "report/findings/io_work.h"
 
 #include "common/base/text.h"

@@ -1,3 +1,7 @@
+/* A marker file in the state folder tells whether the command only started others. Any launcher
+ * or profiling process under the command removes it, and the command is reported only if it is
+ * left. Any other program under it sets a bit of the marker's mode. With that bit set, CPU time
+ * decides whether the command was a script. */
 #include "common/core/process/run_command.h"
 
 #include "common/base/launcher.h"

@@ -1,3 +1,13 @@
+/* The executable and scripts are the user's. So is a shared library that lies under the
+ * program's prefix, in a build folder or with main's sources, unless it is well known, or has no
+ * lines where the program has them. One that was installed elsewhere is a library.
+ *
+ * A program that is itself installed, with no source of the user's, is "packaged". All its
+ * modules but the well-known ones then count as the user's, or the report would name nothing but
+ * main().
+ *
+ * Within the user's modules, code that was included or linked from elsewhere is a library's, but
+ * a file in main's own folder never is. The user's lists come before all of these rules. */
 #include "report/analysis/owners/owners.h"
 
 #include "common/base/system_library.h"

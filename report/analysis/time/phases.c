@@ -1,3 +1,6 @@
+/* The calls that a job repeats stand for its steps. Where they begin, end, pause or slow down
+ * gives the outline. A phase also ends where the states change and stay changed, so a checkpoint
+ * that keeps coming back is part of one phase. A run with no sure change is one steady phase. */
 #include "report/analysis/time/phases.h"
 
 #include "common/base/text.h"

@@ -1,3 +1,7 @@
+/* Compares the pace of the same calls in earlier and later coarse bins. Other jobs on the host
+ * also slow steps down, so a change counts only if it shows in the program's own work, or is
+ * well beyond what the time with no core could explain. Steps that only come to make more calls,
+ * as when a solver needs more iterations, keep their pace and are no slowdown. */
 #include "report/analysis/time/slowdown.h"
 
 #include "report/base/figures.h"
