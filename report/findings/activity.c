@@ -145,8 +145,8 @@ static struct route late_route(const struct diagnosis *diagnosis, const struct l
     return latest;
 }
 
-void say_activity(const struct diagnosis *diagnosis, const struct activity *activity,
-                  struct finding *finding)
+const struct blocked_site *say_activity(const struct diagnosis *diagnosis,
+                                        const struct activity *activity, struct finding *finding)
 {
     static const char *const doing[TIME_STATE_COUNT] = {
         [THREAD_OFFLOAD] = "waits for a device",
@@ -160,7 +160,7 @@ void say_activity(const struct diagnosis *diagnosis, const struct activity *acti
     if (activity->state == THREAD_UNKNOWN)
         SAY(finding, ", for a reason that the kernel hides");
     if (activity->state != THREAD_BLOCKED)
-        return;
+        return NULL;
     struct rank_facts *facts = facts_of(diagnosis, activity->load);
     if (ns > facts->late_sleep_ns) {
         facts->late_sleep_ns = ns;
@@ -168,8 +168,9 @@ void say_activity(const struct diagnosis *diagnosis, const struct activity *acti
     }
     const struct blocked_site *site = late_sleep(diagnosis, activity);
     if (!site)
-        return;
+        return NULL;
     struct route route = late_route(diagnosis, activity->load, site);
     cause_is_at(finding, &route);
     SAY(finding, ", above all in %s", phrase_route_place(&route, false).text);
+    return site;
 }

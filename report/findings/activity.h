@@ -34,9 +34,9 @@ static inline bool activity_explains(const struct activity *activity, double del
 }
 
 /* For an activity that explains: says "is asleep for 1.20 s longer, above all in f (a.c:3)", sets
- * the cause, and keeps that sleep out of the finding on sleep. */
-void say_activity(const struct diagnosis *diagnosis, const struct activity *activity,
-                  struct finding *finding);
+ * the cause, and keeps that sleep out of the finding on sleep. Returns its site, or NULL. */
+const struct blocked_site *say_activity(const struct diagnosis *diagnosis,
+                                        const struct activity *activity, struct finding *finding);
 
 /* The name in a finding of what a thread does in an own state. */
 const char *activity_name(enum thread_state state);

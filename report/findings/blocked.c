@@ -1,5 +1,6 @@
 /* Sleep outside MPI and OpenMP, where no finding has it as the cause of others' waiting. */
 #include "report/findings/costliest_thread.h"
+#include "report/findings/sleep_words.h"
 
 static bool is_worker(const struct thread_summary *thread)
 {
@@ -43,32 +44,6 @@ void charge_blocked(struct diagnosis *diagnosis)
         find_most_awake(diagnosis, load);
         diagnosis_charge_whole(diagnosis, own_time_charge(diagnosis, BLOCKED, load, lost_sleep_ns));
     }
-}
-
-struct sleep_words {
-    const char *reason, *deed, *advice;
-};
-
-static const struct sleep_words *words_for(const char *reason)
-{
-    static const struct sleep_words all[] = {
-        {"sleep", "sleeps on a timer", "Remove that sleep, or wait for the event itself."},
-        {"lock", "waits for a lock or a condition",
-         "Have the other thread release it sooner, or do other work meanwhile."},
-        {"child", "waits for another program",
-         "Run that program less often, or do not wait for it."},
-        {"pipe", "waits for a pipe or a socket",
-         "Speed up what is at the other end, or do other work meanwhile."},
-        {"page_fault", "waits for pages from the disk",
-         "Use less memory, or read mapped files ahead."},
-        {"file", "waits for a file", "Use that file less often."},
-        {NULL, "is asleep outside MPI and OpenMP",
-         "Shorten that wait, or do other work during it."},
-    };
-    const struct sleep_words *words = all;
-    while (words->reason && name_order(reason, words->reason) != 0)
-        words++;
-    return words;
 }
 
 /* The time is the line's, as in its table. */
@@ -133,7 +108,7 @@ void explain_blocked(const struct loss *loss, struct finding *finding)
         SAY_TRY(finding, "Let it run without a break.");
         return;
     }
-    const struct sleep_words *words = words_for(site ? site->reason : NULL);
+    const struct sleep_words *words = sleep_words_for(site);
     SAY_TITLE(finding, "%s %s", who.subject.text, words->deed);
     if (site)
         say_line(loss->diagnosis, site, thread, finding);

@@ -47,8 +47,8 @@ void diagnosis_charge(struct diagnosis *diagnosis, struct charge charge)
 {
     const struct rank_facts *facts = facts_of(diagnosis, charge.load);
     /* Where a step may cost a time slice, nothing shows what it would cost with a core. */
-    if (facts->is_starved &&
-        (charge.kind == SMALL_REGIONS || charge.kind == FINE_TASKS || charge.kind == TINY_MESSAGES))
+    if (facts->is_starved && (charge.kind == SMALL_REGIONS || charge.kind == FINE_TASKS ||
+                              charge.kind == TINY_MESSAGES || charge.kind == LARGE_TRANSFERS))
         return;
     charge.cost_ns *= 1 - facts->cpu_sharing_share;
     charge.saving_ns *= 1 - facts->cpu_sharing_share;

@@ -19,6 +19,8 @@ enum finding_kind {
     COLLECTIVE_IMBALANCE,
     RANK_IMBALANCE,
     TINY_MESSAGES,
+    LARGE_TRANSFERS,
+    PICKLING,
     BUSY_POLLING,
     TINY_IO,
     SLOW_IO,
@@ -30,6 +32,7 @@ enum finding_kind {
     LOOP_OVERHEAD,
     SLOW_WAKEUPS,
     LOCK_CONTENTION,
+    LIBRARY_LOCK,
     FINE_TASKS,
     FEW_TASKS,
     IDLE_DURING_MPI,
@@ -167,6 +170,10 @@ struct charge own_time_charge(const struct diagnosis *diagnosis, enum finding_ki
 void charge_wait_for_io(struct diagnosis *diagnosis, const struct load *load,
                         const struct group_key *mpi_site, double cost_ns);
 
+/* The same for waiting at a mutex that is held for I/O. The fix saves `saving_ns` more for it. */
+void charge_queue_for_io(struct diagnosis *diagnosis, const struct load *load, double cost_ns,
+                         double saving_ns);
+
 /* The threads that stand still while one waits in MPI lose that time too. */
 double wait_thread_cost_ns(const struct diagnosis *diagnosis, const struct wait *wait);
 
@@ -198,6 +205,8 @@ void charge_numa_spread(struct diagnosis *diagnosis);
 void charge_slow_host(struct diagnosis *diagnosis);
 void charge_openmp(struct diagnosis *diagnosis);
 void charge_mpi_overheads(struct diagnosis *diagnosis);
+void charge_pickling(struct diagnosis *diagnosis);
+void charge_library_locks(struct diagnosis *diagnosis);
 void charge_waits_within_io(struct diagnosis *diagnosis);
 void charge_mpi_waits(struct diagnosis *diagnosis);
 void charge_file_io(struct diagnosis *diagnosis);
@@ -216,6 +225,6 @@ explanation explain_delay, explain_tiny_messages, explain_busy_polling, explain_
     explain_few_tasks, explain_idle_during_mpi, explain_shared_cores, explain_oversubscription,
     explain_busy_host, explain_slow_host, explain_numa_spread;
 explanation explain_slow_startup, explain_slow_shutdown, explain_slowdown, explain_loop_overhead,
-    explain_slow_wakeups;
+    explain_slow_wakeups, explain_large_transfers, explain_pickling, explain_library_lock;
 
 #endif

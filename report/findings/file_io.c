@@ -44,6 +44,13 @@ void charge_wait_for_io(struct diagnosis *diagnosis, const struct load *load,
                                                 .subject = mpi_site ? mpi_site : &in_team});
 }
 
+void charge_queue_for_io(struct diagnosis *diagnosis, const struct load *load, double cost_ns,
+                         double saving_ns)
+{
+    diagnosis_charge(diagnosis, (struct charge){FILE_IO, NOWHERE, load, cost_ns, saving_ns,
+                                                .subject = &in_team});
+}
+
 bool charge_is_wait_for_io(const struct charge *charge)
 {
     return charge->kind == FILE_IO && charge->subject;

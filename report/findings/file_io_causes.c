@@ -12,6 +12,7 @@ enum pattern {
     SYNCS,
     FLUSHES,
     REOPENS,
+    REOPENS_FEW,
     OPENS_MANY,
     LOOKS_UP,
     SEEKS,
@@ -31,6 +32,8 @@ static const struct {
     [SYNCS] = {"keeps syncing files to the disk", "Write less often, and sync only at the end."},
     [FLUSHES] = {"keeps flushing its output", "Write less often, and flush only at the end."},
     [REOPENS] = {"keeps opening one file again", "Keep the file open, and use it less often."},
+    [REOPENS_FEW] = {"keeps opening the same files again",
+                     "Keep the files open, and use them less often."},
     [OPENS_MANY] = {"opens many files", "Use one larger file, and use it less often."},
     [LOOKS_UP] = {"makes many calls on files and folders",
                   "Use fewer files, or remember the answers."},
@@ -89,6 +92,17 @@ static bool is_mostly_text(const struct diagnosis *diagnosis, const struct threa
            io->text_ns > (double)io->at_site.time_ns / (double)io->thread->weight;
 }
 
+/* Whether half of so many opens are of files that were each opened many times. */
+static bool reopens_files(const struct profile *profile, double opens)
+{
+    enum { MANY_OPENS = 10 };
+    double again = 0;
+    FOR_EACH_ROW (io_file_row, file, profile, ROWS_IO_FILE_TOTALS)
+        if (file->ranks > 0 && file->opens >= (wide_int)MANY_OPENS * file->ranks)
+            again += (double)file->opens;
+    return again >= opens / 2;
+}
+
 static enum pattern pattern_of(const struct diagnosis *diagnosis, const struct thread_io *io)
 {
     const struct io_site_row *site = &io->at_site;
@@ -108,8 +122,10 @@ static enum pattern pattern_of(const struct diagnosis *diagnosis, const struct t
         return io->writing_ns > 0 && !does(site, "open metadata") ? WRITES : SLOW_CALLS;
     if (does(site, "sync flush"))
         return does(site, "sync") ? SYNCS : FLUSHES;
+    if (does(site, "open close") && path && !io_path_is_folder(path))
+        return REOPENS;
     if (does(site, "open close"))
-        return path && !io_path_is_folder(path) ? REOPENS : OPENS_MANY;
+        return reopens_files(diagnosis->analysis->profile, calls) ? REOPENS_FEW : OPENS_MANY;
     return does(site, "seek") ? SEEKS : LOOKS_UP;
 }
 

@@ -33,6 +33,7 @@ struct finding {
     bool gain_is_limit;         /* "up to", where the fix may remove only a part of the loss */
     wide_int whole_ns;          /* that the gain is a part of: the run, or the whole command */
     bool is_so_far;             /* the job has not finished, and that is of the part that ran */
+    bool may_be_cores_speed;    /* equal work on unequal cores would look the same */
     struct source_place place;  /* the user's own line, as the cause's is */
     const char *entry;          /* the library function that it called, or NULL */
     struct source_place caller; /* of the thin wrapper that lost the time; otherwise unknown */

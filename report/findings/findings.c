@@ -25,6 +25,10 @@ static const struct rule {
     [RANK_IMBALANCE] = {"rank_imbalance", NULL, "about", .explain = explain_delay},
     [TINY_MESSAGES] = {"tiny_messages", "Ranks send many tiny messages", "up to",
                        explain_tiny_messages, "mpi"},
+    [LARGE_TRANSFERS] = {"large_transfers", "Ranks spend long moving large messages", "up to",
+                         explain_large_transfers, "mpi"},
+    [PICKLING] = {"pickling", "Python objects are pickled for messages", "up to", explain_pickling,
+                  ACTIVITY_COMPUTE},
     [BUSY_POLLING] = {"busy_polling", "Ranks poll too often", "up to", explain_busy_polling, "mpi"},
     [TINY_IO] = {"tiny_io", "Tiny I/O", "up to", explain_tiny_io, "io"},
     [SLOW_IO] = {"slow_io", "Slow I/O", "up to", explain_slow_io, "io"},
@@ -42,6 +46,7 @@ static const struct rule {
                       .explain = explain_slow_wakeups},
     [LOCK_CONTENTION] = {"lock_contention", "Threads queue for a lock", "up to",
                          .explain = explain_lock_contention},
+    [LIBRARY_LOCK] = {"lock_contention", NULL, "up to", .explain = explain_library_lock},
     [FINE_TASKS] = {"fine_tasks", "Tasks are too small", "about", .explain = explain_fine_tasks},
     [FEW_TASKS] = {"few_tasks", "There are too few tasks for the threads", "about",
                    .explain = explain_few_tasks},
@@ -63,13 +68,14 @@ static const struct rule {
     [SLOWDOWN] = {"slowdown", "The steps slow down", "up to", .explain = explain_slowdown},
 };
 
-/* Calls or constructs that share a line are one place. */
+/* Calls or constructs that share a line are one place. A program's small regions are one flaw,
+ * which may lie in dozens that each cost little. */
 static int by_loss(const void *left, const void *right)
 {
     const struct charge *a = left, *b = right;
     int order = figure_order(a->kind, b->kind);
     struct source_place a_place = charge_place(a), b_place = charge_place(b);
-    return order ? order : place_order(&a_place, &b_place);
+    return order || a->kind == SMALL_REGIONS ? order : place_order(&a_place, &b_place);
 }
 
 static int by_loss_and_cost(const void *left, const void *right)
@@ -140,6 +146,19 @@ static void sort_findings(struct findings *findings)
         qsort(findings->items, findings->count, sizeof *findings->items, costliest_first);
 }
 
+/* Most programs have some small regions. They matter if one is costly, or all are very much so. */
+static bool small_regions_matter(const struct loss *loss)
+{
+    struct source_place costliest = charge_place(loss->largest);
+    double ns = 0;
+    for (size_t index = 0; index < loss->count; index++) {
+        struct source_place place = charge_place(&loss->charges[index]);
+        ns += place_order(&place, &costliest) == 0 ? loss->charges[index].cost_ns : 0;
+    }
+    return ns >= loss->diagnosis->least_cost_ns ||
+           loss->cost_ns >= 0.15 * (double)loss->diagnosis->analysis->job.time.measured_ns;
+}
+
 /* I/O or sleep that no other thread has to wait for is no flaw. */
 static bool is_finding(const struct loss *loss, const struct findings *findings)
 {
@@ -147,8 +166,23 @@ static bool is_finding(const struct loss *loss, const struct findings *findings)
     enum finding_kind kind = loss->largest->kind;
     if (loss->cost_ns < diagnosis->least_cost_ns)
         return !rules[kind].gain_is;
+    if (kind == SMALL_REGIONS)
+        return small_regions_matter(loss);
     return (kind != FILE_IO && kind != BLOCKED) || findings->withheld ||
            gain_ns(loss) >= (double)diagnosis->analysis->job.wall_ns / 100;
+}
+
+/* A core can be a third slower than another for a second, so that two ranks lose an eighth. */
+static bool may_be_noise(const struct diagnosis *diagnosis, const struct finding *finding)
+{
+    static const double least_gain_ns = 250e6;
+    const struct job_summary *job = &diagnosis->analysis->job;
+    if (!finding->may_be_cores_speed || (double)finding->gain_ns >= least_gain_ns)
+        return false;
+    double share = (double)finding->cost_ns / fmax((double)job->time.measured_ns, 1);
+    double span_ns = finding->from_ns == UNKNOWN ? (double)job->wall_ns
+                                                 : (double)(finding->to_ns - finding->from_ns);
+    return share < 0.1 && share * (double)job->wall_ns < span_ns / 8;
 }
 
 /* A loss that no fix would turn into a shorter run is left to the tables. */
@@ -156,7 +190,8 @@ static void add_finding(struct diagnosis *diagnosis, const struct loss *loss,
                         struct findings *findings)
 {
     struct finding finding = finding_of(loss);
-    if (finding.gain_ns != UNKNOWN && finding.gain_ns < finding.whole_ns / 100)
+    if ((finding.gain_ns != UNKNOWN && finding.gain_ns < finding.whole_ns / 100) ||
+        may_be_noise(diagnosis, &finding))
         return;
     loss_is_explained(diagnosis, loss);
     ARENA_APPEND(diagnosis->arena, findings->items, findings->count, finding);
@@ -259,6 +294,8 @@ static struct findings findings_of(const struct analysis *analysis, struct arena
         charge_waits_within_io(&diagnosis);
         charge_mpi_waits(&diagnosis);
     }
+    charge_pickling(&diagnosis);
+    charge_library_locks(&diagnosis);
     charge_outside_run(&diagnosis);
     charge_file_io(&diagnosis);
     explain_losses(&diagnosis, &findings);
@@ -278,13 +315,17 @@ static struct findings findings_of(const struct analysis *analysis, struct arena
     return findings;
 }
 
+/* Steep growth would end a longer run, which only a great loss of time outweighs. */
 static struct findings findings_of_finished(const struct analysis *analysis, struct arena *arena)
 {
     struct findings findings = findings_of(analysis, arena);
     struct finding growth;
     if (!analysis->stretch.run && find_memory_growth(analysis, UNKNOWN, &growth)) {
         finding_finish(&growth, "");
-        ARENA_APPEND(arena, findings.items, findings.count, growth);
+        size_t at = 0;
+        while (at < findings.count && strcmp(findings.items[at].severity, "high") == 0)
+            at++;
+        findings_insert(&findings, at, &growth, arena);
     }
     return findings;
 }

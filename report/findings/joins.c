@@ -116,11 +116,37 @@ static bool join_waits_for_same_code(const struct diagnosis *diagnosis, struct f
     return true;
 }
 
+/* Pickling on one rank makes the others wait. */
+static bool join_pickling_and_waits(const struct diagnosis *diagnosis, struct finding *kept,
+                                    const struct finding *other)
+{
+    (void)diagnosis;
+    if (!finding_is(kept, "pickling") || !finding_is(other, DELAY_KINDS) ||
+        place_order(&kept->place, &other->cause_place) != 0)
+        return false;
+    SAY_COST(kept, "%s", other->parts[PART_COST]);
+    return true;
+}
+
+/* A thread that does not get a library's lock at once sleeps for it. */
+static bool join_lock_and_sleep(const struct diagnosis *diagnosis, struct finding *kept,
+                                const struct finding *other)
+{
+    (void)diagnosis;
+    if (!finding_is(kept, "lock_contention") || !kept->entry || !finding_is(other, "blocked") ||
+        !kept->place.file || place_order(&kept->place, &other->place) != 0)
+        return false;
+    kept->gain_ns = figure_min(kept->gain_ns + other->gain_ns, kept->whole_ns);
+    SAY_COST(kept, "%s", other->parts[PART_COST]);
+    return true;
+}
+
 size_t findings_join(const struct diagnosis *diagnosis, struct finding *items, size_t count)
 {
-    static join *const joins[] = {join_waits_for_no_core, join_library_calls,
-                                  join_team_and_ranks,    join_slowdown_and_waits,
-                                  join_narrow_teams,      join_waits_for_same_code};
+    static join *const joins[] = {join_waits_for_no_core,  join_library_calls,
+                                  join_team_and_ranks,     join_slowdown_and_waits,
+                                  join_narrow_teams,       join_waits_for_same_code,
+                                  join_pickling_and_waits, join_lock_and_sleep};
     for (size_t index = 0; count && index < COUNT_OF(joins); index++)
         for (struct finding *kept = items; kept < items + count; kept++)
             for (struct finding *other = items; kept->kind && other < items + count; other++) {

@@ -255,6 +255,11 @@ struct late_code late_code_of_culprit(const struct diagnosis *diagnosis,
                           &(struct compared_ranks){diagnosis->loads, lateness, beside_waiters});
 }
 
+bool is_named_by_chance(const struct late_code *code)
+{
+    return code->samples >= 1 && code->samples < FEW_SAMPLES;
+}
+
 void say_late_code(const struct late_code *code, struct finding *finding)
 {
     cause_is_in(finding, code->line, code->entry);
@@ -265,7 +270,7 @@ void say_late_code(const struct late_code *code, struct finding *finding)
     if (code->host)
         SAY(finding, ", inlined in %s", phrase_entry(code->host).text);
     enum finding_part part = finding->open_part;
-    if (code->samples >= 1 && code->samples < FEW_SAMPLES)
+    if (is_named_by_chance(code))
         SAY_NOTE(finding, "That code is named from only %s; a longer run would be surer.",
                  phrase_count_of(figure_of(code->samples), "sample").text);
     finding->open_part = part;

@@ -30,6 +30,9 @@ struct late_code late_code_find(const struct diagnosis *diagnosis, sample_weight
 struct late_code late_code_of_culprit(const struct diagnosis *diagnosis,
                                       const struct lateness *lateness, bool beside_waiters);
 
+/* Whether so few samples name it that chance may have. */
+bool is_named_by_chance(const struct late_code *code);
+
 /* Says "solve (flux.c:52)" or "KSPSolve, called from main (ksp.c:18)", and makes it the cause.
  * Notes it if few samples show that. */
 void say_late_code(const struct late_code *code, struct finding *finding);

@@ -73,6 +73,8 @@ static struct growth growth_of_finished(const struct timeline *timeline,
     for (size_t bin = 1; bin < timeline->bin_count; bin++)
         peak = rank->bins[bin].rss_bytes >= rank->bins[peak].rss_bytes ? bin : peak;
     struct growth growth = growth_over(rank, peak, peak / 2 / PARTS, 0.4);
+    if (growth.to_bytes - growth.from_bytes < LEAST_STEEP_BYTES)
+        growth = growth_over(rank, peak, peak / (PARTS + 1), 0.4);
     bool is_steep = growth.to_bytes - growth.from_bytes >= LEAST_STEEP_BYTES;
     return is_steep && peak >= timeline->bin_count * 4 / 5 ? growth : (struct growth){0};
 }

@@ -1,11 +1,18 @@
-/* Time in MPI that is not waiting: tiny messages, polling, I/O, and the threads idle meanwhile. */
+/* Time in MPI that is not waiting: tiny and large messages, polling, I/O, and the threads idle
+ * meanwhile. */
 #include "report/findings/late_ranks.h"
+#include "report/findings/line_work.h"
 #include "report/findings/own_waits.h"
 
 enum { TINY_MESSAGE_BYTES = 1024, TINY_ACCESS_BYTES = 64 * 1024, MANY_CALLS = 1000 };
 
 /* A tiny message that takes longer was held up by something else, such as a rank with no CPU. */
 #define LATENCY_NS 100e3
+
+enum { LARGE_MESSAGE_BYTES = 64 * 1024, LEAST_TRANSFER_PERCENT = 10 };
+
+/* Large messages that take longer were held up too. */
+#define MOST_NS_FOR_BYTE 10.0
 
 static bool is_io(const struct call_summary *site)
 {
@@ -17,13 +24,18 @@ static double bytes_at(const struct call_summary *site)
     return (double)site->sum.bytes_sent + (double)site->sum.bytes_received;
 }
 
-/* A collective both sends and receives its one message. */
+/* Most collectives both send and receive their one message, but a broadcast does either. The
+ * histogram of sizes tells which. */
 static double mean_size(const struct call_summary *site)
 {
-    double bytes = site->messages <= site->sum.calls
-                       ? (double)figure_max(site->sum.bytes_sent, site->sum.bytes_received)
-                       : bytes_at(site);
-    return bytes / (double)site->messages;
+    double least_bytes = 0;
+    FOR_EACH_GROUP (size, site->sizes) {
+        const struct mpi_size_row *bar = size->sum;
+        least_bytes += (double)bar->least_bytes * (double)bar->messages;
+    }
+    double one_way = (double)figure_max(site->sum.bytes_sent, site->sum.bytes_received);
+    bool goes_both_ways = site->messages <= site->sum.calls && one_way >= least_bytes;
+    return (goes_both_ways ? one_way : bytes_at(site)) / (double)site->messages;
 }
 
 static bool has_tiny(const struct call_summary *site, double tiny_bytes)
@@ -82,6 +94,21 @@ static bool has_tiny_messages(const struct call_summary *site)
            transfer_ns(site) < LATENCY_NS * (double)site->messages;
 }
 
+/* Fewer calls also end the work that their own line does for each, as a script's slicing. A
+ * library's line does the work itself. */
+static void charge_work_for_calls(struct diagnosis *diagnosis, const struct call_summary *site)
+{
+    const struct route *route = route_to(diagnosis, site);
+    if (!route || route->entry)
+        return;
+    struct line_work work = line_work_at(diagnosis, &site->key->place, NULL, NULL);
+    if (work.all_ns <= transfer_ns(site))
+        charge_line_work(
+            diagnosis, &work,
+            (struct charge){TINY_MESSAGES, *site->key, .subject = site, .route = route},
+            load_callers);
+}
+
 /* A message costs time where it is sent, received and waited for, so they are all one finding. */
 static void charge_tiny_messages(struct diagnosis *diagnosis, const struct call_summaries *sites)
 {
@@ -109,6 +136,51 @@ static void charge_tiny_messages(struct diagnosis *diagnosis, const struct call_
         if (with_waits)
             diagnosis->is_charged[waits.items - diagnosis->analysis->waits.items] = true;
         charge_site(diagnosis, TINY_MESSAGES, site, worst, with_waits);
+        if (site == worst && !facts_of(diagnosis, diagnosis->loads->items)->is_starved)
+            charge_work_for_calls(diagnosis, site);
+    }
+}
+
+static bool has_large_messages(const struct call_summary *site)
+{
+    return !is_io(site) && site->messages > 0 && mean_size(site) >= LARGE_MESSAGE_BYTES;
+}
+
+static double idle_for_mpi_ns(const struct diagnosis *diagnosis)
+{
+    double ns = 0;
+    for (size_t index = 0; index < diagnosis->loads->count; index++)
+        ns += diagnosis->facts[index].idle_for_mpi_ns * diagnosis->loads->items[index].ranks;
+    return ns;
+}
+
+/* Most jobs must move some data, so it is a finding only where it takes a good part of the time.
+ * Where teams stand still for it, theirs is the finding. */
+static void charge_large_transfers(struct diagnosis *diagnosis, const struct call_summaries *sites)
+{
+    const struct call_summary *worst = NULL;
+    double large_bytes = 0, other_bytes = 0, at_sites_ns = 0, in_completions_ns = 0;
+    for (size_t index = 0; index < sites->count_in_run; index++) {
+        const struct call_summary *site = &sites->items[index];
+        if (completes_requests(site)) {
+            in_completions_ns += transfer_ns(site);
+        } else if (has_large_messages(site)) {
+            large_bytes += bytes_at(site);
+            at_sites_ns += transfer_ns(site);
+            worst = !worst || transfer_ns(site) > transfer_ns(worst) ? site : worst;
+        } else if (!is_io(site)) {
+            other_bytes += (double)site->messages * TINY_MESSAGE_BYTES + bytes_at(site);
+        }
+    }
+    bool with_completions = large_bytes > 10 * other_bytes;
+    double ns = at_sites_ns + (with_completions ? in_completions_ns : 0);
+    if (!worst || idle_for_mpi_ns(diagnosis) >= ns / 2 || ns > MOST_NS_FOR_BYTE * large_bytes ||
+        100 * ns < LEAST_TRANSFER_PERCENT * (double)diagnosis->analysis->job.time.measured_ns)
+        return;
+    for (size_t index = 0; index < sites->count_in_run; index++) {
+        const struct call_summary *site = &sites->items[index];
+        if (completes_requests(site) ? with_completions : has_large_messages(site))
+            charge_site(diagnosis, LARGE_TRANSFERS, site, worst, false);
     }
 }
 
@@ -134,6 +206,9 @@ void charge_mpi_overheads(struct diagnosis *diagnosis)
 {
     const struct call_summaries *sites = &diagnosis->analysis->sites;
     charge_tiny_messages(diagnosis, sites);
+    /* Otherwise waiting would read as transfer. */
+    if (diagnosis->analysis->mpi_wait_ns != UNKNOWN)
+        charge_large_transfers(diagnosis, sites);
     charge_idle_threads(diagnosis, sites);
     for (const struct call_summary *site = sites->items; site < sites->items + sites->count_in_run;
          site++)
@@ -142,28 +217,32 @@ void charge_mpi_overheads(struct diagnosis *diagnosis)
                         site, false);
 }
 
-static void say_sizes(const struct loss *loss, const char *verb, const char *noun,
-                      struct finding *finding)
+static void say_messages(const struct loss *loss, const char *in_all, struct finding *finding)
 {
     const struct call_summary *site = loss->largest->subject;
-    SAY(finding, "%s %s %s of %s on average", phrase_charged_site(loss, true).text, verb,
-        phrase_count_of(site->messages, noun).text, phrase_bytes(figure_of(mean_size(site))).text);
+    finding->cause_rank = site->time.max_rank == OTHER_RANKS ? UNKNOWN : site->time.max_rank;
+    SAY(finding, "%s moves %s of %s on average.", phrase_charged_site(loss, true).text,
+        phrase_count_of(site->messages, "message").text,
+        phrase_bytes(figure_of(mean_size(site))).text);
+    SAY_COST(finding, "The ranks together spend %s there", phrase_time(site->sum.time_ns).text);
+    if (loss->cost_ns > 1.1 * (double)site->sum.time_ns)
+        SAY(finding, ", and %s on %s", phrase_span(loss->cost_ns).text, in_all);
+    SAY(finding, ".");
 }
 
 void explain_tiny_messages(const struct loss *loss, struct finding *finding)
 {
-    const struct call_summary *site = loss->largest->subject;
-    finding->cause_rank = site->time.max_rank == OTHER_RANKS ? UNKNOWN : site->time.max_rank;
-    say_sizes(loss, "moves", "message", finding);
-    SAY(finding, ".");
-    SAY_COST(finding, "The ranks together spend %s there", phrase_time(site->sum.time_ns).text);
-    if (loss->cost_ns > 1.1 * (double)site->sum.time_ns)
-        SAY(finding, ", and %s on all such messages", phrase_span(loss->cost_ns).text);
-    SAY(finding, ".");
+    say_messages(loss, "all such messages", finding);
     /* A library's messages are not the user's to pack. */
     SAY_TRY(finding, "%s",
             finding->entry ? "Make fewer such calls, with more work for each rank in one."
                            : "Pack them into fewer, larger ones.");
+}
+
+void explain_large_transfers(const struct loss *loss, struct finding *finding)
+{
+    say_messages(loss, "moving all such messages", finding);
+    SAY_TRY(finding, "Send only the data that is needed, or send it less often.");
 }
 
 void explain_busy_polling(const struct loss *loss, struct finding *finding)

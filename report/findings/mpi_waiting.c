@@ -3,6 +3,7 @@
 #include "report/findings/delays.h"
 #include "report/findings/late_code.h"
 #include "report/findings/own_waits.h"
+#include "report/findings/sleep_words.h"
 
 enum { NAMED_RANGES = 3 };
 
@@ -213,6 +214,18 @@ static void say_title_of_work(const struct story *story, const struct late_code 
               deeds[may_be_slower_core(code)][count > 1], others.text);
 }
 
+/* Each side waits while the other works, as in a pipeline with one item in it. */
+static bool work_in_turn(const struct story *story)
+{
+    double echo_ns = 0;
+    for (size_t index = 0; index < story->delay->count; index++)
+        echo_ns +=
+            story->delay->symptoms[index]->is_echo ? story->delay->symptoms[index]->cost_ns : 0;
+    return echo_ns >= story->delay->cost_ns / 3 && !culprit_is_busier(story->lateness);
+}
+
+#define IN_TURN_TITLE "The ranks work one after another, not side by side"
+
 static void advise(struct finding *finding, double gain_ns, const char *advice)
 {
     finding->gain_ns = figure_of(gain_ns);
@@ -241,7 +254,10 @@ static void advise_on_work(const struct story *story, const struct late_code *co
                            struct finding *finding)
 {
     if (!culprit_is_busier(story->lateness)) {
-        say_title(story, "computes", finding);
+        if (work_in_turn(story))
+            SAY_TITLE(finding, IN_TURN_TITLE);
+        else
+            say_title(story, "computes", finding);
         advise_on_order(story, finding);
         return;
     }
@@ -303,7 +319,8 @@ static void explain_turns(const struct story *story, double least_ns, struct fin
 {
     const struct diagnosis *diagnosis = story->diagnosis;
     const struct lateness *lateness = story->lateness;
-    SAY_TITLE(finding, "The ranks take turns to be late");
+    finding->may_be_cores_speed = true;
+    SAY_TITLE(finding, work_in_turn(story) ? IN_TURN_TITLE : "The ranks take turns to be late");
     SAY_WHERE(finding,
               "%s is late here, but over the whole run it has no more to do than the others.",
               story->culprit.text);
@@ -337,22 +354,22 @@ static void explain_turns(const struct story *story, double least_ns, struct fin
 static void explain_activity(const struct story *story, const struct activity *activity,
                              struct finding *finding)
 {
-    static const struct {
-        const char *deed, *advice;
-    } words[TIME_STATE_COUNT] = {
-        [THREAD_OFFLOAD] = {"waits for a device",
-                            "Share the device's work evenly among the ranks."},
-        [THREAD_BLOCKED] = {"sleeps", "Remove that sleep, or what it waits for."},
-        [THREAD_CPU_WAIT] = {"has no core", CORE_ADVICE},
-        [THREAD_UNKNOWN] = {"is off the CPU", "Look there for sleep, I/O or a lack of cores."},
+    static const struct sleep_words of_state[TIME_STATE_COUNT] = {
+        [THREAD_OFFLOAD] = {.late_deed = "waits for a device",
+                            .advice = "Share the device's work evenly among the ranks."},
+        [THREAD_CPU_WAIT] = {.late_deed = "has no core", .advice = CORE_ADVICE},
+        [THREAD_UNKNOWN] = {.late_deed = "is off the CPU",
+                            .advice = "Look there for sleep, I/O or a lack of cores."},
     };
-    say_title(story, words[activity->state].deed, finding);
     SAY_WHERE(finding, "%s ", story->culprit.text);
-    say_activity(story->diagnosis, activity, finding);
+    const struct blocked_site *site = say_activity(story->diagnosis, activity, finding);
     SAY(finding, ".");
+    const struct sleep_words *words =
+        activity->state == THREAD_BLOCKED ? sleep_words_for(site) : &of_state[activity->state];
+    say_title(story, words->late_deed, finding);
     advise(finding,
            activity->state == THREAD_OFFLOAD ? story->by_sharing_ns : story->by_removing_ns,
-           words[activity->state].advice);
+           words->advice);
 }
 
 static void explain_code(const struct story *story, const struct late_code *code,
@@ -366,7 +383,8 @@ static void explain_code(const struct story *story, const struct late_code *code
     SAY(finding, "; %s spend%s %s there%s.", in_mid_sentence(waiters).text, are_many ? "" : "s",
         code->others_ns > 0 ? phrase_span(code->others_ns).text : "no time",
         are_many && code->others_ns > 0 ? " each" : "");
-    if (may_be_slower_core(code))
+    finding->may_be_cores_speed = may_be_slower_core(code) || is_named_by_chance(code);
+    if (may_be_slower_core(code) && !work_in_turn(story))
         SAY_NOTE(finding, "The difference is small, and a slower core would look the same.");
     if (code->second)
         SAY_WHERE(finding, "It also has more work in %s.", phrase_code_line(code->second).text);

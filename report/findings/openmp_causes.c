@@ -302,12 +302,26 @@ static void say_overheads(const struct loss *loss, struct finding *finding)
              phrase_share(waits_ns, all_ns).text);
 }
 
+/* On the rank that loses most. */
+static int64_t count_regions(const struct loss *loss)
+{
+    int64_t count = 0;
+    for (size_t index = 0; index < loss->count; index++)
+        count += loss->charges[index].load == loss->largest->load;
+    return count;
+}
+
 void explain_small_regions(const struct loss *loss, struct finding *finding)
 {
     const struct team *team = loss->largest->subject;
+    int64_t regions = count_regions(loss);
+    if (regions > 1)
+        SAY_TITLE(finding, "%s parallel regions have too little work", phrase_count(regions).text);
     SAY_WHERE(finding, "In the region in %s a thread works for only %s between barriers.",
               phrase_construct(loss, true).text,
               phrase_span((double)team->region->work_ns / team->barriers / team->threads).text);
+    if (regions > 1)
+        SAY_WHERE(finding, "It is the costliest of them.");
     say_overheads(loss, finding);
     SAY_TRY(finding, "Give each parallel loop more work: merge loops, or share out an outer one.");
 }

@@ -144,6 +144,17 @@ static double charge_held_up(struct diagnosis *diagnosis, const struct load *loa
     return fmax(left_ns - io_ns - offload_ns, 0);
 }
 
+/* The least part of the time in the team's mutexes that went to I/O: what the rest of the region's
+ * work has no room for. */
+static double io_share_of_mutexes(const struct team *team)
+{
+    double held_ns = 0;
+    for (size_t index = 0; index < team->count; index++)
+        held_ns += construct_is_mutex(team->rows[index]) ? (double)team->rows[index]->work_ns : 0;
+    double outside_ns = fmax((double)team->region->work_ns - held_ns, 0);
+    return fmin(fmax(in_region_ns(team, THREAD_IO) - outside_ns, 0) / fmax(held_ns, 1), 1);
+}
+
 /* Takes what it charges of the workers' idle time out of *idle_ns. */
 static void charge_team(struct diagnosis *diagnosis, const struct team *team,
                         const struct held_up_by *held_up, double *idle_ns)
@@ -166,7 +177,11 @@ static void charge_team(struct diagnosis *diagnosis, const struct team *team,
 
     /* Threads that pass a mutex in turn also reach the next barrier in turn. */
     double in_turn_ns = fmin(fmax(left_ns - team->uneven_work_ns, 0), team->mutex_wait_ns);
-    charge_waits(diagnosis, team, true, team->mutex_wait_ns + in_turn_ns);
+    double queue_ns = team->mutex_wait_ns + in_turn_ns;
+    if (io_share_of_mutexes(team) >= 0.5)
+        charge_queue_for_io(diagnosis, load, queue_ns, queue_ns / team->threads / load->ranks);
+    else
+        charge_waits(diagnosis, team, true, queue_ns);
     left_ns -= in_turn_ns;
 
     const struct construct_row *task = team->longest_task;

@@ -54,8 +54,8 @@ static void keep_names(struct findings *findings, struct arena *arena)
     }
 }
 
-static void insert(struct findings *findings, size_t at, const struct finding *finding,
-                   struct arena *arena)
+void findings_insert(struct findings *findings, size_t at, const struct finding *finding,
+                     struct arena *arena)
 {
     struct finding *items = arena_array(arena, findings->count + 1, sizeof *items);
     if (!items)
@@ -78,7 +78,7 @@ static void add_startup(struct findings *findings, const struct findings *of_who
         size_t at = 0;
         while (at < findings->count && findings->items[at].gain_ns > startup->gain_ns)
             at++;
-        insert(findings, at, startup, arena);
+        findings_insert(findings, at, startup, arena);
     }
 }
 
@@ -149,14 +149,15 @@ struct findings findings_of_unfinished(const struct analysis *analysis, find_fun
     bool hangs = find_hang(run, &stall, &hang, arena);
     if (hangs) {
         finding_finish(&hang, "");
-        insert(&findings, 0, &hang, arena);
+        findings_insert(&findings, 0, &hang, arena);
     }
     /* A rank that dies as its memory grows has most likely run out of it. */
     int64_t dead_rank = hangs && strcmp(hang.kind, KIND_DEAD_RANK) == 0 ? hang.cause_rank : UNKNOWN;
     if (find_memory_growth(run, dead_rank, &growth)) {
         finding_finish(&growth, "");
-        insert(&findings, hangs && (dead_rank == UNKNOWN || growth.cause_rank != dead_rank),
-               &growth, arena);
+        findings_insert(&findings,
+                        hangs && (dead_rank == UNKNOWN || growth.cause_rank != dead_rank), &growth,
+                        arena);
     }
     return findings;
 }

@@ -15,4 +15,7 @@ struct findings findings_of_unfinished(const struct analysis *analysis, find_fun
 /* Says so if the figures are only of a part of the run, or of some of the ranks. */
 void finding_limit_to_known(const struct analysis *analysis, struct finding *finding);
 
+void findings_insert(struct findings *findings, size_t at, const struct finding *finding,
+                     struct arena *arena);
+
 #endif

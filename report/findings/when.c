@@ -31,6 +31,8 @@ state_set states_of_loss(const struct loss *loss)
         return STATE_BIT(THREAD_CPU_WAIT);
     case RANK_IMBALANCE:
     case LOOP_OVERHEAD:
+    case PICKLING:
+    case LIBRARY_LOCK:
     case NUMA_SPREAD:
     case SLOW_STARTUP:
     case SLOW_SHUTDOWN:

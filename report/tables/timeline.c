@@ -126,6 +126,12 @@ ROW_FUNCTION(describe_phase, const struct phase *phase)
         REAL(phase->kind == PHASE_SLOWDOWN ? run->phases.slowdown.factor : -1), .estimated = true,
         .bound =
             phase->kind == PHASE_SLOWDOWN && run->phases.slowdown.factor_is_least ? ">=" : NULL);
+    const struct slowdown *slowdown = &run->phases.slowdown;
+    bool has_step = phase->kind == PHASE_SLOWDOWN && slowdown->site;
+    PUT(row, "step_s", "Step", TIME(has_step ? figure_of(slowdown->period_ns) : UNKNOWN));
+    PUT(row, "step_before_s", "Step before",
+        TIME(has_step && !slowdown->factor_is_least ? figure_of(slowdown->period_before_ns)
+                                                    : UNKNOWN));
     PUT(row, "outputs", "Outputs", COUNT(phase->output.count));
     PUT(row, "period_s", "Every", TIME(phase->output.period_ns));
     PUT(row, "function", "Hottest", FUNCTION(phase->hottest ? phase->hottest->name : NULL));

@@ -116,6 +116,8 @@ def test_a_large_transfer_is_not_called_waiting(job, build, mpi):
     report = run_on_mpi(job, build, mpi, "large_transfers")
     calls = [only(report["mpi"]["functions"], name=name) for name in ("MPI_Send", "MPI_Recv")]
     assert sum(call["wait_s"] for call in calls) < sum(call["time_s"] for call in calls) / 2
+    skip_if_starved(report)
+    assert "large_transfers" in [each["kind"] for each in report["findings"]]
 
 
 def test_one_rank_s_report_has_the_waiting_that_the_whole_job_shows(job, build):

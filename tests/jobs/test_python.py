@@ -345,3 +345,10 @@ def test_shares_agree_with_py_spy(job, version):
     for function, seconds in clock.items():
         assert sum(ours[line] for line in ours if line[0] == function) == \
             pytest.approx(seconds, rel=0.15), function
+
+
+@pytest.mark.parametrize("form", ["objects", "buffers"])
+def test_pickling_is_found_only_where_objects_are_passed(job, form):
+    run_ranks(job, DEBIAN, "pickles.py", form)
+    lines = [each["line"] for each in job.report()["findings"] if each["kind"] == "pickling"]
+    assert lines == ([line_of("python/pickles.py", "objects")] if form == "objects" else [])

@@ -109,6 +109,18 @@ static void crowded_lock(void)
     }
 }
 
+static void locked_rand(void)
+{
+#pragma omp parallel
+    EACH_STEP
+    {
+        unsigned seed = 1;
+        for (int draw = 0; draw < 200000; draw++)
+            // NOLINTNEXTLINE(cert-msc30-c,cert-msc50-cpp,concurrency-mt-unsafe)
+            seed += (unsigned)(flawed ? rand() : rand_r(&seed)); /* @locked_rand */
+    }
+}
+
 static void small_regions(void)
 {
     enum { TERMS = 10000000 };
@@ -163,6 +175,7 @@ int main(int argc, char **argv)
     CASE(uneven_sections);
     CASE(crowded_critical);
     CASE(crowded_lock);
+    CASE(locked_rand);
     CASE(small_regions);
     CASE(fine_tasks);
     CASE(few_tasks);

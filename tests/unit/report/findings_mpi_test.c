@@ -270,9 +270,52 @@ TEST(a_loss_beside_the_findings_is_said_to_be_unexplained)
 {
     build_job(2, 1);
     build_message(0, 1, 4);
-    build_exchanges("MPI_Sendrecv", 14, (struct calls){.seconds = 2, .bytes = 64 * (int64_t)MIB});
+    build_exchanges("MPI_Sendrecv", 14,
+                    (struct calls){.seconds = 2, .bytes = 16 << 10, .count = 100000});
     CU_ASSERT(built_analysis()->findings->count == 1 &&
               says(summary(), "Unexplained: threads lose 20.0%"));
+}
+
+TEST(large_messages_are_a_finding_from_a_tenth_of_the_time)
+{
+    build_job(2, 1);
+    build_exchanges("MPI_Sendrecv", 14, (struct calls){.seconds = 2, .bytes = 64 * (int64_t)MIB});
+    CU_ASSERT(
+        finds(0, 1, (struct expected){"large_transfers", 14, 0, 4, 2, "20 messages of 64.0 MiB"}));
+    build_job(2, 1);
+    build_exchanges("MPI_Sendrecv", 14, (struct calls){.seconds = 0.8, .bytes = 64 * (int64_t)MIB});
+    CU_ASSERT_EQUAL(built_analysis()->findings->count, 0);
+}
+
+TEST(calls_too_slow_for_their_bytes_are_not_put_down_to_those)
+{
+    build_job(2, 1);
+    build_exchanges("MPI_Allreduce", 14, (struct calls){.seconds = 4, .peer = ALL, .bytes = MIB});
+    for (size_t index = 0; index < built_analysis()->findings->count; index++)
+        CU_ASSERT(!finding_is(&built_analysis()->findings->items[index], "large_transfers"));
+}
+
+TEST(a_broadcasts_message_has_its_whole_size)
+{
+    build_job(2, 1);
+    build_calls((struct calls){"MPI_Bcast", 14, 0, 2, ALL, .bytes = 64 * (int64_t)MIB});
+    struct mpi_call_row *root = built.profile.sets[ROWS_MPI_CALLS].rows;
+    root->bytes_sent = 640 * (wide_int)MIB;
+    root->bytes_received = 0;
+    build_calls((struct calls){"MPI_Bcast", 14, 1, 2, ALL, .bytes = 64 * (int64_t)MIB});
+    CU_ASSERT(
+        finds(0, 1, (struct expected){"large_transfers", 14, 0, 4, 2, "20 messages of 64.0 MiB"}));
+}
+
+TEST(fewer_calls_also_save_the_work_on_their_line)
+{
+    build_job(2, 1);
+    for (int rank = 0; rank < 2; rank++) {
+        build_calls((struct calls){"MPI_Send", 14, rank, 3, .count = 1000000, .manner = "short"});
+        build_work(14, 0, rank, 0, 2);
+        build_work(15, 0, rank, 0, 5);
+    }
+    CU_ASSERT(finds(0, 1, (struct expected){"tiny_messages", 14, 0, 10, 5, NULL}));
 }
 
 TEST(code_that_few_samples_show_is_named_with_a_doubt)

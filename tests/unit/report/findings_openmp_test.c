@@ -84,6 +84,28 @@ TEST(the_barrier_after_a_contended_lock_is_part_of_its_cost)
     CU_ASSERT(finds(0, 1, (struct expected){"lock_contention", 52, 0, 10, 5, NULL}));
 }
 
+/* Each of two threads holds a critical construct for 4 s, and waits 4 s for it. */
+static void queue_with_io(double io_s)
+{
+    build_job(1, 2);
+    build_sources();
+    for (int thread = 0; thread < 2; thread++) {
+        build_construct("critical", 52, thread, 1, 4, 4);
+        build_state(0, thread, THREAD_IO, io_s);
+    }
+    build_region(1, 8.5, 0);
+}
+
+TEST(the_queue_for_a_critical_construct_that_does_io_is_part_of_that_io)
+{
+    queue_with_io(4);
+    const struct findings *findings = built_analysis()->findings;
+    REQUIRE(findings->count && finding_is(findings->items, "file_io"));
+    CU_ASSERT(is_near(findings->items->gain_ns, 8) && is_near(findings->items->cost_ns, 16));
+    queue_with_io(0.5);
+    CU_ASSERT(finding_is(built_analysis()->findings->items, "lock_contention"));
+}
+
 TEST(small_regions_cost_their_management_and_their_waits)
 {
     build_job(1, 2);

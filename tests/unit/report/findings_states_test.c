@@ -318,3 +318,23 @@ TEST(every_state_and_many_findings_still_fit_on_one_screen)
     const char *text = first_screen();
     CU_ASSERT(count_of_text(text, "\n") <= 24 && longest_line(text) <= 100);
 }
+
+/* Steps of 10 ms, in which rank 1 takes 12% longer in the same code. */
+static size_t findings_in_uneven_steps(int steps)
+{
+    stepped_begin(2, 0);
+    int64_t top = stepped_stack(UNKNOWN, "main", 1), solve = stepped_stack(top, "solve", 10);
+    int64_t meeting = stepped_stack(top, "meet", 30);
+    for (int step = 0; step < steps; step++) {
+        stepped_work(0, solve, 10);
+        stepped_work(1, solve, 11.2);
+        stepped_meet(meeting, 0.002);
+    }
+    return stepped_analysis()->findings->count;
+}
+
+TEST(a_small_imbalance_needs_a_run_long_enough_to_tell_it_from_a_slower_core)
+{
+    CU_ASSERT_EQUAL(findings_in_uneven_steps(100), 0);
+    CU_ASSERT_EQUAL(findings_in_uneven_steps(1000), 1);
+}

@@ -165,6 +165,16 @@ TEST(steep_growth_is_told_of_a_job_that_frees_it_and_finishes)
     CU_ASSERT(growth && says(growth->text, "by 400 MiB a second"));
 }
 
+TEST(steep_growth_comes_before_a_small_loss_of_time)
+{
+    take_steps(100, 0);
+    stepped_sleep(EVERY_RANK, stepped_stack(UNKNOWN, "main", 90), 100);
+    stepped_end_as("finalize");
+    stepped_memory(1, leaks_until_it_fails);
+    const struct findings *findings = stepped_analysis()->findings;
+    CU_ASSERT(findings->count == 2 && finding_is(findings->items, "memory_growth"));
+}
+
 TEST(growth_comes_before_the_death_of_its_rank)
 {
     take_steps(100, 0);

@@ -125,9 +125,36 @@ TEST(a_wrappers_waiting_goes_to_the_caller_where_ranks_differ)
     profile_add(&built.profile, ROWS_SAMPLES,
                 &(struct sample_row){FROM_SOLVE, "useful", NULL, UNKNOWN, 1, 0, .samples = 1,
                                      .time_ns = SECOND / 2});
-    CU_ASSERT(finds(0, 1,
+    CU_ASSERT(finds(0, 2, (struct expected){"large_transfers", AT_SETUP, 1, 10, 5, NULL}));
+    CU_ASSERT(finds(1, 2,
                     (struct expected){"collective_imbalance", AT_SOLVE, 0, 3, 1.5,
                                       "MPI_Allreduce (job.c:7), called from main (job.c:100)."}));
+}
+
+/* Each of two threads spends 8 s in rand(), of which so many are in its lock. */
+static void call_rand(int in_lock_s)
+{
+    enum { IN_RAND = 500, IN_LOCK };
+    begin(1, 2);
+    profile_add(&built.profile, ROWS_MODULES,
+                &(struct module_row){"11bc", .path = "/usr/lib/libc.so.6"});
+    add_frame("11bc", IN_RAND, AT_SETUP, "rand", UNKNOWN);
+    add_frame("11bc", IN_LOCK, IN_RAND, "__lll_lock_wait_private", UNKNOWN);
+    for (int thread = 0; thread < 2; thread++) {
+        add_work(AT_SETUP, 0, thread, 2, UNKNOWN);
+        add_work(IN_RAND, 0, thread, 8 - in_lock_s, UNKNOWN);
+        add_work(IN_LOCK, 0, thread, in_lock_s, UNKNOWN);
+    }
+}
+
+TEST(a_contended_lock_in_the_c_library_costs_all_of_its_call)
+{
+    call_rand(5);
+    CU_ASSERT(finds(0, 1,
+                    (struct expected){"lock_contention", AT_SETUP, 0, 16, 8,
+                                      "Threads queue for a lock in rand."}));
+    call_rand(1);
+    CU_ASSERT_EQUAL(built_analysis()->findings->count, 0);
 }
 
 TEST(a_sleep_in_a_library_is_at_the_users_line)
