@@ -116,7 +116,7 @@ void explain_oversubscription(const struct loss *loss, struct finding *finding)
         return;
     /* As many threads as CPUs would still have all the work to do. */
     double by_fewer_ns = fmin(cpus->load->wall_ns - cpus->useful_ns / cpus->count, cpus->lost_ns);
-    if (cpus->lost_ns > 0 && by_fewer_ns >= cpus->lost_ns / 2) {
+    if (cpus->lost_ns > 0 && by_fewer_ns >= cpus->lost_ns / 3) {
         finding->gain_ns = figure_of(by_fewer_ns);
         bool has_teams = cpus->load->threads > 1;
         bool has_spare_ranks = !has_teams || cpus->threads / cpus->load->threads > cpus->count;
