@@ -119,6 +119,14 @@ static void set_variable(const struct setting *setting, const char *typed)
     setenv(setting->variable, value, true);
 }
 
+static void add_to_list(const struct usage_option *option, const char *typed)
+{
+    struct usage_list *list = option->list;
+    if (!text_append(list->text, sizeof list->text, "%s%s", list->is_given ? "," : "", typed))
+        exit(usage_error("--%s: the list is too long", option->name));
+    list->is_given = true;
+}
+
 /* What getopt_long() returns for the option: its letter, or a number that is no letter. */
 static int code_of(const struct usage *usage, const struct usage_option *option)
 {
@@ -147,6 +155,8 @@ struct operands usage_read_options(const struct usage *usage, int argc, char **a
             *option->flag = true;
         else if (option->text)
             *option->text = optarg;
+        else if (option->list)
+            add_to_list(option, optarg);
         else if (option->number)
             *option->number = read_number(option->name, optarg);
         else if (option->setting)

@@ -6,13 +6,21 @@
 
 enum { EXIT_USAGE = 2, MOST_OPTIONS = SETTING_COUNT };
 
-/* Exactly one of `flag`, `text`, `number` and `setting` says where the option's value goes. */
+/* An option's values between commas, to which it adds each time that it is given. */
+struct usage_list {
+    bool is_given;
+    char text[1024];
+};
+
+/* Exactly one of `flag`, `text`, `list`, `number` and `setting` says where the option's value goes.
+ */
 struct usage_option {
     const char *name;
     const char *value_name; /* for the help; NULL for a flag */
     const char *help;
     bool *flag;
     const char **text;
+    struct usage_list *list;
     int64_t *number;               /* a whole one, from 0 up */
     const struct setting *setting; /* its variable */
     char letter;                   /* of the short form, if there is one */

@@ -64,10 +64,12 @@ static bool write_report(const struct profile *profile, const char *saved_as, FI
                       text_report_write);
 }
 
-static bool write_summary(const struct profile *profile, bool for_terminal, FILE *stream)
+static bool write_summary(const struct profile *profile, const char *saved_as, bool for_terminal,
+                          FILE *stream)
 {
-    return write_text(profile, (struct text_options){.for_terminal = for_terminal}, stream,
-                      text_summary_write);
+    return write_text(profile,
+                      (struct text_options){.for_terminal = for_terminal, .saved_as = saved_as},
+                      stream, text_summary_write);
 }
 
 EXPORTED const struct profile_writer mpiprof_profile_writer = {locate, save, write_report,

@@ -11,9 +11,12 @@
 #include "report/export/cost_tree.h"
 #include "report/export/exports.h"
 #include "report/html/html.h"
+#include "report/text/contents.h"
 #include "report/view.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 struct format {
@@ -48,6 +51,8 @@ static const struct format formats[] = {
      "the events of --trace for Vampir and ViTE, as traces.otf2 in the folder that -o names",
      .export_timeline = export_otf2},
 };
+
+static const struct format table_names = {"text", .write = text_contents_write, .has_tables = true};
 
 /* Exits with a usage error if there is none of that name. */
 static const struct format *format_of(const struct output *output)
@@ -86,6 +91,22 @@ static int write_report(struct output *output, const struct format *format,
                                    : format->write(input->analysis, output->options, stream));
 }
 
+/* Before the output is opened, so that a wrong name empties no file. */
+static int check_table_names(const struct input *input, const char *names)
+{
+    struct contents contents;
+    char problem[CONTENTS_PROBLEM_BYTES];
+    if (!contents_build(&contents, input->analysis)) {
+        message_print("cannot show %s (%s).", input->path, strerror(errno));
+        return EXIT_FAILURE;
+    }
+    bool are_known = contents_choose(&contents, names, problem);
+    contents_release(&contents);
+    if (!are_known)
+        message_print("--table: %s. To see which tables there are, give --list-tables.", problem);
+    return are_known ? EXIT_SUCCESS : EXIT_USAGE;
+}
+
 /* `sources` is NULL unless the report is to hold annotated source. */
 static int show(struct output *output, const struct format *format, const struct input *input,
                 char **sources)
@@ -110,13 +131,25 @@ int command_report(int argc, char **argv)
     struct output output = {0};
     struct selection selection = WHOLE_JOB;
     struct stretch_options times = {0};
-    bool annotates = false;
+    struct usage_list tables = {0};
+    bool annotates = false, lists_tables = false;
     const struct usage usage = {
-        "Usage: mpiprof report PROFILE [--format FORMAT] [--rank N] [--thread N] [--all]\n"
+        "Usage: mpiprof report PROFILE [--all] [--table NAME,...] [--list-tables]\n"
+        "                      [--format FORMAT] [--rank N] [--thread N]\n"
         "                      [--from TIME] [--to TIME] [--annotate [SOURCE...]]\n"
         "                      [--own-code LIST] [--library-code LIST] [-o FILE]\n\n"
-        "Shows PROFILE, which is the PREFIX.json that a job wrote, or just PREFIX.",
+        "Shows PROFILE, which is the PREFIX.json that a job wrote, or just PREFIX. The text\n"
+        "has the findings, and the main rows of the tables that matter in this job.",
         {
+            {"all", NULL, "Show every table and row of the text or HTML report.",
+             .flag = &output.options.all_rows},
+            {"table", "NAME,...",
+             "Show only these tables, with all their columns. A name such as mpi stands for "
+             "mpi.sites, mpi.pairs and the like, summary for the first screen, and all for every "
+             "table.",
+             .list = &tables},
+            {"list-tables", NULL, "List the names of this profile's tables.",
+             .flag = &lists_tables},
             format_option(&output),
             {"rank", "N", "Show only rank N, beside the job's mean.", .number = &selection.rank},
             {"thread", "N",
@@ -127,8 +160,6 @@ int command_report(int argc, char **argv)
              "as in 250ms, 2m, 1h30m or 1:30:00.",
              .text = &times.from},
             {"to", "TIME", "Show only what came before this time.", .text = &times.to},
-            {"all", NULL, "Cut no table of the text or HTML report.",
-             .flag = &output.options.all_rows},
             {"annotate", NULL,
              "Put annotated source into the HTML report: the SOURCE files or folders, or else "
              "every file that has figures.",
@@ -136,6 +167,7 @@ int command_report(int argc, char **argv)
             OWN_CODE_OPTIONS,
             OUTPUT_OPTION(output),
         },
+        "  mpiprof report run.json --table mpi.sites,threads\n"
         "  mpiprof report run.json --rank 3\n"
         "  mpiprof report run.json --from 90 --to 2m\n"
         "  mpiprof report run.json --format html --annotate -o run.html\n"
@@ -147,6 +179,13 @@ int command_report(int argc, char **argv)
     const struct format *format = format_of(&output);
     if (annotates && !format->write_annotated)
         return usage_error("--annotate needs --format html; for text, there is `mpiprof annotate`");
+    if ((tables.is_given || lists_tables) && !output_has_format(&output, "text"))
+        return usage_error("--%s is for the text report, and not for --format %s",
+                           lists_tables ? "list-tables" : "table", format->name);
+    if (lists_tables)
+        format = &table_names;
+    else if (tables.is_given)
+        output.options.tables = tables.text;
     if (operands.count == 0 || (operands.count > 1 && !annotates))
         return usage_error("give one profile, the .json file that a job wrote");
     if (format->is_binary && !output.path && isatty(STDOUT_FILENO))
@@ -162,6 +201,8 @@ int command_report(int argc, char **argv)
         status = EXIT_FAILURE;
     if (status == EXIT_SUCCESS && format->has_tables && !input_read_trace(&input, selection))
         status = EXIT_FAILURE;
+    if (status == EXIT_SUCCESS && output.options.tables)
+        status = check_table_names(&input, output.options.tables);
     if (status == EXIT_SUCCESS)
         status = show(&output, format, &input, annotates ? operands.words + 1 : NULL);
     input_close(&input);

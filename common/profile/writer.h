@@ -17,8 +17,9 @@ struct profile_writer {
     void (*locate)(struct profile *profile);
     bool (*save)(const struct profile *profile, FILE *stream);
     bool (*write_report)(const struct profile *profile, const char *saved_as, FILE *stream);
-    /* The report's first screen. */
-    bool (*write_summary)(const struct profile *profile, bool for_terminal, FILE *stream);
+    /* The report's first screen. `saved_as` is NULL if the profile could not be saved. */
+    bool (*write_summary)(const struct profile *profile, const char *saved_as, bool for_terminal,
+                          FILE *stream);
     /* Fills an empty profile from a saved one. */
     bool (*load)(FILE *stream, struct profile *profile);
 };

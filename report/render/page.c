@@ -124,15 +124,26 @@ static void write_shell_word(FILE *stream, const char *word)
     fputs(quote, stream);
 }
 
-void page_report_command(struct page *page, const char *options)
+static void start_command(struct page *page)
 {
     const char *path = page->options.saved_as;
     fprintf(page->stream, "  mpiprof report %s", path && path[0] == '-' ? "./" : "");
     write_shell_word(page->stream, path ? path : "PROFILE");
-    fprintf(page->stream, "%s%s\n", page->options.selected ? page->options.selected : "", options);
+    fputs(page->options.selected ? page->options.selected : "", page->stream);
+}
+
+void page_report_command(struct page *page, const char *options)
+{
+    start_command(page);
+    fprintf(page->stream, "%s\n", options);
 }
 
 void page_command_for_all(struct page *page)
 {
-    page_report_command(page, " --all");
+    start_command(page);
+    if (page->options.tables) {
+        fputs(" --table ", page->stream);
+        write_shell_word(page->stream, page->options.tables);
+    }
+    fputs(" --all\n", page->stream);
 }

@@ -12,6 +12,7 @@ enum { PAGE_COLUMNS = 100 };
 struct text_options {
     bool for_terminal;    /* otherwise the output is plain ASCII */
     bool all_rows;        /* otherwise long tables are cut */
+    const char *tables;   /* the names of the only tables to show, between commas; or NULL */
     const char *saved_as; /* the profile's path, for the command that shows all rows */
     const char *selected; /* the options that this command repeats, as " --rank 3"; or NULL */
 };
@@ -44,7 +45,7 @@ void page_heading(struct page *page, const char *title);
  * its own, and is quoted for a shell. */
 void page_report_command(struct page *page, const char *options);
 
-/* The one that shows every row. */
+/* The one that shows every row of the same tables. */
 void page_command_for_all(struct page *page);
 
 /* An ANSI graphic rendition such as "1" or "32", or "0" to end it. Nothing without colour. */

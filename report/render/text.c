@@ -73,6 +73,7 @@ struct phrase text_of_cell(const struct cell *cell)
 /* The rows of a table that the text has room for, set in columns. */
 struct grid {
     const struct report_table *table;
+    const struct table_excerpt *excerpt; /* or NULL */
     size_t *indices;
     size_t row_count;
     struct cell left_out; /* the cost of the other rows */
@@ -80,6 +81,7 @@ struct grid {
     const struct cell *columns[MOST_TEXT_COLUMNS]; /* its cells that have a heading */
     struct phrase headings[MOST_TEXT_COLUMNS];
     size_t column_count;
+    bool lacks_columns;
 };
 
 /* A column whose cells are all empty or unknown gets a width of 0, and is not shown. */
@@ -106,9 +108,10 @@ static void choose_rows(struct page *page, struct grid *grid)
 {
     const struct report_table *table = grid->table;
     const struct row_list *rows = table_shown_rows(table);
-    bool takes_all = page->options.all_rows;
+    const struct table_excerpt *excerpt = grid->excerpt;
+    bool takes_all = page->options.all_rows && !excerpt;
     size_t limit = rows->count;
-    if (table->row_limit && !takes_all)
+    if (table->row_limit && !takes_all && !excerpt)
         limit = min_u64(limit, table->row_limit);
     grid->indices = arena_array(&page->arena, limit, sizeof(size_t));
     for (size_t index = 0; grid->indices && index < rows->count; index++) {
@@ -117,7 +120,8 @@ static void choose_rows(struct page *page, struct grid *grid)
             break;
         if (!takes_all)
             table_read(table, rows, index, WITHOUT_LABELS, &row);
-        if (takes_all || (grid->row_count < limit && !row.is_minor))
+        if (takes_all || (excerpt ? excerpt->keeps(&row, grid->row_count, excerpt->context)
+                                  : grid->row_count < limit && !row.is_minor))
             grid->indices[grid->row_count++] = index;
         else if (table->sums_cost)
             add_cost(&grid->left_out, row_cell_with_role(&row, CELL_COST));
@@ -231,6 +235,15 @@ static void write_block(struct page *page, const struct grid *grid, const struct
     }
 }
 
+static bool ends_before(const struct grid *grid, const struct cell *next)
+{
+    bool is_spread = next->role == CELL_SPREAD;
+    if (grid->excerpt->columns == MAIN_COLUMNS)
+        return is_spread || (next->starts_block && next->type != CELL_PLACE);
+    return grid->excerpt->columns == COLUMNS_TO_SPREAD && !is_spread &&
+           grid->columns[grid->column_count - 1]->role == CELL_SPREAD;
+}
+
 static void write_rows(struct page *page, struct grid *grid)
 {
     const struct table_row *first_row = &grid->first_row;
@@ -240,6 +253,10 @@ static void write_rows(struct page *page, struct grid *grid)
          cell++) {
         if (!cell->heading || grid->column_count == MOST_TEXT_COLUMNS)
             continue;
+        if (grid->excerpt && grid->column_count && ends_before(grid, cell)) {
+            grid->lacks_columns = true;
+            break;
+        }
         grid->headings[grid->column_count] =
             phrase_keep_end(phrase_text(cell->heading), HEADING_COLUMNS);
         grid->columns[grid->column_count++] = cell;
@@ -258,15 +275,27 @@ static void write_left_out(struct page *page, const struct grid *grid, size_t co
 {
     const char *noun = grid->table->cost_noun;
     const struct cell *cost = &grid->left_out;
-    fprintf(page->stream, "Left out: %s", phrase_count_of((int64_t)count, "more row").text);
+    struct phrase what = count ? phrase_count_of((int64_t)count, "more row") : phrase_text("");
     if (cell_is_known(cost))
-        fprintf(page->stream, ", with %s in all",
-                (noun ? phrase_count_of(cost->number, noun) : spell_value(cost)).text);
-    fputs(". To see every row:\n", page->stream);
+        text_append(what.text, sizeof what.text, ", with %s in all",
+                    (noun ? phrase_count_of(cost->number, noun) : spell_value(cost)).text);
+    if (grid->lacks_columns)
+        text_append(what.text, sizeof what.text, "%ssome columns", count ? ", and " : "");
+    if (grid->excerpt) {
+        page_paragraph(page, "", "Left out: %s. See --table %s.", what.text, grid->table->path);
+        return;
+    }
+    fprintf(page->stream, "Left out: %s. To see every row:\n", what.text);
     page_command_for_all(page);
 }
 
 void text_table_write(struct page *page, const struct report_table *table)
+{
+    text_excerpt_write(page, table, NULL);
+}
+
+void text_excerpt_write(struct page *page, const struct report_table *table,
+                        const struct table_excerpt *excerpt)
 {
     if (!table_is_shown(table))
         return;
@@ -278,6 +307,7 @@ void text_table_write(struct page *page, const struct report_table *table)
     if (!grid)
         return;
     grid->table = table;
+    grid->excerpt = excerpt;
     grid->left_out = (struct cell){COUNT(UNKNOWN)};
     choose_rows(page, grid);
     size_t left_out = table_shown_rows(table)->count - grid->row_count;
@@ -285,7 +315,7 @@ void text_table_write(struct page *page, const struct report_table *table)
         write_rows(page, grid);
     else if (table->empty_title)
         page_heading(page, table->empty_title);
-    if (grid->row_count > 0 && left_out > 0)
+    if (grid->row_count > 0 && (left_out > 0 || grid->lacks_columns))
         write_left_out(page, grid, left_out);
     for (size_t index = 0; index < table->note_count; index++)
         page_paragraph(page, table->notes[index].mark, "%s", table->notes[index].text);

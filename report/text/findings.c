@@ -1,4 +1,4 @@
-/* The findings, of which the first screen has as many as fit, and the efficiency model. */
+/* The findings, of which the first screen has as many as fit. */
 #include "report/findings/findings.h"
 #include "common/base/text.h"
 #include "report/base/figures.h"
@@ -152,90 +152,6 @@ size_t text_first_findings(struct page *page, const struct analysis *analysis, s
     return lines + (shown == 0 || shown < findings->count || findings->withheld);
 }
 
-struct factor_name {
-    enum efficiency_factor factor;
-    const char *name;
-};
-
-/* "A 50.0% = b 62.5% x c 80.0%". A list ends with no name. Parts above `most` are left out. */
-static struct phrase phrase_product(const double *factors, const struct factor_name *names,
-                                    double most)
-{
-    struct phrase line =
-        phrase_format("%s %s", names->name, phrase_efficiency(factors[names->factor]).text);
-    const char *sign = "=";
-    for (names++; names->name; names++) {
-        double factor = factors[names->factor];
-        if (factor < 0 || factor > most)
-            continue;
-        text_append(line.text, sizeof line.text, " %s %s %s", sign, names->name,
-                    phrase_efficiency(factor).text);
-        sign = "x";
-    }
-    return line;
-}
-
-/* Where the line is too long, the factors that lose least give way. */
-static void write_product(struct page *page, const struct analysis *analysis,
-                          const struct factor_name *names)
-{
-    const double *factors = analysis->efficiency.factors;
-    static const double limits[] = {1, 1 - 1e-12, 0.999};
-    struct phrase line = {""};
-    for (size_t index = 0; index < COUNT_OF(limits); index++) {
-        line = phrase_product(factors, names, limits[index]);
-        if (strlen(line.text) <= PAGE_COLUMNS)
-            break;
-    }
-    page_paragraph(page, "", "%s", line.text);
-}
-
-void text_efficiency(struct page *page, const struct analysis *analysis)
-{
-    const double *factors = analysis->efficiency.factors;
-    if (factors[EFFICIENCY_PARALLEL] >= 0)
-        write_product(page, analysis,
-                      (const struct factor_name[]){{EFFICIENCY_PARALLEL, "Parallel efficiency"},
-                                                   {EFFICIENCY_MPI_LOAD_BALANCE, "MPI balance"},
-                                                   {EFFICIENCY_MPI_COMMUNICATION, "communication"},
-                                                   {EFFICIENCY_OPENMP, "OpenMP"},
-                                                   {EFFICIENCY_ACTIVITY, "activity"},
-                                                   {0}});
-}
-
-static void write_parts(struct page *page, const struct analysis *analysis)
-{
-    static const struct factor_name hosts[] = {{EFFICIENCY_MPI_LOAD_BALANCE, "MPI balance"},
-                                               {EFFICIENCY_BETWEEN_HOSTS, "between hosts"},
-                                               {EFFICIENCY_WITHIN_HOSTS, "within hosts"},
-                                               {0}};
-    static const struct factor_name threads[] = {{EFFICIENCY_OPENMP, "OpenMP"},
-                                                 {EFFICIENCY_OPENMP_SERIAL, "serial code"},
-                                                 {EFFICIENCY_OPENMP_LOAD_BALANCE, "load balance"},
-                                                 {EFFICIENCY_OPENMP_SCHEDULING, "scheduling"},
-                                                 {0}};
-    static const struct factor_name states[] = {{EFFICIENCY_ACTIVITY, "Activity"},
-                                                {EFFICIENCY_IO, "file I/O"},
-                                                {EFFICIENCY_OFFLOAD, "offload"},
-                                                {EFFICIENCY_BLOCKED, "blocked"},
-                                                {EFFICIENCY_CPU_WAIT, "no core"},
-                                                {EFFICIENCY_UNKNOWN, "unknown"},
-                                                {0}};
-    const struct job_summary *job = &analysis->job;
-    bool of_hosts = job->hosts > 1, of_threads = job->working_threads.max > 1;
-    bool of_states = job->notable_states & OPTIONAL_STATES;
-    if (analysis->efficiency.factors[EFFICIENCY_PARALLEL] < 0 ||
-        (!of_hosts && !of_threads && !of_states))
-        return;
-    page_heading(page, "Efficiency");
-    if (of_hosts)
-        write_product(page, analysis, hosts);
-    if (of_threads)
-        write_product(page, analysis, threads);
-    if (of_states)
-        write_product(page, analysis, states);
-}
-
 void text_other_findings(struct page *page, const struct analysis *analysis, size_t room_lines)
 {
     const struct findings *findings = analysis->findings;
@@ -250,5 +166,4 @@ void text_other_findings(struct page *page, const struct analysis *analysis, siz
                        phrase_count_of((int64_t)(findings->count - end), "smaller finding").text);
         page_command_for_all(page);
     }
-    write_parts(page, analysis);
 }

@@ -63,13 +63,25 @@ static struct phrase subject_of(const struct analysis *analysis)
                          phrase_count_of(analysis->job.threads.sum, "rank").text);
 }
 
-void text_selection_header(struct page *page, const struct analysis *analysis)
+static void write_selection_header(struct page *page, const struct analysis *analysis)
 {
     struct phrase subject = phrase_format("  |  %s", subject_of(analysis).text);
     size_t room = excess_u64(PAGE_COLUMNS, strlen(subject.text));
     fprintf(page->stream, "%s%s\n", phrase_keep_start(command_of(&analysis->job), room).text,
             subject.text);
-    text_stretch(page, analysis);
+}
+
+void text_header(struct page *page, const struct analysis *analysis)
+{
+    if (analysis->comparison.whole) {
+        write_selection_header(page, analysis);
+        text_stretch(page, analysis);
+        return;
+    }
+    write_header(page, &analysis->job);
+    if (strcmp(analysis->job.row->end, END_INCOMPLETE) == 0)
+        fputs("INCOMPLETE: the job had not finished.\n", page->stream);
+    text_window(page, analysis);
 }
 
 static void write_total(struct page *page, const struct analysis *analysis)

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { FIRST_SCREEN_SOURCES = 2, LISTED_PROGRAMS = 8 };
+enum { FIRST_SCREEN_SOURCES = 2, LISTED_PROGRAMS = 8, SHORT_COMMAND_COLUMNS = 40 };
 
 /* A job need not be told that it used no MPI, or no OpenMP. Where it has threads, those may be of a
  * runtime that could not be followed. */
@@ -38,8 +38,11 @@ static void write_source(struct page *page, const char *lead, const struct sourc
     struct phrase scope = {""};
     if (source->ranks < job->present_ranks && strcmp(source->name, "symbols") != 0)
         scope = phrase_format(" on %s", phrase_count_of(source->ranks, "rank").text);
-    page_paragraph(page, lead, "%s %s%s%s%s.", source->name, source->status, scope.text,
-                   source->reason ? ": " : "", source->reason ? source->reason : "");
+    if (source->reason && strcmp(source->status, "measured") == 0)
+        page_paragraph(page, lead, "%s%s: %s.", source->name, scope.text, source->reason);
+    else
+        page_paragraph(page, lead, "%s %s%s%s%s.", source->name, source->status, scope.text,
+                       source->reason ? ": " : "", source->reason ? source->reason : "");
 }
 
 /* Of the sources that need a remark, writes those from `first` up to `end`. */
@@ -106,6 +109,10 @@ static bool any_place_lacks_line(const struct analysis *analysis)
 
 static void write_programs(struct page *page, const struct job_summary *job)
 {
+    /* The header has a short command whole. */
+    if (job->program_count == 1 && !page->options.all_rows && job->command &&
+        strlen(job->command) <= SHORT_COMMAND_COLUMNS)
+        return;
     size_t shown =
         page->options.all_rows ? job->program_count : min_u64(job->program_count, LISTED_PROGRAMS);
     for (size_t index = 0; index < shown; index++) {

@@ -8,7 +8,7 @@
 void text_first_screen(struct page *page, const struct analysis *analysis);
 
 /* The findings that fit on the first screen, or a line that says there are none. Returns about how
- * many lines that took. The others come later, with the efficiency's parts. */
+ * many lines that took. The others come later. */
 size_t text_first_findings(struct page *page, const struct analysis *analysis, size_t room_lines);
 void text_other_findings(struct page *page, const struct analysis *analysis, size_t room_lines);
 
@@ -23,6 +23,8 @@ void text_no_core(struct page *page, const struct analysis *analysis);
 
 /* One line, if it is known. */
 void text_efficiency(struct page *page, const struct analysis *analysis);
+/* Its factors' own factors, under a heading. */
+void text_efficiency_parts(struct page *page, const struct analysis *analysis);
 
 /* Says what was not measured. The first screen has room for only the first remarks. */
 void text_first_remarks(struct page *page, const struct analysis *analysis);
@@ -33,8 +35,8 @@ void text_trace_losses(struct page *page, const struct analysis *analysis);
 void text_trace_size(struct page *page, const struct analysis *analysis);
 bool text_trace_has_losses(const struct analysis *analysis);
 
-/* In place of the first screen, in a report on one rank or thread. */
-void text_selection_header(struct page *page, const struct analysis *analysis);
+/* In place of the first screen, in a report on one rank or thread, or of some tables. */
+void text_header(struct page *page, const struct analysis *analysis);
 
 /* Where the time went that the user waited, if not all in the run. */
 void text_whole_command(struct page *page, const struct analysis *analysis);

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "report/base/figures.h"
+#include "report/findings/finding.h"
 
 #include <math.h>
 
@@ -35,15 +36,25 @@ static bool names_phases(const struct analysis *analysis)
     return analysis->phases.count > 1 && !analysis->stretch.run;
 }
 
-/* A slowdown, or else the longest steady one. */
-static const struct phase *phase_to_see(const struct phases *phases)
+static bool holds_first_finding(const struct phase *phase, const struct findings *findings)
 {
+    const struct finding *first = findings && findings->count ? findings->items : NULL;
+    return first && first->from_ns != UNKNOWN &&
+           span_has(phase->span, first->from_ns + (first->to_ns - first->from_ns) / 2);
+}
+
+/* A slowdown, or else that of the first finding, or else the longest steady one. */
+static const struct phase *phase_to_see(const struct analysis *analysis)
+{
+    const struct phases *phases = &analysis->phases;
     const struct phase *best = phases->items;
     wide_int best_worth = 0;
     for (const struct phase *phase = best; phase < phases->items + phases->count; phase++) {
         wide_int worth = phase->span.to_ns - phase->span.from_ns;
         if (phase->kind == PHASE_SLOWDOWN)
             return phase;
+        if (holds_first_finding(phase, analysis->findings))
+            worth += 2 * (wide_int)INT64_MAX;
         if (phase->kind == PHASE_STEADY || phase->kind == PHASE_PERIODIC_OUTPUT)
             worth += INT64_MAX;
         if (worth > best_worth) {
@@ -54,32 +65,55 @@ static const struct phase *phase_to_see(const struct phases *phases)
     return best;
 }
 
-static struct phrase phrase_phases(const struct analysis *analysis)
+/* Its kind or, where a neighbour is of that kind too, what tells the two apart. */
+static struct phrase phrase_phase(const struct phases *phases, const struct phase *phase)
+{
+    enum { NAME_COLUMNS = 24 };
+    bool has_twin = false, shares_code = !phase->hottest;
+    for (const struct phase *other = phases->items; other < phases->items + phases->count; other++)
+        if ((other == phase + 1 || other + 1 == phase) && other->kind == phase->kind) {
+            has_twin = true;
+            shares_code |= !other->hottest || other->hottest == phase->hottest;
+        }
+    if (!has_twin)
+        return phrase_text(phase_names[phase->kind].label);
+    if (!shares_code)
+        return phrase_format("work in %s",
+                             phrase_keep_end(phrase_entry(phase->hottest), NAME_COLUMNS).text);
+    const wide_int *ns = phase->sum.state_ns;
+    return phrase_format("%s useful",
+                         phrase_share(ns[THREAD_USEFUL], states_sum_ns(ns, ALL_STATES)).text);
+}
+
+/* `end` leads to the command below, and is empty if there is none. */
+static struct phrase phrase_phases(const struct analysis *analysis, const char *end)
 {
     const struct phases *phases = &analysis->phases;
-    const char *to_see = phase_names[phase_to_see(phases)->kind].label;
     struct phrase line = phrase_text("Phases:");
     for (size_t index = 0; index < phases->count; index++)
-        text_append(line.text, sizeof line.text, " %s to %s s%c",
-                    phase_names[phases->items[index].kind].label,
-                    phrase_moment(&analysis->timeline, phases->items[index].span.to_ns).text,
-                    index + 1 < phases->count ? ',' : '.');
-    if (!text_append(line.text, PAGE_COLUMNS + 1, " To see one:"))
-        line = phrase_format("The run has %zu phases, which the report lists. To see one (%s):",
-                             phases->count, to_see);
-    return line;
+        text_append(line.text, sizeof line.text, "%s %s until %s s", index ? ", then" : "",
+                    phrase_phase(phases, &phases->items[index]).text,
+                    phrase_moment(&analysis->timeline, phases->items[index].span.to_ns).text);
+    if (strlen(line.text) + strlen(end) < PAGE_COLUMNS)
+        return phrase_format("%s.%s", line.text, end);
+    return phrase_format("The run has %zu phases, which the report lists.%s", phases->count, end);
 }
 
 void text_phases(struct page *page, const struct analysis *analysis)
 {
     if (!names_phases(analysis))
         return;
+    if (!page->options.saved_as) {
+        page_paragraph(page, "", "%s", phrase_phases(analysis, "").text);
+        return;
+    }
     const struct timeline *timeline = &analysis->timeline;
-    struct span span = phase_to_see(&analysis->phases)->span;
-    page_paragraph(page, "", "%s", phrase_phases(analysis).text);
+    const struct phase *phase = phase_to_see(analysis);
+    const char *end = phase->kind == PHASE_SLOWDOWN ? " To see the slowdown:" : " To see one:";
+    page_paragraph(page, "", "%s", phrase_phases(analysis, end).text);
     page_report_command(page, phrase_format(" --from %s --to %s",
-                                            phrase_moment(timeline, span.from_ns).text,
-                                            phrase_moment(timeline, span.to_ns).text)
+                                            phrase_moment(timeline, phase->span.from_ns).text,
+                                            phrase_moment(timeline, phase->span.to_ns).text)
                                   .text);
 }
 
@@ -171,7 +205,8 @@ static void write_phases(const struct strip *strip, const struct phases *phases)
         for (size_t index = 0; index < phases->count; index++)
             if (span_has(phases->items[index].span, span.from_ns + (span.to_ns - span.from_ns) / 2))
                 own = &phases->items[index];
-        const char *label = own ? phase_names[own->kind].label : "";
+        struct phrase name = own ? phrase_phase(phases, own) : phrase_text("");
+        const char *label = name.text;
         letter = own == last ? letter : 0;
         marks[column] = (char)(own != last ? '|' : label[letter] ? label[letter++] : ' ');
         last = own;

@@ -31,12 +31,15 @@ void text_whole_command(struct page *page, const struct analysis *analysis)
     if (command->total_ns <= 0 || command->total_ns - command->stages[STAGE_RUN].time_ns < least_ns)
         return;
     char list[512] = "";
+    size_t listed = 0;
     for (const struct stage_time *stage = command->stages; stage < command->stages + STAGE_COUNT;
          stage++)
         if (stage->time_ns >= least_ns || stage == &command->stages[STAGE_RUN])
-            text_append(list, sizeof list, "%s%s %s", list[0] ? ", " : "", stage->label,
+            text_append(list, sizeof list, "%s%s %s", listed++ ? ", " : "", stage->label,
                         phrase_time(stage->time_ns).text);
-    page_paragraph(page, "", "%s %s: %s.", command->has_end ? "In all" : "Up to this report",
+    if (listed == 1)
+        return;
+    page_paragraph(page, "", "%s %s: %s.", command->has_end ? "Whole command" : "Command so far",
                    phrase_time(command->total_ns).text, list);
     if (!is_first_finding(analysis))
         write_hottest(page, command);

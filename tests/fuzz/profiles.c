@@ -35,7 +35,9 @@ static void write_formats(const struct analysis *analysis)
 {
     FILE *nowhere = fopen("/dev/null", "w");
     struct text_options options = {.saved_as = "profile.json"};
+    struct text_options whole = {.saved_as = "profile.json", .tables = "all"};
     if (!nowhere || !text_report_write(analysis, options, nowhere) ||
+        !text_report_write(analysis, whole, nowhere) ||
         !json_view_write(analysis, (struct text_options){0}, nowhere))
         abort();
     fclose(nowhere);

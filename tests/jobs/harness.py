@@ -193,6 +193,10 @@ class Job:
     def text(self, name="profile.txt"):
         return (self.folder / name).read_text()
 
+    def full_text(self, profile="profile.json"):
+        """Every table, of which the job's own text has only the main ones."""
+        return self.run(self.mpiprof, "report", profile, "--table", "all").stdout
+
     def files(self):
         return sorted(path.name for path in self.folder.iterdir())
 

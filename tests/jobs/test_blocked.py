@@ -54,7 +54,8 @@ def test_each_reason_has_its_line_in_every_format(job, build, mpi_, flag):
     nap = site_at(report, REASONS, "sleep")
     assert nap["time_s"] == pytest.approx(only(report["regions"], name="nap")["blocked_s"])
 
-    assert re.search(rf"reasons\.c:{line_of(REASONS, 'lock')} .* lock or condition +~", job.text())
+    assert re.search(rf"reasons\.c:{line_of(REASONS, 'lock')} .* lock or condition +~",
+                     job.full_text())
     row = only(csv_rows(job), kind="blocked_site", line=str(nap["line"]))
     assert (row["name"], float(row["time_s"])) == ("sleep", pytest.approx(nap["time_s"]))
     source = json.loads(job.run(job.mpiprof, "annotate", "profile", "--format", "json").stdout)
@@ -132,7 +133,7 @@ def test_a_program_with_one_thread_keeps_it_and_has_its_lines(job, build, flags)
         assert 0.98 * truth[site["line"]] < site["time_s"] < 1.02 * truth[site["line"]] + waited_s
     unseen = only(report["blocked"]["sites"], line=None, reason=None)
     assert 0.098 - waited_s < only(unseen["threads"], thread=0)["time_s"]
-    assert "(no place)" in job.text()
+    assert "(no place)" in job.full_text()
     assert_sites_add_up(report)
 
     folded = folded_stacks(job)

@@ -78,7 +78,7 @@ def test_callers_by_default(job: Job, build: Builder, mpi_: Mpi, options: Tuple[
     if not options:
         folded = job.run(job.mpiprof, "report", "profile", "--format", "folded").stdout
         assert "main;nap;[blocked] " in folded
-        assert "Call graph" not in job.text()
+        assert "Call graph" not in job.full_text()
 
 
 def test_the_option_counts_each_callers_calls(job: Job, build: Builder) -> None:

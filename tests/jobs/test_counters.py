@@ -84,7 +84,7 @@ def test_plain_threads_count(job, build, event, rate):
     assert [threads.pop(0), threads.pop(1)] == pytest.approx([1000, 2500], abs=300)
     # The brief threads take the long one's place, if that is sampled and so has a row.
     assert sorted(threads.values()) == pytest.approx([3000, 6000] if rate else [9000], abs=300)
-    assert rate or (list(threads) == [None] and "0.rest" in job.text())
+    assert rate or (list(threads) == [None] and "0.rest" in job.full_text())
 
 
 def test_a_dump_has_the_counts_so_far_and_adds_none(job, serial, event):

@@ -38,7 +38,7 @@ def test_the_man_page_has_every_help(job, prefix):
 @pytest.mark.parametrize("words, offered", [
     (["re"], ["report", "recover"]),
     (["report", "--f"], ["--format", "--from"]),
-    (["report", "--t"], ["--thread", "--to"]),
+    (["report", "--t"], ["--table", "--thread", "--to"]),
     (["report", "--format", "c"], ["csv", "callgrind", "chrome"]),
     (["report", "--format", "=", "h"], ["html"]),
     (["report", "-o", ""], []),

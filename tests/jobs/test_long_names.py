@@ -41,7 +41,7 @@ def test_json_has_whole_names(ran):
 
 
 def test_text_has_short_names(ran):
-    text = ran.text()
+    text = ran.full_text()
     hottest = re.search(r"\nHot functions\n.*\n(\S+) .*\n(\S+) ", text).groups()
     assert set(hottest) == {"wide<>", "nested<>"} and " table<> " in text
     assert not re.search("Field|Pair|_Z", text)

@@ -73,7 +73,7 @@ def test_any_name_stays_text(job, serial):
     names = ['"q" \\ <b>%s%n', "\x1b[2Jé", "x" * 1000, "é" * 200]
     _, report = quietly(job, serial, *[sign + name for name in names for sign in "+-"])
     assert set(regions_of(report)) == {*names[:2], "x" * 255, "é" * 127}
-    assert "\x1b" not in job.text()
+    assert "\x1b" not in job.full_text()
 
 
 @pytest.mark.parametrize("case, kept", [("wide", 4096), ("deep", 64)])

@@ -128,7 +128,7 @@ def test_nested_regions(omp):
         (2, line_of(run.source, "nested_critical"), 2 * REPEATS * THREADS)]
     assert run.construct("parallel", "inner")["work_s"] == near(run.printed["work"])
     assert own_s(run.report["job"]) == near(run.printed["work"], 0.1)
-    assert "\n    critical " in omp.job.text()
+    assert "\n    critical " in omp.job.full_text()
 
 
 def test_a_region_inside_itself_counts_its_time_once(omp):

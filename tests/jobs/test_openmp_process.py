@@ -1,5 +1,6 @@
 """The ways into a process, and the ways in which it and its threads begin and end."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -136,7 +137,7 @@ def test_gcc_code_on_libomp_counts_once(omp):
     run = omp.run("constructs.c", "every_kind", compiler="gcc", flags=[libomp])
     assert only(run.openmp["constructs"], kind="parallel")["count"] == 4
     assert only(run.openmp["constructs"], kind="critical")["count"] == 12
-    assert "libgomp" not in omp.job.text()
+    assert "libgomp" not in omp.job.full_text()
 
 
 @on_libgomp
@@ -191,7 +192,7 @@ def test_a_program_without_openmp_needs_no_note_on_it(job, build):
     report = job.profile(*OPEN_MPI.launch(1), build("openmp/no_openmp.c", OPEN_MPI))
     assert only(report["sources"], name="openmp")["status"] == "unavailable"
     assert report["openmp"]["program"] is None
-    assert "openmp unavailable" not in job.text() and "OpenMP overheads" not in job.text()
+    assert not re.search("openmp unavailable|OpenMP overheads", job.full_text())
 
 
 def test_serial_code_before_the_first_region_is_part_of_the_run(omp):

@@ -38,7 +38,7 @@ def report_of(job: Job, *options: str) -> Tuple[Row, str]:
             row["time_ns"] += \
                 row["time_ns"] * time_ns[row["rank"], row["thread"], "cpu_wait"] // useful_ns
     (job.folder / "calm.json").write_text(json.dumps(profile))
-    first_screen = shown(job, "report", *options).partition("\nSamples\n")[0]
+    first_screen = shown(job, "report", "--table", "summary,findings", *options)
     return (json.loads(shown(job, "report", "--format", "json", *options)),
             " ".join(first_screen.split()))
 
@@ -83,7 +83,7 @@ def test_petsc(job: Job, build: Builder) -> None:
     line = annotated(job, solve)
     assert line["entry"] == "KSPSolve" and line["mpi_estimated"] and line["mpi_calls"] is None
     assert line["mpi_s"] >= site["own_callers"][0]["time_s"] * 0.99
-    assert not re.findall(r".*petsc\S*\+0x.*", job.text())
+    assert not re.findall(r".*petsc\S*\+0x.*", job.full_text())
     assert "[libpetsc_real code under MatSolve]" in shown(job, "report", "--format", "callgrind")
     compared = shown(job, "diff", "profile.json", "--all")
     assert "MPI_Allreduce under VecNorm" in compared and not re.search(r"(?m)^\S.*\),  ", compared)
@@ -96,7 +96,7 @@ def test_parallel_hdf5(job: Job, build: Builder) -> None:
     assert only(report["findings"], kind="tiny_io", **write)
     assert re.search(r"MPI_File_write_at takes .* over 40,00\d calls", first_screen)
     assert f"of that is in {words(write)}" in first_screen
-    assert not re.findall(r".*hdf5\S*\+0x.*", job.text())
+    assert not re.findall(r".*hdf5\S*\+0x.*", job.full_text())
 
 
 @pytest.mark.parametrize("env, flag", [(None, "-O2"), pytest.param(None, "-O0", marks=wide),

@@ -223,7 +223,7 @@ def test_mpi_and_io_sites_are_the_scripts_lines(job, version):
     assert {row["file"] for row in report["io"]["sites"]
             if row["calls"] > row["calls_before_init"] and row["name"] != "close"} == \
         {str(SCRIPTS / "calls.py")}
-    assert "0x" not in "".join(re.findall(r".*shutdown].*", job.text()))
+    assert "0x" not in "".join(re.findall(r".*shutdown].*", job.full_text()))
 
 
 @pytest.mark.parametrize("version", WITH_MPI4PY)
@@ -236,7 +236,7 @@ def test_the_slow_line_is_on_the_first_screen(job, version, mode, function, step
     assert {**slow, "rank": 1, "function": function}.items() <= finding["cause"].items()
     first_screen = " ".join(" ".join(job.text().splitlines()[:50]).split())
     assert f"{function} (slow.py:{slow['line']})" in first_screen
-    assert "_PyEval" not in job.text() and "unnamed code" not in first_screen
+    assert "_PyEval" not in job.full_text() and "unnamed code" not in first_screen
 
     annotated = job.run(job.mpiprof, "annotate", "profile")
     assert annotated.stderr == "" and "changed" not in annotated.stdout

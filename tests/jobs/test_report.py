@@ -21,6 +21,10 @@ def stored(job):
     return shutil.copyfile(STORED, job.folder / "stored.json")
 
 
+def shown(job, *arguments):
+    return job.run(job.mpiprof, "report", *arguments).stdout
+
+
 def refusal(job, *arguments, status=1):
     outcome = job.run(job.mpiprof, "report", *arguments, status=status)
     assert outcome.stdout == ""
@@ -30,9 +34,8 @@ def refusal(job, *arguments, status=1):
 
 def test_the_first_screen_names_the_wait_and_the_ranks(job, build):
     outcome = job.preloaded(*OPEN_MPI.launch(2), build(MANY_SITES, OPEN_MPI))
-    first_screen = re.split(r"\n(?:More findings|Findings in full|Efficiency|Samples)\n",
-                            job.text())[0]
-    assert first_screen in outcome.stderr
+    first_screen = shown(job, job.folder / "profile.json", "--table", "summary")
+    assert first_screen in outcome.stderr and job.text().startswith(first_screen)
     assert len(first_screen.splitlines()) <= 24
     assert re.search(r"\n1\. Rank 1 .*rank 0", first_screen)
     assert re.search(r"Cost Rank 0 waits \S+ m?s in MPI_Allreduce "
@@ -45,7 +48,9 @@ def test_the_first_screen_names_the_wait_and_the_ranks(job, build):
 def test_a_cut_table_gives_the_command_that_shows_the_rest(job, build):
     job.preloaded(*OPEN_MPI.launch(2), build(MANY_SITES, OPEN_MPI, "-g0"),
                   MPIPROF_OUTPUT="it's here")
-    text = job.text("it's here.txt")
+    (name,) = re.findall(r"Left out: \d+ more rows, with .* in all.* See --table (mpi\S+)\.",
+                         job.text("it's here.txt"))
+    text = shown(job, "it's here", "--table", name)
     (command,) = re.findall(r"Left out: 7 more rows, with .* in all.*\n  mpiprof (.*)", text)
     full = job.run(job.mpiprof, *shlex.split(command)).stdout
     assert len(set(re.findall(r"MPI_Barrier +(many_sites\+0x\w+)", full))) == 20

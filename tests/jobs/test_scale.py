@@ -63,7 +63,7 @@ def assert_constructed(job, ranks, sites):
     assert sampled == {row["line"]: round(row["self_s"] * 1000)
                        for row in report["samples"]["lines"] if row["self_s"]}
 
-    text = job.text()
+    text = job.full_text()
     assert f"{ranks:,} ranks x 2 threads on {-(-ranks // 32):,} hosts" in text
     assert re.fullmatch(r"([ -~]{0,100}\n){1,400}", text.replace(f"{job.folder}/", ""))
     assert re.search(rf"mean useful time first\n.*\n *{ranks * 2 // 3} ", text)
@@ -204,7 +204,7 @@ def test_1024_threads(job, grown):
     assert len({row["thread"] for row in calls if row["name"] == "MPI_Barrier"}) == 1024
     assert len(report["threads"]) == 1024
     assert by_name(report, "calls")["Barrier"] == 1024
-    assert len(job.text().splitlines()) < 300
+    assert len(job.full_text().splitlines()) < 300
 
 
 def test_100000_pending_requests(grown):

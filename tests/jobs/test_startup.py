@@ -32,7 +32,7 @@ def test_a_whole_command(job, build):
                       build(SOURCE, OPEN_MPI), 0.6, 0.25, 0.7, 1)
     before_s, nap_s, after_s = map(float, outcome.stdout.split())
     assert outcome.warnings == [] and "the report is updated" in outcome.stderr
-    assert "Up to this report" in outcome.stderr and "slow to start" in outcome.stderr
+    assert "Command so far" in outcome.stderr and "slow to start" in outcome.stderr
     assert job.files() == ["profile.json", "profile.txt", "wrapper"] and job.state_files() == []
 
     report = job.report()
@@ -62,12 +62,12 @@ def test_a_whole_command(job, build):
     start = only(report["findings"], kind="slow_startup", gain_s=late["before_init_s"])
     only([start["cause"]], rank=1, function="read_mesh", line=line_of(SOURCE, "mesh"))
     assert "slow_shutdown" in [finding["kind"] for finding in report["findings"]]
-    assert "In all" in job.text().splitlines()[1] and "healthy" not in job.text()
+    assert "Whole command" in job.text().splitlines()[1] and "healthy" not in job.text()
     shown = {form: job.run(job.mpiprof, "report", "profile", "--format", form).stdout
              for form in ("csv", "html")}
     only(list(csv.DictReader(io.StringIO(shown["csv"]))), kind="startup_function",
          function="read_mesh")
-    assert "In all" in shown["html"]
+    assert "Whole command" in shown["html"]
     changes = job.run(job.mpiprof, "diff", "profile", "profile").stdout
     assert "Whole command" in changes
 

@@ -21,8 +21,8 @@ wide = pytest.mark.wide
 
 
 class Run:
-    def __init__(self, job, output):
-        self.job = job
+    def __init__(self, job, output, summary=""):
+        self.job, self.summary = job, summary
         self.marks = {name: ns / 1e9
                       for name, ns in Marks(output, Bins(job.folder / "profile.json")).items()}
         self.whole = job.report()
@@ -33,7 +33,8 @@ class Run:
         return self.job.run(self.job.mpiprof, "report", "profile", *options, status=status)
 
     def text(self, *options):
-        return flowed(self.tried(*options).stdout)
+        tables = [] if "--format" in options else ["--table", "all"]
+        return flowed(self.tried(*tables, *options).stdout)
 
     def part(self, *options):
         return json.loads(self.tried("--format", "json", *options).stdout)
@@ -45,7 +46,8 @@ class Run:
 
 
 def run_of(job, *command, **variables):
-    return Run(job, job.preloaded(*command, **variables).stdout)
+    outcome = job.preloaded(*command, **variables)
+    return Run(job, outcome.stdout, outcome.stderr)
 
 
 def waits(report):
@@ -72,8 +74,9 @@ def check_slowdown(run, rank):
 
 def test_one_rank_slows(late):
     check_slowdown(late, 1)
-    command = re.search(r"mpiprof report \S+ (--from \S+ --to \S+)", late.job.text())
-    part = late.part(*command[1].split())
+    command = re.search(r"mpiprof report (\S+) (--from \S+ --to \S+)", late.summary)
+    assert command[1] == str(late.job.folder / "profile.json") and command[0] in late.job.text()
+    part = late.part(*command[2].split())
     assert part["stretch"]["from_s"] == late.whole["phases"][1]["from_s"]
     assert part["stretch"]["to_s"] == late.whole["phases"][1]["to_s"]
     assert only(part["findings"], kind="slowdown")["line"] == line_of(STEPS, "refine")

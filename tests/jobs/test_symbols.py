@@ -77,7 +77,7 @@ def test_a_stripped_program_gives_offsets_and_no_nearby_name(job, build):
     sites = sites_of(job, copy_without_debug_information(job, program))
     site = only(sites, name="MPI_Bcast")
     assert (site["function"], site["file"], site["module"]) == (None, None, "app")
-    assert f"app+{site['offset']:#x}" in job.text()
+    assert f"app+{site['offset']:#x}" in job.full_text()
     assert only(sites, name="MPI_Allreduce")["function"] == "main"
     assert [row["calls"] for row in sites if row["name"] == "MPI_Barrier"] == [1, 1]
     place = job.run("addr2line", "-e", program, hex(site["offset"])).stdout.split()[0]

@@ -21,15 +21,20 @@ const struct written_report *deliver_latest(void)
     return &latest;
 }
 
-static void print_summary(const struct profile_writer *writer, const struct profile *profile)
+/* Its commands name the saved profile, whose stem is NULL if there is none. */
+static void print_summary(const struct profile_writer *writer, const struct profile *profile,
+                          const char *stem)
 {
+    char path[PATH_MAX + sizeof ".json"];
+    snprintf(path, sizeof path, "%s.json", stem ? stem : "");
     char *summary = NULL;
     size_t length = 0;
     FILE *stream = open_memstream(&summary, &length);
     if (!stream)
         return;
     fputc('\n', stream);
-    bool written = writer->write_summary(profile, isatty(standard_error_descriptor()), stream);
+    bool written = writer->write_summary(profile, stem ? path : NULL,
+                                         isatty(standard_error_descriptor()), stream);
     if (fclose(stream) == 0 && written)
         message_write(summary, length);
     free(summary);
@@ -50,6 +55,8 @@ static bool write_files(const struct profile_writer *writer, struct profile *pro
 
     if (written && !destination->dump)
         publish_remember(publication.stem, &latest);
+    if (setting_is(SETTING_SUMMARY, "on") && !destination->dump)
+        print_summary(writer, profile, written ? publication.stem : NULL);
     if (!written)
         message_print("cannot write %.700s.txt (%s), nor in the working or temporary folder; there "
                       "is no report. Set MPIPROF_OUTPUT to a writable path.",
@@ -81,8 +88,6 @@ static bool check_and_write(struct profile *profile, const struct destination *d
     }
     writer->locate(profile);
     profile_normalize(profile);
-    if (setting_is(SETTING_SUMMARY, "on") && !destination->dump)
-        print_summary(writer, profile);
     return write_files(writer, profile, destination);
 }
 

@@ -126,6 +126,7 @@ static const char *render(struct profile *profile, struct text_options options,
 
 const char *example_report(struct profile *profile, struct text_options options)
 {
+    options.tables = "all";
     return render(profile, options, text_report_write);
 }
 

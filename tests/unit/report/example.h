@@ -40,7 +40,7 @@ size_t example_row_count(const struct analysis *analysis, const char *path);
 struct cell example_cell(const struct analysis *analysis, const char *path, size_t index,
                          const char *field);
 
-/* These release the profile. The text lasts until the next call. */
+/* These release the profile. The report has every table. The text lasts until the next call. */
 const char *example_report(struct profile *profile, struct text_options options);
 const char *example_summary(struct profile *profile, struct text_options options);
 const char *example_json(struct profile *profile);

@@ -31,7 +31,8 @@ TEST(a_full_disk_is_reported)
     REQUIRE(stream);
     CU_ASSERT(!mpiprof_profile_writer.save(&profile, stream) && errno == ENOSPC);
     clearerr(stream);
-    CU_ASSERT(!mpiprof_profile_writer.write_summary(&profile, false, stream) && errno == ENOSPC);
+    CU_ASSERT(!mpiprof_profile_writer.write_summary(&profile, NULL, false, stream) &&
+              errno == ENOSPC);
     fclose(stream);
     profile_release(&profile);
 }

@@ -215,7 +215,7 @@ static const char *report_of(const char *text)
 TEST(only_a_stopped_run_of_version_1_has_a_heap_and_line_counts_of_the_whole_run)
 {
     const char *report = report_of(WITH_HEAP("1", "3"));
-    CU_ASSERT(says(report, "memory measured: its figures cover the whole run"));
+    CU_ASSERT(says(report, "memory: its figures cover the whole run"));
     CU_ASSERT(says(report, "coverage truncated: its figures cover the whole run"));
     CU_ASSERT(says(report, "coverage truncated: why") && !says(report, "samples measured"));
     CU_ASSERT(!says(report_of(WITH_HEAP("1", "0")), "whole run"));

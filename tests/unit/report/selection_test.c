@@ -19,7 +19,7 @@ static const char *report_on(struct selection selection)
     example_analyse(&analysis, &part);
     FILE *stream = fmemopen(text, sizeof text, "w");
     if (!stream || !comparison_make(&analysis, &whole, selection) ||
-        !text_report_write(&analysis, (struct text_options){0}, stream))
+        !text_report_write(&analysis, (struct text_options){.tables = "all"}, stream))
         abort();
     fclose(stream);
     analysis_release(&analysis);

@@ -338,7 +338,9 @@ const char *text_of(const struct analysis *analysis)
 {
     static char text[1 << 16];
     FILE *stream = fmemopen(text, sizeof text, "w");
-    if (!stream || !text_report_write(analysis, (struct text_options){0}, stream))
+    if (!stream ||
+        !text_report_write(analysis, (struct text_options){.saved_as = "run.json", .tables = "all"},
+                           stream))
         abort();
     fclose(stream);
     return text;
