@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool make_room(struct row_set *set, size_t row_bytes)
+bool row_set_reserve(struct row_set *set, const struct schema *schema, size_t more)
 {
-    if (set->count < set->capacity)
+    if (set->count + more <= set->capacity)
         return true;
-    size_t capacity = max_u64(16, 2 * set->capacity);
-    void *rows = reallocarray(set->rows, capacity, row_bytes);
+    size_t capacity = max_u64(max_u64(16, set->count + more), 2 * set->capacity);
+    void *rows = reallocarray(set->rows, capacity, schema->row_bytes);
     if (!rows)
         return false;
     set->rows = rows;
@@ -16,17 +16,25 @@ static bool make_room(struct row_set *set, size_t row_bytes)
     return true;
 }
 
-static bool intern_texts(struct string_pool *strings, const struct schema *schema, void *row)
+/* Hashing is slow, and most texts are those of the row above, if there is one. */
+static bool intern_texts(const struct schema *schema, void *row, const void *above,
+                         struct string_pool *strings)
 {
     FOR_EACH_COLUMN (column, schema) {
         if (column->type != COLUMN_TEXT || !*column_text(column, row))
             continue;
         const char **text = column_text(column, row);
-        *text = string_pool_intern(strings, *text);
+        const char *known = above ? *column_text(column, above) : NULL;
+        *text = known && strcmp(known, *text) == 0 ? known : string_pool_intern(strings, *text);
         if (!*text)
             return false;
     }
     return true;
+}
+
+bool row_intern_texts(const struct schema *schema, void *row, struct string_pool *strings)
+{
+    return intern_texts(schema, row, NULL, strings);
 }
 
 bool row_set_add(struct row_set *set, const struct schema *schema, const void *row,
@@ -34,7 +42,8 @@ bool row_set_add(struct row_set *set, const struct schema *schema, const void *r
 {
     union any_row copy;
     memcpy(&copy, row, schema->row_bytes);
-    if (!intern_texts(strings, schema, &copy) || !make_room(set, schema->row_bytes))
+    const void *above = set->count ? row_set_at(set, schema, set->count - 1) : NULL;
+    if (!intern_texts(schema, &copy, above, strings) || !row_set_reserve(set, schema, 1))
         return false;
     memcpy(row_set_at(set, schema, set->count++), &copy, schema->row_bytes);
     return true;
@@ -52,14 +61,18 @@ int column_order(const struct column *column, const void *left, const void *righ
     return a && b ? strcmp(a, b) : (a ? 1 : -1);
 }
 
+/* Every key is eight bytes, and equal bytes are an equal value. */
 static int compare_keys(const void *left, const void *right, void *context)
 {
-    const struct schema *schema = context;
-    int order = 0;
-    for (size_t index = 0; index < schema->column_count && order == 0; index++)
-        if (schema->columns[index].rule == MERGE_KEY)
-            order = column_order(&schema->columns[index], left, right);
-    return order;
+    FOR_EACH_COLUMN (column, (const struct schema *)context) {
+        if (column->rule != MERGE_KEY ||
+            memcmp(column_number(column, left), column_number(column, right), sizeof(int64_t)) == 0)
+            continue;
+        int order = column_order(column, left, right);
+        if (order)
+            return order;
+    }
+    return 0;
 }
 
 /* Negative if `other` has the column's minimum or maximum, and 0 on a tie. A known value wins. */
@@ -132,12 +145,10 @@ static size_t end_of_run(const struct row_set *set, const struct schema *schema,
     return end;
 }
 
-/* A set is mostly in order already, or is two that were. */
-static void sort_rows(struct row_set *set, const struct schema *schema)
+/* The first `head` rows are in order. Often the others are too, being another profile's. */
+static void sort_rows(struct row_set *set, const struct schema *schema, size_t head)
 {
-    size_t bytes = schema->row_bytes, head = end_of_run(set, schema, 0), tail = set->count - head;
-    if (tail == 0)
-        return;
+    size_t bytes = schema->row_bytes, tail = set->count - head;
     char *later = end_of_run(set, schema, head) == set->count ? malloc(tail * bytes) : NULL;
     if (!later) {
         qsort_r(set->rows, set->count, bytes, compare_keys, (void *)schema);
@@ -161,11 +172,17 @@ void row_set_normalize(struct row_set *set, const struct schema *schema)
         return;
     widen_bins(set, schema, 1);
     size_t bytes = schema->row_bytes;
-    sort_rows(set, schema);
-
     char *rows = set->rows;
     size_t kept = 1;
-    for (size_t index = 1; index < set->count; index++) {
+    while (kept < set->count &&
+           compare_keys(rows + (kept - 1) * bytes, rows + kept * bytes, (void *)schema) < 0)
+        kept++;
+    size_t head = end_of_run(set, schema, kept - 1);
+    if (head < set->count) {
+        sort_rows(set, schema, head);
+        kept = 1;
+    }
+    for (size_t index = kept; index < set->count; index++) {
         char *last = rows + (kept - 1) * bytes;
         const char *row = rows + index * bytes;
         if (compare_keys(last, row, (void *)schema) != 0)

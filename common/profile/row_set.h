@@ -17,6 +17,14 @@ static inline void *row_set_at(const struct row_set *set, const struct schema *s
     return (char *)set->rows + index * schema->row_bytes;
 }
 
+/* Makes room for so many more rows. False when out of memory. */
+bool row_set_reserve(struct row_set *set, const struct schema *schema, size_t more)
+    CORE_SYMBOL(row_set_reserve);
+
+/* Replaces the row's texts by their copies in `strings`. False when out of memory. */
+bool row_intern_texts(const struct schema *schema, void *row, struct string_pool *strings)
+    CORE_SYMBOL(row_intern_texts);
+
 /* Appends a copy of the row, whose texts go to `strings`. False when out of memory. */
 bool row_set_add(struct row_set *set, const struct schema *schema, const void *row,
                  struct string_pool *strings) CORE_SYMBOL(row_set_add);
