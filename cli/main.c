@@ -41,6 +41,7 @@ static int print_help(void)
 
 int main(int argc, char **argv)
 {
+    settings_ignore_log();
     /* `mpiprof help run` is `mpiprof run --help`. */
     if (argc > 2 && strcmp(argv[1], "help") == 0) {
         argv[1] = argv[2];

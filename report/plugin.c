@@ -2,11 +2,13 @@
 #include "common/profile/writer.h"
 #include "report/analysis/owners/lists.h"
 #include "report/findings/findings.h"
+#include "report/list/summarise.h"
 #include "report/saved/saved.h"
 #include "report/symbols/locate.h"
 #include "report/text/report.h"
 
 #include <fenv.h>
+#include <stdlib.h>
 
 /* The program may trap on inexact results, or round in its own way. */
 static void hold_floating_point(fenv_t *saved)
@@ -24,11 +26,33 @@ static void locate(struct profile *profile)
     fesetenv(&saved);
 }
 
-static bool save(const struct profile *profile, FILE *stream)
+static struct analysis *analyse(const struct profile *profile)
 {
     fenv_t saved;
     hold_floating_point(&saved);
-    bool written = saved_write(profile, stream);
+    struct analysis *analysis = malloc(sizeof *analysis);
+    if (analysis && !analysis_build_with_findings(analysis, profile)) {
+        free(analysis);
+        analysis = NULL;
+    }
+    fesetenv(&saved);
+    return analysis;
+}
+
+static void release(struct analysis *analysis)
+{
+    if (analysis)
+        analysis_release(analysis);
+    free(analysis);
+}
+
+static bool save(const struct profile *profile, const struct analysis *analysis, bool packs,
+                 FILE *stream)
+{
+    fenv_t saved;
+    hold_floating_point(&saved);
+    struct summary_row summary = summary_of(analysis);
+    bool written = saved_write(profile, &summary, packs ? PACK_ALWAYS : PACK_IF_LARGE, stream);
     fesetenv(&saved);
     return written;
 }
@@ -43,34 +67,29 @@ static bool load(FILE *stream, struct profile *profile)
     return is_read;
 }
 
-static bool write_text(const struct profile *profile, struct text_options options, FILE *stream,
+static bool write_text(const struct analysis *analysis, struct text_options options, FILE *stream,
                        bool (*write)(const struct analysis *, struct text_options, FILE *))
 {
     fenv_t saved;
     hold_floating_point(&saved);
-    struct analysis analysis;
-    bool written = analysis_build_with_findings(&analysis, profile);
-    if (written) {
-        written = write(&analysis, options, stream);
-        analysis_release(&analysis);
-    }
+    bool written = write(analysis, options, stream);
     fesetenv(&saved);
     return written;
 }
 
-static bool write_report(const struct profile *profile, const char *saved_as, FILE *stream)
+static bool write_report(const struct analysis *analysis, const char *saved_as, FILE *stream)
 {
-    return write_text(profile, (struct text_options){.saved_as = saved_as}, stream,
+    return write_text(analysis, (struct text_options){.saved_as = saved_as}, stream,
                       text_report_write);
 }
 
-static bool write_summary(const struct profile *profile, const char *saved_as, bool for_terminal,
+static bool write_summary(const struct analysis *analysis, const char *saved_as, bool for_terminal,
                           FILE *stream)
 {
-    return write_text(profile,
+    return write_text(analysis,
                       (struct text_options){.for_terminal = for_terminal, .saved_as = saved_as},
                       stream, text_summary_write);
 }
 
-EXPORTED const struct profile_writer mpiprof_profile_writer = {locate, save, write_report,
-                                                               write_summary, load};
+EXPORTED const struct profile_writer mpiprof_profile_writer = {
+    locate, analyse, release, save, write_report, write_summary, load};

@@ -59,12 +59,14 @@ static bool write_sum(struct merger *merger, const struct prefix *prefix)
         message_print("cannot merge the profiles: %s.", problem);
         return false;
     }
-    bool written = publish_report(prefix, writer, &merger->sum, &publication);
+    struct contents contents = {writer, &merger->sum, writer->analyse(&merger->sum)};
+    bool written = contents.analysis && publish_report(prefix, &contents, &publication);
     progress_clear();
     if (written)
         publish_announce(prefix, &publication);
     else
         message_print("cannot write %s.json and its report (%s).", prefix->path, strerror(errno));
+    writer->release(contents.analysis);
     return written;
 }
 

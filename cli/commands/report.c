@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/output.h"
+#include "cli/rows_export.h"
 #include "cli/stretch.h"
 #include "cli/timeline_export.h"
 #include "cli/usage.h"
@@ -50,6 +51,8 @@ static const struct format formats[] = {
     {"otf2",
      "the events of --trace for Vampir and ViTE, as traces.otf2 in the folder that -o names",
      .export_timeline = export_otf2},
+    {"rows", "the profile itself with no table packed, for scripts that read its rows",
+     .export_timeline = export_rows},
 };
 
 static const struct format table_names = {"text", .write = text_contents_write, .has_tables = true};

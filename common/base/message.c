@@ -11,8 +11,22 @@
 #include <string.h>
 #include <unistd.h>
 
+static bool is_silenced;
+
+void message_silence(bool is_on)
+{
+    is_silenced = is_on;
+}
+
+bool message_is_silenced(void)
+{
+    return is_silenced;
+}
+
 void message_write(const char *text, size_t length)
 {
+    if (is_silenced)
+        return;
     struct surroundings saved;
     surroundings_hold(&saved);
     int descriptor = standard_error_descriptor();

@@ -4,6 +4,7 @@
 
 #include "common/base/compiler.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Prints "mpiprof: ", the text and a line end. Control characters become '?'. Keeps errno. */
@@ -14,5 +15,9 @@ void message_for_job(const char *format, ...) CORE_SYMBOL(message_for_job) PRINT
 
 /* Writes text as it is, past the program's stdio buffers. */
 void message_write(const char *text, size_t length) CORE_SYMBOL(message_write);
+
+/* While this is on, those three print nothing. */
+void message_silence(bool is_on);
+bool message_is_silenced(void);
 
 #endif

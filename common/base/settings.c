@@ -99,6 +99,10 @@ const struct setting setting_table[SETTING_COUNT] = {
                              "start of a program with no MPI."},
     [SETTING_STOP_AFTER] = {"MPIPROF_STOP_AFTER", "stop-after", 0, SETTING_IS_SECONDS, "SECONDS",
                             "", "Stop profiling at this time, counted from the same moment."},
+    [SETTING_LOG_DIR] = {"MPIPROF_LOG_DIR", NULL, 0, SETTING_IS_PATH, "DIR", "",
+                         "Save each profile that no user asked for in this folder, quietly."},
+    [SETTING_LOG_AFTER] = {"MPIPROF_LOG_AFTER", NULL, 0, SETTING_IS_SECONDS, "SECONDS", "",
+                           "Save only those of runs that took at least this long."},
     [SETTING_SUPERVISOR] = {"MPIPROF_SUPERVISOR", NULL, 0, SETTING_IS_PATH, "PID@HOST", "",
                             "The `mpiprof run` that writes the report if the job dies."},
     [SETTING_RUN_PID] = {"MPIPROF_RUN_PID", NULL, 0, SETTING_IS_NUMBER, "PID", "",
@@ -241,7 +245,7 @@ static void warn_of_unknown_name(const char *name, size_t length)
 {
     char names[2 * SETTING_PROBLEM_BYTES] = "";
     for (int id = 0; id < SETTING_COUNT; id++)
-        if (setting_table[id].option)
+        if (setting_table[id].option || id == SETTING_LOG_DIR || id == SETTING_LOG_AFTER)
             text_append(names, sizeof names, "%s%s", id ? ", " : "", setting_table[id].variable);
     message_for_job("%.*s is not a setting, and is ignored. The settings are %s.", (int)length,
                     name, names);
@@ -266,13 +270,25 @@ static void load_assignment(const char *assignment, bool may_warn)
         warn_of_unknown_name(assignment, length);
 }
 
+static bool ignores_log;
+
+/* A trace is never a site's choice, and its files are not fit for a shared folder. */
+bool settings_are_for_log(void)
+{
+    return !ignores_log && loaded[SETTING_LOG_DIR][0] && !loaded[SETTING_OUTPUT][0] &&
+           !loaded[SETTING_RUN_STARTED][0] && !setting_is(SETTING_TRACE, "on");
+}
+
 static void load(char *const *environment, bool may_warn)
 {
+    /* Whoever mistyped a setting wants to know. */
+    message_silence(false);
     for (int id = 0; id < SETTING_COUNT; id++)
         loaded[id][0] = '\0';
     for (; environment && *environment; environment++)
         if (strncasecmp(*environment, VARIABLE_PREFIX, strlen(VARIABLE_PREFIX)) == 0)
             load_assignment(*environment, may_warn);
+    message_silence(settings_are_for_log() && strcmp(loaded[SETTING_SUMMARY], "on") != 0);
 }
 
 void settings_load(char *const *environment)
@@ -283,6 +299,18 @@ void settings_load(char *const *environment)
 void settings_load_quietly(char *const *environment)
 {
     load(environment, false);
+}
+
+void settings_silence_if_for_log(void)
+{
+    if (getenv(setting_table[SETTING_LOG_DIR].variable))
+        load(environ, false);
+}
+
+void settings_ignore_log(void)
+{
+    ignores_log = true;
+    message_silence(false);
 }
 
 const char *setting_value(enum setting_id id)

@@ -36,6 +36,8 @@ enum setting_id {
     SETTING_PAUSED,
     SETTING_START_AFTER,
     SETTING_STOP_AFTER,
+    SETTING_LOG_DIR,
+    SETTING_LOG_AFTER,
     SETTING_RUN_STARTED,
     SETTING_SUPERVISOR,
     SETTING_RUN_PID,
@@ -58,8 +60,9 @@ enum setting_type {
 
 struct setting {
     const char *variable;
-    const char *option; /* without its dashes; NULL if only `mpiprof run` sets the variable */
-    char letter;        /* of the short option, or 0 */
+    const char
+        *option; /* without its dashes; NULL if `mpiprof run` or the site sets the variable */
+    char letter; /* of the short option, or 0 */
     enum setting_type type;
     const char *values; /* the choices, between '|'; a range, as 0..9; or a name for the value */
     const char *default_value;
@@ -99,5 +102,15 @@ uint64_t setting_ns(enum setting_id id);
 uint64_t setting_bytes(enum setting_id id);
 
 bool setting_is(enum setting_id id, const char *choice) CORE_SYMBOL(setting_is);
+
+/* Whether the loaded settings send the profile to the site's log folder, as no user has asked for
+ * one of their own. Loading then also silences the messages, unless a summary is asked for. */
+bool settings_are_for_log(void);
+
+/* Silences them before the load, for a process that may never come to it. */
+void settings_silence_if_for_log(void);
+
+/* For the command, which inherits the site's settings like any other program. */
+void settings_ignore_log(void) CORE_SYMBOL(settings_ignore_log);
 
 #endif

@@ -10,7 +10,6 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define WHITE_SPACE " \t\r\n"
-#define FILE_LIMIT_BYTES (INT64_C(16) << 30)
 enum { PART_LIMIT_BYTES = 4 << 20 };
 
 /* The head is read first, to know a foreign file at once. The stream may be a pipe. */
@@ -100,7 +99,7 @@ static int take_byte(struct input *input)
         input->repeats_last = false;
         return input->last_byte;
     }
-    if (input->taken_bytes > FILE_LIMIT_BYTES || part_is_too_large(input))
+    if (input->taken_bytes > SAVED_LIMIT_BYTES || part_is_too_large(input))
         return EOF;
     int byte = next_byte(input);
     input->has_ended = byte == EOF;
@@ -211,8 +210,8 @@ static bool walk_object(struct input *input)
 static bool is_too_large(const struct input *input)
 {
     struct stat status;
-    return input->taken_bytes > FILE_LIMIT_BYTES ||
-           (fstat(fileno(input->stream), &status) == 0 && status.st_size > FILE_LIMIT_BYTES);
+    return input->taken_bytes > SAVED_LIMIT_BYTES ||
+           (fstat(fileno(input->stream), &status) == 0 && status.st_size > SAVED_LIMIT_BYTES);
 }
 
 static const char *problem_with_head(const struct input *input)

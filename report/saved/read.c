@@ -5,8 +5,9 @@
 #include "common/profile/checks/invariants.h"
 #include "common/profile/registry.h"
 #include "report/base/digits.h"
-#include "report/render/values.h"
+#include "report/saved/cells.h"
 #include "report/saved/document.h"
+#include "report/saved/packed.h"
 #include "report/saved/version1.h"
 #include "report/view.h"
 
@@ -17,55 +18,6 @@
 enum { MOST_FOREIGN_BYTES = 16 << 20 };
 
 #define COMPLAIN(problem, ...) (text_append(problem, SAVED_PROBLEM_BYTES, __VA_ARGS__), false)
-
-/* Other tools may respell 1000 as 1e3 or 1000.0. */
-static bool read_whole_number(const json_t *value, wide_int *number)
-{
-    if (json_string_length(value) >= LONG_NUMBER_DIGITS)
-        return digits_read(json_string_value(value), number);
-    if (json_is_integer(value)) {
-        *number = json_integer_value(value);
-        return *number >= 0;
-    }
-    double real = json_real_value(value);
-    if (!json_is_real(value) || real < 0 || real >= (double)WIDE_MAX)
-        return false;
-    *number = (wide_int)real;
-    return (double)*number == real;
-}
-
-/* Returns memory for the caller to free, or NULL when there is none. */
-static char *bytes_of(const char *hex)
-{
-    size_t count = strlen(hex) / 2;
-    char *bytes = calloc(count + 1, 1);
-    for (size_t index = 0; bytes && index < count; index++)
-        bytes[index] = (char)strtoul((char[]){hex[2 * index], hex[2 * index + 1], '\0'}, NULL, 16);
-    return bytes;
-}
-
-/* NULL if the field is no string. The text lasts as long as both the object and the profile. */
-static const char *read_text(const json_t *object, const char *name, struct profile *profile)
-{
-    const json_t *value = json_object_get(object, name);
-    const char *text = json_string_value(value);
-    if (!text || !strstr(text, "\\x"))
-        return text;
-    char hex_name[64] = "";
-    text_append(hex_name, sizeof hex_name, "%s" HEX_SUFFIX, name);
-    const char *hex = json_string_value(json_object_get(object, hex_name));
-    if (!hex)
-        return text;
-    char *bytes = bytes_of(hex);
-    json_t *spelled = bytes ? value_text(bytes) : NULL;
-    /* They differ if the user has edited the text, as to follow a folder that moved. */
-    if (json_equal(spelled, value))
-        text = string_pool_intern(&profile->strings, bytes);
-    profile->out_of_memory |= !spelled || !text;
-    json_decref(spelled);
-    free(bytes);
-    return text;
-}
 
 static bool is_by_bin(const struct schema *schema, const struct column *column)
 {
@@ -79,20 +31,6 @@ static const json_t *value_of(const struct schema *schema, const struct column *
     return is_by_bin(schema, column) ? json_array_get(value, bin) : value;
 }
 
-static bool read_cell(const struct column *column, const json_t *object, const json_t *value,
-                      void *row, struct profile *profile)
-{
-    bool absent = !value || json_is_null(value);
-    if (column->type == COLUMN_TEXT) {
-        *column_text(column, row) = read_text(object, column->name, profile);
-        return absent || json_is_string(value);
-    }
-    wide_int number = UNKNOWN;
-    bool is_valid = absent || (read_whole_number(value, &number) && number <= column_limit(column));
-    column_set_value(column, row, number);
-    return is_valid;
-}
-
 static bool read_row(const struct document_part *part, const struct schema *schema, size_t bin,
                      void *row, struct profile *profile, char *problem)
 {
@@ -100,12 +38,9 @@ static bool read_row(const struct document_part *part, const struct schema *sche
         return COMPLAIN(problem, "it is damaged: row %zu of \"%s\" is not an object",
                         part->position + 1, schema->name);
     FOR_EACH_COLUMN (column, schema) {
-        const char *fault = NULL;
-        if (!read_cell(column, part->value, value_of(schema, column, part->value, bin), row,
-                       profile))
-            fault = column->type == COLUMN_TEXT ? "not a string" : "not a whole number from 0 up";
-        else if (column->required && !column_is_known(column, row))
-            fault = "missing";
+        const char *fault =
+            saved_cell_read(column, part->value, column->name,
+                            value_of(schema, column, part->value, bin), row, profile);
         if (fault)
             return COMPLAIN(problem, "it is damaged: in row %zu of \"%s\", \"%s\" is %s",
                             part->position + 1, schema->name, column->name, fault);
@@ -152,14 +87,9 @@ static void move_by_bins(const struct schema *schema, void *row, size_t bins)
                          column_value(start, row) + bins * column_value(start + 1, row));
 }
 
-static bool read_rows(const struct document_part *part, const struct schema *schema,
+static bool read_line(const struct document_part *part, const struct schema *schema,
                       struct row_set *set, struct profile *profile, char *problem)
 {
-    if (!part->is_item)
-        return json_is_null(part->value) ||
-               COMPLAIN(problem, "it is damaged: \"%s\" is not an array", schema->name);
-    if (part->position == 0 && set->count > 0)
-        return COMPLAIN(problem, "it is damaged: it has \"%s\" twice", schema->name);
     for (size_t bin = 0, count = count_bins(schema, part->value); bin < count; bin++) {
         union any_row row = {{0}};
         if (is_gap(schema, part->value, bin))
@@ -169,6 +99,30 @@ static bool read_rows(const struct document_part *part, const struct schema *sch
         move_by_bins(schema, &row, bin);
         profile->out_of_memory |= !row_set_add(set, schema, &row, &profile->strings);
     }
+    return true;
+}
+
+static bool read_block(const struct document_part *part, const struct schema *schema,
+                       struct row_set *set, struct profile *profile, char *problem)
+{
+    struct block_fault fault = block_read(part->value, schema, set, profile);
+    if (fault.column)
+        return COMPLAIN(problem, "it is damaged: in block %zu of \"%s\", \"%s\" is %s",
+                        part->position + 1, schema->name, fault.column, fault.what);
+    return !fault.what || COMPLAIN(problem, "it is damaged: item %zu of \"%s\" is %s",
+                                   part->position + 1, schema->name, fault.what);
+}
+
+static bool read_rows(const struct document_part *part, const struct schema *schema,
+                      struct row_set *set, struct profile *profile, char *problem)
+{
+    if (!part->is_item)
+        return json_is_null(part->value) ||
+               COMPLAIN(problem, "it is damaged: \"%s\" is not an array", schema->name);
+    if (part->position == 0 && set->count > 0)
+        return COMPLAIN(problem, "it is damaged: it has \"%s\" twice", schema->name);
+    if (!(json_is_array(part->value) ? read_block : read_line)(part, schema, set, profile, problem))
+        return false;
     return !profile->out_of_memory || COMPLAIN(problem, "it does not fit in memory");
 }
 
@@ -186,7 +140,7 @@ static bool check_format(const json_t *value, char *problem)
 
 static bool check_version(const json_t *value, wide_int *version, char *problem)
 {
-    if (!read_whole_number(value, version) || *version == 0)
+    if (!saved_number_read(value, version) || *version == 0)
         return COMPLAIN(problem, "it is damaged: \"version\" is not a whole number from 1 up");
     if (*version > SAVED_VERSION)
         return COMPLAIN(problem,
@@ -263,12 +217,17 @@ static bool read_document(FILE *stream, struct reading *reading)
            COMPLAIN(problem, "it is damaged: %s", fault);
 }
 
-bool saved_read(FILE *stream, struct profile *profile, char problem[SAVED_PROBLEM_BYTES])
+int saved_read_version(FILE *stream, struct profile *profile, char problem[SAVED_PROBLEM_BYTES])
 {
     problem[0] = '\0';
     struct reading reading = {.profile = profile, .problem = problem};
     bool is_sound = read_document(stream, &reading);
     for (int table = 0; table < OLD_TABLE_COUNT; table++)
         free(reading.old_sets[table].rows);
-    return is_sound;
+    return is_sound ? (int)reading.version : 0;
+}
+
+bool saved_read(FILE *stream, struct profile *profile, char problem[SAVED_PROBLEM_BYTES])
+{
+    return saved_read_version(stream, profile, problem) != 0;
 }

@@ -1,36 +1,17 @@
-/* Streams a profile out, one row a line, so that saving needs no memory of its own. The time bins
- * of one thing share a line, on which each figure is an array. */
+/* Streams a profile out, one row or block a line, so that saving needs no memory of its own. The
+ * time bins of one thing share a row's line, on which each figure is an array. */
 #include "report/saved/saved.h"
 
 #include "common/profile/registry.h"
-#include "report/base/digits.h"
-#include "report/render/values.h"
+#include "report/saved/cells.h"
+#include "report/saved/packed.h"
+#include "report/saved/summary.h"
 
-#include <string.h>
+#include <errno.h>
+#include <zlib.h>
 
-/* The value of the field `name` and, if it is needed, the second field. */
-static bool write_text(const char *name, const char *text, FILE *stream)
-{
-    json_t *value = value_text(text);
-    bool written = value && json_dumpf(value, stream, JSON_ENCODE_ANY | JSON_ENSURE_ASCII) == 0;
-    if (written && strcmp(json_string_value(value), text) != 0) {
-        fprintf(stream, ", \"%s" HEX_SUFFIX "\": \"", name);
-        for (; *text; text++)
-            fprintf(stream, "%02x", (unsigned char)*text);
-        written = fputc('"', stream) != EOF;
-    }
-    json_decref(value);
-    return written;
-}
-
-static bool write_cell(const struct column *column, const void *row, FILE *stream)
-{
-    if (!column_is_known(column, row))
-        return fputs("null", stream) != EOF;
-    if (column->type == COLUMN_TEXT)
-        return write_text(column->name, *column_text(column, row), stream);
-    return fputs(digits_of(column_value(column, row)).text, stream) != EOF;
-}
+/* So many lines are about 6 MiB. Short tables stay as rows even then, for people and scripts. */
+enum { MOST_UNPACKED_LINES = 20000, MOST_SHORT_ROWS = 256 };
 
 /* How many bins lie between two rows, or a negative number if they cannot share a line. */
 static int64_t bins_between(const struct schema *schema, const void *row, const void *next)
@@ -64,45 +45,97 @@ static bool write_bins(const struct schema *schema, const struct column *column,
 {
     fputc('[', stream);
     for (; count > 1; count--, row += schema->row_bytes) {
-        write_cell(column, row, stream);
-        fputc(',', stream);
+        saved_cell_write(column, row, stream);
+        fputc_unlocked(',', stream);
         for (int64_t gap = bins_between(schema, row, row + schema->row_bytes); gap > 0; gap--)
             fputs("null,", stream);
     }
-    return write_cell(column, row, stream) && fputc(']', stream) != EOF;
+    return saved_cell_write(column, row, stream) && fputc(']', stream) != EOF;
 }
 
 static bool write_line(const struct schema *schema, const void *row, size_t count, FILE *stream)
 {
     bool has_bins = column_with_role(schema, ROLE_TIME_BIN);
     FOR_EACH_COLUMN (column, schema) {
-        fprintf(stream, "%s\"%s\": ", column == schema->columns ? "{" : ", ", column->name);
+        fputs_unlocked(column == schema->columns ? "{\"" : ", \"", stream);
+        fputs_unlocked(column->name, stream);
+        fputs_unlocked("\": ", stream);
         if (has_bins && column->rule != MERGE_KEY ? !write_bins(schema, column, row, count, stream)
-                                                  : !write_cell(column, row, stream))
+                                                  : !saved_cell_write(column, row, stream))
             return false;
     }
     return fputc('}', stream) != EOF;
 }
 
-static bool write_rows(const struct profile *profile, enum row_kind kind, FILE *stream)
+static bool is_large(const struct profile *profile)
+{
+    size_t lines = 0;
+    for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
+        for (size_t index = 0; index < profile->sets[kind].count;
+             index += count_bins(profile, kind, index))
+            if (++lines > MOST_UNPACKED_LINES)
+                return true;
+    return false;
+}
+
+static bool write_table(const struct profile *profile, enum row_kind kind, bool packs, FILE *stream)
 {
     const struct schema *schema = schema_of(kind);
+    const struct row_set *set = &profile->sets[kind];
+    packs &= set->count > MOST_SHORT_ROWS;
     fprintf(stream, ",\n\"%s\": [", schema->name);
-    for (size_t index = 0, count; index < profile->sets[kind].count; index += count) {
-        count = count_bins(profile, kind, index);
+    for (size_t index = 0, count; index < set->count; index += count) {
         fputs(index ? ",\n  " : "\n  ", stream);
-        if (!write_line(schema, profile_row(profile, kind, index), count, stream))
+        count = packs ? block_write(set, schema, index, stream) : count_bins(profile, kind, index);
+        if (count == 0 || ferror(stream) ||
+            (!packs && !write_line(schema, row_set_at(set, schema, index), count, stream)))
             return false;
     }
     return fputc(']', stream) != EOF;
 }
 
-bool saved_write(const struct profile *profile, FILE *stream)
+static bool write_tables(const struct profile *profile, const struct summary_row *summary,
+                         bool packs, FILE *stream)
 {
-    fprintf(stream, "{\"format\": \"%s\", \"version\": %d", SAVED_FORMAT, SAVED_VERSION);
+    fprintf(stream, SAVED_OPENING "%d", packs ? SAVED_PACKED_VERSION : SAVED_ROWS_VERSION);
     for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
-        if (!write_rows(profile, kind, stream))
+        if (!write_table(profile, kind, packs, stream))
             return false;
+    return !summary || (fputs(SUMMARY_OPENING, stream) != EOF &&
+                        write_line(&summary_schema, summary, 1, stream) &&
+                        fputs(CHECKSUM_OPENING, stream) != EOF);
+}
+
+struct summed_stream {
+    FILE *stream;
+    unsigned long checksum;
+    int error; /* the first */
+};
+
+static ssize_t pass_on(void *cookie, const char *bytes, size_t count)
+{
+    struct summed_stream *summed = cookie;
+    summed->checksum = crc32(summed->checksum, (const Bytef *)bytes, (uInt)count);
+    if (!summed->error && fwrite(bytes, 1, count, summed->stream) != count)
+        summed->error = errno ? errno : EIO;
+    return summed->error ? 0 : (ssize_t)count;
+}
+
+bool saved_write(const struct profile *profile, const struct summary_row *summary,
+                 enum packing packing, FILE *stream)
+{
+    struct summed_stream summed = {stream, 0, 0};
+    FILE *summing = fopencookie(&summed, "w", (cookie_io_functions_t){.write = pass_on});
+    if (!summing)
+        return false;
+    bool packs = packing == PACK_ALWAYS || (packing == PACK_IF_LARGE && is_large(profile));
+    bool written = write_tables(profile, summary, packs, summing);
+    if (fclose(summing) != 0 || !written || summed.error) {
+        errno = summed.error ? summed.error : ENOMEM;
+        return false;
+    }
+    if (summary)
+        fprintf(stream, "%lu", summed.checksum);
     fputs("}\n", stream);
     return fflush(stream) == 0 && !ferror(stream);
 }

@@ -185,6 +185,10 @@ class Job:
     def report(self, profile="profile.json"):
         return json.loads(self.run(self.mpiprof, "report", profile, "--format", "json").stdout)
 
+    def saved(self, profile="profile.json"):
+        """The tables of a saved profile of any size, as lists of rows."""
+        return json.loads(self.run(self.mpiprof, "report", profile, "--format", "rows").stdout)
+
     def profile(self, *command, **variables):
         """Runs a command with the profiler preloaded, expects no warning, and gives the report."""
         assert self.preloaded(*command, **variables).warnings == []

@@ -1,6 +1,5 @@
 """Samples land on the lines where the time was planted, on every kind of thread."""
 
-import json
 import re
 import shutil
 from collections import Counter
@@ -102,7 +101,7 @@ def test_a_stack_past_the_limit_keeps_its_inner_frames(job, build):
 def test_recursion_makes_few_stacks(job, build):
     samples = stacks_case(job, build, "branches", MPIPROF_SAMPLE_RATE=1000)
     assert paths_to(samples, "leaf") == {("main", "take_new_paths", "branch", "leaf"): planted(0.3)}
-    assert len(json.loads(job.text("profile.json"))["stacks"]) < 300
+    assert len(job.saved()["stacks"]) < 300
 
 
 def test_more_stacks_than_a_thread_keeps_lose_only_their_inner_callers(job, build):
@@ -111,7 +110,7 @@ def test_more_stacks_than_a_thread_keeps_lose_only_their_inner_callers(job, buil
     assert only(samples["functions"], function="leaf")["self_s"] == planted(0.8)
     assert only(samples["functions"], function="upper")["total_s"] == planted(0.8)
     assert {path[-2] for path in paths_to(samples, "leaf")} == {"loweriea", None}
-    assert 16384 < len(json.loads(job.text("profile.json"))["stacks"]) < 16384 + 2 * 2000
+    assert 16384 < len(job.saved()["stacks"]) < 16384 + 2 * 2000
 
 
 def test_a_workers_stack_hangs_under_the_code_that_opened_the_region(omp):

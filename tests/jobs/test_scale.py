@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from bins import Bins, total
+from bins import Bins, one_row_for_each_bin, total
 from harness import MPICH, OPEN_MPI, PROGRAMS, SOURCE_ROOT, by_name, line_of, only
 
 SCALE = PROGRAMS / "scale"
@@ -91,11 +91,61 @@ def test_the_timeline_stays_small_and_keeps_its_sums(job, build, ranks, sites):
     program = merging_program(job, build, "sequential.c", MPICH)
     job.run(program, ranks, 2, sites, MPIPROF_OUTPUT="plain")
     job.run(program, ranks, 2, sites, CONSTRUCTED_BINS=1)
-    sizes = [(job.folder / name).stat().st_size for name in ("plain.json", "profile.json")]
+    for name in "plain", "profile":
+        job.run(job.mpiprof, "report", name, "--format", "rows", "-o", f"{name}.rows")
+    sizes = [(job.folder / name).stat().st_size for name in ("plain.rows", "profile.rows")]
     assert 0 < sizes[1] - sizes[0] < 6 << 20
-    bins = Bins(job.folder / "profile.json")
+    bins = Bins(job.folder / "profile.rows")
     for table, divided in ("states", "thread_states"), ("mpi_calls", "mpi_calls"):
         assert total(bins.rows(table), "time_ns") == total(bins.saved[divided], "time_ns")
+
+
+def unpacked(items):
+    """The rows of a table, by the manual's rules for blocks."""
+    for item in items:
+        if isinstance(item, dict):
+            yield from one_row_for_each_bin([item]) if "width_ns" in item else [item]
+            continue
+        count, columns = item
+        values = {name: [] for name in columns}
+        for name, entries in columns.items():
+            for entry in entries:
+                repeats, first, step = (*entry, 0)[:3] if isinstance(entry, list) else (1, entry, 0)
+                values[name] += [first + n * step if step else first for n in range(repeats)]
+        assert {len(column) for column in values.values()} == {count}
+        yield from (dict(zip(values, row)) for row in zip(*values.values()))
+
+
+def test_a_large_profile_is_packed_and_loses_nothing(job, build):
+    program = merging_program(job, build, "sequential.c", MPICH)
+    job.run(program, 8, 2, 100, CONSTRUCTED_BINS=1, MPIPROF_OUTPUT="small")
+    small = json.loads(job.text("small.json"))
+    assert small["version"] == 2 and small["mpi_calls"] == job.saved("small")["mpi_calls"]
+
+    job.run(program, 64, 2, 100, CONSTRUCTED_BINS=1)
+    packed, rows = json.loads(job.text("profile.json")), job.saved()
+    assert (packed.pop("version"), rows.pop("version"), rows.pop("format")) == (3, 2, "mpiprof")
+    assert packed["ranks"] == rows["ranks"] and isinstance(packed["mpi_calls"][0], list)
+    for table in rows:
+        assert list(unpacked(packed[table])) == list(unpacked(rows[table])), table
+    assert total(unpacked(packed["mpi_calls"]), "time_ns") == sum(
+        sum(times) for (_, line), times in constructed_ns(64, 100).items() if line)
+    assert 5 * len(job.text("profile.json")) < len(json.dumps(rows))
+
+    (job.folder / "again.json").write_text(json.dumps(json.loads(job.text("profile.json")),
+                                                      sort_keys=True, indent=1))
+    assert job.report("again.json") == job.report()
+
+
+def test_the_benchmarks_shortcuts_give_rank_0_the_same_rows(job, build):
+    command = merging_program(job, build, "sequential.c", MPICH), 600, 2, 20
+    job.run(*command, CONSTRUCTED_BINS=1, MPIPROF_OUTPUT="whole")
+    job.run(*command, CONSTRUCTED_BINS=1, CONSTRUCTED_WHOLE=20, CONSTRUCTED_RECORD="letters")
+    job.run(*command, CONSTRUCTED_BINS=1, CONSTRUCTED_REPLAY="letters", MPIPROF_OUTPUT="again")
+    whole, recorded = job.saved("whole"), job.saved()
+    assert job.saved("again") == recorded
+    for table in whole.keys() - {"format", "version"}:
+        assert len(recorded[table]) == len(whole[table]), table
 
 
 @pytest.mark.parametrize("ranks, paths", [(40, 400),
@@ -107,7 +157,7 @@ def test_stacks_that_no_two_ranks_share_are_bounded(job, build, ranks, paths):
             CONSTRUCTED_PATHS=paths)
     samples = assert_constructed(job, ranks, 20)["samples"]
     assert round(only(samples["functions"], function="main")["total_s"] * 1000) == 10 * ranks
-    saved = json.loads(job.text("profile.json"))
+    saved = job.saved()
     assert len(saved["stacks"]) <= 32_768 + 50
     assert len(saved["samples"]) <= 131_072 + 20 * ranks
 
@@ -118,10 +168,10 @@ def test_ranks_merge_exactly_past_64_bits(job, build, detail_ranks):
     program = merging_program(job, build, "sequential.c", MPICH)
     job.run(program, 300, 2, 20, MPIPROF_DETAIL_RANKS=detail_ranks)
     assert_constructed(job, 300, 20)
-    plain = json.loads(job.text("profile.json"))
+    plain = job.saved()
     job.run(program, 300, 2, 20, MPIPROF_DETAIL_RANKS=detail_ranks, MPIPROF_OUTPUT="huge",
             CONSTRUCTED_HUGE=1)
-    huge = json.loads(job.text("huge.json"))
+    huge = job.saved("huge.json")
     time_factor, count_factor = 10**12 + 1, 10**18 + 1
     for table, counts in [("threads", ()), ("extremes", ()), ("mpi_sizes", ["messages"]),
                           ("mpi_calls", ["calls", "timed_calls", "bytes_sent", "bytes_received"]),
@@ -200,7 +250,7 @@ def test_communicators_past_the_cap_share_a_marked_row(job, grown):
 
 def test_1024_threads(job, grown):
     report = grown("threads", 1024)
-    calls = json.loads(job.text("profile.json"))["mpi_calls"]
+    calls = job.saved()["mpi_calls"]
     assert len({row["thread"] for row in calls if row["name"] == "MPI_Barrier"}) == 1024
     assert len(report["threads"]) == 1024
     assert by_name(report, "calls")["Barrier"] == 1024

@@ -62,6 +62,18 @@ def test_version_1_gives_the_figures_that_it_gave(job, name):
     assert fields_as_in(expected, job.report("upgraded.json")) == expected
 
 
+@pytest.mark.parametrize("name", ["whole", "incomplete"])
+def test_version_2_keeps_every_row_and_gives_the_sums_that_it_gave(job, name):
+    path = STORED / f"version2_every_source_{name}.json"
+    stored = json.loads(path.read_text())
+    again = json.loads(job.run(job.mpiprof, "report", path, "--format", "rows").stdout)
+    assert fields_as_in(stored, again) == stored
+    view = json.loads(gzip.decompress(path.with_suffix(".view.gz").read_bytes()))
+    # Waits, phases and findings are estimated by today's rules.
+    expected = {key: view[key] for key in ("threads", "efficiency", "memory", "calls")}
+    assert fields_as_in(expected, job.report(path)) == expected
+
+
 def test_the_manuals_step_gives_a_script_the_threads_of_version_1(job):
     path = STORED / "version1_every_source_folded.json"
     manual = (SOURCE_ROOT / "docs" / "profile-format.md").read_text()
@@ -83,7 +95,7 @@ def test_jq_changes_no_report(job, name, options):
 @pytest.mark.parametrize("start, repeated, cause", [
     ('{"traceEvents": [', '{"name": "step", "ts": 1},', "not an mpiprof profile"),
     ('{"format": "mpiprof", "version": 1, "ranks": [', "{},", '"rank" is missing'),
-    ('{"format": "mpiprof", "version": 3, "ranks": [', "0,", "newer mpiprof"),
+    ('{"format": "mpiprof", "version": 4, "ranks": [', "0,", "newer mpiprof"),
     ('{"format": "mpiprof", "version": 1, "ranks": [{"rank": [', "0,", "over 4 MiB"),
     ("{", " ", "over 4 MiB"),
 ])

@@ -48,7 +48,9 @@ static bool rewrite(const struct written_report *report, const struct command_en
     fclose(stream);
     if (is_done) {
         add_ends(&profile, command);
-        is_done = publish_again(report, writer, &profile);
+        struct contents contents = {writer, &profile, writer->analyse(&profile)};
+        is_done = contents.analysis && publish_again(report, &contents);
+        writer->release(contents.analysis);
     }
     profile_release(&profile);
     return is_done;

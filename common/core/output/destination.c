@@ -14,6 +14,9 @@
 #include <unistd.h>
 
 #define DEFAULT_NAME "mpiprof-%e-%nr-%j"
+/* No user can type the last placeholder, which stands for nothing. So the pattern alone marks the
+ * log folder, also in a state file. */
+#define LOG_NAME DEFAULT_NAME "%l"
 
 /* Leaves room in a file's name for a number and the endings. */
 enum { LONGEST_FALLBACK_NAME = 200 };
@@ -25,11 +28,26 @@ static void start_here(struct destination *destination, const char *pattern)
         text_copy(destination->start_folder, sizeof destination->start_folder, ".");
 }
 
+static void aim_at_log(struct destination *destination, const char *folder)
+{
+    for (; *folder; folder++)
+        text_append(destination->pattern, PATH_MAX - sizeof "/" LOG_NAME,
+                    *folder == '%' ? "%%%c" : "%c", *folder);
+    text_append(destination->pattern, PATH_MAX, "/%s", LOG_NAME);
+}
+
+bool destination_is_log(const struct destination *destination)
+{
+    return strcmp(text_base_name(destination->pattern), LOG_NAME) == 0;
+}
+
 void destination_init(struct destination *destination)
 {
     const char *run_started = setting_value(SETTING_RUN_STARTED);
     memset(destination, 0, sizeof *destination);
     start_here(destination, setting_value(SETTING_OUTPUT));
+    if (settings_are_for_log())
+        aim_at_log(destination, setting_value(SETTING_LOG_DIR));
     destination->run_started_unix_ns =
         run_started[0] ? strtoull(run_started, NULL, 10) : clock_read_ns(CLOCK_REALTIME);
     text_append(destination->program, sizeof destination->program, "%.100s",
@@ -162,7 +180,7 @@ static void prefix_as_asked(const struct destination *destination, struct prefix
 void destination_prefix(const struct destination *destination, int choice, struct prefix *prefix)
 {
     prefix_as_asked(destination, prefix);
-    if (choice == 0)
+    if (choice == 0 || destination_is_log(destination))
         return;
     char name[LONGEST_FALLBACK_NAME];
     text_copy(name, sizeof name, text_base_name(prefix->path));
@@ -188,7 +206,7 @@ static bool find_fallback(const struct destination *destination, char stem[PATH_
 
 void destination_check(struct destination *destination)
 {
-    if (destination->checked || !launcher_is_first_process())
+    if (destination->checked || destination_is_log(destination) || !launcher_is_first_process())
         return;
     destination->checked = true;
     struct surroundings saved;

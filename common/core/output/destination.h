@@ -34,6 +34,9 @@ struct destination {
 /* Reads the settings and the working folder. */
 void destination_init(struct destination *destination) CORE_SYMBOL(destination_init);
 
+/* Whether it is a site's log folder, which has no fallbacks. */
+bool destination_is_log(const struct destination *destination) CORE_SYMBOL(destination_is_log);
+
 /* Keep a destination in a state, and take it from there. `add_end` adds a record for a long path.
  */
 void destination_save(const struct destination *destination, struct launch_record *launch,

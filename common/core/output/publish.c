@@ -9,7 +9,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/file.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -23,6 +25,7 @@ struct draft {
     char path[PATH_MAX];
     char temporary[PATH_MAX];
     FILE *stream;
+    bool is_private;
 };
 
 /* Advances *number to the first whose stem is free. */
@@ -58,13 +61,14 @@ static bool draft_open(struct draft *draft, const char *stem, const char *ending
 {
     text_append(draft->path, PATH_MAX, "%s%s", stem, ending);
     struct stat old;
-    bool replaces = lstat(draft->path, &old) == 0;
+    bool replaces = !draft->is_private && lstat(draft->path, &old) == 0;
     int file = -1;
     errno = ENAMETOOLONG;
     if (text_append(draft->temporary, PATH_MAX, "%s.%x-%x.part", draft->path, (unsigned)getpid(),
                     (unsigned)clock_read_ns(CLOCK_REALTIME)))
-        file = descriptor_move_high(open(draft->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                                         replaces ? S_IRUSR | S_IWUSR : DEFFILEMODE));
+        file = descriptor_move_high(
+            open(draft->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                 replaces || draft->is_private ? S_IRUSR | S_IWUSR : DEFFILEMODE));
     if (file < 0) {
         draft->temporary[0] = '\0';
         return false;
@@ -88,7 +92,7 @@ static bool draft_close(struct draft *draft)
     draft->stream = NULL;
     if (fclose(stream) != 0)
         return false;
-    utimensat(AT_FDCWD, draft->temporary, now, 0);
+    utimensat(AT_FDCWD, draft->temporary, now, AT_SYMLINK_NOFOLLOW);
     return true;
 }
 
@@ -120,19 +124,21 @@ static bool draft_claim(const struct draft *draft, const struct new_report *repo
     return claimed;
 }
 
-static bool write_drafts(const char *stem, const struct profile_writer *writer,
-                         const struct profile *profile, struct draft *json, struct draft *text)
+static bool write_drafts(const char *stem, const struct contents *contents, struct draft *json,
+                         struct draft *text)
 {
-    return draft_open(json, stem, ".json") && writer->save(profile, json->stream) &&
+    const struct profile_writer *writer = contents->writer;
+    return draft_open(json, stem, ".json") &&
+           writer->save(contents->profile, contents->analysis, false, json->stream) &&
            draft_close(json) && draft_open(text, stem, ".txt") &&
-           writer->write_report(profile, json->path, text->stream) && draft_close(text);
+           writer->write_report(contents->analysis, json->path, text->stream) && draft_close(text);
 }
 
 static bool publish_as(const char *stem, bool is_numbered, const struct new_report *report,
-                       const struct profile_writer *writer, const struct profile *profile)
+                       const struct contents *contents)
 {
     struct draft json = {.stream = NULL}, text = {.stream = NULL};
-    bool published = write_drafts(stem, writer, profile, &json, &text) &&
+    bool published = write_drafts(stem, contents, &json, &text) &&
                      draft_claim(&json, report, stem, is_numbered) &&
                      rename(text.temporary, text.path) == 0;
     draft_discard(&json);
@@ -140,18 +146,18 @@ static bool publish_as(const char *stem, bool is_numbered, const struct new_repo
     return published;
 }
 
-bool publish_report(const struct prefix *prefix, const struct profile_writer *writer,
-                    struct profile *profile, struct publication *publication)
+bool publish_report(const struct prefix *prefix, const struct contents *contents,
+                    struct publication *publication)
 {
-    struct job_row *job = profile->sets[ROWS_JOB].rows, unlabelled = *job;
+    struct job_row *job = contents->profile->sets[ROWS_JOB].rows, unlabelled = *job;
     struct new_report report;
     replacing_describe(&report, prefix, job->end);
-    report.has_trace = profile->sets[ROWS_TRACES].count > 0;
+    report.has_trace = contents->profile->sets[ROWS_TRACES].count > 0;
     bool published = false;
     int number = 1;
     for (; find_free_stem(prefix, &report, &number, publication->stem); number++) {
         replacing_label(&report, number > 1, job);
-        published = publish_as(publication->stem, number > 1, &report, writer, profile);
+        published = publish_as(publication->stem, number > 1, &report, contents);
         if (published || errno != EEXIST)
             break;
     }
@@ -162,6 +168,38 @@ bool publish_report(const struct prefix *prefix, const struct profile_writer *wr
                                 ? replacing_find_obstacle(&report, prefix->path, false)
                                 : (struct obstacle){NULL, NULL};
     publication->is_numbered = number > 1;
+    return published;
+}
+
+/* A sandbox may refuse the kernel's numbers. The rest still tells processes apart. */
+static uint64_t random_number(void)
+{
+    uint64_t number = 0;
+    (void)!getrandom(&number, sizeof number, GRND_NONBLOCK);
+    return number ^ hash_add(hash_add(0, clock_read_ns(CLOCK_REALTIME)), (uint64_t)getpid());
+}
+
+bool publish_privately(const struct prefix *prefix, const struct contents *contents,
+                       char stem[PATH_MAX])
+{
+    struct job_row *job = contents->profile->sets[ROWS_JOB].rows, unlabelled = *job;
+    struct new_report report;
+    replacing_describe(&report, prefix, job->end);
+    replacing_label(&report, false, job);
+
+    /* Others may see the draft's name, so it must not tell the final one. */
+    char draft_stem[PATH_MAX] = "", path[PATH_MAX] = "";
+    stem[0] = '\0';
+    text_append(draft_stem, PATH_MAX, "%s-%016" PRIx64, prefix->path, random_number());
+    text_append(stem, PATH_MAX, "%s-%016" PRIx64, prefix->path, random_number());
+    text_append(path, PATH_MAX, "%s.json", stem);
+    struct draft json = {.is_private = true};
+    bool published =
+        draft_open(&json, draft_stem, ".json") &&
+        contents->writer->save(contents->profile, contents->analysis, true, json.stream) &&
+        draft_close(&json) && rename(json.temporary, path) == 0;
+    draft_discard(&json);
+    *job = unlabelled;
     return published;
 }
 
@@ -192,11 +230,10 @@ bool publish_is_untouched(const struct written_report *report)
     return stamp_of_both(report->stem) == report->stamp;
 }
 
-bool publish_again(const struct written_report *report, const struct profile_writer *writer,
-                   const struct profile *profile)
+bool publish_again(const struct written_report *report, const struct contents *contents)
 {
     struct draft json = {.stream = NULL}, text = {.stream = NULL};
-    bool published = write_drafts(report->stem, writer, profile, &json, &text) &&
+    bool published = write_drafts(report->stem, contents, &json, &text) &&
                      publish_is_untouched(report) && rename(json.temporary, json.path) == 0 &&
                      rename(text.temporary, text.path) == 0;
     draft_discard(&json);

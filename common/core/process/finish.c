@@ -102,7 +102,8 @@ static void finish(bool is_answered, bool keeps_state_file)
 
 void process_finish(bool reported)
 {
-    finish(reported, !reported);
+    /* Nobody has been told that there is anything to recover. */
+    finish(reported, !reported && !destination_is_log(&this_process.destination));
 }
 
 void process_finish_early(bool keeps_state_file)

@@ -93,7 +93,7 @@ static void ask_open_mpi_4(void)
 void forwarding_arrange(void)
 {
     if (!launcher_is_called(program_invocation_short_name) || !getenv("LD_PRELOAD") ||
-        !getenv(setting_table[SETTING_RUN_STARTED].variable))
+        !(getenv(setting_table[SETTING_RUN_STARTED].variable) || settings_are_for_log()))
         return;
     if (libc_dlsym(RTLD_DEFAULT, "orte_init"))
         ask_open_mpi_4();

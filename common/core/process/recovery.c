@@ -79,7 +79,8 @@ void recovery_expect_report(void)
     recovery.launch->has_report = true;
     recovery.launch->spawned = destination->spawned;
     withdraw_notice();
-    if (recovery.folder[0] && this_process.record->rank == 0 && launcher_is_first_process()) {
+    if (recovery.folder[0] && this_process.record->rank == 0 && launcher_is_first_process() &&
+        !destination_is_log(destination)) {
         recovery.noticed = *destination;
         recovery.has_notice = true;
         notice_post(destination, recovery.folder);

@@ -202,6 +202,8 @@ __attribute__((constructor)) static void handle_load(void)
     is_loaded = true;
     int program_errno = errno;
     late_start_note_load();
+    if (phase_now() == PHASE_UNSTARTED)
+        settings_silence_if_for_log();
     forwarding_arrange();
     if (run_command_is_this_process() && process_start() && phase_advance(EVENT_IS_COMMAND)) {
         run_command_begin(state_file_path());

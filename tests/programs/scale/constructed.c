@@ -200,26 +200,31 @@ void constructed_add_threads(struct profile *profile, const struct shape *shape,
         add_thread(profile, shape, rank, thread, mpi_ns);
 }
 
-void constructed_add_rank(struct profile *profile, const struct shape *shape, int64_t rank)
+void constructed_add_names(struct profile *profile, const struct shape *shape, int64_t rank)
 {
     profile_add(profile, ROWS_JOB, &(struct job_row){.ranks = shape->ranks, .end = "finalize"});
     profile_add(profile, ROWS_SOURCES, &(struct source_row){"mpi", "measured", NULL, 1});
     profile_add(profile, ROWS_MODULES, &(struct module_row){MODULE, .path = "/bin/solver"});
     constructed_add_threads(profile, shape, rank);
-    for (int64_t site = 0; site < shape->sites; site++)
-        add_site(profile, shape, rank, site);
-    add_samples(profile, shape, rank);
-    for (int64_t step = 1; step <= 6; step++)
-        profile_add(profile, ROWS_MPI_PAIRS,
-                    &(struct mpi_pair_row){rank, (rank + step * step) % shape->ranks, CALLS, 80});
-    profile_add(profile, ROWS_MPI_COMMUNICATORS,
-                &(struct mpi_communicator_row){"MPI_COMM_WORLD", shape->ranks, NULL, UNKNOWN, rank,
-                                               CALLS, all_sites_ns(shape, rank), 80, 80});
     char own[32];
     snprintf(own, sizeof own, "part.%06" PRId64, rank);
     profile_add(profile, ROWS_MPI_FILES, &(struct mpi_file_row){own, rank, 0, 0, 0, 1, 80, 1000});
     profile_add(profile, ROWS_MPI_COMMUNICATORS,
                 &(struct mpi_communicator_row){own, 1, NULL, UNKNOWN, rank, 1, 0, 0, 0});
+}
+
+void constructed_add_rank(struct profile *profile, const struct shape *shape, int64_t rank)
+{
+    constructed_add_names(profile, shape, rank);
+    for (int64_t site = 0; site < shape->sites; site++)
+        add_site(profile, shape, rank, site);
+    add_samples(profile, shape, rank);
+    for (int64_t step = 1; step <= CONSTRUCTED_PARTNERS; step++)
+        profile_add(profile, ROWS_MPI_PAIRS,
+                    &(struct mpi_pair_row){rank, (rank + step * step) % shape->ranks, CALLS, 80});
+    profile_add(profile, ROWS_MPI_COMMUNICATORS,
+                &(struct mpi_communicator_row){"MPI_COMM_WORLD", shape->ranks, NULL, UNKNOWN, rank,
+                                               CALLS, all_sites_ns(shape, rank), 80, 80});
 }
 
 void profile_fold(struct profile *profile, uint64_t detail_ranks)

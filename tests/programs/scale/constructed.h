@@ -11,6 +11,9 @@
 #include "common/profile/profile.h"
 #include "common/profile/rows/job_rows.h"
 
+/* A rank sends to those that are 1, 4, 9 and so on above it. */
+enum { CONSTRUCTED_PARTNERS = 6 };
+
 struct shape {
     int64_t ranks, threads, sites;
     int64_t seed;
@@ -19,6 +22,9 @@ struct shape {
 
 /* Adds a rank's rows, not normalized. */
 void constructed_add_rank(struct profile *profile, const struct shape *shape, int64_t rank);
+
+/* Only those that a folded job has more of with each rank: its host, file and communicator. */
+void constructed_add_names(struct profile *profile, const struct shape *shape, int64_t rank);
 
 /* Only the rows that say whether a rank is an outlier. */
 void constructed_add_threads(struct profile *profile, const struct shape *shape, int64_t rank);

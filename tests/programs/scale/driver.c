@@ -51,12 +51,10 @@ void driver_take_profile(struct profile *profile, int64_t rank)
     profile_normalize(profile);
 }
 
-void driver_take_threads(struct profile *profile, int64_t rank)
+void driver_take_names(struct profile *profile, int64_t rank)
 {
     profile_init(profile);
-    constructed_add_threads(profile, &shape, rank);
-    if (has_bins)
-        constructed_add_bins(profile);
+    constructed_add_names(profile, &shape, rank);
     enlarge(profile);
     profile_normalize(profile);
 }

@@ -10,8 +10,8 @@ void driver_start(int64_t ranks, char **arguments);
 /* Initializes a normalized profile, as a rank takes its own. */
 void driver_take_profile(struct profile *profile, int64_t rank);
 
-/* The same, with only the rows that outliers_add() reads. */
-void driver_take_threads(struct profile *profile, int64_t rank);
+/* The same, with no sites, samples or time bins. */
+void driver_take_names(struct profile *profile, int64_t rank);
 
 /* Stands in for the look-up of symbols, whose cost does not depend on the number of ranks. */
 void driver_locate(struct profile *profile);

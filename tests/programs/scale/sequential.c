@@ -1,6 +1,13 @@
 /* Merges a constructed job of any size in one process, and prints what rank 0's part cost. The
  * ranks run one after another, from the last, so each child has sent before its parent asks. The
- * arguments are RANKS THREADS SITES. */
+ * arguments are RANKS THREADS SITES.
+ *
+ * With CONSTRUCTED_RECORD=FILE, rank 0 also saves what it receives. With CONSTRUCTED_REPLAY=FILE it
+ * runs alone on that, so that the time and memory are its own, and can be measured again at once.
+ *
+ * A million whole ranks would take hours. With CONSTRUCTED_WHOLE=N, only the listed ranks, those
+ * that send to them, and the first N under each child of rank 0 have sites. If N is at least SITES,
+ * rank 0 still receives the same rows, with smaller sums. */
 #include "tests/programs/scale/plain_abi.h"
 
 #include "common/base/clock.h"
@@ -20,6 +27,23 @@ static struct letter {
     void *contents;
 } letters[64];
 static int waiting, running, ranks;
+static int last_rank; /* that takes a turn */
+static FILE *record, *replay;
+
+static FILE *open_letters(const char *variable, const char *mode)
+{
+    FILE *stream = getenv(variable) ? fopen(getenv(variable), mode) : NULL;
+    if (getenv(variable) && !stream)
+        abort();
+    return stream;
+}
+
+static struct letter *next_letter(void)
+{
+    if (waiting == 0 && (!replay || fread(&letters[waiting++].bytes, sizeof(int), 1, replay) != 1))
+        abort();
+    return &letters[waiting - 1];
+}
 
 // NOLINTBEGIN(misc-unused-parameters,clang-diagnostic-unused-parameter,readability-inconsistent-*)
 int PMPI_Comm_rank(MPI_Comm comm, int *rank)
@@ -47,15 +71,24 @@ int PMPI_Probe(int from, int tag, MPI_Comm comm, MPI_Status *status)
 
 int PMPI_Get_count(const MPI_Status *status, MPI_Datatype type, int *bytes)
 {
-    *bytes = letters[waiting - 1].bytes;
+    *bytes = next_letter()->bytes;
     return MPI_SUCCESS;
 }
 
 int PMPI_Recv(void *data, int bytes, MPI_Datatype type, int from, int tag, MPI_Comm comm,
               MPI_Status *status)
 {
-    memcpy(data, letters[--waiting].contents, bytes);
-    free(letters[waiting].contents);
+    struct letter *letter = next_letter();
+    size_t size = (size_t)letter->bytes;
+    waiting--;
+    if (replay)
+        return fread(data, 1, size, replay) == size ? MPI_SUCCESS : MPI_ERR_OTHER;
+    if (record && running == 0 &&
+        (fwrite(&letter->bytes, sizeof letter->bytes, 1, record) != 1 ||
+         fwrite(letter->contents, 1, size, record) != size))
+        abort();
+    memcpy(data, letter->contents, size);
+    free(letter->contents);
     return MPI_SUCCESS;
 }
 // NOLINTEND(misc-unused-parameters,clang-diagnostic-unused-parameter,readability-inconsistent-*)
@@ -70,14 +103,14 @@ static uint64_t turn_start_ns;
 
 static void take_turn(struct profile *profile, bool needs_every_row)
 {
-    (needs_every_row ? driver_take_profile : driver_take_threads)(profile, running);
+    (needs_every_row ? driver_take_profile : driver_take_names)(profile, running);
     turn_start_ns = cpu_ns();
 }
 
 static struct listed_ranks list_ranks(void)
 {
     struct outliers outliers = {0};
-    for (running = ranks - 1; running >= 0; running--) {
+    for (running = last_rank; running >= 0; running--) {
         struct profile profile;
         take_turn(&profile, false);
         outliers = (struct outliers){0};
@@ -92,7 +125,7 @@ static struct listed_ranks list_ranks(void)
  * every place that their own children could add. */
 static void share_locations(struct profile *located)
 {
-    for (running = ranks - 1; running >= 0; running--) {
+    for (running = last_rank; running >= 0; running--) {
         struct profile profile, places;
         take_turn(&profile, (running & (running - 1)) == 0);
         profile_init(&places);
@@ -108,11 +141,26 @@ static void share_locations(struct profile *located)
         free(letters[--waiting].contents);
 }
 
+static bool is_whole(const struct listed_ranks *listed)
+{
+    const char *whole = getenv("CONSTRUCTED_WHOLE");
+    int child = 1;
+    while (child <= running / 2)
+        child *= 2;
+    for (int step = 0; step <= CONSTRUCTED_PARTNERS; step++)
+        if (rank_is_listed(listed, (running + step * step) % ranks))
+            return true;
+    return !whole || running - child < strtol(whole, NULL, 10);
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 4)
         return EXIT_FAILURE;
     ranks = (int)strtol(argv[1], NULL, 10);
+    record = open_letters("CONSTRUCTED_RECORD", "w");
+    replay = open_letters("CONSTRUCTED_REPLAY", "r");
+    last_rank = replay ? 0 : ranks - 1;
     driver_start(ranks, argv + 2);
     struct listed_ranks listed = list_ranks();
     uint64_t spent_ns = cpu_ns() - turn_start_ns;
@@ -123,9 +171,9 @@ int main(int argc, char **argv)
     spent_ns += cpu_ns() - turn_start_ns;
 
     profile_init(&profile);
-    for (running = ranks - 1; running >= 0; running--) {
+    for (running = last_rank; running >= 0; running--) {
         profile_release(&profile);
-        take_turn(&profile, true);
+        take_turn(&profile, is_whole(&listed));
         profile_fold_unlisted(&profile, &listed, &located);
         tree_merge(&profile, MPI_COMM_WORLD);
     }

@@ -12,15 +12,16 @@ static char author[16] = "new";
 static bool disk_is_full;
 static pthread_barrier_t *starting_line;
 
-static bool save(const struct profile *profile, FILE *stream)
+static bool save(const struct profile *profile, const struct analysis *analysis, bool packs,
+                 FILE *stream)
 {
-    (void)profile;
+    (void)profile, (void)analysis, (void)packs;
     return fputs(author, stream) >= 0;
 }
 
-static bool write_report(const struct profile *profile, const char *saved_as, FILE *stream)
+static bool write_report(const struct analysis *analysis, const char *saved_as, FILE *stream)
 {
-    (void)profile;
+    (void)analysis;
     /* Holds each racer until all have chosen the same name. */
     if (starting_line)
         pthread_barrier_wait(starting_line);
@@ -40,7 +41,8 @@ static bool publish(const struct prefix *prefix)
     static const struct profile_writer writer = {.save = save, .write_report = write_report};
     struct profile profile = {.sets[ROWS_JOB].rows = &(struct job_row){.end = "finalize"}};
     struct publication publication;
-    bool published = publish_report(prefix, &writer, &profile, &publication);
+    bool published =
+        publish_report(prefix, &(struct contents){&writer, &profile, NULL}, &publication);
     memcpy(stem, publication.stem, sizeof stem);
     return published;
 }

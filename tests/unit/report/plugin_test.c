@@ -16,10 +16,13 @@ TEST(floating_point_traps_neither_fire_nor_change)
     feclearexcept(FE_ALL_EXCEPT);
     feenableexcept(FE_ALL_EXCEPT);
     int enabled = fegetexcept(); /* none, on most aarch64 machines */
-    bool written = mpiprof_profile_writer.write_report(&profile, "run.json", stream);
+    struct analysis *analysis = mpiprof_profile_writer.analyse(&profile);
+    bool written = analysis && mpiprof_profile_writer.save(&profile, analysis, false, stream) &&
+                   mpiprof_profile_writer.write_report(analysis, "run.json", stream);
     int traps = fedisableexcept(FE_ALL_EXCEPT), raised = fetestexcept(FE_ALL_EXCEPT);
     CU_ASSERT(written && traps == enabled && raised == 0);
     fclose(stream);
+    mpiprof_profile_writer.release(analysis);
     profile_release(&profile);
 }
 
@@ -29,10 +32,13 @@ TEST(a_full_disk_is_reported)
     example_init(&profile);
     FILE *stream = fopen("/dev/full", "w");
     REQUIRE(stream);
-    CU_ASSERT(!mpiprof_profile_writer.save(&profile, stream) && errno == ENOSPC);
+    struct analysis *analysis = mpiprof_profile_writer.analyse(&profile);
+    REQUIRE(analysis);
+    CU_ASSERT(!mpiprof_profile_writer.save(&profile, analysis, false, stream) && errno == ENOSPC);
     clearerr(stream);
-    CU_ASSERT(!mpiprof_profile_writer.write_summary(&profile, NULL, false, stream) &&
+    CU_ASSERT(!mpiprof_profile_writer.write_summary(analysis, NULL, false, stream) &&
               errno == ENOSPC);
     fclose(stream);
+    mpiprof_profile_writer.release(analysis);
     profile_release(&profile);
 }

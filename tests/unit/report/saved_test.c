@@ -38,7 +38,7 @@ static const char *saved_text(const struct profile *profile)
 {
     static char text[1 << 14];
     FILE *stream = fmemopen(text, sizeof text, "w");
-    CU_ASSERT(saved_write(profile, stream));
+    CU_ASSERT(saved_write(profile, NULL, PACK_IF_LARGE, stream));
     fclose(stream);
     return text;
 }
@@ -59,19 +59,26 @@ TEST(writing_then_reading_changes_nothing)
     profile_release(&read);
 }
 
-/* Releases the profile. Returns whether the reader took it as sound. */
-static bool check_round_trip(struct profile *written)
+static bool comes_back(const struct profile *written, enum packing packing)
 {
     char *text = NULL;
     size_t bytes = 0;
     FILE *stream = open_memstream(&text, &bytes);
-    CU_ASSERT(saved_write(written, stream));
+    CU_ASSERT(saved_write(written, NULL, packing, stream));
     fclose(stream);
     struct profile read;
     bool sound = read_bytes(text, bytes, &read);
     CU_ASSERT(profiles_are_equal(&read, written));
     free(text);
     profile_release(&read);
+    return sound;
+}
+
+/* Releases the profile. Returns whether the reader took it as sound. */
+static bool check_round_trip(struct profile *written)
+{
+    bool sound = comes_back(written, PACK_NEVER);
+    CU_ASSERT_EQUAL(comes_back(written, PACK_ALWAYS), sound);
     profile_release(written);
     return sound;
 }
@@ -117,6 +124,56 @@ TEST(seeded_jobs_are_read_as_they_were_written_whether_folded_or_not)
         profile_fold(&written, 20);
         CU_ASSERT(check_round_trip(&written));
     }
+}
+
+TEST(blocks_keep_runs_steps_gaps_huge_numbers_and_any_text)
+{
+    static char long_text[200000];
+    memset(long_text, '\xfc', sizeof long_text - 1);
+    static const char *const texts[] = {"plain", "\"\\\n gr\u00fcn", "gr\xfcn", "gr\\xfcn", NULL};
+    struct profile written;
+    example_init(&written);
+    for (int64_t row = 0; row < 3000; row++) {
+        const int64_t lines[] = {UNKNOWN, 7, row, 3000 - row, row * row, INT64_MAX - row};
+        long_text[0] = (char)('a' + row % 26);
+        const char *file = row >= 100 && row < 110 ? long_text : texts[row / 3 % COUNT_OF(texts)];
+        profile_add(&written, ROWS_LOCATIONS,
+                    &(struct location_row){"packed", 16 * row, texts[row % COUNT_OF(texts)], file,
+                                           .line = lines[row / 7 % COUNT_OF(lines)]});
+        profile_add(&written, ROWS_MPI_SIZES,
+                    &(struct mpi_size_row){"MPI_Send", NULL, row, 8, WIDE_MAX - row / 2});
+    }
+    profile_normalize(&written);
+    check_round_trip(&written);
+}
+
+#define WITH_BLOCK(count, lines)                                                                   \
+    JOB ", \"ranks\": [{\"rank\": 0, \"wall_ns\": 1}], \"locations\": [[" count                    \
+        ", {\"module\": [[4, \"m\"]], \"offset\": [[4, 0, 8]], \"line\": " lines "}]]}"
+
+TEST(a_block_means_what_the_manual_says)
+{
+    static const char text[] = WITH_BLOCK("4.0", "[[3, 9, -2], null]");
+    struct profile profile;
+    REQUIRE(read_bytes(text, strlen(text), &profile));
+    const struct location_row *rows = profile.sets[ROWS_LOCATIONS].rows;
+    REQUIRE(profile.sets[ROWS_LOCATIONS].count == 4);
+    CU_ASSERT(rows[2].offset == 16 && rows[2].line == 5 && rows[3].line == UNKNOWN);
+    CU_ASSERT(strcmp(rows[3].module, "m") == 0 && !rows[3].file);
+    profile_release(&profile);
+}
+
+TEST(a_damaged_block_is_refused_with_the_cause)
+{
+    CU_ASSERT(is_refused(WITH_BLOCK("1025", "null"), "item 1 of \"locations\" is neither"));
+    CU_ASSERT(is_refused(WITH_BLOCK("5", "null"), "\"module\" is not a list of one value"));
+    CU_ASSERT(is_refused(WITH_BLOCK("4", "[1, 2, 3, 4, 5]"), "\"line\" is not a list"));
+    CU_ASSERT(is_refused(WITH_BLOCK("4", "[1, [4, 2]]"), "\"line\" is not a list"));
+    CU_ASSERT(is_refused(WITH_BLOCK("4", "7"), "\"line\" is not a list"));
+    CU_ASSERT(is_refused(WITH_BLOCK("4", "[[4, 2, -1]]"), "\"line\" is not a whole number"));
+    CU_ASSERT(is_refused(WITH_BLOCK("4", "[[4, null, 1]]"), "\"line\" is stepped"));
+    CU_ASSERT(is_refused(WITH_BLOCK("4", "[[4, 2, 0.5]]"), "\"line\" is in a run"));
+    CU_ASSERT(is_refused(START ", \"ranks\": [[1, {\"rank\": [0]}]]}", "\"wall_ns\" is missing"));
 }
 
 TEST(bytes_that_are_not_utf8_come_back_unless_their_spelling_was_edited)
@@ -171,7 +228,7 @@ TEST(a_refusal_names_its_cause)
     CU_ASSERT(is_refused(" \n", "empty"));
     CU_ASSERT(is_refused("rank,time\n", "not an mpiprof profile"));
     CU_ASSERT(is_refused("{\"name\": \"x\"}", "not an mpiprof profile"));
-    CU_ASSERT(is_refused("{\"format\": \"mpiprof\", \"version\": 3}", "newer"));
+    CU_ASSERT(is_refused("{\"format\": \"mpiprof\", \"version\": 4}", "newer"));
     CU_ASSERT(is_refused("{\"format\": \"mpiprof\"}", "\"version\""));
     CU_ASSERT(is_refused(START ", }", "not valid JSON (line 1"));
     CU_ASSERT(is_refused(START ", \"job\": 3}", "\"job\" is not an array"));
@@ -181,7 +238,7 @@ TEST(a_refusal_names_its_cause)
     CU_ASSERT(is_refused(WITH_WALL("1") "\n\n{}", "(line 3: end of file expected"));
     CU_ASSERT(is_refused(START ",\n\"later\": [1\n2]}", "(line 3: ',' or ']' expected"));
     CU_ASSERT(is_refused(START ",\n\"later\": [nul\n]}", "(line 2: invalid token"));
-    CU_ASSERT(is_refused("{\"format\": \"mpiprof\", \"job\": 3, \"version\": 3}", "newer"));
+    CU_ASSERT(is_refused("{\"format\": \"mpiprof\", \"job\": 3, \"version\": 4}", "newer"));
     CU_ASSERT(is_refused("{\"version\": \"1.2.0\", \"name\": \"x\"}", "not an mpiprof profile"));
 }
 
