@@ -14,6 +14,19 @@
 
 	.set stub_count, 0
 
+/* Exports the code that follows as NAME@VERSION, which is not NAME's default version. .symver would
+ * leave the plain name too, until binutils 2.35. */
+	.macro versioned_function name, version
+	.globl "\name\()@\version"
+	.type "\name\()@\version", @function
+"\name\()@\version":
+	.endm
+
+/* At the end of that code. */
+	.macro versioned_size name, version
+	.size "\name\()@\version", . - "\name\()@\version"
+	.endm
+
 	.macro stub_jump table
 #if defined(__x86_64__)
 	movl $stub_count, %r11d

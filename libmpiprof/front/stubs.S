@@ -8,12 +8,9 @@
 
 	.macro stub name
 	.balign 16
-	.globl \name
-	.type \name, @function
-\name:
+	versioned_function \name, MPIPROF_1
 	stub_jump stub_targets
-	.size \name, . - \name
-	.symver \name, \name@MPIPROF_1, remove
+	versioned_size \name, MPIPROF_1
 	.endm
 
 	.cfi_startproc

@@ -56,11 +56,12 @@ static int kill_thread(__typeof__(pthread_kill) *next, pthread_t thread, int num
 }
 
 /* The two versions differ for a thread that has ended, and a program keeps the one it was built
- * for. */
-EXPORTED int old_pthread_kill(pthread_t thread, int number);
-EXPORTED int new_pthread_kill(pthread_t thread, int number);
-__asm__(".symver old_pthread_kill, pthread_kill@" FIRST_GLIBC ", remove\n"
-        ".symver new_pthread_kill, pthread_kill@GLIBC_2.34, remove");
+ * for. .symver would export the plain names too, until binutils 2.35. */
+#define EXPORT_AS(versioned_name, function)                                                        \
+    int function(pthread_t thread, int number);                                                    \
+    __asm__(".globl \"" versioned_name "\"\n.set \"" versioned_name "\", " #function)
+EXPORT_AS("pthread_kill@" FIRST_GLIBC, old_pthread_kill);
+EXPORT_AS("pthread_kill@GLIBC_2.34", new_pthread_kill);
 
 int old_pthread_kill(pthread_t thread, int number)
 {
