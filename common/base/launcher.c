@@ -33,9 +33,10 @@ static const char *first_set(const char *const *names, size_t count)
     return NULL;
 }
 
-/* Slurm's comes last: ranks that mpirun starts inherit the batch script's. */
-static const char *const rank_names[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK",
-                                         "SLURM_PROCID"};
+/* PALS and ALPS are Cray's launchers. Slurm's comes last: ranks that mpirun starts inherit the
+ * batch script's. */
+static const char *const rank_names[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK",    "PMIX_RANK",
+                                         "PALS_RANKID",          "ALPS_APP_PE", "SLURM_PROCID"};
 
 bool launcher_is_first_process(void)
 {
@@ -105,7 +106,8 @@ static void append_hydra_job(char *name, size_t size)
 void launcher_name_job(char *name, size_t size)
 {
     /* The second is random, where Open MPI 4's namespace has only 16 bits for the launcher. */
-    static const char *const names[] = {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"};
+    static const char *const names[] = {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports",
+                                        "PALS_APID"};
     name[0] = '\0';
     append_hydra_job(name, size);
     for (size_t index = 0; index < COUNT_OF(names); index++)

@@ -41,3 +41,12 @@ ISOLATED_TEST(the_shell_of_srun_pty_is_no_rank_but_those_launched_from_it_are)
     setenv("OMPI_COMM_WORLD_RANK", "0", 1);
     CU_ASSERT(launcher_started_this_process());
 }
+
+ISOLATED_TEST(the_ranks_of_crays_launchers_are_told_apart)
+{
+    setenv("ALPS_APP_PE", "3", 1);
+    CU_ASSERT(launcher_started_this_process());
+    CU_ASSERT_FALSE(launcher_is_first_process());
+    setenv("PALS_RANKID", "0", 1);
+    CU_ASSERT(launcher_is_first_process());
+}
