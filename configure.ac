@@ -47,6 +47,7 @@ cat <<SUMMARY
 mpiprof $PACKAGE_VERSION will be installed under $prefix
   Open MPI back end   $openmpi_summary
   MPICH back end      $mpich_summary
+  MPI-5 ABI back end  $standard_abi_summary
   OpenMP (OMPT)       $ompt_summary
   PAPI counters       $papi_summary
   OTF2 export         $otf2_summary

@@ -28,6 +28,8 @@ const struct runtime runtimes[RUNTIME_COUNT] = {
      "Build mpiprof again, with --with-mpicc= naming Open MPI's mpicc.", true},
     {"MPI", "MPICH", "MPIR_Dup_fn", "mpi-mpich", "mpiprof_backend_open",
      "Build mpiprof again, with --with-mpicc= naming MPICH's mpicc.", true},
+    {"MPI", "MPI-5's standard ABI", "PMPI_Abi_get_version", "mpi-standard", "mpiprof_backend_open",
+     "Build mpiprof again, with --with-standard-abi.", true},
     {"OpenMP", "LLVM's libomp", "__kmpc_fork_call", "openmp", "mpiprof_openmp_start_tool",
      "Build mpiprof again, with --with-omp-tools= naming the folder of omp-tools.h.", HAVE_OMPT},
     {"OpenMP", "GCC's libgomp", "GOMP_parallel", "openmp", "mpiprof_openmp_wrap_gomp",

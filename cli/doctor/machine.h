@@ -13,7 +13,7 @@ struct runtime {
     bool is_in_plugin; /* the plug-in may have been built without it */
 };
 
-enum { RUNTIME_COUNT = 4 };
+enum { RUNTIME_COUNT = 5 };
 extern const struct runtime runtimes[RUNTIME_COUNT];
 
 bool runtime_is_supported(const struct runtime *runtime);

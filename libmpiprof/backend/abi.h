@@ -5,7 +5,14 @@
 
 #include "libmpiprof/binding.h"
 
+#if defined STANDARD_ABI
+#include "libmpiprof/backend/standard_abi.h"
+#else
 #include <mpi.h>
+#endif
+
+/* MPICH, and the MPIs made from it: a handle's top two bits say how its object is stored. */
+#define IS_BUILT_IN(handle) ((unsigned)(handle) >> 30 == 1)
 
 extern struct mpi_library mpi_library __attribute__((visibility("hidden")));
 
@@ -68,6 +75,49 @@ static inline bool abi_type_is_predefined(MPI_Datatype type)
     return combiner == MPI_COMBINER_NAMED;
 }
 
+#elif defined STANDARD_ABI
+
+/* What the standard leaves to the MPI behind it. Where that is unknown, the back end takes the same
+ * precautions as for MPICH. */
+struct implementation {
+    bool is_mpich;
+    MPI_Request empty_request; /* Open MPI's; otherwise NULL */
+};
+extern struct implementation implementation __attribute__((visibility("hidden")));
+
+typedef void *abi_session;
+
+enum { ABI_ISENDRECV_SETS_STATUS = false };
+
+/* Each MPI lays out the rest of a status in its own way. */
+ALWAYS_INLINE uint64_t abi_status_bytes(const MPI_Status *status)
+{
+    MPI_Count bytes = 0;
+    REAL(Get_count_c)(status, MPI_BYTE, &bytes);
+    return bytes > 0 ? (uint64_t)bytes : 0;
+}
+
+ALWAYS_INLINE bool abi_status_cancelled(const MPI_Status *status)
+{
+    int cancelled = 0;
+    REAL(Test_cancelled)(status, &cancelled);
+    return cancelled;
+}
+
+/* MPICH's request is the address of an object that starts with its handle of the other ABI. That
+ * stays readable after the request has ended, when MPI_Request_toint may no longer be asked. */
+ALWAYS_INLINE bool abi_request_is_shared(MPI_Request request)
+{
+    if (!implementation.is_mpich)
+        return request == implementation.empty_request;
+    return (uintptr_t)request >= PREDEFINED_HANDLES_END && IS_BUILT_IN(*(const int *)request);
+}
+
+static inline bool abi_type_is_predefined(MPI_Datatype type)
+{
+    return (uintptr_t)type < PREDEFINED_HANDLES_END;
+}
+
 #else /* MPICH */
 
 typedef int abi_session;
@@ -86,9 +136,6 @@ ALWAYS_INLINE bool abi_status_cancelled(const MPI_Status *status)
     return status->count_hi_and_cancelled & 1;
 }
 
-/* A handle's top two bits say how its object is stored. */
-#define IS_BUILT_IN(handle) ((unsigned)(handle) >> 30 == 1)
-
 ALWAYS_INLINE bool abi_request_is_shared(MPI_Request request)
 {
     return IS_BUILT_IN(request);
@@ -102,7 +149,7 @@ static inline bool abi_type_is_predefined(MPI_Datatype type)
 
 #endif
 
-/* A handle of any kind as a table's key: a pointer in Open MPI, an int in MPICH. */
+/* A handle of any kind as a table's key: an int in MPICH, and otherwise a pointer. */
 #define HANDLE_KEY(handle) ((uint64_t)(uintptr_t)(handle))
 
 #endif

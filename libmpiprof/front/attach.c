@@ -62,12 +62,13 @@ static bool can_share_with_earlier_tool(struct mpi_library *library)
     return !takes_start;
 }
 
-/* MPI-5's standard ABI has handles and statuses of its own, whichever MPI is under it. */
-static bool has_standard_abi(void)
+/* MPI-5's standard ABI has handles and statuses of its own, whichever MPI is under it. 0 for a
+ * library with any other ABI. */
+static int standard_abi_version(void)
 {
     int (*get_version)(int *, int *) = lookup_next("PMPI_Abi_get_version", mpi_handle);
     int major = -1, minor = -1;
-    return get_version && get_version(&major, &minor) == 0 && major > 0;
+    return get_version && get_version(&major, &minor) == 0 && major > 0 ? major : 0;
 }
 
 /* The marker must be in the very library that has the functions. One that translates from another
@@ -92,13 +93,10 @@ static const struct mpi_backend *refuse(const char *file, const char *problem)
 
 static const struct mpi_backend *open_backend(const struct mpi_library *library, const char *file)
 {
-    if (has_standard_abi()) {
-        message_for_job("there is no back end for %s, which has MPI-5's standard ABI; the job runs "
-                        "unprofiled. Build the program with the MPI's own ABI.",
-                        file);
-        return NULL;
-    }
-    const char *plugin = plugin_for_abi(), *problem = NULL;
+    int standard_version = standard_abi_version();
+    if (standard_version > 1)
+        return refuse(file, "it has a later version of the standard ABI than 1");
+    const char *plugin = standard_version ? "mpi-standard" : plugin_for_abi(), *problem = NULL;
     if (!plugin)
         return refuse(file, "it is not of the Open MPI or the MPICH family");
     if (!plugin_is_installed(plugin))

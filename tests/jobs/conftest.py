@@ -1,3 +1,5 @@
+import os
+import tempfile
 from itertools import combinations
 from pathlib import Path
 
@@ -5,21 +7,34 @@ import pytest
 
 pytest.register_assert_rewrite("expectations")
 
-from harness import MPICH, OPEN_MPI, SOURCE_ROOT, Builder, Job, Mpi  # noqa: E402
+from harness import MPICH, OPEN_MPI, SOURCE_ROOT, Builder, Job  # noqa: E402
 from openmp import RUNTIMES, OpenMp  # noqa: E402
+from other_mpis import PACKAGES, other_mpi  # noqa: E402
 from slurm import Slurm, cluster  # noqa: E402
 from stolen import run_with_the_cores  # noqa: E402
+
+MPIS = pytest.StashKey()
 
 
 def pytest_addoption(parser):
     parser.addoption("--prefix", required=True, help="where mpiprof is installed")
-    parser.addoption("--open-mpi", help="the prefix of another Open MPI, to test in place of "
-                                        "Debian's Open MPI and MPICH")
+    parser.addoption("--mpi", choices=PACKAGES, help="an MPI that tests/run-matrix has installed, "
+                                                     "to test in place of Debian's two")
     parser.addoption("--libomp", help="a folder that holds a current libomp as libomp.so.5")
     parser.addoption("--offload", help="the folder that tests/get-offload has filled")
     parser.addoption("--alone", choices=["yes", "no"], help="only the tests so marked, or the rest")
     parser.addoption("--wide", action="store_true",
                      help="also the tests so marked, and all combinations of parameters")
+
+
+def pytest_configure(config):
+    config.stash[MPIS] = [OPEN_MPI, MPICH]
+    if config.getoption("--mpi"):
+        scripts = tempfile.TemporaryDirectory()
+        config.add_cleanup(scripts.cleanup)
+        mpi, variables = other_mpi(config.getoption("--mpi"), Path(scripts.name))
+        config.stash[MPIS] = [mpi]
+        os.environ.update(variables)
 
 
 def pairs_of_values(item):
@@ -88,9 +103,7 @@ def pytest_runtest_protocol(item, nextitem):
 def pytest_generate_tests(metafunc):
     """A test that takes `mpi` runs once on each MPI."""
     if "mpi" in metafunc.fixturenames:
-        other = metafunc.config.getoption("--open-mpi")
-        mpis = [Mpi("other-openmpi", other + "/bin/{}")] if other else [OPEN_MPI, MPICH]
-        metafunc.parametrize("mpi", mpis, ids=lambda mpi: mpi.name)
+        metafunc.parametrize("mpi", metafunc.config.stash[MPIS], ids=lambda mpi: mpi.name)
 
 
 @pytest.fixture(scope="session")

@@ -42,7 +42,7 @@ class Mpi:
 
     @property
     def is_open_mpi(self):
-        return self.name != "mpich"
+        return self.name.startswith("openmpi")
 
     def tool(self, name):
         return self.tool_pattern.format(name)
@@ -56,7 +56,7 @@ class Mpi:
         with tempfile.TemporaryDirectory() as folder:
             program = Path(folder) / "ring"
             output_of(self.tool("mpicc"), PROGRAMS / "mpi/ring.c", "-o", program)
-            library = re.search(r"libmpi(ch)?\.so\S* => (\S+)", output_of("ldd", program))[2]
+            library = re.search(r"libmpi(ch|_abi)?\.so\S* => (\S+)", output_of("ldd", program))[2]
         return {name[5:] for name in exported_symbols(library) if name.startswith("PMPI_")}
 
     def launch(self, ranks):

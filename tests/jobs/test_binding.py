@@ -14,7 +14,8 @@ FOREIGN_USER = "tools/foreign_user.c"
 
 
 def library_of(build, mpi):
-    return re.search(r"libmpi(ch)?\.so\S* => (\S+)", output_of("ldd", build("mpi/ring.c", mpi)))[2]
+    libraries = output_of("ldd", build("mpi/ring.c", mpi))
+    return re.search(r"libmpi(ch|_abi)?\.so\S* => (\S+)", libraries)[2]
 
 
 @pytest.mark.parametrize("place", ["default", "program", "library", "deep-library"])
@@ -106,20 +107,13 @@ def test_relinked_with_a_static_mpi_it_runs_and_says_why_there_is_no_report(job,
 
 
 @pytest.mark.parametrize("kind, reason", [("-DLAYER", "not of the Open MPI or the MPICH family"),
-                                          ("-DSTANDARD", "standard ABI")])
+                                          ("-DSTANDARD=1", "lacks functions"),
+                                          ("-DSTANDARD=2", "later version of the standard ABI")])
 def test_no_back_end_is_bound_to_another_abi_over_a_known_mpi(job, build, kind, reason):
     layer = build("tools/other_abi.c", MPICH, *SHARED, "-Wl,--no-as-needed", kind)
     outcome = job.preloaded(build(FOREIGN_USER, "gcc", layer))
     (warning,) = outcome.warnings
     assert reason in warning and outcome.stdout == "size 1\n" and job.files() == []
-
-
-def test_mpichs_own_library_with_the_standard_abi(job, build, current_mpich):
-    program = build("mpi/ring.c", "gcc", "-DMPI_ABI", f"-I{current_mpich}/include",
-                    f"-L{current_mpich}/lib", f"-Wl,-rpath,{current_mpich}/lib", "-lmpi_abi")
-    outcome = job.preloaded(current_mpich / "bin/mpiexec", "-n", 2, program)
-    (warning,) = outcome.warnings
-    assert "standard ABI" in warning and outcome.stdout == "sum 1\n"
 
 
 def test_large_counts_from_mpi_f08_keep_their_sites(job, build, current_mpich):

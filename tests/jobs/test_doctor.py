@@ -20,7 +20,7 @@ def doctor(job, *programs, status=0, **variables):
 
 def test_a_sound_installation(job):
     text = doctor(job)
-    for runtime in ("Open MPI", "MPICH", "LLVM's libomp", "GCC's libgomp"):
+    for runtime in ("Open MPI", "MPICH", "MPI-5's standard ABI", "LLVM's libomp", "GCC's libgomp"):
         assert f"Programs on {runtime} can be profiled" in text
     assert "ok State files" in text and job.files() == job.state_files() == []
 

@@ -10,7 +10,7 @@ enum code_owner code_owner_of(const char *path)
     size_t folder_length = sizeof plugin_folder - 1;
     if ((size_t)(name - path) >= folder_length &&
         text_starts_with(name - folder_length, plugin_folder)) {
-        if (text_starts_with_any(name, "mpi-openmpi.so mpi-mpich.so"))
+        if (text_starts_with_any(name, "mpi-openmpi.so mpi-mpich.so mpi-standard.so"))
             return OWNER_MPI_WRAPPERS;
         if (text_starts_with(name, "openmp.so"))
             return OWNER_RELAY;

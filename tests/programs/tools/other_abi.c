@@ -1,5 +1,5 @@
 /* A layer that gives MPICH another ABI, that of foreign_user.c. It links MPICH and looks its
- * functions up there. With STANDARD it answers as MPI-5's ABI does, and has MPICH's mark itself. */
+ * functions up there. With STANDARD it claims that version of MPI-5's ABI, and has MPICH's mark. */
 #include <dlfcn.h>
 
 enum { MPICH_WORLD = 0x44000000 };
@@ -35,7 +35,7 @@ char MPIR_Dup_fn;
 
 DEFINE(Abi_get_version, int *major, int *minor)
 {
-    *major = 1;
+    *major = STANDARD;
     *minor = 0;
     return 0;
 }

@@ -1,0 +1,56 @@
+"""MPIs from conda-forge, under build/, made to look like Debian's to the tests.
+
+Their own compiler wrappers expect conda's compilers, and Intel's run-time package has no wrappers
+or headers at all. So each gets small scripts that call the system's compilers."""
+
+import shlex
+from dataclasses import dataclass, field
+
+from harness import SOURCE_ROOT, Mpi, output_of
+
+BUILD = SOURCE_ROOT / "build"
+COMPILERS = {"mpicc": "${MPICH_CC:-${OMPI_CC:-gcc}}", "mpicxx": "g++", "mpif90": "gfortran"}
+
+
+@dataclass(frozen=True)
+class Package:
+    folder: str
+    libraries: str
+    fortran_libraries: str = ""
+    flags: str = "-I{root}/include"
+    environment: dict = field(default_factory=dict)
+
+
+# Intel MPI takes programs that were compiled for MPICH.
+INTEL = {"I_MPI_ROOT": "{root}", "I_MPI_FABRICS": "shm", "I_MPI_WAIT_MODE": "1"}
+STANDARD_FLAGS = "-DMPI_ABI -I{build}/mpich/include"
+PACKAGES = {
+    "openmpi5": Package("openmpi5", "-lmpi",
+                        "-I{root}/lib -lmpi_usempif08 -lmpi_usempi_ignore_tkr -lmpi_mpifh"),
+    "mpich5": Package("mpich", "-lmpi", "-lmpifort"),
+    "mpich5-abi": Package("mpich", "-lmpi_abi", flags=STANDARD_FLAGS),
+    "mvapich": Package("mvapich", "-lmpi", "-lmpifort"),
+    "intel-mpi": Package("intel-mpi", "-lmpi", "-lmpifort", "{debian_mpich}", INTEL),
+    "intel-mpi-abi": Package("intel-mpi", "-lmpi_abi", flags=STANDARD_FLAGS, environment=INTEL),
+}
+
+
+def write_script(path, command):
+    path.write_text(f"#!/bin/sh\nexec {command}\n")
+    path.chmod(0o755)
+
+
+def other_mpi(name, folder):
+    """Writes the scripts into the folder. Gives the Mpi, and the variables that its jobs need."""
+    package = PACKAGES[name]
+    root = BUILD / package.folder
+    places = {"root": shlex.quote(str(root)), "build": shlex.quote(str(BUILD)),
+              "debian_mpich": output_of("pkg-config", "--cflags", "mpich").strip()}
+    for tool, compiler in COMPILERS.items():
+        fortran = package.fortran_libraries if tool == "mpif90" else ""
+        link = f"-L{{root}}/lib -Wl,-rpath,{{root}}/lib {fortran} {package.libraries}"
+        write_script(folder / tool, f'{compiler} {package.flags.format(**places)} "$@" '
+                                    f"{link.format(**places)}")
+    write_script(folder / "mpirun", f'{places["root"]}/bin/mpiexec "$@"')
+    return (Mpi(name, f"{folder}/{{}}"),
+            {key: value.format(root=root) for key, value in package.environment.items()})
