@@ -36,6 +36,7 @@ include report/annotate/Local.am
 include report/compare/Local.am
 include report/export/Local.am
 include report/html/Local.am
+include report/list/Local.am
 include share/Local.am
 include tests/Local.am
 include bench/Local.am

@@ -8,6 +8,7 @@ int command_annotate(int argc, char **argv);
 int command_diff(int argc, char **argv);
 int command_merge(int argc, char **argv);
 int command_scaling(int argc, char **argv);
+int command_list(int argc, char **argv);
 int command_status(int argc, char **argv);
 int command_control(int argc, char **argv);
 int command_recover(int argc, char **argv);

@@ -18,6 +18,7 @@ static const struct {
     {"diff", command_diff, "Show what changed between two profiles"},
     {"scaling", command_scaling, "Show how runs on more ranks or threads speed up"},
     {"merge", command_merge, "Write the sum of several profiles"},
+    {"list", command_list, "Rank the profiles in a folder by the core-hours that they lost"},
     {"status", command_status, "Show where a running job's ranks are, and who waits for whom"},
     {"control", command_control, "Start, stop, reset or dump the profile of a running job"},
     {"recover", command_recover, "Write the report of a job that died, or is still running"},

@@ -58,7 +58,9 @@ def main(mpiprof: str, manual_folder: str) -> None:
         print(f".SS mpiprof {command}")
         print_help(output_of(mpiprof, command, "--help"))
     print(".SH ENVIRONMENT\nEach option of mpiprof run sets the variable that is named beside it.",
-          "The variables also work where libmpiprof.so is preloaded or linked.")
+          "The variables also work where libmpiprof.so is preloaded or linked.",
+          "With MPIPROF_LOG_DIR, a job that has neither mpiprof run nor MPIPROF_OUTPUT prints",
+          "nothing, and saves its profile in that folder for mpiprof list.")
     print(".SH EXIT STATUS\nUnless a command says otherwise: 0 on success, 1 on failure, and 2 for",
           "a usage error.")
     print(".SH SEE ALSO\nThe manual, which starts at",

@@ -18,6 +18,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -115,6 +116,29 @@ static void check_output(void)
         destination.pattern[0] ? "The folder of MPIPROF_OUTPUT" : "This folder", strerror(errno));
 }
 
+static void check_log_folder(void)
+{
+    const char *folder = setting_value(SETTING_LOG_DIR);
+    struct prefix prefix = {.path = ""};
+    char stem[PATH_MAX];
+    struct stat status;
+    if (!folder[0])
+        return;
+    text_append(prefix.path, sizeof prefix.path, "%s/mpiprof-doctor", folder);
+    if (!publish_check_writable(&prefix, stem) || stat(folder, &status) != 0)
+        verdict_print(VERDICT_LIMIT, "Log folder",
+                      "%s cannot be written (%s), so no job is saved there. An administrator can "
+                      "make it with mode 1777.",
+                      folder, strerror(errno));
+    else if (status.st_mode & S_IWOTH && !(status.st_mode & S_ISVTX))
+        verdict_print(VERDICT_LIMIT, "Log folder",
+                      "Anyone can remove the profiles in %s. An administrator can give it mode "
+                      "1777.",
+                      folder);
+    else
+        verdict_print(VERDICT_OK, "Log folder", "Jobs are saved in %s.", folder);
+}
+
 static void check_clock(void)
 {
     clock_start();
@@ -204,6 +228,7 @@ void check_machine(void)
     check_installation();
     check_state_folder();
     check_output();
+    check_log_folder();
     check_clock();
     check_event("Perf events", "page-faults", "Fast sampling and events such as page faults",
                 "Without them, samples fall on the kernel's ticks.");

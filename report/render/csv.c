@@ -215,12 +215,13 @@ static void pass_over_rows(struct sheet *sheet, const struct report_tables *tabl
     }
 }
 
-bool csv_tables_write(const struct report_tables *tables, FILE *stream)
+bool csv_columns_write(const char *const *columns, size_t count, const struct report_tables *tables,
+                       FILE *stream)
 {
     struct sheet sheet = {.stream = stream};
-    for (size_t index = 0; index < COUNT_OF(fixed_columns); index++)
+    for (size_t index = 0; index < count; index++)
         ARENA_APPEND(&sheet.arena, sheet.columns, sheet.count,
-                     (struct csv_column){.name = fixed_columns[index]});
+                     (struct csv_column){.name = columns[index]});
     /* The first pass finds the other columns. */
     if (!sheet.arena.out_of_memory)
         pass_over_rows(&sheet, tables, false);
@@ -229,4 +230,9 @@ bool csv_tables_write(const struct report_tables *tables, FILE *stream)
         pass_over_rows(&sheet, tables, true);
     }
     return stream_finish(stream, &sheet.arena);
+}
+
+bool csv_tables_write(const struct report_tables *tables, FILE *stream)
+{
+    return csv_columns_write(fixed_columns, COUNT_OF(fixed_columns), tables, stream);
 }

@@ -147,11 +147,15 @@ void row_set_fold(struct row_set *set, const struct schema *schema,
     }
 }
 
-static void forget_regions(struct row_set *set, const struct schema *schema)
+/* Regions, and names that grow in number with the ranks, play no part in finding a line. */
+static void keep_only_places(struct row_set *set, const struct schema *schema)
 {
-    FOR_EACH_COLUMN (column, schema)
-        for (size_t index = 0; column->role == ROLE_REGION && index < set->count; index++)
+    FOR_EACH_COLUMN (column, schema) {
+        bool is_dropped = column->role == ROLE_REGION ||
+                          (column->role == ROLE_NAME && schema->traits & SCHEMA_MANY_NAMES);
+        for (size_t index = 0; is_dropped && index < set->count; index++)
             column_set_unknown(column, row_set_at(set, schema, index));
+    }
 }
 
 void profile_add_places(struct profile *places, const struct profile *profile)
@@ -162,7 +166,7 @@ void profile_add_places(struct profile *places, const struct profile *profile)
             continue;
         profile_add_all(places, kind, profile);
         row_set_fold(&places->sets[kind], schema_of(kind), &nobody);
-        forget_regions(&places->sets[kind], schema_of(kind));
+        keep_only_places(&places->sets[kind], schema_of(kind));
     }
     profile_normalize(places);
 }
@@ -205,6 +209,39 @@ static bool cap_names(struct profile *profile, enum row_kind kind)
     return names > MOST_FOLDED_NAMES;
 }
 
+/* They are sorted by table, column, `by_place` and then name. */
+static void cap_extremes(struct row_set *set, const char *table)
+{
+    struct extreme_row *rows = set->rows, above = {0};
+    size_t kept = 0, names = 0;
+    bool is_of_table = false;
+    for (size_t index = 0; index < set->count; index++) {
+        struct extreme_row row = rows[index];
+        if (row.table != above.table || row.column != above.column ||
+            row.by_place != above.by_place) {
+            is_of_table = strcmp(row.table, table) == 0;
+            names = 1;
+        } else {
+            names += row.name != above.name;
+        }
+        if (!is_of_table || names <= MOST_EXTREME_NAMES)
+            rows[kept++] = row;
+        above = row;
+    }
+    set->count = kept;
+}
+
+/* A merge leaves room for both its parts, which may be twice what is kept. */
+static void free_spare_room(struct row_set *set, const struct schema *schema)
+{
+    enum { LEAST_SPARE_BYTES = 1 << 20 };
+    if (set->count == 0 || (set->capacity - set->count) * schema->row_bytes < LEAST_SPARE_BYTES)
+        return;
+    void *rows = realloc(set->rows, set->count * schema->row_bytes);
+    if (rows)
+        *set = (struct row_set){rows, set->count, set->count};
+}
+
 void profile_cap_names(struct profile *profile)
 {
     FOR_EACH_SOURCE_ROWS (source)
@@ -212,10 +249,14 @@ void profile_cap_names(struct profile *profile)
             source->bound(profile);
     if (!profile_folded_ranks(profile))
         return;
-    bool capped = false;
+    for (int kind = 0; kind < ROW_KIND_COUNT; kind++) {
+        const struct schema *schema = schema_of(kind);
+        if (schema->traits & SCHEMA_MANY_NAMES) {
+            cap_extremes(&profile->sets[ROWS_EXTREMES], schema->name);
+            if (cap_names(profile, kind))
+                row_set_normalize(&profile->sets[kind], schema);
+        }
+    }
     for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
-        if (schema_of(kind)->traits & SCHEMA_MANY_NAMES)
-            capped |= cap_names(profile, kind);
-    if (capped)
-        profile_normalize(profile);
+        free_spare_room(&profile->sets[kind], schema_of(kind));
 }

@@ -22,13 +22,13 @@ void profile_add_places(struct profile *places, const struct profile *profile)
 void profile_fold_unlisted(struct profile *profile, const struct listed_ranks *listed,
                            const struct profile *located) CORE_SYMBOL(profile_fold_unlisted);
 
-enum { MOST_FOLDED_NAMES = 1 << 16 };
+enum { MOST_FOLDED_NAMES = 1 << 16, MOST_EXTREME_NAMES = 1 << 12 };
 
 /* Files and communicators may be named after ranks, so that their tables grow with the job even
  * when folded. In a normalized profile that is folded, this keeps the names that sort first, and
- * merges the rows of the others into the row with no name. A name that is kept for the whole job is
- * kept in each part, so parts may be capped on their way up. It also applies the sources' own
- * bounds, to any profile. */
+ * merges the rows of the others into the row with no name. Fewer names keep their rows of extremes,
+ * which no report shows. A name that is kept for the whole job is kept in each part, so parts may
+ * be capped on their way up. It also applies the sources' own bounds, to any profile. */
 void profile_cap_names(struct profile *profile) CORE_SYMBOL(profile_cap_names);
 
 /* How many ranks of a normalized profile are folded. */

@@ -1,5 +1,6 @@
 #include "common/profile/folding/fold.h"
 #include "common/profile/registry.h"
+#include "common/profile/rows/fold_rows.h"
 #include "common/sources/mpi/rows.h"
 #include "tests/unit/core/seeded_profile.h"
 #include "tests/unit/unit.h"
@@ -46,5 +47,28 @@ TEST(a_job_with_every_ranks_detail_keeps_every_name)
     take_part(&profile, 0, 0);
     profile_cap_names(&profile);
     CU_ASSERT_EQUAL(profile.sets[ROWS_MPI_FILES].count, NAMES);
+    profile_release(&profile);
+}
+
+TEST(only_names_that_grow_with_the_job_lose_their_extremes)
+{
+    struct profile profile;
+    take_part(&profile, OTHER_RANKS, NAMES);
+    for (int number = 0; number <= MOST_EXTREME_NAMES; number++) {
+        char name[16];
+        snprintf(name, sizeof name, "%06d", number);
+        for (int by_place = 0; by_place <= 1; by_place++)
+            profile_add(&profile, ROWS_EXTREMES,
+                        &(struct extreme_row){"mpi_communicators", "time_ns", by_place, name,
+                                              .ranks = number});
+        profile_add(&profile, ROWS_EXTREMES,
+                    &(struct extreme_row){"mpi_calls", "time_ns", 0, name, .ranks = number});
+    }
+    profile_normalize(&profile);
+    profile_cap_names(&profile);
+    REQUIRE(profile.sets[ROWS_EXTREMES].count == 3 * MOST_EXTREME_NAMES + 1);
+    const struct extreme_row *rows = profile.sets[ROWS_EXTREMES].rows;
+    CU_ASSERT_EQUAL(rows[MOST_EXTREME_NAMES].ranks, MOST_EXTREME_NAMES);
+    CU_ASSERT_EQUAL(rows[(size_t)3 * MOST_EXTREME_NAMES].ranks, MOST_EXTREME_NAMES - 1);
     profile_release(&profile);
 }
