@@ -2,6 +2,7 @@
 
 import os
 import time
+from pathlib import Path
 from typing import List, Tuple
 
 from measuring import BARE, SOURCES, Bench, Word, figures_by_name, heading, show, under
@@ -11,6 +12,13 @@ PROGRAMS = ROOT / "tests" / "programs" / "scale"
 SITES = 500
 GROWTH = [("sites", 400), ("threads", 102), ("communicators", 100), ("communicators", 1000),
           ("requests", 10_000)]
+# Ranks, those that may keep their rows, and paths to each instruction. Then the targets: CPU
+# seconds, MiB of memory and MiB saved.
+CONSTRUCTED = [(256, 256, 0, 5, 256, 10), (256, 256, 80, 5, 256, 10),
+               (1024, 1024, 0, None, None, None), (10_000, 256, 0, 1.8, 97, None),
+               (100_000, 256, 0, 1.8, 97, None), (1_000_000, 256, 0, 10, 256, None)]
+# In a larger job, most ranks have no sites of their own: see sequential.c.
+MOST_WHOLE_RANKS = 10_000
 
 
 def merging_flags(bench: Bench) -> List[str]:
@@ -30,20 +38,28 @@ def cost_of_reading(bench: Bench) -> Tuple[float, float]:
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
+def constructing_program(bench: Bench) -> Path:
+    return bench.compile("mpicc.mpich", str(PROGRAMS / "sequential.c"), *merging_flags(bench))
+
+
 def measure_constructed(bench: Bench) -> None:
-    program = bench.compile("mpicc.mpich", str(PROGRAMS / "sequential.c"), *merging_flags(bench))
-    heading(f"Rank 0's part in merging and reporting {SITES} sites (one run each)")
-    for ranks, detail_ranks, paths in ((256, 256, 0), (256, 256, 80), (1024, 1024, 0),
-                                       (10_000, 256, 0), (100_000, 256, 0)):
-        figures = figures_by_name(bench.run([program, str(ranks), "1", str(SITES)],
-                                            MPIPROF_DETAIL_RANKS=str(detail_ranks),
-                                            CONSTRUCTED_PATHS=str(paths), CONSTRUCTED_BINS="1"))
+    program = constructing_program(bench)
+    heading(f"Rank 0's part in merging and reporting {SITES} sites")
+    for ranks, detail_ranks, paths, most_s, most_mib, most_saved_mib in CONSTRUCTED:
+        command: List[Word] = [program, str(ranks), "1", str(SITES)]
+        variables = {"MPIPROF_DETAIL_RANKS": str(detail_ranks), "CONSTRUCTED_PATHS": str(paths),
+                     "CONSTRUCTED_BINS": "1"}
+        if ranks > MOST_WHOLE_RANKS:
+            variables["CONSTRUCTED_WHOLE"] = str(SITES)
+        bench.run(command, CONSTRUCTED_RECORD="letters", **variables)
+        rounds = [figures_by_name(bench.run(command, CONSTRUCTED_REPLAY="letters", **variables))
+                  for _ in range(bench.rounds)]
         name = f"{ranks:,} ranks{', folded' if ranks > detail_ranks else ''}"
         name += f", {paths * SITES // 2:,} stacks each" if paths else ""
-        is_default = detail_ranks == 256
-        show(f"{name}: CPU s", figures["cpu_s"], 5 if is_default else None)
-        show(f"{name}: MiB", figures["peak_mib"], 256 if is_default else None)
-        show(f"{name}: MiB saved", [(bench.folder / "profile.json").stat().st_size / 2**20])
+        show(f"{name}: CPU s", [each["cpu_s"][0] for each in rounds], most_s)
+        show(f"{name}: MiB", [each["peak_mib"][0] for each in rounds], most_mib)
+        show(f"{name}: MiB saved", [(bench.folder / "profile.json").stat().st_size / 2**20],
+             most_saved_mib)
         cpu_s, peak_mib = cost_of_reading(bench)
         show(f"{name}: s to reopen", [cpu_s])
         show(f"{name}: MiB then", [peak_mib])

@@ -34,7 +34,8 @@ def as_json(job, **options):
 
 
 def as_csv(job, **options):
-    return list(csv.DictReader(io.StringIO(listed(job, "--format", " CSV", **options)), strict=True))
+    sheet = listed(job, "--format", " CSV", **options)
+    return list(csv.DictReader(io.StringIO(sheet), strict=True))
 
 
 def uneven(hours, ranks):
