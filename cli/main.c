@@ -35,8 +35,9 @@ static int print_help(void)
     for (size_t index = 0; index < COUNT_OF(commands); index++)
         printf("  %-8s %s\n", commands[index].name, commands[index].summary);
     puts("\nExamples:\n"
-         "  mpiprof run -o first -- mpirun -np 4 ./app\n"
-         "  mpiprof report first.json --all");
+         "  mpiprof run -o before -- mpirun -np 4 ./app\n"
+         "  mpiprof report before.json --format html --annotate -o before.html\n"
+         "  mpiprof diff before.json after.json");
     return usage_finish_printing();
 }
 

@@ -66,10 +66,13 @@ static void print_option(const struct usage_option *option)
         printf("  (%s)", setting->variable);
     putchar('\n');
     struct page page = {.stream = stdout};
+    const char *help = option->help;
+    for (const char *end; (end = strchr(help, '\n')); help = end + 1)
+        page_paragraph(&page, "      ", "%.*s", (int)(end - help), help);
     if (setting && setting->default_value[0])
-        page_paragraph(&page, "      ", "%s Default: %s.", option->help, setting->default_value);
+        page_paragraph(&page, "      ", "%s Default: %s.", help, setting->default_value);
     else
-        page_paragraph(&page, "      ", "%s", option->help);
+        page_paragraph(&page, "      ", "%s", help);
 }
 
 static int print_help(const struct usage *usage)

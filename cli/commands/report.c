@@ -75,7 +75,7 @@ static struct usage_option format_option(struct output *output)
     names[0] = help[0] = '\0';
     for (size_t index = 0; index < COUNT_OF(formats); index++) {
         text_append(names, sizeof names, "%s%s", index ? "|" : "", formats[index].name);
-        text_append(help, sizeof help, "%s%s: %s.", index ? " " : "", formats[index].name,
+        text_append(help, sizeof help, "%s%s: %s.", index ? "\n" : "", formats[index].name,
                     formats[index].summary);
     }
     return (struct usage_option){"format", names, help, .text = &output->format};

@@ -4,8 +4,7 @@
 
 #include <string.h>
 
-/* A factor from here up reads as 100.0% or as >99.9%. */
-static const double NEARLY_ALL = 0.9995;
+static const double NEARLY_ALL = 0.999;
 
 struct factor_name {
     enum efficiency_factor factor;
@@ -20,7 +19,7 @@ static bool is_beside_the_point(const struct analysis *analysis, enum efficiency
     if (factor == EFFICIENCY_MPI_LOAD_BALANCE || factor == EFFICIENCY_MPI_COMMUNICATION)
         return analysis->job.present_ranks <= 1;
     if (factor == EFFICIENCY_OPENMP)
-        return analysis->job.working_threads.max <= 1;
+        return analysis->job.working_threads.max <= 1 || analysis->constructs.count == 0;
     return factor >= EFFICIENCY_ACTIVITY;
 }
 

@@ -3,6 +3,7 @@
 #include "report/base/figures.h"
 #include "report/findings/finding.h"
 #include "report/render/text.h"
+#include "report/text/timeline.h"
 
 enum {
     MAIN_ROWS = 5,
@@ -16,11 +17,6 @@ enum occasion {
     IF_COSTLY, /* or cited */
     ALWAYS     /* the table is there only on request, or where something went wrong */
 };
-
-static bool has_phases(const struct analysis *analysis)
-{
-    return analysis_of_run(analysis)->phases.count > 1 && !analysis->stretch.run;
-}
 
 static bool has_passing_flaw(const struct analysis *analysis)
 {
@@ -86,7 +82,7 @@ static const struct rule {
     {"selection.", ALWAYS, .rows = SHORT_TABLE_ROWS},
     {PART_TIMELINE, ALWAYS, .holds = has_passing_flaw},
     {PART_TIMELINE, IF_CITED, .cited_by = "slowdown memory_growth"},
-    {"phases", ALWAYS, .holds = has_phases, .rows = SHORT_TABLE_ROWS},
+    {"phases", ALWAYS, .holds = text_names_phases, .rows = SHORT_TABLE_ROWS},
     {"critical_path.functions", .occasion = ALWAYS},
     {"exact_waits", ALWAYS, .is_view = true},
     {"exact_waits.sites", .occasion = ALWAYS},

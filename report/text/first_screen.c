@@ -188,7 +188,7 @@ void text_no_core(struct page *page, const struct analysis *analysis)
 {
     struct phrase parts = no_core_parts(&analysis->job.time);
     if (parts.text[0])
-        page_paragraph(page, "", "Threads also had no core for %s.", parts.text);
+        page_paragraph(page, "", "Waiting for a core also took %s.", parts.text);
 }
 
 size_t text_room_for_findings(const struct analysis *analysis)

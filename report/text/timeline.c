@@ -31,9 +31,18 @@ void text_stretch(struct page *page, const struct analysis *analysis)
         page_paragraph(page, "", "%s", phrase_stretch(analysis).text);
 }
 
-static bool names_phases(const struct analysis *analysis)
+bool text_names_phases(const struct analysis *analysis)
 {
-    return analysis->phases.count > 1 && !analysis->stretch.run;
+    enum { NEARLY_ALL_PERCENT = 90 };
+    const struct phases *phases = &analysis->phases;
+    int64_t run_ns = analysis->timeline.end_ns - analysis->timeline.start_ns;
+    bool one_is_nearly_all = false, slows = false;
+    for (size_t index = 0; index < phases->count; index++) {
+        struct span span = phases->items[index].span;
+        one_is_nearly_all |= span.to_ns - span.from_ns >= run_ns / 100 * NEARLY_ALL_PERCENT;
+        slows |= phases->items[index].kind == PHASE_SLOWDOWN;
+    }
+    return phases->count > 1 && !analysis->stretch.run && (slows || !one_is_nearly_all);
 }
 
 static bool holds_first_finding(const struct phase *phase, const struct findings *findings)
@@ -101,7 +110,7 @@ static struct phrase phrase_phases(const struct analysis *analysis, const char *
 
 void text_phases(struct page *page, const struct analysis *analysis)
 {
-    if (!names_phases(analysis))
+    if (!text_names_phases(analysis))
         return;
     if (!page->options.saved_as) {
         page_paragraph(page, "", "%s", phrase_phases(analysis, "").text);
@@ -119,7 +128,7 @@ void text_phases(struct page *page, const struct analysis *analysis)
 
 size_t text_timeline_lines(const struct analysis *analysis)
 {
-    return 2 * (size_t)names_phases(analysis);
+    return 2 * (size_t)text_names_phases(analysis);
 }
 
 struct strip {

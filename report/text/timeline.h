@@ -8,7 +8,10 @@
 /* Says which stretch the report is of, if one was chosen. */
 void text_stretch(struct page *page, const struct analysis *analysis);
 
-/* Names the phases if there are several, with the command that shows one. */
+/* Whether there are several phases, and either a slowdown or none that is nearly all of the run. */
+bool text_names_phases(const struct analysis *analysis);
+
+/* Names them if so, with the command that shows one. */
 void text_phases(struct page *page, const struct analysis *analysis);
 
 /* What those two take of the first screen. */

@@ -140,7 +140,7 @@ TEST(ranks_that_lose_their_cores_to_other_jobs_are_not_told_to_even_out_their_wo
         build_no_core(rank, 0, THREAD_MPI, 1.5);
     }
     CU_ASSERT(finds(0, 1, (struct expected){"busy_host", UNKNOWN, 0, 12, 6, "--exclusive"}));
-    CU_ASSERT(says(first_screen(), "no core for 3.00 s of the time in MPI"));
+    CU_ASSERT(says(first_screen(), "core also took 3.00 s of the time in MPI"));
 }
 
 static size_t count_findings_with_monitors(double monitor_s)
