@@ -1,5 +1,6 @@
 #include "report/compare/common_tables.h"
 
+#include "common/base/text.h"
 #include "report/compare/common_states.h"
 #include "report/render/json.h"
 #include "report/render/text.h"
@@ -80,7 +81,8 @@ void tables_add_costs(struct report_tables *tables, const struct cost_rows *cost
         size_t shown = 0;
         for (; end < count && strcmp(set_at(costs, end)->kind, set->kind) == 0; end++)
             shown += !costs->is_dull || !costs->is_dull(row_list_item(&costs->rows, end));
-        if (all_rows || !set->restates_main)
+        bool is_omitted = costs->omits_startup && text_starts_with(set->kind, "startup_");
+        if (all_rows || !(set->restates_main || is_omitted))
             add_view(tables, costs, tables_text(tables, "%s, %s", set->title, costs->order),
                      rows_between(costs, first, first + shown),
                      all_rows ? SIZE_MAX : SHORT_TABLE_ROWS);

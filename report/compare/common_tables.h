@@ -25,6 +25,7 @@ struct cost_rows {
     size_t main_limit;
     const char *main_note; /* optional */
     const void *context;
+    bool omits_startup; /* people get its states and functions only with all rows */
 };
 
 /* Adds the two lists for scripts, and for people one table of the main sets and one of each other.

@@ -239,6 +239,15 @@ static bool is_unchanged(const void *change)
     return ((const struct change *)change)->amount == 0;
 }
 
+/* Whether the time outside the run is about the same. */
+static bool start_alike(const struct diff *diff)
+{
+    const struct run *a = &diff->before, *b = &diff->after;
+    wide_int change_ns = (b->command_ns - b->wall_ns) - (a->command_ns - a->wall_ns);
+    return a->command_ns != UNKNOWN && b->command_ns != UNKNOWN &&
+           runs_are_alike_in(a, b, (double)figure_size(change_ns));
+}
+
 static struct report_tables tables_of(const struct diff *diff, bool all_rows)
 {
     struct report_tables tables = {0};
@@ -252,7 +261,8 @@ static struct report_tables tables_of(const struct diff *diff, bool all_rows)
                      &(struct cost_rows){ITEMS(diff->changes, diff->change_count, describe_change),
                                          cost_of, is_unchanged, "changes", "other_changes",
                                          "What changed, largest first", "largest change first",
-                                         .main_limit = SHOWN_CHANGES},
+                                         .main_limit = SHOWN_CHANGES,
+                                         .omits_startup = start_alike(diff)},
                      all_rows);
     return tables;
 }

@@ -103,7 +103,7 @@ static void add_costs(struct report_tables *tables, const struct scaling *scalin
                      &(struct cost_rows){ITEMS(scaling->costs, scaling->cost_count, describe_cost),
                                          cost_of, NULL, "costs", "other_costs",
                                          "What stops scaling", "most excess first", SHOWN_COSTS,
-                                         note, context},
+                                         note, .context = context},
                      all_rows);
 }
 
