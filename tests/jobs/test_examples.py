@@ -45,7 +45,7 @@ def test_the_tutorial(job, prefix, mpi):
     skip_if_starved(after)
     for (_, shown), printed in zip(steps, outcome.stdout.split(NEXT_STEP)):
         assert_shown_is_printed(shown, printed)
-    first, second = re.findall(r"The energy is (\S+)", outcome.stdout)
+    first, second = re.findall(r"^The energy is (\S+)", outcome.stdout, re.MULTILINE)
     assert first == second
 
 
