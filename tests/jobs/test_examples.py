@@ -41,7 +41,8 @@ def test_the_tutorial(job, prefix, mpi):
     script = re.sub(r"\bmpi(cc|run)\b", lambda tool: mpi.tool(tool[0]), script)
     outcome = job.run("bash", "-ec", script, PATH=f"{prefix}/bin:{job.environment['PATH']}")
     before, after = (job.report(f"tutorial/{name}.json") for name in ("before", "after"))
-    skip_if_starved(before)
+    if before["findings"] and before["findings"][0]["kind"] == "busy_host":
+        pytest.skip("other jobs took the cores, which the first screen then says instead")
     skip_if_starved(after)
     for (_, shown), printed in zip(steps, outcome.stdout.split(NEXT_STEP)):
         assert_shown_is_printed(shown, printed)
