@@ -83,8 +83,8 @@ static void analyse(struct analysis *analysis, const struct profile *by_region)
     analysis->functions = mpi_calls_analyse(profile, false, arena);
     analysis->sites = mpi_calls_analyse(profile, true, arena);
     analyse_waits(analysis);
-    analysis->constructs = groups_sorted(groups_gather(profile, ROWS_CONSTRUCTS, true, arena),
-                                         COLUMN(construct_row, time_ns), arena);
+    analysis->constructs =
+        groups_gather_sorted(profile, ROWS_CONSTRUCTS, true, COLUMN(construct_row, time_ns), arena);
     analysis->construct_threads = groups_divide(
         analysis->constructs, COLUMN(construct_row, rank) | COLUMN(construct_row, thread), arena);
     struct groups waiters = groups_gather(profile, ROWS_OPENMP_HOLDERS, true, arena);
@@ -99,8 +99,8 @@ static void analyse(struct analysis *analysis, const struct profile *by_region)
     }
     analysis->command = whole_command_analyse(&analysis->job, &analysis->samples.code, arena);
     analysis->named_regions = named_regions_analyse(by_region, &analysis->samples.code, arena);
-    analysis->called_functions = groups_sorted(groups_gather(profile, ROWS_CALL_ARCS, true, arena),
-                                               COLUMN(call_arc_row, self_ns), arena);
+    analysis->called_functions =
+        groups_gather_sorted(profile, ROWS_CALL_ARCS, true, COLUMN(call_arc_row, self_ns), arena);
     analysis->line_counts = line_counts_analyse(profile, arena);
     analysis->memory = memory_analyse(profile, arena);
     analysis->last_stacks = last_stacks_analyse(&analysis->samples.code, &analysis->job, arena);

@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+enum { KEYS_AT_ONCE = 64 };
+
 static int64_t number_in(const struct column *column, const void *row)
 {
     return column ? *column_number(column, row) : UNKNOWN;
@@ -38,13 +40,15 @@ static struct member *list_members(const struct profile *profile, enum row_kind 
     const struct column *thread = column_with_role(schema, ROLE_THREAD);
     struct member *members = arena_array(arena, profile->sets[kind].count, sizeof *members);
     struct group_key *key = NULL;
+    size_t key_count = 0;
     for (size_t index = 0; members && index < profile->sets[kind].count; index++) {
         const void *row = profile_row(profile, kind, index),
                    *above = key ? members[index - 1].row : NULL;
         if (!key || key->name != text_in(name, row) || key->number != number_in(number, row) ||
             text_in(module, above) != text_in(module, row) ||
             number_in(offset, above) != number_in(offset, row)) {
-            key = arena_array(arena, 1, sizeof *key);
+            size_t batch = min_u64(KEYS_AT_ONCE, profile->sets[kind].count - index);
+            key = key_count++ % KEYS_AT_ONCE ? key + 1 : arena_array(arena, batch, sizeof *key);
             if (!key)
                 return NULL;
             *key =
@@ -186,6 +190,15 @@ struct groups groups_sorted(struct groups groups, column_set columns, struct are
     qsort_r(memcpy(items, groups.items, groups.count * sizeof *items), groups.count, sizeof *items,
             largest_first, &columns);
     return (struct groups){items, groups.count};
+}
+
+struct groups groups_gather_sorted(const struct profile *profile, enum row_kind kind, bool by_place,
+                                   column_set columns, struct arena *arena)
+{
+    struct groups groups = groups_gather(profile, kind, by_place, arena);
+    if (groups.count > 0)
+        qsort_r(groups.items, groups.count, sizeof *groups.items, largest_first, &columns);
+    return groups;
 }
 
 static int key_against_group(const void *key, const void *group)

@@ -59,6 +59,10 @@ struct groups groups_divide(struct groups groups, column_set columns, struct are
 /* A copy, with the largest group_value() first. Groups that tie keep their first order. */
 struct groups groups_sorted(struct groups groups, column_set columns, struct arena *arena);
 
+/* The same for groups_gather(), with no copy. */
+struct groups groups_gather_sorted(const struct profile *profile, enum row_kind kind, bool by_place,
+                                   column_set columns, struct arena *arena);
+
 /* The group's figures in those columns, added up. */
 wide_int group_value(const struct group *group, column_set columns);
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 struct arena_block {
-    struct arena_block *older;
+    struct arena_block *older, *newer;
     max_align_t items[];
 };
 
@@ -19,6 +19,8 @@ void *arena_array(struct arena *arena, size_t count, size_t item_bytes)
         return NULL;
     }
     block->older = arena->newest;
+    if (block->older)
+        block->older->newer = block;
     arena->newest = block;
     return block->items;
 }
@@ -30,6 +32,20 @@ void *arena_extend(struct arena *arena, void *items, size_t count, size_t item_b
         return items;
     void *larger = arena_array(arena, count ? 2 * count : 1, item_bytes);
     return larger && count ? memcpy(larger, items, count * item_bytes) : larger;
+}
+
+void *arena_extend_unshared(struct arena *arena, void *items, size_t count, size_t item_bytes)
+{
+    void *larger = arena_extend(arena, items, count, item_bytes);
+    if (!larger || larger == items || count == 0)
+        return larger;
+    /* The larger array is newer, so this one is not the newest. */
+    struct arena_block *old = (void *)((char *)items - offsetof(struct arena_block, items));
+    old->newer->older = old->older;
+    if (old->older)
+        old->older->newer = old->newer;
+    free(old);
+    return larger;
 }
 
 const char *arena_copy_text(struct arena *arena, const char *text)

@@ -17,11 +17,16 @@ void *arena_array(struct arena *arena, size_t count, size_t item_bytes);
  * NULL for none. Returns the array, which may have moved, or NULL when out of memory. */
 void *arena_extend(struct arena *arena, void *items, size_t count, size_t item_bytes);
 
+/* The same, but frees the array if it moves, which halves the memory that a long one takes. Nothing
+ * else may point into it. */
+void *arena_extend_unshared(struct arena *arena, void *items, size_t count, size_t item_bytes);
+
 /* Appends an item to such an array, and counts it. Does nothing when out of memory. */
-#define ARENA_APPEND(arena, items, count, ...)                                                     \
+#define ARENA_APPEND(...) ARENA_APPEND_BY(arena_extend, __VA_ARGS__)
+#define ARENA_APPEND_UNSHARED(...) ARENA_APPEND_BY(arena_extend_unshared, __VA_ARGS__)
+#define ARENA_APPEND_BY(extend, arena, items, count, ...)                                          \
     do {                                                                                           \
-        void *extended =                                                                           \
-            arena_extend(arena, (void *)(items), count, sizeof(__typeof__(*(items))));             \
+        void *extended = extend(arena, (void *)(items), count, sizeof(__typeof__(*(items))));      \
         if (extended)                                                                              \
             ((items) = extended)[(count)++] = __VA_ARGS__;                                         \
     } while (0)

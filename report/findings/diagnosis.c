@@ -40,7 +40,8 @@ void diagnosis_find_busiest(struct diagnosis *diagnosis)
 void diagnosis_charge_whole(struct diagnosis *diagnosis, struct charge charge)
 {
     if (charge.cost_ns > 0 || charge.kind == NUMA_SPREAD)
-        ARENA_APPEND(diagnosis->arena, diagnosis->charges, diagnosis->charge_count, charge);
+        ARENA_APPEND_UNSHARED(diagnosis->arena, diagnosis->charges, diagnosis->charge_count,
+                              charge);
 }
 
 void diagnosis_charge(struct diagnosis *diagnosis, struct charge charge)

@@ -109,7 +109,7 @@ static void add_part(struct builder *builder, const struct own_site *site, struc
     }
     wait.site = &site->key;
     wait.wait_ns *= share;
-    ARENA_APPEND(arena, builder->waits.items, builder->waits.count, wait);
+    ARENA_APPEND_UNSHARED(arena, builder->waits.items, builder->waits.count, wait);
 }
 
 static void add_route(struct builder *builder, const struct division *division, size_t index)

@@ -138,11 +138,9 @@ void mpi_traffic_tables(struct report_tables *tables, const struct analysis *ana
     for (size_t index = 0; index < count; index++)
         heaviest[index] = &pairs[index];
     qsort(heaviest, count, sizeof(void *), heaviest_first);
-    struct groups communicators =
-        groups_sorted(groups_gather(profile, ROWS_MPI_COMMUNICATORS, true, arena),
-                      COLUMN(mpi_communicator_row, time_ns), arena);
-    struct groups files =
-        groups_sorted(groups_gather(profile, ROWS_MPI_FILES, false, arena), FILE_TIME, arena);
+    struct groups communicators = groups_gather_sorted(
+        profile, ROWS_MPI_COMMUNICATORS, true, COLUMN(mpi_communicator_row, time_ns), arena);
+    struct groups files = groups_gather_sorted(profile, ROWS_MPI_FILES, false, FILE_TIME, arena);
     ADD_TABLE(tables, "mpi.pairs", "mpi_pair", "Heaviest rank pairs, point to point",
               ITEMS(pairs, count, describe_pair), .shown = POINTERS(heaviest, count, describe_pair),
               .key_columns = 2, .row_limit = SHORT_TABLE_ROWS, .sums_cost = true);

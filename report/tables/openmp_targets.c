@@ -31,9 +31,8 @@ ROW_FUNCTION(describe_target, const struct group *target)
 void openmp_target_tables(struct report_tables *tables, const struct analysis *analysis)
 {
     struct arena *arena = &tables->arena;
-    struct groups targets =
-        groups_sorted(groups_gather(analysis->profile, ROWS_OPENMP_TARGETS, true, arena),
-                      COLUMN(target_row, time_ns), arena);
+    struct groups targets = groups_gather_sorted(analysis->profile, ROWS_OPENMP_TARGETS, true,
+                                                 COLUMN(target_row, time_ns), arena);
     ADD_TABLE(tables, "openmp.targets", "openmp_target", "OpenMP offload",
               ITEMS(targets.items, targets.count, describe_target), .key_columns = 2,
               .row_limit = TABLE_ROWS, .sums_cost = true);

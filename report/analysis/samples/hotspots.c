@@ -29,7 +29,7 @@ static struct hot_thread *part_of_thread(struct hotspot *hotspot, const struct s
     struct hot_thread *threads = hotspot->threads;
     if (count && threads[count - 1].rank == row->rank && threads[count - 1].thread == row->thread)
         return &threads[count - 1];
-    threads = arena_extend(arena, threads, count, sizeof *threads);
+    threads = arena_extend_unshared(arena, threads, count, sizeof *threads);
     if (!threads)
         return NULL;
     threads[count] = (struct hot_thread){.rank = row->rank, .thread = row->thread};

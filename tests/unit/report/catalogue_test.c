@@ -28,3 +28,16 @@ TEST(each_key_has_one_item_however_many_there_are)
     }
     arena_release(&arena);
 }
+
+TEST(arrays_that_grow_in_turn_keep_their_items_as_the_old_ones_are_freed)
+{
+    struct arena arena = {0};
+    size_t *lists[2] = {NULL}, counts[2] = {0};
+    for (size_t number = 0; number < 2000; number++)
+        ARENA_APPEND_UNSHARED(&arena, lists[number % 2], counts[number % 2], number);
+    size_t wrong = 0;
+    for (size_t number = 0; number < 2000; number++)
+        wrong += lists[number % 2][number / 2] != number;
+    CU_ASSERT_EQUAL(wrong, 0);
+    arena_release(&arena);
+}
