@@ -35,9 +35,8 @@ class Bench:
         self.peers = peers
         self.rounds = rounds
 
-    def run(self, command: Sequence[Word], **variables: str) -> str:
-        """Returns standard output."""
-        environment = {
+    def environment(self, **variables: str) -> Dict[str, str]:
+        return {
             **os.environ,
             "LD_LIBRARY_PATH": f"{self.prefix / 'lib'}:{os.environ.get('LD_LIBRARY_PATH', '/')}",
             "MPIPROF_OUTPUT": str(self.folder / "profile"),
@@ -46,8 +45,12 @@ class Bench:
             "OPENBLAS_NUM_THREADS": "1",
             **variables,
         }
-        done = subprocess.run(command, cwd=self.folder, env=environment, timeout=TIMEOUT_S,
-                              stdin=subprocess.DEVNULL, capture_output=True, text=True)
+
+    def run(self, command: Sequence[Word], **variables: str) -> str:
+        """Returns standard output."""
+        done = subprocess.run(command, cwd=self.folder, env=self.environment(**variables),
+                              timeout=TIMEOUT_S, stdin=subprocess.DEVNULL, capture_output=True,
+                              text=True)
         # EZTrace will not write over a trace.
         for trace in self.folder.glob("*_trace"):
             shutil.rmtree(trace)
