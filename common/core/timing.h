@@ -42,7 +42,7 @@ uint64_t timing_cost_ticks(void);
 /* Pays for the next timed call and returns 0, or returns how many calls to skip. `random` is the
  * thread's generator. */
 uint64_t timing_choose_skip(struct sampled_timing *sampled_timing, const struct ledger *ledger,
-                            uint64_t *random);
+                            uint64_t *random) CORE_SYMBOL(timing_choose_skip);
 
 /* No call is skipped. Set as the process starts. */
 extern bool timing_is_exact CORE_SYMBOL(timing_is_exact);

@@ -73,7 +73,7 @@ const void *directive_of_target_task(const void *return_address)
     struct code_range segment = range_around(call);
     for (const unsigned char *end = call - 1; end > call - MOST_BYTES && range_holds(segment, end);
          end--) {
-        const unsigned char *target = instruction_target_before(end, false);
+        const unsigned char *target = instruction_target_before(end, false, range_is_readable);
         if (target && target == allocates_target_task)
             return end;
         /* What lies before that belongs to another task. */

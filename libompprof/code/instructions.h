@@ -5,9 +5,13 @@
 
 #include "libompprof/code/range.h"
 
+/* Such as range_is_readable(), which a signal handler must not use. */
+typedef bool readable_test(const void *address, size_t bytes);
+
 /* Where the direct call that ends at this address leads, through a PLT entry too. NULL if there is
  * none. With `or_jump`, a direct jump will do. */
-const unsigned char *instruction_target_before(const void *end, bool or_jump);
+const unsigned char *instruction_target_before(const void *end, bool or_jump,
+                                               readable_test *is_readable);
 
 /* The end of the jump that may start at this byte of a segment, or NULL if none does. */
 const unsigned char *instruction_jump_end(const unsigned char *code, struct code_range segment);

@@ -36,32 +36,38 @@ static const unsigned char *page_loaded_by(const unsigned char *code)
 }
 
 /* Where a PLT entry leads; any other address as it is. */
-static const unsigned char *follow_plt(const unsigned char *callee)
+static const unsigned char *follow_plt(const unsigned char *callee, readable_test *is_readable)
 {
-    if (!range_is_readable(callee, (size_t)3 * WORD_BYTES))
+    if (!is_readable(callee, (size_t)3 * WORD_BYTES))
         return callee;
     const unsigned char *code = callee + (IS_BRANCH_TARGET_MARK(word_at(callee)) ? WORD_BYTES : 0);
     uint32_t page = word_at(code), load = word_at(code + WORD_BYTES);
     if (!IS_PAGE_INTO_X16(page) || !IS_LOAD_X17_FROM_X16(load))
         return callee;
     const unsigned char *slot = page_loaded_by(code) + (load >> 10 & 0xfff) * sizeof slot;
-    if (range_is_readable(slot, sizeof callee))
+    if (is_readable(slot, sizeof callee))
         memcpy(&callee, slot, sizeof callee);
     return callee;
 }
 
-const unsigned char *instruction_jump_target(const unsigned char *code)
+static const unsigned char *follow_branch(const unsigned char *code, readable_test *is_readable)
 {
-    return follow_plt(code + WORD_BYTES * signed_field(word_at(code), 0, 26));
+    return follow_plt(code + WORD_BYTES * signed_field(word_at(code), 0, 26), is_readable);
 }
 
-const unsigned char *instruction_target_before(const void *end, bool or_jump)
+const unsigned char *instruction_jump_target(const unsigned char *code)
+{
+    return follow_branch(code, range_is_readable);
+}
+
+const unsigned char *instruction_target_before(const void *end, bool or_jump,
+                                               readable_test *is_readable)
 {
     const unsigned char *code = (const unsigned char *)end - WORD_BYTES;
-    if ((uintptr_t)code % WORD_BYTES || !range_is_readable(code, WORD_BYTES))
+    if ((uintptr_t)code % WORD_BYTES || !is_readable(code, WORD_BYTES))
         return NULL;
     uint32_t word = word_at(code);
-    return IS_CALL(word) || (or_jump && IS_JUMP(word)) ? instruction_jump_target(code) : NULL;
+    return IS_CALL(word) || (or_jump && IS_JUMP(word)) ? follow_branch(code, is_readable) : NULL;
 }
 
 const unsigned char *instruction_jump_end(const unsigned char *code, struct code_range segment)

@@ -6,8 +6,12 @@
 
 /* Instructions that end in a 32-bit distance from their own end, and their lengths. */
 enum { CALL = 0xe8, JUMP = 0xe9, DIRECT_BYTES = 5 };
-static const unsigned char jump_through_slot[] = {0xff, 0x25};
-enum { THROUGH_SLOT_BYTES = 6 };
+enum {
+    INDIRECT = 0xff,
+    CALL_THROUGH_SLOT = 0x15,
+    JUMP_THROUGH_SLOT = 0x25,
+    THROUGH_SLOT_BYTES = 6
+};
 
 enum { RBX = 3, RBP = 5, DWARF_RBP = 6, RDI = 7, R8 = 8, R12 = 12, R15 = 15 };
 
@@ -22,55 +26,61 @@ static const unsigned char *target_of(const unsigned char *instruction_end)
     return (const unsigned char *)((uintptr_t)instruction_end + (uintptr_t)(intptr_t)distance);
 }
 
-/* NULL if the instruction is no jump through a readable slot. */
-static const unsigned char *follow_slot(const unsigned char *code)
+/* NULL if the instruction is not of that kind, or its slot is not readable. */
+static const unsigned char *follow_slot(const unsigned char *code, unsigned char kind,
+                                        readable_test *is_readable)
 {
-    if (memcmp(code, jump_through_slot, sizeof jump_through_slot) != 0)
+    if (code[0] != INDIRECT || code[1] != kind)
         return NULL;
     const unsigned char *slot = target_of(code + THROUGH_SLOT_BYTES), *target = NULL;
-    if (range_is_readable(slot, sizeof target))
+    if (is_readable(slot, sizeof target))
         memcpy(&target, slot, sizeof target);
     return target;
 }
 
 /* Where a PLT entry leads; any other address as it is. */
-static const unsigned char *follow_plt(const unsigned char *callee)
+static const unsigned char *follow_plt(const unsigned char *callee, readable_test *is_readable)
 {
-    if (!range_is_readable(callee, PLT_ENTRY_BYTES))
+    if (!is_readable(callee, PLT_ENTRY_BYTES))
         return callee;
     const unsigned char *code = callee;
     if (memcmp(code, branch_target_mark, sizeof branch_target_mark) == 0)
         code += sizeof branch_target_mark;
-    const unsigned char *target = follow_slot(code + (*code == BOUNDS_PREFIX));
+    const unsigned char *target =
+        follow_slot(code + (*code == BOUNDS_PREFIX), JUMP_THROUGH_SLOT, is_readable);
     return target ? target : callee;
 }
 
-const unsigned char *instruction_target_before(const void *end, bool or_jump)
+const unsigned char *instruction_target_before(const void *end, bool or_jump,
+                                               readable_test *is_readable)
 {
     const unsigned char *code = (const unsigned char *)end - DIRECT_BYTES;
-    bool is_direct =
-        range_is_readable(code, DIRECT_BYTES) && (*code == CALL || (or_jump && *code == JUMP));
-    return is_direct ? follow_plt(target_of(end)) : NULL;
+    if (is_readable(code, DIRECT_BYTES) && (*code == CALL || (or_jump && *code == JUMP)))
+        return follow_plt(target_of(end), is_readable);
+    /* As -fno-plt has it. */
+    code = (const unsigned char *)end - THROUGH_SLOT_BYTES;
+    return is_readable(code, THROUGH_SLOT_BYTES) ? follow_slot(code, CALL_THROUGH_SLOT, is_readable)
+                                                 : NULL;
 }
 
 const unsigned char *instruction_jump_end(const unsigned char *code, struct code_range segment)
 {
     const unsigned char *end = code + (*code == JUMP ? DIRECT_BYTES : THROUGH_SLOT_BYTES);
-    return (*code == JUMP || *code == jump_through_slot[0]) && range_holds(segment, end - 1) ? end
-                                                                                             : NULL;
+    return (*code == JUMP || *code == INDIRECT) && range_holds(segment, end - 1) ? end : NULL;
 }
 
 const unsigned char *instruction_jump_target(const unsigned char *code)
 {
-    return *code == JUMP ? follow_plt(target_of(code + DIRECT_BYTES)) : follow_slot(code);
+    return *code == JUMP ? follow_plt(target_of(code + DIRECT_BYTES), range_is_readable)
+                         : follow_slot(code, JUMP_THROUGH_SLOT, range_is_readable);
 }
 
 int instruction_call_register(const void *return_address)
 {
-    enum { CALL_INDIRECT = 0xff, THROUGH_FIRST = 0xd0, HIGH_REGISTERS = 0x41 };
+    enum { THROUGH_FIRST = 0xd0, HIGH_REGISTERS = 0x41 };
     const unsigned char *end = return_address;
     int number = end[-1] - THROUGH_FIRST;
-    if (end[-2] != CALL_INDIRECT || number < 0 || number >= R8)
+    if (end[-2] != INDIRECT || number < 0 || number >= R8)
         return -1;
     number += end[-3] == HIGH_REGISTERS ? R8 : 0;
     return number == RBX || (number >= R12 && number <= R15) ? number : -1;

@@ -61,7 +61,8 @@ const void *tail_call_in(const void *function)
 const void *tail_call_behind(const void *return_address)
 {
     /* The bytes may only look like a call, but then they hardly lead to a function's start. */
-    const unsigned char *callee = instruction_target_before(return_address, false);
+    const unsigned char *callee =
+        instruction_target_before(return_address, false, range_is_readable);
     if (!callee || is_in_runtime(callee) || !range_is_readable(callee, 1) ||
         !function_holds(callee, callee))
         return return_address;
@@ -71,5 +72,5 @@ const void *tail_call_behind(const void *return_address)
 
 const void *tail_call_target(const void *return_address)
 {
-    return instruction_target_before(tail_call_behind(return_address), true);
+    return instruction_target_before(tail_call_behind(return_address), true, range_is_readable);
 }

@@ -1,6 +1,6 @@
 /* Wraps critical and ordered sections, the atomics that take a lock, and locks. */
 #include "libompprof/gomp/wrapper.h"
-#include "libompprof/model/mutex.h"
+#include "libompprof/model/critical.h"
 
 /* Names for the mutexes that have no address. */
 enum { UNNAMED_CRITICAL = 1, ATOMIC_LOCK, ORDERED_ALONE };
@@ -13,6 +13,12 @@ static word ordered_mutex(const struct recorder *self)
     return frame->kind == FRAME_REGION ? (word)frame->region.team : ORDERED_ALONE;
 }
 
+NOT_INLINE static void request_timed(enum construct_kind kind, const void *return_address,
+                                     word mutex)
+{
+    RECORD(critical_request(self, kind, gomp_address(self, return_address), mutex));
+}
+
 #define REQUEST(kind, may_fail)                                                                    \
     RECORD(mutex_request(self, kind, gomp_address(self, RETURN_ADDRESS), may_fail, clock_ticks()))
 #define ACQUIRED(kind, mutex)                                                                      \
@@ -23,9 +29,10 @@ static word ordered_mutex(const struct recorder *self)
     call;                                                                                          \
     ACQUIRED(kind, mutex)
 #define WRAP_SAMPLED_ENTRY(call, kind, mutex)                                                      \
-    RECORD(mutex_request_sampled(self, kind, gomp_address(self, RETURN_ADDRESS), mutex));          \
+    if (!critical_request_untimed(kind, RETURN_ADDRESS, mutex))                                    \
+        request_timed(kind, RETURN_ADDRESS, mutex);                                                \
     call;                                                                                          \
-    ACQUIRED(kind, mutex)
+    critical_acquired(mutex)
 /* The release is recorded after it is made, so that others do not wait for us. */
 #define WRAP_EXIT(call, released, mutex)                                                           \
     bool is_timed = mutexes_are_timed();                                                           \
@@ -34,8 +41,13 @@ static word ordered_mutex(const struct recorder *self)
     if (is_timed)                                                                                  \
     RECORD(released(self, mutex, released_ticks))
 #define WRAP_SAMPLED_EXIT(call, mutex)                                                             \
-    WRAP_EXIT(call, mutex_released_sampled, mutex);                                                \
-    mutex_released_untimed(mutex)
+    struct recorder *recorder = recorder_of_this_thread();                                         \
+    if (LIKELY(critical_is_untimed(recorder, mutex))) {                                            \
+        call;                                                                                      \
+        critical_released_untimed(recorder);                                                       \
+        return result;                                                                             \
+    }                                                                                              \
+    WRAP_EXIT(call, critical_released, mutex)
 
 #define WRAP_CRITICAL(call) WRAP_SAMPLED_ENTRY(call, CONSTRUCT_CRITICAL, UNNAMED_CRITICAL)
 #define WRAP_CRITICAL_END(call) WRAP_SAMPLED_EXIT(call, UNNAMED_CRITICAL)

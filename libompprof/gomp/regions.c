@@ -8,6 +8,8 @@ static void start_body(struct team *team)
     struct recorder *self = recorder_enter_as(ROLE_OPENMP);
     if (!self)
         return;
+    if (!region_is_starting(self))
+        region_expect_join(self);
     uint32_t threads = (uint32_t)libgomp.get_num_threads();
     uint64_t now_ticks = clock_ticks();
     if (region_is_starting(self)) {

@@ -13,8 +13,10 @@ void gomp_run_task(void *argument, unsigned thunk)
             uint32_t flags = task_bodies[thunk].taskloop_flags;
             task_count(self, address, !(flags & IF_IS_TRUE), flags & UNTIED);
         }
-        task_begin(self, address, address, NULL, clock_ticks());
+        if (!tiny_task_begin(self, address, address))
+            task_begin(self, address, address, NULL, clock_ticks());
     });
     body_at(address)(argument);
-    RECORD(task_end(self, address, clock_ticks()));
+    if (!record_end_of_tiny_task(address))
+        RECORD(task_end(self, address, clock_ticks()));
 }

@@ -11,7 +11,7 @@ static const struct {
 } kinds[CONSTRUCT_KIND_END] = {
     [CONSTRUCT_PARALLEL] = {"parallel", FAMILY_REGION},
     [CONSTRUCT_TEAMS] = {"teams", FAMILY_REGION},
-    [CONSTRUCT_LOOP] = {"loop", FAMILY_PLAIN},
+    [CONSTRUCT_LOOP] = {"loop", FAMILY_LOOP},
     [CONSTRUCT_SECTIONS] = {"sections", FAMILY_PLAIN},
     [CONSTRUCT_SINGLE] = {"single", FAMILY_PLAIN},
     [CONSTRUCT_WORKSHARE] = {"workshare", FAMILY_PLAIN},

@@ -69,6 +69,15 @@ construct_again(struct recorder *self, enum construct_kind kind, const void *add
     return self->repeated.value;
 }
 
+/* The same with no call, and so NULL for a construct that the thread has not met. */
+ALWAYS_INLINE struct construct_record *
+construct_known(const struct recorder *self, enum construct_kind kind, const void *address)
+{
+    uint64_t key = construct_key(self, kind, address);
+    return LIKELY(self->repeated.key == key) ? self->repeated.value
+                                             : site_find(self->thread, RECORD_CONSTRUCT, key);
+}
+
 /* Adds a finished task's run time to the extremes. */
 ALWAYS_INLINE void task_count_run(struct construct_record *record, uint64_t run_ticks)
 {

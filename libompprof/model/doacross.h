@@ -3,6 +3,7 @@
 #ifndef MPIPROF_OMPPROF_MODEL_DOACROSS_H
 #define MPIPROF_OMPPROF_MODEL_DOACROSS_H
 
+#include "common/core/untimed.h"
 #include "libompprof/model/mutex.h"
 
 /* Begins a wait that need not be timed, or returns false. It makes no call, so a wrapper's
@@ -12,8 +13,7 @@ ALWAYS_INLINE bool doacross_begin_untimed(const void *address)
     struct recorder *self = recorder_of_this_thread();
     if (UNLIKELY(!self || !recorder_passes_gate(self)))
         return false;
-    struct construct_record *record =
-        site_find(self->thread, RECORD_CONSTRUCT, construct_key(self, CONSTRUCT_ORDERED, address));
+    struct construct_record *record = construct_known(self, CONSTRUCT_ORDERED, address);
     bool is_skipped = LIKELY(record) && timing_skips_call(&record->as_mutex.holds);
     if (LIKELY(is_skipped)) {
         record->count++;

@@ -3,6 +3,7 @@
 #include "common/base/memory.h"
 #include "common/sources/regions/region.h"
 #include "libompprof/model/named.h"
+#include "libompprof/model/task.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -81,7 +82,11 @@ struct recorder *recorder_enter_even_muted(enum thread_role role)
     if (!thread)
         return NULL;
     self = SOURCE_DATA(thread, openmp) ? SOURCE_DATA(thread, openmp) : attach_recorder(thread);
-    return self && wait_at_gate(self) ? self : NULL;
+    if (!self || !wait_at_gate(self))
+        return NULL;
+    if (self->untimed_task.record)
+        task_time_from(self, clock_ticks());
+    return self;
 }
 
 struct recorder *recorder_enter_slowly(enum thread_role role)

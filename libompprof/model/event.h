@@ -2,7 +2,7 @@
 #ifndef MPIPROF_OMPPROF_MODEL_EVENT_H
 #define MPIPROF_OMPPROF_MODEL_EVENT_H
 
-#include "libompprof/model/frame.h"
+#include "libompprof/model/tiny_task.h"
 
 /* Makes a recorder, and adds it to the list. NULL when out of memory. */
 struct recorder *recorder_create(struct thread *thread);
@@ -13,7 +13,7 @@ COLD struct recorder *recorder_enter_slowly(enum thread_role role);
 struct recorder *recorder_enter_even_muted(enum thread_role role);
 
 /* Only the compiler is fenced: see recorders_pause(). */
-ALWAYS_INLINE bool recorder_passes_gate(struct recorder *self)
+ALWAYS_INLINE bool recorder_is_let_in(struct recorder *self)
 {
     /* A thread that is shut out must not keep looking busy. */
     if (atomic_load_explicit(&self->is_held, memory_order_relaxed))
@@ -21,6 +21,12 @@ ALWAYS_INLINE bool recorder_passes_gate(struct recorder *self)
     atomic_store_explicit(&self->busy, true, memory_order_relaxed);
     atomic_signal_fence(memory_order_seq_cst);
     return !atomic_load_explicit(&self->is_held, memory_order_acquire);
+}
+
+/* False if the event must take recorder_enter_slowly(). */
+ALWAYS_INLINE bool recorder_passes_gate(struct recorder *self)
+{
+    return !self->untimed_task.record && recorder_is_let_in(self);
 }
 
 /* Outside an event, it only tells of what the thread itself has set. NULL if it has none. */
@@ -46,6 +52,18 @@ ALWAYS_INLINE struct recorder *recorder_enter(void)
 ALWAYS_INLINE void recorder_leave(struct recorder *self)
 {
     atomic_store_explicit(&self->busy, false, memory_order_release);
+}
+
+/* The whole event for the end of a task, if that is untimed. Otherwise false. */
+ALWAYS_INLINE bool record_end_of_tiny_task(const void *identity)
+{
+    struct recorder *self = recorder_of_this_thread();
+    if (!self || !self->untimed_task.record || self->untimed_task.identity != identity ||
+        UNLIKELY(!recorder_is_let_in(self)))
+        return false;
+    tiny_task_end(self);
+    recorder_leave(self);
+    return true;
 }
 
 #define RECORD_WITH(entered, statement)                                                            \

@@ -69,6 +69,7 @@ struct task_visit {
     const void *identity;       /* the runtime's name for it */
     struct untied_task *untied; /* NULL for a task that runs in one piece */
     bool only_splits;           /* it is the runtime's, and creates part of a taskloop's tasks */
+    bool is_sample;             /* it could have gone untimed; see tiny_task.h */
 };
 
 struct frame {

@@ -29,8 +29,8 @@ static void tell_teams(uint64_t end_ticks)
 {
     for (const struct recorder *other = recorders_first(); other; other = other->next) {
         struct team *team = other->worker_of;
-        if (team && team->end_ticks == TEAM_RUNNING)
-            atomic_store_explicit(&team->last_work_ticks, end_ticks, memory_order_relaxed);
+        if (team && team_is_running(team))
+            team_note_work(team, end_ticks);
     }
 }
 

@@ -41,6 +41,17 @@ static void find_holders(uintptr_t mutex, uint64_t from_ticks, uint64_t to_ticks
     }
 }
 
+/* Such a hold has no times. It is the one that a wait met if no timed hold is. */
+static void find_untimed_holders(const struct recorder *self, uintptr_t mutex,
+                                 struct holders *holders)
+{
+    for (const struct recorder *other = recorders_first(); other; other = other->next) {
+        const struct construct_record *record = other->untimed_hold.record;
+        if (other != self && other->untimed_hold.mutex == mutex && record)
+            add_overlap(holders, record, 1);
+    }
+}
+
 static void charge(struct recorder *self, const struct construct_record *waiter,
                    struct place holder, uint64_t wait_ticks)
 {
@@ -68,6 +79,8 @@ void holders_charge(struct recorder *self, struct construct_record *waiter, uint
     struct holders holders = {0};
     uint64_t now_ticks = self->ledger->since_ticks;
     find_holders(mutex, now_ticks - wait_ticks, now_ticks, &holders);
+    if (holders.count == 0)
+        find_untimed_holders(self, mutex, &holders);
     for (size_t index = 0; index < holders.count; index++) {
         __extension__ typedef unsigned __int128 wide;
         wide share_ticks = (wide)waiter->as_mutex.unblamed_ticks *

@@ -2,7 +2,13 @@
 
 #include "common/core/source.h"
 
-_Atomic uintptr_t mutex_users[MUTEX_USER_SLOTS];
+struct mutex_slot mutex_slots[MUTEX_SLOTS];
+
+void mutex_share(struct mutex_slot *slot)
+{
+    HOLD_STORE(slot->shared_ticks, clock_ticks());
+    atomic_store_explicit(&slot->user, MUTEX_SHARED, memory_order_release);
+}
 
 static struct hold *find_held(struct recorder *self, uintptr_t mutex)
 {
@@ -49,47 +55,6 @@ void mutex_release_slowly(struct recorder *self, uintptr_t mutex, uint64_t now_t
     struct hold *hold = find_held(self, mutex);
     if (hold && --hold->depth == 0)
         mutex_end_hold(self, hold, now_ticks);
-}
-
-static struct sampled_call sampled_hold(const struct recorder *self, struct mutex_counts *counts)
-{
-    return (struct sampled_call){
-        &counts->holds, &counts->hold_sampled_timing,       self->ledger,
-        THREAD_USEFUL,  self->untimed_hold.coarse_at_start, coarse_clock_read()};
-}
-
-static void add_estimate(struct construct_record *record, uint64_t ticks)
-{
-    record->time_ticks += ticks;
-    record->work_ticks += ticks;
-}
-
-void mutex_sample(struct recorder *self, const struct hold *hold)
-{
-    if (timing_is_exact || self->tracer)
-        return;
-    struct construct_record *record = HOLD_LOAD(hold->record);
-    struct mutex_counts *counts = &record->as_mutex;
-    uint64_t held_ticks = HOLD_LOAD(hold->released_ticks) - HOLD_LOAD(hold->acquired_ticks);
-    counts->holds.calls++;
-    if (HOLD_LOAD(*mutex_user_slot(HOLD_LOAD(hold->mutex))) == MUTEX_SHARED)
-        counts->holds.calls_to_skip = 0;
-    struct sampled_call call = sampled_hold(self, counts);
-    /* The estimate needs only to know whether a step fell in this gap. */
-    call.coarse_at_start = call.coarse_at_end;
-    if (counts->holds.calls_to_skip)
-        untimed_leave_out(call.site);
-    else
-        add_estimate(record, untimed_end_gap(&call, held_ticks, &self->thread->random));
-}
-
-void mutex_note_step(struct recorder *self)
-{
-    struct construct_record *record = self->untimed_hold.record;
-    struct sampled_call call = sampled_hold(self, &record->as_mutex);
-    ledger_bring_to_now(self->ledger);
-    untimed_note_step(&call);
-    add_estimate(record, untimed_take_unreported(call.site));
 }
 
 void mutexes_forget_holds(struct recorder *self)

@@ -4,7 +4,6 @@
 #ifndef MPIPROF_OMPPROF_MODEL_MUTEX_H
 #define MPIPROF_OMPPROF_MODEL_MUTEX_H
 
-#include "common/core/untimed.h"
 #include "libompprof/model/construct.h"
 #include "libompprof/model/event.h"
 #include "libompprof/model/holder.h"
@@ -13,10 +12,8 @@
 #define HOLD_LOAD(field) atomic_load_explicit(&(field), memory_order_relaxed)
 #define HOLD_STORE(field, value) atomic_store_explicit(&(field), value, memory_order_relaxed)
 
-/* With `may_fail`, mutex_acquired() need not follow, and the ledger learns of the wait only then.
- */
-ALWAYS_INLINE void mutex_request(struct recorder *self, enum construct_kind kind,
-                                 const void *address, bool may_fail, uint64_t now_ticks)
+ALWAYS_INLINE void mutex_request_at(struct recorder *self, struct construct_record *record,
+                                    bool may_fail, uint64_t now_ticks)
 {
     struct mutex_request *request = &self->request;
     request->since_ticks = now_ticks;
@@ -24,9 +21,17 @@ ALWAYS_INLINE void mutex_request(struct recorder *self, enum construct_kind kind
     request->outer_state = may_fail ? self->ledger->state
                                     : ledger_switch(self->ledger, THREAD_OPENMP_WAIT,
                                                     recorder_not_before_last(self, now_ticks));
-    request->record = construct_again(self, kind, address);
+    request->record = record;
     if (!may_fail)
-        traced_enter(self, request, &request->record->label, true);
+        traced_enter(self, request, &record->label, true);
+}
+
+/* With `may_fail`, mutex_acquired() need not follow, and the ledger learns of the wait only then.
+ */
+ALWAYS_INLINE void mutex_request(struct recorder *self, enum construct_kind kind,
+                                 const void *address, bool may_fail, uint64_t now_ticks)
+{
+    mutex_request_at(self, construct_again(self, kind, address), may_fail, now_ticks);
 }
 
 /* Returns how long the wait was. */
@@ -84,14 +89,18 @@ void mutex_hold_slowly(struct recorder *self, struct construct_record *record, u
                        uint64_t wait_ticks);
 void mutex_release_slowly(struct recorder *self, uintptr_t mutex, uint64_t now_ticks);
 
-/* For each hash of a mutex: 0, then its one user mixed with its name, then MUTEX_SHARED for good.
- * Every thread that takes the mutex brings its slot up to date while it holds it. */
-enum { MUTEX_USER_SLOTS = 256, MUTEX_SHARED = 1 };
-extern _Atomic uintptr_t mutex_users[MUTEX_USER_SLOTS] __attribute__((visibility("hidden")));
+/* For each hash of a mutex. Every thread that takes the mutex brings its slot up to date while it
+ * holds it. */
+struct mutex_slot {
+    _Atomic uintptr_t user;        /* 0, its one user mixed with its name, or MUTEX_SHARED */
+    _Atomic uint64_t shared_ticks; /* when it last became shared */
+};
+enum { MUTEX_SLOTS = 256, MUTEX_SHARED = 1 };
+extern struct mutex_slot mutex_slots[MUTEX_SLOTS] __attribute__((visibility("hidden")));
 
-ALWAYS_INLINE _Atomic uintptr_t *mutex_user_slot(uintptr_t mutex)
+ALWAYS_INLINE struct mutex_slot *mutex_slot_of(uintptr_t mutex)
 {
-    return &mutex_users[table_hash(mutex) % MUTEX_USER_SLOTS];
+    return &mutex_slots[table_hash(mutex) % MUTEX_SLOTS];
 }
 
 ALWAYS_INLINE uintptr_t mutex_user(const struct recorder *self, uintptr_t mutex)
@@ -99,41 +108,27 @@ ALWAYS_INLINE uintptr_t mutex_user(const struct recorder *self, uintptr_t mutex)
     return (uintptr_t)self << 16 ^ mutex;
 }
 
-/* mutex_request() for a critical section or an atomic, whose holds get sampled timing
- * for as long as no other thread has asked for it. One that goes untimed is only counted. */
-ALWAYS_INLINE void mutex_request_sampled(struct recorder *self, enum construct_kind kind,
-                                         const void *address, uintptr_t mutex)
+ALWAYS_INLINE bool mutex_is_own(const struct recorder *self, uintptr_t mutex)
 {
-    _Atomic uintptr_t *slot = mutex_user_slot(mutex);
-    uintptr_t user = HOLD_LOAD(*slot);
-    if (user == mutex_user(self, mutex)) {
-        struct construct_record *record = construct_again(self, kind, address);
-        if (!self->open_holds && !self->untimed_hold.mutex &&
-            timing_skips_call(&record->as_mutex.holds)) {
-            record->count++;
-            record->estimated = true;
-            self->request.record = NULL;
-            self->untimed_hold = (struct untimed_hold){mutex, record, coarse_clock_read()};
-            return;
-        }
-    } else if (UNLIKELY(user > MUTEX_SHARED)) {
-        /* Early, so that the other thread times its next wait. */
-        HOLD_STORE(*slot, MUTEX_SHARED);
-    }
-    mutex_request(self, kind, address, false, ledger_clock_for_sample(self->ledger));
+    return HOLD_LOAD(mutex_slot_of(mutex)->user) == mutex_user(self, mutex);
 }
 
-/* The time of an acquisition. A mutex that no other thread has ever held cannot have made this one
+/* For a thread that finds another's name in the slot. */
+COLD void mutex_share(struct mutex_slot *slot);
+
+/* The time of an acquisition. A mutex that is still this thread's own cannot have made it
  * wait, which saves a clock read. Not so an ordered section, which waits for a thread's turn. */
 ALWAYS_INLINE uint64_t mutex_acquisition_ticks(const struct recorder *self, bool is_ordered,
                                                uintptr_t mutex)
 {
-    _Atomic uintptr_t *slot = mutex_user_slot(mutex);
-    uintptr_t user = HOLD_LOAD(*slot), mine = mutex_user(self, mutex);
+    struct mutex_slot *slot = mutex_slot_of(mutex);
+    uintptr_t user = HOLD_LOAD(slot->user), mine = mutex_user(self, mutex);
     if (user == mine && !self->open_holds && !is_ordered)
         return self->request.since_ticks;
-    if (UNLIKELY(user != MUTEX_SHARED && user != mine))
-        HOLD_STORE(*slot, user ? MUTEX_SHARED : mine);
+    if (UNLIKELY(!user))
+        HOLD_STORE(slot->user, mine);
+    else if (UNLIKELY(user != MUTEX_SHARED && user != mine))
+        mutex_share(slot);
     return clock_ticks();
 }
 
@@ -161,45 +156,11 @@ ALWAYS_INLINE void mutex_released(struct recorder *self, uintptr_t mutex, uint64
         mutex_release_slowly(self, mutex, now_ticks);
 }
 
-ALWAYS_INLINE bool hold_follows_untimed(const struct hold *hold)
-{
-    const struct mutex_counts *counts = &HOLD_LOAD(hold->record)->as_mutex;
-    return counts->holds.calls > counts->hold_sampled_timing.calls_accounted;
-}
-
-/* Follows the release of a timed hold, under sampled timing. */
-void mutex_sample(struct recorder *self, const struct hold *hold);
-
-/* mutex_released() for those of mutex_request_sampled(). */
-ALWAYS_INLINE void mutex_released_sampled(struct recorder *self, uintptr_t mutex,
-                                          uint64_t now_ticks)
-{
-    mutex_released(self, mutex, now_ticks);
-    const struct hold *hold = self->latest_hold;
-    if (HOLD_LOAD(hold->mutex) == mutex &&
-        (HOLD_LOAD(*mutex_user_slot(mutex)) != MUTEX_SHARED || hold_follows_untimed(hold)))
-        mutex_sample(self, hold);
-}
-
 /* Whether the thread has a timed hold. If not, a release needs no record. */
 ALWAYS_INLINE bool mutexes_are_timed(void)
 {
     const struct recorder *self = recorder_of_this_thread();
     return self && self->open_holds;
-}
-
-/* Adds what the coarse clock's steps show of the untimed hold that has just ended. */
-void mutex_note_step(struct recorder *self);
-
-/* Ends the thread's hold of a mutex if that went untimed. */
-ALWAYS_INLINE void mutex_released_untimed(uintptr_t mutex)
-{
-    struct recorder *recorder = recorder_of_this_thread();
-    if (!recorder || recorder->untimed_hold.mutex != mutex)
-        return;
-    recorder->untimed_hold.mutex = 0;
-    if (UNLIKELY(coarse_clock_read() != recorder->untimed_hold.coarse_at_start))
-        RECORD(mutex_note_step(self));
 }
 
 /* For holds whose release will not be seen: their time is left out. */

@@ -53,12 +53,28 @@ struct mutex_request {
     bool blocks; /* the ledger is in THREAD_OPENMP_WAIT */
 };
 
-/* The one that a thread may have open. */
+/* A thread's latest. Threads that waited for it read the first two. */
 struct untimed_hold {
-    uintptr_t mutex; /* 0 if there is none */
-    struct construct_record *record;
+    _Atomic uintptr_t mutex;
+    struct construct_record *_Atomic record;
+    uint64_t coarse_at_start;
+    bool is_open;
+};
+
+/* See tiny_task.h. */
+struct untimed_task {
+    struct construct_record *record; /* NULL if the thread is in none */
+    const void *address;
+    const void *identity;
     uint64_t coarse_at_start;
 };
+
+struct tiny_task {
+    struct timing runs;
+    struct sampled_timing sampled_timing;
+};
+
+enum { MOST_TINY_TASKS = 16 };
 
 /* See doacross.h. */
 struct untimed_wait {
@@ -85,6 +101,7 @@ struct recorder {
     bool broken;         /* it ran out of memory, and records no more */
     bool is_helper;      /* it only runs tasks that libomp hands to it */
     enum muting muting;
+    struct untimed_task untimed_task;
     struct thread *thread;
     struct ledger *ledger;
     struct tracer *tracer; /* NULL if the job is not traced */
@@ -117,6 +134,8 @@ struct recorder {
     struct target_tasks target_tasks;
 
     struct hold holds[MOST_HOLDS];
+    uint8_t tiny_task_count;
+    struct tiny_task *tiny_tasks; /* NULL until there is one */
     uint32_t taskgroup_depth;
     const void *taskgroups[MOST_TASKGROUPS]; /* where libgomp's open ones began */
     struct construct_record overflow;        /* takes the counts for which no record could be had */

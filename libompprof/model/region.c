@@ -1,5 +1,6 @@
 #include "libompprof/model/region.h"
 
+#include "common/core/timing.h"
 #include "common/sources/counters/counters.h"
 #include "common/sources/samples/own_stack.h"
 #include "libompprof/model/named.h"
@@ -77,18 +78,18 @@ struct team *region_open(struct recorder *self, enum construct_kind kind, const 
     struct team *team = team_take(self);
     if (!team)
         return NULL;
-    *team = (struct team){.address = address,
-                          .outer_address = self->scope.address,
-                          .begin_ticks = now_ticks,
-                          .end_ticks = TEAM_RUNNING,
-                          .kind = kind,
-                          .nested = self->scope.in_region};
+    team->address = address;
+    team->outer_address = self->scope.address;
+    team->begin_ticks = now_ticks;
+    team->kind = kind;
+    team->nested = self->scope.in_region;
     static const struct frame_record no_root;
     struct team *outer = atomic_load_explicit(&self->worker_of, memory_order_relaxed);
     *team_opened_by(team) = own_stack_of_region(address, outer ? team_opened_by(outer) : &no_root);
     if (UNLIKELY(self->named_region))
         named_offer(self, team);
     begin_visit(self, team, true);
+    team->times_arrivals = !timing_skips_call(&self->top->record->as_region.shutdowns);
     return team;
 }
 
@@ -104,6 +105,8 @@ void region_start_body(struct recorder *self, uint32_t threads, uint64_t now_tic
     if (threads > counts->most_threads)
         counts->most_threads = threads;
     frame->region.in_body = true;
+    if (frame->region.opened_here)
+        team_prepare_following(frame->region.team);
     self->scope = scope_of_region(frame->address, threads);
     if (UNLIKELY(counters_are_on))
         counters_begin_body(frame->record->label.place, frame->region.opened_here);
@@ -132,9 +135,8 @@ void region_arrive(struct recorder *self, uint64_t now_ticks)
         work_has_just_ended(self, now_ticks) ? self->last_work.why : WAIT_IMBALANCE;
     /* The last store wins, which needs no atomic maximum: its thread is the last to arrive. The
      * opener leaves the line to the workers until it closes the region. */
-    if (!region->region.opened_here)
-        atomic_store_explicit(&region->region.team->last_work_ticks, now_ticks,
-                              memory_order_relaxed);
+    if (!region->region.opened_here && region->region.team->times_arrivals)
+        team_note_work(region->region.team, now_ticks);
     wait_begin_closing_team(self, region->record, region->region.team, why, now_ticks);
 }
 
@@ -146,8 +148,7 @@ static bool has_arrived(const struct recorder *self, const struct frame *region)
 static void end_visit(struct recorder *self, struct frame *region, uint64_t end_ticks)
 {
     /* With one thread there may be no closing barrier, and the body lasts to the end. */
-    uint64_t last_work_ticks =
-        atomic_load_explicit(&region->region.team->last_work_ticks, memory_order_relaxed);
+    uint64_t last_work_ticks = team_end_of(region->region.team)->last_work_ticks;
     bool arrived = has_arrived(self, region) && last_work_ticks;
     frames_pop_above(self, region, arrived ? min_u64(last_work_ticks, end_ticks) : end_ticks);
 
@@ -158,18 +159,41 @@ static void end_visit(struct recorder *self, struct frame *region, uint64_t end_
     frame_pop_with(self, finish_region, end_ticks);
 }
 
+/* Only very hot regions skip any. Their workers are awake, so their shut-downs are alike. */
+static void sample_shutdown(struct recorder *self, struct region_counts *counts, uint64_t ticks)
+{
+    if (timing_is_exact || self->tracer || timing_is_long(ticks))
+        return;
+    counts->shutdown_price_ticks = ticks;
+    counts->shutdowns.calls_to_skip =
+        timing_choose_skip(&counts->shutdown_sampled_timing, self->ledger, &self->thread->random);
+}
+
+/* For the opener, which has arrived too. */
+static uint64_t last_arrival_ticks(struct recorder *self, const struct frame *region,
+                                   uint64_t now_ticks)
+{
+    const struct team *team = region->region.team;
+    struct region_counts *counts = &region->record->as_region;
+    uint64_t ticks = max_u64(team_end_of(team)->last_work_ticks, region[1].start.ticks);
+    if (!team->times_arrivals)
+        return max_u64(ticks, excess_u64(now_ticks, counts->shutdown_price_ticks));
+    sample_shutdown(self, counts, excess_u64(now_ticks, ticks));
+    return ticks;
+}
+
 void region_close(struct recorder *self, uint64_t now_ticks)
 {
     struct frame *region = frame_innermost(self, FRAME_REGION);
     if (!region || !region->region.opened_here)
         return;
     struct team *team = region->region.team;
-    if (has_arrived(self, region) && region[1].start.ticks > team->last_work_ticks)
-        atomic_store_explicit(&team->last_work_ticks, region[1].start.ticks, memory_order_relaxed);
+    if (has_arrived(self, region))
+        team_note_work(team, last_arrival_ticks(self, region, now_ticks));
     if (UNLIKELY(counters_are_on) && region->region.in_body)
         counters_close_region();
     end_visit(self, region, now_ticks);
-    atomic_store_explicit(&team->end_ticks, now_ticks, memory_order_release);
+    atomic_store_explicit(&team_end_of(team)->ticks, now_ticks, memory_order_release);
 }
 
 void region_leave_as_worker(struct recorder *self, uint64_t now_ticks)
@@ -181,7 +205,7 @@ void region_leave_as_worker(struct recorder *self, uint64_t now_ticks)
     while (region <= self->top && region->kind != FRAME_REGION)
         region++;
     if (region <= self->top)
-        end_visit(self, region, min_u64(team->end_ticks, now_ticks));
+        end_visit(self, region, min_u64(team_end_of(team)->ticks, now_ticks));
     self->scope = (struct scope){.threads = 1};
     atomic_store_explicit(&self->worker_of, NULL, memory_order_release);
 }
@@ -189,6 +213,6 @@ void region_leave_as_worker(struct recorder *self, uint64_t now_ticks)
 void region_release_if_ended(struct recorder *other, uint64_t now_ticks)
 {
     const struct team *team = other->worker_of;
-    if (team && team->end_ticks != TEAM_RUNNING)
+    if (team && !team_is_running(team))
         region_leave_as_worker(other, now_ticks);
 }

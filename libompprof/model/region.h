@@ -1,7 +1,10 @@
 /* Parallel regions and leagues of teams. Every thread's visit runs from the moment the region is
  * opened to the moment it is closed:
  *
- *     opened --start-up-- body --closing barrier-- last arrival --shut-down-- closed */
+ *     opened --start-up-- body --closing barrier-- last arrival --shut-down-- closed
+ *
+ * For the last arrival a cache line must go round the team. In a very hot region it is therefore
+ * timed at intervals, and otherwise taken to lie the last timed shut-down before the close. */
 #ifndef MPIPROF_OMPPROF_MODEL_REGION_H
 #define MPIPROF_OMPPROF_MODEL_REGION_H
 
@@ -20,6 +23,17 @@ ALWAYS_INLINE bool region_is_starting(const struct recorder *self)
 
 /* On the thread that opened the region. */
 void region_start_body(struct recorder *self, uint32_t threads, uint64_t now_ticks);
+
+/* For a thread that may be about to join: fetches what that will read, while it asks the runtime.
+ */
+ALWAYS_INLINE void region_expect_join(const struct recorder *self)
+{
+    const struct team *last = atomic_load_explicit(&self->worker_of, memory_order_relaxed);
+    if (last) {
+        __builtin_prefetch(last->following);
+        __builtin_prefetch(team_end_of(last));
+    }
+}
 
 /* On each other thread, as it starts the body. */
 void region_join(struct recorder *self, struct team *team, uint32_t threads, uint64_t now_ticks);

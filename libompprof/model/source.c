@@ -9,7 +9,9 @@
 #include "libompprof/model/event.h"
 #include "libompprof/model/mutex.h"
 #include "libompprof/model/region.h"
+#include "libompprof/model/scheduling.h"
 #include "libompprof/model/target.h"
+#include "libompprof/model/task.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -60,6 +62,8 @@ static void close_open_constructs(struct recorder *other, uint64_t now_ticks)
     ledger_totals(live, other->thread->record->origin_ticks, now_ticks, copy.ticks);
     copy.since_ticks = states_end_ticks(copy.ticks, other->thread->record->origin_ticks);
     other->ledger = &copy;
+    if (other->untimed_task.record)
+        task_time_from(other, now_ticks);
     mutexes_finish(other, now_ticks);
     frames_pop_above(other, other->root, now_ticks);
     other->ledger = live;
@@ -91,9 +95,12 @@ static void reset_construct(void *construct)
     record->count = record->time_ticks = record->work_ticks = 0;
     record->entry_wait_ticks = record->closing_wait_ticks = 0;
     record->as_task = (struct task_counts){0};
-    if (record->family == FAMILY_REGION && record->open_frames)
-        record->as_region = (struct region_counts){.least_threads = region.least_threads,
-                                                   .most_threads = region.most_threads};
+    record->runs_estimated = false;
+    if (record->family == FAMILY_REGION)
+        record->as_region = record->open_frames
+                                ? (struct region_counts){.least_threads = region.least_threads,
+                                                         .most_threads = region.most_threads}
+                                : (struct region_counts){0};
     construct_keep_counts(record);
 }
 
@@ -135,14 +142,21 @@ static void restart_recorder(struct recorder *other, uint64_t now_ticks)
     }
     other->request.since_ticks = now_ticks;
     targets_reset(other, now_ticks);
+    tiny_tasks_restart(other);
     other->record->at_run_start = other->record->totals;
+}
+
+static void stop_estimates(struct recorder *other, uint64_t now_ticks)
+{
+    (void)now_ticks;
+    tiny_tasks_restart(other);
 }
 
 /* Events are recorded even while profiling is stopped, since constructs may span a start. They add
  * no time then, and what they add to counts is taken back. */
 static void stop(void)
 {
-    pause_and_update(NULL, clock_ticks());
+    pause_and_update(stop_estimates, clock_ticks());
     state_file_visit(RECORD_CONSTRUCT, keep_counts);
     recorder_gate = GATE_OPEN;
 }
@@ -187,7 +201,7 @@ static void describe_thread(struct openmp_context *context)
     context->is_recording = self->busy;
     context->is_waiting = self->untimed_wait.record;
     context->is_offloading = self->muting == MUTED_FOR_DEVICE;
-    context->is_idle = team && team->end_ticks != TEAM_RUNNING;
+    context->is_idle = team && !team_is_running(team);
     /* Frames may move during an event. */
     if (context->is_recording || context->is_idle)
         return;
@@ -226,6 +240,7 @@ bool openmp_source_start(struct code_range runtime, const char *blind_spots)
         return false;
     bool is_first = !atomic_exchange(&started, true);
     tail_call_add_runtime(runtime);
+    scheduling_add_runtime(runtime);
     if (is_first)
         tail_call_add_runtime(range_around(dlvsym(RTLD_DEFAULT, "GOMP_parallel", "MPIPROF_1")));
     /* With two runtimes in a process, the one that shows less has the last word. */
@@ -233,6 +248,7 @@ bool openmp_source_start(struct code_range runtime, const char *blind_spots)
         source_note("openmp", SOURCE_MEASURED, blind_spots);
     openmp_query = describe_thread;
     openmp_opener_query = opener_of;
+    openmp_sample_listener = scheduling_take_sample;
     source_register(&hooks);
     process_report_at_exit();
     control_thread_start();

@@ -89,6 +89,17 @@ void task_finish(struct recorder *self, const struct frame *frame, struct span s
     }
 }
 
+void task_time_from(struct recorder *self, uint64_t now_ticks)
+{
+    struct untimed_task task = self->untimed_task;
+    if (coarse_clock_read() != task.coarse_at_start)
+        tiny_task_note_step(self);
+    task.record->tiny_task = ALWAYS_TIMED;
+    task.record->runs_estimated = true;
+    self->untimed_task.record = NULL;
+    task_begin(self, task.address, task.identity, NULL, now_ticks);
+}
+
 void task_end_slowly(struct recorder *self, const void *identity, uint64_t now_ticks)
 {
     struct frame *frame = frame_innermost(self, FRAME_TASK);

@@ -5,6 +5,7 @@
 #define MPIPROF_OMPPROF_MODEL_TASK_H
 
 #include "common/core/untimed.h"
+#include "libompprof/model/tiny_task.h"
 #include "libompprof/model/untied.h"
 #include "libompprof/model/wait.h"
 
@@ -26,8 +27,9 @@ void task_sample_creation(struct recorder *self, struct construct_record *task, 
 ALWAYS_INLINE bool task_wants_sample(const struct recorder *self,
                                      const struct construct_record *task)
 {
-    enum { TASKS_PER_SAMPLE = 16 };
-    return self->top->sampled_task || task->count % TASKS_PER_SAMPLE == 1;
+    enum { FIRST_TASKS_PER_SAMPLE = 16, TASKS_PER_SAMPLE = 256, FIRST_TASKS = 4096 };
+    return self->top->sampled_task || task->count % TASKS_PER_SAMPLE == 1 ||
+           (task->count < FIRST_TASKS && task->count % FIRST_TASKS_PER_SAMPLE == 1);
 }
 
 /* For a runtime that shows all of a creation: whether this one of a very hot place goes untimed. */
@@ -56,22 +58,29 @@ void task_end_slowly(struct recorder *self, const void *identity, uint64_t now_t
 ALWAYS_INLINE void task_finish_plain(struct recorder *self, const struct frame *frame,
                                      struct span span)
 {
-    task_add_run(frame->record, frame_claim(self, frame, span));
+    struct span own = frame_claim(self, frame, span);
+    task_add_run(frame->record, own);
+    if (frame->task.is_sample)
+        tiny_task_sample(self, frame->record, own);
 }
 
 /* Starts a task, or a part of an untied one. `untied` may be NULL. */
 ALWAYS_INLINE void task_begin(struct recorder *self, const void *address, const void *identity,
                               struct untied_task *untied, uint64_t now_ticks)
 {
+    bool is_sample = tiny_task_has_place(self);
     struct frame *frame =
         frame_push(self, FRAME_TASK, task_finish, construct_again(self, CONSTRUCT_TASK, address),
                    THREAD_USEFUL, now_ticks);
     frame->address = address;
-    frame->task = (struct task_visit){identity, untied, false};
+    frame->task = (struct task_visit){identity, untied, .is_sample = is_sample};
     traced_enter(self, frame->record, &frame->record->label, !untied || !untied->run_ticks);
     if (UNLIKELY(untied))
         untied_begin_part(untied);
 }
+
+/* Gives the thread's untimed task a frame. */
+COLD void task_time_from(struct recorder *self, uint64_t now_ticks);
 
 /* Ends the task, or the part, if the thread is running it. */
 ALWAYS_INLINE void task_end(struct recorder *self, const void *identity, uint64_t now_ticks)

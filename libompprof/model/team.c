@@ -8,11 +8,12 @@
 
 _Static_assert(sizeof(struct team) == CACHE_LINE_BYTES, "a team must fit in a cache line");
 
-enum { BATCH_TEAMS = 64, BATCH_ALIGNMENT = BATCH_TEAMS * sizeof(struct team) };
+enum { BATCH_ALIGNMENT = BATCH_TEAMS * sizeof(struct team) };
 
 /* Aligned so that a team's address gives its batch's. */
 struct team_batch {
     alignas(BATCH_ALIGNMENT) struct team teams[BATCH_TEAMS];
+    struct team_end ends[BATCH_TEAMS];
     struct frame_record opened_by[BATCH_TEAMS];
     const struct named_path *named_paths[BATCH_TEAMS];
     uint64_t free; /* a bit for each team */
@@ -22,7 +23,7 @@ struct team_batch {
 static void find_free_teams(struct team_batch *batch)
 {
     for (int index = 0; index < BATCH_TEAMS; index++)
-        if (batch->teams[index].end_ticks != TEAM_RUNNING)
+        if (!team_is_running(&batch->teams[index]))
             batch->free |= UINT64_C(1) << index;
     for (const struct recorder *other = recorders_first(); other; other = other->next) {
         uintptr_t index =
@@ -73,7 +74,27 @@ struct team *team_take(struct recorder *self)
         return NULL;
     struct team *team = &batch->teams[__builtin_ctzll(batch->free)];
     batch->free &= batch->free - 1;
+    *team =
+        (struct team){.following = &batch->teams[batch->free ? __builtin_ctzll(batch->free) : 0]};
+    atomic_store_explicit(&team_end_of(team)->ticks, TEAM_RUNNING, memory_order_relaxed);
+    team_note_work(team, 0);
     return team;
+}
+
+static void prefetch_for_writing(const void *line)
+{
+#if defined(__x86_64__)
+    /* The builtin gives this only for -mprfchw. Processors that lack it ignore it. */
+    __asm__("prefetchw (%0)" : : "r"(line));
+#else
+    __builtin_prefetch(line, 1);
+#endif
+}
+
+void team_prepare_following(const struct team *team)
+{
+    prefetch_for_writing(team->following);
+    prefetch_for_writing(team_end_of(team->following));
 }
 
 static struct team_batch *batch_of(struct team *team)

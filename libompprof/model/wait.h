@@ -34,7 +34,7 @@ ALWAYS_INLINE void wait_note_task_end(struct recorder *self, uint64_t now_ticks)
         now_ticks - wait->told_team_ticks < LEAST_READS_BETWEEN * clock_traits.read_cost_ticks)
         return;
     wait->told_team_ticks = now_ticks;
-    atomic_store_explicit(&wait->closes_team->last_work_ticks, now_ticks, memory_order_relaxed);
+    team_note_work(wait->closes_team, now_ticks);
     if (UNLIKELY(counters_are_on))
         counters_end_work();
 }

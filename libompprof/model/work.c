@@ -6,8 +6,32 @@ static bool is_worksharing(enum construct_kind kind)
            kind == CONSTRUCT_WORKSHARE;
 }
 
+/* Returns how much of the loop's work it took. */
+static uint64_t pay_for_scheduling(struct recorder *self, struct construct_record *loop,
+                                   uint64_t work_ticks)
+{
+    struct loop_counts *counts = &loop->as_loop;
+    uint64_t ticks = ledger_move(self->ledger, THREAD_USEFUL, THREAD_OPENMP_OVERHEAD,
+                                 min_u64(counts->owed_ticks, work_ticks));
+    counts->owed_ticks -= ticks;
+    counts->scheduling_ticks += ticks;
+    loop->estimated = true;
+    return ticks;
+}
+
+void work_add_scheduling(struct recorder *self, uint64_t ticks, uint64_t now_ticks)
+{
+    const struct frame *loop = self->top;
+    loop->record->as_loop.owed_ticks += ticks;
+    ledger_switch(self->ledger, self->ledger->state, recorder_not_before_last(self, now_ticks));
+    pay_for_scheduling(self, loop->record,
+                       excess_u64(recorder_work_ticks(self), loop->start.work_ticks));
+}
+
 static void finish_work(struct recorder *self, const struct frame *frame, struct span span)
 {
+    if (frame->work.kind == CONSTRUCT_LOOP && UNLIKELY(frame->record->as_loop.owed_ticks))
+        span.work_ticks -= pay_for_scheduling(self, frame->record, span.work_ticks);
     construct_close_span(frame->record, span);
     if (is_worksharing(frame->work.kind) || frame->work.kind == CONSTRUCT_SCOPE)
         self->last_work = (struct last_work){frame->record, self->ledger->since_ticks,

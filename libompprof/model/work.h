@@ -15,6 +15,10 @@ void work_end(struct recorder *self, uint64_t now_ticks);
  * not shown, because it was cancelled or is a single. */
 void work_end_unfinished(struct recorder *self, uint64_t now_ticks);
 
+/* Moves the time that a sample stands for from the open loop's work to overhead. What this
+ * execution is too short for is taken from the next ones. Async-signal-safe. */
+void work_add_scheduling(struct recorder *self, uint64_t ticks, uint64_t now_ticks);
+
 ALWAYS_INLINE bool work_is_open(const struct recorder *self, enum construct_kind kind)
 {
     return self->top->kind == FRAME_WORK && self->top->work.kind == kind;

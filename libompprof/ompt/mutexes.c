@@ -1,6 +1,6 @@
 /* Critical and ordered sections, the atomics that take a lock, and locks. */
 #include "libompprof/code/tail_call.h"
-#include "libompprof/model/mutex.h"
+#include "libompprof/model/critical.h"
 #include "libompprof/ompt/address.h"
 #include "libompprof/ompt/callbacks.h"
 #include "libompprof/ompt/initial_thread.h"
@@ -58,39 +58,63 @@ static bool is_sampled(ompt_mutex_t kind)
     return kind == ompt_mutex_critical || kind == ompt_mutex_atomic;
 }
 
-void on_mutex_acquire(ompt_mutex_t kind, unsigned hint, unsigned implementation,
-                      ompt_wait_id_t mutex, const void *address)
+NOT_INLINE static void request_timed(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *address)
 {
-    (void)hint, (void)implementation;
     enum construct_kind construct = kind_of_mutex(kind);
     if (construct == CONSTRUCT_LOCK)
         RECORD(request_lock(self, user_address(self, address)));
     else if (is_sampled(kind))
-        RECORD(mutex_request_sampled(self, construct, user_address(self, address), mutex));
+        RECORD(critical_request(self, construct, user_address(self, address), mutex));
     else
         RECORD(mutex_request(self, construct, user_address(self, address), false, clock_ticks()));
+}
+
+void on_mutex_acquire(ompt_mutex_t kind, unsigned hint, unsigned implementation,
+                      ompt_wait_id_t mutex, const void *address)
+{
+    (void)hint, (void)implementation;
+    if (!is_sampled(kind) || !critical_request_untimed(kind_of_mutex(kind), address, mutex))
+        request_timed(kind, mutex, address);
+}
+
+NOT_INLINE static void acquire_timed(ompt_mutex_t kind, ompt_wait_id_t mutex)
+{
+    bool is_ordered = kind == ompt_mutex_ordered;
+    RECORD(mutex_acquired(self, mutex, mutex_acquisition_ticks(self, is_ordered, mutex)));
+}
+
+COLD static void forget_holds(void)
+{
+    RECORD(mutexes_forget_holds(self));
 }
 
 void on_mutex_acquired(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *address)
 {
     (void)address;
-    bool is_ordered = kind == ompt_mutex_ordered;
-    RECORD(mutex_acquired(self, mutex, mutex_acquisition_ticks(self, is_ordered, mutex)));
+    if (is_sampled(kind))
+        critical_acquired(mutex);
+    else
+        acquire_timed(kind, mutex);
     if (UNLIKELY(atomic_load_explicit(&releases_are_unseen, memory_order_relaxed)))
-        RECORD(mutexes_forget_holds(self));
+        forget_holds();
+}
+
+NOT_INLINE static void release_timed(ompt_mutex_t kind, ompt_wait_id_t mutex)
+{
+    if (is_sampled(kind))
+        RECORD(critical_released(self, mutex, clock_ticks()));
+    else
+        RECORD(mutex_released(self, mutex, clock_ticks()));
 }
 
 void on_mutex_released(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *address)
 {
     (void)address;
-    if (is_sampled(kind))
-        mutex_released_untimed(mutex);
-    if (!mutexes_are_timed())
-        return;
-    if (is_sampled(kind))
-        RECORD(mutex_released_sampled(self, mutex, clock_ticks()));
-    else
-        RECORD(mutex_released(self, mutex, clock_ticks()));
+    struct recorder *self = recorder_of_this_thread();
+    if (critical_is_untimed(self, mutex))
+        critical_released_untimed(self);
+    else if (mutexes_are_timed())
+        release_timed(kind, mutex);
 }
 
 void on_nest_lock(ompt_scope_endpoint_t endpoint, ompt_wait_id_t mutex, const void *address)

@@ -326,8 +326,22 @@ void explain_small_regions(const struct loss *loss, struct finding *finding)
     SAY_TRY(finding, "Give each parallel loop more work: merge loops, or share out an outer one.");
 }
 
+static void explain_scheduling(const struct loss *loss, struct finding *finding)
+{
+    SAY_WHERE(finding, "The loop in %s takes its work in chunks that are too small.",
+              phrase_construct(loss, false).text);
+    SAY_COST(finding, "The threads spend about %s together on asking for the next one.",
+             phrase_span(loss->cost_ns).text);
+    SAY_TRY(finding, "Raise its chunk size, as in schedule(dynamic, 1000). If its iterations are "
+                     "even, use schedule(static).");
+}
+
 void explain_loop_overhead(const struct loss *loss, struct finding *finding)
 {
+    if (strcmp(loss->largest->key.name, "loop") == 0) {
+        explain_scheduling(loss, finding);
+        return;
+    }
     SAY_WHERE(finding, "The loop is in the region in %s.", phrase_construct(loss, false).text);
     SAY_COST(finding,
              "Samples find the threads in the runtime for about %s together, which the bars count "

@@ -52,10 +52,15 @@ static bool is_mostly_tasks(const struct team *team)
     return team->tasks > 0 && team->task_run_ns >= (double)team->region->work_ns / 2;
 }
 
+static double other_management_ns(const struct team *team)
+{
+    return fmax((double)team->region->management_ns - team->scheduling_ns, 0);
+}
+
 static bool has_small_steps(const struct team *team, double wait_ns)
 {
-    double work_ns = (double)team->region->work_ns;
-    double management_ns = (double)team->region->management_ns;
+    double work_ns = (double)team->region->work_ns + team->scheduling_ns;
+    double management_ns = other_management_ns(team);
     return team->barriers >= MANY * team->load->ranks &&
            (work_ns < SMALL_STEP_NS * team->barriers * team->threads ||
             management_ns > fmax(wait_ns, work_ns / 4));
@@ -85,8 +90,15 @@ static double unannounced_ns(const struct team *team, struct sampled_times sampl
                 sampled.ns[SAMPLE_OPENMP_OVERHEAD] + sampled.ns[SAMPLE_PROFILER]);
 }
 
-/* No runtime announces the handing out of chunks, nor a query. A team with only loops has little
- * else for the runtime to do. */
+static void charge_scheduling(struct diagnosis *diagnosis, const struct team *team)
+{
+    for (size_t index = 0; index < team->count; index++)
+        charge_among(diagnosis, LOOP_OVERHEAD, team, team->rows[index],
+                     construct_scheduling_ns(team->rows[index]), team->threads);
+}
+
+/* No runtime announces a query, and not all handing out of chunks is recognised. A team with only
+ * loops has little else for the runtime to do. */
 static void charge_loop_overhead(struct diagnosis *diagnosis, const struct team *team)
 {
     bool has_mutex = false;
@@ -98,7 +110,7 @@ static void charge_loop_overhead(struct diagnosis *diagnosis, const struct team 
     struct sampled_times sampled = sampled_in(diagnosis, team);
     double ns = fmin(unannounced_ns(team, sampled),
                      sampled.ns[SAMPLE_OPENMP_OVERHEAD] - (double)team->region->management_ns);
-    if (ns >= (double)team->region->work_ns / 5)
+    if (team->scheduling_ns < ns && ns >= (double)team->region->work_ns / 5)
         charge_among(diagnosis, LOOP_OVERHEAD, team, team->opener, ns, team->threads);
 }
 
@@ -184,15 +196,21 @@ static void charge_team(struct diagnosis *diagnosis, const struct team *team,
         charge_waits(diagnosis, team, true, queue_ns);
     left_ns -= in_turn_ns;
 
+    /* In a short loop, most of that is the first and last call, which no chunk size removes. */
+    bool has_short_loops = has_small_steps(team, left_ns);
+    if (!has_short_loops)
+        charge_scheduling(diagnosis, team);
+
     const struct construct_row *task = team->longest_task;
-    double with_management_ns = left_ns + (double)region->management_ns;
+    double with_management_ns =
+        left_ns + other_management_ns(team) + (has_short_loops ? team->scheduling_ns : 0);
     if (task && has_fine_tasks(team)) {
         charge_among(diagnosis, FINE_TASKS, team, task,
                      with_management_ns + unannounced_ns(team, sampled_in(diagnosis, team)),
                      team->threads);
     } else if (task && is_mostly_tasks(team)) {
         charge_among(diagnosis, FEW_TASKS, team, task, left_ns, team->threads);
-    } else if (has_small_steps(team, left_ns)) {
+    } else if (has_short_loops) {
         double between_ns =
             fmin(*idle_ns, REOPENING_NS * (double)region->count * (team->threads - 1));
         *idle_ns -= between_ns;

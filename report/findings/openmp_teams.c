@@ -7,6 +7,11 @@ bool construct_is_mutex(const struct construct_row *row)
     return text_has_word("critical lock atomic ordered", row->kind, strlen(row->kind));
 }
 
+double construct_scheduling_ns(const struct construct_row *row)
+{
+    return fmax((double)row->scheduling_ns, 0);
+}
+
 bool team_has_sample(const struct team *team, const struct sample_row *row)
 {
     const struct region_row *region = team->region;
@@ -43,6 +48,7 @@ static void sum_rows(struct team *team, const struct profile *profile)
         const struct construct_row *row = team->rows[index];
         *(construct_is_mutex(row) ? &team->mutex_wait_ns : &team->other_wait_ns) +=
             (double)row->wait_ns;
+        team->scheduling_ns += construct_scheduling_ns(row);
         if (construct_is_region(row->kind)) {
             team->opener = row;
             team->region = profile_find(

@@ -16,6 +16,7 @@ struct team {
     double other_wait_ns;
     double uneven_work_ns; /* the wait that the threads' totals of work explain */
     double barriers;       /* passed by each thread, the closing ones included */
+    double scheduling_ns;  /* of its loops, which is part of the region's management */
     double tasks;
     double task_run_ns;
     const struct construct_row *longest_task; /* NULL if there are no tasks */
@@ -35,5 +36,8 @@ bool team_has_sample(const struct team *team, const struct sample_row *row);
 bool team_has(const struct team *team, const char *kind);
 
 bool construct_is_mutex(const struct construct_row *row);
+
+/* 0 if none was found. */
+double construct_scheduling_ns(const struct construct_row *row);
 
 #endif

@@ -45,6 +45,9 @@ static void put_parts(struct table_row *row, const struct group *construct)
     PUT(row, "closing_wait_s", "End wait", TIME(sum->closing_wait_ns));
     PUT(row, "startup_s", "Start-up", TIME(sum->startup_ns), .blank_if_zero = true);
     PUT(row, "shutdown_s", "Shut-down", TIME(sum->shutdown_ns), .blank_if_zero = true);
+    PUT(row, "scheduling_s", "Scheduling",
+        TIME(row->analysis->samples.measured ? sum->scheduling_ns : UNKNOWN), .estimated = true,
+        .blank_if_zero = true);
     PUT(row, "before_init_s", "Before init",
         TIME(sum->time_ns - construct_in_run(construct).time_ns), .blank_if_zero = true);
     PUT(row, "estimated", NULL, FLAG(sum->estimated > 0));
@@ -226,9 +229,11 @@ ROW_FUNCTION(describe_task, const struct task_site *task)
     put_place(row, "Created at", place);
     PUT(row, NULL, NULL, FUNCTION(place->function), .page_heading = "Function");
     PUT(row, "count", "Count", COUNT(all->count), .csv_column = "calls");
-    PUT(row, "run_s", "Run time", TIME(all->time_ns), .role = CELL_COST, .csv_column = "time_s");
+    PUT(row, "run_s", "Run time", TIME(all->time_ns), .role = CELL_COST, .csv_column = "time_s",
+        .estimated = all->estimated > 0);
     PUT(row, "min_s", "Shortest", TIME(task->sum->least_run_ns));
-    PUT(row, "mean_s", "Mean", TIME(runs > 0 ? all->time_ns / runs : UNKNOWN));
+    PUT(row, "mean_s", "Mean", TIME(runs > 0 ? all->time_ns / runs : UNKNOWN),
+        .estimated = all->estimated > 0);
     PUT(row, "max_s", "Longest", TIME(task->sum->most_run_ns));
     PUT(row, NULL, "To create one", TIME(has_mean ? creation_ns / all->count : UNKNOWN),
         .estimated = estimated);

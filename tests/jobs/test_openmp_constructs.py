@@ -89,6 +89,15 @@ def test_a_hot_critical_section_is_sampled_until_another_thread_comes(omp, timin
     assert hot["entry_wait_s"] == near(run.printed["held"], 0.05)
 
 
+def test_a_critical_section_is_sampled_again_once_the_others_stay_away(omp):
+    run = omp.run(SOURCE, "regained_critical")
+    regained = run.construct("critical", "regained", omp.body_lines(1))
+    assert (regained["count"], regained["estimated"]) == (100000, True)
+    contention = run.row("contention", "returning", omp.body_lines(1))
+    assert contention["wait_s"] == near(run.printed["waited"])
+    assert contention["holder"]["line"] == regained["line"]
+
+
 @pytest.mark.alone
 def test_a_hot_critical_section_that_turns_slow(omp):
     run = omp.run(SOURCE, "turning_critical")

@@ -90,6 +90,18 @@ def test_cancelled_tasks_are_not_run(omp):
     assert (tasks["count"], tasks["not_run"]) == (50, 50 - run.printed["ran"])
 
 
+@pytest.mark.alone
+@pytest.mark.parametrize("timing", ["auto", "exact"])
+def test_tiny_tasks_are_timed_at_intervals(omp, timing):
+    run = omp.run(SOURCE, "tiny", MPIPROF_TIMING=timing)
+    tasks = run.row("tasks", "tiny")
+    assert (tasks["count"], tasks["not_run"]) == (300000, 0)
+    assert run.construct("task", "tiny")["estimated"] == (timing == "auto")
+    assert tasks["run_s"] == near(run.printed["run"])
+    assert tasks["max_s"] == near(run.printed["long"])
+    assert run.construct("taskwait", "in_tiny")["count"] == 1000
+
+
 def test_memory_does_not_follow_the_number_of_tasks(omp):
     peaks = []
     for count in (10_000, 10_000_000):

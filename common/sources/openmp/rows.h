@@ -24,8 +24,10 @@ struct construct_row {
     wide_int closing_wait_ns; /* the part of wait_ns at the closing barrier */
     wide_int startup_ns;      /* of a region: from its opening to this thread's start in the body */
     wide_int shutdown_ns;     /* from the last thread's arrival at the closing barrier to the end */
-    int64_t estimated;        /* 1 if the runtime did not show where the body ended */
+    int64_t estimated;        /* 1 if time_ns or work_ns is not all measured */
     int64_t named_region;     /* the innermost; unknown outside any */
+    wide_int
+        scheduling_ns; /* of a loop: the part of time_ns that samples found handing out chunks */
 };
 
 /* Where the threads of one rank spent their time in a parallel region, within the measured time.
@@ -139,6 +141,9 @@ struct region_counts {
     uint64_t elapsed_ticks;
     uint32_t least_threads; /* 0 until this thread has opened the region */
     uint32_t most_threads;
+    struct timing shutdowns; /* these two choose the executions whose last arrival is timed */
+    struct sampled_timing shutdown_sampled_timing;
+    uint64_t shutdown_price_ticks;
 };
 
 struct task_counts {
@@ -157,12 +162,18 @@ struct task_counts {
 
 struct mutex_counts {
     uint64_t unblamed_ticks; /* waiting that no holder is charged with yet */
+    uint64_t quiet_entries;  /* in a row that were timed, and did not wait */
     /* These choose the holds to time while it has one user, or the waits of a doacross loop. */
     struct timing holds;
     struct sampled_timing hold_sampled_timing;
 };
 
-enum construct_family { FAMILY_PLAIN, FAMILY_REGION, FAMILY_TASK };
+struct loop_counts {
+    uint64_t scheduling_ticks;
+    uint64_t owed_ticks; /* that samples stand for, and that the loop has yet to run for */
+};
+
+enum construct_family { FAMILY_PLAIN, FAMILY_REGION, FAMILY_TASK, FAMILY_LOOP };
 
 /* One construct, inside one parallel region or outside any. */
 struct construct_record {
@@ -173,8 +184,10 @@ struct construct_record {
     uint8_t in_region;
     uint8_t before_init;
     uint8_t before_body;
-    uint8_t estimated;    /* for a task, its creation cost; otherwise its time and work */
-    uint8_t lock_call;    /* the OMPT tool's verdict on a lock's call; 0 until it has one */
+    uint8_t estimated; /* for a task, its creation cost; otherwise its time and work */
+    uint8_t lock_call; /* the OMPT tool's verdict on a lock's call; 0 until it has one */
+    uint8_t tiny_task; /* its number among the thread's, from 1; see tiny_task.h */
+    uint8_t runs_estimated;
     uint32_t open_frames; /* more than 1 in a recursion, whose time must count once */
     uint64_t count;
     uint64_t time_ticks;
@@ -185,6 +198,7 @@ struct construct_record {
         struct region_counts as_region;
         struct task_counts as_task;
         struct mutex_counts as_mutex;
+        struct loop_counts as_loop;
     };
     uint64_t named_region;
     uint64_t count_at_stop; /* these two are put back when the profile starts again */

@@ -7,6 +7,8 @@
 void (*_Atomic openmp_query)(struct openmp_context *context);
 struct frame_record (*_Atomic openmp_opener_query)(const struct thread *thread);
 
+bool (*_Atomic openmp_sample_listener)(const void *return_address, uint64_t time_ns);
+
 struct openmp_context openmp_context_now(void)
 {
     struct openmp_context context = {0};

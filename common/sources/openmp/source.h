@@ -21,6 +21,11 @@ struct thread;
 extern struct frame_record (*_Atomic openmp_opener_query)(const struct thread *thread)
     CORE_SYMBOL(openmp_opener_query);
 
+/* And this, for the handler of a sample that is in the runtime while the ledger is at useful work.
+ * It gets the program's call. True if it has moved the sample's time to overhead. Changes errno. */
+extern bool (*_Atomic openmp_sample_listener)(const void *return_address, uint64_t time_ns)
+    CORE_SYMBOL(openmp_sample_listener);
+
 /* As `opened_by` above. */
 static inline struct frame_record openmp_opened_by(const struct thread *thread)
 {

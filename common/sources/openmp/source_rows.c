@@ -69,7 +69,8 @@ DEFINE_SCHEMA(openmp_constructs, KIND_AND_PLACE, RANK_KEY, THREAD_KEY,
               REQUIRED(time_ns, SUM, UNIT(NS)), REQUIRED(work_ns, SUM, UNIT(NS)),
               REQUIRED(wait_ns, SUM, UNIT(NS)), OPTIONAL(closing_wait_ns, SUM, UNIT(NS)),
               OPTIONAL(startup_ns, SUM, UNIT(NS)), OPTIONAL(shutdown_ns, SUM, UNIT(NS)),
-              OPTIONAL(estimated, MAX, UNIT(FLAG)), REGION_KEY);
+              OPTIONAL(estimated, MAX, UNIT(FLAG)), REGION_KEY,
+              OPTIONAL(scheduling_ns, SUM, UNIT(NS)));
 #undef ROW
 
 #define ROW struct region_row
@@ -196,8 +197,12 @@ static void read_construct(struct state_reader *reader, const void *record)
         .closing_wait_ns = reader_ns(reader, construct->closing_wait_ticks),
         .startup_ns = is_region ? reader_ns(reader, construct->as_region.startup_ticks) : UNKNOWN,
         .shutdown_ns = is_region ? reader_ns(reader, construct->as_region.shutdown_ticks) : UNKNOWN,
-        .estimated = construct->estimated && construct->family != FAMILY_TASK,
+        .estimated = (construct->family == FAMILY_TASK ? construct->runs_estimated
+                                                       : construct->estimated) != 0,
         .named_region = known_region(construct->named_region),
+        .scheduling_ns = construct->family == FAMILY_LOOP
+                             ? reader_ns(reader, construct->as_loop.scheduling_ticks)
+                             : UNKNOWN,
     };
     reader_resolve(reader, construct->label.place, &row.module, &row.offset);
     reader_resolve(reader, construct->region, &row.region_module, &row.region_offset);

@@ -33,7 +33,8 @@ static bool is_in_vdso(const struct walk_frame *frame)
     return frame->code && frame->code->start == getauxval(AT_SYSINFO_EHDR);
 }
 
-enum code_owner call_stack_owner(const struct call_stack *stack)
+/* The innermost frame that is not a system library's. */
+static size_t caller_of_system(const struct call_stack *stack)
 {
     size_t caller = stack->inner;
     /* Under a wrapper of libc, it is the wrapper's caller that matters. */
@@ -41,6 +42,12 @@ enum code_owner call_stack_owner(const struct call_stack *stack)
            (owner_at(stack, caller) == OWNER_SYSTEM ||
             (caller > stack->inner && owner_at(stack, caller) == OWNER_FRONT)))
         caller++;
+    return caller;
+}
+
+enum code_owner call_stack_owner(const struct call_stack *stack)
+{
+    size_t caller = caller_of_system(stack);
     enum code_owner owner = owner_at(stack, caller);
     /* A parallel body that ends with a tail call into a library leaves no frame, so the caller
      * seems to be whoever ran the body: the OpenMP runtime or, with libgomp, our wrapper. libgomp
@@ -50,6 +57,16 @@ enum code_owner call_stack_owner(const struct call_stack *stack)
     if (caller > stack->inner && may_be_programs)
         return OWNER_SYSTEM;
     return owner == OWNER_LIBGOMP ? OWNER_OPENMP : owner;
+}
+
+const void *call_stack_openmp_call(const struct call_stack *stack)
+{
+    size_t first = caller_of_system(stack), caller = first;
+    while (caller < stack->outer &&
+           (owner_at(stack, caller) == OWNER_LIBGOMP || owner_at(stack, caller) == OWNER_OPENMP))
+        caller++;
+    bool is_found = caller > first && caller < stack->outer;
+    return is_found ? (const void *)(stack->frames[caller].address + 1) : NULL;
 }
 
 bool call_stack_has_owner(const struct call_stack *stack, enum code_owner owner)

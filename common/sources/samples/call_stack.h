@@ -23,6 +23,10 @@ void call_stack_collect(struct call_stack *stack, struct walk *walk, enum walk_r
  * Any OpenMP runtime is OWNER_OPENMP. */
 enum code_owner call_stack_owner(const struct call_stack *stack);
 
+/* The return address of the call into an OpenMP runtime that the innermost frame works for. NULL if
+ * there is none. It may be the call that opened the region, if the body ended in a tail call. */
+const void *call_stack_openmp_call(const struct call_stack *stack);
+
 bool call_stack_has_owner(const struct call_stack *stack, enum code_owner owner);
 
 /* Keeps the frames outside the program's call of MPI, or of the OpenMP runtime. */

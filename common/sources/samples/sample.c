@@ -54,8 +54,18 @@ static enum sample_state state_by_ledger(const struct openmp_context *openmp,
     return state == SAMPLE_USEFUL && is_in_mpi(registers) ? SAMPLE_MPI : state;
 }
 
-static enum sample_state state_by_code(enum sample_state state, const struct call_stack *stack)
+static bool is_openmp_scheduling(const struct call_stack *stack, uint64_t time_ns)
 {
+    bool (*listener)(const void *, uint64_t) = openmp_sample_listener;
+    const void *call = listener ? call_stack_openmp_call(stack) : NULL;
+    return call && listener(call, time_ns);
+}
+
+static enum sample_state state_by_code(enum sample_state state, const struct call_stack *stack,
+                                       uint64_t time_ns)
+{
+    if (state == SAMPLE_USEFUL && is_openmp_scheduling(stack, time_ns))
+        return SAMPLE_OPENMP_OVERHEAD;
     enum code_owner owner = call_stack_owner(stack);
     if (owner > OWNER_OPENMP)
         return SAMPLE_PROFILER;
@@ -145,7 +155,8 @@ static void record_sample(void *argument)
         sample.frame = store_as_callers_work(sampler, &walk, openmp.opened_by);
     } else {
         call_stack_collect(&sampler->workspace->stack, &walk, reach_in(state));
-        sample.state = (uint16_t)state_by_code(state, &sampler->workspace->stack);
+        sample.state =
+            (uint16_t)state_by_code(state, &sampler->workspace->stack, sample.weight.time_ns);
         if (has_place)
             sample.frame = store_stack(sampler, sample.state, openmp.opened_by);
     }

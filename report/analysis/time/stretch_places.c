@@ -159,6 +159,7 @@ static void add_constructs(struct copying *copying)
                                     UNKNOWN,
                                     UNKNOWN,
                                     UNKNOWN,
+                                    UNKNOWN,
                                     UNKNOWN};
         const struct group *construct =
             in_run(copying, &constructs, bin->kind, bin->module, bin->offset);

@@ -134,6 +134,17 @@ static void small_regions(void)
     }
 }
 
+static void tiny_chunks(void)
+{
+    int chunk = flawed ? 1 : 10000;
+    EACH_STEP
+    {
+#pragma omp parallel for schedule(dynamic, chunk) /* @tiny_chunks */
+        for (int term = 0; term < 400000; term++)
+            multiply(4);
+    }
+}
+
 static void fine_tasks(void)
 {
     enum { TERMS = 8000000 };
@@ -177,6 +188,7 @@ int main(int argc, char **argv)
     CASE(crowded_lock);
     CASE(locked_rand);
     CASE(small_regions);
+    CASE(tiny_chunks);
     CASE(fine_tasks);
     CASE(few_tasks);
     return 0;

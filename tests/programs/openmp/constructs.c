@@ -158,6 +158,33 @@ static void hot_critical(void)
     print_ns("held", held_ns);
 }
 
+/* Both threads use it, then one alone. The other comes back during one of its long holds. */
+static void regained_critical(void)
+{
+    int has_left = 0, is_held = 0;
+    long waited_ns = 0;
+#pragma omp parallel num_threads(2)
+    if (omp_get_thread_num() == 0) {
+        wait_for(&has_left);
+        for (int entry = 0; entry < 100000; entry++) {
+#pragma omp critical // @regained
+            if (entry == 90000) {
+                raise_flag(&is_held);
+                sleep_ms(200);
+            }
+        }
+    } else {
+        for (int visit = 0; visit < 2; visit++) {
+            long start_ns = now_ns();
+#pragma omp critical // @returning
+            waited_ns += now_ns() - start_ns;
+            raise_flag(&has_left);
+            wait_for(&is_held);
+        }
+    }
+    print_ns("waited", waited_ns);
+}
+
 /* Many short holds, work outside, long holds, and last one long hold among short ones. */
 /* The other entries are quick, but a thread may lose its core inside one. */
 static void turning_critical(void)
@@ -325,6 +352,7 @@ int main(int argc, char **argv)
     CASE(cancelled_loop);
     CASE(held_lock);
     CASE(hot_critical);
+    CASE(regained_critical);
     CASE(turning_critical);
     CASE(nestable_lock);
     CASE(reduction);

@@ -201,6 +201,36 @@ static void cancelled(void)
     printf("ran %ld\n", ran);
 }
 
+/* They run at once. One is long, and late ones hold a construct. */
+static void tiny(void)
+{
+    enum { TASKS = 300000, LONG_TASK = 200000, FIRST_NESTING = 299000 };
+    long run_ns = 0, long_ns = 0, read_ns = now_ns();
+    for (int read = 0; read < 1000; read++)
+        now_ns();
+    read_ns = (now_ns() - read_ns) / 1000;
+#pragma omp parallel num_threads(2)
+    for (int index = 0; index < TASKS && omp_get_thread_num() == 0; index++) {
+        if (index == LONG_TASK / 2)
+            sleep_ms(100);
+#pragma omp task if (0) shared(run_ns, long_ns) // @tiny
+        {
+            long start_ns = now_ns(), end_ns = start_ns;
+            while (end_ns - start_ns < 500 + index % 3 * 150)
+                end_ns = now_ns();
+            run_ns += end_ns - start_ns + read_ns;
+            if (index == LONG_TASK)
+                long_ns = sleep_ms(100);
+            if (index >= FIRST_NESTING) {
+#pragma omp taskwait // @in_tiny
+                sink = 1;
+            }
+        }
+    }
+    print_ns("run", run_ns + long_ns);
+    print_ns("long", long_ns);
+}
+
 static void many(long count)
 {
 #pragma omp parallel num_threads(2)
@@ -222,6 +252,7 @@ int main(int argc, char **argv)
     CASE(recursion);
     CASE(detached);
     CASE(cancelled);
+    CASE(tiny);
     if (argc > 2)
         many(strtol(argv[2], NULL, 10));
     return 0;

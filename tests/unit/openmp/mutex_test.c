@@ -1,4 +1,4 @@
-#include "libompprof/model/mutex.h"
+#include "libompprof/model/critical.h"
 #include "tests/unit/openmp/fixture.h"
 
 static void hold(struct recorder *self, const void *address, uintptr_t mutex, uint64_t from_ticks,
@@ -91,4 +91,32 @@ TEST(an_acquisition_is_timed_once_another_thread_has_held_the_mutex)
     CU_ASSERT(mutex_acquisition_ticks(second, false, MUTEX) > ASKED_TICKS);
     for (int round = 0; round < 3; round++)
         CU_ASSERT(mutex_acquisition_ticks(first, false, MUTEX) > ASKED_TICKS);
+}
+
+TEST(an_untimed_entry_that_another_thread_overtakes_has_its_wait_timed)
+{
+    enum { MUTEX = 95 };
+    struct recorder *self = fixture_recorder(THREAD_USEFUL);
+    struct recorder *other = fixture_recorder(THREAD_USEFUL);
+    struct thread *real_thread = this_thread;
+    this_thread = self->thread;
+    SOURCE_DATA(this_thread, openmp) = self;
+    self->is_held = false;
+    struct construct_record *record = construct_at(self, CONSTRUCT_CRITICAL, HERE);
+    record->as_mutex.holds.calls_to_skip = 1;
+    mutex_acquisition_ticks(self, false, MUTEX);
+    CU_ASSERT(critical_request_untimed(CONSTRUCT_CRITICAL, HERE, MUTEX));
+
+    uint64_t before_ticks = clock_ticks();
+    critical_request(other, CONSTRUCT_CRITICAL, THERE, MUTEX);
+    uint64_t held_from_ticks = clock_ticks();
+    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    uint64_t held_ticks = clock_ticks() - held_from_ticks;
+    critical_acquired(MUTEX);
+
+    CU_ASSERT(record->entry_wait_ticks >= held_ticks);
+    CU_ASSERT(record->entry_wait_ticks <= clock_ticks() - before_ticks);
+    CU_ASSERT_EQUAL(ticks_in(self, THREAD_OPENMP_WAIT), record->entry_wait_ticks);
+    CU_ASSERT(record->count == 1 && self->open_holds == 1 && !critical_is_untimed(self, MUTEX));
+    this_thread = real_thread;
 }

@@ -120,3 +120,42 @@ TEST(constructs_past_the_limit_share_a_record)
     CU_ASSERT(construct_at(self, CONSTRUCT_LOOP, THERE) ==
               construct_at(self, CONSTRUCT_LOOP, ELSEWHERE));
 }
+
+TEST(a_hot_regions_last_arrival_is_timed_at_intervals_and_its_sums_hold)
+{
+    enum { REGIONS = 2000, PERIOD = 100 };
+    struct recorder *first = fixture_recorder(THREAD_USEFUL);
+    struct recorder *worker = fixture_recorder(THREAD_IDLE);
+    uint64_t timed = 0, imbalance_ticks = 0;
+    for (uint64_t region = 0; region < REGIONS; region++) {
+        uint64_t start = region * PERIOD, late = region % 50;
+        struct team *team = fixture_open(first, 2, start);
+        timed += team->times_arrivals;
+        region_join(worker, team, 2, start);
+        region_arrive(first, start + 20);
+        region_arrive(worker, start + 20 + late);
+        region_close(first, start + 27 + late);
+        imbalance_ticks += late;
+    }
+    region_leave_as_worker(worker, (uint64_t)REGIONS * PERIOD);
+    CU_ASSERT(timed > 1 && timed < REGIONS / 10);
+    CU_ASSERT_EQUAL(ticks_in(first, THREAD_OPENMP_WAIT), imbalance_ticks);
+    CU_ASSERT_EQUAL(ticks_in(worker, THREAD_OPENMP_WAIT), 0);
+    CU_ASSERT_EQUAL(ticks_in(worker, THREAD_OPENMP_OVERHEAD), 7 * REGIONS);
+}
+
+TEST(scheduling_that_a_loop_is_too_short_for_comes_out_of_its_next_executions)
+{
+    struct recorder *self = fixture_recorder(THREAD_USEFUL);
+    for (uint64_t start = 1000; start < 4000; start += 1000) {
+        work_begin(self, CONSTRUCT_LOOP, HERE, 0, start);
+        if (start == 1000)
+            work_add_scheduling(self, 250, start + 40);
+        work_end(self, start + 100);
+    }
+    const struct construct_record *loop = construct_at(self, CONSTRUCT_LOOP, HERE);
+    CU_ASSERT(loop->time_ticks == 300 && loop->work_ticks == 50);
+    CU_ASSERT(loop->as_loop.scheduling_ticks == 250 && loop->estimated);
+    CU_ASSERT_EQUAL(ticks_in(self, THREAD_OPENMP_OVERHEAD), 250);
+    CU_ASSERT_EQUAL(ticks_in(self, THREAD_USEFUL), 3100 - 250);
+}
