@@ -35,6 +35,7 @@ CASES = {
     "critical": Case("events", ratio=1.7),
     "shared": Case("events", ratio=1.7),
     "task": Case("events", ratio=1.5),
+    "queued": Case("reads", ratio=1.5),
     "doacross": Case("events", reads=1.0),
 }
 
