@@ -1,5 +1,6 @@
 #include "common/base/plugin.h"
 
+#include "common/base/descriptor_turns.h"
 #include "common/base/text.h"
 #include "common/base/unwrapped.h"
 
@@ -50,6 +51,7 @@ static void *load(const char *name, const char *symbol, int flags, const char **
         *problem = "the profiler's own folder is unknown";
         return NULL;
     }
+    DESCRIPTOR_TURN(wait);
     void *plugin = dlopen(path, RTLD_NOW | RTLD_LOCAL | flags);
     void *address = plugin ? libc_dlsym(plugin, symbol) : NULL;
     if (!address)

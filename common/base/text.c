@@ -1,5 +1,7 @@
 #include "common/base/text.h"
 
+#include "common/base/descriptor_turns.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -34,6 +36,7 @@ void text_copy_trimmed(char *buffer, size_t size, const char *text, size_t lengt
 size_t text_read_file(const char *path, char *buffer, size_t size)
 {
     size_t length = 0;
+    DESCRIPTOR_TURN(wait);
     FILE *file = fopen(path, "re");
     if (file) {
         length = fread(buffer, 1, size - 1, file);

@@ -1,5 +1,6 @@
 #include "common/core/coarse_clock.h"
 
+#include "common/base/descriptor_turns.h"
 #include "common/core/alternate_stack.h"
 #include "common/core/code/readable.h"
 
@@ -22,6 +23,7 @@ struct mapping {
 static struct mapping find_shared_pages(void)
 {
     struct mapping mapping = {0};
+    DESCRIPTOR_TURN(wait);
     FILE *maps = fopen("/proc/self/maps", "re");
     if (!maps)
         return mapping;

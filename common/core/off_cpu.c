@@ -1,5 +1,6 @@
 #include "common/core/off_cpu.h"
 
+#include "common/base/descriptor_turns.h"
 #include "common/core/kernel/scheduler.h"
 
 #include <errno.h>
@@ -273,8 +274,11 @@ void off_cpu_check(struct ledger *ledger, uint64_t now_ticks)
             ticks >= least_window_ticks / 2
                 ? least_window_ticks
                 : min_u64(off->window_ticks + off->window_ticks / WINDOW_GROWTH, most_window_ticks);
-        if (is_worth_settling(off, now_ticks))
-            settle(ledger, now_ticks);
+        if (is_worth_settling(off, now_ticks)) {
+            DESCRIPTOR_TURN(try);
+            if (turn.is_clear)
+                settle(ledger, now_ticks);
+        }
     } else {
         struct off_cpu_reading earlier = off_cpu_read(ledger);
         tell_listener(ledger, &earlier, now_ticks);

@@ -1,5 +1,6 @@
 #include "common/core/own_thread.h"
 
+#include "common/base/descriptor_turns.h"
 #include "common/base/memory.h"
 #include "common/base/unwrapped.h"
 
@@ -17,8 +18,6 @@
 enum { STACK_BYTES = 1 << 20, LARGE_LOCALS_BYTES = 1 << 20 };
 
 DEFINE_UNWRAPPED(pthread_create)
-
-FAST_THREAD_LOCAL bool thread_has_own_descriptors;
 
 int own_thread_start(struct own_thread *thread, void *(*routine)(void *), void *argument,
                      bool is_asked_for)

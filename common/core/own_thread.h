@@ -8,9 +8,6 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-/* Whether the calling thread's descriptors are others than the program's. */
-extern FAST_THREAD_LOCAL bool thread_has_own_descriptors __attribute__((visibility("hidden")));
-
 /* Zeroed, there is none. */
 struct own_thread {
     pthread_t handle;

@@ -1,5 +1,6 @@
 #include "common/core/state_file.h"
 
+#include "common/base/descriptor_turns.h"
 #include "common/base/descriptors.h"
 #include "common/base/kernel_memory.h"
 #include "common/base/memory.h"
@@ -166,6 +167,7 @@ void state_file_reveal(void)
  * interrupted the handler of a cancellation, which open() and close() would wait for. */
 static void *map_from_file(size_t bytes)
 {
+    DESCRIPTOR_TURN(wait);
     int file = (int)syscall(SYS_openat, AT_FDCWD, hidden.link[0] ? hidden.link : state.path,
                             O_RDWR | O_CLOEXEC | (hidden.link[0] ? 0 : O_NOFOLLOW));
     if (file < 0)

@@ -29,7 +29,7 @@ FILE_IO = re.compile(
     r"(creat|mko?stemps?|lseek|f?truncate|(posix_)?fallocate|sendfile|readdir|fcntl)(64)?|"
     r"(f|m|fdata)sync|syncfs|sync_file_range|copy_file_range|statx|f?access(at)?|f?chmod|"
     r"(mkdir|unlink|rename|symlink)(at)?|linkat|renameat2|rmdir|remove|readlink|(open|close)dir|"
-    r"close(from|_range)?|dup[23]?|syscall|"
+    r"close(from|_range)?|dup[23]?|pipe2?|socket(pair)?|syscall|"
     r"(f(re)?open|tmpfile|fseeko?|fsetpos)(64)?|fdopen|[fp]close|rewind|__(uflow|overflow)|"
     r"(__|_IO_)?(fflush|fread|fwrite|f?(get|put)[cs]|(get|put)char|get(line|delim)|v?[fd]?printf)"
     r"(_unlocked)?(_chk)?|(__isoc(99|23)_)?v?f?scanf")

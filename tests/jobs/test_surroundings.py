@@ -33,6 +33,13 @@ def test_habit(job, build, mpi, habit):
     assert "mpiprof: " not in job.text()
 
 
+def test_a_new_descriptor_has_the_lowest_number_whatever_other_threads_do(job, build):
+    program = build("process/lowest_descriptor.c", "gcc", "-pthread")
+    rounds, others = map(int, job.run(job.mpiprof, "run", program).stdout.split())
+    assert rounds > 100 and others == 0
+    assert sum(thread["blocked_s"] for thread in job.report()["threads"]) > 0
+
+
 def test_a_locale_with_a_decimal_comma(job, build, mpi, tmp_path):
     (tmp_path / "source").write_text(
         'LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n')

@@ -1,5 +1,7 @@
 #include "common/core/code/mapping.h"
 
+#include "common/base/descriptor_turns.h"
+
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
@@ -131,6 +133,7 @@ static bool find_in(int file, uintptr_t address, struct mapping *found)
 
 static bool find_in_list(const char *path, uintptr_t address, struct mapping *found)
 {
+    DESCRIPTOR_TURN(wait);
     /* libc's calls would wait for the handler of a cancellation that a sample has interrupted. */
     int file = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
     if (file < 0)

@@ -1,6 +1,7 @@
 #include "common/core/kernel/scheduler.h"
 
 #include "common/base/clock.h"
+#include "common/base/descriptor_turns.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -38,6 +39,7 @@ int64_t scheduler_read_queued_ns(int descriptor)
 
 int64_t scheduler_queued_ns(pid_t thread)
 {
+    DESCRIPTOR_TURN(wait);
     long file = open_task_file(thread, "/schedstat");
     if (file < 0)
         return UNKNOWN;
@@ -58,6 +60,7 @@ static void note_status_line(const char *line, struct sleeps *sleeps)
 struct sleeps scheduler_sleeps(pid_t thread)
 {
     struct sleeps sleeps = {UNKNOWN, false};
+    DESCRIPTOR_TURN(wait);
     long file = open_task_file(thread, "/status");
     if (file < 0)
         return sleeps;

@@ -1,5 +1,6 @@
 #include "common/core/kernel/usage.h"
 
+#include "common/base/descriptor_turns.h"
 #include "common/base/surroundings.h"
 #include "common/base/text.h"
 #include "common/core/kernel/scheduler.h"
@@ -35,6 +36,7 @@ static const char *value_of(const char *line, const char *key)
 
 static void read_status(pid_t thread, struct usage *usage)
 {
+    DESCRIPTOR_TURN(wait);
     FILE *file = open_task_file(thread, "status");
     if (!file)
         return;
@@ -56,6 +58,7 @@ static void read_status(pid_t thread, struct usage *usage)
 
 static void read_faults(pid_t thread, struct usage *usage)
 {
+    DESCRIPTOR_TURN(wait);
     FILE *file = open_task_file(thread, "stat");
     if (!file)
         return;
@@ -123,6 +126,7 @@ void usage_read(struct kernel_thread thread, struct usage *usage)
 
 uint64_t usage_status_number(pid_t thread, const char *key, int base, uint64_t if_missing)
 {
+    DESCRIPTOR_TURN(wait);
     FILE *file = open_task_file(thread, "status");
     char line[256];
     const char *value = NULL;
@@ -142,8 +146,11 @@ int64_t usage_peak_rss_bytes(void)
 
 int64_t usage_rss_bytes(void)
 {
+    DESCRIPTOR_TURN(try);
     /* The process's own folder shows no memory once the main thread has exited. */
-    long file = syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/statm", O_RDONLY | O_CLOEXEC);
+    long file = turn.is_clear
+                    ? syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/statm", O_RDONLY | O_CLOEXEC)
+                    : -1;
     if (file < 0)
         return UNKNOWN;
     char text[64] = "";
@@ -155,6 +162,7 @@ int64_t usage_rss_bytes(void)
 
 static bool is_in_wait_with_mask(pid_t thread)
 {
+    DESCRIPTOR_TURN(wait);
     FILE *file = open_task_file(thread, "syscall");
     if (!file)
         return false;
@@ -189,6 +197,7 @@ bool usage_may_block_signal(pid_t thread, int signal_number)
 
 void usage_visit_threads(void (*visit)(pid_t thread))
 {
+    DESCRIPTOR_TURN(wait);
     DIR *threads = opendir("/proc/self/task");
     for (const struct dirent *entry; threads && (entry = readdir(threads)) != NULL;) {
         pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);

@@ -167,17 +167,17 @@ static int note_copy(int file, int copy)
 
 IO_WRAPPER(int, dup, (int file))
 {
-    return note_copy(file, next_dup()(file));
+    return note_copy(file, IN_PROGRAMS_TURN(next_dup()(file)));
 }
 
 IO_WRAPPER(int, dup2, (int file, int copy))
 {
-    return note_copy(file, next_dup2()(file, copy));
+    return note_copy(file, IN_PROGRAMS_TURN(next_dup2()(file, copy)));
 }
 
 IO_WRAPPER(int, dup3, (int file, int copy, int flags))
 {
-    return note_copy(file, next_dup3()(file, copy, flags));
+    return note_copy(file, IN_PROGRAMS_TURN(next_dup3()(file, copy, flags)));
 }
 
 /* libc, too, reads one word whether or not it was passed. */
@@ -186,14 +186,28 @@ IO_WRAPPER(int, dup3, (int file, int copy, int flags))
     {                                                                                              \
         va_list rest;                                                                              \
         va_start(rest, command);                                                                   \
-        uint64_t for_mpi_ticks = mpi_file_system_enter();                                          \
-        int result = next_##symbol()(file, command, va_arg(rest, void *));                         \
-        mpi_file_system_leave(for_mpi_ticks);                                                      \
+        void *word = va_arg(rest, void *);                                                         \
         va_end(rest);                                                                              \
-        bool copies = command == F_DUPFD || command == F_DUPFD_CLOEXEC;                            \
-        return copies ? note_copy(file, result) : result;                                          \
+        if (command == F_DUPFD || command == F_DUPFD_CLOEXEC)                                      \
+            return note_copy(file, IN_PROGRAMS_TURN(next_##symbol()(file, command, word)));        \
+        uint64_t for_mpi_ticks = mpi_file_system_enter();                                          \
+        int result = next_##symbol()(file, command, word);                                         \
+        mpi_file_system_leave(for_mpi_ticks);                                                      \
+        return result;                                                                             \
     }
 
 CONTROL(fcntl)
 CONTROL(fcntl64)
+
+/* These are no file I/O, and only take their turn. */
+#define MAKE(symbol, parameters, arguments)                                                        \
+    IO_WRAPPER(int, symbol, parameters)                                                            \
+    {                                                                                              \
+        return IN_PROGRAMS_TURN(next_##symbol() arguments);                                        \
+    }
+
+MAKE(pipe, (int *ends), (ends))
+MAKE(pipe2, (int *ends, int flags), (ends, flags))
+MAKE(socket, (int domain, int type, int protocol), (domain, type, protocol))
+MAKE(socketpair, (int domain, int type, int protocol, int *ends), (domain, type, protocol, ends))
 // NOLINTEND(bugprone-macro-parentheses)

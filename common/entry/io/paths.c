@@ -10,7 +10,7 @@
     IO_DECLARE_CALL(POSIX(name, OPEN));                                                            \
     bool counts = IO_IS_READY && (begin);                                                          \
     uint64_t for_mpi_ticks = counts ? 0 : mpi_file_system_enter();                                 \
-    int result = next_##symbol() arguments;                                                        \
+    int result = IN_PROGRAMS_TURN(next_##symbol() arguments);                                      \
     mpi_file_system_leave(for_mpi_ticks);                                                          \
     io_finish_open(&call, counts, path, result, NULL);                                             \
     return result
@@ -62,7 +62,7 @@ IO_WRAPPER(DIR *, opendir, (const char *path))
 {
     IO_DECLARE_CALL(POSIX(opendir, OPEN));
     bool counts = IO_IS_READY && io_begin_path(&call, AT_FDCWD, path, false);
-    DIR *result = next_opendir()(path);
+    DIR *result = IN_PROGRAMS_TURN(next_opendir()(path));
     io_finish_open(&call, counts, path, result ? dirfd(result) : -1, NULL);
     return result;
 }

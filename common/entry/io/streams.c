@@ -25,7 +25,7 @@ static bool begin_reopen(struct io_call *call, const char *path, const char *mod
     {                                                                                              \
         IO_DECLARE_CALL(STDIO(name, OPEN));                                                        \
         bool counts = IO_IS_READY && (begin);                                                      \
-        FILE *result = next_##symbol() arguments;                                                  \
+        FILE *result = IN_PROGRAMS_TURN(next_##symbol() arguments);                                \
         io_finish_open(&call, counts, opened, io_stream_descriptor(result), result);               \
         return result;                                                                             \
     }

@@ -5,6 +5,7 @@
 #ifndef MPIPROF_ENTRY_IO_WRAPPER_H
 #define MPIPROF_ENTRY_IO_WRAPPER_H
 
+#include "common/base/descriptor_turns.h"
 #include "common/sources/io/quick.h"
 #include "common/sources/mpi/source.h"
 
@@ -82,6 +83,13 @@ void io_find_every_next(void);
         IO_DECLARE_CALL(__VA_ARGS__);                                                              \
         IO_RETURN(type, next_##symbol() arguments, begin, end);                                    \
     }
+
+/* The result of a call that makes a descriptor. */
+#define IN_PROGRAMS_TURN(real_call)                                                                \
+    __extension__({                                                                                \
+        DESCRIPTOR_TURN(for_program);                                                              \
+        real_call;                                                                                 \
+    })
 
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -1,5 +1,6 @@
 #include "common/sources/counters/counter_set.h"
 
+#include "common/base/descriptor_turns.h"
 #include "common/base/descriptors.h"
 #include "common/sources/counters/plan.h"
 
@@ -16,6 +17,7 @@ static atomic_int files_kept_high;
 /* -1 if there is none. */
 static int lowest_free_descriptor(void)
 {
+    DESCRIPTOR_TURN(wait);
     int descriptor = open("/", O_PATH | O_CLOEXEC);
     if (descriptor >= 0)
         close(descriptor);
@@ -52,6 +54,7 @@ static const char *open_kernel(struct kernel_counter *counter, const struct kern
 {
     struct perf_event_attr attributes = {.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
                                                         PERF_FORMAT_TOTAL_TIME_RUNNING};
+    DESCRIPTOR_TURN(wait);
     counter->file.descriptor = descriptor_move_high(kernel_event_open(event, attributes, thread));
     if (counter->file.descriptor < 0)
         return kernel_event_problem(errno);

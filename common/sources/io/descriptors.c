@@ -1,9 +1,9 @@
 #include "common/sources/io/descriptors.h"
 
+#include "common/base/descriptor_turns.h"
 #include "common/base/hash.h"
 #include "common/base/kernel_memory.h"
 #include "common/base/text.h"
-#include "common/core/own_thread.h"
 #include "common/sources/io/paths.h"
 #include "common/sources/io/slow_work.h"
 

@@ -1,5 +1,6 @@
 #include "common/sources/python/files.h"
 
+#include "common/base/descriptor_turns.h"
 #include "common/base/system_library.h"
 #include "common/base/text.h"
 
@@ -64,7 +65,10 @@ void python_file_resolve(char name[PATH_MAX])
 {
     /* The usual name needs no question to a file system that a whole job may share. */
     bool is_plain = name[0] == '/' && !strstr(name, "/./") && !strstr(name, "/../");
-    int file = is_plain || name[0] == '<' ? -1 : open_from_either_folder(name);
+    if (is_plain || name[0] == '<')
+        return;
+    DESCRIPTOR_TURN(wait);
+    int file = open_from_either_folder(name);
     if (file < 0)
         return;
     read_path(file, name);

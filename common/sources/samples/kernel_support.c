@@ -1,5 +1,6 @@
 #include "common/sources/samples/kernel_support.h"
 
+#include "common/base/descriptor_turns.h"
 #include "common/base/surroundings.h"
 #include "common/base/text.h"
 
@@ -26,6 +27,7 @@ static bool configuration_is_safe(const char *before, const char *release, const
 {
     char path[PATH_MAX] = "", line[256];
     text_append(path, sizeof path, "%s%s%s", before, release, after);
+    DESCRIPTOR_TURN(wait);
     FILE *file = fopen(path, "re");
     bool found = false;
     while (file && !found && fgets(line, sizeof line, file))

@@ -1,5 +1,6 @@
 #include "common/sources/samples/perf_trigger.h"
 
+#include "common/base/descriptor_turns.h"
 #include "common/base/surroundings.h"
 #include "common/sources/samples/kernel_support.h"
 
@@ -30,11 +31,9 @@ static bool direct_signal(int descriptor, pid_t thread)
 }
 
 /* In a handler, close() would wait for any cancellation that the sample has interrupted. */
-bool perf_trigger_open(struct perf_trigger *trigger, const struct kernel_event *event,
-                       uint64_t period, pid_t thread, const struct perf_trigger *other)
+static bool replace(struct perf_trigger *trigger, const struct kernel_event *event, uint64_t period,
+                    pid_t thread, const struct perf_trigger *other)
 {
-    if (kernel_filter_is_new())
-        return false;
     int descriptor =
         kernel_event_open(event, (struct perf_event_attr){.sample_period = period}, thread);
     if (other->page && descriptor == other->closed_descriptor) {
@@ -51,6 +50,19 @@ bool perf_trigger_open(struct perf_trigger *trigger, const struct kernel_event *
     *trigger = (struct perf_trigger){page, descriptor, period};
     count++;
     return true;
+}
+
+bool perf_trigger_open(struct perf_trigger *trigger, const struct kernel_event *event,
+                       uint64_t period, pid_t thread, const struct perf_trigger *other)
+{
+    if (kernel_filter_is_new())
+        return false;
+    /* A new period can wait. */
+    bool is_needed = !trigger->page;
+    struct descriptor_turn turn = is_needed ? descriptor_turn_wait() : descriptor_turn_try();
+    bool is_open = (is_needed || turn.is_clear) && replace(trigger, event, period, thread, other);
+    descriptor_turn_end(&turn);
+    return is_open;
 }
 
 void perf_trigger_close(struct perf_trigger *trigger)

@@ -1,5 +1,6 @@
 #include "common/sources/trace/slots.h"
 
+#include "common/base/descriptor_turns.h"
 #include "common/base/descriptors.h"
 #include "common/base/kernel_memory.h"
 #include "common/base/text.h"
@@ -113,6 +114,7 @@ int trace_slots_close(void)
 /* A sample may have interrupted the handler of a cancellation, which open() would wait for. */
 static bool open_file(const char *path, int flags)
 {
+    DESCRIPTOR_TURN(wait);
     slots.file = descriptor_move_high((int)syscall(
         SYS_openat, AT_FDCWD, path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW | flags, DEFFILEMODE));
     return slots.file >= 0 && lseek(slots.file, own_position(), SEEK_SET) >= 0;
