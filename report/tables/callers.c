@@ -61,6 +61,10 @@ ROW_FUNCTION(describe_step, const struct caller_step *step)
     PUT(row, "name", "Call", TEXT(caller->name), .label = shared);
     PUT(row, NULL, "Where", PLACE(caller->site), .label = shared);
     PUT(row, NULL, "Time", TIME(caller->time_ns), .estimated = estimated, .label = shared);
+    PUT(row, NULL, NULL,
+        TEXT(mpi_function_is_outside_run(caller->name) && !shared ? "outside the measured time"
+                                                                  : ""),
+        .page_heading = "Note");
     PUT(row, NULL, row->analysis->samples.exact_callers ? "Calls" : NULL, COUNT(caller->calls),
         .estimated = estimated, .label = shared);
     PUT(row, "call_path", NULL, NUMBER(step->path), .role = CELL_KEY);

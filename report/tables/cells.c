@@ -50,10 +50,12 @@ static void put_spread_for_people(struct table_row *row, const struct spread *sp
     .type = figure->type, .number = (value), .role = CELL_SPREAD, .estimated = figure->estimated
     PUT(row, NULL, "Rank min", FIGURE(spread->min), .bound = spread->min_is_bound ? "<=" : NULL,
         .starts_block = figure->starts_block);
-    PUT(row, NULL, "on", NUMBER(spread->min_rank), .role = CELL_SPREAD);
+    PUT(row, NULL, "on", RANK(spread->min_rank), .role = CELL_SPREAD,
+        .page_heading = "Rank with min");
     PUT(row, NULL, "Rank mean", FIGURE(spread_mean(spread)));
     PUT(row, NULL, "Rank max", FIGURE(spread->max), .bound = spread->max_is_bound ? ">=" : NULL);
-    PUT(row, NULL, "on", NUMBER(spread->max_rank), .role = CELL_SPREAD);
+    PUT(row, NULL, "on", RANK(spread->max_rank), .role = CELL_SPREAD,
+        .page_heading = "Rank with max");
 #undef FIGURE
 }
 

@@ -21,7 +21,8 @@ ROW_FUNCTION(describe_line, const struct heap_line *line)
     if (row->analysis->memory.rank_count > 1) {
         PUT(row, NULL, "Rank max", HEAP_BYTES(peaks->max, estimated), .role = CELL_SPREAD,
             .bound = is_bound || peaks->max_is_bound ? ">=" : NULL);
-        PUT(row, NULL, "on", NUMBER(peaks->max_rank), .role = CELL_SPREAD);
+        PUT(row, NULL, "on", RANK(peaks->max_rank), .role = CELL_SPREAD,
+            .page_heading = "Rank with max");
     }
     PUT(row, "max_peak_bytes", NULL, BYTES(peaks->max_is_bound ? UNKNOWN : peaks->max));
     PUT(row, "max_rank", NULL, NUMBER(peaks->max_is_bound ? UNKNOWN : peaks->max_rank));
