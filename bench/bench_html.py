@@ -5,7 +5,6 @@ import os
 import random
 import shutil
 import time
-from pathlib import Path
 from typing import Any, Dict, List
 
 from bench_scale import PROGRAMS, merging_flags
@@ -17,16 +16,20 @@ BROWSER = ["chromium", "--headless", "--disable-gpu", "--no-first-run", "--disab
            "--host-resolver-rules=MAP * ~NOTFOUND", "--window-size=1280,1000"]
 
 
-def seconds_to_screenshot(bench: Bench, page: Path) -> float:
+def seconds_to_screenshot(bench: Bench, address: str, last_part: str) -> float:
+    """The report unpacks its figures after it has loaded, so the browser must wait for that."""
     as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
     start_s = time.monotonic()
-    bench.run([*BROWSER, *as_root, f"--user-data-dir={bench.folder / 'browser'}",
-               f"--screenshot={bench.folder / 'page.png'}", page.as_uri()])
+    drawn = bench.run([*BROWSER, *as_root, f"--user-data-dir={bench.folder / 'browser'}",
+                       f"--screenshot={bench.folder / 'page.png'}", "--virtual-time-budget=1000",
+                       "--dump-dom", address])
+    if last_part not in drawn:
+        raise RuntimeError(f"The browser did not finish drawing {address}")
     return time.monotonic() - start_s
 
 
 def profile_with_timeline(ranks: int) -> Dict[str, Any]:
-    """Ranks of 2 threads in 240 bins, with 30 sites. Figures are random, so none repeats."""
+    """Ranks of 2 threads in 240 bins, with 30 sites and 30 functions. Figures are random."""
     bins, coarse_bins, bin_ns = 240, 30, 1 << 28
     draw = random.Random(1)
     tables: Dict[str, List[Dict[str, Any]]] = {}
@@ -39,6 +42,11 @@ def profile_with_timeline(ranks: int) -> Dict[str, Any]:
 
     add("job", ranks=ranks, end="finalize")
     add("modules", module="app", path="/bin/app")
+    add("sampling", period_ns=10**6, clock="cpu", stacks=1)
+    for offset in range(30):
+        add("locations", module="app", offset=offset, function=f"f{offset}", file="/app.c",
+            line=1 + offset)
+        add("stacks", stack=1 + offset, caller=offset // 2 or None, module="app", offset=offset)
     for rank in range(ranks):
         add("ranks", rank=rank, wall_ns=bins * bin_ns, command="./app")
         add("timeline_clocks", rank=rank, start_ns=0, end_ns=bins * bin_ns, uncertainty_ns=0)
@@ -60,20 +68,27 @@ def profile_with_timeline(ranks: int) -> Dict[str, Any]:
                 bytes_sent=0, bytes_received=0)
             add("timeline_mpi_calls", **site, rest=0, start_ns=0, width_ns=8 * bin_ns,
                 time_ns=times, calls=[1] * coarse_bins, bytes_sent=none, bytes_received=none)
+            stack = {"stack": 1 + offset, "rank": rank, "thread": 0}
+            times = figures(coarse_bins, bin_ns // 8)
+            add("samples", **stack, state="useful", samples=sum(times) // 10**6,
+                time_ns=sum(times), event_samples=0, events=0)
+            add("timeline_samples", **stack, rest=0, start_ns=0, width_ns=8 * bin_ns, time_ns=times)
     return {"format": "mpiprof", "version": 2, **tables}
 
 
-def measure_page(bench: Bench, name: str) -> None:
+def measure_page(bench: Bench, name: str, selection: str) -> None:
     empty, page = bench.folder / "empty.html", bench.folder / "report.html"
     empty.write_text("<!DOCTYPE html>")
     start_s = time.monotonic()
     bench.run([bench.prefix / "bin" / "mpiprof", "report", bench.folder / "profile.json",
                "--format", "html", "-o", page])
     show(f"{name}: s to write", [time.monotonic() - start_s])
-    show(f"{name}: MB", [page.stat().st_size / 1e6], 5)
-    show(f"{name}: s beyond an empty page",
-         [seconds_to_screenshot(bench, page) - seconds_to_screenshot(bench, empty)
-          for _ in range(bench.rounds)], 2)
+    show(f"{name}: MB", [page.stat().st_size / 1e6], 8)
+    for what, words in ("s beyond an empty page", ""), ("the same, selected", selection):
+        show(f"{name}: {what}",
+             [seconds_to_screenshot(bench, f"{page.as_uri()}#{words}", 'id="findings-section"')
+              - seconds_to_screenshot(bench, empty.as_uri(), "<body>")
+              for _ in range(bench.rounds)], 2)
 
 
 def measure(bench: Bench) -> None:
@@ -84,7 +99,7 @@ def measure(bench: Bench) -> None:
     program = bench.compile("mpicc.mpich", str(PROGRAMS / "sequential.c"), *merging_flags(bench))
     for name, detail_ranks, sites in (("folded", 256, 500), ("every rank", RANKS, 40)):
         bench.run([program, str(RANKS), "2", str(sites)], MPIPROF_DETAIL_RANKS=str(detail_ranks))
-        measure_page(bench, f"{name}, {sites} sites")
+        measure_page(bench, f"{name}, {sites} sites", "ranks=0")
     heading("The same of 256 ranks with a timeline")
     (bench.folder / "profile.json").write_text(json.dumps(profile_with_timeline(256)))
-    measure_page(bench, "30 sites")
+    measure_page(bench, "30 sites", "ranks=7&from=10&to=50")

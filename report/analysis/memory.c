@@ -143,6 +143,8 @@ static size_t sum_lines(const struct profile *profile, const struct placed_site 
 static void add_ranks(struct memory_analysis *memory, const struct profile *profile,
                       const struct heap_share *shares, size_t count)
 {
+    memory->shares = shares;
+    memory->share_count = count;
     size_t next = 0;
     FOR_EACH_ROW (heap_row, row, profile, ROWS_HEAPS) {
         while (next < count && shares[next].sum.rank < row->rank)

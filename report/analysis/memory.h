@@ -38,6 +38,8 @@ struct memory_analysis {
     size_t rank_count;
     struct heap_line **lines; /* the highest peak first */
     size_t line_count;
+    const struct heap_share *shares; /* of every line on every rank */
+    size_t share_count;
     struct static_item *variables, *modules; /* the largest first */
     size_t variable_count, module_count;
 };

@@ -14,7 +14,11 @@
 #include <stdlib.h>
 
 /* Without source, unless all rows are asked for. The reserve is for the tables' descriptions. */
-enum { PAGE_BYTES = 5000000, FLAME_BYTES = 400000, LANES_BYTES = 2000000, RESERVE_BYTES = 100000 };
+enum { PAGE_BYTES = 5000000, LANES_BYTES = 2000000, RESERVE_BYTES = 100000 };
+
+/* A number of the breakdowns takes up to four bytes. Tables get their least room even if the page
+ * is full by then. */
+enum { BREAKDOWN_NUMBERS = 1500000, LEAST_TABLE_BYTES = 1000000 };
 
 static json_t *states_value(const struct analysis *analysis)
 {
@@ -23,12 +27,12 @@ static json_t *states_value(const struct analysis *analysis)
     for (int state = 0; state < TIME_STATE_COUNT; state++) {
         wide_int waiting_ns =
             state == THREAD_MPI ? figure_min(figure_max(analysis->mpi_wait_ns, 0), ns[state]) : 0;
-        if (html_shows_state(analysis, state))
-            states = value_append(states, OBJECT({"number", value_number(state)},
-                                                 {"label", value_text(state_names[state].label)},
-                                                 {"field", value_text(state_names[state].field)},
-                                                 {"time_s", value_seconds(ns[state])},
-                                                 {"waiting_s", value_seconds(waiting_ns)}));
+        states = value_append(
+            states,
+            OBJECT({"number", value_number(state)}, {"label", value_text(state_names[state].label)},
+                   {"field", value_text(state_names[state].field)},
+                   {"is_shown", json_boolean(html_shows_state(analysis, state))},
+                   {"time_s", value_seconds(ns[state])}, {"waiting_s", value_seconds(waiting_ns)}));
     }
     return states;
 }
@@ -97,6 +101,17 @@ static json_t *heading_value(const struct job_summary *job)
         {"started_unix_s", value_number(job->row->started_unix_s)});
 }
 
+static json_t *sampling_value(const struct sample_analysis *samples, bool is_stretch)
+{
+    if (!samples->measured)
+        return json_null();
+    return OBJECT({"has_stacks", json_boolean(samples->whole_stacks)},
+                  {"useful_samples",
+                   value_number(is_stretch ? UNKNOWN : samples->in_state[SAMPLE_USEFUL].samples)},
+                  {"profiler_s", value_seconds(samples->profiler_ns)},
+                  {"profiler_frame", value_text(state_names[SAMPLE_PROFILER].leaf)});
+}
+
 static json_t *data_value(const struct analysis *analysis, struct text_options options)
 {
     struct report_tables tables;
@@ -121,12 +136,15 @@ static json_t *data_value(const struct analysis *analysis, struct text_options o
         {"remarks", prose_value(text_first_remarks, whole, options)},
         {"notes", prose_value(text_other_remarks, whole, options)},
         {"heat_map", html_heat_map(analysis)},
-        {NULL, html_timeline(analysis, options.all_rows ? SIZE_MAX : LANES_BYTES)},
-        {"flame", html_flame_graph(&by_place->samples, options.all_rows ? SIZE_MAX : FLAME_BYTES)});
+        {"sampling", sampling_value(&by_place->samples, analysis->stretch.run)},
+        {"choices", html_choices(analysis)},
+        {NULL, html_timeline(analysis, options.all_rows ? SIZE_MAX : LANES_BYTES,
+                             options.all_rows ? SIZE_MAX : BREAKDOWN_NUMBERS)});
     size_t used = strlen(html_before_data) + strlen(html_after_data) + script_json_bytes(pictures) +
                   RESERVE_BYTES;
-    json_t *packed =
-        html_tables(&tables, options.all_rows ? SIZE_MAX : excess_u64(PAGE_BYTES, used));
+    json_t *packed = html_tables(
+        &tables,
+        options.all_rows ? SIZE_MAX : max_u64(excess_u64(PAGE_BYTES, used), LEAST_TABLE_BYTES));
     tables_release(&tables);
     return OBJECT({NULL, pictures}, {"tables", packed});
 }

@@ -15,7 +15,8 @@ struct lane {
     struct phrase label; /* in the margin */
     struct phrase name;  /* in a sentence */
     const struct rank_timeline *ranks;
-    size_t count; /* 0 for ranks that did not report */
+    size_t count;        /* 0 for ranks that did not report */
+    int64_t first, last; /* the numbers of its ranks */
     enum lane_threads threads;
     bool is_summary; /* of all ranks or of the folded ones, so it stands apart */
 };
@@ -108,13 +109,20 @@ static json_t *bytes_value(const struct picture *picture, const struct lane *lan
 
 static void add_lane(struct picture *picture, struct lane lane)
 {
+    static const char *const threads[] = {
+        [ALL_THREADS] = "all", [FIRST_THREAD] = "first", [LATER_THREADS] = "later"};
+    if (lane.count > 0) {
+        lane.first = lane.ranks->summary->row->rank;
+        lane.last = lane.ranks[lane.count - 1].summary->row->rank;
+    }
     if (picture->scope->selection.thread == 0)
         lane.threads = FIRST_THREAD;
     json_t *figures = (picture->is_of_states ? states_value : bytes_value)(picture, &lane);
     picture->lanes = value_append(
         picture->lanes,
         OBJECT({"label", value_text(lane.label.text)}, {"name", value_text(lane.name.text)},
-               {"ranks", value_number(ranks_in(&lane))},
+               {"ranks", value_number(ranks_in(&lane))}, {"first", value_number(lane.first)},
+               {"last", value_number(lane.last)}, {"threads", value_text(threads[lane.threads])},
                {"is_summary", json_boolean(lane.is_summary)}, {NULL, figures}));
 }
 
@@ -122,9 +130,11 @@ static struct lane lane_of_ranks(int64_t first, int64_t last)
 {
     struct phrase from = phrase_number(first), to = phrase_number(last);
     if (first == last)
-        return (struct lane){from, .name = phrase_format("Rank %s", from.text)};
+        return (struct lane){from, .name = phrase_format("Rank %s", from.text), .first = first,
+                             last};
     return (struct lane){phrase_format("%s-%s", from.text, to.text),
-                         .name = phrase_format("Ranks %s-%s", from.text, to.text)};
+                         .name = phrase_format("Ranks %s-%s", from.text, to.text), .first = first,
+                         last};
 }
 
 static bool is_shown_by_thread(const struct picture *picture, const struct rank_summary *rank)

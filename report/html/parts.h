@@ -19,9 +19,6 @@ static inline bool html_shows_state(const struct analysis *analysis, enum thread
     return state_is_in(state, analysis->job.notable_in_ranks);
 }
 
-/* The widest frames that fit in `room_bytes`; null if nothing was sampled. */
-json_t *html_flame_graph(const struct sample_analysis *samples, size_t room_bytes);
-
 /* Point-to-point traffic on a grid of bounded size; null if there was none. */
 json_t *html_heat_map(const struct analysis *analysis);
 
@@ -31,9 +28,19 @@ static inline struct selection html_selection(const struct analysis *analysis)
                                       : (struct selection){UNKNOWN, UNKNOWN};
 }
 
-/* Two fields: the timeline, and why there is none unless the remarks say that. The picture takes
- * about `lanes_bytes` at most. */
-json_t *html_timeline(const struct analysis *analysis, size_t lanes_bytes);
+/* Three fields: the timeline, why there is none unless the remarks say that, and the breakdowns.
+ * The picture takes about `lanes_bytes` at most, and the breakdowns about so many numbers. */
+json_t *html_timeline(const struct analysis *analysis, size_t lanes_bytes, size_t numbers);
+
+/* See breakdowns/breakdown.h. The scope is NULL if the page has no timeline. */
+struct scope;
+json_t *html_breakdowns(const struct analysis *analysis, const struct scope *scope, size_t room);
+
+/* The ranks, threads and regions that the reader can select. */
+json_t *html_choices(const struct analysis *analysis);
+
+/* The value's JSON in zlib's format, as base64 with no padding. Takes over the value. */
+json_t *deflated_value(json_t *value);
 
 /* JSON that cannot end the script element that holds it. */
 bool script_json_write(const json_t *value, FILE *stream);

@@ -1,20 +1,15 @@
-/* A selection runs from one of a few dozen edges to another. Its figures are worked out here for
- * every pair, by the rules of --from and --to, so that the page's script needs none of those. */
+/* A selected stretch runs from one of a few dozen edges to another. What is no sum is worked out
+ * here for every pair, by the rules of --from and --to, so that the page's script needs none. */
 #include "common/profile/registry.h"
 #include "report/analysis/time/stretch.h"
 #include "report/base/figures.h"
 #include "report/findings/findings.h"
-#include "report/html/cost_tables.h"
+#include "report/html/scope.h"
 #include "report/html/series.h"
 #include "report/render/values.h"
 #include "report/tables/cells.h"
 
 #include <stdlib.h>
-
-struct edges {
-    size_t bins[MOST_BINS + 1];
-    size_t count;
-};
 
 /* The work grows with the ranks, and with the square of this. */
 static size_t most_steps(size_t ranks)
@@ -28,7 +23,7 @@ static void mark_edge(bool *is_edge, const struct timeline *timeline, wide_int n
         is_edge[timeline_edge_near(timeline, (int64_t)ns)] = true;
 }
 
-static struct edges edges_of(const struct scope *scope, const struct findings *findings)
+struct edges scope_edges(const struct scope *scope, const struct findings *findings)
 {
     const struct timeline *timeline = &scope->run->timeline;
     const struct phases *phases = &scope->run->phases;
@@ -66,55 +61,30 @@ static struct phrase phrase_edge(const struct timeline *timeline, size_t bin)
                : phrase_moment(timeline, ns + timeline->bin_ns / 2);
 }
 
-/* With each state's nanoseconds since the edge before. */
-static json_t *edge_value(const struct scope *scope, size_t first_bin, size_t bin)
+static json_t *edge_value(const struct timeline *timeline, size_t bin)
 {
-    const struct timeline *timeline = &scope->run->timeline;
-    struct timeline_bin sum = {0};
-    for (size_t rank = 0; rank < scope->rank_count; rank++)
-        for (size_t index = first_bin; index < bin; index++)
-            timeline_bin_add(&sum, &scope->ranks[rank].bins[index]);
-    json_t *states = json_array();
-    for (int state = 0; state < TIME_STATE_COUNT; state++)
-        states = value_append(states, value_number(scope_state_ns(scope, &sum)[state]));
     return OBJECT({"at_s", value_seconds(timeline_edge_ns(timeline, bin))},
-                  {"text", value_text(phrase_edge(timeline, bin).text)}, {"state_ns", states});
+                  {"text", value_text(phrase_edge(timeline, bin).text)});
+}
+
+/* When each coarse bin begins, and the last ends. */
+static json_t *coarse_edges_value(const struct timeline *timeline)
+{
+    json_t *edges = json_array();
+    for (int64_t ns = 0; ns < timeline->end_ns; ns += coarse_bin_ns(timeline))
+        edges = value_append(edges, OBJECT({"at_s", value_seconds(ns)},
+                                           {"text", value_text(phrase_moment(timeline, ns).text)}));
+    return value_append(edges, edge_value(timeline, timeline->bin_count));
 }
 
 /* The series have a figure for each pair of edges, in the order 0-1, 0-2, 1-2, 0-3 and so on. */
 struct pairs {
     const struct scope *scope;
     struct series factors[EFFICIENCY_FACTOR_COUNT]; /* in millionths */
-    struct series places_index; /* unknown if the pair is the whole run, or has no time */
-    json_t *places;             /* the tables of each span of coarse bins */
-    struct catalogue spans;
-    struct binned_costs costs;
-    struct shared_values shared;
+    /* Of the coarse bins; unknown if the pair is the whole run, or has no time. */
+    struct series first_bins, end_bins;
     struct arena arena;
 };
-
-struct listed_span {
-    struct span span;
-    wide_int index;
-};
-
-static wide_int index_of_places(struct pairs *pairs, struct span span)
-{
-    const struct timeline *timeline = &pairs->scope->run->timeline;
-    size_t next = json_array_size(pairs->places);
-    const struct listed_span *listed =
-        catalogue_item(&pairs->spans, &(struct listed_span){span, next});
-    if (!listed || listed->index != next)
-        return listed ? listed->index : UNKNOWN;
-    struct costliest costliest;
-    costs_in_span(&pairs->costs, span, &costliest);
-    struct phrase from = phrase_moment(timeline, span.from_ns);
-    struct phrase to = phrase_edge(timeline, timeline_edge_near(timeline, span.to_ns));
-    pairs->places = value_append(
-        pairs->places, OBJECT({"from", value_text(from.text)}, {"to", value_text(to.text)},
-                              {"tables", html_cost_tables(&costliest, &pairs->shared)}));
-    return next;
-}
 
 static struct efficiency efficiency_in(const struct chosen_stretch *stretch, struct arena *arena)
 {
@@ -138,8 +108,9 @@ static void add_pair(struct pairs *pairs, struct span span)
     struct chosen_stretch stretch;
     bool is_part =
         stretch_choose(&stretch, pairs->scope->run, span, problem, sizeof problem) && stretch.run;
-    series_add(&pairs->places_index,
-               is_part ? index_of_places(pairs, stretch.places_span) : UNKNOWN);
+    int64_t bin_ns = coarse_bin_ns(&pairs->scope->run->timeline);
+    series_add(&pairs->first_bins, is_part ? stretch.places_span.from_ns / bin_ns : UNKNOWN);
+    series_add(&pairs->end_bins, is_part ? (stretch.places_span.to_ns - 1) / bin_ns + 1 : UNKNOWN);
     struct efficiency efficiency =
         is_part ? efficiency_in(&stretch, &pairs->arena) : pairs->scope->run->efficiency;
     for (int factor = 0; factor < EFFICIENCY_FACTOR_COUNT; factor++) {
@@ -160,30 +131,25 @@ static json_t *factors_value(struct pairs *pairs)
     return value_object(fields, COUNT_OF(fields));
 }
 
-json_t *html_stretches(const struct scope *scope, const struct findings *findings)
+json_t *html_stretches(const struct scope *scope)
 {
-    struct edges edges = edges_of(scope, findings);
-    struct pairs pairs = {scope, .places_index = series_open(), .places = json_array(),
-                          .shared = {json_array(), json_object()}};
+    const struct timeline *timeline = &scope->run->timeline;
+    const struct edges *edges = &scope->edges;
+    struct pairs pairs = {scope, .first_bins = series_open(), .end_bins = series_open()};
     for (int factor = 0; factor < EFFICIENCY_FACTOR_COUNT; factor++)
         pairs.factors[factor] = series_open();
-    pairs.spans = CATALOGUE_OF(struct listed_span, index, &pairs.arena);
-    costs_gather(&pairs.costs, scope, &pairs.arena);
     json_t *all_edges = json_array();
-    for (size_t end = 0; end < edges.count; end++) {
-        all_edges = value_append(all_edges,
-                                 edge_value(scope, edges.bins[end - (end > 0)], edges.bins[end]));
+    for (size_t end = 0; end < edges->count; end++) {
+        all_edges = value_append(all_edges, edge_value(timeline, edges->bins[end]));
         for (size_t first = 0; first < end && !pairs.arena.out_of_memory; first++)
-            add_pair(&pairs,
-                     span_of_bins(&scope->run->timeline, edges.bins[first], edges.bins[end]));
+            add_pair(&pairs, span_of_bins(timeline, edges->bins[first], edges->bins[end]));
     }
-    catalogue_close(&pairs.spans, NULL);
     json_t *value = OBJECT({"edges", pairs.arena.out_of_memory ? NULL : json_incref(all_edges)},
+                           {"coarse_edges", coarse_edges_value(timeline)},
                            {"efficiency", factors_value(&pairs)},
-                           {"places_index", series_close(&pairs.places_index)},
-                           {"places", pairs.places}, {"shared", pairs.shared.values});
+                           {"first_bins", series_close(&pairs.first_bins)},
+                           {"end_bins", series_close(&pairs.end_bins)});
     json_decref(all_edges);
-    json_decref(pairs.shared.indices);
     arena_release(&pairs.arena);
     return value;
 }

@@ -8,7 +8,7 @@ static const char *unit_of(enum cell_type type)
 {
     static const char *const units[] = {
         [CELL_TEXT] = "text",           [CELL_FUNCTION] = "function",
-        [CELL_NUMBER] = "number",       [CELL_RANK] = "number",
+        [CELL_NUMBER] = "number",       [CELL_RANK] = "rank",
         [CELL_COUNT] = "count",         [CELL_BYTES] = "bytes",
         [CELL_TIME] = "seconds",        [CELL_NANOSECONDS] = "nanoseconds",
         [CELL_SHARE] = "share",         [CELL_FLAG] = "flag",
@@ -60,6 +60,7 @@ static json_t *column_of(const struct cell *cell)
 {
     return OBJECT({"heading", value_text(cell->heading)}, {"field", value_text(cell->field)},
                   {"unit", value_text(unit_of(cell->type))},
+                  {"is_cost", json_boolean(cell->role == CELL_COST)},
                   {"is_key", json_boolean(cell->role == CELL_KEY)},
                   {"blank_if_zero", json_boolean(cell->blank_if_zero)});
 }
@@ -79,11 +80,11 @@ static json_t *plain_value(const struct table_row *row, const struct cell *cell)
     const struct source_place *place = &cell->place;
     if (cell->type != CELL_PLACE || !cell_is_known(cell))
         return json_of_cell(row, cell);
-    return json_pack("[ooooo]", value_text(place->file), value_number(place->line),
-                     value_text(place->module_name), value_number(place->offset),
-                     value_text(place->file || (!place->function && !place->under)
-                                    ? NULL
-                                    : phrase_where(place).text));
+    return json_pack(
+        "[oooooo]", value_text(place->file), value_number(place->line),
+        value_text(place->module_name), value_number(place->offset), value_text(place->function),
+        value_text(place->file || (!place->function && !place->under) ? NULL
+                                                                      : phrase_where(place).text));
 }
 
 static json_t *cell_value(const struct table_row *row, const struct cell *cell,

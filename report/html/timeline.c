@@ -15,7 +15,8 @@ static struct scope scope_of(const struct analysis *analysis)
                           0,
                           timeline->bin_count,
                           timeline->ranks,
-                          timeline->rank_count};
+                          timeline->rank_count,
+                          .edges = {.count = 0}};
     if (analysis->stretch.run) {
         scope.first_bin = timeline_edge_near(timeline, analysis->stretch.span.from_ns);
         scope.end_bin = timeline_edge_near(timeline, analysis->stretch.span.to_ns);
@@ -34,13 +35,6 @@ static json_t *phase_value(const void *item)
     return OBJECT({"label", value_text(phase_names[phase->kind].label)},
                   {"from_s", value_seconds(phase->span.from_ns)},
                   {"to_s", value_seconds(phase->span.to_ns)});
-}
-
-static json_t *state_value(const void *item)
-{
-    const struct state_names *state = item;
-    return OBJECT({"number", value_number(state - state_names)},
-                  {"label", value_text(state->label)});
 }
 
 static json_t *remarks_value(const struct scope *scope)
@@ -69,25 +63,29 @@ static bool is_noted_as_absent(const struct profile *profile)
     return false;
 }
 
-static json_t *no_timeline(const char *why)
+static json_t *no_timeline(const struct analysis *analysis, const char *why, size_t numbers)
 {
-    return OBJECT({"timeline", json_null()}, {"why_no_timeline", value_text(why)});
+    return OBJECT({"timeline", json_null()}, {"why_no_timeline", value_text(why)},
+                  {"breakdowns", html_breakdowns(analysis, NULL, numbers)});
 }
 
-json_t *html_timeline(const struct analysis *analysis, size_t lanes_bytes)
+json_t *html_timeline(const struct analysis *analysis, size_t lanes_bytes, size_t numbers)
 {
     struct scope scope = scope_of(analysis);
     struct chosen_stretch stretch;
     char problem[256];
     if (!stretch_choose(&stretch, scope.run, (struct span){0, INT64_MAX}, problem, sizeof problem))
-        return no_timeline(is_noted_as_absent(scope.run->profile) ? NULL : problem);
+        return no_timeline(analysis, is_noted_as_absent(scope.run->profile) ? NULL : problem,
+                           numbers);
     if (scope.selection.thread > 0)
-        return no_timeline("a rank's threads other than 0 are kept by time only as a sum");
+        return no_timeline(analysis, "a rank's threads other than 0 are kept by time only as a sum",
+                           numbers);
+    scope.edges = scope_edges(&scope, analysis_of_job(analysis)->findings);
     const struct phases *phases = &scope.run->phases;
     json_t *timeline =
-        OBJECT({"states", ARRAY(state_names, TIME_STATE_COUNT, state_value)},
-               {"phases", ARRAY(phases->items, phases->count, phase_value)},
+        OBJECT({"phases", ARRAY(phases->items, phases->count, phase_value)},
                {"remarks", remarks_value(&scope)}, {NULL, html_lanes(&scope, lanes_bytes)},
-               {NULL, html_stretches(&scope, analysis_of_job(analysis)->findings)});
-    return OBJECT({"timeline", timeline}, {"why_no_timeline", json_null()});
+               {NULL, html_stretches(&scope)});
+    return OBJECT({"timeline", timeline}, {"why_no_timeline", json_null()},
+                  {"breakdowns", html_breakdowns(analysis, &scope, numbers)});
 }

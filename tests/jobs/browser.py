@@ -3,10 +3,12 @@
 import os
 import shutil
 from contextlib import contextmanager
+from urllib.parse import parse_qsl, urlsplit
 
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
+from selenium.webdriver.support.wait import WebDriverWait
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync",
            "--disable-quic", "--no-first-run", "--host-resolver-rules=MAP * ~NOTFOUND"]
@@ -22,6 +24,7 @@ class Browser:
         options.set_capability("goog:loggingPrefs", {"browser": "WARNING"})
         self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")),
                                        options=options)
+        self.loads = 0
 
     def __enter__(self):
         return self
@@ -29,11 +32,49 @@ class Browser:
     def __exit__(self, *exception):
         self.driver.quit()
 
-    def open_report(self, job, *arguments):
+    def open_report(self, job, *arguments, at="view=all"):
         job.run(job.mpiprof, "report", "profile", "--format", "html", "-o", "report.html",
                 *arguments)
-        self.driver.get((job.folder / "report.html").as_uri())
+        self.open(job.folder / "report.html", at)
         assert self.complaints() == []
+
+    def open(self, path, words=""):
+        """The browser would not load an address that differs only after the "#"."""
+        self.loads += 1
+        self.driver.get(f"{path.as_uri()}?{self.loads}#{words}")
+        self.wait_for("main > *")
+
+    def wait_for(self, selector):
+        WebDriverWait(self.driver, 60, 0.01).until(lambda _: self.each(selector, "0"))
+
+    def reload(self):
+        self.driver.refresh()
+        self.wait_for("main > *")
+
+    def change_history(self, script, *arguments):
+        """Returns once the page has drawn the new address."""
+        self.driver.execute_async_script("""const done = arguments[arguments.length - 1];
+            addEventListener("popstate", () => done(), {once: true});""" + script, *arguments)
+
+    def back(self):
+        self.change_history("history.back()")
+
+    def go_to(self, words):
+        """As if they were typed after the "#"."""
+        self.change_history("location.hash = arguments[0]", words)
+
+    def words(self):
+        return dict(parse_qsl(urlsplit(self.driver.current_url).fragment))
+
+    def press(self, *keys):
+        webdriver.ActionChains(self.driver, duration=0).send_keys(*keys).perform()
+
+    def focus(self, selector, text):
+        self.driver.execute_script("""[...document.querySelectorAll(arguments[0])]
+            .find((e) => e.textContent === arguments[1]).focus()""", selector, text)
+
+    def focused(self):
+        return self.driver.execute_script("return document.activeElement.textContent")
 
     def complaints(self):
         """Script errors, and whatever the page's policy refused to load or run."""
@@ -85,14 +126,14 @@ class Browser:
             act()
         actions.perform()
 
-    def touch(self, selector, *across):
+    def touch(self, selector, *across, down=0.5):
         """The same with a finger, which passes through each fraction."""
         self.centred(self.find(selector))
         (box,) = self.each(selector, "e.getBoundingClientRect().toJSON()")
         for index, part in enumerate(across):
             self.driver.execute_cdp_cmd("Input.dispatchTouchEvent", {
                 "type": "touchMove" if index else "touchStart", "touchPoints": [
-                    {"x": box["x"] + part * box["width"], "y": box["y"] + box["height"] / 2}]})
+                    {"x": box["x"] + part * box["width"], "y": box["y"] + down * box["height"]}]})
         self.driver.execute_cdp_cmd("Input.dispatchTouchEvent",
                                     {"type": "touchEnd", "touchPoints": []})
 

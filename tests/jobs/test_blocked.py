@@ -66,9 +66,6 @@ def test_each_reason_has_its_line_in_every_format(job, build, mpi_, flag):
     folded = folded_stacks(job)
     assert folded[("main", "sleep_for_each_reason", "nap_with_array", "[blocked]")] == \
         pytest.approx(in_poll_s * 1e6, abs=1)
-    page = job.run(job.mpiprof, "report", "profile", "--format", "html").stdout
-    widths = re.findall(r'\[\d+,\d+,"\[blocked\]",([\d.e-]+),1\]', page)
-    assert pytest.approx(in_poll_s, rel=1e-3) in map(float, widths)
     assert folded[("[no core]",)] == pytest.approx(
         sum(thread["cpu_wait_s"] for thread in report["threads"]) * 1e6, abs=1)
     blocked_s = sum(site["time_s"] for site in report["blocked"]["sites"])

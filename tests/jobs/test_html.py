@@ -36,14 +36,26 @@ def test_a_finding_leads_to_its_site_line_and_cause(job, build, page):
     assert page.texts("h2")[0] == "Findings"
     assert page.texts(".finding h3, .finding dd") == [
         part for each in report["findings"] for part in each["parts"].values() if part]
-    page.click(".finding button", f"Site mpi.c:{line}")
-    assert (page.marked()["Call"], page.marked()["Calls"]) == ("MPI_Recv", "30")
-    page.click(".marked button", f"mpi.c:{line}")
-    assert page.marked()[""] == (PROGRAMS / source).read_text().splitlines()[line - 1]
-    page.click(".finding button", "Rank 1")
-    assert page.marked()["Rank"] == "1"
-    page.click(".finding button", f"Source mpi.c:{line}")
+    page.click(".finding a", f"Site mpi.c:{line}")
+    assert [(row["Call"], row["Calls"]) for row in page.rows("#mpi-call-sites tbody tr")] == [
+        ("MPI_Recv", "30")]
+    page.click("#mpi-call-sites a", f"mpi.c:{line}")
+    assert page.texts(".marked .code") == [(PROGRAMS / source).read_text().splitlines()[line - 1]]
+    page.click("nav a", "Summary")
+    page.click(".finding dd a", f"mpi.c:{line}")
     assert page.marked()["Line"] == str(line)
+    page.back()
+    page.click(".finding a", "Rank 1")
+    assert page.texts(".chip strong") == ["rank 1"]
+    assert page.texts("h2")[:2] == ["Beside the mean", "Timeline"]
+
+    page.go_to("view=all&mpi-call-sites.sort=-time&callers-of-mpi-call-sites.find=MPI_Init")
+    assert not any(call.startswith("MPI_Init") for call in page.column("mpi-call-sites", "Call"))
+    assert all(row["Note"] == "outside the measured time"
+               for row in page.rows("#callers-of-mpi-call-sites tbody tr") if row["Time"])
+    samples = only(report["samples"]["states"], state="useful")["samples"]
+    assert re.search(rf"rest on {samples:,} samples? of useful work. The profiler cost .*%",
+                     page.texts("#where-the-time-went")[0])
 
     page.open_report(job)
     assert "Source" not in page.texts("h2") and "#include" not in job.text("report.html")
@@ -87,7 +99,8 @@ def test_a_picture_that_lacks_its_data_fails_loudly(job, browser, right, wrong, 
                     messages=1).save(job)
     browser.open_report(job)
     (job.folder / "wrong.html").write_text(job.text("report.html").replace(right, wrong))
-    browser.driver.get((job.folder / "wrong.html").as_uri())
+    browser.open(job.folder / "wrong.html", "view=all")
+    assert "cannot show the report" in browser.texts("main")[0]
     assert complaint in " ".join(browser.complaints()).replace("\\", "")
 
 
@@ -145,6 +158,21 @@ def test_the_flame_graph_zooms(job, page):
     assert page.texts(".flame .found") == ["kernel"]
 
 
+def test_the_flame_graph_s_waits_are_explained_and_can_be_hidden(job, page):
+    written = Written(10, useful_s=[6]).stack(6, "main").stack(3, "main").stack(1, "main")
+    for row, state in zip(written.tables["samples"][1:], ("mpi", "profiler")):
+        row["state"] = state
+    written.save(job)
+    page.open_report(job, at="view=code")
+    assert page.each(".flame button", "e.title")[1:] == [
+        "main: 10.0 s, 100.0% of all", "[MPI]: 3.00 s, 30.0% of all",
+        "[profiler]: 1.00 s, 10.0% of all"]
+    assert re.search(r"includes the waits.*\[profiler\] is time in", page.find("#flame-graph").text)
+    page.find("#flame-graph [type=checkbox]").click()
+    assert page.each(".flame button", "e.title")[1:] == ["main: 6.00 s, 100.0% of all"]
+    assert page.column("hot-functions", "Self") == ["6.00 s"]
+
+
 def test_without_stacks_the_flame_graph_has_functions_and_lines(job, page):
     written = Written(10).stack(3, "solve").stack(1, "pack", file="halo.c")
     written.tables["sampling"][0]["stacks"] = 0
@@ -162,9 +190,9 @@ def test_heat_map_and_message_sizes(job, page):
                     least_bytes=least_bytes, messages=messages)
     written.save(job)
     page.open_report(job)
-    assert page.each("canvas", "[...e.getContext('2d').getImageData(0, 0, 2, 2).data]"
+    assert page.each(".cells canvas", "[...e.getContext('2d').getImageData(0, 0, 2, 2).data]"
                      )[0][3::4] == [0, 255, 0, 0]
-    page.point_at("canvas", 0.75, 0.25)
+    page.point_at(".cells", 0.75, 0.25)
     assert page.texts("#rank-to-rank .readout") == ["From rank 0 to rank 1: 4 messages, 3.00 KiB"]
     assert page.texts("#message-sizes .gauge") == ["512 B to <1.00 KiB75.0%3",
                                                    "1.00 KiB to <2.00 KiB25.0%1"]
@@ -216,8 +244,10 @@ def test_4096_ranks_with_every_row(job, page):
     assert len(page.each("body *", "0")) < 3000
     heights = page.each(".skyline .state-0", "e.getBoundingClientRect().height")
     page.centred(page.find(f".skyline .stack:nth-child({heights.index(max(heights)) + 1})")).click()
-    assert (page.marked()["Rank"], page.marked()["Useful work"]) == (str(late), "9.00 s")
-    page.point_at("canvas", 0.5, 0.5)
+    assert page.texts(".chip strong") == [f"rank {late}"]
+    assert page.texts("#where-the-time-went .gauge")[0] == "Useful work90.0%9.00 s5.00 s"
+    page.go_to("view=mpi")
+    page.point_at(".cells", 0.5, 0.5)
     assert re.fullmatch(r"From ranks 20(32-2047|48-2063) to ranks 20\d\d-20\d\d: .*",
                         page.texts("#rank-to-rank .readout")[0])
     assert page.driver.execute_script("""return JSON.parse(document.getElementById("data")
@@ -231,7 +261,7 @@ def test_4096_folded_ranks(job, build, page):
     page.open_report(job)
     assert (f'The other {folded:,} are summed as rank "other"'
             in page.find("#ranks-and-threads-section").text)
-    page.point_at("canvas", 0.995, 0.995)
+    page.point_at(".cells", 0.995, 0.995)
     assert "From the other ranks to the other ranks" in page.texts("#rank-to-rank .readout")[0]
 
 
@@ -255,11 +285,12 @@ def test_long_sources_are_folded_and_missing_ones_say_so(job, page):
     written = Written(10, useful_s=[5], folder=f"{job.folder}/./x/..")
     written.site("MPI_Send", "main", 100, 5).stack(1, "lost", file="gone.c").save(job)
     page.open_report(job, "--annotate")
-    page.click("#mpi-call-sites button", "app.c:100")
-    assert (page.marked()["Share"], page.marked()[""]) == ("50.0%", "\tline 100")
+    page.click("#mpi-call-sites a", "app.c:100")
+    assert (page.marked()["Share"], page.marked()["Code"]) == ("50.0%", "\tline 100MPI 5.00 s")
     page.click(".fold button", "\u22ef 95 lines")
     assert page.texts(".listing .quiet") == [str(line) for line in range(1, 105)]
-    page.click("#hot-lines button", "gone.c:1")
+    page.back()
+    page.click("#hot-lines a", "gone.c:1")
     assert page.texts("#annotated-source .warning") == ["This source is missing."]
 
 

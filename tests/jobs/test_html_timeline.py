@@ -2,13 +2,12 @@
 
 import json
 import re
-import shlex
-from pathlib import PurePath
 
 import pytest
 from selenium.webdriver import ActionChains, Keys
 
 from harness import OPEN_MPI, SOURCE_ROOT, only
+from page_figures import STATE_FIELDS, check_selection, gauges, reads_as
 from test_bins import THREADS, hang_and_recover, phases
 from test_html import MOST_BYTES
 from user_api import linked_with
@@ -19,22 +18,6 @@ BIN_S = BIN_NS / 1e9
 OTHER_RANKS = 2**31 - 1
 SUMMED = {"wall_ns", "useful_ns", "mpi_ns", "time_ns", "calls", "timed_calls", "bytes_sent"}
 USEFUL, MPI, CLEAR = [0, 158, 115, 255], [0, 114, 178, 255], [0, 0, 0, 0]
-UNITS = {"": 1, "%": 0.01, "ns": 1e-9, "µs": 1e-6, "ms": 1e-3, "s": 1, "B": 1, "KiB": 2**10,
-         "MiB": 2**20, "GiB": 2**30}
-STATE_FIELDS = {"Useful work": "useful_s", "MPI": "mpi_s", "OpenMP wait": "openmp_wait_s",
-                "OpenMP overhead": "openmp_overhead_s", "File I/O": "io_s", "Blocked": "blocked_s",
-                "Waiting for core": "cpu_wait_s", "Unknown": "unknown_s", "Idle": "idle_s"}
-# A table's id, its rows in the JSON view, and the fields of its columns, with the time first.
-TABLES = [
-    ("hot-functions", "samples.functions", {"Self": "self_s", "Function": "function"}),
-    ("named-regions", "regions", {"Time": "time_s", "Region": "name", "Calls": "calls"}),
-    ("mpi-call-sites", "mpi.sites", {"Time": "time_s", "Call": "name", "Calls": "calls",
-                                     "Sent": "bytes_sent", "Received": "bytes_received"}),
-    ("openmp-constructs", "openmp.constructs", {
-        "Time": "time_s", "Kind": "kind", "Count": "count", "Work": "work_s", "Wait": "wait_s"}),
-    ("file-i-o", "io.sites", {"Time": "time_s", "Call": "name", "Calls": "calls",
-                              "Read": "bytes_read", "Written": "bytes_written"}),
-]
 
 
 def slowing_job(ranks, present=None, dies=None):
@@ -93,75 +76,10 @@ def with_last_rank_folded(written, copies):
     return written.add("folded", host="node", program="./app", first_rank=last, ranks=copies)
 
 
-def reads_as(text, value):
-    """Whether the page's text is that value, to the digits that it shows."""
-    if isinstance(value, str) or value is None:
-        return value is None or text == value
-    if text in ("<0.1%", ">99.9%"):
-        return 0 < value <= 0.001 if text[0] == "<" else 0.999 <= value < 1
-    digits, unit = re.fullmatch(r"~?([\d,.]*) ?(\S*)", text).groups()
-    last_place = 10.0 ** -len(digits.partition(".")[2])
-    return abs(float(digits.replace(",", "") or 0) - value / UNITS[unit]) <= 0.51 * last_place
-
-
-def gauges(page, selector):
-    return page.each(f"{selector} .gauge", "[...e.children].map((part) => part.textContent)")
-
-
-def check_table(shown, rows, columns):
-    time_field = next(iter(columns.values()))
-    assert shown == sorted(shown, key=lambda row: -float(row["Share"].strip("<>%")))
-    for row in shown:
-        assert any(all(reads_as(row.get(title, ""), each[field])
-                       for title, field in columns.items())
-                   and (not each.get("line") or row["Where"] == "{}:{}".format(
-                       PurePath(each["file"]).name, each["line"])) for each in rows), (row, rows)
-    return sorted((row[time_field] or 0 for row in rows), reverse=True)
-
-
-def check_selection(job, page):
-    """The figures are those of the command that the page gives. Returns that command's report."""
-    _, *command = shlex.split(page.texts("#stretch .command")[0])
-
-    def report_of(*words):
-        return json.loads(job.run(job.mpiprof, *words, "--format", "json").stdout)
-
-    report = report_of(*command)
-    stretch, places_are = report["stretch"], page.texts("#stretch .bins")[0]
-    ends = re.findall(r"([\d.]+)(?= s\b)", page.texts("#stretch h3")[0] + " " + places_are)
-    for text, field in zip(ends, ("from_s", "to_s", "sites_from_s", "sites_to_s"), strict=True):
-        assert float(text) == pytest.approx(stretch[field], abs=0.8 * report["timeline"]["bin_s"])
-
-    def total(figures, field):
-        return sum(rank[field] or 0 for rank in figures["ranks"])
-
-    whole_s = total(report, "measured_s")
-    bars = {label: figures for label, _, *figures in gauges(page, "#time-in-the-stretch")}
-    for label, field in STATE_FIELDS.items():
-        seconds = total(report, field)
-        assert (all(map(reads_as, bars[label], (seconds / whole_s, seconds))) if label in bars
-                else seconds <= whole_s / 1000), (label, bars)
-    shown = [figure for _, _, figure in gauges(page, "#stretch .factors")]
-    factors = [factor for factor in report["efficiency"].values() if factor is not None]
-    assert len(shown) == len(factors) and all(map(reads_as, shown, factors)), (shown, factors)
-
-    in_places = report_of(*command[:-4], "--from", ends[2], "--to", ends[3])
-    places_s = total(in_places, "measured_s")
-    for name, path, columns in TABLES:
-        rows = report
-        for step in path.split("."):
-            rows = rows and rows[step]
-        shown = page.rows(f"#{name}-in-the-stretch tbody tr")
-        times = [time for time in check_table(shown, rows or [], columns) if time > places_s / 1000]
-        assert len(shown) == len(times[:10]), (name, shown, times)
-        assert all(reads_as(row["Share"], time / places_s) for row, time in zip(shown, times))
-    return report
-
-
 def selected(page):
     """The selected stretch in seconds, or None."""
-    times = re.findall(r"([\d.]+) s", page.texts("#stretch h3")[0])
-    assert page.each("#stretch, .chosen", "e.hidden") == [not times] * 2
+    times = re.findall(r"([\d.]+) s", "".join(page.texts(".chip")))
+    assert page.each(".chosen", "e.hidden") == [not times]
     return tuple(map(float, times)) or None
 
 
@@ -229,27 +147,28 @@ def test_the_picture_of_a_job_that_died(job, page):
 def test_a_selection_is_made_kept_and_cleared(job, page):
     slowing_job(3).save(job)
     page.open_report(job)
-    assert selected(page) is None and set(page.texts(".scope")) == {""}
+    assert selected(page) is None and page.texts(".scope") == []
     page.drag(".plot", 100 / BINS, 36 / BINS)
     assert selected(page) == of_bins(36, 100)
     # Ranks 0 and 2 work for 28 + 36 / 4 of the 64 bins.
-    assert ["Parallel efficiency", "", "71.9%"] in gauges(page, "#stretch")
-    assert "from 2.68 s to 6.44 s" in page.texts("#stretch .bins")[0]
-    assert set(page.texts(".scope")) == {"whole run"}
+    assert ["Parallel efficiency", "", "71.9%"] in gauges(page, "#efficiency")
+    assert "of 2.68 s to 6.44 s" in page.texts(".bins")[0]
+    assert page.texts("#findings-section .scope")[0].startswith("Of all of the time, not of 2.4")
     check_selection(job, page)
 
     page.centred(page.find(".phases button:last-child")).click()
     assert selected(page) == of_bins(64, BINS)
     assert page.each(".phases button", "e.ariaPressed") == ["false", "true"]
-    page.click("nav a", "MPI")
-    page.driver.refresh()
+    page.click("nav a", "Summary")
+    page.reload()
     assert selected(page) == of_bins(64, BINS)
-    page.driver.back()
-    page.driver.back()
+    page.back()
+    page.back()
     assert selected(page) == of_bins(36, 100)
-    page.click("#stretch button", "Clear")
-    assert selected(page) is None and "from=" not in page.driver.current_url
+    page.click("#selection a", "Back to the whole job")
+    assert selected(page) is None and page.words() == {"view": "all"}
 
+    page.focus(".plot", "")
     keys = ActionChains(page.driver, duration=0).send_keys(Keys.HOME, Keys.RIGHT * 8)
     keys.key_down(Keys.SHIFT).send_keys(Keys.RIGHT * 3, Keys.LEFT).key_up(Keys.SHIFT).perform()
     assert selected(page) == of_bins(8, 16)
@@ -258,10 +177,10 @@ def test_a_selection_is_made_kept_and_cleared(job, page):
     assert selected(page) is None
 
     finding = next(each for each in job.report()["findings"] if each["from_s"] is not None)
-    page.centred(page.find(".finding button")).click()
+    page.centred(page.find('.finding a[href*="from="]')).click()
     assert selected(page) == pytest.approx((finding["from_s"], finding["to_s"]), abs=0.01)
     for words, stretch in ("from=8", of_bins(120, BINS)), ("from=x", None), ("from=9&to=10", None):
-        page.driver.execute_script("location.hash = arguments[0]", words)
+        page.go_to(words)
         assert selected(page) == stretch
 
 
@@ -284,19 +203,18 @@ def test_a_finger_on_a_phone(job, page):
 
 
 def check_some_stretches(job, page, *stretches):
-    """Returns the titles of the tables that any of them had."""
-    titles = set()
+    """Returns the ids of the tables that any of them had."""
+    tables = set()
     for first, last in stretches:
         page.drag(".plot", first, last)
-        check_selection(job, page)
-        titles |= {title.removesuffix(" in the stretch") for title in page.texts("#stretch h3")}
-    return titles
+        tables |= check_selection(job, page)[1]
+    return tables
 
 
 def test_stretches_of_an_mpi_job_and_a_page_of_one(job, build, page):
     job.run(*OPEN_MPI.launch(2), phases(job, build, OPEN_MPI))
     page.open_report(job)
-    assert {"Hot functions", "Named regions", "MPI call sites"} <= check_some_stretches(
+    assert {"hot-functions", "named-regions", "mpi-call-sites"} <= check_some_stretches(
         job, page, (0.001, 0.6), (0.2, 0.999))
 
     wall_s = job.report()["job"]["wall_s"]
@@ -312,7 +230,7 @@ def test_stretches_of_an_mpi_job_and_a_page_of_one(job, build, page):
     assert reads_as(gauges(page, "#where-the-time-went")[0][3], only(report["ranks"])["useful_s"])
     assert "Shortest call" not in page.texts("#mpi-call-sites th")
     page.drag(".plot", 0.3, 0.999)
-    inner = check_selection(job, page)["stretch"]
+    inner = check_selection(job, page)[0]["stretch"]
     assert report["stretch"]["from_s"] < inner["from_s"] < inner["to_s"]
     assert inner["to_s"] == report["stretch"]["to_s"]
 
@@ -328,7 +246,7 @@ def test_threads_and_a_stopped_profile(job, build, page):
     lane_bottoms = [pixels(page, 0, top, "e.width", 1) for top in (35, 72)]
     painted = [column != (CLEAR, CLEAR) for column in zip(*lane_bottoms)]
     assert 0 in measured and painted == [each > 0 for each in measured]
-    assert "OpenMP constructs" in check_some_stretches(job, page, (0.001, 0.7))
+    assert "openmp-constructs" in check_some_stretches(job, page, (0.001, 0.7))
 
 
 @pytest.mark.wide
@@ -359,7 +277,7 @@ def test_many_detailed_ranks(job, page, ranks, lane):
     assert (job.folder / "report.html").stat().st_size < MOST_BYTES
     page.drag(".plot", 0.3, 0.8)
     check_selection(job, page)
-    ActionChains(page.driver).send_keys(Keys.UP * 300, Keys.DOWN * (1 + (ranks == 256))).perform()
+    page.press(Keys.UP * 300, Keys.DOWN * (1 + (ranks == 256)))
     assert page.texts("#ranks-over-time .readout")[0].startswith(f"{lane}, ")
 
 
@@ -368,8 +286,8 @@ def test_no_timeline_is_said_once(job, page):
         (SOURCE_ROOT / "tests/data/version1.json").read_bytes())
     page.open_report(job)
     assert page.find("main").text.count("no timeline, as an older mpiprof wrote it") == 1
-    page.driver.execute_script("location.hash = 'from=0.1&to=0.2'")
-    assert not page.each(".plot, #stretch, .scope:not(:empty)", "0")
+    page.go_to("from=0.1&to=0.2")
+    assert not page.each(".plot, .chip, .scope", "0") and "no stretch" in page.texts(".ignored")[0]
 
     slowing_job(2).save(job, "run")
     job.run(job.mpiprof, "merge", "run", slowing_job(2).save(job, "again"), "-o", "profile")

@@ -160,8 +160,8 @@ struct site_callers callers_of_blocked_site(const struct blocked_site *site, int
 
 /* A stack starts with the site's own function, under any wrappers from a library's header, unless
  * that function jumped to MPI and so left no frame. */
-static const struct call_path *path_above(const struct source_place *site,
-                                          const struct call_path *path)
+const struct call_path *path_above_site(const struct source_place *site,
+                                        const struct call_path *path)
 {
     const struct call_path *own = path;
     while (own && own->line->function->is_library && own->inlined)
@@ -176,7 +176,7 @@ struct site_callers callers_above_sites(const struct caller_index *index, enum s
     struct catalogue sums = sums_open(arena);
     for (size_t at = 0; at < all->count; at++) {
         struct site_caller part = all->items[at];
-        part.path = part.path ? path_above(&part.site, part.path) : unknown;
+        part.path = part.path ? path_above_site(&part.site, part.path) : unknown;
         sums_add(&sums, &part, UNKNOWN);
     }
     return sums_close(&sums);

@@ -41,6 +41,10 @@ struct site_callers callers_of_site(const struct caller_index *index, enum site_
 struct site_callers callers_of_blocked_site(const struct blocked_site *site, int64_t rank,
                                             struct arena *arena);
 
+/* The part of a site's path above the site's own function. NULL if nothing called that. */
+const struct call_path *path_above_site(const struct source_place *site,
+                                        const struct call_path *path);
+
 /* Of every site of that kind, summed over ranks. Their paths start above the site's function, and
  * are NULL where nothing called that. Time whose stack is unknown has `unknown` as its path. */
 struct site_callers callers_above_sites(const struct caller_index *index, enum site_kind kind,

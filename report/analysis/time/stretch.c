@@ -99,6 +99,14 @@ static struct other_threads other_threads_of(const struct rank_summary *rank)
     return others;
 }
 
+int64_t stretch_last_thread(const struct rank_summary *rank)
+{
+    for (size_t index = 0; index < rank->thread_count; index++)
+        if (rank->by_thread[index].row->thread != 0 && rank->by_thread[index].time.measured_ns > 0)
+            return other_threads_of(rank).row.thread;
+    return 0;
+}
+
 static void add_thread(struct profile *part, struct thread_row row, const wide_int *state_ns)
 {
     row.cpu_ns = row.minor_faults = row.major_faults = UNKNOWN;
@@ -133,14 +141,12 @@ static void add_rank(struct profile *part, const struct chosen_stretch *stretch,
     const struct rank_row *whole = rank->row;
     struct timeline_bin sum = span_sum(&stretch->run->timeline, timeline->bins, stretch->span);
     wide_int wall_ns = states_sum_ns(sum.main_ns, ALL_STATES);
-    bool has_others = false;
     for (size_t index = 0; index < rank->thread_count; index++) {
         const struct thread_summary *thread = &rank->by_thread[index];
-        has_others |= thread->row->thread != 0 && thread->time.measured_ns > 0;
         if (thread->row->thread == 0)
             add_thread(part, *thread->row, sum.main_ns);
     }
-    if (has_others)
+    if (stretch_last_thread(rank) != 0)
         wall_ns = figure_max(wall_ns, add_other_threads(part, rank, &sum));
 
     const struct timeline_clock_row *run_clock =

@@ -17,6 +17,10 @@ void stretch_copy(struct profile *part, const struct chosen_stretch *stretch);
  * stretch's efficiency. */
 void stretch_copy_ranks(struct profile *part, const struct chosen_stretch *stretch);
 
+/* The thread that a stretch gives the bins of a rank's others to: the only one of them, one that
+ * stands for them all, or thread 0 if there are none. */
+int64_t stretch_last_thread(const struct rank_summary *rank);
+
 /* As analysis_build(), for such a profile or a selection from it. */
 bool stretch_analyse(struct analysis *analysis, const struct profile *part,
                      const struct chosen_stretch *stretch);

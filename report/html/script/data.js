@@ -2,11 +2,19 @@
 
 /** @typedef {Record<string, any>} Item An object of the JSON view. */
 /** @typedef {{file: string | null, line: number | null, module: string | null, offset: number | null,
- *   name: string | null}} Place */
+ *   function: string | null, name: string | null}} Place */
 /** @typedef {{first: number | null, last: number | null}} RankSpan Null for the folded ranks. */
-/** @typedef {{number: number, label: string, field: string, time_s: number, waiting_s: number}} State */
-/** @typedef {[id: number, parent: number | null, name: string, seconds: number, isWait: number]} PackedFrame */
-/** @typedef {{heading: string, field: string | null, unit: string, is_key: boolean, blank_if_zero: boolean}} Column */
+/**
+ * @typedef {object} State
+ * @property {number} number
+ * @property {string} label
+ * @property {string} field
+ * @property {boolean} is_shown Whether any rank has enough of it for the tables to have its column.
+ * @property {number} time_s
+ * @property {number} waiting_s
+ */
+/** @typedef {{heading: string, field: string | null, unit: string, is_key: boolean, is_cost: boolean,
+ *   blank_if_zero: boolean}} Column */
 /**
  * In the page's data, a cell with nothing but a value is just that value.
  * @typedef {object} Cell
@@ -30,22 +38,27 @@
  */
 /** @typedef {any[]} Row One packed cell for each column. */
 /** @typedef {(number | null)[]} Series As in report/html/series.h. */
-/** @typedef {{label: string, name: string, ranks: number, is_summary: boolean}} Lane A row of the timeline. */
+/** @typedef {{label: string, name: string, ranks: number, first: number, last: number, threads: string,
+ *   is_summary: boolean}} Lane A row of the timeline. Its threads are "all", "first" or "later". */
+/** @typedef {{at_s: number, text: string}} Edge The text is what --from and --to take. */
 /**
  * @typedef {object} Timeline
- * @property {{number: number, label: string}[]} states All of them, in order.
  * @property {{label: string, from_s: number, to_s: number}[]} phases
  * @property {string[]} remarks
  * @property {number} column_s
  * @property {boolean} has_files
  * @property {(Lane & {profiled: Series, shares: Series[]})[]} state_lanes
  * @property {(Lane & Item)[] | null} byte_lanes With a series for each kind of bytes.
- * @property {{at_s: number, text: string, state_ns: number[]}[]} edges The first and last are the page's.
- * @property {Record<string, Series>} efficiency
- * @property {Series} places_index
- * @property {{from: string, to: string, tables: any[][]}[]} places
- * @property {any[]} shared
+ * @property {Edge[]} edges The first and last are the page's.
+ * @property {Edge[]} coarse_edges
+ * @property {Record<string, Series>} efficiency These three have a figure for each pair of edges.
+ * @property {Series} first_bins
+ * @property {Series} end_bins
  */
+/** @typedef {{path: string, axis: string, has_threads: boolean, has_regions: boolean, is_sampled: boolean,
+ *   left_out: number, deflated: string}} Breakdown As in report/html/breakdowns/breakdown.h. */
+/** @typedef {{rank: number, weight: number, host: string | null,
+ *   threads: [number: number, weight: number, hasBins: boolean][]}} RankChoice */
 /**
  * @typedef {object} Data
  * @property {Item} job
@@ -54,7 +67,7 @@
  * @property {string} command That shows the same rank or thread in the whole run.
  * @property {number} measured_s
  * @property {number} places_measured_s Of the bins that a stretch's sites and code are of.
- * @property {State[]} states Those that the page shows, with useful work first.
+ * @property {State[]} states All of them, with useful work first.
  * @property {Item[]} efficiency
  * @property {Item[]} findings
  * @property {string} no_core A sentence on the time with no core inside other states, or empty.
@@ -64,7 +77,11 @@
  * @property {string} remarks
  * @property {string} notes
  * @property {{axis: RankSpan[], bytes: number[], messages: number[]} | null} heat_map
- * @property {{has_stacks: boolean, frames: PackedFrame[], left_out: number} | null} flame
+ * @property {{has_stacks: boolean, useful_samples: number | null, profiler_s: number | null,
+ *   profiler_frame: string} | null} sampling
+ * @property {{ranks: RankChoice[], working_threads: number,
+ *   regions: {name: string, efficiency: Item, is_estimate: boolean}[]}} choices
+ * @property {Breakdown[]} breakdowns
  * @property {Timeline | null} timeline
  * @property {string | null} why_no_timeline
  * @property {Table[]} tables
@@ -98,6 +115,9 @@ function strict(value) {
 /** @type {Data} */
 export const data = strict(JSON.parse(String(byId("data").textContent)));
 
+/** The number of the folded ranks together and, in a stretch, of a rank's threads other than 0. */
+export const OTHERS = 2 ** 31 - 1;
+
 /**
  * The table at that path and its other views, or the one that says that it was not measured.
  * @param {string} path
@@ -121,8 +141,8 @@ export function cellAt(table, row, index) {
   const cell = { value: packed, unit: table.columns[index].unit, mark: "", label: null, indent: 0 };
   if (hasParts) Object.assign(cell, packed);
   if (cell.unit === "place" && cell.value) {
-    const [file, line, module, offset, name] = cell.value;
-    cell.value = { file, line, module, offset, name };
+    const [file, line, module, offset, inFunction, name] = cell.value;
+    cell.value = { file, line, module, offset, function: inFunction, name };
   }
   return cell;
 }
@@ -137,6 +157,16 @@ export function valueIn(table, row, name) {
   if (index < 0) index = table.columns.findIndex((column) => column.unit === name);
   if (index < 0) throw new Error(`The table "${table.path}" has no column "${name}".`);
   return cellAt(table, row, index).value;
+}
+
+/**
+ * @param {string} heading
+ * @param {string} unit
+ * @param {Partial<Column>} more
+ * @returns {Column}
+ */
+export function newColumn(heading, unit, more = {}) {
+  return { heading, unit, field: null, is_key: false, is_cost: false, blank_if_zero: false, ...more };
 }
 
 /** @param {Series} series */

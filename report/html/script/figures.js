@@ -1,4 +1,5 @@
 // Figures and places, spelled as in the text report. What was not measured reads "-".
+import { OTHERS } from "./data.js";
 
 const LONG_NAME = 40;
 // The first three kinds have angle brackets that pair with none.
@@ -61,7 +62,15 @@ export function percent(fraction) {
 
 /** @param {number | null} rank */
 export function rankName(rank) {
-  return rank === null ? "other" : String(rank);
+  return rank === null || rank === OTHERS ? "other" : String(rank);
+}
+
+/**
+ * "a, b and c".
+ * @param {string[]} names
+ */
+export function listed(names) {
+  return names.length < 2 ? names.join("") : `${names.slice(0, -1).join(", ")} and ${names[names.length - 1]}`;
 }
 
 /**
@@ -103,6 +112,7 @@ const SPELLINGS = {
   function: shortName,
   place: where,
   number: String,
+  rank: String,
   flag: (value) => (value ? "yes" : "no"),
   count,
   bytes,

@@ -1,5 +1,5 @@
-// Pointing at the timeline and selecting in it, by mouse, touch or keys.
-import { changeSelection, currentSelection } from "./selection.js";
+// Pointing at pictures, and selecting in the timeline, by mouse, touch or keys.
+import { currentSelection, selectStretch } from "./selection.js";
 import { edgeNear, edges, stretchNear } from "./stretches.js";
 
 /** @typedef {import("./stretches.js").Stretch} Stretch */
@@ -10,19 +10,34 @@ import { edgeNear, edges, stretchNear } from "./stretches.js";
  * @property {(seconds: number, pixelsDown: number) => void} pointAt
  * @property {(columns: number, lanes: number) => number} movePoint Gives the seconds at which it then is.
  * @property {(stretch: Stretch | null) => void} outline
+ * @property {() => void} pin Keeps the point, so that the pointer can go to the links among its figures.
+ * @property {() => void} returnToPin
  */
 
 /** A shorter move is a tap. */
 const LEAST_DRAG_PIXELS = 5;
 
-/** @type {Record<string, number[]>} Columns and lanes. */
+/** @type {Record<string, number[]>} Columns and rows. */
 const KEY_MOVES = {
   ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1],
   Home: [-Infinity, 0], End: [Infinity, 0],
 };
 
+/**
+ * @param {HTMLElement} area
+ * @param {(columns: number, rows: number, event: KeyboardEvent) => void} move
+ */
+export function followArrows(area, move) {
+  area.addEventListener("keydown", (event) => {
+    if (!(event.key in KEY_MOVES) || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    const [columns, rows] = KEY_MOVES[event.key];
+    move(columns, rows, event);
+  });
+}
+
 /** @param {Plot} plot */
-export function followPointer({ area, secondsAt, pointAt, outline }) {
+export function followPointer({ area, secondsAt, pointAt, outline, pin, returnToPin }) {
   /** @type {{x: number, seconds: number, isDrag: boolean} | null} */
   let press = null;
 
@@ -45,9 +60,11 @@ export function followPointer({ area, secondsAt, pointAt, outline }) {
     if (press && press.isDrag) outline(stretchNear(press.seconds, seconds));
   });
   area.addEventListener("pointerup", (event) => {
-    if (press && press.isDrag) changeSelection({ stretch: stretchNear(press.seconds, point(event)) });
+    if (press && press.isDrag) selectStretch(stretchNear(press.seconds, point(event)));
+    else if (press) pin();
     press = null;
   });
+  area.addEventListener("pointerleave", returnToPin);
   area.addEventListener("pointercancel", () => {
     press = null;
     outline(currentSelection().stretch);
@@ -72,21 +89,20 @@ export function followKeys({ area, movePoint, outline }) {
   }
 
   function release() {
-    if (held) changeSelection({ stretch: heldStretch() });
+    if (!held) return;
+    const stretch = heldStretch();
     held = null;
+    selectStretch(stretch);
   }
 
   area.addEventListener("keydown", (event) => {
     if (event.key === "Escape") {
       held = null;
-      changeSelection({ stretch: null });
+      selectStretch(null);
     }
-    if (!(event.key in KEY_MOVES) || event.altKey || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    const [columns, lanes] = KEY_MOVES[event.key];
-    if (event.shiftKey && columns) extend(columns);
-    else movePoint(columns, lanes);
   });
+  followArrows(area, (columns, lanes, event) =>
+    (event.shiftKey && columns ? extend(columns) : movePoint(columns, lanes)));
   area.addEventListener("keyup", (event) => event.key === "Shift" && release());
   area.addEventListener("focus", () => movePoint(0, 0));
   area.addEventListener("blur", release);

@@ -1,5 +1,5 @@
 // What the timeline can be coloured by.
-import { largest, sum, unpacked } from "./data.js";
+import { data, largest, sum, unpacked } from "./data.js";
 import { element } from "./dom.js";
 import { bytes, percent } from "./figures.js";
 import { rampBar, rampColour, rampScale } from "./ramp.js";
@@ -38,10 +38,11 @@ function keyEntry(colour, label) {
 
 /**
  * All states stacked, and then each alone, which needs no telling colours apart.
- * @param {Timeline} timeline
+ * @param {Timeline["state_lanes"]} lanes
  * @returns {[string, () => Layer][]}
  */
-function stateLayers({ states, state_lanes: lanes }) {
+function stateLayers(lanes) {
+  const states = data.states;
   const profiled = lanes.map((lane) => unpacked(lane.profiled).map((hundredths) => Number(hundredths) / 100));
   const shares = lanes.map((lane) => lane.shares.map((series) => unpacked(series).map(Number)));
   const colours = states.map(stateColour);
@@ -107,11 +108,12 @@ function byteLayer(lanes, fields) {
 /**
  * Each one's title, and what makes it.
  * @param {Timeline} timeline
+ * @param {(lane: import("./data.js").Lane) => boolean} isShown
  * @returns {[string, () => Layer][]}
  */
-export function layersOf(timeline) {
-  const [stacked, ...alone] = stateLayers(timeline);
-  const lanes = timeline.byte_lanes;
+export function layersOf(timeline, isShown) {
+  const [stacked, ...alone] = stateLayers(timeline.state_lanes.filter(isShown));
+  const lanes = timeline.byte_lanes && timeline.byte_lanes.filter(isShown);
   const layers = [stacked];
   if (lanes) layers.push(["Message bytes", () => byteLayer(lanes, ["sent", "received"])]);
   if (lanes && timeline.has_files) layers.push(["File bytes", () => byteLayer(lanes, ["read", "written"])]);

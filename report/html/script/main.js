@@ -1,85 +1,76 @@
-// Puts the page together.
-import { byId, data, tablesAt } from "./data.js";
-import { element, fill, legible, prose } from "./dom.js";
-import { flameBlock } from "./flame.js";
-import { heatMapBlock } from "./heat_map.js";
-import { overviewBlocks } from "./overview.js";
-import { rankBlocks } from "./ranks.js";
-import { currentSelection, followSelection, jumpTo } from "./selection.js";
-import { sizesBlock } from "./sizes.js";
-import { sourceBlocks } from "./source.js";
-import { findingBlocks, heading } from "./summary.js";
-import { tableBlock } from "./table.js";
-import { timelineBlocks } from "./timeline.js";
+// Puts the page together, anew after each change of the address.
+import { adjust, followAddress, link, remember, word } from "./address.js";
+import { inflateBreakdowns } from "./breakdowns.js";
+import { byId, data } from "./data.js";
+import { detailsSection } from "./details.js";
+import { element, fill, legible, narrowScreen, paragraphs, remark } from "./dom.js";
+import { countOf, time } from "./figures.js";
+import { NO_DETAILS, withLinks } from "./links.js";
+import { selectionControls, selectionLine } from "./selection_bar.js";
+import { keepHeadingsInView } from "./table.js";
+import { allViews, firstWarning } from "./views.js";
 
-/** @typedef {import("./dom.js").Child} Child */
+const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 
-/** For a section that does not follow the selection. */
-function scopeBadge() {
-  const badge = element("span", "scope");
-  const words = data.is_stretch ? "all of this page's stretch" : "whole run";
-  followSelection(({ stretch }) => fill(badge, [stretch && words]));
-  return badge;
-}
+/** @type {string | null} Back does not undo it. */
+let switchedTheme = null;
 
-/** @param {[string, Child[]]} part A title and blocks. With no blocks, there is no section. */
-function addSection([title, blocks]) {
-  if (!blocks.some(Boolean)) return;
-  const badge = !["Timeline", "Notes"].includes(title) && scopeBadge();
-  const section = element("section", "", [element("h2", "", [title, badge]), ...blocks]);
-  section.id = `${title.toLowerCase().replace(/\W+/g, "-")}-section`;
-  const link = element("a", "", [title]);
-  link.href = `#${section.id}`;
-  link.addEventListener("click", (event) => {
-    if (!currentSelection().stretch) return;
-    event.preventDefault();
-    jumpTo(section);
-  });
-  byId("report").append(section);
-  byId("links").append(link);
-}
-
-function followTheme() {
-  const classes = document.documentElement.classList;
-  const dark = matchMedia("(prefers-color-scheme: dark)");
-  classes.toggle("dark", dark.matches);
-  dark.addEventListener("change", () => classes.toggle("dark", dark.matches));
-  byId("theme").addEventListener("click", () => classes.toggle("dark"));
-}
-
-/** Each subject's pictures, and then its tables. */
-function subjectSections() {
-  const charts = [heatMapBlock(), sizesBlock()];
-  /** @type {[string, Child[]][]} A picture goes with the subject of the table at a path. These come first. */
-  const pictures = [
-    ["timeline", timelineBlocks()],
-    ["selection", []],
-    ["ranks", rankBlocks()],
-    ["regions", []],
-    ["samples.functions", [flameBlock()]],
-    ["mpi.pairs", [charts.some(Boolean) && element("div", "block halves", charts)]],
+function heading() {
+  const job = data.job;
+  const started = new Date(job.started_unix_s === null ? NaN : 1000 * job.started_unix_s);
+  const facts = [
+    countOf(job.ranks, "rank"),
+    countOf(job.threads, "thread"),
+    job.hosts !== null && countOf(job.hosts, "host"),
+    time(job.wall_s),
+    !Number.isNaN(started.getTime()) && `${started.toISOString().slice(0, 16).replace("T", " ")} UTC`,
   ];
-  const sections = new Map(pictures.map(([path, blocks]) => [tablesAt(path)[0].subject, blocks]));
-  for (const table of data.tables) {
-    sections.set(table.subject, [...sections.get(table.subject) || [], tableBlock(table)]);
-  }
-  return [...sections];
+  return element("header", "", [
+    element("h1", "", [job.command || "(unknown command)"]),
+    element("div", "tools facts", [remark(facts.filter(Boolean).join(" \u00b7 ")), selectionControls()]),
+    data.selected && element("p", "warning", [
+      `Figures are of${data.selected} alone. Findings and the efficiency tree are the whole job's.`]),
+    paragraphs(firstWarning, "warning", withLinks),
+    data.is_stretch && remark('What is not kept by time is left out of this page, or reads "-". See the notes.'),
+  ]);
+}
+
+function showTheme() {
+  if (switchedTheme && switchedTheme !== word("theme")) remember({ theme: switchedTheme });
+  document.documentElement.classList.toggle("dark",
+    word("theme") === "dark" || (word("theme") !== "light" && systemIsDark.matches));
 }
 
 function drawReport() {
-  /** @type {[string, Child[]][]} */
-  const details = [
-    ["Overview", overviewBlocks()],
-    ...subjectSections(),
-    ["Source", sourceBlocks()],
-    ["Notes", [prose(data.notes.replace(/^\s*Notes\n/, ""))]],
-  ];
-  document.title = legible(`${data.job.command || "Report"} \u00b7 mpiprof`);
-  byId("report").append(heading());
-  addSection(["Findings", [...findingBlocks(), prose(data.remarks, "warning")]]);
-  details.forEach(addSection);
-  if (currentSelection().stretch) byId("timeline-section").scrollIntoView();
+  showTheme();
+  const views = allViews();
+  const details = word("view") === "details" && detailsSection();
+  const current = details ? null : views.find((view) => view.name === word("view")) || views[0];
+  fill(byId("links"), views.map((view) => {
+    const tab = link(view.title, { view: view.name, ...NO_DETAILS });
+    if (view === current) tab.setAttribute("aria-current", "page");
+    return tab;
+  }));
+  fill(byId("selection"), selectionLine());
+  fill(byId("report"), [heading(), ...(current ? current.draw() : [details])]);
 }
 
-followTheme();
-drawReport();
+async function start() {
+  document.title = legible(`${data.job.command || "Report"} \u00b7 mpiprof`);
+  try {
+    await inflateBreakdowns();
+    followAddress(drawReport);
+  } catch (error) {
+    fill(byId("report"), [element("p", "warning", [`This browser cannot show the report: ${error}`])]);
+    throw error;
+  }
+  addEventListener("scroll", keepHeadingsInView);
+  systemIsDark.addEventListener("change", showTheme);
+  narrowScreen.addEventListener("change", () => adjust({}));
+  byId("theme").addEventListener("click", () => {
+    switchedTheme = document.documentElement.classList.contains("dark") ? "light" : "dark";
+    showTheme();
+  });
+}
+
+start();

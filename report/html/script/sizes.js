@@ -1,6 +1,7 @@
 // How many messages there were of each size, at one site or at all.
+import { adjust, word } from "./address.js";
 import { data, sum, tablesAt, valueIn } from "./data.js";
-import { block, chooser, element, fill, remark } from "./dom.js";
+import { block, chooser, remark } from "./dom.js";
 import { bytes, count, percent, where } from "./figures.js";
 import { gauge } from "./states.js";
 
@@ -33,9 +34,11 @@ export function sizesBlock() {
   const sites = [...bySite.values()];
   if (sites.length === 0) return null;
   sites.unshift({ name: "All sites", sizes: sites.flatMap((site) => site.sizes) });
-  const pane = element("div", "", sizeGauges(sites[0].sizes));
-  const menu = chooser("Site", sites.map((site) => site.name),
-    (index) => fill(pane, sizeGauges(sites[index].sizes)));
-  return block("Message sizes", [menu],
-    [pane, table.left_out > 0 && remark("This file leaves out the rarest sizes, so these are of the others.")]);
+  const names = sites.map((site) => site.name);
+  const chosen = Math.max(0, names.indexOf(word("sizes")));
+  const menu = chooser("Site", names, chosen, (index) => adjust({ sizes: index ? names[index] : null }));
+  return block("Message sizes", [menu], [
+    ...sizeGauges(sites[chosen].sizes),
+    table.left_out > 0 && remark("This file leaves out the rarest sizes, so these are of the others."),
+  ]);
 }

@@ -1,5 +1,5 @@
-// The stretches that can be selected, and their figures, which report/html/stretches.c worked out.
-import { data, sum, unpacked } from "./data.js";
+// The stretches that can be selected, and what report/html/stretches.c worked out.
+import { data, unpacked } from "./data.js";
 
 /** @typedef {{first: number, end: number}} Stretch From one of the edges to a later one. */
 
@@ -32,33 +32,32 @@ export function stretchName({ first, end }) {
 }
 
 /**
- * @param {any[]} shared
- * @param {any[]} packed As in report/html/cost_tables.h.
- * @returns {import("./data.js").Table}
+ * The figure of a series that has one for each pair of edges.
+ * @param {import("./data.js").Series} series
+ * @param {Stretch} stretch
  */
-function costTable(shared, [head, ...rows]) {
-  return { ...shared[head], rows: rows.map(([names, ...figures]) => [...shared[names], ...figures]) };
+function figureOfPair(series, { first, end }) {
+  return unpacked(series)[end * (end - 1) / 2 + first];
 }
 
 /**
- * Null if nothing was profiled in it.
+ * The coarse bins that its sites and code are of. There are none if nothing was profiled in it.
+ * @param {Stretch} stretch
+ */
+export function coarseBinsOf(stretch) {
+  const timeline = /** @type {import("./data.js").Timeline} */ (data.timeline);
+  const [first, end] = [timeline.first_bins, timeline.end_bins].map((series) => figureOfPair(series, stretch) || 0);
+  return { first, end, name: `${timeline.coarse_edges[first].text} s to ${timeline.coarse_edges[end].text} s` };
+}
+
+/**
  * @param {import("./data.js").Timeline} timeline
  * @param {Stretch} stretch
  */
-export function figuresIn(timeline, { first, end }) {
-  const pair = end * (end - 1) / 2 + first;
-  const index = unpacked(timeline.places_index)[pair];
-  if (index === null) return null;
-  const places = timeline.places[index];
-  const steps = edges.slice(first + 1, end + 1);
-  return {
-    states: timeline.states.map((state) =>
-      ({ ...state, time_s: sum(steps.map((step) => step.state_ns[state.number])) / 1e9, waiting_s: 0 })),
-    efficiency: Object.fromEntries(Object.entries(timeline.efficiency).map(([field, series]) => {
-      const millionths = unpacked(series)[pair];
-      return [field, millionths === null ? null : millionths / 1e6];
-    })),
-    placesName: `${places.from} s to ${places.to} s`,
-    tables: places.tables.map((packed) => costTable(timeline.shared, packed)),
-  };
+export function efficiencyIn(timeline, stretch) {
+  const isProfiled = coarseBinsOf(stretch).end > 0;
+  return Object.fromEntries(Object.entries(timeline.efficiency).map(([field, series]) => {
+    const millionths = figureOfPair(series, stretch);
+    return [field, millionths === null || !isProfiled ? null : millionths / 1e6];
+  }));
 }
