@@ -1,8 +1,6 @@
 // The figures that report/html/html.c put into the page.
 
 /** @typedef {Record<string, any>} Item An object of the JSON view. */
-/** @typedef {{file: string | null, line: number | null, module: string | null, offset: number | null,
- *   function: string | null, name: string | null}} Place */
 /** @typedef {{first: number | null, last: number | null}} RankSpan Null for the folded ranks. */
 /**
  * @typedef {object} State

@@ -90,7 +90,7 @@ export function shortName(name) {
 
 /**
  * "halo.c:88", or else a name for the code, or else "app+0x1a2b".
- * @param {import("./data.js").Place | import("./data.js").Item} place
+ * @param {import("./data.js").Item} place Of a cell, or of the JSON view.
  */
 export function where(place) {
   if (place.file) return place.file.replace(/^.*\//s, "") + (place.line ? `:${place.line}` : "");
