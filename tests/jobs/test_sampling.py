@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 
 from harness import OPEN_MPI, line_of, only
+from user_api import linked_with
 
 STACKS = "sampling/stacks.c"
 RANKS = "sampling/ranks.c"
@@ -164,6 +165,13 @@ def test_a_long_run_takes_fewer_samples_for_the_same_time(job, build):
     leaf = only(samples["functions"], function="leaf")
     assert leaf["samples"] == pytest.approx(2 * 250 + 1.5 * 127, rel=0.12)
     assert samples["longest_period_s"] == pytest.approx(1 / 61)
+
+
+def test_the_rate_falls_in_a_profile_that_is_often_stopped(job, build):
+    program = build("sampling/stretches.c", "gcc", *linked_with(job, "mpiprof-dummy"))
+    work = only(job.profile(program)["samples"]["functions"], function="work")
+    assert work["total_s"] == pytest.approx(3.5, rel=0.07)
+    assert work["samples"] < 1.1 * (2 * 250 + 1.5 * 127)
 
 
 def test_a_rate_of_zero_is_off_and_not_zero(job, build):

@@ -71,7 +71,10 @@ static void update_triggers(struct sampler *sampler)
     pid_t thread =
         sampling_is_open && !registry.paused && !sampler->is_blocked ? sampler->thread : 0;
     if (sampler->triggers.thread != thread) {
-        triggers_disarm(&sampler->triggers);
+        if (registry.paused)
+            triggers_pause(&sampler->triggers);
+        else if (sampler->triggers.thread)
+            triggers_disarm(&sampler->triggers);
         /* A thread that was seen from outside may have gone. */
         if (thread && !triggers_arm(&sampler->triggers, thread) && errno != ESRCH &&
             errno != EINVAL)

@@ -189,6 +189,8 @@ static void reset(void)
     state_file_visit(RECORD_SAMPLE, reset_sample);
     state_file_visit(RECORD_OTHER_THREAD, reset_other_thread);
     site_callers_reset();
+    /* The new run starts at the highest rate. */
+    sampled_threads_restart();
 }
 
 /* Bounded, since a signal handler may have called exit() in the middle of a walk. */

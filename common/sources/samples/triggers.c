@@ -59,7 +59,9 @@ static void follow_clock(struct triggers *triggers)
         return;
     triggers->follows_clock = true;
     triggers->trusts_ticks_until_ns = 0;
-    tick_check_begin_round(&triggers->check);
+    if (!triggers->resumes_check)
+        tick_check_begin_round(&triggers->check);
+    triggers->resumes_check = false;
     cpu_timer_set(&triggers->timer, 1, EVERY_TICK_NS);
 }
 
@@ -86,15 +88,32 @@ static bool may_open_clock_early(void)
 /* A thread that is asleep at every tick gets no signal from its timer. A slow event shows that. */
 static void watch_for_missed_ticks(struct triggers *triggers)
 {
+    uint64_t periods = triggers->trusts_ticks_until_ns ? PERIODS_PER_LATE_WATCH : 3;
     if (sample_plan.clock && may_open_clock_early())
-        open_clock(triggers, 3 * max_u64(triggers->period_ns, sample_plan.tick_ns));
+        open_clock(triggers, periods * max_u64(triggers->period_ns, sample_plan.tick_ns));
+}
+
+/* The time of a pause is no part of the thread's age. */
+static void take_up_history(struct triggers *triggers, pid_t thread)
+{
+    uint64_t now_ns = cpu_time_ns(thread);
+    if (triggers->paused_thread != thread || now_ns < triggers->counted_until_ns)
+        *triggers = (struct triggers){.period_ns = sample_plan.period_ns};
+    uint64_t pause_ns = now_ns - triggers->counted_until_ns;
+    triggers->counted_until_ns = now_ns;
+    triggers->armed_at_ns += pause_ns;
+    triggers->reviewed_at_ns += pause_ns;
+    triggers->checked_at_ns += pause_ns;
+    if (triggers->trusts_ticks_until_ns)
+        triggers->trusts_ticks_until_ns += pause_ns;
+    triggers->thread = thread;
+    triggers->paused_thread = 0;
+    triggers->random = hash_add(clock_real_ticks(), 0);
 }
 
 bool triggers_arm(struct triggers *triggers, pid_t thread)
 {
-    *triggers = (struct triggers){.thread = thread,
-                                  .period_ns = sample_plan.period_ns,
-                                  .random = hash_add(clock_real_ticks(), 0)};
+    take_up_history(triggers, thread);
     if (sample_plan.has_timer && !cpu_timer_create(&triggers->timer, thread))
         return false;
     bool has_event =
@@ -109,16 +128,34 @@ bool triggers_arm(struct triggers *triggers, pid_t thread)
     else
         follow_timer(triggers);
     triggers->counted_until_ns = cpu_time_ns(thread);
-    triggers->armed_at_ns = triggers->reviewed_at_ns = triggers->counted_until_ns;
     return has_event && (triggers->follows_clock || triggers->timer.exists);
 }
 
-void triggers_disarm(struct triggers *triggers)
+static void close_all(struct triggers *triggers)
 {
     cpu_timer_delete(&triggers->timer);
     perf_trigger_close(&triggers->clock);
     perf_trigger_close(&triggers->event);
+}
+
+void triggers_disarm(struct triggers *triggers)
+{
+    close_all(triggers);
     *triggers = (struct triggers){0};
+}
+
+void triggers_pause(struct triggers *triggers)
+{
+    if (!triggers->thread)
+        return;
+    close_all(triggers);
+    triggers->counted_until_ns = max_u64(triggers->counted_until_ns, cpu_time_ns(triggers->thread));
+    triggers->paused_thread = triggers->thread;
+    triggers->thread = 0;
+    /* It starts again on the timer, which is fair to a stretch that is shorter than a period. */
+    triggers->resumes_check |= triggers->follows_clock;
+    triggers->follows_clock = false;
+    triggers->kernel_ns = triggers->switches_at_review = triggers->ticks_to_search = 0;
 }
 
 bool triggers_raised(const siginfo_t *signal)
@@ -152,6 +189,7 @@ static void review(struct triggers *triggers, uint64_t now_ns)
         if (triggers->follows_clock)
             follow_timer(triggers);
     }
+    triggers->resumes_check = false;
     triggers->switches_at_review = switches;
     triggers->reviewed_at_ns = now_ns;
 }
@@ -295,7 +333,7 @@ static void weigh_time(struct triggers *triggers, const siginfo_t *signal,
     follow_plan(triggers, now_ns);
     if (triggers->follows_clock && !sample_plan.needs_clock && tick_check_passes(&triggers->check))
         trust_ticks(triggers, now_ns);
-    else if (is_review_due(triggers, now_ns))
+    else if (triggers->resumes_check || is_review_due(triggers, now_ns))
         review(triggers, now_ns);
     if (triggers->follows_clock)
         await_missed_signal(triggers);

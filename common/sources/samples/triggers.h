@@ -20,6 +20,8 @@
 /* Zeroed, they are disarmed. */
 struct triggers {
     pid_t thread;
+    pid_t paused_thread; /* for which the rest is kept, while `thread` is 0 */
+    bool resumes_check;  /* a pause came in the middle of a round */
     struct cpu_timer timer;
     struct perf_trigger clock, event;
     bool follows_clock; /* and not the timer */
@@ -49,6 +51,11 @@ struct weighing {
 /* For any thread of this process. False if the kernel refused one that is needed. */
 bool triggers_arm(struct triggers *triggers, pid_t thread);
 void triggers_disarm(struct triggers *triggers);
+
+/* Disarms them, but if they are next armed for the same thread, they go on at the rate and with the
+ * trust that they had reached. A program that stops its profile often would otherwise stay in the
+ * first second of sampling, which is the dearest. */
+void triggers_pause(struct triggers *triggers);
 
 /* Whether some trigger raised it, which may since have been disarmed. */
 bool triggers_raised(const siginfo_t *signal);
