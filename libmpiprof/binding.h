@@ -80,6 +80,9 @@ struct wrapper_pair {
     void *wrapper; /* for MPI_X */
     void *pmpi;    /* for PMPI_X; NULL if no Fortran binding stands for the function */
     enum routing last_wrapped;
+    /* For one Fortran binding, which the front library fills in. NULL if there is none. */
+    void *fortran;
+    struct fortran_binding *binding;
 };
 
 struct mpi_backend {

@@ -3,6 +3,7 @@
 #ifndef MPIPROF_BACKEND_ABI_H
 #define MPIPROF_BACKEND_ABI_H
 
+#include "common/base/table.h"
 #include "libmpiprof/binding.h"
 
 #if defined STANDARD_ABI
@@ -151,5 +152,11 @@ static inline bool abi_type_is_predefined(MPI_Datatype type)
 
 /* A handle of any kind as a table's key: an int in MPICH, and otherwise a pointer. */
 #define HANDLE_KEY(handle) ((uint64_t)(uintptr_t)(handle))
+
+/* Where such a key goes in a cache of 2^bits slots. */
+ALWAYS_INLINE size_t cache_index(uint64_t key, int bits)
+{
+    return key * GOLDEN_MULTIPLIER >> (64 - bits);
+}
 
 #endif

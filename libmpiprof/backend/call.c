@@ -78,6 +78,11 @@ static void make_room_in_trace(struct tracer *tracer)
     trace_set_busy(tracer, false);
 }
 
+static uint64_t cpu_wait_in_mpi_ticks(const struct thread *thread)
+{
+    return thread->record->ledger.off_cpu.cpu_wait_ticks[THREAD_MPI];
+}
+
 bool call_enter(struct call *call, enum mpi_function function, const void *return_address)
 {
     call->target = call_take_target(function);
@@ -122,6 +127,7 @@ bool call_enter(struct call *call, enum mpi_function function, const void *retur
         call_start_clock(call, ledger_clock_for_sample(&record->ledger));
         call->state = function_is_programs_work(function) ? record->ledger.state : THREAD_MPI;
         call->outer_state = ledger_switch(&record->ledger, call->state, call->start_ticks);
+        call->cpu_wait_ticks = cpu_wait_in_mpi_ticks(call->thread);
     }
     call->awaiting_words = 0;
     /* A signal handler may jump out at any time, and from here on that leads to call_leave(). */
@@ -135,6 +141,8 @@ bool call_enter(struct call *call, enum mpi_function function, const void *retur
 
 void call_learn_large_count(struct mpi_site_record *site, uint64_t count, uint64_t bytes)
 {
+    if (!count || !bytes)
+        return;
     uint64_t large_count = (LARGE_TRANSFER_BYTES - 1) / max_u64(bytes / count, 1) + 1;
     site->large_count = min_u64(site->large_count, large_count);
 }
@@ -151,7 +159,14 @@ static void sample_timing(struct call *call)
     struct sampled_call sampled = {
         &site->timing, &site->sampled_timing, &call->thread->record->ledger,
         call->state,   call->coarse_at_start, coarse_clock_read()};
+    /* A call that was long only because it lost its core earns no credit. On a busy host, the calls
+     * timed for that would lose theirs in turn, until all of them were timed. */
+    uint64_t *credit_ticks = &site->sampled_timing.credit_ticks, earlier_ticks = *credit_ticks;
+    uint64_t lost_ticks = excess_u64(cpu_wait_in_mpi_ticks(call->thread), call->cpu_wait_ticks);
+    bool was_preempted = lost_ticks > call->ticks - call->ticks / 8;
     call->ticks += untimed_end_gap(&sampled, call->ticks, &call->thread->random);
+    if (was_preempted)
+        *credit_ticks = min_u64(*credit_ticks, earlier_ticks);
 }
 
 static void leave_timed(struct call *call)

@@ -43,19 +43,36 @@ struct call {
     enum mpi_function function;
     uint64_t start_ticks;
     uint64_t coarse_at_start; /* the coarse clock, under sampled timing */
+    uint64_t cpu_wait_ticks;  /* the thread's, inside MPI, at its start */
     bool is_sample;           /* if timed, it stands for untimed calls too */
     struct call_context outer;
     uint64_t outer_call; /* the site of the call that it is inside, or 0 */
     struct call_frame frame;
 };
 
+ALWAYS_INLINE struct call *call_copy_counts(struct call *copy, const struct call *call)
+{
+    copy->thread = call->thread;
+    copy->site = call->site;
+    copy->site_key = call->site_key;
+    copy->ticks = call->ticks;
+    return copy;
+}
+
 /* Passes a call that has returned to a function that is not inlined. Passing the call's own address
  * would keep it out of registers on the hot path too. */
-#define CALL_COPY(call)                                                                            \
-    (&(struct call){.thread = (call)->thread,                                                      \
-                    .site = (call)->site,                                                          \
-                    .site_key = (call)->site_key,                                                  \
-                    .ticks = (call)->ticks})
+#define CALL_COPY(call) call_copy_counts(&(struct call){0}, call)
+
+/* The same for the rule of a quick call, which need not be inline. */
+ALWAYS_INLINE const struct call *call_copy_for_rule(struct call *copy, const struct call *call)
+{
+    copy->count = call->count;
+    copy->timed = call->timed;
+    copy->request = call->request;
+    copy->persistent = call->persistent;
+    copy->partner = call->partner;
+    return call_copy_counts(copy, call);
+}
 
 ALWAYS_INLINE bool class_is_sampled(enum call_class call_class)
 {
@@ -83,7 +100,7 @@ void call_learn_large_count(struct mpi_site_record *site, uint64_t count, uint64
  * earlier calls which counts are large. */
 ALWAYS_INLINE void call_note_size(const struct call *call, uint64_t bytes)
 {
-    if (UNLIKELY(call->timed || bytes >= LARGE_TRANSFER_BYTES) && call->count && bytes)
+    if (call->timed ? call->count != 0 : UNLIKELY(bytes >= LARGE_TRANSFER_BYTES))
         call_learn_large_count(call->site, call->count, bytes);
 }
 

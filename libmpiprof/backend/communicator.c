@@ -9,7 +9,7 @@
 
 enum { STORED_RANK_BIAS = 2 };
 
-struct communicator *_Atomic communicator_cache[COMMUNICATOR_CACHE_SLOTS];
+struct communicator *_Atomic communicator_cache[1 << COMMUNICATOR_CACHE_BITS];
 
 static struct {
     bool open;

@@ -9,7 +9,7 @@
 
 #include <stdatomic.h>
 
-enum { NO_WORLD_RANK = -1, COMMUNICATOR_CACHE_SLOTS = 1024 };
+enum { NO_WORLD_RANK = -1, COMMUNICATOR_CACHE_BITS = 10 };
 
 /* The neighbours of a rank in a communicator's topology, in the order of its buffers. */
 struct neighbours {
@@ -44,7 +44,7 @@ struct communicator {
 };
 
 /* Entries are never freed, only reused, so any thread may test the key of one at any time. */
-extern struct communicator *_Atomic communicator_cache[COMMUNICATOR_CACHE_SLOTS]
+extern struct communicator *_Atomic communicator_cache[1 << COMMUNICATOR_CACHE_BITS]
     __attribute__((visibility("hidden")));
 
 /* `world` holds the processes whose ranks the profile uses, and must stay valid. */
@@ -56,7 +56,7 @@ int communicator_translate(struct communicator *communicator, int peer);
 
 ALWAYS_INLINE struct communicator *_Atomic *communicator_slot(MPI_Comm handle)
 {
-    return &communicator_cache[table_hash(HANDLE_KEY(handle)) % COMMUNICATOR_CACHE_SLOTS];
+    return &communicator_cache[cache_index(HANDLE_KEY(handle), COMMUNICATOR_CACHE_BITS)];
 }
 
 /* Only for a handle that a call has just accepted. NULL when out of memory. */

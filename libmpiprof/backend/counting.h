@@ -12,7 +12,7 @@ ALWAYS_INLINE void count_bytes(struct mpi_site_record *site, struct traffic *tra
     site->bytes[direction] += bytes;
     if (sized)
         site->messages[size_bar(bytes)]++;
-    if (traffic)
+    if (LIKELY(traffic))
         traffic->bytes[direction] += bytes;
 }
 
@@ -35,7 +35,7 @@ ALWAYS_INLINE void transfer_count(const struct call *call, const struct transfer
                                   uint64_t ticks)
 {
     struct traffic *traffic = traffic_of(call->thread, transfer->traffic_key);
-    if (traffic) {
+    if (LIKELY(traffic)) {
         traffic->calls++;
         traffic->ticks += ticks;
     }
@@ -45,7 +45,7 @@ ALWAYS_INLINE void transfer_count(const struct call *call, const struct transfer
         count_bytes(call->site, traffic, RECEIVED, transfer->bytes[RECEIVED],
                     transfer->sized & RECEIVING);
     bool sends = transfer->role == WAITS_TO_SEND || transfer->role == WAITS_TO_EXCHANGE;
-    if (sends && transfer->world_peer != NO_WORLD_RANK)
+    if (sends && LIKELY(transfer->world_peer != NO_WORLD_RANK))
         count_message(call->thread, transfer->world_peer, transfer->bytes[SENT]);
 }
 
@@ -71,27 +71,45 @@ ALWAYS_INLINE void transfer_post(const struct call *call, const struct transfer 
     transfer_follow(call, transfer);
 }
 
-/* Counts the bytes that an active request's status shows, at the site that posted it. */
+/* Open MPI 4 may show that a persistent receive was truncated only by its size. MPICH reports the
+ * failure, and gives the next wait for that request an empty status. */
+ALWAYS_INLINE bool is_whole_message(const MPI_Status *status, uint64_t bytes, uint64_t most_bytes)
+{
+    return LIKELY(!abi_status_cancelled(status)) && LIKELY(bytes <= most_bytes) &&
+           LIKELY(status->MPI_SOURCE != MPI_ANY_SOURCE);
+}
+
+/* Adds `ticks` to the traffic of a request that has completed. If it was active, counts the bytes
+ * that its status shows, at the site that posted it. `status` is NULL if it failed. */
+ALWAYS_INLINE void pending_complete(struct thread *thread, const struct pending *pending,
+                                    const MPI_Status *status, uint64_t ticks)
+{
+    const struct transfer *transfer = &pending->transfer;
+    if (!status || !transfer->awaited || UNLIKELY(!pending->active)) {
+        traffic_add_time(thread, transfer->traffic_key, ticks);
+        return;
+    }
+    struct traffic *traffic = traffic_of(thread, transfer->traffic_key);
+    if (LIKELY(traffic))
+        traffic->ticks += ticks;
+    uint64_t bytes = abi_status_bytes(status);
+    enum direction direction = RECEIVED;
+    /* MPI-IO sets a status's count and nothing else. */
+    if (LIKELY(transfer->traffic_key) && UNLIKELY(transfer->traffic_key->kind == RECORD_MPI_FILE)) {
+        direction = transfer->awaited == SENDING ? SENT : RECEIVED;
+        bytes = min_u64(bytes, transfer->bytes[direction]);
+    } else if (UNLIKELY(!is_whole_message(status, bytes, transfer->bytes[RECEIVED]))) {
+        return;
+    }
+    struct mpi_site_record *site = call_site(thread, pending->site_key);
+    if (LIKELY(site))
+        count_bytes(site, traffic, direction, bytes, true);
+}
+
 ALWAYS_INLINE void pending_arrived(struct thread *thread, const struct pending *pending,
                                    const MPI_Status *status)
 {
-    const struct transfer *transfer = &pending->transfer;
-    if (!pending->active || !transfer->awaited)
-        return;
-    /* MPI-IO sets a status's count and nothing else. */
-    bool is_file = transfer->traffic_key && transfer->traffic_key->kind == RECORD_MPI_FILE;
-    bool wrote = transfer->awaited == SENDING;
-    uint64_t limit = wrote ? transfer->bytes[SENT] : transfer->bytes[RECEIVED];
-    uint64_t bytes = abi_status_bytes(status);
-    /* Open MPI 4 may show that a persistent receive was truncated only by its size. MPICH reports
-     * the failure, and gives the next wait for that request an empty status. */
-    if (!is_file && UNLIKELY(abi_status_cancelled(status) || bytes > limit ||
-                             status->MPI_SOURCE == MPI_ANY_SOURCE))
-        return;
-    struct mpi_site_record *site = call_site(thread, pending->site_key);
-    if (site)
-        count_bytes(site, traffic_of(thread, transfer->traffic_key), wrote ? SENT : RECEIVED,
-                    min_u64(bytes, limit), true);
+    pending_complete(thread, pending, status, 0);
 }
 
 #endif

@@ -2,21 +2,25 @@
 
 #include "common/core/alternate_stack.h"
 
-_Atomic uint64_t type_cache[TYPE_CACHE_SLOTS];
+_Atomic uint64_t type_cache[1 << TYPE_CACHE_BITS];
 
-static uint64_t ask_size(MPI_Datatype type)
+uint64_t datatype_ask_size(MPI_Datatype type)
 {
     MPI_Count size = 0;
     REAL(Type_size_x)(type, &size);
-    if (size < 0)
-        return 0;
+    return size < 0 ? 0 : (uint64_t)size;
+}
+
+static uint64_t ask_and_keep(MPI_Datatype type)
+{
+    uint64_t size = datatype_ask_size(type);
     /* A predefined type keeps its slot, so that two busy types do not take it by turns. */
     uint64_t cached = atomic_load_explicit(datatype_slot(type), memory_order_relaxed);
-    if (cached % (1 << TYPE_SIZE_BITS) == 0 && datatype_cached_size(type) != 0) {
+    if (cached % (1 << TYPE_SIZE_BITS) == 0) {
         bool keeps_size = size >> TYPE_SIZE_BITS == 0 && abi_type_is_predefined(type);
         *datatype_slot(type) = HANDLE_KEY(type) << TYPE_SIZE_BITS | (keeps_size ? size : 0);
     }
-    return (uint64_t)size;
+    return size;
 }
 
 struct size_query {
@@ -27,13 +31,13 @@ struct size_query {
 static void run_query(void *argument)
 {
     struct size_query *query = argument;
-    query->size = ask_size(query->type);
+    query->size = ask_and_keep(query->type);
 }
 
-uint64_t datatype_ask_size(MPI_Datatype type)
+uint64_t datatype_learn_size(MPI_Datatype type)
 {
     if (atomic_load_explicit(datatype_slot(type), memory_order_relaxed))
-        return ask_size(type);
+        return ask_and_keep(type);
     /* A first call may make the loader bind symbols, which takes 3 KiB of stack. */
     struct size_query query = {.type = type};
     alternate_stack_run_quick(run_query, &query);

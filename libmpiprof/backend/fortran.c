@@ -1,6 +1,5 @@
-/* The one wrapper of all Fortran bindings. It notes the function and the program's return address
- * and calls the MPI's binding, which converts handles and sentinels and calls C. The C wrapper
- * finds the note and does the counting, so the rules never see a Fortran argument. */
+#include "libmpiprof/backend/fortran.h"
+
 #include "common/core/control/control.h"
 #include "common/core/process.h"
 #include "common/sources/labels/pcontrol.h"
@@ -39,8 +38,7 @@ COLD static void count_directly(uint64_t key, uint64_t start_ticks)
     SITE_NOTE_CALLER(site, SITE_MPI);
 }
 
-#define ARGUMENT(number) a##number
-#define ARGUMENTS FORTRAN_LIST(ARGUMENT, symbol, return_address)
+#define ARGUMENTS FORTRAN_ARGUMENTS(binding, return_address)
 
 /* A tail call would reuse the stack arguments, among which is the program's return address. */
 ALWAYS_INLINE struct fortran_result without_tail_call(struct fortran_result result)
@@ -62,18 +60,12 @@ ALWAYS_INLINE struct fortran_result call_binding(const struct fortran_binding *b
         a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15));
 }
 
-ALWAYS_INLINE void note_binding(struct call_frame *frame, const struct fortran_binding *binding,
-                                const void *return_address)
+NOT_INLINE struct fortran_result binding_call_generally(FORTRAN_PARAMETERS)
 {
-    call_frame_push(frame);
-    call_context.binding_frame = frame;
-    call_context.awaited = (uint16_t)(binding->function + 1);
-    call_context.fortran_return_address = return_address;
-}
-
-NOT_INLINE static struct fortran_result wrap_generally(FORTRAN_PARAMETERS)
-{
-    struct fortran_binding *binding = &mpi_library.fortran[symbol];
+    struct fortran_binding *binding = (struct fortran_binding *)symbol;
+    /* One binding may call another, as mpi_f08's call those of mpif.h. */
+    if (call_context.frame && call_context.awaited == binding->function + 1)
+        return call_binding(binding, ARGUMENTS);
     struct binding_call call;
     call_context_check((uintptr_t)&call.frame);
     if (!this_thread && process_start())
@@ -81,7 +73,7 @@ NOT_INLINE static struct fortran_result wrap_generally(FORTRAN_PARAMETERS)
 
     call.outer = call_context;
     call_context = (struct call_context){.binding_is_nested = call.outer.frame != NULL};
-    note_binding(&call.frame, binding, return_address);
+    binding_note(&call.frame, binding->function, return_address);
     uint64_t start_ticks = clock_ticks();
     struct fortran_result result = call_binding(binding, ARGUMENTS);
 
@@ -100,7 +92,7 @@ NOT_INLINE static struct fortran_result wrap_generally(FORTRAN_PARAMETERS)
     return result;
 }
 
-COLD static void count_untimed_binding(void)
+void binding_count_untimed(void)
 {
     uint64_t key = mpi_site_key(call_context.awaited - 1, call_context.fortran_return_address);
     call_context.awaited = 0;
@@ -110,17 +102,10 @@ COLD static void count_untimed_binding(void)
 struct fortran_result wrap_fortran(FORTRAN_PARAMETERS)
 {
     const struct fortran_binding *binding = &mpi_library.fortran[symbol];
-    /* One binding may call another, as mpi_f08's call those of mpif.h. */
-    if (UNLIKELY(call_context.frame) && call_context.awaited == binding->function + 1)
-        return call_binding(binding, ARGUMENTS);
-    if (UNLIKELY(call_context.frame || !this_thread ||
-                 !__atomic_load_n(&binding->reaches_c, __ATOMIC_RELAXED)))
-        return without_tail_call(wrap_generally(ARGUMENTS));
     struct call_frame frame;
-    note_binding(&frame, binding, return_address);
+    if (!binding_enter(&frame, binding, binding->function, return_address))
+        return without_tail_call(binding_call_generally(ARGUMENTS));
     struct fortran_result result = call_binding(binding, ARGUMENTS);
-    call_context.frame = call_context.binding_frame = NULL;
-    if (UNLIKELY(call_context.awaited))
-        count_untimed_binding();
+    binding_leave();
     return result;
 }

@@ -1,17 +1,18 @@
 #include "libmpiprof/backend/partners.h"
 
-static struct wait_record *continue_polling(const struct call *call)
+static struct wait_record *continue_polling(struct thread *thread, struct mpi_site_record *site,
+                                            uint64_t start_ticks)
 {
-    struct wait_record *wait = &call->thread->record->wait;
+    struct wait_record *wait = &thread->record->wait;
     if (wait->polling_since_ticks) {
-        wait->poll_gap_ticks = call->start_ticks - wait->polled_ticks;
+        wait->poll_gap_ticks = start_ticks - wait->polled_ticks;
     } else {
-        wait->polling_since_ticks = call->start_ticks;
+        wait->polling_since_ticks = start_ticks;
         wait->poll_gap_ticks = 0;
         wait->partner_count = 0;
     }
-    wait->site = (uintptr_t)call->site;
-    wait->polled_ticks = call->start_ticks;
+    wait->site = (uintptr_t)site;
+    wait->polled_ticks = start_ticks;
     return wait;
 }
 
@@ -26,14 +27,15 @@ static void add_partner(struct wait_record *wait, uint64_t partner)
         wait->partners[wait->partner_count++] = partner;
 }
 
-void note_failed_probe(const struct call *call, uint64_t partner)
+void note_failed_poll(struct thread *thread, struct mpi_site_record *site, uint64_t start_ticks,
+                      uint64_t partner)
 {
-    add_partner(continue_polling(call), partner);
+    add_partner(continue_polling(thread, site, start_ticks), partner);
 }
 
 void note_failed_test(const struct call *call, int count, const MPI_Request *requests)
 {
-    struct wait_record *wait = continue_polling(call);
+    struct wait_record *wait = continue_polling(call->thread, call->site, call->start_ticks);
     int looked_up = 0;
     for (int index = 0; index < count && looked_up <= MOST_PARTNERS; index++)
         if (requests[index] != MPI_REQUEST_NULL)

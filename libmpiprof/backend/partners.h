@@ -19,14 +19,20 @@ ALWAYS_INLINE uint64_t partner_of_rank(int world_rank)
     return PARTNER_FIRST_RANK + (uint64_t)world_rank;
 }
 
+/* PARTNER_UNKNOWN for an ordinary one. */
+ALWAYS_INLINE uint64_t partner_of_special_peer(int peer)
+{
+    if (peer == MPI_PROC_NULL)
+        return PARTNER_NONE;
+    return peer == MPI_ANY_SOURCE ? PARTNER_ANY : PARTNER_UNKNOWN;
+}
+
 ALWAYS_INLINE uint64_t partner_of_peer(MPI_Comm comm, int peer)
 {
     struct communicator *communicator = communicator_if_known(comm);
     if (LIKELY(communicator && (unsigned)peer < (unsigned)communicator->peers))
         return partner_of_rank(communicator_world_rank(communicator, peer));
-    if (peer == MPI_PROC_NULL)
-        return PARTNER_NONE;
-    return peer == MPI_ANY_SOURCE ? PARTNER_ANY : PARTNER_UNKNOWN;
+    return partner_of_special_peer(peer);
 }
 
 /* Also counts the collective. In a hang, the counts show which members have yet to begin it. */
@@ -63,44 +69,68 @@ ALWAYS_INLINE void await_partners(const struct call *call, uint64_t first, uint6
     wait->partner_count = (first != PARTNER_NONE) + (second != PARTNER_NONE);
 }
 
-ALWAYS_INLINE uint64_t partner_of_pending(const struct pending *pending)
+/* `entry` is NULL for a request that is unknown. */
+ALWAYS_INLINE uint64_t partner_of_entry(const struct request_entry *entry)
 {
+    if (UNLIKELY(!entry))
+        return PARTNER_UNKNOWN;
+    const struct pending *pending = &entry->pending;
+    if (UNLIKELY(!pending->active))
+        return PARTNER_NONE;
     bool has_peer = pending->partner == PARTNER_UNKNOWN && pending->transfer.role != WAITS_FOR_ALL;
-    return has_peer ? partner_of_rank(pending->transfer.world_peer) : pending->partner;
+    return LIKELY(has_peer) ? partner_of_rank(pending->transfer.world_peer) : pending->partner;
 }
 
 ALWAYS_INLINE uint64_t partner_of_request(MPI_Request request)
 {
-    if (request == MPI_REQUEST_NULL || abi_request_is_shared(request))
-        return PARTNER_NONE;
-    struct request_shard *shard = request_shard_lock(HANDLE_KEY(request));
-    const struct request_entry *entry = table_find(&shard->entries, HANDLE_KEY(request));
-    uint64_t partner = PARTNER_UNKNOWN;
-    if (LIKELY(entry))
-        partner = entry->pending.active ? partner_of_pending(&entry->pending) : PARTNER_NONE;
-    request_shard_unlock(shard);
-    return partner;
+    return request_is_followed(request) ? partner_of_entry(requests_find(HANDLE_KEY(request)))
+                                        : PARTNER_NONE;
 }
 
-ALWAYS_INLINE void await_requests(const struct call *call, int count, const MPI_Request *requests)
+/* The requests of a wait, as they were looked up before it. */
+struct awaited {
+    int followed;
+    struct request_entry *entries[MOST_PARTNERS];
+};
+
+/* `found` may be NULL, and must be for more than MOST_PARTNERS requests. */
+ALWAYS_INLINE void await_requests(const struct call *call, int count, const MPI_Request *requests,
+                                  struct awaited *found)
 {
     struct wait_record *wait = wait_begin(call);
     size_t listed = 0;
-    int index = 0;
+    int index = 0, followed = 0;
     count = requests ? count : 0;
-    for (; index < count && listed < MOST_PARTNERS; index++) {
-        wait->partners[listed] = partner_of_request(requests[index]);
-        listed += wait->partners[listed] != PARTNER_NONE;
+    for (; index < count && (found || listed < MOST_PARTNERS); index++) {
+        struct request_entry *entry = NULL;
+        if (request_is_followed(requests[index])) {
+            entry = requests_find(HANDLE_KEY(requests[index]));
+            uint64_t partner = partner_of_entry(entry);
+            wait->partners[listed] = partner;
+            listed += partner != PARTNER_NONE;
+            followed++;
+        }
+        if (found)
+            found->entries[index] = entry;
     }
     if (UNLIKELY(index < count))
         wait->partners[MOST_PARTNERS - 1] = PARTNER_UNKNOWN;
     wait->partner_count = listed;
+    if (found)
+        found->followed = followed;
 }
 
 /* For a timed poll that found nothing. Its partners join those of the failed polls just before it.
  */
-void note_failed_probe(const struct call *call, uint64_t partner);
+void note_failed_poll(struct thread *thread, struct mpi_site_record *site, uint64_t start_ticks,
+                      uint64_t partner);
 void note_failed_test(const struct call *call, int count, const MPI_Request *requests);
+
+/* Leaves a quick call in registers. */
+ALWAYS_INLINE void note_failed_probe(const struct call *call, uint64_t partner)
+{
+    note_failed_poll(call->thread, call->site, call->start_ticks, partner);
+}
 
 ALWAYS_INLINE void note_probe(const struct call *call, bool found, MPI_Comm comm, int source)
 {

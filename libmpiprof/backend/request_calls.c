@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ON_STACK = 32, MOST_TARGETS = 64 };
+enum { ON_STACK = MOST_PARTNERS, MOST_TARGETS = 64 };
 
 /* A call's requests, with a copy of their handles from before the call. */
 struct watch {
@@ -24,15 +24,20 @@ struct watch {
     MPI_Request *before;
     MPI_Status *statuses; /* to pass to MPI */
     void *allocated;
+    struct awaited *awaited; /* if the call is to end them all; may be NULL */
 };
 
 /* Separate from struct watch, so that the compiler can keep that in registers. */
 struct room {
     MPI_Request requests[ON_STACK];
     MPI_Status statuses[ON_STACK];
+    struct watch watch; /* of a quick poll, which seldom needs it again */
 };
 
-#define COPY_OF(watch) ((struct watch[]){*(watch)})
+/* Member by member, or the compiler keeps the original in memory. */
+#define COPY_OF(watch)                                                                             \
+    (&(struct watch){(watch)->count, (watch)->epoch, (watch)->now, (watch)->before,                \
+                     .statuses = (watch)->statuses})
 
 /* Which requests a call completed: the nth is indices[n], or n, and has the nth status. */
 struct completed {
@@ -79,11 +84,6 @@ ALWAYS_INLINE void watch_release(const struct watch *watch)
         free(watch->allocated);
 }
 
-ALWAYS_INLINE bool is_followed(MPI_Request request)
-{
-    return request != MPI_REQUEST_NULL && !abi_request_is_shared(request);
-}
-
 static int index_of(struct completed completed, int n)
 {
     return completed.indices ? completed.indices[n] : n;
@@ -91,7 +91,7 @@ static int index_of(struct completed completed, int n)
 
 static bool peek_active(const struct watch *watch, int index, struct pending *pending)
 {
-    return is_followed(watch->before[index]) &&
+    return request_is_followed(watch->before[index]) &&
            requests_peek(HANDLE_KEY(watch->before[index]), watch->epoch, pending) &&
            pending->active;
 }
@@ -155,38 +155,51 @@ NOT_INLINE static void note_wait(const struct call *call, const struct watch *wa
 }
 
 // NOLINTBEGIN(clang-analyzer-core.*): it cannot know that MPI's indices lie within the count
+ALWAYS_INLINE uint64_t count_followed(const struct watch *watch, struct completed completed)
+{
+    if (watch->awaited)
+        return (uint64_t)watch->awaited->followed;
+    uint64_t followed = 0;
+    for (int n = 0; n < completed.count; n++)
+        followed += request_is_followed(watch->before[index_of(completed, n)]);
+    return followed;
+}
+
+ALWAYS_INLINE struct request_entry *entry_of(const struct watch *watch, int index)
+{
+    uint64_t key = HANDLE_KEY(watch->before[index]);
+    if (!watch->awaited)
+        return request_is_followed(watch->before[index]) ? requests_find_at(key, watch->epoch)
+                                                         : NULL;
+    /* A callback may have freed it. */
+    struct request_entry *entry = watch->awaited->entries[index];
+    return entry && LIKELY(request_entry_holds(entry, key)) ? entry : NULL;
+}
+
 /* The call's time is shared equally among the requests that it completed. */
 ALWAYS_INLINE void count_completed(const struct call *call, const struct watch *watch,
                                    struct completed completed, bool errors_in_status)
 {
-    struct thread *thread = call->thread;
     if (!errors_in_status && call_may_have_waited(call))
         note_wait(CALL_COPY(call), COPY_OF(watch), completed);
     uint64_t share_ticks = call->ticks;
-    if (call->ticks && completed.count > 1) {
-        uint64_t sharers = 0;
-        for (int n = 0; n < completed.count; n++)
-            sharers += is_followed(watch->before[index_of(completed, n)]);
-        if (sharers > 1)
-            share_ticks /= sharers;
-    }
+    uint64_t sharers = call->ticks && completed.count > 1 ? count_followed(watch, completed) : 1;
+    if (sharers > 1)
+        share_ticks /= sharers;
 
-    const MPI_Request *before = watch->before, *now = watch->now;
-    const MPI_Status *status = watch->statuses;
-    uint64_t epoch = watch->epoch;
-    for (int n = 0; n < completed.count; n++, status++) {
+    for (int n = 0; n < completed.count; n++) {
         int index = index_of(completed, n);
-        MPI_Request request = before[index];
+        const MPI_Status *status = &watch->statuses[n];
         int error = errors_in_status ? status->MPI_ERROR : MPI_SUCCESS;
-        struct pending was;
-        if (!is_followed(request) || error == MPI_ERR_PENDING ||
-            !requests_end(HANDLE_KEY(request), epoch, now[index] == MPI_REQUEST_NULL, &was))
+        struct request_entry *entry = error != MPI_ERR_PENDING ? entry_of(watch, index) : NULL;
+        if (!entry)
             continue;
-        if (UNLIKELY(now[index] != MPI_REQUEST_NULL && now[index] != request))
-            requests_move(request, epoch, now[index]);
-        traffic_add_time(thread, was.transfer.traffic_key, share_ticks);
-        if (error == MPI_SUCCESS)
-            pending_arrived(thread, &was, status);
+        pending_complete(call->thread, &entry->pending, error == MPI_SUCCESS ? status : NULL,
+                         share_ticks);
+        MPI_Request before = watch->before[index], now = watch->now[index];
+        request_entry_end(entry, HANDLE_KEY(before), now == MPI_REQUEST_NULL);
+        if (now != MPI_REQUEST_NULL && UNLIKELY(now != before))
+            requests_move(before, watch->epoch, now);
     }
 }
 // NOLINTEND(clang-analyzer-core.*)
@@ -225,7 +238,7 @@ ALWAYS_INLINE bool has_ended_a_request(const struct watch *watch, struct complet
 {
     for (int n = 0; n < completed.count; n++)
         // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): MPI's indices lie within the count
-        if (is_followed(watch->before[index_of(completed, n)]))
+        if (request_is_followed(watch->before[index_of(completed, n)]))
             return true;
     return false;
 }
@@ -238,7 +251,7 @@ static void trace_completed(const struct call *call, const struct watch *watch, 
         // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): as above
         MPI_Request request = watch->before[index_of(completed, n)];
         int own_error = error == MPI_SUCCESS ? error : watch->statuses[n].MPI_ERROR;
-        if (is_followed(request) && own_error != MPI_ERR_PENDING)
+        if (request_is_followed(request) && own_error != MPI_ERR_PENDING)
             traced_end(call, request, watch->epoch, &watch->statuses[n], own_error);
     }
 }
@@ -281,10 +294,48 @@ ALWAYS_INLINE int watch_end(const struct watch *watch, const struct call *call, 
     return result;
 }
 
+ALWAYS_INLINE void watch_put_aside(struct room *room, const struct watch *watch)
+{
+    room->watch.count = watch->count;
+    room->watch.epoch = watch->epoch;
+    room->watch.now = watch->now;
+    room->watch.statuses = watch->statuses;
+}
+
+NOT_INLINE static int finish_quick_poll(struct room *room, struct thread *thread,
+                                        struct mpi_site_record *site, int result,
+                                        struct completed completed)
+{
+    struct call call;
+    call.thread = thread;
+    call.site = site;
+    call.site_key = call.ticks = 0;
+    call.timed = false;
+    struct watch watch = {room->watch.count, room->watch.epoch, room->watch.now, room->requests,
+                          .statuses = room->watch.statuses};
+    return watch_end(&watch, &call, true, QUICK, result, completed);
+}
+
+/* Most polls find nothing, and keep no registers for the few that do. */
+ALWAYS_INLINE int end_quick_poll(struct room *room, const struct call *call, int result,
+                                 struct completed completed)
+{
+    if (LIKELY(completed.count == 0) && LIKELY(result == MPI_SUCCESS))
+        return MPI_SUCCESS;
+    return finish_quick_poll(room, call->thread, call->site, result, completed);
+}
+
+/* Such a wait looks its requests up once, before the call, when it may have time to spare. */
+ALWAYS_INLINE bool ends_all(enum mpi_function function)
+{
+    return function == FUNCTION_Wait || function == FUNCTION_Waitall;
+}
+
 /* In each of these, `flag` is NULL for a call that waits. */
 ALWAYS_INLINE struct completed one_of(int result, const int *flag, const int *index)
 {
-    bool done = result == MPI_SUCCESS && (!flag || *flag) && (!index || *index != MPI_UNDEFINED);
+    bool done =
+        LIKELY(result == MPI_SUCCESS) && (!flag || *flag) && (!index || *index != MPI_UNDEFINED);
     return (struct completed){done, index};
 }
 
@@ -349,17 +400,24 @@ ALWAYS_INLINE struct completed some_of(int result, const int *done, const int *i
 
 #define COMPLETION_BODY(way, name, call_class, handles, ignore, completed)                         \
     struct room room;                                                                              \
-    const struct watch watch = (way != GENERAL ? watch_few : watch_any)(                           \
-        &room, handles, requests, statuses, statuses == (ignore));                                 \
+    struct awaited awaited;                                                                        \
+    struct watch watch = (way != GENERAL ? watch_few : watch_any)(&room, handles, requests,        \
+                                                                  statuses, statuses == (ignore)); \
+    if (way != GENERAL && ends_all(FUNCTION_##name))                                               \
+        watch.awaited = &awaited;                                                                  \
     if (call_class == CLASS_BLOCKING)                                                              \
-        await_requests(&call, handles, requests);                                                  \
+        await_requests(&call, handles, requests, watch.awaited);                                   \
     if (FUNCTION_##name == FUNCTION_Waitall && way == GENERAL)                                     \
         own_statuses_prepare();                                                                    \
     if (FUNCTION_##name == FUNCTION_Waitall)                                                       \
         own_statuses_announce(watch.statuses == statuses ? NULL : watch.statuses);                 \
+    if (way == QUICK && call_class == CLASS_POLL)                                                  \
+        watch_put_aside(&room, &watch);                                                            \
     statuses = watch.statuses;                                                                     \
     int result = FORWARD(name);                                                                    \
     leave_call(&call, call_class, way);                                                            \
+    if (way == QUICK && call_class == CLASS_POLL)                                                  \
+        return end_quick_poll(&room, &call, result, completed);                                    \
     return watch_end(&watch, &call, call_class == CLASS_POLL, way, result, completed)
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -1,6 +1,10 @@
 /* The requests that the program holds, from the call that makes one to the call that ends it.
  * Any thread may end a request. Each operation takes constant time.
  *
+ * MPI reuses handles, so an entry stays with its handle when the request has ended, and a cache
+ * finds it again. MPI lets one thread at a time use a request, so that thread uses the entry with
+ * no lock. Locks guard only the tables behind the cache.
+ *
  * Adding and ending are inline so that a request goes between registers and its entry directly.
  * Passed through memory, its fields are stored narrow and loaded wide, which stalls the processor
  * for about as long as a clock read. */
@@ -10,9 +14,7 @@
 #include "common/core/source.h"
 #include "libmpiprof/backend/transfer.h"
 
-#include <sched.h>
-
-enum { REQUEST_SHARDS = 64 };
+enum { REQUEST_SHARDS = 16, REQUEST_CACHE_BITS = 10 };
 
 struct pending {
     struct transfer transfer;
@@ -22,16 +24,19 @@ struct pending {
     uint64_t partner;
 };
 
+/* Entries are never freed, only reused, so any thread may read the first two members at any time.
+ */
 struct request_entry {
+    _Atomic uint64_t tag;   /* request_tag(), or 0 in a spare */
+    _Atomic uint64_t epoch; /* from which it has its handle */
     struct pending pending;
-    uint64_t epoch;              /* from which it has its handle */
     struct request_entry *older; /* with the same handle; in the list of spares, the next */
     struct traced_request traced;
 };
 
 struct request_shard {
     alignas(CACHE_LINE_BYTES) atomic_bool locked;
-    struct table entries; /* MPI reuses handles, so a key stays for a while, with no value */
+    struct table entries; /* the newest of each handle */
     struct request_entry *spares;
 };
 
@@ -42,6 +47,7 @@ struct request_table {
     _Atomic uint64_t epoch;
     bool is_shared;
     struct request_shard shards[REQUEST_SHARDS];
+    struct request_entry *_Atomic cache[1 << REQUEST_CACHE_BITS]; /* of those that are newest */
 };
 extern struct request_table request_table __attribute__((visibility("hidden")));
 
@@ -58,6 +64,7 @@ bool requests_any_active(void);
 /* Each of these copies the request as it was into *was, or returns false if there is none. */
 bool requests_peek(uint64_t key, uint64_t epoch, struct pending *was);
 bool requests_start(uint64_t key, uint64_t site_key, struct pending *was);
+bool requests_end(uint64_t key, uint64_t epoch, bool freed, struct pending *was);
 
 /* Does nothing if there is no such request. */
 void requests_set_traced(uint64_t key, const struct traced_request *traced);
@@ -66,8 +73,8 @@ void requests_set_traced(uint64_t key, const struct traced_request *traced);
 COLD void requests_move(MPI_Request old, uint64_t epoch, MPI_Request now);
 
 /* For the inline functions below. */
-COLD struct table_entry *request_shard_make_room(struct request_shard *shard, uint64_t key);
-COLD void request_shard_supersede(struct request_shard *shard, struct request_entry *entry);
+struct request_entry *requests_search(uint64_t key, uint64_t epoch);
+struct request_entry *requests_make_entry(uint64_t key);
 
 ALWAYS_INLINE uint64_t requests_epoch(void)
 {
@@ -81,37 +88,41 @@ ALWAYS_INLINE void requests_copy_handles(MPI_Request *to, const MPI_Request *fro
         to[index] = ((const volatile MPI_Request *)from)[index];
 }
 
-ALWAYS_INLINE struct request_shard *request_shard_lock(uint64_t key)
+ALWAYS_INLINE bool request_is_followed(MPI_Request request)
 {
-    struct request_shard *shard = request_table.shards;
-    if (UNLIKELY(request_table.is_shared)) {
-        /* The hash's top bits, as the table uses its bottom ones. */
-        shard += table_hash(key) / (UINT32_MAX / REQUEST_SHARDS + 1);
-        while (UNLIKELY(atomic_exchange_explicit(&shard->locked, true, memory_order_acquire)))
-            sched_yield();
-    }
-    return shard;
+    return request != MPI_REQUEST_NULL && !abi_request_is_shared(request);
 }
 
-ALWAYS_INLINE void request_shard_unlock(struct request_shard *shard)
+enum { ENTRY_UNUSED, ENTRY_IN_USE };
+
+ALWAYS_INLINE uint64_t request_tag(uint64_t key, int use)
 {
-    atomic_store_explicit(&shard->locked, false, memory_order_release);
+    return 2 * key + (uint64_t)use;
 }
 
-ALWAYS_INLINE void request_shard_recycle(struct request_shard *shard, struct request_entry *entry)
+ALWAYS_INLINE struct request_entry *_Atomic *request_cache_slot(uint64_t key)
 {
-    entry->older = shard->spares;
-    shard->spares = entry;
+    return &request_table.cache[cache_index(key, REQUEST_CACHE_BITS)];
 }
 
-/* The newest entry of that epoch or earlier, and the one before it in the chain. */
-ALWAYS_INLINE struct request_entry *request_at(const struct table_entry *slot, uint64_t epoch,
-                                               struct request_entry **newer)
+ALWAYS_INLINE bool request_entry_holds(const struct request_entry *entry, uint64_t key)
 {
-    struct request_entry *entry = slot->value;
-    for (*newer = NULL; entry && UNLIKELY(entry->epoch > epoch); entry = entry->older)
-        *newer = entry;
-    return entry;
+    return entry->tag == request_tag(key, ENTRY_IN_USE);
+}
+
+/* The request that had this handle at that epoch, or NULL. */
+ALWAYS_INLINE struct request_entry *requests_find_at(uint64_t key, uint64_t epoch)
+{
+    struct request_entry *entry = *request_cache_slot(key);
+    return LIKELY(entry && request_entry_holds(entry, key) && entry->epoch <= epoch)
+               ? entry
+               : requests_search(key, epoch);
+}
+
+/* For a request that the program still holds. NULL if it is unknown. */
+ALWAYS_INLINE struct request_entry *requests_find(uint64_t key)
+{
+    return requests_find_at(key, UINT64_MAX);
 }
 
 ALWAYS_INLINE void pending_set_active(struct pending *pending, bool active)
@@ -147,48 +158,37 @@ ALWAYS_INLINE void pending_copy(struct pending *to, const struct pending *from)
     to->partner = from->partner;
 }
 
-ALWAYS_INLINE void requests_add(uint64_t key, const struct pending *pending)
+/* Nobody else has the handle, but another thread may be turning its unused entry into a spare. */
+ALWAYS_INLINE bool request_entry_claim(struct request_entry *entry, uint64_t key)
 {
-    struct request_shard *shard = request_shard_lock(key);
-    struct table_entry *slot = table_probe(&shard->entries, key);
-    if (UNLIKELY(!slot->key || !shard->spares))
-        slot = request_shard_make_room(shard, key);
-    if (LIKELY(slot)) {
-        struct request_entry *entry = shard->spares;
-        shard->spares = entry->older;
-        pending_copy(&entry->pending, pending);
-        entry->pending.active = false;
-        pending_set_active(&entry->pending, pending->active);
-        entry->epoch = 0;
-        entry->older = slot->value;
-        slot->value = entry;
-        if (UNLIKELY(entry->older))
-            request_shard_supersede(shard, entry);
-    }
-    request_shard_unlock(shard);
-    if (UNLIKELY(!slot))
-        source_note_lack_of_memory();
+    uint64_t unused = request_tag(key, ENTRY_UNUSED), in_use = request_tag(key, ENTRY_IN_USE);
+    if (UNLIKELY(request_table.is_shared))
+        return atomic_compare_exchange_strong(&entry->tag, &unused, in_use);
+    if (UNLIKELY(entry->tag != unused))
+        return false;
+    atomic_store_explicit(&entry->tag, in_use, memory_order_relaxed);
+    return true;
 }
 
-/* Makes a request inactive, and with `freed` forgets it. Otherwise as requests_peek(). */
-ALWAYS_INLINE bool requests_end(uint64_t key, uint64_t epoch, bool freed, struct pending *was)
+ALWAYS_INLINE void requests_add(uint64_t key, const struct pending *pending)
 {
-    struct request_shard *shard = request_shard_lock(key);
-    struct table_entry *slot = table_probe(&shard->entries, key);
-    struct request_entry *newer, *entry = request_at(slot, epoch, &newer);
-    if (entry) {
-        pending_copy(was, &entry->pending);
-        pending_set_active(&entry->pending, false);
-    }
-    if (entry && freed) {
-        if (UNLIKELY(newer))
-            newer->older = entry->older;
-        else
-            slot->value = entry->older;
-        request_shard_recycle(shard, entry);
-    }
-    request_shard_unlock(shard);
-    return entry != NULL;
+    struct request_entry *entry = *request_cache_slot(key);
+    if (UNLIKELY(!entry || !request_entry_claim(entry, key)))
+        entry = requests_make_entry(key);
+    if (UNLIKELY(!entry))
+        return;
+    pending_copy(&entry->pending, pending);
+    entry->pending.active = false;
+    pending_set_active(&entry->pending, pending->active);
+}
+
+/* Makes a request inactive. With `freed` it is forgotten, and the entry is no longer the caller's.
+ */
+ALWAYS_INLINE void request_entry_end(struct request_entry *entry, uint64_t key, bool freed)
+{
+    pending_set_active(&entry->pending, false);
+    if (LIKELY(freed))
+        atomic_store_explicit(&entry->tag, request_tag(key, ENTRY_UNUSED), memory_order_release);
 }
 
 #endif

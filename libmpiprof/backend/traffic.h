@@ -30,6 +30,10 @@ COLD struct traffic *traffic_add_record(struct thread *thread, const struct traf
 /* This thread's counters for a key. NULL for a NULL key, and when out of memory. */
 ALWAYS_INLINE struct traffic *traffic_of(struct thread *thread, const struct traffic_key *key)
 {
+    /* Most traffic is on the same communicator as the last. */
+    const struct table_entry *last = &thread->last_found[RECORD_MPI_COMMUNICATOR];
+    if (LIKELY(last->key == (uintptr_t)key && last->value))
+        return last->value;
     if (!key)
         return NULL;
     struct traffic *traffic = thread_find_record(thread, key->kind, (uintptr_t)key);

@@ -3,6 +3,7 @@
 #define MPIPROF_BACKEND_WRAPPERS_H
 
 #include "libmpiprof/backend/abandoned.h"
+#include "libmpiprof/backend/fortran.h"
 #include "libmpiprof/backend/quick_call.h"
 
 #include "generated/mpi_prototypes.def"
@@ -14,7 +15,5 @@
 #define FORWARD(name) TARGET(name, call.target)(ARGUMENTS_##name)
 
 extern const struct wrapper_pair wrappers[FUNCTION_COUNT];
-
-fortran_entry wrap_fortran;
 
 #endif

@@ -125,6 +125,17 @@ static bool starts_mpi(const struct symbol *symbol)
            symbol->function == FUNCTION_Session_init;
 }
 
+static void *choose_fortran_target(uint32_t number, const struct wrapper_pair *pair, void *next)
+{
+    pthread_mutex_lock(&lock);
+    bool has_own = pair->fortran && (!pair->binding->next || pair->binding->next == next);
+    struct fortran_binding *binding = has_own ? pair->binding : &front.fortran[number];
+    binding->next = next;
+    binding->function = symbols[number].function;
+    pthread_mutex_unlock(&lock);
+    return has_own ? pair->fortran : (void *)stub_fortran_gate;
+}
+
 static void *choose_target(uint32_t number, void *next)
 {
     const struct symbol *symbol = &symbols[number];
@@ -136,15 +147,12 @@ static void *choose_target(uint32_t number, void *next)
                         symbol->name);
     if (!backend)
         return next;
-    if (symbol->entry == ENTRY_FORTRAN) {
-        front.fortran[number].next = next;
-        front.fortran[number].function = symbol->function;
-        return (void *)stub_fortran_gate;
-    }
+    const struct wrapper_pair *pair = &backend->wrappers[symbol->function];
+    if (symbol->entry == ENTRY_FORTRAN)
+        return choose_fortran_target(number, pair, next);
     /* A library other than the MPI may supply a function, as MPI-IO libraries once did. */
     if (!front.library.pmpi[symbol->function] || !front.library.next[symbol->function])
         return next;
-    const struct wrapper_pair *pair = &backend->wrappers[symbol->function];
     if (symbol->entry == ENTRY_C)
         return pair->wrapper;
     return pair->pmpi ? pair->pmpi : next;

@@ -11,6 +11,8 @@ STATE_RULES = ("created", "renamed", "freeing", "disconnecting", "opened", "clos
                "aborting")
 # MPICH has the first two before 4.2, and the standard's from then on.
 LARGE_ENDINGS = ("_f08_large_", "_f08ts_large_", "_c_f08_", "_c_f08ts_")
+# Those of FORTRAN_LIST in binding.h; and the most strings that any function takes.
+FORTRAN_WORDS, MOST_STRINGS = 16, 2
 
 
 def fortran_names(function: Function) -> List[str]:
@@ -58,8 +60,8 @@ def forward(function: Function, target: str) -> str:
     return f"TARGET({function.name}, {target})({arguments(function)})"
 
 
-def rule_call(rule: Rule) -> str:
-    return f"rule_{rule.name}({', '.join(filter(None, ['&call', rule.arguments]))});"
+def rule_call(rule: Rule, call: str = "&call") -> str:
+    return f"rule_{rule.name}({', '.join(filter(None, [call, rule.arguments]))});"
 
 
 def partners(function: Function) -> List[str]:
@@ -75,9 +77,12 @@ def partners(function: Function) -> List[str]:
 def note_partners(function: Function) -> Iterator[str]:
     awaited = partners(function)
     if function.has("request"):
-        # A send's rule finds its peer anyway.
-        is_named = awaited and (function.has("source") or not function.has("dest"))
-        yield f"    call.partner = {awaited[0] if is_named else 'PARTNER_UNKNOWN'};"
+        # The rule of a send or a receive finds its peer anyway.
+        partner = awaited[0] if awaited else "PARTNER_UNKNOWN"
+        if function.has("source") != function.has("dest"):
+            partner = ("partner_of_special_peer(source)" if function.has("source")
+                       else "PARTNER_UNKNOWN")
+        yield f"    call.partner = {partner};"
     elif awaited and function.call_class != "poll":
         yield f"    await_partner{'s' * (len(awaited) > 1)}(&call, {', '.join(awaited)});"
 
@@ -161,7 +166,13 @@ def counted_call(function: Function, leave: str, may_be_traced: bool = False) ->
         yield f"    call.persistent = {'true' if function.call_class == 'persistent' else 'false'};"
         steps = traced_after(function) if may_be_traced else []
         yield from if_traced(["traced_note_bytes(&call)"] if steps else [])
-        yield f"    if (LIKELY(result == MPI_SUCCESS))\n        {rule_call(function.after)}"
+        if not function.has("request"):
+            yield "    call.partner = PARTNER_NONE;"
+        rule = rule_call(function.after)
+        if not may_be_traced and not function.before:
+            yield "    struct call copy;"
+            rule = rule_call(function.after, "call_copy_for_rule(&copy, &call)")
+        yield f"    if (LIKELY(result == MPI_SUCCESS))\n        {rule}"
         yield from if_traced(steps, " && result == MPI_SUCCESS")
         if may_be_traced and function.after.name == "receive":
             yield from if_traced(["traced_failed_receive(&call, result, comm, status)"],
@@ -230,6 +241,29 @@ def pmpi_wrapper(function: Function) -> Iterator[str]:
     yield f"    return {forward(function, f'mpi_library.pmpi[FUNCTION_{function.name}]')};\n}}\n"
 
 
+def has_fortran_wrapper(function: Function) -> bool:
+    return can_be_hot(function) and bool(fortran_names(function))
+
+
+def fortran_wrapper(function: Function, most_parameters: int) -> Iterator[str]:
+    """A binding has C's parameters, an error code, and the length of each string."""
+    name = function.name
+    count = min(most_parameters + 1 + MOST_STRINGS, FORTRAN_WORDS)
+    words = [f"a{number}" for number in range(FORTRAN_WORDS)]
+    listed = ", ".join(f"{UNREAD} {word}" for word in words[:count])
+    c_type, member = ("double", "real") if "real" in function.marks else (UNREAD, "integer")
+    yield f"static struct fortran_binding binding_{name};"
+    yield f"static {c_type} fortran_{name}({listed})\n{{"
+    yield from (f"    const {UNREAD} {word} = 0;" for word in words[count:])
+    yield "    struct call_frame frame;"
+    yield f"    if (!binding_enter(&frame, &binding_{name}, FUNCTION_{name}, RETURN_ADDRESS))"
+    yield ("        return binding_call_generally("
+           f"FORTRAN_ARGUMENTS(&binding_{name}, RETURN_ADDRESS)).{member};")
+    yield f"    __typeof__(fortran_{name}) *next = watch_for_unwinding(binding_{name}.next);"
+    yield f"    {c_type} result = next({', '.join(words[:count])});"
+    yield "    binding_leave();\n    return result;\n}\n"
+
+
 def prototypes(functions: List[Function]) -> Iterator[str]:
     for function in functions:
         yield f"typedef {signature('signature', function)};"
@@ -270,10 +304,16 @@ def wrappers(functions: List[Function]) -> Iterator[str]:
             yield from wrapper(function)
         if fortran_names(function):
             yield from pmpi_wrapper(function)
+        if has_fortran_wrapper(function):
+            yield from fortran_wrapper(function, max(len(each.parameters) for each in functions
+                                                     if each.counted_as == function.name))
     yield "const struct wrapper_pair wrappers[FUNCTION_COUNT] = {"
     for function in functions:
         pmpi = f"pmpi_{function.name}" if fortran_names(function) else "NULL"
-        yield f"    {{(void *)wrap_{function.name}, (void *){pmpi}, {last_wrapped(function)}}},"
+        fortran = (f"(void *)fortran_{function.name}, &binding_{function.name}"
+                   if has_fortran_wrapper(function) else "NULL, NULL")
+        yield (f"    {{(void *)wrap_{function.name}, (void *){pmpi}, {last_wrapped(function)}, "
+               f"{fortran}}},")
     yield "};"
 
 

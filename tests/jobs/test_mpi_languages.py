@@ -37,6 +37,16 @@ def test_bindings(job, build, mpi, binding, way_in):
         assert site["time_s"] > 0
 
 
+def test_two_fortran_bindings_of_one_function(job, build, mpi):
+    source = "mpi/two_bindings.f90"
+    assert job.preloaded(*mpi.launch(2), build(source, mpi, *FORTRAN_FLAGS)).warnings == []
+    report = job.report()
+    assert by_name(report, "calls")["Info_get"] == 20
+    for binding in ("old", "new"):
+        site = only(report["mpi"]["sites"], name="MPI_Allreduce", line=line_of(source, binding))
+        assert (site["calls"], site["bytes_sent"]) == (10, 40)
+
+
 def test_cxx_with_exceptions_and_finalize_in_a_destructor(job, build, mpi):
     outcome = job.preloaded(*mpi.launch(2), build("mpi/throwing.cc", mpi))
     assert (outcome.stdout, outcome.warnings) == ("caught 2\n" * 2, [])

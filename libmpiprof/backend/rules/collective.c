@@ -1,18 +1,5 @@
 #include "libmpiprof/backend/rules/collective.h"
 
-/* What a rank does in a collective that has a root. */
-struct role {
-    bool is_root;
-    bool is_member; /* it has a part of its own; an intercommunicator's root has none */
-};
-
-static struct role role_in(const struct communicator *communicator, int root)
-{
-    if (communicator->is_inter)
-        return (struct role){root == MPI_ROOT, root != MPI_ROOT && root != MPI_PROC_NULL};
-    return (struct role){root == communicator->rank, true};
-}
-
 static MPI_Count count_of_part(const struct parts *parts, int index)
 {
     if (parts->shape == SAME_COUNT)
@@ -38,33 +25,6 @@ static uint64_t all_parts(const struct parts *parts, int count, const bool *abse
             sum += parts->types_differ ? one_part(parts, index)
                                        : (uint64_t)count_of_part(parts, index);
     return parts->types_differ ? sum : bytes_of((MPI_Count)sum, parts->type);
-}
-
-/* A reduction's root also contributes a part, where a broadcast's root does not also receive. */
-static void broadcast_or_reduce(const struct call *call, bool is_reduction, MPI_Count count,
-                                MPI_Datatype type, int root, MPI_Comm comm)
-{
-    struct communicator *communicator = communicator_of(comm);
-    if (!communicator)
-        return;
-    struct role role = role_in(communicator, root);
-    uint64_t bytes = role.is_root || role.is_member ? bytes_of(count, type) : 0;
-    if (is_reduction)
-        collective_post(call, communicator, role.is_member ? bytes : 0, role.is_root ? bytes : 0);
-    else
-        collective_post(call, communicator, role.is_root ? bytes : 0, role.is_root ? 0 : bytes);
-}
-
-void rule_broadcast(const struct call *call, MPI_Count count, MPI_Datatype type, int root,
-                    MPI_Comm comm)
-{
-    broadcast_or_reduce(call, false, count, type, root, comm);
-}
-
-void rule_reduce(const struct call *call, MPI_Count count, MPI_Datatype type, int root,
-                 MPI_Comm comm)
-{
-    broadcast_or_reduce(call, true, count, type, root, comm);
 }
 
 void rule_scan_exclusive(const struct call *call, MPI_Count count, MPI_Datatype type, MPI_Comm comm)

@@ -43,7 +43,7 @@ ALWAYS_INLINE void collective_post(const struct call *call, struct communicator 
     transfer_post(call, &transfer);
 }
 
-/* Inline because it is the hottest. */
+/* The hottest rules are inline. */
 ALWAYS_INLINE void rule_reduce_all(const struct call *call, MPI_Count count, MPI_Datatype type,
                                    MPI_Comm comm)
 {
@@ -51,10 +51,46 @@ ALWAYS_INLINE void rule_reduce_all(const struct call *call, MPI_Count count, MPI
     collective_post(call, communicator_of(comm), bytes, bytes);
 }
 
-void rule_broadcast(const struct call *call, MPI_Count count, MPI_Datatype type, int root,
-                    MPI_Comm comm);
-void rule_reduce(const struct call *call, MPI_Count count, MPI_Datatype type, int root,
-                 MPI_Comm comm);
+/* What a rank does in a collective that has a root. */
+struct role {
+    bool is_root;
+    bool is_member; /* it has a part of its own; an intercommunicator's root has none */
+};
+
+ALWAYS_INLINE struct role role_in(const struct communicator *communicator, int root)
+{
+    if (communicator->is_inter)
+        return (struct role){root == MPI_ROOT, root != MPI_ROOT && root != MPI_PROC_NULL};
+    return (struct role){root == communicator->rank, true};
+}
+
+/* A reduction's root also contributes a part, where a broadcast's root does not also receive. */
+ALWAYS_INLINE void broadcast_or_reduce(const struct call *call, bool is_reduction, MPI_Count count,
+                                       MPI_Datatype type, int root, MPI_Comm comm)
+{
+    struct communicator *communicator = communicator_of(comm);
+    if (!communicator)
+        return;
+    struct role role = role_in(communicator, root);
+    uint64_t bytes = role.is_root || role.is_member ? bytes_of(count, type) : 0;
+    if (is_reduction)
+        collective_post(call, communicator, role.is_member ? bytes : 0, role.is_root ? bytes : 0);
+    else
+        collective_post(call, communicator, role.is_root ? bytes : 0, role.is_root ? 0 : bytes);
+}
+
+ALWAYS_INLINE void rule_broadcast(const struct call *call, MPI_Count count, MPI_Datatype type,
+                                  int root, MPI_Comm comm)
+{
+    broadcast_or_reduce(call, false, count, type, root, comm);
+}
+
+ALWAYS_INLINE void rule_reduce(const struct call *call, MPI_Count count, MPI_Datatype type,
+                               int root, MPI_Comm comm)
+{
+    broadcast_or_reduce(call, true, count, type, root, comm);
+}
+
 void rule_scan_exclusive(const struct call *call, MPI_Count count, MPI_Datatype type,
                          MPI_Comm comm);
 void rule_reduce_scatter(const struct call *call, const struct parts *results, MPI_Comm comm);

@@ -12,19 +12,18 @@ void note_receive(const struct call *call, uint64_t bytes, int source, MPI_Comm 
     waits_note(call, &target, 1);
 }
 
-void rule_send_receive(const struct call *call, MPI_Count count, MPI_Datatype type, int dest,
-                       const MPI_Status *status, MPI_Comm comm)
+void note_exchange(const struct call *call, struct wait_target target, int source, MPI_Comm comm)
 {
-    struct transfer transfer = sending(count, type, dest, comm);
-    add_arrived(&transfer, status);
-    transfer_count(call, &transfer, call->ticks);
-    if (!call_may_have_waited(call))
-        return;
-    struct wait_target target = wait_target_of(&transfer);
-    if (status->MPI_SOURCE == MPI_PROC_NULL)
+    if (source == MPI_PROC_NULL)
         waits_note(call, &target, 1);
     else
-        note_receive(call, target.bytes, status->MPI_SOURCE, comm);
+        note_receive(call, target.bytes, source, comm);
+}
+
+void post_empty_transfer(const struct call *call, MPI_Comm comm)
+{
+    struct transfer transfer = not_sending(comm);
+    transfer_post(call, &transfer);
 }
 
 static void note_missing_status(void)

@@ -11,11 +11,11 @@ ALWAYS_INLINE struct transfer sending(MPI_Count count, MPI_Datatype type, int de
 {
     struct communicator *communicator = communicator_of(comm);
     struct transfer transfer = transfer_on(traffic_key_or_none(communicator));
-    if (dest != MPI_PROC_NULL) {
+    if (LIKELY(dest != MPI_PROC_NULL)) {
         transfer.bytes[SENT] = bytes_of(count, type);
         transfer.sized = SENDING;
         transfer.role = WAITS_TO_SEND;
-        if (communicator)
+        if (LIKELY(communicator))
             transfer.world_peer = communicator_world_rank(communicator, dest);
     }
     return transfer;
@@ -30,9 +30,9 @@ ALWAYS_INLINE struct transfer receiving(int source, MPI_Comm comm)
 {
     struct communicator *communicator = communicator_of(comm);
     struct transfer transfer = transfer_on(traffic_key_or_none(communicator));
-    if (source != MPI_PROC_NULL) {
+    if (LIKELY(source != MPI_PROC_NULL)) {
         transfer.role = WAITS_TO_RECEIVE;
-        if (communicator)
+        if (LIKELY(communicator))
             transfer.world_peer = communicator_world_rank(communicator, source);
     }
     return transfer;
@@ -46,7 +46,7 @@ ALWAYS_INLINE void add_received(struct transfer *transfer, uint64_t bytes)
 
 ALWAYS_INLINE void add_arrived(struct transfer *transfer, const MPI_Status *status)
 {
-    if (status->MPI_SOURCE != MPI_PROC_NULL)
+    if (LIKELY(status->MPI_SOURCE != MPI_PROC_NULL))
         add_received(transfer, abi_status_bytes(status));
 }
 
@@ -58,11 +58,25 @@ ALWAYS_INLINE void add_awaited(struct transfer *transfer, MPI_Count count, MPI_D
 
 /* For a blocking call that has received, and may have waited. */
 void note_receive(const struct call *call, uint64_t bytes, int source, MPI_Comm comm);
+void note_exchange(const struct call *call, struct wait_target target, int source, MPI_Comm comm);
 
-/* These three are inline because they are the hottest. */
+void post_empty_transfer(const struct call *call, MPI_Comm comm);
+
+/* Apart, so that the compiler knows what the usual transfer does. */
+ALWAYS_INLINE void post_to_no_process(const struct call *call, MPI_Comm comm)
+{
+    struct call copy;
+    post_empty_transfer(call_copy_for_rule(&copy, call), comm);
+}
+
+/* The hottest rules are inline. */
 ALWAYS_INLINE void rule_send(const struct call *call, MPI_Count count, MPI_Datatype type, int dest,
                              MPI_Comm comm)
 {
+    if (UNLIKELY(dest == MPI_PROC_NULL)) {
+        post_to_no_process(call, comm);
+        return;
+    }
     struct transfer transfer = sending(count, type, dest, comm);
     transfer_post(call, &transfer);
 }
@@ -79,14 +93,25 @@ ALWAYS_INLINE void rule_receive(const struct call *call, const MPI_Status *statu
 ALWAYS_INLINE void rule_post_receive(const struct call *call, MPI_Count count, MPI_Datatype type,
                                      int source, MPI_Comm comm)
 {
+    if (UNLIKELY(source == MPI_PROC_NULL)) {
+        post_to_no_process(call, comm);
+        return;
+    }
     struct transfer transfer = receiving(source, comm);
-    if (source != MPI_PROC_NULL)
-        add_awaited(&transfer, count, type);
+    add_awaited(&transfer, count, type);
     transfer_post(call, &transfer);
 }
 
-void rule_send_receive(const struct call *call, MPI_Count count, MPI_Datatype type, int dest,
-                       const MPI_Status *status, MPI_Comm comm);
+ALWAYS_INLINE void rule_send_receive(const struct call *call, MPI_Count count, MPI_Datatype type,
+                                     int dest, const MPI_Status *status, MPI_Comm comm)
+{
+    struct transfer transfer = sending(count, type, dest, comm);
+    add_arrived(&transfer, status);
+    transfer_count(call, &transfer, call->ticks);
+    if (call_may_have_waited(call))
+        note_exchange(CALL_COPY(call), wait_target_of(&transfer), status->MPI_SOURCE, comm);
+}
+
 void rule_post_send_receive(const struct call *call, MPI_Count count, MPI_Datatype type, int dest,
                             MPI_Count receive_count, MPI_Datatype receive_type, int source,
                             MPI_Comm comm);
@@ -107,7 +132,7 @@ ALWAYS_INLINE void rule_probe(const struct call *call, const int *found, int sou
         return;
     if (found && !*found) {
         struct transfer awaited = receiving(source, comm);
-        polling_note_miss(call, wait_target_of(&awaited), transfer.traffic_key);
+        polling_note_miss(CALL_COPY(call), wait_target_of(&awaited), transfer.traffic_key);
     } else if (call_may_have_waited(call)) {
         note_receive(CALL_COPY(call), 0, status->MPI_SOURCE, comm);
     }

@@ -40,7 +40,8 @@ ALWAYS_INLINE void rule_tested(const struct call *call, const int *found)
         polling_ends(call);
     } else if (UNLIKELY(call->timed)) {
         note_failed_probe(call, PARTNER_UNKNOWN);
-        polling_note_miss(call, (struct wait_target){WAITS_TO_RECEIVE, NO_WORLD_RANK, 0, 0}, NULL);
+        polling_note_miss(CALL_COPY(call),
+                          (struct wait_target){WAITS_TO_RECEIVE, NO_WORLD_RANK, 0, 0}, NULL);
     }
 }
 

@@ -77,8 +77,7 @@ ALWAYS_INLINE void begin(const struct call *call, struct traced_request what)
     what.communicator_number = number_of(what.communicator);
     what.first_peer = what.communicator ? what.communicator->traced.first_peer : 0;
     if (call->request && !abi_request_is_shared(*call->request)) {
-        struct request_shard *shard = request_shard_lock(HANDLE_KEY(*call->request));
-        struct request_entry *entry = table_find(&shard->entries, HANDLE_KEY(*call->request));
+        struct request_entry *entry = requests_find(HANDLE_KEY(*call->request));
         if (LIKELY(entry)) {
             what.number =
                 call->is_traced && !call->persistent && what.parts ? new_request(call) : 0;
@@ -86,7 +85,6 @@ ALWAYS_INLINE void begin(const struct call *call, struct traced_request what)
             what.bytes[RECEIVED] = entry->pending.transfer.bytes[RECEIVED];
             entry->traced = what;
         }
-        request_shard_unlock(shard);
     }
     if (call->is_traced && !call->persistent)
         write_start(call->tracer, &what);
@@ -210,16 +208,12 @@ void traced_probe(struct call *call, const int *found, MPI_Comm comm, const MPI_
 /* False if there is no such request, or the trace knows nothing of it. */
 ALWAYS_INLINE bool find_request(uint64_t key, uint64_t epoch, struct request_entry *copy)
 {
-    struct request_shard *shard = request_shard_lock(key);
-    struct request_entry *newer;
-    const struct request_entry *entry =
-        request_at(table_probe(&shard->entries, key), epoch, &newer);
+    const struct request_entry *entry = requests_find_at(key, epoch);
     if (LIKELY(entry)) {
         copy->traced = entry->traced;
         copy->pending.active = entry->pending.active;
         copy->pending.transfer.awaited = entry->pending.transfer.awaited;
     }
-    request_shard_unlock(shard);
     return entry && copy->traced.number;
 }
 
@@ -309,15 +303,13 @@ void traced_start(const struct call *call, int count, const MPI_Request *request
 {
     for (int index = 0; index < count; index++) {
         struct traced_request what = {0};
-        struct request_shard *shard = request_shard_lock(HANDLE_KEY(requests[index]));
-        struct request_entry *entry = table_find(&shard->entries, HANDLE_KEY(requests[index]));
+        struct request_entry *entry = requests_find(HANDLE_KEY(requests[index]));
         if (entry) {
             entry->traced.number = call->is_traced && entry->traced.parts ? new_request(call) : 0;
             entry->traced.instance += UINT64_C(1) << INSTANCE_START_SHIFT;
             entry->traced.may_be_cancelled = false;
             what = entry->traced;
         }
-        request_shard_unlock(shard);
         if (what.number)
             write_start(call->tracer, &what);
     }
@@ -325,9 +317,7 @@ void traced_start(const struct call *call, int count, const MPI_Request *request
 
 void traced_cancel(MPI_Request request)
 {
-    struct request_shard *shard = request_shard_lock(HANDLE_KEY(request));
-    struct request_entry *entry = table_find(&shard->entries, HANDLE_KEY(request));
+    struct request_entry *entry = requests_find(HANDLE_KEY(request));
     if (entry)
         entry->traced.may_be_cancelled = true;
-    request_shard_unlock(shard);
 }

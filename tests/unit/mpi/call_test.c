@@ -2,6 +2,7 @@
 #include "tests/unit/mpi/fake_mpi.h"
 
 #include <setjmp.h>
+#include <stdio.h>
 
 /* As a wrapper, with a frame of its own. `inside` stands for the MPI, and may be NULL. */
 __attribute__((noinline)) static void
@@ -101,6 +102,53 @@ ISOLATED_TEST(a_large_start_is_never_skipped)
     /* A larger type is known from its first call on. */
     CU_ASSERT_FALSE(times_a_send_of(2, LARGE_TRANSFER_BYTES));
     CU_ASSERT(times_a_send_of(1, LARGE_TRANSFER_BYTES));
+}
+
+enum { LONG_CALL_NS = 300000 };
+
+static void run_long(void)
+{
+    uint64_t start_ns = clock_read_ns(CLOCK_MONOTONIC);
+    while (clock_read_ns(CLOCK_MONOTONIC) - start_ns < LONG_CALL_NS)
+        continue;
+}
+
+/* As the ledger's check finds it. */
+static void lose_core(void)
+{
+    uint64_t start_ticks = clock_ticks();
+    run_long();
+    this_thread->record->ledger.off_cpu.cpu_wait_ticks[THREAD_MPI] += clock_ticks() - start_ticks;
+}
+
+/* The most of a few tries, since a call may really lose its core. */
+static uint64_t credit_after(void (*inside)(void), int site)
+{
+    enum { TRIES = 20 };
+    make_call(FUNCTION_Comm_rank, CLASS_QUERY, site, NULL);
+    struct mpi_site_record *record = site_at(FUNCTION_Comm_rank, SITE(site));
+    if (!record)
+        return 0;
+    uint64_t most_ticks = 0;
+    for (int attempt = 0; attempt < TRIES; attempt++) {
+        record->timing.calls_to_skip = record->sampled_timing.credit_ticks = 0;
+        record->sampled_timing.last_end_ticks = clock_ticks();
+        make_call(FUNCTION_Comm_rank, CLASS_QUERY, site, inside);
+        most_ticks = max_u64(most_ticks, record->sampled_timing.credit_ticks);
+    }
+    return most_ticks;
+}
+
+ISOLATED_TEST(a_call_that_only_lost_its_core_does_not_get_later_ones_timed)
+{
+    fake_start();
+    if (!coarse_clock_find()) {
+        fputs("skipped: with no coarse clock, every call is timed\n", stderr);
+        return;
+    }
+    uint64_t long_ticks = clock_ns_to_ticks(LONG_CALL_NS);
+    CU_ASSERT(credit_after(run_long, 1) > long_ticks / 2);
+    CU_ASSERT(credit_after(lose_core, 2) < long_ticks / 10);
 }
 
 static jmp_buf recovery;

@@ -24,7 +24,7 @@ ISOLATED_TEST(a_reused_handle_finds_no_old_fact)
 
 ISOLATED_TEST(communicators_that_share_a_slot_are_not_confused)
 {
-    enum { COMMS = COMMUNICATOR_CACHE_SLOTS + 100 };
+    enum { COMMS = (1 << COMMUNICATOR_CACHE_BITS) + 100 };
     MPI_Comm comms[COMMS];
     fake_start();
     for (int n = 0; n < COMMS; n++)

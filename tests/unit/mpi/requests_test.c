@@ -87,7 +87,8 @@ ISOLATED_TEST(handles_that_never_come_again_do_not_pile_up)
         add(KEY + n, 2, 0);
         end(KEY + n, requests_epoch());
     }
-    CU_ASSERT(request_table.shards[0].entries.mask < 256);
+    for (int shard = 0; shard < REQUEST_SHARDS; shard++)
+        CU_ASSERT(request_table.shards[shard].entries.mask < 256);
     CU_ASSERT_EQUAL(end(KEY, requests_epoch()), 1);
 }
 
@@ -107,13 +108,53 @@ static void *post_and_wait(void *identity)
     return NULL;
 }
 
-ISOLATED_TEST(threads_that_share_a_handle_never_end_each_others_requests)
+static void run_threads(void *(*work)(void *identity))
 {
     pthread_t threads[4];
     requests_expect_overlap();
     for (size_t n = 0; n < COUNT_OF(threads); n++)
-        REQUIRE(pthread_create(&threads[n], NULL, post_and_wait, (void *)(n + 1)) == 0);
+        REQUIRE(pthread_create(&threads[n], NULL, work, (void *)(n + 1)) == 0);
     for (size_t n = 0; n < COUNT_OF(threads); n++)
         pthread_join(threads[n], NULL);
+}
+
+ISOLATED_TEST(threads_that_share_a_handle_never_end_each_others_requests)
+{
+    run_threads(post_and_wait);
     CU_ASSERT(mistaken == 0 && large_transfers_pending == 0);
+}
+
+/* Each handle is used a few times, and then left for others to sweep away. */
+static void *post_and_wait_with_new_handles(void *identity)
+{
+    enum { HANDLES = 5000, USES = 4 };
+    for (uint64_t round = 0; round < 40 * HANDLES; round++) {
+        uint64_t key = (uintptr_t)identity << 32 | round / USES % HANDLES;
+        add(key, key + round, 0);
+        mistaken += end(key, requests_epoch()) != key + round;
+    }
+    return NULL;
+}
+
+ISOLATED_TEST(a_sweep_never_takes_an_entry_that_another_thread_is_using_again)
+{
+    run_threads(post_and_wait_with_new_handles);
+    CU_ASSERT_EQUAL(mistaken, 0);
+    CU_ASSERT_FALSE(requests_any_active());
+}
+
+ISOLATED_TEST(a_sweep_keeps_the_request_of_an_owner_that_has_lost_its_handle)
+{
+    requests_expect_overlap();
+    add(KEY, 1, 0);
+    uint64_t epoch = requests_epoch();
+    add(KEY, 2, 0);
+    CU_ASSERT_EQUAL(end(KEY, requests_epoch()), 2);
+    for (uint64_t n = 1; n <= 10000; n++) {
+        add(KEY + n, 3, 0);
+        end(KEY + n, requests_epoch());
+    }
+    add(KEY, 4, 0);
+    CU_ASSERT_EQUAL(end(KEY, epoch), 1);
+    CU_ASSERT_EQUAL(end(KEY, requests_epoch()), 4);
 }
