@@ -4,7 +4,7 @@ import importlib.util
 import sys
 from typing import List
 
-from bench_mpi_calls import two_ranks
+from bench_mpi_calls import floor_library, two_ranks
 from measuring import BARE, SOURCES, Bench, Profiler, heading, show, under
 
 TARGET_PERCENT = 10
@@ -23,7 +23,7 @@ def measure(bench: Bench) -> None:
         return
     runs = [(round_trips_ns(bench, BARE), round_trips_ns(bench, bench.ours))
             for _ in range(bench.rounds)]
-    floor = Profiler("floor", bench.compile("mpicc.openmpi", "two_reads.c", "-shared", "-fPIC"))
+    floor = Profiler("floor", floor_library(bench))
     floors = [round_trips_ns(bench, floor) for _ in range(bench.rounds)]
     heading("An mpi4py ping-pong of 8 bytes")
     show("bare round trip, us", [bare[1] / 1000 for bare, _ in runs])

@@ -16,7 +16,7 @@ def measure(bench: Bench) -> None:
     traced: List[Word] = [*two_ranks("openmpi"), "env", "MPIPROF_TRACE=on",
                           *under(bench.ours, program)]
     ours = added_ns(bench, traced, bench.rounds)
-    show_reads("traced", ours, statistics.median(ours["clock"]), {})
+    show_reads("traced", ours, statistics.median(ours["clock"]))
     for peer in bench.peers:
         if peer.name == "EZTrace":
             # One round, as it writes gigabytes here.

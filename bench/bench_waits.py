@@ -56,10 +56,11 @@ def show_case(bench: Bench, title: str, command: Sequence[Word], mpi: str = "ope
             show(name, [estimate / max(exact, 1e-9) for estimate, exact in pairs], 1.1, 0.9)
 
 
-def prepare_water(bench: Bench) -> List[Word]:
+def prepare_water(bench: Bench, more_settings: str = "") -> List[Word]:
+    (bench.folder / "water.mdp").write_text((INPUTS / "water.mdp").read_text() + more_settings)
     shutil.copy(INPUTS / "water.top", bench.folder)
     bench.run(["gmx", "solvate", "-cs", "spc216", "-box", "4", "-p", "water.top", "-o", "water"])
-    bench.run(["gmx", "grompp", "-f", INPUTS / "water.mdp", "-c", "water.gro", "-p", "water.top",
+    bench.run(["gmx", "grompp", "-f", "water.mdp", "-c", "water.gro", "-p", "water.top",
                "-o", "water"])
     return ["gmx_mpi", "-nobackup", "mdrun", "-s", "water", "-notunepme"]
 

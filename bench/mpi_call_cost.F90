@@ -3,7 +3,7 @@
 module cases
   use mpi
   implicit none
-  integer, parameter :: batches = 41, calls = 20000
+  integer, parameter :: batches = 401, calls = 2000
   integer :: rank, error, pending, token, sent = 0
 contains
 #define EITHER(name, arguments) if (wrapped) then; call MPI_/**/name arguments; else; call PMPI_/**/name arguments; endif
@@ -72,7 +72,7 @@ contains
       bare(n) = batch_ns(step, .false.) / calls_in_step
       profiled(n) = batch_ns(step, .true.) / calls_in_step
     end do
-    if (rank == 0) print '(a, 3f10.1)', name, median(bare), median(profiled), median(profiled - bare)
+    if (rank == 0) print '(a, 3f10.2)', name, median(bare), median(profiled), median(profiled - bare)
   end subroutine
 end module
 
