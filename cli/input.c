@@ -1,6 +1,7 @@
 #include "cli/input.h"
 
 #include "cli/output.h"
+#include "cli/unfinished.h"
 #include "common/base/message.h"
 #include "common/base/text.h"
 #include "common/profile/registry.h"
@@ -16,13 +17,36 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A prefix is often the program's own name, so PREFIX.json comes before a file of that name. */
-static void resolve_prefix(const char *given, char path[PATH_MAX])
+static bool names_saved_file(const char *given)
 {
     const char *ending = strrchr(given, '.');
-    bool is_file = ending && strcmp(ending, ".json") == 0 && access(given, F_OK) == 0;
-    if (is_file || !text_append(path, PATH_MAX, "%s.json", given) || access(path, F_OK) != 0)
-        text_copy(path, PATH_MAX, given);
+    return ending && strcmp(ending, ".json") == 0 && access(given, F_OK) == 0;
+}
+
+/* A prefix is often the program's own name, so PREFIX.json comes before a file of that name. */
+static bool resolve_prefix(const char *given, char path[PATH_MAX])
+{
+    if (!names_saved_file(given) && text_append(path, PATH_MAX, "%s.json", given) &&
+        access(path, F_OK) == 0)
+        return true;
+    text_copy(path, PATH_MAX, given);
+    return names_saved_file(given);
+}
+
+static bool read_saved(struct input *input)
+{
+    FILE *stream = fopen(input->path, "re");
+    if (!stream) {
+        message_print("cannot open %s (%s). Give the .json file that the job wrote.", input->path,
+                      strerror(errno));
+        return false;
+    }
+    char problem[SAVED_PROBLEM_BYTES];
+    bool loaded = saved_read(stream, &input->profile, problem);
+    fclose(stream);
+    if (!loaded)
+        message_print("cannot use %s: %s.", input->path, problem);
+    return loaded;
 }
 
 static void stretch_open(struct stretch_input *stretch)
@@ -46,19 +70,19 @@ bool input_open(struct input *input, const char *given)
     profile_init(&input->part);
     stretch_open(&input->stretch);
     stretch_open(&input->stretch_places);
-    resolve_prefix(given, input->path);
-    FILE *stream = fopen(input->path, "re");
-    if (!stream) {
-        message_print("cannot open %s (%s). Give the .json file that the job wrote.", input->path,
-                      strerror(errno));
+    bool is_saved = resolve_prefix(given, input->path);
+    if (is_saved && !read_saved(input))
         return false;
-    }
-    char problem[SAVED_PROBLEM_BYTES];
-    bool loaded = saved_read(stream, &input->profile, problem);
-    fclose(stream);
-    if (!loaded)
-        message_print("cannot use %s: %s.", input->path, problem);
-    return loaded;
+    enum unfinished_outcome outcome = names_saved_file(given)
+                                          ? UNFINISHED_NONE
+                                          : unfinished_take(given, &input->profile, input->path);
+    if (outcome == UNFINISHED_NONE)
+        return is_saved || read_saved(input);
+    if (outcome != UNFINISHED_SAVED)
+        return outcome == UNFINISHED_TAKEN;
+    profile_release(&input->profile);
+    profile_init(&input->profile);
+    return read_saved(input);
 }
 
 static void spell_selection(struct input *input, struct selection selection)

@@ -36,7 +36,8 @@ struct input {
     struct stretch_input stretch, stretch_places; /* see cli/stretch.h */
 };
 
-/* `given` is the profile's path or its prefix. The input needs closing even after a failure. */
+/* `given` is the profile's path, or else see unfinished.h. The input needs closing even after a
+ * failure. */
 bool input_open(struct input *input, const char *given);
 
 /* Opens the profile, checks that the output would not replace it, and analyses the selection.

@@ -1,5 +1,6 @@
 #include "cli/launch/preload.h"
 
+#include "cli/cache_folder.h"
 #include "cli/launch/launcher_line.h"
 #include "common/base/message.h"
 #include "common/base/plugin.h"
@@ -12,7 +13,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define LIBRARY "libmpiprof.so"
@@ -21,30 +21,13 @@
 /* The loader also expands $LIB and the like. It has no way to quote any of these. */
 #define SPECIAL_CHARACTERS SEPARATORS "$"
 
-static bool make_folder(const char *path)
-{
-    return mkdir(path, S_IRWXU) == 0 || errno == EEXIST;
-}
-
-static bool make_cache_folder(char path[PATH_MAX])
-{
-    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    path[0] = '\0';
-    if (cache && cache[0] == '/')
-        text_append(path, PATH_MAX, "%s", cache);
-    else if (home && home[0] == '/')
-        text_append(path, PATH_MAX, "%s/.cache", home);
-    return path[0] && !strpbrk(path, SPECIAL_CHARACTERS) && make_folder(path) &&
-           text_append(path, PATH_MAX, "/mpiprof") && make_folder(path);
-}
-
 /* Replaces the library's path by one through a link in the user's cache folder, which a cluster's
  * hosts usually share. The link is to the folder, as the library finds its parts beside itself. */
 static bool reach_through_link(char library[PATH_MAX])
 {
     char folder[PATH_MAX], link[PATH_MAX];
     text_copy(folder, (size_t)(text_base_name(library) - library), library);
-    if (!make_cache_folder(link))
+    if (!cache_folder_find(link) || strpbrk(link, SPECIAL_CHARACTERS) || !cache_folder_make(link))
         return false;
     text_append(link, sizeof link, "/");
     for (const char *next = folder; *next; next++)

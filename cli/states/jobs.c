@@ -1,5 +1,6 @@
 #include "cli/states/jobs.h"
 
+#include "common/base/hash.h"
 #include "common/base/message.h"
 #include "common/base/run_marker.h"
 #include "common/base/settings.h"
@@ -18,42 +19,61 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Not mapped, as a file that shrank would raise SIGBUS. A running process may be adding to it, so
- * its length is taken after its header has been read. */
-static const char *read_image(int file, size_t limit, struct state_image *image)
+/* Not mapped, as a file that shrank would raise SIGBUS. A running process may be adding to it. */
+void *state_read_bytes(int file, size_t limit, size_t *size)
+{
+    struct stat status;
+    if (fstat(file, &status) != 0)
+        return NULL;
+    size_t wanted = min_u64(limit, (size_t)status.st_size + STATE_GROWTH_BYTES);
+    char *bytes = malloc(wanted);
+    ssize_t count = bytes ? pread(file, bytes, wanted, 0) : -1;
+    *size = count < 0 ? 0 : (size_t)count;
+    if (count >= 0)
+        return bytes;
+    free(bytes);
+    return NULL;
+}
+
+const char *state_load_open_file(int file, size_t limit, struct state_image *image)
 {
     struct stat status;
     if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode))
         return "it is not a regular file";
-    size_t wanted = min_u64(limit, (size_t)status.st_size + STATE_GROWTH_BYTES);
-    char *bytes = malloc(wanted);
-    ssize_t size = bytes ? pread(file, bytes, wanted, 0) : -1;
-    const char *problem =
-        size < 0 || fstat(file, &status) != 0
-            ? strerror(errno)
-            : state_image_open(image, bytes, (size_t)size, (size_t)status.st_size);
+    size_t size;
+    void *bytes = state_read_bytes(file, limit, &size);
+    /* The length is taken after the header, which says what it must be at least. */
+    const char *problem = !bytes || fstat(file, &status) != 0
+                              ? strerror(errno)
+                              : state_image_open(image, bytes, size, (size_t)status.st_size);
     free(bytes);
     return problem;
 }
 
-const char *state_load(const char *path, size_t limit, struct state_image *image)
+static const char *load_file(const char *path, size_t limit, struct state_image *image)
 {
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
         return strerror(errno);
-    const char *problem = read_image(file, limit, image);
+    const char *problem = state_load_open_file(file, limit, image);
     close(file);
     return problem;
 }
 
-static void refuse(struct state_scan *scan, const char *path, const char *problem)
+const char *state_load(const struct found_state *state, size_t limit, struct state_image *image)
+{
+    return state->packed ? packed_state_open(state->packed, limit, image)
+                         : load_file(state->path, limit, image);
+}
+
+void scan_refuse(struct state_scan *scan, const char *path, const char *problem)
 {
     scan->refused++;
     if (!scan->is_quiet)
         message_print("cannot use %s: %s.", path, problem);
 }
 
-static enum process_status status_of(const struct state_image *image)
+enum process_status state_status(const struct state_image *image)
 {
     static struct process_identity observer;
     if (!observer.pid)
@@ -75,12 +95,11 @@ bool state_marker_path(const struct found_state *state, char path[PATH_MAX])
     return run_marker_path(dirname(folder), state->pid, state->run_started_unix_ns, path);
 }
 
-static struct found_state describe(const char *path, const struct state_image *image)
+struct found_state state_describe(const char *path, const struct state_image *image)
 {
     struct stat status;
     struct found_state state = {
-        .path = strdup(path),
-        .status = status_of(image),
+        .path = (char *)path,
         .is_ours = lstat(path, &status) == 0 && status.st_uid == geteuid(),
         .has_report = image->launch->has_report,
         .has_finished = image->process->end[0],
@@ -93,9 +112,13 @@ static struct found_state describe(const char *path, const struct state_image *i
         .run_started_unix_ns = image->launch->run_started_unix_ns,
     };
     text_copy(state.job, sizeof state.job, image->launch->job);
+    text_copy(state.batch_job, sizeof state.batch_job, image->launch->batch_job);
+    text_copy(state.host, sizeof state.host, image->process->host);
+    state.identity = hash_add(hash_bytes(state.host, strlen(state.host)), (uint64_t)state.pid);
+    state.identity = hash_add(state.identity, image->process->first_mark.ticks) | 1;
     char marker[PATH_MAX];
-    state.is_run_command = !state.has_report && state.path && state_marker_path(&state, marker) &&
-                           access(marker, F_OK) == 0;
+    state.is_run_command =
+        !state.has_report && state_marker_path(&state, marker) && access(marker, F_OK) == 0;
     state.has_report |= state.is_run_command;
     const struct startup_record *startup = &image->process->startup;
     if (!state.has_finished && startup->expected_rank >= 0 &&
@@ -107,31 +130,87 @@ static struct found_state describe(const char *path, const struct state_image *i
     return state;
 }
 
+/* A running rank is best taken with all the others, from snapshots of one moment. */
+static void merge_copies(struct found_state *kept, const struct found_state *copy)
+{
+    const struct found_state *file = kept->has_file ? kept : copy;
+    const struct found_state *snapshot = kept->has_file ? copy : kept;
+    if (!file->has_file || snapshot->has_file) {
+        if (copy->packed && !kept->has_file && !copy->snapshot_gap_s) {
+            kept->packed = copy->packed;
+            kept->status = copy->status;
+            kept->snapshot_gap_s = 0;
+        }
+        return;
+    }
+    struct found_state merged = *file;
+    bool is_in_view = file->status != PROCESS_STATUS_UNKNOWN;
+    merged.snapshot_folder = snapshot->snapshot_folder;
+    merged.status = is_in_view ? file->status : snapshot->status;
+    if (!state_is_silent(snapshot) && merged.status == snapshot->status) {
+        merged.packed = snapshot->packed;
+        merged.snapshot_gap_s = snapshot->snapshot_gap_s;
+    }
+    merged.path = kept->has_file ? kept->path : strdup(copy->path);
+    if (merged.path && merged.path != kept->path)
+        free(kept->path);
+    if (merged.path)
+        *kept = merged;
+}
+
+/* Grouping moves the states, and so empties the table. */
+static struct table_entry *place_of(struct state_scan *scan, uint64_t identity)
+{
+    if (!scan->places.entries)
+        table_init(&scan->places);
+    for (size_t index = scan->places.count ? scan->state_count : 0; index < scan->state_count;
+         index++) {
+        struct table_entry *entry = table_claim(&scan->places, scan->states[index].identity);
+        if (entry)
+            entry->value = (void *)(index + 1); // NOLINT(performance-no-int-to-ptr)
+    }
+    return table_claim(&scan->places, identity);
+}
+
+void scan_add_state(struct state_scan *scan, const struct found_state *state)
+{
+    if (scan->is_wanted && !scan->is_wanted(state))
+        return;
+    scan->job_count = 0;
+    struct table_entry *place = place_of(scan, state->identity);
+    if (place && place->value) {
+        merge_copies(&scan->states[(size_t)place->value - 1], state);
+        return;
+    }
+    char *path = place ? strdup(state->path) : NULL;
+    struct found_state *states =
+        path ? reallocarray(scan->states, scan->state_count + 1, sizeof *state) : NULL;
+    if (!states) {
+        free(path);
+        scan_refuse(scan, state->path, strerror(ENOMEM));
+        return;
+    }
+    scan->states = states;
+    states[scan->state_count] = *state;
+    states[scan->state_count++].path = path;
+    place->value = (void *)scan->state_count; // NOLINT(performance-no-int-to-ptr)
+}
+
 static void add_file(struct state_scan *scan, const char *path)
 {
     struct state_image image;
-    const char *problem = state_load(path, STATE_HEADER_BYTES, &image);
+    const char *problem = load_file(path, STATE_HEADER_BYTES, &image);
     if (problem) {
-        refuse(scan, path, problem);
+        scan_refuse(scan, path, problem);
         if (scan->on_refusal)
             scan->on_refusal(path);
         return;
     }
-    struct found_state state = describe(path, &image);
+    struct found_state state = state_describe(path, &image);
+    state.has_file = true;
+    state.status = state_status(&image);
     state_image_release(&image);
-    if (scan->is_wanted && !scan->is_wanted(&state)) {
-        free(state.path);
-        return;
-    }
-    struct found_state *states =
-        state.path ? reallocarray(scan->states, scan->state_count + 1, sizeof state) : NULL;
-    if (!states) {
-        free(state.path);
-        refuse(scan, path, strerror(ENOMEM));
-        return;
-    }
-    scan->states = states;
-    states[scan->state_count++] = state;
+    scan_add_state(scan, &state);
 }
 
 static void add_folder(struct state_scan *scan, DIR *folder, const char *folder_path)
@@ -143,8 +222,8 @@ static void add_folder(struct state_scan *scan, DIR *folder, const char *folder_
             continue;
         if (strcmp(ending, STATE_FILE_ENDING) == 0)
             add_file(scan, path);
-        else if (strcmp(ending, RUN_MARKER_ENDING) == 0 && scan->on_marker)
-            scan->on_marker(path);
+        else if (scan->on_other_file)
+            scan->on_other_file(path);
     }
 }
 
@@ -161,12 +240,35 @@ void scan_add(struct state_scan *scan, const char *path)
     } else if (is_named && errno == ENOTDIR) {
         add_file(scan, path);
     } else if (is_named || errno != ENOENT) {
-        refuse(scan, path, strerror(errno));
+        scan_refuse(scan, path, strerror(errno));
     }
+}
+
+bool scan_keep(struct state_scan *scan, void *memory)
+{
+    void **kept = memory ? reallocarray(scan->kept, scan->kept_count + 1, sizeof memory) : NULL;
+    if (!kept) {
+        free(memory);
+        return false;
+    }
+    scan->kept = kept;
+    kept[scan->kept_count++] = memory;
+    return true;
+}
+
+static void forget_places(struct state_scan *scan)
+{
+    if (scan->places.entries)
+        table_release(&scan->places);
 }
 
 void scan_release(struct state_scan *scan)
 {
+    forget_places(scan);
+    for (size_t index = 0; index < scan->kept_count; index++)
+        free(scan->kept[index]);
+    free(scan->kept);
+    free(scan->snapshot_folders);
     for (size_t index = 0; index < scan->state_count; index++)
         free(scan->states[index].path);
     free(scan->states);
@@ -218,6 +320,8 @@ static struct found_job take_job(struct found_state *states, size_t most)
             seen->value = state;
         job.running += state->status == PROCESS_STATUS_RUNNING;
         job.unknown += state->status == PROCESS_STATUS_UNKNOWN;
+        if (state->snapshot_folder)
+            job.snapshot_folder = state->snapshot_folder;
     }
     table_release(&ranks);
     qsort(states, job.count, sizeof *states, by_rank);
@@ -247,6 +351,9 @@ void jobs_group(struct state_scan *scan)
 {
     if (scan->state_count == 0)
         return;
+    forget_places(scan);
+    free(scan->jobs);
+    scan->job_count = 0;
     scan->jobs = calloc(scan->state_count, sizeof *scan->jobs);
     if (!scan->jobs) {
         message_print("there is too little memory to sort the state files.");
@@ -265,40 +372,14 @@ void jobs_group(struct state_scan *scan)
     qsort(scan->jobs, scan->job_count, sizeof *scan->jobs, newest_first);
 }
 
-void jobs_find(struct state_scan *scan, char **paths)
-{
-    settings_load(environ);
-    if (!*paths)
-        scan_add(scan, "");
-    for (; *paths; paths++)
-        scan_add(scan, *paths);
-    jobs_group(scan);
-}
-
-bool jobs_choose(struct state_scan *scan, const char *typed)
-{
-    if (!typed)
-        return true;
-    char *rest;
-    int64_t pid = strtoll(typed, &rest, 10);
-    for (size_t index = 0; !*rest && index < scan->job_count; index++)
-        if (scan->jobs[index].states->pid == pid) {
-            scan->jobs[0] = scan->jobs[index];
-            scan->job_count = 1;
-            return true;
-        }
-    message_print("there is no job %s here. `mpiprof status` lists the jobs.", typed);
-    return false;
-}
-
 void jobs_remove_launcher_files(const struct state_scan *scan)
 {
     for (size_t index = 0; index < scan->state_count; index++) {
         const struct found_state *state = &scan->states[index];
         struct state_image image;
-        if (state->status != PROCESS_STATUS_ENDED || state->has_report)
+        if (state->status != PROCESS_STATUS_ENDED || state->has_report || !state->has_file)
             continue;
-        if (state->is_ours && !state_load(state->path, MOST_STATE_BYTES, &image)) {
+        if (state->is_ours && !state_load(state, MOST_STATE_BYTES, &image)) {
             trace_remove_work_file(&image);
             state_image_release(&image);
         }

@@ -1,14 +1,18 @@
 #include "cli/states/recovered.h"
 
 #include "cli/progress.h"
+#include "cli/snapshots/folder.h"
 #include "common/base/message.h"
+#include "common/base/text.h"
 #include "common/core/output/deliver.h"
 #include "common/core/output/notice.h"
+#include "common/core/output/writer_pipe.h"
 #include "common/profile/registry.h"
 #include "common/profile/rows/job_rows.h"
 #include "common/profile/state/selective.h"
 #include "common/sources/trace/saving.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,7 +21,7 @@ static bool add_state(struct recovered *recovered, const struct found_state *sta
                       bool job_finished, const char *unfinished_end)
 {
     struct state_image image;
-    const char *problem = state_load(state->path, MOST_STATE_BYTES, &image);
+    const char *problem = state_load(state, MOST_STATE_BYTES, &image);
     if (problem) {
         message_print("cannot use %s: %s.", state->path, problem);
         return false;
@@ -34,12 +38,16 @@ static bool add_state(struct recovered *recovered, const struct found_state *sta
     if (is_first && !state->is_ours)
         destination_redirect(&recovered->destination, "");
     uint64_t end_ticks = state_image_seen_ticks(&image);
-    if (state->status == PROCESS_STATUS_RUNNING)
+    if (state->status == PROCESS_STATUS_RUNNING && !state->packed)
         end_ticks = max_u64(end_ticks, clock_ticks());
     if (is_before_mpi)
         image.process->startup.init_began_ticks = end_ticks;
     const char *end = strcmp(image.process->end, "exit") == 0 ? "exit" : "finalize";
+    struct row_set *ranks = &recovered->profile.sets[ROWS_RANKS];
+    size_t rank_count = ranks->count;
     state_image_add_to(&image, end_ticks, job_finished ? end : unfinished_end, &recovered->profile);
+    if (state->snapshot_gap_s && !image.process->run_is_closed && ranks->count > rank_count)
+        ((struct rank_row *)ranks->rows)[rank_count].snapshot_gap_s = state->snapshot_gap_s;
     state_image_release(&image);
     return true;
 }
@@ -87,7 +95,7 @@ bool recovered_dump(const struct found_job *job, int number)
 bool state_remove(const struct found_state *state)
 {
     struct state_image image;
-    if (state->is_ours && !state_load(state->path, MOST_STATE_BYTES, &image)) {
+    if (state->is_ours && !state_load(state, MOST_STATE_BYTES, &image)) {
         struct destination destination;
         destination_restore(&destination, &image);
         if (state->rank == 0)
@@ -98,32 +106,89 @@ bool state_remove(const struct found_state *state)
     char marker[PATH_MAX];
     if (state->is_run_command && state_marker_path(state, marker))
         unlink(marker);
-    return unlink(state->path) == 0;
+    return !state->has_file || unlink(state->path) == 0;
 }
 
-static void remove_state_files(const struct found_job *job)
+bool job_destination(const struct found_job *job, struct destination *destination)
 {
+    struct state_image image;
+    if (state_load(job->states, MOST_STATE_BYTES, &image))
+        return false;
+    image.process->ranks = job->states->ranks;
+    destination_restore(destination, &image);
+    state_image_release(&image);
+    return true;
+}
+
+/* It might otherwise write its last snapshot after the others have been removed. */
+static void dismiss_writer(const struct found_job *job, struct destination *destination)
+{
+    sigset_t broken_pipe;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    sigprocmask(SIG_BLOCK, &broken_pipe, NULL);
+    for (const struct found_state *state = job->states; state < job->states + job->count; state++) {
+        char pipe[PATH_MAX];
+        text_copy(destination->host, sizeof destination->host, state->host);
+        if (state->has_file && writer_pipe_path(destination, state->path, pipe)) {
+            writer_pipe_send(pipe, NEWS_REPORTED, 0);
+            unlink(pipe);
+        }
+    }
+}
+
+size_t job_remove_snapshots(const struct found_job *job)
+{
+    struct destination destination;
+    char found[PATH_MAX];
+    if (!job->states->is_ours || !job_destination(job, &destination))
+        return 0;
+    struct destination on_each_host = destination;
+    dismiss_writer(job, &on_each_host);
+    if (job->snapshot_folder)
+        return snapshot_folder_remove(job->snapshot_folder);
+    return snapshot_folder_find(&destination, found) ? snapshot_folder_remove(found) : 0;
+}
+
+void job_remove_files(const struct found_job *job)
+{
+    job_remove_snapshots(job);
+    for (size_t index = 0; index < job->count; index++)
+        state_remove(&job->states[index]);
+}
+
+static void remove_if_done_with(const struct found_job *job, bool has_trace)
+{
+    bool may_need_trace = false;
+    for (size_t index = 0; index < job->count; index++)
+        may_need_trace |= has_trace && state_is_silent(&job->states[index]);
     if ((int64_t)job->count < job->states->ranks)
-        message_print("some ranks have no state file here, so the others' are kept. For a report "
-                      "of them all, copy the hosts' state files into one folder, and run `mpiprof "
-                      "recover` on it. `mpiprof clean` discards them.");
+        message_print("%lld of the job's %lld ranks left no state file here and no snapshot, so "
+                      "the others' files are kept. `mpiprof clean` discards them.",
+                      (long long)job->states->ranks - (long long)job->count,
+                      (long long)job->states->ranks);
     else if (job->unknown)
         message_print("the state files are kept, as those from other hosts may still be in use. "
                       "`mpiprof clean --other-hosts` removes them.");
+    else if (may_need_trace)
+        message_print("the job's work files are kept, in case it is only suspended. `mpiprof clean "
+                      "%s` removes them.",
+                      job->snapshot_folder);
     else
-        for (size_t index = 0; index < job->count; index++)
-            state_remove(&job->states[index]);
+        job_remove_files(job);
 }
 
 static void save_traces(const struct found_job *job, const char *stem)
 {
     for (const struct found_state *state = job->states; state < job->states + job->count; state++) {
         struct state_image image;
-        if (state_load(state->path, MOST_STATE_BYTES, &image))
+        if (state_load(state, MOST_STATE_BYTES, &image))
             continue;
         if (state->is_before_mpi)
             image.process->rank = state->rank;
-        trace_save(&image, stem, state->is_ours && state->status == PROCESS_STATUS_ENDED);
+        trace_save(&image, stem,
+                   state->is_ours && state->status == PROCESS_STATUS_ENDED &&
+                       !state_is_silent(state));
         state_image_release(&image);
     }
 }
@@ -138,10 +203,11 @@ bool recovered_report(const struct found_job *job, const char *output)
         recovered.destination.is_early = job->running && !output;
         reported = deliver_report(&recovered.profile, &recovered.destination);
     }
-    if (reported && recovered.profile.sets[ROWS_TRACES].count)
+    bool has_trace = recovered.profile.sets[ROWS_TRACES].count > 0;
+    if (reported && has_trace)
         save_traces(job, deliver_latest()->stem);
     profile_release(&recovered.profile);
     if (reported && !job->running)
-        remove_state_files(job);
+        remove_if_done_with(job, has_trace);
     return reported;
 }

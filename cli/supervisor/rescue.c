@@ -1,7 +1,7 @@
 #include "cli/supervisor/rescue.h"
 
-#include "cli/states/jobs.h"
 #include "cli/states/recovered.h"
+#include "cli/states/search.h"
 #include "cli/supervisor/no_report.h"
 #include "common/base/run_log.h"
 #include "common/base/run_marker.h"
@@ -68,8 +68,9 @@ static bool is_of_this_run(const struct found_state *state)
 /* A sleeping process does not update its own file, so the supervisor notes that it is alive. */
 static void mark_if_running(const struct found_state *state, uint64_t now_ticks)
 {
-    int file =
-        state->status == PROCESS_STATUS_RUNNING ? open(state->path, O_WRONLY | O_NOFOLLOW) : -1;
+    int file = state->status == PROCESS_STATUS_RUNNING && state->has_file
+                   ? open(state->path, O_WRONLY | O_NOFOLLOW)
+                   : -1;
     if (file < 0)
         return;
     off_t offset = offsetof(struct block, records) + offsetof(struct process_record, seen_ticks);
@@ -102,11 +103,22 @@ static struct state_scan scan_run(void)
     return scan;
 }
 
+/* Only now, and not at every scan, is the shared file system asked. */
+static void add_other_hosts(struct state_scan *scan)
+{
+    struct run_log log;
+    if (scan->job_count == 0 && !(run_log_read(&log) && log.events[RUN_ANSWERED]))
+        scan_add_supervised(scan, run.supervisor, run.run_started_unix_ns);
+    jobs_group_with_snapshots(scan);
+}
+
 uint64_t rescue_poll(void)
 {
     uint64_t now_ns = clock_read_ns(CLOCK_MONOTONIC);
     if (now_ns >= min_u64(run.next_scan_ns, run.early_report_ns)) {
         struct state_scan scan = scan_run();
+        if (now_ns >= run.early_report_ns)
+            add_other_hosts(&scan);
         for (size_t index = 0; now_ns >= run.early_report_ns && index < scan.job_count; index++)
             if (scan.jobs[index].running)
                 recovered_report(&scan.jobs[index], NULL);
@@ -129,7 +141,7 @@ static struct thread_facts read_threads(const struct found_state *state)
 {
     struct thread_facts facts = {0};
     struct state_image image;
-    if (state_load(state->path, MOST_STATE_BYTES, &image))
+    if (state_load(state, MOST_STATE_BYTES, &image))
         return facts;
     facts.none_sampled = true;
     const struct process_record *process = image.process;
@@ -174,13 +186,14 @@ static bool is_worth_waiting(const struct state_scan *scan, struct ending ending
 static struct state_scan await_ranks(struct ending ending)
 {
     uint64_t ended_ns = clock_read_ns(CLOCK_MONOTONIC);
-    struct state_scan scan = scan_run();
-    while (is_worth_waiting(&scan, ending, clock_read_ns(CLOCK_MONOTONIC) - ended_ns)) {
-        nanosleep(&(struct timespec){.tv_nsec = MS(LEAST_GAP_MS)}, NULL);
+    for (;; nanosleep(&(struct timespec){.tv_nsec = MS(LEAST_GAP_MS)}, NULL)) {
+        struct state_scan scan = scan_run();
+        if (!is_worth_waiting(&scan, ending, clock_read_ns(CLOCK_MONOTONIC) - ended_ns))
+            add_other_hosts(&scan);
+        if (!is_worth_waiting(&scan, ending, clock_read_ns(CLOCK_MONOTONIC) - ended_ns))
+            return scan;
         scan_release(&scan);
-        scan = scan_run();
     }
-    return scan;
 }
 
 /* As when the program refuses its arguments, and the launcher then ends the other ranks. */
@@ -215,8 +228,7 @@ static void rescue(struct ending ending)
             run_log_retract(RUN_SAMPLING);
             state_remove(job->states);
         } else if (!job->states->is_run_command && died_at_once_before_mpi(job)) {
-            for (size_t rank = 0; rank < job->count; rank++)
-                state_remove(&job->states[rank]);
+            job_remove_files(job);
         } else if (!job->running || is_dying(job, ending)) {
             recovered_report(job, NULL);
             has_answered = true;

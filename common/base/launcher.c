@@ -113,9 +113,13 @@ void launcher_name_job(char *name, size_t size)
     for (size_t index = 0; index < COUNT_OF(names); index++)
         if (getenv(names[index]))
             text_append(name, size, "%s ", getenv(names[index]));
-    if (!name[0] && launcher_job_id())
-        text_append(name, size, "%s.%s", launcher_job_id(),
-                    getenv("SLURM_STEP_ID") ? getenv("SLURM_STEP_ID") : "");
+    const char *step = getenv("SLURM_STEP_ID"), *restarts = getenv("SLURM_RESTART_COUNT");
+    bool is_from_batch = !name[0] && launcher_job_id();
+    if (is_from_batch)
+        text_append(name, size, "%s.%s", launcher_job_id(), step ? step : "");
+    /* A job that Slurm has requeued keeps its number, and counts its steps anew. */
+    if (step && restarts && (is_from_batch || text_starts_with(name, "slurm.")))
+        text_append(name, size, " restart %s", restarts);
 }
 
 const char *launcher_job_id(void)

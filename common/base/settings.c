@@ -90,7 +90,11 @@ const struct setting setting_table[SETTING_COUNT] = {
     [SETTING_REPORT_AFTER] =
         {"MPIPROF_REPORT_AFTER", "report-after", 0, SETTING_IS_NUMBER, "SECONDS", "",
          "Also write PREFIX.early.txt and .json if the job still runs after this time, as just "
-         "before a batch time limit. Needs mpiprof run outside the launcher."},
+         "before a batch time limit."},
+    [SETTING_SNAPSHOT_EVERY] =
+        {"MPIPROF_SNAPSHOT_EVERY", "snapshot-every", 0, SETTING_IS_SECONDS, "SECONDS", "",
+         "Copy each host's counters to the output folder this often, or with 0 never. By default, "
+         "batch jobs and jobs on several hosts do so about once a minute."},
     [SETTING_PAUSED] = {"MPIPROF_PAUSED", "paused", 0, SETTING_IS_SWITCH, "on|off", "off",
                         "Profile nothing until the program or mpiprof control start asks for it."},
     [SETTING_START_AFTER] = {"MPIPROF_START_AFTER", "start-after", 0, SETTING_IS_SECONDS, "SECONDS",

@@ -33,6 +33,7 @@ enum setting_id {
     SETTING_OWN_CODE,
     SETTING_LIBRARY_CODE,
     SETTING_REPORT_AFTER,
+    SETTING_SNAPSHOT_EVERY,
     SETTING_PAUSED,
     SETTING_START_AFTER,
     SETTING_STOP_AFTER,
@@ -96,7 +97,7 @@ void setting_read_early(enum setting_id id, char value[SETTING_VALUE_BYTES]);
 uint64_t setting_number(enum setting_id id) CORE_SYMBOL(setting_number);
 
 /* A setting of seconds, in nanoseconds. 0 if it is not set. */
-uint64_t setting_ns(enum setting_id id);
+uint64_t setting_ns(enum setting_id id) CORE_SYMBOL(setting_ns);
 
 /* A setting of a size. 0 if it is not set. */
 uint64_t setting_bytes(enum setting_id id);

@@ -128,13 +128,16 @@ struct rank_row {
     wide_int finalize_end_ns;   /* what was left of MPI's finalize after that */
     wide_int after_finalize_ns; /* until the last exit handler */
     wide_int launcher_end_ns;   /* from the last that was seen of the rank to the launcher's end */
+
+    /* If the figures are from a snapshot of the rank as it ran: until the next was due. */
+    int64_t snapshot_gap_s;
 };
 
 /* Which job a process belongs to, and where that job's report was to go. */
 struct launch_record {
     struct process_identity identity;
     uint64_t run_started_unix_ns;
-    int64_t supervisor; /* the id of the `mpiprof run` that waits for the job, or 0 */
+    int64_t supervisor; /* the id of the `mpiprof run` that waits for it on any host, or 0 */
     uint8_t has_report; /* it used MPI or OpenMP */
     uint8_t spawned;
     char job[128]; /* the launcher's name for it; "" if there is none */

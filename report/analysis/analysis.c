@@ -67,10 +67,13 @@ static void analyse_efficiency(struct analysis *analysis)
         efficiency_of(job->ranks, job->rank_count, job->measured_states, &analysis->arena);
     /* A rank that was profiled for less time would seem to have less work, and one that dumps
      * or is recovered alone to be in perfect balance. */
-    bool lacks_ranks = !job_has_ended(job) && job->present_ranks < job->row->ranks;
+    bool lacks_ranks = job->present_ranks < job->row->ranks;
     if (!job->windows_differ && !lacks_ranks)
         return;
     efficiency_keep_within_ranks(&analysis->efficiency);
+    /* A report on one rank of a whole job has its own regions' figures. */
+    if (!job->windows_differ && job_has_ended(job) && job->present_ranks == 1)
+        return;
     for (size_t index = 0; index < analysis->named_regions.count; index++)
         efficiency_keep_within_ranks(&analysis->named_regions.items[index]->efficiency);
 }

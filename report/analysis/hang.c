@@ -95,12 +95,15 @@ static void follow_waits(struct hang_analysis *all, struct arena *arena)
 }
 
 /* Sets is_stuck, and the cycles. */
-static void find_cycles(struct hang_analysis *all, bool any_missing, struct arena *arena)
+static void find_cycles(struct hang_analysis *all, const struct job_summary *job,
+                        struct arena *arena)
 {
-    bool any_rank_can_act = any_missing;
+    bool any_rank_can_act = job->missing_count > 0;
     for (size_t index = 0; index < all->count; index++) {
         struct rank_position *rank = &all->ranks[index];
-        rank->is_stuck = rank->awaited && rank->call->elapsed_ns >= LEAST_STUCK_NS;
+        /* Only waits that were all under way at one moment can be for each other. */
+        wide_int later_ns = figure_max(rank_run_ns(job->ranks[index].row) - job->common_ns, 0);
+        rank->is_stuck = rank->awaited && rank->call->elapsed_ns >= LEAST_STUCK_NS + later_ns;
         any_rank_can_act |= !rank->is_stuck;
     }
     for (unsigned pass = 1; free_some(all, pass, &any_rank_can_act); pass++)
@@ -110,6 +113,7 @@ static void find_cycles(struct hang_analysis *all, bool any_missing, struct aren
 
 struct search {
     const struct profile *profile;
+    const struct job_summary *job;
     struct hang_analysis all;
     struct arena *arena;
     int64_t *collective_on; /* by position: the one communicator that a rank awaits, or 0 */
@@ -197,6 +201,13 @@ static bool is_blocking_collective(const struct rank_position *rank)
            strncmp(rank->call->name, "MPI_Request", 11) != 0;
 }
 
+/* It may have gone on since its snapshot. */
+static bool is_behind(const struct search *search, int64_t number)
+{
+    const struct rank_position *rank = position_of(&search->all, number);
+    return rank && rank_is_behind(search->job, search->job->ranks[rank - search->all.ranks].row);
+}
+
 /* The members that have begun fewer collectives than `own`, or another one in its place. */
 static struct awaited_ranks *find_absent(const struct search *search,
                                          const struct membership_row *members, size_t count,
@@ -212,9 +223,12 @@ static struct awaited_ranks *find_absent(const struct search *search,
     /* With more members than its size, two communicators were given one number. */
     for (size_t index = 0; (int64_t)count <= own->size && index < count; index++) {
         const struct rank_position *other = waiter_on(search, &members[index]);
-        if (members[index].collectives < own->collectives ||
-            (members[index].collectives == own->collectives && is_blocking_collective(rank) &&
-             is_blocking_collective(other) && other->call->name != rank->call->name))
+        if (members[index].collectives < own->collectives && !is_behind(search, own->rank) &&
+            is_behind(search, members[index].rank))
+            awaited->has_unnamed = true;
+        else if (members[index].collectives < own->collectives ||
+                 (members[index].collectives == own->collectives && is_blocking_collective(rank) &&
+                  is_blocking_collective(other) && other->call->name != rank->call->name))
             awaited->ranks[awaited->count++] = members[index].rank;
     }
     return awaited;
@@ -320,6 +334,7 @@ struct hang_analysis hang_analyse(const struct profile *profile, const struct jo
         return (struct hang_analysis){0};
     size_t count = job->rank_count;
     struct search search = {profile,
+                            job,
                             {arena_array(arena, count, sizeof *search.all.ranks), count, NULL, 0},
                             arena,
                             arena_array(arena, count, sizeof *search.collective_on)};
@@ -344,6 +359,6 @@ struct hang_analysis hang_analyse(const struct profile *profile, const struct jo
     find_peers(&search);
     find_collectives(&search);
     find_finalize(&search, job->missing_count > 0);
-    find_cycles(&search.all, job->missing_count > 0, arena);
+    find_cycles(&search.all, job, arena);
     return search.all;
 }

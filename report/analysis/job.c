@@ -143,6 +143,29 @@ static void find_window(struct job_summary *job, const struct profile *profile)
     job->windows_differ = may_be_cut && job->wall_ns - job->least_wall_ns > tolerance_ns;
 }
 
+wide_int rank_run_ns(const struct rank_row *rank)
+{
+    return numbers_sum(rank->wall_ns, figure_max(rank->unprofiled_ns, 0)) / rank_weight(rank);
+}
+
+bool rank_is_behind(const struct job_summary *job, const struct rank_row *rank)
+{
+    enum { LEAST_IS_ONE_IN = 100, LEAST_NS = 100 * 1000 * 1000 };
+    return rank->snapshot_gap_s > 0 &&
+           job->run_ns - rank_run_ns(rank) > figure_max(job->run_ns / LEAST_IS_ONE_IN, LEAST_NS);
+}
+
+static void compare_ages(struct job_summary *job, const struct profile *profile)
+{
+    job->common_ns = job->run_ns;
+    FOR_EACH_ROW (rank_row, row, profile, ROWS_RANKS) {
+        job->ages_differ |= rank_is_behind(job, row);
+        if (row->snapshot_gap_s > 0)
+            job->common_ns = figure_min(job->common_ns, rank_run_ns(row));
+    }
+    job->windows_differ |= job->ages_differ;
+}
+
 static void find_missing(struct job_summary *job, const struct profile *profile)
 {
     int64_t expected = 0;
@@ -244,6 +267,7 @@ void job_analyse(struct job_summary *job, const struct profile *profile, struct 
         find_missing(job, profile);
     find_programs(job, profile, arena);
     find_window(job, profile);
+    compare_ages(job, profile);
 }
 
 wide_int job_state_ns(const struct job_summary *job, const struct time_split *time, int state)

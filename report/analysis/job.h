@@ -59,7 +59,11 @@ struct job_summary {
     wide_int run_ns;     /* the same, with the time that was not profiled */
     wide_int least_wall_ns;
     bool windows_differ; /* the ranks were profiled for times too different to compare */
-    int64_t hosts;       /* unknown if any rank's host is */
+    /* Some ranks are known only from snapshots that are much older than the others' figures. All
+     * ranks are then known up to `common_ns` of the run. */
+    bool ages_differ;
+    wide_int common_ns;
+    int64_t hosts; /* unknown if any rank's host is */
     struct time_split time;
     bool time_overflows;       /* the profile's own sums stop at a limit */
     state_set measured_states; /* the others are 0 in a time_split, and unknown to its readers */
@@ -79,6 +83,12 @@ struct job_summary {
 };
 
 void job_analyse(struct job_summary *job, const struct profile *profile, struct arena *arena);
+
+/* With the time that was not profiled. */
+wide_int rank_run_ns(const struct rank_row *rank);
+
+/* Whether the rank's figures are from a snapshot that is so much older. */
+bool rank_is_behind(const struct job_summary *job, const struct rank_row *rank);
 
 /* False for a job that died, and for one that was still running. */
 bool job_has_ended(const struct job_summary *job);

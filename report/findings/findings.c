@@ -1,5 +1,6 @@
 #include "report/findings/findings.h"
 
+#include "report/analysis/time/stretch.h"
 #include "report/findings/cpu_sharing.h"
 #include "report/findings/in_stretch.h"
 #include "report/findings/joins.h"
@@ -345,6 +346,7 @@ bool analysis_build_with_findings(struct analysis *analysis, const struct profil
 {
     if (!analysis_build(analysis, profile))
         return false;
+    stretch_rate_common_part(analysis);
     if (findings_add(analysis))
         return true;
     analysis_release(analysis);

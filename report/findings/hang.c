@@ -70,10 +70,24 @@ static struct waiters find_waiters(const struct analysis *run, const struct stal
     return waiters;
 }
 
+static bool has_aborted(const struct rank_position *rank)
+{
+    return rank->call && strcmp(rank->call->name, "MPI_Abort") == 0;
+}
+
+/* A rank stays in MPI_Abort while the job's last snapshots are written. */
+static double gone_ns(const struct analysis *run, const struct rank_position *rank)
+{
+    return unseen_ns(run, rank) + (has_aborted(rank) ? elapsed_ns(rank) : 0);
+}
+
 /* It was making calls until it was last seen, and the others were seen for longer. */
 static bool has_died(const struct analysis *run, const struct rank_position *rank)
 {
-    return unseen_ns(run, rank) >= fmax(LEAST_NS, elapsed_ns(rank)) &&
+    if (has_aborted(rank))
+        return gone_ns(run, rank) >= LEAST_NS;
+    bool ran_on = run->job.ranks[rank - run->hang.ranks].row->snapshot_gap_s > 0;
+    return !ran_on && unseen_ns(run, rank) >= fmax(LEAST_NS, elapsed_ns(rank)) &&
            !(rank->call && strcmp(rank->call->name, "MPI_Finalize") == 0);
 }
 
@@ -82,7 +96,7 @@ static const struct rank_position *first_to_die(const struct analysis *run)
     const struct rank_position *first = NULL;
     for (size_t at = 0; at < run->hang.count; at++) {
         const struct rank_position *rank = &run->hang.ranks[at];
-        if (has_died(run, rank) && (!first || unseen_ns(run, rank) > unseen_ns(run, first)))
+        if (has_died(run, rank) && (!first || gone_ns(run, rank) > gone_ns(run, first)))
             first = rank;
     }
     return first;
@@ -183,8 +197,11 @@ static void explain_death(const struct analysis *run, const struct rank_position
 {
     finding->kind = KIND_DEAD_RANK;
     finding->cause_rank = dead->rank;
-    SAY_TITLE(finding, "Rank %s was the first to end, %s before the last",
-              phrase_number(dead->rank).text, phrase_span(unseen_ns(run, dead)).text);
+    if (has_aborted(dead))
+        SAY_TITLE(finding, "Rank %s called MPI_Abort", phrase_number(dead->rank).text);
+    else
+        SAY_TITLE(finding, "Rank %s was the first to end, %s before the last",
+                  phrase_number(dead->rank).text, phrase_span(unseen_ns(run, dead)).text);
     SAY_WHERE(finding, "It");
     say_last_seen(dead->stack, finding);
     SAY_TRY(finding, "Look in the job's output and the system's log for why it ended.");
@@ -285,6 +302,9 @@ bool find_hang(const struct analysis *run, const struct stall *stall, struct fin
     struct waiters waiters = find_waiters(run, stall, arena);
     const struct rank_position *dead = first_to_die(run);
     if (!waiters.longest || (!dead && is_usual(run, waiters.longest)))
+        return false;
+    /* An old snapshot does not show where a rank was while the others waited. */
+    if (run->job.ages_differ && !dead && !run->hang.cycle_count)
         return false;
     finding->cost_ns = figure_of(waiters.sum_ns);
     say_waiters(&waiters, finding);

@@ -20,6 +20,8 @@ static bool is_large(double ns, wide_int whole_ns)
 static bool must_cut(const struct analysis *run, const struct stall *stall)
 {
     const struct job_summary *job = &run->job;
+    if (job->ages_differ && run->timeline.bin_count)
+        return true;
     bool hides_waits = run->mpi_wait_ns == UNKNOWN &&
                        is_large((double)job->time.state_ns[THREAD_MPI], job->time.measured_ns);
     if (!is_large(stall->ns, job->run_ns))
@@ -126,9 +128,12 @@ static struct findings find_before(const struct analysis *analysis, const struct
     struct phrase to = phrase_moment(timeline, span.to_ns);
     char scope[512] = "";
     text_append(scope, sizeof scope,
-                "Causes of slowness were looked for only up to %s s, before the last waits began%s "
+                "Causes of slowness were looked for only up to %s s, %s%s "
                 "For that part's tables, add --to %s.%s%s",
-                to.text, findings.count ? "." : ", and none was found.", to.text,
+                to.text,
+                run->job.ages_differ ? "as far as every rank is known"
+                                     : "before the last waits began",
+                findings.count ? "." : ", and none was found.", to.text,
                 findings.withheld ? " " : "", findings.withheld ? findings.withheld : "");
     findings.withheld = arena_copy_text(arena, scope);
     return findings;

@@ -86,22 +86,6 @@ struct pairs {
     struct arena arena;
 };
 
-static struct efficiency efficiency_in(const struct chosen_stretch *stretch, struct arena *arena)
-{
-    struct profile part;
-    profile_init(&part);
-    stretch_copy_ranks(&part, stretch);
-    profile_add_all(&part, ROWS_JOB, stretch->run->profile);
-    profile_add_all(&part, ROWS_SOURCES, stretch->run->profile);
-    profile_normalize(&part);
-    struct analysis analysis = {0};
-    arena->out_of_memory |= part.out_of_memory || !stretch_analyse(&analysis, &part, stretch);
-    struct efficiency efficiency = analysis.efficiency;
-    analysis_release(&analysis);
-    profile_release(&part);
-    return efficiency;
-}
-
 static void add_pair(struct pairs *pairs, struct span span)
 {
     char problem[256];
@@ -112,7 +96,7 @@ static void add_pair(struct pairs *pairs, struct span span)
     series_add(&pairs->first_bins, is_part ? stretch.places_span.from_ns / bin_ns : UNKNOWN);
     series_add(&pairs->end_bins, is_part ? (stretch.places_span.to_ns - 1) / bin_ns + 1 : UNKNOWN);
     struct efficiency efficiency =
-        is_part ? efficiency_in(&stretch, &pairs->arena) : pairs->scope->run->efficiency;
+        is_part ? stretch_efficiency(&stretch, &pairs->arena) : pairs->scope->run->efficiency;
     for (int factor = 0; factor < EFFICIENCY_FACTOR_COUNT; factor++) {
         double value = efficiency.factors[factor];
         series_add(&pairs->factors[factor], value < 0 ? UNKNOWN : figure_of(1e6 * value));

@@ -109,6 +109,8 @@ ROW_FUNCTION(describe_rank, const struct rank_summary *summary)
     PUT(row, "working_threads", NULL, COUNT(summary->working_threads));
     PUT(row, "wall_s", "Wall", TIME(rank->wall_ns), .csv_column = "time_s");
     PUT(row, "unprofiled_s", NULL, TIME(rank->unprofiled_ns));
+    PUT(row, "snapshot_gap_s", NULL,
+        NUMBER(rank->snapshot_gap_s > 0 ? rank->snapshot_gap_s : UNKNOWN));
     state_set shown = STATE_BIT(THREAD_MPI) | OPTIONAL_STATES |
                       (shows_outliers(job) ? STATE_BIT(THREAD_USEFUL) : 0);
     put_states(row, job, &summary->time, shown & job->notable_in_ranks);

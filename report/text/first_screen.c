@@ -102,7 +102,16 @@ void text_window(struct page *page, const struct analysis *analysis)
     if (strcmp(job->row->end, END_DUMP) == 0)
         fputs("This is a dump, of the run so far.\n", page->stream);
     struct phrase wall = phrase_time(job->wall_ns), run = phrase_time(job->run_ns);
-    if (job->windows_differ)
+    if (job->present_ranks < job->row->ranks && !analysis->comparison.whole)
+        page_paragraph(page, "", "PART OF THE JOB: the figures are of only %s of its %s.",
+                       phrase_count(job->present_ranks).text,
+                       phrase_count_of(job->row->ranks, "rank").text);
+    if (job->ages_differ && analysis->efficiency.factors[EFFICIENCY_PARALLEL] >= 0)
+        page_paragraph(page, "",
+                       "The efficiency and the findings are of the first %s, which every rank "
+                       "covers. Other figures have more of some ranks than of others.",
+                       phrase_time(job->common_ns).text);
+    else if (job->windows_differ)
         page_paragraph(page, "",
                        "Only %s to %s of the run's %s was profiled, by rank, so there is no "
                        "parallel efficiency.",
@@ -250,11 +259,8 @@ static void write_hot_functions(struct page *page, const struct analysis *analys
     }
 }
 
-void text_first_screen(struct page *page, const struct analysis *analysis)
+void text_time_and_findings(struct page *page, const struct analysis *analysis)
 {
-    write_header(page, &analysis->job);
-    text_whole_command(page, analysis);
-    text_incomplete(page, analysis);
     text_window(page, analysis);
     write_total(page, analysis);
     write_bars(page, analysis);
@@ -267,5 +273,13 @@ void text_first_screen(struct page *page, const struct analysis *analysis)
     /* The hot functions have an empty line and a title above them. */
     write_hot_functions(page, analysis_by_place(analysis),
                         min_u64(excess_u64(room + 1, lines + 2), HOT_FUNCTIONS));
+}
+
+void text_first_screen(struct page *page, const struct analysis *analysis)
+{
+    write_header(page, &analysis->job);
+    text_whole_command(page, analysis);
+    text_incomplete(page, analysis);
+    text_time_and_findings(page, analysis);
     text_first_remarks(page, analysis);
 }

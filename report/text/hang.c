@@ -266,6 +266,34 @@ void text_hang(struct page *page, const struct analysis *analysis, size_t most_l
     write_stuck(page, all, most_lines);
 }
 
+static void write_snapshot_ages(struct page *page, const struct job_summary *job, bool are_behind)
+{
+    struct rank_list ranks = {0};
+    const struct rank_row *oldest = NULL;
+    bool have_one_host = true;
+    for (size_t index = 0; index < job->rank_count; index++) {
+        const struct rank_row *row = job->ranks[index].row;
+        if (row->snapshot_gap_s <= 0 || rank_is_behind(job, row) != are_behind)
+            continue;
+        rank_list_add(&ranks, row->rank);
+        have_one_host &= row->host && (!oldest || row->host == oldest->host);
+        oldest = oldest && rank_run_ns(oldest) <= rank_run_ns(row) ? oldest : row;
+    }
+    if (oldest)
+        page_paragraph(
+            page, "",
+            "The last snapshot of %s%s%s is from %s into the run%s. The next was due "
+            "within %s s.",
+            job->folded_ranks ? "some ranks" : rank_list_phrase(&ranks).text,
+            have_one_host ? " on " : "", have_one_host ? phrase_text(oldest->host).text : "",
+            phrase_time(rank_run_ns(oldest)).text,
+            are_behind ? phrase_format(", %s before the others' figures end",
+                                       phrase_time(job->run_ns - rank_run_ns(oldest)).text)
+                             .text
+                       : "",
+            phrase_count(oldest->snapshot_gap_s).text);
+}
+
 static void write_incomplete(struct page *page, const struct analysis *analysis, size_t most_lines)
 {
     if (strcmp(analysis->job.row->end, END_INCOMPLETE) != 0)
@@ -278,6 +306,8 @@ static void write_incomplete(struct page *page, const struct analysis *analysis,
     page_paragraph(page, "",
                    "INCOMPLETE: the job had not finished. The figures run to each rank's last sign "
                    "of life, and include the MPI calls then in progress.");
+    write_snapshot_ages(page, &analysis->job, true);
+    write_snapshot_ages(page, &analysis->job, false);
     text_hang(page, analysis, most_lines);
 }
 

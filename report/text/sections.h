@@ -6,6 +6,8 @@
 #include "report/render/page.h"
 
 void text_first_screen(struct page *page, const struct analysis *analysis);
+/* Its middle: the bars, the efficiency, the first findings and the hottest code. */
+void text_time_and_findings(struct page *page, const struct analysis *analysis);
 
 /* The findings that fit on the first screen, or a line that says there are none. Returns about how
  * many lines that took. The others come later. */

@@ -94,11 +94,12 @@ class Slurm:
 
     def __init__(self, enter, job):
         self.job = job
+        self.cache = job.folder.parent / "cache"
         self.login = [*enter[:-1], f"--chdir={job.folder}", enter[-1]]
         job.environment = {name: value for name, value in job.environment.items()
                            if not name.startswith(("SLURM_", "SBATCH_", "SALLOC_", "SRUN_"))}
         job.environment.update(PATH=f"{job.mpiprof.parent}:{job.environment['PATH']}",
-                               OMPI_MCA_oob_tcp_if_include="lo")
+                               OMPI_MCA_oob_tcp_if_include="lo", XDG_CACHE_HOME=str(self.cache))
 
     @staticmethod
     def plugin(mpi):
@@ -126,6 +127,15 @@ class Slurm:
 
     def batch(self, script, *options, **variables):
         return self.finish(self.submit(script, *options, **variables))
+
+    def on_nodes(self, script):
+        return self.run("srun", "--mpi=none", "--nodes=2", "sh", "-c", script).stdout
+
+    def wipe_memory(self):
+        self.on_nodes("rm -rf /dev/shm/mpiprof-*")
+
+    def files_in_memory(self):
+        return self.on_nodes("find /dev/shm -path '/dev/shm/mpiprof-*/*'").split()
 
     def cancel_all(self):
         self.run("scancel", "--user=root", "--quiet")

@@ -1,12 +1,11 @@
 """Jobs over two hosts that are reached by ssh, and that share no state folder."""
 
 import os
-import re
 
 import pytest
 
-from background import flowed, started, status_with
-from harness import MPICH, OPEN_MPI, SOURCE_ROOT, by_name
+from background import started, status_with
+from harness import MPICH, OPEN_MPI, by_name
 from hosts import two_hosts
 from test_dying import ENDINGS, check_report, go
 
@@ -77,19 +76,14 @@ def test_open_mpi_still_passes_on_the_user_s_variables(job, on_first, options, v
     assert "no rank was seen to load the profiler on this host" in line
 
 
-def test_the_manual_s_recipe_recovers_a_job_that_died(job, build, mpi, on_first):
-    manual = (SOURCE_ROOT / "docs/rescue.md").read_text()
-    (recipe,) = re.findall(r"^    mkdir states\n(?:    .*\n)+", manual, re.MULTILINE)
+def test_run_reports_the_other_host_of_a_job_that_died(job, build, mpi, on_first):
     command = launch(mpi, ["first", "second", "second"], build(ENDINGS, mpi), "abort")
     with started(job, *on_first, "mpiprof", "run", *command) as run:
-        for host, call in ("first", r"Recv for (\d\d\d ms|[\d.]+ s)"), ("second", "Barrier"):
-            status_with(job, f"inside MPI_{call}", through=[*on_first, "ssh", host])
+        status_with(job, r"inside MPI_Recv for (\d\d\d ms|[\d.]+ s)", "inside MPI_Barrier",
+                    "rank 1: outside", through=on_first)
         go(job)
-        assert "copy the hosts' state files" in run.outcome().stderr
-    assert job.report()["job"]["missing_ranks"] == [1, 2]
-    assert "2 ranks are missing" in flowed(job.text())
-    status_with(job, "died after", through=[*on_first, "ssh", "second"])
-
-    job.run(*on_first, "sh", "-ec", recipe, hosts="first second")
-    check_report(job, "abort", "whole")
+        assert run.outcome().warnings == []
+    check_report(job, "abort")
+    assert not list(job.folder.glob("*.snapshots"))
+    job.run(*on_first, "ssh", "second", "mpiprof clean")
     assert states_on(job, on_first, "first") == states_on(job, on_first, "second") == []

@@ -2,18 +2,10 @@
 
 import os
 import re
-import textwrap
 
 from harness import SOURCE_ROOT, by_name
+from recipes import blocks_in, recipes_under
 from test_hosts import on_first  # noqa: F401
-
-MANUAL = (SOURCE_ROOT / "docs/launchers.md").read_text()
-
-
-def recipes_under(title):
-    """The section's blocks of commands."""
-    section = MANUAL.partition(f"## {title}\n")[2].partition("\n## ")[0]
-    return [textwrap.dedent(block) for block in re.findall(r"(?:^    .*\n)+", section, re.M)]
 
 
 def check_ring(report, hosts):
@@ -23,7 +15,7 @@ def check_ring(report, hosts):
 
 def test_the_recipes(job, build, mpi, on_first):  # noqa: F811
     title, launcher = ("Open MPI", "mpirun") if mpi.is_open_mpi else ("MPICH", "mpiexec")
-    recipes = recipes_under(title)[0].splitlines()
+    recipes = recipes_under("launchers.md", title)[0].splitlines()
     assert len(recipes) == 3
     (job.folder / "app").symlink_to(build("mpi/ring.c", mpi))
     for recipe in recipes:
@@ -38,7 +30,8 @@ def test_the_recipes(job, build, mpi, on_first):  # noqa: F811
 def test_the_batch_script(job, build, mpi, slurm):
     (job.folder / "app").symlink_to(build("mpi/ring.c", mpi))
     (modulefile,) = job.lib.parent.glob("share/**/modulefiles/**/mpiprof")
-    number = slurm.submit(recipes_under("Slurm")[0], SLURM_MPI_TYPE=slurm.plugin(mpi),
+    number = slurm.submit(recipes_under("launchers.md", "Slurm")[0],
+                          SLURM_MPI_TYPE=slurm.plugin(mpi),
                           BASH_ENV="/usr/share/modules/init/bash", MODULEPATH=modulefile.parent,
                           PATH=os.environ["PATH"], MPIPROF_OUTPUT=None)
     assert "sum 1\n" in slurm.finish(number)
@@ -48,10 +41,17 @@ def test_the_batch_script(job, build, mpi, slurm):
 
 def test_the_recipes_for_srun(job, build, mpi, slurm):
     (job.folder / "app").symlink_to(build("mpi/ring.c", mpi))
-    profiled, examined = recipes_under("Slurm")[1:]
+    profiled, examined = recipes_under("launchers.md", "Slurm")[1:]
     settings = dict(P=job.lib.parent, SLURM_MPI_TYPE=slurm.plugin(mpi))
     outcome = slurm.run("salloc", "--quiet", "--nodes=2", "sh", "-c", profiled,
                         SLURM_EXPORT_ENV="NONE", **settings)
     assert (outcome.warnings, outcome.stdout) == ([], "sum 1\n")
     check_ring(job.report("job"), ["n1", "n2"])
     assert "It has debug information" in slurm.run("sh", "-c", examined, **settings).stdout
+
+
+def test_the_manual_has_no_other_recipe_for_slurm():
+    pages = [SOURCE_ROOT / "README.md", *(SOURCE_ROOT / "docs").glob("*.md")]
+    recipes = {block for page in pages for block in blocks_in(page.read_text())
+               if re.search(r"\b(srun|sbatch|salloc|scancel|SBATCH)\b", block)}
+    assert recipes == set(recipes_under("launchers.md", "Slurm"))

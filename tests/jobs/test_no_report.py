@@ -124,8 +124,11 @@ def test_a_report_from_another_host_is_found(job, build, slurm, prefix_words):
 
 
 def test_a_job_that_dies_on_other_hosts(job, build, slurm):
-    (line,) = slurm.run("mpiprof", "run", *slurm.srun(MPICH, 2), build(LEAVES, MPICH), "kill",
-                        MPIPROF_STATE_DIR=None, status=None).warnings
+    command = ["mpiprof", "run", *slurm.srun(MPICH, 2), build(LEAVES, MPICH), "kill"]
+    assert slurm.run(*command, MPIPROF_STATE_DIR=None, status=None).warnings == []
+    assert [rank["host"] for rank in job.report()["ranks"]] == ["n1", "n2"]
+    (line,) = slurm.run(*command, MPIPROF_STATE_DIR=None, MPIPROF_SNAPSHOT_EVERY=0,
+                        MPIPROF_OUTPUT="without", status=None).warnings
     notice = re.search(r"(\S+) says where to run `mpiprof recover`", line)[1]
     assert "work on n1" in job.text(notice)
     slurm.run("srun", "--nodes=2", "mpiprof", "clean", MPIPROF_STATE_DIR=None)

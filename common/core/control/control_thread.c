@@ -8,6 +8,7 @@
 #include "common/core/kernel/usage.h"
 #include "common/core/own_thread.h"
 #include "common/core/process/phase.h"
+#include "common/core/process/snapshots.h"
 #include "common/core/process/this_process.h"
 #include "common/core/source.h"
 #include "common/profile/state/selective.h"
@@ -76,6 +77,8 @@ static uint64_t follow_schedule(void)
         control.has_stopped = true;
         control_apply(CONTROL_STOP);
     }
+    if (process_is_recording())
+        snapshots_poll();
     uint64_t next_ns = min_u64(control.start_ns, control.stop_ns);
     control_unlock(&lock);
     return min_u64(next_ns - now_ns, LONGEST_SLEEP_NS);

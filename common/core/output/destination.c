@@ -1,6 +1,7 @@
 #include "common/core/output/destination.h"
 
 #include "common/base/clock.h"
+#include "common/base/hash.h"
 #include "common/base/launcher.h"
 #include "common/base/message.h"
 #include "common/base/settings.h"
@@ -9,6 +10,7 @@
 #include "common/core/output/publish.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -114,6 +116,7 @@ void destination_restore(struct destination *destination, const struct state_ima
     if (launcher_job_id() && strcmp(launcher_job_id(), launch->batch_job) == 0)
         launcher_name_batch(destination->batch_array, sizeof destination->batch_array);
     COPY(destination->host, text_base_name(process->host));
+    COPY(destination->launch, launch->job);
 }
 
 void destination_redirect(struct destination *destination, const char *pattern)
@@ -123,6 +126,45 @@ void destination_redirect(struct destination *destination, const char *pattern)
         first_call_unix_ns = clock_read_ns(CLOCK_REALTIME);
     destination->run_started_unix_ns = first_call_unix_ns;
     start_here(destination, pattern);
+}
+
+static uint64_t hash_text(const char *text)
+{
+    return hash_bytes(text, strlen(text));
+}
+
+static bool is_named_by_launcher(const struct destination *destination)
+{
+    return destination->ranks > 1 && destination->launch[0];
+}
+
+uint64_t destination_job_key(const struct destination *destination)
+{
+    if (is_named_by_launcher(destination))
+        return hash_add(hash_text(destination->launch), (uint64_t)destination->ranks);
+    return hash_add(hash_add(hash_text(destination->host), (uint64_t)destination->pid),
+                    destination->run_started_unix_ns);
+}
+
+bool destination_varies(const struct destination *destination, size_t length)
+{
+    const char *pattern = destination->pattern;
+    for (size_t index = 0; index < length && pattern[index]; index++)
+        if (pattern[index] == '%' && pattern[index + 1] &&
+            strchr(destination->batch_job[0] ? "hp" : "hpj", pattern[++index]))
+            return true;
+    bool has_default_name = length > strlen(pattern) && !text_base_name(pattern)[0];
+    return has_default_name && !destination->batch_job[0];
+}
+
+static void name_launch(const struct destination *destination, struct prefix *prefix)
+{
+    /* A batch job's number with no step's after it names every launch in that job. */
+    bool is_ambiguous = is_named_by_launcher(destination) &&
+                        destination->launch[strlen(destination->launch) - 1] == '.';
+    if (!is_ambiguous && !destination->is_early && !destination->dump)
+        text_append(prefix->launch, sizeof prefix->launch, "%016" PRIx64,
+                    hash_add(destination_job_key(destination), hash_text(destination->batch_job)));
 }
 
 static void append_placeholder(const struct destination *destination, char letter, char *path)
@@ -155,6 +197,7 @@ static void prefix_as_asked(const struct destination *destination, struct prefix
     *prefix = (struct prefix){.replaces_before_unix_ns = destination->run_started_unix_ns,
                               .exit_status = destination->exit_status};
     COPY(prefix->batch_job, destination->batch_array);
+    name_launch(destination, prefix);
     if (destination->pattern[0] != '/')
         text_append(prefix->path, PATH_MAX, "%s/", destination->start_folder);
     append_pattern(destination, destination->pattern, prefix->path);

@@ -18,6 +18,7 @@ struct destination {
     char program[sizeof((struct launch_record *)0)->program];
     char batch_job[sizeof((struct launch_record *)0)->batch_job];   /* "" outside one */
     char batch_array[sizeof((struct launch_record *)0)->batch_job]; /* see launcher_name_batch() */
+    char launch[sizeof((struct launch_record *)0)->job];
     char host[HOST_NAME_MAX + 1];
     int pid;
     int ranks;
@@ -48,6 +49,14 @@ void destination_restore(struct destination *destination, const struct state_ima
  * the first such call. */
 void destination_redirect(struct destination *destination, const char *pattern)
     CORE_SYMBOL(destination_redirect);
+
+/* A number for the job, which all its ranks agree on. */
+uint64_t destination_job_key(const struct destination *destination)
+    CORE_SYMBOL(destination_job_key);
+
+/* Whether the first `length` bytes of the pattern may mean something else to another rank. */
+bool destination_varies(const struct destination *destination, size_t length)
+    CORE_SYMBOL(destination_varies);
 
 /* Choice 0 is what was asked for. */
 void destination_prefix(const struct destination *destination, int choice, struct prefix *prefix)

@@ -23,7 +23,8 @@ static void make_opening(const struct destination *destination, char opening[OPE
              destination->program, destination->pid, destination->host);
 }
 
-void notice_post(const struct destination *destination, const char *state_folder)
+void notice_post(const struct destination *destination, const char *state_folder,
+                 bool has_snapshots)
 {
     struct prefix name;
     FILE *stream = name_notice(destination, &name) ? fopen(name.path, "wxe") : NULL;
@@ -35,6 +36,14 @@ void notice_post(const struct destination *destination, const char *state_folder
             "%s    mpiprof status %s     shows where each rank is\n"
             "    mpiprof recover %s    writes a report, even if the job has died\n",
             opening, state_folder, state_folder);
+    struct prefix prefix;
+    destination_prefix(destination, 0, &prefix);
+    if (has_snapshots)
+        fprintf(stream,
+                "\nAnd these on any host that has this folder, once the job has run for 5 s:\n\n"
+                "    mpiprof status %s\n"
+                "    mpiprof report %s\n",
+                prefix.path, prefix.path);
     if (fclose(stream) == 0)
         run_log_note_notice(name.path);
     else

@@ -8,7 +8,8 @@
 #define NOTICE_ENDING ".unfinished"
 
 /* Writes PREFIX.PID.unfinished, if it can. */
-void notice_post(const struct destination *destination, const char *state_folder);
+void notice_post(const struct destination *destination, const char *state_folder,
+                 bool has_snapshots);
 
 /* Removes it, but no other file of that name. */
 void notice_withdraw(const struct destination *destination) CORE_SYMBOL(notice_withdraw);

@@ -6,6 +6,7 @@
 #include "common/base/message.h"
 #include "common/base/text.h"
 #include "common/core/output/trace_folder.h"
+#include "common/profile/folding/fold.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -153,6 +154,8 @@ bool publish_report(const struct prefix *prefix, const struct contents *contents
     struct new_report report;
     replacing_describe(&report, prefix, job->end);
     report.has_trace = contents->profile->sets[ROWS_TRACES].count > 0;
+    if (profile_rank_count(contents->profile) < job->ranks)
+        replacing_note_missing_ranks(&report);
     bool published = false;
     int number = 1;
     for (; find_free_stem(prefix, &report, &number, publication->stem); number++) {

@@ -27,14 +27,24 @@ void replacing_describe(struct new_report *report, const struct prefix *prefix, 
                                   .replaces_before_unix_ns = prefix->replaces_before_unix_ns};
     encode(report->output_name, sizeof report->output_name, text_base_name(prefix->path));
     encode(report->batch_job, sizeof report->batch_job, prefix->batch_job);
+    text_copy(report->launch, sizeof report->launch, prefix->launch);
     if (prefix->exit_status)
         text_append(report->failure, sizeof report->failure, "exit status %d", prefix->exit_status);
+}
+
+#define IN_PART " in part"
+
+void replacing_note_missing_ranks(struct new_report *report)
+{
+    if (report->launch[0])
+        text_append(report->launch, sizeof report->launch, IN_PART);
 }
 
 void replacing_label(const struct new_report *report, bool is_numbered, struct job_row *job)
 {
     job->output_name = is_numbered ? report->output_name : NULL;
     job->batch_job = report->batch_job[0] ? report->batch_job : NULL;
+    job->launch = report->launch[0] ? report->launch : NULL;
     job->failure = report->failure[0] ? report->failure : NULL;
 }
 
@@ -48,14 +58,59 @@ static bool has_text(const char *row, const char *column, const char *value)
 #define PROFILE_OPENING "{\"format\": \"mpiprof\", \"version\": "
 #define NOT_OURS "is not a report that mpiprof wrote"
 
-/* A whole profile can be far too large to parse for this. */
-static const char *judge_profile(const struct new_report *report, char *head, bool is_numbered)
+/* The job's row in a profile's head, or NULL. A whole profile can be far too large to parse. */
+static const char *find_job_row(char *head)
 {
     char *row = strstr(head, ",\n\"job\": [\n");
     if (!text_starts_with(head, PROFILE_OPENING) || !row)
-        return NOT_OURS;
+        return NULL;
     row = strchr(row, '[') + 2;
     row[strcspn(row, "\n")] = '\0';
+    return row;
+}
+
+/* The row of STEM.json, if that is a regular file and a report of the job, or of part of it. */
+static const char *find_own_row(const char *stem, const char *launch, char head[HEAD_BYTES])
+{
+    char path[PATH_MAX] = "", start[128] = "";
+    struct stat status;
+    if (!launch[0] || !text_append(path, sizeof path, "%s.json", stem) ||
+        lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return NULL;
+    text_read_file(path, head, HEAD_BYTES);
+    const char *row = find_job_row(head);
+    text_append(start, sizeof start, "\"launch\": \"%.*s", (int)strcspn(launch, " "), launch);
+    return row && strstr(row, start) ? row : NULL;
+}
+
+static bool improves_on_own(const struct new_report *report, const char *stem)
+{
+    char head[HEAD_BYTES];
+    const char *row = find_own_row(stem, report->launch, head);
+    return row && has_text(row, "end", END_INCOMPLETE) &&
+           (strstr(row, IN_PART "\"") || !strstr(report->launch, IN_PART));
+}
+
+bool replacing_has_final_report(const struct prefix *prefix)
+{
+    char stem[PATH_MAX], head[HEAD_BYTES];
+    text_copy(stem, sizeof stem, prefix->path);
+    for (int next = 2;; next++) {
+        const char *row = find_own_row(stem, prefix->launch, head);
+        if (row && !has_text(row, "end", END_INCOMPLETE))
+            return true;
+        if (!text_append(stem, sizeof stem, ".json") || access(stem, F_OK) != 0)
+            return false;
+        text_copy(stem, sizeof stem, prefix->path);
+        text_append(stem, sizeof stem, ".%d", next);
+    }
+}
+
+static const char *judge_profile(const struct new_report *report, char *head, bool is_numbered)
+{
+    const char *row = find_job_row(head);
+    if (!row)
+        return NOT_OURS;
     if (report->batch_job[0] && has_text(row, "batch_job", report->batch_job))
         return "is from the same batch job";
     if (is_numbered && !has_text(row, "output_name", report->output_name))
@@ -101,6 +156,8 @@ static const char *judge_file(const struct new_report *report, const char *stem,
 struct obstacle replacing_find_obstacle(const struct new_report *report, const char *stem,
                                         bool is_numbered)
 {
+    if (improves_on_own(report, stem))
+        return (struct obstacle){NULL, NULL};
     char head[HEAD_BYTES];
     const char *reason = judge_file(report, stem, ".json", head);
     bool has_profile = head[0];

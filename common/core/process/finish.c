@@ -7,6 +7,7 @@
 #include "common/core/process.h"
 #include "common/core/process/recovery.h"
 #include "common/core/process/shutdown.h"
+#include "common/core/process/snapshots.h"
 #include "common/core/process/this_process.h"
 #include "common/core/source.h"
 #include "common/core/state_file.h"
@@ -88,6 +89,12 @@ static void remove_state(void *unused)
     state_file_remove();
 }
 
+static void release_snapshots(void *unused)
+{
+    (void)unused;
+    snapshots_tell(NEWS_REPORTED);
+}
+
 static void finish(bool is_answered, bool keeps_state_file)
 {
     int program_errno = errno;
@@ -102,6 +109,8 @@ static void finish(bool is_answered, bool keeps_state_file)
 
 void process_finish(bool reported)
 {
+    if (reported && phase_has_ended(phase_now()) && snapshots_are_taken())
+        alternate_stack_run(release_snapshots, NULL);
     /* Nobody has been told that there is anything to recover. */
     finish(reported, !reported && !destination_is_log(&this_process.destination));
 }

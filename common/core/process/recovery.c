@@ -9,6 +9,7 @@
 #include "common/base/text.h"
 #include "common/core/output/notice.h"
 #include "common/core/process/phase.h"
+#include "common/core/process/snapshots.h"
 #include "common/core/process/this_process.h"
 #include "common/core/source.h"
 #include "common/core/state_file.h"
@@ -28,14 +29,6 @@ static struct {
     atomic_bool advised;
 } recovery;
 
-/* It sees only the state files of its own host. */
-static int64_t supervisor_on(const char *host)
-{
-    char *rest;
-    int64_t pid = strtoll(setting_value(SETTING_SUPERVISOR), &rest, 10);
-    return rest[0] == '@' && strcmp(rest + 1, host) == 0 ? pid : 0;
-}
-
 static struct path_end_record *add_path_end(void)
 {
     return state_file_add_single(RECORD_PATH_END, sizeof(struct path_end_record));
@@ -43,23 +36,25 @@ static struct path_end_record *add_path_end(void)
 
 void recovery_save_destination(void)
 {
+    text_copy(this_process.destination.launch, sizeof this_process.destination.launch,
+              recovery.launch->job);
     destination_save(&this_process.destination, recovery.launch, add_path_end);
 }
 
 bool recovery_open(void)
 {
-    const struct destination *destination = &this_process.destination;
     struct launch_record *launch = state_file_add_single(RECORD_LAUNCH, sizeof *launch);
     if (!launch)
         return false;
     launch->identity = process_identity_own();
-    launch->supervisor = supervisor_on(destination->host);
+    launch->supervisor = strtoll(setting_value(SETTING_SUPERVISOR), NULL, 10);
     launcher_name_job(launch->job, sizeof launch->job);
     recovery.launch = launch;
     recovery_save_destination();
     const char *path = state_file_path();
     text_copy(recovery.folder, max_u64(1, (size_t)(text_base_name(path) - path)), path);
     recovery.has_notice = false;
+    snapshots_forget();
     return true;
 }
 
@@ -70,7 +65,7 @@ static void withdraw_notice(void)
     recovery.has_notice = false;
 }
 
-void recovery_expect_report(void)
+void recovery_expect_report(bool knows_job)
 {
     const struct destination *destination = &this_process.destination;
     standard_error_keep_if_rank();
@@ -78,12 +73,14 @@ void recovery_expect_report(void)
     run_log_note_state(RUN_STARTED, state_file_path());
     recovery.launch->has_report = true;
     recovery.launch->spawned = destination->spawned;
+    if (knows_job)
+        snapshots_start();
     withdraw_notice();
     if (recovery.folder[0] && this_process.record->rank == 0 && launcher_is_first_process() &&
         !destination_is_log(destination)) {
         recovery.noticed = *destination;
         recovery.has_notice = true;
-        notice_post(destination, recovery.folder);
+        notice_post(destination, recovery.folder, snapshots_are_taken());
     }
 }
 
@@ -102,13 +99,23 @@ static bool state_was_removed(void)
     return state_file_path()[0] && access(state_file_path(), F_OK) != 0 && errno == ENOENT;
 }
 
-void recovery_advise(const char *did)
+static void advise_report(int rank, const char *did)
 {
-    if (!recovery.launch || recovery.launch->supervisor || atomic_exchange(&recovery.advised, true))
-        return;
-    struct surroundings saved;
-    surroundings_hold(&saved);
-    int rank = (int)this_process.record->rank;
+    const struct destination *destination = &this_process.destination;
+    struct prefix prefix;
+    destination_prefix(destination, 0, &prefix);
+    if (rank != 0 && destination_varies(destination, SIZE_MAX))
+        message_print("rank %d %s, so the job writes no report. To get one, run `mpiprof recover` "
+                      "in its output folder.",
+                      rank, did);
+    else
+        message_print("rank %d %s, so the job writes no report. To get one, run `mpiprof report "
+                      "%s`.",
+                      rank, did, prefix.path);
+}
+
+static void advise_recovery(int rank, const char *did)
+{
     if (state_was_removed())
         message_print(
             "rank %d %s, so the job writes no report, and its state file was removed from "
@@ -118,6 +125,17 @@ void recovery_advise(const char *did)
         message_print("rank %d %s, so the job writes no report. To get one, run `mpiprof recover "
                       "%s` on %s.",
                       rank, did, recovery.folder, this_process.record->host);
+}
+
+void recovery_advise(const char *did)
+{
+    if (!recovery.launch || atomic_exchange(&recovery.advised, true))
+        return;
+    struct surroundings saved;
+    surroundings_hold(&saved);
+    bool has_writer = snapshots_tell(NEWS_RANK_QUITS);
+    if (!recovery.launch->supervisor)
+        (has_writer ? advise_report : advise_recovery)((int)this_process.record->rank, did);
     surroundings_restore(&saved);
 }
 

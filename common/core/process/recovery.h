@@ -14,11 +14,12 @@ bool recovery_open(void);
 void recovery_save_destination(void);
 
 /* Says that the process has used MPI or OpenMP, or that its destination has changed. Call
- * inside surroundings_hold(). */
-void recovery_expect_report(void);
+ * inside control_lock(). `knows_job` is for a rank whose job has its final size. */
+void recovery_expect_report(bool knows_job);
 
 /* Prints, at most once, that the process `did` something that leaves no report, and how to get
- * one. Silent under an `mpiprof run` that will write the report itself. Keeps errno. */
+ * one. Silent under an `mpiprof run` that will write the report itself. Lets the job's snapshots
+ * be written first, which may take a second or two. Keeps errno. */
 void recovery_advise(const char *did) CORE_SYMBOL(recovery_advise);
 
 /* Call before an exec or _exit(), after which nothing would remove the state file of a process that

@@ -8,15 +8,16 @@
 #include "common/core/process/gmon.h"
 #include "common/core/process/recovery.h"
 #include "common/core/process/run_command.h"
+#include "common/core/process/snapshots.h"
 #include "common/core/process/startup.h"
 #include "common/core/process/this_process.h"
 #include "common/core/source.h"
 #include "common/core/thread.h"
 
-void run_expect_report(void)
+void run_expect_report(bool knows_job)
 {
     run_command_cancel_report();
-    recovery_expect_report();
+    recovery_expect_report(knows_job);
 }
 
 struct transition {
@@ -64,7 +65,8 @@ static void begin_run(const void *argument)
     startup_leave_init();
     if (start->rank == 0)
         destination_check(&this_process.destination);
-    run_expect_report();
+    run_expect_report(true);
+    snapshots_tell(NEWS_RUN_BEGAN);
 
     control_thread_begin_run();
     record->last_mark = clock_mark_now();

@@ -8,6 +8,6 @@
 void run_on_event(enum phase_event event, void (*action)(const void *), const void *argument);
 
 /* Notes, for `mpiprof run` and `mpiprof recover`, that this process is to have a report. */
-void run_expect_report(void);
+void run_expect_report(bool knows_job);
 
 #endif

@@ -17,6 +17,7 @@
 #include "common/core/process/run.h"
 #include "common/core/process/run_command.h"
 #include "common/core/process/shutdown.h"
+#include "common/core/process/snapshots.h"
 #include "common/core/process/startup.h"
 #include "common/core/process/this_process.h"
 #include "common/core/source.h"
@@ -289,7 +290,8 @@ static void become_standalone(const void *unused)
     /* Again, so as to come before the exit handlers of the libraries that have started since. */
     watch_exit();
     destination_check(&this_process.destination);
-    run_expect_report();
+    run_expect_report(false);
+    snapshots_start_later();
 }
 
 void process_report_at_exit(void)
@@ -309,12 +311,13 @@ static void become_rank(const void *unused)
     (void)unused;
     catch_up_with_program();
     int rank, ranks;
-    if (launcher_rank(&rank, &ranks)) {
+    bool knows_job = launcher_rank(&rank, &ranks);
+    if (knows_job) {
         this_process.record->ranks = this_process.destination.ranks = ranks;
         this_process.record->rank = rank;
     }
     this_process.record->startup.expected_ranks = 0;
-    run_expect_report();
+    run_expect_report(knows_job);
     startup_enter_init();
 }
 

@@ -23,6 +23,7 @@ struct job_row {
     /* The user's lists of modules and folders, as in the settings of these names. */
     const char *own_code;
     const char *library_code;
+    const char *launch; /* the same in every report of one job; see output/replacing.h */
 };
 
 static inline int64_t job_runs(const struct job_row *job)

@@ -9,7 +9,7 @@ DEFINE_SCHEMA_WITH(job, SCHEMA_SHARED, REQUIRED(ranks, MAX, UNIT(COUNT)), REQUIR
                    OPTIONAL(started_unix_s, MIN), OPTIONAL(mpi_library, MIN),
                    OPTIONAL(runs, MAX, UNIT(COUNT)), OPTIONAL(output_name, MIN),
                    OPTIONAL(batch_job, MIN), OPTIONAL(failure, MIN), OPTIONAL(own_code, MIN),
-                   OPTIONAL(library_code, MIN));
+                   OPTIONAL(library_code, MIN), OPTIONAL(launch, MIN));
 #undef ROW
 
 #define ROW struct source_row
@@ -27,7 +27,7 @@ DEFINE_SCHEMA(ranks, RANK_KEY, OPTIONAL(host, MIN, ROLE(IDENTITY)),
               OPTIONAL(unprofiled_ns, SUM, UNIT(NS)), OPTIONAL(launch_ns, SUM, UNIT(NS)),
               OPTIONAL(before_init_ns, SUM, UNIT(NS)), OPTIONAL(report_ns, SUM, UNIT(NS)),
               OPTIONAL(finalize_end_ns, SUM, UNIT(NS)), OPTIONAL(after_finalize_ns, SUM, UNIT(NS)),
-              OPTIONAL(launcher_end_ns, SUM, UNIT(NS)));
+              OPTIONAL(launcher_end_ns, SUM, UNIT(NS)), OPTIONAL(snapshot_gap_s, MAX));
 #undef ROW
 
 #define ROW struct thread_row
@@ -150,6 +150,7 @@ static void read_process(struct state_reader *reader, const void *record)
         .peak_rss_bytes = process->peak_rss_bytes,
         .cores = known_text(process->cores),
         .numa_nodes = known_text(process->numa_nodes),
+        .snapshot_gap_s = UNKNOWN,
         .host_cpus = process->host_cpus > 0 ? process->host_cpus : UNKNOWN,
         .unprofiled_ns = reader_ns(
             reader, excess_u64(excess_u64(process->real_end_ticks, process->real_start_ticks),

@@ -10,8 +10,7 @@ double rank_unseen_ns(const struct analysis *run, const struct rank_row *rank)
     /* Each rank dumps when it chooses. */
     if (strcmp(run->job.row->end, END_DUMP) == 0)
         return 0;
-    double own_ns = (double)numbers_sum(rank->wall_ns, figure_max(rank->unprofiled_ns, 0));
-    return fmax((double)run->job.run_ns - own_ns / (double)rank_weight(rank), 0);
+    return (double)figure_max(run->job.run_ns - rank_run_ns(rank), 0);
 }
 
 /* A program may poll for a rare message in every step, from its start to its end. */
@@ -83,6 +82,8 @@ struct stall stall_find(const struct analysis *run)
         find_in_mpi(run, &stall);
         if (in_teams_ns(run) > 2 * stall.ns)
             stall = (struct stall){in_teams_ns(run), .is_of_all = true, .is_in_teams = true};
+        if (run->job.ages_differ)
+            stall.ns = fmax(stall.ns, (double)(run->job.run_ns - run->job.common_ns));
     }
     wide_int end_ns = run->timeline.bin_count ? run->timeline.end_ns : run->job.run_ns;
     stall.ns = fmin(stall.ns, (double)end_ns);

@@ -295,3 +295,31 @@ bool stretch_analyse(struct analysis *analysis, const struct profile *part,
     errno = ENOMEM;
     return false;
 }
+
+struct efficiency stretch_efficiency(const struct chosen_stretch *stretch, struct arena *arena)
+{
+    struct profile part;
+    profile_init(&part);
+    stretch_copy_ranks(&part, stretch);
+    profile_add_all(&part, ROWS_JOB, stretch->run->profile);
+    profile_add_all(&part, ROWS_SOURCES, stretch->run->profile);
+    profile_normalize(&part);
+    struct analysis analysis = {0};
+    arena->out_of_memory |= part.out_of_memory || !stretch_analyse(&analysis, &part, stretch);
+    struct efficiency efficiency = analysis.efficiency;
+    analysis_release(&analysis);
+    profile_release(&part);
+    return efficiency;
+}
+
+void stretch_rate_common_part(struct analysis *run)
+{
+    const struct timeline *timeline = &run->timeline;
+    if (!run->job.ages_differ || !timeline->bin_count)
+        return;
+    int64_t end_ns = (int64_t)figure_min(run->job.common_ns, timeline->end_ns);
+    struct span span = {timeline->start_ns, end_ns / timeline->bin_ns * timeline->bin_ns};
+    if (!span_is_empty(span) && has_time(timeline, span))
+        run->efficiency =
+            stretch_efficiency(&(struct chosen_stretch){span, span, .run = run}, &run->arena);
+}

@@ -25,4 +25,10 @@ int64_t stretch_last_thread(const struct rank_summary *rank);
 bool stretch_analyse(struct analysis *analysis, const struct profile *part,
                      const struct chosen_stretch *stretch);
 
+struct efficiency stretch_efficiency(const struct chosen_stretch *stretch, struct arena *arena);
+
+/* If the ranks' figures are of different ages, gives the run the efficiency of the stretch that
+ * they all cover. */
+void stretch_rate_common_part(struct analysis *run);
+
 #endif

@@ -1,0 +1,12 @@
+/* Adds the states in a job's snapshots to those that were found in files. */
+#ifndef MPIPROF_CLI_STATES_SNAPSHOT_STATES_H
+#define MPIPROF_CLI_STATES_SNAPSHOT_STATES_H
+
+#include "cli/snapshots/file.h"
+#include "cli/states/jobs.h"
+
+/* Asks the hosts for fresh snapshots first. The ranks of a host that does not answer count as
+ * ended. `folder` is a real path, and is taken only once. `ranks` is 0 if unknown. */
+void scan_add_snapshots(struct state_scan *scan, const char *folder, int64_t ranks);
+
+#endif
