@@ -35,7 +35,8 @@ bool contents_build(struct contents *contents, const struct analysis *analysis)
     if (!analysis->comparison.whole) {
         add(contents,
             (struct report_part){PART_SUMMARY, "The first screen", .write = text_first_screen});
-        add(contents, (struct report_part){"findings", "Every finding", .write = write_findings});
+        add(contents,
+            (struct report_part){PART_FINDINGS, "Every finding", .write = write_findings});
     }
     const struct report_table *phases = tables_find(tables, "phases");
     for (size_t index = 0; index < tables->count; index++) {
@@ -86,6 +87,8 @@ static bool choose(struct contents *contents, const char *name)
 
 static const char *why_not(const struct report_tables *tables, const char *name)
 {
+    if (strcasecmp(name, PART_SUMMARY) == 0 || strcasecmp(name, PART_FINDINGS) == 0)
+        return "is of the whole job, and not of one rank or thread";
     const char *reason = "is not the name of a table in this report";
     for (size_t index = 0; *name && index < tables->count; index++) {
         const struct report_table *table = &tables->items[index];

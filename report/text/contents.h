@@ -9,6 +9,7 @@
 
 #define ALL_PARTS "all"
 #define PART_SUMMARY "summary"
+#define PART_FINDINGS "findings"
 #define PART_TIMELINE "timeline"
 
 /* A whole job's parts start with the summary and the findings. */

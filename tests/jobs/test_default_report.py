@@ -95,6 +95,7 @@ def test_the_start_of_a_name_stands_for_its_tables(job, calm):
     text = shown(job, "--table", "mpi", "--rank", "1")
     assert "\nMPI functions\n" in text and "\nMPI call sites\n" in text and "Threads" not in text
     assert "mpiprof report profile.json --rank 1 --table mpi --all\n" in text
+    assert "is of the whole job" in shown(job, "--table", "summary", "--rank", "1", status=2)
 
 
 @pytest.mark.parametrize("names, complaint", [
