@@ -102,7 +102,7 @@ def test_a_rank_beside_the_mean_and_the_way_back(job, page):
         ["Useful work", "", "90.0%", "9.00 s", "5.09 s"], ["MPI", "", "10.0%", "1.00 s", "4.91 s"]]
     assert page.texts("#efficiency .scope") == ["Of all ranks, not of rank 4"]
 
-    page.click("nav a", "Ranks and threads")
+    page.click("nav a", "Ranks")
     assert "Balance between ranks" in page.texts(".aside summary")[0]
     assert not page.each("#balance-between-ranks", "0")
     page.centred(page.find(".aside summary")).click()

@@ -197,9 +197,9 @@ static void sum_what_is_left_out(struct breakdown *breakdown, struct breakdown_i
     for (size_t index = 0; index < breakdown->entries.count; index++) {
         const struct entry *entry = breakdown->entries.items[index];
         struct entry keys = *entry;
-        while (keys.item && !keys.item->is_kept)
+        while (!keys.item->is_kept && keys.item->parent)
             keys.item = keys.item->parent;
-        keys.item = keys.item ? keys.item : rest;
+        keys.item = keys.item->is_kept ? keys.item : rest;
         keys.item->estimated |= entry->item->estimated;
         add_entry(&fewer, keys, entry->figures);
     }

@@ -30,8 +30,10 @@ function summedTable(whole, breakdown) {
   const [fraction, measured] = [meanFraction(), measuredSeconds()];
   const [costAt] = figureColumns;
   const unit = items.rows.length > 0 ? items.columns[costAt].unit : "";
+  // A region's time leaves out the workers that serve it, so it is no part of the thread time.
+  const hasShare = unit === "seconds" && whole.path !== "region_tree";
   const added = [
-    ...(unit === "seconds" ? [newColumn("Share", "share")] : []),
+    ...(hasShare ? [newColumn("Share", "share")] : []),
     ...(fraction === null ? [] : [newColumn("Job mean", unit), newColumn("Difference", unit)]),
   ];
   const summed = items.rows.map((names, item) => {
@@ -42,7 +44,7 @@ function summedTable(whole, breakdown) {
     });
     const estimate = cellAt(items, names, costAt).mark.replace(/[^~]/g, "");
     const difference = Math.abs(cost - mean) < 1e-9 * mean ? 0 : cost - mean;
-    row.splice(costAt + 1, 0, ...(unit === "seconds" ? [figureCell(cost / measured)] : []), ...(fraction === null
+    row.splice(costAt + 1, 0, ...(hasShare ? [figureCell(cost / measured)] : []), ...(fraction === null
       ? [] : [figureCell(mean, estimate), figureCell(difference, (difference > 0 ? "+" : "") + estimate)]));
     return { row, weight: Math.max(cost, mean) || 0, isEmpty: !mean && !own[item].some(Boolean) };
   });

@@ -32,7 +32,7 @@ const SOURCE_WARNINGS = {
 /** @type {[string, string, (value: any, line: Item) => string][]} */
 const LINE_FIGURES = [
   ["Time", "self_s", time],
-  ["With callees", "total_s", time],
+  ["With callees", "total_s", (value, line) => (value === line.self_s ? "" : time(value))],
   ["Events", "events", count],
   ["MPI", "mpi_s", (value, line) => (line.mpi_estimated ? "~" : "") + time(value)],
   ["MPI waiting", "mpi_wait_s", (value) => (value ? `~${time(value)}` : "")],

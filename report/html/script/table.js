@@ -26,6 +26,8 @@ import { stateBar } from "./states.js";
 const FIRST_ROWS = 16;
 const MORE_ROWS = 200;
 const LEAST_SEARCHED = 6;
+/** On a phone, a longer one wraps. */
+const SHORT_NAME = 14;
 const NAME_UNITS = ["text", "function", "place"];
 /** @type {Record<string, string>} */
 const FIGURE_CLASSES = { share: "metered", states: "wide" };
@@ -65,6 +67,7 @@ function shownColumn(table, index) {
     if (isName && value !== null) {
       cell.title = legible(unit === "place" ? [value.file, value.module].filter(Boolean).join(" in ") : value);
     }
+    if (isName && text(row).length > SHORT_NAME) cell.classList.add("long");
     if (indent) cell.style.setProperty("--indent", String(indent));
     if (unit === "share") cell.style.setProperty("--share", `${100 * value}%`);
     return cell;
@@ -74,7 +77,7 @@ function shownColumn(table, index) {
 }
 
 /**
- * Those with something to show. A phone has room for three, and the cost must be among them.
+ * Those with something to show. A phone has room for few, and the cost must be among them.
  * @param {Table} table
  */
 function shownColumns(table) {
@@ -84,7 +87,7 @@ function shownColumns(table) {
   if (!narrowScreen.matches || !cost) return columns;
   const [first, second] = columns.filter((shown) => shown.ascends);
   const mean = columns.find(({ column }) => column.heading === "Job mean");
-  const leading = [first, (!mean || second?.column.is_key) && second, cost, mean].flatMap((shown) => shown || []);
+  const leading = [first, first?.column.unit !== "function" && second, cost, mean].flatMap((shown) => shown || []);
   return [...new Set([...leading, ...columns])];
 }
 

@@ -120,7 +120,7 @@ function regionStrip({ coarse_edges: bins }) {
   const seconds = costByBin("region_tree", (table, row) => valueIn(table, row, "name") === name);
   const rates = bins.slice(1).map((end, bin) => (seconds.get(bin) || 0) / (end.at_s - bins[bin].at_s));
   const bars = rates.map((perSecond, bin) => {
-    const bar = placed(element("div", "plain"), bins[bin].at_s, bins[bin + 1].at_s);
+    const bar = placed(element("div"), bins[bin].at_s, bins[bin + 1].at_s);
     bar.style.height = `${100 * perSecond / largest(rates) || 0}%`;
     bar.title = legible(`${name}: ${time(seconds.get(bin) || 0)}`);
     return bar;

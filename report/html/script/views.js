@@ -28,7 +28,7 @@ const BRIEF_TABLES = [
   { path: "samples.functions", title: "Hottest functions", names: ["Function", "In"] },
   { path: "mpi.sites", title: "Longest MPI call sites", names: ["Call", "Where"] },
   { path: "openmp.constructs", title: "Longest OpenMP constructs", names: ["Kind", "Where"] },
-  { path: "region_tree", title: "First named regions", names: ["Region"] },
+  { path: "region_tree", title: "Regions", names: ["Region"] },
 ];
 
 /** The first paragraph says that the job did not finish, say, and is on every view. */
@@ -115,7 +115,7 @@ function subjectView(subject) {
     if (subject === subjectOf("ranks")) return [everyRankBlock(), foldedRanksRemark(), ...tables];
     return [binsRemark(), subject === subjectOf("samples.functions") && flameBlock(), ...tables];
   }
-  return { name: slug(subject), title: subject, draw: () => [section(subject, blocks())] };
+  return { name: slug(subject), title: subject.replace(/ and .*/, ""), draw: () => [section(subject, blocks())] };
 }
 
 /** @returns {View[]} */
