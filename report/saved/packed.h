@@ -27,7 +27,7 @@ struct block_fault {
 };
 
 /* Adds a block's rows. A lack of memory is noted in the profile. */
-struct block_fault block_read(const json_t *block, const struct schema *schema, struct row_set *set,
+struct block_fault block_read(const json_t *value, const struct schema *schema, struct row_set *set,
                               struct profile *profile);
 
 #endif

@@ -26,7 +26,10 @@ class Target:
 
 
 TARGETS = {
-    "saved": Target(2000, 1 << 14, [PROFILES], [STORED / "version1.json"]),
+    "saved": Target(2000, 1 << 14, [PROFILES], [
+        STORED / "version1.json",
+        b'{"format": "mpiprof", "version": 3, "job": [{"ranks": 4, "end": "exit"}], "ranks": [[4, '
+        b'{"rank": [[4,0,1]], "wall_ns": [[3,90],97], "host": [{"text": "a"},[3,"b"]]}]]}']),
     "rows": Target(150, 64, [PROFILES], [bytes([number] * 11) for number in range(8)]),
     "wire": Target(3000, 1 << 14, [PROFILES]),
     "state": Target(120, 1 << 20, [PROFILES]),

@@ -217,7 +217,7 @@ static void cap_extremes(struct row_set *set, const char *table)
     bool is_of_table = false;
     for (size_t index = 0; index < set->count; index++) {
         struct extreme_row row = rows[index];
-        if (row.table != above.table || row.column != above.column ||
+        if (index == 0 || row.table != above.table || row.column != above.column ||
             row.by_place != above.by_place) {
             is_of_table = strcmp(row.table, table) == 0;
             names = 1;
