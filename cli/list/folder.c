@@ -1,8 +1,11 @@
 #include "cli/list/folder.h"
 
 #include "cli/list/profile_file.h"
+#include "cli/list/snapshots.h"
 #include "cli/progress.h"
+#include "cli/snapshots/folder.h"
 #include "common/base/text.h"
+#include "common/core/output/notice.h"
 #include "common/core/output/trace_folder.h"
 
 #include <dirent.h>
@@ -73,6 +76,18 @@ static void read_file(struct walk *walk, int folder, const char *name, struct li
 
 static bool read_folder(struct walk *walk, int folder, const char *path, int depth);
 
+static void read_inner_folder(struct walk *walk, int folder, const char *name,
+                              struct listed_file file, int depth)
+{
+    int inner = openat(folder, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (inner >= 0 && has_ending(name, SNAPSHOT_FOLDER_ENDING)) {
+        snapshots_list(walk->listing, file, inner);
+        close(inner);
+    } else if (!read_folder(walk, inner, file.path, depth)) {
+        listing_refuse_unreadable(walk->listing, file);
+    }
+}
+
 static void read_entry(struct walk *walk, int folder, const char *name, const char *path, int depth)
 {
     struct listing *listing = walk->listing;
@@ -89,14 +104,14 @@ static void read_entry(struct walk *walk, int folder, const char *name, const ch
         listing_refuse(listing, file, FILE_FOREIGN, "it is a symbolic link");
     else if (S_ISDIR(status.st_mode) && depth == DEEPEST_FOLDER)
         listing_refuse(listing, file, FILE_FOREIGN, "it is a folder that is nested too deeply");
-    else if (S_ISDIR(status.st_mode)) {
-        int inner = openat(folder, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-        if (!read_folder(walk, inner, path, depth + 1))
-            listing_refuse_unreadable(listing, file);
-    } else if (!S_ISREG(status.st_mode))
+    else if (S_ISDIR(status.st_mode))
+        read_inner_folder(walk, folder, name, file, depth + 1);
+    else if (!S_ISREG(status.st_mode))
         listing_refuse(listing, file, FILE_FOREIGN, "it is not a regular file");
     else if (has_ending(name, ".part"))
         listing_refuse(listing, file, FILE_DRAFT, "it is being written, or its writer died");
+    else if (has_ending(name, NOTICE_ENDING))
+        listing_refuse(listing, file, FILE_DRAFT, "it says how to get an unfinished job's report");
     else
         read_file(walk, folder, name, file);
 }

@@ -174,8 +174,11 @@ static bool supervisor_is_here(void)
 _Noreturn static void leave_last_snapshot(void)
 {
     writer.is_ending = true;
-    if (write_snapshot() && writer.header.is_last && writer.header.batch_job[0] &&
-        !setting_value(SETTING_STATE_DIR)[0] && !supervisor_is_here())
+    bool is_written = write_snapshot();
+    /* The user of a logged job does not know of them, so they go even if the log is full. */
+    if (writer.header.is_last && (destination_is_log(&writer.destination) ||
+                                  (is_written && writer.header.batch_job[0] &&
+                                   !setting_value(SETTING_STATE_DIR)[0] && !supervisor_is_here())))
         for (size_t index = 0; index < writer.host.count; index++)
             if (writer.host.members[index].state.status == PROCESS_STATUS_ENDED)
                 unlink(writer.host.members[index].state.path);

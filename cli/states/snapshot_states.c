@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void add_snapshot(struct state_scan *scan, const char *path, const char *folder,
-                         uint64_t request_count)
+void scan_add_snapshot(struct state_scan *scan, const char *path, const char *folder,
+                       uint64_t request_count)
 {
     struct host_snapshot *snapshot;
     const char *problem = snapshot_read(path, &snapshot);
@@ -64,7 +64,7 @@ void scan_add_snapshots(struct state_scan *scan, const char *folder, int64_t ran
     uint64_t request_count = hosts_ask(folder, ranks, REQUEST_NONE).request_count;
     glob_t files = snapshot_folder_files(folder);
     for (size_t index = 0; index < files.gl_pathc; index++)
-        add_snapshot(scan, files.gl_pathv[index], kept, request_count);
+        scan_add_snapshot(scan, files.gl_pathv[index], kept, request_count);
     if (files.gl_pathc == 0)
         snapshot_folder_remove_if_empty(folder);
     globfree(&files);

@@ -56,6 +56,65 @@ void listing_add_profile(struct listing *listing, struct listed_job job,
     analysis_release(&analysis);
 }
 
+/* What follows a space says how complete the report is. */
+static int launch_order(const char *a, const char *b)
+{
+    size_t length = a && b ? strcspn(a, " ") : 0;
+    return length && length == strcspn(b, " ") ? strncmp(a, b, length) : name_order(a, b);
+}
+
+/* A user's files cannot hide another's. */
+static int job_order(const struct listed_job *a, const struct listed_job *b)
+{
+    int order = name_order(a->file.user, b->file.user);
+    return order ? order : launch_order(a->summary.launch, b->summary.launch);
+}
+
+/* Snapshots stay if their writer was killed, or if a report of them lacks ranks. */
+static bool may_be_superseded(const struct listed_job *job)
+{
+    return job->version == UNKNOWN || strcmp(job->summary.end, END_INCOMPLETE) == 0;
+}
+
+static int best_of_each_job_first(const void *left, const void *right)
+{
+    const struct listed_job *a = left, *b = right;
+    int order = job_order(a, b);
+    order = order ? order : may_be_superseded(a) - may_be_superseded(b);
+    order = order ? order : figure_order(a->summary.missing_ranks, b->summary.missing_ranks);
+    order = order ? order : figure_order(b->summary.wall_ns, a->summary.wall_ns);
+    order = order ? order : figure_order(b->version, a->version);
+    return order ? order : name_order(a->file.path, b->file.path);
+}
+
+/* A launcher may give a later job the same name. Ranks start within minutes of each other. */
+static bool is_superseded(const struct listed_job *job, const struct listed_job *better,
+                          size_t count)
+{
+    enum { LONGEST_START_S = 600 };
+    if (!job->summary.launch || !may_be_superseded(job))
+        return false;
+    while (count-- > 0 && job_order(&better[count], job) == 0)
+        if (figure_size((wide_int)better[count].summary.started_unix_s -
+                        job->summary.started_unix_s) <= LONGEST_START_S)
+            return true;
+    return false;
+}
+
+static void drop_superseded(struct listing *listing)
+{
+    struct listed_job *jobs = listing->jobs;
+    qsort(jobs, listing->job_count, sizeof *jobs, best_of_each_job_first);
+    size_t kept = 0;
+    for (size_t index = 0; index < listing->job_count; index++)
+        if (is_superseded(&jobs[index], jobs, kept))
+            listing_refuse(listing, jobs[index].file, FILE_SUPERSEDED,
+                           "it is of a job that is listed from another file");
+        else
+            jobs[kept++] = jobs[index];
+    listing->job_count = kept;
+}
+
 static int by_loss(const void *left, const void *right)
 {
     const struct listed_job *a = left, *b = right;
@@ -74,8 +133,10 @@ static int unreadable_last(const void *left, const void *right)
 
 bool listing_sort(struct listing *listing)
 {
-    if (listing->job_count > 0)
+    if (listing->job_count > 0) {
+        drop_superseded(listing);
         qsort(listing->jobs, listing->job_count, sizeof *listing->jobs, by_loss);
+    }
     if (listing->refused_count > 0)
         qsort(listing->refused, listing->refused_count, sizeof *listing->refused, unreadable_last);
     for (size_t index = 0; index < listing->job_count; index++)

@@ -14,12 +14,21 @@ struct listed_file {
 struct listed_job {
     struct listed_file file;
     struct summary_row summary;
-    int64_t version; /* of a saved profile's format */
+    int64_t version; /* of a saved profile's format; unknown for snapshots */
     bool is_old;     /* it has no summary, or has changed since */
+    bool may_be_running;
     int64_t position;
 };
 
-enum refusal { FILE_UNREADABLE, FILE_DAMAGED, FILE_NEWER, FILE_FOREIGN, FILE_DRAFT, REFUSAL_COUNT };
+enum refusal {
+    FILE_UNREADABLE,
+    FILE_DAMAGED,
+    FILE_NEWER,
+    FILE_FOREIGN,
+    FILE_DRAFT,
+    FILE_SUPERSEDED,
+    REFUSAL_COUNT
+};
 
 struct refused_file {
     struct listed_file file;
@@ -54,7 +63,8 @@ void listing_refuse_unreadable(struct listing *listing, struct listed_file file)
 void listing_add_profile(struct listing *listing, struct listed_job job,
                          const struct profile *profile);
 
-/* Puts the greatest loss first, and unknown ones last. False if memory has run out. */
+/* Keeps the best record of each job, and puts the greatest loss first and unknown ones last. False
+ * if memory has run out. */
 bool listing_sort(struct listing *listing);
 
 void listing_release(struct listing *listing);

@@ -15,7 +15,7 @@ enum { SHOWN_JOBS = 20, SHOWN_OTHERS = 10, PROGRAM_COLUMNS = 16, USER_COLUMNS = 
 
 static const char *const refusal_names[REFUSAL_COUNT] = {
     [FILE_UNREADABLE] = "unreadable", [FILE_DAMAGED] = "damaged", [FILE_NEWER] = "newer",
-    [FILE_FOREIGN] = "foreign",       [FILE_DRAFT] = "draft",
+    [FILE_FOREIGN] = "foreign",       [FILE_DRAFT] = "draft",     [FILE_SUPERSEDED] = "superseded",
 };
 
 static double hours_of(wide_int ns)
@@ -80,7 +80,8 @@ static struct phrase finding_of(const struct summary_row *summary, const size_t 
 static struct phrase remark_on(const struct listed_job *job)
 {
     const struct summary_row *summary = &job->summary;
-    const char *end = is_dump(job) ? "dump" : is_unfinished(job) ? "unfinished" : "";
+    const char *unfinished = job->may_be_running ? "may be running" : "unfinished";
+    const char *end = is_dump(job) ? "dump" : is_unfinished(job) ? unfinished : "";
     if (summary->missing_ranks == 0)
         return phrase_text(end);
     return phrase_format("%s%s%s of %s", end, *end ? ", " : "",
@@ -111,6 +112,7 @@ ROW_FUNCTION(describe_job, const struct listed_job *job)
     PUT(row, "wall_s", "Time", TIME(summary->wall_ns));
     PUT(row, "batch_job", "Job", NAME(summary->batch_job));
     PUT(row, "end", "End", TEXT(summary->end), .label = LABEL(row, remark_on(job)));
+    PUT(row, "may_be_running", NULL, FLAG(job->may_be_running));
     put_file(row, &job->file, "File");
     PUT(row, "started_unix_s", NULL, NUMBER(summary->started_unix_s));
     PUT(row, "ranks", NULL, COUNT(summary->ranks));
@@ -213,7 +215,7 @@ bool listing_write_csv(const struct listing *listing, FILE *stream)
         "kind", "lost_core_hours", "core_hours", "lost_share", "user", "command", "finding",
         "finding_kind", "gain_s", "file", "line", "function", "findings_withheld", "cores", "wall_s",
         "ranks", "missing_rank_count", "hosts", "batch_job", "started_unix_s", "end",
-        "format_version", "old", "path", "status", "reason",
+        "may_be_running", "format_version", "old", "path", "status", "reason",
     };
     // clang-format on
     struct totals totals = totals_of(listing);

@@ -45,6 +45,7 @@ struct summary_row summary_of(const struct analysis *analysis)
         .command = job->command,
         .end = job->row->end,
         .batch_job = job->row->batch_job,
+        .launch = job->row->launch,
         .started_unix_s = job->row->started_unix_s,
         .ranks = job->row->ranks,
         .missing_ranks = (int64_t)figure_max(job->row->ranks - job->present_ranks, 0),

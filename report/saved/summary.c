@@ -12,11 +12,12 @@
 
 #define ROW struct summary_row
 DEFINE_SCHEMA(summary, OPTIONAL(command, MIN), REQUIRED(end, MIN), OPTIONAL(batch_job, MIN),
-              OPTIONAL(started_unix_s, MIN), REQUIRED(ranks, MIN), REQUIRED(missing_ranks, MIN),
-              OPTIONAL(hosts, MIN), REQUIRED(wall_ns, MIN), OPTIONAL(cores, MIN),
-              OPTIONAL(core_ns, MIN), OPTIONAL(lost_ns, MIN), OPTIONAL(kind, MIN),
-              OPTIONAL(title, MIN), OPTIONAL(function, MIN), OPTIONAL(file, MIN),
-              OPTIONAL(line, MIN), OPTIONAL(gain_ns, MIN), OPTIONAL(withheld, MIN));
+              OPTIONAL(launch, MIN), OPTIONAL(started_unix_s, MIN), REQUIRED(ranks, MIN),
+              REQUIRED(missing_ranks, MIN), OPTIONAL(hosts, MIN), REQUIRED(wall_ns, MIN),
+              OPTIONAL(cores, MIN), OPTIONAL(core_ns, MIN), OPTIONAL(lost_ns, MIN),
+              OPTIONAL(kind, MIN), OPTIONAL(title, MIN), OPTIONAL(function, MIN),
+              OPTIONAL(file, MIN), OPTIONAL(line, MIN), OPTIONAL(gain_ns, MIN),
+              OPTIONAL(withheld, MIN));
 #undef ROW
 
 enum { CHUNK_BYTES = 64 << 10 };

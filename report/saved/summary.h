@@ -7,8 +7,8 @@
 
 struct summary_row {
     const char *command;
-    const char *end; /* these three as in the job's row */
-    const char *batch_job;
+    const char *end; /* these four as in the job's row */
+    const char *batch_job, *launch;
     int64_t started_unix_s;
     int64_t ranks, missing_ranks, hosts;
     wide_int wall_ns;

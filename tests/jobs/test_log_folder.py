@@ -5,14 +5,17 @@ import os
 import re
 import shlex
 import shutil
+import signal
 import stat
 import tempfile
 from pathlib import Path
 
 import pytest
 
+from background import eventually, started
 from harness import MPICH, PROGRAMS, by_name, only
 from hosts import require_namespaces
+from test_dying import ENDINGS, go
 from test_hosts import launch, on_first  # noqa: F401  (a fixture)
 
 
@@ -120,6 +123,59 @@ def test_a_bad_folder_neither_harms_nor_clutters(job, build, log, tmp_path, spoi
                       *command, TMPDIR=temporary)
     assert outcome.stdout == job.run(*command).stdout and list(temporary.iterdir()) == []
     assert_no_trace_of_the_profiler(job, outcome)
+
+
+def endings(job, build, ending):
+    return started(job, *MPICH.launch(3), "env", f"LD_PRELOAD={job.libmpiprof}",
+                   build(ENDINGS, MPICH), ending, MPIPROF_SNAPSHOT_EVERY=0.1)
+
+
+def test_a_job_that_dies_is_listed_once(job, build, log):
+    with endings(job, build, "abort") as run:
+        eventually(lambda: [row for row in listed(job, log)["jobs"]
+                            if row["may_be_running"] and not row["missing_rank_count"]])
+        eventually((job.folder / "ready").exists)
+        go(job)
+        assert "mpiprof" not in run.outcome().stderr
+    eventually(lambda: not job.state_files())
+    folder, = log.iterdir()
+    assert stat.S_IMODE(folder.stat().st_mode) == 0o700 and job.files() == ["go", "ready"]
+    died, = listed(job, log)["jobs"]
+    only([died], path=str(folder), end="incomplete", may_be_running=False, ranks=3)
+    assert died["lost_core_hours"] > 0
+    assert re.search(rf"unfinished +{folder.name}\n", job.run(job.mpiprof, "list").stdout)
+
+    copy = shutil.copytree(folder, job.folder / "copy")
+    useful_share = job.report(folder)["efficiency"]["parallel"] * 3 / died["cores"]
+    assert died["lost_share"] == pytest.approx(1 - useful_share)
+    saved, = log.iterdir()
+    assert stat.S_IMODE(saved.stat().st_mode) == 0o600
+    only(listed(job, log)["jobs"], path=str(saved), lost_core_hours=died["lost_core_hours"])
+
+    snapshot, = copy.rename(folder).glob("*.snapshot")
+    os.truncate(snapshot, snapshot.stat().st_size // 2)
+    only(listed(job, log)["other_files"], path=str(folder), status="damaged")
+
+
+def test_snapshots_that_outlive_a_good_profile_do_not_count_twice(job, build, log):
+    with endings(job, build, "finish") as run:
+        snapshot, = eventually(lambda: list(log.glob("*/*.snapshot")))
+        os.kill(int(snapshot.stem.rpartition("-")[2]), signal.SIGKILL)
+        go(job)
+        assert run.outcome().status == 0
+    found = listed(job, log)
+    assert [row["end"] for row in found["jobs"]] == ["finalize"]
+    only(found["other_files"], path=str(snapshot.parent), status="superseded")
+
+
+def test_a_job_that_dies_with_no_log_folder_leaves_nothing(job, build, log):
+    log.rmdir()
+    with endings(job, build, "abort") as run:
+        eventually((job.folder / "ready").exists)
+        go(job)
+        assert "mpiprof" not in run.outcome().stderr
+    eventually(lambda: not job.state_files())
+    assert job.files() == ["go", "ready"] and not log.exists()
 
 
 def test_the_doctor_checks_the_folder(job, log):

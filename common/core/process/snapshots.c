@@ -29,7 +29,8 @@ static struct {
     bool has_tried;
 } snapshots;
 
-/* Elsewhere the state files outlast the job, and the user can reach them all. */
+/* Elsewhere the state files outlast the job, and the user can reach them all. A site's log would
+ * miss the job, though. */
 static bool are_wanted(void)
 {
     /* Ranks that no launcher names cannot be told from those of another job. */
@@ -37,7 +38,8 @@ static bool are_wanted(void)
         return false;
     if (setting_value(SETTING_SNAPSHOT_EVERY)[0])
         return setting_ns(SETTING_SNAPSHOT_EVERY) > 0;
-    return launcher_job_id() || (this_process.record->ranks > 1 && !launcher_has_one_host()) ||
+    return launcher_job_id() || destination_is_log(&this_process.destination) ||
+           (this_process.record->ranks > 1 && !launcher_has_one_host()) ||
            (setting_number(SETTING_REPORT_AFTER) && !setting_value(SETTING_SUPERVISOR)[0]);
 }
 
