@@ -2,6 +2,7 @@
  * rank whose profiler has failed, since the other ranks wait for it in the merge. */
 #include "common/base/text.h"
 #include "common/core/process.h"
+#include "common/core/process/recovery.h"
 #include "common/core/source.h"
 #include "common/profile/registry.h"
 #include "common/sources/last_stacks/note.h"
@@ -240,5 +241,22 @@ int wrap_Session_finalize(PARAMETERS_Session_finalize)
     if (counted)
         call_leave(&call);
     process_leave_finalize();
+    return result;
+}
+
+/* MPICH 5 asks the launcher to end the job, and returns. The rank waits here for that, or it would
+ * be last seen at whatever it did next. */
+int wrap_Abort(PARAMETERS_Abort)
+{
+    enum { LONGEST_WAIT_S = 5 };
+    struct call call;
+    if (!call_enter(&call, FUNCTION_Abort, RETURN_ADDRESS))
+        return FORWARD(Abort);
+    last_stack_note_call();
+    recovery_advise("called MPI_Abort");
+    int result = FORWARD(Abort);
+    if (result == MPI_SUCCESS)
+        nanosleep(&(struct timespec){.tv_sec = LONGEST_WAIT_S}, NULL);
+    call_leave(&call);
     return result;
 }

@@ -7,8 +7,7 @@ from typing import Callable, Dict, Iterator, List
 from table import UNREAD, Function, Rule, read_table
 
 # Later calls rely on what these note, so they run even while the profile is stopped.
-STATE_RULES = ("created", "renamed", "freeing", "disconnecting", "opened", "closing", "end_access",
-               "aborting")
+STATE_RULES = ("created", "renamed", "freeing", "disconnecting", "opened", "closing", "end_access")
 # MPICH has the first two before 4.2, and the standard's from then on.
 LARGE_ENDINGS = ("_f08_large_", "_f08ts_large_", "_c_f08_", "_c_f08ts_")
 # Those of FORTRAN_LIST in binding.h; and the most strings that any function takes.

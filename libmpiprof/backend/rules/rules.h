@@ -3,8 +3,6 @@
 #ifndef MPIPROF_BACKEND_RULES_H
 #define MPIPROF_BACKEND_RULES_H
 
-#include "common/core/process/recovery.h"
-#include "common/sources/last_stacks/note.h"
 #include "libmpiprof/backend/membership.h"
 #include "libmpiprof/backend/partners.h"
 #include "libmpiprof/backend/rules/collective.h"
@@ -43,13 +41,6 @@ ALWAYS_INLINE void rule_tested(const struct call *call, const int *found)
         polling_note_miss(CALL_COPY(call),
                           (struct wait_target){WAITS_TO_RECEIVE, NO_WORLD_RANK, 0, 0}, NULL);
     }
-}
-
-ALWAYS_INLINE void rule_aborting(const struct call *call)
-{
-    (void)call;
-    last_stack_note_call();
-    recovery_advise("called MPI_Abort");
 }
 
 /* Polls for it run the program's callbacks, so they are timed as those for a large transfer are. */
