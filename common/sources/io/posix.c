@@ -1,8 +1,11 @@
 /* Calls on descriptors and paths. */
+#include "common/base/text.h"
+#include "common/core/module.h"
 #include "common/sources/io/callers.h"
 #include "common/sources/io/counting.h"
 #include "common/sources/io/descriptors.h"
 #include "common/sources/io/paths.h"
+#include "common/sources/io/slow_work.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -42,6 +45,28 @@ static void name_file(struct io_accounts *accounts, void *argument)
                        : io_name_number(accounts->path, naming->will_write);
 }
 
+struct caller_check {
+    uintptr_t return_address;
+    bool is_librt;
+};
+
+static void check_caller(void *argument)
+{
+    struct caller_check *check = argument;
+    uint32_t module = io_place_of(check->return_address).module;
+    check->is_librt =
+        module && text_starts_with_any(text_base_name(module_path(module)), "librt.so librt-2.");
+}
+
+/* Before glibc 2.34, shm_open() and shm_unlink() are in librt, and call our wrappers. */
+static bool is_for_shared_memory(const struct io_call *call, const char *path)
+{
+    struct caller_check check = {call->return_address, false};
+    if (text_starts_with(path, "/dev/shm/"))
+        io_run_slowly(check_caller, &check);
+    return check.is_librt;
+}
+
 static bool begin_path(struct io_call *call, struct naming *naming)
 {
     /* Finding the name takes about as long as the call may, and is no useful work. */
@@ -53,7 +78,9 @@ static bool begin_path(struct io_call *call, struct naming *naming)
     if (!io_is_own_process() || !io_enter(call))
         return false;
     call->start_ticks = start_ticks;
-    if (call->accounts)
+    if (is_for_shared_memory(call, naming->path))
+        naming->file = IO_NOT_A_FILE;
+    else if (call->accounts)
         name_file(call->accounts, naming);
     else
         io_accounts_share(name_file, naming);

@@ -1,11 +1,13 @@
 #include "common/sources/samples/signal_claim.h"
 
 #include "common/base/unwrapped.h"
+#include "common/core/code/code_map.h"
 #include "common/core/kernel/scheduler.h"
 #include "common/sources/samples/go_runtime.h"
 #include "common/sources/samples/signal_forward.h"
 
 #include <errno.h>
+#include <gnu/libc-version.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
@@ -130,6 +132,16 @@ static bool is_installed(const struct sigaction *action)
     return number_of_handler(action) == claim.installed && action->sa_flags & SA_SIGINFO;
 }
 
+/* Before glibc 2.34, libpthread's sigaction() and libc's signal() each have their own restorer. */
+static bool was_set_through_libc(const struct sigaction *action)
+{
+    if (restorer_of(action) == claim.libcs_restorer)
+        return true;
+    const struct loaded_code *libc = code_map_find((uintptr_t)gnu_get_libc_version, NULL);
+    uintptr_t restorer = (uintptr_t)restorer_of(action);
+    return libc && restorer >= libc->start && restorer < libc->end;
+}
+
 static void recover_from_replacement(void)
 {
     struct sigaction found = kernels_action();
@@ -138,7 +150,7 @@ static void recover_from_replacement(void)
     int which = number_of_handler(&found);
     if (which != NOT_OURS)
         install(which, claim.programs[which]);
-    else if (restorer_of(&found) == claim.libcs_restorer && claim.installed + 1 < HANDLERS)
+    else if (was_set_through_libc(&found) && claim.installed + 1 < HANDLERS)
         install(claim.installed + 1, found);
     else
         claim.holder = 0;
