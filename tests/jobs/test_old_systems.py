@@ -47,3 +47,16 @@ def test_the_scripts_of_the_build_have_the_syntax_of_python_3_6():
     assert len(scripts) >= 4
     for script in scripts:
         ast.parse(script.read_text(), str(script), feature_version=(3, 6))
+
+
+def test_the_spack_recipe_asks_for_what_configure_does():
+    (recipe,) = SOURCE_ROOT.glob("build-aux/spack_repo/*/packages/*/package.py")
+    assert recipe.parents[5] == SOURCE_ROOT
+    checks = "".join(path.read_text() for path in
+                     [SOURCE_ROOT / "configure.ac", *SOURCE_ROOT.glob("build-aux/m4/mpiprof_*.m4")])
+    minimums = dict(re.findall(r"\[(\w+) >= ([\d.]+)\]", checks.replace("[libdw ", "[elfutils ")))
+    del minimums["zlib"]  # Spack has several providers of it
+    asked = dict(re.findall(r'depends_on\("(\w+)@([\d.]+):"', recipe.read_text()))
+    assert len(minimums) >= 5 and minimums.items() <= asked.items()
+    options = re.findall(r'(?:--with-|with_or_without\(")([\w-]+)', recipe.read_text())
+    assert set(options) == set(re.findall(r"AC_ARG_WITH\(\[([\w-]+)\]", checks))

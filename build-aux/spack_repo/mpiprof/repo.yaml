@@ -1,0 +1,3 @@
+repo:
+  namespace: mpiprof
+  api: v2.0
