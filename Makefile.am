@@ -1,6 +1,7 @@
 ACLOCAL_AMFLAGS = -I build-aux/m4
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)
+# The core links no libdw, but its unwinder takes constants from dwarf.h.
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(LIBDW_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(WARNING_CFLAGS)
 
 # The libraries stay mapped once loaded: threads and exit handlers outlive a dlclose. They are bound
@@ -21,7 +22,7 @@ bin_PROGRAMS =
 check_PROGRAMS =
 BUILT_SOURCES = config.h
 CLEANFILES =
-EXTRA_DIST = CHANGELOG.md LICENSE README.md docs build-aux/setup.sh examples
+EXTRA_DIST = CHANGELOG.md LICENSE README.md docs build-aux/setup.sh build-aux/spack_repo examples
 
 include include/Local.am
 include common/Local.am

@@ -17,14 +17,21 @@ AM_PATH_PYTHON([3.6])
 AC_CANONICAL_HOST
 AS_CASE([$host], [x86_64-*linux* | aarch64-*linux*], [],
         [AC_MSG_ERROR([mpiprof runs on x86-64 and aarch64 Linux, and this is $host.])])
+MPIPROF_SYSTEM
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla"
+# Before 12, GCC gives these two warnings for sound code.
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#if !defined __clang__ && __GNUC__ < 12
+#error
+#endif]])], [],
+  [WARNING_CFLAGS="$WARNING_CFLAGS -Wno-missing-field-initializers -Wno-maybe-uninitialized"])
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 AC_SUBST([WARNING_CFLAGS])
 
+AC_SEARCH_LIBS([dlopen], [dl])
 MPIPROF_REQUIRE([HWLOC], [hwloc >= 2.1], [libhwloc-dev])
-MPIPROF_REQUIRE([LIBDW], [libdw], [libdw-dev])
+MPIPROF_REQUIRE([LIBDW], [libdw >= 0.176], [libdw-dev])
 MPIPROF_REQUIRE([JANSSON], [jansson >= 2.11], [libjansson-dev])
 MPIPROF_REQUIRE([ZLIB], [zlib >= 1.2.9], [zlib1g-dev])
 MPIPROF_DEMANGLER

@@ -55,15 +55,20 @@ install_optional() {
     echo "Going on without $1. Tests that need it are skipped." >&2
 }
 
-# For a package that the work can do without. The arguments are a folder for it, and the
-# names of the packages.
-install_from_conda_forge() {
+# The arguments are a folder, and the packages to install there.
+require_from_conda_forge() {
     ! compgen -G "$1/conda-meta/*.json" >/dev/null || return 0
     echo "Installing conda-forge's ${*:2} under $1"
     command -v micromamba >/dev/null &&
         timeout 300 micromamba create -q -y -p "$PWD/$1" --override-channels -c conda-forge \
             "${@:2}" >/dev/null && return 0
-    echo "Going on without $2. Tests that need it are skipped." >&2
+    echo "That needs micromamba, and access to conda-forge." >&2
+    return 1
+}
+
+# The same, for a package that the work can do without.
+install_from_conda_forge() {
+    require_from_conda_forge "$@" || echo "Going on without $2. Tests that need it are skipped." >&2
 }
 
 # Shows the command's output only if it fails.

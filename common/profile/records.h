@@ -46,7 +46,7 @@ struct block {
 /* Declares `struct tag *record`. `state` points to anything that has `blocks` and `block_count`.
  * A break leaves only the block. */
 #define FOR_EACH_RECORD(tag, record, state, of_kind)                                               \
-    for (__auto_type record##_in = (state)->blocks;                                                \
+    for (__typeof__(*(state)->blocks) *record##_in = (state)->blocks;                              \
          record##_in < (state)->blocks + (state)->block_count; record##_in++)                      \
         for (struct tag *record = (void *)(*record##_in)->records;                                 \
              (*record##_in)->kind == (of_kind) &&                                                  \

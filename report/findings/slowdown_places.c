@@ -187,16 +187,16 @@ static void say_sleep(const struct culprit *culprit, double extra_ns, struct fin
 {
     const struct analysis *run = run_of(culprit->diagnosis);
     const struct blocked_sites *sites = &run->samples.blocked;
-    const struct blocked_site *main = blocked_main_site(sites, culprit->rank, UNKNOWN);
+    const struct blocked_site *chief = blocked_main_site(sites, culprit->rank, UNKNOWN);
     double elsewhere_ns = 0;
     for (size_t index = 0; index < sites->count; index++)
-        if (sites->items[index] != main && sites->items[index]->line)
+        if (sites->items[index] != chief && sites->items[index]->line)
             elsewhere_ns += (double)blocked_site_ns(sites->items[index], culprit->rank, UNKNOWN);
-    if (!main || !main->line || elsewhere_ns > extra_ns / 2)
+    if (!chief || !chief->line || elsewhere_ns > extra_ns / 2)
         return;
     const struct route *sure = sure_route(
-        routes_to_sleep(&run->routes, main, culprit->rank, culprit->diagnosis->arena), extra_ns);
-    struct route route = sure ? *sure : route_straight_to(code_line_place(main->line));
+        routes_to_sleep(&run->routes, chief, culprit->rank, culprit->diagnosis->arena), extra_ns);
+    struct route route = sure ? *sure : route_straight_to(code_line_place(chief->line));
     cause_is_at(finding, &route);
     SAY(finding, ", above all in %s", phrase_route_place(&route, false).text);
 }

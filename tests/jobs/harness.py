@@ -12,6 +12,8 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import pytest
+
 SOURCE_ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = SOURCE_ROOT / "tests" / "programs"
 TIMEOUT_S = 120
@@ -39,16 +41,24 @@ def exported_symbols(library):
 class Mpi:
     name: str
     tool_pattern: str
+    has_fortran: bool = True
 
     @property
     def is_open_mpi(self):
         return self.name.startswith("openmpi")
 
+    @property
+    def is_intel(self):
+        return self.name.startswith("intel")
+
     def tool(self, name):
         return self.tool_pattern.format(name)
 
     def compiler_for(self, source):
-        return self.tool({".c": "mpicc", ".cc": "mpicxx"}.get(Path(source).suffix, "mpif90"))
+        name = {".c": "mpicc", ".cc": "mpicxx"}.get(Path(source).suffix, "mpif90")
+        if name == "mpif90" and not self.has_fortran:
+            pytest.skip(f"{self.name} has no Fortran bindings")
+        return self.tool(name)
 
     @functools.lru_cache(maxsize=None)
     def exported_functions(self):

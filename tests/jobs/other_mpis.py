@@ -4,7 +4,9 @@ Their own compiler wrappers expect conda's compilers, and Intel's run-time packa
 or headers at all. So each gets small scripts that call the system's compilers."""
 
 import shlex
+import sys
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from harness import SOURCE_ROOT, Mpi, output_of
 
@@ -22,7 +24,7 @@ class Package:
 
 
 # Intel MPI takes programs that were compiled for MPICH.
-INTEL = {"I_MPI_ROOT": "{root}", "I_MPI_FABRICS": "shm", "I_MPI_WAIT_MODE": "1"}
+INTEL = {"I_MPI_ROOT": "{root}", "FI_PROVIDER_PATH": "{root}/lib", "FI_PROVIDER": "tcp"}
 STANDARD_FLAGS = "-DMPI_ABI -I{build}/mpich/include"
 PACKAGES = {
     "openmpi5": Package("openmpi5", "-lmpi",
@@ -40,7 +42,7 @@ def write_script(path, command):
     path.chmod(0o755)
 
 
-def other_mpi(name, folder):
+def other_mpi(name, folder, suffix=""):
     """Writes the scripts into the folder. Gives the Mpi, and the variables that its jobs need."""
     package = PACKAGES[name]
     root = BUILD / package.folder
@@ -49,8 +51,12 @@ def other_mpi(name, folder):
     for tool, compiler in COMPILERS.items():
         fortran = package.fortran_libraries if tool == "mpif90" else ""
         link = f"-L{{root}}/lib -Wl,-rpath,{{root}}/lib {fortran} {package.libraries}"
-        write_script(folder / tool, f'{compiler} {package.flags.format(**places)} "$@" '
-                                    f"{link.format(**places)}")
-    write_script(folder / "mpirun", f'{places["root"]}/bin/mpiexec "$@"')
-    return (Mpi(name, f"{folder}/{{}}"),
+        write_script(folder / (tool + suffix),
+                     f'{compiler} {package.flags.format(**places)} "$@" {link.format(**places)}')
+    write_script(folder / f"mpirun{suffix}", f'{places["root"]}/bin/mpiexec "$@"')
+    return (Mpi(name, f"{folder}/{{}}{suffix}", bool(package.fortran_libraries)),
             {key: value.format(root=root) for key, value in package.environment.items()})
+
+
+if __name__ == "__main__":
+    other_mpi(sys.argv[1], Path(sys.argv[2]), sys.argv[3])

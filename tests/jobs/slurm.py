@@ -108,6 +108,8 @@ class Slurm:
 
     def srun(self, mpi, ranks, nodes=2):
         """The counterpart of Mpi.launch."""
+        if mpi.is_intel:
+            self.job.environment["I_MPI_PMI_LIBRARY"] = "libpmi2.so.0"
         return ["srun", f"--mpi={self.plugin(mpi)}", f"--nodes={nodes}", f"--ntasks={ranks}"]
 
     def run(self, *command, **options):

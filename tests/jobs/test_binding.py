@@ -83,7 +83,8 @@ def test_weak_probes_find_only_what_is_there(job, build, compiler, form):
         command.insert(0, build("attaching/opener.c", "gcc"))
     bare = job.run(*command)
     assert f"MPI_Initialized {int(isinstance(compiler, Mpi))}" in bare.stdout
-    assert f"MPI_Isendrecv {int(compiler == MPICH)}" in bare.stdout
+    has_mpi_4 = isinstance(compiler, Mpi) and "Isendrecv" in compiler.exported_functions()
+    assert f"MPI_Isendrecv {int(has_mpi_4)}" in bare.stdout
     assert job.preloaded(*command) == bare
     if form != "opened":
         assert job.run(*command, LD_PRELOAD=job.libompprof) == bare

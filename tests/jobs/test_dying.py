@@ -73,6 +73,8 @@ def test_a_rank_dies(job, build, mpi, ending, open_mpi_status, mpich_statuses):
         status_with(job, *WAITING)
         go(job)
         outcome = run.outcome()
+    if mpi.is_intel and ending != "abort":
+        mpich_statuses = {255}
     assert outcome.status in ({open_mpi_status} if mpi.is_open_mpi else mpich_statuses)
     assert "INCOMPLETE" in outcome.stderr and outcome.warnings == []
     check_report(job, ending)

@@ -26,7 +26,6 @@ static void invalid(void)
 {
     MPI_Request request;
     MPI_Status status;
-    int flag;
     CHECK(MPI_Send(out, 4, MPI_DATATYPE_NULL, 0, 0, WORLD) != MPI_SUCCESS);
     CHECK(MPI_Send(out, -1, MPI_INT, 0, 0, WORLD) != MPI_SUCCESS);
     CHECK(MPI_Send(out, 4, MPI_INT, 99, 0, WORLD) != MPI_SUCCESS);
@@ -37,8 +36,11 @@ static void invalid(void)
     CHECK(MPI_Allreduce(out, in, 4, MPI_INT, MPI_OP_NULL, WORLD) != MPI_SUCCESS);
     CHECK(MPI_Alltoallv(out, NULL, NULL, MPI_INT, in, NULL, NULL, MPI_INT, MPI_COMM_NULL) != 0);
     CHECK(MPI_Wait(NULL, &status) != MPI_SUCCESS);
+#ifndef MPI_ABI /* MPICH converts the handles before it checks the array */
+    int flag;
     CHECK(MPI_Waitall(2, NULL, &status) != MPI_SUCCESS);
     CHECK(MPI_Testany(1, NULL, &flag, &flag, &status) != MPI_SUCCESS);
+#endif
     CHECK(MPI_Request_free(NULL) != MPI_SUCCESS);
     CHECK(MPI_Comm_dup(MPI_COMM_NULL, &(MPI_Comm){MPI_COMM_NULL}) != MPI_SUCCESS);
     CHECK(MPI_Comm_set_name(MPI_COMM_NULL, "none") != MPI_SUCCESS);

@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
@@ -330,13 +331,20 @@ static void work_in_handler(int number)
     handlers_frame = room[0] ? __builtin_frame_address(0) : NULL;
 }
 
+/* sysconf() knows it only from glibc 2.34. */
+static size_t least_signal_stack_bytes(void)
+{
+    enum { KERNELS_MINIMUM = 51 }; /* AT_MINSIGSTKSZ */
+    return getauxval(KERNELS_MINIMUM) ? getauxval(KERNELS_MINIMUM) : 4096;
+}
+
 static void busy_signal_stack(void)
 {
     cpu_seconds();
     errno = 0; /* so that the handler has nothing to bind */
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = work_in_handler, .sa_flags = SA_ONSTACK},
               NULL);
-    set_signal_stack((size_t)sysconf(_SC_MINSIGSTKSZ) + 4096);
+    set_signal_stack(least_signal_stack_bytes() + 4096);
     raise(SIGUSR1);
     stack_t large = set_signal_stack(1 << 20);
     raise(SIGUSR1);
