@@ -53,7 +53,8 @@ def other_mpi(name, folder, suffix=""):
         link = f"-L{{root}}/lib -Wl,-rpath,{{root}}/lib {fortran} {package.libraries}"
         write_script(folder / (tool + suffix),
                      f'{compiler} {package.flags.format(**places)} "$@" {link.format(**places)}')
-    write_script(folder / f"mpirun{suffix}", f'{places["root"]}/bin/mpiexec "$@"')
+    for launcher in ("mpirun", "mpiexec"):
+        write_script(folder / (launcher + suffix), f'{places["root"]}/bin/mpiexec "$@"')
     return (Mpi(name, f"{folder}/{{}}{suffix}", bool(package.fortran_libraries)),
             {key: value.format(root=root) for key, value in package.environment.items()})
 
