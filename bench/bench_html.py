@@ -77,6 +77,7 @@ def profile_with_timeline(ranks: int) -> Dict[str, Any]:
 
 
 def measure_page(bench: Bench, name: str, selection: str) -> None:
+    """A time to open is beyond that of an empty page."""
     empty, page = bench.folder / "empty.html", bench.folder / "report.html"
     empty.write_text("<!DOCTYPE html>")
     start_s = time.monotonic()
@@ -84,7 +85,7 @@ def measure_page(bench: Bench, name: str, selection: str) -> None:
                "--format", "html", "-o", page])
     show(f"{name}: s to write", [time.monotonic() - start_s])
     show(f"{name}: MB", [page.stat().st_size / 1e6], 8)
-    for what, words in ("s beyond an empty page", ""), ("the same, selected", selection):
+    for what, words in ("s to open", ""), ("s selected", selection):
         show(f"{name}: {what}",
              [seconds_to_screenshot(bench, f"{page.as_uri()}#{words}", 'id="findings-section"')
               - seconds_to_screenshot(bench, empty.as_uri(), "<body>")
