@@ -147,6 +147,20 @@ void call_learn_large_count(struct mpi_site_record *site, uint64_t count, uint64
     site->large_count = min_u64(site->large_count, large_count);
 }
 
+/* Programs read the clock around each piece of work, so a timed call finds our code cold, and costs
+ * many times its price. Its time changes no state, and a few thousand calls give that well. */
+static void thin_out_clock_reads(const struct call *call)
+{
+    enum { ENOUGH_TIMED_CALLS = 4096 };
+    struct mpi_site_record *site = call->site;
+    if (!function_is_programs_work(call->function) || timing_is_exact ||
+        site->timing.timed_calls < ENOUGH_TIMED_CALLS)
+        return;
+    site->sampled_timing.credit_ticks = 0;
+    site->timing.calls_to_skip = timing_choose_skip(
+        &site->sampled_timing, &call->thread->record->ledger, &call->thread->random);
+}
+
 static void sample_timing(struct call *call)
 {
     struct mpi_site_record *site = call->site;
@@ -167,6 +181,7 @@ static void sample_timing(struct call *call)
     call->ticks += untimed_end_gap(&sampled, call->ticks, &call->thread->random);
     if (was_preempted)
         *credit_ticks = min_u64(*credit_ticks, earlier_ticks);
+    thin_out_clock_reads(call);
 }
 
 static void leave_timed(struct call *call)

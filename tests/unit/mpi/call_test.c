@@ -151,6 +151,24 @@ ISOLATED_TEST(a_call_that_only_lost_its_core_does_not_get_later_ones_timed)
     CU_ASSERT(credit_after(lose_core, 2) < long_ticks / 10);
 }
 
+ISOLATED_TEST(reads_of_the_clock_are_not_all_timed_even_where_there_is_credit)
+{
+    enum { CALLS = 20000 };
+    static const enum mpi_function functions[] = {FUNCTION_Wtick, FUNCTION_Wtime};
+    fake_start();
+    for (int call = 0; call < 2 * CALLS; call++) {
+        make_call(functions[call % 2], CLASS_QUERY, 1, NULL);
+        struct mpi_site_record *site = site_at(functions[call % 2], SITE(1));
+        REQUIRE(site);
+        site->sampled_timing.credit_ticks = UINT32_MAX;
+        if (call < 2)
+            site->timing.calls_to_skip = 0;
+    }
+    struct timing reads = timing_at(FUNCTION_Wtime, 1);
+    CU_ASSERT_EQUAL(timing_at(FUNCTION_Wtick, 1).timed_calls, CALLS);
+    CU_ASSERT(reads.calls == CALLS && reads.timed_calls > 4096 && reads.timed_calls < 4400);
+}
+
 static jmp_buf recovery;
 
 static void error_handler(void)
