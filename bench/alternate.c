@@ -61,7 +61,7 @@ __attribute__((noinline)) static void count_call(MPI_Comm comm)
     int size, world_size;
     PMPI_Comm_size(comm, &size);
     PMPI_Comm_size(MPI_COMM_WORLD, &world_size);
-    if (size == world_size && ++calls == piece_calls && piece < MOST_GROUPS * GROUP) {
+    if (size == world_size && ++calls == piece_calls && piece / GROUP < MOST_GROUPS) {
         calls = 0;
         begin_next_piece(comm);
     }
