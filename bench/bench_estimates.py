@@ -11,7 +11,7 @@ TWO_RANKS = ["mpirun.openmpi", "-np", "2", "-bind-to", "core"]
 TARGET_PERCENT, TARGET_FACTOR, MIX_TARGET_PERCENT = 5, 2, 10
 MIXES = ("short_then_long", "long_then_short", "interleaved", "bursts", "rare")
 # Those of mpi_call_cost.c: its wrapped calls in a case, for each in the case's step.
-CALLS_IN_CASE = 2 * 401 * 2000
+CALLS_IN_CASE = 2 * 201 * 2 * 2000
 CALLS_IN_STEP = {"query": 1, "poll": 1, "collective": 1, "broadcast": 1, "derived": 1, "halo": 3,
                  "pingpong": 2, "crowded": 3}
 

@@ -39,7 +39,9 @@ def two_ranks(mpi: str) -> List[str]:
 
 
 def floor_library(bench: Bench, mpi: str = "openmpi") -> Path:
-    return bench.compile(f"mpicc.{mpi}", "floor_wrappers.c", "-shared", "-fPIC", "-ldl")
+    """It must load the MPI, though it names none of its symbols."""
+    return bench.compile(f"mpicc.{mpi}", "floor_wrappers.c", "-shared", "-fPIC", "-ldl",
+                         "-Wl,--no-as-needed")
 
 
 def preloaded_peers(bench: Bench) -> List[Profiler]:

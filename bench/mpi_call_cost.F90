@@ -3,7 +3,7 @@
 module cases
   use mpi
   implicit none
-  integer, parameter :: batches = 401, calls = 2000
+  integer, parameter :: batches = 201, calls = 2000
   integer :: rank, error, pending, token, sent = 0
 contains
 #define EITHER(name, arguments) if (wrapped) then; call MPI_/**/name arguments; else; call PMPI_/**/name arguments; endif
@@ -50,6 +50,9 @@ contains
     integer :: n
     real(8) :: start
     call MPI_Barrier(MPI_COMM_WORLD, error)
+    do n = 1, calls
+      call step(wrapped)
+    end do
     start = MPI_Wtime()
     do n = 1, calls
       call step(wrapped)
