@@ -9,11 +9,22 @@ static struct {
     atomic_bool are_several;
 } callers = {.lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
 
+MPI_Errhandler errors_return_handler(void)
+{
+#if defined STANDARD_ABI
+    /* In Intel MPI 2021.17 the two have each other's values. It converts them to MPICH's. */
+    enum { MPICHS_ERRORS_RETURN = 0x54000001 };
+    if (REAL(Errhandler_toint) && REAL(Errhandler_toint)(MPI_ERRORS_ABORT) == MPICHS_ERRORS_RETURN)
+        return MPI_ERRORS_ABORT;
+#endif
+    return MPI_ERRORS_RETURN;
+}
+
 static MPI_Errhandler silence(MPI_Comm comm)
 {
     MPI_Errhandler handler;
     REAL(Comm_get_errhandler)(comm, &handler);
-    REAL(Comm_set_errhandler)(comm, MPI_ERRORS_RETURN);
+    REAL(Comm_set_errhandler)(comm, errors_return_handler());
     return handler;
 }
 

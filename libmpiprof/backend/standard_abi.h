@@ -32,6 +32,7 @@ enum { PREDEFINED_HANDLES_END = 4096 };
 #define MPI_COMM_NULL ((MPI_Comm)256)
 #define MPI_COMM_SELF ((MPI_Comm)258)
 #define MPI_COMM_WORLD ((MPI_Comm)257)
+#define MPI_ERRORS_ABORT ((MPI_Errhandler)322)
 #define MPI_ERRORS_RETURN ((MPI_Errhandler)323)
 #define MPI_INFO_NULL ((MPI_Info)304)
 #define MPI_INT ((MPI_Datatype)521)
@@ -87,6 +88,7 @@ int PMPI_Comm_test_inter(MPI_Comm, int *);
 int PMPI_Dist_graph_neighbors(MPI_Comm, int, int *, int *, int, int *, int *);
 int PMPI_Dist_graph_neighbors_count(MPI_Comm, int *, int *, int *);
 int PMPI_Errhandler_free(MPI_Errhandler *);
+int PMPI_Errhandler_toint(MPI_Errhandler);
 int PMPI_Error_class(int, int *);
 int PMPI_Get_count(const MPI_Status *, MPI_Datatype, int *);
 int PMPI_Get_count_c(const MPI_Status *, MPI_Datatype, MPI_Count *);

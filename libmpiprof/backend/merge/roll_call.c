@@ -134,7 +134,7 @@ static bool can_meet(void)
 static MPI_Comm created_comm(void)
 {
     if (roll.creation == MPI_SUCCESS) {
-        REAL(Comm_set_errhandler)(roll.comm, MPI_ERRORS_RETURN);
+        REAL(Comm_set_errhandler)(roll.comm, errors_return_handler());
         return roll.comm;
     }
     message_for_job(
@@ -188,7 +188,7 @@ MPI_Comm roll_call_assemble_sessions(MPI_Group processes)
 {
     comm_from_group_function *create = mpi_library.pmpi[FUNCTION_Comm_create_from_group];
     roll.creation =
-        create(processes, "mpiprof.merge", MPI_INFO_NULL, MPI_ERRORS_RETURN, &roll.comm);
+        create(processes, "mpiprof.merge", MPI_INFO_NULL, errors_return_handler(), &roll.comm);
     return created_comm();
 }
 
