@@ -17,6 +17,7 @@ import pytest
 SOURCE_ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = SOURCE_ROOT / "tests" / "programs"
 TIMEOUT_S = 120
+FORTRAN_BINDINGS = ("MPIF_H", "USE_MPI", "USE_MPI_F08")
 OWN_STATES = ("useful_s", "io_s", "offload_s", "blocked_s", "cpu_wait_s", "unknown_s")
 STATES = (*OWN_STATES, "mpi_s", "openmp_wait_s", "openmp_overhead_s", "idle_s")
 
@@ -41,7 +42,7 @@ def exported_symbols(library):
 class Mpi:
     name: str
     tool_pattern: str
-    has_fortran: bool = True
+    fortran_bindings: tuple = FORTRAN_BINDINGS
 
     @property
     def is_open_mpi(self):
@@ -56,7 +57,7 @@ class Mpi:
 
     def compiler_for(self, source):
         name = {".c": "mpicc", ".cc": "mpicxx"}.get(Path(source).suffix, "mpif90")
-        if name == "mpif90" and not self.has_fortran:
+        if name == "mpif90" and not self.fortran_bindings:
             pytest.skip(f"{self.name} has no Fortran bindings")
         return self.tool(name)
 

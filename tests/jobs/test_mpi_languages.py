@@ -17,8 +17,8 @@ FORTRAN_FLAGS = ("-ffree-line-length-none", "-fallow-argument-mismatch", "-fno-f
 @pytest.mark.parametrize("way_in", ["preloaded", "relinked"])
 @pytest.mark.parametrize("binding", ["C", "MPIF_H", "USE_MPI", "USE_MPI_F08"])
 def test_bindings(job, build, mpi, binding, way_in):
-    if mpi.is_intel and binding == "USE_MPI_F08":
-        pytest.skip("Intel's run-time package has no mpi_f08 module, and MPICH's does not fit it")
+    if binding not in ("C", *mpi.fortran_bindings):
+        pytest.skip(f"{mpi.name} has no such binding that this gfortran can use")
     source = "mpi/bindings.c" if binding == "C" else "mpi/bindings.F90"
     flags = () if binding == "C" else (*FORTRAN_FLAGS, f"-D{binding}")
     if way_in == "relinked":

@@ -46,6 +46,11 @@ def test_counts_and_bytes_with_the_standard_abi(job, build, standard_abi, source
                                     (2, 1): (1, 7)}
 
 
+@pytest.mark.wide
+def test_an_error_that_only_the_profiler_meets_is_not_raised(job, build, mpi):
+    profile_as_expected(job, build, mpi, "mpi/freed_requests.c", 2, TRUNCATE=1, THREADS=0)
+
+
 def test_the_doctor_knows_the_standard_abi(job, build, standard_abi):
     text = job.run(job.mpiprof, "doctor", build("mpi/ring.c", standard_abi)).stdout
     assert re.findall(r"It uses ([^:]+):", text) == ["MPI-5's standard ABI"]

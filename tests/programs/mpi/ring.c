@@ -10,11 +10,13 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);
+    /* On UCX, MPICH 5.0.2 and MVAPICH 4.1 can miss a wildcard's message from another host. */
+    int source = getenv("NO_WILDCARDS") ? (rank + size - 1) % size : MPI_ANY_SOURCE;
     for (int round = 0; round < 5; round++) {
         MPI_Request request;
         out[0] = rank;
-        MPI_Irecv(in, 200, MPI_INT, MPI_ANY_SOURCE, 0, WORLD, &request); /* @receive */
-        MPI_Send(out, 100, MPI_INT, (rank + 1) % size, 0, WORLD);        /* @send */
+        MPI_Irecv(in, 200, MPI_INT, source, 0, WORLD, &request);  /* @receive */
+        MPI_Send(out, 100, MPI_INT, (rank + 1) % size, 0, WORLD); /* @send */
         MPI_Wait(&request, MPI_STATUS_IGNORE);
     }
     if (rank == 0 && getenv("LATE_MS"))
