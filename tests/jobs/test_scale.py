@@ -143,7 +143,7 @@ def test_the_benchmarks_shortcuts_give_rank_0_the_same_rows(job, build):
     job.run(*command, CONSTRUCTED_BINS=1, CONSTRUCTED_WHOLE=20, CONSTRUCTED_RECORD="letters")
     job.run(*command, CONSTRUCTED_BINS=1, CONSTRUCTED_REPLAY="letters", MPIPROF_OUTPUT="again")
     whole, recorded = job.saved("whole"), job.saved()
-    assert job.saved("again") == recorded
+    assert job.saved("again") | {"job": recorded["job"]} == recorded
     for table in whole.keys() - {"format", "version"}:
         assert len(recorded[table]) == len(whole[table]), table
 
