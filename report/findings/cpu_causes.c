@@ -146,8 +146,10 @@ static double waits_for_children_ns(const struct analysis *analysis)
 void explain_busy_host(const struct loss *loss, struct finding *finding)
 {
     const struct shared_cpus *cpus = say_host(loss, finding);
-    SAY(finding, "the job's %s lack%s a core at times, though the job alone would have enough.",
-        phrase_threads(cpus).text, cpus->threads < 2 ? "s" : "");
+    SAY(finding, "the job's %s lack%s a core at times, %s.", phrase_threads(cpus).text,
+        cpus->threads < 2 ? "s" : "",
+        cpus->count > 0 && cpus->threads > cpus->count ? "for longer than their own number explains"
+                                                       : "though the job alone would have enough");
     if (waits_for_children_ns(loss->diagnosis->analysis) >= cpus->no_core_ns / 2) {
         SAY_TITLE(finding, "Other processes, most likely the job's own children, take its cores");
         SAY_WHERE(finding, "The job also waits for a child or a pipe: see the blocked time.");

@@ -117,13 +117,12 @@ static void write_no_finding(struct page *page, const struct analysis *analysis,
              !is_worth_a_word(time->measured_ns - time->state_ns[THREAD_USEFUL],
                               time->measured_ns) &&
              (efficiency < 0 || 100 * efficiency >= 100 - WORTH_A_WORD_PERCENT))
-        page_paragraph(page, "", "%s: no wait or overhead takes %d%% of its time.",
+        page_paragraph(page, "", "%s: threads do useful work for %s of their time.",
                        !analysis->stretch.run ? "This job looks healthy"
                                               : "This stretch is efficient",
-                       LEAST_FINDING_PERCENT);
+                       phrase_share(time->state_ns[THREAD_USEFUL], time->measured_ns).text);
     else
-        page_paragraph(page, "", "No flaw was found that takes %d%% of the time by itself.",
-                       LEAST_FINDING_PERCENT);
+        page_paragraph(page, "", "No flaw was found that is both large and certain.");
 }
 
 void text_verdict(struct page *page, const struct analysis *analysis)
