@@ -12,6 +12,7 @@
 #include "report/trace/trace_analysis.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,6 +32,18 @@ static bool resolve_prefix(const char *given, char path[PATH_MAX])
         return true;
     text_copy(path, PATH_MAX, given);
     return names_saved_file(given);
+}
+
+/* A prefix ends in the batch job's number by default. */
+static void resolve_number(const char *given, char path[PATH_MAX])
+{
+    char wildcards[PATH_MAX] = "";
+    glob_t found = {0};
+    if (given[0] && !given[strspn(given, "0123456789")] && access(given, F_OK) != 0 &&
+        text_append(wildcards, sizeof wildcards, "*[-_]%s.json", given) &&
+        glob(wildcards, 0, NULL, &found) == 0 && found.gl_pathc == 1)
+        text_copy(path, PATH_MAX, found.gl_pathv[0]);
+    globfree(&found);
 }
 
 static bool read_saved(struct input *input)
@@ -70,12 +83,17 @@ bool input_open(struct input *input, const char *given)
     profile_init(&input->part);
     stretch_open(&input->stretch);
     stretch_open(&input->stretch_places);
+    struct state_scan scan = {0};
+    if (!names_saved_file(given))
+        jobs_find_named(&scan, given);
     bool is_saved = resolve_prefix(given, input->path);
-    if (is_saved && !read_saved(input))
-        return false;
-    enum unfinished_outcome outcome = names_saved_file(given)
-                                          ? UNFINISHED_NONE
-                                          : unfinished_take(given, &input->profile, input->path);
+    enum unfinished_outcome outcome =
+        is_saved && !read_saved(input)
+            ? UNFINISHED_UNUSABLE
+            : unfinished_take(&scan, given, &input->profile, input->path);
+    scan_release(&scan);
+    if (outcome == UNFINISHED_NONE && !is_saved)
+        resolve_number(given, input->path);
     if (outcome == UNFINISHED_NONE)
         return is_saved || read_saved(input);
     if (outcome != UNFINISHED_SAVED)

@@ -1,7 +1,6 @@
 #include "cli/unfinished.h"
 
 #include "cli/states/recovered.h"
-#include "cli/states/search.h"
 #include "common/base/message.h"
 #include "common/base/settings.h"
 #include "common/base/text.h"
@@ -67,17 +66,13 @@ static enum unfinished_outcome take_job(const struct found_job *job, const char 
     return UNFINISHED_SAVED;
 }
 
-enum unfinished_outcome unfinished_take(const char *name, struct profile *profile,
-                                        char path[PATH_MAX])
+enum unfinished_outcome unfinished_take(const struct state_scan *scan, const char *name,
+                                        struct profile *profile, char path[PATH_MAX])
 {
-    struct state_scan scan = {0};
-    jobs_find_named(&scan, name);
-    enum unfinished_outcome outcome = scan.job_count && is_better_than_saved(scan.jobs, profile)
-                                          ? take_job(scan.jobs, name, profile, path)
-                                          : UNFINISHED_NONE;
-    if (outcome != UNFINISHED_NONE && scan.job_count > 1)
-        message_print("that is the latest of %zu such jobs. `mpiprof status %s` lists the others.",
-                      scan.job_count, name);
-    scan_release(&scan);
-    return outcome;
+    if (scan->job_count == 0 || !is_better_than_saved(scan->jobs, profile))
+        return UNFINISHED_NONE;
+    if (scan->job_count > 1)
+        message_print("this is the latest of %zu unfinished jobs. `mpiprof status %s` lists them.",
+                      scan->job_count, name);
+    return take_job(scan->jobs, name, profile, path);
 }

@@ -2,7 +2,7 @@
 #ifndef MPIPROF_CLI_UNFINISHED_H
 #define MPIPROF_CLI_UNFINISHED_H
 
-#include "common/profile/profile.h"
+#include "cli/states/search.h"
 
 #include <limits.h>
 
@@ -13,8 +13,9 @@ enum unfinished_outcome {
     UNFINISHED_UNUSABLE /* and a message has said why */
 };
 
-/* `profile` holds what is saved at the prefix, or is empty. */
-enum unfinished_outcome unfinished_take(const char *name, struct profile *profile,
-                                        char path[PATH_MAX]);
+/* The scan is from jobs_find_named(). `profile` holds what was saved at the prefix after that, as
+ * the job may have got its report meanwhile; or it is empty. */
+enum unfinished_outcome unfinished_take(const struct state_scan *scan, const char *name,
+                                        struct profile *profile, char path[PATH_MAX]);
 
 #endif

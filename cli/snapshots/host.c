@@ -45,7 +45,7 @@ static void add_members(struct host *host, const char *path)
             continue;
         int watch =
             state->status == PROCESS_STATUS_RUNNING ? (int)syscall(PIDFD_OPEN, state->pid, 0) : -1;
-        members[host->count++] = (struct member){*state, file, watch, 0};
+        members[host->count++] = (struct member){*state, file, watch, false, 0};
         state->path = NULL;
     }
     scan_release(&scan);
@@ -68,7 +68,8 @@ void host_find_members(struct host *host)
 static bool has_ended(const struct member *member, bool is_thorough)
 {
     if (member->exit_watch >= 0)
-        return poll(&(struct pollfd){member->exit_watch, POLLIN, 0}, 1, 0) > 0;
+        return member->has_signalled ||
+               (is_thorough && poll(&(struct pollfd){member->exit_watch, POLLIN, 0}, 1, 0) > 0);
     struct state_image image;
     if (kill((pid_t)member->state.pid, 0) != 0)
         return true;

@@ -10,6 +10,7 @@ struct member {
     struct found_state state;
     int file;
     int exit_watch;       /* becomes readable as it ends; -1 after that, or before Linux 5.3 */
+    bool has_signalled;   /* the watch was seen to be readable */
     uint64_t alive_ticks; /* when it was last known to be */
 };
 

@@ -15,14 +15,19 @@ static inline uint64_t schedule_poll_ns(int64_t ranks)
     return SECONDS_NS(min_u64(max_u64((uint64_t)ranks / RANKS_PER_SECOND, 1), LONGEST_S));
 }
 
-/* The first time after `run_ns`. The gaps double up to a minute: 5, 10, 20, 40, 80, 140 s. */
+/* By then a job can be found, even if its first snapshots come later. */
+enum { SCHEDULE_FOUND_AFTER_S = 5 };
+
+/* The first time after `run_ns`. The gaps double up to a minute: 5, 10, 20, 40, 80, 140 s. A rank's
+ * copy takes under 1 ms, and all ranks may share a host, so each adds a second to the first gap. */
 static inline uint64_t schedule_next_ns(int64_t ranks, uint64_t run_ns)
 {
-    enum { RANKS_PER_SECOND = 25, SHORTEST_S = 5, USUAL_S = 60, LONGEST_S = 600 };
-    uint64_t least_s = min_u64(max_u64((uint64_t)ranks / RANKS_PER_SECOND, SHORTEST_S), LONGEST_S);
-    uint64_t most_s = max_u64(least_s, USUAL_S), next_s = min_u64(least_s, USUAL_S);
+    enum { START_UP_S = 1, USUAL_S = 60, RANKS_PER_SECOND = 25, LONGEST_S = 600 };
+    uint64_t next_s =
+        min_u64(max_u64(START_UP_S + (uint64_t)ranks, SCHEDULE_FOUND_AFTER_S), USUAL_S);
+    uint64_t large_job_s = min_u64((uint64_t)ranks / RANKS_PER_SECOND, LONGEST_S);
     while (SECONDS_NS(next_s) <= run_ns)
-        next_s += min_u64(max_u64(next_s, least_s), most_s);
+        next_s += max_u64(min_u64(next_s, USUAL_S), large_job_s);
     return SECONDS_NS(next_s);
 }
 

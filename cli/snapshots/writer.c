@@ -16,6 +16,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
 #include <pwd.h>
 #include <signal.h>
@@ -28,7 +29,7 @@
 
 #define NEVER UINT64_MAX
 
-enum { PIPE = STDIN_FILENO, BUFFER_BYTES = 1 << 20 };
+enum { PIPE = STDIN_FILENO, BUFFER_BYTES = 1 << 18, KEPT_BYTES = 16 << 20 };
 
 /* The times are monotonic. */
 static struct {
@@ -40,7 +41,7 @@ static struct {
     char path[PATH_MAX];   /* of the snapshot; "" until there is one */
 
     uint64_t origin_ns; /* of the schedule */
-    bool run_has_begun, has_news_of_ranks;
+    bool run_has_begun, is_announced, has_news_of_ranks;
     uint64_t poll_ns, next_poll_ns, next_write_ns;
     uint64_t before_limit_ns, early_report_ns;
     bool is_ending; /* the job has been told to, or has lost a rank */
@@ -106,8 +107,9 @@ static void find_ranks(void)
     describe_job();
 }
 
-/* A host that is lost takes with it what it had yet to send, unless the file was synced. */
-static bool replace_file(const char *path, bool syncs)
+/* A host that is lost takes with it what it had yet to send, unless the file was synced. A job
+ * that is being killed has no time for that. */
+static bool replace_file(const char *path, const struct host *host, bool syncs)
 {
     static char buffer[BUFFER_BYTES];
     char draft[PATH_MAX] = "";
@@ -118,7 +120,7 @@ static bool replace_file(const char *path, bool syncs)
     if (!stream)
         return false;
     setvbuf(stream, buffer, _IOFBF, sizeof buffer);
-    bool written = host_write(&writer.host, &writer.header, stream) && fflush(stream) == 0 &&
+    bool written = host_write(host, &writer.header, stream) && fflush(stream) == 0 &&
                    (!syncs || fdatasync(fileno(stream)) == 0);
     written = fclose(stream) == 0 && written && rename(draft, path) == 0;
     if (!written)
@@ -126,11 +128,11 @@ static bool replace_file(const char *path, bool syncs)
     return written;
 }
 
-static bool write_snapshot(void)
+static bool write_states_of(const struct host *host)
 {
-    find_ranks();
     struct census census = host_take_census(&writer.host, true);
-    if (now_ns() >= writer.next_write_ns)
+    bool is_due = now_ns() >= writer.next_write_ns;
+    if (is_due)
         plan_next_write();
     writer.header.is_last = census.running == 0;
     writer.header.written_unix_s = time(NULL);
@@ -145,13 +147,29 @@ static bool write_snapshot(void)
     writer.path[0] = '\0';
     bool written = text_append(writer.path, sizeof writer.path, "%s/%s-%d" SNAPSHOT_ENDING,
                                writer.folder, writer.destination.host, (int)getpid()) &&
-                   replace_file(writer.path, !writer.is_ending);
+                   replace_file(writer.path, host, is_due || !writer.is_ending);
     if (is_new && writer.header.batch_job[0])
         snapshot_folder_link(writer.folder);
     /* A write that took long is not followed by another at once. */
     if (now_ns() >= writer.next_write_ns)
         plan_next_write();
     return written;
+}
+
+static bool write_snapshot(void)
+{
+    find_ranks();
+    return write_states_of(&writer.host);
+}
+
+/* A snapshot with no states says which job the folder is of, so that its hosts can be asked. */
+static void announce_job(void)
+{
+    bool is_due = now_ns() >= writer.origin_ns + SECONDS_NS(SCHEDULE_FOUND_AFTER_S);
+    if (is_due && !writer.path[0] && !writer.is_announced &&
+        host_lowest_rank(&writer.host)->state.rank == 0)
+        write_states_of(&(struct host){0});
+    writer.is_announced |= is_due;
 }
 
 _Noreturn static void leave(bool is_reported)
@@ -209,6 +227,7 @@ static void serve_requests(void)
                                                  requests, sizeof requests);
     for (size_t index = 0; index < count; index++)
         if (requests[index] >= REQUEST_STOP && requests[index] <= REQUEST_DUMP) {
+            find_ranks();
             struct replies replies = host_send_request(&writer.host, requests[index]);
             writer.header.replies = (uint32_t)replies.count;
             writer.header.dumps = (uint32_t)replies.dumps;
@@ -294,6 +313,8 @@ static void await_event(int signals)
         min_u64(min_u64(writer.next_poll_ns, writer.next_write_ns), writer.early_report_ns);
     struct timespec limit = clock_timespec(excess_u64(next_ns, now_ns()));
     ppoll(watches, count, &limit, NULL);
+    for (size_t index = WATCH_RANKS; index < count; index++)
+        writer.host.members[index - WATCH_RANKS].has_signalled = watches[index].revents != 0;
     if (watches[WATCH_PIPE].revents)
         read_news();
     struct signalfd_siginfo signal;
@@ -325,12 +346,14 @@ _Noreturn static void serve(void)
         if (census.died)
             write_as_job_ends();
         if (now_ns() >= writer.next_poll_ns) {
-            find_ranks();
+            if (writer.has_news_of_ranks)
+                find_ranks();
             serve_requests();
             writer.next_poll_ns = next_multiple_ns(writer.poll_ns);
         }
         if (now_ns() >= writer.next_write_ns)
             write_snapshot();
+        announce_job();
         if (now_ns() >= writer.early_report_ns)
             write_early_report();
     }
@@ -387,6 +410,9 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
     leave_job_s_surroundings();
+    /* Fresh pages for each rank's copy would cost more than the copying. */
+    mallopt(M_MMAP_THRESHOLD, KEPT_BYTES);
+    mallopt(M_TRIM_THRESHOLD, KEPT_BYTES);
     settings_load_quietly(environ);
     clock_start();
     writer.pipe_path = argv[2];

@@ -80,7 +80,6 @@ enum process_status state_status(const struct state_image *image)
         observer = process_identity_own();
     char host[sizeof image->process->host] = "";
     gethostname(host, sizeof host - 1);
-    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): it takes strerror() to give NULL
     const struct process_identity *identity = &image->launch->identity;
     bool has_rebooted = identity->boot[0] && observer.boot[0] &&
                         strcmp(identity->boot, observer.boot) != 0 &&
@@ -198,9 +197,9 @@ void scan_add_state(struct state_scan *scan, const struct found_state *state)
 
 static void add_file(struct state_scan *scan, const char *path)
 {
-    struct state_image image;
+    struct state_image image = {0};
     const char *problem = load_file(path, STATE_HEADER_BYTES, &image);
-    if (problem) {
+    if (!image.process) {
         scan_refuse(scan, path, problem);
         if (scan->on_refusal)
             scan->on_refusal(path);

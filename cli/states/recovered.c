@@ -3,13 +3,17 @@
 #include "cli/progress.h"
 #include "cli/snapshots/folder.h"
 #include "common/base/message.h"
+#include "common/base/plugin.h"
+#include "common/base/settings.h"
 #include "common/base/text.h"
 #include "common/core/output/deliver.h"
 #include "common/core/output/notice.h"
 #include "common/core/output/writer_pipe.h"
+#include "common/profile/folding/fold.h"
 #include "common/profile/registry.h"
 #include "common/profile/rows/job_rows.h"
 #include "common/profile/state/selective.h"
+#include "common/profile/writer.h"
 #include "common/sources/trace/saving.h"
 
 #include <signal.h>
@@ -17,9 +21,22 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool add_state(struct recovered *recovered, const struct found_state *state, bool is_first,
-                      bool job_finished, const char *unfinished_end)
+/* A report on more ranks than this is folded, unless --detail-ranks is higher. It is well above
+ * that setting's default, since only ranks that are listed can be seen to wait for each other. */
+enum { MOST_LISTED_RANKS = 2048 };
+
+struct reading {
+    struct recovered *recovered;
+    const struct found_job *job;
+    const char *unfinished_end; /* NULL if the job finished */
+    bool has_any;
+};
+
+static bool add_state(struct reading *reading, const struct found_state *state,
+                      struct profile *profile)
 {
+    struct recovered *recovered = reading->recovered;
+    bool is_first = !reading->has_any;
     struct state_image image;
     const char *problem = state_load(state, MOST_STATE_BYTES, &image);
     if (problem) {
@@ -43,38 +60,89 @@ static bool add_state(struct recovered *recovered, const struct found_state *sta
     if (is_before_mpi)
         image.process->startup.init_began_ticks = end_ticks;
     const char *end = strcmp(image.process->end, "exit") == 0 ? "exit" : "finalize";
-    struct row_set *ranks = &recovered->profile.sets[ROWS_RANKS];
+    struct row_set *ranks = &profile->sets[ROWS_RANKS];
     size_t rank_count = ranks->count;
-    state_image_add_to(&image, end_ticks, job_finished ? end : unfinished_end, &recovered->profile);
+    state_image_add_to(&image, end_ticks, reading->unfinished_end ? reading->unfinished_end : end,
+                       profile);
     if (state->snapshot_gap_s && !image.process->run_is_closed && ranks->count > rank_count)
         ((struct rank_row *)ranks->rows)[rank_count].snapshot_gap_s = state->snapshot_gap_s;
     state_image_release(&image);
     return true;
 }
 
+static void read_rank(struct reading *reading, size_t index, struct profile *profile)
+{
+    const struct found_job *job = reading->job;
+    struct found_state *state = &job->states[index];
+    /* A running job may be writing to the terminal. */
+    if (!job->running)
+        progress_show("state file", index, job->count);
+    if (state->path[0] && add_state(reading, state, profile))
+        reading->has_any = true;
+    else
+        state->path[0] = '\0';
+}
+
+static struct profile read_rank_apart(struct reading *reading, size_t index)
+{
+    struct profile rank;
+    profile_init(&rank);
+    read_rank(reading, index, &rank);
+    profile_normalize(&rank);
+    return rank;
+}
+
+/* One pass finds the outliers, and another folds the rest. */
+static void read_and_fold(struct reading *reading, uint64_t detail_ranks)
+{
+    struct profile *job = &reading->recovered->profile, places;
+    struct outliers outliers = {0};
+    profile_init(&places);
+    for (size_t index = 0; index < reading->job->count; index++) {
+        struct profile rank = read_rank_apart(reading, index);
+        outliers_add(&outliers, &rank);
+        profile_add_places(&places, &rank);
+        profile_release(&rank);
+    }
+    const char *problem;
+    const struct profile_writer *writer =
+        plugin_load_isolated(PROFILE_WRITER_PLUGIN, PROFILE_WRITER_SYMBOL, &problem);
+    if (writer)
+        writer->locate(&places);
+    profile_normalize(&places);
+    struct listed_ranks listed = outliers_list(&outliers, detail_ranks);
+    for (size_t index = 0; index < reading->job->count; index++) {
+        struct profile rank = read_rank_apart(reading, index);
+        profile_fold_unlisted(&rank, &listed, &places);
+        profile_merge(job, &rank);
+        profile_cap_names(job);
+        profile_release(&rank);
+    }
+    job->out_of_memory |= places.out_of_memory;
+    profile_release(&places);
+}
+
 static bool read_job(struct recovered *recovered, const struct found_job *job,
                      const char *unfinished_end)
 {
-    bool any = false, finished = (int64_t)job->count == job->states->ranks;
+    bool finished = (int64_t)job->count == job->states->ranks;
     for (size_t index = 0; index < job->count; index++)
         finished &= job->states[index].has_finished;
+    struct reading reading = {recovered, job, finished ? NULL : unfinished_end, false};
+    uint64_t detail_ranks = setting_number(SETTING_DETAIL_RANKS);
     clock_start();
     profile_init(&recovered->profile);
-    for (size_t index = 0; index < job->count; index++) {
-        /* A running job may be writing to the terminal. */
-        if (!job->running)
-            progress_show("state file", index, job->count);
-        if (add_state(recovered, &job->states[index], !any, finished, unfinished_end))
-            any = true;
-        else
-            job->states[index].path[0] = '\0';
-    }
+    if (job->count > max_u64(detail_ranks, MOST_LISTED_RANKS))
+        read_and_fold(&reading, detail_ranks);
+    else
+        for (size_t index = 0; index < job->count; index++)
+            read_rank(&reading, index, &recovered->profile);
     /* The trace goes with the last report. */
     if (job->running)
         recovered->profile.sets[ROWS_TRACES].count = 0;
     profile_normalize(&recovered->profile);
     progress_clear();
-    return any;
+    return reading.has_any;
 }
 
 bool recovered_read(struct recovered *recovered, const struct found_job *job)
@@ -160,13 +228,15 @@ void job_remove_files(const struct found_job *job)
 static void remove_if_done_with(const struct found_job *job, bool has_trace)
 {
     bool may_need_trace = false;
-    for (size_t index = 0; index < job->count; index++)
+    long long missing = job->states->ranks;
+    for (size_t index = 0; index < job->count; index++) {
         may_need_trace |= has_trace && state_is_silent(&job->states[index]);
-    if ((int64_t)job->count < job->states->ranks)
-        message_print("%lld of the job's %lld ranks left no state file here and no snapshot, so "
+        missing -= job->states[index].path[0] != '\0';
+    }
+    if (missing > 0)
+        message_print("%lld of the job's %lld ranks left no usable state file or snapshot, so "
                       "the others' files are kept. `mpiprof clean` discards them.",
-                      (long long)job->states->ranks - (long long)job->count,
-                      (long long)job->states->ranks);
+                      missing, (long long)job->states->ranks);
     else if (job->unknown)
         message_print("the state files are kept, as those from other hosts may still be in use. "
                       "`mpiprof clean --other-hosts` removes them.");

@@ -15,7 +15,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A snapshot's header or a job matches if it has all of these that are set. */
+/* Which snapshots to take: those of a name, of an `mpiprof run`, or else all. */
 struct wanted {
     const char *name; /* a prefix, or a batch job's number */
     int64_t supervisor;
@@ -127,16 +127,14 @@ static bool add_named(struct state_scan *scan, const char *name)
         scan_add_snapshots(scan, path, 0);
         return true;
     }
-    if (add_local_jobs(scan, name) && !isdigit((unsigned char)name[0]))
-        return true;
-    size_t before = scan->state_count;
+    bool is_here = add_local_jobs(scan, name);
     struct wanted wanted = {.name = name};
     bool any = add_folders(scan, snapshot_folders_in(folder_of(name, path)), &wanted);
     if (!any && strchr(name, '/'))
         any = add_folders(scan, snapshot_folders_in("."), &wanted);
     if (isdigit((unsigned char)name[0]))
         any |= add_folders(scan, snapshot_folders_of_batch_jobs(), &wanted);
-    return any || before > 0;
+    return any || is_here;
 }
 
 static bool has_writer_here(const struct found_job *job, const struct destination *destination)
@@ -233,10 +231,10 @@ static void add_word(struct state_scan *scan, const char *word)
     if (access(word, F_OK) != 0) {
         scan->refused++;
         if (!scan->is_quiet)
-            message_print("cannot use %s: there is no such folder, and no unfinished job with that "
-                          "prefix or number. A job on other hosts is found once it has written "
-                          "its first snapshots, usually after 5 s.",
-                          word);
+            message_print(
+                "cannot use %s: there is no such folder, and no unfinished job with that "
+                "prefix or number. A job on other hosts is found once it has run for 5 s.",
+                word);
         return;
     }
     scan_add(scan, word);

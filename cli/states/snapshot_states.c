@@ -6,17 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-void scan_add_snapshot(struct state_scan *scan, const char *path, const char *folder,
+bool scan_add_snapshot(struct state_scan *scan, const char *path, const char *folder,
                        uint64_t request_count)
 {
     struct host_snapshot *snapshot;
     const char *problem = snapshot_read(path, &snapshot);
     /* Its host may have just removed it, at the end of the job. */
     if (problem && errno == ENOENT)
-        return;
+        return false;
     if (problem || !scan_keep(scan, snapshot)) {
         scan_refuse(scan, path, problem ? problem : strerror(ENOMEM));
-        return;
+        return true;
     }
     const struct snapshot_header *header = &snapshot->header;
     enum process_status if_it_ran = !request_count ? PROCESS_STATUS_UNKNOWN
@@ -39,6 +39,7 @@ void scan_add_snapshot(struct state_scan *scan, const char *path, const char *fo
         state.snapshot_gap_s = packed->was_running ? (int64_t)max_u64(header->gap_s, 1) : 0;
         scan_add_state(scan, &state);
     }
+    return header->state_count > 0;
 }
 
 void scan_add_snapshots(struct state_scan *scan, const char *folder, int64_t ranks)
@@ -63,9 +64,11 @@ void scan_add_snapshots(struct state_scan *scan, const char *folder, int64_t ran
 
     uint64_t request_count = hosts_ask(folder, ranks, REQUEST_NONE).request_count;
     glob_t files = snapshot_folder_files(folder);
+    bool holds_any = false;
     for (size_t index = 0; index < files.gl_pathc; index++)
-        scan_add_snapshot(scan, files.gl_pathv[index], kept, request_count);
-    if (files.gl_pathc == 0)
-        snapshot_folder_remove_if_empty(folder);
+        holds_any |= scan_add_snapshot(scan, files.gl_pathv[index], kept, request_count);
     globfree(&files);
+    if (!holds_any && request_count && snapshot_folder_remove(folder))
+        scan_refuse(scan, folder,
+                    "its job was killed before its hosts wrote their first snapshots");
 }

@@ -219,6 +219,14 @@ static const char *advice_for(const struct finding *finding)
     return "Look there for a loop that does not end. If that work is only long, share it out.";
 }
 
+/* It was last seen as the waits began, and so may have just died. */
+static bool awaited_has_gone(const struct analysis *run, const struct waiters *waiters,
+                             const struct stall *stall)
+{
+    const struct rank_position *absent = find_absent(run, waiters, &(struct rank_list){0});
+    return absent && unseen_ns(run, absent) > stall->ns / 2;
+}
+
 static void explain_absence(const struct analysis *run, const struct waiters *waiters,
                             bool is_of_all, struct finding *finding)
 {
@@ -304,7 +312,8 @@ bool find_hang(const struct analysis *run, const struct stall *stall, struct fin
     if (!waiters.longest || (!dead && is_usual(run, waiters.longest)))
         return false;
     /* An old snapshot does not show where a rank was while the others waited. */
-    if (run->job.ages_differ && !dead && !run->hang.cycle_count)
+    if (!dead && !run->hang.cycle_count &&
+        (run->job.ages_differ || awaited_has_gone(run, &waiters, stall)))
         return false;
     finding->cost_ns = figure_of(waiters.sum_ns);
     say_waiters(&waiters, finding);

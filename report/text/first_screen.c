@@ -102,7 +102,10 @@ void text_window(struct page *page, const struct analysis *analysis)
     if (strcmp(job->row->end, END_DUMP) == 0)
         fputs("This is a dump, of the run so far.\n", page->stream);
     struct phrase wall = phrase_time(job->wall_ns), run = phrase_time(job->run_ns);
-    if (job->present_ranks < job->row->ranks && !analysis->comparison.whole)
+    bool is_part = job->present_ranks < job->row->ranks && !analysis->comparison.whole;
+    if (is_part || job->ages_differ)
+        fputc('\n', page->stream);
+    if (is_part)
         page_paragraph(page, "", "PART OF THE JOB: the figures are of only %s of its %s.",
                        phrase_count(job->present_ranks).text,
                        phrase_count_of(job->row->ranks, "rank").text);

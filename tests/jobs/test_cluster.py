@@ -144,7 +144,8 @@ def test_a_job_that_dies_is_reported_whole(slurm, build, die, form, library):
         assert re.search(r"snapshot of ranks 2-3 on n2 is from [\d.]+ m?s into the run, ", text)
     if die is kill_everything:
         assert gaps == [5] * 4 or form == "outside"
-        assert re.search(r"snapshot of ranks [02]-3 (on n2 )?is from 5\.\d\d s into the run", text)
+        age = re.search(r"snapshot of ranks [02]-3 (?:on n2 )?is from (\S+) s into the run", text)
+        assert float(age[1]) == pytest.approx(5, abs=0.5)
 
 
 def test_the_manual_s_commands_reach_a_job_from_the_login_node(slurm, build, tmp_path):
@@ -202,11 +203,12 @@ def test_run_reports_every_host_before_the_limit(slurm, build):
 def test_the_hosts_write_just_before_the_job_s_end_time(slurm, build):
     """This Slurm is too old to set the variable."""
     run = Uneven(slurm, build, MPICH, "inside", MPIPROF_SNAPSHOT_EVERY=1000,
-                 before="export SLURM_JOB_END_TIME=$(($(date +%s) + 9)); date +%s.%N >began")
+                 before="export SLURM_JOB_END_TIME=$(($(date +%s) + 14)); date +%s.%N >began")
+    eventually(lambda: [path.stat().st_size > 5000 for path in run.snapshots()] == [True] * 2)
     kill_everything(run)
     written_s = [path.stat().st_mtime - float((run.folder / "began").read_text())
                  for path in run.snapshots()]
-    assert all(5 <= each < 9 for each in written_s)
+    assert all(10 <= each < 14 for each in written_s)
     run.end()
     check_whole(run.report())
 
@@ -260,3 +262,24 @@ def test_jobs_that_share_a_prefix_are_kept_apart(slurm, build):
     check_whole(first)
     assert only(first["ranks"], rank=3)["pid"] == numbers[0][1]
     assert run.report("job.json")["job"]["end"] == "finalize" and run.leftovers() == []
+
+
+@pytest.mark.wide
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_a_job_is_found_before_its_first_snapshots(slurm, build, is_killed):
+    run = Uneven(slurm, build, MPICH, "inside", MPIPROF_SNAPSHOT_EVERY=1000)
+    (announcement,) = eventually(run.snapshots)
+    if not is_killed:
+        check_whole(run.report(run.number))
+        run.end("finish")
+        assert run.leftovers() == []
+        return
+    # The cluster has its own process ids, and no other job.
+    found = slurm.run("sh", "-c", "grep -l 'snapshot-write[r]' /proc/*/cmdline", status=None)
+    writers = re.findall(r"\d+", found.stdout)
+    assert len(writers) == 2 and announcement.stem.partition("-")[2] in writers
+    run.signal("KILL", *writers, *run.ranks)
+    run.end()
+    slurm.wipe_memory()
+    assert "killed before its hosts wrote" in run.mpiprof("report", "job", status=1).stderr
+    assert run.snapshots() == []

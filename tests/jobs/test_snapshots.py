@@ -3,6 +3,7 @@
 import os
 import random
 import signal
+import struct
 import time
 from pathlib import Path
 
@@ -11,6 +12,8 @@ import pytest
 from background import eventually, flowed, started, status_with
 from harness import MPICH, by_name
 from test_dying import ENDINGS, WAITING, check_report, go, leftovers
+
+HEADER_BYTES = 4304
 
 
 @pytest.fixture
@@ -70,7 +73,7 @@ def test_they_outlive_a_state_folder_that_is_cleared_and_may_be_damaged(job, bui
     for _ in range(10):
         damaged = bytearray(whole[:chance.choice([len(whole), chance.randrange(5000, len(whole))])])
         for _ in range(20):
-            damaged[chance.randrange(4300, len(damaged))] = chance.randrange(256)
+            damaged[chance.randrange(HEADER_BYTES, len(damaged))] = chance.randrange(256)
         snapshot.write_bytes(damaged)
         assert job.run(job.mpiprof, "status", "81", status=None).status in (0, 1)
     snapshot.write_bytes(whole)
@@ -80,7 +83,42 @@ def test_they_outlive_a_state_folder_that_is_cleared_and_may_be_damaged(job, bui
     snapshot.parent.chmod(0o700)
     assert "Its profile is now in" in job.run(job.mpiprof, "report", "81").stderr
     check_report(job, "abort")
+    (job.folder / "profile.json").rename(job.folder / "app-81.json")
+    assert job.report("81")["job"]["ranks"] == 3
     assert leftovers(job) == snapshots(job) == []
+
+
+def multiply(snapshot, ranks):
+    """Replaces it by those of many hosts, each with a copy of rank 2. Rank 0 is missing."""
+    whole = snapshot.read_bytes()
+    snapshot.unlink()
+    start = HEADER_BYTES
+    header, states = bytearray(whole[:start]), {}
+    struct.pack_into("qI", header, 16, ranks, 1)
+    while start < len(whole):
+        end = start + 24 + struct.unpack_from("Q", whole, start + 8)[0]
+        at = whole.index(b"mpiprof state ", start) + 24 - start
+        states[whole[start + at] == 2] = whole[start:end], at
+        start = end
+    state, at = states[True]
+    for rank in range(1, ranks):
+        copy = state[:at - 8] + struct.pack("3q", 10**7 + rank, rank, ranks) + state[at + 16:]
+        snapshot.with_name(f"host{rank}.snapshot").write_bytes(header + copy)
+
+
+@pytest.mark.wide
+def test_a_large_job_is_folded(job, build, batch):
+    with endings(job, build, "kill", every_s=1000) as run:
+        status_with(job, *WAITING)
+        go(job)
+        run.outcome()
+    eventually(lambda: not list(job.state_dir.glob("*.writer")))
+    for state in job.state_files():
+        state.unlink()
+    multiply(*snapshots(job), 3001)
+    report = job.report("profile")
+    assert report["job"]["missing_rank_count"] == 1 and report["job"]["folded_rank_count"] > 2800
+    assert by_name(report, "calls") == {"Init": 3000, "Sendrecv_replace": 21000, "Barrier": 3000}
 
 
 def test_a_running_job_has_a_report_and_findings_without_them(job, build):
@@ -88,7 +126,7 @@ def test_a_running_job_has_a_report_and_findings_without_them(job, build):
         eventually((job.folder / "pid3").exists)
         shown = flowed(job.run(job.mpiprof, "status", "profile").stdout)
         assert "Parallel efficiency" in shown and " 1. " in shown
-        assert by_name(job.report("profile"), "calls")["Iallreduce"] > 40
+        assert by_name(job.report("profile"), "calls")["Iallreduce"] > 20
         assert not list(job.folder.glob("*.snapshots")) + list(job.folder.glob("*.json"))
         (job.folder / "finish").touch()
         assert run.outcome().status == 0

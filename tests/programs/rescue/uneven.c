@@ -1,4 +1,4 @@
-/* Four ranks take 20, 20, 40 and 80 ms for a step, so the job's balance is a half, and that of its
+/* Four ranks take 40, 40, 80 and 160 ms for a step, so the job's balance is a half, and that of its
  * first two ranks is perfect. They sleep, also as they wait, to leave the machine free. It goes on
  * until there is a file named "abort" or "finish". Each rank puts its process id in a file. */
 #include "../mpi/check.h"
@@ -26,13 +26,13 @@ static void note_process(int rank)
 
 int main(int argc, char **argv)
 {
-    static const int step_us[] = {20000, 20000, 40000, 80000};
+    static const int step_us[] = {40000, 40000, 80000, 160000};
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     MPI_Init(&argc, &argv);
     int rank = world_rank();
     for (int step = 0; !all_finish(access("finish", F_OK) == 0); step++) {
         usleep(step_us[rank % 4]); /* @step */
-        if (step == 10)
+        if (step == 5)
             note_process(rank);
         if (rank == 3 && access("abort", F_OK) == 0)
             MPI_Abort(WORLD, 7); /* @abort */
