@@ -19,11 +19,16 @@ COLD static int note_lack_of_thunks(void)
     return NO_THUNK;
 }
 
+ALWAYS_INLINE int first_thunk_of(word function)
+{
+    return (int)(table_hash(function) % THUNK_COUNT);
+}
+
 ALWAYS_INLINE int thunk_of(word function)
 {
     enum { MOST_PROBES = 64 };
     for (uint32_t probe = 0; probe < MOST_PROBES; probe++) {
-        uint32_t thunk = (table_hash(function) + probe) % THUNK_COUNT;
+        uint32_t thunk = ((uint32_t)first_thunk_of(function) + probe) % THUNK_COUNT;
         word owner = task_bodies[thunk].function;
         if (LIKELY(owner == function))
             return (int)thunk;
@@ -76,6 +81,31 @@ ALWAYS_INLINE void end_creation(struct recorder *self)
         task_end_creation(self, clock_ticks());
 }
 
+/* The whole event for a plain creation that goes untimed. Otherwise false. It makes no call. */
+ALWAYS_INLINE bool record_untimed_creation(word body, bool deferred, uint32_t flags)
+{
+    struct recorder *self = recorder_of_this_thread();
+    if (!self || (flags & (HAS_DEPENDENCES | DETACHED)) || UNLIKELY(!recorder_passes_gate(self)))
+        return false;
+    struct construct_record *task = construct_known(self, CONSTRUCT_TASK, address_of_body(body));
+    bool is_skipped = LIKELY(task) && task_skips_creation(task);
+    if (LIKELY(is_skipped))
+        task_count_in(task, !deferred, flags & UNTIED);
+    recorder_leave(self);
+    return is_skipped;
+}
+
+NOT_INLINE static word create_task(PARAMETERS_10)
+{
+    word (*real)(PARAMETERS_10) = libgomp.entries[ENTRY_GOMP_task];
+    bool timed = false;
+    RECORD(timed = begin_creation(self, &w0, (uint8_t)w5, (uint32_t)w6, (const word *)w7));
+    word result = real(ARGUMENTS_10);
+    if (timed)
+        RECORD(end_creation(self));
+    return result;
+}
+
 /* One call creates the tasks and waits for them, so the two cannot be told apart. */
 static void begin_taskloop(struct recorder *self, word *body, uint32_t flags)
 {
@@ -118,12 +148,14 @@ static void wait_for_taskgroup(struct recorder *self)
     gomp_place_by_body(self->top->record, address);
 }
 
+/* Both ways end in a jump, which leaves the arguments where they are. */
 #define WRAP_TASK(call)                                                                            \
-    bool timed = false;                                                                            \
-    RECORD(timed = begin_creation(self, &w0, (uint8_t)w5, (uint32_t)w6, (const word *)w7));        \
-    call;                                                                                          \
-    if (timed)                                                                                     \
-    RECORD(end_creation(self))
+    int thunk = first_thunk_of(w0);                                                                \
+    if (task_bodies[thunk].function != w0 ||                                                       \
+        !record_untimed_creation(w0, (uint8_t)w5, (uint32_t)w6))                                   \
+        return create_task(ARGUMENTS_10);                                                          \
+    w0 = stand_in_for(w0, thunk);                                                                  \
+    call
 #define WRAP_TARGET(call)                                                                          \
     enum { NOWAIT = 1 };                                                                           \
     bool timed = false;                                                                            \

@@ -13,7 +13,8 @@ ALWAYS_INLINE bool doacross_begin_untimed(const void *address)
     struct recorder *self = recorder_of_this_thread();
     if (UNLIKELY(!self || !recorder_passes_gate(self)))
         return false;
-    struct construct_record *record = construct_known(self, CONSTRUCT_ORDERED, address);
+    struct construct_record *record =
+        site_find(self->thread, RECORD_CONSTRUCT, construct_key(self, CONSTRUCT_ORDERED, address));
     bool is_skipped = LIKELY(record) && timing_skips_call(&record->as_mutex.holds);
     if (LIKELY(is_skipped)) {
         record->count++;

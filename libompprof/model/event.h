@@ -54,7 +54,18 @@ ALWAYS_INLINE void recorder_leave(struct recorder *self)
     atomic_store_explicit(&self->busy, false, memory_order_release);
 }
 
-/* The whole event for the end of a task, if that is untimed. Otherwise false. */
+/* The whole event for the start of a task, if that can go untimed. Otherwise false. */
+ALWAYS_INLINE bool record_start_of_tiny_task(const void *address, const void *identity)
+{
+    struct recorder *self = recorder_of_this_thread();
+    if (!self || !self->tiny_tasks || UNLIKELY(!recorder_passes_gate(self)))
+        return false;
+    bool is_untimed = tiny_task_begin(self, address, identity);
+    recorder_leave(self);
+    return is_untimed;
+}
+
+/* The whole event for the end of a task, if that is untimed. */
 ALWAYS_INLINE bool record_end_of_tiny_task(const void *identity)
 {
     struct recorder *self = recorder_of_this_thread();

@@ -7,8 +7,6 @@
 #include "libompprof/model/wait.h"
 #include "libompprof/model/work.h"
 
-#include <string.h>
-
 ALWAYS_INLINE void add_classes(const struct recorder *self, const struct region_visit *visit,
                                struct region_counts *counts)
 {
@@ -49,7 +47,8 @@ COLD static struct construct_record *record_in_recursion(const struct recorder *
     return own;
 }
 
-static void begin_visit(struct recorder *self, struct team *team, bool opened_here)
+ALWAYS_INLINE void begin_visit(struct recorder *self, struct team *team, bool opened_here,
+                               struct scope outer_scope)
 {
     struct construct_record *record = construct_at(self, team->kind, team->address);
     record->count += opened_here;
@@ -63,12 +62,15 @@ static void begin_visit(struct recorder *self, struct team *team, bool opened_he
     frame->start.ticks = team->begin_ticks;
     frame->address = team->address;
     frame->region.team = team;
-    frame->region.outer_scope = self->scope;
+    frame->region.outer_scope = outer_scope;
     frame->region.opened_here = opened_here;
     frame->region.in_body = false;
     frame->region.at_start = region_states_of(self->ledger->ticks);
-    memcpy(frame->region.waited_at_start_ticks, self->record->totals.waited_ticks,
-           sizeof frame->region.waited_at_start_ticks);
+    /* Not memcpy(), whose wide loads would wait for the stores that have just ended a visit. */
+#pragma GCC unroll 3
+    for (int why = 0; why < WAIT_CLASS_COUNT; why++)
+        frame->region.waited_at_start_ticks[why] =
+            __atomic_load_n(&self->record->totals.waited_ticks[why], __ATOMIC_RELAXED);
     self->last_work.record = NULL;
 }
 
@@ -85,10 +87,10 @@ struct team *region_open(struct recorder *self, enum construct_kind kind, const 
     team->nested = self->scope.in_region;
     static const struct frame_record no_root;
     struct team *outer = atomic_load_explicit(&self->worker_of, memory_order_relaxed);
-    *team_opened_by(team) = own_stack_of_region(address, outer ? team_opened_by(outer) : &no_root);
+    own_stack_of_region(address, outer ? team_opened_by(outer) : &no_root, team_opened_by(team));
     if (UNLIKELY(self->named_region))
         named_offer(self, team);
-    begin_visit(self, team, true);
+    begin_visit(self, team, true, self->scope);
     team->times_arrivals = !timing_skips_call(&self->top->record->as_region.shutdowns);
     return team;
 }
@@ -118,8 +120,9 @@ void region_join(struct recorder *self, struct team *team, uint32_t threads, uin
     if (UNLIKELY(self->named_region | team->is_in_named_region))
         named_serve(self, team);
     atomic_store_explicit(&self->worker_of, team, memory_order_release);
-    self->scope = team->nested ? scope_of_region(team->outer_address, 1) : (struct scope){0};
-    begin_visit(self, team, false);
+    struct scope outer = team->nested ? scope_of_region(team->outer_address, 1) : (struct scope){0};
+    self->scope = outer;
+    begin_visit(self, team, false, outer);
     region_start_body(self, threads, now_ticks);
 }
 

@@ -9,14 +9,21 @@
 #include "libompprof/model/untied.h"
 #include "libompprof/model/wait.h"
 
+ALWAYS_INLINE void task_count_in(struct construct_record *record, bool undeferred, bool untied)
+{
+    record->count++;
+    if (UNLIKELY(undeferred | untied)) {
+        record->as_task.undeferred += undeferred;
+        record->as_task.untied += untied;
+    }
+}
+
 /* Counts a new task, and returns the record for its other properties. */
 ALWAYS_INLINE struct construct_record *task_count(struct recorder *self, const void *address,
                                                   bool undeferred, bool untied)
 {
     struct construct_record *record = construct_again(self, CONSTRUCT_TASK, address);
-    record->count++;
-    record->as_task.undeferred += undeferred;
-    record->as_task.untied += untied;
+    task_count_in(record, undeferred, untied);
     return record;
 }
 

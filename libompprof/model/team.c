@@ -65,6 +65,15 @@ COLD static struct team_batch *make_room(struct recorder *self)
     return batch ? batch : add_batch(self);
 }
 
+/* In no regular order, or a worker's processor would fetch ahead the lines that the opener is about
+ * to write. Any team will do for a batch that has none free. */
+static unsigned choose_team(uint64_t free)
+{
+    unsigned first = table_hash(free) % BATCH_TEAMS;
+    uint64_t later = free >> first << first;
+    return free ? (unsigned)__builtin_ctzll(later ? later : free) : 0;
+}
+
 struct team *team_take(struct recorder *self)
 {
     struct team_batch *batch = batch_with_room(self);
@@ -72,10 +81,10 @@ struct team *team_take(struct recorder *self)
         batch = make_room(self);
     if (!batch)
         return NULL;
-    struct team *team = &batch->teams[__builtin_ctzll(batch->free)];
-    batch->free &= batch->free - 1;
-    *team =
-        (struct team){.following = &batch->teams[batch->free ? __builtin_ctzll(batch->free) : 0]};
+    unsigned index = choose_team(batch->free);
+    batch->free &= ~(UINT64_C(1) << index);
+    struct team *team = &batch->teams[index];
+    *team = (struct team){.following = &batch->teams[choose_team(batch->free)]};
     atomic_store_explicit(&team_end_of(team)->ticks, TEAM_RUNNING, memory_order_relaxed);
     team_note_work(team, 0);
     return team;

@@ -126,8 +126,8 @@ static void finish_task(struct recorder *self, ompt_data_t *task, bool detaches,
         untied_complete(self, pointer_in(data), now_ticks);
 }
 
-NOT_INLINE static void schedule(struct recorder *self, ompt_data_t *prior,
-                                ompt_task_status_t status, ompt_data_t *next)
+static void schedule(struct recorder *self, ompt_data_t *prior, ompt_task_status_t status,
+                     ompt_data_t *next)
 {
     uint64_t now_ticks = clock_ticks();
     if (prior != next)
@@ -144,22 +144,28 @@ NOT_INLINE static void schedule(struct recorder *self, ompt_data_t *prior,
     }
 }
 
-ALWAYS_INLINE bool starts_tiny_task(struct recorder *self, ompt_task_status_t status,
-                                    const ompt_data_t *next)
+NOT_INLINE static void schedule_timed(ompt_data_t *prior, ompt_task_status_t status,
+                                      ompt_data_t *next)
 {
-    return status == ompt_task_switch && (data_of(next) & ~POINTER_BITS) == IS_EXPLICIT &&
-           tiny_task_begin(self, pointer_in(data_of(next)), next);
-}
-
-void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next)
-{
-    if (status == ompt_task_complete && !(data_of(prior) & WAS_FULFILLED) &&
-        record_end_of_tiny_task(prior))
-        return;
     /* A fulfilment comes from any thread, and switches nothing. In a cancelled taskgroup, libomp
      * shows one as a cancellation with no next task. */
     if (UNLIKELY(status == ompt_task_early_fulfill))
         __atomic_or_fetch(&prior->value, WAS_FULFILLED, __ATOMIC_RELAXED);
     else if (next || status == ompt_taskwait_complete || status == ompt_task_complete)
-        RECORD(if (!starts_tiny_task(self, status, next)) schedule(self, prior, status, next));
+        RECORD(schedule(self, prior, status, next));
+}
+
+static bool is_plain(const ompt_data_t *task)
+{
+    return task && (data_of(task) & ~POINTER_BITS) == IS_EXPLICIT;
+}
+
+void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next)
+{
+    bool is_untimed = status == ompt_task_complete
+                          ? is_plain(prior) && record_end_of_tiny_task(prior)
+                          : status == ompt_task_switch && is_plain(next) &&
+                                record_start_of_tiny_task(pointer_in(data_of(next)), next);
+    if (!is_untimed)
+        schedule_timed(prior, status, next);
 }

@@ -153,7 +153,7 @@ ALWAYS_INLINE void walk_from_here(struct search *search)
     errno = program_errno;
 }
 
-static const struct stack_memo *recall(struct memo_key key)
+static const struct stack_memo *recall(const struct memo_key *key)
 {
     const struct own_stacks *own = SOURCE_DATA(this_thread, samples);
     return own ? stack_memos_find(&own->memos, key) : NULL;
@@ -167,7 +167,7 @@ __attribute__((noinline)) struct site_stack own_stack_of_site(const struct site_
     struct memo_key key = {site, (uintptr_t)__builtin_frame_address(0), root.stack,
                            python_hash_of_callers(kind == SITE_MPI, site->place.module)};
     errno = program_errno;
-    const struct stack_memo *memo = recall(key);
+    const struct stack_memo *memo = recall(&key);
     if (memo)
         return (struct site_stack){memo->record, false};
     struct search search = {.key = key, .root = root, .site = site, .kind = kind};
@@ -182,24 +182,30 @@ static void pay_for_walk(struct own_stacks *own, uint64_t start_ticks)
     own->advance_ticks = REGION_WALKS_AT_ONCE * cost_ticks;
 }
 
-__attribute__((noinline)) struct frame_record own_stack_of_region(const void *address,
-                                                                  const struct frame_record *root)
+ALWAYS_INLINE struct frame_record search_for_region(const struct memo_key *key,
+                                                    const struct frame_record *root)
 {
-    if (UNLIKELY(!this_thread))
-        return (struct frame_record){0};
-    struct memo_key key = {address, (uintptr_t)__builtin_frame_address(0), root->stack, 0};
-    const struct stack_memo *memo = recall(key);
-    if (LIKELY(memo))
-        return memo->frame;
     struct own_stacks *own = SOURCE_DATA(this_thread, samples);
     uint64_t start_ticks = clock_ticks();
     if (own && !callers_are_exact && own->paid_until_ticks > start_ticks + own->advance_ticks)
         return (struct frame_record){0};
-    struct search search = {.key = key, .root = *root};
+    struct search search = {.key = *key, .root = *root};
     walk_from_here(&search);
     if (own && !search.was_new)
         pay_for_walk(own, start_ticks);
     return search.frame;
+}
+
+__attribute__((noinline)) void own_stack_of_region(const void *address,
+                                                   const struct frame_record *root,
+                                                   struct frame_record *frame)
+{
+    struct memo_key key = {address, (uintptr_t)__builtin_frame_address(0), root->stack, 0};
+    const struct stack_memo *memo = LIKELY(this_thread) ? recall(&key) : NULL;
+    if (LIKELY(memo))
+        *frame = memo->frame;
+    else
+        *frame = this_thread ? search_for_region(&key, root) : (struct frame_record){0};
 }
 
 uint64_t own_stack_cost_ticks(uint64_t start_ticks)

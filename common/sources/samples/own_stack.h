@@ -20,10 +20,11 @@ struct site_stack {
 /* The record for the call of a site that the thread is in, or is just leaving. */
 struct site_stack own_stack_of_site(const struct site_label *site, enum site_kind kind);
 
-/* The innermost frame of the program's call that opens a parallel region. `root` is that of the
- * region which the thread works for. Empty if it is unknown, as when walks would cost too much. */
-struct frame_record own_stack_of_region(const void *address, const struct frame_record *root)
-    CORE_SYMBOL(own_stack_of_region);
+/* Finds the innermost frame of the program's call that opens a parallel region. `root` is that of
+ * the region which the thread works for. Empty if it is unknown, as when walks would cost too much.
+ */
+void own_stack_of_region(const void *address, const struct frame_record *root,
+                         struct frame_record *frame) CORE_SYMBOL(own_stack_of_region);
 
 /* What was spent since then, but for any long time without a core. */
 uint64_t own_stack_cost_ticks(uint64_t start_ticks);

@@ -19,12 +19,13 @@ is_on_stack(const struct stack_memo *memo)
     return true;
 }
 
-const struct stack_memo *stack_memos_find(const struct stack_memos *memos, struct memo_key key)
+const struct stack_memo *stack_memos_find(const struct stack_memos *memos,
+                                          const struct memo_key *key)
 {
-    const struct stack_memo *memo = memos->buckets[bucket_of(key)];
+    const struct stack_memo *memo = memos->buckets[bucket_of(*key)];
     while (memo &&
-           !(memo->key.subject == key.subject && memo->key.bottom == key.bottom &&
-             memo->key.root == key.root && memo->key.script == key.script && is_on_stack(memo)))
+           !(memo->key.subject == key->subject && memo->key.bottom == key->bottom &&
+             memo->key.root == key->root && memo->key.script == key->script && is_on_stack(memo)))
         memo = memo->next;
     return memo;
 }

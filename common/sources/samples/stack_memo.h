@@ -37,7 +37,8 @@ struct stack_memos {
 };
 
 /* NULL if the thread's stack is none of them. */
-const struct stack_memo *stack_memos_find(const struct stack_memos *memos, struct memo_key key);
+const struct stack_memo *stack_memos_find(const struct stack_memos *memos,
+                                          const struct memo_key *key);
 
 /* Makes a memo of the frames by a second walk, which has begun where theirs did. NULL if there is
  * no room, or if they have a script's and the key has no hash. The caller gives it its value and

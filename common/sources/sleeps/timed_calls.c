@@ -107,7 +107,7 @@ void sleep_call_end(uint64_t start_ticks, enum sleep_reason reason)
             python_hash_of_callers(false, 0)};
     errno = program_errno;
     const struct stack_memo *memo =
-        has_slept && workspace ? stack_memos_find(&workspace->memos, call.key) : NULL;
+        has_slept && workspace ? stack_memos_find(&workspace->memos, &call.key) : NULL;
     if (memo) {
         sleep_record_add(memo->sleep, call.ns, true, false);
     } else if (has_slept) {
