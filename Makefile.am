@@ -6,8 +6,8 @@ AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(WARNING_CFLAGS)
 
 # The libraries stay mapped once loaded: threads and exit handlers outlive a dlclose. They are bound
 # at once, since binding a call lazily takes more stack than a thread or a handler may have.
-LIBRARY_LINK = -Wl,-z,nodelete -Wl,-z,now -Wl,-z,defs -Wl,-rpath,'$$ORIGIN'
-PLUGIN_LINK = -module -avoid-version -Wl,-z,defs -Wl,--exclude-libs,ALL
+LIBRARY_LINK = -Wl,-z,nodelete -Wl,-z,now -Wl,-z,defs -Wl,-rpath,'$$ORIGIN' $(PACKED_RELOCATIONS)
+PLUGIN_LINK = -module -avoid-version -Wl,-z,defs -Wl,--exclude-libs,ALL $(PACKED_RELOCATIONS)
 
 # The tarball is checked for missing files, which needs no optimiser.
 AM_DISTCHECK_CONFIGURE_FLAGS = CFLAGS=-O0

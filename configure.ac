@@ -40,6 +40,7 @@ MPIPROF_OMPT
 MPIPROF_PAPI
 MPIPROF_OTF2
 MPIPROF_FORTRAN
+MPIPROF_PACKED_RELOCATIONS
 
 PKG_CHECK_MODULES([CUNIT], [cunit], [unit_tests=on], [unit_tests="off (CUnit was not found)"])
 AM_CONDITIONAL([HAVE_CUNIT], [test "$unit_tests" = on])

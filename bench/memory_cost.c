@@ -19,9 +19,11 @@ static void print_resident(const char *stage)
     FILE *totals = fopen("/proc/self/smaps_rollup", "r");
     char line[256];
     long kib;
-    while (totals && fgets(line, sizeof line, totals))
-        if (sscanf(line, "Rss: %ld", &kib) == 1 && rank == 0)
+    while (totals && fgets(line, sizeof line, totals) && rank == 0)
+        if (sscanf(line, "Rss: %ld", &kib) == 1)
             printf("%s %ld\n", stage, kib);
+        else if (sscanf(line, "Anonymous: %ld", &kib) == 1)
+            printf("%s_anonymous %ld\n", stage, kib);
     if (totals)
         fclose(totals);
 }

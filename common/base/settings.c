@@ -287,8 +287,10 @@ static void load(char *const *environment, bool may_warn)
 {
     /* Whoever mistyped a setting wants to know. */
     message_silence(false);
+    /* Each value has a page, which takes memory only once it is written to. */
     for (int id = 0; id < SETTING_COUNT; id++)
-        loaded[id][0] = '\0';
+        if (loaded[id][0])
+            loaded[id][0] = '\0';
     for (; environment && *environment; environment++)
         if (strncasecmp(*environment, VARIABLE_PREFIX, strlen(VARIABLE_PREFIX)) == 0)
             load_assignment(*environment, may_warn);

@@ -7,18 +7,36 @@
 #include "libmpiprof/front/lookup.h"
 
 #include <pthread.h>
+#include <stddef.h>
+
+/* Packed, and found by offset: a pointer would need the loader's work, in every process. */
+static const struct symbol_names {
+#define MPI_SYMBOL(name, function, entry) char of_##name[sizeof #name];
+#include "generated/mpi_symbols.def"
+#undef MPI_SYMBOL
+} symbol_names = {
+#define MPI_SYMBOL(name, function, entry) #name,
+#include "generated/mpi_symbols.def"
+#undef MPI_SYMBOL
+};
 
 struct symbol {
-    char name[53];
+    uint32_t name_offset;
     uint8_t entry;
     uint16_t function;
 };
 
 static const struct symbol symbols[] = {
-#define MPI_SYMBOL(name, function, entry) {#name, entry, FUNCTION_##function},
+#define MPI_SYMBOL(name, function, entry)                                                          \
+    {offsetof(struct symbol_names, of_##name), entry, FUNCTION_##function},
 #include "generated/mpi_symbols.def"
 #undef MPI_SYMBOL
 };
+
+static const char *name_of(const struct symbol *symbol)
+{
+    return (const char *)&symbol_names + symbol->name_offset;
+}
 
 /* The resolver of stubs.S; see jump_table.h. */
 void *stub_bind(uint32_t number, void *_Atomic *table, const void *return_address);
@@ -115,7 +133,7 @@ static void *stand_in_for(const struct symbol *symbol)
         (symbol->function == FUNCTION_Initialized || symbol->function == FUNCTION_Finalized))
         return (void *)answer_no;
     message_print("%s was called, but no MPI library in this process has it; the call fails.",
-                  symbol->name);
+                  name_of(symbol));
     return (void *)fail;
 }
 
@@ -144,7 +162,7 @@ static void *choose_target(uint32_t number, void *next)
     if (front.reported && starts_mpi(symbol) && symbol->entry == ENTRY_C)
         message_for_job("%s came after the profile had ended, so the rest of the job runs "
                         "unprofiled.",
-                        symbol->name);
+                        name_of(symbol));
     if (!backend)
         return next;
     const struct wrapper_pair *pair = &backend->wrappers[symbol->function];
@@ -165,7 +183,7 @@ static void *find_next(const struct symbol *symbol)
     void **known = symbol->entry == ENTRY_C ? front.library.next : front.library.pmpi;
     if (front.attached && symbol->entry != ENTRY_FORTRAN && known[symbol->function])
         return known[symbol->function];
-    return lookup_anywhere(symbol->name);
+    return lookup_anywhere(name_of(symbol));
 }
 
 struct binding {

@@ -46,9 +46,23 @@ def parameters(function: Function, *more: str) -> str:
     return ", ".join([*(f"{c_type} {name}" for c_type, name in function.parameters), *more])
 
 
+def is_seldom_used(function: Function) -> bool:
+    is_collective = function.has("comm") and not (function.has("dest") or function.has("source"))
+    return (function.is_large or function.call_class == "persistent" or function.has("target")
+            or (is_collective and function.has("request")) or "eighbor" in function.name
+            or function.name.startswith(("File_", "T_", "Win_")))
+
+
+def section_of(prefix: str, function: Function) -> str:
+    """The kernel maps code 64 KiB or more at a time, so what most jobs never run lies apart."""
+    is_apart = prefix == "traced" or (prefix != "signature" and is_seldom_used(function))
+    return '__attribute__((section(".text.seldom"))) ' if is_apart else ""
+
+
 def signature(prefix: str, function: Function, *more: str) -> str:
     listed = parameters(function, *more) or "void"
-    return f"{result_type(function)} {prefix}_{function.name}({listed})"
+    section = section_of(prefix, function)
+    return f"{section}{result_type(function)} {prefix}_{function.name}({listed})"
 
 
 def arguments(function: Function, *more: str) -> str:

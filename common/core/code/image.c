@@ -16,12 +16,13 @@ static bool read_segments(uintptr_t file_start, struct image *image)
     return true;
 }
 
-/* A program may map an ELF file in one piece, to run code in it; the loader lays it out. */
-static bool is_laid_out(const struct image *image)
+/* A program may map an ELF file in one piece, to run code in it; the loader lays it out. The
+ * segment that is mapped as code is left alone, since a probe makes 64 KiB or more resident. */
+static bool is_laid_out(const struct image *image, const ElfW(Phdr) * mapped)
 {
     for (size_t index = 0; index < image->segment_count; index++) {
         const ElfW(Phdr) *segment = &image->segments[index];
-        if (segment->p_type == PT_LOAD && segment->p_memsz &&
+        if (segment != mapped && segment->p_type == PT_LOAD && segment->p_memsz &&
             !page_is_readable(image->bias + segment->p_vaddr + segment->p_memsz - 1))
             return false;
     }
@@ -37,7 +38,8 @@ bool image_from_mapping(const struct mapping *mapping, uintptr_t address, struct
         const ElfW(Phdr) *segment = &image->segments[index];
         if (segment->p_type == PT_LOAD && file_offset - segment->p_offset < segment->p_filesz) {
             image->bias = address - (segment->p_vaddr + file_offset - segment->p_offset);
-            return is_laid_out(image);
+            uintptr_t end = image->bias + segment->p_vaddr + segment->p_memsz;
+            return is_laid_out(image, end <= mapping->end ? segment : NULL);
         }
     }
     return false;
