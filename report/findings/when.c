@@ -29,8 +29,10 @@ state_set states_of_loss(const struct loss *loss)
     case OVERSUBSCRIPTION:
     case BUSY_HOST:
         return STATE_BIT(THREAD_CPU_WAIT);
-    case RANK_IMBALANCE:
     case LOOP_OVERHEAD:
+        /* A region is charged with what the ledgers have as work. */
+        return construct_is_region(loss->largest->key.name) ? 0 : STATE_BIT(THREAD_OPENMP_OVERHEAD);
+    case RANK_IMBALANCE:
     case PICKLING:
     case LIBRARY_LOCK:
     case NUMA_SPREAD:

@@ -136,11 +136,17 @@ static void small_regions(void)
 
 static void tiny_chunks(void)
 {
+    /* libomp takes many times as long for a chunk as libgomp. */
+#ifdef __clang__
+    enum { TERMS = 100000 };
+#else
+    enum { TERMS = 4000000 };
+#endif
     int chunk = flawed ? 1 : 10000;
     EACH_STEP
     {
 #pragma omp parallel for schedule(dynamic, chunk) /* @tiny_chunks */
-        for (int term = 0; term < 400000; term++)
+        for (int term = 0; term < TERMS; term++)
             multiply(4);
     }
 }

@@ -216,7 +216,7 @@ static void tiny(void)
 #pragma omp task if (0) shared(run_ns, long_ns) // @tiny
         {
             long start_ns = now_ns(), end_ns = start_ns;
-            while (end_ns - start_ns < 500 + index % 3 * 150)
+            while (end_ns - start_ns < 600 + index % 3 * 150)
                 end_ns = now_ns();
             run_ns += end_ns - start_ns + read_ns;
             if (index == LONG_TASK)
