@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* By its start, since a damaged profile is no JSON at all. */
@@ -24,6 +25,13 @@ static enum refusal refusal_of(int descriptor, const char *problem)
                                                                          : FILE_FOREIGN;
 }
 
+static void refuse_as_too_large(struct listing *listing, struct listed_file file)
+{
+    listing_refuse(listing, file, FILE_UNREADABLE,
+                   "it has no summary, and it or its rows take over 256 MiB. If it is a profile, "
+                   "`mpiprof merge` makes a copy with one");
+}
+
 static void read_whole(struct listing *listing, struct listed_file file, int descriptor)
 {
     int copy = dup(descriptor);
@@ -36,10 +44,12 @@ static void read_whole(struct listing *listing, struct listed_file file, int des
     struct profile profile;
     profile_init(&profile);
     char problem[SAVED_PROBLEM_BYTES];
-    int version = saved_read_version(stream, &profile, problem);
+    int version = saved_read_version(stream, MOST_ANALYSED_BYTES, &profile, problem);
     if (version)
         listing_add_profile(listing, (struct listed_job){file, .version = version, .is_old = true},
                             &profile);
+    else if (text_starts_with(problem, SAVED_TOO_MANY_ROWS))
+        refuse_as_too_large(listing, file);
     else
         listing_refuse(listing, file,
                        ferror(stream) || profile.out_of_memory ? FILE_UNREADABLE
@@ -53,8 +63,11 @@ void profile_file_list(struct listing *listing, struct listed_file file, int des
 {
     struct listed_job job = {.file = file};
     job.version = summary_read(descriptor, &job.summary, &listing->texts);
+    struct stat status;
     if (job.version)
         listing_add_job(listing, job);
+    else if (fstat(descriptor, &status) == 0 && status.st_size > MOST_ANALYSED_BYTES)
+        refuse_as_too_large(listing, file);
     else
         read_whole(listing, file, descriptor);
 }

@@ -1,5 +1,6 @@
 #include "cli/list/snapshots.h"
 
+#include "cli/list/profile_file.h"
 #include "cli/snapshots/folder.h"
 #include "cli/states/recovered.h"
 #include "cli/states/snapshot_states.h"
@@ -14,6 +15,18 @@ static bool expects_another(const char *path)
     struct snapshot_header header;
     return !snapshot_read_header(path, &header) && !header.is_last &&
            time(NULL) - (int64_t)header.gap_s - LATEST_SNAPSHOT_S <= header.written_unix_s;
+}
+
+/* A few bytes can stand for a gigabyte of zeros. A real state is some 25 times its packed size. */
+static bool unpacks_too_far(const struct state_scan *scan)
+{
+    enum { MOST_GROWTH = 128 };
+    uint64_t excess_bytes = 0;
+    for (size_t index = 0; index < scan->state_count; index++) {
+        const struct packed_state *packed = scan->states[index].packed;
+        excess_bytes += excess_u64(packed->state_bytes, MOST_GROWTH * packed->packed_bytes);
+    }
+    return excess_bytes > MOST_ANALYSED_BYTES;
 }
 
 static void add_job(struct listing *listing, struct listed_job listed, const struct found_job *job)
@@ -49,7 +62,10 @@ void snapshots_list(struct listing *listing, struct listed_file folder, int desc
         scan_add_snapshot(&scan, files.gl_pathv[index], path, 0);
         listed.may_be_running |= expects_another(files.gl_pathv[index]);
     }
-    jobs_group(&scan);
+    if (unpacks_too_far(&scan))
+        scan.refused++;
+    else
+        jobs_group(&scan);
     for (size_t index = 0; index < scan.job_count; index++)
         add_job(listing, listed, &scan.jobs[index]);
     if (scan.refused > 0)

@@ -13,7 +13,6 @@
 #include <jansson.h>
 #include <stdio.h>
 
-/* This also bounds the memory that a few bytes of a damaged file can ask for. */
 enum { MOST_BLOCK_ROWS = 1024 };
 
 /* Writes the rows from `first` on that fit in a block, and returns how many. 0 when out of memory.

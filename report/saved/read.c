@@ -51,6 +51,7 @@ static bool read_row(const struct document_part *part, const struct schema *sche
 struct reading {
     struct profile *profile;
     char *problem;
+    uint64_t most_bytes;
     bool has_format, has_version;
     bool has_any_table;
     wide_int version; /* 0 until it is known */
@@ -169,6 +170,16 @@ static void read_old_rows(struct reading *reading, const struct document_part *p
         text_copy(reading->damage, sizeof reading->damage, reading->old_damage);
 }
 
+static uint64_t bytes_of_rows(const struct reading *reading)
+{
+    uint64_t bytes = 0;
+    for (int kind = 0; kind < ROW_KIND_COUNT; kind++)
+        bytes += reading->profile->sets[kind].count * schema_of(kind)->row_bytes;
+    for (int table = 0; table < OLD_TABLE_COUNT; table++)
+        bytes += reading->old_sets[table].count * old_schemas[table].row_bytes;
+    return bytes;
+}
+
 static bool take_part(void *context, const struct document_part *part)
 {
     struct reading *reading = context;
@@ -190,6 +201,10 @@ static bool take_part(void *context, const struct document_part *part)
             text_copy(reading->damage, sizeof reading->damage, problem);
     }
     read_old_rows(reading, part);
+    /* A few bytes of a block can stand for a thousand rows. */
+    if (bytes_of_rows(reading) > reading->most_bytes)
+        return COMPLAIN(reading->problem, SAVED_TOO_MANY_ROWS ": they take over %s MiB",
+                        digits_of(reading->most_bytes >> 20).text);
     if (!reading->has_format)
         return reading->has_any_table || part->bytes_read < MOST_FOREIGN_BYTES ||
                check_format(NULL, reading->problem);
@@ -217,10 +232,11 @@ static bool read_document(FILE *stream, struct reading *reading)
            COMPLAIN(problem, "it is damaged: %s", fault);
 }
 
-int saved_read_version(FILE *stream, struct profile *profile, char problem[SAVED_PROBLEM_BYTES])
+int saved_read_version(FILE *stream, uint64_t most_bytes, struct profile *profile,
+                       char problem[SAVED_PROBLEM_BYTES])
 {
     problem[0] = '\0';
-    struct reading reading = {.profile = profile, .problem = problem};
+    struct reading reading = {.profile = profile, .problem = problem, .most_bytes = most_bytes};
     bool is_sound = read_document(stream, &reading);
     for (int table = 0; table < OLD_TABLE_COUNT; table++)
         free(reading.old_sets[table].rows);
@@ -229,5 +245,5 @@ int saved_read_version(FILE *stream, struct profile *profile, char problem[SAVED
 
 bool saved_read(FILE *stream, struct profile *profile, char problem[SAVED_PROBLEM_BYTES])
 {
-    return saved_read_version(stream, profile, problem) != 0;
+    return saved_read_version(stream, SAVED_LIMIT_BYTES, profile, problem) != 0;
 }

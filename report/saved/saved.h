@@ -9,7 +9,8 @@
 
 #define SAVED_FORMAT "mpiprof"
 #define SAVED_OPENING "{\"format\": \"" SAVED_FORMAT "\", \"version\": "
-#define SAVED_LIMIT_BYTES (INT64_C(16) << 30)
+#define SAVED_LIMIT_BYTES (INT64_C(16) << 30) /* of the file, and of its rows in memory */
+#define SAVED_TOO_MANY_ROWS "it has too many rows"
 
 /* A file has the lowest version that can hold it, so that as many programs as possible read it. */
 enum { SAVED_ROWS_VERSION = 2, SAVED_PACKED_VERSION = 3, SAVED_VERSION = SAVED_PACKED_VERSION };
@@ -29,7 +30,9 @@ bool saved_write(const struct profile *profile, const struct summary_row *summar
  * starts with "it" and the profile still needs releasing. */
 bool saved_read(FILE *stream, struct profile *profile, char problem[SAVED_PROBLEM_BYTES]);
 
-/* The same. Returns the file's format version, or 0 on failure. */
-int saved_read_version(FILE *stream, struct profile *profile, char problem[SAVED_PROBLEM_BYTES]);
+/* The same, but gives up with SAVED_TOO_MANY_ROWS once the rows take over `most_bytes` of memory.
+ * Returns the file's format version, or 0 on failure. */
+int saved_read_version(FILE *stream, uint64_t most_bytes, struct profile *profile,
+                       char problem[SAVED_PROBLEM_BYTES]);
 
 #endif

@@ -40,7 +40,8 @@ static int check_start(int file, off_t bytes, unsigned long checksum)
         size_t length = read_chunk(file, done, bytes, chunk);
         if (done == 0 && text_starts_with(chunk, SAVED_OPENING))
             version = strtoul(chunk + strlen(SAVED_OPENING), NULL, 10);
-        if (length == 0 || version == 0 || version > SAVED_VERSION)
+        /* JSON has no zero byte, and a sparse file could have gigabytes of them. */
+        if (length == 0 || strlen(chunk) != length || version == 0 || version > SAVED_VERSION)
             return 0;
         found = crc32(found, (const Bytef *)chunk, (uInt)length);
         done += (off_t)length;

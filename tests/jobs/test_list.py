@@ -169,3 +169,18 @@ def test_bad_arguments_are_refused_and_an_empty_folder_has_no_figure(job):
     (job.folder / "none").mkdir()
     assert listed(job, folder="none") == "Jobs in none: 0.\n"
     assert as_json(job, folder="none")["totals"]["lost_core_hours"] is None
+
+
+def test_a_file_that_would_take_gigabytes_is_refused_and_the_rest_are_listed(job):
+    sound = add(job, "sound", uneven(1, 2))
+    block = '[1024, {"module": [[1024, "m"]], "offset": [[1024, 0, 8]]}]'
+    sound.with_name("packed.json").write_text(
+        f'{{"format": "mpiprof", "version": 3, "locations": [{",".join([block] * 50_000)}]}}')
+    with sound.with_name("sparse.json").open("w") as sparse:
+        sparse.write(sound.read_text())
+        sparse.truncate(15 << 30)
+    found = json.loads(job.run("prlimit", f"--data={1 << 30}", job.mpiprof, "list", "all",
+                               "--format", "json").stdout)
+    only(found["jobs"], path="all/sound.json")
+    for name in "packed", "sparse":
+        assert "take over 256 MiB" in only(found["other_files"], path=f"all/{name}.json")["reason"]
