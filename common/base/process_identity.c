@@ -3,7 +3,9 @@
 #include "common/base/text.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -36,12 +38,24 @@ struct process_identity process_identity_own(void)
     return identity;
 }
 
+/* A launcher may end before the ranks that it has killed, which can take seconds to free their
+ * memory. The signal stays pending for the whole process until then. */
+static bool was_killed(int64_t pid)
+{
+    static const char field[] = "\nShdPnd:";
+    char path[64] = "", text[4096];
+    text_append(path, sizeof path, "/proc/%" PRId64 "/status", pid);
+    text_read_file(path, text, sizeof text);
+    const char *pending = strstr(text, field);
+    return pending && strtoull(pending + strlen(field), NULL, 16) >> (SIGKILL - 1) & 1;
+}
+
 enum process_status process_status_of(const struct process_identity *identity,
                                       const struct process_identity *observer)
 {
     if (!identity->boot[0] || strncmp(identity->boot, observer->boot, sizeof identity->boot) != 0 ||
         identity->pid_namespace != observer->pid_namespace)
         return PROCESS_STATUS_UNKNOWN;
-    return start_time_of(identity->pid) == identity->start_time ? PROCESS_STATUS_RUNNING
-                                                                : PROCESS_STATUS_ENDED;
+    bool runs = !was_killed(identity->pid) && start_time_of(identity->pid) == identity->start_time;
+    return runs ? PROCESS_STATUS_RUNNING : PROCESS_STATUS_ENDED;
 }
