@@ -1,5 +1,6 @@
 #include "report/render/page.h"
 
+#include "common/base/shell_word.h"
 #include "report/base/legible.h"
 
 #include <errno.h>
@@ -110,18 +111,8 @@ void page_heading(struct page *page, const char *title)
 
 static void write_shell_word(FILE *stream, const char *word)
 {
-    static const char safe[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-                               "/._-+,:@%";
-    const char *quote = word[strspn(word, safe)] ? "'" : "";
-    fputs(quote, stream);
-    for (; *word; word++)
-        if (*word == '\'')
-            fputs("'\\''", stream);
-        else if (*word < ' ' || *word > '~')
-            fprintf(stream, "'$'\\x%02x''", (unsigned char)*word);
-        else
-            fputc(*word, stream);
-    fputs(quote, stream);
+    char quoted[SHELL_WORD_BYTES];
+    fputs(shell_word(word, quoted), stream);
 }
 
 static void start_command(struct page *page)

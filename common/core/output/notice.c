@@ -1,6 +1,7 @@
 #include "common/core/output/notice.h"
 
 #include "common/base/run_log.h"
+#include "common/base/shell_word.h"
 #include "common/base/text.h"
 
 #include <stdio.h>
@@ -32,18 +33,21 @@ void notice_post(const struct destination *destination, const char *state_folder
         return;
     char opening[OPENING_BYTES];
     make_opening(destination, opening);
+    static char quoted[SHELL_WORD_BYTES];
+    shell_word(state_folder, quoted);
     fprintf(stream,
             "%s    mpiprof status %s     shows where each rank is\n"
             "    mpiprof recover %s    writes a report, even if the job has died\n",
-            opening, state_folder, state_folder);
+            opening, quoted, quoted);
     struct prefix prefix;
     destination_prefix(destination, 0, &prefix);
+    shell_word(prefix.path, quoted);
     if (has_snapshots)
         fprintf(stream,
                 "\nAnd these on any host that has this folder, once the job has run for 5 s:\n\n"
                 "    mpiprof status %s\n"
                 "    mpiprof report %s\n",
-                prefix.path, prefix.path);
+                quoted, quoted);
     if (fclose(stream) == 0)
         run_log_note_notice(name.path);
     else

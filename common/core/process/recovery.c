@@ -4,6 +4,7 @@
 #include "common/base/message.h"
 #include "common/base/run_log.h"
 #include "common/base/settings.h"
+#include "common/base/shell_word.h"
 #include "common/base/standard_error.h"
 #include "common/base/surroundings.h"
 #include "common/base/text.h"
@@ -27,6 +28,7 @@ static struct {
     struct destination noticed;
     bool has_notice;
     atomic_bool advised;
+    char quoted[SHELL_WORD_BYTES]; /* not on the stack, which may be a small one */
 } recovery;
 
 static struct path_end_record *add_path_end(void)
@@ -111,7 +113,7 @@ static void advise_report(int rank, const char *did)
     else
         message_print("rank %d %s, so the job writes no report. To get one, run `mpiprof report "
                       "%s`.",
-                      rank, did, prefix.path);
+                      rank, did, shell_word(prefix.path, recovery.quoted));
 }
 
 static void advise_recovery(int rank, const char *did)
@@ -124,7 +126,8 @@ static void advise_recovery(int rank, const char *did)
     else if (state_file_path()[0])
         message_print("rank %d %s, so the job writes no report. To get one, run `mpiprof recover "
                       "%s` on %s.",
-                      rank, did, recovery.folder, this_process.record->host);
+                      rank, did, shell_word(recovery.folder, recovery.quoted),
+                      this_process.record->host);
 }
 
 void recovery_advise(const char *did)
@@ -147,7 +150,7 @@ void recovery_close(bool reported)
         run_log_note(RUN_ANSWERED);
     else if (recovery.has_notice && !recovery.launch->supervisor && !state_was_removed())
         message_print("the counts are kept: `mpiprof recover %s -o PREFIX` on %s reports them.",
-                      recovery.folder, this_process.record->host);
+                      shell_word(recovery.folder, recovery.quoted), this_process.record->host);
     withdraw_notice();
     surroundings_restore(&saved);
 }
