@@ -17,7 +17,7 @@ from typing import Dict, List, NamedTuple, Optional
 from measuring import BARE, Bench, Profiler, under
 
 RUNTIMES = {"libomp": "clang", "libgomp": "gcc"}
-LAUNCHES_PER_ROUND = 6
+LAUNCHES_PER_ROUND = 9
 TURNS_PER_LAUNCH = 6
 # A target below the floor gives way to this multiple of the floor.
 OVER_FLOOR = 1.25
@@ -73,7 +73,8 @@ def launch(bench: Bench, program: Path, tools: List[Profiler]) -> Dict[str, List
 
 
 def probe(bench: Bench, compiler: str, name: str, *flags: str) -> Profiler:
-    library = bench.compile(compiler, "omp_floor.c", "-shared", "-fPIC", "-ldl", *flags)
+    library = bench.compile(compiler, "omp_floor.c", "-D_GNU_SOURCE", "-shared", "-fPIC", "-ldl",
+                            *flags)
     return Profiler(name, library.rename(library.with_name(f"{name}-{compiler}.so")))
 
 

@@ -1,7 +1,6 @@
 /* The least that following the constructs of omp_construct_cost.c can cost: a tool that is told of
  * the events which mpiprof needs, and does nothing. With -DREADS_CLOCK it reads the clock at each.
  * Built by clang it is an OMPT tool, and by GCC it wraps libgomp's functions. Preload it. */
-#define _GNU_SOURCE
 #include "read_clock.h"
 
 #include <dlfcn.h>

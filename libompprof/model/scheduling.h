@@ -7,7 +7,7 @@
 #include "libompprof/code/range.h"
 
 /* Finds those functions. It takes the loader's lock. */
-void scheduling_add_runtime(struct code_range runtime);
+void scheduling_add_runtime(struct code_range code);
 
 /* An openmp_sample_listener. */
 bool scheduling_take_sample(const void *return_address, uint64_t time_ns);

@@ -45,7 +45,7 @@ static void add_estimate(struct recorder *self, struct construct_record *record,
 void tiny_task_note_step(struct recorder *self)
 {
     struct construct_record *record = self->untimed_task.record;
-    struct sampled_call call = sampled_run(self, state_of(self, record, false));
+    struct sampled_call call = sampled_run(self, &self->tiny_tasks[record->tiny_task - 1]);
     call.coarse_at_start = self->untimed_task.coarse_at_start;
     ledger_bring_to_now(self->ledger);
     untimed_note_step(&call);
