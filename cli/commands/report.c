@@ -123,8 +123,13 @@ static int show(struct output *output, const struct format *format, const struct
         return write_report(output, format, input, NULL);
     struct annotation annotation;
     int status = annotated_sources_read(&annotation, input, sources, output->path);
-    if (status == EXIT_SUCCESS)
+    if (status == EXIT_SUCCESS) {
         status = write_report(output, format, input, &annotation);
+    } else if (!*sources && annotation.file_count == 0 && !annotation.arena.out_of_memory) {
+        /* A packaged program has no lines, and the rest of its page is as useful. */
+        message_print("the report will hold no source code.");
+        status = write_report(output, format, input, NULL);
+    }
     annotation_release(&annotation);
     return status;
 }

@@ -351,6 +351,18 @@ def test_refusals(job):
     assert job.text("app.c") == "kept\n"
 
 
+def test_a_program_with_no_lines_still_gets_its_page(job, page):
+    written = Written(10, useful_s=[5]).site("MPI_Send", "main", 1, 5)
+    del written.tables["locations"]
+    written.save(job)
+    made = job.run(job.mpiprof, "report", "profile", "--format", "html", "--annotate",
+                   "-o", "report.html")
+    assert "with -g" in made.stderr and "no source code" in made.stderr
+    page.open(job.folder / "report.html")
+    assert page.column("longest-mpi-call-sites", "Time") == ["5.00 s"]
+    job.run(job.mpiprof, "report", "profile", "--format", "html", "--annotate", "app.c", status=1)
+
+
 def test_a_long_name_is_short_but_for_its_tooltip(job, page):
     name = f"grid<{'pair<int, int>, ' * 500}&a::operator> >::operator<< <char>"
     Written(10).site("MPI_Send", name, 1, 1).stack(3, "main", name).save(job)
