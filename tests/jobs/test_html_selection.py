@@ -123,6 +123,21 @@ def test_a_rank_beside_the_mean_and_the_way_back(job, page):
     assert chips(page) == ["ranks 5-6, 40"] and page.column("mpi-call-sites", "Time")[0] == "120 ms"
 
 
+def test_a_rank_that_only_waits_is_shown_beside_the_mean(job, page):
+    """Rank 0 works, all of rank 1's samples are in MPI, and rank 2 was not sampled."""
+    name = "simulation::neighbours::half_list::build_with_newton_on"
+    written = Written(6, ranks=3, useful_s=[6, 0, 0]).stack(6, "main", name)
+    written.tables["samples"][1]["state"] = "mpi"
+    del written.tables["samples"][2]
+    written.save(job)
+    page.open_report(job, at="ranks=1")
+    row = only(page.rows("#hottest-functions tbody tr"), Function=name)
+    assert (row["Self"], row["Job mean"]) == ("0", "2.00 s")
+    assert page.each("#hottest-functions .scroller", "e.scrollWidth <= e.clientWidth") == [True]
+    page.go_to("ranks=2")
+    assert not page.each("#hottest-functions", "0")
+
+
 def test_back_and_reload_keep_the_view(job, page):
     (job.folder / "app.c").write_text("".join(f"line {n}\n" for n in range(1, 1001)))
     written = two_ranks()

@@ -20,6 +20,17 @@ function figureCell(value, mark = "") {
   return Number.isNaN(value) ? null : { value, mark: value === 0 ? "" : mark };
 }
 
+/** Whether the selection was sampled in MPI or OpenMP. Time off the CPU has frames even if it was not. */
+function hasSampledWaits() {
+  const frames = breakdownAt("frames");
+  if (!frames) return false;
+  const { items, own } = sumsOf(frames);
+  return items.rows.some((row, item) => {
+    const { value, label } = cellAt(items, row, 0);
+    return own[item][0] > 0 && /^\[(MPI|OpenMP)/.test(value ?? label);
+  });
+}
+
 /**
  * @param {Table} whole
  * @param {import("./data.js").Breakdown} breakdown
@@ -49,7 +60,9 @@ function summedTable(whole, breakdown) {
     return { row, weight: Math.max(cost, mean) || 0, isEmpty: !mean && !own[item].some(Boolean) };
   });
   // A selection with no figures at all may not have been measured, so it gets no rows of 0.
-  const hasFigures = own.some((figures) => figures.some(Boolean));
+  // One whose samples all fell in waits was measured.
+  const hasFigures = own.some((figures) => figures.some(Boolean)) ||
+    (whole.path.startsWith("samples.") && hasSampledWaits());
   const rows = summed.filter(({ isEmpty }) => hasFigures && !isEmpty).sort((a, b) => b.weight - a.weight)
     .map(({ row }) => row);
   const hasEstimates = rows.some((row) => figureColumns.some((_, figure) =>

@@ -142,6 +142,7 @@ function listingOf(file, columns) {
  * @returns {HTMLElement}
  */
 function foldOf(first, last, rowOf) {
+  if (first === last) return rowOf(first);
   const cell = element("td", "", [button(`\u22ef ${countOf(last - first + 1, "line")}`, () => {
     const shown = Math.min(last - first + 1, UNFOLDED_LINES);
     const rows = Array.from({ length: shown }, (_, index) => rowOf(first + index));

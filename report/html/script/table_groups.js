@@ -14,9 +14,9 @@ import { tableBlock } from "./table.js";
 function asideBlock(views) {
   const content = element("div");
   const names = listed(selectedParts().map(({ name }) => name));
+  const titles = new Set(views.map(({ title }) => title.replace(/[,:].*/, "")));
   const fold = element("details", "block aside", [
-    element("summary", "", [`Not available for ${names}. Show for the whole job: ${
-      views.map(({ title }) => title.replace(/[,:].*/, "")).join("; ")}`]),
+    element("summary", "", [`Not available for ${names}. Show for the whole job: ${[...titles].join("; ")}`]),
     content,
   ]);
   function draw() {
