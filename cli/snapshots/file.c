@@ -11,6 +11,8 @@
  * and other words; and then those others. */
 enum { WORD_BYTES = sizeof(uint64_t), HALF_BITS = 32 };
 
+enum { READ_BYTES = 1 << 20 };
+
 #define DAMAGED "it is truncated or damaged"
 
 static size_t pack(const uint64_t *words, size_t count, uint64_t *packed)
@@ -75,6 +77,14 @@ static const char *check_header(struct snapshot_header *header)
                                                                                           : DAMAGED;
 }
 
+/* Packed states have no long run of zeros, so a sparse file is known before it fills the memory. */
+static bool has_hole(const char *bytes, size_t from, size_t to)
+{
+    static const char zeros[256];
+    from = max_u64(from, sizeof(struct snapshot_header));
+    return from < to && memmem(bytes + from, to - from, zeros, sizeof zeros);
+}
+
 static const char *read_open_file(int file, size_t limit, struct host_snapshot **snapshot,
                                   size_t *size)
 {
@@ -87,8 +97,8 @@ static const char *read_open_file(int file, size_t limit, struct host_snapshot *
     if (!(*snapshot = malloc(*size)))
         return strerror(ENOMEM);
     for (size_t done = 0; done < *size;) {
-        ssize_t bytes = read(file, (char *)*snapshot + done, *size - done);
-        if (bytes <= 0)
+        ssize_t bytes = read(file, (char *)*snapshot + done, min_u64(*size - done, READ_BYTES));
+        if (bytes <= 0 || has_hole((char *)*snapshot, done, done + (size_t)bytes))
             return bytes < 0 ? strerror(errno) : DAMAGED;
         done += (size_t)bytes;
     }

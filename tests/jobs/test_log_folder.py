@@ -7,6 +7,7 @@ import shlex
 import shutil
 import signal
 import stat
+import struct
 import tempfile
 from pathlib import Path
 
@@ -130,6 +131,16 @@ def endings(job, build, ending):
                    build(ENDINGS, MPICH), ending, MPIPROF_SNAPSHOT_EVERY=0.1)
 
 
+def with_a_gigabyte_of_zeros(snapshot):
+    """Adds one run to its first state; see cli/snapshots/file.h."""
+    start = 4304
+    state_bytes, packed_bytes = struct.unpack_from("=QQ", snapshot, start)
+    end = start + 24 + packed_bytes
+    return (snapshot[:start] + struct.pack("=QQ", 1 << 30, packed_bytes + 8)
+            + snapshot[start + 16:end] + struct.pack("=Q", ((1 << 30) - state_bytes) // 8 << 32)
+            + snapshot[end:])
+
+
 def test_a_job_that_dies_is_listed_once(job, build, log):
     with endings(job, build, "abort") as run:
         eventually(lambda: [row for row in listed(job, log)["jobs"]
@@ -153,7 +164,12 @@ def test_a_job_that_dies_is_listed_once(job, build, log):
     only(listed(job, log)["jobs"], path=str(saved), lost_core_hours=died["lost_core_hours"])
 
     snapshot, = copy.rename(folder).glob("*.snapshot")
-    os.truncate(snapshot, snapshot.stat().st_size // 2)
+    whole = snapshot.read_bytes()
+    for size in len(whole) // 2, 1 << 30:
+        snapshot.write_bytes(whole)
+        os.truncate(snapshot, size)
+        only(listed(job, log)["other_files"], path=str(folder), status="damaged")
+    snapshot.write_bytes(with_a_gigabyte_of_zeros(whole))
     only(listed(job, log)["other_files"], path=str(folder), status="damaged")
 
 
