@@ -10,6 +10,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,6 +18,7 @@
 #define REQUESTS "requests"
 
 enum { PLACES = 2 }; /* beside the prefix, and in the starting folder */
+enum { KEY_DIGITS = 16 };
 
 /* The name does not come from the prefix, which may have a host's name or a process's id in it. */
 static bool name_folder(const struct destination *destination, int place, char folder[PATH_MAX])
@@ -48,6 +50,58 @@ bool snapshot_folder_is_own(const char *folder)
            !(status.st_mode & (S_IWGRP | S_IWOTH));
 }
 
+static bool name_link(const char *folder, char link[PATH_MAX])
+{
+    return cache_folder_find(link) &&
+           text_append(link, PATH_MAX, "/%.*s" SNAPSHOT_FOLDER_ENDING,
+                       (int)strlen(FOLDER_START) + KEY_DIGITS, text_base_name(folder));
+}
+
+bool snapshot_folder_link(const char *folder)
+{
+    char cache[PATH_MAX], link[PATH_MAX];
+    return cache_folder_find(cache) && cache_folder_make(cache) && name_link(folder, link) &&
+           symlink(folder, link) == 0;
+}
+
+/* Changes `folder` to the one that its link leads to, if that is this user's. */
+static bool follow_link(char folder[PATH_MAX])
+{
+    char link[PATH_MAX], target[PATH_MAX] = "";
+    if (!name_link(folder, link))
+        return false;
+    refresh_parent(link);
+    if (readlink(link, target, sizeof target - 1) <= 0 || !snapshot_folder_is_own(target))
+        return false;
+    text_copy(folder, PATH_MAX, target);
+    return true;
+}
+
+static bool exists(const char *path)
+{
+    return lstat(path, &(struct stat){0}) == 0;
+}
+
+/* Anyone can work out a job's key, and take its name first in a shared folder. The job then gets a
+ * name with a random part. The hosts agree on one by its link, which only one of them can make. */
+static bool make_under_other_name(char folder[PATH_MAX])
+{
+    char other[PATH_MAX] = "";
+    uint64_t number = 0;
+    if (follow_link(folder))
+        return true;
+    if (getrandom(&number, sizeof number, GRND_NONBLOCK) != sizeof number ||
+        !text_append(other, sizeof other, "%.*s-%016" PRIx64 SNAPSHOT_FOLDER_ENDING,
+                     (int)(strrchr(folder, '.') - folder), folder, number) ||
+        mkdir(other, S_IRWXU) != 0)
+        return false;
+    if (!snapshot_folder_is_own(other) || (!snapshot_folder_link(other) && follow_link(folder)))
+        rmdir(other);
+    else
+        text_copy(folder, PATH_MAX, other);
+    return snapshot_folder_is_own(folder);
+}
+
 bool snapshot_folder_find(const struct destination *destination, char folder[PATH_MAX])
 {
     char first[PATH_MAX];
@@ -56,7 +110,7 @@ bool snapshot_folder_find(const struct destination *destination, char folder[PAT
         if (!name_folder(destination, place, folder) || (place && strcmp(folder, first) == 0))
             continue;
         refresh_parent(folder);
-        if (snapshot_folder_is_own(folder))
+        if (exists(folder) && (snapshot_folder_is_own(folder) || follow_link(folder)))
             return true;
     }
     text_copy(folder, PATH_MAX, first);
@@ -67,8 +121,15 @@ bool snapshot_folder_make(const struct destination *destination, char folder[PAT
                           bool *is_new)
 {
     for (int place = 0; place < PLACES; place++) {
-        *is_new = name_folder(destination, place, folder) && mkdir(folder, S_IRWXU) == 0;
+        if (!name_folder(destination, place, folder))
+            continue;
+        *is_new = mkdir(folder, S_IRWXU) == 0;
         if (snapshot_folder_is_own(folder))
+            return true;
+        /* Some file systems keep no owners or modes. */
+        if (*is_new)
+            rmdir(folder);
+        else if (exists(folder) && make_under_other_name(folder))
             return true;
     }
     return false;
@@ -80,21 +141,12 @@ static bool append_name(char path[PATH_MAX], const char *folder, const char *nam
     return text_append(path, PATH_MAX, "%s/%s", folder, name);
 }
 
-void snapshot_folder_link(const char *folder)
-{
-    char cache[PATH_MAX], link[PATH_MAX];
-    if (cache_folder_find(cache) && cache_folder_make(cache) &&
-        append_name(link, cache, text_base_name(folder)))
-        (void)!symlink(folder, link);
-}
-
 void snapshot_folder_remove_if_empty(const char *folder)
 {
-    char cache[PATH_MAX], path[PATH_MAX];
+    char path[PATH_MAX];
     if (append_name(path, folder, REQUESTS))
         unlink(path);
-    if (rmdir(folder) == 0 && cache_folder_find(cache) &&
-        append_name(path, cache, text_base_name(folder)))
+    if (rmdir(folder) == 0 && name_link(folder, path))
         unlink(path);
 }
 

@@ -21,7 +21,8 @@ bool snapshot_folder_make(const struct destination *destination, char folder[PAT
 /* Whether it is a folder of this user's, which no one else can change. */
 bool snapshot_folder_is_own(const char *folder);
 
-void snapshot_folder_link(const char *folder);
+/* False if the job has a link already, or none can be made. */
+bool snapshot_folder_link(const char *folder);
 
 /* Removes its requests and, if that leaves it empty, the folder and its link. */
 void snapshot_folder_remove_if_empty(const char *folder);

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from background import started, status_with
+from background import eventually, started, status_with
 from harness import MPICH, OPEN_MPI, by_name
 from hosts import two_hosts
 from test_dying import ENDINGS, check_report, go
@@ -87,3 +87,25 @@ def test_run_reports_the_other_host_of_a_job_that_died(job, build, mpi, on_first
     assert not list(job.folder.glob("*.snapshots"))
     job.run(*on_first, "ssh", "second", "mpiprof clean")
     assert states_on(job, on_first, "first") == states_on(job, on_first, "second") == []
+
+
+def test_hosts_agree_on_another_folder_if_theirs_is_taken(job, build, on_first, tmp_path):
+    def snapshots():
+        return list(job.folder.glob("*.snapshots/*.snapshot"))
+
+    command = launch(MPICH, ["first", "second", "second"], build(ENDINGS, MPICH), "abort")
+    with started(job, *on_first, "mpiprof", "run", *command, MPIPROF_SNAPSHOT_EVERY=0.1,
+                 XDG_CACHE_HOME=tmp_path / "cache") as run:
+        eventually(lambda: len(snapshots()) == 2 and (job.folder / "ready").exists())
+        taken = snapshots()[0].parent
+        taken.chmod(0o777)
+        eventually(lambda: len(snapshots()) == 4)
+        for stale in taken.iterdir():
+            stale.unlink()
+        other, = set(job.folder.glob("*.snapshots")) - {taken}
+        assert other.stat().st_mode & 0o777 == 0o700
+        go(job)
+        assert run.outcome().warnings == []
+    assert [rank["host"] for rank in job.report()["ranks"]] == ["first", "second", "second"]
+    assert list(job.folder.glob("*.snapshots")) == [taken] and not list(taken.iterdir())
+    assert not list(tmp_path.glob("cache/mpiprof/*.snapshots"))
