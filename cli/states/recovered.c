@@ -5,6 +5,7 @@
 #include "common/base/message.h"
 #include "common/base/plugin.h"
 #include "common/base/settings.h"
+#include "common/base/surroundings.h"
 #include "common/base/text.h"
 #include "common/core/output/deliver.h"
 #include "common/core/output/notice.h"
@@ -16,7 +17,6 @@
 #include "common/profile/writer.h"
 #include "common/sources/trace/saving.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -191,10 +191,8 @@ bool job_destination(const struct found_job *job, struct destination *destinatio
 /* It might otherwise write its last snapshot after the others have been removed. */
 static void dismiss_writer(const struct found_job *job, struct destination *destination)
 {
-    sigset_t broken_pipe;
-    sigemptyset(&broken_pipe);
-    sigaddset(&broken_pipe, SIGPIPE);
-    sigprocmask(SIG_BLOCK, &broken_pipe, NULL);
+    struct surroundings saved;
+    surroundings_hold(&saved);
     for (const struct found_state *state = job->states; state < job->states + job->count; state++) {
         char pipe[PATH_MAX];
         text_copy(destination->host, sizeof destination->host, state->host);
@@ -203,6 +201,7 @@ static void dismiss_writer(const struct found_job *job, struct destination *dest
             unlink(pipe);
         }
     }
+    surroundings_restore(&saved);
 }
 
 size_t job_remove_snapshots(const struct found_job *job)

@@ -7,7 +7,8 @@
 
 #define JOB_OPERAND_HELP                                                                           \
     "A JOB is an output prefix, a batch job's number, or a folder of state files or snapshots.\n"  \
-    "With none, it takes this host's jobs, and those with snapshots in the current folder."
+    "With none, it takes this host's jobs, and those with snapshots in the current folder.\n"      \
+    "A host's state files are in /dev/shm/mpiprof-UID, or in MPIPROF_STATE_DIR if that is set."
 
 #define JOB_OPTION_HELP "Take only the job that `mpiprof status` gives this number."
 

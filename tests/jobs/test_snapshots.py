@@ -2,7 +2,10 @@
 
 import os
 import random
+import re
+import shlex
 import signal
+import subprocess
 import struct
 import time
 from pathlib import Path
@@ -10,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from background import eventually, flowed, started, status_with
-from harness import MPICH, by_name
+from harness import MPICH, TIMEOUT_S, by_name
 from test_dying import ENDINGS, WAITING, check_report, go, leftovers
 
 HEADER_BYTES = 4304
@@ -145,3 +148,26 @@ def test_a_program_without_mpi_gets_them_after_a_while(job, build, batch):
     for state in job.state_files():
         state.unlink()
     assert job.report("81")["ranks"][0]["wall_s"] == pytest.approx(5, abs=1)
+
+
+def test_the_advised_command_works_for_any_prefix_and_in_a_pipe(job, build, batch):
+    prefix = job.folder / "it's a $b*"
+    with started(job, *MPICH.launch(3), "env", f"LD_PRELOAD={job.libmpiprof}",
+                 build(ENDINGS, MPICH), "abort", MPIPROF_OUTPUT=prefix) as run:
+        eventually((job.folder / "ready").exists)
+        notice = next(job.folder.glob("*.unfinished")).read_text()
+        go(job)
+        command = re.search("run `(mpiprof report .*)`", run.outcome().stderr)[1]
+    assert shlex.split(command) == ["mpiprof", "report", str(prefix)] and command in notice
+    eventually(lambda: "died after" in job.run(job.mpiprof, "status").stdout)
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "w") as unread:
+        ended = subprocess.run([job.mpiprof, *shlex.split(command)[1:]], env=job.environment,
+                               stdout=unread, stderr=subprocess.PIPE, text=True, timeout=TIMEOUT_S)
+    assert ended.returncode == -signal.SIGPIPE and "Its profile is now in" in ended.stderr
+
+
+@pytest.mark.parametrize("command", ["status", "control", "recover", "clean"])
+def test_the_help_says_where_state_files_are(job, command):
+    assert "or in MPIPROF_STATE_DIR" in job.run(job.mpiprof, command, "--help").stdout
