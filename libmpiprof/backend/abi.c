@@ -27,7 +27,8 @@ bool abi_open(const struct mpi_library *library)
 #define FIND_VARIABLE(name) complete &= (open_mpi.name = library->find_data(#name)) != NULL;
     OPEN_MPI_VARIABLES(FIND_VARIABLE)
 #elif defined STANDARD_ABI
-    complete &= REAL(Get_count_c) != NULL;
+    /* What a partial layer lacks is found in the MPI under it, which takes other handles. */
+    complete &= REAL(Get_count_c) && is_in_mpi_library(library->pmpi[FUNCTION_Get_version]);
     implementation.is_mpich = is_in_mpi_library(library->find_data("MPIR_Err_create_code"));
     implementation.empty_request = library->find_data("ompi_request_empty");
 #endif

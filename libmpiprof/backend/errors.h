@@ -6,10 +6,10 @@
 #include "common/core/thread.h"
 #include "libmpiprof/backend/abi.h"
 
-/* Errors that concern no communicator are raised on the world in MPI-3, and on self in MPI-4. */
 /* Use this for MPI_ERRORS_RETURN. */
 MPI_Errhandler errors_return_handler(void);
 
+/* Errors that concern no communicator are raised on the world in MPI-3, and on self in MPI-4. */
 struct error_handlers {
     MPI_Errhandler world, self;
 };

@@ -1,4 +1,5 @@
 /* The back end's one exported function. */
+#include "libmpiprof/backend/fortran.h"
 #include "libmpiprof/backend/stopped.h"
 #include "libmpiprof/backend/wrappers.h"
 

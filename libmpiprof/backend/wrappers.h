@@ -3,7 +3,6 @@
 #define MPIPROF_BACKEND_WRAPPERS_H
 
 #include "libmpiprof/backend/abandoned.h"
-#include "libmpiprof/backend/fortran.h"
 #include "libmpiprof/backend/quick_call.h"
 
 #include "generated/mpi_prototypes.def"

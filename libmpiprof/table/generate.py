@@ -308,6 +308,7 @@ WITHOUT_OPTIMISATION = """#ifndef __OPTIMIZE__
 def wrappers(functions: List[Function]) -> Iterator[str]:
     yield WITHOUT_OPTIMISATION
     yield '#include "libmpiprof/backend/wrappers.h"\n'
+    yield '#include "libmpiprof/backend/fortran.h"'
     yield '#include "libmpiprof/backend/freed_receives.h"'
     yield '#include "libmpiprof/backend/partners.h"'
     yield '#include "libmpiprof/backend/rules/rules.h"'

@@ -101,12 +101,15 @@ static double lost_wall_ns(const struct diagnosis *diagnosis, const char *host)
                 fmin(in_work_ns, MOST_ADDED_THREADS * most_in_work_ns) + 2 * in_waits_ns);
 }
 
-/* Spinning takes a core just as work does. A stretch has no CPU time, so there any wait may spin.
+/* Spinning takes a core just as work does. A stretch or a killed rank has no CPU time, so there any
+ * wait with a core may spin.
  */
 static double on_cpu_ns(const struct thread_summary *thread)
 {
     if (thread->row->cpu_ns == UNKNOWN)
-        return (double)states_sum_ns(thread->time.state_ns, ALL_STATES & ~OFF_CPU_STATES);
+        return (double)states_sum_ns(thread->time.state_ns, ALL_STATES & ~OFF_CPU_STATES) -
+               (double)thread->weight *
+                   thread_mean_ns(thread, thread->time.no_core_ns, ALL_STATES & ~OFF_CPU_STATES);
     return fmax((double)thread->row->cpu_ns, (double)thread->time.state_ns[THREAD_USEFUL]);
 }
 

@@ -60,7 +60,7 @@ def test_a_cut_table_gives_the_command_that_shows_the_rest(job, build):
 def test_a_hostile_command_line_stays_text(job, build):
     argument = os.fsdecode(b'\x1b[2J"\xff') + "x" * 150
     job.preloaded(*OPEN_MPI.launch(1), build(MANY_SITES, OPEN_MPI), argument)
-    assert re.fullmatch(r"([ -~]{0,100}\n)+", job.text())
+    assert re.fullmatch(r"([ -~]{0,100}\n)+", job.text().replace(f"{job.folder}/", ""))
     assert '"\\xff' in job.report()["job"]["command"]
 
 
@@ -80,7 +80,8 @@ def test_only_a_terminal_gets_blocks_and_colour(job, stored):
     variables = {"LC_ALL": "C.UTF-8", "TERM": "xterm", "NO_COLOR": ""}
     shown = on_terminal(job, *command, **variables)
     assert "\x1b[" in shown and "\u2588" in shown
-    assert re.fullmatch(r"([ -~]{0,100}\n)+", job.run(*command, **variables).stdout)
+    piped = job.run(*command, **variables).stdout
+    assert re.fullmatch(r"([ -~]{0,100}\n)+", piped.replace(f"{job.folder}/", ""))
 
 
 def test_a_stored_version_1_profile_opens(job, stored):

@@ -1,3 +1,4 @@
+#include "libmpiprof/backend/fortran.h"
 #include "libmpiprof/backend/wrappers.h"
 #include "tests/unit/mpi/fake_mpi.h"
 

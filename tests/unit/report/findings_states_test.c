@@ -161,6 +161,19 @@ TEST(the_profilers_own_threads_are_no_other_processes)
     CU_ASSERT_EQUAL(count_findings_with_monitors(0.35), 0);
 }
 
+TEST(killed_ranks_that_each_have_a_cpu_are_not_too_many_for_a_busy_host)
+{
+    build_measured_job(2, 1);
+    for (int rank = 0; rank < 2; rank++) {
+        built.ranks[rank].host_cpus = 2;
+        starve(rank, 0, "0-1", 0.5, 0);
+        built.threads[rank][0].cpu_ns = UNKNOWN;
+        wait_in_barrier(rank, 9);
+        build_no_core(rank, 0, THREAD_MPI, 8);
+    }
+    CU_ASSERT(finding_is(built_analysis()->findings->items, "busy_host"));
+}
+
 TEST(uneven_work_on_a_busy_host_keeps_the_cost_that_it_has_on_an_idle_one)
 {
     build_measured_job(2, 1);
