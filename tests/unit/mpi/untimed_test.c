@@ -118,10 +118,9 @@ static uint64_t most_timed_calls(void)
 
 static void check_seeds(void (*mix)(void), uint64_t seeds, uint64_t error_percent)
 {
-#ifdef __has_feature
-#if __has_feature(address_sanitizer)
-    seeds = 1; /* all of them would take minutes, and the plain build runs those */
-#endif
+#ifndef __OPTIMIZE__
+    /* As under a sanitizer or qemu. All would take minutes, and the plain build runs those. */
+    seeds = 1;
 #endif
     for (uint64_t seed = 1; seed <= seeds; seed++) {
         start(seed);
