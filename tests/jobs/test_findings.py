@@ -44,6 +44,8 @@ def check(report, flaw):
     is_overhead = not flaw["planted_ms_per_step"] and flaw["kind"] != "file_io"
     if is_overhead or flaw["case"] in HIDDEN_BY_OTHER_JOBS:
         skip_if_starved(report)
+    if flaw["case"] == "locked_rand" and report["job"]["cpu_wait_s"] > report["job"]["wall_s"] / 3:
+        pytest.skip("the threads took turns on one core, and so did not contend")
     findings = flaws_of(report, flaw)
     finding = next((each for each in findings if each["kind"] == flaw["kind"]), None)
     assert finding, [each["text"] for each in report["findings"]]

@@ -137,3 +137,10 @@ def test_bad_paths_are_named_at_the_start(job, serial):
     state, output = outcome.warnings
     assert "held in memory" in state and "the report will be in" in output
     assert job.files() == ["out.json", "out.txt"]
+
+
+def test_the_profilers_own_sleep_as_it_starts_is_not_the_programs(job, build):
+    slow = build("tools/slow_uname.c", "gcc", "-shared", "-fPIC")
+    outcome = job.run(build("findings/openmp.c", "gcc", "-fopenmp"), "uneven_loop", "fixed", 1,
+                      LD_PRELOAD=f"{slow} {job.libmpiprof}", OMP_NUM_THREADS=1)
+    assert outcome.elapsed_s > 0.5 and job.report()["job"]["blocked_s"] < 0.25

@@ -1,6 +1,7 @@
 #include "common/core/process/late_start.h"
 
 #include "common/base/clock.h"
+#include "common/base/launcher.h"
 #include "common/base/process_identity.h"
 #include "common/base/standard_error.h"
 #include "common/base/unwrapped.h"
@@ -60,10 +61,19 @@ static uint64_t program_age_ns(void)
     return late_start.is_unknown ? since_load_ns : max_u64(since_load_ns, age_ns);
 }
 
-void late_start_count(void)
+uint64_t late_start_off_cpu_ns(void)
+{
+    return excess_u64(clock_read_ns(CLOCK_MONOTONIC), clock_read_ns(CLOCK_THREAD_CPUTIME_ID));
+}
+
+void late_start_count(uint64_t off_cpu_before_ns)
 {
     struct process_record *process = this_process.record;
     uint64_t age_ns = program_age_ns();
+    /* The kernel's first perf event sleeps for some 10 ms, which would read as the program's sleep.
+     * A rank's run starts later anyway. */
+    if (!launcher_started_this_process())
+        age_ns = excess_u64(age_ns, excess_u64(late_start_off_cpu_ns(), off_cpu_before_ns));
     uint64_t begun_ticks = excess_u64(clock_ticks(), clock_ns_to_ticks(age_ns));
     uint64_t earlier_ticks = excess_u64(process->run_start_ticks, begun_ticks);
     process->run_start_ticks -= earlier_ticks;

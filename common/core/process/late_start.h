@@ -15,9 +15,12 @@ uint64_t late_start_process_age_ns(void);
 /* 0 in the child of a fork. */
 uint64_t late_start_since_load_ns(void);
 
-/* Call as the profiler starts. Moves the run's start back, and counts that time as the main
- * thread's work. */
-void late_start_count(void);
+/* A clock that runs while the calling thread is off the CPU. */
+uint64_t late_start_off_cpu_ns(void);
+
+/* Call once the profiler has started, with that clock from before. Moves the run's start back, and
+ * counts that time as the main thread's work. */
+void late_start_count(uint64_t off_cpu_before_ns);
 
 struct late_start {
     uint64_t cpu_ns; /* that no source saw */

@@ -149,6 +149,7 @@ static bool watch_forks(void)
 
 static bool open_records(void)
 {
+    uint64_t off_cpu_ns = late_start_off_cpu_ns();
     settings_load(environ);
     clock_start();
     struct clock_mark first_mark = clock_mark_now();
@@ -171,7 +172,7 @@ static bool open_records(void)
     this_process.record->last_mark = clock_mark_now();
     this_process.record->run_start_ticks = clock_ticks();
     threads_begin_run(this_process.record->run_start_ticks);
-    late_start_count();
+    late_start_count(off_cpu_ns);
     this_process.record->real_start_ticks = this_process.record->run_start_ticks;
     return true;
 }

@@ -128,7 +128,7 @@ ISOLATED_TEST(threads_that_share_a_handle_never_end_each_others_requests)
 static void *post_and_wait_with_new_handles(void *identity)
 {
     enum { HANDLES = 5000, USES = 4 };
-    for (uint64_t round = 0; round < 40 * HANDLES; round++) {
+    for (uint64_t round = 0; round < (uint64_t)40 * HANDLES; round++) {
         uint64_t key = (uintptr_t)identity << 32 | round / USES % HANDLES;
         add(key, key + round, 0);
         mistaken += end(key, requests_epoch()) != key + round;

@@ -141,7 +141,7 @@ TEST(a_hot_regions_last_arrival_is_timed_at_intervals_and_its_sums_hold)
     CU_ASSERT(timed > 1 && timed < REGIONS / 10);
     CU_ASSERT_EQUAL(ticks_in(first, THREAD_OPENMP_WAIT), imbalance_ticks);
     CU_ASSERT_EQUAL(ticks_in(worker, THREAD_OPENMP_WAIT), 0);
-    CU_ASSERT_EQUAL(ticks_in(worker, THREAD_OPENMP_OVERHEAD), 7 * REGIONS);
+    CU_ASSERT_EQUAL(ticks_in(worker, THREAD_OPENMP_OVERHEAD), (uint64_t)7 * REGIONS);
 }
 
 TEST(scheduling_that_a_loop_is_too_short_for_comes_out_of_its_next_executions)
