@@ -56,7 +56,9 @@ def check(report, flaw):
         assert all(each["cost_s"] < finding["cost_s"] / 3 for each in findings[1:]), "one flaw"
     if flaw["kind"] not in LACK_OF_CORES:
         source = f"findings/{Path(finding['file']).name}"
-        assert 0 <= finding["line"] - line_of(source, flaw["case"]) <= 1
+        # GCC's line table gives the start of that loop the line of its body.
+        lines_after = 2 if flaw["case"] == "tiny_chunks" else 1
+        assert 0 <= finding["line"] - line_of(source, flaw["case"]) <= lines_after
     if flaw["planted_ms_per_step"]:
         assert finding["cost_s"] >= STEPS * int(flaw["planted_ms_per_step"]) / 1000 / 3
     assert 0 < finding["gain_s"] < report["job"]["wall_s"]
