@@ -22,6 +22,7 @@ enum finding_kind {
     LARGE_TRANSFERS,
     PICKLING,
     BUSY_POLLING,
+    POLLING_NAPS,
     TINY_IO,
     SLOW_IO,
     FILE_IO,
@@ -225,6 +226,7 @@ explanation explain_delay, explain_tiny_messages, explain_busy_polling, explain_
     explain_few_tasks, explain_idle_during_mpi, explain_shared_cores, explain_oversubscription,
     explain_busy_host, explain_slow_host, explain_numa_spread;
 explanation explain_slow_startup, explain_slow_shutdown, explain_slowdown, explain_loop_overhead,
-    explain_slow_wakeups, explain_large_transfers, explain_pickling, explain_library_lock;
+    explain_slow_wakeups, explain_large_transfers, explain_pickling, explain_library_lock,
+    explain_polling_naps;
 
 #endif

@@ -174,6 +174,11 @@ static void say_cost(const struct diagnosis *diagnosis, const struct thread_io *
     wide_int state_ns = io->thread->time.state_ns[THREAD_IO] / io->thread->weight;
     struct thread_io_work work =
         io_work_of(&diagnosis->io_work, &diagnosis->analysis->job, io->thread);
+    if (state_ns == 0) {
+        SAY_COST(finding, "All threads together also spend %s in file I/O.",
+                 phrase_time(diagnosis->analysis->job.time.state_ns[THREAD_IO]).text);
+        return;
+    }
     SAY_COST(finding, "%s spends %s in file I/O", doer, phrase_time(state_ns).text);
     if (work.text_ns + work.around_ns >= (double)state_ns / 10)
         SAY(finding, ", plus time to %s",

@@ -31,6 +31,8 @@ static const struct rule {
     [PICKLING] = {"pickling", "Python objects are pickled for messages", "up to", explain_pickling,
                   ACTIVITY_COMPUTE},
     [BUSY_POLLING] = {"busy_polling", "Ranks poll too often", "up to", explain_busy_polling, "mpi"},
+    [POLLING_NAPS] = {"blocked", "Ranks sleep between polls, though no rank is late", "up to",
+                      explain_polling_naps, "blocked"},
     [TINY_IO] = {"tiny_io", "Tiny I/O", "up to", explain_tiny_io, "io"},
     [SLOW_IO] = {"slow_io", "Slow I/O", "up to", explain_slow_io, "io"},
     [FILE_IO] = {"file_io", "File I/O", "up to", explain_file_io, "io"},
@@ -316,7 +318,8 @@ static struct findings findings_of(const struct analysis *analysis, struct arena
     return findings;
 }
 
-/* Steep growth would end a longer run, which only a great loss of time outweighs. */
+/* Steep growth would end a longer run, which only a great loss of time outweighs. It may be the
+ * cause of a slowdown. */
 static struct findings findings_of_finished(const struct analysis *analysis, struct arena *arena)
 {
     struct findings findings = findings_of(analysis, arena);
@@ -324,7 +327,8 @@ static struct findings findings_of_finished(const struct analysis *analysis, str
     if (!analysis->stretch.run && find_memory_growth(analysis, UNKNOWN, &growth)) {
         finding_finish(&growth, "");
         size_t at = 0;
-        while (at < findings.count && strcmp(findings.items[at].severity, "high") == 0)
+        while (at < findings.count && strcmp(findings.items[at].severity, "high") == 0 &&
+               !finding_is(&findings.items[at], "slowdown"))
             at++;
         findings_insert(&findings, at, &growth, arena);
     }

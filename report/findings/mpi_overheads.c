@@ -130,8 +130,12 @@ static void charge_tiny_messages(struct diagnosis *diagnosis, const struct call_
         struct waits waits = waits_at(&diagnosis->analysis->waits, site->key);
         double messages =
             completes_requests(site) ? (double)worst->messages : (double)site->messages;
-        /* Short waits that no rank's work explains are the messages' own latency. */
-        bool with_waits = (double)site->sum.time_ns < LATENCY_NS * messages && waits.count &&
+        /* Short waits that no rank's work explains are the messages' own latency. A collective's
+         * transfer has that, so waits that dwarf it come from steps of uneven length. */
+        double most_ns = LATENCY_NS * messages;
+        if (waits.count && waits.items->is_collective)
+            most_ns = fmin(most_ns, fmax(most_ns / 10, 4 * transfer_ns(site)));
+        bool with_waits = (double)site->sum.time_ns < most_ns && waits.count &&
                           !late_ranks_work_more(diagnosis, &waits);
         if (with_waits)
             diagnosis->is_charged[waits.items - diagnosis->analysis->waits.items] = true;
@@ -184,6 +188,43 @@ static void charge_large_transfers(struct diagnosis *diagnosis, const struct cal
     }
 }
 
+static bool is_poll(const struct call_summary *site)
+{
+    const char *name = site->key->name;
+    return text_starts_with(name, "MPI_Test") ||
+           text_has_word("MPI_Iprobe MPI_Improbe", name, strlen(name));
+}
+
+/* At most so much of the site's time was on a CPU, or waiting for one. */
+static double awake_ns(const struct analysis *analysis, const struct call_summary *site)
+{
+    const struct samples *samples = &analysis->samples.samples;
+    struct phrase leaf = phrase_format("[%s]", site->key->name);
+    double ns = 0;
+    FOR_EACH_THREAD (thread, &analysis->job)
+        ns += (double)thread->weight *
+              thread_mean_ns(thread, thread->time.no_core_ns, STATE_BIT(THREAD_MPI));
+    for (size_t index = 0; index < samples->count; index++) {
+        const struct sample *sample = &samples->items[index];
+        if (sample->state == SAMPLE_MPI && sample->path &&
+            name_order(sample->path->line->function->name, leaf.text) == 0)
+            ns += (double)sample->row->time_ns;
+    }
+    return ns;
+}
+
+/* The naps of a loop that only polls count as its time. Those that outlast any wait for another
+ * rank only put the transfer off. */
+static void charge_naps(struct diagnosis *diagnosis, const struct call_summary *site)
+{
+    const struct analysis *analysis = diagnosis->analysis;
+    double ns = (double)site->sum.time_ns;
+    if (is_poll(site) && analysis->samples.measured && !analysis->samples.has_gaps &&
+        !analysis->stretch.run && transfer_ns(site) >= fmax(diagnosis->least_cost_ns, ns / 2) &&
+        ns >= LATENCY_NS / 2 * (double)site->sum.calls && awake_ns(analysis, site) < ns / 4)
+        charge_site(diagnosis, POLLING_NAPS, site, site, false);
+}
+
 /* The threads that stand still during waits are charged with those waits. */
 static void charge_idle_threads(struct diagnosis *diagnosis, const struct call_summaries *sites)
 {
@@ -207,8 +248,11 @@ void charge_mpi_overheads(struct diagnosis *diagnosis)
     const struct call_summaries *sites = &diagnosis->analysis->sites;
     charge_tiny_messages(diagnosis, sites);
     /* Otherwise waiting would read as transfer. */
-    if (diagnosis->analysis->mpi_wait_ns != UNKNOWN)
+    if (diagnosis->analysis->mpi_wait_ns != UNKNOWN) {
         charge_large_transfers(diagnosis, sites);
+        for (size_t index = 0; index < sites->count_in_run; index++)
+            charge_naps(diagnosis, &sites->items[index]);
+    }
     charge_idle_threads(diagnosis, sites);
     for (const struct call_summary *site = sites->items; site < sites->items + sites->count_in_run;
          site++)
@@ -243,6 +287,16 @@ void explain_large_transfers(const struct loss *loss, struct finding *finding)
 {
     say_messages(loss, "moving all such messages", finding);
     SAY_TRY(finding, "Send only the data that is needed, or send it less often.");
+}
+
+void explain_polling_naps(const struct loss *loss, struct finding *finding)
+{
+    const struct call_summary *site = loss->largest->subject;
+    SAY_WHERE(finding, "The loop around %s is mostly asleep.",
+              phrase_charged_site(loss, true).text);
+    SAY_COST(finding, "The ranks together spend %s there, which the bars count as MPI.",
+             phrase_time(site->sum.time_ns).text);
+    SAY_TRY(finding, "Wait with a blocking call, such as MPI_Waitall, or sleep for less.");
 }
 
 void explain_busy_polling(const struct loss *loss, struct finding *finding)

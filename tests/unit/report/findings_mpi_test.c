@@ -443,3 +443,35 @@ TEST(no_cause_is_named_with_a_rank_missing)
     built.job.end = "incomplete";
     CU_ASSERT(built_analysis()->findings->count == 0 && !says(summary(), "Parallel efficiency"));
 }
+
+/* Both ranks poll for 6 s, which is longer than either is busy for. */
+static const struct findings *poll_slowly(int64_t polls)
+{
+    build_job(2, 1);
+    build_sources();
+    for (int rank = 0; rank < 2; rank++) {
+        build_calls((struct calls){"MPI_Testall", 14, rank, 6, 1 - rank, .count = polls,
+                                   .manner = "short", .bytes = 16 << 10});
+        build_work(30, 0, rank, 0, 4);
+    }
+    build_message(0, 1, 1e-3);
+    return built_analysis()->findings;
+}
+
+TEST(naps_between_polls_are_a_cause_where_no_rank_is_late)
+{
+    const struct findings *findings = poll_slowly(6000);
+    CU_ASSERT(findings->count == 1 && says(findings->items->text, "sleep between polls") &&
+              is_near(findings->items->gain_ns, 6));
+    CU_ASSERT_EQUAL(poll_slowly(6000000)->count, 0);
+}
+
+TEST(waits_that_dwarf_the_transfer_are_not_the_cost_of_tiny_messages)
+{
+    build_job(2, 1);
+    for (int rank = 0; rank < 2; rank++)
+        build_calls(
+            (struct calls){"MPI_Allreduce", 14, rank, 1, ALL, .count = 20000, .shortest_s = 1e-6});
+    for (size_t index = 0; index < built_analysis()->findings->count; index++)
+        CU_ASSERT(!finding_is(&built_analysis()->findings->items[index], "tiny_messages"));
+}
