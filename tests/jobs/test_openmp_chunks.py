@@ -15,7 +15,9 @@ def check_scheduling(omp, case, flags=()):
     assert scheduling_s > 0
     assert run.total("openmp_overhead_s") >= scheduling_s - 1e-6
     assert run.row("regions", "region")["management_s"] >= scheduling_s - 1e-6
-    assert run.total("useful_s") == pytest.approx(2 * run.printed["whole"], rel=0.3, abs=0.025)
+    # It is what the estimate leaves, so its error grows with that: on libomp, ten times the work.
+    assert run.total("useful_s") == pytest.approx(2 * run.printed["whole"], rel=0.3,
+                                                  abs=0.025 + run.printed["scheduling"] / 10)
     assert run.construct("loop", "whole", omp.body_lines(2))["scheduling_s"] < 0.01
 
 
