@@ -170,11 +170,11 @@ def test_planted_losses_show_in_their_regions(job, build, mpi):
 
 
 def test_folded_ranks_keep_their_regions(job, build):
-    run_hybrid(job, build, OPEN_MPI, ranks=12, MPIPROF_DETAIL_RANKS=1)
+    run_hybrid(job, build, OPEN_MPI, ranks=24, MPIPROF_DETAIL_RANKS=1)
     report = job.report()
     five = regions_of(report)["five"]
-    assert (five["calls"], only(five["mpi_sites"])["calls"]) == (24, 120)
-    assert five["efficiency_estimated"] and len(report["ranks"]) < 12
+    assert (five["calls"], only(five["mpi_sites"])["calls"]) == (48, 240)
+    assert five["efficiency_estimated"] and report["job"]["folded_rank_count"] > 0
     assert regions_of(report)["serial"]["idle_s"] == pytest.approx(
         regions_of(report)["serial"]["time_s"], rel=1e-3)
 

@@ -152,12 +152,15 @@ def test_a_program_without_mpi_gets_them_after_a_while(job, build, batch):
 
 def test_the_advised_command_works_for_any_prefix_and_in_a_pipe(job, build, batch):
     prefix = job.folder / "it's a $b*"
-    with started(job, *MPICH.launch(3), "env", f"LD_PRELOAD={job.libmpiprof}",
+    # At an abort, MPICH's launcher may drop all that the ranks have just said.
+    to_file = ["sh", "-c", 'exec "$@" 2>>said', "sh"]
+    with started(job, *MPICH.launch(3), *to_file, "env", f"LD_PRELOAD={job.libmpiprof}",
                  build(ENDINGS, MPICH), "abort", MPIPROF_OUTPUT=prefix) as run:
         eventually((job.folder / "ready").exists)
         notice = next(job.folder.glob("*.unfinished")).read_text()
         go(job)
-        command = re.search("run `(mpiprof report .*)`", run.outcome().stderr)[1]
+        run.outcome()
+    command = re.search("run `(mpiprof report .*)`", (job.folder / "said").read_text())[1]
     assert shlex.split(command) == ["mpiprof", "report", str(prefix)] and command in notice
     eventually(lambda: "died after" in job.run(job.mpiprof, "status").stdout)
     reader, writer = os.pipe()
