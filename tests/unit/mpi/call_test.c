@@ -131,7 +131,10 @@ static uint64_t credit_after(void (*inside)(void), int site)
     if (!record)
         return 0;
     uint64_t most_ticks = 0;
+    /* Only a call that is long for its site earns credit, so no try may know of the last. */
+    const struct mpi_site_record fresh = *record;
     for (int attempt = 0; attempt < TRIES; attempt++) {
+        *record = fresh;
         record->timing.calls_to_skip = record->sampled_timing.credit_ticks = 0;
         record->sampled_timing.last_end_ticks = clock_ticks();
         make_call(FUNCTION_Comm_rank, CLASS_QUERY, site, inside);
