@@ -145,6 +145,10 @@ static uint64_t credit_after(void (*inside)(void), int site)
 
 ISOLATED_TEST(a_call_that_only_lost_its_core_does_not_get_later_ones_timed)
 {
+#if defined __SANITIZE_ADDRESS__ || !defined __OPTIMIZE__
+    fputs("skipped: a call earns too little credit in a sanitized build\n", stderr);
+    return;
+#endif
     fake_start();
     if (!coarse_clock_find()) {
         fputs("skipped: with no coarse clock, every call is timed\n", stderr);
