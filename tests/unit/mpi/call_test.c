@@ -131,7 +131,8 @@ static uint64_t credit_after(void (*inside)(void), int site)
     if (!record)
         return 0;
     uint64_t most_ticks = 0;
-    /* Only a call that is long for its site earns credit, so no try may know of the last. */
+    /* Credit falls as the site's price rises, and the first call's price includes page faults. */
+    record->sampled_timing.price_ticks = clock_traits.read_cost_ticks;
     const struct mpi_site_record fresh = *record;
     for (int attempt = 0; attempt < TRIES; attempt++) {
         *record = fresh;
@@ -145,10 +146,6 @@ static uint64_t credit_after(void (*inside)(void), int site)
 
 ISOLATED_TEST(a_call_that_only_lost_its_core_does_not_get_later_ones_timed)
 {
-#if defined __SANITIZE_ADDRESS__ || !defined __OPTIMIZE__
-    fputs("skipped: a call earns too little credit in a sanitized build\n", stderr);
-    return;
-#endif
     fake_start();
     if (!coarse_clock_find()) {
         fputs("skipped: with no coarse clock, every call is timed\n", stderr);
