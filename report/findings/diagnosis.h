@@ -206,6 +206,7 @@ void charge_numa_spread(struct diagnosis *diagnosis);
 void charge_slow_host(struct diagnosis *diagnosis);
 void charge_openmp(struct diagnosis *diagnosis);
 void charge_mpi_overheads(struct diagnosis *diagnosis);
+void charge_mpi_io(struct diagnosis *diagnosis);
 void charge_pickling(struct diagnosis *diagnosis);
 void charge_library_locks(struct diagnosis *diagnosis);
 void charge_waits_within_io(struct diagnosis *diagnosis);

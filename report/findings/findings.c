@@ -291,8 +291,10 @@ static struct findings findings_of(const struct analysis *analysis, struct arena
     if (!hides_openmp)
         charge_openmp(&diagnosis);
     /* A call that never returned would read as transfer. */
-    if (job_has_ended(job) || analysis->mpi_wait_ns != UNKNOWN)
+    if (job_has_ended(job) || analysis->mpi_wait_ns != UNKNOWN) {
         charge_mpi_overheads(&diagnosis);
+        charge_mpi_io(&diagnosis);
+    }
     if (!findings.withheld) {
         charge_waits_within_io(&diagnosis);
         charge_mpi_waits(&diagnosis);

@@ -1,10 +1,11 @@
-/* Time in MPI that is not waiting: tiny and large messages, polling, I/O, and the threads idle
+/* Time in MPI that is not waiting: tiny and large messages, polling, and the threads idle
  * meanwhile. */
 #include "report/findings/late_ranks.h"
 #include "report/findings/line_work.h"
+#include "report/findings/mpi_sites.h"
 #include "report/findings/own_waits.h"
 
-enum { TINY_MESSAGE_BYTES = 1024, TINY_ACCESS_BYTES = 64 * 1024, MANY_CALLS = 1000 };
+enum { TINY_MESSAGE_BYTES = 1024 };
 
 /* A tiny message that takes longer was held up by something else, such as a rank with no CPU. */
 #define LATENCY_NS 100e3
@@ -14,75 +15,6 @@ enum { LARGE_MESSAGE_BYTES = 64 * 1024, LEAST_TRANSFER_PERCENT = 10 };
 /* Large messages that take longer were held up too. */
 #define MOST_NS_FOR_BYTE 10.0
 
-static bool is_io(const struct call_summary *site)
-{
-    return text_starts_with(site->key->name, "MPI_File_");
-}
-
-static double bytes_at(const struct call_summary *site)
-{
-    return (double)site->sum.bytes_sent + (double)site->sum.bytes_received;
-}
-
-/* Most collectives both send and receive their one message, but a broadcast does either. The
- * histogram of sizes tells which. */
-static double mean_size(const struct call_summary *site)
-{
-    double least_bytes = 0;
-    FOR_EACH_GROUP (size, site->sizes) {
-        const struct mpi_size_row *bar = size->sum;
-        least_bytes += (double)bar->least_bytes * (double)bar->messages;
-    }
-    double one_way = (double)figure_max(site->sum.bytes_sent, site->sum.bytes_received);
-    bool goes_both_ways = site->messages <= site->sum.calls && one_way >= least_bytes;
-    return (goes_both_ways ? one_way : bytes_at(site)) / (double)site->messages;
-}
-
-static bool has_tiny(const struct call_summary *site, double tiny_bytes)
-{
-    return (double)site->messages >= MANY_CALLS && mean_size(site) < tiny_bytes;
-}
-
-static double transfer_ns(const struct call_summary *site)
-{
-    return fmax((double)site->sum.time_ns - (double)figure_max(site->wait_ns, 0), 0);
-}
-
-static const struct route *route_to(const struct diagnosis *diagnosis,
-                                    const struct call_summary *site)
-{
-    return diagnosis_keep_route(diagnosis, route_to_site(&diagnosis->analysis->routes, SITE_MPI,
-                                                         site->key, UNKNOWN, diagnosis->arena));
-}
-
-static struct phrase phrase_charged_site(const struct loss *loss, bool goes_on)
-{
-    const struct charge *charge = loss->largest;
-    return charge->route ? phrase_site_by_route(charge->key.name, charge->route, goes_on)
-                         : phrase_text(charge->key.name);
-}
-
-/* Charges each rank's time at a site, with or without its waiting, under the key of `subject`. */
-static void charge_site(struct diagnosis *diagnosis, enum finding_kind kind,
-                        const struct call_summary *site, const struct call_summary *subject,
-                        bool with_waits)
-{
-    struct waits waits = waits_at(&diagnosis->analysis->waits, site->key);
-    const struct route *route = route_to(diagnosis, subject);
-    size_t next_wait = 0;
-    for (size_t next = 0; next < site->rows->count;) {
-        const struct load *load = loads_find(diagnosis->loads, site->rows->members[next].rank);
-        double ns = 0;
-        for (; next < site->rows->count && site->rows->members[next].rank == load->row->rank;
-             next++)
-            ns += (double)((const struct mpi_call_row *)site->rows->members[next].row)->time_ns;
-        for (; next_wait < waits.count && waits.items[next_wait].load <= load; next_wait++)
-            ns -= with_waits ? 0 : waits.items[next_wait].wait_ns;
-        diagnosis_charge(diagnosis, (struct charge){kind, *subject->key, load, ns,
-                                                    load_wall_of_mpi_ns(load, ns), subject, route});
-    }
-}
-
 static bool completes_requests(const struct call_summary *site)
 {
     return text_starts_with(site->key->name, "MPI_Wait");
@@ -90,19 +22,19 @@ static bool completes_requests(const struct call_summary *site)
 
 static bool has_tiny_messages(const struct call_summary *site)
 {
-    return !is_io(site) && has_tiny(site, TINY_MESSAGE_BYTES) &&
-           transfer_ns(site) < LATENCY_NS * (double)site->messages;
+    return !site_is_io(site) && site_has_tiny(site, TINY_MESSAGE_BYTES) &&
+           site_transfer_ns(site) < LATENCY_NS * (double)site->messages;
 }
 
 /* Fewer calls also end the work that their own line does for each, as a script's slicing. A
  * library's line does the work itself. */
 static void charge_work_for_calls(struct diagnosis *diagnosis, const struct call_summary *site)
 {
-    const struct route *route = route_to(diagnosis, site);
+    const struct route *route = site_route(diagnosis, site);
     if (!route || route->entry)
         return;
     struct line_work work = line_work_at(diagnosis, &site->key->place, NULL, NULL);
-    if (work.all_ns <= transfer_ns(site))
+    if (work.all_ns <= site_transfer_ns(site))
         charge_line_work(
             diagnosis, &work,
             (struct charge){TINY_MESSAGES, *site->key, .subject = site, .route = route},
@@ -118,10 +50,10 @@ static void charge_tiny_messages(struct diagnosis *diagnosis, const struct call_
         bool is_tiny = has_tiny_messages(site);
         /* By volume, so that a few large messages outweigh many tiny ones. */
         *(is_tiny ? &tiny : &others) +=
-            (double)site->messages * TINY_MESSAGE_BYTES + bytes_at(site);
+            (double)site->messages * TINY_MESSAGE_BYTES + site_bytes(site);
         bool sends = site->sum.bytes_sent > 0, worst_sends = worst && worst->sum.bytes_sent > 0;
         if (is_tiny && (!worst || sends > worst_sends ||
-                        (sends == worst_sends && transfer_ns(site) > transfer_ns(worst))))
+                        (sends == worst_sends && site_transfer_ns(site) > site_transfer_ns(worst))))
             worst = site;
     }
     for (const struct call_summary *site = sites->items; worst && site < end; site++) {
@@ -134,7 +66,7 @@ static void charge_tiny_messages(struct diagnosis *diagnosis, const struct call_
          * transfer has that, so waits that dwarf it come from steps of uneven length. */
         double most_ns = LATENCY_NS * messages;
         if (waits.count && waits.items->is_collective)
-            most_ns = fmin(most_ns, fmax(most_ns / 10, 4 * transfer_ns(site)));
+            most_ns = fmin(most_ns, fmax(most_ns / 10, 4 * site_transfer_ns(site)));
         bool with_waits = (double)site->sum.time_ns < most_ns && waits.count &&
                           !late_ranks_work_more(diagnosis, &waits);
         if (with_waits)
@@ -147,7 +79,7 @@ static void charge_tiny_messages(struct diagnosis *diagnosis, const struct call_
 
 static bool has_large_messages(const struct call_summary *site)
 {
-    return !is_io(site) && site->messages > 0 && mean_size(site) >= LARGE_MESSAGE_BYTES;
+    return !site_is_io(site) && site->messages > 0 && site_mean_size(site) >= LARGE_MESSAGE_BYTES;
 }
 
 static double idle_for_mpi_ns(const struct diagnosis *diagnosis)
@@ -167,13 +99,13 @@ static void charge_large_transfers(struct diagnosis *diagnosis, const struct cal
     for (size_t index = 0; index < sites->count_in_run; index++) {
         const struct call_summary *site = &sites->items[index];
         if (completes_requests(site)) {
-            in_completions_ns += transfer_ns(site);
+            in_completions_ns += site_transfer_ns(site);
         } else if (has_large_messages(site)) {
-            large_bytes += bytes_at(site);
-            at_sites_ns += transfer_ns(site);
-            worst = !worst || transfer_ns(site) > transfer_ns(worst) ? site : worst;
-        } else if (!is_io(site)) {
-            other_bytes += (double)site->messages * TINY_MESSAGE_BYTES + bytes_at(site);
+            large_bytes += site_bytes(site);
+            at_sites_ns += site_transfer_ns(site);
+            worst = !worst || site_transfer_ns(site) > site_transfer_ns(worst) ? site : worst;
+        } else if (!site_is_io(site)) {
+            other_bytes += (double)site->messages * TINY_MESSAGE_BYTES + site_bytes(site);
         }
     }
     bool with_completions = large_bytes > 10 * other_bytes;
@@ -220,7 +152,8 @@ static void charge_naps(struct diagnosis *diagnosis, const struct call_summary *
     const struct analysis *analysis = diagnosis->analysis;
     double ns = (double)site->sum.time_ns;
     if (is_poll(site) && analysis->samples.measured && !analysis->samples.has_gaps &&
-        !analysis->stretch.run && transfer_ns(site) >= fmax(diagnosis->least_cost_ns, ns / 2) &&
+        !analysis->stretch.run &&
+        site_transfer_ns(site) >= fmax(diagnosis->least_cost_ns, ns / 2) &&
         ns >= LATENCY_NS / 2 * (double)site->sum.calls && awake_ns(analysis, site) < ns / 4)
         charge_site(diagnosis, POLLING_NAPS, site, site, false);
 }
@@ -230,9 +163,9 @@ static void charge_idle_threads(struct diagnosis *diagnosis, const struct call_s
 {
     const struct call_summary *longest = NULL;
     for (size_t index = 0; index < sites->count_in_run; index++)
-        if (!longest || transfer_ns(&sites->items[index]) > transfer_ns(longest))
+        if (!longest || site_transfer_ns(&sites->items[index]) > site_transfer_ns(longest))
             longest = &sites->items[index];
-    const struct route *route = longest ? route_to(diagnosis, longest) : NULL;
+    const struct route *route = longest ? site_route(diagnosis, longest) : NULL;
     for (size_t index = 0; longest && index < diagnosis->loads->count; index++) {
         const struct load *load = &diagnosis->loads->items[index];
         double share = 1 - fmin(load->wait_ns * load->callers / fmax(load->mpi_ns, 1), 1);
@@ -254,11 +187,6 @@ void charge_mpi_overheads(struct diagnosis *diagnosis)
             charge_naps(diagnosis, &sites->items[index]);
     }
     charge_idle_threads(diagnosis, sites);
-    for (const struct call_summary *site = sites->items; site < sites->items + sites->count_in_run;
-         site++)
-        if (is_io(site) && (double)site->sum.time_ns >= diagnosis->least_cost_ns)
-            charge_site(diagnosis, has_tiny(site, TINY_ACCESS_BYTES) ? TINY_IO : SLOW_IO, site,
-                        site, false);
 }
 
 static void say_messages(const struct loss *loss, const char *in_all, struct finding *finding)
@@ -267,7 +195,7 @@ static void say_messages(const struct loss *loss, const char *in_all, struct fin
     finding->cause_rank = site->time.max_rank == OTHER_RANKS ? UNKNOWN : site->time.max_rank;
     SAY(finding, "%s moves %s of %s on average.", phrase_charged_site(loss, true).text,
         phrase_count_of(site->messages, "message").text,
-        phrase_bytes(figure_of(mean_size(site))).text);
+        phrase_bytes(figure_of(site_mean_size(site))).text);
     SAY_COST(finding, "The ranks together spend %s there", phrase_time(site->sum.time_ns).text);
     if (loss->cost_ns > 1.1 * (double)site->sum.time_ns)
         SAY(finding, ", and %s on %s", phrase_span(loss->cost_ns).text, in_all);
@@ -305,71 +233,6 @@ void explain_busy_polling(const struct loss *loss, struct finding *finding)
               phrase_own_site(loss->largest->subject, false).text);
     SAY_COST(finding, "The ranks together spend %s on them.", phrase_span(loss->cost_ns).text);
     SAY_TRY(finding, "Poll less often.");
-}
-
-/* The figures are the site's, as in its table. The user's line may make only most of its calls. */
-static void say_io_site(const struct loss *loss, struct finding *finding)
-{
-    const struct call_summary *site = loss->largest->subject;
-    const struct route *route = loss->largest->route;
-    bool is_direct = !route || (!route->caller && !route_is_indirect(route, &site->key->place));
-    SAY_WHERE(finding, "%s takes %s over %s",
-              is_direct ? phrase_charged_site(loss, false).text : phrase_text(site->key->name).text,
-              phrase_estimate(phrase_time(site->sum.time_ns), site->estimated).text,
-              phrase_count_of(site->sum.calls, "call").text);
-    if (bytes_at(site) > 0 && site->sum.calls > 1)
-        SAY(finding, " of %s each",
-            phrase_bytes(figure_of(bytes_at(site) / (double)site->sum.calls)).text);
-    if (site->rows->count > 1)
-        SAY(finding, ", summed over ranks");
-    if (!is_direct)
-        SAY(finding, ". %s of that is in %s", route_is_nearly_all(route) ? "Nearly all" : "Most",
-            phrase_route_place(route, false).text);
-    SAY(finding, ".");
-    if (site->wait_ns >= site->sum.time_ns / 10)
-        SAY_COST(finding, "About %s of it is waiting for late ranks.",
-                 phrase_time(site->wait_ns).text);
-}
-
-static const char *access_of(const struct call_summary *site)
-{
-    return site->sum.bytes_sent >= site->sum.bytes_received ? "writes" : "reads";
-}
-
-void explain_tiny_io(const struct loss *loss, struct finding *finding)
-{
-    SAY_TITLE(finding, "MPI-IO makes many small %s", access_of(loss->largest->subject));
-    say_io_site(loss, finding);
-    SAY_TRY(finding, "Gather the data into a few large %s.", access_of(loss->largest->subject));
-}
-
-/* Where a profile has no waits of MPI-IO, a collective call that one rank gets through far sooner
- * than another suggests some. */
-static bool may_be_waiting(const struct call_summary *site)
-{
-    static const char *const collectives[] = {"_all",  "_ordered",  "_open",    "_close",
-                                              "_sync", "_set_view", "_set_size"};
-    bool is_collective = false;
-    for (size_t index = 0; index < COUNT_OF(collectives); index++)
-        is_collective |= strstr(site->key->name, collectives[index]) != NULL;
-    return is_collective && site->time.min > 0 && site->time.min < site->time.max / 2 &&
-           site->time.min_rank != OTHER_RANKS;
-}
-
-void explain_slow_io(const struct loss *loss, struct finding *finding)
-{
-    const struct call_summary *site = loss->largest->subject;
-    bool is_repeated = site->sum.calls > (wide_int)2 * loss->diagnosis->analysis->job.present_ranks;
-    SAY_TITLE(finding, "MPI-IO %s", bytes_at(site) > 0 ? access_of(site) : "calls");
-    SAY(finding, " take long");
-    say_io_site(loss, finding);
-    if (!loss->diagnosis->analysis->profile->sets[ROWS_MPI_FILE_WAITS].count &&
-        may_be_waiting(site))
-        SAY_NOTE(finding, "Much of that may be waiting for rank %s, which spends only %s there.",
-                 phrase_number(site->time.min_rank).text, phrase_time(site->time.min).text);
-    SAY_TRY(finding, "%s",
-            is_repeated ? "Make that call less often."
-                        : "Use a faster file system, or stripe the file over more servers.");
 }
 
 void explain_idle_during_mpi(const struct loss *loss, struct finding *finding)

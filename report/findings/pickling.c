@@ -1,6 +1,7 @@
 /* A script's lines that spend long turning objects into messages, and back. Stacks leave out the
  * frames of mpi4py and of the interpreter, so the evidence is the line's calls and its time. */
 #include "report/findings/line_work.h"
+#include "report/findings/mpi_sites.h"
 
 /* Passing a buffer takes far less than the first, and pickling less than the second. */
 #define LEAST_CALL_NS 20e3
@@ -14,11 +15,6 @@ struct pickling {
     double work_ns;
 };
 
-static double bytes_at(const struct call_summary *site)
-{
-    return (double)site->sum.bytes_sent + (double)site->sum.bytes_received;
-}
-
 /* mpi4py asks for a type's extent only to send or receive a buffer. */
 static bool leads_line_of_objects(const struct call_summaries *sites,
                                   const struct call_summary *site)
@@ -26,8 +22,9 @@ static bool leads_line_of_objects(const struct call_summaries *sites,
     for (size_t index = 0; index < sites->count_in_run; index++) {
         const struct call_summary *other = &sites->items[index];
         if (other != site && place_order(&other->key->place, &site->key->place) == 0 &&
-            (text_starts_with(other->key->name, "MPI_Type_") || bytes_at(other) > bytes_at(site) ||
-             (bytes_at(other) == bytes_at(site) && other < site)))
+            (text_starts_with(other->key->name, "MPI_Type_") ||
+             site_bytes(other) > site_bytes(site) ||
+             (site_bytes(other) == site_bytes(site) && other < site)))
             return false;
     }
     return true;
@@ -46,10 +43,9 @@ void charge_pickling(struct diagnosis *diagnosis)
     const struct call_summaries *sites = &diagnosis->analysis->sites;
     for (size_t index = 0; index < sites->count_in_run; index++) {
         const struct call_summary *site = &sites->items[index];
-        double calls = (double)site->sum.calls, most_ns = MOST_NS_FOR_BYTE * bytes_at(site);
-        if (text_starts_with(site->key->name, "MPI_File_") ||
-            bytes_at(site) < LEAST_CALL_BYTES * calls || most_ns < diagnosis->least_cost_ns ||
-            !leads_line_of_objects(sites, site))
+        double calls = (double)site->sum.calls, most_ns = MOST_NS_FOR_BYTE * site_bytes(site);
+        if (site_is_io(site) || site_bytes(site) < LEAST_CALL_BYTES * calls ||
+            most_ns < diagnosis->least_cost_ns || !leads_line_of_objects(sites, site))
             continue;
         struct line_work work = line_work_at(diagnosis, &site->key->place, may_be_pickling, NULL);
         struct pickling *pickling = arena_array(diagnosis->arena, 1, sizeof *pickling);
