@@ -223,6 +223,12 @@ struct binned_states {
     uint64_t ticks[THREAD_STATE_COUNT];
 };
 
+/* A ledger's totals at both ends of an interval. */
+struct ledger_interval {
+    uint64_t length_ticks; /* 0 if there is none */
+    uint64_t totals[2][THREAD_STATE_COUNT];
+};
+
 /* A thread of ROLE_OTHER has used neither MPI, OpenMP nor the API, but has records of its own. One
  * of ROLE_HELPER is the OpenMP runtime's, for offloading, and its idle time is not measured. */
 enum thread_role { ROLE_MAIN, ROLE_APPLICATION, ROLE_OPENMP, ROLE_OTHER, ROLE_HELPER, ROLE_COUNT };
@@ -284,6 +290,7 @@ struct thread_record {
     uint32_t reset_run; /* the latest run that a reset began, or 0 */
     uint64_t reset_ticks;
     struct binned_states binned;
+    struct ledger_interval unbinned;  /* the longest that ended while the bins were locked */
     int64_t usage[USAGE_FIELD_COUNT]; /* within the measured time; UNKNOWN where unreadable */
     char cpus[256];
     char cores[256];

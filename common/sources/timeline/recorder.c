@@ -101,27 +101,58 @@ static bool get_ready(void)
 }
 
 /* `parts` are the ledger's at that moment. */
-static void add_states_until(struct thread_record *thread, uint64_t ticks,
-                             const struct off_cpu_mark *parts)
+static void read_totals(const struct thread_record *thread, uint64_t ticks,
+                        const struct off_cpu_mark *parts, uint64_t totals[THREAD_STATE_COUNT])
 {
-    uint64_t totals[THREAD_STATE_COUNT];
-    ticks = max_u64(ticks, thread->binned.until_ticks);
+    ticks = max_u64(ticks, load(&thread->binned.until_ticks));
     ledger_totals(&thread->ledger, thread->origin_ticks, ticks, totals);
     memcpy(&totals[THREAD_BLOCKED], parts->ticks, sizeof parts->ticks);
-    states_add(&recorder.bins, thread, &thread->binned, totals,
-               states_end_ticks(totals, thread->origin_ticks));
 }
 
-/* In two steps, so that a long interval is not mixed with what came before it. */
-static void add_states(struct thread_record *thread, const struct off_cpu_reading *earlier,
-                       uint64_t now_ticks)
+/* Reads the interval that is open, if it is longer than the one in `interval`. */
+static void read_if_longer(struct ledger_interval *interval, const struct thread_record *thread,
+                           const struct off_cpu_reading *earlier, uint64_t now_ticks)
 {
     /* Checks divide up only useful work. */
     bool is_useful = load(&thread->ledger.state) == THREAD_USEFUL;
-    add_states_until(thread, is_useful ? earlier->ticks : load(&thread->ledger.since_ticks),
-                     &earlier->parts);
+    uint64_t start_ticks = is_useful ? earlier->ticks : load(&thread->ledger.since_ticks);
+    uint64_t length_ticks = excess_u64(now_ticks, start_ticks) + 1;
+    if (length_ticks <= interval->length_ticks)
+        return;
+    /* A signal handler may jump out of this. */
+    interval->length_ticks = 0;
+    atomic_signal_fence(memory_order_seq_cst);
     struct off_cpu_mark parts = off_cpu_mark_of(&thread->ledger);
-    add_states_until(thread, now_ticks, &parts);
+    read_totals(thread, start_ticks, &earlier->parts, interval->totals[0]);
+    read_totals(thread, now_ticks, &parts, interval->totals[1]);
+    atomic_signal_fence(memory_order_seq_cst);
+    interval->length_ticks = length_ticks;
+}
+
+/* In two steps, so that a long interval is not mixed with what came before it. */
+static void add_interval(struct thread_record *thread, const struct ledger_interval *interval)
+{
+    for (size_t end = 0; end < COUNT_OF(interval->totals); end++)
+        states_add(&recorder.bins, thread, &thread->binned, interval->totals[end],
+                   states_end_ticks(interval->totals[end], thread->origin_ticks));
+}
+
+/* A pause or a reset may have overtaken it. */
+static void add_unbinned(struct thread_record *thread)
+{
+    uint64_t start_ticks = states_end_ticks(thread->unbinned.totals[0], thread->origin_ticks);
+    if (thread->unbinned.length_ticks &&
+        start_ticks >= max_u64(thread->binned.until_ticks, this_process.record->run_start_ticks))
+        add_interval(thread, &thread->unbinned);
+    thread->unbinned.length_ticks = 0;
+}
+
+static void add_states(struct thread_record *thread, const struct off_cpu_reading *earlier,
+                       uint64_t now_ticks)
+{
+    struct ledger_interval interval = {0};
+    read_if_longer(&interval, thread, earlier, now_ticks);
+    add_interval(thread, &interval);
     uint64_t end_ticks = bins_next_start(&recorder.bins, now_ticks, 0);
     store(&thread->ledger.listen_ticks, end_ticks);
     store(&recorder.bin_end_ticks, end_ticks);
@@ -212,6 +243,7 @@ static void fill_bin(void *argument)
     const struct bin_end *end = argument;
     if (!get_ready())
         return;
+    add_unbinned(end->thread);
     add_states(end->thread, end->earlier, end->now_ticks);
     scan_if_due(end->now_ticks);
 }
@@ -220,9 +252,15 @@ static void end_bin(struct ledger *ledger, const struct off_cpu_reading *earlier
                     uint64_t now_ticks)
 {
     struct hold hold;
-    if (clock_is_halted() || !try_lock(&hold))
+    if (clock_is_halted())
         return;
-    void *thread = (char *)ledger - offsetof(struct thread_record, ledger);
+    struct thread_record *thread =
+        (void *)((char *)ledger - offsetof(struct thread_record, ledger));
+    if (!try_lock(&hold)) {
+        /* A team's threads all end their long intervals at once. */
+        read_if_longer(&thread->unbinned, thread, earlier, now_ticks);
+        return;
+    }
     alternate_stack_run_quick(fill_bin, &(struct bin_end){thread, earlier, now_ticks});
     unlock(&hold);
 }

@@ -65,5 +65,5 @@ void states_add(struct bins *bins, const struct thread_record *thread, struct bi
         bins_add(bins, series_of_state(group, state), stretch, gains[state]);
         binned->ticks[state] = ticks[state];
     }
-    binned->until_ticks = stretch.to_ticks;
+    __atomic_store_n(&binned->until_ticks, stretch.to_ticks, __ATOMIC_RELAXED);
 }
