@@ -91,13 +91,8 @@ bool coarse_clock_find(void)
     return coarse_clock.step_ticks != 0;
 }
 
-static uint64_t ns_of(uint64_t reading)
-{
-    return (reading >> COARSE_NS_BITS) * NS_PER_S + reading % (1 << COARSE_NS_BITS);
-}
-
 uint64_t coarse_clock_steps(uint64_t earlier, uint64_t later)
 {
-    uint64_t ns = excess_u64(ns_of(later), ns_of(earlier));
+    uint64_t ns = excess_u64(later, earlier);
     return max_u64((ns + coarse_clock.step_ns / 2) / coarse_clock.step_ns, 1);
 }

@@ -8,8 +8,6 @@
 
 #include <stdatomic.h>
 
-enum { COARSE_NS_BITS = 30 };
-
 struct coarse_clock {
     const volatile uint64_t *_Atomic time; /* seconds, then nanoseconds; never NULL */
     uint64_t step_ns;
@@ -20,11 +18,11 @@ extern struct coarse_clock coarse_clock CORE_SYMBOL(coarse_clock);
 /* Looks for it, once. Returns whether it is there; if not, it reads as a constant. Keeps errno. */
 bool coarse_clock_find(void) CORE_SYMBOL(coarse_clock_find);
 
-/* Two of these differ if the clock has moved between them. */
+/* In nanoseconds. Two of these differ if the clock has moved between them. */
 ALWAYS_INLINE uint64_t coarse_clock_read(void)
 {
     const volatile uint64_t *time = atomic_load_explicit(&coarse_clock.time, memory_order_relaxed);
-    return (time[0] << COARSE_NS_BITS) + time[1];
+    return time[0] * NS_PER_S + time[1];
 }
 
 /* At least 1 for readings that differ. Too many if the date was set in between. */

@@ -7,6 +7,9 @@ enum {
     MOST_CALLS_SAVED_UP = 1024,
     LONG_CALL_READS = 1024,
     MOST_SKIPPED = 255,
+    MOST_SKIPPED_IN_TIGHT_LOOP = 4095,
+    /* So that no one timed call stands for much of a site. */
+    LEAST_CALLS_PER_SKIPPED = 256,
 };
 
 bool timing_is_exact;
@@ -41,10 +44,23 @@ static bool can_afford_next_call(struct sampled_timing *sampled_timing, uint64_t
     return true;
 }
 
+void timing_note_gap(struct sampled_timing *sampled_timing, uint64_t skipped, uint64_t calls,
+                     uint64_t now_ticks)
+{
+    uint64_t gap_ticks = max_u64(now_ticks - sampled_timing->last_end_ticks, 1);
+    uint64_t paying_ticks = ELAPSED_PER_CREDIT * timing_cost_ticks();
+    /* The mean of the draw is half of this. */
+    uint64_t wanted = 2 * paying_ticks * skipped / gap_ticks;
+    sampled_timing->most_skipped = (uint16_t)min_u64(
+        min_u64(wanted, calls / LEAST_CALLS_PER_SKIPPED), MOST_SKIPPED_IN_TIGHT_LOOP);
+    if (sampled_timing->most_skipped > MOST_SKIPPED)
+        sampled_timing->last_end_ticks += min_u64(gap_ticks - 1, paying_ticks);
+}
+
 uint64_t timing_choose_skip(struct sampled_timing *sampled_timing, const struct ledger *ledger,
                             uint64_t *random)
 {
     if (can_afford_next_call(sampled_timing, ledger->since_ticks))
         return 0;
-    return 1 + next_random(random) % MOST_SKIPPED;
+    return 1 + next_random(random) % max_u64(sampled_timing->most_skipped, MOST_SKIPPED);
 }

@@ -1,6 +1,7 @@
 /* Times the calls of a site. Calls that can block are all timed. Those that cannot are sampled: all
  * are timed while that costs under about 0.5% of the thread's time, and beyond that one in 128 on
- * average, at random, each standing for the untimed calls before it. */
+ * average, at random, each standing for the untimed calls before it. In a loop so tight that even
+ * this costs more, that falls to one in 2,048 as the calls add up. */
 #ifndef MPIPROF_CORE_TIMING_H
 #define MPIPROF_CORE_TIMING_H
 
@@ -38,6 +39,11 @@ bool timing_is_long(uint64_t call_ticks) CORE_SYMBOL(timing_is_long);
 
 /* Of timing one call. */
 uint64_t timing_cost_ticks(void);
+
+/* After a timed call that ends a gap: fits later gaps to the pace of this one, which pays for that
+ * call. `calls` are all of the site's. */
+void timing_note_gap(struct sampled_timing *sampled_timing, uint64_t skipped, uint64_t calls,
+                     uint64_t now_ticks);
 
 /* Pays for the next timed call and returns 0, or returns how many calls to skip. `random` is the
  * thread's generator. */

@@ -220,8 +220,10 @@ uint64_t untimed_end_gap(const struct sampled_call *call, uint64_t call_ticks, u
     }
     set_price(call, call_ticks);
     uint64_t skipped = excess_u64(call->timing->calls, site->calls_accounted + 1);
-    if (skipped)
+    if (skipped) {
         settle_gap(call, skipped, call_ticks);
+        timing_note_gap(site, skipped, call->timing->calls, call->ledger->since_ticks);
+    }
     site->calls_accounted = call->timing->calls;
     site->last_useful_ticks = call->ledger->ticks[THREAD_USEFUL];
     site->last_off_cpu = off_cpu_mark_of(call->ledger);

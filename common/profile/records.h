@@ -360,7 +360,8 @@ struct sampled_timing {
     uint64_t undecided_sleep_ticks; /* in gaps, since a step last showed where the thread sleeps */
     uint64_t unreported_ticks;      /* added to the site since its last gap ended */
     struct gap_totals totals[GAP_LENGTH_COUNT];
-    uint8_t has_step; /* a call of the current gap had one, which is yet to be counted */
+    uint16_t most_skipped; /* in a gap, if that is more than usual */
+    uint8_t has_step;      /* a call of the current gap had one, which is yet to be counted */
     uint8_t last_length;
     uint8_t sleeps_in_calls; /* by the last step in a gap with a sleep */
 };

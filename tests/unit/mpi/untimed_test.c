@@ -40,8 +40,7 @@ static void start(uint64_t seed)
 
 static uint64_t read_coarse(void)
 {
-    uint64_t ns = sim.steps * STEP;
-    return (ns / NS_PER_S << COARSE_NS_BITS) + ns % NS_PER_S;
+    return sim.steps * STEP;
 }
 
 /* Returns how long it took, with its interrupts. */
