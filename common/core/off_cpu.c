@@ -8,8 +8,9 @@
 /* The time from one check to the next, in units of a check's cost, which is about 0.2 us. */
 enum { LEAST_WINDOW_CHECKS = 64, MOST_WINDOW_CHECKS = 1024, WINDOW_GROWTH = 8 };
 
-/* Telling sleep from the wait for a core after it costs about 20 checks. */
-enum { WINDOWS_PER_SETTLEMENT = 16 };
+/* Telling sleep from the wait for a core after it costs about 20 checks. With no sleep, it only
+ * keeps a hypervisor's pauses, which the kernel's sum lacks, from adding up. */
+enum { WINDOWS_PER_SETTLEMENT = 16, WINDOWS_PER_SETTLEMENT_AWAKE = 1024 };
 
 enum { WINDOWS_TO_BE_STALE = 64, WINDOWS_TO_BE_LEFT = 1024 };
 
@@ -255,9 +256,10 @@ static uint64_t check(struct ledger *ledger, uint64_t now_ticks)
 
 static bool is_worth_settling(const struct off_cpu_record *off, uint64_t now_ticks)
 {
-    return excess_u64(now_ticks, off->settled_ticks) >=
-               WINDOWS_PER_SETTLEMENT * most_window_ticks &&
-           off->preempted_ticks + sum_of(off->unsettled_ticks) >= most_window_ticks;
+    uint64_t unsettled_ticks = sum_of(off->unsettled_ticks);
+    uint64_t windows = unsettled_ticks ? WINDOWS_PER_SETTLEMENT : WINDOWS_PER_SETTLEMENT_AWAKE;
+    return excess_u64(now_ticks, off->settled_ticks) >= windows * most_window_ticks &&
+           off->preempted_ticks + unsettled_ticks >= most_window_ticks;
 }
 
 void off_cpu_check(struct ledger *ledger, uint64_t now_ticks)

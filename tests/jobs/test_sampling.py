@@ -164,7 +164,7 @@ def test_a_long_run_takes_fewer_samples_for_the_same_time(job, build):
     assert (early["total_s"], late["total_s"]) == (planted(2), planted(1.5))
     leaf = only(samples["functions"], function="leaf")
     assert leaf["samples"] == pytest.approx(2 * 250 + 1.5 * 127, rel=0.12)
-    assert samples["longest_period_s"] == pytest.approx(1 / 61)
+    assert samples["longest_period_s"] == pytest.approx(1 / 17)
 
 
 def test_the_rate_falls_in_a_profile_that_is_often_stopped(job, build):

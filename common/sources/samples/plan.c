@@ -8,11 +8,11 @@
 
 struct sample_plan sample_plan;
 
-/* A long run has samples to spare. The later rates are prime, so that the timer does not keep to
- * every second or fourth tick. */
+/* A long run has samples to spare, and its bins are wider. The later rates are prime, so that the
+ * timer does not keep to every second or fourth tick. */
 static const struct {
     uint64_t from_s, per_s;
-} default_rates[] = {{0, 250}, {2, 127}, {6, 61}};
+} default_rates[] = {{0, 250}, {2, 127}, {6, 61}, {18, 31}, {54, 17}};
 
 uint64_t sample_plan_period_ns(uint64_t sampled_ns)
 {
