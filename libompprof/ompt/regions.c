@@ -73,8 +73,6 @@ void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, omp
     /* The runtime reuses an implicit task's data, and this tells it from an explicit task's. */
     task->value = 0;
     struct recorder *self = recorder_of_this_thread();
-    if (index > 0 && self)
-        region_expect_join(self);
     struct team *joined = index > 0 && parallel ? parallel->ptr : NULL;
     if (UNLIKELY(!self || !recorder_passes_gate(self)))
         self = enter_slowly(joined);

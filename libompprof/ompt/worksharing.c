@@ -140,4 +140,6 @@ void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, ompt_data_
     else if (parallel && kind != ompt_sync_region_barrier_implicit_parallel &&
              kind != ompt_sync_region_barrier_teams)
         RECORD(end_wait(self, kind));
+    else if (recorder_of_this_thread())
+        region_expect_join(recorder_of_this_thread());
 }
