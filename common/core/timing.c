@@ -7,6 +7,7 @@ enum {
     MOST_CALLS_SAVED_UP = 1024,
     LONG_CALL_READS = 1024,
     MOST_SKIPPED = 255,
+    PRICES_PER_RARE_CALL = 4, /* one that ends a long gap finds our code cold */
     MOST_SKIPPED_IN_TIGHT_LOOP = 4095,
     /* So that no one timed call stands for much of a site. */
     LEAST_CALLS_PER_SKIPPED = 256,
@@ -48,7 +49,7 @@ void timing_note_gap(struct sampled_timing *sampled_timing, uint64_t skipped, ui
                      uint64_t now_ticks)
 {
     uint64_t gap_ticks = max_u64(now_ticks - sampled_timing->last_end_ticks, 1);
-    uint64_t paying_ticks = ELAPSED_PER_CREDIT * timing_cost_ticks();
+    uint64_t paying_ticks = timing_cost_ticks() * PRICES_PER_RARE_CALL * ELAPSED_PER_CREDIT;
     /* The mean of the draw is half of this. */
     uint64_t wanted = 2 * paying_ticks * skipped / gap_ticks;
     sampled_timing->most_skipped = (uint16_t)min_u64(

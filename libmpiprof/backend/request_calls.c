@@ -370,7 +370,7 @@ ALWAYS_INLINE struct completed some_of(int result, const int *done, const int *i
             return FORWARD(name);                                                                  \
         BODY(GENERAL, name, call_class, handles, __VA_ARGS__);                                     \
     }                                                                                              \
-    NOT_INLINE static int traced_##name(PARAMETERS_##name, const void *from)                       \
+    SELDOM_RUN NOT_INLINE static int traced_##name(PARAMETERS_##name, const void *from)            \
     {                                                                                              \
         ENTER_OR_PASS_ON(traced_call_enter, name, call_class, handles, general_##name, from);      \
         BODY(TRACED, name, call_class, handles, __VA_ARGS__);                                      \

@@ -5,6 +5,10 @@
 #include "libmpiprof/backend/abandoned.h"
 #include "libmpiprof/backend/quick_call.h"
 
+/* The kernel maps code 64 KiB or more at a time, so what most jobs never run lies apart. */
+#define SELDOM_RUN __attribute__((section(".text.seldom")))
+#define FOR_FORTRAN __attribute__((section(".text.fortran")))
+
 #include "generated/mpi_prototypes.def"
 
 /* An address, as a function with the signature of MPI_name. */

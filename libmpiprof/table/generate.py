@@ -12,6 +12,8 @@ STATE_RULES = ("created", "renamed", "freeing", "disconnecting", "opened", "clos
 LARGE_ENDINGS = ("_f08_large_", "_f08ts_large_", "_c_f08_", "_c_f08ts_")
 # Those of FORTRAN_LIST in binding.h; and the most strings that any function takes.
 FORTRAN_WORDS, MOST_STRINGS = 16, 2
+SELDOM_USED = (r"^(File|T|Win|Session|Info|Status|Errhandler|Attr|Graph|Dist_graph)_|eighbor"
+               r"|_(c2f|f2c|toint|fromint)$")
 
 
 def fortran_names(function: Function) -> List[str]:
@@ -49,14 +51,16 @@ def parameters(function: Function, *more: str) -> str:
 def is_seldom_used(function: Function) -> bool:
     is_collective = function.has("comm") and not (function.has("dest") or function.has("source"))
     return (function.is_large or function.call_class == "persistent" or function.has("target")
-            or (is_collective and function.has("request")) or "eighbor" in function.name
-            or function.name.startswith(("File_", "T_", "Win_")))
+            or (is_collective and function.has("request"))
+            or bool(re.search(SELDOM_USED, function.name)))
 
 
 def section_of(prefix: str, function: Function) -> str:
-    """The kernel maps code 64 KiB or more at a time, so what most jobs never run lies apart."""
-    is_apart = prefix == "traced" or (prefix != "signature" and is_seldom_used(function))
-    return '__attribute__((section(".text.seldom"))) ' if is_apart else ""
+    if prefix == "signature":
+        return ""
+    if prefix in ("fortran", "pmpi"):
+        return "FOR_FORTRAN "
+    return "SELDOM_RUN " if prefix == "traced" or is_seldom_used(function) else ""
 
 
 def signature(prefix: str, function: Function, *more: str) -> str:
@@ -266,7 +270,7 @@ def fortran_wrapper(function: Function, most_parameters: int) -> Iterator[str]:
     listed = ", ".join(f"{UNREAD} {word}" for word in words[:count])
     c_type, member = ("double", "real") if "real" in function.marks else (UNREAD, "integer")
     yield f"static struct fortran_binding binding_{name};"
-    yield f"static {c_type} fortran_{name}({listed})\n{{"
+    yield f"{section_of('fortran', function)}static {c_type} fortran_{name}({listed})\n{{"
     yield from (f"    const {UNREAD} {word} = 0;" for word in words[count:])
     yield "    struct call_frame frame;"
     yield f"    if (!binding_enter(&frame, &binding_{name}, FUNCTION_{name}, RETURN_ADDRESS))"

@@ -25,9 +25,9 @@ void gomp_run_task(void *argument, unsigned thunk)
 {
     const struct task_body *body = &task_bodies[thunk];
     const void *address = address_of_body(body->function);
-    if (body->of_taskloop || !record_start_of_tiny_task(address, address))
+    if (UNLIKELY(body->of_taskloop || !record_start_of_tiny_task(address, address)))
         begin_timed(body, address);
     body_at(address)(argument);
-    if (!record_end_of_tiny_task(address))
+    if (UNLIKELY(!record_end_of_tiny_task(address)))
         end_timed(address);
 }

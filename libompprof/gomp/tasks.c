@@ -85,7 +85,7 @@ ALWAYS_INLINE void end_creation(struct recorder *self)
 ALWAYS_INLINE bool record_untimed_creation(word body, bool deferred, uint32_t flags)
 {
     struct recorder *self = recorder_of_this_thread();
-    if (!self || (flags & (HAS_DEPENDENCES | DETACHED)) || UNLIKELY(!recorder_passes_gate(self)))
+    if (UNLIKELY(!self || (flags & (HAS_DEPENDENCES | DETACHED)) || !recorder_passes_gate(self)))
         return false;
     struct construct_record *task = construct_known(self, CONSTRUCT_TASK, address_of_body(body));
     bool is_skipped = LIKELY(task) && task_skips_creation(task);
@@ -151,8 +151,8 @@ static void wait_for_taskgroup(struct recorder *self)
 /* Both ways end in a jump, which leaves the arguments where they are. */
 #define WRAP_TASK(call)                                                                            \
     int thunk = first_thunk_of(w0);                                                                \
-    if (task_bodies[thunk].function != w0 ||                                                       \
-        !record_untimed_creation(w0, (uint8_t)w5, (uint32_t)w6))                                   \
+    if (UNLIKELY(task_bodies[thunk].function != w0 ||                                              \
+                 !record_untimed_creation(w0, (uint8_t)w5, (uint32_t)w6)))                         \
         return create_task(ARGUMENTS_10);                                                          \
     w0 = stand_in_for(w0, thunk);                                                                  \
     call

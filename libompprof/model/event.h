@@ -16,7 +16,7 @@ struct recorder *recorder_enter_even_muted(enum thread_role role);
 ALWAYS_INLINE bool recorder_is_let_in(struct recorder *self)
 {
     /* A thread that is shut out must not keep looking busy. */
-    if (atomic_load_explicit(&self->is_held, memory_order_relaxed))
+    if (UNLIKELY(atomic_load_explicit(&self->is_held, memory_order_relaxed)))
         return false;
     atomic_store_explicit(&self->busy, true, memory_order_relaxed);
     atomic_signal_fence(memory_order_seq_cst);
@@ -26,14 +26,14 @@ ALWAYS_INLINE bool recorder_is_let_in(struct recorder *self)
 /* False if the event must take recorder_enter_slowly(). */
 ALWAYS_INLINE bool recorder_passes_gate(struct recorder *self)
 {
-    return !self->untimed_task.record && recorder_is_let_in(self);
+    return LIKELY(!self->untimed_task.record) && LIKELY(recorder_is_let_in(self));
 }
 
 /* Outside an event, it only tells of what the thread itself has set. NULL if it has none. */
 ALWAYS_INLINE struct recorder *recorder_of_this_thread(void)
 {
     struct thread *thread = this_thread;
-    return thread ? SOURCE_DATA(thread, openmp) : NULL;
+    return LIKELY(thread) ? SOURCE_DATA(thread, openmp) : NULL;
 }
 
 /* The calling thread's recorder, for one event. `role` is for a thread that is seen for the first
@@ -58,7 +58,7 @@ ALWAYS_INLINE void recorder_leave(struct recorder *self)
 ALWAYS_INLINE bool record_start_of_tiny_task(const void *address, const void *identity)
 {
     struct recorder *self = recorder_of_this_thread();
-    if (!self || !self->tiny_tasks || UNLIKELY(!recorder_passes_gate(self)))
+    if (UNLIKELY(!self || !self->tiny_tasks || !recorder_passes_gate(self)))
         return false;
     bool is_untimed = tiny_task_begin(self, address, identity);
     recorder_leave(self);
@@ -69,8 +69,8 @@ ALWAYS_INLINE bool record_start_of_tiny_task(const void *address, const void *id
 ALWAYS_INLINE bool record_end_of_tiny_task(const void *identity)
 {
     struct recorder *self = recorder_of_this_thread();
-    if (!self || !self->untimed_task.record || self->untimed_task.identity != identity ||
-        UNLIKELY(!recorder_is_let_in(self)))
+    if (UNLIKELY(!self || !self->untimed_task.record || self->untimed_task.identity != identity ||
+                 !recorder_is_let_in(self)))
         return false;
     tiny_task_end(self);
     recorder_leave(self);

@@ -23,11 +23,11 @@ ALWAYS_INLINE bool tiny_task_has_place(const struct recorder *self)
 /* Starts a task that is not untied. False if it must be timed. It makes no call. */
 ALWAYS_INLINE bool tiny_task_begin(struct recorder *self, const void *address, const void *identity)
 {
-    if (!tiny_task_has_place(self))
+    if (UNLIKELY(!tiny_task_has_place(self)))
         return false;
     struct construct_record *record = construct_known(self, CONSTRUCT_TASK, address);
     unsigned index = (record ? record->tiny_task : 0) - 1U;
-    if (index >= MOST_TINY_TASKS || !timing_skips_call(&self->tiny_tasks[index].runs))
+    if (UNLIKELY(index >= MOST_TINY_TASKS || !timing_skips_call(&self->tiny_tasks[index].runs)))
         return false;
     self->untimed_task = (struct untimed_task){record, address, identity, coarse_clock_read()};
     return true;

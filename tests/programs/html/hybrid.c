@@ -1,5 +1,7 @@
 /* Has a little of everything that the HTML report can select by: uneven ranks and threads, two
  * named regions, file I/O, sleep and the heap. */
+#include "tests/programs/timeline/marks.h"
+
 #include <mpi.h>
 #include <mpiprof.h>
 #include <omp.h>
@@ -7,12 +9,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { STEPS = 10, THREADS = 3, WORK = 500000, MEBIBYTE = 1 << 20 };
+enum { STEPS = 10, THREADS = 3, MEBIBYTE = 1 << 20 };
 
-static __attribute__((noinline)) void work(int rounds)
+/* By the clock, so that each thread has samples in each step on any processor. */
+static __attribute__((noinline)) void work(int ms)
 {
-    for (volatile int round = 0; round < rounds; round++)
-        continue;
+    WORK(ms);
 }
 
 static __attribute__((noinline)) int agree(int value)
@@ -33,7 +35,7 @@ int main(int argc, char **argv)
     for (int step = 0; step < STEPS; step++) {
         mpiprof_region_begin("solve");
 #pragma omp parallel num_threads(THREADS) /* @team */
-        work(WORK * (4 + rank + omp_get_thread_num()));
+        work(8 + 2 * (rank + omp_get_thread_num()));
         int agreed = agree(step);
         mpiprof_region_end("solve");
 
