@@ -60,7 +60,8 @@ ALWAYS_INLINE void transfer_follow(const struct call *call, const struct transfe
     if (call->request && !abi_request_is_shared(*call->request))
         requests_add(HANDLE_KEY(*call->request),
                      &(struct pending){*transfer, call->site_key, call->persistent,
-                                       .active = !call->persistent, .partner = call->partner});
+                                       .active = !call->persistent,
+                                       .partner = partner_of_transfer(transfer, call->partner)});
 }
 
 /* The end of every rule: counts a transfer, or for a persistent request saves it for each start. */

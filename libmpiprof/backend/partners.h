@@ -13,15 +13,11 @@ ALWAYS_INLINE struct communicator *communicator_if_known(MPI_Comm handle)
     return LIKELY(cached && cached->key == HANDLE_KEY(handle)) ? cached : membership_find(handle);
 }
 
-ALWAYS_INLINE uint64_t partner_of_rank(int world_rank)
-{
-    _Static_assert(PARTNER_FIRST_RANK + NO_WORLD_RANK == PARTNER_UNKNOWN, "they must correspond");
-    return PARTNER_FIRST_RANK + (uint64_t)world_rank;
-}
-
 /* PARTNER_UNKNOWN for an ordinary one. */
 ALWAYS_INLINE uint64_t partner_of_special_peer(int peer)
 {
+    if (LIKELY(peer >= 0))
+        return PARTNER_UNKNOWN;
     if (peer == MPI_PROC_NULL)
         return PARTNER_NONE;
     return peer == MPI_ANY_SOURCE ? PARTNER_ANY : PARTNER_UNKNOWN;
@@ -74,11 +70,7 @@ ALWAYS_INLINE uint64_t partner_of_entry(const struct request_entry *entry)
 {
     if (UNLIKELY(!entry))
         return PARTNER_UNKNOWN;
-    const struct pending *pending = &entry->pending;
-    if (UNLIKELY(!pending->active))
-        return PARTNER_NONE;
-    bool has_peer = pending->partner == PARTNER_UNKNOWN && pending->transfer.role != WAITS_FOR_ALL;
-    return LIKELY(has_peer) ? partner_of_rank(pending->transfer.world_peer) : pending->partner;
+    return LIKELY(entry->pending.active) ? entry->pending.partner : PARTNER_NONE;
 }
 
 ALWAYS_INLINE uint64_t partner_of_request(MPI_Request request)

@@ -44,10 +44,10 @@ struct request_shard {
  * before that call returns to us. So a wrapper notes the epoch before its call, and afterwards
  * sees only the request that had the handle then. */
 struct request_table {
+    struct request_entry *_Atomic cache[1 << REQUEST_CACHE_BITS]; /* of those that are newest */
     _Atomic uint64_t epoch;
     bool is_shared;
     struct request_shard shards[REQUEST_SHARDS];
-    struct request_entry *_Atomic cache[1 << REQUEST_CACHE_BITS]; /* of those that are newest */
 };
 extern struct request_table request_table __attribute__((visibility("hidden")));
 

@@ -44,6 +44,19 @@ ALWAYS_INLINE const struct traffic_key *traffic_key_or_none(const struct communi
     return communicator ? communicator->traffic_key : NULL;
 }
 
+ALWAYS_INLINE uint64_t partner_of_rank(int world_rank)
+{
+    _Static_assert(PARTNER_FIRST_RANK + NO_WORLD_RANK == PARTNER_UNKNOWN, "they must correspond");
+    return PARTNER_FIRST_RANK + (uint64_t)world_rank;
+}
+
+/* Whom its request will wait for. `partner` is all that the wrapper could tell. */
+ALWAYS_INLINE uint64_t partner_of_transfer(const struct transfer *transfer, uint64_t partner)
+{
+    bool has_peer = partner == PARTNER_UNKNOWN && transfer->role != WAITS_FOR_ALL;
+    return LIKELY(has_peer) ? partner_of_rank(transfer->world_peer) : partner;
+}
+
 ALWAYS_INLINE int size_bar(uint64_t bytes)
 {
     const uint64_t last_bar_bytes = UINT64_C(1) << (SIZE_BARS - 2);

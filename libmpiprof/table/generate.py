@@ -94,14 +94,20 @@ def partners(function: Function) -> List[str]:
 def note_partners(function: Function) -> Iterator[str]:
     awaited = partners(function)
     if function.has("request"):
-        # The rule of a send or a receive finds its peer anyway.
-        partner = awaited[0] if awaited else "PARTNER_UNKNOWN"
-        if function.has("source") != function.has("dest"):
-            partner = ("partner_of_special_peer(source)" if function.has("source")
-                       else "PARTNER_UNKNOWN")
-        yield f"    call.partner = {partner};"
+        if function.has("source") == function.has("dest"):
+            yield f"    call.partner = {awaited[0] if awaited else 'PARTNER_UNKNOWN'};"
     elif awaited and function.call_class != "poll":
         yield f"    await_partner{'s' * (len(awaited) > 1)}(&call, {', '.join(awaited)});"
+
+
+def note_peer(function: Function) -> Iterator[str]:
+    """After the call. The rule of a send or a receive finds an ordinary peer anyway."""
+    if not function.has("request"):
+        yield "    call.partner = PARTNER_NONE;"
+    elif function.has("source") and not function.has("dest"):
+        yield "    call.partner = partner_of_special_peer(source);"
+    elif function.has("dest") and not function.has("source"):
+        yield "    call.partner = PARTNER_UNKNOWN;"
 
 
 def traced_before(function: Function) -> List[str]:
@@ -183,8 +189,7 @@ def counted_call(function: Function, leave: str, may_be_traced: bool = False) ->
         yield f"    call.persistent = {'true' if function.call_class == 'persistent' else 'false'};"
         steps = traced_after(function) if may_be_traced else []
         yield from if_traced(["traced_note_bytes(&call)"] if steps else [])
-        if not function.has("request"):
-            yield "    call.partner = PARTNER_NONE;"
+        yield from note_peer(function)
         rule = rule_call(function.after)
         if not may_be_traced and not function.before:
             yield "    struct call copy;"
