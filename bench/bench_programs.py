@@ -2,6 +2,8 @@
 shell. The time loops of LAMMPS and GROMACS cost too little for whole runs to show it, so
 alternate.c measures them."""
 
+import bisect
+import itertools
 import math
 import random
 import re
@@ -19,7 +21,11 @@ HPCC_INPUT = SOURCES.parent / "tests" / "data" / "hpccinf.txt"
 LAUNCH = two_ranks("openmpi")
 INHERITORS = 200
 RANDOM_ACCESS_TARGET, LOOP_TARGET = 1.05, 1.005
-LOOP_SECONDS_PER_ROUND = 5
+LOOP_SECONDS_PER_ROUND = 22
+# Samples and bins grow rarer, so a run costs most until it has been profiled for this long.
+EARLY_S = 18
+# RandomAccess is short, and the machine's own changes of speed are as large as its cost.
+RANDOM_ACCESS_RUNS_PER_ROUND = 3
 # Both programs rebuild their neighbour lists and sum their energies once in this many steps.
 CYCLE_STEPS = 20
 
@@ -47,11 +53,11 @@ def inherited_ms(bench: Bench, profiler: Profiler) -> float:
 
 
 def compare_runs(bench: Bench, table: CostTable, name: str, run: Callable[[Bench, Profiler], float],
-                 target: float, others: Sequence[Profiler] = ()) -> None:
+                 target: float, others: Sequence[Profiler] = (), runs_per_round: int = 1) -> None:
     """Of the others, one may be called "floor"."""
     figures: Dict[str, List[float]] = {}
     profilers = [BARE, bench.ours, *others]
-    for _ in range(bench.rounds):
+    for _ in range(bench.rounds * runs_per_round):
         times = {each.name: run(bench, each) for each in random.sample(profilers, len(profilers))}
         bare = times.pop(BARE.name)
         for profiler, own in times.items():
@@ -86,8 +92,15 @@ def allreduces_per_cycle(bench: Bench, loop: Loop) -> int:
     return round((count(1 + more_cycles) - count(1)) / ranks / more_cycles)
 
 
-def compare_pieces(bench: Bench, table: CostTable, name: str, loop: Loop) -> None:
+def add_pieces(table: CostTable, name: str, groups: List[List[float]]) -> None:
     """The null control pairs the same pieces the other way, so its true value is 1."""
+    table.add(name, typical_ratio([(on + on_too) / (off + off_too)
+                                   for on, on_too, off, off_too in groups]), LOOP_TARGET)
+    table.add("  null control", typical_ratio([(on + off) / (on_too + off_too)
+                                               for on, on_too, off, off_too in groups]))
+
+
+def compare_pieces(bench: Bench, table: CostTable, name: str, loop: Loop) -> None:
     shim = bench.compile("mpicc.openmpi", "alternate.c", "-shared", "-fPIC", "-ldl")
     piece_calls = allreduces_per_cycle(bench, loop)
     output = bench.run([*LAUNCH, "env", f"LD_PRELOAD={shim}:{bench.ours.library}",
@@ -97,11 +110,11 @@ def compare_pieces(bench: Bench, table: CostTable, name: str, loop: Loop) -> Non
               for line in re.findall(r"^pieces (.*)$", output, re.MULTILINE)]
     if len(groups) < 5:
         raise SystemExit(f"{name} ran too few pieces to compare:\n{output}")
-    table.add(f"{name}, {4 * len(groups)} pieces",
-              typical_ratio([(on + on_too) / (off + off_too)
-                             for on, on_too, off, off_too in groups]), LOOP_TARGET)
-    table.add("  null control", typical_ratio([(on + off) / (on_too + off_too)
-                                               for on, on_too, off, off_too in groups]))
+    profiled_s = list(itertools.accumulate(on + on_too for on, on_too, _, _ in groups))
+    early = bisect.bisect(profiled_s, EARLY_S)
+    add_pieces(table, f"{name}, the first {min(profiled_s[-1], EARLY_S):.0f} s", groups[:early])
+    if len(groups) - early >= 5:
+        add_pieces(table, f"{name}, the next {profiled_s[-1] - EARLY_S:.0f} s", groups[early:])
 
 
 def lammps_loop(bench: Bench) -> Loop:
@@ -132,7 +145,8 @@ def measure(bench: Bench) -> None:
                       digits=4, nothing=1)
     if shutil.which("hpcc"):
         compare_runs(bench, table, "HPC Challenge RandomAccess", random_access_s,
-                     RANDOM_ACCESS_TARGET, [Profiler("floor", floor_library(bench)), *peers])
+                     RANDOM_ACCESS_TARGET, [Profiler("floor", floor_library(bench)), *peers],
+                     RANDOM_ACCESS_RUNS_PER_ROUND)
     else:
         print("  Skipped HPC Challenge: install hpcc.")
     if has_lammps:
