@@ -8,6 +8,11 @@
 /* The time from one check to the next, in units of a check's cost, which is about 0.2 us. */
 enum { LEAST_WINDOW_CHECKS = 64, MOST_WINDOW_CHECKS = 1024, WINDOW_GROWTH = 8 };
 
+/* A thread that keeps its CPU gets a longer window, in which time off it may go to the wrong state.
+ * So after any such time it must keep the CPU for a multiple of that, up to a limit. */
+enum { STEADY_WINDOWS = 8, MOST_WINDOWS_TO_BE_STEADY = 8192 };
+enum { STEADY_PER_SLEEP = 1024, STEADY_PER_PREEMPTION = 64 };
+
 /* Telling sleep from the wait for a core after it costs about 20 checks. With no sleep, it only
  * keeps a hypervisor's pauses, which the kernel's sum lacks, from adding up. */
 enum { WINDOWS_PER_SETTLEMENT = 16, WINDOWS_PER_SETTLEMENT_AWAKE = 1024 };
@@ -262,6 +267,22 @@ static bool is_worth_settling(const struct off_cpu_record *off, uint64_t now_tic
            off->preempted_ticks + unsettled_ticks >= most_window_ticks;
 }
 
+/* After a check that found `off_ticks`. */
+static void choose_window(struct off_cpu_record *off, uint64_t off_ticks, bool has_slept,
+                          uint64_t now_ticks)
+{
+    uint64_t delay_ticks = off_ticks * (has_slept ? STEADY_PER_SLEEP : STEADY_PER_PREEMPTION);
+    off->steady_from_ticks = min_u64(max_u64(off->steady_from_ticks, now_ticks) + delay_ticks,
+                                     now_ticks + MOST_WINDOWS_TO_BE_STEADY * most_window_ticks);
+    if (off_ticks >= least_window_ticks / 2)
+        off->window_ticks = least_window_ticks;
+    else if (off->steady_from_ticks == now_ticks)
+        off->window_ticks = STEADY_WINDOWS * most_window_ticks;
+    else
+        off->window_ticks =
+            min_u64(off->window_ticks + off->window_ticks / WINDOW_GROWTH, most_window_ticks);
+}
+
 void off_cpu_check(struct ledger *ledger, uint64_t now_ticks)
 {
     struct off_cpu_record *off = &ledger->off_cpu;
@@ -271,11 +292,10 @@ void off_cpu_check(struct ledger *ledger, uint64_t now_ticks)
     int program_errno = errno;
     if (off->is_measuring) {
         now_ticks = max_u64(now_ticks, off->checked_ticks);
+        int64_t earlier_sleeps = off->sleeps;
         uint64_t ticks = check(ledger, now_ticks);
-        off->window_ticks =
-            ticks >= least_window_ticks / 2
-                ? least_window_ticks
-                : min_u64(off->window_ticks + off->window_ticks / WINDOW_GROWTH, most_window_ticks);
+        choose_window(off, ticks, off->sleeps != earlier_sleeps || off->sleeps == UNKNOWN,
+                      now_ticks);
         if (is_worth_settling(off, now_ticks)) {
             DESCRIPTOR_TURN(try);
             if (turn.is_clear)
@@ -324,6 +344,8 @@ void off_cpu_start(struct ledger *ledger, struct kernel_thread thread)
     close_window(ledger, clock_ticks());
     off->settled_ticks = off->checked_ticks;
     off->window_ticks = least_window_ticks;
+    if (!off->steady_from_ticks)
+        off->steady_from_ticks = off->checked_ticks + MOST_WINDOWS_TO_BE_STEADY * most_window_ticks;
     off->is_measuring = true;
     store(&ledger->check_ticks, off->checked_ticks + off->window_ticks);
     unlock(ledger);

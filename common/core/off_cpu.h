@@ -2,7 +2,8 @@
  *
  * A check compares the thread's CPU clock with the real one. The ledger makes one at its first
  * switch after a deadline, so a long interval always ends in a check, and what is found belongs to
- * that interval. The deadline is short while the thread keeps leaving the CPU.
+ * that interval. The deadline is short while the thread keeps leaving the CPU, and long once it
+ * has long stayed there.
  *
  * Every function is async-signal-safe and keeps errno. A monitor of other threads calls
  * threads_check_off_cpu() in thread.h. */

@@ -6,8 +6,7 @@ enum {
     READS_PER_TIMED_CALL = 8, /* two reads, the bookkeeping, and its mispredicted branches */
     MOST_CALLS_SAVED_UP = 1024,
     LONG_CALL_READS = 1024,
-    MOST_SKIPPED = 255,
-    PRICES_PER_RARE_CALL = 4, /* one that ends a long gap finds our code cold */
+    PRICES_PER_RARE_CALL = 2, /* one that ends a long gap finds our code cold */
     MOST_SKIPPED_IN_TIGHT_LOOP = 4095,
     /* So that no one timed call stands for much of a site. */
     LEAST_CALLS_PER_SKIPPED = 256,
@@ -52,6 +51,8 @@ void timing_note_gap(struct sampled_timing *sampled_timing, uint64_t skipped, ui
     uint64_t paying_ticks = timing_cost_ticks() * PRICES_PER_RARE_CALL * ELAPSED_PER_CREDIT;
     /* The mean of the draw is half of this. */
     uint64_t wanted = 2 * paying_ticks * skipped / gap_ticks;
+    /* By steps, so that a loop which often pauses keeps its short gaps. */
+    wanted = min_u64(wanted, max_u64(sampled_timing->most_skipped, MOST_SKIPPED) * 3 / 2);
     sampled_timing->most_skipped = (uint16_t)min_u64(
         min_u64(wanted, calls / LEAST_CALLS_PER_SKIPPED), MOST_SKIPPED_IN_TIGHT_LOOP);
     if (sampled_timing->most_skipped > MOST_SKIPPED)

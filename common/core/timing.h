@@ -7,6 +7,8 @@
 
 #include "common/core/ledger.h"
 
+enum { MOST_SKIPPED = 255 }; /* in a row, but for a tight loop */
+
 /* Counts a call of a site whose timing is sampled. True if it need not be timed. */
 ALWAYS_INLINE bool timing_skips_call(struct timing *timing)
 {

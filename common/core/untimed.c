@@ -181,8 +181,9 @@ static void settle_gap(const struct sampled_call *call, uint64_t skipped, uint64
     note_sleep_outside_steps(call);
     site->totals[length].priced_ticks +=
         charge(call, min_u64(skipped * site->price_ticks, useful_ticks(call)));
+    /* One call, which may only have been interrupted, is no ground for doubting thousands. */
     if (timing_is_long(call_ticks) && length_of(call_ticks) == GAP_SHORT)
-        site->doubted_ticks += skipped * call_ticks;
+        site->doubted_ticks += min_u64(skipped, MOST_SKIPPED) * call_ticks;
     uint64_t step_ticks = weigh_step(call, gap_ticks);
     if (site->has_step)
         add_sampled(call, length, step_ticks);
@@ -196,6 +197,18 @@ static uint64_t credit_for_long_call(const struct sampled_timing *site, uint64_t
 {
     uint64_t calls = 10 * call_ticks / max_u64(site->price_ticks, 1);
     return min_u64(2 * call_ticks, calls * timing_cost_ticks());
+}
+
+/* Longer gaps would find fewer of them. */
+static bool may_hide_long_calls(const struct sampled_timing *site)
+{
+    uint64_t priced_ticks = 0, beyond_ticks = 0;
+    for (int length = 0; length < GAP_LENGTH_COUNT; length++) {
+        const struct gap_totals *totals = &site->totals[length];
+        priced_ticks += totals->priced_ticks;
+        beyond_ticks += excess_u64(totals->sampled_ticks, totals->priced_ticks);
+    }
+    return beyond_ticks > priced_ticks / 4 + 2 * coarse_clock.step_ticks;
 }
 
 static void set_price(const struct sampled_call *call, uint64_t call_ticks)
@@ -222,7 +235,10 @@ uint64_t untimed_end_gap(const struct sampled_call *call, uint64_t call_ticks, u
     uint64_t skipped = excess_u64(call->timing->calls, site->calls_accounted + 1);
     if (skipped) {
         settle_gap(call, skipped, call_ticks);
-        timing_note_gap(site, skipped, call->timing->calls, call->ledger->since_ticks);
+        if (may_hide_long_calls(site))
+            site->most_skipped = 0;
+        else
+            timing_note_gap(site, skipped, call->timing->calls, call->ledger->since_ticks);
     }
     site->calls_accounted = call->timing->calls;
     site->last_useful_ticks = call->ledger->ticks[THREAD_USEFUL];

@@ -184,6 +184,7 @@ struct off_cpu_record {
     uint64_t cpu_wait_ticks[TIME_STATE_COUNT]; /* inside states other than useful work */
     uint64_t checked_ticks;
     uint64_t window_ticks;
+    uint64_t steady_from_ticks; /* unless it leaves the CPU again before then */
     uint64_t ticks_at_check[TIME_STATE_COUNT];
     int64_t off_ns; /* the real clock less the CPU clock, as far as that has been counted */
     int64_t sleeps;

@@ -100,6 +100,15 @@ static void short_calls(uint64_t count, uint64_t most_work_ticks)
     }
 }
 
+/* So quick that the gaps get more calls than usual. */
+static void tiny_calls(uint64_t count)
+{
+    while (count-- > 0) {
+        work(between(0, 20));
+        call(between(20, 40));
+    }
+}
+
 static void long_calls(uint64_t count, uint64_t ticks)
 {
     while (count-- > 0) {
@@ -248,6 +257,43 @@ MIX(bursts_of_short_calls_get_none_of_the_work_between, 10, 10)
         short_calls(300, 20);
         work(between(0, 2 * MS));
     }
+}
+
+MIX(tiny_calls_with_rare_long_ones, 10, 10)
+{
+    for (uint64_t ticks = between(20 * US, 2 * MS); sim.in_calls_ticks < 500 * MS;) {
+        tiny_calls(between(0, ticks / 40));
+        long_calls(1, ticks);
+    }
+}
+
+MIX(tiny_calls_get_none_of_the_sleeps_between, 10, 10)
+{
+    for (uint64_t ticks = between(100 * US, 3 * MS); sim.in_calls_ticks < 200 * MS;) {
+        tiny_calls(between(0, ticks / 20));
+        work(between(0, 1) * between(0, 2 * ticks));
+        nap(between(ticks / 2, ticks * 3 / 2));
+    }
+}
+
+MIX(tiny_calls_that_turn_into_longer_ones, 10, 10)
+{
+    tiny_calls(between(2000000, 2010000));
+    long_calls(2000, between(1 * US, 200 * US));
+}
+
+ISOLATED_TEST(a_tight_loop_has_ever_fewer_calls_timed)
+{
+    start(2);
+    sim.interrupt_ticks = 0;
+    while (sim.calls < 60000)
+        call(20);
+    uint64_t early = sim.site.timing.timed_calls;
+    CU_ASSERT(early > 60000 / 128);
+    while (sim.calls < 2060000)
+        call(20);
+    CU_ASSERT(sim.site.timing.timed_calls - early < 2000000 / 600);
+    CU_ASSERT(sim.site.timing.ticks > sim.in_calls_ticks * 99 / 100);
 }
 
 ISOLATED_TEST(an_interrupted_call_sets_no_price)
