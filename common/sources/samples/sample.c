@@ -128,13 +128,21 @@ static struct frame_record store_as_callers_work(struct sampler *sampler, struct
     return call_stack_store(stack, opened_by, &sampler->store);
 }
 
-/* The real clock is cheaper to read, but also counts any time without a core. */
+/* So far. The real clock is cheaper to read, but also counts any time without a core. */
+static uint64_t time_in_handler_ns(const struct interruption *interruption)
+{
+    uint64_t ticks = clock_real_ticks() - interruption->real_ticks;
+    uint64_t allowed_ticks = interruption->sampler->allowed_ticks;
+    if (ticks <= allowed_ticks)
+        return ticks * ALLOWED_SAMPLE_NS / max_u64(allowed_ticks, 1);
+    return interruption->cpu_ns ? excess_u64(cpu_time_ns(0), interruption->cpu_ns) : 0;
+}
+
 static void charge_for_stack(const struct interruption *interruption)
 {
-    struct sampler *sampler = interruption->sampler;
-    if (interruption->cpu_ns &&
-        clock_real_ticks() - interruption->real_ticks > sampler->allowed_ticks)
-        cost_limit_charge(&sampler->limit, excess_u64(cpu_time_ns(0), interruption->cpu_ns));
+    uint64_t ns = time_in_handler_ns(interruption);
+    if (ns > ALLOWED_SAMPLE_NS)
+        cost_limit_charge(&interruption->sampler->limit, ns);
 }
 
 static void record_sample(void *argument)
@@ -211,13 +219,19 @@ static struct weighing weigh_signal(struct sampler *sampler, const siginfo_t *si
     return weighing;
 }
 
-/* A deep stack can take longer than the period. The next signal then comes as the handler returns,
- * and stands for the handler's own time. */
-static bool follows_last_sample(const struct interruption *interruption)
+/* No signal interrupts the handler, though its time counts towards the next. So one stands for that
+ * time whenever it adds up to a signal's. After a stack that took longer than the period, that is
+ * the one which comes as the handler returns. */
+static bool stands_for_handler(const struct interruption *interruption)
 {
-    const struct sampler *sampler = interruption->sampler;
-    return !interruption->weight.event_samples &&
-           interruption->real_ticks - sampler->sampled_ticks < sampler->allowed_ticks / 2;
+    struct sampler *sampler = interruption->sampler;
+    uint64_t handler_ns = sampler->handler_ns, time_ns = interruption->weight.time_ns;
+    if (interruption->weight.event_samples ||
+        (handler_ns < time_ns &&
+         interruption->real_ticks - sampler->sampled_ticks >= sampler->allowed_ticks / 2))
+        return false;
+    sampler->handler_ns = excess_u64(handler_ns, time_ns);
+    return true;
 }
 
 static void record_within_limit(struct interruption *interruption)
@@ -227,6 +241,7 @@ static void record_within_limit(struct interruption *interruption)
     if (weight->time_ns && !(weight->time_ns = cost_limit_admit(&sampler->limit, weight->time_ns)))
         return;
     record_on_own_stack(interruption);
+    sampler->handler_ns += time_in_handler_ns(interruption);
     sampler->sampled_ticks = clock_real_ticks();
 }
 
@@ -253,7 +268,7 @@ void sample_take(struct sampler *sampler, const siginfo_t *signal, const ucontex
     if (!sampler->allowed_ticks)
         sampler->allowed_ticks = clock_ns_to_ticks(ALLOWED_SAMPLE_NS);
     /* ThreadSanitizer delays handlers, and may run one inside a hold. */
-    if (surroundings_depth || follows_last_sample(&interruption) ||
+    if (surroundings_depth || stands_for_handler(&interruption) ||
         atomic_exchange(&sampler->busy, true)) {
         sample_weight_add(&sampler->missed, interruption.weight);
         return;

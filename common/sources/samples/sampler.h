@@ -42,6 +42,7 @@ struct sampler {
     struct sample_weight missed; /* by signals that found it busy */
     uint64_t sampled_ticks;      /* when its last sample was done */
     uint64_t allowed_ticks;      /* for one; 0 until its first signal */
+    _Atomic uint64_t handler_ns; /* that no signal has stood for yet */
     struct cost_limit limit;
     struct sample_store store;
     struct sampler_workspace *workspace;

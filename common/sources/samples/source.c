@@ -151,8 +151,10 @@ static void open_sampling(void)
 
 static void drop_put_off_time(void)
 {
-    for (struct sampler *sampler = samplers_first(); sampler; sampler = sampler->next)
+    for (struct sampler *sampler = samplers_first(); sampler; sampler = sampler->next) {
         sampler->limit.put_off_ns = 0;
+        sampler->handler_ns = 0;
+    }
 }
 
 static void begin_run(void)

@@ -41,8 +41,8 @@ static void sum_states(struct sample_analysis *analysis, const struct job_summar
                                                analysis->in_state[SAMPLE_USEFUL].time_ns);
 }
 
-/* Samples find the profiler's code like any other, but not the taking of samples, nor the
- * monitor. */
+/* Samples find the profiler's code like any other, but not the kernel's part in taking them, nor
+ * the monitor. */
 static wide_int profiler_cost_ns(const struct sample_analysis *analysis)
 {
     enum { NS_PER_SAMPLE = 4000 };
