@@ -29,12 +29,20 @@ static bool in_one_function(const struct source_place *a, const struct source_pl
 }
 
 /* An older profile does not know what a late rank did. */
-static bool causes_differ(const struct finding *a, const struct finding *b)
+static bool activities_differ(const struct finding *a, const struct finding *b)
 {
     const char *unknown = state_names[THREAD_UNKNOWN].name;
     return a->cause_activity && b->cause_activity && strcmp(a->cause_activity, unknown) != 0 &&
            strcmp(b->cause_activity, unknown) != 0 &&
            strcmp(a->cause_activity, b->cause_activity) != 0;
+}
+
+/* The same code may hold up another rank in another run. */
+static bool causes_differ(const struct finding *a, const struct finding *b)
+{
+    return activities_differ(a, b) ||
+           (a->cause_rank != UNKNOWN && b->cause_rank != UNKNOWN &&
+            a->cause_rank != b->cause_rank && !in_one_function(&a->cause_place, &b->cause_place));
 }
 
 enum likeness { UNLIKE, SAME_KIND, SAME_CAUSE, SAME_FUNCTION, SAME_LINE };

@@ -185,9 +185,14 @@ static double *time_in(const struct diagnosis *diagnosis, const struct code_func
 }
 
 /* Cores differ in speed by about that much, as their caches and their siblings are shared. */
+static bool is_within_cores_speed(double excess_ns, double others_ns)
+{
+    return excess_ns < others_ns / 3;
+}
+
 static bool may_be_slower_core(const struct late_code *code)
 {
-    return code->line && code->function_ns < code->others_ns / 3;
+    return code->line && is_within_cores_speed(code->function_ns, code->others_ns);
 }
 
 /* Names every rank that is nearly as busy as the culprit, and with the same work. */
@@ -440,6 +445,10 @@ static void explain_culprit(const struct story *story, struct finding *finding)
             say_why_unsampled(diagnosis, activity.thread, lateness->excess_ns, finding);
             say_code_on_cpu(&code, lateness->excess_ns, finding);
         }
+        finding->may_be_cores_speed =
+            diagnosis->analysis->samples.measured &&
+            is_within_cores_speed(lateness->excess_ns,
+                                  load_busy_ns(lateness->culprit) - lateness->excess_ns);
         advise_on_work(story, &code, finding);
     }
 }

@@ -95,14 +95,15 @@ def test_a_newer_meaning_of_useful_time_is_no_change(job):
     only(both["sources"], name="io", status="unavailable")
 
 
-def late(extra_s, line=20, work_s=4, ranks=2, **options):
-    """Rank 0 works longer than the others, which wait for it in one collective."""
-    profile = Written(work_s + extra_s, ranks, useful_s=[work_s + extra_s] + [work_s] * (ranks - 1),
+def late(extra_s, line=20, work_s=4, ranks=2, last=0, **options):
+    """One rank works longer than the others, which wait for it in one collective."""
+    profile = Written(work_s + extra_s, ranks,
+                      useful_s=[work_s + extra_s * (rank == last) for rank in range(ranks)],
                       **options)
     place = profile.place("step", line)
     for rank in range(ranks):
         shared = dict(name="MPI_Barrier", **place, rank=rank, calls=10,
-                      time_ns=ns(extra_s if rank else 0))
+                      time_ns=ns(extra_s * (rank != last)))
         profile.add("mpi_calls", **shared, thread=0, timed_calls=10, bytes_sent=0, bytes_received=0)
         profile.add("mpi_waits", **shared, role="collective", manner="blocked", peer=0, size=ranks,
                     least_bytes=0, between_ns=0, bytes=0)
@@ -135,6 +136,12 @@ def test_it_opens_with_what_changed_and_why(job):
 def test_a_finding_is_followed_across_a_rebuild(job, extra_s, change):
     (finding,) = opening(job, late(4), late(extra_s, line=31, build="b2"))[0]["findings"]
     assert (finding["change"], finding["a"]["line"], finding["b"]["line"]) == (change, 20, 31)
+
+
+def test_a_wait_for_another_rank_is_another_finding(job):
+    findings = opening(job, late(4), late(2, last=1))[0]["findings"]
+    assert [(row["change"], row["title"][:6]) for row in findings] == [("gone", "Rank 0"),
+                                                                       ("new", "Rank 1")]
 
 
 def test_noise_is_no_change(job):

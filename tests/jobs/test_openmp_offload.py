@@ -228,7 +228,10 @@ def test_a_thread_that_writes_a_file_in_a_region_is_busy_and_makes_the_others_wa
     run = omp.run("busy.c", "writer")
     write_s = run.printed["write"]
     region = run.row("regions", "writing_region")
-    assert region["io_s"] == near(write_s) == run.openmp["program"]["io_s"]
+    # The program's clock also counts any wait for a core just before or after a call.
+    queued_s = only(run.report["threads"], thread=1)["cpu_wait_s"]
+    assert 0.9 * (write_s - queued_s) <= region["io_s"] <= 1.1 * write_s
+    assert run.openmp["program"]["io_s"] == near(region["io_s"])
     assert region["work_s"] == near(write_s + run.printed["other"])
     assert region["imbalance_s"] == near(write_s + run.printed["other"], noise_s=0.03)
     assert run.construct("critical", "writing_critical")["work_s"] == near(write_s)
