@@ -19,9 +19,8 @@
 
 #define MS(count) ((count)*UINT64_C(1000000))
 
-/* Scans are a tenth of the run so far apart, within these bounds. That dates the death of a process
- * that has no monitor thread. Each takes up to a millisecond of a core that the job may need. */
-enum { SCANS_PER_RUN = 10, LEAST_GAP_MS = 50, MOST_GAP_MS = 5000 };
+/* Scans are 1% of the run so far apart, within these bounds. That dates a process's death. */
+enum { SCANS_PER_RUN = 100, LEAST_GAP_MS = 50, MOST_GAP_MS = 5000 };
 /* How long the ranks of a job may outlive the command: if it is known to be dying, and if not. */
 enum { DYING_TIME_MS = 5000, GRACE_MS = 500 };
 enum { BRIEF_LIFE_MS = 500 };

@@ -27,7 +27,7 @@ const struct setting setting_table[SETTING_COUNT] = {
                              "",
                              "Sample each thread this many times in a second of its CPU time. With "
                              "0, take no samples. By default the rate begins at 250, and falls to "
-                             "61 in a long run."},
+                             "17 in a long run."},
     [SETTING_SAMPLE_EVENT] = {"MPIPROF_SAMPLE_EVENT", "sample-event", 0, SETTING_IS_CHOICE,
                               "page-faults|major-faults|cycles|instructions|cache-misses|"
                               "branch-misses|stalled-cycles-frontend|stalled-cycles-backend",

@@ -8,13 +8,15 @@
 /* The time from one check to the next, in units of a check's cost, which is about 0.2 us. */
 enum { LEAST_WINDOW_CHECKS = 64, MOST_WINDOW_CHECKS = 1024, WINDOW_GROWTH = 8 };
 
-/* A thread that keeps its CPU gets a longer window, in which time off it may go to the wrong state.
- * So after any such time it must keep the CPU for a multiple of that, up to a limit. */
+/* A thread that keeps its CPU is steady, and gets a longer window. A short time off the CPU may
+ * then go to the wrong state. To keep that rare, a thread is steady again only after it has run for
+ * many times as long as it was off. */
 enum { STEADY_WINDOWS = 8, MOST_WINDOWS_TO_BE_STEADY = 8192 };
 enum { STEADY_PER_SLEEP = 1024, STEADY_PER_PREEMPTION = 64 };
 
-/* Telling sleep from the wait for a core after it costs about 20 checks. With no sleep, it only
- * keeps a hypervisor's pauses, which the kernel's sum lacks, from adding up. */
+/* Telling sleep from the wait for a core after it costs about 20 checks. A thread that never sleeps
+ * needs that too, but seldom: its preempted time includes a hypervisor's pauses, which the kernel
+ * does not count as waiting, and a large sum of those would hide the waits after later sleeps. */
 enum { WINDOWS_PER_SETTLEMENT = 16, WINDOWS_PER_SETTLEMENT_AWAKE = 1024 };
 
 enum { WINDOWS_TO_BE_STALE = 64, WINDOWS_TO_BE_LEFT = 1024 };

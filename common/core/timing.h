@@ -42,8 +42,9 @@ bool timing_is_long(uint64_t call_ticks) CORE_SYMBOL(timing_is_long);
 /* Of timing one call. */
 uint64_t timing_cost_ticks(void);
 
-/* After a timed call that ends a gap: fits later gaps to the pace of this one, which pays for that
- * call. `calls` are all of the site's. */
+/* After a timed call that ends a gap: sets the length of later gaps by the pace of this one. If
+ * they are to be longer than usual, this one earns that much less credit, so that no further call
+ * is timed for it. `calls` are all of the site's. */
 void timing_note_gap(struct sampled_timing *sampled_timing, uint64_t skipped, uint64_t calls,
                      uint64_t now_ticks);
 

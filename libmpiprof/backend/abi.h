@@ -153,10 +153,10 @@ static inline bool abi_type_is_predefined(MPI_Datatype type)
 /* A handle of any kind as a table's key: an int in MPICH, and otherwise a pointer. */
 #define HANDLE_KEY(handle) ((uint64_t)(uintptr_t)(handle))
 
-/* Where such a key goes in a cache of 2^bits slots. Handles differ in their low halves. */
+/* Where such a key goes in a cache of 2^bits slots. */
 ALWAYS_INLINE size_t cache_index(uint64_t key, int bits)
 {
-    return (uint32_t)key * (uint32_t)(GOLDEN_MULTIPLIER >> 32) >> (32 - bits);
+    return key * GOLDEN_MULTIPLIER >> (64 - bits);
 }
 
 #endif

@@ -147,24 +147,14 @@ void call_learn_large_count(struct mpi_site_record *site, uint64_t count, uint64
     site->large_count = min_u64(site->large_count, large_count);
 }
 
-/* Polls are timed for more than their time: see polling.h. */
-static bool time_matters_little(const struct call *call)
-{
-    enum { LEAST_USEFUL_PER_SITE = 500 };
-    uint64_t useful_ticks = call->thread->record->ledger.ticks[THREAD_USEFUL];
-    return function_is_programs_work(call->function) ||
-           (call->call_class != CLASS_POLL &&
-            call->site->timing.ticks < useful_ticks / LEAST_USEFUL_PER_SITE);
-}
-
-/* Between pieces of work a timed call finds our code cold, and costs many times its price. A few
- * thousand calls are enough for a site whose time matters little. */
-static void thin_out_timing(const struct call *call)
+/* Programs read the clock around each piece of work, so a timed call finds our code cold, and costs
+ * many times its price. Its time changes no state, and a few thousand calls give that well. */
+static void thin_out_clock_reads(const struct call *call)
 {
     enum { ENOUGH_TIMED_CALLS = 4096 };
     struct mpi_site_record *site = call->site;
-    if (site->timing.timed_calls < ENOUGH_TIMED_CALLS || timing_is_exact ||
-        !time_matters_little(call) || !coarse_clock_find())
+    if (!function_is_programs_work(call->function) || timing_is_exact ||
+        site->timing.timed_calls < ENOUGH_TIMED_CALLS)
         return;
     site->sampled_timing.credit_ticks = 0;
     site->timing.calls_to_skip = timing_choose_skip(
@@ -191,7 +181,7 @@ static void sample_timing(struct call *call)
     call->ticks += untimed_end_gap(&sampled, call->ticks, &call->thread->random);
     if (was_preempted)
         *credit_ticks = min_u64(*credit_ticks, earlier_ticks);
-    thin_out_timing(call);
+    thin_out_clock_reads(call);
 }
 
 static void leave_timed(struct call *call)

@@ -70,6 +70,17 @@ static void remember_site(struct poll_series *series, struct mpi_site_record *si
                              : READS_PER_POLL};
 }
 
+/* The polls of a long gap get little more than they have lately needed. All of their allowance
+ * together would hide a piece of work. */
+static uint64_t allowance_ticks(const struct poll_series *series, const struct poll_site *site,
+                                uint64_t polls)
+{
+    uint64_t full_ticks = reads(site->allowed_reads);
+    uint64_t usual_ticks = min_u64(series->busy_per_poll_ticks * 3 / 2 + reads(1), full_ticks);
+    return min_u64(polls, MOST_SKIPPED) * full_ticks +
+           excess_u64(polls, MOST_SKIPPED) * usual_ticks;
+}
+
 /* A site's untimed polls are in useful work until its next timed one has priced them. */
 static void count_polls(struct poll_series *series, struct interval *interval)
 {
@@ -80,7 +91,7 @@ static void count_polls(struct poll_series *series, struct interval *interval)
         uint64_t polls = excess_u64(site->timing.calls, each->calls);
         uint64_t unpriced = excess_u64(site->timing.calls, site->sampled_timing.calls_accounted);
         interval->polls += polls;
-        interval->allowed_ticks += polls * reads(each->allowed_reads) +
+        interval->allowed_ticks += allowance_ticks(series, each, polls) +
                                    min_u64(polls, unpriced) * site->sampled_timing.price_ticks;
         each->calls = site->timing.calls;
         each->has_polled = polls > 0;
@@ -107,6 +118,7 @@ static struct interval measure_interval(struct poll_series *series, struct threa
                                      series->outside_ticks + series->own_ticks + idle_ticks);
     interval.has_timed_naps = thread->wait.idle_ticks >= interval.asleep_ticks;
     count_polls(series, &interval);
+    series->busy_per_poll_ticks = interval.busy_ticks / max_u64(interval.polls, 1);
     if (thread->wait.idle_ticks)
         interval.allowed_ticks += interval.polls * reads(READS_AFTER_YIELD);
     return interval;

@@ -36,6 +36,7 @@ struct poll_series {
     struct off_cpu_mark off_cpu;
     uint64_t own_ticks;
     uint64_t poll_ticks;
+    uint64_t busy_per_poll_ticks; /* in the interval that it ended */
     bool is_at_first;
     struct wait_target target;
     struct mpi_wait_record *record;

@@ -37,12 +37,15 @@ static bool activities_differ(const struct finding *a, const struct finding *b)
            strcmp(a->cause_activity, b->cause_activity) != 0;
 }
 
-/* The same code may hold up another rank in another run. */
+/* The same code may hold up another rank in another run. Where ranks take turns to be late, the
+ * title names none. */
 static bool causes_differ(const struct finding *a, const struct finding *b)
 {
+    bool name_other_ranks = a->cause_rank != UNKNOWN && b->cause_rank != UNKNOWN &&
+                            a->cause_rank != b->cause_rank &&
+                            strcmp(a->parts[PART_TITLE], b->parts[PART_TITLE]) != 0;
     return activities_differ(a, b) ||
-           (a->cause_rank != UNKNOWN && b->cause_rank != UNKNOWN &&
-            a->cause_rank != b->cause_rank && !in_one_function(&a->cause_place, &b->cause_place));
+           (name_other_ranks && !in_one_function(&a->cause_place, &b->cause_place));
 }
 
 enum likeness { UNLIKE, SAME_KIND, SAME_CAUSE, SAME_FUNCTION, SAME_LINE };

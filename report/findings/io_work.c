@@ -222,21 +222,27 @@ static void add_sample(struct io_work *work, const struct job_summary *job, stru
 static void add_untimed_io(struct io_work *work, const struct analysis *analysis,
                            struct arena *arena)
 {
-    static const double least_ns = 40e6; /* less may be chance */
+    static const double least_ns = 40e6;
     const struct job_summary *job = &analysis->job;
     const struct samples *samples = &analysis->samples.samples;
     double *sampled_ns = arena_array(arena, job->thread_count, sizeof *sampled_ns);
-    for (size_t index = 0; sampled_ns && index < samples->count; index++) {
+    double *counts = arena_array(arena, job->thread_count, sizeof *counts);
+    if (!sampled_ns || !counts)
+        return;
+    for (size_t index = 0; index < samples->count; index++) {
         const struct sample *sample = &samples->items[index];
         const struct thread_summary *thread =
             sample->state == SAMPLE_IO ? thread_of(job, sample) : NULL;
-        if (thread)
-            sampled_ns[thread - job->by_thread] += (double)sample->row->time_ns;
+        if (!thread)
+            continue;
+        sampled_ns[thread - job->by_thread] += (double)sample->row->time_ns;
+        counts[thread - job->by_thread] += (double)sample->row->samples;
     }
-    for (size_t index = 0; sampled_ns && index < job->thread_count; index++) {
+    for (size_t index = 0; index < job->thread_count; index++) {
         const struct thread_summary *thread = &job->by_thread[index];
         double ns = sampled_ns[index] - (double)thread->time.state_ns[THREAD_IO];
-        if (ns >= fmax(least_ns, sampled_ns[index] / 10))
+        double chance_share = 2 / sqrt(fmax(counts[index], 1));
+        if (ns >= fmax(least_ns, sampled_ns[index] * fmax(chance_share, 0.1)))
             work->threads[index].around_ns += ns / (double)thread->weight;
     }
 }

@@ -128,7 +128,7 @@ static struct frame_record store_as_callers_work(struct sampler *sampler, struct
     return call_stack_store(stack, opened_by, &sampler->store);
 }
 
-/* So far. The real clock is cheaper to read, but also counts any time without a core. */
+/* Up to now. The real clock is cheaper to read, but also counts any time without a core. */
 static uint64_t time_in_handler_ns(const struct interruption *interruption)
 {
     uint64_t ticks = clock_real_ticks() - interruption->real_ticks;
@@ -219,9 +219,9 @@ static struct weighing weigh_signal(struct sampler *sampler, const siginfo_t *si
     return weighing;
 }
 
-/* No signal interrupts the handler, though its time counts towards the next. So one stands for that
- * time whenever it adds up to a signal's. After a stack that took longer than the period, that is
- * the one which comes as the handler returns. */
+/* The timers count the handler's time, but no sample can land in it. So whenever that time adds up
+ * to a period, the next sample is the profiler's. So is one that comes as the handler returns,
+ * after a stack that took longer than the period. */
 static bool stands_for_handler(const struct interruption *interruption)
 {
     struct sampler *sampler = interruption->sampler;

@@ -257,7 +257,7 @@ static void end_bin(struct ledger *ledger, const struct off_cpu_reading *earlier
     struct thread_record *thread =
         (void *)((char *)ledger - offsetof(struct thread_record, ledger));
     if (!try_lock(&hold)) {
-        /* A team's threads all end their long intervals at once. */
+        /* A team's threads all end their long intervals at once. The ledger's lock guards this. */
         read_if_longer(&thread->unbinned, thread, earlier, now_ticks);
         return;
     }

@@ -174,38 +174,6 @@ ISOLATED_TEST(reads_of_the_clock_are_not_all_timed_even_where_there_is_credit)
     CU_ASSERT(reads.calls == CALLS && reads.timed_calls > 4096 && reads.timed_calls < 4400);
 }
 
-/* Of a site's 20,000 calls, with credit for all, in a thread that has worked for that long. */
-static uint64_t timed_after_work(enum mpi_function function, enum call_class call_class, int site,
-                                 uint64_t useful_ticks)
-{
-    enum { CALLS = 20000 };
-    for (int call = 0; call < CALLS; call++) {
-        make_call(function, call_class, site, NULL);
-        this_thread->record->ledger.ticks[THREAD_USEFUL] = useful_ticks;
-        struct mpi_site_record *record = site_at(function, SITE(site));
-        if (!record)
-            return 0;
-        record->sampled_timing.credit_ticks = UINT32_MAX;
-        if (call == 0)
-            record->timing.calls_to_skip = 0;
-    }
-    return timing_at(function, site).timed_calls;
-}
-
-ISOLATED_TEST(a_site_with_a_tiny_share_of_the_time_is_sampled_unless_it_polls)
-{
-    fake_start();
-    if (!coarse_clock_find()) {
-        fputs("skipped: with no coarse clock, every call is timed\n", stderr);
-        return;
-    }
-    uint64_t hour_ticks = clock_ns_to_ticks(3600 * (uint64_t)NS_PER_S);
-    CU_ASSERT_EQUAL(timed_after_work(FUNCTION_Comm_rank, CLASS_QUERY, 1, 0), 20000);
-    uint64_t timed = timed_after_work(FUNCTION_Comm_rank, CLASS_QUERY, 2, hour_ticks);
-    CU_ASSERT(timed > 4096 && timed < 4400);
-    CU_ASSERT_EQUAL(timed_after_work(FUNCTION_Iprobe, CLASS_POLL, 3, hour_ticks), 20000);
-}
-
 static jmp_buf recovery;
 
 static void error_handler(void)

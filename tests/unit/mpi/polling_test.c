@@ -144,6 +144,37 @@ ISOLATED_TEST(bursts_of_polls_between_pieces_of_work_are_no_wait)
     CU_ASSERT(leaves(5000 + 10 * 5300, 0, 0) && recorded(WAIT_SPUN) == 0);
 }
 
+/* As in a tight loop, where few polls are timed. */
+static void miss_after_gap(uint64_t skipped, uint64_t between)
+{
+    call->site->timing.calls += skipped;
+    pass(THREAD_USEFUL, skipped * between);
+    miss(1, between);
+}
+
+ISOLATED_TEST(a_long_gap_hides_no_piece_of_work)
+{
+    start();
+    for (int piece = 0; piece < 100; piece++) {
+        for (int gap = 0; gap < 3; gap++)
+            miss_after_gap(1000, 1);
+        pass(THREAD_USEFUL, 5000);
+    }
+    succeed();
+    CU_ASSERT(ledger->ticks[THREAD_USEFUL] >= reads(UINT64_C(98) * 5000));
+}
+
+ISOLATED_TEST(a_slower_spin_with_long_gaps_is_waiting)
+{
+    start();
+    miss(1, 5);
+    miss_after_gap(200, 5);
+    for (int gap = 0; gap < 100; gap++)
+        miss_after_gap(1000, 5);
+    succeed();
+    CU_ASSERT(leaves(0, 0, 0));
+}
+
 ISOLATED_TEST(a_spin_outlasts_an_interrupt_and_the_loss_of_its_core)
 {
     start();

@@ -346,8 +346,30 @@ static size_t findings_in_uneven_steps(int steps)
     return stepped_analysis()->findings->count;
 }
 
+/* The same, with the work spread over many functions. */
+static size_t findings_in_diffuse_steps(int steps)
+{
+    enum { FUNCTIONS = 20 };
+    static char names[FUNCTIONS][16];
+    stepped_begin(2, 0);
+    int64_t top = stepped_stack(UNKNOWN, "main", 1), stacks[FUNCTIONS];
+    for (int index = 0; index < FUNCTIONS; index++) {
+        snprintf(names[index], sizeof names[index], "part%d", index);
+        stacks[index] = stepped_stack(top, names[index], 10 + index);
+    }
+    int64_t meeting = stepped_stack(top, "meet", 40);
+    for (int step = 0; step < steps; step++) {
+        stepped_work(0, stacks[step % FUNCTIONS], 10);
+        stepped_work(1, stacks[step % FUNCTIONS], 11.2);
+        stepped_meet(meeting, 0.002);
+    }
+    return stepped_analysis()->findings->count;
+}
+
 TEST(a_small_imbalance_needs_a_run_long_enough_to_tell_it_from_a_slower_core)
 {
     CU_ASSERT_EQUAL(findings_in_uneven_steps(100), 0);
     CU_ASSERT_EQUAL(findings_in_uneven_steps(1000), 1);
+    CU_ASSERT_EQUAL(findings_in_diffuse_steps(100), 0);
+    CU_ASSERT_EQUAL(findings_in_diffuse_steps(1000), 1);
 }
