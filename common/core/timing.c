@@ -6,7 +6,7 @@ enum {
     READS_PER_TIMED_CALL = 8, /* two reads, the bookkeeping, and its mispredicted branches */
     MOST_CALLS_SAVED_UP = 1024,
     LONG_CALL_READS = 1024,
-    PRICES_PER_RARE_CALL = 2, /* one that ends a long gap finds our code cold */
+    PRICES_PER_RARE_CALL = 2, /* a timed call after a long gap finds our code cold */
     MOST_SKIPPED_IN_TIGHT_LOOP = 4095,
     /* So that no one timed call stands for much of a site. */
     LEAST_CALLS_PER_SKIPPED = 256,
