@@ -6,16 +6,16 @@
 #include <mpi.h>
 #include <stdio.h>
 
-enum { CHARGES = 12000, STEPS = 20 };
+enum { CHARGES = 6000, STEPS = 20 };
 
 static double position[CHARGES];
 
-/* With each later charge, so that a pair counts once. */
+/* With each later charge, so that a pair counts once. The nearer ones screen the rest. */
 static double energy_of(int i)
 {
     double sum = 0;
     for (int j = i + 1; j < CHARGES; j++)
-        sum += 1 / fabs(position[j] - position[i]);
+        sum += 1 / (fabs(position[j] - position[i]) + sum);
     return sum;
 }
 
