@@ -290,9 +290,10 @@ def test_planted_time_after_a_reset(job, build):
         == pytest.approx(sync_s, rel=0.1)
     printing = site_at(report, RANKS, "print", "fprintf")
     thread = report["threads"][0]
-    # The program's clock also runs while it has no core, which is a state of its own.
-    assert 0.9 * (print_s - thread["cpu_wait_s"]) <= printing["time_s"] <= 1.1 * print_s
-    assert thread["io_s"] + thread["cpu_wait_s"] == pytest.approx(sync_s + print_s, rel=0.1)
+    # The program's clock also runs while it has no core, and in the profiler's own code.
+    other_s = thread["cpu_wait_s"] + (report["job"]["profiler_cost_s"] or 0)
+    assert 0.9 * (print_s - other_s) <= printing["time_s"] <= 1.1 * print_s
+    assert 0.9 * (sync_s + print_s - other_s) <= thread["io_s"] <= 1.1 * (sync_s + print_s)
 
 
 def test_many_files_keep_exact_totals_in_bounded_room(job, build):

@@ -40,7 +40,7 @@ static double print_s(const char *name)
 {
     FILE *stream = fopen(name, "w");
     double start_s = now_s();
-    for (int step = 0; step < 150000; step++)
+    for (int step = 0; step < 450000; step++)
         fprintf(stream, "%.17g %.17g %.17g\n", step / 7.0, step / 3.0, step / 9.0); /* @print */
     double spent_s = now_s() - start_s;
     fclose(stream);
