@@ -9,15 +9,16 @@ SOURCE = "chunks.c"
 
 def check_scheduling(omp, case, flags=()):
     run = omp.run(SOURCE, case, flags=flags, MPIPROF_SAMPLE_RATE="2000")
-    scheduling_s = run.construct("loop", "chunked", omp.body_lines(2))["scheduling_s"]
-    # Some hundreds of samples decide it.
-    assert scheduling_s == pytest.approx(run.printed["scheduling"], rel=0.25, abs=0.025)
+    loop = run.construct("loop", "chunked", omp.body_lines(2))
+    scheduling_s = loop["scheduling_s"]
+    # Some hundreds of samples decide it. The program's clock includes the time of taking them.
+    error_s = max(run.printed["scheduling"] / 4, 0.025) + run.report["job"]["profiler_cost_s"]
+    assert scheduling_s == pytest.approx(run.printed["scheduling"], abs=error_s)
     assert scheduling_s > 0
     assert run.total("openmp_overhead_s") >= scheduling_s - 1e-6
     assert run.row("regions", "region")["management_s"] >= scheduling_s - 1e-6
-    # It is what the estimate leaves, so its error grows with that: on libomp, ten times the work.
-    assert run.total("useful_s") == pytest.approx(2 * run.printed["whole"], rel=0.3,
-                                                  abs=0.025 + run.printed["scheduling"] / 10)
+    # It is what the estimate leaves. The whole job's would include its start-up.
+    assert loop["work_s"] == pytest.approx(run.printed["whole"], abs=error_s)
     assert run.construct("loop", "whole", omp.body_lines(2))["scheduling_s"] < 0.01
 
 
