@@ -277,4 +277,6 @@ def test_the_example(job, build):
     need("page-faults")
     program = build(EXAMPLES / "counters.c", "gcc", "-fopenmp", *linked_with(job))
     faults = by_region(count(job, "page-faults", program, OMP_NUM_THREADS=2)[1], "page-faults")
-    assert faults["first touch"] >= 16 > faults["second sweep"]
+    # The fewest are with huge pages. The profiler's first use of its own pages may fall in either.
+    assert faults["first touch"] >= 16
+    assert faults["second sweep"] < max(16, faults["first touch"] / 100)

@@ -12,15 +12,19 @@ static const struct block *list[MOST_BLOCKS];
 static size_t block_count;
 static struct profile profile;
 
-static void add_block(enum record_kind kind, const void *records, size_t bytes, uint32_t count)
+static void add_blocks(enum record_kind kind, const void *records, size_t bytes, size_t count)
 {
-    struct block *block = &blocks[block_count];
-    *block = (struct block){kind, OWNER, (uint32_t)bytes, count, {0}};
-    memcpy(block->records, records, bytes * count);
-    list[block_count++] = block;
+    size_t room = sizeof blocks->records / bytes;
+    for (size_t first = 0; first < count; first += room) {
+        struct block *block = &blocks[block_count];
+        size_t taken = min_u64(count - first, room);
+        *block = (struct block){kind, OWNER, (uint32_t)bytes, (uint32_t)taken, {0}};
+        memcpy(block->records, (const char *)records + first * bytes, bytes * taken);
+        list[block_count++] = block;
+    }
 }
 
-#define ADD_BLOCK(kind, records) add_block(kind, records, sizeof *(records), COUNT_OF(records))
+#define ADD_BLOCK(kind, records) add_blocks(kind, records, sizeof *(records), COUNT_OF(records))
 
 /* Rank 3 of 4, measured for 1,000 ticks of half a nanosecond. */
 static void begin_state(void)

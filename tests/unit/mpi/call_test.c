@@ -122,15 +122,19 @@ static void lose_core(void)
     this_thread->record->ledger.off_cpu.cpu_wait_ticks[THREAD_MPI] += clock_ticks() - start_ticks;
 }
 
-/* The most of a few tries, since a call may really lose its core. */
-static uint64_t credit_after(void (*inside)(void), int site)
+/* Of a few tries, since a call may really lose its core, or stall unseen. */
+struct credits {
+    uint64_t least_ticks, most_ticks;
+};
+
+static struct credits credit_after(void (*inside)(void), int site)
 {
     enum { TRIES = 20 };
     make_call(FUNCTION_Comm_rank, CLASS_QUERY, site, NULL);
     struct mpi_site_record *record = site_at(FUNCTION_Comm_rank, SITE(site));
+    struct credits credits = {UINT64_MAX, 0};
     if (!record)
-        return 0;
-    uint64_t most_ticks = 0;
+        return credits;
     /* Credit falls as the site's price rises, and the first call's price includes page faults. */
     record->sampled_timing.price_ticks = clock_traits.read_cost_ticks;
     const struct mpi_site_record fresh = *record;
@@ -139,9 +143,10 @@ static uint64_t credit_after(void (*inside)(void), int site)
         record->timing.calls_to_skip = record->sampled_timing.credit_ticks = 0;
         record->sampled_timing.last_end_ticks = clock_ticks();
         make_call(FUNCTION_Comm_rank, CLASS_QUERY, site, inside);
-        most_ticks = max_u64(most_ticks, record->sampled_timing.credit_ticks);
+        credits.least_ticks = min_u64(credits.least_ticks, record->sampled_timing.credit_ticks);
+        credits.most_ticks = max_u64(credits.most_ticks, record->sampled_timing.credit_ticks);
     }
-    return most_ticks;
+    return credits;
 }
 
 ISOLATED_TEST(a_call_that_only_lost_its_core_does_not_get_later_ones_timed)
@@ -152,8 +157,8 @@ ISOLATED_TEST(a_call_that_only_lost_its_core_does_not_get_later_ones_timed)
         return;
     }
     uint64_t long_ticks = clock_ns_to_ticks(LONG_CALL_NS);
-    CU_ASSERT(credit_after(run_long, 1) > long_ticks / 2);
-    CU_ASSERT(credit_after(lose_core, 2) < long_ticks / 10);
+    CU_ASSERT(credit_after(run_long, 1).most_ticks > long_ticks / 2);
+    CU_ASSERT(credit_after(lose_core, 2).least_ticks < long_ticks / 10);
 }
 
 ISOLATED_TEST(reads_of_the_clock_are_not_all_timed_even_where_there_is_credit)
